@@ -1,0 +1,30 @@
+package call
+
+import "time"
+
+// PlaceKind is a kind of thing that can be mapped to a site.
+type PlaceKind string
+
+// The things that place a call. PlaceSite is an imported row's own site, and
+// PlaceSource stands for a source that serves a single site.
+const (
+	PlaceSite      PlaceKind = "site"
+	PlaceQueue     PlaceKind = "queue"
+	PlaceNumber    PlaceKind = "number"
+	PlaceExtension PlaceKind = "extension"
+	PlaceSource    PlaceKind = "source"
+)
+
+// Place is one clue to a call's site.
+type Place struct {
+	Kind  PlaceKind
+	Value string
+}
+
+func (p Place) String() string { return string(p.Kind) + ":" + p.Value }
+
+// SiteFinder is the site mapping as the fold needs it.
+type SiteFinder interface {
+	// SiteOf returns the site that p belonged to at the given time, or Unassigned.
+	SiteOf(p Place, at time.Time) int32
+}

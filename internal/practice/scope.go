@@ -1,0 +1,14 @@
+package practice
+
+import "slices"
+
+// Scope is the set of sites that someone may see. The zero value allows none.
+type Scope struct {
+	All   bool // every site, present and future, and unassigned calls
+	Sites []int32
+}
+
+// Allows reports whether the site is in scope.
+func (s Scope) Allows(siteID int32) bool {
+	return s.All || slices.Contains(s.Sites, siteID)
+}

@@ -1,0 +1,52 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+
+	"callvault/db"
+)
+
+// Migrate brings the database up to this release's schema. Any number of
+// processes may call it at once.
+func Migrate(ctx context.Context, url string) error {
+	pool, err := Open(url, PoolConfig{Name: "migrate", Size: 2})
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	if err := pool.Ping(ctx); err != nil {
+		return fmt.Errorf("cannot reach the database; check that PostgreSQL is running and that DATABASE_URL is right: %w", err)
+	}
+	conn := stdlib.OpenDBFromPool(pool)
+	defer func() { _ = conn.Close() }()
+
+	files, err := fs.Sub(db.Migrations, "migrations")
+	if err != nil {
+		return fmt.Errorf("read migrations: %w", err)
+	}
+	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 600))
+	if err != nil {
+		return fmt.Errorf("prepare the migration lock: %w", err)
+	}
+	migrator, err := goose.NewProvider(goose.DialectPostgres, conn, files, goose.WithSessionLocker(locker))
+	if err != nil {
+		return fmt.Errorf("read migrations: %w", err)
+	}
+	if _, err := migrator.Up(ctx); err != nil {
+		return fmt.Errorf("migrate the database: %w", err)
+	}
+	has, known, err := migrator.GetVersions(ctx)
+	if err != nil {
+		return fmt.Errorf("read the schema version: %w", err)
+	}
+	if has > known {
+		return fmt.Errorf("the database has schema %d and this Callvault knows only %d; install the newer release", has, known)
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+// Package store is the way to PostgreSQL: the queries that sqlc generates from
+// db/queries, connection pools, and migrations.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// PoolConfig sizes one pool. Each kind of work has its own, so that slow pages
+// cannot take the connections that webhooks need.
+type PoolConfig struct {
+	Name             string // shown in pg_stat_activity
+	Size             int32
+	StatementTimeout time.Duration
+}
+
+// Open returns a pool without connecting, so it succeeds while the database is down.
+func Open(url string, c PoolConfig) (*pgxpool.Pool, error) {
+	cfg, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		// pgx's own message quotes the address, which may hold a password.
+		return nil, errors.New("DATABASE_URL is not a PostgreSQL address; write it as postgres://user:password@host/database")
+	}
+	cfg.MaxConns = c.Size
+	// pgx waits on a frozen server for minutes unless it is told otherwise.
+	cfg.PingTimeout = time.Second
+	if cfg.ConnConfig.ConnectTimeout == 0 {
+		cfg.ConnConfig.ConnectTimeout = 3 * time.Second
+	}
+	params := cfg.ConnConfig.RuntimeParams
+	params["application_name"] = "callvault " + c.Name
+	params["statement_timeout"] = strconv.FormatInt(c.StatementTimeout.Milliseconds(), 10)
+	// One forgotten transaction would stop the cleanup of the work queue.
+	params["idle_in_transaction_session_timeout"] = "30000"
+	// Compiling costs more than it saves on queries as short as ours.
+	params["jit"] = "off"
+	pool, err := pgxpool.NewWithConfig(context.Background(), cfg)
+	if err != nil {
+		return nil, fmt.Errorf("open the %s pool: %w", c.Name, err)
+	}
+	return pool, nil
+}
+
+// InTx runs work in one transaction, which commits only if work returns nil.
+func InTx(ctx context.Context, pool *pgxpool.Pool, work func(*Queries) error) error {
+	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error { return work(New(tx)) })
+}
+
+// IsUniqueViolation reports whether err says that a row with that key exists.
+func IsUniqueViolation(err error) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && pgErr.Code == "23505"
+}
+
+// IsDataFault reports whether PostgreSQL refused the data itself, as opposed to
+// being away, busy, full or read-only. Only then is an event to blame.
+func IsDataFault(err error) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok {
+		return false
+	}
+	switch pgErr.Code[:2] {
+	case "21", "22", "23", "54", "P0": // cardinality, data, integrity, program limit, raised
+		return true
+	}
+	return false
+}
