@@ -1,0 +1,52 @@
+// Package templates draws every page and fragment. It takes plain view data
+// and reads no database, session or clock.
+//
+// The content security policy forbids inline script and style, so templates
+// use only classes and SVG attributes.
+package templates
+
+// Section is a part of the site that has a link in the navigation.
+type Section string
+
+// The sections, in the order of their links.
+const (
+	SectionBoard  Section = "board"
+	SectionCalls  Section = "calls"
+	SectionStatus Section = "status"
+)
+
+// Frame is what surrounds every page.
+type Frame struct {
+	Title      string
+	Email      string // who is signed in; without it there is no navigation
+	Section    Section
+	ShowCalls  bool
+	ShowStatus bool
+	Banner     BannerView
+}
+
+// BannerView says why figures may be wrong. With no lines the banner is hidden.
+type BannerView struct {
+	Lines []string
+}
+
+// LoginView is the sign-in form.
+type LoginView struct {
+	Email string
+	Error string
+	Next  string // where to go afterwards
+}
+
+// ProblemView is a request that could not be served.
+type ProblemView struct {
+	Frame
+	Status int
+	Title  string
+	Detail string
+}
+
+func (v ProblemView) frame() Frame {
+	f := v.Frame
+	f.Title = v.Title
+	return f
+}
