@@ -1,0 +1,78 @@
+// Package twiliosim reports scripted calls as Twilio Programmable Voice does to
+// passive slots: status callbacks, recording callbacks and TaskRouter events.
+package twiliosim
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"callvault/internal/call"
+	"callvault/internal/sim"
+)
+
+// Account is a Twilio account whose passive slots all point at one URL.
+type Account struct {
+	URL   string // the hook's address, without credentials or fragment
+	Token string // the auth token that signs
+
+	// CutOffIsCanceled makes a phone that Twilio stops ringing report "canceled"
+	// and not "no-answer". Twilio's documentation allows either.
+	CutOffIsCanceled bool
+}
+
+// Webhooks returns what Twilio sends about c, in order of time. A call with a
+// queue goes through TaskRouter, and one without rings its phones by <Dial>.
+// Every id derives from c.ID, so rendering a call again gives repeats.
+func (a Account) Webhooks(c sim.Call) []sim.Webhook {
+	if c.Outbound {
+		return outbound(&c)
+	}
+	var hooks []sim.Webhook
+	switch {
+	case c.Outcome == call.Menu || c.Outcome == call.Unknown:
+	case c.Queue != "":
+		hooks = task(&c)
+	default:
+		hooks = a.dial(&c)
+	}
+	hooks = append(hooks, hangUp(&c))
+	if c.Outcome == call.Voicemail {
+		hooks = append(hooks, recording(&c))
+	}
+	sim.Sort(hooks)
+	return hooks
+}
+
+// Request returns w as Twilio would post it.
+func (a Account) Request(ctx context.Context, w sim.Webhook) (*http.Request, error) {
+	body := w.Body()
+	signature, err := Sign(a.Token, a.URL, body)
+	if err != nil {
+		return nil, err
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, a.URL, bytes.NewReader(body))
+	if err != nil {
+		return nil, fmt.Errorf("address the webhook: %w", err)
+	}
+	sum := sha256.Sum256(body)
+	req.Header.Set("Content-Type", "application/x-www-form-urlencoded; charset=UTF-8")
+	req.Header.Set("User-Agent", "TwilioProxy/1.1")
+	req.Header.Set("I-Twilio-Idempotency-Token", fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16]))
+	req.Header.Set("X-Twilio-Signature", signature)
+	return req, nil
+}
+
+var (
+	accountSID   = sid("AC")
+	workspaceSID = sid("WS")
+)
+
+// sid makes a Twilio id, two letters and 32 hex digits, that depends only on its arguments.
+func sid(prefix string, of ...string) string {
+	sum := sha256.Sum256([]byte(prefix + "\n" + strings.Join(of, "\n")))
+	return fmt.Sprintf("%s%x", prefix, sum[:16])
+}
