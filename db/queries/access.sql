@@ -1,0 +1,83 @@
+-- name: UserInsert :one
+INSERT INTO users (email, password_hash, role, all_sites, created_at)
+VALUES (@email, @password_hash, @role, @all_sites, @created_at)
+RETURNING id;
+
+-- name: UserByEmail :one
+SELECT * FROM users WHERE email = @email;
+
+-- name: UserLock :one
+SELECT * FROM users WHERE email = @email FOR UPDATE;
+
+-- name: UserBySession :one
+SELECT email, role, all_sites,
+       ARRAY(SELECT site_id FROM user_sites WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites
+FROM users WHERE id = @id AND generation = @generation;
+
+-- name: UserList :many
+SELECT email, role, all_sites, created_at,
+       ARRAY(SELECT site_id FROM user_sites WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites
+FROM users ORDER BY email;
+
+-- name: UserUpdate :exec
+UPDATE users
+SET generation = generation + (password_hash <> @password_hash OR role <> @role)::integer,
+    password_hash = @password_hash, role = @role, all_sites = @all_sites
+WHERE id = @id;
+
+-- name: UserDelete :execrows
+DELETE FROM users WHERE email = @email;
+
+-- name: UserSitesClear :exec
+DELETE FROM user_sites WHERE user_id = @user_id;
+
+-- name: UserSitesAdd :exec
+INSERT INTO user_sites (user_id, site_id)
+SELECT @user_id, unnest(@sites::integer[])
+ON CONFLICT DO NOTHING;
+
+-- name: TokenInsert :one
+INSERT INTO tokens (name, secret_hash, role, all_sites, created_at)
+VALUES (@name, @secret_hash, @role, @all_sites, @created_at)
+RETURNING id;
+
+-- name: TokenLock :one
+SELECT id, role, all_sites FROM tokens WHERE name = @name FOR UPDATE;
+
+-- name: TokenBySecret :one
+SELECT name, role, all_sites,
+       ARRAY(SELECT site_id FROM token_sites WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
+FROM tokens WHERE secret_hash = @secret_hash;
+
+-- name: TokenList :many
+SELECT name, role, all_sites, created_at,
+       ARRAY(SELECT site_id FROM token_sites WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
+FROM tokens ORDER BY name;
+
+-- name: TokenUpdate :exec
+UPDATE tokens SET role = @role, all_sites = @all_sites WHERE id = @id;
+
+-- name: TokenDelete :execrows
+DELETE FROM tokens WHERE name = @name;
+
+-- name: TokenSitesClear :exec
+DELETE FROM token_sites WHERE token_id = @token_id;
+
+-- name: TokenSitesAdd :exec
+INSERT INTO token_sites (token_id, site_id)
+SELECT @token_id, unnest(@sites::integer[])
+ON CONFLICT DO NOTHING;
+
+-- name: SessionInsert :exec
+INSERT INTO sessions (token_hash, data, expires_at) VALUES (@token_hash, @data, @expires_at);
+
+-- name: SessionFind :one
+SELECT data FROM sessions WHERE token_hash = @token_hash AND expires_at > @now;
+
+-- name: SessionDelete :exec
+DELETE FROM sessions WHERE token_hash = @token_hash;
+
+-- name: SessionDeleteExpired :exec
+DELETE FROM sessions WHERE token_hash IN (
+    SELECT old.token_hash FROM sessions old WHERE old.expires_at <= @now FOR UPDATE SKIP LOCKED
+);

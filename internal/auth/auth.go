@@ -1,0 +1,50 @@
+// Package auth knows who may see what: users and their sessions, API tokens,
+// roles and site scope. Nothing is cached, so a change counts from the next
+// request on every instance.
+package auth
+
+import (
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"callvault/internal/practice"
+	"callvault/internal/store"
+)
+
+// ErrAnonymous means that a request carries no session or token that still counts.
+var ErrAnonymous = errors.New("not signed in")
+
+// Viewer is whoever stands behind a request: a user or a token.
+type Viewer struct {
+	Name  string // the e-mail address, or the token's name
+	Role  Role
+	Scope practice.Scope
+}
+
+// Account is a user or a token as an admin's list shows it.
+type Account struct {
+	Viewer
+	CreatedAt time.Time
+}
+
+// Accounts keeps users and tokens.
+type Accounts struct {
+	pool    *pgxpool.Pool
+	queries *store.Queries
+	hasher  *hasher
+	now     func() time.Time
+}
+
+// NewAccounts returns the accounts in the given database.
+func NewAccounts(pool *pgxpool.Pool, now func() time.Time) *Accounts {
+	return &Accounts{pool: pool, queries: store.New(pool), hasher: newHasher(), now: now}
+}
+
+func newViewer(name, role string, allSites bool, sites []int32) Viewer {
+	if allSites {
+		return Viewer{Name: name, Role: Role(role), Scope: practice.Scope{All: true}}
+	}
+	return Viewer{Name: name, Role: Role(role), Scope: practice.Scope{Sites: sites}}
+}

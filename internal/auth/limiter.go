@@ -1,0 +1,86 @@
+package auth
+
+import (
+	"crypto/sha256"
+	"sync"
+	"time"
+)
+
+// limiterSize bounds the limiter's memory to a few megabytes.
+const limiterSize = 50_000
+
+// allowance is how many failures may come in a row, and how fast they are forgiven.
+type allowance struct {
+	burst int
+	every time.Duration
+}
+
+// meter names one count of failures. The key is a hash so that a stranger
+// cannot choose its size.
+type meter struct {
+	key [sha256.Size]byte
+	allowance
+}
+
+func newMeter(a allowance, name string) meter {
+	return meter{key: sha256.Sum256([]byte(name)), allowance: a}
+}
+
+// limiter counts failures. For each meter it keeps only the time at which all
+// of them will have been forgiven.
+type limiter struct {
+	size int
+
+	mu      sync.Mutex
+	clearAt map[[sha256.Size]byte]time.Time
+}
+
+func newLimiter(size int) *limiter {
+	return &limiter{size: size, clearAt: make(map[[sha256.Size]byte]time.Time)}
+}
+
+// wait returns how long it is until every meter allows another attempt.
+func (l *limiter) wait(now time.Time, meters []meter) time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var longest time.Duration
+	for _, m := range meters {
+		if at, ok := l.clearAt[m.key]; ok {
+			longest = max(longest, at.Sub(now)-time.Duration(m.burst-1)*m.every)
+		}
+	}
+	return longest
+}
+
+// fail counts one failure on every meter.
+func (l *limiter) fail(now time.Time, meters []meter) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, m := range meters {
+		at, ok := l.clearAt[m.key]
+		if !ok && len(l.clearAt) >= l.size {
+			l.makeRoom(now)
+		}
+		if at.Before(now) {
+			at = now
+		}
+		l.clearAt[m.key] = at.Add(m.every)
+	}
+}
+
+// makeRoom drops what is forgiven, or else what is nearest to it, so a flood of
+// new names cannot wipe the count of an account that is being guessed at.
+func (l *limiter) makeRoom(now time.Time) {
+	var nearest [sha256.Size]byte
+	var nearestAt time.Time
+	for key, at := range l.clearAt {
+		if !at.After(now) {
+			delete(l.clearAt, key)
+		} else if nearestAt.IsZero() || at.Before(nearestAt) {
+			nearest, nearestAt = key, at
+		}
+	}
+	if len(l.clearAt) >= l.size {
+		delete(l.clearAt, nearest)
+	}
+}

@@ -1,0 +1,123 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/alexedwards/scs/v2"
+	"github.com/jackc/pgx/v5"
+
+	"callvault/internal/store"
+)
+
+// SessionLifetime outlasts the longest day at a front desk, but not the night after it.
+const SessionLifetime = 14 * time.Hour
+
+// What a session holds.
+const (
+	keyUser       = "user"
+	keyGeneration = "generation"
+)
+
+// Sessions signs browsers in and out.
+//
+// A session is written once, at sign-in, and scs's LoadAndSave is not used. So
+// no request or socket still running can write back a session that has ended.
+type Sessions struct {
+	accounts *Accounts
+	manager  *scs.SessionManager
+	failures *limiter
+}
+
+// NewSessions returns sessions for the given accounts. With secure set, their
+// cookies travel only over https.
+func NewSessions(accounts *Accounts, secure bool) *Sessions {
+	manager := scs.New()
+	manager.Store = sessionStore{queries: accounts.queries, now: accounts.now}
+	manager.HashTokenInStore = true
+	manager.Cookie = scs.SessionCookie{
+		Name: "callvault_session", Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: secure,
+	}
+	if secure {
+		// Browsers then refuse this cookie from a neighbouring subdomain.
+		manager.Cookie.Name = "__Host-" + manager.Cookie.Name
+	}
+	return &Sessions{accounts: accounts, manager: manager, failures: newLimiter(limiterSize)}
+}
+
+// Viewer returns the user whose cookie r carries, or ErrAnonymous. It reads the
+// database each time and ignores r's own context, so a socket can ask again later.
+func (s *Sessions) Viewer(ctx context.Context, r *http.Request) (Viewer, error) {
+	ctx, err := s.load(ctx, r)
+	if err != nil {
+		return Viewer{}, err
+	}
+	if !s.manager.Exists(ctx, keyUser) {
+		return Viewer{}, ErrAnonymous
+	}
+	row, err := s.accounts.queries.UserBySession(ctx, store.UserBySessionParams{
+		ID: s.manager.GetInt32(ctx, keyUser), Generation: s.manager.GetInt32(ctx, keyGeneration),
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Viewer{}, ErrAnonymous
+	}
+	if err != nil {
+		return Viewer{}, fmt.Errorf("look up a session's user: %w", err)
+	}
+	return newViewer(row.Email, row.Role, row.AllSites, row.Sites), nil
+}
+
+// SignOut ends the session that r carries, if any.
+func (s *Sessions) SignOut(w http.ResponseWriter, r *http.Request) error {
+	// The cookie goes first, so a shared computer is signed out even while the database is down.
+	s.manager.WriteSessionCookie(r.Context(), w, "", time.Time{})
+	ctx, err := s.load(r.Context(), r)
+	if err != nil || !s.manager.Exists(ctx, keyUser) {
+		return err
+	}
+	if err := s.manager.Destroy(ctx); err != nil {
+		return fmt.Errorf("end a session: %w", err)
+	}
+	return nil
+}
+
+// start records the generation that was read together with the password's hash.
+// If the password has changed since, the new session is void from the start.
+func (s *Sessions) start(w http.ResponseWriter, r *http.Request, user store.User) error {
+	now := s.accounts.now()
+	// Rows are only added here, so clearing here keeps the table small without a timer.
+	if err := s.accounts.queries.SessionDeleteExpired(r.Context(), now); err != nil {
+		return fmt.Errorf("clear expired sessions: %w", err)
+	}
+	ctx, err := s.load(r.Context(), r)
+	if err != nil {
+		return err
+	}
+	if err := s.manager.RenewToken(ctx); err != nil {
+		return fmt.Errorf("renew a session: %w", err)
+	}
+	s.manager.SetDeadline(ctx, now.Add(SessionLifetime))
+	s.manager.Put(ctx, keyUser, user.ID)
+	s.manager.Put(ctx, keyGeneration, user.Generation)
+	token, expiry, err := s.manager.Commit(ctx)
+	if err != nil {
+		return fmt.Errorf("start a session: %w", err)
+	}
+	s.manager.WriteSessionCookie(ctx, w, token, expiry)
+	return nil
+}
+
+func (s *Sessions) load(ctx context.Context, r *http.Request) (context.Context, error) {
+	var token string
+	if cookie, err := r.Cookie(s.manager.Cookie.Name); err == nil {
+		token = cookie.Value
+	}
+	ctx, err := s.manager.Load(ctx, token)
+	if err != nil {
+		return nil, fmt.Errorf("read a session: %w", err)
+	}
+	return ctx, nil
+}

@@ -1,0 +1,41 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/alexedwards/scs/v2"
+	"github.com/jackc/pgx/v5"
+
+	"callvault/internal/store"
+)
+
+// sessionStore keeps scs's sessions in PostgreSQL. The tokens that it is given
+// are already hashed.
+type sessionStore struct {
+	// scs calls only the methods that take a context, but its interface lists the others too.
+	scs.Store
+
+	queries *store.Queries
+	now     func() time.Time
+}
+
+var _ scs.CtxStore = sessionStore{}
+
+func (s sessionStore) FindCtx(ctx context.Context, token string) ([]byte, bool, error) {
+	data, err := s.queries.SessionFind(ctx, store.SessionFindParams{TokenHash: token, Now: s.now()})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, false, nil
+	}
+	return data, err == nil, err
+}
+
+// CommitCtx only inserts: see Sessions.
+func (s sessionStore) CommitCtx(ctx context.Context, token string, data []byte, expiry time.Time) error {
+	return s.queries.SessionInsert(ctx, store.SessionInsertParams{TokenHash: token, Data: data, ExpiresAt: expiry})
+}
+
+func (s sessionStore) DeleteCtx(ctx context.Context, token string) error {
+	return s.queries.SessionDelete(ctx, token)
+}

@@ -1,0 +1,144 @@
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5"
+
+	"callvault/internal/practice"
+	"callvault/internal/store"
+)
+
+const (
+	// tokenPrefix lets people and secret scanners recognise a stray token.
+	tokenPrefix  = "cv_"
+	tokenNameMax = 100
+)
+
+// AddToken creates an API token and returns its secret, which cannot be read again.
+func (a *Accounts) AddToken(ctx context.Context, name string, role Role, scope practice.Scope) (string, error) {
+	if err := checkTokenName(name); err != nil {
+		return "", err
+	}
+	if err := checkGrant(role, scope); err != nil {
+		return "", err
+	}
+	secret := tokenPrefix + rand.Text()
+	err := store.InTx(ctx, a.pool, func(q *store.Queries) error {
+		id, err := q.TokenInsert(ctx, store.TokenInsertParams{
+			Name: name, SecretHash: hashSecret(secret), Role: string(role), AllSites: scope.All, CreatedAt: a.now(),
+		})
+		if err != nil {
+			return err
+		}
+		return setTokenSites(ctx, q, id, scope)
+	})
+	if store.IsUniqueViolation(err) {
+		return "", fmt.Errorf("token %q already exists; choose another name, or remove that token first", name)
+	}
+	if err != nil {
+		return "", fmt.Errorf("add token %q: %w", name, err)
+	}
+	return secret, nil
+}
+
+// ChangeToken alters what a token may see. Its secret stays the same.
+func (a *Accounts) ChangeToken(ctx context.Context, name string, grant Grant) error {
+	if err := checkTokenName(name); err != nil {
+		return err
+	}
+	err := store.InTx(ctx, a.pool, func(q *store.Queries) error {
+		token, err := q.TokenLock(ctx, name)
+		if err != nil {
+			return err
+		}
+		role, scope, err := grant.apply(Role(token.Role), token.AllSites)
+		if err != nil {
+			return err
+		}
+		if scope != nil {
+			token.AllSites = scope.All
+			if err := setTokenSites(ctx, q, token.ID, *scope); err != nil {
+				return err
+			}
+		}
+		return q.TokenUpdate(ctx, store.TokenUpdateParams{ID: token.ID, Role: string(role), AllSites: token.AllSites})
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return noSuchToken(name)
+	}
+	if err != nil {
+		return fmt.Errorf("change token %q: %w", name, err)
+	}
+	return nil
+}
+
+// RemoveToken revokes a token.
+func (a *Accounts) RemoveToken(ctx context.Context, name string) error {
+	if err := checkTokenName(name); err != nil {
+		return err
+	}
+	n, err := a.queries.TokenDelete(ctx, name)
+	if err != nil {
+		return fmt.Errorf("remove token %q: %w", name, err)
+	}
+	if n == 0 {
+		return noSuchToken(name)
+	}
+	return nil
+}
+
+// Tokens lists every token by name.
+func (a *Accounts) Tokens(ctx context.Context) ([]Account, error) {
+	rows, err := a.queries.TokenList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list tokens: %w", err)
+	}
+	tokens := make([]Account, len(rows))
+	for i, row := range rows {
+		tokens[i] = Account{Viewer: newViewer(row.Name, row.Role, row.AllSites, row.Sites), CreatedAt: row.CreatedAt}
+	}
+	return tokens, nil
+}
+
+// TokenViewer returns the holder of a secret, or ErrAnonymous.
+func (a *Accounts) TokenViewer(ctx context.Context, secret string) (Viewer, error) {
+	row, err := a.queries.TokenBySecret(ctx, hashSecret(secret))
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Viewer{}, ErrAnonymous
+	}
+	if err != nil {
+		return Viewer{}, fmt.Errorf("look up a token: %w", err)
+	}
+	return newViewer(row.Name, row.Role, row.AllSites, row.Sites), nil
+}
+
+// hashSecret needs no salt or stretching: a secret is 130 random bits.
+func hashSecret(secret string) []byte {
+	sum := sha256.Sum256([]byte(secret))
+	return sum[:]
+}
+
+func setTokenSites(ctx context.Context, q *store.Queries, id int32, scope practice.Scope) error {
+	if err := q.TokenSitesClear(ctx, id); err != nil || scope.All {
+		return err
+	}
+	return q.TokenSitesAdd(ctx, store.TokenSitesAddParams{TokenID: id, Sites: scope.Sites})
+}
+
+func checkTokenName(name string) error {
+	if strings.TrimSpace(name) == "" || utf8.RuneCountInString(name) > tokenNameMax || !isPlainText(name) {
+		return fmt.Errorf("%.80q cannot name a token; use 1 to %d characters of ordinary text", name, tokenNameMax)
+	}
+	return nil
+}
+
+func noSuchToken(name string) error {
+	return fmt.Errorf("there is no token %q; `callvault token list` shows their names", name)
+}

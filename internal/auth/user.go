@@ -1,0 +1,151 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/jackc/pgx/v5"
+
+	"callvault/internal/practice"
+	"callvault/internal/store"
+)
+
+const emailMax = 254
+
+var errDisplayUser = errors.New("the display role is for tokens; give a user admin, manager or staff")
+
+// AddUser creates someone who can sign in.
+func (a *Accounts) AddUser(ctx context.Context, email, password string, role Role, scope practice.Scope) error {
+	email, err := cleanEmail(email)
+	if err != nil {
+		return err
+	}
+	if role == Display {
+		return errDisplayUser
+	}
+	if err := checkGrant(role, scope); err != nil {
+		return err
+	}
+	hash, err := a.hasher.hash(ctx, password)
+	if err != nil {
+		return err
+	}
+	err = store.InTx(ctx, a.pool, func(q *store.Queries) error {
+		id, err := q.UserInsert(ctx, store.UserInsertParams{
+			Email: email, PasswordHash: hash, Role: string(role), AllSites: scope.All, CreatedAt: a.now(),
+		})
+		if err != nil {
+			return err
+		}
+		return setUserSites(ctx, q, id, scope)
+	})
+	if store.IsUniqueViolation(err) {
+		return fmt.Errorf("user %s already exists; use `callvault user change` to alter it", email)
+	}
+	if err != nil {
+		return fmt.Errorf("add user %s: %w", email, err)
+	}
+	return nil
+}
+
+// ChangeUser applies the grant and, unless it is empty, the new password. A new
+// password or role ends all of the user's sessions.
+func (a *Accounts) ChangeUser(ctx context.Context, email, password string, grant Grant) error {
+	email, err := cleanEmail(email)
+	if err != nil {
+		return err
+	}
+	if grant.Role == Display {
+		return errDisplayUser
+	}
+	var hash string
+	if password != "" {
+		if hash, err = a.hasher.hash(ctx, password); err != nil {
+			return err
+		}
+	}
+	err = store.InTx(ctx, a.pool, func(q *store.Queries) error {
+		user, err := q.UserLock(ctx, email)
+		if err != nil {
+			return err
+		}
+		role, scope, err := grant.apply(Role(user.Role), user.AllSites)
+		if err != nil {
+			return err
+		}
+		if hash != "" {
+			user.PasswordHash = hash
+		}
+		if scope != nil {
+			user.AllSites = scope.All
+			if err := setUserSites(ctx, q, user.ID, *scope); err != nil {
+				return err
+			}
+		}
+		return q.UserUpdate(ctx, store.UserUpdateParams{
+			ID: user.ID, PasswordHash: user.PasswordHash, Role: string(role), AllSites: user.AllSites,
+		})
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return noSuchUser(email)
+	}
+	if err != nil {
+		return fmt.Errorf("change user %s: %w", email, err)
+	}
+	return nil
+}
+
+// RemoveUser deletes a user. Ids are never reused, so their sessions stay dead
+// even if the same address is added again.
+func (a *Accounts) RemoveUser(ctx context.Context, email string) error {
+	email, err := cleanEmail(email)
+	if err != nil {
+		return err
+	}
+	n, err := a.queries.UserDelete(ctx, email)
+	if err != nil {
+		return fmt.Errorf("remove user %s: %w", email, err)
+	}
+	if n == 0 {
+		return noSuchUser(email)
+	}
+	return nil
+}
+
+// Users lists every user by address.
+func (a *Accounts) Users(ctx context.Context) ([]Account, error) {
+	rows, err := a.queries.UserList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list users: %w", err)
+	}
+	users := make([]Account, len(rows))
+	for i, row := range rows {
+		users[i] = Account{Viewer: newViewer(row.Email, row.Role, row.AllSites, row.Sites), CreatedAt: row.CreatedAt}
+	}
+	return users, nil
+}
+
+func setUserSites(ctx context.Context, q *store.Queries, id int32, scope practice.Scope) error {
+	if err := q.UserSitesClear(ctx, id); err != nil || scope.All {
+		return err
+	}
+	return q.UserSitesAdd(ctx, store.UserSitesAddParams{UserID: id, Sites: scope.Sites})
+}
+
+func noSuchUser(email string) error {
+	return fmt.Errorf("there is no user %s; `callvault user list` shows who there is", email)
+}
+
+// cleanEmail returns the one spelling under which an address is stored.
+func cleanEmail(typed string) (string, error) {
+	email := strings.ToLower(strings.TrimSpace(typed))
+	name, host, _ := strings.Cut(email, "@")
+	if name == "" || host == "" || strings.Contains(host, "@") || len(email) > emailMax ||
+		!isPlainText(strings.TrimSpace(typed)) || strings.ContainsFunc(email, unicode.IsSpace) {
+		return "", fmt.Errorf("%.80q is not an e-mail address; write it as name@example.org", typed)
+	}
+	return email, nil
+}
