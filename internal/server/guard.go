@@ -1,0 +1,81 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"callvault/internal/auth"
+)
+
+const (
+	bodyLimit      = 64 << 10
+	requestTimeout = 20 * time.Second
+	// viewerTimeout is short because this lookup is what first meets a frozen database.
+	viewerTimeout = 5 * time.Second
+)
+
+// guard wraps a route in everything that must hold before its handler runs.
+func (s *Server) guard(rt route) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx := r.Context()
+		if !rt.stream {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, requestTimeout)
+			defer cancel()
+		}
+		r = r.WithContext(ctx)
+		r.Body = http.MaxBytesReader(w, r.Body, bodyLimit)
+
+		v, err := s.admit(r, rt.least)
+		if err == nil {
+			err = rt.handle(w, r, v)
+		}
+		if err != nil {
+			s.fail(w, r, v, err)
+		}
+	})
+}
+
+func (s *Server) admit(r *http.Request, least auth.Role) (auth.Viewer, error) {
+	if s.crossOrigin.Check(r) != nil {
+		return auth.Viewer{}, errCrossOrigin
+	}
+	if least == anyone {
+		return auth.Viewer{}, nil
+	}
+	v, err := s.viewer(r.Context(), r)
+	if err == nil && !v.Role.AtLeast(least) {
+		err = errForbidden
+	}
+	return v, err
+}
+
+// viewer says who is behind r, by its bearer token or else its session cookie.
+// It asks the database every time and writes nothing, so an open socket may call
+// it again with a fresh context. auth.ErrAnonymous means that access has ended;
+// any other error means only that we cannot tell.
+func (s *Server) viewer(ctx context.Context, r *http.Request) (auth.Viewer, error) {
+	ctx, cancel := context.WithTimeout(ctx, viewerTimeout)
+	defer cancel()
+	var v auth.Viewer
+	var err error
+	if secret, ok := bearerToken(r); ok {
+		v, err = s.Accounts.TokenViewer(ctx, secret)
+	} else {
+		v, err = s.sessions.Viewer(ctx, r)
+	}
+	if err != nil && !errors.Is(err, auth.ErrAnonymous) {
+		return auth.Viewer{}, fmt.Errorf("%w: %w", errUnavailable, err)
+	}
+	return v, err
+}
+
+// bearerToken ignores other schemes, which belong to a proxy in front of us.
+func bearerToken(r *http.Request) (string, bool) {
+	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return strings.TrimSpace(secret), strings.EqualFold(scheme, "Bearer")
+}
