@@ -25,6 +25,13 @@ type Frame struct {
 	Banner     BannerView
 }
 
+func (f Frame) titled(title string) Frame {
+	f.Title = title
+	return f
+}
+
+func fullTitle(title string) string { return title + " · Callvault" }
+
 // BannerView says why figures may be wrong. With no lines the banner is hidden.
 type BannerView struct {
 	Lines []string
@@ -43,10 +50,4 @@ type ProblemView struct {
 	Status int
 	Title  string
 	Detail string
-}
-
-func (v ProblemView) frame() Frame {
-	f := v.Frame
-	f.Title = v.Title
-	return f
 }

@@ -1,0 +1,224 @@
+package templates
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"callvault/web/static"
+)
+
+// The ids of the board's fragments that do not belong to one site.
+const (
+	BannerID  = "trust-banner"
+	SummaryID = "summary"
+	DemoID    = "demo"
+	GridID    = "tiles"
+)
+
+// TileID is the id of a site's Tile.
+func TileID(siteID int32) string { return "site-" + strconv.Itoa(int(siteID)) }
+
+// TodayID is the id of a site's Today.
+func TodayID(siteID int32) string { return "today-" + strconv.Itoa(int(siteID)) }
+
+// CallersID is the id of a site's Callers.
+func CallersID(siteID int32) string { return "callers-" + strconv.Itoa(int(siteID)) }
+
+// BoardView is the whole board as one viewer sees it.
+type BoardView struct {
+	Frame       Frame
+	Now         time.Time
+	Summary     SummaryView
+	Demo        DemoView
+	Sites       []SiteView
+	Definitions []Definition
+}
+
+// SummaryView adds up the sites whose live counts are known.
+type SummaryView struct {
+	Sites   int
+	Counted int // sites in the totals
+	Waiting int
+	Talking int
+	Stale   bool
+}
+
+// title is the browser tab's, which staff read while they work in another.
+func (v SummaryView) title() string {
+	switch {
+	case v.Stale:
+		return staleTitle
+	case v.Counted == 0:
+		return "Board"
+	default:
+		return fmt.Sprintf("(%d) Board", v.Waiting)
+	}
+}
+
+const staleTitle = "(!) Not current"
+
+// DemoView is the demo's control. Outside the demo it is the zero value.
+type DemoView struct {
+	Sites   []Option // those whose feed can be cut
+	CutSlug string   // the site whose feed is cut, if any
+	CutName string
+}
+
+// SiteView is one site. Its parts change at different rates, so each is a
+// fragment of its own.
+type SiteView struct {
+	Tile    TileView
+	Today   TodayView
+	Callers CallersView
+}
+
+// TileView is a site's state and live counts.
+type TileView struct {
+	SiteID     int32
+	Slug       string
+	Name       string
+	Badge      Badge
+	Note       string
+	Stale      bool
+	Counted    bool // whether Waiting, Talking and Longest are known
+	Waiting    int
+	Talking    int
+	Longest    Timer
+	OverTarget bool
+}
+
+func (v TileView) trust() string {
+	if v.Stale {
+		return "stale"
+	}
+	return "live"
+}
+
+func (v TileView) count(n int) string {
+	if !v.Counted {
+		return ""
+	}
+	return strconv.Itoa(n)
+}
+
+// Timer counts up from Since. It stands still once StoppedAt is set.
+type Timer struct {
+	Since     time.Time
+	StoppedAt time.Time
+}
+
+// reading must agree with the script, which takes over in the browser.
+func (t Timer) reading(now time.Time) string {
+	if !t.StoppedAt.IsZero() {
+		now = t.StoppedAt
+	}
+	return Stopwatch(now.Sub(t.Since))
+}
+
+// TodayView is a site's day so far. Empty strings are unknown.
+type TodayView struct {
+	SiteID       int32
+	Answered     string
+	Abandoned    string
+	ServiceLevel string
+	Spark        Spark
+}
+
+// Equal reports whether both draw the same.
+func (v TodayView) Equal(o TodayView) bool {
+	return v.SiteID == o.SiteID && v.Answered == o.Answered && v.Abandoned == o.Abandoned &&
+		v.ServiceLevel == o.ServiceLevel && v.Spark.From == o.Spark.From && v.Spark.Unit == o.Spark.Unit &&
+		slices.Equal(v.Spark.Counts, o.Spark.Counts)
+}
+
+// Spark is a small chart of calls in equal periods, the last of which is now.
+type Spark struct {
+	Counts []int
+	From   string // when the first period began
+	Unit   string // the length of a period, such as "half-hour"
+}
+
+// The sparkline's own coordinates. The stylesheet stretches it to fit.
+const (
+	sparkHeight = 40
+	sparkStep   = 10
+	sparkBar    = 7
+	sparkSlots  = 16 // at least, so that an early morning's bars are not huge
+)
+
+func (s Spark) slots() int { return max(len(s.Counts), sparkSlots) }
+
+func (s Spark) peak() int {
+	if len(s.Counts) == 0 {
+		return 0
+	}
+	return slices.Max(s.Counts)
+}
+
+func (s Spark) viewBox() string {
+	return fmt.Sprintf("0 0 %d %d", s.slots()*sparkStep-(sparkStep-sparkBar), sparkHeight)
+}
+
+// bars draws the periods from index first up to end, ranged right.
+func (s Spark) bars(first, end int) string {
+	var path strings.Builder
+	peak, indent := max(s.peak(), 1), s.slots()-len(s.Counts)
+	for i := first; i < end; i++ {
+		height := 1 + s.Counts[i]*(sparkHeight-1)/peak
+		fmt.Fprintf(&path, "M%d %dv-%dh%dv%dz", (indent+i)*sparkStep, sparkHeight, height, sparkBar, height)
+	}
+	return path.String()
+}
+
+// CallersView is who is waiting at a site.
+type CallersView struct {
+	SiteID int32
+	Queues []QueueView
+	More   int // waiting, but left off the list
+	Nobody bool
+}
+
+// Equal reports whether both draw the same.
+func (v CallersView) Equal(o CallersView) bool {
+	return v.SiteID == o.SiteID && v.More == o.More && v.Nobody == o.Nobody &&
+		slices.EqualFunc(v.Queues, o.Queues, func(a, b QueueView) bool {
+			return a.Name == b.Name && a.Waiting == b.Waiting && slices.Equal(a.Callers, b.Callers)
+		})
+}
+
+// QueueView is one queue's callers, oldest first.
+type QueueView struct {
+	Name    string
+	Waiting int
+	Callers []CallerView
+}
+
+// CallerView is one waiting caller. It never holds a whole number.
+type CallerView struct {
+	LastDigits string
+	Label      string // stands in when there are no digits
+	Wait       Timer
+	OverTarget bool
+}
+
+// gridClass picks the number of columns that leaves the fewest holes.
+func gridClass(sites int) string {
+	switch sites {
+	case 0, 1:
+		return "across-1"
+	case 2, 4:
+		return "across-2"
+	case 3, 5, 6, 9:
+		return "across-3"
+	default:
+		return "across-4"
+	}
+}
+
+// assets names the stylesheet and script that this markup was written for.
+func assets() string {
+	return static.Path("app.css") + " " + static.Path("board.js")
+}

@@ -1,0 +1,53 @@
+package templates
+
+// Tone is the colour of a state. A word always says the same thing beside it.
+type Tone string
+
+// The tones. Each is also a class in the stylesheet.
+const (
+	Plain Tone = "plain"
+	Good  Tone = "good"
+	Busy  Tone = "busy"
+	Warn  Tone = "warn"
+	Bad   Tone = "bad"
+)
+
+// Badge is a state in a word or two.
+type Badge struct {
+	Text string
+	Tone Tone
+}
+
+// Figure is a labelled value. An empty Value is unknown, and drawn as a dash.
+type Figure struct {
+	Label string
+	Value string
+	Note  string
+}
+
+// Definition says how a figure is counted.
+type Definition struct {
+	Term    string
+	Meaning string
+}
+
+// Option is one choice of a drop-down list.
+type Option struct {
+	Value string
+	Label string
+}
+
+// Choice is a drop-down list and what is chosen in it.
+type Choice struct {
+	Options []Option
+	Chosen  string
+}
+
+// Empty stands where there is nothing to show, and says what to do next.
+type Empty struct {
+	Title    string
+	Advice   string
+	Command  string // optional
+	LinkText string // optional, with LinkURL
+	LinkURL  string
+}
