@@ -1,0 +1,77 @@
+package calllog
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// DateOrder says how to read a date such as 03/04/2026.
+type DateOrder string
+
+// The orders of a date whose year comes last.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+)
+
+var (
+	numericDate = regexp.MustCompile(`^(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d{2})\b`)
+	weekday     = regexp.MustCompile(`(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*`)
+	ordinal     = regexp.MustCompile(`(\d)(st|nd|rd|th)\b`)
+	dateMarks   = strings.NewReplacer("-", " ", "/", " ", ".", " ", ",", " ", "Sept ", "Sep ")
+)
+
+// The layouts that a date is tried against, once its marks have become spaces.
+var (
+	plainLayouts = []string{"2006 1 2", "20060102", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2 Jan 06"}
+	orderLayouts = map[DateOrder][]string{DayFirst: {"2 1 2006", "2 1 06"}, MonthFirst: {"1 2 2006", "1 2 06"}}
+)
+
+// shownOrder returns the order that a date shows by itself, if it does.
+func shownOrder(text string) DateOrder {
+	switch m := numericDate.FindStringSubmatch(text); {
+	case m == nil:
+		return ""
+	case atoi(m[3]) > 12:
+		return MonthFirst
+	case atoi(m[1]) > 12 || m[2] == ".": // Nobody who writes dots puts the month first.
+		return DayFirst
+	}
+	return ""
+}
+
+// dateOrder returns the order of the first date in the log that shows one. A
+// later date that contradicts it then fails to parse.
+func (t *table) dateOrder() DateOrder {
+	for _, rec := range t.records {
+		if order := shownOrder(t.cell(rec, "started_at")); order != "" {
+			return order
+		}
+	}
+	return ""
+}
+
+// parseDate returns midnight UTC on the date written.
+func (o Options) parseDate(text string) (time.Time, error) {
+	date := strings.Trim(weekday.ReplaceAllString(text, ""), " ,.")
+	layouts, cure := plainLayouts, "write it like 2026-03-04"
+	if m := numericDate.FindStringSubmatch(date); m != nil {
+		order := o.DateOrder
+		if order == "" && atoi(m[1]) == atoi(m[3]) {
+			order = DayFirst
+		}
+		if order == "" {
+			return time.Time{}, fmt.Errorf("%s could be day first or month first: add --date-order dmy or --date-order mdy", quote(text))
+		}
+		layouts, cure = orderLayouts[order], "dates in this log are read as "+string(order)+", so correct it or set --date-order"
+	}
+	date = strings.Join(strings.Fields(dateMarks.Replace(ordinal.ReplaceAllString(date, "$1"))), " ")
+	for _, layout := range layouts {
+		if day, err := time.Parse(layout, date); err == nil {
+			return day, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%s is not a date: %s", quote(text), cure)
+}

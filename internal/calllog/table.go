@@ -1,0 +1,154 @@
+package calllog
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Columns lists the format's headers. A log may have them in any order, and
+// others besides, which are ignored.
+var Columns = []string{
+	"id", "source", "provider_call_id", "site", "queue", "direction", "from", "to", "state", "outcome", "inferred",
+	"agent", "started_at", "answered_at", "ended_at", "wait_s", "talk_s", "total_s", "settled", "recovered",
+}
+
+// titleLines is how far down a file the header may be.
+const titleLines = 50
+
+// table is a log split into cells.
+type table struct {
+	separator rune
+	header    []string
+	columns   map[string]int
+	records   []record
+}
+
+type record struct {
+	line   int
+	fields []string
+}
+
+func readTable(text string) (*table, error) {
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; number > titleLines {
+			break
+		}
+		text = text[len(line):]
+		for _, separator := range ",;\t|" {
+			header, err := newCSV(line, separator).Read()
+			if err != nil || !slices.ContainsFunc(header, func(h string) bool { return columnOf(h) == "started_at" }) {
+				continue
+			}
+			t := &table{separator: separator, header: header, columns: map[string]int{}}
+			if err := t.findColumns(); err != nil {
+				return nil, fmt.Errorf("line %d: %w", number, err)
+			}
+			return t, t.readRecords(text, number)
+		}
+	}
+	return nil, errors.New("found no header with a started_at column: the log must be CSV text with at least started_at, outcome, and site or to")
+}
+
+func newCSV(text string, separator rune) *csv.Reader {
+	r := csv.NewReader(strings.NewReader(text))
+	r.Comma = separator
+	r.FieldsPerRecord = -1
+	r.TrimLeadingSpace = separator != '\t' // It would swallow empty cells between tabs.
+	return r
+}
+
+// columnOf returns the column that a header such as "Started At" or "Wait (s)" names, if any.
+func columnOf(header string) string {
+	letters := strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, header)
+	for _, column := range Columns {
+		if strings.ReplaceAll(column, "_", "") == letters {
+			return column
+		}
+	}
+	return ""
+}
+
+func (t *table) findColumns() error {
+	for i, header := range t.header {
+		column := columnOf(header)
+		if column == "" {
+			continue
+		}
+		if _, twice := t.columns[column]; twice {
+			return fmt.Errorf("two columns are named %s: delete or rename one", column)
+		}
+		t.columns[column] = i
+	}
+	if _, ok := t.columns["outcome"]; !ok {
+		return errors.New("the header has no outcome column: add one")
+	}
+	return nil
+}
+
+func (t *table) readRecords(text string, headerLine int) error {
+	r := newCSV(text, t.separator)
+	for {
+		fields, err := r.Read()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if parse, ok := errors.AsType[*csv.ParseError](err); ok {
+			return fmt.Errorf("line %d: %w: put the cell in quotes, and double each quote inside it", headerLine+parse.StartLine, parse.Err)
+		}
+		if err != nil {
+			return fmt.Errorf("split into cells: %w", err)
+		}
+		line, _ := r.FieldPos(0)
+		rec := record{line: headerLine + line, fields: fields}
+		if t.isDecoration(rec) {
+			continue
+		}
+		if len(fields) > len(t.header) && !blank(fields[len(t.header):]) {
+			return fmt.Errorf("line %d has %d cells but the header has %d: put quotes round any cell that holds %q",
+				rec.line, len(fields), len(t.header), t.separator)
+		}
+		t.records = append(t.records, rec)
+	}
+}
+
+// isDecoration reports whether a record is no call: a blank row, a spreadsheet's
+// total, or the header again where logs were joined end to end.
+func (t *table) isDecoration(rec record) bool {
+	first := strings.ToLower(strings.Trim(rec.fields[0], " :"))
+	total := t.cell(rec, "outcome") == "" && slices.Contains([]string{"total", "totals", "grand total"}, first)
+	return total || blank(rec.fields) || columnOf(t.cell(rec, "started_at")) == "started_at"
+}
+
+func blank(fields []string) bool { return strings.TrimSpace(strings.Join(fields, "")) == "" }
+
+// cell returns a record's value in a column, or "" if it has none.
+func (t *table) cell(rec record, column string) string {
+	i, ok := t.columns[column]
+	if !ok || i >= len(rec.fields) {
+		return ""
+	}
+	// PostgreSQL cannot store a NUL, and a no-break space would make two agents of one.
+	text := strings.Join(strings.FieldsFunc(rec.fields[i], func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r)
+	}), " ")
+	switch text {
+	case "null", "NULL", `\N`, "NaN", "N/A", "n/a", "#N/A", "-", "–", "—":
+		return ""
+	}
+	// Export guards a cell that a spreadsheet would run as a formula.
+	if len(text) > 1 && text[0] == '\'' && strings.ContainsRune("=+-@ '", rune(text[1])) {
+		return strings.TrimSpace(text[1:])
+	}
+	return text
+}
