@@ -19,11 +19,11 @@ CREATE TABLE sites (
     created_at timestamptz NOT NULL
 );
 
--- A number, queue or extension belongs to a site from `since` until the next
--- row for the same value. A null site ends the mapping.
+-- A number, queue, extension or single-site source belongs to a site from `since`
+-- until the next row for the same value. A null site ends the mapping.
 CREATE TABLE mappings (
     id      integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    kind    text        NOT NULL CHECK (kind IN ('number', 'queue', 'extension')),
+    kind    text        NOT NULL CHECK (kind IN ('number', 'queue', 'extension', 'source')),
     value   text        NOT NULL,
     since   timestamptz NOT NULL,
     site_id integer REFERENCES sites ON DELETE SET NULL,

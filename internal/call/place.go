@@ -1,6 +1,9 @@
 package call
 
-import "time"
+import (
+	"strconv"
+	"time"
+)
 
 // PlaceKind is a kind of thing that can be mapped to a site.
 type PlaceKind string
@@ -22,6 +25,9 @@ type Place struct {
 }
 
 func (p Place) String() string { return string(p.Kind) + ":" + p.Value }
+
+// SourcePlace is the place that stands for a source.
+func SourcePlace(sourceID int32) Place { return Place{PlaceSource, strconv.Itoa(int(sourceID))} }
 
 // SiteFinder is the site mapping as the fold needs it.
 type SiteFinder interface {

@@ -6,7 +6,75 @@ package store
 
 import (
 	"time"
+
+	"github.com/google/uuid"
 )
+
+type Call struct {
+	ID             uuid.UUID
+	StartedAt      time.Time
+	WaitingSince   *time.Time
+	AnsweredAt     *time.Time
+	EndedAt        *time.Time
+	ExpiresAt      *time.Time
+	SourceID       int32
+	SiteID         int32
+	WaitS          *int32
+	TalkS          *int32
+	TotalS         *int32
+	Inferred       bool
+	Settled        bool
+	Recovered      bool
+	Direction      string
+	State          string
+	Outcome        string
+	ProviderCallID string
+	FromNumber     string
+	ToNumber       string
+	Queue          string
+	Agent          string
+	Places         []string
+}
+
+type Feed struct {
+	SiteID    int32
+	SourceID  int32
+	WebhookAt *time.Time
+	LiveAt    *time.Time
+}
+
+type Incident struct {
+	ID        int64
+	Code      string
+	SiteID    int32
+	SourceID  int32
+	StartedAt time.Time
+	EndedAt   *time.Time
+	Message   string
+}
+
+type Notice struct {
+	SourceID int32
+	Code     string
+	FirstAt  time.Time
+	LastAt   time.Time
+}
+
+type Site struct {
+	ID        int32
+	Slug      string
+	Name      string
+	Zone      string
+	Hours     string
+	TargetS   int32
+	ShortS    int32
+	CreatedAt time.Time
+}
+
+type SourceSite struct {
+	SourceID int32
+	SiteID   int32
+}
 
 type User struct {
 	ID           int32

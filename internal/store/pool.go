@@ -20,6 +20,10 @@ type PoolConfig struct {
 	Name             string // shown in pg_stat_activity
 	Size             int32
 	StatementTimeout time.Duration
+	// Derived is for work whose results can be made again from the vault. Its
+	// commits do not wait for the disk: a crash undoes them whole, and the
+	// events they finished are pending again.
+	Derived bool
 }
 
 // Open returns a pool without connecting, so it succeeds while the database is down.
@@ -39,9 +43,12 @@ func Open(url string, c PoolConfig) (*pgxpool.Pool, error) {
 	params["application_name"] = "callvault " + c.Name
 	params["statement_timeout"] = strconv.FormatInt(c.StatementTimeout.Milliseconds(), 10)
 	// One forgotten transaction would stop the cleanup of the work queue.
-	params["idle_in_transaction_session_timeout"] = "30000"
+	params["idle_in_transaction_session_timeout"] = "10000"
 	// Compiling costs more than it saves on queries as short as ours.
 	params["jit"] = "off"
+	if c.Derived {
+		params["synchronous_commit"] = "off"
+	}
 	pool, err := pgxpool.NewWithConfig(context.Background(), cfg)
 	if err != nil {
 		return nil, fmt.Errorf("open the %s pool: %w", c.Name, err)

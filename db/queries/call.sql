@@ -1,0 +1,68 @@
+-- Two workers may hold events of one call. Callers pass the keys in order.
+-- name: CallsLock :exec
+SELECT count(pg_advisory_xact_lock(key)) FROM unnest(@keys::bigint[]) AS key;
+
+-- name: FactsOfEvents :many
+SELECT DISTINCT call_id FROM facts WHERE event_id = ANY (@event_ids::bigint[]);
+
+-- name: FactsForget :exec
+DELETE FROM facts WHERE event_id = ANY (@event_ids::bigint[]);
+
+-- Returns what was known before: a statement does not see its own inserts.
+-- name: FactsAdd :many
+WITH added AS (
+    INSERT INTO facts (call_id, event_id, facts)
+    SELECT unnest(@call_ids::uuid[]), unnest(@event_ids::bigint[]), unnest(@facts::bytea[])
+)
+SELECT f.call_id, f.facts FROM facts f WHERE f.call_id = ANY (@touched::uuid[]);
+
+-- A zero time and a duration of -1 stand for null, which these arrays cannot carry.
+-- name: CallsWrite :exec
+WITH gone AS (
+    DELETE FROM calls c WHERE c.id = ANY (@gone::uuid[])
+)
+INSERT INTO calls (
+    id, source_id, provider_call_id, site_id, queue, direction, from_number, to_number, state, outcome, inferred, agent,
+    started_at, waiting_since, answered_at, ended_at, expires_at, wait_s, talk_s, total_s, settled, recovered, places
+)
+SELECT unnest(@ids::uuid[]), unnest(@source_ids::int[]), unnest(@provider_call_ids::text[]), unnest(@site_ids::int[]),
+       unnest(@queues::text[]), unnest(@directions::text[]), unnest(@froms::text[]), unnest(@tos::text[]),
+       unnest(@states::text[]), unnest(@outcomes::text[]), unnest(@inferreds::boolean[]), unnest(@agents::text[]),
+       unnest(@started_ats::timestamptz[]),
+       nullif(unnest(@waiting_sinces::timestamptz[]), '0001-01-01Z'), nullif(unnest(@answered_ats::timestamptz[]), '0001-01-01Z'),
+       nullif(unnest(@ended_ats::timestamptz[]), '0001-01-01Z'), nullif(unnest(@expires_ats::timestamptz[]), '0001-01-01Z'),
+       nullif(unnest(@waits::int[]), -1), nullif(unnest(@talks::int[]), -1), nullif(unnest(@totals::int[]), -1),
+       unnest(@settleds::boolean[]), unnest(@recovereds::boolean[]), string_to_array(unnest(@places::text[]), E'\n')
+ON CONFLICT (id) DO UPDATE SET
+    source_id = excluded.source_id, site_id = excluded.site_id, queue = excluded.queue, direction = excluded.direction,
+    from_number = excluded.from_number, to_number = excluded.to_number, state = excluded.state, outcome = excluded.outcome,
+    inferred = excluded.inferred, agent = excluded.agent, started_at = excluded.started_at,
+    waiting_since = excluded.waiting_since, answered_at = excluded.answered_at, ended_at = excluded.ended_at,
+    expires_at = excluded.expires_at, wait_s = excluded.wait_s, talk_s = excluded.talk_s, total_s = excluded.total_s,
+    settled = excluded.settled, recovered = excluded.recovered, places = excluded.places;
+
+-- name: RefoldsTake :many
+WITH locked AS MATERIALIZED (
+    SELECT call_id FROM refolds LIMIT 200 FOR UPDATE SKIP LOCKED
+)
+DELETE FROM refolds r WHERE r.call_id = ANY (ARRAY(SELECT call_id FROM locked)) RETURNING r.call_id;
+
+-- name: RefoldsLeft :one
+SELECT EXISTS (SELECT FROM refolds);
+
+-- name: FeedsNote :exec
+INSERT INTO feeds AS f (site_id, source_id, webhook_at, live_at)
+SELECT unnest(@site_ids::int[]), unnest(@source_ids::int[]),
+       nullif(unnest(@webhook_ats::timestamptz[]), '0001-01-01Z'), nullif(unnest(@live_ats::timestamptz[]), '0001-01-01Z')
+ON CONFLICT (site_id, source_id) DO UPDATE
+SET webhook_at = greatest(f.webhook_at, excluded.webhook_at), live_at = greatest(f.live_at, excluded.live_at);
+
+-- name: FeedList :many
+SELECT * FROM feeds;
+
+-- A notice that had lapsed starts afresh.
+-- name: NoticeNote :exec
+INSERT INTO notices AS n (source_id, code, first_at, last_at) VALUES (@source_id, @code, @at, @at)
+ON CONFLICT (source_id, code) DO UPDATE
+SET first_at = CASE WHEN n.last_at < excluded.last_at - interval '1 day' THEN excluded.first_at ELSE least(n.first_at, excluded.first_at) END,
+    last_at = greatest(n.last_at, excluded.last_at);

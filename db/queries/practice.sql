@@ -1,0 +1,55 @@
+-- name: RevisionGet :one
+SELECT revision FROM settings;
+
+-- Workers hold the same advisory lock, shared, while they write calls.
+-- name: RevisionRaise :exec
+UPDATE settings SET revision = revision + 1 FROM (SELECT pg_advisory_xact_lock(7301, 1)) AS held;
+
+-- name: RevisionHold :exec
+SELECT pg_advisory_xact_lock_shared(7301, 1);
+
+-- name: SiteList :many
+SELECT * FROM sites ORDER BY lower(name), id;
+
+-- name: SiteAdd :one
+INSERT INTO sites (slug, name, zone, hours, target_s, short_s, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7)
+RETURNING id;
+
+-- name: SiteChange :exec
+UPDATE sites SET name = $2, zone = $3, hours = $4, target_s = $5, short_s = $6 WHERE id = $1;
+
+-- name: SiteRemove :exec
+WITH moved AS (
+    INSERT INTO refolds SELECT c.id FROM calls c WHERE c.site_id = @id ON CONFLICT DO NOTHING
+), unheard AS (
+    DELETE FROM feeds f WHERE f.site_id = @id
+)
+DELETE FROM sites s WHERE s.id = @id;
+
+-- name: MappingList :many
+SELECT kind, value, since, coalesce(site_id, 0)::int AS site_id FROM mappings ORDER BY since, id;
+
+-- name: MappingSet :exec
+WITH overruled AS (
+    DELETE FROM mappings m WHERE m.kind = @kind AND m.value = @value AND m.since > @since
+)
+INSERT INTO mappings (kind, value, since, site_id)
+VALUES (@kind, @value, @since, nullif(@site_id::int, 0))
+ON CONFLICT (kind, value, since) DO UPDATE SET site_id = excluded.site_id;
+
+-- name: SourceSiteList :many
+SELECT * FROM source_sites ORDER BY source_id, site_id;
+
+-- name: SourceSitesSet :exec
+WITH dropped AS (
+    DELETE FROM source_sites s WHERE s.source_id = @source_id AND s.site_id <> ALL (coalesce(@site_ids::int[], '{}'))
+)
+INSERT INTO source_sites (source_id, site_id)
+SELECT @source_id, unnest(@site_ids::int[])
+ON CONFLICT DO NOTHING;
+
+-- name: RefoldByPlace :exec
+INSERT INTO refolds
+SELECT id FROM calls WHERE @place::text = ANY (places) AND started_at >= @since
+ON CONFLICT DO NOTHING;

@@ -1,0 +1,65 @@
+-- Throughout, a live call past its expiry reads as unknown, and each site comes
+-- with its own bounds, because a day begins at a different instant in each zone.
+
+-- name: CallsLive :many
+SELECT * FROM calls WHERE expires_at > @now::timestamptz AND state IN ('waiting', 'talking')
+ORDER BY coalesce(waiting_since, started_at), id;
+
+-- name: CallGet :one
+SELECT * FROM calls WHERE id = $1;
+
+-- name: CallFacts :many
+SELECT f.event_id, f.facts, e.origin FROM facts f JOIN events e ON e.id = f.event_id
+WHERE f.call_id = $1 ORDER BY f.event_id;
+
+-- name: SourceNames :many
+SELECT id, name, provider FROM sources;
+
+-- name: CallsBySite :many
+SELECT * FROM calls WHERE id = ANY (ARRAY(
+    SELECT newest.id
+    FROM (SELECT unnest(@site_ids::int[]) AS site_id, unnest(@froms::timestamptz[]) AS from_at, unnest(@tos::timestamptz[]) AS to_at) w,
+    LATERAL (
+        SELECT c.id, c.started_at FROM calls c
+        WHERE c.site_id = w.site_id AND c.started_at >= w.from_at AND c.started_at < w.to_at
+          AND c.started_at <= @before_at AND (c.started_at < @before_at OR c.id < @before_id::uuid)
+          AND (@direction::text = '' OR c.direction = @direction)
+          AND (@outcome::text = '' OR CASE WHEN c.expires_at <= @now::timestamptz THEN 'unknown' ELSE c.outcome END = @outcome)
+        ORDER BY c.started_at DESC, c.id DESC LIMIT @max_rows::int
+    ) newest
+    ORDER BY newest.started_at DESC, newest.id DESC LIMIT @max_rows::int
+))
+ORDER BY started_at DESC, id DESC;
+
+-- The few calls with an id or a number. Numbers are indexed backwards, so that
+-- their last digits are a prefix.
+-- name: CallsByKey :many
+SELECT c.* FROM calls c
+WHERE (c.id = ANY (@ids::uuid[])
+       OR reverse(c.from_number) BETWEEN @number_low::text AND @number_high::text
+       OR (c.direction <> 'inbound' AND reverse(c.to_number) BETWEEN @number_low::text AND @number_high::text))
+  AND c.started_at >= (@froms::timestamptz[])[array_position(@site_ids::int[], c.site_id)]
+  AND c.started_at < (@tos::timestamptz[])[array_position(@site_ids::int[], c.site_id)]
+  AND c.started_at <= @before_at AND (c.started_at < @before_at OR c.id < @before_id::uuid)
+  AND (@direction::text = '' OR c.direction = @direction)
+  AND (@outcome::text = '' OR CASE WHEN c.expires_at <= @now::timestamptz THEN 'unknown' ELSE c.outcome END = @outcome)
+ORDER BY c.started_at DESC, c.id DESC LIMIT @max_rows::int;
+
+-- Inbound calls counted by site, slot, outcome and band of wait. Everything in
+-- report.Figures is a sum over these rows.
+-- name: CallsTally :many
+SELECT w.site_id::int AS site_id, t.slot, t.outcome, t.band, t.in_target, t.short, t.calls, t.wait_sum, t.talks, t.talk_sum
+FROM (SELECT unnest(@site_ids::int[]) AS site_id, unnest(@froms::timestamptz[]) AS from_at, unnest(@tos::timestamptz[]) AS to_at,
+             unnest(@targets::int[]) AS target_s, unnest(@shorts::int[]) AS short_s) w,
+LATERAL (
+    SELECT (CASE WHEN @slot_s::int = 0 THEN 0 ELSE floor(date_part('epoch', c.started_at - w.from_at) / @slot_s::int) END)::int AS slot,
+           (CASE WHEN c.expires_at <= @now::timestamptz THEN 'unknown' ELSE c.outcome END)::text AS outcome,
+           coalesce(width_bucket(c.wait_s, @band_edges::int[]), -1)::int AS band,
+           count(*) FILTER (WHERE c.wait_s <= w.target_s) AS in_target,
+           count(*) FILTER (WHERE c.wait_s < w.short_s) AS short,
+           count(*) AS calls, coalesce(sum(c.wait_s), 0)::bigint AS wait_sum,
+           count(c.talk_s) AS talks, coalesce(sum(c.talk_s), 0)::bigint AS talk_sum
+    FROM calls c
+    WHERE c.site_id = w.site_id AND c.started_at >= w.from_at AND c.started_at < w.to_at AND c.direction = 'inbound'
+    GROUP BY 1, 2, 3
+) t;

@@ -1,0 +1,42 @@
+-- name: SourceHealth :many
+SELECT s.id AS source_id, recent.events, recent.failed,
+       coalesce(rejection.minute, '0001-01-01Z')::timestamptz AS rejected_at,
+       coalesce(rejection.last_rejection, '')::text AS rejection
+FROM sources s
+CROSS JOIN LATERAL (
+    SELECT count(*) AS events, count(p.last_error) AS failed
+    FROM (SELECT e.id FROM events e WHERE e.source_id = s.id AND e.origin = 'webhook' ORDER BY e.id DESC LIMIT @recent::int) newest
+    LEFT JOIN pending p ON p.event_id = newest.id
+) recent
+LEFT JOIN LATERAL (
+    SELECT t.minute, t.last_rejection FROM traffic t
+    WHERE t.source_id = s.id AND t.minute >= @rejected_since AND t.rejected > 0 ORDER BY t.minute DESC LIMIT 1
+) rejection ON true
+WHERE s.removed_at IS NULL;
+
+-- name: NoticeList :many
+SELECT * FROM notices WHERE last_at >= @since ORDER BY source_id, code;
+
+-- name: IncidentsOpen :many
+SELECT * FROM incidents WHERE ended_at IS NULL;
+
+-- name: IncidentAdd :exec
+INSERT INTO incidents (code, site_id, source_id, started_at, ended_at, message) VALUES ($1, $2, $3, $4, $5, $6)
+ON CONFLICT DO NOTHING;
+
+-- name: IncidentEnd :exec
+UPDATE incidents SET ended_at = @now::timestamptz WHERE id = @id;
+
+-- name: IncidentsRecent :many
+SELECT * FROM incidents ORDER BY ended_at IS NULL DESC, started_at DESC, id DESC LIMIT @max_rows::int;
+
+-- Takes or renews a duty, and returns when it was last renewed by anyone.
+-- No row means that another instance has it.
+-- name: DutyTake :one
+INSERT INTO duties AS d (name, holder, renewed_at, until) VALUES (@name, @holder, @now, @until)
+ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, renewed_at = excluded.renewed_at, until = excluded.until
+WHERE d.holder = excluded.holder OR d.until <= excluded.renewed_at
+RETURNING coalesce((SELECT before.renewed_at FROM duties before WHERE before.name = @name), @now)::timestamptz AS previous;
+
+-- name: DutyLeave :exec
+UPDATE duties SET until = renewed_at WHERE holder = @holder;

@@ -1,0 +1,162 @@
+-- A repeat is a real write, so it waits for a synchronous standby like the
+-- first delivery did. xmax is 0 only on a row that this statement inserted.
+-- name: EventHold :many
+WITH arrived AS (
+    SELECT unnest(@source_ids::int[]) AS source_id, unnest(@keys::text[]) AS event_key,
+           unnest(@origins::text[]) AS origin,
+           unnest(@received_ats::timestamptz[]) AS received_at, unnest(@deliveries::int[]) AS deliveries,
+           unnest(@heads::bytea[]) AS head, unnest(@bodies::bytea[]) AS body
+), held AS (
+    INSERT INTO events (source_id, event_key, origin, received_at, deliveries, head, body)
+    SELECT a.source_id, a.event_key, a.origin, a.received_at, a.deliveries, a.head, coalesce(a.body, '')
+    FROM arrived a
+    ON CONFLICT (source_id, event_key) DO UPDATE SET deliveries = events.deliveries + excluded.deliveries
+    WHERE excluded.origin = 'webhook'
+    RETURNING id, source_id, event_key, origin, received_at, octet_length(body) AS size, xmax = 0 AS is_new
+), queued AS (
+    INSERT INTO pending (event_id, lane, queued_at, ready_at, size)
+    SELECT h.id, CASE WHEN h.origin IN ('webhook', 'poll') THEN 0 ELSE 1 END, h.received_at, 'epoch', h.size
+    FROM held h WHERE h.is_new
+)
+SELECT source_id, event_key FROM held WHERE is_new;
+
+-- MATERIALIZED, or the planner may run the locking query twice and claim more
+-- than the limit. An event whose lease ran out twice may be what kills workers,
+-- so it is claimed alone and takes no neighbour's attempts with it.
+-- name: ClaimTake :many
+WITH locked AS MATERIALIZED (
+    SELECT p.event_id, p.size, p.leased AND p.attempts >= 2 AS suspect
+    FROM pending p
+    WHERE p.lane = @lane AND p.ready_at <= @now
+    ORDER BY p.event_id
+    LIMIT @max_events::int
+    FOR UPDATE SKIP LOCKED
+), measured AS (
+    SELECT event_id, row_number() OVER w AS place, sum(size) OVER w AS bytes, bool_or(suspect) OVER w AS suspect
+    FROM locked WINDOW w AS (ORDER BY event_id)
+), claimed AS (
+    UPDATE pending p
+    SET attempts = p.attempts + 1, claim = p.claim + 1, leased = true, ready_at = @until
+    WHERE p.event_id = ANY (ARRAY(
+        SELECT m.event_id FROM measured m WHERE m.place = 1 OR (m.bytes <= @max_bytes::bigint AND NOT m.suspect)))
+    RETURNING p.event_id, p.attempts, p.claim
+)
+SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, s.provider, c.attempts, c.claim
+FROM claimed c
+JOIN events e ON e.id = c.event_id
+JOIN sources s ON s.id = e.source_id
+ORDER BY e.id;
+
+-- name: ClaimFinish :many
+WITH finished AS (
+    DELETE FROM pending p
+    WHERE p.event_id = ANY (@event_ids::bigint[])
+      AND p.claim = (@claims::int[])[array_position(@event_ids::bigint[], p.event_id)]
+    RETURNING p.event_id, p.attempts, p.last_error
+), remembered AS (
+    UPDATE events e SET attempts = f.attempts, last_error = f.last_error
+    FROM finished f WHERE e.id = f.event_id AND f.attempts > 1
+)
+SELECT event_id FROM finished;
+
+-- name: ClaimFail :exec
+UPDATE pending
+SET lane = @lane, attempts = @attempts, ready_at = @ready_at, leased = false, last_error = @last_error::text
+WHERE event_id = @event_id AND claim = @claim;
+
+-- The attempt comes back even if another worker has the event by now; only the
+-- lease is left to that worker.
+-- name: ClaimRelease :exec
+UPDATE pending p
+SET attempts = greatest(p.attempts - 1, 0),
+    leased   = p.leased AND p.claim <> mine.claim,
+    ready_at = CASE WHEN p.claim = mine.claim THEN @now ELSE p.ready_at END
+FROM (SELECT unnest(@event_ids::bigint[]) AS event_id, unnest(@claims::int[]) AS claim) mine
+WHERE p.event_id = mine.event_id AND p.lane <> 2 AND (p.leased OR p.claim <> mine.claim);
+
+-- name: EventNewestID :one
+SELECT coalesce(max(id), 0)::bigint FROM events;
+
+-- name: EventReplay :execrows
+INSERT INTO pending (event_id, lane, queued_at, ready_at, size)
+SELECT e.id, 1, @now, 'epoch', octet_length(e.body)
+FROM events e
+WHERE e.id > @after_id AND e.id <= @up_to_id AND e.received_at >= @since
+  AND (@source_id::int = 0 OR e.source_id = @source_id)
+  AND (NOT @dead_only::boolean OR EXISTS (SELECT FROM pending p WHERE p.event_id = e.id AND p.lane = 2))
+ON CONFLICT (event_id) DO UPDATE
+SET lane = 1, queued_at = excluded.queued_at, ready_at = excluded.ready_at, attempts = 0
+WHERE pending.lane = 2;
+
+-- name: PendingMeasure :one
+SELECT count(*) FILTER (WHERE lane <> 2) AS depth,
+       count(*) FILTER (WHERE lane = 0 AND last_error IS NULL) AS live_depth,
+       coalesce(min(queued_at) FILTER (WHERE lane = 0 AND last_error IS NULL), '0001-01-01Z')::timestamptz AS oldest_at,
+       count(*) FILTER (WHERE lane = 2) AS dead
+FROM pending;
+
+-- name: PendingBulkUntried :one
+SELECT EXISTS (SELECT FROM pending WHERE lane = 1 AND (attempts = 0 OR leased));
+
+-- name: EventCount :one
+SELECT count(*) FROM events;
+
+-- name: EventIDs :many
+SELECT newest.id
+FROM sources s, unnest(@origins::text[]) AS o (origin), LATERAL (
+    SELECT e.id FROM events e
+    WHERE e.source_id = s.id AND e.origin = o.origin AND e.id < @before_id
+    ORDER BY e.id DESC LIMIT @max_rows::int
+) newest
+WHERE @source_id::int = 0 OR s.id = @source_id
+ORDER BY newest.id DESC LIMIT @max_rows::int;
+
+-- name: EventDeadIDs :many
+SELECT p.event_id FROM pending p JOIN events e ON e.id = p.event_id
+WHERE p.lane = 2 AND p.event_id < @before_id AND (@source_id::int = 0 OR e.source_id = @source_id)
+ORDER BY p.event_id DESC LIMIT @max_rows::int;
+
+-- name: EventDescribe :many
+SELECT e.id, s.name AS source, e.event_key, e.origin, e.received_at, e.deliveries,
+       (CASE WHEN p.event_id IS NULL THEN 'done' WHEN p.lane = 2 THEN 'dead' ELSE 'pending' END)::text AS state,
+       coalesce(p.attempts, e.attempts)::int AS attempts,
+       coalesce(p.last_error, e.last_error, '')::text AS last_error
+FROM events e
+JOIN sources s ON s.id = e.source_id
+LEFT JOIN pending p ON p.event_id = e.id
+WHERE e.id = ANY (@ids::bigint[])
+ORDER BY e.id DESC;
+
+-- name: EventGet :one
+SELECT id, source_id, event_key, origin, received_at, head, body FROM events WHERE id = $1;
+
+-- name: TrafficAdd :exec
+INSERT INTO traffic AS t (source_id, minute, accepted, repeated, rejected, refused, replies, last_rejection)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+ON CONFLICT (source_id, minute) DO UPDATE SET
+    accepted = t.accepted + excluded.accepted,
+    repeated = t.repeated + excluded.repeated,
+    rejected = t.rejected + excluded.rejected,
+    refused  = t.refused + excluded.refused,
+    replies  = ARRAY(SELECT t.replies[i] + excluded.replies[i] FROM generate_subscripts(t.replies, 1) AS i ORDER BY i),
+    last_rejection = coalesce(nullif(excluded.last_rejection, ''), t.last_rejection);
+
+-- name: TrafficBySource :many
+SELECT s.id AS source_id,
+       coalesce(sum(t.accepted), 0)::bigint AS accepted, coalesce(sum(t.repeated), 0)::bigint AS repeated,
+       coalesce(sum(t.rejected), 0)::bigint AS rejected, coalesce(sum(t.refused), 0)::bigint AS refused,
+       coalesce((array_agg(t.last_rejection ORDER BY t.minute DESC) FILTER (WHERE t.rejected > 0))[1], '')::text AS last_rejection,
+       ARRAY(SELECT sum(r.replies[i]) FROM traffic r, generate_subscripts(r.replies, 1) AS i
+             WHERE r.source_id = s.id AND r.minute >= @since GROUP BY i ORDER BY i)::bigint[] AS replies,
+       coalesce((SELECT e.received_at FROM events e WHERE e.source_id = s.id AND e.origin = 'webhook'
+                 ORDER BY e.id DESC LIMIT 1), '0001-01-01Z')::timestamptz AS last_event_at
+FROM sources s
+LEFT JOIN traffic t ON t.source_id = s.id AND t.minute >= @since
+WHERE s.removed_at IS NULL
+GROUP BY s.id;
+
+-- name: TrafficPrune :exec
+DELETE FROM traffic WHERE minute < @before;
+
+-- name: WriteProbe :exec
+UPDATE settings SET revision = revision;

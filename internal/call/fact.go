@@ -1,0 +1,103 @@
+package call
+
+import "time"
+
+// Kind is what a fact says happened to a leg.
+type Kind string
+
+// The kinds of fact. Their values are stored, so they never change.
+const (
+	// Began: the leg existed by then.
+	Began Kind = "began"
+	// Ringing: a phone is being rung, or the caller is waiting in a queue or for the line to be picked up.
+	Ringing Kind = "ringing"
+	// PickedUp: someone or something answered. It counts as a person unless other evidence says no.
+	PickedUp Kind = "picked_up"
+	// Connected: a person took the call.
+	Connected Kind = "connected"
+	// Screened: what picked up was a machine, or was never put through.
+	Screened Kind = "screened"
+	// Ended: the leg is over.
+	Ended Kind = "ended"
+	// Released: the conversation under way at that time is over, whichever leg had it.
+	Released Kind = "released"
+	// Message: the caller was sent to voicemail.
+	Message Kind = "message"
+	// NotACall: this id is a fax, or a part of another call.
+	NotACall Kind = "not_a_call"
+)
+
+// Role is the part that a leg plays.
+type Role string
+
+// The roles of a leg.
+const (
+	Caller Role = "caller" // whoever placed the call
+	Phone  Role = "phone"  // a phone rung on the caller's behalf
+	Queue  Role = "queue"  // a stay in a queue
+)
+
+// Cause says why a leg ended without an answer. Empty proves nothing either way.
+type Cause string
+
+// The causes.
+const (
+	HungUp  Cause = "hung_up"  // the caller hung up while on this leg
+	CutOff  Cause = "cut_off"  // it stopped ringing, and we are not told who stopped it
+	RangOut Cause = "rang_out" // it gave up while the caller held on
+	Refused Cause = "refused"  // busy, full, rejected or failed
+)
+
+// Fact is one thing that an event says about a call. Facts are stored as JSON
+// under these names, and outlive the bodies they came from.
+type Fact struct {
+	// Call is the provider's id of the call.
+	Call string `json:"call"`
+	Kind Kind   `json:"kind"`
+	Leg  string `json:"leg,omitempty"`
+	Role Role   `json:"role,omitempty"`
+
+	// At is when it happened; zero when nothing tells.
+	At time.Time `json:"at,omitzero"`
+	// Guessed marks an At that is only our time of receipt. It may place things
+	// in time, but never decides an outcome.
+	Guessed bool `json:"guessed,omitempty"`
+	// Waited is how many seconds the leg had been waiting when it happened.
+	Waited *int32 `json:"waited,omitempty"`
+	// Lasted is how many seconds an ended leg was connected.
+	Lasted *int32 `json:"lasted,omitempty"`
+
+	Cause    Cause `json:"cause,omitempty"`
+	Inferred bool  `json:"inferred,omitempty"` // a Connected that rests on indirect evidence
+	// Trunk marks a call handed to the practice's own phone system, whose pick-up proves no person.
+	Trunk bool `json:"trunk,omitempty"`
+
+	// Direction is the whole call's, where the event tells it.
+	Direction Direction `json:"direction,omitempty"`
+	From      string    `json:"from,omitempty"`
+	To        string    `json:"to,omitempty"`
+	Agent     string    `json:"agent,omitempty"`
+	QueueID   string    `json:"queue_id,omitempty"`
+	QueueName string    `json:"queue_name,omitempty"`
+
+	// The worker fills these in from the event.
+	SourceID int32     `json:"source"`
+	Seen     time.Time `json:"seen"`
+}
+
+// Seconds is for filling in Waited and Lasted.
+func Seconds(n int32) *int32 { return &n }
+
+// exact returns At if the provider stated it.
+func (f Fact) exact() time.Time {
+	if f.Guessed {
+		return time.Time{}
+	}
+	return f.At
+}
+
+// MidCall reports whether the fact was sent while its call was going on, which
+// shows that the source can feed a live board.
+func (f Fact) MidCall() bool {
+	return f.Kind == Ringing || f.Kind == PickedUp
+}

@@ -1,0 +1,72 @@
+package practice
+
+import (
+	"fmt"
+	"time"
+)
+
+// Date is a day on the calendar, in no zone. The zero value means no date.
+type Date struct {
+	Year  int
+	Month time.Month
+	Day   int
+}
+
+// ParseDate reads a date written as 2026-03-02.
+func ParseDate(text string) (Date, error) {
+	t, err := time.Parse(time.DateOnly, text)
+	if err != nil {
+		return Date{}, fmt.Errorf("%q is not a date; write it as YYYY-MM-DD", text)
+	}
+	return DateOf(t), nil
+}
+
+// DateOf returns the date that t has in its own zone.
+func DateOf(t time.Time) Date {
+	year, month, day := t.Date()
+	return Date{year, month, day}
+}
+
+// IsZero reports whether d is no date.
+func (d Date) IsZero() bool { return d == Date{} }
+
+// String writes the date as 2026-03-02, and no date as nothing.
+func (d Date) String() string {
+	if d.IsZero() {
+		return ""
+	}
+	return d.Start(time.UTC).Format(time.DateOnly)
+}
+
+// AddDays moves along the calendar.
+func (d Date) AddDays(n int) Date { return DateOf(d.Start(time.UTC).AddDate(0, 0, n)) }
+
+// After reports whether d is later than other.
+func (d Date) After(other Date) bool { return d.Start(time.UTC).After(other.Start(time.UTC)) }
+
+// Weekday returns the day of the week.
+func (d Date) Weekday() time.Weekday { return d.Start(time.UTC).Weekday() }
+
+// Start returns the first instant of the day in a zone.
+func (d Date) Start(zone *time.Location) time.Time { return d.at(0, zone) }
+
+// at returns the instant at which the wall clock first reads that many minutes
+// past midnight, or jumps over that reading.
+func (d Date) at(minutes int, zone *time.Location) time.Time {
+	t := time.Date(d.Year, d.Month, d.Day, 0, minutes, 0, 0, zone)
+	wanted := time.Date(d.Year, d.Month, d.Day, 0, minutes, 0, 0, time.UTC)
+	_, offset := t.Zone()
+	start, end := t.ZoneBounds()
+	switch shown := t.Add(time.Duration(offset) * time.Second); {
+	case shown.Before(wanted):
+		return end
+	case shown.After(wanted):
+		return start
+	}
+	// In a repeated hour time.Date may have picked the second pass.
+	_, before := start.Add(-time.Second).In(zone).Zone()
+	if first := wanted.Add(-time.Duration(before) * time.Second); !start.IsZero() && first.Before(start) {
+		return first.In(zone)
+	}
+	return t
+}

@@ -1,0 +1,181 @@
+package practice
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"callvault/internal/call"
+	"callvault/internal/store"
+)
+
+// Directory is the practice as of one revision. It never changes once loaded.
+type Directory struct {
+	Revision int64
+
+	sites       []Site // by name
+	byID        map[int32]Site
+	bySlug      map[string]Site
+	mappings    map[call.Place][]mapping // oldest first
+	places      map[int32][]call.Place   // each site's present mappings, in the order added
+	sourceSites map[int32][]int32
+}
+
+type mapping struct {
+	since  time.Time
+	siteID int32
+}
+
+// Load reads the directory from the database.
+func Load(ctx context.Context, q *store.Queries) (*Directory, error) {
+	// Read first: if a change slips in below, the revision is behind and the next check loads again.
+	revision, err := q.RevisionGet(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read the settings revision: %w", err)
+	}
+	d := &Directory{
+		Revision: revision, byID: map[int32]Site{}, bySlug: map[string]Site{},
+		mappings: map[call.Place][]mapping{}, places: map[int32][]call.Place{}, sourceSites: map[int32][]int32{},
+	}
+	sites, err := q.SiteList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read sites: %w", err)
+	}
+	for _, row := range sites {
+		site, err := siteFromRow(row)
+		if err != nil {
+			return nil, fmt.Errorf("read site %s: %w", row.Slug, err)
+		}
+		d.sites = append(d.sites, site)
+		d.byID[site.ID], d.bySlug[site.Slug] = site, site
+	}
+	mappings, err := q.MappingList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read mappings: %w", err)
+	}
+	for _, row := range mappings {
+		place := call.Place{Kind: call.PlaceKind(row.Kind), Value: row.Value}
+		d.mappings[place] = append(d.mappings[place], mapping{row.Since, row.SiteID})
+	}
+	for _, row := range mappings {
+		place := call.Place{Kind: call.PlaceKind(row.Kind), Value: row.Value}
+		if d.latest(place).since.Equal(row.Since) {
+			d.places[row.SiteID] = append(d.places[row.SiteID], place)
+		}
+	}
+	served, err := q.SourceSiteList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read the sources' sites: %w", err)
+	}
+	for _, row := range served {
+		d.sourceSites[row.SourceID] = append(d.sourceSites[row.SourceID], row.SiteID)
+	}
+	return d, nil
+}
+
+func siteFromRow(row store.Site) (Site, error) {
+	zone, err := ParseZone(row.Zone)
+	if err != nil {
+		return Site{}, err
+	}
+	hours, err := ParseHours(row.Hours)
+	return Site{
+		ID: row.ID, Slug: row.Slug, Name: row.Name, Zone: zone, Hours: hours,
+		TargetS: row.TargetS, ShortS: row.ShortS, CreatedAt: row.CreatedAt,
+	}, err
+}
+
+// Sites lists the sites by name. Callers must not change the slice.
+func (d *Directory) Sites() []Site { return d.sites }
+
+// Site finds a site by id. An id that it does not know gives Unassigned.
+func (d *Directory) Site(id int32) Site {
+	if site, ok := d.byID[id]; ok {
+		return site
+	}
+	return d.Unassigned()
+}
+
+// SiteBySlug finds a site by its short name.
+func (d *Directory) SiteBySlug(slug string) (Site, bool) {
+	site, ok := d.bySlug[slug]
+	return site, ok
+}
+
+// SiteIDs turns short names into ids.
+func (d *Directory) SiteIDs(slugs []string) ([]int32, error) {
+	ids := make([]int32, 0, len(slugs))
+	for _, slug := range slugs {
+		site, ok := d.bySlug[slug]
+		if !ok {
+			return nil, errNoSite(slug)
+		}
+		ids = append(ids, site.ID)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids), nil
+}
+
+// Unassigned stands in for the site of calls that nothing places. It has no
+// slug, and borrows the first site's zone so that "today" means the same there.
+func (d *Directory) Unassigned() Site {
+	site := Site{ID: call.Unassigned, Name: "Unassigned", Zone: time.UTC, TargetS: TargetDefault, ShortS: ShortDefault}
+	if len(d.sites) > 0 {
+		site.Zone = d.sites[0].Zone
+	}
+	return site
+}
+
+// InScope lists the sites that a scope allows, with Unassigned last if it allows all.
+func (d *Directory) InScope(scope Scope) []Site {
+	var sites []Site
+	for _, site := range d.sites {
+		if scope.Allows(site.ID) {
+			sites = append(sites, site)
+		}
+	}
+	if scope.All {
+		sites = append(sites, d.Unassigned())
+	}
+	return sites
+}
+
+// Mapped lists a site's present numbers, queues or extensions, in the order added.
+func (d *Directory) Mapped(siteID int32, kind call.PlaceKind) []string {
+	var values []string
+	for _, place := range d.places[siteID] {
+		if place.Kind == kind {
+			values = append(values, place.Value)
+		}
+	}
+	return values
+}
+
+// latest returns a place's present mapping, which is zero if it never had one.
+func (d *Directory) latest(p call.Place) mapping {
+	if history := d.mappings[p]; len(history) > 0 {
+		return history[len(history)-1]
+	}
+	return mapping{}
+}
+
+// SourceSites lists the sites that a source was said to serve.
+func (d *Directory) SourceSites(sourceID int32) []int32 { return d.sourceSites[sourceID] }
+
+// SiteOf implements call.SiteFinder.
+func (d *Directory) SiteOf(p call.Place, at time.Time) int32 {
+	if p.Kind == call.PlaceSite {
+		return d.bySlug[p.Value].ID
+	}
+	for _, m := range slices.Backward(d.mappings[p]) {
+		if !m.since.After(at) {
+			return m.siteID
+		}
+	}
+	return call.Unassigned
+}
+
+func errNoSite(slug string) error {
+	return fmt.Errorf(`there is no site %q; "callvault site list" shows them`, slug)
+}

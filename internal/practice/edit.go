@@ -1,0 +1,187 @@
+package practice
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"callvault/internal/call"
+	"callvault/internal/phone"
+	"callvault/internal/store"
+)
+
+// Editor changes the practice inside one transaction. Calls whose site may have
+// changed are queued to be folded again.
+type Editor struct {
+	q *store.Queries
+	// Before is the directory as it stood when the edit began.
+	Before *Directory
+}
+
+// Edit runs change in a transaction. Workers pause for its length, so none can
+// write a call from the old mapping after the edit has looked for such calls.
+func Edit(ctx context.Context, pool *pgxpool.Pool, change func(*Editor) error) error {
+	return store.InTx(ctx, pool, func(q *store.Queries) error {
+		if err := q.RevisionRaise(ctx); err != nil {
+			return fmt.Errorf("lock the settings: %w", err)
+		}
+		before, err := Load(ctx, q)
+		if err != nil {
+			return err
+		}
+		return change(&Editor{q: q, Before: before})
+	})
+}
+
+// Queries gives the edit's transaction to changes that other packages own.
+func (e *Editor) Queries() *store.Queries { return e.q }
+
+var slugForm = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$`)
+
+// CheckSlug reports whether a short name is safe in a URL and on a command line.
+func CheckSlug(slug string) error {
+	if !slugForm.MatchString(slug) {
+		return fmt.Errorf("%q cannot be a short name; use up to 40 letters, digits, - and _", slug)
+	}
+	return nil
+}
+
+func checkLabel(what, text string) error {
+	if strings.TrimSpace(text) == "" || !utf8.ValidString(text) || utf8.RuneCountInString(text) > 100 || strings.ContainsFunc(text, unicode.IsControl) {
+		return fmt.Errorf("%q cannot be %s; use one line of 1 to 100 characters", text, what)
+	}
+	return nil
+}
+
+func (s Site) check() error {
+	if s.TargetS < 1 || s.ShortS < 0 {
+		return errors.New("the target must be at least 1 second, and the short-abandon limit at least 0")
+	}
+	if err := CheckSlug(s.Slug); err != nil {
+		return err
+	}
+	return checkLabel("a site's name", s.Name)
+}
+
+// AddSite stores a new site and returns its id.
+func (e *Editor) AddSite(ctx context.Context, s Site) (int32, error) {
+	if err := s.check(); err != nil {
+		return 0, err
+	}
+	id, err := e.q.SiteAdd(ctx, store.SiteAddParams{
+		Slug: s.Slug, Name: s.Name, Zone: s.Zone.String(), Hours: s.Hours.String(),
+		TargetS: s.TargetS, ShortS: s.ShortS, CreatedAt: s.CreatedAt,
+	})
+	if store.IsUniqueViolation(err) {
+		return 0, fmt.Errorf(`site %q exists already; "callvault site change" edits it`, s.Slug)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("add site: %w", err)
+	}
+	return id, nil
+}
+
+// Site finds the site to edit.
+func (e *Editor) Site(slug string) (Site, error) {
+	site, ok := e.Before.SiteBySlug(slug)
+	if !ok {
+		return Site{}, errNoSite(slug)
+	}
+	return site, nil
+}
+
+// ChangeSite stores a site's name, zone, hours and targets.
+func (e *Editor) ChangeSite(ctx context.Context, s Site) error {
+	if err := s.check(); err != nil {
+		return err
+	}
+	err := e.q.SiteChange(ctx, store.SiteChangeParams{
+		ID: s.ID, Name: s.Name, Zone: s.Zone.String(), Hours: s.Hours.String(), TargetS: s.TargetS, ShortS: s.ShortS,
+	})
+	if err != nil {
+		return fmt.Errorf("change site: %w", err)
+	}
+	return nil
+}
+
+// RemoveSite deletes a site. Its calls stay, under whatever else places them.
+func (e *Editor) RemoveSite(ctx context.Context, id int32) error {
+	if err := e.q.SiteRemove(ctx, id); err != nil {
+		return fmt.Errorf("remove site: %w", err)
+	}
+	return nil
+}
+
+// ParsePlace checks a number, queue or extension as an admin typed it.
+func ParsePlace(kind call.PlaceKind, text string) (call.Place, error) {
+	p := call.Place{Kind: kind, Value: strings.TrimSpace(text)}
+	if kind == call.PlaceNumber {
+		p.Value = phone.Address(text)
+		if !phone.IsNumber(p.Value) && !strings.Contains(p.Value, ":") {
+			return p, fmt.Errorf("%q is not a full phone number; write it with its country code, like +12025550100, or as a sip: or client: address", text)
+		}
+	}
+	return p, checkLabel("a "+string(kind), p.Value)
+}
+
+// Map gives a place to a site. A place that no site has takes its unassigned
+// calls along. One that another site has moves only from since, which the admin
+// must choose, since it rewrites both sites' history.
+func (e *Editor) Map(ctx context.Context, siteID int32, p call.Place, since *time.Time) error {
+	last := e.Before.latest(p)
+	switch {
+	case since != nil:
+		return e.setMapping(ctx, p, *since, siteID)
+	case last.siteID == siteID:
+		return nil
+	case last.siteID != call.Unassigned:
+		return fmt.Errorf("%s %s belongs to site %s; to move it, add --since with the date from which its calls move, or --since now",
+			p.Kind, p.Value, e.Before.Site(last.siteID).Slug)
+	}
+	return e.setMapping(ctx, p, last.since, siteID)
+}
+
+// Unmap takes a place from a site. Calls before since stay where they are.
+func (e *Editor) Unmap(ctx context.Context, siteID int32, p call.Place, since time.Time) error {
+	if e.Before.latest(p).siteID != siteID {
+		return fmt.Errorf(`%s %s does not belong to site %s; "callvault site list" shows what does`, p.Kind, p.Value, e.Before.Site(siteID).Slug)
+	}
+	return e.setMapping(ctx, p, since, call.Unassigned)
+}
+
+func (e *Editor) setMapping(ctx context.Context, p call.Place, since time.Time, siteID int32) error {
+	err := e.q.MappingSet(ctx, store.MappingSetParams{Kind: string(p.Kind), Value: p.Value, Since: since, SiteID: siteID})
+	if err != nil {
+		return fmt.Errorf("map %s: %w", p.Kind, err)
+	}
+	if err := e.q.RefoldByPlace(ctx, store.RefoldByPlaceParams{Place: p.String(), Since: since}); err != nil {
+		return fmt.Errorf("find the calls of %s: %w", p.Kind, err)
+	}
+	return nil
+}
+
+// SetSourceSites says which sites a source serves. Its only site takes the calls
+// that nothing else places; calls that an earlier only site took stay there.
+func (e *Editor) SetSourceSites(ctx context.Context, sourceID int32, siteIDs []int32, now time.Time) error {
+	if err := e.q.SourceSitesSet(ctx, store.SourceSitesSetParams{SourceID: sourceID, SiteIds: siteIDs}); err != nil {
+		return fmt.Errorf("set the source's sites: %w", err)
+	}
+	only, p := call.Unassigned, call.SourcePlace(sourceID)
+	if len(siteIDs) == 1 {
+		only = siteIDs[0]
+	}
+	switch last := e.Before.latest(p); last.siteID {
+	case only:
+		return nil
+	case call.Unassigned:
+		return e.setMapping(ctx, p, last.since, only)
+	}
+	return e.setMapping(ctx, p, now, only)
+}

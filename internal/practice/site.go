@@ -1,0 +1,84 @@
+// Package practice holds the sites, their opening hours, and the mapping from
+// numbers, queues and extensions to sites.
+package practice
+
+import (
+	"fmt"
+	"iter"
+	"time"
+)
+
+// What a site aims for unless it is told otherwise, in seconds.
+const (
+	TargetDefault = 60
+	ShortDefault  = 5
+)
+
+// Site is one place that takes calls.
+type Site struct {
+	ID        int32
+	Slug      string // its name in commands, URLs and the API; never changes
+	Name      string
+	Zone      *time.Location
+	Hours     Hours
+	TargetS   int32 // a call answered within this many seconds meets the service level
+	ShortS    int32 // a caller who hangs up sooner is left out of the service level
+	CreatedAt time.Time
+}
+
+// Period is a stretch of time that includes From and excludes To.
+type Period struct{ From, To time.Time }
+
+// OpenAt reports whether the site is open at t.
+func (s Site) OpenAt(t time.Time) bool {
+	for range s.Openings(t, t.Add(time.Nanosecond)) {
+		return true
+	}
+	return false
+}
+
+// Openings yields, in order, the parts of [from, to) in which the site is open.
+func (s Site) Openings(from, to time.Time) iter.Seq[Period] {
+	return func(yield func(Period) bool) {
+		for day := s.Day(from); day.Start(s.Zone).Before(to); day = day.AddDays(1) {
+			for _, open := range s.Hours.week[day.Weekday()] {
+				p := Period{day.at(open.from, s.Zone), day.at(open.to, s.Zone)}
+				if p.From.Before(from) {
+					p.From = from
+				}
+				if p.To.After(to) {
+					p.To = to
+				}
+				if p.From.Before(p.To) && !yield(p) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// OpenFor returns the moment at which the site had been open for d in all since
+// from. It reports false if that had not happened by now.
+func (s Site) OpenFor(d time.Duration, from, now time.Time) (time.Time, bool) {
+	for p := range s.Openings(from, now) {
+		length := p.To.Sub(p.From)
+		if length >= d {
+			return p.From.Add(d), true
+		}
+		d -= length
+	}
+	return time.Time{}, false
+}
+
+// Day returns the site's calendar date at t.
+func (s Site) Day(t time.Time) Date { return DateOf(t.In(s.Zone)) }
+
+// ParseZone loads an IANA time zone.
+func ParseZone(name string) (*time.Location, error) {
+	zone, err := time.LoadLocation(name)
+	// "Local" and "" would mean something else on every machine.
+	if err != nil || name == "" || name == "Local" {
+		return nil, fmt.Errorf("%q is not a time zone; use a name such as America/New_York or Europe/London", name)
+	}
+	return zone, nil
+}

@@ -1,0 +1,162 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"callvault/internal/call"
+	"callvault/internal/practice"
+	"callvault/internal/store"
+)
+
+// bandEdges are the seconds at which the second, third and fourth wait bands begin.
+var bandEdges = []int32{60, 120, 300}
+
+// BandNames label the wait bands.
+var BandNames = [4]string{"Under 1 min", "1 to 2 min", "2 to 5 min", "5 min or more"}
+
+// Figures counts inbound calls. It holds only sums, so figures for several sites
+// or periods add up, and rates are worked out last.
+type Figures struct {
+	InProgress, Answered, Abandoned, Voicemail, Missed, Menu, Unknown int64
+
+	AnsweredBands, AbandonedBands [4]int64
+	// WaitUnknown counts offered calls whose wait the source could not tell. They
+	// are left out of the service level, the mean wait and the bands.
+	WaitUnknown int64
+
+	inTarget, shortAbandons int64
+	waits, waitSum          int64
+	talks, talkSum          int64
+}
+
+// Inbound is the six outcomes and the calls in progress.
+func (f Figures) Inbound() int64 { return f.Offered() + f.Menu + f.Unknown + f.InProgress }
+
+// Offered is the calls known to have wanted a person.
+func (f Figures) Offered() int64 { return f.Answered + f.Abandoned + f.Voicemail + f.Missed }
+
+// ServiceLevel runs from 0 to 1. Like the other rates and means, it is nil when there is nothing to divide by.
+func (f Figures) ServiceLevel() *float64 {
+	return ratio(f.inTarget, f.Offered()-f.WaitUnknown-f.shortAbandons)
+}
+
+// AbandonRate runs from 0 to 1.
+func (f Figures) AbandonRate() *float64 { return ratio(f.Abandoned, f.Offered()) }
+
+// MeanWaitS is the mean wait of answered calls.
+func (f Figures) MeanWaitS() *float64 { return ratio(f.waitSum, f.waits) }
+
+// MeanTalkS is the mean length of answered calls' conversations.
+func (f Figures) MeanTalkS() *float64 { return ratio(f.talkSum, f.talks) }
+
+func ratio(part, whole int64) *float64 {
+	if whole == 0 {
+		return nil
+	}
+	return new(float64(part) / float64(whole))
+}
+
+// Definition is how a page explains a figure.
+type Definition struct{ Name, Text string }
+
+// Definitions explains the methods of Figures.
+var Definitions = []Definition{
+	{"Inbound", "Every call to the practice: the six outcomes, plus calls still in progress."},
+	{"Offered", "Calls that reached a queue or a phone: answered, abandoned, voicemail and missed."},
+	{"Wait", "From joining a queue or the first phone ringing, until someone answers or the caller or the queue gives up. Time in a menu is not counted."},
+	{"Service level", "Calls answered within the site's target, as a share of offered calls. Callers who hung up almost at once are left out, and so are calls whose wait is not known."},
+	{"Abandon rate", "Callers who hung up while waiting, as a share of offered calls."},
+	{"Mean wait", "The average wait of answered calls."},
+}
+
+func (f *Figures) add(row store.CallsTallyRow) {
+	waitKnown := row.Band >= 0
+	switch call.Outcome(row.Outcome) {
+	case call.Answered:
+		f.Answered += row.Calls
+		f.talks += row.Talks
+		f.talkSum += row.TalkSum
+		if waitKnown {
+			f.AnsweredBands[row.Band] += row.Calls
+			f.inTarget += row.InTarget
+			f.waits += row.Calls
+			f.waitSum += row.WaitSum
+		}
+	case call.Abandoned:
+		f.Abandoned += row.Calls
+		if waitKnown {
+			f.AbandonedBands[row.Band] += row.Calls
+			f.shortAbandons += row.Short
+		}
+	case call.Voicemail:
+		f.Voicemail += row.Calls
+	case call.Missed:
+		f.Missed += row.Calls
+	case call.Menu:
+		f.Menu += row.Calls
+		return
+	case call.Unknown:
+		f.Unknown += row.Calls
+		return
+	default:
+		f.InProgress += row.Calls
+		return
+	}
+	if !waitKnown {
+		f.WaitUnknown += row.Calls
+	}
+}
+
+// Figures sums the inbound calls in a range.
+func (r *Reader) Figures(ctx context.Context, in Range) (Figures, error) {
+	rows, err := r.tally(ctx, in, 0, r.now())
+	var f Figures
+	for _, row := range rows {
+		f.add(row)
+	}
+	return f, err
+}
+
+// Day is one site's present day so far.
+type Day struct {
+	Figures
+	// HalfHours counts inbound calls in each half hour from the day's start until now.
+	HalfHours []int64
+}
+
+// Today returns each site's present day, by site id.
+func (r *Reader) Today(ctx context.Context, sites []practice.Site) (map[int32]Day, error) {
+	const slot = 30 * time.Minute
+	now := r.now()
+	rows, err := r.tally(ctx, Range{Sites: sites, TodayOnly: true}, slot, now)
+	if err != nil {
+		return nil, err
+	}
+	days := make(map[int32]Day, len(sites))
+	for _, site := range sites {
+		days[site.ID] = Day{HalfHours: make([]int64, now.Sub(site.Day(now).Start(site.Zone))/slot+1)}
+	}
+	for _, row := range rows {
+		day := days[row.SiteID]
+		day.add(row)
+		// A provider's clock may run a little ahead of ours.
+		day.HalfHours[min(int(row.Slot), len(day.HalfHours)-1)] += row.Calls
+		days[row.SiteID] = day
+	}
+	return days, nil
+}
+
+func (r *Reader) tally(ctx context.Context, in Range, slot time.Duration, now time.Time) ([]store.CallsTallyRow, error) {
+	params := store.CallsTallyParams{Now: now, SlotS: int32(slot / time.Second), BandEdges: bandEdges}
+	params.SiteIds, params.Froms, params.Tos = in.bounds(now)
+	for _, site := range in.Sites {
+		params.Targets, params.Shorts = append(params.Targets, site.TargetS), append(params.Shorts, site.ShortS)
+	}
+	rows, err := r.q.CallsTally(ctx, params)
+	if err != nil {
+		return nil, fmt.Errorf("count calls: %w", err)
+	}
+	return rows, nil
+}

@@ -1,0 +1,73 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"callvault/internal/call"
+)
+
+// Coverage says how much of a site's present we can see.
+type Coverage int
+
+// The levels of coverage, from least to most.
+const (
+	NeverHeard   Coverage = iota // nothing has reported on the site yet
+	FinishedOnly                 // its calls are reported only once they end
+	Covered                      // calls are reported as they happen
+)
+
+// SiteLive is one site's present. Unless Coverage is Covered, its counts are
+// unknown and must not be shown as zero.
+type SiteLive struct {
+	Coverage Coverage
+	Waiting  []call.Call // inbound, longest wait first
+	Talking  []call.Call // inbound
+}
+
+// LongestWait is how long the first in line has waited, or zero if nobody waits.
+func (s SiteLive) LongestWait(now time.Time) time.Duration {
+	if len(s.Waiting) == 0 {
+		return 0
+	}
+	return max(now.Sub(s.Waiting[0].WaitingSince), 0)
+}
+
+// Live returns every site's present, by site id. A site that is missing has never been heard from.
+func (r *Reader) Live(ctx context.Context) (map[int32]SiteLive, error) {
+	now := r.now()
+	rows, err := r.q.CallsLive(ctx, now)
+	if err != nil {
+		return nil, fmt.Errorf("read live calls: %w", err)
+	}
+	feeds, err := r.q.FeedList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read feeds: %w", err)
+	}
+
+	sites := make(map[int32]SiteLive, len(feeds))
+	for _, feed := range feeds {
+		site := sites[feed.SiteID]
+		site.Coverage = max(site.Coverage, FinishedOnly)
+		if feed.LiveAt != nil {
+			site.Coverage = Covered
+		}
+		sites[feed.SiteID] = site
+	}
+	for _, row := range rows {
+		c := callFromRow(row, now)
+		if c.Direction != call.Inbound {
+			continue
+		}
+		site := sites[c.SiteID]
+		site.Coverage = Covered
+		if c.State == call.StateWaiting {
+			site.Waiting = append(site.Waiting, c)
+		} else {
+			site.Talking = append(site.Talking, c)
+		}
+		sites[c.SiteID] = site
+	}
+	return sites, nil
+}

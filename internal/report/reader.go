@@ -1,0 +1,86 @@
+// Package report reads calls back: who is waiting now, history, and figures.
+// Every screen and route gets its numbers here, so they cannot disagree.
+package report
+
+import (
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"callvault/internal/call"
+	"callvault/internal/practice"
+	"callvault/internal/store"
+)
+
+// Reader answers questions about calls.
+type Reader struct {
+	q   *store.Queries
+	now func() time.Time
+}
+
+// NewReader returns a reader on a pool that ingest does not use.
+func NewReader(pool *pgxpool.Pool, now func() time.Time) *Reader {
+	return &Reader{q: store.New(pool), now: now}
+}
+
+// Range is some sites and a stretch of each one's own days.
+type Range struct {
+	// Sites is all that the answer may draw on: the caller has applied its scope.
+	Sites []practice.Site
+	// From and To are inclusive. A zero date sets no bound.
+	From, To practice.Date
+	// TodayOnly narrows each site to its own present day as well.
+	TodayOnly bool
+}
+
+var (
+	earliest = time.Date(1, 1, 1, 0, 0, 0, 0, time.UTC)
+	latest   = time.Date(20000, 1, 1, 0, 0, 0, 0, time.UTC)
+)
+
+// Period returns the instants between which one site's calls are in the range.
+func (r Range) Period(site practice.Site, now time.Time) practice.Period {
+	from, to := r.From, r.To
+	if today := site.Day(now); r.TodayOnly {
+		if from.IsZero() || today.After(from) {
+			from = today
+		}
+		if to.IsZero() || to.After(today) {
+			to = today
+		}
+	}
+	p := practice.Period{From: earliest, To: latest}
+	if !from.IsZero() {
+		p.From = from.Start(site.Zone)
+	}
+	if !to.IsZero() {
+		p.To = to.AddDays(1).Start(site.Zone)
+	}
+	return p
+}
+
+func (r Range) bounds(now time.Time) (siteIDs []int32, froms, tos []time.Time) {
+	for _, site := range r.Sites {
+		p := r.Period(site, now)
+		siteIDs, froms, tos = append(siteIDs, site.ID), append(froms, p.From), append(tos, p.To)
+	}
+	return siteIDs, froms, tos
+}
+
+func callFromRow(row store.Call, now time.Time) call.Call {
+	return call.Call{
+		ID: row.ID, SourceID: row.SourceID, ProviderCallID: row.ProviderCallID, SiteID: row.SiteID, Queue: row.Queue,
+		Direction: call.Direction(row.Direction), From: row.FromNumber, To: row.ToNumber,
+		State: call.State(row.State), Outcome: call.Outcome(row.Outcome), Inferred: row.Inferred, Agent: row.Agent,
+		StartedAt: row.StartedAt, WaitingSince: orZero(row.WaitingSince), AnsweredAt: orZero(row.AnsweredAt),
+		EndedAt: orZero(row.EndedAt), ExpiresAt: orZero(row.ExpiresAt),
+		WaitS: row.WaitS, TalkS: row.TalkS, TotalS: row.TotalS, Settled: row.Settled, Recovered: row.Recovered,
+	}.AsOf(now)
+}
+
+func orZero(t *time.Time) time.Time {
+	if t == nil {
+		return time.Time{}
+	}
+	return *t
+}

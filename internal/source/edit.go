@@ -1,0 +1,124 @@
+package source
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"callvault/internal/practice"
+	"callvault/internal/provider"
+	"callvault/internal/secret"
+	"callvault/internal/store"
+)
+
+// Provider finds a provider by the name that an admin typed.
+func (r Registry) Provider(name string) (provider.Provider, error) {
+	p, ok := r.Providers[name]
+	if !ok {
+		return nil, fmt.Errorf("there is no provider %q; use one of %s", name, strings.Join(slices.Sorted(maps.Keys(r.Providers)), ", "))
+	}
+	return p, nil
+}
+
+// Add stores a new source and returns its id.
+func (r Registry) Add(ctx context.Context, e *practice.Editor, s Source) (int32, error) {
+	if err := practice.CheckSlug(s.Name); err != nil {
+		return 0, err
+	}
+	sealed, err := r.seal(ctx, e.Queries(), s)
+	if err != nil {
+		return 0, err
+	}
+	id, err := e.Queries().SourceAdd(ctx, store.SourceAddParams{
+		Name: s.Name, Provider: s.Provider.Info().Name, Sealed: sealed, CreatedAt: s.CreatedAt,
+	})
+	if store.IsUniqueViolation(err) {
+		return 0, fmt.Errorf(`source %q exists already; "callvault source change" edits it`, s.Name)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("add source: %w", err)
+	}
+	return id, nil
+}
+
+// Change stores a source's credentials.
+func (r Registry) Change(ctx context.Context, e *practice.Editor, s Source) error {
+	sealed, err := r.seal(ctx, e.Queries(), s)
+	if err != nil {
+		return err
+	}
+	if err := e.Queries().SourceSeal(ctx, store.SourceSealParams{ID: s.ID, Sealed: sealed}); err != nil {
+		return fmt.Errorf("change source: %w", err)
+	}
+	return nil
+}
+
+// Remove closes a source's URL and wipes its secrets. Its events and calls stay.
+func (r Registry) Remove(ctx context.Context, e *practice.Editor, id int32, now time.Time) error {
+	if err := e.Queries().SourceRemove(ctx, store.SourceRemoveParams{ID: id, Now: now}); err != nil {
+		return fmt.Errorf("remove source: %w", err)
+	}
+	return nil
+}
+
+// ForgetLocked wipes the secrets that the present key cannot open, so that they
+// can be entered again after the key was lost.
+func (r Registry) ForgetLocked(ctx context.Context, e *practice.Editor) error {
+	sources, err := r.List(ctx, e.Queries())
+	if err != nil {
+		return err
+	}
+	for _, s := range sources {
+		if s.Locked == nil {
+			continue
+		}
+		if err := e.Queries().SourceSeal(ctx, store.SourceSealParams{ID: s.ID}); err != nil {
+			return fmt.Errorf("forget the secrets of %s: %w", s.Name, err)
+		}
+	}
+	return nil
+}
+
+func (r Registry) seal(ctx context.Context, q *store.Queries, s Source) ([]byte, error) {
+	if len(s.Credentials.Secrets) == 0 {
+		return nil, errors.New("a source needs a secret to verify its events; give one with --secret")
+	}
+	for _, text := range s.Credentials.Secrets {
+		if err := s.Provider.CheckSecret(text); err != nil {
+			return nil, err
+		}
+	}
+	key, err := r.sealingKey(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	plain, err := json.Marshal(s.Credentials)
+	if err != nil {
+		return nil, fmt.Errorf("encode secrets: %w", err)
+	}
+	return key.Seal(plain, "source "+s.Name), nil
+}
+
+// sealingKey never lets one database hold secrets under two keys.
+func (r Registry) sealingKey(ctx context.Context, q *store.Queries) (secret.Key, error) {
+	sources, err := r.List(ctx, q)
+	if err != nil {
+		return secret.Key{}, err
+	}
+	for _, s := range sources {
+		if s.Locked != nil && !errors.Is(s.Locked, errForgotten) {
+			return secret.Key{}, fmt.Errorf("source %s is locked: %w; put the key back in %s or CALLVAULT_KEY, or if it is lost for good add --key-lost and enter each source's secrets again",
+				s.Name, s.Locked, r.Keyring.Path())
+		}
+	}
+	key, err := r.Keyring.Key()
+	if errors.Is(err, secret.ErrNoKey) {
+		return r.Keyring.Create()
+	}
+	return key, err
+}

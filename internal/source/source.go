@@ -1,0 +1,99 @@
+// Package source keeps the accounts that send us events, with their secrets encrypted.
+package source
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"callvault/internal/provider"
+	"callvault/internal/secret"
+	"callvault/internal/store"
+)
+
+// Source is one account at one provider.
+type Source struct {
+	ID          int32
+	Name        string
+	Provider    provider.Provider
+	Credentials Credentials
+	CreatedAt   time.Time
+	// Locked says why the credentials cannot be read; nil when they can.
+	Locked error
+}
+
+// Credentials is everything about a source that is stored encrypted.
+type Credentials struct {
+	// Any of these verifies a delivery, so a new one can overlap the old.
+	Secrets []string `json:"secrets"`
+}
+
+// HookURL is where the provider must send this source's events.
+func (s Source) HookURL(publicURL string) string {
+	return strings.TrimSuffix(publicURL, "/") + "/hooks/" + s.Provider.Info().Name + "/" + s.Name
+}
+
+// Registry reads and changes the stored sources.
+type Registry struct {
+	Providers provider.Set
+	Keyring   secret.Keyring
+}
+
+// List returns the sources by name.
+func (r Registry) List(ctx context.Context, q *store.Queries) ([]Source, error) {
+	rows, err := q.SourceList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read sources: %w", err)
+	}
+	return r.open(rows)
+}
+
+// Find returns one source.
+func (r Registry) Find(ctx context.Context, q *store.Queries, name string) (Source, error) {
+	sources, err := r.List(ctx, q)
+	if err != nil {
+		return Source{}, err
+	}
+	for _, s := range sources {
+		if s.Name == name {
+			return s, nil
+		}
+	}
+	return Source{}, fmt.Errorf(`there is no source %q; "callvault source list" shows them`, name)
+}
+
+func (r Registry) open(rows []store.SourceListRow) ([]Source, error) {
+	key, keyErr := r.Keyring.Key()
+	sources := make([]Source, len(rows))
+	for i, row := range rows {
+		p, ok := r.Providers[row.Provider]
+		if !ok {
+			return nil, fmt.Errorf("source %s uses provider %s, which this release does not have; install the newer release", row.Name, row.Provider)
+		}
+		s := Source{ID: row.ID, Name: row.Name, Provider: p, CreatedAt: row.CreatedAt}
+		switch {
+		case row.Sealed == nil:
+			s.Locked = errForgotten
+		case keyErr != nil:
+			s.Locked = keyErr
+		default:
+			s.Credentials, s.Locked = unseal(key, row.Sealed, row.Name)
+		}
+		sources[i] = s
+	}
+	return sources, nil
+}
+
+var errForgotten = errors.New("its secrets must be entered again")
+
+func unseal(key secret.Key, sealed []byte, name string) (Credentials, error) {
+	var c Credentials
+	plain, err := key.Open(sealed, "source "+name)
+	if err != nil {
+		return c, err
+	}
+	return c, json.Unmarshal(plain, &c)
+}

@@ -1,0 +1,121 @@
+package trust
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"callvault/internal/duty"
+	"callvault/internal/practice"
+	"callvault/internal/store"
+)
+
+// Incident is one episode of a reason.
+type Incident struct {
+	Code      Code
+	SiteID    int32 // or AllSites
+	SourceID  int32
+	StartedAt time.Time
+	EndedAt   time.Time // zero while it lasts
+	Message   string
+}
+
+// RecentIncidents lists the open incidents and then the newest.
+func RecentIncidents(ctx context.Context, q *store.Queries, limit int32) ([]Incident, error) {
+	rows, err := q.IncidentsRecent(ctx, limit)
+	if err != nil {
+		return nil, fmt.Errorf("read incidents: %w", err)
+	}
+	incidents := make([]Incident, len(rows))
+	for i, row := range rows {
+		incidents[i] = Incident{Code: Code(row.Code), SiteID: row.SiteID, SourceID: row.SourceID, StartedAt: row.StartedAt, Message: row.Message}
+		if row.EndedAt != nil {
+			incidents[i].EndedAt = *row.EndedAt
+		}
+	}
+	return incidents, nil
+}
+
+const (
+	recorderLease = 5 * time.Second
+	// Longer than a hand-over between instances, so that one is not taken for downtime.
+	gapLeast = 10 * time.Second
+)
+
+// Recorder writes verdicts down as incidents. One instance at a time does so.
+type Recorder struct {
+	Queries   *store.Queries
+	Holder    duty.Holder
+	StartedAt time.Time // when this process started
+}
+
+// Record opens an incident for each new reason and ends those that have gone.
+func (r Recorder) Record(ctx context.Context, v Verdict, sites []practice.Site) error {
+	ours, previous, err := r.Holder.Take(ctx, r.Queries, "incidents", v.At, recorderLease)
+	if err != nil || !ours {
+		return err
+	}
+	if v.At.Sub(previous) > gapLeast {
+		if err := r.recordGap(ctx, practice.Period{From: previous, To: v.At}, sites); err != nil {
+			return err
+		}
+	}
+
+	open, err := r.Queries.IncidentsOpen(ctx)
+	if err != nil {
+		return fmt.Errorf("read open incidents: %w", err)
+	}
+	unrecorded := map[subject]Reason{}
+	for _, reason := range v.Reasons {
+		unrecorded[reason.subject()] = reason
+	}
+	for _, incident := range open {
+		about := subject{Code(incident.Code), incident.SiteID, incident.SourceID}
+		if _, lasts := unrecorded[about]; lasts {
+			delete(unrecorded, about)
+		} else if err := r.Queries.IncidentEnd(ctx, store.IncidentEndParams{ID: incident.ID, Now: v.At}); err != nil {
+			return fmt.Errorf("end an incident: %w", err)
+		}
+	}
+	for _, reason := range unrecorded {
+		if err := r.add(ctx, reason, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// recordGap accounts for a time in which no instance wrote to the database.
+func (r Recorder) recordGap(ctx context.Context, gap practice.Period, sites []practice.Site) error {
+	if r.StartedAt.Before(gap.From) {
+		return r.add(ctx, Reason{Code: Database, Since: gap.From, Message: "Callvault could not use its database."}, &gap.To)
+	}
+	for _, site := range sites {
+		var missed practice.Period
+		for open := range site.Openings(gap.From, gap.To) {
+			if missed.From.IsZero() {
+				missed.From = open.From
+			}
+			missed.To = open.To
+		}
+		if missed.From.IsZero() || site.CreatedAt.After(gap.From) {
+			continue
+		}
+		reason := Reason{Code: Downtime, SiteID: site.ID, Since: missed.From, Message: "Callvault was not running while " + site.Name + " was open."}
+		if err := r.add(ctx, reason, &missed.To); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r Recorder) add(ctx context.Context, reason Reason, endedAt *time.Time) error {
+	err := r.Queries.IncidentAdd(ctx, store.IncidentAddParams{
+		Code: string(reason.Code), SiteID: reason.SiteID, SourceID: reason.SourceID,
+		StartedAt: reason.Since, EndedAt: endedAt, Message: reason.Message,
+	})
+	if err != nil {
+		return fmt.Errorf("record an incident: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+// Package trust decides whether the figures on a screen can be believed. Pure
+// rules turn observations into a verdict, and each episode is kept as an incident.
+package trust
+
+import (
+	"time"
+
+	"callvault/internal/practice"
+	"callvault/internal/vault"
+)
+
+// Code names a reason for doubt.
+type Code string
+
+// The reason codes.
+const (
+	Silence      Code = "silence"
+	BacklogAge   Code = "backlog_age"
+	Unreadable   Code = "unreadable"
+	Database     Code = "database"
+	BacklogDepth Code = "backlog_depth"
+	DeadEvents   Code = "dead_events"
+	Rejected     Code = "rejected"
+	Steering     Code = "steering"
+	// Downtime is only ever an incident: nobody was running to raise it.
+	Downtime Code = "downtime"
+)
+
+// Banner reports whether the code makes figures stale. The rest only inform admins.
+func (c Code) Banner() bool {
+	switch c {
+	case Silence, BacklogAge, Unreadable, Database, Downtime:
+		return true
+	default:
+		return false
+	}
+}
+
+// AllSites is the site of a reason that concerns every site, or none in particular.
+const AllSites int32 = 0
+
+// Reason is one thing that is wrong.
+type Reason struct {
+	Code     Code
+	SiteID   int32 // or AllSites
+	SourceID int32 // 0 when no source in particular
+	Source   string
+	Since    time.Time
+	Message  string // for staff
+	Remedy   string // for admins
+}
+
+type subject struct {
+	code             Code
+	siteID, sourceID int32
+}
+
+func (r Reason) subject() subject { return subject{r.Code, r.SiteID, r.SourceID} }
+
+// Verdict is the state of trust at one moment.
+type Verdict struct {
+	At      time.Time
+	Reasons []Reason // those that raise the banner first
+	Backlog vault.Backlog
+}
+
+// Banner lists the reasons that make any site in scope stale.
+func (v Verdict) Banner(scope practice.Scope) []Reason {
+	var reasons []Reason
+	for _, r := range v.Reasons {
+		if r.Code.Banner() && (r.SiteID == AllSites || scope.Allows(r.SiteID)) {
+			reasons = append(reasons, r)
+		}
+	}
+	return reasons
+}
+
+// Stale reports whether one site's figures cannot be trusted.
+func (v Verdict) Stale(siteID int32) bool {
+	return len(v.Banner(practice.Scope{Sites: []int32{siteID}})) > 0
+}
+
+// AnyStale reports whether any site's cannot.
+func (v Verdict) AnyStale() bool { return len(v.Banner(practice.Scope{All: true})) > 0 }

@@ -1,0 +1,99 @@
+package vault
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"callvault/internal/store"
+)
+
+const (
+	// Lease is how long a worker has before its events are offered to another.
+	Lease = 10 * time.Second
+	// MaxAttempts is the attempt whose failure parks an event as dead.
+	MaxAttempts = 5
+
+	claimEvents = 200
+	claimBytes  = 4 << 20
+)
+
+// Claim is an event that one worker may work on until the lease runs out.
+type Claim struct {
+	Event
+	Provider string
+	Lane     Lane
+	Attempt  int32
+	fence    int32
+}
+
+// Take claims the oldest events of a lane that are ready. The claim and its
+// attempt commit before any work starts, so an event that kills the process
+// still runs out of attempts.
+func Take(ctx context.Context, q *store.Queries, lane Lane, now time.Time) ([]Claim, error) {
+	rows, err := q.ClaimTake(ctx, store.ClaimTakeParams{
+		Lane: int16(lane), Now: now, Until: now.Add(Lease), MaxEvents: claimEvents, MaxBytes: claimBytes,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("claim events: %w", err)
+	}
+	claims := make([]Claim, len(rows))
+	for i, row := range rows {
+		claims[i] = Claim{
+			Event: Event{
+				Delivery: deliveryFrom(row.Head, row.Body), ID: row.ID, SourceID: row.SourceID,
+				Key: row.EventKey, Origin: Origin(row.Origin), ReceivedAt: row.ReceivedAt,
+			},
+			Provider: row.Provider, Lane: lane, Attempt: row.Attempts, fence: row.Claim,
+		}
+	}
+	return claims, nil
+}
+
+// Finish retires claims, in the transaction that writes their results. It
+// returns the ids of the events that were still ours, in order; the others
+// have passed to another worker.
+func Finish(ctx context.Context, q *store.Queries, claims []Claim) ([]int64, error) {
+	ids, fences := identify(claims)
+	ours, err := q.ClaimFinish(ctx, store.ClaimFinishParams{EventIds: ids, Claims: fences})
+	if err != nil {
+		return nil, fmt.Errorf("finish %d events: %w", len(claims), err)
+	}
+	slices.Sort(ours)
+	return ours, nil
+}
+
+// Fail records why an attempt failed. The event is tried again after 1, 2, 4
+// and 8 seconds, and then parked.
+func Fail(ctx context.Context, q *store.Queries, c Claim, cause error, now time.Time) error {
+	lane := c.Lane
+	if c.Attempt >= MaxAttempts {
+		lane = dead
+	}
+	attempts := min(c.Attempt, MaxAttempts)
+	err := q.ClaimFail(ctx, store.ClaimFailParams{
+		EventID: c.ID, Claim: c.fence, Lane: int16(lane), Attempts: attempts,
+		ReadyAt: now.Add(time.Second << (max(attempts, 1) - 1)), LastError: CleanText(cause.Error(), 500),
+	})
+	if err != nil {
+		return fmt.Errorf("record the failure of event %d: %w", c.ID, err)
+	}
+	return nil
+}
+
+// Release hands claims back with their attempt, when the fault was not the events'.
+func Release(ctx context.Context, q *store.Queries, claims []Claim, now time.Time) error {
+	ids, fences := identify(claims)
+	if err := q.ClaimRelease(ctx, store.ClaimReleaseParams{EventIds: ids, Claims: fences, Now: now}); err != nil {
+		return fmt.Errorf("release %d events: %w", len(claims), err)
+	}
+	return nil
+}
+
+func identify(claims []Claim) (ids []int64, fences []int32) {
+	for _, c := range claims {
+		ids, fences = append(ids, c.ID), append(fences, c.fence)
+	}
+	return ids, fences
+}

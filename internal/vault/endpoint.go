@@ -1,0 +1,144 @@
+package vault
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+)
+
+// MaxBody is the largest delivery that the endpoint takes.
+const MaxBody = 1 << 20
+
+// Gate is what the endpoint needs from a provider.
+type Gate interface {
+	// Admit verifies a delivery against any of the secrets and names its event.
+	// An error says why it was rejected, and must quote nothing of the delivery.
+	Admit(d Delivery, secrets []string, now time.Time) (Admission, error)
+}
+
+// Admission is a gate's word on a delivery that it verified.
+type Admission struct {
+	Key   string   // the event's own id; empty to key it by its content
+	Keep  []string // the headers to store; never one that holds a secret
+	Reply Reply
+}
+
+// Reply is the answer that a provider wants for an event that is held.
+type Reply struct {
+	Status      int
+	ContentType string
+	Body        string
+}
+
+// Door is one source, as the endpoint sees it.
+type Door struct {
+	SourceID int32
+	Gate     Gate
+	Secrets  []string
+}
+
+// ErrNoSource is the one error from Doors that is the sender's fault.
+var ErrNoSource = errors.New("no such source")
+
+// Doors finds sources. It must answer from memory.
+type Doors interface {
+	Door(provider, name string) (Door, error)
+}
+
+// Endpoint serves /hooks/{provider}/{source}: it verifies, stores and answers.
+type Endpoint struct {
+	PublicURL string // without a trailing slash
+	Doors     Doors
+	Committer *Committer
+	Meter     *Meter
+	Now       func() time.Time
+}
+
+func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	began := time.Now()
+	receivedAt := e.Now()
+	if r.Method != http.MethodPost && r.Method != http.MethodGet {
+		w.Header().Set("Allow", "GET, POST")
+		http.Error(w, "webhooks are sent by POST", http.StatusMethodNotAllowed)
+		return
+	}
+	// A trailing slash is served and not redirected: the signature covers it.
+	provider, name, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(r.URL.Path, "/hooks/"), "/"), "/")
+	door, err := e.Doors.Door(provider, name)
+	if errors.Is(err, ErrNoSource) {
+		http.Error(w, "no such source", http.StatusNotFound)
+		return
+	}
+	if err != nil {
+		// Providers never retry a 4xx, so a fault of ours must not look like one of theirs.
+		e.refuse(w, door, receivedAt, began)
+		return
+	}
+
+	body, status, err := readBody(w, r)
+	if err != nil {
+		e.reject(w, door, receivedAt, status, err)
+		return
+	}
+	delivery := Delivery{Method: r.Method, URL: e.PublicURL + target(r), Header: r.Header, Body: body}
+	admission, err := door.Gate.Admit(delivery, door.Secrets, receivedAt)
+	if err != nil {
+		e.reject(w, door, receivedAt, http.StatusForbidden, err)
+		return
+	}
+
+	delivery.Header = make(http.Header, len(admission.Keep))
+	for _, name := range admission.Keep {
+		if values := r.Header.Values(name); len(values) > 0 {
+			delivery.Header[http.CanonicalHeaderKey(name)] = values
+		}
+	}
+	isNew, err := e.Committer.Keep(Event{
+		Delivery: delivery, SourceID: door.SourceID, Key: admission.Key, Origin: Webhook, ReceivedAt: receivedAt,
+	})
+	if err != nil {
+		e.refuse(w, door, receivedAt, began)
+		return
+	}
+	e.Meter.held(door.SourceID, receivedAt, isNew, time.Since(began))
+	w.Header().Set("Content-Type", admission.Reply.ContentType)
+	w.WriteHeader(admission.Reply.Status)
+	_, _ = io.WriteString(w, admission.Reply.Body)
+}
+
+// target is the path and query exactly as they were sent, which is what was signed.
+func target(r *http.Request) string {
+	if strings.HasPrefix(r.RequestURI, "/") {
+		return r.RequestURI
+	}
+	return r.URL.RequestURI()
+}
+
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, int, error) {
+	errTooLarge := errors.New("the body is over 1 MiB")
+	if r.ContentLength > MaxBody {
+		return nil, http.StatusRequestEntityTooLarge, errTooLarge
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBody))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, http.StatusRequestEntityTooLarge, errTooLarge
+	}
+	if err != nil {
+		return nil, http.StatusRequestTimeout, errors.New("the body did not arrive whole and in time")
+	}
+	return body, 0, nil
+}
+
+func (e *Endpoint) reject(w http.ResponseWriter, door Door, at time.Time, status int, why error) {
+	e.Meter.rejected(door.SourceID, at, why.Error())
+	// The reason is for admins; a stranger learns only the status.
+	http.Error(w, http.StatusText(status), status)
+}
+
+func (e *Endpoint) refuse(w http.ResponseWriter, door Door, at, began time.Time) {
+	e.Meter.refused(door.SourceID, at, time.Since(began))
+	w.Header().Set("Retry-After", "1")
+	http.Error(w, "the event could not be stored; send it again", http.StatusServiceUnavailable)
+}

@@ -1,0 +1,58 @@
+package vault
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"callvault/internal/store"
+)
+
+// Hold stores events in one statement and queues the new ones for the workers.
+// It reports for each whether it was new. Under a key that is already held the
+// first body stays, and a webhook adds to the count of deliveries.
+func Hold(ctx context.Context, q *store.Queries, events []Event) ([]bool, error) {
+	type name struct {
+		sourceID int32
+		key      string
+	}
+	names := make([]name, len(events))
+	order := make([]int, len(events))
+	for i, e := range events {
+		names[i], order[i] = name{e.SourceID, e.storedKey()}, i
+	}
+	// Two writers that share keys deadlock unless both take them in one order.
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(names[a].sourceID, names[b].sourceID), cmp.Compare(names[a].key, names[b].key))
+	})
+
+	var rows store.EventHoldParams
+	first := make(map[name]int, len(events))
+	for _, i := range order {
+		// One statement may not write a key twice.
+		if _, seen := first[names[i]]; seen {
+			rows.Deliveries[len(rows.Deliveries)-1]++
+			continue
+		}
+		first[names[i]] = i
+		e := events[i]
+		rows.SourceIds = append(rows.SourceIds, e.SourceID)
+		rows.Keys = append(rows.Keys, names[i].key)
+		rows.Origins = append(rows.Origins, string(e.Origin))
+		rows.ReceivedAts = append(rows.ReceivedAts, e.ReceivedAt)
+		rows.Deliveries = append(rows.Deliveries, 1)
+		rows.Heads = append(rows.Heads, e.head())
+		rows.Bodies = append(rows.Bodies, e.Body)
+	}
+
+	added, err := q.EventHold(ctx, rows)
+	if err != nil {
+		return nil, fmt.Errorf("store %d events: %w", len(events), err)
+	}
+	isNew := make([]bool, len(events))
+	for _, row := range added {
+		isNew[first[name{row.SourceID, row.EventKey}]] = true
+	}
+	return isNew, nil
+}
