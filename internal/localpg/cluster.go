@@ -104,6 +104,10 @@ func (c *Cluster) URL() string { return c.socket.url() }
 // pg_dump among them.
 func (c *Cluster) BinDir() string { return c.binDir }
 
+// LinkDir is the folder in /tmp that gives a long data folder a short socket
+// path, or "" if none was needed. Close removes it.
+func (c *Cluster) LinkDir() string { return c.socket.linkDir }
+
 // Ensure starts the server again if it has died, and keeps its log short. It
 // costs one connection when all is well, so call it every few seconds.
 func (c *Cluster) Ensure(ctx context.Context) error {

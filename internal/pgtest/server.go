@@ -57,8 +57,8 @@ func (s *server) startJanitor() error {
 	if err != nil {
 		return err
 	}
-	const script = `read -r dismissed && exit; kill -QUIT "$1"; sleep 1; rm -rf "$2"`
-	cmd := exec.Command("/bin/sh", "-c", script, "pgtest-janitor", strconv.Itoa(pid), s.dir)
+	const script = `read -r dismissed && exit; kill -QUIT "$1"; sleep 1; rm -rf "$2" "$3"`
+	cmd := exec.Command("/bin/sh", "-c", script, "pgtest-janitor", strconv.Itoa(pid), s.dir, s.cluster.LinkDir())
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // out of reach of Ctrl-C
 	if s.lifeline, err = cmd.StdinPipe(); err != nil {
 		return err
