@@ -57,8 +57,13 @@ type Hub struct {
 
 	mu     sync.Mutex
 	open   int
-	beatAt time.Time
+	beat   beat
 	beats  signal
+}
+
+type beat struct {
+	serial uint64
+	at     time.Time
 }
 
 // NewHub returns a hub with no sockets.
@@ -105,7 +110,7 @@ func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, feed *Feed, recheck 
 func (h *Hub) Beat() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.beatAt = h.opts.Now()
+	h.beat = beat{serial: h.beat.serial + 1, at: h.opts.Now()}
 	h.beats.raise()
 }
 
@@ -124,11 +129,11 @@ func (h *Hub) Close() {
 	h.sockets.Wait()
 }
 
-// lastBeat returns the time of the latest Beat, and a channel that the next one closes.
-func (h *Hub) lastBeat() (time.Time, <-chan struct{}) {
+// lastBeat returns the latest Beat, and a channel that the next one closes.
+func (h *Hub) lastBeat() (beat, <-chan struct{}) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.beatAt, h.beats.wait()
+	return h.beat, h.beats.wait()
 }
 
 func (h *Hub) enter() bool {

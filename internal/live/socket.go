@@ -79,19 +79,18 @@ func (s *socket) read() error {
 }
 
 func (s *socket) write(ctx context.Context) error {
-	var version uint64
-	var passedOn time.Time
+	var version, passedOn uint64
 	for ctx.Err() == nil {
 		// The beat is read before the page and sent after it, so that a heartbeat
 		// never vouches for changes that the viewer has yet to receive.
-		beatAt, nextBeat := s.hub.lastBeat()
+		latest, nextBeat := s.hub.lastBeat()
 		u := s.feed.since(version)
 		version = u.version
 		if err := s.send(u.message); err != nil {
 			return err
 		}
-		if now := s.hub.opts.Now(); !beatAt.Equal(passedOn) && now.Sub(beatAt) < beatLife {
-			passedOn = beatAt
+		if now := s.hub.opts.Now(); latest.serial != passedOn && now.Sub(latest.at) < beatLife {
+			passedOn = latest.serial
 			if err := s.send(heartbeat(now)); err != nil {
 				return err
 			}

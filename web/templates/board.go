@@ -37,7 +37,7 @@ type BoardView struct {
 	Definitions []Definition
 }
 
-// SummaryView adds up the sites whose live counts are known.
+// SummaryView adds up the sites whose live counts are known and current.
 type SummaryView struct {
 	Sites   int
 	Counted int // sites in the totals
@@ -49,6 +49,8 @@ type SummaryView struct {
 // title is the browser tab's, which staff read while they work in another.
 func (v SummaryView) title() string {
 	switch {
+	case v.Stale && v.Waiting > 0:
+		return fmt.Sprintf("(%d) Not current", v.Waiting)
 	case v.Stale:
 		return staleTitle
 	case v.Counted == 0:
@@ -65,6 +67,11 @@ type DemoView struct {
 	Sites   []Option // those whose feed can be cut
 	CutSlug string   // the site whose feed is cut, if any
 	CutName string
+}
+
+// Equal reports whether both draw the same.
+func (v DemoView) Equal(o DemoView) bool {
+	return v.CutSlug == o.CutSlug && v.CutName == o.CutName && slices.Equal(v.Sites, o.Sites)
 }
 
 // SiteView is one site. Its parts change at different rates, so each is a
@@ -136,7 +143,7 @@ func (v TodayView) Equal(o TodayView) bool {
 
 // Spark is a small chart of calls in equal periods, the last of which is now.
 type Spark struct {
-	Counts []int
+	Counts []int64
 	From   string // when the first period began
 	Unit   string // the length of a period, such as "half-hour"
 }
@@ -151,7 +158,7 @@ const (
 
 func (s Spark) slots() int { return max(len(s.Counts), sparkSlots) }
 
-func (s Spark) peak() int {
+func (s Spark) peak() int64 {
 	if len(s.Counts) == 0 {
 		return 0
 	}

@@ -5,6 +5,8 @@
 // use only classes and SVG attributes.
 package templates
 
+import "slices"
+
 // Section is a part of the site that has a link in the navigation.
 type Section string
 
@@ -36,6 +38,9 @@ func fullTitle(title string) string { return title + " · Callvault" }
 type BannerView struct {
 	Lines []string
 }
+
+// Equal reports whether both draw the same.
+func (v BannerView) Equal(o BannerView) bool { return slices.Equal(v.Lines, o.Lines) }
 
 // LoginView is the sign-in form.
 type LoginView struct {

@@ -1,0 +1,159 @@
+package board
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"callvault/internal/call"
+	"callvault/internal/practice"
+	"callvault/internal/report"
+	"callvault/web/templates"
+)
+
+// callersShown keeps a tile's height steady in a rush. The rest are counted.
+const callersShown = 6
+
+// siteState is all that is known of one site. Its methods say what the tile shows.
+type siteState struct {
+	practice.Site
+	report.SiteLive
+	day       report.Day
+	dayKnown  bool
+	dayReadAt time.Time
+
+	now        time.Time
+	staleSince time.Time
+}
+
+func (s siteState) view() templates.SiteView {
+	return templates.SiteView{Tile: s.tile(), Today: s.today(), Callers: s.callers()}
+}
+
+func (s siteState) stale() bool      { return !s.staleSince.IsZero() }
+func (s siteState) counted() bool    { return s.Coverage == report.Covered }
+func (s siteState) hasCalls() bool   { return s.day.Inbound() > 0 || len(s.Waiting)+len(s.Talking) > 0 }
+func (s siteState) neverHeard() bool { return s.Coverage == report.NeverHeard && !s.hasCalls() }
+func (s siteState) closed() bool     { return s.ID != call.Unassigned && !s.OpenAt(s.now) }
+
+func (s siteState) timer(c call.Call) templates.Timer {
+	return templates.Timer{Since: c.WaitingSince, StoppedAt: s.staleSince}
+}
+
+// overTarget counts whole seconds, as the timer beside it and the service level do.
+func (s siteState) overTarget(c call.Call) bool {
+	return !s.stale() && s.now.Sub(c.WaitingSince) >= time.Duration(s.TargetS+1)*time.Second
+}
+
+func (s siteState) tile() templates.TileView {
+	v := templates.TileView{
+		SiteID: s.ID, Slug: cmp.Or(s.Slug, UnassignedSlug), Name: s.Name, Note: s.note(),
+		Stale: s.stale(), Counted: s.counted(), Waiting: len(s.Waiting), Talking: len(s.Talking),
+	}
+	if len(s.Waiting) > 0 {
+		v.Longest, v.OverTarget = s.timer(s.Waiting[0]), s.overTarget(s.Waiting[0])
+	}
+	switch {
+	case v.Stale:
+		v.Badge = templates.Badge{Text: "Not current", Tone: templates.Bad}
+	case v.OverTarget:
+		v.Badge = templates.Badge{Text: "Over target", Tone: templates.Warn}
+	case s.closed():
+		v.Badge = templates.Badge{Text: "Closed", Tone: templates.Plain}
+	case !v.Counted:
+		v.Badge = templates.Badge{Text: "No live data", Tone: templates.Plain}
+	default:
+		v.Badge = templates.Badge{Text: "Live", Tone: templates.Good}
+	}
+	return v
+}
+
+// UnassignedSlug stands for the calls that have no site, in markup and addresses.
+const UnassignedSlug = "unassigned"
+
+func (s siteState) note() string {
+	switch {
+	case s.ID == call.Unassigned:
+		return "These calls match no site. An administrator can place them by adding their number or queue to one."
+	case s.neverHeard():
+		return "Waiting for the first call. Ring this site’s number, and the call should appear here."
+	case !s.counted():
+		return "This site’s calls are reported only once they end, so who is waiting now is not known."
+	case s.closed():
+		return s.nextOpening()
+	default:
+		return ""
+	}
+}
+
+func (s siteState) nextOpening() string {
+	for open := range s.Openings(s.now, s.now.AddDate(0, 0, 8)) {
+		at := open.From.In(s.Zone)
+		switch today := s.Day(s.now); s.Day(at) {
+		case today:
+			return at.Format("Opens at 15:04.")
+		case today.AddDays(1):
+			return at.Format("Opens tomorrow at 15:04.")
+		default:
+			return at.Format("Opens on Monday at 15:04.")
+		}
+	}
+	return ""
+}
+
+func (s siteState) today() templates.TodayView {
+	v := templates.TodayView{SiteID: s.ID}
+	if !s.dayKnown || s.neverHeard() {
+		return v
+	}
+	v.Answered, v.Abandoned = templates.Count(s.day.Answered), templates.Count(s.day.Abandoned)
+	v.ServiceLevel = templates.Percent(s.day.ServiceLevel())
+
+	// The chart starts at the day's first call, so the night does not use up its width.
+	if first := slices.IndexFunc(s.day.HalfHours, func(n int64) bool { return n > 0 }); first >= 0 {
+		from := s.Day(s.dayReadAt).Start(s.Zone).Add(time.Duration(first) * 30 * time.Minute)
+		v.Spark = templates.Spark{Counts: s.day.HalfHours[first:], From: from.In(s.Zone).Format("15:04"), Unit: "half-hour"}
+	}
+	return v
+}
+
+// callers lists the longest waits, grouped so that the queue with the oldest comes first.
+func (s siteState) callers() templates.CallersView {
+	v := templates.CallersView{
+		SiteID: s.ID,
+		More:   max(len(s.Waiting)-callersShown, 0),
+		Nobody: len(s.Waiting) == 0 && s.counted() && !s.stale() && !s.closed() && s.ID != call.Unassigned,
+	}
+	for i, c := range s.Waiting {
+		name := cmp.Or(c.Queue, "Ringing")
+		at := slices.IndexFunc(v.Queues, func(q templates.QueueView) bool { return q.Name == name })
+		if at < 0 && i < callersShown {
+			at, v.Queues = len(v.Queues), append(v.Queues, templates.QueueView{Name: name})
+		}
+		if at < 0 {
+			continue
+		}
+		queue := &v.Queues[at]
+		queue.Waiting++
+		if i < callersShown {
+			caller := templates.CallerView{Wait: s.timer(c), OverTarget: s.overTarget(c)}
+			caller.LastDigits, caller.Label = mask(c.From)
+			queue.Callers = append(queue.Callers, caller)
+		}
+	}
+	return v
+}
+
+// mask leaves only what may be read from across a waiting room.
+func mask(from string) (lastDigits, label string) {
+	digits := strings.TrimPrefix(from, "+")
+	switch {
+	case from == "":
+		return "", "Withheld"
+	case digits == "" || strings.Trim(digits, "0123456789") != "":
+		return "", "Caller" // A SIP address or a client's name may be the person's own.
+	default:
+		return digits[max(len(digits)-4, 0):], ""
+	}
+}
