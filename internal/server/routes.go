@@ -25,7 +25,7 @@ type route struct {
 }
 
 func (s *Server) routes() []route {
-	return slices.Concat(s.coreRoutes(), s.pageRoutes())
+	return slices.Concat(s.coreRoutes(), s.apiRoutes(), s.pageRoutes())
 }
 
 func (s *Server) coreRoutes() []route {

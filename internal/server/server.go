@@ -11,6 +11,11 @@ import (
 	"time"
 
 	"callvault/internal/auth"
+	"callvault/internal/practice"
+	"callvault/internal/report"
+	"callvault/internal/source"
+	"callvault/internal/store"
+	"callvault/internal/trust"
 )
 
 // Deps is everything that the server needs. Only Demo may be left out.
@@ -18,7 +23,13 @@ type Deps struct {
 	Log       *slog.Logger
 	Now       func() time.Time
 	PublicURL *url.URL
-	Accounts  *auth.Accounts
+
+	Accounts *auth.Accounts
+	Queries  *store.Queries // on a pool that ingest does not use
+	Practice *practice.Cache
+	Sources  *source.Cache
+	Reports  *report.Reader
+	Trust    *trust.Monitor
 
 	// Hooks gets every request under /hooks/, exactly as it arrived.
 	Hooks http.Handler

@@ -1,0 +1,129 @@
+package server
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/google/uuid"
+
+	"callvault/internal/auth"
+	"callvault/internal/call"
+	"callvault/internal/practice"
+	"callvault/internal/report"
+)
+
+type callJSON struct {
+	ID             uuid.UUID      `json:"id"`
+	Source         string         `json:"source"`
+	ProviderCallID *string        `json:"provider_call_id"`
+	Site           *string        `json:"site"`
+	Queue          *string        `json:"queue"`
+	Direction      call.Direction `json:"direction"`
+	From           *string        `json:"from"`
+	To             *string        `json:"to"`
+	State          call.State     `json:"state"`
+	Outcome        *call.Outcome  `json:"outcome"`
+	Inferred       bool           `json:"inferred"`
+	Agent          *string        `json:"agent"`
+	StartedAt      *string        `json:"started_at"`
+	AnsweredAt     *string        `json:"answered_at"`
+	EndedAt        *string        `json:"ended_at"`
+	WaitS          *int32         `json:"wait_s"`
+	TalkS          *int32         `json:"talk_s"`
+	TotalS         *int32         `json:"total_s"`
+	Settled        bool           `json:"settled"`
+	Recovered      bool           `json:"recovered"`
+}
+
+type callsJSON struct {
+	Calls []callJSON `json:"calls"`
+	Next  *string    `json:"next"`
+}
+
+func newCallJSON(c report.Record, site practice.Site) callJSON {
+	return callJSON{
+		ID: c.ID, Source: c.Source, ProviderCallID: nullText(c.ProviderCallID),
+		Site: nullText(site.Slug), Queue: nullText(c.Queue),
+		Direction: c.Direction, From: nullText(c.From), To: nullText(c.To),
+		State: c.State, Outcome: nullText(c.Outcome), Inferred: c.Inferred, Agent: nullText(c.Agent),
+		StartedAt: nullTime(c.StartedAt), AnsweredAt: nullTime(c.AnsweredAt), EndedAt: nullTime(c.EndedAt),
+		WaitS: c.WaitS, TalkS: c.TalkS, TotalS: c.TotalS,
+		Settled: c.Settled, Recovered: c.Recovered,
+	}
+}
+
+func (s *Server) apiCalls(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	params, err := readAPIParams(r)
+	if err != nil {
+		return err
+	}
+	directory, err := s.Practice.Refresh(r.Context(), s.Queries)
+	if err != nil {
+		return err
+	}
+	filter, err := params.callFilter(directory, v)
+	if err != nil {
+		return err
+	}
+	limit, err := params.limit()
+	if err != nil {
+		return err
+	}
+	cursor, err := report.ParseCursor(params.Get("cursor"))
+	if err != nil {
+		return errBadCursor
+	}
+	page, err := s.Reports.Calls(r.Context(), filter, cursor, limit)
+	if err != nil {
+		return err
+	}
+	reply := callsJSON{Calls: make([]callJSON, len(page.Calls)), Next: nullText(page.Next.String())}
+	for i, c := range page.Calls {
+		reply.Calls[i] = newCallJSON(c, directory.Site(c.SiteID))
+	}
+	return sendJSON(w, http.StatusOK, reply)
+}
+
+func (p apiParams) callFilter(directory *practice.Directory, v auth.Viewer) (report.Filter, error) {
+	f := report.Filter{ProviderCallID: p.Get("provider_call_id")}
+	var err error
+	if f.Range, err = p.callRange(directory, v); err != nil {
+		return f, err
+	}
+	if f.Outcome, err = apiChoice(p, "outcome", call.Outcomes); err != nil {
+		return f, err
+	}
+	if f.Direction, err = apiChoice(p, "direction", call.Directions); err != nil {
+		return f, err
+	}
+	if f.Number, err = report.ParseNumber(p.Get("number")); err != nil {
+		return f, badParam("number", err.Error())
+	}
+	return f, nil
+}
+
+func (s *Server) apiCall(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	id, err := uuid.Parse(r.PathValue("id"))
+	if err != nil {
+		return badParam("id", "give a call's `id`; to search by the provider's, use ?provider_call_id=")
+	}
+	c, err := s.Reports.Call(r.Context(), id)
+	if errors.Is(err, report.ErrNoCall) {
+		return errNotFound
+	}
+	if err != nil {
+		return err
+	}
+	directory, err := s.Practice.Refresh(r.Context(), s.Queries)
+	if err != nil {
+		return err
+	}
+	site := directory.Site(c.SiteID)
+	if !v.Scope.Allows(site.ID) {
+		return errSiteForbidden
+	}
+	if !v.Role.AtLeast(auth.Manager) && site.Day(c.StartedAt) != site.Day(s.Now()) {
+		return errForbidden
+	}
+	return sendJSON(w, http.StatusOK, newCallJSON(c.Record, site))
+}
