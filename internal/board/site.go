@@ -48,7 +48,7 @@ func (s siteState) overTarget(c call.Call) bool {
 
 func (s siteState) tile() templates.TileView {
 	v := templates.TileView{
-		SiteID: s.ID, Slug: cmp.Or(s.Slug, UnassignedSlug), Name: s.Name, Note: s.note(),
+		SiteID: s.ID, Slug: Slug(s.Site), Name: s.Name, Note: s.note(),
 		Stale: s.stale(), Counted: s.counted(), Waiting: len(s.Waiting), Talking: len(s.Talking),
 	}
 	if len(s.Waiting) > 0 {
@@ -70,7 +70,11 @@ func (s siteState) tile() templates.TileView {
 }
 
 // UnassignedSlug stands for the calls that have no site, in markup and addresses.
-const UnassignedSlug = "unassigned"
+// No site's own slug can begin with an underscore.
+const UnassignedSlug = "_unassigned"
+
+// Slug is a site's name in markup and addresses.
+func Slug(site practice.Site) string { return cmp.Or(site.Slug, UnassignedSlug) }
 
 func (s siteState) note() string {
 	switch {

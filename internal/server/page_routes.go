@@ -1,6 +1,36 @@
 package server
 
+import (
+	"callvault/internal/auth"
+	"callvault/internal/board"
+	"callvault/internal/practice"
+	"callvault/web/templates"
+)
+
 // pageRoutes lists the screens and the socket.
 func (s *Server) pageRoutes() []route {
-	return []route{}
+	return []route{
+		{pattern: "GET /{$}", least: auth.Staff, handle: s.boardPage},
+		{pattern: "GET /ws", least: auth.Display, handle: s.socket, stream: true},
+		{pattern: "GET /calls", least: auth.Staff, handle: s.callsPage},
+		{pattern: "GET /calls/{id}", least: auth.Staff, handle: s.callPage},
+		{pattern: "GET /status", least: auth.Admin, handle: s.statusPage},
+		{pattern: "POST /demo/feed", least: auth.Staff, handle: s.demoFeed},
+	}
+}
+
+// pageFrame is the viewer's frame, with the banner if any of their sites is stale now.
+func (s *Server) pageFrame(v auth.Viewer, section templates.Section, title string) templates.Frame {
+	frame := frameFor(v)
+	frame.Section, frame.Title = section, title
+	frame.Banner = board.Banner(s.Trust.Current(), v.Scope, s.Practice.Current().Sites())
+	return frame
+}
+
+// homeSite is the site whose clock a page about several sites goes by.
+func homeSite(directory *practice.Directory, sites []practice.Site) practice.Site {
+	if len(sites) == 0 {
+		return directory.Unassigned()
+	}
+	return sites[0]
 }

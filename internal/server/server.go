@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"callvault/internal/auth"
+	"callvault/internal/board"
+	"callvault/internal/live"
 	"callvault/internal/practice"
 	"callvault/internal/report"
 	"callvault/internal/source"
@@ -30,6 +32,8 @@ type Deps struct {
 	Sources  *source.Cache
 	Reports  *report.Reader
 	Trust    *trust.Monitor
+	Board    *board.Board
+	Hub      *live.Hub
 
 	// Hooks gets every request under /hooks/, exactly as it arrived.
 	Hooks http.Handler

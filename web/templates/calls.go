@@ -38,13 +38,13 @@ type Period struct {
 type CallsSummary struct {
 	Figures  []Figure
 	Outcomes []Share
-	Note     string
+	Notes    []string
 }
 
 // Share is one part of a whole.
 type Share struct {
 	Label string
-	Count int
+	Count int64
 	Tone  Tone
 }
 
@@ -55,13 +55,12 @@ type segment struct {
 }
 
 func segments(shares []Share) []segment {
-	total := 0
+	var total, before int64
 	for _, s := range shares {
 		total += s.Count
 	}
-	percent := func(n int) string { return fmt.Sprintf("%.2f%%", 100*float64(n)/float64(total)) }
+	percent := func(n int64) string { return fmt.Sprintf("%.2f%%", 100*float64(n)/float64(total)) }
 	var placed []segment
-	before := 0
 	for _, s := range shares {
 		if s.Count > 0 {
 			placed = append(placed, segment{x: percent(before), width: percent(s.Count), tone: s.Tone})
@@ -101,9 +100,10 @@ type CallView struct {
 
 // Moment is one step of a call.
 type Moment struct {
-	Time   string
-	Offset string // from the start of the call
-	Title  string
-	Detail string
-	Tone   Tone
+	EventID int64 // the event that told us, for those who may read it
+	Time    string
+	Offset  string // from the start of the call
+	Title   string
+	Detail  string
+	Tone    Tone
 }

@@ -1,5 +1,7 @@
 package templates
 
+import "strconv"
+
 // Tone is the colour of a state. A word always says the same thing beside it.
 type Tone string
 
@@ -10,6 +12,8 @@ const (
 	Busy  Tone = "busy"
 	Warn  Tone = "warn"
 	Bad   Tone = "bad"
+	Held  Tone = "held"  // put by for later, as a message is
+	Vague Tone = "vague" // not known
 )
 
 // Badge is a state in a word or two.
@@ -42,6 +46,8 @@ type Choice struct {
 	Options []Option
 	Chosen  string
 }
+
+func rawEventURL(id int64) string { return "/api/v1/events/" + strconv.FormatInt(id, 10) + "/raw" }
 
 // Empty stands where there is nothing to show, and says what to do next.
 type Empty struct {

@@ -14,7 +14,7 @@ type StatusView struct {
 	Window    string // the period that the sources' figures cover
 	Sources   []SourceView
 	Dead      []DeadEventView
-	DeadMore  int
+	DeadMore  int64
 	Incidents []IncidentView
 }
 
@@ -59,7 +59,7 @@ func (v SourceView) meterTone() string {
 
 // DeadEventView is an event that the workers gave up on.
 type DeadEventView struct {
-	ID       string
+	ID       int64
 	Source   string
 	Received string
 	Attempts string

@@ -1,0 +1,143 @@
+package server
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/google/uuid"
+
+	"callvault/internal/auth"
+	"callvault/internal/board"
+	"callvault/internal/call"
+	"callvault/internal/practice"
+	"callvault/internal/report"
+	"callvault/web/templates"
+)
+
+var errNotToday = &problemError{http.StatusForbidden, "Not allowed",
+	"That call is from an earlier day. Staff see today’s calls; a manager can look it up for you."}
+
+func (s *Server) callPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	id, err := uuid.Parse(r.PathValue("id"))
+	if err != nil {
+		return errNotFound
+	}
+	c, err := s.Reports.Call(r.Context(), id)
+	if errors.Is(err, report.ErrNoCall) {
+		return errNotFound
+	}
+	if err != nil {
+		return err
+	}
+	directory, err := s.Practice.Refresh(r.Context(), s.Queries)
+	if err != nil {
+		return err
+	}
+	site := directory.Site(c.SiteID)
+	if !v.Scope.Allows(site.ID) {
+		return errSiteForbidden
+	}
+	if !v.Role.AtLeast(auth.Manager) && site.Day(c.StartedAt) != site.Day(s.Now()) {
+		return errNotToday
+	}
+
+	view := callView(c, site, v.Role.AtLeast(auth.Admin))
+	// The title goes into browser history, so it leaves the number out.
+	view.Frame = s.pageFrame(v, templates.SectionCalls, "Call at "+c.StartedAt.In(site.Zone).Format("15:04"))
+	return render(w, r, http.StatusOK, templates.Call(view))
+}
+
+func callView(c report.Detail, site practice.Site, withEvents bool) templates.CallView {
+	clock := func(t time.Time) string {
+		if t.IsZero() {
+			return ""
+		}
+		return t.In(site.Zone).Format("15:04:05 MST")
+	}
+	day := site.Day(c.StartedAt).String()
+	view := templates.CallView{
+		Heading: callHeading(c.Call),
+		Lede:    site.Name + " · " + c.StartedAt.In(site.Zone).Format("Monday 2 January 2006 at 15:04"),
+		Outcome: callBadge(c.Call),
+		Note:    callNote(c.Call),
+		BackURL: "/calls?" + url.Values{"site": {board.Slug(site)}, "from": {day}, "to": {day}}.Encode(),
+		Figures: []templates.Figure{
+			{Label: "Wait", Value: spellSeconds(c.WaitS)},
+			{Label: "Talk", Value: spellSeconds(c.TalkS)},
+			{Label: "Whole call", Value: spellSeconds(c.TotalS)},
+		},
+		Record: []templates.Figure{
+			{Label: "Direction", Value: directionWords[c.Direction]},
+			{Label: "From", Value: c.From},
+			{Label: "To", Value: c.To},
+			{Label: "Queue", Value: c.Queue},
+			{Label: "Taken by", Value: c.Agent},
+			{Label: "Started", Value: clock(c.StartedAt)},
+			{Label: "Answered", Value: clock(c.AnsweredAt)},
+			{Label: "Ended", Value: clock(c.EndedAt)},
+			{Label: "Evidence", Value: callEvidence(c.Call)},
+			{Label: "Source", Value: c.Source},
+			{Label: "Provider’s id", Value: c.ProviderCallID},
+		},
+	}
+	for _, step := range c.Timeline {
+		view.Timeline = append(view.Timeline, callMoment(step, c.Call, site, withEvents))
+	}
+	if last := len(view.Timeline) - 1; last > 0 {
+		view.Timeline[last].Tone = view.Outcome.Tone
+	}
+	return view
+}
+
+func callMoment(step report.Step, c call.Call, site practice.Site, withEvent bool) templates.Moment {
+	m := templates.Moment{
+		Time: step.At.In(site.Zone).Format(time.TimeOnly), Offset: "+" + templates.Stopwatch(step.At.Sub(c.StartedAt)),
+		Title: step.Text, Tone: templates.Plain,
+	}
+	if step.Approximate {
+		m.Detail = "The time is approximate."
+	}
+	if withEvent {
+		m.EventID = step.EventID
+	}
+	return m
+}
+
+func callHeading(c call.Call) string {
+	switch {
+	case c.Direction == call.Outbound && c.To == "":
+		return "Outbound call"
+	case c.Direction == call.Outbound:
+		return "Call to " + otherParty(c)
+	case c.From == "":
+		return "Call from a withheld number"
+	default:
+		return "Call from " + otherParty(c)
+	}
+}
+
+func callNote(c call.Call) string {
+	switch {
+	case c.State != call.StateEnded:
+		return "This call is still going on. Reload the page for the latest."
+	case c.Outcome == call.Unknown:
+		return "The provider’s reports do not show how this call ended, and Callvault does not guess."
+	case c.Inferred:
+		return "The provider reported a pick-up, but not that it was by a person. The call is counted as answered."
+	default:
+		return ""
+	}
+}
+
+func callEvidence(c call.Call) string {
+	switch {
+	case c.Recovered:
+		return "The provider’s own record only"
+	case c.Settled:
+		return "Confirmed by the provider’s own record"
+	default:
+		return "The provider’s reports as it happened"
+	}
+}

@@ -1,0 +1,201 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+
+	"callvault/internal/auth"
+	"callvault/internal/practice"
+	"callvault/internal/source"
+	"callvault/internal/trust"
+	"callvault/internal/vault"
+	"callvault/web/templates"
+)
+
+const (
+	trafficWindow  = 24 * time.Hour
+	deadShown      = 20
+	incidentsShown = 20
+)
+
+var reasonWords = map[trust.Code]string{
+	trust.Silence:      "Silence",
+	trust.BacklogAge:   "Backlog age",
+	trust.BacklogDepth: "Backlog depth",
+	trust.Unreadable:   "Unreadable events",
+	trust.Database:     "Database",
+	trust.DeadEvents:   "Dead events",
+	trust.Rejected:     "Rejected deliveries",
+	trust.Steering:     "Steering a live call",
+	trust.Downtime:     "Downtime",
+}
+
+// statusWords puts the status into words, by the clock of the practice's first site.
+type statusWords struct {
+	directory *practice.Directory
+	now       time.Time
+	publicURL string
+}
+
+func (s *Server) statusPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	verdict := s.Trust.Check(r.Context())
+	directory := s.Practice.Current()
+	words := statusWords{directory, s.Now().In(homeSite(directory, directory.Sites()).Zone), s.PublicURL.String()}
+
+	view := templates.StatusView{
+		Frame:  s.pageFrame(v, templates.SectionStatus, "Status"),
+		Lede:   words.now.Format("As of 15:04:05 MST on Monday 2 January"),
+		Window: "last 24 hours",
+	}
+	view.Verdict, view.Advice = verdictWords(verdict)
+	for _, reason := range verdict.Reasons {
+		view.Reasons = append(view.Reasons, words.reason(reason))
+	}
+	// The verdict is most needed just when the rest cannot be read.
+	if err := s.readStatus(r.Context(), &view, verdict.Backlog, words); err != nil {
+		if !isOutage(err) {
+			return err
+		}
+		view.Unread = true
+	}
+	return render(w, r, http.StatusOK, templates.Status(view))
+}
+
+func (s *Server) readStatus(ctx context.Context, view *templates.StatusView, backlog vault.Backlog, words statusWords) error {
+	events, err := vault.Count(ctx, s.Queries)
+	if err != nil {
+		return err
+	}
+	limits := s.Trust.Limits
+	view.Vault = []templates.Figure{
+		{Label: "Backlog depth", Value: templates.Count(backlog.Depth), Note: "Events waiting; noted above " + templates.Count(limits.BacklogDepth)},
+		{Label: "Backlog age", Value: templates.Span(backlog.OldestAge(words.now)), Note: "Oldest wait; stale above " + templates.Span(limits.BacklogAfter)},
+		{Label: "Dead events", Value: templates.Count(backlog.Dead), Note: "Parked after five attempts"},
+		{Label: "Events held", Value: templates.Count(events), Note: "Byte for byte, as received"},
+	}
+
+	traffic, err := vault.ReadTraffic(ctx, s.Queries, words.now.Add(-trafficWindow))
+	if err != nil {
+		return err
+	}
+	sourceNames := map[int32]string{}
+	for _, src := range s.Sources.Current() {
+		view.Sources = append(view.Sources, words.source(src, traffic[src.ID]))
+		sourceNames[src.ID] = src.Name
+	}
+
+	dead, _, err := vault.List(ctx, s.Queries, vault.Listing{DeadOnly: true, Limit: deadShown})
+	if err != nil {
+		return err
+	}
+	view.DeadMore = backlog.Dead - int64(len(dead))
+	for _, e := range dead {
+		view.Dead = append(view.Dead, templates.DeadEventView{
+			ID: e.ID, Source: e.Source, Received: words.moment(e.ReceivedAt), Attempts: strconv.Itoa(int(e.Attempts)), Error: e.LastError,
+		})
+	}
+
+	incidents, err := trust.RecentIncidents(ctx, s.Queries, incidentsShown)
+	for _, incident := range incidents {
+		view.Incidents = append(view.Incidents, words.incident(incident, sourceNames[incident.SourceID]))
+	}
+	return err
+}
+
+func verdictWords(v trust.Verdict) (headline templates.Badge, advice string) {
+	switch {
+	case v.AnyStale():
+		return templates.Badge{Text: "Stale: some figures are not current", Tone: templates.Bad},
+			"The boards concerned show a warning, which clears by itself once the cause is gone."
+	case len(v.Reasons) > 0:
+		return templates.Badge{Text: "Live, with something to look at", Tone: templates.Warn},
+			"Staff see no warning on their boards. What follows needs an administrator."
+	default:
+		return templates.Badge{Text: "Live: nothing needs attention", Tone: templates.Good},
+			"No open site has gone silent, and no event is held up."
+	}
+}
+
+func reasonBadge(code trust.Code) templates.Badge {
+	badge := templates.Badge{Text: cmp.Or(reasonWords[code], string(code)), Tone: templates.Warn}
+	if code.Banner() {
+		badge.Tone = templates.Bad
+	}
+	return badge
+}
+
+func (w statusWords) moment(t time.Time) string {
+	t = t.In(w.now.Location())
+	return spellDay(t, w.now) + " " + t.Format(time.TimeOnly)
+}
+
+func (w statusWords) where(siteID int32, sourceName string) string {
+	switch {
+	case siteID != trust.AllSites:
+		return w.directory.Site(siteID).Name
+	case sourceName != "":
+		return "Source " + sourceName
+	default:
+		return "All sites"
+	}
+}
+
+func (w statusWords) reason(r trust.Reason) templates.ReasonView {
+	return templates.ReasonView{
+		Badge: reasonBadge(r.Code), Message: r.Message, Remedy: r.Remedy,
+		Detail: fmt.Sprintf("%s · since %s (%s) · %s", w.where(r.SiteID, r.Source), w.moment(r.Since), templates.Span(w.now.Sub(r.Since)), r.Code),
+	}
+}
+
+func (w statusWords) incident(i trust.Incident, sourceName string) templates.IncidentView {
+	v := templates.IncidentView{Badge: reasonBadge(i.Code), Started: w.moment(i.StartedAt), Where: w.where(i.SiteID, sourceName), Message: i.Message}
+	if i.EndedAt.IsZero() {
+		v.Lasted = templates.Span(w.now.Sub(i.StartedAt)) + " so far"
+	} else {
+		v.Lasted, v.Badge.Tone = templates.Span(i.EndedAt.Sub(i.StartedAt)), templates.Plain
+	}
+	return v
+}
+
+func (w statusWords) source(src source.Source, t vault.Traffic) templates.SourceView {
+	info := src.Provider.Info()
+	v := templates.SourceView{
+		Name: src.Name, Provider: info.Title, LastEvent: "None yet",
+		Accepted: templates.Count(t.Accepted), Repeated: templates.Count(t.Repeated), Rejected: templates.Count(t.Rejected),
+		P50: spellLatency(t.P50), P99: spellLatency(t.P99), Limit: spellLatency(info.ReplyLimit),
+	}
+	if info.ReplyLimit > 0 {
+		v.LimitUsed = float64(t.P99) / float64(info.ReplyLimit)
+	}
+	if t.LastEventAt.IsZero() {
+		v.Notes = append(v.Notes, "Give "+info.Title+" this address for its call events: "+src.HookURL(w.publicURL)+info.HookSuffix)
+	} else {
+		v.LastEvent = templates.Span(w.now.Sub(t.LastEventAt)) + " ago"
+	}
+	if t.Refused > 0 {
+		v.Notes = append(v.Notes, "Deliveries answered 503 because they could not be stored: "+templates.Count(t.Refused)+".")
+	}
+	if t.LastRejection != "" {
+		v.Notes = append(v.Notes, "Last rejection: "+t.LastRejection+".")
+	}
+	return v
+}
+
+// spellLatency writes nothing for zero, which means that nothing was measured.
+func spellLatency(d time.Duration) string {
+	ms := float64(d) / float64(time.Millisecond)
+	switch {
+	case d <= 0:
+		return ""
+	case ms < 10:
+		return fmt.Sprintf("%.1f ms", ms)
+	case ms < 1000:
+		return fmt.Sprintf("%.0f ms", ms)
+	default:
+		return fmt.Sprintf("%.3g s", d.Seconds())
+	}
+}
