@@ -2,11 +2,8 @@
 -- name: CallsLock :exec
 SELECT count(pg_advisory_xact_lock(key)) FROM unnest(@keys::bigint[]) AS key;
 
--- name: FactsOfEvents :many
-SELECT DISTINCT call_id FROM facts WHERE event_id = ANY (@event_ids::bigint[]);
-
--- name: FactsForget :exec
-DELETE FROM facts WHERE event_id = ANY (@event_ids::bigint[]);
+-- name: FactsForget :many
+DELETE FROM facts WHERE event_id = ANY (@event_ids::bigint[]) RETURNING call_id;
 
 -- Returns what was known before: a statement does not see its own inserts.
 -- name: FactsAdd :many
@@ -66,3 +63,6 @@ INSERT INTO notices AS n (source_id, code, first_at, last_at) VALUES (@source_id
 ON CONFLICT (source_id, code) DO UPDATE
 SET first_at = CASE WHEN n.last_at < excluded.last_at - interval '1 day' THEN excluded.first_at ELSE least(n.first_at, excluded.first_at) END,
     last_at = greatest(n.last_at, excluded.last_at);
+
+-- name: Notify :exec
+SELECT pg_notify(@channel::text, @sender::text);

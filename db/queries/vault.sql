@@ -59,7 +59,7 @@ WITH finished AS (
 )
 SELECT event_id FROM finished;
 
--- name: ClaimFail :exec
+-- name: ClaimFail :execrows
 UPDATE pending
 SET lane = @lane, attempts = @attempts, ready_at = @ready_at, leased = false, last_error = @last_error::text
 WHERE event_id = @event_id AND claim = @claim;
@@ -160,3 +160,6 @@ DELETE FROM traffic WHERE minute < @before;
 
 -- name: WriteProbe :exec
 UPDATE settings SET revision = revision;
+
+-- name: PendingBulkFailed :one
+SELECT count(*) FROM pending WHERE lane = 1 AND attempts > 0;

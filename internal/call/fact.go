@@ -99,5 +99,5 @@ func (f Fact) exact() time.Time {
 // MidCall reports whether the fact was sent while its call was going on, which
 // shows that the source can feed a live board.
 func (f Fact) MidCall() bool {
-	return f.Kind == Ringing || f.Kind == PickedUp
+	return (f.Kind == Ringing || f.Kind == PickedUp) && !f.At.IsZero()
 }

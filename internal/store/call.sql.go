@@ -151,21 +151,12 @@ func (q *Queries) FactsAdd(ctx context.Context, arg FactsAddParams) ([]FactsAddR
 	return items, nil
 }
 
-const factsForget = `-- name: FactsForget :exec
-DELETE FROM facts WHERE event_id = ANY ($1::bigint[])
+const factsForget = `-- name: FactsForget :many
+DELETE FROM facts WHERE event_id = ANY ($1::bigint[]) RETURNING call_id
 `
 
-func (q *Queries) FactsForget(ctx context.Context, eventIds []int64) error {
-	_, err := q.db.Exec(ctx, factsForget, eventIds)
-	return err
-}
-
-const factsOfEvents = `-- name: FactsOfEvents :many
-SELECT DISTINCT call_id FROM facts WHERE event_id = ANY ($1::bigint[])
-`
-
-func (q *Queries) FactsOfEvents(ctx context.Context, eventIds []int64) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, factsOfEvents, eventIds)
+func (q *Queries) FactsForget(ctx context.Context, eventIds []int64) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, factsForget, eventIds)
 	if err != nil {
 		return nil, err
 	}
@@ -254,6 +245,20 @@ type NoticeNoteParams struct {
 // A notice that had lapsed starts afresh.
 func (q *Queries) NoticeNote(ctx context.Context, arg NoticeNoteParams) error {
 	_, err := q.db.Exec(ctx, noticeNote, arg.SourceID, arg.Code, arg.At)
+	return err
+}
+
+const notify = `-- name: Notify :exec
+SELECT pg_notify($1::text, $2::text)
+`
+
+type NotifyParams struct {
+	Channel string
+	Sender  string
+}
+
+func (q *Queries) Notify(ctx context.Context, arg NotifyParams) error {
+	_, err := q.db.Exec(ctx, notify, arg.Channel, arg.Sender)
 	return err
 }
 

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-const claimFail = `-- name: ClaimFail :exec
+const claimFail = `-- name: ClaimFail :execrows
 UPDATE pending
 SET lane = $1, attempts = $2, ready_at = $3, leased = false, last_error = $4::text
 WHERE event_id = $5 AND claim = $6
@@ -25,8 +25,8 @@ type ClaimFailParams struct {
 	Claim     int32
 }
 
-func (q *Queries) ClaimFail(ctx context.Context, arg ClaimFailParams) error {
-	_, err := q.db.Exec(ctx, claimFail,
+func (q *Queries) ClaimFail(ctx context.Context, arg ClaimFailParams) (int64, error) {
+	result, err := q.db.Exec(ctx, claimFail,
 		arg.Lane,
 		arg.Attempts,
 		arg.ReadyAt,
@@ -34,7 +34,10 @@ func (q *Queries) ClaimFail(ctx context.Context, arg ClaimFailParams) error {
 		arg.EventID,
 		arg.Claim,
 	)
-	return err
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const claimFinish = `-- name: ClaimFinish :many
@@ -463,6 +466,17 @@ func (q *Queries) EventReplay(ctx context.Context, arg EventReplayParams) (int64
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const pendingBulkFailed = `-- name: PendingBulkFailed :one
+SELECT count(*) FROM pending WHERE lane = 1 AND attempts > 0
+`
+
+func (q *Queries) PendingBulkFailed(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, pendingBulkFailed)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
 }
 
 const pendingBulkUntried = `-- name: PendingBulkUntried :one

@@ -20,7 +20,7 @@ type Limits struct {
 // Observations are everything that the rules look at.
 type Observations struct {
 	Now         time.Time
-	CannotRead  bool // if set, the rest is as it was last read
+	CannotRead  bool // if set, what follows is not known
 	CannotWrite bool
 	Backlog     vault.Backlog
 	Sites       []SiteState
@@ -58,7 +58,7 @@ const (
 
 // Judge applies the rules. A reason whose start the observations do not show starts now.
 func Judge(o Observations, limits Limits) Verdict {
-	v := Verdict{At: o.Now, Backlog: o.Backlog}
+	v := Verdict{At: o.Now, Backlog: o.Backlog, Blind: o.CannotRead}
 	if o.CannotRead || o.CannotWrite {
 		v.Reasons = append(v.Reasons, Reason{
 			Code: Database, Since: o.Now,

@@ -62,6 +62,8 @@ type Verdict struct {
 	At      time.Time
 	Reasons []Reason // those that raise the banner first
 	Backlog vault.Backlog
+	// Blind means that the database could not be read, so other reasons cannot be seen.
+	Blind bool
 }
 
 // Banner lists the reasons that make any site in scope stale.

@@ -15,7 +15,9 @@ const (
 	// MaxAttempts is the attempt whose failure parks an event as dead.
 	MaxAttempts = 5
 
-	claimEvents = 200
+	// ClaimEvents is the most that one worker takes at a time.
+	ClaimEvents = 200
+
 	claimBytes  = 4 << 20
 )
 
@@ -28,12 +30,15 @@ type Claim struct {
 	fence    int32
 }
 
+// MayHaveResults reports whether the event may have been worked on before.
+func (c Claim) MayHaveResults() bool { return c.Lane != Live || c.fence > 1 }
+
 // Take claims the oldest events of a lane that are ready. The claim and its
 // attempt commit before any work starts, so an event that kills the process
 // still runs out of attempts.
 func Take(ctx context.Context, q *store.Queries, lane Lane, now time.Time) ([]Claim, error) {
 	rows, err := q.ClaimTake(ctx, store.ClaimTakeParams{
-		Lane: int16(lane), Now: now, Until: now.Add(Lease), MaxEvents: claimEvents, MaxBytes: claimBytes,
+		Lane: int16(lane), Now: now, Until: now.Add(Lease), MaxEvents: ClaimEvents, MaxBytes: claimBytes,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("claim events: %w", err)
@@ -65,21 +70,21 @@ func Finish(ctx context.Context, q *store.Queries, claims []Claim) ([]int64, err
 }
 
 // Fail records why an attempt failed. The event is tried again after 1, 2, 4
-// and 8 seconds, and then parked.
-func Fail(ctx context.Context, q *store.Queries, c Claim, cause error, now time.Time) error {
+// and 8 seconds, and then parked. It reports whether the claim was still ours.
+func Fail(ctx context.Context, q *store.Queries, c Claim, cause error, now time.Time) (bool, error) {
 	lane := c.Lane
 	if c.Attempt >= MaxAttempts {
 		lane = dead
 	}
 	attempts := min(c.Attempt, MaxAttempts)
-	err := q.ClaimFail(ctx, store.ClaimFailParams{
+	n, err := q.ClaimFail(ctx, store.ClaimFailParams{
 		EventID: c.ID, Claim: c.fence, Lane: int16(lane), Attempts: attempts,
 		ReadyAt: now.Add(time.Second << (max(attempts, 1) - 1)), LastError: CleanText(cause.Error(), 500),
 	})
 	if err != nil {
-		return fmt.Errorf("record the failure of event %d: %w", c.ID, err)
+		return false, fmt.Errorf("record the failure of event %d: %w", c.ID, err)
 	}
-	return nil
+	return n > 0, nil
 }
 
 // Release hands claims back with their attempt, when the fault was not the events'.

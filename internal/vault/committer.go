@@ -32,7 +32,7 @@ var errSlow = errors.New("the database did not commit in time")
 type Committer struct {
 	q       *store.Queries
 	log     *slog.Logger
-	stored  wake.Signal
+	stored  func()
 	waiting chan *request
 	failing atomic.Bool
 }
@@ -48,8 +48,8 @@ type result struct {
 	err   error
 }
 
-// NewCommitter returns a committer that raises stored after each new event.
-func NewCommitter(pool *pgxpool.Pool, stored wake.Signal, log *slog.Logger) *Committer {
+// NewCommitter returns a committer that calls stored after each commit.
+func NewCommitter(pool *pgxpool.Pool, stored func(), log *slog.Logger) *Committer {
 	return &Committer{q: store.New(pool), log: log, stored: stored, waiting: make(chan *request)}
 }
 
@@ -139,6 +139,6 @@ func (c *Committer) commit(ctx context.Context, group []*request) {
 		r.done <- result{err == nil && isNew[i], err}
 	}
 	if err == nil {
-		c.stored.Raise()
+		c.stored()
 	}
 }

@@ -1,0 +1,59 @@
+// Callvault shows a multi-site medical practice its phones, and says when its figures may be wrong.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	_ "time/tzdata" // for machines with no zone files
+
+	"github.com/alecthomas/kong"
+)
+
+// version is set by the build.
+var version = "development"
+
+type commands struct {
+	Settings settings         `embed:""`
+	Version  kong.VersionFlag `help:"Print the version."`
+
+	Serve  serveCommand  `cmd:"" help:"Take webhooks and serve the screens."`
+	Site   siteCommand   `cmd:"" help:"Manage sites, their hours and their numbers."`
+	Source sourceCommand `cmd:"" help:"Manage the provider accounts that send events."`
+	Replay replayCommand `cmd:"" help:"Run stored events through this release's parser again."`
+}
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "callvault:", strings.Join(strings.Fields(err.Error()), " "))
+		os.Exit(1)
+	}
+}
+
+func run(args []string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	var cli commands
+	parser, err := kong.New(&cli,
+		kong.Name("callvault"),
+		kong.Description("A call operations dashboard for medical practices, with a webhook vault inside."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Vars{"version": version}, settingDefaults(),
+	)
+	if err != nil {
+		return err
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	chosen, err := parser.Parse(args)
+	if err != nil {
+		return fmt.Errorf("%w; add --help to see what is expected", err)
+	}
+	return chosen.Run(&cli.Settings)
+}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"callvault/internal/app"
+	"callvault/internal/practice"
+	"callvault/internal/trust"
+)
+
+// settings are the flags that every command takes. Each is also a variable.
+type settings struct {
+	DatabaseURL  string        `group:"Settings" env:"DATABASE_URL" placeholder:"URL" help:"PostgreSQL to use. Without it, a private one runs in the data folder."`
+	Data         string        `group:"Settings" env:"CALLVAULT_DATA" placeholder:"FOLDER" help:"Folder for the private database and the key."`
+	Key          string        `group:"Settings" env:"CALLVAULT_KEY" placeholder:"BASE64" help:"32 bytes that encrypt providers' secrets, or @FILE. Without it, one is made in the data folder."`
+	Listen       string        `group:"Settings" env:"CALLVAULT_LISTEN" default:"${listen}" help:"Address to listen on."`
+	PublicURL    string        `group:"Settings" env:"CALLVAULT_PUBLIC_URL" placeholder:"URL" help:"Address that providers call and sign. Default: http:// and the listen address."`
+	Workers      int           `group:"Settings" env:"CALLVAULT_WORKERS" default:"${workers}" help:"Workers that turn events into calls. 0 only stores events."`
+	SilenceAfter time.Duration `group:"Settings" env:"CALLVAULT_SILENCE_AFTER" default:"${silence_after}" help:"Opening time without a webhook that makes a site stale."`
+	BacklogAfter time.Duration `group:"Settings" env:"CALLVAULT_BACKLOG_AFTER" default:"${backlog_after}" help:"Wait for a worker that makes the board stale."`
+	BacklogDepth int64         `group:"Settings" env:"CALLVAULT_BACKLOG_DEPTH" default:"${backlog_depth}" help:"Waiting events that admins are told of."`
+}
+
+func settingDefaults() kong.Vars {
+	d := app.Defaults()
+	return kong.Vars{
+		"providers":     strings.Join(slices.Sorted(maps.Keys(d.Providers)), ", "),
+		"listen":        d.Listen,
+		"workers":       strconv.Itoa(d.Workers),
+		"silence_after": d.Limits.SilenceAfter.String(),
+		"backlog_after": d.Limits.BacklogAfter.String(),
+		"backlog_depth": strconv.FormatInt(d.Limits.BacklogDepth, 10),
+		"target":        strconv.Itoa(practice.TargetDefault),
+		"short":         strconv.Itoa(practice.ShortDefault),
+	}
+}
+
+func (s *settings) config() (app.Config, error) {
+	c := app.Defaults()
+	c.DatabaseURL, c.DataDir, c.Listen, c.PublicURL, c.Workers = s.DatabaseURL, s.Data, s.Listen, s.PublicURL, s.Workers
+	c.Limits = trust.Limits{SilenceAfter: s.SilenceAfter, BacklogAfter: s.BacklogAfter, BacklogDepth: s.BacklogDepth}
+	var err error
+	if c.Key, err = readSecret(s.Key); err != nil {
+		return c, err
+	}
+	if c.DataDir == "" {
+		if c.DataDir, err = app.DefaultDataDir(); err != nil {
+			return c, err
+		}
+	}
+	return c, c.Check()
+}
+
+// withData runs a command's work on the open, migrated database.
+func (s *settings) withData(ctx context.Context, work func(*app.Data) error) error {
+	c, err := s.config()
+	if err != nil {
+		return err
+	}
+	data, err := app.Open(ctx, c)
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(data), data.Close())
+}
+
+// readSecret reads "@FILE", which keeps a secret out of the shell's history and the process list.
+func readSecret(text string) (string, error) {
+	path, isFile := strings.CutPrefix(text, "@")
+	if !isFile {
+		return text, nil
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		// The path is left out: it may be a secret that happens to begin with @.
+		return "", fmt.Errorf("a secret that begins with @ names a file, and that file cannot be read: %w", errors.Unwrap(err))
+	}
+	return strings.TrimRight(strings.TrimPrefix(string(content), "\ufeff"), "\r\n"), nil
+}
+
+// printTable writes aligned columns. The first row is the heading.
+func printTable(rows [][]string) error {
+	w := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		if _, err := fmt.Fprintln(w, strings.Join(row, "\t")); err != nil {
+			return err
+		}
+	}
+	return w.Flush()
+}
+
+// parseSince reads "now", a length of time before now, a date in the given zone, or an exact time.
+func parseSince(text string, zone *time.Location, now time.Time) (time.Time, error) {
+	if text == "now" {
+		return now, nil
+	}
+	if days, ok := strings.CutSuffix(text, "d"); ok {
+		if n, err := strconv.ParseUint(days, 10, 16); err == nil {
+			return now.AddDate(0, 0, -int(n)), nil
+		}
+	}
+	if d, err := time.ParseDuration(text); err == nil && d >= 0 {
+		return now.Add(-d), nil
+	}
+	if date, err := practice.ParseDate(text); err == nil {
+		return date.Start(zone), nil
+	}
+	if t, err := time.Parse(time.RFC3339, text); err == nil {
+		return t, nil
+	}
+	return time.Time{}, fmt.Errorf("--since %q is not a time; write it like 24h, 30d, 2026-03-02 or 2026-03-02T09:00:00Z", text)
+}

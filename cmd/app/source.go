@@ -1,0 +1,149 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"callvault/internal/app"
+	"callvault/internal/practice"
+	"callvault/internal/source"
+)
+
+type sourceCommand struct {
+	Add    sourceAdd    `cmd:"" help:"Add a source, and print the URL to give its provider."`
+	List   sourceList   `cmd:"" help:"List the sources and their URLs."`
+	Change sourceChange `cmd:"" help:"Change a source. What is not given stays as it is."`
+	Remove sourceRemove `cmd:"" help:"Remove a source. Its events and calls are kept."`
+}
+
+type sourceFlags struct {
+	Secret  []string `sep:"none" help:"What verifies its events, or @FILE. Repeat it to accept several. The list replaces the stored one."`
+	Site    []string `help:"A site that it serves. Repeat for more. Default: the sites it has had calls for."`
+	KeyLost bool     `help:"The encryption key is gone for good: forget the secrets that it held, and make a new key."`
+}
+
+// apply puts the flags that were given into a source that is about to be stored.
+func (f sourceFlags) apply(ctx context.Context, d *app.Data, e *practice.Editor, s *source.Source) error {
+	if len(f.Secret) > 0 {
+		s.Credentials.Secrets = nil
+	}
+	for _, given := range f.Secret {
+		secret, err := readSecret(given)
+		if err != nil {
+			return err
+		}
+		s.Credentials.Secrets = append(s.Credentials.Secrets, strings.TrimSpace(secret))
+	}
+	if f.KeyLost {
+		return d.Sources.ForgetLocked(ctx, e)
+	}
+	return nil
+}
+
+func (f sourceFlags) setSites(ctx context.Context, e *practice.Editor, sourceID int32) error {
+	ids, err := e.Before.SiteIDs(f.Site)
+	if err != nil {
+		return err
+	}
+	return e.SetSourceSites(ctx, sourceID, ids, time.Now())
+}
+
+type sourceAdd struct {
+	Name     string      `arg:"" help:"Its short name, which becomes part of its URL."`
+	Provider string      `required:"" help:"One of ${providers}."`
+	Flags    sourceFlags `embed:""`
+}
+
+func (c sourceAdd) Run(ctx context.Context, s *settings) error {
+	added := source.Source{Name: c.Name, CreatedAt: time.Now()}
+	err := s.edit(ctx, func(d *app.Data, e *practice.Editor) (_ string, err error) {
+		if added.Provider, err = d.Sources.Provider(c.Provider); err != nil {
+			return "", err
+		}
+		if err := c.Flags.apply(ctx, d, e, &added); err != nil {
+			return "", err
+		}
+		if added.ID, err = d.Sources.Add(ctx, e, added); err != nil {
+			return "", err
+		}
+		return added.HookURL(d.Public.String()), c.Flags.setSites(ctx, e, added.ID)
+	})
+	if err == nil && added.Provider.Info().HookSuffix != "" {
+		// On standard error, so that a script reads only the URL.
+		fmt.Fprintf(os.Stderr, "Paste it with %s on the end, so that failed deliveries are retried.\n", added.Provider.Info().HookSuffix)
+	}
+	return err
+}
+
+type sourceChange struct {
+	Name    string      `arg:"" help:"Its short name."`
+	Flags   sourceFlags `embed:""`
+	AnySite bool        `help:"Go back to serving the sites it has had calls for."`
+}
+
+func (c sourceChange) Run(ctx context.Context, s *settings) error {
+	return s.edit(ctx, func(d *app.Data, e *practice.Editor) (string, error) {
+		changed, err := d.Sources.Find(ctx, e.Queries(), c.Name)
+		if err != nil {
+			return "", err
+		}
+		if err := c.Flags.apply(ctx, d, e, &changed); err != nil {
+			return "", err
+		}
+		if err := d.Sources.Change(ctx, e, changed); err != nil {
+			return "", err
+		}
+		if len(c.Flags.Site) > 0 || c.AnySite {
+			err = c.Flags.setSites(ctx, e, changed.ID)
+		}
+		return "Changed source " + c.Name + ".", err
+	})
+}
+
+type sourceRemove struct {
+	Name string `arg:"" help:"Its short name."`
+}
+
+func (c sourceRemove) Run(ctx context.Context, s *settings) error {
+	return s.edit(ctx, func(d *app.Data, e *practice.Editor) (string, error) {
+		gone, err := d.Sources.Find(ctx, e.Queries(), c.Name)
+		if err != nil {
+			return "", err
+		}
+		return "Removed source " + c.Name + ". Its events and calls are kept.", d.Sources.Remove(ctx, e, gone.ID, time.Now())
+	})
+}
+
+type sourceList struct{}
+
+func (sourceList) Run(ctx context.Context, s *settings) error {
+	return s.withData(ctx, func(d *app.Data) error {
+		directory, err := d.Directory(ctx)
+		if err != nil {
+			return err
+		}
+		sources, err := d.Sources.List(ctx, d.Queries)
+		if err != nil {
+			return err
+		}
+		rows := [][]string{{"SOURCE", "PROVIDER", "SECRETS", "SITES", "URL"}}
+		for _, src := range sources {
+			secrets := fmt.Sprint(len(src.Credentials.Secrets))
+			if src.Locked != nil {
+				secrets = "locked: " + src.Locked.Error()
+			}
+			var slugs []string
+			for _, id := range directory.SourceSites(src.ID) {
+				slugs = append(slugs, directory.Site(id).Slug)
+			}
+			rows = append(rows, []string{
+				src.Name, src.Provider.Info().Name, secrets, cmp.Or(strings.Join(slugs, ", "), "any"), src.HookURL(d.Public.String()),
+			})
+		}
+		return printTable(rows)
+	})
+}

@@ -1,0 +1,155 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"callvault/internal/auth"
+	"callvault/internal/duty"
+	"callvault/internal/practice"
+	"callvault/internal/report"
+	"callvault/internal/server"
+	"callvault/internal/source"
+	"callvault/internal/store"
+	"callvault/internal/trust"
+	"callvault/internal/vault"
+	"callvault/internal/wake"
+	"callvault/internal/worker"
+)
+
+// drainLimit is how long requests under way get to finish at shutdown.
+const drainLimit = 15 * time.Second
+
+// App is a running Callvault.
+type App struct {
+	*Data
+	Address string // where it listens, as a URL
+	Trust   *trust.Monitor
+
+	ingest, work, pages, watch *pgxpool.Pool
+
+	http    *http.Server
+	served  chan error
+	loops   loops
+	holder  duty.Holder
+	meter   vault.Meter
+	sites   practice.Cache
+	sources source.Cache
+}
+
+// Start opens the database and serves until Close. ctx bounds only the start.
+func Start(ctx context.Context, c Config) (*App, error) {
+	if err := c.Check(); err != nil {
+		return nil, err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen; choose another address with CALLVAULT_LISTEN: %w", err)
+	}
+	a := &App{Address: "http://" + listener.Addr().String(), holder: duty.NewHolder(), served: make(chan error, 1)}
+	if _, port, _ := net.SplitHostPort(c.Listen); port == "0" {
+		c.Listen = listener.Addr().String()
+	}
+	if a.Data, err = Open(ctx, c); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	if err := a.openPools(); err != nil {
+		return nil, errors.Join(err, listener.Close(), a.Data.Close())
+	}
+
+	a.http = &http.Server{
+		Handler:           a.wire(ctx),
+		ReadHeaderTimeout: 5 * time.Second,
+		ReadTimeout:       10 * time.Second,
+		WriteTimeout:      40 * time.Second,
+		IdleTimeout:       90 * time.Second,
+		MaxHeaderBytes:    32 << 10,
+		ErrorLog:          slog.NewLogLogger(c.Log.Handler(), slog.LevelDebug),
+	}
+	go func() { a.served <- a.http.Serve(listener) }()
+	return a, nil
+}
+
+func (a *App) openPools() error {
+	var errs [4]error
+	a.ingest, errs[0] = store.Open(a.URL, store.PoolConfig{Name: "ingest", Size: vault.CommitLanes + 2, StatementTimeout: 5 * time.Second})
+	a.work, errs[1] = store.Open(a.URL, store.PoolConfig{Name: "workers", Size: int32(a.config.Workers) + 1, StatementTimeout: vault.Lease, Derived: true})
+	a.pages, errs[2] = store.Open(a.URL, store.PoolConfig{Name: "pages", Size: 4, StatementTimeout: 30 * time.Second})
+	// The board and the banner must stay current behind any number of slow reports.
+	a.watch, errs[3] = store.Open(a.URL, store.PoolConfig{Name: "watch", Size: 5, StatementTimeout: 10 * time.Second, Derived: true})
+	return errors.Join(errs[:]...)
+}
+
+// wire builds the parts, starts their loops, and returns the handler.
+func (a *App) wire(ctx context.Context) http.Handler {
+	c := a.config
+	a.sources.Registry = a.Sources
+	stored, changed := wake.NewSignal(), wake.NewSignal()
+	storedRelay := wake.NewRelay(a.watch, "callvault_stored", stored)
+	changedRelay := wake.NewRelay(a.watch, "callvault_changed", changed)
+	a.loops.run(storedRelay.Run)
+	a.loops.run(changedRelay.Run)
+
+	// With workers of its own, an instance has no need to wake the others.
+	wakeWorkers := stored.Raise
+	if c.Workers == 0 {
+		wakeWorkers = storedRelay.Raise
+	}
+	committer := vault.NewCommitter(a.ingest, wakeWorkers, c.Log)
+	a.loops.run(committer.Run)
+
+	workers := &worker.Workers{
+		Pool: a.work, Providers: c.Providers, Practice: &a.sites, Stored: stored, Changed: changedRelay.Raise, Now: c.Now, Log: c.Log,
+	}
+	a.loops.run(func(ctx context.Context) { workers.Run(ctx, c.Workers) })
+
+	a.Trust = &trust.Monitor{
+		Queries: store.New(a.watch), Practice: &a.sites, Sources: &a.sources, Limits: c.Limits,
+		CannotWrite: committer.Failing, Changed: changed.Raise, Now: c.Now, Log: c.Log,
+	}
+	a.Trust.Check(ctx)
+	a.loops.run(a.Trust.Run)
+	a.startChores()
+
+	return server.New(server.Deps{
+		Log: c.Log, Now: c.Now, PublicURL: a.Public, Demo: c.Demo,
+		Accounts: auth.NewAccounts(a.pages, c.Now), Queries: store.New(a.pages), Reports: report.NewReader(a.pages, c.Now),
+		Practice: &a.sites, Sources: &a.sources, Trust: a.Trust,
+		Hooks: &vault.Endpoint{PublicURL: a.Public.String(), Doors: &a.sources, Committer: committer, Meter: &a.meter, Now: c.Now},
+		Ready: a.ready,
+	})
+}
+
+func (a *App) ready(context.Context) error {
+	if slices.ContainsFunc(a.Trust.Current().Reasons, func(r trust.Reason) bool { return r.Code == trust.Database }) {
+		return errors.New("webhooks cannot be stored")
+	}
+	return nil
+}
+
+// Failed delivers an error if the server stops by itself.
+func (a *App) Failed() <-chan error { return a.served }
+
+// Close stops taking requests, answers those under way, lets workers finish
+// what they hold, and closes the database.
+func (a *App) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), drainLimit)
+	defer cancel()
+	if a.http.Shutdown(ctx) != nil {
+		_ = a.http.Close() // Whoever is still connected was never answered, so nothing is owed.
+	}
+	a.loops.stop()
+	a.lastChores()
+	for _, pool := range []*pgxpool.Pool{a.ingest, a.work, a.pages, a.watch} {
+		pool.Close()
+	}
+	return a.Data.Close()
+}

@@ -1,0 +1,77 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"callvault/internal/store"
+	"callvault/internal/trust"
+	"callvault/internal/wake"
+)
+
+// loops are the background goroutines of one App. The zero value is ready to use.
+type loops struct {
+	cancels []context.CancelFunc
+	running sync.WaitGroup
+}
+
+func (l *loops) run(loop func(context.Context)) {
+	ctx, cancel := context.WithCancel(context.Background())
+	l.cancels = append(l.cancels, cancel)
+	l.running.Go(func() { loop(ctx) })
+}
+
+func (l *loops) stop() {
+	for _, cancel := range l.cancels {
+		cancel()
+	}
+	l.running.Wait()
+}
+
+// every repeats a chore, and logs only the first of a run of failures.
+func (a *App) every(pause, limit time.Duration, name string, chore func(context.Context) error) {
+	a.loops.run(func(ctx context.Context) {
+		failing := false
+		for ok := true; ok; ok = wake.Pause(ctx, pause) {
+			choreCtx, cancel := context.WithTimeout(ctx, limit)
+			err := chore(choreCtx)
+			cancel()
+			if err != nil && !failing && ctx.Err() == nil {
+				a.config.Log.Warn("a background chore failed", "chore", name, "error", err)
+			}
+			failing = err != nil
+		}
+	})
+}
+
+const trafficKept = 35 * 24 * time.Hour
+
+func (a *App) startChores() {
+	q := store.New(a.watch)
+	recorder := trust.Recorder{Queries: q, Holder: a.holder, StartedAt: a.config.Now()}
+	a.every(time.Second, 5*time.Second, "record incidents", func(ctx context.Context) error {
+		v := a.Trust.Current()
+		if v.Blind {
+			return nil // It would end incidents that may well go on.
+		}
+		return recorder.Record(ctx, v, a.sites.Current().Sites())
+	})
+	a.every(time.Second, 5*time.Second, "count deliveries", func(ctx context.Context) error { return a.meter.Flush(ctx, q) })
+	a.every(time.Hour, time.Minute, "prune delivery counts", func(ctx context.Context) error {
+		return q.TrafficPrune(ctx, a.config.Now().Add(-trafficKept))
+	})
+	if a.cluster != nil {
+		a.every(2*time.Second, 10*time.Minute, "keep PostgreSQL running", a.cluster.Ensure)
+	}
+}
+
+func (a *App) lastChores() {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	q := store.New(a.watch)
+	if err := errors.Join(a.meter.Flush(ctx, q), a.holder.Leave(ctx, q)); err != nil {
+		a.config.Log.Warn("could not tidy up before stopping", "error", err)
+	}
+}

@@ -1,0 +1,100 @@
+// Package app wires Callvault's parts into a running service, and opens the
+// database for commands.
+package app
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"callvault/internal/provider"
+	"callvault/internal/provider/twilio"
+	"callvault/internal/server"
+	"callvault/internal/trust"
+)
+
+// Config is everything that an operator, the demo or a test can set.
+type Config struct {
+	DatabaseURL string // empty for the private PostgreSQL in DataDir
+	DataDir     string
+	Key         string // base64; empty for the key in DataDir
+	Listen      string
+	PublicURL   string // empty for the listen address
+	Workers     int
+	Limits      trust.Limits
+
+	Providers provider.Set
+	Now       func() time.Time
+	Log       *slog.Logger
+	Demo      server.Demo
+}
+
+// Defaults returns the documented defaults, with no data folder.
+func Defaults() Config {
+	return Config{
+		Listen:    "127.0.0.1:8080",
+		Workers:   4,
+		Limits:    trust.Limits{SilenceAfter: time.Hour, BacklogAfter: 30 * time.Second, BacklogDepth: 1000},
+		Providers: provider.NewSet(twilio.Provider{}),
+		Now:       time.Now,
+		Log:       slog.Default(),
+	}
+}
+
+// Check refuses settings that could not work, before anything starts.
+func (c Config) Check() error {
+	switch {
+	case c.Workers < 0 || c.Workers > 64:
+		return errors.New("CALLVAULT_WORKERS must be between 0 and 64")
+	case c.Limits.SilenceAfter < time.Second:
+		return errors.New("CALLVAULT_SILENCE_AFTER must be at least 1s")
+	case c.Limits.BacklogAfter < time.Second:
+		return errors.New("CALLVAULT_BACKLOG_AFTER must be at least 1s")
+	case c.Limits.BacklogDepth < 1:
+		return errors.New("CALLVAULT_BACKLOG_DEPTH must be at least 1")
+	}
+	_, err := c.Public()
+	return err
+}
+
+// Public returns the address that providers call and sign, without a trailing slash.
+func (c Config) Public() (*url.URL, error) {
+	text := c.PublicURL
+	if text == "" {
+		if text = "http://" + c.Listen; strings.HasPrefix(c.Listen, ":") {
+			text = "http://localhost" + c.Listen
+		}
+	}
+	u, err := url.Parse(strings.TrimSuffix(text, "/"))
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+		return nil, errors.New("CALLVAULT_PUBLIC_URL, or else CALLVAULT_LISTEN, does not give an address; write them like https://calls.example.org and 127.0.0.1:8080")
+	}
+	return u, nil
+}
+
+// serviceDataDir is where an installed service keeps its data.
+const serviceDataDir = "/var/lib/callvault"
+
+// DefaultDataDir is the installed service's folder if there is one, and otherwise the user's own.
+func DefaultDataDir() (string, error) {
+	if _, err := os.Stat(serviceDataDir); err == nil {
+		return serviceDataDir, nil
+	}
+	if dir := os.Getenv("XDG_DATA_HOME"); dir != "" {
+		return filepath.Join(dir, "callvault"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("cannot choose a data folder, so set CALLVAULT_DATA: %w", err)
+	}
+	if runtime.GOOS == "darwin" {
+		return filepath.Join(home, "Library", "Application Support", "callvault"), nil
+	}
+	return filepath.Join(home, ".local", "share", "callvault"), nil
+}

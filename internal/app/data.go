@@ -1,0 +1,96 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"net/url"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"callvault/internal/auth"
+	"callvault/internal/localpg"
+	"callvault/internal/practice"
+	"callvault/internal/secret"
+	"callvault/internal/source"
+	"callvault/internal/store"
+	"callvault/internal/worker"
+)
+
+// Data is the migrated database, open for a command. It works whether or not a server is running.
+type Data struct {
+	URL      string   // the database's
+	Public   *url.URL // where providers reach the server
+	Pool     *pgxpool.Pool
+	Queries  *store.Queries
+	Sources  source.Registry
+	Accounts *auth.Accounts
+
+	config  Config
+	cluster *localpg.Cluster // nil with DATABASE_URL
+}
+
+// Open connects to the database, starting the private one if need be, and migrates it.
+func Open(ctx context.Context, c Config) (*Data, error) {
+	d := &Data{URL: c.DatabaseURL, config: c}
+	if err := d.open(ctx); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+func (d *Data) open(ctx context.Context) (err error) {
+	c := d.config
+	if d.Public, err = c.Public(); err != nil {
+		return err
+	}
+	d.Sources = source.Registry{Providers: c.Providers, Keyring: secret.Keyring{Given: c.Key, DataDir: c.DataDir}}
+	if c.Key != "" {
+		if _, err := d.Sources.Keyring.Key(); err != nil {
+			return err
+		}
+	}
+	if d.URL == "" {
+		if d.cluster, err = localpg.Start(ctx, c.DataDir); err != nil {
+			return err
+		}
+		d.URL = d.cluster.URL()
+	}
+	if d.Pool, err = store.Open(d.URL, store.PoolConfig{Name: "command", Size: 4}); err != nil {
+		return err
+	}
+	d.Queries, d.Accounts = store.New(d.Pool), auth.NewAccounts(d.Pool, c.Now)
+	return store.Migrate(ctx, d.URL)
+}
+
+// Close lets go of the database. The private one stops when its last user does.
+func (d *Data) Close() error {
+	if d.Pool != nil {
+		d.Pool.Close()
+	}
+	if d.cluster != nil {
+		return d.cluster.Close()
+	}
+	return nil
+}
+
+// Directory reads the sites and their mappings.
+func (d *Data) Directory(ctx context.Context) (*practice.Directory, error) {
+	return practice.Load(ctx, d.Queries)
+}
+
+// Edit changes sites, mappings or sources, and returns once the calls that it moves have moved.
+func (d *Data) Edit(ctx context.Context, change func(*practice.Editor) error) error {
+	if err := practice.Edit(ctx, d.Pool, change); err != nil {
+		return err
+	}
+	return d.Workers().DrainRefolds(ctx)
+}
+
+// Workers returns workers for a command to drive by itself.
+func (d *Data) Workers() *worker.Workers {
+	return &worker.Workers{
+		Pool: d.Pool, Providers: d.config.Providers, Practice: &practice.Cache{},
+		// A running server's boards poll every second, which is soon enough for a command's changes.
+		Changed: func() {}, Now: d.config.Now, Log: d.config.Log,
+	}
+}

@@ -1,0 +1,108 @@
+package call
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Fold makes a call's record from all of its facts. The record depends on the
+// set of facts and on the mapping, never on the facts' order or repeats. It
+// reports false when the facts describe no call. The caller sets ID.
+func Fold(facts []Fact, sites SiteFinder) (Call, bool) {
+	e := gather(facts)
+	if len(facts) == 0 || e.notACall {
+		return Call{}, false
+	}
+	c := Call{ProviderCallID: e.facts[0].Call, SourceID: e.facts[0].SourceID}
+	start := e.start()
+	ours := func(address string) bool { return sites.SiteOf(Place{PlaceNumber, address}, start) != Unassigned }
+
+	c.Direction = e.directionOf(ours)
+	e.name(&c, ours)
+	if c.State = e.state(c.Direction); c.State == StateEnded {
+		c.Outcome, c.Inferred = e.outcome(c.Direction)
+	}
+	e.clock(&c)
+
+	c.Places = e.places(c)
+	for _, p := range c.Places {
+		if c.SiteID = sites.SiteOf(p, c.StartedAt); c.SiteID != Unassigned {
+			break
+		}
+	}
+	return c, true
+}
+
+// firstPhone is the first phone rung, or a blank leg.
+func (e *evidence) firstPhone() *leg {
+	for _, l := range e.attempts {
+		if l.role == Phone && l.to != "" {
+			return l
+		}
+	}
+	return &leg{}
+}
+
+func (e *evidence) directionOf(ours func(string) bool) Direction {
+	if e.direction != "" {
+		return e.direction
+	}
+	// So far only a phone being rung is known. From our number to a stranger's, that is us calling out.
+	if first := e.firstPhone(); ours(first.from) && !ours(first.to) {
+		return Outbound
+	}
+	return Inbound
+}
+
+// name fills in who called whom, the queue, and the member of staff.
+func (e *evidence) name(c *Call, ours func(string) bool) {
+	first := e.firstPhone()
+	if c.Direction != Inbound {
+		c.From, c.To = cmp.Or(first.from, e.caller.from), cmp.Or(first.to, e.caller.to)
+		c.Agent = e.caller.agent
+		return
+	}
+
+	c.From, c.To = e.caller.from, e.caller.to
+	// A phone is shown the patient's number, unless the practice shows its own.
+	if c.From == "" && c.To == "" && !ours(first.from) {
+		c.From = first.from
+	}
+	for _, l := range e.attempts {
+		c.Queue = cmp.Or(c.Queue, l.queueName)
+	}
+	for _, l := range e.attempts {
+		c.Queue = cmp.Or(c.Queue, l.queueID)
+	}
+	people := e.people()
+	slices.SortStableFunc(people, func(a, b *leg) int { return a.pickedUp.exact.Compare(b.pickedUp.exact) })
+	for _, l := range people {
+		if l.role == Phone {
+			c.Agent = cmp.Or(c.Agent, l.agent, l.to)
+		}
+	}
+}
+
+// places lists the clues to the call's site, best first.
+func (e *evidence) places(c Call) []Place {
+	var places []Place
+	add := func(kind PlaceKind, value string) {
+		if p := (Place{kind, value}); value != "" && !slices.Contains(places, p) {
+			places = append(places, p)
+		}
+	}
+	for _, l := range e.attempts {
+		add(PlaceQueue, l.queueID)
+		add(PlaceQueue, l.queueName)
+	}
+	if c.Direction == Inbound {
+		add(PlaceNumber, c.To)
+		for _, l := range append(e.people(), e.attempts...) {
+			add(PlaceNumber, l.to)
+		}
+	} else {
+		add(PlaceNumber, c.From)
+		add(PlaceNumber, e.caller.from)
+	}
+	return append(places, SourcePlace(c.SourceID))
+}

@@ -1,0 +1,82 @@
+package call
+
+import (
+	"slices"
+	"time"
+)
+
+// together is how far apart two legs may end and still have ended as one.
+// Providers stamp whole seconds, so one hang-up can straddle two.
+const together = 1500 * time.Millisecond
+
+func (e *evidence) state(direction Direction) State {
+	people := e.people()
+	switch {
+	case e.caller.ended.happened, e.anyAttempt(func(l *leg) bool { return l.cause == HungUp }):
+		return StateEnded
+	case len(people) > 0:
+		return e.stateOnceAnswered(people)
+	case e.message.happened:
+		return StateMenu
+	case slices.ContainsFunc(e.waits(), (*leg).waiting) && (!e.lone() || !e.caller.pickedUp.happened):
+		return StateWaiting
+	case direction != Inbound && !e.lone() && !e.anyAttempt(func(l *leg) bool { return !l.ended.happened }):
+		return StateEnded
+	}
+	return StateMenu
+}
+
+// Once its conversations are over, a call counts as ended without waiting for
+// the caller's own leg to say so: some set-ups never report that leg.
+func (e *evidence) stateOnceAnswered(people []*leg) State {
+	// A queue or an untimed report may tell of the same conversation as a phone's own leg.
+	timed := slices.DeleteFunc(slices.Clone(people), func(l *leg) bool { return l.role == Queue || l.pickedUp.exact.IsZero() })
+	if len(timed) == 0 {
+		if slices.ContainsFunc(people, func(l *leg) bool { return l.ended.happened }) {
+			return StateEnded
+		}
+		return StateTalking
+	}
+	if slices.ContainsFunc(timed, func(l *leg) bool { return !l.ended.happened }) {
+		return StateTalking
+	}
+	beingTransferred := e.anyAttempt(func(l *leg) bool { return l.waiting() && l.rang.exact.After(timed[0].pickedUp.exact) })
+	if beingTransferred {
+		return StateTalking
+	}
+	return StateEnded
+}
+
+// outcome judges an ended call. It reads only what the provider stated.
+func (e *evidence) outcome(direction Direction) (outcome Outcome, inferred bool) {
+	if people := e.people(); len(people) > 0 {
+		return Answered, !slices.ContainsFunc(people, func(l *leg) bool { return l.certain })
+	}
+	switch {
+	case e.message.happened:
+		return Voicemail, false
+	case e.gaveUp() && direction == Inbound:
+		return Abandoned, false
+	case e.caller.cause != "", !e.lone() && !e.anyAttempt(func(l *leg) bool { return !l.failed() }):
+		return Missed, false
+	}
+	return Unknown, false
+}
+
+// gaveUp reports whether the caller hung up while queued or ringing.
+func (e *evidence) gaveUp() bool {
+	if e.caller.cause == HungUp || e.anyAttempt(func(l *leg) bool { return l.cause == HungUp }) {
+		return true
+	}
+	// A phone that rang out as the call ended shows that the system let go, not the caller.
+	if e.anyAttempt(func(l *leg) bool { return l.role == Phone && l.cause == RangOut && e.endedWithCaller(l) }) {
+		return false
+	}
+	return e.caller.cause == CutOff ||
+		e.anyAttempt(func(l *leg) bool { return l.failed() && l.cause != Refused && l.cause != RangOut && e.endedWithCaller(l) })
+}
+
+func (e *evidence) endedWithCaller(l *leg) bool {
+	end := e.caller.ended.exact
+	return !end.IsZero() && !l.ended.exact.IsZero() && end.Sub(l.ended.exact) < together
+}

@@ -1,0 +1,225 @@
+package call
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// A receipt further than this from the call's own times says nothing about it.
+	longestCall = 12 * time.Hour
+
+	waitingExpiry = time.Hour
+	talkingExpiry = 4 * time.Hour
+)
+
+// clock fills in the call's times and durations. Its state must be set.
+func (e *evidence) clock(c *Call) {
+	c.StartedAt = e.start()
+	last := e.resolveMoments(c.StartedAt)
+	e.placeUntimedQueues(c.StartedAt)
+
+	people := e.people()
+	for _, l := range people {
+		c.AnsweredAt = earliest(c.AnsweredAt, l.pickedUp.at)
+	}
+	for _, l := range e.waits() {
+		if l.rang.happened {
+			c.WaitingSince = earliest(c.WaitingSince, e.waitStart(l))
+		}
+	}
+
+	switch c.State {
+	case StateEnded:
+		c.EndedAt = e.end(c, last)
+		c.TotalS = between(c.StartedAt, c.EndedAt)
+		c.TalkS = talk(people, c)
+	case StateTalking:
+		c.ExpiresAt = last.Add(talkingExpiry)
+	case StateWaiting:
+		c.WaitingSince = latest(c.WaitingSince, c.StartedAt)
+		fallthrough
+	case StateMenu:
+		c.ExpiresAt = last.Add(waitingExpiry)
+	}
+
+	switch {
+	case len(people) > 0:
+		c.WaitS = between(c.WaitingSince, c.AnsweredAt)
+	case c.State == StateEnded && c.Outcome != Unknown:
+		c.WaitS = between(c.WaitingSince, e.waitEnd(c.EndedAt))
+	}
+}
+
+// start prefers the provider's times, then receipts of things reported as they
+// happened, and only then the first receipt of anything.
+func (e *evidence) start() time.Time {
+	var stated, guessed, seen time.Time
+	for _, f := range e.facts {
+		before := max(duration(f.Waited), duration(f.Lasted))
+		switch {
+		case f.At.IsZero():
+			seen = earliest(seen, f.Seen.Add(-before))
+		case f.Guessed:
+			guessed = earliest(guessed, f.At.Add(-before))
+		default:
+			stated = earliest(stated, f.At.Add(-before))
+		}
+	}
+	callerDated := !earliest(e.caller.began.exact, e.caller.rang.exact).IsZero() || e.caller.lasted != nil && !e.caller.ended.exact.IsZero()
+	switch {
+	case callerDated, stated.Sub(guessed) > longestCall && !stated.IsZero():
+		return stated
+	case stated.IsZero() && guessed.IsZero():
+		return seen
+	}
+	return earliest(stated, guessed)
+}
+
+// resolveMoments picks each moment's time, and returns the call's last sign of life.
+func (e *evidence) resolveMoments(start time.Time) (last time.Time) {
+	limit := e.caller.ended.exact
+	if limit.IsZero() {
+		limit = start.Add(longestCall)
+	}
+	fits := func(t time.Time) bool { return !t.Before(start) && !t.After(limit) }
+
+	moments := []*moment{&e.message}
+	for _, l := range append([]*leg{&e.caller}, e.attempts...) {
+		moments = append(moments, &l.began, &l.rang, &l.pickedUp, &l.ended)
+	}
+	for _, m := range moments {
+		if m.at = m.exact; m.at.IsZero() && fits(m.guess) {
+			m.at = m.guess
+		}
+	}
+	last = start
+	for _, f := range e.facts {
+		if !f.Guessed || fits(f.At) {
+			last = latest(last, f.At)
+		}
+	}
+	return last
+}
+
+// placeUntimedQueues lays out a stay in a queue that is known only by its length,
+// so that the wait comes out as the provider stated it, whatever the receipts say.
+func (e *evidence) placeUntimedQueues(start time.Time) {
+	dated := e.anyAttempt(func(l *leg) bool { return l.role == Queue && !l.rang.exact.IsZero() })
+	for _, l := range e.attempts {
+		if l.role != Queue || !l.rang.exact.IsZero() {
+			continue
+		}
+		if dated {
+			// The same stay, told again by a second system without times.
+			l.rang.at, l.pickedUp.at, l.ended.at = time.Time{}, time.Time{}, time.Time{}
+			continue
+		}
+		if l.waited == nil {
+			continue
+		}
+		wait, end := duration(l.waited), e.caller.ended.exact
+		answer := e.firstExactAnswer()
+		switch {
+		case l.person() && !answer.IsZero():
+			l.rang.at = answer.Add(-wait)
+		case !end.IsZero() && (l.cause == HungUp || l.rang.at.Add(wait).After(end)):
+			l.rang.at = end.Add(-wait)
+		case l.rang.at.IsZero():
+			l.rang.at = start
+		}
+		if l.person() {
+			l.pickedUp.at = l.rang.at.Add(wait)
+		} else {
+			l.ended.at = l.rang.at.Add(wait)
+		}
+	}
+}
+
+func (e *evidence) firstExactAnswer() (first time.Time) {
+	for _, l := range e.people() {
+		first = earliest(first, l.pickedUp.exact)
+	}
+	return first
+}
+
+// The caller's own leg may begin in a menu, so only its ringing is wait.
+func (e *evidence) waitStart(l *leg) time.Time {
+	if l.role == Caller {
+		return l.rang.at
+	}
+	return l.since()
+}
+
+// waitEnd is when the last queue or phone let go of an unanswered caller.
+func (e *evidence) waitEnd(callEnd time.Time) time.Time {
+	var last time.Time
+	for _, l := range e.waits() {
+		last = latest(last, l.ended.at)
+	}
+	if e.gaveUp() && !e.caller.ended.exact.IsZero() {
+		last = latest(last, callEnd)
+	}
+	if last.IsZero() {
+		return e.message.at
+	}
+	return earliest(earliest(last, e.message.at), callEnd)
+}
+
+func (e *evidence) end(c *Call, last time.Time) time.Time {
+	if !e.caller.ended.exact.IsZero() {
+		return e.caller.ended.exact
+	}
+	end := latest(c.StartedAt, c.AnsweredAt)
+	for _, l := range e.attempts {
+		end = latest(end, l.ended.at)
+	}
+	if end.Equal(latest(c.StartedAt, c.AnsweredAt)) {
+		end = latest(end, last)
+	}
+	return end
+}
+
+// talk is the time during which any person was on the call.
+func talk(people []*leg, c *Call) *int32 {
+	if len(people) == 0 {
+		if c.Outcome == Unknown {
+			return nil
+		}
+		return Seconds(0)
+	}
+	// A queue tells when the talk began, but a phone's own leg tells it better.
+	timed := slices.DeleteFunc(slices.Clone(people), func(l *leg) bool { return l.pickedUp.at.IsZero() })
+	if phones := slices.DeleteFunc(slices.Clone(timed), func(l *leg) bool { return l.role == Queue }); len(phones) > 0 {
+		timed = phones
+	}
+	if len(timed) == 0 {
+		var stated *int32
+		for _, l := range people {
+			stated = longest(stated, l.lasted)
+		}
+		return stated
+	}
+
+	slices.SortFunc(timed, func(a, b *leg) int { return a.pickedUp.at.Compare(b.pickedUp.at) })
+	var total time.Duration
+	var counted time.Time
+	for _, l := range timed {
+		from, to := latest(l.pickedUp.at, counted), earliest(l.ended.exact, c.EndedAt)
+		total += max(to.Sub(from), 0)
+		counted = latest(counted, to)
+	}
+	return wholeSeconds(total)
+}
+
+func between(from, to time.Time) *int32 {
+	if from.IsZero() || to.IsZero() {
+		return nil
+	}
+	return wholeSeconds(to.Sub(from))
+}
+
+// wholeSeconds caps at a year, so that one wild timestamp cannot overflow.
+func wholeSeconds(d time.Duration) *int32 {
+	return Seconds(int32(min(max(d, 0), 365*24*time.Hour).Round(time.Second) / time.Second))
+}

@@ -1,0 +1,195 @@
+package worker
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"callvault/internal/call"
+	"callvault/internal/store"
+	"callvault/internal/vault"
+)
+
+// write settles the claims and writes their calls in one transaction, so a crash keeps both or neither.
+func (w *Workers) write(ctx context.Context, jobs []job) error {
+	err := store.InTx(ctx, w.Pool, func(q *store.Queries) error {
+		// First of all locks, so that it cannot deadlock with a change of mapping.
+		if err := q.RevisionHold(ctx); err != nil {
+			return fmt.Errorf("hold the site mapping: %w", err)
+		}
+		ours, err := w.closeClaims(ctx, q, jobs)
+		if err != nil {
+			return err
+		}
+		touched, err := forgetEarlierFacts(ctx, q, ours)
+		if err != nil {
+			return err
+		}
+		calls, err := w.foldAgain(ctx, q, touched, ours)
+		if err != nil {
+			return err
+		}
+		return noteSigns(ctx, q, ours, calls)
+	})
+	if err == nil {
+		w.Changed()
+	}
+	return err
+}
+
+// closeClaims finishes or fails each claim, and returns the jobs that had not passed to another worker.
+func (w *Workers) closeClaims(ctx context.Context, q *store.Queries, jobs []job) ([]job, error) {
+	var good []vault.Claim
+	for _, j := range jobs {
+		if j.err == nil {
+			good = append(good, j.claim)
+		}
+	}
+	finished, err := vault.Finish(ctx, q, good)
+	if err != nil {
+		return nil, err
+	}
+	ours := make([]job, 0, len(jobs))
+	for _, j := range jobs {
+		_, held := slices.BinarySearch(finished, j.claim.ID)
+		if j.err != nil {
+			if held, err = vault.Fail(ctx, q, j.claim, j.err, w.Now()); err != nil {
+				return nil, err
+			}
+		}
+		if held {
+			ours = append(ours, j)
+		}
+	}
+	return ours, nil
+}
+
+// forgetEarlierFacts drops what an earlier parse of these events said, and
+// returns the calls that it was about. A parse that now yields nothing but an
+// error leaves the earlier facts standing.
+func forgetEarlierFacts(ctx context.Context, q *store.Queries, jobs []job) ([]uuid.UUID, error) {
+	var again []int64
+	for _, j := range jobs {
+		if j.claim.MayHaveResults() && (j.err == nil || len(j.facts) > 0) {
+			again = append(again, j.claim.ID)
+		}
+	}
+	if len(again) == 0 {
+		return nil, nil
+	}
+	touched, err := q.FactsForget(ctx, again)
+	if err != nil {
+		return nil, fmt.Errorf("forget earlier facts: %w", err)
+	}
+	return touched, nil
+}
+
+// foldAgain stores the jobs' facts, and rewrites their calls and the touched ones from all that is known.
+func (w *Workers) foldAgain(ctx context.Context, q *store.Queries, touched []uuid.UUID, jobs []job) (map[uuid.UUID]call.Call, error) {
+	facts := make(map[uuid.UUID][]call.Fact, len(jobs))
+	for _, id := range touched {
+		facts[id] = nil
+	}
+	var add store.FactsAddParams
+	for _, j := range jobs {
+		for id, more := range j.facts {
+			encoded, err := json.Marshal(more)
+			if err != nil {
+				return nil, foldError{err}
+			}
+			facts[id] = append(facts[id], more...)
+			add.CallIds, add.EventIds, add.Facts = append(add.CallIds, id), append(add.EventIds, j.claim.ID), append(add.Facts, encoded)
+		}
+	}
+	if len(facts) == 0 {
+		return nil, nil
+	}
+	add.Touched = slices.Collect(maps.Keys(facts))
+
+	if err := q.CallsLock(ctx, lockKeys(add.Touched)); err != nil {
+		return nil, fmt.Errorf("lock calls: %w", err)
+	}
+	earlier, err := q.FactsAdd(ctx, add)
+	if err != nil {
+		return nil, fmt.Errorf("store facts: %w", err)
+	}
+	for _, row := range earlier {
+		var more []call.Fact
+		if err := json.Unmarshal(row.Facts, &more); err != nil {
+			return nil, foldError{err}
+		}
+		facts[row.CallID] = append(facts[row.CallID], more...)
+	}
+	directory, err := w.Practice.Refresh(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	calls, err := foldAll(facts, directory)
+	if err != nil {
+		return nil, err
+	}
+	if err := q.CallsWrite(ctx, callRows(add.Touched, calls)); err != nil {
+		return nil, fmt.Errorf("write calls: %w", err)
+	}
+	return calls, nil
+}
+
+// lockKeys are in order, so that workers with calls in common queue up and never deadlock.
+func lockKeys(ids []uuid.UUID) []int64 {
+	keys := make([]int64, len(ids))
+	for i, id := range ids {
+		keys[i] = int64(binary.BigEndian.Uint64(id[:]))
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// foldError is a failure that the events cause, and that trying later will not cure.
+type foldError struct{ error }
+
+func foldAll(facts map[uuid.UUID][]call.Fact, sites call.SiteFinder) (calls map[uuid.UUID]call.Call, err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = foldError{fmt.Errorf("the fold panicked: %v", r)}
+		}
+	}()
+	calls = make(map[uuid.UUID]call.Call, len(facts))
+	for id, all := range facts {
+		if c, ok := call.Fold(all, sites); ok {
+			c.ID = id
+			calls[id] = c
+		}
+	}
+	return calls, nil
+}
+
+// refold rewrites a batch of the calls whose site may have changed.
+func (w *Workers) refold(ctx context.Context) (worked bool, err error) {
+	if left, err := store.New(w.Pool).RefoldsLeft(ctx); err != nil || !left {
+		return false, err
+	}
+	err = store.InTx(ctx, w.Pool, func(q *store.Queries) error {
+		if err := q.RevisionHold(ctx); err != nil {
+			return fmt.Errorf("hold the site mapping: %w", err)
+		}
+		ids, err := q.RefoldsTake(ctx)
+		if err != nil {
+			return fmt.Errorf("take calls to place again: %w", err)
+		}
+		worked = len(ids) > 0
+		calls, err := w.foldAgain(ctx, q, ids, nil)
+		if err != nil {
+			return err
+		}
+		return noteMovedCalls(ctx, q, calls)
+	})
+	if worked && err == nil {
+		w.Changed()
+	}
+	return worked, err
+}
