@@ -13,7 +13,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/internal/auth"
+	"callvault/internal/board"
 	"callvault/internal/duty"
+	"callvault/internal/live"
 	"callvault/internal/practice"
 	"callvault/internal/report"
 	"callvault/internal/server"
@@ -37,6 +39,7 @@ type App struct {
 	ingest, work, pages, watch *pgxpool.Pool
 
 	http    *http.Server
+	hub     *live.Hub
 	served  chan error
 	loops   loops
 	holder  duty.Holder
@@ -118,14 +121,31 @@ func (a *App) wire(ctx context.Context) http.Handler {
 	a.Trust.Check(ctx)
 	a.loops.run(a.Trust.Run)
 	a.startChores()
+	screens := a.startBoard(changed)
 
 	return server.New(server.Deps{
 		Log: c.Log, Now: c.Now, PublicURL: a.Public, Demo: c.Demo,
 		Accounts: auth.NewAccounts(a.pages, c.Now), Queries: store.New(a.pages), Reports: report.NewReader(a.pages, c.Now),
-		Practice: &a.sites, Sources: &a.sources, Trust: a.Trust,
+		Practice: &a.sites, Sources: &a.sources, Trust: a.Trust, Board: screens, Hub: a.hub,
 		Hooks: &vault.Endpoint{PublicURL: a.Public.String(), Doors: &a.sources, Committer: committer, Meter: &a.meter, Now: c.Now},
 		Ready: a.ready,
 	})
+}
+
+// startBoard makes the hub, and keeps the board in step with the changed signal.
+func (a *App) startBoard(changed wake.Signal) *board.Board {
+	c := a.config
+	a.hub = live.NewHub(live.Options{PublicURL: a.Public.String(), Now: c.Now})
+	deps := board.Deps{
+		Calls: report.NewReader(a.watch, c.Now), Verdict: a.Trust.Current, Beat: a.hub.Beat, Now: c.Now, Log: c.Log,
+		Sites: func() []practice.Site { return a.sites.Current().InScope(practice.Scope{All: true}) },
+	}
+	if c.Demo != nil {
+		deps.FeedCut = c.Demo.FeedCut
+	}
+	b := board.New(deps)
+	a.loops.run(func(ctx context.Context) { b.Run(ctx, changed) })
+	return b
 }
 
 func (a *App) ready(context.Context) error {
@@ -146,6 +166,7 @@ func (a *App) Close() error {
 	if a.http.Shutdown(ctx) != nil {
 		_ = a.http.Close() // Whoever is still connected was never answered, so nothing is owed.
 	}
+	a.hub.Close()
 	a.loops.stop()
 	a.lastChores()
 	for _, pool := range []*pgxpool.Pool{a.ingest, a.work, a.pages, a.watch} {

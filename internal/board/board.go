@@ -85,12 +85,20 @@ func New(deps Deps) *Board {
 	return b
 }
 
-// Run keeps the board current until ctx ends.
-func (b *Board) Run(ctx context.Context) {
+// Run keeps the board current until ctx ends. Whatever arrives on changes counts as a call of Changed.
+func (b *Board) Run(ctx context.Context, changes <-chan struct{}) {
 	var loops sync.WaitGroup
+	defer loops.Wait()
 	loops.Go(func() { b.todayLoop.run(ctx, b.watched, b.readToday) })
-	b.liveLoop.run(ctx, b.watched, b.refresh)
-	loops.Wait()
+	loops.Go(func() { b.liveLoop.run(ctx, b.watched, b.refresh) })
+	for {
+		select {
+		case <-changes:
+			b.Changed()
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 // Changed says that calls or trust may have changed. It never blocks.

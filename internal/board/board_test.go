@@ -63,7 +63,7 @@ func onBoard(t *testing.T, test func(*testing.T, *Board, *fakeCalls)) {
 			Log:     slog.New(slog.DiscardHandler),
 		})
 		var running sync.WaitGroup
-		running.Go(func() { b.Run(t.Context()) })
+		running.Go(func() { b.Run(t.Context(), nil) })
 		t.Cleanup(running.Wait)
 		test(t, b, calls)
 	})
