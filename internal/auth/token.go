@@ -140,5 +140,5 @@ func checkTokenName(name string) error {
 }
 
 func noSuchToken(name string) error {
-	return fmt.Errorf("there is no token %q; `callvault token list` shows their names", name)
+	return fmt.Errorf(`there is no token %q; "callvault token list" shows them`, name)
 }

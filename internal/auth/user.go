@@ -43,7 +43,7 @@ func (a *Accounts) AddUser(ctx context.Context, email, password string, role Rol
 		return setUserSites(ctx, q, id, scope)
 	})
 	if store.IsUniqueViolation(err) {
-		return fmt.Errorf("user %s already exists; use `callvault user change` to alter it", email)
+		return fmt.Errorf(`user %s already exists; "callvault user change" alters it`, email)
 	}
 	if err != nil {
 		return fmt.Errorf("add user %s: %w", email, err)
@@ -136,7 +136,7 @@ func setUserSites(ctx context.Context, q *store.Queries, id int32, scope practic
 }
 
 func noSuchUser(email string) error {
-	return fmt.Errorf("there is no user %s; `callvault user list` shows who there is", email)
+	return fmt.Errorf(`there is no user %s; "callvault user list" shows them`, email)
 }
 
 // cleanEmail returns the one spelling under which an address is stored.

@@ -1,0 +1,159 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"callvault/internal/app"
+	"callvault/internal/auth"
+	"callvault/internal/practice"
+)
+
+type userCommand struct {
+	Add    userAdd    `cmd:"" help:"Add someone who can sign in."`
+	List   userList   `cmd:"" help:"List the users."`
+	Change userChange `cmd:"" help:"Change a user. What is not given stays as it is."`
+	Remove userRemove `cmd:"" help:"Remove a user, and end their sessions."`
+}
+
+type userAdd struct {
+	Email    string     `arg:"" help:"The e-mail address that they sign in with."`
+	Role     auth.Role  `required:"" help:"admin, manager or staff."`
+	Password string     `required:"" help:"8 to 256 characters, or @FILE."`
+	Scope    scopeFlags `embed:""`
+}
+
+func (c userAdd) Run(ctx context.Context, s *settings) error {
+	password, err := readSecret(c.Password)
+	if err != nil {
+		return err
+	}
+	return s.withData(ctx, func(d *app.Data) error {
+		scope, err := readScope(ctx, d, c.Scope.Site)
+		if err != nil {
+			return err
+		}
+		if err := d.Accounts.AddUser(ctx, c.Email, password, c.Role, scope); err != nil {
+			return err
+		}
+		fmt.Printf("Added user %s (%s).\n", c.Email, c.Role)
+		return nil
+	})
+}
+
+type userChange struct {
+	Email    string     `arg:"" help:"Their e-mail address."`
+	Role     auth.Role  `help:"admin, manager or staff. A new role signs them out."`
+	Password *string    `help:"A new password, or @FILE. It signs them out."`
+	Scope    grantFlags `embed:""`
+}
+
+func (c userChange) Run(ctx context.Context, s *settings) error {
+	var password string
+	if c.Password != nil {
+		var err error
+		if password, err = readSecret(*c.Password); err != nil {
+			return err
+		}
+		// Otherwise an empty file would keep the old password and report success.
+		if password == "" {
+			return fmt.Errorf("the password is empty; choose one with %d to %d characters", auth.PasswordMin, auth.PasswordMax)
+		}
+	}
+	if password == "" && c.Role == "" && !c.Scope.given() {
+		return errors.New("there is nothing to change; give --password, --role, --site or --all-sites")
+	}
+	return s.withData(ctx, func(d *app.Data) error {
+		grant, err := c.Scope.grant(ctx, d, c.Role)
+		if err != nil {
+			return err
+		}
+		if err := d.Accounts.ChangeUser(ctx, c.Email, password, grant); err != nil {
+			return err
+		}
+		fmt.Printf("Changed user %s.\n", c.Email)
+		return nil
+	})
+}
+
+type userRemove struct {
+	Email string `arg:"" help:"Their e-mail address."`
+}
+
+func (c userRemove) Run(ctx context.Context, s *settings) error {
+	return s.withData(ctx, func(d *app.Data) error {
+		if err := d.Accounts.RemoveUser(ctx, c.Email); err != nil {
+			return err
+		}
+		fmt.Printf("Removed user %s.\n", c.Email)
+		return nil
+	})
+}
+
+type userList struct{}
+
+func (userList) Run(ctx context.Context, s *settings) error {
+	return s.withData(ctx, func(d *app.Data) error {
+		users, err := d.Accounts.Users(ctx)
+		if err != nil {
+			return err
+		}
+		return printAccounts(ctx, d, "USER", users)
+	})
+}
+
+// scopeFlags are a new user's or token's sites. Split at commas, --site "" would
+// be an empty list, and a script's unset variable would grant every site.
+type scopeFlags struct {
+	Site []string `sep:"none" help:"A site that may be seen. Repeat for more. Default: all sites, present and future."`
+}
+
+// grantFlags change a user's or token's sites.
+type grantFlags struct {
+	Site     []string `sep:"none" xor:"sites" help:"A site that may be seen. Repeat for more. The list replaces the stored one."`
+	AllSites bool     `xor:"sites" help:"Allow all sites, present and future."`
+}
+
+func (f grantFlags) given() bool { return f.AllSites || len(f.Site) > 0 }
+
+func (f grantFlags) grant(ctx context.Context, d *app.Data, role auth.Role) (auth.Grant, error) {
+	if !f.given() {
+		return auth.Grant{Role: role}, nil
+	}
+	scope, err := readScope(ctx, d, f.Site)
+	return auth.Grant{Role: role, Scope: &scope}, err
+}
+
+// readScope takes no sites to mean all of them.
+func readScope(ctx context.Context, d *app.Data, slugs []string) (practice.Scope, error) {
+	directory, err := d.Directory(ctx)
+	if err != nil {
+		return practice.Scope{}, err
+	}
+	ids, err := directory.SiteIDs(slugs)
+	return practice.Scope{All: len(slugs) == 0, Sites: ids}, err
+}
+
+func printAccounts(ctx context.Context, d *app.Data, heading string, accounts []auth.Account) error {
+	directory, err := d.Directory(ctx)
+	if err != nil {
+		return err
+	}
+	rows := [][]string{{heading, "ROLE", "SITES", "ADDED"}}
+	for _, account := range accounts {
+		var slugs []string
+		for _, id := range account.Scope.Sites {
+			slugs = append(slugs, directory.Site(id).Slug)
+		}
+		sites := cmp.Or(strings.Join(slugs, ", "), "no sites")
+		if account.Scope.All {
+			sites = "all sites"
+		}
+		rows = append(rows, []string{account.Name, string(account.Role), sites, account.CreatedAt.Format(time.DateOnly)})
+	}
+	return printTable(rows)
+}
