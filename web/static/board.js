@@ -54,6 +54,7 @@
     if (Math.abs(ahead - serverAhead) > 250) serverAhead = ahead;
     heard = moment();
     retryMs = RETRY_MIN_MS;
+    document.body.dataset.connection = "live";
     if (!lost) return;
     lost = false;
     byId("connection-lost")?.remove();
@@ -65,6 +66,7 @@
   }
 
   function warn() {
+    document.body.dataset.connection = "lost";
     if (!byId("connection-lost")) {
       const since = new Date(heard.wall).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
       const line = document.createElement("p");
@@ -87,7 +89,6 @@
   }
 
   function draw() {
-    document.body.classList.toggle("disconnected", lost);
     const title = lost ? byId("summary").dataset.staleTitle : byId("summary").dataset.title;
     if (document.title !== title) document.title = title;
     if (lost) return warn();
