@@ -38,7 +38,7 @@ type Options struct {
 
 // ReadFile reads the log at path.
 func ReadFile(path string, opts Options) ([]Row, error) {
-	f, err := os.Open(path) //nolint:gosec // The user names the file to read.
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("read the call log: %w: check the path", err)
 	}

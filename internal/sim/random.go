@@ -10,7 +10,7 @@ import (
 
 // newRand gives each use of a seed a stream of its own.
 func newRand(seed uint64, use string) *rand.Rand {
-	return rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Appendf(nil, "%d %s", seed, use)))) //nolint:gosec // Made-up traffic must be repeatable.
+	return rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Appendf(nil, "%d %s", seed, use)))) // Made-up traffic must be repeatable.
 }
 
 // between draws a whole number of seconds from lo to hi.

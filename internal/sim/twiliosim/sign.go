@@ -2,7 +2,7 @@ package twiliosim
 
 import (
 	"crypto/hmac"
-	"crypto/sha1" //nolint:gosec // Twilio's signature is HMAC-SHA1.
+	"crypto/sha1" // Twilio's signature is HMAC-SHA1.
 	"encoding/base64"
 	"fmt"
 	"maps"

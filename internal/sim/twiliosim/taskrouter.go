@@ -86,7 +86,7 @@ func (e taskEvent) body(c *sim.Call) []byte {
 }
 
 func attributes(c *sim.Call) string {
-	text, _ := json.Marshal(map[string]string{ //nolint:errchkjson // Strings always encode.
+	text, _ := json.Marshal(map[string]string{ // Strings always encode.
 		"call_sid":    c.ID,
 		"account_sid": accountSID,
 		"direction":   "inbound",

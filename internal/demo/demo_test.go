@@ -1,0 +1,115 @@
+package demo_test
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"callvault/internal/app"
+	"callvault/internal/demo"
+)
+
+type tile struct {
+	Site    string `json:"site"`
+	Trust   string `json:"trust"`
+	Waiting int    `json:"waiting"`
+}
+
+// await polls the live board until ok accepts it.
+func await(t *testing.T, d *demo.Demo, what string, ok func(stale []string, waiting int) bool) {
+	t.Helper()
+	deadline := time.After(2 * time.Minute)
+	for {
+		var stale []string
+		waiting := 0
+		for _, site := range tiles(t, d) {
+			waiting += site.Waiting
+			if site.Trust != "live" {
+				stale = append(stale, site.Site)
+			}
+		}
+		if ok(stale, waiting) {
+			return
+		}
+		select {
+		case <-deadline:
+			t.Fatalf("never saw %s: %d waiting, stale %v", what, waiting, stale)
+		case <-time.After(200 * time.Millisecond):
+		}
+	}
+}
+
+func tiles(t *testing.T, d *demo.Demo) []tile {
+	t.Helper()
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, d.Address+"/api/v1/live", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	req.Header.Set("Authorization", "Bearer "+d.APIToken)
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = resp.Body.Close() }()
+	var live struct {
+		Sites []tile `json:"sites"`
+	}
+	if err := json.NewDecoder(resp.Body).Decode(&live); err != nil || len(live.Sites) != 6 {
+		t.Fatalf("the board answered %s with %d sites: %v", resp.Status, len(live.Sites), err)
+	}
+	return live.Sites
+}
+
+// submit posts a form, which must lead back to the board.
+func submit(t *testing.T, browser *http.Client, address string, form url.Values) {
+	t.Helper()
+	resp, err := browser.PostForm(address, form)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = resp.Body.Close()
+	if resp.StatusCode != http.StatusOK || resp.Request.URL.Path != "/" {
+		t.Fatalf("%s led to %s at %s", address, resp.Status, resp.Request.URL.Path)
+	}
+}
+
+func TestAVisitorCutsAFeedAndRestoresIt(t *testing.T) {
+	c := app.Defaults()
+	c.Listen = "127.0.0.1:0"
+	c.DatabaseURL, c.DataDir = "not to be used", filepath.Join(t.TempDir(), "real")
+	d, err := demo.Start(t.Context(), c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := d.Close(); err != nil {
+			t.Error(err)
+		}
+		for _, folder := range []string{d.Folder(), c.DataDir} {
+			if _, err := os.Stat(folder); err == nil {
+				t.Errorf("%s was left behind", folder)
+			}
+		}
+	})
+
+	jar, err := cookiejar.New(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	browser := &http.Client{Jar: jar}
+	for _, in := range d.SignIns {
+		submit(t, browser, d.Address+"/login", url.Values{"email": {in.Email}, "password": {in.Password}})
+	}
+	await(t, d, "a rush", func(stale []string, waiting int) bool { return len(stale) == 0 && waiting >= 4 })
+
+	submit(t, browser, d.Address+"/demo/feed", url.Values{"site": {"north"}, "cut": {"true"}})
+	await(t, d, "north alone stale", func(stale []string, _ int) bool { return len(stale) == 1 && stale[0] == "north" })
+
+	submit(t, browser, d.Address+"/demo/feed", url.Values{"site": {"north"}, "cut": {"false"}})
+	await(t, d, "every site live", func(stale []string, _ int) bool { return len(stale) == 0 })
+}

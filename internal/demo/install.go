@@ -1,0 +1,91 @@
+package demo
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"time"
+
+	"callvault/internal/app"
+	"callvault/internal/auth"
+	"callvault/internal/call"
+	"callvault/internal/practice"
+	"callvault/internal/source"
+)
+
+// SignIn is one way into the demo.
+type SignIn struct {
+	Role            auth.Role
+	Email, Password string
+}
+
+// install sets the practice up as an admin would. It runs before the server
+// starts, so that the very first webhook finds its source.
+func (d *Demo) install(ctx context.Context, c app.Config, zone *time.Location, token string) (src source.Source, err error) {
+	data, err := app.Open(ctx, c)
+	if err != nil {
+		return src, err
+	}
+	defer func() { err = errors.Join(err, data.Close()) }()
+
+	src = source.Source{Name: "main", Credentials: source.Credentials{Secrets: []string{token}}, CreatedAt: c.Now()}
+	if src.Provider, err = data.Sources.Provider("twilio"); err != nil {
+		return src, err
+	}
+	err = data.Edit(ctx, func(e *practice.Editor) (err error) {
+		for _, s := range sites {
+			if err := addSite(ctx, e, s, zone, c.Now()); err != nil {
+				return err
+			}
+		}
+		src.ID, err = data.Sources.Add(ctx, e, src)
+		return err
+	})
+	if err != nil {
+		return src, err
+	}
+	return src, d.addAccounts(ctx, data.Accounts)
+}
+
+func addSite(ctx context.Context, e *practice.Editor, s site, zone *time.Location, now time.Time) error {
+	always, err := practice.ParseHours("always")
+	if err != nil {
+		return err
+	}
+	id, err := e.AddSite(ctx, practice.Site{
+		Slug: s.slug, Name: s.name, Zone: zone, Hours: always,
+		TargetS: practice.TargetDefault, ShortS: practice.ShortDefault, CreatedAt: now,
+	})
+	if err != nil {
+		return err
+	}
+	places := []call.Place{{Kind: call.PlaceNumber, Value: s.Line}}
+	for _, phone := range s.Phones {
+		places = append(places, call.Place{Kind: call.PlaceNumber, Value: phone})
+	}
+	if s.Queue != "" {
+		places = append(places, call.Place{Kind: call.PlaceQueue, Value: s.Queue})
+	}
+	for _, place := range places {
+		if err := e.Map(ctx, id, place, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Demo) addAccounts(ctx context.Context, accounts *auth.Accounts) (err error) {
+	// New for each run, because a demo may be left listening on a shared network.
+	password := "demo-" + strings.ToLower(rand.Text()[:8])
+	everywhere := practice.Scope{All: true}
+	for _, role := range []auth.Role{auth.Staff, auth.Manager, auth.Admin} {
+		in := SignIn{Role: role, Email: string(role) + "@example.com", Password: password}
+		if err := accounts.AddUser(ctx, in.Email, in.Password, role, everywhere); err != nil {
+			return err
+		}
+		d.SignIns = append(d.SignIns, in)
+	}
+	d.APIToken, err = accounts.AddToken(ctx, "demo", auth.Admin, everywhere)
+	return err
+}

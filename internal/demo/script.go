@@ -1,0 +1,84 @@
+package demo
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"callvault/internal/sim"
+)
+
+const (
+	historyDays = 14
+
+	// The rush builds up over this long before the demo starts, so that queues
+	// have formed and every site has figures for today at any hour.
+	buildUp = 25 * time.Minute
+
+	// Afterwards it ebbs and returns, for as long as the demo runs.
+	tide = 30 * time.Minute
+)
+
+// script is the calls of one site that began before the demo did, and the model
+// that makes the later ones.
+type script struct {
+	site   site
+	calls  []sim.Call
+	desk   *sim.Desk
+	demand sim.Demand
+}
+
+// opening returns each site's rush up to start. Chance sometimes leaves the
+// queues short at that very moment, so it tries seeds until they are not.
+func opening(start time.Time, zone *time.Location) []script {
+	for seed := uint64(1); ; seed++ {
+		scripts := make([]script, len(sites))
+		for i, s := range sites {
+			desk, demand := sim.NewDesk(s.Site, seed), rush(s, start, zone)
+			scripts[i] = script{site: s, desk: desk, demand: demand, calls: desk.Calls(start.Add(-buildUp), start, demand)}
+		}
+		if queuesAt(scripts, start) >= 4 {
+			return scripts
+		}
+	}
+}
+
+// queuesAt counts the sites where somebody is waiting at t, and still will be
+// once a visitor has signed in.
+func queuesAt(scripts []script, t time.Time) int {
+	queues := 0
+	for _, s := range scripts {
+		if slices.ContainsFunc(s.calls, func(c sim.Call) bool {
+			return !c.Outbound && c.WaitStart().Before(t) && c.WaitEnd().After(t.Add(30*time.Second))
+		}) {
+			queues++
+		}
+	}
+	return queues
+}
+
+// rush is the demand on s from buildUp before start onwards. It peaks at start.
+func rush(s site, start time.Time, zone *time.Location) sim.Demand {
+	// Redials, which the desk adds, make up the rest of the rush's calls.
+	peak := 0.9 * s.share() * sim.RushCalls / sim.RushLength.Hours()
+	usual := sim.PracticeWeek(s.perDay, zone)
+	return func(t time.Time) float64 {
+		since := t.Sub(start)
+		if since < 0 {
+			return max(usual(t), peak*min(1, 1.5*(1+since.Seconds()/buildUp.Seconds())))
+		}
+		return peak * (0.8 + 0.2*math.Cos(2*math.Pi*since.Seconds()/tide.Seconds()))
+	}
+}
+
+// ordinaryDays returns every site's calls from historyDays before today until
+// the rush begins to build.
+func ordinaryDays(start time.Time, zone *time.Location) []sim.Call {
+	year, month, day := start.In(zone).Date()
+	from := time.Date(year, month, day-historyDays, 0, 0, 0, 0, zone)
+	var calls []sim.Call
+	for _, s := range sites {
+		calls = append(calls, sim.NewDesk(s.Site, 0).Calls(from, start.Add(-buildUp), sim.PracticeWeek(s.perDay, zone))...)
+	}
+	return calls
+}

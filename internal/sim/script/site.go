@@ -1,0 +1,27 @@
+// Package script writes calls for the sites of a configured practice, from a
+// call log or made up. It keeps the database out of the simulators themselves.
+package script
+
+import (
+	"fmt"
+
+	"callvault/internal/call"
+	"callvault/internal/practice"
+	"callvault/internal/sim"
+)
+
+var receptionists = []string{"Alex Morgan", "Bea Ferreira", "Chris Adeyemi"}
+
+// reception returns how simulated callers reach a site: they dial its first
+// number and wait in its first queue.
+func reception(d *practice.Directory, site practice.Site) (sim.Site, error) {
+	numbers := d.Mapped(site.ID, call.PlaceNumber)
+	if len(numbers) == 0 {
+		return sim.Site{}, fmt.Errorf("site %[1]s has no number to dial; add one with: callvault site change %[1]s --number +12025550100", site.Slug)
+	}
+	s := sim.Site{Line: numbers[0], Queue: site.Name + " reception", Staff: receptionists}
+	if queues := d.Mapped(site.ID, call.PlaceQueue); len(queues) > 0 {
+		s.Queue = queues[0]
+	}
+	return s, nil
+}
