@@ -79,7 +79,7 @@ func (s *Server) eventListing(ctx context.Context, params apiParams) (vault.List
 	}
 	source, ok := s.Sources.Find(name)
 	if !ok {
-		return listing, badParam("source", fmt.Sprintf("there is no source %.40q; `callvault source list` shows them", name))
+		return listing, badParam("source", fmt.Sprintf(`there is no source %.40q; "callvault source list" shows them`, name))
 	}
 	listing.SourceID = source.ID
 	return listing, nil

@@ -1,0 +1,191 @@
+package server_test
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/gorilla/websocket"
+
+	"callvault/internal/auth"
+	"callvault/internal/practice"
+	"callvault/internal/server"
+	"callvault/internal/sim"
+)
+
+const public auth.Role = ""
+
+// leastRoles is written out apart from the routing table, so that adding or
+// opening a route takes two deliberate edits.
+var leastRoles = map[string]auth.Role{
+	"/":            public,
+	"GET /login":   public,
+	"POST /login":  public,
+	"POST /logout": public,
+	"GET /healthz": public,
+	"GET /readyz":  public,
+	"GET /static/": public,
+
+	"GET /ws":         auth.Display,
+	"GET /{$}":        auth.Staff,
+	"GET /calls":      auth.Staff,
+	"GET /calls/{id}": auth.Staff,
+	"POST /demo/feed": auth.Staff,
+	"GET /status":     auth.Admin,
+
+	"GET /api/v1/live":            auth.Display,
+	"GET /api/v1/calls":           auth.Staff,
+	"GET /api/v1/calls/{id}":      auth.Staff,
+	"GET /api/v1/report":          auth.Manager,
+	"GET /api/v1/status":          auth.Admin,
+	"GET /api/v1/events":          auth.Admin,
+	"GET /api/v1/events/{id}/raw": auth.Admin,
+}
+
+// visitor is a client with a role. All but admins have only the north site.
+type visitor struct {
+	client
+	name string
+	role auth.Role
+}
+
+func (c *clinic) visitors(t *testing.T) []visitor {
+	t.Helper()
+	nobody := stranger(t, c.App)
+	visitors := []visitor{{nobody, "nobody", public}}
+	for _, role := range auth.Roles {
+		sites := []practice.Site{c.north}
+		if role == auth.Admin {
+			sites = nil
+		}
+		visitors = append(visitors, visitor{nobody.bearing(c.AddToken(string(role), role, sites...)), string(role) + " token", role})
+		if role != auth.Display {
+			email := string(role) + "@example.org"
+			c.AddUser(email, role, sites...)
+			visitors = append(visitors, visitor{nobody.signedInAs(email), string(role) + " user", role})
+		}
+	}
+	return visitors
+}
+
+// visit requests a route about one call. Of the socket it returns the first board.
+func (v visitor) visit(pattern string, about sim.Call, query string) reply {
+	v.t.Helper()
+	method, path, found := strings.Cut(pattern, " ")
+	if !found {
+		method, path = http.MethodGet, "/no-such-page"
+	}
+	path = strings.NewReplacer("{$}", "", "events/{id}", "events/1", "{id}", recordID(about)).Replace(path) + query
+	if pattern != "GET /ws" {
+		return v.do(method, path, "")
+	}
+	conn, resp, err := websocket.DefaultDialer.DialContext(v.t.Context(), "ws"+strings.TrimPrefix(v.base, "http")+path, v.header)
+	if resp == nil {
+		v.t.Fatalf("open the socket: %v", err)
+	}
+	_ = resp.Body.Close()
+	if err != nil {
+		return reply{status: resp.StatusCode}
+	}
+	defer func() { _ = conn.Close() }()
+	_ = conn.SetReadDeadline(time.Now().Add(time.Minute))
+	for {
+		_, message, err := conn.ReadMessage()
+		if err != nil {
+			v.t.Fatalf("read the socket: %v", err)
+		}
+		if strings.Contains(string(message), "data-site") {
+			return reply{status: http.StatusOK, body: string(message)}
+		}
+	}
+}
+
+func TestEveryRouteAsEveryRole(t *testing.T) {
+	if diff := cmp.Diff(slices.Sorted(maps.Keys(leastRoles)), slices.Sorted(slices.Values(server.Patterns()))); diff != "" {
+		t.Fatalf("leastRoles must list exactly the routes (-listed +served):\n%s", diff)
+	}
+	c := newClinic(t)
+	for _, v := range c.visitors(t) {
+		for pattern, least := range leastRoles {
+			if pattern == "POST /login" || pattern == "POST /logout" {
+				continue // They change who the visitor is, and have tests of their own.
+			}
+			want := http.StatusOK
+			switch forPrograms := pattern == "GET /ws" || strings.Contains(pattern, "/api/"); {
+			case least != public && v.role == public && forPrograms:
+				want = http.StatusUnauthorized
+			case least != public && v.role == public:
+				want = http.StatusSeeOther
+			case least != public && !v.role.AtLeast(least):
+				want = http.StatusForbidden
+			case pattern == "/" || pattern == "GET /static/" || pattern == "POST /demo/feed":
+				want = http.StatusNotFound
+			}
+			if got := v.visit(pattern, c.northAnswered, "").status; got != want {
+				t.Errorf("%s, %s: status %d, want %d", v.name, pattern, got, want)
+			}
+		}
+	}
+}
+
+// mentions matches whatever would give one of the calls away: its id or its caller's last four digits.
+func mentions(words string, calls ...sim.Call) *regexp.Regexp {
+	for _, c := range calls {
+		words += fmt.Sprintf(`|%s|%s|(\b|555)%s\b`, recordID(c), c.ID, c.Patient[len(c.Patient)-4:])
+	}
+	return regexp.MustCompile(words)
+}
+
+func TestNoRouteLeaksAcrossSitesOrRoles(t *testing.T) {
+	c := newClinic(t)
+	elsewhere := mentions(`Southgate|Eastfield|Unassigned|"south\\?"`, c.southAnswered, c.southWaiting, c.unassigned)
+	hidden := map[auth.Role][]*regexp.Regexp{
+		public:       {elsewhere, mentions("Northside", c.northYesterday, c.northAnswered, c.northWaiting)},
+		auth.Display: {elsewhere, mentions("Priya", c.northYesterday, c.northAnswered, c.northWaiting)},
+		auth.Staff:   {elsewhere, mentions("2026-03-02T", c.northYesterday)},
+		auth.Manager: {elsewhere},
+	}
+	queries := []string{"", "?site=south", "?site=north&site=south", "?site=unassigned", "?from=2026-03-01&to=2026-03-04"}
+	for _, target := range []sim.Call{c.southAnswered, c.unassigned, c.northYesterday} {
+		queries = append(queries, "?from=2026-03-01&number="+url.QueryEscape(target.Patient), "?provider_call_id="+target.ID)
+	}
+	// A page may repeat what was typed into its search form or address.
+	echo := regexp.MustCompile(`<input [^>]*>|<a href="/login[^>]*>`)
+
+	for _, v := range c.visitors(t) {
+		sawElsewhere := map[string]bool{}
+		for pattern := range leastRoles {
+			if strings.HasPrefix(pattern, "POST") {
+				continue
+			}
+			bodies := []string{v.visit(pattern, c.unassigned, "").body}
+			// The socket takes no parameters, and each visit waits for a board to be drawn.
+			if pattern != "GET /ws" {
+				bodies = append(bodies, v.visit(pattern, c.northYesterday, "").body)
+				for _, query := range queries {
+					bodies = append(bodies, v.visit(pattern, c.southWaiting, query).body)
+				}
+			}
+			all := echo.ReplaceAllString(strings.Join(bodies, "\n"), "")
+			sawElsewhere[pattern] = elsewhere.MatchString(all)
+			for _, secret := range hidden[v.role] {
+				if leak := secret.FindString(all); leak != "" {
+					t.Errorf("%s, %s: shown %q", v.name, pattern, leak)
+				}
+			}
+		}
+		// The search above proves nothing unless it finds those calls where they are allowed.
+		for _, pattern := range []string{"GET /{$}", "GET /ws", "GET /calls", "GET /calls/{id}", "GET /api/v1/live", "GET /api/v1/calls"} {
+			if v.role == auth.Admin && !sawElsewhere[pattern] {
+				t.Errorf("%s, %s: shown no other site", v.name, pattern)
+			}
+		}
+	}
+}
