@@ -12,8 +12,11 @@ import (
 	"callvault/web/templates"
 )
 
-// callersShown keeps a tile's height steady in a rush. The rest are counted.
-const callersShown = 6
+const (
+	// callersShown keeps a tile's height steady in a rush. The rest are counted.
+	callersShown   = 6
+	halfHoursShown = 24
+)
 
 // siteState is all that is known of one site. Its methods say what the tile shows.
 type siteState struct {
@@ -114,8 +117,10 @@ func (s siteState) today() templates.TodayView {
 	v.Answered, v.Abandoned = templates.Count(s.day.Answered), templates.Count(s.day.Abandoned)
 	v.ServiceLevel = templates.Percent(s.day.ServiceLevel())
 
-	// The chart starts at the day's first call, so the night does not use up its width.
-	if first := slices.IndexFunc(s.day.HalfHours, func(n int64) bool { return n > 0 }); first >= 0 {
+	// The chart starts at a call, so the night does not use up its width.
+	skipped := max(len(s.day.HalfHours)-halfHoursShown, 0)
+	if first := slices.IndexFunc(s.day.HalfHours[skipped:], func(n int64) bool { return n > 0 }); first >= 0 {
+		first += skipped
 		from := s.Day(s.dayReadAt).Start(s.Zone).Add(time.Duration(first) * 30 * time.Minute)
 		v.Spark = templates.Spark{Counts: s.day.HalfHours[first:], From: from.In(s.Zone).Format("15:04"), Unit: "half-hour"}
 	}

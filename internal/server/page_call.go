@@ -43,13 +43,13 @@ func (s *Server) callPage(w http.ResponseWriter, r *http.Request, v auth.Viewer)
 		return errNotToday
 	}
 
-	view := callView(c, site, v.Role.AtLeast(auth.Admin))
+	view := callView(c, site, practiceLine(c.Call, directory), v.Role.AtLeast(auth.Admin))
 	// The title goes into browser history, so it leaves the number out.
 	view.Frame = s.pageFrame(v, templates.SectionCalls, "Call at "+c.StartedAt.In(site.Zone).Format("15:04"))
 	return render(w, r, http.StatusOK, templates.Call(view))
 }
 
-func callView(c report.Detail, site practice.Site, withEvents bool) templates.CallView {
+func callView(c report.Detail, site practice.Site, line string, withEvents bool) templates.CallView {
 	clock := func(t time.Time) string {
 		if t.IsZero() {
 			return ""
@@ -58,7 +58,7 @@ func callView(c report.Detail, site practice.Site, withEvents bool) templates.Ca
 	}
 	day := site.Day(c.StartedAt).String()
 	view := templates.CallView{
-		Heading: callHeading(c.Call),
+		Heading: callHeading(c.Call, line),
 		Lede:    site.Name + " · " + c.StartedAt.In(site.Zone).Format("Monday 2 January 2006 at 15:04"),
 		Outcome: callBadge(c.Call),
 		Note:    callNote(c.Call),
@@ -68,6 +68,7 @@ func callView(c report.Detail, site practice.Site, withEvents bool) templates.Ca
 			{Label: "Talk", Value: spellSeconds(c.TalkS)},
 			{Label: "Whole call", Value: spellSeconds(c.TotalS)},
 		},
+		Stages: callStages(c.Call),
 		Record: []templates.Figure{
 			{Label: "Direction", Value: directionWords[c.Direction]},
 			{Label: "From", Value: c.From},
@@ -91,6 +92,25 @@ func callView(c report.Detail, site practice.Site, withEvents bool) templates.Ca
 	return view
 }
 
+// callStages divides a finished call's length, where the evidence gives every part.
+func callStages(c call.Call) []templates.Share {
+	if c.TotalS == nil || c.WaitS == nil || c.TalkS == nil || c.WaitingSince.IsZero() {
+		return nil
+	}
+	var stages []templates.Share
+	add := func(label string, seconds int32, tone templates.Tone) {
+		if seconds > 0 {
+			stages = append(stages, templates.Share{Label: label, Value: spellSeconds(&seconds), Count: int64(seconds), Tone: tone})
+		}
+	}
+	before := max(int32(c.WaitingSince.Sub(c.StartedAt)/time.Second), 0)
+	add("Before the wait", before, templates.Plain)
+	add("Waiting", *c.WaitS, templates.Busy)
+	add("Talking", *c.TalkS, templates.Good)
+	add("Afterwards", *c.TotalS-before-*c.WaitS-*c.TalkS, templates.Vague)
+	return stages
+}
+
 func callMoment(step report.Step, c call.Call, site practice.Site, withEvent bool) templates.Moment {
 	m := templates.Moment{
 		Time: step.At.In(site.Zone).Format(time.TimeOnly), Offset: "+" + templates.Stopwatch(step.At.Sub(c.StartedAt)),
@@ -105,16 +125,16 @@ func callMoment(step report.Step, c call.Call, site practice.Site, withEvent boo
 	return m
 }
 
-func callHeading(c call.Call) string {
+func callHeading(c call.Call, line string) string {
 	switch {
 	case c.Direction == call.Outbound && c.To == "":
 		return "Outbound call"
 	case c.Direction == call.Outbound:
-		return "Call to " + otherParty(c)
+		return "Call to " + otherParty(c, line)
 	case c.From == "":
 		return "Call from a withheld number"
 	default:
-		return "Call from " + otherParty(c)
+		return "Call from " + otherParty(c, line)
 	}
 }
 

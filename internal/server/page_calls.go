@@ -45,7 +45,7 @@ func (s *Server) callsPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 		Definitions: board.Definitions(q.Sites, "Inbound", "Offered", "Wait", "Service level", "Abandon rate", "Mean wait"),
 	}
 	for _, c := range page.Calls {
-		view.Rows = append(view.Rows, callRow(c.Call, directory.Site(c.SiteID), now))
+		view.Rows = append(view.Rows, callRow(c.Call, directory, now))
 	}
 	if !q.cursor.IsZero() {
 		view.NewestURL = q.url(report.Cursor{})
@@ -67,11 +67,13 @@ func (s *Server) historyPage(ctx context.Context, q *historyQuery) (report.Page,
 	return s.Reports.Calls(ctx, q.Filter, q.cursor, callsPerPage)
 }
 
-func callRow(c call.Call, site practice.Site, now time.Time) templates.CallRow {
+func callRow(c call.Call, directory *practice.Directory, now time.Time) templates.CallRow {
+	site, line := directory.Site(c.SiteID), practiceLine(c, directory)
 	started := c.StartedAt.In(site.Zone)
 	return templates.CallRow{
 		URL: "/calls/" + c.ID.String(), Day: spellDay(started, now.In(site.Zone)), Time: started.Format(time.TimeOnly),
-		Site: site.Name, Party: otherParty(c), Direction: directionWords[c.Direction], Queue: c.Queue, Agent: c.Agent,
+		Site: site.Name, Party: otherParty(c, line), Direction: directionWords[c.Direction],
+		Queue: c.Queue, Agent: spellNumber(c.Agent, line),
 		Outcome: callBadge(c), Wait: spellSeconds(c.WaitS), Talk: spellSeconds(c.TalkS),
 	}
 }
@@ -89,12 +91,14 @@ func callsSummary(f report.Figures, filter report.Filter) templates.CallsSummary
 		call.Answered: f.Answered, call.Abandoned: f.Abandoned, call.Voicemail: f.Voicemail,
 		call.Missed: f.Missed, call.Menu: f.Menu, call.Unknown: f.Unknown,
 	}
+	add := func(badge templates.Badge, n int64) {
+		summary.Outcomes = append(summary.Outcomes, templates.Share{Label: badge.Text, Value: templates.Count(n), Count: n, Tone: badge.Tone})
+	}
 	for _, outcome := range call.Outcomes {
-		badge := outcomeBadges[outcome]
-		summary.Outcomes = append(summary.Outcomes, templates.Share{Label: badge.Text, Count: counts[outcome], Tone: badge.Tone})
+		add(outcomeBadges[outcome], counts[outcome])
 	}
 	if f.InProgress > 0 {
-		summary.Outcomes = append(summary.Outcomes, templates.Share{Label: "In progress", Count: f.InProgress, Tone: templates.Busy})
+		add(inProgressBadge, f.InProgress)
 	}
 	if filter.Outcome != "" || filter.Direction != "" {
 		summary.Notes = append(summary.Notes, "These figures cover every inbound call for the chosen sites and dates. Outcome and direction narrow only the list below.")

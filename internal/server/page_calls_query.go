@@ -104,7 +104,7 @@ func (q historyQuery) title() string {
 // lede says the filter in words, since the form is left off a printed page.
 func (q historyQuery) lede() string {
 	where := "All your sites"
-	if len(q.Sites) == 1 {
+	if len(q.Sites) == 1 && (q.site != "" || q.Sites[0].ID != call.Unassigned) {
 		where = q.Sites[0].Name
 	}
 	lede := where + " · " + q.dates()

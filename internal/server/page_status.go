@@ -51,7 +51,7 @@ func (s *Server) statusPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		Lede:   words.now.Format("As of 15:04:05 MST on Monday 2 January"),
 		Window: "last 24 hours",
 	}
-	view.Verdict, view.Advice = verdictWords(verdict)
+	view.Verdict, view.Advice = verdictWords(verdict, len(directory.Sites()) > 0 && len(s.Sources.Current()) > 0)
 	for _, reason := range verdict.Reasons {
 		view.Reasons = append(view.Reasons, words.reason(reason))
 	}
@@ -106,7 +106,7 @@ func (s *Server) readStatus(ctx context.Context, view *templates.StatusView, bac
 	return err
 }
 
-func verdictWords(v trust.Verdict) (headline templates.Badge, advice string) {
+func verdictWords(v trust.Verdict, setUp bool) (headline templates.Badge, advice string) {
 	switch {
 	case v.AnyStale():
 		return templates.Badge{Text: "Stale: some figures are not current", Tone: templates.Bad},
@@ -114,6 +114,9 @@ func verdictWords(v trust.Verdict) (headline templates.Badge, advice string) {
 	case len(v.Reasons) > 0:
 		return templates.Badge{Text: "Live, with something to look at", Tone: templates.Warn},
 			"Staff see no warning on their boards. What follows needs an administrator."
+	case !setUp:
+		return templates.Badge{Text: "Not set up yet", Tone: templates.Warn},
+			"Callvault needs at least one site and one source. The board and the Sources list below give the commands."
 	default:
 		return templates.Badge{Text: "Live: nothing needs attention", Tone: templates.Good},
 			"No open site has gone silent, and no event is held up."

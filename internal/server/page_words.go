@@ -8,6 +8,7 @@ import (
 	"github.com/nyaruka/phonenumbers"
 
 	"callvault/internal/call"
+	"callvault/internal/practice"
 	"callvault/web/templates"
 )
 
@@ -19,6 +20,8 @@ var outcomeBadges = map[call.Outcome]templates.Badge{
 	call.Menu:      {Text: "Left in menu", Tone: templates.Plain},
 	call.Unknown:   {Text: "Unknown", Tone: templates.Vague},
 }
+
+var inProgressBadge = templates.Badge{Text: "In progress", Tone: templates.Busy}
 
 var directionWords = map[call.Direction]string{
 	call.Inbound: "Inbound", call.Outbound: "Outbound", call.Internal: "Internal",
@@ -32,23 +35,34 @@ func callBadge(c call.Call) templates.Badge {
 	case call.StateTalking:
 		return templates.Badge{Text: "On a call", Tone: templates.Busy}
 	case call.StateMenu:
-		return templates.Badge{Text: "In progress", Tone: templates.Busy}
+		return inProgressBadge
 	default:
 		return outcomeBadges[c.Outcome]
 	}
 }
 
+// practiceLine is a number at our end of the call, which tells what country is home.
+func practiceLine(c call.Call, directory *practice.Directory) string {
+	if numbers := directory.Mapped(c.SiteID, call.PlaceNumber); len(numbers) > 0 {
+		return numbers[0]
+	}
+	if c.Direction == call.Outbound {
+		return c.From
+	}
+	return c.To
+}
+
 // otherParty is whoever rang the practice, or whom the practice rang.
-func otherParty(c call.Call) string {
+func otherParty(c call.Call, line string) string {
 	switch {
 	case c.Direction == call.Outbound && c.To == "":
 		return "Not known"
 	case c.Direction == call.Outbound:
-		return spellNumber(c.To, c.From)
+		return spellNumber(c.To, line)
 	case c.From == "":
 		return "Withheld"
 	default:
-		return spellNumber(c.From, c.To)
+		return spellNumber(c.From, line)
 	}
 }
 

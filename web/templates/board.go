@@ -153,7 +153,7 @@ const (
 	sparkHeight = 40
 	sparkStep   = 10
 	sparkBar    = 7
-	sparkSlots  = 16 // at least, so that an early morning's bars are not huge
+	sparkSlots  = 24 // at least, so that an early morning's bars are not huge
 )
 
 func (s Spark) slots() int { return max(len(s.Counts), sparkSlots) }
@@ -211,12 +211,12 @@ type CallerView struct {
 	OverTarget bool
 }
 
-// gridClass picks the number of columns that leaves the fewest holes.
+// gridClass picks the number of columns that fills a wide screen without running off it.
 func gridClass(sites int) string {
 	switch sites {
 	case 0, 1:
 		return "across-1"
-	case 2, 4:
+	case 2:
 		return "across-2"
 	case 3, 5, 6, 9:
 		return "across-3"

@@ -44,6 +44,7 @@ type CallsSummary struct {
 // Share is one part of a whole.
 type Share struct {
 	Label string
+	Value string // Count as it is written
 	Count int64
 	Tone  Tone
 }
@@ -94,6 +95,7 @@ type CallView struct {
 	Note     string
 	BackURL  string
 	Figures  []Figure
+	Stages   []Share
 	Record   []Figure
 	Timeline []Moment
 }
