@@ -69,7 +69,9 @@ func (e *evidence) gaveUp() bool {
 		return true
 	}
 	// A phone that rang out as the call ended shows that the system let go, not the caller.
-	if e.anyAttempt(func(l *leg) bool { return l.role == Phone && l.cause == RangOut && e.endedWithCaller(l) }) {
+	if e.anyAttempt(func(l *leg) bool {
+		return l.role == Phone && l.cause == RangOut && (l.ended.exact.IsZero() || e.endedWithCaller(l))
+	}) {
 		return false
 	}
 	return e.caller.cause == CutOff ||
