@@ -13,7 +13,7 @@ type loop struct {
 	poll time.Duration
 	// After a pass the loop rests restFactor times as long as it took, within
 	// these bounds. That caps its share of the CPU however fast calls change.
-	restFactor       time.Duration
+	restFactor       int
 	restMin, restMax time.Duration
 
 	wake chan struct{} // holds at most one request
@@ -75,7 +75,7 @@ func (l *loop) run(ctx context.Context, watched func() bool, pass func(context.C
 			close(awaited)
 		}
 		select {
-		case <-time.After(min(max(time.Since(began)*l.restFactor, l.restMin), l.restMax)):
+		case <-time.After(min(max(time.Since(began)*time.Duration(l.restFactor), l.restMin), l.restMax)):
 		case <-ctx.Done():
 			return
 		}

@@ -55,10 +55,10 @@ type Hub struct {
 	close    context.CancelFunc
 	sockets  sync.WaitGroup
 
-	mu     sync.Mutex
-	open   int
-	beat   beat
-	beats  signal
+	mu    sync.Mutex
+	open  int
+	beat  beat
+	beats signal
 }
 
 type beat struct {
