@@ -13,6 +13,12 @@ const (
 	Ringing Kind = "ringing"
 	// PickedUp: someone or something answered. It counts as a person unless other evidence says no.
 	PickedUp Kind = "picked_up"
+	// Accepted: software took the leg. On the caller's leg that is a menu; a phone's must be Bridged too.
+	Accepted Kind = "accepted"
+	// Bridged: the leg was joined to another, which may not have answered yet.
+	Bridged Kind = "bridged"
+	// Held: the conversation was put on hold, until the leg is next Connected.
+	Held Kind = "held"
 	// Connected: a person took the call.
 	Connected Kind = "connected"
 	// Screened: what picked up was a machine, or was never put through.
@@ -23,6 +29,11 @@ const (
 	Released Kind = "released"
 	// Message: the caller was sent to voicemail.
 	Message Kind = "message"
+	// Recorded: a recording began, which is a message only if every queue and phone had failed by then.
+	Recorded Kind = "recorded"
+	// Judged: the provider's record gives an Outcome. It overrules every outcome but
+	// an answer or a message; if Inferred, it only replaces unknown and menu.
+	Judged Kind = "judged"
 	// NotACall: this id is a fax, or a part of another call.
 	NotACall Kind = "not_a_call"
 )
@@ -42,10 +53,11 @@ type Cause string
 
 // The causes.
 const (
-	HungUp  Cause = "hung_up"  // the caller hung up while on this leg
+	HungUp  Cause = "hung_up"  // the caller hung up; on a phone or a queue, while waiting for it
 	CutOff  Cause = "cut_off"  // it stopped ringing, and we are not told who stopped it
 	RangOut Cause = "rang_out" // it gave up while the caller held on
 	Refused Cause = "refused"  // busy, full, rejected or failed
+	Moved   Cause = "moved"    // the call was transferred or parked, and goes on
 )
 
 // Fact is one thing that an event says about a call. Facts are stored as JSON
@@ -54,8 +66,10 @@ type Fact struct {
 	// Call is the provider's id of the call.
 	Call string `json:"call"`
 	Kind Kind   `json:"kind"`
-	Leg  string `json:"leg,omitempty"`
-	Role Role   `json:"role,omitempty"`
+	// Leg is the provider's id of the leg. With Role Caller it may be left empty.
+	Leg string `json:"leg,omitempty"`
+	// Role is empty when the event does not tell; the leg's other facts then do.
+	Role Role `json:"role,omitempty"`
 
 	// At is when it happened; zero when nothing tells.
 	At time.Time `json:"at,omitzero"`
@@ -72,17 +86,30 @@ type Fact struct {
 	// Trunk marks a call handed to the practice's own phone system, whose pick-up proves no person.
 	Trunk bool `json:"trunk,omitempty"`
 
+	// Routed marks a call of which every queue and phone is reported, so that none means it stayed in the menu.
+	Routed  bool    `json:"routed,omitempty"`
+	Outcome Outcome `json:"outcome,omitempty"` // for Judged
+
+	// Record names the item in the provider's own record that the fact was read
+	// from. Only the facts of an item's newest version count.
+	Record string `json:"record,omitempty"`
+	// Settled marks an item that describes a finished call. It outranks live
+	// versions, and wins on the call's numbers, start and end.
+	Settled bool `json:"settled,omitempty"`
+
 	// Direction is the whole call's, where the event tells it.
 	Direction Direction `json:"direction,omitempty"`
 	From      string    `json:"from,omitempty"`
 	To        string    `json:"to,omitempty"`
 	Agent     string    `json:"agent,omitempty"`
+	Extension string    `json:"extension,omitempty"` // the provider's id for whoever owns the leg
 	QueueID   string    `json:"queue_id,omitempty"`
 	QueueName string    `json:"queue_name,omitempty"`
 
 	// The worker fills these in from the event.
 	SourceID int32     `json:"source"`
 	Seen     time.Time `json:"seen"`
+	Fetched  bool      `json:"fetched,omitempty"` // it did not come by webhook
 }
 
 // Seconds is for filling in Waited and Lasted.

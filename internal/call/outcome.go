@@ -75,7 +75,9 @@ func (e *evidence) gaveUp() bool {
 		return false
 	}
 	return e.caller.cause == CutOff ||
-		e.anyAttempt(func(l *leg) bool { return l.failed() && l.cause != Refused && l.cause != RangOut && e.endedWithCaller(l) })
+		e.anyAttempt(func(l *leg) bool {
+			return l.failed() && l.cause != Refused && l.cause != RangOut && e.endedWithCaller(l)
+		})
 }
 
 func (e *evidence) endedWithCaller(l *leg) bool {

@@ -24,7 +24,9 @@ type Info struct {
 	Name       string        // in URLs and commands
 	Title      string        // for people
 	ReplyLimit time.Duration // how long it waits for our answer
-	HookSuffix string        // what to add to the hook URL when pasting it
+	// CustodyOnly marks a provider whose events are kept but say nothing of calls.
+	CustodyOnly bool
+	HookSuffix  string // what to add to the hook URL when pasting it
 }
 
 // Parsed is what one event says.

@@ -29,6 +29,8 @@ type Source struct {
 type Credentials struct {
 	// Any of these verifies a delivery, so a new one can overlap the old.
 	Secrets []string `json:"secrets"`
+	// API is zero for a source that is never reconciled.
+	API provider.API `json:"api,omitzero"`
 }
 
 // HookURL is where the provider must send this source's events.

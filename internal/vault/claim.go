@@ -18,7 +18,7 @@ const (
 	// ClaimEvents is the most that one worker takes at a time.
 	ClaimEvents = 200
 
-	claimBytes  = 4 << 20
+	claimBytes = 4 << 20
 )
 
 // Claim is an event that one worker may work on until the lease runs out.

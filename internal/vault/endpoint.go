@@ -3,6 +3,7 @@ package vault
 import (
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"strings"
 	"time"
@@ -23,6 +24,8 @@ type Admission struct {
 	Key   string   // the event's own id; empty to key it by its content
 	Keep  []string // the headers to store; never one that holds a secret
 	Reply Reply
+	// Handshake marks a provider's test of the URL, which is answered and not stored.
+	Handshake bool
 }
 
 // Reply is the answer that a provider wants for an event that is held.
@@ -30,6 +33,7 @@ type Reply struct {
 	Status      int
 	ContentType string
 	Body        string
+	Header      http.Header // any more that it needs
 }
 
 // Door is one source, as the endpoint sees it.
@@ -89,6 +93,11 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
+	if admission.Handshake {
+		admission.Reply.write(w)
+		return
+	}
+
 	delivery.Header = make(http.Header, len(admission.Keep))
 	for _, name := range admission.Keep {
 		if values := r.Header.Values(name); len(values) > 0 {
@@ -103,9 +112,14 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	e.Meter.held(door.SourceID, receivedAt, isNew, time.Since(began))
-	w.Header().Set("Content-Type", admission.Reply.ContentType)
-	w.WriteHeader(admission.Reply.Status)
-	_, _ = io.WriteString(w, admission.Reply.Body)
+	admission.Reply.write(w)
+}
+
+func (r Reply) write(w http.ResponseWriter) {
+	maps.Copy(w.Header(), r.Header)
+	w.Header().Set("Content-Type", r.ContentType)
+	w.WriteHeader(r.Status)
+	_, _ = io.WriteString(w, r.Body)
 }
 
 // target is the path and query exactly as they were sent, which is what was signed.

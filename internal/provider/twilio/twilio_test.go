@@ -2,6 +2,7 @@ package twilio_test
 
 import (
 	"net/http"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -89,7 +90,7 @@ func TestEachSlotGetsItsReplyAndOnlyLiveOnesSteer(t *testing.T) {
 	for name, c := range cases {
 		d := sign("https://calls.example.org/h", c.event.Body, 0, pt.Start)
 		admission, err := twilio.Provider{}.Admit(d, tokens[:1], pt.Start)
-		if err != nil || admission.Reply != c.reply {
+		if err != nil || !reflect.DeepEqual(admission.Reply, c.reply) {
 			t.Errorf("%s: reply %+v, error %v", name, admission.Reply, err)
 		}
 		parsed, err := twilio.Provider{}.Parse(vault.Event{Delivery: d, ReceivedAt: pt.Start})

@@ -1,0 +1,78 @@
+package sim
+
+import (
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+)
+
+// Parcel is a webhook on its way.
+type Parcel struct {
+	Webhook
+	Call Call
+	// Lost means that the faults swallowed it: the carrier must treat it as a
+	// delivery that failed for good, without sending anything.
+	Lost bool
+
+	due     time.Time
+	decided bool
+}
+
+// Outbox schedules a carrier's webhooks and applies its faults. It is safe for concurrent use.
+type Outbox struct {
+	mu      sync.Mutex
+	rng     *rand.Rand
+	faults  Faults
+	parcels []Parcel // in order of due
+}
+
+// NewOutbox returns an empty outbox. The same seed and calls meet the same faults.
+func NewOutbox(seed uint64) *Outbox { return &Outbox{rng: newRand(seed, "faults")} }
+
+// SetFaults replaces the faults.
+func (o *Outbox) SetFaults(f Faults) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.faults = f
+}
+
+// Add schedules one call's webhooks.
+func (o *Outbox) Add(c Call, hooks []Webhook) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, w := range hooks {
+		o.insert(Parcel{Webhook: w, Call: c, due: w.At})
+	}
+}
+
+func (o *Outbox) insert(p Parcel) {
+	after, _ := slices.BinarySearchFunc(o.parcels, p.due.Add(time.Nanosecond), func(p Parcel, t time.Time) int { return p.due.Compare(t) })
+	o.parcels = slices.Insert(o.parcels, after, p)
+}
+
+// Due removes and returns, in order, the parcels whose time has come.
+func (o *Outbox) Due(now time.Time) []Parcel {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	var due []Parcel
+	for len(o.parcels) > 0 && !o.parcels[0].due.After(now) {
+		p := o.parcels[0]
+		o.parcels = o.parcels[1:]
+		if p.decided {
+			due = append(due, p)
+			continue
+		}
+		p.decided = true
+		p.Lost = o.rng.Float64() < o.faults.Drop || o.faults.Lost != nil && o.faults.Lost(p.Call, p.At)
+		copies := 1
+		if !p.Lost && o.rng.Float64() < o.faults.Repeat {
+			copies = 2
+		}
+		for range copies {
+			p.due = p.At.Add(time.Duration(o.rng.Float64() * float64(o.faults.Delay)))
+			o.insert(p)
+		}
+	}
+	return due
+}
