@@ -51,5 +51,12 @@ ON CONFLICT DO NOTHING;
 
 -- name: RefoldByPlace :exec
 INSERT INTO refolds
-SELECT id FROM calls WHERE @place::text = ANY (places) AND started_at >= @since
+SELECT id FROM calls WHERE places && @places::text[] AND started_at >= @since
 ON CONFLICT DO NOTHING;
+
+-- name: ExtensionList :many
+SELECT * FROM extensions;
+
+-- name: ExtensionSet :exec
+INSERT INTO extensions (id, kind, name, number, site) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (id) DO UPDATE SET kind = excluded.kind, name = excluded.name, number = excluded.number, site = excluded.site;

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"callvault/internal/provider"
+	"callvault/internal/provider/ringcentral"
+	"callvault/internal/provider/telnyx"
 	"callvault/internal/provider/twilio"
 	"callvault/internal/server"
 	"callvault/internal/trust"
@@ -41,7 +43,7 @@ func Defaults() Config {
 		Listen:    "127.0.0.1:8080",
 		Workers:   4,
 		Limits:    trust.Limits{SilenceAfter: time.Hour, BacklogAfter: 30 * time.Second, BacklogDepth: 1000},
-		Providers: provider.NewSet(twilio.Provider{}),
+		Providers: provider.NewSet(twilio.Provider{}, telnyx.Provider{}, ringcentral.Provider{}),
 		Now:       time.Now,
 		Log:       slog.Default(),
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // evidence is a call's facts sorted into legs.
@@ -14,22 +15,36 @@ type evidence struct {
 
 	direction Direction
 	message   moment
-	trunk     bool
-	notACall  bool
+	judged    Fact
+	// reportedEnd is when events said that the caller's leg ended, before any record corrected it.
+	reportedEnd time.Time
+
+	trunk, routed, notACall bool
 }
 
+// A call between two extensions may look outbound until the far end is named.
+var directionsByWeight = []Direction{"", Inbound, Outbound, Internal}
+
 func gather(facts []Fact) *evidence {
-	e := &evidence{facts: slices.SortedFunc(slices.Values(facts), compareFacts), caller: leg{role: Caller}}
+	e := &evidence{facts: facts, caller: leg{role: Caller}}
 	screenedSomewhere := false
+	var callerDirection Direction
 	for _, f := range e.facts {
 		e.direction = cmp.Or(e.direction, f.Direction)
-		e.trunk = e.trunk || f.Trunk
+		if f.Role == Caller && slices.Index(directionsByWeight, f.Direction) > slices.Index(directionsByWeight, callerDirection) {
+			callerDirection = f.Direction
+		}
+		e.trunk, e.routed = e.trunk || f.Trunk, e.routed || f.Routed
 		switch {
 		case f.Kind == NotACall:
 			e.notACall = true
 		case f.Kind == Message:
 			e.message.note(f, nil)
-		case f.Kind == Released:
+		case f.Kind == Judged:
+			if e.judged.Kind == "" || e.judged.Inferred && !f.Inferred {
+				e.judged = f
+			}
+		case f.Kind == Released, f.Kind == Recorded:
 		case f.Kind == Screened && f.Leg == "":
 			screenedSomewhere = true
 		case f.Role == Caller:
@@ -38,32 +53,91 @@ func gather(facts []Fact) *evidence {
 			e.attempt(f.Leg).note(f)
 		}
 	}
+	e.direction = cmp.Or(callerDirection, e.direction)
+
+	e.applyRecord()
+	// An extension that was reached and left without ever ringing is a menu.
+	e.attempts = slices.DeleteFunc(e.attempts, func(l *leg) bool {
+		return l.extension != "" && !l.rang.happened && !l.pickedUp.happened && !l.failed()
+	})
+	e.joinBridges()
+	if screenedSomewhere {
+		e.screenFirstPickUp()
+	}
+	e.release()
+	e.findMessage()
+	return e
+}
+
+// applyRecord gives the record the last word on when the call began and ended,
+// and on other legs lets it only fill in what events left out.
+func (e *evidence) applyRecord() {
+	e.reportedEnd = e.caller.ended.exact
+	e.caller.began.overrule()
+	e.caller.ended.overrule()
+	e.message.fill()
+	for _, l := range e.legs() {
+		for _, m := range l.moments() {
+			m.fill()
+		}
+	}
 	for _, l := range e.attempts {
 		if l.pickedUp.happened && l.pickedUp.exact.IsZero() && l.lasted != nil && !l.ended.exact.IsZero() {
 			l.pickedUp.exact = l.ended.exact.Add(-duration(l.lasted))
 		}
 	}
-	if screenedSomewhere {
-		e.screenFirstPickUp()
-	}
-	e.release()
-	return e
 }
+
+// joinBridges finds the answers of a provider that reports a phone's pick-up and
+// its being joined to the caller separately, in either order. Neither alone is an answer.
+func (e *evidence) joinBridges() {
+	if e.trunk {
+		return
+	}
+	phones := 0
+	for _, l := range e.attempts {
+		if l.role != Phone {
+			continue
+		}
+		phones++
+		if !l.accepted.happened {
+			continue
+		}
+		switch {
+		case l.bridged.happened:
+			l.pickedUp, l.certain = moment{happened: true, exact: latest(l.accepted.exact, l.bridged.exact)}, !l.screened
+		case e.caller.bridged.happened, e.direction != Inbound:
+			l.pickedUp = moment{happened: true, exact: latest(l.accepted.exact, e.caller.bridged.exact)}
+		}
+	}
+	// The phone's leg was dialled apart from the call, so the caller's bridge is all that shows.
+	if phones == 0 && e.caller.bridged.happened && (e.routed || !e.lone()) {
+		e.attempts = append(e.attempts, &leg{role: Phone, pickedUp: e.caller.bridged})
+	}
+}
+
+// findMessage takes a recording for a message if it began after every queue and phone had failed.
+func (e *evidence) findMessage() {
+	for _, f := range e.facts {
+		if f.Kind == Recorded && !e.lone() && !e.anyAttempt(func(l *leg) bool { return !l.failed() || l.ended.exact.Sub(f.At) > together }) {
+			e.message.note(f, nil)
+		}
+	}
+}
+
+func (e *evidence) legs() []*leg { return append([]*leg{&e.caller}, e.attempts...) }
 
 // compareFacts orders facts by what they say and never by when they came, so
 // that "the first" means the same whatever the order of arrival.
 func compareFacts(a, b Fact) int {
-	at, bt := a.exact(), b.exact()
-	if at.IsZero() != bt.IsZero() {
-		return bt.Compare(at) // the timed one first
-	}
-	if c := at.Compare(bt); c != 0 {
+	if c := compareTimes(a.exact(), b.exact()); c != 0 {
 		return c
 	}
 	return cmp.Or(
 		strings.Compare(a.Leg, b.Leg), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Role, b.Role),
 		cmp.Compare(a.Direction, b.Direction), strings.Compare(a.From, b.From), strings.Compare(a.To, b.To),
 		strings.Compare(a.Agent, b.Agent), strings.Compare(a.QueueID, b.QueueID), strings.Compare(a.QueueName, b.QueueName),
+		strings.Compare(a.Extension, b.Extension), cmp.Compare(a.Outcome, b.Outcome), strings.Compare(a.Record, b.Record),
 		cmp.Compare(a.SourceID, b.SourceID),
 	)
 }
@@ -114,7 +188,7 @@ func (e *evidence) people() []*leg {
 		}
 	}
 	// With nothing else to go on, the line's own pick-up is taken for a person.
-	if e.lone() && e.caller.person() && !e.trunk && !e.message.happened {
+	if e.lone() && e.caller.person() && !e.routed && !e.trunk && !e.message.happened {
 		legs = append(legs, &e.caller)
 	}
 	return legs

@@ -53,11 +53,13 @@ type Cause string
 
 // The causes.
 const (
-	HungUp  Cause = "hung_up"  // the caller hung up; on a phone or a queue, while waiting for it
+	HungUp  Cause = "hung_up"  // the caller hung up while waiting on this leg
 	CutOff  Cause = "cut_off"  // it stopped ringing, and we are not told who stopped it
 	RangOut Cause = "rang_out" // it gave up while the caller held on
 	Refused Cause = "refused"  // busy, full, rejected or failed
 	Moved   Cause = "moved"    // the call was transferred or parked, and goes on
+	// LeftByCaller: whoever placed this leg ended it. That says nothing of a phone's leg, which we placed.
+	LeftByCaller Cause = "left_by_caller"
 )
 
 // Fact is one thing that an event says about a call. Facts are stored as JSON
@@ -126,5 +128,5 @@ func (f Fact) exact() time.Time {
 // MidCall reports whether the fact was sent while its call was going on, which
 // shows that the source can feed a live board.
 func (f Fact) MidCall() bool {
-	return (f.Kind == Ringing || f.Kind == PickedUp) && !f.At.IsZero()
+	return (f.Kind == Ringing || f.Kind == PickedUp || f.Routed) && !f.At.IsZero()
 }

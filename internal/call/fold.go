@@ -8,9 +8,9 @@ import (
 // Fold makes a call's record from all of its facts. The record depends on the
 // set of facts and on the mapping, never on the facts' order or repeats. It
 // reports false when the facts describe no call. The caller sets ID.
-func Fold(facts []Fact, sites SiteFinder) (Call, bool) {
-	e := gather(facts)
-	if len(facts) == 0 || e.notACall {
+func Fold(facts []Fact, sites Mapping) (Call, bool) {
+	e := gather(Resolve(facts, sites))
+	if len(e.facts) == 0 || e.notACall {
 		return Call{}, false
 	}
 	c := Call{ProviderCallID: e.facts[0].Call, SourceID: e.facts[0].SourceID}
@@ -23,6 +23,8 @@ func Fold(facts []Fact, sites SiteFinder) (Call, bool) {
 		c.Outcome, c.Inferred = e.outcome(c.Direction)
 	}
 	e.clock(&c)
+	c.Settled = slices.ContainsFunc(e.facts, func(f Fact) bool { return f.Settled })
+	c.Recovered = c.State == StateEnded && !slices.ContainsFunc(facts, func(f Fact) bool { return !f.Fetched })
 
 	c.Places = e.places(c)
 	for _, p := range c.Places {
@@ -44,11 +46,14 @@ func (e *evidence) firstPhone() *leg {
 }
 
 func (e *evidence) directionOf(ours func(string) bool) Direction {
-	if e.direction != "" {
+	first := e.firstPhone()
+	switch {
+	case e.direction == Outbound && ours(first.to):
+		return Internal
+	case e.direction != "":
 		return e.direction
-	}
-	// So far only a phone being rung is known. From our number to a stranger's, that is us calling out.
-	if first := e.firstPhone(); ours(first.from) && !ours(first.to) {
+	case ours(first.from) && !ours(first.to):
+		// So far only a phone being rung is known. From our number to a stranger's, that is us calling out.
 		return Outbound
 	}
 	return Inbound
@@ -59,7 +64,7 @@ func (e *evidence) name(c *Call, ours func(string) bool) {
 	first := e.firstPhone()
 	if c.Direction != Inbound {
 		c.From, c.To = cmp.Or(first.from, e.caller.from), cmp.Or(first.to, e.caller.to)
-		c.Agent = e.caller.agent
+		c.Agent = cmp.Or(e.caller.agent, e.caller.extension)
 		return
 	}
 
@@ -75,10 +80,10 @@ func (e *evidence) name(c *Call, ours func(string) bool) {
 		c.Queue = cmp.Or(c.Queue, l.queueID)
 	}
 	people := e.people()
-	slices.SortStableFunc(people, func(a, b *leg) int { return a.pickedUp.exact.Compare(b.pickedUp.exact) })
+	slices.SortStableFunc(people, func(a, b *leg) int { return compareTimes(a.pickedUp.exact, b.pickedUp.exact) })
 	for _, l := range people {
 		if l.role == Phone {
-			c.Agent = cmp.Or(c.Agent, l.agent, l.to)
+			c.Agent = cmp.Or(c.Agent, l.agent, l.extension, l.to)
 		}
 	}
 }
@@ -99,10 +104,12 @@ func (e *evidence) places(c Call) []Place {
 		add(PlaceNumber, c.To)
 		for _, l := range append(e.people(), e.attempts...) {
 			add(PlaceNumber, l.to)
+			add(PlaceExtension, l.extension)
 		}
 	} else {
 		add(PlaceNumber, c.From)
 		add(PlaceNumber, e.caller.from)
+		add(PlaceExtension, e.caller.extension)
 	}
 	return append(places, SourcePlace(c.SourceID))
 }

@@ -10,6 +10,7 @@ import (
 type moment struct {
 	happened bool
 	exact    time.Time // as the provider stated it
+	recorded time.Time // as the provider's own record has it
 	guess    time.Time // from our time of receipt
 	at       time.Time // what the record uses: exact, or else a guess that fits the call
 }
@@ -20,10 +21,30 @@ func (m *moment) note(f Fact, secondsBefore *int32) {
 		return
 	}
 	t := f.At.Add(-duration(secondsBefore))
-	if f.Guessed {
+	switch {
+	case f.Guessed:
 		m.guess = earliest(m.guess, t)
-	} else {
+	case f.Record == "":
 		m.exact = earliest(m.exact, t)
+	case f.Kind == Ended:
+		// A record may list one leg twice, once with no length.
+		m.recorded = latest(m.recorded, t)
+	default:
+		m.recorded = earliest(m.recorded, t)
+	}
+}
+
+// fill uses the record's time where no event gave one.
+func (m *moment) fill() {
+	if m.exact.IsZero() {
+		m.exact = m.recorded
+	}
+}
+
+// overrule lets the record's time win, unless it is only the same time in whole seconds.
+func (m *moment) overrule() {
+	if !m.recorded.IsZero() && m.recorded.Sub(m.exact).Abs() >= time.Second {
+		m.exact = m.recorded
 	}
 }
 
@@ -32,7 +53,9 @@ type leg struct {
 	id   string
 	role Role
 
-	began, rang, pickedUp, ended moment
+	began, rang, accepted, bridged, pickedUp, ended moment
+
+	holds []hold
 
 	cause    Cause
 	waited   *int32 // its whole wait, where the provider states one
@@ -40,16 +63,31 @@ type leg struct {
 	certain  bool // the provider says outright that a person took it
 	screened bool
 
-	from, to, agent, queueID, queueName string
+	from, to, agent, extension, queueID, queueName string
+}
+
+// hold is a time on hold. One that was never taken off has no end.
+type hold struct{ from, to time.Time }
+
+func (l *leg) moments() []*moment {
+	return []*moment{&l.began, &l.rang, &l.accepted, &l.bridged, &l.pickedUp, &l.ended}
 }
 
 // A later cause tells more than an earlier one.
-var causesByWeight = []Cause{"", CutOff, RangOut, Refused, HungUp}
+var causesByWeight = []Cause{"", LeftByCaller, CutOff, RangOut, Refused, HungUp, Moved}
 
+// note takes a leg's facts in order of time.
 func (l *leg) note(f Fact) {
 	l.role = cmp.Or(l.role, f.Role)
 	l.from, l.to, l.agent = cmp.Or(l.from, f.From), cmp.Or(l.to, f.To), cmp.Or(l.agent, f.Agent)
 	l.queueID, l.queueName = cmp.Or(l.queueID, f.QueueID), cmp.Or(l.queueName, f.QueueName)
+	l.extension = cmp.Or(l.extension, f.Extension)
+	if f.Settled && l.role == Caller {
+		l.from, l.to = cmp.Or(f.From, l.from), cmp.Or(f.To, l.to)
+	}
+	if rungAgain := f.Kind == Ringing || f.Kind == Connected; rungAgain && f.Extension != "" && !l.ended.exact.IsZero() && f.exact().After(l.ended.exact) {
+		l.ended, l.cause = moment{}, ""
+	}
 	if f.Waited != nil {
 		l.rang.note(f, f.Waited)
 	}
@@ -58,7 +96,21 @@ func (l *leg) note(f Fact) {
 		l.began.note(f, nil)
 	case Ringing:
 		l.rang.note(f, f.Waited)
+	case Accepted:
+		l.accepted.note(f, nil)
+	case Bridged:
+		l.bridged.note(f, nil)
+	case Held:
+		// Only someone who has answered can put a caller on hold.
+		l.pickedUp.happened, l.certain = true, true
+		if !l.onHold() && !f.exact().IsZero() {
+			l.holds = append(l.holds, hold{from: f.At})
+		}
 	case PickedUp, Connected:
+		if l.onHold() && !f.exact().IsZero() {
+			l.holds[len(l.holds)-1].to = f.At
+			return
+		}
 		l.pickedUp.note(f, nil)
 		l.certain = l.certain || f.Kind == Connected && !f.Inferred
 		l.waited = longest(l.waited, f.Waited)
@@ -74,11 +126,15 @@ func (l *leg) note(f Fact) {
 	}
 }
 
+func (l *leg) onHold() bool { return len(l.holds) > 0 && l.holds[len(l.holds)-1].to.IsZero() }
+
 // person reports whether a person took the call on this leg.
 func (l *leg) person() bool { return l.certain || l.pickedUp.happened && !l.screened }
 
 // failed reports whether the leg is known to have ended without a person.
-func (l *leg) failed() bool { return !l.person() && (l.screened || l.cause != "") }
+func (l *leg) failed() bool {
+	return !l.person() && (l.screened || l.cause != "" && l.cause != Moved && l.cause != LeftByCaller)
+}
 
 // waiting reports whether the caller is still waiting on this leg.
 func (l *leg) waiting() bool { return l.rang.happened && !l.ended.happened && !l.person() }
@@ -98,6 +154,14 @@ func longest(a, b *int32) *int32 {
 		return b
 	}
 	return a
+}
+
+// compareTimes puts unknown times last.
+func compareTimes(a, b time.Time) int {
+	if a.IsZero() != b.IsZero() {
+		return b.Compare(a)
+	}
+	return a.Compare(b)
 }
 
 // earliest ignores zero times, which mean unknown.

@@ -18,7 +18,7 @@ func (e *evidence) state(direction Direction) State {
 		return e.stateOnceAnswered(people)
 	case e.message.happened:
 		return StateMenu
-	case slices.ContainsFunc(e.waits(), (*leg).waiting) && (!e.lone() || !e.caller.pickedUp.happened):
+	case slices.ContainsFunc(e.waits(), (*leg).waiting) && (!e.lone() || !e.caller.pickedUp.happened && !e.caller.accepted.happened):
 		return StateWaiting
 	case direction != Inbound && !e.lone() && !e.anyAttempt(func(l *leg) bool { return !l.ended.happened }):
 		return StateEnded
@@ -40,7 +40,7 @@ func (e *evidence) stateOnceAnswered(people []*leg) State {
 	if slices.ContainsFunc(timed, func(l *leg) bool { return !l.ended.happened }) {
 		return StateTalking
 	}
-	beingTransferred := e.anyAttempt(func(l *leg) bool { return l.waiting() && l.rang.exact.After(timed[0].pickedUp.exact) })
+	beingTransferred := timed[len(timed)-1].cause == Moved || e.anyAttempt(func(l *leg) bool { return l.waiting() && l.rang.exact.After(timed[0].pickedUp.exact) })
 	if beingTransferred {
 		return StateTalking
 	}
@@ -52,20 +52,33 @@ func (e *evidence) outcome(direction Direction) (outcome Outcome, inferred bool)
 	if people := e.people(); len(people) > 0 {
 		return Answered, !slices.ContainsFunc(people, func(l *leg) bool { return l.certain })
 	}
-	switch {
-	case e.message.happened:
+	if e.message.happened {
 		return Voicemail, false
-	case e.gaveUp() && direction == Inbound:
-		return Abandoned, false
-	case e.caller.cause != "", !e.lone() && !e.anyAttempt(func(l *leg) bool { return !l.failed() }):
-		return Missed, false
 	}
-	return Unknown, false
+	outcome = e.unanswered(direction)
+	if e.judged.Outcome != "" && (!e.judged.Inferred || outcome == Unknown || outcome == Menu) {
+		return e.judged.Outcome, e.judged.Outcome == Answered && e.judged.Inferred
+	}
+	return outcome, false
+}
+
+func (e *evidence) unanswered(direction Direction) Outcome {
+	switch {
+	case e.trunk && (e.caller.accepted.happened || e.caller.pickedUp.happened):
+		return Unknown
+	case e.gaveUp() && direction == Inbound:
+		return Abandoned
+	case e.caller.failed(), !e.lone() && !e.anyAttempt(func(l *leg) bool { return !l.failed() }):
+		return Missed
+	case e.routed && e.lone() && e.caller.accepted.happened && direction == Inbound:
+		return Menu
+	}
+	return Unknown
 }
 
 // gaveUp reports whether the caller hung up while queued or ringing.
 func (e *evidence) gaveUp() bool {
-	if e.caller.cause == HungUp || e.anyAttempt(func(l *leg) bool { return l.cause == HungUp }) {
+	if e.anyAttempt(func(l *leg) bool { return l.cause == HungUp }) {
 		return true
 	}
 	// A phone that rang out as the call ended shows that the system let go, not the caller.
@@ -74,13 +87,19 @@ func (e *evidence) gaveUp() bool {
 	}) {
 		return false
 	}
+	// A phone that was accepted, or whose end has no cause, may have had a conversation that we missed.
+	unexplained := e.anyAttempt(func(l *leg) bool { return !l.failed() && !l.waiting() || l.accepted.happened && !l.screened })
 	return e.caller.cause == CutOff ||
+		e.caller.cause == LeftByCaller && e.anyAttempt((*leg).waiting) && !unexplained ||
 		e.anyAttempt(func(l *leg) bool {
 			return l.failed() && l.cause != Refused && l.cause != RangOut && e.endedWithCaller(l)
 		})
 }
 
 func (e *evidence) endedWithCaller(l *leg) bool {
-	end := e.caller.ended.exact
-	return !end.IsZero() && !l.ended.exact.IsZero() && end.Sub(l.ended.exact) < together
+	with := func(callerEnd, legEnd time.Time) bool {
+		return !callerEnd.IsZero() && !legEnd.IsZero() && callerEnd.Sub(legEnd) < together
+	}
+	// A record that moves the caller's end must not undo what events showed.
+	return with(e.caller.ended.exact, l.ended.exact) || with(e.reportedEnd, l.ended.exact)
 }

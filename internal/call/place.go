@@ -29,8 +29,10 @@ func (p Place) String() string { return string(p.Kind) + ":" + p.Value }
 // SourcePlace is the place that stands for a source.
 func SourcePlace(sourceID int32) Place { return Place{PlaceSource, strconv.Itoa(int(sourceID))} }
 
-// SiteFinder is the site mapping as the fold needs it.
-type SiteFinder interface {
+// Mapping is what the fold needs to know of the practice.
+type Mapping interface {
+	// Extension looks an extension up in the providers' directories.
+	Extension(id string) Extension
 	// SiteOf returns the site that p belonged to at the given time, or Unassigned.
 	SiteOf(p Place, at time.Time) int32
 }

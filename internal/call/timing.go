@@ -47,13 +47,16 @@ func (e *evidence) clock(c *Call) {
 	case len(people) > 0:
 		c.WaitS = between(c.WaitingSince, c.AnsweredAt)
 	case c.State == StateEnded && c.Outcome != Unknown:
-		c.WaitS = between(c.WaitingSince, e.waitEnd(c.EndedAt))
+		c.WaitS = between(c.WaitingSince, e.waitEnd(c))
 	}
 }
 
 // start prefers the provider's times, then receipts of things reported as they
 // happened, and only then the first receipt of anything.
 func (e *evidence) start() time.Time {
+	if !e.caller.began.recorded.IsZero() {
+		return e.caller.began.exact
+	}
 	var stated, guessed, seen time.Time
 	for _, f := range e.facts {
 		before := max(duration(f.Waited), duration(f.Lasted))
@@ -85,8 +88,8 @@ func (e *evidence) resolveMoments(start time.Time) (last time.Time) {
 	fits := func(t time.Time) bool { return !t.Before(start) && !t.After(limit) }
 
 	moments := []*moment{&e.message}
-	for _, l := range append([]*leg{&e.caller}, e.attempts...) {
-		moments = append(moments, &l.began, &l.rang, &l.pickedUp, &l.ended)
+	for _, l := range e.legs() {
+		moments = append(moments, l.moments()...)
 	}
 	for _, m := range moments {
 		if m.at = m.exact; m.at.IsZero() && fits(m.guess) {
@@ -152,18 +155,18 @@ func (e *evidence) waitStart(l *leg) time.Time {
 }
 
 // waitEnd is when the last queue or phone let go of an unanswered caller.
-func (e *evidence) waitEnd(callEnd time.Time) time.Time {
+func (e *evidence) waitEnd(c *Call) time.Time {
 	var last time.Time
 	for _, l := range e.waits() {
 		last = latest(last, l.ended.at)
 	}
-	if e.gaveUp() && !e.caller.ended.exact.IsZero() {
-		last = latest(last, callEnd)
+	if c.Outcome == Abandoned && !e.caller.ended.exact.IsZero() {
+		last = latest(last, c.EndedAt)
 	}
 	if last.IsZero() {
 		return e.message.at
 	}
-	return earliest(earliest(last, e.message.at), callEnd)
+	return earliest(earliest(last, e.message.at), c.EndedAt)
 }
 
 func (e *evidence) end(c *Call, last time.Time) time.Time {
@@ -180,10 +183,10 @@ func (e *evidence) end(c *Call, last time.Time) time.Time {
 	return end
 }
 
-// talk is the time during which any person was on the call.
+// talk is the time during which any person was on the call, less any hold.
 func talk(people []*leg, c *Call) *int32 {
 	if len(people) == 0 {
-		if c.Outcome == Unknown {
+		if c.Outcome == Unknown || c.Outcome == Answered {
 			return nil
 		}
 		return Seconds(0)
@@ -207,6 +210,9 @@ func talk(people []*leg, c *Call) *int32 {
 	for _, l := range timed {
 		from, to := latest(l.pickedUp.at, counted), earliest(l.ended.exact, c.EndedAt)
 		total += max(to.Sub(from), 0)
+		for _, h := range l.holds {
+			total -= max(earliest(h.to, to).Sub(latest(h.from, from)), 0)
+		}
 		counted = latest(counted, to)
 	}
 	return wholeSeconds(total)

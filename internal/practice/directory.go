@@ -1,6 +1,7 @@
 package practice
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -20,6 +21,7 @@ type Directory struct {
 	mappings    map[call.Place][]mapping // oldest first
 	places      map[int32][]call.Place   // each site's present mappings, in the order added
 	sourceSites map[int32][]int32
+	extensions  map[string]extension // by the provider's id
 }
 
 type mapping struct {
@@ -71,7 +73,7 @@ func Load(ctx context.Context, q *store.Queries) (*Directory, error) {
 	for _, row := range served {
 		d.sourceSites[row.SourceID] = append(d.sourceSites[row.SourceID], row.SiteID)
 	}
-	return d, nil
+	return d, d.loadExtensions(ctx, q)
 }
 
 func siteFromRow(row store.Site) (Site, error) {
@@ -163,11 +165,23 @@ func (d *Directory) latest(p call.Place) mapping {
 // SourceSites lists the sites that a source was said to serve.
 func (d *Directory) SourceSites(sourceID int32) []int32 { return d.sourceSites[sourceID] }
 
-// SiteOf implements call.SiteFinder.
+// SiteOf implements call.Mapping. Where an admin has mapped nothing, an
+// extension belongs to the site that its provider's directory names.
 func (d *Directory) SiteOf(p call.Place, at time.Time) int32 {
 	if p.Kind == call.PlaceSite {
 		return d.bySlug[p.Value].ID
 	}
+	site := d.mappedAt(p, at)
+	if ext, listed := d.extensions[p.Value]; listed && (p.Kind == call.PlaceQueue || p.Kind == call.PlaceExtension) {
+		return cmp.Or(site,
+			d.mappedAt(call.Place{Kind: p.Kind, Value: ext.number}, at),
+			d.mappedAt(call.Place{Kind: p.Kind, Value: ext.Name}, at),
+			ext.siteID)
+	}
+	return site
+}
+
+func (d *Directory) mappedAt(p call.Place, at time.Time) int32 {
 	for _, m := range slices.Backward(d.mappings[p]) {
 		if !m.since.After(at) {
 			return m.siteID

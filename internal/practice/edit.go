@@ -85,7 +85,7 @@ func (e *Editor) AddSite(ctx context.Context, s Site) (int32, error) {
 	if err != nil {
 		return 0, fmt.Errorf("add site: %w", err)
 	}
-	return id, nil
+	return id, e.refoldListed(ctx, func(ext extension) bool { return s.answersTo(ext.site) })
 }
 
 // Site finds the site to edit.
@@ -108,7 +108,7 @@ func (e *Editor) ChangeSite(ctx context.Context, s Site) error {
 	if err != nil {
 		return fmt.Errorf("change site: %w", err)
 	}
-	return nil
+	return e.refoldListed(ctx, func(ext extension) bool { return s.answersTo(ext.site) != (ext.siteID == s.ID) })
 }
 
 // RemoveSite deletes a site. Its calls stay, under whatever else places them.
@@ -161,8 +161,18 @@ func (e *Editor) setMapping(ctx context.Context, p call.Place, since time.Time, 
 	if err != nil {
 		return fmt.Errorf("map %s: %w", p.Kind, err)
 	}
-	if err := e.q.RefoldByPlace(ctx, store.RefoldByPlaceParams{Place: p.String(), Since: since}); err != nil {
-		return fmt.Errorf("find the calls of %s: %w", p.Kind, err)
+	if err := e.refoldListed(ctx, func(ext extension) bool { return ext.number == p.Value || ext.Name == p.Value }); err != nil {
+		return err
+	}
+	return e.refold(ctx, []string{p.String()}, since)
+}
+
+func (e *Editor) refold(ctx context.Context, places []string, since time.Time) error {
+	if len(places) == 0 {
+		return nil
+	}
+	if err := e.q.RefoldByPlace(ctx, store.RefoldByPlaceParams{Places: places, Since: since}); err != nil {
+		return fmt.Errorf("find the calls to place again: %w", err)
 	}
 	return nil
 }

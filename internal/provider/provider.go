@@ -38,8 +38,13 @@ type Parsed struct {
 // Notice is something about an event that an admin should put right.
 type Notice string
 
-// Steering means that the request came from a slot that steers a live call.
-const Steering Notice = "steering"
+// The notices.
+const (
+	// Steering means that the request came from a slot that steers a live call.
+	Steering Notice = "steering"
+	// OldFormat means that the provider is set to send a format that we do not read.
+	OldFormat Notice = "old_format"
+)
 
 // Set holds the providers of this build by name.
 type Set map[string]Provider

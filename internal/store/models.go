@@ -36,11 +36,24 @@ type Call struct {
 	Places         []string
 }
 
+type Extension struct {
+	ID     string
+	Kind   string
+	Name   string
+	Number string
+	Site   string
+}
+
 type Feed struct {
-	SiteID    int32
-	SourceID  int32
-	WebhookAt *time.Time
-	LiveAt    *time.Time
+	SiteID      int32
+	SourceID    int32
+	WebhookAt   *time.Time
+	LiveAt      *time.Time
+	ConfirmedAt *time.Time
+	MissedAt    *time.Time
+	MissedDue   *time.Time
+	MissedSince *time.Time
+	PolledAt    *time.Time
 }
 
 type Incident struct {

@@ -10,6 +10,60 @@ import (
 	"time"
 )
 
+const extensionList = `-- name: ExtensionList :many
+SELECT id, kind, name, number, site FROM extensions
+`
+
+func (q *Queries) ExtensionList(ctx context.Context) ([]Extension, error) {
+	rows, err := q.db.Query(ctx, extensionList)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Extension
+	for rows.Next() {
+		var i Extension
+		if err := rows.Scan(
+			&i.ID,
+			&i.Kind,
+			&i.Name,
+			&i.Number,
+			&i.Site,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const extensionSet = `-- name: ExtensionSet :exec
+INSERT INTO extensions (id, kind, name, number, site) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (id) DO UPDATE SET kind = excluded.kind, name = excluded.name, number = excluded.number, site = excluded.site
+`
+
+type ExtensionSetParams struct {
+	ID     string
+	Kind   string
+	Name   string
+	Number string
+	Site   string
+}
+
+func (q *Queries) ExtensionSet(ctx context.Context, arg ExtensionSetParams) error {
+	_, err := q.db.Exec(ctx, extensionSet,
+		arg.ID,
+		arg.Kind,
+		arg.Name,
+		arg.Number,
+		arg.Site,
+	)
+	return err
+}
+
 const mappingList = `-- name: MappingList :many
 SELECT kind, value, since, coalesce(site_id, 0)::int AS site_id FROM mappings ORDER BY since, id
 `
@@ -74,17 +128,17 @@ func (q *Queries) MappingSet(ctx context.Context, arg MappingSetParams) error {
 
 const refoldByPlace = `-- name: RefoldByPlace :exec
 INSERT INTO refolds
-SELECT id FROM calls WHERE $1::text = ANY (places) AND started_at >= $2
+SELECT id FROM calls WHERE places && $1::text[] AND started_at >= $2
 ON CONFLICT DO NOTHING
 `
 
 type RefoldByPlaceParams struct {
-	Place string
-	Since time.Time
+	Places []string
+	Since  time.Time
 }
 
 func (q *Queries) RefoldByPlace(ctx context.Context, arg RefoldByPlaceParams) error {
-	_, err := q.db.Exec(ctx, refoldByPlace, arg.Place, arg.Since)
+	_, err := q.db.Exec(ctx, refoldByPlace, arg.Places, arg.Since)
 	return err
 }
 

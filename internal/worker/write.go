@@ -152,7 +152,7 @@ func lockKeys(ids []uuid.UUID) []int64 {
 // foldError is a failure that the events cause, and that trying later will not cure.
 type foldError struct{ error }
 
-func foldAll(facts map[uuid.UUID][]call.Fact, sites call.SiteFinder) (calls map[uuid.UUID]call.Call, err error) {
+func foldAll(facts map[uuid.UUID][]call.Fact, sites call.Mapping) (calls map[uuid.UUID]call.Call, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = foldError{fmt.Errorf("the fold panicked: %v", r)}

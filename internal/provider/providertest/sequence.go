@@ -62,6 +62,8 @@ func At(seconds float64) time.Time {
 
 type oneSite struct{}
 
+func (oneSite) Extension(string) call.Extension { return call.Extension{} }
+
 func (oneSite) SiteOf(p call.Place, _ time.Time) int32 {
 	if p.Kind == call.PlaceNumber && (p.Value == Line || p.Value == Phone1 || p.Value == Phone2) {
 		return 1

@@ -1,0 +1,109 @@
+package practice
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"callvault/internal/call"
+	"callvault/internal/store"
+)
+
+// Listed is one extension as a provider's directory lists it.
+type Listed struct {
+	call.Extension
+	ID, Number string
+	Site, Zone string // the provider's name for its site, and that site's time zone
+}
+
+type extension struct {
+	call.Extension
+	number, site string
+	siteID       int32
+}
+
+func (d *Directory) loadExtensions(ctx context.Context, q *store.Queries) error {
+	rows, err := q.ExtensionList(ctx)
+	if err != nil {
+		return fmt.Errorf("read extensions: %w", err)
+	}
+	d.extensions = make(map[string]extension, len(rows))
+	for _, row := range rows {
+		ext := extension{Extension: call.Extension{Kind: call.ExtensionKind(row.Kind), Name: row.Name}, number: row.Number, site: row.Site}
+		if i := slices.IndexFunc(d.sites, func(s Site) bool { return s.answersTo(row.Site) }); i >= 0 {
+			ext.siteID = d.sites[i].ID
+		}
+		d.extensions[row.ID] = ext
+	}
+	return nil
+}
+
+// Extension implements call.Mapping.
+func (d *Directory) Extension(id string) call.Extension { return d.extensions[id].Extension }
+
+// answersTo reports whether a provider's name for a site means this one.
+func (s Site) answersTo(name string) bool {
+	return name != "" && (strings.EqualFold(s.Name, name) || strings.EqualFold(s.Slug, slugOf(name)))
+}
+
+var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
+
+func slugOf(name string) string {
+	slug := strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(name), "-"), "-")
+	return slug[:min(len(slug), 40)]
+}
+
+// Changed returns the listed extensions that are new, or differ from what we hold.
+func (d *Directory) Changed(listed []Listed) []Listed {
+	return slices.DeleteFunc(slices.Clone(listed), func(l Listed) bool {
+		held, ok := d.extensions[l.ID]
+		return ok && held.Extension == l.Extension && held.number == l.Number && held.site == l.Site
+	})
+}
+
+// SetExtensions stores a provider's directory. Extensions that it no longer lists
+// are kept, so that old calls keep their names. A practice with no sites yet gets
+// the directory's, closed until someone gives their hours.
+func (e *Editor) SetExtensions(ctx context.Context, listed []Listed, now time.Time) error {
+	var places, made []string
+	for _, l := range listed {
+		err := e.q.ExtensionSet(ctx, store.ExtensionSetParams{ID: l.ID, Kind: string(l.Kind), Name: l.Name, Number: l.Number, Site: l.Site})
+		if err != nil {
+			return fmt.Errorf("store an extension: %w", err)
+		}
+		places = append(places, placesOf(l.ID)...)
+
+		site := Site{Slug: slugOf(l.Site), Name: l.Site, Zone: time.UTC, Hours: Hours{text: "never"}, TargetS: TargetDefault, ShortS: ShortDefault, CreatedAt: now}
+		if len(e.Before.sites) > 0 || slices.Contains(made, site.Slug) || site.check() != nil {
+			continue
+		}
+		if zone, err := ParseZone(l.Zone); err == nil {
+			site.Zone = zone
+		}
+		if _, err := e.AddSite(ctx, site); err != nil {
+			return err
+		}
+		made = append(made, site.Slug)
+	}
+	return e.refold(ctx, places, time.Time{})
+}
+
+func (e *Editor) refoldListed(ctx context.Context, affected func(extension) bool) error {
+	var places []string
+	for id, ext := range e.Before.extensions {
+		if affected(ext) {
+			places = append(places, placesOf(id)...)
+		}
+	}
+	return e.refold(ctx, places, time.Time{})
+}
+
+func placesOf(extensionID string) []string {
+	return []string{
+		call.Place{Kind: call.PlaceQueue, Value: extensionID}.String(),
+		call.Place{Kind: call.PlaceExtension, Value: extensionID}.String(),
+	}
+}
