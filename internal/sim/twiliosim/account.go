@@ -1,5 +1,6 @@
 // Package twiliosim reports scripted calls as Twilio Programmable Voice does to
 // passive slots: status callbacks, recording callbacks and TaskRouter events.
+// Its Carrier adds Twilio's delivery rules and its REST record.
 package twiliosim
 
 import (
@@ -22,14 +23,22 @@ type Account struct {
 	// CutOffIsCanceled makes a phone that Twilio stops ringing report "canceled"
 	// and not "no-answer". Twilio's documentation allows either.
 	CutOffIsCanceled bool
+	// Plain is a number with nothing set but its own status callback, so a call is
+	// reported only at hang-up. Its queues are <Enqueue>'s and not TaskRouter's.
+	Plain bool
 }
 
 // Webhooks returns what Twilio sends about c, in order of time. A call with a
 // queue goes through TaskRouter, and one without rings its phones by <Dial>.
 // Every id derives from c.ID, so rendering a call again gives repeats.
 func (a Account) Webhooks(c sim.Call) []sim.Webhook {
-	if c.Outbound {
+	switch {
+	case c.Outbound && a.Plain:
+		return outboundEnd(&c)
+	case c.Outbound:
 		return outbound(&c)
+	case a.Plain:
+		return []sim.Webhook{hangUp(&c)}
 	}
 	var hooks []sim.Webhook
 	switch {
@@ -68,8 +77,15 @@ func (a Account) Request(ctx context.Context, w sim.Webhook) (*http.Request, err
 
 var (
 	accountSID   = sid("AC")
+	keySID       = sid("SK")
 	workspaceSID = sid("WS")
 )
+
+// AccountSID returns the id of the simulated account.
+func AccountSID() string { return accountSID }
+
+// KeySID returns the id of the account's one API key.
+func KeySID() string { return keySID }
 
 // sid makes a Twilio id, two letters and 32 hex digits, that depends only on its arguments.
 func sid(prefix string, of ...string) string {

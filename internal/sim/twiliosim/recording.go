@@ -15,7 +15,7 @@ const (
 func recording(c *sim.Call) sim.Webhook {
 	return sim.Webhook{At: c.End().Add(processing), Name: "recording completed", Body: func() []byte {
 		id := sid("RE", c.ID)
-		length := max(time.Second, c.After-mailboxGreeting)
+		length := messageLength(c)
 		var f form
 		f.add("RecordingSource", "RecordVerb")
 		f.add("RecordingSid", id)
@@ -30,3 +30,5 @@ func recording(c *sim.Call) sim.Webhook {
 		return f
 	}}
 }
+
+func messageLength(c *sim.Call) time.Duration { return max(time.Second, c.After-mailboxGreeting) }

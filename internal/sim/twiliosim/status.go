@@ -33,18 +33,22 @@ func (a Account) dial(c *sim.Call) []sim.Webhook {
 	for i, phone := range c.Phones {
 		l := leg{sid: sid("CA", c.ID, phone), parent: c.ID, direction: "outbound-dial", from: callerID(c), to: phone}
 		l.ring(c)
-		cutOff := c.Outcome == call.Answered || c.Outcome == call.Abandoned
-		switch {
-		case c.Outcome == call.Answered && i == 0:
+		if c.Outcome == call.Answered && i == 0 {
 			l.converse(c)
-		case cutOff && a.CutOffIsCanceled:
-			l.report(c.WaitEnd(), "canceled", 0)
-		default:
-			l.report(c.WaitEnd(), "no-answer", 0)
+		} else {
+			l.report(c.WaitEnd(), a.unanswered(c), 0)
 		}
 		hooks = append(hooks, l.hooks...)
 	}
 	return hooks
+}
+
+// unanswered is the final status of a phone that rang for c and was not picked up.
+func (a Account) unanswered(c *sim.Call) string {
+	if a.CutOffIsCanceled && (c.Outcome == call.Answered || c.Outcome == call.Abandoned) {
+		return "canceled"
+	}
+	return "no-answer"
 }
 
 // outbound is a call placed through the REST API, subscribed to all four events.
@@ -53,6 +57,17 @@ func outbound(c *sim.Call) []sim.Webhook {
 	l.ring(c)
 	if c.Outcome == call.Answered {
 		l.converse(c)
+	} else {
+		l.report(c.WaitEnd(), "no-answer", 0)
+	}
+	return l.hooks
+}
+
+// outboundEnd is a call placed through the REST API with the default subscription.
+func outboundEnd(c *sim.Call) []sim.Webhook {
+	l := leg{sid: c.ID, direction: "outbound-api", from: c.Line, to: c.Patient}
+	if c.Outcome == call.Answered {
+		l.report(c.TalkEnd(), "completed", c.Talk)
 	} else {
 		l.report(c.WaitEnd(), "no-answer", 0)
 	}

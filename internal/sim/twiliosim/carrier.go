@@ -1,0 +1,105 @@
+package twiliosim
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"callvault/internal/sim"
+)
+
+// senders is how many webhooks are in flight at once. Twilio promises no order.
+const senders = 8
+
+// Carrier is a simulated Twilio account. It implements sim.Carrier.
+type Carrier struct {
+	options Options
+	account Account
+	courier *courier
+	outbox  *sim.Outbox
+	routes  *http.ServeMux
+
+	serving, requests, breaches atomic.Int64
+
+	mu     sync.Mutex
+	ledger ledger
+	future []*sim.Call // calls not yet in the outbox, by start
+}
+
+var _ sim.Carrier = (*Carrier)(nil)
+
+// NewCarrier returns an account with no calls.
+func NewCarrier(o Options) *Carrier {
+	o.Concurrency, o.MaxPageSize = cmp.Or(o.Concurrency, 10), cmp.Or(o.MaxPageSize, 1000)
+	address, fragment, _ := strings.Cut(o.URL, "#")
+	c := &Carrier{
+		options: o,
+		account: Account{URL: address, Token: o.Token, CutOffIsCanceled: o.CutOffIsCanceled, Plain: o.Plain},
+		outbox:  sim.NewOutbox(o.Seed),
+		ledger:  newLedger(),
+	}
+	c.courier = newCourier(c.account, readOverrides(fragment))
+	c.route()
+	return c
+}
+
+// Place implements sim.Carrier.
+func (c *Carrier) Place(calls ...sim.Call) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	calls = slices.Clone(calls)
+	slices.SortStableFunc(calls, func(a, b sim.Call) int { return a.Start.Compare(b.Start) })
+	for i := range calls {
+		c.ledger.add(c.account, &calls[i])
+		c.future = slices.Insert(c.future, firstAfter(c.future, calls[i].Start, startOf), &calls[i])
+	}
+}
+
+// SetFaults implements sim.Carrier.
+func (c *Carrier) SetFaults(f sim.Faults) { c.outbox.SetFaults(f) }
+
+// FirstReport implements sim.Carrier.
+func (c *Carrier) FirstReport(of sim.Call) time.Time { return c.account.Webhooks(of)[0].At }
+
+// Breaches implements sim.Carrier. Twilio limits how many requests run at once, not their rate.
+func (c *Carrier) Breaches() int { return int(c.breaches.Load()) }
+
+// Requests counts the requests made to the API.
+func (c *Carrier) Requests() int { return int(c.requests.Load()) }
+
+// Deliver implements sim.Carrier. Twilio's retries follow at once, and nothing is ever sent later.
+func (c *Carrier) Deliver(ctx context.Context) {
+	due := c.due()
+	var next atomic.Int64
+	var sending sync.WaitGroup
+	for range min(senders, len(due)) {
+		sending.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(due)); i = next.Add(1) - 1 {
+				if !due[i].Lost {
+					c.courier.deliver(ctx, due[i].Webhook)
+				}
+			}
+		})
+	}
+	sending.Wait()
+}
+
+// due hands calls to the outbox only as they begin, so that its length is that
+// of the calls in progress however many were placed.
+func (c *Carrier) due() []sim.Parcel {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	now := c.options.Now()
+	var due []sim.Parcel
+	for ; len(c.future) > 0 && !c.future[0].Start.After(now); c.future = c.future[1:] {
+		begun := *c.future[0]
+		due = append(due, c.outbox.Due(begun.Start)...)
+		c.outbox.Add(begun, c.account.Webhooks(begun))
+	}
+	return append(due, c.outbox.Due(now)...)
+}

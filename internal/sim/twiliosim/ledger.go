@@ -1,0 +1,108 @@
+package twiliosim
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"callvault/internal/call"
+	"callvault/internal/sim"
+)
+
+// row is the whole life of one Call resource.
+type row struct {
+	of                       *sim.Call
+	sid, parent              string
+	direction, from, to      string
+	created, answered, ended time.Time // answered is zero if it never was
+	final                    string
+}
+
+func (r *row) status(at time.Time) string {
+	switch {
+	case !at.Before(r.ended):
+		return r.final
+	case !r.answered.IsZero() && !at.Before(r.answered):
+		return "in-progress"
+	}
+	return "ringing"
+}
+
+// ledger is the truth, indexed so that a request costs what it lists and not what was placed.
+type ledger struct {
+	rows     []*row // by creation
+	bySID    map[string]*row
+	children map[string][]*row
+	messages []*sim.Call // by the start of the recording
+	queues   []string    // names, in order of first use
+	longest  time.Duration
+}
+
+func newLedger() ledger { return ledger{bySID: map[string]*row{}, children: map[string][]*row{}} }
+
+func (l *ledger) add(a Account, c *sim.Call) {
+	if l.bySID[c.ID] != nil {
+		return
+	}
+	for _, r := range rowsOf(a, c) {
+		l.rows = slices.Insert(l.rows, firstAfter(l.rows, r.created, createdOf), r)
+		l.bySID[r.sid] = r
+		if r.parent != "" {
+			l.children[r.parent] = append(l.children[r.parent], r)
+		}
+	}
+	if c.Outcome == call.Voicemail && !c.Outbound {
+		l.messages = slices.Insert(l.messages, firstAfter(l.messages, messageStart(c), messageStart), c)
+	}
+	if a.Plain && queued(c) && !slices.Contains(l.queues, c.Queue) {
+		l.queues = append(l.queues, c.Queue)
+	}
+	l.longest = max(l.longest, c.End().Sub(c.Start))
+}
+
+// around returns the rows that were created by to and can have lasted until from.
+func (l *ledger) around(from, to time.Time) []*row {
+	first := firstAfter(l.rows, from.Add(-l.longest-time.Nanosecond), createdOf)
+	return l.rows[first:max(first, firstAfter(l.rows, to, createdOf))]
+}
+
+func rowsOf(a Account, c *sim.Call) []*row {
+	phone := func(r row, answers bool) *row {
+		r.of, r.created, r.ended, r.final = c, c.WaitStart(), c.WaitEnd(), a.unanswered(c)
+		if answers {
+			r.answered, r.ended, r.final = c.WaitEnd(), c.TalkEnd(), "completed"
+		}
+		return &r
+	}
+	if c.Outbound {
+		return []*row{phone(row{sid: c.ID, direction: "outbound-api", from: c.Line, to: c.Patient}, c.Outcome == call.Answered)}
+	}
+	// The greeting answers the caller's leg at once.
+	rows := []*row{{
+		of: c, sid: c.ID, direction: "inbound", from: callerID(c), to: c.Line,
+		created: c.Start, answered: c.Start, ended: c.End(), final: "completed",
+	}}
+	if routed(c) && c.Queue == "" {
+		for i, to := range c.Phones {
+			child := row{sid: sid("CA", c.ID, to), parent: c.ID, direction: "outbound-dial", from: callerID(c), to: to}
+			rows = append(rows, phone(child, c.Outcome == call.Answered && i == 0))
+		}
+	}
+	return rows
+}
+
+// routed reports whether an inbound call reached a queue or a phone.
+func routed(c *sim.Call) bool {
+	return !c.Outbound && c.Outcome != call.Menu && c.Outcome != call.Unknown
+}
+
+func queued(c *sim.Call) bool { return routed(c) && c.Queue != "" }
+
+func startOf(c *sim.Call) time.Time      { return c.Start }
+func createdOf(r *row) time.Time         { return r.created }
+func messageStart(c *sim.Call) time.Time { return c.End().Add(-messageLength(c)) }
+
+// firstAfter finds the first item later than t in a list that is in order of time.
+func firstAfter[T any](items []T, t time.Time, timeOf func(T) time.Time) int {
+	return sort.Search(len(items), func(i int) bool { return timeOf(items[i]).After(t) })
+}
