@@ -1,5 +1,5 @@
 // Package twilio verifies and translates Twilio's voice callbacks, TaskRouter
-// events and Event Streams batches.
+// events and Event Streams batches, and reads its REST record.
 package twilio
 
 import (
@@ -19,7 +19,8 @@ type Provider struct{}
 // Info implements provider.Provider.
 func (Provider) Info() provider.Info {
 	return provider.Info{
-		Name: "twilio", Title: "Twilio", ReplyLimit: 15 * time.Second,
+		Name: "twilio", Title: "Twilio",
+		ReplyLimit: 3 * time.Second, // the rt below
 		// Left alone, Twilio retries only a failed connection, and only once.
 		HookSuffix: "#rc=3&rp=ct,rt,5xx&ct=2000&rt=3000",
 	}
@@ -76,6 +77,10 @@ func eventKey(fields url.Values) string {
 
 // Parse implements provider.Provider.
 func (Provider) Parse(e vault.Event) (provider.Parsed, error) {
+	if kind := provider.RecordKind(e); kind != "" {
+		facts, err := recordFacts(kind, e.Body)
+		return provider.Parsed{Facts: facts}, err
+	}
 	if hashedBody(e.Delivery) != "" {
 		facts, err := parseStream(e.Body, e.ReceivedAt)
 		return provider.Parsed{Facts: facts}, err

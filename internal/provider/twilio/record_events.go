@@ -1,0 +1,110 @@
+package twilio
+
+import (
+	"encoding/json"
+	"encoding/xml"
+	"errors"
+	"slices"
+	"time"
+
+	"callvault/internal/call"
+)
+
+// callEvents is every request that Twilio made to the practice's own app about one call.
+type callEvents struct {
+	CallSID    string            `json:"call_sid"`
+	QueueNames map[string]string `json:"queue_names,omitempty"` // by SID, which is all that requests carry
+	Events     []json.RawMessage `json:"events"`
+}
+
+type eventRow struct {
+	Request struct {
+		Parameters looseFields `json:"parameters"`
+	} `json:"request"`
+	Response struct {
+		Body    string `json:"response_body"`
+		Created string `json:"date_created"`
+	} `json:"response"`
+}
+
+func (e eventRow) callback() callback {
+	at, _ := parseTime(e.Response.Created) // Without a time, its results still count.
+	return callback{fields: e.Request.Parameters.form(), sentAt: at}
+}
+
+func (c callEvents) facts() ([]call.Fact, error) {
+	var facts []call.Fact
+	var answers []string
+	for _, raw := range c.Events {
+		var event eventRow
+		if json.Unmarshal(raw, &event) != nil {
+			return nil, errors.New("one of the call's events is not in the documented shape")
+		}
+		cb := event.callback()
+		if cb.steers() {
+			answers = append(answers, event.Response.Body)
+		}
+		// The list holds whatever the app was sent, so one that we cannot read is no fault.
+		more, _ := cb.facts()
+		facts = append(facts, more...)
+	}
+	// The caller's own row tells its start and end better than a request about them.
+	facts = slices.DeleteFunc(facts, func(f call.Fact) bool { return f.Role == call.Caller || f.Call == "" })
+	if len(facts) == 0 && onlyMenu(answers) {
+		facts = []call.Fact{{Call: c.CallSID, Kind: call.Judged, Outcome: call.Menu, Inferred: true}}
+	}
+	dateBridges(facts)
+	for i := range facts {
+		f := &facts[i]
+		f.Record, f.Settled = "events:"+c.CallSID, true
+		if f.Role == call.Queue && f.Call == c.CallSID {
+			f.Record, f.QueueName = stayItem(c.CallSID), c.QueueNames[f.QueueID]
+		}
+	}
+	return facts, nil
+}
+
+// dateBridges times an answer that is known only by its wait, from when the caller joined that queue.
+func dateBridges(facts []call.Fact) {
+	for i, f := range facts {
+		if f.Role != call.Queue || f.Kind != call.Connected || !f.At.IsZero() || f.Waited == nil {
+			continue
+		}
+		for _, held := range facts {
+			if held.Kind != call.Ringing || held.QueueID != f.QueueID || held.At.IsZero() || held.Waited == nil {
+				continue
+			}
+			if at := held.At.Add(time.Duration(*f.Waited-*held.Waited) * time.Second); at.After(facts[i].At) {
+				facts[i].At = at
+			}
+		}
+	}
+}
+
+// menuVerbs are those that cannot put a caller through to anyone.
+var menuVerbs = []string{"Say", "Play", "Pause", "Gather", "Redirect", "Hangup"}
+
+// onlyMenu reports whether the app's answers prove that the caller reached no
+// queue or phone. Hold music alone does not, since an app can move a call on
+// through the API without a request.
+func onlyMenu(answers []string) bool {
+	menu := false
+	for _, answer := range answers {
+		var twiml struct {
+			XMLName xml.Name                     `xml:"Response"`
+			Verbs   []struct{ XMLName xml.Name } `xml:",any"`
+		}
+		if xml.Unmarshal([]byte(answer), &twiml) != nil {
+			return false
+		}
+		for _, verb := range twiml.Verbs {
+			if !slices.Contains(menuVerbs, verb.XMLName.Local) {
+				return false
+			}
+		}
+		menu = slices.ContainsFunc(twiml.Verbs, func(verb struct{ XMLName xml.Name }) bool {
+			return verb.XMLName.Local == "Gather" || verb.XMLName.Local == "Hangup"
+		})
+	}
+	return menu
+}
