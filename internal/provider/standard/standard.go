@@ -1,0 +1,71 @@
+// Package standard takes custody of events signed by the Standard Webhooks
+// scheme, which Svix uses too. They say nothing of calls.
+package standard
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	"callvault/internal/provider"
+	"callvault/internal/vault"
+)
+
+// Senders sign each retry afresh, so a refusal here loses nothing.
+const tolerance = 5 * time.Minute
+
+// Provider is any sender of Standard Webhooks.
+type Provider struct{}
+
+// Info implements provider.Provider.
+func (Provider) Info() provider.Info {
+	return provider.Info{Name: "standard", Title: "Standard Webhooks", ReplyLimit: 15 * time.Second, CustodyOnly: true}
+}
+
+// CheckSecret implements provider.Provider.
+func (Provider) CheckSecret(secret string) error {
+	_, err := readKey(secret)
+	return err
+}
+
+// Admit implements vault.Gate.
+func (Provider) Admit(d vault.Delivery, secrets []string, now time.Time) (vault.Admission, error) {
+	names, ok := headerNames(d.Header)
+	if !ok {
+		return vault.Admission{}, errors.New("it lacks webhook-id, webhook-timestamp or webhook-signature, and their svix- twins")
+	}
+	id, stamp := d.Header.Get(names.id), d.Header.Get(names.timestamp)
+	sent, err := strconv.ParseInt(stamp, 10, 64)
+	if err != nil {
+		return vault.Admission{}, errors.New("its timestamp is not in Unix seconds")
+	}
+	if !signedByAny(secrets, append([]byte(id+"."+stamp+"."), d.Body...), d.Header.Get(names.signature)) {
+		return vault.Admission{}, errors.New("the signature matches none of the source's secrets")
+	}
+	// Age comes second, so that this reason is given only for a genuine request.
+	if now.Sub(time.Unix(sent, 0)).Abs() > tolerance {
+		return vault.Admission{}, errors.New("it was signed more than 5 minutes from now; check this machine's clock")
+	}
+	return vault.Admission{
+		Key:   id,
+		Keep:  []string{"Content-Type", names.id, names.timestamp, names.signature},
+		Reply: vault.Reply{Status: http.StatusOK, ContentType: "application/json", Body: "{}"},
+	}, nil
+}
+
+// Parse implements provider.Provider.
+func (Provider) Parse(vault.Event) (provider.Parsed, error) { return provider.Parsed{}, nil }
+
+type headers struct{ id, timestamp, signature string }
+
+// headerNames picks the set of three headers that is complete. Sets are never mixed.
+func headerNames(h http.Header) (headers, bool) {
+	for _, prefix := range []string{"Webhook-", "Svix-"} {
+		names := headers{prefix + "Id", prefix + "Timestamp", prefix + "Signature"}
+		if h.Get(names.id) != "" && h.Get(names.timestamp) != "" && h.Get(names.signature) != "" {
+			return names, true
+		}
+	}
+	return headers{}, false
+}
