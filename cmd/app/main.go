@@ -20,14 +20,15 @@ type commands struct {
 	Settings settings         `embed:""`
 	Version  kong.VersionFlag `help:"Print the version."`
 
-	Demo     demoCommand     `cmd:"" help:"Try Callvault on a made-up practice, with throwaway data."`
-	Serve    serveCommand    `cmd:"" help:"Take webhooks and serve the screens."`
-	Site     siteCommand     `cmd:"" help:"Manage sites, their hours and their numbers."`
-	Source   sourceCommand   `cmd:"" help:"Manage the provider accounts that send events."`
-	User     userCommand     `cmd:"" help:"Manage the people who sign in."`
-	Token    tokenCommand    `cmd:"" help:"Manage API tokens."`
-	Replay   replayCommand   `cmd:"" help:"Run stored events through this release's parser again."`
-	Simulate simulateCommand `cmd:"" help:"Send signed webhooks for made-up or logged calls to a running server."`
+	Demo      demoCommand      `cmd:"" help:"Try Callvault on a made-up practice, with throwaway data."`
+	Serve     serveCommand     `cmd:"" help:"Take webhooks and serve the screens."`
+	Site      siteCommand      `cmd:"" help:"Manage sites, their hours and their numbers."`
+	Source    sourceCommand    `cmd:"" help:"Manage the provider accounts that send events."`
+	User      userCommand      `cmd:"" help:"Manage the people who sign in."`
+	Token     tokenCommand     `cmd:"" help:"Manage API tokens."`
+	Replay    replayCommand    `cmd:"" help:"Run stored events through this release's parser again."`
+	Reconcile reconcileCommand `cmd:"" help:"Fetch from a provider's record what its webhooks did not bring."`
+	Simulate  simulateCommand  `cmd:"" help:"Send signed webhooks for made-up or logged calls to a running server."`
 }
 
 func main() {

@@ -30,19 +30,24 @@ type settings struct {
 	SilenceAfter time.Duration `group:"Settings" env:"CALLVAULT_SILENCE_AFTER" default:"${silence_after}" help:"Opening time without a webhook that makes a site stale."`
 	BacklogAfter time.Duration `group:"Settings" env:"CALLVAULT_BACKLOG_AFTER" default:"${backlog_after}" help:"Wait for a worker that makes the board stale."`
 	BacklogDepth int64         `group:"Settings" env:"CALLVAULT_BACKLOG_DEPTH" default:"${backlog_depth}" help:"Waiting events that admins are told of."`
+
+	ProbeEvery     time.Duration `group:"Settings" env:"CALLVAULT_PROBE_EVERY" default:"${probe_every}" help:"How often to compare the provider's recent calls with ours, if its rate limit allows."`
+	ReconcileEvery time.Duration `group:"Settings" env:"CALLVAULT_RECONCILE_EVERY" default:"${reconcile_every}" help:"How often to sweep the provider's record."`
 }
 
 func settingDefaults() kong.Vars {
 	d := app.Defaults()
 	return kong.Vars{
-		"providers":     strings.Join(slices.Sorted(maps.Keys(d.Providers)), ", "),
-		"listen":        d.Listen,
-		"workers":       strconv.Itoa(d.Workers),
-		"silence_after": d.Limits.SilenceAfter.String(),
-		"backlog_after": d.Limits.BacklogAfter.String(),
-		"backlog_depth": strconv.FormatInt(d.Limits.BacklogDepth, 10),
-		"target":        strconv.Itoa(practice.TargetDefault),
-		"short":         strconv.Itoa(practice.ShortDefault),
+		"providers":       strings.Join(slices.Sorted(maps.Keys(d.Providers)), ", "),
+		"listen":          d.Listen,
+		"workers":         strconv.Itoa(d.Workers),
+		"silence_after":   d.Limits.SilenceAfter.String(),
+		"backlog_after":   d.Limits.BacklogAfter.String(),
+		"backlog_depth":   strconv.FormatInt(d.Limits.BacklogDepth, 10),
+		"probe_every":     d.ProbeEvery.String(),
+		"reconcile_every": d.ReconcileEvery.String(),
+		"target":          strconv.Itoa(practice.TargetDefault),
+		"short":           strconv.Itoa(practice.ShortDefault),
 	}
 }
 
@@ -50,6 +55,7 @@ func (s *settings) config() (app.Config, error) {
 	c := app.Defaults()
 	c.DatabaseURL, c.DataDir, c.Listen, c.PublicURL, c.Workers = s.DatabaseURL, s.Data, s.Listen, s.PublicURL, s.Workers
 	c.Limits = trust.Limits{SilenceAfter: s.SilenceAfter, BacklogAfter: s.BacklogAfter, BacklogDepth: s.BacklogDepth}
+	c.ProbeEvery, c.ReconcileEvery = s.ProbeEvery, s.ReconcileEvery
 	var err error
 	if c.Key, err = readSecret(s.Key); err != nil {
 		return c, err

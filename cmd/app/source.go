@@ -10,6 +10,7 @@ import (
 
 	"callvault/internal/app"
 	"callvault/internal/practice"
+	"callvault/internal/provider"
 	"callvault/internal/source"
 )
 
@@ -24,6 +25,12 @@ type sourceFlags struct {
 	Secret  []string `sep:"none" help:"What verifies its events, or @FILE. Repeat it to accept several. The list replaces the stored one."`
 	Site    []string `help:"A site that it serves. Repeat for more. Default: the sites it has had calls for."`
 	KeyLost bool     `help:"The encryption key is gone for good: forget the secrets that it held, and make a new key."`
+
+	APIURL     string `name:"api-url" group:"For reconciliation" help:"The provider's API, if not at its usual address."`
+	APIAccount string `name:"api-account" group:"For reconciliation" help:"Twilio: the account SID. Telnyx: connection ids, with commas. RingCentral: the account id, if not the JWT's own."`
+	APIUser    string `name:"api-user" group:"For reconciliation" help:"Twilio: an API key's SID. RingCentral: the client id."`
+	APISecret  string `name:"api-secret" group:"For reconciliation" help:"Twilio: the key's secret or the auth token. Telnyx: an API key. RingCentral: the client secret. Or @FILE."`
+	APIJWT     string `name:"api-jwt" group:"For reconciliation" help:"RingCentral: the JWT credential, or @FILE."`
 }
 
 // apply puts the flags that were given into a source that is about to be stored.
@@ -37,6 +44,14 @@ func (f sourceFlags) apply(ctx context.Context, d *app.Data, e *practice.Editor,
 			return err
 		}
 		s.Credentials.Secrets = append(s.Credentials.Secrets, strings.TrimSpace(secret))
+	}
+	api := &s.Credentials.API
+	for field, given := range map[*string]string{&api.URL: f.APIURL, &api.Account: f.APIAccount, &api.User: f.APIUser, &api.Secret: f.APISecret, &api.JWT: f.APIJWT} {
+		value, err := readSecret(given)
+		if err != nil {
+			return err
+		}
+		*field = cmp.Or(strings.TrimSpace(value), *field)
 	}
 	if f.KeyLost {
 		return d.Sources.ForgetLocked(ctx, e)
@@ -83,6 +98,7 @@ type sourceChange struct {
 	Name    string      `arg:"" help:"Its short name."`
 	Flags   sourceFlags `embed:""`
 	AnySite bool        `help:"Go back to serving the sites it has had calls for."`
+	DropAPI bool        `name:"drop-api" help:"Forget its API credentials, which stops reconciliation."`
 }
 
 func (c sourceChange) Run(ctx context.Context, s *settings) error {
@@ -90,6 +106,9 @@ func (c sourceChange) Run(ctx context.Context, s *settings) error {
 		changed, err := d.Sources.Find(ctx, e.Queries(), c.Name)
 		if err != nil {
 			return "", err
+		}
+		if c.DropAPI {
+			changed.Credentials.API = provider.API{}
 		}
 		if err := c.Flags.apply(ctx, d, e, &changed); err != nil {
 			return "", err
@@ -130,7 +149,7 @@ func (sourceList) Run(ctx context.Context, s *settings) error {
 		if err != nil {
 			return err
 		}
-		rows := [][]string{{"SOURCE", "PROVIDER", "SECRETS", "SITES", "URL"}}
+		rows := [][]string{{"SOURCE", "PROVIDER", "SECRETS", "RECONCILED", "SITES", "URL"}}
 		for _, src := range sources {
 			secrets := fmt.Sprint(len(src.Credentials.Secrets))
 			if src.Locked != nil {
@@ -141,7 +160,7 @@ func (sourceList) Run(ctx context.Context, s *settings) error {
 				slugs = append(slugs, directory.Site(id).Slug)
 			}
 			rows = append(rows, []string{
-				src.Name, src.Provider.Info().Name, secrets, cmp.Or(strings.Join(slugs, ", "), "any"), src.HookURL(d.Public.String()),
+				src.Name, src.Provider.Info().Name, secrets, fmt.Sprint(src.Reconciled()), cmp.Or(strings.Join(slugs, ", "), "any"), src.HookURL(d.Public.String()),
 			})
 		}
 		return printTable(rows)

@@ -55,7 +55,7 @@ ON CONFLICT (site_id, source_id) DO UPDATE
 SET webhook_at = greatest(f.webhook_at, excluded.webhook_at), live_at = greatest(f.live_at, excluded.live_at);
 
 -- name: FeedList :many
-SELECT * FROM feeds;
+SELECT * FROM feeds ORDER BY site_id, source_id;
 
 -- A notice that had lapsed starts afresh.
 -- name: NoticeNote :exec

@@ -40,3 +40,16 @@ RETURNING coalesce((SELECT before.renewed_at FROM duties before WHERE before.nam
 
 -- name: DutyLeave :exec
 UPDATE duties SET until = renewed_at WHERE holder = @holder;
+
+-- Inbound calls in each quarter-hour of the week on the site's own clock, for
+-- sites whose calls go back far enough.
+-- name: UsualCalls :many
+SELECT s.id::int AS site_id, week.slot, week.calls
+FROM (SELECT unnest(@site_ids::int[]) AS id, unnest(@zones::text[]) AS zone) s, LATERAL (
+    SELECT (date_part('dow', l.local) * 96 + date_part('hour', l.local) * 4 + floor(date_part('minute', l.local) / 15))::int AS slot,
+           count(*) AS calls
+    FROM (SELECT c.started_at AT TIME ZONE s.zone AS local FROM calls c
+          WHERE c.site_id = s.id AND c.started_at >= @from_at AND c.started_at < @to_at AND c.direction = 'inbound') l
+    GROUP BY 1
+) week
+WHERE EXISTS (SELECT FROM calls c WHERE c.site_id = s.id AND c.started_at < @known_by);

@@ -17,6 +17,7 @@ import (
 	"callvault/internal/duty"
 	"callvault/internal/live"
 	"callvault/internal/practice"
+	"callvault/internal/reconcile"
 	"callvault/internal/report"
 	"callvault/internal/server"
 	"callvault/internal/source"
@@ -33,8 +34,9 @@ const drainLimit = 15 * time.Second
 // App is a running Callvault.
 type App struct {
 	*Data
-	Address string // where it listens, as a URL
-	Trust   *trust.Monitor
+	Address     string // where it listens, as a URL
+	Trust       *trust.Monitor
+	Reconciling *reconcile.Reconciler
 
 	ingest, work, pages, watch *pgxpool.Pool
 
@@ -121,6 +123,7 @@ func (a *App) wire(ctx context.Context) http.Handler {
 	a.Trust.Check(ctx)
 	a.loops.run(a.Trust.Run)
 	a.startChores()
+	a.startReconciling(wakeWorkers, workers)
 	screens := a.startBoard(changed)
 
 	return server.New(server.Deps{
@@ -148,8 +151,26 @@ func (a *App) startBoard(changed wake.Signal) *board.Board {
 	return b
 }
 
+func (a *App) startReconciling(wakeWorkers func(), workers *worker.Workers) {
+	r := a.Reconciler()
+	r.Practice, r.Sources, r.Holder, r.Stored, r.Settle = &a.sites, &a.sources, a.holder, wakeWorkers, workers.DrainBulk
+	if a.config.Workers == 0 {
+		r.Settle = func(context.Context) error { return nil }
+	}
+	a.Reconciling = r
+	a.loops.run(func(ctx context.Context) {
+		if a.config.ReconcileByHand {
+			<-ctx.Done()
+			r.Close()
+			return
+		}
+		r.Run(ctx)
+	})
+}
+
+// ready ignores a fault of one source, which must not take the others off the load balancer.
 func (a *App) ready(context.Context) error {
-	if slices.ContainsFunc(a.Trust.Current().Reasons, func(r trust.Reason) bool { return r.Code == trust.Database }) {
+	if slices.ContainsFunc(a.Trust.Current().Reasons, func(r trust.Reason) bool { return r.Code == trust.Database && r.SourceID == 0 }) {
 		return errors.New("webhooks cannot be stored")
 	}
 	return nil

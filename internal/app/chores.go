@@ -59,8 +59,16 @@ func (a *App) startChores() {
 		return recorder.Record(ctx, v, a.sites.Current().Sites())
 	})
 	a.every(time.Second, 5*time.Second, "count deliveries", func(ctx context.Context) error { return a.meter.Flush(ctx, q) })
-	a.every(time.Hour, time.Minute, "prune delivery counts", func(ctx context.Context) error {
-		return q.TrafficPrune(ctx, a.config.Now().Add(-trafficKept))
+	a.every(time.Hour, time.Minute, "prune delivery counts and sweeps", func(ctx context.Context) error {
+		before := a.config.Now().Add(-trafficKept)
+		return errors.Join(q.TrafficPrune(ctx, before), q.SweepsPrune(ctx, before))
+	})
+	a.every(2*time.Second, time.Hour, "learn the usual week", func(ctx context.Context) error {
+		began := time.Now()
+		err := a.Trust.Learn(ctx, store.New(a.pages))
+		// A small practice learns from an import within seconds, and a large one spends little on it.
+		wake.Pause(ctx, min(200*time.Since(began), 30*time.Minute))
+		return err
 	})
 	if a.cluster != nil {
 		a.every(2*time.Second, 10*time.Minute, "keep PostgreSQL running", a.cluster.Ensure)

@@ -3,6 +3,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -15,10 +16,13 @@ import (
 
 	"callvault/internal/provider"
 	"callvault/internal/provider/ringcentral"
+	"callvault/internal/provider/standard"
+	"callvault/internal/provider/stripe"
 	"callvault/internal/provider/telnyx"
 	"callvault/internal/provider/twilio"
 	"callvault/internal/server"
 	"callvault/internal/trust"
+	"callvault/internal/wake"
 )
 
 // Config is everything that an operator, the demo or a test can set.
@@ -31,8 +35,13 @@ type Config struct {
 	Workers     int
 	Limits      trust.Limits
 
+	ProbeEvery, ReconcileEvery time.Duration
+	// ReconcileByHand leaves it to a test to call App.Reconciling.Tick.
+	ReconcileByHand bool
+
 	Providers provider.Set
 	Now       func() time.Time
+	Sleep     func(context.Context, time.Duration) bool // by the same clock
 	Log       *slog.Logger
 	Demo      server.Demo
 }
@@ -40,12 +49,15 @@ type Config struct {
 // Defaults returns the documented defaults, with no data folder.
 func Defaults() Config {
 	return Config{
-		Listen:    "127.0.0.1:8080",
-		Workers:   4,
-		Limits:    trust.Limits{SilenceAfter: time.Hour, BacklogAfter: 30 * time.Second, BacklogDepth: 1000},
-		Providers: provider.NewSet(twilio.Provider{}, telnyx.Provider{}, ringcentral.Provider{}),
-		Now:       time.Now,
-		Log:       slog.Default(),
+		Listen:         "127.0.0.1:8080",
+		Workers:        4,
+		Limits:         trust.Limits{SilenceAfter: time.Hour, BacklogAfter: 30 * time.Second, BacklogDepth: 1000},
+		Providers:      provider.NewSet(twilio.Provider{}, telnyx.Provider{}, ringcentral.Provider{}, stripe.Provider{}, standard.Provider{}),
+		ProbeEvery:     30 * time.Second,
+		ReconcileEvery: 5 * time.Minute,
+		Now:            time.Now,
+		Sleep:          wake.Pause,
+		Log:            slog.Default(),
 	}
 }
 
@@ -58,6 +70,8 @@ func (c Config) Check() error {
 		return errors.New("CALLVAULT_SILENCE_AFTER must be at least 1s")
 	case c.Limits.BacklogAfter < time.Second:
 		return errors.New("CALLVAULT_BACKLOG_AFTER must be at least 1s")
+	case c.ProbeEvery < time.Second || c.ReconcileEvery < time.Second:
+		return errors.New("CALLVAULT_PROBE_EVERY and CALLVAULT_RECONCILE_EVERY must be at least 1s")
 	case c.Limits.BacklogDepth < 1:
 		return errors.New("CALLVAULT_BACKLOG_DEPTH must be at least 1")
 	}

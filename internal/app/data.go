@@ -10,6 +10,7 @@ import (
 	"callvault/internal/auth"
 	"callvault/internal/localpg"
 	"callvault/internal/practice"
+	"callvault/internal/reconcile"
 	"callvault/internal/secret"
 	"callvault/internal/source"
 	"callvault/internal/store"
@@ -84,6 +85,15 @@ func (d *Data) Edit(ctx context.Context, change func(*practice.Editor) error) er
 		return err
 	}
 	return d.Workers().DrainRefolds(ctx)
+}
+
+// Reconciler returns a reconciler for a command to drive by itself.
+func (d *Data) Reconciler() *reconcile.Reconciler {
+	c := d.config
+	return &reconcile.Reconciler{
+		Pool: d.Pool, Practice: &practice.Cache{}, PublicURL: d.Public.String(), ProbeEvery: c.ProbeEvery, SweepEvery: c.ReconcileEvery,
+		Stored: func() {}, Settle: d.Workers().DrainBulk, Now: c.Now, Sleep: c.Sleep, Log: c.Log,
+	}
 }
 
 // Workers returns workers for a command to drive by itself.

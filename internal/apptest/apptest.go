@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"os"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -58,7 +57,7 @@ func Start(t testing.TB, tweaks ...func(*app.Config)) *App {
 func (a *App) Beside(c *app.Config) {
 	key, err := os.ReadFile(a.Sources.Keyring.Path())
 	a.must(err)
-	c.DatabaseURL, c.Key, c.Now = a.Config.DatabaseURL, string(key), a.Config.Now
+	c.DatabaseURL, c.Key, c.Now, c.Sleep = a.Config.DatabaseURL, string(key), a.Config.Now, a.Config.Sleep
 }
 
 func (a *App) must(err error) {
@@ -167,31 +166,10 @@ func (a *App) Calls() []report.Record {
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	deadline := time.Now().Add(2 * time.Minute)
-	for tick := time.Tick(10 * time.Millisecond); !holds(); <-tick {
+	for pause := time.Duration(0); !holds(); pause = min(2*pause+100*time.Microsecond, 20*time.Millisecond) {
+		time.Sleep(pause)
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what)
 		}
 	}
 }
-
-// Clock is a clock that a test moves. It stands still otherwise.
-type Clock struct{ nanos atomic.Int64 }
-
-// NewClock returns a clock that reads start.
-func NewClock(start time.Time) *Clock {
-	c := &Clock{}
-	c.Set(start)
-	return c
-}
-
-// Now reads the clock.
-func (c *Clock) Now() time.Time { return time.Unix(0, c.nanos.Load()).UTC() }
-
-// Set moves the clock to t.
-func (c *Clock) Set(t time.Time) { c.nanos.Store(t.UnixNano()) }
-
-// Advance moves the clock on.
-func (c *Clock) Advance(d time.Duration) { c.nanos.Add(int64(d)) }
-
-// Use is a tweak that makes an app read this clock.
-func (c *Clock) Use(config *app.Config) { config.Now = c.Now }

@@ -35,6 +35,12 @@ func Fold(facts []Fact, sites Mapping) (Call, bool) {
 	return c, true
 }
 
+// SiteWhileLive is the site that webhooks put the call on before they told of its end.
+func SiteWhileLive(facts []Fact, sites Mapping) int32 {
+	c, _ := Fold(slices.DeleteFunc(slices.Clone(facts), func(f Fact) bool { return f.Fetched || f.Role == Caller && f.Kind == Ended }), sites)
+	return c.SiteID
+}
+
 // firstPhone is the first phone rung, or a blank leg.
 func (e *evidence) firstPhone() *leg {
 	for _, l := range e.attempts {

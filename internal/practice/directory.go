@@ -165,6 +165,21 @@ func (d *Directory) latest(p call.Place) mapping {
 // SourceSites lists the sites that a source was said to serve.
 func (d *Directory) SourceSites(sourceID int32) []int32 { return d.sourceSites[sourceID] }
 
+// Served lists the sites that a source was said to serve, or else those it has had calls for.
+func (d *Directory) Served(sourceID int32, feeds []store.Feed) []int32 {
+	if named := d.sourceSites[sourceID]; len(named) > 0 {
+		return named
+	}
+	var ids []int32
+	for _, feed := range feeds {
+		if feed.SourceID == sourceID && feed.SiteID != call.Unassigned {
+			ids = append(ids, feed.SiteID)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
 // SiteOf implements call.Mapping. Where an admin has mapped nothing, an
 // extension belongs to the site that its provider's directory names.
 func (d *Directory) SiteOf(p call.Place, at time.Time) int32 {

@@ -24,6 +24,8 @@ type Info struct {
 	Name       string        // in URLs and commands
 	Title      string        // for people
 	ReplyLimit time.Duration // how long it waits for our answer
+	// ReportsArrival marks a provider that sends a webhook as soon as any call arrives.
+	ReportsArrival bool
 	// CustodyOnly marks a provider whose events are kept but say nothing of calls.
 	CustodyOnly bool
 	HookSuffix  string // what to add to the hook URL when pasting it

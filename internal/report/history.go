@@ -81,7 +81,7 @@ func (r *Reader) Calls(ctx context.Context, f Filter, after Cursor, limit int32)
 		page.Next = Cursor{rows[limit-1].StartedAt, rows[limit-1].ID}
 	}
 	for _, row := range rows {
-		page.Calls = append(page.Calls, Record{callFromRow(row, now), sources[row.SourceID].Name})
+		page.Calls = append(page.Calls, Record{row.Record(now), sources[row.SourceID].Name})
 	}
 	return page, nil
 }

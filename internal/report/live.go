@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
+	"callvault/internal/store"
 )
 
 // Coverage says how much of a site's present we can see.
@@ -18,10 +19,14 @@ const (
 	Covered                      // calls are reported as they happen
 )
 
+// pollHolds is how long a poll stands for the present: a few turns of the slowest provider's.
+const pollHolds = 45 * time.Second
+
 // SiteLive is one site's present. Unless Coverage is Covered, its counts are
 // unknown and must not be shown as zero.
 type SiteLive struct {
 	Coverage Coverage
+	Polled   bool        // it is Covered only because the provider is asked every few seconds
 	Waiting  []call.Call // inbound, longest wait first
 	Talking  []call.Call // inbound
 }
@@ -50,18 +55,21 @@ func (r *Reader) Live(ctx context.Context) (map[int32]SiteLive, error) {
 	for _, feed := range feeds {
 		site := sites[feed.SiteID]
 		site.Coverage = max(site.Coverage, FinishedOnly)
-		if feed.LiveAt != nil {
+		if polled := now.Sub(store.OrZero(feed.PolledAt)) < pollHolds; polled || feed.ReportsLive() {
+			site.Polled = !feed.ReportsLive() && (site.Polled || site.Coverage != Covered)
 			site.Coverage = Covered
 		}
 		sites[feed.SiteID] = site
 	}
 	for _, row := range rows {
-		c := callFromRow(row, now)
+		c := row.Record(now)
 		if c.Direction != call.Inbound {
 			continue
 		}
 		site := sites[c.SiteID]
-		site.Coverage = Covered
+		if site.Coverage != Covered {
+			continue // What a sweep or an old poll caught in mid-call is no live count.
+		}
 		if c.State == call.StateWaiting {
 			site.Waiting = append(site.Waiting, c)
 		} else {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/call"
 	"callvault/internal/practice"
 	"callvault/internal/store"
 )
@@ -65,22 +64,4 @@ func (r Range) bounds(now time.Time) (siteIDs []int32, froms, tos []time.Time) {
 		siteIDs, froms, tos = append(siteIDs, site.ID), append(froms, p.From), append(tos, p.To)
 	}
 	return siteIDs, froms, tos
-}
-
-func callFromRow(row store.Call, now time.Time) call.Call {
-	return call.Call{
-		ID: row.ID, SourceID: row.SourceID, ProviderCallID: row.ProviderCallID, SiteID: row.SiteID, Queue: row.Queue,
-		Direction: call.Direction(row.Direction), From: row.FromNumber, To: row.ToNumber,
-		State: call.State(row.State), Outcome: call.Outcome(row.Outcome), Inferred: row.Inferred, Agent: row.Agent,
-		StartedAt: row.StartedAt, WaitingSince: orZero(row.WaitingSince), AnsweredAt: orZero(row.AnsweredAt),
-		EndedAt: orZero(row.EndedAt), ExpiresAt: orZero(row.ExpiresAt),
-		WaitS: row.WaitS, TalkS: row.TalkS, TotalS: row.TotalS, Settled: row.Settled, Recovered: row.Recovered,
-	}.AsOf(now)
-}
-
-func orZero(t *time.Time) time.Time {
-	if t == nil {
-		return time.Time{}
-	}
-	return *t
 }

@@ -62,7 +62,7 @@ func (r *Reader) Call(ctx context.Context, id uuid.UUID) (Detail, error) {
 			facts, told = append(facts, f), append(told, Step{EventID: event.EventID, Origin: event.Origin})
 		}
 	}
-	c := callFromRow(row, r.now())
+	c := row.Record(r.now())
 	return Detail{Record{c, sources[row.SourceID].Name}, timeline(c, facts, told)}, nil
 }
 

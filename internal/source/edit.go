@@ -12,6 +12,7 @@ import (
 
 	"callvault/internal/practice"
 	"callvault/internal/provider"
+	"callvault/internal/provider/rest"
 	"callvault/internal/secret"
 	"callvault/internal/store"
 )
@@ -85,8 +86,12 @@ func (r Registry) ForgetLocked(ctx context.Context, e *practice.Editor) error {
 }
 
 func (r Registry) seal(ctx context.Context, q *store.Queries, s Source) ([]byte, error) {
-	if len(s.Credentials.Secrets) == 0 {
-		return nil, errors.New("a source needs a secret to verify its events; give one with --secret")
+	if s.Locked = nil; s.Reconciled() {
+		if _, err := s.Connect(rest.Env{Now: time.Now}); err != nil {
+			return nil, err
+		}
+	} else if !s.HasWebhooks() {
+		return nil, errors.New("a source needs --secret to verify its webhooks, or API credentials to be polled")
 	}
 	for _, text := range s.Credentials.Secrets {
 		if err := s.Provider.CheckSecret(text); err != nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"callvault/internal/provider"
+	"callvault/internal/provider/rest"
 	"callvault/internal/secret"
 	"callvault/internal/store"
 )
@@ -36,6 +37,26 @@ type Credentials struct {
 // HookURL is where the provider must send this source's events.
 func (s Source) HookURL(publicURL string) string {
 	return strings.TrimSuffix(publicURL, "/") + "/hooks/" + s.Provider.Info().Name + "/" + s.Name
+}
+
+// HasWebhooks reports whether deliveries can be verified. A source without them is only polled.
+func (s Source) HasWebhooks() bool { return len(s.Credentials.Secrets) > 0 }
+
+// Reconciled reports whether the provider's own record can be read.
+func (s Source) Reconciled() bool { return s.Credentials.API != provider.API{} }
+
+// Connect returns the source's account at its provider. It makes no request.
+func (s Source) Connect(env rest.Env) (provider.Account, error) {
+	remote, ok := s.Provider.(provider.Remote)
+	switch {
+	case !ok:
+		return nil, fmt.Errorf("%s has no record of calls to read, so the --api flags and reconciling do not apply to it", s.Provider.Info().Title)
+	case s.Locked != nil:
+		return nil, fmt.Errorf("source %s is locked: %w", s.Name, s.Locked)
+	case !s.Reconciled():
+		return nil, fmt.Errorf(`source %s has no API credentials; add them with "callvault source change %[1]s --api-secret ..."`, s.Name)
+	}
+	return remote.Connect(s.Credentials.API, env)
 }
 
 // Registry reads and changes the stored sources.

@@ -176,7 +176,7 @@ func (q *Queries) FactsForget(ctx context.Context, eventIds []int64) ([]uuid.UUI
 }
 
 const feedList = `-- name: FeedList :many
-SELECT site_id, source_id, webhook_at, live_at, confirmed_at, missed_at, missed_due, missed_since, polled_at FROM feeds
+SELECT site_id, source_id, webhook_at, live_at, confirmed_at, missed_at, missed_due, missed_since, polled_at FROM feeds ORDER BY site_id, source_id
 `
 
 func (q *Queries) FeedList(ctx context.Context) ([]Feed, error) {

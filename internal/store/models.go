@@ -73,6 +73,22 @@ type Notice struct {
 	LastAt   time.Time
 }
 
+type Reconciliation struct {
+	SourceID       int32
+	SweptTo        time.Time
+	DeepAt         time.Time
+	BackfilledTo   time.Time
+	WantedFrom     *time.Time
+	WantedCause    string
+	WantedCount    int32
+	Failures       int32
+	FailingSince   time.Time
+	LastError      string
+	ProbeError     string
+	PollError      string
+	DirectoryError string
+}
+
 type Site struct {
 	ID        int32
 	Slug      string
@@ -87,6 +103,33 @@ type Site struct {
 type SourceSite struct {
 	SourceID int32
 	SiteID   int32
+}
+
+type Subscription struct {
+	SourceID    int32
+	ProviderID  string
+	Setup       string
+	ExpiresAt   time.Time
+	CheckedAt   time.Time
+	LapsedAt    time.Time
+	LapseReason string
+	RestoredAt  time.Time
+	LastError   string
+}
+
+type Sweep struct {
+	ID         int64
+	SourceID   int32
+	Cause      string
+	StartedAt  time.Time
+	FinishedAt time.Time
+	FromAt     time.Time
+	ToAt       time.Time
+	Listed     int32
+	Stored     int32
+	Recovered  int32
+	Corrected  int32
+	Error      string
 }
 
 type User struct {

@@ -235,3 +235,57 @@ func (q *Queries) SourceHealth(ctx context.Context, arg SourceHealthParams) ([]S
 	}
 	return items, nil
 }
+
+const usualCalls = `-- name: UsualCalls :many
+SELECT s.id::int AS site_id, week.slot, week.calls
+FROM (SELECT unnest($1::int[]) AS id, unnest($2::text[]) AS zone) s, LATERAL (
+    SELECT (date_part('dow', l.local) * 96 + date_part('hour', l.local) * 4 + floor(date_part('minute', l.local) / 15))::int AS slot,
+           count(*) AS calls
+    FROM (SELECT c.started_at AT TIME ZONE s.zone AS local FROM calls c
+          WHERE c.site_id = s.id AND c.started_at >= $3 AND c.started_at < $4 AND c.direction = 'inbound') l
+    GROUP BY 1
+) week
+WHERE EXISTS (SELECT FROM calls c WHERE c.site_id = s.id AND c.started_at < $5)
+`
+
+type UsualCallsParams struct {
+	SiteIds []int32
+	Zones   []string
+	FromAt  time.Time
+	ToAt    time.Time
+	KnownBy time.Time
+}
+
+type UsualCallsRow struct {
+	SiteID int32
+	Slot   int32
+	Calls  int64
+}
+
+// Inbound calls in each quarter-hour of the week on the site's own clock, for
+// sites whose calls go back far enough.
+func (q *Queries) UsualCalls(ctx context.Context, arg UsualCallsParams) ([]UsualCallsRow, error) {
+	rows, err := q.db.Query(ctx, usualCalls,
+		arg.SiteIds,
+		arg.Zones,
+		arg.FromAt,
+		arg.ToAt,
+		arg.KnownBy,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []UsualCallsRow
+	for rows.Next() {
+		var i UsualCallsRow
+		if err := rows.Scan(&i.SiteID, &i.Slot, &i.Calls); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

@@ -2,19 +2,15 @@ package trust
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"callvault/internal/call"
 	"callvault/internal/practice"
-	"callvault/internal/provider"
 	"callvault/internal/source"
 	"callvault/internal/store"
-	"callvault/internal/vault"
 	"callvault/internal/wake"
 )
 
@@ -36,6 +32,7 @@ type Monitor struct {
 
 	checking sync.Mutex
 	current  atomic.Pointer[Verdict]
+	usual    atomic.Pointer[map[int32]*Usual]
 }
 
 // Current returns the last verdict, which is at most a few seconds old.
@@ -99,91 +96,4 @@ func keepStarts(reasons, before []Reason, open []store.Incident) {
 			reasons[i].Since = start
 		}
 	}
-}
-
-func (m *Monitor) observe(ctx context.Context) (Observations, []store.Incident, error) {
-	o := Observations{Now: m.Now()}
-	directory, err := m.Practice.Refresh(ctx, m.Queries)
-	if err != nil {
-		return o, nil, err
-	}
-	if err := m.Sources.Refresh(ctx, m.Queries, directory.Revision); err != nil {
-		return o, nil, err
-	}
-	if o.Backlog, err = vault.ReadBacklog(ctx, m.Queries); err != nil {
-		return o, nil, err
-	}
-	feeds, err := m.Queries.FeedList(ctx)
-	if err != nil {
-		return o, nil, fmt.Errorf("read feeds: %w", err)
-	}
-	o.Sites = siteStates(directory, feeds)
-	if o.Sources, err = m.sourceStates(ctx, directory, feeds, o.Now); err != nil {
-		return o, nil, err
-	}
-	open, err := m.Queries.IncidentsOpen(ctx)
-	if err != nil {
-		return o, nil, fmt.Errorf("read open incidents: %w", err)
-	}
-	return o, open, nil
-}
-
-func siteStates(directory *practice.Directory, feeds []store.Feed) []SiteState {
-	heard := map[int32]time.Time{}
-	for _, feed := range feeds {
-		if feed.WebhookAt != nil && feed.WebhookAt.After(heard[feed.SiteID]) {
-			heard[feed.SiteID] = *feed.WebhookAt
-		}
-	}
-	states := make([]SiteState, len(directory.Sites()))
-	for i, site := range directory.Sites() {
-		states[i] = SiteState{Site: site, HeardAt: heard[site.ID]}
-	}
-	return states
-}
-
-func (m *Monitor) sourceStates(ctx context.Context, directory *practice.Directory, feeds []store.Feed, now time.Time) ([]SourceState, error) {
-	health, err := m.Queries.SourceHealth(ctx, store.SourceHealthParams{Recent: recentEvents, RejectedSince: now.Add(-rejectedWindow)})
-	if err != nil {
-		return nil, fmt.Errorf("read the sources' health: %w", err)
-	}
-	notices, err := m.Queries.NoticeList(ctx, now.Add(-noticeWindow))
-	if err != nil {
-		return nil, fmt.Errorf("read notices: %w", err)
-	}
-	var states []SourceState
-	for _, s := range m.Sources.Current() {
-		state := SourceState{
-			ID: s.ID, Name: s.Name, Locked: s.Locked, SiteIDs: servedSites(directory, feeds, s.ID),
-			Notices: map[provider.Notice]practice.Period{},
-		}
-		for _, row := range health {
-			if row.SourceID == s.ID {
-				state.RecentEvents, state.RecentFailed = row.Events, row.Failed
-				state.RejectedAt, state.Rejection = row.RejectedAt, row.Rejection
-			}
-		}
-		for _, row := range notices {
-			if row.SourceID == s.ID {
-				state.Notices[provider.Notice(row.Code)] = practice.Period{From: row.FirstAt, To: row.LastAt}
-			}
-		}
-		states = append(states, state)
-	}
-	return states, nil
-}
-
-// servedSites is the sites that a source was said to serve, or else those it has had calls for.
-func servedSites(directory *practice.Directory, feeds []store.Feed, sourceID int32) []int32 {
-	if named := directory.SourceSites(sourceID); len(named) > 0 {
-		return named
-	}
-	var ids []int32
-	for _, feed := range feeds {
-		if feed.SourceID == sourceID && feed.SiteID != call.Unassigned {
-			ids = append(ids, feed.SiteID)
-		}
-	}
-	slices.Sort(ids)
-	return ids
 }

@@ -30,7 +30,8 @@ type Observations struct {
 // SiteState is a site and when it was last known to be reported on.
 type SiteState struct {
 	practice.Site
-	HeardAt time.Time // zero if never
+	HeardAt time.Time // by a webhook, or a probe that found nothing missing; zero if never
+	Usual   *Usual    // nil with under four weeks of history
 }
 
 // SourceState is how one source is doing.
@@ -45,6 +46,27 @@ type SourceState struct {
 	RejectedAt time.Time // zero unless a delivery was rejected lately
 	Rejection  string
 	Notices    map[provider.Notice]practice.Period // first and last seen
+
+	CustodyOnly  bool // its events say nothing of calls
+	Gaps         []Gap
+	Subscription *SubscriptionState // nil if it needs none
+
+	SweepFailures     int32 // in a row
+	SweepFailingSince time.Time
+	SweepError        string
+}
+
+// Gap is a site at which a probe found calls that no webhook told of.
+type Gap struct {
+	Site  practice.Site
+	Since time.Time
+}
+
+// SubscriptionState says whether a source's webhooks are being sent at all.
+type SubscriptionState struct {
+	Active   bool
+	LapsedAt time.Time // zero if it never worked
+	Why      string
 }
 
 const (
@@ -121,7 +143,12 @@ func judgeSilence(site SiteState, now time.Time, limits Limits) []Reason {
 	if !site.OpenAt(now) {
 		return nil
 	}
-	if _, passed := site.OpenFor(limits.SilenceAfter, since, now); !passed {
+	_, silent := site.OpenFor(limits.SilenceAfter, since, now)
+	if site.Usual != nil {
+		expected := site.Usual.calls(site.Site, since, now)
+		silent = expected >= usualAlarm || silent && expected >= usualLeast
+	}
+	if !silent {
 		return nil
 	}
 	return []Reason{{
@@ -136,55 +163,4 @@ func clockTime(site practice.Site, t, now time.Time) string {
 		return t.In(site.Zone).Format("15:04")
 	}
 	return t.In(site.Zone).Format("15:04 on Mon 2 Jan")
-}
-
-func judgeSource(s SourceState, now time.Time) []Reason {
-	var reasons []Reason
-	if s.Locked != nil {
-		reasons = append(reasons, s.atItsSites(Reason{
-			Code: Database, Since: now,
-			Message: "Callvault cannot accept calls from the phone provider. Phones may still be ringing.",
-			Remedy:  fmt.Sprintf(`Source %s is answered 503 because %v. Put the key back, or run "callvault source change %[1]s --key-lost --secret ...".`, s.Name, s.Locked),
-		})...)
-	}
-	if s.RecentFailed >= unreadableLeast && s.RecentFailed*2 > s.RecentEvents {
-		reasons = append(reasons, s.atItsSites(Reason{
-			Code: Unreadable, Since: now,
-			Message: "Call data is arriving in a form that Callvault cannot read. Phones may still be ringing.",
-			Remedy:  fmt.Sprintf(`Every event is stored. Read the errors of source %s, correct its format at the provider or upgrade Callvault, then run "callvault replay --dead".`, s.Name),
-		})...)
-	}
-	if !s.RejectedAt.IsZero() {
-		reasons = append(reasons, s.own(Reason{
-			Code: Rejected, Since: now,
-			Message: fmt.Sprintf("Deliveries to source %s were rejected in the last 15 minutes: %s.", s.Name, s.Rejection),
-			Remedy:  "If they were the provider's, check the source's secret, and that CALLVAULT_PUBLIC_URL is the address that the provider calls.",
-		}))
-	}
-	if seen, ok := s.Notices[provider.Steering]; ok {
-		reasons = append(reasons, s.own(Reason{
-			Code: Steering, Since: seen.From,
-			Message: fmt.Sprintf("Source %s was asked for call instructions, last at %s UTC. Callvault gives none, which hangs up on the caller.", s.Name, seen.To.UTC().Format("15:04 on 2 Jan")),
-			Remedy:  "Take Callvault's URL out of every voice, action and wait URL now. It belongs only in status, recording and event callbacks. This clears a day after the last such request.",
-		}))
-	}
-	return reasons
-}
-
-func (s SourceState) own(r Reason) Reason {
-	r.SourceID, r.Source = s.ID, s.Name
-	return r
-}
-
-func (s SourceState) atItsSites(r Reason) []Reason {
-	r = s.own(r)
-	if len(s.SiteIDs) == 0 {
-		return []Reason{r}
-	}
-	reasons := make([]Reason, len(s.SiteIDs))
-	for i, id := range s.SiteIDs {
-		r.SiteID = id
-		reasons[i] = r
-	}
-	return reasons
 }

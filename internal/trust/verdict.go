@@ -18,6 +18,9 @@ const (
 	BacklogAge   Code = "backlog_age"
 	Unreadable   Code = "unreadable"
 	Database     Code = "database"
+	FeedGap      Code = "feed_gap"
+	Subscription Code = "subscription"
+	Reconcile    Code = "reconcile"
 	BacklogDepth Code = "backlog_depth"
 	DeadEvents   Code = "dead_events"
 	Rejected     Code = "rejected"
@@ -29,7 +32,7 @@ const (
 // Banner reports whether the code makes figures stale. The rest only inform admins.
 func (c Code) Banner() bool {
 	switch c {
-	case Silence, BacklogAge, Unreadable, Database, Downtime:
+	case Silence, BacklogAge, Unreadable, Database, FeedGap, Subscription, Downtime:
 		return true
 	default:
 		return false

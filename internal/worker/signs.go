@@ -13,46 +13,54 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/provider"
 	"callvault/internal/store"
-	"callvault/internal/vault"
 )
 
 type feedKey struct{ siteID, sourceID int32 }
 
 type feedTimes struct{ webhookAt, liveAt time.Time }
 
-// noteSigns records what a batch shows about its sources: which sites they are
-// reporting on, and anything that an admin should hear of. Times are those of
-// first receipt, so a replay makes no feed look fresher than it is.
-func noteSigns(ctx context.Context, q *store.Queries, jobs []job, calls map[uuid.UUID]call.Call) error {
+// feedsOf finds what calls show of their sources: which sites they report on, and
+// whether they do so live. Times are those of first receipt, so neither a replay
+// nor the order of events makes a feed look fresher than it is.
+func feedsOf(calls map[uuid.UUID]call.Call, facts map[uuid.UUID][]call.Fact, sites call.Mapping) map[feedKey]feedTimes {
+	feeds := map[feedKey]feedTimes{}
+	for id, c := range calls {
+		var midCall []time.Time
+		anyFetched := false
+		for _, f := range facts[id] {
+			key := feedKey{c.SiteID, f.SourceID}
+			times := feeds[key]
+			if anyFetched = anyFetched || f.Fetched; !f.Fetched {
+				times.webhookAt = later(times.webhookAt, f.Seen)
+				if f.MidCall() {
+					midCall = append(midCall, f.Seen)
+				}
+			}
+			feeds[key] = times
+		}
+		// A ringing phone that is mapped to no site shows on no tile, even if the call's end places it later.
+		if key := (feedKey{c.SiteID, c.SourceID}); len(midCall) > 0 && (c.State != call.StateEnded && !anyFetched || call.SiteWhileLive(facts[id], sites) == c.SiteID) {
+			times := feeds[key]
+			times.liveAt = later(times.liveAt, slices.MaxFunc(midCall, time.Time.Compare))
+			feeds[key] = times
+		}
+	}
+	return feeds
+}
+
+// noteNotices records anything about a batch that an admin should hear of.
+func noteNotices(ctx context.Context, q *store.Queries, jobs []job) error {
 	type noticeKey struct {
 		sourceID int32
 		notice   provider.Notice
 	}
 	notices := map[noticeKey]time.Time{}
-	feeds := map[feedKey]feedTimes{}
 	for _, j := range jobs {
-		at := j.claim.ReceivedAt
-		for _, notice := range j.notices {
+		for _, notice := range j.Notices {
 			key := noticeKey{j.claim.SourceID, notice}
-			notices[key] = later(notices[key], at)
-		}
-		for id, facts := range j.facts {
-			c, ok := calls[id]
-			if !ok {
-				continue
-			}
-			key := feedKey{c.SiteID, j.claim.SourceID}
-			times := feeds[key]
-			if j.claim.Origin == vault.Webhook {
-				times.webhookAt = later(times.webhookAt, at)
-				if slices.ContainsFunc(facts, call.Fact.MidCall) {
-					times.liveAt = later(times.liveAt, at)
-				}
-			}
-			feeds[key] = times
+			notices[key] = later(notices[key], j.claim.ReceivedAt)
 		}
 	}
-
 	for _, key := range slices.SortedFunc(maps.Keys(notices), func(a, b noticeKey) int {
 		return cmp.Or(cmp.Compare(a.sourceID, b.sourceID), cmp.Compare(a.notice, b.notice))
 	}) {
@@ -60,16 +68,7 @@ func noteSigns(ctx context.Context, q *store.Queries, jobs []job, calls map[uuid
 			return fmt.Errorf("record a notice: %w", err)
 		}
 	}
-	return noteFeeds(ctx, q, feeds)
-}
-
-// noteMovedCalls tells a site that a new mapping gave calls to that it has been heard from.
-func noteMovedCalls(ctx context.Context, q *store.Queries, calls map[uuid.UUID]call.Call) error {
-	feeds := map[feedKey]feedTimes{}
-	for _, c := range calls {
-		feeds[feedKey{c.SiteID, c.SourceID}] = feedTimes{}
-	}
-	return noteFeeds(ctx, q, feeds)
+	return nil
 }
 
 func noteFeeds(ctx context.Context, q *store.Queries, feeds map[feedKey]feedTimes) error {

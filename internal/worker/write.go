@@ -30,11 +30,10 @@ func (w *Workers) write(ctx context.Context, jobs []job) error {
 		if err != nil {
 			return err
 		}
-		calls, err := w.foldAgain(ctx, q, touched, ours)
-		if err != nil {
+		if err := w.foldAgain(ctx, q, touched, ours); err != nil {
 			return err
 		}
-		return noteSigns(ctx, q, ours, calls)
+		return noteNotices(ctx, q, ours)
 	})
 	if err == nil {
 		w.Changed()
@@ -75,7 +74,7 @@ func (w *Workers) closeClaims(ctx context.Context, q *store.Queries, jobs []job)
 func forgetEarlierFacts(ctx context.Context, q *store.Queries, jobs []job) ([]uuid.UUID, error) {
 	var again []int64
 	for _, j := range jobs {
-		if j.claim.MayHaveResults() && (j.err == nil || len(j.facts) > 0) {
+		if j.claim.MayHaveResults() && (j.err == nil || len(j.Facts) > 0) {
 			again = append(again, j.claim.ID)
 		}
 	}
@@ -90,53 +89,51 @@ func forgetEarlierFacts(ctx context.Context, q *store.Queries, jobs []job) ([]uu
 }
 
 // foldAgain stores the jobs' facts, and rewrites their calls and the touched ones from all that is known.
-func (w *Workers) foldAgain(ctx context.Context, q *store.Queries, touched []uuid.UUID, jobs []job) (map[uuid.UUID]call.Call, error) {
+func (w *Workers) foldAgain(ctx context.Context, q *store.Queries, touched []uuid.UUID, jobs []job) error {
 	facts := make(map[uuid.UUID][]call.Fact, len(jobs))
 	for _, id := range touched {
 		facts[id] = nil
 	}
 	var add store.FactsAddParams
 	for _, j := range jobs {
-		for id, more := range j.facts {
+		for id, more := range j.Facts {
 			encoded, err := json.Marshal(more)
 			if err != nil {
-				return nil, foldError{err}
+				return foldError{err}
 			}
 			facts[id] = append(facts[id], more...)
 			add.CallIds, add.EventIds, add.Facts = append(add.CallIds, id), append(add.EventIds, j.claim.ID), append(add.Facts, encoded)
 		}
 	}
 	if len(facts) == 0 {
-		return nil, nil
+		return nil
 	}
 	add.Touched = slices.Collect(maps.Keys(facts))
 
 	if err := q.CallsLock(ctx, lockKeys(add.Touched)); err != nil {
-		return nil, fmt.Errorf("lock calls: %w", err)
+		return fmt.Errorf("lock calls: %w", err)
 	}
 	earlier, err := q.FactsAdd(ctx, add)
 	if err != nil {
-		return nil, fmt.Errorf("store facts: %w", err)
+		return fmt.Errorf("store facts: %w", err)
 	}
 	for _, row := range earlier {
-		var more []call.Fact
-		if err := json.Unmarshal(row.Facts, &more); err != nil {
-			return nil, foldError{err}
+		if facts[row.CallID], err = store.AppendFacts(facts[row.CallID], row.Facts); err != nil {
+			return foldError{err}
 		}
-		facts[row.CallID] = append(facts[row.CallID], more...)
 	}
 	directory, err := w.Practice.Refresh(ctx, q)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	calls, err := foldAll(facts, directory)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := q.CallsWrite(ctx, callRows(add.Touched, calls)); err != nil {
-		return nil, fmt.Errorf("write calls: %w", err)
+		return fmt.Errorf("write calls: %w", err)
 	}
-	return calls, nil
+	return noteFeeds(ctx, q, feedsOf(calls, facts, directory))
 }
 
 // lockKeys are in order, so that workers with calls in common queue up and never deadlock.
@@ -182,11 +179,7 @@ func (w *Workers) refold(ctx context.Context) (worked bool, err error) {
 			return fmt.Errorf("take calls to place again: %w", err)
 		}
 		worked = len(ids) > 0
-		calls, err := w.foldAgain(ctx, q, ids, nil)
-		if err != nil {
-			return err
-		}
-		return noteMovedCalls(ctx, q, calls)
+		return w.foldAgain(ctx, q, ids, nil)
 	})
 	if worked && err == nil {
 		w.Changed()

@@ -28,7 +28,7 @@ type Provider struct{}
 
 // Info implements provider.Provider.
 func (Provider) Info() provider.Info {
-	return provider.Info{Name: "ringcentral", Title: "RingCentral", ReplyLimit: 3 * time.Second}
+	return provider.Info{Name: "ringcentral", Title: "RingCentral", ReplyLimit: 3 * time.Second, ReportsArrival: true}
 }
 
 // CheckSecret implements provider.Provider.

@@ -29,7 +29,7 @@ type Provider struct{}
 
 // Info implements provider.Provider.
 func (Provider) Info() provider.Info {
-	return provider.Info{Name: "telnyx", Title: "Telnyx", ReplyLimit: 2 * time.Second}
+	return provider.Info{Name: "telnyx", Title: "Telnyx", ReplyLimit: 2 * time.Second, ReportsArrival: true}
 }
 
 // CheckSecret implements provider.Provider.

@@ -1,0 +1,48 @@
+package provider
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"callvault/internal/call"
+	"callvault/internal/vault"
+)
+
+// Reading is what an event says, by call, and fit to be stored.
+type Reading struct {
+	Facts   map[uuid.UUID][]call.Fact
+	Notices []Notice
+}
+
+const maxText = 200
+
+// Read parses an event. It survives a parser that panics. A batch can give both
+// facts, from its readable parts, and an error.
+func Read(p Provider, e vault.Event) (r Reading, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			r, err = Reading{}, fmt.Errorf("the parser panicked: %v", cause)
+		}
+	}()
+	parsed, err := p.Parse(e)
+	r = Reading{Facts: map[uuid.UUID][]call.Fact{}, Notices: parsed.Notices}
+	name := p.Info().Name
+	for _, f := range parsed.Facts {
+		if f.Call == "" || len(f.Call) > maxText || !believable(f.At) {
+			err = errors.New("it has a call id or a time that cannot be real")
+			continue
+		}
+		for _, text := range []*string{&f.Call, &f.Leg, &f.From, &f.To, &f.Agent, &f.Extension, &f.QueueID, &f.QueueName, &f.Record} {
+			*text = vault.CleanText(*text, maxText)
+		}
+		f.SourceID, f.Seen, f.Fetched = e.SourceID, e.ReceivedAt.UTC(), e.Origin == vault.Poll || e.Origin == vault.Sweep
+		id := call.ID(name, f.Call)
+		r.Facts[id] = append(r.Facts[id], f)
+	}
+	return r, err
+}
+
+func believable(t time.Time) bool { return t.IsZero() || t.Year() >= 1970 && t.Year() < 3000 }

@@ -1,0 +1,178 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"callvault/internal/call"
+	"callvault/internal/practice"
+	"callvault/internal/provider"
+	"callvault/internal/store"
+	"callvault/internal/vault"
+)
+
+// Cause says why a sweep ran.
+type Cause string
+
+// The causes of a sweep.
+const (
+	Scheduled Cause = "scheduled"
+	Backfill  Cause = "backfill"
+	Gap       Cause = "gap"    // a probe found calls missing
+	Lapse     Cause = "lapse"  // the subscription had stopped delivering
+	Manual    Cause = "manual" // an admin asked
+)
+
+// Sweep is one reading of a stretch of a provider's record.
+type Sweep struct {
+	Source                string
+	Cause                 Cause
+	StartedAt, FinishedAt time.Time
+	From, To              time.Time
+	Listed, Stored        int32 // records read, and those of them that were new
+	Recovered             int32 // calls that no webhook had told of
+	Corrected             int32 // calls whose record changed
+	Error                 string
+}
+
+// Summary says what a sweep did, as "14 recovered, 3 corrected".
+func (s Sweep) Summary() string {
+	return fmt.Sprintf("%d recovered, %d corrected", s.Recovered, s.Corrected)
+}
+
+// ErrListedNothing means that the provider listed no calls for a time in which we know of several.
+var ErrListedNothing = errors.New("the provider listed no calls for a time in which we know of several, so its answer is not believed; check that the API credentials are for the account that sends the webhooks")
+
+const (
+	// listedWithin is how long a provider may take to list a call that has ended.
+	listedWithin = 15 * time.Minute
+	settleLimit  = 30 * time.Second
+)
+
+// sweeper is one sweep under way.
+type sweeper struct {
+	*agent
+	Sweep
+	mark  int64       // the newest event when it began
+	found factsByCall // what its new records say
+}
+
+// sweep reads one window into the vault and records the run.
+func (a *agent) sweep(ctx context.Context, cause Cause, w provider.Window) (Sweep, error) {
+	s := &sweeper{agent: a, found: factsByCall{}, Sweep: Sweep{Source: a.source.Name, Cause: cause, StartedAt: a.Now(), From: w.From, To: w.To}}
+	var err error
+	if s.mark, err = a.q.EventNewestID(ctx); err != nil {
+		return s.Sweep, fmt.Errorf("begin a sweep: %w", err)
+	}
+	err = a.account.Sweep(ctx, w, func(records []provider.Record) error { return s.keepPage(ctx, records) })
+	if err == nil && s.Listed == 0 && cause != Backfill {
+		err = s.checkEmpty(ctx)
+	}
+	if detailer, ok := a.account.(provider.Detailer); ok && err == nil {
+		err = s.fetchDetails(ctx, detailer)
+	}
+	if ctx.Err() != nil {
+		return s.Sweep, ctx.Err()
+	}
+	err = errors.Join(err, s.count(ctx))
+
+	s.FinishedAt, s.Error = a.Now(), errorText(err)
+	return s.Sweep, errors.Join(err, a.q.SweepAdd(ctx, store.SweepAddParams{
+		SourceID: a.source.ID, Cause: string(cause), StartedAt: s.StartedAt, FinishedAt: s.FinishedAt, FromAt: s.From, ToAt: s.To,
+		Listed: s.Listed, Stored: s.Sweep.Stored, Recovered: s.Recovered, Corrected: s.Corrected, Error: s.Error,
+	}))
+}
+
+func (s *sweeper) keepPage(ctx context.Context, records []provider.Record) error {
+	fresh, err := s.keep(ctx, s.read(records, vault.Sweep))
+	s.Listed += int32(len(records))
+	s.Sweep.Stored += int32(len(fresh))
+	collect(s.found, fresh)
+	return err
+}
+
+func (a *agent) allSiteIDs() []int32 {
+	var ids []int32
+	for _, site := range a.Practice.Current().InScope(practice.Scope{All: true}) {
+		ids = append(ids, site.ID)
+	}
+	return ids
+}
+
+// checkEmpty tests an empty answer against the calls that we know of.
+func (s *sweeper) checkEmpty(ctx context.Context) error {
+	known, err := s.q.CallsEndedOfSource(ctx, store.CallsEndedOfSourceParams{
+		SiteIds: s.allSiteIDs(), SourceID: s.source.ID, FromAt: s.From, EndedBy: s.To.Add(-listedWithin),
+	})
+	if err != nil {
+		return fmt.Errorf("count the calls that we know of: %w", err)
+	}
+	if known >= 3 {
+		return ErrListedNothing
+	}
+	return nil
+}
+
+// fetchDetails asks, one call at a time, about those that the list left in doubt.
+func (s *sweeper) fetchDetails(ctx context.Context, detailer provider.Detailer) error {
+	if s.Sweep.Stored > 0 {
+		// Calls that are not folded in time are asked about by the next sweep.
+		settleCtx, cancel := context.WithTimeout(ctx, settleLimit)
+		_ = s.Settle(settleCtx)
+		cancel()
+	}
+	rows, err := s.q.CallsWithoutDetail(ctx, store.CallsWithoutDetailParams{
+		SiteIds: s.allSiteIDs(), SourceID: s.source.ID, FromAt: s.From, ToAt: s.To, RetryBefore: s.Now().Add(-listedWithin),
+	})
+	if err != nil {
+		return fmt.Errorf("find the calls in doubt: %w", err)
+	}
+	for _, row := range rows {
+		c := row.Record(s.Now())
+		if !detailer.WantsDetail(c, s.Now()) {
+			continue
+		}
+		records, err := detailer.Detail(ctx, c)
+		if err == nil {
+			err = s.keepPage(ctx, records)
+		}
+		// Even a failure counts as a try, or one call could fail every sweep for good.
+		asked := store.DetailAskedParams{CallID: c.ID, AskedAt: s.Now(), Answered: err == nil && len(records) > 0}
+		if err := errors.Join(err, s.q.DetailAsked(ctx, asked)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// count folds each call without and with what the sweep found.
+func (s *sweeper) count(ctx context.Context) error {
+	directory := s.Practice.Current()
+	for ids := range slices.Chunk(slices.Collect(maps.Keys(s.found)), 1000) {
+		rows, err := s.q.FactsBeforeSweep(ctx, store.FactsBeforeSweepParams{CallIds: ids, Mark: s.mark})
+		if err != nil {
+			return fmt.Errorf("count what the sweep changed: %w", err)
+		}
+		known := factsByCall{}
+		for _, row := range rows {
+			if known[row.CallID], err = store.AppendFacts(known[row.CallID], row.Facts); err != nil {
+				return err
+			}
+		}
+		for _, id := range ids {
+			before, _ := call.Fold(known[id], directory)
+			switch after, isCall := call.Fold(append(known[id], s.found[id]...), directory); {
+			case !isCall || after.State != call.StateEnded:
+			case after.Recovered && !before.Recovered:
+				s.Recovered++
+			case len(call.Changes(before, after)) > 0:
+				s.Corrected++
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+package trust
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"callvault/internal/practice"
+	"callvault/internal/provider"
+	"callvault/internal/store"
+	"callvault/internal/vault"
+)
+
+func (m *Monitor) observe(ctx context.Context) (Observations, []store.Incident, error) {
+	o := Observations{Now: m.Now()}
+	directory, err := m.Practice.Refresh(ctx, m.Queries)
+	if err != nil {
+		return o, nil, err
+	}
+	if err := m.Sources.Refresh(ctx, m.Queries, directory.Revision); err != nil {
+		return o, nil, err
+	}
+	if o.Backlog, err = vault.ReadBacklog(ctx, m.Queries); err != nil {
+		return o, nil, err
+	}
+	feeds, err := m.Queries.FeedList(ctx)
+	if err != nil {
+		return o, nil, fmt.Errorf("read feeds: %w", err)
+	}
+	o.Sites = m.siteStates(directory, feeds)
+	if o.Sources, err = m.sourceStates(ctx, directory, feeds, o.Now); err != nil {
+		return o, nil, err
+	}
+	open, err := m.Queries.IncidentsOpen(ctx)
+	if err != nil {
+		return o, nil, fmt.Errorf("read open incidents: %w", err)
+	}
+	return o, open, nil
+}
+
+func (m *Monitor) siteStates(directory *practice.Directory, feeds []store.Feed) []SiteState {
+	heard := map[int32]time.Time{}
+	for _, feed := range feeds {
+		times := []time.Time{heard[feed.SiteID], store.OrZero(feed.WebhookAt), store.OrZero(feed.ConfirmedAt)}
+		heard[feed.SiteID] = slices.MaxFunc(times, time.Time.Compare)
+	}
+	states := make([]SiteState, len(directory.Sites()))
+	for i, site := range directory.Sites() {
+		states[i] = SiteState{Site: site, HeardAt: heard[site.ID]}
+		if usual := m.usual.Load(); usual != nil {
+			states[i].Usual = (*usual)[site.ID]
+		}
+	}
+	return states
+}
+
+func (m *Monitor) sourceStates(ctx context.Context, directory *practice.Directory, feeds []store.Feed, now time.Time) ([]SourceState, error) {
+	health, err := m.Queries.SourceHealth(ctx, store.SourceHealthParams{Recent: recentEvents, RejectedSince: now.Add(-rejectedWindow)})
+	if err != nil {
+		return nil, fmt.Errorf("read the sources' health: %w", err)
+	}
+	notices, err := m.Queries.NoticeList(ctx, now.Add(-noticeWindow))
+	if err != nil {
+		return nil, fmt.Errorf("read notices: %w", err)
+	}
+	sweeps, err := m.Queries.ReconciliationList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read how reconciliation stands: %w", err)
+	}
+	subscriptions, err := m.Queries.SubscriptionList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read subscriptions: %w", err)
+	}
+	var states []SourceState
+	for _, s := range m.Sources.Current() {
+		state := SourceState{
+			ID: s.ID, Name: s.Name, Locked: s.Locked, SiteIDs: directory.Served(s.ID, feeds), CustodyOnly: s.Provider.Info().CustodyOnly,
+			Notices: map[provider.Notice]practice.Period{},
+		}
+		for _, row := range health {
+			if row.SourceID == s.ID {
+				state.RecentEvents, state.RecentFailed = row.Events, row.Failed
+				state.RejectedAt, state.Rejection = row.RejectedAt, row.Rejection
+			}
+		}
+		for _, row := range notices {
+			if row.SourceID == s.ID {
+				state.Notices[provider.Notice(row.Code)] = practice.Period{From: row.FirstAt, To: row.LastAt}
+			}
+		}
+		for _, feed := range feeds {
+			if feed.SourceID == s.ID && feed.HasGap() && s.HasWebhooks() {
+				state.Gaps = append(state.Gaps, Gap{directory.Site(feed.SiteID), store.OrZero(feed.MissedSince)})
+			}
+		}
+		for _, row := range sweeps {
+			if row.SourceID == s.ID && s.Reconciled() {
+				state.SweepFailures, state.SweepFailingSince, state.SweepError = row.Failures, row.FailingSince, row.LastError
+			}
+		}
+		for _, row := range subscriptions {
+			if row.SourceID == s.ID && s.Reconciled() && s.HasWebhooks() {
+				state.Subscription = &SubscriptionState{Active: row.Active(now), Why: cmp.Or(row.LastError, row.LapseReason, "it expired")}
+				if row.RestoredAt.IsZero() && !row.LapsedAt.IsZero() {
+					state.Subscription.LapsedAt = row.LapsedAt
+				}
+			}
+		}
+		states = append(states, state)
+	}
+	return states, nil
+}

@@ -1,0 +1,100 @@
+package trust
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"callvault/internal/provider"
+)
+
+func judgeSource(s SourceState, now time.Time) []Reason {
+	var reasons []Reason
+	if s.Locked != nil {
+		reasons = append(reasons, s.atItsSites(Reason{
+			Code: Database, Since: now,
+			Message: "Callvault cannot accept calls from the phone provider. Phones may still be ringing.",
+			Remedy:  fmt.Sprintf(`Source %s is answered 503 because %v. Put the key back, or run "callvault source change %[1]s --key-lost --secret ...".`, s.Name, s.Locked),
+		})...)
+	}
+	if s.RecentFailed >= unreadableLeast && s.RecentFailed*2 > s.RecentEvents {
+		reasons = append(reasons, s.atItsSites(Reason{
+			Code: Unreadable, Since: now,
+			Message: "Call data is arriving in a form that Callvault cannot read. Phones may still be ringing.",
+			Remedy:  fmt.Sprintf(`Every event is stored. Read the errors of source %s, correct its format at the provider or upgrade Callvault, then run "callvault replay --dead".`, s.Name),
+		})...)
+	}
+	if seen, ok := s.Notices[provider.OldFormat]; ok {
+		reasons = append(reasons, s.own(Reason{
+			Code: Rejected, Since: seen.From,
+			Message: fmt.Sprintf("Source %s sends Telnyx's v1 webhooks, which Callvault stores but cannot read.", s.Name),
+			Remedy:  "In the Telnyx portal, set the connection's webhook API version to 2.",
+		}))
+	} else if !s.RejectedAt.IsZero() {
+		reasons = append(reasons, s.own(Reason{
+			Code: Rejected, Since: now,
+			Message: fmt.Sprintf("Deliveries to source %s were rejected in the last 15 minutes: %s.", s.Name, s.Rejection),
+			Remedy:  "If they were the provider's, check the source's secret, and that CALLVAULT_PUBLIC_URL is the address that the provider calls.",
+		}))
+	}
+	if seen, ok := s.Notices[provider.Steering]; ok {
+		reasons = append(reasons, s.own(Reason{
+			Code: Steering, Since: seen.From,
+			Message: fmt.Sprintf("Source %s was asked for call instructions, last at %s UTC. Callvault gives none, which hangs up on the caller.", s.Name, seen.To.UTC().Format("15:04 on 2 Jan")),
+			Remedy:  "Take Callvault's URL out of every voice, action and wait URL now. It belongs only in status, recording and event callbacks. This clears a day after the last such request.",
+		}))
+	}
+	return append(reasons, judgeReconciliation(s, now)...)
+}
+
+// failuresTolerated keeps one bad minute at a provider from being reported.
+const failuresTolerated = 2
+
+func judgeReconciliation(s SourceState, now time.Time) []Reason {
+	var reasons []Reason
+	for _, gap := range s.Gaps {
+		reasons = append(reasons, s.own(Reason{
+			Code: FeedGap, SiteID: gap.Site.ID, Since: gap.Since,
+			Message: fmt.Sprintf("Calls to %s have not been reaching the board since %s. Phones may still be ringing.", gap.Site.Name, clockTime(gap.Site, gap.Since, now)),
+			Remedy:  fmt.Sprintf("The provider lists calls that it never sent to source %s. They are being fetched. Check its webhook URL, and that it can reach this server; this clears with the next webhook.", s.Name),
+		}))
+	}
+	if sub := s.Subscription; sub != nil && !sub.Active {
+		reasons = append(reasons, s.atItsSites(Reason{
+			Code: Subscription, Since: cmp.Or(sub.LapsedAt, now),
+			Message: "The phone provider is not sending call updates. Phones may still be ringing.",
+			Remedy:  fmt.Sprintf("Source %s has no working subscription (%s). Callvault tries to make one every minute; check the API credentials, and that the provider can reach the public URL.", s.Name, sub.Why),
+		})...)
+	}
+	if s.SweepFailures > failuresTolerated {
+		reasons = append(reasons, s.own(Reason{
+			Code: Reconcile, Since: s.SweepFailingSince,
+			Message: fmt.Sprintf("The provider's record for source %s cannot be read: %s.", s.Name, s.SweepError),
+			Remedy:  "Check its API credentials. Until this works, lost webhooks are not made up for; then sweeping resumes where it stopped.",
+		}))
+	}
+	return reasons
+}
+
+func (s SourceState) own(r Reason) Reason {
+	r.SourceID, r.Source = s.ID, s.Name
+	return r
+}
+
+func (s SourceState) atItsSites(r Reason) []Reason {
+	r = s.own(r)
+	if s.CustodyOnly {
+		// No figure depends on it, so this is only for admins.
+		r.Code, r.Message = Rejected, fmt.Sprintf("Events for source %s cannot be taken in.", s.Name)
+		return []Reason{r}
+	}
+	if len(s.SiteIDs) == 0 {
+		return []Reason{r}
+	}
+	reasons := make([]Reason, len(s.SiteIDs))
+	for i, id := range s.SiteIDs {
+		r.SiteID = id
+		reasons[i] = r
+	}
+	return reasons
+}
