@@ -1,0 +1,180 @@
+package ringcentralsim
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"callvault/internal/sim"
+)
+
+const (
+	senders       = 16
+	maxReplyBytes = 1024 // with the status line and headers
+	// fewestFailures keeps two stray failures on a quiet line from counting as an outage.
+	fewestFailures = 5
+
+	timedOut = "I/O operation is failed. Details: [Read timed out]"
+)
+
+var client = &http.Client{
+	Transport:     &http.Transport{MaxIdleConnsPerHost: senders, IdleConnTimeout: 10 * time.Second},
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
+
+// delivery is one notification on its way to one subscription.
+type delivery struct {
+	parcel  sim.Parcel
+	to      *subscription
+	serial  int
+	failure string
+}
+
+// Deliver implements sim.Carrier. What falls due while no subscription is live is lost.
+func (c *Carrier) Deliver(ctx context.Context) {
+	c.delivering.Lock()
+	defer c.delivering.Unlock()
+	now := c.opt.Now()
+	// The outbox is slow to hold weeks of webhooks, so a call enters it only once it has begun.
+	var due []sim.Parcel
+	for _, script := range c.takeBegun(now) {
+		c.outbox.Add(*script, c.opt.Webhooks(*script))
+		due = append(due, c.outbox.Due(script.Start)...)
+	}
+	due = append(due, c.outbox.Due(now)...)
+
+	// A minute at a time, so that a blacklisting stops what follows it.
+	for len(due) > 0 && ctx.Err() == nil {
+		n := 1
+		for n < len(due) && due[n].At.Sub(due[0].At) < time.Minute {
+			n++
+		}
+		c.send(ctx, c.address(due[:n]))
+		due = due[n:]
+	}
+}
+
+func (c *Carrier) takeBegun(now time.Time) []*sim.Call {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	n := 0
+	for n < len(c.unsent) && !c.unsent[n].Start.After(now) {
+		n++
+	}
+	begun := c.unsent[:n:n]
+	c.unsent = c.unsent[n:]
+	return begun
+}
+
+func (c *Carrier) address(parcels []sim.Parcel) []*delivery {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var deliveries []*delivery
+	for _, p := range parcels {
+		for _, s := range c.subscriptions {
+			if c.hears(s, p.At) {
+				deliveries = append(deliveries, &delivery{parcel: p, to: s, serial: c.next()})
+			}
+		}
+	}
+	return deliveries
+}
+
+func (c *Carrier) send(ctx context.Context, deliveries []*delivery) {
+	var group errgroup.Group
+	group.SetLimit(senders)
+	for _, d := range deliveries {
+		if d.parcel.Lost {
+			d.failure = timedOut
+			continue
+		}
+		group.Go(func() error {
+			for range 1 + c.opt.Retries {
+				if d.failure = c.attempt(ctx, d); d.failure == "" {
+					break
+				}
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // Failures are in the deliveries.
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, d := range deliveries {
+		c.count(d.to, d.parcel.At, d.failure)
+	}
+}
+
+// attempt returns why the delivery failed, or "".
+func (c *Carrier) attempt(ctx context.Context, d *delivery) string {
+	var n notification
+	if err := json.Unmarshal(d.parcel.Body(), &n); err != nil {
+		return err.Error()
+	}
+	if n.Subscription = d.to.id; c.opt.FreshUUIDs {
+		n.UUID = uuidOf(n.UUID, strconv.Itoa(d.serial))
+	}
+	account := Account{URL: d.to.address, Token: d.to.token, TokenAsValidation: c.opt.TokenAsValidation}
+	req, err := account.Request(ctx, sim.Webhook{Body: n.encode})
+	if err != nil {
+		return err.Error()
+	}
+	_, failure := c.exchange(req)
+	return failure
+}
+
+// exchange makes a request and judges the reply by RingCentral's limits.
+func (c *Carrier) exchange(req *http.Request) (reply http.Header, failure string) {
+	ctx, cancel := context.WithTimeout(req.Context(), c.opt.ReplyLimit)
+	defer cancel()
+	res, err := client.Do(req.WithContext(ctx))
+	if err != nil {
+		return nil, timedOut
+	}
+	defer func() { _ = res.Body.Close() }()
+	body, err := io.ReadAll(io.LimitReader(res.Body, maxReplyBytes+1))
+	size := len(res.Proto+" "+res.Status+"\r\n\r\n") + len(body)
+	for name, values := range res.Header {
+		for _, value := range values {
+			size += len(name + ": " + value + "\r\n")
+		}
+	}
+	switch {
+	case err != nil:
+		return nil, timedOut
+	case res.StatusCode != http.StatusOK:
+		return res.Header, fmt.Sprintf("Webhook responses with code: [%d], reason: [%s]", res.StatusCode, http.StatusText(res.StatusCode))
+	case size > maxReplyBytes:
+		return res.Header, "Webhook response is too large"
+	}
+	return res.Header, ""
+}
+
+// handshake returns the error code with which the address fails RingCentral's check, or "".
+func (c *Carrier) handshake(ctx context.Context, address, token string) string {
+	req, err := post(ctx, address, nil)
+	if err != nil {
+		return "SUB-521"
+	}
+	challenge := uuidOf("handshake", address, stamp(c.opt.Now()))
+	req.Header.Set("Validation-Token", challenge)
+	if c.opt.HandshakeHasToken {
+		req.Header.Set("Verification-Token", token)
+	}
+	switch reply, failure := c.exchange(req); {
+	case failure == timedOut:
+		return "SUB-521"
+	case failure != "", reply.Get("Content-Type") == "":
+		return "SUB-525"
+	case reply.Get("Validation-Token") != challenge:
+		return "SUB-520"
+	}
+	return ""
+}
