@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/phone"
 )
 
 // event is the "data" of a v2 webhook. Telnyx promises none of its fields.
@@ -58,7 +57,7 @@ func eventFacts(data json.RawMessage) ([]call.Fact, error) {
 	}
 	return read(e, call.Fact{
 		Call: e.Payload.Session, Leg: cmp.Or(e.Payload.Leg, e.Payload.Control, e.Payload.Session), At: at.UTC(),
-		From: phone.Caller(e.Payload.From), To: phone.Address(e.Payload.To),
+		From: callerAddress(e.Payload.From), To: address(e.Payload.To),
 	}), nil
 }
 

@@ -117,6 +117,10 @@ func isV1(body []byte) bool {
 
 // Parse implements provider.Provider.
 func (Provider) Parse(e vault.Event) (provider.Parsed, error) {
+	if kind := provider.RecordKind(e); kind != "" {
+		facts, err := recordFacts(kind, e.Body)
+		return provider.Parsed{Facts: facts}, err
+	}
 	if !isJSON(e.Body) {
 		return parseTeXML(e)
 	}
