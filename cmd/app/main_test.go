@@ -184,7 +184,7 @@ func TestCommandsManageSitesAndSources(t *testing.T) {
 		"site list":              {"source", "add", "other", "--provider", "twilio", "--secret", "s", "--site", "south"},
 		"use one of":             {"source", "add", "other", "--provider", "pigeon", "--secret", "s"},
 		"--secret":               {"source", "add", "other", "--provider", "twilio"},
-		"source list":            {"replay", "--source", "main"},
+		"source list":            {"replay", "--source", "other"},
 		"--help":                 {"site", "paint"},
 		"between 0 and 64":       {"serve", "--workers=-1"},
 		"32 bytes as base64":     {"serve", "--key", "short"},

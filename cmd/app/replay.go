@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"callvault/internal/app"
+	"callvault/internal/source"
 	"callvault/internal/vault"
 )
 
@@ -25,11 +26,10 @@ func (c replayCommand) Run(ctx context.Context, s *settings) error {
 	}
 	return s.withData(ctx, func(d *app.Data) error {
 		if c.Source != "" {
-			src, err := d.Sources.Find(ctx, d.Queries, c.Source)
-			if err != nil {
+			var err error
+			if replay.SourceID, err = source.IDOf(ctx, d.Queries, c.Source); err != nil {
 				return err
 			}
-			replay.SourceID = src.ID
 		}
 		n, err := replay.Queue(ctx, d.Queries, time.Now())
 		if err != nil {

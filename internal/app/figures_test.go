@@ -10,6 +10,7 @@ import (
 	"callvault/internal/practice"
 	"callvault/internal/report"
 	"callvault/internal/sim"
+	"callvault/internal/trust"
 )
 
 func (c *clinic) reader() *report.Reader { return report.NewReader(c.Pool, c.clock.Now) }
@@ -97,5 +98,64 @@ func TestPagesOfHistoryMissNothingWhenCallsShareASecond(t *testing.T) {
 		if len(seen) != 10 {
 			t.Errorf("searching %q found %d calls", typed, len(seen))
 		}
+	}
+}
+
+func TestASiteCountsAsLiveOnlyIfItsWaitingCallersCanBeSeen(t *testing.T) {
+	c := newClinic(t)
+	coverage := func() report.Coverage {
+		c.Settle()
+		live, err := c.reader().Live(t.Context())
+		c.must(err)
+		return live[c.north.ID].Coverage
+	}
+	if got := coverage(); got != report.NeverHeard {
+		t.Errorf("before any call: %v", got)
+	}
+
+	// The call's end places it, but its phone is mapped to no site, so nobody saw it ring.
+	const phone = "+12025550111"
+	rung := answered("CA1", morning, time.Second)
+	rung.Queue, rung.Phones = "", []string{phone}
+	for _, w := range slices.Backward(c.twilio.Webhooks(rung)) {
+		c.must(sim.Send(t.Context(), c.twilio, w))
+		c.Settle()
+	}
+	if got := coverage(); got != report.FinishedOnly {
+		t.Errorf("with the phone unmapped: %v", got)
+	}
+	c.Change(func(e *practice.Editor) error {
+		return e.Map(t.Context(), c.north.ID, call.Place{Kind: call.PlaceNumber, Value: phone}, nil)
+	})
+	if got := coverage(); got != report.Covered {
+		t.Errorf("with the phone mapped: %v", got)
+	}
+}
+
+func TestSilenceLearnsTheSitesWeek(t *testing.T) {
+	c := newClinic(t)
+	// On each of the last four Tuesdays: a call a minute from 09:00 to 09:30, and none at night.
+	var history []sim.Call
+	for n := range 4 * 30 {
+		one := answered(fmt.Sprint("CA", n), morning.AddDate(0, 0, -7*(1+n/30)).Add(time.Duration(n%30)*time.Minute), 0)
+		one.Outcome, one.Talk, one.Agent = call.Menu, 0, ""
+		history = append(history, one)
+	}
+	c.play(history...)
+	c.Settle()
+	c.must(c.Trust.Learn(t.Context(), c.Queries))
+
+	for minutes, want := range map[time.Duration]bool{11: false, 12: true} {
+		c.clock.Set(morning.Add(minutes * time.Minute))
+		if c.raised(trust.Silence) != want {
+			t.Errorf("after %d minutes of a rush hour: silence is not %v", minutes, want)
+		}
+	}
+	c.clock.Set(morning.Add(12 * time.Hour))
+	c.post(finished(1000))
+	c.Settle()
+	c.clock.Advance(8 * time.Hour)
+	if c.raised(trust.Silence) {
+		t.Error("silence in a night that is always silent")
 	}
 }

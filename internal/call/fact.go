@@ -68,7 +68,7 @@ type Fact struct {
 	// Call is the provider's id of the call.
 	Call string `json:"call"`
 	Kind Kind   `json:"kind"`
-	// Leg is the provider's id of the leg. With Role Caller it may be left empty.
+	// Leg is the provider's id of the leg. With Role Caller or Queue it may be left empty.
 	Leg string `json:"leg,omitempty"`
 	// Role is empty when the event does not tell; the leg's other facts then do.
 	Role Role `json:"role,omitempty"`

@@ -79,10 +79,10 @@ func (e *evidence) name(c *Call, ours func(string) bool) {
 	if c.From == "" && c.To == "" && !ours(first.from) {
 		c.From = first.from
 	}
-	for _, l := range e.attempts {
+	for _, l := range e.queues() {
 		c.Queue = cmp.Or(c.Queue, l.queueName)
 	}
-	for _, l := range e.attempts {
+	for _, l := range e.queues() {
 		c.Queue = cmp.Or(c.Queue, l.queueID)
 	}
 	people := e.people()
@@ -94,6 +94,24 @@ func (e *evidence) name(c *Call, ours func(string) bool) {
 	}
 }
 
+// queues lists the call's queues, starting with the one that it waits in or was
+// answered from. A queue that it was transferred to afterwards comes last.
+func (e *evidence) queues() []*leg {
+	answer := e.firstExactAnswer()
+	rank := func(l *leg) int {
+		switch {
+		case !answer.IsZero() && l.rang.exact.After(answer):
+			return 2
+		case l.passedOn():
+			return 1
+		}
+		return 0
+	}
+	queues := slices.DeleteFunc(slices.Clone(e.attempts), func(l *leg) bool { return l.role != Queue })
+	slices.SortStableFunc(queues, func(a, b *leg) int { return rank(a) - rank(b) })
+	return queues
+}
+
 // places lists the clues to the call's site, best first.
 func (e *evidence) places(c Call) []Place {
 	var places []Place
@@ -102,7 +120,7 @@ func (e *evidence) places(c Call) []Place {
 			places = append(places, p)
 		}
 	}
-	for _, l := range e.attempts {
+	for _, l := range e.queues() {
 		add(PlaceQueue, l.queueID)
 		add(PlaceQueue, l.queueName)
 	}

@@ -82,6 +82,9 @@ func (l *leg) note(f Fact) {
 	l.from, l.to, l.agent = cmp.Or(l.from, f.From), cmp.Or(l.to, f.To), cmp.Or(l.agent, f.Agent)
 	l.queueID, l.queueName = cmp.Or(l.queueID, f.QueueID), cmp.Or(l.queueName, f.QueueName)
 	l.extension = cmp.Or(l.extension, f.Extension)
+	if f.QueueID != "" && f.QueueID != l.queueID && !f.exact().IsZero() {
+		l.queueID, l.queueName = f.QueueID, f.QueueName // The caller was moved on within one stay.
+	}
 	if f.Settled && l.role == Caller {
 		l.from, l.to = cmp.Or(f.From, l.from), cmp.Or(f.To, l.to)
 	}
@@ -135,6 +138,9 @@ func (l *leg) person() bool { return l.certain || l.pickedUp.happened && !l.scre
 func (l *leg) failed() bool {
 	return !l.person() && (l.screened || l.cause != "" && l.cause != Moved && l.cause != LeftByCaller)
 }
+
+// passedOn reports whether the leg let go of a caller who was still holding.
+func (l *leg) passedOn() bool { return l.ended.happened && !l.person() && l.cause != HungUp }
 
 // waiting reports whether the caller is still waiting on this leg.
 func (l *leg) waiting() bool { return l.rang.happened && !l.ended.happened && !l.person() }

@@ -83,7 +83,7 @@ func (e *evidence) gaveUp() bool {
 	}
 	// A phone that rang out as the call ended shows that the system let go, not the caller.
 	if e.anyAttempt(func(l *leg) bool {
-		return l.role == Phone && l.cause == RangOut && (l.ended.exact.IsZero() || e.endedWithCaller(l))
+		return l.role == Phone && l.cause == RangOut && (l.ended.exact.IsZero() && !e.rangAgain() || e.endedWithCaller(l))
 	}) {
 		return false
 	}
@@ -94,6 +94,14 @@ func (e *evidence) gaveUp() bool {
 		e.anyAttempt(func(l *leg) bool {
 			return l.failed() && l.cause != Refused && l.cause != RangOut && e.endedWithCaller(l)
 		})
+}
+
+// rangAgain reports whether a queue or phone was tried after another had failed.
+func (e *evidence) rangAgain() bool {
+	return e.anyAttempt(func(first *leg) bool {
+		return first.failed() && !first.ended.exact.IsZero() &&
+			e.anyAttempt(func(next *leg) bool { return next != first && !next.rang.exact.Before(first.ended.exact) })
+	})
 }
 
 func (e *evidence) endedWithCaller(l *leg) bool {

@@ -33,7 +33,7 @@ func Resolve(facts []Fact, m Mapping) []Fact {
 // applyDirectory works out what is behind each extension. Without a directory,
 // a queue still gives itself away, because its members' events name it.
 func applyDirectory(facts []Fact, m Mapping) []Fact {
-	var queues []string
+	queues := []string{""}
 	for _, f := range facts {
 		if f.QueueID != "" {
 			queues = append(queues, f.QueueID)
@@ -61,6 +61,10 @@ func applyDirectory(facts []Fact, m Mapping) []Fact {
 			}
 		}
 		f.QueueName = cmp.Or(m.Extension(f.QueueID).Name, f.QueueName)
+		if f.Role == Queue && f.Leg == "" {
+			// A report that names no queue is about the last one.
+			f.Leg = QueueLeg(cmp.Or(f.QueueID, queues[len(queues)-1]))
+		}
 		kept = append(kept, f)
 	}
 	return kept

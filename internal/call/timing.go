@@ -32,7 +32,10 @@ func (e *evidence) clock(c *Call) {
 	switch c.State {
 	case StateEnded:
 		c.EndedAt = e.end(c, last)
-		c.TotalS = between(c.StartedAt, c.EndedAt)
+		// If all that we know is the end, the call did not last no time.
+		if c.EndedAt.After(c.StartedAt) || e.caller.lasted != nil || e.caller.began.happened || !e.lone() {
+			c.TotalS = between(c.StartedAt, c.EndedAt)
+		}
 		c.TalkS = talk(people, c)
 	case StateTalking:
 		c.ExpiresAt = last.Add(talkingExpiry)
@@ -105,36 +108,50 @@ func (e *evidence) resolveMoments(start time.Time) (last time.Time) {
 	return last
 }
 
-// placeUntimedQueues lays out a stay in a queue that is known only by its length,
+// placeUntimedQueues lays stays that are known only by their length end to end,
 // so that the wait comes out as the provider stated it, whatever the receipts say.
 func (e *evidence) placeUntimedQueues(start time.Time) {
-	dated := e.anyAttempt(func(l *leg) bool { return l.role == Queue && !l.rang.exact.IsZero() })
-	for _, l := range e.attempts {
-		if l.role != Queue || !l.rang.exact.IsZero() {
-			continue
-		}
-		if dated {
+	var stays []*leg
+	var total time.Duration
+	for _, l := range slices.Backward(e.queues()) {
+		switch {
+		case !l.rang.exact.IsZero():
+		case e.anyAttempt(func(dated *leg) bool {
+			return dated.role == Queue && !dated.rang.exact.IsZero() && (!dated.passedOn() || l.passedOn())
+		}):
 			// The same stay, told again by a second system without times.
 			l.rang.at, l.pickedUp.at, l.ended.at = time.Time{}, time.Time{}, time.Time{}
-			continue
+		case l.waited != nil:
+			stays, total = append(stays, l), total+duration(l.waited)
 		}
-		if l.waited == nil {
-			continue
+	}
+	if len(stays) == 0 {
+		return
+	}
+
+	var letGo time.Time // by the last queue or phone that has times
+	for _, l := range e.attempts {
+		if l.failed() {
+			letGo = latest(letGo, l.ended.exact)
 		}
-		wait, end := duration(l.waited), e.caller.ended.exact
-		answer := e.firstExactAnswer()
-		switch {
-		case l.person() && !answer.IsZero():
-			l.rang.at = answer.Add(-wait)
-		case !end.IsZero() && (l.cause == HungUp || l.rang.at.Add(wait).After(end)):
-			l.rang.at = end.Add(-wait)
-		case l.rang.at.IsZero():
-			l.rang.at = start
-		}
+	}
+	last, end, answer := stays[len(stays)-1], e.caller.ended.exact, e.firstExactAnswer()
+	at := latest(stays[0].rang.at, start)
+	if !last.passedOn() && !letGo.IsZero() {
+		at = letGo
+	}
+	switch {
+	case last.person() && !answer.IsZero():
+		at = answer.Add(-total)
+	case !end.IsZero() && (last.cause == HungUp || at.Add(total).After(end)):
+		at = end.Add(-total)
+	}
+	for _, l := range stays {
+		l.rang.at, at = at, at.Add(duration(l.waited))
 		if l.person() {
-			l.pickedUp.at = l.rang.at.Add(wait)
+			l.pickedUp.at = at
 		} else {
-			l.ended.at = l.rang.at.Add(wait)
+			l.ended.at = at
 		}
 	}
 }

@@ -85,7 +85,28 @@ func (r Registry) Find(ctx context.Context, q *store.Queries, name string) (Sour
 			return s, nil
 		}
 	}
-	return Source{}, fmt.Errorf(`there is no source %q; "callvault source list" shows them`, name)
+	return Source{}, errNoSource(name)
+}
+
+// IDOf finds a source whose events are wanted, even if it has been removed. Of several with one name it takes the newest.
+func IDOf(ctx context.Context, q *store.Queries, name string) (id int32, err error) {
+	rows, err := q.SourceNames(ctx)
+	if err != nil {
+		return 0, fmt.Errorf("read sources: %w", err)
+	}
+	for _, row := range rows {
+		if row.Name == name {
+			id = max(id, row.ID)
+		}
+	}
+	if id == 0 {
+		return 0, errNoSource(name)
+	}
+	return id, nil
+}
+
+func errNoSource(name string) error {
+	return fmt.Errorf(`there is no source %q; "callvault source list" shows them`, name)
 }
 
 func (r Registry) open(rows []store.SourceListRow) ([]Source, error) {

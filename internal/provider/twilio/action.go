@@ -76,7 +76,7 @@ func (c callback) dialFacts(callSID string) []call.Fact {
 
 func (c callback) queue(callSID string, kind call.Kind) call.Fact {
 	return call.Fact{
-		Call: callSID, Leg: "queue", Role: call.Queue, Kind: kind, QueueID: c.get("QueueSid"), Waited: c.seconds("QueueTime"),
+		Call: callSID, Role: call.Queue, Kind: kind, QueueID: c.get("QueueSid"), Waited: c.seconds("QueueTime"),
 	}
 }
 
@@ -103,8 +103,8 @@ func (c callback) dequeueFacts() []call.Fact {
 	facts := []call.Fact{{Call: c.get("CallSid"), Kind: call.NotACall}}
 	if caller := c.get("DequeuedCallSid"); caller != "" && c.get("DequeueResult") == "bridged" {
 		facts = append(facts,
-			call.Fact{Call: caller, Leg: "queue", Role: call.Queue, Kind: call.Connected, Waited: c.seconds("DequeuedCallQueueTime")},
-			c.now(call.Fact{Call: caller, Leg: "queue", Role: call.Queue, Kind: call.Ended, Lasted: c.seconds("DequeuedCallDuration")}))
+			call.Fact{Call: caller, Role: call.Queue, Kind: call.Connected, Waited: c.seconds("DequeuedCallQueueTime")},
+			c.now(call.Fact{Call: caller, Role: call.Queue, Kind: call.Ended, Lasted: c.seconds("DequeuedCallDuration")}))
 	}
 	return facts
 }

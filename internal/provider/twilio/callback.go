@@ -41,14 +41,14 @@ func (c callback) now(f call.Fact) call.Fact {
 // steers reports whether Twilio will run our answer as instructions for a live call.
 func (c callback) steers() bool {
 	return c.get("CallStatus") != "" && c.get("CallbackSource") == "" &&
-		c.get("RecordingStatus") == "" && c.get("EventType") == "" && c.get("StatusCallbackEvent") == ""
+		c.get("RecordingStatus") == "" && c.get("EventType") == "" && c.get("StatusCallbackEvent") == "" && c.get("TranscriptionSid") == ""
 }
 
 func (c callback) facts() ([]call.Fact, error) {
 	switch {
 	case c.get("EventType") != "":
 		return c.taskFacts()
-	case c.get("FaxSid") != "", c.get("MessageSid") != "", c.get("ConferenceSid") != "" && c.get("CallStatus") == "":
+	case c.get("FaxSid") != "", c.get("TranscriptionSid") != "", c.get("MessageSid") != "", c.get("ConferenceSid") != "" && c.get("CallStatus") == "":
 		return nil, nil
 	case c.get("CallSid") == "":
 		return nil, errors.New("it has neither CallSid nor EventType, so it is not a voice or TaskRouter callback")

@@ -95,6 +95,21 @@ var sequences = []pt.Sequence{
 		child(pt.Phone1, 30, 2, "no-answer"), parent(30, "DialCallStatus=no-answer", "DialCallSid="+childSID(pt.Phone1)), final(30, "completed", 30))},
 	{Name: "RingingOutAtTheEndIsMissedWhateverPhoneItWas", Want: inbound(call.Missed, 25, 0, 30), Events: then(ringsOne,
 		child(pt.Phone1, 30, 2, "no-answer"), parent(30, "DialCallStatus=no-answer"), final(30, "completed", 30))},
+	{Name: "GivesUpOnTheSecondDial", Want: inbound(call.Abandoned, 35, 0, 40), Events: then(ringsOne,
+		child(pt.Phone1, 30, 2, "no-answer"), parent(30, "DialCallStatus=no-answer"),
+		child(pt.Phone2, 30, 0, "initiated"), child(pt.Phone2, 40, 1, "canceled"), final(40, "completed", 40))},
+	{Name: "OverflowsToASecondQueue", Want: inbound(call.Answered, 90, 105, 200, in("QU2")), Events: []pt.Event{
+		parent(65, "QueueSid=QU1", "QueueResult=leave", "QueueTime=60"),
+		parent(200, "QueueSid=QU2", "QueueResult=bridged", "QueueTime=30"), final(200, "completed", 200),
+	}},
+	{Name: "RingsOutAndThenQueues", Want: inbound(call.Answered, 75, 100, 180, in("QU1")), Events: then(ringsOne,
+		child(pt.Phone1, 30, 2, "no-answer"), parent(180, "QueueSid=QU1", "QueueResult=bridged", "QueueTime=50"), final(180, "completed", 180))},
+	{Name: "TaskMovesQueueAndIsCancelledByThePractice", Want: inbound(call.Missed, 45, 0, 51, in("Overflow")), Events: []pt.Event{
+		task(5, "task.created", patient), task(35, "task-queue.entered", patient, "TaskQueueSid=WQ2", "TaskQueueName=Overflow"),
+		task(50, "task.canceled", patient, "TaskQueueSid=WQ2", "TaskQueueName=Overflow", "TaskCanceledReason=Callback requested"),
+		final(51, "completed", 51), task(400, "task.deleted", patient),
+	}},
+	{Name: "OnlyTheEndOfAnUnansweredCall", Want: inbound(call.Abandoned, pt.Unknown, 0, pt.Unknown), Events: []pt.Event{final(9, "no-answer", 0)}},
 	{Name: "FullQueueIsMissed", Want: inbound(call.Missed, pt.Unknown, 0, 9), Events: []pt.Event{
 		parent(5, "QueueResult=queue-full"), final(9, "completed", 9),
 	}},

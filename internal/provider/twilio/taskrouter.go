@@ -74,6 +74,11 @@ func (c callback) taskFacts() ([]call.Fact, error) {
 		facts = append(facts, answeredEarlier(task(call.Connected, "")), call.Fact{Call: base.Call, Kind: call.Released, At: base.At, Guessed: base.Guessed})
 	case "task.canceled":
 		facts = append(facts, waited(task(call.Ended, cancelCause(c.get("TaskCanceledReason")))))
+	case "task.deleted", "task.system-deleted":
+		// A finished task is deleted minutes later, so the time says nothing.
+		gone := task(call.Ended, "")
+		gone.At, gone.Guessed = time.Time{}, false
+		facts = append(facts, gone)
 	case "workflow.timeout":
 		facts = append(facts, waited(task(call.Ended, call.RangOut)))
 	default:
@@ -89,11 +94,11 @@ func cancelCause(reason string) call.Cause {
 	switch reason = strings.ToLower(strings.ReplaceAll(reason, " ", "")); {
 	case strings.Contains(reason, "hangup"), strings.Contains(reason, "hungup"):
 		return call.HungUp
-	case strings.Contains(reason, "timeout"), strings.Contains(reason, "ttl"):
-		return call.RangOut
+	case reason == "":
+		return call.CutOff
 	}
-	// Any other reason is the practice's own text. The task is over, but not by the caller's doing as far as we know.
-	return call.CutOff
+	// A time limit, or the practice's own words, such as "Callback requested".
+	return call.RangOut
 }
 
 func (c callback) taskTime(f call.Fact) call.Fact {

@@ -83,6 +83,7 @@ func TestEachSlotGetsItsReplyAndOnlyLiveOnesSteer(t *testing.T) {
 		"recording":       {voicemail, twiml, false},
 		"TaskRouter":      {task(5, "task.created", patient), empty, false},
 		"streamed action": {streamed(9, map[string]pt.Event{"voice.twiml.enqueue.finished": parent(9, "QueueResult=hangup")}), empty, false},
+		"transcription":   {parent(9, "TranscriptionSid=TR1", "TranscriptionStatus=completed"), twiml, false},
 		"voice URL":       {voiceURL, twiml, true},
 		"Dial action":     {parent(9, "DialCallStatus=busy"), twiml, true},
 		"wait URL":        {parent(9, "QueuePosition=1", "QueueTime=0"), twiml, true},
