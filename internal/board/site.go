@@ -64,6 +64,10 @@ func (s siteState) tile() templates.TileView {
 		v.Badge = templates.Badge{Text: "Over target", Tone: templates.Warn}
 	case s.closed():
 		v.Badge = templates.Badge{Text: "Closed", Tone: templates.Plain}
+	case s.Polled:
+		v.Badge = templates.Badge{Text: "Polled", Tone: templates.Good}
+	case !v.Counted && !s.neverHeard():
+		v.Badge = templates.Badge{Text: "Finished calls only", Tone: templates.Plain}
 	case !v.Counted:
 		v.Badge = templates.Badge{Text: "No live data", Tone: templates.Plain}
 	default:
@@ -89,6 +93,8 @@ func (s siteState) note() string {
 		return "This site’s calls are reported only once they end, so who is waiting now is not known."
 	case s.closed():
 		return s.nextOpening()
+	case s.Polled && !s.stale():
+		return "Checked with the provider every few seconds."
 	default:
 		return ""
 	}
@@ -147,7 +153,7 @@ func (s siteState) callers() templates.CallersView {
 		queue.Waiting++
 		if i < callersShown {
 			caller := templates.CallerView{Wait: s.timer(c), OverTarget: s.overTarget(c)}
-			caller.LastDigits, caller.Label = mask(c.From)
+			caller.LastDigits, caller.Label = mask(c)
 			queue.Callers = append(queue.Callers, caller)
 		}
 	}
@@ -155,10 +161,12 @@ func (s siteState) callers() templates.CallersView {
 }
 
 // mask leaves only what may be read from across a waiting room.
-func mask(from string) (lastDigits, label string) {
-	digits := strings.TrimPrefix(from, "+")
+func mask(c call.Call) (lastDigits, label string) {
+	digits := strings.TrimPrefix(c.From, "+")
 	switch {
-	case from == "":
+	case c.From == "" && c.To == "":
+		return "", "Caller" // Nothing has told of the numbers yet, which is not the same as withheld.
+	case c.From == "":
 		return "", "Withheld"
 	case digits == "" || strings.Trim(digits, "0123456789") != "":
 		return "", "Caller" // A SIP address or a client's name may be the person's own.

@@ -26,7 +26,7 @@ func testSite(id int32, hours string) practice.Site {
 }
 
 func waiting(from, queue string, seconds int) call.Call {
-	return call.Call{From: from, Queue: queue, WaitingSince: monday.Add(-time.Duration(seconds) * time.Second)}
+	return call.Call{From: from, To: "+12025550100", Queue: queue, WaitingSince: monday.Add(-time.Duration(seconds) * time.Second)}
 }
 
 func covered(callers ...call.Call) report.SiteLive {
@@ -46,7 +46,8 @@ func TestTileSaysWhatIsKnown(t *testing.T) {
 		"on target":     {"always", covered(waiting("", "", 60)), "Live", "", true, "0"},
 		"over target":   {"always", covered(waiting("", "", 61)), "Over target", "", true, "0"},
 		"never heard":   {"always", report.SiteLive{}, "No live data", "Waiting for the first call", false, ""},
-		"finished only": {"always", report.SiteLive{Coverage: report.FinishedOnly}, "No live data", "only once they end", false, "0"},
+		"finished only": {"always", report.SiteLive{Coverage: report.FinishedOnly}, "Finished calls only", "only once they end", false, "0"},
+		"polled":        {"always", report.SiteLive{Coverage: report.Covered, Polled: true}, "Polled", "every few seconds", true, "0"},
 		"opens later":   {"mon 10:00-12:00", covered(), "Closed", "Opens at 10:00.", true, "0"},
 		"opens next":    {"tue 08:30-12:00", covered(), "Closed", "Opens tomorrow at 08:30.", true, "0"},
 		"opens Friday":  {"fri 08:00-12:00", covered(), "Closed", "Opens on Friday at 08:00.", true, "0"},
@@ -77,6 +78,12 @@ func TestCallersAreGroupedOldestFirstMaskedAndCapped(t *testing.T) {
 	want := []string{"Repeats 2: 0111 Caller", "Desk 4: Withheld 0115 0116", "Ringing 1: 204"}
 	if diff := cmp.Diff(want, got); diff != "" || v.More != 2 {
 		t.Errorf("%d more, want 2\n%s", v.More, diff)
+	}
+}
+
+func TestACallerNotYetKnownIsNotWithheld(t *testing.T) {
+	if digits, label := mask(call.Call{State: call.StateWaiting}); digits != "" || label != "Caller" {
+		t.Errorf("got %q and %q", digits, label)
 	}
 }
 

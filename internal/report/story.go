@@ -2,104 +2,221 @@ package report
 
 import (
 	"cmp"
+	"time"
 
 	"callvault/internal/call"
 )
 
-// legStory is what the timeline needs to speak of a leg.
-type legStory struct {
-	role     call.Role
-	name     string
-	answered bool
+// topic is a kind of step. Within one second, steps are told in this order.
+type topic int
+
+const (
+	beginning topic = iota
+	greeting
+	joining
+	ringing
+	answering
+	screening
+	holding
+	resuming
+	legEnd
+	recording
+	callEnd
+	verdict
+)
+
+// subject is one thing that happened, however many facts report it.
+type subject struct {
+	topic topic
+	leg   string
+	hold  int // which of the leg's holds
 }
 
-func describeLegs(facts []call.Fact) map[string]legStory {
-	legs := map[string]legStory{}
-	for _, f := range facts {
-		leg := legs[f.Leg]
-		leg.role = cmp.Or(leg.role, f.Role)
-		leg.answered = leg.answered || f.Kind == call.PickedUp || f.Kind == call.Connected
-		if leg.role == call.Queue {
-			leg.name = cmp.Or(f.QueueName, leg.name)
-		} else {
-			leg.name = cmp.Or(f.Agent, leg.name, f.To)
-		}
-		legs[f.Leg] = leg
+// legStory is what the timeline needs to speak of a leg.
+type legStory struct {
+	role call.Role
+	name string
+	did  map[call.Kind]bool
+	// joinedAt is the later of its pick-up and its bridge, for a provider that reports them apart.
+	joinedAt time.Time
+
+	holds  int
+	onHold bool
+}
+
+func (l *legStory) pickedUp() bool {
+	return l.did[call.PickedUp] || l.did[call.Accepted] || l.did[call.Connected] || l.did[call.Held]
+}
+
+// person reports whether the provider says outright that someone took the call here.
+func (l *legStory) person() bool {
+	return l.did[call.Connected] || l.did[call.Held] || l.did[call.Accepted] && l.did[call.Bridged] && !l.did[call.Screened]
+}
+
+// narrator puts one call's facts into words. It must be given them in order of time.
+type narrator struct {
+	call.Call
+	legs map[string]*legStory
+	// Queues and the caller's leg echo what a phone did, so they speak only when no phone does.
+	phoneAnswered, phoneFinished bool
+}
+
+// legOf joins the caller's facts, only some of which name their leg.
+func legOf(f call.Fact) string {
+	if f.Role == call.Caller {
+		return string(call.Caller)
 	}
-	return legs
+	return f.Leg
+}
+
+func newNarrator(c call.Call, facts []call.Fact) *narrator {
+	n := &narrator{Call: c, legs: map[string]*legStory{}}
+	for _, f := range facts {
+		l := n.legs[legOf(f)]
+		if l == nil {
+			l = &legStory{did: map[call.Kind]bool{}}
+			n.legs[legOf(f)] = l
+		}
+		if (f.Kind == call.Accepted || f.Kind == call.Bridged) && !l.did[f.Kind] {
+			l.joinedAt = f.At
+		}
+		l.role, l.did[f.Kind] = cmp.Or(l.role, f.Role), true
+		if l.role == call.Queue {
+			l.name = cmp.Or(f.QueueName, l.name)
+		} else {
+			l.name = cmp.Or(f.Agent, l.name, f.To)
+		}
+	}
+	for _, l := range n.legs {
+		if l.role == call.Phone && l.pickedUp() && !l.did[call.Screened] {
+			n.phoneAnswered, n.phoneFinished = true, n.phoneFinished || l.did[call.Ended]
+		}
+	}
+	return n
 }
 
 // tell puts a fact into words, or into none if it adds nothing to the story.
-func (l legStory) tell(f call.Fact) string {
+func (n *narrator) tell(f call.Fact) (subject, string) {
+	l, about := n.legs[legOf(f)], subject{leg: legOf(f)}
+	var text string
 	switch {
-	case f.Kind == call.Message:
-		return "Went to voicemail"
-	case f.Kind == call.Released:
-		return "Conversation finished"
+	case f.Kind == call.Message, f.Kind == call.Recorded && n.Outcome == call.Voicemail:
+		return subject{topic: recording}, "Went to voicemail"
+	case f.Kind == call.Recorded:
+		return subject{topic: recording, leg: "recording"}, "Recording began"
+	case f.Kind == call.Judged && f.Outcome == n.Outcome:
+		return subject{topic: verdict}, "The provider’s record gives the outcome: " + string(f.Outcome)
+	case f.Kind == call.Released && !n.phoneFinished && !n.endsTheCall(f):
+		return subject{topic: legEnd}, "Conversation finished"
 	case l.role == call.Queue:
-		return l.tellQueue(f)
+		about.topic, text = n.tellQueue(l, f)
 	case l.role == call.Caller:
-		return tellCaller(f)
-	}
-	return l.tellPhone(f)
-}
-
-func tellCaller(f call.Fact) string {
-	switch f.Kind {
-	case call.Ringing:
-		return "Line rang"
-	case call.PickedUp:
-		return "Line was picked up"
-	case call.Ended:
-		if f.Cause == call.Refused {
-			return "Call was turned away"
-		}
-		return "Call ended"
+		about.topic, text = n.tellCaller(f)
 	default:
-		return ""
+		if about.topic, text = n.tellPhone(l, f); about.topic == holding || about.topic == resuming {
+			about.hold = l.holds
+		}
 	}
+	return about, text
 }
 
-func (l legStory) tellQueue(f call.Fact) string {
+// endsTheCall reports whether "Call ended" will say the same.
+func (n *narrator) endsTheCall(f call.Fact) bool {
+	caller := n.legs[string(call.Caller)]
+	return caller != nil && caller.did[call.Ended] && (f.At.IsZero() || f.Guessed || n.EndedAt.Sub(f.At) < sameMoment)
+}
+
+func (n *narrator) tellCaller(f call.Fact) (topic, string) {
+	switch inbound := n.Direction == call.Inbound; {
+	case f.Kind == call.Ringing:
+		return greeting, "Line rang"
+	case f.Kind == call.PickedUp, f.Kind == call.Connected && !n.phoneAnswered:
+		return answering, "Line was picked up"
+	case f.Kind == call.Accepted && inbound && n.legs[string(call.Caller)].did[call.Ringing]:
+		return answering, "The phone system picked up"
+	case f.Kind == call.Accepted && inbound:
+		return greeting, "The phone system picked up"
+	case f.Kind == call.Bridged && !n.phoneAnswered && n.Outcome == call.Answered:
+		return answering, "Put through"
+	case f.Kind == call.Ended && f.Cause == call.Refused:
+		return callEnd, "Call was turned away"
+	case f.Kind == call.Ended:
+		return callEnd, "Call ended"
+	}
+	return 0, ""
+}
+
+func (n *narrator) tellQueue(l *legStory, f call.Fact) (topic, string) {
 	queue := "the queue"
 	if l.name != "" {
 		queue = "the " + l.name + " queue"
 	}
 	switch {
 	case f.Kind == call.Ringing:
-		return "Joined " + queue
-	case f.Kind == call.Connected && !f.At.IsZero():
-		return "Put through from " + queue
-	case f.Kind != call.Ended || l.answered:
-		return ""
+		return joining, "Joined " + queue
+	case f.Kind == call.Connected && !n.phoneAnswered:
+		return answering, "Put through from " + queue
+	case f.Kind != call.Ended || l.pickedUp():
+		return 0, ""
 	case f.Cause == call.HungUp:
-		return "Caller hung up in " + queue
+		return legEnd, "Caller hung up in " + queue
 	case f.Cause == call.Refused:
-		return "Turned away by " + queue
+		return legEnd, "Turned away by " + queue
+	case f.Cause == call.Moved:
+		return legEnd, "Moved on from " + queue
+	case f.Cause == call.RangOut:
+		return legEnd, "Left " + queue + " unanswered"
+	case n.phoneAnswered:
+		return 0, ""
 	}
-	return "Left " + queue + " unanswered"
+	return legEnd, "Left " + queue
 }
 
-func (l legStory) tellPhone(f call.Fact) string {
+func (n *narrator) tellPhone(l *legStory, f call.Fact) (topic, string) {
 	who := cmp.Or(l.name, "a phone")
 	switch f.Kind {
 	case call.Ringing:
-		return "Rang " + who
-	case call.PickedUp:
-		return "Picked up at " + who
-	case call.Connected:
-		return "Caller was connected to " + who
-	case call.Screened:
-		return "No person took the call at " + who
-	case call.Ended:
-		switch {
-		case l.answered:
-			return "Finished with " + who
-		case f.Cause == call.Refused:
-			return "Busy or refused at " + who
+		return ringing, "Rang " + who
+	case call.PickedUp, call.Connected, call.Accepted, call.Bridged:
+		switch halfJoined := (f.Kind == call.Accepted || f.Kind == call.Bridged) && f.At.Before(l.joinedAt); {
+		case l.onHold && !f.At.IsZero():
+			l.onHold = false
+			return resuming, "Taken off hold by " + who
+		case halfJoined || !l.pickedUp():
+			return 0, ""
+		case l.person():
+			return answering, "Answered by " + who
 		}
-		return "Stopped ringing " + who
+		return answering, "Picked up at " + who
+	case call.Held:
+		if !l.onHold {
+			l.onHold = true
+			l.holds++
+		}
+		return holding, "Put on hold by " + who
+	case call.Screened:
+		return screening, "No person took the call at " + who
+	case call.Ended:
+		return legEnd, n.tellPhoneEnd(l, f, who)
 	default:
-		return ""
+		return 0, ""
 	}
+}
+
+func (n *narrator) tellPhoneEnd(l *legStory, f call.Fact, who string) string {
+	switch {
+	case f.Cause == call.Moved:
+		return "Transferred or parked by " + who
+	case l.pickedUp() && n.endsTheCall(f):
+		return ""
+	case l.pickedUp():
+		return "Finished with " + who
+	case f.Cause == call.Refused:
+		return "Busy or refused at " + who
+	case l.did[call.Ringing] && f.Cause != "":
+		return "Stopped ringing " + who
+	case l.did[call.Ringing] && !n.endsTheCall(f):
+		return "Left " + who // With no cause, there may have been a conversation that we missed.
+	}
+	return ""
 }

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,112 +12,181 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"callvault/internal/call"
+	"callvault/internal/store"
+	"callvault/internal/vault"
 )
 
 // ErrNoCall means that there is no call with that id.
 var ErrNoCall = errors.New("no such call")
 
-// Detail is a call and the story of how it went.
-type Detail struct {
-	Record
+// Story is how a call went, and what the provider's record did to it.
+type Story struct {
 	Timeline []Step
+	// Before is the call by its webhooks alone and After by everything. Both are
+	// zero unless it has ended and something about it was fetched.
+	Before, After call.Call
+	FetchedAt     time.Time // when the last thing was
 }
 
 // Step is one thing that happened in a call.
 type Step struct {
 	At          time.Time
-	Approximate bool // the provider gave no time, so this is when we were told
+	Approximate bool // the provider gave no time
 	Text        string
-	EventID     int64  // the event in the vault that told us
-	Origin      string // how that event reached us: webhook, poll, sweep or import
+	EventID     int64        // the event in the vault that told us
+	Origin      vault.Origin // how that event reached us
 }
 
 // Call returns one call. The caller must check that its site is in scope.
-func (r *Reader) Call(ctx context.Context, id uuid.UUID) (Detail, error) {
+func (r *Reader) Call(ctx context.Context, id uuid.UUID) (Record, error) {
 	row, err := r.q.CallGet(ctx, id)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return Detail{}, ErrNoCall
+		return Record{}, ErrNoCall
 	}
 	if err != nil {
-		return Detail{}, fmt.Errorf("read call: %w", err)
+		return Record{}, fmt.Errorf("read call: %w", err)
 	}
 	sources, err := r.sources(ctx)
-	if err != nil {
-		return Detail{}, err
-	}
-	events, err := r.q.CallFacts(ctx, id)
-	if err != nil {
-		return Detail{}, fmt.Errorf("read the call's facts: %w", err)
-	}
-
-	var facts []call.Fact
-	var told []Step
-	for _, event := range events {
-		var more []call.Fact
-		if err := json.Unmarshal(event.Facts, &more); err != nil {
-			return Detail{}, fmt.Errorf("read the facts of event %d: %w", event.EventID, err)
-		}
-		for _, f := range more {
-			facts, told = append(facts, f), append(told, Step{EventID: event.EventID, Origin: event.Origin})
-		}
-	}
-	c := row.Record(r.now())
-	return Detail{Record{c, sources[row.SourceID].Name}, timeline(c, facts, told)}, nil
+	return Record{row.Record(r.now()), sources[row.SourceID].Name}, err
 }
 
-// timeline tells each thing once, by the first report that has its exact time.
-func timeline(c call.Call, facts []call.Fact, told []Step) []Step {
-	type subject struct {
-		kind call.Kind
-		leg  string
+// Story tells a call from its facts.
+func (r *Reader) Story(ctx context.Context, c call.Call, mapping call.Mapping) (Story, error) {
+	events, err := r.q.CallFacts(ctx, c.ID)
+	if err != nil {
+		return Story{}, fmt.Errorf("read the call's facts: %w", err)
 	}
-	legs := describeLegs(facts)
-	chosen := map[subject]int{}
-	for i, f := range facts {
-		told[i].Text = legs[f.Leg].tell(f)
-		told[i].At, told[i].Approximate = cmp.Or(f.At, f.Seen), f.At.IsZero() || f.Guessed
-		if !c.EndedAt.IsZero() && told[i].Approximate && told[i].At.After(c.EndedAt) {
-			told[i].At = c.EndedAt
+	return tellStory(c, events, mapping)
+}
+
+func tellStory(c call.Call, events []store.CallFactsRow, mapping call.Mapping) (Story, error) {
+	var story Story
+	var facts, byWebhook, traced []call.Fact
+	for i, event := range events {
+		more, err := store.AppendFacts(nil, event.Facts)
+		if err != nil {
+			return Story{}, fmt.Errorf("event %d: %w", event.EventID, err)
 		}
-		about := subject{f.Kind, f.Leg}
-		best, seen := chosen[about]
-		if told[i].Text != "" && (!seen || better(told[i], told[best])) {
-			chosen[about] = i
+		facts = append(facts, more...)
+		for _, f := range more {
+			if !f.Fetched {
+				byWebhook = append(byWebhook, f)
+			} else if f.Seen.After(story.FetchedAt) {
+				story.FetchedAt = f.Seen
+			}
+			// Resolve sorts and rewrites facts, and uses the source only to break
+			// ties. So that field can carry the way back to the event.
+			f.SourceID = int32(i)
+			traced = append(traced, f)
 		}
 	}
 
-	order := make([]int, 0, len(chosen))
-	for _, i := range chosen {
-		order = append(order, i)
+	after, _ := call.Fold(facts, mapping)
+	if after.State == call.StateEnded && len(byWebhook) < len(facts) {
+		story.Before, _ = call.Fold(byWebhook, mapping)
+		story.After = after
 	}
-	slices.SortFunc(order, func(a, b int) int {
-		return cmp.Or(told[a].At.Compare(told[b].At), rank(facts[a], legs)-rank(facts[b], legs), a-b)
+	// The record's verdict is a step only where the other steps do not lead to it.
+	isVerdict := func(f call.Fact) bool { return f.Kind == call.Judged }
+	if unjudged, _ := call.Fold(slices.DeleteFunc(facts, isVerdict), mapping); unjudged.Outcome == after.Outcome {
+		traced = slices.DeleteFunc(traced, isVerdict)
+	}
+	story.Timeline = timeline(c, call.Resolve(traced, mapping), events)
+	return story, nil
+}
+
+// sameMoment is how far apart two reports of one thing may be, when one is in whole seconds.
+const sameMoment = 1500 * time.Millisecond
+
+// telling is one report of something that may have been reported several times.
+type telling struct {
+	Step
+	about subject
+	worth int
+}
+
+// timeline tells each thing once, by its best report.
+func timeline(c call.Call, facts []call.Fact, events []store.CallFactsRow) []Step {
+	n := newNarrator(c, facts)
+	told := []telling{{Step: Step{At: c.StartedAt, Text: "Call began"}, about: subject{topic: beginning}, worth: -1}}
+	for _, f := range facts {
+		event := events[f.SourceID]
+		t := telling{Step: Step{At: f.At, Approximate: f.At.IsZero() || f.Guessed, EventID: event.EventID, Origin: vault.Origin(event.Origin)}}
+		if worth := worthOf(c, f, beginning); worth > told[0].worth {
+			told[0].EventID, told[0].Origin, told[0].worth = t.EventID, t.Origin, worth
+		}
+		if t.about, t.Text = n.tell(f); t.Text == "" {
+			continue
+		}
+		if t.worth = worthOf(c, f, t.about.topic); t.Approximate {
+			t.At = likelyTime(c, f, t.about.topic)
+		}
+		if t.about.topic == verdict {
+			t.At, t.Approximate = cmp.Or(c.EndedAt, t.At), false
+		}
+		// Facts come in order of time, so of equal reports the earliest stays.
+		if i := slices.IndexFunc(told, func(other telling) bool { return other.about == t.about }); i < 0 {
+			told = append(told, t)
+		} else if t.worth > told[i].worth {
+			told[i] = t
+		}
+	}
+
+	// A provider's record may give a leg another id than its webhooks did.
+	slices.SortStableFunc(told[1:], func(a, b telling) int { return b.worth - a.worth })
+	var once []telling
+	for _, t := range told {
+		if !slices.ContainsFunc(once, func(o telling) bool {
+			return o.Text == t.Text && o.about.leg != t.about.leg && (t.Approximate || o.At.Sub(t.At).Abs() < sameMoment)
+		}) {
+			once = append(once, t)
+		}
+	}
+	slices.SortStableFunc(once[1:], func(a, b telling) int {
+		return cmp.Or(cmp.Compare(a.At.Unix(), b.At.Unix()), cmp.Compare(a.about.topic, b.about.topic), a.At.Compare(b.At))
 	})
-	steps := []Step{{At: c.StartedAt, Text: "Call began", EventID: told[0].EventID, Origin: told[0].Origin}}
-	for _, i := range order {
-		steps = append(steps, told[i])
+	steps := make([]Step, len(once))
+	for i, t := range once {
+		steps[i] = t.Step
 	}
 	return steps
 }
 
-func better(a, b Step) bool {
-	if a.Approximate != b.Approximate {
-		return b.Approximate
+// worthOf ranks reports as the fold does: a stated time first, and a webhook
+// before the record, unless the record moved the call's start or end.
+func worthOf(c call.Call, f call.Fact, about topic) int {
+	agrees := !f.At.IsZero() && !f.Guessed
+	switch about {
+	case beginning:
+		agrees = agrees && f.At.Sub(c.StartedAt).Abs() < time.Second || !f.Fetched
+	case callEnd:
+		agrees = agrees && f.At.Sub(c.EndedAt).Abs() < time.Second
+	default:
 	}
-	return a.At.Before(b.At)
+	worth := 0
+	if agrees {
+		worth += 2
+	}
+	if !f.Fetched {
+		worth++
+	}
+	return worth
 }
 
-// rank orders what happened within one second.
-func rank(f call.Fact, legs map[string]legStory) int {
-	switch role := legs[f.Leg].role; {
-	case f.Kind == call.Ringing && role == call.Queue:
-		return 0
-	case f.Kind == call.Ringing:
-		return 1
-	case f.Kind != call.Ended:
-		return 2
-	case role != call.Caller:
-		return 3
+// likelyTime places a step that has no stated time. When we were told is the last resort, since a sweep may come days later.
+func likelyTime(c call.Call, f call.Fact, about topic) time.Time {
+	at := f.At
+	switch about {
+	case greeting:
+		at = cmp.Or(at, c.StartedAt)
+	case joining, ringing:
+		at = cmp.Or(at, c.WaitingSince, c.StartedAt)
+	case answering:
+		at = cmp.Or(at, c.AnsweredAt)
+	default:
 	}
-	return 4
+	if at = cmp.Or(at, f.Seen); !c.EndedAt.IsZero() && at.After(c.EndedAt) {
+		return c.EndedAt
+	}
+	return at
 }

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"errors"
 	"net/http"
 
 	"github.com/google/uuid"
@@ -53,7 +52,7 @@ func newCallJSON(c report.Record, site practice.Site) callJSON {
 }
 
 func (s *Server) apiCalls(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	params, err := readAPIParams(r)
+	params, err := readAPIParams(r, "site", "from", "to", "outcome", "direction", "number", "provider_call_id", "limit", "cursor")
 	if err != nil {
 		return err
 	}
@@ -107,23 +106,12 @@ func (s *Server) apiCall(w http.ResponseWriter, r *http.Request, v auth.Viewer) 
 	if err != nil {
 		return badParam("id", "give a call's `id`; to search by the provider's, use ?provider_call_id=")
 	}
-	c, err := s.Reports.Call(r.Context(), id)
-	if errors.Is(err, report.ErrNoCall) {
-		return errNotFound
+	if _, err := readAPIParams(r); err != nil {
+		return err
 	}
+	c, directory, err := s.allowedCall(r.Context(), v, id)
 	if err != nil {
 		return err
 	}
-	directory, err := s.Practice.Refresh(r.Context(), s.Queries)
-	if err != nil {
-		return err
-	}
-	site := directory.Site(c.SiteID)
-	if !v.Scope.Allows(site.ID) {
-		return errSiteForbidden
-	}
-	if !v.Role.AtLeast(auth.Manager) && site.Day(c.StartedAt) != site.Day(s.Now()) {
-		return errForbidden
-	}
-	return sendJSON(w, http.StatusOK, newCallJSON(c.Record, site))
+	return sendJSON(w, http.StatusOK, newCallJSON(c, directory.Site(c.SiteID)))
 }

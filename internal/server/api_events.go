@@ -29,7 +29,7 @@ type eventsJSON struct {
 }
 
 func (s *Server) apiEvents(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	params, err := readAPIParams(r)
+	params, err := readAPIParams(r, "source", "limit", "cursor")
 	if err != nil {
 		return err
 	}
@@ -69,24 +69,24 @@ func (s *Server) eventListing(ctx context.Context, params apiParams) (vault.List
 	if name == "" {
 		return listing, nil
 	}
-	// A script may ask about a source that it added a moment ago.
-	directory, err := s.Practice.Refresh(ctx, s.Queries)
+	sources, err := s.Queries.SourceNames(ctx)
 	if err != nil {
-		return listing, err
+		return listing, fmt.Errorf("read sources: %w", err)
 	}
-	if err := s.Sources.Refresh(ctx, s.Queries, directory.Revision); err != nil {
-		return listing, err
+	// A removed source keeps its events. If its name was used again, the newest holder is meant.
+	for _, source := range sources {
+		if source.Name == name {
+			listing.SourceID = max(listing.SourceID, source.ID)
+		}
 	}
-	source, ok := s.Sources.Find(name)
-	if !ok {
+	if listing.SourceID == 0 {
 		return listing, badParam("source", fmt.Sprintf(`there is no source %.40q; "callvault source list" shows them`, name))
 	}
-	listing.SourceID = source.ID
 	return listing, nil
 }
 
 func (s *Server) apiEventRaw(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	params, err := readAPIParams(r)
+	params, err := readAPIParams(r, "part")
 	if err != nil {
 		return err
 	}

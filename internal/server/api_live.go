@@ -13,6 +13,7 @@ import (
 type liveSiteJSON struct {
 	Site         *string `json:"site"`
 	Trust        string  `json:"trust"`
+	Polled       bool    `json:"polled"`
 	Waiting      *int    `json:"waiting"`
 	Talking      *int    `json:"talking"`
 	LongestWaitS *int    `json:"longest_wait_s"`
@@ -23,7 +24,7 @@ type liveJSON struct {
 }
 
 func (s *Server) apiLive(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	params, err := readAPIParams(r)
+	params, err := readAPIParams(r, "site")
 	if err != nil {
 		return err
 	}
@@ -46,7 +47,7 @@ func (s *Server) apiLive(w http.ResponseWriter, r *http.Request, v auth.Viewer) 
 		if site.ID == call.Unassigned && len(calls.Waiting)+len(calls.Talking) == 0 {
 			continue
 		}
-		row := liveSiteJSON{Site: nullText(site.Slug), Trust: apiTrust(verdict.Stale(site.ID))}
+		row := liveSiteJSON{Site: nullText(site.Slug), Trust: apiTrust(verdict.Stale(site.ID)), Polled: calls.Polled}
 		if calls.Coverage == report.Covered {
 			row.Waiting, row.Talking = new(len(calls.Waiting)), new(len(calls.Talking))
 			row.LongestWaitS = new(int(calls.LongestWait(now) / time.Second))

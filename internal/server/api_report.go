@@ -25,7 +25,7 @@ type reportJSON struct {
 }
 
 func (s *Server) apiReport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	params, err := readAPIParams(r)
+	params, err := readAPIParams(r, "site", "from", "to")
 	if err != nil {
 		return err
 	}

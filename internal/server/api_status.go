@@ -33,6 +33,9 @@ type vaultJSON struct {
 }
 
 func (s *Server) apiStatus(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	if _, err := readAPIParams(r); err != nil {
+		return err
+	}
 	events, err := vault.Count(r.Context(), s.Queries)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package server_test
 import (
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -13,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"callvault/internal/auth"
+	"callvault/internal/practice"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
 )
@@ -119,9 +121,9 @@ func TestAPIScope(t *testing.T) {
 func TestAPILiveAndReport(t *testing.T) {
 	c := newClinic(t)
 	c.admin.wantJSON("live", `{"sites": [
-		{"site": "east", "trust": "live", "waiting": null, "talking": null, "longest_wait_s": null},
-		{"site": "north", "trust": "live", "waiting": 1, "talking": 0, "longest_wait_s": 55},
-		{"site": "south", "trust": "live", "waiting": 1, "talking": 0, "longest_wait_s": 115}]}`)
+		{"site": "east", "trust": "live", "polled": false, "waiting": null, "talking": null, "longest_wait_s": null},
+		{"site": "north", "trust": "live", "polled": false, "waiting": 1, "talking": 0, "longest_wait_s": 55},
+		{"site": "south", "trust": "live", "polled": false, "waiting": 1, "talking": 0, "longest_wait_s": 115}]}`)
 	c.admin.wantJSON("report?site=north", `{"inbound": 4, "in_progress": 1, "answered": 2, "abandoned": 1,
 		"voicemail": 0, "missed": 0, "menu": 0, "unknown": 0, "wait_unknown": 0,
 		"service_level": 0.3333333333333333, "abandon_rate": 0.3333333333333333, "mean_wait_s": 50, "mean_talk_s": 90,
@@ -152,7 +154,7 @@ func TestAPIStatusTellsOfSilence(t *testing.T) {
 	if r := status.Reasons[0]; r.Code != "silence" || r.Site == "" || r.Message == "" || r.Since.IsZero() {
 		t.Errorf("incomplete reason %+v", r)
 	}
-	c.admin.wantJSON("live?site=north", `{"sites": [{"site": "north", "trust": "stale", "waiting": 0, "talking": 0, "longest_wait_s": 0}]}`)
+	c.admin.wantJSON("live?site=north", `{"sites": [{"site": "north", "trust": "stale", "polled": false, "waiting": 0, "talking": 0, "longest_wait_s": 0}]}`)
 }
 
 func TestAPIEventsGiveBackTheBytes(t *testing.T) {
@@ -165,6 +167,11 @@ func TestAPIEventsGiveBackTheBytes(t *testing.T) {
 		}
 	}
 	c.Settle()
+	// Its events must still be found once it is gone.
+	c.Change(func(e *practice.Editor) error {
+		src, err := c.Sources.Find(t.Context(), e.Queries(), "second")
+		return errors.Join(err, c.Sources.Remove(t.Context(), e, src.ID, clinicNoon))
+	})
 
 	left := len(hooks)
 	for cursor := new(""); cursor != nil; {
@@ -216,6 +223,8 @@ func TestAPIRefusals(t *testing.T) {
 		"calls?provider_call_id=%00", "calls?provider_call_id=%ff", "calls?limit=1001", "calls?outcome=missed&outcome=menu",
 		"report?from=2026-02-30", "report?from=2026-03-03&to=2026-03-02", "calls/%00", "calls/1",
 		"events/x/raw", "events/" + strings.Repeat("9", 30) + "/raw", "events/1/raw?part=head",
+		"calls?stie=south", "live?limit=1", "report?outcome=missed", "status?site=north", "events?site=north", "events/1/raw?raw",
+		"calls/" + recordID(c.northAnswered) + "?site=north",
 	} {
 		c.admin.wantAPIError(path, http.StatusBadRequest)
 	}

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"errors"
 	"net/http"
 	"net/url"
 	"time"
@@ -13,49 +12,31 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/practice"
 	"callvault/internal/report"
+	"callvault/internal/vault"
 	"callvault/web/templates"
 )
-
-var errNotToday = &problemError{http.StatusForbidden, "Not allowed",
-	"That call is from an earlier day. Staff see today’s calls; a manager can look it up for you."}
 
 func (s *Server) callPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	id, err := uuid.Parse(r.PathValue("id"))
 	if err != nil {
 		return errNotFound
 	}
-	c, err := s.Reports.Call(r.Context(), id)
-	if errors.Is(err, report.ErrNoCall) {
-		return errNotFound
-	}
+	c, directory, err := s.allowedCall(r.Context(), v, id)
 	if err != nil {
 		return err
 	}
-	directory, err := s.Practice.Refresh(r.Context(), s.Queries)
+	story, err := s.Reports.Story(r.Context(), c.Call, directory)
 	if err != nil {
 		return err
 	}
 	site := directory.Site(c.SiteID)
-	if !v.Scope.Allows(site.ID) {
-		return errSiteForbidden
-	}
-	if !v.Role.AtLeast(auth.Manager) && site.Day(c.StartedAt) != site.Day(s.Now()) {
-		return errNotToday
-	}
-
-	view := callView(c, site, practiceLine(c.Call, directory), v.Role.AtLeast(auth.Admin))
+	view := callView(c, story, site, practiceLine(c.Call, directory), v.Role.AtLeast(auth.Admin))
 	// The title goes into browser history, so it leaves the number out.
 	view.Frame = s.pageFrame(v, templates.SectionCalls, "Call at "+c.StartedAt.In(site.Zone).Format("15:04"))
 	return render(w, r, http.StatusOK, templates.Call(view))
 }
 
-func callView(c report.Detail, site practice.Site, line string, withEvents bool) templates.CallView {
-	clock := func(t time.Time) string {
-		if t.IsZero() {
-			return ""
-		}
-		return t.In(site.Zone).Format("15:04:05 MST")
-	}
+func callView(c report.Record, story report.Story, site practice.Site, line string, withEvents bool) templates.CallView {
 	day := site.Day(c.StartedAt).String()
 	view := templates.CallView{
 		Heading: callHeading(c.Call, line),
@@ -69,21 +50,22 @@ func callView(c report.Detail, site practice.Site, line string, withEvents bool)
 			{Label: "Whole call", Value: spellSeconds(c.TotalS)},
 		},
 		Stages: callStages(c.Call),
+		Check:  callCheck(story, site),
 		Record: []templates.Figure{
 			{Label: "Direction", Value: directionWords[c.Direction]},
 			{Label: "From", Value: c.From},
 			{Label: "To", Value: c.To},
 			{Label: "Queue", Value: c.Queue},
 			{Label: "Taken by", Value: c.Agent},
-			{Label: "Started", Value: clock(c.StartedAt)},
-			{Label: "Answered", Value: clock(c.AnsweredAt)},
-			{Label: "Ended", Value: clock(c.EndedAt)},
+			{Label: "Started", Value: spellClock(c.StartedAt, site)},
+			{Label: "Answered", Value: spellClock(c.AnsweredAt, site)},
+			{Label: "Ended", Value: spellClock(c.EndedAt, site)},
 			{Label: "Evidence", Value: callEvidence(c.Call)},
 			{Label: "Source", Value: c.Source},
 			{Label: "Provider’s id", Value: c.ProviderCallID},
 		},
 	}
-	for _, step := range c.Timeline {
+	for _, step := range story.Timeline {
 		view.Timeline = append(view.Timeline, callMoment(step, c.Call, site, withEvents))
 	}
 	if last := len(view.Timeline) - 1; last > 0 {
@@ -111,10 +93,12 @@ func callStages(c call.Call) []templates.Share {
 	return stages
 }
 
+var fetchedWords = map[vault.Origin]string{vault.Sweep: "From a sweep", vault.Poll: "From a poll"}
+
 func callMoment(step report.Step, c call.Call, site practice.Site, withEvent bool) templates.Moment {
 	m := templates.Moment{
 		Time: step.At.In(site.Zone).Format(time.TimeOnly), Offset: "+" + templates.Stopwatch(step.At.Sub(c.StartedAt)),
-		Title: step.Text, Tone: templates.Plain,
+		Title: step.Text, Fetched: fetchedWords[step.Origin], Tone: templates.Plain,
 	}
 	if step.Approximate {
 		m.Detail = "The time is approximate."
@@ -131,6 +115,8 @@ func callHeading(c call.Call, line string) string {
 		return "Outbound call"
 	case c.Direction == call.Outbound:
 		return "Call to " + otherParty(c, line)
+	case c.From == "" && c.To == "":
+		return directionWords[c.Direction] + " call"
 	case c.From == "":
 		return "Call from a withheld number"
 	default:
@@ -156,7 +142,7 @@ func callEvidence(c call.Call) string {
 	case c.Recovered:
 		return "The provider’s own record only"
 	case c.Settled:
-		return "Confirmed by the provider’s own record"
+		return "Checked against the provider’s own record"
 	default:
 		return "The provider’s reports as it happened"
 	}

@@ -10,6 +10,7 @@ import (
 
 	"callvault/internal/auth"
 	"callvault/internal/practice"
+	"callvault/internal/reconcile"
 	"callvault/internal/source"
 	"callvault/internal/trust"
 	"callvault/internal/vault"
@@ -28,6 +29,9 @@ var reasonWords = map[trust.Code]string{
 	trust.BacklogDepth: "Backlog depth",
 	trust.Unreadable:   "Unreadable events",
 	trust.Database:     "Database",
+	trust.FeedGap:      "Missing calls",
+	trust.Subscription: "Subscription",
+	trust.Reconcile:    "Failing sweeps",
 	trust.DeadEvents:   "Dead events",
 	trust.Rejected:     "Rejected deliveries",
 	trust.Steering:     "Steering a live call",
@@ -82,10 +86,19 @@ func (s *Server) readStatus(ctx context.Context, view *templates.StatusView, bac
 	if err != nil {
 		return err
 	}
+	statuses, err := reconcile.ReadStatus(ctx, s.Queries, words.now)
+	if err != nil {
+		return err
+	}
 	sourceNames := map[int32]string{}
 	for _, src := range s.Sources.Current() {
-		view.Sources = append(view.Sources, words.source(src, traffic[src.ID]))
+		view.Sources = append(view.Sources, words.source(src, traffic[src.ID], statuses[src.ID].Subscription != nil))
+		view.Standings = append(view.Standings, words.standing(src, statuses[src.ID]))
 		sourceNames[src.ID] = src.Name
+	}
+
+	if view.Sweeps, err = s.readSweeps(ctx, words); err != nil {
+		return err
 	}
 
 	dead, _, err := vault.List(ctx, s.Queries, vault.Listing{DeadOnly: true, Limit: deadShown})
@@ -136,6 +149,11 @@ func (w statusWords) moment(t time.Time) string {
 	return spellDay(t, w.now) + " " + t.Format(time.TimeOnly)
 }
 
+func (w statusWords) minute(t time.Time) string {
+	t = t.In(w.now.Location())
+	return spellDay(t, w.now) + " " + t.Format("15:04")
+}
+
 func (w statusWords) where(siteID int32, sourceName string) string {
 	switch {
 	case siteID != trust.AllSites:
@@ -164,7 +182,7 @@ func (w statusWords) incident(i trust.Incident, sourceName string) templates.Inc
 	return v
 }
 
-func (w statusWords) source(src source.Source, t vault.Traffic) templates.SourceView {
+func (w statusWords) source(src source.Source, t vault.Traffic, subscribed bool) templates.SourceView {
 	info := src.Provider.Info()
 	v := templates.SourceView{
 		Name: src.Name, Provider: info.Title, LastEvent: "None yet",
@@ -174,10 +192,11 @@ func (w statusWords) source(src source.Source, t vault.Traffic) templates.Source
 	if info.ReplyLimit > 0 {
 		v.LimitUsed = float64(t.P99) / float64(info.ReplyLimit)
 	}
-	if t.LastEventAt.IsZero() {
-		v.Notes = append(v.Notes, "Give "+info.Title+" this address for its call events: "+src.HookURL(w.publicURL)+info.HookSuffix)
-	} else {
+	switch {
+	case !t.LastEventAt.IsZero():
 		v.LastEvent = templates.Span(w.now.Sub(t.LastEventAt)) + " ago"
+	case src.HasWebhooks() && !subscribed:
+		v.Notes = append(v.Notes, "Give "+info.Title+" this address for its events: "+src.HookURL(w.publicURL)+info.HookSuffix)
 	}
 	if t.Refused > 0 {
 		v.Notes = append(v.Notes, "Deliveries answered 503 because they could not be stored: "+templates.Count(t.Refused)+".")

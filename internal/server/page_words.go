@@ -59,6 +59,11 @@ func otherParty(c call.Call, line string) string {
 		return "Not known"
 	case c.Direction == call.Outbound:
 		return spellNumber(c.To, line)
+	case c.From == "" && c.To == "" && c.State != call.StateEnded:
+		// Whatever names the number dialled names the caller too, so nothing has yet.
+		return "Not yet known"
+	case c.From == "" && c.To == "":
+		return "Not known"
 	case c.From == "":
 		return "Withheld"
 	default:

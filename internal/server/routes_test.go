@@ -33,12 +33,13 @@ var leastRoles = map[string]auth.Role{
 	"GET /readyz":  public,
 	"GET /static/": public,
 
-	"GET /ws":         auth.Display,
-	"GET /{$}":        auth.Staff,
-	"GET /calls":      auth.Staff,
-	"GET /calls/{id}": auth.Staff,
-	"POST /demo/feed": auth.Staff,
-	"GET /status":     auth.Admin,
+	"GET /ws":            auth.Display,
+	"GET /{$}":           auth.Staff,
+	"GET /calls":         auth.Staff,
+	"GET /calls/{id}":    auth.Staff,
+	"POST /demo/feed":    auth.Staff,
+	"GET /status":        auth.Admin,
+	"POST /status/sweep": auth.Admin,
 
 	"GET /api/v1/live":            auth.Display,
 	"GET /api/v1/calls":           auth.Staff,
@@ -127,6 +128,8 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 				want = http.StatusForbidden
 			case pattern == "/" || pattern == "GET /static/" || pattern == "POST /demo/feed":
 				want = http.StatusNotFound
+			case pattern == "POST /status/sweep":
+				want = http.StatusBadRequest // It is let in, and names no source.
 			}
 			if got := v.visit(pattern, c.northAnswered, "").status; got != want {
 				t.Errorf("%s, %s: status %d, want %d", v.name, pattern, got, want)

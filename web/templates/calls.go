@@ -96,6 +96,7 @@ type CallView struct {
 	BackURL  string
 	Figures  []Figure
 	Stages   []Share
+	Check    CheckView
 	Record   []Figure
 	Timeline []Moment
 }
@@ -107,5 +108,6 @@ type Moment struct {
 	Offset  string // from the start of the call
 	Title   string
 	Detail  string
+	Fetched string // how it was learnt, unless by a webhook
 	Tone    Tone
 }

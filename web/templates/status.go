@@ -13,6 +13,8 @@ type StatusView struct {
 	Vault     []Figure
 	Window    string // the period that the sources' figures cover
 	Sources   []SourceView
+	Standings []StandingView
+	Sweeps    []SweepView
 	Dead      []DeadEventView
 	DeadMore  int64
 	Incidents []IncidentView

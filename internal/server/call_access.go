@@ -1,0 +1,38 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/google/uuid"
+
+	"callvault/internal/auth"
+	"callvault/internal/practice"
+	"callvault/internal/report"
+)
+
+var errNotToday = &problemError{http.StatusForbidden, "Not allowed",
+	"That call is from an earlier day. Staff see today’s calls; a manager can look it up for you."}
+
+// allowedCall returns one call if the viewer may see it, with the directory that decided so.
+func (s *Server) allowedCall(ctx context.Context, v auth.Viewer, id uuid.UUID) (report.Record, *practice.Directory, error) {
+	c, err := s.Reports.Call(ctx, id)
+	if errors.Is(err, report.ErrNoCall) {
+		err = errNotFound
+	}
+	if err != nil {
+		return report.Record{}, nil, err
+	}
+	directory, err := s.Practice.Refresh(ctx, s.Queries)
+	if err != nil {
+		return report.Record{}, nil, err
+	}
+	switch site := directory.Site(c.SiteID); {
+	case !v.Scope.Allows(site.ID):
+		return report.Record{}, nil, errSiteForbidden
+	case !v.Role.AtLeast(auth.Manager) && site.Day(c.StartedAt) != site.Day(s.Now()):
+		return report.Record{}, nil, errNotToday
+	}
+	return c, directory, nil
+}
