@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"callvault/internal/call"
 	"callvault/internal/provider"
 	"callvault/internal/vault"
 )
@@ -77,9 +78,24 @@ func isAny(token string, secrets []string) bool {
 	return token != "" && matches == 1
 }
 
+// The kinds of record. Their values are stored.
+const (
+	logKind      = "call-log"  // an item of the call log or of active-calls
+	ringBackKind = "ring-back" // such an item that is only the second half of a RingOut
+	sessionKind  = "session"   // the parties of a live call
+)
+
+var readers = map[string]func(body []byte) ([]call.Fact, error){
+	"": notificationFacts, logKind: logFacts, ringBackKind: ringBackFacts, sessionKind: sessionFacts,
+}
+
 // Parse implements provider.Provider.
 func (Provider) Parse(e vault.Event) (provider.Parsed, error) {
-	facts, err := notificationFacts(e.Body)
+	read, known := readers[provider.RecordKind(e)]
+	if !known {
+		return provider.Parsed{}, errors.New("it is a kind of record that this release does not know")
+	}
+	facts, err := read(e.Body)
 	return provider.Parsed{Facts: facts}, err
 }
 
