@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"callvault/internal/app"
+	"callvault/internal/call"
+	"callvault/internal/practice"
+	"callvault/internal/sim"
+	"callvault/internal/source"
+)
+
+const (
+	// publicURL is only signed, never dialled. It has no port, so that requests
+	// can be signed before any contender listens.
+	publicURL  = "http://127.0.0.1"
+	sourceName = "main"
+	hookPath   = "/hooks/twilio/" + sourceName
+	authToken  = "0123456789abcdef0123456789abcdef"
+
+	usualSites = 6
+)
+
+func slugOf(site int) string { return fmt.Sprintf("site-%03d", site) }
+
+// reception describes a site, counted from 0. Half of them queue callers in
+// TaskRouter and half ring their phones, which are Twilio's two kinds of sequence.
+func reception(site int) sim.Site {
+	s := sim.Site{Line: fmt.Sprintf("+1202%03d0100", 200+site), Staff: []string{"Ana", "Ben", "Cleo"}}
+	if site%2 == 0 {
+		s.Queue = fmt.Sprintf("Reception %03d", site)
+		return s
+	}
+	for i := range s.Staff {
+		s.Phones = append(s.Phones, fmt.Sprintf("+1202%03d011%d", 200+site, i))
+	}
+	return s
+}
+
+// edit opens the database as a command does.
+func (db *database) edit(ctx context.Context, change func(*app.Data) error) error {
+	data, err := app.Open(ctx, callvaultConfig(db.url, db.dataDir))
+	if err != nil {
+		return err
+	}
+	return errors.Join(change(data), data.Close())
+}
+
+// addPractice gives Callvault some sites, with ids from 1, and one Twilio source.
+func (db *database) addPractice(ctx context.Context, sites int) error {
+	return db.edit(ctx, func(data *app.Data) error {
+		twilio, err := data.Sources.Provider("twilio")
+		if err != nil {
+			return err
+		}
+		return data.Edit(ctx, func(e *practice.Editor) error {
+			for site := range sites {
+				if err := addSite(ctx, e, site); err != nil {
+					return err
+				}
+			}
+			_, err := data.Sources.Add(ctx, e, source.Source{
+				Name: sourceName, Provider: twilio, Credentials: source.Credentials{Secrets: []string{authToken}}, CreatedAt: time.Now(),
+			})
+			return err
+		})
+	})
+}
+
+func addSite(ctx context.Context, e *practice.Editor, site int) error {
+	hours, err := practice.ParseHours("always")
+	if err != nil {
+		return err
+	}
+	id, err := e.AddSite(ctx, practice.Site{
+		Slug: slugOf(site), Name: fmt.Sprintf("Surgery %03d", site), Zone: time.UTC, Hours: hours,
+		TargetS: practice.TargetDefault, ShortS: practice.ShortDefault, CreatedAt: time.Now(),
+	})
+	if err != nil {
+		return err
+	}
+	desk := reception(site)
+	places := []call.Place{{Kind: call.PlaceNumber, Value: desk.Line}}
+	for _, phone := range desk.Phones {
+		places = append(places, call.Place{Kind: call.PlaceNumber, Value: phone})
+	}
+	if desk.Queue != "" {
+		places = append(places, call.Place{Kind: call.PlaceQueue, Value: desk.Queue})
+	}
+	for _, place := range places {
+		if err := e.Map(ctx, id, place, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
