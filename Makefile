@@ -13,9 +13,10 @@ test: ## Run every test with the race detector, on real PostgreSQL and Chromium
 	@scripts/need postgres chromium cc
 	CGO_ENABLED=1 go test -race -timeout 30m ./...
 
+# -mod=mod lets bench/go.mod follow when the product gains a dependency.
 bench: ## Measure Callvault beside two baselines; BENCH="-help" lists the flags
 	@scripts/need postgres chromium
-	cd bench && CGO_ENABLED=0 go build -o ../bin/bench .
+	cd bench && CGO_ENABLED=0 go build -mod=mod -o ../bin/bench .
 	bin/bench $(BENCH)
 
 lint: ## Run go vet and golangci-lint on all code and tests
