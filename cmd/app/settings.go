@@ -22,7 +22,7 @@ import (
 // settings are the flags that every command takes. Each is also a variable.
 type settings struct {
 	DatabaseURL  string        `group:"Settings" env:"DATABASE_URL" placeholder:"URL" help:"PostgreSQL to use. Without it, a private one runs in the data folder."`
-	Data         string        `group:"Settings" env:"CALLVAULT_DATA" placeholder:"FOLDER" help:"Folder for the private database and the key."`
+	Data         string        `group:"Settings" env:"CALLVAULT_DATA" placeholder:"FOLDER" help:"Folder for the private database, the spool and the key."`
 	Key          string        `group:"Settings" env:"CALLVAULT_KEY" placeholder:"BASE64" help:"32 bytes that encrypt providers' secrets, or @FILE. Without it, one is made in the data folder."`
 	Listen       string        `group:"Settings" env:"CALLVAULT_LISTEN" default:"${listen}" help:"Address to listen on."`
 	PublicURL    string        `group:"Settings" env:"CALLVAULT_PUBLIC_URL" placeholder:"URL" help:"Address that providers call and sign. Default: http:// and the listen address."`
@@ -30,6 +30,9 @@ type settings struct {
 	SilenceAfter time.Duration `group:"Settings" env:"CALLVAULT_SILENCE_AFTER" default:"${silence_after}" help:"Opening time without a webhook that makes a site stale."`
 	BacklogAfter time.Duration `group:"Settings" env:"CALLVAULT_BACKLOG_AFTER" default:"${backlog_after}" help:"Wait for a worker that makes the board stale."`
 	BacklogDepth int64         `group:"Settings" env:"CALLVAULT_BACKLOG_DEPTH" default:"${backlog_depth}" help:"Waiting events that admins are told of."`
+
+	DirectDatabaseURL string `group:"Settings" env:"CALLVAULT_DIRECT_DATABASE_URL" placeholder:"URL" help:"The same database without a pooler in between, if DATABASE_URL goes through one."`
+	SpoolMiB          int32  `name:"spool-mib" group:"Settings" env:"CALLVAULT_SPOOL_MIB" default:"${spool_mib}" help:"Most disk space for webhooks while the database is away."`
 
 	ProbeEvery     time.Duration `group:"Settings" env:"CALLVAULT_PROBE_EVERY" default:"${probe_every}" help:"How often to compare the provider's recent calls with ours, if its rate limit allows."`
 	ReconcileEvery time.Duration `group:"Settings" env:"CALLVAULT_RECONCILE_EVERY" default:"${reconcile_every}" help:"How often to sweep the provider's record."`
@@ -46,6 +49,7 @@ func settingDefaults() kong.Vars {
 		"backlog_depth":   strconv.FormatInt(d.Limits.BacklogDepth, 10),
 		"probe_every":     d.ProbeEvery.String(),
 		"reconcile_every": d.ReconcileEvery.String(),
+		"spool_mib":       strconv.FormatInt(d.SpoolLimit>>20, 10),
 		"target":          strconv.Itoa(practice.TargetDefault),
 		"short":           strconv.Itoa(practice.ShortDefault),
 	}
@@ -55,6 +59,7 @@ func (s *settings) config() (app.Config, error) {
 	c := app.Defaults()
 	c.DatabaseURL, c.DataDir, c.Listen, c.PublicURL, c.Workers = s.DatabaseURL, s.Data, s.Listen, s.PublicURL, s.Workers
 	c.Limits = trust.Limits{SilenceAfter: s.SilenceAfter, BacklogAfter: s.BacklogAfter, BacklogDepth: s.BacklogDepth}
+	c.DirectURL, c.SpoolLimit = s.DirectDatabaseURL, int64(s.SpoolMiB)<<20
 	c.ProbeEvery, c.ReconcileEvery = s.ProbeEvery, s.ReconcileEvery
 	var err error
 	if c.Key, err = readSecret(s.Key); err != nil {

@@ -10,7 +10,8 @@ WITH arrived AS (
     INSERT INTO events (source_id, event_key, origin, received_at, deliveries, head, body)
     SELECT a.source_id, a.event_key, a.origin, a.received_at, a.deliveries, a.head, coalesce(a.body, '')
     FROM arrived a
-    ON CONFLICT (source_id, event_key) DO UPDATE SET deliveries = events.deliveries + excluded.deliveries
+    ON CONFLICT (source_id, event_key) DO UPDATE
+    SET deliveries = events.deliveries + excluded.deliveries - (@spooled::boolean AND events.received_at = excluded.received_at)::int
     WHERE excluded.origin = 'webhook'
     RETURNING id, source_id, event_key, origin, received_at, octet_length(body) AS size, xmax = 0 AS is_new
 ), queued AS (
@@ -41,10 +42,11 @@ WITH locked AS MATERIALIZED (
         SELECT m.event_id FROM measured m WHERE m.place = 1 OR (m.bytes <= @max_bytes::bigint AND NOT m.suspect)))
     RETURNING p.event_id, p.attempts, p.claim
 )
-SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, s.provider, c.attempts, c.claim
+SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body,
+       coalesce(s.provider, 'of a source that this database does not have')::text AS provider, c.attempts, c.claim
 FROM claimed c
 JOIN events e ON e.id = c.event_id
-JOIN sources s ON s.id = e.source_id
+LEFT JOIN sources s ON s.id = e.source_id
 ORDER BY e.id;
 
 -- name: ClaimFinish :many
@@ -117,12 +119,12 @@ WHERE p.lane = 2 AND p.event_id < @before_id AND (@source_id::int = 0 OR e.sourc
 ORDER BY p.event_id DESC LIMIT @max_rows::int;
 
 -- name: EventDescribe :many
-SELECT e.id, s.name AS source, e.event_key, e.origin, e.received_at, e.deliveries,
+SELECT e.id, coalesce(s.name, '')::text AS source, e.event_key, e.origin, e.received_at, e.deliveries,
        (CASE WHEN p.event_id IS NULL THEN 'done' WHEN p.lane = 2 THEN 'dead' ELSE 'pending' END)::text AS state,
        coalesce(p.attempts, e.attempts)::int AS attempts,
        coalesce(p.last_error, e.last_error, '')::text AS last_error
 FROM events e
-JOIN sources s ON s.id = e.source_id
+LEFT JOIN sources s ON s.id = e.source_id
 LEFT JOIN pending p ON p.event_id = e.id
 WHERE e.id = ANY (@ids::bigint[])
 ORDER BY e.id DESC;
@@ -158,8 +160,10 @@ GROUP BY s.id;
 -- name: TrafficPrune :exec
 DELETE FROM traffic WHERE minute < @before;
 
+-- On a row of its own, so that it waits for the disk and the standby but for no lock.
 -- name: WriteProbe :exec
-UPDATE settings SET revision = revision;
+INSERT INTO duties (name, holder, renewed_at, until) VALUES ('write probe', '', now(), now())
+ON CONFLICT (name) DO UPDATE SET renewed_at = now();
 
 -- name: PendingBulkFailed :one
 SELECT count(*) FROM pending WHERE lane = 1 AND attempts > 0;

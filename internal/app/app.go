@@ -7,7 +7,9 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -38,16 +40,17 @@ type App struct {
 	Trust       *trust.Monitor
 	Reconciling *reconcile.Reconciler
 
-	ingest, work, pages, watch *pgxpool.Pool
+	ingest, work, pages, watch, direct *pgxpool.Pool
 
-	http    *http.Server
-	hub     *live.Hub
-	served  chan error
-	loops   loops
-	holder  duty.Holder
-	meter   vault.Meter
-	sites   practice.Cache
-	sources source.Cache
+	http      *http.Server
+	hub       *live.Hub
+	committer *vault.Committer
+	served    chan error
+	loops     loops
+	holder    duty.Holder
+	meter     vault.Meter
+	sites     practice.Cache
+	sources   source.Cache
 }
 
 // Start opens the database and serves until Close. ctx bounds only the start.
@@ -63,10 +66,15 @@ func Start(ctx context.Context, c Config) (*App, error) {
 	if _, port, _ := net.SplitHostPort(c.Listen); port == "0" {
 		c.Listen = listener.Addr().String()
 	}
-	if a.Data, err = Open(ctx, c); err != nil {
+	if a.Data, err = prepare(ctx, c); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
-	if err := a.openPools(); err != nil {
+	// With a copy of its sources it can take custody whatever the database does.
+	a.sources.Registry = a.Sources
+	if !a.sources.LoadCopy() {
+		err = a.connect(ctx)
+	}
+	if err := errors.Join(err, a.openPools()); err != nil {
 		return nil, errors.Join(err, listener.Close(), a.Data.Close())
 	}
 
@@ -80,26 +88,64 @@ func Start(ctx context.Context, c Config) (*App, error) {
 		ErrorLog:          slog.NewLogLogger(c.Log.Handler(), slog.LevelDebug),
 	}
 	go func() { a.served <- a.http.Serve(listener) }()
+	if err := a.connectBehind(ctx); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
 	return a, nil
 }
 
+// connectBehind keeps trying the database while webhooks go to the spool. It
+// returns after the first try or a few seconds, so that a healthy start is whole.
+func (a *App) connectBehind(ctx context.Context) error {
+	if a.migrated.Load() {
+		return nil
+	}
+	first := make(chan error, 1)
+	a.loops.run(func(ctx context.Context) {
+		for try := 1; ; try++ {
+			err := a.connect(ctx)
+			if err == nil {
+				a.Trust.Check(ctx)
+			} else {
+				a.committer.Divert(err)
+			}
+			if try == 1 {
+				first <- err
+			}
+			if err == nil || !wake.Pause(ctx, 500*time.Millisecond) {
+				return
+			}
+		}
+	})
+	select {
+	case err := <-first:
+		if errors.Is(err, store.ErrNewerSchema) {
+			return err
+		}
+	case <-time.After(5 * time.Second):
+	case <-ctx.Done():
+	}
+	return nil
+}
+
 func (a *App) openPools() error {
-	var errs [4]error
-	a.ingest, errs[0] = store.Open(a.URL, store.PoolConfig{Name: "ingest", Size: vault.CommitLanes + 2, StatementTimeout: 5 * time.Second})
-	a.work, errs[1] = store.Open(a.URL, store.PoolConfig{Name: "workers", Size: int32(a.config.Workers) + 1, StatementTimeout: vault.Lease, Derived: true})
-	a.pages, errs[2] = store.Open(a.URL, store.PoolConfig{Name: "pages", Size: 4, StatementTimeout: 30 * time.Second})
+	var errs [5]error
+	a.ingest, errs[0] = a.openPool(store.PoolConfig{Name: "ingest", Size: vault.CommitLanes + 4, StatementTimeout: 5 * time.Second})
+	a.work, errs[1] = a.openPool(store.PoolConfig{Name: "workers", Size: int32(a.config.Workers) + 1, StatementTimeout: vault.Lease, Derived: true})
+	a.pages, errs[2] = a.openPool(store.PoolConfig{Name: "pages", Size: 4, StatementTimeout: 30 * time.Second})
 	// The board and the banner must stay current behind any number of slow reports.
-	a.watch, errs[3] = store.Open(a.URL, store.PoolConfig{Name: "watch", Size: 5, StatementTimeout: 10 * time.Second, Derived: true})
+	a.watch, errs[3] = a.openPool(store.PoolConfig{Name: "watch", Size: 5, StatementTimeout: 10 * time.Second, Derived: true})
+	// It only lends its settings to the connections that listen.
+	a.direct, errs[4] = store.Open(a.directURL(), store.PoolConfig{Name: "listener", Size: 1})
 	return errors.Join(errs[:]...)
 }
 
 // wire builds the parts, starts their loops, and returns the handler.
 func (a *App) wire(ctx context.Context) http.Handler {
 	c := a.config
-	a.sources.Registry = a.Sources
 	stored, changed := wake.NewSignal(), wake.NewSignal()
-	storedRelay := wake.NewRelay(a.watch, "callvault_stored", stored)
-	changedRelay := wake.NewRelay(a.watch, "callvault_changed", changed)
+	storedRelay := wake.NewRelay(a.watch, a.direct.Config().ConnConfig, "callvault_stored", stored)
+	changedRelay := wake.NewRelay(a.watch, a.direct.Config().ConnConfig, "callvault_changed", changed)
 	a.loops.run(storedRelay.Run)
 	a.loops.run(changedRelay.Run)
 
@@ -108,8 +154,8 @@ func (a *App) wire(ctx context.Context) http.Handler {
 	if c.Workers == 0 {
 		wakeWorkers = storedRelay.Raise
 	}
-	committer := vault.NewCommitter(a.ingest, wakeWorkers, c.Log)
-	a.loops.run(committer.Run)
+	a.committer = vault.NewCommitter(a.ingest, vault.NewSpool(filepath.Join(c.DataDir, "spool"), c.SpoolLimit), wakeWorkers, c.Log)
+	a.loops.run(a.committer.Run)
 
 	workers := &worker.Workers{
 		Pool: a.work, Providers: c.Providers, Practice: &a.sites, Stored: stored, Changed: changedRelay.Raise, Now: c.Now, Log: c.Log,
@@ -118,7 +164,7 @@ func (a *App) wire(ctx context.Context) http.Handler {
 
 	a.Trust = &trust.Monitor{
 		Queries: store.New(a.watch), Practice: &a.sites, Sources: &a.sources, Limits: c.Limits,
-		CannotWrite: committer.Failing, Changed: changed.Raise, Now: c.Now, Log: c.Log,
+		Custody: a.committer.Custody, Changed: changed.Raise, Now: c.Now, Log: c.Log,
 	}
 	a.Trust.Check(ctx)
 	a.loops.run(a.Trust.Run)
@@ -130,7 +176,7 @@ func (a *App) wire(ctx context.Context) http.Handler {
 		Log: c.Log, Now: c.Now, PublicURL: a.Public, Demo: c.Demo,
 		Accounts: auth.NewAccounts(a.pages, c.Now), Queries: store.New(a.pages), Reports: report.NewReader(a.pages, c.Now),
 		Practice: &a.sites, Sources: &a.sources, Trust: a.Trust, Board: screens, Hub: a.hub,
-		Hooks: &vault.Endpoint{PublicURL: a.Public.String(), Doors: &a.sources, Committer: committer, Meter: &a.meter, Now: c.Now},
+		Hooks: vault.NewEndpoint(vault.Endpoint{PublicURL: a.Public.String(), Doors: &a.sources, Committer: a.committer, Meter: &a.meter, Now: c.Now}),
 		Ready: a.ready,
 	})
 }
@@ -168,10 +214,15 @@ func (a *App) startReconciling(wakeWorkers func(), workers *worker.Workers) {
 	})
 }
 
-// ready ignores a fault of one source, which must not take the others off the load balancer.
+// ready reports whether a webhook could be taken now. One locked source among
+// several is no reason to take the others off the load balancer.
 func (a *App) ready(context.Context) error {
-	if slices.ContainsFunc(a.Trust.Current().Reasons, func(r trust.Reason) bool { return r.Code == trust.Database && r.SourceID == 0 }) {
-		return errors.New("webhooks cannot be stored")
+	sources := a.sources.Current()
+	if len(sources) > 0 && !slices.ContainsFunc(sources, func(s source.Source) bool { return s.Locked == nil }) {
+		return errors.New("no source's secrets can be read")
+	}
+	if a.committer.Custody().Refusing() {
+		return errors.New("neither the database nor the spool can be written")
 	}
 	return nil
 }
@@ -190,8 +241,11 @@ func (a *App) Close() error {
 	a.hub.Close()
 	a.loops.stop()
 	a.lastChores()
-	for _, pool := range []*pgxpool.Pool{a.ingest, a.work, a.pages, a.watch} {
-		pool.Close()
+	// Against a frozen server each can take many seconds.
+	var closing sync.WaitGroup
+	for _, pool := range []*pgxpool.Pool{a.ingest, a.work, a.pages, a.watch, a.direct, a.Pool} {
+		closing.Go(pool.Close)
 	}
+	closing.Wait()
 	return a.Data.Close()
 }

@@ -53,8 +53,13 @@ func (a *App) startChores() {
 	recorder := trust.Recorder{Queries: q, Holder: a.holder, StartedAt: a.config.Now()}
 	a.every(time.Second, 5*time.Second, "record incidents", func(ctx context.Context) error {
 		v := a.Trust.Current()
+		if v.Blind && !a.migrated.Load() {
+			return nil
+		}
 		if v.Blind {
-			return nil // It would end incidents that may well go on.
+			// This way the first webhook on a quiet line does not wait to find out, and the spool gets tried.
+			a.committer.Divert(errors.New("the database cannot be read"))
+			return nil // Recording would end incidents that may well go on.
 		}
 		return recorder.Record(ctx, v, a.sites.Current().Sites())
 	})
@@ -68,6 +73,18 @@ func (a *App) startChores() {
 		err := a.Trust.Learn(ctx, store.New(a.pages))
 		// A small practice learns from an import within seconds, and a large one spends little on it.
 		wake.Pause(ctx, min(200*time.Since(began), 30*time.Minute))
+		return err
+	})
+	var copied int64
+	a.every(250*time.Millisecond, 5*time.Second, "copy the sources", func(ctx context.Context) error {
+		revision := a.sources.Revision()
+		if revision == copied {
+			return nil
+		}
+		err := a.Sources.SaveCopy(ctx, q)
+		if err == nil {
+			copied = revision
+		}
 		return err
 	})
 	if a.cluster != nil {

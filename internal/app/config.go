@@ -22,13 +22,16 @@ import (
 	"callvault/internal/provider/twilio"
 	"callvault/internal/server"
 	"callvault/internal/trust"
+	"callvault/internal/vault"
 	"callvault/internal/wake"
 )
 
 // Config is everything that an operator, the demo or a test can set.
 type Config struct {
 	DatabaseURL string // empty for the private PostgreSQL in DataDir
+	DirectURL   string // past any pooler, for LISTEN and migrations; empty for DatabaseURL
 	DataDir     string
+	SpoolLimit  int64  // in bytes
 	Key         string // base64; empty for the key in DataDir
 	Listen      string
 	PublicURL   string // empty for the listen address
@@ -50,6 +53,7 @@ type Config struct {
 func Defaults() Config {
 	return Config{
 		Listen:         "127.0.0.1:8080",
+		SpoolLimit:     vault.SpoolLimitDefault,
 		Workers:        4,
 		Limits:         trust.Limits{SilenceAfter: time.Hour, BacklogAfter: 30 * time.Second, BacklogDepth: 1000},
 		Providers:      provider.NewSet(twilio.Provider{}, telnyx.Provider{}, ringcentral.Provider{}, stripe.Provider{}, standard.Provider{}),
@@ -72,6 +76,8 @@ func (c Config) Check() error {
 		return errors.New("CALLVAULT_BACKLOG_AFTER must be at least 1s")
 	case c.ProbeEvery < time.Second || c.ReconcileEvery < time.Second:
 		return errors.New("CALLVAULT_PROBE_EVERY and CALLVAULT_RECONCILE_EVERY must be at least 1s")
+	case c.SpoolLimit < 0:
+		return errors.New("CALLVAULT_SPOOL_MIB must be 0 or more")
 	case c.Limits.BacklogDepth < 1:
 		return errors.New("CALLVAULT_BACKLOG_DEPTH must be at least 1")
 	}

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -92,29 +93,82 @@ func TestARequestThatNeverEndsIsCutOff(t *testing.T) {
 	}
 }
 
-func TestDatabaseOutageIsNeverAFalseSuccess(t *testing.T) {
+func TestWebhooksAreSpooledThroughAnOutageAndARestart(t *testing.T) {
 	for name, fault := range map[string]func(*pgtest.Proxy){"cut": (*pgtest.Proxy).Cut, "frozen": (*pgtest.Proxy).Stall} {
 		t.Run(name, func(t *testing.T) {
 			proxy := pgtest.NewProxy(t, pgtest.URL(t))
 			c := newClinic(t, func(config *app.Config) { config.DatabaseURL = proxy.URL() })
 			fault(proxy)
-			if got := c.post(finished(1)); got != 503 {
-				t.Errorf("status %d, want 503", got)
+			if first, repeat := c.post(finished(1)), c.post(finished(1)); first != 200 || repeat != 200 {
+				t.Errorf("statuses %d and %d", first, repeat)
 			}
 			c.await(trust.Database, true)
-			if got := status(t, "GET", c.Address+"/readyz", nil); got != 503 {
+			if got := status(t, "GET", c.Address+"/readyz", nil); got != 200 {
 				t.Errorf("/readyz: status %d", got)
 			}
 
+			proxy.Cut() // so that the old process need not wait out its frozen connections
+			c.Stop()
+			fault(proxy)
+			c.clock.Advance(time.Minute)
+			c.App = apptest.Start(t, c.clock.Use, func(config *app.Config) { config.DatabaseURL, config.DataDir = proxy.URL(), c.Config.DataDir })
+			c.twilio.URL = c.Address + "/hooks/twilio/main"
+			if got, unknown := c.post(finished(2)), status(t, "POST", c.Address+"/hooks/twilio/newer", nil); got != 200 || unknown != 503 {
+				t.Errorf("after the restart: status %d, and %d for a source that only the database could know", got, unknown)
+			}
+			if spooled := c.Trust.Check(t.Context()).Custody.Spool.Events; spooled != 3 {
+				t.Errorf("%d events spooled", spooled)
+			}
+
 			proxy.Restore()
-			c.Pool.Reset() // the test's own connections
 			c.await(trust.Database, false)
-			apptest.Eventually(t, "a webhook to be taken", func() bool { return c.post(finished(1)) == 200 })
 			c.Settle()
-			if events := c.events(); len(events) != 1 || events[0].Attempts != 1 {
+			events := c.events()
+			if len(events) != 2 || events[1].Deliveries != 2 || !events[1].ReceivedAt.Equal(morning) || len(c.Calls()) != 2 {
 				t.Errorf("got %+v", events)
 			}
 		})
+	}
+}
+
+func TestWithNowhereToWriteTheAnswerIs503(t *testing.T) {
+	for name, breakSpool := range map[string]func(*app.Config){
+		"full":       func(config *app.Config) { config.SpoolLimit = 10 },
+		"unwritable": func(config *app.Config) { _ = os.WriteFile(filepath.Join(config.DataDir, "spool"), nil, 0o600) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			proxy := pgtest.NewProxy(t, pgtest.URL(t))
+			c := newClinic(t, breakSpool, func(config *app.Config) { config.DatabaseURL = proxy.URL() })
+			proxy.Cut()
+			apptest.Eventually(t, "/readyz to fail", func() bool { return status(t, "GET", c.Address+"/readyz", nil) == 503 })
+			if got := c.post(finished(1)); got != 503 {
+				t.Errorf("status %d", got)
+			}
+			proxy.Restore()
+			apptest.Eventually(t, "/readyz to pass", func() bool { return status(t, "GET", c.Address+"/readyz", nil) == 200 })
+		})
+	}
+}
+
+func TestSlowLargeRequestsAreLimitedAndLeaveRoomForWebhooks(t *testing.T) {
+	c := newClinic(t)
+	answers := make(chan string, vault.LargePlaces+1)
+	for range vault.LargePlaces + 1 {
+		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(c.Address, "http://"))
+		c.must(err)
+		defer func() { _ = conn.Close() }()
+		_, err = io.WriteString(conn, "POST /hooks/twilio/main HTTP/1.1\r\nHost: x\r\nContent-Length: 100000\r\n\r\n")
+		c.must(err)
+		go func() {
+			line, _ := bufio.NewReader(conn).ReadString('\n')
+			answers <- line
+		}()
+	}
+	if first := <-answers; !strings.Contains(first, "503") {
+		t.Errorf("the one too many got %q", first)
+	}
+	if got := c.post(finished(1)); got != 200 {
+		t.Errorf("an ordinary webhook got %d", got)
 	}
 }
 

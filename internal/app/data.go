@@ -1,9 +1,11 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/url"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -26,41 +28,70 @@ type Data struct {
 	Sources  source.Registry
 	Accounts *auth.Accounts
 
-	config  Config
-	cluster *localpg.Cluster // nil with DATABASE_URL
+	config   Config
+	cluster  *localpg.Cluster // nil with DATABASE_URL
+	migrated atomic.Bool
 }
 
 // Open connects to the database, starting the private one if need be, and migrates it.
 func Open(ctx context.Context, c Config) (*Data, error) {
-	d := &Data{URL: c.DatabaseURL, config: c}
-	if err := d.open(ctx); err != nil {
+	d, err := prepare(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.connect(ctx); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
 }
 
-func (d *Data) open(ctx context.Context) (err error) {
-	c := d.config
+// prepare does all that needs no answer from the database.
+func prepare(ctx context.Context, c Config) (d *Data, err error) {
+	d = &Data{URL: c.DatabaseURL, config: c}
 	if d.Public, err = c.Public(); err != nil {
-		return err
+		return nil, err
 	}
 	d.Sources = source.Registry{Providers: c.Providers, Keyring: secret.Keyring{Given: c.Key, DataDir: c.DataDir}}
 	if c.Key != "" {
 		if _, err := d.Sources.Keyring.Key(); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if d.URL == "" {
-		if d.cluster, err = localpg.Start(ctx, c.DataDir); err != nil {
-			return err
+		if d.cluster, err = localpg.Join(ctx, c.DataDir); err != nil {
+			return nil, err
 		}
 		d.URL = d.cluster.URL()
 	}
-	if d.Pool, err = store.Open(d.URL, store.PoolConfig{Name: "command", Size: 4}); err != nil {
-		return err
+	if d.Pool, err = d.openPool(store.PoolConfig{Name: "command", Size: 4}); err != nil {
+		return nil, errors.Join(err, d.Close())
 	}
 	d.Queries, d.Accounts = store.New(d.Pool), auth.NewAccounts(d.Pool, c.Now)
-	return store.Migrate(ctx, d.URL)
+	return d, nil
+}
+
+// openPool returns a pool that stays shut until the schema is this release's.
+func (d *Data) openPool(c store.PoolConfig) (*pgxpool.Pool, error) {
+	c.Gate = func() error {
+		if !d.migrated.Load() {
+			return errors.New("the database has not answered since Callvault started")
+		}
+		return nil
+	}
+	return store.Open(d.URL, c)
+}
+
+func (d *Data) directURL() string { return cmp.Or(d.config.DirectURL, d.URL) }
+
+func (d *Data) connect(ctx context.Context) error {
+	if d.cluster != nil {
+		if err := d.cluster.Ensure(ctx); err != nil {
+			return err
+		}
+	}
+	err := store.Migrate(ctx, d.directURL())
+	d.migrated.Store(err == nil)
+	return err
 }
 
 // Close lets go of the database. The private one stops when its last user does.
@@ -83,6 +114,9 @@ func (d *Data) Directory(ctx context.Context) (*practice.Directory, error) {
 func (d *Data) Edit(ctx context.Context, change func(*practice.Editor) error) error {
 	if err := practice.Edit(ctx, d.Pool, change); err != nil {
 		return err
+	}
+	if err := d.Sources.SaveCopy(ctx, d.Queries); err != nil {
+		d.config.Log.Warn("the change was made, but a file was not written", "error", err)
 	}
 	return d.Workers().DrainRefolds(ctx)
 }

@@ -50,13 +50,18 @@ type Cluster struct {
 // starting it as needed, and returns once it takes connections. ctx bounds
 // only the start: the server runs until its last user calls Close.
 func Start(ctx context.Context, dataDir string) (*Cluster, error) {
-	return start(ctx, dataDir, false)
+	return start(ctx, dataDir, false, (*Cluster).bringUp)
+}
+
+// Join is Start without the wait: the server is not running until Ensure has returned nil.
+func Join(ctx context.Context, dataDir string) (*Cluster, error) {
+	return start(ctx, dataDir, false, func(*Cluster, context.Context) error { return nil })
 }
 
 // StartThrowaway is Start without waiting for the disk. A power cut may ruin
 // the cluster, so it is only for a folder that is about to be deleted.
 func StartThrowaway(ctx context.Context, dataDir string) (*Cluster, error) {
-	return start(ctx, dataDir, true)
+	return start(ctx, dataDir, true, (*Cluster).bringUp)
 }
 
 // Exists reports whether the data folder has a private database. One that is
@@ -66,7 +71,7 @@ func Exists(dataDir string) bool {
 	return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
 }
 
-func start(ctx context.Context, dataDir string, throwaway bool) (*Cluster, error) {
+func start(ctx context.Context, dataDir string, throwaway bool, bringUp func(*Cluster, context.Context) error) (*Cluster, error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 
@@ -90,7 +95,7 @@ func start(ctx context.Context, dataDir string, throwaway bool) (*Cluster, error
 	if c.share, err = f.lock(ctx, usersLock, syscall.LOCK_SH); err != nil {
 		return nil, errors.Join(err, c.socket.release())
 	}
-	if err := c.bringUp(ctx); err != nil {
+	if err := bringUp(c, ctx); err != nil {
 		return nil, errors.Join(err, c.leave(context.WithoutCancel(ctx)))
 	}
 	return c, nil

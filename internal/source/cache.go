@@ -56,11 +56,11 @@ func (c *Cache) Refresh(ctx context.Context, q *store.Queries, revision int64) e
 
 // Door implements vault.Doors.
 func (c *Cache) Door(provider, name string) (vault.Door, error) {
-	if c.current.Load() == nil {
-		return vault.Door{}, errors.New("the sources are not loaded yet")
-	}
 	s, ok := c.Find(name)
 	if !ok || s.Provider.Info().Name != provider {
+		if c.Revision() == 0 {
+			return vault.Door{}, errors.New("the source may be one that only the database knows")
+		}
 		return vault.Door{}, vault.ErrNoSource
 	}
 	return vault.Door{SourceID: s.ID, Gate: s.Provider, Secrets: s.Credentials.Secrets}, s.Locked

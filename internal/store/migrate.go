@@ -2,8 +2,10 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
+	"time"
 
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
@@ -11,6 +13,9 @@ import (
 
 	"callvault/db"
 )
+
+// ErrNewerSchema means that a later release has migrated the database.
+var ErrNewerSchema = errors.New("the database is newer than this Callvault")
 
 // Migrate brings the database up to this release's schema. Any number of
 // processes may call it at once.
@@ -20,7 +25,9 @@ func Migrate(ctx context.Context, url string) error {
 		return err
 	}
 	defer pool.Close()
-	if err := pool.Ping(ctx); err != nil {
+	pingCtx, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
+	if err := pool.Ping(pingCtx); err != nil {
 		return fmt.Errorf("cannot reach the database; check that PostgreSQL is running and that DATABASE_URL is right: %w", err)
 	}
 	conn := stdlib.OpenDBFromPool(pool)
@@ -46,7 +53,7 @@ func Migrate(ctx context.Context, url string) error {
 		return fmt.Errorf("read the schema version: %w", err)
 	}
 	if has > known {
-		return fmt.Errorf("the database has schema %d and this Callvault knows only %d; install the newer release", has, known)
+		return fmt.Errorf("%w: it has schema %d and this release knows %d; install the newer release", ErrNewerSchema, has, known)
 	}
 	return nil
 }

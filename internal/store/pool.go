@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -24,6 +25,8 @@ type PoolConfig struct {
 	// commits do not wait for the disk: a crash undoes them whole, and the
 	// events they finished are pending again.
 	Derived bool
+	// Gate, if set, keeps the pool from connecting for as long as it returns an error.
+	Gate func() error
 }
 
 // Open returns a pool without connecting, so it succeeds while the database is down.
@@ -38,6 +41,10 @@ func Open(url string, c PoolConfig) (*pgxpool.Pool, error) {
 	cfg.PingTimeout = time.Second
 	if cfg.ConnConfig.ConnectTimeout == 0 {
 		cfg.ConnConfig.ConnectTimeout = 3 * time.Second
+	}
+	followPrimary(&cfg.ConnConfig.Config)
+	if c.Gate != nil {
+		cfg.BeforeConnect = func(context.Context, *pgx.ConnConfig) error { return c.Gate() }
 	}
 	params := cfg.ConnConfig.RuntimeParams
 	params["application_name"] = "callvault " + c.Name
@@ -54,6 +61,17 @@ func Open(url string, c PoolConfig) (*pgxpool.Pool, error) {
 		return nil, fmt.Errorf("open the %s pool: %w", c.Name, err)
 	}
 	return pool, nil
+}
+
+// followPrimary makes an address with several hosts mean whichever of them takes writes now.
+func followPrimary(c *pgconn.Config) {
+	otherHost := func(f *pgconn.FallbackConfig) bool { return f.Host != c.Host || f.Port != c.Port }
+	if c.ValidateConnect == nil && slices.ContainsFunc(c.Fallbacks, otherHost) {
+		c.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	}
+	// That is checked only on connecting, so a connection that turns out to be read-only is dropped.
+	stays := c.OnPgError
+	c.OnPgError = func(conn *pgconn.PgConn, err *pgconn.PgError) bool { return err.Code != "25006" && stays(conn, err) }
 }
 
 // InTx runs work in one transaction, which commits only if work returns nil.

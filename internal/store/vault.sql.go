@@ -118,10 +118,11 @@ WITH locked AS MATERIALIZED (
         SELECT m.event_id FROM measured m WHERE m.place = 1 OR (m.bytes <= $5::bigint AND NOT m.suspect)))
     RETURNING p.event_id, p.attempts, p.claim
 )
-SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, s.provider, c.attempts, c.claim
+SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body,
+       coalesce(s.provider, 'of a source that this database does not have')::text AS provider, c.attempts, c.claim
 FROM claimed c
 JOIN events e ON e.id = c.event_id
-JOIN sources s ON s.id = e.source_id
+LEFT JOIN sources s ON s.id = e.source_id
 ORDER BY e.id
 `
 
@@ -230,12 +231,12 @@ func (q *Queries) EventDeadIDs(ctx context.Context, arg EventDeadIDsParams) ([]i
 }
 
 const eventDescribe = `-- name: EventDescribe :many
-SELECT e.id, s.name AS source, e.event_key, e.origin, e.received_at, e.deliveries,
+SELECT e.id, coalesce(s.name, '')::text AS source, e.event_key, e.origin, e.received_at, e.deliveries,
        (CASE WHEN p.event_id IS NULL THEN 'done' WHEN p.lane = 2 THEN 'dead' ELSE 'pending' END)::text AS state,
        coalesce(p.attempts, e.attempts)::int AS attempts,
        coalesce(p.last_error, e.last_error, '')::text AS last_error
 FROM events e
-JOIN sources s ON s.id = e.source_id
+LEFT JOIN sources s ON s.id = e.source_id
 LEFT JOIN pending p ON p.event_id = e.id
 WHERE e.id = ANY ($1::bigint[])
 ORDER BY e.id DESC
@@ -322,7 +323,8 @@ WITH arrived AS (
     INSERT INTO events (source_id, event_key, origin, received_at, deliveries, head, body)
     SELECT a.source_id, a.event_key, a.origin, a.received_at, a.deliveries, a.head, coalesce(a.body, '')
     FROM arrived a
-    ON CONFLICT (source_id, event_key) DO UPDATE SET deliveries = events.deliveries + excluded.deliveries
+    ON CONFLICT (source_id, event_key) DO UPDATE
+    SET deliveries = events.deliveries + excluded.deliveries - ($8::boolean AND events.received_at = excluded.received_at)::int
     WHERE excluded.origin = 'webhook'
     RETURNING id, source_id, event_key, origin, received_at, octet_length(body) AS size, xmax = 0 AS is_new
 ), queued AS (
@@ -341,6 +343,7 @@ type EventHoldParams struct {
 	Deliveries  []int32
 	Heads       [][]byte
 	Bodies      [][]byte
+	Spooled     bool
 }
 
 type EventHoldRow struct {
@@ -359,6 +362,7 @@ func (q *Queries) EventHold(ctx context.Context, arg EventHoldParams) ([]EventHo
 		arg.Deliveries,
 		arg.Heads,
 		arg.Bodies,
+		arg.Spooled,
 	)
 	if err != nil {
 		return nil, err
@@ -619,9 +623,11 @@ func (q *Queries) TrafficPrune(ctx context.Context, before time.Time) error {
 }
 
 const writeProbe = `-- name: WriteProbe :exec
-UPDATE settings SET revision = revision
+INSERT INTO duties (name, holder, renewed_at, until) VALUES ('write probe', '', now(), now())
+ON CONFLICT (name) DO UPDATE SET renewed_at = now()
 `
 
+// On a row of its own, so that it waits for the disk and the standby but for no lock.
 func (q *Queries) WriteProbe(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, writeProbe)
 	return err

@@ -11,6 +11,7 @@ import (
 	"callvault/internal/practice"
 	"callvault/internal/source"
 	"callvault/internal/store"
+	"callvault/internal/vault"
 	"callvault/internal/wake"
 )
 
@@ -21,14 +22,14 @@ const (
 
 // Monitor keeps this instance's verdict current.
 type Monitor struct {
-	Queries     *store.Queries
-	Practice    *practice.Cache
-	Sources     *source.Cache
-	Limits      Limits
-	CannotWrite func() bool
-	Changed     func() // called when the reasons differ from before
-	Now         func() time.Time
-	Log         *slog.Logger
+	Queries  *store.Queries
+	Practice *practice.Cache
+	Sources  *source.Cache
+	Limits   Limits
+	Custody  func() vault.Custody
+	Changed  func() // called when the reasons differ from before
+	Now      func() time.Time
+	Log      *slog.Logger
 
 	checking sync.Mutex
 	current  atomic.Pointer[Verdict]
@@ -65,7 +66,7 @@ func (m *Monitor) Check(ctx context.Context) Verdict {
 	}
 
 	o, open, err := m.observe(ctx)
-	o.CannotRead, o.CannotWrite = err != nil, m.CannotWrite()
+	o.CannotRead, o.Custody = err != nil, m.Custody()
 	v := Judge(o, m.Limits)
 	if last == nil {
 		last = &Verdict{}

@@ -19,12 +19,12 @@ type Limits struct {
 
 // Observations are everything that the rules look at.
 type Observations struct {
-	Now         time.Time
-	CannotRead  bool // if set, what follows is not known
-	CannotWrite bool
-	Backlog     vault.Backlog
-	Sites       []SiteState
-	Sources     []SourceState
+	Now        time.Time
+	Custody    vault.Custody
+	CannotRead bool // if set, what follows is not known
+	Backlog    vault.Backlog
+	Sites      []SiteState
+	Sources    []SourceState
 }
 
 // SiteState is a site and when it was last known to be reported on.
@@ -80,14 +80,8 @@ const (
 
 // Judge applies the rules. A reason whose start the observations do not show starts now.
 func Judge(o Observations, limits Limits) Verdict {
-	v := Verdict{At: o.Now, Backlog: o.Backlog, Blind: o.CannotRead}
-	if o.CannotRead || o.CannotWrite {
-		v.Reasons = append(v.Reasons, Reason{
-			Code: Database, Since: o.Now,
-			Message: "Callvault cannot use its database, so calls are not being updated. Phones may still be ringing.",
-			Remedy:  "Check that PostgreSQL is running, can be reached, accepts writes and has free disk space.",
-		})
-	}
+	v := Verdict{At: o.Now, Backlog: o.Backlog, Custody: o.Custody, Blind: o.CannotRead}
+	v.Reasons = judgeCustody(o)
 	if o.CannotRead {
 		return v
 	}
@@ -107,6 +101,32 @@ func quiet(r Reason) int {
 		return 0
 	}
 	return 1
+}
+
+func judgeCustody(o Observations) []Reason {
+	const check = "Check that PostgreSQL is running, can be reached, accepts writes and has free disk space."
+	var reasons []Reason
+	r := Reason{Code: Database, Since: o.Now, Message: "Callvault cannot use its database, so calls are not being updated. Phones may still be ringing."}
+	switch {
+	case o.Custody.Refusing():
+		r.Remedy = fmt.Sprintf("Webhooks are being answered 503, because the spool cannot be written either (%s). %s", o.Custody.Spool.Failure, check)
+	case o.CannotRead || o.Custody.Diverted:
+		r.Remedy = "Webhooks are being kept in the spool, and will catch up by themselves. " + check
+	case o.Custody.Spool.Events > 0:
+		r.Message = "Callvault is catching up on calls from while its database was away. Phones may still be ringing."
+		r.Remedy = "This clears by itself. If the spool does not shrink, see the server's log."
+	}
+	if r.Remedy != "" {
+		reasons = append(reasons, r)
+	}
+	if o.Custody.Spool.DamagedFiles > 0 {
+		reasons = append(reasons, Reason{
+			Code: Disk, Since: o.Now,
+			Message: "A spool file was damaged on disk. Every event that could be read from it was kept.",
+			Remedy:  `Check the disk, run "callvault reconcile" to fetch anything lost, and then delete the .damaged files in the data folder's spool.`,
+		})
+	}
+	return reasons
 }
 
 func judgeBacklog(o Observations, limits Limits) []Reason {

@@ -25,6 +25,7 @@ const (
 	DeadEvents   Code = "dead_events"
 	Rejected     Code = "rejected"
 	Steering     Code = "steering"
+	Disk         Code = "disk"
 	// Downtime is only ever an incident: nobody was running to raise it.
 	Downtime Code = "downtime"
 )
@@ -65,6 +66,7 @@ type Verdict struct {
 	At      time.Time
 	Reasons []Reason // those that raise the banner first
 	Backlog vault.Backlog
+	Custody vault.Custody // this instance's
 	// Blind means that the database could not be read, so other reasons cannot be seen.
 	Blind bool
 }

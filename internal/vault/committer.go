@@ -21,20 +21,24 @@ const (
 
 	groupEvents = 256
 	groupBytes  = 4 << 20
-	// Providers give up after two to fifteen seconds; an answer later than this helps nobody.
-	commitTimeout = 1500 * time.Millisecond
+	// Telnyx waits two seconds, which leaves one for the spool.
+	commitTimeout = time.Second
+	drainTimeout  = 5 * time.Second
+	recoverEvery  = 250 * time.Millisecond
 )
 
-var errSlow = errors.New("the database did not commit in time")
+var errSlow = errors.New("the database did not commit within a second")
 
 // Committer stores webhooks. Those that arrive while a commit is under way share
-// the next one; a lone request commits at once.
+// the next one; a lone request commits at once. What the database does not take goes to the spool.
 type Committer struct {
-	q       *store.Queries
+	pool    *pgxpool.Pool
+	spool   *Spool
 	log     *slog.Logger
 	stored  func()
 	waiting chan *request
-	failing atomic.Bool
+	// diverted is set from a failed commit until the database takes a write again.
+	diverted atomic.Bool
 }
 
 type request struct {
@@ -48,12 +52,24 @@ type result struct {
 	err   error
 }
 
-// NewCommitter returns a committer that calls stored after each commit.
-func NewCommitter(pool *pgxpool.Pool, stored func(), log *slog.Logger) *Committer {
-	return &Committer{q: store.New(pool), log: log, stored: stored, waiting: make(chan *request)}
+// Custody says where webhooks are going.
+type Custody struct {
+	Diverted bool // to the spool, because the database is not taking them
+	Spool    SpoolState
 }
 
-// Run commits until ctx ends. End it only after the last request was answered.
+// Refusing reports whether webhooks are being answered 503.
+func (c Custody) Refusing() bool { return c.Diverted && c.Spool.Failure != "" }
+
+// NewCommitter returns a committer that calls stored after each commit.
+func NewCommitter(pool *pgxpool.Pool, spool *Spool, stored func(), log *slog.Logger) *Committer {
+	return &Committer{pool: pool, spool: spool, log: log, stored: stored, waiting: make(chan *request)}
+}
+
+// Custody reports where webhooks are going.
+func (c *Committer) Custody() Custody { return Custody{c.diverted.Load(), c.spool.State()} }
+
+// Run commits, and drains the spool, until ctx ends. End it only after the last request was answered.
 func (c *Committer) Run(ctx context.Context) {
 	var lanes sync.WaitGroup
 	for range CommitLanes {
@@ -67,24 +83,40 @@ func (c *Committer) Run(ctx context.Context) {
 			}
 		})
 	}
-	for wake.Pause(ctx, time.Second) {
-		// On a quiet line no webhook comes to show that the database is back.
-		if c.failing.Load() && c.probe(ctx) == nil {
-			c.failing.Store(false)
+	var lastFailure string
+	for ok := true; ok; ok = wake.Pause(ctx, recoverEvery) {
+		if err := c.recover(ctx); err != nil && err.Error() != lastFailure && ctx.Err() == nil {
+			lastFailure = err.Error()
+			c.log.Error("cannot drain the spool", "error", err)
 		}
 	}
 	lanes.Wait()
+	c.spool.Close()
 }
 
-func (c *Committer) probe(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
-	defer cancel()
-	return c.q.WriteProbe(ctx)
-}
-
-// Keep returns nil only when the event is on disk. After an error it may be
-// there all the same, and its key will absorb the sender's retry.
+// Keep returns nil only when the event is on disk, in the database or the spool.
+// It may be in both, or in the database despite an error; its key absorbs that.
 func (c *Committer) Keep(e Event) (isNew bool, err error) {
+	if !c.diverted.Load() {
+		if isNew, err = c.keepInDatabase(e); err == nil {
+			return isNew, nil
+		}
+		if store.IsDataFault(err) {
+			return false, err // It would never drain.
+		}
+		c.Divert(err)
+	}
+	return true, c.spool.Append(e)
+}
+
+// Divert sends webhooks straight to the spool until the database takes a write.
+func (c *Committer) Divert(cause error) {
+	if !c.diverted.Swap(true) {
+		c.log.Error("the database is not taking webhooks, so they go to the spool", "error", cause)
+	}
+}
+
+func (c *Committer) keepInDatabase(e Event) (bool, error) {
 	r := &request{event: e, deadline: time.Now().Add(commitTimeout), done: make(chan result, 1)}
 	late := time.NewTimer(commitTimeout)
 	defer late.Stop()
@@ -100,9 +132,6 @@ func (c *Committer) Keep(e Event) (isNew bool, err error) {
 		return false, errSlow
 	}
 }
-
-// Failing reports whether the last commit failed.
-func (c *Committer) Failing() bool { return c.failing.Load() }
 
 func (c *Committer) gather(first *request) []*request {
 	group, size := []*request{first}, len(first.event.Body)
@@ -124,7 +153,7 @@ func (c *Committer) commit(ctx context.Context, group []*request) {
 	for i, r := range group {
 		events[i] = r.event
 	}
-	isNew, err := Hold(ctx, c.q, events)
+	isNew, err := Hold(ctx, store.New(c.pool), events)
 	if store.IsDataFault(err) && len(group) > 1 {
 		// One event must not sink its neighbours.
 		for _, r := range group {
@@ -132,13 +161,43 @@ func (c *Committer) commit(ctx context.Context, group []*request) {
 		}
 		return
 	}
-	if wasFailing := c.failing.Swap(err != nil); err != nil && !wasFailing {
-		c.log.Error("cannot store webhooks", "error", err)
-	}
 	for i, r := range group {
 		r.done <- result{err == nil && isNew[i], err}
 	}
 	if err == nil {
 		c.stored()
 	}
+}
+
+// recover ends a diversion once the database takes a write, and drains the spool.
+func (c *Committer) recover(ctx context.Context) error {
+	q := store.New(c.pool)
+	if c.diverted.Load() {
+		probeCtx, cancel := context.WithTimeout(ctx, commitTimeout)
+		defer cancel()
+		if q.WriteProbe(probeCtx) != nil {
+			// Its other connections are as dead or as stuck as this one.
+			c.pool.Reset()
+			c.spool.Check()
+			return nil //nolint:nilerr // The diversion has been logged.
+		}
+		c.diverted.Store(false)
+		c.spool.fail(nil)
+		c.log.Info("the database is taking webhooks again")
+	}
+
+	var failure error
+	return c.spool.Drain(func(events []Event) error {
+		if failure != nil {
+			return failure
+		}
+		holdCtx, cancel := context.WithTimeout(ctx, drainTimeout)
+		defer cancel()
+		if _, failure = hold(holdCtx, q, events, true); failure == nil {
+			c.stored()
+		} else if ctx.Err() == nil {
+			c.Divert(failure)
+		}
+		return failure
+	})
 }

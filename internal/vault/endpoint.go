@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"maps"
@@ -58,6 +59,14 @@ type Endpoint struct {
 	Committer *Committer
 	Meter     *Meter
 	Now       func() time.Time
+
+	crowd *crowd
+}
+
+// NewEndpoint returns an endpoint that is ready to serve.
+func NewEndpoint(e Endpoint) *Endpoint {
+	e.crowd = newCrowd()
+	return &e
 }
 
 func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -81,21 +90,40 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
+	if r.ContentLength > MaxBody {
+		e.reject(w, door, receivedAt, http.StatusRequestEntityTooLarge, errTooLarge)
+		return
+	}
+	place := e.crowd.enter(r.ContentLength)
+	if place == nil {
+		// Or the server would wait for the body before it sent the answer.
+		w.Header().Set("Connection", "close")
+		e.refuse(w, door, receivedAt, began)
+		return
+	}
+	status, why := func() (int, error) {
+		defer place.Add(-1)
+		return e.take(w, r, door, receivedAt, began)
+	}()
+	if why != nil {
+		e.reject(w, door, receivedAt, status, why)
+	}
+}
+
+// take reads, verifies, stores and answers, or else returns why the delivery is rejected.
+func (e *Endpoint) take(w http.ResponseWriter, r *http.Request, door Door, receivedAt, began time.Time) (int, error) {
 	body, status, err := readBody(w, r)
 	if err != nil {
-		e.reject(w, door, receivedAt, status, err)
-		return
+		return status, err
 	}
 	delivery := Delivery{Method: r.Method, URL: e.PublicURL + target(r), Header: r.Header, Body: body}
-	admission, err := door.Gate.Admit(delivery, door.Secrets, receivedAt)
+	admission, err := e.crowd.admit(door, delivery, receivedAt)
 	if err != nil {
-		e.reject(w, door, receivedAt, http.StatusForbidden, err)
-		return
+		return http.StatusForbidden, err
 	}
-
 	if admission.Handshake {
 		admission.Reply.write(w)
-		return
+		return 0, nil
 	}
 
 	delivery.Header = make(http.Header, len(admission.Keep))
@@ -109,10 +137,11 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	})
 	if err != nil {
 		e.refuse(w, door, receivedAt, began)
-		return
+		return 0, nil //nolint:nilerr // The fault is ours, and has been answered.
 	}
 	e.Meter.held(door.SourceID, receivedAt, isNew, time.Since(began))
 	admission.Reply.write(w)
+	return 0, nil
 }
 
 func (r Reply) write(w http.ResponseWriter) {
@@ -130,23 +159,23 @@ func target(r *http.Request) string {
 	return r.URL.RequestURI()
 }
 
+var errTooLarge = errors.New("the body is over 1 MiB")
+
 func readBody(w http.ResponseWriter, r *http.Request) ([]byte, int, error) {
-	errTooLarge := errors.New("the body is over 1 MiB")
-	if r.ContentLength > MaxBody {
-		return nil, http.StatusRequestEntityTooLarge, errTooLarge
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBody))
+	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), SmallBody)+bytes.MinRead))
+	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxBody))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return nil, http.StatusRequestEntityTooLarge, errTooLarge
 	}
 	if err != nil {
 		return nil, http.StatusRequestTimeout, errors.New("the body did not arrive whole and in time")
 	}
-	return body, 0, nil
+	return body.Bytes(), 0, nil
 }
 
 func (e *Endpoint) reject(w http.ResponseWriter, door Door, at time.Time, status int, why error) {
 	e.Meter.rejected(door.SourceID, at, why.Error())
+	e.crowd.delayRejection()
 	// The reason is for admins; a stranger learns only the status.
 	http.Error(w, http.StatusText(status), status)
 }

@@ -13,6 +13,12 @@ import (
 // It reports for each whether it was new. Under a key that is already held the
 // first body stays, and a webhook adds to the count of deliveries.
 func Hold(ctx context.Context, q *store.Queries, events []Event) ([]bool, error) {
+	return hold(ctx, q, events, false)
+}
+
+// hold is told when the events come from the spool, since a commit that we gave
+// up on may have stored the very same delivery, which must not count as a repeat.
+func hold(ctx context.Context, q *store.Queries, events []Event, spooled bool) ([]bool, error) {
 	type name struct {
 		sourceID int32
 		key      string
@@ -27,7 +33,7 @@ func Hold(ctx context.Context, q *store.Queries, events []Event) ([]bool, error)
 		return cmp.Or(cmp.Compare(names[a].sourceID, names[b].sourceID), cmp.Compare(names[a].key, names[b].key))
 	})
 
-	var rows store.EventHoldParams
+	rows := store.EventHoldParams{Spooled: spooled}
 	first := make(map[name]int, len(events))
 	for _, i := range order {
 		// One statement may not write a key twice.

@@ -23,6 +23,7 @@ const (
 // Relay carries one signal between the instances that share a database.
 type Relay struct {
 	pool    *pgxpool.Pool
+	direct  *pgx.ConnConfig
 	channel string
 	local   Signal
 	outward Signal
@@ -30,8 +31,9 @@ type Relay struct {
 }
 
 // NewRelay returns a relay that raises local whenever any instance calls Raise.
-func NewRelay(pool *pgxpool.Pool, channel string, local Signal) *Relay {
-	return &Relay{pool: pool, channel: channel, local: local, outward: NewSignal(), self: rand.Text()}
+// It listens on a connection of its own, which must not go through a pooler.
+func NewRelay(pool *pgxpool.Pool, direct *pgx.ConnConfig, channel string, local Signal) *Relay {
+	return &Relay{pool: pool, direct: direct, channel: channel, local: local, outward: NewSignal(), self: rand.Text()}
 }
 
 // Raise raises the signal here at once, and on other instances soon after.
@@ -69,7 +71,7 @@ func (r *Relay) send(ctx context.Context) {
 }
 
 func (r *Relay) listen(ctx context.Context) error {
-	conn, err := pgx.ConnectConfig(ctx, r.pool.Config().ConnConfig)
+	conn, err := pgx.ConnectConfig(ctx, r.direct)
 	if err != nil {
 		return err
 	}
