@@ -30,3 +30,9 @@ func TestTwilioWithEverySwitchThrown(t *testing.T) {
 	t.Parallel()
 	runCarrierTests(t, twilioKind(twiliosim.Options{Lag: 10 * time.Second, MaxPageSize: 200, Switches: twiliosim.Contrary()}))
 }
+
+// With no action URLs a call's events hold no results, so more stays unknown, but nothing may be wrong.
+func TestTwilioFlowWithoutActions(t *testing.T) {
+	t.Parallel()
+	testLossyDay(t, twilioKind(twiliosim.Options{Lag: 2 * time.Second, NoActions: true}))
+}
