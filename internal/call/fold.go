@@ -23,7 +23,7 @@ func Fold(facts []Fact, sites Mapping) (Call, bool) {
 		c.Outcome, c.Inferred = e.outcome(c.Direction)
 	}
 	e.clock(&c)
-	c.Settled = slices.ContainsFunc(e.facts, func(f Fact) bool { return f.Settled })
+	c.Settled = c.State == StateEnded && slices.ContainsFunc(e.facts, func(f Fact) bool { return f.Settled })
 	c.Recovered = c.State == StateEnded && !slices.ContainsFunc(facts, func(f Fact) bool { return !f.Fetched })
 
 	c.Places = e.places(c)

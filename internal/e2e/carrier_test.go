@@ -190,7 +190,7 @@ func runCarrierTests(t *testing.T, kind carrierKind) {
 func testLossyDay(t *testing.T, kind carrierKind) {
 	opens, length, perHour := monday.Add(8*time.Hour), 50*time.Minute, 50.0
 	if *fullSize {
-		length, perHour = 10*time.Hour, 84
+		length, perHour = 10*time.Hour, 88
 	}
 	w := openWorld(t, kind, opens.Add(-time.Minute))
 	truth := w.place(opens, opens.Add(length), steady(perHour))

@@ -12,7 +12,7 @@ func (s *Server) apiRoutes() []route {
 		{pattern: "GET /api/v1/calls", least: auth.Staff, handle: s.apiCalls},
 		{pattern: "GET /api/v1/calls/{id}", least: auth.Staff, handle: s.apiCall},
 		{pattern: "GET /api/v1/report", least: auth.Manager, handle: s.apiReport},
-		{pattern: "GET /api/v1/status", least: auth.Admin, handle: s.apiStatus},
+		{pattern: "GET /api/v1/status", least: auth.Admin, handle: s.apiStatus, inOutage: true},
 		{pattern: "GET /api/v1/events", least: auth.Admin, handle: s.apiEvents},
 		{pattern: "GET /api/v1/events/{id}/raw", least: auth.Admin, handle: s.apiEventRaw},
 	}

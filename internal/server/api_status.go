@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"net/http"
 	"time"
 
@@ -24,35 +25,47 @@ type reasonJSON struct {
 	Remedy  string     `json:"remedy"`
 }
 
+// vaultJSON has nulls for what only the database knows, while it is away.
 type vaultJSON struct {
-	Events     int64 `json:"events"`
-	Depth      int64 `json:"depth"`
-	OldestAgeS int64 `json:"oldest_age_s"`
-	Dead       int64 `json:"dead"`
-	Spooled    int64 `json:"spooled"` // always 0: an event is committed or refused
+	Events     *int64 `json:"events"`
+	Depth      *int64 `json:"depth"`
+	OldestAgeS *int64 `json:"oldest_age_s"`
+	Dead       *int64 `json:"dead"`
+	Spooled    int64  `json:"spooled"`
+}
+
+func (s *Server) measureVault(ctx context.Context) (vaultJSON, error) {
+	// Each is measured after the one that feeds it, so that zeros mean that every counted event is dealt with.
+	v := vaultJSON{Spooled: s.Trust.Custody().Spool.Events}
+	if s.Trust.Current().Blind {
+		return v, nil
+	}
+	events, err := vault.Count(ctx, s.Queries)
+	var backlog vault.Backlog
+	if err == nil {
+		backlog, err = vault.ReadBacklog(ctx, s.Queries)
+	}
+	if err == nil {
+		v.Events, v.Depth, v.Dead, v.OldestAgeS = &events, &backlog.Depth, &backlog.Dead, new(int64(backlog.OldestAge(s.Now())/time.Second))
+	} else if isOutage(err) {
+		err = nil
+	}
+	return v, err
 }
 
 func (s *Server) apiStatus(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	if _, err := readAPIParams(r); err != nil {
 		return err
 	}
-	events, err := vault.Count(r.Context(), s.Queries)
-	if err != nil {
-		return err
-	}
-	// Measured now and after the count, so a depth of 0 means that every counted event is dealt with.
-	backlog, err := vault.ReadBacklog(r.Context(), s.Queries)
-	if err != nil {
-		return err
-	}
 	verdict := s.Trust.Check(r.Context())
+	measured, err := s.measureVault(r.Context())
+	if err != nil {
+		return err
+	}
 	reply := statusJSON{
 		Trust:   apiTrust(verdict.AnyStale()),
 		Reasons: make([]reasonJSON, len(verdict.Reasons)),
-		Vault: vaultJSON{
-			Events: events, Depth: backlog.Depth, Dead: backlog.Dead,
-			OldestAgeS: int64(backlog.OldestAge(s.Now()) / time.Second),
-		},
+		Vault:   measured,
 	}
 	directory := s.Practice.Current()
 	for i, reason := range verdict.Reasons {

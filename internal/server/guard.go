@@ -30,7 +30,7 @@ func (s *Server) guard(rt route) http.Handler {
 		r = r.WithContext(ctx)
 		r.Body = http.MaxBytesReader(w, r.Body, bodyLimit)
 
-		v, err := s.admit(r, rt.least)
+		v, err := s.admit(r, rt)
 		if err == nil {
 			err = rt.handle(w, r, v)
 		}
@@ -40,15 +40,21 @@ func (s *Server) guard(rt route) http.Handler {
 	})
 }
 
-func (s *Server) admit(r *http.Request, least auth.Role) (auth.Viewer, error) {
+func (s *Server) admit(r *http.Request, rt route) (auth.Viewer, error) {
 	if s.crossOrigin.Check(r) != nil {
 		return auth.Viewer{}, errCrossOrigin
 	}
-	if least == anyone {
+	if rt.least == anyone {
 		return auth.Viewer{}, nil
 	}
+	if admin, ok := s.admins.recall(r, s.Now()); ok && rt.inOutage && s.Trust.Current().Blind {
+		return admin, nil
+	}
 	v, err := s.viewer(r.Context(), r)
-	if err == nil && !v.Role.AtLeast(least) {
+	if admin, ok := s.admins.recall(r, s.Now()); ok && rt.inOutage && errors.Is(err, errUnavailable) {
+		return admin, nil
+	}
+	if err == nil && !v.Role.AtLeast(rt.least) {
 		err = errForbidden
 	}
 	return v, err
@@ -71,6 +77,7 @@ func (s *Server) viewer(ctx context.Context, r *http.Request) (auth.Viewer, erro
 	if err != nil && !errors.Is(err, auth.ErrAnonymous) {
 		return auth.Viewer{}, fmt.Errorf("%w: %w", errUnavailable, err)
 	}
+	s.admins.note(r, v, s.Now())
 	return v, err
 }
 

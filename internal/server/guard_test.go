@@ -105,11 +105,18 @@ func TestAnOutageIsNotASignOut(t *testing.T) {
 	desk, program := nobody.signedInAs(deskEmail), nobody.bearing(a.AddToken("crm", auth.Admin))
 	wantStatus(t, "ready before", nobody.get("/readyz"), http.StatusOK)
 
+	stranger := nobody.bearing(a.AddToken("unused", auth.Admin))
+	wantStatus(t, "status before", program.get("/api/v1/status"), http.StatusOK)
+
 	proxy.Cut()
 	wantStatus(t, "the board", desk.get("/"), http.StatusServiceUnavailable)
 	wantStatus(t, "sign-in", nobody.post("/login", url.Values{"email": {deskEmail}}), http.StatusServiceUnavailable)
 	program.wantAPIError("live", http.StatusServiceUnavailable)
-	apptest.Eventually(t, "/readyz to fail", func() bool { return nobody.get("/readyz").status == http.StatusServiceUnavailable })
+	wantStatus(t, "ready, with its spool", nobody.get("/readyz"), http.StatusOK)
+	wantStatus(t, "status for a recent admin", program.get("/api/v1/status"), http.StatusOK)
+	wantStatus(t, "the status page for a recent admin", program.get("/status"), http.StatusOK)
+	program.wantAPIError("events", http.StatusServiceUnavailable)
+	stranger.wantAPIError("status", http.StatusServiceUnavailable)
 	wantStatus(t, "alive", nobody.get("/healthz"), http.StatusOK)
 
 	proxy.Restore()

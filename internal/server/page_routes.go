@@ -14,7 +14,7 @@ func (s *Server) pageRoutes() []route {
 		{pattern: "GET /ws", least: auth.Display, handle: s.socket, stream: true},
 		{pattern: "GET /calls", least: auth.Staff, handle: s.callsPage},
 		{pattern: "GET /calls/{id}", least: auth.Staff, handle: s.callPage},
-		{pattern: "GET /status", least: auth.Admin, handle: s.statusPage},
+		{pattern: "GET /status", least: auth.Admin, handle: s.statusPage, inOutage: true},
 		{pattern: "POST /status/sweep", least: auth.Admin, handle: s.sweepNow},
 		{pattern: "POST /demo/feed", least: auth.Staff, handle: s.demoFeed},
 	}

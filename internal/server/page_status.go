@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"net/http"
 	"strconv"
 	"time"
@@ -35,6 +36,7 @@ var reasonWords = map[trust.Code]string{
 	trust.DeadEvents:   "Dead events",
 	trust.Rejected:     "Rejected deliveries",
 	trust.Steering:     "Steering a live call",
+	trust.Disk:         "Disk",
 	trust.Downtime:     "Downtime",
 }
 
@@ -60,12 +62,17 @@ func (s *Server) statusPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		view.Reasons = append(view.Reasons, words.reason(reason))
 	}
 	// The verdict is most needed just when the rest cannot be read.
-	if err := s.readStatus(r.Context(), &view, verdict.Backlog, words); err != nil {
-		if !isOutage(err) {
+	if view.Unread = verdict.Blind; !view.Unread {
+		err := s.readStatus(r.Context(), &view, verdict.Backlog, words)
+		if view.Unread = isOutage(err); err != nil && !view.Unread {
 			return err
 		}
-		view.Unread = true
 	}
+	spool := verdict.Custody.Spool
+	view.Vault = append(view.Vault, templates.Figure{
+		Label: "In the spool", Value: templates.Count(spool.Events),
+		Note: fmt.Sprintf("Waiting for the database; %.0f of %d MiB", math.Ceil(float64(spool.Bytes)/(1<<20)), spool.Limit>>20),
+	})
 	return render(w, r, http.StatusOK, templates.Status(view))
 }
 

@@ -22,6 +22,8 @@ type route struct {
 	least   auth.Role // a route that leaves it out is closed to everyone
 	handle  handler
 	stream  bool // the request stays open, so its context has no deadline
+	// inOutage keeps an admin's route open to recent admins while the database is away.
+	inOutage bool
 }
 
 func (s *Server) routes() []route {

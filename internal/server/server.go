@@ -53,6 +53,7 @@ type Demo interface {
 type Server struct {
 	Deps
 
+	admins      recentAdmins
 	sessions    *auth.Sessions
 	mux         *http.ServeMux
 	crossOrigin *http.CrossOriginProtection

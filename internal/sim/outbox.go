@@ -15,16 +15,16 @@ type Parcel struct {
 	// delivery that failed for good, without sending anything.
 	Lost bool
 
-	due     time.Time
-	decided bool
+	due time.Time
 }
 
 // Outbox schedules a carrier's webhooks and applies its faults. It is safe for concurrent use.
 type Outbox struct {
-	mu      sync.Mutex
-	rng     *rand.Rand
-	faults  Faults
-	parcels []Parcel // in order of due
+	mu     sync.Mutex
+	rng    *rand.Rand
+	faults Faults
+	// Both in order of due: those not sent yet, and those that have met their faults.
+	parcels, onTheWay []Parcel
 }
 
 // NewOutbox returns an empty outbox. The same seed and calls meet the same faults.
@@ -42,28 +42,22 @@ func (o *Outbox) Add(c Call, hooks []Webhook) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for _, w := range hooks {
-		o.insert(Parcel{Webhook: w, Call: c, due: w.At})
+		insert(&o.parcels, Parcel{Webhook: w, Call: c, due: w.At})
 	}
 }
 
-func (o *Outbox) insert(p Parcel) {
-	after, _ := slices.BinarySearchFunc(o.parcels, p.due.Add(time.Nanosecond), func(p Parcel, t time.Time) int { return p.due.Compare(t) })
-	o.parcels = slices.Insert(o.parcels, after, p)
+func insert(queue *[]Parcel, p Parcel) {
+	after, _ := slices.BinarySearchFunc(*queue, p.due.Add(time.Nanosecond), func(p Parcel, t time.Time) int { return p.due.Compare(t) })
+	*queue = slices.Insert(*queue, after, p)
 }
 
 // Due removes and returns, in order, the parcels whose time has come.
 func (o *Outbox) Due(now time.Time) []Parcel {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	var due []Parcel
 	for len(o.parcels) > 0 && !o.parcels[0].due.After(now) {
 		p := o.parcels[0]
 		o.parcels = o.parcels[1:]
-		if p.decided {
-			due = append(due, p)
-			continue
-		}
-		p.decided = true
 		p.Lost = o.rng.Float64() < o.faults.Drop || o.faults.Lost != nil && o.faults.Lost(p.Call, p.At)
 		copies := 1
 		if !p.Lost && o.rng.Float64() < o.faults.Repeat {
@@ -71,8 +65,12 @@ func (o *Outbox) Due(now time.Time) []Parcel {
 		}
 		for range copies {
 			p.due = p.At.Add(time.Duration(o.rng.Float64() * float64(o.faults.Delay)))
-			o.insert(p)
+			insert(&o.onTheWay, p)
 		}
+	}
+	var due []Parcel
+	for len(o.onTheWay) > 0 && !o.onTheWay[0].due.After(now) {
+		due, o.onTheWay = append(due, o.onTheWay[0]), o.onTheWay[1:]
 	}
 	return due
 }
