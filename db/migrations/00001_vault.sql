@@ -63,6 +63,9 @@ CREATE TABLE events (
     head        bytea       NOT NULL,
     body        bytea       NOT NULL,
     UNIQUE (source_id, event_key)
+) WITH (
+    -- Compressing an ordinary webhook would cost more than the rest of storing it.
+    toast_tuple_target = 8160
 );
 CREATE INDEX events_recent ON events (source_id, origin, id);
 
@@ -125,7 +128,9 @@ CREATE TABLE calls (
     -- Every mapping that could place the call, to find it when one changes.
     places           text[]      NOT NULL
 ) WITH (fillfactor = 90);
-CREATE INDEX calls_by_site ON calls (site_id, started_at);
+-- It carries all that figures are made from, so a report never visits the table,
+-- where one site's calls are scattered among the others'.
+CREATE INDEX calls_by_site ON calls (site_id, started_at) INCLUDE (wait_s, talk_s, expires_at, direction, outcome);
 CREATE INDEX calls_live ON calls (expires_at) WHERE expires_at IS NOT NULL;
 CREATE INDEX calls_from ON calls (reverse(from_number));
 CREATE INDEX calls_dialled ON calls (reverse(to_number)) WHERE direction <> 'inbound';

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -32,6 +33,10 @@ import (
 
 // drainLimit is how long requests under way get to finish at shutdown.
 const drainLimit = 15 * time.Second
+
+// heapFloor is never touched, so it takes no memory. Without it the heap is so
+// small that a burst of webhooks spends a sixth of its time collecting garbage.
+var heapFloor = make([]byte, 32<<20)
 
 // App is a running Callvault.
 type App struct {
@@ -130,8 +135,8 @@ func (a *App) connectBehind(ctx context.Context) error {
 
 func (a *App) openPools() error {
 	var errs [5]error
-	a.ingest, errs[0] = a.openPool(store.PoolConfig{Name: "ingest", Size: vault.CommitLanes + 4, StatementTimeout: 5 * time.Second})
-	a.work, errs[1] = a.openPool(store.PoolConfig{Name: "workers", Size: int32(a.config.Workers) + 1, StatementTimeout: vault.Lease, Derived: true})
+	a.ingest, errs[0] = a.openPool(store.PoolConfig{Name: "ingest", Size: vault.CommitLanes + 4, StatementTimeout: 5 * time.Second, Steady: true})
+	a.work, errs[1] = a.openPool(store.PoolConfig{Name: "workers", Size: int32(a.config.Workers) + 1, StatementTimeout: vault.Lease, Derived: true, Steady: true})
 	a.pages, errs[2] = a.openPool(store.PoolConfig{Name: "pages", Size: 4, StatementTimeout: 30 * time.Second})
 	// The board and the banner must stay current behind any number of slow reports.
 	a.watch, errs[3] = a.openPool(store.PoolConfig{Name: "watch", Size: 5, StatementTimeout: 10 * time.Second, Derived: true})
@@ -164,9 +169,14 @@ func (a *App) wire(ctx context.Context) http.Handler {
 
 	a.Trust = &trust.Monitor{
 		Queries: store.New(a.watch), Practice: &a.sites, Sources: &a.sources, Limits: c.Limits,
-		Custody: a.committer.Custody, Changed: changed.Raise, Now: c.Now, Log: c.Log,
+		Custody: a.committer.Custody,
+		// This way the first webhook on a quiet line does not wait to find out, and the spool gets tried.
+		WentBlind: a.committer.Divert,
+		Changed:   changed.Raise, Now: c.Now, Log: c.Log,
 	}
-	a.Trust.Check(ctx)
+	if a.migrated.Load() {
+		a.Trust.Check(ctx)
+	}
 	a.loops.run(a.Trust.Run)
 	a.startChores()
 	a.startReconciling(wakeWorkers, workers)
@@ -241,6 +251,7 @@ func (a *App) Close() error {
 	a.hub.Close()
 	a.loops.stop()
 	a.lastChores()
+	runtime.KeepAlive(heapFloor)
 	// Against a frozen server each can take many seconds.
 	var closing sync.WaitGroup
 	for _, pool := range []*pgxpool.Pool{a.ingest, a.work, a.pages, a.watch, a.direct, a.Pool} {

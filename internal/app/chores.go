@@ -53,12 +53,7 @@ func (a *App) startChores() {
 	recorder := trust.Recorder{Queries: q, Holder: a.holder, StartedAt: a.config.Now()}
 	a.every(time.Second, 5*time.Second, "record incidents", func(ctx context.Context) error {
 		v := a.Trust.Current()
-		if v.Blind && !a.migrated.Load() {
-			return nil
-		}
 		if v.Blind {
-			// This way the first webhook on a quiet line does not wait to find out, and the spool gets tried.
-			a.committer.Divert(errors.New("the database cannot be read"))
 			return nil // Recording would end incidents that may well go on.
 		}
 		return recorder.Record(ctx, v, a.sites.Current().Sites())

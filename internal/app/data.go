@@ -31,6 +31,9 @@ type Data struct {
 	config   Config
 	cluster  *localpg.Cluster // nil with DATABASE_URL
 	migrated atomic.Bool
+	// tried is done once the first attempt to connect is over.
+	tried     context.Context
+	markTried context.CancelFunc
 }
 
 // Open connects to the database, starting the private one if need be, and migrates it.
@@ -48,6 +51,7 @@ func Open(ctx context.Context, c Config) (*Data, error) {
 // prepare does all that needs no answer from the database.
 func prepare(ctx context.Context, c Config) (d *Data, err error) {
 	d = &Data{URL: c.DatabaseURL, config: c}
+	d.tried, d.markTried = context.WithCancel(context.Background())
 	if d.Public, err = c.Public(); err != nil {
 		return nil, err
 	}
@@ -72,7 +76,11 @@ func prepare(ctx context.Context, c Config) (d *Data, err error) {
 
 // openPool returns a pool that stays shut until the schema is this release's.
 func (d *Data) openPool(c store.PoolConfig) (*pgxpool.Pool, error) {
-	c.Gate = func() error {
+	c.Gate = func(ctx context.Context) error {
+		select {
+		case <-d.tried.Done():
+		case <-ctx.Done():
+		}
 		if !d.migrated.Load() {
 			return errors.New("the database has not answered since Callvault started")
 		}
@@ -84,6 +92,7 @@ func (d *Data) openPool(c store.PoolConfig) (*pgxpool.Pool, error) {
 func (d *Data) directURL() string { return cmp.Or(d.config.DirectURL, d.URL) }
 
 func (d *Data) connect(ctx context.Context) error {
+	defer d.markTried()
 	if d.cluster != nil {
 		if err := d.cluster.Ensure(ctx); err != nil {
 			return err

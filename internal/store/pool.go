@@ -25,8 +25,12 @@ type PoolConfig struct {
 	// commits do not wait for the disk: a crash undoes them whole, and the
 	// events they finished are pending again.
 	Derived bool
+	// Steady is for the few short statements that every event passes through. They
+	// are planned once, since planning takes longer than running them, and by
+	// index, since a plan made for an empty table would outlive its emptiness.
+	Steady bool
 	// Gate, if set, keeps the pool from connecting for as long as it returns an error.
-	Gate func() error
+	Gate func(context.Context) error
 }
 
 // Open returns a pool without connecting, so it succeeds while the database is down.
@@ -44,7 +48,7 @@ func Open(url string, c PoolConfig) (*pgxpool.Pool, error) {
 	}
 	followPrimary(&cfg.ConnConfig.Config)
 	if c.Gate != nil {
-		cfg.BeforeConnect = func(context.Context, *pgx.ConnConfig) error { return c.Gate() }
+		cfg.BeforeConnect = func(ctx context.Context, _ *pgx.ConnConfig) error { return c.Gate(ctx) }
 	}
 	params := cfg.ConnConfig.RuntimeParams
 	params["application_name"] = "callvault " + c.Name
@@ -53,6 +57,9 @@ func Open(url string, c PoolConfig) (*pgxpool.Pool, error) {
 	params["idle_in_transaction_session_timeout"] = "10000"
 	// Compiling costs more than it saves on queries as short as ours.
 	params["jit"] = "off"
+	if c.Steady {
+		params["plan_cache_mode"], params["enable_seqscan"] = "force_generic_plan", "off"
+	}
 	if c.Derived {
 		params["synchronous_commit"] = "off"
 	}

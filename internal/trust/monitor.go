@@ -22,14 +22,15 @@ const (
 
 // Monitor keeps this instance's verdict current.
 type Monitor struct {
-	Queries  *store.Queries
-	Practice *practice.Cache
-	Sources  *source.Cache
-	Limits   Limits
-	Custody  func() vault.Custody
-	Changed  func() // called when the reasons differ from before
-	Now      func() time.Time
-	Log      *slog.Logger
+	Queries   *store.Queries
+	Practice  *practice.Cache
+	Sources   *source.Cache
+	Limits    Limits
+	Custody   func() vault.Custody
+	WentBlind func(error) // called when the database can no longer be read
+	Changed   func()      // called when the reasons differ from before
+	Now       func() time.Time
+	Log       *slog.Logger
 
 	checking sync.Mutex
 	current  atomic.Pointer[Verdict]
@@ -73,10 +74,11 @@ func (m *Monitor) Check(ctx context.Context) Verdict {
 	}
 	keepStarts(v.Reasons, last.Reasons, open)
 	m.current.Store(&v)
+	if v.Blind && !last.Blind {
+		m.Log.Error("cannot read the database", "error", err)
+		m.WentBlind(err)
+	}
 	if !slices.Equal(v.Reasons, last.Reasons) {
-		if err != nil {
-			m.Log.Error("cannot read the database", "error", err)
-		}
 		m.Changed()
 	}
 	return v
