@@ -180,14 +180,16 @@ func (a *App) wire(ctx context.Context) http.Handler {
 	a.loops.run(a.Trust.Run)
 	a.startChores()
 	a.startReconciling(wakeWorkers, workers)
-	screens := a.startBoard(changed)
+	boardChanged, listChanged := wake.NewSignal(), wake.NewSignal()
+	a.loops.run(func(ctx context.Context) { changed.Spread(ctx, boardChanged, listChanged) })
+	screens := a.startBoard(boardChanged)
 
 	return server.New(server.Deps{
 		Log: c.Log, Now: c.Now, PublicURL: a.Public, Demo: c.Demo,
 		Accounts: auth.NewAccounts(a.pages, c.Now), Queries: store.New(a.pages), Reports: report.NewReader(a.pages, c.Now),
 		Practice: &a.sites, Sources: &a.sources, Trust: a.Trust, Board: screens, Hub: a.hub,
 		Hooks: vault.NewEndpoint(vault.Endpoint{PublicURL: a.Public.String(), Doors: &a.sources, Committer: a.committer, Meter: &a.meter, Now: c.Now}),
-		Ready: a.ready,
+		Ready: a.ready, CallbackDeps: a.startCallbacks(listChanged, changedRelay.Raise), ImportDeps: a.startImports(wakeWorkers),
 	})
 }
 

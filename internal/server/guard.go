@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,7 +29,7 @@ func (s *Server) guard(rt route) http.Handler {
 			defer cancel()
 		}
 		r = r.WithContext(ctx)
-		r.Body = http.MaxBytesReader(w, r.Body, bodyLimit)
+		r.Body = http.MaxBytesReader(w, r.Body, cmp.Or(rt.bodyLimit, bodyLimit))
 
 		v, err := s.admit(r, rt)
 		if err == nil {

@@ -12,8 +12,6 @@ func (s *Server) pageRoutes() []route {
 	return []route{
 		{pattern: "GET /{$}", least: auth.Staff, handle: s.boardPage},
 		{pattern: "GET /ws", least: auth.Display, handle: s.socket, stream: true},
-		{pattern: "GET /calls", least: auth.Staff, handle: s.callsPage},
-		{pattern: "GET /calls/{id}", least: auth.Staff, handle: s.callPage},
 		{pattern: "GET /status", least: auth.Admin, handle: s.statusPage, inOutage: true},
 		{pattern: "POST /status/sweep", least: auth.Admin, handle: s.sweepNow},
 		{pattern: "POST /demo/feed", least: auth.Staff, handle: s.demoFeed},

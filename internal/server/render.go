@@ -46,8 +46,9 @@ func send(w http.ResponseWriter, status int, contentType string, body []byte) {
 // frameFor returns the navigation that the viewer's role allows.
 func frameFor(v auth.Viewer) templates.Frame {
 	return templates.Frame{
-		Email:      v.Name,
-		ShowCalls:  v.Role.AtLeast(auth.Staff),
-		ShowStatus: v.Role.AtLeast(auth.Admin),
+		Email:       v.Name,
+		ShowCalls:   v.Role.AtLeast(auth.Staff),
+		ShowReports: v.Role.AtLeast(auth.Manager),
+		ShowStatus:  v.Role.AtLeast(auth.Admin),
 	}
 }

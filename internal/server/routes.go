@@ -22,12 +22,15 @@ type route struct {
 	least   auth.Role // a route that leaves it out is closed to everyone
 	handle  handler
 	stream  bool // the request stays open, so its context has no deadline
+	// bodyLimit replaces the usual limit on the request's body, for uploads.
+	bodyLimit int64
 	// inOutage keeps an admin's route open to recent admins while the database is away.
 	inOutage bool
 }
 
 func (s *Server) routes() []route {
-	return slices.Concat(s.coreRoutes(), s.apiRoutes(), s.pageRoutes())
+	return slices.Concat(s.coreRoutes(), s.apiRoutes(), s.pageRoutes(),
+		s.callbackRoutes(), s.historyRoutes(), s.reportRoutes(), s.importRoutes())
 }
 
 func (s *Server) coreRoutes() []route {

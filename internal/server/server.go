@@ -35,6 +35,9 @@ type Deps struct {
 	Board    *board.Board
 	Hub      *live.Hub
 
+	CallbackDeps
+	ImportDeps
+
 	// Hooks gets every request under /hooks/, exactly as it arrived.
 	Hooks http.Handler
 	// Ready returns nil while this instance can take custody of a webhook.

@@ -34,5 +34,19 @@ func (s Signal) Wait(ctx context.Context, d time.Duration) bool {
 	return ctx.Err() == nil
 }
 
+// Spread raises each of the others whenever s is raised, until ctx ends.
+func (s Signal) Spread(ctx context.Context, others ...Signal) {
+	for {
+		select {
+		case <-s:
+			for _, other := range others {
+				other.Raise()
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
 // Pause waits for d, and reports false once ctx has ended.
 func Pause(ctx context.Context, d time.Duration) bool { return Signal(nil).Wait(ctx, d) }

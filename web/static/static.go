@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 	"time"
 )
@@ -41,10 +42,14 @@ func load() map[string]file {
 		panic(err) // The pattern is constant.
 	}
 	loaded := make(map[string]file, len(names))
-	for _, name := range names {
+	for _, name := range append([]string{"app.css"}, slices.DeleteFunc(names, func(n string) bool { return n == "app.css" })...) {
 		body, err := embedded.ReadFile(name)
 		if err != nil {
 			panic(err) // The file is compiled in.
+		}
+		// Each screen's rules have a file, and browsers get them all as one, after app.css.
+		if path.Ext(name) == ".css" && name != "app.css" {
+			name, body = "app.css", append(loaded["app.css"].body, body...)
 		}
 		sum := sha256.Sum256(body)
 		loaded[name] = file{body: body, digest: hex.EncodeToString(sum[:5])}

@@ -12,19 +12,22 @@ type Section string
 
 // The sections, in the order of their links.
 const (
-	SectionBoard  Section = "board"
-	SectionCalls  Section = "calls"
-	SectionStatus Section = "status"
+	SectionBoard     Section = "board"
+	SectionCallbacks Section = "callbacks"
+	SectionCalls     Section = "calls"
+	SectionReports   Section = "reports"
+	SectionStatus    Section = "status"
 )
 
 // Frame is what surrounds every page.
 type Frame struct {
-	Title      string
-	Email      string // who is signed in; without it there is no navigation
-	Section    Section
-	ShowCalls  bool
-	ShowStatus bool
-	Banner     BannerView
+	Title       string
+	Email       string // who is signed in; without it there is no navigation
+	Section     Section
+	ShowCalls   bool
+	ShowReports bool
+	ShowStatus  bool
+	Banner      BannerView
 }
 
 func (f Frame) titled(title string) Frame {

@@ -1,0 +1,10 @@
+package server
+
+import "callvault/internal/auth"
+
+func (s *Server) historyRoutes() []route {
+	return []route{
+		{pattern: "GET /calls", least: auth.Staff, handle: s.callsPage},
+		{pattern: "GET /calls/{id}", least: auth.Staff, handle: s.callPage},
+	}
+}
