@@ -194,7 +194,7 @@ func (p party) cause() call.Cause {
 		return call.RangOut
 	case "Rejected", "TargetBusy", "InvalidNumber", "DestinationBlocked", "NoSuchUser", "InternationalDisabled", "NotEnoughFunds":
 		return call.Refused
-	case "AgentDropped", "Cancelled": //nolint:misspell // RingCentral's spelling
+	case "AgentDropped", "Cancelled":
 		return call.CutOff
 	}
 	if p.Missed {

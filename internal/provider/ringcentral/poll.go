@@ -40,13 +40,11 @@ func (a *account) Poll(ctx context.Context, live []call.Call) ([]provider.Record
 	})
 	for _, i := range unanswered[:min(len(unanswered), sessionsPerPoll)] {
 		body, err := a.do(ctx, rest.Request{Target: a.path + "/telephony/sessions/" + url.PathEscape(i.Session), Limit: light})
-		switch status := rest.Status(err); {
+		switch {
 		case err == nil:
 			records = append(records, provider.Record{Kind: sessionKind, Body: body})
-		case status == http.StatusForbidden:
-			// Without the CallControl scope there are still the calls themselves.
-			return records, nil
-		case status != http.StatusNotFound: // one that is not found has just ended
+		case rest.Status(err) != http.StatusNotFound: // one that is not found has just ended
+			// Calls without their parties would show on the board as nobody waiting.
 			return nil, err
 		}
 	}
