@@ -104,8 +104,10 @@ func (n *narrator) tell(f call.Fact) (subject, string) {
 		return subject{topic: recording}, "Went to voicemail"
 	case f.Kind == call.Recorded:
 		return subject{topic: recording, leg: "recording"}, "Recording began"
+	case f.Kind == call.Judged && f.Outcome == n.Outcome && f.Outcome == call.Menu:
+		return subject{topic: verdict}, "The record shows that it ended in the menu"
 	case f.Kind == call.Judged && f.Outcome == n.Outcome:
-		return subject{topic: verdict}, "The provider’s record gives the outcome: " + string(f.Outcome)
+		return subject{topic: verdict}, "The record counts it as " + string(f.Outcome)
 	case f.Kind == call.Released && !n.phoneFinished && !n.endsTheCall(f):
 		return subject{topic: legEnd}, "Conversation finished"
 	case l.role == call.Queue:

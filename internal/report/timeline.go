@@ -32,6 +32,7 @@ type Story struct {
 type Step struct {
 	At          time.Time
 	Approximate bool // the provider gave no time
+	Untimed     bool // nor did our receipt, so At only places it among the steps
 	Text        string
 	EventID     int64        // the event in the vault that told us
 	Origin      vault.Origin // how that event reached us
@@ -91,7 +92,8 @@ func tellStory(c call.Call, events []store.CallFactsRow, mapping call.Mapping) (
 	if unjudged, _ := call.Fold(slices.DeleteFunc(facts, isVerdict), mapping); unjudged.Outcome == after.Outcome {
 		traced = slices.DeleteFunc(traced, isVerdict)
 	}
-	story.Timeline = timeline(c, call.Resolve(traced, mapping), events)
+	startFetched := slices.Contains(call.Changes(story.Before, story.After), call.FieldStart)
+	story.Timeline = timeline(c, call.Resolve(traced, mapping), events, startFetched)
 	return story, nil
 }
 
@@ -105,24 +107,38 @@ type telling struct {
 	worth int
 }
 
+// echoes reports whether a better report says the same of another leg. A
+// provider's record may give a leg another id than its webhooks did, or none.
+func (t telling) echoes(better telling) bool {
+	if t.about.leg == better.about.leg || t.about.topic != better.about.topic {
+		return false
+	}
+	if t.Untimed && t.about.topic == answering && !better.Untimed {
+		return true
+	}
+	return t.Text == better.Text && (t.Approximate || t.At.Sub(better.At).Abs() < sameMoment)
+}
+
 // timeline tells each thing once, by its best report.
-func timeline(c call.Call, facts []call.Fact, events []store.CallFactsRow) []Step {
+func timeline(c call.Call, facts []call.Fact, events []store.CallFactsRow, startFetched bool) []Step {
 	n := newNarrator(c, facts)
-	told := []telling{{Step: Step{At: c.StartedAt, Text: "Call began"}, about: subject{topic: beginning}, worth: -1}}
+	told := []telling{{Step: Step{At: c.StartedAt, Text: "Call began"}, about: subject{topic: beginning}}}
 	for _, f := range facts {
 		event := events[f.SourceID]
 		t := telling{Step: Step{At: f.At, Approximate: f.At.IsZero() || f.Guessed, EventID: event.EventID, Origin: vault.Origin(event.Origin)}}
-		if worth := worthOf(c, f, beginning); worth > told[0].worth {
-			told[0].EventID, told[0].Origin, told[0].worth = t.EventID, t.Origin, worth
+		if began := &told[0]; began.EventID == 0 || began.worth == 0 && f.Fetched == startFetched {
+			if began.EventID, began.Origin = t.EventID, t.Origin; f.Fetched == startFetched {
+				began.worth++
+			}
 		}
 		if t.about, t.Text = n.tell(f); t.Text == "" {
 			continue
 		}
 		if t.worth = worthOf(c, f, t.about.topic); t.Approximate {
-			t.At = likelyTime(c, f, t.about.topic)
+			t.At, t.Untimed = likelyTime(c, f, t.about.topic), f.At.IsZero()
 		}
 		if t.about.topic == verdict {
-			t.At, t.Approximate = cmp.Or(c.EndedAt, t.At), false
+			t.At, t.Untimed = cmp.Or(c.EndedAt, t.At), true
 		}
 		// Facts come in order of time, so of equal reports the earliest stays.
 		if i := slices.IndexFunc(told, func(other telling) bool { return other.about == t.about }); i < 0 {
@@ -132,13 +148,10 @@ func timeline(c call.Call, facts []call.Fact, events []store.CallFactsRow) []Ste
 		}
 	}
 
-	// A provider's record may give a leg another id than its webhooks did.
 	slices.SortStableFunc(told[1:], func(a, b telling) int { return b.worth - a.worth })
 	var once []telling
 	for _, t := range told {
-		if !slices.ContainsFunc(once, func(o telling) bool {
-			return o.Text == t.Text && o.about.leg != t.about.leg && (t.Approximate || o.At.Sub(t.At).Abs() < sameMoment)
-		}) {
+		if !slices.ContainsFunc(once, t.echoes) {
 			once = append(once, t)
 		}
 	}
@@ -153,16 +166,9 @@ func timeline(c call.Call, facts []call.Fact, events []store.CallFactsRow) []Ste
 }
 
 // worthOf ranks reports as the fold does: a stated time first, and a webhook
-// before the record, unless the record moved the call's start or end.
+// before the record, unless the record moved the call's end.
 func worthOf(c call.Call, f call.Fact, about topic) int {
-	agrees := !f.At.IsZero() && !f.Guessed
-	switch about {
-	case beginning:
-		agrees = agrees && f.At.Sub(c.StartedAt).Abs() < time.Second || !f.Fetched
-	case callEnd:
-		agrees = agrees && f.At.Sub(c.EndedAt).Abs() < time.Second
-	default:
-	}
+	agrees := !f.At.IsZero() && !f.Guessed && (about != callEnd || f.At.Sub(c.EndedAt).Abs() < time.Second)
 	worth := 0
 	if agrees {
 		worth += 2

@@ -11,6 +11,7 @@ func (s *Server) apiRoutes() []route {
 		{pattern: "GET /api/v1/live", least: auth.Display, handle: s.apiLive},
 		{pattern: "GET /api/v1/calls", least: auth.Staff, handle: s.apiCalls},
 		{pattern: "GET /api/v1/calls/{id}", least: auth.Staff, handle: s.apiCall},
+		{pattern: "GET /api/v1/calls.csv", least: auth.Manager, handle: s.apiExport, stream: true},
 		{pattern: "GET /api/v1/report", least: auth.Manager, handle: s.apiReport},
 		{pattern: "GET /api/v1/status", least: auth.Admin, handle: s.apiStatus, inOutage: true},
 		{pattern: "GET /api/v1/events", least: auth.Admin, handle: s.apiEvents},

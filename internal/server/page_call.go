@@ -100,7 +100,9 @@ func callMoment(step report.Step, c call.Call, site practice.Site, withEvent boo
 		Time: step.At.In(site.Zone).Format(time.TimeOnly), Offset: "+" + templates.Stopwatch(step.At.Sub(c.StartedAt)),
 		Title: step.Text, Fetched: fetchedWords[step.Origin], Tone: templates.Plain,
 	}
-	if step.Approximate {
+	if step.Untimed {
+		m.Time, m.Offset = "", ""
+	} else if step.Approximate {
 		m.Detail = "The time is approximate."
 	}
 	if withEvent {

@@ -28,7 +28,10 @@ func callCheck(story report.Story, site practice.Site) templates.CheckView {
 			v.Why = "No webhook told of the end of this call, so the provider’s own record closed it."
 		}
 		for _, field := range changes {
-			v.Changes = append(v.Changes, callChange(field, before, after, site))
+			// That nobody talked goes without saying once the outcome has changed.
+			if field != call.FieldTalk || after.Outcome == call.Answered || before.TalkS != nil || before.Outcome == after.Outcome {
+				v.Changes = append(v.Changes, callChange(field, before, after, site))
+			}
 		}
 	case after.Settled:
 		v.Badge = templates.Badge{Text: "Confirmed", Tone: templates.Good}

@@ -109,7 +109,7 @@ func (w statusWords) subscription(sub reconcile.Subscription) []templates.Figure
 	if sub.Active {
 		state.Value = "Active"
 		if !sub.ExpiresAt.IsZero() {
-			state.Note = "Expires " + w.minute(sub.ExpiresAt) + " unless renewed"
+			state.Note = "Expires " + w.minute(sub.ExpiresAt)
 		}
 	}
 	lapse := templates.Figure{Label: "Last lapse", Value: "None"}

@@ -44,6 +44,7 @@ var leastRoles = map[string]auth.Role{
 	"GET /api/v1/live":            auth.Display,
 	"GET /api/v1/calls":           auth.Staff,
 	"GET /api/v1/calls/{id}":      auth.Staff,
+	"GET /api/v1/calls.csv":       auth.Manager,
 	"GET /api/v1/report":          auth.Manager,
 	"GET /api/v1/status":          auth.Admin,
 	"GET /api/v1/events":          auth.Admin,
