@@ -2,16 +2,23 @@ package main
 
 import (
 	"context"
+	"crypto/ed25519"
+	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"callvault/internal/app"
 	"callvault/internal/calllog"
 	"callvault/internal/practice"
 	"callvault/internal/sim"
+	"callvault/internal/sim/ringcentralsim"
 	"callvault/internal/sim/script"
+	"callvault/internal/sim/telnyxsim"
 	"callvault/internal/sim/twiliosim"
+	"callvault/internal/source"
 )
 
 type simulateCommand struct {
@@ -25,6 +32,8 @@ type simulateCommand struct {
 	TZ        string   `name:"tz" placeholder:"ZONE" help:"Time zone of the log's times that name none."`
 	DateOrder string   `enum:",dmy,mdy" default:"" placeholder:"dmy|mdy" help:"How to read the log's dates such as 03/04/2026."`
 	Region    string   `placeholder:"CC" help:"Country, such as US, of the log's numbers that have no country code."`
+
+	PrivateKey string `placeholder:"K" help:"For a Telnyx source: the Ed25519 key that signs, as base64 of its seed or of the whole key, or @FILE. Its public half must be one of the source's secrets."`
 }
 
 func (c simulateCommand) Run(ctx context.Context, s *settings) error {
@@ -95,10 +104,42 @@ func (c simulateCommand) provider(ctx context.Context, d *app.Data) (sim.Provide
 	if src.Locked != nil {
 		return nil, fmt.Errorf("cannot sign for source %s: %w; use the server's CALLVAULT_KEY or data folder", src.Name, src.Locked)
 	}
-	if name := src.Provider.Info().Name; name != "twilio" {
-		return nil, fmt.Errorf("there is no simulator for %s; name a twilio source", name)
+	name, url := src.Provider.Info().Name, src.HookURL(d.Public.String())
+	switch {
+	case !src.HasWebhooks():
+		return nil, fmt.Errorf(`source %s takes no webhooks; give it a secret with "callvault source change %[1]s --secret ..."`, src.Name)
+	case name == "telnyx":
+		key, err := c.signingKey(src)
+		return telnyxsim.Account{URL: url, PrivateKey: key}, err
+	case c.PrivateKey != "":
+		return nil, fmt.Errorf("--private-key is only for Telnyx, and source %s is not; leave it out", src.Name)
+	case name == "twilio":
+		return twiliosim.Account{URL: url, Token: src.Credentials.Secrets[0]}, nil
+	case name == "ringcentral":
+		return ringcentralsim.Account{URL: url, Token: src.Credentials.Secrets[0]}, nil
 	}
-	return twiliosim.Account{URL: src.HookURL(d.Public.String()), Token: src.Credentials.Secrets[0]}, nil
+	return nil, fmt.Errorf("%s sends no calls to simulate; name a twilio, telnyx or ringcentral source", name)
+}
+
+// signingKey reads --private-key. Telnyx signs with a key of its own, so a source holds only the public half.
+func (c simulateCommand) signingKey(src source.Source) (ed25519.PrivateKey, error) {
+	if c.PrivateKey == "" {
+		return nil, errors.New(`a Telnyx source needs --private-key to sign with; "openssl rand -base64 32" makes one`)
+	}
+	text, err := readSecret(c.PrivateKey)
+	if err != nil {
+		return nil, err
+	}
+	raw, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(strings.TrimSpace(text), "="))
+	if err != nil || len(raw) != ed25519.SeedSize && len(raw) != ed25519.PrivateKeySize {
+		return nil, errors.New("--private-key must be base64 of an Ed25519 seed (32 bytes) or whole key (64 bytes)")
+	}
+	key := ed25519.NewKeyFromSeed(raw[:ed25519.SeedSize])
+	public := telnyxsim.PublicKey(key)
+	if !slices.ContainsFunc(src.Credentials.Secrets, func(s string) bool { return strings.TrimRight(s, "=") == strings.TrimRight(public, "=") }) {
+		return nil, fmt.Errorf(`source %s would reject that key; give it the public half with "callvault source change %[1]s --secret %s", which replaces its secrets`, src.Name, public)
+	}
+	return key, nil
 }
 
 func (c simulateCommand) logged(directory *practice.Directory) (calls []sim.Call, err error) {
