@@ -54,7 +54,8 @@ func printWelcome(d *demo.Demo) error {
 		return err
 	}
 	fmt.Printf("\nAPI token: %s\n\n", d.APIToken)
-	fmt.Println("The practice and its callers are made up. Cut a site's feed on the board to see the banner rise.")
+	fmt.Println("The practice and its callers are made up. Its phones are on simulated Twilio, Telnyx and RingCentral accounts.")
+	fmt.Println("Cut a site's feed on the board to see the banner rise; restore it, and Status shows the lost calls swept back.")
 	fmt.Println("Ctrl-C stops the demo and deletes its data.")
 	return nil
 }

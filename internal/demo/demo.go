@@ -1,12 +1,12 @@
 // Package demo runs a real Callvault for a made-up practice: throwaway data,
-// two weeks of history, and live calls through the real endpoint.
+// two weeks of history, and three simulated providers with live calls and APIs.
 package demo
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"os"
 	"sync"
@@ -14,7 +14,6 @@ import (
 
 	"callvault/internal/app"
 	"callvault/internal/localpg"
-	"callvault/internal/sim/twiliosim"
 )
 
 // Demo is a running demo.
@@ -23,9 +22,10 @@ type Demo struct {
 	SignIns  []SignIn
 	APIToken string // an admin's
 
-	folder  string
-	cluster *localpg.Cluster
-	app     *app.App
+	folder   string
+	cluster  *localpg.Cluster
+	app      *app.App
+	accounts []*account
 
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -53,35 +53,53 @@ func (d *Demo) start(ctx context.Context, c app.Config) (err error) {
 		return err
 	}
 	c.DatabaseURL, c.DataDir, c.Key, c.PublicURL = d.cluster.URL(), d.folder, "", d.Address
-	c.Limits.SilenceAfter = silenceAfter
+	// Probes run as often as each provider allows, and start once there is history to compare with.
+	c.ProbeEvery, c.ReconcileEvery, c.ReconcileByHand = 5*time.Second, 2*time.Minute, true
+	c.Providers = maps.Clone(c.Providers)
+	c.Providers["ringcentral"] = briskRingCentral{}
 
 	zone := chooseZone(c.Now(), machineZone())
-	token := rand.Text()
-	src, err := d.install(ctx, c, zone, token)
-	if err != nil {
+	if d.accounts, err = openAccounts(ctx, c.Providers, d.Address, zone, c.Now); err != nil {
 		return err
 	}
-	account := twiliosim.Account{URL: src.HookURL(d.Address), Token: token}
 	start := c.Now().Truncate(time.Second)
-	live, earlier := newTraffic(account, start, zone)
+	live := newTraffic(d.accounts, start, zone)
+	if err := d.install(ctx, c, zone, live); err != nil {
+		return err
+	}
+	lastDay := live.pastCalls(start.Add(-recordReach), live.historyEnd, zone)
+	loseSome(lastDay)
 	c.Demo = live
 	if d.app, err = app.Start(ctx, c); err != nil {
 		return err
 	}
 
 	ctx, d.stop = context.WithCancel(context.WithoutCancel(ctx))
-	d.running.Go(func() { live.run(ctx, c.Now, c.Log) })
-	d.running.Go(func() {
-		// The rush so far goes first, since the other days take a moment to make up.
-		err := storeHistory(ctx, d.app.Queries, src.ID, account, earlier)
-		if err == nil {
-			err = storeHistory(ctx, d.app.Queries, src.ID, account, ordinaryDays(start, zone))
+	for _, a := range d.accounts {
+		d.run(func() error { return live.run(ctx, a, d.app, c.Now) })
+	}
+	d.run(func() error {
+		// A sweep that came sooner would claim to have recovered the whole day.
+		if err := storeHistory(ctx, d.app.Queries, lastDay); err != nil {
+			return err
 		}
-		if err != nil {
-			d.failed <- err
-		}
+		live.opened.Wait()
+		d.running.Go(func() { d.app.Reconciling.Run(ctx) })
+		return storeHistory(ctx, d.app.Queries, live.pastCalls(historyStart(start, zone), start.Add(-recordReach), zone))
 	})
 	return nil
+}
+
+// run starts a job whose failure stops the demo.
+func (d *Demo) run(job func() error) {
+	d.running.Go(func() {
+		if err := job(); err != nil {
+			select {
+			case d.failed <- err:
+			default: // Another has failed already.
+			}
+		}
+	})
 }
 
 // resolve returns the address to listen on with its port settled, and the URL
@@ -121,6 +139,9 @@ func (d *Demo) Close() error {
 	var errs []error
 	if d.app != nil {
 		errs = append(errs, d.app.Close())
+	}
+	for _, a := range d.accounts {
+		errs = append(errs, a.api.Close())
 	}
 	if d.cluster != nil {
 		errs = append(errs, d.cluster.Close())

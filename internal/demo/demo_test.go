@@ -2,11 +2,14 @@ package demo_test
 
 import (
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -46,21 +49,11 @@ func await(t *testing.T, d *demo.Demo, what string, ok func(stale []string, wait
 
 func tiles(t *testing.T, d *demo.Demo) []tile {
 	t.Helper()
-	req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, d.Address+"/api/v1/live", nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	req.Header.Set("Authorization", "Bearer "+d.APIToken)
-	resp, err := http.DefaultClient.Do(req)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = resp.Body.Close() }()
 	var live struct {
 		Sites []tile `json:"sites"`
 	}
-	if err := json.NewDecoder(resp.Body).Decode(&live); err != nil || len(live.Sites) != 6 {
-		t.Fatalf("the board answered %s with %d sites: %v", resp.Status, len(live.Sites), err)
+	if err := json.Unmarshal([]byte(get(t, d, "/api/v1/live")), &live); err != nil || len(live.Sites) != 6 {
+		t.Fatalf("the board has %d sites: %v", len(live.Sites), err)
 	}
 	return live.Sites
 }
@@ -76,6 +69,40 @@ func submit(t *testing.T, browser *http.Client, address string, form url.Values)
 	if resp.StatusCode != http.StatusOK || resp.Request.URL.Path != "/" {
 		t.Fatalf("%s led to %s at %s", address, resp.Status, resp.Request.URL.Path)
 	}
+}
+
+// get returns a page or an answer of the API, as an admin.
+func get(t *testing.T, d *demo.Demo, path string) string {
+	t.Helper()
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, d.Address+path, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	req.Header.Set("Authorization", "Bearer "+d.APIToken)
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = resp.Body.Close() }()
+	body, err := io.ReadAll(resp.Body)
+	if err != nil || resp.StatusCode != http.StatusOK {
+		t.Fatalf("%s answered %s: %v", path, resp.Status, err)
+	}
+	return string(body)
+}
+
+// recoveredSince reports whether a sweep has brought back a call that began at the site after a time.
+func recoveredSince(t *testing.T, d *demo.Demo, site string, since time.Time) bool {
+	t.Helper()
+	type listed struct {
+		Recovered bool      `json:"recovered"`
+		StartedAt time.Time `json:"started_at"`
+	}
+	var page struct{ Calls []listed }
+	if err := json.Unmarshal([]byte(get(t, d, "/api/v1/calls?site="+site)), &page); err != nil {
+		t.Fatal(err)
+	}
+	return slices.ContainsFunc(page.Calls, func(c listed) bool { return c.Recovered && c.StartedAt.After(since) })
 }
 
 func TestAVisitorCutsAFeedAndRestoresIt(t *testing.T) {
@@ -107,9 +134,26 @@ func TestAVisitorCutsAFeedAndRestoresIt(t *testing.T) {
 	}
 	await(t, d, "a rush", func(stale []string, waiting int) bool { return len(stale) == 0 && waiting >= 4 })
 
-	submit(t, browser, d.Address+"/demo/feed", url.Values{"site": {"north"}, "cut": {"true"}})
-	await(t, d, "north alone stale", func(stale []string, _ int) bool { return len(stale) == 1 && stale[0] == "north" })
+	// One site of each provider, in the board's order.
+	cut, since := []string{"central", "maple", "north"}, time.Now().Add(-time.Minute)
+	for _, site := range cut {
+		submit(t, browser, d.Address+"/demo/feed", url.Values{"site": {site}, "cut": {"true"}})
+	}
+	await(t, d, "those sites alone stale", func(stale []string, _ int) bool { return slices.Equal(stale, cut) })
+	for _, site := range cut {
+		submit(t, browser, d.Address+"/demo/feed", url.Values{"site": {site}, "cut": {"false"}})
+	}
+	await(t, d, "every site live, with its lost calls back", func(stale []string, _ int) bool {
+		return len(stale) == 0 && !slices.ContainsFunc(cut, func(site string) bool { return !recoveredSince(t, d, site, since) })
+	})
 
-	submit(t, browser, d.Address+"/demo/feed", url.Values{"site": {"north"}, "cut": {"false"}})
-	await(t, d, "every site live", func(stale []string, _ int) bool { return len(stale) == 0 })
+	status := get(t, d, "/status")
+	for _, want := range []string{"Twilio", "Telnyx", "RingCentral", "Active", "Calls were missing"} {
+		if !strings.Contains(status, want) {
+			t.Errorf("the status page lacks %q", want)
+		}
+	}
+	if strings.Contains(status, "failed") || strings.Contains(status, "Last rejection") {
+		t.Errorf("the status page reports a fault: %s", status)
+	}
 }

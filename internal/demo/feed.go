@@ -9,107 +9,72 @@ import (
 	"callvault/internal/sim"
 )
 
-const (
-	// silenceAfter is short so that a visitor who cuts a feed soon sees the banner.
-	silenceAfter = 15 * time.Second
+// overdue is just over the time that a probe allows a webhook to be late.
+const overdue = 21 * time.Second
 
-	// longestQuiet keeps a site whose feed is whole well clear of silenceAfter.
-	longestQuiet = 10 * time.Second
-
-	// lookAhead is how far calls are planned, so that a quiet spell is seen coming.
-	lookAhead = 2 * longestQuiet
-
-	// mostHeld bounds the webhooks that a cut feed keeps. Later calls are lost whole.
-	mostHeld = 2000
-)
-
-// feed is the endless stream of one site's webhooks. Only cut may be used from
-// more than one goroutine.
+// feed is the endless stream of one site's calls. Only cut may be used from more than one goroutine.
 type feed struct {
-	script   script
-	provider sim.Provider
-	cut      atomic.Bool
+	script  script
+	siteID  int32
+	account *account
+	cut     atomic.Bool // as the visitor last asked
 
-	unsent  []sim.Webhook // in order of time
-	planned time.Time     // every call that begins before this is planned
-	covered time.Time     // up to here, no quiet spell is too long
+	losing     bool      // as it is applied
+	planned    time.Time // every call that begins before this is with the carrier
+	ongoing    []sim.Call
+	restoredAt time.Time
+	checkedAt  time.Time // when somebody last rang to see that it works
 }
 
-// newFeed starts a feed at start. It takes over the script's unfinished calls,
-// whose early webhooks are due at once, and returns the rest as history.
-func newFeed(s script, provider sim.Provider, start time.Time) (*feed, []sim.Call) {
-	f := &feed{script: s, provider: provider, planned: start, covered: start.Add(-longestQuiet)}
-	var finished []sim.Call
-	for _, c := range s.calls {
-		if hooks := provider.Webhooks(c); hooks[len(hooks)-1].At.Before(start) {
-			finished = append(finished, c)
-		} else {
-			f.add(c)
-		}
-	}
-	return f, finished
-}
-
-// due returns the webhooks to send at now. A cut feed holds them back, as a
-// stalled relay would: dropping them would leave callers on the board who have
-// long hung up.
-func (f *feed) due(now time.Time) []sim.Webhook {
-	f.plan(now)
-	if f.cut.Load() {
-		return nil
-	}
-	n := slices.IndexFunc(f.unsent, func(w sim.Webhook) bool { return w.At.After(now) })
-	if n < 0 {
-		n = len(f.unsent)
-	}
-	hooks := slices.Clone(f.unsent[:n])
-	f.unsent = slices.Delete(f.unsent, 0, n)
-	return hooks
-}
-
-// putBack returns webhooks that could not be sent to the head of the feed.
-func (f *feed) putBack(hooks []sim.Webhook) { f.unsent = slices.Insert(f.unsent, 0, hooks...) }
-
-func (f *feed) plan(now time.Time) {
-	if len(f.unsent) >= mostHeld {
-		return
-	}
+// advance gives the carrier the calls that begin by now, and applies a cut or its end.
+//
+// Calls that ended in the cut are left for a sweep. But no provider's
+// record shows that a caller who is still on the line has been answered, so at the
+// end of a cut those calls' webhooks are returned, to be sent again.
+func (f *feed) advance(now time.Time) (resend []sim.Webhook) {
+	f.ongoing = slices.DeleteFunc(f.ongoing, func(c sim.Call) bool { return c.End().Before(now) })
 	if now.Sub(f.planned) > time.Minute {
-		// The machine slept or the feed was full. Nobody wants those hours played back.
-		f.planned, f.covered = now, now.Add(-longestQuiet).Truncate(time.Second)
+		f.planned = now // The machine slept. Nobody wants those hours played back.
 	}
-	until := now.Add(lookAhead)
-	if !until.After(f.planned) {
-		return
+	if now.After(f.planned) {
+		f.place(f.script.desk.Calls(f.planned, now, f.script.demand)...)
+		f.planned = now
 	}
-	for _, c := range f.script.desk.Calls(f.planned, until, f.script.demand) {
-		f.add(c)
+	switch cut := f.cut.Load(); {
+	case cut && !f.losing:
+		// A visitor should not have to wait for the next caller and then for the
+		// probe's grace. So the outage opens with a call that is already overdue.
+		f.losing = true
+		f.place(f.briefCall(now.Add(-overdue), 9*time.Second))
+	case !cut && f.losing:
+		f.losing, f.restoredAt = false, now
+		resend = slices.DeleteFunc(sim.Timeline(f.account.webhooks, f.ongoing), func(w sim.Webhook) bool { return w.At.After(now) })
+		f.check(now)
 	}
-	f.planned = until
+	return resend
+}
 
-	for limit := f.covered.Add(longestQuiet); limit.Before(until); limit = f.covered.Add(longestQuiet) {
-		i := slices.IndexFunc(f.unsent, func(w sim.Webhook) bool { return w.At.After(f.covered) && isNews(w) })
-		if i >= 0 && !f.unsent[i].At.After(limit) {
-			f.covered = f.unsent[i].At
-			continue
-		}
-		f.add(f.reminder(limit))
+// check rings the site, as whoever mends a feed would: only a webhook shows that it works again.
+func (f *feed) check(now time.Time) {
+	f.checkedAt = now
+	const ringFor = 3 * time.Second // under the limit for a short abandon, so the service level ignores it
+	f.place(f.briefCall(now.Add(ringFor), ringFor))
+}
+
+// briefCall is a caller who skips the menu, waits a little, and hangs up by end.
+func (f *feed) briefCall(end time.Time, wait time.Duration) sim.Call {
+	c := f.script.desk.Outbound(end.Add(-wait).Truncate(time.Second)) // for its id and number
+	site := f.script.site
+	return sim.Call{
+		ID: c.ID, Line: site.Line, Patient: c.Patient, Queue: site.Queue, Phones: site.Phones,
+		Start: c.Start, Wait: wait, Outcome: call.Abandoned,
 	}
 }
 
-// isNews leaves out TaskRouter's bookkeeping, which need not count as word from a site.
-func isNews(w sim.Webhook) bool { return w.Name != "reservation.created" && w.Name != "task.completed" }
-
-// reminder is a recorded appointment reminder. Even in a rush a real desk is
-// often quiet for longer than silenceAfter. These calls fill the gaps, and being
-// outbound they leave the figures for patients' calls alone.
-func (f *feed) reminder(start time.Time) sim.Call {
-	c := f.script.desk.Outbound(start)
-	c.Outcome, c.Wait, c.Talk = call.Answered, min(c.Wait, longestQuiet), longestQuiet
-	return c
-}
-
-func (f *feed) add(c sim.Call) {
-	f.unsent = append(f.unsent, f.provider.Webhooks(c)...)
-	sim.Sort(f.unsent)
+func (f *feed) place(calls ...sim.Call) {
+	if len(calls) > 0 {
+		calls = f.account.own(calls...)
+		f.account.carrier.Place(calls...)
+		f.ongoing = append(f.ongoing, calls...)
+	}
 }

@@ -11,7 +11,6 @@ import (
 	"callvault/internal/auth"
 	"callvault/internal/call"
 	"callvault/internal/practice"
-	"callvault/internal/source"
 )
 
 // SignIn is one way into the demo.
@@ -22,43 +21,46 @@ type SignIn struct {
 
 // install sets the practice up as an admin would. It runs before the server
 // starts, so that the very first webhook finds its source.
-func (d *Demo) install(ctx context.Context, c app.Config, zone *time.Location, token string) (src source.Source, err error) {
+func (d *Demo) install(ctx context.Context, c app.Config, zone *time.Location, live *traffic) (err error) {
 	data, err := app.Open(ctx, c)
 	if err != nil {
-		return src, err
+		return err
 	}
 	defer func() { err = errors.Join(err, data.Close()) }()
 
-	src = source.Source{Name: "main", Credentials: source.Credentials{Secrets: []string{token}}, CreatedAt: c.Now()}
-	if src.Provider, err = data.Sources.Provider("twilio"); err != nil {
-		return src, err
-	}
 	err = data.Edit(ctx, func(e *practice.Editor) (err error) {
 		for _, s := range sites {
-			if err := addSite(ctx, e, s, zone, c.Now()); err != nil {
+			if live.feeds[s.slug].siteID, err = addSite(ctx, e, s, zone, c.Now()); err != nil {
 				return err
 			}
 		}
-		src.ID, err = data.Sources.Add(ctx, e, src)
-		return err
+		for _, a := range d.accounts {
+			if a.source.ID, err = data.Sources.Add(ctx, e, a.source); err == nil && a.provider == "ringcentral" {
+				err = skipBackfill(ctx, e.Queries(), a.source)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	if err != nil {
-		return src, err
+		return err
 	}
-	return src, d.addAccounts(ctx, data.Accounts)
+	return d.addSignIns(ctx, data.Accounts)
 }
 
-func addSite(ctx context.Context, e *practice.Editor, s site, zone *time.Location, now time.Time) error {
+func addSite(ctx context.Context, e *practice.Editor, s site, zone *time.Location, now time.Time) (int32, error) {
 	always, err := practice.ParseHours("always")
 	if err != nil {
-		return err
+		return 0, err
 	}
 	id, err := e.AddSite(ctx, practice.Site{
 		Slug: s.slug, Name: s.name, Zone: zone, Hours: always,
 		TargetS: practice.TargetDefault, ShortS: practice.ShortDefault, CreatedAt: now,
 	})
 	if err != nil {
-		return err
+		return 0, err
 	}
 	places := []call.Place{{Kind: call.PlaceNumber, Value: s.Line}}
 	for _, phone := range s.Phones {
@@ -69,13 +71,13 @@ func addSite(ctx context.Context, e *practice.Editor, s site, zone *time.Locatio
 	}
 	for _, place := range places {
 		if err := e.Map(ctx, id, place, nil); err != nil {
-			return err
+			return 0, err
 		}
 	}
-	return nil
+	return id, nil
 }
 
-func (d *Demo) addAccounts(ctx context.Context, accounts *auth.Accounts) (err error) {
+func (d *Demo) addSignIns(ctx context.Context, accounts *auth.Accounts) (err error) {
 	// New for each run, because a demo may be left listening on a shared network.
 	password := "demo-" + strings.ToLower(rand.Text()[:8])
 	everywhere := practice.Scope{All: true}

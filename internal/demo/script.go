@@ -71,14 +71,8 @@ func rush(s site, start time.Time, zone *time.Location) sim.Demand {
 	}
 }
 
-// ordinaryDays returns every site's calls from historyDays before today until
-// the rush begins to build.
-func ordinaryDays(start time.Time, zone *time.Location) []sim.Call {
+// historyStart is midnight, historyDays before today.
+func historyStart(start time.Time, zone *time.Location) time.Time {
 	year, month, day := start.In(zone).Date()
-	from := time.Date(year, month, day-historyDays, 0, 0, 0, 0, zone)
-	var calls []sim.Call
-	for _, s := range sites {
-		calls = append(calls, sim.NewDesk(s.Site, 0).Calls(from, start.Add(-buildUp), sim.PracticeWeek(s.perDay, zone))...)
-	}
-	return calls
+	return time.Date(year, month, day-historyDays, 0, 0, 0, 0, zone)
 }
