@@ -111,6 +111,12 @@ func (f *Figures) add(row store.CallsTallyRow) {
 
 // Figures sums the inbound calls in a range.
 func (r *Reader) Figures(ctx context.Context, in Range) (Figures, error) {
+	if in.isHeavy(r.now()) {
+		if err := r.summing.enter(ctx); err != nil {
+			return Figures{}, err
+		}
+		defer r.summing.leave()
+	}
 	rows, err := r.tally(ctx, in, 0, r.now())
 	var f Figures
 	for _, row := range rows {

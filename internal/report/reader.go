@@ -15,11 +15,13 @@ import (
 type Reader struct {
 	q   *store.Queries
 	now func() time.Time
+
+	exporting, summing turn
 }
 
 // NewReader returns a reader on a pool that ingest does not use.
 func NewReader(pool *pgxpool.Pool, now func() time.Time) *Reader {
-	return &Reader{q: store.New(pool), now: now}
+	return &Reader{q: store.New(pool), now: now, exporting: newTurn(), summing: newTurn()}
 }
 
 // Range is some sites and a stretch of each one's own days.
@@ -56,6 +58,18 @@ func (r Range) Period(site practice.Site, now time.Time) practice.Period {
 		p.To = to.AddDays(1).Start(site.Zone)
 	}
 	return p
+}
+
+// heavyDays is how many days, added over the sites, a range may span and still be quick to sum.
+const heavyDays = 1000
+
+func (r Range) isHeavy(now time.Time) bool {
+	days := 0.0
+	for _, site := range r.Sites {
+		p := r.Period(site, now)
+		days += max(min(p.To.Sub(p.From), now.Sub(p.From)).Hours()/24, 0)
+	}
+	return days > heavyDays
 }
 
 func (r Range) bounds(now time.Time) (siteIDs []int32, froms, tos []time.Time) {

@@ -1,0 +1,94 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"callvault/internal/practice"
+)
+
+const (
+	// An export holds about exportHeld calls, shared among its sites, however many it writes.
+	exportHeld      = 5000
+	exportPageLeast = 100
+	exportPageMost  = 1000
+	// exportPageTimeout covers the wait for a turn as well as the query.
+	exportPageTimeout = 20 * time.Second
+)
+
+// strand is the calls of one site that an export has yet to yield.
+type strand struct {
+	filter Filter
+	Page
+}
+
+// Export yields every call that the filter picks, newest first, and stops after
+// an error. It reads in short queries and keeps no connection in between, so a
+// slow consumer holds nothing up. It is therefore no snapshot: each call is as
+// it stood when its page was read.
+func (r *Reader) Export(ctx context.Context, f Filter) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		strands := strandsOf(f)
+		limit := int32(min(max(exportHeld/max(len(strands), 1), exportPageLeast), exportPageMost))
+		for _, s := range strands {
+			if err := r.advance(ctx, s, limit); err != nil {
+				yield(Record{}, err)
+				return
+			}
+		}
+		strands = slices.DeleteFunc(strands, func(s *strand) bool { return len(s.Calls) == 0 })
+		slices.SortFunc(strands, byNextCall)
+
+		for len(strands) > 0 {
+			s := strands[len(strands)-1]
+			strands = strands[:len(strands)-1]
+			if !yield(s.Calls[0], nil) {
+				return
+			}
+			if s.Calls = s.Calls[1:]; len(s.Calls) == 0 && !s.Next.IsZero() {
+				if err := r.advance(ctx, s, limit); err != nil {
+					yield(Record{}, err)
+					return
+				}
+			}
+			if len(s.Calls) > 0 {
+				place, _ := slices.BinarySearchFunc(strands, s, byNextCall)
+				strands = slices.Insert(strands, place, s)
+			}
+		}
+	}
+}
+
+// strandsOf pages each site by itself, because a page of all sites has to read
+// a page's worth of every one. A search by key finds all sites' calls at once.
+func strandsOf(f Filter) []*strand {
+	if f.Number != "" || f.ProviderCallID != "" {
+		return []*strand{{filter: f}}
+	}
+	strands := make([]*strand, len(f.Sites))
+	for i, site := range f.Sites {
+		strands[i] = &strand{filter: f}
+		strands[i].filter.Sites = []practice.Site{site}
+	}
+	return strands
+}
+
+func byNextCall(a, b *strand) int {
+	x, y := &a.Calls[0], &b.Calls[0]
+	return cmp.Or(x.StartedAt.Compare(y.StartedAt), bytes.Compare(x.ID[:], y.ID[:]))
+}
+
+func (r *Reader) advance(ctx context.Context, s *strand, limit int32) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, exportPageTimeout)
+	defer cancel()
+	if err := r.exporting.enter(ctx); err != nil {
+		return err
+	}
+	defer r.exporting.leave()
+	s.Page, err = r.Calls(ctx, s.filter, s.Next, limit)
+	return err
+}
