@@ -99,3 +99,12 @@ func (c *connection) readReply() (status int, err error) {
 	}
 	return status, err
 }
+
+// expect sends a request, and fails on any other status.
+func (c *connection) expect(r request, want int) error {
+	status, err := c.send(r)
+	if err == nil && status != want {
+		err = fmt.Errorf("a request was answered %d, and not %d", status, want)
+	}
+	return err
+}

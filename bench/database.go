@@ -21,8 +21,9 @@ type bench struct {
 	folder   string
 	cluster  *localpg.Cluster
 	admin    *pgxpool.Pool
-	postgres string // its version
-	made     int    // databases so far
+	postgres string    // its version
+	full     *database // nil until a row needs it
+	made     int       // databases so far
 }
 
 func openBench(ctx context.Context, o options) (*bench, error) {
@@ -57,11 +58,14 @@ func (b *bench) open(ctx context.Context) (err error) {
 }
 
 func (b *bench) close() (err error) {
+	if b.full != nil {
+		err = b.full.release()
+	}
 	if b.admin != nil {
 		b.admin.Close()
 	}
 	if b.cluster != nil {
-		err = b.cluster.Close()
+		err = errors.Join(err, b.cluster.Close())
 	}
 	return errors.Join(err, os.RemoveAll(b.folder))
 }

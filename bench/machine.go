@@ -51,6 +51,19 @@ func inMemory(folder string) bool {
 	return syscall.Statfs(folder, &fs) == nil && fs.Type == tmpfs
 }
 
+func freeBytes(folder string) uint64 {
+	var fs syscall.Statfs_t
+	if syscall.Statfs(folder, &fs) != nil {
+		return 0
+	}
+	return fs.Bavail * uint64(fs.Bsize)
+}
+
+// peakMemory is the most that the process has had resident, in bytes, or 0 on a system without /proc.
+func (p *process) peakMemory() float64 {
+	return procBytes(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid), "VmHWM")
+}
+
 // procField reads a "name: value" line, and is empty on a system without /proc.
 func procField(path, name string) string {
 	text, _ := os.ReadFile(path)

@@ -25,6 +25,8 @@ type options struct {
 	pool       int
 	workers    int
 	profile    string
+	calls      int
+	fullFolder string
 }
 
 // row is one measurement, which may fill several lines of the table.
@@ -36,6 +38,13 @@ type row struct {
 var rows = []row{
 	{"ack", (*bench).acknowledged},
 	{"record", (*bench).recorded},
+	{"boards", (*bench).boards},
+	{"screen", (*bench).screen},
+	{"flood", (*bench).flood},
+	{"crowd", (*bench).crowd},
+	{"reads", (*bench).reads},
+	{"export", (*bench).export},
+	{"full", (*bench).fullIngest},
 }
 
 func main() {
@@ -94,8 +103,10 @@ func parseFlags() (options, error) {
 	flag.IntVar(&o.pool, "pool", 32, "database connections for each baseline")
 	flag.IntVar(&o.workers, "workers", 4, "Callvault's workers, where they are on")
 	flag.StringVar(&o.profile, "profile", "", "write a CPU profile of each of Callvault's runs into this `folder`")
+	flag.IntVar(&o.calls, "calls", 3_500_000, "calls in the filled database")
+	flag.StringVar(&o.fullFolder, "full", "", "keep the filled database in this `folder`, for later runs to use again")
 	flag.Parse()
-	if flag.NArg() > 0 || o.runs < 1 || o.length <= 0 || o.pool < 1 || o.workers < 1 {
+	if flag.NArg() > 0 || o.runs < 1 || o.length <= 0 || o.pool < 1 || o.workers < 1 || o.calls < 1 {
 		return o, errors.New("give only flags, with numbers above zero; -help lists them")
 	}
 	return o, nil

@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"time"
 
 	"callvault/internal/app"
+	"callvault/internal/auth"
 	"callvault/internal/call"
 	"callvault/internal/practice"
 	"callvault/internal/sim"
@@ -96,4 +98,26 @@ func addSite(ctx context.Context, e *practice.Editor, site int) error {
 		}
 	}
 	return nil
+}
+
+// addTokens returns a token for each scope.
+func (db *database) addTokens(ctx context.Context, role auth.Role, scopes ...practice.Scope) ([]string, error) {
+	tokens := make([]string, len(scopes))
+	return tokens, db.edit(ctx, func(data *app.Data) (err error) {
+		for i, scope := range scopes {
+			if tokens[i], err = data.Accounts.AddToken(ctx, "bench "+rand.Text(), role, scope); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// sitesFrom is the scope of so many sites, from one counted from 0.
+func sitesFrom(first, count int) practice.Scope {
+	var scope practice.Scope
+	for site := range count {
+		scope.Sites = append(scope.Sites, int32(first+site+1))
+	}
+	return scope
 }

@@ -62,6 +62,13 @@ func millis(d time.Duration) string {
 	return count(ms) + " ms"
 }
 
+func megabytes(bytes float64) string {
+	if bytes == 0 {
+		return "not measured"
+	}
+	return count(bytes/1e6) + " MB"
+}
+
 // count writes a whole number with commas.
 func count[T int | int64 | float64](n T) string {
 	digits := fmt.Sprintf("%.0f", float64(n))

@@ -20,6 +20,8 @@ const (
 	leastEventsPerCall = 5
 )
 
+func steadyDemand(time.Time) float64 { return callsPerHour }
+
 // script returns at least so many webhooks of whole calls, interleaved in order
 // of time and all in the past. Each seed gives different calls.
 func script(sites, events int, seed uint64) []sim.Webhook {
@@ -28,7 +30,7 @@ func script(sites, events int, seed uint64) []sim.Webhook {
 	var calls []sim.Call
 	for site := range sites {
 		desk := sim.NewDesk(reception(site), seed)
-		calls = append(calls, desk.Calls(end.Add(-length-time.Hour/time.Duration(sites)), end, func(time.Time) float64 { return callsPerHour })...)
+		calls = append(calls, desk.Calls(end.Add(-length-time.Hour/time.Duration(sites)), end, steadyDemand)...)
 	}
 	return sim.Timeline(account, calls)
 }

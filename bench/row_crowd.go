@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"callvault/internal/vault"
+	"callvault/internal/wake"
+)
+
+// crowded is one run past the limit of requests in flight.
+type crowded struct {
+	p99  time.Duration
+	peak float64
+}
+
+// crowd takes every place twice over with requests that stop a byte short of
+// the largest body allowed, and then times the refusal of ordinary webhooks.
+func (b *bench) crowd(ctx context.Context) ([]line, error) {
+	requests, err := traffic(usualSites, 1000, 1)
+	if err != nil {
+		return nil, err
+	}
+	var runs []crowded
+	for run := range b.runs {
+		set := setting{name: fmt.Sprint("crowd-", run+1), contender: callvault, workers: b.workers, sites: usualSites}
+		err := b.onEmpty(ctx, set, func(s *stage) error {
+			refused, err := sendIntoCrowd(ctx, s, requests)
+			if err != nil {
+				return err
+			}
+			if i := slices.IndexFunc(refused, func(r reply) bool { return r.status != http.StatusServiceUnavailable }); i >= 0 {
+				return fmt.Errorf("past the limit, a webhook was answered %d", refused[i].status)
+			}
+			runs = append(runs, crowded{refused.p99(), s.peakMemory()})
+			log.Printf("%-12s 503 p99 %s, peak %s", set.name, millis(refused.p99()), megabytes(s.peakMemory()))
+
+			wake.Pause(ctx, 500*time.Millisecond) // for the server to notice that the crowd has gone
+			answered, err := send(ctx, s.conns, requests, time.Minute, nil)
+			return errors.Join(err, answered.allAcknowledged())
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	p99 := median(runs, func(c crowded) time.Duration { return c.p99 })
+	peak := median(runs, func(c crowded) float64 { return c.peak })
+	l := line{
+		measure: fmt.Sprintf("%s unfinished requests, twice the limit: 503 p99 and peak memory", count(2*(vault.SmallPlaces+vault.LargePlaces))),
+		result:  millis(p99) + ", " + megabytes(peak), target: "under 50 ms and 300 MB", verdict: judgeMemory(peak),
+	}
+	if p99 >= 50*time.Millisecond {
+		l.verdict = missed
+	}
+	return []line{l}, nil
+}
+
+func sendIntoCrowd(ctx context.Context, s *stage, requests []request) (replies, error) {
+	for size, places := range map[int]int{vault.SmallBody: vault.SmallPlaces, vault.MaxBody: vault.LargePlaces} {
+		conns, err := dial(s.address, 2*places)
+		if err != nil {
+			return nil, err
+		}
+		defer hangUp(conns)
+		unfinished := fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: %d\r\n\r\n%s", hookPath, size, strings.Repeat("a", size-1))
+		for _, c := range conns {
+			// One that is refused may be cut off, or never read, in mid-write.
+			_ = c.conn.SetWriteDeadline(time.Now().Add(50 * time.Millisecond))
+			_, _ = c.conn.Write(unfinished)
+		}
+	}
+	wake.Pause(ctx, 500*time.Millisecond) // for the server to read them all
+	return send(ctx, s.conns, requests, 2*time.Second, func(i int) time.Duration { return time.Duration(i) * time.Second / morningRate })
+}

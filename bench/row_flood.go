@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"callvault/internal/sim/twiliosim"
+)
+
+const floodConnections = 1000
+
+// flood sets ingest beside many connections that send nothing but bad signatures.
+func (b *bench) flood(ctx context.Context) ([]line, error) {
+	requests, err := b.sprintTraffic(usualSites, 1)
+	if err != nil {
+		return nil, err
+	}
+	forged, err := sign(twiliosim.Account{URL: account.URL, Token: "not the token"}, script(usualSites, 100, 2)[:1])
+	if err != nil {
+		return nil, err
+	}
+	var alone, flooded []sprint
+	var floodRates []float64
+	for run := range b.runs {
+		set := setting{name: fmt.Sprint("flood-", run+1), contender: callvault, workers: b.workers, sites: usualSites}
+		err := b.onEmpty(ctx, set, func(s *stage) error {
+			result, err := b.sprint(ctx, s, "no flood", requests, true)
+			alone = append(alone, result)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		err = b.onEmpty(ctx, set, func(s *stage) error {
+			conns, err := dial(s.address, floodConnections)
+			if err != nil {
+				return err
+			}
+			defer hangUp(conns)
+			forge := func(_ context.Context, i int) error { return conns[i].expect(forged[0], http.StatusForbidden) }
+			rate, err := alongside(ctx, len(conns), forge, func() error {
+				result, err := b.sprint(ctx, s, set.name, requests, true)
+				flooded = append(flooded, result)
+				return err
+			})
+			floodRates = append(floodRates, rate)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	measure := fmt.Sprintf("POST to record, beside bad signatures on %s connections (%s/s)", count(floodConnections), count(percentile(floodRates, 50)))
+	return []line{notStarved(measure, flooded, alone)}, nil
+}
+
+// notStarved asks for what the busiest row needs: a thousand events a second.
+func notStarved(measure string, disturbed, alone []sprint) line {
+	ours, usual := medianSprint(disturbed), medianSprint(alone)
+	return line{
+		measure: measure, result: fmt.Sprintf("%v (%.2fx)", ours, ours.perSecond/usual.perSecond), beside: "alone: " + usual.String(),
+		target: "not starved: 1,000/s", verdict: judge(ours.perSecond >= morningRate),
+	}
+}
+
+// alongside repeats a nuisance in so many loops for as long as work takes, and returns how many were done a second.
+func alongside(ctx context.Context, loops int, nuisance func(ctx context.Context, loop int) error, work func() error) (float64, error) {
+	ctx, stop := context.WithTimeout(ctx, 10*time.Minute)
+	defer stop()
+	var (
+		running errgroup.Group
+		done    atomic.Int64
+	)
+	began := time.Now()
+	for loop := range loops {
+		running.Go(func() error {
+			for ctx.Err() == nil {
+				if err := nuisance(ctx, loop); err != nil && !errors.Is(err, context.Canceled) {
+					return err
+				}
+				done.Add(1)
+			}
+			return nil
+		})
+	}
+	err := work()
+	rate := float64(done.Load()) / time.Since(began).Seconds()
+	stop()
+	return rate, errors.Join(err, running.Wait())
+}

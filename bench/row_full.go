@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// reportLoops is more people than Callvault has connections for pages.
+const reportLoops = 8
+
+// fullIngest sets ingest on the filled database beside an empty one, and then beside heavy reports.
+func (b *bench) fullIngest(ctx context.Context) ([]line, error) {
+	db, err := b.fullDatabase(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var empty, full, disturbed []sprint
+	for run := range b.runs {
+		// Calls that this database has never seen, so that their pages are not in its cache.
+		requests, err := b.sprintTraffic(fullSites, uint64(time.Now().UnixNano()))
+		if err != nil {
+			return nil, err
+		}
+		first, second := requests[:len(requests)/2+warmUp/2], requests[len(requests)/2+warmUp/2:]
+		if len(second) <= warmUp {
+			return nil, errors.New("-length is too short for this row")
+		}
+		measure := func(s *stage, name string, requests []request, results *[]sprint) error {
+			result, err := b.sprint(ctx, s, name, requests, true)
+			*results = append(*results, result)
+			return err
+		}
+
+		set := setting{name: fmt.Sprint("empty-", run+1), contender: callvault, workers: b.workers, sites: fullSites}
+		if err := b.onEmpty(ctx, set, func(s *stage) error { return measure(s, set.name, first, &empty) }); err != nil {
+			return nil, err
+		}
+		name := fmt.Sprint("full-", run+1)
+		if err := b.onFull(ctx, name, func(s *stage, _ *reader) error { return measure(s, name, first, &full) }); err != nil {
+			return nil, err
+		}
+		name = fmt.Sprint("reports-", run+1)
+		err = b.onFull(ctx, name, func(s *stage, r *reader) error {
+			report := func(ctx context.Context, loop int) error {
+				_, err := r.get(ctx, []string{"/api/v1/report", "/api/v1/calls.csv"}[loop%2])
+				return err
+			}
+			_, err := alongside(ctx, reportLoops, report, func() error { return measure(s, name, second, &disturbed) })
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		// This run's pages must not be written out during the next, on the other cluster.
+		if _, err := db.Exec(ctx, "CHECKPOINT"); err != nil {
+			return nil, err
+		}
+	}
+	return []line{
+		compare(count(b.calls)+" calls stored: POST to record, per second", "empty", full, empty, 0.8),
+		notStarved(fmt.Sprintf("The same, beside %d loops of a year's report or export", reportLoops), disturbed, full),
+	}, nil
+}
