@@ -1,0 +1,47 @@
+//go:build linux
+
+package faults
+
+import (
+	"crypto/sha256"
+	"sync"
+	"time"
+)
+
+type digest [sha256.Size]byte
+
+// ledger is the sender's own record of every 2xx. It owes nothing to Callvault's keys or counts.
+type ledger struct {
+	mu      sync.Mutex
+	entries map[digest]*entry
+	fresh   []digest // acknowledged since the last check
+}
+
+type entry struct {
+	requests, acknowledged int32
+	// When it was first sent and last acknowledged, by the instances' clock.
+	sentAt, answeredAt time.Time
+}
+
+func (l *ledger) sending(d digest, now time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.entries[d] == nil {
+		l.entries[d] = &entry{sentAt: now}
+	}
+	l.entries[d].requests++
+}
+
+func (l *ledger) acknowledge(d digest, now time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.entries[d].acknowledged++
+	l.entries[d].answeredAt = now
+	l.fresh = append(l.fresh, d)
+}
+
+func (l *ledger) size() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.entries)
+}
