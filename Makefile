@@ -1,6 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
-.PHONY: bench build demo test lint generate check-generated help
+.PHONY: bench build demo test faults fuzz lint generate check-generated help
 
 build: ## Build bin/callvault, one file with everything embedded
 	CGO_ENABLED=0 go build -ldflags "-X main.version=$(VERSION)" -o bin/callvault ./cmd/app
@@ -18,6 +18,18 @@ bench: ## Measure Callvault beside two baselines; BENCH="-help" lists the flags
 	@scripts/need postgres chromium
 	cd bench && CGO_ENABLED=0 go build -mod=mod -o ../bin/bench .
 	bin/bench $(BENCH)
+
+faults: ## Break a running installation 200 times over 500,000 events; SEED=N gives another run
+	@scripts/need postgres
+	go test ./internal/faults -v -count 1 -timeout 1h -run NothingAcknowledgedIsLost -seed $(or $(SEED),1) -faults 200 -events 500000 -rate 1500
+
+fuzz: ## Fuzz each parser in turn, for FUZZTIME (30s) each
+	@for dir in $$(dirname $$(find internal -name fuzz_test.go)); do \
+		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z]*\).*/\1/p' $$dir/fuzz_test.go); do \
+			echo "$$dir $$target"; \
+			go test ./$$dir -run '^$$' -fuzz "^$$target\$$" -fuzztime $(or $(FUZZTIME),30s) -fuzzminimizetime 2s || exit 1; \
+		done; \
+	done
 
 lint: ## Run go vet and golangci-lint on all code and tests
 	go vet ./...
