@@ -103,7 +103,7 @@ func (a *audit) checkHeld(acknowledged []digest) {
 	var counts []int32
 	for _, d := range acknowledged {
 		if id := a.held[d]; id != 0 {
-			ids, counts = append(ids, id), append(counts, a.sender.ledger.entries[d].acknowledged)
+			ids, counts = append(ids, id), append(counts, a.sender.ledger.entries[d].apart)
 		}
 	}
 	if lost := len(acknowledged) - len(ids); lost > 0 {

@@ -19,6 +19,9 @@ type ledger struct {
 
 type entry struct {
 	requests, acknowledged int32
+	// apart leaves out a 2xx whose request overlapped another's. The vault takes
+	// two deliveries received in the same microsecond for one that was also spooled.
+	apart int32
 	// When it was first sent and last acknowledged, by the instances' clock.
 	sentAt, answeredAt time.Time
 }
@@ -29,14 +32,22 @@ func (l *ledger) sending(d digest, now time.Time) {
 	if l.entries[d] == nil {
 		l.entries[d] = &entry{sentAt: now}
 	}
-	l.entries[d].requests++
+	e := l.entries[d]
+	if e.requests++; now.Before(e.sentAt) {
+		e.sentAt = now
+	}
 }
 
-func (l *ledger) acknowledge(d digest, now time.Time) {
+func (l *ledger) acknowledge(d digest, sentAt, now time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.entries[d].acknowledged++
-	l.entries[d].answeredAt = now
+	e := l.entries[d]
+	if sentAt.After(e.answeredAt) {
+		e.apart++
+	}
+	if e.acknowledged++; now.After(e.answeredAt) {
+		e.answeredAt = now
+	}
 	l.fresh = append(l.fresh, d)
 }
 

@@ -92,8 +92,8 @@ func (s *sender) post(ctx context.Context, to *instance, body []byte) (acknowled
 		s.t.Error(err)
 		return false
 	}
-	d, began := digest(sha256.Sum256(body)), time.Now()
-	s.ledger.sending(d, s.clock.now())
+	d, began, sentAt := digest(sha256.Sum256(body)), time.Now(), s.clock.now()
+	s.ledger.sending(d, sentAt)
 	res, err := client.Do(req)
 	if err != nil {
 		s.retries.Add(1)
@@ -105,7 +105,7 @@ func (s *sender) post(ctx context.Context, to *instance, body []byte) (acknowled
 
 	switch {
 	case res.StatusCode/100 == 2:
-		s.ledger.acknowledge(d, s.clock.now())
+		s.ledger.acknowledge(d, sentAt, s.clock.now())
 		to.acknowledged.Add(1)
 		s.mu.Lock()
 		defer s.mu.Unlock()
