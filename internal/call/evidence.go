@@ -91,7 +91,9 @@ func (e *evidence) applyRecord() {
 // joinBridges finds the answers of a provider that reports a phone's pick-up and
 // its being joined to the caller separately, in either order. Neither alone is an answer.
 func (e *evidence) joinBridges() {
-	if e.trunk {
+	// With its first event lost, a call on a trunk looks just like one that an application put through.
+	mayBeTrunk := e.direction == Inbound && !e.routed && !e.anyAttempt(func(l *leg) bool { return l.role == Queue || l.extension != "" })
+	if e.trunk || mayBeTrunk {
 		return
 	}
 	phones := 0

@@ -27,7 +27,7 @@ func current(facts []Fact) []Fact {
 func Resolve(facts []Fact, m Mapping) []Fact {
 	facts = current(facts)
 	slices.SortFunc(facts, compareFacts)
-	return assignRoles(applyDirectory(facts, m), m)
+	return matchLegs(assignRoles(applyDirectory(facts, m), m))
 }
 
 // applyDirectory works out what is behind each extension. Without a directory,

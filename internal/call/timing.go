@@ -173,6 +173,10 @@ func (e *evidence) waitStart(l *leg) time.Time {
 
 // waitEnd is when the last queue or phone let go of an unanswered caller.
 func (e *evidence) waitEnd(c *Call) time.Time {
+	// A queue with its own mailbox holds the caller to the end, so only the message's time could tell.
+	if e.message.happened && e.message.at.IsZero() && e.anyAttempt(func(l *leg) bool { return l.role == Queue && e.endedWithCaller(l) }) {
+		return time.Time{}
+	}
 	var last time.Time
 	for _, l := range e.waits() {
 		last = latest(last, l.ended.at)

@@ -30,7 +30,7 @@ func TestTelnyx(t *testing.T) {
 
 func TestTelnyxWithEverySwitchThrown(t *testing.T) {
 	t.Parallel()
-	runCarrierTests(t, telnyxKind(contraryTelnyx(telnyxsim.Options{}), telnyxsim.ConnectionID))
+	runCarrierTests(t, telnyxKind(telnyxsim.Options{}.Contrary(), telnyxsim.ConnectionID))
 }
 
 func TestTelnyxTrunk(t *testing.T) {
@@ -40,12 +40,5 @@ func TestTelnyxTrunk(t *testing.T) {
 
 func TestTelnyxTrunkWithEverySwitchThrown(t *testing.T) {
 	t.Parallel()
-	runCarrierTests(t, telnyxKind(contraryTelnyx(telnyxsim.Options{Account: telnyxsim.Account{Trunk: true}}), telnyxsim.ConnectionID))
-}
-
-// contraryTelnyx leaves out two switches that the fold does not yet tolerate when webhooks are lost.
-func contraryTelnyx(o telnyxsim.Options) telnyxsim.Options {
-	o = o.Contrary()
-	o.OtherLegIDs, o.TrunkTwoLegs = false, false
-	return o
+	runCarrierTests(t, telnyxKind(telnyxsim.Options{Account: telnyxsim.Account{Trunk: true}}.Contrary(), telnyxsim.ConnectionID))
 }
