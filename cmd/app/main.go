@@ -29,6 +29,8 @@ type commands struct {
 	Replay    replayCommand    `cmd:"" help:"Run stored events through this release's parser again."`
 	Reconcile reconcileCommand `cmd:"" help:"Fetch from a provider's record what its webhooks did not bring."`
 	Simulate  simulateCommand  `cmd:"" help:"Send signed webhooks for made-up or logged calls to a running server."`
+	Backup    backupCommand    `cmd:"" help:"Write the whole database to one file."`
+	Restore   restoreCommand   `cmd:"" help:"Fill an empty database from a backup."`
 }
 
 func main() {

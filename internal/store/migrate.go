@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"time"
 
 	"github.com/jackc/pgx/v5/stdlib"
@@ -19,7 +20,10 @@ var ErrNewerSchema = errors.New("the database is newer than this Callvault")
 
 // Migrate brings the database up to this release's schema. Any number of
 // processes may call it at once.
-func Migrate(ctx context.Context, url string) error {
+func Migrate(ctx context.Context, url string) error { return MigrateTo(ctx, url, math.MaxInt64) }
+
+// MigrateTo is Migrate that stops at a version.
+func MigrateTo(ctx context.Context, url string, version int64) error {
 	pool, err := Open(url, PoolConfig{Name: "migrate", Size: 2})
 	if err != nil {
 		return err
@@ -45,7 +49,7 @@ func Migrate(ctx context.Context, url string) error {
 	if err != nil {
 		return fmt.Errorf("read migrations: %w", err)
 	}
-	if _, err := migrator.Up(ctx); err != nil {
+	if _, err := migrator.UpTo(ctx, version); err != nil {
 		return fmt.Errorf("migrate the database: %w", err)
 	}
 	has, known, err := migrator.GetVersions(ctx)

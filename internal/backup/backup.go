@@ -1,0 +1,114 @@
+// Package backup writes the whole database to one file, and reads it back into
+// any supported PostgreSQL. The file is a zip of manifest.json and, for each
+// table, its rows as PostgreSQL's COPY writes them.
+package backup
+
+import (
+	"archive/zip"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"regexp"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"callvault/db"
+)
+
+const (
+	format       = 1
+	manifestName = "manifest.json"
+)
+
+// Manifest says what a backup holds.
+type Manifest struct {
+	Format  int       `json:"format"`
+	Schema  int64     `json:"schema"`
+	TakenAt time.Time `json:"taken_at"`
+	Tables  []Table   `json:"tables"` // in an order that satisfies their references
+}
+
+// Table is one table of a backup.
+type Table struct {
+	Name string `json:"name"`
+	Rows int64  `json:"rows"`
+}
+
+// Rows is how many rows the backup has of a table.
+func (m Manifest) Rows(table string) int64 {
+	for _, t := range m.Tables {
+		if t.Name == table {
+			return t.Rows
+		}
+	}
+	return 0
+}
+
+var createTable = regexp.MustCompile(`(?m)^CREATE TABLE (\w+)`)
+
+// ourTables reads the migrations, so that a new table cannot be forgotten and
+// another program's tables in the same database are left alone.
+func ourTables() ([]string, error) {
+	files, err := fs.Glob(db.Migrations, "migrations/*.sql")
+	var names []string
+	for _, file := range files {
+		var text []byte
+		if text, err = fs.ReadFile(db.Migrations, file); err != nil {
+			break
+		}
+		for _, match := range createTable.FindAllSubmatch(text, -1) {
+			names = append(names, string(match[1]))
+		}
+	}
+	return names, err
+}
+
+// Write writes one consistent snapshot of a migrated database, which may be in use.
+func Write(ctx context.Context, pool *pgxpool.Pool, to io.Writer, now time.Time) (Manifest, error) {
+	m := Manifest{Format: format, TakenAt: now.UTC()}
+	tables, err := ourTables()
+	if err != nil {
+		return m, fmt.Errorf("list the tables: %w", err)
+	}
+	archive := zip.NewWriter(to)
+	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, "SET LOCAL DateStyle = ISO; SET LOCAL idle_in_transaction_session_timeout = 0"); err != nil {
+			return err
+		}
+		if m.Schema, err = schemaVersion(ctx, tx); err != nil {
+			return err
+		}
+		for _, name := range tables {
+			entry, err := archive.Create(name + ".copy")
+			if err != nil {
+				return err
+			}
+			tag, err := tx.Conn().PgConn().CopyTo(ctx, entry, "COPY "+pgx.Identifier{name}.Sanitize()+" TO STDOUT")
+			if err != nil {
+				return fmt.Errorf("copy %s: %w", name, err)
+			}
+			m.Tables = append(m.Tables, Table{name, tag.RowsAffected()})
+		}
+		entry, err := archive.Create(manifestName)
+		if err != nil {
+			return err
+		}
+		return json.NewEncoder(entry).Encode(m)
+	})
+	if err == nil {
+		err = archive.Close()
+	}
+	if err != nil {
+		return m, fmt.Errorf("write the backup: %w", err)
+	}
+	return m, nil
+}
+
+func schemaVersion(ctx context.Context, tx pgx.Tx) (version int64, err error) {
+	err = tx.QueryRow(ctx, "SELECT max(version_id) FROM goose_db_version").Scan(&version)
+	return version, err
+}
