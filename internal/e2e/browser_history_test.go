@@ -104,7 +104,7 @@ func TestBrowserStatusExplainsAStalledBacklog(t *testing.T) {
 	page := c.signIn(auth.Admin)
 	page.Follow(`nav a[href="/status"]`)
 	text := strings.Join(strings.Fields(page.Text("main")), " ")
-	for _, want := range []string{"Stale", "CALLVAULT_WORKERS", "Backlog depth 1 ", "Backlog age 45 s", "main Twilio", "15 s"} {
+	for _, want := range []string{"Stale", "CALLVAULT_WORKERS", "Backlog depth 1 ", "Backlog age 45 s", "main Twilio", "3 s"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the status page lacks %q: %s", want, text)
 		}

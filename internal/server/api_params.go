@@ -23,17 +23,26 @@ const (
 // apiParams is a query string whose values PostgreSQL will take as text.
 type apiParams struct{ url.Values }
 
-// readAPIParams refuses a name that the route does not take, and what r.URL.Query
-// would drop in silence: a filter that went missing would widen the answer.
+// readAPIParams also refuses a name that the route does not take. Pages do not,
+// because links gather stray parameters and a page shows which filters it applied.
 func readAPIParams(r *http.Request, taken ...string) (apiParams, error) {
+	params, err := readParams(r)
+	for name := range params.Values {
+		if !slices.Contains(taken, name) {
+			return apiParams{}, badParam(name, "no such parameter; this route takes "+cmp.Or(strings.Join(taken, ", "), "none"))
+		}
+	}
+	return params, err
+}
+
+// readParams refuses what r.URL.Query would drop in silence: a filter that
+// went missing would widen the answer.
+func readParams(r *http.Request) (apiParams, error) {
 	values, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {
 		return apiParams{}, badRequest("the query string is malformed; percent-encode each value")
 	}
 	for name, list := range values {
-		if !slices.Contains(taken, name) {
-			return apiParams{}, badParam(name, "no such parameter; this route takes "+cmp.Or(strings.Join(taken, ", "), "none"))
-		}
 		if len(list) > 1 && name != "site" {
 			return apiParams{}, badParam(name, "give it only once")
 		}

@@ -27,7 +27,7 @@ type historyQuery struct {
 const historyDaysDefault = 7
 
 func readHistoryQuery(r *http.Request, directory *practice.Directory, v auth.Viewer, now time.Time) (historyQuery, error) {
-	params, err := readAPIParams(r)
+	params, err := readParams(r)
 	if err != nil {
 		return historyQuery{}, err
 	}
