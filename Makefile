@@ -27,7 +27,7 @@ fuzz: ## Fuzz each parser in turn, for FUZZTIME (30s) each
 	@for dir in $$(dirname $$(find internal -name fuzz_test.go)); do \
 		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z]*\).*/\1/p' $$dir/fuzz_test.go); do \
 			echo "$$dir $$target"; \
-			go test ./$$dir -run '^$$' -fuzz "^$$target\$$" -fuzztime $(or $(FUZZTIME),30s) -fuzzminimizetime 2s || exit 1; \
+			go test ./$$dir -run '^$$' -fuzz "^$$target\$$" -fuzztime $(or $(FUZZTIME),30s) -fuzzminimizetime 20x || exit 1; \
 		done; \
 	done
 
