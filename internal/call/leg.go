@@ -110,8 +110,9 @@ func (l *leg) note(f Fact) {
 			l.holds = append(l.holds, hold{from: f.At})
 		}
 	case PickedUp, Connected:
-		if l.onHold() && !f.exact().IsZero() {
-			l.holds[len(l.holds)-1].to = f.At
+		// A repeat of the report that ended a hold is no more the answer than that was.
+		if last := len(l.holds) - 1; last >= 0 && !f.exact().IsZero() && (l.onHold() || l.holds[last].to.Equal(f.At)) {
+			l.holds[last].to = f.At
 			return
 		}
 		l.pickedUp.note(f, nil)
