@@ -135,7 +135,7 @@ func (a *App) connectBehind(ctx context.Context) error {
 
 func (a *App) openPools() error {
 	var errs [5]error
-	a.ingest, errs[0] = a.openPool(store.PoolConfig{Name: "ingest", Size: vault.CommitLanes + 4, StatementTimeout: 5 * time.Second, Steady: true})
+	a.ingest, errs[0] = a.openPool(store.PoolConfig{Name: "ingest", Size: 4, StatementTimeout: 5 * time.Second, Steady: true})
 	a.work, errs[1] = a.openPool(store.PoolConfig{Name: "workers", Size: int32(a.config.Workers) + 1, StatementTimeout: vault.Lease, Derived: true, Steady: true})
 	a.pages, errs[2] = a.openPool(store.PoolConfig{Name: "pages", Size: 4, StatementTimeout: 30 * time.Second})
 	// The board and the banner must stay current behind any number of slow reports.

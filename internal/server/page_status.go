@@ -71,7 +71,7 @@ func (s *Server) statusPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	spool := verdict.Custody.Spool
 	view.Vault = append(view.Vault, templates.Figure{
 		Label: "In the spool", Value: templates.Count(spool.Events),
-		Note: fmt.Sprintf("Waiting for the database; %.0f of %d MiB", math.Ceil(float64(spool.Bytes)/(1<<20)), spool.Limit>>20),
+		Note: fmt.Sprintf("%.0f of %d MiB used", math.Ceil(float64(spool.Bytes)/(1<<20)), spool.Limit>>20),
 	})
 	return render(w, r, http.StatusOK, templates.Status(view))
 }

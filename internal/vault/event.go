@@ -71,7 +71,7 @@ func (e Event) storedKey() string {
 
 // head writes the request line and the headers, one to a line.
 func (d Delivery) head() []byte {
-	head := make([]byte, 0, 256)
+	head := make([]byte, 0, 384)
 	head = append(append(append(head, d.Method...), ' '), d.URL...)
 	for name, values := range d.Header {
 		for _, value := range values {

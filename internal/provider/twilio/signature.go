@@ -89,7 +89,9 @@ func signedContent(d vault.Delivery) (fields url.Values, signed []byte, err erro
 	}
 
 	signed = make([]byte, 0, len(d.Body))
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
+	names := slices.AppendSeq(make([]string, 0, len(fields)), maps.Keys(fields))
+	slices.Sort(names)
+	for _, name := range names {
 		values := fields[name]
 		if len(values) > 1 {
 			values = slices.Compact(slices.Sorted(slices.Values(values)))
