@@ -68,7 +68,7 @@ func TestACallerWhoseEndWasLostDoesNotHauntTheBoard(t *testing.T) {
 		c.must(err)
 		f, err := c.reader().Figures(t.Context(), report.Range{Sites: []practice.Site{c.north}})
 		c.must(err)
-		if got := fmt.Sprint(len(live[c.north.ID].Waiting), len(live[c.north.ID].Talking), f.Unknown); got != step.want {
+		if got := fmt.Sprint(len(live[c.north.ID].Waiting), live[c.north.ID].Talking, f.Unknown); got != step.want {
 			t.Errorf("after %v: %s, want %s", step.after, got, step.want)
 		}
 	}

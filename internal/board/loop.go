@@ -74,6 +74,9 @@ func (l *loop) run(ctx context.Context, watched func() bool, pass func(context.C
 		if awaited != nil {
 			close(awaited)
 		}
+		if !watched() {
+			continue // Only a page asked for this pass, and the next page should not wait out a rest.
+		}
 		select {
 		case <-time.After(min(max(time.Since(began)*time.Duration(l.restFactor), l.restMin), l.restMax)):
 		case <-ctx.Done():

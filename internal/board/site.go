@@ -36,23 +36,23 @@ func (s siteState) view() templates.SiteView {
 
 func (s siteState) stale() bool      { return !s.staleSince.IsZero() }
 func (s siteState) counted() bool    { return s.Coverage == report.Covered }
-func (s siteState) hasCalls() bool   { return s.day.Inbound() > 0 || len(s.Waiting)+len(s.Talking) > 0 }
+func (s siteState) hasCalls() bool   { return s.day.Inbound() > 0 || len(s.Waiting)+s.Talking > 0 }
 func (s siteState) neverHeard() bool { return s.Coverage == report.NeverHeard && !s.hasCalls() }
 func (s siteState) closed() bool     { return s.ID != call.Unassigned && !s.OpenAt(s.now) }
 
-func (s siteState) timer(c call.Call) templates.Timer {
+func (s siteState) timer(c report.Caller) templates.Timer {
 	return templates.Timer{Since: c.WaitingSince, StoppedAt: s.staleSince}
 }
 
 // overTarget counts whole seconds, as the timer beside it and the service level do.
-func (s siteState) overTarget(c call.Call) bool {
+func (s siteState) overTarget(c report.Caller) bool {
 	return !s.stale() && s.now.Sub(c.WaitingSince) >= time.Duration(s.TargetS+1)*time.Second
 }
 
 func (s siteState) tile() templates.TileView {
 	v := templates.TileView{
 		SiteID: s.ID, Slug: Slug(s.Site), Name: s.Name, Note: s.note(),
-		Stale: s.stale(), Counted: s.counted(), Waiting: len(s.Waiting), Talking: len(s.Talking),
+		Stale: s.stale(), Counted: s.counted(), Waiting: len(s.Waiting), Talking: s.Talking,
 	}
 	if len(s.Waiting) > 0 {
 		v.Longest, v.OverTarget = s.timer(s.Waiting[0]), s.overTarget(s.Waiting[0])
@@ -161,7 +161,7 @@ func (s siteState) callers() templates.CallersView {
 }
 
 // mask leaves only what may be read from across a waiting room.
-func mask(c call.Call) (lastDigits, label string) {
+func mask(c report.Caller) (lastDigits, label string) {
 	digits := strings.TrimPrefix(c.From, "+")
 	switch {
 	case c.From == "" && c.To == "":

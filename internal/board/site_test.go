@@ -25,11 +25,11 @@ func testSite(id int32, hours string) practice.Site {
 	return practice.Site{ID: id, Slug: fmt.Sprint("s", id), Name: fmt.Sprint("Site ", id), Zone: time.UTC, Hours: parsed, TargetS: 60, ShortS: 5}
 }
 
-func waiting(from, queue string, seconds int) call.Call {
-	return call.Call{From: from, To: "+12025550100", Queue: queue, WaitingSince: monday.Add(-time.Duration(seconds) * time.Second)}
+func waiting(from, queue string, seconds int) report.Caller {
+	return report.Caller{From: from, To: "+12025550100", Queue: queue, WaitingSince: monday.Add(-time.Duration(seconds) * time.Second)}
 }
 
-func covered(callers ...call.Call) report.SiteLive {
+func covered(callers ...report.Caller) report.SiteLive {
 	return report.SiteLive{Coverage: report.Covered, Waiting: callers}
 }
 
@@ -82,7 +82,7 @@ func TestCallersAreGroupedOldestFirstMaskedAndCapped(t *testing.T) {
 }
 
 func TestACallerNotYetKnownIsNotWithheld(t *testing.T) {
-	if digits, label := mask(call.Call{State: call.StateWaiting}); digits != "" || label != "Caller" {
+	if digits, label := mask(report.Caller{}); digits != "" || label != "Caller" {
 		t.Errorf("got %q and %q", digits, label)
 	}
 }

@@ -1,11 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
-	"callvault/internal/call"
 	"callvault/internal/store"
 )
 
@@ -26,9 +27,15 @@ const pollHolds = 45 * time.Second
 // unknown and must not be shown as zero.
 type SiteLive struct {
 	Coverage Coverage
-	Polled   bool        // it is Covered only because the provider is asked every few seconds
-	Waiting  []call.Call // inbound, longest wait first
-	Talking  []call.Call // inbound
+	Polled   bool     // it is Covered only because the provider is asked every few seconds
+	Waiting  []Caller // inbound, longest wait first
+	Talking  int      // inbound
+}
+
+// Caller is someone who is waiting.
+type Caller struct {
+	Queue, From, To string
+	WaitingSince    time.Time
 }
 
 // LongestWait is how long the first in line has waited, or zero if nobody waits.
@@ -62,20 +69,26 @@ func (r *Reader) Live(ctx context.Context) (map[int32]SiteLive, error) {
 		sites[feed.SiteID] = site
 	}
 	for _, row := range rows {
-		c := row.Record(now)
-		if c.Direction != call.Inbound {
-			continue
+		// What a sweep or an old poll caught in mid-call is no live count.
+		if site := sites[row.SiteID]; site.Coverage == Covered {
+			site.Waiting, site.Talking = waitingCallers(row), int(row.Talking)
+			sites[row.SiteID] = site
 		}
-		site := sites[c.SiteID]
-		if site.Coverage != Covered {
-			continue // What a sweep or an old poll caught in mid-call is no live count.
-		}
-		if c.State == call.StateWaiting {
-			site.Waiting = append(site.Waiting, c)
-		} else {
-			site.Talking = append(site.Talking, c)
-		}
-		sites[c.SiteID] = site
 	}
 	return sites, nil
+}
+
+func waitingCallers(row store.CallsLiveRow) []Caller {
+	callers := make([]Caller, len(row.Sinces))
+	for i, since := range row.Sinces {
+		callers[i] = Caller{Queue: row.Queues[i], From: row.Froms[i], To: row.Tos[i], WaitingSince: since}
+	}
+	// Ties are settled too, or callers would swap places from one read to the next.
+	slices.SortFunc(callers, func(a, b Caller) int {
+		if order := a.WaitingSince.Compare(b.WaitingSince); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.Queue, b.Queue), cmp.Compare(a.To, b.To))
+	})
+	return callers
 }

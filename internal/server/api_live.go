@@ -44,12 +44,12 @@ func (s *Server) apiLive(w http.ResponseWriter, r *http.Request, v auth.Viewer) 
 	reply := liveJSON{Sites: []liveSiteJSON{}}
 	for _, site := range sites {
 		calls := present[site.ID]
-		if site.ID == call.Unassigned && len(calls.Waiting)+len(calls.Talking) == 0 {
+		if site.ID == call.Unassigned && len(calls.Waiting)+calls.Talking == 0 {
 			continue
 		}
 		row := liveSiteJSON{Site: nullText(site.Slug), Trust: apiTrust(verdict.Stale(site.ID)), Polled: calls.Polled}
 		if calls.Coverage == report.Covered {
-			row.Waiting, row.Talking = new(len(calls.Waiting)), new(len(calls.Talking))
+			row.Waiting, row.Talking = new(len(calls.Waiting)), new(calls.Talking)
 			row.LongestWaitS = new(int(calls.LongestWait(now) / time.Second))
 		}
 		reply.Sites = append(reply.Sites, row)

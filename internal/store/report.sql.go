@@ -250,45 +250,45 @@ func (q *Queries) CallsBySite(ctx context.Context, arg CallsBySiteParams) ([]Cal
 
 const callsLive = `-- name: CallsLive :many
 
-SELECT id, started_at, waiting_since, answered_at, ended_at, expires_at, source_id, site_id, wait_s, talk_s, total_s, inferred, settled, recovered, direction, state, outcome, provider_call_id, from_number, to_number, queue, agent, places FROM calls WHERE expires_at > $1::timestamptz AND state IN ('waiting', 'talking')
-ORDER BY coalesce(waiting_since, started_at), id
+SELECT site_id, count(*) FILTER (WHERE state = 'talking') AS talking,
+       (array_agg(coalesce(waiting_since, started_at)) FILTER (WHERE state = 'waiting'))::timestamptz[] AS sinces,
+       (array_agg(queue) FILTER (WHERE state = 'waiting'))::text[] AS queues,
+       (array_agg(from_number) FILTER (WHERE state = 'waiting'))::text[] AS froms,
+       (array_agg(to_number) FILTER (WHERE state = 'waiting'))::text[] AS tos
+FROM calls
+WHERE expires_at > $1::timestamptz AND state IN ('waiting', 'talking') AND direction = 'inbound'
+GROUP BY site_id
 `
+
+type CallsLiveRow struct {
+	SiteID  int32
+	Talking int64
+	Sinces  []time.Time
+	Queues  []string
+	Froms   []string
+	Tos     []string
+}
 
 // Throughout, a live call past its expiry reads as unknown, and each site comes
 // with its own bounds, because a day begins at a different instant in each zone.
-func (q *Queries) CallsLive(ctx context.Context, now time.Time) ([]Call, error) {
+// One row a site, with no more of its waiting callers than a board shows: this
+// runs many times a second, over thousands of calls on a busy morning.
+func (q *Queries) CallsLive(ctx context.Context, now time.Time) ([]CallsLiveRow, error) {
 	rows, err := q.db.Query(ctx, callsLive, now)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Call
+	var items []CallsLiveRow
 	for rows.Next() {
-		var i Call
+		var i CallsLiveRow
 		if err := rows.Scan(
-			&i.ID,
-			&i.StartedAt,
-			&i.WaitingSince,
-			&i.AnsweredAt,
-			&i.EndedAt,
-			&i.ExpiresAt,
-			&i.SourceID,
 			&i.SiteID,
-			&i.WaitS,
-			&i.TalkS,
-			&i.TotalS,
-			&i.Inferred,
-			&i.Settled,
-			&i.Recovered,
-			&i.Direction,
-			&i.State,
-			&i.Outcome,
-			&i.ProviderCallID,
-			&i.FromNumber,
-			&i.ToNumber,
-			&i.Queue,
-			&i.Agent,
-			&i.Places,
+			&i.Talking,
+			&i.Sinces,
+			&i.Queues,
+			&i.Froms,
+			&i.Tos,
 		); err != nil {
 			return nil, err
 		}
