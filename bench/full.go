@@ -96,8 +96,10 @@ func (b *bench) openFull(ctx context.Context, db *database, clusterURL string) e
 	if err := db.fill(ctx, b.calls); err != nil {
 		return err
 	}
-	_, err = admin.Exec(ctx, fmt.Sprintf("COMMENT ON DATABASE %s IS '%s'", fullName, label))
-	return err
+	if _, err = admin.Exec(ctx, fmt.Sprintf("COMMENT ON DATABASE %s IS '%s'", fullName, label)); err != nil {
+		return err
+	}
+	return b.forgetRuns(ctx, db)
 }
 
 // hasCurrentSchema compares with a new database, since migrating does not notice an edited migration.
@@ -123,14 +125,16 @@ func (b *bench) hasCurrentSchema(ctx context.Context, db *database) (current boo
 	return schemas[0] == schemas[1], nil
 }
 
-// forgetRuns removes what runs have added, so that a kept folder stays as it was filled.
+// forgetRuns removes what runs have added, so that a kept folder stays as it was
+// filled, and moves the count of events on as a year of running would have.
 func (b *bench) forgetRuns(ctx context.Context, db *database) error {
 	_, err := db.Exec(ctx, fmt.Sprintf(`
 		WITH added AS (DELETE FROM facts WHERE event_id > %[1]d RETURNING call_id)
 		DELETE FROM calls WHERE id = ANY (ARRAY(SELECT DISTINCT call_id FROM added));
 		DELETE FROM events WHERE id > %[1]d;
 		DELETE FROM pending;
-		DELETE FROM tokens`, b.calls*eventsPerCall))
+		DELETE FROM tokens;
+		UPDATE event_count SET up_to_id = %[1]d, next_id = %[1]d, events = %[1]d`, b.calls*eventsPerCall))
 	if err != nil {
 		return err
 	}

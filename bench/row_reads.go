@@ -17,7 +17,7 @@ type read struct {
 
 var pages = []read{
 	{"board", func(*reader, int) string { return "/" }},
-	{"history page with a week's figures", func(r *reader, n int) string { return "/calls?" + r.days(7, n*7%350) }},
+	{"history page with a week's figures", func(*reader, int) string { return "/calls" }},
 	{"number search by the last four digits", func(_ *reader, n int) string { return fmt.Sprintf("/api/v1/calls?number=%04d", n*97%10000) }},
 	{"a month's report", func(r *reader, n int) string { return "/api/v1/report?" + r.days(30, n%11*30) }},
 	{"status", func(*reader, int) string { return "/api/v1/status" }},

@@ -100,8 +100,19 @@ FROM pending;
 -- name: PendingBulkUntried :one
 SELECT EXISTS (SELECT FROM pending WHERE lane = 1 AND (attempts = 0 OR leased));
 
+-- The upper bound adds nothing but to show the planner a narrow range.
 -- name: EventCount :one
-SELECT count(*) FROM events;
+SELECT (c.events + (SELECT count(*) FROM events e WHERE e.id > c.up_to_id AND e.id <= (SELECT max(id) FROM events)))::bigint
+FROM event_count c;
+
+-- A noted transaction that seems yet to come was noted on another server, before a restore.
+-- name: EventCountMove :exec
+UPDATE event_count c
+SET events = c.events + (SELECT count(*) FROM events e WHERE e.id > c.up_to_id AND e.id <= c.next_id),
+    up_to_id = c.next_id, next_id = greatest(c.next_id, (SELECT max(id) FROM events)),
+    next_xid = pg_current_xact_id(), moved_at = now()
+WHERE c.moved_at < now() - interval '30 seconds'
+  AND (pg_snapshot_xmin(pg_current_snapshot()) > c.next_xid OR pg_snapshot_xmax(pg_current_snapshot()) < c.next_xid);
 
 -- name: EventIDs :many
 SELECT newest.id

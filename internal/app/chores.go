@@ -59,6 +59,7 @@ func (a *App) startChores() {
 		return recorder.Record(ctx, v, a.sites.Current().Sites())
 	})
 	a.every(time.Second, 5*time.Second, "count deliveries", func(ctx context.Context) error { return a.meter.Flush(ctx, q) })
+	a.every(time.Minute, time.Minute, "count events", q.EventCountMove)
 	a.every(time.Hour, time.Minute, "prune delivery counts and sweeps", func(ctx context.Context) error {
 		before := a.config.Now().Add(-trafficKept)
 		return errors.Join(q.TrafficPrune(ctx, before), q.SweepsPrune(ctx, before))

@@ -188,14 +188,31 @@ func (q *Queries) ClaimTake(ctx context.Context, arg ClaimTakeParams) ([]ClaimTa
 }
 
 const eventCount = `-- name: EventCount :one
-SELECT count(*) FROM events
+SELECT (c.events + (SELECT count(*) FROM events e WHERE e.id > c.up_to_id AND e.id <= (SELECT max(id) FROM events)))::bigint
+FROM event_count c
 `
 
+// The upper bound adds nothing but to show the planner a narrow range.
 func (q *Queries) EventCount(ctx context.Context) (int64, error) {
 	row := q.db.QueryRow(ctx, eventCount)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const eventCountMove = `-- name: EventCountMove :exec
+UPDATE event_count c
+SET events = c.events + (SELECT count(*) FROM events e WHERE e.id > c.up_to_id AND e.id <= c.next_id),
+    up_to_id = c.next_id, next_id = greatest(c.next_id, (SELECT max(id) FROM events)),
+    next_xid = pg_current_xact_id(), moved_at = now()
+WHERE c.moved_at < now() - interval '30 seconds'
+  AND (pg_snapshot_xmin(pg_current_snapshot()) > c.next_xid OR pg_snapshot_xmax(pg_current_snapshot()) < c.next_xid)
+`
+
+// A noted transaction that seems yet to come was noted on another server, before a restore.
+func (q *Queries) EventCountMove(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, eventCountMove)
+	return err
 }
 
 const eventDeadIDs = `-- name: EventDeadIDs :many
