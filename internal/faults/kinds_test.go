@@ -31,7 +31,8 @@ var kinds = []fault{
 	{"connections cut", 6, true, (*rig).cutConnections},
 	{"LISTEN dead", 1, false, (*rig).deafenListeners},
 	{"worker paused", 4, false, (*rig).pauseWorker},
-	{"standby promoted", 2, true, (*rig).promoteStandby},
+	{"standby promoted", 1, true, (*rig).promoteStandby},
+	{"primary vanishes", 1, true, (*rig).losePrimarySilently},
 	{"parser panics", 2, false, (*rig).panicParser},
 	{"log disk full", 2, true, (*rig).fillLogDisk},
 	{"table disk full", 3, true, (*rig).fillTableDisk},
@@ -127,6 +128,22 @@ func (r *rig) promoteStandby() {
 	r.carryOn()
 	r.hold(0, 1500*time.Millisecond)
 	r.db.failOver()
+}
+
+// A machine that has lost power refuses nothing. Its address stays silent until
+// after the check, and must be the first in the URL for that to be in the way.
+func (r *rig) losePrimarySilently() {
+	if r.db.primary != r.db.listedFirst {
+		r.db.failOver()
+		r.carryOn()
+	}
+	silent := r.db.primary.front
+	silent.set(stalled)
+	r.afterCheck = func() {
+		silent.set(cut)
+		silent.set(flowing)
+	}
+	r.promoteStandby()
 }
 
 func (r *rig) panicParser() {

@@ -47,6 +47,7 @@ type pair struct {
 	binDir           string
 	account          *syscall.Credential // nil unless we are root, which PostgreSQL refuses
 	primary, standby *server
+	listedFirst      *server // in Callvault's URL
 }
 
 func newPair(t *testing.T) *pair {
@@ -54,6 +55,7 @@ func newPair(t *testing.T) *pair {
 	must(t, err)
 	p := &pair{t: t, binDir: binDir, account: serverAccount(t)}
 	p.primary, p.standby = p.newServer("the first PostgreSQL"), p.newServer("the second PostgreSQL")
+	p.listedFirst = p.primary
 	p.run(p.program("initdb", "-D", p.primary.data(), "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--data-checksums", "--no-sync"))
 	p.start(p.primary)
 	p.cloneStandby()

@@ -46,7 +46,7 @@ func newProxy(t *testing.T, socket string) *proxy {
 			if err != nil {
 				return
 			}
-			p.connect(client)
+			p.running.Go(func() { p.connect(client) })
 		}
 	})
 	t.Cleanup(func() {
@@ -99,6 +99,7 @@ func (p *proxy) drop(l *link) {
 }
 
 func (p *proxy) connect(client net.Conn) {
+	p.admit(&link{}, nil) // In a stall not even a refusal gets through.
 	server, err := net.Dial("unix", p.socket)
 	if err != nil {
 		_ = client.Close()

@@ -164,13 +164,21 @@ func (c *Committer) commit(ctx context.Context, group []*request) {
 	}
 }
 
+// probe times only the write. Connecting has its own limit for each host, and
+// must be let past a silent one to reach the standby that was promoted behind it.
+func (c *Committer) probe(ctx context.Context) error {
+	return c.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+		ctx, cancel := context.WithTimeout(ctx, commitTimeout)
+		defer cancel()
+		return store.New(conn).WriteProbe(ctx)
+	})
+}
+
 // recover ends a diversion once the database takes a write, and drains the spool.
 func (c *Committer) recover(ctx context.Context) error {
 	q := store.New(c.pool)
 	if c.diverted.Load() {
-		probeCtx, cancel := context.WithTimeout(ctx, commitTimeout)
-		defer cancel()
-		if q.WriteProbe(probeCtx) != nil {
+		if c.probe(ctx) != nil {
 			// Its other connections are as dead or as stuck as this one.
 			c.pool.Reset()
 			c.spool.Check()
