@@ -60,6 +60,8 @@ func Open(url string, c PoolConfig) (*pgxpool.Pool, error) {
 	if c.Steady {
 		params["plan_cache_mode"], params["enable_seqscan"] = "force_generic_plan", "off"
 	}
+	// A server may be set to answer before its disk or its standby has the commit.
+	params["synchronous_commit"] = "on"
 	if c.Derived {
 		params["synchronous_commit"] = "off"
 	}
