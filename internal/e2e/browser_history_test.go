@@ -35,8 +35,9 @@ func TestBrowserManagerFiltersPagesAndOpensACall(t *testing.T) {
 		t.Errorf("pages of %d and %d calls, want 50 and a last one of 3", first, second)
 	}
 
-	page.Eval(`document.querySelector('[name="site"]').value = "south"`)
-	page.Follow(".filters button")
+	page.Click("#site-ticks summary")
+	page.Click(`[name="site"][value="south"]`)
+	page.Follow("#site-ticks button")
 	if figures := strings.Join(strings.Fields(page.Text(".figure-row")), " "); rowsShown(page) != 1 ||
 		figures != "Inbound calls 1 Offered 1 Service level 100% Abandon rate 0% Mean wait 0:20 Mean talk 1:30" {
 		t.Errorf("Southgate has %d calls and reads %q", rowsShown(page), figures)

@@ -66,13 +66,13 @@ func (r *Reader) Export(ctx context.Context, f Filter) iter.Seq2[Record, error] 
 // strandsOf pages each site by itself, because a page of all sites has to read
 // a page's worth of every one. A search by key finds all sites' calls at once.
 func strandsOf(f Filter) []*strand {
-	if f.Number != "" || f.ProviderCallID != "" {
+	if f.keyed() {
 		return []*strand{{filter: f}}
 	}
 	strands := make([]*strand, len(f.Sites))
 	for i, site := range f.Sites {
 		strands[i] = &strand{filter: f}
-		strands[i].filter.Sites = []practice.Site{site}
+		strands[i].filter.Sites, strands[i].filter.whole = []practice.Site{site}, f.Sites
 	}
 	return strands
 }

@@ -1,13 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -15,15 +14,6 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/store"
 )
-
-// Filter picks calls. An empty field picks them all.
-type Filter struct {
-	Range
-	Outcome        call.Outcome
-	Direction      call.Direction
-	Number         Number // the caller, or the number that we dialled
-	ProviderCallID string
-}
 
 // Record is a call with the name of its source.
 type Record struct {
@@ -44,33 +34,14 @@ func (r *Reader) Calls(ctx context.Context, f Filter, after Cursor, limit int32)
 	if err != nil {
 		return Page{}, err
 	}
+	pick, err := r.pick(ctx, f, now)
+	if err != nil {
+		return Page{}, err
+	}
 	if after.IsZero() {
 		after.startedAt = latest
 	}
-	siteIDs, froms, tos := f.bounds(now)
-
-	var rows []store.Call
-	if f.Number == "" && f.ProviderCallID == "" {
-		rows, err = r.q.CallsBySite(ctx, store.CallsBySiteParams{
-			SiteIds: siteIDs, Froms: froms, Tos: tos, BeforeAt: after.startedAt, BeforeID: after.id,
-			Direction: string(f.Direction), Outcome: string(f.Outcome), Now: now, MaxRows: limit + 1,
-		})
-	} else {
-		params := store.CallsByKeyParams{
-			SiteIds: siteIDs, Froms: froms, Tos: tos, BeforeAt: after.startedAt, BeforeID: after.id,
-			Direction: string(f.Direction), Outcome: string(f.Outcome), Now: now, MaxRows: limit + 1,
-			NumberLow: "1", NumberHigh: "0", // matches nothing
-		}
-		if f.ProviderCallID == "" {
-			params.NumberLow, params.NumberHigh = f.Number.reversedRange()
-		} else {
-			for _, s := range sources {
-				params.Ids = append(params.Ids, call.ID(s.Provider, f.ProviderCallID))
-			}
-		}
-		rows, err = r.q.CallsByKey(ctx, params)
-		rows = slices.DeleteFunc(rows, func(row store.Call) bool { return !f.Number.matches(row) })
-	}
+	rows, err := r.q.CallsPicked(ctx, pick, after.startedAt, after.id, limit+1)
 	if err != nil {
 		return Page{}, fmt.Errorf("list calls: %w", err)
 	}
@@ -86,6 +57,55 @@ func (r *Reader) Calls(ctx context.Context, f Filter, after Cursor, limit int32)
 	return page, nil
 }
 
+// Matches counts the calls that a filter picks, by outcome or InProgress.
+type Matches map[call.Outcome]int64
+
+// Total is how many calls there are in all.
+func (m Matches) Total() (total int64) {
+	for _, n := range m {
+		total += n
+	}
+	return total
+}
+
+// Count counts every call that Calls would list.
+func (r *Reader) Count(ctx context.Context, f Filter) (Matches, error) {
+	now := r.now()
+	if !f.keyed() && f.isHeavy(now) {
+		if err := r.summing.enter(ctx); err != nil {
+			return nil, err
+		}
+		defer r.summing.leave()
+	}
+	pick, err := r.pick(ctx, f, now)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := r.q.CallsPickedCount(ctx, pick)
+	if err != nil {
+		return nil, fmt.Errorf("count matching calls: %w", err)
+	}
+	matches := Matches{}
+	for _, row := range rows {
+		matches[cmp.Or(call.Outcome(row.Outcome), InProgress)] = row.Calls
+	}
+	return matches, nil
+}
+
+// namesSampled is how many calls Names looks at, shared among the sites.
+const namesSampled = 3000
+
+// Names returns the queues and people of the latest calls in a range, as suggestions for a filter.
+func (r *Reader) Names(ctx context.Context, in Range) (queues, agents []string, err error) {
+	params := store.CallsNamesParams{PerSite: int32(namesSampled/max(len(in.Sites), 1) + 1)}
+	params.SiteIds, params.Froms, params.Tos = in.bounds(r.now())
+	row, err := r.q.CallsNames(ctx, params)
+	if err != nil {
+		return nil, nil, fmt.Errorf("list queues and people: %w", err)
+	}
+	return row.Queues, row.Agents, nil
+}
+
 // sources includes removed ones, whose calls remain.
 func (r *Reader) sources(ctx context.Context) (map[int32]store.SourceNamesRow, error) {
 	rows, err := r.q.SourceNames(ctx)
@@ -97,45 +117,6 @@ func (r *Reader) sources(ctx context.Context) (map[int32]store.SourceNamesRow, e
 		byID[row.ID] = row
 	}
 	return byID, nil
-}
-
-// Number is the digits that a phone number ends with, after a + if it is whole.
-type Number string
-
-// ParseNumber reads a number however it was typed, or its last four digits or more.
-func ParseNumber(text string) (Number, error) {
-	text = strings.TrimSpace(text)
-	if text == "" {
-		return "", nil
-	}
-	digits := strings.Map(func(r rune) rune {
-		if strings.ContainsRune(" +-./()\u00a0", r) {
-			return -1
-		}
-		return r
-	}, strings.Replace(text, "(0)", "", 1))
-	if len(digits) < 4 || len(digits) > 18 || strings.Trim(digits, "0123456789") != "" {
-		return "", errors.New("give a phone number, or at least its last four digits")
-	}
-	if strings.HasPrefix(text, "+") {
-		return Number("+" + digits), nil
-	}
-	if len(digits) >= 9 {
-		// The zeros that begin a whole number are a dialling prefix, which E.164 drops.
-		digits = strings.TrimPrefix(strings.TrimPrefix(digits, "0"), "0")
-	}
-	return Number(digits), nil
-}
-
-func (n Number) reversedRange() (low, high string) {
-	reversed := []byte(n)
-	slices.Reverse(reversed)
-	return string(reversed), string(reversed) + "~"
-}
-
-func (n Number) matches(row store.Call) bool {
-	return strings.HasSuffix(row.FromNumber, string(n)) ||
-		row.Direction != string(call.Inbound) && strings.HasSuffix(row.ToNumber, string(n))
 }
 
 // Cursor is a place in a list of calls. The zero value is the start.

@@ -2,6 +2,7 @@ package server
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -52,7 +53,7 @@ func newCallJSON(c report.Record, site practice.Site) callJSON {
 }
 
 func (s *Server) apiCalls(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	params, err := readAPIParams(r, "site", "from", "to", "outcome", "direction", "number", "provider_call_id", "limit", "cursor")
+	params, err := readAPIParams(r, slices.Concat(callFilterParams, []string{"limit", "cursor"})...)
 	if err != nil {
 		return err
 	}
@@ -81,24 +82,6 @@ func (s *Server) apiCalls(w http.ResponseWriter, r *http.Request, v auth.Viewer)
 		reply.Calls[i] = newCallJSON(c, directory.Site(c.SiteID))
 	}
 	return sendJSON(w, http.StatusOK, reply)
-}
-
-func (p apiParams) callFilter(directory *practice.Directory, v auth.Viewer) (report.Filter, error) {
-	f := report.Filter{ProviderCallID: p.Get("provider_call_id")}
-	var err error
-	if f.Range, err = p.callRange(directory, v); err != nil {
-		return f, err
-	}
-	if f.Outcome, err = apiChoice(p, "outcome", call.Outcomes); err != nil {
-		return f, err
-	}
-	if f.Direction, err = apiChoice(p, "direction", call.Directions); err != nil {
-		return f, err
-	}
-	if f.Number, err = report.ParseNumber(p.Get("number")); err != nil {
-		return f, badParam("number", err.Error())
-	}
-	return f, nil
 }
 
 func (s *Server) apiCall(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {

@@ -17,7 +17,7 @@ import (
 const exportStall = 30 * time.Second
 
 func (s *Server) apiExport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	params, err := readAPIParams(r, "site", "from", "to", "outcome", "direction", "number", "provider_call_id")
+	params, err := readAPIParams(r, callFilterParams...)
 	if err != nil {
 		return err
 	}

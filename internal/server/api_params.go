@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"callvault/internal/auth"
+	"callvault/internal/board"
 	"callvault/internal/practice"
 	"callvault/internal/report"
 )
@@ -42,8 +43,12 @@ func readParams(r *http.Request) (apiParams, error) {
 	if err != nil {
 		return apiParams{}, badRequest("the query string is malformed; percent-encode each value")
 	}
+	return checkedParams(values)
+}
+
+func checkedParams(values url.Values) (apiParams, error) {
 	for name, list := range values {
-		if len(list) > 1 && name != "site" {
+		if len(list) > 1 && name != "site" && name != "outcome" {
 			return apiParams{}, badParam(name, "give it only once")
 		}
 		if slices.ContainsFunc(list, func(v string) bool { return !utf8.ValidString(v) || strings.ContainsRune(v, 0) }) {
@@ -62,6 +67,9 @@ func (p apiParams) sites(directory *practice.Directory, scope practice.Scope) ([
 	var sites []practice.Site
 	for _, slug := range slices.Compact(slices.Sorted(slices.Values(p.Values["site"]))) {
 		site, exists := directory.SiteBySlug(slug)
+		if slug == board.UnassignedSlug {
+			site, exists = directory.Unassigned(), true
+		}
 		switch {
 		case slug == "":
 		case exists && scope.Allows(site.ID):

@@ -220,7 +220,7 @@ func TestAPIRefusals(t *testing.T) {
 		}
 	}
 	for _, path := range []string{
-		"calls?provider_call_id=%00", "calls?provider_call_id=%ff", "calls?limit=1001", "calls?outcome=missed&outcome=menu",
+		"calls?provider_call_id=%00", "calls?provider_call_id=%ff", "calls?limit=1001", "calls?direction=inbound&direction=outbound",
 		"report?from=2026-02-30", "report?from=2026-03-03&to=2026-03-02", "calls/%00", "calls/1",
 		"events/x/raw", "events/" + strings.Repeat("9", 30) + "/raw", "events/1/raw?part=head",
 		"calls?stie=south", "live?limit=1", "report?outcome=missed", "status?site=north", "events?site=north", "events/1/raw?raw",

@@ -5,6 +5,7 @@ import "callvault/internal/auth"
 func (s *Server) historyRoutes() []route {
 	return []route{
 		{pattern: "GET /calls", least: auth.Staff, handle: s.callsPage},
+		{pattern: "POST /calls", least: auth.Staff, handle: s.callsSearch},
 		{pattern: "GET /calls/{id}", least: auth.Staff, handle: s.callPage},
 	}
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 	"time"
@@ -31,6 +32,11 @@ func (s *Server) callPage(w http.ResponseWriter, r *http.Request, v auth.Viewer)
 	}
 	site := directory.Site(c.SiteID)
 	view := callView(c, story, site, practiceLine(c.Call, directory), v.Role.AtLeast(auth.Admin))
+	if view.Attempts, err = s.callAttempts(r, v, c.Call, directory); err != nil {
+		return err
+	}
+	view.Printed = fmt.Sprintf("Call %s, as Callvault held it on %s. Times are in %s. Printed by %s.",
+		c.ID, s.Now().In(site.Zone).Format("2 January 2006 at 15:04"), site.Zone, v.Name)
 	// The title goes into browser history, so it leaves the number out.
 	view.Frame = s.pageFrame(v, templates.SectionCalls, "Call at "+c.StartedAt.In(site.Zone).Format("15:04"))
 	return render(w, r, http.StatusOK, templates.Call(view))

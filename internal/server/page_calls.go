@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"callvault/internal/auth"
@@ -17,54 +18,76 @@ import (
 const callsPerPage = 50
 
 func (s *Server) callsPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	directory, err := s.Practice.Refresh(r.Context(), s.Queries)
+	params, err := readParams(r)
 	if err != nil {
 		return err
 	}
-	now := s.Now()
-	q, err := readHistoryQuery(r, directory, v, now)
+	if params.Get("number") != "" {
+		return s.callsSearch(w, r, v) // Someone wrote it into the address, where it must not stay.
+	}
+	ctx, now := r.Context(), s.Now()
+	directory, err := s.Practice.Refresh(ctx, s.Queries)
 	if err != nil {
 		return err
 	}
-	page, err := s.historyPage(r.Context(), &q)
+	q, err := s.readHistoryQuery(r, params, directory, v, now)
 	if err != nil {
 		return err
 	}
-	figures, err := s.Reports.Figures(r.Context(), q.Range)
+	matches, page, err := s.historyPage(ctx, &q)
 	if err != nil {
 		return err
 	}
 
 	view := templates.CallsView{
-		Frame:       s.pageFrame(v, templates.SectionCalls, q.title()),
-		Lede:        q.lede(),
-		Filter:      q.form(directory.InScope(v.Scope)),
-		Summary:     callsSummary(figures, q.Filter),
-		Empty:       q.advice(),
-		ShowSite:    len(q.Sites) > 1,
-		Definitions: board.Definitions(q.Sites, "Inbound", "Offered", "Wait", "Service level", "Abandon rate", "Mean wait"),
+		Frame: s.pageFrame(v, templates.SectionCalls, q.title()), Lede: q.lede(),
+		Filter: q.form(directory.InScope(v.Scope)), Chips: q.chips(),
+		Total: matches.Total(), Empty: q.advice(), ShowSite: len(q.Sites) > 1,
+	}
+	if view.Filter.Queues, view.Filter.Agents, err = s.Reports.Names(ctx, q.Range); err != nil {
+		return err
+	}
+	if q.narrowed() {
+		view.Outcomes = slices.DeleteFunc(outcomeShares(matches), func(share templates.Share) bool { return share.Count == 0 })
+	} else if view.Total > 0 {
+		figures, err := s.Reports.Figures(ctx, q.Range)
+		if err != nil {
+			return err
+		}
+		view.Summary = callsSummary(figures, view.Total)
+		view.Definitions = board.Definitions(q.Sites, "Inbound", "Offered", "Wait", "Service level", "Abandon rate", "Mean wait")
 	}
 	for _, c := range page.Calls {
 		view.Rows = append(view.Rows, callRow(c.Call, directory, now))
 	}
+	if v.Role.AtLeast(auth.Manager) && view.Total > 0 {
+		view.ExportURL = q.pinned().at("/calls.csv")
+	}
 	if !q.cursor.IsZero() {
-		view.NewestURL = q.url(report.Cursor{})
+		view.NewestURL = q.pinned().page()
 	}
 	if !page.Next.IsZero() {
-		view.OlderURL = q.url(page.Next)
+		view.OlderURL = q.pinned().with("cursor", page.Next.String()).page()
 	}
 	return render(w, r, http.StatusOK, templates.Calls(view))
 }
 
 // historyPage widens the dates that nobody chose when they hold no calls, as
 // after an import of old ones, so that the page does not open on nothing.
-func (s *Server) historyPage(ctx context.Context, q *historyQuery) (report.Page, error) {
-	page, err := s.Reports.Calls(ctx, q.Filter, q.cursor, callsPerPage)
-	if err != nil || len(page.Calls) > 0 || !q.datesAssumed {
-		return page, err
+func (s *Server) historyPage(ctx context.Context, q *historyQuery) (report.Matches, report.Page, error) {
+	if q.typedBadly {
+		return nil, report.Page{}, nil
 	}
-	q.From = practice.Date{}
-	return s.Reports.Calls(ctx, q.Filter, q.cursor, callsPerPage)
+	matches, err := s.Reports.Count(ctx, q.Filter)
+	if err == nil && matches.Total() == 0 && q.datesAssumed && !q.narrowed() {
+		q.From = practice.Date{}
+		matches, err = s.Reports.Count(ctx, q.Filter)
+	}
+	if err != nil || matches.Total() == 0 {
+		return nil, report.Page{}, err
+	}
+	page, err := s.Reports.Calls(ctx, q.Filter, q.cursor, callsPerPage)
+	return matches, page, err
 }
 
 func callRow(c call.Call, directory *practice.Directory, now time.Time) templates.CallRow {
@@ -78,7 +101,7 @@ func callRow(c call.Call, directory *practice.Directory, now time.Time) template
 	}
 }
 
-func callsSummary(f report.Figures, filter report.Filter) templates.CallsSummary {
+func callsSummary(f report.Figures, listed int64) templates.CallsSummary {
 	summary := templates.CallsSummary{Figures: []templates.Figure{
 		{Label: "Inbound calls", Value: templates.Count(f.Inbound())},
 		{Label: "Offered", Value: templates.Count(f.Offered())},
@@ -87,25 +110,26 @@ func callsSummary(f report.Figures, filter report.Filter) templates.CallsSummary
 		{Label: "Mean wait", Value: spellSeconds(f.MeanWaitS())},
 		{Label: "Mean talk", Value: spellSeconds(f.MeanTalkS())},
 	}}
-	counts := map[call.Outcome]int64{
+	summary.Outcomes = outcomeShares(report.Matches{
 		call.Answered: f.Answered, call.Abandoned: f.Abandoned, call.Voicemail: f.Voicemail,
-		call.Missed: f.Missed, call.Menu: f.Menu, call.Unknown: f.Unknown,
-	}
-	add := func(badge templates.Badge, n int64) {
-		summary.Outcomes = append(summary.Outcomes, templates.Share{Label: badge.Text, Value: templates.Count(n), Count: n, Tone: badge.Tone})
-	}
-	for _, outcome := range call.Outcomes {
-		add(outcomeBadges[outcome], counts[outcome])
-	}
-	if f.InProgress > 0 {
-		add(inProgressBadge, f.InProgress)
-	}
-	if filter.Outcome != "" || filter.Direction != "" {
-		summary.Notes = append(summary.Notes, "These figures cover every inbound call for the chosen sites and dates. Outcome and direction narrow only the list below.")
+		call.Missed: f.Missed, call.Menu: f.Menu, call.Unknown: f.Unknown, report.InProgress: f.InProgress,
+	})
+	if listed > f.Inbound() {
+		summary.Notes = append(summary.Notes, "These figures count inbound calls. The list also has outbound and internal ones.")
 	}
 	if f.WaitUnknown > 0 {
 		summary.Notes = append(summary.Notes, fmt.Sprintf(
 			"Left out of the service level and mean wait, because the wait is not known: %s of the offered calls.", templates.Count(f.WaitUnknown)))
 	}
 	return summary
+}
+
+func outcomeShares(counts report.Matches) []templates.Share {
+	var shares []templates.Share
+	for _, outcome := range filterOutcomes {
+		if badge, n := filterBadge(outcome), counts[outcome]; n > 0 || outcome != report.InProgress {
+			shares = append(shares, templates.Share{Label: badge.Text, Value: templates.Count(n), Count: n, Tone: badge.Tone})
+		}
+	}
+	return shares
 }

@@ -127,6 +127,8 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 				want = http.StatusSeeOther
 			case least != public && !v.role.AtLeast(least):
 				want = http.StatusForbidden
+			case pattern == "POST /calls":
+				want = http.StatusSeeOther
 			case pattern == "/" || pattern == "GET /static/" || pattern == "POST /demo/feed":
 				want = http.StatusNotFound
 			case pattern == "POST /status/sweep":

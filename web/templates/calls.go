@@ -1,31 +1,83 @@
 package templates
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // CallsView is one page of call history.
 type CallsView struct {
 	Frame       Frame
 	Lede        string
 	Filter      FilterView
-	Summary     CallsSummary
+	Chips       []Chip
+	Gaps        []string     // why the chosen days may lack calls
+	Summary     CallsSummary // only while the list is all of some sites and dates
+	Total       int64        // on all pages
+	Outcomes    []Share      // of the listed calls, when there is no Summary
 	Rows        []CallRow
 	Empty       Empty // shown when there are no rows
 	ShowSite    bool
+	ExportURL   string // empty for those who may not export
 	NewestURL   string // empty on the first page
 	OlderURL    string // empty on the last
 	Definitions []Definition
 }
 
+func (v CallsView) count() string {
+	if v.Total == 1 {
+		return "1 call"
+	}
+	return Count(v.Total) + " calls"
+}
+
 // FilterView is the form above the history.
 type FilterView struct {
-	Site      Choice
-	Outcome   Choice
-	Direction Choice
-	Dated     bool // whether the viewer may choose dates
-	From      string
-	To        string
-	Periods   []Period
+	Number           string
+	NumberBad        bool
+	NumberLength     int
+	Sites, Outcomes  Ticks
+	Dated            bool // whether the viewer may choose dates
+	From, To         string
+	DatesAssumed     bool
+	Periods          []Period
+	Queue, Agent     string
+	Queues, Agents   []string // suggestions
+	WaitMin, WaitMax string
+	Lists            []FilterList
 }
+
+// FilterList is a filter that is one choice from a list.
+type FilterList struct {
+	Label, Name string
+	Choice
+}
+
+// Ticks is a filter that is any number of choices from a list.
+type Ticks struct {
+	Label, Name string
+	None        string // what it says with nothing ticked
+	Several     string // what it counts with more than one
+	Options     []Option
+	Chosen      []string
+}
+
+func (t Ticks) ticked(o Option) bool { return slices.Contains(t.Chosen, o.Value) }
+
+func (t Ticks) summary() string {
+	ticked := slices.DeleteFunc(slices.Clone(t.Options), func(o Option) bool { return !t.ticked(o) })
+	switch len(ticked) {
+	case 0:
+		return t.None
+	case 1:
+		return ticked[0].Label
+	default:
+		return fmt.Sprintf("%d %s", len(ticked), t.Several)
+	}
+}
+
+// Chip is a filter in force, and the address that removes it.
+type Chip struct{ Label, URL string }
 
 // Period is a link to a common range of dates.
 type Period struct {
@@ -84,6 +136,7 @@ type CallRow struct {
 	Outcome   Badge
 	Wait      string
 	Talk      string
+	Current   bool // the page is this call's own
 }
 
 // CallView is one call's record and how it unfolded.
@@ -99,6 +152,15 @@ type CallView struct {
 	Check    CheckView
 	Record   []Figure
 	Timeline []Moment
+	Attempts Attempts
+	Printed  string // what a printed copy says of itself
+}
+
+// Attempts is the calls from and to one number.
+type Attempts struct {
+	Summary string
+	Rows    []CallRow
+	AllURL  string
 }
 
 // Moment is one step of a call.

@@ -1,0 +1,5 @@
+package server_test
+
+import "callvault/internal/auth"
+
+func init() { leastRoles["POST /calls"] = auth.Staff }

@@ -1,0 +1,199 @@
+package server
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"callvault/internal/board"
+	"callvault/internal/call"
+	"callvault/internal/practice"
+	"callvault/internal/report"
+	"callvault/web/templates"
+)
+
+func filterBadge(outcome call.Outcome) templates.Badge {
+	if outcome == report.InProgress {
+		return inProgressBadge
+	}
+	return outcomeBadges[outcome]
+}
+
+// filterLists are the filters that are one choice from a list, whose first option is no filter.
+func (q historyQuery) filterLists() []templates.FilterList {
+	var directions, weekdays, slots []templates.Option
+	for _, d := range call.Directions {
+		directions = append(directions, templates.Option{Value: string(d), Label: directionWords[d]})
+	}
+	for i, day := range filterWeekdays {
+		weekdays = append(weekdays, templates.Option{Value: day, Label: time.Weekday((i+1)%7).String() + "s"})
+	}
+	for at := time.Duration(0); at < 24*time.Hour; at += 30 * time.Minute {
+		slots = append(slots, templates.Option{Value: spellSlot(at), Label: spellSlot(at) + " to " + spellSlot(at+30*time.Minute)})
+	}
+	list := func(label, name string, options ...templates.Option) templates.FilterList {
+		choice := templates.Choice{Chosen: q.address.get(name), Options: append([]templates.Option{{Label: "Any"}}, options...)}
+		if name == "slot" && q.Slot != nil {
+			choice.Chosen = spellSlot(*q.Slot)
+		}
+		return templates.FilterList{Label: label, Name: name, Choice: choice}
+	}
+	return []templates.FilterList{
+		list("Direction", "direction", directions...),
+		list("Service target", "service",
+			templates.Option{Value: "met", Label: "Met the target"}, templates.Option{Value: "missed", Label: "Missed the target"}),
+		list("Opening hours", "hours",
+			templates.Option{Value: "open", Label: "While open"}, templates.Option{Value: "closed", Label: "While closed"}),
+		list("Weekday", "weekday", weekdays...),
+		list("Half hour", "slot", slots...),
+		list("Callers", "unreached", templates.Option{Value: "1", Label: "Never got through"}),
+	}
+}
+
+func spellSlot(at time.Duration) string {
+	return fmt.Sprintf("%02d:%02d", at/time.Hour, at%time.Hour/time.Minute)
+}
+
+func (q historyQuery) form(inScope []practice.Site) templates.FilterView {
+	f := templates.FilterView{
+		Number: q.typed, NumberBad: q.typedBadly, NumberLength: searchLength,
+		Sites:    templates.Ticks{Label: "Site", Name: "site", None: "All your sites", Several: "sites", Chosen: q.address["site"]},
+		Outcomes: templates.Ticks{Label: "Outcome", Name: "outcome", None: "Any", Several: "outcomes", Chosen: q.address["outcome"]},
+		Dated:    !q.TodayOnly, From: q.From.String(), To: q.To.String(), DatesAssumed: q.datesAssumed,
+		Queue: q.Queue, Agent: q.Agent, WaitMin: q.address.get("wait_min"), WaitMax: q.address.get("wait_max"),
+		Lists: q.filterLists(),
+	}
+	for _, site := range inScope {
+		f.Sites.Options = append(f.Sites.Options, templates.Option{Value: board.Slug(site), Label: site.Name})
+	}
+	for _, o := range filterOutcomes {
+		f.Outcomes.Options = append(f.Outcomes.Options, templates.Option{Value: string(o), Label: filterBadge(o).Text})
+	}
+	if f.Dated {
+		var open practice.Date
+		yesterday := q.today.AddDays(-1)
+		f.Periods = []templates.Period{
+			q.period("Today", q.today, q.today),
+			q.period("Yesterday", yesterday, yesterday),
+			q.period("7 days", q.today.AddDays(-6), open),
+			q.period("30 days", q.today.AddDays(-29), open),
+			q.period("All", open, open),
+		}
+	}
+	return f
+}
+
+func (q historyQuery) period(label string, from, to practice.Date) templates.Period {
+	return templates.Period{Label: label, URL: q.address.between(from, to).page(), Current: q.From == from && q.To == to}
+}
+
+// chips names every filter in force, each with the address of the same list without it.
+func (q historyQuery) chips() []templates.Chip {
+	var chips []templates.Chip
+	add := func(label string, without historyAddress) {
+		chips = append(chips, templates.Chip{Label: label, URL: without.page()})
+	}
+	a := q.pinned()
+	if q.typed != "" {
+		add("Number: "+q.typed, q.address.with("search"))
+	}
+	if !q.From.IsZero() || !q.To.IsZero() {
+		add(q.dates(), a.between(practice.Date{}, practice.Date{}))
+	}
+	for _, site := range q.Sites {
+		if slug := board.Slug(site); slices.Contains(a["site"], slug) {
+			add(site.Name, a.without("site", slug))
+		}
+	}
+	for _, outcome := range q.Outcomes {
+		add(filterBadge(outcome).Text, a.without("outcome", string(outcome)))
+	}
+	if q.Queue != "" {
+		add(namedChip("Queue: ", q.Queue, "No queue"), a.with("queue"))
+	}
+	if q.Agent != "" {
+		add(namedChip("Taken by ", q.Agent, "No person named"), a.with("agent"))
+	}
+	if q.WaitMin != nil {
+		add("Waited at least "+spellSeconds(q.WaitMin), a.with("wait_min"))
+	}
+	if q.WaitMax != nil {
+		add("Waited at most "+spellSeconds(q.WaitMax), a.with("wait_max"))
+	}
+	for _, list := range q.filterLists() {
+		for _, option := range list.Options[1:] {
+			if option.Value == list.Chosen {
+				add(option.Label, a.with(list.Name))
+			}
+		}
+	}
+	return chips
+}
+
+func namedChip(prefix, name, unnamed string) string {
+	if name == report.Unnamed {
+		return unnamed
+	}
+	return prefix + name
+}
+
+// narrowed reports whether the list is less than all the inbound calls of its sites and dates.
+func (q historyQuery) narrowed() bool {
+	return len(q.address.with("site").with("from").with("to").without("direction", string(call.Inbound))) > 0
+}
+
+func (q historyQuery) title() string {
+	if q.TodayOnly {
+		return "Today’s calls"
+	}
+	return "Call history"
+}
+
+func (q historyQuery) lede() string {
+	switch {
+	case len(q.Sites) == 1 && (q.address["site"] != nil || q.Sites[0].ID != call.Unassigned):
+		return q.Sites[0].Name + " · " + q.dates()
+	case q.address["site"] != nil:
+		return fmt.Sprintf("%d sites · %s", len(q.Sites), q.dates())
+	default:
+		return "All your sites · " + q.dates()
+	}
+}
+
+func (q historyQuery) dates() string {
+	spell := func(d practice.Date) string { return d.Start(time.UTC).Format("2 January 2006") }
+	switch {
+	case q.TodayOnly:
+		return spell(q.today)
+	case q.From.IsZero() && q.To.IsZero():
+		return "All dates"
+	case q.From.IsZero():
+		return "Up to " + spell(q.To)
+	case q.To.IsZero():
+		return "Since " + spell(q.From)
+	case q.From == q.To:
+		return spell(q.From)
+	default:
+		return spell(q.From) + " to " + spell(q.To)
+	}
+}
+
+// advice is what to say when no call matches.
+func (q historyQuery) advice() templates.Empty {
+	none := templates.Empty{Title: "No calls match", LinkText: "Clear the filters", LinkURL: "/calls"}
+	switch {
+	case q.typedBadly:
+		none.Title, none.Advice = "That is not a number to search for", "Type a whole phone number, or at least its last four digits."
+	case q.typed != "" && q.TodayOnly:
+		none.Advice = "Only today’s calls were searched. Try just the last four digits, or ask a manager to look at earlier days."
+	case q.typed != "":
+		none.Advice = "Try just the last four digits. A caller who withheld their number can be found only by the time of the call."
+	case len(q.chips()) > 0 || !q.cursor.IsZero():
+		none.Advice = "Remove a filter above, or choose other dates."
+	case q.TodayOnly:
+		return templates.Empty{Title: "No calls yet today", Advice: "Calls are listed here as soon as they begin. For earlier days, ask a manager."}
+	default:
+		return templates.Empty{Title: "No calls yet", Advice: "Ring one of your sites, then reload this page. If the call is not here, an administrator can see why under Status."}
+	}
+	return none
+}

@@ -1,0 +1,92 @@
+package server
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"net/http"
+	"strings"
+
+	"callvault/internal/auth"
+	"callvault/internal/practice"
+	"callvault/internal/report"
+	"callvault/internal/secret"
+)
+
+// An address ends up in browser history and proxy logs, so a searched number
+// travels in it only as `search`: encrypted, with a key made from the viewer's
+// session. Paging, Back and export are then plain links, nothing is stored, and
+// the link says nothing to anyone else, or to anyone at all after sign-out.
+
+// searchLength is the most characters of a search, and what shorter ones are padded to.
+const searchLength = 40
+
+var errSearchEnded = &problemError{http.StatusGone, "That search has ended",
+	"A search for a number works only for the person who made it, until they sign out. Open Calls and type the number again."}
+
+func (s *Server) searchKey(r *http.Request) (secret.Key, error) {
+	credential, isToken := bearerToken(r)
+	if !isToken {
+		credential = s.sessions.Secret(r)
+	}
+	sum := sha256.Sum256([]byte("search\x00" + credential))
+	return secret.Keyring{Given: base64.StdEncoding.EncodeToString(sum[:])}.Key()
+}
+
+func (s *Server) sealSearch(r *http.Request, typed string) (string, error) {
+	key, err := s.searchKey(r)
+	if err != nil {
+		return "", err
+	}
+	return base64.RawURLEncoding.EncodeToString(key.Seal(fmt.Appendf(nil, "%-*.*s", searchLength, searchLength, typed), "")), nil
+}
+
+// openSearch returns a copy of the parameters in which `search` has given `number` its value.
+func (s *Server) openSearch(r *http.Request, p apiParams) (apiParams, error) {
+	p = apiParams{maps.Clone(p.Values)}
+	if p.Get("search") == "" {
+		return p, nil
+	}
+	key, err := s.searchKey(r)
+	if err != nil {
+		return p, err
+	}
+	sealed, err := base64.RawURLEncoding.DecodeString(p.Get("search"))
+	if err != nil {
+		return p, errSearchEnded
+	}
+	typed, err := key.Open(sealed, "")
+	if err != nil {
+		return p, errSearchEnded
+	}
+	p.Set("number", strings.TrimSpace(string(typed)))
+	return p, nil
+}
+
+// historyParams reads the address and, after a POST, the form.
+func historyParams(r *http.Request) (apiParams, error) {
+	if r.Method != http.MethodPost {
+		return readParams(r)
+	}
+	if err := r.ParseForm(); err != nil {
+		if problemOf(err) == errTooLarge {
+			return apiParams{}, errTooLarge
+		}
+		return apiParams{}, badRequest("The form is damaged. Open Calls and try again.")
+	}
+	return checkedParams(r.Form)
+}
+
+// historyFilter returns the calls that a request with the history page's
+// parameters asks for, cut down to what the viewer may see. Dates left out set no bound.
+func (s *Server) historyFilter(r *http.Request, v auth.Viewer, directory *practice.Directory) (report.Filter, error) {
+	params, err := historyParams(r)
+	if err != nil {
+		return report.Filter{}, err
+	}
+	if params, err = s.openSearch(r, params); err != nil {
+		return report.Filter{}, err
+	}
+	return params.callFilter(directory, v)
+}
