@@ -36,6 +36,27 @@ type Call struct {
 	Places         []string
 }
 
+type CallbackClaim struct {
+	CallID    uuid.UUID
+	ClaimedBy string
+	Until     time.Time
+}
+
+type CallbackNote struct {
+	ID         int64
+	SiteID     int32
+	Number     string
+	CallID     uuid.UUID
+	CallIds    []uuid.UUID
+	OwedSince  time.Time
+	CoversTo   *time.Time
+	Outcome    string
+	Note       string
+	WrittenBy  string
+	WrittenAt  time.Time
+	ReopenedBy string
+}
+
 type Extension struct {
 	ID     string
 	Kind   string

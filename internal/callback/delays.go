@@ -1,0 +1,81 @@
+package callback
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"callvault/internal/practice"
+	"callvault/internal/store"
+)
+
+// Delays says how the callers of a period who were owed a call fared.
+type Delays struct {
+	// Owed is the sum of the five that follow.
+	Owed                                             int
+	CalledBack, GotThrough, Closed, Waiting, Expired int
+	// Withheld counts calls that could not be returned. They are not in Owed.
+	Withheld int
+
+	// Timed counts the cases that have a Delay. Without any, the two times are nil.
+	Timed         int
+	MedianS, P90S *float64
+}
+
+// Delay is the time from the end of the first attempt until the practice rang
+// back. A caller who had to ring again, or who was never reached, has none.
+func (c Case) Delay() (time.Duration, bool) {
+	if c.State != CalledBack && c.Outcome != Spoke && c.Outcome != LeftMessage {
+		return 0, false
+	}
+	return max(c.SettledAt.Sub(c.Since()), 0), true
+}
+
+// Cases returns the cases made of the calls that began on the sites' own days
+// from one date to another, oldest first. Both dates are inclusive, and a zero
+// one sets no bound. The caller has applied its scope to the sites.
+func (d *Desk) Cases(ctx context.Context, sites []practice.Site, from, to practice.Date) ([]Case, error) {
+	chosen := store.CallbackMissesParams{AnyNumber: true}
+	for _, site := range sites {
+		period := practice.Period{To: endOfTime}
+		if !from.IsZero() {
+			period.From = from.Start(site.Zone)
+		}
+		if !to.IsZero() {
+			period.To = to.AddDays(1).Start(site.Zone)
+		}
+		chosen.SiteIds, chosen.Froms, chosen.Tos = append(chosen.SiteIds, site.ID), append(chosen.Froms, period.From), append(chosen.Tos, period.To)
+	}
+	return readCases(ctx, d.q, chosen, d.now())
+}
+
+// Delays is Summarize of Cases.
+func (d *Desk) Delays(ctx context.Context, sites []practice.Site, from, to practice.Date) (Delays, error) {
+	cases, err := d.Cases(ctx, sites, from, to)
+	return Summarize(cases), err
+}
+
+// Summarize counts any choice of cases, such as one site's or those in opening hours.
+func Summarize(cases []Case) Delays {
+	count := map[State]int{}
+	var delays []time.Duration
+	for _, c := range cases {
+		count[c.State]++
+		if delay, ok := c.Delay(); ok {
+			delays = append(delays, delay)
+		}
+	}
+	slices.Sort(delays)
+	return Delays{
+		Owed: len(cases) - count[Withheld], Withheld: count[Withheld],
+		CalledBack: count[CalledBack], GotThrough: count[GotThrough], Closed: count[Closed], Waiting: count[Waiting], Expired: count[Expired],
+		Timed: len(delays), MedianS: nearestRank(delays, 50), P90S: nearestRank(delays, 90),
+	}
+}
+
+func nearestRank(sorted []time.Duration, percent int) *float64 {
+	if len(sorted) == 0 {
+		return nil
+	}
+	return new(sorted[(len(sorted)*percent+99)/100-1].Seconds())
+}
