@@ -1,0 +1,49 @@
+-- name: CoverageIncidents :many
+SELECT i.code, i.site_id, i.source_id, i.started_at, i.ended_at,
+       (i.code = 'unreadable' AND EXISTS (
+           SELECT FROM pending p JOIN events e ON e.id = p.event_id
+           WHERE p.last_error IS NOT NULL AND e.source_id = i.source_id AND e.received_at <= i.ended_at
+       ))::boolean AS unread
+FROM incidents i
+WHERE i.started_at < @to_at AND (i.ended_at IS NULL OR i.ended_at > @from_at::timestamptz)
+ORDER BY i.started_at, i.id;
+
+-- Each source that listens for a site, as opposed to files that were imported for it.
+-- name: CoverageSources :many
+SELECT served.site_id, s.id AS source_id, s.created_at, s.removed_at,
+       coalesce(r.backfilled_to, '0001-01-01Z')::timestamptz AS swept_from,
+       coalesce(r.swept_to, '0001-01-01Z')::timestamptz AS swept_to
+FROM (SELECT f.site_id, f.source_id FROM feeds f UNION SELECT n.site_id, n.source_id FROM source_sites n) served
+JOIN sources s ON s.id = served.source_id
+LEFT JOIN reconciliation r ON r.source_id = s.id
+WHERE s.provider <> 'import';
+
+-- The sweeps that say more than `reconciliation` does: a day that catching up had
+-- to pass over, and whatever read a long or an old stretch.
+-- name: CoverageSweeps :many
+SELECT source_id, from_at, to_at, (error = '')::boolean AS worked, max(started_at)::timestamptz AS started_at
+FROM sweeps
+WHERE from_at < @to_at AND to_at > @from_at
+  AND CASE WHEN error = '' THEN cause <> 'scheduled' OR to_at - from_at >= interval '24 hours'
+           ELSE cause = 'scheduled' AND to_at < started_at - interval '1 hour' END
+GROUP BY 1, 2, 3, 4;
+
+-- name: CoverageFirstCalls :many
+SELECT w.site_id::int AS site_id, oldest.started_at
+FROM (SELECT unnest(@site_ids::int[]) AS site_id) w,
+LATERAL (SELECT c.started_at FROM calls c WHERE c.site_id = w.site_id ORDER BY c.started_at LIMIT 1) oldest;
+
+-- The first call of each day that has one. It steps through the index a day at a time.
+-- name: CoverageDays :many
+WITH RECURSIVE days AS (
+    SELECT w.site_id, w.zone, w.to_at,
+           (SELECT min(c.started_at) FROM calls c WHERE c.site_id = w.site_id AND c.started_at >= w.from_at) AS first_at
+    FROM (SELECT unnest(@site_ids::int[]) AS site_id, unnest(@zones::text[]) AS zone,
+                 unnest(@froms::timestamptz[]) AS from_at, unnest(@tos::timestamptz[]) AS to_at) w
+    UNION ALL
+    SELECT d.site_id, d.zone, d.to_at,
+           (SELECT min(c.started_at) FROM calls c WHERE c.site_id = d.site_id AND c.started_at > d.first_at
+              AND c.started_at >= (date_trunc('day', d.first_at AT TIME ZONE d.zone) + interval '1 day') AT TIME ZONE d.zone)
+    FROM days d WHERE d.first_at < d.to_at
+)
+SELECT site_id::int AS site_id, first_at::timestamptz AS first_at FROM days WHERE first_at < to_at;

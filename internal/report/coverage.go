@@ -1,0 +1,161 @@
+package report
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"callvault/internal/call"
+	"callvault/internal/practice"
+)
+
+// Standing says how far one day's figures can be believed.
+type Standing string
+
+// The standings.
+const (
+	Gap         Standing = "gap"         // calls may be missing, and nothing has fetched them
+	Provisional Standing = "provisional" // as webhooks told it; not checked against the provider's record
+	Imported    Standing = "imported"    // nothing listened, so it is as complete as the file was
+	Reconciled  Standing = "reconciled"  // over, and the provider's record of all of it has been read
+	NoData      Standing = "no_data"     // nothing listened and nothing was imported: unknown, not zero
+)
+
+// Standings lists them, with the one that speaks for several sites first.
+var Standings = []Standing{Gap, Provisional, Imported, Reconciled, NoData}
+
+// Label names a standing on a page.
+func (s Standing) Label() string {
+	return map[Standing]string{Gap: "Known gap", Provisional: "Provisional", Imported: "Imported", Reconciled: "Reconciled", NoData: "No data"}[s]
+}
+
+// Completeness says how complete the calls in a range are.
+type Completeness struct {
+	Sites     []SiteCoverage // in the range's order
+	Incidents []Incident     // oldest first
+}
+
+// SiteCoverage is one site's days, oldest first and none later than its today.
+// Where the range has no first day, they begin with the site's first call.
+type SiteCoverage struct {
+	Site practice.Site
+	Days []DayStanding
+
+	span     practice.Period // the days, as instants
+	troubled periods         // by any incident
+	missing  periods         // by one that may have cost calls
+	unheard  periods         // with neither a source nor a file
+}
+
+// DayStanding is one day on a site's own clock.
+type DayStanding struct {
+	Date     practice.Date
+	Standing Standing
+}
+
+// Standing returns one day's standing, which is NoData outside the range.
+func (s SiteCoverage) Standing(day practice.Date) Standing {
+	if len(s.Days) == 0 {
+		return NoData
+	}
+	if i := DaysBetween(s.Days[0].Date, day); i >= 0 && i < len(s.Days) {
+		return s.Days[i].Standing
+	}
+	return NoData
+}
+
+// Standing returns the worst of one day's standings. Unassigned has no phones of
+// its own to lose touch with, so it speaks only when no site can.
+func (c Completeness) Standing(day practice.Date) Standing {
+	worst, unassigned := NoData, NoData
+	for _, s := range c.Sites {
+		if standing := s.Standing(day); s.Site.ID == call.Unassigned {
+			unassigned = standing
+		} else {
+			worst = Worse(worst, standing)
+		}
+	}
+	if worst == NoData {
+		return unassigned
+	}
+	return worst
+}
+
+// Worse returns the standing that speaks for both.
+func Worse(a, b Standing) Standing {
+	return Standings[min(slices.Index(Standings, a), slices.Index(Standings, b))]
+}
+
+// DaysBetween is how many days later `to` is than `from`.
+func DaysBetween(from, to practice.Date) int {
+	const day = 24 * 60 * 60
+	return int((to.Start(time.UTC).Unix() - from.Start(time.UTC).Unix()) / day)
+}
+
+// Coverage tells the standing of each site's days in a range, and the incidents in it.
+func (r *Reader) Coverage(ctx context.Context, in Range) (Completeness, error) {
+	now := r.now()
+	watches, rows, err := r.readWatches(ctx, in, now)
+	if err != nil {
+		return Completeness{}, err
+	}
+	var c Completeness
+	for _, w := range watches {
+		incidents := w.incidents(rows, now)
+		c.Sites = append(c.Sites, w.cover(incidents, now))
+		if w.site.ID != call.Unassigned {
+			c.Incidents = append(c.Incidents, incidents...)
+		}
+	}
+	c.Incidents = joinSites(c.Incidents)
+	return c, nil
+}
+
+func (w *watch) cover(incidents []Incident, now time.Time) SiteCoverage {
+	s := SiteCoverage{Site: w.site, span: w.span}
+	var gaps periods
+	for _, incident := range incidents {
+		s.troubled = s.troubled.plus(incident.Period)
+		if incident.Effect == Missing {
+			s.missing = s.missing.plus(incident.Period)
+			for _, p := range incident.felt(w.site) {
+				gaps = gaps.plus(p)
+			}
+		}
+	}
+	if isEmpty(w.span) {
+		return s
+	}
+	for date := w.site.Day(w.span.From); date.Start(w.site.Zone).Before(w.span.To); date = date.AddDays(1) {
+		day := wholeDay(date, w.site.Zone)
+		unheard := w.unheard(date, day)
+		standing := Provisional
+		switch {
+		case unheard.covers(day):
+			standing = NoData
+		case gaps.overlaps(day), slices.ContainsFunc(unheard, func(p practice.Period) bool { return opensIn(w.site, p) }):
+			standing = Gap
+		case !w.listening.overlaps(day):
+			standing = Imported
+		case !day.To.After(now) && w.isSwept(day, anySource):
+			standing = Reconciled
+		}
+		for _, p := range unheard {
+			s.unheard = s.unheard.plus(p)
+		}
+		s.Days = append(s.Days, DayStanding{date, standing})
+	}
+	return s
+}
+
+// unheard is the part of a day for which there was neither a source nor a file.
+func (w *watch) unheard(date practice.Date, day practice.Period) periods {
+	if w.listening.covers(day) {
+		return nil
+	}
+	// A call from when nothing listened came from a file, which is taken to hold the whole day.
+	if first, ok := w.firstCalls[date]; ok && !w.listening.overlaps(practice.Period{From: first, To: first.Add(time.Nanosecond)}) {
+		return nil
+	}
+	return periods{day}.minus(w.listening...)
+}

@@ -1,0 +1,147 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"callvault/internal/practice"
+	"callvault/internal/store"
+	"callvault/internal/trust"
+)
+
+// Effect says what an incident has left in the figures.
+type Effect string
+
+// The effects.
+const (
+	Missing Effect = "missing" // calls may be missing
+	Fetched Effect = "fetched" // a sweep has brought the calls, but not what only webhooks know
+	Delayed Effect = "delayed" // events were held up, and have all been counted since
+)
+
+// Incident is a time in which the figures of some sites were not to be trusted.
+type Incident struct {
+	practice.Period                 // cut to the range, and to now
+	Sites           []practice.Site // those in the range that it touched; never empty
+	Code            trust.Code
+	Effect          Effect
+	Ongoing         bool
+}
+
+// incidents picks out the site's own. A silence is recorded afresh each morning
+// that it lasts, from the same start, so those that overlap are made one.
+func (w *watch) incidents(rows []store.CoverageIncidentsRow, now time.Time) []Incident {
+	var found []Incident
+	newest := map[trust.Code]int{}
+	for _, row := range rows {
+		code := trust.Code(row.Code)
+		if !code.Banner() || row.SiteID != trust.AllSites && row.SiteID != w.site.ID {
+			continue
+		}
+		whole := practice.Period{From: row.StartedAt, To: now}
+		if row.EndedAt != nil {
+			whole.To = *row.EndedAt
+		}
+		i := Incident{Period: common(whole, w.span), Sites: []practice.Site{w.site}, Code: code, Effect: Missing, Ongoing: row.EndedAt == nil}
+		switch {
+		case isEmpty(i.Period) || len(i.felt(w.site)) == 0:
+			continue
+		case i.Ongoing:
+		case code == trust.BacklogAge, code == trust.Unreadable && !row.Unread:
+			i.Effect = Delayed
+		case w.isSwept(i.Period, row.SourceID):
+			i.Effect = Fetched
+		}
+		if at, ok := newest[code]; ok && i.From.Before(found[at].To) {
+			before := &found[at]
+			before.To, before.Ongoing = later(before.To, i.To), before.Ongoing || i.Ongoing
+			if i.Effect == Missing {
+				before.Effect = Missing
+			}
+			continue
+		}
+		newest[code], found = len(found), append(found, i)
+	}
+	return found
+}
+
+// felt is the part of an incident that counts against a site's days. A silence
+// dates from the last call heard, and a closed weekend within it proves nothing.
+func (i Incident) felt(site practice.Site) []practice.Period {
+	if i.Code == trust.Silence {
+		return slices.Collect(site.Openings(i.From, i.To))
+	}
+	return []practice.Period{i.Period}
+}
+
+// joinSites makes one incident of those that differ only in their site.
+func joinSites(incidents []Incident) []Incident {
+	type key struct {
+		from, to int64
+		code     trust.Code
+		effect   Effect
+	}
+	var joined []Incident
+	places := map[key]int{}
+	for _, i := range incidents {
+		k := key{i.From.Unix(), i.To.Unix(), i.Code, i.Effect}
+		if at, ok := places[k]; ok {
+			joined[at].Sites = append(joined[at].Sites, i.Sites...)
+		} else {
+			places[k], joined = len(joined), append(joined, i)
+		}
+	}
+	slices.SortStableFunc(joined, func(a, b Incident) int { return a.From.Compare(b.From) })
+	return joined
+}
+
+// When gives the incident's times on the clock of its first site.
+func (i Incident) When() string {
+	const full = "Mon 2 Jan 2006, 15:04"
+	site := i.Sites[0]
+	from, to := i.From.In(site.Zone), i.To.In(site.Zone)
+	switch {
+	case i.Ongoing:
+		return "Since " + from.Format(full+" MST")
+	case site.Day(from) == site.Day(to):
+		return from.Format(full) + " to " + to.Format("15:04 MST")
+	}
+	return from.Format(full) + " to " + to.Format(full+" MST")
+}
+
+// Where names the incident's sites, or the first few of many.
+func (i Incident) Where() string {
+	const most = 4
+	var names []string
+	for _, site := range i.Sites[:min(len(i.Sites), most)] {
+		names = append(names, site.Name)
+	}
+	if more := len(i.Sites) - most; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
+	}
+	return strings.Join(names, ", ")
+}
+
+var causes = map[trust.Code]string{
+	trust.Silence:      "No call data arrived.",
+	trust.BacklogAge:   "Call data was held up.",
+	trust.Unreadable:   "Call data could not be read.",
+	trust.Database:     "Callvault could not store call data as usual.",
+	trust.FeedGap:      "The phone provider did not report every call.",
+	trust.Subscription: "The phone provider was not sending call data.",
+	trust.Downtime:     "Callvault was not running.",
+}
+
+var effects = map[Effect]string{
+	Missing: "Calls from this time may be missing.",
+	Fetched: "The provider's record has been read since, so the calls are counted, but their waits and outcomes may be unknown.",
+	Delayed: "It has all been counted since.",
+}
+
+// What says what happened, and what that means for the figures now.
+func (i Incident) What() string { return causes[i.Code] + " " + effects[i.Effect] }
+
+// Note is the incident in a line, for print and exports.
+func (i Incident) Note() string { return i.When() + ", " + i.Where() + ": " + i.What() }
