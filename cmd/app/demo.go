@@ -23,7 +23,7 @@ func (demoCommand) Run(ctx context.Context, s *settings, line *kong.Context) err
 	defer stop()
 
 	c := app.Defaults()
-	c.Listen, c.Workers = s.Listen, s.Workers
+	c.Listen, c.Workers, c.IdleLock = s.Listen, s.Workers, s.IdleLock
 	c.Limits.BacklogAfter, c.Limits.BacklogDepth = s.BacklogAfter, s.BacklogDepth
 	d, err := demo.Start(ctx, c)
 	if errors.Is(err, syscall.EADDRINUSE) && !listenWasGiven(line) {

@@ -30,6 +30,7 @@ type settings struct {
 	SilenceAfter time.Duration `group:"Settings" env:"CALLVAULT_SILENCE_AFTER" default:"${silence_after}" help:"Opening time without a webhook that makes a site stale."`
 	BacklogAfter time.Duration `group:"Settings" env:"CALLVAULT_BACKLOG_AFTER" default:"${backlog_after}" help:"Wait for a worker that makes the board stale."`
 	BacklogDepth int64         `group:"Settings" env:"CALLVAULT_BACKLOG_DEPTH" default:"${backlog_depth}" help:"Waiting events that admins are told of."`
+	IdleLock     time.Duration `group:"Settings" env:"CALLVAULT_IDLE_LOCK" default:"${idle_lock}" help:"Time without a key or the pointer after which a signed-in screen locks. 0 turns the lock off."`
 
 	DirectDatabaseURL string `group:"Settings" env:"CALLVAULT_DIRECT_DATABASE_URL" placeholder:"URL" help:"The same database without a pooler in between, if DATABASE_URL goes through one."`
 	SpoolMiB          int32  `name:"spool-mib" group:"Settings" env:"CALLVAULT_SPOOL_MIB" default:"${spool_mib}" help:"Most disk space for webhooks while the database is away."`
@@ -47,6 +48,7 @@ func settingDefaults() kong.Vars {
 		"silence_after":   d.Limits.SilenceAfter.String(),
 		"backlog_after":   d.Limits.BacklogAfter.String(),
 		"backlog_depth":   strconv.FormatInt(d.Limits.BacklogDepth, 10),
+		"idle_lock":       d.IdleLock.String(),
 		"probe_every":     d.ProbeEvery.String(),
 		"reconcile_every": d.ReconcileEvery.String(),
 		"spool_mib":       strconv.FormatInt(d.SpoolLimit>>20, 10),
@@ -61,6 +63,7 @@ func (s *settings) config() (app.Config, error) {
 	c.Limits = trust.Limits{SilenceAfter: s.SilenceAfter, BacklogAfter: s.BacklogAfter, BacklogDepth: s.BacklogDepth}
 	c.DirectURL, c.SpoolLimit = s.DirectDatabaseURL, int64(s.SpoolMiB)<<20
 	c.ProbeEvery, c.ReconcileEvery = s.ProbeEvery, s.ReconcileEvery
+	c.IdleLock = s.IdleLock
 	var err error
 	if c.Key, err = readSecret(s.Key); err != nil {
 		return c, err

@@ -11,8 +11,9 @@ SELECT * FROM users WHERE email = @email FOR UPDATE;
 
 -- name: UserBySession :one
 SELECT email, role, all_sites,
-       ARRAY(SELECT site_id FROM user_sites WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites
-FROM users WHERE id = @id AND generation = @generation;
+       ARRAY(SELECT site_id FROM user_sites WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites,
+       sessions.active_at
+FROM users, sessions WHERE id = @id AND generation = @generation AND token_hash = @token_hash;
 
 -- name: UserList :many
 SELECT email, role, all_sites, created_at,
@@ -69,7 +70,11 @@ SELECT @token_id, unnest(@sites::integer[])
 ON CONFLICT DO NOTHING;
 
 -- name: SessionInsert :exec
-INSERT INTO sessions (token_hash, data, expires_at) VALUES (@token_hash, @data, @expires_at);
+INSERT INTO sessions (token_hash, data, expires_at, active_at) VALUES (@token_hash, @data, @expires_at, @now);
+
+-- name: SessionUse :execrows
+UPDATE sessions SET active_at = greatest(active_at, @now::timestamptz)
+WHERE token_hash = @token_hash AND active_at > @active_after;
 
 -- name: SessionFind :one
 SELECT data FROM sessions WHERE token_hash = @token_hash AND expires_at > @now;

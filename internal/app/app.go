@@ -185,7 +185,7 @@ func (a *App) wire(ctx context.Context) http.Handler {
 	screens := a.startBoard(boardChanged)
 
 	return server.New(server.Deps{
-		Log: c.Log, Now: c.Now, PublicURL: a.Public, Demo: c.Demo,
+		Log: c.Log, Now: c.Now, PublicURL: a.Public, Demo: c.Demo, IdleLock: c.IdleLock,
 		Accounts: auth.NewAccounts(a.pages, c.Now), Queries: store.New(a.pages), Reports: report.NewReader(a.pages, c.Now),
 		Practice: &a.sites, Sources: &a.sources, Trust: a.Trust, Board: screens, Hub: a.hub,
 		Hooks: vault.NewEndpoint(vault.Endpoint{PublicURL: a.Public.String(), Doors: &a.sources, Committer: a.committer, Meter: &a.meter, Now: c.Now}),

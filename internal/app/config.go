@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"callvault/internal/auth"
 	"callvault/internal/provider"
 	"callvault/internal/provider/ringcentral"
 	"callvault/internal/provider/standard"
@@ -37,6 +38,7 @@ type Config struct {
 	PublicURL   string // empty for the listen address
 	Workers     int
 	Limits      trust.Limits
+	IdleLock    time.Duration // 0 for never
 
 	ProbeEvery, ReconcileEvery time.Duration
 	// ReconcileByHand leaves it to a test to call App.Reconciling.Tick.
@@ -55,6 +57,7 @@ func Defaults() Config {
 		Listen:         "127.0.0.1:8080",
 		SpoolLimit:     vault.SpoolLimitDefault,
 		Workers:        4,
+		IdleLock:       auth.IdleLockDefault,
 		Limits:         trust.Limits{SilenceAfter: time.Hour, BacklogAfter: 30 * time.Second, BacklogDepth: 1000},
 		Providers:      provider.NewSet(twilio.Provider{}, telnyx.Provider{}, ringcentral.Provider{}, stripe.Provider{}, standard.Provider{}),
 		ProbeEvery:     30 * time.Second,
@@ -76,6 +79,8 @@ func (c Config) Check() error {
 		return errors.New("CALLVAULT_BACKLOG_AFTER must be at least 1s")
 	case c.ProbeEvery < time.Second || c.ReconcileEvery < time.Second:
 		return errors.New("CALLVAULT_PROBE_EVERY and CALLVAULT_RECONCILE_EVERY must be at least 1s")
+	case c.IdleLock != 0 && c.IdleLock < time.Second:
+		return errors.New("CALLVAULT_IDLE_LOCK must be at least 1s, or 0 for no lock")
 	case c.SpoolLimit < 0:
 		return errors.New("CALLVAULT_SPOOL_MIB must be 0 or more")
 	case c.Limits.BacklogDepth < 1:

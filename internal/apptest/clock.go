@@ -20,8 +20,10 @@ func NewClock(start time.Time) *Clock {
 	return &Clock{now: start.UTC(), sleepers: map[chan struct{}]time.Time{}}
 }
 
-// Use is a tweak that makes an app read this clock.
-func (c *Clock) Use(config *app.Config) { config.Now, config.Sleep = c.Now, c.Sleep }
+// Use is a tweak that makes an app read this clock. Its leaps are not idleness, so the idle lock goes off.
+func (c *Clock) Use(config *app.Config) {
+	config.Now, config.Sleep, config.IdleLock = c.Now, c.Sleep, 0
+}
 
 // Now reads the clock.
 func (c *Clock) Now() time.Time {

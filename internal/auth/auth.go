@@ -21,6 +21,9 @@ type Viewer struct {
 	Name  string // the e-mail address, or the token's name
 	Role  Role
 	Scope practice.Scope
+
+	// How long the session may go unused, and how much of that is left. Both are zero if it never locks.
+	IdleLock, LocksIn time.Duration
 }
 
 // Account is a user or a token as an admin's list shows it.

@@ -24,9 +24,12 @@ const (
 
 // Sessions signs browsers in and out.
 //
-// A session is written once, at sign-in, and scs's LoadAndSave is not used. So
+// A session's data is written once, at sign-in, and scs's LoadAndSave is not used. So
 // no request or socket still running can write back a session that has ended.
 type Sessions struct {
+	// IdleLock is how long a session may go unused before it locks. Zero is for ever.
+	IdleLock time.Duration
+
 	accounts *Accounts
 	manager  *scs.SessionManager
 	failures *limiter
@@ -37,7 +40,6 @@ type Sessions struct {
 func NewSessions(accounts *Accounts, secure bool) *Sessions {
 	manager := scs.New()
 	manager.Store = sessionStore{queries: accounts.queries, now: accounts.now}
-	manager.HashTokenInStore = true
 	manager.Cookie = scs.SessionCookie{
 		Name: "callvault_session", Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: secure,
 	}
@@ -48,26 +50,30 @@ func NewSessions(accounts *Accounts, secure bool) *Sessions {
 	return &Sessions{accounts: accounts, manager: manager, failures: newLimiter(limiterSize)}
 }
 
-// Viewer returns the user whose cookie r carries, or ErrAnonymous. It reads the
-// database each time and ignores r's own context, so a socket can ask again later.
-func (s *Sessions) Viewer(ctx context.Context, r *http.Request) (Viewer, error) {
-	ctx, err := s.load(ctx, r)
+// Holder returns the user whose cookie r carries even if the session has locked, or ErrAnonymous.
+func (s *Sessions) Holder(ctx context.Context, r *http.Request) (v Viewer, locked bool, err error) {
+	ctx, err = s.load(ctx, r)
 	if err != nil {
-		return Viewer{}, err
+		return Viewer{}, false, err
 	}
 	if !s.manager.Exists(ctx, keyUser) {
-		return Viewer{}, ErrAnonymous
+		return Viewer{}, false, ErrAnonymous
 	}
 	row, err := s.accounts.queries.UserBySession(ctx, store.UserBySessionParams{
-		ID: s.manager.GetInt32(ctx, keyUser), Generation: s.manager.GetInt32(ctx, keyGeneration),
+		ID: s.manager.GetInt32(ctx, keyUser), Generation: s.manager.GetInt32(ctx, keyGeneration), TokenHash: hashToken(s.token(r)),
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
-		return Viewer{}, ErrAnonymous
+		return Viewer{}, false, ErrAnonymous
 	}
 	if err != nil {
-		return Viewer{}, fmt.Errorf("look up a session's user: %w", err)
+		return Viewer{}, false, fmt.Errorf("look up a session's user: %w", err)
 	}
-	return newViewer(row.Email, row.Role, row.AllSites, row.Sites), nil
+	v = newViewer(row.Email, row.Role, row.AllSites, row.Sites)
+	if s.IdleLock == 0 {
+		return v, false, nil
+	}
+	v.IdleLock, v.LocksIn = s.IdleLock, row.ActiveAt.Add(s.IdleLock).Sub(s.accounts.now())
+	return v, v.LocksIn <= 0, nil
 }
 
 // SignOut ends the session that r carries, if any.
@@ -110,12 +116,15 @@ func (s *Sessions) start(w http.ResponseWriter, r *http.Request, user store.User
 	return nil
 }
 
-func (s *Sessions) load(ctx context.Context, r *http.Request) (context.Context, error) {
-	var token string
+func (s *Sessions) token(r *http.Request) string {
 	if cookie, err := r.Cookie(s.manager.Cookie.Name); err == nil {
-		token = cookie.Value
+		return cookie.Value
 	}
-	ctx, err := s.manager.Load(ctx, token)
+	return ""
+}
+
+func (s *Sessions) load(ctx context.Context, r *http.Request) (context.Context, error) {
+	ctx, err := s.manager.Load(ctx, s.token(r))
 	if err != nil {
 		return nil, fmt.Errorf("read a session: %w", err)
 	}

@@ -2,6 +2,7 @@ package auth
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"time"
 
@@ -11,8 +12,7 @@ import (
 	"callvault/internal/store"
 )
 
-// sessionStore keeps scs's sessions in PostgreSQL. The tokens that it is given
-// are already hashed.
+// sessionStore keeps scs's sessions in PostgreSQL, under their tokens' hashes.
 type sessionStore struct {
 	// scs calls only the methods that take a context, but its interface lists the others too.
 	scs.Store
@@ -24,7 +24,7 @@ type sessionStore struct {
 var _ scs.CtxStore = sessionStore{}
 
 func (s sessionStore) FindCtx(ctx context.Context, token string) ([]byte, bool, error) {
-	data, err := s.queries.SessionFind(ctx, store.SessionFindParams{TokenHash: token, Now: s.now()})
+	data, err := s.queries.SessionFind(ctx, store.SessionFindParams{TokenHash: hashToken(token), Now: s.now()})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, false, nil
 	}
@@ -33,9 +33,11 @@ func (s sessionStore) FindCtx(ctx context.Context, token string) ([]byte, bool, 
 
 // CommitCtx only inserts: see Sessions.
 func (s sessionStore) CommitCtx(ctx context.Context, token string, data []byte, expiry time.Time) error {
-	return s.queries.SessionInsert(ctx, store.SessionInsertParams{TokenHash: token, Data: data, ExpiresAt: expiry})
+	return s.queries.SessionInsert(ctx, store.SessionInsertParams{TokenHash: hashToken(token), Data: data, ExpiresAt: expiry, Now: s.now()})
 }
 
 func (s sessionStore) DeleteCtx(ctx context.Context, token string) error {
-	return s.queries.SessionDelete(ctx, token)
+	return s.queries.SessionDelete(ctx, hashToken(token))
 }
+
+func hashToken(token string) string { return base64.RawURLEncoding.EncodeToString(hashSecret(token)) }

@@ -55,15 +55,29 @@ func (s *Server) admit(r *http.Request, rt route) (auth.Viewer, error) {
 	if admin, ok := s.admins.recall(r, s.Now()); ok && rt.inOutage && errors.Is(err, errUnavailable) {
 		return admin, nil
 	}
+	if err == nil && v.IdleLock > 0 && byHand(r) {
+		v.LocksIn, err = s.noteUse(r, v)
+	}
 	if err == nil && !v.Role.AtLeast(rt.least) {
 		err = errForbidden
 	}
 	return v, err
 }
 
+// noteUse lets a request through when its use cannot be written, as on a full
+// disk: the session then merely locks sooner.
+func (s *Server) noteUse(r *http.Request, v auth.Viewer) (time.Duration, error) {
+	left, err := s.sessions.NoteUse(r)
+	if err != nil && !errors.Is(err, auth.ErrLocked) {
+		s.Log.Warn("cannot put off the idle lock", "error", err)
+		return v.LocksIn, nil
+	}
+	return left, err
+}
+
 // viewer says who is behind r, by its bearer token or else its session cookie.
 // It asks the database every time and writes nothing, so an open socket may call
-// it again with a fresh context. auth.ErrAnonymous means that access has ended;
+// it again with a fresh context. auth.ErrAnonymous means that access has ended or locked;
 // any other error means only that we cannot tell.
 func (s *Server) viewer(ctx context.Context, r *http.Request) (auth.Viewer, error) {
 	ctx, cancel := context.WithTimeout(ctx, viewerTimeout)

@@ -28,24 +28,28 @@ func (s *Server) login(w http.ResponseWriter, r *http.Request, _ auth.Viewer) er
 		http.Redirect(w, r, next, http.StatusSeeOther)
 		return nil
 	}
-
-	refuse := func(status int, message string) error {
-		view := templates.LoginView{Email: strings.ToValidUTF8(email, ""), Next: next, Error: message}
-		return render(w, r, status, templates.Login(view))
+	status, message := signInRefusal(w, err, "That e-mail address and password do not match.")
+	if status == 0 {
+		return err
 	}
+	return render(w, r, status, templates.Login(templates.LoginView{Email: strings.ToValidUTF8(email, ""), Next: next, Error: message}))
+}
+
+// signInRefusal words a refused password for its form. The status is 0 for any other error.
+func signInRefusal(w http.ResponseWriter, err error, mismatch string) (status int, message string) {
 	if throttled, ok := errors.AsType[*auth.ThrottledError](err); ok {
 		seconds := int(math.Ceil(throttled.RetryAfter.Seconds()))
 		w.Header().Set("Retry-After", strconv.Itoa(seconds))
-		return refuse(http.StatusTooManyRequests, fmt.Sprintf("Too many failed sign-ins. Try again in %d s.", seconds))
+		return http.StatusTooManyRequests, fmt.Sprintf("Too many failed sign-ins. Try again in %d s.", seconds)
 	}
 	switch {
 	case errors.Is(err, auth.ErrWrongPassword):
-		return refuse(http.StatusUnauthorized, "That e-mail address and password do not match.")
+		return http.StatusUnauthorized, mismatch
 	case errors.Is(err, auth.ErrBusy):
 		w.Header().Set("Retry-After", "5")
-		return refuse(http.StatusTooManyRequests, "Too many people are signing in at once. Try again in a moment.")
+		return http.StatusTooManyRequests, "Too many people are signing in at once. Try again in a moment."
 	default:
-		return err
+		return 0, ""
 	}
 }
 

@@ -24,7 +24,7 @@ func (s *Server) boardPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	}
 	frame := frameFor(v)
 	frame.Section, frame.Banner = templates.SectionBoard, view.Frame.Banner
-	view.Frame = frame
+	view.Frame, view.Socket = frame, "/ws"
 	return render(w, r, http.StatusOK, templates.Board(view))
 }
 

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -58,8 +57,8 @@ func (s *Server) fail(w http.ResponseWriter, r *http.Request, v auth.Viewer, err
 		// The pattern and not the URL, which may hold a caller's number.
 		s.Log.Error("request failed", "route", r.Pattern, "status", p.status, "error", err)
 	}
-	if p == errSignedOut && !wantsJSON(r) {
-		http.Redirect(w, r, loginPath(r), http.StatusSeeOther)
+	if (p == errSignedOut || p == errLocked) && !wantsJSON(r) {
+		http.Redirect(w, r, loginPath(r, p == errLocked), http.StatusSeeOther)
 		return
 	}
 	switch p.status {
@@ -91,6 +90,8 @@ func problemOf(err error) *problemError {
 		return errTooLarge
 	}
 	switch {
+	case errors.Is(err, auth.ErrLocked):
+		return errLocked
 	case errors.Is(err, auth.ErrAnonymous):
 		return errSignedOut
 	case isOutage(err):
@@ -119,12 +120,16 @@ func isOutage(err error) bool {
 // wantsJSON reports whether a program is asking, for which a redirect or a page is no use.
 func wantsJSON(r *http.Request) bool {
 	_, bearer := bearerToken(r)
-	return bearer || r.URL.Path == "/ws" || strings.HasPrefix(r.URL.Path, "/api/")
+	return bearer || strings.HasSuffix(r.URL.Path, "/ws") || r.URL.Path == idlePath || strings.HasPrefix(r.URL.Path, "/api/")
 }
 
-func loginPath(r *http.Request) string {
-	if r.Method != http.MethodGet || r.URL.RequestURI() == "/" {
-		return "/login"
+func loginPath(r *http.Request, locked bool) string {
+	page := "/login"
+	if locked {
+		page = lockedPath
 	}
-	return "/login?" + url.Values{"next": {r.URL.RequestURI()}}.Encode()
+	if r.Method != http.MethodGet {
+		return page
+	}
+	return withNext(page, r.URL.RequestURI())
 }

@@ -29,7 +29,7 @@ type route struct {
 }
 
 func (s *Server) routes() []route {
-	return slices.Concat(s.coreRoutes(), s.apiRoutes(), s.pageRoutes(),
+	return slices.Concat(s.coreRoutes(), s.apiRoutes(), s.pageRoutes(), s.idleRoutes(),
 		s.callbackRoutes(), s.historyRoutes(), s.reportRoutes(), s.importRoutes())
 }
 

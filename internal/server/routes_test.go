@@ -120,7 +120,11 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 				continue // They change who the visitor is, and have tests of their own.
 			}
 			want := http.StatusOK
-			switch forPrograms := pattern == "GET /ws" || strings.Contains(pattern, "/api/"); {
+			switch forPrograms := pattern == "GET /ws" || strings.Contains(pattern, "/api/") || strings.HasSuffix(pattern, " /idle"); {
+			case pattern == "GET /locked" || pattern == "POST /login/unlock":
+				want = http.StatusSeeOther // Nobody here is locked.
+			case pattern == "GET /locked/ws":
+				want = http.StatusUnauthorized
 			case least != public && v.role == public && forPrograms:
 				want = http.StatusUnauthorized
 			case least != public && v.role == public:

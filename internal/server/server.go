@@ -25,6 +25,7 @@ type Deps struct {
 	Log       *slog.Logger
 	Now       func() time.Time
 	PublicURL *url.URL
+	IdleLock  time.Duration
 
 	Accounts *auth.Accounts
 	Queries  *store.Queries // on a pool that ingest does not use
@@ -72,6 +73,7 @@ func New(deps Deps) *Server {
 		crossOrigin: http.NewCrossOriginProtection(),
 		headers:     securityHeaders(deps.PublicURL),
 	}
+	s.sessions.IdleLock = deps.IdleLock
 	// Behind a proxy that rewrites Host, our own forms would look foreign.
 	if err := s.crossOrigin.AddTrustedOrigin(s.publicOrigin()); err != nil {
 		s.Log.Warn("the public URL is not an origin, so forms may fail behind a proxy", "error", err)

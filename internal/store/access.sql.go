@@ -47,18 +47,43 @@ func (q *Queries) SessionFind(ctx context.Context, arg SessionFindParams) ([]byt
 }
 
 const sessionInsert = `-- name: SessionInsert :exec
-INSERT INTO sessions (token_hash, data, expires_at) VALUES ($1, $2, $3)
+INSERT INTO sessions (token_hash, data, expires_at, active_at) VALUES ($1, $2, $3, $4)
 `
 
 type SessionInsertParams struct {
 	TokenHash string
 	Data      []byte
 	ExpiresAt time.Time
+	Now       time.Time
 }
 
 func (q *Queries) SessionInsert(ctx context.Context, arg SessionInsertParams) error {
-	_, err := q.db.Exec(ctx, sessionInsert, arg.TokenHash, arg.Data, arg.ExpiresAt)
+	_, err := q.db.Exec(ctx, sessionInsert,
+		arg.TokenHash,
+		arg.Data,
+		arg.ExpiresAt,
+		arg.Now,
+	)
 	return err
+}
+
+const sessionUse = `-- name: SessionUse :execrows
+UPDATE sessions SET active_at = greatest(active_at, $1::timestamptz)
+WHERE token_hash = $2 AND active_at > $3
+`
+
+type SessionUseParams struct {
+	Now         time.Time
+	TokenHash   string
+	ActiveAfter time.Time
+}
+
+func (q *Queries) SessionUse(ctx context.Context, arg SessionUseParams) (int64, error) {
+	result, err := q.db.Exec(ctx, sessionUse, arg.Now, arg.TokenHash, arg.ActiveAfter)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const tokenBySecret = `-- name: TokenBySecret :one
@@ -243,13 +268,15 @@ func (q *Queries) UserByEmail(ctx context.Context, email string) (User, error) {
 
 const userBySession = `-- name: UserBySession :one
 SELECT email, role, all_sites,
-       ARRAY(SELECT site_id FROM user_sites WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites
-FROM users WHERE id = $1 AND generation = $2
+       ARRAY(SELECT site_id FROM user_sites WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites,
+       sessions.active_at
+FROM users, sessions WHERE id = $1 AND generation = $2 AND token_hash = $3
 `
 
 type UserBySessionParams struct {
 	ID         int32
 	Generation int32
+	TokenHash  string
 }
 
 type UserBySessionRow struct {
@@ -257,16 +284,18 @@ type UserBySessionRow struct {
 	Role     string
 	AllSites bool
 	Sites    []int32
+	ActiveAt time.Time
 }
 
 func (q *Queries) UserBySession(ctx context.Context, arg UserBySessionParams) (UserBySessionRow, error) {
-	row := q.db.QueryRow(ctx, userBySession, arg.ID, arg.Generation)
+	row := q.db.QueryRow(ctx, userBySession, arg.ID, arg.Generation, arg.TokenHash)
 	var i UserBySessionRow
 	err := row.Scan(
 		&i.Email,
 		&i.Role,
 		&i.AllSites,
 		&i.Sites,
+		&i.ActiveAt,
 	)
 	return i, err
 }

@@ -111,14 +111,16 @@ type Reconciliation struct {
 }
 
 type Site struct {
-	ID        int32
-	Slug      string
-	Name      string
-	Zone      string
-	Hours     string
-	TargetS   int32
-	ShortS    int32
-	CreatedAt time.Time
+	ID          int32
+	Slug        string
+	Name        string
+	Zone        string
+	Hours       string
+	TargetS     int32
+	ShortS      int32
+	CreatedAt   time.Time
+	WarnWaitS   int32
+	WarnCallers int32
 }
 
 type SourceSite struct {

@@ -229,7 +229,7 @@ func (q *Queries) SiteChange(ctx context.Context, arg SiteChangeParams) error {
 }
 
 const siteList = `-- name: SiteList :many
-SELECT id, slug, name, zone, hours, target_s, short_s, created_at FROM sites ORDER BY lower(name), id
+SELECT id, slug, name, zone, hours, target_s, short_s, created_at, warn_wait_s, warn_callers FROM sites ORDER BY lower(name), id
 `
 
 func (q *Queries) SiteList(ctx context.Context) ([]Site, error) {
@@ -250,6 +250,8 @@ func (q *Queries) SiteList(ctx context.Context) ([]Site, error) {
 			&i.TargetS,
 			&i.ShortS,
 			&i.CreatedAt,
+			&i.WarnWaitS,
+			&i.WarnCallers,
 		); err != nil {
 			return nil, err
 		}

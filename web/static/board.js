@@ -15,6 +15,10 @@
   const moment = () => ({ wall: Date.now(), steady: performance.now() });
   const age = (then) => Math.max(Date.now() - then.wall, performance.now() - then.steady);
 
+  const { socket: socketPath = "/ws", address } = document.currentScript.dataset;
+  // The server knows what comes next: the page again, the lock screen or the sign-in form.
+  const loadAgain = () => location.replace(address || location.pathname + location.search);
+
   const assets = byId("tiles").dataset.assets;
   let serverAhead = Number(byId("heartbeat").dataset.now) - performance.now();
   let heard = moment(); // the last heartbeat
@@ -44,7 +48,7 @@
       else swap(fresh);
     }
     // A wall screen is never reloaded by hand, and new markup needs its new styles.
-    if (byId("tiles").dataset.assets !== assets) location.reload();
+    if (byId("tiles").dataset.assets !== assets) loadAgain();
     draw();
   }
 
@@ -100,7 +104,7 @@
   }
 
   function connect() {
-    socket = new WebSocket(`${location.protocol === "https:" ? "wss" : "ws"}://${location.host}/ws`);
+    socket = new WebSocket(`${location.protocol === "https:" ? "wss" : "ws"}://${location.host}${socketPath}`);
     dialled = moment();
     let opened = false;
     socket.onopen = () => (opened = true);
@@ -109,7 +113,7 @@
       if (!overdue()) receive(event.data);
     };
     socket.onclose = (event) => {
-      if (event.code === CLOSE_SIGNED_OUT) return location.assign("/login");
+      if (event.code === CLOSE_SIGNED_OUT) return loadAgain();
       if (!opened) askWhyRefused();
       reconnect();
     };
@@ -117,9 +121,9 @@
 
   // A script cannot see the status of a refused handshake, so it asks again plainly.
   function askWhyRefused() {
-    fetch("/ws", { redirect: "manual", cache: "no-store", signal: AbortSignal.timeout(SILENCE_MS) })
+    fetch(socketPath, { redirect: "manual", cache: "no-store", signal: AbortSignal.timeout(SILENCE_MS) })
       .then((reply) => {
-        if (reply.status === 401 || reply.type === "opaqueredirect") location.assign("/login");
+        if (reply.status === 401 || reply.type === "opaqueredirect") loadAgain();
       })
       .catch(() => {}); // The server is away, which the banner already says.
   }

@@ -30,6 +30,8 @@ func CallersID(siteID int32) string { return "callers-" + strconv.Itoa(int(siteI
 // BoardView is the whole board as one viewer sees it.
 type BoardView struct {
 	Frame       Frame
+	Socket      string // the path of the socket that keeps it current
+	Address     string // the page's own, if reloading might send a form again
 	Now         time.Time
 	Summary     SummaryView
 	Demo        DemoView

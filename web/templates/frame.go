@@ -28,6 +28,7 @@ type Frame struct {
 	ShowReports bool
 	ShowStatus  bool
 	Banner      BannerView
+	Idle        Idle
 }
 
 func (f Frame) titled(title string) Frame {

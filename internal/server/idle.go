@@ -1,0 +1,124 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+
+	"callvault/internal/auth"
+	"callvault/internal/board"
+	"callvault/web/templates"
+)
+
+const (
+	idlePath         = "/idle"
+	lockedPath       = "/locked"
+	lockedSocketPath = "/locked/ws"
+)
+
+var errLocked = &problemError{http.StatusUnauthorized, "Locked",
+	"This session has been idle for too long. Give the password again at /locked."}
+
+func (s *Server) idleRoutes() []route {
+	return []route{
+		{pattern: "GET " + idlePath, least: auth.Staff, handle: s.idleTime},
+		{pattern: "POST " + idlePath, least: auth.Staff, handle: s.idleTime},
+		// These three serve only a locked session, which has no role.
+		{pattern: "GET " + lockedPath, least: anyone, handle: s.lockedPage},
+		{pattern: "GET " + lockedSocketPath, least: anyone, handle: s.lockedSocket, stream: true},
+		// Under /login, where a known browser sends the mark that earns it its own count of failures.
+		{pattern: "POST /login/unlock", least: anyone, handle: s.unlock},
+	}
+}
+
+// byHand reports whether a person made this request, as opposed to a page that
+// keeps itself current. Scripts report keys and the pointer with a POST.
+func byHand(r *http.Request) bool {
+	switch {
+	case r.Method == http.MethodPost:
+		return true
+	case r.Header.Get("Sec-Fetch-Mode") != "":
+		return r.Header.Get("Sec-Fetch-User") == "?1"
+	default:
+		// Over plain http browsers do not say, but they do mark a reload or a refresh.
+		return !wantsJSON(r) && r.Header.Get("Upgrade") == "" && r.Header.Get("Cache-Control") == ""
+	}
+}
+
+// idleTime tells a page how long it may stay. The guard has already counted a POST as use.
+func (s *Server) idleTime(w http.ResponseWriter, _ *http.Request, v auth.Viewer) error {
+	return sendJSON(w, http.StatusOK, map[string]int64{"locks_in_ms": v.LocksIn.Milliseconds()})
+}
+
+func lockedAudience(v auth.Viewer) board.Audience {
+	return board.Audience{Scope: v.Scope, TotalsOnly: true}
+}
+
+// lockedPage is where an idle screen falls back to. It leads on to next once any tab has unlocked.
+func (s *Server) lockedPage(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	return s.whileLocked(w, r, safeNext(r.URL.Query().Get("next")), func(v auth.Viewer, form templates.UnlockView) error {
+		return s.drawLocked(w, r, http.StatusOK, v, form)
+	})
+}
+
+func (s *Server) unlock(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	if err := parseForm(r); err != nil {
+		return err
+	}
+	return s.whileLocked(w, r, safeNext(r.Form.Get("next")), func(v auth.Viewer, form templates.UnlockView) error {
+		err := s.sessions.SignIn(w, r, v.Name, r.PostForm.Get("password"))
+		if err == nil {
+			http.Redirect(w, r, form.Next, http.StatusSeeOther)
+			return nil
+		}
+		var status int
+		if status, form.Error = signInRefusal(w, err, "That password does not match."); status == 0 {
+			return err
+		}
+		return s.drawLocked(w, r, status, v, form)
+	})
+}
+
+// whileLocked serves a locked session, and sends any other request on its way to next.
+func (s *Server) whileLocked(w http.ResponseWriter, r *http.Request, next string, serve func(auth.Viewer, templates.UnlockView) error) error {
+	v, locked, err := s.sessions.Holder(r.Context(), r)
+	switch {
+	case errors.Is(err, auth.ErrAnonymous):
+		http.Redirect(w, r, withNext("/login", next), http.StatusSeeOther)
+	case err != nil:
+		return err
+	case !locked:
+		http.Redirect(w, r, next, http.StatusSeeOther)
+	default:
+		return serve(v, templates.UnlockView{Next: next, After: s.IdleLock})
+	}
+	return nil
+}
+
+func (s *Server) drawLocked(w http.ResponseWriter, r *http.Request, status int, v auth.Viewer, form templates.UnlockView) error {
+	view, err := s.Board.View(r.Context(), lockedAudience(v))
+	if err != nil {
+		return err
+	}
+	view.Socket, view.Address = lockedSocketPath, withNext(lockedPath, form.Next)
+	return render(w, r, status, templates.Locked(view, form))
+}
+
+func (s *Server) lockedSocket(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	return s.serveBoard(w, r, func(ctx context.Context) (board.Audience, error) {
+		v, locked, err := s.sessions.Holder(ctx, r)
+		if err == nil && !locked {
+			err = auth.ErrAnonymous
+		}
+		return lockedAudience(v), err
+	})
+}
+
+// withNext is the address of a page that leads on to next.
+func withNext(page, next string) string {
+	if next == "/" {
+		return page
+	}
+	return page + "?" + url.Values{"next": {next}}.Encode()
+}
