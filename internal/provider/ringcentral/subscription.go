@@ -64,7 +64,7 @@ type upkeep struct {
 	*account
 	address, secret string
 	state           provider.Subscription
-	ours            []subscription // all that point at the address
+	ours            []subscription // all that point at the address, and the known one wherever it points
 }
 
 // Subscribe implements provider.Subscriber.
@@ -112,7 +112,7 @@ func (u *upkeep) look(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	u.ours = slices.DeleteFunc(slices.Clone(all), func(s subscription) bool { return s.Mode.Address != u.address })
+	u.ours = slices.DeleteFunc(slices.Clone(all), func(s subscription) bool { return s.Mode.Address != u.address && s.ID != u.state.ID })
 	if u.state.ID == "" {
 		// After a restore, the first that we hear of a subscription may be its blacklisting.
 		for _, s := range u.ours {
@@ -127,7 +127,7 @@ func (u *upkeep) look(ctx context.Context) error {
 	}
 	// A list without it is no proof that it has gone.
 	s, err := fetch[subscription](ctx, u.account, rest.Request{Target: pathOf(u.state.ID), Limit: light})
-	if err == nil && s.Mode.Address == u.address {
+	if err == nil && s.ID == u.state.ID {
 		u.ours = append(u.ours, s)
 	}
 	return u.learn(s, err)
@@ -209,7 +209,7 @@ func (u *upkeep) create(ctx context.Context) error {
 	return nil
 }
 
-// deleteOthers removes every other subscription to our address, which would double each event if it revived.
+// deleteOthers removes every other subscription of ours, which would double each event if it revived.
 func (u *upkeep) deleteOthers(ctx context.Context) error {
 	for _, s := range u.ours {
 		if s.ID == u.state.ID {

@@ -74,6 +74,7 @@ func TestSubscriptionIsReplaced(t *testing.T) {
 		"Vanished":      {func(k *keeper) { k.carrier.DropSubscriptions() }, "it was deleted"},
 		"Expired":       {func(k *keeper) { k.clock.Advance(8 * 24 * time.Hour) }, "expired"},
 		"NewSecret":     {func(k *keeper) { k.secret = "second" }, ""},
+		"NewAddress":    {func(k *keeper) { k.hook += "/moved" }, ""},
 		"ForgottenByUs": {func(k *keeper) { k.known = provider.Subscription{} }, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -118,7 +119,7 @@ func TestSubscriptionSurvivesABadList(t *testing.T) {
 
 func TestOtherAddressesAreLeftAlone(t *testing.T) {
 	k := subscribed(t, ringcentralsim.Options{})
-	k.hook += "/another"
+	k.hook, k.known = k.hook+"/another", provider.Subscription{}
 	k.must(k.check())
 	if all := k.carrier.Subscriptions(); len(all) != 2 || all[1].ID != k.known.ID || all[1].Address != k.hook {
 		t.Errorf("we know %+v, and RingCentral has %+v", k.known, all)
