@@ -42,7 +42,8 @@ RETURNING coalesce((SELECT before.renewed_at FROM duties before WHERE before.nam
 UPDATE duties SET until = renewed_at WHERE holder = @holder;
 
 -- Inbound calls in each quarter-hour of the week on the site's own clock, for
--- sites whose calls go back far enough.
+-- sites whose calls go back far enough and that have some in every week. A week
+-- with none is a hole in the record, and would teach that silence is usual.
 -- name: UsualCalls :many
 SELECT s.id::int AS site_id, week.slot, week.calls
 FROM (SELECT unnest(@site_ids::int[]) AS id, unnest(@zones::text[]) AS zone) s, LATERAL (
@@ -52,4 +53,7 @@ FROM (SELECT unnest(@site_ids::int[]) AS id, unnest(@zones::text[]) AS zone) s, 
           WHERE c.site_id = s.id AND c.started_at >= @from_at AND c.started_at < @to_at AND c.direction = 'inbound') l
     GROUP BY 1
 ) week
-WHERE EXISTS (SELECT FROM calls c WHERE c.site_id = s.id AND c.started_at < @known_by);
+WHERE EXISTS (SELECT FROM calls c WHERE c.site_id = s.id AND c.started_at < @known_by)
+  AND NOT EXISTS (
+      SELECT FROM generate_series(sqlc.arg(from_at)::timestamptz, sqlc.arg(to_at)::timestamptz - interval '1 day', interval '7 days') w (began)
+      WHERE NOT EXISTS (SELECT FROM calls c WHERE c.site_id = s.id AND c.started_at >= w.began AND c.started_at < w.began + interval '7 days'));

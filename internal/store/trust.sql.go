@@ -246,6 +246,9 @@ FROM (SELECT unnest($1::int[]) AS id, unnest($2::text[]) AS zone) s, LATERAL (
     GROUP BY 1
 ) week
 WHERE EXISTS (SELECT FROM calls c WHERE c.site_id = s.id AND c.started_at < $5)
+  AND NOT EXISTS (
+      SELECT FROM generate_series($3::timestamptz, $4::timestamptz - interval '1 day', interval '7 days') w (began)
+      WHERE NOT EXISTS (SELECT FROM calls c WHERE c.site_id = s.id AND c.started_at >= w.began AND c.started_at < w.began + interval '7 days'))
 `
 
 type UsualCallsParams struct {
@@ -263,7 +266,8 @@ type UsualCallsRow struct {
 }
 
 // Inbound calls in each quarter-hour of the week on the site's own clock, for
-// sites whose calls go back far enough.
+// sites whose calls go back far enough and that have some in every week. A week
+// with none is a hole in the record, and would teach that silence is usual.
 func (q *Queries) UsualCalls(ctx context.Context, arg UsualCallsParams) ([]UsualCallsRow, error) {
 	rows, err := q.db.Query(ctx, usualCalls,
 		arg.SiteIds,

@@ -42,7 +42,7 @@ func (u *Usual) calls(site practice.Site, from, to time.Time) (expected float64)
 	return expected
 }
 
-// Learn reads each site's usual week from its last four. A site with less history gets none.
+// Learn reads each site's usual week from its last four. A site with less history, or with no call in one of them, gets none.
 func (m *Monitor) Learn(ctx context.Context, q *store.Queries) error {
 	now := m.Now()
 	params := store.UsualCallsParams{FromAt: now.AddDate(0, 0, -7*usualWeeks), ToAt: now}
