@@ -1,5 +1,8 @@
+-- If nothing was ever listed, the credentials may have been another account's, so the backfill starts again.
 -- name: ReconciliationBegin :exec
-INSERT INTO reconciliation (source_id) VALUES ($1) ON CONFLICT DO NOTHING;
+INSERT INTO reconciliation AS r (source_id) VALUES ($1)
+ON CONFLICT (source_id) DO UPDATE SET backfilled_to = r.swept_to
+WHERE NOT EXISTS (SELECT FROM sweeps w WHERE w.source_id = r.source_id AND w.listed > 0);
 
 -- name: ReconciliationGet :one
 SELECT * FROM reconciliation WHERE source_id = $1;
@@ -7,16 +10,25 @@ SELECT * FROM reconciliation WHERE source_id = $1;
 -- name: ReconciliationList :many
 SELECT * FROM reconciliation;
 
+-- Of two requests, the cause that asks for more stands.
 -- name: SweepWant :exec
 INSERT INTO reconciliation AS r (source_id, wanted_from, wanted_cause, wanted_count)
 VALUES (@source_id, @from_at::timestamptz, @cause, 1)
 ON CONFLICT (source_id) DO UPDATE
-SET wanted_cause = CASE WHEN r.wanted_from <= excluded.wanted_from THEN r.wanted_cause ELSE excluded.wanted_cause END,
+SET wanted_cause = CASE
+        WHEN r.wanted_from IS NULL THEN excluded.wanted_cause
+        WHEN r.wanted_cause = 'restore' THEN 'restore'
+        WHEN 'manual' IN (r.wanted_cause, excluded.wanted_cause) THEN 'manual'
+        WHEN r.wanted_from <= excluded.wanted_from THEN r.wanted_cause
+        ELSE excluded.wanted_cause END,
     wanted_from = least(r.wanted_from, excluded.wanted_from), wanted_count = r.wanted_count + 1;
 
--- A request that came during the sweep stands.
+-- A request that came during the sweep stands. If it asked for no more than was
+-- just read, only the newest stretch is read again.
 -- name: SweepWantMet :exec
-UPDATE reconciliation SET wanted_from = NULL WHERE source_id = $1 AND wanted_count = $2;
+UPDATE reconciliation
+SET wanted_from = CASE WHEN wanted_count <> @wanted_count THEN greatest(wanted_from, @again_from::timestamptz) END
+WHERE source_id = @source_id AND wanted_from = @from_at::timestamptz AND wanted_cause = @cause;
 
 -- name: SweepReached :exec
 UPDATE reconciliation

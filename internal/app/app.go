@@ -212,6 +212,7 @@ func (a *App) startBoard(changed wake.Signal) *board.Board {
 func (a *App) startReconciling(wakeWorkers func(), workers *worker.Workers) {
 	r := a.Reconciler()
 	r.Practice, r.Sources, r.Holder, r.Stored, r.Settle = &a.sites, &a.sources, a.holder, wakeWorkers, workers.DrainBulk
+	r.Custody = a.committer.Custody
 	if a.config.Workers == 0 {
 		r.Settle = func(context.Context) error { return nil }
 	}

@@ -134,8 +134,8 @@ func (f *File) resume(ctx context.Context, tx pgx.Tx, revisionBefore int64, now 
 	batch.Queue("DELETE FROM duties")
 	batch.Queue(`INSERT INTO incidents (code, site_id, source_id, started_at, ended_at, message) VALUES ('downtime', 0, 0, $1, $2,
 		'Callvault was restored from a backup. Calls since then are missing unless a sweep has fetched them.')`, f.TakenAt, now)
-	// The providers believe that they delivered those calls, and only an admin's kind of sweep asks for such.
-	batch.Queue("UPDATE reconciliation SET wanted_from = least(wanted_from, $1), wanted_cause = 'manual'", f.TakenAt.Add(-time.Hour))
+	// The providers believe that they delivered those calls, and a scheduled sweep does not ask for such.
+	batch.Queue("UPDATE reconciliation SET wanted_from = least(wanted_from, $1), wanted_cause = 'restore'", f.TakenAt.Add(-time.Hour))
 	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
 		return fmt.Errorf("finish the restore: %w", err)
 	}

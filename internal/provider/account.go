@@ -55,6 +55,12 @@ type Detailer interface {
 	Detail(ctx context.Context, c call.Call) ([]Record, error)
 }
 
+// Watcher is an account whose recent records do not say who has answered a live call.
+type Watcher interface {
+	// Parties returns records that do, for as many of the calls as one probe can afford.
+	Parties(ctx context.Context, unanswered []call.Call) ([]Record, error)
+}
+
 // Subscriber is an account whose webhooks come only while a subscription lives.
 type Subscriber interface {
 	// Subscribe sees to it that exactly one healthy subscription delivers to the
@@ -97,9 +103,13 @@ type Record struct {
 	// Key is set only for a copy of a webhook, and is the key that the webhook
 	// has. Other records are keyed by their facts, so that one is stored again
 	// only when something that the fold uses has changed.
-	Key  string
-	Body []byte // the item as the provider gave it
+	Key   string
+	Body  []byte // the item as the provider gave it
+	Alias Alias  // usually zero
 }
+
+// Alias is another id under which webhooks may have filed a record's call, and the Kind that the record takes if they did.
+type Alias struct{ Call, Kind string }
 
 const recordMethod = "RECORD"
 

@@ -41,7 +41,7 @@ func (a *agent) poll(ctx context.Context) (time.Duration, error) {
 	if err != nil {
 		return next, err
 	}
-	if _, err := a.keep(ctx, a.read(records, vault.Poll)); err != nil {
+	if _, err := a.readAndKeep(ctx, records, vault.Poll); err != nil {
 		return next, err
 	}
 

@@ -2,9 +2,11 @@ package reconcile
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -32,6 +34,10 @@ func (a *agent) probe(ctx context.Context) (time.Duration, error) {
 	if err != nil {
 		return next, err
 	}
+	// Webhooks in the spool are not missing. They go from there to the backlog, so it is looked at first.
+	if custody := a.Custody(); custody.Diverted || custody.Spool.Events > 0 {
+		return next, nil
+	}
 	backlog, err := vault.ReadBacklog(ctx, a.q)
 	if err != nil || backlog.OldestAge(now) > grace/2 {
 		return next, err // Webhooks that wait for a worker are not missing.
@@ -40,7 +46,11 @@ func (a *agent) probe(ctx context.Context) (time.Duration, error) {
 	if err != nil {
 		return next, err
 	}
-	gaps, err := a.findGaps(ctx, collect(factsByCall{}, a.read(records, vault.Poll)), feeds, now)
+	probed, err := a.read(ctx, records, vault.Poll)
+	if err != nil {
+		return next, err
+	}
+	gaps, err := a.findGaps(ctx, collect(factsByCall{}, probed), feeds, now)
 	if err != nil {
 		return next, err
 	}
@@ -57,13 +67,13 @@ func (a *agent) probe(ctx context.Context) (time.Duration, error) {
 		}
 	}
 	whole := slices.DeleteFunc(feeds.served(), func(id int32) bool { return gaps[id] != nil || feeds.bySite[id].HasGap() })
-	return next, a.confirm(ctx, whole, now)
+	return next, errors.Join(a.confirm(ctx, whole, now), a.catchAnswers(ctx, probed, now))
 }
 
 // confirm records that nothing is missing at these sites, unless sweeps show that the provider's answers cannot be relied on.
 func (a *agent) confirm(ctx context.Context, siteIDs []int32, now time.Time) error {
 	state, err := a.q.ReconciliationGet(ctx, a.source.ID)
-	if err == nil && state.LastError != errorText(ErrListedNothing) {
+	if err == nil && !strings.Contains(state.LastError, ErrListedNothing.Error()) {
 		err = a.q.FeedsChecked(ctx, store.FeedsCheckedParams{SiteIds: siteIDs, SourceID: a.source.ID, ConfirmedAt: &now})
 	}
 	if err != nil {

@@ -19,6 +19,7 @@ import (
 	"callvault/internal/provider/rest"
 	"callvault/internal/source"
 	"callvault/internal/store"
+	"callvault/internal/vault"
 	"callvault/internal/wake"
 )
 
@@ -37,11 +38,12 @@ type Reconciler struct {
 
 	ProbeEvery, SweepEvery time.Duration
 
-	Stored func()                      // wakes the workers
-	Settle func(context.Context) error // returns when the workers have folded what was stored
-	Now    func() time.Time
-	Sleep  func(context.Context, time.Duration) bool
-	Log    *slog.Logger
+	Custody func() vault.Custody        // this instance's; a command, which never probes, needs none
+	Stored  func()                      // wakes the workers
+	Settle  func(context.Context) error // returns when the workers have folded what was stored
+	Now     func() time.Time
+	Sleep   func(context.Context, time.Duration) bool
+	Log     *slog.Logger
 
 	agents    map[int32]*agent
 	renewedAt time.Time

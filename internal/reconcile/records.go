@@ -12,6 +12,7 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/provider"
+	"callvault/internal/store"
 	"callvault/internal/vault"
 )
 
@@ -25,10 +26,17 @@ type fetched struct {
 
 // read parses records, leaving out those that say nothing. One that cannot be
 // read is kept, so that it fails in plain view and a later release can replay it.
-func (a *agent) read(records []provider.Record, origin vault.Origin) []fetched {
+func (a *agent) read(ctx context.Context, records []provider.Record, origin vault.Origin) ([]fetched, error) {
+	aliased, err := a.toldByAlias(ctx, records)
+	if err != nil {
+		return nil, err
+	}
 	now := a.Now()
 	var all []fetched
 	for _, record := range records {
+		if aliased[record.Alias.Call] {
+			record.Kind = record.Alias.Kind
+		}
 		e := vault.Event{Delivery: record.Delivery(), SourceID: a.source.ID, Key: record.Key, Origin: origin, ReceivedAt: now}
 		reading, err := provider.Read(a.source.Provider, e)
 		if err == nil && len(reading.Facts) == 0 {
@@ -39,7 +47,53 @@ func (a *agent) read(records []provider.Record, origin vault.Origin) []fetched {
 		}
 		all = append(all, fetched{e, reading.Facts})
 	}
-	return all
+	return all, nil
+}
+
+// toldByAlias returns those of the records' aliases under which webhooks have filed a call.
+func (a *agent) toldByAlias(ctx context.Context, records []provider.Record) (map[string]bool, error) {
+	aliases := map[uuid.UUID]string{}
+	for _, record := range records {
+		if alias := record.Alias.Call; alias != "" {
+			aliases[call.ID(a.source.Provider.Info().Name, alias)] = alias
+		}
+	}
+	told := map[string]bool{}
+	if len(aliases) == 0 {
+		return told, nil
+	}
+	rows, err := a.q.CallsToldByWebhook(ctx, slices.Collect(maps.Keys(aliases)))
+	if err != nil {
+		return nil, fmt.Errorf("look up the provider's calls by their other ids: %w", err)
+	}
+	for _, row := range rows {
+		told[aliases[row.CallID]] = true
+	}
+	return told, nil
+}
+
+// readAndKeep reads records and keeps them.
+func (a *agent) readAndKeep(ctx context.Context, records []provider.Record, origin vault.Origin) ([]fetched, error) {
+	all, err := a.read(ctx, records, origin)
+	if err != nil {
+		return nil, err
+	}
+	return a.keep(ctx, all)
+}
+
+// factsBefore is what webhooks, and other events up to the marked one, say of some calls.
+func (a *agent) factsBefore(ctx context.Context, ids []uuid.UUID, mark int64) (factsByCall, error) {
+	rows, err := a.q.FactsBeforeSweep(ctx, store.FactsBeforeSweepParams{CallIds: ids, Mark: mark})
+	if err != nil {
+		return nil, fmt.Errorf("read what is known of the calls: %w", err)
+	}
+	known := factsByCall{}
+	for _, row := range rows {
+		if known[row.CallID], err = store.AppendFacts(known[row.CallID], row.Facts); err != nil {
+			return nil, err
+		}
+	}
+	return known, nil
 }
 
 // keyOf names a record by what it says, so that it is stored again only when that changes.

@@ -77,10 +77,12 @@ func (a *agent) sweepIfDue(ctx context.Context) (time.Duration, error) {
 
 	if wanted {
 		cause := Cause(state.WantedCause)
-		_, err = a.sweep(ctx, cause, provider.Window{From: *state.WantedFrom, To: now, Thorough: cause == Manual})
+		_, err = a.sweep(ctx, cause, provider.Window{From: *state.WantedFrom, To: now, Thorough: cause == Manual || cause == Restore})
 		// An admin sees the failure and can ask again. Any other request is tried until it works.
 		if ctx.Err() == nil && (err == nil || cause == Manual) {
-			err = errors.Join(err, a.q.SweepWantMet(ctx, store.SweepWantMetParams{SourceID: a.source.ID, WantedCount: state.WantedCount}))
+			err = errors.Join(err, a.q.SweepWantMet(ctx, store.SweepWantMetParams{
+				SourceID: a.source.ID, WantedCount: state.WantedCount, Cause: state.WantedCause, FromAt: *state.WantedFrom, AgainFrom: now.Add(-overlap),
+			}))
 		}
 	}
 	if !a.sweepAt.After(now) {
@@ -112,15 +114,21 @@ func (a *agent) catchUp(ctx context.Context, state store.Reconciliation, now tim
 		from = earlier(from, c.StartedAt.Add(-listedWithin))
 	}
 
-	for from.Before(now) {
+	for stepwise := true; from.Before(now); {
 		w := provider.Window{From: from, To: now}
 		reached := store.SweepReachedParams{SourceID: a.source.ID, FromAt: from, SweptTo: now, DeepAt: deepAt}
-		if now.Sub(from) > deepReach+overlap {
+		if stepwise && now.Sub(from) > deepReach+overlap {
 			w.To = from.Add(catchUpStep)
 			reached.SweptTo, reached.DeepAt = w.To, state.DeepAt
 		}
-		// A day that the provider has since forgotten must not block the days after it.
-		if _, err := a.sweep(ctx, Scheduled, w); err != nil && (w.To.Equal(now) || !errors.Is(err, ErrListedNothing)) {
+		_, err := a.sweep(ctx, Scheduled, w)
+		if errors.Is(err, ErrListedNothing) && !w.To.Equal(now) {
+			// A day that the provider has since forgotten must not block the days after it.
+			// But only calls listed after it show that, so it is read again together with them.
+			stepwise = false
+			continue
+		}
+		if err != nil {
 			return err
 		}
 		if err := a.q.SweepReached(ctx, reached); err != nil {

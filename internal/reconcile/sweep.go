@@ -22,9 +22,10 @@ type Cause string
 const (
 	Scheduled Cause = "scheduled"
 	Backfill  Cause = "backfill"
-	Gap       Cause = "gap"    // a probe found calls missing
-	Lapse     Cause = "lapse"  // the subscription had stopped delivering
-	Manual    Cause = "manual" // an admin asked
+	Gap       Cause = "gap"     // a probe found calls missing
+	Lapse     Cause = "lapse"   // the subscription had stopped delivering
+	Manual    Cause = "manual"  // an admin asked
+	Restore   Cause = "restore" // the database was restored from a backup
 )
 
 // Sweep is one reading of a stretch of a provider's record.
@@ -59,6 +60,8 @@ type sweeper struct {
 	Sweep
 	mark  int64       // the newest event when it began
 	found factsByCall // what its new records say
+	// listedCalls is not set by copies of webhooks, which come from another list than the record of calls.
+	listedCalls bool
 }
 
 // sweep reads one window into the vault and records the run.
@@ -69,7 +72,7 @@ func (a *agent) sweep(ctx context.Context, cause Cause, w provider.Window) (Swee
 		return s.Sweep, fmt.Errorf("begin a sweep: %w", err)
 	}
 	err = a.account.Sweep(ctx, w, func(records []provider.Record) error { return s.keepPage(ctx, records) })
-	if err == nil && s.Listed == 0 && cause != Backfill {
+	if err == nil && !s.listedCalls && cause != Backfill {
 		err = s.checkEmpty(ctx)
 	}
 	if detailer, ok := a.account.(provider.Detailer); ok && err == nil {
@@ -88,8 +91,9 @@ func (a *agent) sweep(ctx context.Context, cause Cause, w provider.Window) (Swee
 }
 
 func (s *sweeper) keepPage(ctx context.Context, records []provider.Record) error {
-	fresh, err := s.keep(ctx, s.read(records, vault.Sweep))
+	fresh, err := s.readAndKeep(ctx, records, vault.Sweep)
 	s.Listed += int32(len(records))
+	s.listedCalls = s.listedCalls || slices.ContainsFunc(records, func(r provider.Record) bool { return r.Key == "" })
 	s.Sweep.Stored += int32(len(fresh))
 	collect(s.found, fresh)
 	return err
@@ -153,15 +157,9 @@ func (s *sweeper) fetchDetails(ctx context.Context, detailer provider.Detailer) 
 func (s *sweeper) count(ctx context.Context) error {
 	directory := s.Practice.Current()
 	for ids := range slices.Chunk(slices.Collect(maps.Keys(s.found)), 1000) {
-		rows, err := s.q.FactsBeforeSweep(ctx, store.FactsBeforeSweepParams{CallIds: ids, Mark: s.mark})
+		known, err := s.factsBefore(ctx, ids, s.mark)
 		if err != nil {
-			return fmt.Errorf("count what the sweep changed: %w", err)
-		}
-		known := factsByCall{}
-		for _, row := range rows {
-			if known[row.CallID], err = store.AppendFacts(known[row.CallID], row.Facts); err != nil {
-				return err
-			}
+			return err
 		}
 		for _, id := range ids {
 			before, _ := call.Fold(known[id], directory)

@@ -22,6 +22,7 @@ var causeWords = map[reconcile.Cause]string{
 	reconcile.Gap:       "Calls were missing",
 	reconcile.Lapse:     "Subscription lapsed",
 	reconcile.Manual:    "Asked for",
+	reconcile.Restore:   "After a restore",
 }
 
 func (s *Server) readSweeps(ctx context.Context, words statusWords) ([]templates.SweepView, error) {

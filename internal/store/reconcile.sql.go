@@ -407,9 +407,12 @@ func (q *Queries) NumberReportsLive(ctx context.Context, arg NumberReportsLivePa
 }
 
 const reconciliationBegin = `-- name: ReconciliationBegin :exec
-INSERT INTO reconciliation (source_id) VALUES ($1) ON CONFLICT DO NOTHING
+INSERT INTO reconciliation AS r (source_id) VALUES ($1)
+ON CONFLICT (source_id) DO UPDATE SET backfilled_to = r.swept_to
+WHERE NOT EXISTS (SELECT FROM sweeps w WHERE w.source_id = r.source_id AND w.listed > 0)
 `
 
+// If nothing was ever listed, the credentials may have been another account's, so the backfill starts again.
 func (q *Queries) ReconciliationBegin(ctx context.Context, sourceID int32) error {
 	_, err := q.db.Exec(ctx, reconciliationBegin, sourceID)
 	return err
@@ -630,7 +633,12 @@ const sweepWant = `-- name: SweepWant :exec
 INSERT INTO reconciliation AS r (source_id, wanted_from, wanted_cause, wanted_count)
 VALUES ($1, $2::timestamptz, $3, 1)
 ON CONFLICT (source_id) DO UPDATE
-SET wanted_cause = CASE WHEN r.wanted_from <= excluded.wanted_from THEN r.wanted_cause ELSE excluded.wanted_cause END,
+SET wanted_cause = CASE
+        WHEN r.wanted_from IS NULL THEN excluded.wanted_cause
+        WHEN r.wanted_cause = 'restore' THEN 'restore'
+        WHEN 'manual' IN (r.wanted_cause, excluded.wanted_cause) THEN 'manual'
+        WHEN r.wanted_from <= excluded.wanted_from THEN r.wanted_cause
+        ELSE excluded.wanted_cause END,
     wanted_from = least(r.wanted_from, excluded.wanted_from), wanted_count = r.wanted_count + 1
 `
 
@@ -640,23 +648,36 @@ type SweepWantParams struct {
 	Cause    string
 }
 
+// Of two requests, the cause that asks for more stands.
 func (q *Queries) SweepWant(ctx context.Context, arg SweepWantParams) error {
 	_, err := q.db.Exec(ctx, sweepWant, arg.SourceID, arg.FromAt, arg.Cause)
 	return err
 }
 
 const sweepWantMet = `-- name: SweepWantMet :exec
-UPDATE reconciliation SET wanted_from = NULL WHERE source_id = $1 AND wanted_count = $2
+UPDATE reconciliation
+SET wanted_from = CASE WHEN wanted_count <> $1 THEN greatest(wanted_from, $2::timestamptz) END
+WHERE source_id = $3 AND wanted_from = $4::timestamptz AND wanted_cause = $5
 `
 
 type SweepWantMetParams struct {
-	SourceID    int32
 	WantedCount int32
+	AgainFrom   time.Time
+	SourceID    int32
+	FromAt      time.Time
+	Cause       string
 }
 
-// A request that came during the sweep stands.
+// A request that came during the sweep stands. If it asked for no more than was
+// just read, only the newest stretch is read again.
 func (q *Queries) SweepWantMet(ctx context.Context, arg SweepWantMetParams) error {
-	_, err := q.db.Exec(ctx, sweepWantMet, arg.SourceID, arg.WantedCount)
+	_, err := q.db.Exec(ctx, sweepWantMet,
+		arg.WantedCount,
+		arg.AgainFrom,
+		arg.SourceID,
+		arg.FromAt,
+		arg.Cause,
+	)
 	return err
 }
 

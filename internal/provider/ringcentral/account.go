@@ -44,6 +44,7 @@ type account struct {
 var (
 	_ provider.Remote     = Provider{}
 	_ provider.Subscriber = (*account)(nil)
+	_ provider.Watcher    = (*account)(nil)
 	_ provider.Lister     = (*account)(nil)
 )
 

@@ -38,13 +38,36 @@ func (a *account) Poll(ctx context.Context, live []call.Call) ([]provider.Record
 	slices.SortFunc(unanswered, func(x, y item) int {
 		return cmp.Or(cmp.Compare(rank[states[x.Session]], rank[states[y.Session]]), x.Start.Compare(y.Start))
 	})
-	for _, i := range unanswered[:min(len(unanswered), sessionsPerPoll)] {
-		body, err := a.do(ctx, rest.Request{Target: a.path + "/telephony/sessions/" + url.PathEscape(i.Session), Limit: light})
+	ids := make([]string, len(unanswered))
+	for n, i := range unanswered {
+		ids[n] = i.Session
+	}
+	sessions, err := a.sessions(ctx, ids)
+	if err != nil {
+		// Calls without their parties would show on the board as nobody waiting.
+		return nil, err
+	}
+	return append(records, sessions...), nil
+}
+
+// Parties implements provider.Watcher. The oldest calls go first, being the next to be answered.
+func (a *account) Parties(ctx context.Context, unanswered []call.Call) ([]provider.Record, error) {
+	var ids []string
+	for _, c := range slices.SortedFunc(slices.Values(unanswered), func(x, y call.Call) int { return x.StartedAt.Compare(y.StartedAt) }) {
+		ids = append(ids, c.ProviderCallID)
+	}
+	return a.sessions(ctx, ids)
+}
+
+// sessions fetches the parties of the first few calls.
+func (a *account) sessions(ctx context.Context, ids []string) ([]provider.Record, error) {
+	var records []provider.Record
+	for _, id := range ids[:min(len(ids), sessionsPerPoll)] {
+		body, err := a.do(ctx, rest.Request{Target: a.path + "/telephony/sessions/" + url.PathEscape(id), Limit: light})
 		switch {
 		case err == nil:
 			records = append(records, provider.Record{Kind: sessionKind, Body: body})
 		case rest.Status(err) != http.StatusNotFound: // one that is not found has just ended
-			// Calls without their parties would show on the board as nobody waiting.
 			return nil, err
 		}
 	}

@@ -15,11 +15,16 @@ const (
 	kindActive   = "active_call"
 	kindTrunking = "sip-trunking"
 	kindControl  = "call-control"
+	// texmlPrefix goes before the kind of a record whose call is kept under its CallSid.
+	texmlPrefix = "texml:"
 )
 
 // recordFacts reads a record. A copy of a webhook gives exactly that webhook's
 // facts, so a call does not depend on which of the two came first.
 func recordFacts(kind string, body []byte) ([]call.Fact, error) {
+	if kind, ok := strings.CutPrefix(kind, texmlPrefix); ok {
+		return texmlRecordFacts(kind, body)
+	}
 	switch kind {
 	case kindEvent:
 		return eventFacts(body)

@@ -18,6 +18,7 @@ var activeLimit = perMinute("active_calls", cautiousRate)
 // direction. In place of the row's ticking duration it has the start that follows from it.
 type activeCall struct {
 	Session string    `json:"call_session_id"`
+	Control string    `json:"call_control_id,omitempty"`
 	BegunBy time.Time `json:"begun_by"`
 }
 
@@ -45,13 +46,14 @@ func (a *account) readActive(ctx context.Context, g *glance) {
 func activeRecord(row json.RawMessage, now time.Time) provider.Record {
 	var active struct {
 		Session  loose `json:"call_session_id"`
+		Control  loose `json:"call_control_id"`
 		Duration loose `json:"call_duration"`
 	}
 	_ = json.Unmarshal(row, &active) // Parse refuses a record that names no call.
 	seconds, _ := strconv.ParseUint(string(active.Duration), 10, 20)
 	began := now.Add(-time.Duration(seconds) * time.Second)
-	body, _ := json.Marshal(activeCall{string(active.Session), began.Add(startStep - 1).Truncate(startStep).UTC()})
-	return provider.Record{Kind: kindActive, Body: body}
+	body, _ := json.Marshal(activeCall{string(active.Session), string(active.Control), began.Add(startStep - 1).Truncate(startStep).UTC()})
+	return provider.Record{Kind: kindActive, Body: body, Alias: texmlAlias(kindActive, active.Control)}
 }
 
 func activeFacts(body []byte) ([]call.Fact, error) {

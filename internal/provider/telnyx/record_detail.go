@@ -24,7 +24,7 @@ func detailList(kind string) list {
 		record: func(body json.RawMessage) (provider.Record, loose, bool) {
 			var row detailRow
 			_ = json.Unmarshal(body, &row) // One that cannot be read is kept all the same, and fails in plain view.
-			return provider.Record{Kind: kind, Body: body}, row.Connection, true
+			return provider.Record{Kind: kind, Body: body, Alias: texmlAlias(kind, row.Control)}, row.Connection, true
 		},
 	}
 }
@@ -33,6 +33,7 @@ func detailList(kind string) list {
 type detailRow struct {
 	ID           loose `json:"id"`
 	Session      loose `json:"telnyx_session_id"`
+	Control      loose `json:"call_control_id"`
 	Leg          loose `json:"telnyx_leg_id"`
 	Connection   loose `json:"connection_id"`
 	Direction    loose `json:"direction"`

@@ -1,6 +1,7 @@
 package telnyx
 
 import (
+	"encoding/json"
 	"errors"
 	"net/url"
 	"strings"
@@ -47,4 +48,29 @@ func parseTeXML(e vault.Event) (provider.Parsed, error) {
 		parsed.Facts = append(parsed.Facts, call.Fact{Call: session, Kind: call.NotACall})
 	}
 	return parsed, err
+}
+
+// texmlAlias notes a leg's control id, which is the CallSid if its call is TeXML's.
+func texmlAlias(kind string, control loose) provider.Alias {
+	return provider.Alias{Call: string(control), Kind: texmlPrefix + kind}
+}
+
+// texmlRecordFacts files a record under its CallSid, where its callbacks are.
+// The rest of its session is then no call of its own.
+func texmlRecordFacts(kind string, body []byte) ([]call.Fact, error) {
+	var leg struct {
+		Control loose `json:"call_control_id"`
+	}
+	facts, err := recordFacts(kind, body)
+	if err != nil || len(facts) == 0 || json.Unmarshal(body, &leg) != nil {
+		return facts, err
+	}
+	session := facts[0].Call
+	for i := range facts {
+		facts[i].Call, facts[i].Leg = string(leg.Control), string(leg.Control)
+	}
+	if session == string(leg.Control) {
+		return facts, nil
+	}
+	return append(facts, call.Fact{Call: session, Kind: call.NotACall}), nil
 }
