@@ -78,6 +78,7 @@ func (d *Demo) start(ctx context.Context, c app.Config) (err error) {
 	for _, a := range d.accounts {
 		d.run(func() error { return live.run(ctx, a, d.app, c.Now) })
 	}
+	d.run(func() error { return returnCalls(ctx, d.app, c.Now) })
 	d.run(func() error {
 		// A sweep that came sooner would claim to have recovered the whole day.
 		if err := storeHistory(ctx, d.app.Queries, lastDay); err != nil {
