@@ -1,11 +1,27 @@
 package app
 
 import (
+	"context"
+
+	"callvault/internal/callback"
+	"callvault/internal/live"
+	"callvault/internal/practice"
 	"callvault/internal/server"
 	"callvault/internal/wake"
 )
 
 // startCallbacks keeps the call-back list in step with the changed signal. announce raises that signal on every instance.
 func (a *App) startCallbacks(changed wake.Signal, announce func()) server.CallbackDeps {
-	return server.CallbackDeps{}
+	c := a.config
+	hub := live.NewHub(live.Options{PublicURL: a.Public.String(), Now: c.Now})
+	watcher := &callback.Watcher{
+		Desk: callback.NewDesk(a.watch, c.Now), Changed: changed, Beat: hub.Beat, Log: c.Log,
+		Sites: func() []practice.Site { return a.sites.Current().InScope(practice.Scope{All: true}) },
+	}
+	a.loops.run(func(ctx context.Context) {
+		watcher.Run(ctx)
+		hub.Close()
+	})
+	// Claims and notes cannot be made again from the vault, so they use a pool whose commits are durable.
+	return server.CallbackDeps{Callbacks: callback.NewDesk(a.pages, c.Now), CallbackWatcher: watcher, CallbackHub: hub, CallbacksChanged: announce}
 }

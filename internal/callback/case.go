@@ -98,6 +98,9 @@ func readCases(ctx context.Context, q *store.Queries, chosen store.CallbackMisse
 		latest[k] = len(cases)
 		cases = append(cases, c)
 	}
+	slices.SortFunc(cases, func(a, b Case) int {
+		return cmp.Or(a.Since().Compare(b.Since()), bytes.Compare(a.Attempts[0].CallID[:], b.Attempts[0].CallID[:]))
+	})
 	return cases, nil
 }
 

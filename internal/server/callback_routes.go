@@ -1,6 +1,27 @@
 package server
 
-func (s *Server) callbackRoutes() []route { return nil }
+import (
+	"callvault/internal/auth"
+	"callvault/internal/callback"
+	"callvault/internal/live"
+)
+
+func (s *Server) callbackRoutes() []route {
+	return []route{
+		{pattern: "GET /callbacks", least: auth.Staff, handle: s.callbacksPage},
+		{pattern: "POST /callbacks", least: auth.Staff, handle: s.callbackAction},
+		{pattern: "GET /callbacks/ws", least: auth.Staff, handle: s.callbackSocket, stream: true},
+		{pattern: "GET /callbacks/closed", least: auth.Manager, handle: s.closedCallbacksPage},
+		{pattern: "GET /api/v1/callbacks", least: auth.Staff, handle: s.apiCallbacks},
+	}
+}
 
 // CallbackDeps is what the call-back list needs.
-type CallbackDeps struct{}
+type CallbackDeps struct {
+	Callbacks       *callback.Desk
+	CallbackWatcher *callback.Watcher
+	// CallbackHub is apart from the board's, whose heartbeat says nothing of this list.
+	CallbackHub *live.Hub
+	// CallbacksChanged has every instance read the list again.
+	CallbacksChanged func()
+}

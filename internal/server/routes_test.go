@@ -135,6 +135,8 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 				want = http.StatusSeeOther
 			case pattern == "/" || pattern == "GET /static/" || pattern == "POST /demo/feed":
 				want = http.StatusNotFound
+			case pattern == "POST /callbacks" || pattern == "GET /callbacks/ws":
+				want = http.StatusBadRequest // It is let in, and names no call or is no socket.
 			case pattern == "POST /status/sweep":
 				want = http.StatusBadRequest // It is let in, and names no source.
 			}

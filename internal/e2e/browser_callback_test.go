@@ -1,0 +1,145 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"callvault/internal/app"
+	"callvault/internal/apptest"
+	"callvault/internal/auth"
+	"callvault/internal/browsertest"
+	"callvault/internal/call"
+	"callvault/internal/callback"
+	"callvault/internal/sim"
+)
+
+// callbackDesk is a receptionist with the list open.
+type callbackDesk struct {
+	*browsertest.Page
+	email string
+}
+
+func (c *clinic) openCallbacks(address, email string) callbackDesk {
+	c.t.Helper()
+	c.AddUser(email, auth.Staff, c.north)
+	page := browsertest.New(c.t)
+	page.SignIn(address, email, apptest.Password)
+	page.Follow(`nav a[href="/callbacks"]`)
+	page.WaitFor(`document.body.dataset.connection === "live"`)
+	page.Eval(`window.sameDocument = true`)
+	return callbackDesk{page, email}
+}
+
+func (d callbackDesk) waitForText(selector, words string) {
+	d.WaitFor(fmt.Sprintf(`document.querySelector(%q).innerText.includes(%q)`, selector, words))
+}
+
+func (d callbackDesk) waitUntilGone(selector string) {
+	d.WaitFor(fmt.Sprintf(`!document.querySelector(%q)`, selector))
+}
+
+// play sends the whole of a call, moves the clock past its end, and returns the selector of its row.
+func (c *clinic) play(script sim.Call) string {
+	c.t.Helper()
+	c.clock.Set(script.End().Add(time.Second))
+	c.send(c.twilio.Webhooks(script)...)
+	return "#callback-" + call.ID("twilio", script.ID).String()
+}
+
+func (c *clinic) answered(line, patient string) sim.Call {
+	script := c.script(line, patient)
+	script.Outcome, script.Talk, script.Agent = call.Answered, 10*time.Second, "Desk 3"
+	return script
+}
+
+func TestBrowserReceptionistsMorning(t *testing.T) {
+	const first, second, third = "+12025557341", "+12025557342", "+12025557343"
+	c := openClinic(t, func(config *app.Config) { config.Limits.SilenceAfter = 20 * time.Minute })
+	beside := apptest.Start(t, c.Beside)
+	winner, loser := c.openCallbacks(c.Address, "desk1@clinic.example"), c.openCallbacks(beside.Address, "desk2@clinic.example")
+	winner.waitForText("#callbacks", "Nobody is on the list")
+
+	t.Log("callers hang up, and appear on both instances")
+	older := c.play(c.script(clinicNorthLine, second))
+	row := c.play(c.script(clinicNorthLine, first))
+	c.play(c.script(clinicSouthLine, "+12025557399"))
+	for _, desk := range []callbackDesk{winner, loser} {
+		desk.waitForText(row, "(202) 555-7341")
+		desk.WaitFor(`document.title.startsWith("(2) ")`)
+	}
+
+	t.Log("both claim at once")
+	for _, desk := range []callbackDesk{winner, loser} {
+		// The button is held from before the race, as by someone whose screen has yet to change.
+		desk.Eval(fmt.Sprintf(`window.held = document.querySelector(%q).cloneNode(true); held.hidden = true; held.lastElementChild.id = ""; document.body.append(held)`, row+" .callback-claim"))
+	}
+	for _, desk := range []callbackDesk{winner, loser} {
+		desk.Eval(`held.querySelector("button").click()`)
+	}
+	winner.WaitFor(fmt.Sprintf(`!document.querySelector(%q).matches(".unclaimed")`, row))
+	if !winner.Visible(row + ".mine") {
+		winner, loser = loser, winner
+	}
+	winner.waitForText(row, "Yours until 09:16")
+	loser.waitForText("#callback-notice", winner.email+" has already claimed")
+	loser.waitForText(row, "Claimed by "+winner.email)
+	if loser.Visible(row+` [href^="tel:"]`) || !winner.Visible(row+` .button[href="tel:`+first+`"]`) {
+		t.Error("the link to dial is not the winner's alone")
+	}
+
+	t.Log("the winner dials, and types while the list changes")
+	// Headless Chromium has no telephone to hand the link to.
+	winner.Eval(`document.addEventListener("click", (e) => { if (e.target.protocol === "tel:") { e.preventDefault(); window.dialled = e.target.href } })`)
+	winner.Click(row + "-dial")
+	winner.WaitFor(`window.dialled === "tel:` + first + `"`)
+	winner.Click(row + ` [value="spoke"]`)
+	winner.Type(row+" textarea", "Booked for")
+	c.play(c.script(clinicNorthLine, first))
+	winner.waitForText(row, "2 attempts")
+	c.play(c.answered(clinicSouthLine, second))
+	winner.waitUntilGone(older)
+	loser.waitUntilGone(older)
+	winner.Press(" Tuesday")
+	outbound := c.answered(clinicNorthLine, first)
+	outbound.Outbound, outbound.Queue = true, ""
+	c.play(outbound)
+	loser.waitUntilGone(row)
+	winner.waitForText(row, "has left the list")
+	winner.Press(" <b>at 10</b>\t\r")
+	winner.waitUntilGone(row)
+
+	t.Log("the note is there when that caller next fails to get through")
+	again := c.play(c.script(clinicNorthLine, first))
+	loser.waitForText(again, "Spoke to them. Booked for Tuesday <b>at 10</b>")
+
+	t.Log("a row is closed by mistake, and brought back")
+	loser.Click(again + " summary")
+	loser.Click(again + ` [value="wrong_number"]`)
+	loser.Click(again + ` [value="record"]`)
+	winner.waitUntilGone(again)
+	loser.waitUntilGone(again)
+	loser.Click(`#callback-notice [value="reopen"]`)
+	winner.waitForText(again, "reopened by "+loser.email)
+
+	t.Log("a claim lapses, and silence raises the banner")
+	forgotten := c.play(c.script(clinicNorthLine, third))
+	loser.Click(forgotten + "-claim")
+	winner.waitForText(forgotten, "Claimed by")
+	c.clock.Advance(callback.ClaimLife + 6*time.Minute)
+	winner.WaitFor(fmt.Sprintf(`document.querySelector(%q)`, forgotten+"-claim"))
+	waitForBanner(winner.Page, "Northside")
+
+	for _, desk := range []callbackDesk{winner, loser} {
+		if page := desk.Eval(`document.documentElement.outerHTML`); strings.Contains(page, "Southgate") || strings.Contains(page, "555-7399") {
+			t.Errorf("%s was shown another site", desk.email)
+		}
+		if desk.Eval(`window.sameDocument`) != "true" {
+			t.Errorf("%s's page was loaded again", desk.email)
+		}
+	}
+	beside.Stop()
+	c.Stop()
+	waitForBanner(winner.Page, "stopped updating")
+}

@@ -1,0 +1,84 @@
+package server
+
+import (
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"callvault/internal/auth"
+	"callvault/internal/callback"
+	"callvault/internal/practice"
+)
+
+type callbackJSON struct {
+	ID           uuid.UUID   `json:"id"`
+	Number       *string     `json:"number"`
+	Site         *string     `json:"site"`
+	Attempts     int         `json:"attempts"`
+	Since        *string     `json:"since"`
+	AgeS         int64       `json:"age_s"`
+	Calls        []uuid.UUID `json:"calls"`
+	Tries        int         `json:"tries"`
+	ClaimedBy    *string     `json:"claimed_by"`
+	ClaimedUntil *string     `json:"claimed_until"`
+}
+
+type callbacksJSON struct {
+	Callbacks     []callbackJSON `json:"callbacks"`
+	Next          *string        `json:"next"`
+	WithheldToday int            `json:"withheld_today"`
+	Trust         string         `json:"trust"`
+}
+
+// apiCallbacks gives the whole list unless a limit is asked for.
+func (s *Server) apiCallbacks(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	params, err := readAPIParams(r, "site", "limit", "cursor")
+	if err != nil {
+		return err
+	}
+	directory, err := s.Practice.Refresh(r.Context(), s.Queries)
+	if err != nil {
+		return err
+	}
+	sites, err := params.sites(directory, v.Scope)
+	if err != nil {
+		return err
+	}
+	limit, err := params.limit()
+	if err != nil {
+		return err
+	}
+	list, err := s.Callbacks.Open(r.Context(), sites)
+	if err != nil {
+		return err
+	}
+	list = list.For(v.Scope, sites)
+	rows, ok := list.After(params.Get("cursor"))
+	if !ok {
+		return errBadCursor
+	}
+
+	verdict := s.Trust.Current()
+	reply := callbacksJSON{
+		Callbacks: []callbackJSON{}, WithheldToday: withheldToday(list, directory),
+		Trust: apiTrust(slices.ContainsFunc(sites, func(site practice.Site) bool { return verdict.Stale(site.ID) })),
+	}
+	if params.Get("limit") != "" && len(rows) > int(limit) {
+		rows = rows[:limit]
+		reply.Next = new(rows[limit-1].Cursor())
+	}
+	for _, row := range rows {
+		reply.Callbacks = append(reply.Callbacks, callbackAsJSON(row, directory.Site(row.SiteID), list.At))
+	}
+	return sendJSON(w, http.StatusOK, reply)
+}
+
+func callbackAsJSON(row callback.Row, site practice.Site, now time.Time) callbackJSON {
+	return callbackJSON{
+		ID: row.ID(), Number: nullText(row.Number), Site: nullText(site.Slug), Attempts: len(row.Attempts),
+		Since: nullTime(row.Since()), AgeS: int64(max(now.Sub(row.Since()), 0) / time.Second), Calls: row.CallIDs(), Tries: len(row.Tries),
+		ClaimedBy: nullText(row.Claim.By), ClaimedUntil: nullTime(row.Claim.Until),
+	}
+}

@@ -1,0 +1,121 @@
+package server_test
+
+import (
+	"html"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"callvault/internal/auth"
+	"callvault/internal/call"
+	"callvault/internal/callback"
+	"callvault/internal/sim"
+	"callvault/internal/vault"
+)
+
+func init() {
+	for _, pattern := range []string{"GET /callbacks", "POST /callbacks", "GET /callbacks/ws", "GET /api/v1/callbacks"} {
+		leastRoles[pattern] = auth.Staff
+	}
+	leastRoles["GET /callbacks/closed"] = auth.Manager
+}
+
+type owedCaller struct {
+	Number, Site string
+	Attempts     int
+}
+
+type owedCallers struct {
+	Callbacks     []owedCaller
+	Next          string
+	WithheldToday int `json:"withheld_today"`
+}
+
+func TestCallbacksWithoutScripts(t *testing.T) {
+	const patient, hostile = "+13125550150", `<img src=x id="planted">`
+	c := newClinic(t)
+	hangUp := func(serial, line string, ago time.Duration) sim.Call {
+		script := sim.Call{
+			ID: "CA" + strings.Repeat(serial, 32), Line: line, Patient: patient, Queue: "Reception",
+			Start: clinicNoon.Add(-ago), Wait: 20 * time.Second, Outcome: call.Abandoned,
+		}
+		if err := sim.NewSteps(c.twilio, script).Until(t.Context(), clinicNoon); err != nil {
+			t.Fatal(err)
+		}
+		c.Settle()
+		return script
+	}
+	atNorth, atSouth := hangUp("a", c.northAnswered.Line, 15*time.Minute), hangUp("b", c.southAnswered.Line, 10*time.Minute)
+	hangUp("c", atNorth.Line, 5*time.Minute)
+	desk := stranger(t, c.App).bearing(c.AddToken("north desk", auth.Staff, c.north))
+	manager := stranger(t, c.App).bearing(c.AddToken("north manager", auth.Manager, c.north))
+
+	expectList := func(who client, path string, want ...owedCaller) owedCallers {
+		t.Helper()
+		got := fetch[owedCallers](who, path)
+		if diff := cmp.Diff(append([]owedCaller{}, want...), got.Callbacks); diff != "" {
+			t.Errorf("%s: %s", path, diff)
+		}
+		return got
+	}
+	// act sends a form, and returns the page that a browser would end on.
+	act := func(who client, about sim.Call, form url.Values, status int) string {
+		t.Helper()
+		form.Set("call", recordID(about))
+		r := who.post("/callbacks", form)
+		wantStatus(t, form.Encode(), r, status)
+		if next, _, _ := strings.Cut(r.header.Get("Location"), "#"); next != "" {
+			return who.get(next).body
+		}
+		return r.body
+	}
+	expectIn := func(page string, present bool, words ...string) {
+		t.Helper()
+		for _, word := range words {
+			if strings.Contains(page, word) != present {
+				t.Errorf("%q is in the page: %v, want %v", word, !present, present)
+			}
+		}
+	}
+
+	north, south := owedCaller{patient, "north", 2}, owedCaller{patient, "south", 1}
+	first := expectList(c.admin, "callbacks?limit=2", owedCaller{c.unassigned.Patient, "", 1}, north)
+	if last := expectList(c.admin, "callbacks?limit=2&cursor="+first.Next, south); last.Next != "" || last.WithheldToday != 1 {
+		t.Errorf("the last page is %+v", last)
+	}
+	expectList(c.admin, "callbacks?site=south", south)
+	expectList(desk, "callbacks", north)
+	desk.wantAPIError("callbacks?site=south", http.StatusForbidden)
+	desk.wantAPIError("callbacks?cursor=soon", http.StatusBadRequest)
+	wantStatus(t, "page 0", desk.get("/callbacks?page=0"), http.StatusBadRequest)
+	expectIn(desk.get("/callbacks?page=9").body, true, "Nobody is on this page")
+
+	page := act(c.admin, atSouth, url.Values{"do": {"record"}, "outcome": {"retry"}, "note": {"a note of the south"}}, http.StatusSeeOther)
+	expectIn(page, true, "a note of the south", "Also on the list at Southgate")
+	expectIn(act(desk, atSouth, url.Values{"do": {"claim"}}, http.StatusNotFound), false, "a note of the south", "Southgate")
+	expectIn(act(desk, atNorth, url.Values{"do": {"claim"}}, http.StatusSeeOther), true, "Yours until 12:15", `href="tel:`+patient)
+	page = act(manager, atNorth, url.Values{"do": {"claim"}}, http.StatusConflict)
+	expectIn(page, true, "north desk has already claimed")
+	expectIn(page, false, "tel:")
+
+	long := strings.Repeat("n", callback.NoteLimit+1)
+	expectIn(act(desk, atNorth, url.Values{"do": {"record"}, "outcome": {"spoke"}, "note": {long}}, http.StatusBadRequest), true, "at most 500", long)
+	expectIn(act(desk, atNorth, url.Values{"do": {"record"}, "outcome": {"spoke"}, "note": {hostile}}, http.StatusSeeOther), true, "Undo", "Nobody is on the list")
+
+	hangUp("d", atNorth.Line, 30*time.Minute)
+	if _, err := (vault.Replay{}).Queue(t.Context(), c.Queries, clinicNoon); err != nil {
+		t.Fatal(err)
+	}
+	c.Settle()
+	expectList(desk, "callbacks")
+	act(c.admin, atSouth, url.Values{"do": {"record"}, "outcome": {"spoke"}, "note": {"closed at the south"}}, http.StatusSeeOther)
+	page = manager.get("/callbacks/closed").body
+	expectIn(page, true, html.EscapeString(hostile), "north desk")
+	expectIn(page, false, hostile, "closed at the south")
+
+	expectIn(act(manager, atNorth, url.Values{"do": {"reopen"}}, http.StatusSeeOther), true, "back on the list", "3 attempts", html.EscapeString(hostile))
+}

@@ -1,0 +1,163 @@
+// Keeps the call-back list current and sends its forms without leaving the page.
+// Rows are changed where they stand, so a note that is being typed is never touched.
+"use strict";
+
+(() => {
+  const SILENCE_MS = 10000;
+  const NOTICE_MS = 20000;
+  const FIRST_OWN_CLOSE_CODE = 4000;
+
+  const byId = (id) => document.getElementById(id);
+  const card = byId("callbacks");
+  const list = byId("callback-rows");
+
+  const parse = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content;
+  const drafted = (row) => row.querySelector("textarea").value !== "" || row.querySelector(":checked") !== null;
+
+  function replace(old, fresh) {
+    const focused = old.contains(document.activeElement) ? document.activeElement : null;
+    old.replaceWith(fresh);
+    if (focused) (byId(focused.id) ?? fresh.querySelector(".callback-claim > :last-child:is(a, button)") ?? card).focus({ preventScroll: true });
+  }
+
+  function remove(row) {
+    const next = row.contains(document.activeElement) ? (row.nextElementSibling?.querySelector("a, button") ?? card) : null;
+    row.remove();
+    next?.focus({ preventScroll: true });
+  }
+
+  // A row that someone is working on stays when it leaves the list: their own call may have cleared it.
+  function arrange(order) {
+    const slots = [...order.children];
+    for (const row of [...list.children]) {
+      const call = row.id.replace("callback-", "");
+      // A late event may put an earlier call first, which renames the row.
+      const slot = slots.find((s) => s.dataset.calls.includes(call));
+      if (slot && (slot.id === row.id || !byId(slot.id))) {
+        row.id = slot.id;
+        row.classList.remove("left");
+      } else if (drafted(row) || (row.matches(".mine") && row.querySelector("details").open)) {
+        row.classList.add("left");
+      } else {
+        remove(row);
+      }
+    }
+    let following = null;
+    for (const slot of slots.reverse()) following = byId(slot.id) ?? list.insertBefore(slot, following);
+  }
+
+  function update(row, fresh) {
+    if (!row.firstElementChild) return row.replaceWith(fresh);
+    if (row.matches(".mine") !== fresh.matches(".mine")) row.querySelector("details").open = fresh.matches(".mine") || drafted(row);
+    row.className = fresh.className;
+    replace(row.firstElementChild, fresh.firstElementChild);
+  }
+
+  let heard = Date.now();
+  let dialled = 0;
+  let socket = null;
+
+  function receive(html) {
+    for (const fresh of [...parse(html).children]) {
+      const old = byId(fresh.id);
+      if (fresh.id === "heartbeat") showConnection(true);
+      else if (old === list) arrange(fresh);
+      else if (old?.parentElement === list) update(old, fresh);
+      else if (old) replace(old, fresh);
+    }
+    document.title = byId("callback-summary").dataset.title;
+  }
+
+  function showConnection(live) {
+    document.body.dataset.connection = live ? "live" : "lost";
+    const lines = byId("trust-banner").querySelector(".banner-lines");
+    if (live) {
+      heard = Date.now();
+      byId("connection-lost")?.remove();
+    } else if (!byId("connection-lost")) {
+      const textContent = "This list has stopped updating, so someone else may have rung these callers. Reconnecting…";
+      lines.append(Object.assign(document.createElement("p"), { id: "connection-lost", textContent }));
+    }
+    byId("trust-banner").hidden = !lines.firstElementChild;
+  }
+
+  function connect() {
+    if (socket) socket.onclose = socket.onmessage = null;
+    socket?.close();
+    dialled = Date.now();
+    let opened = false;
+    socket = new WebSocket(location.origin.replace("http", "ws") + card.dataset.socket);
+    socket.onopen = () => (opened = true);
+    socket.onmessage = (event) => receive(event.data);
+    socket.onclose = (event) => {
+      // Signed out, locked or given other sites: the server decides what to show instead.
+      if (event.code >= FIRST_OWN_CLOSE_CODE) return location.reload();
+      showConnection(false);
+      if (opened) return;
+      // A script cannot see why a handshake was refused, so it asks plainly.
+      fetch(card.dataset.socket, { redirect: "manual" })
+        .then((reply) => (reply.type === "opaqueredirect" || [401, 403, 423].includes(reply.status)) && location.reload())
+        .catch(() => {});
+    };
+  }
+
+  // A dead socket may still claim to be open, so silence is what counts.
+  function check() {
+    const silent = Math.abs(Date.now() - heard) > SILENCE_MS;
+    if (silent) showConnection(false);
+    const patience = socket.readyState === WebSocket.CLOSED ? 2000 : silent ? SILENCE_MS : Infinity;
+    if (Math.abs(Date.now() - dialled) > patience) connect();
+  }
+
+  let noticeTimer = 0;
+
+  function announce(notice) {
+    replace(byId("callback-notice"), notice);
+    clearTimeout(noticeTimer);
+    noticeTimer = setTimeout(() => (notice.hidden ||= !notice.matches(":hover, :focus-within, .bad")), NOTICE_MS);
+  }
+
+  // The reply is the whole page, of which only the notice is used. The rows come over the socket.
+  async function send(form, button) {
+    const body = new URLSearchParams(new FormData(form, button));
+    let page = null;
+    let saved = false;
+    try {
+      const reply = await fetch(form.action, { method: "POST", body, signal: AbortSignal.timeout(2 * SILENCE_MS) });
+      page = parse(await reply.text());
+      saved = reply.ok;
+    } catch {
+      // The notice below says so.
+    }
+    const notice = page?.getElementById("callback-notice");
+    if (!notice) {
+      const textContent = `That may not have been saved. ${page?.querySelector(".empty p")?.textContent ?? "Check the connection and try again."}`;
+      return announce(Object.assign(document.createElement("div"), { id: "callback-notice", className: "notice bad", textContent }));
+    }
+    announce(notice);
+    const row = form.closest(".callback");
+    if (!saved || button.value !== "record") return;
+    const details = row.querySelector("details");
+    if (details.contains(document.activeElement)) details.firstElementChild.focus({ preventScroll: true });
+    form.elements.note.value = "";
+    for (const outcome of form.elements.outcome) outcome.checked = false;
+    details.open = false;
+    if (row.matches(".left")) remove(row);
+  }
+
+  document.addEventListener("submit", (event) => {
+    if (!event.target.elements.call) return;
+    event.preventDefault();
+    send(event.target, event.submitter);
+  });
+  list.addEventListener("click", (event) => {
+    const row = event.target.closest(".callback");
+    if (event.target.matches("[data-dismiss]")) remove(row);
+    // Dialling takes the row, or renews the claim on it.
+    const claim = event.target.matches('[href^="tel:"]') && row.querySelector('[value="claim"]');
+    if (claim && !row.matches(".left")) send(claim.form, claim);
+  });
+  document.addEventListener("visibilitychange", check);
+  setInterval(check, 500);
+  connect();
+})();
