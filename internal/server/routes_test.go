@@ -120,7 +120,7 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 				continue // They change who the visitor is, and have tests of their own.
 			}
 			want := http.StatusOK
-			switch forPrograms := pattern == "GET /ws" || strings.Contains(pattern, "/api/") || strings.HasSuffix(pattern, " /idle"); {
+			switch forPrograms := pattern == "GET /ws" || pattern == "GET /callbacks/ws" || strings.Contains(pattern, "/api/") || strings.HasSuffix(pattern, " /idle"); {
 			case pattern == "GET /locked" || pattern == "POST /login/unlock":
 				want = http.StatusSeeOther // Nobody here is locked.
 			case pattern == "GET /locked/ws":
