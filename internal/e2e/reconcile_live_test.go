@@ -25,10 +25,10 @@ func TestAProbeTakesAnAnsweredCallerOffTheBoard(t *testing.T) {
 	for _, kind := range []carrierKind{twilioKind(twiliosim.Options{}), telnyxKind(telnyxsim.Options{}, ""), ringCentralKind(ringcentralsim.Options{})} {
 		t.Run(kind.provider, func(t *testing.T) {
 			t.Parallel()
-			opens, south := monday.Add(9*time.Hour), carrierSites["south"]
+			opens, north := monday.Add(9*time.Hour), carrierSites["north"]
 			w := openWorld(t, kind, opens)
 			c := sim.Call{
-				ID: "CA0123456789abcdef0123456789abcdef", Line: south.Line, Patient: "+13015550142", Phones: south.Phones[:2], Agent: south.Staff[0],
+				ID: "CA0123456789abcdef0123456789abcdef", Line: north.Line, Patient: "+13015550142", Queue: north.Queue, Agent: north.Staff[0],
 				Start: opens.Add(20 * time.Second), Menu: 5 * time.Second, Wait: 20 * time.Second, Talk: 3 * time.Minute, Outcome: call.Answered,
 			}
 			w.carrier.Place(c)

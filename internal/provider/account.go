@@ -55,7 +55,7 @@ type Detailer interface {
 	Detail(ctx context.Context, c call.Call) ([]Record, error)
 }
 
-// Watcher is an account whose recent records do not say who has answered a live call.
+// Watcher is an account whose recent records do not always say that a live call was answered.
 type Watcher interface {
 	// Parties returns records that do, for as many of the calls as one probe can afford.
 	Parties(ctx context.Context, unanswered []call.Call) ([]Record, error)

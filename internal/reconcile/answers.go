@@ -33,12 +33,14 @@ func (a *agent) catchAnswers(ctx context.Context, probed []fetched, now time.Tim
 	}
 	if watcher, ok := a.account.(provider.Watcher); ok {
 		records, err := watcher.Parties(ctx, unanswered)
-		if err == nil {
-			probed, err = a.read(ctx, records, vault.Poll)
-		}
 		if err != nil {
 			return fmt.Errorf("ask who is on the calls that are waiting: %w", err)
 		}
+		parties, err := a.read(ctx, records, vault.Poll)
+		if err != nil {
+			return err
+		}
+		probed = append(parties, probed...)
 	}
 
 	for _, c := range unanswered {

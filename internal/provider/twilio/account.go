@@ -24,9 +24,9 @@ var (
 
 // Account reads one Twilio account. What it remembers only saves requests.
 type Account struct {
-	client *rest.Client
-	path   string
-	header http.Header
+	client, taskRouter *rest.Client
+	path               string
+	header             http.Header
 
 	mu       sync.Mutex
 	bookmark bookmark
@@ -36,6 +36,7 @@ type Account struct {
 
 var (
 	_ provider.Remote   = Provider{}
+	_ provider.Watcher  = (*Account)(nil)
 	_ provider.Detailer = (*Account)(nil)
 )
 
@@ -49,14 +50,19 @@ func (Provider) Connect(api provider.API, env rest.Env) (provider.Account, error
 	case api.Secret == "":
 		return nil, errors.New("--api-secret is missing; give the API key's secret, or the auth token")
 	}
-	client, err := rest.NewClient(cmp.Or(api.URL, "https://api.twilio.com"), env)
+	address := cmp.Or(api.URL, "https://api.twilio.com")
+	client, err := rest.NewClient(address, env)
+	if err != nil {
+		return nil, err
+	}
+	taskRouter, err := rest.NewClient(taskRouterAddress(address), env)
 	if err != nil {
 		return nil, err
 	}
 	credentials := base64.StdEncoding.EncodeToString([]byte(cmp.Or(api.User, api.Account) + ":" + api.Secret))
 	return &Account{
 		client: client, path: "/2010-04-01/Accounts/" + api.Account, header: http.Header{"Authorization": {"Basic " + credentials}},
-		names: map[string]string{},
+		taskRouter: taskRouter, names: map[string]string{},
 	}, nil
 }
 

@@ -13,10 +13,11 @@ import (
 
 // The kinds of record. They are stored, so they never change.
 const (
-	legRecord       = "call"
-	recordingRecord = "recording"
-	stayRecord      = "queue_member"
-	eventsRecord    = "call_events"
+	legRecord        = "call"
+	recordingRecord  = "recording"
+	stayRecord       = "queue_member"
+	eventsRecord     = "call_events"
+	assignmentRecord = "assigned_task"
 )
 
 func recordFacts(kind string, body []byte) ([]call.Fact, error) {
@@ -27,6 +28,8 @@ func recordFacts(kind string, body []byte) ([]call.Fact, error) {
 		return factsOf[recordingRow](body)
 	case stayRecord:
 		return factsOf[stay](body)
+	case assignmentRecord:
+		return factsOf[assignment](body)
 	case eventsRecord:
 		return factsOf[callEvents](body)
 	}

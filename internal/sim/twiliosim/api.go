@@ -37,6 +37,8 @@ func reply[T any](w http.ResponseWriter, status int, body T) {
 func (c *Carrier) route() {
 	c.routes = http.NewServeMux()
 	c.routes.HandleFunc("/", notFound)
+	c.routes.HandleFunc("GET /v1/Workspaces", c.listWorkspaces)
+	c.routes.HandleFunc("GET /v1/Workspaces/"+workspaceSID+"/Tasks", c.listTasks)
 	for path, handler := range map[string]http.HandlerFunc{
 		"/Calls.json":                c.listCalls,
 		"/Calls/{file}":              c.fetchCall,
