@@ -1,5 +1,34 @@
 package app
 
-import "callvault/internal/server"
+import (
+	"context"
 
-func (a *App) startImports(wakeWorkers func()) server.ImportDeps { return server.ImportDeps{} }
+	"callvault/internal/importer"
+	"callvault/internal/server"
+	"callvault/internal/store"
+	"callvault/internal/vault"
+)
+
+func (a *App) startImports(wakeWorkers func()) server.ImportDeps {
+	im := a.Importer()
+	im.Stored = wakeWorkers
+	return server.NewImportDeps(im)
+}
+
+// Importer returns an importer for a command, which must then call FinishImports.
+func (d *Data) Importer() *importer.Importer {
+	return &importer.Importer{Pool: d.Pool, Stored: func() {}, Now: d.config.Now}
+}
+
+// FinishImports writes the imported calls, beside a server's workers if there are any.
+func (d *Data) FinishImports(ctx context.Context) error {
+	// On the command's own pool, plans made while the tables were empty would read all of them for every batch.
+	pool, err := d.openPool(store.PoolConfig{Name: "import", Size: 2, StatementTimeout: vault.Lease, Derived: true, Steady: true})
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	workers := d.Workers()
+	workers.Pool = pool
+	return workers.DrainBulk(ctx)
+}

@@ -36,6 +36,8 @@ const (
 	Judged Kind = "judged"
 	// NotACall: this id is a fax, or a part of another call.
 	NotACall Kind = "not_a_call"
+	// Logged: an imported row states the whole call, which began At. Waited is its wait and Lasted its talk.
+	Logged Kind = "logged"
 )
 
 // Role is the part that a leg plays.
@@ -107,6 +109,8 @@ type Fact struct {
 	Extension string    `json:"extension,omitempty"` // the provider's id for whoever owns the leg
 	QueueID   string    `json:"queue_id,omitempty"`
 	QueueName string    `json:"queue_name,omitempty"`
+
+	Log *Log `json:"log,omitempty"` // for Logged
 
 	// The worker fills these in from the event.
 	SourceID int32     `json:"source"`

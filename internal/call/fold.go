@@ -9,6 +9,9 @@ import (
 // set of facts and on the mapping, never on the facts' order or repeats. It
 // reports false when the facts describe no call. The caller sets ID.
 func Fold(facts []Fact, sites Mapping) (Call, bool) {
+	if slices.ContainsFunc(facts, isLogged) {
+		return foldLogged(facts, sites)
+	}
 	e := gather(Resolve(facts, sites))
 	if len(e.facts) == 0 || e.notACall {
 		return Call{}, false
@@ -27,12 +30,17 @@ func Fold(facts []Fact, sites Mapping) (Call, bool) {
 	c.Recovered = c.State == StateEnded && !slices.ContainsFunc(facts, func(f Fact) bool { return !f.Fetched })
 
 	c.Places = e.places(c)
+	c.place(sites)
+	return c, true
+}
+
+// place puts the call at the site of its first place that is mapped.
+func (c *Call) place(sites Mapping) {
 	for _, p := range c.Places {
 		if c.SiteID = sites.SiteOf(p, c.StartedAt); c.SiteID != Unassigned {
-			break
+			return
 		}
 	}
-	return c, true
 }
 
 // SiteWhileLive is the site that webhooks put the call on before they told of its end.

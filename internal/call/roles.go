@@ -25,7 +25,7 @@ func current(facts []Fact) []Fact {
 // Resolve returns a call's facts as the fold reads them: in order, without
 // replaced versions, and with every leg's role and name filled in.
 func Resolve(facts []Fact, m Mapping) []Fact {
-	facts = current(facts)
+	facts = current(retellLogged(facts))
 	slices.SortFunc(facts, compareFacts)
 	return matchLegs(assignRoles(applyDirectory(facts, m), m))
 }

@@ -31,22 +31,38 @@ var (
 
 // shownOrder returns the order that a date shows by itself, if it does.
 func shownOrder(text string) DateOrder {
-	switch m := numericDate.FindStringSubmatch(text); {
+	date := withoutWeekday(text)
+	switch m := numericDate.FindStringSubmatch(date); {
 	case m == nil:
 		return ""
 	case atoi(m[3]) > 12:
 		return MonthFirst
 	case atoi(m[1]) > 12 || m[2] == ".": // Nobody who writes dots puts the month first.
 		return DayFirst
+	case date != text:
+		// Mon 03/02/2026 is in March, since 3 February was a Tuesday.
+		fits := func(order DateOrder) bool {
+			day, err := Options{DateOrder: order}.parseDate(m[0])
+			return err == nil && len(text) > 3 && strings.EqualFold(day.Format("Mon"), text[:3])
+		}
+		if dayFirst := fits(DayFirst); dayFirst && !fits(MonthFirst) {
+			return DayFirst
+		} else if !dayFirst && fits(MonthFirst) {
+			return MonthFirst
+		}
 	}
 	return ""
+}
+
+func withoutWeekday(text string) string {
+	return strings.Trim(weekday.ReplaceAllString(text, ""), " ,.")
 }
 
 // dateOrder returns the order of the first date in the log that shows one. A
 // later date that contradicts it then fails to parse.
 func (t *table) dateOrder() DateOrder {
 	for _, rec := range t.records {
-		if order := shownOrder(t.cell(rec, "started_at")); order != "" {
+		if order := shownOrder(t.cell(rec, t.date)); order != "" {
 			return order
 		}
 	}
@@ -55,7 +71,7 @@ func (t *table) dateOrder() DateOrder {
 
 // parseDate returns midnight UTC on the date written.
 func (o Options) parseDate(text string) (time.Time, error) {
-	date := strings.Trim(weekday.ReplaceAllString(text, ""), " ,.")
+	date := withoutWeekday(text)
 	layouts, cure := plainLayouts, "write it like 2026-03-04"
 	if m := numericDate.FindStringSubmatch(date); m != nil {
 		order := o.DateOrder
@@ -63,7 +79,7 @@ func (o Options) parseDate(text string) (time.Time, error) {
 			order = DayFirst
 		}
 		if order == "" {
-			return time.Time{}, fmt.Errorf("%s could be day first or month first: add --date-order dmy or --date-order mdy", quote(text))
+			return time.Time{}, fmt.Errorf("%s could be day first or month first: add --date-order dmy or --date-order mdy", Quote(text))
 		}
 		layouts, cure = orderLayouts[order], "dates in this log are read as "+string(order)+", so correct it or set --date-order"
 	}
@@ -73,5 +89,5 @@ func (o Options) parseDate(text string) (time.Time, error) {
 			return day, nil
 		}
 	}
-	return time.Time{}, fmt.Errorf("%s is not a date: %s", quote(text), cure)
+	return time.Time{}, fmt.Errorf("%s is not a date: %s", Quote(text), cure)
 }

@@ -34,14 +34,18 @@ func (o Options) parsePhone(text string) (string, error) {
 	case digits[0] == '+' || len(digits) <= longestExtension:
 		return digits, nil
 	}
-	if n, err := phonenumbers.Parse(digits, strings.ToUpper(o.Region)); err == nil && phonenumbers.IsPossibleNumber(n) {
-		return phonenumbers.Format(n, phonenumbers.E164), nil
-	}
+	national, err := phonenumbers.Parse(digits, strings.ToUpper(o.Region))
+	possible := err == nil && phonenumbers.IsPossibleNumber(national)
 	// A spreadsheet drops the plus. Ten digits or fewer could as well be a national number.
-	if whole := "+" + strings.TrimPrefix(digits, "00"); len(whole) > 11 {
+	if whole := "+" + strings.TrimPrefix(digits, "00"); len(whole) > 11 && (!possible || !phonenumbers.IsValidNumber(national)) {
 		if n, err := phonenumbers.Parse(whole, ""); err == nil && phonenumbers.IsValidNumber(n) {
 			return whole, nil
 		}
 	}
-	return "", errors.New("has no country code: write it with one, or name the country with --region, such as --region US")
+	if possible {
+		return phonenumbers.Format(national, phonenumbers.E164), nil
+	}
+	return "", errNoCountry
 }
+
+var errNoCountry = errors.New("has no country code: write it with one, or name the country with --region, such as --region US")

@@ -1,5 +1,5 @@
-// Package calllog reads call logs in Callvault's CSV format, as spreadsheets and
-// people really save them. Where a value could mean two things it stops and
+// Package calllog writes call logs in Callvault's CSV format, and reads those and
+// the providers' own as spreadsheets and people really save them. Where a value could mean two things it stops and
 // names the line, the cause and the cure; it never guesses.
 package calllog
 
@@ -21,12 +21,14 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxSize is the most text, once unzipped, that a log may hold: roughly 700,000
-// calls. A log is read whole, so that a bad line is found before any is used.
-const MaxSize = 64 << 20
+// The most that a log may hold. It is read whole, so that a bad line is found before any is used.
+const (
+	MaxSize = 64 << 20 // bytes of text, once unzipped
+	MaxRows = 500_000
+)
 
-// ErrTooLarge is returned for a log over MaxSize.
-var ErrTooLarge = fmt.Errorf("the log holds more than %d MiB of text: split it into smaller files", MaxSize>>20)
+// ErrTooLarge is returned for a log over MaxSize or MaxRows.
+var ErrTooLarge = fmt.Errorf("the log holds more than %d MiB of text or %d rows: split it into smaller files", MaxSize>>20, MaxRows)
 
 // Options settle what a log may leave open. Messages call them --tz,
 // --date-order and --region, so commands should too.
@@ -50,26 +52,58 @@ func ReadFile(path string, opts Options) ([]Row, error) {
 	return rows, nil
 }
 
-// Read reads a whole log, gzipped or not, in the order of its lines.
+// Log is a whole file, in the order of its lines.
+type Log struct {
+	Format Format
+	Rows   []Row
+	// Legs stands in for Rows in Twilio's format, where a call is spread over several lines.
+	Legs []Leg
+	// NotCalls counts faxes, and the half of a RingOut that rings our own phone.
+	NotCalls int
+}
+
+// Read reads a whole log in Callvault's own format.
 func Read(r io.Reader, opts Options) ([]Row, error) {
+	log, err := ReadAny(r, opts)
+	if err == nil && log.Format != Callvault {
+		return nil, fmt.Errorf("this is a %s: import it, and use an export of its calls here", log.Format.Title())
+	}
+	return log.Rows, err
+}
+
+// ReadAny reads a whole log, gzipped or not, in the format that its header shows.
+func ReadAny(r io.Reader, opts Options) (Log, error) {
 	text, err := readText(r)
 	if err != nil {
-		return nil, err
+		return Log{}, err
 	}
 	t, err := readTable(text)
 	if err != nil {
-		return nil, err
+		return Log{}, err
 	}
 	if opts.DateOrder == "" {
 		opts.DateOrder = t.dateOrder()
 	}
-	rows := make([]Row, len(t.records))
+	log := Log{Format: t.format}
+	switch t.format {
+	case RingCentral:
+		log.Rows, log.NotCalls, err = t.ringCentralRows(opts)
+	case Twilio:
+		log.Legs, err = each(t, opts, t.twilioLeg)
+	default:
+		log.Rows, err = each(t, opts, t.row)
+	}
+	return log, err
+}
+
+func each[T any](t *table, opts Options, read func(record, Options) (T, error)) (all []T, err error) {
+	all = make([]T, len(t.records))
 	for i, rec := range t.records {
-		if rows[i], err = t.row(rec, opts); err != nil {
+		if all[i], err = read(rec, opts); err != nil {
 			return nil, fmt.Errorf("line %d: %w", rec.line, err)
 		}
 	}
-	return rows, nil
+	return all, nil
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -99,9 +133,9 @@ func readText(r io.Reader) (string, error) {
 
 var phoneLike = regexp.MustCompile(`^\+?[\d ().-]{10,}$`)
 
-// quote shows a cell in a message. A slipped column can put a caller's number
+// Quote shows a cell in a message. A slipped column can put a caller's number
 // in any cell, and messages end up in logs.
-func quote(text string) string {
+func Quote(text string) string {
 	if phoneLike.MatchString(text) && !numericDate.MatchString(text) {
 		return "(what may be a phone number)"
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"callvault/internal/call"
 )
 
@@ -38,6 +40,21 @@ type Row struct {
 
 	Settled   bool
 	Recovered bool
+
+	// Coverage says how far the call's day can be trusted. It is written and never read.
+	Coverage string
+	// Extension and Rang are clues to the site that only providers' logs give: an extension's number, and a staff phone's.
+	Extension, Rang string
+}
+
+// RowOf is a call as a log has it, but for its id and the names of its source and site.
+func RowOf(c call.Call) Row {
+	return Row{
+		ProviderCallID: c.ProviderCallID, Queue: c.Queue, Direction: c.Direction, From: c.From, To: c.To,
+		State: c.State, Outcome: c.Outcome, Inferred: c.Inferred, Agent: c.Agent,
+		StartedAt: c.StartedAt, AnsweredAt: c.AnsweredAt, EndedAt: c.EndedAt,
+		WaitS: c.WaitS, TalkS: c.TalkS, TotalS: c.TotalS, Settled: c.Settled, Recovered: c.Recovered,
+	}
 }
 
 // Live reports whether the call was still going on when the log was written.
@@ -67,7 +84,13 @@ func cell[T any](c *cells, column string, parse func(string) (T, error)) T {
 
 func (t *table) row(rec record, opts Options) (Row, error) {
 	c := &cells{table: t, record: rec}
-	seconds := func(text string) (*int32, error) { return parseSeconds(text, t.separator) }
+	address := func(text string) (string, error) {
+		number, err := opts.parsePhone(text)
+		if errors.Is(err, errNoCountry) && uuid.Validate(c.text("id")) == nil {
+			return text, nil // An export has the digits that a provider gave, and must go back in.
+		}
+		return number, err
+	}
 	row := Row{
 		Line:           rec.line,
 		ID:             c.text("id"),
@@ -82,11 +105,11 @@ func (t *table) row(rec record, opts Options) (Row, error) {
 		Direction:      cell(c, "direction", oneOf(call.Directions...)),
 		State:          cell(c, "state", oneOf(call.StateMenu, call.StateWaiting, call.StateTalking, call.StateEnded)),
 		Outcome:        cell(c, "outcome", oneOf(call.Outcomes...)),
-		From:           cell(c, "from", opts.parsePhone),
-		To:             cell(c, "to", opts.parsePhone),
-		WaitS:          cell(c, "wait_s", seconds),
-		TalkS:          cell(c, "talk_s", seconds),
-		TotalS:         cell(c, "total_s", seconds),
+		From:           cell(c, "from", address),
+		To:             cell(c, "to", address),
+		WaitS:          cell(c, "wait_s", t.seconds),
+		TalkS:          cell(c, "talk_s", t.seconds),
+		TotalS:         cell(c, "total_s", t.seconds),
 		Inferred:       cell(c, "inferred", parseBool),
 		Settled:        cell(c, "settled", parseBool),
 		Recovered:      cell(c, "recovered", parseBool),
@@ -110,12 +133,14 @@ func (t *table) row(rec record, opts Options) (Row, error) {
 	return row, nil
 }
 
+func (t *table) seconds(text string) (*int32, error) { return parseSeconds(text, t.separator) }
+
 func oneOf[T ~string](words ...T) func(string) (T, error) {
 	return func(text string) (T, error) {
 		if word := T(strings.ToLower(text)); slices.Contains(words, word) {
 			return word, nil
 		}
-		return "", fmt.Errorf("%s is not known: use one of %v", quote(text), words)
+		return "", fmt.Errorf("%s is not known: use one of %v", Quote(text), words)
 	}
 }
 
@@ -126,5 +151,5 @@ func parseBool(text string) (bool, error) {
 	case "false", "f", "no", "n", "0":
 		return false, nil
 	}
-	return false, fmt.Errorf("%s is not known: use true or false", quote(text))
+	return false, fmt.Errorf("%s is not known: use true or false", Quote(text))
 }

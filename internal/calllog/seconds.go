@@ -26,7 +26,7 @@ func parseSeconds(text string, separator rune) (*int32, error) {
 	case m != nil:
 		number = strconv.Itoa(atoi(m[1])*3600 + atoi(m[2])*60 + atoi(m[3]))
 	case oneGroup.MatchString(number) && separator != ',':
-		return nil, fmt.Errorf("%s could have thousands or decimals: write whole seconds without separators", quote(text))
+		return nil, fmt.Errorf("%s could have thousands or decimals: write whole seconds without separators", Quote(text))
 	case oneGroup.MatchString(number) || point > comma:
 		// Where commas separate the cells, the decimal mark is a point.
 		number = strings.ReplaceAll(number, ",", "")
@@ -35,7 +35,7 @@ func parseSeconds(text string, separator rune) (*int32, error) {
 	}
 	value, err := strconv.ParseFloat(number, 64)
 	if err != nil || !decimal.MatchString(number) || value > longestCall {
-		return nil, fmt.Errorf("%s is not the length of a call: write whole seconds, such as 83", quote(text))
+		return nil, fmt.Errorf("%s is not the length of a call: write whole seconds, such as 83", Quote(text))
 	}
 	return new(int32(math.Round(value))), nil
 }

@@ -15,6 +15,7 @@ import (
 var Columns = []string{
 	"id", "source", "provider_call_id", "site", "queue", "direction", "from", "to", "state", "outcome", "inferred",
 	"agent", "started_at", "answered_at", "ended_at", "wait_s", "talk_s", "total_s", "settled", "recovered",
+	"coverage",
 }
 
 // titleLines is how far down a file the header may be.
@@ -22,6 +23,7 @@ const titleLines = 50
 
 // table is a log split into cells.
 type table struct {
+	*layout
 	separator rune
 	header    []string
 	columns   map[string]int
@@ -42,17 +44,19 @@ func readTable(text string) (*table, error) {
 		text = text[len(line):]
 		for _, separator := range ",;\t|" {
 			header, err := newCSV(line, separator).Read()
-			if err != nil || !slices.ContainsFunc(header, func(h string) bool { return columnOf(h) == "started_at" }) {
+			known := layoutOf(header)
+			if err != nil || known == nil {
 				continue
 			}
-			t := &table{separator: separator, header: header, columns: map[string]int{}}
+			t := &table{layout: known, separator: separator, header: header, columns: map[string]int{}}
 			if err := t.findColumns(); err != nil {
 				return nil, fmt.Errorf("line %d: %w", number, err)
 			}
 			return t, t.readRecords(text, number)
 		}
 	}
-	return nil, errors.New("found no header with a started_at column: the log must be CSV text with at least started_at, outcome, and site or to")
+	return nil, errors.New("found no header with a started_at column: the log must be CSV text with at least started_at, outcome, and site or to, " +
+		"or RingCentral's detailed call log, or Twilio's Calls.csv")
 }
 
 func newCSV(text string, separator rune) *csv.Reader {
@@ -63,25 +67,9 @@ func newCSV(text string, separator rune) *csv.Reader {
 	return r
 }
 
-// columnOf returns the column that a header such as "Started At" or "Wait (s)" names, if any.
-func columnOf(header string) string {
-	letters := strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, header)
-	for _, column := range Columns {
-		if strings.ReplaceAll(column, "_", "") == letters {
-			return column
-		}
-	}
-	return ""
-}
-
 func (t *table) findColumns() error {
 	for i, header := range t.header {
-		column := columnOf(header)
+		column := t.columnOf(header)
 		if column == "" {
 			continue
 		}
@@ -90,8 +78,10 @@ func (t *table) findColumns() error {
 		}
 		t.columns[column] = i
 	}
-	if _, ok := t.columns["outcome"]; !ok {
-		return errors.New("the header has no outcome column: add one")
+	for _, column := range t.needs {
+		if _, ok := t.columns[column]; !ok {
+			return fmt.Errorf("the header has no %s column: %s", column, t.cure)
+		}
 	}
 	return nil
 }
@@ -118,6 +108,9 @@ func (t *table) readRecords(text string, headerLine int) error {
 			return fmt.Errorf("line %d has %d cells but the header has %d: put quotes round any cell that holds %q",
 				rec.line, len(fields), len(t.header), t.separator)
 		}
+		if len(t.records) == MaxRows {
+			return ErrTooLarge
+		}
 		t.records = append(t.records, rec)
 	}
 }
@@ -126,8 +119,8 @@ func (t *table) readRecords(text string, headerLine int) error {
 // total, or the header again where logs were joined end to end.
 func (t *table) isDecoration(rec record) bool {
 	first := strings.ToLower(strings.Trim(rec.fields[0], " :"))
-	total := t.cell(rec, "outcome") == "" && slices.Contains([]string{"total", "totals", "grand total"}, first)
-	return total || blank(rec.fields) || columnOf(t.cell(rec, "started_at")) == "started_at"
+	total := t.cell(rec, t.result) == "" && slices.Contains([]string{"total", "totals", "grand total"}, first)
+	return total || blank(rec.fields) || t.columnOf(t.cell(rec, t.date)) == t.date
 }
 
 func blank(fields []string) bool { return strings.TrimSpace(strings.Join(fields, "")) == "" }

@@ -12,6 +12,7 @@ var (
 	// Date, hour, minute, second, fraction, half of the day, zone.
 	dateAndTime = regexp.MustCompile(`(?i)^(.+?)(?:T|,? at |,? )(\d{1,2}):([0-5]\d)(?::([0-5]\d)(?:[.,](\d+))?)? ?(?:([ap])\.?m\b\.?)? ?(.*)$`)
 	compactTime = regexp.MustCompile(`^(\d{8}T\d\d)(\d\d)(\d\d)`)
+	timeFirst   = regexp.MustCompile(`^(\d\d?:\d\d:\d\d [A-Z]+) (\d{4}-\d\d-\d\d)$`)
 	utcOffset   = regexp.MustCompile(`(?i)^(?:Z|UTC|GMT|(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?(?: \(?[a-z]+\)?)?)$`)
 
 	// These lengths keep to the years in which there have been call logs.
@@ -37,10 +38,10 @@ func (o Options) parseTime(text string) (time.Time, error) {
 		return o.inZone(text, serialEpoch.Add(time.Duration(number*24*float64(time.Hour))).Round(time.Second), "")
 	}
 
-	spaced := compactTime.ReplaceAllString(text, "$1:$2:$3")
+	spaced := timeFirst.ReplaceAllString(compactTime.ReplaceAllString(text, "$1:$2:$3"), "$2 $1")
 	m := dateAndTime.FindStringSubmatch(spaced)
 	if m == nil || atoi(m[2]) > 23 || (m[6] != "" && atoi(m[2]) > 12) {
-		return time.Time{}, fmt.Errorf("%s is not a date with a time of day: write it like 2026-03-04T09:30:00-05:00", quote(text))
+		return time.Time{}, fmt.Errorf("%s is not a date with a time of day: write it like 2026-03-04T09:30:00-05:00", Quote(text))
 	}
 	day, err := o.parseDate(m[1])
 	if err != nil {
@@ -69,7 +70,7 @@ func (o Options) inZone(text string, wall time.Time, written string) (time.Time,
 	}
 	if o.Zone == nil {
 		// An abbreviation will not do: IST is India, Ireland and Israel.
-		return time.Time{}, fmt.Errorf("%s has no UTC offset: name the log's time zone with --tz, such as --tz America/New_York", quote(text))
+		return time.Time{}, fmt.Errorf("%s has no UTC offset: name the log's time zone with --tz, such as --tz America/New_York", Quote(text))
 	}
 
 	// Around a change of the clocks, either side's offset may apply, or both, or neither.
@@ -82,12 +83,12 @@ func (o Options) inZone(text string, wall time.Time, written string) (time.Time,
 		}
 		if !found.IsZero() && !found.Equal(t) {
 			return time.Time{}, fmt.Errorf("%s happened twice in %s, as the clocks went back: add its UTC offset, such as %s",
-				quote(text), o.Zone, found.Format("-07:00"))
+				Quote(text), o.Zone, found.Format("-07:00"))
 		}
 		found = t
 	}
 	if found.IsZero() {
-		return time.Time{}, fmt.Errorf("%s is not a time that clocks showed in %s: correct it or check --tz", quote(text), o.Zone)
+		return time.Time{}, fmt.Errorf("%s is not a time that clocks showed in %s: correct it or check --tz", Quote(text), o.Zone)
 	}
 	return found, nil
 }

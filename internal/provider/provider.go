@@ -11,9 +11,14 @@ import (
 // Provider verifies one provider's deliveries and translates its events.
 type Provider interface {
 	vault.Gate
-	Info() Info
+	Parser
 	// CheckSecret says whether a secret has a form that could verify anything.
 	CheckSecret(secret string) error
+}
+
+// Parser is the part of a provider that workers need.
+type Parser interface {
+	Info() Info
 	// Parse translates one stored event. It depends on nothing but the event, so
 	// replay gives the same facts. Its errors never quote a caller's number.
 	Parse(e vault.Event) (Parsed, error)

@@ -21,7 +21,7 @@ const maxText = 200
 
 // Read parses an event. It survives a parser that panics. A batch can give both
 // facts, from its readable parts, and an error.
-func Read(p Provider, e vault.Event) (r Reading, err error) {
+func Read(p Parser, e vault.Event) (r Reading, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			r, err = Reading{}, fmt.Errorf("the parser panicked: %v", cause)
@@ -38,8 +38,11 @@ func Read(p Provider, e vault.Event) (r Reading, err error) {
 		for _, text := range []*string{&f.Call, &f.Leg, &f.From, &f.To, &f.Agent, &f.Extension, &f.QueueID, &f.QueueName, &f.Record} {
 			*text = vault.CleanText(*text, maxText)
 		}
-		f.SourceID, f.Seen, f.Fetched = e.SourceID, e.ReceivedAt.UTC(), e.Origin == vault.Poll || e.Origin == vault.Sweep
+		f.SourceID, f.Seen, f.Fetched = e.SourceID, e.ReceivedAt.UTC(), e.Origin == vault.Poll || e.Origin == vault.Sweep || e.Origin == vault.Import
 		id := call.ID(name, f.Call)
+		if f.Log != nil {
+			id = call.ID(f.Log.Provider, f.Call)
+		}
 		r.Facts[id] = append(r.Facts[id], f)
 	}
 	return r, err

@@ -4,10 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/google/uuid"
-
 	"callvault/internal/call"
 	"callvault/internal/practice"
+	"callvault/internal/provider/imported"
 	"callvault/internal/store"
 )
 
@@ -71,7 +70,7 @@ func (r *Reader) pick(ctx context.Context, f Filter, now time.Time) (p store.Pic
 		if err != nil {
 			return p, err
 		}
-		p.IDs = []uuid.UUID{}
+		p.IDs = imported.IDs(f.ProviderCallID) // An imported call may be of a provider that has no source here.
 		for _, s := range sources {
 			p.IDs = append(p.IDs, call.ID(s.Provider, f.ProviderCallID))
 		}

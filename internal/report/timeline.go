@@ -70,7 +70,8 @@ func tellStory(c call.Call, events []store.CallFactsRow, mapping call.Mapping) (
 		}
 		facts = append(facts, more...)
 		for _, f := range more {
-			if !f.Fetched {
+			// An imported row is no record that webhooks could be checked against.
+			if !f.Fetched || f.Kind == call.Logged {
 				byWebhook = append(byWebhook, f)
 			} else if f.Seen.After(story.FetchedAt) {
 				story.FetchedAt = f.Seen

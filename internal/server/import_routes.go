@@ -1,6 +1,112 @@
 package server
 
-func (s *Server) importRoutes() []route { return nil }
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+
+	"callvault/internal/auth"
+	"callvault/internal/calllog"
+	"callvault/internal/importer"
+)
+
+const (
+	// uploadLimit leaves room for the form around the largest file.
+	uploadLimit = calllog.MaxSize + bodyLimit
+	// importTimeout covers sending the largest file on a slow line, and storing it.
+	importTimeout = 10 * time.Minute
+	// importPatience is enough for an upload that a second click has just cancelled to let go.
+	importPatience = 5 * time.Second
+)
+
+func (s *Server) importRoutes() []route {
+	return []route{
+		{pattern: "GET /import", least: auth.Admin, handle: s.importPage},
+		{pattern: "POST /import", least: auth.Admin, handle: s.importUpload, stream: true, bodyLimit: uploadLimit},
+		{pattern: "GET /import/{id}", least: auth.Admin, handle: s.importSummaryPage},
+		{pattern: "GET /api/v1/imports", least: auth.Admin, handle: s.apiImports},
+		{pattern: "POST /api/v1/imports", least: auth.Admin, handle: s.apiImportUpload, stream: true, bodyLimit: uploadLimit},
+		{pattern: "GET /api/v1/imports/{id}", least: auth.Admin, handle: s.apiImport},
+	}
+}
 
 // ImportDeps is what importing needs.
-type ImportDeps struct{}
+type ImportDeps struct {
+	importer *importer.Importer
+	// importing has room for one, because a file is held in memory while it is checked.
+	importing chan struct{}
+}
+
+// NewImportDeps returns ImportDeps that store files with im.
+func NewImportDeps(im *importer.Importer) ImportDeps {
+	return ImportDeps{importer: im, importing: make(chan struct{}, 1)}
+}
+
+var (
+	errImportBusy = &problemError{http.StatusConflict, "Another import is under way",
+		"Callvault checks one file at a time. Try again in a moment."}
+	errImportTooLarge = &problemError{http.StatusRequestEntityTooLarge, "Too large", calllog.ErrTooLarge.Error()}
+)
+
+// upload is a file on its way in.
+type upload struct {
+	body io.Reader
+	name string
+	importer.Options
+}
+
+// fileError is a fault in an uploaded file, in words that name the command's flags.
+type fileError struct{ error }
+
+// importFile checks and stores the file that open finds in the request.
+func (s *Server) importFile(w http.ResponseWriter, r *http.Request, v auth.Viewer, open func() (upload, error)) (importer.Import, error) {
+	if r.ContentLength > uploadLimit {
+		return importer.Import{}, errImportTooLarge
+	}
+	deadline, control := time.Now().Add(importTimeout), http.NewResponseController(w)
+	if err := errors.Join(control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline.Add(requestTimeout))); err != nil {
+		return importer.Import{}, err
+	}
+	ctx, cancel := context.WithDeadline(r.Context(), deadline)
+	defer cancel()
+	select {
+	case s.importing <- struct{}{}:
+		defer func() { <-s.importing }()
+	case <-time.After(importPatience):
+		return importer.Import{}, errImportBusy
+	}
+
+	u, err := open()
+	if err != nil {
+		return importer.Import{}, err
+	}
+	directory, err := s.Practice.Refresh(ctx, s.Queries)
+	if err != nil {
+		return importer.Import{}, err
+	}
+	file, err := importer.Check(u.body, u.Options, directory)
+	if _, cut := errors.AsType[*http.MaxBytesError](err); cut || errors.Is(err, calllog.ErrTooLarge) {
+		return importer.Import{}, errImportTooLarge
+	}
+	if err != nil {
+		return importer.Import{}, fileError{err}
+	}
+	return s.importer.Store(ctx, file, u.name, v.Name)
+}
+
+func (s *Server) importInPath(r *http.Request) (importer.Import, error) {
+	id, err := strconv.ParseInt(r.PathValue("id"), 10, 64)
+	if err != nil {
+		return importer.Import{}, errNotFound
+	}
+	found, err := importer.Get(r.Context(), s.Queries, id)
+	if errors.Is(err, importer.ErrNoImport) {
+		return found, errNotFound
+	}
+	return found, err
+}
+
+func importPath(i importer.Import) string { return "/import/" + strconv.FormatInt(i.ID, 10) }

@@ -137,6 +137,10 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 				want = http.StatusNotFound
 			case pattern == "POST /callbacks" || pattern == "GET /callbacks/ws":
 				want = http.StatusBadRequest // It is let in, and names no call or is no socket.
+			case strings.Contains(pattern, "/import/{id}") || strings.Contains(pattern, "/imports/{id}"):
+				want = http.StatusNotFound
+			case pattern == "POST /import" || pattern == "POST /api/v1/imports":
+				want = http.StatusBadRequest // It is let in, and brings no file.
 			case pattern == "POST /status/sweep":
 				want = http.StatusBadRequest // It is let in, and names no source.
 			}

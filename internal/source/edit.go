@@ -12,6 +12,7 @@ import (
 
 	"callvault/internal/practice"
 	"callvault/internal/provider"
+	"callvault/internal/provider/imported"
 	"callvault/internal/provider/rest"
 	"callvault/internal/secret"
 	"callvault/internal/store"
@@ -30,6 +31,9 @@ func (r Registry) Provider(name string) (provider.Provider, error) {
 func (r Registry) Add(ctx context.Context, e *practice.Editor, s Source) (int32, error) {
 	if err := practice.CheckSlug(s.Name); err != nil {
 		return 0, err
+	}
+	if s.Name == imported.Name {
+		return 0, fmt.Errorf("the name %q is kept for imported calls; choose another", s.Name)
 	}
 	sealed, err := r.seal(ctx, e.Queries(), s)
 	if err != nil {

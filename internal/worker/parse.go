@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"callvault/internal/provider"
+	"callvault/internal/provider/imported"
 	"callvault/internal/vault"
 )
 
@@ -21,6 +22,8 @@ func (w *Workers) parse(claim vault.Claim) job {
 	switch {
 	case claim.Attempt > vault.MaxAttempts:
 		j.err = errors.New("every worker that took it stopped before finishing")
+	case claim.Provider == imported.Name:
+		j.Reading, j.err = provider.Read(imported.Parser{}, claim.Event)
 	case !known:
 		j.err = fmt.Errorf("this release has no provider %s", claim.Provider)
 	default:

@@ -28,6 +28,9 @@ func feedsOf(calls map[uuid.UUID]call.Call, facts map[uuid.UUID][]call.Fact, sit
 		var midCall []time.Time
 		anyFetched := false
 		for _, f := range facts[id] {
+			if f.Kind == call.Logged {
+				continue // A file is no feed.
+			}
 			key := feedKey{c.SiteID, f.SourceID}
 			times := feeds[key]
 			if anyFetched = anyFetched || f.Fetched; !f.Fetched {

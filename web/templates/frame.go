@@ -16,6 +16,7 @@ const (
 	SectionCallbacks Section = "callbacks"
 	SectionCalls     Section = "calls"
 	SectionReports   Section = "reports"
+	SectionImport    Section = "import"
 	SectionStatus    Section = "status"
 )
 

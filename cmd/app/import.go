@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"callvault/internal/app"
+	"callvault/internal/importer"
+	"callvault/web/templates"
+)
+
+type importCommand struct {
+	File      string `arg:"" help:"Callvault's CSV, RingCentral's call log or Twilio's Calls.csv, gzipped or not. - reads standard input."`
+	TZ        string `name:"tz" placeholder:"ZONE" help:"Time zone of times written without one, such as America/New_York."`
+	Site      string `placeholder:"SITE" help:"Site of the calls that name none."`
+	DateOrder string `placeholder:"dmy|mdy" help:"How to read a date such as 03/04/2026, if the file does not show it."`
+	Region    string `placeholder:"CC" help:"Country, such as US, of numbers with no country code. Default: that of the sites' own numbers."`
+}
+
+func (c importCommand) Run(ctx context.Context, s *settings) error {
+	var in io.Reader = os.Stdin
+	name := "standard input"
+	if c.File != "-" {
+		f, err := os.Open(c.File)
+		if err != nil {
+			return fmt.Errorf("read the call log: %w: check the path", err)
+		}
+		defer func() { _ = f.Close() }()
+		in, name = f, filepath.Base(c.File)
+	}
+	return s.withData(ctx, func(d *app.Data) error {
+		directory, err := d.Directory(ctx)
+		if err != nil {
+			return err
+		}
+		file, err := importer.Check(in, importer.Options{Zone: c.TZ, Site: c.Site, DateOrder: c.DateOrder, Region: c.Region}, directory)
+		if err != nil {
+			return fmt.Errorf("nothing was imported from %s: %w", name, err)
+		}
+		done, err := d.Importer().Store(ctx, file, name, "command line")
+		if err != nil {
+			return err
+		}
+		if err := finishImport(ctx, d, done); err != nil {
+			return fmt.Errorf("the calls are in the vault, and a server or the same command will finish them: %w", err)
+		}
+		if done, err = importer.Get(ctx, d.Queries, done.ID); err != nil {
+			return err
+		}
+		return printImport(done)
+	})
+}
+
+// finishImport shows its progress on standard error, once it has taken long enough to need it.
+func finishImport(ctx context.Context, d *app.Data, started importer.Import) error {
+	finished := make(chan error, 1)
+	go func() { finished <- d.FinishImports(ctx) }()
+	for tick := time.Tick(2 * time.Second); ; {
+		select {
+		case err := <-finished:
+			return err
+		case <-tick:
+			if now, err := importer.Get(ctx, d.Queries, started.ID); err == nil {
+				fmt.Fprintf(os.Stderr, "Written %s of %s.\n", templates.Count(now.Added-now.Waiting), templates.Count(now.Added))
+			}
+		}
+	}
+}
+
+func printImport(done importer.Import) error {
+	fmt.Printf("%s. Calls in the file: %s. Added: %s. Already held: %s.\n",
+		done.Format.Title(), templates.Count(done.Calls), templates.Count(done.Added), templates.Count(done.Held))
+	rows := [][]string{{"SITE", "ADDED", "DAYS"}}
+	for _, c := range done.AddedBySite {
+		rows = append(rows, []string{c.Name, templates.Count(c.Calls), c.Days()})
+	}
+	if done.Added > 0 {
+		if err := printTable(rows); err != nil {
+			return err
+		}
+	}
+	for _, note := range done.Notes() {
+		fmt.Println(note)
+	}
+	if left := done.Waiting + done.Failed; left > 0 {
+		return fmt.Errorf("%d calls are in the vault but could not be written; the status page gives the cause", left)
+	}
+	return nil
+}

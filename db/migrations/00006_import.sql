@@ -1,0 +1,16 @@
+-- +goose Up
+
+-- One row for each file that was accepted. Its calls are the imported events
+-- with an id above `after_event_id`, up to `last_event_id`.
+CREATE TABLE imports (
+    id             bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    started_at     timestamptz NOT NULL,
+    started_by     text        NOT NULL,
+    file_name      text        NOT NULL,
+    after_event_id bigint      NOT NULL,
+    last_event_id  bigint      NOT NULL,
+    -- Counts, days and sites. No caller's number.
+    summary        jsonb       NOT NULL,
+    undone_at      timestamptz,
+    undone_by      text        NOT NULL DEFAULT ''
+);

@@ -1,0 +1,95 @@
+package importer
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"callvault/internal/call"
+	"callvault/internal/calllog"
+	"callvault/internal/provider"
+	"callvault/internal/provider/twilio"
+	"callvault/internal/vault"
+)
+
+// foldLegs joins Twilio's legs into calls. They pass through its adapter and the
+// fold as a sweep's records do, so that a file and the API cannot judge a call
+// differently. Legs whose call is not in the file are counted and left out.
+func foldLegs(legs []calllog.Leg, sites call.Mapping) (rows []calllog.Row, notCalls int, err error) {
+	facts := map[string][]call.Fact{}
+	for _, leg := range legs {
+		more, err := legFacts(leg)
+		if err != nil {
+			return nil, 0, fmt.Errorf("line %d: %w: correct it, or delete the line", leg.Line, err)
+		}
+		sid := cmp.Or(leg.ParentSid, leg.Sid)
+		facts[sid] = append(facts[sid], more...)
+	}
+	parents := map[string]bool{}
+	for _, leg := range legs {
+		if leg.ParentSid != "" {
+			continue
+		}
+		parents[leg.Sid] = true
+		c, ok := call.Fold(facts[leg.Sid], sites)
+		if !ok {
+			notCalls++
+			continue
+		}
+		if slices.ContainsFunc(facts[leg.Sid], func(f call.Fact) bool { return !f.Settled }) {
+			c.State = call.StateTalking // The fold would let an answered call end before its last leg has.
+		}
+		c.ProviderCallID = leg.Sid
+		row := calllog.RowOf(c)
+		row.Line, row.Rang = leg.Line, rang(c, sites)
+		rows = append(rows, row)
+	}
+	for _, leg := range legs {
+		if leg.ParentSid != "" && !parents[leg.ParentSid] {
+			notCalls++
+		}
+	}
+	return rows, notCalls, nil
+}
+
+// rang is a phone of ours on the call, other than its line: one that is mapped, if any is.
+func rang(c call.Call, sites call.Mapping) (number string) {
+	for _, p := range c.Places {
+		switch {
+		case p.Kind != call.PlaceNumber, p.Value == c.To, p.Value == c.From:
+		case sites.SiteOf(p, c.StartedAt) != call.Unassigned:
+			return p.Value
+		default:
+			number = cmp.Or(number, p.Value)
+		}
+	}
+	return number
+}
+
+func legFacts(leg calllog.Leg) ([]call.Fact, error) {
+	fields := map[string]string{
+		"sid": leg.Sid, "parent_call_sid": leg.ParentSid, "status": leg.Status, "direction": leg.Direction,
+		"from": leg.From, "to": leg.To, "answered_by": leg.AnsweredBy,
+	}
+	for name, t := range map[string]time.Time{"date_created": leg.Created, "start_time": leg.Start, "end_time": leg.End} {
+		if !t.IsZero() {
+			fields[name] = t.UTC().Format(time.RFC1123Z)
+		}
+	}
+	if leg.Duration != nil {
+		fields["duration"] = strconv.Itoa(int(*leg.Duration))
+	}
+	body, err := json.Marshal(fields)
+	if err != nil {
+		return nil, fmt.Errorf("encode the leg: %w", err)
+	}
+	reading, err := provider.Read(twilio.Provider{}, vault.Event{Delivery: provider.Record{Kind: "call", Body: body}.Delivery(), Origin: vault.Import})
+	var facts []call.Fact
+	for _, more := range reading.Facts {
+		facts = append(facts, more...)
+	}
+	return facts, err
+}

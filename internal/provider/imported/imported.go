@@ -1,0 +1,108 @@
+// Package imported is the built-in provider whose events are the rows of
+// imported files. It verifies nothing, so it can have no webhook URL.
+package imported
+
+import (
+	"encoding/json"
+	"errors"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"callvault/internal/call"
+	"callvault/internal/provider"
+	"callvault/internal/vault"
+)
+
+// Name is that of the provider, and of the one source that it has.
+const Name = "import"
+
+// Row is one finished call, and the body of one event. Its JSON is a stored format.
+type Row struct {
+	// Provider is whose id ProviderCallID is, or Name if we cannot tell.
+	Provider       string         `json:"provider"`
+	ProviderCallID string         `json:"provider_call_id"`
+	Site           string         `json:"site,omitempty"`
+	Queue          string         `json:"queue,omitempty"`
+	Direction      call.Direction `json:"direction"`
+	From           string         `json:"from,omitempty"`
+	To             string         `json:"to,omitempty"`
+	Extension      string         `json:"extension,omitempty"`
+	Rang           string         `json:"rang,omitempty"`
+	Outcome        call.Outcome   `json:"outcome"`
+	Inferred       bool           `json:"inferred,omitempty"`
+	Agent          string         `json:"agent,omitempty"`
+	StartedAt      time.Time      `json:"started_at"`
+	AnsweredAt     time.Time      `json:"answered_at,omitzero"`
+	EndedAt        time.Time      `json:"ended_at,omitzero"`
+	WaitS          *int32         `json:"wait_s,omitempty"`
+	TalkS          *int32         `json:"talk_s,omitempty"`
+	TotalS         *int32         `json:"total_s,omitempty"`
+	Settled        bool           `json:"settled,omitempty"`
+	Recovered      bool           `json:"recovered,omitempty"`
+}
+
+// Fact is all that the row says.
+func (r Row) Fact() call.Fact {
+	return call.Fact{
+		Call: r.ProviderCallID, Kind: call.Logged, At: r.StartedAt, Waited: r.WaitS, Lasted: r.TalkS,
+		Outcome: r.Outcome, Inferred: r.Inferred, Direction: r.Direction, From: r.From, To: r.To,
+		Agent: r.Agent, Extension: r.Extension, QueueName: r.Queue,
+		Log: &call.Log{
+			Provider: r.Provider, Site: r.Site, Rang: r.Rang, AnsweredAt: r.AnsweredAt, EndedAt: r.EndedAt,
+			TotalS: r.TotalS, Settled: r.Settled, Recovered: r.Recovered,
+		},
+	}
+}
+
+// Parser implements provider.Parser.
+type Parser struct{}
+
+// Info implements provider.Parser.
+func (Parser) Info() provider.Info { return provider.Info{Name: Name, Title: "Imported files"} }
+
+// Parse implements provider.Parser.
+func (Parser) Parse(e vault.Event) (provider.Parsed, error) {
+	var r Row
+	if json.Unmarshal(e.Body, &r) != nil || r.Provider == "" || r.StartedAt.IsZero() ||
+		!slices.Contains(call.Outcomes, r.Outcome) || !slices.Contains(call.Directions, r.Direction) {
+		return provider.Parsed{}, errors.New("it is not an imported call")
+	}
+	return provider.Parsed{Facts: []call.Fact{r.Fact()}}, nil
+}
+
+// idForms tells the providers' call ids apart. The last takes any.
+var idForms = []struct {
+	provider string
+	form     *regexp.Regexp
+}{
+	{"twilio", regexp.MustCompile(`^CA\w+$`)},
+	{"ringcentral", regexp.MustCompile(`^s-\w+$`)},
+	{"telnyx", regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)},
+	{Name, regexp.MustCompile(``)},
+}
+
+// IDs lists every id that a call with this provider's id can have, whichever sources exist.
+func IDs(providerCallID string) []uuid.UUID {
+	ids := make([]uuid.UUID, len(idForms))
+	for i, f := range idForms {
+		ids[i] = call.ID(f.provider, providerCallID)
+	}
+	return ids
+}
+
+// ProviderOf says whose id it is. An export proves that by the call's own id,
+// which was derived from it; failing that, its form tells.
+func ProviderOf(providerCallID string, id uuid.UUID) (name string, exported bool) {
+	for _, f := range idForms {
+		if id != uuid.Nil && call.ID(f.provider, providerCallID) == id {
+			return f.provider, true
+		}
+		if name == "" && f.form.MatchString(providerCallID) {
+			name = f.provider
+		}
+	}
+	return name, false
+}

@@ -1,0 +1,11 @@
+package server_test
+
+import "callvault/internal/auth"
+
+func init() {
+	for _, pattern := range []string{
+		"GET /import", "POST /import", "GET /import/{id}", "GET /api/v1/imports", "POST /api/v1/imports", "GET /api/v1/imports/{id}",
+	} {
+		leastRoles[pattern] = auth.Admin
+	}
+}
