@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,14 +15,23 @@ import (
 )
 
 type importCommand struct {
-	File      string `arg:"" help:"Callvault's CSV, RingCentral's call log or Twilio's Calls.csv, gzipped or not. - reads standard input."`
+	File      string `arg:"" optional:"" help:"Callvault's CSV, RingCentral's call log or Twilio's Calls.csv, gzipped or not. - reads standard input."`
 	TZ        string `name:"tz" placeholder:"ZONE" help:"Time zone of times written without one, such as America/New_York."`
 	Site      string `placeholder:"SITE" help:"Site of the calls that name none."`
 	DateOrder string `placeholder:"dmy|mdy" help:"How to read a date such as 03/04/2026, if the file does not show it."`
 	Region    string `placeholder:"CC" help:"Country, such as US, of numbers with no country code. Default: that of the sites' own numbers."`
+	Undo      int64  `placeholder:"NUMBER" help:"Take out the calls that an earlier import added, instead of reading a file."`
 }
 
+const importedBy = "command line"
+
 func (c importCommand) Run(ctx context.Context, s *settings) error {
+	switch {
+	case (c.File == "") == (c.Undo == 0):
+		return errors.New("name either a file to import, or with --undo the number of an import")
+	case c.Undo != 0:
+		return s.withData(ctx, func(d *app.Data) error { return undoImport(ctx, d, c.Undo) })
+	}
 	var in io.Reader = os.Stdin
 	name := "standard input"
 	if c.File != "-" {
@@ -41,7 +51,7 @@ func (c importCommand) Run(ctx context.Context, s *settings) error {
 		if err != nil {
 			return fmt.Errorf("nothing was imported from %s: %w", name, err)
 		}
-		done, err := d.Importer().Store(ctx, file, name, "command line")
+		done, err := d.Importer().Store(ctx, file, name, importedBy)
 		if err != nil {
 			return err
 		}
@@ -53,6 +63,19 @@ func (c importCommand) Run(ctx context.Context, s *settings) error {
 		}
 		return printImport(done)
 	})
+}
+
+func undoImport(ctx context.Context, d *app.Data, id int64) error {
+	if err := d.Importer().Undo(ctx, id, importedBy); errors.Is(err, importer.ErrNoImport) {
+		return fmt.Errorf("%w; the import's summary gave its number, and the Import page lists them", err)
+	} else if err != nil {
+		return err
+	}
+	if err := d.FinishImports(ctx); err != nil {
+		return err
+	}
+	fmt.Printf("Import %d is undone.\n", id)
+	return nil
 }
 
 // finishImport shows its progress on standard error, once it has taken long enough to need it.
@@ -72,8 +95,8 @@ func finishImport(ctx context.Context, d *app.Data, started importer.Import) err
 }
 
 func printImport(done importer.Import) error {
-	fmt.Printf("%s. Calls in the file: %s. Added: %s. Already held: %s.\n",
-		done.Format.Title(), templates.Count(done.Calls), templates.Count(done.Added), templates.Count(done.Held))
+	fmt.Printf("Import %d, a %s. Calls in the file: %s. Added: %s. Already held: %s.\n",
+		done.ID, done.Format.Title(), templates.Count(done.Calls), templates.Count(done.Added), templates.Count(done.Held))
 	rows := [][]string{{"SITE", "ADDED", "DAYS"}}
 	for _, c := range done.AddedBySite {
 		rows = append(rows, []string{c.Name, templates.Count(c.Calls), c.Days()})

@@ -27,6 +27,7 @@ type commands struct {
 	User      userCommand      `cmd:"" help:"Manage the people who sign in."`
 	Token     tokenCommand     `cmd:"" help:"Manage API tokens."`
 	Import    importCommand    `cmd:"" help:"Add past calls from a call log."`
+	Export    exportCommand    `cmd:"" help:"Write calls as CSV."`
 	Replay    replayCommand    `cmd:"" help:"Run stored events through this release's parser again."`
 	Reconcile reconcileCommand `cmd:"" help:"Fetch from a provider's record what its webhooks did not bring."`
 	Simulate  simulateCommand  `cmd:"" help:"Send signed webhooks for made-up or logged calls to a running server."`

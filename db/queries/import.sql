@@ -32,10 +32,27 @@ VALUES ($1, $2, $3, $4, $5, $6) RETURNING id;
 
 -- An id of 0 lists the newest.
 -- name: ImportList :many
-SELECT i.id, i.started_at, i.started_by, i.file_name, i.summary, unfinished.waiting, unfinished.dead
+SELECT i.id, i.started_at, i.started_by, i.file_name, i.summary, i.undone_at, i.undone_by, unfinished.waiting, unfinished.dead
 FROM (SELECT * FROM imports m WHERE @id::bigint IN (0, m.id) ORDER BY m.id DESC LIMIT @max_rows::int) i, LATERAL (
     SELECT count(*) FILTER (WHERE p.lane = 1) AS waiting, count(*) FILTER (WHERE p.lane = 2) AS dead
     FROM pending p JOIN events e ON e.id = p.event_id
     WHERE p.event_id > i.after_event_id AND p.event_id <= i.last_event_id AND e.origin = 'import'
 ) unfinished
 ORDER BY i.id DESC;
+
+-- name: ImportMarkUndone :one
+UPDATE imports
+SET undone_by = CASE WHEN undone_at IS NULL THEN @by::text ELSE undone_by END, undone_at = coalesce(undone_at, @now::timestamptz)
+WHERE id = @id RETURNING after_event_id, last_event_id;
+
+-- name: ImportDropPending :exec
+DELETE FROM pending p USING events e
+WHERE e.id = p.event_id AND e.origin = 'import' AND p.event_id > @after_event_id AND p.event_id <= @last_event_id;
+
+-- name: ImportDropEvents :exec
+WITH dropped AS (
+    DELETE FROM events e WHERE e.origin = 'import' AND e.id > @after_event_id AND e.id <= @last_event_id RETURNING e.id
+), forgotten AS (
+    DELETE FROM facts f USING dropped d WHERE f.event_id = d.id RETURNING f.call_id
+)
+INSERT INTO refolds SELECT DISTINCT call_id FROM forgotten ON CONFLICT DO NOTHING;

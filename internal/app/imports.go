@@ -30,5 +30,8 @@ func (d *Data) FinishImports(ctx context.Context) error {
 	defer pool.Close()
 	workers := d.Workers()
 	workers.Pool = pool
-	return workers.DrainBulk(ctx)
+	if err := workers.DrainBulk(ctx); err != nil {
+		return err
+	}
+	return workers.DrainRefolds(ctx) // of an import that was undone
 }

@@ -3,6 +3,7 @@ package importer_test
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"net/http"
 	"strings"
 	"sync"
@@ -156,6 +157,19 @@ func TestImportsNeverDoubleOrDegradeAProvidersCalls(t *testing.T) {
 		"2026-03-10 10:00:00 north inbound +13125550141>+12025550100 answered 20/60/85 Desk 1",
 		"2026-03-10 11:00:00 north inbound +13125550141>+12025550100 answered 20/60/85 Desk 1",
 	)
+
+	// Undoing takes out only what the file alone told, and lets it go in again.
+	if err := errors.Join(c.Importer().Undo(t.Context(), done.ID, "a test"), c.FinishImports(t.Context())); err != nil {
+		t.Fatal(err)
+	}
+	c.wantCalls("2026",
+		"2026-03-10 10:00:00 north inbound +13125550141>+12025550100 answered 20/60/85 Desk 1",
+		"2026-03-10 11:00:00 north inbound +13125550141>+12025550100 answered 20/60/85 Desk 1",
+	)
+	again := c.load(header+",south,2026-03-10T09:00:00Z,missed\n", newYork)
+	if err := errors.Join(c.Importer().Undo(t.Context(), done.ID, "a test"), c.FinishImports(t.Context())); err != nil || again.Added != 1 || len(c.Calls()) != 3 {
+		t.Errorf("%d added again, and %d calls after undoing the first import twice: %v", again.Added, len(c.Calls()), err)
+	}
 }
 
 func TestTwoImportsAtOnceAddEachCallOnce(t *testing.T) {

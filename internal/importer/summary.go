@@ -91,6 +91,9 @@ type Import struct {
 	// Of the added calls, Waiting are yet to be written and Failed are parked in the vault.
 	Waiting int `json:"waiting"`
 	Failed  int `json:"failed"`
+
+	UndoneAt *time.Time `json:"undone_at"`
+	UndoneBy string     `json:"undone_by,omitempty"`
 }
 
 // Notes explains, a sentence or two each, whatever is not simply a call added.
@@ -146,6 +149,7 @@ func list(ctx context.Context, q *store.Queries, params store.ImportListParams) 
 	imports := make([]Import, len(rows))
 	for n, row := range rows {
 		i := Import{ID: row.ID, StartedAt: row.StartedAt.UTC(), By: row.StartedBy, Name: row.FileName, Waiting: int(row.Waiting), Failed: int(row.Dead)}
+		i.UndoneAt, i.UndoneBy = row.UndoneAt, row.UndoneBy
 		if err := json.Unmarshal(row.Summary, &i.Summary); err != nil {
 			return nil, fmt.Errorf("read import %d: %w", row.ID, err)
 		}

@@ -3,12 +3,12 @@ package server
 import (
 	"context"
 	"fmt"
-	"iter"
 	"net/http"
 	"time"
 
 	"callvault/internal/auth"
 	"callvault/internal/calllog"
+	"callvault/internal/exporter"
 	"callvault/internal/practice"
 	"callvault/internal/report"
 )
@@ -16,25 +16,41 @@ import (
 // exportStall is how long an export waits on a reader that takes nothing. One that keeps reading has no limit.
 const exportStall = 30 * time.Second
 
+// headerStretches keeps the lists of days well inside what a proxy takes as headers.
+const headerStretches = 20
+
 func (s *Server) apiExport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	params, err := readAPIParams(r, callFilterParams...)
 	if err != nil {
 		return err
 	}
+	return s.export(w, r, func(directory *practice.Directory) (report.Filter, error) { return params.callFilter(directory, v) })
+}
+
+// pageExport is the download behind the history page's button.
+func (s *Server) pageExport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	return s.export(w, r, func(directory *practice.Directory) (report.Filter, error) { return s.historyFilter(r, v, directory) })
+}
+
+func (s *Server) export(w http.ResponseWriter, r *http.Request, filterIn func(*practice.Directory) (report.Filter, error)) error {
 	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 	defer cancel()
 	directory, err := s.Practice.Refresh(ctx, s.Queries)
 	if err != nil {
 		return err
 	}
-	filter, err := params.callFilter(directory, v)
+	filter, err := filterIn(directory)
+	if err != nil {
+		return err
+	}
+	export, err := exporter.Prepare(ctx, s.Reports, filter)
 	if err != nil {
 		return err
 	}
 
-	out := &download{w: w}
+	out := &download{w: w, export: export}
 	log := calllog.NewWriter(out)
-	err = writeCalls(log, s.Reports.Export(r.Context(), filter), directory)
+	_, err = export.Write(r.Context(), log)
 	if err == nil || !out.begun {
 		return err
 	}
@@ -48,31 +64,11 @@ func (s *Server) apiExport(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	panic(http.ErrAbortHandler)
 }
 
-func writeCalls(log *calllog.Writer, calls iter.Seq2[report.Record, error], directory *practice.Directory) error {
-	for c, err := range calls {
-		if err != nil {
-			return err
-		}
-		err = log.Write(calllog.Row{
-			ID: c.ID.String(), Source: c.Source, ProviderCallID: c.ProviderCallID,
-			Site: directory.Site(c.SiteID).Slug, Queue: c.Queue,
-			Direction: c.Direction, From: c.From, To: c.To,
-			State: c.State, Outcome: c.Outcome, Inferred: c.Inferred, Agent: c.Agent,
-			StartedAt: c.StartedAt, AnsweredAt: c.AnsweredAt, EndedAt: c.EndedAt,
-			WaitS: c.WaitS, TalkS: c.TalkS, TotalS: c.TotalS,
-			Settled: c.Settled, Recovered: c.Recovered,
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return log.Close()
-}
-
 // download is a CSV reply that begins only with its first bytes, so that an
 // early failure can still be an ordinary error.
 type download struct {
 	w             http.ResponseWriter
+	export        *exporter.Export
 	begun, broken bool
 }
 
@@ -80,7 +76,12 @@ func (d *download) Write(p []byte) (n int, err error) {
 	if !d.begun {
 		d.begun = true
 		d.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-		d.w.Header().Set("Content-Disposition", `attachment; filename="calls.csv"`)
+		d.w.Header().Set("Content-Disposition", `attachment; filename="`+d.export.FileName()+`"`)
+		for name, standing := range map[string]report.Standing{"Callvault-Gaps": report.Gap, "Callvault-No-Data": report.NoData} {
+			if days := d.export.Days(standing); len(days) > 0 {
+				d.w.Header().Set(name, exporter.List(days, headerStretches))
+			}
+		}
 	}
 	// The server's own deadline is for a whole reply, and would cut a long one short.
 	if err = http.NewResponseController(d.w).SetWriteDeadline(time.Now().Add(exportStall)); err == nil {

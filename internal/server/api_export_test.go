@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -63,10 +64,30 @@ func TestExportCellsAndRefusals(t *testing.T) {
 	want := "\ufeffid,source,provider_call_id,site,queue,direction,from,to,state,outcome,inferred,agent," +
 		"started_at,answered_at,ended_at,wait_s,talk_s,total_s,settled,recovered,coverage\r\n" +
 		recordID(c.northAnswered) + ",main," + c.northAnswered.ID + ",north,Reception,inbound,+13125550142,+12025550100,ended,answered,false,Priya," +
-		"2026-03-03T11:10:00Z,2026-03-03T11:10:25Z,2026-03-03T11:11:55Z,20,90,115,false,false,\r\n"
+		"2026-03-03T11:10:00Z,2026-03-03T11:10:25Z,2026-03-03T11:11:55Z,20,90,115,false,false,provisional\r\n"
 	if diff := cmp.Diff(want, r.body); diff != "" || r.header.Get("Content-Type") != "text/csv; charset=utf-8" {
 		t.Errorf("%s (-want +got):\n%s", r.header.Get("Content-Type"), diff)
 	}
+
+	// A day whose calls were all lost has no row to carry the warning.
+	_, err := c.Pool.Exec(t.Context(), `
+		UPDATE sources SET created_at = '2026-03-01Z';
+		UPDATE calls SET started_at = started_at - interval '1 day' WHERE started_at < '2026-03-03Z';
+		INSERT INTO incidents (code, site_id, source_id, started_at, ended_at, message)
+		VALUES ('feed_gap', 1, 1, '2026-03-02T09:00Z', '2026-03-02T15:00Z', '')`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r = manager.get("/calls.csv?from=2026-03-02&to=2026-03-02")
+	if name := r.header.Get("Content-Disposition"); !strings.Contains(name, `"calls-north-2026-03-02-with-known-gaps.csv"`) ||
+		r.header.Get("Callvault-Gaps") != "north 2026-03-02" || strings.Count(r.body, "\n") != 1 {
+		t.Errorf("a lost day exports as %v\n%s", r.header, r.body)
+	}
+	r = manager.post("/calls.csv", url.Values{"number": {"0142"}, "from": {"2026-03-03"}})
+	if strings.Count(r.body, "\n") != 2 || !strings.Contains(r.body, c.northAnswered.ID) || r.header.Get("Callvault-Gaps") != "" {
+		t.Errorf("a search exports as %v\n%s", r.header, r.body)
+	}
+
 	manager.wantAPIError("calls.csv?site=south", http.StatusForbidden)
 	manager.wantAPIError("calls.csv?from=soon", http.StatusBadRequest)
 }

@@ -24,7 +24,9 @@ type apiImportReply struct {
 
 func apiImportOf(i importer.Import) apiImportReply {
 	reply := apiImportReply{Import: i, State: "done", Notes: append([]string{}, i.Notes()...)}
-	if i.Waiting > 0 {
+	if i.UndoneAt != nil {
+		reply.State = "undone"
+	} else if i.Waiting > 0 {
 		reply.State = "working"
 	}
 	return reply
@@ -60,6 +62,14 @@ func (s *Server) apiImport(w http.ResponseWriter, r *http.Request, _ auth.Viewer
 		return err
 	}
 	return sendJSON(w, http.StatusOK, apiImportOf(found))
+}
+
+func (s *Server) apiImportUndo(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	undone, err := s.undoImportInPath(w, r, v)
+	if err != nil {
+		return err
+	}
+	return sendJSON(w, http.StatusOK, apiImportOf(undone))
 }
 
 func (s *Server) apiImports(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {

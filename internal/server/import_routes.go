@@ -27,9 +27,13 @@ func (s *Server) importRoutes() []route {
 		{pattern: "GET /import", least: auth.Admin, handle: s.importPage},
 		{pattern: "POST /import", least: auth.Admin, handle: s.importUpload, stream: true, bodyLimit: uploadLimit},
 		{pattern: "GET /import/{id}", least: auth.Admin, handle: s.importSummaryPage},
+		{pattern: "POST /import/{id}/undo", least: auth.Admin, handle: s.importUndo, stream: true},
+		{pattern: "GET /calls.csv", least: auth.Manager, handle: s.pageExport, stream: true},
+		{pattern: "POST /calls.csv", least: auth.Manager, handle: s.pageExport, stream: true},
 		{pattern: "GET /api/v1/imports", least: auth.Admin, handle: s.apiImports},
 		{pattern: "POST /api/v1/imports", least: auth.Admin, handle: s.apiImportUpload, stream: true, bodyLimit: uploadLimit},
 		{pattern: "GET /api/v1/imports/{id}", least: auth.Admin, handle: s.apiImport},
+		{pattern: "POST /api/v1/imports/{id}/undo", least: auth.Admin, handle: s.apiImportUndo, stream: true},
 	}
 }
 
@@ -66,11 +70,7 @@ func (s *Server) importFile(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	if r.ContentLength > uploadLimit {
 		return importer.Import{}, errImportTooLarge
 	}
-	deadline, control := time.Now().Add(importTimeout), http.NewResponseController(w)
-	if err := errors.Join(control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline.Add(requestTimeout))); err != nil {
-		return importer.Import{}, err
-	}
-	ctx, cancel := context.WithDeadline(r.Context(), deadline)
+	ctx, cancel := takeLonger(w, r)
 	defer cancel()
 	select {
 	case s.importing <- struct{}{}:
@@ -95,6 +95,27 @@ func (s *Server) importFile(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		return importer.Import{}, fileError{err}
 	}
 	return s.importer.Store(ctx, file, u.name, v.Name)
+}
+
+// takeLonger moves the server's deadlines, which suit a page and not a file.
+func takeLonger(w http.ResponseWriter, r *http.Request) (context.Context, context.CancelFunc) {
+	deadline, control := time.Now().Add(importTimeout), http.NewResponseController(w)
+	// These fail only on a connection that is gone, which the next read finds too.
+	_, _ = control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline.Add(requestTimeout))
+	return context.WithDeadline(r.Context(), deadline)
+}
+
+func (s *Server) undoImportInPath(w http.ResponseWriter, r *http.Request, v auth.Viewer) (importer.Import, error) {
+	ctx, cancel := takeLonger(w, r)
+	defer cancel()
+	found, err := s.importInPath(r.WithContext(ctx))
+	if err == nil {
+		err = s.importer.Undo(ctx, found.ID, v.Name)
+	}
+	if err != nil {
+		return found, err
+	}
+	return importer.Get(ctx, s.Queries, found.ID)
 }
 
 func (s *Server) importInPath(r *http.Request) (importer.Import, error) {

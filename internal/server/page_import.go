@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"callvault/internal/auth"
 	"callvault/internal/board"
@@ -27,7 +28,9 @@ var flagsAsFields = strings.NewReplacer(
 	"with --site", "under “Site”", "--tz", "“Time zone”", "--site", "“Site”", "--region", "“Country”", "--date-order", "“Dates”",
 )
 
-const importTimeLayout = "2 Jan 2006 15:04"
+func importTime(t time.Time, directory *practice.Directory) string {
+	return t.In(homeSite(directory, directory.Sites()).Zone).Format("2 Jan 2006 15:04")
+}
 
 func importOptions(values url.Values) importer.Options {
 	get := func(name string) string { return strings.TrimSpace(values.Get(name)) }
@@ -134,10 +137,12 @@ func (s *Server) importForm(w http.ResponseWriter, r *http.Request, v auth.Viewe
 func importRow(i importer.Import, directory *practice.Directory) templates.ImportRow {
 	row := templates.ImportRow{
 		URL: importPath(i), Name: cmp.Or(i.Name, "Unnamed file"), Format: i.Format.Title(), By: i.By,
-		When:  i.StartedAt.In(homeSite(directory, directory.Sites()).Zone).Format(importTimeLayout),
+		When:  importTime(i.StartedAt, directory),
 		Calls: i.Calls, Added: i.Added, State: templates.Badge{Text: "Done", Tone: templates.Good},
 	}
 	switch {
+	case i.UndoneAt != nil:
+		row.State = templates.Badge{Text: "Undone", Tone: templates.Plain}
 	case i.Waiting > 0:
 		row.State = templates.Badge{Text: "Working", Tone: templates.Busy}
 	case i.Failed > 0:
@@ -164,6 +169,9 @@ func (s *Server) importSummaryPage(w http.ResponseWriter, r *http.Request, v aut
 			{Label: "Left out", Value: templates.Count(i.Live + i.Repeated + i.Covered)},
 		},
 	}
+	if i.UndoneAt != nil {
+		view.Undone = importTime(*i.UndoneAt, directory) + " by " + i.UndoneBy
+	}
 	for _, c := range i.AddedBySite {
 		site := templates.ImportedSite{Name: c.Name, Calls: c.Calls, Days: c.Days()}
 		if now, exists := directory.SiteBySlug(c.Site); exists || c.Site == "" {
@@ -175,4 +183,12 @@ func (s *Server) importSummaryPage(w http.ResponseWriter, r *http.Request, v aut
 		w.Header().Set("Refresh", "2") // The page follows the work without a script.
 	}
 	return render(w, r, http.StatusOK, templates.ImportSummary(view))
+}
+
+func (s *Server) importUndo(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	undone, err := s.undoImportInPath(w, r, v)
+	if err == nil {
+		http.Redirect(w, r, importPath(undone), http.StatusSeeOther)
+	}
+	return err
 }

@@ -40,6 +40,40 @@ func (q *Queries) ImportAdd(ctx context.Context, arg ImportAddParams) (int64, er
 	return id, err
 }
 
+const importDropEvents = `-- name: ImportDropEvents :exec
+WITH dropped AS (
+    DELETE FROM events e WHERE e.origin = 'import' AND e.id > $1 AND e.id <= $2 RETURNING e.id
+), forgotten AS (
+    DELETE FROM facts f USING dropped d WHERE f.event_id = d.id RETURNING f.call_id
+)
+INSERT INTO refolds SELECT DISTINCT call_id FROM forgotten ON CONFLICT DO NOTHING
+`
+
+type ImportDropEventsParams struct {
+	AfterEventID int64
+	LastEventID  int64
+}
+
+func (q *Queries) ImportDropEvents(ctx context.Context, arg ImportDropEventsParams) error {
+	_, err := q.db.Exec(ctx, importDropEvents, arg.AfterEventID, arg.LastEventID)
+	return err
+}
+
+const importDropPending = `-- name: ImportDropPending :exec
+DELETE FROM pending p USING events e
+WHERE e.id = p.event_id AND e.origin = 'import' AND p.event_id > $1 AND p.event_id <= $2
+`
+
+type ImportDropPendingParams struct {
+	AfterEventID int64
+	LastEventID  int64
+}
+
+func (q *Queries) ImportDropPending(ctx context.Context, arg ImportDropPendingParams) error {
+	_, err := q.db.Exec(ctx, importDropPending, arg.AfterEventID, arg.LastEventID)
+	return err
+}
+
 const importHeldCalls = `-- name: ImportHeldCalls :many
 SELECT DISTINCT call_id FROM facts WHERE call_id = ANY ($1::uuid[])
 `
@@ -66,7 +100,7 @@ func (q *Queries) ImportHeldCalls(ctx context.Context, callIds []uuid.UUID) ([]u
 }
 
 const importList = `-- name: ImportList :many
-SELECT i.id, i.started_at, i.started_by, i.file_name, i.summary, unfinished.waiting, unfinished.dead
+SELECT i.id, i.started_at, i.started_by, i.file_name, i.summary, i.undone_at, i.undone_by, unfinished.waiting, unfinished.dead
 FROM (SELECT id, started_at, started_by, file_name, after_event_id, last_event_id, summary, undone_at, undone_by FROM imports m WHERE $1::bigint IN (0, m.id) ORDER BY m.id DESC LIMIT $2::int) i, LATERAL (
     SELECT count(*) FILTER (WHERE p.lane = 1) AS waiting, count(*) FILTER (WHERE p.lane = 2) AS dead
     FROM pending p JOIN events e ON e.id = p.event_id
@@ -86,6 +120,8 @@ type ImportListRow struct {
 	StartedBy string
 	FileName  string
 	Summary   []byte
+	UndoneAt  *time.Time
+	UndoneBy  string
 	Waiting   int64
 	Dead      int64
 }
@@ -106,6 +142,8 @@ func (q *Queries) ImportList(ctx context.Context, arg ImportListParams) ([]Impor
 			&i.StartedBy,
 			&i.FileName,
 			&i.Summary,
+			&i.UndoneAt,
+			&i.UndoneBy,
 			&i.Waiting,
 			&i.Dead,
 		); err != nil {
@@ -127,6 +165,30 @@ SELECT pg_advisory_xact_lock(7301, 6)
 func (q *Queries) ImportLock(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, importLock)
 	return err
+}
+
+const importMarkUndone = `-- name: ImportMarkUndone :one
+UPDATE imports
+SET undone_by = CASE WHEN undone_at IS NULL THEN $1::text ELSE undone_by END, undone_at = coalesce(undone_at, $2::timestamptz)
+WHERE id = $3 RETURNING after_event_id, last_event_id
+`
+
+type ImportMarkUndoneParams struct {
+	By  string
+	Now time.Time
+	ID  int64
+}
+
+type ImportMarkUndoneRow struct {
+	AfterEventID int64
+	LastEventID  int64
+}
+
+func (q *Queries) ImportMarkUndone(ctx context.Context, arg ImportMarkUndoneParams) (ImportMarkUndoneRow, error) {
+	row := q.db.QueryRow(ctx, importMarkUndone, arg.By, arg.Now, arg.ID)
+	var i ImportMarkUndoneRow
+	err := row.Scan(&i.AfterEventID, &i.LastEventID)
+	return i, err
 }
 
 const importProviderDays = `-- name: ImportProviderDays :many

@@ -23,6 +23,7 @@ type ImportSummaryView struct {
 	Frame
 	ImportRow
 	Waiting int
+	Undone  string // when and by whom, if it was
 	Figures []Figure
 	Notes   []string
 	Sites   []ImportedSite

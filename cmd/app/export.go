@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"time"
+
+	"callvault/internal/app"
+	"callvault/internal/call"
+	"callvault/internal/calllog"
+	"callvault/internal/exporter"
+	"callvault/internal/practice"
+	"callvault/internal/report"
+)
+
+type exportCommand struct {
+	File      string         `arg:"" optional:"" help:"The CSV file to make. Default: standard output."`
+	Site      []string       `placeholder:"SITE" help:"Only this site's calls. Repeat it for more."`
+	From      string         `placeholder:"YYYY-MM-DD" help:"First day, by each site's own clock."`
+	To        string         `placeholder:"YYYY-MM-DD" help:"Last day."`
+	Outcome   []call.Outcome `enum:"answered,abandoned,voicemail,missed,menu,unknown" placeholder:"OUTCOME" help:"Only calls that ended so: ${enum}. Repeat it for more."`
+	Direction call.Direction `enum:",inbound,outbound,internal" default:"" placeholder:"DIRECTION" help:"Only inbound, outbound or internal calls."`
+}
+
+func (c exportCommand) Run(ctx context.Context, s *settings) error {
+	filter := report.Filter{Outcomes: c.Outcome, Direction: c.Direction}
+	var errs [2]error
+	filter.From, errs[0] = optionalDate(c.From)
+	filter.To, errs[1] = optionalDate(c.To)
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
+	}
+	if c.To != "" && filter.From.After(filter.To) {
+		return errors.New("--from is after --to; swap them")
+	}
+	return s.withData(ctx, func(d *app.Data) error {
+		directory, err := d.Directory(ctx)
+		if err != nil {
+			return err
+		}
+		scope := practice.Scope{All: len(c.Site) == 0}
+		if scope.Sites, err = directory.SiteIDs(c.Site); err != nil {
+			return err
+		}
+		filter.Sites = directory.InScope(scope)
+		export, err := exporter.Prepare(ctx, report.NewReader(d.Pool, time.Now), filter)
+		if err != nil {
+			return err
+		}
+		calls, err := c.write(ctx, export)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(os.Stderr, "Calls exported: %d.\n", calls)
+		if gaps := export.Days(report.Gap); len(gaps) > 0 {
+			fmt.Fprintf(os.Stderr, "Warning: calls may be missing on these days: %s.\n", exporter.List(gaps, math.MaxInt))
+		}
+		if unheard := export.Days(report.NoData); len(unheard) > 0 {
+			fmt.Fprintf(os.Stderr, "No data, which is not the same as no calls: %s.\n", exporter.List(unheard, 20))
+		}
+		return nil
+	})
+}
+
+func (c exportCommand) write(ctx context.Context, export *exporter.Export) (calls int, err error) {
+	out := os.Stdout
+	if c.File != "" && c.File != "-" {
+		// It holds callers' numbers, so only its owner may read it.
+		if out, err = os.OpenFile(c.File, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
+			return 0, fmt.Errorf("make the export: %w; name a new file in a folder that you may write to", err)
+		}
+		defer func() { err = errors.Join(err, out.Close()) }()
+	}
+	log := calllog.NewWriter(out)
+	if calls, err = export.Write(ctx, log); err != nil {
+		log.Abandon()
+	}
+	return calls, err
+}
+
+func optionalDate(text string) (practice.Date, error) {
+	if text == "" {
+		return practice.Date{}, nil
+	}
+	return practice.ParseDate(text)
+}
