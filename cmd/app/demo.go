@@ -53,7 +53,7 @@ func printWelcome(d *demo.Demo) error {
 	if err := printTable(rows); err != nil {
 		return err
 	}
-	fmt.Printf("\nAPI token: %s\n\n", d.APIToken)
+	fmt.Printf("\nAPI token: %s\nWallboard: %s/wall/%s\n\n", d.APIToken, d.Address, d.WallToken)
 	fmt.Println("The practice and its callers are made up. Its phones are on simulated Twilio, Telnyx and RingCentral accounts.")
 	fmt.Println("Cut a site's feed on the board to see the banner rise; restore it, and Status shows the lost calls swept back.")
 	fmt.Println("Ctrl-C stops the demo and deletes its data.")

@@ -154,9 +154,9 @@ func TestCommandsManageSitesAndSources(t *testing.T) {
 		t.Fatal(err)
 	}
 	i.run("site", "add", "north", "--name", "Northside", "--tz", "America/New_York", "--hours", "mon-fri 08:00-18:30, sat 09:00-12:00",
-		"--number", "+1 (202) 555-0100", "--number", "+12025550111", "--queue", "Front desk, main")
-	i.run("site", "change", "north", "--target", "30", "--drop-number", "+12025550111", "--extension", "301")
-	want := "north Northside America/New_York mon-fri 08:00-18:30, sat 09:00-12:00 30s +12025550100 Front desk, main 301"
+		"--number", "+1 (202) 555-0100", "--number", "+12025550111", "--queue", "Front desk, main", "--warn-callers", "4")
+	i.run("site", "change", "north", "--target", "30", "--warn-wait", "45", "--drop-number", "+12025550111", "--extension", "301")
+	want := "north Northside America/New_York mon-fri 08:00-18:30, sat 09:00-12:00 30s 45s or 4 waiting +12025550100 Front desk, main 301"
 	if list := strings.Join(strings.Fields(i.run("site", "list")), " "); !strings.HasSuffix(list, want) {
 		t.Errorf("site list: %s", list)
 	}

@@ -42,6 +42,23 @@ func (f placeFlags) each(do func(call.Place) error) error {
 	return nil
 }
 
+// warnFlags say when a site's tile warns.
+type warnFlags struct {
+	WarnWait    *int32 `placeholder:"SECONDS" help:"The board warns of a longer wait than this. 0, the default, follows the target."`
+	WarnCallers *int32 `placeholder:"N" help:"The board warns when this many callers wait at once. 0, the default, is never."`
+}
+
+func (f warnFlags) apply(site *practice.Site) {
+	site.WarnWaitS, site.WarnCallers = *cmp.Or(f.WarnWait, &site.WarnWaitS), *cmp.Or(f.WarnCallers, &site.WarnCallers)
+}
+
+func warnsAt(site practice.Site) string {
+	if site.WarnCallers == 0 {
+		return fmt.Sprintf("%ds", site.WarnAfterS())
+	}
+	return fmt.Sprintf("%ds or %d waiting", site.WarnAfterS(), site.WarnCallers)
+}
+
 // mapTo gives the places to a site, moving those of other sites from sinceText.
 func (f placeFlags) mapTo(ctx context.Context, e *practice.Editor, site practice.Site, sinceText string) error {
 	var since *time.Time
@@ -62,12 +79,14 @@ type siteAdd struct {
 	Hours  string     `default:"always" help:"Opening hours, such as \"mon-fri 08:00-18:30, sat 09:00-12:00\", always or never."`
 	Target int32      `default:"${target}" help:"Seconds within which a call should be answered."`
 	Short  int32      `default:"${short}" help:"Callers who hang up in fewer seconds stay out of the service level."`
+	Warn   warnFlags  `embed:""`
 	Places placeFlags `embed:""`
 	Since  string     `help:"When taking a number, queue or extension from another site: the date from which its calls move, or now."`
 }
 
 func (c siteAdd) Run(ctx context.Context, s *settings) error {
 	site := practice.Site{Slug: c.Slug, Name: cmp.Or(c.Name, c.Slug), TargetS: c.Target, ShortS: c.Short}
+	c.Warn.apply(&site)
 	var err error
 	if site.Zone, err = practice.ParseZone(c.TZ); err != nil {
 		return err
@@ -91,6 +110,7 @@ type siteChange struct {
 	Hours  string     `help:"Its opening hours."`
 	Target *int32     `help:"Seconds within which a call should be answered."`
 	Short  *int32     `help:"Callers who hang up in fewer seconds stay out of the service level."`
+	Warn   warnFlags  `embed:""`
 	Places placeFlags `embed:""`
 	Drop   placeFlags `embed:"" prefix:"drop-" group:"To take away, from now on"`
 	Since  string     `help:"When taking a number, queue or extension from another site: the date from which its calls move, or now."`
@@ -103,6 +123,7 @@ func (c siteChange) Run(ctx context.Context, s *settings) error {
 			return "", err
 		}
 		site.Name, site.TargetS, site.ShortS = cmp.Or(c.Name, site.Name), *cmp.Or(c.Target, &site.TargetS), *cmp.Or(c.Short, &site.ShortS)
+		c.Warn.apply(&site)
 		if site.Zone, err = practice.ParseZone(cmp.Or(c.TZ, site.Zone.String())); err != nil {
 			return "", err
 		}
@@ -141,13 +162,13 @@ func (siteList) Run(ctx context.Context, s *settings) error {
 		if err != nil {
 			return err
 		}
-		rows := [][]string{{"SITE", "NAME", "ZONE", "HOURS", "TARGET", "NUMBERS", "QUEUES", "EXTENSIONS"}}
+		rows := [][]string{{"SITE", "NAME", "ZONE", "HOURS", "TARGET", "WARNS", "NUMBERS", "QUEUES", "EXTENSIONS"}}
 		for _, site := range directory.Sites() {
 			mapped := func(kind call.PlaceKind) string {
 				return cmp.Or(strings.Join(directory.Mapped(site.ID, kind), ", "), "-")
 			}
 			rows = append(rows, []string{
-				site.Slug, site.Name, site.Zone.String(), site.Hours.String(), fmt.Sprintf("%ds", site.TargetS),
+				site.Slug, site.Name, site.Zone.String(), site.Hours.String(), fmt.Sprintf("%ds", site.TargetS), warnsAt(site),
 				mapped(call.PlaceNumber), mapped(call.PlaceQueue), mapped(call.PlaceExtension),
 			})
 		}

@@ -18,7 +18,7 @@ type tokenCommand struct {
 
 type tokenAdd struct {
 	Name  string     `arg:"" help:"A name that says what uses it."`
-	Role  auth.Role  `required:"" help:"admin, manager, staff or display."`
+	Role  auth.Role  `required:"" help:"admin, manager, staff or display. A display token opens the wallboard at /wall/TOKEN."`
 	Scope scopeFlags `embed:""`
 }
 

@@ -12,12 +12,12 @@ SELECT pg_advisory_xact_lock_shared(7301, 1);
 SELECT * FROM sites ORDER BY lower(name), id;
 
 -- name: SiteAdd :one
-INSERT INTO sites (slug, name, zone, hours, target_s, short_s, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7)
+INSERT INTO sites (slug, name, zone, hours, target_s, short_s, created_at, warn_wait_s, warn_callers)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 RETURNING id;
 
 -- name: SiteChange :exec
-UPDATE sites SET name = $2, zone = $3, hours = $4, target_s = $5, short_s = $6 WHERE id = $1;
+UPDATE sites SET name = $2, zone = $3, hours = $4, target_s = $5, short_s = $6, warn_wait_s = $7, warn_callers = $8 WHERE id = $1;
 
 -- name: SiteRemove :exec
 WITH moved AS (

@@ -1,18 +1,6 @@
 -- Throughout, a live call past its expiry reads as unknown, and each site comes
 -- with its own bounds, because a day begins at a different instant in each zone.
 
--- One row a site, with no more of its waiting callers than a board shows: this
--- runs many times a second, over thousands of calls on a busy morning.
--- name: CallsLive :many
-SELECT site_id, count(*) FILTER (WHERE state = 'talking') AS talking,
-       (array_agg(coalesce(waiting_since, started_at)) FILTER (WHERE state = 'waiting'))::timestamptz[] AS sinces,
-       (array_agg(queue) FILTER (WHERE state = 'waiting'))::text[] AS queues,
-       (array_agg(from_number) FILTER (WHERE state = 'waiting'))::text[] AS froms,
-       (array_agg(to_number) FILTER (WHERE state = 'waiting'))::text[] AS tos
-FROM calls
-WHERE expires_at > @now::timestamptz AND state IN ('waiting', 'talking') AND direction = 'inbound'
-GROUP BY site_id;
-
 -- name: CallGet :one
 SELECT * FROM calls WHERE id = $1;
 

@@ -10,6 +10,7 @@ import (
 	"callvault/internal/practice"
 	"callvault/internal/report"
 	"callvault/internal/sim"
+	"callvault/internal/store"
 	"callvault/internal/trust"
 )
 
@@ -111,6 +112,11 @@ func TestASiteCountsAsLiveOnlyIfItsWaitingCallersCanBeSeen(t *testing.T) {
 	}
 	if got := coverage(); got != report.NeverHeard {
 		t.Errorf("before any call: %v", got)
+	}
+
+	c.must(c.Queries.FeedsChecked(t.Context(), store.FeedsCheckedParams{SiteIds: []int32{c.north.ID}, SourceID: 1, ConfirmedAt: new(morning)}))
+	if got := coverage(); got != report.NeverHeard {
+		t.Errorf("after a probe that found no call: %v", got)
 	}
 
 	// The call's end places it, but its phone is mapped to no site, so nobody saw it ring.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"callvault/internal/call"
 	"callvault/internal/live"
 	"callvault/internal/practice"
 	"callvault/web/templates"
@@ -17,6 +18,7 @@ import (
 type Audience struct {
 	Scope      practice.Scope
 	TotalsOnly bool // nothing about any one caller
+	Detail     bool // the queues and conversations of its one site; see SiteAudience
 }
 
 // Equal reports whether both see the same.
@@ -26,7 +28,12 @@ func (a Audience) key() string {
 	if a.Scope.All {
 		return fmt.Sprint(a.TotalsOnly, " all")
 	}
-	return fmt.Sprint(a.TotalsOnly, slices.Sorted(slices.Values(a.Scope.Sites)))
+	return fmt.Sprint(a.TotalsOnly, a.Detail, slices.Sorted(slices.Values(a.Scope.Sites)))
+}
+
+// links reports whether a site's tile leads to its own page.
+func (a Audience) links(site practice.Site) bool {
+	return !a.TotalsOnly && !a.Detail && site.ID != call.Unassigned
 }
 
 // audience is an Audience with screens open.
@@ -39,6 +46,8 @@ type audience struct {
 	summary drawing[templates.SummaryView]
 	demo    drawing[templates.DemoView]
 	grid    drawing[[]int32]
+	queues  drawing[templates.QueuesView]
+	talks   drawing[templates.TalksView]
 }
 
 func (a *audience) publish(ctx context.Context, p *picture) error {
@@ -58,9 +67,15 @@ func (a *audience) publish(ctx context.Context, p *picture) error {
 	page.add(a.grid.of(ctx, templates.GridID, siteIDs, slices.Equal, templates.Grid))
 	for _, t := range tiles {
 		id := t.site.ID
-		page.add(t.tile.of(ctx, templates.TileID(id), t.view.Tile, same, drawTile))
+		drawn, tile := &t.tile, t.view.Tile
+		if a.links(t.site) {
+			drawn, tile.Linked = &t.linkedTile, true
+		}
+		page.add(drawn.of(ctx, templates.TileID(id), tile, same, drawTile))
 		page.add(t.today.of(ctx, templates.TodayID(id), t.view.Today, templates.TodayView.Equal, templates.Today))
-		if !a.TotalsOnly {
+		if a.Detail {
+			a.addDetail(ctx, &page, p, t.state)
+		} else if !a.TotalsOnly {
 			page.add(t.callers.of(ctx, templates.CallersID(id), t.view.Callers, templates.CallersView.Equal, drawCallers))
 		}
 	}
@@ -69,6 +84,17 @@ func (a *audience) publish(ctx context.Context, p *picture) error {
 	}
 	a.feed.Publish(page.fragments)
 	return nil
+}
+
+func (a *audience) addDetail(ctx context.Context, page *sheet, p *picture, s siteState) {
+	day := p.today.queues[s.ID]
+	if !s.dayKnown {
+		day = nil
+	}
+	drawQueues := func(v templates.QueuesView) templ.Component { return templates.Queues(v, p.now) }
+	drawTalks := func(v templates.TalksView) templ.Component { return templates.Talks(v, p.now) }
+	page.add(a.queues.of(ctx, templates.QueuesID, s.queues(day), templates.QueuesView.Equal, drawQueues))
+	page.add(a.talks.of(ctx, templates.TalksID, s.talks(p.talks[s.ID]), templates.TalksView.Equal, drawTalks))
 }
 
 // sheet collects a page's fragments, and the first failure to draw one.

@@ -20,6 +20,9 @@ import (
 type Calls interface {
 	Live(ctx context.Context) (map[int32]report.SiteLive, error)
 	Today(ctx context.Context, sites []practice.Site) (map[int32]report.Day, error)
+	// These two are asked only about sites whose own page is open.
+	Talks(ctx context.Context, sites []practice.Site) (map[int32][]report.Talk, error)
+	QueuesToday(ctx context.Context, sites []practice.Site) (map[int32]map[string]report.QueueDay, error)
 }
 
 // Deps is what a Board needs. Only FeedCut may be left out.
@@ -53,6 +56,7 @@ type Board struct {
 
 	// Only liveLoop touches these.
 	present    map[int32]report.SiteLive
+	talks      map[int32][]report.Talk
 	unreadable bool
 	beatAt     time.Time
 
@@ -64,6 +68,7 @@ type Board struct {
 // days is every site's day as of one read.
 type days struct {
 	bySite map[int32]report.Day
+	queues map[int32]map[string]report.QueueDay
 	readAt time.Time
 }
 
@@ -121,8 +126,9 @@ func (b *Board) View(ctx context.Context, a Audience) (templates.BoardView, erro
 func (b *Board) Watch(ctx context.Context, a Audience) (feed *live.Feed, stop func(), err error) {
 	key := a.key()
 	b.mu.Lock()
-	wasWatched := len(b.audiences) > 0
 	watchers := b.audiences[key]
+	// A site's queues are kept up only for its own page.
+	wasWatched := watchers != nil || len(b.audiences) > 0 && !a.Detail
 	if watchers == nil {
 		watchers = &audience{Audience: a}
 		b.audiences[key] = watchers
@@ -164,13 +170,17 @@ func (b *Board) readToday(ctx context.Context) {
 	readCtx, cancel := context.WithTimeout(ctx, todayTimeout)
 	defer cancel()
 	bySite, err := b.deps.Calls.Today(readCtx, b.deps.Sites())
+	var queues map[int32]map[string]report.QueueDay
+	if sites := b.detailed(); err == nil && len(sites) > 0 {
+		queues, err = b.deps.Calls.QueuesToday(readCtx, sites)
+	}
 	if err != nil {
 		if ctx.Err() == nil && !b.deps.Verdict().AnyStale() {
 			b.deps.Log.Error("cannot read the day's figures for the board", "error", err)
 		}
 		return
 	}
-	b.today.Store(&days{bySite: bySite, readAt: b.deps.Now()})
+	b.today.Store(&days{bySite: bySite, queues: queues, readAt: b.deps.Now()})
 	b.liveLoop.kick()
 }
 
@@ -181,7 +191,7 @@ func (b *Board) refresh(ctx context.Context) {
 	}
 	in := inputs{
 		now: b.deps.Now(), sites: b.deps.Sites(), verdict: b.deps.Verdict(),
-		present: b.present, today: *b.today.Load(), feedCut: b.deps.FeedCut,
+		present: b.present, talks: b.talks, today: *b.today.Load(), feedCut: b.deps.FeedCut,
 	}
 	if b.unreadable {
 		// The monitor may take seconds more to find out, and the screens must not wait for it.
@@ -204,6 +214,10 @@ func (b *Board) readLive(ctx context.Context) {
 	readCtx, cancel := context.WithTimeout(ctx, liveTimeout)
 	defer cancel()
 	present, err := b.deps.Calls.Live(readCtx)
+	var talks map[int32][]report.Talk
+	if sites := b.detailed(); err == nil && len(sites) > 0 {
+		talks, err = b.deps.Calls.Talks(readCtx, sites)
+	}
 	if err != nil {
 		if !b.unreadable && ctx.Err() == nil {
 			b.deps.Log.Error("cannot read live calls for the board", "error", err)
@@ -214,7 +228,7 @@ func (b *Board) readLive(ctx context.Context) {
 	if b.unreadable {
 		b.todayLoop.kick()
 	}
-	b.present, b.unreadable = present, false
+	b.present, b.talks, b.unreadable = present, talks, false
 }
 
 func (b *Board) publish(ctx context.Context, in inputs) error {

@@ -26,6 +26,7 @@ type fakeState struct {
 	down                         bool
 	todayTakes                   time.Duration
 	liveReads, todayReads, beats int
+	detailReads                  int
 }
 
 func (f *fakeCalls) edit(change func(*fakeState)) fakeState {
@@ -48,6 +49,16 @@ func (f *fakeCalls) Live(context.Context) (map[int32]report.SiteLive, error) {
 func (f *fakeCalls) Today(context.Context, []practice.Site) (map[int32]report.Day, error) {
 	time.Sleep(f.edit(func(s *fakeState) { s.todayReads++ }).todayTakes)
 	return map[int32]report.Day{}, nil
+}
+
+func (f *fakeCalls) Talks(context.Context, []practice.Site) (map[int32][]report.Talk, error) {
+	f.edit(func(s *fakeState) { s.detailReads++ })
+	return map[int32][]report.Talk{}, nil
+}
+
+func (f *fakeCalls) QueuesToday(context.Context, []practice.Site) (map[int32]map[string]report.QueueDay, error) {
+	f.edit(func(s *fakeState) { s.detailReads++ })
+	return map[int32]map[string]report.QueueDay{}, nil
 }
 
 // onBoard runs a test against a two-site board, in simulated time.
@@ -83,7 +94,7 @@ func drawn(b *Board) (tile []byte, banner string) {
 	synctest.Wait()
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.picture.byID[1].tile.fragment.HTML, string(b.audiences[everyone.key()].banner.fragment.HTML)
+	return b.picture.byID[1].linkedTile.fragment.HTML, string(b.audiences[everyone.key()].banner.fragment.HTML)
 }
 
 func oneWaits(s *fakeState) {
@@ -177,4 +188,18 @@ func TestAudiencesWithTheSameSitesShareAFeed(t *testing.T) {
 			t.Errorf("sites 1 and 2 share a feed with %+v", other)
 		}
 	}
+}
+
+func TestDetailIsReadOnlyForASitesOwnPage(t *testing.T) {
+	onBoard(t, func(t *testing.T, b *Board, calls *fakeCalls) {
+		watch(t, b, everyone)
+		time.Sleep(time.Minute)
+		if n := calls.state().detailReads; n != 0 {
+			t.Errorf("the all-sites board cost %d reads of detail", n)
+		}
+		watch(t, b, SiteAudience(testSite(1, "always")))
+		if calls.state().detailReads < 2 {
+			t.Error("a site's page began without its queues and conversations")
+		}
+	})
 }

@@ -1,6 +1,8 @@
 package board
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"callvault/internal/call"
@@ -16,6 +18,7 @@ type inputs struct {
 	sites   []practice.Site
 	verdict trust.Verdict
 	present map[int32]report.SiteLive
+	talks   map[int32][]report.Talk
 	today   days
 	feedCut func(siteSlug string) bool
 }
@@ -30,12 +33,13 @@ type picture struct {
 // siteTile is one site's view and its fragments, which all audiences share.
 type siteTile struct {
 	site       practice.Site
+	state      siteState
 	view       templates.SiteView
 	staleSince time.Time // zero while the site is current
 
-	tile    drawing[templates.TileView]
-	today   drawing[templates.TodayView]
-	callers drawing[templates.CallersView]
+	tile, linkedTile drawing[templates.TileView]
+	today            drawing[templates.TodayView]
+	callers          drawing[templates.CallersView]
 }
 
 func (p *picture) update(in inputs) {
@@ -62,7 +66,7 @@ func (p *picture) update(in inputs) {
 		if site.ID == call.Unassigned && !state.hasCalls() {
 			continue
 		}
-		t.site, t.view = site, state.view()
+		t.site, t.state, t.view = site, state, state.view()
 		p.shown, p.byID[site.ID] = append(p.shown, t), t
 	}
 }
@@ -89,11 +93,16 @@ func (p *picture) view(a Audience, now time.Time) templates.BoardView {
 	}
 	for _, t := range tiles {
 		site := t.view
-		if a.TotalsOnly {
+		site.Tile.Linked = a.links(t.site)
+		if a.TotalsOnly || a.Detail {
 			site.Callers = templates.CallersView{SiteID: t.site.ID}
 		}
 		v.Sites = append(v.Sites, site)
 	}
+	// Only a page starts out sorted. A feed keeps one order, and leaves it to the script when tiles may move.
+	slices.SortStableFunc(v.Sites, func(a, b templates.SiteView) int {
+		return cmp.Or(cmp.Compare(a.Tile.Rank(), b.Tile.Rank()), a.Tile.Longest.Since.Compare(b.Tile.Longest.Since))
+	})
 	return v
 }
 
@@ -105,6 +114,10 @@ func summary(tiles []*siteTile, banner templates.BannerView) templates.SummaryVi
 		if counts {
 			v.Waiting += tile.Waiting
 			v.Talking += tile.Talking
+			v.TalkingPartial = v.TalkingPartial || tile.TalkingUnknown
+		}
+		if tile.Stale || tile.Warns() {
+			v.Troubled++
 		}
 		if t.site.ID != call.Unassigned {
 			v.Sites++
@@ -118,7 +131,7 @@ func summary(tiles []*siteTile, banner templates.BannerView) templates.SummaryVi
 
 func (p *picture) demo(a Audience, tiles []*siteTile) templates.DemoView {
 	var v templates.DemoView
-	if p.feedCut == nil || a.TotalsOnly {
+	if p.feedCut == nil || a.TotalsOnly || a.Detail {
 		return v
 	}
 	for _, t := range tiles {

@@ -44,24 +44,29 @@ func (s siteState) timer(c report.Caller) templates.Timer {
 	return templates.Timer{Since: c.WaitingSince, StoppedAt: s.staleSince}
 }
 
-// overTarget counts whole seconds, as the timer beside it and the service level do.
-func (s siteState) overTarget(c report.Caller) bool {
-	return !s.stale() && s.now.Sub(c.WaitingSince) >= time.Duration(s.TargetS+1)*time.Second
+// late counts whole seconds, as the timer beside it and the service level do.
+func (s siteState) late(c report.Caller) bool {
+	return !s.stale() && s.now.Sub(c.WaitingSince) >= (time.Duration(s.WarnAfterS())+1)*time.Second
 }
 
 func (s siteState) tile() templates.TileView {
 	v := templates.TileView{
 		SiteID: s.ID, Slug: Slug(s.Site), Name: s.Name, Note: s.note(),
-		Stale: s.stale(), Counted: s.counted(), Waiting: len(s.Waiting), Talking: s.Talking,
+		Stale: s.stale(), Counted: s.counted(), Waiting: len(s.Waiting), Talking: s.Talking, TalkingUnknown: s.TalkingUnknown,
+		Crowded: !s.stale() && s.WarnCallers > 0 && len(s.Waiting) >= int(s.WarnCallers),
 	}
 	if len(s.Waiting) > 0 {
-		v.Longest, v.OverTarget = s.timer(s.Waiting[0]), s.overTarget(s.Waiting[0])
+		v.Longest, v.Late = s.timer(s.Waiting[0]), s.late(s.Waiting[0])
 	}
 	switch {
 	case v.Stale:
 		v.Badge = templates.Badge{Text: "Not current", Tone: templates.Bad}
-	case v.OverTarget:
+	case v.Late && s.WarnAfterS() == s.TargetS:
 		v.Badge = templates.Badge{Text: "Over target", Tone: templates.Warn}
+	case v.Late:
+		v.Badge = templates.Badge{Text: "Long wait", Tone: templates.Warn}
+	case v.Crowded:
+		v.Badge = templates.Badge{Text: "Long queue", Tone: templates.Warn}
 	case s.closed():
 		v.Badge = templates.Badge{Text: "Closed", Tone: templates.Plain}
 	case s.Polled:
@@ -152,11 +157,15 @@ func (s siteState) callers() templates.CallersView {
 		queue := &v.Queues[at]
 		queue.Waiting++
 		if i < callersShown {
-			caller := templates.CallerView{Wait: s.timer(c), OverTarget: s.overTarget(c)}
-			caller.LastDigits, caller.Label = mask(c)
-			queue.Callers = append(queue.Callers, caller)
+			queue.Callers = append(queue.Callers, s.caller(c))
 		}
 	}
+	return v
+}
+
+func (s siteState) caller(c report.Caller) templates.CallerView {
+	v := templates.CallerView{Wait: s.timer(c), Late: s.late(c)}
+	v.LastDigits, v.Label = mask(c)
 	return v
 }
 

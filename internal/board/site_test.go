@@ -111,7 +111,7 @@ func TestStaleSiteStopsItsTimersAndLeavesTheTotals(t *testing.T) {
 	if stale, current := v.Sites[0].Tile, v.Sites[1].Tile; !stale.Stale || !stale.Longest.StoppedAt.Equal(monday) || !current.Longest.StoppedAt.IsZero() {
 		t.Errorf("got %+v and %+v", stale, current)
 	}
-	if want := (templates.SummaryView{Sites: 2, Counted: 1, Waiting: 1, Stale: true}); v.Summary != want {
+	if want := (templates.SummaryView{Sites: 2, Counted: 1, Waiting: 1, Troubled: 2, Stale: true}); v.Summary != want {
 		t.Errorf("got %+v, want %+v", v.Summary, want)
 	}
 
@@ -163,5 +163,31 @@ func TestBannerStaysShortAndInScope(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{"Site 7 is silent."}, Banner(silence(ids...), practice.Scope{Sites: []int32{7}}, sites).Lines); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestThresholdsAreTheSitesOwn(t *testing.T) {
+	for _, c := range []struct {
+		waitS, callers int32
+		badge          string
+	}{{0, 0, "Over target"}, {89, 0, "Long wait"}, {90, 0, "Live"}, {90, 3, "Live"}, {90, 2, "Long queue"}} {
+		site := testSite(1, "always")
+		site.WarnWaitS, site.WarnCallers = c.waitS, c.callers
+		tile := siteState{Site: site, SiteLive: covered(waiting("", "", 90), waiting("", "", 1)), now: monday}.tile()
+		if tile.Badge.Text != c.badge || tile.Warns() != (c.badge != "Live") {
+			t.Errorf("%+v: got %+v", c, tile)
+		}
+	}
+}
+
+func TestUnseenAnswersAreADashAndNotZero(t *testing.T) {
+	live := report.SiteLive{Coverage: report.Covered, Polled: true, TalkingUnknown: true}
+	state := siteState{Site: testSite(1, "always"), SiteLive: live, now: monday}
+	var html strings.Builder
+	if err := templates.Tile(state.tile(), monday).Render(t.Context(), &html); err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(html.String(), `On a call</dt><dd><span class="dash"`) || !strings.HasPrefix(state.talks(nil).Note, "Not known") {
+		t.Errorf("got %s and %+v", html.String(), state.talks(nil))
 	}
 }

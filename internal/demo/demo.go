@@ -18,9 +18,10 @@ import (
 
 // Demo is a running demo.
 type Demo struct {
-	Address  string // as a URL
-	SignIns  []SignIn
-	APIToken string // an admin's
+	Address   string // as a URL
+	SignIns   []SignIn
+	APIToken  string // an admin's
+	WallToken string // a display's
 
 	folder   string
 	cluster  *localpg.Cluster

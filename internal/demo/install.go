@@ -88,6 +88,9 @@ func (d *Demo) addSignIns(ctx context.Context, accounts *auth.Accounts) (err err
 		}
 		d.SignIns = append(d.SignIns, in)
 	}
+	if d.WallToken, err = accounts.AddToken(ctx, "wall", auth.Display, everywhere); err != nil {
+		return err
+	}
 	d.APIToken, err = accounts.AddToken(ctx, "demo", auth.Admin, everywhere)
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
+	"callvault/internal/report"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
 	"callvault/internal/trust"
@@ -35,6 +36,17 @@ func testPlainNumber(t *testing.T, switches twiliosim.Switches) {
 	})
 	if mostWaiting < 2 {
 		t.Fatalf("at most %d waited at once, which proves little", mostWaiting)
+	}
+
+	present, err := report.NewReader(w.Pool, w.clock.Now).Live(t.Context())
+	w.must(err)
+	if len(present) == 0 {
+		t.Error("no site is covered by the polls")
+	}
+	for _, site := range present {
+		if !site.Polled || !site.TalkingUnknown {
+			t.Errorf("polls cannot tell who was answered from a queue, yet the site reads %+v", site)
+		}
 	}
 
 	// Only a call's events, a quarter of an hour on, say how its stay in the queue ended.

@@ -84,7 +84,7 @@ func siteFromRow(row store.Site) (Site, error) {
 	hours, err := ParseHours(row.Hours)
 	return Site{
 		ID: row.ID, Slug: row.Slug, Name: row.Name, Zone: zone, Hours: hours,
-		TargetS: row.TargetS, ShortS: row.ShortS, CreatedAt: row.CreatedAt,
+		TargetS: row.TargetS, ShortS: row.ShortS, CreatedAt: row.CreatedAt, WarnWaitS: row.WarnWaitS, WarnCallers: row.WarnCallers,
 	}, err
 }
 

@@ -64,6 +64,9 @@ func (s Site) check() error {
 	if s.TargetS < 1 || s.ShortS < 0 {
 		return errors.New("the target must be at least 1 second, and the short-abandon limit at least 0")
 	}
+	if s.WarnWaitS < 0 || s.WarnCallers < 0 {
+		return errors.New("a warning threshold cannot be negative; give 0 to warn at the target, or to leave the number of callers out")
+	}
 	if err := CheckSlug(s.Slug); err != nil {
 		return err
 	}
@@ -77,7 +80,7 @@ func (e *Editor) AddSite(ctx context.Context, s Site) (int32, error) {
 	}
 	id, err := e.q.SiteAdd(ctx, store.SiteAddParams{
 		Slug: s.Slug, Name: s.Name, Zone: s.Zone.String(), Hours: s.Hours.String(),
-		TargetS: s.TargetS, ShortS: s.ShortS, CreatedAt: s.CreatedAt,
+		TargetS: s.TargetS, ShortS: s.ShortS, CreatedAt: s.CreatedAt, WarnWaitS: s.WarnWaitS, WarnCallers: s.WarnCallers,
 	})
 	if store.IsUniqueViolation(err) {
 		return 0, fmt.Errorf(`site %q exists already; "callvault site change" edits it`, s.Slug)
@@ -97,13 +100,14 @@ func (e *Editor) Site(slug string) (Site, error) {
 	return site, nil
 }
 
-// ChangeSite stores a site's name, zone, hours and targets.
+// ChangeSite stores a site's name, zone, hours, targets and warning thresholds.
 func (e *Editor) ChangeSite(ctx context.Context, s Site) error {
 	if err := s.check(); err != nil {
 		return err
 	}
 	err := e.q.SiteChange(ctx, store.SiteChangeParams{
 		ID: s.ID, Name: s.Name, Zone: s.Zone.String(), Hours: s.Hours.String(), TargetS: s.TargetS, ShortS: s.ShortS,
+		WarnWaitS: s.WarnWaitS, WarnCallers: s.WarnCallers,
 	})
 	if err != nil {
 		return fmt.Errorf("change site: %w", err)

@@ -3,6 +3,7 @@
 package practice
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"time"
@@ -24,7 +25,13 @@ type Site struct {
 	TargetS   int32 // a call answered within this many seconds meets the service level
 	ShortS    int32 // a caller who hangs up sooner is left out of the service level
 	CreatedAt time.Time
+
+	WarnWaitS   int32 // the board warns of a longer wait than this; 0 follows TargetS
+	WarnCallers int32 // and of this many callers waiting at once; 0 is never
 }
+
+// WarnAfterS is the longest wait, in seconds, of which the board does not warn.
+func (s Site) WarnAfterS() int32 { return cmp.Or(s.WarnWaitS, s.TargetS) }
 
 // Period is a stretch of time that includes From and excludes To.
 type Period struct{ From, To time.Time }

@@ -30,6 +30,8 @@ type SiteLive struct {
 	Polled   bool     // it is Covered only because the provider is asked every few seconds
 	Waiting  []Caller // inbound, longest wait first
 	Talking  int      // inbound
+	// TalkingUnknown means that Talking leaves out callers whose answer cannot be seen.
+	TalkingUnknown bool
 }
 
 // Caller is someone who is waiting.
@@ -60,6 +62,9 @@ func (r *Reader) Live(ctx context.Context) (map[int32]SiteLive, error) {
 
 	sites := make(map[int32]SiteLive, len(feeds))
 	for _, feed := range feeds {
+		if probedOnly(feed) {
+			continue
+		}
 		site := sites[feed.SiteID]
 		site.Coverage = max(site.Coverage, FinishedOnly)
 		if polled := now.Sub(store.OrZero(feed.PolledAt)) < pollHolds; polled || feed.ReportsLive() {
@@ -75,7 +80,37 @@ func (r *Reader) Live(ctx context.Context) (map[int32]SiteLive, error) {
 			sites[row.SiteID] = site
 		}
 	}
-	return sites, nil
+	return sites, r.markUnseenAnswers(ctx, sites)
+}
+
+// probedOnly reports whether probes are all that a feed rests on. They say
+// whether calls are missing, and nothing of when calls would be reported.
+func probedOnly(f store.Feed) bool {
+	return f.WebhookAt == nil && f.PolledAt == nil && (f.ConfirmedAt != nil || f.MissedAt != nil)
+}
+
+// markUnseenAnswers finds the polled sites that use Twilio's queues. A poll sees
+// a caller leave one, but not whether somebody answered.
+func (r *Reader) markUnseenAnswers(ctx context.Context, sites map[int32]SiteLive) error {
+	params := store.SitesQueueingAtParams{Provider: "twilio", Recent: 20}
+	for id, site := range sites {
+		if site.Polled {
+			params.SiteIds = append(params.SiteIds, id)
+		}
+	}
+	if len(params.SiteIds) == 0 {
+		return nil
+	}
+	queueing, err := r.q.SitesQueueingAt(ctx, params)
+	if err != nil {
+		return fmt.Errorf("see which polled sites have queues: %w", err)
+	}
+	for _, id := range queueing {
+		site := sites[id]
+		site.TalkingUnknown = true
+		sites[id] = site
+	}
+	return nil
 }
 
 func waitingCallers(row store.CallsLiveRow) []Caller {

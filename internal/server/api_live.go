@@ -49,7 +49,10 @@ func (s *Server) apiLive(w http.ResponseWriter, r *http.Request, v auth.Viewer) 
 		}
 		row := liveSiteJSON{Site: nullText(site.Slug), Trust: apiTrust(verdict.Stale(site.ID)), Polled: calls.Polled}
 		if calls.Coverage == report.Covered {
-			row.Waiting, row.Talking = new(len(calls.Waiting)), new(calls.Talking)
+			row.Waiting = new(len(calls.Waiting))
+			if !calls.TalkingUnknown {
+				row.Talking = new(calls.Talking)
+			}
 			row.LongestWaitS = new(int(calls.LongestWait(now) / time.Second))
 		}
 		reply.Sites = append(reply.Sites, row)

@@ -51,10 +51,6 @@ func (s *Server) idleTime(w http.ResponseWriter, _ *http.Request, v auth.Viewer)
 	return sendJSON(w, http.StatusOK, map[string]int64{"locks_in_ms": v.LocksIn.Milliseconds()})
 }
 
-func lockedAudience(v auth.Viewer) board.Audience {
-	return board.Audience{Scope: v.Scope, TotalsOnly: true}
-}
-
 // lockedPage is where an idle screen falls back to. It leads on to next once any tab has unlocked.
 func (s *Server) lockedPage(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	return s.whileLocked(w, r, safeNext(r.URL.Query().Get("next")), func(v auth.Viewer, form templates.UnlockView) error {
@@ -97,7 +93,7 @@ func (s *Server) whileLocked(w http.ResponseWriter, r *http.Request, next string
 }
 
 func (s *Server) drawLocked(w http.ResponseWriter, r *http.Request, status int, v auth.Viewer, form templates.UnlockView) error {
-	view, err := s.Board.View(r.Context(), lockedAudience(v))
+	view, err := s.Board.View(r.Context(), totalsAudience(v))
 	if err != nil {
 		return err
 	}
@@ -111,7 +107,7 @@ func (s *Server) lockedSocket(w http.ResponseWriter, r *http.Request, _ auth.Vie
 		if err == nil && !locked {
 			err = auth.ErrAnonymous
 		}
-		return lockedAudience(v), err
+		return totalsAudience(v), err
 	})
 }
 

@@ -13,6 +13,16 @@ func audienceOf(v auth.Viewer) board.Audience {
 	return board.Audience{Scope: v.Scope, TotalsOnly: !v.Role.AtLeast(auth.Staff)}
 }
 
+func totalsAudience(v auth.Viewer) board.Audience {
+	return board.Audience{Scope: v.Scope, TotalsOnly: true}
+}
+
+func boardFrame(v auth.Viewer, view templates.BoardView) templates.Frame {
+	frame := frameFor(v)
+	frame.Section, frame.Banner = templates.SectionBoard, view.Frame.Banner
+	return frame
+}
+
 func (s *Server) boardPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	// Someone who has just added a site expects to see it.
 	if _, err := s.Practice.Refresh(r.Context(), s.Queries); err != nil {
@@ -22,9 +32,7 @@ func (s *Server) boardPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	if err != nil {
 		return err
 	}
-	frame := frameFor(v)
-	frame.Section, frame.Banner = templates.SectionBoard, view.Frame.Banner
-	view.Frame, view.Socket = frame, "/ws"
+	view.Frame, view.Socket = boardFrame(v, view), "/ws"
 	return render(w, r, http.StatusOK, templates.Board(view))
 }
 

@@ -12,6 +12,9 @@ func (s *Server) pageRoutes() []route {
 	return []route{
 		{pattern: "GET /{$}", least: auth.Staff, handle: s.boardPage},
 		{pattern: "GET /ws", least: auth.Display, handle: s.socket, stream: true},
+		{pattern: "GET /sites/{site}", least: auth.Staff, handle: s.sitePage},
+		{pattern: "GET /wall/{token}", least: anyone, handle: s.wallPage},
+		{pattern: "GET /wall/{token}/ws", least: anyone, handle: s.wallSocket, stream: true},
 		{pattern: "GET /status", least: auth.Admin, handle: s.statusPage, inOutage: true},
 		{pattern: "POST /status/sweep", least: auth.Admin, handle: s.sweepNow},
 		{pattern: "POST /demo/feed", least: auth.Staff, handle: s.demoFeed},

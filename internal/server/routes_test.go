@@ -84,7 +84,7 @@ func (v visitor) visit(pattern string, about sim.Call, query string) reply {
 	if !found {
 		method, path = http.MethodGet, "/no-such-page"
 	}
-	path = strings.NewReplacer("{$}", "", "events/{id}", "events/1", "{id}", recordID(about)).Replace(path) + query
+	path = strings.NewReplacer("{$}", "", "sites/{site}", "sites/north", "events/{id}", "events/1", "{id}", recordID(about)).Replace(path) + query
 	if pattern != "GET /ws" {
 		return v.do(method, path, "")
 	}
@@ -123,7 +123,9 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 			switch forPrograms := pattern == "GET /ws" || pattern == "GET /callbacks/ws" || strings.Contains(pattern, "/api/") || strings.HasSuffix(pattern, " /idle"); {
 			case pattern == "GET /locked" || pattern == "POST /login/unlock":
 				want = http.StatusSeeOther // Nobody here is locked.
-			case pattern == "GET /locked/ws":
+			case pattern == "GET /wall/{token}":
+				want = http.StatusNotFound // No sign-in stands in for the token.
+			case pattern == "GET /locked/ws" || pattern == "GET /wall/{token}/ws":
 				want = http.StatusUnauthorized
 			case least != public && v.role == public && forPrograms:
 				want = http.StatusUnauthorized

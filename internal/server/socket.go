@@ -12,10 +12,19 @@ import (
 	"callvault/internal/live"
 )
 
+// socket sends the viewer's board, or with ?site= that site's own page.
 func (s *Server) socket(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	return s.serveBoard(w, r, func(ctx context.Context) (board.Audience, error) {
-		current, err := s.viewer(ctx, r)
-		return audienceOf(current), err
+		v, err := s.viewer(ctx, r)
+		slug := r.URL.Query().Get("site")
+		if err != nil || slug == "" {
+			return audienceOf(v), err
+		}
+		if !v.Role.AtLeast(auth.Staff) {
+			return board.Audience{}, errForbidden
+		}
+		site, err := s.liveSite(v, slug)
+		return board.SiteAudience(site), err
 	})
 }
 
@@ -41,6 +50,8 @@ func (s *Server) serveBoard(w http.ResponseWriter, r *http.Request, allowed func
 		switch {
 		case errors.Is(err, auth.ErrAnonymous):
 			return live.ErrSignedOut
+		case errors.Is(err, errForbidden), errors.Is(err, errSiteForbidden), errors.Is(err, errNotFound):
+			return live.ErrAccessChanged
 		case err != nil:
 			return err
 		case !current.Equal(audience):

@@ -173,19 +173,21 @@ func (q *Queries) RevisionRaise(ctx context.Context) error {
 }
 
 const siteAdd = `-- name: SiteAdd :one
-INSERT INTO sites (slug, name, zone, hours, target_s, short_s, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7)
+INSERT INTO sites (slug, name, zone, hours, target_s, short_s, created_at, warn_wait_s, warn_callers)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 RETURNING id
 `
 
 type SiteAddParams struct {
-	Slug      string
-	Name      string
-	Zone      string
-	Hours     string
-	TargetS   int32
-	ShortS    int32
-	CreatedAt time.Time
+	Slug        string
+	Name        string
+	Zone        string
+	Hours       string
+	TargetS     int32
+	ShortS      int32
+	CreatedAt   time.Time
+	WarnWaitS   int32
+	WarnCallers int32
 }
 
 func (q *Queries) SiteAdd(ctx context.Context, arg SiteAddParams) (int32, error) {
@@ -197,6 +199,8 @@ func (q *Queries) SiteAdd(ctx context.Context, arg SiteAddParams) (int32, error)
 		arg.TargetS,
 		arg.ShortS,
 		arg.CreatedAt,
+		arg.WarnWaitS,
+		arg.WarnCallers,
 	)
 	var id int32
 	err := row.Scan(&id)
@@ -204,16 +208,18 @@ func (q *Queries) SiteAdd(ctx context.Context, arg SiteAddParams) (int32, error)
 }
 
 const siteChange = `-- name: SiteChange :exec
-UPDATE sites SET name = $2, zone = $3, hours = $4, target_s = $5, short_s = $6 WHERE id = $1
+UPDATE sites SET name = $2, zone = $3, hours = $4, target_s = $5, short_s = $6, warn_wait_s = $7, warn_callers = $8 WHERE id = $1
 `
 
 type SiteChangeParams struct {
-	ID      int32
-	Name    string
-	Zone    string
-	Hours   string
-	TargetS int32
-	ShortS  int32
+	ID          int32
+	Name        string
+	Zone        string
+	Hours       string
+	TargetS     int32
+	ShortS      int32
+	WarnWaitS   int32
+	WarnCallers int32
 }
 
 func (q *Queries) SiteChange(ctx context.Context, arg SiteChangeParams) error {
@@ -224,6 +230,8 @@ func (q *Queries) SiteChange(ctx context.Context, arg SiteChangeParams) error {
 		arg.Hours,
 		arg.TargetS,
 		arg.ShortS,
+		arg.WarnWaitS,
+		arg.WarnCallers,
 	)
 	return err
 }

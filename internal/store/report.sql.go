@@ -44,9 +44,12 @@ func (q *Queries) CallFacts(ctx context.Context, callID uuid.UUID) ([]CallFactsR
 }
 
 const callGet = `-- name: CallGet :one
+
 SELECT id, started_at, waiting_since, answered_at, ended_at, expires_at, source_id, site_id, wait_s, talk_s, total_s, inferred, settled, recovered, direction, state, outcome, provider_call_id, from_number, to_number, queue, agent, places FROM calls WHERE id = $1
 `
 
+// Throughout, a live call past its expiry reads as unknown, and each site comes
+// with its own bounds, because a day begins at a different instant in each zone.
 func (q *Queries) CallGet(ctx context.Context, id uuid.UUID) (Call, error) {
 	row := q.db.QueryRow(ctx, callGet, id)
 	var i Call
@@ -76,58 +79,6 @@ func (q *Queries) CallGet(ctx context.Context, id uuid.UUID) (Call, error) {
 		&i.Places,
 	)
 	return i, err
-}
-
-const callsLive = `-- name: CallsLive :many
-
-SELECT site_id, count(*) FILTER (WHERE state = 'talking') AS talking,
-       (array_agg(coalesce(waiting_since, started_at)) FILTER (WHERE state = 'waiting'))::timestamptz[] AS sinces,
-       (array_agg(queue) FILTER (WHERE state = 'waiting'))::text[] AS queues,
-       (array_agg(from_number) FILTER (WHERE state = 'waiting'))::text[] AS froms,
-       (array_agg(to_number) FILTER (WHERE state = 'waiting'))::text[] AS tos
-FROM calls
-WHERE expires_at > $1::timestamptz AND state IN ('waiting', 'talking') AND direction = 'inbound'
-GROUP BY site_id
-`
-
-type CallsLiveRow struct {
-	SiteID  int32
-	Talking int64
-	Sinces  []time.Time
-	Queues  []string
-	Froms   []string
-	Tos     []string
-}
-
-// Throughout, a live call past its expiry reads as unknown, and each site comes
-// with its own bounds, because a day begins at a different instant in each zone.
-// One row a site, with no more of its waiting callers than a board shows: this
-// runs many times a second, over thousands of calls on a busy morning.
-func (q *Queries) CallsLive(ctx context.Context, now time.Time) ([]CallsLiveRow, error) {
-	rows, err := q.db.Query(ctx, callsLive, now)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []CallsLiveRow
-	for rows.Next() {
-		var i CallsLiveRow
-		if err := rows.Scan(
-			&i.SiteID,
-			&i.Talking,
-			&i.Sinces,
-			&i.Queues,
-			&i.Froms,
-			&i.Tos,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const callsTally = `-- name: CallsTally :many

@@ -50,6 +50,7 @@
     // A wall screen is never reloaded by hand, and new markup needs its new styles.
     if (byId("tiles").dataset.assets !== assets) loadAgain();
     draw();
+    document.dispatchEvent(new Event("board:updated"));
   }
 
   function beat(serverNow) {
@@ -123,7 +124,7 @@
   function askWhyRefused() {
     fetch(socketPath, { redirect: "manual", cache: "no-store", signal: AbortSignal.timeout(SILENCE_MS) })
       .then((reply) => {
-        if (reply.status === 401 || reply.type === "opaqueredirect") loadAgain();
+        if ([401, 403, 404].includes(reply.status) || reply.type === "opaqueredirect") loadAgain();
       })
       .catch(() => {}); // The server is away, which the banner already says.
   }

@@ -41,11 +41,24 @@ type BoardView struct {
 
 // SummaryView adds up the sites whose live counts are known and current.
 type SummaryView struct {
-	Sites   int
-	Counted int // sites in the totals
-	Waiting int
-	Talking int
-	Stale   bool
+	Sites          int
+	Counted        int // sites in the totals
+	Waiting        int
+	Talking        int
+	TalkingPartial bool // some counted site cannot tell who is on a call
+	Troubled       int  // sites that are stale or past a threshold
+	Stale          bool
+}
+
+func (v SummaryView) talking() string {
+	switch {
+	case !v.TalkingPartial:
+		return strconv.Itoa(v.Talking)
+	case v.Talking > 0:
+		return strconv.Itoa(v.Talking) + "+"
+	default:
+		return ""
+	}
 }
 
 // title is the browser tab's, which staff read while they work in another.
@@ -86,21 +99,51 @@ type SiteView struct {
 
 // TileView is a site's state and live counts.
 type TileView struct {
-	SiteID     int32
-	Slug       string
-	Name       string
-	Badge      Badge
-	Note       string
-	Stale      bool
-	Counted    bool // whether Waiting, Talking and Longest are known
-	Waiting    int
-	Talking    int
-	Longest    Timer
-	OverTarget bool
+	SiteID  int32
+	Slug    string
+	Name    string
+	Badge   Badge
+	Note    string
+	Stale   bool
+	Counted bool // whether Waiting, Talking and Longest are known
+	Waiting int
+	Talking int
+	Longest Timer
+	Late    bool // the longest wait is past the site's threshold
+	Crowded bool // and the number waiting
+
+	TalkingUnknown bool // even though the others are known
+	Linked         bool // to the site's own page
 }
 
-func (v TileView) trust() string {
-	if v.Stale {
+// Warns reports whether the site is past either of its thresholds.
+func (v TileView) Warns() bool { return v.Late || v.Crowded }
+
+// Rank sorts the worst sites first. To the script, 0 and 1 are trouble.
+func (v TileView) Rank() int {
+	switch {
+	case v.Stale:
+		return 0
+	case v.Warns():
+		return 1
+	case v.Waiting > 0:
+		return 2
+	case v.Counted:
+		return 3
+	default:
+		return 4
+	}
+}
+
+func (v TileView) talking() string {
+	if v.TalkingUnknown {
+		return ""
+	}
+	return v.count(v.Talking)
+}
+
+func trustOf(stale bool) string {
+	if stale {
 		return "stale"
 	}
 	return "live"
@@ -210,11 +253,14 @@ type CallerView struct {
 	LastDigits string
 	Label      string // stands in when there are no digits
 	Wait       Timer
-	OverTarget bool
+	Late       bool
 }
 
 // gridClass picks the number of columns that fills a wide screen without running off it.
 func gridClass(sites int) string {
+	if sites > 12 {
+		return "many"
+	}
 	switch sites {
 	case 0, 1:
 		return "across-1"
@@ -227,7 +273,7 @@ func gridClass(sites int) string {
 	}
 }
 
-// assets names the stylesheet and script that this markup was written for.
+// assets names the stylesheet and scripts that this markup was written for.
 func assets() string {
-	return static.Path("app.css") + " " + static.Path("board.js")
+	return strings.Join([]string{static.Path("app.css"), static.Path("board.js"), static.Path("order.js"), static.Path("sound.js"), static.Path("idle.js")}, " ")
 }

@@ -1,0 +1,40 @@
+package server
+
+import (
+	"net/http"
+	"net/url"
+
+	"callvault/internal/auth"
+	"callvault/internal/practice"
+	"callvault/web/templates"
+)
+
+// liveSite finds a site that the viewer may watch. Those with only some sites
+// get the same answer for another's as for one that does not exist.
+func (s *Server) liveSite(v auth.Viewer, slug string) (practice.Site, error) {
+	site, ok := s.Practice.Current().SiteBySlug(slug)
+	switch {
+	case !ok && v.Scope.All:
+		return site, errNotFound
+	case !ok || !v.Scope.Allows(site.ID):
+		return site, errSiteForbidden
+	}
+	return site, nil
+}
+
+func (s *Server) sitePage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	if _, err := s.Practice.Refresh(r.Context(), s.Queries); err != nil {
+		return err
+	}
+	site, err := s.liveSite(v, r.PathValue("site"))
+	if err != nil {
+		return err
+	}
+	view, err := s.Board.SiteView(r.Context(), site)
+	if err != nil {
+		return err
+	}
+	query := url.Values{"site": {site.Slug}}.Encode()
+	view.Frame, view.Socket, view.CallsURL = boardFrame(v, view.BoardView), "/ws?"+query, "/calls?"+query
+	return render(w, r, http.StatusOK, templates.SitePage(view))
+}
