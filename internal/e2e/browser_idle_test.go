@@ -67,6 +67,11 @@ func TestBrowserIdleScreensLockAndComeBack(t *testing.T) {
 	page.Follow(".unlock .primary")
 	page.WaitFor(`location.pathname === "/" && document.querySelectorAll(".digits").length === 3`)
 	page.WaitFor(`open("", "other").location.pathname === "/calls"`)
+
+	// With the server away, a page whose time is up covers itself.
+	c.Stop()
+	page.Eval(`window.realNow = Date.now; Date.now = () => realNow() + 21 * 60000; 0`)
+	page.WaitFor(`document.body.innerText.includes("Screen locked") && !document.body.innerText.includes("7341")`)
 }
 
 // withoutFigures matches the attributes whose times and digests may hold any digits by chance.

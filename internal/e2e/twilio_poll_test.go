@@ -40,12 +40,10 @@ func testPlainNumber(t *testing.T, switches twiliosim.Switches) {
 
 	present, err := report.NewReader(w.Pool, w.clock.Now).Live(t.Context())
 	w.must(err)
-	if len(present) == 0 {
-		t.Error("no site is covered by the polls")
-	}
-	for _, site := range present {
-		if !site.Polled || !site.TalkingUnknown {
-			t.Errorf("polls cannot tell who was answered from a queue, yet the site reads %+v", site)
+	// Polls see a phone being answered, but not a caller being taken from a queue.
+	for slug, site := range w.sites {
+		if got := present[site.ID]; !got.Polled || got.TalkingUnknown != (carrierSites[slug].Queue != "") {
+			t.Errorf("%s reads %+v", slug, got)
 		}
 	}
 

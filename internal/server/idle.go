@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"callvault/internal/auth"
 	"callvault/internal/board"
@@ -41,8 +42,8 @@ func byHand(r *http.Request) bool {
 	case r.Header.Get("Sec-Fetch-Mode") != "":
 		return r.Header.Get("Sec-Fetch-User") == "?1"
 	default:
-		// Over plain http browsers do not say, but they do mark a reload or a refresh.
-		return !wantsJSON(r) && r.Header.Get("Upgrade") == "" && r.Header.Get("Cache-Control") == ""
+		// Over plain http browsers do not say. But only a navigation asks for HTML, and they mark a reload or a refresh.
+		return strings.HasPrefix(r.Header.Get("Accept"), "text/html") && r.Header.Get("Cache-Control") == ""
 	}
 }
 

@@ -28,18 +28,19 @@ func TestOnlyAPersonPutsOffTheLockAndOnlyThePasswordLiftsIt(t *testing.T) {
 	a.AddUser("it@example.org", auth.Admin)
 	user, program := stranger(t, a).signedInAs("it@example.org"), stranger(t, a).bearing(a.AddToken("crm", auth.Admin))
 
-	navigating := user.with("Sec-Fetch-Mode", "navigate")
+	overHTTP := user.with("Accept", "text/html,*/*")
+	navigating := overHTTP.with("Sec-Fetch-Mode", "navigate")
 	for _, step := range []struct {
 		what string
 		do   func() reply
 		left string
 	}{
 		{"asking", func() reply { return user.get("/idle") }, "540000"},
-		{"a script's read", func() reply { return user.get("/api/v1/live") }, "480000"},
+		{"a script's read", func() reply { return user.get("/calls") }, "480000"},
 		{"a refresh", func() reply { return navigating.get("/calls") }, "420000"},
-		{"a refresh over http", func() reply { return user.with("Cache-Control", "max-age=0").get("/calls") }, "360000"},
+		{"a refresh over http", func() reply { return overHTTP.with("Cache-Control", "max-age=0").get("/calls") }, "360000"},
 		{"a click", func() reply { return navigating.with("Sec-Fetch-User", "?1").get("/calls") }, "600000"},
-		{"a click over http", func() reply { return user.get("/calls") }, "600000"},
+		{"a click over http", func() reply { return overHTTP.get("/calls") }, "600000"},
 		{"a key", func() reply { return user.post("/idle", nil) }, "600000"},
 	} {
 		clock.Advance(time.Minute)
