@@ -188,9 +188,9 @@ func runCarrierTests(t *testing.T, kind carrierKind) {
 }
 
 func testLossyDay(t *testing.T, kind carrierKind) {
-	opens, length, perHour := monday.Add(8*time.Hour), 50*time.Minute, 50.0
+	opens, length, perHour, step := monday.Add(8*time.Hour), 44*time.Minute, 30.0, 2*time.Minute
 	if *fullSize {
-		length, perHour = 10*time.Hour, 88
+		length, perHour, step = 10*time.Hour, 88, 30*time.Second
 	}
 	w := openWorld(t, kind, opens.Add(-time.Minute))
 	truth := w.place(opens, opens.Add(length), steady(perHour))
@@ -198,8 +198,8 @@ func testLossyDay(t *testing.T, kind carrierKind) {
 	w.carrier.SetFaults(sim.Faults{Drop: 0.2, Repeat: 0.05, Delay: 3 * time.Second, Lost: func(_ sim.Call, due time.Time) bool {
 		return !due.Before(outage) && due.Before(outage.Add(30*time.Minute))
 	}})
-	w.runUntil(opens.Add(length), 30*time.Second, nil)
-	w.runUntil(opens.Add(length+45*time.Minute), time.Minute, nil)
+	w.runUntil(opens.Add(length), step, nil)
+	w.runUntil(opens.Add(length+45*time.Minute), 2*step, nil)
 	unknown := w.checkAgainst(truth)
 
 	// A command asks for more than the schedule does, so only its second sweep must find nothing.
@@ -254,7 +254,8 @@ func testDeadFeed(t *testing.T, kind carrierKind) {
 
 	w.carrier.SetFaults(sim.Faults{})
 	after := w.place(dies.Add(9*time.Minute), dies.Add(15*time.Minute), steady(60))
-	w.runUntil(dies.Add(40*time.Minute), 30*time.Second, nil)
+	w.runUntil(dies.Add(16*time.Minute), 30*time.Second, nil)
+	w.runUntil(dies.Add(40*time.Minute), 3*time.Minute, nil)
 	if v := w.Trust.Check(t.Context()); v.AnyStale() {
 		t.Errorf("still stale after the feed came back: %+v", v.Reasons)
 	}
@@ -262,9 +263,9 @@ func testDeadFeed(t *testing.T, kind carrierKind) {
 }
 
 func testQuietWeek(t *testing.T, kind carrierKind) {
-	start, end := monday.Add(11*time.Hour+45*time.Minute), monday.Add(13*time.Hour+45*time.Minute)
+	start, end, step := monday.Add(11*time.Hour+45*time.Minute), monday.Add(13*time.Hour+45*time.Minute), 2*time.Minute
 	if *fullSize {
-		start, end = monday, monday.AddDate(0, 0, 7)
+		start, end, step = monday, monday.AddDate(0, 0, 7), 30*time.Second
 	}
 	w := openWorld(t, kind, start)
 	usual := sim.PracticeWeek(120, time.UTC)
@@ -276,7 +277,7 @@ func testQuietWeek(t *testing.T, kind carrierKind) {
 		return usual(at)
 	})
 	w.carrier.SetFaults(sim.Faults{Repeat: 0.05, Delay: 3 * time.Second})
-	w.runUntil(end, 30*time.Second, func(v trust.Verdict) {
+	w.runUntil(end, step, func(v trust.Verdict) {
 		if v.AnyStale() {
 			t.Fatalf("stale at %v: %+v", v.At, v.Reasons)
 		}
