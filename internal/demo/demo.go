@@ -87,7 +87,11 @@ func (d *Demo) start(ctx context.Context, c app.Config) (err error) {
 		}
 		live.opened.Wait()
 		d.running.Go(func() { d.app.Reconciling.Run(ctx) })
-		return storeHistory(ctx, d.app.Queries, live.pastCalls(historyStart(start, zone), start.Add(-recordReach), zone))
+		past, err := live.withOutage(ctx, d.app.Queries, live.pastCalls(historyStart(start, zone), start.Add(-recordReach), zone), outageTime(start, zone))
+		if err != nil {
+			return err
+		}
+		return storeHistory(ctx, d.app.Queries, past)
 	})
 	return nil
 }
