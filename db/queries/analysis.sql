@@ -18,13 +18,14 @@ JOIN sources s ON s.id = served.source_id
 LEFT JOIN reconciliation r ON r.source_id = s.id
 WHERE s.provider <> 'import';
 
--- The sweeps that say more than `reconciliation` does: a day that catching up had
--- to pass over, and whatever read a long or an old stretch.
+-- The sweeps that say more than `reconciliation` does: a day on which catching up
+-- failed, a later try at it, and those that were asked for. One that read on past
+-- a day that the provider had forgotten is longer, and does not vouch for that day.
 -- name: CoverageSweeps :many
 SELECT source_id, from_at, to_at, (error = '')::boolean AS worked, max(started_at)::timestamptz AS started_at
 FROM sweeps
 WHERE from_at < @to_at AND to_at > @from_at
-  AND CASE WHEN error = '' THEN cause <> 'scheduled' OR to_at - from_at >= interval '24 hours'
+  AND CASE WHEN error = '' THEN cause NOT IN ('scheduled', 'backfill') OR to_at - from_at BETWEEN interval '24 hours' AND interval '31 hours'
            ELSE cause = 'scheduled' AND to_at < started_at - interval '1 hour' END
 GROUP BY 1, 2, 3, 4;
 
@@ -47,3 +48,21 @@ WITH RECURSIVE days AS (
     FROM days d WHERE d.first_at < d.to_at
 )
 SELECT site_id::int AS site_id, first_at::timestamptz AS first_at FROM days WHERE first_at < to_at;
+
+-- The inbound calls of each stretch, a column to an array, which costs far less to
+-- send than rows do. An outcome is its place in `outcomes` from 1, or 0 while in
+-- progress. A caller is a hash of their number, or 0 if it was withheld.
+-- name: AnalysisCalls :many
+SELECT w.site_id::int AS site_id, t.starts, t.outcomes, t.waits, t.talks, t.callers, t.queues, t.agents
+FROM (SELECT unnest(@site_ids::int[]) AS site_id, unnest(@froms::timestamptz[]) AS from_at, unnest(@tos::timestamptz[]) AS to_at) w,
+LATERAL (
+    SELECT array_agg(floor(date_part('epoch', c.started_at))::bigint)::bigint[] AS starts,
+           array_agg(coalesce(array_position(@outcomes::text[], CASE WHEN c.expires_at <= @now::timestamptz THEN 'unknown' ELSE c.outcome END), 0))::int[] AS outcomes,
+           array_agg(coalesce(c.wait_s, -1))::int[] AS waits,
+           array_agg(coalesce(c.talk_s, -1))::int[] AS talks,
+           array_agg(CASE WHEN c.from_number = '' THEN 0 ELSE hashtextextended(c.from_number, 0) END)::bigint[] AS callers,
+           (array_agg(c.queue) FILTER (WHERE @named::boolean))::text[] AS queues,
+           (array_agg(c.agent) FILTER (WHERE @named::boolean))::text[] AS agents
+    FROM calls c
+    WHERE c.site_id = w.site_id AND c.started_at >= w.from_at AND c.started_at < w.to_at AND c.direction = 'inbound'
+) t;

@@ -16,6 +16,17 @@ var bandEdges = []int32{60, 120, 300}
 // BandNames label the wait bands.
 var BandNames = [4]string{"Under 1 min", "1 to 2 min", "2 to 5 min", "5 min or more"}
 
+// BandLimits returns the least and the longest wait in a band. The last band has no longest.
+func BandLimits(band int) (least int32, longest *int32) {
+	if band > 0 {
+		least = bandEdges[band-1]
+	}
+	if band < len(bandEdges) {
+		longest = new(bandEdges[band] - 1)
+	}
+	return least, longest
+}
+
 // Figures counts inbound calls. It holds only sums, so figures for several sites
 // or periods add up, and rates are worked out last.
 type Figures struct {
@@ -38,8 +49,47 @@ func (f Figures) Inbound() int64 { return f.Offered() + f.Menu + f.Unknown + f.I
 func (f Figures) Offered() int64 { return f.Answered + f.Abandoned + f.Voicemail + f.Missed }
 
 // ServiceLevel runs from 0 to 1. Like the other rates and means, it is nil when there is nothing to divide by.
-func (f Figures) ServiceLevel() *float64 {
-	return ratio(f.inTarget, f.Offered()-f.WaitUnknown-f.shortAbandons)
+func (f Figures) ServiceLevel() *float64 { return ratio(f.inTarget, f.inTarget+f.OutOfTarget()) }
+
+// OutOfTarget is the calls that count against the service level.
+func (f Figures) OutOfTarget() int64 {
+	return f.Offered() - f.WaitUnknown - f.shortAbandons - f.inTarget
+}
+
+// Timed is the answered calls whose wait is known.
+func (f Figures) Timed() int64 { return f.waits }
+
+// TalkS is the length of all answered calls' conversations together, or nil if none is known.
+func (f Figures) TalkS() *float64 { return ratio(f.talkSum, min(f.talks, 1)) }
+
+// Count is the calls that had one outcome.
+func (f Figures) Count(outcome call.Outcome) int64 {
+	return map[call.Outcome]int64{
+		call.Answered: f.Answered, call.Abandoned: f.Abandoned, call.Voicemail: f.Voicemail,
+		call.Missed: f.Missed, call.Menu: f.Menu, call.Unknown: f.Unknown, InProgress: f.InProgress,
+	}[outcome]
+}
+
+// Merge adds the calls that other counts.
+func (f *Figures) Merge(other *Figures) {
+	f.InProgress += other.InProgress
+	f.Answered += other.Answered
+	f.Abandoned += other.Abandoned
+	f.Voicemail += other.Voicemail
+	f.Missed += other.Missed
+	f.Menu += other.Menu
+	f.Unknown += other.Unknown
+	for band := range BandNames {
+		f.AnsweredBands[band] += other.AnsweredBands[band]
+		f.AbandonedBands[band] += other.AbandonedBands[band]
+	}
+	f.WaitUnknown += other.WaitUnknown
+	f.inTarget += other.inTarget
+	f.shortAbandons += other.shortAbandons
+	f.waits += other.waits
+	f.waitSum += other.waitSum
+	f.talks += other.talks
+	f.talkSum += other.talkSum
 }
 
 // AbandonRate runs from 0 to 1.
@@ -69,9 +119,35 @@ var Definitions = []Definition{
 	{"Service level", "Calls answered within the site's target, as a share of offered calls. Callers who hung up almost at once are left out, and so are calls whose wait is not known."},
 	{"Abandon rate", "Callers who hung up while waiting, as a share of offered calls."},
 	{"Mean wait", "The average wait of answered calls."},
+	{"Median and 90th percentile", "Half of answered calls waited no longer than the median, and nine in ten no longer than the 90th percentile."},
+	{"Callers", "Different numbers that rang. Calls from withheld numbers cannot be told apart, and are left out."},
+	{"Never got through", "Callers with no call known to be answered, at any hour, at these sites on these days. Callers who left a message or whose outcome is unknown are among them."},
 }
 
-func (f *Figures) add(row store.CallsTallyRow) {
+// tallyOf is one call as CallsTally would count it. A wait or talk below zero is not known.
+func tallyOf(site *practice.Site, outcome call.Outcome, waitS, talkS int32) store.CallsTallyRow {
+	row := store.CallsTallyRow{Outcome: string(outcome), Calls: 1, Band: -1}
+	if waitS >= 0 {
+		row.Band, row.WaitSum = 0, int64(waitS)
+		for _, edge := range bandEdges {
+			if waitS >= edge {
+				row.Band++
+			}
+		}
+		if waitS <= site.TargetS {
+			row.InTarget = 1
+		}
+		if waitS < site.ShortS {
+			row.Short = 1
+		}
+	}
+	if talkS >= 0 {
+		row.Talks, row.TalkSum = 1, int64(talkS)
+	}
+	return row
+}
+
+func (f *Figures) add(row *store.CallsTallyRow) {
 	waitKnown := row.Band >= 0
 	switch call.Outcome(row.Outcome) {
 	case call.Answered:
@@ -120,7 +196,7 @@ func (r *Reader) Figures(ctx context.Context, in Range) (Figures, error) {
 	rows, err := r.tally(ctx, in, 0, r.now())
 	var f Figures
 	for _, row := range rows {
-		f.add(row)
+		f.add(&row)
 	}
 	return f, err
 }
@@ -146,7 +222,7 @@ func (r *Reader) Today(ctx context.Context, sites []practice.Site) (map[int32]Da
 	}
 	for _, row := range rows {
 		day := days[row.SiteID]
-		day.add(row)
+		day.add(&row)
 		// A provider's clock may run a little ahead of ours.
 		day.HalfHours[min(int(row.Slot), len(day.HalfHours)-1)] += row.Calls
 		days[row.SiteID] = day

@@ -1,9 +1,14 @@
 package server
 
 import (
+	"cmp"
 	"net/http"
+	"time"
 
 	"callvault/internal/auth"
+	"callvault/internal/board"
+	"callvault/internal/report"
+	"callvault/internal/trust"
 )
 
 type reportJSON struct {
@@ -24,8 +29,37 @@ type reportJSON struct {
 	WaitUnknown    int64    `json:"wait_unknown"`
 }
 
+// reportDetailJSON adds what takes a reading of every call, and so comes only on request.
+type reportDetailJSON struct {
+	reportJSON
+	MedianWaitS      *int32               `json:"median_wait_s"`
+	P90WaitS         *int32               `json:"p90_wait_s"`
+	Callers          int64                `json:"callers"`
+	UnreachedCallers int64                `json:"unreached_callers"`
+	Withheld         int64                `json:"withheld"`
+	Coverage         []reportCoverageJSON `json:"coverage"`
+	Incidents        []reportIncidentJSON `json:"incidents"`
+}
+
+// reportCoverageJSON is a run of one site's days that have the same standing.
+type reportCoverageJSON struct {
+	Site     string          `json:"site"`
+	From     string          `json:"from"`
+	To       string          `json:"to"`
+	Standing report.Standing `json:"standing"`
+}
+
+type reportIncidentJSON struct {
+	Code   trust.Code    `json:"code"`
+	Sites  []string      `json:"sites"`
+	From   time.Time     `json:"from"`
+	To     *time.Time    `json:"to"`
+	Effect report.Effect `json:"effect"`
+	Note   string        `json:"note"`
+}
+
 func (s *Server) apiReport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	params, err := readAPIParams(r, "site", "from", "to")
+	params, err := readAPIParams(r, "site", "from", "to", "hours", "detail")
 	if err != nil {
 		return err
 	}
@@ -33,20 +67,70 @@ func (s *Server) apiReport(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	if err != nil {
 		return err
 	}
-	in, err := params.callRange(directory, v)
+	in, errRange := params.callRange(directory, v)
+	open, errHours := params.either("hours", "open", "closed")
+	detail, errDetail := apiChoice(params, "detail", []string{"1"})
+	if err := cmp.Or(errRange, errHours, errDetail); err != nil {
+		return err
+	}
+	if open == nil && detail == "" {
+		f, err := s.Reports.Figures(r.Context(), in)
+		if err != nil {
+			return err
+		}
+		return sendJSON(w, http.StatusOK, reportJSONOf(f))
+	}
+
+	if in.From.IsZero() {
+		return badParam("from", "give a first date when asking for `hours` or `detail`")
+	}
+	if _, err := reportDates("", in, latestDay(directory, in.Sites, s.Now())); err != nil {
+		return err
+	}
+	a, err := s.Reports.Analyse(r.Context(), report.Question{Range: in, Open: open})
 	if err != nil {
 		return err
 	}
-	f, err := s.Reports.Figures(r.Context(), in)
-	if err != nil {
-		return err
+	if detail == "" {
+		return sendJSON(w, http.StatusOK, reportJSONOf(a.Figures))
 	}
-	return sendJSON(w, http.StatusOK, reportJSON{
+	return sendJSON(w, http.StatusOK, reportDetailOf(a))
+}
+
+func reportJSONOf(f report.Figures) reportJSON {
+	return reportJSON{
 		Inbound: f.Inbound(), InProgress: f.InProgress,
 		Answered: f.Answered, Abandoned: f.Abandoned, Voicemail: f.Voicemail,
 		Missed: f.Missed, Menu: f.Menu, Unknown: f.Unknown,
 		ServiceLevel: f.ServiceLevel(), AbandonRate: f.AbandonRate(),
 		MeanWaitS: f.MeanWaitS(), MeanTalkS: f.MeanTalkS(),
 		AnsweredBands: f.AnsweredBands, AbandonedBands: f.AbandonedBands, WaitUnknown: f.WaitUnknown,
-	})
+	}
+}
+
+func reportDetailOf(a *report.Analysis) reportDetailJSON {
+	reply := reportDetailJSON{
+		reportJSON: reportJSONOf(a.Figures), MedianWaitS: a.MedianWaitS, P90WaitS: a.P90WaitS,
+		Callers: a.Callers, UnreachedCallers: a.Unreached, Withheld: a.Withheld,
+		Coverage: []reportCoverageJSON{}, Incidents: []reportIncidentJSON{},
+	}
+	for _, s := range a.Coverage.Sites {
+		for i, day := range s.Days {
+			if i == 0 || day.Standing != s.Days[i-1].Standing {
+				reply.Coverage = append(reply.Coverage, reportCoverageJSON{Site: board.Slug(s.Site), From: day.Date.String(), Standing: day.Standing})
+			}
+			reply.Coverage[len(reply.Coverage)-1].To = day.Date.String()
+		}
+	}
+	for _, i := range a.Coverage.Incidents {
+		incident := reportIncidentJSON{Code: i.Code, From: i.From.UTC(), Effect: i.Effect, Note: i.Note()}
+		if !i.Ongoing {
+			incident.To = new(i.To.UTC())
+		}
+		for _, site := range i.Sites {
+			incident.Sites = append(incident.Sites, site.Slug)
+		}
+		reply.Incidents = append(reply.Incidents, incident)
+	}
+	return reply
 }

@@ -1,3 +1,10 @@
 package server
 
-func (s *Server) reportRoutes() []route { return nil }
+import "callvault/internal/auth"
+
+func (s *Server) reportRoutes() []route {
+	return []route{
+		{pattern: "GET /reports", least: auth.Manager, handle: s.reportPage},
+		{pattern: "GET /reports.csv", least: auth.Manager, handle: s.reportExport},
+	}
+}

@@ -10,6 +10,81 @@ import (
 	"time"
 )
 
+const analysisCalls = `-- name: AnalysisCalls :many
+SELECT w.site_id::int AS site_id, t.starts, t.outcomes, t.waits, t.talks, t.callers, t.queues, t.agents
+FROM (SELECT unnest($1::int[]) AS site_id, unnest($2::timestamptz[]) AS from_at, unnest($3::timestamptz[]) AS to_at) w,
+LATERAL (
+    SELECT array_agg(floor(date_part('epoch', c.started_at))::bigint)::bigint[] AS starts,
+           array_agg(coalesce(array_position($4::text[], CASE WHEN c.expires_at <= $5::timestamptz THEN 'unknown' ELSE c.outcome END), 0))::int[] AS outcomes,
+           array_agg(coalesce(c.wait_s, -1))::int[] AS waits,
+           array_agg(coalesce(c.talk_s, -1))::int[] AS talks,
+           array_agg(CASE WHEN c.from_number = '' THEN 0 ELSE hashtextextended(c.from_number, 0) END)::bigint[] AS callers,
+           (array_agg(c.queue) FILTER (WHERE $6::boolean))::text[] AS queues,
+           (array_agg(c.agent) FILTER (WHERE $6::boolean))::text[] AS agents
+    FROM calls c
+    WHERE c.site_id = w.site_id AND c.started_at >= w.from_at AND c.started_at < w.to_at AND c.direction = 'inbound'
+) t
+`
+
+type AnalysisCallsParams struct {
+	SiteIds  []int32
+	Froms    []time.Time
+	Tos      []time.Time
+	Outcomes []string
+	Now      time.Time
+	Named    bool
+}
+
+type AnalysisCallsRow struct {
+	SiteID   int32
+	Starts   []int64
+	Outcomes []int32
+	Waits    []int32
+	Talks    []int32
+	Callers  []int64
+	Queues   []string
+	Agents   []string
+}
+
+// The inbound calls of each stretch, a column to an array, which costs far less to
+// send than rows do. An outcome is its place in `outcomes` from 1, or 0 while in
+// progress. A caller is a hash of their number, or 0 if it was withheld.
+func (q *Queries) AnalysisCalls(ctx context.Context, arg AnalysisCallsParams) ([]AnalysisCallsRow, error) {
+	rows, err := q.db.Query(ctx, analysisCalls,
+		arg.SiteIds,
+		arg.Froms,
+		arg.Tos,
+		arg.Outcomes,
+		arg.Now,
+		arg.Named,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AnalysisCallsRow
+	for rows.Next() {
+		var i AnalysisCallsRow
+		if err := rows.Scan(
+			&i.SiteID,
+			&i.Starts,
+			&i.Outcomes,
+			&i.Waits,
+			&i.Talks,
+			&i.Callers,
+			&i.Queues,
+			&i.Agents,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const coverageDays = `-- name: CoverageDays :many
 WITH RECURSIVE days AS (
     SELECT w.site_id, w.zone, w.to_at,
@@ -197,7 +272,7 @@ const coverageSweeps = `-- name: CoverageSweeps :many
 SELECT source_id, from_at, to_at, (error = '')::boolean AS worked, max(started_at)::timestamptz AS started_at
 FROM sweeps
 WHERE from_at < $1 AND to_at > $2
-  AND CASE WHEN error = '' THEN cause <> 'scheduled' OR to_at - from_at >= interval '24 hours'
+  AND CASE WHEN error = '' THEN cause NOT IN ('scheduled', 'backfill') OR to_at - from_at BETWEEN interval '24 hours' AND interval '31 hours'
            ELSE cause = 'scheduled' AND to_at < started_at - interval '1 hour' END
 GROUP BY 1, 2, 3, 4
 `
@@ -215,8 +290,9 @@ type CoverageSweepsRow struct {
 	StartedAt time.Time
 }
 
-// The sweeps that say more than `reconciliation` does: a day that catching up had
-// to pass over, and whatever read a long or an old stretch.
+// The sweeps that say more than `reconciliation` does: a day on which catching up
+// failed, a later try at it, and those that were asked for. One that read on past
+// a day that the provider had forgotten is longer, and does not vouch for that day.
 func (q *Queries) CoverageSweeps(ctx context.Context, arg CoverageSweepsParams) ([]CoverageSweepsRow, error) {
 	rows, err := q.db.Query(ctx, coverageSweeps, arg.ToAt, arg.FromAt)
 	if err != nil {

@@ -1,0 +1,146 @@
+package server
+
+import (
+	"fmt"
+	"strconv"
+
+	"callvault/internal/call"
+	"callvault/internal/report"
+	"callvault/web/templates"
+)
+
+func statOf(key, label string, value templates.Value) templates.Stat {
+	return templates.Stat{Key: key, Label: label, Value: value}
+}
+
+func asFloat(seconds *int32) *float64 {
+	if seconds == nil {
+		return nil
+	}
+	return new(float64(*seconds))
+}
+
+func (p reportPeriod) headlines() []stat {
+	all := p.all()
+	var slowest templates.Value
+	if p.P90WaitS != nil {
+		slowest = all.opens(spellSeconds(p.P90WaitS), p.Slowest, "answered after this long or longer",
+			"outcome", string(call.Answered), "wait_min", strconv.Itoa(int(*p.P90WaitS)))
+	}
+	return []stat{
+		{Stat: statOf("inbound", "Inbound calls", all.inbound()), count: new(p.Inbound())},
+		{Stat: statOf("service_level", "Service level", all.serviceLevel()), rate: p.ServiceLevel(), way: higherBetter},
+		{Stat: statOf("abandon_rate", "Abandon rate", all.abandonRate()), rate: p.AbandonRate(), way: lowerBetter},
+		{Stat: statOf("mean_wait", "Mean wait", all.wait(spellSeconds(p.MeanWaitS()))), seconds: p.MeanWaitS()},
+		{Stat: statOf("median_wait", "Median wait", all.wait(spellSeconds(p.MedianWaitS))), seconds: asFloat(p.MedianWaitS)},
+		{Stat: statOf("p90_wait", "90th percentile wait", slowest), seconds: asFloat(p.P90WaitS)},
+	}
+}
+
+func (p reportPeriod) callerStats() []stat {
+	all := p.all()
+	callers := statOf("callers", "Different callers", all.opens(templates.Count(p.Callers), p.Inbound(), "in all"))
+	if p.Withheld > 0 {
+		callers.Note = "Besides " + countOf(p.Withheld, "call", "calls") + " with no number"
+	}
+	unreached := statOf("unreached", "Never got through",
+		all.opens(templates.Percent(p.UnreachedShare()), p.UnreachedCalls, "from callers who never got through", "unreached", "1"))
+	unreached.Note = countOf(p.Unreached, "caller", "callers") + ", who made " + countOf(p.UnreachedCalls, "call", "calls")
+	return []stat{{Stat: callers, count: &p.Callers}, {Stat: unreached, rate: p.UnreachedShare(), way: lowerBetter}}
+}
+
+func (p reportPeriod) callbackStats() []stat {
+	opens := func(text string) templates.Value {
+		return p.all().opens(text, p.unanswered(), "that nobody took",
+			"outcome", string(call.Abandoned), "outcome", string(call.Missed), "outcome", string(call.Voicemail))
+	}
+	d := p.callbacks
+	return []stat{
+		{Stat: statOf("owed", "Owed a call", opens(templates.Count(d.Owed))), count: new(int64(d.Owed))},
+		{Stat: statOf("median_callback", "Median", opens(spellDelay(d.MedianS))), seconds: d.MedianS},
+		{Stat: statOf("p90_callback", "90th percentile", opens(spellDelay(d.P90S))), seconds: d.P90S},
+	}
+}
+
+func (c comparison) callbackView() templates.ReportCallbacks {
+	d := c.callbacks
+	switch {
+	case d == nil:
+		return templates.ReportCallbacks{
+			Note:   "Not worked out, since tracing this many unanswered calls takes a few seconds.",
+			AskURL: c.query.url("/reports", "callbacks", "1") + "#callbacks",
+		}
+	case d.Owed == 0:
+		return templates.ReportCallbacks{Note: "Nobody was owed a call. Imported calls and a provider’s old history do not count here."}
+	}
+	return templates.ReportCallbacks{
+		Stats: c.stats(reportPeriod.callbackStats),
+		Note: fmt.Sprintf("%s rung back, %s got through by themselves, %s closed by staff, %s still waiting, %s never reached.",
+			templates.Count(d.CalledBack), templates.Count(d.GotThrough), templates.Count(d.Closed), templates.Count(d.Waiting), templates.Count(d.Expired)),
+	}
+}
+
+func outcomeBadge(outcome call.Outcome) templates.Badge {
+	if outcome == report.InProgress {
+		return inProgressBadge
+	}
+	return outcomeBadges[outcome]
+}
+
+// shareValue is a count's share of a whole, with a bar. It opens the same calls as the count.
+func shareValue(count templates.Value, part, whole int64, tone templates.Tone) templates.Value {
+	share := shareOf(part, whole)
+	if count.Text = templates.Percent(share); share != nil {
+		count.Bar = templates.Bar{Share: *share, Tone: tone}
+	}
+	return count
+}
+
+func (c comparison) outcomes() templates.ReportTable {
+	known := c.before.known()
+	before := func(v templates.Value) templates.Value {
+		if !known {
+			return templates.Value{}
+		}
+		return v
+	}
+	t := templates.ReportTable{
+		ID: "outcomes", Title: "Outcomes", Heads: []string{"Outcome", "Calls", "Share", "Before"},
+		Total: &templates.ReportRow{Name: "Inbound", Values: []templates.Value{c.all().inbound(), {Text: "100%"}, before(c.before.all().inbound())}},
+	}
+	for _, outcome := range filterOutcomes {
+		if outcome == report.InProgress && c.InProgress+c.before.InProgress == 0 {
+			continue
+		}
+		badge, count := outcomeBadge(outcome), c.all().outcome(outcome)
+		t.Rows = append(t.Rows, templates.ReportRow{Name: badge.Text, Values: []templates.Value{
+			count, shareValue(count, c.Count(outcome), c.Inbound(), badge.Tone), before(c.before.all().outcome(outcome)),
+		}})
+	}
+	return t
+}
+
+func (c comparison) bands() templates.ReportTable {
+	t := templates.ReportTable{
+		ID: "bands", Title: "How long callers waited", Heads: []string{"Wait", "Answered", "Share", "Abandoned", "Share"},
+		Rows: make([]templates.ReportRow, len(report.BandNames)), Total: &templates.ReportRow{Name: "Wait known"},
+	}
+	add := func(outcome call.Outcome, bands [4]int64) {
+		whole := bands[0] + bands[1] + bands[2] + bands[3]
+		for band, n := range bands {
+			least, longest := report.BandLimits(band)
+			filter := []string{"outcome", string(outcome), "wait_min", strconv.Itoa(int(least))}
+			if longest != nil {
+				filter = append(filter, "wait_max", strconv.Itoa(int(*longest)))
+			}
+			count, row := c.all().opens(templates.Count(n), n, "in this band", filter...), &t.Rows[band]
+			row.Name, row.Values = report.BandNames[band], append(row.Values, count, shareValue(count, n, whole, outcomeBadges[outcome].Tone))
+		}
+		t.Total.Values = append(t.Total.Values,
+			c.all().opens(templates.Count(whole), whole, "with a known wait", "outcome", string(outcome), "wait_min", "0"),
+			templates.Value{Text: templates.Percent(shareOf(whole, whole))})
+	}
+	add(call.Answered, c.AnsweredBands)
+	add(call.Abandoned, c.AbandonedBands)
+	return t
+}

@@ -1,0 +1,87 @@
+package server
+
+import (
+	"cmp"
+	"slices"
+
+	"callvault/internal/call"
+	"callvault/internal/report"
+	"callvault/web/templates"
+)
+
+// reportNamesShown is how many queues or people the page lists. The export has them all.
+const reportNamesShown = 60
+
+func (c comparison) tables() []templates.ReportTable {
+	tables := []templates.ReportTable{c.bySite(), c.byQueue(), c.byPerson(), c.byDay()}
+	// One row would only repeat the summary.
+	return slices.DeleteFunc(tables, func(t templates.ReportTable) bool { return len(t.Rows) < 2 })
+}
+
+func figureTable(id, title, first string) templates.ReportTable {
+	return templates.ReportTable{ID: id, Title: title, Heads: slices.Concat([]string{first}, reportHeads)}
+}
+
+// standingRow draws dashes where there is no data, because zeros would say that nobody rang.
+func standingRow(name string, calls callSet, standing report.Standing, troubled bool) templates.ReportRow {
+	row := templates.ReportRow{Name: name, URL: calls.query.url("/reports"), Values: calls.values(), Standing: standingBadge(standing), Shaded: troubled}
+	if standing == report.NoData && calls.Inbound() == 0 {
+		clear(row.Values)
+	}
+	return row
+}
+
+func (c comparison) bySite() templates.ReportTable {
+	t := figureTable("sites", "By site", "Site")
+	t.Hint = "Open a site for its own report"
+	for i, s := range c.Sites {
+		if coverage := c.Coverage.Sites[i]; s.Site.ID != call.Unassigned || s.Inbound() > 0 {
+			t.Rows = append(t.Rows, standingRow(s.Site.Name, c.query.at(s.Site).set(&s.Figures), coverage.Worst(), coverage.Troubled()))
+		}
+	}
+	return t
+}
+
+func (c comparison) byDay() templates.ReportTable {
+	steps, unit := c.query.elapsed().Steps()
+	t := figureTable("days", "By "+unit, "Date")
+	for _, d := range steps {
+		tally := c.Over(d)
+		t.Rows = append(t.Rows, standingRow(c.query.short(d), c.query.over(d).set(&tally.Figures), tally.Standing, tally.Troubled))
+	}
+	return t
+}
+
+func (c comparison) byQueue() templates.ReportTable {
+	t := figureTable("queues", "By queue", "Queue")
+	for _, queue := range busiest(c.Queues, &t) {
+		calls := c.query.set(&queue.Figures, "queue", cmp.Or(queue.Name, report.Unnamed))
+		t.Rows = append(t.Rows, templates.ReportRow{Name: cmp.Or(queue.Name, "No queue"), Values: calls.values()})
+	}
+	return t
+}
+
+func (c comparison) byPerson() templates.ReportTable {
+	t := templates.ReportTable{
+		ID: "people", Title: "By person", Hint: "Inbound calls that each answered",
+		Heads: []string{"Taken by", "Answered", "Share", "Mean wait", "Mean talk", "Total talk"},
+	}
+	for _, person := range busiest(c.People, &t) {
+		calls := c.query.set(&person.Figures, "agent", cmp.Or(person.Name, report.Unnamed))
+		answered := calls.outcome(call.Answered)
+		t.Rows = append(t.Rows, templates.ReportRow{Name: cmp.Or(person.Name, "Not known"), Values: []templates.Value{
+			answered, shareValue(answered, person.Answered, c.Answered, templates.Vague),
+			calls.wait(spellSeconds(person.MeanWaitS())), calls.talk(person.MeanTalkS()), calls.talk(person.TalkS()),
+		}})
+	}
+	return t
+}
+
+// busiest returns as many as the table shows, and has it say so if that is not all.
+func busiest(all []report.Named, t *templates.ReportTable) []report.Named {
+	if len(all) <= reportNamesShown {
+		return all
+	}
+	t.Foot = "The busiest " + templates.Count(reportNamesShown) + " of " + templates.Count(len(all)) + ". Choose fewer sites, or export the figures, to see the rest."
+	return all[:reportNamesShown]
+}

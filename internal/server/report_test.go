@@ -1,0 +1,134 @@
+package server_test
+
+import (
+	"encoding/csv"
+	"fmt"
+	"html"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"callvault/internal/auth"
+)
+
+func init() { leastRoles["GET /reports"], leastRoles["GET /reports.csv"] = auth.Manager, auth.Manager }
+
+var (
+	figureLink = regexp.MustCompile(`<a class="opens" href="([^"]+)" title="Open ([\d,]+ calls?) `)
+	listLength = regexp.MustCompile(`id="matches">([^<]+)<`)
+)
+
+// fillAutumn gives south another zone, hours and target, and both sites calls of
+// every kind around the night on which New York's clocks went back.
+func (c *clinic) fillAutumn(t *testing.T) {
+	t.Helper()
+	_, err := c.Pool.Exec(t.Context(), `
+		UPDATE sites SET zone = 'America/New_York', hours = 'sat-mon 01:15-14:00', target_s = 20, short_s = 10 WHERE slug = 'south';
+		UPDATE settings SET revision = revision + 1;
+		SELECT setseed(0.5);
+		INSERT INTO calls (id, started_at, expires_at, source_id, site_id, wait_s, talk_s, inferred, settled, recovered,
+			direction, state, outcome, provider_call_id, from_number, to_number, queue, agent, places)
+		SELECT gen_random_uuid(), '2025-10-24Z'::timestamptz + n * interval '10 min',
+			CASE WHEN outcome = '' THEN '2025-11-01Z'::timestamptz + n % 2 * interval '1 year' END, 1, floor(random() * 3),
+			(ARRAY[0, 4, 5, 9, 10, 20, 21, 59, 60, 61, 119, 120, 299, 300, NULL])[1 + floor(random() * 15)], 100, false, false, false,
+			CASE WHEN random() < 0.1 THEN 'outbound' ELSE 'inbound' END, CASE WHEN outcome = '' THEN 'waiting' ELSE 'ended' END, outcome, '',
+			CASE WHEN random() < 0.1 THEN '' ELSE '+1312555' || 1000 + floor(random() * 300) END, '',
+			(ARRAY['', '=Tests & <b>results'])[1 + floor(random() * 2)], (ARRAY['', 'Desk 1'])[1 + floor(random() * 2)], '{}'
+		FROM (SELECT n, (ARRAY['answered', 'answered', 'answered', 'abandoned', 'voicemail', 'missed', 'menu', 'unknown', ''])[1 + floor(random() * 9)] AS outcome
+			FROM generate_series(1, 1700) n) drawn`)
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// wantFiguresMatchLists follows a report's links: a few of each kind, and all that `always` finds.
+func wantFiguresMatchLists(t *testing.T, viewer client, path, always string) {
+	t.Helper()
+	followed, kinds := map[string]bool{}, map[string]int{}
+	for _, link := range figureLink.FindAllStringSubmatch(viewer.get(path).body, -1) {
+		address := html.UnescapeString(link[1])
+		_, query, _ := strings.Cut(address, "?")
+		params, _ := url.ParseQuery(query)
+		kind := fmt.Sprint(slices.Sorted(maps.Keys(params)), params["service"])
+		if followed[address] || kinds[kind] >= 2 && !strings.Contains(address, always) {
+			continue
+		}
+		followed[address] = true
+		kinds[kind]++
+		if list := listLength.FindStringSubmatch(viewer.get(address).body); list == nil || list[1] != link[2] {
+			t.Errorf("%s promises %s, but the list has %q", address, link[2], list)
+		}
+	}
+	if len(kinds) < 8 {
+		t.Errorf("%s has only %d kinds of link", path, len(kinds))
+	}
+}
+
+func TestReports(t *testing.T) {
+	t.Parallel()
+	c := newClinic(t)
+	c.fillAutumn(t)
+	const days = "from=2025-11-01&to=2025-11-03"
+
+	t.Run("every figure opens exactly its calls", func(t *testing.T) {
+		wantFiguresMatchLists(t, c.admin, "/reports?"+days, "wait_max")
+		wantFiguresMatchLists(t, c.admin, "/reports?site=north&site=south&hours=closed&"+days, "slot=01")
+		wantFiguresMatchLists(t, c.admin, "/reports?site=south&hours=open&from=2025-11-02&to=2025-11-02", "slot=01")
+	})
+
+	t.Run("the export and the API agree", func(t *testing.T) {
+		body := c.admin.get("/reports.csv?" + days).body
+		lines, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(body, "\ufeff"))).ReadAll()
+		if err != nil {
+			t.Fatal(err)
+		}
+		quick := fetch[map[string]any](c.admin, "report?"+days)
+		detail := fetch[map[string]any](c.admin, "report?detail=1&"+days)
+		for name, value := range quick {
+			if fmt.Sprint(value) != fmt.Sprint(detail[name]) {
+				t.Errorf("%s is %v, but %v in detail", name, value, detail[name])
+			}
+		}
+		for _, name := range []string{"inbound", "in_progress", "unknown", "service_level", "mean_wait_s", "p90_wait_s", "unreached_callers"} {
+			if cell := lines[1][slices.Index(lines[0], name)]; cell != fmt.Sprint(detail[name]) {
+				t.Errorf("%s is %s in the export and %v in the API", name, cell, detail[name])
+			}
+		}
+		if !strings.Contains(body, "queue,'=Tests & <b>results,") || strings.Contains(c.admin.get("/reports?"+days).body, "<b>results") {
+			t.Error("a queue's name is not kept as text")
+		}
+	})
+
+	t.Run("a manager sees only their sites", func(t *testing.T) {
+		manager := stranger(t, c.App).bearing(c.AddToken("north manager", auth.Manager, c.north))
+		for _, path := range []string{"/reports?", "/reports.csv?"} {
+			if r := manager.get(path + days); r.status != http.StatusOK || strings.Contains(r.body, "Southgate") || strings.Contains(r.body, "Unassigned") {
+				t.Errorf("%s answered %d, or names another site", path, r.status)
+			}
+			if r := manager.get(path + "site=south"); r.status != http.StatusForbidden {
+				t.Errorf("%s for another site answered %d", path, r.status)
+			}
+		}
+	})
+
+	t.Run("a period with no calls leads to one with some", func(t *testing.T) {
+		if body := c.admin.get("/reports?month=2020-01").body; !strings.Contains(body, "no data for these days") || !strings.Contains(body, "Show March 2026") {
+			t.Errorf("the page gives no advice:\n%s", body)
+		}
+	})
+
+	t.Run("bad periods are refused", func(t *testing.T) {
+		for _, query := range []string{
+			"month=soon", "month=2026-04", "from=2020-01-01", "from=2026-03-01&to=9999-12-31", "from=0001-01-01&to=0001-01-02", "from=2026-03-02&to=2026-03-01", "goal=100", "hours=late",
+		} {
+			if r := c.admin.get("/reports?" + query); r.status != http.StatusBadRequest {
+				t.Errorf("%s answered %d", query, r.status)
+			}
+		}
+		c.admin.wantAPIError("report?detail=1", http.StatusBadRequest)
+	})
+}
