@@ -1,5 +1,33 @@
 package server_test
 
-import "callvault/internal/auth"
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"callvault/internal/auth"
+	"callvault/internal/trust"
+)
 
 func init() { leastRoles["POST /calls"] = auth.Staff }
+
+func TestHistorySaysWhichDaysHaveAGap(t *testing.T) {
+	c := newClinic(t)
+	c.clock.Advance(48 * time.Hour)
+	lost := clinicNoon.Add(24 * time.Hour)
+	_, err := c.Pool.Exec(t.Context(), `INSERT INTO incidents (code, site_id, source_id, started_at, ended_at, message) VALUES ($1, $2, 0, $3, $4, '')`,
+		trust.Silence, c.north.ID, lost, lost.Add(time.Hour))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for query, want := range map[string]bool{
+		"from=2026-03-04&to=2026-03-04":            true, // which has no calls, and must not look like a calm day
+		"from=2026-03-04&to=2026-03-04&site=south": false,
+		"from=2026-03-05&to=2026-03-05":            false,
+	} {
+		page := visibleWords(c.admin.get("/calls?" + query).body)
+		if strings.Contains(page, "Known gap") != want || strings.Contains(page, "Northside: Wed 4 Mar") != want {
+			t.Errorf("%s: want a gap %v: %s", query, want, page)
+		}
+	}
+}

@@ -38,10 +38,14 @@ func (s *Server) callsPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	if err != nil {
 		return err
 	}
+	coverage, err := s.Reports.Coverage(ctx, q.Range)
+	if err != nil {
+		return err
+	}
 
 	view := templates.CallsView{
 		Frame: s.pageFrame(v, templates.SectionCalls, q.title()), Lede: q.lede(),
-		Filter: q.form(directory.InScope(v.Scope)), Chips: q.chips(),
+		Filter: q.form(directory.InScope(v.Scope)), Chips: q.chips(), Gaps: historyGaps(coverage, now),
 		Total: matches.Total(), Empty: q.advice(), ShowSite: len(q.Sites) > 1,
 	}
 	if view.Filter.Queues, view.Filter.Agents, err = s.Reports.Names(ctx, q.Range); err != nil {

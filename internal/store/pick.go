@@ -129,13 +129,19 @@ func fromKeyed(keys, rest string) string {
 func (q *Queries) CallsPicked(ctx context.Context, p Pick, beforeAt time.Time, beforeID uuid.UUID, maxRows int32) ([]Call, error) {
 	keys, rest, args := p.conditions()
 	args["before_at"], args["before_id"], args["max_rows"] = beforeAt, beforeID, maxRows
-	rest = allOf(pickBefore, rest)
 	if keys != "" {
-		return picked[Call](ctx, q, `SELECT c.*`+fromKeyed(keys, rest)+pickNewest, args)
+		return picked[Call](ctx, q, `SELECT c.*`+fromKeyed(keys, allOf(pickBefore, rest))+pickNewest, args)
 	}
-	return picked[Call](ctx, q, `SELECT c.* FROM calls c WHERE c.id = ANY (ARRAY(
-		SELECT c.id FROM `+pickSites+`, LATERAL (SELECT c.id, c.started_at FROM calls c WHERE `+rest+pickNewest+`) c`+pickNewest+`
-	))`+pickNewest, args)
+	// calls_by_site has no ids. So it alone finds the instants at which the page's
+	// calls began, however many others it passes over, and only those are fetched.
+	instants := `(
+		SELECT w.site_id, c.started_at FROM ` + pickSites + `, LATERAL (
+			SELECT c.started_at FROM calls c WHERE c.started_at < @before_at AND ` + rest + ` ORDER BY c.started_at DESC LIMIT @max_rows
+		) c ORDER BY c.started_at DESC FETCH FIRST (@max_rows) ROWS WITH TIES
+	) UNION SELECT unnest(@site_ids::int[]), @before_at`
+	return picked[Call](ctx, q, `SELECT c.* FROM (`+instants+`) i JOIN `+pickSites+` USING (site_id), LATERAL (
+		SELECT * FROM calls c WHERE c.started_at = i.started_at AND `+allOf(pickBefore, rest)+` OFFSET 0
+	) c`+pickNewest, args)
 }
 
 // OutcomeCount is how many calls had an outcome, which is empty for those in progress.

@@ -195,7 +195,7 @@ func Calls(v CallsView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if len(v.Gaps) > 0 {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<div class=\"notice warn history-gaps\" role=\"note\"><strong>Calls may be missing from these days.</strong> ")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<div class=\"notice warn history-gaps\" role=\"note\"><strong>Known gap: Callvault may not have heard of every call on these days.</strong> ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
