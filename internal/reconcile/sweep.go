@@ -86,7 +86,7 @@ func (a *agent) sweep(ctx context.Context, cause Cause, w provider.Window) (Swee
 	s.FinishedAt, s.Error = a.Now(), errorText(err)
 	return s.Sweep, errors.Join(err, a.q.SweepAdd(ctx, store.SweepAddParams{
 		SourceID: a.source.ID, Cause: string(cause), StartedAt: s.StartedAt, FinishedAt: s.FinishedAt, FromAt: s.From, ToAt: s.To,
-		Listed: s.Listed, Stored: s.Sweep.Stored, Recovered: s.Recovered, Corrected: s.Corrected, Error: s.Error,
+		Listed: s.Listed, Stored: s.Stored, Recovered: s.Recovered, Corrected: s.Corrected, Error: s.Error,
 	}))
 }
 
@@ -94,7 +94,7 @@ func (s *sweeper) keepPage(ctx context.Context, records []provider.Record) error
 	fresh, err := s.readAndKeep(ctx, records, vault.Sweep)
 	s.Listed += int32(len(records))
 	s.listedCalls = s.listedCalls || slices.ContainsFunc(records, func(r provider.Record) bool { return r.Key == "" })
-	s.Sweep.Stored += int32(len(fresh))
+	s.Stored += int32(len(fresh))
 	collect(s.found, fresh)
 	return err
 }
@@ -123,7 +123,7 @@ func (s *sweeper) checkEmpty(ctx context.Context) error {
 
 // fetchDetails asks, one call at a time, about those that the list left in doubt.
 func (s *sweeper) fetchDetails(ctx context.Context, detailer provider.Detailer) error {
-	if s.Sweep.Stored > 0 {
+	if s.Stored > 0 {
 		// Calls that are not folded in time are asked about by the next sweep.
 		settleCtx, cancel := context.WithTimeout(ctx, settleLimit)
 		_ = s.Settle(settleCtx)

@@ -130,7 +130,7 @@ func (c *Client) Do(ctx context.Context, r Request) ([]byte, error) {
 		if err := c.Limiter.Wait(ctx, r.Limit); err != nil {
 			return nil, err
 		}
-		res, body, err := send(ctx, r, target)
+		res, body, err := send(ctx, r, target) //nolint:bodyclose // send has read and closed it.
 		if err != nil {
 			return nil, err
 		}
