@@ -124,7 +124,9 @@
   function askWhyRefused() {
     fetch(socketPath, { redirect: "manual", cache: "no-store", signal: AbortSignal.timeout(SILENCE_MS) })
       .then((reply) => {
-        if ([401, 403, 404].includes(reply.status) || reply.type === "opaqueredirect") loadAgain();
+        // A proxy may answer 404 while the server is away, and its page would never come back.
+        const ours = reply.headers.get("Content-Type") === "application/json";
+        if (reply.status === 401 || (ours && [403, 404].includes(reply.status)) || reply.type === "opaqueredirect") loadAgain();
       })
       .catch(() => {}); // The server is away, which the banner already says.
   }

@@ -6,7 +6,7 @@
 (() => {
   const STILL_MS = 10000;
   const IN_TROUBLE = 1; // and below; see TileView.Rank
-  const WALL_FITS = 30;
+  const WALL_FITS = 25;
 
   const byId = (id) => document.getElementById(id);
   const tiles = () => [...byId("tiles").querySelectorAll(".tile")];
