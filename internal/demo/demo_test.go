@@ -147,6 +147,7 @@ func TestAVisitorCutsAFeedAndRestoresIt(t *testing.T) {
 		return len(stale) == 0 && !slices.ContainsFunc(cut, func(site string) bool { return !recoveredSince(t, d, site, since) })
 	})
 
+	awaitClosedCallbacks(t, d)
 	status := get(t, d, "/status")
 	for _, want := range []string{"Twilio", "Telnyx", "RingCentral", "Active", "Calls were missing"} {
 		if !strings.Contains(status, want) {

@@ -55,8 +55,9 @@ func (c *clinic) answered(line, patient string) sim.Call {
 }
 
 func TestBrowserReceptionistsMorning(t *testing.T) {
+	t.Parallel()
 	const first, second, third = "+12025557341", "+12025557342", "+12025557343"
-	c := openClinic(t, func(config *app.Config) { config.Limits.SilenceAfter = 20 * time.Minute })
+	c := openClinic(t, func(config *app.Config) { config.Limits.SilenceAfter, config.IdleLock = 20*time.Minute, time.Hour })
 	beside := apptest.Start(t, c.Beside)
 	winner, loser := c.openCallbacks(c.Address, "desk1@clinic.example"), c.openCallbacks(beside.Address, "desk2@clinic.example")
 	winner.waitForText("#callbacks", "Nobody is on the list")
@@ -139,7 +140,13 @@ func TestBrowserReceptionistsMorning(t *testing.T) {
 			t.Errorf("%s's page was loaded again", desk.email)
 		}
 	}
+
+	t.Log("one instance goes away, and the other's idle screen locks")
+	if winner.Eval(`location.origin`) == beside.Address {
+		winner, loser = loser, winner
+	}
 	beside.Stop()
-	c.Stop()
-	waitForBanner(winner.Page, "stopped updating")
+	waitForBanner(loser.Page, "stopped updating")
+	c.clock.Advance(2 * time.Hour)
+	winner.WaitFor(`location.pathname === "/locked" && document.getElementById("password") && !document.body.innerHTML.includes("555-")`)
 }

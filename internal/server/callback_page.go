@@ -107,7 +107,7 @@ func (s *Server) callbacksView(r *http.Request, q callbackQuery) (templates.Call
 	if err != nil {
 		return templates.CallbacksView{}, err
 	}
-	view := q.view(list)
+	view := q.view(q.inScope(list))
 	view.Frame = s.pageFrame(q.viewer, templates.SectionCallbacks, "")
 	view.Site, view.Socket = q.siteChoice(), q.url("/callbacks/ws", q.page)
 	view.ShowClosed, view.Definitions = q.viewer.Role.AtLeast(auth.Manager), callbackDefinitions

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"reflect"
+	"time"
 
 	"github.com/a-h/templ"
 	"github.com/gorilla/websocket"
@@ -16,6 +17,9 @@ import (
 	"callvault/internal/live"
 	"callvault/web/templates"
 )
+
+// redrawAgesEvery spares a screen being drawn again for every change at a site that is not its viewer's.
+const redrawAgesEvery = 10 * time.Second
 
 // callbackSocket sends one viewer's list for as long as they may see exactly that.
 // Unlike the board it is drawn for each screen, since a claim reads differently to its holder.
@@ -53,7 +57,7 @@ type callbackScreen struct {
 	server *Server
 	query  callbackQuery
 	feed   live.Feed
-	drawn  templates.CallbacksView
+	drawn  callback.List
 	parts  []live.Fragment
 }
 
@@ -61,12 +65,13 @@ func (c *callbackScreen) show(ctx context.Context, list callback.List, read bool
 	// A site that has been removed reads as one with no calls.
 	q, _ := c.query.in(c.server.Practice.Current())
 	if read {
-		if view := q.view(list); !reflect.DeepEqual(view, c.drawn) {
-			parts, err := drawCallbacks(ctx, view)
+		list = q.inScope(list)
+		if list.At.Sub(c.drawn.At).Abs() >= redrawAgesEvery || len(list.Withheld) != len(c.drawn.Withheld) || !reflect.DeepEqual(list.Rows, c.drawn.Rows) {
+			parts, err := drawCallbacks(ctx, q.view(list))
 			if err != nil {
 				return err
 			}
-			c.drawn, c.parts = view, parts
+			c.drawn, c.parts = list, parts
 		}
 	}
 	warning := board.Banner(c.server.Trust.Current(), q.viewer.Scope, q.directory.Sites())

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"callvault/internal/apptest"
 	"callvault/internal/auth"
 	"callvault/internal/call"
 	"callvault/internal/callback"
@@ -81,6 +82,10 @@ func TestCallbacksWithoutScripts(t *testing.T) {
 			}
 		}
 	}
+
+	imported := "started_at,outcome,site,from\n2026-03-02T10:00:00Z,abandoned,east,+13125550199\n"
+	wantStatus(t, "an import", c.admin.do(http.MethodPost, "/api/v1/imports", imported), http.StatusAccepted)
+	apptest.Eventually(t, "the imported call", func() bool { return strings.Contains(c.admin.get("/api/v1/calls?site=east").body, "0199") })
 
 	north, south := owedCaller{patient, "north", 2}, owedCaller{patient, "south", 1}
 	first := expectList(c.admin, "callbacks?limit=2", owedCaller{c.unassigned.Patient, "", 1}, north)

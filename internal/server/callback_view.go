@@ -40,9 +40,13 @@ var callbackDefinitions = []templates.Definition{
 // dialable keeps anything but a number out of a tel: link.
 var dialable = regexp.MustCompile(`^\+?[0-9]+$`)
 
-// view fills in the parts of the page that change. The list may hold more than the viewer may see.
-func (q callbackQuery) view(list callback.List) templates.CallbacksView {
-	inScope := list.For(q.viewer.Scope, q.directory.InScope(q.viewer.Scope))
+// inScope is all of a list that the viewer may see, whichever sites they asked for.
+func (q callbackQuery) inScope(list callback.List) callback.List {
+	return list.For(q.viewer.Scope, q.directory.InScope(q.viewer.Scope))
+}
+
+// view fills in the parts of the page that change.
+func (q callbackQuery) view(inScope callback.List) templates.CallbacksView {
 	shown := inScope.For(q.viewer.Scope, q.shown)
 	rows := shown.Rows[min(q.skip(), len(shown.Rows)):]
 	view := templates.CallbacksView{

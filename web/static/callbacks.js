@@ -11,6 +11,8 @@
   const card = byId("callbacks");
   const list = byId("callback-rows");
 
+  // Not a reload, which would send again the form that this page may be the reply to.
+  const loadAgain = () => location.replace(location.pathname + location.search);
   const parse = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content;
   const drafted = (row) => row.querySelector("textarea").value !== "" || row.querySelector(":checked") !== null;
 
@@ -91,12 +93,12 @@
     socket.onmessage = (event) => receive(event.data);
     socket.onclose = (event) => {
       // Signed out, locked or given other sites: the server decides what to show instead.
-      if (event.code >= FIRST_OWN_CLOSE_CODE) return location.reload();
+      if (event.code >= FIRST_OWN_CLOSE_CODE) return loadAgain();
       showConnection(false);
       if (opened) return;
       // A script cannot see why a handshake was refused, so it asks plainly.
-      fetch(card.dataset.socket, { redirect: "manual" })
-        .then((reply) => (reply.type === "opaqueredirect" || [401, 403, 423].includes(reply.status)) && location.reload())
+      fetch(card.dataset.socket)
+        .then((reply) => [401, 403].includes(reply.status) && loadAgain())
         .catch(() => {});
     };
   }
