@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 
 	"callvault/internal/importer"
@@ -30,7 +31,10 @@ func (d *Data) FinishImports(ctx context.Context) error {
 	defer pool.Close()
 	workers := d.Workers()
 	workers.Pool = pool
-	if err := workers.DrainBulk(ctx); err != nil {
+	// With two, one folds while the database writes the other's batch.
+	second := make(chan error, 1)
+	go func() { second <- workers.DrainBulk(ctx) }()
+	if err := cmp.Or(workers.DrainBulk(ctx), <-second); err != nil {
 		return err
 	}
 	return workers.DrainRefolds(ctx) // of an import that was undone

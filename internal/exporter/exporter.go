@@ -20,7 +20,12 @@ type Export struct {
 
 // Prepare reads what must be known before the first call is written.
 func Prepare(ctx context.Context, reader *report.Reader, filter report.Filter) (*Export, error) {
-	coverage, err := reader.Coverage(ctx, filter.Range)
+	// Every day is judged by itself, and no call is older than this.
+	days, oldest := filter.Range, practice.Date{Year: 1970, Month: 1, Day: 1}
+	if !days.From.IsZero() && oldest.After(days.From) {
+		days.From = oldest
+	}
+	coverage, err := reader.Coverage(ctx, days)
 	return &Export{reader: reader, filter: filter, coverage: coverage}, err
 }
 
