@@ -36,7 +36,7 @@ SELECT i.id, i.started_at, i.started_by, i.file_name, i.summary, i.undone_at, i.
 FROM (SELECT * FROM imports m WHERE @id::bigint IN (0, m.id) ORDER BY m.id DESC LIMIT @max_rows::int) i, LATERAL (
     SELECT count(*) FILTER (WHERE p.lane = 1) AS waiting, count(*) FILTER (WHERE p.lane = 2) AS dead
     FROM pending p JOIN events e ON e.id = p.event_id
-    WHERE p.event_id > i.after_event_id AND p.event_id <= i.last_event_id AND e.origin = 'import'
+    WHERE p.event_id > i.after_event_id AND p.event_id <= i.last_event_id AND e.source_id = (SELECT s.id FROM sources s WHERE s.provider = 'import')
 ) unfinished
 ORDER BY i.id DESC;
 
@@ -47,11 +47,11 @@ WHERE id = @id RETURNING after_event_id, last_event_id;
 
 -- name: ImportDropPending :exec
 DELETE FROM pending p USING events e
-WHERE e.id = p.event_id AND e.origin = 'import' AND p.event_id > @after_event_id AND p.event_id <= @last_event_id;
+WHERE e.id = p.event_id AND e.source_id = (SELECT s.id FROM sources s WHERE s.provider = 'import') AND p.event_id > @after_event_id AND p.event_id <= @last_event_id;
 
 -- name: ImportDropEvents :exec
 WITH dropped AS (
-    DELETE FROM events e WHERE e.origin = 'import' AND e.id > @after_event_id AND e.id <= @last_event_id RETURNING e.id
+    DELETE FROM events e WHERE e.source_id = (SELECT s.id FROM sources s WHERE s.provider = 'import') AND e.id > @after_event_id AND e.id <= @last_event_id RETURNING e.id
 ), forgotten AS (
     DELETE FROM facts f USING dropped d WHERE f.event_id = d.id RETURNING f.call_id
 )

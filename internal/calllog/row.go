@@ -3,6 +3,7 @@ package calllog
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -59,6 +60,8 @@ func RowOf(c call.Call) Row {
 
 // Live reports whether the call was still going on when the log was written.
 func (r Row) Live() bool { return r.State != call.StateEnded }
+
+var roundedID = regexp.MustCompile(`^\d([.,]\d+)?E\+\d+$`)
 
 // cells reads the values of one record. The first failure sticks, so that a row
 // can be read as a plain list of fields.
@@ -123,6 +126,8 @@ func (t *table) row(rec record, opts Options) (Row, error) {
 	switch {
 	case c.err != nil:
 		return Row{}, c.err
+	case roundedID.MatchString(row.ProviderCallID):
+		return Row{}, errors.New("provider_call_id was rounded by a spreadsheet and no longer tells calls apart: export the log again, keeping that column as text")
 	case row.StartedAt.IsZero():
 		return Row{}, errors.New("started_at is empty: fill it in, or delete the line if it is not a call")
 	case row.Outcome == "" && !row.Live():

@@ -36,6 +36,9 @@ type record struct {
 }
 
 func readTable(text string) (*table, error) {
+	if strings.TrimSpace(text) == "" {
+		return nil, errors.New("the file is empty, so it has no header with a started_at column: save or download it again")
+	}
 	number := 0
 	for line := range strings.Lines(text) {
 		if number++; number > titleLines {

@@ -111,6 +111,8 @@ func TestEachFormatImportsOnce(t *testing.T) {
 			{good + "+13125550199,2026-01-05T09:00:00Z,missed,", newYork, []string{"line 3", "no site"}},
 			{good + ",2026-01-05T09:00:00Z,missed,", newYork, []string{"line 3", "--site"}},
 			{good + "north,1926-01-05T09:00:00Z,missed,", newYork, []string{"line 3", "1926"}},
+			{"provider_call_id,site,started_at,outcome\n1.23457E+15,north,2026-01-05T09:00:00Z,missed", newYork, []string{"line 2", "rounded"}},
+			{"", newYork, []string{"empty"}},
 			{good, importer.Options{Site: "west"}, []string{"--site", `"west"`}},
 			{good, importer.Options{Zone: "Mars"}, []string{"--tz"}},
 			{good, importer.Options{Region: "USA"}, []string{"--region"}},

@@ -86,7 +86,7 @@ func legFacts(leg calllog.Leg) ([]call.Fact, error) {
 	if err != nil {
 		return nil, fmt.Errorf("encode the leg: %w", err)
 	}
-	reading, err := provider.Read(twilio.Provider{}, vault.Event{Delivery: provider.Record{Kind: "call", Body: body}.Delivery(), Origin: vault.Import})
+	reading, err := provider.Read(twilio.Provider{}, vault.Event{Delivery: provider.Record{Kind: "call", Body: body}.Delivery(), Origin: vault.Sweep})
 	var facts []call.Fact
 	for _, more := range reading.Facts {
 		facts = append(facts, more...)

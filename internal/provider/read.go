@@ -38,7 +38,7 @@ func Read(p Parser, e vault.Event) (r Reading, err error) {
 		for _, text := range []*string{&f.Call, &f.Leg, &f.From, &f.To, &f.Agent, &f.Extension, &f.QueueID, &f.QueueName, &f.Record} {
 			*text = vault.CleanText(*text, maxText)
 		}
-		f.SourceID, f.Seen, f.Fetched = e.SourceID, e.ReceivedAt.UTC(), e.Origin == vault.Poll || e.Origin == vault.Sweep || e.Origin == vault.Import
+		f.SourceID, f.Seen, f.Fetched = e.SourceID, e.ReceivedAt.UTC(), e.Origin == vault.Poll || e.Origin == vault.Sweep || f.Kind == call.Logged
 		id := call.ID(name, f.Call)
 		if f.Log != nil {
 			id = call.ID(f.Log.Provider, f.Call)

@@ -12,6 +12,7 @@ import (
 	"callvault/internal/board"
 	"callvault/internal/call"
 	"callvault/internal/practice"
+	"callvault/internal/provider/imported"
 	"callvault/internal/report"
 	"callvault/internal/vault"
 	"callvault/web/templates"
@@ -66,7 +67,7 @@ func callView(c report.Record, story report.Story, site practice.Site, line stri
 			{Label: "Started", Value: spellClock(c.StartedAt, site)},
 			{Label: "Answered", Value: spellClock(c.AnsweredAt, site)},
 			{Label: "Ended", Value: spellClock(c.EndedAt, site)},
-			{Label: "Evidence", Value: callEvidence(c.Call)},
+			{Label: "Evidence", Value: callEvidence(c)},
 			{Label: "Source", Value: c.Source},
 			{Label: "Provider’s id", Value: c.ProviderCallID},
 		},
@@ -145,8 +146,10 @@ func callNote(c call.Call) string {
 	}
 }
 
-func callEvidence(c call.Call) string {
+func callEvidence(c report.Record) string {
 	switch {
+	case c.Source == imported.Name:
+		return "A row of an imported file"
 	case c.Recovered:
 		return "The provider’s own record only"
 	case c.Settled:

@@ -42,7 +42,7 @@ func (q *Queries) ImportAdd(ctx context.Context, arg ImportAddParams) (int64, er
 
 const importDropEvents = `-- name: ImportDropEvents :exec
 WITH dropped AS (
-    DELETE FROM events e WHERE e.origin = 'import' AND e.id > $1 AND e.id <= $2 RETURNING e.id
+    DELETE FROM events e WHERE e.source_id = (SELECT s.id FROM sources s WHERE s.provider = 'import') AND e.id > $1 AND e.id <= $2 RETURNING e.id
 ), forgotten AS (
     DELETE FROM facts f USING dropped d WHERE f.event_id = d.id RETURNING f.call_id
 )
@@ -61,7 +61,7 @@ func (q *Queries) ImportDropEvents(ctx context.Context, arg ImportDropEventsPara
 
 const importDropPending = `-- name: ImportDropPending :exec
 DELETE FROM pending p USING events e
-WHERE e.id = p.event_id AND e.origin = 'import' AND p.event_id > $1 AND p.event_id <= $2
+WHERE e.id = p.event_id AND e.source_id = (SELECT s.id FROM sources s WHERE s.provider = 'import') AND p.event_id > $1 AND p.event_id <= $2
 `
 
 type ImportDropPendingParams struct {
@@ -104,7 +104,7 @@ SELECT i.id, i.started_at, i.started_by, i.file_name, i.summary, i.undone_at, i.
 FROM (SELECT id, started_at, started_by, file_name, after_event_id, last_event_id, summary, undone_at, undone_by FROM imports m WHERE $1::bigint IN (0, m.id) ORDER BY m.id DESC LIMIT $2::int) i, LATERAL (
     SELECT count(*) FILTER (WHERE p.lane = 1) AS waiting, count(*) FILTER (WHERE p.lane = 2) AS dead
     FROM pending p JOIN events e ON e.id = p.event_id
-    WHERE p.event_id > i.after_event_id AND p.event_id <= i.last_event_id AND e.origin = 'import'
+    WHERE p.event_id > i.after_event_id AND p.event_id <= i.last_event_id AND e.source_id = (SELECT s.id FROM sources s WHERE s.provider = 'import')
 ) unfinished
 ORDER BY i.id DESC
 `
