@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"callvault/internal/auth"
@@ -88,10 +89,10 @@ func (s *Server) reportPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	if err != nil {
 		return err
 	}
+	now := q.now.In(homeSite(s.Practice.Current(), q.sites).Zone)
 	view := templates.ReportView{
 		Frame: s.pageFrame(v, templates.SectionReports, "Report for "+q.String()),
-		Lede:  q.where() + " · " + q.hours(), Form: q.form(), Trust: c.trust(),
-		Stamp:      "As at " + q.now.In(homeSite(s.Practice.Current(), q.sites).Zone).Format("15:04:05 MST on 2 January 2006"),
+		Lede:  q.where() + " · " + q.hours() + " · As at " + now.Format("15:04:05 MST, 2 Jan 2006"), Form: q.form(), Trust: c.trust(),
 		FiguresURL: q.url("/reports.csv"), CallsURL: q.url("/calls.csv"),
 	}
 	if c.Inbound() > 0 {
@@ -119,7 +120,7 @@ func (s *Server) reportAdvice(ctx context.Context, q reportQuery) (*templates.Em
 }
 
 func (c comparison) fill(view *templates.ReportView) {
-	view.Before, view.Cautions = c.before.query.String(), c.cautions()
+	view.Before, view.Caution = c.before.query.String(), strings.Join(c.cautions(), " ")
 	view.Headlines, view.Callers = c.stats(reportPeriod.headlines), c.stats(reportPeriod.callerStats)
 	view.Outcomes, view.Bands, view.Callbacks = c.outcomes(), c.bands(), c.callbackView()
 	view.TrendUnit, view.Volume, view.Level = c.charts()

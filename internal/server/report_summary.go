@@ -3,6 +3,7 @@ package server
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"callvault/internal/call"
 	"callvault/internal/report"
@@ -54,9 +55,12 @@ func (p reportPeriod) callbackStats() []stat {
 		return p.all().opens(text, p.unanswered(), "that nobody took",
 			"outcome", string(call.Abandoned), "outcome", string(call.Missed), "outcome", string(call.Voicemail))
 	}
-	d := p.callbacks
+	d, owed := p.callbacks, ""
+	if d.Owed > 0 { // Imported calls owe none, so a zero would be nothing to compare with.
+		owed = templates.Count(d.Owed)
+	}
 	return []stat{
-		{Stat: statOf("owed", "Owed a call", opens(templates.Count(d.Owed))), count: new(int64(d.Owed))},
+		{Stat: statOf("owed", "Owed a call", opens(owed)), count: new(int64(d.Owed))},
 		{Stat: statOf("median_callback", "Median", opens(spellDelay(d.MedianS))), seconds: d.MedianS},
 		{Stat: statOf("p90_callback", "90th percentile", opens(spellDelay(d.P90S))), seconds: d.P90S},
 	}
@@ -96,51 +100,55 @@ func shareValue(count templates.Value, part, whole int64, tone templates.Tone) t
 	return count
 }
 
-func (c comparison) outcomes() templates.ReportTable {
-	known := c.before.known()
-	before := func(v templates.Value) templates.Value {
-		if !known {
-			return templates.Value{}
-		}
-		return v
+// shareRow is a count, its share of a whole, and the same count in the period before.
+func (c comparison) shareRow(name string, tone templates.Tone, part, whole int64, count func(reportPeriod) templates.Value) templates.ReportRow {
+	now := count(c.reportPeriod)
+	row := templates.ReportRow{Name: name, Values: []templates.Value{now, shareValue(now, part, whole, tone), {}}}
+	if c.before.known() {
+		row.Values[2] = count(c.before)
 	}
+	return row
+}
+
+func (c comparison) outcomes() templates.ReportTable {
 	t := templates.ReportTable{
 		ID: "outcomes", Title: "Outcomes", Heads: []string{"Outcome", "Calls", "Share", "Before"},
-		Total: &templates.ReportRow{Name: "Inbound", Values: []templates.Value{c.all().inbound(), {Text: "100%"}, before(c.before.all().inbound())}},
+		Total: new(c.shareRow("Inbound", "", c.Inbound(), c.Inbound(), func(p reportPeriod) templates.Value { return p.all().inbound() })),
 	}
 	for _, outcome := range filterOutcomes {
-		if outcome == report.InProgress && c.InProgress+c.before.InProgress == 0 {
-			continue
+		if badge := outcomeBadge(outcome); outcome != report.InProgress || c.InProgress+c.before.InProgress > 0 {
+			t.Rows = append(t.Rows, c.shareRow(badge.Text, badge.Tone, c.Count(outcome), c.Inbound(),
+				func(p reportPeriod) templates.Value { return p.all().outcome(outcome) }))
 		}
-		badge, count := outcomeBadge(outcome), c.all().outcome(outcome)
-		t.Rows = append(t.Rows, templates.ReportRow{Name: badge.Text, Values: []templates.Value{
-			count, shareValue(count, c.Count(outcome), c.Inbound(), badge.Tone), before(c.before.all().outcome(outcome)),
-		}})
 	}
 	return t
 }
 
+func (p reportPeriod) bandsOf(outcome call.Outcome) [4]int64 {
+	if outcome == call.Answered {
+		return p.AnsweredBands
+	}
+	return p.AbandonedBands
+}
+
 func (c comparison) bands() templates.ReportTable {
 	t := templates.ReportTable{
-		ID: "bands", Title: "How long callers waited", Heads: []string{"Wait", "Answered", "Share", "Abandoned", "Share"},
-		Rows: make([]templates.ReportRow, len(report.BandNames)), Total: &templates.ReportRow{Name: "Wait known"},
+		ID: "bands", Title: "How long callers waited", Hint: "Shares of each outcome", Heads: []string{"Wait", "Calls", "Share", "Before"},
 	}
-	add := func(outcome call.Outcome, bands [4]int64) {
-		whole := bands[0] + bands[1] + bands[2] + bands[3]
+	for _, outcome := range []call.Outcome{call.Answered, call.Abandoned} {
+		badge, bands := outcomeBadges[outcome], c.bandsOf(outcome)
 		for band, n := range bands {
 			least, longest := report.BandLimits(band)
 			filter := []string{"outcome", string(outcome), "wait_min", strconv.Itoa(int(least))}
 			if longest != nil {
 				filter = append(filter, "wait_max", strconv.Itoa(int(*longest)))
 			}
-			count, row := c.all().opens(templates.Count(n), n, "in this band", filter...), &t.Rows[band]
-			row.Name, row.Values = report.BandNames[band], append(row.Values, count, shareValue(count, n, whole, outcomeBadges[outcome].Tone))
+			name, whole := badge.Text+", "+strings.ToLower(report.BandNames[band]), bands[0]+bands[1]+bands[2]+bands[3]
+			t.Rows = append(t.Rows, c.shareRow(name, badge.Tone, n, whole, func(p reportPeriod) templates.Value {
+				n := p.bandsOf(outcome)[band]
+				return p.all().opens(templates.Count(n), n, "in this band", filter...)
+			}))
 		}
-		t.Total.Values = append(t.Total.Values,
-			c.all().opens(templates.Count(whole), whole, "with a known wait", "outcome", string(outcome), "wait_min", "0"),
-			templates.Value{Text: templates.Percent(shareOf(whole, whole))})
 	}
-	add(call.Answered, c.AnsweredBands)
-	add(call.Abandoned, c.AbandonedBands)
 	return t
 }

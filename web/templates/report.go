@@ -5,8 +5,8 @@ import "strconv"
 // ReportView is the report page.
 type ReportView struct {
 	Frame
-	Lede, Stamp string
-	Form        ReportForm
+	Lede string
+	Form ReportForm
 	// The exports of the figures and of the calls behind them.
 	FiguresURL, CallsURL string
 
@@ -14,7 +14,7 @@ type ReportView struct {
 	Empty *Empty // if set, there are no figures
 
 	Before    string // what the figures are compared with
-	Cautions  []string
+	Caution   string
 	Headlines []Stat
 	Outcomes  ReportTable
 	Bands     ReportTable
