@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"callvault/internal/call"
 	"callvault/internal/practice"
@@ -110,7 +111,7 @@ func (s siteState) talks(talks []report.Talk) templates.TalksView {
 	}
 	v.More = max(len(talks)-listed, 0)
 	for _, t := range talks[:len(talks)-v.More] {
-		row := templates.TalkRow{Agent: t.Agent, Via: cmp.Or(t.Queue, "Direct"), Length: templates.Timer{Since: t.Since, StoppedAt: s.staleSince}}
+		row := templates.TalkRow{Agent: deskName(t.Agent), Via: cmp.Or(t.Queue, "Direct"), Length: templates.Timer{Since: t.Since, StoppedAt: s.staleSince}}
 		switch t.Direction {
 		case call.Inbound:
 			row.LastDigits, row.Label = mask(report.Caller{From: t.From, To: t.To})
@@ -123,4 +124,12 @@ func (s siteState) talks(talks []report.Talk) templates.TalksView {
 		v.Rows = append(v.Rows, row)
 	}
 	return v
+}
+
+// deskName shortens a SIP address to the part that tells one desk from another.
+func deskName(agent string) string {
+	if address, ok := strings.CutPrefix(agent, "sip:"); ok {
+		agent, _, _ = strings.Cut(address, "@")
+	}
+	return agent
 }

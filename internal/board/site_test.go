@@ -191,3 +191,18 @@ func TestUnseenAnswersAreADashAndNotZero(t *testing.T) {
 		t.Errorf("got %s and %+v", html.String(), state.talks(nil))
 	}
 }
+
+func TestConversationsNameTheDeskAndMaskThePatient(t *testing.T) {
+	state := siteState{Site: testSite(1, "always"), SiteLive: covered(), now: monday}
+	got := state.talks([]report.Talk{
+		{Direction: call.Inbound, Agent: "sip:desk.2@pbx.example", Queue: "Repeats", From: "+12025550171", To: "+12025550100"},
+		{Direction: call.Outbound, Agent: "desk@clinic.example", From: "+12025550100", To: "+12025550172"},
+	})
+	want := []templates.TalkRow{
+		{Agent: "desk.2", LastDigits: "0171", Via: "Repeats"},
+		{Agent: "desk@clinic.example", LastDigits: "0172", Via: "Calling out"},
+	}
+	if diff := cmp.Diff(want, got.Rows); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -178,7 +178,7 @@ func Queues(v QueuesView, now time.Time) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "\" aria-labelledby=\"queues-title\"><div class=\"card-head\"><h2 id=\"queues-title\">Queues</h2><p class=\"hint\">Longest wait first</p></div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "\" aria-labelledby=\"queues-title\"><div class=\"card-head\"><h2 id=\"queues-title\">Queues</h2><p class=\"hint\">Callers by longest wait</p></div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
