@@ -82,7 +82,8 @@ func (s *Server) actOnCallback(r *http.Request, v auth.Viewer, id uuid.UUID) (do
 
 // refuseCallback shows the list again with the reason, and with whatever was typed.
 func (s *Server) refuseCallback(w http.ResponseWriter, r *http.Request, q callbackQuery, id uuid.UUID, cause error) error {
-	status, text := http.StatusConflict, ""
+	var text string
+	status := http.StatusConflict
 	switch claimed, isClaimed := errors.AsType[callback.ClaimedError](cause); {
 	case isClaimed:
 		text = claimed.By + " has already claimed that caller. Do not ring them."
