@@ -1,6 +1,9 @@
 package server_test
 
 import (
+	"html"
+	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -11,8 +14,15 @@ import (
 
 func init() { leastRoles["POST /calls"] = auth.Staff }
 
-func TestHistorySaysWhichDaysHaveAGap(t *testing.T) {
+func TestHistoryExportsASearchAndSaysWhichDaysHaveAGap(t *testing.T) {
 	c := newClinic(t)
+	address := c.admin.post("/calls", url.Values{"number": {"(312) 555-0142"}}).header.Get("Location")
+	link := regexp.MustCompile(`/calls\.csv[^"]*`).FindString(c.admin.get(address).body)
+	file := c.admin.get(html.UnescapeString(link)).body
+	if !strings.Contains(file, c.northAnswered.ID) || strings.Count(file, "\n") != 2 || strings.Contains(address+link, "number=") {
+		t.Errorf("the search at %s exports by %s: %s", address, link, file)
+	}
+
 	c.clock.Advance(48 * time.Hour)
 	lost := clinicNoon.Add(24 * time.Hour)
 	_, err := c.Pool.Exec(t.Context(), `INSERT INTO incidents (code, site_id, source_id, started_at, ended_at, message) VALUES ($1, $2, 0, $3, $4, '')`,

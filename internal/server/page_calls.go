@@ -99,7 +99,7 @@ func callRow(c call.Call, directory *practice.Directory, now time.Time) template
 	started := c.StartedAt.In(site.Zone)
 	return templates.CallRow{
 		URL: "/calls/" + c.ID.String(), Day: spellDay(started, now.In(site.Zone)), Time: started.Format(time.TimeOnly),
-		Site: site.Name, Party: otherParty(c, line), Direction: directionWords[c.Direction],
+		Site: site.Name, Party: otherParty(c, line), Direction: directionWords[c.Direction], Inbound: c.Direction == call.Inbound,
 		Queue: c.Queue, Agent: spellNumber(c.Agent, line),
 		Outcome: callBadge(c), Wait: spellSeconds(c.WaitS), Talk: spellSeconds(c.TalkS),
 	}

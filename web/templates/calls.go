@@ -131,6 +131,7 @@ type CallRow struct {
 	Site      string
 	Party     string // the person outside the practice
 	Direction string
+	Inbound   bool
 	Queue     string
 	Agent     string
 	Outcome   Badge
