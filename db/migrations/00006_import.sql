@@ -14,3 +14,10 @@ CREATE TABLE imports (
     undone_at      timestamptz,
     undone_by      text        NOT NULL DEFAULT ''
 );
+
+-- The queue is nearly always empty, and for an empty table the planner would as
+-- soon find an event by this index as by the primary key. When an import then
+-- fills the queue, that reads the whole index for each event, live ones too.
+-- The predicate holds for every row, but only a query that names a lane proves it.
+DROP INDEX pending_order;
+CREATE INDEX pending_order ON pending (lane, event_id) WHERE lane IS NOT NULL;

@@ -82,6 +82,25 @@ func TestEachFormatImportsOnce(t *testing.T) {
 		}
 	})
 
+	t.Run("TheQueuesOrderNeverServesToFindAnEvent", func(t *testing.T) {
+		tx, err := c.Pool.Begin(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer func() { _ = tx.Rollback(t.Context()) }()
+		// With no other way left, the planner would take that index if it could.
+		if _, err := tx.Exec(t.Context(), "ALTER TABLE pending DROP CONSTRAINT pending_pkey; SET LOCAL enable_seqscan = off"); err != nil {
+			t.Fatal(err)
+		}
+		for where, want := range map[string]bool{"event_id = 1": false, "lane = 1": true} {
+			var plan string
+			err := tx.QueryRow(t.Context(), "EXPLAIN (FORMAT JSON) SELECT * FROM pending WHERE "+where).Scan(&plan)
+			if err != nil || strings.Contains(plan, "pending_order") != want {
+				t.Errorf("%s: %v: %s", where, err, plan)
+			}
+		}
+	})
+
 	t.Run("OtherSpellingsAreTheSameCalls", func(t *testing.T) {
 		var zipped bytes.Buffer
 		z := gzip.NewWriter(&zipped)
