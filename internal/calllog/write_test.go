@@ -3,6 +3,7 @@ package calllog_test
 import (
 	"bytes"
 	"encoding/csv"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -64,7 +65,7 @@ func TestWriteGuardsFormulas(t *testing.T) {
 			t.Fatal(err)
 		}
 		for i, column := range calllog.Columns {
-			if strings.Contains(" source provider_call_id queue from to agent ", " "+column+" ") && records[1][i] != want {
+			if slices.Contains([]string{"source", "provider_call_id", "queue", "from", "to", "agent"}, column) && records[1][i] != want {
 				t.Errorf("%s %q was written as %q, want %q", column, text, records[1][i], want)
 			}
 		}

@@ -32,7 +32,11 @@ func TestBrowserAdminImportsAFileAndUndoesIt(t *testing.T) {
 			t.Errorf("%s reads %q, want %q", selector, text, want)
 		}
 	}
+	page.Size(390, 800)
 	page.Go(c.Address + "/import")
+	if !browsertest.Value[bool](page, `document.documentElement.scrollWidth <= document.documentElement.clientWidth`) {
+		t.Error("the page scrolls sideways on a phone")
+	}
 	chooseFile(page, "march.csv", log)
 	page.Follow(".import-form button")
 	wantText("#import-error", "Nothing was imported. Line 2")

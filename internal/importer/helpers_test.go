@@ -114,7 +114,7 @@ func seconds(s *int32) string {
 	return fmt.Sprint(*s)
 }
 
-func sample(t *testing.T, name string) string {
+func sample(t testing.TB, name string) string {
 	t.Helper()
 	text, err := os.ReadFile("testdata/" + name + ".csv")
 	if err != nil {

@@ -15,6 +15,7 @@ type ImportView struct {
 type ImportRow struct {
 	URL, Name, Format, When, By string
 	Calls, Added                int
+	Number                      int64
 	State                       Badge
 }
 
