@@ -63,7 +63,7 @@ func TestBrowserManagersMonthEnd(t *testing.T) {
 	page.Follow("#choose-month button")
 	month := page.Eval("location.href")
 	reads("h1", "Report for February 2026")
-	reads("#summary", "Against January 2026")
+	reads("#report-summary", "Against January 2026")
 	reads("[data-figure=inbound]", "8 Up 100% from 4")
 	reads("[data-figure=service_level]", "75% Up 50 points from 25%")
 	reads("[data-figure=median_wait]", "0:30 Up 20 s from 0:10")
@@ -71,8 +71,8 @@ func TestBrowserManagersMonthEnd(t *testing.T) {
 
 	const note = "Mon 16 Feb 2026, 09:05 to 09:25 UTC, Northside"
 	reads("#data-notes", note+". Callvault was not running. Calls from this time may be missing.")
-	reads("#days .troubled", "Mon 16 Feb")
-	reads("#days .troubled", "Known gap")
+	reads("#report-days .troubled", "Mon 16 Feb")
+	reads("#report-days .troubled", "Known gap")
 	if got := page.Eval(`[...document.querySelectorAll(".chart-shade")].map(r => Math.round(r.x.baseVal.value / r.width.baseVal.value) + 1).join()`); got != "16,16" {
 		t.Errorf("the charts shade days %s, want the 16th in both", got)
 	}
@@ -96,7 +96,7 @@ func TestBrowserManagersMonthEnd(t *testing.T) {
 	if page.Eval(`document.documentElement.scrollWidth <= 360`) != "true" {
 		t.Error("the report is wider than a phone")
 	}
-	for figure, want := range map[string]int{"[data-figure=inbound] a": 8, "[data-figure=abandon_rate] a": 2, "#bands tbody a": 5} {
+	for figure, want := range map[string]int{"[data-figure=inbound] a": 8, "[data-figure=abandon_rate] a": 2, "#report-bands tbody a": 5} {
 		page.Go(month)
 		page.Follow(figure)
 		if got := rowsShown(page); got != want {

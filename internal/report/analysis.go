@@ -1,10 +1,8 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -69,8 +67,8 @@ const (
 func (r *Reader) Analyse(ctx context.Context, q Question) (*Analysis, error) {
 	now := r.now()
 	c := &counter{
-		Analysis: &Analysis{Days: map[practice.Date]*Figures{}},
-		waits:    map[int32]int64{}, callers: map[int64]caller{}, queues: map[string]*Figures{}, people: map[string]*Figures{},
+		Analysis: &Analysis{Days: map[practice.Date]*Figures{}}, named: q.Named,
+		waits: map[int32]int64{}, callers: map[int64]caller{}, queues: map[string]*Figures{}, people: map[string]*Figures{},
 	}
 	sites := map[int32]*siteCounter{}
 	if err := r.InTurn(ctx, func() (err error) {
@@ -129,108 +127,4 @@ func stretchesOf(in Range, coverage Completeness, now time.Time) []siteStretch {
 		all = append(all, siteStretch{rest, s.Site.ID})
 	}
 	return all
-}
-
-// counter is an analysis under way.
-type counter struct {
-	*Analysis
-	waits          map[int32]int64 // answered calls by their wait
-	callers        map[int64]caller
-	queues, people map[string]*Figures
-}
-
-type caller struct {
-	calls   int32 // in the hours asked for
-	reached bool  // at any hour
-}
-
-func (c *counter) count(site *siteCounter, calls store.AnalysisCallsRow) {
-	var day *Figures
-	var dayNumber int64
-	for i, start := range calls.Starts {
-		outcome := InProgress
-		if place := calls.Outcomes[i]; place > 0 {
-			outcome = call.Outcomes[place-1]
-		}
-		wanted := site.wants(start)
-		c.countCaller(calls.Callers[i], wanted, outcome == call.Answered)
-		if !wanted {
-			continue
-		}
-
-		one := tallyOf(&site.Site, outcome, calls.Waits[i], calls.Talks[i])
-		at := site.clock.read(start)
-		site.count(start, at, &one)
-		if day == nil || at.day() != dayNumber {
-			day, dayNumber = figuresIn(c.Days, at.date()), at.day()
-		}
-		day.add(&one)
-		if outcome == call.Answered && calls.Waits[i] >= 0 {
-			c.waits[calls.Waits[i]]++
-		}
-		if calls.Queues != nil {
-			figuresIn(c.queues, calls.Queues[i]).add(&one)
-			if outcome == call.Answered {
-				figuresIn(c.people, calls.Agents[i]).add(&one)
-			}
-		}
-	}
-}
-
-func (c *counter) countCaller(hash int64, wanted, answered bool) {
-	switch {
-	case hash != 0:
-		who := c.callers[hash]
-		if who.reached = who.reached || answered; wanted {
-			who.calls++
-		}
-		c.callers[hash] = who
-	case wanted:
-		c.Withheld++
-	}
-}
-
-func figuresIn[K comparable](all map[K]*Figures, key K) *Figures {
-	f := all[key]
-	if f == nil {
-		f = &Figures{}
-		all[key] = f
-	}
-	return f
-}
-
-func (c *counter) finish() {
-	for _, who := range c.callers {
-		if who.calls == 0 {
-			continue
-		}
-		if c.Callers++; !who.reached {
-			c.Unreached++
-			c.UnreachedCalls += int64(who.calls)
-		}
-	}
-	var quicker int64
-	for _, wait := range slices.Sorted(maps.Keys(c.waits)) {
-		upTo := quicker + c.waits[wait]
-		if c.MedianWaitS == nil && upTo*2 >= c.Timed() {
-			c.MedianWaitS = &wait
-		}
-		if upTo*10 >= c.Timed()*9 {
-			c.P90WaitS, c.Slowest = &wait, c.Timed()-quicker
-			break
-		}
-		quicker = upTo
-	}
-	c.Queues, c.People = busiestFirst(c.queues), busiestFirst(c.people)
-}
-
-func busiestFirst(byName map[string]*Figures) []Named {
-	var list []Named
-	for name, f := range byName {
-		list = append(list, Named{*f, name})
-	}
-	slices.SortFunc(list, func(a, b Named) int {
-		return cmp.Or(cmp.Compare(b.Inbound(), a.Inbound()), cmp.Compare(a.Name, b.Name))
-	})
-	return list
 }

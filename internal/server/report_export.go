@@ -32,7 +32,6 @@ func (s *Server) reportExport(w http.ResponseWriter, r *http.Request, v auth.Vie
 	if err != nil {
 		return err
 	}
-	q.allCallbacks = true
 	c, err := s.compare(r.Context(), q)
 	if err != nil {
 		return err
@@ -105,7 +104,8 @@ func (p reportPeriod) totalRow(section string) exportRow {
 	if row["note"] = standingVerdicts[p.standing()] + "."; p.known() {
 		row["median_wait_s"], row["p90_wait_s"] = numberCell(p.MedianWaitS), numberCell(p.P90WaitS)
 		row["callers"], row["unreached_callers"] = numberCell(&p.Callers), numberCell(&p.Unreached)
-		d := p.callbacks
+	}
+	if d := p.callbacks; d != nil && p.known() {
 		row["owed_callbacks"], row["median_callback_s"], row["p90_callback_s"] = numberCell(&d.Owed), numberCell(d.MedianS), numberCell(d.P90S)
 	}
 	return row

@@ -95,7 +95,7 @@ func (c comparison) heat() templates.ReportHeat {
 			"If that leaves nothing for a site, the figure has a + and the truth is higher, or it is a dash.")
 	}
 	if leftOut > 0 {
-		h.Notes = append(h.Notes, fmt.Sprintf("Not shown: %s before %s or from %s.", countOf(leftOut, "call", "calls"), slotTime(first), slotTime(last+1)))
+		h.Notes = append(h.Notes, fmt.Sprintf("Not shown: %s outside %s to %s.", countOf(leftOut, "call", "calls"), slotTime(first), slotTime(last+1)))
 	}
 	return h
 }

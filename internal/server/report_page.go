@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"math"
 	"net/http"
 	"slices"
 	"strings"
@@ -94,6 +95,9 @@ func (s *Server) reportPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		Frame: s.pageFrame(v, templates.SectionReports, "Report for "+q.String()),
 		Lede:  q.where() + " · " + q.hours() + " · As at " + now.Format("15:04:05 MST, 2 Jan 2006"), Form: q.form(), Trust: c.trust(),
 		FiguresURL: q.url("/reports.csv"), CallsURL: q.url("/calls.csv"),
+	}
+	if q.allCallbacks {
+		view.FiguresURL = q.url("/reports.csv", "callbacks", "1")
 	}
 	if c.Inbound() > 0 {
 		c.fill(&view)
@@ -192,6 +196,14 @@ func (c comparison) cautions() []string {
 		notes = append(notes, "The wait is not known for "+countOf(c.WaitUnknown, "offered call", "offered calls")+". The service level, waits and bands leave those out.")
 	}
 	return notes
+}
+
+// asShown drops the seconds that spellDelay does, so that a change is that between the figures on the page.
+func asShown(seconds *float64) *float64 {
+	if seconds == nil || *seconds < 600 {
+		return seconds
+	}
+	return new(math.Floor(*seconds/60) * 60)
 }
 
 // spellDelay writes a time that may run to days, or nothing when it is unknown.

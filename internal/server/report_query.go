@@ -170,7 +170,7 @@ func (q reportQuery) form() templates.ReportForm {
 		Goal:  templates.Choice{Chosen: strconv.Itoa(q.goal)},
 	}
 	for _, goal := range reportGoals {
-		f.Goal.Options = append(f.Goal.Options, templates.Option{Value: goal, Label: goal + "% within target"})
+		f.Goal.Options = append(f.Goal.Options, templates.Option{Value: goal, Label: goal + "% in target"})
 	}
 	for _, site := range q.inScope {
 		slug := board.Slug(site)

@@ -61,8 +61,8 @@ func (p reportPeriod) callbackStats() []stat {
 	}
 	return []stat{
 		{Stat: statOf("owed", "Owed a call", opens(owed)), count: new(int64(d.Owed))},
-		{Stat: statOf("median_callback", "Median", opens(spellDelay(d.MedianS))), seconds: d.MedianS},
-		{Stat: statOf("p90_callback", "90th percentile", opens(spellDelay(d.P90S))), seconds: d.P90S},
+		{Stat: statOf("median_callback", "Median", opens(spellDelay(d.MedianS))), seconds: asShown(d.MedianS)},
+		{Stat: statOf("p90_callback", "90th percentile", opens(spellDelay(d.P90S))), seconds: asShown(d.P90S)},
 	}
 }
 
@@ -72,7 +72,7 @@ func (c comparison) callbackView() templates.ReportCallbacks {
 	case d == nil:
 		return templates.ReportCallbacks{
 			Note:   "Not worked out, since tracing this many unanswered calls takes a few seconds.",
-			AskURL: c.query.url("/reports", "callbacks", "1") + "#callbacks",
+			AskURL: c.query.url("/reports", "callbacks", "1") + "#report-callbacks",
 		}
 	case d.Owed == 0:
 		return templates.ReportCallbacks{Note: "Nobody was owed a call. Imported calls and a provider’s old history do not count here."}

@@ -11,16 +11,15 @@ import (
 )
 
 const analysisCalls = `-- name: AnalysisCalls :many
-SELECT w.site_id::int AS site_id, t.starts, t.outcomes, t.waits, t.talks, t.callers, t.queues, t.agents
+SELECT w.site_id::int AS site_id, t.starts, t.lengths, t.callers, t.queues, t.agents
 FROM (SELECT unnest($1::int[]) AS site_id, unnest($2::timestamptz[]) AS from_at, unnest($3::timestamptz[]) AS to_at) w,
 LATERAL (
-    SELECT array_agg(floor(date_part('epoch', c.started_at))::bigint)::bigint[] AS starts,
-           array_agg(coalesce(array_position($4::text[], CASE WHEN c.expires_at <= $5::timestamptz THEN 'unknown' ELSE c.outcome END), 0))::int[] AS outcomes,
-           array_agg(coalesce(c.wait_s, -1))::int[] AS waits,
-           array_agg(coalesce(c.talk_s, -1))::int[] AS talks,
-           array_agg(CASE WHEN c.from_number = '' THEN 0 ELSE hashtextextended(c.from_number, 0) END)::bigint[] AS callers,
-           (array_agg(c.queue) FILTER (WHERE $6::boolean))::text[] AS queues,
-           (array_agg(c.agent) FILTER (WHERE $6::boolean))::text[] AS agents
+    SELECT string_agg(int8send(floor(date_part('epoch', c.started_at))::bigint * 8 + coalesce(
+               array_position($4::text[], CASE WHEN c.expires_at <= $5::timestamptz THEN 'unknown' ELSE c.outcome END), 0)), '')::bytea AS starts,
+           string_agg(int8send((coalesce(c.wait_s::bigint + 1, 0) << 32) | coalesce(c.talk_s::bigint + 1, 0)), '')::bytea AS lengths,
+           string_agg(int8send(CASE WHEN c.from_number = '' THEN 0 ELSE hashtextextended(c.from_number, 0) END), '')::bytea AS callers,
+           coalesce(string_agg(c.queue, E'\n') FILTER (WHERE $6::boolean), '')::text AS queues,
+           coalesce(string_agg(c.agent, E'\n') FILTER (WHERE $6::boolean), '')::text AS agents
     FROM calls c
     WHERE c.site_id = w.site_id AND c.started_at >= w.from_at AND c.started_at < w.to_at AND c.direction = 'inbound'
 ) t
@@ -36,19 +35,22 @@ type AnalysisCallsParams struct {
 }
 
 type AnalysisCallsRow struct {
-	SiteID   int32
-	Starts   []int64
-	Outcomes []int32
-	Waits    []int32
-	Talks    []int32
-	Callers  []int64
-	Queues   []string
-	Agents   []string
+	SiteID  int32
+	Starts  []byte
+	Lengths []byte
+	Callers []byte
+	Queues  string
+	Agents  string
 }
 
-// The inbound calls of each stretch, a column to an array, which costs far less to
-// send than rows do. An outcome is its place in `outcomes` from 1, or 0 while in
-// progress. A caller is a hash of their number, or 0 if it was withheld.
+// The inbound calls of each stretch, packed, which costs far less to send than rows
+// do. report.unpack reads them. Each call has 8 bytes in each of the first three:
+//
+//	starts:  Unix seconds times 8, plus its outcome's place in `outcomes` from 1, or 0 while in progress
+//	lengths: the wait and then the talk, 4 bytes each and one too high, so that 0 is unknown
+//	callers: a hash of the number, or 0 if there is none
+//
+// Names are one to a line. No stored name holds a control character.
 func (q *Queries) AnalysisCalls(ctx context.Context, arg AnalysisCallsParams) ([]AnalysisCallsRow, error) {
 	rows, err := q.db.Query(ctx, analysisCalls,
 		arg.SiteIds,
@@ -68,9 +70,7 @@ func (q *Queries) AnalysisCalls(ctx context.Context, arg AnalysisCallsParams) ([
 		if err := rows.Scan(
 			&i.SiteID,
 			&i.Starts,
-			&i.Outcomes,
-			&i.Waits,
-			&i.Talks,
+			&i.Lengths,
 			&i.Callers,
 			&i.Queues,
 			&i.Agents,
