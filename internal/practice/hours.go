@@ -77,7 +77,7 @@ func (h *Hours) add(day time.Weekday, s span) {
 		h.add((day+1)%7, span{0, s.to})
 		s.to = minutesPerDay
 	}
-	all := append(h.week[day], s)
+	all := slices.Concat(h.week[day], []span{s})
 	slices.SortFunc(all, func(a, b span) int { return a.from - b.from })
 	merged := all[:1]
 	for _, next := range all[1:] {
