@@ -52,6 +52,7 @@ func newInstall(t *testing.T) install {
 func (i install) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(i.t.Context(), os.Args[0], args...)
 	cmd.Env = []string{asProgram + "=1", "PATH=" + os.Getenv("PATH"), "CALLVAULT_DATA=" + i.data, "CALLVAULT_LISTEN=" + i.listen}
+	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0") // Otherwise -race adds a second to every command.
 	return cmd
 }
 
