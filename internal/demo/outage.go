@@ -7,15 +7,14 @@ import (
 	"time"
 
 	"callvault/internal/practice"
-	"callvault/internal/reconcile"
 	"callvault/internal/store"
 	"callvault/internal/trust"
 )
 
 // outageProvider is the account that lost a morning.
-const outageProvider = "ringcentral"
+const outageProvider = "telnyx"
 
-// outageTime is most of a weekday morning, in the last week and beyond the reach of any sweep.
+// outageTime is most of a weekday morning, in the last week and older than the carriers' records.
 func outageTime(start time.Time, zone *time.Location) practice.Period {
 	day := practice.DateOf(start.In(zone)).AddDays(-3)
 	for day.Weekday() == time.Saturday || day.Weekday() == time.Sunday {
@@ -26,30 +25,19 @@ func outageTime(start time.Time, zone *time.Location) practice.Period {
 }
 
 // withOutage takes one account's calls out of a past morning, so that reports have
-// a gap to show. It records what a real outage would have left: an incident for
-// each site, and a sweep for which the provider had nothing.
+// a gap to show. It records the incidents that a real outage would have left.
 func (t *traffic) withOutage(ctx context.Context, q *store.Queries, past []pastCall, lost practice.Period) ([]pastCall, error) {
-	var sourceID int32
 	for _, f := range t.feeds {
 		if f.account.provider != outageProvider {
 			continue
 		}
-		sourceID = f.account.source.ID
 		err := q.IncidentAdd(ctx, store.IncidentAddParams{
-			Code: string(trust.Subscription), SiteID: f.siteID, SourceID: sourceID, StartedAt: lost.From, EndedAt: &lost.To,
-			Message: "The phone provider is not sending call updates. Phones may still be ringing.",
+			Code: string(trust.FeedGap), SiteID: f.siteID, SourceID: f.account.source.ID, StartedAt: lost.From, EndedAt: &lost.To,
+			Message: "Calls to " + f.script.site.name + " have not been reaching the board since " + lost.From.Format("15:04") + ". Phones may still be ringing.",
 		})
 		if err != nil {
 			return nil, fmt.Errorf("record the demo's outage: %w", err)
 		}
-	}
-	sweptAt := lost.To.Add(2 * time.Hour)
-	err := q.SweepAdd(ctx, store.SweepAddParams{
-		SourceID: sourceID, Cause: string(reconcile.Scheduled), StartedAt: sweptAt, FinishedAt: sweptAt.Add(time.Second),
-		FromAt: lost.From, ToAt: lost.To, Error: reconcile.ErrListedNothing.Error(),
-	})
-	if err != nil {
-		return nil, fmt.Errorf("record the demo's outage: %w", err)
 	}
 	return slices.DeleteFunc(past, func(c pastCall) bool {
 		return c.account.provider == outageProvider && !c.Start.Before(lost.From) && c.Start.Before(lost.To)

@@ -71,6 +71,9 @@ func TestASweepMendsOnlyWhatItRead(t *testing.T) {
 	l.sweep("manual", "2026-02-04 00:00", "2026-02-05 00:00", "2026-02-10 11:30", "refused")
 	l.wantCoverage(l.days("2026-02-02", "2026-02-04"), "[2:reconciled 3:reconciled 4:gap]", "[downtime:fetched backlog_age:delayed feed_gap:missing]")
 
+	l.sweep("backfill", "2026-02-03 00:00", "2026-02-04 00:00", "2026-02-10 11:30", "") // It listed nothing.
+	l.wantCoverage(l.days("2026-02-03", "2026-02-03"), "[3:provisional]", "[backlog_age:delayed]")
+
 	// A second source with no API leaves the site's days unchecked from when it began.
 	l.exec(`INSERT INTO sources (name, provider, created_at) VALUES ('other', 'telnyx', '2026-02-08Z'); INSERT INTO feeds (site_id, source_id) VALUES (1, 2)`)
 	l.wantCoverage(l.days("2026-02-07", "2026-02-09"), "[7:reconciled 8:provisional 9:gap]", "[silence:missing]")

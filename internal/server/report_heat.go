@@ -79,7 +79,7 @@ func (c comparison) heat() templates.ReportHeat {
 		return m
 	}
 	h := templates.ReportHeat{Assumptions: staffAssumptions(c.query.goal), Maps: []templates.HeatMap{
-		grid("heat-calls", "Calls", "Inbound, on an average day", func(s *report.Slot, calls callSet) templates.HeatCell {
+		grid("heat-calls", "Calls", "Inbound, on an average such day", func(s *report.Slot, calls callSet) templates.HeatCell {
 			return amountCell(s, calls, s.Typical, mostCalls)
 		}),
 		grid("heat-level", "Service level", fmt.Sprintf("Darker the further below %d%%", c.query.goal), c.levelCell),
