@@ -4,7 +4,8 @@
 
 (() => {
   const SILENCE_MS = 10000;
-  const NOTICE_MS = 20000;
+  const NOTICE_MS = 4000; // it may lie over a form
+  const UNDO_MS = 20000;
   const FIRST_OWN_CLOSE_CODE = 4000;
 
   const byId = (id) => document.getElementById(id);
@@ -116,7 +117,8 @@
   function announce(notice) {
     replace(byId("callback-notice"), notice);
     clearTimeout(noticeTimer);
-    noticeTimer = setTimeout(() => (notice.hidden ||= !notice.matches(":hover, :focus-within, .bad")), NOTICE_MS);
+    const life = notice.querySelector("form") ? UNDO_MS : NOTICE_MS;
+    noticeTimer = setTimeout(() => (notice.hidden ||= !notice.matches(":hover, :focus-within, .bad")), life);
   }
 
   // The reply is the whole page, of which only the notice is used. The rows come over the socket.
