@@ -20,10 +20,10 @@ func (c *clinic) twoMonths() {
 	if _, err := c.Pool.Exec(c.t.Context(), `UPDATE sources SET created_at = '2025-12-01Z'`); err != nil {
 		c.t.Fatal(err)
 	}
-	add := func(at time.Time, outcome call.Outcome, waits ...time.Duration) {
-		for _, wait := range waits {
+	add := func(at time.Time, outcome call.Outcome, waitsS ...int) {
+		for _, wait := range waitsS {
 			script := c.script(clinicNorthLine, fmt.Sprintf("+131255501%02d", c.calls))
-			if script.Start, script.Outcome, script.Wait = at, outcome, wait*time.Second; outcome == call.Answered {
+			if script.Start, script.Outcome, script.Wait = at, outcome, time.Duration(wait)*time.Second; outcome == call.Answered {
 				script.Agent, script.Talk = "Front desk", 2*time.Minute
 			}
 			c.ring(script)()

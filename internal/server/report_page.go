@@ -179,10 +179,10 @@ func (c comparison) cautions() []string {
 	switch {
 	case !c.before.known():
 		notes = append(notes, "There is no data for the period before, so nothing is compared.")
+	case c.partial() || c.before.partial():
+		notes = append(notes, "Some days in these two periods have no data, so only rates and waits are compared.")
 	case c.unfinished():
 		notes = append(notes, "Today is not over, so only rates and waits are compared.")
-	case !c.alike():
-		notes = append(notes, "Some days in these two periods have no data, so only rates and waits are compared.")
 	case c.query.Len() != c.before.query.Len():
 		notes = append(notes, fmt.Sprintf("This period has %d days, and the one before has %d.", c.query.Len(), c.before.query.Len()))
 	}
