@@ -28,7 +28,7 @@ func (s *Server) guard(rt route) http.Handler {
 			ctx, cancel = context.WithTimeout(ctx, requestTimeout)
 			defer cancel()
 		}
-		r = r.WithContext(ctx)
+		r = r.WithContext(withAuditEntry(ctx))
 		r.Body = http.MaxBytesReader(w, r.Body, cmp.Or(rt.bodyLimit, bodyLimit))
 
 		v, err := s.admit(r, rt)

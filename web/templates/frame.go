@@ -18,6 +18,8 @@ const (
 	SectionReports   Section = "reports"
 	SectionImport    Section = "import"
 	SectionStatus    Section = "status"
+	SectionVault     Section = "vault"
+	SectionSettings  Section = "settings"
 )
 
 // Frame is what surrounds every page.
