@@ -57,8 +57,10 @@ func (c *clinic) answered(line, patient string) sim.Call {
 func TestBrowserReceptionistsMorning(t *testing.T) {
 	t.Parallel()
 	const first, second, third = "+12025557341", "+12025557342", "+12025557343"
-	c := openClinic(t, func(config *app.Config) { config.Limits.SilenceAfter, config.IdleLock = 20*time.Minute, time.Hour })
-	beside := apptest.Start(t, c.Beside)
+	// Either instance may win the race, so both need the same limits.
+	limits := func(config *app.Config) { config.Limits.SilenceAfter, config.IdleLock = 20*time.Minute, time.Hour }
+	c := openClinic(t, limits)
+	beside := apptest.Start(t, c.Beside, limits)
 	winner, loser := c.openCallbacks(c.Address, "desk1@clinic.example"), c.openCallbacks(beside.Address, "desk2@clinic.example")
 	winner.waitForText("#callbacks", "Nobody is on the list")
 
@@ -131,6 +133,7 @@ func TestBrowserReceptionistsMorning(t *testing.T) {
 	c.clock.Advance(callback.ClaimLife + 6*time.Minute)
 	winner.WaitFor(fmt.Sprintf(`document.querySelector(%q)`, forgotten+"-claim"))
 	waitForBanner(winner.Page, "Northside")
+	waitForBanner(loser.Page, "Northside")
 
 	for _, desk := range []callbackDesk{winner, loser} {
 		if page := desk.Eval(`document.documentElement.outerHTML`); strings.Contains(page, "Southgate") || strings.Contains(page, "555-7399") {
