@@ -31,6 +31,8 @@ type commands struct {
 	Replay    replayCommand    `cmd:"" help:"Run stored events through this release's parser again."`
 	Reconcile reconcileCommand `cmd:"" help:"Fetch from a provider's record what its webhooks did not bring."`
 	Simulate  simulateCommand  `cmd:"" help:"Send signed webhooks for made-up or logged calls to a running server."`
+	Erase     eraseCommand     `cmd:"" help:"Remove a caller from everything stored, and keep the totals."`
+	Doctor    doctorCommand    `cmd:"" help:"Check the installation and say what to do about anything wrong."`
 	Backup    backupCommand    `cmd:"" help:"Write the whole database to one file."`
 	Restore   restoreCommand   `cmd:"" help:"Fill an empty database from a backup."`
 }

@@ -174,6 +174,8 @@ func (a *App) wire(ctx context.Context) http.Handler {
 		WentBlind: a.committer.Divert,
 		Changed:   changed.Raise, Now: c.Now, Log: c.Log,
 	}
+	status := a.startStatus()
+	alerts := a.startAlerts()
 	if a.migrated.Load() {
 		a.Trust.Check(ctx)
 	}
@@ -190,6 +192,8 @@ func (a *App) wire(ctx context.Context) http.Handler {
 		Practice: &a.sites, Sources: &a.sources, Trust: a.Trust, Board: screens, Hub: a.hub,
 		Hooks: vault.NewEndpoint(vault.Endpoint{PublicURL: a.Public.String(), Doors: &a.sources, Committer: a.committer, Meter: &a.meter, Now: c.Now}),
 		Ready: a.ready, CallbackDeps: a.startCallbacks(listChanged, changedRelay.Raise), ImportDeps: a.startImports(wakeWorkers),
+		SetupDeps: a.setupDeps(wakeWorkers, changedRelay.Raise), PeopleDeps: a.peopleDeps(), StatusDeps: status, AlertDeps: alerts,
+		VaultDeps: a.startInspector(wakeWorkers), PrivacyDeps: a.startPrivacy(changedRelay.Raise),
 	})
 }
 

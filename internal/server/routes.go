@@ -32,7 +32,8 @@ type route struct {
 
 func (s *Server) routes() []route {
 	return slices.Concat(s.coreRoutes(), s.apiRoutes(), s.pageRoutes(), s.idleRoutes(),
-		s.callbackRoutes(), s.historyRoutes(), s.reportRoutes(), s.importRoutes())
+		s.callbackRoutes(), s.historyRoutes(), s.reportRoutes(), s.importRoutes(),
+		s.setupRoutes(), s.peopleRoutes(), s.statusRoutes(), s.alertRoutes(), s.vaultRoutes(), s.privacyRoutes(), s.openAPIRoutes())
 }
 
 func (s *Server) coreRoutes() []route {

@@ -38,6 +38,12 @@ type Deps struct {
 
 	CallbackDeps
 	ImportDeps
+	SetupDeps
+	PeopleDeps
+	StatusDeps
+	AlertDeps
+	VaultDeps
+	PrivacyDeps
 
 	// Hooks gets every request under /hooks/, exactly as it arrived.
 	Hooks http.Handler
