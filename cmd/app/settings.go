@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -21,6 +20,8 @@ import (
 
 // settings are the flags that every command takes. Each is also a variable.
 type settings struct {
+	line chosenCommand
+
 	DatabaseURL  string        `group:"Settings" env:"DATABASE_URL" placeholder:"URL" help:"PostgreSQL to use. Without it, a private one runs in the data folder."`
 	Data         string        `group:"Settings" env:"CALLVAULT_DATA" placeholder:"FOLDER" help:"Folder for the private database, the spool and the key."`
 	Key          string        `group:"Settings" env:"CALLVAULT_KEY" placeholder:"BASE64" help:"32 bytes that encrypt providers' secrets, or @FILE. Without it, one is made in the data folder."`
@@ -74,19 +75,6 @@ func (s *settings) config() (app.Config, error) {
 		}
 	}
 	return c, c.Check()
-}
-
-// withData runs a command's work on the open, migrated database.
-func (s *settings) withData(ctx context.Context, work func(*app.Data) error) error {
-	c, err := s.config()
-	if err != nil {
-		return err
-	}
-	data, err := app.Open(ctx, c)
-	if err != nil {
-		return err
-	}
-	return errors.Join(work(data), data.Close())
 }
 
 // readSecret reads "@FILE", which keeps a secret out of the shell's history and the process list.
