@@ -20,6 +20,10 @@ const (
 
 // Meter counts deliveries in memory, off the path of the commit. The zero value is ready to use.
 type Meter struct {
+	// Answered, if set before the first delivery, is told of each one: "accepted",
+	// "repeated", "refused" or "rejected" (which has no time).
+	Answered func(sourceID int32, result string, took time.Duration)
+
 	mu     sync.Mutex
 	counts map[meterKey]*store.TrafficAddParams
 }
@@ -44,7 +48,18 @@ func (m *Meter) count(sourceID int32, at time.Time, add func(*store.TrafficAddPa
 	add(row)
 }
 
+func (m *Meter) tell(sourceID int32, result string, took time.Duration) {
+	if m.Answered != nil {
+		m.Answered(sourceID, result, took)
+	}
+}
+
 func (m *Meter) held(sourceID int32, at time.Time, isNew bool, took time.Duration) {
+	if isNew {
+		m.tell(sourceID, "accepted", took)
+	} else {
+		m.tell(sourceID, "repeated", took)
+	}
 	m.count(sourceID, at, func(row *store.TrafficAddParams) {
 		if isNew {
 			row.Accepted++
@@ -56,6 +71,7 @@ func (m *Meter) held(sourceID int32, at time.Time, isNew bool, took time.Duratio
 }
 
 func (m *Meter) refused(sourceID int32, at time.Time, took time.Duration) {
+	m.tell(sourceID, "refused", took)
 	m.count(sourceID, at, func(row *store.TrafficAddParams) {
 		row.Refused++
 		row.Replies[replyBucket(took)]++
@@ -64,6 +80,7 @@ func (m *Meter) refused(sourceID int32, at time.Time, took time.Duration) {
 
 // Rejections stay out of the reply times, which strangers must not be able to move.
 func (m *Meter) rejected(sourceID int32, at time.Time, why string) {
+	m.tell(sourceID, "rejected", 0)
 	m.count(sourceID, at, func(row *store.TrafficAddParams) {
 		row.Rejected++
 		row.LastRejection = CleanText(why, 300)
