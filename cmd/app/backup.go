@@ -70,6 +70,8 @@ func (c restoreCommand) Run(ctx context.Context, s *settings) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, d.Close()) }()
+	// Afterwards, since a restore replaces the audit log too.
+	_ = s.recorded(ctx, d, func(*app.Data) error { return nil })
 
 	fmt.Printf("Restored %d calls and %d events, as of %s. Sources with API credentials fetch the calls since then once the server runs.\n",
 		file.Rows("calls"), file.Rows("events"), file.TakenAt.Format(time.RFC3339))

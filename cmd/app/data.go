@@ -5,12 +5,13 @@ import (
 	"errors"
 
 	"callvault/internal/app"
+	"callvault/internal/audit"
 )
 
 // chosenCommand is the command being run, for the audit log.
-type chosenCommand struct{}
+type chosenCommand = audit.Entry
 
-// withData runs a command's work on the open, migrated database.
+// withData runs a command's work on the open, migrated database, and records it in the audit log.
 func (s *settings) withData(ctx context.Context, work func(*app.Data) error) error {
 	c, err := s.config()
 	if err != nil {
@@ -20,5 +21,5 @@ func (s *settings) withData(ctx context.Context, work func(*app.Data) error) err
 	if err != nil {
 		return err
 	}
-	return errors.Join(work(data), data.Close())
+	return errors.Join(s.recorded(ctx, data, work), data.Close())
 }

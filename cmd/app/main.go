@@ -66,5 +66,6 @@ func run(args []string) error {
 	if err != nil {
 		return fmt.Errorf("%w; add --help to see what is expected", err)
 	}
+	cli.Settings.line = commandLine(chosen)
 	return chosen.Run(&cli.Settings)
 }

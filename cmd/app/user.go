@@ -14,10 +14,11 @@ import (
 )
 
 type userCommand struct {
-	Add    userAdd    `cmd:"" help:"Add someone who can sign in."`
-	List   userList   `cmd:"" help:"List the users."`
-	Change userChange `cmd:"" help:"Change a user. What is not given stays as it is."`
-	Remove userRemove `cmd:"" help:"Remove a user, and end their sessions."`
+	Add     userAdd     `cmd:"" help:"Add someone who can sign in."`
+	List    userList    `cmd:"" help:"List the users."`
+	Change  userChange  `cmd:"" help:"Change a user. What is not given stays as it is."`
+	Recover userRecover `cmd:"" help:"Let a locked-out user back in: print a one-time link that sets a new password."`
+	Remove  userRemove  `cmd:"" help:"Remove a user, and end their sessions."`
 }
 
 type userAdd struct {
@@ -76,6 +77,31 @@ func (c userChange) Run(ctx context.Context, s *settings) error {
 			return err
 		}
 		fmt.Printf("Changed user %s.\n", c.Email)
+		return nil
+	})
+}
+
+type userRecover struct {
+	Email     string `arg:"" help:"Their e-mail address."`
+	ResetTOTP bool   `name:"reset-totp" help:"Also turn off their two-step sign-in, for a lost phone or a lost encryption key."`
+}
+
+func (c userRecover) Run(ctx context.Context, s *settings) error {
+	return s.withData(ctx, func(d *app.Data) error {
+		if c.ResetTOTP {
+			if err := d.Accounts.ResetTOTP(ctx, c.Email); err != nil {
+				return err
+			}
+		}
+		link, err := d.Accounts.Recover(ctx, c.Email)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("Signed %s out everywhere, and forgot their failed sign-ins. This link sets a new password, once, until %s:\n%s\n",
+			link.Email, link.ExpiresAt.Format("2 Jan 15:04 MST"), d.Public.JoinPath(link.Path()))
+		if !c.ResetTOTP {
+			fmt.Println("If it then asks for a code that they cannot give, run this again with --reset-totp.")
+		}
 		return nil
 	})
 }

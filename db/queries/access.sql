@@ -16,13 +16,16 @@ SELECT email, role, all_sites,
 FROM users, sessions WHERE id = @id AND generation = @generation AND token_hash = @token_hash;
 
 -- name: UserList :many
-SELECT email, role, all_sites, created_at,
+SELECT id, email, role, all_sites, created_at, signed_in_at, link_expires_at, totp_sealed,
+       (password_hash = '')::boolean AS invited, cardinality(recovery_hashes)::integer AS recovery_codes,
        ARRAY(SELECT site_id FROM user_sites WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites
 FROM users ORDER BY email;
 
 -- name: UserUpdate :exec
 UPDATE users
 SET generation = generation + (password_hash <> @password_hash OR role <> @role)::integer,
+    link_hash = CASE WHEN password_hash = @password_hash THEN link_hash END,
+    link_expires_at = CASE WHEN password_hash = @password_hash THEN link_expires_at END,
     password_hash = @password_hash, role = @role, all_sites = @all_sites
 WHERE id = @id;
 
@@ -51,7 +54,7 @@ SELECT name, role, all_sites,
 FROM tokens WHERE secret_hash = @secret_hash;
 
 -- name: TokenList :many
-SELECT name, role, all_sites, created_at,
+SELECT id, name, role, all_sites, created_at,
        ARRAY(SELECT site_id FROM token_sites WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
 FROM tokens ORDER BY name;
 

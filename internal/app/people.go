@@ -1,5 +1,16 @@
 package app
 
-import "callvault/internal/server"
+import (
+	"context"
 
-func (a *App) peopleDeps() server.PeopleDeps { return server.PeopleDeps{} }
+	"callvault/internal/auth"
+	"callvault/internal/secret"
+	"callvault/internal/server"
+)
+
+func (a *App) peopleDeps() server.PeopleDeps {
+	return server.PeopleDeps{TOTPKeys: auth.Keys{
+		Keyring: a.Sources.Keyring,
+		Make:    func(ctx context.Context) (secret.Key, error) { return a.Sources.KeyForSealing(ctx, a.pages) },
+	}}
+}

@@ -50,6 +50,7 @@ func TestAddUserNamesWhatIsWrong(t *testing.T) {
 
 func TestGrantsChangeOnlyWhatTheyName(t *testing.T) {
 	f := newFixture(t)
+	f.must(f.AddUser(t.Context(), "it@example.org", password, Admin, allSites)) // so that ann is never the last admin
 	north := practice.Scope{Sites: []int32{f.addSite("north")}}
 	_, err := f.AddToken(t.Context(), "crm", Manager, allSites)
 	f.must(err)

@@ -29,8 +29,19 @@ type Viewer struct {
 // Account is a user or a token as an admin's list shows it.
 type Account struct {
 	Viewer
+	ID        int32
 	CreatedAt time.Time
+
+	// The rest is for users only.
+	Invited       bool // they have no password yet
+	SignedInAt    *time.Time
+	LinkExpiresAt *time.Time
+	RecoveryCodes int
+	totpSealed    []byte
 }
+
+// HasTOTP reports whether signing in takes a code as well as the password.
+func (a Account) HasTOTP() bool { return a.totpSealed != nil }
 
 // Accounts keeps users and tokens.
 type Accounts struct {

@@ -15,6 +15,19 @@ type allowance struct {
 	every time.Duration
 }
 
+// wait is how long until another attempt, if the failures so far are all forgiven at clearAt.
+func (a allowance) wait(now, clearAt time.Time) time.Duration {
+	return clearAt.Sub(now) - time.Duration(a.burst-1)*a.every
+}
+
+// afterFailure moves clearAt on by one failure.
+func (a allowance) afterFailure(now, clearAt time.Time) time.Time {
+	if clearAt.Before(now) {
+		clearAt = now
+	}
+	return clearAt.Add(a.every)
+}
+
 // meter names one count of failures. The key is a hash so that a stranger
 // cannot choose its size.
 type meter struct {
@@ -46,7 +59,7 @@ func (l *limiter) wait(now time.Time, meters []meter) time.Duration {
 	var longest time.Duration
 	for _, m := range meters {
 		if at, ok := l.clearAt[m.key]; ok {
-			longest = max(longest, at.Sub(now)-time.Duration(m.burst-1)*m.every)
+			longest = max(longest, m.wait(now, at))
 		}
 	}
 	return longest
@@ -61,10 +74,7 @@ func (l *limiter) fail(now time.Time, meters []meter) {
 		if !ok && len(l.clearAt) >= l.size {
 			l.makeRoom(now)
 		}
-		if at.Before(now) {
-			at = now
-		}
-		l.clearAt[m.key] = at.Add(m.every)
+		l.clearAt[m.key] = m.afterFailure(now, at)
 	}
 }
 

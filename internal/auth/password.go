@@ -67,10 +67,10 @@ func (h *hasher) do(ctx context.Context, work func() error) error {
 // hash checks a new password and returns the form in which it is stored.
 func (h *hasher) hash(ctx context.Context, password string) (string, error) {
 	if n := utf8.RuneCountInString(password); n < PasswordMin || n > PasswordMax {
-		return "", fmt.Errorf("the password has %d characters; choose one with %d to %d", n, PasswordMin, PasswordMax)
+		return "", refuse("the password has %d characters; choose one with %d to %d", n, PasswordMin, PasswordMax)
 	}
 	if !isPlainText(password) {
-		return "", errors.New("the password holds characters that the sign-in form cannot take; use one line of ordinary text")
+		return "", refuse("the password holds characters that the sign-in form cannot take; use one line of ordinary text")
 	}
 	salt := make([]byte, saltBytes)
 	_, _ = rand.Read(salt) // It never fails.

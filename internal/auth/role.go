@@ -1,8 +1,6 @@
 package auth
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 
 	"callvault/internal/practice"
@@ -53,11 +51,11 @@ func (g Grant) apply(role Role, allSites bool) (Role, *practice.Scope, error) {
 
 func checkGrant(role Role, scope practice.Scope) error {
 	if !slices.Contains(Roles, role) {
-		return fmt.Errorf("%q is not a role; choose admin, manager, staff or, for a token, display", role)
+		return refuse("%q is not a role; choose admin, manager, staff or, for a token, display", role)
 	}
 	// Ignoring the list would hand over more than was asked for.
 	if role == Admin && !scope.All {
-		return errors.New("an admin always sees every site; leave the sites out, or choose the manager role")
+		return refuse("an admin always sees every site; leave the sites out, or choose the manager role")
 	}
 	return nil
 }

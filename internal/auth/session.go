@@ -16,10 +16,15 @@ import (
 // SessionLifetime outlasts the longest day at a front desk, but not the night after it.
 const SessionLifetime = 14 * time.Hour
 
+// codeWait is how long after the password a code may come.
+const codeWait = 10 * time.Minute
+
 // What a session holds.
 const (
 	keyUser       = "user"
 	keyGeneration = "generation"
+	// keyAwaited stands in place of keyUser between the password and the code, and opens nothing.
+	keyAwaited = "awaited"
 )
 
 // Sessions signs browsers in and out.
@@ -29,6 +34,7 @@ const (
 type Sessions struct {
 	// IdleLock is how long a session may go unused before it locks. Zero is for ever.
 	IdleLock time.Duration
+	Keys     Keys
 
 	accounts *Accounts
 	manager  *scs.SessionManager
@@ -90,12 +96,22 @@ func (s *Sessions) SignOut(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-// start records the generation that was read together with the password's hash.
+func (s *Sessions) start(w http.ResponseWriter, r *http.Request, user store.User, until time.Time) error {
+	if err := s.accounts.queries.UserSignedIn(r.Context(), store.UserSignedInParams{ID: user.ID, Now: s.accounts.now()}); err != nil {
+		return fmt.Errorf("note a sign-in: %w", err)
+	}
+	if err := s.write(w, r, keyUser, user, until); err != nil {
+		return err
+	}
+	s.markBrowser(w, user)
+	return nil
+}
+
+// write records the generation that was read together with the password's hash.
 // If the password has changed since, the new session is void from the start.
-func (s *Sessions) start(w http.ResponseWriter, r *http.Request, user store.User) error {
-	now := s.accounts.now()
+func (s *Sessions) write(w http.ResponseWriter, r *http.Request, key string, user store.User, until time.Time) error {
 	// Rows are only added here, so clearing here keeps the table small without a timer.
-	if err := s.accounts.queries.SessionDeleteExpired(r.Context(), now); err != nil {
+	if err := s.accounts.queries.SessionDeleteExpired(r.Context(), s.accounts.now()); err != nil {
 		return fmt.Errorf("clear expired sessions: %w", err)
 	}
 	ctx, err := s.load(r.Context(), r)
@@ -105,8 +121,11 @@ func (s *Sessions) start(w http.ResponseWriter, r *http.Request, user store.User
 	if err := s.manager.RenewToken(ctx); err != nil {
 		return fmt.Errorf("renew a session: %w", err)
 	}
-	s.manager.SetDeadline(ctx, now.Add(SessionLifetime))
-	s.manager.Put(ctx, keyUser, user.ID)
+	s.manager.SetDeadline(ctx, until)
+	// A renewed session keeps its data, which may be someone else's.
+	s.manager.Remove(ctx, keyUser)
+	s.manager.Remove(ctx, keyAwaited)
+	s.manager.Put(ctx, key, user.ID)
 	s.manager.Put(ctx, keyGeneration, user.Generation)
 	token, expiry, err := s.manager.Commit(ctx)
 	if err != nil {

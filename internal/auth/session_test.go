@@ -79,7 +79,7 @@ func TestAPasswordChangedDuringSignInWins(t *testing.T) {
 	f.must(f.ChangeUser(t.Context(), ann, "another password", Grant{}))
 
 	b, w := f.browser("192.0.2.1"), httptest.NewRecorder()
-	f.must(f.sessions.start(w, b.request(), checked))
+	f.must(f.sessions.start(w, b.request(), checked, f.now().Add(SessionLifetime)))
 	b.keep(w)
 
 	_, err = b.viewer()

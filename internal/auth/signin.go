@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,19 +33,82 @@ type ThrottledError struct {
 
 func (e *ThrottledError) Error() string { return "too many failed sign-ins" }
 
-// SignIn checks a password and starts a new session. A refusal is
-// ErrWrongPassword, ErrBusy or a *ThrottledError.
+// SignIn checks a password and starts a new session, or returns ErrCodeNeeded.
+// A refusal is ErrWrongPassword, ErrBusy or a *ThrottledError.
 func (s *Sessions) SignIn(w http.ResponseWriter, r *http.Request, email, password string) error {
-	ctx := r.Context()
-	user, err := s.userOrDecoy(ctx, email)
+	user, err := s.checkPassword(r, email, password)
 	if err != nil {
 		return err
 	}
-	meters := s.meters(r, user)
-	if err := s.throttle(meters); err != nil {
+	return s.passwordProved(w, r, user)
+}
+
+// Unlock is SignIn for the holder of a locked session, which has given its code already.
+func (s *Sessions) Unlock(w http.ResponseWriter, r *http.Request, email, password string) error {
+	user, err := s.checkPassword(r, email, password)
+	if err != nil {
 		return err
 	}
-	err = s.accounts.hasher.do(ctx, func() error {
+	return s.resume(w, r, user)
+}
+
+// GiveCode ends a sign-in that returned ErrCodeNeeded, and says whose it is. A refusal is
+// ErrWrongCode, ErrKeyLost, a *ThrottledError or, when no sign-in waits, ErrAnonymous.
+func (s *Sessions) GiveCode(w http.ResponseWriter, r *http.Request, code string) (email string, err error) {
+	ctx, err := s.load(r.Context(), r)
+	if err != nil {
+		return "", err
+	}
+	user, err := s.checkCode(r.Context(), s.manager.GetInt32(ctx, keyAwaited), s.manager.GetInt32(ctx, keyGeneration), code)
+	if err != nil {
+		return user.Email, err
+	}
+	return user.Email, s.start(w, r, user, s.accounts.now().Add(SessionLifetime))
+}
+
+func (s *Sessions) passwordProved(w http.ResponseWriter, r *http.Request, user store.User) error {
+	if user.TotpSealed == nil {
+		return s.start(w, r, user, s.accounts.now().Add(SessionLifetime))
+	}
+	return cmp.Or(s.write(w, r, keyAwaited, user, s.accounts.now().Add(codeWait)), ErrCodeNeeded)
+}
+
+// resume gives a new session to someone who has one and has just given their password. With
+// an authenticator it ends when the old one would have, so that no day goes without a code.
+func (s *Sessions) resume(w http.ResponseWriter, r *http.Request, user store.User) error {
+	if user.TotpSealed == nil {
+		return s.passwordProved(w, r, user)
+	}
+	ctx, err := s.load(r.Context(), r)
+	if err != nil {
+		return err
+	}
+	if s.manager.GetInt32(ctx, keyUser) != user.ID {
+		return ErrAnonymous
+	}
+	return s.start(w, r, user, s.manager.Deadline(ctx))
+}
+
+// KnownEmail returns the address if it is a user's. Anything else that was typed
+// may be a password or a caller's number, so it returns nothing.
+func (s *Sessions) KnownEmail(ctx context.Context, typed string) string {
+	if user, _ := s.userOrDecoy(ctx, typed); user.ID != 0 {
+		return user.Email
+	}
+	return ""
+}
+
+func (s *Sessions) checkPassword(r *http.Request, email, password string) (store.User, error) {
+	ctx := r.Context()
+	user, err := s.userOrDecoy(ctx, email)
+	if err != nil {
+		return user, err
+	}
+	meters := s.meters(r, user)
+	if err := s.throttle(meters); err != nil {
+		return user, err
+	}
+	return user, s.accounts.hasher.do(ctx, func() error {
 		// Guesses sent together all pass the first check before any has failed.
 		if err := s.throttle(meters); err != nil {
 			return err
@@ -55,14 +119,6 @@ func (s *Sessions) SignIn(w http.ResponseWriter, r *http.Request, email, passwor
 		}
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	if err := s.start(w, r, user); err != nil {
-		return err
-	}
-	s.markBrowser(w, user)
-	return nil
 }
 
 // userOrDecoy makes an unknown address take the same path as a known one.
@@ -75,19 +131,22 @@ func (s *Sessions) userOrDecoy(ctx context.Context, typed string) (store.User, e
 	if err != nil {
 		return store.User{}, fmt.Errorf("look up a user: %w", err)
 	}
+	user.PasswordHash = cmp.Or(user.PasswordHash, decoyHash) // Someone who is only invited has none.
 	return user, nil
 }
 
 // meters picks the counts that an attempt falls under. A browser that has
 // signed in to the account before has its own, which no stranger can use up.
 func (s *Sessions) meters(r *http.Request, user store.User) []meter {
+	// With the generation in the name, a command can clear the counts that a server holds in memory.
+	account := fmt.Sprint(user.Email, " ", user.Generation)
 	if mark, ok := browserMark(r, user); ok {
-		return []meter{newMeter(perGuesser, "browser "+mark)}
+		return []meter{newMeter(perGuesser, "browser "+mark+" "+account)}
 	}
 	address := clientNetwork(r)
 	return []meter{
-		newMeter(perGuesser, "guesser "+address+" "+user.Email),
-		newMeter(perAccount, "account "+user.Email),
+		newMeter(perGuesser, "guesser "+address+" "+account),
+		newMeter(perAccount, "account "+account),
 		newMeter(perAddress, "address "+address),
 	}
 }
@@ -99,9 +158,9 @@ func (s *Sessions) throttle(meters []meter) error {
 	return nil
 }
 
-// clientNetwork names where a request came from. Only a proxy on this machine
+// ClientAddress is where a request came from. Only a proxy on this machine
 // is believed about that, and only the entry that it appended itself.
-func clientNetwork(r *http.Request) string {
+func ClientAddress(r *http.Request) netip.Addr {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
 	address := peer.Addr().Unmap()
 	if address.IsLoopback() {
@@ -110,6 +169,11 @@ func clientNetwork(r *http.Request) string {
 			address = last.Unmap()
 		}
 	}
+	return address.WithZone("")
+}
+
+func clientNetwork(r *http.Request) string {
+	address := ClientAddress(r)
 	if address.Is6() {
 		// One subscriber holds a whole /64.
 		return netip.PrefixFrom(address, 64).Masked().String()

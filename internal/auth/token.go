@@ -40,7 +40,7 @@ func (a *Accounts) AddToken(ctx context.Context, name string, role Role, scope p
 		return setTokenSites(ctx, q, id, scope)
 	})
 	if store.IsUniqueViolation(err) {
-		return "", fmt.Errorf("token %q already exists; choose another name, or remove that token first", name)
+		return "", refuse("token %q already exists; choose another name, or remove that token first", name)
 	}
 	if err != nil {
 		return "", fmt.Errorf("add token %q: %w", name, err)
@@ -102,7 +102,7 @@ func (a *Accounts) Tokens(ctx context.Context) ([]Account, error) {
 	}
 	tokens := make([]Account, len(rows))
 	for i, row := range rows {
-		tokens[i] = Account{Viewer: newViewer(row.Name, row.Role, row.AllSites, row.Sites), CreatedAt: row.CreatedAt}
+		tokens[i] = Account{Viewer: newViewer(row.Name, row.Role, row.AllSites, row.Sites), ID: row.ID, CreatedAt: row.CreatedAt}
 	}
 	return tokens, nil
 }
@@ -134,11 +134,11 @@ func setTokenSites(ctx context.Context, q *store.Queries, id int32, scope practi
 
 func checkTokenName(name string) error {
 	if strings.TrimSpace(name) == "" || utf8.RuneCountInString(name) > tokenNameMax || !isPlainText(name) {
-		return fmt.Errorf("%.80q cannot name a token; use 1 to %d characters of ordinary text", name, tokenNameMax)
+		return refuse("%.80q cannot name a token; use 1 to %d characters of ordinary text", name, tokenNameMax)
 	}
 	return nil
 }
 
 func noSuchToken(name string) error {
-	return fmt.Errorf(`there is no token %q; "callvault token list" shows them`, name)
+	return refuse("there is no token %q", name).curedBy(`"callvault token list" shows them`)
 }

@@ -15,35 +15,40 @@ import (
 
 const emailMax = 254
 
-var errDisplayUser = errors.New("the display role is for tokens; give a user admin, manager or staff")
+var errDisplayUser = refuse("the display role is for tokens; give a user admin, manager or staff")
 
 // AddUser creates someone who can sign in.
 func (a *Accounts) AddUser(ctx context.Context, email, password string, role Role, scope practice.Scope) error {
-	email, err := cleanEmail(email)
+	email, err := checkNewUser(email, role, scope)
 	if err != nil {
-		return err
-	}
-	if role == Display {
-		return errDisplayUser
-	}
-	if err := checkGrant(role, scope); err != nil {
 		return err
 	}
 	hash, err := a.hasher.hash(ctx, password)
 	if err != nil {
 		return err
 	}
-	err = store.InTx(ctx, a.pool, func(q *store.Queries) error {
-		id, err := q.UserInsert(ctx, store.UserInsertParams{
-			Email: email, PasswordHash: hash, Role: string(role), AllSites: scope.All, CreatedAt: a.now(),
-		})
-		if err != nil {
-			return err
-		}
-		return setUserSites(ctx, q, id, scope)
+	return store.InTx(ctx, a.pool, func(q *store.Queries) error { return a.insertUser(ctx, q, email, hash, role, scope) })
+}
+
+func checkNewUser(typed string, role Role, scope practice.Scope) (email string, err error) {
+	if email, err = cleanEmail(typed); err != nil {
+		return "", err
+	}
+	if role == Display {
+		return "", errDisplayUser
+	}
+	return email, checkGrant(role, scope)
+}
+
+func (a *Accounts) insertUser(ctx context.Context, q *store.Queries, email, hash string, role Role, scope practice.Scope) error {
+	id, err := q.UserInsert(ctx, store.UserInsertParams{
+		Email: email, PasswordHash: hash, Role: string(role), AllSites: scope.All, CreatedAt: a.now(),
 	})
 	if store.IsUniqueViolation(err) {
-		return fmt.Errorf(`user %s already exists; "callvault user change" alters it`, email)
+		return refuse("user %s already exists", email).curedBy(`"callvault user change" alters it`)
+	}
+	if err == nil {
+		err = setUserSites(ctx, q, id, scope)
 	}
 	if err != nil {
 		return fmt.Errorf("add user %s: %w", email, err)
@@ -68,6 +73,11 @@ func (a *Accounts) ChangeUser(ctx context.Context, email, password string, grant
 		}
 	}
 	err = store.InTx(ctx, a.pool, func(q *store.Queries) error {
+		if grant.Role != "" && grant.Role != Admin {
+			if err := keepAnAdmin(ctx, q, email); err != nil {
+				return err
+			}
+		}
 		user, err := q.UserLock(ctx, email)
 		if err != nil {
 			return err
@@ -105,7 +115,13 @@ func (a *Accounts) RemoveUser(ctx context.Context, email string) error {
 	if err != nil {
 		return err
 	}
-	n, err := a.queries.UserDelete(ctx, email)
+	var n int64
+	err = store.InTx(ctx, a.pool, func(q *store.Queries) (err error) {
+		if err = keepAnAdmin(ctx, q, email); err == nil {
+			n, err = q.UserDelete(ctx, email)
+		}
+		return err
+	})
 	if err != nil {
 		return fmt.Errorf("remove user %s: %w", email, err)
 	}
@@ -113,6 +129,15 @@ func (a *Accounts) RemoveUser(ctx context.Context, email string) error {
 		return noSuchUser(email)
 	}
 	return nil
+}
+
+// keepAnAdmin refuses to let the last admin go. One who is only invited does not count: they may never come.
+func keepAnAdmin(ctx context.Context, q *store.Queries, leaving string) error {
+	admins, err := q.AdminsLock(ctx)
+	if err == nil && len(admins) == 1 && admins[0] == leaving {
+		return refuse("%s is the last admin who can sign in; make someone else an admin first", leaving)
+	}
+	return err
 }
 
 // Users lists every user by address.
@@ -123,7 +148,11 @@ func (a *Accounts) Users(ctx context.Context) ([]Account, error) {
 	}
 	users := make([]Account, len(rows))
 	for i, row := range rows {
-		users[i] = Account{Viewer: newViewer(row.Email, row.Role, row.AllSites, row.Sites), CreatedAt: row.CreatedAt}
+		users[i] = Account{
+			Viewer: newViewer(row.Email, row.Role, row.AllSites, row.Sites), ID: row.ID, CreatedAt: row.CreatedAt,
+			Invited: row.Invited, SignedInAt: row.SignedInAt, LinkExpiresAt: row.LinkExpiresAt,
+			RecoveryCodes: int(row.RecoveryCodes), totpSealed: row.TotpSealed,
+		}
 	}
 	return users, nil
 }
@@ -136,7 +165,7 @@ func setUserSites(ctx context.Context, q *store.Queries, id int32, scope practic
 }
 
 func noSuchUser(email string) error {
-	return fmt.Errorf(`there is no user %s; "callvault user list" shows them`, email)
+	return refuse("there is no user %s", email).curedBy(`"callvault user list" shows them`)
 }
 
 // cleanEmail returns the one spelling under which an address is stored.
@@ -145,7 +174,7 @@ func cleanEmail(typed string) (string, error) {
 	name, host, _ := strings.Cut(email, "@")
 	if name == "" || host == "" || strings.Contains(host, "@") || len(email) > emailMax ||
 		!isPlainText(strings.TrimSpace(typed)) || strings.ContainsFunc(email, unicode.IsSpace) {
-		return "", fmt.Errorf("%.80q is not an e-mail address; write it as name@example.org", typed)
+		return "", refuse("%.80q is not an e-mail address; write it as name@example.org", typed)
 	}
 	return email, nil
 }

@@ -1,20 +1,127 @@
 package server
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"net/http"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"callvault/internal/audit"
+	"callvault/internal/auth"
 )
+
+// auditTimeout keeps a frozen database from holding a request for long.
+const auditTimeout = 5 * time.Second
+
+var errUnrecorded = &problemError{http.StatusServiceUnavailable, "Callvault cannot write its audit log",
+	"This has to be recorded first, so nothing was shown or changed. The phones are not affected. Try again in a moment, or tell an administrator."}
+
+// newStrangerLines rations the lines that anyone can cause without an account.
+func newStrangerLines() *rate.Limiter { return rate.NewLimiter(rate.Every(10*time.Second), 60) }
 
 type auditKey struct{}
 
 // auditEntry is what a handler adds to its route's line in the audit log.
-type auditEntry struct{ detail string }
+type auditEntry struct {
+	id            int64 // of the line, if it was written before the handler ran
+	actor, detail string
+}
 
 func withAuditEntry(ctx context.Context) context.Context {
 	return context.WithValue(ctx, auditKey{}, &auditEntry{})
 }
 
+func auditEntryOf(r *http.Request) *auditEntry { return r.Context().Value(auditKey{}).(*auditEntry) }
+
 // auditDetail says what the request acted on. It must hold no secret and no caller's number.
-func auditDetail(r *http.Request, detail string) {
-	r.Context().Value(auditKey{}).(*auditEntry).detail = detail
+func auditDetail(r *http.Request, detail string) { auditEntryOf(r).detail = detail }
+
+// auditActor names the account that a route open to anyone turned out to be about.
+func auditActor(r *http.Request, name string) { auditEntryOf(r).actor = name }
+
+// audited runs a route and records it. Behind a sign-in the line comes first,
+// and without it the handler does not run. Signing in and out is recorded
+// afterwards, since only then is it known who it was.
+func (s *Server) audited(w http.ResponseWriter, r *http.Request, rt route, v auth.Viewer) (err error) {
+	added, line := auditEntryOf(r), s.auditLine(r, rt, v, audit.Unfinished)
+	if rt.least != anyone && !rt.inOutage {
+		ctx, cancel := context.WithTimeout(r.Context(), auditTimeout)
+		defer cancel()
+		if added.id, err = audit.Write(ctx, s.Queries, line); err != nil {
+			return fmt.Errorf("%w: %w", errUnrecorded, err)
+		}
+	}
+	// It stands if the handler panics, which is how an export that breaks off ends.
+	status := http.StatusInternalServerError
+	defer func() {
+		line.ID, line.Actor, line.Outcome = added.id, cmp.Or(added.actor, v.Name), outcomeOf(status)
+		line.Detail = cmp.Or(added.detail, s.auditSubject(r, line.Outcome))
+		cheap := line.Actor == "" || status == http.StatusTooManyRequests
+		if rt.least != anyone || !cheap || s.strangerLines.AllowN(s.Now(), 1) {
+			s.record(r, line)
+		}
+	}()
+
+	reply := &statusWriter{ResponseWriter: w, status: http.StatusOK}
+	if err = rt.handle(reply, r, v); err != nil {
+		reply.status = problemOf(err).status
+	}
+	status = reply.status
+	return err
 }
+
+func (s *Server) auditLine(r *http.Request, rt route, v auth.Viewer, outcome audit.Outcome) audit.Entry {
+	line := audit.Entry{
+		At: s.Now(), Actor: v.Name, Via: audit.Browser, Address: auth.ClientAddress(r).String(),
+		Action: rt.audit, Detail: s.auditSubject(r, outcome), Outcome: outcome,
+	}
+	if _, isToken := bearerToken(r); isToken && rt.least != anyone {
+		line.Via = audit.Token
+	}
+	return line
+}
+
+// record writes or finishes the line about something that has already happened,
+// even if the client has gone. What the database will not take goes to the process's log.
+func (s *Server) record(r *http.Request, line audit.Entry) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), auditTimeout)
+	defer cancel()
+	var err error
+	if line.ID == 0 {
+		_, err = audit.Write(ctx, s.Queries, line)
+	} else {
+		err = audit.Finish(ctx, s.Queries, line)
+	}
+	if err != nil {
+		s.Log.Error("missing from the audit log", "actor", line.Actor, "address", line.Address, "action", line.Action,
+			"detail", audit.Scrub(line.Detail), "outcome", line.Outcome, "error", err)
+	}
+}
+
+func outcomeOf(status int) audit.Outcome {
+	switch {
+	case status >= http.StatusInternalServerError:
+		return audit.Failed
+	case status >= http.StatusBadRequest:
+		return audit.Refused
+	default:
+		return audit.Done
+	}
+}
+
+// statusWriter notes the status that a handler answers with.
+type statusWriter struct {
+	http.ResponseWriter
+	status int
+}
+
+func (w *statusWriter) WriteHeader(status int) {
+	w.status = status
+	w.ResponseWriter.WriteHeader(status)
+}
+
+// Unwrap lets http.ResponseController reach the connection.
+func (w *statusWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

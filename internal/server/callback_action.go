@@ -43,10 +43,12 @@ func (s *Server) callbackAction(w http.ResponseWriter, r *http.Request, v auth.V
 	if err != nil {
 		return badParam("call", "give the id of one of the caller's attempts")
 	}
+	auditDetail(r, "call "+id.String())
 	done, err := s.actOnCallback(r, v, id)
 	if err != nil {
 		return s.refuseCallback(w, r, q, id, err)
 	}
+	auditDetail(r, done+", call "+id.String())
 	s.CallbacksChanged()
 
 	next := q.values(q.page)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"callvault/internal/audit"
 	"callvault/internal/auth"
 )
 
@@ -32,8 +33,13 @@ func (s *Server) guard(rt route) http.Handler {
 		r.Body = http.MaxBytesReader(w, r.Body, cmp.Or(rt.bodyLimit, bodyLimit))
 
 		v, err := s.admit(r, rt)
-		if err == nil {
+		switch {
+		case err == nil && rt.audit == "":
 			err = rt.handle(w, r, v)
+		case err == nil:
+			err = s.audited(w, r, rt, v)
+		case rt.audit != "" && errors.Is(err, errForbidden):
+			s.record(r, s.auditLine(r, rt, v, audit.Refused))
 		}
 		if err != nil {
 			s.fail(w, r, v, err)

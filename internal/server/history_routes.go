@@ -4,8 +4,8 @@ import "callvault/internal/auth"
 
 func (s *Server) historyRoutes() []route {
 	return []route{
-		{pattern: "GET /calls", least: auth.Staff, handle: s.callsPage},
+		{pattern: "GET /calls", least: auth.Staff, handle: s.callsPage, audit: "call.search"},
 		{pattern: "POST /calls", least: auth.Staff, handle: s.callsSearch},
-		{pattern: "GET /calls/{id}", least: auth.Staff, handle: s.callPage},
+		{pattern: "GET /calls/{id}", least: auth.Staff, handle: s.callPage, audit: "call.view"},
 	}
 }

@@ -29,7 +29,7 @@ func (s *Server) idleRoutes() []route {
 		{pattern: "GET " + lockedPath, least: anyone, handle: s.lockedPage},
 		{pattern: "GET " + lockedSocketPath, least: anyone, handle: s.lockedSocket, stream: true},
 		// Under /login, where a known browser sends the mark that earns it its own count of failures.
-		{pattern: "POST /login/unlock", least: anyone, handle: s.unlock},
+		{pattern: "POST /login/unlock", least: anyone, handle: s.unlock, audit: "session.unlock"},
 	}
 }
 
@@ -64,13 +64,14 @@ func (s *Server) unlock(w http.ResponseWriter, r *http.Request, _ auth.Viewer) e
 		return err
 	}
 	return s.whileLocked(w, r, safeNext(r.Form.Get("next")), func(v auth.Viewer, form templates.UnlockView) error {
-		err := s.sessions.SignIn(w, r, v.Name, r.PostForm.Get("password"))
+		auditActor(r, v.Name)
+		err := s.sessions.Unlock(w, r, v.Name, r.PostForm.Get("password"))
 		if err == nil {
 			http.Redirect(w, r, form.Next, http.StatusSeeOther)
 			return nil
 		}
 		var status int
-		if status, form.Error = signInRefusal(w, err, "That password does not match."); status == 0 {
+		if status, form.Error = signInRefusal(w, r, err, "That password does not match."); status == 0 {
 			return err
 		}
 		return s.drawLocked(w, r, status, v, form)

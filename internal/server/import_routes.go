@@ -25,15 +25,15 @@ const (
 func (s *Server) importRoutes() []route {
 	return []route{
 		{pattern: "GET /import", least: auth.Admin, handle: s.importPage},
-		{pattern: "POST /import", least: auth.Admin, handle: s.importUpload, stream: true, bodyLimit: uploadLimit},
+		{pattern: "POST /import", least: auth.Admin, handle: s.importUpload, stream: true, bodyLimit: uploadLimit, audit: "import.run"},
 		{pattern: "GET /import/{id}", least: auth.Admin, handle: s.importSummaryPage},
-		{pattern: "POST /import/{id}/undo", least: auth.Admin, handle: s.importUndo, stream: true},
-		{pattern: "GET /calls.csv", least: auth.Manager, handle: s.pageExport, stream: true},
-		{pattern: "POST /calls.csv", least: auth.Manager, handle: s.pageExport, stream: true},
+		{pattern: "POST /import/{id}/undo", least: auth.Admin, handle: s.importUndo, stream: true, audit: "import.undo"},
+		{pattern: "GET /calls.csv", least: auth.Manager, handle: s.pageExport, stream: true, audit: "call.export"},
+		{pattern: "POST /calls.csv", least: auth.Manager, handle: s.pageExport, stream: true, audit: "call.export"},
 		{pattern: "GET /api/v1/imports", least: auth.Admin, handle: s.apiImports},
-		{pattern: "POST /api/v1/imports", least: auth.Admin, handle: s.apiImportUpload, stream: true, bodyLimit: uploadLimit},
+		{pattern: "POST /api/v1/imports", least: auth.Admin, handle: s.apiImportUpload, stream: true, bodyLimit: uploadLimit, audit: "import.run"},
 		{pattern: "GET /api/v1/imports/{id}", least: auth.Admin, handle: s.apiImport},
-		{pattern: "POST /api/v1/imports/{id}/undo", least: auth.Admin, handle: s.apiImportUndo, stream: true},
+		{pattern: "POST /api/v1/imports/{id}/undo", least: auth.Admin, handle: s.apiImportUndo, stream: true, audit: "import.undo"},
 	}
 }
 
@@ -94,7 +94,11 @@ func (s *Server) importFile(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	if err != nil {
 		return importer.Import{}, fileError{err}
 	}
-	return s.importer.Store(ctx, file, u.name, v.Name)
+	stored, err := s.importer.Store(ctx, file, u.name, v.Name)
+	if err == nil {
+		auditDetail(r, importPath(stored))
+	}
+	return stored, err
 }
 
 // takeLonger moves the server's deadlines, which suit a page and not a file.

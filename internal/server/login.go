@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -14,6 +15,9 @@ import (
 	"callvault/web/templates"
 )
 
+// codePath is the second step of a sign-in.
+const codePath = "/login/code"
+
 func (s *Server) loginForm(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	return render(w, r, http.StatusOK, templates.Login(templates.LoginView{Next: safeNext(r.URL.Query().Get("next"))}))
 }
@@ -24,27 +28,72 @@ func (s *Server) login(w http.ResponseWriter, r *http.Request, _ auth.Viewer) er
 	}
 	email, next := r.PostForm.Get("email"), safeNext(r.Form.Get("next"))
 	err := s.sessions.SignIn(w, r, email, r.PostForm.Get("password"))
-	if err == nil {
-		http.Redirect(w, r, next, http.StatusSeeOther)
+	auditActor(r, s.sessions.KnownEmail(r.Context(), email))
+	if leadOn(w, r, err, next) {
 		return nil
 	}
-	status, message := signInRefusal(w, err, "That e-mail address and password do not match.")
+	status, message := signInRefusal(w, r, err, "That e-mail address and password do not match.")
 	if status == 0 {
 		return err
 	}
 	return render(w, r, status, templates.Login(templates.LoginView{Email: strings.ToValidUTF8(email, ""), Next: next, Error: message}))
 }
 
-// signInRefusal words a refused password for its form. The status is 0 for any other error.
-func signInRefusal(w http.ResponseWriter, err error, mismatch string) (status int, message string) {
+// leadOn follows a password that was accepted, and reports whether it was.
+func leadOn(w http.ResponseWriter, r *http.Request, err error, next string) bool {
+	if errors.Is(err, auth.ErrCodeNeeded) {
+		auditDetail(r, "password accepted, code still to come")
+		next = withNext(codePath, next)
+	} else if err != nil {
+		return false
+	}
+	http.Redirect(w, r, next, http.StatusSeeOther)
+	return true
+}
+
+func (s *Server) codeForm(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	return render(w, r, http.StatusOK, templates.LoginCode(templates.LoginView{Next: safeNext(r.URL.Query().Get("next"))}))
+}
+
+func (s *Server) giveCode(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	if err := parseForm(r); err != nil {
+		return err
+	}
+	view := templates.LoginView{Next: safeNext(r.Form.Get("next"))}
+	email, err := s.sessions.GiveCode(w, r, r.PostForm.Get("code"))
+	auditActor(r, email)
+	if leadOn(w, r, err, view.Next) {
+		return nil
+	}
+	if errors.Is(err, auth.ErrAnonymous) {
+		view.Error = "That took too long. Start again with your password."
+		return render(w, r, http.StatusBadRequest, templates.Login(view))
+	}
+	var status int
+	if status, view.Error = signInRefusal(w, r, err, ""); status == 0 {
+		return err
+	}
+	return render(w, r, status, templates.LoginCode(view))
+}
+
+// signInRefusal words a refused password or code for its form, and for the audit log. The status is 0 for any other error.
+func signInRefusal(w http.ResponseWriter, r *http.Request, err error, mismatch string) (status int, message string) {
 	if throttled, ok := errors.AsType[*auth.ThrottledError](err); ok {
 		seconds := int(math.Ceil(throttled.RetryAfter.Seconds()))
 		w.Header().Set("Retry-After", strconv.Itoa(seconds))
+		auditDetail(r, "too many failures")
 		return http.StatusTooManyRequests, fmt.Sprintf("Too many failed sign-ins. Try again in %d s.", seconds)
 	}
 	switch {
 	case errors.Is(err, auth.ErrWrongPassword):
+		auditDetail(r, "wrong password")
 		return http.StatusUnauthorized, mismatch
+	case errors.Is(err, auth.ErrWrongCode):
+		auditDetail(r, "wrong code")
+		return http.StatusUnauthorized, "That code is wrong, or has been used. Wait for your app’s next one."
+	case errors.Is(err, auth.ErrKeyLost):
+		auditDetail(r, "the encryption key is lost")
+		return http.StatusConflict, "Codes from your app cannot be checked, because the server has lost its encryption key. Use a recovery code, or ask an administrator."
 	case errors.Is(err, auth.ErrBusy):
 		w.Header().Set("Retry-After", "5")
 		return http.StatusTooManyRequests, "Too many people are signing in at once. Try again in a moment."
@@ -54,6 +103,11 @@ func signInRefusal(w http.ResponseWriter, err error, mismatch string) (status in
 }
 
 func (s *Server) logout(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	// Failing to tell who it was must not keep them signed in.
+	lookup, cancel := context.WithTimeout(r.Context(), viewerTimeout)
+	defer cancel()
+	v, _, _ := s.sessions.Holder(lookup, r)
+	auditActor(r, v.Name)
 	if err := s.sessions.SignOut(w, r); err != nil {
 		return err
 	}

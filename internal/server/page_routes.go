@@ -16,8 +16,8 @@ func (s *Server) pageRoutes() []route {
 		{pattern: "GET /wall/{token}", least: anyone, handle: s.wallPage},
 		{pattern: "GET /wall/{token}/ws", least: anyone, handle: s.wallSocket, stream: true},
 		{pattern: "GET /status", least: auth.Admin, handle: s.statusPage, inOutage: true},
-		{pattern: "POST /status/sweep", least: auth.Admin, handle: s.sweepNow},
-		{pattern: "POST /demo/feed", least: auth.Staff, handle: s.demoFeed},
+		{pattern: "POST /status/sweep", least: auth.Admin, handle: s.sweepNow, audit: "reconcile.run"},
+		{pattern: "POST /demo/feed", least: auth.Staff, handle: s.demoFeed, audit: "demo.feed"},
 	}
 }
 

@@ -5,6 +5,6 @@ import "callvault/internal/auth"
 func (s *Server) reportRoutes() []route {
 	return []route{
 		{pattern: "GET /reports", least: auth.Manager, handle: s.reportPage},
-		{pattern: "GET /reports.csv", least: auth.Manager, handle: s.reportExport},
+		{pattern: "GET /reports.csv", least: auth.Manager, handle: s.reportExport, audit: "report.export"},
 	}
 }

@@ -39,8 +39,8 @@ func (s *Server) routes() []route {
 func (s *Server) coreRoutes() []route {
 	return []route{
 		{pattern: "GET /login", least: anyone, handle: s.loginForm},
-		{pattern: "POST /login", least: anyone, handle: s.login},
-		{pattern: "POST /logout", least: anyone, handle: s.logout},
+		{pattern: "POST /login", least: anyone, handle: s.login, audit: "session.signin"},
+		{pattern: "POST /logout", least: anyone, handle: s.logout, audit: "session.signout"},
 		{pattern: "GET /healthz", least: anyone, handle: s.healthz},
 		{pattern: "GET /readyz", least: anyone, handle: s.readyz},
 		{pattern: "GET " + static.Prefix, least: anyone, handle: plain(static.Handler())},

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"callvault/internal/auth"
 	"callvault/internal/board"
 	"callvault/internal/live"
@@ -68,6 +70,8 @@ type Server struct {
 	mux         *http.ServeMux
 	crossOrigin *http.CrossOriginProtection
 	headers     map[string]string
+
+	strangerLines *rate.Limiter
 }
 
 // New returns a server with all its routes.
@@ -78,8 +82,10 @@ func New(deps Deps) *Server {
 		mux:         http.NewServeMux(),
 		crossOrigin: http.NewCrossOriginProtection(),
 		headers:     securityHeaders(deps.PublicURL),
+
+		strangerLines: newStrangerLines(),
 	}
-	s.sessions.IdleLock = deps.IdleLock
+	s.sessions.IdleLock, s.sessions.Keys = deps.IdleLock, deps.TOTPKeys
 	// Behind a proxy that rewrites Host, our own forms would look foreign.
 	if err := s.crossOrigin.AddTrustedOrigin(s.publicOrigin()); err != nil {
 		s.Log.Warn("the public URL is not an origin, so forms may fail behind a proxy", "error", err)

@@ -151,12 +151,13 @@ func (q *Queries) TokenInsert(ctx context.Context, arg TokenInsertParams) (int32
 }
 
 const tokenList = `-- name: TokenList :many
-SELECT name, role, all_sites, created_at,
+SELECT id, name, role, all_sites, created_at,
        ARRAY(SELECT site_id FROM token_sites WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
 FROM tokens ORDER BY name
 `
 
 type TokenListRow struct {
+	ID        int32
 	Name      string
 	Role      string
 	AllSites  bool
@@ -174,6 +175,7 @@ func (q *Queries) TokenList(ctx context.Context) ([]TokenListRow, error) {
 	for rows.Next() {
 		var i TokenListRow
 		if err := rows.Scan(
+			&i.ID,
 			&i.Name,
 			&i.Role,
 			&i.AllSites,
@@ -248,7 +250,7 @@ func (q *Queries) TokenUpdate(ctx context.Context, arg TokenUpdateParams) error 
 }
 
 const userByEmail = `-- name: UserByEmail :one
-SELECT id, email, password_hash, role, all_sites, generation, created_at FROM users WHERE email = $1
+SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at FROM users WHERE email = $1
 `
 
 func (q *Queries) UserByEmail(ctx context.Context, email string) (User, error) {
@@ -262,6 +264,13 @@ func (q *Queries) UserByEmail(ctx context.Context, email string) (User, error) {
 		&i.AllSites,
 		&i.Generation,
 		&i.CreatedAt,
+		&i.SignedInAt,
+		&i.LinkHash,
+		&i.LinkExpiresAt,
+		&i.TotpSealed,
+		&i.TotpStep,
+		&i.RecoveryHashes,
+		&i.CodesClearAt,
 	)
 	return i, err
 }
@@ -340,17 +349,24 @@ func (q *Queries) UserInsert(ctx context.Context, arg UserInsertParams) (int32, 
 }
 
 const userList = `-- name: UserList :many
-SELECT email, role, all_sites, created_at,
+SELECT id, email, role, all_sites, created_at, signed_in_at, link_expires_at, totp_sealed,
+       (password_hash = '')::boolean AS invited, cardinality(recovery_hashes)::integer AS recovery_codes,
        ARRAY(SELECT site_id FROM user_sites WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites
 FROM users ORDER BY email
 `
 
 type UserListRow struct {
-	Email     string
-	Role      string
-	AllSites  bool
-	CreatedAt time.Time
-	Sites     []int32
+	ID            int32
+	Email         string
+	Role          string
+	AllSites      bool
+	CreatedAt     time.Time
+	SignedInAt    *time.Time
+	LinkExpiresAt *time.Time
+	TotpSealed    []byte
+	Invited       bool
+	RecoveryCodes int32
+	Sites         []int32
 }
 
 func (q *Queries) UserList(ctx context.Context) ([]UserListRow, error) {
@@ -363,10 +379,16 @@ func (q *Queries) UserList(ctx context.Context) ([]UserListRow, error) {
 	for rows.Next() {
 		var i UserListRow
 		if err := rows.Scan(
+			&i.ID,
 			&i.Email,
 			&i.Role,
 			&i.AllSites,
 			&i.CreatedAt,
+			&i.SignedInAt,
+			&i.LinkExpiresAt,
+			&i.TotpSealed,
+			&i.Invited,
+			&i.RecoveryCodes,
 			&i.Sites,
 		); err != nil {
 			return nil, err
@@ -380,7 +402,7 @@ func (q *Queries) UserList(ctx context.Context) ([]UserListRow, error) {
 }
 
 const userLock = `-- name: UserLock :one
-SELECT id, email, password_hash, role, all_sites, generation, created_at FROM users WHERE email = $1 FOR UPDATE
+SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at FROM users WHERE email = $1 FOR UPDATE
 `
 
 func (q *Queries) UserLock(ctx context.Context, email string) (User, error) {
@@ -394,6 +416,13 @@ func (q *Queries) UserLock(ctx context.Context, email string) (User, error) {
 		&i.AllSites,
 		&i.Generation,
 		&i.CreatedAt,
+		&i.SignedInAt,
+		&i.LinkHash,
+		&i.LinkExpiresAt,
+		&i.TotpSealed,
+		&i.TotpStep,
+		&i.RecoveryHashes,
+		&i.CodesClearAt,
 	)
 	return i, err
 }
@@ -426,6 +455,8 @@ func (q *Queries) UserSitesClear(ctx context.Context, userID int32) error {
 const userUpdate = `-- name: UserUpdate :exec
 UPDATE users
 SET generation = generation + (password_hash <> $1 OR role <> $2)::integer,
+    link_hash = CASE WHEN password_hash = $1 THEN link_hash END,
+    link_expires_at = CASE WHEN password_hash = $1 THEN link_expires_at END,
     password_hash = $1, role = $2, all_sites = $3
 WHERE id = $4
 `

@@ -10,6 +10,17 @@ import (
 	"github.com/google/uuid"
 )
 
+type AuditLog struct {
+	ID      int64
+	At      time.Time
+	Actor   string
+	Via     string
+	Address string
+	Action  string
+	Detail  string
+	Outcome string
+}
+
 type Call struct {
 	ID             uuid.UUID
 	StartedAt      time.Time
@@ -156,11 +167,18 @@ type Sweep struct {
 }
 
 type User struct {
-	ID           int32
-	Email        string
-	PasswordHash string
-	Role         string
-	AllSites     bool
-	Generation   int32
-	CreatedAt    time.Time
+	ID             int32
+	Email          string
+	PasswordHash   string
+	Role           string
+	AllSites       bool
+	Generation     int32
+	CreatedAt      time.Time
+	SignedInAt     *time.Time
+	LinkHash       []byte
+	LinkExpiresAt  *time.Time
+	TotpSealed     []byte
+	TotpStep       int64
+	RecoveryHashes [][]byte
+	CodesClearAt   time.Time
 }

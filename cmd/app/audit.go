@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/user"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"callvault/internal/app"
+	"callvault/internal/audit"
+)
+
+// Every command that opens the database is recorded, unless it is known to
+// change nothing and to show no call. So a new command cannot be forgotten.
+var unrecordedVerbs = []string{"list", "doctor"}
+
+// Only these values are copied into the log. Of any other flag it has the name.
+var (
+	namedByArgument = []string{"site", "source", "user", "token", "reconcile"}
+	harmlessFlags   = []string{"role", "site", "source", "since", "from", "to", "undo"}
+)
+
+// commandLine is the chosen command as the audit log has it. Its action is empty if it is not recorded.
+func commandLine(chosen *kong.Context) audit.Entry {
+	var words, details []string
+	for _, step := range chosen.Path {
+		switch {
+		case step.Command != nil:
+			words = append(words, step.Command.Name)
+		case step.Positional != nil && slices.Contains(namedByArgument, words[0]):
+			details = append(details, fmt.Sprint(step.Positional.Target.Interface()))
+		case step.Flag == nil || slices.Contains(chosen.Model.Flags, step.Flag): // the settings, which every command takes
+		case slices.Contains(harmlessFlags, step.Flag.Name):
+			details = append(details, "--"+step.Flag.Name+" "+strings.Trim(fmt.Sprint(step.Flag.Target.Interface()), "[]"))
+		default:
+			details = append(details, "--"+step.Flag.Name)
+		}
+	}
+	if slices.Contains(unrecordedVerbs, words[len(words)-1]) {
+		return audit.Entry{}
+	}
+	switch {
+	case words[0] == "export":
+		words = []string{"call", "export"} // as the pages and the API have it
+	case len(words) == 1:
+		words = append(words, "run")
+	}
+	return audit.Entry{Actor: systemUser(), Via: audit.Command, Action: strings.Join(words, "."), Detail: strings.Join(slices.Compact(details), " ")}
+}
+
+// systemUser is who ran the command, as far as the machine says.
+func systemUser() string {
+	name := "user " + strconv.Itoa(os.Getuid())
+	if current, err := user.Current(); err == nil {
+		name = current.Username
+	}
+	if sudoer := os.Getenv("SUDO_USER"); sudoer != "" {
+		return audit.Scrub(sudoer) + " as " + name
+	}
+	return name
+}
+
+// recorded does a command's work between the two halves of its line. The work goes ahead
+// without them: a backup is most needed when the database takes no more writes.
+func (s *settings) recorded(ctx context.Context, d *app.Data, work func(*app.Data) error) error {
+	if s.line.Action == "" {
+		return work(d)
+	}
+	// What was typed is kept only once it has worked, and so has proved to be a name.
+	line := s.line
+	line.At, line.Detail, line.Outcome = time.Now(), "", audit.Unfinished
+	var unwritten error
+	line.ID, unwritten = audit.Write(ctx, d.Queries, line)
+
+	err := work(d)
+	if line.Outcome = audit.Failed; err == nil {
+		line.Detail, line.Outcome = s.line.Detail, audit.Done
+	}
+	if unwritten == nil {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+		defer cancel()
+		unwritten = audit.Finish(ctx, d.Queries, line)
+	}
+	if unwritten != nil && err == nil {
+		fmt.Fprintln(os.Stderr, "Warning: the command worked, but could not", unwritten)
+	}
+	return err
+}

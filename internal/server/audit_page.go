@@ -1,0 +1,138 @@
+package server
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+
+	"callvault/internal/audit"
+	"callvault/internal/auth"
+	"callvault/web/templates"
+)
+
+const (
+	auditPath    = string(templates.TabAudit)
+	auditPerPage = 50
+)
+
+var (
+	auditParams = []string{"person", "action", "result", "text", "from", "to"}
+	auditBadges = map[audit.Outcome]templates.Badge{
+		audit.Done:       {Text: "Done", Tone: templates.Plain},
+		audit.Refused:    {Text: "Refused", Tone: templates.Warn},
+		audit.Failed:     {Text: "Failed", Tone: templates.Bad},
+		audit.Unfinished: {Text: "Unfinished", Tone: templates.Vague},
+	}
+)
+
+// auditAddress has the filters, with any number that was typed as text left behind.
+func auditAddress(values url.Values) historyAddress {
+	address := historyAddress{}
+	for _, name := range auditParams {
+		value := values.Get(name)
+		if name == "text" {
+			value = audit.Scrub(value)
+		}
+		if value != "" {
+			address = address.with(name, value)
+		}
+	}
+	return address
+}
+
+// auditSearch takes the form as a POST, so that what was typed never gets into an address.
+func (s *Server) auditSearch(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	if err := parseForm(r); err != nil {
+		return err
+	}
+	http.Redirect(w, r, auditAddress(r.PostForm).at(auditPath), http.StatusSeeOther)
+	return nil
+}
+
+func (s *Server) auditPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	params, err := readParams(r)
+	if err != nil {
+		return err
+	}
+	f, err := s.readAccessForm(w, r, v)
+	if err != nil {
+		return err
+	}
+	address := auditAddress(params.Values)
+	filter, err := auditFilter(params, f.now.Location())
+	if err != nil {
+		return err
+	}
+	// The line about this very request is not finished yet.
+	filter.BeforeID = cmp.Or(filter.BeforeID, auditEntryOf(r).id)
+	entries, more, err := audit.Search(r.Context(), s.Queries, filter, auditPerPage)
+	if err != nil {
+		return err
+	}
+	actors, actions, err := audit.Names(r.Context(), s.Queries)
+	if err != nil {
+		return err
+	}
+
+	view := templates.AuditView{
+		Frame: s.pageFrame(v, templates.SectionSettings, "Audit log"), Zone: f.now.Location().String(), Filtered: len(address) > 0,
+		Person: auditChoice("Anyone", actors, filter.Actor), Action: auditChoice("Any action", actions, filter.Action),
+		Result: templates.Choice{Chosen: string(filter.Outcome), Options: []templates.Option{{Label: "Any result"}}},
+		Text:   filter.Words, From: address.get("from"), To: address.get("to"),
+	}
+	for _, outcome := range audit.Outcomes {
+		view.Result.Options = append(view.Result.Options, templates.Option{Value: string(outcome), Label: auditBadges[outcome].Text})
+	}
+	for _, e := range entries {
+		at := e.At.In(f.now.Location())
+		view.Rows = append(view.Rows, templates.AuditRow{
+			Day: spellDay(at, f.now), Time: at.Format(time.TimeOnly), Actor: e.Actor, Via: string(e.Via), Address: e.Address,
+			Action: e.Action, Detail: e.Detail, Result: auditBadges[e.Outcome],
+		})
+	}
+	if params.Get("before") != "" {
+		view.NewestURL = address.at(auditPath)
+	}
+	if more {
+		view.OlderURL = address.with("before", strconv.FormatInt(entries[len(entries)-1].ID, 10)).at(auditPath)
+	}
+	return render(w, r, http.StatusOK, templates.Audit(view))
+}
+
+func auditFilter(p apiParams, zone *time.Location) (audit.Filter, error) {
+	f := audit.Filter{Actor: p.Get("person"), Action: p.Get("action"), Words: audit.Scrub(p.Get("text"))}
+	from, fromErr := p.date("from")
+	to, toErr := p.date("to")
+	outcome, outcomeErr := apiChoice(p, "result", audit.Outcomes)
+	if err := cmp.Or(fromErr, toErr, outcomeErr); err != nil {
+		return f, err
+	}
+	if f.Outcome = outcome; !from.IsZero() {
+		f.From = from.Start(zone)
+	}
+	if !to.IsZero() {
+		f.To = to.AddDays(1).Start(zone)
+	}
+	if before := p.Get("before"); before != "" {
+		var err error
+		if f.BeforeID, err = strconv.ParseInt(before, 10, 64); err != nil || f.BeforeID < 1 {
+			return f, badRequest("The link to this page is damaged. Open the audit log and start from the newest.")
+		}
+	}
+	return f, nil
+}
+
+// auditChoice offers what is chosen even if no line has it, so the form never hides a filter.
+func auditChoice(all string, values []string, chosen string) templates.Choice {
+	if chosen != "" && !slices.Contains(values, chosen) {
+		values = append(values, chosen)
+	}
+	choice := templates.Choice{Chosen: chosen, Options: []templates.Option{{Label: all}}}
+	for _, value := range values {
+		choice.Options = append(choice.Options, templates.Option{Value: value, Label: value})
+	}
+	return choice
+}

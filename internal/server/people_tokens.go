@@ -1,0 +1,86 @@
+package server
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"callvault/internal/auth"
+	"callvault/web/templates"
+)
+
+const tokensPath = string(templates.TabTokens)
+
+// tokensPage lists display links and API tokens, and takes the form that makes one.
+func (s *Server) tokensPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	f, err := s.readAccessForm(w, r, v)
+	if err != nil {
+		return err
+	}
+	view := templates.TokensView{Frame: s.pageFrame(v, templates.SectionSettings, "Links and tokens")}
+	if f.sent {
+		if view.Made, err = s.makeToken(f); err != nil {
+			view.Name = f.typed("name")
+			if err := f.refuse(err); err != nil {
+				return err
+			}
+		}
+	}
+	tokens, err := s.Accounts.Tokens(r.Context())
+	if err != nil {
+		return err
+	}
+	for _, token := range tokens {
+		view.Tokens = append(view.Tokens, templates.TokenRow{
+			Name: token.Name, Role: string(token.Role), Sites: f.sitesOf(token.Scope), Made: f.when(token.CreatedAt),
+			RevokeURL: fmt.Sprintf("%s/%d/remove", tokensPath, token.ID),
+		})
+	}
+	view.Result, view.Grant = f.result, f.grantFields(auth.Viewer{Role: auth.Display})
+	return render(w, r, f.status, templates.Tokens(view))
+}
+
+func (s *Server) makeToken(f *accessForm) (templates.Handover, error) {
+	role, scope, err := f.grant()
+	if err != nil {
+		return templates.Handover{}, err
+	}
+	name := strings.TrimSpace(f.value("name"))
+	secret, err := s.Accounts.AddToken(f.r.Context(), name, role, scope)
+	if err != nil {
+		return templates.Handover{}, err
+	}
+	auditDetail(f.r, f.describe(name, role, scope))
+	if role == auth.Display {
+		return templates.Handover{
+			Title: "The link for “" + name + "”", Label: "Display link", Secret: s.publicOrigin() + "/wall/" + secret,
+			Advice: "Open it on the screen. It needs no sign-in, and works until you revoke it. Callvault cannot show it again, so copy it now.",
+		}, nil
+	}
+	return templates.Handover{
+		Title: "The token for “" + name + "”", Label: "API token", Secret: secret,
+		Advice: "Have the program send it as “Authorization: Bearer TOKEN”. Callvault cannot show it again, so copy it now.",
+	}, nil
+}
+
+func (s *Server) tokenRemove(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	f, err := s.readAccessForm(w, r, v)
+	if err != nil {
+		return err
+	}
+	token, err := accountInPath(r, s.Accounts.Tokens)
+	if err != nil {
+		return err
+	}
+	auditDetail(r, token.Name)
+	view := templates.AccessConfirmView{
+		Tab: templates.TabTokens, BackURL: tokensPath, Question: "Revoke “" + token.Name + "”?", Button: "Revoke", Danger: true,
+		Effect: "Every screen or program that uses it stops within seconds. It cannot be brought back, but you can make a new one.",
+	}
+	return s.confirmAccess(f, view, func() error {
+		if err := s.Accounts.RemoveToken(r.Context(), token.Name); err != nil {
+			return err
+		}
+		return f.finish(tokensPath, "revoked")
+	})
+}

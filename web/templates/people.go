@@ -1,0 +1,167 @@
+package templates
+
+import (
+	"fmt"
+	"image"
+	"strings"
+)
+
+// GrantFields is the role and the sites in a form.
+type GrantFields struct {
+	Role     string
+	AllSites bool
+	Sites    []SiteTick
+}
+
+// roleChoice is a role as a form offers it.
+type roleChoice struct{ value, label, meaning string }
+
+var (
+	personRoles = []roleChoice{
+		{"staff", "Staff", "The board, call-backs and today’s calls."},
+		{"manager", "Manager", "Also history, reports, exports, and their sites’ hours."},
+		{"admin", "Admin", "Everything, always at every site."},
+	}
+	tokenRoles = []roleChoice{
+		{"display", "Display link", "A wallboard of totals, with no numbers or names."},
+		{"staff", "Staff token", "Live figures, call-backs and today’s calls."},
+		{"manager", "Manager token", "Also history, reports and exports."},
+		{"admin", "Admin token", "Everything, always at every site."},
+	}
+)
+
+func roleLabel(roles []roleChoice, value string) string {
+	for _, role := range roles {
+		if role.value == value {
+			return role.label
+		}
+	}
+	return value
+}
+
+// Handover is a secret on the one page that ever shows it. Without a Secret nothing is drawn.
+type Handover struct {
+	Title, Label, Secret, Advice string
+}
+
+// PeopleView is everyone who signs in, and the form that invites one more.
+type PeopleView struct {
+	Frame  Frame
+	Result FormResult
+	People []PersonRow
+	Link   Handover
+	Email  string
+	Grant  GrantFields
+}
+
+// PersonRow is one user.
+type PersonRow struct {
+	URL, Email, Role, Sites string
+	Own                     bool // it is the viewer
+	SignIn                  Badge
+	LastSeen, LinkUntil     string
+}
+
+// PersonView is what an admin can change about one user.
+type PersonView struct {
+	PersonRow
+	Frame            Frame
+	Result           FormResult
+	Grant            GrantFields
+	Invited, HasTOTP bool
+	AuditURL         string
+}
+
+// AccessConfirmView asks before something that cannot be undone.
+type AccessConfirmView struct {
+	Frame                             Frame
+	Result                            FormResult
+	Tab                               SettingsTab // empty on someone's own account
+	Question, Effect, Button, BackURL string
+	Danger                            bool
+	NeedsProof                        bool // the password and a code
+}
+
+// TokensView is the display links and API tokens, and the form that makes one.
+type TokensView struct {
+	Frame  Frame
+	Result FormResult
+	Tokens []TokenRow
+	Made   Handover
+	Name   string
+	Grant  GrantFields
+}
+
+// TokenRow is one display link or API token.
+type TokenRow struct {
+	Name, Role, Sites, Made, RevokeURL string
+}
+
+// AccountView is someone's own account.
+type AccountView struct {
+	PersonRow
+	Frame            Frame
+	Result           FormResult
+	HasTOTP, KeyLost bool
+	RecoveryCodes    int
+}
+
+// EnrolView hands a secret to an authenticator app.
+type EnrolView struct {
+	Frame  Frame
+	Result FormResult
+	Secret string
+	QR     image.Image // one pixel for each module
+}
+
+// qrMargin is the blank border that a scanner needs, in modules.
+const qrMargin = 4
+
+func qrBox(code image.Image) string {
+	side := code.Bounds().Dx() + 2*qrMargin
+	return fmt.Sprintf("0 0 %d %d", side, side)
+}
+
+// qrPath draws the code inside the page, since the content policy allows no data: image.
+func qrPath(code image.Image) string {
+	var path strings.Builder
+	for y := range code.Bounds().Dy() {
+		for x := range code.Bounds().Dx() {
+			if red, _, _, _ := code.At(x, y).RGBA(); red == 0 {
+				fmt.Fprintf(&path, "M%d %dh1v1h-1z", x+qrMargin, y+qrMargin)
+			}
+		}
+	}
+	return path.String()
+}
+
+// inFours spaces a secret out for typing.
+func inFours(secret string) string {
+	var groups []string
+	for ; len(secret) > 4; secret = secret[4:] {
+		groups = append(groups, secret[:4])
+	}
+	return strings.Join(append(groups, secret), " ")
+}
+
+// AuditView is one page of the audit log.
+type AuditView struct {
+	Frame                  Frame
+	Zone                   string
+	Person, Action, Result Choice
+	Text, From, To         string
+	Filtered               bool
+	Rows                   []AuditRow
+	NewestURL, OlderURL    string
+}
+
+// AuditRow is one line of the audit log.
+type AuditRow struct {
+	Day, Time, Actor, Via, Address, Action, Detail string
+	Result                                         Badge
+}
+
+func (f Frame) outsideSections() Frame {
+	f.Section = ""
+	return f
+}
