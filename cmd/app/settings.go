@@ -14,6 +14,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"callvault/internal/app"
+	"callvault/internal/https"
 	"callvault/internal/practice"
 	"callvault/internal/trust"
 )
@@ -32,6 +33,13 @@ type settings struct {
 	BacklogAfter time.Duration `group:"Settings" env:"CALLVAULT_BACKLOG_AFTER" default:"${backlog_after}" help:"Wait for a worker that makes the board stale."`
 	BacklogDepth int64         `group:"Settings" env:"CALLVAULT_BACKLOG_DEPTH" default:"${backlog_depth}" help:"Waiting events that admins are told of."`
 	IdleLock     time.Duration `group:"Settings" env:"CALLVAULT_IDLE_LOCK" default:"${idle_lock}" help:"Time without a key or the pointer after which a signed-in screen locks. 0 turns the lock off."`
+
+	AutoHTTPS      bool   `name:"auto-https" group:"HTTPS" env:"CALLVAULT_AUTO_HTTPS" help:"Get and renew a certificate for the public URL's name. This accepts the authority's terms."`
+	ACMEEmail      string `name:"acme-email" group:"HTTPS" env:"CALLVAULT_ACME_EMAIL" placeholder:"ADDRESS" help:"Contact to give the authority."`
+	ACMEURL        string `name:"acme-url" group:"HTTPS" env:"CALLVAULT_ACME_URL" placeholder:"URL" help:"The authority's ACME directory. Default: Let's Encrypt."`
+	TLSCert        string `name:"tls-cert" group:"HTTPS" env:"CALLVAULT_TLS_CERT" placeholder:"FILE" help:"Your own certificate and its chain, as PEM. A renewed one is picked up."`
+	TLSKey         string `name:"tls-key" group:"HTTPS" env:"CALLVAULT_TLS_KEY" placeholder:"FILE" help:"That certificate's key, as PEM."`
+	TrustedProxies string `group:"HTTPS" env:"CALLVAULT_TRUSTED_PROXIES" placeholder:"LIST" help:"Addresses or networks, besides loopback, whose X-Forwarded-For is believed."`
 
 	DirectDatabaseURL string `group:"Settings" env:"CALLVAULT_DIRECT_DATABASE_URL" placeholder:"URL" help:"The same database without a pooler in between, if DATABASE_URL goes through one."`
 	SpoolMiB          int32  `name:"spool-mib" group:"Settings" env:"CALLVAULT_SPOOL_MIB" default:"${spool_mib}" help:"Most disk space for webhooks while the database is away."`
@@ -65,7 +73,12 @@ func (s *settings) config() (app.Config, error) {
 	c.DirectURL, c.SpoolLimit = s.DirectDatabaseURL, int64(s.SpoolMiB)<<20
 	c.ProbeEvery, c.ReconcileEvery = s.ProbeEvery, s.ReconcileEvery
 	c.IdleLock = s.IdleLock
+	c.WatchCertificate = true
+	c.HTTPS = https.Config{Automatic: s.AutoHTTPS, Email: s.ACMEEmail, Authority: s.ACMEURL, CertFile: s.TLSCert, KeyFile: s.TLSKey}
 	var err error
+	if c.Proxies, err = https.ParseProxies(s.TrustedProxies); err != nil {
+		return c, err
+	}
 	if c.Key, err = readSecret(s.Key); err != nil {
 		return c, err
 	}

@@ -18,6 +18,7 @@ import (
 	"callvault/internal/auth"
 	"callvault/internal/board"
 	"callvault/internal/duty"
+	"callvault/internal/https"
 	"callvault/internal/live"
 	"callvault/internal/practice"
 	"callvault/internal/reconcile"
@@ -74,6 +75,12 @@ func Start(ctx context.Context, c Config) (*App, error) {
 	if a.Data, err = prepare(ctx, c); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
+	var keeper https.Keeper
+	if c.HTTPS.On() {
+		if keeper, err = https.NewKeeper(c.HTTPS, a.Public.Hostname(), c.DataDir, c.Log); err != nil {
+			return nil, errors.Join(err, listener.Close(), a.Data.Close())
+		}
+	}
 	// With a copy of its sources it can take custody whatever the database does.
 	a.sources.Registry = a.Sources
 	if !a.sources.LoadCopy() {
@@ -84,13 +91,17 @@ func Start(ctx context.Context, c Config) (*App, error) {
 	}
 
 	a.http = &http.Server{
-		Handler:           a.wire(ctx),
+		Handler:           c.Proxies.Unwrap(a.wire(ctx)),
 		ReadHeaderTimeout: 5 * time.Second,
 		ReadTimeout:       10 * time.Second,
 		WriteTimeout:      40 * time.Second,
 		IdleTimeout:       90 * time.Second,
 		MaxHeaderBytes:    32 << 10,
 		ErrorLog:          slog.NewLogLogger(c.Log.Handler(), slog.LevelDebug),
+	}
+	if keeper != nil {
+		a.Address, listener = "https://"+listener.Addr().String(), keeper.Listen(listener)
+		a.loops.run(func(ctx context.Context) { keeper.Run(ctx, c.Sleep) })
 	}
 	go func() { a.served <- a.http.Serve(listener) }()
 	if err := a.connectBehind(ctx); err != nil {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"callvault/internal/auth"
+	"callvault/internal/https"
 	"callvault/internal/provider"
 	"callvault/internal/provider/ringcentral"
 	"callvault/internal/provider/standard"
@@ -39,6 +40,11 @@ type Config struct {
 	Workers     int
 	Limits      trust.Limits
 	IdleLock    time.Duration // 0 for never
+
+	HTTPS   https.Config
+	Proxies https.Proxies // besides loopback
+	// WatchCertificate lets the server connect to its own public URL, to read the certificate there.
+	WatchCertificate bool
 
 	ProbeEvery, ReconcileEvery time.Duration
 	// ReconcileByHand leaves it to a test to call App.Reconciling.Tick.
@@ -86,8 +92,14 @@ func (c Config) Check() error {
 	case c.Limits.BacklogDepth < 1:
 		return errors.New("CALLVAULT_BACKLOG_DEPTH must be at least 1")
 	}
-	_, err := c.Public()
-	return err
+	public, err := c.Public()
+	if err != nil {
+		return err
+	}
+	if c.HTTPS.Automatic && c.Listen == Defaults().Listen {
+		return errors.New("CALLVAULT_AUTO_HTTPS must be reachable from the internet; set CALLVAULT_LISTEN to :443")
+	}
+	return c.HTTPS.Check(public)
 }
 
 // Public returns the address that providers call and sign, without a trailing slash.
@@ -105,13 +117,13 @@ func (c Config) Public() (*url.URL, error) {
 	return u, nil
 }
 
-// serviceDataDir is where an installed service keeps its data.
-const serviceDataDir = "/var/lib/callvault"
+// ServiceDataDir is where an installed service keeps its data.
+const ServiceDataDir = "/var/lib/callvault"
 
 // DefaultDataDir is the installed service's folder if there is one, and otherwise the user's own.
 func DefaultDataDir() (string, error) {
-	if _, err := os.Stat(serviceDataDir); err == nil {
-		return serviceDataDir, nil
+	if _, err := os.Stat(ServiceDataDir); err == nil {
+		return ServiceDataDir, nil
 	}
 	if dir := os.Getenv("XDG_DATA_HOME"); dir != "" {
 		return filepath.Join(dir, "callvault"), nil
