@@ -1,9 +1,24 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PREFIX ?= /usr/local
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: bench build demo test faults fuzz lint generate check-generated help
+.PHONY: bench build install uninstall dist demo test faults fuzz lint generate check-generated help
 
 build: ## Build bin/callvault, one file with everything embedded
 	CGO_ENABLED=0 go build -ldflags "-X main.version=$(VERSION)" -o bin/callvault ./cmd/app
+
+# sudo's PATH often has no Go, so "make build && sudo make install" must not need it.
+install: ## Install callvault in PREFIX/bin (/usr/local), under DESTDIR if set
+	@if command -v go >/dev/null || [ ! -x bin/callvault ]; then $(MAKE) --no-print-directory build; \
+	else echo "Go is not on PATH, so bin/callvault is installed as it was last built."; fi
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/callvault "$(DESTDIR)$(PREFIX)/bin/callvault"
+
+uninstall: ## Remove what install put there, and no data
+	rm -f "$(DESTDIR)$(PREFIX)/bin/callvault"
+
+dist: ## Write archives, Debian packages and checksums to dist/; PLATFORMS="linux/amd64" makes fewer
+	scripts/dist "$(VERSION)" $(PLATFORMS)
 
 demo: build ## Run a six-site practice on throwaway data
 	@scripts/need postgres

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // Replace makes path hold data, readable by its owner only. A crash leaves the
-// old content or the new, never a part.
+// old content or the new, never a part. What root writes goes to the folder's
+// owner, so a command under sudo cannot lock the service out of its own files.
 func Replace(path string, data []byte) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -20,6 +22,9 @@ func Replace(path string, data []byte) error {
 	}
 	defer func() { _ = os.Remove(f.Name()) }()
 	_, err = f.Write(data)
+	if uid, gid, foreign := OwnerFor(dir); foreign && err == nil {
+		err = f.Chown(uid, gid)
+	}
 	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
 		return err
 	}
@@ -27,6 +32,13 @@ func Replace(path string, data []byte) error {
 		return err
 	}
 	return SyncDir(dir)
+}
+
+// OwnerFor returns a folder's owner, and whether we are root in another account's folder.
+func OwnerFor(dir string) (uid, gid int, foreign bool) {
+	var stat syscall.Stat_t
+	err := syscall.Stat(dir, &stat)
+	return int(stat.Uid), int(stat.Gid), err == nil && os.Geteuid() == 0 && stat.Uid != 0
 }
 
 // SyncDir makes the names in a folder durable.
