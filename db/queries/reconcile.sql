@@ -61,9 +61,11 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11);
 SELECT sqlc.embed(w), s.name AS source FROM sweeps w JOIN sources s ON s.id = w.source_id
 ORDER BY w.started_at DESC, w.id DESC LIMIT @max_rows::int;
 
+-- Those on which a day's standing rests are kept for good, the latest of each that are alike.
 -- name: SweepsPrune :exec
 WITH details AS (DELETE FROM detail_requests d WHERE d.asked_at < @before)
-DELETE FROM sweeps w WHERE w.started_at < @before;
+DELETE FROM sweeps w WHERE w.started_at < @before
+  AND w.id NOT IN (SELECT max(t.id) FROM telling_sweeps t GROUP BY t.source_id, t.cause, t.from_at, t.to_at, t.error = '');
 
 -- What was known of some calls apart from a sweep that began after event `mark`.
 -- name: FactsBeforeSweep :many

@@ -7,6 +7,7 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/report"
+	"callvault/internal/store"
 )
 
 func (l *ledger) wantCoverage(in report.Range, standings, incidents string) {
@@ -45,6 +46,15 @@ func TestDaysBeforeAnythingListenedAreImportedOrUnknown(t *testing.T) {
 	l.wantCoverage(report.Range{Sites: in.Sites}, "[2:imported 3:no_data 4:provisional 5:provisional 6:provisional]", "[]")
 }
 
+func TestAMistypedYearListsNoEndlessEmptyDays(t *testing.T) {
+	l := newLedger(t, "always", "2026-02-06 12:00")
+	l.calls(1, utc("1999-02-02 09:00"), "", call.Answered, 1)
+	c, err := l.Coverage(t.Context(), l.days("0026-02-01", "2026-02-06"))
+	if want := (report.DayStanding{Date: date("1999-02-02"), Standing: report.Imported}); err != nil || c.Sites[0].Days[0] != want {
+		t.Errorf("the first day is not %v: %v", want, err)
+	}
+}
+
 func TestASweepMendsOnlyWhatItRead(t *testing.T) {
 	l := newLedger(t, "mon-fri 08:00-18:00", "2026-02-10 12:00")
 	l.listen("2026-02-01 00:00")
@@ -73,6 +83,18 @@ func TestASweepMendsOnlyWhatItRead(t *testing.T) {
 
 	l.sweep("backfill", "2026-02-03 00:00", "2026-02-04 00:00", "2026-02-10 11:30", "") // It listed nothing.
 	l.wantCoverage(l.days("2026-02-03", "2026-02-03"), "[3:provisional]", "[backlog_age:delayed]")
+
+	// Pruning the list of sweeps changes no day's standing, and drops the routine and repeated ones.
+	l.sweep("scheduled", "2026-02-10 10:00", "2026-02-10 11:00", "2026-02-10 11:00", "")
+	l.sweep("scheduled", "2026-02-04 00:00", "2026-02-05 00:00", "2026-02-10 11:01", "listed nothing")
+	if err := store.New(l.pool).SweepsPrune(t.Context(), utc("2027-01-01 00:00")); err != nil {
+		t.Fatal(err)
+	}
+	l.wantCoverage(l.days("2026-02-02", "2026-02-04"), "[2:reconciled 3:provisional 4:gap]", "[downtime:fetched backlog_age:delayed feed_gap:missing]")
+	var kept int
+	if err := l.pool.QueryRow(t.Context(), "SELECT count(*) FROM sweeps").Scan(&kept); err != nil || kept != 3 {
+		t.Errorf("%d sweeps are kept, want 3: %v", kept, err)
+	}
 
 	// A second source with no API leaves the site's days unchecked from when it began.
 	l.exec(`INSERT INTO sources (name, provider, created_at) VALUES ('other', 'telnyx', '2026-02-08Z'); INSERT INTO feeds (site_id, source_id) VALUES (1, 2)`)

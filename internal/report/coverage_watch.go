@@ -12,6 +12,10 @@ import (
 // listedWithin is how long a provider may take to list a call, so a sweep does not vouch for its last minutes.
 const listedWithin = 15 * time.Minute
 
+// emptyDaysListed is how far back days before a site's first call are still listed: further
+// than any report goes, but not the 700,000 days of a mistyped year.
+const emptyDaysListed = 1200
+
 const anySource int32 = 0
 
 // watch is how one site was listened to.
@@ -59,12 +63,14 @@ func (r *Reader) readWatches(ctx context.Context, in Range, now time.Time) ([]*w
 	for _, site := range in.Sites {
 		w := &watch{site: site, span: in.Period(site, now), firstCalls: map[practice.Date]time.Time{}}
 		w.span.To = earlier(w.span.To, wholeDay(site.Day(now), site.Zone).To)
-		if w.span.From.Equal(earliest) {
-			first, ok := firstCall[site.ID]
-			if !ok {
-				first = now
-			}
-			w.span.From = site.Day(first).Start(site.Zone)
+		first, ok := firstCall[site.ID]
+		if !ok {
+			first = now
+		}
+		if firstDay := site.Day(first).Start(site.Zone); w.span.From.Equal(earliest) {
+			w.span.From = firstDay
+		} else {
+			w.span.From = later(w.span.From, earlier(firstDay, site.Day(w.span.To).AddDays(-emptyDaysListed).Start(site.Zone)))
 		}
 		all = practice.Period{From: earlier(all.From, w.span.From), To: later(all.To, w.span.To)}
 		watches = append(watches, w)

@@ -270,11 +270,8 @@ func (q *Queries) CoverageSources(ctx context.Context) ([]CoverageSourcesRow, er
 
 const coverageSweeps = `-- name: CoverageSweeps :many
 SELECT source_id, from_at, to_at, (error = '' AND cause <> 'backfill')::boolean AS worked, max(started_at)::timestamptz AS started_at
-FROM sweeps
+FROM telling_sweeps
 WHERE from_at < $1 AND to_at > $2
-  AND CASE WHEN cause = 'backfill' THEN error = '' AND listed = 0
-           WHEN error = '' THEN cause <> 'scheduled' OR to_at - from_at BETWEEN interval '24 hours' AND interval '31 hours'
-           ELSE cause = 'scheduled' AND to_at < started_at - interval '1 hour' END
 GROUP BY 1, 2, 3, 4
 `
 
@@ -291,10 +288,6 @@ type CoverageSweepsRow struct {
 	StartedAt time.Time
 }
 
-// The sweeps that say more than `reconciliation` does: a day on which catching up
-// failed, a later try at it, and those that were asked for. One that read on past
-// a day that the provider had forgotten is longer, and does not vouch for that day.
-// Nor does a backfill that found nothing, since no record may go back that far.
 func (q *Queries) CoverageSweeps(ctx context.Context, arg CoverageSweepsParams) ([]CoverageSweepsRow, error) {
 	rows, err := q.db.Query(ctx, coverageSweeps, arg.ToAt, arg.FromAt)
 	if err != nil {

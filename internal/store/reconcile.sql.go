@@ -684,8 +684,10 @@ func (q *Queries) SweepWantMet(ctx context.Context, arg SweepWantMetParams) erro
 const sweepsPrune = `-- name: SweepsPrune :exec
 WITH details AS (DELETE FROM detail_requests d WHERE d.asked_at < $1)
 DELETE FROM sweeps w WHERE w.started_at < $1
+  AND w.id NOT IN (SELECT max(t.id) FROM telling_sweeps t GROUP BY t.source_id, t.cause, t.from_at, t.to_at, t.error = '')
 `
 
+// Those on which a day's standing rests are kept for good, the latest of each that are alike.
 func (q *Queries) SweepsPrune(ctx context.Context, before time.Time) error {
 	_, err := q.db.Exec(ctx, sweepsPrune, before)
 	return err
