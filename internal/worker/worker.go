@@ -49,7 +49,7 @@ func (w *Workers) loop(ctx context.Context, takesBulk bool) {
 		if err == nil && !worked && takesBulk {
 			worked, err = w.Step(ctx, vault.Bulk)
 		}
-		if err != nil && !failing {
+		if err != nil && !failing && ctx.Err() == nil {
 			w.Log.Error("workers are held up", "error", err)
 		}
 		if failing = err != nil; failing {
