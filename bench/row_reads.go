@@ -19,7 +19,11 @@ var pages = []read{
 	{"board", func(*reader, int) string { return "/" }},
 	{"history page with a week's figures", func(*reader, int) string { return "/calls" }},
 	{"number search by the last four digits", func(_ *reader, n int) string { return fmt.Sprintf("/api/v1/calls?number=%04d", n*97%10000) }},
-	{"a month's report", func(r *reader, n int) string { return "/api/v1/report?" + r.days(30, n%11*30) }},
+	{"a month's report by the API", func(r *reader, n int) string { return "/api/v1/report?" + r.days(30, n%11*30) }},
+	{"report page for one site's month and the month before", func(r *reader, n int) string {
+		return "/reports?site=" + slugOf(n%fullSites) + "&" + r.days(30, n%10*30)
+	}},
+	{"report page for every site's month and the month before", func(r *reader, n int) string { return "/reports?" + r.days(30, n%10*30) }},
 	{"status", func(*reader, int) string { return "/api/v1/status" }},
 }
 
@@ -54,7 +58,7 @@ func (b *bench) reads(ctx context.Context) (lines []line, err error) {
 			}
 			log.Printf("reads        %s: p50 %s, p95 %s", page.name, millis(at(50)), millis(at(95)))
 			lines = append(lines, line{
-				measure: fmt.Sprintf("%s calls stored, all %d sites: %s p95", count(b.calls), fullSites, page.name), result: millis(at(95)),
+				measure: fmt.Sprintf("%s calls stored over %d sites: %s p95", count(b.calls), fullSites, page.name), result: millis(at(95)),
 				beside: "p50: " + millis(at(50)), target: "under 200 ms", verdict: judge(at(95) < 200*time.Millisecond),
 			})
 		}
