@@ -3,10 +3,11 @@
 "use strict";
 
 (() => {
-  const SILENCE_MS = 10000;
+  const REPLY_MS = 20000;
   const NOTICE_MS = 4000; // it may lie over a form
   const UNDO_MS = 20000;
-  const FIRST_OWN_CLOSE_CODE = 4000;
+  const CLOSE_SIGNED_OUT = 4401;
+  const CLOSE_ACCESS_CHANGED = 4409;
 
   const byId = (id) => document.getElementById(id);
   const card = byId("callbacks");
@@ -56,10 +57,6 @@
     replace(row.firstElementChild, fresh.firstElementChild);
   }
 
-  let heard = Date.now();
-  let dialled = 0;
-  let socket = null;
-
   function receive(html) {
     for (const fresh of [...parse(html).children]) {
       const old = byId(fresh.id);
@@ -75,7 +72,7 @@
     document.body.dataset.connection = live ? "live" : "lost";
     const lines = byId("trust-banner").querySelector(".banner-lines");
     if (live) {
-      heard = Date.now();
+      line.beat();
       byId("connection-lost")?.remove();
     } else if (!byId("connection-lost")) {
       const textContent = "This list has stopped updating, so someone else may have rung these callers. Reconnecting…";
@@ -84,33 +81,13 @@
     byId("trust-banner").hidden = !lines.firstElementChild;
   }
 
-  function connect() {
-    if (socket) socket.onclose = socket.onmessage = null;
-    socket?.close();
-    dialled = Date.now();
-    let opened = false;
-    socket = new WebSocket(location.origin.replace("http", "ws") + card.dataset.socket);
-    socket.onopen = () => (opened = true);
-    socket.onmessage = (event) => receive(event.data);
-    socket.onclose = (event) => {
-      // Signed out, locked or given other sites: the server decides what to show instead.
-      if (event.code >= FIRST_OWN_CLOSE_CODE) return loadAgain();
-      showConnection(false);
-      if (opened) return;
-      // A script cannot see why a handshake was refused, so it asks plainly.
-      fetch(card.dataset.socket)
-        .then((reply) => [401, 403].includes(reply.status) && loadAgain())
-        .catch(() => {});
-    };
-  }
-
-  // A dead socket may still claim to be open, so silence is what counts.
-  function check() {
-    const silent = Math.abs(Date.now() - heard) > SILENCE_MS;
-    if (silent) showConnection(false);
-    const patience = socket.readyState === WebSocket.CLOSED ? 2000 : silent ? SILENCE_MS : Infinity;
-    if (Math.abs(Date.now() - dialled) > patience) connect();
-  }
+  const line = keepLine(card.dataset.socket, {
+    receive,
+    loadAgain,
+    // Signed out, locked or given other sites: the server decides what to show instead.
+    reloadOn: [CLOSE_SIGNED_OUT, CLOSE_ACCESS_CHANGED],
+    lost: () => showConnection(false),
+  });
 
   let noticeTimer = 0;
 
@@ -127,7 +104,7 @@
     let page = null;
     let saved = false;
     try {
-      const reply = await fetch(form.action, { method: "POST", body, signal: AbortSignal.timeout(2 * SILENCE_MS) });
+      const reply = await fetch(form.action, { method: "POST", body, signal: AbortSignal.timeout(REPLY_MS) });
       page = parse(await reply.text());
       saved = reply.ok;
     } catch {
@@ -161,7 +138,6 @@
     const claim = event.target.matches('[href^="tel:"]') && row.querySelector('[value="claim"]');
     if (claim && !row.matches(".left")) send(claim.form, claim);
   });
-  document.addEventListener("visibilitychange", check);
-  setInterval(check, 500);
-  connect();
+  document.addEventListener("visibilitychange", line.check);
+  setInterval(line.check, 500);
 })();

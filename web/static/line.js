@@ -1,0 +1,73 @@
+// Keeps a page's websocket open, and tells the page when it can no longer be believed.
+"use strict";
+
+// `page` has receive(html), lost(since), loadAgain() and `reloadOn`, the close codes that call
+// for that. The page calls beat() on the result at each heartbeat, and check() on a timer.
+function keepLine(path, page) {
+  const SILENCE_MS = 10000; // without a heartbeat, the page no longer counts as live
+  const RETRY_MIN_MS = 500;
+  const RETRY_MAX_MS = 5000;
+
+  // Either clock may pause or be set back, so an age is the larger of the two.
+  const moment = () => ({ wall: Date.now(), steady: performance.now() });
+  const age = (then) => Math.max(Date.now() - then.wall, performance.now() - then.steady);
+
+  let heard = moment(); // the last heartbeat
+  let dialled = moment(); // when the current socket was opened
+  let socket = null;
+  let retryMs = RETRY_MIN_MS;
+
+  function connect() {
+    socket = new WebSocket(location.origin.replace("http", "ws") + path);
+    dialled = moment();
+    let opened = false;
+    socket.onopen = () => (opened = true);
+    socket.onmessage = (event) => {
+      // Checked first: after sleep, an old heartbeat may be waiting in the socket.
+      if (!overdue()) page.receive(event.data);
+    };
+    socket.onclose = (event) => {
+      if (page.reloadOn.includes(event.code)) return page.loadAgain();
+      if (!opened) askWhyRefused();
+      reconnect();
+    };
+  }
+
+  // A script cannot see the status of a refused handshake, so it asks again plainly.
+  function askWhyRefused() {
+    fetch(path, { redirect: "manual", cache: "no-store", signal: AbortSignal.timeout(SILENCE_MS) })
+      .then((reply) => {
+        // A proxy may answer 404 while the server is away, and its page would never come back.
+        const ours = reply.headers.get("Content-Type") === "application/json";
+        if (reply.status === 401 || (ours && [403, 404].includes(reply.status)) || reply.type === "opaqueredirect") page.loadAgain();
+      })
+      .catch(() => {}); // The server is away, which the banner already says.
+  }
+
+  function reconnect() {
+    socket.onmessage = socket.onclose = null;
+    socket.close();
+    socket = null;
+    page.lost(new Date(heard.wall));
+    // Jitter keeps every screen in the practice from returning at the same instant.
+    setTimeout(connect, retryMs * (0.5 + Math.random() / 2));
+    retryMs = Math.min(retryMs * 2, RETRY_MAX_MS);
+  }
+
+  // A dead socket can go on reporting that it is open, so silence is what counts.
+  function overdue() {
+    if (age(heard) < SILENCE_MS) return false;
+    page.lost(new Date(heard.wall));
+    if (!socket || age(dialled) < SILENCE_MS) return false;
+    reconnect();
+    return true;
+  }
+
+  function beat() {
+    heard = moment();
+    retryMs = RETRY_MIN_MS;
+  }
+
+  connect();
+  return { beat, check: overdue };
+}
