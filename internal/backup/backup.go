@@ -9,14 +9,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"io/fs"
-	"regexp"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-
-	"callvault/db"
 )
 
 const (
@@ -36,6 +32,8 @@ type Manifest struct {
 type Table struct {
 	Name string `json:"name"`
 	Rows int64  `json:"rows"`
+	// Counters has the last id given out, by column, so that a deleted row's id is not used again.
+	Counters map[string]int64 `json:"counters,omitempty"`
 }
 
 // Rows is how many rows the backup has of a table.
@@ -48,31 +46,12 @@ func (m Manifest) Rows(table string) int64 {
 	return 0
 }
 
-var createTable = regexp.MustCompile(`(?m)^CREATE TABLE (\w+)`)
-
-// ourTables reads the migrations, so that a new table cannot be forgotten and
-// another program's tables in the same database are left alone.
-func ourTables() ([]string, error) {
-	files, err := fs.Glob(db.Migrations, "migrations/*.sql")
-	var names []string
-	for _, file := range files {
-		var text []byte
-		if text, err = fs.ReadFile(db.Migrations, file); err != nil {
-			break
-		}
-		for _, match := range createTable.FindAllSubmatch(text, -1) {
-			names = append(names, string(match[1]))
-		}
-	}
-	return names, err
-}
-
 // Write writes one consistent snapshot of a migrated database, which may be in use.
 func Write(ctx context.Context, pool *pgxpool.Pool, to io.Writer, now time.Time) (Manifest, error) {
 	m := Manifest{Format: format, TakenAt: now.UTC()}
-	tables, err := ourTables()
+	ours, err := readSchema()
 	if err != nil {
-		return m, fmt.Errorf("list the tables: %w", err)
+		return m, err
 	}
 	archive := zip.NewWriter(to)
 	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
@@ -80,6 +59,10 @@ func Write(ctx context.Context, pool *pgxpool.Pool, to io.Writer, now time.Time)
 			return err
 		}
 		if m.Schema, err = schemaVersion(ctx, tx); err != nil {
+			return err
+		}
+		tables, err := ours.tablesIn(ctx, tx)
+		if err != nil {
 			return err
 		}
 		for _, name := range tables {
@@ -91,7 +74,11 @@ func Write(ctx context.Context, pool *pgxpool.Pool, to io.Writer, now time.Time)
 			if err != nil {
 				return fmt.Errorf("copy %s: %w", name, err)
 			}
-			m.Tables = append(m.Tables, Table{name, tag.RowsAffected()})
+			counted, err := counters(ctx, tx, name)
+			if err != nil {
+				return fmt.Errorf("read the counters of %s: %w", name, err)
+			}
+			m.Tables = append(m.Tables, Table{name, tag.RowsAffected(), counted})
 		}
 		entry, err := archive.Create(manifestName)
 		if err != nil {
@@ -106,9 +93,4 @@ func Write(ctx context.Context, pool *pgxpool.Pool, to io.Writer, now time.Time)
 		return m, fmt.Errorf("write the backup: %w", err)
 	}
 	return m, nil
-}
-
-func schemaVersion(ctx context.Context, tx pgx.Tx) (version int64, err error) {
-	err = tx.QueryRow(ctx, "SELECT max(version_id) FROM goose_db_version").Scan(&version)
-	return version, err
 }

@@ -22,10 +22,15 @@ var ErrNotEmpty = errors.New("this database already holds data, and nothing was 
 type File struct {
 	Manifest
 	archive *zip.ReadCloser
+	ours    schema
 }
 
 // Open opens a backup and reads its manifest.
 func Open(path string) (*File, error) {
+	ours, err := readSchema()
+	if err != nil {
+		return nil, err
+	}
 	archive, err := zip.OpenReader(path)
 	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
 		return nil, fmt.Errorf("open the backup: %w", err)
@@ -34,12 +39,12 @@ func Open(path string) (*File, error) {
 	if err != nil {
 		return nil, errForeign
 	}
-	f := &File{archive: archive}
+	f := &File{archive: archive, ours: ours}
 	encoded, err := fs.ReadFile(archive, manifestName)
 	switch {
 	case err != nil, json.Unmarshal(encoded, &f.Manifest) != nil, len(f.Tables) == 0:
 		return nil, errors.Join(errForeign, f.Close())
-	case f.Format > format:
+	case f.Format > format, f.Schema > ours.newest():
 		return nil, errors.Join(errors.New("the backup was written by a newer Callvault; install that release to restore it"), f.Close())
 	}
 	return f, nil
@@ -49,43 +54,19 @@ func Open(path string) (*File, error) {
 func (f *File) Close() error { return f.archive.Close() }
 
 // Restore replaces the tables' rows with the backup's in one transaction, so a
-// damaged file changes nothing. The database must be at the backup's schema.
+// damaged file changes nothing. The database must be at the backup's schema or
+// a later one, and is left at the backup's.
 func (f *File) Restore(ctx context.Context, pool *pgxpool.Pool, replace bool, now time.Time) error {
-	ours, err := ourTables()
-	if err != nil {
-		return fmt.Errorf("list the tables: %w", err)
-	}
-	quoted := make([]string, len(f.Tables))
-	for i, t := range f.Tables {
-		if !slices.Contains(ours, t.Name) {
-			return errors.New("the backup has a table that this release does not know; install the newer release to restore it")
-		}
-		quoted[i] = pgx.Identifier{t.Name}.Sanitize()
-	}
-
 	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = 0; LOCK "+strings.Join(quoted, ", ")); err != nil {
-			return fmt.Errorf("take over the database; stop every Callvault that uses it first: %w", err)
-		}
-		var inUse bool
-		var revision int64
-		err := tx.QueryRow(ctx, `SELECT revision, EXISTS (SELECT FROM sites) OR EXISTS (SELECT FROM sources)
-			OR EXISTS (SELECT FROM users) OR EXISTS (SELECT FROM tokens) OR EXISTS (SELECT FROM events) FROM settings`).Scan(&revision, &inUse)
+		revision, err := f.takeOver(ctx, tx, replace)
 		if err != nil {
-			return fmt.Errorf("look at the database: %w", err)
+			return err
 		}
-		if inUse && !replace {
-			return ErrNotEmpty
+		if err := f.empty(ctx, tx); err != nil {
+			return err
 		}
-		if schema, err := schemaVersion(ctx, tx); err != nil || schema != f.Schema {
-			return errors.Join(fmt.Errorf("the backup has schema %d and this database %d; restore into an empty data folder or database, with this release or a newer one", f.Schema, schema), err)
-		}
-
-		if _, err := tx.Exec(ctx, "TRUNCATE "+strings.Join(quoted, ", ")); err != nil {
-			return fmt.Errorf("empty the tables: %w", err)
-		}
-		for i, t := range f.Tables {
-			if err := f.copyIn(ctx, tx, t, quoted[i]); err != nil {
+		for _, t := range f.Tables {
+			if err := f.copyIn(ctx, tx, t); err != nil {
 				return fmt.Errorf("restore %s, so nothing was changed; the file may be damaged: %w", t.Name, err)
 			}
 		}
@@ -93,7 +74,52 @@ func (f *File) Restore(ctx context.Context, pool *pgxpool.Pool, replace bool, no
 	})
 }
 
-func (f *File) copyIn(ctx context.Context, tx pgx.Tx, t Table, quoted string) error {
+// takeOver locks every table, and returns the revision of the settings that are about to go.
+func (f *File) takeOver(ctx context.Context, tx pgx.Tx, replace bool) (revision int64, err error) {
+	tables, err := f.ours.tablesIn(ctx, tx)
+	if err != nil {
+		return 0, fmt.Errorf("list the tables: %w", err)
+	}
+	if _, err := tx.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = 0; LOCK "+strings.Join(tables, ", ")); err != nil {
+		return 0, fmt.Errorf("take over the database; stop every Callvault that uses it first: %w", err)
+	}
+	var inUse bool
+	err = tx.QueryRow(ctx, `SELECT revision, EXISTS (SELECT FROM sites) OR EXISTS (SELECT FROM sources)
+		OR EXISTS (SELECT FROM users) OR EXISTS (SELECT FROM tokens) OR EXISTS (SELECT FROM events) FROM settings`).Scan(&revision, &inUse)
+	if err != nil {
+		return 0, fmt.Errorf("look at the database: %w", err)
+	}
+	if inUse && !replace {
+		return 0, ErrNotEmpty
+	}
+	return revision, nil
+}
+
+// empty leaves exactly the backup's tables, with no rows.
+func (f *File) empty(ctx context.Context, tx pgx.Tx) error {
+	// A service that was just installed has made the newest tables before anyone can restore.
+	version, err := schemaVersion(ctx, tx)
+	if err == nil && version != f.Schema {
+		err = f.ours.rewind(ctx, tx, f.Schema)
+	}
+	if err != nil {
+		return fmt.Errorf("make the tables of schema %d, so nothing was changed: %w", f.Schema, err)
+	}
+	tables, err := f.ours.tablesIn(ctx, tx)
+	if err != nil {
+		return fmt.Errorf("list the tables: %w", err)
+	}
+	if !slices.EqualFunc(tables, f.Tables, func(name string, t Table) bool { return name == t.Name }) {
+		return fmt.Errorf("the backup does not have the tables of schema %d, so nothing was changed; restore it with the release that wrote it", f.Schema)
+	}
+	if _, err := tx.Exec(ctx, "TRUNCATE "+strings.Join(tables, ", ")); err != nil {
+		return fmt.Errorf("empty the tables: %w", err)
+	}
+	return nil
+}
+
+func (f *File) copyIn(ctx context.Context, tx pgx.Tx, t Table) error {
+	quoted := pgx.Identifier{t.Name}.Sanitize()
 	rows, err := f.archive.Open(t.Name + ".copy")
 	if err != nil {
 		return err
@@ -108,12 +134,13 @@ func (f *File) copyIn(ctx context.Context, tx pgx.Tx, t Table, quoted string) er
 	}
 
 	// COPY does not move the counters that give out ids.
-	counted, _ := tx.Query(ctx, "SELECT attname::text FROM pg_attribute WHERE attrelid = $1::regclass AND attidentity <> ''", quoted)
-	columns, err := pgx.CollectRows(counted, pgx.RowTo[string])
-	for _, column := range columns {
+	// They only ever go up here, since a rollback would not move them back.
+	counted, err := counters(ctx, tx, t.Name)
+	for column, last := range counted {
 		if err == nil {
-			highest := "(SELECT coalesce(max(" + pgx.Identifier{column}.Sanitize() + "), 0) FROM " + quoted + ")"
-			_, err = tx.Exec(ctx, "SELECT setval(pg_get_serial_sequence($1, $2), "+highest+" + 1, false)", quoted, column)
+			highest := "(SELECT max(" + pgx.Identifier{column}.Sanitize() + ") FROM " + quoted + ")"
+			_, err = tx.Exec(ctx, "SELECT setval(pg_get_serial_sequence($1, $2), id) FROM greatest("+highest+", $3::bigint) id WHERE id > 0",
+				quoted, column, max(last, t.Counters[column]))
 		}
 	}
 	if err == nil {
@@ -131,11 +158,14 @@ func (f *File) resume(ctx context.Context, tx pgx.Tx, revisionBefore int64, now 
 	batch.Queue("UPDATE event_count SET next_id = up_to_id, next_xid = '0'")
 	// Someone who has signed out since must not be signed in again.
 	batch.Queue("DELETE FROM sessions")
-	batch.Queue("DELETE FROM duties")
+	batch.Queue("DELETE FROM duties WHERE name <> 'incidents'")
+	// The server's next start then records its own downtime from where this incident ends.
+	batch.Queue("UPDATE duties SET renewed_at = $1, until = $1", now)
 	batch.Queue(`INSERT INTO incidents (code, site_id, source_id, started_at, ended_at, message) VALUES ('downtime', 0, 0, $1, $2,
 		'Callvault was restored from a backup. Calls since then are missing unless a sweep has fetched them.')`, f.TakenAt, now)
 	// The providers believe that they delivered those calls, and a scheduled sweep does not ask for such.
-	batch.Queue("UPDATE reconciliation SET wanted_from = least(wanted_from, $1), wanted_cause = 'restore'", f.TakenAt.Add(-time.Hour))
+	batch.Queue(`INSERT INTO reconciliation AS r (source_id, wanted_from, wanted_cause) SELECT id, $1, 'restore' FROM sources WHERE removed_at IS NULL
+		ON CONFLICT (source_id) DO UPDATE SET wanted_from = least(r.wanted_from, $1), wanted_cause = 'restore'`, f.TakenAt.Add(-time.Hour))
 	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
 		return fmt.Errorf("finish the restore: %w", err)
 	}
