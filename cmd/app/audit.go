@@ -61,7 +61,7 @@ func systemUser() string {
 		name = current.Username
 	}
 	if sudoer := os.Getenv("SUDO_USER"); sudoer != "" {
-		return audit.Scrub(sudoer) + " as " + name
+		return sudoer + " as " + name
 	}
 	return name
 }

@@ -50,7 +50,7 @@ type Entry struct {
 // Write adds a line and returns its id.
 func Write(ctx context.Context, q *store.Queries, e Entry) (int64, error) {
 	id, err := q.AuditInsert(ctx, store.AuditInsertParams{
-		At: e.At, Actor: e.Actor, Via: string(e.Via), Address: e.Address, Action: e.Action, Detail: Scrub(e.Detail), Outcome: string(e.Outcome),
+		At: e.At, Actor: Name(e.Actor), Via: string(e.Via), Address: e.Address, Action: e.Action, Detail: Scrub(e.Detail), Outcome: string(e.Outcome),
 	})
 	if err != nil {
 		return 0, fmt.Errorf("write the audit log: %w", err)

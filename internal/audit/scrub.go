@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
@@ -15,6 +17,17 @@ var (
 	phoneLike  = regexp.MustCompile(`\+?\(?\p{Nd}([ ()./_\p{Pd}]{0,3}\p{Nd}){6,}`)
 	secretLike = regexp.MustCompile(`\b(cv|whsec)_[\w+/=]+|\b[0-9a-f]{32,}\b`)
 )
+
+// Name is an account's name as the log has it. One that holds a long number loses
+// it, and gains a tag that tells it from others but is too short to give the number away.
+func Name(account string) string {
+	scrubbed := Scrub(account)
+	if scrubbed == account {
+		return account
+	}
+	sum := sha256.Sum256([]byte(account))
+	return fmt.Sprintf("%s #%x", scrubbed, sum[:2])
+}
 
 // Scrub makes text fit for the log: one short line, without seven digits in a
 // row or the shape of a secret. Details are written to hold neither, and this

@@ -26,6 +26,16 @@ func TestScrubTakesOutNumbersAndSecrets(t *testing.T) {
 	}
 }
 
+func TestNamesWithNumbersStayApart(t *testing.T) {
+	first, second := Name("e3125550142@example.org"), Name("e3125550143@example.org")
+	if first == second || !strings.HasPrefix(first, "e[number]@example.org #") || Name(first) != first {
+		t.Errorf("the names are %q and %q, and the first again %q", first, second, Name(first))
+	}
+	if got := Name("desk2@example.org"); got != "desk2@example.org" {
+		t.Errorf("an ordinary name became %q", got)
+	}
+}
+
 func TestScrubKeepsWhatALineIsAbout(t *testing.T) {
 	for _, text := range []string{
 		"/calls/12345678-1234-5678-9012-123456789012", "from 2026-03-02, to 2026-03-09", "since 2026-03-02T09:00:00Z",

@@ -177,7 +177,10 @@ func (s *Sessions) sealingKey(ctx context.Context) (secret.Key, error) {
 	if waiting {
 		return key, refuse("the server's encryption key is missing; an administrator must put it back, or turn off two-step sign-in for everyone who has it")
 	}
-	return s.Keys.Make(ctx)
+	if key, err = s.Keys.Make(ctx); errors.Is(err, secret.ErrNoKey) {
+		return key, refuse("the server's encryption key is missing; an administrator must put it back, or enter the sources' secrets again")
+	}
+	return key, err
 }
 
 func totpLabel(email string) string { return "totp " + email }

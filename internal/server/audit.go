@@ -96,7 +96,7 @@ func (s *Server) record(r *http.Request, line audit.Entry) {
 		err = audit.Finish(ctx, s.Queries, line)
 	}
 	if err != nil {
-		s.Log.Error("missing from the audit log", "actor", line.Actor, "address", line.Address, "action", line.Action,
+		s.Log.Error("missing from the audit log", "actor", audit.Name(line.Actor), "address", line.Address, "action", line.Action,
 			"detail", audit.Scrub(line.Detail), "outcome", line.Outcome, "error", err)
 	}
 }

@@ -3,9 +3,11 @@ package server
 import (
 	"cmp"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"callvault/internal/audit"
@@ -28,13 +30,21 @@ var (
 	}
 )
 
+// auditWords is typed text without any phone number. A network address has as many digits, and is kept.
+func auditWords(typed string) string {
+	if address, err := netip.ParseAddr(strings.TrimSpace(typed)); err == nil {
+		return address.WithZone("").String()
+	}
+	return audit.Scrub(typed)
+}
+
 // auditAddress has the filters, with any number that was typed as text left behind.
 func auditAddress(values url.Values) historyAddress {
 	address := historyAddress{}
 	for _, name := range auditParams {
 		value := values.Get(name)
 		if name == "text" {
-			value = audit.Scrub(value)
+			value = auditWords(value)
 		}
 		if value != "" {
 			address = address.with(name, value)
@@ -103,7 +113,7 @@ func (s *Server) auditPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 }
 
 func auditFilter(p apiParams, zone *time.Location) (audit.Filter, error) {
-	f := audit.Filter{Actor: p.Get("person"), Action: p.Get("action"), Words: audit.Scrub(p.Get("text"))}
+	f := audit.Filter{Actor: p.Get("person"), Action: p.Get("action"), Words: auditWords(p.Get("text"))}
 	from, fromErr := p.date("from")
 	to, toErr := p.date("to")
 	outcome, outcomeErr := apiChoice(p, "result", audit.Outcomes)

@@ -8,11 +8,11 @@ import (
 
 func (s *Server) callbackRoutes() []route {
 	return []route{
-		{pattern: "GET /callbacks", least: auth.Staff, handle: s.callbacksPage},
+		{pattern: "GET /callbacks", least: auth.Staff, handle: s.callbacksPage, audit: "callback.list"},
 		{pattern: "POST /callbacks", least: auth.Staff, handle: s.callbackAction, audit: "callback.act"},
 		{pattern: "GET /callbacks/ws", least: auth.Staff, handle: s.callbackSocket, stream: true},
 		{pattern: "GET /callbacks/closed", least: auth.Manager, handle: s.closedCallbacksPage, audit: "callback.search"},
-		{pattern: "GET /api/v1/callbacks", least: auth.Staff, handle: s.apiCallbacks},
+		{pattern: "GET /api/v1/callbacks", least: auth.Staff, handle: s.apiCallbacks, audit: "callback.list"},
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"callvault/internal/app"
 	"callvault/internal/apptest"
 	"callvault/internal/auth"
 	"callvault/internal/call"
@@ -28,11 +29,11 @@ type clinic struct {
 	southAnswered, southWaiting, unassigned                    sim.Call
 }
 
-func newClinic(t *testing.T) *clinic {
+func newClinic(t *testing.T, tweaks ...func(*app.Config)) *clinic {
 	t.Helper()
 	const northLine, southLine, otherLine, authToken = "+12025550100", "+12025550110", "+12025550120", "twilio auth token"
 	c := &clinic{clock: apptest.NewClock(clinicNoon)}
-	c.App = apptest.Start(t, c.clock.Use)
+	c.App = apptest.Start(t, append([]func(*app.Config){c.clock.Use}, tweaks...)...)
 	c.north, c.south = c.AddSite("north", "Northside", northLine), c.AddSite("south", "Southgate", southLine)
 	c.AddSite("east", "Eastfield")
 	c.twilio = twiliosim.Account{URL: c.AddSource("main", "twilio", authToken), Token: authToken}

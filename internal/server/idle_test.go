@@ -10,7 +10,7 @@ import (
 	"callvault/internal/app"
 	"callvault/internal/apptest"
 	"callvault/internal/auth"
-	"callvault/internal/sim"
+	"callvault/internal/server"
 )
 
 func init() {
@@ -50,11 +50,11 @@ func TestOnlyAPersonPutsOffTheLockAndOnlyThePasswordLiftsIt(t *testing.T) {
 	}
 
 	clock.Advance(limit)
-	for pattern, least := range leastRoles {
-		if least == public {
+	for _, pattern := range server.Patterns() {
+		if leastRole(pattern) == public {
 			continue
 		}
-		got := visitor{client: user}.visit(pattern, sim.Call{}, "")
+		got := visitor{client: user}.visit(pattern, target{site: "north"}, nil)
 		if got.status != http.StatusUnauthorized && !strings.HasPrefix(got.header.Get("Location"), "/locked") {
 			t.Errorf("%s while locked: status %d", pattern, got.status)
 		}

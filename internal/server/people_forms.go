@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"callvault/internal/audit"
 	"callvault/internal/auth"
 	"callvault/internal/practice"
 	"callvault/web/templates"
@@ -132,7 +133,11 @@ func (f *accessForm) sitesOf(scope practice.Scope) string {
 
 // describe is an account as the audit log has it.
 func (f *accessForm) describe(name string, role auth.Role, scope practice.Scope) string {
-	return name + ", " + string(role) + " (" + f.sitesOf(scope) + ")"
+	return audit.Name(name) + ", " + f.describeGrant(role, scope)
+}
+
+func (f *accessForm) describeGrant(role auth.Role, scope practice.Scope) string {
+	return string(role) + " (" + f.sitesOf(scope) + ")"
 }
 
 func (f *accessForm) when(t time.Time) string {

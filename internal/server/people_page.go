@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 
+	"callvault/internal/audit"
 	"callvault/internal/auth"
 	"callvault/web/templates"
 )
@@ -98,7 +99,7 @@ func (s *Server) person(serve accountHandler) handler {
 		if err != nil {
 			return err
 		}
-		auditDetail(r, user.Name)
+		auditDetail(r, audit.Name(user.Name))
 		return serve(f, user)
 	}
 }
@@ -110,7 +111,7 @@ func (s *Server) personPage(f *accessForm, user auth.Account) error {
 			err = s.Accounts.ChangeUser(f.r.Context(), user.Name, "", auth.Grant{Role: role, Scope: &scope})
 		}
 		if err == nil {
-			auditDetail(f.r, f.describe(user.Name, role, scope)+f.describe("", user.Role, user.Scope)+" before")
+			auditDetail(f.r, f.describe(user.Name, role, scope)+"; was "+f.describeGrant(user.Role, user.Scope))
 			return f.finish(peoplePath, "changed")
 		}
 		if err := f.refuse(err); err != nil {
@@ -120,7 +121,7 @@ func (s *Server) personPage(f *accessForm, user auth.Account) error {
 	return render(f.w, f.r, f.status, templates.Person(templates.PersonView{
 		Frame: s.pageFrame(f.viewer, templates.SectionSettings, user.Name), Result: f.result,
 		PersonRow: s.personRow(f, user), Grant: f.grantFields(user.Viewer), Invited: user.Invited, HasTOTP: user.HasTOTP(),
-		AuditURL: auditPath + "?" + url.Values{"person": {user.Name}}.Encode(),
+		AuditURL: auditPath + "?" + url.Values{"person": {audit.Name(user.Name)}}.Encode(),
 	}))
 }
 

@@ -1,0 +1,34 @@
+package server
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// unaudited gives the reason for each route that takes a form and writes no line.
+var unaudited = map[string]string{
+	"POST /calls":          "it only leads to GET /calls, which is recorded",
+	"POST /settings/audit": "it only leads to GET /settings/audit, which is recorded",
+	"POST /idle":           "it reports a key or the pointer, several times a minute",
+}
+
+// showsCallers matches the addresses under which calls, call-backs and raw events are read.
+var showsCallers = regexp.MustCompile(`^GET (/api/v1)?/(calls|callbacks|events)\b|\.csv$|/raw$`)
+
+func TestEveryRouteThatChangesOrShowsCallersIsAudited(t *testing.T) {
+	action := regexp.MustCompile(`^[a-z]+(\.[a-z_]+)+$`)
+	for _, rt := range new(Server).routes() {
+		takesForm := !strings.HasPrefix(rt.pattern, "GET ") && rt.pattern != "/"
+		// A socket only keeps current a page whose opening was recorded.
+		reads := showsCallers.MatchString(rt.pattern) && !strings.HasSuffix(rt.pattern, "/ws")
+		switch reason := unaudited[rt.pattern]; {
+		case rt.audit == "" && reason == "" && (takesForm || reads):
+			t.Errorf(`%s: give the route an audit: "noun.verb", or a reason in unaudited`, rt.pattern)
+		case rt.audit != "" && reason != "":
+			t.Errorf("%s is audited, so take it out of unaudited", rt.pattern)
+		case rt.audit != "" && !action.MatchString(rt.audit):
+			t.Errorf("%s: write the action %q as noun.verb", rt.pattern, rt.audit)
+		}
+	}
+}
