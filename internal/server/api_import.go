@@ -57,6 +57,9 @@ func (s *Server) apiImportUpload(w http.ResponseWriter, r *http.Request, v auth.
 }
 
 func (s *Server) apiImport(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	if _, err := readAPIParams(r); err != nil {
+		return err
+	}
 	found, err := s.importInPath(r)
 	if err != nil {
 		return err
@@ -65,6 +68,9 @@ func (s *Server) apiImport(w http.ResponseWriter, r *http.Request, _ auth.Viewer
 }
 
 func (s *Server) apiImportUndo(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	if _, err := readAPIParams(r); err != nil {
+		return err
+	}
 	undone, err := s.undoImportInPath(w, r, v)
 	if err != nil {
 		return err

@@ -1,0 +1,602 @@
+openapi: 3.0.3
+info:
+  title: Callvault API
+  version: "1"
+  description: |
+    A practice's calls, live and past, and the webhooks that they were made from.
+
+    Times are RFC 3339 and durations are whole seconds. `null` means not known, and never zero.
+    A later release may add fields, so ignore those that you do not know.
+    `x-least-role` is the lowest role that may use an operation: display, staff, manager or admin.
+servers:
+  - url: /
+security:
+  - token: []
+
+paths:
+  /api/v1/live:
+    get:
+      operationId: getLive
+      summary: Who is waiting and talking now, by site
+      x-least-role: display
+      parameters:
+        - $ref: "#/components/parameters/site"
+      responses:
+        "200":
+          description: A row for each site
+          content: {application/json: {schema: {$ref: "#/components/schemas/Live"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/calls:
+    get:
+      operationId: listCalls
+      summary: Calls, newest first, including those in progress
+      description: Staff get only today's calls.
+      x-least-role: staff
+      parameters:
+        - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/outcome"
+        - $ref: "#/components/parameters/direction"
+        - $ref: "#/components/parameters/queue"
+        - $ref: "#/components/parameters/agent"
+        - $ref: "#/components/parameters/wait_min"
+        - $ref: "#/components/parameters/wait_max"
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/hours"
+        - $ref: "#/components/parameters/weekday"
+        - $ref: "#/components/parameters/slot"
+        - $ref: "#/components/parameters/unreached"
+        - $ref: "#/components/parameters/number"
+        - $ref: "#/components/parameters/provider_call_id"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of calls
+          content: {application/json: {schema: {$ref: "#/components/schemas/Calls"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/calls/{id}:
+    get:
+      operationId: getCall
+      summary: One call
+      x-least-role: staff
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string, format: uuid}}
+      responses:
+        "200":
+          description: The call
+          content: {application/json: {schema: {$ref: "#/components/schemas/Call"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/calls.csv:
+    get:
+      operationId: exportCalls
+      summary: Calls as CSV
+      x-least-role: manager
+      parameters:
+        - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/outcome"
+        - $ref: "#/components/parameters/direction"
+        - $ref: "#/components/parameters/queue"
+        - $ref: "#/components/parameters/agent"
+        - $ref: "#/components/parameters/wait_min"
+        - $ref: "#/components/parameters/wait_max"
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/hours"
+        - $ref: "#/components/parameters/weekday"
+        - $ref: "#/components/parameters/slot"
+        - $ref: "#/components/parameters/unreached"
+        - $ref: "#/components/parameters/number"
+        - $ref: "#/components/parameters/provider_call_id"
+      responses:
+        "200":
+          description: A call's fields and `coverage` as columns. A failure part of the way through cuts the connection.
+          headers:
+            Callvault-Gaps: {description: Days on which calls may be missing, schema: {type: string}}
+            Callvault-No-Data: {description: Days of which nothing is known, schema: {type: string}}
+          content: {text/csv: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/callbacks:
+    get:
+      operationId: listCallbacks
+      summary: Callers who are owed a call, oldest first
+      x-least-role: staff
+      parameters:
+        - $ref: "#/components/parameters/site"
+        - {name: limit, in: query, description: "Default: the whole list", schema: {type: integer, minimum: 1, maximum: 1000, example: 1}}
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: The open call-backs
+          content: {application/json: {schema: {$ref: "#/components/schemas/Callbacks"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/report:
+    get:
+      operationId: getReport
+      summary: Figures for inbound calls, summed over sites
+      description: With `hours` or `detail` it needs `from`, and covers three years at most.
+      x-least-role: manager
+      parameters:
+        - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/hours"
+        - {name: detail, in: query, description: "Adds the fields that are not required", schema: {type: string, enum: ["1"]}}
+      responses:
+        "200":
+          description: The figures
+          content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/status:
+    get:
+      operationId: getStatus
+      summary: Whether the figures can be trusted, and why not
+      x-least-role: admin
+      responses:
+        "200":
+          description: The verdict
+          content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/events:
+    get:
+      operationId: listEvents
+      summary: Stored events, newest first
+      x-least-role: admin
+      parameters:
+        - {name: source, in: query, description: "A source's name, even a removed one's", schema: {type: string, example: main}}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of events
+          content: {application/json: {schema: {$ref: "#/components/schemas/Events"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/events/{id}/raw:
+    get:
+      operationId: getEventRaw
+      summary: An event as it was received
+      x-least-role: admin
+      parameters:
+        - $ref: "#/components/parameters/serial_id"
+        - {name: part, in: query, description: "A webhook sent by GET has only a query", schema: {type: string, enum: [body, query], default: body}}
+      responses:
+        "200":
+          description: The bytes, whatever type they came as
+          content: {text/plain: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/imports:
+    get:
+      operationId: listImports
+      summary: The last 50 imports
+      x-least-role: admin
+      responses:
+        "200":
+          description: Newest first
+          content: {application/json: {schema: {$ref: "#/components/schemas/Imports"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: createImport
+      summary: Import a call log
+      x-least-role: admin
+      parameters:
+        - {name: tz, in: query, description: "The zone of times that name none", schema: {type: string, example: America/New_York}}
+        - {name: site, in: query, description: "The site of rows that name none", schema: {type: string, example: north}}
+        - {name: date_order, in: query, description: "For dates such as 03/02/2026", schema: {type: string, enum: [dmy, mdy]}}
+        - {name: region, in: query, description: "The country of numbers with no country code", schema: {type: string, example: US}}
+        - {name: name, in: query, description: "What to call the file in the list of imports", schema: {type: string, example: CallLog.csv}}
+      requestBody:
+        required: true
+        description: The file itself, which may be gzipped. At most 64 MiB of text and 500,000 rows.
+        content:
+          text/csv:
+            schema: {type: string, format: binary}
+            example: |
+              started_at,site,from,outcome,wait_s,talk_s
+              2026-02-02T09:00:00-05:00,north,+13125550171,answered,20,95
+      responses:
+        "202":
+          description: The file is on disk, and its calls follow
+          content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/imports/{id}:
+    get:
+      operationId: getImport
+      summary: One import
+      x-least-role: admin
+      parameters:
+        - $ref: "#/components/parameters/serial_id"
+      responses:
+        "200":
+          description: The import
+          content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/imports/{id}/undo:
+    post:
+      operationId: undoImport
+      summary: Take an import's calls out again
+      x-least-role: admin
+      parameters:
+        - $ref: "#/components/parameters/serial_id"
+      responses:
+        "200":
+          description: The import. Its calls go as the workers get to them
+          content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Whether the process is alive
+      security: []
+      responses:
+        "200":
+          description: It is
+          content: {text/plain: {schema: {type: string}}}
+
+  /readyz:
+    get:
+      operationId: getReady
+      summary: Whether a webhook could be stored now
+      security: []
+      responses:
+        "200":
+          description: It could
+          content: {text/plain: {schema: {type: string}}}
+        "503":
+          description: It could not
+          content: {text/plain: {schema: {type: string}}}
+
+  /openapi.yaml:
+    get:
+      operationId: getOpenAPI
+      summary: This description
+      security: []
+      responses:
+        "200":
+          description: OpenAPI 3.0
+          content: {application/yaml: {}}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: "From Settings, or from `callvault token add`"}
+
+  responses:
+    Error:
+      description: |
+        400: a bad parameter, or one that the route does not take. 401: no valid token. 403: the role or site is not allowed.
+        404: no such thing. 409: another import is being checked. 413: too large. 503: the database is not answering.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+
+  parameters:
+    serial_id: {name: id, in: path, required: true, schema: {type: integer, format: int64}}
+    site:
+      name: site
+      in: query
+      description: "Sites' short names, or `_unassigned`. Default: all of the token's"
+      schema: {type: array, items: {type: string, example: north}}
+    from:
+      name: from
+      in: query
+      description: "The first day, by each site's own clock"
+      schema: {type: string, format: date, example: "2026-03-02"}
+    to:
+      name: to
+      in: query
+      description: "The last day, by each site's own clock"
+      schema: {type: string, format: date, example: "2026-03-06"}
+    outcome:
+      name: outcome
+      in: query
+      description: "Any of these outcomes"
+      schema: {type: array, items: {type: string, enum: [answered, abandoned, voicemail, missed, menu, unknown, in_progress]}}
+    direction:
+      name: direction
+      in: query
+      description: "Which way the call went"
+      schema: {$ref: "#/components/schemas/Direction"}
+    queue:
+      name: queue
+      in: query
+      description: "That exact name. `-` picks calls with none"
+      schema: {type: string, example: Reception}
+    agent:
+      name: agent
+      in: query
+      description: "That exact name. `-` picks calls with none"
+      schema: {type: string, example: Desk 1}
+    wait_min:
+      name: wait_min
+      in: query
+      description: "The shortest wait, in seconds"
+      schema: {type: integer, minimum: 0, example: 60}
+    wait_max:
+      name: wait_max
+      in: query
+      description: "The longest wait, in seconds"
+      schema: {type: integer, minimum: 0, example: 300}
+    service:
+      name: service
+      in: query
+      description: "Whether the call met its site's target"
+      schema: {type: string, enum: [met, missed]}
+    hours:
+      name: hours
+      in: query
+      description: "Whether the site was open when the call began"
+      schema: {type: string, enum: [open, closed]}
+    weekday:
+      name: weekday
+      in: query
+      description: "By the site's clock"
+      schema: {type: string, enum: [mon, tue, wed, thu, fri, sat, sun]}
+    slot:
+      name: slot
+      in: query
+      description: "The start of a half hour, by the site's clock"
+      schema: {type: string, pattern: "^[0-2][0-9]:[03]0$", example: "08:30"}
+    unreached:
+      name: unreached
+      in: query
+      description: "Inbound calls from numbers that were never answered at those sites and dates"
+      schema: {type: string, enum: ["1"]}
+    number:
+      name: number
+      in: query
+      description: "The caller's number or the one dialled: whole, or its last four digits or more"
+      schema: {type: string, example: "0142"}
+    provider_call_id:
+      name: provider_call_id
+      in: query
+      description: "The provider's own id for the call"
+      schema: {type: string, example: CA00000000000000000000000000000001}
+    limit:
+      name: limit
+      in: query
+      description: "How many to a page"
+      schema: {type: integer, minimum: 1, maximum: 1000, default: 100, example: 1}
+    cursor:
+      name: cursor
+      in: query
+      description: "The `next` of the page before"
+      schema: {type: string}
+
+  schemas:
+    Direction: {type: string, enum: [inbound, outbound, internal]}
+    Trust: {type: string, enum: [live, stale], description: "`stale` while a board shows the banner"}
+    Next: {type: string, nullable: true, description: "The next page's `cursor`, or null on the last page"}
+    Bands:
+      description: Counts by wait of under 1 minute, 1 to 2, 2 to 5, and 5 or more
+      type: array
+      items: {type: integer}
+      minItems: 4
+      maxItems: 4
+
+    Error:
+      type: object
+      required: [error]
+      properties:
+        error: {type: string, description: "Names the cause and the cure"}
+
+    Live:
+      type: object
+      required: [sites]
+      properties:
+        sites: {type: array, items: {$ref: "#/components/schemas/LiveSite"}}
+
+    LiveSite:
+      type: object
+      required: [site, trust, polled, waiting, talking, longest_wait_s]
+      properties:
+        site: {type: string, nullable: true, description: "Null for unassigned calls"}
+        trust: {$ref: "#/components/schemas/Trust"}
+        polled: {type: boolean, description: "The figures come from asking the provider, and not from webhooks"}
+        waiting: {type: integer, nullable: true}
+        talking: {type: integer, nullable: true}
+        longest_wait_s: {type: integer, nullable: true, description: "0 when nobody waits"}
+
+    Calls:
+      type: object
+      required: [calls, next]
+      properties:
+        calls: {type: array, items: {$ref: "#/components/schemas/Call"}}
+        next: {$ref: "#/components/schemas/Next"}
+
+    Call:
+      type: object
+      required: [id, source, provider_call_id, site, queue, direction, from, to, state, outcome, inferred, agent, started_at, answered_at, ended_at, wait_s, talk_s, total_s, settled, recovered]
+      properties:
+        id: {type: string, format: uuid, description: "Stays the same through a replay"}
+        source: {type: string}
+        provider_call_id: {type: string, nullable: true}
+        site: {type: string, nullable: true, description: "Null when unassigned"}
+        queue: {type: string, nullable: true}
+        direction: {$ref: "#/components/schemas/Direction"}
+        from: {type: string, nullable: true, description: "E.164 where it is a number, and null when withheld. An erased caller has an alias that begins `erased:`"}
+        to: {type: string, nullable: true, description: "As for `from`"}
+        state: {type: string, enum: [menu, waiting, talking, ended]}
+        outcome: {type: string, enum: [answered, abandoned, voicemail, missed, menu, unknown, null], nullable: true}
+        inferred: {type: boolean, description: "The evidence that a person answered is indirect"}
+        agent: {type: string, nullable: true}
+        started_at: {type: string, format: date-time}
+        answered_at: {type: string, format: date-time, nullable: true}
+        ended_at: {type: string, format: date-time, nullable: true}
+        wait_s: {type: integer, nullable: true, description: "Time in a menu is not waiting"}
+        talk_s: {type: integer, nullable: true}
+        total_s: {type: integer, nullable: true}
+        settled: {type: boolean, description: "The provider's own record was seen"}
+        recovered: {type: boolean, description: "Only that record told of the call"}
+
+    Callbacks:
+      type: object
+      required: [callbacks, next, withheld_today, trust]
+      properties:
+        callbacks: {type: array, items: {$ref: "#/components/schemas/Callback"}}
+        next: {$ref: "#/components/schemas/Next"}
+        withheld_today: {type: integer, description: "Calls that cannot be returned"}
+        trust: {$ref: "#/components/schemas/Trust"}
+
+    Callback:
+      type: object
+      required: [id, number, site, attempts, since, age_s, calls, tries, claimed_by, claimed_until]
+      properties:
+        id: {type: string, format: uuid, description: "The first attempt's call"}
+        number: {type: string, nullable: true, description: "Null for a withheld caller's voicemail"}
+        site: {type: string, nullable: true}
+        attempts: {type: integer}
+        since: {type: string, format: date-time, description: "When the first attempt ended"}
+        age_s: {type: integer}
+        calls: {type: array, items: {type: string, format: uuid}, description: "Every attempt"}
+        tries: {type: integer, description: "Unanswered calls to the number since then"}
+        claimed_by: {type: string, nullable: true}
+        claimed_until: {type: string, format: date-time, nullable: true}
+
+    Report:
+      type: object
+      required: [inbound, in_progress, answered, abandoned, voicemail, missed, menu, unknown, service_level, abandon_rate, mean_wait_s, mean_talk_s, answered_bands, abandoned_bands, wait_unknown]
+      properties:
+        inbound: {type: integer, description: "The sum of the next seven"}
+        in_progress: {type: integer}
+        answered: {type: integer}
+        abandoned: {type: integer}
+        voicemail: {type: integer}
+        missed: {type: integer}
+        menu: {type: integer}
+        unknown: {type: integer}
+        service_level: {type: number, nullable: true, description: "From 0 to 1. Answered within the target, over offered calls less short abandons"}
+        abandon_rate: {type: number, nullable: true, description: "From 0 to 1. Abandoned over offered"}
+        mean_wait_s: {type: number, nullable: true, description: "Of answered calls"}
+        mean_talk_s: {type: number, nullable: true}
+        answered_bands: {$ref: "#/components/schemas/Bands"}
+        abandoned_bands: {$ref: "#/components/schemas/Bands"}
+        wait_unknown: {type: integer, description: "Offered calls that the service level, mean wait and bands leave out"}
+        median_wait_s: {type: integer, nullable: true}
+        p90_wait_s: {type: integer, nullable: true}
+        callers: {type: integer, description: "Different numbers"}
+        unreached_callers: {type: integer, description: "Those with no answered call"}
+        withheld: {type: integer}
+        coverage: {type: array, items: {$ref: "#/components/schemas/Coverage"}}
+        incidents: {type: array, items: {$ref: "#/components/schemas/Incident"}}
+
+    Coverage:
+      type: object
+      required: [site, from, to, standing]
+      properties:
+        site: {type: string}
+        from: {type: string, format: date}
+        to: {type: string, format: date}
+        standing: {type: string, enum: [gap, provisional, imported, reconciled, no_data]}
+
+    Incident:
+      type: object
+      required: [code, sites, from, to, effect, note]
+      properties:
+        code: {type: string, description: "A reason's code, or `downtime`"}
+        sites: {type: array, items: {type: string}}
+        from: {type: string, format: date-time}
+        to: {type: string, format: date-time, nullable: true, description: "Null while it lasts"}
+        effect: {type: string, enum: [missing, fetched, delayed]}
+        note: {type: string}
+
+    Status:
+      type: object
+      required: [trust, reasons, vault]
+      properties:
+        trust: {$ref: "#/components/schemas/Trust"}
+        reasons: {type: array, items: {$ref: "#/components/schemas/Reason"}}
+        vault: {$ref: "#/components/schemas/Vault"}
+
+    Reason:
+      type: object
+      required: [code, site, source, since, message, remedy]
+      properties:
+        code: {type: string, enum: [silence, backlog_age, unreadable, backlog_depth, dead_events, feed_gap, subscription, database, rejected, steering, reconcile, slow_replies, disk, clock, certificate]}
+        site: {type: string, nullable: true, description: "Null for all sites"}
+        source: {type: string, nullable: true}
+        since: {type: string, format: date-time, nullable: true}
+        message: {type: string}
+        remedy: {type: string}
+
+    Vault:
+      type: object
+      required: [events, depth, oldest_age_s, dead, spooled]
+      properties:
+        events: {type: integer, nullable: true, description: "Events held. This and the next three are null while the database is away"}
+        depth: {type: integer, nullable: true, description: "Waiting for a worker"}
+        oldest_age_s: {type: integer, nullable: true, description: "How long the oldest live event has waited"}
+        dead: {type: integer, nullable: true, description: "Given up on after five attempts"}
+        spooled: {type: integer, description: "On this instance's disk, waiting for the database"}
+
+    Events:
+      type: object
+      required: [events, next]
+      properties:
+        events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        next: {$ref: "#/components/schemas/Next"}
+
+    Event:
+      type: object
+      required: [id, event_id, source, received_at, deliveries, state, attempts, last_error]
+      properties:
+        id: {type: integer, format: int64}
+        event_id: {type: string, description: "Its key within its source"}
+        source: {type: string}
+        received_at: {type: string, format: date-time}
+        deliveries: {type: integer}
+        state: {type: string, enum: [pending, done, dead]}
+        attempts: {type: integer}
+        last_error: {type: string, nullable: true}
+
+    Imports:
+      type: object
+      required: [imports]
+      properties:
+        imports: {type: array, items: {$ref: "#/components/schemas/Import"}}
+
+    Import:
+      type: object
+      required: [id, state, started_at, by, name, format, calls, added, already_held, repeated, still_live, on_provider_days, not_calls, unknown_outcome, added_by_site, on_provider_days_by_site, waiting, failed, undone_at, notes]
+      properties:
+        id: {type: integer, format: int64}
+        state: {type: string, enum: [working, done, undone]}
+        started_at: {type: string, format: date-time}
+        by: {type: string}
+        name: {type: string}
+        format: {type: string, enum: [callvault, ringcentral, twilio]}
+        calls: {type: integer, description: "The sum of the next five"}
+        added: {type: integer}
+        already_held: {type: integer}
+        repeated: {type: integer}
+        still_live: {type: integer}
+        on_provider_days: {type: integer}
+        not_calls: {type: integer}
+        unknown_outcome: {type: integer}
+        added_by_site: {type: array, items: {$ref: "#/components/schemas/SiteCount"}, nullable: true}
+        on_provider_days_by_site: {type: array, items: {$ref: "#/components/schemas/SiteCount"}, nullable: true}
+        waiting: {type: integer, description: "Added calls that are yet to be written"}
+        failed: {type: integer, description: "Added calls that are parked as dead events"}
+        undone_at: {type: string, format: date-time, nullable: true}
+        undone_by: {type: string}
+        notes: {type: array, items: {type: string}}
+
+    SiteCount:
+      type: object
+      required: [site, name, calls, from, to]
+      properties:
+        site: {type: string, description: "Empty for unassigned calls"}
+        name: {type: string}
+        calls: {type: integer}
+        from: {type: string, format: date}
+        to: {type: string, format: date}
