@@ -38,13 +38,16 @@ func auditWords(typed string) string {
 	return audit.Scrub(typed)
 }
 
-// auditAddress has the filters, with any number that was typed as text left behind.
+// auditAddress has the filters, with any number that was typed left behind.
 func auditAddress(values url.Values) historyAddress {
 	address := historyAddress{}
 	for _, name := range auditParams {
 		value := values.Get(name)
-		if name == "text" {
+		switch name {
+		case "text":
 			value = auditWords(value)
+		case "person":
+			value = audit.Name(value)
 		}
 		if value != "" {
 			address = address.with(name, value)
@@ -113,7 +116,7 @@ func (s *Server) auditPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 }
 
 func auditFilter(p apiParams, zone *time.Location) (audit.Filter, error) {
-	f := audit.Filter{Actor: p.Get("person"), Action: p.Get("action"), Words: auditWords(p.Get("text"))}
+	f := audit.Filter{Actor: audit.Name(p.Get("person")), Action: p.Get("action"), Words: auditWords(p.Get("text"))}
 	from, fromErr := p.date("from")
 	to, toErr := p.date("to")
 	outcome, outcomeErr := apiChoice(p, "result", audit.Outcomes)
