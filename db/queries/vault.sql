@@ -79,17 +79,6 @@ WHERE p.event_id = mine.event_id AND p.lane <> 2 AND (p.leased OR p.claim <> min
 -- name: EventNewestID :one
 SELECT coalesce(max(id), 0)::bigint FROM events;
 
--- name: EventReplay :execrows
-INSERT INTO pending (event_id, lane, queued_at, ready_at, size)
-SELECT e.id, 1, @now, 'epoch', octet_length(e.body)
-FROM events e
-WHERE e.id > @after_id AND e.id <= @up_to_id AND e.received_at >= @since
-  AND (@source_id::int = 0 OR e.source_id = @source_id)
-  AND (NOT @dead_only::boolean OR EXISTS (SELECT FROM pending p WHERE p.event_id = e.id AND p.lane = 2))
-ON CONFLICT (event_id) DO UPDATE
-SET lane = 1, queued_at = excluded.queued_at, ready_at = excluded.ready_at, attempts = 0
-WHERE pending.lane = 2;
-
 -- name: PendingMeasure :one
 SELECT count(*) FILTER (WHERE lane <> 2) AS depth,
        count(*) FILTER (WHERE lane = 0 AND last_error IS NULL) AS live_depth,
@@ -113,35 +102,6 @@ SET events = c.events + (SELECT count(*) FROM events e WHERE e.id > c.up_to_id A
     next_xid = pg_current_xact_id(), moved_at = now()
 WHERE c.moved_at < now() - interval '30 seconds'
   AND (pg_snapshot_xmin(pg_current_snapshot()) > c.next_xid OR pg_snapshot_xmax(pg_current_snapshot()) < c.next_xid);
-
--- name: EventIDs :many
-SELECT newest.id
-FROM sources s, unnest(@origins::text[]) AS o (origin), LATERAL (
-    SELECT e.id FROM events e
-    WHERE e.source_id = s.id AND e.origin = o.origin AND e.id < @before_id
-    ORDER BY e.id DESC LIMIT @max_rows::int
-) newest
-WHERE @source_id::int = 0 OR s.id = @source_id
-ORDER BY newest.id DESC LIMIT @max_rows::int;
-
--- name: EventDeadIDs :many
-SELECT p.event_id FROM pending p JOIN events e ON e.id = p.event_id
-WHERE p.lane = 2 AND p.event_id < @before_id AND (@source_id::int = 0 OR e.source_id = @source_id)
-ORDER BY p.event_id DESC LIMIT @max_rows::int;
-
--- name: EventDescribe :many
-SELECT e.id, coalesce(s.name, '')::text AS source, e.event_key, e.origin, e.received_at, e.deliveries,
-       (CASE WHEN p.event_id IS NULL THEN 'done' WHEN p.lane = 2 THEN 'dead' ELSE 'pending' END)::text AS state,
-       coalesce(p.attempts, e.attempts)::int AS attempts,
-       coalesce(p.last_error, e.last_error, '')::text AS last_error
-FROM events e
-LEFT JOIN sources s ON s.id = e.source_id
-LEFT JOIN pending p ON p.event_id = e.id
-WHERE e.id = ANY (@ids::bigint[])
-ORDER BY e.id DESC;
-
--- name: EventGet :one
-SELECT id, source_id, event_key, origin, received_at, head, body FROM events WHERE id = $1;
 
 -- name: TrafficAdd :exec
 INSERT INTO traffic AS t (source_id, minute, accepted, repeated, rejected, refused, replies, last_rejection)
@@ -175,6 +135,3 @@ DELETE FROM traffic WHERE minute < @before;
 -- name: WriteProbe :exec
 INSERT INTO duties (name, holder, renewed_at, until) VALUES ('write probe', '', now(), now())
 ON CONFLICT (name) DO UPDATE SET renewed_at = now();
-
--- name: PendingBulkFailed :one
-SELECT count(*) FROM pending WHERE lane = 1 AND attempts > 0;

@@ -1,5 +1,39 @@
 package app
 
-import "callvault/internal/server"
+import (
+	"context"
+	"time"
 
-func (a *App) startInspector(_ func()) server.VaultDeps { return server.VaultDeps{} }
+	"callvault/internal/replay"
+	"callvault/internal/server"
+	"callvault/internal/store"
+	"callvault/internal/vault"
+)
+
+func (a *App) startInspector(wakeWorkers func()) server.VaultDeps {
+	// On the pages' pool, so that a replay takes no connection that a live event needs.
+	workers := a.Workers()
+	workers.Pool = a.pages
+	runner := &replay.Runner{Workers: workers, Queued: wakeWorkers}
+	if a.config.Workers > 0 {
+		a.every(time.Second, time.Hour, "replay", runner.Work)
+	}
+	a.every(time.Hour, time.Minute, "forget old replays", runner.Prune)
+	a.every(10*time.Second, time.Hour, "note when events were received", func(ctx context.Context) error {
+		return vault.NoteSpans(ctx, store.New(a.pages))
+	})
+	return server.VaultDeps{Replays: runner}
+}
+
+// WithReplays lends a command a runner that needs no server.
+func (d *Data) WithReplays(work func(*replay.Runner) error) error {
+	// Set up like the workers' own pool, whose statements it runs.
+	pool, err := d.openPool(store.PoolConfig{Name: "replay", Size: 2, Derived: true, Steady: true})
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	workers := d.Workers()
+	workers.Pool = pool
+	return work(&replay.Runner{Workers: workers, Queued: func() {}})
+}

@@ -76,6 +76,12 @@ type Extension struct {
 	Site   string
 }
 
+type Fact struct {
+	CallID  uuid.UUID
+	EventID int64
+	Facts   []byte
+}
+
 type Feed struct {
 	SiteID      int32
 	SourceID    int32
@@ -119,6 +125,27 @@ type Reconciliation struct {
 	ProbeError     string
 	PollError      string
 	DirectoryError string
+}
+
+type Replay struct {
+	ID        int64
+	StartedAt time.Time
+	StartedBy string
+	SourceID  int32
+	Since     time.Time
+	Until     time.Time
+	DeadOnly  bool
+	DryRun    bool
+	AfterID   int64
+	UpToID    int64
+	ReachedID int64
+	Step      int64
+	Queued    []int64
+	Events    int64
+	Failed    int64
+	Pruned    int64
+	EndedAt   *time.Time
+	StoppedBy string
 }
 
 type Site struct {

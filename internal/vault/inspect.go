@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -12,8 +13,11 @@ import (
 	"callvault/internal/store"
 )
 
-// ErrNoEvent means that the vault has no event with that id.
-var ErrNoEvent = errors.New("no such event")
+// Why an event cannot be had.
+var (
+	ErrNoEvent = errors.New("no such event")
+	ErrPruned  = errors.New("the event's bytes have been pruned")
+)
 
 // Backlog is the unfinished work.
 type Backlog struct {
@@ -60,9 +64,16 @@ const (
 	Dead    State = "dead"
 )
 
+// States lists every state.
+var States = []State{Pending, Done, Dead}
+
+// Origins lists every origin.
+var Origins = []Origin{Webhook, Poll, Sweep, Import}
+
 // Entry describes an event without its body.
 type Entry struct {
 	ID         int64
+	SourceID   int32
 	Source     string
 	Key        string
 	Origin     Origin
@@ -71,54 +82,127 @@ type Entry struct {
 	State      State
 	Attempts   int32
 	LastError  string
+	Pruned     bool // retention has taken its head and body
 }
 
-// Listing picks a page of events, newest first.
+// Listing picks a page of events, newest first. A zero field sets no bound.
 type Listing struct {
-	SourceID int32 // 0 for every source
-	DeadOnly bool
-	BeforeID int64 // the last id of the page before; 0 for the first page
-	Limit    int32
+	SourceID     int32
+	State        State
+	DeadOnly     bool // the same as the state Dead
+	Origin       Origin
+	Since, Until time.Time // by receipt; Until itself is left out
+	Among        []int64   // if not nil, only these few events
+	BeforeID     int64     // the last id of the page before
+	Limit        int32
 }
 
 // List returns one page, and whether more follow.
 func List(ctx context.Context, q *store.Queries, l Listing) (entries []Entry, more bool, err error) {
+	if l.DeadOnly {
+		l.State = Dead
+	}
 	if l.BeforeID == 0 {
 		l.BeforeID = math.MaxInt64
 	}
-	var ids []int64
-	if l.DeadOnly {
-		ids, err = q.EventDeadIDs(ctx, store.EventDeadIDsParams{SourceID: l.SourceID, BeforeID: l.BeforeID, MaxRows: l.Limit + 1})
-	} else {
-		ids, err = q.EventIDs(ctx, store.EventIDsParams{SourceID: l.SourceID, Origins: origins, BeforeID: l.BeforeID, MaxRows: l.Limit + 1})
+	ids := l.Among
+	if ids == nil {
+		if ids, err = l.find(ctx, q); err != nil {
+			return nil, false, fmt.Errorf("list events: %w", err)
+		}
 	}
-	if err != nil {
-		return nil, false, fmt.Errorf("list events: %w", err)
+	if entries, err = describe(ctx, q, ids); err != nil {
+		return nil, false, err
 	}
-	if more = len(ids) > int(l.Limit); more {
-		ids = ids[:l.Limit]
+	if l.Among != nil {
+		entries = slices.DeleteFunc(entries, func(e Entry) bool { return !l.takes(e) })
 	}
-	rows, err := q.EventDescribe(ctx, ids)
-	if err != nil {
-		return nil, false, fmt.Errorf("list events: %w", err)
-	}
-	for _, row := range rows {
-		entries = append(entries, Entry{
-			ID: row.ID, Source: row.Source, Key: row.EventKey, Origin: Origin(row.Origin), ReceivedAt: row.ReceivedAt,
-			Deliveries: row.Deliveries, State: State(row.State), Attempts: row.Attempts, LastError: row.LastError,
-		})
+	if more = len(entries) > int(l.Limit); more {
+		entries = entries[:l.Limit]
 	}
 	return entries, more, nil
+}
+
+func (l Listing) takes(e Entry) bool {
+	return e.ID < l.BeforeID && (l.SourceID == 0 || e.SourceID == l.SourceID) && (l.State == "" || e.State == l.State) &&
+		(l.Origin == "" || e.Origin == l.Origin) && !e.ReceivedAt.Before(l.Since) && e.ReceivedAt.Before(orForever(l.Until))
+}
+
+var lanesOf = map[State][]int16{Pending: {int16(Live), int16(Bulk)}, Dead: {int16(dead)}}
+
+// find returns the page's ids, and one more if there is one.
+func (l Listing) find(ctx context.Context, q *store.Queries) ([]int64, error) {
+	stretches, err := stretchesWithin(ctx, q, l.Since, l.Until)
+	if err != nil {
+		return nil, err
+	}
+	wanted := origins
+	if l.Origin != "" {
+		wanted = []string{string(l.Origin)}
+	}
+	var ids []int64
+	for _, s := range slices.Backward(stretches) {
+		upToID, room := min(s.UpToID, l.BeforeID-1), l.Limit+1-int32(len(ids))
+		if upToID <= s.AfterID || room == 0 {
+			continue
+		}
+		var found []int64
+		if lanes, unfinished := lanesOf[l.State]; unfinished {
+			found, err = q.EventUnfinishedIDs(ctx, store.EventUnfinishedIDsParams{
+				Lanes: lanes, SourceID: l.SourceID, Origins: wanted, Since: l.Since, Until: orForever(l.Until),
+				AfterID: s.AfterID, UpToID: upToID, MaxRows: room,
+			})
+		} else {
+			found, err = q.EventIDs(ctx, store.EventIDsParams{
+				DoneOnly: l.State == Done, SourceID: l.SourceID, Origins: wanted, Since: l.Since, Until: orForever(l.Until),
+				AfterID: s.AfterID, UpToID: upToID, MaxRows: room,
+			})
+		}
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, found...)
+	}
+	return ids, nil
+}
+
+func describe(ctx context.Context, q *store.Queries, ids []int64) ([]Entry, error) {
+	rows, err := q.EventDescribe(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("describe events: %w", err)
+	}
+	var entries []Entry
+	for _, row := range rows {
+		entries = append(entries, Entry{
+			ID: row.ID, SourceID: row.SourceID, Source: row.Source, Key: row.EventKey, Origin: Origin(row.Origin), ReceivedAt: row.ReceivedAt,
+			Deliveries: row.Deliveries, State: State(row.State), Attempts: row.Attempts, LastError: row.LastError, Pruned: row.Pruned,
+		})
+	}
+	return entries, nil
+}
+
+// Describe returns one event's entry.
+func Describe(ctx context.Context, q *store.Queries, id int64) (Entry, error) {
+	entries, err := describe(ctx, q, []int64{id})
+	if err != nil {
+		return Entry{}, err
+	}
+	if len(entries) == 0 {
+		return Entry{}, ErrNoEvent
+	}
+	return entries[0], nil
 }
 
 // Get returns an event with its bytes as they were received.
 func Get(ctx context.Context, q *store.Queries, id int64) (Event, error) {
 	row, err := q.EventGet(ctx, id)
-	if errors.Is(err, pgx.ErrNoRows) {
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
 		return Event{}, ErrNoEvent
-	}
-	if err != nil {
+	case err != nil:
 		return Event{}, fmt.Errorf("read event %d: %w", id, err)
+	case len(row.Head) == 0:
+		return Event{}, ErrPruned
 	}
 	return Event{
 		Delivery: deliveryFrom(row.Head, row.Body), ID: row.ID, SourceID: row.SourceID,

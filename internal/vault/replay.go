@@ -3,38 +3,137 @@ package vault
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"callvault/internal/store"
 )
 
-// Replay picks stored events to run through the parser again.
+// Replay picks stored events to run through the parser again. A zero field sets no bound.
 type Replay struct {
-	SourceID int32     // 0 for every source
-	Since    time.Time // by receipt; zero for all time
-	DeadOnly bool
+	SourceID     int32
+	Since, Until time.Time // by receipt; Until itself is left out
+	DeadOnly     bool
 }
 
-// Short statements keep a replay of years from holding back the queue's cleanup.
-const replayStep = 20_000
+const (
+	// BatchEvents is the most events in one Batch.
+	BatchEvents = 1000
+	// batchIDs keeps each statement short where few events match, so that a replay
+	// of years never holds back the queue's cleanup.
+	batchIDs = 20_000
+)
 
-// Queue puts the chosen events into the bulk lane with fresh attempts, and
-// returns how many. Events that are waiting anyway are left alone.
-func (r Replay) Queue(ctx context.Context, q *store.Queries, now time.Time) (int64, error) {
+// Extent returns the ids among which the chosen events are now. What arrives later is not part of the replay.
+func (r Replay) Extent(ctx context.Context, q *store.Queries) (Stretch, error) {
 	newest, err := q.EventNewestID(ctx)
 	if err != nil {
-		return 0, fmt.Errorf("find the newest event: %w", err)
+		return Stretch{}, fmt.Errorf("find the newest event: %w", err)
 	}
-	var total int64
-	for after := int64(0); after < newest; after += replayStep {
-		n, err := q.EventReplay(ctx, store.EventReplayParams{
-			AfterID: after, UpToID: min(after+replayStep, newest),
-			SourceID: r.SourceID, Since: r.Since, DeadOnly: r.DeadOnly, Now: now,
-		})
-		if err != nil {
-			return total, fmt.Errorf("queue events for replay: %w", err)
+	stretches, err := stretchesWithin(ctx, q, r.Since, r.Until)
+	if len(stretches) == 0 {
+		return Stretch{}, err
+	}
+	return Stretch{stretches[0].AfterID, min(stretches[len(stretches)-1].UpToID, newest)}, nil
+}
+
+// Batch is the next few events of a replay. It may have none before the end.
+type Batch struct {
+	IDs       []int64
+	Pruned    int64 // passed over, having no bytes left to read
+	ReachedID int64 // the next batch begins after it
+}
+
+// Next returns the first of the chosen events within a stretch.
+func (r Replay) Next(ctx context.Context, q *store.Queries, in Stretch) (Batch, error) {
+	chosen := store.EventsToReplayParams{
+		SourceID: r.SourceID, Since: r.Since, Until: orForever(r.Until), AfterID: in.AfterID, UpToID: in.UpToID, MaxRows: BatchEvents,
+	}
+	var found []store.EventsToReplayRow
+	var err error
+	if r.DeadOnly {
+		var ids []int64
+		ids, err = q.EventsToRetry(ctx, store.EventsToRetryParams(chosen))
+		for _, id := range ids {
+			found = append(found, store.EventsToReplayRow{ID: id})
 		}
-		total += n
+	} else {
+		chosen.UpToID = min(in.UpToID, in.AfterID+batchIDs)
+		found, err = q.EventsToReplay(ctx, chosen)
+	}
+	if err != nil {
+		return Batch{}, fmt.Errorf("find events to replay: %w", err)
+	}
+	b := Batch{ReachedID: chosen.UpToID}
+	if len(found) == BatchEvents {
+		b.ReachedID = found[BatchEvents-1].ID
+	}
+	for _, event := range found {
+		if event.Pruned {
+			b.Pruned++
+		} else {
+			b.IDs = append(b.IDs, event.ID)
+		}
+	}
+	return b, nil
+}
+
+// Requeue puts events into the bulk lane with fresh attempts, and returns
+// which. Those that are pruned, or waiting anyway, are left alone.
+func (r Replay) Requeue(ctx context.Context, q *store.Queries, ids []int64, now time.Time) ([]int64, error) {
+	queued, err := q.EventRequeue(ctx, store.EventRequeueParams{Ids: ids, DeadOnly: r.DeadOnly, Now: now})
+	if err != nil {
+		return nil, fmt.Errorf("queue events for replay: %w", err)
+	}
+	return queued, nil
+}
+
+// Queue requeues all the chosen events at once, and returns how many. That
+// suits the dead, which are in the queue already; package replay paces the rest.
+func (r Replay) Queue(ctx context.Context, q *store.Queries, now time.Time) (total int64, err error) {
+	left, err := r.Extent(ctx, q)
+	if err != nil {
+		return 0, err
+	}
+	for left.AfterID < left.UpToID {
+		batch, err := r.Next(ctx, q, left)
+		if err != nil {
+			return total, err
+		}
+		queued, err := r.Requeue(ctx, q, batch.IDs, now)
+		if err != nil {
+			return total, err
+		}
+		total, left.AfterID = total+int64(len(queued)), batch.ReachedID
 	}
 	return total, nil
+}
+
+// Rehearse shows visit those of the events that the replay would hand to a
+// worker, as the worker would get them. It claims nothing.
+func (r Replay) Rehearse(ctx context.Context, q *store.Queries, ids []int64, visit func(Claim)) error {
+	for left := slices.Sorted(slices.Values(ids)); len(left) > 0; {
+		rows, err := q.EventsToRehearse(ctx, store.EventsToRehearseParams{
+			Ids: left, SourceID: r.SourceID, Since: r.Since, Until: orForever(r.Until), DeadOnly: r.DeadOnly, MaxBytes: claimBytes,
+		})
+		if err != nil {
+			return fmt.Errorf("read events for a dry run: %w", err)
+		}
+		var size int
+		for _, row := range rows {
+			size += len(row.Body)
+			visit(Claim{
+				Event: Event{
+					Delivery: deliveryFrom(row.Head, row.Body), ID: row.ID, SourceID: row.SourceID,
+					Key: row.EventKey, Origin: Origin(row.Origin), ReceivedAt: row.ReceivedAt,
+				},
+				Provider: row.Provider, Lane: Bulk, Attempt: 1,
+			})
+		}
+		if size < claimBytes {
+			break
+		}
+		left = slices.DeleteFunc(left, func(id int64) bool { return id <= rows[len(rows)-1].ID })
+	}
+	return nil
 }
