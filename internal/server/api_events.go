@@ -1,26 +1,28 @@
 package server
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"callvault/internal/auth"
 	"callvault/internal/vault"
 )
 
 type eventJSON struct {
-	ID         int64       `json:"id"`
-	EventID    string      `json:"event_id"`
-	Source     string      `json:"source"`
-	ReceivedAt *string     `json:"received_at"`
-	Deliveries int32       `json:"deliveries"`
-	State      vault.State `json:"state"`
-	Attempts   int32       `json:"attempts"`
-	LastError  *string     `json:"last_error"`
+	ID         int64        `json:"id"`
+	EventID    string       `json:"event_id"`
+	Source     string       `json:"source"`
+	ReceivedAt *string      `json:"received_at"`
+	Deliveries int32        `json:"deliveries"`
+	State      vault.State  `json:"state"`
+	Attempts   int32        `json:"attempts"`
+	LastError  *string      `json:"last_error"`
+	Origin     vault.Origin `json:"origin"`
+	Pruned     bool         `json:"pruned"`
 }
 
 type eventsJSON struct {
@@ -29,14 +31,22 @@ type eventsJSON struct {
 }
 
 func (s *Server) apiEvents(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	params, err := readAPIParams(r, "source", "limit", "cursor")
+	params, err := readAPIParams(r, append([]string{"limit", "cursor"}, eventFilters...)...)
 	if err != nil {
 		return err
 	}
-	listing, err := s.eventListing(r.Context(), params)
+	q, err := s.eventQuery(r.Context(), params, time.UTC)
 	if err != nil {
 		return err
 	}
+	listing, callID, err := s.eventListing(r.Context(), q)
+	if err != nil {
+		return err
+	}
+	if listing.Limit, err = params.limit(); err != nil {
+		return err
+	}
+	auditEventSearch(r, q.filters(callID))
 	entries, more, err := vault.List(r.Context(), s.Queries, listing)
 	if err != nil {
 		return err
@@ -46,6 +56,7 @@ func (s *Server) apiEvents(w http.ResponseWriter, r *http.Request, _ auth.Viewer
 		reply.Events[i] = eventJSON{
 			ID: e.ID, EventID: e.Key, Source: e.Source, ReceivedAt: nullTime(e.ReceivedAt),
 			Deliveries: e.Deliveries, State: e.State, Attempts: e.Attempts, LastError: nullText(e.LastError),
+			Origin: e.Origin, Pruned: e.Pruned,
 		}
 		if more {
 			reply.Next = new(strconv.FormatInt(e.ID, 10))
@@ -54,43 +65,19 @@ func (s *Server) apiEvents(w http.ResponseWriter, r *http.Request, _ auth.Viewer
 	return sendJSON(w, http.StatusOK, reply)
 }
 
-func (s *Server) eventListing(ctx context.Context, params apiParams) (vault.Listing, error) {
-	var listing vault.Listing
-	var err error
-	if listing.Limit, err = params.limit(); err != nil {
-		return listing, err
-	}
-	if cursor := params.Get("cursor"); cursor != "" {
-		if listing.BeforeID, err = strconv.ParseInt(cursor, 10, 64); err != nil || listing.BeforeID < 1 {
-			return listing, errBadCursor
-		}
-	}
-	name := params.Get("source")
-	if name == "" {
-		return listing, nil
-	}
-	sources, err := s.Queries.SourceNames(ctx)
-	if err != nil {
-		return listing, fmt.Errorf("read sources: %w", err)
-	}
-	// A removed source keeps its events. If its name was used again, the newest holder is meant.
-	for _, source := range sources {
-		if source.Name == name {
-			listing.SourceID = max(listing.SourceID, source.ID)
-		}
-	}
-	if listing.SourceID == 0 {
-		return listing, badParam("source", fmt.Sprintf(`there is no source %.40q; "callvault source list" shows them`, name))
-	}
-	return listing, nil
-}
+var errPruned = &problemError{http.StatusGone, "The bytes are gone",
+	"Retention has pruned this event’s headers and body. What was read from it, and its call, are kept."}
 
 func (s *Server) apiEventRaw(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	params, err := readAPIParams(r, "part")
+	params, err := readAPIParams(r, "part", "download")
 	if err != nil {
 		return err
 	}
 	part, err := apiChoice(params, "part", []string{"body", "query"})
+	if err != nil {
+		return err
+	}
+	download, err := apiChoice(params, "download", []string{"1"})
 	if err != nil {
 		return err
 	}
@@ -99,10 +86,12 @@ func (s *Server) apiEventRaw(w http.ResponseWriter, r *http.Request, _ auth.View
 		return badParam("id", "give an event's `id`, which is a whole number")
 	}
 	event, err := vault.Get(r.Context(), s.Queries, id)
-	if errors.Is(err, vault.ErrNoEvent) {
+	switch {
+	case errors.Is(err, vault.ErrNoEvent):
 		return errNotFound
-	}
-	if err != nil {
+	case errors.Is(err, vault.ErrPruned):
+		return errPruned
+	case err != nil:
 		return err
 	}
 	raw := event.Body
@@ -113,6 +102,11 @@ func (s *Server) apiEventRaw(w http.ResponseWriter, r *http.Request, _ auth.View
 	}
 	// An outsider wrote these bytes. Whatever type they came as, a browser may only show them.
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox")
-	send(w, http.StatusOK, "text/plain; charset=utf-8", raw)
+	contentType := "text/plain; charset=utf-8"
+	if download != "" {
+		contentType = "application/octet-stream"
+		w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="event-%d.txt"`, id))
+	}
+	send(w, http.StatusOK, contentType, raw)
 	return nil
 }

@@ -72,6 +72,9 @@ func callView(c report.Record, story report.Story, site practice.Site, line stri
 			{Label: "Provider’s id", Value: c.ProviderCallID},
 		},
 	}
+	if withEvents {
+		view.EventsURL = "/vault?call=" + c.ID.String()
+	}
 	for _, step := range story.Timeline {
 		view.Timeline = append(view.Timeline, callMoment(step, c.Call, site, withEvents))
 	}

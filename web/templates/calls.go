@@ -142,19 +142,20 @@ type CallRow struct {
 
 // CallView is one call's record and how it unfolded.
 type CallView struct {
-	Frame    Frame
-	Heading  string
-	Lede     string
-	Outcome  Badge
-	Note     string
-	BackURL  string
-	Figures  []Figure
-	Stages   []Share
-	Check    CheckView
-	Record   []Figure
-	Timeline []Moment
-	Attempts Attempts
-	Printed  string // what a printed copy says of itself
+	Frame     Frame
+	Heading   string
+	Lede      string
+	Outcome   Badge
+	Note      string
+	BackURL   string
+	Figures   []Figure
+	Stages    []Share
+	Check     CheckView
+	Record    []Figure
+	Timeline  []Moment
+	Attempts  Attempts
+	Printed   string // what a printed copy says of itself
+	EventsURL string // only for admins
 }
 
 // Attempts is the calls from and to one number.
