@@ -20,9 +20,9 @@ func (serveCommand) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	fmt.Printf("Callvault is listening on %s\n", a.Address)
-	if users, err := a.Accounts.Users(ctx); err == nil && len(users) == 0 {
-		fmt.Println("Nobody can sign in yet. Run: callvault user add EMAIL --role admin --password @FILE")
-	}
+	a.OfferWelcome(func(link string) {
+		fmt.Printf("Nobody can sign in yet. Open this link to create the first administrator:\n\n  %s\n\n", link)
+	})
 	select {
 	case <-ctx.Done():
 	case err = <-a.Failed():

@@ -17,6 +17,8 @@ type siteCommand struct {
 	List   siteList   `cmd:"" help:"List the sites."`
 	Change siteChange `cmd:"" help:"Change a site. What is not given stays as it is."`
 	Remove siteRemove `cmd:"" help:"Remove a site. Its calls are kept, as unassigned."`
+
+	Closure closureCommand `cmd:"" help:"Holidays and other closures, which count as outside opening hours."`
 }
 
 // placeFlags are the things that bring calls to a site.

@@ -28,7 +28,7 @@ WITH moved AS (
 DELETE FROM sites s WHERE s.id = @id;
 
 -- name: MappingList :many
-SELECT kind, value, since, coalesce(site_id, 0)::int AS site_id FROM mappings ORDER BY since, id;
+SELECT id, kind, value, since, coalesce(site_id, 0)::int AS site_id FROM mappings ORDER BY since, id;
 
 -- name: MappingSet :exec
 WITH overruled AS (

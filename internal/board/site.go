@@ -106,13 +106,15 @@ func (s siteState) note() string {
 }
 
 func (s siteState) nextOpening() string {
-	for open := range s.Openings(s.now, s.now.AddDate(0, 0, 8)) {
+	for open := range s.Openings(s.now, s.now.AddDate(0, 2, 0)) {
 		at := open.From.In(s.Zone)
-		switch today := s.Day(s.now); s.Day(at) {
-		case today:
+		switch today, day := s.Day(s.now), s.Day(at); {
+		case day == today:
 			return at.Format("Opens at 15:04.")
-		case today.AddDays(1):
+		case day == today.AddDays(1):
 			return at.Format("Opens tomorrow at 15:04.")
+		case day.After(today.AddDays(6)):
+			return at.Format("Opens on Monday 2 January at 15:04.")
 		default:
 			return at.Format("Opens on Monday at 15:04.")
 		}

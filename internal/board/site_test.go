@@ -51,6 +51,7 @@ func TestTileSaysWhatIsKnown(t *testing.T) {
 		"opens later":   {"mon 10:00-12:00", covered(), "Closed", "Opens at 10:00.", true, "0"},
 		"opens next":    {"tue 08:30-12:00", covered(), "Closed", "Opens tomorrow at 08:30.", true, "0"},
 		"opens Friday":  {"fri 08:00-12:00", covered(), "Closed", "Opens on Friday at 08:00.", true, "0"},
+		"a week away":   {"mon 06:00-07:00", covered(), "Closed", "Opens on Monday 9 March at 06:00.", true, "0"},
 		"never opens":   {"never", covered(), "Closed", "", true, "0"},
 	} {
 		v := siteState{Site: testSite(1, c.hours), SiteLive: c.live, dayKnown: true, now: monday}.view()

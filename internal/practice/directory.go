@@ -22,11 +22,13 @@ type Directory struct {
 	places      map[int32][]call.Place   // each site's present mappings, in the order added
 	sourceSites map[int32][]int32
 	extensions  map[string]extension // by the provider's id
+	closures    []Closure
 }
 
 type mapping struct {
 	since  time.Time
 	siteID int32
+	id     int32
 }
 
 // Load reads the directory from the database.
@@ -40,6 +42,9 @@ func Load(ctx context.Context, q *store.Queries) (*Directory, error) {
 		Revision: revision, byID: map[int32]Site{}, bySlug: map[string]Site{},
 		mappings: map[call.Place][]mapping{}, places: map[int32][]call.Place{}, sourceSites: map[int32][]int32{},
 	}
+	if d.closures, err = loadClosures(ctx, q); err != nil {
+		return nil, err
+	}
 	sites, err := q.SiteList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read sites: %w", err)
@@ -49,6 +54,7 @@ func Load(ctx context.Context, q *store.Queries) (*Directory, error) {
 		if err != nil {
 			return nil, fmt.Errorf("read site %s: %w", row.Slug, err)
 		}
+		site.Closures = d.Closures(Scope{Sites: []int32{site.ID}})
 		d.sites = append(d.sites, site)
 		d.byID[site.ID], d.bySlug[site.Slug] = site, site
 	}
@@ -58,7 +64,7 @@ func Load(ctx context.Context, q *store.Queries) (*Directory, error) {
 	}
 	for _, row := range mappings {
 		place := call.Place{Kind: call.PlaceKind(row.Kind), Value: row.Value}
-		d.mappings[place] = append(d.mappings[place], mapping{row.Since, row.SiteID})
+		d.mappings[place] = append(d.mappings[place], mapping{row.Since, row.SiteID, row.ID})
 	}
 	for _, row := range mappings {
 		place := call.Place{Kind: call.PlaceKind(row.Kind), Value: row.Value}

@@ -43,8 +43,7 @@ func ParseHours(text string) (Hours, error) {
 
 	var days []time.Weekday
 	timed := false // whether the days read last have had their times
-	words := strings.FieldsFunc(spacedDash.ReplaceAllString(pattern, "-"), func(r rune) bool { return strings.ContainsRune(" ,;", r) })
-	for _, word := range words {
+	for _, word := range words(pattern) {
 		if more, ok := parseDays(word); ok {
 			if timed {
 				days, timed = nil, false
@@ -68,6 +67,10 @@ func ParseHours(text string) (Hours, error) {
 		return bad("the times are missing")
 	}
 	return h, nil
+}
+
+func words(text string) []string {
+	return strings.FieldsFunc(spacedDash.ReplaceAllString(text, "-"), func(r rune) bool { return strings.ContainsRune(" ,;", r) })
 }
 
 func (h Hours) String() string { return h.text }

@@ -22,8 +22,9 @@ type Site struct {
 	Name      string
 	Zone      *time.Location
 	Hours     Hours
-	TargetS   int32 // a call answered within this many seconds meets the service level
-	ShortS    int32 // a caller who hangs up sooner is left out of the service level
+	Closures  []Closure // its own, and those of every site
+	TargetS   int32     // a call answered within this many seconds meets the service level
+	ShortS    int32     // a caller who hangs up sooner is left out of the service level
 	CreatedAt time.Time
 
 	WarnWaitS   int32 // the board warns of a longer wait than this; 0 follows TargetS
@@ -48,7 +49,7 @@ func (s Site) OpenAt(t time.Time) bool {
 func (s Site) Openings(from, to time.Time) iter.Seq[Period] {
 	return func(yield func(Period) bool) {
 		for day := s.Day(from); day.Start(s.Zone).Before(to); day = day.AddDays(1) {
-			for _, open := range s.Hours.week[day.Weekday()] {
+			for _, open := range s.openOn(day) {
 				p := Period{day.at(open.from, s.Zone), day.at(open.to, s.Zone)}
 				if p.From.Before(from) {
 					p.From = from

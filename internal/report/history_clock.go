@@ -22,11 +22,10 @@ func (r *Reader) filterWindows(ctx context.Context, f Filter, in store.Bounds) (
 	}
 	span := practice.Period{From: spans[0].First, To: spans[0].Last.Add(time.Second)}
 
-	type calendar struct{ zone, hours string }
 	type place struct{ first, last int32 }
-	placed := map[calendar]place{}
+	placed := map[string]place{}
 	for _, site := range f.Sites {
-		key := calendar{site.Zone.String(), site.Hours.String()}
+		key := site.Calendar()
 		if _, ok := placed[key]; !ok {
 			first := len(w.Edges) + 1
 			for _, p := range f.clockWindows(site.Zone, span) {

@@ -54,7 +54,7 @@ func (w statusWords) standing(src source.Source, status reconcile.Status) templa
 		return v
 	case !src.Reconciled():
 		v.Badge = templates.Badge{Text: "No API credentials", Tone: templates.Warn}
-		v.Advice = "A webhook that is lost stays lost. Let Callvault read " + info.Title + "’s own record:"
+		v.Advice = "A webhook that is lost stays lost. Let Callvault read " + info.Title + "’s own record: add API credentials under Settings, Sources, or run"
 		v.Command = "callvault source change " + src.Name + " " + cmp.Or(apiFlags[info.Name], "--api-secret @key.txt")
 		return v
 	}

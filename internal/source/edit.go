@@ -120,7 +120,7 @@ func (r Registry) sealingKey(ctx context.Context, q *store.Queries) (secret.Key,
 		return secret.Key{}, err
 	}
 	for _, s := range sources {
-		if s.Locked != nil && !errors.Is(s.Locked, errForgotten) {
+		if s.KeyMissing() {
 			return secret.Key{}, fmt.Errorf("source %s is locked: %w; put the key back in %s or CALLVAULT_KEY, or if it is lost for good add --key-lost and enter each source's secrets again",
 				s.Name, s.Locked, r.Keyring.Path())
 		}

@@ -65,10 +65,11 @@ func (q *Queries) ExtensionSet(ctx context.Context, arg ExtensionSetParams) erro
 }
 
 const mappingList = `-- name: MappingList :many
-SELECT kind, value, since, coalesce(site_id, 0)::int AS site_id FROM mappings ORDER BY since, id
+SELECT id, kind, value, since, coalesce(site_id, 0)::int AS site_id FROM mappings ORDER BY since, id
 `
 
 type MappingListRow struct {
+	ID     int32
 	Kind   string
 	Value  string
 	Since  time.Time
@@ -85,6 +86,7 @@ func (q *Queries) MappingList(ctx context.Context) ([]MappingListRow, error) {
 	for rows.Next() {
 		var i MappingListRow
 		if err := rows.Scan(
+			&i.ID,
 			&i.Kind,
 			&i.Value,
 			&i.Since,

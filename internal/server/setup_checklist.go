@@ -1,0 +1,66 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+
+	"callvault/internal/auth"
+	"callvault/internal/practice"
+	"callvault/internal/setup"
+	"callvault/web/templates"
+)
+
+func (s *Server) checklist(ctx context.Context, directory *practice.Directory) (list templates.Checklist, hidden bool, err error) {
+	p, err := setup.ReadProgress(ctx, s.Queries, directory, s.Sources.Current(), s.Now())
+	if err != nil {
+		return nil, false, err
+	}
+	site, numbers, sources := templates.AddSitePath, "The lines that patients ring", string(templates.TabSources)
+	if p.HasSite {
+		site = string(templates.TabSites)
+	}
+	if p.Stray && !p.FirstCall {
+		numbers = "A call matched no site"
+	}
+	first := sources
+	if p.Source != "" {
+		first = templates.SourcePath(p.Source)
+	}
+	return templates.Checklist{
+		{Title: "Add a site", Hint: "Its time zone and hours", URL: site, Done: p.HasSite},
+		{Title: "Give it numbers", Hint: numbers, URL: string(templates.TabNumbers), Done: p.HasPlaces},
+		{Title: "Connect a provider", Hint: cmp.Or(p.Source, "Twilio, Telnyx or RingCentral"), URL: sources, Done: p.Source != ""},
+		{Title: "Ring the practice", Hint: "And see the call arrive", URL: first, Done: p.FirstCall},
+		{Title: "Add your people", Hint: "Reception and managers", URL: string(templates.TabPeople), Done: p.HasPeople},
+		{Title: "Set up alerts", Hint: "Hear of trouble first", URL: string(templates.TabAlerts), Done: p.HasAlerts},
+	}, p.Hidden, nil
+}
+
+// openChecklist returns the checklist for a page, or nil if this viewer has none to see.
+func (s *Server) openChecklist(ctx context.Context, v auth.Viewer, directory *practice.Directory) (templates.Checklist, error) {
+	if v.Role != auth.Admin {
+		return nil, nil
+	}
+	list, hidden, err := s.checklist(ctx, directory)
+	if err != nil || hidden || list.Next() < 0 {
+		return nil, err
+	}
+	return list, nil
+}
+
+func (s *Server) checklistPart(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	list, _, err := s.checklist(r.Context(), s.Practice.Current())
+	if err != nil {
+		return err
+	}
+	return render(w, r, http.StatusOK, templates.ChecklistPart(list))
+}
+
+func (s *Server) checklistHide(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	if err := s.Queries.ChecklistHide(r.Context()); err != nil {
+		return err
+	}
+	http.Redirect(w, r, string(templates.TabSites), http.StatusSeeOther)
+	return nil
+}

@@ -1,0 +1,177 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"callvault/internal/auth"
+	"callvault/internal/call"
+	"callvault/internal/practice"
+	"callvault/web/templates"
+)
+
+var errSiteNameTaken = errors.New("another site has that name or short name; choose a different one")
+
+func nameTaken(directory *practice.Directory, site practice.Site) bool {
+	return slices.ContainsFunc(directory.Sites(), func(other practice.Site) bool {
+		return other.ID != site.ID && strings.EqualFold(other.Name, site.Name)
+	})
+}
+
+func siteFormOf(site practice.Site) templates.SiteForm {
+	blankIfZero := func(n int32) string { return strings.TrimPrefix(fmt.Sprint(n), "0") }
+	return templates.SiteForm{
+		Name: site.Name, Zone: site.Zone.String(), Days: site.Hours.Days(), Target: fmt.Sprint(site.TargetS), Short: fmt.Sprint(site.ShortS),
+		WarnWait: blankIfZero(site.WarnWaitS), WarnCallers: blankIfZero(site.WarnCallers),
+	}
+}
+
+// readSiteForm lays what was typed over a form. Only the hours and targets are a manager's to change.
+func readSiteForm(r *http.Request, v auth.Viewer, f templates.SiteForm) templates.SiteForm {
+	for i, day := range practice.Week {
+		f.Days[i] = typedIn(r, day.String())
+	}
+	f.Target, f.Short = typedIn(r, "target"), typedIn(r, "short")
+	if v.Role == auth.Admin {
+		f.Name, f.Zone, f.WarnWait, f.WarnCallers = typedIn(r, "name"), typedIn(r, "zone"), typedIn(r, "warn_wait"), typedIn(r, "warn_callers")
+		f.Slug, f.Numbers = typedIn(r, "slug"), typedIn(r, "numbers")
+	}
+	return f
+}
+
+func applySiteForm(f templates.SiteForm, site *practice.Site) (err error) {
+	if site.Name = f.Name; f.Name == "" {
+		return errors.New("give the site a name")
+	}
+	if site.Zone, err = practice.ParseZone(f.Zone); err != nil {
+		return err
+	}
+	if site.Hours, err = practice.HoursOfDays(f.Days); err != nil {
+		return err
+	}
+	for _, field := range []struct {
+		what, text string
+		into       *int32
+	}{
+		{"the time to answer within", f.Target, &site.TargetS}, {"the limit for quick hang-ups", f.Short, &site.ShortS},
+		{"the wait to warn of", cmp.Or(f.WarnWait, "0"), &site.WarnWaitS}, {"the number of callers to warn of", cmp.Or(f.WarnCallers, "0"), &site.WarnCallers},
+	} {
+		n, err := strconv.ParseUint(field.text, 10, 31)
+		if err != nil {
+			return fmt.Errorf("%s must be a whole number", field.what)
+		}
+		*field.into = int32(n)
+	}
+	return nil
+}
+
+func (s *Server) drawSiteForm(w http.ResponseWriter, r *http.Request, v auth.Viewer, site practice.Site, form templates.SiteForm, refusal error) error {
+	frame, status, err := s.setupFrame(r, v, cmp.Or(site.Name, "Add a site"), refusal)
+	if err != nil {
+		return err
+	}
+	view := templates.SiteSettingsView{SetupFrame: frame, Form: form, Slug: site.Slug, Admin: v.Role == auth.Admin}
+	for i, day := range practice.Week {
+		view.DayNames[i] = day.String()
+	}
+	return render(w, r, status, templates.SiteSettings(view))
+}
+
+func (s *Server) siteAddPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	form := templates.SiteForm{Target: fmt.Sprint(practice.TargetDefault), Short: fmt.Sprint(practice.ShortDefault)}
+	copy(form.Days[:], slices.Repeat([]string{"08:00-18:00"}, 5))
+	if sites := s.Practice.Current().Sites(); len(sites) > 0 {
+		form.Zone = sites[0].Zone.String()
+	}
+	return s.drawSiteForm(w, r, v, practice.Site{}, form, nil)
+}
+
+func (s *Server) siteAdd(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	ctx, form := r.Context(), readSiteForm(r, v, templates.SiteForm{})
+	site := practice.Site{CreatedAt: s.Now()}
+	err := s.EditPractice(ctx, func(e *practice.Editor) (err error) {
+		if err := applySiteForm(form, &site); err != nil {
+			return err
+		}
+		site.Slug = cmp.Or(form.Slug, e.Before.FreeSlug(site.Name))
+		if _, taken := e.Before.SiteBySlug(site.Slug); taken || nameTaken(e.Before, site) {
+			return errSiteNameTaken
+		}
+		if site.ID, err = e.AddSite(ctx, site); err != nil {
+			return err
+		}
+		return mapTyped(ctx, e, site.ID, call.PlaceNumber, form.Numbers)
+	})
+	if err != nil {
+		return s.drawSiteForm(w, r, v, practice.Site{}, form, err)
+	}
+	auditDetail(r, "site "+site.Slug)
+	return onwardTo(w, r, string(templates.TabSites), "site-added")
+}
+
+// ownSite finds a site of the viewer's. Someone with only some sites cannot tell which others exist.
+func ownSite(directory *practice.Directory, v auth.Viewer, slug string) (practice.Site, error) {
+	site, ok := directory.SiteBySlug(slug)
+	switch {
+	case !ok && v.Scope.All:
+		return site, errNotFound
+	case !ok || !v.Scope.Allows(site.ID):
+		return practice.Site{}, errSiteForbidden
+	}
+	return site, nil
+}
+
+func (s *Server) siteSettings(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	directory, err := s.Practice.Refresh(r.Context(), s.Queries)
+	if err != nil {
+		return err
+	}
+	site, err := ownSite(directory, v, r.PathValue("site"))
+	if err != nil {
+		return err
+	}
+	return s.drawSiteForm(w, r, v, site, siteFormOf(site), nil)
+}
+
+func (s *Server) siteChange(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	var before, after practice.Site
+	var form templates.SiteForm
+	err := s.EditPractice(r.Context(), func(e *practice.Editor) (err error) {
+		if before, err = ownSite(e.Before, v, r.PathValue("site")); err != nil {
+			return err
+		}
+		after, form = before, readSiteForm(r, v, siteFormOf(before))
+		if err := applySiteForm(form, &after); err != nil {
+			return err
+		}
+		if after.Name != before.Name && nameTaken(e.Before, after) {
+			return errSiteNameTaken
+		}
+		return e.ChangeSite(r.Context(), after)
+	})
+	if err != nil {
+		return s.drawSiteForm(w, r, v, before, form, err)
+	}
+	auditDetail(r, fmt.Sprintf("site %s: %s, open %s, target %d s", after.Slug, after.Zone, after.Hours, after.TargetS))
+	return onwardTo(w, r, string(templates.TabSites), "site-saved")
+}
+
+func (s *Server) siteRemove(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	err := s.EditPractice(r.Context(), func(e *practice.Editor) error {
+		site, err := ownSite(e.Before, v, r.PathValue("site"))
+		if err != nil {
+			return err
+		}
+		auditDetail(r, "site "+site.Slug)
+		return e.RemoveSite(r.Context(), site.ID)
+	})
+	if err != nil {
+		return err
+	}
+	return onwardTo(w, r, string(templates.TabSites), "site-removed")
+}

@@ -1,0 +1,121 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"callvault/internal/auth"
+	"callvault/internal/call"
+	"callvault/internal/practice"
+	"callvault/web/templates"
+)
+
+// everySiteValue cannot be a site's short name, which never begins with an underscore.
+const everySiteValue = "_all"
+
+func (s *Server) sitesSettings(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	return s.drawSites(w, r, v, templates.ClosureForm{}, nil)
+}
+
+func (s *Server) drawSites(w http.ResponseWriter, r *http.Request, v auth.Viewer, form templates.ClosureForm, refusal error) error {
+	frame, status, err := s.setupFrame(r, v, "Sites", refusal)
+	if err != nil {
+		return err
+	}
+	directory := s.Practice.Current()
+	view := templates.SitesSettingsView{SetupFrame: frame, Admin: v.Role == auth.Admin, Closure: form}
+	if v.Scope.All {
+		view.Closure.Site.Options = []templates.Option{{Value: everySiteValue, Label: "All sites"}}
+	}
+	for _, site := range directory.Sites() {
+		if !v.Scope.Allows(site.ID) {
+			continue
+		}
+		view.Closure.Site.Options = append(view.Closure.Site.Options, templates.Option{Value: site.Slug, Label: site.Name})
+		row := templates.SiteSettingsRow{
+			Slug: site.Slug, Name: site.Name, Zone: site.Zone.String(), Hours: site.Hours.String(), Target: fmt.Sprintf("%d s", site.TargetS),
+			Numbers: len(directory.Mapped(site.ID, call.PlaceNumber)), Now: templates.Badge{Text: "Closed", Tone: templates.Plain},
+		}
+		if site.OpenAt(s.Now()) {
+			row.Now = templates.Badge{Text: "Open", Tone: templates.Good}
+		}
+		view.Sites = append(view.Sites, row)
+	}
+	for _, c := range directory.Closures(v.Scope) {
+		row := templates.ClosureRow{ID: c.ID, When: c.When(), Reason: c.Reason, Site: closureSite(directory, c), CanRemove: mayClose(v, c.SiteID)}
+		if c.Over(directory.Site(c.SiteID).Day(s.Now())) {
+			view.Past = append(view.Past, row)
+		} else {
+			view.Coming = append(view.Coming, row)
+		}
+	}
+	slices.Reverse(view.Past)
+	return render(w, r, status, templates.SitesSettings(view))
+}
+
+func closureSite(directory *practice.Directory, c practice.Closure) string {
+	if c.SiteID == practice.EverySite {
+		return "All sites"
+	}
+	return directory.Site(c.SiteID).Name
+}
+
+func mayClose(v auth.Viewer, siteID int32) bool {
+	return v.Scope.All || siteID != practice.EverySite && v.Scope.Allows(siteID)
+}
+
+func (s *Server) closureAdd(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	form := templates.ClosureForm{
+		Site: templates.Choice{Chosen: typedIn(r, "site")}, Reason: typedIn(r, "reason"), Yearly: typedIn(r, "yearly") != "",
+		First: typedIn(r, "first"), From: typedIn(r, "from"), Last: typedIn(r, "last"), To: typedIn(r, "to"),
+	}
+	err := s.EditPractice(r.Context(), func(e *practice.Editor) error {
+		if form.First == "" {
+			return errors.New("give the closure's first day")
+		}
+		c, err := practice.ParseClosure(form.First, form.From, form.Last, form.To)
+		if err != nil {
+			return err
+		}
+		c.Reason, c.Yearly = cmp.Or(form.Reason, "Closed"), form.Yearly
+		if form.Site.Chosen != everySiteValue || !v.Scope.All {
+			site, err := ownSite(e.Before, v, form.Site.Chosen)
+			if err != nil {
+				return err
+			}
+			c.SiteID = site.ID
+		}
+		auditDetail(r, closureSite(e.Before, c)+": "+c.When())
+		return e.AddClosure(r.Context(), c)
+	})
+	if err != nil {
+		return s.drawSites(w, r, v, form, err)
+	}
+	return onwardTo(w, r, string(templates.TabSites), "closure-added")
+}
+
+func (s *Server) closureRemove(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	id, err := strconv.ParseInt(r.PathValue("closure"), 10, 32)
+	if err != nil {
+		return errNotFound
+	}
+	err = s.EditPractice(r.Context(), func(e *practice.Editor) error {
+		c, ok := e.Before.Closure(int32(id))
+		if !ok {
+			return errNotFound
+		}
+		if !mayClose(v, c.SiteID) {
+			return errSiteForbidden
+		}
+		auditDetail(r, closureSite(e.Before, c)+": "+c.When())
+		return e.RemoveClosure(r.Context(), c.ID)
+	})
+	if err != nil {
+		return err
+	}
+	return onwardTo(w, r, string(templates.TabSites), "closure-removed")
+}

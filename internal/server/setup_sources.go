@@ -1,0 +1,185 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"callvault/internal/auth"
+	"callvault/internal/call"
+	"callvault/internal/practice"
+	"callvault/internal/setup"
+	"callvault/internal/source"
+	"callvault/internal/vault"
+	"callvault/web/templates"
+)
+
+// storedSources reads the database and not the cache, which may be a second behind another instance.
+func (s *Server) storedSources(ctx context.Context) ([]source.Source, error) {
+	return s.SourceRegistry.List(ctx, s.Queries)
+}
+
+func sourceInPath(r *http.Request, sources []source.Source) (source.Source, error) {
+	i := slices.IndexFunc(sources, func(src source.Source) bool { return src.Name == r.PathValue("source") })
+	if i < 0 {
+		return source.Source{}, errNotFound
+	}
+	return sources[i], nil
+}
+
+func (s *Server) storedSource(r *http.Request) (source.Source, error) {
+	sources, err := s.storedSources(r.Context())
+	if err != nil {
+		return source.Source{}, err
+	}
+	return sourceInPath(r, sources)
+}
+
+// sourceWarnings is what stands in the way of any source.
+func (s *Server) sourceWarnings(sources ...source.Source) (warnings templates.SourceWarnings) {
+	// Sources that are all polled have no use for the address.
+	if len(sources) == 0 || slices.ContainsFunc(sources, source.Source.HasWebhooks) {
+		warnings.Address = setup.AddressFault(s.PublicURL)
+	}
+	if i := slices.IndexFunc(sources, source.Source.KeyMissing); i >= 0 {
+		warnings.KeyFault, warnings.KeyPath = asSentence(sources[i].Locked.Error()), s.SourceRegistry.Keyring.Path()
+	}
+	return warnings
+}
+
+func (s *Server) sourcesSettings(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	frame, status, err := s.setupFrame(r, v, "Sources", nil)
+	if err != nil {
+		return err
+	}
+	sources, err := s.storedSources(r.Context())
+	if err != nil {
+		return err
+	}
+	view := templates.SourcesSettingsView{SetupFrame: frame, Warnings: s.sourceWarnings(sources...)}
+	for _, src := range sources {
+		arrivals, _, err := s.arrivals(r.Context(), src)
+		if err != nil {
+			return err
+		}
+		var sites []string
+		for _, id := range s.Practice.Current().SourceSites(src.ID) {
+			sites = append(sites, s.Practice.Current().Site(id).Name)
+		}
+		view.Sources = append(view.Sources, templates.SourceSettingsRow{
+			Name: src.Name, Guide: guideOf(src), Sites: strings.Join(sites, ", "), Reconciled: src.Reconciled(), Locked: src.Locked != nil, Badge: arrivals.Badge,
+		})
+	}
+	return render(w, r, status, templates.SourcesSettings(view))
+}
+
+func guideOf(src source.Source) templates.ProviderGuide {
+	return templates.GuideFor(src.Provider.Info().Name)
+}
+
+func (s *Server) sourceSettings(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	return s.drawSource(w, r, v, nil, "")
+}
+
+// drawSource shows a source, with the refusal of one of its forms or the good news of a test.
+func (s *Server) drawSource(w http.ResponseWriter, r *http.Request, v auth.Viewer, refusal error, news string) error {
+	src, err := s.storedSource(r)
+	if err != nil {
+		return err
+	}
+	frame, status, err := s.setupFrame(r, v, src.Name, refusal)
+	if err != nil {
+		return err
+	}
+	if frame.Result.Error = guideOf(src).InFormWords(frame.Result.Error); news != "" {
+		frame.Result.Done = news
+	}
+	view := templates.SourceSettingsView{
+		SetupFrame: frame, Name: src.Name, Guide: guideOf(src), Warnings: s.sourceWarnings(src),
+		URL: src.HookURL(s.PublicURL.String()), Suffix: src.Provider.Info().HookSuffix, Revision: s.Practice.Current().Revision,
+		Locked: src.Locked != nil, Secrets: len(src.Credentials.Secrets), Reconciled: src.Reconciled(),
+		Form:   templates.SourceForm{URL: src.Credentials.API.URL, Account: src.Credentials.API.Account, User: src.Credentials.API.User},
+		Signer: -1,
+	}
+	if r.PostForm.Has("api-url") {
+		view.Form = typedSourceForm(r)
+	}
+	directory := s.Practice.Current()
+	view.Form.Sites = servedSites(directory, func(site practice.Site) bool { return slices.Contains(directory.SourceSites(src.ID), site.ID) })
+	var newest vault.Event
+	if view.Arrivals, newest, err = s.arrivals(r.Context(), src); err != nil {
+		return err
+	}
+	if newest.ID != 0 {
+		view.Signer = src.SignerOf(newest)
+	}
+	return render(w, r, status, templates.SourceSettings(view))
+}
+
+func servedSites(directory *practice.Directory, served func(practice.Site) bool) (sites []templates.ServedSite) {
+	for _, site := range directory.Sites() {
+		sites = append(sites, templates.ServedSite{Slug: site.Slug, Name: site.Name, Served: served(site)})
+	}
+	return sites
+}
+
+func (s *Server) arrivalsPart(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	src, err := s.storedSource(r)
+	if err != nil {
+		return err
+	}
+	view, _, err := s.arrivals(r.Context(), src)
+	if err != nil {
+		return err
+	}
+	return render(w, r, http.StatusOK, templates.ArrivalsPart(view))
+}
+
+// arrivals says what has come from a source, and returns its newest webhook if it has one.
+func (s *Server) arrivals(ctx context.Context, src source.Source) (v templates.ArrivalsView, newest vault.Event, err error) {
+	id, err := s.Queries.SourceNewestWebhook(ctx, src.ID)
+	if err == nil && id != 0 {
+		newest, err = vault.Get(ctx, s.Queries, id)
+	}
+	if err != nil {
+		return v, newest, fmt.Errorf("read a source's newest webhook: %w", err)
+	}
+	calls, err := setup.NewestCalls(ctx, s.Queries, src.ID, s.Now())
+	if err != nil {
+		return v, newest, err
+	}
+	directory, custody := s.Practice.Current(), src.Provider.Info().CustodyOnly
+	delivered := "The latest delivery was verified and stored on " + siteMinute(newest.ReceivedAt, directory.Unassigned()) + "."
+	say := func(badge string, tone templates.Tone, title, detail string) {
+		v = templates.ArrivalsView{Badge: templates.Badge{Text: badge, Tone: tone}, Title: title, Detail: detail}
+	}
+	switch {
+	case src.Locked != nil:
+		say("Locked", templates.Bad, "Nothing can be taken in", "Its secrets cannot be read, so every delivery is turned away.")
+		return v, newest, nil
+	case len(calls) > 0 && calls[0].SiteID == call.Unassigned:
+		say("No site", templates.Warn, "A call has arrived, but matches no site", "It began on "+siteMinute(calls[0].StartedAt, directory.Unassigned())+", and is kept under Unassigned.")
+		v.LinkText, v.LinkURL = "Give it a site", string(templates.TabNumbers)
+	case len(calls) > 0:
+		site := directory.Site(calls[0].SiteID)
+		say("Receiving", templates.Good, "Calls are arriving", "The latest began on "+siteMinute(calls[0].StartedAt, site)+", at "+site.Name+".")
+		v.LinkText, v.LinkURL = "Open the board", "/"
+	case id != 0 && custody:
+		say("Receiving", templates.Good, "Events are arriving", delivered)
+	case id != 0:
+		say("No calls", templates.Busy, "Deliveries have arrived, but no call in the last week", delivered)
+	case custody:
+		say("Waiting", templates.Busy, "Waiting for the first event", "Paste the address below at the sender, and send a test event.")
+	default:
+		say("Waiting", templates.Busy, "Waiting for your first call", "Once the provider is set up as described below, ring one of the practice’s numbers.")
+	}
+	for _, reason := range s.Trust.Current().Reasons {
+		trouble := templates.Definition{Term: reason.Message, Meaning: reason.Remedy}
+		if reason.SourceID == src.ID && !slices.Contains(v.Troubles, trouble) {
+			v.Troubles, v.Badge = append(v.Troubles, trouble), templates.Badge{Text: "Needs attention", Tone: templates.Warn}
+		}
+	}
+	return v, newest, nil
+}

@@ -1,0 +1,55 @@
+package server
+
+import (
+	"errors"
+	"net/http"
+
+	"callvault/internal/auth"
+	"callvault/internal/setup"
+	"callvault/web/templates"
+)
+
+var errDeadLink = &problemError{http.StatusNotFound, "This link no longer works",
+	"It ends when the first account is made, or after seven days. Sign in if you have an account. If nobody has one, restart Callvault, and it prints a new link."}
+
+func deadLinkAsProblem(err error) error {
+	if errors.Is(err, setup.ErrDeadLink) {
+		return errDeadLink
+	}
+	return err
+}
+
+func (s *Server) welcomePage(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	if err := s.Welcome.Check(r.Context(), r.PathValue("secret")); err != nil {
+		return deadLinkAsProblem(err)
+	}
+	return render(w, r, http.StatusOK, templates.Welcome(templates.WelcomeView{}))
+}
+
+func (s *Server) welcomeAdmin(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	secret, email, password := r.PathValue("secret"), typedIn(r, "email"), r.PostForm.Get("password")
+	// Checked first without the lock, so that a stranger never waits for it.
+	err := s.Welcome.Check(r.Context(), secret)
+	if err == nil && password != r.PostForm.Get("again") {
+		err = errors.New("the two passwords differ; type them again")
+	}
+	if err == nil {
+		err = s.Welcome.CreateAdmin(r.Context(), secret, email, password)
+	}
+	if err = deadLinkAsProblem(err); err != nil {
+		if !blamesTheForm(err) {
+			return err
+		}
+		return render(w, r, http.StatusBadRequest, templates.Welcome(templates.WelcomeView{Email: email, Error: asSentence(err.Error())}))
+	}
+	auditActor(r, s.sessions.KnownEmail(r.Context(), email))
+	next := string(templates.TabSites)
+	if len(s.Practice.Current().Sites()) == 0 {
+		next = templates.AddSitePath
+	}
+	if err := s.sessions.SignIn(w, r, email, password); err != nil {
+		s.Log.Warn("the first admin was made, but must sign in by hand", "error", err)
+	}
+	http.Redirect(w, r, next, http.StatusSeeOther)
+	return nil
+}
