@@ -2,7 +2,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: bench build install uninstall dist demo test faults fuzz lint generate check-generated help
+.PHONY: bench build install uninstall dist check-install demo test faults fuzz lint generate check-generated help
 
 build: ## Build bin/callvault, one file with everything embedded
 	CGO_ENABLED=0 go build -ldflags "-X main.version=$(VERSION)" -o bin/callvault ./cmd/app
@@ -19,6 +19,9 @@ uninstall: ## Remove what install put there, and no data
 
 dist: ## Write archives, Debian packages and checksums to dist/; PLATFORMS="linux/amd64" makes fewer
 	scripts/dist "$(VERSION)" $(PLATFORMS)
+
+check-install: ## Install the last commit from a clone and as a package, and run both; needs root
+	scripts/check-install
 
 demo: build ## Run a six-site practice on throwaway data
 	@scripts/need postgres
