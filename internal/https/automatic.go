@@ -70,11 +70,11 @@ func (a *automatic) Run(ctx context.Context, _ Sleep) {
 }
 
 func (a *automatic) report(ctx context.Context, event string, data map[string]any) error {
+	stopping := ctx.Err() != nil
 	switch {
-	case ctx.Err() != nil:
 	case event == "cert_obtained":
 		a.log.Info("got a certificate", "name", a.name, "renewal", data["renewal"])
-	case event == "cert_failed":
+	case event == "cert_failed" && !stopping:
 		a.log.Error("cannot get a certificate, and will try again; check that the name leads to this machine, that port 443 is open to the internet, and that the authority can be reached",
 			"name", a.name, "error", data["error"])
 	}

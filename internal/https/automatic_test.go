@@ -114,8 +114,7 @@ func TestACertificateNearItsEndIsRenewed(t *testing.T) {
 	l := listen(t)
 	authority, roots := startAuthority(t, l, 4)
 	var logged journal
-	// Not t.TempDir, whose removal fails if a renewal is being written at that moment.
-	dataDir, err := os.MkdirTemp("", "renewal") //nolint:usetesting
+	dataDir, err := os.MkdirTemp("", "renewal") //nolint:usetesting // t.TempDir fails the test if a renewal is written during its removal
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dataDir) })
 	serveAutomatic(t, l, authority, dataDir, &logged)

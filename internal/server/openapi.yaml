@@ -153,6 +153,11 @@ paths:
       x-least-role: admin
       parameters:
         - {name: source, in: query, description: "A source's name, even a removed one's", schema: {type: string, example: main}}
+        - {name: state, in: query, description: "How far the workers have come", schema: {type: string, enum: [pending, done, dead]}}
+        - {name: origin, in: query, description: "How it reached us", schema: {$ref: "#/components/schemas/Origin"}}
+        - {name: from, in: query, description: "Received at or after this time, or date in UTC", schema: {type: string, example: "2026-03-02"}}
+        - {name: until, in: query, description: "Received before this time, or date in UTC", schema: {type: string, example: "2026-03-03T12:00:00Z"}}
+        - {name: call, in: query, description: "A call's id, or the provider's", schema: {type: string, example: CA00000000000000000000000000000001}}
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses:
@@ -169,10 +174,13 @@ paths:
       parameters:
         - $ref: "#/components/parameters/serial_id"
         - {name: part, in: query, description: "A webhook sent by GET has only a query", schema: {type: string, enum: [body, query], default: body}}
+        - {name: download, in: query, description: "Sends it as a file", schema: {type: string, enum: ["1"]}}
       responses:
         "200":
           description: The bytes, whatever type they came as
-          content: {text/plain: {schema: {type: string}}}
+          content:
+            text/plain: {schema: {type: string}}
+            application/octet-stream: {schema: {type: string, format: binary}}
         default: {$ref: "#/components/responses/Error"}
 
   /api/v1/imports:
@@ -277,7 +285,8 @@ components:
     Error:
       description: |
         400: a bad parameter, or one that the route does not take. 401: no valid token. 403: the role or site is not allowed.
-        404: no such thing. 409: another import is being checked. 413: too large. 503: the database is not answering.
+        404: no such thing. 409: another import is being checked. 410: the bytes were pruned.
+        413: too large. 503: the database is not answering.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
 
   parameters:
@@ -375,6 +384,7 @@ components:
 
   schemas:
     Direction: {type: string, enum: [inbound, outbound, internal]}
+    Origin: {type: string, enum: [webhook, poll, sweep, import]}
     Trust: {type: string, enum: [live, stale], description: "`stale` while a board shows the banner"}
     Next: {type: string, nullable: true, description: "The next page's `cursor`, or null on the last page"}
     Bands:
@@ -548,7 +558,7 @@ components:
 
     Event:
       type: object
-      required: [id, event_id, source, received_at, deliveries, state, attempts, last_error]
+      required: [id, event_id, source, received_at, deliveries, state, attempts, last_error, origin, pruned]
       properties:
         id: {type: integer, format: int64}
         event_id: {type: string, description: "Its key within its source"}
@@ -558,6 +568,8 @@ components:
         state: {type: string, enum: [pending, done, dead]}
         attempts: {type: integer}
         last_error: {type: string, nullable: true}
+        origin: {$ref: "#/components/schemas/Origin"}
+        pruned: {type: boolean, description: "Retention has removed its bytes"}
 
     Imports:
       type: object
