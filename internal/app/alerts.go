@@ -1,5 +1,34 @@
 package app
 
-import "callvault/internal/server"
+import (
+	"context"
+	"time"
 
-func (a *App) startAlerts() server.AlertDeps { return server.AlertDeps{} }
+	"callvault/internal/alert"
+	"callvault/internal/metrics"
+	"callvault/internal/server"
+	"callvault/internal/store"
+)
+
+func (a *App) startAlerts() server.AlertDeps {
+	c, q := a.config, store.New(a.watch)
+	counts := metrics.NewCounts(a.sources.Current)
+	a.meter.Answered = counts.Answered
+
+	notifier := alert.New(alert.Deps{
+		Queries: q, Pool: a.pages, Sources: a.Sources, Verdict: a.Trust.Current, Directory: a.sites.Current,
+		Attempted: counts.Attempted, PublicURL: a.Public.String(), Now: c.Now, Log: c.Log,
+	})
+	a.every(time.Second, time.Minute, "send alerts", notifier.Tick)
+	a.every(time.Second, time.Minute, "send the heartbeat", notifier.Heartbeat)
+	a.loops.run(func(ctx context.Context) {
+		<-ctx.Done()
+		if err := notifier.Leave(context.WithoutCancel(ctx)); err != nil {
+			c.Log.Warn("could not hand alerts over to another instance", "error", err)
+		}
+	})
+
+	return server.AlertDeps{Alerts: notifier, Metrics: metrics.Handler(metrics.Collector{
+		Queries: q, Verdict: a.Trust.Current, Custody: a.committer.Custody, Directory: a.sites.Current, Now: c.Now,
+	}, counts)}
+}

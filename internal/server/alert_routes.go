@@ -1,6 +1,24 @@
 package server
 
-// AlertDeps is what the alert routes need.
-type AlertDeps struct{}
+import (
+	"net/http"
 
-func (s *Server) alertRoutes() []route { return nil }
+	"callvault/internal/alert"
+	"callvault/internal/auth"
+)
+
+const metricsPath = "/metrics"
+
+// AlertDeps is what the alert routes need.
+type AlertDeps struct {
+	Alerts  *alert.Notifier
+	Metrics http.Handler
+}
+
+func (s *Server) alertRoutes() []route {
+	return []route{
+		{pattern: "GET /settings/alerts", least: auth.Admin, handle: s.alertsPage},
+		{pattern: "POST /settings/alerts", least: auth.Admin, handle: s.changeAlerts, audit: "alerts.change"},
+		{pattern: "GET " + metricsPath, least: auth.Admin, handle: plain(s.Metrics), inOutage: true},
+	}
+}

@@ -267,6 +267,17 @@ paths:
           description: It could not
           content: {text/plain: {schema: {type: string}}}
 
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: This instance's metrics, for Prometheus
+      x-least-role: admin
+      responses:
+        "200":
+          description: Prometheus's text format
+          content: {text/plain: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /openapi.yaml:
     get:
       operationId: getOpenAPI

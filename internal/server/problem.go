@@ -120,7 +120,7 @@ func isOutage(err error) bool {
 // wantsJSON reports whether a program is asking, for which a redirect or a page is no use.
 func wantsJSON(r *http.Request) bool {
 	_, bearer := bearerToken(r)
-	return bearer || strings.HasSuffix(r.URL.Path, "/ws") || r.URL.Path == idlePath || strings.HasPrefix(r.URL.Path, "/api/")
+	return bearer || strings.HasSuffix(r.URL.Path, "/ws") || r.URL.Path == idlePath || r.URL.Path == metricsPath || strings.HasPrefix(r.URL.Path, "/api/")
 }
 
 func loginPath(r *http.Request, locked bool) string {

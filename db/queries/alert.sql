@@ -1,0 +1,28 @@
+-- name: AlertSettingsGet :one
+SELECT (SELECT sealed FROM alert_settings)::bytea AS sealed;
+
+-- name: AlertSettingsPut :exec
+INSERT INTO alert_settings (sealed) VALUES ($1) ON CONFLICT (only_row) DO UPDATE SET sealed = excluded.sealed;
+
+-- name: AlertLedgerGet :one
+SELECT version, body FROM alert_ledgers WHERE name = $1;
+
+-- Writes nothing if another instance has written since the ledger was read.
+-- name: AlertLedgerSwap :execrows
+INSERT INTO alert_ledgers AS l (name, version, body, updated_at) VALUES (@name, 1, @body, @now)
+ON CONFLICT (name) DO UPDATE SET version = l.version + 1, body = excluded.body, updated_at = excluded.updated_at
+WHERE l.version = @read_at::bigint;
+
+-- name: AlertLedgerCopy :exec
+INSERT INTO alert_ledgers (name, version, body, updated_at) VALUES (@name, 1, @body, @now)
+ON CONFLICT (name) DO UPDATE SET body = excluded.body, updated_at = excluded.updated_at;
+
+-- name: AlertLedgersOfOthers :many
+SELECT body FROM alert_ledgers WHERE name <> @own ORDER BY name = 'shared' DESC, updated_at DESC LIMIT 20;
+
+-- name: AlertLedgersPrune :exec
+DELETE FROM alert_ledgers WHERE name <> 'shared' AND updated_at < @before;
+
+-- name: AlertDowntimes :many
+SELECT id, site_id, started_at, ended_at::timestamptz AS ended_at, message FROM incidents
+WHERE id > @after_id AND code = 'downtime' AND ended_at > @since::timestamptz ORDER BY id;

@@ -1,0 +1,86 @@
+package alert
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// transport is used without a client, so that no redirect is followed.
+var transport = &http.Transport{
+	Proxy: http.ProxyFromEnvironment, DialContext: dialer.DialContext, DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10,
+}
+
+func request(ctx context.Context, method, address string, body []byte, now time.Time) error {
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
+	if err != nil {
+		return errors.New("the address is not valid")
+	}
+	req.Header.Set("User-Agent", "Callvault")
+	if body != nil {
+		req.Header.Set("Content-Type", "application/json")
+	}
+	if user := req.URL.User; user != nil {
+		password, _ := user.Password()
+		req.SetBasicAuth(user.Username(), password)
+	}
+	resp, err := transport.RoundTrip(req)
+	if err != nil {
+		return quoting(networkAdvice(ctx, err, "the connection failed, or the answer was not HTTP"), err.Error(), secretsOf(req.URL)...)
+	}
+	defer func() { _ = resp.Body.Close() }()
+
+	refusal := &refusalError{words: fmt.Sprintf("the receiver answered %d", resp.StatusCode), wait: retryAfter(resp.Header.Get("Retry-After"), now)}
+	switch status := resp.StatusCode; {
+	case status/100 == 2:
+		return nil
+	case status/100 == 3:
+		refusal.words += ", a redirect, which is never followed; enter the final address"
+	case status == http.StatusTooManyRequests:
+		refusal.words += ", asking for fewer requests"
+	case status == http.StatusBadRequest, status == http.StatusRequestEntityTooLarge, status == http.StatusUnprocessableEntity:
+		refusal.words += ", refusing the message; check that it is switched on and takes this format"
+		refusal.final = true
+	case status/100 == 4:
+		refusal.words += "; the address may be mistyped or revoked"
+	}
+	// Slack and Teams name the fault in a short body. A web page says nothing that helps.
+	said, _ := io.ReadAll(io.LimitReader(resp.Body, 4<<10))
+	if !bytes.HasPrefix(bytes.TrimSpace(said), []byte("<")) {
+		refusal.words = quoting(refusal.words, string(said), secretsOf(req.URL)...).Error()
+	}
+	return refusal
+}
+
+// secretsOf lists the parts of an address that could be its password.
+func secretsOf(u *url.URL) (secrets []string) {
+	password, _ := u.User.Password()
+	query, _ := url.QueryUnescape(u.RawQuery)
+	all := strings.Join([]string{u.Path, u.EscapedPath(), u.RawQuery, query}, "/")
+	for _, part := range strings.FieldsFunc(all, func(r rune) bool { return strings.ContainsRune("/&=", r) }) {
+		if len(part) >= 8 {
+			secrets = append(secrets, part)
+		}
+	}
+	return append(secrets, password)
+}
+
+// retryAfter reads seconds or a date.
+func retryAfter(header string, now time.Time) time.Duration {
+	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
+		return min(time.Duration(seconds)*time.Second, giveUpAfter)
+	}
+	if at, err := http.ParseTime(header); err == nil {
+		return min(max(at.Sub(now), 0), giveUpAfter)
+	}
+	return 0
+}

@@ -1,0 +1,193 @@
+// Package alert tells IT, by e-mail and webhook, when an incident opens and
+// when it ends, and proves to an outside monitor that the server is alive.
+package alert
+
+import (
+	"cmp"
+	"fmt"
+	"net/mail"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"slices"
+)
+
+// Settings say where alerts go. A part that is zero is switched off. The JSON names are a stored format.
+type Settings struct {
+	Mail         Mail    `json:"mail"`
+	Webhook      Webhook `json:"webhook"`
+	HeartbeatURL string  `json:"heartbeat_url"`
+}
+
+// Security is how the connection to the mail server is protected.
+type Security string
+
+// The first two refuse a server whose certificate does not verify.
+const (
+	StartTLS    Security = "starttls"
+	ImplicitTLS Security = "tls"
+	NoTLS       Security = "none"
+)
+
+// Mail is an SMTP server and whom to write to.
+type Mail struct {
+	Host     string   `json:"host"`
+	Port     int      `json:"port"`
+	Security Security `json:"security"`
+	User     string   `json:"user"`
+	Password string   `json:"password"`
+	From     string   `json:"from"`
+	To       []string `json:"to"`
+}
+
+// Format is the shape of a webhook's body.
+type Format string
+
+// The formats.
+const (
+	Slack Format = "slack"
+	Teams Format = "teams"
+	JSON  Format = "json"
+)
+
+// Webhook is a chat channel, or any receiver of JSON.
+type Webhook struct {
+	URL    string `json:"url"`
+	Format Format `json:"format"`
+}
+
+// Destination is one recipient's address, or ToWebhook. Each is served apart,
+// so that one closed mailbox cannot keep a notice from the others.
+type Destination string
+
+// ToWebhook is the webhook, wherever it points when a notice is sent.
+const ToWebhook Destination = "webhook"
+
+// Channel is one part of the settings.
+type Channel string
+
+// The channels.
+const (
+	ByMail      Channel = "mail"
+	ByWebhook   Channel = "webhook"
+	ByHeartbeat Channel = "heartbeat"
+)
+
+// Channel is the way to a destination.
+func (d Destination) Channel() Channel {
+	if d == ToWebhook {
+		return ByWebhook
+	}
+	return ByMail
+}
+
+// Destinations lists everywhere that a notice goes.
+func (s Settings) Destinations() []Destination {
+	var all []Destination
+	if s.Webhook.URL != "" {
+		all = append(all, ToWebhook)
+	}
+	for _, address := range s.Mail.To {
+		all = append(all, Destination(address))
+	}
+	return all
+}
+
+// Limits on what an admin may enter.
+const (
+	maxRecipients = 5
+	maxURL        = 2000
+	maxField      = 254
+)
+
+var hostName = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]{0,251}[A-Za-z0-9])?$`)
+
+// InvalidError says, in words for the admin, why settings could not work.
+type InvalidError string
+
+func (e InvalidError) Error() string { return string(e) }
+
+func (m Mail) check() error {
+	_, notIP := netip.ParseAddr(m.Host)
+	switch {
+	case notIP != nil && !hostName.MatchString(m.Host):
+		return InvalidError("give the mail server's name alone, like smtp.example.org")
+	case m.Port < 1 || m.Port > 65535:
+		return InvalidError("the port must be a number from 1 to 65535; most servers use 587")
+	case !slices.Contains([]Security{StartTLS, ImplicitTLS, NoTLS}, m.Security):
+		return InvalidError("choose how the connection is encrypted")
+	case len(m.User) > maxField || len(m.Password) > maxField:
+		return InvalidError(fmt.Sprintf("the user name and the password may each have up to %d characters", maxField))
+	case m.User != "" && m.Security == NoTLS:
+		return InvalidError("a password is never sent unencrypted; choose STARTTLS or TLS, or leave the user name empty")
+	case m.User != "" && m.Password == "":
+		return InvalidError("enter the password; a saved one is kept only while the server, port and user name stay the same")
+	case m.User == "" && m.Password != "":
+		return InvalidError("enter the user name that goes with the password")
+	case m.From == "":
+		return InvalidError("enter the address that the e-mail is from")
+	case len(m.To) == 0 || len(m.To) > maxRecipients:
+		return InvalidError(fmt.Sprintf("give 1 to %d recipients; for more, use a distribution list", maxRecipients))
+	}
+	for _, address := range append([]string{m.From}, m.To...) {
+		if parsed, err := mail.ParseAddress(address); err != nil || parsed.Address != address || len(address) > maxField {
+			return InvalidError(fmt.Sprintf("%.60q is not an e-mail address; write one like it@example.org", address))
+		}
+	}
+	return nil
+}
+
+// SetMail keeps the saved password in place of an empty one, unless that would send it somewhere new.
+func (s *Settings) SetMail(m Mail) error {
+	if m.Password == "" && m.Host == s.Mail.Host && m.Port == s.Mail.Port && m.User == s.Mail.User {
+		m.Password = s.Mail.Password
+	}
+	m.To = slices.Compact(slices.Sorted(slices.Values(m.To)))
+	s.Mail = m
+	return m.check()
+}
+
+// SetWebhook keeps the saved address in place of an empty one.
+func (s *Settings) SetWebhook(w Webhook) error {
+	if !slices.Contains([]Format{Slack, Teams, JSON}, w.Format) {
+		return InvalidError("choose what receives the webhook")
+	}
+	s.Webhook = Webhook{cmp.Or(w.URL, s.Webhook.URL), w.Format}
+	return checkURL(s.Webhook.URL)
+}
+
+// SetHeartbeat keeps the saved address in place of an empty one.
+func (s *Settings) SetHeartbeat(address string) error {
+	s.HeartbeatURL = cmp.Or(address, s.HeartbeatURL)
+	return checkURL(s.HeartbeatURL)
+}
+
+// Remove switches a channel off, and forgets its secrets.
+func (s *Settings) Remove(channel Channel) {
+	switch channel {
+	case ByMail:
+		s.Mail = Mail{}
+	case ByWebhook:
+		s.Webhook = Webhook{}
+	case ByHeartbeat:
+		s.HeartbeatURL = ""
+	}
+}
+
+// checkURL never quotes the address, which is a secret.
+func checkURL(address string) error {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" || len(address) > maxURL {
+		return InvalidError(fmt.Sprintf("paste the whole address, which starts with https:// and has up to %d characters", maxURL))
+	}
+	return nil
+}
+
+// HostOf is the part of a secret address that may be shown.
+func HostOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return u.Hostname()
+}
