@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -20,10 +21,13 @@ import (
 // change nothing and to show no call. So a new command cannot be forgotten.
 var unrecordedVerbs = []string{"list", "doctor"}
 
+// sharedActions are commands that do what a page does, so that one search finds both.
+var sharedActions = map[string]string{"export": "call.export", "erase": "caller.erase", "replay": "replay.start", "retention": "retention.change"}
+
 // Only these values are copied into the log. Of any other flag it has the name.
 var (
-	namedByArgument = []string{"site", "source", "user", "token", "reconcile"}
-	harmlessFlags   = []string{"role", "site", "source", "since", "from", "to", "undo"}
+	namedByArgument = []string{"site", "source", "user", "token", "reconcile", "retention"}
+	harmlessFlags   = []string{"role", "site", "source", "since", "until", "from", "to", "undo"}
 )
 
 // commandLine is the chosen command as the audit log has it. Its action is empty if it is not recorded.
@@ -45,13 +49,14 @@ func commandLine(chosen *kong.Context) audit.Entry {
 	if slices.Contains(unrecordedVerbs, words[len(words)-1]) {
 		return audit.Entry{}
 	}
-	switch {
-	case words[0] == "export":
-		words = []string{"call", "export"} // as the pages and the API have it
-	case len(words) == 1:
-		words = append(words, "run")
+	if words[0] == "retention" && len(details) == 0 {
+		return audit.Entry{} // Without a length of time it only prints the setting.
 	}
-	return audit.Entry{Actor: systemUser(), Via: audit.Command, Action: strings.Join(words, "."), Detail: strings.Join(slices.Compact(details), " ")}
+	action := strings.Join(words, ".")
+	if len(words) == 1 {
+		action = cmp.Or(sharedActions[action], action+".run")
+	}
+	return audit.Entry{Actor: systemUser(), Via: audit.Command, Action: action, Detail: strings.Join(slices.Compact(details), " ")}
 }
 
 // systemUser is who ran the command, as far as the machine says.

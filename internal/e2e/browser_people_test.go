@@ -58,7 +58,7 @@ func TestBrowserPersonFromInvitationToRemoval(t *testing.T) {
 	admin.Follow(`a[href="/settings/audit"]`)
 	admin.Type(`[name="text"]`, "desk@")
 	admin.Follow(`main [type="submit"]`)
-	if got := admin.Text("tbody tr"); !strings.Contains(got, "user.remove") || !strings.Contains(got, "admin@clinic.example") {
+	if got := admin.Text("tbody tr"); !strings.Contains(got, "Remove a person") || !strings.Contains(got, "admin@clinic.example") {
 		t.Errorf("the newest line about the desk is %q", got)
 	}
 }

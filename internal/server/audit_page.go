@@ -92,7 +92,7 @@ func (s *Server) auditPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 
 	view := templates.AuditView{
 		Frame: s.pageFrame(v, templates.SectionSettings, "Audit log"), Zone: f.now.Location().String(), Filtered: len(address) > 0,
-		Person: auditChoice("Anyone", actors, filter.Actor), Action: auditChoice("Any action", actions, filter.Action),
+		Person: auditChoice("Anyone", actors, filter.Actor, audit.Name), Action: auditChoice("Any action", actions, filter.Action, audit.ActionName),
 		Result: templates.Choice{Chosen: string(filter.Outcome), Options: []templates.Option{{Label: "Any result"}}},
 		Text:   filter.Words, From: address.get("from"), To: address.get("to"),
 	}
@@ -103,7 +103,7 @@ func (s *Server) auditPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 		at := e.At.In(f.now.Location())
 		view.Rows = append(view.Rows, templates.AuditRow{
 			Day: spellDay(at, f.now), Time: at.Format(time.TimeOnly), Actor: e.Actor, Via: string(e.Via), Address: e.Address,
-			Action: e.Action, Detail: e.Detail, Result: auditBadges[e.Outcome],
+			Action: audit.ActionName(e.Action), Detail: e.Detail, Result: auditBadges[e.Outcome],
 		})
 	}
 	if params.Get("before") != "" {
@@ -139,13 +139,14 @@ func auditFilter(p apiParams, zone *time.Location) (audit.Filter, error) {
 }
 
 // auditChoice offers what is chosen even if no line has it, so the form never hides a filter.
-func auditChoice(all string, values []string, chosen string) templates.Choice {
+func auditChoice(all string, values []string, chosen string, label func(string) string) templates.Choice {
 	if chosen != "" && !slices.Contains(values, chosen) {
 		values = append(values, chosen)
 	}
 	choice := templates.Choice{Chosen: chosen, Options: []templates.Option{{Label: all}}}
 	for _, value := range values {
-		choice.Options = append(choice.Options, templates.Option{Value: value, Label: value})
+		choice.Options = append(choice.Options, templates.Option{Value: value, Label: label(value)})
 	}
+	slices.SortFunc(choice.Options[1:], func(a, b templates.Option) int { return cmp.Compare(a.Label, b.Label) })
 	return choice
 }

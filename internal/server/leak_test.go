@@ -156,14 +156,10 @@ func routes(method string) []string {
 
 func TestNoRouteLeaksAcrossSitesOrRoles(t *testing.T) {
 	w := newWalk(t)
-	for _, step := range []struct {
-		name string
-		run  func(*walk)
-	}{{"reading", (*walk).read}, {"counting", (*walk).count}, {"watching", (*walk).watch}, {"writing", (*walk).write}} {
-		if step.run(w); t.Failed() {
-			t.Fatalf("the walk stopped after %s", step.name)
-		}
-	}
+	w.read()
+	w.count()
+	w.watch()
+	w.write()
 }
 
 // read asks every page, export and API route for the other sites in each way that an address can.
