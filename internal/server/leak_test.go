@@ -130,6 +130,7 @@ func (w *walk) inspect(v visitor, shown map[string]string) {
 		}
 		return
 	}
+	delete(shown, "GET /openapi.yaml") // A fixed file, whose examples use the same fictional numbers as the clinic.
 	hidden := []*regexp.Regexp{others}
 	switch callers := []sim.Call{w.northYesterday, w.northAnswered, w.northWaiting, w.own.call}; {
 	case v.name == "nobody":
