@@ -19,9 +19,9 @@ func (c *clinic) reader() *report.Reader { return report.NewReader(c.Pool, c.clo
 func TestFiguresFollowTheirDefinitions(t *testing.T) {
 	c := newClinic(t)
 	var calls []sim.Call
-	add := func(outcome call.Outcome, waits ...time.Duration) {
+	add := func(outcome call.Outcome, waits ...int) {
 		for _, wait := range waits {
-			one := answered(fmt.Sprint("CA", len(calls)), morning.Add(-time.Hour), wait*time.Second)
+			one := answered(fmt.Sprint("CA", len(calls)), morning.Add(-time.Hour), time.Duration(wait)*time.Second)
 			if one.Outcome = outcome; outcome != call.Answered {
 				one.Talk, one.Agent = 0, ""
 			}
@@ -151,8 +151,8 @@ func TestSilenceLearnsTheSitesWeek(t *testing.T) {
 	c.Settle()
 	c.must(c.Trust.Learn(t.Context(), c.Queries))
 
-	for minutes, want := range map[time.Duration]bool{11: false, 12: true} {
-		c.clock.Set(morning.Add(minutes * time.Minute))
+	for minutes, want := range map[int]bool{11: false, 12: true} {
+		c.clock.Set(morning.Add(time.Duration(minutes) * time.Minute))
 		if c.raised(trust.Silence) != want {
 			t.Errorf("after %d minutes of a rush hour: silence is not %v", minutes, want)
 		}

@@ -80,7 +80,7 @@ func serverAccount(t *testing.T) *syscall.Credential {
 
 func (p *pair) newServer(name string) *server {
 	t := p.t
-	dir, err := os.MkdirTemp("/tmp", "callvault-faults-") //nolint:usetesting // Another account must reach it, by a path short enough for a socket.
+	dir, err := os.MkdirTemp("/tmp", "callvault-faults-") // Another account must reach it, by a path short enough for a socket.
 	must(t, err)
 	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
 	if p.account != nil {

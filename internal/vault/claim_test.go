@@ -158,10 +158,10 @@ func TestFifthFailureParksAndReplayRevives(t *testing.T) {
 	f := setUp(t)
 	f.hold(1)
 	now := start
-	for _, pause := range []time.Duration{1, 2, 4, 8, 1000} {
+	for _, pause := range []int{1, 2, 4, 8, 1000} {
 		_, err := vault.Fail(t.Context(), f.q, f.take(vault.Live, now)[0], errors.New("bad \x00\xff byte"), now)
 		f.must(err)
-		now = now.Add(pause * time.Second)
+		now = now.Add(time.Duration(pause) * time.Second)
 		if len(f.take(vault.Live, now.Add(-time.Millisecond))) != 0 {
 			t.Fatalf("tried again sooner than %d s", pause)
 		}
