@@ -3,17 +3,10 @@
 "use strict";
 
 (() => {
-  const SILENCE_MS = 10000; // without a heartbeat, the page no longer counts as live
-  const RETRY_MIN_MS = 500;
-  const RETRY_MAX_MS = 5000;
   const CLOSE_SIGNED_OUT = 4401;
 
   const byId = (id) => document.getElementById(id);
   const all = (selector, root = document) => root.querySelectorAll(selector);
-
-  // Either clock may pause or be set back, so an age is the larger of the two.
-  const moment = () => ({ wall: Date.now(), steady: performance.now() });
-  const age = (then) => Math.max(Date.now() - then.wall, performance.now() - then.steady);
 
   const { socket: socketPath = "/ws", address } = document.currentScript.dataset;
   // The server knows what comes next: the page again, the lock screen or the sign-in form.
@@ -21,11 +14,7 @@
 
   const assets = byId("tiles").dataset.assets;
   let serverAhead = Number(byId("heartbeat").dataset.now) - performance.now();
-  let heard = moment(); // the last heartbeat
-  let dialled = moment(); // when the current socket was opened
-  let lost = false;
-  let socket = null;
-  let retryMs = RETRY_MIN_MS;
+  let lost = null; // the time of the last heartbeat, while there are none
 
   function swap(fresh) {
     const old = byId(fresh.id);
@@ -57,11 +46,10 @@
     // Small corrections are network jitter, and would make the timers stutter.
     const ahead = serverNow - performance.now();
     if (Math.abs(ahead - serverAhead) > 250) serverAhead = ahead;
-    heard = moment();
-    retryMs = RETRY_MIN_MS;
+    line.beat();
     document.body.dataset.connection = "live";
     if (!lost) return;
-    lost = false;
+    lost = null;
     byId("connection-lost")?.remove();
     byId("trust-banner").hidden = !byId("trust-banner").querySelector("p");
     for (const tile of all("[data-trust-was]")) {
@@ -73,11 +61,9 @@
   function warn() {
     document.body.dataset.connection = "lost";
     if (!byId("connection-lost")) {
-      const since = new Date(heard.wall).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
-      const line = document.createElement("p");
-      line.id = "connection-lost";
-      line.textContent = `This screen has had no updates since ${since}. Phones may still be ringing. Reconnecting…`;
-      byId("trust-banner").querySelector(".banner-lines").append(line);
+      const since = lost.toLocaleTimeString([], { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+      const textContent = `This screen has had no updates since ${since}. Phones may still be ringing. Reconnecting…`;
+      byId("trust-banner").querySelector(".banner-lines").append(Object.assign(document.createElement("p"), { id: "connection-lost", textContent }));
       byId("trust-banner").hidden = false;
     }
     for (const tile of all("[data-trust]:not([data-trust-was])")) {
@@ -104,55 +90,18 @@
     }
   }
 
-  function connect() {
-    socket = new WebSocket(`${location.protocol === "https:" ? "wss" : "ws"}://${location.host}${socketPath}`);
-    dialled = moment();
-    let opened = false;
-    socket.onopen = () => (opened = true);
-    socket.onmessage = (event) => {
-      // Checked first: after sleep, an old heartbeat may be waiting in the socket.
-      if (!overdue()) receive(event.data);
-    };
-    socket.onclose = (event) => {
-      if (event.code === CLOSE_SIGNED_OUT) return loadAgain();
-      if (!opened) askWhyRefused();
-      reconnect();
-    };
-  }
-
-  // A script cannot see the status of a refused handshake, so it asks again plainly.
-  function askWhyRefused() {
-    fetch(socketPath, { redirect: "manual", cache: "no-store", signal: AbortSignal.timeout(SILENCE_MS) })
-      .then((reply) => {
-        // A proxy may answer 404 while the server is away, and its page would never come back.
-        const ours = reply.headers.get("Content-Type") === "application/json";
-        if (reply.status === 401 || (ours && [403, 404].includes(reply.status)) || reply.type === "opaqueredirect") loadAgain();
-      })
-      .catch(() => {}); // The server is away, which the banner already says.
-  }
-
-  function reconnect() {
-    socket.onmessage = socket.onclose = null;
-    socket.close();
-    socket = null;
-    lost = true;
-    draw();
-    // Jitter keeps every screen in the practice from returning at the same instant.
-    setTimeout(connect, retryMs * (0.5 + Math.random() / 2));
-    retryMs = Math.min(retryMs * 2, RETRY_MAX_MS);
-  }
-
-  // A dead socket can go on reporting that it is open, so silence is what counts.
-  function overdue() {
-    if (age(heard) < SILENCE_MS) return false;
-    lost = true;
-    if (!socket || age(dialled) < SILENCE_MS) return false;
-    reconnect();
-    return true;
-  }
+  const line = keepLine(socketPath, {
+    receive,
+    loadAgain,
+    reloadOn: [CLOSE_SIGNED_OUT],
+    lost(since) {
+      lost = since;
+      draw();
+    },
+  });
 
   function tick() {
-    overdue();
+    line.check();
     draw();
   }
 
@@ -167,5 +116,4 @@
   });
   document.addEventListener("visibilitychange", tick);
   setInterval(tick, 250);
-  connect();
 })();
