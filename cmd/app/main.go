@@ -32,6 +32,7 @@ type commands struct {
 	Reconcile reconcileCommand `cmd:"" help:"Fetch from a provider's record what its webhooks did not bring."`
 	Simulate  simulateCommand  `cmd:"" help:"Send signed webhooks for made-up or logged calls to a running server."`
 	Erase     eraseCommand     `cmd:"" help:"Remove a caller from everything stored, and keep the totals."`
+	Retention retentionCommand `cmd:"" help:"Show or set how long raw events are kept."`
 	Doctor    doctorCommand    `cmd:"" help:"Check the installation and say what to do about anything wrong."`
 	Backup    backupCommand    `cmd:"" help:"Write the whole database to one file."`
 	Restore   restoreCommand   `cmd:"" help:"Fill an empty database from a backup."`

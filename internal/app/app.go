@@ -174,7 +174,7 @@ func (a *App) wire(ctx context.Context) http.Handler {
 	a.loops.run(a.committer.Run)
 
 	workers := &worker.Workers{
-		Pool: a.work, Providers: c.Providers, Practice: &a.sites, Stored: stored, Changed: changedRelay.Raise, Now: c.Now, Log: c.Log,
+		Pool: a.work, Providers: c.Providers, Practice: &a.sites, Erased: a.erased, Stored: stored, Changed: changedRelay.Raise, Now: c.Now, Log: c.Log,
 	}
 	a.loops.run(func(ctx context.Context) { workers.Run(ctx, c.Workers) })
 

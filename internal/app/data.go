@@ -12,6 +12,7 @@ import (
 	"callvault/internal/auth"
 	"callvault/internal/localpg"
 	"callvault/internal/practice"
+	"callvault/internal/privacy"
 	"callvault/internal/reconcile"
 	"callvault/internal/secret"
 	"callvault/internal/source"
@@ -30,6 +31,7 @@ type Data struct {
 
 	config   Config
 	cluster  *localpg.Cluster // nil with DATABASE_URL
+	erased   *privacy.Guard
 	migrated atomic.Bool
 	// tried is done once the first attempt to connect is over.
 	tried     context.Context
@@ -50,12 +52,14 @@ func Open(ctx context.Context, c Config) (*Data, error) {
 
 // prepare does all that needs no answer from the database.
 func prepare(ctx context.Context, c Config) (d *Data, err error) {
+	c.Log = privacy.Masked(c.Log)
 	d = &Data{URL: c.DatabaseURL, config: c}
 	d.tried, d.markTried = context.WithCancel(context.Background())
 	if d.Public, err = c.Public(); err != nil {
 		return nil, err
 	}
 	d.Sources = source.Registry{Providers: c.Providers, Keyring: secret.Keyring{Given: c.Key, DataDir: c.DataDir}}
+	d.erased = &privacy.Guard{Keyring: d.Sources.Keyring, Log: c.Log, Now: c.Now}
 	if c.Key != "" {
 		if _, err := d.Sources.Keyring.Key(); err != nil {
 			return nil, err
@@ -142,7 +146,7 @@ func (d *Data) Reconciler() *reconcile.Reconciler {
 // Workers returns workers for a command to drive by itself.
 func (d *Data) Workers() *worker.Workers {
 	return &worker.Workers{
-		Pool: d.Pool, Providers: d.config.Providers, Practice: &practice.Cache{},
+		Pool: d.Pool, Providers: d.config.Providers, Practice: &practice.Cache{}, Erased: d.erased,
 		// A running server's boards poll every second, which is soon enough for a command's changes.
 		Changed: func() {}, Now: d.config.Now, Log: d.config.Log,
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"callvault/internal/phone"
 	"callvault/internal/practice"
 	"callvault/internal/store"
 )
@@ -68,7 +69,7 @@ func (d *Desk) withCase(ctx context.Context, who Actor, callID uuid.UUID, act fu
 			return err
 		}
 		i := slices.IndexFunc(cases, func(c Case) bool { return c.has(callID) })
-		if i < 0 || cases[i].State == Withheld {
+		if i < 0 || cases[i].State == Withheld || phone.IsAlias(cases[i].Number) {
 			return ErrNoCase
 		}
 		standing, err := readClaims(ctx, q, now)

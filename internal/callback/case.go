@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/phone"
 	"callvault/internal/store"
 )
 
@@ -23,7 +24,7 @@ const (
 	CalledBack State = "called_back" // took a call from any site
 	GotThrough State = "got_through" // rang again and was answered, at any site
 	Closed     State = "closed"      // by staff, before either of those
-	Expired    State = "expired"     // none of those within Window
+	Expired    State = "expired"     // none of those within Window, or before the caller was erased
 	Withheld   State = "withheld"    // left neither a number nor a message
 )
 
@@ -116,7 +117,7 @@ func caseOf(m store.CallbackMissesRow, now time.Time) Case {
 		c.State, c.SettledAt = GotThrough, m.ReachedAt
 	case c.Number == "" && attempt.Outcome != call.Voicemail:
 		c.State = Withheld
-	case m.StartedAt.Before(now.Add(-Window)):
+	case m.StartedAt.Before(now.Add(-Window)), phone.IsAlias(c.Number):
 		c.State = Expired
 	default:
 		c.State = Waiting

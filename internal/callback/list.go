@@ -91,7 +91,7 @@ func (d *Desk) Open(ctx context.Context, sites []practice.Site) (List, error) {
 	for _, c := range cases {
 		if c.State == Withheld {
 			list.Withheld = append(list.Withheld, c)
-		} else {
+		} else if c.State == Waiting {
 			list.Rows = append(list.Rows, Row{Case: c, Claim: claims.on(c)})
 		}
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/nyaruka/phonenumbers"
 
-	"callvault/internal/call"
 	"callvault/internal/calllog"
 	"callvault/internal/practice"
 )
@@ -27,7 +26,7 @@ func (o Options) reading(directory *practice.Directory) (calllog.Options, error)
 		return r, errors.New("--date-order must be dmy or mdy")
 	}
 	if r.Region == "" {
-		r.Region = homeRegion(directory)
+		r.Region = directory.HomeRegion()
 	} else if phonenumbers.GetCountryCodeForRegion(r.Region) == 0 {
 		return r, errors.New("--region must be a country's two letters, such as US or GB")
 	}
@@ -38,22 +37,4 @@ func (o Options) reading(directory *practice.Directory) (calllog.Options, error)
 		}
 	}
 	return r, nil
-}
-
-// homeRegion is the country of the practice's own numbers, if they share one.
-func homeRegion(directory *practice.Directory) (region string) {
-	for _, site := range directory.Sites() {
-		for _, number := range directory.Mapped(site.ID, call.PlaceNumber) {
-			n, err := phonenumbers.Parse(number, "")
-			if err != nil {
-				continue // A softphone's name.
-			}
-			here := phonenumbers.GetRegionCodeForCountryCode(int(n.GetCountryCode()))
-			if region != "" && region != here {
-				return ""
-			}
-			region = here
-		}
-	}
-	return region
 }

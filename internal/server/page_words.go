@@ -8,6 +8,7 @@ import (
 	"github.com/nyaruka/phonenumbers"
 
 	"callvault/internal/call"
+	"callvault/internal/phone"
 	"callvault/internal/practice"
 	"callvault/web/templates"
 )
@@ -73,6 +74,9 @@ func otherParty(c call.Call, line string) string {
 
 // spellNumber writes a number as someone at the line `home` would dial it.
 func spellNumber(number, home string) string {
+	if phone.IsAlias(number) {
+		return "Erased number"
+	}
 	if !strings.HasPrefix(number, "+") {
 		return number
 	}

@@ -1,6 +1,31 @@
 package server
 
-// PrivacyDeps is what the privacy routes need.
-type PrivacyDeps struct{}
+import (
+	"callvault/internal/auth"
+	"callvault/internal/privacy"
+	"callvault/web/templates"
+)
 
-func (s *Server) privacyRoutes() []route { return nil }
+const privacyPath = string(templates.TabPrivacy)
+
+// PrivacyDeps is what the privacy routes need.
+type PrivacyDeps struct {
+	eraser *privacy.Eraser
+	// erasing has room for one, because an erasure reads every raw event.
+	erasing chan struct{}
+}
+
+// NewPrivacyDeps returns PrivacyDeps that erase with eraser.
+func NewPrivacyDeps(eraser *privacy.Eraser) PrivacyDeps {
+	return PrivacyDeps{eraser: eraser, erasing: make(chan struct{}, 1)}
+}
+
+// A number travels only in the body of a POST.
+func (s *Server) privacyRoutes() []route {
+	return []route{
+		{pattern: "GET " + privacyPath, least: auth.Admin, handle: s.privacyPage},
+		{pattern: "POST " + privacyPath, least: auth.Admin, handle: s.retentionChange, audit: "retention.change"},
+		{pattern: "POST " + privacyPath + "/find", least: auth.Admin, handle: s.callerFind, audit: "caller.find"},
+		{pattern: "POST " + privacyPath + "/erase", least: auth.Admin, handle: s.callerErase, audit: "caller.erase", stream: true},
+	}
+}

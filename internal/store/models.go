@@ -68,6 +68,19 @@ type CallbackNote struct {
 	ReopenedBy string
 }
 
+type Erasure struct {
+	ID        int32
+	Alias     string
+	Digests   [][]byte
+	SealedKey []byte
+	ErasedAt  time.Time
+	ErasedBy  string
+	Finished  bool
+	Calls     int32
+	Events    int32
+	Notes     int32
+}
+
 type Extension struct {
 	ID     string
 	Kind   string

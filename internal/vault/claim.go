@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"callvault/internal/phone"
 	"callvault/internal/store"
 )
 
@@ -79,7 +80,7 @@ func Fail(ctx context.Context, q *store.Queries, c Claim, cause error, now time.
 	attempts := min(c.Attempt, MaxAttempts)
 	n, err := q.ClaimFail(ctx, store.ClaimFailParams{
 		EventID: c.ID, Claim: c.fence, Lane: int16(lane), Attempts: attempts,
-		ReadyAt: now.Add(time.Second << (max(attempts, 1) - 1)), LastError: CleanText(cause.Error(), 500),
+		ReadyAt: now.Add(time.Second << (max(attempts, 1) - 1)), LastError: CleanText(phone.Mask(cause.Error()), 500),
 	})
 	if err != nil {
 		return false, fmt.Errorf("record the failure of event %d: %w", c.ID, err)

@@ -20,6 +20,7 @@ func (w *Workers) parse(claim vault.Claim) job {
 	j := job{claim: claim}
 	p, known := w.Providers[claim.Provider]
 	switch {
+	case claim.Pruned(): // since it was queued for replay
 	case claim.Attempt > vault.MaxAttempts:
 		j.err = errors.New("every worker that took it stopped before finishing")
 	case claim.Provider == imported.Name:

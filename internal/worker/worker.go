@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/internal/practice"
+	"callvault/internal/privacy"
 	"callvault/internal/provider"
 	"callvault/internal/store"
 	"callvault/internal/vault"
@@ -26,6 +27,7 @@ type Workers struct {
 	Pool      *pgxpool.Pool
 	Providers provider.Set
 	Practice  *practice.Cache
+	Erased    *privacy.Guard
 	Stored    wake.Signal // raised when there may be new events
 	Changed   func()      // called after calls were written
 	Now       func() time.Time
@@ -132,10 +134,13 @@ func (w *Workers) settle(ctx context.Context, jobs []job) ([]job, error) {
 	if err == nil {
 		return nil, nil
 	}
-	if _, folding := errors.AsType[foldError](err); !folding && !store.IsDataFault(err) {
+	if !blamesEvents(err) {
 		return jobs, err
 	}
 	if len(jobs) == 1 {
+		if err := w.screenFailed(ctx, jobs[0]); err != nil && !blamesEvents(err) {
+			return jobs, err
+		}
 		if _, err := vault.Fail(ctx, store.New(w.Pool), jobs[0].claim, err, w.Now()); err != nil {
 			return jobs, err
 		}
@@ -147,6 +152,11 @@ func (w *Workers) settle(ctx context.Context, jobs []job) ([]job, error) {
 		}
 	}
 	return nil, nil
+}
+
+func blamesEvents(err error) bool {
+	_, folding := errors.AsType[foldError](err)
+	return folding || store.IsDataFault(err)
 }
 
 // release hands jobs back however long the database is away, since an outage must cost no attempt.

@@ -11,18 +11,19 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/practice"
 	"callvault/internal/store"
 	"callvault/internal/vault"
 )
 
 // write settles the claims and writes their calls in one transaction, so a crash keeps both or neither.
 func (w *Workers) write(ctx context.Context, jobs []job) error {
-	err := store.InTx(ctx, w.Pool, func(q *store.Queries) error {
-		// First of all locks, so that it cannot deadlock with a change of mapping.
-		if err := q.RevisionHold(ctx); err != nil {
-			return fmt.Errorf("hold the site mapping: %w", err)
+	err := w.withSettings(ctx, func(q *store.Queries, directory *practice.Directory) error {
+		screened, err := w.withoutErased(ctx, q, directory, jobs)
+		if err != nil {
+			return err
 		}
-		ours, err := w.closeClaims(ctx, q, jobs)
+		ours, err := w.closeClaims(ctx, q, screened)
 		if err != nil {
 			return err
 		}
@@ -30,7 +31,7 @@ func (w *Workers) write(ctx context.Context, jobs []job) error {
 		if err != nil {
 			return err
 		}
-		if err := w.foldAgain(ctx, q, touched, ours); err != nil {
+		if err := foldAgain(ctx, q, directory, touched, ours); err != nil {
 			return err
 		}
 		return noteNotices(ctx, q, ours)
@@ -39,6 +40,21 @@ func (w *Workers) write(ctx context.Context, jobs []job) error {
 		w.Changed()
 	}
 	return err
+}
+
+// withSettings runs a transaction during which the mapping and the erasures cannot change.
+func (w *Workers) withSettings(ctx context.Context, work func(*store.Queries, *practice.Directory) error) error {
+	return store.InTx(ctx, w.Pool, func(q *store.Queries) error {
+		// First of all locks, so that it cannot deadlock with a change of mapping.
+		if err := q.RevisionHold(ctx); err != nil {
+			return fmt.Errorf("hold the site mapping: %w", err)
+		}
+		directory, err := w.Practice.Refresh(ctx, q)
+		if err != nil {
+			return err
+		}
+		return work(q, directory)
+	})
 }
 
 // closeClaims finishes or fails each claim, and returns the jobs that had not passed to another worker.
@@ -70,11 +86,11 @@ func (w *Workers) closeClaims(ctx context.Context, q *store.Queries, jobs []job)
 
 // forgetEarlierFacts drops what an earlier parse of these events said, and
 // returns the calls that it was about. A parse that now yields nothing but an
-// error leaves the earlier facts standing.
+// error leaves the earlier facts standing, and so does an event that was pruned.
 func forgetEarlierFacts(ctx context.Context, q *store.Queries, jobs []job) ([]uuid.UUID, error) {
 	var again []int64
 	for _, j := range jobs {
-		if j.claim.MayHaveResults() && (j.err == nil || len(j.Facts) > 0) {
+		if j.claim.MayHaveResults() && !j.claim.Pruned() && (j.err == nil || len(j.Facts) > 0) {
 			again = append(again, j.claim.ID)
 		}
 	}
@@ -89,7 +105,7 @@ func forgetEarlierFacts(ctx context.Context, q *store.Queries, jobs []job) ([]uu
 }
 
 // foldAgain stores the jobs' facts, and rewrites their calls and the touched ones from all that is known.
-func (w *Workers) foldAgain(ctx context.Context, q *store.Queries, touched []uuid.UUID, jobs []job) error {
+func foldAgain(ctx context.Context, q *store.Queries, directory *practice.Directory, touched []uuid.UUID, jobs []job) error {
 	facts := make(map[uuid.UUID][]call.Fact, len(jobs))
 	for _, id := range touched {
 		facts[id] = nil
@@ -122,10 +138,6 @@ func (w *Workers) foldAgain(ctx context.Context, q *store.Queries, touched []uui
 			return foldError{err}
 		}
 	}
-	directory, err := w.Practice.Refresh(ctx, q)
-	if err != nil {
-		return err
-	}
 	calls, err := foldAll(facts, directory)
 	if err != nil {
 		return err
@@ -150,11 +162,7 @@ func lockKeys(ids []uuid.UUID) []int64 {
 type foldError struct{ error }
 
 func foldAll(facts map[uuid.UUID][]call.Fact, sites call.Mapping) (calls map[uuid.UUID]call.Call, err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = foldError{fmt.Errorf("the fold panicked: %v", r)}
-		}
-	}()
+	defer blameEventsForPanic(&err)
 	calls = make(map[uuid.UUID]call.Call, len(facts))
 	for id, all := range facts {
 		if c, ok := call.Fold(all, sites); ok {
@@ -170,16 +178,13 @@ func (w *Workers) refold(ctx context.Context) (worked bool, err error) {
 	if left, err := store.New(w.Pool).RefoldsLeft(ctx); err != nil || !left {
 		return false, err
 	}
-	err = store.InTx(ctx, w.Pool, func(q *store.Queries) error {
-		if err := q.RevisionHold(ctx); err != nil {
-			return fmt.Errorf("hold the site mapping: %w", err)
-		}
+	err = w.withSettings(ctx, func(q *store.Queries, directory *practice.Directory) error {
 		ids, err := q.RefoldsTake(ctx)
 		if err != nil {
 			return fmt.Errorf("take calls to place again: %w", err)
 		}
 		worked = len(ids) > 0
-		return w.foldAgain(ctx, q, ids, nil)
+		return foldAgain(ctx, q, directory, ids, nil)
 	})
 	if worked && err == nil {
 		w.Changed()
