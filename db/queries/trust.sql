@@ -1,17 +1,12 @@
 -- name: SourceHealth :many
-SELECT s.id AS source_id, recent.events, recent.failed,
-       coalesce(rejection.minute, '0001-01-01Z')::timestamptz AS rejected_at,
-       coalesce(rejection.last_rejection, '')::text AS rejection
+SELECT s.id AS source_id, recent.events, recent.failed
 FROM sources s
 CROSS JOIN LATERAL (
-    SELECT count(*) AS events, count(p.last_error) AS failed
+    -- An event that was read once and fails only in a replay has left its call as it was.
+    SELECT count(*) AS events, count(p.last_error) FILTER (WHERE NOT p.was_done) AS failed
     FROM (SELECT e.id FROM events e WHERE e.source_id = s.id AND e.origin = 'webhook' ORDER BY e.id DESC LIMIT @recent::int) newest
     LEFT JOIN pending p ON p.event_id = newest.id
 ) recent
-LEFT JOIN LATERAL (
-    SELECT t.minute, t.last_rejection FROM traffic t
-    WHERE t.source_id = s.id AND t.minute >= @rejected_since AND t.rejected > 0 ORDER BY t.minute DESC LIMIT 1
-) rejection ON true
 WHERE s.removed_at IS NULL;
 
 -- name: NoticeList :many
@@ -28,7 +23,7 @@ ON CONFLICT DO NOTHING;
 UPDATE incidents SET ended_at = @now::timestamptz WHERE id = @id;
 
 -- name: IncidentsRecent :many
-SELECT * FROM incidents ORDER BY ended_at IS NULL DESC, started_at DESC, id DESC LIMIT @max_rows::int;
+SELECT * FROM incidents ORDER BY ended_at IS NULL DESC, started_at DESC, id DESC LIMIT @max_rows::int OFFSET @skip::int;
 
 -- Takes or renews a duty, and returns when it was last renewed by anyone.
 -- No row means that another instance has it.

@@ -154,7 +154,7 @@ func TestAVisitorCutsAFeedAndRestoresIt(t *testing.T) {
 			t.Errorf("the status page lacks %q", want)
 		}
 	}
-	if strings.Contains(status, "failed") || strings.Contains(status, "Last rejection") {
+	if strings.Contains(status, "failed") || !strings.Contains(status, "None. A delivery that fails verification") {
 		t.Errorf("the status page reports a fault: %s", status)
 	}
 }

@@ -164,8 +164,9 @@ func (r *Reconciler) keepAgentsFor(ctx context.Context, sources []source.Source)
 
 func (r *Reconciler) newAgent(ctx context.Context, s source.Source) (*agent, error) {
 	a := &agent{Reconciler: r, source: s, q: store.New(r.Pool)}
+	clock := &clockReader{q: a.q, sourceID: s.ID}
 	var err error
-	if a.account, err = s.Connect(rest.Env{Limiter: limiter{r, s.ID}, Now: r.Now}); err != nil {
+	if a.account, err = s.Connect(rest.Env{Limiter: limiter{r, s.ID}, Now: r.Now, Dated: clock.note}); err != nil {
 		return nil, err
 	}
 	if err := a.q.ReconciliationBegin(ctx, s.ID); err != nil {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"time"
@@ -11,7 +12,15 @@ import (
 // readyTimeout answers before a load balancer's own patience runs out.
 const readyTimeout = 2 * time.Second
 
+// InstallationHeader, on /healthz, lets doctor tell this installation from
+// another. It is a hash that says nothing else, or InstallationUnknown.
+const (
+	InstallationHeader  = "Callvault-Installation"
+	InstallationUnknown = "unknown"
+)
+
 func (s *Server) healthz(w http.ResponseWriter, _ *http.Request, _ auth.Viewer) error {
+	w.Header().Set(InstallationHeader, cmp.Or(s.Trust.Current().Installation, InstallationUnknown))
 	sendText(w, http.StatusOK, "ok")
 	return nil
 }

@@ -19,9 +19,8 @@ import (
 )
 
 const (
-	trafficWindow  = 24 * time.Hour
-	deadShown      = 20
-	incidentsShown = 20
+	trafficWindow = 24 * time.Hour
+	deadShown     = 20
 )
 
 var reasonWords = map[trust.Code]string{
@@ -37,25 +36,36 @@ var reasonWords = map[trust.Code]string{
 	trust.Rejected:     "Rejected deliveries",
 	trust.Steering:     "Steering a live call",
 	trust.Disk:         "Disk",
+	trust.SlowReplies:  "Slow replies",
+	trust.Clock:        "Clock",
+	trust.Certificate:  "Certificate",
 	trust.Downtime:     "Downtime",
 }
 
 // statusWords puts the status into words, by the clock of the practice's first site.
 type statusWords struct {
-	directory *practice.Directory
-	now       time.Time
-	publicURL string
+	directory   *practice.Directory
+	now         time.Time
+	publicURL   string
+	sourceNames map[int32]string
 }
 
 func (s *Server) statusPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	query, err := readStatusQuery(r.URL.Query())
+	if err != nil {
+		return err
+	}
 	verdict := s.Trust.Check(r.Context())
 	directory := s.Practice.Current()
-	words := statusWords{directory, s.Now().In(homeSite(directory, directory.Sites()).Zone), s.PublicURL.String()}
+	words := statusWords{directory, s.Now().In(homeSite(directory, directory.Sites()).Zone), s.PublicURL.String(), map[int32]string{}}
+	for _, src := range s.Sources.Current() {
+		words.sourceNames[src.ID] = src.Name
+	}
 
 	view := templates.StatusView{
 		Frame:  s.pageFrame(v, templates.SectionStatus, "Status"),
 		Lede:   words.now.Format("As of 15:04:05 MST on Monday 2 January"),
-		Window: "last 24 hours",
+		Window: "last 24 hours", RefreshURL: query.url(""), Machine: words.machine(verdict),
 	}
 	view.Verdict, view.Advice = verdictWords(verdict, len(directory.Sites()) > 0 && len(s.Sources.Current()) > 0)
 	for _, reason := range verdict.Reasons {
@@ -63,7 +73,7 @@ func (s *Server) statusPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	}
 	// The verdict is most needed just when the rest cannot be read.
 	if view.Unread = verdict.Blind; !view.Unread {
-		err := s.readStatus(r.Context(), &view, verdict.Backlog, words)
+		err := s.readStatus(r.Context(), &view, verdict.Backlog, query, words)
 		if view.Unread = isOutage(err); err != nil && !view.Unread {
 			return err
 		}
@@ -76,7 +86,7 @@ func (s *Server) statusPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	return render(w, r, http.StatusOK, templates.Status(view))
 }
 
-func (s *Server) readStatus(ctx context.Context, view *templates.StatusView, backlog vault.Backlog, words statusWords) error {
+func (s *Server) readStatus(ctx context.Context, view *templates.StatusView, backlog vault.Backlog, query statusQuery, words statusWords) error {
 	events, err := vault.Count(ctx, s.Queries)
 	if err != nil {
 		return err
@@ -97,11 +107,9 @@ func (s *Server) readStatus(ctx context.Context, view *templates.StatusView, bac
 	if err != nil {
 		return err
 	}
-	sourceNames := map[int32]string{}
 	for _, src := range s.Sources.Current() {
 		view.Sources = append(view.Sources, words.source(src, traffic[src.ID], statuses[src.ID].Subscription != nil))
 		view.Standings = append(view.Standings, words.standing(src, statuses[src.ID]))
-		sourceNames[src.ID] = src.Name
 	}
 
 	if view.Sweeps, err = s.readSweeps(ctx, words); err != nil {
@@ -119,10 +127,13 @@ func (s *Server) readStatus(ctx context.Context, view *templates.StatusView, bac
 		})
 	}
 
-	incidents, err := trust.RecentIncidents(ctx, s.Queries, incidentsShown)
-	for _, incident := range incidents {
-		view.Incidents = append(view.Incidents, words.incident(incident, sourceNames[incident.SourceID]))
+	if view.History, err = s.readVaultHistory(ctx, query, words); err != nil {
+		return err
 	}
+	if view.Rejections, err = s.readRejections(ctx, words); err != nil {
+		return err
+	}
+	view.Incidents, err = s.readIncidents(ctx, query, words)
 	return err
 }
 
@@ -136,7 +147,7 @@ func verdictWords(v trust.Verdict, setUp bool) (headline templates.Badge, advice
 			"Staff see no warning on their boards. What follows needs an administrator."
 	case !setUp:
 		return templates.Badge{Text: "Not set up yet", Tone: templates.Warn},
-			"Callvault needs at least one site and one source. The board and the Sources list below give the commands."
+			"Callvault needs at least one site and one source. Add them under Settings."
 	default:
 		return templates.Badge{Text: "Live: nothing needs attention", Tone: templates.Good},
 			"No open site has gone silent, and no event is held up."
@@ -179,16 +190,6 @@ func (w statusWords) reason(r trust.Reason) templates.ReasonView {
 	}
 }
 
-func (w statusWords) incident(i trust.Incident, sourceName string) templates.IncidentView {
-	v := templates.IncidentView{Badge: reasonBadge(i.Code), Started: w.moment(i.StartedAt), Where: w.where(i.SiteID, sourceName), Message: i.Message}
-	if i.EndedAt.IsZero() {
-		v.Lasted = templates.Span(w.now.Sub(i.StartedAt)) + " so far"
-	} else {
-		v.Lasted, v.Badge.Tone = templates.Span(i.EndedAt.Sub(i.StartedAt)), templates.Plain
-	}
-	return v
-}
-
 func (w statusWords) source(src source.Source, t vault.Traffic, subscribed bool) templates.SourceView {
 	info := src.Provider.Info()
 	v := templates.SourceView{
@@ -207,9 +208,6 @@ func (w statusWords) source(src source.Source, t vault.Traffic, subscribed bool)
 	}
 	if t.Refused > 0 {
 		v.Notes = append(v.Notes, "Deliveries answered 503 because they could not be stored: "+templates.Count(t.Refused)+".")
-	}
-	if t.LastRejection != "" {
-		v.Notes = append(v.Notes, "Last rejection: "+t.LastRejection+".")
 	}
 	return v
 }

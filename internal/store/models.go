@@ -21,6 +21,13 @@ type AuditLog struct {
 	Outcome string
 }
 
+type BacklogSample struct {
+	Minute    time.Time
+	Depth     int64
+	LiveDepth int64
+	AgeMs     int64
+}
+
 type Call struct {
 	ID             uuid.UUID
 	StartedAt      time.Time

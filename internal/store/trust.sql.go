@@ -120,11 +120,16 @@ func (q *Queries) IncidentsOpen(ctx context.Context) ([]Incident, error) {
 }
 
 const incidentsRecent = `-- name: IncidentsRecent :many
-SELECT id, code, site_id, source_id, started_at, ended_at, message FROM incidents ORDER BY ended_at IS NULL DESC, started_at DESC, id DESC LIMIT $1::int
+SELECT id, code, site_id, source_id, started_at, ended_at, message FROM incidents ORDER BY ended_at IS NULL DESC, started_at DESC, id DESC LIMIT $2::int OFFSET $1::int
 `
 
-func (q *Queries) IncidentsRecent(ctx context.Context, maxRows int32) ([]Incident, error) {
-	rows, err := q.db.Query(ctx, incidentsRecent, maxRows)
+type IncidentsRecentParams struct {
+	Skip    int32
+	MaxRows int32
+}
+
+func (q *Queries) IncidentsRecent(ctx context.Context, arg IncidentsRecentParams) ([]Incident, error) {
+	rows, err := q.db.Query(ctx, incidentsRecent, arg.Skip, arg.MaxRows)
 	if err != nil {
 		return nil, err
 	}
@@ -181,37 +186,25 @@ func (q *Queries) NoticeList(ctx context.Context, since time.Time) ([]Notice, er
 }
 
 const sourceHealth = `-- name: SourceHealth :many
-SELECT s.id AS source_id, recent.events, recent.failed,
-       coalesce(rejection.minute, '0001-01-01Z')::timestamptz AS rejected_at,
-       coalesce(rejection.last_rejection, '')::text AS rejection
+SELECT s.id AS source_id, recent.events, recent.failed
 FROM sources s
 CROSS JOIN LATERAL (
-    SELECT count(*) AS events, count(p.last_error) AS failed
+    -- An event that was read once and fails only in a replay has left its call as it was.
+    SELECT count(*) AS events, count(p.last_error) FILTER (WHERE NOT p.was_done) AS failed
     FROM (SELECT e.id FROM events e WHERE e.source_id = s.id AND e.origin = 'webhook' ORDER BY e.id DESC LIMIT $1::int) newest
     LEFT JOIN pending p ON p.event_id = newest.id
 ) recent
-LEFT JOIN LATERAL (
-    SELECT t.minute, t.last_rejection FROM traffic t
-    WHERE t.source_id = s.id AND t.minute >= $2 AND t.rejected > 0 ORDER BY t.minute DESC LIMIT 1
-) rejection ON true
 WHERE s.removed_at IS NULL
 `
 
-type SourceHealthParams struct {
-	Recent        int32
-	RejectedSince time.Time
-}
-
 type SourceHealthRow struct {
-	SourceID   int32
-	Events     int64
-	Failed     int64
-	RejectedAt time.Time
-	Rejection  string
+	SourceID int32
+	Events   int64
+	Failed   int64
 }
 
-func (q *Queries) SourceHealth(ctx context.Context, arg SourceHealthParams) ([]SourceHealthRow, error) {
-	rows, err := q.db.Query(ctx, sourceHealth, arg.Recent, arg.RejectedSince)
+func (q *Queries) SourceHealth(ctx context.Context, recent int32) ([]SourceHealthRow, error) {
+	rows, err := q.db.Query(ctx, sourceHealth, recent)
 	if err != nil {
 		return nil, err
 	}
@@ -219,13 +212,7 @@ func (q *Queries) SourceHealth(ctx context.Context, arg SourceHealthParams) ([]S
 	var items []SourceHealthRow
 	for rows.Next() {
 		var i SourceHealthRow
-		if err := rows.Scan(
-			&i.SourceID,
-			&i.Events,
-			&i.Failed,
-			&i.RejectedAt,
-			&i.Rejection,
-		); err != nil {
+		if err := rows.Scan(&i.SourceID, &i.Events, &i.Failed); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -12,6 +12,7 @@ import (
 
 // Incident is one episode of a reason.
 type Incident struct {
+	ID        int64
 	Code      Code
 	SiteID    int32 // or AllSites
 	SourceID  int32
@@ -22,18 +23,57 @@ type Incident struct {
 
 // RecentIncidents lists the open incidents and then the newest.
 func RecentIncidents(ctx context.Context, q *store.Queries, limit int32) ([]Incident, error) {
-	rows, err := q.IncidentsRecent(ctx, limit)
+	return IncidentsAfter(ctx, q, 0, limit)
+}
+
+// IncidentsAfter is RecentIncidents without the first so many.
+func IncidentsAfter(ctx context.Context, q *store.Queries, skip, limit int32) ([]Incident, error) {
+	return incidentsOf(q.IncidentsRecent(ctx, store.IncidentsRecentParams{Skip: skip, MaxRows: limit}))
+}
+
+// IncidentsDuring lists those of which any part fell in a period.
+func IncidentsDuring(ctx context.Context, q *store.Queries, p practice.Period) ([]Incident, error) {
+	return incidentsOf(q.IncidentsDuring(ctx, store.IncidentsDuringParams{FromAt: p.From, ToAt: p.To}))
+}
+
+func incidentsOf(rows []store.Incident, err error) ([]Incident, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read incidents: %w", err)
 	}
 	incidents := make([]Incident, len(rows))
 	for i, row := range rows {
-		incidents[i] = Incident{Code: Code(row.Code), SiteID: row.SiteID, SourceID: row.SourceID, StartedAt: row.StartedAt, Message: row.Message}
-		if row.EndedAt != nil {
-			incidents[i].EndedAt = *row.EndedAt
+		incidents[i] = Incident{
+			ID: row.ID, Code: Code(row.Code), SiteID: row.SiteID, SourceID: row.SourceID,
+			StartedAt: row.StartedAt, EndedAt: store.OrZero(row.EndedAt), Message: row.Message,
 		}
 	}
 	return incidents, nil
+}
+
+// Recovery is what the providers' records have given back of an incident's time.
+type Recovery struct {
+	Calls int64 // that no webhook told of
+	Swept bool  // the records have been read over all of it, so no more are expected
+}
+
+// ReadRecoveries returns, by id, the recovery of each incident in which calls could have been missed.
+func ReadRecoveries(ctx context.Context, q *store.Queries, incidents []Incident) (map[int64]Recovery, error) {
+	var ids []int64
+	for _, i := range incidents {
+		// A backlog only delays events that are held already.
+		if i.Code.Banner() && i.Code != BacklogAge {
+			ids = append(ids, i.ID)
+		}
+	}
+	rows, err := q.IncidentRecoveries(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("count recovered calls: %w", err)
+	}
+	recoveries := make(map[int64]Recovery, len(rows))
+	for _, row := range rows {
+		recoveries[row.ID] = Recovery{Calls: row.Calls, Swept: row.Swept}
+	}
+	return recoveries, nil
 }
 
 const (

@@ -26,6 +26,7 @@ type Monitor struct {
 	Practice  *practice.Cache
 	Sources   *source.Cache
 	Limits    Limits
+	DataDir   string // whose disk is watched
 	Custody   func() vault.Custody
 	WentBlind func(error) // called when the database can no longer be read
 	Changed   func()      // called when the reasons differ from before
@@ -35,6 +36,9 @@ type Monitor struct {
 	checking sync.Mutex
 	current  atomic.Pointer[Verdict]
 	usual    atomic.Pointer[map[int32]*Usual]
+
+	certificate    atomic.Pointer[CertificateState]
+	certificateDue atomic.Bool
 }
 
 // Current returns the last verdict, which is at most a few seconds old.
@@ -66,9 +70,15 @@ func (m *Monitor) Check(ctx context.Context) Verdict {
 		return *last // Checks are slow, and one has just finished.
 	}
 
+	certificateDue := m.certificateDue.Load()
 	o, open, err := m.observe(ctx)
-	o.CannotRead, o.Custody = err != nil, m.Custody()
-	v := Judge(o, m.Limits)
+	o.CannotRead = err != nil
+	v := m.judge(o)
+	for _, i := range open {
+		if Code(i.Code) == Certificate && certificateDue && v.Machine.Certificate == nil {
+			v.Reasons = append(v.Reasons, Reason{Code: Certificate, Since: i.StartedAt, Message: i.Message, Remedy: certificateRemedy})
+		}
+	}
 	if last == nil {
 		last = &Verdict{}
 	}
@@ -82,6 +92,19 @@ func (m *Monitor) Check(ctx context.Context) Verdict {
 		m.Changed()
 	}
 	return v
+}
+
+// CheckMachine judges what can be seen without a database.
+func (m *Monitor) CheckMachine() Verdict {
+	return m.judge(Observations{Now: m.Now(), CannotRead: true})
+}
+
+func (m *Monitor) judge(o Observations) Verdict {
+	o.Custody, o.Machine.FreeBytes, o.Machine.Certificate = m.Custody(), freeBytes(m.DataDir), m.certificate.Load()
+	if o.CannotRead {
+		o.Installation = ""
+	}
+	return Judge(o, m.Limits)
 }
 
 // keepStarts gives a reason that continues the start it had before, in this

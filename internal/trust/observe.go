@@ -25,6 +25,9 @@ func (m *Monitor) observe(ctx context.Context) (Observations, []store.Incident, 
 	if o.Backlog, err = vault.ReadBacklog(ctx, m.Queries); err != nil {
 		return o, nil, err
 	}
+	if o.Machine.ClockAhead, o.Installation, err = describeDatabase(ctx, m.Queries); err != nil {
+		return o, nil, err
+	}
 	feeds, err := m.Queries.FeedList(ctx)
 	if err != nil {
 		return o, nil, fmt.Errorf("read feeds: %w", err)
@@ -33,11 +36,43 @@ func (m *Monitor) observe(ctx context.Context) (Observations, []store.Incident, 
 	if o.Sources, err = m.sourceStates(ctx, directory, feeds, o.Now); err != nil {
 		return o, nil, err
 	}
+	if err := m.addEndpointStates(ctx, o.Sources, o.Now); err != nil {
+		return o, nil, err
+	}
 	open, err := m.Queries.IncidentsOpen(ctx)
 	if err != nil {
 		return o, nil, fmt.Errorf("read open incidents: %w", err)
 	}
 	return o, open, nil
+}
+
+// addEndpointStates adds what was measured in talking to each source's provider.
+func (m *Monitor) addEndpointStates(ctx context.Context, states []SourceState, now time.Time) error {
+	rejections, err := vault.ReadRejections(ctx, m.Queries, now.Add(-lately))
+	if err != nil {
+		return err
+	}
+	traffic, err := vault.ReadTraffic(ctx, m.Queries, now.Add(-lately))
+	if err != nil {
+		return err
+	}
+	clocks, err := m.Queries.ClockReadingList(ctx)
+	if err != nil {
+		return fmt.Errorf("read the providers' clocks: %w", err)
+	}
+	for i := range states {
+		s := &states[i]
+		s.Replies = traffic[s.ID].Replies
+		if at := slices.IndexFunc(rejections, func(r vault.Rejections) bool { return r.SourceID == s.ID }); at >= 0 {
+			s.Rejected = &rejections[at]
+		}
+		for _, row := range clocks {
+			if row.SourceID == s.ID {
+				s.ClockAhead = time.Duration(row.AheadMs) * time.Millisecond
+			}
+		}
+	}
+	return nil
 }
 
 func (m *Monitor) siteStates(directory *practice.Directory, feeds []store.Feed) []SiteState {
@@ -57,7 +92,7 @@ func (m *Monitor) siteStates(directory *practice.Directory, feeds []store.Feed) 
 }
 
 func (m *Monitor) sourceStates(ctx context.Context, directory *practice.Directory, feeds []store.Feed, now time.Time) ([]SourceState, error) {
-	health, err := m.Queries.SourceHealth(ctx, store.SourceHealthParams{Recent: recentEvents, RejectedSince: now.Add(-rejectedWindow)})
+	health, err := m.Queries.SourceHealth(ctx, recentEvents)
 	if err != nil {
 		return nil, fmt.Errorf("read the sources' health: %w", err)
 	}
@@ -77,12 +112,11 @@ func (m *Monitor) sourceStates(ctx context.Context, directory *practice.Director
 	for _, s := range m.Sources.Current() {
 		state := SourceState{
 			ID: s.ID, Name: s.Name, Locked: s.Locked, SiteIDs: directory.Served(s.ID, feeds), CustodyOnly: s.Provider.Info().CustodyOnly,
-			Notices: map[provider.Notice]practice.Period{},
+			ReplyLimit: s.Provider.Info().ReplyLimit, Notices: map[provider.Notice]practice.Period{},
 		}
 		for _, row := range health {
 			if row.SourceID == s.ID {
 				state.RecentEvents, state.RecentFailed = row.Events, row.Failed
-				state.RejectedAt, state.Rejection = row.RejectedAt, row.Rejection
 			}
 		}
 		for _, row := range notices {

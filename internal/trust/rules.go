@@ -19,12 +19,14 @@ type Limits struct {
 
 // Observations are everything that the rules look at.
 type Observations struct {
-	Now        time.Time
-	Custody    vault.Custody
-	CannotRead bool // if set, what follows is not known
-	Backlog    vault.Backlog
-	Sites      []SiteState
-	Sources    []SourceState
+	Now          time.Time
+	Custody      vault.Custody
+	Machine      Machine
+	CannotRead   bool // if set, what follows is not known
+	Installation string
+	Backlog      vault.Backlog
+	Sites        []SiteState
+	Sources      []SourceState
 }
 
 // SiteState is a site and when it was last known to be reported on.
@@ -43,8 +45,10 @@ type SourceState struct {
 
 	RecentEvents, RecentFailed int64
 
-	RejectedAt time.Time // zero unless a delivery was rejected lately
-	Rejection  string
+	Rejected   *vault.Rejections // the most telling of those lately; nil if there were none
+	Replies    vault.Replies     // lately
+	ReplyLimit time.Duration
+	ClockAhead time.Duration                       // of the provider's; zero if not known
 	Notices    map[provider.Notice]practice.Period // first and last seen
 
 	CustodyOnly  bool // its events say nothing of calls
@@ -74,14 +78,17 @@ const (
 	recentEvents = 10
 	// unreadableLeast keeps one odd event on a quiet line from raising the banner.
 	unreadableLeast = 3
-	rejectedWindow  = 15 * time.Minute
-	noticeWindow    = 24 * time.Hour
+	// slowLeast keeps one slow reply on a quiet line from being its p99.
+	slowLeast = 3
+	// lately is how far back rejections and reply times are judged.
+	lately       = 15 * time.Minute
+	noticeWindow = 24 * time.Hour
 )
 
 // Judge applies the rules. A reason whose start the observations do not show starts now.
 func Judge(o Observations, limits Limits) Verdict {
-	v := Verdict{At: o.Now, Backlog: o.Backlog, Custody: o.Custody, Blind: o.CannotRead}
-	v.Reasons = judgeCustody(o)
+	v := Verdict{At: o.Now, Backlog: o.Backlog, Custody: o.Custody, Machine: o.Machine, Installation: o.Installation, Blind: o.CannotRead}
+	v.Reasons = append(judgeCustody(o), judgeMachine(v)...)
 	if o.CannotRead {
 		return v
 	}
@@ -105,7 +112,6 @@ func quiet(r Reason) int {
 
 func judgeCustody(o Observations) []Reason {
 	const check = "Check that PostgreSQL is running, can be reached, accepts writes and has free disk space."
-	var reasons []Reason
 	r := Reason{Code: Database, Since: o.Now, Message: "Callvault cannot use its database, so calls are not being updated. Phones may still be ringing."}
 	switch {
 	case o.Custody.Refusing():
@@ -115,18 +121,10 @@ func judgeCustody(o Observations) []Reason {
 	case o.Custody.Spool.Events > 0:
 		r.Message = "Callvault is catching up on calls from while its database was away. Phones may still be ringing."
 		r.Remedy = "This clears by itself. If the spool does not shrink, see the server's log."
+	default:
+		return nil
 	}
-	if r.Remedy != "" {
-		reasons = append(reasons, r)
-	}
-	if o.Custody.Spool.DamagedFiles > 0 {
-		reasons = append(reasons, Reason{
-			Code: Disk, Since: o.Now,
-			Message: "A spool file was damaged on disk. Every event that could be read from it was kept.",
-			Remedy:  `Check the disk, run "callvault reconcile" to fetch anything lost, and then delete the .damaged files in the data folder's spool.`,
-		})
-	}
-	return reasons
+	return []Reason{r}
 }
 
 func judgeBacklog(o Observations, limits Limits) []Reason {
@@ -149,7 +147,7 @@ func judgeBacklog(o Observations, limits Limits) []Reason {
 		reasons = append(reasons, Reason{
 			Code: DeadEvents, Since: o.Now,
 			Message: "Some events failed five times and are parked.",
-			Remedy:  `Their bytes are safe. Read their errors, and once the cause is fixed run "callvault replay --dead".`,
+			Remedy:  `Their bytes are safe. Read their errors in the vault, and once the cause is fixed retry them there or run "callvault replay --dead".`,
 		})
 	}
 	return reasons

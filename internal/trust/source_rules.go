@@ -30,11 +30,11 @@ func judgeSource(s SourceState, now time.Time) []Reason {
 			Message: fmt.Sprintf("Source %s sends Telnyx's v1 webhooks, which Callvault stores but cannot read.", s.Name),
 			Remedy:  "In the Telnyx portal, set the connection's webhook API version to 2.",
 		}))
-	} else if !s.RejectedAt.IsZero() {
+	} else if s.Rejected != nil {
 		reasons = append(reasons, s.own(Reason{
 			Code: Rejected, Since: now,
-			Message: fmt.Sprintf("Deliveries to source %s were rejected in the last 15 minutes: %s.", s.Name, s.Rejection),
-			Remedy:  "If they were the provider's, check the source's secret, and that CALLVAULT_PUBLIC_URL is the address that the provider calls.",
+			Message: fmt.Sprintf("Deliveries to source %s were rejected in the last 15 minutes: %s.", s.Name, s.Rejected.Detail),
+			Remedy:  Explain(s.Rejected.Cause).Remedy,
 		}))
 	}
 	if seen, ok := s.Notices[provider.Steering]; ok {
@@ -42,6 +42,19 @@ func judgeSource(s SourceState, now time.Time) []Reason {
 			Code: Steering, Since: seen.From,
 			Message: fmt.Sprintf("Source %s was asked for call instructions, last at %s UTC. Callvault gives none, which hangs up on the caller.", s.Name, seen.To.UTC().Format("15:04 on 2 Jan")),
 			Remedy:  "Take Callvault's URL out of every voice, action and wait URL now. It belongs only in status, recording and event callbacks. This clears a day after the last such request.",
+		}))
+	}
+	if half := s.ReplyLimit / 2; half > 0 && s.Replies.Quantile(0.99) > half && s.Replies.Over(half) >= slowLeast {
+		reasons = append(reasons, s.own(Reason{
+			Code: SlowReplies, Since: now,
+			Message: fmt.Sprintf("Replies to source %s are slow: in the last 15 minutes, over one in a hundred took more than half of the %s that the provider waits.", s.Name, s.ReplyLimit),
+			Remedy:  "Past its limit a provider gives up on a delivery. Each reply waits for the database's disk, so check that disk, the load on this server, and the network to the database.",
+		}))
+	}
+	if s.ClockAhead.Abs() > ClockTolerance {
+		reasons = append(reasons, s.own(Reason{
+			Code: Clock, Since: now,
+			Message: fmt.Sprintf("Callvault's clock is %s that of the provider of source %s.", Offset(s.ClockAhead), s.Name), Remedy: clockRemedy,
 		}))
 	}
 	return append(reasons, judgeReconciliation(s, now)...)

@@ -25,7 +25,10 @@ const (
 	DeadEvents   Code = "dead_events"
 	Rejected     Code = "rejected"
 	Steering     Code = "steering"
+	SlowReplies  Code = "slow_replies"
 	Disk         Code = "disk"
+	Clock        Code = "clock"
+	Certificate  Code = "certificate"
 	// Downtime is only ever an incident: nobody was running to raise it.
 	Downtime Code = "downtime"
 )
@@ -67,6 +70,9 @@ type Verdict struct {
 	Reasons []Reason // those that raise the banner first
 	Backlog vault.Backlog
 	Custody vault.Custody // this instance's
+	Machine Machine       // this instance's
+	// Installation is equal for all who use one running database. It is empty when blind.
+	Installation string
 	// Blind means that the database could not be read, so other reasons cannot be seen.
 	Blind bool
 }

@@ -23,16 +23,27 @@ const (
 	rejectionDelay      = 100 * time.Millisecond
 )
 
+// Examining a signature costs as much as some tens of ordinary checks, so few deliveries get it, and only small ones.
+const (
+	examinedPerSecond = 1
+	examinedAtOnce    = 10
+)
+
 // crowd limits how much of the endpoint callers can take.
 type crowd struct {
 	small, large atomic.Int32
 	rejections   *rate.Limiter
+	examined     *rate.Limiter
 	// verifying lets one large body at a time have a core.
 	verifying chan struct{}
 }
 
 func newCrowd() *crowd {
-	return &crowd{rejections: rate.NewLimiter(rejectionsPerSecond, rejectionsPerSecond), verifying: make(chan struct{}, 1)}
+	return &crowd{
+		rejections: rate.NewLimiter(rejectionsPerSecond, rejectionsPerSecond),
+		examined:   rate.NewLimiter(examinedPerSecond, examinedAtOnce),
+		verifying:  make(chan struct{}, 1),
+	}
 }
 
 // enter takes a place for a body of that stated length, which is -1 if unknown.
@@ -55,6 +66,10 @@ func (c *crowd) admit(door Door, d Delivery, now time.Time) (Admission, error) {
 		defer func() { <-c.verifying }()
 	}
 	return door.Gate.Admit(d, door.Secrets, now)
+}
+
+func (c *crowd) mayExamine(size int, now time.Time) bool {
+	return size <= SmallBody && c.examined.AllowN(now, 1)
 }
 
 func (c *crowd) delayRejection() {

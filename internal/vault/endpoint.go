@@ -16,7 +16,7 @@ const MaxBody = 1 << 20
 // Gate is what the endpoint needs from a provider.
 type Gate interface {
 	// Admit verifies a delivery against any of the secrets and names its event.
-	// An error says why it was rejected, and must quote nothing of the delivery.
+	// An error, made by Reject, says why it was rejected.
 	Admit(d Delivery, secrets []string, now time.Time) (Admission, error)
 }
 
@@ -81,7 +81,10 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	provider, name, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(r.URL.Path, "/hooks/"), "/"), "/")
 	door, err := e.Doors.Door(provider, name)
 	if errors.Is(err, ErrNoSource) {
-		http.Error(w, "no such source", http.StatusNotFound)
+		if name != "" {
+			e.Meter.explained(0, receivedAt, errUnknownAddress)
+		}
+		http.Error(w, ErrNoSource.Error(), http.StatusNotFound)
 		return
 	}
 	if err != nil {
@@ -101,7 +104,7 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		e.refuse(w, door, receivedAt, began)
 		return
 	}
-	status, why := func() (int, error) {
+	status, why := func() (int, *RejectedError) {
 		defer place.Add(-1)
 		return e.take(w, r, door, receivedAt, began)
 	}()
@@ -111,15 +114,15 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // take reads, verifies, stores and answers, or else returns why the delivery is rejected.
-func (e *Endpoint) take(w http.ResponseWriter, r *http.Request, door Door, receivedAt, began time.Time) (int, error) {
-	body, status, err := readBody(w, r)
-	if err != nil {
-		return status, err
+func (e *Endpoint) take(w http.ResponseWriter, r *http.Request, door Door, receivedAt, began time.Time) (int, *RejectedError) {
+	body, status, why := readBody(w, r)
+	if why != nil {
+		return status, why
 	}
 	delivery := Delivery{Method: r.Method, URL: e.PublicURL + target(r), Header: r.Header, Body: body}
 	admission, err := e.crowd.admit(door, delivery, receivedAt)
 	if err != nil {
-		return http.StatusForbidden, err
+		return http.StatusForbidden, e.explain(err, r, door, delivery, receivedAt)
 	}
 	if admission.Handshake {
 		admission.Reply.write(w)
@@ -137,7 +140,7 @@ func (e *Endpoint) take(w http.ResponseWriter, r *http.Request, door Door, recei
 	})
 	if err != nil {
 		e.refuse(w, door, receivedAt, began)
-		return 0, nil //nolint:nilerr // The fault is ours, and has been answered.
+		return 0, nil // The fault is ours, and has been answered.
 	}
 	e.Meter.held(door.SourceID, receivedAt, isNew, time.Since(began))
 	admission.Reply.write(w)
@@ -159,22 +162,26 @@ func target(r *http.Request) string {
 	return r.URL.RequestURI()
 }
 
-var errTooLarge = errors.New("the body is over 1 MiB")
+var (
+	errTooLarge       = &RejectedError{TooLarge, "the body is over 1 MiB"}
+	errCutShort       = &RejectedError{CutShort, "the body did not arrive whole and in time"}
+	errUnknownAddress = &RejectedError{NoSource, "the address is under /hooks/ but names no source, or the wrong provider for it"}
+)
 
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, int, error) {
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, int, *RejectedError) {
 	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), SmallBody)+bytes.MinRead))
 	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxBody))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return nil, http.StatusRequestEntityTooLarge, errTooLarge
 	}
 	if err != nil {
-		return nil, http.StatusRequestTimeout, errors.New("the body did not arrive whole and in time")
+		return nil, http.StatusRequestTimeout, errCutShort
 	}
 	return body.Bytes(), 0, nil
 }
 
-func (e *Endpoint) reject(w http.ResponseWriter, door Door, at time.Time, status int, why error) {
-	e.Meter.rejected(door.SourceID, at, why.Error())
+func (e *Endpoint) reject(w http.ResponseWriter, door Door, at time.Time, status int, why *RejectedError) {
+	e.Meter.rejected(door.SourceID, at, why)
 	e.crowd.delayRejection()
 	// The reason is for admins; a stranger learns only the status.
 	http.Error(w, http.StatusText(status), status)

@@ -26,6 +26,15 @@ type Meter struct {
 
 	mu     sync.Mutex
 	counts map[meterKey]*store.TrafficAddParams
+
+	// Under a lock of their own, which accepted webhooks never wait for.
+	explaining sync.Mutex
+	rejections map[rejectionKey]store.RejectionAddParams
+}
+
+type rejectionKey struct {
+	meterKey
+	cause Cause
 }
 
 type meterKey struct {
@@ -79,12 +88,31 @@ func (m *Meter) refused(sourceID int32, at time.Time, took time.Duration) {
 }
 
 // Rejections stay out of the reply times, which strangers must not be able to move.
-func (m *Meter) rejected(sourceID int32, at time.Time, why string) {
+func (m *Meter) rejected(sourceID int32, at time.Time, why *RejectedError) {
+	detail := m.explained(sourceID, at, why)
 	m.tell(sourceID, "rejected", 0)
 	m.count(sourceID, at, func(row *store.TrafficAddParams) {
 		row.Rejected++
-		row.LastRejection = CleanText(why, 300)
+		row.LastRejection = detail
 	})
+}
+
+// explained counts a rejection under its cause, and returns its detail as stored.
+func (m *Meter) explained(sourceID int32, at time.Time, why *RejectedError) string {
+	detail := CleanText(why.Detail, 400)
+	m.addRejections(store.RejectionAddParams{Minute: at.Truncate(time.Minute), SourceID: sourceID, Cause: string(why.Cause), Deliveries: 1, Detail: detail})
+	return detail
+}
+
+func (m *Meter) addRejections(more store.RejectionAddParams) {
+	key := rejectionKey{meterKey{more.SourceID, more.Minute.Unix() / 60}, Cause(more.Cause)}
+	m.explaining.Lock()
+	defer m.explaining.Unlock()
+	if m.rejections == nil {
+		m.rejections = map[rejectionKey]store.RejectionAddParams{}
+	}
+	more.Deliveries += m.rejections[key].Deliveries
+	m.rejections[key] = more
 }
 
 // Flush adds the counts to the database, and keeps those that it could not write.
@@ -93,8 +121,21 @@ func (m *Meter) Flush(ctx context.Context, q *store.Queries) error {
 	counts := m.counts
 	m.counts = nil
 	m.mu.Unlock()
+	// Taken after the counts and written before them, so that no stored rejection lacks its cause.
+	m.explaining.Lock()
+	rejections := m.rejections
+	m.rejections = nil
+	m.explaining.Unlock()
 
 	var err error
+	for _, row := range rejections {
+		if err == nil {
+			err = q.RejectionAdd(ctx, row)
+		}
+		if err != nil {
+			m.addRejections(row)
+		}
+	}
 	for _, row := range counts {
 		if err == nil {
 			err = q.TrafficAdd(ctx, *row)
@@ -137,6 +178,7 @@ type Traffic struct {
 	LastEventAt   time.Time // the newest webhook, however old; zero if there is none
 	// Reply times, rounded up by at most a quarter; zero when there were no replies.
 	P50, P99 time.Duration
+	Replies  Replies
 }
 
 // ReadTraffic returns every source's traffic since a time, by source id.
@@ -150,20 +192,38 @@ func ReadTraffic(ctx context.Context, q *store.Queries, since time.Time) (map[in
 		traffic[row.SourceID] = Traffic{
 			Accepted: row.Accepted, Repeated: row.Repeated, Rejected: row.Rejected, Refused: row.Refused,
 			LastRejection: row.LastRejection, LastEventAt: row.LastEventAt,
-			P50: quantile(row.Replies, 0.5), P99: quantile(row.Replies, 0.99),
+			P50: Replies(row.Replies).Quantile(0.5), P99: Replies(row.Replies).Quantile(0.99), Replies: row.Replies,
 		}
 	}
 	return traffic, nil
 }
 
-func quantile(buckets []int64, share float64) time.Duration {
+// Replies is how many replies fell in each bucket of time.
+type Replies []int64
+
+func bucketTop(i int) time.Duration {
+	return time.Duration(float64(replyFirst) * math.Pow(replyGrowth, float64(i)))
+}
+
+// Over counts the replies whose time, rounded up as in Quantile, is over d.
+func (r Replies) Over(d time.Duration) (slow int64) {
+	for i, n := range r {
+		if n > 0 && bucketTop(i) > d {
+			slow += n
+		}
+	}
+	return slow
+}
+
+// Quantile is the time that a share of the replies kept within, or zero if there were none.
+func (r Replies) Quantile(share float64) time.Duration {
 	var total, seen int64
-	for _, n := range buckets {
+	for _, n := range r {
 		total += n
 	}
-	for i, n := range buckets {
+	for i, n := range r {
 		if seen += n; n > 0 && float64(seen) >= share*float64(total) {
-			return time.Duration(float64(replyFirst) * math.Pow(replyGrowth, float64(i)))
+			return bucketTop(i)
 		}
 	}
 	return 0

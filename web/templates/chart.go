@@ -20,10 +20,11 @@ type Chart struct {
 
 // Column is one step of time.
 type Column struct {
-	Label  string // on the axis, where there is room
-	Title  string // under the pointer
-	URL    string // optional. Only a pointer can follow it, so the page must offer it elsewhere too
-	Shaded bool   // an incident fell in it
+	Label   string // on the axis, where there is room
+	Title   string // under the pointer
+	URL     string // optional. Only a pointer can follow it, so the page must offer it elsewhere too
+	Shaded  bool   // an incident fell in it
+	Unknown bool   // nothing was measured in it
 }
 
 // Stroke is how a series is drawn. Each is also a class in the stylesheet.
@@ -137,6 +138,20 @@ func (c Chart) paths(s Series) (line, dots string) {
 		move = "L"
 	}
 	return joined.String(), apart.String()
+}
+
+// unknownRuns joins neighbouring unknown columns, so that no seam shows between them.
+func (c Chart) unknownRuns() (runs []chartBox) {
+	for i := 0; i < len(c.Columns); i++ {
+		from := i
+		for i < len(c.Columns) && c.Columns[i].Unknown {
+			i++
+		}
+		if i > from {
+			runs = append(runs, chartBox{x: c.across(float64(from)), width: c.across(float64(i - from))})
+		}
+	}
+	return runs
 }
 
 func (c Chart) anyShaded() bool {

@@ -17,7 +17,12 @@ type StatusView struct {
 	Sweeps    []SweepView
 	Dead      []DeadEventView
 	DeadMore  int64
-	Incidents []IncidentView
+	Incidents IncidentsView
+
+	RefreshURL string
+	Machine    []Figure
+	History    VaultHistoryView
+	Rejections []ReasonView
 }
 
 // ReasonView is something wrong now, and its remedy.
@@ -68,11 +73,41 @@ type DeadEventView struct {
 	Error    string
 }
 
+// IncidentsView is one page of incidents.
+type IncidentsView struct {
+	Rows               []IncidentView
+	NewerURL, OlderURL string // empty at that end
+}
+
 // IncidentView is one episode of a reason.
 type IncidentView struct {
-	Badge   Badge
-	Started string
-	Lasted  string
-	Where   string
-	Message string
+	Badge                    Badge
+	Started                  string
+	Ended                    string
+	Lasted                   string
+	Where                    string
+	Message                  string
+	Recovered, RecoveredNote string
 }
+
+// VaultHistoryView is the vault's recent past, as charts and as a table.
+type VaultHistoryView struct {
+	Note    string
+	Periods []Period
+	Charts  []TitledChart
+	Rows    []VaultHistoryRow
+}
+
+// TitledChart is a chart under a heading.
+type TitledChart struct {
+	Chart
+	Title, Summary string
+}
+
+// VaultHistoryRow is one column of the charts.
+type VaultHistoryRow struct {
+	From, Note string
+	Figures    []string // in the order of the headings; empty is unknown
+}
+
+var vaultHistoryHeadings = []string{"Accepted", "Repeated", "Rejected", "Answered 503", "Reply p99", "Depth", "Live depth", "Age"}

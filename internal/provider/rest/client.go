@@ -20,6 +20,7 @@ import (
 const (
 	requestTimeout = 30 * time.Second
 	maxReply       = 32 << 20
+	promptReply    = 5 * time.Second
 	maxTries       = 4
 	maxHold        = time.Hour
 )
@@ -45,6 +46,8 @@ type Limiter interface {
 type Env struct {
 	Limiter Limiter
 	Now     func() time.Time
+	// Dated, if set, is told how far this machine's clock is ahead of the Date on a reply.
+	Dated func(ctx context.Context, ahead time.Duration)
 }
 
 // Client talks to one host. It never follows a link or a redirect to another,
@@ -130,11 +133,13 @@ func (c *Client) Do(ctx context.Context, r Request) ([]byte, error) {
 		if err := c.Limiter.Wait(ctx, r.Limit); err != nil {
 			return nil, err
 		}
+		asked := time.Now()
 		res, body, err := send(ctx, r, target) //nolint:bodyclose // send has read and closed it.
 		if err != nil {
 			return nil, err
 		}
 		if res.StatusCode/100 == 2 {
+			c.compareClocks(ctx, asked, res.Header)
 			return body, nil
 		}
 		refusal := &StatusError{Path: target.Path, Status: res.StatusCode, Body: body}
@@ -150,6 +155,14 @@ func (c *Client) Do(ctx context.Context, r Request) ([]byte, error) {
 		if try == maxTries {
 			return nil, refusal
 		}
+	}
+}
+
+// compareClocks leaves out a slow reply and one from a cache, whose Date says little about now.
+func (c *Client) compareClocks(ctx context.Context, asked time.Time, reply http.Header) {
+	theirs, err := http.ParseTime(reply.Get("Date"))
+	if c.Dated != nil && err == nil && time.Since(asked) < promptReply && reply.Get("Age") == "" {
+		c.Dated(ctx, asked.Sub(theirs))
 	}
 }
 

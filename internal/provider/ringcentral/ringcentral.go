@@ -43,21 +43,25 @@ func (Provider) CheckSecret(secret string) error {
 // Admit implements vault.Gate. There is no signature, only a shared token.
 func (Provider) Admit(d vault.Delivery, secrets []string, _ time.Time) (vault.Admission, error) {
 	if d.Method != http.MethodPost {
-		return vault.Admission{}, errors.New("it is not a POST")
+		return vault.Admission{}, vault.Reject(vault.WrongFormat, "it is not a POST")
 	}
 	admission := vault.Admission{Keep: []string{"Content-Type"}, Reply: vault.Reply{Status: http.StatusOK, ContentType: "application/json"}}
 	validation := d.Header.Get(validationHeader)
 	if len(bytes.TrimSpace(d.Body)) == 0 {
 		if validation == "" || len(validation) > maxValidationToken {
-			return vault.Admission{}, errors.New("it is empty, and has no Validation-Token that could be echoed")
+			return vault.Admission{}, vault.Reject(vault.Unsigned, "it is empty, and has no Validation-Token that could be echoed")
 		}
 		// The handshake may not carry the secret. It is answered for anyone, and only ever with the sender's own words.
 		admission.Handshake, admission.Reply.Header = true, http.Header{validationHeader: {validation}}
 		return admission, nil
 	}
 	// RingCentral's documents disagree on the header's name.
-	if !isAny(d.Header.Get(verificationHeader), secrets) && !isAny(validation, secrets) {
-		return vault.Admission{}, errors.New("its Verification-Token is missing or is none of the source's secrets")
+	verification := d.Header.Get(verificationHeader)
+	if verification == "" && validation == "" {
+		return vault.Admission{}, vault.Reject(vault.Unsigned, "it has no Verification-Token")
+	}
+	if !isAny(verification, secrets) && !isAny(validation, secrets) {
+		return vault.Admission{}, vault.Reject(vault.WrongSecret, "its Verification-Token is none of the source's secrets")
 	}
 	var envelope struct {
 		UUID id `json:"uuid"`

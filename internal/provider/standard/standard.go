@@ -3,7 +3,6 @@
 package standard
 
 import (
-	"errors"
 	"net/http"
 	"strconv"
 	"time"
@@ -33,19 +32,19 @@ func (Provider) CheckSecret(secret string) error {
 func (Provider) Admit(d vault.Delivery, secrets []string, now time.Time) (vault.Admission, error) {
 	names, ok := headerNames(d.Header)
 	if !ok {
-		return vault.Admission{}, errors.New("it lacks webhook-id, webhook-timestamp or webhook-signature, and their svix- twins")
+		return vault.Admission{}, vault.Reject(vault.Unsigned, "it lacks webhook-id, webhook-timestamp or webhook-signature, and their svix- twins")
 	}
 	id, stamp := d.Header.Get(names.id), d.Header.Get(names.timestamp)
 	sent, err := strconv.ParseInt(stamp, 10, 64)
 	if err != nil {
-		return vault.Admission{}, errors.New("its timestamp is not in Unix seconds")
+		return vault.Admission{}, vault.Reject(vault.WrongFormat, "its timestamp is not in Unix seconds")
 	}
 	if !signedByAny(secrets, append([]byte(id+"."+stamp+"."), d.Body...), d.Header.Get(names.signature)) {
-		return vault.Admission{}, errors.New("the signature matches none of the source's secrets")
+		return vault.Admission{}, vault.Reject(vault.WrongSecret, "the signature matches none of the source's secrets")
 	}
 	// Age comes second, so that this reason is given only for a genuine request.
 	if now.Sub(time.Unix(sent, 0)).Abs() > tolerance {
-		return vault.Admission{}, errors.New("it was signed more than 5 minutes from now; check this machine's clock")
+		return vault.Admission{}, vault.Reject(vault.WrongTime, "it was signed more than 5 minutes from now; check this machine's clock")
 	}
 	return vault.Admission{
 		Key:   id,

@@ -62,7 +62,7 @@ func verify(d vault.Delivery, secrets []string, now time.Time) error {
 	stamp, signatures := readHeader(d.Header.Get(signatureHeader))
 	sent, err := strconv.ParseInt(stamp, 10, 64)
 	if err != nil || len(signatures) == 0 {
-		return errors.New("the Stripe-Signature header is missing, or lacks a time or a v1 signature")
+		return vault.Reject(vault.Unsigned, "the Stripe-Signature header is missing, or lacks a time or a v1 signature")
 	}
 	signedWith := func(secret string) bool {
 		mac := hmac.New(sha256.New, []byte(secret)) // the text as it stands, prefix and all
@@ -72,11 +72,11 @@ func verify(d vault.Delivery, secrets []string, now time.Time) error {
 		return secret != "" && slices.ContainsFunc(signatures, func(got []byte) bool { return hmac.Equal(got, want) })
 	}
 	if !slices.ContainsFunc(secrets, signedWith) {
-		return errors.New("the signature matches none of the source's signing secrets")
+		return vault.Reject(vault.WrongSecret, "the signature matches none of the source's signing secrets")
 	}
 	// Age comes second, so that this reason is given only for a genuine request.
 	if now.Sub(time.Unix(sent, 0)).Abs() > tolerance {
-		return errors.New("it was signed more than 5 minutes from now; check this machine's clock")
+		return vault.Reject(vault.WrongTime, "it was signed more than 5 minutes from now; check this machine's clock")
 	}
 	return nil
 }

@@ -79,16 +79,16 @@ func (Provider) Admit(d vault.Delivery, secrets []string, now time.Time) (vault.
 
 func verify(d vault.Delivery, secrets []string, now time.Time) error {
 	if d.Method != http.MethodPost {
-		return errors.New("it is a GET, and Telnyx signs only a body; set the callback's method to POST")
+		return vault.Reject(vault.WrongFormat, "it is a GET, and Telnyx signs only a body; set the callback's method to POST")
 	}
 	signature, err := base64.StdEncoding.DecodeString(d.Header.Get(signatureHeader))
 	if err != nil || len(signature) != ed25519.SignatureSize {
-		return errors.New("the telnyx-signature-ed25519 header is missing or malformed")
+		return vault.Reject(vault.Unsigned, "the telnyx-signature-ed25519 header is missing or malformed")
 	}
 	stamp := d.Header.Get(timestampHeader)
 	seconds, err := strconv.ParseUint(stamp, 10, 40)
 	if err != nil {
-		return errors.New("the telnyx-timestamp header is missing or malformed")
+		return vault.Reject(vault.Unsigned, "the telnyx-timestamp header is missing or malformed")
 	}
 	message := append([]byte(stamp+"|"), d.Body...)
 	for _, secret := range secrets {
@@ -96,16 +96,16 @@ func verify(d vault.Delivery, secrets []string, now time.Time) error {
 			continue
 		}
 		if now.Sub(time.Unix(int64(seconds), 0)).Abs() > tolerance {
-			return errors.New("it is genuine, but its timestamp is more than a day from this machine's clock")
+			return vault.Reject(vault.WrongTime, "it is genuine, but its timestamp is more than a day from this machine's clock")
 		}
 		return nil
 	}
-	return errors.New("the signature matches none of the source's public keys")
+	return vault.Reject(vault.WrongSecret, "the signature matches none of the source's public keys")
 }
 
 func isJSON(body []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) }
 
-var errV1 = errors.New("it is in Telnyx's v1 webhook format; set the connection's webhook API version to 2")
+var errV1 = vault.Reject(vault.WrongFormat, "it is in Telnyx's v1 webhook format; set the connection's webhook API version to 2")
 
 func isV1(body []byte) bool {
 	var v1 struct {

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
-	"errors"
 	"hash"
 	"maps"
 	"net/http"
@@ -27,7 +26,7 @@ const (
 func verify(d vault.Delivery, tokens []string) (url.Values, error) {
 	signature, err := base64.StdEncoding.DecodeString(d.Header.Get(signatureHeader))
 	if err != nil || len(signature) == 0 {
-		return nil, errors.New("the X-Twilio-Signature header is missing or is not base64")
+		return nil, vault.Reject(vault.Unsigned, "the X-Twilio-Signature header is missing or is not base64")
 	}
 	fields, signedBody, err := signedContent(d)
 	if err != nil {
@@ -47,9 +46,9 @@ func verify(d vault.Delivery, tokens []string) (url.Values, error) {
 		}
 	}
 	if d.Header.Get(settingsHeader) != "" {
-		return nil, errors.New("it has " + settingsHeader + ", so it was signed with a shared key, and none of the source's secrets is that key")
+		return nil, vault.Reject(vault.Mismatch, "it has "+settingsHeader+", so it was signed with a shared key, and none of the source's secrets is that key")
 	}
-	return nil, errors.New("the signature matches none of the source's auth tokens at the public URL")
+	return nil, vault.Reject(vault.Mismatch, "the signature matches none of the source's auth tokens at the public URL")
 }
 
 func signedBy(tokens []string, algorithm func() hash.Hash, address string, signedBody, signature []byte) bool {
@@ -69,23 +68,23 @@ func signedBy(tokens []string, algorithm func() hash.Hash, address string, signe
 func signedContent(d vault.Delivery) (fields url.Values, signed []byte, err error) {
 	if want := hashedBody(d); want != "" {
 		if sum := sha256.Sum256(d.Body); !strings.EqualFold(want, hex.EncodeToString(sum[:])) {
-			return nil, nil, errors.New("the body does not match bodySHA256")
+			return nil, nil, vault.Reject(vault.WrongFormat, "the body does not match bodySHA256")
 		}
 		return nil, nil, nil
 	}
 	if strings.Contains(d.Header.Get("Content-Type"), "json") {
-		return nil, nil, errors.New("it is JSON without bodySHA256, so nothing signs its body")
+		return nil, nil, vault.Reject(vault.WrongFormat, "it is JSON without bodySHA256, so nothing signs its body")
 	}
 	fields, err = formOf(d)
 	if d.Method == http.MethodGet {
 		if len(d.Body) > 0 {
-			return nil, nil, errors.New("it is a GET with a body, which nothing signs")
+			return nil, nil, vault.Reject(vault.WrongFormat, "it is a GET with a body, which nothing signs")
 		}
 		// The URL is signed whole, so a query that does not parse is still Twilio's, and is kept.
 		return fields, nil, nil
 	}
 	if err != nil {
-		return nil, nil, errors.New("the body is not a form")
+		return nil, nil, vault.Reject(vault.WrongFormat, "the body is not a form")
 	}
 
 	signed = make([]byte, 0, len(d.Body))
