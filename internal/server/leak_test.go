@@ -29,6 +29,11 @@ var siteForms = map[string]func(target) url.Values{
 	"POST /callbacks": func(at target) url.Values {
 		return url.Values{"call": {recordID(at.call)}, "do": {"record"}, "outcome": {"retry"}, "note": {"try after lunch"}}
 	},
+	"POST /settings/sites/{site}": func(target) url.Values {
+		return url.Values{"Tuesday": {"08:00-18:00"}, "target": {"45"}, "short": {"5"}}
+	},
+	"POST /settings/closures":                  func(at target) url.Values { return url.Values{"site": {at.site}, "first": {"2026-05-01"}} },
+	"POST /settings/closures/{closure}/remove": func(target) url.Values { return url.Values{"confirm": {"yes"}} },
 }
 
 // aboutNoSite matches the POSTs that concern only whoever sends them.
@@ -37,7 +42,7 @@ var aboutNoSite = regexp.MustCompile(`^POST /(login|logout|idle|account|password
 // mustShowOtherSites is where an admin has to find what is hidden from the others. Without that the search proves nothing.
 var mustShowOtherSites = []string{
 	"GET /{$}", "GET /ws", "GET /sites/{site}", "GET /calls", "GET /calls/{id}", "GET /calls.csv", "GET /callbacks", "GET /callbacks/ws",
-	"GET /callbacks/closed", "GET /reports", "GET /reports.csv",
+	"GET /callbacks/closed", "GET /reports", "GET /reports.csv", "GET /settings/sites", "GET /settings/sites/{site}",
 	"GET /api/v1/live", "GET /api/v1/calls", "GET /api/v1/calls/{id}", "GET /api/v1/calls.csv", "GET /api/v1/callbacks",
 }
 
@@ -62,6 +67,7 @@ func newWalk(t *testing.T) *walk {
 	w := &walk{clinic: c, t: t, elsewhere: []sim.Call{c.southAnswered, c.southWaiting, c.unassigned}}
 	w.own = target{site: "north", call: w.hangUp(c.northAnswered.Line, "+13125550150")}
 	w.foreign = target{site: "south", call: w.hangUpElsewhere(c.southAnswered.Line)}
+	w.foreign.closure = w.closeSite("south", "Southholiday")
 
 	southDesk := stranger(t, c.App).bearing(c.AddToken("Southdesk", auth.Staff, c.south))
 	for outcome, about := range map[string]sim.Call{"retry": w.foreign.call, "spoke": w.hangUpElsewhere(c.southAnswered.Line)} {
@@ -76,6 +82,18 @@ func newWalk(t *testing.T) *walk {
 	}
 	w.visitors = append(c.visitors(t), locked)
 	return w
+}
+
+// closeSite adds a closure on a day of its own, and returns its id.
+func (w *walk) closeSite(slug, reason string) (id string) {
+	w.t.Helper()
+	w.serial++
+	form := url.Values{"site": {slug}, "first": {clinicNoon.AddDate(0, 0, w.serial).Format(time.DateOnly)}, "reason": {reason}}
+	wantStatus(w.t, "a closure", w.admin.post("/settings/closures", form), http.StatusSeeOther)
+	if err := w.Pool.QueryRow(w.t.Context(), "SELECT max(id)::text FROM closures").Scan(&id); err != nil {
+		w.t.Fatal(err)
+	}
+	return id
 }
 
 // hangUp makes a call that is owed a call back.
@@ -275,6 +293,7 @@ func (w *walk) write() {
 		if v.role == auth.Admin {
 			continue
 		}
+		w.own.closure = w.closeSite("north", "Training") // The visitor before may have removed theirs.
 		shown := map[string]string{}
 		for _, pattern := range server.Patterns() {
 			if strings.HasPrefix(pattern, "GET ") || pattern == "/" || aboutNoSite.MatchString(pattern) {

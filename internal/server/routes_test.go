@@ -88,19 +88,21 @@ func (c *clinic) visitors(t *testing.T) []visitor {
 
 // target is what a request is about: one site, and things that belong to it.
 type target struct {
-	site string
-	call sim.Call
+	site    string
+	call    sim.Call
+	closure string
 }
 
 // pathValues gives each path parameter, named with the segment before it, a value that belongs to the target.
 func (v visitor) pathValues(about target) map[string]string {
 	return map[string]string{
-		"sites/{site}":     about.site,
-		"calls/{id}":       recordID(about.call),
-		"events/{id}":      "1",
-		"wall/{token}":     v.token,
-		"password/{token}": v.token,
-		"welcome/{secret}": v.token,
+		"sites/{site}":       about.site,
+		"calls/{id}":         recordID(about.call),
+		"closures/{closure}": about.closure,
+		"events/{id}":        "1",
+		"wall/{token}":       v.token,
+		"password/{token}":   v.token,
+		"welcome/{secret}":   v.token,
 	}
 }
 

@@ -38,7 +38,6 @@ func vaultPath(page string, values url.Values) string {
 // vaultSearch takes the form by POST, so that a number typed in place of a call's id never reaches an address.
 func (s *Server) vaultSearch(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	return s.findEvents(w, r, v, func(q eventQuery, _ vault.Listing, callID uuid.UUID) error {
-		auditEventSearch(r, q.filters(callID))
 		http.Redirect(w, r, vaultPath("/vault", q.filters(callID)), http.StatusSeeOther)
 		return nil
 	})

@@ -13,7 +13,7 @@ type VaultDeps struct {
 func (s *Server) vaultRoutes() []route {
 	return []route{
 		{pattern: "GET /vault", least: auth.Admin, handle: s.vaultPage, audit: "event.search"},
-		{pattern: "POST /vault", least: auth.Admin, handle: s.vaultSearch, audit: "event.search"},
+		{pattern: "POST /vault", least: auth.Admin, handle: s.vaultSearch},
 		{pattern: "GET /vault/{id}", least: auth.Admin, handle: s.eventPage, audit: "event.view"},
 		{pattern: "POST /vault/retry", least: auth.Admin, handle: s.retryDead, audit: "event.retry"},
 		{pattern: "GET /vault/replay", least: auth.Admin, handle: s.replaysPage},
