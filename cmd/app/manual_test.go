@@ -1,0 +1,32 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/alecthomas/kong"
+)
+
+func TestTheManualListsEveryCommandAndVariable(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/operations.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	parser, err := kong.New(&commands{}, kong.Vars{"version": version}, settingDefaults())
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, command := range parser.Model.Children {
+		names = append(names, command.Name)
+	}
+	for _, flag := range parser.Model.Flags {
+		names = append(names, flag.Envs...)
+	}
+	for _, name := range names {
+		if !strings.Contains(string(manual), "`"+name) {
+			t.Errorf("docs/operations.md does not list %s", name)
+		}
+	}
+}
