@@ -11,7 +11,6 @@ import (
 	"callvault/internal/app"
 	"callvault/internal/backup"
 	"callvault/internal/disk"
-	"callvault/internal/localpg"
 )
 
 type backupCommand struct {
@@ -24,8 +23,8 @@ func (c backupCommand) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	// A mistyped folder must not yield a good-looking backup of nothing.
-	if config.DatabaseURL == "" && !localpg.Exists(config.DataDir) {
-		return fmt.Errorf("there is no database in %s; set CALLVAULT_DATA or DATABASE_URL as the server has it", config.DataDir)
+	if err := app.CheckExists(ctx, config); err != nil {
+		return err
 	}
 	if _, err := os.Lstat(c.File); err == nil {
 		return fmt.Errorf("%s exists already; choose another name", c.File)
@@ -45,7 +44,7 @@ func (c backupCommand) Run(ctx context.Context, s *settings) error {
 			return fmt.Errorf("write the backup: %w", err)
 		}
 		fmt.Printf("Wrote %d calls and %d events to %s. It holds callers' numbers, so keep it safe.\n", m.Rows("calls"), m.Rows("events"), c.File)
-		fmt.Printf("It does not hold the key to the providers' secrets. Keep %s or CALLVAULT_KEY somewhere else.\n", d.Sources.Keyring.Path())
+		fmt.Printf("It does not hold the key to the providers' secrets and alert settings, which a restore needs. Keep a copy of %s or CALLVAULT_KEY somewhere else.\n", d.Sources.Keyring.Path())
 		return nil
 	})
 }
@@ -75,6 +74,7 @@ func (c restoreCommand) Run(ctx context.Context, s *settings) (err error) {
 
 	fmt.Printf("Restored %d calls and %d events, as of %s. Sources with API credentials fetch the calls since then once the server runs.\n",
 		file.Rows("calls"), file.Rows("events"), file.TakenAt.Format(time.RFC3339))
+	fmt.Println("Anyone removed since then has access again, and any caller erased since then is back; repeat those changes.")
 	sources, err := d.Sources.List(ctx, d.Queries)
 	for _, src := range sources {
 		if src.Locked != nil {
