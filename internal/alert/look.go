@@ -27,7 +27,7 @@ func (n *Notifier) look(v trust.Verdict) (own, shared sight) {
 			e.Message = "Deliveries to source " + r.Source + " are being rejected, or cannot be read."
 			e.Remedy = "The status page says why. Anyone can cause a rejection, so you are told of them at most once a day."
 		}
-		if r.SourceID == 0 && (r.Code == trust.Database || r.Code == trust.Disk || r.Code == "clock") {
+		if r.SourceID == 0 && (r.Code == trust.Database || r.Code == trust.Disk || r.Code == trust.Clock) {
 			e.Standby = r.Code == trust.Database && n.own.standby()
 			own.reasons = append(own.reasons, e)
 		} else {

@@ -57,9 +57,9 @@ var headings = map[trust.Code]string{
 	trust.Steering:     "Callers are being cut off",
 	trust.Disk:         "Disk trouble",
 	trust.Downtime:     "Callvault was not running",
-	"slow_replies":     "Replies to the provider are slow",
-	"clock":            "The server's clock is off",
-	"certificate":      "Certificate trouble",
+	trust.SlowReplies:  "Replies to the provider are slow",
+	trust.Clock:        "The server's clock is off",
+	trust.Certificate:  "Certificate trouble",
 }
 
 // writer puts episodes into words.
