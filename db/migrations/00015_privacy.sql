@@ -8,7 +8,7 @@ CREATE TABLE retention (
 INSERT INTO retention DEFAULT VALUES;
 
 -- A pruned event has an empty head. No other has, since a head begins with the method.
-CREATE INDEX events_unpruned ON events (received_at) WHERE octet_length(head) > 0;
+CREATE INDEX events_unpruned ON events (received_at, id) WHERE octet_length(head) > 0;
 
 -- A caller who was erased. `digests` are keyed hashes of the ways to write their
 -- number. There are few enough numbers to try them all, so the hashes' key is

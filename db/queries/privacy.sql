@@ -5,18 +5,25 @@ FROM retention r;
 -- name: RetentionSet :exec
 UPDATE retention SET days = @days;
 
--- It reads the setting itself, so that raising it stops a run at once. It skips
--- locked rows, so that it never waits for a repeat while holding what another needs.
--- name: EventPrune :many
-WITH due AS MATERIALIZED (
+-- Returns the last event that was old enough. The limit stands alone, or the planner
+-- sorts all that are due for each batch. It reads the setting itself, so that raising
+-- it stops a run at once, and skips locked rows, so that it cannot deadlock with repeats.
+-- name: EventPrune :one
+WITH oldest AS MATERIALIZED (
+    SELECT e.id, e.received_at FROM events e
+    WHERE octet_length(e.head) > 0 AND (e.received_at, e.id) > (sqlc.arg(after_at)::timestamptz, sqlc.arg(after_id)::bigint)
+    ORDER BY e.received_at, e.id LIMIT @max_rows::int
+), due AS MATERIALIZED (
+    SELECT o.id, o.received_at FROM oldest o, retention r
+    WHERE r.days > 0 AND o.received_at < sqlc.arg(now)::timestamptz - r.days * interval '24 hours'
+), finished AS MATERIALIZED (
     SELECT e.id FROM events e
-    WHERE octet_length(e.head) > 0 AND e.received_at >= @from_at
-      AND e.received_at < (SELECT sqlc.arg(now)::timestamptz - r.days * interval '24 hours' FROM retention r WHERE r.days > 0)
-      AND NOT EXISTS (SELECT FROM pending p WHERE p.event_id = e.id)
-    ORDER BY e.received_at LIMIT @max_rows::int
+    WHERE e.id = ANY (ARRAY(SELECT d.id FROM due d)) AND NOT EXISTS (SELECT FROM pending p WHERE p.event_id = e.id)
     FOR UPDATE OF e SKIP LOCKED
+), emptied AS (
+    UPDATE events e SET head = '', body = '' WHERE e.id = ANY (ARRAY(SELECT f.id FROM finished f))
 )
-UPDATE events e SET head = '', body = '' WHERE e.id = ANY (ARRAY(SELECT id FROM due)) RETURNING e.received_at;
+SELECT d.id, d.received_at FROM due d ORDER BY d.received_at DESC, d.id DESC LIMIT 1;
 
 -- name: EventsBetween :many
 SELECT id, head, body FROM events WHERE id > @after_id AND id <= @up_to_id ORDER BY id LIMIT @max_rows::int;

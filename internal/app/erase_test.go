@@ -264,3 +264,16 @@ func TestAnErasureThatWasCutOffIsFinishedByTheNext(t *testing.T) {
 		t.Errorf("erasing without the key: %v", err)
 	}
 }
+
+func TestWorkersDoNotAskAboutErasuresForEachBatch(t *testing.T) {
+	c := newClinic(t, withoutWorkers)
+	c.play(answered("CA1", morning, time.Second))
+	c.workOff()
+	_, err := c.Pool.Exec(t.Context(), "ALTER TABLE erasures RENAME TO unreadable")
+	c.must(err)
+	c.play(answered("CA2", morning, time.Second))
+	c.workOff()
+	if calls := c.Calls(); len(calls) != 2 {
+		t.Errorf("the calls are %+v", calls)
+	}
+}

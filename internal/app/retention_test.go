@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"callvault/internal/apptest"
+	"callvault/internal/duty"
 	"callvault/internal/vault"
 )
 
@@ -54,6 +55,10 @@ func TestPruningSparesUnfinishedEventsAndKeepsTheCalls(t *testing.T) {
 	apptest.Eventually(t, "the server to prune", func() bool { return c.unpruned() <= 3 })
 	if backlog := c.Backlog(); c.unpruned() != 3 || backlog.Dead != 1 || backlog.Depth != 1 {
 		t.Errorf("%d events are left, want the dead, the pending and the young one; the backlog is %+v", c.unpruned(), backlog)
+	}
+
+	if ours, _, err := duty.NewHolder().Take(ctx, c.Queries, "prune", c.clock.Now(), time.Minute); ours || err != nil {
+		t.Errorf("another instance could have pruned too: %v", err)
 	}
 
 	c.play(old)

@@ -104,44 +104,49 @@ func (q *Queries) ErasureList(ctx context.Context) ([]Erasure, error) {
 	return items, nil
 }
 
-const eventPrune = `-- name: EventPrune :many
-WITH due AS MATERIALIZED (
+const eventPrune = `-- name: EventPrune :one
+WITH oldest AS MATERIALIZED (
+    SELECT e.id, e.received_at FROM events e
+    WHERE octet_length(e.head) > 0 AND (e.received_at, e.id) > ($1::timestamptz, $2::bigint)
+    ORDER BY e.received_at, e.id LIMIT $3::int
+), due AS MATERIALIZED (
+    SELECT o.id, o.received_at FROM oldest o, retention r
+    WHERE r.days > 0 AND o.received_at < $4::timestamptz - r.days * interval '24 hours'
+), finished AS MATERIALIZED (
     SELECT e.id FROM events e
-    WHERE octet_length(e.head) > 0 AND e.received_at >= $1
-      AND e.received_at < (SELECT $2::timestamptz - r.days * interval '24 hours' FROM retention r WHERE r.days > 0)
-      AND NOT EXISTS (SELECT FROM pending p WHERE p.event_id = e.id)
-    ORDER BY e.received_at LIMIT $3::int
+    WHERE e.id = ANY (ARRAY(SELECT d.id FROM due d)) AND NOT EXISTS (SELECT FROM pending p WHERE p.event_id = e.id)
     FOR UPDATE OF e SKIP LOCKED
+), emptied AS (
+    UPDATE events e SET head = '', body = '' WHERE e.id = ANY (ARRAY(SELECT f.id FROM finished f))
 )
-UPDATE events e SET head = '', body = '' WHERE e.id = ANY (ARRAY(SELECT id FROM due)) RETURNING e.received_at
+SELECT d.id, d.received_at FROM due d ORDER BY d.received_at DESC, d.id DESC LIMIT 1
 `
 
 type EventPruneParams struct {
-	FromAt  time.Time
-	Now     time.Time
+	AfterAt time.Time
+	AfterID int64
 	MaxRows int32
+	Now     time.Time
 }
 
-// It reads the setting itself, so that raising it stops a run at once. It skips
-// locked rows, so that it never waits for a repeat while holding what another needs.
-func (q *Queries) EventPrune(ctx context.Context, arg EventPruneParams) ([]time.Time, error) {
-	rows, err := q.db.Query(ctx, eventPrune, arg.FromAt, arg.Now, arg.MaxRows)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []time.Time
-	for rows.Next() {
-		var received_at time.Time
-		if err := rows.Scan(&received_at); err != nil {
-			return nil, err
-		}
-		items = append(items, received_at)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+type EventPruneRow struct {
+	ID         int64
+	ReceivedAt time.Time
+}
+
+// Returns the last event that was old enough. The limit stands alone, or the planner
+// sorts all that are due for each batch. It reads the setting itself, so that raising
+// it stops a run at once, and skips locked rows, so that it cannot deadlock with repeats.
+func (q *Queries) EventPrune(ctx context.Context, arg EventPruneParams) (EventPruneRow, error) {
+	row := q.db.QueryRow(ctx, eventPrune,
+		arg.AfterAt,
+		arg.AfterID,
+		arg.MaxRows,
+		arg.Now,
+	)
+	var i EventPruneRow
+	err := row.Scan(&i.ID, &i.ReceivedAt)
+	return i, err
 }
 
 const eventRewrite = `-- name: EventRewrite :exec

@@ -2,11 +2,13 @@ package vault
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"callvault/internal/store"
 )
@@ -84,19 +86,18 @@ func SetRetention(ctx context.Context, q *store.Queries, r Retention) error {
 // its row, so its key still turns a repeat away. Before each small batch it
 // asks whether to go on.
 func Prune(ctx context.Context, q *store.Queries, now time.Time, goOn func() (bool, error)) error {
-	// It moves on, so that unfinished events are passed over only once.
-	var from time.Time
+	var last store.EventPruneRow
 	for {
-		if ok, err := goOn(); err != nil || !ok {
+		ok, err := goOn()
+		if err != nil || !ok {
 			return err
 		}
-		received, err := q.EventPrune(ctx, store.EventPruneParams{FromAt: from, Now: now, MaxRows: pruneBatch})
+		last, err = q.EventPrune(ctx, store.EventPruneParams{AfterAt: last.ReceivedAt, AfterID: last.ID, Now: now, MaxRows: pruneBatch})
+		if errors.Is(err, pgx.ErrNoRows) {
+			return nil
+		}
 		if err != nil {
 			return fmt.Errorf("prune events: %w", err)
 		}
-		if len(received) < pruneBatch {
-			return nil
-		}
-		from = slices.MaxFunc(received, time.Time.Compare)
 	}
 }

@@ -90,7 +90,7 @@ func (w *Workers) closeClaims(ctx context.Context, q *store.Queries, jobs []job)
 func forgetEarlierFacts(ctx context.Context, q *store.Queries, jobs []job) ([]uuid.UUID, error) {
 	var again []int64
 	for _, j := range jobs {
-		if j.claim.MayHaveResults() && !j.claim.Pruned() && (j.err == nil || len(j.Facts) > 0) {
+		if j.claim.MayHaveResults() && !j.claim.Pruned() && j.replaces() {
 			again = append(again, j.claim.ID)
 		}
 	}

@@ -95,7 +95,7 @@ func Privacy(v PrivacyView) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "> Forever</label></fieldset><p id=\"days-hint\" class=\"hint\">At least 31 days. Calls and reports stay when their raw events go. Events that are waiting or dead are always kept.</p><div class=\"actions\"><button class=\"button primary\" type=\"submit\">Save</button></div></form><form class=\"card access-form\" method=\"post\" action=\"/settings/privacy/find\"><h2>Erase a caller</h2><p>Removes their number, name and call-back notes from everything that Callvault holds. Their calls still count in totals.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "> Forever</label></fieldset><p id=\"days-hint\" class=\"hint\">At least 31 days. Calls and reports stay when their raw events go. Events that are waiting or dead are always kept.</p><div class=\"actions\"><button class=\"button primary\" type=\"submit\">Save</button></div></form><form class=\"card access-form\" method=\"post\" action=\"/settings/privacy/find\"><h2>Erase a caller</h2><p>Removes their number, name and call-back notes from calls and raw events. Their calls still count in totals.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -195,14 +195,14 @@ func erasureTable(v PrivacyView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "</th><td class=\"access-wraps\" data-label=\"By\">")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "</th><td class=\"whole access-wraps\" data-label=\"By\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var8 string
 				templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(e.By)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/privacy.templ`, Line: 81, Col: 52}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/privacy.templ`, Line: 81, Col: 58}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 				if templ_7745c5c3_Err != nil {
