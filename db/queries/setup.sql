@@ -70,7 +70,8 @@ WITH recent AS (
     FROM named n
     WHERE (length(n.outsider) < 7 OR strpos(n.value, right(n.outsider, 7)) = 0)
       AND CASE n.kind
-          WHEN 'queue' THEN n.site_id = 0 AND n.value = n.queue
+          -- A queue outranks a number, so giving one that sites share a site would take the others' calls.
+          WHEN 'queue' THEN n.site_id = 0 AND n.value = n.queue AND n.queue NOT IN (SELECT p.queue FROM recent p WHERE p.site_id <> 0)
           WHEN 'extension' THEN n.site_id = 0
           WHEN 'number' THEN n.value LIKE 'client:%' OR (
               n.direction = 'inbound' AND n.to_number <> '' AND (n.site_id = 0 OR n.value <> n.to_number)

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 
@@ -16,7 +15,7 @@ func (s *Server) checklist(ctx context.Context, directory *practice.Directory) (
 	if err != nil {
 		return nil, false, err
 	}
-	site, numbers, sources := templates.AddSitePath, "The lines that patients ring", string(templates.TabSources)
+	site, numbers, sources := templates.AddSitePath, "What patients dial", string(templates.TabSources)
 	if p.HasSite {
 		site = string(templates.TabSites)
 	}
@@ -30,9 +29,9 @@ func (s *Server) checklist(ctx context.Context, directory *practice.Directory) (
 	return templates.Checklist{
 		{Title: "Add a site", Hint: "Its time zone and hours", URL: site, Done: p.HasSite},
 		{Title: "Give it numbers", Hint: numbers, URL: string(templates.TabNumbers), Done: p.HasPlaces},
-		{Title: "Connect a provider", Hint: cmp.Or(p.Source, "Twilio, Telnyx or RingCentral"), URL: sources, Done: p.Source != ""},
+		{Title: "Add a source", Hint: "Your phone provider", URL: sources, Done: p.Source != ""},
 		{Title: "Ring the practice", Hint: "And see the call arrive", URL: first, Done: p.FirstCall},
-		{Title: "Add your people", Hint: "Reception and managers", URL: string(templates.TabPeople), Done: p.HasPeople},
+		{Title: "Add your people", Hint: "Staff and managers", URL: string(templates.TabPeople), Done: p.HasPeople},
 		{Title: "Set up alerts", Hint: "Hear of trouble first", URL: string(templates.TabAlerts), Done: p.HasAlerts},
 	}, p.Hidden, nil
 }

@@ -204,6 +204,17 @@ func TestMovingANumberChangesHistoryOnlyFromTheChosenDate(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatCannotTakeAnotherSitesCallsIsOffered(t *testing.T) {
+	c := newClinic(t)
+	page := c.admin.get("/settings/numbers").body
+	// Every site's calls wait in a queue of one name.
+	if offered := regexp.MustCompile(`<select name="\w+:[^"]*`).FindAllString(html.UnescapeString(page), -1); !slices.Equal(offered, []string{`<select name="number:+12025550120`}) {
+		t.Errorf("offered %v", offered)
+	}
+	c.admin.wantRefusal("/settings/numbers/seen", formOf("number:+12025550120", ""), "at least one")
+	c.admin.wantRefusal("/settings/numbers/seen", formOf("number:+12025550100", "south"), "belongs to Northside")
+}
+
 func TestTheChecklistIsAnAdminsAndCanBeHidden(t *testing.T) {
 	c := newClinic(t)
 	c.admin.wantText("/settings/numbers", "4 of 6 done")

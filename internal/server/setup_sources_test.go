@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -19,6 +20,7 @@ import (
 	"callvault/internal/sim"
 	"callvault/internal/sim/telnyxsim"
 	"callvault/internal/sim/twiliosim"
+	"callvault/internal/trust"
 )
 
 // startWithAdmin leaves providers alone until a test asks for them.
@@ -124,6 +126,17 @@ func TestBothOfTelnyxsAddressesTakeACall(t *testing.T) {
 		c.wantPlaced(scripted, c.south)
 	}
 	c.admin.wantText(page+"/arrivals", "Calls are arriving", "Southgate")
+}
+
+func TestWhoeverWaitsForTheFirstCallIsToldOfAWrongSecret(t *testing.T) {
+	a, admin := startWithAdmin(t)
+	if accepts(t, twiliosim.Account{URL: a.AddSource("main", "twilio", "mistyped"), Token: "token"}) {
+		t.Fatal("the delivery was taken")
+	}
+	apptest.Eventually(t, "the rejection to be counted", func() bool {
+		return slices.ContainsFunc(a.Trust.Check(t.Context()).Reasons, func(r trust.Reason) bool { return r.Code == trust.Rejected })
+	})
+	admin.wantText("/settings/sources/main/arrivals", "Waiting for your first call", "Needs attention", "secret")
 }
 
 func TestAStoredAPISecretStaysWithItsAddress(t *testing.T) {

@@ -55,7 +55,7 @@ func secretBox(name, label, hint string) Input {
 
 var providerGuides = []ProviderGuide{
 	{
-		Name: "twilio", Title: "Twilio", Summary: "Programmable Voice, Studio, TaskRouter and Flex.",
+		Name: "twilio", Title: "Twilio", Summary: "Programmable Voice, Studio and TaskRouter.",
 		Secret: secretBox("secret", "Auth token", "The account’s own, from the Twilio Console. An API key will not do here."),
 		API: []Input{
 			{Name: "api-account", Label: "Account SID", Hint: "It begins with AC, and is beside the auth token."},
@@ -67,7 +67,7 @@ var providerGuides = []ProviderGuide{
 		Rotation:       "Create a secondary auth token at Twilio and add it here. Then promote it at Twilio, and retire the old one here.",
 		Paste:          "Paste all of it. The part after # makes Twilio try again when an answer is slow or fails. Inside TwiML, write each & as &amp;.",
 		Slots: []Definition{
-			{"The number’s “Call status changes”", "Start here. It reports each call once it has ended. With Studio, leave it alone and use Event Streams."},
+			{"The number’s “Call status changes”", "Start here, if it is empty. It reports each call once it has ended. With Studio, leave it alone and use Event Streams."},
 			{"statusCallback on <Number>, <Client> or <Sip>", "Who is ringing and who answered, live. Set statusCallbackEvent to “initiated ringing answered completed”."},
 			{"recordingStatusCallback", "Voicemail."},
 			{"TaskRouter’s event callback", "Queues, waits and agents, live."},

@@ -149,7 +149,7 @@ func NumbersSettings(v NumbersView) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = setupCard("add-numbers", "Add to a site", "Earlier calls that had no site go there too.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = setupCard("add-numbers", "Add to a site", "Earlier calls that had no site go there too. A queue takes all its calls, past ones too, whichever number was dialled, so leave out one that sites share.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
