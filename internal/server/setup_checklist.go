@@ -22,6 +22,7 @@ func (s *Server) checklist(ctx context.Context, directory *practice.Directory) (
 	if p.Stray && !p.FirstCall {
 		numbers = "A call matched no site"
 	}
+	alerts, locked := s.Alerts.Settings()
 	first := sources
 	if p.Source != "" {
 		first = templates.SourcePath(p.Source)
@@ -32,7 +33,7 @@ func (s *Server) checklist(ctx context.Context, directory *practice.Directory) (
 		{Title: "Add a source", Hint: "Your phone provider", URL: sources, Done: p.Source != ""},
 		{Title: "Ring the practice", Hint: "And see the call arrive", URL: first, Done: p.FirstCall},
 		{Title: "Add your people", Hint: "Staff and managers", URL: string(templates.TabPeople), Done: p.HasPeople},
-		{Title: "Set up alerts", Hint: "Hear of trouble first", URL: string(templates.TabAlerts), Done: p.HasAlerts},
+		{Title: "Set up alerts", Hint: "Hear of trouble first", URL: string(templates.TabAlerts), Done: locked == nil && len(alerts.Destinations()) > 0},
 	}, p.Hidden, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"html"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"regexp"
 	"slices"
@@ -215,15 +216,26 @@ func TestOnlyWhatCannotTakeAnotherSitesCallsIsOffered(t *testing.T) {
 	c.admin.wantRefusal("/settings/numbers/seen", formOf("number:+12025550100", "south"), "belongs to Northside")
 }
 
-func TestTheChecklistIsAnAdminsAndCanBeHidden(t *testing.T) {
+func TestTheChecklistShowsToAnAdminUntilDoneOrHidden(t *testing.T) {
 	c := newClinic(t)
 	c.admin.wantText("/settings/numbers", "4 of 6 done")
 	c.AddUser("it@example.org", auth.Admin)
 	c.AddUser("manager@example.org", auth.Manager)
 	c.admin.wantText("/settings/sites", "5 of 6 done")
-	manager := c.admin.bearing(c.AddToken("manager", auth.Manager)).get("/settings/sites").body
-	c.admin.wantSaved("/settings/checklist/hide", formOf("confirm", "yes"))
-	if strings.Contains(manager+c.admin.get("/settings/sites").body, "Getting started") {
-		t.Error("the checklist shows")
+	wantNone := func(when string, viewer client) {
+		t.Helper()
+		if strings.Contains(viewer.wantText("/settings/sites", "Northside"), "Getting started") {
+			t.Errorf("the checklist shows %s", when)
+		}
 	}
+	wantNone("to a manager", c.admin.bearing(c.AddToken("manager", auth.Manager)))
+
+	chat := httptest.NewServer(http.NotFoundHandler())
+	defer chat.Close()
+	wantStatus(t, "change the alerts", c.admin.post("/settings/alerts", formOf("channel", "webhook", "action", "save", "format", "slack", "url", chat.URL)), http.StatusOK)
+	wantNone("with all done", c.admin)
+	wantStatus(t, "change the alerts", c.admin.post("/settings/alerts", formOf("channel", "webhook", "action", "remove")), http.StatusOK)
+	c.admin.wantText("/settings/sites", "5 of 6 done")
+	c.admin.wantSaved("/settings/checklist/hide", formOf("confirm", "yes"))
+	wantNone("once hidden", c.admin)
 }

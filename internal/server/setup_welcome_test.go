@@ -54,7 +54,7 @@ func TestTheWelcomeLinkMakesOneAdminAndIsNotLogged(t *testing.T) {
 		t.Fatalf("statuses %v made %+v, %v", statuses, users, err)
 	}
 
-	audit := nobody.signedInAs(users[0].Name).wantText("/settings/audit", "user.first")
+	audit := nobody.signedInAs(users[0].Name).wantText("/settings/audit", "Add the first admin")
 	a.Stop()
 	for _, link := range links {
 		if strings.Contains(audit+log.String(), strings.TrimPrefix(link, "/welcome/")) {

@@ -23,7 +23,6 @@ type Progress struct {
 	Stray     bool
 	FirstCall bool
 	HasPeople bool // besides the first admin
-	HasAlerts bool
 	Hidden    bool
 }
 
