@@ -22,13 +22,14 @@ ORDER BY 1;
 
 -- Asking for an array of one source, and for the order by source, leaves the
 -- planner only events_recent. By the primary key it would read every event to
--- learn that a source has none of some origin.
+-- learn that a source has none of some origin. The coalesce hides the period
+-- from it: it would expect few of the ids to be in that, and sort them all.
 -- name: EventIDs :many
 SELECT newest.id
 FROM sources s, unnest(@origins::text[]) AS o (origin), LATERAL (
     SELECT e.id FROM events e
     WHERE e.source_id = ANY (ARRAY[s.id]) AND e.origin = o.origin AND e.id > @after_id AND e.id <= @up_to_id
-      AND e.received_at >= @since AND e.received_at < @until
+      AND coalesce(e.received_at >= @since::timestamptz AND e.received_at < @until::timestamptz, false)
       AND (NOT @done_only::boolean OR NOT EXISTS (SELECT FROM pending p WHERE p.event_id = e.id OFFSET 0))
     ORDER BY e.source_id DESC, e.id DESC LIMIT @max_rows::int
 ) newest

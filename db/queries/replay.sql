@@ -1,6 +1,8 @@
+-- The period is hidden from the planner as in EventIDs.
 -- name: EventsToReplay :many
 SELECT e.id, (octet_length(e.head) = 0)::boolean AS pruned FROM events e
-WHERE e.id > @after_id AND e.id <= @up_to_id AND e.received_at >= @since AND e.received_at < @until
+WHERE e.id > @after_id AND e.id <= @up_to_id
+  AND coalesce(e.received_at >= @since::timestamptz AND e.received_at < @until::timestamptz, false)
   AND (@source_id::int = 0 OR e.source_id = @source_id)
 ORDER BY e.id LIMIT @max_rows::int;
 
@@ -33,7 +35,8 @@ SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, 
 FROM (
     SELECT c.id, sum(octet_length(c.body)) OVER (ORDER BY c.id) - octet_length(c.body) AS bytes_before
     FROM events c LEFT JOIN pending p ON p.event_id = c.id
-    WHERE c.id = ANY (@ids::bigint[]) AND octet_length(c.head) > 0 AND c.received_at >= @since AND c.received_at < @until
+    WHERE c.id = ANY (@ids::bigint[])
+      AND coalesce(octet_length(c.head) > 0 AND c.received_at >= @since::timestamptz AND c.received_at < @until::timestamptz, false)
       AND (@source_id::int = 0 OR c.source_id = @source_id) AND coalesce(p.lane = 2, NOT @dead_only::boolean)
 ) chosen
 JOIN events e ON e.id = chosen.id

@@ -114,6 +114,7 @@ ON CONFLICT (source_id, minute) DO UPDATE SET
     replies  = ARRAY(SELECT t.replies[i] + excluded.replies[i] FROM generate_subscripts(t.replies, 1) AS i ORDER BY i),
     last_rejection = coalesce(nullif(excluded.last_rejection, ''), t.last_rejection);
 
+-- The newest event is asked for as in EventIDs, and for the same reason.
 -- name: TrafficBySource :many
 SELECT s.id AS source_id,
        coalesce(sum(t.accepted), 0)::bigint AS accepted, coalesce(sum(t.repeated), 0)::bigint AS repeated,
@@ -121,8 +122,8 @@ SELECT s.id AS source_id,
        coalesce((array_agg(t.last_rejection ORDER BY t.minute DESC) FILTER (WHERE t.rejected > 0))[1], '')::text AS last_rejection,
        ARRAY(SELECT sum(r.replies[i]) FROM traffic r, generate_subscripts(r.replies, 1) AS i
              WHERE r.source_id = s.id AND r.minute >= @since GROUP BY i ORDER BY i)::bigint[] AS replies,
-       coalesce((SELECT e.received_at FROM events e WHERE e.source_id = s.id AND e.origin = 'webhook'
-                 ORDER BY e.id DESC LIMIT 1), '0001-01-01Z')::timestamptz AS last_event_at
+       coalesce((SELECT e.received_at FROM events e WHERE e.source_id = ANY (ARRAY[s.id]) AND e.origin = 'webhook'
+                 ORDER BY e.source_id DESC, e.id DESC LIMIT 1), '0001-01-01Z')::timestamptz AS last_event_at
 FROM sources s
 LEFT JOIN traffic t ON t.source_id = s.id AND t.minute >= @since
 WHERE s.removed_at IS NULL

@@ -108,7 +108,8 @@ func (s *Server) replayPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		http.Redirect(w, r, replayPath(run)+"/changes", http.StatusSeeOther)
 		return nil
 	}
-	if !run.Ended() {
+	// A refresh takes the keyboard's place on the page, so it can be turned off.
+	if view.Refreshes = !run.Ended() && !r.URL.Query().Has("still"); view.Refreshes {
 		w.Header().Set("Refresh", "2")
 	}
 	return render(w, r, http.StatusOK, templates.Replay(view))

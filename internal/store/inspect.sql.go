@@ -105,7 +105,7 @@ SELECT newest.id
 FROM sources s, unnest($1::text[]) AS o (origin), LATERAL (
     SELECT e.id FROM events e
     WHERE e.source_id = ANY (ARRAY[s.id]) AND e.origin = o.origin AND e.id > $2 AND e.id <= $3
-      AND e.received_at >= $4 AND e.received_at < $5
+      AND coalesce(e.received_at >= $4::timestamptz AND e.received_at < $5::timestamptz, false)
       AND (NOT $6::boolean OR NOT EXISTS (SELECT FROM pending p WHERE p.event_id = e.id OFFSET 0))
     ORDER BY e.source_id DESC, e.id DESC LIMIT $7::int
 ) newest
@@ -126,7 +126,8 @@ type EventIDsParams struct {
 
 // Asking for an array of one source, and for the order by source, leaves the
 // planner only events_recent. By the primary key it would read every event to
-// learn that a source has none of some origin.
+// learn that a source has none of some origin. The coalesce hides the period
+// from it: it would expect few of the ids to be in that, and sort them all.
 func (q *Queries) EventIDs(ctx context.Context, arg EventIDsParams) ([]int64, error) {
 	rows, err := q.db.Query(ctx, eventIDs,
 		arg.Origins,

@@ -105,7 +105,8 @@ SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, 
 FROM (
     SELECT c.id, sum(octet_length(c.body)) OVER (ORDER BY c.id) - octet_length(c.body) AS bytes_before
     FROM events c LEFT JOIN pending p ON p.event_id = c.id
-    WHERE c.id = ANY ($1::bigint[]) AND octet_length(c.head) > 0 AND c.received_at >= $2 AND c.received_at < $3
+    WHERE c.id = ANY ($1::bigint[])
+      AND coalesce(octet_length(c.head) > 0 AND c.received_at >= $2::timestamptz AND c.received_at < $3::timestamptz, false)
       AND ($4::int = 0 OR c.source_id = $4) AND coalesce(p.lane = 2, NOT $5::boolean)
 ) chosen
 JOIN events e ON e.id = chosen.id
@@ -173,7 +174,8 @@ func (q *Queries) EventsToRehearse(ctx context.Context, arg EventsToRehearsePara
 
 const eventsToReplay = `-- name: EventsToReplay :many
 SELECT e.id, (octet_length(e.head) = 0)::boolean AS pruned FROM events e
-WHERE e.id > $1 AND e.id <= $2 AND e.received_at >= $3 AND e.received_at < $4
+WHERE e.id > $1 AND e.id <= $2
+  AND coalesce(e.received_at >= $3::timestamptz AND e.received_at < $4::timestamptz, false)
   AND ($5::int = 0 OR e.source_id = $5)
 ORDER BY e.id LIMIT $6::int
 `
@@ -192,6 +194,7 @@ type EventsToReplayRow struct {
 	Pruned bool
 }
 
+// The period is hidden from the planner as in EventIDs.
 func (q *Queries) EventsToReplay(ctx context.Context, arg EventsToReplayParams) ([]EventsToReplayRow, error) {
 	rows, err := q.db.Query(ctx, eventsToReplay,
 		arg.AfterID,

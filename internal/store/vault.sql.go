@@ -377,8 +377,8 @@ SELECT s.id AS source_id,
        coalesce((array_agg(t.last_rejection ORDER BY t.minute DESC) FILTER (WHERE t.rejected > 0))[1], '')::text AS last_rejection,
        ARRAY(SELECT sum(r.replies[i]) FROM traffic r, generate_subscripts(r.replies, 1) AS i
              WHERE r.source_id = s.id AND r.minute >= $1 GROUP BY i ORDER BY i)::bigint[] AS replies,
-       coalesce((SELECT e.received_at FROM events e WHERE e.source_id = s.id AND e.origin = 'webhook'
-                 ORDER BY e.id DESC LIMIT 1), '0001-01-01Z')::timestamptz AS last_event_at
+       coalesce((SELECT e.received_at FROM events e WHERE e.source_id = ANY (ARRAY[s.id]) AND e.origin = 'webhook'
+                 ORDER BY e.source_id DESC, e.id DESC LIMIT 1), '0001-01-01Z')::timestamptz AS last_event_at
 FROM sources s
 LEFT JOIN traffic t ON t.source_id = s.id AND t.minute >= $1
 WHERE s.removed_at IS NULL
@@ -396,6 +396,7 @@ type TrafficBySourceRow struct {
 	LastEventAt   time.Time
 }
 
+// The newest event is asked for as in EventIDs, and for the same reason.
 func (q *Queries) TrafficBySource(ctx context.Context, since time.Time) ([]TrafficBySourceRow, error) {
 	rows, err := q.db.Query(ctx, trafficBySource, since)
 	if err != nil {

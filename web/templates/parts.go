@@ -1,7 +1,5 @@
 package templates
 
-import "strconv"
-
 // Tone is the colour of a state. A word always says the same thing beside it.
 type Tone string
 
@@ -46,8 +44,6 @@ type Choice struct {
 	Options []Option
 	Chosen  string
 }
-
-func rawEventURL(id int64) string { return "/api/v1/events/" + strconv.FormatInt(id, 10) + "/raw" }
 
 // Empty stands where there is nothing to show, and says what to do next.
 type Empty struct {

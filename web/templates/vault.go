@@ -124,6 +124,7 @@ type ReplayView struct {
 	ReplayRow
 	Frame          Frame
 	DryRun, Ended  bool
+	Refreshes      bool
 	Idle           bool // it has yet to begin, and should have by now
 	StoppedBy      string
 	Percent        int64

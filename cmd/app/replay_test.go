@@ -1,0 +1,45 @@
+package main
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"callvault/internal/vault"
+)
+
+func TestReplayCommandRehearsesAndReplaysARangeWithNoServer(t *testing.T) {
+	i := newInstall(t)
+	d := i.open()
+	i.run("source", "add", "main", "--provider", "twilio", "--secret", "token")
+	for day, id := range []string{"CA1", "CA2"} {
+		body := "CallSid=" + id + "&CallStatus=completed&CallbackSource=call-progress-events&Direction=inbound"
+		if _, err := vault.Hold(t.Context(), d.Queries, []vault.Event{{
+			Delivery: vault.Delivery{Method: "POST", URL: "/", Body: []byte(body)},
+			SourceID: 1, Origin: vault.Webhook, ReceivedAt: time.Date(2026, 3, 1+day, 9, 0, 0, 0, time.UTC),
+		}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, err := d.Workers().Step(t.Context(), vault.Live); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := d.Pool.Exec(t.Context(), "UPDATE calls SET queue = 'Stale'"); err != nil {
+		t.Fatal(err)
+	}
+	for _, step := range []struct{ args, want string }{
+		{"--dry-run --until 2026-03-02", "CA1 changed Queue Stale - Dry run of 1 events: 1 calls would change"},
+		{"--until 2026-03-02", "Replayed 1 events."},
+		{"--dry-run", "CA2 changed Queue Stale - Dry run of 2 events: 1 calls would change"},
+	} {
+		out := i.run(strings.Fields("replay " + step.args)...)
+		if !strings.Contains(strings.Join(strings.Fields(out), " "), step.want) {
+			t.Errorf("replay %s said:\n%s", step.args, out)
+		}
+	}
+	for _, args := range []string{"replay --until soon", "replay --since 1h --until 2h"} {
+		if out, err := i.command(strings.Fields(args)...).CombinedOutput(); err == nil || !strings.Contains(string(out), "--until") {
+			t.Errorf("%s: %v: %s", args, err, out)
+		}
+	}
+}
