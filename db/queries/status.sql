@@ -21,6 +21,10 @@ SELECT * FROM backlog_samples WHERE minute >= @from_at AND minute < @to_at;
 -- name: TrafficList :many
 SELECT minute, accepted, repeated, rejected, refused, replies FROM traffic WHERE minute >= @from_at AND minute < @to_at;
 
+-- Naming the sources lets it use the primary key, since it runs every second.
+-- name: TrafficReplies :many
+SELECT source_id, replies FROM traffic WHERE source_id = ANY (@source_ids::int[]) AND minute >= @since;
+
 -- name: StatusPrune :exec
 WITH samples AS (DELETE FROM backlog_samples s WHERE s.minute < @before)
 DELETE FROM rejections r WHERE r.minute < @before;

@@ -35,9 +35,17 @@ func (s *Server) readIncidents(ctx context.Context, q statusQuery, words statusW
 	return view, err
 }
 
+// sourceName is empty for no source in particular.
+func (w statusWords) sourceName(id int32) string {
+	if id == 0 {
+		return ""
+	}
+	return cmp.Or(w.sourceNames[id], "(removed)")
+}
+
 func (w statusWords) incident(i trust.Incident) templates.IncidentView {
 	v := templates.IncidentView{
-		Badge: reasonBadge(i.Code), Started: w.moment(i.StartedAt), Where: w.where(i.SiteID, w.sourceNames[i.SourceID]), Message: i.Message,
+		Badge: reasonBadge(i.Code), Started: w.moment(i.StartedAt), Where: w.where(i.SiteID, w.sourceName(i.SourceID)), Message: i.Message,
 		Ended: "Still open", Lasted: templates.Span(w.now.Sub(i.StartedAt)) + " so far", Recovered: "Does not apply",
 	}
 	if !i.EndedAt.IsZero() {
@@ -67,12 +75,12 @@ func (s *Server) readRejections(ctx context.Context, words statusWords) ([]templ
 	var views []templates.ReasonView
 	for _, r := range list {
 		explanation := trust.Explain(r.Cause)
-		count := templates.Count(r.Deliveries) + " deliveries"
+		count, because := templates.Count(r.Deliveries)+" deliveries", ", the last because "
 		if r.Deliveries == 1 {
-			count = "1 delivery"
+			count, because = "1 delivery", ", because "
 		}
 		if r.Cause != vault.NoSource {
-			count += " to " + cmp.Or(words.sourceNames[r.SourceID], "a removed source")
+			count += " to " + words.sourceName(r.SourceID)
 		}
 		when := words.minute(r.LastAt)
 		if !r.FirstAt.Equal(r.LastAt) {
@@ -80,7 +88,7 @@ func (s *Server) readRejections(ctx context.Context, words statusWords) ([]templ
 		}
 		views = append(views, templates.ReasonView{
 			Badge:   templates.Badge{Text: explanation.Title, Tone: templates.Plain},
-			Message: count + ": " + r.Detail + ".", Remedy: explanation.Remedy, Detail: when,
+			Message: count + because + r.Detail + ".", Remedy: explanation.Remedy, Detail: when,
 		})
 	}
 	return views, err

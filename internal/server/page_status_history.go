@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"callvault/internal/practice"
@@ -116,7 +117,7 @@ func spellStepMillis(v float64) string {
 	if v == 0 {
 		return "0 ms"
 	}
-	return spellLatency(time.Duration(v * float64(time.Millisecond)))
+	return strings.Replace(spellLatency(time.Duration(v*float64(time.Millisecond))), ".0 ", " ", 1)
 }
 
 func spellStepSeconds(v float64) string {

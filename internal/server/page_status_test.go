@@ -37,7 +37,7 @@ func TestChartsTellUnknownFromZero(t *testing.T) {
 	stranger(t, a).do(http.MethodPost, "/hooks/ringcentral/main", "{}")
 	awaitSample(t, a, 2)
 	apptest.Eventually(t, "the counts", func() bool { return strings.Contains(admin.get("/status?period=1h").body, "Tue 3 Mar 12:02: 4<") })
-	admin.wantText("/status", "No signature 1 delivery to main: it has no Verification-Token.")
+	admin.wantText("/status", "No signature 1 delivery to main, because it has no Verification-Token.")
 
 	proxy.Cut()
 	apptest.Eventually(t, "the outage to be seen", func() bool { return a.Trust.Current().Blind })
@@ -115,5 +115,21 @@ func TestIncidentsSayWhatWasRecovered(t *testing.T) {
 	c.admin.wantText("/status", "Older")
 	if last := c.admin.wantText("/status?incidents=2", "Newer", "Wed 11 Feb 12:00:00"); strings.Contains(last, "Older") || strings.Contains(last, "One site") {
 		t.Errorf("the last page: %s", last)
+	}
+}
+
+func TestDeadEventsLeadToTheVault(t *testing.T) {
+	t.Parallel()
+	c := newClinic(t)
+	_, err := c.Pool.Exec(t.Context(), "INSERT INTO pending (event_id, lane, queued_at, ready_at, size, attempts, last_error) VALUES (1, 2, now(), now(), 1, 5, '<b>odd')")
+	if err != nil {
+		t.Fatal(err)
+	}
+	page := c.admin.get("/status").body
+	for _, link := range []string{"/vault/1", "/vault?state=dead"} {
+		if !strings.Contains(page, `href="`+link+`"`) {
+			t.Errorf("no link to %s", link)
+		}
+		c.admin.wantText(link, "<b>odd")
 	}
 }

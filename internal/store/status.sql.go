@@ -358,3 +358,38 @@ func (q *Queries) TrafficList(ctx context.Context, arg TrafficListParams) ([]Tra
 	}
 	return items, nil
 }
+
+const trafficReplies = `-- name: TrafficReplies :many
+SELECT source_id, replies FROM traffic WHERE source_id = ANY ($1::int[]) AND minute >= $2
+`
+
+type TrafficRepliesParams struct {
+	SourceIds []int32
+	Since     time.Time
+}
+
+type TrafficRepliesRow struct {
+	SourceID int32
+	Replies  []int32
+}
+
+// Naming the sources lets it use the primary key, since it runs every second.
+func (q *Queries) TrafficReplies(ctx context.Context, arg TrafficRepliesParams) ([]TrafficRepliesRow, error) {
+	rows, err := q.db.Query(ctx, trafficReplies, arg.SourceIds, arg.Since)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TrafficRepliesRow
+	for rows.Next() {
+		var i TrafficRepliesRow
+		if err := rows.Scan(&i.SourceID, &i.Replies); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

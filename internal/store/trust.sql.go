@@ -191,7 +191,8 @@ FROM sources s
 CROSS JOIN LATERAL (
     -- An event that was read once and fails only in a replay has left its call as it was.
     SELECT count(*) AS events, count(p.last_error) FILTER (WHERE NOT p.was_done) AS failed
-    FROM (SELECT e.id FROM events e WHERE e.source_id = s.id AND e.origin = 'webhook' ORDER BY e.id DESC LIMIT $1::int) newest
+    -- Written as in EventIDs, and for the same reason.
+    FROM (SELECT e.id FROM events e WHERE e.source_id = ANY (ARRAY[s.id]) AND e.origin = 'webhook' ORDER BY e.source_id DESC, e.id DESC LIMIT $1::int) newest
     LEFT JOIN pending p ON p.event_id = newest.id
 ) recent
 WHERE s.removed_at IS NULL

@@ -3,6 +3,7 @@ package trust
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"callvault/internal/duty"
@@ -60,8 +61,8 @@ type Recovery struct {
 func ReadRecoveries(ctx context.Context, q *store.Queries, incidents []Incident) (map[int64]Recovery, error) {
 	var ids []int64
 	for _, i := range incidents {
-		// A backlog only delays events that are held already.
-		if i.Code.Banner() && i.Code != BacklogAge {
+		// With these, every webhook still arrives and is held.
+		if !slices.Contains([]Code{BacklogAge, BacklogDepth, DeadEvents, Steering, Reconcile}, i.Code) {
 			ids = append(ids, i.ID)
 		}
 	}

@@ -52,7 +52,11 @@ func (m *Monitor) addEndpointStates(ctx context.Context, states []SourceState, n
 	if err != nil {
 		return err
 	}
-	traffic, err := vault.ReadTraffic(ctx, m.Queries, now.Add(-lately))
+	ids := make([]int32, len(states))
+	for i, s := range states {
+		ids[i] = s.ID
+	}
+	replies, err := vault.ReadReplies(ctx, m.Queries, ids, now.Add(-lately))
 	if err != nil {
 		return err
 	}
@@ -62,7 +66,7 @@ func (m *Monitor) addEndpointStates(ctx context.Context, states []SourceState, n
 	}
 	for i := range states {
 		s := &states[i]
-		s.Replies = traffic[s.ID].Replies
+		s.Replies = replies[s.ID]
 		if at := slices.IndexFunc(rejections, func(r vault.Rejections) bool { return r.SourceID == s.ID }); at >= 0 {
 			s.Rejected = &rejections[at]
 		}

@@ -6,13 +6,13 @@ import "callvault/internal/vault"
 type Explanation struct{ Title, Remedy string }
 
 var explanations = map[vault.Cause]Explanation{
-	vault.WrongAddress: {"Signed for another address",
+	vault.WrongAddress: {"Wrong address",
 		"The secret is right. Set CALLVAULT_PUBLIC_URL to the address that the provider calls, or give the provider the address that Callvault expects, and have any proxy pass the path on unchanged."},
 	vault.WrongTime: {"Clocks disagree",
 		`The secret is right. Turn on time synchronisation on this server ("timedatectl set-ntp true"). If its clock is right, someone sent an old delivery again.`},
 	vault.WrongSecret: {"Wrong secret",
 		"If they were the provider's, copy its current secret into the source. With Twilio, also check that CALLVAULT_PUBLIC_URL is the address that it calls, and that no proxy changes the query."},
-	vault.Mismatch: {"Wrong secret or address",
+	vault.Mismatch: {"Secret or address",
 		"These were too many or too large to examine. If they were the provider's, check the source's secret, and that CALLVAULT_PUBLIC_URL is the address that it calls."},
 	vault.WrongFormat: {"Wrong format",
 		"If they were the provider's, correct the webhook's method or format there, and check that no proxy rewrites the body."},

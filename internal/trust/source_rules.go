@@ -33,7 +33,7 @@ func judgeSource(s SourceState, now time.Time) []Reason {
 	} else if s.Rejected != nil {
 		reasons = append(reasons, s.own(Reason{
 			Code: Rejected, Since: now,
-			Message: fmt.Sprintf("Deliveries to source %s were rejected in the last 15 minutes: %s.", s.Name, s.Rejected.Detail),
+			Message: fmt.Sprintf("A delivery to source %s was rejected in the last 15 minutes because %s.", s.Name, s.Rejected.Detail),
 			Remedy:  Explain(s.Rejected.Cause).Remedy,
 		}))
 	}

@@ -76,9 +76,7 @@ func ReadHistory(ctx context.Context, q *store.Queries, from time.Time, length t
 		s := &steps[row.Minute.Sub(from)/length]
 		s.Accepted, s.Repeated = s.Accepted+int64(row.Accepted), s.Repeated+int64(row.Repeated)
 		s.Rejected, s.Refused = s.Rejected+int64(row.Rejected), s.Refused+int64(row.Refused)
-		for i, replies := range row.Replies {
-			s.Replies[i] += int64(replies)
-		}
+		s.Replies.add(row.Replies)
 	}
 	return steps, nil
 }

@@ -178,7 +178,6 @@ type Traffic struct {
 	LastEventAt   time.Time // the newest webhook, however old; zero if there is none
 	// Reply times, rounded up by at most a quarter; zero when there were no replies.
 	P50, P99 time.Duration
-	Replies  Replies
 }
 
 // ReadTraffic returns every source's traffic since a time, by source id.
@@ -192,7 +191,7 @@ func ReadTraffic(ctx context.Context, q *store.Queries, since time.Time) (map[in
 		traffic[row.SourceID] = Traffic{
 			Accepted: row.Accepted, Repeated: row.Repeated, Rejected: row.Rejected, Refused: row.Refused,
 			LastRejection: row.LastRejection, LastEventAt: row.LastEventAt,
-			P50: Replies(row.Replies).Quantile(0.5), P99: Replies(row.Replies).Quantile(0.99), Replies: row.Replies,
+			P50: Replies(row.Replies).Quantile(0.5), P99: Replies(row.Replies).Quantile(0.99),
 		}
 	}
 	return traffic, nil
@@ -200,6 +199,28 @@ func ReadTraffic(ctx context.Context, q *store.Queries, since time.Time) (map[in
 
 // Replies is how many replies fell in each bucket of time.
 type Replies []int64
+
+func (r Replies) add(stored []int32) {
+	for i, n := range stored {
+		r[i] += int64(n)
+	}
+}
+
+// ReadReplies returns the reply times of some sources since a time, by source id.
+func ReadReplies(ctx context.Context, q *store.Queries, sourceIDs []int32, since time.Time) (map[int32]Replies, error) {
+	rows, err := q.TrafficReplies(ctx, store.TrafficRepliesParams{SourceIds: sourceIDs, Since: since.Truncate(time.Minute)})
+	if err != nil {
+		return nil, fmt.Errorf("read reply times: %w", err)
+	}
+	replies := make(map[int32]Replies, len(sourceIDs))
+	for _, id := range sourceIDs {
+		replies[id] = make(Replies, replyBuckets)
+	}
+	for _, row := range rows {
+		replies[row.SourceID].add(row.Replies)
+	}
+	return replies, nil
+}
 
 func bucketTop(i int) time.Duration {
 	return time.Duration(float64(replyFirst) * math.Pow(replyGrowth, float64(i)))
