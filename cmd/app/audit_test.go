@@ -24,6 +24,9 @@ func TestCommandsAreAuditedWithoutSecretsOrNumbers(t *testing.T) {
 	i.run("user", "add", "desk@example.org", "--role", "staff", "--site", "north", "--password", "a first password")
 	i.refuses(map[string][]string{"user list": {"user", "remove", "3125550142@example.org"}})
 	i.run("export", "--from", "2026-03-02")
+	i.run("retention")
+	i.run("retention", "90")
+	i.run("erase", "+13125550142")
 
 	entries, _, err := audit.Search(t.Context(), d.Queries, audit.Filter{}, 100)
 	if err != nil {
@@ -39,6 +42,8 @@ func TestCommandsAreAuditedWithoutSecretsOrNumbers(t *testing.T) {
 		"command|user.add|desk@example.org --role staff --site north --password|done",
 		"command|user.remove||failed",
 		"command|call.export|--from 2026-03-02|done",
+		"command|retention.change|for 90 days|done",
+		"command|caller.erase||done",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

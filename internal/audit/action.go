@@ -54,7 +54,6 @@ var actionNames = map[string]string{
 	"source.forget":       "Forget locked secrets",
 	"source.remove":       "Remove a source",
 	"alerts.change":       "Change alerts",
-	"alerts.test":         "Test alerts",
 	"retention.change":    "Change retention",
 	"checklist.hide":      "Hide the checklist",
 
