@@ -26,7 +26,7 @@ var sharedActions = map[string]string{"export": "call.export", "erase": "caller.
 
 // Only these values are copied into the log. Of any other flag it has the name.
 var (
-	namedByArgument = []string{"site", "source", "user", "token", "reconcile", "retention"}
+	namedByArgument = []string{"site", "source", "user", "token", "reconcile"}
 	harmlessFlags   = []string{"role", "site", "source", "since", "until", "from", "to", "undo"}
 )
 
@@ -48,9 +48,6 @@ func commandLine(chosen *kong.Context) audit.Entry {
 	}
 	if slices.Contains(unrecordedVerbs, words[len(words)-1]) {
 		return audit.Entry{}
-	}
-	if words[0] == "retention" && len(details) == 0 {
-		return audit.Entry{} // Without a length of time it only prints the setting.
 	}
 	action := strings.Join(words, ".")
 	if len(words) == 1 {
