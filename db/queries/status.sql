@@ -53,15 +53,11 @@ SELECT EXISTS (SELECT FROM duties WHERE name = 'incidents') AS ever_served,
 SELECT * FROM incidents WHERE started_at < @to_at AND (ended_at IS NULL OR ended_at > @from_at::timestamptz);
 
 -- A call counts if any of it fell in the incident; four hours is the longest
--- that one stays live. Swept means that the record of every source that could
--- have had such a call, and whose record is read at all, has been read over the whole span.
+-- that one stays live.
 -- name: IncidentRecoveries :many
 SELECT i.id,
        (SELECT count(*) FROM calls c
         WHERE c.site_id = ANY (CASE WHEN i.site_id = 0 THEN ARRAY(SELECT s.id FROM sites s) || 0 ELSE ARRAY[i.site_id] END)
           AND c.started_at >= i.started_at - interval '4 hours' AND c.started_at < coalesce(i.ended_at, 'infinity')
-          AND coalesce(c.ended_at, c.started_at) >= i.started_at AND c.recovered AND i.source_id IN (0, c.source_id)) AS calls,
-       coalesce((SELECT bool_and(r.backfilled_to <= i.started_at AND r.swept_to >= coalesce(i.ended_at, 'infinity') AND r.wanted_from IS NULL)
-                 FROM reconciliation r JOIN sources s ON s.id = r.source_id
-                 WHERE s.removed_at IS NULL AND i.source_id IN (0, r.source_id)), false)::boolean AS swept
+          AND coalesce(c.ended_at, c.started_at) >= i.started_at AND c.recovered AND i.source_id IN (0, c.source_id)) AS calls
 FROM incidents i WHERE i.id = ANY (@ids::bigint[]);

@@ -25,10 +25,14 @@ func (s *Server) readIncidents(ctx context.Context, q statusQuery, words statusW
 		view.NewerURL = statusQuery{q.period, q.page - 1}.url("incidents")
 	}
 	recoveries, err := trust.ReadRecoveries(ctx, s.Queries, incidents)
+	if err != nil {
+		return view, err
+	}
+	swept, err := s.Reports.Swept(ctx, incidents)
 	for _, incident := range incidents {
 		row := words.incident(incident)
-		if recovery, applies := recoveries[incident.ID]; applies {
-			row.Recovered, row.RecoveredNote = recoveryWords(recovery)
+		if calls, applies := recoveries[incident.ID]; applies {
+			row.Recovered, row.RecoveredNote = recoveryWords(calls, swept[incident.ID])
 		}
 		view.Rows = append(view.Rows, row)
 	}
@@ -55,15 +59,15 @@ func (w statusWords) incident(i trust.Incident) templates.IncidentView {
 }
 
 // recoveryWords says that no call was missed only once a sweep has looked.
-func recoveryWords(r trust.Recovery) (text, note string) {
-	text = templates.Count(r.Calls) + " calls"
-	if r.Calls == 1 {
+func recoveryWords(calls int64, swept bool) (text, note string) {
+	text = templates.Count(calls) + " calls"
+	if calls == 1 {
 		text = "1 call"
 	}
 	switch {
-	case r.Swept:
+	case swept:
 		return text, "Swept in full"
-	case r.Calls > 0:
+	case calls > 0:
 		return text, "So far"
 	default:
 		return "None", "Not swept in full"

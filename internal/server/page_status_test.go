@@ -105,9 +105,14 @@ func TestIncidentsSayWhatWasRecovered(t *testing.T) {
 	c.admin.wantText("/status", "Tue 3 Mar 11:05:00 Downtime Tue 3 Mar 11:35:00 after 30 min 1 call So far One site. Northside",
 		"2 calls So far From the middle", "None Not swept in full Another source", "None Not swept in full Between", "Does not apply Only held up")
 
+	_, err = c.Pool.Exec(ctx, "UPDATE sources SET created_at = $1", ago(120))
+	must(err)
 	must(c.Queries.ReconciliationBegin(ctx, 1))
-	must(c.Queries.SweepReached(ctx, store.SweepReachedParams{SourceID: 1, FromAt: *ago(120), SweptTo: *ago(30)}))
+	must(c.Queries.SweepReached(ctx, store.SweepReachedParams{SourceID: 1, FromAt: *ago(120), SweptTo: *ago(15)}))
 	c.admin.wantText("/status", "0 calls Swept in full Between", "1 call So far One site")
+	// A backfill that listed nothing may only show that the provider has forgotten.
+	must(c.Queries.SweepAdd(ctx, store.SweepAddParams{SourceID: 1, Cause: "backfill", StartedAt: clinicNoon, FinishedAt: clinicNoon, FromAt: *ago(120), ToAt: *ago(40)}))
+	c.admin.wantText("/status", "None Not swept in full Between")
 
 	for day := range 20 {
 		must(c.Queries.IncidentAdd(ctx, store.IncidentAddParams{Code: "disk", StartedAt: *ago(1440 * (day + 1)), EndedAt: ago(1440*(day+1) - 1), Message: "Long ago."}))

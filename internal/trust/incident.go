@@ -51,14 +51,8 @@ func incidentsOf(rows []store.Incident, err error) ([]Incident, error) {
 	return incidents, nil
 }
 
-// Recovery is what the providers' records have given back of an incident's time.
-type Recovery struct {
-	Calls int64 // that no webhook told of
-	Swept bool  // the records have been read over all of it, so no more are expected
-}
-
-// ReadRecoveries returns, by id, the recovery of each incident in which calls could have been missed.
-func ReadRecoveries(ctx context.Context, q *store.Queries, incidents []Incident) (map[int64]Recovery, error) {
+// ReadRecoveries counts the calls that only a provider's record told of, by id, for each incident in which calls could have been missed.
+func ReadRecoveries(ctx context.Context, q *store.Queries, incidents []Incident) (map[int64]int64, error) {
 	var ids []int64
 	for _, i := range incidents {
 		// With these, every webhook still arrives and is held.
@@ -70,9 +64,9 @@ func ReadRecoveries(ctx context.Context, q *store.Queries, incidents []Incident)
 	if err != nil {
 		return nil, fmt.Errorf("count recovered calls: %w", err)
 	}
-	recoveries := make(map[int64]Recovery, len(rows))
+	recoveries := make(map[int64]int64, len(rows))
 	for _, row := range rows {
-		recoveries[row.ID] = Recovery{Calls: row.Calls, Swept: row.Swept}
+		recoveries[row.ID] = row.Calls
 	}
 	return recoveries, nil
 }

@@ -33,7 +33,7 @@ func (e *Endpoint) explain(err error, r *http.Request, door Door, d Delivery, no
 		d.URL = address + query
 		// Only an address that the provider has signed is ever shown, and never its query.
 		if _, err := door.Gate.Admit(d, door.Secrets, now); err == nil {
-			detail := "it is genuine, but was signed for " + address + " and Callvault expects " + e.PublicURL + path
+			detail := "it was signed for " + address + " and Callvault expects " + e.PublicURL + path
 			return &RejectedError{WrongAddress, longNumber.ReplaceAllString(detail, "…")}
 		}
 	}

@@ -96,7 +96,7 @@ func verify(d vault.Delivery, secrets []string, now time.Time) error {
 			continue
 		}
 		if now.Sub(time.Unix(int64(seconds), 0)).Abs() > tolerance {
-			return vault.Reject(vault.WrongTime, "it is genuine, but its timestamp is more than a day from this machine's clock")
+			return vault.Reject(vault.WrongTime, "its timestamp is more than a day from this machine's clock, although it is genuine")
 		}
 		return nil
 	}
