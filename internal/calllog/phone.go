@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/nyaruka/phonenumbers"
+
+	"callvault/internal/phone"
 )
 
 var (
@@ -18,10 +20,9 @@ var (
 const longestExtension = 6
 
 // parsePhone returns a number as E.164, a withheld one as "", and an extension
-// or a SIP address as written. Its errors never quote the number.
+// or a SIP address without a number as written. Its errors never quote the number.
 func (o Options) parsePhone(text string) (string, error) {
-	switch strings.ToLower(text) {
-	case "anonymous", "withheld", "private", "restricted", "unavailable", "unknown", "blocked":
+	if phone.IsWithheld(text) {
 		return "", nil
 	}
 	if scientific.MatchString(text) {
@@ -30,7 +31,7 @@ func (o Options) parsePhone(text string) (string, error) {
 	digits := punctuation.Replace(text)
 	switch {
 	case !dialled.MatchString(digits):
-		return text, nil
+		return phone.Address(text), nil
 	case digits[0] == '+' || len(digits) <= longestExtension:
 		return digits, nil
 	}

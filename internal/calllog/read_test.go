@@ -187,3 +187,16 @@ func TestWhatIsNotAWholeLogIsRefused(t *testing.T) {
 		t.Errorf("an oversized log gave %v", err)
 	}
 }
+
+func TestCallersAreReadAsAProviderWouldGiveThem(t *testing.T) {
+	for text, want := range map[string]string{
+		"+266696687": "", "+737 874 2833": "", "sip:anonymous@anonymous.invalid": "", "No Caller ID": "", "PRIVATE NUMBER": "", "Number withheld": "",
+		"tel:+13125550142": "+13125550142", "sip:+13125550142@pbx.example.com": "+13125550142",
+		"sip:desk@pbx.example.com": "sip:desk@pbx.example.com", "Private Clinic": "Private Clinic",
+	} {
+		rows, err := calllog.Read(strings.NewReader("site,started_at,outcome,from\nnorth,2026-03-02T09:00:00Z,missed,"+text), calllog.Options{})
+		if err != nil || rows[0].From != want {
+			t.Errorf("%q was read as %+v, %v; want %q", text, rows, err, want)
+		}
+	}
+}

@@ -138,13 +138,20 @@ func (t *table) cell(rec record, column string) string {
 	text := strings.Join(strings.FieldsFunc(rec.fields[i], func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r)
 	}), " ")
-	switch text {
-	case "null", "NULL", `\N`, "NaN", "N/A", "n/a", "#N/A", "-", "–", "—":
+	if isPlaceholder(text) {
 		return ""
 	}
 	// Export guards a cell that a spreadsheet would run as a formula.
+	if strings.Contains(text, ";'") {
+		text = innerGuard.ReplaceAllString(text, ";$1")
+	}
 	if len(text) > 1 && text[0] == '\'' && strings.ContainsRune("=+-@ '", rune(text[1])) {
 		return strings.TrimSpace(text[1:])
 	}
 	return text
+}
+
+// isPlaceholder reports whether text is how other programs write an empty cell.
+func isPlaceholder(text string) bool {
+	return slices.Contains([]string{"null", "NULL", `\N`, "NaN", "N/A", "n/a", "#N/A", "-", "–", "—"}, text)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -59,9 +60,19 @@ func (w *Writer) Abandon() {
 	w.csv.Flush()
 }
 
+// Where the decimal mark is a comma, Excel opens a file by cutting its lines at
+// semicolons, in quotes or not. So what follows one may begin a cell too.
+var (
+	innerFormula = regexp.MustCompile(`;('*["\s\pZ]*[-=+@＝＋－＠])`)
+	innerGuard   = regexp.MustCompile(`;'('*["\s\pZ]*[-=+@＝＋－＠])`)
+)
+
 // guard puts an apostrophe before text that a spreadsheet would run. Callers
 // choose their own SIP names, so any text may be hostile.
 func guard(text string) string {
+	if strings.Contains(text, ";") {
+		text = innerFormula.ReplaceAllString(text, ";'$1")
+	}
 	first, _ := utf8.DecodeRuneInString(text)
 	switch {
 	case text == "" || isE164(text):
@@ -71,6 +82,8 @@ func guard(text string) string {
 	case strings.ContainsRune("＝＋－＠", first):
 		// Some East Asian spreadsheets run these too. The space lets Read know the apostrophe for ours.
 		return "' " + text
+	case isPlaceholder(text):
+		return "' " + text // or Read would take the name for an empty cell
 	case first == '\'' && len(text) > 1 && strings.ContainsRune("=+-@ '", rune(text[1])):
 		return "'" + text // or Read would take the text's own apostrophe off
 	}

@@ -56,6 +56,7 @@ func TestWriteGuardsFormulas(t *testing.T) {
 	for text, want := range map[string]string{
 		"=1+1": "'=1+1", "+1+1": "'+1+1", "-": "'-", "+": "'+", "@SUM(A1)": "'@SUM(A1)", "\t=1": "'\t=1", " =1": "' =1", "＝1": "' ＝1",
 		"'=1": "''=1", "''": "'''", "'t Hart": "'t Hart", "'": "'", "a=b": "a=b", "+12025550100": "+12025550100",
+		"a;=1;@b": "a;'=1;'@b", `a;" -1`: `a;'" -1`, "a;'=1": "a;''=1", "a;'b": "a;'b", "sip:a@b;user=c": "sip:a@b;user=c", "N/A": "' N/A", "null": "' null",
 	} {
 		row := wholeRow()
 		row.Source, row.ProviderCallID, row.Queue, row.From, row.To, row.Agent = text, text, text, text, text, text

@@ -30,15 +30,20 @@ func Address(raw string) string {
 // "unavailable" on the keypad.
 var keypadWithheld = []string{"+266696687", "+7378742833", "+2562533", "+8656696", "+86282452253"}
 
-var wordsWithheld = []string{"anonymous", "restricted", "blocked", "unknown", "unavailable", "private", "withheld"}
+var wordsWithheld = regexp.MustCompile(`^((caller|number) )?(anonymous|restricted|blocked|unknown|unavailable|private|withheld)( (caller|number|id))?$|^no (caller id|number)$`)
+
+// IsWithheld reports whether raw is one of the ways to say that a caller hid their number.
+func IsWithheld(raw string) bool {
+	address := Address(raw)
+	return slices.Contains(keypadWithheld, address) || wordsWithheld.MatchString(strings.ToLower(user(address)))
+}
 
 // Caller is Address for the calling side. It is empty for a withheld caller,
 // however the carrier spelled that, so that two of them never look like one patient.
 func Caller(raw string) string {
 	address := Address(raw)
-	name := strings.ToLower(user(address))
 	switch {
-	case slices.Contains(keypadWithheld, address), slices.Contains(wordsWithheld, name):
+	case IsWithheld(address):
 		return ""
 	case IsNumber(address), digits.MatchString(address), strings.ContainsAny(address, ":@"):
 		return address
