@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"callvault/internal/call"
 	"callvault/internal/practice"
 )
 
@@ -98,6 +99,8 @@ func (a *Analysis) Over(d Dates) Tally {
 	}
 	t.Troubled = t.Standing == Gap
 	for _, s := range a.Coverage.Sites {
+		// A hole in one site's days lowers the others' total, which would pass for a quiet day.
+		t.Troubled = t.Troubled || s.hasHole(d, a.Coverage)
 		t.Troubled = t.Troubled || s.troubled.overlaps(practice.Period{From: d.From.Start(s.Site.Zone), To: d.To.AddDays(1).Start(s.Site.Zone)})
 	}
 	return t
@@ -125,3 +128,33 @@ func (c Completeness) Unheard(d Dates) bool {
 
 // Troubled reports whether an incident fell in the site's days, or one has a gap.
 func (s SiteCoverage) Troubled() bool { return len(s.troubled) > 0 || s.Worst() == Gap }
+
+// HasData reports whether anything is known of any of the site's days.
+func (s SiteCoverage) HasData() bool { return s.Worst() != NoData }
+
+// UnheardDays counts the days on which the site was open and nothing is known of it.
+func (s SiteCoverage) UnheardDays() (n int) {
+	for _, day := range s.Days {
+		if s.isUnheard(day.Date) {
+			n++
+		}
+	}
+	return n
+}
+
+func (s SiteCoverage) isUnheard(day practice.Date) bool {
+	return s.Site.ID != call.Unassigned && s.Standing(day) == NoData && opensIn(s.Site, wholeDay(day, s.Site.Zone))
+}
+
+// hasHole reports whether, between days with data, the site lacks one that another site has.
+func (s SiteCoverage) hasHole(d Dates, all Completeness) bool {
+	known := func(day DayStanding) bool { return day.Standing != NoData }
+	for day := d.From; !day.After(d.To) && len(s.Days) > 0; day = day.AddDays(1) {
+		i := DaysBetween(s.Days[0].Date, day)
+		if i > 0 && i < len(s.Days) && !known(s.Days[i]) && slices.ContainsFunc(s.Days[:i], known) && slices.ContainsFunc(s.Days[i:], known) &&
+			s.isUnheard(day) && all.Standing(day) != NoData {
+			return true
+		}
+	}
+	return false
+}

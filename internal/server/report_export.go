@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"callvault/internal/auth"
 	"callvault/internal/call"
@@ -57,7 +58,7 @@ func (s *Server) reportExport(w http.ResponseWriter, r *http.Request, v auth.Vie
 
 func (c comparison) exportRows() []exportRow {
 	days, standing := c.query.elapsed(), c.standing()
-	rows := []exportRow{c.totalRow("total"), c.before.totalRow("before")}
+	rows := []exportRow{c.totalRow("total", c.before), c.before.totalRow("before", c.reportPeriod)}
 	for _, i := range c.Coverage.Incidents {
 		site := i.Sites[0]
 		rows = append(rows, exportRow{
@@ -98,10 +99,10 @@ func (c comparison) exportRows() []exportRow {
 	return append(rows, exportRow{"section": "note", "name": "Staff needed", "note": "Staff needed " + staffAssumptions(c.query.goal)})
 }
 
-func (p reportPeriod) totalRow(section string) exportRow {
+func (p reportPeriod) totalRow(section string, other reportPeriod) exportRow {
 	q := p.query
 	row := figuresRow(section, q.where()+", "+q.hours(), q.elapsed(), p.standing(), &p.Figures)
-	if row["note"] = standingVerdicts[p.standing()] + "."; p.known() {
+	if row["note"] = strings.TrimSpace(standingVerdicts[p.standing()] + ". " + p.lackNote(other)); p.known() {
 		row["median_wait_s"], row["p90_wait_s"] = numberCell(p.MedianWaitS), numberCell(p.P90WaitS)
 		row["callers"], row["unreached_callers"] = numberCell(&p.Callers), numberCell(&p.Unreached)
 	}

@@ -172,19 +172,49 @@ func (p reportPeriod) unfinished() bool          { return !p.query.today.After(p
 func (p reportPeriod) partial() bool             { return p.Coverage.Unheard(p.query.elapsed()) }
 
 // alike reports whether the two periods' counts can fairly be compared.
-func (c comparison) alike() bool { return !c.unfinished() && !c.partial() && !c.before.partial() }
+func (c comparison) alike() bool { return !c.unfinished() && !c.patchy() }
+
+// patchy reports whether either period lacks days of all sites, or of one that has data on others.
+func (c comparison) patchy() bool {
+	return c.partial() || c.before.partial() || len(c.lacking(c.before)) > 0 || len(c.before.lacking(c.reportPeriod)) > 0
+}
+
+// lacking names the sites that have no data for some open days. One with none in either period is not in use.
+func (p reportPeriod) lacking(other reportPeriod) (sites []string) {
+	for i, s := range p.Coverage.Sites {
+		if !s.HasData() && !other.Coverage.Sites[i].HasData() {
+			continue
+		}
+		if n := s.UnheardDays(); n > 0 {
+			sites = append(sites, s.Site.Name+" ("+countOf(n, "open day", "open days")+")")
+		}
+	}
+	return sites
+}
+
+// lackNote is empty unless the period's totals leave out some site's days.
+func (p reportPeriod) lackNote(other reportPeriod) string {
+	sites := p.lacking(other)
+	if len(sites) == 0 || !p.known() {
+		return ""
+	}
+	return "The totals leave out days with no data at " + strings.Join(firstFew(sites, gapSitesShown, "and %d more"), ", ") + "."
+}
 
 func (c comparison) cautions() []string {
 	var notes []string
 	switch {
 	case !c.before.known():
 		notes = append(notes, "There is no data for the period before, so nothing is compared.")
-	case c.partial() || c.before.partial():
+	case c.patchy():
 		notes = append(notes, "Some days in these two periods have no data, so only rates and waits are compared.")
 	case c.unfinished():
 		notes = append(notes, "Today is not over, so only rates and waits are compared.")
 	case c.query.Len() != c.before.query.Len():
 		notes = append(notes, fmt.Sprintf("This period has %d days, and the one before has %d.", c.query.Len(), c.before.query.Len()))
+	}
+	if note := c.lackNote(c.before); note != "" {
+		notes = append(notes, note)
 	}
 	if c.standing() == report.Gap {
 		notes = append(notes, "This period has a known gap, so its counts may be too low.")

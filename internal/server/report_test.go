@@ -121,6 +121,27 @@ func TestReports(t *testing.T) {
 		}
 	})
 
+	t.Run("a day that one site lacks is not a quiet day", func(t *testing.T) {
+		_, err := c.Pool.Exec(t.Context(), `
+			INSERT INTO calls (id, started_at, source_id, site_id, inferred, settled, recovered, direction, state, outcome, provider_call_id, from_number, to_number, queue, agent, places)
+			SELECT gen_random_uuid(), '2024-06-03 15:00Z'::timestamptz + day * interval '1 day', 1, s.id, false, false, false, 'inbound', 'ended', 'missed', '', '', '', '', '', '{}'
+			FROM generate_series(0, 20) day, sites s WHERE s.slug <> 'south' OR day <> 13`)
+		if err != nil {
+			t.Fatal(err)
+		}
+		const note = "The totals leave out days with no data at Southgate (1 open day)."
+		page, export := c.admin.get("/reports?from=2024-06-15&to=2024-06-17").body, c.admin.get("/reports.csv?from=2024-06-15&to=2024-06-17").body
+		if !strings.Contains(page, note) || !strings.Contains(page, "only rates and waits") || !strings.Contains(page, "chart-shade") {
+			t.Error("the page does not note and shade the day, or compares the counts")
+		}
+		if !strings.Contains(export, note) || !strings.Contains(export, "2024-06-16,imported,An incident or a gap") {
+			t.Errorf("the export does not note the day:\n%s", export)
+		}
+		if whole := c.admin.get("/reports?from=2024-06-10&to=2024-06-12").body; strings.Contains(whole, "only rates and waits") || strings.Contains(whole, "chart-shade") {
+			t.Error("days that every site has are doubted")
+		}
+	})
+
 	t.Run("bad periods are refused", func(t *testing.T) {
 		for _, query := range []string{
 			"month=soon", "month=2026-04", "from=2020-01-01", "from=2026-03-01&to=9999-12-31", "from=0001-01-01&to=0001-01-02", "from=2026-03-02&to=2026-03-01", "goal=100", "hours=late",
