@@ -66,7 +66,7 @@ func (p *picture) update(in inputs) {
 		if site.ID == call.Unassigned && !state.hasCalls() {
 			continue
 		}
-		t.site, t.state, t.view = site, state, state.view()
+		t.site, t.state, t.view = site, state, state.withGaps(state.view())
 		p.shown, p.byID[site.ID] = append(p.shown, t), t
 	}
 }

@@ -44,6 +44,7 @@ type SiteCoverage struct {
 	span     practice.Period // the days, as instants
 	troubled periods         // by any incident
 	missing  periods         // by one that may have cost calls
+	gaps     periods         // the part of that which counts against a day
 	unheard  periods         // with neither a source nor a file
 }
 
@@ -113,13 +114,12 @@ func (r *Reader) Coverage(ctx context.Context, in Range) (Completeness, error) {
 
 func (w *watch) cover(incidents []Incident, now time.Time) SiteCoverage {
 	s := SiteCoverage{Site: w.site, span: w.span}
-	var gaps periods
 	for _, incident := range incidents {
 		s.troubled = s.troubled.plus(incident.Period)
 		if incident.Effect == Missing {
 			s.missing = s.missing.plus(incident.Period)
 			for _, p := range incident.felt(w.site) {
-				gaps = gaps.plus(p)
+				s.gaps = s.gaps.plus(p)
 			}
 		}
 	}
@@ -133,7 +133,7 @@ func (w *watch) cover(incidents []Incident, now time.Time) SiteCoverage {
 		switch {
 		case unheard.covers(day):
 			standing = NoData
-		case gaps.overlaps(day), slices.ContainsFunc(unheard, func(p practice.Period) bool { return opensIn(w.site, p) }):
+		case s.gaps.overlaps(day), slices.ContainsFunc(unheard, func(p practice.Period) bool { return opensIn(w.site, p) }):
 			standing = Gap
 		case !w.listening.overlaps(day):
 			standing = Imported

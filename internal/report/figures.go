@@ -206,6 +206,8 @@ type Day struct {
 	Figures
 	// HalfHours counts inbound calls in each half hour from the day's start until now.
 	HalfHours []int64
+	// Gaps is the times, oldest first, whose calls an incident may have cost.
+	Gaps []practice.Period
 }
 
 // Today returns each site's present day, by site id.
@@ -216,9 +218,13 @@ func (r *Reader) Today(ctx context.Context, sites []practice.Site) (map[int32]Da
 	if err != nil {
 		return nil, err
 	}
+	coverage, err := r.Coverage(ctx, Range{Sites: sites, TodayOnly: true})
+	if err != nil {
+		return nil, err
+	}
 	days := make(map[int32]Day, len(sites))
-	for _, site := range sites {
-		days[site.ID] = Day{HalfHours: make([]int64, now.Sub(site.Day(now).Start(site.Zone))/slot+1)}
+	for i, site := range sites {
+		days[site.ID] = Day{HalfHours: make([]int64, now.Sub(site.Day(now).Start(site.Zone))/slot+1), Gaps: coverage.Sites[i].gaps}
 	}
 	for _, row := range rows {
 		day := days[row.SiteID]
