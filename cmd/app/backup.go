@@ -11,6 +11,7 @@ import (
 	"callvault/internal/app"
 	"callvault/internal/backup"
 	"callvault/internal/disk"
+	"callvault/internal/secret"
 )
 
 type backupCommand struct {
@@ -44,7 +45,7 @@ func (c backupCommand) Run(ctx context.Context, s *settings) error {
 			return fmt.Errorf("write the backup: %w", err)
 		}
 		fmt.Printf("Wrote %d calls and %d events to %s. It holds callers' numbers, so keep it safe.\n", m.Rows("calls"), m.Rows("events"), c.File)
-		fmt.Printf("It does not hold the key to the providers' secrets and alert settings, which a restore needs. Keep a copy of %s or CALLVAULT_KEY somewhere else.\n", d.Sources.Keyring.Path())
+		fmt.Printf("It does not hold the key to the providers' secrets, alert settings, two-step sign-in and erasures, which a restore needs. Keep a copy of %s or CALLVAULT_KEY somewhere else.\n", d.Sources.Keyring.Path())
 		return nil
 	})
 }
@@ -75,11 +76,10 @@ func (c restoreCommand) Run(ctx context.Context, s *settings) (err error) {
 	fmt.Printf("Restored %d calls and %d events, as of %s. Sources with API credentials fetch the calls since then once the server runs.\n",
 		file.Rows("calls"), file.Rows("events"), file.TakenAt.Format(time.RFC3339))
 	fmt.Println("Anyone removed since then has access again, and any caller erased since then is back; repeat those changes.")
-	sources, err := d.Sources.List(ctx, d.Queries)
-	for _, src := range sources {
-		if src.Locked != nil {
-			fmt.Printf("Source %s is locked until the key is back in %s or CALLVAULT_KEY.\n", src.Name, d.Sources.Keyring.Path())
-		}
+	err = d.Sources.Keyring.Check(ctx, d.Queries)
+	if locked, ok := errors.AsType[*secret.LockedError](err); ok {
+		fmt.Printf("Locked until the backup's key is in %s or CALLVAULT_KEY: %s.\n", d.Sources.Keyring.Path(), locked.What())
+		return nil
 	}
 	return err
 }

@@ -54,7 +54,7 @@ func TestABackupRestoresWholeAndNeverOverwritesUnasked(t *testing.T) {
 	must(os.WriteFile(file+".damaged", content, 0o600))
 	old.mustFail("nothing was changed", "restore", "--replace", file+".damaged")
 
-	if out := fresh.run("restore", file); !strings.Contains(out, "Restored 1 calls and 1 events") || !strings.Contains(out, "main is locked") {
+	if out := fresh.run("restore", file); !strings.Contains(out, "Restored 1 calls and 1 events") || !strings.Contains(out, "CALLVAULT_KEY: source main.") {
 		t.Errorf("restore said %q", out)
 	}
 	after := fresh.open()

@@ -24,7 +24,7 @@ type sourceCommand struct {
 type sourceFlags struct {
 	Secret  []string `sep:"none" help:"What verifies its events, or @FILE. Repeat it to accept several. The list replaces the stored one."`
 	Site    []string `help:"A site that it serves. Repeat for more. Default: the sites it has had calls for."`
-	KeyLost bool     `help:"The encryption key is gone for good: forget the secrets that it held, and make a new key."`
+	KeyLost bool     `help:"The encryption key is gone for good: forget every secret that it locked, the alert settings included, and make a new key."`
 
 	APIURL     string `name:"api-url" group:"For reconciliation" help:"The provider's API, if not at its usual address."`
 	APIAccount string `name:"api-account" group:"For reconciliation" help:"Twilio: the account SID. Telnyx: connection ids, with commas. RingCentral: the account id, if not the JWT's own."`
@@ -54,7 +54,7 @@ func (f sourceFlags) apply(ctx context.Context, d *app.Data, e *practice.Editor,
 		*field = cmp.Or(strings.TrimSpace(value), *field)
 	}
 	if f.KeyLost {
-		return d.Sources.ForgetLocked(ctx, e)
+		return d.Sources.Keyring.ForgetLocked(ctx, e.Queries())
 	}
 	return nil
 }

@@ -43,6 +43,3 @@ UPDATE users SET totp_step = @totp_step, recovery_hashes = @recovery_hashes, cod
 -- name: UserTOTPReset :execrows
 UPDATE users SET totp_sealed = NULL, totp_step = 0, recovery_hashes = '{}', codes_clear_at = 'epoch', generation = generation + 1
 WHERE email = @email;
-
--- name: UserTOTPExists :one
-SELECT EXISTS (SELECT FROM users WHERE totp_sealed IS NOT NULL);

@@ -11,9 +11,10 @@ import (
 
 	"callvault/internal/disk"
 	"callvault/internal/practice"
+	"callvault/internal/secret"
 )
 
-const sealLabel = "alert settings"
+var sealLabel = secret.Alerts.Label("")
 
 // ErrLocked means that there are settings, and that this instance's key cannot open them.
 var ErrLocked = errors.New("the alert settings cannot be decrypted")
@@ -85,7 +86,7 @@ func (n *Notifier) refresh(ctx context.Context) error {
 	return nil
 }
 
-// Change edits the settings, and returns any error of edit's as it is. Settings that are locked are replaced.
+// Change edits the settings, and returns any error of edit's as it is.
 func (n *Notifier) Change(ctx context.Context, edit func(*Settings) error) error {
 	key, err := n.Sources.KeyForSealing(ctx, n.Pool)
 	if err != nil {
@@ -97,7 +98,10 @@ func (n *Notifier) Change(ctx context.Context, edit func(*Settings) error) error
 		if err != nil {
 			return fmt.Errorf("read the alert settings: %w", err)
 		}
-		s, _ := n.open(sealed)
+		s, err := n.open(sealed)
+		if err != nil {
+			return err
+		}
 		if err := edit(&s); err != nil {
 			return err
 		}

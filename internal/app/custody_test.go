@@ -195,7 +195,7 @@ func TestALostKeyIsOurFaultAndIsNeverReplacedUnasked(t *testing.T) {
 	}
 
 	c.Change(func(e *practice.Editor) error {
-		c.must(c.Sources.ForgetLocked(t.Context(), e))
+		c.must(c.Sources.Keyring.ForgetLocked(t.Context(), e.Queries()))
 		return reenter(e)
 	})
 	if got := c.post(finished(1)); got != 200 {

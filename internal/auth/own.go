@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"callvault/internal/secret"
 	"callvault/internal/store"
 )
 
@@ -50,7 +51,7 @@ func (s *Sessions) EnableTOTP(w http.ResponseWriter, r *http.Request, email, pas
 	}
 	codes, hashes := newRecoveryCodes()
 	return codes, s.setTOTP(w, r, store.UserTOTPSetParams{
-		ID: user.ID, Generation: user.Generation, TotpSealed: key.Seal([]byte(e.Secret), totpLabel(user.Email)), TotpStep: step, RecoveryHashes: hashes,
+		ID: user.ID, Generation: user.Generation, TotpSealed: key.Seal([]byte(e.Secret), secret.TOTP.Label(user.Email)), TotpStep: step, RecoveryHashes: hashes,
 	})
 }
 

@@ -157,33 +157,20 @@ func (s *Sessions) openTOTP(email string, sealed []byte) (string, error) {
 	if err != nil {
 		return "", ErrKeyLost
 	}
-	shared, err := key.Open(sealed, totpLabel(email))
+	shared, err := key.Open(sealed, secret.TOTP.Label(email))
 	if err != nil {
 		return "", ErrKeyLost
 	}
 	return string(shared), nil
 }
 
-// sealingKey makes no new key while anyone's authenticator waits for the old one.
 func (s *Sessions) sealingKey(ctx context.Context) (secret.Key, error) {
-	key, err := s.Keys.Keyring.Key()
-	if !errors.Is(err, secret.ErrNoKey) {
-		return key, err
-	}
-	waiting, err := s.accounts.queries.UserTOTPExists(ctx)
-	if err != nil {
-		return key, fmt.Errorf("look for authenticators: %w", err)
-	}
-	if waiting {
-		return key, refuse("the server's encryption key is missing; an administrator must put it back, or turn off two-step sign-in for everyone who has it")
-	}
-	if key, err = s.Keys.Make(ctx); errors.Is(err, secret.ErrNoKey) {
-		return key, refuse("the server's encryption key is missing; an administrator must put it back, or enter the sources' secrets again")
+	key, err := s.Keys.Make(ctx)
+	if locked, ok := errors.AsType[*secret.LockedError](err); ok {
+		return key, refuse("%v; an administrator must put the key back, or give it up as lost under Settings, Sources", locked.Cause)
 	}
 	return key, err
 }
-
-func totpLabel(email string) string { return "totp " + email }
 
 func newRecoveryCodes() (codes []string, hashes [][]byte) {
 	for range recoveryCodeCount {

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"callvault/internal/app"
 	"callvault/internal/secret"
 	"callvault/internal/source"
+	"callvault/internal/store"
 	"callvault/internal/trust"
 	"callvault/internal/vault"
 )
@@ -50,17 +52,26 @@ func checkFolder(c app.Config) Finding {
 	}
 }
 
-func checkKey(keyring secret.Keyring, sources []source.Source) Finding {
+// checkKey has only the data folder's copy of the sources to go by if q is nil.
+func checkKey(ctx context.Context, keyring secret.Keyring, q *store.Queries, sources []source.Source) Finding {
 	const check = "key"
+	if q != nil {
+		if err := keyring.Check(ctx, q); err != nil {
+			return found(check, Failed, sentence(err))
+		}
+	}
 	for _, s := range sources {
-		if s.Locked != nil {
+		if s.KeyMissing() {
 			return found(check, Failed, fmt.Sprintf(`Source %s is answered 503 because %v. Put the key back in %s or CALLVAULT_KEY, or run "callvault source change %[1]s --key-lost --secret ...".`,
 				s.Name, s.Locked, keyring.Path()))
+		}
+		if s.Locked != nil {
+			return found(check, Failed, fmt.Sprintf(`Source %s is answered 503 because %v. Do that on its page, or run "callvault source change %[1]s --secret ...".`, s.Name, s.Locked))
 		}
 	}
 	_, err := keyring.Key()
 	if errors.Is(err, secret.ErrNoKey) {
-		return found(check, Skipped, "There is none yet. One is made with the first source.")
+		return found(check, Skipped, "There is none yet. One is made with the first secret.")
 	}
 	if err != nil {
 		return found(check, Failed, sentence(err), "Put the right key back, and run this as the user that runs Callvault.")
@@ -68,10 +79,13 @@ func checkKey(keyring secret.Keyring, sources []source.Source) Finding {
 	if info, err := os.Stat(keyring.Path()); keyring.Given == "" && err == nil && info.Mode()&0o004 != 0 {
 		return found(check, Failed, fmt.Sprintf(`The key's file is readable by everyone. Run "chmod 600 %s".`, keyring.Path()))
 	}
+	if q != nil {
+		return found(check, OK, "It opens every stored secret.")
+	}
 	if len(sources) == 0 {
 		return found(check, OK, "It is well formed. There is no source to try it on.")
 	}
-	return found(check, OK, "It opens every source's secrets.")
+	return found(check, OK, "It opens every source's secrets. The other secrets are in the database.")
 }
 
 func checkSpool(dataDir string, spool vault.SpoolState) Finding {

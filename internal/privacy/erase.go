@@ -14,6 +14,7 @@ import (
 	"callvault/internal/phone"
 	"callvault/internal/practice"
 	"callvault/internal/redact"
+	"callvault/internal/secret"
 	"callvault/internal/source"
 	"callvault/internal/store"
 	"callvault/internal/vault"
@@ -66,11 +67,10 @@ func (e *Eraser) Erase(ctx context.Context, c Caller, by string) (store.Erasure,
 // begin records the erasure as a change of settings, so every worker knows of it before it writes again.
 func (e *Eraser) begin(ctx context.Context, c Caller, by string) (*erasing, error) {
 	outer, err := e.Sources.KeyForSealing(ctx, e.Pool)
+	if _, locked := errors.AsType[*secret.LockedError](err); locked {
+		return nil, ErrNoKey
+	}
 	if err != nil {
-		sources, _ := e.Sources.List(ctx, store.New(e.Pool)) // If that fails too, the first error says why.
-		if slices.ContainsFunc(sources, func(s source.Source) bool { return s.Locked != nil }) {
-			return nil, ErrNoKey
-		}
 		return nil, fmt.Errorf("get the encryption key: %w", err)
 	}
 	run := &erasing{Eraser: e, q: store.New(e.Pool), alias: phone.NewAlias(), ending: c.national[len(c.national)-endingLength:]}

@@ -13,7 +13,7 @@ import (
 )
 
 // keyLabel is what the hashes' key is sealed under.
-const keyLabel = "erasures"
+var keyLabel = secret.Erasures.Label("")
 
 type digest [sha256.Size]byte
 

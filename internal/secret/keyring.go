@@ -1,4 +1,4 @@
-// Package secret encrypts providers' secrets with a key kept outside the database.
+// Package secret encrypts stored secrets with a key kept outside the database.
 package secret
 
 import (
@@ -43,9 +43,7 @@ func (k Keyring) Key() (Key, error) {
 	return parseKey(string(text), k.Path())
 }
 
-// Create makes the key's file. The caller must hold a lock that keeps out other
-// makers, and must know that nothing was sealed with an earlier key.
-func (k Keyring) Create() (Key, error) {
+func (k Keyring) create() (Key, error) {
 	raw := make([]byte, 32)
 	_, _ = rand.Read(raw) // documented never to fail
 	if err := disk.Replace(k.Path(), []byte(base64.StdEncoding.EncodeToString(raw)+"\n")); err != nil {

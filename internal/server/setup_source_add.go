@@ -93,7 +93,7 @@ func (s *Server) drawSourceAdd(w http.ResponseWriter, r *http.Request, v auth.Vi
 	}
 	form.Sites = servedSites(s.Practice.Current(), func(site practice.Site) bool { return slices.Contains(r.PostForm["site"], site.Slug) })
 	view := templates.SourceAddView{
-		SetupFrame: frame, Guide: guide, Form: form, Warnings: s.sourceWarnings(s.Sources.Current()...),
+		SetupFrame: frame, Guide: guide, Form: form, Warnings: s.sourceWarnings(r.Context(), s.Sources.Current()...),
 		HookBase: source.Source{Provider: s.SourceRegistry.Providers[guide.Name]}.HookURL(s.PublicURL.String()),
 	}
 	view.Warnings.Address = setup.AddressFault(s.PublicURL)

@@ -115,9 +115,10 @@ func (s *Server) sourceRemove(w http.ResponseWriter, r *http.Request, _ auth.Vie
 	return onwardTo(w, r, string(templates.TabSources), "source-removed")
 }
 
-func (s *Server) sourcesForget(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	if err := s.EditPractice(r.Context(), func(e *practice.Editor) error { return s.SourceRegistry.ForgetLocked(r.Context(), e) }); err != nil {
-		return err
+func (s *Server) sourcesForget(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	err := s.EditPractice(r.Context(), func(e *practice.Editor) error { return s.SourceRegistry.Keyring.ForgetLocked(r.Context(), e.Queries()) })
+	if err != nil {
+		return s.drawSources(w, r, v, err)
 	}
 	return onwardTo(w, r, string(templates.TabSources), "forgotten")
 }

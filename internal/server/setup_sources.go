@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"callvault/internal/auth"
 	"callvault/internal/call"
 	"callvault/internal/practice"
+	"callvault/internal/secret"
 	"callvault/internal/setup"
 	"callvault/internal/source"
 	"callvault/internal/vault"
@@ -38,19 +40,24 @@ func (s *Server) storedSource(r *http.Request) (source.Source, error) {
 }
 
 // sourceWarnings is what stands in the way of any source.
-func (s *Server) sourceWarnings(sources ...source.Source) (warnings templates.SourceWarnings) {
+func (s *Server) sourceWarnings(ctx context.Context, sources ...source.Source) (warnings templates.SourceWarnings) {
 	// Sources that are all polled have no use for the address.
 	if len(sources) == 0 || slices.ContainsFunc(sources, source.Source.HasWebhooks) {
 		warnings.Address = setup.AddressFault(s.PublicURL)
 	}
-	if i := slices.IndexFunc(sources, source.Source.KeyMissing); i >= 0 {
-		warnings.KeyFault, warnings.KeyPath = asSentence(sources[i].Locked.Error()), s.SourceRegistry.Keyring.Path()
+	// A database that fails is for the page's other reads to report.
+	if locked, ok := errors.AsType[*secret.LockedError](s.SourceRegistry.Keyring.Check(ctx, s.Queries)); ok {
+		warnings.KeyFault, warnings.KeyPath = asSentence(locked.Cause.Error()+", which locks "+locked.What()), s.SourceRegistry.Keyring.Path()
 	}
 	return warnings
 }
 
 func (s *Server) sourcesSettings(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	frame, status, err := s.setupFrame(r, v, "Sources", nil)
+	return s.drawSources(w, r, v, nil)
+}
+
+func (s *Server) drawSources(w http.ResponseWriter, r *http.Request, v auth.Viewer, refusal error) error {
+	frame, status, err := s.setupFrame(r, v, "Sources", refusal)
 	if err != nil {
 		return err
 	}
@@ -58,7 +65,7 @@ func (s *Server) sourcesSettings(w http.ResponseWriter, r *http.Request, v auth.
 	if err != nil {
 		return err
 	}
-	view := templates.SourcesSettingsView{SetupFrame: frame, Warnings: s.sourceWarnings(sources...)}
+	view := templates.SourcesSettingsView{SetupFrame: frame, Warnings: s.sourceWarnings(r.Context(), sources...)}
 	for _, src := range sources {
 		arrivals, _, err := s.arrivals(r.Context(), src)
 		if err != nil {
@@ -97,7 +104,7 @@ func (s *Server) drawSource(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		frame.Result.Done = news
 	}
 	view := templates.SourceSettingsView{
-		SetupFrame: frame, Name: src.Name, Guide: guideOf(src), Warnings: s.sourceWarnings(src),
+		SetupFrame: frame, Name: src.Name, Guide: guideOf(src), Warnings: s.sourceWarnings(r.Context(), src),
 		URL: src.HookURL(s.PublicURL.String()), Suffix: src.Provider.Info().HookSuffix, Revision: s.Practice.Current().Revision,
 		Locked: src.Locked != nil, Secrets: len(src.Credentials.Secrets), Reconciled: src.Reconciled(),
 		Form:   templates.SourceForm{URL: src.Credentials.API.URL, Account: src.Credentials.API.Account, User: src.Credentials.API.User},

@@ -71,24 +71,6 @@ func (r Registry) Remove(ctx context.Context, e *practice.Editor, id int32, now 
 	return nil
 }
 
-// ForgetLocked wipes the secrets that the present key cannot open, so that they
-// can be entered again after the key was lost.
-func (r Registry) ForgetLocked(ctx context.Context, e *practice.Editor) error {
-	sources, err := r.List(ctx, e.Queries())
-	if err != nil {
-		return err
-	}
-	for _, s := range sources {
-		if s.Locked == nil {
-			continue
-		}
-		if err := e.Queries().SourceSeal(ctx, store.SourceSealParams{ID: s.ID}); err != nil {
-			return fmt.Errorf("forget the secrets of %s: %w", s.Name, err)
-		}
-	}
-	return nil
-}
-
 func (r Registry) seal(ctx context.Context, q *store.Queries, s Source) ([]byte, error) {
 	if s.Locked = nil; s.Reconciled() {
 		if _, err := s.Connect(rest.Env{Now: time.Now}); err != nil {
@@ -102,7 +84,7 @@ func (r Registry) seal(ctx context.Context, q *store.Queries, s Source) ([]byte,
 			return nil, err
 		}
 	}
-	key, err := r.sealingKey(ctx, q)
+	key, err := r.Keyring.ForSealing(ctx, q)
 	if err != nil {
 		return nil, err
 	}
@@ -110,24 +92,5 @@ func (r Registry) seal(ctx context.Context, q *store.Queries, s Source) ([]byte,
 	if err != nil {
 		return nil, fmt.Errorf("encode secrets: %w", err)
 	}
-	return key.Seal(plain, "source "+s.Name), nil
-}
-
-// sealingKey never lets one database hold secrets under two keys.
-func (r Registry) sealingKey(ctx context.Context, q *store.Queries) (secret.Key, error) {
-	sources, err := r.List(ctx, q)
-	if err != nil {
-		return secret.Key{}, err
-	}
-	for _, s := range sources {
-		if s.KeyMissing() {
-			return secret.Key{}, fmt.Errorf("source %s is locked: %w; put the key back in %s or CALLVAULT_KEY, or if it is lost for good add --key-lost and enter each source's secrets again",
-				s.Name, s.Locked, r.Keyring.Path())
-		}
-	}
-	key, err := r.Keyring.Key()
-	if errors.Is(err, secret.ErrNoKey) {
-		return r.Keyring.Create()
-	}
-	return key, err
+	return key.Seal(plain, secret.Source.Label(s.Name)), nil
 }

@@ -9,11 +9,10 @@ import (
 	"callvault/internal/secret"
 )
 
-// KeyForSealing returns the key for a secret that is not a source's. If there is none
-// it makes one, under the settings' lock, unless a source waits for an earlier key.
+// KeyForSealing is the keyring's ForSealing, under the settings' lock, for a secret that is not a source's.
 func (r Registry) KeyForSealing(ctx context.Context, pool *pgxpool.Pool) (key secret.Key, err error) {
 	err = practice.Edit(ctx, pool, func(e *practice.Editor) error {
-		key, err = r.sealingKey(ctx, e.Queries())
+		key, err = r.Keyring.ForSealing(ctx, e.Queries())
 		return err
 	})
 	return key, err

@@ -135,7 +135,7 @@ var errForgotten = errors.New("its secrets must be entered again")
 
 func unseal(key secret.Key, sealed []byte, name string) (Credentials, error) {
 	var c Credentials
-	plain, err := key.Open(sealed, "source "+name)
+	plain, err := key.Open(sealed, secret.Source.Label(name))
 	if err != nil {
 		return c, err
 	}

@@ -242,17 +242,6 @@ func (q *Queries) UserSignedIn(ctx context.Context, arg UserSignedInParams) erro
 	return err
 }
 
-const userTOTPExists = `-- name: UserTOTPExists :one
-SELECT EXISTS (SELECT FROM users WHERE totp_sealed IS NOT NULL)
-`
-
-func (q *Queries) UserTOTPExists(ctx context.Context) (bool, error) {
-	row := q.db.QueryRow(ctx, userTOTPExists)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
-}
-
 const userTOTPReset = `-- name: UserTOTPReset :execrows
 UPDATE users SET totp_sealed = NULL, totp_step = 0, recovery_hashes = '{}', codes_clear_at = 'epoch', generation = generation + 1
 WHERE email = $1

@@ -1,0 +1,18 @@
+-- Everything that is encrypted with the installation's key. What has been forgotten is empty.
+-- name: SealedList :many
+SELECT 'source'::text AS kind, s.name AS owner, s.id, s.sealed::bytea AS sealed FROM sources s WHERE octet_length(s.sealed) > 0
+UNION ALL SELECT 'alert settings', '', 0, a.sealed FROM alert_settings a
+UNION ALL SELECT 'totp', u.email, u.id, u.totp_sealed FROM users u WHERE octet_length(u.totp_sealed) > 0
+UNION ALL SELECT 'erasures', '', e.id, e.sealed_key FROM erasures e WHERE octet_length(e.sealed_key) > 0
+ORDER BY 1, 2, 3;
+
+-- Two-step sign-in stays on, so that a password alone opens nothing and recovery codes still work.
+-- name: SealedForget :exec
+WITH of_sources AS (
+    UPDATE sources s SET sealed = NULL WHERE @kind::text = 'source' AND s.id = @id::int
+), of_alerts AS (
+    DELETE FROM alert_settings WHERE @kind::text = 'alert settings'
+), of_users AS (
+    UPDATE users u SET totp_sealed = '' WHERE @kind::text = 'totp' AND u.id = @id::int AND u.totp_sealed IS NOT NULL
+)
+UPDATE erasures e SET sealed_key = '' WHERE @kind::text = 'erasures' AND e.id = @id::int;
