@@ -43,6 +43,7 @@ var heapFloor = make([]byte, 32<<20)
 type App struct {
 	*Data
 	Address     string // where it listens, as a URL
+	Pages       *server.Server
 	Trust       *trust.Monitor
 	Reconciling *reconcile.Reconciler
 
@@ -197,7 +198,7 @@ func (a *App) wire(ctx context.Context) http.Handler {
 	a.loops.run(func(ctx context.Context) { changed.Spread(ctx, boardChanged, listChanged) })
 	screens := a.startBoard(boardChanged)
 
-	return server.New(server.Deps{
+	a.Pages = server.New(server.Deps{
 		Log: c.Log, Now: c.Now, PublicURL: a.Public, Demo: c.Demo, IdleLock: c.IdleLock,
 		Accounts: auth.NewAccounts(a.pages, c.Now), Queries: store.New(a.pages), Reports: report.NewReader(a.pages, c.Now),
 		Practice: &a.sites, Sources: &a.sources, Trust: a.Trust, Board: screens, Hub: a.hub,
@@ -206,6 +207,8 @@ func (a *App) wire(ctx context.Context) http.Handler {
 		SetupDeps: a.setupDeps(wakeWorkers, changedRelay.Raise), PeopleDeps: a.peopleDeps(), StatusDeps: status, AlertDeps: alerts,
 		VaultDeps: a.startInspector(wakeWorkers), PrivacyDeps: a.startPrivacy(changedRelay.Raise),
 	})
+	a.every(5*time.Second, 5*time.Second, "forget former admins", a.Pages.ForgetFormerAdmins)
+	return a.Pages
 }
 
 // startBoard makes the hub, and keeps the board in step with the changed signal.

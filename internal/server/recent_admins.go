@@ -1,9 +1,11 @@
 package server
 
 import (
-	"crypto/sha256"
+	"context"
+	"errors"
 	"maps"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,7 +19,7 @@ const adminRemembered = time.Hour
 // is most needed, and it shows nothing of any caller.
 type recentAdmins struct {
 	mu   sync.Mutex
-	seen map[[sha256.Size]byte]recentAdmin
+	seen map[credentials]recentAdmin
 }
 
 type recentAdmin struct {
@@ -25,8 +27,11 @@ type recentAdmin struct {
 	at time.Time
 }
 
-func credentialsOf(r *http.Request) [sha256.Size]byte {
-	return sha256.Sum256([]byte(r.Header.Get("Authorization") + "\n" + r.Header.Get("Cookie")))
+// credentials are the headers that say who is behind a request.
+type credentials struct{ authorization, cookie string }
+
+func credentialsOf(r *http.Request) credentials {
+	return credentials{r.Header.Get("Authorization"), r.Header.Get("Cookie")}
 }
 
 // note records what the database has just said of a request's credentials.
@@ -38,9 +43,8 @@ func (a *recentAdmins) note(r *http.Request, v auth.Viewer, now time.Time) {
 		return
 	}
 	if a.seen == nil {
-		a.seen = map[[sha256.Size]byte]recentAdmin{}
+		a.seen = map[credentials]recentAdmin{}
 	}
-	maps.DeleteFunc(a.seen, func(_ [sha256.Size]byte, old recentAdmin) bool { return now.Sub(old.at) > adminRemembered })
 	a.seen[key] = recentAdmin{v, now}
 }
 
@@ -49,4 +53,33 @@ func (a *recentAdmins) recall(r *http.Request, now time.Time) (auth.Viewer, bool
 	defer a.mu.Unlock()
 	admin, ok := a.seen[credentialsOf(r)]
 	return admin.Viewer, ok && now.Sub(admin.at) <= adminRemembered
+}
+
+// remembered drops those whose hour is over, and returns the rest.
+func (a *recentAdmins) remembered(now time.Time) []credentials {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	maps.DeleteFunc(a.seen, func(_ credentials, old recentAdmin) bool { return now.Sub(old.at) > adminRemembered })
+	return slices.Collect(maps.Keys(a.seen))
+}
+
+// ForgetFormerAdmins asks the database about each admin who is remembered for an
+// outage. Their access may have ended at another instance, or by a command.
+func (s *Server) ForgetFormerAdmins(ctx context.Context) (err error) {
+	for _, c := range s.admins.remembered(s.Now()) {
+		r := &http.Request{Header: http.Header{"Authorization": {c.authorization}, "Cookie": {c.cookie}}}
+		var v auth.Viewer
+		if secret, ok := bearerToken(r); ok {
+			v, err = s.Accounts.TokenViewer(ctx, secret)
+		} else {
+			v, _, err = s.sessions.Holder(ctx, r) // An idle screen cannot be unlocked in an outage.
+		}
+		if err != nil && !errors.Is(err, auth.ErrAnonymous) {
+			return err
+		}
+		if v.Role != auth.Admin {
+			s.admins.note(r, v, s.Now())
+		}
+	}
+	return nil
 }

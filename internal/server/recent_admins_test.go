@@ -1,0 +1,40 @@
+package server_test
+
+import (
+	"errors"
+	"net/http"
+	"testing"
+
+	"callvault/internal/app"
+	"callvault/internal/auth"
+	"callvault/internal/pgtest"
+	"callvault/internal/practice"
+)
+
+func TestAnOutageLetsNoFormerAdminBackIn(t *testing.T) {
+	proxy := pgtest.NewProxy(t, pgtest.URL(t))
+	a, nobody := startWithDesk(t, func(c *app.Config) { c.DatabaseURL = proxy.URL() })
+	for _, email := range []string{"stays@example.org", "removed@example.org", "demoted@example.org"} {
+		a.AddUser(email, auth.Admin)
+	}
+	stays := nobody.signedInAs("stays@example.org")
+	former := []client{nobody.signedInAs("removed@example.org"), nobody.signedInAs("demoted@example.org"), nobody.bearing(a.AddToken("revoked", auth.Admin))}
+	for _, admin := range append([]client{stays}, former...) {
+		wantStatus(t, "status before", admin.get("/api/v1/status"), http.StatusOK)
+	}
+	ctx := t.Context()
+	err := errors.Join(
+		a.Accounts.RemoveUser(ctx, "removed@example.org"), a.Accounts.RemoveToken(ctx, "revoked"),
+		a.Accounts.ChangeUser(ctx, "demoted@example.org", "", auth.Grant{Role: auth.Staff, Scope: &practice.Scope{All: true}}),
+		a.Pages.ForgetFormerAdmins(ctx))
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	proxy.Cut()
+	wantStatus(t, "status for an admin", stays.get("/api/v1/status"), http.StatusOK)
+	for _, admin := range former {
+		admin.wantAPIError("status", http.StatusServiceUnavailable)
+	}
+	proxy.Restore()
+}
