@@ -61,9 +61,15 @@ WHERE reverse(c.to_number) >= reverse(@digits::text) AND reverse(c.to_number) < 
 GROUP BY 1;
 
 -- A number that is or was mapped to a site, or that outside callers have dialled.
+-- A call that a desk's SIP phone makes to a patient can be reported as inbound.
 -- name: NumberIsOurs :one
-SELECT (EXISTS (SELECT FROM mappings m WHERE m.kind = 'number' AND m.value = @number::text AND m.site_id IS NOT NULL)
-     OR EXISTS (SELECT FROM calls c WHERE c.direction = 'inbound' AND c.to_number = @number::text AND c.from_number LIKE '+%'))::boolean;
+WITH mapped AS (
+    SELECT m.value FROM mappings m WHERE m.kind = 'number' AND m.site_id IS NOT NULL
+)
+SELECT (@number::text IN (SELECT value FROM mapped) OR EXISTS (
+    SELECT FROM calls c
+    WHERE c.direction = 'inbound' AND c.to_number = @number::text AND c.from_number LIKE '+%' AND c.from_number NOT IN (SELECT value FROM mapped)
+))::boolean;
 
 -- name: FactsHolding :many
 SELECT call_id, event_id, facts FROM facts

@@ -218,6 +218,8 @@ func TestANumberIsFoundHoweverItIsTypedAndOursAreRefused(t *testing.T) {
 	c := newClinic(t)
 	abroad, unmapped := answered("CA2", morning, time.Second), answered("CA3", morning, time.Second)
 	abroad.Patient, unmapped.Line = "+442079460123", southLine
+	// A desk's SIP phone dials out through Twilio, which reports that as a call coming in.
+	c.post("CallSid=CAdesk&CallStatus=completed&CallbackSource=call-progress-events&Direction=inbound&From=sip:%2B12025550100@x.example&To=sip:%2B13125550199@x.example")
 	c.play(answered("CA1", morning, time.Second), abroad, unmapped)
 	c.Settle()
 	for typed, want := range map[string]string{

@@ -1,6 +1,9 @@
 package app_test
 
 import (
+	"errors"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -8,6 +11,8 @@ import (
 
 	"callvault/internal/apptest"
 	"callvault/internal/duty"
+	"callvault/internal/importer"
+	"callvault/internal/report"
 	"callvault/internal/vault"
 )
 
@@ -72,4 +77,43 @@ func TestPruningSparesUnfinishedEventsAndKeepsTheCalls(t *testing.T) {
 		t.Errorf("erasing a caller whose events were pruned did %+v", done)
 	}
 	c.wantNoTrace("after the erasure", apptest.AnySpelling(patient))
+}
+
+func TestPrunedCallsMoveWithTheirNumberAndGoWithTheirImport(t *testing.T) {
+	c := newClinic(t)
+	ctx := t.Context()
+	hooked := answered("CA1", morning.Add(-time.Hour), time.Second)
+	hooked.Line = southLine
+	c.play(hooked)
+	directory, err := c.Directory(ctx)
+	c.must(err)
+	file, err := importer.Check(strings.NewReader("started_at,from,to,outcome\n2020-02-16T09:00:00Z,"+patient+","+southLine+",answered\n"), importer.Options{}, directory)
+	c.must(err)
+	importIt := func() importer.Import {
+		stored, err := c.Importer().Store(ctx, file, "log.csv", "a test")
+		c.must(errors.Join(err, c.FinishImports(ctx)))
+		return stored
+	}
+	first := importIt()
+	c.Settle()
+	c.must(vault.Prune(ctx, c.Queries, morning.AddDate(2, 0, 0), func() (bool, error) { return true, nil }))
+	if left := c.unpruned(); left != 0 {
+		t.Fatalf("%d events are left", left)
+	}
+	alias := c.erase(patient).Alias
+	south := c.AddSite("south", "Southside", southLine)
+	expect := func(when string, want int) {
+		t.Helper()
+		calls := c.Calls()
+		if len(calls) != want || slices.ContainsFunc(calls, func(r report.Record) bool { return r.SiteID != south.ID || r.From != alias }) {
+			t.Errorf("%s, the calls are %+v", when, calls)
+		}
+	}
+	expect("once their number is mapped", 2)
+	importIt()
+	expect("after the same file again", 2)
+	c.must(errors.Join(c.Importer().Undo(ctx, first.ID, "a test"), c.FinishImports(ctx)))
+	expect("after the undo", 1)
+	importIt()
+	expect("after a new import", 2)
 }

@@ -390,11 +390,17 @@ func (q *Queries) NotesToSearch(ctx context.Context, arg NotesToSearchParams) ([
 }
 
 const numberIsOurs = `-- name: NumberIsOurs :one
-SELECT (EXISTS (SELECT FROM mappings m WHERE m.kind = 'number' AND m.value = $1::text AND m.site_id IS NOT NULL)
-     OR EXISTS (SELECT FROM calls c WHERE c.direction = 'inbound' AND c.to_number = $1::text AND c.from_number LIKE '+%'))::boolean
+WITH mapped AS (
+    SELECT m.value FROM mappings m WHERE m.kind = 'number' AND m.site_id IS NOT NULL
+)
+SELECT ($1::text IN (SELECT value FROM mapped) OR EXISTS (
+    SELECT FROM calls c
+    WHERE c.direction = 'inbound' AND c.to_number = $1::text AND c.from_number LIKE '+%' AND c.from_number NOT IN (SELECT value FROM mapped)
+))::boolean
 `
 
 // A number that is or was mapped to a site, or that outside callers have dialled.
+// A call that a desk's SIP phone makes to a patient can be reported as inbound.
 func (q *Queries) NumberIsOurs(ctx context.Context, number string) (bool, error) {
 	row := q.db.QueryRow(ctx, numberIsOurs, number)
 	var column_1 bool
