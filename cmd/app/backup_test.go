@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"callvault/internal/auth"
+	"callvault/internal/practice"
 	"callvault/internal/trust"
 	"callvault/internal/vault"
 )
@@ -44,6 +47,8 @@ func TestABackupRestoresWholeAndNeverOverwritesUnasked(t *testing.T) {
 	_, err := vault.Hold(t.Context(), before.Queries, event(1))
 	must(err)
 	must(before.Workers().DrainBulk(t.Context()))
+	link, err := before.Accounts.Invite(t.Context(), "desk@example.org", auth.Staff, practice.Scope{All: true})
+	must(err)
 	old.run("backup", file)
 	old.mustFail("exists already", "backup", file)
 	old.mustFail("--replace", "restore", file)
@@ -64,6 +69,9 @@ func TestABackupRestoresWholeAndNeverOverwritesUnasked(t *testing.T) {
 	must(after.Pool.QueryRow(t.Context(), everything).Scan(&got))
 	if got != want {
 		t.Errorf("restored %s\nwant %s", got, want)
+	}
+	if _, _, err := after.Accounts.LinkHolder(t.Context(), link.Secret); !errors.Is(err, auth.ErrNoLink) {
+		t.Errorf("a link from before the backup: %v", err)
 	}
 	if isNew, err := vault.Hold(t.Context(), after.Queries, event(2)); err != nil || !isNew[0] {
 		t.Errorf("the next event: %v, %v", isNew, err)

@@ -18,6 +18,9 @@ import (
 // ErrNotEmpty means that a restore would have replaced data.
 var ErrNotEmpty = errors.New("this database already holds data, and nothing was changed; restore into an empty data folder, or add --replace to lose what is here")
 
+// linksSchema is the first that has password links.
+const linksSchema = 11
+
 // File is a backup, open for reading.
 type File struct {
 	Manifest
@@ -158,6 +161,10 @@ func (f *File) resume(ctx context.Context, tx pgx.Tx, revisionBefore int64, now 
 	batch.Queue("UPDATE event_count SET next_id = up_to_id, next_xid = '0'")
 	// Someone who has signed out since must not be signed in again.
 	batch.Queue("DELETE FROM sessions")
+	if f.Schema >= linksSchema {
+		// Nor may a link that has been used since set a password again.
+		batch.Queue("UPDATE users SET link_hash = NULL, link_expires_at = NULL")
+	}
 	batch.Queue("DELETE FROM duties WHERE name <> 'incidents'")
 	// The server's next start then records its own downtime from where this incident ends.
 	batch.Queue("UPDATE duties SET renewed_at = $1, until = $1", now)
