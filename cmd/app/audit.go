@@ -24,6 +24,9 @@ var unrecordedVerbs = []string{"list", "doctor"}
 // sharedActions are commands that do what a page does, so that one search finds both.
 var sharedActions = map[string]string{"export": "call.export", "erase": "caller.erase", "replay": "replay.start", "retention": "retention.change"}
 
+// flaggedActions are commands that a flag turns into something else.
+var flaggedActions = map[string]string{"erase --dry-run": "caller.find", "import --undo": "import.undo"}
+
 // Only these values are copied into the log. Of any other flag it has the name.
 var (
 	namedByArgument = []string{"site", "source", "user", "token", "reconcile"}
@@ -33,7 +36,11 @@ var (
 // commandLine is the chosen command as the audit log has it. Its action is empty if it is not recorded.
 func commandLine(chosen *kong.Context) audit.Entry {
 	var words, details []string
+	var flagged string
 	for _, step := range chosen.Path {
+		if step.Flag != nil && len(words) > 0 && !step.Flag.Target.IsZero() {
+			flagged = cmp.Or(flaggedActions[words[0]+" --"+step.Flag.Name], flagged)
+		}
 		switch {
 		case step.Command != nil:
 			words = append(words, step.Command.Name)
@@ -51,7 +58,7 @@ func commandLine(chosen *kong.Context) audit.Entry {
 	}
 	action := strings.Join(words, ".")
 	if len(words) == 1 {
-		action = cmp.Or(sharedActions[action], action+".run")
+		action = cmp.Or(flagged, sharedActions[action], action+".run")
 	}
 	return audit.Entry{Actor: systemUser(), Via: audit.Command, Action: action, Detail: strings.Join(slices.Compact(details), " ")}
 }

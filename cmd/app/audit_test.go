@@ -26,6 +26,7 @@ func TestCommandsAreAuditedWithoutSecretsOrNumbers(t *testing.T) {
 	i.run("export", "--from", "2026-03-02")
 	i.run("retention")
 	i.run("retention", "90")
+	i.run("erase", "--dry-run", "+13125550142")
 	i.run("erase", "+13125550142")
 
 	entries, _, err := audit.Search(t.Context(), d.Queries, audit.Filter{}, 100)
@@ -43,6 +44,7 @@ func TestCommandsAreAuditedWithoutSecretsOrNumbers(t *testing.T) {
 		"command|user.remove||failed",
 		"command|call.export|--from 2026-03-02|done",
 		"command|retention.change|for 90 days|done",
+		"command|caller.find|--dry-run|done",
 		"command|caller.erase||done",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

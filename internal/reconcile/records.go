@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/phone"
 	"callvault/internal/provider"
 	"callvault/internal/store"
 	"callvault/internal/vault"
@@ -148,5 +149,5 @@ func errorText(err error) string {
 	if err == nil {
 		return ""
 	}
-	return vault.CleanText(err.Error(), 500)
+	return vault.CleanText(phone.Mask(err.Error()), 500)
 }

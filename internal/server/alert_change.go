@@ -33,7 +33,7 @@ func (s *Server) changeAlerts(w http.ResponseWriter, r *http.Request, v auth.Vie
 	if alertTestDone[channel] == "" || !slices.Contains([]string{"save", "test", "remove"}, action) {
 		return badRequest("The form names no channel or no action. Reload the page and try again.")
 	}
-	auditDetail(r, action+" "+string(channel))
+	auditDetail(r, strings.Replace(action, "test", "save and test", 1)+" "+string(channel))
 	typed := readAlertForm(r)
 	err := s.Alerts.Change(r.Context(), func(settings *alert.Settings) error {
 		if action == "remove" {

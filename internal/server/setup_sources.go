@@ -176,7 +176,7 @@ func (s *Server) arrivals(ctx context.Context, src source.Source) (v templates.A
 	case id != 0 && custody:
 		say("Receiving", templates.Good, "Events are arriving", delivered)
 	case id != 0:
-		say("No calls", templates.Busy, "Deliveries have arrived, but no call in the last week", delivered)
+		say("No new call", templates.Busy, "Deliveries have arrived, but no new call", delivered+" A call counts here if it began in the last week, after the source was added.")
 	case custody:
 		say("Waiting", templates.Busy, "Waiting for the first event", "Paste the address below at the sender, and send a test event.")
 	default:
