@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"callvault/internal/audit"
 	"callvault/internal/auth"
 	"callvault/internal/practice"
 	"callvault/internal/trust"
@@ -72,6 +73,9 @@ func TestABackupRestoresWholeAndNeverOverwritesUnasked(t *testing.T) {
 	}
 	if _, _, err := after.Accounts.LinkHolder(t.Context(), link.Secret); !errors.Is(err, auth.ErrNoLink) {
 		t.Errorf("a link from before the backup: %v", err)
+	}
+	if lines, _, err := audit.Search(t.Context(), after.Queries, audit.Filter{Action: "backup.run"}, 1); err != nil || len(lines) != 1 || lines[0].Outcome != audit.Done {
+		t.Errorf("the backup's own line is %+v: %v", lines, err)
 	}
 	if isNew, err := vault.Hold(t.Context(), after.Queries, event(2)); err != nil || !isNew[0] {
 		t.Errorf("the next event: %v, %v", isNew, err)

@@ -18,8 +18,8 @@ import (
 // ErrNotEmpty means that a restore would have replaced data.
 var ErrNotEmpty = errors.New("this database already holds data, and nothing was changed; restore into an empty data folder, or add --replace to lose what is here")
 
-// linksSchema is the first that has password links.
-const linksSchema = 11
+// peopleSchema is the first that has password links and the audit log.
+const peopleSchema = 11
 
 // File is a backup, open for reading.
 type File struct {
@@ -161,9 +161,12 @@ func (f *File) resume(ctx context.Context, tx pgx.Tx, revisionBefore int64, now 
 	batch.Queue("UPDATE event_count SET next_id = up_to_id, next_xid = '0'")
 	// Someone who has signed out since must not be signed in again.
 	batch.Queue("DELETE FROM sessions")
-	if f.Schema >= linksSchema {
+	if f.Schema >= peopleSchema {
 		// Nor may a link that has been used since set a password again.
 		batch.Queue("UPDATE users SET link_hash = NULL, link_expires_at = NULL")
+		// A backup holds its own line as it stood before its end.
+		batch.Queue(`UPDATE audit_log SET outcome = 'done'
+			WHERE outcome = 'unfinished' AND id = (SELECT max(id) FROM audit_log WHERE action = 'backup.run')`)
 	}
 	batch.Queue("DELETE FROM duties WHERE name <> 'incidents'")
 	// The server's next start then records its own downtime from where this incident ends.
