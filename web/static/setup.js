@@ -1,5 +1,5 @@
 // Conveniences for the set-up pages, all of which work without them: parts that
-// keep themselves current, buttons that copy, and the browser's own time zones.
+// keep themselves current, and the browser's own time zones.
 "use strict";
 
 (() => {
@@ -24,17 +24,6 @@
     setTimeout(keepCurrent, REFRESH_MS, part);
   }
   for (const part of document.querySelectorAll("[data-refresh]")) setTimeout(keepCurrent, REFRESH_MS, part);
-
-  for (const button of document.querySelectorAll("[data-copy]")) {
-    // Browsers offer the clipboard only over https and on localhost.
-    button.hidden = !navigator.clipboard;
-    button.addEventListener("click", async () => {
-      const text = document.getElementById(button.dataset.copy);
-      getSelection().selectAllChildren(text);
-      await navigator.clipboard.writeText(text.textContent);
-      button.textContent = "Copied";
-    });
-  }
 
   const zone = document.querySelector('[list="zones"]');
   if (zone) {

@@ -57,9 +57,7 @@ func (c AlertCard) urlInput(label, hint string) Input {
 	return Input{Label: label, Name: "url", Type: "url", Value: c.Form.URL, Hint: hint, Required: !c.On}
 }
 
-type alertOption struct{ value, label string }
-
 var (
-	mailSecurities = []alertOption{{"starttls", "STARTTLS (port 587)"}, {"tls", "TLS (port 465)"}, {"none", "None (a relay of your own)"}}
-	webhookFormats = []alertOption{{"slack", "Slack"}, {"teams", "Microsoft Teams"}, {"json", "Something else (JSON)"}}
+	mailSecurities = []Option{{"starttls", "STARTTLS (port 587)"}, {"tls", "TLS (port 465)"}, {"none", "None (a relay of your own)"}}
+	webhookFormats = []Option{{"slack", "Slack"}, {"teams", "Microsoft Teams"}, {"json", "Something else (JSON)"}}
 )

@@ -41,7 +41,7 @@ func Privacy(v PrivacyView) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = accessHead("Privacy", "Choose how long the providers’ original messages are kept, and remove a caller who asks to be forgotten.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = pageHead("Privacy", "Choose how long the providers’ original messages are kept, and remove a caller who asks to be forgotten.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -49,7 +49,7 @@ func Privacy(v PrivacyView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"privacy-columns\"><form class=\"card access-form\" method=\"post\" action=\"/settings/privacy\"><h2>Raw events</h2><p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"privacy-columns\"><form class=\"card form-card\" method=\"post\" action=\"/settings/privacy\"><h2>Raw events</h2><p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -95,7 +95,7 @@ func Privacy(v PrivacyView) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "> Forever</label></fieldset><p id=\"days-hint\" class=\"hint\">At least 31 days. Calls and reports stay when their raw events go. Events that are waiting or dead are always kept.</p><div class=\"actions\"><button class=\"button primary\" type=\"submit\">Save</button></div></form><form class=\"card access-form\" method=\"post\" action=\"/settings/privacy/find\"><h2>Erase a caller</h2><p>Removes their number, name and call-back notes from calls and raw events. Their calls still count in totals.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "> Forever</label></fieldset><p id=\"days-hint\" class=\"hint\">At least 31 days. Calls and reports stay when their raw events go. Events that are waiting or dead are always kept.</p><div class=\"actions\"><button class=\"button primary\" type=\"submit\">Save</button></div></form><form class=\"card form-card\" method=\"post\" action=\"/settings/privacy/find\"><h2>Erase a caller</h2><p>Removes their number, name and call-back notes from calls and raw events. Their calls still count in totals.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -289,14 +289,14 @@ func PrivacyQuestion(v PrivacyQuestionView) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 22, "<form class=\"card access-form access-narrow\" method=\"post\" action=\"")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 22, "<form class=\"card form-card access-narrow\" method=\"post\" action=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templruntime.NewAttributeExpression(v.Action).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/privacy.templ`, Line: 103, Col: 78}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/privacy.templ`, Line: 103, Col: 76}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var11)
 			if templ_7745c5c3_Err != nil {
