@@ -21,6 +21,9 @@ SELECT EXISTS (
     SELECT FROM welcome_links l WHERE l.secret_hash = @secret_hash AND l.expires_at > @now AND NOT EXISTS (SELECT FROM users)
 );
 
+-- name: WelcomeAwaited :one
+SELECT NOT EXISTS (SELECT FROM users);
+
 -- name: WelcomeLock :exec
 SELECT pg_advisory_xact_lock(7310, 1);
 

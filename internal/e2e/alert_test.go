@@ -103,7 +103,7 @@ const alertCaller = "+12025550143"
 func TestSilenceReachesITOnceFromTwoInstances(t *testing.T) {
 	c := openWatchedClinic(t)
 	other := apptest.Start(t, c.Beside)
-	// A leap of the clock from the very moment of starting would be recorded as downtime.
+	// A leap of the clock from the very moment of starting would be recorded as an outage.
 	c.clock.Advance(time.Second)
 	apptest.Eventually(t, "incidents to be attended to", func() bool {
 		return c.Pool.QueryRow(t.Context(), "SELECT FROM duties WHERE name = 'incidents' AND renewed_at = $1", c.clock.Now()).Scan() == nil

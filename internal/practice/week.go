@@ -35,8 +35,12 @@ func HoursOfDays(days [7]string) (Hours, error) {
 			times = nil
 		}
 		for _, word := range times {
-			if _, ok := parseSpan(word); !ok {
+			s, ok := parseSpan(word)
+			if !ok {
 				return Hours{}, fmt.Errorf("%s: %.30q is not a range of times; write it like 08:00-18:30, on the 24-hour clock", Week[i], word)
+			}
+			if text, minute, ok := maybeAfternoon(word, s); ok {
+				return Hours{}, fmt.Errorf("%s: write %s as %d:%02d for the afternoon, or as 0%[2]s for the morning", Week[i], text, minute/60+12, minute%60)
 			}
 		}
 		days[i] = strings.Join(times, " ")
@@ -62,4 +66,17 @@ func HoursOfDays(days [7]string) (Hours, error) {
 	default:
 		return ParseHours(text)
 	}
+}
+
+// maybeAfternoon finds a time that was probably meant on the 12-hour clock, as in
+// 9:00-5:00 or 1:00-5:00. Taken as written, it would have a site watched for silence at night.
+func maybeAfternoon(word string, s span) (text string, minute int, found bool) {
+	const hour, short = 60, len("5:00")
+	switch from, to, _ := strings.Cut(word, "-"); {
+	case len(from) == short && s.from >= hour && s.from < 6*hour:
+		return from, s.from, true
+	case len(to) == short && s.to >= hour && s.to < s.from:
+		return to, s.to, true
+	}
+	return "", 0, false
 }

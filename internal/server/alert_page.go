@@ -52,7 +52,8 @@ func (s *Server) alertsView(ctx context.Context, v auth.Viewer) (templates.Alert
 	for _, d := range o.Deliveries {
 		view.Notices = append(view.Notices, noticeRow(d, zone))
 	}
-	return view, nil
+	view.Checklist, err = s.openChecklist(ctx, v, directory)
+	return view, err
 }
 
 func noticeRow(d alert.Delivery, zone *time.Location) templates.AlertNotice {

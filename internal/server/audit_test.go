@@ -145,7 +145,7 @@ func TestSearchingTheAuditLog(t *testing.T) {
 		}
 	}
 	const first = "/settings/audit?action=call.view"
-	older := regexp.MustCompile(`href="([^"]*)" rel="next"`).FindStringSubmatch(o.it.get(first).body)
+	older := regexp.MustCompile(`rel="next" href="([^"]*)"`).FindStringSubmatch(o.it.get(first).body)
 	if older == nil || found(first) != 50 || found(html.UnescapeString(older[1])) != 4 {
 		t.Errorf("54 lines must take two pages; the link to the second is %q", older)
 	}

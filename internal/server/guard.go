@@ -75,7 +75,9 @@ func (s *Server) admit(r *http.Request, rt route) (auth.Viewer, error) {
 func (s *Server) noteUse(r *http.Request, v auth.Viewer) (time.Duration, error) {
 	left, err := s.sessions.NoteUse(r)
 	if err != nil && !errors.Is(err, auth.ErrLocked) {
-		s.Log.Warn("cannot put off the idle lock", "error", err)
+		if !errors.Is(r.Context().Err(), context.Canceled) { // Leaving a page is no fault.
+			s.Log.Warn("cannot put off the idle lock", "error", err)
+		}
 		return v.LocksIn, nil
 	}
 	return left, err

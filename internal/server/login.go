@@ -19,7 +19,7 @@ import (
 const codePath = "/login/code"
 
 func (s *Server) loginForm(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	return render(w, r, http.StatusOK, templates.Login(templates.LoginView{Next: safeNext(r.URL.Query().Get("next"))}))
+	return render(w, r, http.StatusOK, templates.Login(templates.LoginView{Next: safeNext(r.URL.Query().Get("next")), NoUsers: s.Welcome.Awaited(r.Context())}))
 }
 
 func (s *Server) login(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {

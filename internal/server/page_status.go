@@ -184,10 +184,19 @@ func (w statusWords) where(siteID int32, sourceName string) string {
 }
 
 func (w statusWords) reason(r trust.Reason) templates.ReasonView {
-	return templates.ReasonView{
+	view := templates.ReasonView{
 		Badge: reasonBadge(r.Code), Message: r.Message, Remedy: r.Remedy,
 		Detail: fmt.Sprintf("%s · since %s (%s) · %s", w.where(r.SiteID, r.Source), w.moment(r.Since), templates.Span(w.now.Sub(r.Since)), r.Code),
 	}
+	switch {
+	case r.Code == trust.DeadEvents || r.Code == trust.Unreadable:
+		view.LinkURL, view.LinkText = "/vault?state=dead", "Show dead events"
+	case r.Code == trust.Silence:
+		view.LinkURL, view.LinkText = string(templates.TabSources), "Open the sources"
+	case r.Source != "" && r.Code != trust.Clock && r.Code != trust.SlowReplies:
+		view.LinkURL, view.LinkText = templates.SourcePath(r.Source), "Open source "+r.Source
+	}
+	return view
 }
 
 func (w statusWords) source(src source.Source, t vault.Traffic, subscribed bool) templates.SourceView {

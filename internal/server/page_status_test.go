@@ -138,3 +138,12 @@ func TestDeadEventsLeadToTheVault(t *testing.T) {
 		c.admin.wantText(link, "<b>odd")
 	}
 }
+
+func TestAReasonAboutASourceLeadsToItsPage(t *testing.T) {
+	t.Parallel()
+	c := newClinic(t)
+	wantStatus(t, "an unsigned delivery", stranger(t, c.App).post("/hooks/twilio/main", formOf("CallSid", "CA1")), http.StatusForbidden)
+	apptest.Eventually(t, "the link", func() bool {
+		return strings.Contains(c.admin.get("/status").body, `<a href="/settings/sources/main">Open source main</a>`)
+	})
+}

@@ -37,6 +37,9 @@ func (s *Server) peoplePage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	for _, user := range users {
 		view.People = append(view.People, s.personRow(f, user))
 	}
+	if view.Checklist, err = s.openChecklist(r.Context(), v, f.directory); err != nil {
+		return err
+	}
 	view.Result, view.Grant = f.result, f.grantFields(auth.Viewer{Role: auth.Staff})
 	return render(w, r, f.status, templates.People(view))
 }

@@ -89,6 +89,8 @@ func TestASiteIsAddedWholeOrNotAtAllAndKeepsItsCallsWhenRemoved(t *testing.T) {
 	for _, bad := range [][3]string{
 		{"name", "NORTHSIDE", "Another site has that name"},
 		{"slug", "south", "Another site has that name"},
+		{"Tuesday", "9:00-5:30", "write 5:30 as 17:30 for the afternoon"},
+		{"Tuesday", "8:00-12:00 1:00-5:00", "write 1:00 as 13:00"},
 		{"slug", "a/b", "cannot be a short name"},
 		{"zone", "Eastern", "is not a time zone"},
 		{"Tuesday", "9am-5pm", `Tuesday: "9am-5pm" is not a range`},
@@ -218,7 +220,9 @@ func TestOnlyWhatCannotTakeAnotherSitesCallsIsOffered(t *testing.T) {
 
 func TestTheChecklistShowsToAnAdminUntilDoneOrHidden(t *testing.T) {
 	c := newClinic(t)
-	c.admin.wantText("/settings/numbers", "4 of 6 done")
+	for _, tab := range []string{"numbers", "people", "alerts"} {
+		c.admin.wantText("/settings/"+tab, "4 of 6 done")
+	}
 	c.AddUser("it@example.org", auth.Admin)
 	c.AddUser("manager@example.org", auth.Manager)
 	c.admin.wantText("/settings/sites", "5 of 6 done")

@@ -72,7 +72,11 @@ func TestTheWelcomeLinkEndsWithTimeOrWithAnyUser(t *testing.T) {
 	wantStatus(t, "a week on", nobody.get(old), http.StatusNotFound)
 
 	link := welcomeLink(a)
+	nobody.wantText("/login", "Nobody has an account yet")
 	a.AddUser("desk@example.org", auth.Staff)
+	if strings.Contains(nobody.get("/login").body, "Nobody has an account") {
+		t.Error("the sign-in page still speaks of the link")
+	}
 	wantStatus(t, "with a user", nobody.get(link), http.StatusNotFound)
 	if err := a.Accounts.RemoveUser(t.Context(), "desk@example.org"); err != nil {
 		t.Fatal(err)

@@ -138,6 +138,7 @@ func (s *Server) replayChanges(w http.ResponseWriter, r *http.Request, v auth.Vi
 	if err != nil {
 		return err
 	}
+	auditDetail(r, view.Title+": "+view.Range)
 	view.Found = findingsView(tally, differences)
 	if skip > 0 {
 		view.Found.NewestURL = r.URL.Path

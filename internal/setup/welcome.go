@@ -48,6 +48,15 @@ func (w Welcome) NewSecret(ctx context.Context) (string, error) {
 	return secret, nil
 }
 
+// Awaited reports whether nobody can sign in yet. It only chooses a page's words,
+// so a database that is slow or away counts as no.
+func (w Welcome) Awaited(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	awaited, err := store.New(w.Pool).WelcomeAwaited(ctx)
+	return err == nil && awaited
+}
+
 // Check returns ErrDeadLink unless the secret can still be used.
 func (w Welcome) Check(ctx context.Context, secret string) error {
 	return w.check(ctx, store.New(w.Pool), secret)

@@ -282,6 +282,17 @@ func (q *Queries) WelcomeAdd(ctx context.Context, arg WelcomeAddParams) (int64, 
 	return result.RowsAffected(), nil
 }
 
+const welcomeAwaited = `-- name: WelcomeAwaited :one
+SELECT NOT EXISTS (SELECT FROM users)
+`
+
+func (q *Queries) WelcomeAwaited(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, welcomeAwaited)
+	var not_exists bool
+	err := row.Scan(&not_exists)
+	return not_exists, err
+}
+
 const welcomeLock = `-- name: WelcomeLock :exec
 SELECT pg_advisory_xact_lock(7310, 1)
 `

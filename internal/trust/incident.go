@@ -120,11 +120,23 @@ func (r Recorder) Record(ctx context.Context, v Verdict, sites []practice.Site) 
 	return nil
 }
 
-// recordGap accounts for a time in which no instance wrote to the database.
+// recordGap accounts for a time in which no instance wrote to the database. For
+// as much of it as this process was running, it was the database that was away.
 func (r Recorder) recordGap(ctx context.Context, gap practice.Period, sites []practice.Site) error {
-	if r.StartedAt.Before(gap.From) {
-		return r.add(ctx, Reason{Code: Database, Since: gap.From, Message: "Callvault could not use its database."}, &gap.To)
+	if gap.To.Sub(r.StartedAt) <= gapLeast {
+		return r.recordDowntime(ctx, gap, sites)
 	}
+	if r.StartedAt.Sub(gap.From) > gapLeast {
+		if err := r.recordDowntime(ctx, practice.Period{From: gap.From, To: r.StartedAt}, sites); err != nil {
+			return err
+		}
+		gap.From = r.StartedAt
+	}
+	// Left open for Record to end, so that an outage and the draining of its spool are one incident.
+	return r.add(ctx, Reason{Code: Database, Since: gap.From, Message: "Callvault could not use its database."}, nil)
+}
+
+func (r Recorder) recordDowntime(ctx context.Context, gap practice.Period, sites []practice.Site) error {
 	for _, site := range sites {
 		var missed practice.Period
 		for open := range site.Openings(gap.From, gap.To) {

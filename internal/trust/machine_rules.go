@@ -15,7 +15,7 @@ const (
 	CertificateNotice = 14 * 24 * time.Hour
 
 	clockRemedy       = `Turn on time synchronisation ("timedatectl set-ntp true") on whichever machine is wrong. Until then timers and waits may be off, and signed webhooks may be rejected.`
-	certificateRemedy = "Providers stop sending to an address whose certificate is not valid. Renew it where it is served: in your proxy, or in the files given to Callvault. With automatic HTTPS, check that ports 80 and 443 are open to the internet, and read the log."
+	certificateRemedy = "Providers stop sending to an address whose certificate is not valid. Renew it where it is served: in your proxy, or in the files given to Callvault. With automatic HTTPS, check that port 443 is open to the internet, and read the log."
 )
 
 // DiskWanted is the free space below which the disk is reported.

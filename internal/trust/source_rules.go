@@ -14,7 +14,7 @@ func judgeSource(s SourceState, now time.Time) []Reason {
 		reasons = append(reasons, s.atItsSites(Reason{
 			Code: Database, Since: now,
 			Message: "Callvault cannot accept calls from the phone provider. Phones may still be ringing.",
-			Remedy:  fmt.Sprintf(`Source %s is answered 503 because %v. Put the key back, or run "callvault source change %[1]s --key-lost --secret ...".`, s.Name, s.Locked),
+			Remedy:  fmt.Sprintf(`Source %s is answered 503 because %v. Put the key back. If it is lost, say so on the source's page, or run "callvault source change %[1]s --key-lost --secret ...".`, s.Name, s.Locked),
 		})...)
 	}
 	if s.RecentFailed >= unreadableLeast && s.RecentFailed*2 > s.RecentEvents {

@@ -3,6 +3,7 @@ package templates
 // AlertsView is the page of alert settings.
 type AlertsView struct {
 	Frame                    Frame
+	Checklist                Checklist
 	Locked                   bool // there are settings that this server's key cannot open
 	Mail, Webhook, Heartbeat AlertCard
 	Notices                  []AlertNotice

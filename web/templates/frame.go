@@ -54,6 +54,8 @@ type LoginView struct {
 	Email string
 	Error string
 	Next  string // where to go afterwards
+	// NoUsers means that the first admin has not been created.
+	NoUsers bool
 }
 
 // ProblemView is a request that could not be served.

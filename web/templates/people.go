@@ -46,12 +46,13 @@ type Handover struct {
 
 // PeopleView is everyone who signs in, and the form that invites one more.
 type PeopleView struct {
-	Frame  Frame
-	Result FormResult
-	People []PersonRow
-	Link   Handover
-	Email  string
-	Grant  GrantFields
+	Frame     Frame
+	Checklist Checklist
+	Result    FormResult
+	People    []PersonRow
+	Link      Handover
+	Email     string
+	Grant     GrantFields
 }
 
 // PersonRow is one user.

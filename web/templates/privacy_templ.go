@@ -160,7 +160,7 @@ func erasureTable(v PrivacyView) templ.Component {
 			}
 		}
 		if v.AnyLocked {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<div class=\"card-body\"><p class=\"notice bad\">Some erasures were made with an encryption key that Callvault no longer has, so a later sweep or import could bring those numbers back. Put the key back, or erase them again.</p></div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<div class=\"card-body\"><p class=\"notice bad\">Some erasures were made with an encryption key that Callvault no longer has, so a later sweep or import could bring those numbers back. Put the key back. If it is lost for good, say so under Sources, then erase them again.</p></div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -31,6 +31,8 @@ type ReasonView struct {
 	Message string
 	Remedy  string
 	Detail  string
+	// LinkURL, if any, is the page on which the remedy is carried out.
+	LinkURL, LinkText string
 }
 
 // SourceView is one source's deliveries. Empty strings are unknown.
