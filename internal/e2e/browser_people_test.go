@@ -18,7 +18,7 @@ func TestBrowserPersonFromInvitationToRemoval(t *testing.T) {
 	admin.Type(`[name="email"]`, "desk@clinic.example")
 	admin.Click(`[name="site"][value="north"]`)
 	admin.Click(`[name="site"][value="south"]`)
-	admin.Follow(`main [type="submit"]`)
+	admin.Follow(`.form-card [type="submit"]`)
 
 	desk := browsertest.New(t)
 	desk.Go(admin.Text("#handover"))

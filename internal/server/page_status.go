@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -142,6 +143,9 @@ func verdictWords(v trust.Verdict, setUp bool) (headline templates.Badge, advice
 	case v.AnyStale():
 		return templates.Badge{Text: "Stale: some figures are not current", Tone: templates.Bad},
 			"The boards concerned show a warning, which clears by itself once the cause is gone."
+	case slices.ContainsFunc(v.Reasons, func(r trust.Reason) bool { return r.Code == trust.Steering }):
+		return templates.Badge{Text: "Live, but callers are being cut off", Tone: templates.Bad},
+			"Staff see no warning on their boards. Put this right now."
 	case len(v.Reasons) > 0:
 		return templates.Badge{Text: "Live, with something to look at", Tone: templates.Warn},
 			"Staff see no warning on their boards. What follows needs an administrator."

@@ -103,8 +103,9 @@ func Judge(o Observations, limits Limits) Verdict {
 	return v
 }
 
+// quiet sorts last what can wait. Steering raises no banner, but cuts patients off.
 func quiet(r Reason) int {
-	if r.Code.Banner() {
+	if r.Code.Banner() || r.Code == Steering {
 		return 0
 	}
 	return 1

@@ -79,6 +79,7 @@ func TestWhichFaultsRaiseTheBanner(t *testing.T) {
 		{"half failing", source(trust.SourceState{RecentEvents: 10, RecentFailed: 5}), nil, nil},
 		{"most failing", source(trust.SourceState{RecentEvents: 10, RecentFailed: 6}), []trust.Code{trust.Unreadable}, []int32{1}},
 		{"strangers", source(trust.SourceState{Rejected: &vault.Rejections{Cause: vault.Unsigned}}), []trust.Code{trust.Rejected}, nil},
+		{"steering goes first", source(trust.SourceState{Rejected: &vault.Rejections{Cause: vault.Unsigned}, Notices: map[provider.Notice]practice.Period{provider.Steering: {From: now, To: now}}}), []trust.Code{trust.Steering, trust.Rejected}, nil},
 		{"steering", source(trust.SourceState{Notices: map[provider.Notice]practice.Period{provider.Steering: {From: now, To: now}}}), []trust.Code{trust.Steering}, nil},
 	}
 	for _, c := range cases {
