@@ -89,9 +89,10 @@ func (d *Desk) Open(ctx context.Context, sites []practice.Site) (List, error) {
 		return List{}, err
 	}
 	for _, c := range cases {
-		if c.State == Withheld {
+		switch c.State {
+		case Withheld:
 			list.Withheld = append(list.Withheld, c)
-		} else if c.State == Waiting {
+		case Waiting:
 			list.Rows = append(list.Rows, Row{Case: c, Claim: claims.on(c)})
 		}
 	}

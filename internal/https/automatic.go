@@ -78,5 +78,5 @@ func (a *automatic) report(ctx context.Context, event string, data map[string]an
 		a.log.Error("cannot get a certificate, and will try again; check that the name leads to this machine, that port 443 is open to the internet, and that the authority can be reached",
 			"name", a.name, "error", data["error"])
 	}
-	return nil
+	return nil //nolint:nilerr // An error here would make certmagic abandon its work.
 }

@@ -46,7 +46,8 @@ func HoursOfDays(days [7]string) (Hours, error) {
 		days[i] = strings.Join(times, " ")
 	}
 	var runs []string
-	for first, last := 0, 0; first < len(days); first = last + 1 {
+	var last int
+	for first := 0; first < len(days); first = last + 1 {
 		for last = first; last+1 < len(days) && days[last+1] == days[first]; {
 			last++
 		}

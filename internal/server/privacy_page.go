@@ -105,7 +105,7 @@ func (s *Server) retentionChange(w http.ResponseWriter, r *http.Request, v auth.
 
 // refuseErasure shows a refusal with the number still in its box, and returns any other error.
 func (s *Server) refuseErasure(f *accessForm, err error) error {
-	refusal, ok := errors.AsType[privacy.Refusal](err)
+	refusal, ok := errors.AsType[privacy.RefusalError](err)
 	if !ok {
 		return err
 	}
@@ -138,7 +138,7 @@ func (s *Server) callerFind(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	})
 }
 
-const errErasing privacy.Refusal = "another erasure is under way; try again when the list shows it as done"
+const errErasing privacy.RefusalError = "another erasure is under way; try again when the list shows it as done"
 
 func (s *Server) callerErase(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	ctx, cancel := takeLonger(w, r)

@@ -165,7 +165,7 @@ func (s *Server) arrivals(ctx context.Context, src source.Source) (v templates.A
 	switch {
 	case src.Locked != nil:
 		say("Locked", templates.Bad, "Nothing can be taken in", "Its secrets cannot be read, so every delivery is turned away.")
-		return v, newest, nil
+		return v, newest, nil //nolint:nilerr // Being locked is what the page shows.
 	case len(calls) > 0 && calls[0].SiteID == call.Unassigned:
 		say("No site", templates.Warn, "A call has arrived, but matches no site", "It began on "+siteMinute(calls[0].StartedAt, directory.Unassigned())+", and is kept under Unassigned.")
 		v.LinkText, v.LinkURL = "Give it a site", string(templates.TabNumbers)

@@ -140,7 +140,7 @@ func (e *Endpoint) take(w http.ResponseWriter, r *http.Request, door Door, recei
 	})
 	if err != nil {
 		e.refuse(w, door, receivedAt, began)
-		return 0, nil // The fault is ours, and has been answered.
+		return 0, nil //nolint:nilerr // The fault is ours, and has been answered.
 	}
 	e.Meter.held(door.SourceID, receivedAt, isNew, time.Since(began))
 	admission.Reply.write(w)

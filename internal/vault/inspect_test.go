@@ -31,7 +31,7 @@ func TestASearchFindsWhatAFullScanWould(t *testing.T) {
 		t.Fatalf("%d spans of %d events, %v", spans, len(all), err)
 	}
 
-	at := func(second time.Duration) time.Time { return start.Add(second * time.Second) }
+	at := func(second int) time.Time { return start.Add(time.Duration(second) * time.Second) }
 	for _, l := range []vault.Listing{
 		{Since: at(1980), Until: at(2020)},
 		{Since: at(1990), Until: at(1991)},
