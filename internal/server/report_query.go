@@ -142,10 +142,8 @@ func (q reportQuery) url(path string, more ...string) string {
 }
 
 func (q reportQuery) where() string {
-	switch named := slices.DeleteFunc(slices.Clone(q.sites), func(s practice.Site) bool { return s.ID == call.Unassigned }); {
-	case !q.kept.Has("site") && len(named) == 1:
-		return named[0].Name
-	case !q.kept.Has("site"):
+	// Unassigned counts, or a site's name would head figures that are not its alone.
+	if !q.kept.Has("site") && len(q.sites) > 1 {
 		return "All your sites"
 	}
 	names := make([]string, len(q.sites))
