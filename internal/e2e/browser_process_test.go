@@ -31,7 +31,8 @@ func openServedClinic(t *testing.T) servedClinic {
 		binary: filepath.Join(t.TempDir(), "callvault"),
 	}
 	c.AddUser("staff@clinic.example", auth.Staff)
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", c.binary, "callvault/cmd/app").CombinedOutput(); err != nil {
+	// With -race, it is linked from the packages that make test has just compiled.
+	if out, err := exec.CommandContext(t.Context(), "go", "build", "-race", "-o", c.binary, "callvault/cmd/app").CombinedOutput(); err != nil {
 		t.Fatalf("build the program: %v\n%s", err, out)
 	}
 	c.Stop()
