@@ -57,7 +57,12 @@ func TestNoLogHoldsANumberWhenStatementsFailAndEventsDie(t *testing.T) {
 	refuse("calls", "NEW.from_number", "22000") // as bad data, which kills the event
 	c.post("From=%2B12025550143&CallSid=CA2&CallStatus=%2B12025550143&CallbackSource=x&Timestamp=%2B12025550143")
 	apptest.Eventually(t, "both events to die", func() bool {
-		c.clock.Advance(vault.Lease + time.Second)
+		// Time moves only while every event waits for it: under a worker it would take the lease away.
+		var waiting bool
+		c.must(c.Pool.QueryRow(t.Context(), `SELECT NOT EXISTS (SELECT FROM pending WHERE lane <> 2 AND (leased OR ready_at <= $1))`, c.clock.Now()).Scan(&waiting))
+		if waiting {
+			c.clock.Advance(vault.Lease + time.Second)
+		}
 		return c.Backlog().Dead == 2
 	})
 	texts := map[string]string{}
