@@ -59,6 +59,9 @@ func Open(url string, c PoolConfig) (*pgxpool.Pool, error) {
 	params["jit"] = "off"
 	if c.Steady {
 		params["plan_cache_mode"], params["enable_seqscan"] = "force_generic_plan", "off"
+		// A bitmap scan neither stops at a LIMIT nor marks the index entries of finished
+		// rows, so each claim would read every event since the queue's last vacuum.
+		params["enable_bitmapscan"] = "off"
 	}
 	// A server may be set to answer before its disk or its standby has the commit.
 	params["synchronous_commit"] = "on"

@@ -1,0 +1,38 @@
+package vault_test
+
+import (
+	"testing"
+	"time"
+
+	"callvault/internal/pgtest"
+	"callvault/internal/store"
+	"callvault/internal/vault"
+)
+
+// A steady connection keeps its plans until the tables are next analysed, so
+// plans made for an empty queue must suit one that has been used since.
+func TestAClaimDoesNotReadPastItsShareOfTheQueue(t *testing.T) {
+	t.Parallel()
+	f := fixture{T: t}
+	pool, err := store.Open(pgtest.URL(t), store.PoolConfig{Name: "test", Size: 1, StatementTimeout: time.Minute, Steady: true})
+	f.must(err)
+	defer pool.Close()
+
+	// One transaction, so that no analysis sees its rows and the count below is its own.
+	tx, err := pool.Begin(t.Context())
+	f.must(err)
+	defer func() { _ = tx.Rollback(t.Context()) }()
+	f.q = store.New(tx)
+	f.sourceID, err = f.q.SourceAdd(t.Context(), store.SourceAddParams{Name: "main", Provider: "twilio", CreatedAt: start})
+	f.must(err)
+
+	f.take(vault.Live, start)
+	f.hold(10 * vault.ClaimEvents)
+	taken := len(f.take(vault.Live, start))
+
+	var read int
+	f.must(tx.QueryRow(t.Context(), "SELECT pg_stat_get_xact_tuples_returned('pending_order'::regclass)").Scan(&read))
+	if taken != vault.ClaimEvents || read != taken {
+		t.Errorf("a claim of %d events read %d entries of the queue", taken, read)
+	}
+}
