@@ -27,7 +27,11 @@ type fixture struct {
 
 func setUp(t *testing.T) fixture {
 	t.Parallel()
-	f := fixture{T: t, q: store.New(pgtest.Pool(t))}
+	return setUpOn(t, pgtest.Pool(t))
+}
+
+func setUpOn(t *testing.T, db store.DBTX) fixture {
+	f := fixture{T: t, q: store.New(db)}
 	var err error
 	f.sourceID, err = f.q.SourceAdd(t.Context(), store.SourceAddParams{Name: "main", Provider: "twilio", CreatedAt: start})
 	f.must(err)

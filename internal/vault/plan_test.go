@@ -13,18 +13,19 @@ import (
 // plans made for an empty queue must suit one that has been used since.
 func TestAClaimDoesNotReadPastItsShareOfTheQueue(t *testing.T) {
 	t.Parallel()
-	f := fixture{T: t}
 	pool, err := store.Open(pgtest.URL(t), store.PoolConfig{Name: "test", Size: 1, StatementTimeout: time.Minute, Steady: true})
-	f.must(err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer pool.Close()
 
 	// One transaction, so that no analysis sees its rows and the count below is its own.
 	tx, err := pool.Begin(t.Context())
-	f.must(err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer func() { _ = tx.Rollback(t.Context()) }()
-	f.q = store.New(tx)
-	f.sourceID, err = f.q.SourceAdd(t.Context(), store.SourceAddParams{Name: "main", Provider: "twilio", CreatedAt: start})
-	f.must(err)
+	f := setUpOn(t, tx)
 
 	f.take(vault.Live, start)
 	f.hold(10 * vault.ClaimEvents)
