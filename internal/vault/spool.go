@@ -57,6 +57,7 @@ type SpoolState struct {
 	Events, Bytes, Limit int64
 	DamagedFiles         int    // set aside after all that could be read was taken from them
 	Failure              string // why it cannot be written; empty if it can
+	Unreadable           string // why it cannot be read, and so may hold more than Events; empty if it can
 }
 
 // NewSpool returns the spool in a folder, and counts what an earlier process left there.
