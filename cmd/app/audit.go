@@ -22,14 +22,16 @@ import (
 var unrecordedVerbs = []string{"list", "doctor"}
 
 // sharedActions are commands that do what a page does, so that one search finds both.
-var sharedActions = map[string]string{"export": "call.export", "erase": "caller.erase", "replay": "replay.start", "retention": "retention.change"}
+var sharedActions = map[string]string{
+	"export": "call.export", "erase": "caller.erase", "replay": "replay.start", "retention": "retention.change", "set-aside": "event.set_aside",
+}
 
 // flaggedActions are commands that a flag turns into something else.
 var flaggedActions = map[string]string{"erase --dry-run": "caller.find", "import --undo": "import.undo"}
 
 // Only these values are copied into the log. Of any other flag it has the name.
 var (
-	namedByArgument = []string{"site", "source", "user", "token", "reconcile"}
+	namedByArgument = []string{"site", "source", "user", "token", "reconcile", "set-aside"}
 	harmlessFlags   = []string{"role", "site", "source", "since", "until", "from", "to", "undo"}
 )
 

@@ -29,6 +29,7 @@ type commands struct {
 	Import    importCommand    `cmd:"" help:"Add past calls from a call log."`
 	Export    exportCommand    `cmd:"" help:"Write calls as CSV."`
 	Replay    replayCommand    `cmd:"" help:"Run stored events through this release's parser again."`
+	SetAside  setAsideCommand  `cmd:"" help:"Give up on dead events that can never be read. Their bytes are kept."`
 	Reconcile reconcileCommand `cmd:"" help:"Fetch from a provider's record what its webhooks did not bring."`
 	Simulate  simulateCommand  `cmd:"" help:"Send signed webhooks for made-up or logged calls to a running server."`
 	Erase     eraseCommand     `cmd:"" help:"Remove a caller from everything stored, and keep the totals."`

@@ -19,17 +19,19 @@ LEFT JOIN reconciliation r ON r.source_id = s.id
 WHERE s.provider <> 'import';
 
 -- name: CoverageSweeps :many
-SELECT source_id, from_at, to_at, (error = '' AND cause <> 'backfill')::boolean AS worked, max(started_at)::timestamptz AS started_at
+SELECT source_id, from_at, to_at, (error = '' AND (cause <> 'backfill' OR listed > 0))::boolean AS worked,
+       (cause IN ('scheduled', 'backfill'))::boolean AS routine, coalesce(forgotten_to, '0001-01-01Z')::timestamptz AS forgotten_to,
+       max(started_at)::timestamptz AS started_at
 FROM telling_sweeps
 WHERE from_at < @to_at AND to_at > @from_at
-GROUP BY 1, 2, 3, 4;
+GROUP BY 1, 2, 3, 4, 5, 6;
 
 -- name: CoverageFirstCalls :many
 SELECT w.site_id::int AS site_id, oldest.started_at
 FROM (SELECT unnest(@site_ids::int[]) AS site_id) w,
 LATERAL (SELECT c.started_at FROM calls c WHERE c.site_id = w.site_id ORDER BY c.started_at LIMIT 1) oldest;
 
--- The first call of each day that has one. It steps through the index a day at a time.
+-- The first and last call of each day that has one. It steps through the index a day at a time.
 -- name: CoverageDays :many
 WITH RECURSIVE days AS (
     SELECT w.site_id, w.zone, w.to_at,
@@ -42,7 +44,16 @@ WITH RECURSIVE days AS (
               AND c.started_at >= (date_trunc('day', d.first_at AT TIME ZONE d.zone) + interval '1 day') AT TIME ZONE d.zone)
     FROM days d WHERE d.first_at < d.to_at
 )
-SELECT site_id::int AS site_id, first_at::timestamptz AS first_at FROM days WHERE first_at < to_at;
+SELECT d.site_id::int AS site_id, d.first_at::timestamptz AS first_at,
+       (SELECT greatest(max(c.started_at), d.first_at) FROM calls c WHERE c.site_id = d.site_id
+          AND c.started_at < least(d.to_at, (date_trunc('day', d.first_at AT TIME ZONE d.zone) + interval '1 day') AT TIME ZONE d.zone))::timestamptz AS last_at
+FROM days d WHERE d.first_at < d.to_at;
+
+-- The days, as 2006-01-02, of the first and last call that each imported file added to each site.
+-- name: CoverageFiles :many
+SELECT (added ->> 'site')::text AS site, (added ->> 'from')::text AS first_day, (added ->> 'to')::text AS last_day
+FROM imports i, jsonb_path_query(i.summary, '$.added_by_site[*] ? (@.from != @.to)') AS added
+WHERE i.undone_at IS NULL;
 
 -- The inbound calls of each stretch, packed, which costs far less to send than rows
 -- do. report.unpack reads them. Each call has 8 bytes in each of the first three:

@@ -6,11 +6,14 @@ SELECT m.id, m.site_id, m.from_number, m.to_number, m.queue, m.outcome, m.starte
        coalesce(m.ended_at, m.started_at)::timestamptz AS ended_at,
        coalesce(reached.at, '0001-01-01Z')::timestamptz AS reached_at, coalesce(reached.direction, '')::text AS reached_direction,
        coalesce(closed.written_at, '0001-01-01Z')::timestamptz AS closed_at, coalesce(closed.outcome, '')::text AS closed_outcome
-FROM (SELECT unnest(@site_ids::int[]) AS site_id, unnest(@froms::timestamptz[]) AS from_at, unnest(@tos::timestamptz[]) AS to_at) w
-JOIN calls m ON m.site_id = w.site_id AND m.started_at >= w.from_at AND m.started_at < w.to_at
-    AND m.direction = 'inbound' AND m.outcome IN ('abandoned', 'missed', 'voicemail')
-    AND (@any_number::boolean OR m.from_number = @number::text)
-JOIN sources s ON s.id = m.source_id
+FROM (
+    SELECT x.* FROM (SELECT unnest(@site_ids::int[]) AS site_id, unnest(@froms::timestamptz[]) AS from_at, unnest(@tos::timestamptz[]) AS to_at) w
+    JOIN calls x ON x.site_id = w.site_id AND x.started_at >= w.from_at AND x.started_at < w.to_at
+        AND x.direction = 'inbound' AND x.outcome IN ('abandoned', 'missed', 'voicemail')
+    UNION ALL
+    SELECT y.* FROM calls y WHERE y.id = ANY (@last_seen_waiting::uuid[]) AND y.outcome IN ('', 'unknown') AND y.state <> 'talking'
+) m
+JOIN sources s ON s.id = m.source_id AND (@any_number::boolean OR m.from_number = @number::text)
 LEFT JOIN LATERAL (
     SELECT coalesce(c.answered_at, c.started_at) AS at, c.direction FROM calls c
     WHERE m.from_number <> '' AND (CASE WHEN c.direction = 'inbound' THEN c.from_number ELSE c.to_number END) = m.from_number

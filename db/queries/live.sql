@@ -3,6 +3,7 @@
 -- name: CallsLive :many
 SELECT site_id, count(*) FILTER (WHERE state = 'talking') AS talking,
        (array_agg(coalesce(waiting_since, started_at)) FILTER (WHERE state = 'waiting'))::timestamptz[] AS sinces,
+       (array_agg(expires_at) FILTER (WHERE state = 'waiting'))::timestamptz[] AS expiries,
        (array_agg(queue) FILTER (WHERE state = 'waiting'))::text[] AS queues,
        (array_agg(from_number) FILTER (WHERE state = 'waiting'))::text[] AS froms,
        (array_agg(to_number) FILTER (WHERE state = 'waiting'))::text[] AS tos

@@ -41,7 +41,7 @@ UPDATE reconciliation SET backfilled_to = $2 WHERE source_id = $1;
 
 -- name: SweepResult :exec
 UPDATE reconciliation
-SET failures = CASE WHEN @error::text = '' THEN 0 ELSE failures + 1 END,
+SET failures = CASE WHEN @error::text = '' THEN 0 ELSE failures + @more_failures::int END,
     failing_since = CASE WHEN failures = 0 THEN @now::timestamptz ELSE failing_since END,
     last_error = @error
 WHERE source_id = @source_id;
@@ -54,8 +54,21 @@ SET probe_error     = CASE WHEN @task::text = 'probe' THEN @error::text ELSE pro
 WHERE source_id = @source_id;
 
 -- name: SweepAdd :exec
-INSERT INTO sweeps (source_id, cause, started_at, finished_at, from_at, to_at, listed, stored, recovered, corrected, error)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11);
+INSERT INTO sweeps (source_id, cause, started_at, finished_at, from_at, to_at, listed, stored, recovered, corrected, error, oldest_listed_at, forgotten_to)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13);
+
+-- Tells recent sweeps of the oldest call that a new one listed, and returns the oldest that any of them did.
+-- name: SweepsShareOldest :one
+WITH told AS (
+    UPDATE sweeps t SET forgotten_to = sqlc.narg(oldest_listed_at)::timestamptz
+    WHERE t.source_id = @source_id AND t.started_at >= @since AND t.forgotten_to > sqlc.narg(oldest_listed_at)::timestamptz
+)
+SELECT least(min(w.oldest_listed_at), sqlc.narg(oldest_listed_at)::timestamptz, @at_most::timestamptz)::timestamptz
+FROM sweeps w WHERE w.source_id = @source_id AND w.started_at >= @since;
+
+-- name: CallLastSettledOfSource :one
+SELECT coalesce(max(started_at), @to_at::timestamptz)::timestamptz FROM calls
+WHERE site_id = ANY (@site_ids::int[]) AND source_id = @source_id AND started_at >= @from_at AND started_at < @to_at::timestamptz AND settled;
 
 -- name: SweepsRecent :many
 SELECT sqlc.embed(w), s.name AS source FROM sweeps w JOIN sources s ON s.id = w.source_id

@@ -21,7 +21,8 @@ WHERE e.id = ANY (@ids::bigint[]) AND octet_length(e.head) > 0
   AND (NOT @dead_only::boolean OR EXISTS (SELECT FROM pending p WHERE p.event_id = e.id AND p.lane = 2))
 ORDER BY e.id
 ON CONFLICT (event_id) DO UPDATE
-SET lane = 1, queued_at = excluded.queued_at, ready_at = excluded.ready_at, attempts = 0
+SET lane = 1, queued_at = excluded.queued_at, ready_at = excluded.ready_at, attempts = 0, set_aside = false,
+    parked_at = CASE WHEN NOT pending.set_aside THEN coalesce(pending.parked_at, pending.ready_at) END
 WHERE pending.lane = 2
 RETURNING event_id;
 

@@ -83,7 +83,10 @@ SELECT coalesce(max(id), 0)::bigint FROM events;
 SELECT count(*) FILTER (WHERE lane <> 2) AS depth,
        count(*) FILTER (WHERE lane = 0 AND last_error IS NULL) AS live_depth,
        coalesce(min(queued_at) FILTER (WHERE lane = 0 AND last_error IS NULL), '0001-01-01Z')::timestamptz AS oldest_at,
-       count(*) FILTER (WHERE lane = 2) AS dead
+       count(*) FILTER (WHERE lane = 2 AND NOT set_aside) AS dead,
+       count(*) FILTER (WHERE set_aside) AS set_aside,
+       count(*) FILTER (WHERE lane = 2 AND NOT set_aside OR parked_at IS NOT NULL) AS unresolved,
+       coalesce(max(coalesce(parked_at, ready_at)) FILTER (WHERE lane = 2 AND NOT set_aside OR parked_at IS NOT NULL), '0001-01-01Z')::timestamptz AS parked_at
 FROM pending;
 
 -- name: PendingBulkUntried :one

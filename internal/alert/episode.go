@@ -43,6 +43,10 @@ type Episode struct {
 	Closed bool `json:"closed,omitempty"`
 	// Standby means that another instance was the sender when this began, whoever is by now.
 	Standby bool `json:"standby,omitempty"`
+	// ParkedAt is when the newest dead event was parked, and More that nobody has been told of it yet.
+	ParkedAt time.Time `json:"parked_at,omitzero"`
+	More     bool      `json:"more,omitempty"`
+	Repeats  int       `json:"repeats,omitempty"`
 }
 
 type subject struct {
@@ -53,6 +57,12 @@ type subject struct {
 func (e Episode) subject() subject { return subject{e.Code, e.SiteID, e.SourceID} }
 func (e Episode) present() bool    { return e.GoneAt.IsZero() }
 func (e Episode) open() bool       { return e.Told && !e.Over }
+
+// untold reports whether the episode has news. Each repeat doubles the wait for
+// the next, up to five hours, so that a steady trickle of dead events is no flood of notices.
+func (e Episode) untold(sinceLast time.Duration) bool {
+	return e.present() && (!e.Told || e.More && sinceLast >= gather<<min(e.Repeats, 6))
+}
 
 func (e Episode) hold() time.Duration {
 	switch {
@@ -101,6 +111,9 @@ func (l *ledger) observe(s sight) {
 			if !e.Told {
 				e.Message, e.Remedy = r.Message, r.Remedy
 			}
+			if r.ParkedAt.After(e.ParkedAt) {
+				e.More, e.ParkedAt = e.Told && !e.ParkedAt.IsZero(), r.ParkedAt
+			}
 		case e.present() && !s.partial:
 			e.GoneAt, e.Closed = s.now, e.Code == trust.Silence && s.closed(e.SiteID)
 		}
@@ -128,7 +141,7 @@ func (l *ledger) opening(now time.Time) []Episode {
 	for _, e := range l.Episodes {
 		sinceLast := now.Sub(l.ToldAt[e.Code])
 		switch {
-		case e.Told || !e.present() || now.Sub(e.SeenAt) < e.hold():
+		case !e.untold(sinceLast) || now.Sub(e.SeenAt) < e.hold():
 		case e.Code == trust.Rejected && sinceLast < rejectedEvery:
 		case known[e.Code] && sinceLast < gather:
 		default:
@@ -137,7 +150,10 @@ func (l *ledger) opening(now time.Time) []Episode {
 	}
 	var told []Episode
 	for i := range l.Episodes {
-		if e := &l.Episodes[i]; due[e.Code] && !e.Told && e.present() {
+		if e := &l.Episodes[i]; due[e.Code] && (!e.Told || e.More) && e.present() {
+			if e.More {
+				e.More, e.Repeats, e.Message = false, e.Repeats+1, "More events have failed five times and are parked."
+			}
 			e.Told, l.ToldAt[e.Code] = true, now
 			told = append(told, *e)
 		}

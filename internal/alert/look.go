@@ -22,6 +22,9 @@ func (n *Notifier) look(v trust.Verdict) (own, shared sight) {
 			Code: r.Code, SiteID: r.SiteID, SourceID: r.SourceID, Site: n.siteName(r.SiteID), Source: r.Source,
 			Message: plain(r.Message, 500), Remedy: plain(r.Remedy, 500), Since: r.Since,
 		}
+		if r.Code == trust.DeadEvents {
+			e.ParkedAt = v.Backlog.ParkedAt
+		}
 		if r.Code == trust.Rejected {
 			// A stranger chooses how a delivery fails, and must have no say in what IT reads.
 			e.Message = "Deliveries to source " + r.Source + " are being rejected, or cannot be read."
@@ -55,7 +58,7 @@ func (n *Notifier) tellDowntime(ctx context.Context, l *ledger, to []Destination
 	if len(rows) == 0 {
 		return nil
 	}
-	// Sites are recorded one by one, so the last may still be to come.
+	// An outage with restarts is recorded in parts, so the last may still be to come.
 	if l.DowntimeSeenAt.IsZero() {
 		l.DowntimeSeenAt = n.Now()
 	}

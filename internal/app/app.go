@@ -58,6 +58,8 @@ type App struct {
 	meter     vault.Meter
 	sites     practice.Cache
 	sources   source.Cache
+
+	custodyLog *trust.CustodyLog
 }
 
 // Start opens the database and serves until Close. ctx bounds only the start.
@@ -266,6 +268,7 @@ func (a *App) Failed() <-chan error { return a.served }
 func (a *App) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), drainLimit)
 	defer cancel()
+	a.custodyLog.EndRun()
 	if a.http.Shutdown(ctx) != nil {
 		_ = a.http.Close() // Whoever is still connected was never answered, so nothing is owed.
 	}

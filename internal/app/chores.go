@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"callvault/internal/store"
-	"callvault/internal/trust"
 	"callvault/internal/wake"
 )
 
@@ -50,14 +49,7 @@ const trafficKept = 35 * 24 * time.Hour
 
 func (a *App) startChores() {
 	q := store.New(a.watch)
-	recorder := trust.Recorder{Queries: q, Holder: a.holder, StartedAt: a.config.Now()}
-	a.every(time.Second, 5*time.Second, "record incidents", func(ctx context.Context) error {
-		v := a.Trust.Current()
-		if v.Blind {
-			return nil // Recording would end incidents that may well go on.
-		}
-		return recorder.Record(ctx, v, a.sites.Current().Sites())
-	})
+	a.startIncidents(q)
 	a.every(time.Second, 5*time.Second, "count deliveries", func(ctx context.Context) error { return a.meter.Flush(ctx, q) })
 	a.every(time.Minute, time.Minute, "count events", q.EventCountMove)
 	a.every(time.Hour, time.Minute, "prune delivery counts and sweeps", func(ctx context.Context) error {
@@ -92,7 +84,7 @@ func (a *App) lastChores() {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	q := store.New(a.watch)
-	if err := errors.Join(a.meter.Flush(ctx, q), a.holder.Leave(ctx, q)); err != nil {
+	if err := errors.Join(a.meter.Flush(ctx, q), a.custodyLog.Save(ctx, q), a.holder.Leave(ctx, q)); err != nil {
 		a.config.Log.Warn("could not tidy up before stopping", "error", err)
 	}
 }

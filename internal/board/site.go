@@ -41,19 +41,20 @@ func (s siteState) neverHeard() bool { return s.Coverage == report.NeverHeard &&
 func (s siteState) closed() bool     { return s.ID != call.Unassigned && !s.OpenAt(s.now) }
 
 func (s siteState) timer(c report.Caller) templates.Timer {
-	return templates.Timer{Since: c.WaitingSince, StoppedAt: s.staleSince}
+	return templates.Timer{Since: c.WaitingSince, StoppedAt: s.staleSince, Doubtful: c.Doubtful}
 }
 
 // late counts whole seconds, as the timer beside it and the service level do.
 func (s siteState) late(c report.Caller) bool {
-	return !s.stale() && s.now.Sub(c.WaitingSince) >= (time.Duration(s.WarnAfterS())+1)*time.Second
+	return !s.stale() && !c.Doubtful && s.now.Sub(c.WaitingSince) >= (time.Duration(s.WarnAfterS())+1)*time.Second
 }
 
 func (s siteState) tile() templates.TileView {
 	v := templates.TileView{
 		SiteID: s.ID, Slug: Slug(s.Site), Name: s.Name, Note: s.note(),
 		Stale: s.stale(), Counted: s.counted(), Waiting: len(s.Waiting), Talking: s.Talking, TalkingUnknown: s.TalkingUnknown,
-		Crowded: !s.stale() && s.WarnCallers > 0 && len(s.Waiting) >= int(s.WarnCallers),
+		Crowded:  !s.stale() && s.WarnCallers > 0 && len(s.Waiting)-s.Doubtful() >= int(s.WarnCallers),
+		Doubtful: s.Doubtful(),
 	}
 	if len(s.Waiting) > 0 {
 		v.Longest, v.Late = s.timer(s.Waiting[0]), s.late(s.Waiting[0])
@@ -67,6 +68,8 @@ func (s siteState) tile() templates.TileView {
 		v.Badge = templates.Badge{Text: "Long wait", Tone: templates.Warn}
 	case v.Crowded:
 		v.Badge = templates.Badge{Text: "Long queue", Tone: templates.Warn}
+	case v.Doubtful > 0:
+		v.Badge = templates.Badge{Text: "Wait in doubt", Tone: templates.Warn}
 	case s.closed():
 		v.Badge = templates.Badge{Text: "Closed", Tone: templates.Plain}
 	case s.Polled:
@@ -96,6 +99,8 @@ func (s siteState) note() string {
 		return "Waiting for the first call. Ring this site’s number, and the call should appear here."
 	case !s.counted():
 		return "This site’s calls are reported only once they end, so who is waiting now is not known."
+	case s.Doubtful() > 0 && !s.stale():
+		return doubtNote(s.Doubtful())
 	case s.closed():
 		return s.nextOpening()
 	case s.Polled && !s.stale():

@@ -9,7 +9,8 @@ const (
 	// A receipt further than this from the call's own times says nothing about it.
 	longestCall = 12 * time.Hour
 
-	waitingExpiry = time.Hour
+	// WaitingExpiry is how long after its last event a waiting call still counts as live.
+	WaitingExpiry = time.Hour
 	talkingExpiry = 4 * time.Hour
 )
 
@@ -43,7 +44,7 @@ func (e *evidence) clock(c *Call) {
 		c.WaitingSince = latest(c.WaitingSince, c.StartedAt)
 		fallthrough
 	case StateMenu:
-		c.ExpiresAt = last.Add(waitingExpiry)
+		c.ExpiresAt = last.Add(WaitingExpiry)
 	}
 
 	switch {

@@ -28,7 +28,7 @@ const (
 	Withheld   State = "withheld"    // left neither a number nor a message
 )
 
-// Attempt is one call that nobody took.
+// Attempt is one call that nobody took. Its outcome is unknown if the caller was last seen waiting.
 type Attempt struct {
 	CallID             uuid.UUID
 	Outcome            call.Outcome
@@ -72,6 +72,10 @@ func (c Case) has(callID uuid.UUID) bool {
 // readCases returns the cases that the chosen calls make, oldest first.
 func readCases(ctx context.Context, q *store.Queries, chosen store.CallbackMissesParams, now time.Time) ([]Case, error) {
 	chosen.WindowS = int32(Window / time.Second)
+	var err error
+	if chosen.LastSeenWaiting, err = lastSeenWaiting(ctx, q, chosen, now); err != nil {
+		return nil, err
+	}
 	misses, err := q.CallbackMisses(ctx, chosen)
 	if err != nil {
 		return nil, fmt.Errorf("read missed calls: %w", err)
@@ -106,7 +110,7 @@ func readCases(ctx context.Context, q *store.Queries, chosen store.CallbackMisse
 }
 
 func caseOf(m store.CallbackMissesRow, now time.Time) Case {
-	attempt := Attempt{CallID: m.ID, Outcome: call.Outcome(m.Outcome), Line: m.ToNumber, Queue: m.Queue, StartedAt: m.StartedAt, EndedAt: m.EndedAt}
+	attempt := Attempt{CallID: m.ID, Outcome: cmp.Or(call.Outcome(m.Outcome), call.Unknown), Line: m.ToNumber, Queue: m.Queue, StartedAt: m.StartedAt, EndedAt: m.EndedAt}
 	c := Case{SiteID: m.SiteID, Number: m.FromNumber, Attempts: []Attempt{attempt}}
 	switch {
 	case !m.ClosedAt.IsZero() && (m.ReachedAt.IsZero() || m.ClosedAt.Before(m.ReachedAt)):

@@ -30,7 +30,7 @@ const (
 // probe compares the provider's recent calls with those that webhooks told us of.
 func (a *agent) probe(ctx context.Context) (time.Duration, error) {
 	next, now := max(a.ProbeEvery, a.account.Pace().Probe), a.Now()
-	records, err := a.account.Recent(ctx, later(a.probedAt.Add(-probeOverlap), now.Add(-probeLookback)))
+	records, err := a.account.Recent(ctx, practice.Later(a.probedAt.Add(-probeOverlap), now.Add(-probeLookback)))
 	if err != nil {
 		return next, err
 	}
@@ -119,7 +119,7 @@ func (a *agent) findGaps(ctx context.Context, theirs factsByCall, feeds sourceFe
 				gaps[siteID] = &gap{c.StartedAt, due, due}
 			}
 			g := gaps[siteID]
-			g.firstStart, g.firstDue, g.lastDue = earlier(g.firstStart, c.StartedAt), earlier(g.firstDue, due), later(g.lastDue, due)
+			g.firstStart, g.firstDue, g.lastDue = practice.Earlier(g.firstStart, c.StartedAt), practice.Earlier(g.firstDue, due), practice.Later(g.lastDue, due)
 		}
 	}
 	return gaps, nil
@@ -175,7 +175,7 @@ func (f sourceFeeds) served() []int32 { return slices.Clone(f.directory.Served(f
 func (f sourceFeeds) heardAt(siteID int32) (last time.Time) {
 	for id, feed := range f.bySite {
 		if id == siteID || siteID == call.Unassigned {
-			last = later(last, store.OrZero(feed.WebhookAt))
+			last = practice.Later(last, store.OrZero(feed.WebhookAt))
 		}
 	}
 	return last

@@ -62,9 +62,10 @@ type agent struct {
 	ctx   context.Context // ends when the source changes or this instance loses the duty
 	stop  context.CancelFunc
 
-	sweepAt  time.Time // when the next scheduled sweep is due
-	retryAt  time.Time // no sweep of any kind before this
-	probedAt time.Time
+	sweepAt    time.Time // when the next scheduled sweep is due
+	retryAt    time.Time // no sweep of any kind before this
+	probedAt   time.Time
+	sweepBegan atomic.Pointer[time.Time] // nil between sweeps
 }
 
 // task is one thing that an agent does again and again. Tasks run side by side,
@@ -175,6 +176,7 @@ func (r *Reconciler) newAgent(ctx context.Context, s source.Source) (*agent, err
 	a.ctx, a.stop = context.WithCancel(ctx)
 	a.tasks = []*task{
 		{name: "sweep", purpose: forSweep, run: a.sweepIfDue},
+		{name: "sweep watch", purpose: forSweep, run: a.watchSweep},
 		{name: "backfill", purpose: forBackfill, run: a.backfill},
 		{name: "poll", purpose: forLive, run: a.poll},
 	}

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	"callvault/internal/practice"
 	"callvault/internal/provider"
+	"callvault/internal/provider/rest"
 	"callvault/internal/source"
 	"callvault/internal/store"
 )
@@ -55,7 +57,7 @@ func (r *Reconciler) SweepNow(ctx context.Context, s source.Source, from time.Ti
 	var total Sweep
 	for to := r.Now(); from.Before(to) && err == nil; from = from.Add(backfillStep) {
 		var part Sweep
-		part, err = a.sweep(ctx, Manual, provider.Window{From: from, To: earlier(from.Add(backfillStep), to), Thorough: true})
+		part, err = a.sweep(ctx, Manual, provider.Window{From: from, To: practice.Earlier(from.Add(backfillStep), to), Thorough: true})
 		total.Listed, total.Stored = total.Listed+part.Listed, total.Stored+part.Stored
 		total.Recovered, total.Corrected = total.Recovered+part.Recovered, total.Corrected+part.Corrected
 	}
@@ -75,6 +77,8 @@ func (a *agent) sweepIfDue(ctx context.Context) (time.Duration, error) {
 		return lookEvery, nil
 	}
 
+	a.sweepBegan.Store(&now)
+	defer a.sweepBegan.Store(nil)
 	if wanted {
 		cause := Cause(state.WantedCause)
 		_, err = a.sweep(ctx, cause, provider.Window{From: *state.WantedFrom, To: now, Thorough: cause == Manual || cause == Restore})
@@ -91,10 +95,14 @@ func (a *agent) sweepIfDue(ctx context.Context) (time.Duration, error) {
 			a.sweepAt = now.Add(a.SweepEvery)
 		}
 	}
-	if err != nil {
+	failures := int32(1)
+	if errors.Is(err, rest.ErrEndless) {
+		// Each try is many requests, so it is neither repeated soon nor waited for before it is reported.
+		a.retryAt, failures = a.Now().Add(a.SweepEvery), stuckFailures
+	} else if err != nil {
 		a.retryAt = a.Now().Add(min(retryAfter, a.SweepEvery))
 	}
-	return lookEvery, errors.Join(err, a.q.SweepResult(ctx, store.SweepResultParams{SourceID: a.source.ID, Error: errorText(err), Now: now}))
+	return lookEvery, errors.Join(err, a.recordSweepResult(ctx, err, now, failures))
 }
 
 // catchUp sweeps from where the last scheduled sweep ended, however long ago that was.
@@ -104,14 +112,18 @@ func (a *agent) catchUp(ctx context.Context, state store.Reconciliation, now tim
 		from, deepAt = now, state.DeepAt
 	}
 	if !state.SweptTo.IsZero() {
-		from = earlier(from, state.SweptTo.Add(-overlap))
+		from = practice.Earlier(from, state.SweptTo.Add(-overlap))
 	}
 	live, err := a.q.CallsLiveOfSource(ctx, store.CallsLiveOfSourceParams{SourceID: a.source.ID, Now: now})
 	if err != nil {
 		return fmt.Errorf("find calls that may have ended: %w", err)
 	}
 	for _, c := range live {
-		from = earlier(from, c.StartedAt.Add(-listedWithin))
+		from = practice.Earlier(from, c.StartedAt.Add(-listedWithin))
+	}
+
+	if from, err = a.backToKnownCall(ctx, from, now); err != nil {
+		return err
 	}
 
 	for stepwise := true; from.Before(now); {
@@ -156,18 +168,4 @@ func (a *agent) backfill(ctx context.Context) (time.Duration, error) {
 		return max(a.SweepEvery, time.Second), err
 	}
 	return 0, a.q.BackfillReached(ctx, store.BackfillReachedParams{SourceID: a.source.ID, BackfilledTo: w.From})
-}
-
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

@@ -61,7 +61,8 @@ type sweeper struct {
 	mark  int64       // the newest event when it began
 	found factsByCall // what its new records say
 	// listedCalls is not set by copies of webhooks, which come from another list than the record of calls.
-	listedCalls bool
+	listedCalls  bool
+	oldestListed *time.Time
 }
 
 // sweep reads one window into the vault and records the run.
@@ -81,19 +82,30 @@ func (a *agent) sweep(ctx context.Context, cause Cause, w provider.Window) (Swee
 	if ctx.Err() != nil {
 		return s.Sweep, ctx.Err()
 	}
-	err = errors.Join(err, s.count(ctx))
+	var forgottenTo *time.Time
+	if err = errors.Join(err, s.count(ctx)); err == nil {
+		forgottenTo, err = s.forgottenTo(ctx)
+	}
 
 	s.FinishedAt, s.Error = a.Now(), errorText(err)
 	return s.Sweep, errors.Join(err, a.q.SweepAdd(ctx, store.SweepAddParams{
 		SourceID: a.source.ID, Cause: string(cause), StartedAt: s.StartedAt, FinishedAt: s.FinishedAt, FromAt: s.From, ToAt: s.To,
 		Listed: s.Listed, Stored: s.Stored, Recovered: s.Recovered, Corrected: s.Corrected, Error: s.Error,
+		OldestListedAt: s.oldestListed, ForgottenTo: forgottenTo,
 	}))
 }
 
 func (s *sweeper) keepPage(ctx context.Context, records []provider.Record) error {
-	fresh, err := s.readAndKeep(ctx, records, vault.Sweep)
 	s.Listed += int32(len(records))
-	s.listedCalls = s.listedCalls || slices.ContainsFunc(records, func(r provider.Record) bool { return r.Key == "" })
+	all, err := s.read(ctx, records, vault.Sweep)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(records, func(r provider.Record) bool { return r.Key == "" }) {
+		s.listedCalls = true
+		s.noteListed(all)
+	}
+	fresh, err := s.keep(ctx, all)
 	s.Stored += int32(len(fresh))
 	collect(s.found, fresh)
 	return err

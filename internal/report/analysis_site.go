@@ -34,7 +34,7 @@ type siteCounter struct {
 	SiteFigures
 	clock    wallClock
 	open     *bool
-	openings periods
+	openings practice.Periods
 	from     int64  // when its days begin
 	sound    []bool // whether each half hour since then counts towards averages
 }
@@ -48,17 +48,17 @@ func newSiteCounter(coverage SiteCoverage, open *bool, now time.Time) *siteCount
 	if open != nil {
 		// A day more, since a provider's clock may be ahead of ours.
 		for _, p := range slices.Collect(site.Openings(span.From, span.To.AddDate(0, 0, 1))) {
-			s.openings = s.openings.plus(p)
+			s.openings = s.openings.Plus(p)
 		}
 	}
 	// Real half hours, so a 25-hour day has one of them twice and a 23-hour day lacks one.
-	for from := span.From; from.Before(earlier(span.To, now)); from = from.Add(HalfHour) {
+	for from := span.From; from.Before(practice.Earlier(span.To, now)); from = from.Add(HalfHour) {
 		p := practice.Period{From: from, To: from.Add(HalfHour)}
 		sound := false
-		if open == nil || *open && s.openings.overlaps(p) || !*open && !s.openings.covers(p) {
-			slot, missing := s.slot(s.clock.read(from.Unix())), coverage.missing.overlaps(p)
-			slot.troubled, slot.missing = slot.troubled || coverage.troubled.overlaps(p), slot.missing || missing
-			if sound = !missing && !coverage.unheard.overlaps(p) && !p.To.After(now); sound {
+		if open == nil || *open && s.openings.Overlaps(p) || !*open && !s.openings.Covers(p) {
+			slot, missing := s.slot(s.clock.read(from.Unix())), coverage.missing.Overlaps(p)
+			slot.troubled, slot.missing = slot.troubled || coverage.troubled.Overlaps(p), slot.missing || missing
+			if sound = !missing && !coverage.unheard.Overlaps(p) && !p.To.After(now); sound {
 				slot.times++
 			}
 		}
@@ -70,7 +70,7 @@ func newSiteCounter(coverage SiteCoverage, open *bool, now time.Time) *siteCount
 func (s *siteCounter) slot(at wallTime) *siteSlot { return &s.week[at.weekday()][at.halfHour()] }
 
 func (s *siteCounter) wants(start int64) bool {
-	return s.open == nil || *s.open == s.openings.overlaps(practice.Period{From: time.Unix(start, 0), To: time.Unix(start, 1)})
+	return s.open == nil || *s.open == s.openings.Overlaps(practice.Period{From: time.Unix(start, 0), To: time.Unix(start, 1)})
 }
 
 func (s *siteCounter) count(start int64, at wallTime, one *store.CallsTallyRow) {

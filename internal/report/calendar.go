@@ -101,7 +101,7 @@ func (a *Analysis) Over(d Dates) Tally {
 	for _, s := range a.Coverage.Sites {
 		// A hole in one site's days lowers the others' total, which would pass for a quiet day.
 		t.Troubled = t.Troubled || s.hasHole(d, a.Coverage)
-		t.Troubled = t.Troubled || s.troubled.overlaps(practice.Period{From: d.From.Start(s.Site.Zone), To: d.To.AddDays(1).Start(s.Site.Zone)})
+		t.Troubled = t.Troubled || s.troubled.Overlaps(practice.Period{From: d.From.Start(s.Site.Zone), To: d.To.AddDays(1).Start(s.Site.Zone)})
 	}
 	return t
 }

@@ -16,7 +16,7 @@ type Standing string
 const (
 	Gap         Standing = "gap"         // calls may be missing, and nothing has fetched them
 	Provisional Standing = "provisional" // as webhooks told it; not checked against the provider's record
-	Imported    Standing = "imported"    // nothing listened, so it is as complete as the file was
+	Imported    Standing = "imported"    // nothing listened, and a file spans the day
 	Reconciled  Standing = "reconciled"  // over, and the provider's record of all of it has been read
 	NoData      Standing = "no_data"     // nothing listened and nothing was imported: unknown, not zero
 )
@@ -41,11 +41,11 @@ type SiteCoverage struct {
 	Site practice.Site
 	Days []DayStanding
 
-	span     practice.Period // the days, as instants
-	troubled periods         // by any incident
-	missing  periods         // by one that may have cost calls
-	gaps     periods         // the part of that which counts against a day
-	unheard  periods         // with neither a source nor a file
+	span     practice.Period  // the days, as instants
+	troubled practice.Periods // by any incident
+	missing  practice.Periods // by one that may have cost calls
+	gaps     practice.Periods // the part of that which counts against a day
+	unheard  practice.Periods // with neither a source nor a file
 }
 
 // DayStanding is one day on a site's own clock.
@@ -96,13 +96,13 @@ func DaysBetween(from, to practice.Date) int {
 // Coverage tells the standing of each site's days in a range, and the incidents in it.
 func (r *Reader) Coverage(ctx context.Context, in Range) (Completeness, error) {
 	now := r.now()
-	watches, rows, err := r.readWatches(ctx, in, now)
+	watches, outages, err := r.readWatches(ctx, in, now)
 	if err != nil {
 		return Completeness{}, err
 	}
 	var c Completeness
 	for _, w := range watches {
-		incidents := w.incidents(rows, now)
+		incidents := w.incidents(outages, now)
 		c.Sites = append(c.Sites, w.cover(incidents, now))
 		if w.site.ID != call.Unassigned {
 			c.Incidents = append(c.Incidents, incidents...)
@@ -115,11 +115,11 @@ func (r *Reader) Coverage(ctx context.Context, in Range) (Completeness, error) {
 func (w *watch) cover(incidents []Incident, now time.Time) SiteCoverage {
 	s := SiteCoverage{Site: w.site, span: w.span}
 	for _, incident := range incidents {
-		s.troubled = s.troubled.plus(incident.Period)
+		s.troubled = s.troubled.Plus(incident.Period)
 		if incident.Effect == Missing {
-			s.missing = s.missing.plus(incident.Period)
+			s.missing = s.missing.Plus(incident.Period)
 			for _, p := range incident.felt(w.site) {
-				s.gaps = s.gaps.plus(p)
+				s.gaps = s.gaps.Plus(p)
 			}
 		}
 	}
@@ -128,34 +128,22 @@ func (w *watch) cover(incidents []Incident, now time.Time) SiteCoverage {
 	}
 	for date := w.site.Day(w.span.From); date.Start(w.site.Zone).Before(w.span.To); date = date.AddDays(1) {
 		day := wholeDay(date, w.site.Zone)
-		unheard := w.unheard(date, day)
+		unheard, partlyImported := w.unheard(date, day)
 		standing := Provisional
 		switch {
-		case unheard.covers(day):
+		case unheard.Covers(day):
 			standing = NoData
-		case s.gaps.overlaps(day), slices.ContainsFunc(unheard, func(p practice.Period) bool { return opensIn(w.site, p) }):
+		case s.gaps.Overlaps(day), partlyImported, slices.ContainsFunc(unheard, func(p practice.Period) bool { return opensIn(w.site, p) }):
 			standing = Gap
-		case !w.listening.overlaps(day):
+		case !w.listening.Overlaps(day):
 			standing = Imported
 		case !day.To.After(now) && w.isSwept(day, anySource):
 			standing = Reconciled
 		}
 		for _, p := range unheard {
-			s.unheard = s.unheard.plus(p)
+			s.unheard = s.unheard.Plus(p)
 		}
 		s.Days = append(s.Days, DayStanding{date, standing})
 	}
 	return s
-}
-
-// unheard is the part of a day for which there was neither a source nor a file.
-func (w *watch) unheard(date practice.Date, day practice.Period) periods {
-	if w.listening.covers(day) {
-		return nil
-	}
-	// A call from when nothing listened came from a file, which is taken to hold the whole day.
-	if first, ok := w.firstCalls[date]; ok && !w.listening.overlaps(practice.Period{From: first, To: first.Add(time.Nanosecond)}) {
-		return nil
-	}
-	return periods{day}.minus(w.listening...)
 }

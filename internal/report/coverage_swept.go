@@ -12,7 +12,7 @@ import (
 func (r *Reader) Swept(ctx context.Context, incidents []trust.Incident) (map[int64]bool, error) {
 	all := practice.Period{From: latest, To: earliest}
 	for _, i := range incidents {
-		all = practice.Period{From: earlier(all.From, i.StartedAt), To: later(all.To, i.EndedAt)}
+		all = practice.Period{From: practice.Earlier(all.From, i.StartedAt), To: practice.Later(all.To, i.EndedAt)}
 	}
 	bySite, err := r.readFeeds(ctx, all)
 	if err != nil {

@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"callvault/internal/practice"
@@ -20,26 +21,29 @@ const anySource int32 = 0
 
 // watch is how one site was listened to.
 type watch struct {
-	site       practice.Site
-	span       practice.Period // its whole days in the range, up to today
-	feeds      []feed
-	listening  periods                     // when any of them ran, since the site's first day with a call
-	firstCalls map[practice.Date]time.Time // of days on which nothing listened throughout
+	site      practice.Site
+	span      practice.Period // its whole days in the range, up to today
+	feeds     []feed
+	listening practice.Periods // when any of them ran, since the site's first day with a call
+
+	importedCalls map[practice.Date]practice.Period // the first and last of each day from when nothing listened
+	files         []store.CoverageFilesRow
 }
 
 // feed is one source of a site.
 type feed struct {
-	sourceID int32
-	life     practice.Period
-	swept    periods
+	sourceID  int32
+	life      practice.Period
+	swept     practice.Periods
+	forgotten []practice.Period // by the provider, for all that a sweep could tell
 }
 
 // isSwept reports whether the provider's record of p was read, by every source that then served the site.
 func (w *watch) isSwept(p practice.Period, sourceID int32) bool {
 	swept := false
 	for _, f := range w.feeds {
-		if part := common(p, f.life); !isEmpty(part) && (sourceID == anySource || sourceID == f.sourceID) {
-			if swept = f.swept.covers(part); !swept {
+		if part := p.Within(f.life); !isEmpty(part) && (sourceID == anySource || sourceID == f.sourceID) {
+			if swept = f.swept.Covers(part); !swept {
 				return false
 			}
 		}
@@ -47,11 +51,11 @@ func (w *watch) isSwept(p practice.Period, sourceID int32) bool {
 	return swept
 }
 
-func (r *Reader) readWatches(ctx context.Context, in Range, now time.Time) ([]*watch, []store.CoverageIncidentsRow, error) {
+func (r *Reader) readWatches(ctx context.Context, in Range, now time.Time) ([]*watch, outages, error) {
 	siteIDs, _, _ := in.bounds(now)
 	oldest, err := r.q.CoverageFirstCalls(ctx, siteIDs)
 	if err != nil {
-		return nil, nil, fmt.Errorf("find each site's first call: %w", err)
+		return nil, outages{}, fmt.Errorf("find each site's first call: %w", err)
 	}
 	firstCall := map[int32]time.Time{}
 	for _, row := range oldest {
@@ -61,8 +65,8 @@ func (r *Reader) readWatches(ctx context.Context, in Range, now time.Time) ([]*w
 	var watches []*watch
 	all := practice.Period{From: latest, To: earliest}
 	for _, site := range in.Sites {
-		w := &watch{site: site, span: in.Period(site, now), firstCalls: map[practice.Date]time.Time{}}
-		w.span.To = earlier(w.span.To, wholeDay(site.Day(now), site.Zone).To)
+		w := &watch{site: site, span: in.Period(site, now), importedCalls: map[practice.Date]practice.Period{}}
+		w.span.To = practice.Earlier(w.span.To, wholeDay(site.Day(now), site.Zone).To)
 		first, ok := firstCall[site.ID]
 		if !ok {
 			first = now
@@ -70,34 +74,33 @@ func (r *Reader) readWatches(ctx context.Context, in Range, now time.Time) ([]*w
 		if firstDay := site.Day(first).Start(site.Zone); w.span.From.Equal(earliest) {
 			w.span.From = firstDay
 		} else {
-			w.span.From = later(w.span.From, earlier(firstDay, site.Day(w.span.To).AddDays(-emptyDaysListed).Start(site.Zone)))
+			w.span.From = practice.Later(w.span.From, practice.Earlier(firstDay, site.Day(w.span.To).AddDays(-emptyDaysListed).Start(site.Zone)))
 		}
-		all = practice.Period{From: earlier(all.From, w.span.From), To: later(all.To, w.span.To)}
+		all = practice.Period{From: practice.Earlier(all.From, w.span.From), To: practice.Later(all.To, w.span.To)}
 		watches = append(watches, w)
 	}
 
 	feeds, err := r.readFeeds(ctx, all)
 	if err != nil {
-		return nil, nil, err
+		return nil, outages{}, err
 	}
 	for _, w := range watches {
-		w.feeds = feeds[w.site.ID]
+		for _, f := range feeds[w.site.ID] {
+			w.feeds = append(w.feeds, f.roundDown(w.site))
+		}
 		// Until a site's first call, nothing shows that its numbers reach us at all.
 		if first, ok := firstCall[w.site.ID]; ok {
 			heard := practice.Period{From: w.site.Day(first).Start(w.site.Zone), To: latest}
 			for _, f := range w.feeds {
-				w.listening = w.listening.plus(common(f.life, heard))
+				w.listening = w.listening.Plus(f.life.Within(heard))
 			}
 		}
 	}
-	if err := r.readFirstCalls(ctx, watches); err != nil {
-		return nil, nil, err
+	if err := r.readImported(ctx, watches); err != nil {
+		return nil, outages{}, err
 	}
-	incidents, err := r.q.CoverageIncidents(ctx, store.CoverageIncidentsParams{FromAt: all.From, ToAt: all.To})
-	if err != nil {
-		return nil, nil, fmt.Errorf("read incidents: %w", err)
-	}
-	return watches, incidents, nil
+	found, err := readOutages(ctx, r.q, all)
+	return watches, found, err
 }
 
 // readFeeds returns each site's sources.
@@ -126,41 +129,41 @@ func feedOf(s store.CoverageSourcesRow, sweeps []store.CoverageSweepsRow) feed {
 		f.life.To = *s.RemovedAt
 	}
 	if !s.SweptFrom.IsZero() {
-		f.swept = f.swept.plus(practice.Period{From: s.SweptFrom, To: s.SweptTo.Add(-listedWithin)})
+		f.swept = f.swept.Plus(practice.Period{From: s.SweptFrom, To: s.SweptTo.Add(-listedWithin)})
 	}
 	for _, sweep := range sweeps {
-		if sweep.SourceID == s.SourceID && !sweep.Worked {
-			f.swept = f.swept.minus(practice.Period{From: sweep.FromAt, To: sweep.ToAt})
+		forgotten := practice.Period{From: sweep.FromAt, To: sweep.ForgottenTo}
+		switch {
+		case sweep.SourceID != s.SourceID:
+		case !sweep.Worked:
+			f.swept = f.swept.Minus(practice.Period{From: sweep.FromAt, To: sweep.ToAt})
+		case !isEmpty(forgotten):
+			// Only routine sweeps are counted above. One by hand cannot undo what was read in time.
+			if f.forgotten = append(f.forgotten, forgotten); sweep.Routine {
+				f.swept = f.swept.Minus(forgotten)
+			}
 		}
 	}
 	for _, sweep := range sweeps {
 		if sweep.SourceID == s.SourceID && sweep.Worked {
-			f.swept = f.swept.plus(practice.Period{From: sweep.FromAt, To: earlier(sweep.ToAt, sweep.StartedAt.Add(-listedWithin))})
+			f.swept = f.swept.Plus(practice.Period{From: practice.Later(sweep.FromAt, sweep.ForgottenTo), To: practice.Earlier(sweep.ToAt, sweep.StartedAt.Add(-listedWithin))})
 		}
 	}
 	if len(f.swept) > 0 {
-		f.life.From = earlier(f.life.From, f.swept[0].From)
+		f.life.From = practice.Earlier(f.life.From, f.swept[0].From)
 	}
 	return f
 }
 
-func (r *Reader) readFirstCalls(ctx context.Context, watches []*watch) error {
-	var params store.CoverageDaysParams
-	bySite := map[int32]*watch{}
-	for _, w := range watches {
-		bySite[w.site.ID] = w
-		for _, p := range periods(nil).plus(w.span).minus(w.listening...) {
-			params.SiteIds, params.Zones = append(params.SiteIds, w.site.ID), append(params.Zones, w.site.Zone.String())
-			params.Froms, params.Tos = append(params.Froms, w.site.Day(p.From).Start(w.site.Zone)), append(params.Tos, p.To)
+// roundDown counts a day as remembered if the oldest call that the provider listed came as it began.
+func (f feed) roundDown(site practice.Site) feed {
+	for _, p := range f.forgotten {
+		day := wholeDay(site.Day(p.To), site.Zone)
+		before := practice.Period{From: day.From, To: p.To}
+		if next := (practice.Period{From: p.To, To: p.To.Add(time.Microsecond)}); f.swept.Covers(next) && !p.To.After(expected(site, day)[0].From.Add(quietEdge)) {
+			f.swept = slices.Clone(f.swept).Plus(before.Within(p))
+			f.life.From = practice.Earlier(f.life.From, f.swept[0].From)
 		}
 	}
-	rows, err := r.q.CoverageDays(ctx, params)
-	if err != nil {
-		return fmt.Errorf("find imported days: %w", err)
-	}
-	for _, row := range rows {
-		w := bySite[row.SiteID]
-		w.firstCalls[w.site.Day(row.FirstAt)] = row.FirstAt
-	}
-	return nil
+	return f
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,39 +33,56 @@ type Incident struct {
 
 // incidents picks out the site's own. A silence is recorded afresh each morning
 // that it lasts, from the same start, so those that overlap are made one.
-func (w *watch) incidents(rows []store.CoverageIncidentsRow, now time.Time) []Incident {
+func (w *watch) incidents(o outages, now time.Time) []Incident {
 	var found []Incident
 	newest := map[trust.Code]int{}
-	for _, row := range rows {
-		code := trust.Code(row.Code)
-		if !code.Banner() || row.SiteID != trust.AllSites && row.SiteID != w.site.ID {
+	for _, row := range o.incidents {
+		if !concerns(row, w.site.ID) {
 			continue
 		}
-		whole := practice.Period{From: row.StartedAt, To: now}
-		if row.EndedAt != nil {
-			whole.To = *row.EndedAt
-		}
-		i := Incident{Period: common(whole, w.span), Sites: []practice.Site{w.site}, Code: code, Effect: Missing, Ongoing: row.EndedAt == nil}
-		switch {
-		case isEmpty(i.Period) || len(i.felt(w.site)) == 0:
-			continue
-		case i.Ongoing:
-		case code == trust.BacklogAge, code == trust.Unreadable && !row.Unread:
-			i.Effect = Delayed
-		case w.isSwept(i.Period, row.SourceID):
-			i.Effect = Fetched
-		}
-		if at, ok := newest[code]; ok && i.From.Before(found[at].To) {
-			before := &found[at]
-			before.To, before.Ongoing = later(before.To, i.To), before.Ongoing || i.Ongoing
-			if i.Effect == Missing {
-				before.Effect = Missing
+		for _, i := range w.parts(o, row, now) {
+			if at, ok := newest[i.Code]; ok && i.From.Before(found[at].To) && !i.From.Before(found[at].From) && (i.Code != trust.Database || i.Effect == found[at].Effect) {
+				before := &found[at]
+				before.To, before.Ongoing = practice.Later(before.To, i.To), before.Ongoing || i.Ongoing
+				if i.Effect == Missing {
+					before.Effect = Missing
+				}
+				continue
 			}
-			continue
+			newest[i.Code], found = len(found), append(found, i)
 		}
-		newest[code], found = len(found), append(found, i)
 	}
 	return found
+}
+
+// parts cuts an incident to the site's days, and divides it by what it left in the figures.
+func (w *watch) parts(o outages, row store.CoverageIncidentsRow, now time.Time) []Incident {
+	whole := practice.Period{From: row.StartedAt, To: now}
+	if row.EndedAt != nil {
+		whole.To = *row.EndedAt
+	}
+	var parts []Incident
+	add := func(p practice.Period, effect Effect) {
+		// A site had no calls to lose before it was made.
+		p.From = practice.Later(p.From, w.site.CreatedAt)
+		i := Incident{Period: p.Within(w.span), Sites: []practice.Site{w.site}, Code: trust.Code(row.Code), Effect: effect, Ongoing: row.EndedAt == nil}
+		if isEmpty(i.Period) || len(i.felt(w.site)) == 0 {
+			return
+		}
+		if effect == Missing && !i.Ongoing && w.isSwept(i.Period, row.SourceID) {
+			i.Effect = Fetched
+		}
+		parts = append(parts, i)
+	}
+	lost := o.lost(row, whole)
+	for _, p := range lost {
+		add(p, Missing)
+	}
+	for _, p := range (practice.Periods{whole}).Minus(lost...) {
+		add(p, Delayed)
+	}
+	slices.SortFunc(parts, func(a, b Incident) int { return a.From.Compare(b.From) })
+	return parts
 }
 
 // felt is the part of an incident that counts against a site's days. A silence
@@ -141,7 +159,9 @@ var effects = map[Effect]string{
 }
 
 // What says what happened, and what that means for the figures now.
-func (i Incident) What() string { return causes[i.Code] + " " + effects[i.Effect] }
+func (i Incident) What() string {
+	return cmp.Or(causes[i.Code], "Call data may not have been reaching Callvault.") + " " + effects[i.Effect]
+}
 
 // Note is the incident in a line, for print and exports.
 func (i Incident) Note() string { return i.When() + ", " + i.Where() + ": " + i.What() }

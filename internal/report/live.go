@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
+	"callvault/internal/call"
+	"callvault/internal/practice"
 	"callvault/internal/store"
 )
 
@@ -28,7 +31,7 @@ const pollHolds = 45 * time.Second
 type SiteLive struct {
 	Coverage Coverage
 	Polled   bool     // it is Covered only because the provider is asked every few seconds
-	Waiting  []Caller // inbound, longest wait first
+	Waiting  []Caller // inbound, longest wait first, and the doubtful last
 	Talking  int      // inbound
 	// TalkingUnknown means that Talking leaves out callers whose answer cannot be seen.
 	TalkingUnknown bool
@@ -38,14 +41,37 @@ type SiteLive struct {
 type Caller struct {
 	Queue, From, To string
 	WaitingSince    time.Time
+	// Doubtful means that the call was last heard of before a gap of ours ended, so it may be over.
+	Doubtful bool
+
+	heardAt time.Time
 }
 
-// LongestWait is how long the first in line has waited, or zero if nobody waits.
+// Doubtful counts those of the waiting callers who may have gone.
+func (s SiteLive) Doubtful() (n int) {
+	for _, c := range s.Waiting {
+		if c.Doubtful {
+			n++
+		}
+	}
+	return n
+}
+
+// FirstInLine is the caller who is known to have waited longest.
+func (s SiteLive) FirstInLine() (Caller, bool) {
+	if len(s.Waiting) == 0 || s.Waiting[0].Doubtful {
+		return Caller{}, false
+	}
+	return s.Waiting[0], true
+}
+
+// LongestWait is how long the first in line has waited, or zero if nobody is known to wait.
 func (s SiteLive) LongestWait(now time.Time) time.Duration {
-	if len(s.Waiting) == 0 {
+	first, ok := s.FirstInLine()
+	if !ok {
 		return 0
 	}
-	return max(now.Sub(s.Waiting[0].WaitingSince), 0)
+	return max(now.Sub(first.WaitingSince), 0)
 }
 
 // Live returns every site's present, by site id. A site that is missing has never been heard from.
@@ -80,7 +106,34 @@ func (r *Reader) Live(ctx context.Context) (map[int32]SiteLive, error) {
 			sites[row.SiteID] = site
 		}
 	}
+	if err := r.markDoubtful(ctx, sites, now); err != nil {
+		return nil, err
+	}
 	return sites, r.markUnseenAnswers(ctx, sites)
+}
+
+// markDoubtful finds the callers who were waiting across a gap of ours, and moves them to the end of their lines.
+func (r *Reader) markDoubtful(ctx context.Context, sites map[int32]SiteLive, now time.Time) error {
+	if !slices.ContainsFunc(slices.Collect(maps.Values(sites)), func(s SiteLive) bool { return len(s.Waiting) > 0 }) {
+		return nil
+	}
+	own, err := ReadOwnGaps(ctx, r.q, practice.Period{From: now.Add(-call.WaitingExpiry), To: latest})
+	if err != nil {
+		return err
+	}
+	for id, site := range sites {
+		gaps := own.At(id)
+		var sure, doubtful []Caller
+		for _, c := range site.Waiting {
+			if c.Doubtful = gaps.Overlaps(practice.Period{From: c.heardAt, To: latest}); c.Doubtful {
+				doubtful = append(doubtful, c)
+			} else {
+				sure = append(sure, c)
+			}
+		}
+		copy(site.Waiting[copy(site.Waiting, sure):], doubtful)
+	}
+	return nil
 }
 
 // probedOnly reports whether probes are all that a feed rests on. They say
@@ -116,7 +169,7 @@ func (r *Reader) markUnseenAnswers(ctx context.Context, sites map[int32]SiteLive
 func waitingCallers(row store.CallsLiveRow) []Caller {
 	callers := make([]Caller, len(row.Sinces))
 	for i, since := range row.Sinces {
-		callers[i] = Caller{Queue: row.Queues[i], From: row.Froms[i], To: row.Tos[i], WaitingSince: since}
+		callers[i] = Caller{Queue: row.Queues[i], From: row.Froms[i], To: row.Tos[i], WaitingSince: since, heardAt: row.Expiries[i].Add(-call.WaitingExpiry)}
 	}
 	// Ties are settled too, or callers would swap places from one read to the next.
 	slices.SortFunc(callers, func(a, b Caller) int {

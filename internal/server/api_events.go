@@ -19,6 +19,7 @@ type eventJSON struct {
 	ReceivedAt *string      `json:"received_at"`
 	Deliveries int32        `json:"deliveries"`
 	State      vault.State  `json:"state"`
+	SetAside   bool         `json:"set_aside"`
 	Attempts   int32        `json:"attempts"`
 	LastError  *string      `json:"last_error"`
 	Origin     vault.Origin `json:"origin"`
@@ -55,7 +56,7 @@ func (s *Server) apiEvents(w http.ResponseWriter, r *http.Request, _ auth.Viewer
 	for i, e := range entries {
 		reply.Events[i] = eventJSON{
 			ID: e.ID, EventID: e.Key, Source: e.Source, ReceivedAt: nullTime(e.ReceivedAt),
-			Deliveries: e.Deliveries, State: e.State, Attempts: e.Attempts, LastError: nullText(e.LastError),
+			Deliveries: e.Deliveries, State: e.State, SetAside: e.SetAside, Attempts: e.Attempts, LastError: nullText(e.LastError),
 			Origin: e.Origin, Pruned: e.Pruned,
 		}
 		if more {

@@ -15,6 +15,7 @@ type liveSiteJSON struct {
 	Trust        string  `json:"trust"`
 	Polled       bool    `json:"polled"`
 	Waiting      *int    `json:"waiting"`
+	Doubtful     *int    `json:"doubtful"`
 	Talking      *int    `json:"talking"`
 	LongestWaitS *int    `json:"longest_wait_s"`
 }
@@ -49,11 +50,13 @@ func (s *Server) apiLive(w http.ResponseWriter, r *http.Request, v auth.Viewer) 
 		}
 		row := liveSiteJSON{Site: nullText(site.Slug), Trust: apiTrust(verdict.Stale(site.ID)), Polled: calls.Polled}
 		if calls.Coverage == report.Covered {
-			row.Waiting = new(len(calls.Waiting))
+			row.Waiting, row.Doubtful = new(len(calls.Waiting)), new(calls.Doubtful())
 			if !calls.TalkingUnknown {
 				row.Talking = new(calls.Talking)
 			}
-			row.LongestWaitS = new(int(calls.LongestWait(now) / time.Second))
+			if _, known := calls.FirstInLine(); known || len(calls.Waiting) == 0 {
+				row.LongestWaitS = new(int(calls.LongestWait(now) / time.Second))
+			}
 		}
 		reply.Sites = append(reply.Sites, row)
 	}

@@ -117,6 +117,9 @@ func (q callbackQuery) row(row callback.Row, inScope callback.List) templates.Ca
 	}
 	for _, a := range row.Attempts[max(len(row.Attempts)-attemptsInRow, 0):] {
 		attempt := templates.CallbackAttempt{Outcome: outcomeBadges[a.Outcome], When: spellOnSiteClock(a.EndedAt, now, site)}
+		if a.Outcome == call.Unknown {
+			attempt.Outcome.Text = "Last seen waiting"
+		}
 		if manager || site.Day(a.StartedAt) == site.Day(now) {
 			attempt.URL = "/calls/" + a.CallID.String()
 		}
@@ -146,6 +149,9 @@ func (q callbackQuery) row(row callback.Row, inScope callback.List) templates.Ca
 func (q callbackQuery) hints(row callback.Row, inScope callback.List) (hints []string) {
 	if row.Number == "" {
 		return []string{"Listen to the message in the phone system. It may give a number."}
+	}
+	if row.Last().Outcome == call.Unknown {
+		hints = append(hints, "Callvault did not hear how this call ended, so they may have been answered.")
 	}
 	if n := len(row.Tries); n > 0 {
 		last := spellOnSiteClock(row.Tries[n-1].At, inScope.At, q.directory.Site(row.SiteID))

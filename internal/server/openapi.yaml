@@ -419,14 +419,15 @@ components:
 
     LiveSite:
       type: object
-      required: [site, trust, polled, waiting, talking, longest_wait_s]
+      required: [site, trust, polled, waiting, doubtful, talking, longest_wait_s]
       properties:
         site: {type: string, nullable: true, description: "Null for unassigned calls"}
         trust: {$ref: "#/components/schemas/Trust"}
         polled: {type: boolean, description: "The figures come from asking the provider, and not from webhooks"}
         waiting: {type: integer, nullable: true}
+        doubtful: {type: integer, nullable: true, description: "How many of those were waiting when call data was interrupted, and may have gone"}
         talking: {type: integer, nullable: true}
-        longest_wait_s: {type: integer, nullable: true, description: "0 when nobody waits"}
+        longest_wait_s: {type: integer, nullable: true, description: "Leaves out the doubtful. 0 when nobody waits, and null when all who do are doubtful"}
 
     Calls:
       type: object
@@ -557,7 +558,7 @@ components:
         events: {type: integer, nullable: true, description: "Events held. This and the next three are null while the database is away"}
         depth: {type: integer, nullable: true, description: "Waiting for a worker"}
         oldest_age_s: {type: integer, nullable: true, description: "How long the oldest live event has waited"}
-        dead: {type: integer, nullable: true, description: "Given up on after five attempts"}
+        dead: {type: integer, nullable: true, description: "Parked after five attempts, and not set aside"}
         spooled: {type: integer, description: "On this instance's disk, waiting for the database"}
 
     Events:
@@ -577,6 +578,7 @@ components:
         received_at: {type: string, format: date-time}
         deliveries: {type: integer}
         state: {type: string, enum: [pending, done, dead]}
+        set_aside: {type: boolean, description: "It is dead, and an admin has given up on it"}
         attempts: {type: integer}
         last_error: {type: string, nullable: true}
         origin: {$ref: "#/components/schemas/Origin"}

@@ -63,7 +63,7 @@ func (s *Server) eventPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 
 func eventView(e vault.Entry, q eventQuery) templates.EventView {
 	view := templates.EventView{
-		ID: e.ID, State: eventStateBadges[e.State], Dead: e.State == vault.Dead, Pending: e.State == vault.Pending, Error: e.LastError,
+		ID: e.ID, State: eventBadge(e), SetAside: e.SetAside, Dead: e.State == vault.Dead, Pending: e.State == vault.Pending, Error: e.LastError,
 		Lede: fmt.Sprintf("%s · %s · %s", e.Source, eventOriginWords[e.Origin], e.ReceivedAt.In(q.zone).Format("Monday 2 January 2006 at 15:04")),
 		Record: []templates.Figure{
 			{Label: "Source", Value: e.Source},

@@ -63,7 +63,7 @@ func (s *Server) vaultPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 		if err != nil {
 			return err
 		}
-		view.Searched, view.Waiting, view.Dead = true, backlog.Depth, backlog.Dead
+		view.Searched, view.Waiting, view.Dead, view.SetAside = true, backlog.Depth, backlog.Dead, backlog.SetAside
 		view.Empty = eventsAdvice(filters)
 		if n, err := strconv.ParseUint(q.Get("retried"), 10, 63); err == nil {
 			view.Result.Done = retriedWords(int64(n))
@@ -141,7 +141,7 @@ func (s *Server) eventRows(r *http.Request, q eventQuery, entries []vault.Entry)
 	for i, e := range entries {
 		rows[i] = templates.EventRow{
 			ID: e.ID, Received: q.spell(e.ReceivedAt), Source: e.Source, Origin: eventOriginWords[e.Origin], Key: e.Key,
-			Deliveries: e.Deliveries, State: eventStateBadges[e.State], Pruned: e.Pruned, CallURLs: calls[e.ID],
+			Deliveries: e.Deliveries, State: eventBadge(e), Pruned: e.Pruned, CallURLs: calls[e.ID],
 		}
 		if e.State != vault.Done {
 			rows[i].Error = e.LastError

@@ -16,6 +16,7 @@ func (s *Server) vaultRoutes() []route {
 		{pattern: "POST /vault", least: auth.Admin, handle: s.vaultSearch},
 		{pattern: "GET /vault/{id}", least: auth.Admin, handle: s.eventPage, audit: "event.view"},
 		{pattern: "POST /vault/retry", least: auth.Admin, handle: s.retryDead, audit: "event.retry"},
+		{pattern: "POST /vault/set-aside", least: auth.Admin, handle: s.setAsideDead, audit: "event.set_aside"},
 		{pattern: "GET /vault/replay", least: auth.Admin, handle: s.replaysPage},
 		{pattern: "POST /vault/replay", least: auth.Admin, handle: s.replayStart, audit: "replay.start"},
 		// It reloads itself, so it shows no call and is not recorded.

@@ -97,7 +97,10 @@ WITH RECURSIVE days AS (
               AND c.started_at >= (date_trunc('day', d.first_at AT TIME ZONE d.zone) + interval '1 day') AT TIME ZONE d.zone)
     FROM days d WHERE d.first_at < d.to_at
 )
-SELECT site_id::int AS site_id, first_at::timestamptz AS first_at FROM days WHERE first_at < to_at
+SELECT d.site_id::int AS site_id, d.first_at::timestamptz AS first_at,
+       (SELECT greatest(max(c.started_at), d.first_at) FROM calls c WHERE c.site_id = d.site_id
+          AND c.started_at < least(d.to_at, (date_trunc('day', d.first_at AT TIME ZONE d.zone) + interval '1 day') AT TIME ZONE d.zone))::timestamptz AS last_at
+FROM days d WHERE d.first_at < d.to_at
 `
 
 type CoverageDaysParams struct {
@@ -110,9 +113,10 @@ type CoverageDaysParams struct {
 type CoverageDaysRow struct {
 	SiteID  int32
 	FirstAt time.Time
+	LastAt  time.Time
 }
 
-// The first call of each day that has one. It steps through the index a day at a time.
+// The first and last call of each day that has one. It steps through the index a day at a time.
 func (q *Queries) CoverageDays(ctx context.Context, arg CoverageDaysParams) ([]CoverageDaysRow, error) {
 	rows, err := q.db.Query(ctx, coverageDays,
 		arg.SiteIds,
@@ -127,7 +131,40 @@ func (q *Queries) CoverageDays(ctx context.Context, arg CoverageDaysParams) ([]C
 	var items []CoverageDaysRow
 	for rows.Next() {
 		var i CoverageDaysRow
-		if err := rows.Scan(&i.SiteID, &i.FirstAt); err != nil {
+		if err := rows.Scan(&i.SiteID, &i.FirstAt, &i.LastAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const coverageFiles = `-- name: CoverageFiles :many
+SELECT (added ->> 'site')::text AS site, (added ->> 'from')::text AS first_day, (added ->> 'to')::text AS last_day
+FROM imports i, jsonb_path_query(i.summary, '$.added_by_site[*] ? (@.from != @.to)') AS added
+WHERE i.undone_at IS NULL
+`
+
+type CoverageFilesRow struct {
+	Site     string
+	FirstDay string
+	LastDay  string
+}
+
+// The days, as 2006-01-02, of the first and last call that each imported file added to each site.
+func (q *Queries) CoverageFiles(ctx context.Context) ([]CoverageFilesRow, error) {
+	rows, err := q.db.Query(ctx, coverageFiles)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CoverageFilesRow
+	for rows.Next() {
+		var i CoverageFilesRow
+		if err := rows.Scan(&i.Site, &i.FirstDay, &i.LastDay); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -269,10 +306,12 @@ func (q *Queries) CoverageSources(ctx context.Context) ([]CoverageSourcesRow, er
 }
 
 const coverageSweeps = `-- name: CoverageSweeps :many
-SELECT source_id, from_at, to_at, (error = '' AND cause <> 'backfill')::boolean AS worked, max(started_at)::timestamptz AS started_at
+SELECT source_id, from_at, to_at, (error = '' AND (cause <> 'backfill' OR listed > 0))::boolean AS worked,
+       (cause IN ('scheduled', 'backfill'))::boolean AS routine, coalesce(forgotten_to, '0001-01-01Z')::timestamptz AS forgotten_to,
+       max(started_at)::timestamptz AS started_at
 FROM telling_sweeps
 WHERE from_at < $1 AND to_at > $2
-GROUP BY 1, 2, 3, 4
+GROUP BY 1, 2, 3, 4, 5, 6
 `
 
 type CoverageSweepsParams struct {
@@ -281,11 +320,13 @@ type CoverageSweepsParams struct {
 }
 
 type CoverageSweepsRow struct {
-	SourceID  int32
-	FromAt    time.Time
-	ToAt      time.Time
-	Worked    bool
-	StartedAt time.Time
+	SourceID    int32
+	FromAt      time.Time
+	ToAt        time.Time
+	Worked      bool
+	Routine     bool
+	ForgottenTo time.Time
+	StartedAt   time.Time
 }
 
 func (q *Queries) CoverageSweeps(ctx context.Context, arg CoverageSweepsParams) ([]CoverageSweepsRow, error) {
@@ -302,6 +343,8 @@ func (q *Queries) CoverageSweeps(ctx context.Context, arg CoverageSweepsParams) 
 			&i.FromAt,
 			&i.ToAt,
 			&i.Worked,
+			&i.Routine,
+			&i.ForgottenTo,
 			&i.StartedAt,
 		); err != nil {
 			return nil, err

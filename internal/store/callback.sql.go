@@ -117,16 +117,19 @@ SELECT m.id, m.site_id, m.from_number, m.to_number, m.queue, m.outcome, m.starte
        coalesce(m.ended_at, m.started_at)::timestamptz AS ended_at,
        coalesce(reached.at, '0001-01-01Z')::timestamptz AS reached_at, coalesce(reached.direction, '')::text AS reached_direction,
        coalesce(closed.written_at, '0001-01-01Z')::timestamptz AS closed_at, coalesce(closed.outcome, '')::text AS closed_outcome
-FROM (SELECT unnest($1::int[]) AS site_id, unnest($2::timestamptz[]) AS from_at, unnest($3::timestamptz[]) AS to_at) w
-JOIN calls m ON m.site_id = w.site_id AND m.started_at >= w.from_at AND m.started_at < w.to_at
-    AND m.direction = 'inbound' AND m.outcome IN ('abandoned', 'missed', 'voicemail')
-    AND ($4::boolean OR m.from_number = $5::text)
-JOIN sources s ON s.id = m.source_id
+FROM (
+    SELECT x.id, x.started_at, x.waiting_since, x.answered_at, x.ended_at, x.expires_at, x.source_id, x.site_id, x.wait_s, x.talk_s, x.total_s, x.inferred, x.settled, x.recovered, x.direction, x.state, x.outcome, x.provider_call_id, x.from_number, x.to_number, x.queue, x.agent, x.places FROM (SELECT unnest($1::int[]) AS site_id, unnest($2::timestamptz[]) AS from_at, unnest($3::timestamptz[]) AS to_at) w
+    JOIN calls x ON x.site_id = w.site_id AND x.started_at >= w.from_at AND x.started_at < w.to_at
+        AND x.direction = 'inbound' AND x.outcome IN ('abandoned', 'missed', 'voicemail')
+    UNION ALL
+    SELECT y.id, y.started_at, y.waiting_since, y.answered_at, y.ended_at, y.expires_at, y.source_id, y.site_id, y.wait_s, y.talk_s, y.total_s, y.inferred, y.settled, y.recovered, y.direction, y.state, y.outcome, y.provider_call_id, y.from_number, y.to_number, y.queue, y.agent, y.places FROM calls y WHERE y.id = ANY ($4::uuid[]) AND y.outcome IN ('', 'unknown') AND y.state <> 'talking'
+) m
+JOIN sources s ON s.id = m.source_id AND ($5::boolean OR m.from_number = $6::text)
 LEFT JOIN LATERAL (
     SELECT coalesce(c.answered_at, c.started_at) AS at, c.direction FROM calls c
     WHERE m.from_number <> '' AND (CASE WHEN c.direction = 'inbound' THEN c.from_number ELSE c.to_number END) = m.from_number
       AND c.direction <> 'internal' AND (c.outcome = 'answered' OR c.state = 'talking')
-      AND coalesce(c.answered_at, c.started_at) BETWEEN m.started_at AND m.started_at + make_interval(secs => $6::int)
+      AND coalesce(c.answered_at, c.started_at) BETWEEN m.started_at AND m.started_at + make_interval(secs => $7::int)
     ORDER BY coalesce(c.answered_at, c.started_at) LIMIT 1
 ) reached ON true
 LEFT JOIN LATERAL (
@@ -136,23 +139,24 @@ LEFT JOIN LATERAL (
         SELECT n.id, n.written_at, n.outcome FROM callback_notes n
         WHERE m.from_number <> '' AND n.number = m.from_number AND n.covers_to >= m.started_at
           AND (m.id = ANY (n.call_ids) OR (n.site_id = m.site_id AND n.covers_to >= coalesce(m.ended_at, m.started_at)
-               AND n.covers_to <= m.started_at + make_interval(secs => $6::int)))
+               AND n.covers_to <= m.started_at + make_interval(secs => $7::int)))
     ) k ORDER BY k.written_at, k.id LIMIT 1
 ) closed ON true
 WHERE s.provider <> 'import'
   -- A new source fetches its provider's history, which was dealt with before we came.
   AND NOT (m.recovered AND m.started_at < s.created_at - interval '24 hours')
-  AND (NOT $7::boolean OR (reached.at IS NULL AND closed.written_at IS NULL))
+  AND (NOT $8::boolean OR (reached.at IS NULL AND closed.written_at IS NULL))
 `
 
 type CallbackMissesParams struct {
-	SiteIds   []int32
-	Froms     []time.Time
-	Tos       []time.Time
-	AnyNumber bool
-	Number    string
-	WindowS   int32
-	OpenOnly  bool
+	SiteIds         []int32
+	Froms           []time.Time
+	Tos             []time.Time
+	LastSeenWaiting []uuid.UUID
+	AnyNumber       bool
+	Number          string
+	WindowS         int32
+	OpenOnly        bool
 }
 
 type CallbackMissesRow struct {
@@ -178,6 +182,7 @@ func (q *Queries) CallbackMisses(ctx context.Context, arg CallbackMissesParams) 
 		arg.SiteIds,
 		arg.Froms,
 		arg.Tos,
+		arg.LastSeenWaiting,
 		arg.AnyNumber,
 		arg.Number,
 		arg.WindowS,

@@ -17,7 +17,7 @@ SELECT e.id, e.source_id, coalesce(s.name, '')::text AS source, e.event_key, e.o
        (CASE WHEN p.event_id IS NULL THEN 'done' WHEN p.lane = 2 THEN 'dead' ELSE 'pending' END)::text AS state,
        coalesce(p.attempts, e.attempts)::int AS attempts,
        coalesce(p.last_error, e.last_error, '')::text AS last_error,
-       (octet_length(e.head) = 0)::boolean AS pruned
+       (octet_length(e.head) = 0)::boolean AS pruned, coalesce(p.set_aside, false)::boolean AS set_aside
 FROM events e
 LEFT JOIN sources s ON s.id = e.source_id
 LEFT JOIN pending p ON p.event_id = e.id
@@ -37,6 +37,7 @@ type EventDescribeRow struct {
 	Attempts   int32
 	LastError  string
 	Pruned     bool
+	SetAside   bool
 }
 
 func (q *Queries) EventDescribe(ctx context.Context, ids []int64) ([]EventDescribeRow, error) {
@@ -60,6 +61,7 @@ func (q *Queries) EventDescribe(ctx context.Context, ids []int64) ([]EventDescri
 			&i.Attempts,
 			&i.LastError,
 			&i.Pruned,
+			&i.SetAside,
 		); err != nil {
 			return nil, err
 		}

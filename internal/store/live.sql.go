@@ -13,6 +13,7 @@ import (
 const callsLive = `-- name: CallsLive :many
 SELECT site_id, count(*) FILTER (WHERE state = 'talking') AS talking,
        (array_agg(coalesce(waiting_since, started_at)) FILTER (WHERE state = 'waiting'))::timestamptz[] AS sinces,
+       (array_agg(expires_at) FILTER (WHERE state = 'waiting'))::timestamptz[] AS expiries,
        (array_agg(queue) FILTER (WHERE state = 'waiting'))::text[] AS queues,
        (array_agg(from_number) FILTER (WHERE state = 'waiting'))::text[] AS froms,
        (array_agg(to_number) FILTER (WHERE state = 'waiting'))::text[] AS tos
@@ -22,12 +23,13 @@ GROUP BY site_id
 `
 
 type CallsLiveRow struct {
-	SiteID  int32
-	Talking int64
-	Sinces  []time.Time
-	Queues  []string
-	Froms   []string
-	Tos     []string
+	SiteID   int32
+	Talking  int64
+	Sinces   []time.Time
+	Expiries []time.Time
+	Queues   []string
+	Froms    []string
+	Tos      []string
 }
 
 // One row a site, with no more of its waiting callers than a board shows: this
@@ -45,6 +47,7 @@ func (q *Queries) CallsLive(ctx context.Context, now time.Time) ([]CallsLiveRow,
 			&i.SiteID,
 			&i.Talking,
 			&i.Sinces,
+			&i.Expiries,
 			&i.Queues,
 			&i.Froms,
 			&i.Tos,

@@ -75,6 +75,14 @@ type CallbackNote struct {
 	ReopenedBy string
 }
 
+type CustodyPeriod struct {
+	Instance  string
+	Kind      string
+	StartedAt time.Time
+	EndedAt   time.Time
+	Stopped   bool
+}
+
 type Erasure struct {
 	ID        int32
 	Alias     string
@@ -199,18 +207,20 @@ type Subscription struct {
 }
 
 type Sweep struct {
-	ID         int64
-	SourceID   int32
-	Cause      string
-	StartedAt  time.Time
-	FinishedAt time.Time
-	FromAt     time.Time
-	ToAt       time.Time
-	Listed     int32
-	Stored     int32
-	Recovered  int32
-	Corrected  int32
-	Error      string
+	ID             int64
+	SourceID       int32
+	Cause          string
+	StartedAt      time.Time
+	FinishedAt     time.Time
+	FromAt         time.Time
+	ToAt           time.Time
+	Listed         int32
+	Stored         int32
+	Recovered      int32
+	Corrected      int32
+	Error          string
+	OldestListedAt *time.Time
+	ForgottenTo    *time.Time
 }
 
 type User struct {

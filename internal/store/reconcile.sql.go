@@ -26,6 +26,30 @@ func (q *Queries) BackfillReached(ctx context.Context, arg BackfillReachedParams
 	return err
 }
 
+const callLastSettledOfSource = `-- name: CallLastSettledOfSource :one
+SELECT coalesce(max(started_at), $1::timestamptz)::timestamptz FROM calls
+WHERE site_id = ANY ($2::int[]) AND source_id = $3 AND started_at >= $4 AND started_at < $1::timestamptz AND settled
+`
+
+type CallLastSettledOfSourceParams struct {
+	ToAt     time.Time
+	SiteIds  []int32
+	SourceID int32
+	FromAt   time.Time
+}
+
+func (q *Queries) CallLastSettledOfSource(ctx context.Context, arg CallLastSettledOfSourceParams) (time.Time, error) {
+	row := q.db.QueryRow(ctx, callLastSettledOfSource,
+		arg.ToAt,
+		arg.SiteIds,
+		arg.SourceID,
+		arg.FromAt,
+	)
+	var column_1 time.Time
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const callsEndedOfSource = `-- name: CallsEndedOfSource :one
 SELECT count(*) FROM calls
 WHERE site_id = ANY ($1::int[]) AND source_id = $2 AND started_at >= $3 AND ended_at < $4::timestamptz
@@ -551,22 +575,24 @@ func (q *Queries) SubscriptionSet(ctx context.Context, arg SubscriptionSetParams
 }
 
 const sweepAdd = `-- name: SweepAdd :exec
-INSERT INTO sweeps (source_id, cause, started_at, finished_at, from_at, to_at, listed, stored, recovered, corrected, error)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+INSERT INTO sweeps (source_id, cause, started_at, finished_at, from_at, to_at, listed, stored, recovered, corrected, error, oldest_listed_at, forgotten_to)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
 `
 
 type SweepAddParams struct {
-	SourceID   int32
-	Cause      string
-	StartedAt  time.Time
-	FinishedAt time.Time
-	FromAt     time.Time
-	ToAt       time.Time
-	Listed     int32
-	Stored     int32
-	Recovered  int32
-	Corrected  int32
-	Error      string
+	SourceID       int32
+	Cause          string
+	StartedAt      time.Time
+	FinishedAt     time.Time
+	FromAt         time.Time
+	ToAt           time.Time
+	Listed         int32
+	Stored         int32
+	Recovered      int32
+	Corrected      int32
+	Error          string
+	OldestListedAt *time.Time
+	ForgottenTo    *time.Time
 }
 
 func (q *Queries) SweepAdd(ctx context.Context, arg SweepAddParams) error {
@@ -582,6 +608,8 @@ func (q *Queries) SweepAdd(ctx context.Context, arg SweepAddParams) error {
 		arg.Recovered,
 		arg.Corrected,
 		arg.Error,
+		arg.OldestListedAt,
+		arg.ForgottenTo,
 	)
 	return err
 }
@@ -612,20 +640,26 @@ func (q *Queries) SweepReached(ctx context.Context, arg SweepReachedParams) erro
 
 const sweepResult = `-- name: SweepResult :exec
 UPDATE reconciliation
-SET failures = CASE WHEN $1::text = '' THEN 0 ELSE failures + 1 END,
-    failing_since = CASE WHEN failures = 0 THEN $2::timestamptz ELSE failing_since END,
+SET failures = CASE WHEN $1::text = '' THEN 0 ELSE failures + $2::int END,
+    failing_since = CASE WHEN failures = 0 THEN $3::timestamptz ELSE failing_since END,
     last_error = $1
-WHERE source_id = $3
+WHERE source_id = $4
 `
 
 type SweepResultParams struct {
-	Error    string
-	Now      time.Time
-	SourceID int32
+	Error        string
+	MoreFailures int32
+	Now          time.Time
+	SourceID     int32
 }
 
 func (q *Queries) SweepResult(ctx context.Context, arg SweepResultParams) error {
-	_, err := q.db.Exec(ctx, sweepResult, arg.Error, arg.Now, arg.SourceID)
+	_, err := q.db.Exec(ctx, sweepResult,
+		arg.Error,
+		arg.MoreFailures,
+		arg.Now,
+		arg.SourceID,
+	)
 	return err
 }
 
@@ -694,7 +728,7 @@ func (q *Queries) SweepsPrune(ctx context.Context, before time.Time) error {
 }
 
 const sweepsRecent = `-- name: SweepsRecent :many
-SELECT w.id, w.source_id, w.cause, w.started_at, w.finished_at, w.from_at, w.to_at, w.listed, w.stored, w.recovered, w.corrected, w.error, s.name AS source FROM sweeps w JOIN sources s ON s.id = w.source_id
+SELECT w.id, w.source_id, w.cause, w.started_at, w.finished_at, w.from_at, w.to_at, w.listed, w.stored, w.recovered, w.corrected, w.error, w.oldest_listed_at, w.forgotten_to, s.name AS source FROM sweeps w JOIN sources s ON s.id = w.source_id
 ORDER BY w.started_at DESC, w.id DESC LIMIT $1::int
 `
 
@@ -725,6 +759,8 @@ func (q *Queries) SweepsRecent(ctx context.Context, maxRows int32) ([]SweepsRece
 			&i.Sweep.Recovered,
 			&i.Sweep.Corrected,
 			&i.Sweep.Error,
+			&i.Sweep.OldestListedAt,
+			&i.Sweep.ForgottenTo,
 			&i.Source,
 		); err != nil {
 			return nil, err
@@ -735,6 +771,35 @@ func (q *Queries) SweepsRecent(ctx context.Context, maxRows int32) ([]SweepsRece
 		return nil, err
 	}
 	return items, nil
+}
+
+const sweepsShareOldest = `-- name: SweepsShareOldest :one
+WITH told AS (
+    UPDATE sweeps t SET forgotten_to = $1::timestamptz
+    WHERE t.source_id = $3 AND t.started_at >= $4 AND t.forgotten_to > $1::timestamptz
+)
+SELECT least(min(w.oldest_listed_at), $1::timestamptz, $2::timestamptz)::timestamptz
+FROM sweeps w WHERE w.source_id = $3 AND w.started_at >= $4
+`
+
+type SweepsShareOldestParams struct {
+	OldestListedAt *time.Time
+	AtMost         time.Time
+	SourceID       int32
+	Since          time.Time
+}
+
+// Tells recent sweeps of the oldest call that a new one listed, and returns the oldest that any of them did.
+func (q *Queries) SweepsShareOldest(ctx context.Context, arg SweepsShareOldestParams) (time.Time, error) {
+	row := q.db.QueryRow(ctx, sweepsShareOldest,
+		arg.OldestListedAt,
+		arg.AtMost,
+		arg.SourceID,
+		arg.Since,
+	)
+	var column_1 time.Time
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const taskResult = `-- name: TaskResult :exec

@@ -310,15 +310,21 @@ const pendingMeasure = `-- name: PendingMeasure :one
 SELECT count(*) FILTER (WHERE lane <> 2) AS depth,
        count(*) FILTER (WHERE lane = 0 AND last_error IS NULL) AS live_depth,
        coalesce(min(queued_at) FILTER (WHERE lane = 0 AND last_error IS NULL), '0001-01-01Z')::timestamptz AS oldest_at,
-       count(*) FILTER (WHERE lane = 2) AS dead
+       count(*) FILTER (WHERE lane = 2 AND NOT set_aside) AS dead,
+       count(*) FILTER (WHERE set_aside) AS set_aside,
+       count(*) FILTER (WHERE lane = 2 AND NOT set_aside OR parked_at IS NOT NULL) AS unresolved,
+       coalesce(max(coalesce(parked_at, ready_at)) FILTER (WHERE lane = 2 AND NOT set_aside OR parked_at IS NOT NULL), '0001-01-01Z')::timestamptz AS parked_at
 FROM pending
 `
 
 type PendingMeasureRow struct {
-	Depth     int64
-	LiveDepth int64
-	OldestAt  time.Time
-	Dead      int64
+	Depth      int64
+	LiveDepth  int64
+	OldestAt   time.Time
+	Dead       int64
+	SetAside   int64
+	Unresolved int64
+	ParkedAt   time.Time
 }
 
 func (q *Queries) PendingMeasure(ctx context.Context) (PendingMeasureRow, error) {
@@ -329,6 +335,9 @@ func (q *Queries) PendingMeasure(ctx context.Context) (PendingMeasureRow, error)
 		&i.LiveDepth,
 		&i.OldestAt,
 		&i.Dead,
+		&i.SetAside,
+		&i.Unresolved,
+		&i.ParkedAt,
 	)
 	return i, err
 }

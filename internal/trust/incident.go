@@ -75,25 +75,29 @@ const (
 	recorderLease = 5 * time.Second
 	// Longer than a hand-over between instances, so that one is not taken for downtime.
 	gapLeast = 10 * time.Second
+	// Verdicts come every second, so a longer pause between two is an outage if it cost a webhook.
+	refusingGapLeast = 2 * time.Second
 )
 
 // Recorder writes verdicts down as incidents. One instance at a time does so.
 type Recorder struct {
-	Queries   *store.Queries
-	Holder    duty.Holder
-	StartedAt time.Time // when this process started
+	Queries *store.Queries
+	Holder  duty.Holder
+	Custody *CustodyLog // this instance's
 }
 
 // Record opens an incident for each new reason and ends those that have gone.
-func (r Recorder) Record(ctx context.Context, v Verdict, sites []practice.Site) error {
+func (r Recorder) Record(ctx context.Context, v Verdict) error {
+	// First, so that no outage is seen to have ended before it is accounted for.
+	if err := r.Custody.Save(ctx, r.Queries); err != nil {
+		return err
+	}
 	ours, previous, err := r.Holder.Take(ctx, r.Queries, "incidents", v.At, recorderLease)
 	if err != nil || !ours {
 		return err
 	}
-	if v.At.Sub(previous) > gapLeast {
-		if err := r.recordGap(ctx, practice.Period{From: previous, To: v.At}, sites); err != nil {
-			return err
-		}
+	if err := r.recordGap(ctx, practice.Period{From: previous, To: v.At}); err != nil {
+		return err
 	}
 
 	open, err := r.Queries.IncidentsOpen(ctx)
@@ -121,40 +125,40 @@ func (r Recorder) Record(ctx context.Context, v Verdict, sites []practice.Site) 
 }
 
 // recordGap accounts for a time in which no instance wrote to the database. For
-// as much of it as this process was running, it was the database that was away.
-func (r Recorder) recordGap(ctx context.Context, gap practice.Period, sites []practice.Site) error {
-	if gap.To.Sub(r.StartedAt) <= gapLeast {
-		return r.recordDowntime(ctx, gap, sites)
+// as much of it as this instance was running, it was the database that was away.
+func (r Recorder) recordGap(ctx context.Context, gap practice.Period) error {
+	if length(gap) <= refusingGapLeast {
+		return nil
 	}
-	if r.StartedAt.Sub(gap.From) > gapLeast {
-		if err := r.recordDowntime(ctx, practice.Period{From: gap.From, To: r.StartedAt}, sites); err != nil {
-			return err
-		}
-		gap.From = r.StartedAt
+	ran, refused := r.Custody.ranDuring(gap)
+	var running time.Duration
+	for _, p := range ran {
+		running += length(p)
 	}
-	// Left open for Record to end, so that an outage and the draining of its spool are one incident.
-	return r.add(ctx, Reason{Code: Database, Since: gap.From, Message: "Callvault could not use its database."}, nil)
-}
-
-func (r Recorder) recordDowntime(ctx context.Context, gap practice.Period, sites []practice.Site) error {
-	for _, site := range sites {
-		var missed practice.Period
-		for open := range site.Openings(gap.From, gap.To) {
-			if missed.From.IsZero() {
-				missed.From = open.From
-			}
-			missed.To = open.To
-		}
-		if missed.From.IsZero() || site.CreatedAt.After(gap.From) {
+	// A process takes a few seconds to start and to stop, which is no outage of the database.
+	if running <= gapLeast && !refused {
+		ran = nil
+	}
+	outageFrom := gap.From
+	for _, down := range (practice.Periods{gap}).Minus(ran...) {
+		if length(down) <= gapLeast {
 			continue
 		}
-		reason := Reason{Code: Downtime, SiteID: site.ID, Since: missed.From, Message: "Callvault was not running while " + site.Name + " was open."}
-		if err := r.add(ctx, reason, &missed.To); err != nil {
+		if err := r.add(ctx, Reason{Code: Downtime, Since: down.From, Message: "Callvault was not running."}, &down.To); err != nil {
 			return err
 		}
+		if down.From.Equal(outageFrom) {
+			outageFrom = down.To
+		}
 	}
-	return nil
+	if len(ran) == 0 {
+		return nil
+	}
+	// Left open for Record to end, so that an outage and the draining of its spool are one incident.
+	return r.add(ctx, Reason{Code: Database, Since: outageFrom, Message: "Callvault could not use its database."}, nil)
 }
+
+func length(p practice.Period) time.Duration { return p.To.Sub(p.From) }
 
 func (r Recorder) add(ctx context.Context, reason Reason, endedAt *time.Time) error {
 	err := r.Queries.IncidentAdd(ctx, store.IncidentAddParams{

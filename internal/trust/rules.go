@@ -144,11 +144,11 @@ func judgeBacklog(o Observations, limits Limits) []Reason {
 			Remedy:  "A burst clears by itself. If the age grows too, raise CALLVAULT_WORKERS.",
 		})
 	}
-	if o.Backlog.Dead > 0 {
+	if o.Backlog.Unresolved > 0 {
 		reasons = append(reasons, Reason{
 			Code: DeadEvents, Since: o.Now,
 			Message: "Some events failed five times and are parked.",
-			Remedy:  `Their bytes are safe. Read their errors in the vault, and once the cause is fixed retry them there or run "callvault replay --dead".`,
+			Remedy:  `Their bytes are safe. Read their errors in the vault, and once the cause is fixed retry them there or run "callvault replay --dead". Set aside any that can never be read.`,
 		})
 	}
 	return reasons

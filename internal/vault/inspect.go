@@ -25,7 +25,12 @@ type Backlog struct {
 	LiveDepth int64 // live events that have not failed
 	// OldestAt is when the oldest of those arrived; zero if there is none.
 	OldestAt time.Time
-	Dead     int64
+	Dead     int64 // without those set aside
+	SetAside int64
+	// Unresolved is the dead, and those that a replay has taken from them and is still trying.
+	Unresolved int64
+	// ParkedAt moves on whenever one more event joins those; zero if there are none.
+	ParkedAt time.Time
 }
 
 // OldestAge is how long the oldest live event has waited for a worker.
@@ -82,6 +87,7 @@ type Entry struct {
 	State      State
 	Attempts   int32
 	LastError  string
+	SetAside   bool // it is dead, and an admin has given up on it
 	Pruned     bool // retention has taken its head and body
 }
 
@@ -175,7 +181,7 @@ func describe(ctx context.Context, q *store.Queries, ids []int64) ([]Entry, erro
 	for _, row := range rows {
 		entries = append(entries, Entry{
 			ID: row.ID, SourceID: row.SourceID, Source: row.Source, Key: row.EventKey, Origin: Origin(row.Origin), ReceivedAt: row.ReceivedAt,
-			Deliveries: row.Deliveries, State: State(row.State), Attempts: row.Attempts, LastError: row.LastError, Pruned: row.Pruned,
+			Deliveries: row.Deliveries, State: State(row.State), Attempts: row.Attempts, LastError: row.LastError, Pruned: row.Pruned, SetAside: row.SetAside,
 		})
 	}
 	return entries, nil

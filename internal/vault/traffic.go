@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"callvault/internal/store"
@@ -23,6 +24,8 @@ type Meter struct {
 	// Answered, if set before the first delivery, is told of each one: "accepted",
 	// "repeated", "refused" or "rejected" (which has no time).
 	Answered func(sourceID int32, result string, took time.Duration)
+
+	refusals atomic.Int64
 
 	mu     sync.Mutex
 	counts map[meterKey]*store.TrafficAddParams
@@ -79,7 +82,11 @@ func (m *Meter) held(sourceID int32, at time.Time, isNew bool, took time.Duratio
 	})
 }
 
+// Refusals is how many deliveries this process has answered with 503.
+func (m *Meter) Refusals() int64 { return m.refusals.Load() }
+
 func (m *Meter) refused(sourceID int32, at time.Time, took time.Duration) {
+	m.refusals.Add(1)
 	m.tell(sourceID, "refused", took)
 	m.count(sourceID, at, func(row *store.TrafficAddParams) {
 		row.Refused++

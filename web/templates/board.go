@@ -99,18 +99,19 @@ type SiteView struct {
 
 // TileView is a site's state and live counts.
 type TileView struct {
-	SiteID  int32
-	Slug    string
-	Name    string
-	Badge   Badge
-	Note    string
-	Stale   bool
-	Counted bool // whether Waiting, Talking and Longest are known
-	Waiting int
-	Talking int
-	Longest Timer
-	Late    bool // the longest wait is past the site's threshold
-	Crowded bool // and the number waiting
+	SiteID   int32
+	Slug     string
+	Name     string
+	Badge    Badge
+	Note     string
+	Stale    bool
+	Counted  bool // whether Waiting, Talking and Longest are known
+	Waiting  int
+	Doubtful int // how many of those may have gone
+	Talking  int
+	Longest  Timer
+	Late     bool // the longest wait is past the site's threshold
+	Crowded  bool // and the number waiting
 
 	TalkingUnknown bool // even though the others are known
 	Linked         bool // to the site's own page
@@ -160,6 +161,7 @@ func (v TileView) count(n int) string {
 type Timer struct {
 	Since     time.Time
 	StoppedAt time.Time
+	Doubtful  bool // the wait may be over, so it has no reading
 }
 
 // reading must agree with the script, which takes over in the browser.

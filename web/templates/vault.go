@@ -34,6 +34,7 @@ type VaultView struct {
 
 	Searched            bool // if not, what follows is not known
 	Held, Waiting, Dead int64
+	SetAside            int64
 	Rows                []EventRow
 	Empty               Empty
 	CallURL             string // of the call that was searched for
@@ -58,6 +59,7 @@ type EventView struct {
 	Lede           string
 	State          Badge
 	Dead, Pending  bool
+	SetAside       bool
 	Pruned, Erased bool
 	Error          string
 	Result         FormResult

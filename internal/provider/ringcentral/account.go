@@ -20,8 +20,6 @@ import (
 const (
 	usualHost = "https://platform.ringcentral.com"
 	pageSize  = "1000"
-	// maxPages ends a listing whose links go round in a circle.
-	maxPages = 1000
 )
 
 // RingCentral's default limits. The second over a minute allows for requests that are delayed on the way.
@@ -114,10 +112,11 @@ func undocumented(target string) error {
 }
 
 // eachPage follows a listing's links to its end. There are no totals, and an empty page may still have a next.
-func eachPage[T any](ctx context.Context, a *account, target string, limit rest.Limit, visit func([]T) error) error {
-	for range maxPages {
+func eachPage[T any](ctx context.Context, a *account, target string, limit rest.Limit, bound rest.Bound, visit func([]T) error) error {
+	path, _, _ := strings.Cut(target, "?")
+	for pager := rest.NewPager(path, bound); ; {
 		page, err := fetch[struct {
-			Records    []T `json:"records"`
+			Records    []json.RawMessage `json:"records"`
 			Navigation struct {
 				Next struct {
 					URI string `json:"uri"`
@@ -131,17 +130,25 @@ func eachPage[T any](ctx context.Context, a *account, target string, limit rest.
 		if page.Records == nil || next == target {
 			return undocumented(target)
 		}
-		if err := visit(page.Records); err != nil || next == "" {
+		if err := pager.Add(page.Records); err != nil {
+			return err
+		}
+		records := make([]T, len(page.Records))
+		for i, raw := range page.Records {
+			if json.Unmarshal(raw, &records[i]) != nil {
+				return undocumented(target)
+			}
+		}
+		if err := visit(records); err != nil || next == "" {
 			return err
 		}
 		target = next
 	}
-	return undocumented(target)
 }
 
 func list[T any](ctx context.Context, a *account, target string, limit rest.Limit) ([]T, error) {
 	var all []T
-	err := eachPage(ctx, a, target, limit, func(page []T) error {
+	err := eachPage(ctx, a, target, limit, rest.InMemory, func(page []T) error {
 		all = append(all, page...)
 		return nil
 	})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"callvault/internal/provider"
+	"callvault/internal/provider/rest"
 )
 
 const (
@@ -35,7 +36,7 @@ func (i *item) UnmarshalJSON(raw []byte) error {
 
 // Sweep implements provider.Account.
 func (a *account) Sweep(ctx context.Context, w provider.Window, keep func([]provider.Record) error) error {
-	return a.readLog(ctx, w.From, w.To.Add(overreach), keep, func(r logRecord) bool {
+	return a.readLog(ctx, w.From, w.To.Add(overreach), rest.Streamed, keep, func(r logRecord) bool {
 		return r.finished() && !r.Start.Before(w.From) && !r.Start.After(w.To)
 	})
 }
@@ -51,7 +52,7 @@ func (a *account) Recent(ctx context.Context, since time.Time) ([]provider.Recor
 	if now.Sub(since) <= activeFor {
 		return records, nil
 	}
-	err = a.readLog(ctx, since.Add(-recentReach), now, func(page []provider.Record) error {
+	err = a.readLog(ctx, since.Add(-recentReach), now, rest.InMemory, func(page []provider.Record) error {
 		records = append(records, page...)
 		return nil
 	}, func(r logRecord) bool { return r.finished() && recent(r) })
@@ -63,7 +64,7 @@ func (a *account) activeCalls(ctx context.Context) ([]item, error) {
 }
 
 // readLog asks for faxes too, since their sessions look like calls until the log says otherwise.
-func (a *account) readLog(ctx context.Context, from, to time.Time, keep func([]provider.Record) error, wanted func(logRecord) bool) error {
+func (a *account) readLog(ctx context.Context, from, to time.Time, bound rest.Bound, keep func([]provider.Record) error, wanted func(logRecord) bool) error {
 	// A fixed end stops new calls from shifting the pages.
 	if now := a.client.Now(); to.After(now) {
 		to = now
@@ -83,7 +84,7 @@ func (a *account) readLog(ctx context.Context, from, to time.Time, keep func([]p
 		}
 		return keep(records)
 	}
-	if err := eachPage(ctx, a, a.path+"/call-log?"+query.Encode(), heavy, pass); err != nil {
+	if err := eachPage(ctx, a, a.path+"/call-log?"+query.Encode(), heavy, bound, pass); err != nil {
 		return err
 	}
 	return pass(nil)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"net/http"
 	"net/url"
 	"slices"
@@ -26,7 +27,7 @@ const (
 
 	// A glance reads this many pages of a list at most, and leaves the rest to a sweep.
 	glancePages = 3
-	allPages    = 100_000
+	allPages    = math.MaxInt
 )
 
 // account reads one Telnyx account's record.

@@ -59,6 +59,7 @@ func (a *account) read(ctx context.Context, l list, filter url.Values, maxPages 
 	maps.Copy(query, l.filter)
 	maps.Copy(query, filter)
 	var previous page
+	pager := rest.NewPager(l.path, rest.Streamed)
 	for number := 1; number <= maxPages; number++ {
 		query.Set("page[number]", strconv.Itoa(number))
 		p, err := a.get(ctx, l.path, query, l.limit)
@@ -71,6 +72,9 @@ func (a *account) read(ctx context.Context, l list, filter url.Values, maxPages 
 			return nil
 		case p.Meta.TotalPages == 0 && number > 1 && bytes.Equal(p.Data[0], previous.Data[0]):
 			return fmt.Errorf("%s gave the same page twice", l.path)
+		}
+		if err := pager.Add(p.Data); err != nil {
+			return err
 		}
 		if records := a.pick(l, p.Data); len(records) > 0 {
 			if err := keep(records); err != nil {

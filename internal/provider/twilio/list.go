@@ -40,11 +40,12 @@ func (a *Account) link(path string, filters url.Values) string {
 
 // eachPage passes read the items under name on each page, with the link that
 // follows. Only the lack of a link ends a list; an empty page does not.
-func eachPage[T any](ctx context.Context, a *Account, link, name string, read func(items []listed[T], next string) error) error {
+func eachPage[T any](ctx context.Context, a *Account, link, name string, bound rest.Bound, read func(items []listed[T], next string) error) error {
 	path, _, _ := strings.Cut(link, "?")
+	pager := rest.NewPager(path, bound)
 	for followed := map[string]bool{}; link != ""; {
 		if followed[link] {
-			return fmt.Errorf("the pages of %s lead in a circle", path)
+			return fmt.Errorf("%w: those of %s lead in a circle", rest.ErrEndless, path)
 		}
 		followed[link] = true
 		page, err := rest.JSON[map[string]json.RawMessage](ctx, a.client, a.request(link))
@@ -56,6 +57,13 @@ func eachPage[T any](ctx context.Context, a *Account, link, name string, read fu
 		// A reply that lacks either field fails here, so it cannot pass for an empty list.
 		if json.Unmarshal(page[name], &items) != nil || json.Unmarshal(page["next_page_uri"], &next) != nil {
 			return fmt.Errorf("%s did not answer in the documented form", path)
+		}
+		rows := make([]json.RawMessage, len(items))
+		for i, item := range items {
+			rows[i] = item.body
+		}
+		if err := pager.Add(rows); err != nil {
+			return err
 		}
 		if err := read(items, next); errors.Is(err, errEnough) {
 			return nil
@@ -70,7 +78,7 @@ func eachPage[T any](ctx context.Context, a *Account, link, name string, read fu
 // listAll reads a short list whole.
 func listAll[T any](ctx context.Context, a *Account, link, name string) ([]listed[T], error) {
 	var all []listed[T]
-	err := eachPage(ctx, a, link, name, func(items []listed[T], _ string) error {
+	err := eachPage(ctx, a, link, name, rest.InMemory, func(items []listed[T], _ string) error {
 		all = append(all, items...)
 		return nil
 	})

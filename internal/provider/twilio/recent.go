@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"callvault/internal/provider"
+	"callvault/internal/provider/rest"
 )
 
 // lookBack bounds a probe where Twilio ignores the time of day and lists all of
@@ -45,7 +46,7 @@ func (a *Account) endedSince(ctx context.Context, since time.Time) ([]listed[leg
 	}
 
 	var legs []listed[legRow]
-	err := eachPage(ctx, a, link, "calls", func(page []listed[legRow], next string) error {
+	err := eachPage(ctx, a, link, "calls", rest.InMemory, func(page []listed[legRow], next string) error {
 		for _, leg := range page {
 			if !leg.row.ended().Before(since) {
 				legs = append(legs, leg)

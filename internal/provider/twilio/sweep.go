@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"callvault/internal/provider"
+	"callvault/internal/provider/rest"
 )
 
 const (
@@ -28,10 +29,10 @@ func (a *Account) Sweep(ctx context.Context, w provider.Window, keep func([]prov
 			return fmt.Errorf("list live calls: %w", err)
 		}
 	}
-	if err := eachPage(ctx, a, a.link("/Calls.json", covering("StartTime", w)), "calls", s.legs); err != nil {
+	if err := eachPage(ctx, a, a.link("/Calls.json", covering("StartTime", w)), "calls", rest.Streamed, s.legs); err != nil {
 		return fmt.Errorf("list calls: %w", err)
 	}
-	if err := eachPage(ctx, a, a.link("/Recordings.json", covering("DateCreated", w)), "recordings", s.recordings); err != nil {
+	if err := eachPage(ctx, a, a.link("/Recordings.json", covering("DateCreated", w)), "recordings", rest.Streamed, s.recordings); err != nil {
 		return fmt.Errorf("list recordings: %w", err)
 	}
 	return nil

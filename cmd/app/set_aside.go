@@ -1,0 +1,43 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"callvault/internal/app"
+	"callvault/internal/source"
+	"callvault/internal/vault"
+)
+
+type setAsideCommand struct {
+	IDs    []int64 `arg:"" optional:"" name:"id" help:"The events' numbers, as on the page /vault."`
+	All    bool    `help:"Every dead event."`
+	Source string  `help:"With --all, only this source's."`
+}
+
+func (c setAsideCommand) Run(ctx context.Context, s *settings) error {
+	if c.All == (len(c.IDs) > 0) || c.Source != "" && !c.All {
+		return errors.New("give either the numbers of dead events, or --all with or without --source")
+	}
+	return s.withData(ctx, func(d *app.Data) error {
+		n, err := c.setAside(ctx, d)
+		if err == nil {
+			fmt.Printf("Events set aside: %d. Their bytes are kept, and \"callvault replay --dead\" tries them again.\n", n)
+		}
+		return err
+	})
+}
+
+func (c setAsideCommand) setAside(ctx context.Context, d *app.Data) (n int64, err error) {
+	if !c.All {
+		return vault.SetAside(ctx, d.Queries, c.IDs)
+	}
+	var sourceID int32
+	if c.Source != "" {
+		if sourceID, err = source.IDOf(ctx, d.Queries, c.Source); err != nil {
+			return 0, err
+		}
+	}
+	return vault.SetAsideAll(ctx, d.Queries, sourceID)
+}

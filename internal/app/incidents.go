@@ -1,0 +1,30 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"callvault/internal/store"
+	"callvault/internal/trust"
+)
+
+// startIncidents keeps this instance's account of its custody, and writes verdicts down.
+func (a *App) startIncidents(q *store.Queries) {
+	c := a.config
+	a.custodyLog = trust.NewCustodyLog(c.DataDir, a.committer.Custody, a.meter.Refusals, c.Now)
+	a.every(time.Second, time.Second, "account for custody", func(context.Context) error {
+		a.custodyLog.Note()
+		return nil
+	})
+	recorder := trust.Recorder{Queries: q, Holder: a.holder, Custody: a.custodyLog}
+	a.every(time.Second, 5*time.Second, "record incidents", func(ctx context.Context) error {
+		v := a.Trust.Current()
+		if v.Blind {
+			return nil // Recording would end incidents that may well go on.
+		}
+		return recorder.Record(ctx, v)
+	})
+	a.every(time.Hour, time.Minute, "prune refusals", func(ctx context.Context) error {
+		return q.CustodyRefusalsPrune(ctx, c.Now().Add(-24*time.Hour))
+	})
+}

@@ -1,0 +1,63 @@
+package reconcile
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"callvault/internal/practice"
+	"callvault/internal/store"
+)
+
+// A provider forgets its oldest calls first, and answers for those days as if nobody had rung.
+// So a sweep vouches for the past only as far back as the provider is seen to list a call.
+const (
+	// rememberedFor is how long every provider keeps a call. Routine sweeps stay within it.
+	rememberedFor = deepReach + 2*overlap
+	// witnessReach is how much further back a catch-up goes to list one call that we know of.
+	witnessReach = 7 * 24 * time.Hour
+)
+
+// noteListed keeps the start of the oldest call in the provider's record.
+func (s *sweeper) noteListed(records []fetched) {
+	for _, record := range records {
+		for _, facts := range record.facts {
+			for _, f := range facts {
+				if !f.At.IsZero() && (s.oldestListed == nil || f.At.Before(*s.oldestListed)) {
+					s.oldestListed = new(practice.Later(f.At, s.From))
+				}
+			}
+		}
+	}
+}
+
+// forgottenTo is where the part of the window that the provider may have forgotten ends, or nil if there is none.
+func (s *sweeper) forgottenTo(ctx context.Context) (*time.Time, error) {
+	end := practice.Earlier(s.To, s.StartedAt.Add(-rememberedFor))
+	if !end.After(s.From) {
+		return nil, nil //nolint:nilnil // It is stored as null.
+	}
+	// Catch-ups and backfills read a long stretch in steps, which speak for each other.
+	oldest, err := s.q.SweepsShareOldest(ctx, store.SweepsShareOldestParams{
+		SourceID: s.source.ID, Since: s.StartedAt.Add(-24 * time.Hour), OldestListedAt: s.oldestListed, AtMost: end,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("see how far back the provider remembers: %w", err)
+	}
+	return &oldest, nil
+}
+
+// backToKnownCall moves the start of a long catch-up back to a call that we hold. If the
+// provider still lists that, its silence about a closed weekend afterwards can be believed.
+func (a *agent) backToKnownCall(ctx context.Context, from, now time.Time) (time.Time, error) {
+	if now.Sub(from) <= rememberedFor {
+		return from, nil
+	}
+	known, err := a.q.CallLastSettledOfSource(ctx, store.CallLastSettledOfSourceParams{
+		SiteIds: a.allSiteIDs(), SourceID: a.source.ID, FromAt: from.Add(-witnessReach), ToAt: from,
+	})
+	if err != nil {
+		return from, fmt.Errorf("find the last call before a catch-up: %w", err)
+	}
+	return known.Add(-time.Minute), nil
+}
