@@ -79,15 +79,20 @@ func (a account) adopt(cmd *exec.Cmd) {
 	}
 	// The account may have no right to our working folder.
 	cmd.Dir = "/"
-	// Our environment holds secrets, and PG* variables meant for other servers.
+	cmd.Env = programEnv()
+}
+
+// programEnv leaves out most of our environment, which holds secrets, and PG* variables meant for other servers.
+func programEnv() []string {
 	// macOS aborts the server at start unless it is given a valid locale.
-	cmd.Env = []string{"LC_ALL=C"}
+	env := []string{"LC_ALL=C"}
 	for _, entry := range os.Environ() {
 		switch name, _, _ := strings.Cut(entry, "="); name {
 		case "PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH":
-			cmd.Env = append(cmd.Env, entry)
+			env = append(env, entry)
 		}
 	}
+	return env
 }
 
 // pointAt tells one of PostgreSQL's programs where its cluster is. Under root

@@ -6,9 +6,10 @@
 //	postgres/control.lock  held by whoever is starting or stopping the server
 //	postgres/users.lock    shared by every process that is using the server
 //	postgres/server.lock   held by the server's own processes
+//	postgres/upgrade.lock  held by an upgrade, whose folders are listed in swap.go
 //
 // The kernel drops a lock when its holder dies, so unlike a pid file or a
-// counter the three stay true through kill -9 and power cuts.
+// counter they stay true through kill -9 and power cuts.
 package localpg
 
 import (
@@ -18,6 +19,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -38,10 +40,10 @@ type Cluster struct {
 	folder    folder
 	account   account
 	socket    socket
-	binDir    string
 	throwaway bool
 
 	mu     sync.Mutex
+	binDir string        // of the programs last used; empty if none has been
 	share  *os.File      // our hold on users.lock; nil once closed
 	reaped chan struct{} // closed when the server we last launched has been waited for
 }
@@ -67,8 +69,10 @@ func StartThrowaway(ctx context.Context, dataDir string) (*Cluster, error) {
 // Exists reports whether the data folder has a private database. One that is
 // damaged or unreadable counts, so that Start gets to say what is wrong.
 func Exists(dataDir string) bool {
-	_, err := os.Lstat(filepath.Join(dataDir, folderName, clusterName))
-	return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
+	return slices.ContainsFunc([]string{provenName, clusterName}, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dataDir, folderName, name))
+		return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
+	})
 }
 
 func start(ctx context.Context, dataDir string, throwaway bool, bringUp func(*Cluster, context.Context) error) (*Cluster, error) {
@@ -106,8 +110,11 @@ func start(ctx context.Context, dataDir string, throwaway bool, bringUp func(*Cl
 func (c *Cluster) URL() string { return c.socket.url() }
 
 // BinDir is the folder of the programs that match this cluster's version,
-// pg_dump among them.
-func (c *Cluster) BinDir() string { return c.binDir }
+// pg_dump among them, or "" if they are not installed.
+func (c *Cluster) BinDir() string {
+	dir, _ := c.findPrograms(context.Background())
+	return dir
+}
 
 // LinkDir is the folder in /tmp that gives a long data folder a short socket
 // path, or "" if none was needed. Close removes it.

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 )
@@ -17,26 +16,23 @@ import (
 // that still has the prefix never held data.
 const draftPrefix = "unfinished-"
 
-// prepare settles who runs the server and from which programs, and creates
-// the cluster if there is nothing at all in its place.
-func (c *Cluster) prepare(ctx context.Context) error {
-	_, err := os.Lstat(c.folder.cluster())
-	isNew := errors.Is(err, fs.ErrNotExist)
-	if isNew {
-		c.account, err = accountForNew(c.folder)
-	} else {
-		c.account, err = accountForExisting(c.folder)
+// prepare settles who runs the server, and creates the cluster if there is
+// nothing at all in its place. An existing one needs its programs only for a
+// launch, so a server that has outlived them can still be joined.
+func (c *Cluster) prepare(ctx context.Context) (err error) {
+	if err := c.folder.finishSwap(); err != nil {
+		return err
 	}
-	if err != nil {
+	c.removeDrafts()
+	if _, err := os.Lstat(c.folder.cluster()); !errors.Is(err, fs.ErrNotExist) {
+		c.account, err = accountForExisting(c.folder)
+		return err
+	}
+	if c.account, err = accountForNew(c.folder); err != nil {
 		return err
 	}
 	found, err := findInstalls(ctx, c.account, usualPlaces())
 	if err != nil {
-		return err
-	}
-	c.removeDrafts()
-	if !isNew {
-		c.binDir, err = matchVersion(c.folder, found)
 		return err
 	}
 	c.binDir = found[0].binDir
@@ -44,33 +40,6 @@ func (c *Cluster) prepare(ctx context.Context) error {
 		return fmt.Errorf("cannot create the private database in %s; check that the disk has room, or set DATABASE_URL: %w", c.folder.path, err)
 	}
 	return nil
-}
-
-// matchVersion picks the programs that can read the existing cluster.
-func matchVersion(f folder, found []install) (string, error) {
-	const damaged = "the private database in %s is damaged or its disk is not mounted, and has been left untouched; put it back from a backup, or move it away to start with an empty one: %w"
-	text, err := os.ReadFile(filepath.Join(f.cluster(), "PG_VERSION"))
-	if err != nil {
-		return "", fmt.Errorf(damaged, f.cluster(), err)
-	}
-	major, err := strconv.Atoi(strings.TrimSpace(string(text)))
-	if err != nil {
-		return "", fmt.Errorf(damaged, f.cluster(), fmt.Errorf("read PG_VERSION: %w", err))
-	}
-	for _, in := range found {
-		if in.major == major {
-			return in.binDir, nil
-		}
-	}
-	if major > found[0].major {
-		return "", fmt.Errorf("the private database in %s needs PostgreSQL %d, and this machine has the older %d; nothing was changed: install PostgreSQL %[2]d and start again",
-			f.path, major, found[0].major)
-	}
-	return "", fmt.Errorf("the private database in %s needs PostgreSQL %d, and this machine has %d; nothing was changed. "+
-		"Install PostgreSQL %[2]d beside it and Callvault runs as before. To upgrade after that: "+
-		"(1) stop Callvault, (2) run `callvault backup FILE`, (3) rename %[1]s to %[1]s-%[2]d, "+
-		"(4) run `callvault restore FILE` with %[4]s first on PATH",
-		f.path, major, found[0].major, found[0].binDir)
 }
 
 // removeDrafts is only tidying: a leftover costs disk space and nothing else.

@@ -64,8 +64,8 @@ func TestAClusterWeCannotReadIsLeftAlone(t *testing.T) {
 	check(t, err)
 
 	for content, phrases := range map[string][]string{
-		"12\n":    {"needs PostgreSQL 12", "To upgrade", "callvault backup", "callvault restore"},
-		"99\n":    {"needs PostgreSQL 99", "install PostgreSQL 99"},
+		"12\n":    {"needs PostgreSQL 12", "apt-get install postgresql-12", "callvault upgrade-database"},
+		"99\n":    {"needs PostgreSQL 99", "apt-get install postgresql-99"},
 		"garbled": {"damaged", "untouched"},
 	} {
 		check(t, os.WriteFile(versionFile, []byte(content), 0o600))

@@ -13,6 +13,7 @@ const (
 	controlLock = "control.lock"
 	usersLock   = "users.lock"
 	serverLock  = "server.lock"
+	upgradeLock = "upgrade.lock"
 
 	pollEvery = 20 * time.Millisecond
 )

@@ -20,6 +20,13 @@ import (
 // With this set to a data folder, the test binary plays a Callvault process.
 const playEnv = "LOCALPG_TEST_PLAY"
 
+const upgradeEnv = "LOCALPG_TEST_UPGRADE"
+
+// upgradingUntil has that process run an upgrade instead, which prints a line and waits when it comes to a step.
+func upgradingUntil(step Step, programs string) func(*exec.Cmd) {
+	return func(cmd *exec.Cmd) { cmd.Env = append(cmd.Env, upgradeEnv+"="+string(step)+"|"+programs) }
+}
+
 func TestMain(m *testing.M) {
 	if dataDir := os.Getenv(playEnv); dataDir != "" {
 		if err := play(dataDir); err != nil {
@@ -33,6 +40,15 @@ func TestMain(m *testing.M) {
 
 // play prints the database's address, then holds its share until its input ends.
 func play(dataDir string) error {
+	if step, programs, ok := strings.Cut(os.Getenv(upgradeEnv), "|"); ok {
+		_, err := Upgrade{DataDir: dataDir, Programs: programs, Progress: func(at Step) {
+			if at == Step(step) {
+				fmt.Println(at)
+				_, _ = io.Copy(io.Discard, os.Stdin)
+			}
+		}}.Run(context.Background())
+		return err
+	}
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // as while draining
 	c, err := Start(context.Background(), dataDir)
 	if err != nil {

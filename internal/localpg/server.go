@@ -20,6 +20,9 @@ import (
 // its processes is left. One that is recovering or dying is waited for. It
 // needs the control lock.
 func (c *Cluster) bringUp(ctx context.Context) error {
+	if err := c.folder.finishSwap(); err != nil {
+		return err
+	}
 	c.folder.trimLog()
 	logStart := c.folder.logSize()
 	launched := false
@@ -31,10 +34,14 @@ func (c *Cluster) bringUp(ctx context.Context) error {
 		answer := c.ping(ctx)
 		switch {
 		case answer == nil:
+			c.tidyAfterUpgrade(ctx)
 			return nil
 		case !running && launched:
 			return fmt.Errorf("the private PostgreSQL would not start; put right what it reports in %s and try again: %s", c.folder.file(logName), c.folder.logSince(logStart))
 		case !running && ctx.Err() == nil:
+			if c.binDir, err = c.findPrograms(ctx); err != nil {
+				return err
+			}
 			if err := c.launch(); err != nil {
 				return fmt.Errorf("launch the private PostgreSQL from %s: %w", c.binDir, err)
 			}
@@ -129,7 +136,9 @@ func (c *Cluster) clearStalePID() error {
 
 // stop asks for a fast shutdown, which rolls back and checkpoints, and waits
 // for the last process to go. It needs the control lock.
-func (c *Cluster) stop(ctx context.Context) error {
+func (c *Cluster) stop(ctx context.Context) error { return c.stopBy(ctx, syscall.SIGINT) }
+
+func (c *Cluster) stopBy(ctx context.Context, signal syscall.Signal) error {
 	ctx, cancel := context.WithTimeout(ctx, stopTimeout)
 	defer cancel()
 	asked := false
@@ -143,7 +152,7 @@ func (c *Cluster) stop(ctx context.Context) error {
 		}
 		// A server launched a moment ago has yet to write its pid.
 		if pid, err := c.PID(); err == nil && !asked {
-			if err := syscall.Kill(pid, syscall.SIGINT); err != nil && !errors.Is(err, syscall.ESRCH) {
+			if err := syscall.Kill(pid, signal); err != nil && !errors.Is(err, syscall.ESRCH) {
 				return fmt.Errorf("signal process %d: %w", pid, err)
 			}
 			asked = true
