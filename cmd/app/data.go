@@ -21,5 +21,7 @@ func (s *settings) withData(ctx context.Context, work func(*app.Data) error) err
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.recorded(ctx, data, work), data.Close())
+	err = s.recorded(ctx, data, work)
+	data.ReportDamage(ctx)
+	return errors.Join(err, data.Close())
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/internal/auth"
+	"callvault/internal/damage"
 	"callvault/internal/localpg"
 	"callvault/internal/practice"
 	"callvault/internal/privacy"
@@ -32,6 +33,7 @@ type Data struct {
 	config   Config
 	cluster  *localpg.Cluster // nil with DATABASE_URL
 	erased   *privacy.Guard
+	damage   damage.Watch
 	migrated atomic.Bool
 	// tried is done once the first attempt to connect is over.
 	tried     context.Context
@@ -90,6 +92,7 @@ func (d *Data) openPool(c store.PoolConfig) (*pgxpool.Pool, error) {
 		}
 		return nil
 	}
+	c.MetDamage = d.damage.Met
 	return store.Open(d.URL, c)
 }
 

@@ -26,6 +26,7 @@ type database struct {
 	queries         *store.Queries // nil unless it has this release's schema
 	standing        store.DatabaseStandingRow
 
+	url     string
 	cluster *localpg.Cluster
 	pool    *pgxpool.Pool
 }
@@ -50,6 +51,7 @@ func (db *database) open(ctx context.Context, c app.Config) (err error) {
 		}
 		url = db.cluster.URL()
 	}
+	db.url = url
 	if db.pool, err = store.Open(url, store.PoolConfig{Name: "doctor", Size: 1, StatementTimeout: 30 * time.Second}); err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"callvault/internal/app"
+	"callvault/internal/damage"
 	"callvault/internal/secret"
 	"callvault/internal/source"
 	"callvault/internal/store"
@@ -20,7 +21,7 @@ import (
 
 // sentence writes an error as the other findings are written.
 func sentence(err error) string {
-	text := err.Error()
+	text := damage.WithCure(err).Error()
 	if text[0] >= 'a' && text[0] <= 'z' {
 		text = strings.ToUpper(text[:1]) + text[1:]
 	}

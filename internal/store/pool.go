@@ -31,6 +31,8 @@ type PoolConfig struct {
 	Steady bool
 	// Gate, if set, keeps the pool from connecting for as long as it returns an error.
 	Gate func(context.Context) error
+	// MetDamage, if set, is called whenever a statement fails on a damaged table or index.
+	MetDamage func()
 }
 
 // Open returns a pool without connecting, so it succeeds while the database is down.
@@ -47,6 +49,7 @@ func Open(url string, c PoolConfig) (*pgxpool.Pool, error) {
 		cfg.ConnConfig.ConnectTimeout = 3 * time.Second
 	}
 	followPrimary(&cfg.ConnConfig.Config)
+	reportDamage(&cfg.ConnConfig.Config, c.MetDamage)
 	if c.Gate != nil {
 		cfg.BeforeConnect = func(ctx context.Context, _ *pgx.ConnConfig) error { return c.Gate(ctx) }
 	}

@@ -32,6 +32,7 @@ type Monitor struct {
 	Changed   func()      // called when the reasons differ from before
 	Now       func() time.Time
 	Log       *slog.Logger
+	Storage   func(context.Context) Storage // may be nil
 
 	checking sync.Mutex
 	current  atomic.Pointer[Verdict]
@@ -78,6 +79,9 @@ func (m *Monitor) Check(ctx context.Context) Verdict {
 		if Code(i.Code) == Certificate && certificateDue && v.Machine.Certificate == nil {
 			v.Reasons = append(v.Reasons, Reason{Code: Certificate, Since: i.StartedAt, Message: i.Message, Remedy: certificateRemedy})
 		}
+	}
+	if m.Storage != nil {
+		v.Reasons = append(v.Reasons, m.Storage(ctx).Reasons(v.At)...)
 	}
 	if last == nil {
 		last = &Verdict{}

@@ -1,0 +1,66 @@
+package damage
+
+// rule is what a repair does about one table. The zero rule suits a table that
+// people filled: a repair asks first, and keeps what it can read of a damaged page.
+type rule struct {
+	// replaceable rows are made again, or are not missed, so a repair need not ask.
+	replaceable bool
+	// exact rows are worse wrong than lost, so none is taken from a damaged page.
+	exact bool
+	// vital rows cannot be given up: the database is of no use without them.
+	vital bool
+	// replay is set where only a replay of every event makes the rows again.
+	replay bool
+	// mend is SQL that puts right what depended on the lost rows.
+	mend string
+	// advice says what the loss means, or what to do about it.
+	advice string
+}
+
+const refoldEvery = "INSERT INTO refolds SELECT DISTINCT call_id FROM facts"
+
+var unmissed = rule{replaceable: true}
+
+var rules = map[string]rule{
+	// A stored event is promised byte for byte. Its loss is dealt with in events.go.
+	"events": {exact: true},
+
+	"calls": {
+		replaceable: true, advice: "Its calls are made again from their events.",
+		mend: refoldEvery + " f WHERE NOT EXISTS (SELECT FROM calls c WHERE c.id = f.call_id) ON CONFLICT DO NOTHING",
+	},
+	"refolds": {replaceable: true, mend: refoldEvery + " ON CONFLICT DO NOTHING"},
+	"pending": {replaceable: true, replay: true, advice: "Every event is replayed, since it is not known which were waiting."},
+	"facts": {
+		replaceable: true, replay: true,
+		advice: "Every event is replayed to make them again. Where retention has pruned an event, its call stands as it is, but cannot be made again.",
+	},
+	"event_count": {replaceable: true, mend: "INSERT INTO event_count DEFAULT VALUES ON CONFLICT DO NOTHING"},
+	"event_spans": {replaceable: true, mend: "DELETE FROM event_spans"},
+
+	"api_limits": unmissed, "backlog_samples": unmissed, "callback_claims": unmissed, "clock_readings": unmissed, "damage_checks": unmissed,
+	"detail_requests": unmissed, "duties": unmissed, "extensions": unmissed, "notices": unmissed, "rejections": unmissed,
+	"replay_calls": unmissed, "replays": unmissed, "sessions": unmissed, "traffic": unmissed, "welcome_links": unmissed,
+
+	// One wrong bit in these could let someone see another site.
+	"users":       {exact: true, advice: `Add the missing people again, an admin with "callvault user add".`},
+	"user_sites":  {exact: true, advice: "Give people their sites again."},
+	"tokens":      {exact: true, advice: "Make the missing tokens and wallboard links again."},
+	"token_sites": {exact: true, advice: "Make again the tokens and wallboard links that have lost their sites."},
+
+	// A wrong period would prune events for good.
+	"retention": {
+		exact: true, mend: "INSERT INTO retention (days) VALUES (0) ON CONFLICT DO NOTHING",
+		advice: `Raw events are now kept forever; set the period again with "callvault retention".`,
+	},
+	"sites": {
+		mend:   "INSERT INTO refolds SELECT id FROM calls WHERE site_id <> 0 AND site_id NOT IN (SELECT id FROM sites) ON CONFLICT DO NOTHING",
+		advice: `Look over "callvault site list", and add any site that is missing.`,
+	},
+	"mappings": {advice: `Look over the numbers, queues and extensions in "callvault site list".`},
+	"sources":  {advice: `Look over "callvault source list" now: webhooks for a source that is missing are refused until it is added again.`},
+	"erasures": {advice: "What is stored stays erased, but a caller whose erasure is missing is not recognised in what arrives late."},
+
+	"settings":         {mend: "INSERT INTO settings (revision) VALUES (extract(epoch FROM now())) ON CONFLICT DO NOTHING"},
+	"goose_db_version": {vital: true},
+}
