@@ -27,7 +27,7 @@ var directionsByWeight = []Direction{"", Inbound, Outbound, Internal}
 
 func gather(facts []Fact) *evidence {
 	e := &evidence{facts: facts, caller: leg{role: Caller}}
-	screenedSomewhere := false
+	screenedSomewhere, attempts := false, map[string]*leg{}
 	var callerDirection Direction
 	for _, f := range e.facts {
 		e.direction = cmp.Or(e.direction, f.Direction)
@@ -50,7 +50,12 @@ func gather(facts []Fact) *evidence {
 		case f.Role == Caller:
 			e.caller.note(f)
 		default:
-			e.attempt(f.Leg).note(f)
+			l := attempts[f.Leg]
+			if l == nil {
+				l = &leg{}
+				attempts[f.Leg], e.attempts = l, append(e.attempts, l)
+			}
+			l.note(f)
 		}
 	}
 	e.direction = cmp.Or(callerDirection, e.direction)
@@ -120,8 +125,15 @@ func (e *evidence) joinBridges() {
 
 // findMessage takes a recording for a message if it began after every queue and phone had failed.
 func (e *evidence) findMessage() {
+	if e.lone() || e.anyAttempt(func(l *leg) bool { return !l.failed() }) {
+		return
+	}
+	var lastEnd time.Time
+	for _, l := range e.attempts {
+		lastEnd = latest(lastEnd, l.ended.exact)
+	}
 	for _, f := range e.facts {
-		if f.Kind == Recorded && !e.lone() && !e.anyAttempt(func(l *leg) bool { return !l.failed() || l.ended.exact.Sub(f.At) > together }) {
+		if f.Kind == Recorded && lastEnd.Sub(f.At) <= together {
 			e.message.note(f, nil)
 		}
 	}
@@ -144,17 +156,6 @@ func compareFacts(a, b Fact) int {
 	)
 }
 
-func (e *evidence) attempt(id string) *leg {
-	for _, l := range e.attempts {
-		if l.id == id {
-			return l
-		}
-	}
-	l := &leg{id: id}
-	e.attempts = append(e.attempts, l)
-	return l
-}
-
 // screenFirstPickUp applies a report that a pick-up was not put through, when
 // the report does not say which. The call went on after it, so it was the first.
 func (e *evidence) screenFirstPickUp() {
@@ -165,20 +166,6 @@ func (e *evidence) screenFirstPickUp() {
 		}
 	}
 	e.attempts = append(e.attempts, &leg{role: Phone, screened: true, ended: moment{happened: true}})
-}
-
-// release ends each conversation that has no end of its own at the next report that one finished.
-func (e *evidence) release() {
-	for _, l := range e.attempts {
-		if !l.person() || !l.ended.exact.IsZero() {
-			continue
-		}
-		for _, f := range e.facts {
-			if f.Kind == Released && (f.At.IsZero() || !f.At.Before(l.pickedUp.exact)) {
-				l.ended.note(f, nil)
-			}
-		}
-	}
 }
 
 // people lists the legs on which a person took the call.

@@ -8,6 +8,9 @@ import (
 // Fold makes a call's record from all of its facts. The record depends on the
 // set of facts and on the mapping, never on the facts' order or repeats. It
 // reports false when the facts describe no call. The caller sets ID.
+//
+// It runs again for each event of the call, so no step of it may search all the
+// facts or legs once for each of them. BenchmarkFold shows one that does.
 func Fold(facts []Fact, sites Mapping) (Call, bool) {
 	if slices.ContainsFunc(facts, isLogged) {
 		return foldLogged(facts, sites)
@@ -123,9 +126,10 @@ func (e *evidence) queues() []*leg {
 // places lists the clues to the call's site, best first.
 func (e *evidence) places(c Call) []Place {
 	var places []Place
+	listed := map[Place]bool{}
 	add := func(kind PlaceKind, value string) {
-		if p := (Place{kind, value}); value != "" && !slices.Contains(places, p) {
-			places = append(places, p)
+		if p := (Place{kind, value}); value != "" && !listed[p] {
+			places, listed[p] = append(places, p), true
 		}
 	}
 	for _, l := range e.queues() {

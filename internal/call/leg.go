@@ -34,6 +34,12 @@ func (m *moment) note(f Fact, secondsBefore *int32) {
 	}
 }
 
+// merge takes in the reports that another moment has noted.
+func (m *moment) merge(other moment) {
+	m.happened = m.happened || other.happened
+	m.exact, m.recorded, m.guess = earliest(m.exact, other.exact), earliest(m.recorded, other.recorded), earliest(m.guess, other.guess)
+}
+
 // fill uses the record's time where no event gave one.
 func (m *moment) fill() {
 	if m.exact.IsZero() {
@@ -50,7 +56,6 @@ func (m *moment) overrule() {
 
 // leg is everything that the facts say about one leg.
 type leg struct {
-	id   string
 	role Role
 
 	began, rang, accepted, bridged, pickedUp, ended moment

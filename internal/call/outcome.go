@@ -81,9 +81,10 @@ func (e *evidence) gaveUp() bool {
 	if e.anyAttempt(func(l *leg) bool { return l.cause == HungUp }) {
 		return true
 	}
+	rangAgain := e.rangAgain()
 	// A phone that rang out as the call ended shows that the system let go, not the caller.
 	if e.anyAttempt(func(l *leg) bool {
-		return l.role == Phone && l.cause == RangOut && (l.ended.exact.IsZero() && !e.rangAgain() || e.endedWithCaller(l))
+		return l.role == Phone && l.cause == RangOut && (l.ended.exact.IsZero() && !rangAgain || e.endedWithCaller(l))
 	}) {
 		return false
 	}
@@ -98,9 +99,20 @@ func (e *evidence) gaveUp() bool {
 
 // rangAgain reports whether a queue or phone was tried after another had failed.
 func (e *evidence) rangAgain() bool {
-	return e.anyAttempt(func(first *leg) bool {
-		return first.failed() && !first.ended.exact.IsZero() &&
-			e.anyAttempt(func(next *leg) bool { return next != first && !next.rang.exact.Before(first.ended.exact) })
+	var last, beforeLast time.Time // the two latest times at which a leg began to ring
+	for _, l := range e.attempts {
+		if at := l.rang.exact; at.After(last) {
+			last, beforeLast = at, last
+		} else {
+			beforeLast = latest(beforeLast, at)
+		}
+	}
+	return e.anyAttempt(func(l *leg) bool {
+		other := last
+		if l.rang.exact.Equal(last) {
+			other = beforeLast
+		}
+		return l.failed() && !l.ended.exact.IsZero() && !other.Before(l.ended.exact)
 	})
 }
 

@@ -33,10 +33,10 @@ func Resolve(facts []Fact, m Mapping) []Fact {
 // applyDirectory works out what is behind each extension. Without a directory,
 // a queue still gives itself away, because its members' events name it.
 func applyDirectory(facts []Fact, m Mapping) []Fact {
-	queues := []string{""}
+	queues, lastQueue := map[string]bool{}, ""
 	for _, f := range facts {
 		if f.QueueID != "" {
-			queues = append(queues, f.QueueID)
+			queues[f.QueueID], lastQueue = true, f.QueueID
 		}
 	}
 	kept := facts[:0]
@@ -48,7 +48,7 @@ func applyDirectory(facts []Fact, m Mapping) []Fact {
 			f.Agent = cmp.Or(owner.Name, f.Agent)
 		case owner.Kind == SystemExtension:
 			continue
-		case owner.Kind == QueueExtension, slices.Contains(queues, f.Extension):
+		case owner.Kind == QueueExtension, queues[f.Extension]:
 			// A queue that answers is only starting its music.
 			if f.Kind != Ended && f.Kind != Judged {
 				f.Kind = Ringing
@@ -63,7 +63,7 @@ func applyDirectory(facts []Fact, m Mapping) []Fact {
 		f.QueueName = cmp.Or(m.Extension(f.QueueID).Name, f.QueueName)
 		if f.Role == Queue && f.Leg == "" {
 			// A report that names no queue is about the last one.
-			f.Leg = QueueLeg(cmp.Or(f.QueueID, queues[len(queues)-1]))
+			f.Leg = QueueLeg(cmp.Or(f.QueueID, lastQueue))
 		}
 		kept = append(kept, f)
 	}
@@ -76,17 +76,14 @@ func QueueLeg(queue string) string { return "queue:" + queue }
 // assignRoles gives each leg one role. There is one caller: if a call comes back
 // in through another of our numbers, that second incoming leg is left out.
 func assignRoles(facts []Fact, m Mapping) []Fact {
-	callerLeg, stated := "", false
+	callerLeg, stated, incoming := "", false, map[string]bool{}
 	for _, f := range facts {
 		if f.Role == Caller {
-			callerLeg, stated = cmp.Or(callerLeg, f.Leg), true
+			callerLeg, stated, incoming[f.Leg] = cmp.Or(callerLeg, f.Leg), true, true
 		}
 	}
 	if callerLeg == "" {
 		callerLeg = likelyCaller(facts, m)
-	}
-	looped := func(leg string) bool {
-		return leg != callerLeg && slices.ContainsFunc(facts, func(f Fact) bool { return f.Leg == leg && f.Role == Caller })
 	}
 
 	kept := make([]Fact, 0, len(facts))
@@ -97,7 +94,7 @@ func assignRoles(facts []Fact, m Mapping) []Fact {
 			if f.Role = Caller; !stated {
 				f.Direction = Inbound
 			}
-		case f.Role == Caller, f.Role == "" && looped(f.Leg):
+		case f.Role == Caller, f.Role == "" && incoming[f.Leg]:
 			continue
 		case f.Role == "":
 			f.Role = Phone

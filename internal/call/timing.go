@@ -112,14 +112,14 @@ func (e *evidence) resolveMoments(start time.Time) (last time.Time) {
 // placeUntimedQueues lays stays that are known only by their length end to end,
 // so that the wait comes out as the provider stated it, whatever the receipts say.
 func (e *evidence) placeUntimedQueues(start time.Time) {
+	isDated := func(l *leg) bool { return l.role == Queue && !l.rang.exact.IsZero() }
+	anyDated, anyDatedKept := e.anyAttempt(isDated), e.anyAttempt(func(l *leg) bool { return isDated(l) && !l.passedOn() })
 	var stays []*leg
 	var total time.Duration
 	for _, l := range slices.Backward(e.queues()) {
 		switch {
 		case !l.rang.exact.IsZero():
-		case e.anyAttempt(func(dated *leg) bool {
-			return dated.role == Queue && !dated.rang.exact.IsZero() && (!dated.passedOn() || l.passedOn())
-		}):
+		case anyDatedKept, anyDated && l.passedOn():
 			// The same stay, told again by a second system without times.
 			l.rang.at, l.pickedUp.at, l.ended.at = time.Time{}, time.Time{}, time.Time{}
 		case l.waited != nil:
