@@ -21,15 +21,6 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// The most that a log may hold. It is read whole, so that a bad line is found before any is used.
-const (
-	MaxSize = 64 << 20 // bytes of text, once unzipped
-	MaxRows = 500_000
-)
-
-// ErrTooLarge is returned for a log over MaxSize or MaxRows.
-var ErrTooLarge = fmt.Errorf("the log holds more than %d MiB of text or %d rows: split it into smaller files", MaxSize>>20, MaxRows)
-
 // Options settle what a log may leave open. Messages call them --tz,
 // --date-order and --region, so commands should too.
 type Options struct {
@@ -119,10 +110,12 @@ func readText(r io.Reader) (string, error) {
 		r = unzipped
 	}
 	r = transform.NewReader(r, unicode.BOMOverride(encoding.UTF8Validator))
-	text, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
+	text, err := io.ReadAll(&shortLines{Reader: io.LimitReader(r, MaxSize+1)})
 	switch {
 	case errors.Is(err, encoding.ErrInvalidUTF8):
 		return "", fmt.Errorf(`line %d is not UTF-8 text: save the file as "CSV UTF-8"`, 1+bytes.Count(text, []byte("\n")))
+	case errors.Is(err, errLongRow):
+		return "", fmt.Errorf("line %d: %w", 1+strings.Count(lineEnds.Replace(string(text)), "\n"), err)
 	case err != nil:
 		return "", fmt.Errorf("read: %w: check that it is a whole CSV file", err)
 	case len(text) > MaxSize:

@@ -26,10 +26,12 @@ type table struct {
 	*layout
 	separator rune
 	header    []string
-	columns   map[string]int
+	columns   map[string]int // each known column's place in a record
+	places    []int          // and, in that order, their places in the file
 	records   []record
 }
 
+// record is the cells of one row that are in known columns.
 type record struct {
 	line   int
 	fields []string
@@ -46,7 +48,7 @@ func readTable(text string) (*table, error) {
 		}
 		text = text[len(line):]
 		for _, separator := range ",;\t|" {
-			header, err := newCSV(line, separator).Read()
+			header, err := newCSV(strings.NewReader(line), separator).Read()
 			known := layoutOf(header)
 			if err != nil || known == nil {
 				continue
@@ -62,8 +64,8 @@ func readTable(text string) (*table, error) {
 		"or RingCentral's detailed call log, or Twilio's Calls.csv")
 }
 
-func newCSV(text string, separator rune) *csv.Reader {
-	r := csv.NewReader(strings.NewReader(text))
+func newCSV(text io.Reader, separator rune) *csv.Reader {
+	r := csv.NewReader(text)
 	r.Comma = separator
 	r.FieldsPerRecord = -1
 	r.TrimLeadingSpace = separator != '\t' // It would swallow empty cells between tabs.
@@ -71,6 +73,9 @@ func newCSV(text string, separator rune) *csv.Reader {
 }
 
 func (t *table) findColumns() error {
+	if len(t.header) > MaxColumns {
+		return errManyColumns
+	}
 	for i, header := range t.header {
 		column := t.columnOf(header)
 		if column == "" {
@@ -79,7 +84,7 @@ func (t *table) findColumns() error {
 		if _, twice := t.columns[column]; twice {
 			return fmt.Errorf("two columns are named %s: delete or rename one", column)
 		}
-		t.columns[column] = i
+		t.columns[column], t.places = len(t.places), append(t.places, i)
 	}
 	for _, column := range t.needs {
 		if _, ok := t.columns[column]; !ok {
@@ -90,8 +95,11 @@ func (t *table) findColumns() error {
 }
 
 func (t *table) readRecords(text string, headerLine int) error {
-	r := newCSV(text, t.separator)
-	for {
+	rows := &shortRows{text: text}
+	r := newCSV(rows, t.separator)
+	r.ReuseRecord = true
+	for read := 1; ; read++ {
+		start := rows.allowRowAfter(int(r.InputOffset()))
 		fields, err := r.Read()
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -100,11 +108,17 @@ func (t *table) readRecords(text string, headerLine int) error {
 			return fmt.Errorf("line %d: %w: put the cell in quotes, and double each quote inside it", headerLine+parse.StartLine, parse.Err)
 		}
 		if err != nil {
-			return fmt.Errorf("split into cells: %w", err)
+			return fmt.Errorf("line %d: %w", headerLine+1+strings.Count(text[:start], "\n"), err)
+		}
+		if read > maxRowsRead {
+			return errManyBlanks
 		}
 		line, _ := r.FieldPos(0)
-		rec := record{line: headerLine + line, fields: fields}
-		if t.isDecoration(rec) {
+		rec, err := t.recordOf(headerLine+line, fields)
+		if err != nil {
+			return fmt.Errorf("line %d: %w", rec.line, err)
+		}
+		if t.isDecoration(rec, fields) {
 			continue
 		}
 		if len(fields) > len(t.header) && !blank(fields[len(t.header):]) {
@@ -112,18 +126,36 @@ func (t *table) readRecords(text string, headerLine int) error {
 				rec.line, len(fields), len(t.header), t.separator)
 		}
 		if len(t.records) == MaxRows {
-			return ErrTooLarge
+			return errManyRows
 		}
 		t.records = append(t.records, rec)
 	}
 }
 
+// recordOf keeps only the known columns, so that a wide file takes no more memory than a narrow one.
+func (t *table) recordOf(line int, fields []string) (record, error) {
+	rec := record{line: line}
+	if len(fields) > MaxColumns {
+		return rec, errManyColumns
+	}
+	rec.fields = make([]string, len(t.places))
+	for i, place := range t.places {
+		if place >= len(fields) {
+			break
+		}
+		if rec.fields[i] = fields[place]; len(fields[place]) > MaxCell {
+			return rec, fmt.Errorf("%s %w", t.columnOf(t.header[place]), errLongCell)
+		}
+	}
+	return rec, nil
+}
+
 // isDecoration reports whether a record is no call: a blank row, a spreadsheet's
 // total, or the header again where logs were joined end to end.
-func (t *table) isDecoration(rec record) bool {
-	first := strings.ToLower(strings.Trim(rec.fields[0], " :"))
+func (t *table) isDecoration(rec record, fields []string) bool {
+	first := strings.ToLower(strings.Trim(fields[0], " :"))
 	total := t.cell(rec, t.result) == "" && slices.Contains([]string{"total", "totals", "grand total"}, first)
-	return total || blank(rec.fields) || t.columnOf(t.cell(rec, t.date)) == t.date
+	return total || blank(fields) || t.columnOf(t.cell(rec, t.date)) == t.date
 }
 
 func blank(fields []string) bool { return strings.TrimSpace(strings.Join(fields, "")) == "" }
@@ -131,7 +163,7 @@ func blank(fields []string) bool { return strings.TrimSpace(strings.Join(fields,
 // cell returns a record's value in a column, or "" if it has none.
 func (t *table) cell(rec record, column string) string {
 	i, ok := t.columns[column]
-	if !ok || i >= len(rec.fields) {
+	if !ok {
 		return ""
 	}
 	// PostgreSQL cannot store a NUL, and a no-break space would make two agents of one.

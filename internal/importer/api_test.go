@@ -78,7 +78,7 @@ func TestAnExportImportsBackToTheSameCalls(t *testing.T) {
 
 	var bomb bytes.Buffer
 	z, _ := gzip.NewWriterLevel(&bomb, gzip.BestSpeed)
-	_, _ = z.Write(make([]byte, calllog.MaxSize+1))
+	_, _ = z.Write(bytes.Repeat([]byte("\n"), calllog.MaxSize+1))
 	_ = z.Close()
 	for _, bad := range []struct {
 		body   string

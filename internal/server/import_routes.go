@@ -11,6 +11,7 @@ import (
 	"callvault/internal/auth"
 	"callvault/internal/calllog"
 	"callvault/internal/importer"
+	"callvault/internal/limit"
 )
 
 const (
@@ -52,8 +53,12 @@ func NewImportDeps(im *importer.Importer) ImportDeps {
 var (
 	errImportBusy = &problemError{http.StatusConflict, "Another import is under way",
 		"Callvault checks one file at a time. Try again in a moment."}
-	errImportTooLarge = &problemError{http.StatusRequestEntityTooLarge, "Too large", calllog.ErrTooLarge.Error()}
+	errImportTooLarge = importTooLarge(calllog.ErrTooLarge)
 )
+
+func importTooLarge(cause error) *problemError {
+	return &problemError{http.StatusRequestEntityTooLarge, "Too large", cause.Error()}
+}
 
 // upload is a file on its way in.
 type upload struct {
@@ -88,8 +93,11 @@ func (s *Server) importFile(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		return importer.Import{}, err
 	}
 	file, err := importer.Check(u.body, u.Options, directory)
-	if _, cut := errors.AsType[*http.MaxBytesError](err); cut || errors.Is(err, calllog.ErrTooLarge) {
+	if _, cut := errors.AsType[*http.MaxBytesError](err); cut {
 		return importer.Import{}, errImportTooLarge
+	}
+	if limit.IsPassed(err) {
+		return importer.Import{}, importTooLarge(err)
 	}
 	if err != nil {
 		return importer.Import{}, fileError{err}

@@ -17,6 +17,7 @@ import (
 	"callvault/internal/board"
 	"callvault/internal/calllog"
 	"callvault/internal/importer"
+	"callvault/internal/limit"
 	"callvault/internal/practice"
 	"callvault/web/templates"
 )
@@ -62,6 +63,8 @@ func (s *Server) importUpload(w http.ResponseWriter, r *http.Request, v auth.Vie
 	return err
 }
 
+const maxFormParts = 100
+
 // formUpload keeps the file in memory, where ParseMultipartForm would leave
 // callers' numbers in a temporary file.
 func formUpload(r *http.Request) (upload, error) {
@@ -72,10 +75,13 @@ func formUpload(r *http.Request) (upload, error) {
 	}
 	var u upload
 	fields := url.Values{}
-	for {
+	for read := 1; ; read++ {
 		part, err := parts.NextPart()
 		if errors.Is(err, io.EOF) {
 			break
+		}
+		if read > maxFormParts {
+			return u, importTooLarge(limit.Passed("the form has more than %d fields, which is the limit", maxFormParts))
 		}
 		var content []byte
 		if err == nil {
