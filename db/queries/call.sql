@@ -40,7 +40,7 @@ ON CONFLICT (id) DO UPDATE SET
 
 -- name: RefoldsTake :many
 WITH locked AS MATERIALIZED (
-    SELECT call_id FROM refolds LIMIT 200 FOR UPDATE SKIP LOCKED
+    SELECT call_id FROM refolds LIMIT @max_calls::int FOR UPDATE SKIP LOCKED
 )
 DELETE FROM refolds r WHERE r.call_id = ANY (ARRAY(SELECT call_id FROM locked)) RETURNING r.call_id;
 

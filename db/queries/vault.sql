@@ -23,10 +23,11 @@ SELECT source_id, event_key FROM held WHERE is_new;
 
 -- MATERIALIZED, or the planner may run the locking query twice and claim more
 -- than the limit. An event whose lease ran out twice may be what kills workers,
--- so it is claimed alone and takes no neighbour's attempts with it.
+-- so it is claimed alone and takes no neighbour's attempts with it. So is one
+-- whose batch ran out of time.
 -- name: ClaimTake :many
 WITH locked AS MATERIALIZED (
-    SELECT p.event_id, p.size, p.leased AND p.attempts >= 2 AS suspect
+    SELECT p.event_id, p.size, p.alone OR p.leased AND p.attempts >= 2 AS suspect
     FROM pending p
     WHERE p.lane = @lane AND p.ready_at <= @now
     ORDER BY p.event_id
@@ -40,10 +41,10 @@ WITH locked AS MATERIALIZED (
     SET attempts = p.attempts + 1, claim = p.claim + 1, leased = true, ready_at = @until
     WHERE p.event_id = ANY (ARRAY(
         SELECT m.event_id FROM measured m WHERE m.place = 1 OR (m.bytes <= @max_bytes::bigint AND NOT m.suspect)))
-    RETURNING p.event_id, p.attempts, p.claim
+    RETURNING p.event_id, p.attempts, p.claim, p.alone
 )
 SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body,
-       coalesce(s.provider, 'of a source that this database does not have')::text AS provider, c.attempts, c.claim
+       coalesce(s.provider, 'of a source that this database does not have')::text AS provider, c.attempts, c.claim, c.alone
 FROM claimed c
 JOIN events e ON e.id = c.event_id
 LEFT JOIN sources s ON s.id = e.source_id
@@ -71,6 +72,7 @@ WHERE event_id = @event_id AND claim = @claim;
 -- name: ClaimRelease :exec
 UPDATE pending p
 SET attempts = greatest(p.attempts - 1, 0),
+    alone    = p.alone OR @alone::boolean,
     leased   = p.leased AND p.claim <> mine.claim,
     ready_at = CASE WHEN p.claim = mine.claim THEN @now ELSE p.ready_at END
 FROM (SELECT unnest(@event_ids::bigint[]) AS event_id, unnest(@claims::int[]) AS claim) mine

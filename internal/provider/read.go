@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/limit"
 	"callvault/internal/vault"
 )
 
@@ -17,7 +18,11 @@ type Reading struct {
 	Notices []Notice
 }
 
-const maxText = 200
+const (
+	maxText = 200
+	// MaxCalls is the most that one event may tell of. Writing each takes one of the database's locks.
+	MaxCalls = 2_000
+)
 
 // Read parses an event. It survives a parser that panics. A batch can give both
 // facts, from its readable parts, and an error.
@@ -27,6 +32,11 @@ func Read(p Parser, e vault.Event) (r Reading, err error) {
 			r, err = Reading{}, fmt.Errorf("the parser panicked: %v", cause)
 		}
 	}()
+	if !p.Info().CustodyOnly {
+		if err := limit.CheckJSON(e.Body); err != nil {
+			return Reading{}, err
+		}
+	}
 	parsed, err := p.Parse(e)
 	r = Reading{Facts: map[uuid.UUID][]call.Fact{}, Notices: parsed.Notices}
 	name := p.Info().Name
@@ -44,6 +54,15 @@ func Read(p Parser, e vault.Event) (r Reading, err error) {
 			id = call.ID(f.Log.Provider, f.Call)
 		}
 		r.Facts[id] = append(r.Facts[id], f)
+	}
+	if len(r.Facts) > MaxCalls {
+		return Reading{}, limit.Passed("it tells of more than %d calls, which is the limit", MaxCalls)
+	}
+	for id, facts := range r.Facts {
+		if passed := (call.Size{}).Check(facts); passed != nil {
+			delete(r.Facts, id)
+			err = passed
+		}
 	}
 	return r, err
 }

@@ -280,13 +280,13 @@ func (q *Queries) RefoldsLeft(ctx context.Context) (bool, error) {
 
 const refoldsTake = `-- name: RefoldsTake :many
 WITH locked AS MATERIALIZED (
-    SELECT call_id FROM refolds LIMIT 200 FOR UPDATE SKIP LOCKED
+    SELECT call_id FROM refolds LIMIT $1::int FOR UPDATE SKIP LOCKED
 )
 DELETE FROM refolds r WHERE r.call_id = ANY (ARRAY(SELECT call_id FROM locked)) RETURNING r.call_id
 `
 
-func (q *Queries) RefoldsTake(ctx context.Context) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, refoldsTake)
+func (q *Queries) RefoldsTake(ctx context.Context, maxCalls int32) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, refoldsTake, maxCalls)
 	if err != nil {
 		return nil, err
 	}

@@ -81,13 +81,15 @@ func (q *Queries) ClaimFinish(ctx context.Context, arg ClaimFinishParams) ([]int
 const claimRelease = `-- name: ClaimRelease :exec
 UPDATE pending p
 SET attempts = greatest(p.attempts - 1, 0),
+    alone    = p.alone OR $1::boolean,
     leased   = p.leased AND p.claim <> mine.claim,
-    ready_at = CASE WHEN p.claim = mine.claim THEN $1 ELSE p.ready_at END
-FROM (SELECT unnest($2::bigint[]) AS event_id, unnest($3::int[]) AS claim) mine
+    ready_at = CASE WHEN p.claim = mine.claim THEN $2 ELSE p.ready_at END
+FROM (SELECT unnest($3::bigint[]) AS event_id, unnest($4::int[]) AS claim) mine
 WHERE p.event_id = mine.event_id AND p.lane <> 2 AND (p.leased OR p.claim <> mine.claim)
 `
 
 type ClaimReleaseParams struct {
+	Alone    bool
 	Now      time.Time
 	EventIds []int64
 	Claims   []int32
@@ -96,13 +98,18 @@ type ClaimReleaseParams struct {
 // The attempt comes back even if another worker has the event by now; only the
 // lease is left to that worker.
 func (q *Queries) ClaimRelease(ctx context.Context, arg ClaimReleaseParams) error {
-	_, err := q.db.Exec(ctx, claimRelease, arg.Now, arg.EventIds, arg.Claims)
+	_, err := q.db.Exec(ctx, claimRelease,
+		arg.Alone,
+		arg.Now,
+		arg.EventIds,
+		arg.Claims,
+	)
 	return err
 }
 
 const claimTake = `-- name: ClaimTake :many
 WITH locked AS MATERIALIZED (
-    SELECT p.event_id, p.size, p.leased AND p.attempts >= 2 AS suspect
+    SELECT p.event_id, p.size, p.alone OR p.leased AND p.attempts >= 2 AS suspect
     FROM pending p
     WHERE p.lane = $1 AND p.ready_at <= $2
     ORDER BY p.event_id
@@ -116,10 +123,10 @@ WITH locked AS MATERIALIZED (
     SET attempts = p.attempts + 1, claim = p.claim + 1, leased = true, ready_at = $4
     WHERE p.event_id = ANY (ARRAY(
         SELECT m.event_id FROM measured m WHERE m.place = 1 OR (m.bytes <= $5::bigint AND NOT m.suspect)))
-    RETURNING p.event_id, p.attempts, p.claim
+    RETURNING p.event_id, p.attempts, p.claim, p.alone
 )
 SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body,
-       coalesce(s.provider, 'of a source that this database does not have')::text AS provider, c.attempts, c.claim
+       coalesce(s.provider, 'of a source that this database does not have')::text AS provider, c.attempts, c.claim, c.alone
 FROM claimed c
 JOIN events e ON e.id = c.event_id
 LEFT JOIN sources s ON s.id = e.source_id
@@ -145,11 +152,13 @@ type ClaimTakeRow struct {
 	Provider   string
 	Attempts   int32
 	Claim      int32
+	Alone      bool
 }
 
 // MATERIALIZED, or the planner may run the locking query twice and claim more
 // than the limit. An event whose lease ran out twice may be what kills workers,
-// so it is claimed alone and takes no neighbour's attempts with it.
+// so it is claimed alone and takes no neighbour's attempts with it. So is one
+// whose batch ran out of time.
 func (q *Queries) ClaimTake(ctx context.Context, arg ClaimTakeParams) ([]ClaimTakeRow, error) {
 	rows, err := q.db.Query(ctx, claimTake,
 		arg.Lane,
@@ -176,6 +185,7 @@ func (q *Queries) ClaimTake(ctx context.Context, arg ClaimTakeParams) ([]ClaimTa
 			&i.Provider,
 			&i.Attempts,
 			&i.Claim,
+			&i.Alone,
 		); err != nil {
 			return nil, err
 		}

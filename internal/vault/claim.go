@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"callvault/internal/limit"
 	"callvault/internal/phone"
 	"callvault/internal/store"
 )
@@ -28,7 +29,9 @@ type Claim struct {
 	Provider string
 	Lane     Lane
 	Attempt  int32
-	fence    int32
+	// Alone marks an event that is claimed by itself, because a batch with it ran out of time.
+	Alone bool
+	fence int32
 }
 
 // MayHaveResults reports whether the event may have been worked on before.
@@ -51,7 +54,7 @@ func Take(ctx context.Context, q *store.Queries, lane Lane, now time.Time) ([]Cl
 				Delivery: deliveryFrom(row.Head, row.Body), ID: row.ID, SourceID: row.SourceID,
 				Key: row.EventKey, Origin: Origin(row.Origin), ReceivedAt: row.ReceivedAt,
 			},
-			Provider: row.Provider, Lane: lane, Attempt: row.Attempts, fence: row.Claim,
+			Provider: row.Provider, Lane: lane, Attempt: row.Attempts, Alone: row.Alone, fence: row.Claim,
 		}
 	}
 	return claims, nil
@@ -71,10 +74,11 @@ func Finish(ctx context.Context, q *store.Queries, claims []Claim) ([]int64, err
 }
 
 // Fail records why an attempt failed. The event is tried again after 1, 2, 4
-// and 8 seconds, and then parked. It reports whether the claim was still ours.
+// and 8 seconds, and then parked; one that is past a limit is parked at once.
+// It reports whether the claim was still ours.
 func Fail(ctx context.Context, q *store.Queries, c Claim, cause error, now time.Time) (bool, error) {
 	lane := c.Lane
-	if c.Attempt >= MaxAttempts {
+	if c.Attempt >= MaxAttempts || limit.IsPassed(cause) {
 		lane = dead
 	}
 	attempts := min(c.Attempt, MaxAttempts)
@@ -88,10 +92,27 @@ func Fail(ctx context.Context, q *store.Queries, c Claim, cause error, now time.
 	return n > 0, nil
 }
 
+// FailSlow is Fail for an event that used up its time. Its other attempts are in
+// the bulk lane, so that a few such events cannot occupy every worker.
+func FailSlow(ctx context.Context, q *store.Queries, c Claim, cause error, now time.Time) error {
+	c.Lane = Bulk
+	_, err := Fail(ctx, q, c, cause, now)
+	return err
+}
+
 // Release hands claims back with their attempt, when the fault was not the events'.
 func Release(ctx context.Context, q *store.Queries, claims []Claim, now time.Time) error {
+	return release(ctx, q, claims, now, false)
+}
+
+// ReleaseAlone is Release for a batch that ran out of time. From then on each of its events is claimed by itself.
+func ReleaseAlone(ctx context.Context, q *store.Queries, claims []Claim, now time.Time) error {
+	return release(ctx, q, claims, now, true)
+}
+
+func release(ctx context.Context, q *store.Queries, claims []Claim, now time.Time, alone bool) error {
 	ids, fences := identify(claims)
-	if err := q.ClaimRelease(ctx, store.ClaimReleaseParams{EventIds: ids, Claims: fences, Now: now}); err != nil {
+	if err := q.ClaimRelease(ctx, store.ClaimReleaseParams{EventIds: ids, Claims: fences, Now: now, Alone: alone}); err != nil {
 		return fmt.Errorf("release %d events: %w", len(claims), err)
 	}
 	return nil

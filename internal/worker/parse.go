@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -14,6 +15,20 @@ type job struct {
 	claim vault.Claim
 	provider.Reading
 	err error
+}
+
+// parseAll gives up when ctx ends, even on a parser that never returns.
+func (w *Workers) parseAll(ctx context.Context, claims []vault.Claim) ([]job, error) {
+	return untilDone(ctx, func() ([]job, error) {
+		jobs := make([]job, len(claims))
+		for i, claim := range claims {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			jobs[i] = w.parse(claim)
+		}
+		return jobs, nil
+	})
 }
 
 func (w *Workers) parse(claim vault.Claim) job {

@@ -2,11 +2,13 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -19,8 +21,12 @@ import (
 	"callvault/internal/wake"
 )
 
-// pollEvery bounds the delay of a retry, and of an event whose wake-up was lost.
-const pollEvery = 500 * time.Millisecond
+const (
+	// pollEvery bounds the delay of a retry, and of an event whose wake-up was lost.
+	pollEvery = 500 * time.Millisecond
+	// handBackTime is for one try at giving up a claim.
+	handBackTime = 2 * time.Second
+)
 
 // Workers is what every worker of one process shares.
 type Workers struct {
@@ -32,7 +38,14 @@ type Workers struct {
 	Changed   func()      // called after calls were written
 	Now       func() time.Time
 	Log       *slog.Logger
+	// WorkTime is how long one batch may take. Zero means WorkTimeDefault.
+	WorkTime time.Duration
+
+	full      fullCalls
+	refoldCut atomic.Int32 // how many calls fewer than usual the next refold takes
 }
+
+func (w *Workers) workTime() time.Duration { return cmp.Or(w.WorkTime, WorkTimeDefault) }
 
 // Run works with n workers until ctx ends, and lets each finish what it holds.
 func (w *Workers) Run(ctx context.Context, n int) {
@@ -99,28 +112,38 @@ func (w *Workers) Step(ctx context.Context, lane vault.Lane) (bool, error) {
 	if err := ctx.Err(); err != nil {
 		return false, err
 	}
-	// A batch that was claimed is seen through even at shutdown, within its lease.
-	batchCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), vault.Lease)
-	defer cancel()
-
 	if lane == vault.Bulk {
-		if worked, err := w.refold(batchCtx); worked || err != nil {
+		if worked, err := w.refoldInTime(ctx); worked || err != nil {
 			return worked, err
 		}
 	}
+	// A batch that was claimed is seen through even at shutdown, within its lease.
+	batchCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), w.workTime())
+	defer cancel()
+
 	claims, err := vault.Take(batchCtx, store.New(w.Pool), lane, w.Now())
 	if err != nil || len(claims) == 0 {
 		return false, err
 	}
-	if lane == vault.Live && len(claims) == vault.ClaimEvents {
+	var keeper *timeKeeper
+	if claims[0].Alone {
+		keeper = w.keepTime(batchCtx)
+	}
+	if lane == vault.Live && (len(claims) == vault.ClaimEvents || claims[0].Alone) {
 		w.Stored.Raise() // There is more than one worker's share.
 	}
-	jobs := make([]job, len(claims))
-	for i, claim := range claims {
-		jobs[i] = w.parse(claim)
+	settled := 0
+	jobs, err := w.parseAll(batchCtx, claims)
+	if err == nil {
+		keeper.noteParsed()
+		settled, err = w.settle(batchCtx, jobs, keeper)
 	}
-	if unsettled, err := w.settle(batchCtx, jobs); err != nil {
-		w.release(ctx, unsettled)
+	switch {
+	case err == nil:
+	case batchCtx.Err() != nil:
+		w.settleOverrun(ctx, claims[settled:], keeper)
+	default:
+		w.release(ctx, claims[settled:], vault.Release)
 		return true, err
 	}
 	return true, nil
@@ -128,30 +151,42 @@ func (w *Workers) Step(ctx context.Context, lane vault.Lane) (bool, error) {
 
 // settle writes a batch. If an event is to blame for a failure, the events go
 // one by one, so that it costs the others nothing. On any other failure it
-// returns the jobs that are still unsettled.
-func (w *Workers) settle(ctx context.Context, jobs []job) ([]job, error) {
-	err := w.write(ctx, jobs)
-	if err == nil {
-		return nil, nil
-	}
-	if !blamesEvents(err) {
-		return jobs, err
-	}
+// returns how many of the jobs were settled before it.
+func (w *Workers) settle(ctx context.Context, jobs []job, keeper *timeKeeper) (int, error) {
 	if len(jobs) == 1 {
-		if err := w.screenFailed(ctx, jobs[0]); err != nil && !blamesEvents(err) {
-			return jobs, err
-		}
-		if _, err := vault.Fail(ctx, store.New(w.Pool), jobs[0].claim, err, w.Now()); err != nil {
-			return jobs, err
-		}
-		return nil, nil
+		return 0, w.settleOne(ctx, jobs[0], keeper)
 	}
-	for i := range jobs {
-		if _, err := w.settle(ctx, jobs[i:i+1]); err != nil {
-			return jobs[i:], err
+	if countCalls(jobs) <= provider.MaxCalls {
+		if err := w.write(ctx, jobs, keeper); !blamesEvents(err) {
+			return 0, err
 		}
 	}
-	return nil, nil
+	for i, j := range jobs {
+		if err := w.settleOne(ctx, j, keeper); err != nil {
+			return i, err
+		}
+	}
+	return 0, nil
+}
+
+func (w *Workers) settleOne(ctx context.Context, j job, keeper *timeKeeper) error {
+	cause := w.write(ctx, []job{j}, keeper)
+	if !blamesEvents(cause) {
+		return cause
+	}
+	if err := w.screenFailed(ctx, j); err != nil && !blamesEvents(err) {
+		return err
+	}
+	_, err := vault.Fail(ctx, store.New(w.Pool), j.claim, cause, w.Now())
+	return err
+}
+
+// countCalls is the most locks that writing the jobs together could take.
+func countCalls(jobs []job) (n int) {
+	for _, j := range jobs {
+		n += len(j.Facts)
+	}
+	return n
 }
 
 func blamesEvents(err error) bool {
@@ -159,15 +194,11 @@ func blamesEvents(err error) bool {
 	return folding || store.IsDataFault(err)
 }
 
-// release hands jobs back however long the database is away, since an outage must cost no attempt.
-func (w *Workers) release(ctx context.Context, jobs []job) {
-	claims := make([]vault.Claim, len(jobs))
-	for i, j := range jobs {
-		claims[i] = j.claim
-	}
+// release hands claims back however long the database is away, since an outage must cost no attempt.
+func (w *Workers) release(ctx context.Context, claims []vault.Claim, how func(context.Context, *store.Queries, []vault.Claim, time.Time) error) {
 	for {
-		tryCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
-		err := vault.Release(tryCtx, store.New(w.Pool), claims, w.Now())
+		tryCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), handBackTime)
+		err := how(tryCtx, store.New(w.Pool), claims, w.Now())
 		cancel()
 		if err == nil || !wake.Pause(ctx, pollEvery) {
 			return

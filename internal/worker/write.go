@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,14 +17,31 @@ import (
 	"callvault/internal/vault"
 )
 
-// write settles the claims and writes their calls in one transaction, so a crash keeps both or neither.
-func (w *Workers) write(ctx context.Context, jobs []job) error {
+// write settles the jobs, and parks those that would take a call past its limits.
+func (w *Workers) write(ctx context.Context, jobs []job, keeper *timeKeeper) error {
+	refusals := w.full.refusals(jobs, w.Now())
+	for {
+		err := w.writeExcept(ctx, jobs, refusals, keeper)
+		over, found := errors.AsType[oversizeError](err)
+		if !found {
+			return err
+		}
+		w.full.note(over.stored, w.Now())
+		refusals = append(refusals, over.refusals...)
+	}
+}
+
+// writeExcept settles the claims and writes their calls in one transaction, so a crash keeps both or neither.
+func (w *Workers) writeExcept(ctx context.Context, jobs []job, refusals []refusal, keeper *timeKeeper) error {
 	err := w.withSettings(ctx, func(q *store.Queries, directory *practice.Directory) error {
+		if err := keeper.noteBackend(ctx, q); err != nil {
+			return err
+		}
 		screened, err := w.withoutErased(ctx, q, directory, jobs)
 		if err != nil {
 			return err
 		}
-		ours, err := w.closeClaims(ctx, q, screened)
+		ours, err := w.closeClaims(ctx, q, withRefusals(screened, refusals))
 		if err != nil {
 			return err
 		}
@@ -138,7 +156,10 @@ func foldAgain(ctx context.Context, q *store.Queries, directory *practice.Direct
 			return foldError{err}
 		}
 	}
-	calls, err := foldAll(facts, directory)
+	if err := checkSizes(facts, jobs); err != nil {
+		return err
+	}
+	calls, err := untilDone(ctx, func() (map[uuid.UUID]call.Call, error) { return foldAll(facts, directory) })
 	if err != nil {
 		return err
 	}
@@ -171,23 +192,4 @@ func foldAll(facts map[uuid.UUID][]call.Fact, sites call.Mapping) (calls map[uui
 		}
 	}
 	return calls, nil
-}
-
-// refold rewrites a batch of the calls whose site may have changed.
-func (w *Workers) refold(ctx context.Context) (worked bool, err error) {
-	if left, err := store.New(w.Pool).RefoldsLeft(ctx); err != nil || !left {
-		return false, err
-	}
-	err = w.withSettings(ctx, func(q *store.Queries, directory *practice.Directory) error {
-		ids, err := q.RefoldsTake(ctx)
-		if err != nil {
-			return fmt.Errorf("take calls to place again: %w", err)
-		}
-		worked = len(ids) > 0
-		return foldAgain(ctx, q, directory, ids, nil)
-	})
-	if worked && err == nil {
-		w.Changed()
-	}
-	return worked, err
 }

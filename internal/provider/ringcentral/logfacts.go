@@ -33,8 +33,9 @@ func logFacts(body []byte) ([]call.Fact, error) {
 	default:
 		facts = append([]call.Fact{r.caller(call.Began, r.Start), r.caller(call.Ended, r.end())}, r.inboundFacts()...)
 	}
+	record := "log:" + cmp.Or(string(r.ID), r.Direction)
 	for i := range facts {
-		facts[i].Call, facts[i].Record, facts[i].Settled = r.Session, "log:"+cmp.Or(string(r.ID), r.Direction), r.finished()
+		facts[i].Call, facts[i].Record, facts[i].Settled = r.Session, record, r.finished()
 	}
 	return facts, nil
 }
@@ -191,10 +192,11 @@ func (r logRecord) whoGaveUp(reached, rung []logLeg) call.Outcome {
 	// The leg that the record summarises lasts as long as the call, whatever happened.
 	stays := slices.DeleteFunc(slices.Clone(reached), func(l logLeg) bool { return l.Master || l.connected() })
 	// A queue rings phones that are not its own.
-	queued := slices.ContainsFunc(reached, func(l logLeg) bool {
-		owns := func(device logLeg) bool { return device.fact("").Extension == l.fact("").Extension }
-		return !l.connected() && len(rung) > 0 && !slices.ContainsFunc(rung, owns)
-	})
+	owners := map[string]bool{}
+	for _, device := range rung {
+		owners[device.fact("").Extension] = true
+	}
+	queued := len(rung) > 0 && slices.ContainsFunc(reached, func(l logLeg) bool { return !l.connected() && !owners[l.fact("").Extension] })
 	rangOut := slices.ContainsFunc(rung, func(l logLeg) bool { return lasted(l) && (oneOf(l.Result, "No Answer") || l.turnedAway()) })
 	switch tried := slices.Concat(stays, rung); {
 	case len(tried) == 0, rangOut && !queued:

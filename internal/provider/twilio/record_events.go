@@ -54,11 +54,12 @@ func (c callEvents) facts() ([]call.Fact, error) {
 		facts = []call.Fact{{Call: c.CallSID, Kind: call.Judged, Outcome: call.Menu, Inferred: true}}
 	}
 	dateBridges(facts)
+	record, ownStay := "events:"+c.CallSID, stayItem(c.CallSID)
 	for i := range facts {
 		f := &facts[i]
-		f.Record, f.Settled = "events:"+c.CallSID, true
+		f.Record, f.Settled = record, true
 		if f.Role == call.Queue && f.Call == c.CallSID {
-			f.Record, f.QueueName = stayItem(c.CallSID), c.QueueNames[f.QueueID]
+			f.Record, f.QueueName = ownStay, c.QueueNames[f.QueueID]
 		}
 	}
 	return facts, nil
@@ -66,20 +67,24 @@ func (c callEvents) facts() ([]call.Fact, error) {
 
 // dateBridges times an answer that is known only by its wait, from when the caller joined that queue.
 func dateBridges(facts []call.Fact) {
-	for i, f := range facts {
-		if f.Role != call.Queue || f.Kind != call.Connected || !f.At.IsZero() || f.Waited == nil {
+	joined := map[string]time.Time{} // the last time, by queue
+	for _, f := range facts {
+		if f.Kind != call.Ringing || f.At.IsZero() || f.Waited == nil {
 			continue
 		}
-		for _, held := range facts {
-			if held.Kind != call.Ringing || held.QueueID != f.QueueID || held.At.IsZero() || held.Waited == nil {
-				continue
-			}
-			if at := held.At.Add(time.Duration(*f.Waited-*held.Waited) * time.Second); at.After(facts[i].At) {
-				facts[i].At = at
-			}
+		if at := f.At.Add(-time.Duration(*f.Waited) * time.Second); at.After(joined[f.QueueID]) {
+			joined[f.QueueID] = at
+		}
+	}
+	for i, f := range facts {
+		if at, known := joined[f.QueueID]; known && f.Role == call.Queue && f.Kind == call.Connected && f.At.IsZero() && f.Waited != nil {
+			facts[i].At = at.Add(time.Duration(*f.Waited) * time.Second)
 		}
 	}
 }
+
+// longestAnswer bounds the TwiML that is decoded. A longer answer proves nothing.
+const longestAnswer = 1 << 20
 
 // menuVerbs are those that cannot put a caller through to anyone.
 var menuVerbs = []string{"Say", "Play", "Pause", "Gather", "Redirect", "Hangup"}
@@ -94,7 +99,7 @@ func onlyMenu(answers []string) bool {
 			XMLName xml.Name                     `xml:"Response"`
 			Verbs   []struct{ XMLName xml.Name } `xml:",any"`
 		}
-		if xml.Unmarshal([]byte(answer), &twiml) != nil {
+		if len(answer) > longestAnswer || xml.Unmarshal([]byte(answer), &twiml) != nil {
 			return false
 		}
 		for _, verb := range twiml.Verbs {
