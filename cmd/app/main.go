@@ -36,7 +36,8 @@ type commands struct {
 	Retention retentionCommand `cmd:"" help:"Show or set how long raw events are kept."`
 	Doctor    doctorCommand    `cmd:"" help:"Check the installation and say what to do about anything wrong."`
 	Backup    backupCommand    `cmd:"" help:"Write the whole database to one file."`
-	Restore   restoreCommand   `cmd:"" help:"Fill an empty database from a backup."`
+	Restore   restoreCommand   `cmd:"" help:"Put a backup in the database."`
+	Adopt     adoptCommand     `cmd:"" help:"Start afresh: tie this data folder and its spool to the database that it now meets."`
 }
 
 func main() {

@@ -1,7 +1,12 @@
 -- A repeat is a real write, so it waits for a synchronous standby like the
 -- first delivery did. xmax is 0 only on a row that this statement inserted.
+-- If a source has another name than the caller believes, nothing is stored and
+-- the one row returned has an empty key.
 -- name: EventHold :many
-WITH arrived AS (
+WITH renumbered AS (
+    SELECT n.id FROM (SELECT unnest(@named_ids::int[]) AS id, unnest(@names::text[]) AS name) n
+    WHERE n.name IS DISTINCT FROM (SELECT s.name FROM sources s WHERE s.id = n.id) LIMIT 1
+), arrived AS (
     SELECT unnest(@source_ids::int[]) AS source_id, unnest(@keys::text[]) AS event_key,
            unnest(@origins::text[]) AS origin,
            unnest(@received_ats::timestamptz[]) AS received_at, unnest(@deliveries::int[]) AS deliveries,
@@ -9,7 +14,7 @@ WITH arrived AS (
 ), held AS (
     INSERT INTO events (source_id, event_key, origin, received_at, deliveries, head, body)
     SELECT a.source_id, a.event_key, a.origin, a.received_at, a.deliveries, a.head, coalesce(a.body, '')
-    FROM arrived a
+    FROM arrived a WHERE NOT EXISTS (SELECT FROM renumbered)
     ON CONFLICT (source_id, event_key) DO UPDATE
     SET deliveries = events.deliveries + excluded.deliveries - (@spooled::boolean AND events.received_at = excluded.received_at)::int
     WHERE excluded.origin = 'webhook'
@@ -19,7 +24,8 @@ WITH arrived AS (
     SELECT h.id, CASE WHEN h.origin IN ('webhook', 'poll') THEN 0 ELSE 1 END, h.received_at, 'epoch', h.size
     FROM held h WHERE h.is_new
 )
-SELECT source_id, event_key FROM held WHERE is_new;
+SELECT source_id, event_key FROM held WHERE is_new
+UNION ALL SELECT r.id, '' FROM renumbered r;
 
 -- MATERIALIZED, or the planner may run the locking query twice and claim more
 -- than the limit. An event whose lease ran out twice may be what kills workers,

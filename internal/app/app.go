@@ -1,13 +1,13 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
@@ -75,7 +75,7 @@ func Start(ctx context.Context, c Config) (*App, error) {
 	if _, port, _ := net.SplitHostPort(c.Listen); port == "0" {
 		c.Listen = listener.Addr().String()
 	}
-	if a.Data, err = prepare(ctx, c); err != nil {
+	if a.Data, err = prepare(c); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
 	var keeper https.Keeper
@@ -86,7 +86,8 @@ func Start(ctx context.Context, c Config) (*App, error) {
 	}
 	// With a copy of its sources it can take custody whatever the database does.
 	a.sources.Registry = a.Sources
-	if !a.sources.LoadCopy() {
+	a.sources.LoadCopy()
+	if folder, _ := a.readFolder(); !folder.used() {
 		err = a.connect(ctx)
 	}
 	if err := errors.Join(err, a.openPools()); err != nil {
@@ -107,44 +108,8 @@ func Start(ctx context.Context, c Config) (*App, error) {
 		a.loops.run(func(ctx context.Context) { keeper.Run(ctx, c.Sleep) })
 	}
 	go func() { a.served <- a.http.Serve(listener) }()
-	if err := a.connectBehind(ctx); err != nil {
-		return nil, errors.Join(err, a.Close())
-	}
+	a.followDatabase(ctx)
 	return a, nil
-}
-
-// connectBehind keeps trying the database while webhooks go to the spool. It
-// returns after the first try or a few seconds, so that a healthy start is whole.
-func (a *App) connectBehind(ctx context.Context) error {
-	if a.migrated.Load() {
-		return nil
-	}
-	first := make(chan error, 1)
-	a.loops.run(func(ctx context.Context) {
-		for try := 1; ; try++ {
-			err := a.connect(ctx)
-			if err == nil {
-				a.Trust.Check(ctx)
-			} else {
-				a.committer.Divert(err)
-			}
-			if try == 1 {
-				first <- err
-			}
-			if err == nil || !wake.Pause(ctx, 500*time.Millisecond) {
-				return
-			}
-		}
-	})
-	select {
-	case err := <-first:
-		if errors.Is(err, store.ErrNewerSchema) {
-			return err
-		}
-	case <-time.After(5 * time.Second):
-	case <-ctx.Done():
-	}
-	return nil
 }
 
 func (a *App) openPools() error {
@@ -154,8 +119,7 @@ func (a *App) openPools() error {
 	a.pages, errs[2] = a.openPool(store.PoolConfig{Name: "pages", Size: 4, StatementTimeout: 30 * time.Second})
 	// The board and the banner must stay current behind any number of slow reports.
 	a.watch, errs[3] = a.openPool(store.PoolConfig{Name: "watch", Size: 5, StatementTimeout: 10 * time.Second, Derived: true})
-	// It only lends its settings to the connections that listen.
-	a.direct, errs[4] = store.Open(a.directURL(), store.PoolConfig{Name: "listener", Size: 1})
+	a.direct, errs[4] = a.openPoolAt(cmp.Or(a.config.DirectURL, a.config.DatabaseURL), store.PoolConfig{Name: "listener", Size: 1})
 	return errors.Join(errs[:]...)
 }
 
@@ -163,8 +127,8 @@ func (a *App) openPools() error {
 func (a *App) wire(ctx context.Context) http.Handler {
 	c := a.config
 	stored, changed := wake.NewSignal(), wake.NewSignal()
-	storedRelay := wake.NewRelay(a.watch, a.direct.Config().ConnConfig, "callvault_stored", stored)
-	changedRelay := wake.NewRelay(a.watch, a.direct.Config().ConnConfig, "callvault_changed", changed)
+	storedRelay := wake.NewRelay(a.watch, a.direct, "callvault_stored", stored)
+	changedRelay := wake.NewRelay(a.watch, a.direct, "callvault_changed", changed)
 	a.loops.run(storedRelay.Run)
 	a.loops.run(changedRelay.Run)
 
@@ -173,7 +137,7 @@ func (a *App) wire(ctx context.Context) http.Handler {
 	if c.Workers == 0 {
 		wakeWorkers = storedRelay.Raise
 	}
-	a.committer = vault.NewCommitter(a.ingest, vault.NewSpool(filepath.Join(c.DataDir, "spool"), c.SpoolLimit), wakeWorkers, c.Log)
+	a.committer = vault.NewCommitter(a.ingest, a.Spool(), a.Sources, wakeWorkers, c.Log)
 	a.loops.run(a.committer.Run)
 
 	workers := &worker.Workers{
@@ -190,7 +154,7 @@ func (a *App) wire(ctx context.Context) http.Handler {
 	}
 	status := a.startStatus()
 	alerts := a.startAlerts()
-	if a.migrated.Load() {
+	if a.connected() {
 		a.Trust.Check(ctx)
 	}
 	a.loops.run(a.Trust.Run)
@@ -278,7 +242,7 @@ func (a *App) Close() error {
 	runtime.KeepAlive(heapFloor)
 	// Against a frozen server each can take many seconds.
 	var closing sync.WaitGroup
-	for _, pool := range []*pgxpool.Pool{a.ingest, a.work, a.pages, a.watch, a.direct, a.Pool} {
+	for _, pool := range a.pools() {
 		closing.Go(pool.Close)
 	}
 	closing.Wait()

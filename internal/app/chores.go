@@ -69,15 +69,12 @@ func (a *App) startChores() {
 		if revision == copied {
 			return nil
 		}
-		err := a.Sources.SaveCopy(ctx, q)
+		err := a.saveCopy(ctx, q)
 		if err == nil {
 			copied = revision
 		}
 		return err
 	})
-	if a.cluster != nil {
-		a.every(2*time.Second, 10*time.Minute, "keep PostgreSQL running", a.cluster.Ensure)
-	}
 }
 
 func (a *App) lastChores() {

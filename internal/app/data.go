@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/url"
@@ -11,7 +10,6 @@ import (
 
 	"callvault/internal/auth"
 	"callvault/internal/damage"
-	"callvault/internal/localpg"
 	"callvault/internal/practice"
 	"callvault/internal/privacy"
 	"callvault/internal/reconcile"
@@ -23,7 +21,6 @@ import (
 
 // Data is the migrated database, open for a command. It works whether or not a server is running.
 type Data struct {
-	URL      string   // the database's
 	Public   *url.URL // where providers reach the server
 	Pool     *pgxpool.Pool
 	Queries  *store.Queries
@@ -31,18 +28,19 @@ type Data struct {
 	Accounts *auth.Accounts
 
 	config   Config
-	cluster  *localpg.Cluster // nil with DATABASE_URL
+	db       *database
 	erased   *privacy.Guard
 	damage   damage.Watch
-	migrated atomic.Bool
+	standing atomic.Pointer[standing]
 	// tried is done once the first attempt to connect is over.
 	tried     context.Context
 	markTried context.CancelFunc
 }
 
-// Open connects to the database, starting the private one if need be, and migrates it.
+// Open connects to the data folder's database, starting the private one if need be, and
+// migrates it. It makes a new database only for a folder that never had one.
 func Open(ctx context.Context, c Config) (*Data, error) {
-	d, err := prepare(ctx, c)
+	d, err := prepare(c)
 	if err != nil {
 		return nil, err
 	}
@@ -53,9 +51,10 @@ func Open(ctx context.Context, c Config) (*Data, error) {
 }
 
 // prepare does all that needs no answer from the database.
-func prepare(ctx context.Context, c Config) (d *Data, err error) {
+func prepare(c Config) (d *Data, err error) {
 	c.Log = privacy.Masked(c.Log)
-	d = &Data{URL: c.DatabaseURL, config: c}
+	d = &Data{config: c, db: &database{config: c}}
+	d.standing.Store(&standing{err: errors.New("the database has not answered since Callvault started")})
 	d.tried, d.markTried = context.WithCancel(context.Background())
 	if d.Public, err = c.Public(); err != nil {
 		return nil, err
@@ -67,12 +66,6 @@ func prepare(ctx context.Context, c Config) (d *Data, err error) {
 			return nil, err
 		}
 	}
-	if d.URL == "" {
-		if d.cluster, err = localpg.Join(ctx, c.DataDir); err != nil {
-			return nil, err
-		}
-		d.URL = d.cluster.URL()
-	}
 	if d.Pool, err = d.openPool(store.PoolConfig{Name: "command", Size: 4}); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
@@ -80,45 +73,12 @@ func prepare(ctx context.Context, c Config) (d *Data, err error) {
 	return d, nil
 }
 
-// openPool returns a pool that stays shut until the schema is this release's.
-func (d *Data) openPool(c store.PoolConfig) (*pgxpool.Pool, error) {
-	c.Gate = func(ctx context.Context) error {
-		select {
-		case <-d.tried.Done():
-		case <-ctx.Done():
-		}
-		if !d.migrated.Load() {
-			return errors.New("the database has not answered since Callvault started")
-		}
-		return nil
-	}
-	c.MetDamage = d.damage.Met
-	return store.Open(d.URL, c)
-}
-
-func (d *Data) directURL() string { return cmp.Or(d.config.DirectURL, d.URL) }
-
-func (d *Data) connect(ctx context.Context) error {
-	defer d.markTried()
-	if d.cluster != nil {
-		if err := d.cluster.Ensure(ctx); err != nil {
-			return err
-		}
-	}
-	err := store.Migrate(ctx, d.directURL())
-	d.migrated.Store(err == nil)
-	return err
-}
-
 // Close lets go of the database. The private one stops when its last user does.
 func (d *Data) Close() error {
 	if d.Pool != nil {
 		d.Pool.Close()
 	}
-	if d.cluster != nil {
-		return d.cluster.Close()
-	}
-	return nil
+	return d.db.close()
 }
 
 // Directory reads the sites and their mappings.
@@ -131,7 +91,7 @@ func (d *Data) Edit(ctx context.Context, change func(*practice.Editor) error) er
 	if err := practice.Edit(ctx, d.Pool, change); err != nil {
 		return err
 	}
-	if err := d.Sources.SaveCopy(ctx, d.Queries); err != nil {
+	if err := d.saveCopy(ctx, d.Queries); err != nil {
 		d.config.Log.Warn("the change was made, but a file was not written", "error", err)
 	}
 	return d.Workers().DrainRefolds(ctx)

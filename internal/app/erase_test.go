@@ -91,7 +91,7 @@ func TestErasingReachesDeadPendingAndSpooledEvents(t *testing.T) {
 	c.must(spool.Drain(func(events []vault.Event) error {
 		_, err := vault.Hold(t.Context(), c.Queries, events)
 		return err
-	}))
+	}, nil))
 	c.post(named + "&CallSid=CApending&CallStatus=ringing&CallbackSource=call-progress-events")
 	c.post(named + "&CallSid=CApending&CallStatus=completed&CallbackSource=call-progress-events")
 	c.post(named + "&Unreadable=2")

@@ -3,43 +3,102 @@ package app
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/google/uuid"
 
 	"callvault/internal/backup"
+	"callvault/internal/installation"
 	"callvault/internal/store"
 )
 
-// Restore fills the database from a backup, and returns it open and migrated to this release.
-func Restore(ctx context.Context, c Config, from *backup.File, replace bool) (*Data, error) {
-	d, err := prepare(ctx, c)
-	if err != nil {
-		return nil, err
-	}
-	if err := d.restore(ctx, from, replace); err != nil {
-		return nil, errors.Join(err, d.Close())
-	}
-	return d, nil
+// RestoreOptions are what an operator has allowed.
+type RestoreOptions struct {
+	Replace bool // a database that holds data
+	// Adopt allows a backup or a database of another installation than the data folder's.
+	Adopt bool
+	// ForOlderRelease leaves the database as the release that wrote the backup needs it.
+	ForOlderRelease bool
 }
 
-func (d *Data) restore(ctx context.Context, from *backup.File, replace bool) error {
-	if d.cluster != nil {
-		if err := d.cluster.Ensure(ctx); err != nil {
-			return err
+// ErrNotEmpty means that a restore would have replaced data.
+var ErrNotEmpty = errors.New("already holds data, and nothing was changed; add --replace to put the backup in its place, which keeps the webhooks received since")
+
+// Restore fills the database from a backup, and ties the data folder to it. It returns the
+// database open and migrated to this release, or nil if it was restored for an older one.
+func Restore(ctx context.Context, c Config, from *backup.File, o RestoreOptions) (*Data, backup.Restored, error) {
+	d, err := prepare(c)
+	if err != nil {
+		return nil, backup.Restored{}, err
+	}
+	done, err := d.restore(ctx, from, o)
+	if err == nil && !o.ForOlderRelease {
+		if err = d.connect(ctx); err == nil {
+			err = d.saveCopy(ctx, d.Queries)
 		}
 	}
-	// The rows fit the schema that they were taken from, and are migrated from there.
-	if err := store.MigrateTo(ctx, d.directURL(), from.Schema); err != nil {
-		return err
+	if err != nil || o.ForOlderRelease {
+		return nil, done, errors.Join(err, d.Close())
 	}
-	pool, err := store.Open(d.directURL(), store.PoolConfig{Name: "restore", Size: 1})
+	return d, done, nil
+}
+
+func (d *Data) restore(ctx context.Context, from *backup.File, o RestoreOptions) (done backup.Restored, err error) {
+	folder, err := d.readFolder()
 	if err != nil {
-		return err
+		return done, err
+	}
+	// The other way round is how an installation moves out of its folder, and is checked with the database.
+	if d.db.isPrivate() && !o.Adopt {
+		if err := d.checkKind(folder); err != nil {
+			return done, err
+		}
+	}
+	if err := d.db.start(ctx, true); err != nil {
+		return done, fmt.Errorf("%w; if it is beyond repair, rename postgres/ in the data folder and restore again", err)
+	}
+	if err := store.Prepare(ctx, d.db.directURL()); err != nil {
+		return done, fmt.Errorf("restore into %s: %w", d.config.DatabaseName(), err)
+	}
+	pool, err := store.Open(d.db.directURL(), store.PoolConfig{Name: "restore", Size: 1})
+	if err != nil {
+		return done, err
 	}
 	defer pool.Close()
-	if err := from.Restore(ctx, pool, replace, d.config.Now()); err != nil {
-		return err
+	done, err = from.Restore(ctx, pool, backup.Plan{
+		Now: d.config.Now(), ForOlderRelease: o.ForOlderRelease, Replaces: folder.installation(),
+		CheckReplaced:     func(q *store.Queries, db store.Identity) error { return d.checkReplaced(ctx, q, db, folder, o) },
+		CheckInstallation: func(id uuid.UUID) error { return checkBackup(id, folder, o) },
+	})
+	if err != nil {
+		return done, err
 	}
-	if err := d.connect(ctx); err != nil {
-		return err
+	return done, d.tie(folder, done.Installation)
+}
+
+// checkReplaced lets a restore replace only the data folder's own database. A rehearsal in another folder must not reach the live one.
+func (d *Data) checkReplaced(ctx context.Context, q *store.Queries, db store.Identity, folder dataFolder, o RestoreOptions) error {
+	ours, err := folder.belongsTo(ctx, q, db)
+	if err != nil {
+		return fmt.Errorf("read the sources: %w", err)
 	}
-	return d.Sources.SaveCopy(ctx, d.Queries)
+	// The private database lies in the folder, so it can be no other folder's.
+	if !o.Adopt && !d.db.isPrivate() && (!ours || !folder.used() || d.checkKind(folder) != nil) {
+		return fmt.Errorf("%s holds data and is not the database of %s, so nothing was changed; to rehearse, unset DATABASE_URL, and to replace that database all the same, add --replace --adopt",
+			d.config.DatabaseName(), d.config.DataDir)
+	}
+	if !o.Replace {
+		return fmt.Errorf("%s %w", d.config.DatabaseName(), ErrNotEmpty)
+	}
+	return nil
+}
+
+// checkBackup keeps a wrong file from taking over a folder that has sources, and so may have webhooks.
+func checkBackup(id uuid.UUID, folder dataFolder, o RestoreOptions) error {
+	ours := slices.Contains([]uuid.UUID{uuid.Nil, id}, folder.installation()) || folder.tie.Owns(id)
+	if ours || folder.copy.Empty() || o.Adopt {
+		return nil
+	}
+	return installation.ErrForeignBackup
 }

@@ -23,9 +23,13 @@ func (a *App) watchStorage() {
 	a.Trust.Storage = func(ctx context.Context) trust.Storage {
 		return trust.Storage{Damage: a.damage.State(ctx, q), Programs: programs.Load().Programs}
 	}
-	if a.cluster != nil {
+	if a.db.isPrivate() {
 		a.every(5*time.Second, time.Minute, "look for PostgreSQL's programs", func(ctx context.Context) error {
-			err := a.cluster.CheckPrograms(ctx)
+			cluster := a.db.privateCluster()
+			if cluster == nil {
+				return nil
+			}
+			err := cluster.CheckPrograms(ctx)
 			programs.Store(&trust.Storage{Programs: err})
 			return err
 		})
@@ -35,7 +39,7 @@ func (a *App) watchStorage() {
 		if a.config.Now().Sub(began) < firstReadingAfter && !a.damage.State(ctx, q).Found {
 			return nil
 		}
-		return a.damage.CheckIfDue(ctx, q, a.directURL())
+		return a.damage.CheckIfDue(ctx, q, a.db.directURL())
 	})
 }
 
@@ -51,7 +55,7 @@ func Repair(ctx context.Context, c Config, acceptLoss bool) (done damage.Repaire
 	if err := CheckExists(ctx, c); err != nil && !store.IsDamage(err) {
 		return done, err
 	}
-	d, err := prepare(ctx, c)
+	d, err := prepare(c)
 	if err != nil {
 		return done, err
 	}
@@ -59,14 +63,14 @@ func Repair(ctx context.Context, c Config, acceptLoss bool) (done damage.Repaire
 	if err := d.connect(ctx); err != nil && !store.IsDamage(err) {
 		return done, err
 	}
-	session, err := damage.Connect(ctx, d.directURL(), nil)
+	session, err := damage.Connect(ctx, d.db.directURL(), nil)
 	if err != nil {
 		return done, err
 	}
 	defer session.Close()
 	repair := damage.Repair{AcceptLoss: acceptLoss, Now: c.Now()}
-	if d.cluster != nil {
-		repair.CheckRoom = d.cluster.CheckRoom
+	if cluster := d.db.privateCluster(); cluster != nil {
+		repair.CheckRoom = cluster.CheckRoom
 	}
 	return session.Repair(ctx, repair)
 }

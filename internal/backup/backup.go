@@ -13,6 +13,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"callvault/db"
+	"callvault/internal/store"
 )
 
 const (
@@ -49,7 +52,7 @@ func (m Manifest) Rows(table string) int64 {
 // Write writes one consistent snapshot of a migrated database, which may be in use.
 func Write(ctx context.Context, pool *pgxpool.Pool, to io.Writer, now time.Time) (Manifest, error) {
 	m := Manifest{Format: format, TakenAt: now.UTC()}
-	ours, err := readSchema()
+	ours, err := db.ReadSchema()
 	if err != nil {
 		return m, err
 	}
@@ -58,10 +61,10 @@ func Write(ctx context.Context, pool *pgxpool.Pool, to io.Writer, now time.Time)
 		if _, err := tx.Exec(ctx, "SET LOCAL DateStyle = ISO; SET LOCAL idle_in_transaction_session_timeout = 0"); err != nil {
 			return err
 		}
-		if m.Schema, err = schemaVersion(ctx, tx); err != nil {
+		if m.Schema, err = store.SchemaVersion(ctx, tx); err != nil {
 			return err
 		}
-		tables, err := ours.tablesIn(ctx, tx)
+		tables, err := tablesIn(ctx, tx, ours.Objects())
 		if err != nil {
 			return err
 		}

@@ -71,7 +71,7 @@ func restore(t *testing.T, path, databaseURL string, replace bool) error {
 	defer func() { must(t, file.Close()) }()
 	c := app.Defaults()
 	c.DatabaseURL, c.DataDir = databaseURL, t.TempDir()
-	d, err := app.Restore(t.Context(), c, file, replace)
+	d, _, err := app.Restore(t.Context(), c, file, app.RestoreOptions{Replace: replace, Adopt: true})
 	if err != nil {
 		return err
 	}
@@ -169,7 +169,7 @@ func TestAnOlderBackupReplacesDataOnlyIfAskedAndWhole(t *testing.T) {
 	content[bytes.Index(content, []byte("calls.copy"))+40] ^= 0xff
 	damaged := filepath.Join(t.TempDir(), "damaged.zip")
 	must(t, os.WriteFile(damaged, content, 0o600))
-	if err := restore(t, olderBackup, url, false); !errors.Is(err, backup.ErrNotEmpty) {
+	if err := restore(t, olderBackup, url, false); !errors.Is(err, app.ErrNotEmpty) {
 		t.Errorf("unasked: %v", err)
 	}
 	if restore(t, damaged, url, true) == nil {

@@ -1,134 +1,176 @@
 package backup
 
 import (
-	"archive/zip"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/pressly/goose/v3/lock"
+
+	"callvault/internal/store"
 )
 
-// ErrNotEmpty means that a restore would have replaced data.
-var ErrNotEmpty = errors.New("this database already holds data, and nothing was changed; restore into an empty data folder, or add --replace to lose what is here")
-
-// peopleSchema is the first that has password links and the audit log.
-const peopleSchema = 11
-
-// File is a backup, open for reading.
-type File struct {
-	Manifest
-	archive *zip.ReadCloser
-	ours    schema
+// Plan says how to restore. Either check may refuse, and then nothing is changed.
+type Plan struct {
+	Now time.Time
+	// ForOlderRelease leaves the database at the backup's schema.
+	ForOlderRelease bool
+	// CheckReplaced is asked about a database that holds any site, source, person, token or event.
+	CheckReplaced func(*store.Queries, store.Identity) error
+	// CheckInstallation is told whose backup it is.
+	CheckInstallation func(uuid.UUID) error
+	// Replaces is the installation that the data folder belongs to, if any.
+	Replaces uuid.UUID
 }
 
-// Open opens a backup and reads its manifest.
-func Open(path string) (*File, error) {
-	ours, err := readSchema()
-	if err != nil {
-		return nil, err
-	}
-	archive, err := zip.OpenReader(path)
-	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
-		return nil, fmt.Errorf("open the backup: %w", err)
-	}
-	errForeign := fmt.Errorf(`%s is not a whole backup; give a file that "callvault backup" wrote`, path)
-	if err != nil {
-		return nil, errForeign
-	}
-	f := &File{archive: archive, ours: ours}
-	encoded, err := fs.ReadFile(archive, manifestName)
-	switch {
-	case err != nil, json.Unmarshal(encoded, &f.Manifest) != nil, len(f.Tables) == 0:
-		return nil, errors.Join(errForeign, f.Close())
-	case f.Format > format, f.Schema > ours.newest():
-		return nil, errors.Join(errors.New("the backup was written by a newer Callvault; install that release to restore it"), f.Close())
-	}
-	return f, nil
+// Restored is what a restore did.
+type Restored struct {
+	Installation uuid.UUID
+	// Kept counts the events that the replaced database had and the backup had not,
+	// and Unreadable those that damage kept from being among them.
+	Kept, Unreadable int64
 }
 
-// Close closes the file.
-func (f *File) Close() error { return f.archive.Close() }
+// restoring is one restore, in its one transaction.
+type restoring struct {
+	*File
+	Plan
+	Restored
+	tx pgx.Tx
 
-// Restore replaces the tables' rows with the backup's in one transaction, so a
-// damaged file changes nothing. The database must be at the backup's schema or
-// a later one, and is left at the backup's.
-func (f *File) Restore(ctx context.Context, pool *pgxpool.Pool, replace bool, now time.Time) error {
-	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-		revision, err := f.takeOver(ctx, tx, replace)
-		if err != nil {
+	// Of the database that is being replaced.
+	was      store.Identity
+	objects  []string
+	revision int64
+	lastIDs  map[string]map[string]int64 // by table and column
+}
+
+// Restore replaces the database with the backup in one transaction, so a damaged file changes
+// nothing, and servers may go on running. The database may be empty or of any release, but
+// must have goose's table. Its events that the backup lacks are kept, and so are its sources.
+func (f *File) Restore(ctx context.Context, pool *pgxpool.Pool, plan Plan) (done Restored, err error) {
+	// A server that holds one table and wants another makes one of us give way.
+	for range 20 {
+		err = pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
+			r := &restoring{File: f, Plan: plan, tx: tx, objects: f.ours.Objects(), lastIDs: map[string]map[string]int64{}}
+			defer func() { done = r.Restored }()
+			return r.run(ctx)
+		})
+		if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || pgErr.Code != "40P01" {
+			break
+		}
+	}
+	return done, err
+}
+
+func (r *restoring) run(ctx context.Context) error {
+	inUse, err := r.takeOver(ctx)
+	if err != nil {
+		return fmt.Errorf("take over the database, so nothing was changed; if it is beyond repair, restore into a new one: %w", err)
+	}
+	if inUse {
+		if err := r.CheckReplaced(store.New(r.tx), r.was); err != nil {
 			return err
 		}
-		if err := f.empty(ctx, tx); err != nil {
-			return err
+		if err := r.carryOut(ctx); err != nil {
+			return fmt.Errorf("keep the events that are newer than the backup, so nothing was changed: %w", err)
 		}
-		for _, t := range f.Tables {
-			if err := f.copyIn(ctx, tx, t); err != nil {
-				return fmt.Errorf("restore %s, so nothing was changed; the file may be damaged: %w", t.Name, err)
-			}
+	}
+	if err := r.empty(ctx); err != nil {
+		return err
+	}
+	for _, t := range r.Tables {
+		if err := r.copyIn(ctx, t); err != nil {
+			return fmt.Errorf("restore %s, so nothing was changed; the file may be damaged: %w", t.Name, err)
 		}
-		return f.resume(ctx, tx, revision, now)
-	})
+	}
+	if err := r.upgrade(ctx); err != nil {
+		return fmt.Errorf("bring the backup up to this release, so nothing was changed: %w", err)
+	}
+	if err := r.CheckInstallation(r.Installation); err != nil {
+		return err
+	}
+	if inUse {
+		if err := r.carryIn(ctx); err != nil {
+			return fmt.Errorf("keep the events that are newer than the backup, so nothing was changed: %w", err)
+		}
+	}
+	return r.resume(ctx)
 }
 
-// takeOver locks every table, and returns the revision of the settings that are about to go.
-func (f *File) takeOver(ctx context.Context, tx pgx.Tx, replace bool) (revision int64, err error) {
-	tables, err := f.ours.tablesIn(ctx, tx)
+// takeOver locks every table, and notes what must outlast them.
+func (r *restoring) takeOver(ctx context.Context) (inUse bool, err error) {
+	if _, err := r.tx.Exec(ctx, fmt.Sprint("SET LOCAL idle_in_transaction_session_timeout = 0; SELECT pg_advisory_xact_lock(", lock.DefaultLockID, ")")); err != nil {
+		return false, err
+	}
+	if r.was, err = store.Identify(ctx, r.tx); err != nil || r.was.Schema == 0 {
+		return false, err
+	}
+	if r.was.Schema > r.ours.Newest() {
+		if err := r.tx.QueryRow(ctx, "SELECT objects FROM installation").Scan(&r.objects); err != nil {
+			return false, err
+		}
+	}
+	tables, err := tablesIn(ctx, r.tx, r.objects)
 	if err != nil {
-		return 0, fmt.Errorf("list the tables: %w", err)
+		return false, err
 	}
-	if _, err := tx.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = 0; LOCK "+strings.Join(tables, ", ")); err != nil {
-		return 0, fmt.Errorf("take over the database; stop every Callvault that uses it first: %w", err)
+	if _, err := r.tx.Exec(ctx, "LOCK "+strings.Join(tables, ", ")); err != nil {
+		return false, err
 	}
-	var inUse bool
-	err = tx.QueryRow(ctx, `SELECT revision, EXISTS (SELECT FROM sites) OR EXISTS (SELECT FROM sources)
-		OR EXISTS (SELECT FROM users) OR EXISTS (SELECT FROM tokens) OR EXISTS (SELECT FROM events) FROM settings`).Scan(&revision, &inUse)
-	if err != nil {
-		return 0, fmt.Errorf("look at the database: %w", err)
+	for _, table := range tables {
+		if r.lastIDs[table], err = counters(ctx, r.tx, table); err != nil {
+			return false, err
+		}
 	}
-	if inUse && !replace {
-		return 0, ErrNotEmpty
-	}
-	return revision, nil
+	err = r.tx.QueryRow(ctx, `SELECT revision, EXISTS (SELECT FROM sites) OR EXISTS (SELECT FROM sources)
+		OR EXISTS (SELECT FROM users) OR EXISTS (SELECT FROM tokens) OR EXISTS (SELECT FROM events) FROM settings`).Scan(&r.revision, &inUse)
+	return inUse, err
 }
 
 // empty leaves exactly the backup's tables, with no rows.
-func (f *File) empty(ctx context.Context, tx pgx.Tx) error {
-	// A service that was just installed has made the newest tables before anyone can restore.
-	version, err := schemaVersion(ctx, tx)
-	if err == nil && version != f.Schema {
-		err = f.ours.rewind(ctx, tx, f.Schema)
+func (r *restoring) empty(ctx context.Context) error {
+	if r.was.Schema != r.Schema {
+		var err error
+		// A table of the same name in a database that never was ours is another program's.
+		if r.was.Schema > 0 {
+			err = drop(ctx, r.tx, r.objects)
+		}
+		if err == nil {
+			err = migrate(ctx, r.tx, r.ours, 0, r.Schema)
+		}
+		if err != nil {
+			return fmt.Errorf("make the tables of schema %d, so nothing was changed: %w", r.Schema, err)
+		}
 	}
-	if err != nil {
-		return fmt.Errorf("make the tables of schema %d, so nothing was changed: %w", f.Schema, err)
-	}
-	tables, err := f.ours.tablesIn(ctx, tx)
+	tables, err := tablesIn(ctx, r.tx, r.ours.Objects())
 	if err != nil {
 		return fmt.Errorf("list the tables: %w", err)
 	}
-	if !slices.EqualFunc(tables, f.Tables, func(name string, t Table) bool { return name == t.Name }) {
-		return fmt.Errorf("the backup does not have the tables of schema %d, so nothing was changed; restore it with the release that wrote it", f.Schema)
+	if !slices.EqualFunc(tables, r.Tables, func(name string, t Table) bool { return name == t.Name }) {
+		return fmt.Errorf("the backup does not have the tables of schema %d, so nothing was changed; restore it with the release that wrote it", r.Schema)
 	}
-	if _, err := tx.Exec(ctx, "TRUNCATE "+strings.Join(tables, ", ")); err != nil {
+	if _, err := r.tx.Exec(ctx, "TRUNCATE "+strings.Join(tables, ", ")); err != nil {
 		return fmt.Errorf("empty the tables: %w", err)
 	}
 	return nil
 }
 
-func (f *File) copyIn(ctx context.Context, tx pgx.Tx, t Table) error {
+func (r *restoring) copyIn(ctx context.Context, t Table) error {
 	quoted := pgx.Identifier{t.Name}.Sanitize()
-	rows, err := f.archive.Open(t.Name + ".copy")
+	rows, err := r.archive.Open(t.Name + ".copy")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = rows.Close() }()
-	tag, err := tx.Conn().PgConn().CopyFrom(ctx, rows, "COPY "+quoted+" FROM STDIN")
+	tag, err := r.tx.Conn().PgConn().CopyFrom(ctx, rows, "COPY "+quoted+" FROM STDIN")
 	if err != nil {
 		return err
 	}
@@ -138,46 +180,39 @@ func (f *File) copyIn(ctx context.Context, tx pgx.Tx, t Table) error {
 
 	// COPY does not move the counters that give out ids.
 	// They only ever go up here, since a rollback would not move them back.
-	counted, err := counters(ctx, tx, t.Name)
-	for column, last := range counted {
+	counted, err := counters(ctx, r.tx, t.Name)
+	for column := range counted {
 		if err == nil {
 			highest := "(SELECT max(" + pgx.Identifier{column}.Sanitize() + ") FROM " + quoted + ")"
-			_, err = tx.Exec(ctx, "SELECT setval(pg_get_serial_sequence($1, $2), id) FROM greatest("+highest+", $3::bigint) id WHERE id > 0",
-				quoted, column, max(last, t.Counters[column]))
+			_, err = r.tx.Exec(ctx, "SELECT setval(pg_get_serial_sequence($1, $2), id) FROM greatest("+highest+", $3::bigint) id WHERE id > 0",
+				quoted, column, max(r.lastIDs[t.Name][column], t.Counters[column]))
 		}
 	}
 	if err == nil {
-		_, err = tx.Exec(ctx, "ANALYZE "+quoted)
+		_, err = r.tx.Exec(ctx, "ANALYZE "+quoted)
 	}
 	return err
 }
 
-// resume sets right what a restore cannot carry over, and accounts for the time since the backup.
-func (f *File) resume(ctx context.Context, tx pgx.Tx, revisionBefore int64, now time.Time) error {
-	batch := &pgx.Batch{}
-	// So that no running instance takes the restored settings for those it has cached.
-	batch.Queue("UPDATE settings SET revision = revision + $1", revisionBefore)
-	// Its mark is a transaction number of the old server.
-	batch.Queue("UPDATE event_count SET next_id = up_to_id, next_xid = '0'")
-	// Someone who has signed out since must not be signed in again.
-	batch.Queue("DELETE FROM sessions")
-	if f.Schema >= peopleSchema {
-		// Nor may a link that has been used since set a password again.
-		batch.Queue("UPDATE users SET link_hash = NULL, link_expires_at = NULL")
-		// A backup holds its own line as it stood before its end.
-		batch.Queue(`UPDATE audit_log SET outcome = 'done'
-			WHERE outcome = 'unfinished' AND id = (SELECT max(id) FROM audit_log WHERE action = 'backup.run')`)
+// upgrade migrates the restored rows, and so learns whose they are: a backup of the first
+// release has no id until then. For an older release, that is all that is kept of it.
+func (r *restoring) upgrade(ctx context.Context) error {
+	upgraded, err := r.tx.Begin(ctx)
+	if err != nil {
+		return err
 	}
-	batch.Queue("DELETE FROM duties WHERE name <> 'incidents'")
-	// The server's next start then records its own downtime from where this incident ends.
-	batch.Queue("UPDATE duties SET renewed_at = $1, until = $1", now)
-	batch.Queue(`INSERT INTO incidents (code, site_id, source_id, started_at, ended_at, message) VALUES ('downtime', 0, 0, $1, $2,
-		'Callvault was restored from a backup. Calls since then are missing unless a sweep has fetched them.')`, f.TakenAt, now)
-	// The providers believe that they delivered those calls, and a scheduled sweep does not ask for such.
-	batch.Queue(`INSERT INTO reconciliation AS r (source_id, wanted_from, wanted_cause) SELECT id, $1, 'restore' FROM sources WHERE removed_at IS NULL
-		ON CONFLICT (source_id) DO UPDATE SET wanted_from = least(r.wanted_from, $1), wanted_cause = 'restore'`, f.TakenAt.Add(-time.Hour))
-	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
-		return fmt.Errorf("finish the restore: %w", err)
+	if err := migrate(ctx, upgraded, r.ours, r.Schema, r.ours.Newest()); err != nil {
+		return err
 	}
-	return nil
+	// Instances that were tied to what is replaced follow by this list.
+	err = upgraded.QueryRow(ctx, `UPDATE installation SET objects = $1,
+		replaced = ARRAY(SELECT DISTINCT one FROM unnest(replaced || $2::uuid[]) one WHERE one NOT IN (id, $3)) RETURNING id`,
+		r.ours.Objects(), append(r.was.Replaced, r.was.Installation, r.Replaces), uuid.Nil).Scan(&r.Installation)
+	if err != nil {
+		return err
+	}
+	if r.ForOlderRelease {
+		return upgraded.Rollback(ctx)
+	}
+	return upgraded.Commit(ctx)
 }

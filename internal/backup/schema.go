@@ -3,93 +3,58 @@ package backup
 import (
 	"context"
 	"fmt"
-	"io/fs"
-	"path"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/pressly/goose/v3"
 
 	"callvault/db"
 )
 
-// schema is this release's migrations, oldest first. What they create is ours:
-// a new table cannot be forgotten, and another program's are left alone.
-type schema []migration
-
-type migration struct {
-	version int64
-	sql     string
-}
-
-func readSchema() (schema, error) {
-	files, err := fs.Glob(db.Migrations, "migrations/*.sql")
-	if err != nil {
-		return nil, fmt.Errorf("list the migrations: %w", err)
-	}
-	s := make(schema, len(files))
-	for i, file := range files {
-		text, err := fs.ReadFile(db.Migrations, file)
-		if err == nil {
-			s[i].version, err = goose.NumericComponent(path.Base(file))
-		}
-		if err != nil {
-			return nil, fmt.Errorf("read %s: %w", file, err)
-		}
-		s[i].sql, _, _ = strings.Cut(string(text), "-- +goose Down")
-	}
-	return s, nil
-}
-
-func (s schema) newest() int64 { return s[len(s)-1].version }
-
-var creation = regexp.MustCompile(`(?m)^CREATE (?:UNLOGGED |OR REPLACE )?(TABLE|FUNCTION|VIEW|TYPE) (\w+)`)
-
-// objects lists the names of one kind that the migrations create, in order.
-func (s schema) objects(kind string) []string {
+// named picks the names of one kind from a list such as db.Schema.Objects gives.
+func named(kind string, objects []string) []string {
 	var names []string
-	for _, m := range s {
-		for _, match := range creation.FindAllStringSubmatch(m.sql, -1) {
-			if match[1] == kind && !slices.Contains(names, match[2]) {
-				names = append(names, match[2])
-			}
+	for _, object := range objects {
+		if name, ok := strings.CutPrefix(object, kind+" "); ok {
+			names = append(names, name)
 		}
 	}
 	return names
 }
 
-// tablesIn lists those of our tables that the database has.
-func (s schema) tablesIn(ctx context.Context, tx pgx.Tx) ([]string, error) {
+// tablesIn lists the tables among objects that the database has.
+func tablesIn(ctx context.Context, tx pgx.Tx, objects []string) ([]string, error) {
 	rows, _ := tx.Query(ctx, `SELECT name FROM unnest($1::text[]) WITH ORDINALITY AS t(name, place)
-		WHERE to_regclass(name) IS NOT NULL ORDER BY place`, s.objects("TABLE"))
+		WHERE to_regclass(name) IS NOT NULL ORDER BY place`, named("TABLE", objects))
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
 
-// rewind leaves empty tables as an older release had them. goose cannot do it
-// inside our transaction, and outside it a damaged backup would cost the data.
-func (s schema) rewind(ctx context.Context, tx pgx.Tx, version int64) error {
-	var script []string
+func drop(ctx context.Context, tx pgx.Tx, objects []string) error {
+	script := []string{"DELETE FROM goose_db_version WHERE version_id > 0"}
 	for _, kind := range []string{"VIEW", "TABLE", "FUNCTION", "TYPE"} {
-		for _, name := range s.objects(kind) {
-			script = append(script, "DROP "+kind+" IF EXISTS "+name+" CASCADE")
+		for _, name := range named(kind, objects) {
+			script = append(script, "DROP "+kind+" IF EXISTS "+pgx.Identifier{name}.Sanitize()+" CASCADE")
 		}
 	}
-	for _, m := range s {
-		if m.version <= version {
-			script = append(script, m.sql)
-		}
-	}
-	script = append(script, "DELETE FROM goose_db_version WHERE version_id > "+strconv.FormatInt(version, 10))
-	_, err := tx.Exec(ctx, strings.Join(script, "\n;\n"))
+	_, err := tx.Exec(ctx, strings.Join(script, ";\n"))
 	return err
 }
 
-func schemaVersion(ctx context.Context, tx pgx.Tx) (version int64, err error) {
-	err = tx.QueryRow(ctx, "SELECT max(version_id) FROM goose_db_version").Scan(&version)
-	return version, err
+// migrate applies the migrations after one version and up to another. goose cannot
+// do it inside our transaction, and outside it a damaged backup would cost the data.
+func migrate(ctx context.Context, tx pgx.Tx, schema db.Schema, after, upTo int64) error {
+	for _, m := range schema {
+		if m.Version <= after || m.Version > upTo {
+			continue
+		}
+		_, err := tx.Exec(ctx, m.SQL)
+		if err == nil {
+			_, err = tx.Exec(ctx, "INSERT INTO goose_db_version (version_id, is_applied) VALUES ($1, true)", m.Version)
+		}
+		if err != nil {
+			return fmt.Errorf("apply migration %d: %w", m.Version, err)
+		}
+	}
+	return nil
 }
 
 // counters returns the last id that each of a table's counted columns gave out.

@@ -49,3 +49,25 @@ func SyncDir(dir string) error {
 	}
 	return errors.Join(d.Sync(), d.Close())
 }
+
+// MakeDir makes a folder that only its owner can enter. What root makes goes to the parent's owner, as in Replace.
+func MakeDir(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	if uid, gid, foreign := OwnerFor(filepath.Dir(dir)); foreign {
+		return os.Lchown(dir, uid, gid)
+	}
+	return nil
+}
+
+// Create makes a new file for writing. What root makes goes to the folder's owner, as in Replace.
+func Create(path string) (*os.File, error) {
+	f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if uid, gid, foreign := OwnerFor(filepath.Dir(path)); foreign && err == nil {
+		if err := f.Chown(uid, gid); err != nil {
+			return nil, errors.Join(err, f.Close())
+		}
+	}
+	return f, err
+}

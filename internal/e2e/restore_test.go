@@ -42,7 +42,7 @@ func TestASweepFillsTheTimeSinceARestoredBackup(t *testing.T) {
 	file, err := backup.Open(path)
 	w.must(err)
 	defer func() { w.must(file.Close()) }()
-	restored, err := app.Restore(t.Context(), c, file, false)
+	restored, _, err := app.Restore(t.Context(), c, file, app.RestoreOptions{})
 	w.must(err)
 	w.must(restored.Close())
 	w.App = apptest.Start(t, func(to *app.Config) { *to = c })

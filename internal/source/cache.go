@@ -46,6 +46,9 @@ func (c *Cache) Refresh(ctx context.Context, q *store.Queries, revision int64) e
 	if s := c.current.Load(); s != nil && s.revision == revision && !locked {
 		return nil
 	}
+	if err := c.Registry.CatchUp(ctx, q); err != nil {
+		return err
+	}
 	sources, err := c.Registry.List(ctx, q)
 	if err != nil {
 		return err
@@ -63,5 +66,5 @@ func (c *Cache) Door(provider, name string) (vault.Door, error) {
 		}
 		return vault.Door{}, vault.ErrNoSource
 	}
-	return vault.Door{SourceID: s.ID, Gate: s.Provider, Secrets: s.Credentials.Secrets}, s.Locked
+	return vault.Door{SourceID: s.ID, SourceName: s.Name, Gate: s.Provider, Secrets: s.Credentials.Secrets}, s.Locked
 }

@@ -3,36 +3,95 @@ package source
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/google/uuid"
 
 	"callvault/internal/disk"
 	"callvault/internal/store"
 )
 
-// copied is one source in the data folder's copy, which lets a server verify
-// webhooks when it starts without its database. The secrets stay encrypted.
+// copied is one source in the data folder's copy, which lets a server verify webhooks without its
+// database, and brings back what a restore has undone. The secrets stay encrypted. It is a stored format.
 type copied struct {
-	ID        int32     `json:"id"`
-	Name      string    `json:"name"`
-	Provider  string    `json:"provider"`
-	Sealed    []byte    `json:"sealed"`
-	CreatedAt time.Time `json:"created_at"`
+	ID           int32      `json:"id"`
+	Name         string     `json:"name"`
+	Provider     string     `json:"provider"`
+	Sealed       []byte     `json:"sealed"`
+	CreatedAt    time.Time  `json:"created_at"`
+	RemovedAt    *time.Time `json:"removed_at,omitempty"`
+	ChangedAt    time.Time  `json:"changed_at"`
+	Installation uuid.UUID  `json:"installation"`
+}
+
+// Copy is the data folder's copy of the sources.
+type Copy struct {
+	// Exists is true of any folder that a server has used, even if the file can no longer be read.
+	Exists  bool
+	sources []copied
 }
 
 func (r Registry) copyPath() string { return filepath.Join(r.Keyring.DataDir, "sources.json") }
 
-// SaveCopy brings the data folder's copy of the sources up to date.
+// ReadCopy returns no sources for a file that is damaged. The next change writes it again.
+func (r Registry) ReadCopy() Copy {
+	encoded, err := os.ReadFile(r.copyPath())
+	c := Copy{Exists: !errors.Is(err, fs.ErrNotExist)}
+	if json.Unmarshal(encoded, &c.sources) != nil {
+		c.sources = nil
+	}
+	return c
+}
+
+// Empty reports whether the copy has no source.
+func (c Copy) Empty() bool { return len(c.sources) == 0 }
+
+// Installation is the id that the copy carries, or uuid.Nil.
+func (c Copy) Installation() uuid.UUID {
+	if c.Empty() {
+		return uuid.Nil
+	}
+	return c.sources[0].Installation
+}
+
+// SharesASource tells which database a copy came from when either has no id. A source's row
+// is never deleted, and no other has its name and the microsecond of its making.
+func (c Copy) SharesASource(ctx context.Context, q *store.Queries) (bool, error) {
+	for _, s := range c.sources {
+		found, err := q.SourceExists(ctx, store.SourceExistsParams{Name: s.Name, CreatedAt: s.CreatedAt})
+		if err != nil || found {
+			return found, err
+		}
+	}
+	return false, nil
+}
+
+// SaveCopy brings the data folder's copy up to date, having first given the database whatever only the copy knew.
 func (r Registry) SaveCopy(ctx context.Context, q *store.Queries) error {
-	rows, err := q.SourceList(ctx)
+	if err := r.CatchUp(ctx, q); err != nil {
+		return err
+	}
+	return r.OverwriteCopy(ctx, q)
+}
+
+// OverwriteCopy makes the copy that of the database, and forgets any source that only the copy had.
+func (r Registry) OverwriteCopy(ctx context.Context, q *store.Queries) error {
+	tie, err := r.tieTo(ctx, q)
+	if err != nil {
+		return err
+	}
+	rows, err := q.SourceListWithRemoved(ctx)
 	if err != nil {
 		return fmt.Errorf("read sources: %w", err)
 	}
 	copies := make([]copied, len(rows))
 	for i, row := range rows {
-		copies[i] = copied(row)
+		copies[i] = copied{row.ID, row.Name, row.Provider, row.Sealed, row.CreatedAt, row.RemovedAt, row.ChangedAt, tie.ID}
 	}
 	encoded, err := json.Marshal(copies)
 	if err == nil {
@@ -44,22 +103,18 @@ func (r Registry) SaveCopy(ctx context.Context, q *store.Queries) error {
 	return nil
 }
 
-// LoadCopy fills the cache from the data folder's copy, and reports whether there was one to read.
-func (c *Cache) LoadCopy() bool {
-	encoded, err := os.ReadFile(c.Registry.copyPath())
-	var copies []copied
-	if err != nil || json.Unmarshal(encoded, &copies) != nil {
-		return false
+// LoadCopy fills the cache from the data folder's copy.
+func (c *Cache) LoadCopy() {
+	var rows []store.SourceListRow
+	for _, s := range c.Registry.ReadCopy().sources {
+		// A source of a provider that only a newer release has must not shut the others out.
+		if s.RemovedAt == nil && c.Registry.Providers[s.Provider] != nil {
+			rows = append(rows, store.SourceListRow{ID: s.ID, Name: s.Name, Provider: s.Provider, Sealed: s.Sealed, CreatedAt: s.CreatedAt})
+		}
 	}
-	rows := make([]store.SourceListRow, len(copies))
-	for i, one := range copies {
-		rows[i] = store.SourceListRow(one)
-	}
-	sources, err := c.Registry.open(rows)
-	if err == nil {
+	if sources, err := c.Registry.open(rows); err == nil {
 		c.current.Store(&snapshot{sources: sources})
 	}
-	return err == nil
 }
 
 // Revision is the settings revision that the cache was read at, or 0 if it has not been read from the database.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"time"
 
 	"github.com/jackc/pgx/v5/stdlib"
@@ -20,10 +19,39 @@ var ErrNewerSchema = errors.New("the database is newer than this Callvault")
 
 // Migrate brings the database up to this release's schema. Any number of
 // processes may call it at once.
-func Migrate(ctx context.Context, url string) error { return MigrateTo(ctx, url, math.MaxInt64) }
+func Migrate(ctx context.Context, url string) error {
+	return withMigrator(ctx, url, func(migrator *goose.Provider, q *Queries) error {
+		applied, err := migrator.Up(ctx)
+		if err != nil {
+			return fmt.Errorf("migrate the database: %w", err)
+		}
+		has, known, err := migrator.GetVersions(ctx)
+		if err != nil {
+			return fmt.Errorf("read the schema version: %w", err)
+		}
+		if has > known {
+			return fmt.Errorf("%w: it has schema %d and this release knows %d; install the newer release", ErrNewerSchema, has, known)
+		}
+		schema, err := db.ReadSchema()
+		if err != nil || len(applied) == 0 {
+			return err
+		}
+		if err := q.InstallationNoteObjects(ctx, schema.Objects()); err != nil {
+			return fmt.Errorf("note what the migrations made: %w", err)
+		}
+		return nil
+	})
+}
 
-// MigrateTo is Migrate that stops at a version.
-func MigrateTo(ctx context.Context, url string, version int64) error {
+// Prepare makes goose's own table if the database lacks it, and applies no migration.
+func Prepare(ctx context.Context, url string) error {
+	return withMigrator(ctx, url, func(migrator *goose.Provider, _ *Queries) error {
+		_, err := migrator.GetDBVersion(ctx)
+		return err
+	})
+}
+
+func withMigrator(ctx context.Context, url string, work func(*goose.Provider, *Queries) error) error {
 	pool, err := Open(url, PoolConfig{Name: "migrate", Size: 2})
 	if err != nil {
 		return err
@@ -49,15 +77,5 @@ func MigrateTo(ctx context.Context, url string, version int64) error {
 	if err != nil {
 		return fmt.Errorf("read migrations: %w", err)
 	}
-	if _, err := migrator.UpTo(ctx, version); err != nil {
-		return fmt.Errorf("migrate the database: %w", err)
-	}
-	has, known, err := migrator.GetVersions(ctx)
-	if err != nil {
-		return fmt.Errorf("read the schema version: %w", err)
-	}
-	if has > known {
-		return fmt.Errorf("%w: it has schema %d and this release knows %d; install the newer release", ErrNewerSchema, has, known)
-	}
-	return nil
+	return work(migrator, New(pool))
 }

@@ -189,6 +189,16 @@ type Site struct {
 	WarnCallers int32
 }
 
+type Source struct {
+	ID        int32
+	Name      string
+	Provider  string
+	Sealed    []byte
+	CreatedAt time.Time
+	RemovedAt *time.Time
+	ChangedAt time.Time
+}
+
 type SourceSite struct {
 	SourceID int32
 	SiteID   int32

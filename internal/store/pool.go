@@ -29,8 +29,9 @@ type PoolConfig struct {
 	// are planned once, since planning takes longer than running them, and by
 	// index, since a plan made for an empty table would outlive its emptiness.
 	Steady bool
-	// Gate, if set, keeps the pool from connecting for as long as it returns an error.
-	Gate func(context.Context) error
+	// Either hook, if set, refuses a connection by returning an error.
+	BeforeConnect func(context.Context, *pgx.ConnConfig) error
+	AfterConnect  func(context.Context, *pgx.Conn) error
 	// MetDamage, if set, is called whenever a statement fails on a damaged table or index.
 	MetDamage func()
 }
@@ -50,9 +51,7 @@ func Open(url string, c PoolConfig) (*pgxpool.Pool, error) {
 	}
 	followPrimary(&cfg.ConnConfig.Config)
 	reportDamage(&cfg.ConnConfig.Config, c.MetDamage)
-	if c.Gate != nil {
-		cfg.BeforeConnect = func(ctx context.Context, _ *pgx.ConnConfig) error { return c.Gate(ctx) }
-	}
+	cfg.BeforeConnect, cfg.AfterConnect = c.BeforeConnect, c.AfterConnect
 	params := cfg.ConnConfig.RuntimeParams
 	params["application_name"] = "callvault " + c.Name
 	params["statement_timeout"] = strconv.FormatInt(c.StatementTimeout.Milliseconds(), 10)

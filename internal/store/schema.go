@@ -2,17 +2,37 @@ package store
 
 import (
 	"context"
-	"errors"
 
-	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/google/uuid"
 )
+
+// InstallationSchema is the first that has an installation's id.
+const InstallationSchema = 19
+
+// Identity says whose a database is.
+type Identity struct {
+	Schema       int64     // 0 if it has had no migration
+	Installation uuid.UUID // uuid.Nil before InstallationSchema
+	Replaced     []uuid.UUID
+}
+
+// Identify reads a database of any release, and changes nothing.
+func Identify(ctx context.Context, db DBTX) (id Identity, err error) {
+	if id.Schema, err = SchemaVersion(ctx, db); err != nil || id.Schema < InstallationSchema {
+		return id, err
+	}
+	row, err := New(db).InstallationRead(ctx)
+	id.Installation, id.Replaced = row.ID, row.Replaced
+	return id, err
+}
 
 // SchemaVersion is the newest migration that a database has had, or 0 if it has had none. It changes nothing.
 func SchemaVersion(ctx context.Context, db DBTX) (version int64, err error) {
 	// The table is goose's own, so sqlc does not know it.
-	err = db.QueryRow(ctx, "SELECT coalesce(max(version_id), 0) FROM goose_db_version").Scan(&version)
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == "42P01" {
-		return 0, nil
+	var exists bool
+	if err := db.QueryRow(ctx, "SELECT to_regclass('goose_db_version') IS NOT NULL").Scan(&exists); err != nil || !exists {
+		return 0, err
 	}
+	err = db.QueryRow(ctx, "SELECT coalesce(max(version_id), 0) FROM goose_db_version").Scan(&version)
 	return version, err
 }

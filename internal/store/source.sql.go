@@ -33,6 +33,121 @@ func (q *Queries) SourceAdd(ctx context.Context, arg SourceAddParams) (int32, er
 	return id, err
 }
 
+const sourceAddRemoved = `-- name: SourceAddRemoved :one
+INSERT INTO sources (name, provider, created_at, removed_at) VALUES ($1, $2, $3::timestamptz, $3::timestamptz) RETURNING id
+`
+
+type SourceAddRemovedParams struct {
+	Name     string
+	Provider string
+	At       time.Time
+}
+
+func (q *Queries) SourceAddRemoved(ctx context.Context, arg SourceAddRemovedParams) (int32, error) {
+	row := q.db.QueryRow(ctx, sourceAddRemoved, arg.Name, arg.Provider, arg.At)
+	var id int32
+	err := row.Scan(&id)
+	return id, err
+}
+
+const sourceBringBack = `-- name: SourceBringBack :exec
+WITH counter AS (
+    SELECT setval(c.name, greatest($1::int, nextval(c.name))) AS unused FROM pg_get_serial_sequence('sources', 'id') AS c (name)
+), added AS (
+    INSERT INTO sources (id, name, provider, sealed, created_at, removed_at, changed_at) OVERRIDING SYSTEM VALUE
+    SELECT CASE WHEN counter.unused > $1::int AND EXISTS (SELECT FROM sources s WHERE s.id = $1::int) THEN counter.unused ELSE $1::int END,
+           $2, $3, $4, $5, $6, $7
+    FROM counter WHERE NOT EXISTS (SELECT FROM sources s WHERE s.name = $2 AND s.created_at = $5)
+    ON CONFLICT DO NOTHING RETURNING id
+)
+UPDATE settings SET revision = revision + 1 WHERE EXISTS (SELECT FROM added)
+`
+
+type SourceBringBackParams struct {
+	ID        int32
+	Name      string
+	Provider  string
+	Sealed    []byte
+	CreatedAt time.Time
+	RemovedAt *time.Time
+	ChangedAt time.Time
+}
+
+// It keeps its number unless another source has that by now. Of two instances
+// that bring back one source, the second meets a conflict.
+func (q *Queries) SourceBringBack(ctx context.Context, arg SourceBringBackParams) error {
+	_, err := q.db.Exec(ctx, sourceBringBack,
+		arg.ID,
+		arg.Name,
+		arg.Provider,
+		arg.Sealed,
+		arg.CreatedAt,
+		arg.RemovedAt,
+		arg.ChangedAt,
+	)
+	return err
+}
+
+const sourceByName = `-- name: SourceByName :one
+SELECT id FROM sources WHERE provider = $1 AND name = $2
+ORDER BY id = $3::int DESC, removed_at IS NULL DESC, id DESC LIMIT 1
+`
+
+type SourceByNameParams struct {
+	Provider    string
+	Name        string
+	PreferredID int32
+}
+
+func (q *Queries) SourceByName(ctx context.Context, arg SourceByNameParams) (int32, error) {
+	row := q.db.QueryRow(ctx, sourceByName, arg.Provider, arg.Name, arg.PreferredID)
+	var id int32
+	err := row.Scan(&id)
+	return id, err
+}
+
+const sourceCatchUp = `-- name: SourceCatchUp :exec
+WITH changed AS (
+    UPDATE sources s SET sealed = $1, removed_at = $2, changed_at = $3
+    WHERE s.id = $4 AND s.removed_at IS NULL AND s.changed_at < $3 RETURNING s.id
+)
+UPDATE settings SET revision = revision + 1 WHERE EXISTS (SELECT FROM changed)
+`
+
+type SourceCatchUpParams struct {
+	Sealed    []byte
+	RemovedAt *time.Time
+	ChangedAt time.Time
+	ID        int32
+}
+
+func (q *Queries) SourceCatchUp(ctx context.Context, arg SourceCatchUpParams) error {
+	_, err := q.db.Exec(ctx, sourceCatchUp,
+		arg.Sealed,
+		arg.RemovedAt,
+		arg.ChangedAt,
+		arg.ID,
+	)
+	return err
+}
+
+const sourceExists = `-- name: SourceExists :one
+SELECT EXISTS (SELECT FROM sources WHERE name = $1 AND created_at = $2)
+`
+
+type SourceExistsParams struct {
+	Name      string
+	CreatedAt time.Time
+}
+
+// It names only columns that every release has.
+func (q *Queries) SourceExists(ctx context.Context, arg SourceExistsParams) (bool, error) {
+	row := q.db.QueryRow(ctx, sourceExists, arg.Name, arg.CreatedAt)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const sourceList = `-- name: SourceList :many
 SELECT id, name, provider, sealed, created_at FROM sources WHERE removed_at IS NULL ORDER BY name
 `
@@ -71,8 +186,42 @@ func (q *Queries) SourceList(ctx context.Context) ([]SourceListRow, error) {
 	return items, nil
 }
 
+const sourceListWithRemoved = `-- name: SourceListWithRemoved :many
+SELECT id, name, provider, sealed, created_at, removed_at, changed_at FROM sources
+WHERE provider <> 'import' ORDER BY removed_at IS NOT NULL, name, id
+`
+
+func (q *Queries) SourceListWithRemoved(ctx context.Context) ([]Source, error) {
+	rows, err := q.db.Query(ctx, sourceListWithRemoved)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Source
+	for rows.Next() {
+		var i Source
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.Provider,
+			&i.Sealed,
+			&i.CreatedAt,
+			&i.RemovedAt,
+			&i.ChangedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const sourceRemove = `-- name: SourceRemove :exec
-UPDATE sources SET sealed = NULL, removed_at = $1::timestamptz WHERE id = $2
+UPDATE sources SET sealed = NULL, removed_at = $1::timestamptz, changed_at = greatest(clock_timestamp(), changed_at + interval '1 microsecond')
+WHERE id = $2
 `
 
 type SourceRemoveParams struct {
@@ -86,7 +235,7 @@ func (q *Queries) SourceRemove(ctx context.Context, arg SourceRemoveParams) erro
 }
 
 const sourceSeal = `-- name: SourceSeal :exec
-UPDATE sources SET sealed = $2 WHERE id = $1
+UPDATE sources SET sealed = $2, changed_at = greatest(clock_timestamp(), changed_at + interval '1 microsecond') WHERE id = $1
 `
 
 type SourceSealParams struct {
@@ -94,6 +243,7 @@ type SourceSealParams struct {
 	Sealed []byte
 }
 
+// changed_at rises even if the clock has been set back.
 func (q *Queries) SourceSeal(ctx context.Context, arg SourceSealParams) error {
 	_, err := q.db.Exec(ctx, sourceSeal, arg.ID, arg.Sealed)
 	return err

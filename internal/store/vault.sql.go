@@ -226,17 +226,20 @@ func (q *Queries) EventCountMove(ctx context.Context) error {
 }
 
 const eventHold = `-- name: EventHold :many
-WITH arrived AS (
-    SELECT unnest($1::int[]) AS source_id, unnest($2::text[]) AS event_key,
-           unnest($3::text[]) AS origin,
-           unnest($4::timestamptz[]) AS received_at, unnest($5::int[]) AS deliveries,
-           unnest($6::bytea[]) AS head, unnest($7::bytea[]) AS body
+WITH renumbered AS (
+    SELECT n.id FROM (SELECT unnest($1::int[]) AS id, unnest($2::text[]) AS name) n
+    WHERE n.name IS DISTINCT FROM (SELECT s.name FROM sources s WHERE s.id = n.id) LIMIT 1
+), arrived AS (
+    SELECT unnest($3::int[]) AS source_id, unnest($4::text[]) AS event_key,
+           unnest($5::text[]) AS origin,
+           unnest($6::timestamptz[]) AS received_at, unnest($7::int[]) AS deliveries,
+           unnest($8::bytea[]) AS head, unnest($9::bytea[]) AS body
 ), held AS (
     INSERT INTO events (source_id, event_key, origin, received_at, deliveries, head, body)
     SELECT a.source_id, a.event_key, a.origin, a.received_at, a.deliveries, a.head, coalesce(a.body, '')
-    FROM arrived a
+    FROM arrived a WHERE NOT EXISTS (SELECT FROM renumbered)
     ON CONFLICT (source_id, event_key) DO UPDATE
-    SET deliveries = events.deliveries + excluded.deliveries - ($8::boolean AND events.received_at = excluded.received_at)::int
+    SET deliveries = events.deliveries + excluded.deliveries - ($10::boolean AND events.received_at = excluded.received_at)::int
     WHERE excluded.origin = 'webhook'
     RETURNING id, source_id, event_key, origin, received_at, octet_length(body) AS size, xmax = 0 AS is_new
 ), queued AS (
@@ -245,9 +248,12 @@ WITH arrived AS (
     FROM held h WHERE h.is_new
 )
 SELECT source_id, event_key FROM held WHERE is_new
+UNION ALL SELECT r.id, '' FROM renumbered r
 `
 
 type EventHoldParams struct {
+	NamedIds    []int32
+	Names       []string
 	SourceIds   []int32
 	Keys        []string
 	Origins     []string
@@ -265,8 +271,12 @@ type EventHoldRow struct {
 
 // A repeat is a real write, so it waits for a synchronous standby like the
 // first delivery did. xmax is 0 only on a row that this statement inserted.
+// If a source has another name than the caller believes, nothing is stored and
+// the one row returned has an empty key.
 func (q *Queries) EventHold(ctx context.Context, arg EventHoldParams) ([]EventHoldRow, error) {
 	rows, err := q.db.Query(ctx, eventHold,
+		arg.NamedIds,
+		arg.Names,
 		arg.SourceIds,
 		arg.Keys,
 		arg.Origins,

@@ -30,6 +30,7 @@ var errSlow = errors.New("the database did not commit within a second")
 type Committer struct {
 	pool    *pgxpool.Pool
 	spool   *Spool
+	sources SourceFinder
 	log     *slog.Logger
 	stored  func()
 	waiting chan *request
@@ -58,8 +59,8 @@ type Custody struct {
 func (c Custody) Refusing() bool { return c.Diverted && c.Spool.Failure != "" }
 
 // NewCommitter returns a committer that calls stored after each commit.
-func NewCommitter(pool *pgxpool.Pool, spool *Spool, stored func(), log *slog.Logger) *Committer {
-	return &Committer{pool: pool, spool: spool, log: log, stored: stored, waiting: make(chan *request)}
+func NewCommitter(pool *pgxpool.Pool, spool *Spool, sources SourceFinder, stored func(), log *slog.Logger) *Committer {
+	return &Committer{pool: pool, spool: spool, sources: sources, log: log, stored: stored, waiting: make(chan *request)}
 }
 
 // Custody reports where webhooks are going.
@@ -189,18 +190,9 @@ func (c *Committer) recover(ctx context.Context) error {
 		c.log.Info("the database is taking webhooks again")
 	}
 
-	var failure error
-	return c.spool.Drain(func(events []Event) error {
-		if failure != nil {
-			return failure
-		}
-		holdCtx, cancel := context.WithTimeout(ctx, drainTimeout)
-		defer cancel()
-		if _, failure = hold(holdCtx, q, events, true); failure == nil {
-			c.stored()
-		} else if ctx.Err() == nil {
-			c.Divert(failure)
-		}
-		return failure
-	})
+	refusal, err := Unspool(ctx, q, c.spool, c.sources, c.stored)
+	if refusal != nil && ctx.Err() == nil {
+		c.Divert(refusal)
+	}
+	return err
 }

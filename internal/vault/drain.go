@@ -3,83 +3,80 @@ package vault
 import (
 	"errors"
 	"fmt"
-	"maps"
+	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 	"syscall"
+	"time"
 )
 
-// survey brings the list of files up to date with the folder, where another
-// process may have left or drained some, and returns them oldest first.
-func (s *Spool) survey() []string {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	entries, _ := os.ReadDir(s.dir) // Usually there is no folder. Any other fault shows when writing.
-	found, damaged := map[string]spoolSize{}, 0
-	for _, entry := range entries {
-		path := filepath.Join(s.dir, entry.Name())
-		if strings.HasSuffix(path, damagedSuffix) {
-			damaged++
-		}
-		info, err := entry.Info()
-		if err != nil || !strings.HasSuffix(path, segmentSuffix) {
-			continue
-		}
-		s.mu.Lock()
-		size, known := s.files[path]
-		s.mu.Unlock()
-		if !known || size.bytes != info.Size() {
-			size = spoolSize{countFrames(path), info.Size()}
-		}
-		found[path] = size
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.files, s.damaged = found, damaged
-	return slices.Sorted(maps.Keys(found))
-}
+// abandonedAfter is far longer than it takes to give a new file its name.
+const abandonedAfter = time.Minute
 
-func countFrames(path string) (n int64) {
-	if f, err := os.Open(path); err == nil {
-		_, _ = readFrames(f, func(Event) error { n++; return nil }) // Draining reports what is wrong with it.
-		_ = f.Close()
-	}
-	return n
-}
-
-// Drain passes the spooled events to hold in groups, oldest first, and deletes
-// each file once hold has taken all of it. After a failure some are passed again.
-func (s *Spool) Drain(hold func([]Event) error) error {
+// Drain passes the spooled events to hold in groups, oldest first, and deletes each file once
+// hold has taken all of it. After a failure some are passed again. A damaged file is read as
+// far as it can be, and set aside once gap has been told the time that it covered.
+func (s *Spool) Drain(hold func([]Event) error, gap func(from, to time.Time) error) error {
 	s.Close()
 	var failures error
 	for _, path := range s.survey() {
 		// One file that cannot be read must not block those behind it.
-		failures = errors.Join(failures, drainFile(path, hold))
+		if err := drainFile(path, hold, gap); err != nil {
+			failures = errors.Join(failures, fmt.Errorf("drain the spool: %w", err))
+		}
 		s.survey()
 	}
 	return failures
 }
 
-func drainFile(path string, hold func([]Event) error) error {
+func drainFile(path string, hold func([]Event) error, gap func(from, to time.Time) error) error {
 	f, err := os.Open(path)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil
+	if errors.Is(err, fs.ErrNotExist) {
+		return accountForMissing(path, gap)
 	}
 	if err != nil {
-		return fmt.Errorf("open a spool file: %w", err)
+		return err
 	}
 	defer func() { _ = f.Close() }()
 	if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
 		return nil
 	} else if err != nil {
-		return fmt.Errorf("lock a spool file: %w", err)
+		return fmt.Errorf("lock a file: %w", err)
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return ignoreMissing(err) // Another process drained it while we opened it.
+	}
+	read, err := holdFrames(f, hold)
+	if err != nil {
+		return err
 	}
 
+	acknowledged, known := readExtent(path)
+	allRead := read.whole == info.Size() && read.whole > 0 && read.whole >= acknowledged.bytes
+	// What lies past the extent was torn by a crash, and never acknowledged.
+	onlyTorn := known && read.whole == acknowledged.bytes && !read.damaged
+	if !allRead && !onlyTorn {
+		if acknowledged.bytes < info.Size() || !known {
+			acknowledged.lastAt = info.ModTime()
+		}
+		if err := gap(firstReceipt(path), acknowledged.lastAt); err != nil {
+			return err
+		}
+	}
+	// The extent goes first, or a crash would leave it to tell of a missing file.
+	if err := ignoreMissing(os.Remove(path + extentSuffix)); err != nil {
+		return err
+	}
+	if allRead || onlyTorn {
+		return os.Remove(path)
+	}
+	return os.Rename(path, path+damagedSuffix)
+}
+
+func holdFrames(f *os.File, hold func([]Event) error) (framesRead, error) {
 	var group []Event
 	size := 0
-	damaged, err := readFrames(f, func(e Event) error {
+	read, err := readFrames(f, func(e Event) error {
 		if group, size = append(group, e), size+len(e.Body); len(group) < groupEvents && size < groupBytes {
 			return nil
 		}
@@ -90,15 +87,32 @@ func drainFile(path string, hold func([]Event) error) error {
 	if err == nil && len(group) > 0 {
 		err = hold(group)
 	}
+	return read, err
+}
+
+// accountForMissing deals with an extent that has no file: one that was deleted, or is still to get its name.
+func accountForMissing(path string, gap func(from, to time.Time) error) error {
+	acknowledged, _ := readExtent(path)
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	info, err := os.Stat(path + extentSuffix)
 	switch {
 	case err != nil:
-	case damaged:
-		err = os.Rename(path, path+damagedSuffix)
-	default:
-		err = os.Remove(path)
+		return ignoreMissing(err)
+	case acknowledged.bytes > 0:
+		if err := gap(firstReceipt(path), acknowledged.lastAt); err != nil {
+			return err
+		}
+	case time.Since(info.ModTime()) < abandonedAfter:
+		return nil
 	}
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return fmt.Errorf("drain the spool: %w", err)
+	return errors.Join(ignoreMissing(os.Remove(path+draftSuffix)), ignoreMissing(os.Remove(path+extentSuffix)))
+}
+
+func ignoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
-	return nil
+	return err
 }

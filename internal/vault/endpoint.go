@@ -39,9 +39,10 @@ type Reply struct {
 
 // Door is one source, as the endpoint sees it.
 type Door struct {
-	SourceID int32
-	Gate     Gate
-	Secrets  []string
+	SourceID   int32
+	SourceName string
+	Gate       Gate
+	Secrets    []string
 }
 
 // ErrNoSource is the one error from Doors that is the sender's fault.
@@ -136,7 +137,7 @@ func (e *Endpoint) take(w http.ResponseWriter, r *http.Request, door Door, recei
 		}
 	}
 	isNew, err := e.Committer.Keep(Event{
-		Delivery: delivery, SourceID: door.SourceID, Key: admission.Key, Origin: Webhook, ReceivedAt: receivedAt,
+		Delivery: delivery, SourceID: door.SourceID, SourceName: door.SourceName, Key: admission.Key, Origin: Webhook, ReceivedAt: receivedAt,
 	})
 	if err != nil {
 		e.refuse(w, door, receivedAt, began)

@@ -45,8 +45,10 @@ type Delivery struct {
 // Event is a delivery in custody.
 type Event struct {
 	Delivery
-	ID         int64 // given by the vault
-	SourceID   int32
+	ID       int64 // given by the vault
+	SourceID int32
+	// SourceName, if set, must be that of source SourceID, or the event is not stored. A restore can renumber sources.
+	SourceName string
 	Key        string // the event's own id within its source
 	Origin     Origin
 	ReceivedAt time.Time

@@ -18,7 +18,8 @@ import (
 //
 //	source id (4)  receipt in Unix nanoseconds (8)  key length (4)  head length (4)  key  head  body
 //
-// All numbers are big-endian. Another layout would take another mark.
+// All numbers are big-endian. Another layout would take another mark. The URL in the
+// head names the provider and the source, and counts for more than the source's id.
 const (
 	frameMark    = "CVS1"
 	frameHeader  = 12
@@ -42,33 +43,39 @@ func appendFrame(b []byte, e Event) []byte {
 	return b
 }
 
-// readFrames passes on every whole frame. Bytes after the last one are a write
-// that a crash cut short, which was never acknowledged. Unreadable bytes anywhere
-// else, or a last frame that is all there and wrong, mean that the file is damaged.
-func readFrames(from io.Reader, each func(Event) error) (damaged bool, err error) {
+// framesRead is how a file's reading went.
+type framesRead struct {
+	whole int64 // bytes, in the frames that could be read
+	// damaged is set by unreadable bytes before a whole frame, or by a frame that is all
+	// there and wrong. A crash in the middle of a write leaves neither.
+	damaged bool
+}
+
+// readFrames passes on every whole frame.
+func readFrames(from io.Reader, each func(Event) error) (read framesRead, err error) {
 	r := bufio.NewReaderSize(from, frameHeader+maxPayload)
 	for skipped := false; ; {
 		header, err := r.Peek(frameHeader)
 		if errors.Is(err, io.EOF) {
-			return damaged, nil
+			return read, nil
 		}
 		if err != nil {
-			return damaged, err
+			return read, err
 		}
 		if size := int(binary.BigEndian.Uint32(header[4:])); string(header[:4]) == frameMark && size <= maxPayload {
 			frame, err := r.Peek(frameHeader + size)
 			if err != nil && !errors.Is(err, io.EOF) {
-				return damaged, err
+				return read, err
 			}
 			if e, ok := decodeFrame(frame); ok && err == nil {
 				if err := each(e); err != nil {
-					return damaged, err
+					return read, err
 				}
-				damaged, skipped = damaged || skipped, false
+				read, skipped = framesRead{read.whole + int64(len(frame)), read.damaged || skipped}, false
 				_, _ = r.Discard(len(frame)) // already buffered
 				continue
 			}
-			damaged = damaged || err == nil
+			read.damaged = read.damaged || err == nil
 		}
 		skipped = true
 		_, _ = r.Discard(1)

@@ -3,11 +3,14 @@ package vault
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"callvault/internal/store"
 )
+
+var errRenumbered = errors.New("the database no longer knows a source by the number that it had")
 
 // Hold stores events in one statement and queues the new ones for the workers.
 // It reports for each whether it was new. Under a key that is already held the
@@ -43,6 +46,9 @@ func hold(ctx context.Context, q *store.Queries, events []Event, spooled bool) (
 		}
 		first[names[i]] = i
 		e := events[i]
+		if last := len(rows.NamedIds) - 1; e.SourceName != "" && (last < 0 || rows.NamedIds[last] != e.SourceID || rows.Names[last] != e.SourceName) {
+			rows.NamedIds, rows.Names = append(rows.NamedIds, e.SourceID), append(rows.Names, e.SourceName)
+		}
 		rows.SourceIds = append(rows.SourceIds, e.SourceID)
 		rows.Keys = append(rows.Keys, names[i].key)
 		rows.Origins = append(rows.Origins, string(e.Origin))
@@ -58,6 +64,9 @@ func hold(ctx context.Context, q *store.Queries, events []Event, spooled bool) (
 	}
 	isNew := make([]bool, len(events))
 	for _, row := range added {
+		if row.EventKey == "" {
+			return nil, errRenumbered
+		}
 		isNew[first[name{row.SourceID, row.EventKey}]] = true
 	}
 	return isNew, nil

@@ -1,24 +1,21 @@
 package vault
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
-	"syscall"
 	"time"
 
 	"callvault/internal/disk"
+	"callvault/internal/installation"
 )
 
 const (
 	// SpoolLimitDefault holds about 700,000 ordinary webhooks.
 	SpoolLimitDefault = 1 << 30
 
-	segmentSuffix = ".spool"
-	damagedSuffix = ".damaged"
 	// Space comes back a file at a time as the spool drains.
 	segmentBytes = 8 << 20
 )
@@ -33,23 +30,24 @@ type Spool struct {
 
 	// writing is held through each write and its flush. Those who arrive meanwhile share the next.
 	writing sync.Mutex
-	file    *os.File
-	written int64
+	current *segment
 
-	mu      sync.Mutex
-	next    *spoolWrite
-	files   map[string]spoolSize // by path
-	damaged int
-	failure error
+	mu         sync.Mutex
+	next       *spoolWrite
+	files      map[string]spoolSize // by path
+	damaged    int
+	failure    error
+	unreadable string
 }
 
 type spoolSize struct{ events, bytes int64 }
 
 type spoolWrite struct {
-	frames []byte
-	events int64
-	done   bool
-	err    error
+	frames          []byte
+	events          int64
+	firstAt, lastAt time.Time
+	done            bool
+	err             error
 }
 
 // SpoolState is how the spool stands.
@@ -60,7 +58,7 @@ type SpoolState struct {
 	Unreadable           string // why it cannot be read, and so may hold more than Events; empty if it can
 }
 
-// NewSpool returns the spool in a folder, and counts what an earlier process left there.
+// NewSpool returns the spool in a subfolder of the data folder, and counts what an earlier process left there.
 func NewSpool(dir string, limit int64) *Spool {
 	s := &Spool{dir: dir, limit: limit, files: map[string]spoolSize{}}
 	s.survey()
@@ -71,7 +69,7 @@ func NewSpool(dir string, limit int64) *Spool {
 func (s *Spool) State() SpoolState {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	state := SpoolState{Limit: s.limit, DamagedFiles: s.damaged}
+	state := SpoolState{Limit: s.limit, DamagedFiles: s.damaged, Unreadable: s.unreadable}
 	for _, size := range s.files {
 		state.Events, state.Bytes = state.Events+size.events, state.Bytes+size.bytes
 	}
@@ -85,10 +83,10 @@ func (s *Spool) State() SpoolState {
 func (s *Spool) Append(e Event) error {
 	s.mu.Lock()
 	if s.next == nil {
-		s.next = &spoolWrite{}
+		s.next = &spoolWrite{firstAt: e.ReceivedAt}
 	}
 	w := s.next
-	w.frames, w.events = appendFrame(w.frames, e), w.events+1
+	w.frames, w.events, w.lastAt = appendFrame(w.frames, e), w.events+1, e.ReceivedAt
 	s.mu.Unlock()
 
 	s.writing.Lock()
@@ -108,68 +106,33 @@ func (s *Spool) write(w *spoolWrite) error {
 	if s.State().Bytes+int64(len(w.frames)) > s.limit {
 		return errSpoolFull
 	}
-	if err := s.open(); err != nil {
-		return err
+	if s.current == nil {
+		// If the tie cannot be read, the file goes without an id, and is its folder's all the same.
+		tie, _ := installation.Read(filepath.Dir(s.dir))
+		var err error
+		if s.current, err = createSegment(s.dir, tie.ID, w.firstAt); err != nil {
+			return fmt.Errorf("open a spool file: %w", err)
+		}
 	}
-	_, err := s.file.Write(w.frames)
-	if err == nil {
-		err = s.file.Sync()
-	}
-	if err == nil {
-		_, err = os.Stat(s.file.Name()) // A file that was deleted under us still takes writes.
-	}
-	if err != nil {
-		// Nothing may follow a part-written frame, and after a failed flush the file's state is unknown.
-		_ = s.file.Truncate(s.written)
+	if err := s.current.append(w.frames, w.lastAt); err != nil {
 		s.closeFile()
 		return fmt.Errorf("write to the spool: %w", err)
 	}
 
-	s.written += int64(len(w.frames))
 	s.mu.Lock()
-	s.files[s.file.Name()] = spoolSize{s.files[s.file.Name()].events + w.events, s.written}
+	s.files[s.current.path] = spoolSize{s.files[s.current.path].events + w.events, s.current.bytes}
 	s.mu.Unlock()
-	if s.written >= segmentBytes {
+	if s.current.bytes >= segmentBytes {
 		s.closeFile()
 	}
 	return nil
 }
 
-func (s *Spool) open() error {
-	if s.file != nil {
-		return nil
-	}
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return fmt.Errorf("make the spool's folder: %w", err)
-	}
-	// Names sort by age, so that the first body under a key is still the one kept.
-	name := fmt.Sprintf("%019d-%s%s", time.Now().UnixNano(), rand.Text()[:8], segmentSuffix)
-	f, err := os.OpenFile(filepath.Join(s.dir, name), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if err != nil {
-		return fmt.Errorf("open a spool file: %w", err)
-	}
-	err = syscall.Flock(int(f.Fd()), syscall.LOCK_EX)
-	// Until it was locked, another process could have taken it for an empty leftover and removed it.
-	if _, statErr := os.Stat(f.Name()); err == nil && errors.Is(statErr, os.ErrNotExist) {
-		_ = f.Close()
-		return s.open()
-	}
-	if err := errors.Join(err, disk.SyncDir(s.dir), disk.SyncDir(filepath.Dir(s.dir))); err != nil {
-		return fmt.Errorf("open a spool file: %w", errors.Join(err, f.Close()))
-	}
-	s.file, s.written = f, 0
-	return nil
-}
-
 func (s *Spool) closeFile() {
-	if s.file == nil {
-		return
+	if s.current != nil {
+		s.current.close()
+		s.current = nil
 	}
-	if s.written == 0 {
-		_ = os.Remove(s.file.Name()) // A full disk must not fill the folder with empty files.
-	}
-	_ = s.file.Close() // All that counts in it was flushed.
-	s.file = nil
 }
 
 func (s *Spool) fail(err error) {
@@ -187,7 +150,10 @@ func (s *Spool) Check() {
 		return
 	}
 	path := filepath.Join(s.dir, "check")
-	err := disk.Replace(path, make([]byte, size))
+	err := disk.MakeDir(s.dir)
+	if err == nil {
+		err = disk.Replace(path, make([]byte, size))
+	}
 	_ = os.Remove(path)
 	s.fail(err)
 }

@@ -7,11 +7,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/uuid"
 
+	"callvault/internal/installation"
 	"callvault/internal/vault"
 )
 
@@ -22,57 +26,136 @@ func spooled(n int) vault.Event {
 	}
 }
 
-// writeSpool returns the bytes of a spool file that holds events 0 to 2.
-func writeSpool(t *testing.T) []byte {
+// spoolOf returns a spool's one file, which holds events 0 to 2, and that file's bytes.
+func spoolOf(t *testing.T) (path string, content []byte) {
 	t.Helper()
-	dir := t.TempDir()
+	dir := filepath.Join(t.TempDir(), "spool")
 	s := vault.NewSpool(dir, 1<<20)
 	for n := range 3 {
-		if err := s.Append(spooled(n)); err != nil {
-			t.Fatal(err)
-		}
+		must(t, s.Append(spooled(n)))
 	}
 	s.Close()
 	files, _ := filepath.Glob(filepath.Join(dir, "*.spool"))
 	content, err := os.ReadFile(files[0])
+	must(t, err)
+	return files[0], content
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return content
 }
 
-func drain(t *testing.T, content []byte) ([]vault.Event, vault.SpoolState) {
+type drained struct {
+	Events       []vault.Event
+	Gaps         int // that cover the events' time of receipt
+	DamagedFiles int
+}
+
+// drain puts content in the place of a spool file, and beside it the extent if there is one, in a folder of their own.
+func drain(t *testing.T, path string, content []byte) drained {
 	t.Helper()
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "1.spool"), content, 0o600); err != nil {
-		t.Fatal(err)
+	if extent, err := os.ReadFile(path + ".extent"); err == nil {
+		must(t, os.WriteFile(filepath.Join(dir, filepath.Base(path)+".extent"), extent, 0o600))
 	}
-	s, events := vault.NewSpool(dir, 1<<20), []vault.Event{}
-	if err := s.Drain(func(group []vault.Event) error { events = append(events, group...); return nil }); err != nil {
-		t.Fatal(err)
+	if content != nil {
+		must(t, os.WriteFile(filepath.Join(dir, filepath.Base(path)), content, 0o600))
 	}
-	return events, s.State()
+	s, got, at := vault.NewSpool(dir, 1<<20), drained{Events: []vault.Event{}}, spooled(0).ReceivedAt
+	for range 2 {
+		must(t, s.Drain(func(group []vault.Event) error {
+			got.Events = append(got.Events, group...)
+			return nil
+		}, func(from, to time.Time) error {
+			if !from.After(at) && !to.Before(at) {
+				got.Gaps++
+			}
+			return nil
+		}))
+	}
+	if state := s.State(); state.Bytes != 0 || state.Unreadable != "" {
+		t.Errorf("left %+v", state)
+	}
+	got.DamagedFiles = s.State().DamagedFiles
+	return got
 }
 
-func TestASpoolCutOffAtAnyByteKeepsEveryWholeEvent(t *testing.T) {
-	content, all := writeSpool(t), []vault.Event{spooled(0), spooled(1), spooled(2)}
-	for size := range len(content) + 1 {
-		got, state := drain(t, content[:size])
-		if diff := cmp.Diff(all[:size*3/len(content)], got); diff != "" || state.Bytes != 0 || state.DamagedFiles != 0 {
-			t.Fatalf("cut at %d: %+v\n%s", size, state, diff)
-		}
+func wantDrained(t *testing.T, what string, got, want drained) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Fatalf("%s:\n%s", what, diff)
+	}
+}
+
+var all = []vault.Event{spooled(0), spooled(1), spooled(2)}
+
+func TestAFileCutAtAnyByteKeepsEveryWholeEventAndLeavesAGap(t *testing.T) {
+	path, content := spoolOf(t)
+	for size := range len(content) {
+		wantDrained(t, fmt.Sprint("cut at ", size), drain(t, path, content[:size]), drained{all[:size*3/len(content)], 1, 1})
+	}
+	wantDrained(t, "whole", drain(t, path, content), drained{Events: all})
+}
+
+func TestAFileThatIsZeroedOrDeletedLeavesAGap(t *testing.T) {
+	path, content := spoolOf(t)
+	wantDrained(t, "zeroed", drain(t, path, make([]byte, len(content))), drained{all[:0], 1, 1})
+	wantDrained(t, "deleted", drain(t, path, nil), drained{all[:0], 1, 0})
+	must(t, os.Remove(path+".extent"))
+	wantDrained(t, "zeroed, with no extent", drain(t, path, make([]byte, len(content))), drained{all[:0], 1, 1})
+	wantDrained(t, "emptied, with no extent", drain(t, path, []byte{}), drained{all[:0], 1, 1})
+	wantDrained(t, "cut, with no extent", drain(t, path, content[:len(content)/2]), drained{all[:1], 1, 1})
+}
+
+func TestAWriteTornByACrashIsNoDamage(t *testing.T) {
+	path, content := spoolOf(t)
+	for size := range len(content) / 3 {
+		wantDrained(t, fmt.Sprint("torn at ", size), drain(t, path, slices.Concat(content, content[:size])), drained{Events: all})
 	}
 }
 
 func TestDamageCostsOnlyItsOwnEventAndTheFileIsKept(t *testing.T) {
-	content := writeSpool(t)
+	path, content := spoolOf(t)
 	for at := len(content) / 3; at < 2*len(content)/3; at++ {
 		damaged := slices.Clone(content)
 		damaged[at] ^= 0x04
-		got, state := drain(t, damaged)
-		if diff := cmp.Diff([]vault.Event{spooled(0), spooled(2)}, got); diff != "" || state.DamagedFiles != 1 {
-			t.Fatalf("damage at %d: %+v\n%s", at, state, diff)
+		wantDrained(t, fmt.Sprint("damage at ", at), drain(t, path, damaged), drained{[]vault.Event{spooled(0), spooled(2)}, 1, 1})
+	}
+}
+
+func TestASpoolThatCannotBeReadIsNotEmpty(t *testing.T) {
+	// Permissions would not stop root, but a link to itself stops anyone.
+	for _, name := range []string{"spool", "spool/1.spool"} {
+		data := t.TempDir()
+		link := filepath.Join(data, name)
+		must(t, os.MkdirAll(filepath.Dir(link), 0o700))
+		must(t, os.Symlink(link, link))
+		if state := vault.NewSpool(filepath.Join(data, "spool"), 1<<20).State(); state.Unreadable == "" {
+			t.Errorf("%s: %+v", name, state)
 		}
+	}
+}
+
+func TestAnotherInstallationsFilesStayUntilTheyAreAdopted(t *testing.T) {
+	data := t.TempDir()
+	theirs, ours := installation.Tie{ID: uuid.New()}, installation.Tie{ID: uuid.New()}
+	must(t, theirs.Write(data))
+	s, held := vault.NewSpool(filepath.Join(data, "spool"), 1<<20), 0
+	must(t, s.Append(spooled(0)))
+	hold := func(group []vault.Event) error { held += len(group); return nil }
+
+	must(t, ours.Write(data))
+	must(t, s.Drain(hold, nil))
+	if state := s.State(); held != 0 || state.Events != 1 || !strings.Contains(state.Unreadable, "callvault adopt") {
+		t.Errorf("%d held, leaving %+v", held, state)
+	}
+	must(t, ours.MovedTo(ours.ID, false, s.Installations()...).Write(data))
+	must(t, s.Drain(hold, nil))
+	if state := s.State(); held != 1 || state.Events != 0 || state.Unreadable != "" {
+		t.Errorf("%d held, leaving %+v", held, state)
 	}
 }
 
@@ -82,9 +165,7 @@ func TestTheSpoolFormatStaysReadable(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, _ := drain(t, content); !cmp.Equal([]vault.Event{spooled(0), spooled(1), spooled(2)}, got) {
-		t.Errorf("got %+v", got)
-	}
+	wantDrained(t, "the first release's file", drain(t, "1.spool", content), drained{Events: all})
 }
 
 func TestNothingIsLostBetweenWritersAndAFailingDrainInAnotherProcess(t *testing.T) {
@@ -98,6 +179,11 @@ func TestNothingIsLostBetweenWritersAndAFailingDrainInAnotherProcess(t *testing.
 		for _, e := range group {
 			seen[e.Key] = true
 		}
+		return nil
+	}
+
+	gap := func(time.Time, time.Time) error {
+		t.Error("a whole file was taken for a damaged one")
 		return nil
 	}
 
@@ -115,10 +201,10 @@ func TestNothingIsLostBetweenWritersAndAFailingDrainInAnotherProcess(t *testing.
 		})
 	}
 	for range 50 {
-		_ = drainer.Drain(hold) // fails on purpose
+		_ = drainer.Drain(hold, gap) // fails on purpose
 	}
 	writers.Wait()
-	for drainer.Drain(hold) != nil {
+	for drainer.Drain(hold, gap) != nil {
 	}
 	if len(seen) != 200 || drainer.State().Events != 0 {
 		t.Errorf("%d events drained, leaving %+v", len(seen), drainer.State())

@@ -23,7 +23,7 @@ const (
 // Relay carries one signal between the instances that share a database.
 type Relay struct {
 	pool    *pgxpool.Pool
-	direct  *pgx.ConnConfig
+	direct  *pgxpool.Pool
 	channel string
 	local   Signal
 	outward Signal
@@ -31,8 +31,8 @@ type Relay struct {
 }
 
 // NewRelay returns a relay that raises local whenever any instance calls Raise.
-// It listens on a connection of its own, which must not go through a pooler.
-func NewRelay(pool *pgxpool.Pool, direct *pgx.ConnConfig, channel string, local Signal) *Relay {
+// It listens on a connection that it takes from direct for good, which must not go through a pooler.
+func NewRelay(pool, direct *pgxpool.Pool, channel string, local Signal) *Relay {
 	return &Relay{pool: pool, direct: direct, channel: channel, local: local, outward: NewSignal(), self: rand.Text()}
 }
 
@@ -71,10 +71,11 @@ func (r *Relay) send(ctx context.Context) {
 }
 
 func (r *Relay) listen(ctx context.Context) error {
-	conn, err := pgx.ConnectConfig(ctx, r.direct)
+	borrowed, err := r.direct.Acquire(ctx)
 	if err != nil {
 		return err
 	}
+	conn := borrowed.Hijack()
 	within := func(limit time.Duration, do func(context.Context) error) error {
 		ctx, cancel := context.WithTimeout(ctx, limit)
 		defer cancel()

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"callvault/internal/app"
+)
+
+type adoptCommand struct{}
+
+func (adoptCommand) Run(ctx context.Context, s *settings) (err error) {
+	config, err := s.config()
+	if err != nil {
+		return err
+	}
+	d, err := app.Adopt(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, d.Close()) }()
+	return s.recorded(ctx, d, func(d *app.Data) error {
+		sources, err := d.Sources.List(ctx, d.Queries)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("%s now belongs to %s.\nSources that take webhooks: %d. Webhooks in the spool, which the server moves there: %d.\n",
+			config.DataDir, config.DatabaseName(), len(sources), d.Spool().State().Events)
+		return nil
+	})
+}

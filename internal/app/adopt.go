@@ -1,0 +1,65 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"callvault/internal/store"
+	"callvault/internal/vault"
+)
+
+// Adopt ties the data folder, its spool included, to the database that the settings
+// name, and makes that database if there is none. It returns the database open.
+func Adopt(ctx context.Context, c Config) (*Data, error) {
+	d, err := prepare(c)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.adopt(ctx); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+func (d *Data) adopt(ctx context.Context) error {
+	folder, err := d.readFolder()
+	if err != nil {
+		return err
+	}
+	if err := d.db.start(ctx, true); err != nil {
+		return err
+	}
+	pool, err := store.Open(d.db.directURL(), store.PoolConfig{Name: "adopt", Size: 1})
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	id, err := d.migrate(ctx, pool)
+	if err != nil {
+		return err
+	}
+	theirs, err := store.New(pool).SourceList(ctx)
+	if err != nil {
+		return fmt.Errorf("read sources: %w", err)
+	}
+	if err := d.tie(folder, id.Installation, d.Spool().Installations()...); err != nil {
+		return err
+	}
+	// A database that has been set up keeps its own sources. Any other gets ours, so that no provider meets a 404.
+	if len(theirs) > 0 && folder.installation() != id.Installation {
+		if err := d.Sources.OverwriteCopy(ctx, store.New(pool)); err != nil {
+			return err
+		}
+	}
+	if err := d.connect(ctx); err != nil {
+		return err
+	}
+	return d.saveCopy(ctx, d.Queries)
+}
+
+// Spool returns the data folder's spool.
+func (d *Data) Spool() *vault.Spool {
+	return vault.NewSpool(filepath.Join(d.config.DataDir, "spool"), d.config.SpoolLimit)
+}
