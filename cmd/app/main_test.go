@@ -16,6 +16,7 @@ import (
 
 	"callvault/internal/app"
 	"callvault/internal/apptest"
+	"callvault/internal/pgtest"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
 	"callvault/internal/vault"
@@ -29,7 +30,7 @@ func TestMain(m *testing.M) {
 		main()
 		return
 	}
-	os.Exit(m.Run())
+	os.Exit(pgtest.Main(m))
 }
 
 // install is a data folder and a port, used through the command line alone.

@@ -169,7 +169,7 @@ func (a *App) wire(ctx context.Context) http.Handler {
 		Accounts: auth.NewAccounts(a.pages, c.Now), Queries: store.New(a.pages), Reports: report.NewReader(a.pages, c.Now),
 		Practice: &a.sites, Sources: &a.sources, Trust: a.Trust, Board: screens, Hub: a.hub,
 		Hooks: vault.NewEndpoint(vault.Endpoint{PublicURL: a.Public.String(), Doors: &a.sources, Committer: a.committer, Meter: &a.meter, Now: c.Now}),
-		Ready: a.ready, CallbackDeps: a.startCallbacks(listChanged, changedRelay.Raise), ImportDeps: a.startImports(wakeWorkers),
+		Ready: a.ready, Unusable: a.Unusable, CallbackDeps: a.startCallbacks(listChanged, changedRelay.Raise), ImportDeps: a.startImports(wakeWorkers),
 		SetupDeps: a.setupDeps(wakeWorkers, changedRelay.Raise), PeopleDeps: a.peopleDeps(), StatusDeps: status, AlertDeps: alerts,
 		VaultDeps: a.startInspector(wakeWorkers), PrivacyDeps: a.startPrivacy(changedRelay.Raise),
 	})

@@ -73,6 +73,32 @@ func (d *Data) checkKind(f dataFolder) error {
 	}
 }
 
+// checkPlace refuses what is wrong before any database is asked.
+func (d *Data) checkPlace(f dataFolder) error {
+	if err := d.checkKind(f); err != nil || !d.db.isPrivate() || !f.used() || localpg.Exists(d.config.DataDir) {
+		return err
+	}
+	if f.tie.Tied() {
+		return d.db.trouble(installation.Missing, nil)
+	}
+	return d.db.trouble(installation.Unsure, nil)
+}
+
+// checkBelongs refuses a database that is not the folder's.
+func (d *Data) checkBelongs(ctx context.Context, f dataFolder, q *store.Queries, id store.Identity) error {
+	if id.Schema == 0 && f.used() {
+		return d.db.trouble(installation.Empty, nil)
+	}
+	ours, err := f.belongsTo(ctx, q, id)
+	if err != nil {
+		return fmt.Errorf("read the sources: %w", err)
+	}
+	if !ours {
+		return d.db.trouble(installation.Foreign, nil)
+	}
+	return nil
+}
+
 // connect opens the pools if the database is this folder's, after making it or migrating it as need be.
 func (d *Data) connect(ctx context.Context) error {
 	defer d.markTried()
@@ -94,12 +120,8 @@ func (d *Data) meet(ctx context.Context) (id store.Identity, err error) {
 	if err != nil {
 		return id, err
 	}
-	if err := d.checkKind(folder); err != nil {
+	if err := d.checkPlace(folder); err != nil {
 		return id, err
-	}
-	isNew := d.db.isPrivate() && !localpg.Exists(d.config.DataDir)
-	if isNew && folder.used() && !folder.tie.Tied() {
-		return id, d.db.trouble(installation.Unsure, nil)
 	}
 	if err := d.db.start(ctx, !folder.used()); err != nil {
 		return id, err
@@ -113,21 +135,17 @@ func (d *Data) meet(ctx context.Context) (id store.Identity, err error) {
 		return id, err
 	}
 	found := id.Schema
-	switch {
-	case found == 0 && folder.used():
-		return id, d.db.trouble(installation.Empty, nil)
-	case found < d.standing.Load().Schema:
-		return id, d.db.trouble(installation.Older, nil)
-	case found < store.InstallationSchema:
-		// It has no id to go by until it is migrated.
+	// A database of the first release, whose sources may all be older than the folder's, gets an id to go by.
+	if found > 0 && found < store.InstallationSchema && d.standing.Load().Schema == 0 && folder.installation() != uuid.Nil {
 		if id, err = d.migrate(ctx, pool); err != nil {
 			return id, err
 		}
 	}
-	if ours, err := folder.belongsTo(ctx, store.New(pool), id); err != nil {
-		return id, fmt.Errorf("read the sources: %w", err)
-	} else if !ours {
-		return id, d.db.trouble(installation.Foreign, nil)
+	if err := d.checkBelongs(ctx, folder, store.New(pool), id); err != nil {
+		return id, err
+	}
+	if id.Schema < d.standing.Load().Schema {
+		return id, d.db.trouble(installation.Older, nil)
 	}
 	if id.Schema < schema.Newest() {
 		if id, err = d.migrate(ctx, pool); err != nil {

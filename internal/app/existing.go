@@ -9,9 +9,17 @@ import (
 	"callvault/internal/store"
 )
 
-// CheckExists fails unless the database is there and is Callvault's. A command
-// that was pointed at the wrong place must not make one, and report success on it.
-func CheckExists(ctx context.Context, c Config) error {
+// CheckExists keeps a command that was pointed at the wrong place from making a database,
+// and reporting success on it. For a data folder that has been in use, Open sees to that.
+func CheckExists(ctx context.Context, c Config) (err error) {
+	d, err := prepare(c)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, d.Close()) }()
+	if folder, err := d.readFolder(); err != nil || folder.used() {
+		return err
+	}
 	if c.DatabaseURL == "" {
 		if !localpg.Exists(c.DataDir) {
 			return fmt.Errorf("there is no database in %s; set CALLVAULT_DATA or DATABASE_URL as the server has it", c.DataDir)
@@ -23,12 +31,31 @@ func CheckExists(ctx context.Context, c Config) error {
 		return err
 	}
 	defer pool.Close()
-	ours, err := store.New(pool).SchemaExists(ctx)
+	id, err := d.identify(ctx, pool)
+	if err == nil && id.Schema == 0 {
+		return fmt.Errorf("%s holds nothing of Callvault's; set DATABASE_URL as the server has it", c.DatabaseName())
+	}
+	return err
+}
+
+// CheckBelongs says why a database is not the data folder's, and changes nothing.
+// With a nil db it says what can be told without one.
+func CheckBelongs(ctx context.Context, c Config, db store.DBTX) (err error) {
+	d, err := prepare(c)
 	if err != nil {
-		return fmt.Errorf("cannot reach the database; check that PostgreSQL is running and that DATABASE_URL is right: %w", err)
+		return err
 	}
-	if !ours {
-		return errors.New("that database holds nothing of Callvault's; set DATABASE_URL as the server has it")
+	defer func() { err = errors.Join(err, d.Close()) }()
+	folder, err := d.readFolder()
+	if err != nil {
+		return err
 	}
-	return nil
+	if db == nil {
+		return d.checkPlace(folder)
+	}
+	id, err := store.Identify(ctx, db)
+	if err != nil {
+		return err
+	}
+	return d.checkBelongs(ctx, folder, store.New(db), id)
 }

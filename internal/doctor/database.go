@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/internal/app"
+	"callvault/internal/installation"
 	"callvault/internal/localpg"
 	"callvault/internal/store"
 )
@@ -41,6 +42,9 @@ func openDatabase(ctx context.Context, c app.Config) *database {
 
 func (db *database) open(ctx context.Context, c app.Config) (err error) {
 	const pointAtIt = `run this with the CALLVAULT_DATA and DATABASE_URL that the server has, or begin with "callvault serve"`
+	if err := checkBelongs(ctx, c, nil); err != nil {
+		return err
+	}
 	url := c.DatabaseURL
 	if url == "" {
 		if db.absent = !localpg.Exists(c.DataDir); db.absent {
@@ -57,6 +61,9 @@ func (db *database) open(ctx context.Context, c app.Config) (err error) {
 	}
 	before, err := db.version(ctx)
 	if err != nil {
+		return err
+	}
+	if err := checkBelongs(ctx, c, db.pool); err != nil {
 		return err
 	}
 	if db.absent = before == 0; db.absent {
@@ -84,6 +91,14 @@ func (db *database) open(ctx context.Context, c app.Config) (err error) {
 		return errors.New("the database takes no writes; point DATABASE_URL at the primary, or promote this standby")
 	}
 	db.reached.Text = "PostgreSQL " + db.standing.Version + " answers and is open for writing."
+	return nil
+}
+
+// checkBelongs leaves any other failure, such as a bad key or folder, to its own check.
+func checkBelongs(ctx context.Context, c app.Config, db store.DBTX) error {
+	if trouble, ok := errors.AsType[*installation.Error](app.CheckBelongs(ctx, c, db)); ok {
+		return trouble
+	}
 	return nil
 }
 

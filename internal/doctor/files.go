@@ -102,6 +102,8 @@ func checkSpool(dataDir string, spool vault.SpoolState) Finding {
 	switch {
 	case err != nil:
 		return found(check, Failed, fmt.Sprintf("%s cannot be used (%v), so webhooks would be refused while the database is away. Make it a folder that belongs to the user that runs Callvault.", dir, err))
+	case spool.Unreadable != "":
+		return found(check, Failed, "It may hold webhooks that cannot be stored: "+spool.Unreadable+".")
 	case spool.Events > 0:
 		return found(check, Failed, fmt.Sprintf("Webhooks are waiting in it: %d, in %s of %s. They move into the vault once the server runs and its database answers.",
 			spool.Events, trust.Size(spool.Bytes), trust.Size(spool.Limit)))

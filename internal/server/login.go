@@ -19,6 +19,9 @@ import (
 const codePath = "/login/code"
 
 func (s *Server) loginForm(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	if s.Unusable() != nil {
+		return errUnavailable
+	}
 	return render(w, r, http.StatusOK, templates.Login(templates.LoginView{Next: safeNext(r.URL.Query().Get("next")), NoUsers: s.Welcome.Awaited(r.Context())}))
 }
 

@@ -53,6 +53,9 @@ func badRequest(detail string) error {
 // fail is the one place where an error becomes a status code and a message.
 func (s *Server) fail(w http.ResponseWriter, r *http.Request, v auth.Viewer, err error) {
 	p := problemOf(err)
+	if trouble := s.Unusable(); trouble != nil && p.status >= http.StatusInternalServerError {
+		p = &problemError{http.StatusServiceUnavailable, "Callvault needs its administrator", trouble.Public() + " The phones are not affected."}
+	}
 	if p.status >= http.StatusInternalServerError && !errors.Is(r.Context().Err(), context.Canceled) {
 		// The pattern and not the URL, which may hold a caller's number.
 		s.Log.Error("request failed", "route", r.Pattern, "status", p.status, "error", err)

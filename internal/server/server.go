@@ -14,6 +14,7 @@ import (
 
 	"callvault/internal/auth"
 	"callvault/internal/board"
+	"callvault/internal/installation"
 	"callvault/internal/live"
 	"callvault/internal/practice"
 	"callvault/internal/report"
@@ -51,6 +52,8 @@ type Deps struct {
 	Hooks http.Handler
 	// Ready returns nil while this instance can take custody of a webhook.
 	Ready func(context.Context) error
+	// Unusable returns nil unless the database is one that an operator has to put right.
+	Unusable func() *installation.Error
 
 	Demo Demo
 }
