@@ -28,31 +28,48 @@ func foldLegs(legs []calllog.Leg, sites call.Mapping) (rows []calllog.Row, notCa
 		sid := cmp.Or(leg.ParentSid, leg.Sid)
 		facts[sid] = append(facts[sid], more...)
 	}
-	parents := map[string]bool{}
+	// A call is folded once, however many lines repeat it. One that is no call has no row.
+	parents := map[string]*calllog.Row{}
 	for _, leg := range legs {
 		if leg.ParentSid != "" {
 			continue
 		}
-		parents[leg.Sid] = true
-		c, ok := call.Fold(facts[leg.Sid], sites)
-		if !ok {
+		row, met := parents[leg.Sid]
+		if !met {
+			if err := (call.Size{}).Check(facts[leg.Sid]); err != nil {
+				return nil, 0, fmt.Errorf("line %d: %w: delete that call's lines", leg.Line, err)
+			}
+			row = foldedRow(leg.Sid, facts[leg.Sid], sites)
+			parents[leg.Sid] = row
+		}
+		if row == nil {
 			notCalls++
 			continue
 		}
-		if slices.ContainsFunc(facts[leg.Sid], func(f call.Fact) bool { return !f.Settled }) {
-			c.State = call.StateTalking // The fold would let an answered call end before its last leg has.
-		}
-		c.ProviderCallID = leg.Sid
-		row := calllog.RowOf(c)
-		row.Line, row.Rang = leg.Line, rang(c, sites)
-		rows = append(rows, row)
+		row.Line = leg.Line
+		rows = append(rows, *row)
 	}
 	for _, leg := range legs {
-		if leg.ParentSid != "" && !parents[leg.ParentSid] {
+		if _, met := parents[leg.ParentSid]; leg.ParentSid != "" && !met {
 			notCalls++
 		}
 	}
 	return rows, notCalls, nil
+}
+
+// foldedRow is nil if the facts describe no call.
+func foldedRow(sid string, facts []call.Fact, sites call.Mapping) *calllog.Row {
+	c, ok := call.Fold(facts, sites)
+	if !ok {
+		return nil
+	}
+	if slices.ContainsFunc(facts, func(f call.Fact) bool { return !f.Settled }) {
+		c.State = call.StateTalking // The fold would let an answered call end before its last leg has.
+	}
+	c.ProviderCallID = sid
+	row := calllog.RowOf(c)
+	row.Rang = rang(c, sites)
+	return &row
 }
 
 // rang is a phone of ours on the call, other than its line: one that is mapped, if any is.

@@ -48,7 +48,8 @@ func ParseHours(text string) (Hours, error) {
 			if timed {
 				days, timed = nil, false
 			}
-			days = append(days, more...)
+			// Each range of times is added to each day, so a day that is named again must not count again.
+			days = slices.Compact(slices.Sorted(slices.Values(append(days, more...))))
 			continue
 		}
 		s, ok := parseSpan(word)

@@ -98,9 +98,6 @@ func tellStory(c call.Call, events []store.CallFactsRow, mapping call.Mapping) (
 	return story, nil
 }
 
-// sameMoment is how far apart two reports of one thing may be, when one is in whole seconds.
-const sameMoment = 1500 * time.Millisecond
-
 // telling is one report of something that may have been reported several times.
 type telling struct {
 	Step
@@ -108,22 +105,11 @@ type telling struct {
 	worth int
 }
 
-// echoes reports whether a better report says the same of another leg. A
-// provider's record may give a leg another id than its webhooks did, or none.
-func (t telling) echoes(better telling) bool {
-	if t.about.leg == better.about.leg || t.about.topic != better.about.topic {
-		return false
-	}
-	if t.Untimed && t.about.topic == answering && !better.Untimed {
-		return true
-	}
-	return t.Text == better.Text && (t.Approximate || t.At.Sub(better.At).Abs() < sameMoment)
-}
-
 // timeline tells each thing once, by its best report.
 func timeline(c call.Call, facts []call.Fact, events []store.CallFactsRow, startFetched bool) []Step {
 	n := newNarrator(c, facts)
 	told := []telling{{Step: Step{At: c.StartedAt, Text: "Call began"}, about: subject{topic: beginning}}}
+	places := map[subject]int{told[0].about: 0}
 	for _, f := range facts {
 		event := events[f.SourceID]
 		t := telling{Step: Step{At: f.At, Approximate: f.At.IsZero() || f.Guessed, EventID: event.EventID, Origin: vault.Origin(event.Origin)}}
@@ -142,20 +128,15 @@ func timeline(c call.Call, facts []call.Fact, events []store.CallFactsRow, start
 			t.At, t.Untimed = cmp.Or(c.EndedAt, t.At), true
 		}
 		// Facts come in order of time, so of equal reports the earliest stays.
-		if i := slices.IndexFunc(told, func(other telling) bool { return other.about == t.about }); i < 0 {
-			told = append(told, t)
+		if i, met := places[t.about]; !met {
+			places[t.about], told = len(told), append(told, t)
 		} else if t.worth > told[i].worth {
 			told[i] = t
 		}
 	}
 
 	slices.SortStableFunc(told[1:], func(a, b telling) int { return b.worth - a.worth })
-	var once []telling
-	for _, t := range told {
-		if !slices.ContainsFunc(once, t.echoes) {
-			once = append(once, t)
-		}
-	}
+	once := withoutEchoes(told)
 	slices.SortStableFunc(once[1:], func(a, b telling) int {
 		return cmp.Or(cmp.Compare(a.At.Unix(), b.At.Unix()), cmp.Compare(a.about.topic, b.about.topic), a.At.Compare(b.At))
 	})

@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"callvault/internal/limit"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )
@@ -18,8 +19,8 @@ import (
 const (
 	// rawShown is how much of a body a page shows. The download has all of it.
 	rawShown = 64 << 10
-	// bracketsLaidOut bounds the nesting, whose indentation grows with its square.
-	bracketsLaidOut = 500
+	// indentedShown bounds JSON once it is laid out, when every value has a line as deep as its nesting.
+	indentedShown = 8 * rawShown
 )
 
 // payloadsOf returns the body, and the query if there is one: a webhook sent by GET has all that it says there.
@@ -43,7 +44,7 @@ func payloadOf(title string, raw []byte, download string) templates.Payload {
 		return p
 	}
 	var indented bytes.Buffer
-	if bytes.Count(raw, []byte("{"))+bytes.Count(raw, []byte("[")) <= bracketsLaidOut && json.Indent(&indented, raw, "", "  ") == nil {
+	if limit.CheckJSON(raw) == nil && json.Indent(&indented, raw, "", "  ") == nil && indented.Len() <= indentedShown {
 		p.Indented = rawText(indented.Bytes())
 	} else if form, err := url.ParseQuery(string(raw)); err == nil && bytes.ContainsRune(raw, '=') && !bytes.ContainsAny(raw, " \n{") {
 		p.Fields = rawPairs(form)

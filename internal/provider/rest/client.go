@@ -15,6 +15,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"callvault/internal/limit"
 )
 
 const (
@@ -182,6 +184,11 @@ func send(ctx context.Context, r Request, target *url.URL) (*http.Response, []by
 	}
 	defer func() { _ = res.Body.Close() }()
 	body, err := io.ReadAll(http.MaxBytesReader(nil, res.Body, maxReply))
+	if _, cut := errors.AsType[*http.MaxBytesError](err); cut {
+		err = limit.Passed("it is longer than %d MiB, which is the limit", maxReply>>20)
+	} else if err == nil {
+		err = limit.CheckJSON(body)
+	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("read the reply from %s: %w", target.Path, err)
 	}

@@ -92,12 +92,12 @@ func (a *account) readLog(ctx context.Context, from, to time.Time, bound rest.Bo
 
 // recordsOf turns the wanted items into records. Their neighbours help to tell which are halves of a RingOut.
 func recordsOf(items, neighbours []item, wanted func(logRecord) bool) []provider.Record {
-	ringOuts := slices.DeleteFunc(slices.Concat(items, neighbours), func(i item) bool { return !i.isRingOut() || i.inbound() })
+	outgoing := ringOutsAmong(items, neighbours)
 	var records []provider.Record
 	for _, i := range items {
 		switch {
 		case !i.unreadable && !wanted(i.logRecord):
-		case slices.ContainsFunc(ringOuts, func(out item) bool { return i.mirrors(out.logRecord) }):
+		case outgoing.mirroredBy(i.logRecord):
 			records = append(records, provider.Record{Kind: ringBackKind, Body: i.body})
 		default:
 			records = append(records, provider.Record{Kind: logKind, Body: i.body})

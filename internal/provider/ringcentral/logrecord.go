@@ -6,7 +6,6 @@ import (
 	"errors"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -91,13 +90,4 @@ func (e logEndpoint) number() string {
 		return "+" + e.Number
 	}
 	return phone.Address(e.Number)
-}
-
-// mirrors reports whether r is the call with which a RingOut rang its own user.
-func (r logRecord) mirrors(ringOut logRecord) bool {
-	own, errOwn := strconv.ParseInt(string(r.Legacy), 10, 64)
-	other, errOther := strconv.ParseInt(string(ringOut.Legacy), 10, 64)
-	apart := max(own-other, other-own)
-	return errOwn == nil && errOther == nil && apart > 0 && apart <= 4000 && apart%1000 == 0 &&
-		r.inbound() && r.From.number() != "" && r.From.number() == ringOut.To.number() && r.Start.Sub(ringOut.Start).Abs() < time.Minute
 }
