@@ -61,6 +61,8 @@ var rules = map[string]rule{
 	"sources":  {advice: `Look over "callvault source list" now: webhooks for a source that is missing are refused until it is added again.`},
 	"erasures": {advice: "What is stored stays erased, but a caller whose erasure is missing is not recognised in what arrives late."},
 
-	"settings":         {mend: "INSERT INTO settings (revision) VALUES (extract(epoch FROM now())) ON CONFLICT DO NOTHING"},
-	"goose_db_version": {vital: true},
+	"settings": {mend: "INSERT INTO settings (revision) VALUES (extract(epoch FROM now())) ON CONFLICT DO NOTHING"},
+	// Versions count up from 0, so only the number of rows has to be right.
+	"goose_db_version": {vital: true, mend: `WITH doubtful AS (DELETE FROM goose_db_version RETURNING id)
+		INSERT INTO goose_db_version (version_id, is_applied) SELECT generate_series(0, count(*) - 1), true FROM doubtful`},
 }
