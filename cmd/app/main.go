@@ -11,6 +11,8 @@ import (
 	_ "time/tzdata" // for machines with no zone files
 
 	"github.com/alecthomas/kong"
+
+	"callvault/internal/damage"
 )
 
 // version is set by the build.
@@ -37,7 +39,10 @@ type commands struct {
 	Doctor    doctorCommand    `cmd:"" help:"Check the installation and say what to do about anything wrong."`
 	Backup    backupCommand    `cmd:"" help:"Write the whole database to one file."`
 	Restore   restoreCommand   `cmd:"" help:"Put a backup in the database."`
-	Adopt     adoptCommand     `cmd:"" help:"Start afresh: tie this data folder and its spool to the database that it now meets."`
+	Repair    repairCommand    `cmd:"" help:"Rebuild or give up the damaged pages of the database."`
+
+	UpgradeDatabase upgradeDatabaseCommand `cmd:"" help:"Move the private database to a newer major version of PostgreSQL."`
+	Adopt           adoptCommand           `cmd:"" help:"Start afresh: tie this data folder and its spool to the database that it now meets."`
 }
 
 func main() {
@@ -70,5 +75,5 @@ func run(args []string) error {
 		return fmt.Errorf("%w; add --help to see what is expected", err)
 	}
 	cli.Settings.line = commandLine(chosen)
-	return chosen.Run(&cli.Settings)
+	return damage.WithCure(chosen.Run(&cli.Settings))
 }

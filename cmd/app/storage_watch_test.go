@@ -132,5 +132,5 @@ func TestTheLossOfPostgreSQLsProgramsIsRaisedAndCuredWhileServing(t *testing.T) 
 		t.Error("the calls have changed")
 	}
 	i.says(i.run("upgrade-database"), "Nothing was changed")
-	i.mustFail("only the private database", "upgrade-database", "--database-url", w.URL)
+	i.mustFail("only the private database", "upgrade-database", "--database-url", "postgres://"+i.listen+"/callvault")
 }
