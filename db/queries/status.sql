@@ -35,7 +35,8 @@ INSERT INTO clock_readings (source_id, read_at, ahead_ms) VALUES ($1, now(), $2)
 ON CONFLICT (source_id) DO UPDATE SET read_at = excluded.read_at, ahead_ms = excluded.ahead_ms;
 
 -- name: ClockReadingList :many
-SELECT source_id, ahead_ms FROM clock_readings WHERE read_at > now() - interval '1 hour';
+SELECT source_id, ahead_ms, (extract(epoch FROM clock_timestamp() - read_at) * 1000)::bigint AS age_ms
+FROM clock_readings WHERE read_at BETWEEN now() - interval '1 hour' AND clock_timestamp();
 
 -- The fingerprint is the same for all who use this database, and differs for a
 -- restored copy of it, which no stored id would.
@@ -61,3 +62,26 @@ SELECT i.id,
           AND c.started_at >= i.started_at - interval '4 hours' AND c.started_at < coalesce(i.ended_at, 'infinity')
           AND coalesce(c.ended_at, c.started_at) >= i.started_at AND c.recovered AND i.source_id IN (0, c.source_id)) AS calls
 FROM incidents i WHERE i.id = ANY (@ids::bigint[]);
+
+-- The newest event is asked for as in EventIDs, and for the same reason.
+-- name: RejectionRunAdd :exec
+INSERT INTO rejection_runs AS r (source_id, after_event_id, secrets_hash, first_at, deliveries, cause)
+SELECT s.id, coalesce((SELECT e.id FROM events e WHERE e.source_id = ANY (ARRAY[s.id]) AND e.origin = 'webhook' ORDER BY e.source_id DESC, e.id DESC LIMIT 1), 0),
+       sha256(coalesce(s.sealed, '')), @first_at, @deliveries, @cause
+FROM sources s WHERE s.id = @source_id
+ON CONFLICT (source_id) DO UPDATE
+SET first_at   = CASE WHEN (r.after_event_id, r.secrets_hash) = (excluded.after_event_id, excluded.secrets_hash) THEN r.first_at ELSE excluded.first_at END,
+    deliveries = CASE WHEN (r.after_event_id, r.secrets_hash) = (excluded.after_event_id, excluded.secrets_hash) THEN r.deliveries ELSE 0 END + excluded.deliveries,
+    after_event_id = excluded.after_event_id, secrets_hash = excluded.secrets_hash, cause = excluded.cause;
+
+-- name: RejectionRunList :many
+SELECT r.source_id, r.first_at, r.deliveries, r.cause
+FROM rejection_runs r JOIN sources s ON s.id = r.source_id
+WHERE r.secrets_hash = sha256(s.sealed) AND r.after_event_id = coalesce(
+    (SELECT e.id FROM events e WHERE e.source_id = ANY (ARRAY[s.id]) AND e.origin = 'webhook' ORDER BY e.source_id DESC, e.id DESC LIMIT 1), 0);
+
+-- name: WebhooksNewest :many
+SELECT n.head, n.body
+FROM (SELECT e.head, e.body FROM events e WHERE e.source_id = ANY (ARRAY[sqlc.arg(source_id)::int]) AND e.origin = 'webhook'
+      ORDER BY e.source_id DESC, e.id DESC LIMIT @max_rows::int) n
+WHERE octet_length(n.body) <= @max_bytes::int;

@@ -27,11 +27,11 @@ UPDATE incidents SET ended_at = @now::timestamptz WHERE id = @id;
 SELECT * FROM incidents ORDER BY ended_at IS NULL DESC, started_at DESC, id DESC LIMIT @max_rows::int OFFSET @skip::int;
 
 -- Takes or renews a duty, and returns when it was last renewed by anyone.
--- No row means that another instance has it.
+-- No row means that another instance has it. A lease from the future was taken by a clock that had leapt.
 -- name: DutyTake :one
 INSERT INTO duties AS d (name, holder, renewed_at, until) VALUES (@name, @holder, @now, @until)
 ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, renewed_at = excluded.renewed_at, until = excluded.until
-WHERE d.holder = excluded.holder OR d.until <= excluded.renewed_at
+WHERE d.holder = excluded.holder OR d.until <= excluded.renewed_at OR d.renewed_at > excluded.until + interval '1 minute'
 RETURNING coalesce((SELECT before.renewed_at FROM duties before WHERE before.name = @name), @now)::timestamptz AS previous;
 
 -- name: DutyLeave :exec
@@ -53,3 +53,38 @@ WHERE EXISTS (SELECT FROM calls c WHERE c.site_id = s.id AND c.started_at < @kno
   AND NOT EXISTS (
       SELECT FROM generate_series(sqlc.arg(from_at)::timestamptz, sqlc.arg(to_at)::timestamptz - interval '1 day', interval '7 days') w (began)
       WHERE NOT EXISTS (SELECT FROM calls c WHERE c.site_id = s.id AND c.started_at >= w.began AND c.started_at < w.began + interval '7 days'));
+
+-- The sites that a removed source was given, or had calls for.
+-- name: SitesOfRemovedSources :many
+SELECT served.site_id, max(s.removed_at)::timestamptz AS removed_at
+FROM (SELECT f.site_id, f.source_id FROM feeds f UNION SELECT n.site_id, n.source_id FROM source_sites n) served
+JOIN sources s ON s.id = served.source_id
+WHERE s.removed_at IS NOT NULL AND s.provider = ANY (@call_providers::text[])
+GROUP BY served.site_id;
+
+-- These times only ever move forward, so one that a leapt clock wrote would hide
+-- every true one after it. Each goes back to what is known without it.
+-- name: FutureTimesForget :exec
+WITH heard AS (
+    UPDATE feeds f
+    SET webhook_at = CASE WHEN f.webhook_at > sqlc.arg(future)::timestamptz THEN (
+            SELECT max(c.started_at) FROM calls c
+            WHERE c.site_id = f.site_id AND c.started_at <= sqlc.arg(now)::timestamptz AND c.source_id = f.source_id AND NOT c.recovered) ELSE f.webhook_at END,
+        confirmed_at = CASE WHEN f.confirmed_at <= @future THEN f.confirmed_at END,
+        polled_at    = CASE WHEN f.polled_at <= @future THEN f.polled_at END,
+        live_at      = CASE WHEN f.live_at > @future THEN @now ELSE f.live_at END,
+        missed_at    = CASE WHEN f.missed_at > @future THEN @now ELSE f.missed_at END,
+        missed_due   = CASE WHEN f.missed_due > @future THEN @now ELSE f.missed_due END,
+        missed_since = CASE WHEN f.missed_since > @future THEN @now ELSE f.missed_since END
+    WHERE greatest(f.webhook_at, f.confirmed_at, f.polled_at, f.live_at, f.missed_at) > @future
+), swept AS (
+    UPDATE reconciliation r SET swept_to = sqlc.arg(swept_to)::timestamptz, deep_at = '0001-01-01Z' WHERE greatest(r.swept_to, r.deep_at) > @future
+), made AS (
+    UPDATE sites s SET created_at = @now WHERE s.created_at > @future RETURNING s.id
+)
+UPDATE settings SET revision = revision + 1 WHERE EXISTS (SELECT FROM made);
+
+-- name: PendingForgetFuture :exec
+UPDATE pending p SET ready_at = least(p.ready_at, sqlc.arg(now)::timestamptz), queued_at = least(p.queued_at, @now)
+WHERE p.event_id = ANY (ARRAY(
+    SELECT w.event_id FROM pending w WHERE w.lane <> 2 AND greatest(w.ready_at, w.queued_at) > sqlc.arg(future)::timestamptz FOR UPDATE SKIP LOCKED));

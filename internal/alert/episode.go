@@ -64,11 +64,13 @@ func (e Episode) untold(sinceLast time.Duration) bool {
 	return e.present() && (!e.Told || e.More && sinceLast >= gather<<min(e.Repeats, 6))
 }
 
+func (e Episode) anyoneCanCause() bool { return e.Code == trust.Rejected && !e.Code.BannerAt(e.SiteID) }
+
 func (e Episode) hold() time.Duration {
 	switch {
 	case e.Standby:
 		return holdStandby
-	case e.Code.Banner(), e.Code == trust.Steering:
+	case e.Code.BannerAt(e.SiteID), e.Code == trust.Steering:
 		return holdUrgent
 	default:
 		return holdOther
@@ -142,7 +144,7 @@ func (l *ledger) opening(now time.Time) []Episode {
 		sinceLast := now.Sub(l.ToldAt[e.Code])
 		switch {
 		case !e.untold(sinceLast) || now.Sub(e.SeenAt) < e.hold():
-		case e.Code == trust.Rejected && sinceLast < rejectedEvery:
+		case e.anyoneCanCause() && sinceLast < rejectedEvery:
 		case known[e.Code] && sinceLast < gather:
 		default:
 			due[e.Code] = true
@@ -169,7 +171,7 @@ func (l *ledger) ending(now time.Time) []Episode {
 		case !e.open():
 		case !e.cleared(now):
 			lasting[e.Code] = true
-		case e.Code != trust.Rejected && now.Sub(e.clearAt()) >= gather:
+		case !e.anyoneCanCause() && now.Sub(e.clearAt()) >= gather:
 			overdue[e.Code] = true
 		}
 	}

@@ -17,7 +17,7 @@ func (n *Notifier) look(v trust.Verdict) (own, shared sight) {
 	now, directory := n.Now(), n.Directory()
 	own = sight{now: now, partial: v.Blind, closed: func(id int32) bool { return !directory.Site(id).OpenAt(now) }}
 	shared = own
-	for _, r := range v.Reasons {
+	for _, r := range v.Settled().Reasons {
 		e := Episode{
 			Code: r.Code, SiteID: r.SiteID, SourceID: r.SourceID, Site: n.siteName(r.SiteID), Source: r.Source,
 			Message: plain(r.Message, 500), Remedy: plain(r.Remedy, 500), Since: r.Since,
@@ -25,13 +25,13 @@ func (n *Notifier) look(v trust.Verdict) (own, shared sight) {
 		if r.Code == trust.DeadEvents {
 			e.ParkedAt = v.Backlog.ParkedAt
 		}
-		if r.Code == trust.Rejected {
+		if e.anyoneCanCause() {
 			// A stranger chooses how a delivery fails, and must have no say in what IT reads.
 			e.Message = "Deliveries to source " + r.Source + " are being rejected, or cannot be read."
 			e.Remedy = "The status page says why. Anyone can cause a rejection, so you are told of them at most once a day."
 		}
-		if r.SourceID == 0 && (r.Code == trust.Database || r.Code == trust.Disk || r.Code == trust.Clock) {
-			e.Standby = r.Code == trust.Database && n.own.standby()
+		if r.SourceID == 0 && r.Instance == "" && (r.Code == trust.Database || r.Code == trust.Unproven || r.Code == trust.Disk || r.Code == trust.Clock) {
+			e.Standby = r.Code.Banner() && n.own.standby()
 			own.reasons = append(own.reasons, e)
 		} else {
 			shared.reasons = append(shared.reasons, e)

@@ -17,8 +17,10 @@ import (
 
 	"callvault/internal/auth"
 	"callvault/internal/board"
+	"callvault/internal/clock"
 	"callvault/internal/duty"
 	"callvault/internal/https"
+	"callvault/internal/instance"
 	"callvault/internal/live"
 	"callvault/internal/practice"
 	"callvault/internal/reconcile"
@@ -60,6 +62,10 @@ type App struct {
 	sources   source.Cache
 
 	custodyLog *trust.CustodyLog
+	selfTest   *vault.SelfTest
+	selfTests  loops // apart from the others, since it must end before the socket does
+	reporter   *instance.Reporter
+	clock      *clock.Watch
 }
 
 // Start opens the database and serves until Close. ctx bounds only the start.
@@ -94,7 +100,9 @@ func Start(ctx context.Context, c Config) (*App, error) {
 		return nil, errors.Join(err, listener.Close(), a.Data.Close())
 	}
 
+	connections, _ := https.ShareFiles(c.OpenFiles)
 	a.http = &http.Server{
+		ConnState:         https.NewConnections(connections).Track,
 		Handler:           c.Proxies.Unwrap(a.wire(ctx)),
 		ReadHeaderTimeout: 5 * time.Second,
 		ReadTimeout:       10 * time.Second,
@@ -109,6 +117,7 @@ func Start(ctx context.Context, c Config) (*App, error) {
 	}
 	go func() { a.served <- a.http.Serve(listener) }()
 	a.followDatabase(ctx)
+	a.startProof(ctx)
 	return a, nil
 }
 
@@ -139,15 +148,17 @@ func (a *App) wire(ctx context.Context) http.Handler {
 	}
 	a.committer = vault.NewCommitter(a.ingest, a.Spool(), a.Sources, wakeWorkers, c.Log)
 	a.loops.run(a.committer.Run)
+	self := a.wireProof(stored.Raise)
 
 	workers := &worker.Workers{
-		Pool: a.work, Providers: c.Providers, Practice: &a.sites, Erased: a.erased, Stored: stored, Changed: changedRelay.Raise, Now: c.Now, Log: c.Log,
+		SelfTest: a.selfTest,
+		Pool:     a.work, Providers: c.Providers, Practice: &a.sites, Erased: a.erased, Stored: stored, Changed: changedRelay.Raise, Now: c.Now, Log: c.Log,
 	}
 	a.loops.run(func(ctx context.Context) { workers.Run(ctx, c.Workers) })
 
 	a.Trust = &trust.Monitor{
 		Queries: store.New(a.watch), Practice: &a.sites, Sources: &a.sources, Limits: c.Limits,
-		Custody: a.committer.Custody,
+		Custody: a.committer.Custody, Self: self,
 		// This way the first webhook on a quiet line does not wait to find out, and the spool gets tried.
 		WentBlind: a.committer.Divert,
 		Changed:   changed.Raise, Now: c.Now, Log: c.Log,
@@ -168,7 +179,10 @@ func (a *App) wire(ctx context.Context) http.Handler {
 		Log: c.Log, Now: c.Now, PublicURL: a.Public, Demo: c.Demo, IdleLock: c.IdleLock,
 		Accounts: auth.NewAccounts(a.pages, c.Now), Queries: store.New(a.pages), Reports: report.NewReader(a.pages, c.Now),
 		Practice: &a.sites, Sources: &a.sources, Trust: a.Trust, Board: screens, Hub: a.hub,
-		Hooks: vault.NewEndpoint(vault.Endpoint{PublicURL: a.Public.String(), Doors: &a.sources, Committer: a.committer, Meter: &a.meter, Now: c.Now}),
+		Hooks: vault.NewEndpoint(vault.Endpoint{
+			PublicURL: a.Public.String(), Doors: &a.sources, Committer: a.committer, Meter: &a.meter, Now: c.Now,
+			SelfTest: a.selfTest, OwnAccounts: a.ownAccounts(),
+		}),
 		Ready: a.ready, Unusable: a.Unusable, CallbackDeps: a.startCallbacks(listChanged, changedRelay.Raise), ImportDeps: a.startImports(wakeWorkers),
 		SetupDeps: a.setupDeps(wakeWorkers, changedRelay.Raise), PeopleDeps: a.peopleDeps(), StatusDeps: status, AlertDeps: alerts,
 		VaultDeps: a.startInspector(wakeWorkers), PrivacyDeps: a.startPrivacy(changedRelay.Raise),
@@ -180,7 +194,8 @@ func (a *App) wire(ctx context.Context) http.Handler {
 // startBoard makes the hub, and keeps the board in step with the changed signal.
 func (a *App) startBoard(changed wake.Signal) *board.Board {
 	c := a.config
-	a.hub = live.NewHub(live.Options{PublicURL: a.Public.String(), Now: c.Now})
+	_, sockets := https.ShareFiles(c.OpenFiles)
+	a.hub = live.NewHub(live.Options{PublicURL: a.Public.String(), Now: c.Now, MaxSockets: sockets})
 	deps := board.Deps{
 		Calls: report.NewReader(a.watch, c.Now), Verdict: a.Trust.Current, Beat: a.hub.Beat, Now: c.Now, Log: c.Log,
 		Sites: func() []practice.Site { return a.sites.Current().InScope(practice.Scope{All: true}) },
@@ -221,6 +236,9 @@ func (a *App) ready(context.Context) error {
 	if a.committer.Custody().Refusing() {
 		return errors.New("neither the database nor the spool can be written")
 	}
+	if a.wayInLapsed() {
+		return errors.New("no self-test has got in lately")
+	}
 	return nil
 }
 
@@ -233,6 +251,7 @@ func (a *App) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), drainLimit)
 	defer cancel()
 	a.custodyLog.EndRun()
+	a.selfTests.stop()
 	if a.http.Shutdown(ctx) != nil {
 		_ = a.http.Close() // Whoever is still connected was never answered, so nothing is owed.
 	}

@@ -53,7 +53,7 @@ func (a *App) startChores() {
 	a.every(time.Second, 5*time.Second, "count deliveries", func(ctx context.Context) error { return a.meter.Flush(ctx, q) })
 	a.every(time.Minute, time.Minute, "count events", q.EventCountMove)
 	a.every(time.Hour, time.Minute, "prune delivery counts and sweeps", func(ctx context.Context) error {
-		before := a.config.Now().Add(-trafficKept)
+		before := a.pruneNow().Add(-trafficKept)
 		return errors.Join(q.TrafficPrune(ctx, before), q.SweepsPrune(ctx, before))
 	})
 	a.every(2*time.Second, time.Hour, "learn the usual week", func(ctx context.Context) error {
@@ -81,7 +81,7 @@ func (a *App) lastChores() {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	q := store.New(a.watch)
-	if err := errors.Join(a.meter.Flush(ctx, q), a.custodyLog.Save(ctx, q), a.holder.Leave(ctx, q)); err != nil {
+	if err := errors.Join(a.meter.Flush(ctx, q), a.custodyLog.Save(ctx, q), a.holder.Leave(ctx, q), a.reporter.Leave(ctx, a.ownReport())); err != nil {
 		a.config.Log.Warn("could not tidy up before stopping", "error", err)
 	}
 }

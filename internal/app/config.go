@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"callvault/internal/auth"
+	"callvault/internal/clock"
 	"callvault/internal/https"
 	"callvault/internal/provider"
 	"callvault/internal/provider/ringcentral"
@@ -50,6 +51,12 @@ type Config struct {
 	// ReconcileByHand leaves it to a test to call App.Reconciling.Tick.
 	ReconcileByHand bool
 
+	// OpenFiles is the limit that connections and boards' sockets share.
+	OpenFiles int
+	// Clock is the machine's own, which measures how fresh proof is and shows leaps.
+	// Moving Now alone says that time has really passed, and makes no proof old.
+	Clock clock.Source
+
 	Providers provider.Set
 	Now       func() time.Time
 	Sleep     func(context.Context, time.Duration) bool // by the same clock
@@ -68,6 +75,8 @@ func Defaults() Config {
 		Providers:      provider.NewSet(twilio.Provider{}, telnyx.Provider{}, ringcentral.Provider{}, stripe.Provider{}, standard.Provider{}),
 		ProbeEvery:     30 * time.Second,
 		ReconcileEvery: 5 * time.Minute,
+		OpenFiles:      https.OpenFiles(),
+		Clock:          clock.Machine(),
 		Now:            time.Now,
 		Sleep:          wake.Pause,
 		Log:            slog.Default(),

@@ -11,7 +11,7 @@ import (
 // startIncidents keeps this instance's account of its custody, and writes verdicts down.
 func (a *App) startIncidents(q *store.Queries) {
 	c := a.config
-	a.custodyLog = trust.NewCustodyLog(c.DataDir, a.committer.Custody, a.meter.Refusals, c.Now)
+	a.custodyLog = trust.NewCustodyLog(c.DataDir, a.committer.Custody, a.meter.Refusals, a.unleaptNow)
 	a.every(time.Second, time.Second, "account for custody", func(context.Context) error {
 		a.custodyLog.Note()
 		return nil
@@ -22,9 +22,9 @@ func (a *App) startIncidents(q *store.Queries) {
 		if v.Blind {
 			return nil // Recording would end incidents that may well go on.
 		}
-		return recorder.Record(ctx, v)
+		return recorder.Record(ctx, v.Settled())
 	})
 	a.every(time.Hour, time.Minute, "prune refusals", func(ctx context.Context) error {
-		return q.CustodyRefusalsPrune(ctx, c.Now().Add(-24*time.Hour))
+		return q.CustodyRefusalsPrune(ctx, a.pruneNow().Add(-24*time.Hour))
 	})
 }

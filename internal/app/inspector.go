@@ -18,7 +18,7 @@ func (a *App) startInspector(wakeWorkers func()) server.VaultDeps {
 	if a.config.Workers > 0 {
 		a.every(time.Second, time.Hour, "replay", runner.Work)
 	}
-	a.every(time.Hour, time.Minute, "forget old replays", runner.Prune)
+	a.every(time.Hour, time.Minute, "forget old replays", func(ctx context.Context) error { return runner.Prune(ctx, a.pruneNow()) })
 	a.every(10*time.Second, time.Hour, "note when events were received", func(ctx context.Context) error {
 		return vault.NoteSpans(ctx, store.New(a.pages))
 	})

@@ -40,7 +40,7 @@ func (a *App) startPruning() {
 	var prunedAt time.Time
 	var prunedBy vault.Retention
 	a.every(2*time.Second, 24*time.Hour, "prune raw events", func(ctx context.Context) error {
-		now := a.config.Now()
+		now := a.pruneNow()
 		retention, oldest, err := vault.ReadRetention(ctx, q)
 		if err != nil || !retention.Outlived(oldest, now) || retention == prunedBy && now.Sub(prunedAt).Abs() < pruneEvery {
 			return err

@@ -23,7 +23,7 @@ func (a *App) startStatus() server.StatusDeps {
 		return sampler.Note(ctx, q, v.Backlog, v.At)
 	})
 	a.every(time.Hour, time.Minute, "prune samples and rejections", func(ctx context.Context) error {
-		return q.StatusPrune(ctx, a.config.Now().Add(-trafficKept))
+		return q.StatusPrune(ctx, a.pruneNow().Add(-trafficKept))
 	})
 	if a.config.WatchCertificate && a.Public.Scheme == "https" {
 		a.Trust.ExpectCertificate()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"callvault/internal/instance"
 	"callvault/internal/trust"
 )
 
@@ -13,6 +14,7 @@ var whenWell = []struct {
 	text string
 }{
 	{trust.Silence, "No open site has gone silent."},
+	{trust.NoFeed, "No site has lost its last source, and no source's polls are failing."},
 	{trust.FeedGap, "No probe has found calls missing."},
 	{trust.Subscription, "No subscription has lapsed."},
 	{trust.Reconcile, "No source's sweeps keep failing."},
@@ -49,6 +51,26 @@ func checkReasons(v trust.Verdict) (findings []Finding) {
 		}
 	}
 	return findings
+}
+
+// checkInstances goes by their reports, since only an instance can test its own way in.
+func checkInstances(v trust.Verdict) []Finding {
+	if v.Blind {
+		return []Finding{found("instances", Skipped, needsDatabase), found(string(trust.Unproven), Skipped, needsDatabase)}
+	}
+	var findings []Finding
+	for _, r := range v.Reasons {
+		if r.Code == trust.Database && r.Instance != "" {
+			findings = append(findings, found("instances", Failed, r.Remedy))
+		}
+	}
+	if findings == nil {
+		findings = []Finding{found("instances", OK, "Each has lately reported an empty spool, or stopped cleanly.")}
+	}
+	if !slices.ContainsFunc(v.Instances, func(i instance.Instance) bool { return i.Running }) {
+		return append(findings, found(string(trust.Unproven), Skipped, "No instance is running."))
+	}
+	return append(findings, raised(v, trust.Unproven, OK, "No running instance is failing its self-test.")...)
 }
 
 func checkMachine(v trust.Verdict, certificateErr error) []Finding {

@@ -36,6 +36,7 @@ type Options struct {
 	Now          func() time.Time
 	RecheckEvery time.Duration
 	WriteTimeout time.Duration
+	MaxSockets   int // 0 for no limit
 }
 
 const (
@@ -91,8 +92,9 @@ func NewHub(opts Options) *Hub {
 // Serve upgrades a request whose viewer is already authenticated, and sends it
 // the feed until either side closes.
 func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, feed *Feed, recheck Recheck) {
-	if !h.enter() {
-		http.Error(w, "Callvault is shutting down.", http.StatusServiceUnavailable)
+	if refusal := h.enter(); refusal != "" {
+		w.Header().Set("Connection", "close")
+		http.Error(w, refusal, http.StatusServiceUnavailable)
 		return
 	}
 	defer h.leave()
@@ -136,15 +138,19 @@ func (h *Hub) lastBeat() (beat, <-chan struct{}) {
 	return h.beat, h.beats.wait()
 }
 
-func (h *Hub) enter() bool {
+// enter returns why there is no room for another socket, or "" if it has taken some.
+func (h *Hub) enter() (refusal string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.closing.Err() != nil {
-		return false
+		return "Callvault is shutting down."
+	}
+	if h.opts.MaxSockets > 0 && h.open >= h.opts.MaxSockets {
+		return "Too many boards are open. Close some, or raise the server's limit on open files."
 	}
 	h.open++
 	h.sockets.Add(1)
-	return true
+	return ""
 }
 
 func (h *Hub) leave() {

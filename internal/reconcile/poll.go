@@ -26,7 +26,7 @@ func (a *agent) poll(ctx context.Context) (time.Duration, error) {
 		return next, fmt.Errorf("read live calls: %w", err)
 	}
 	needsPolling := func(siteID int32) bool {
-		return feeds.directory.Site(siteID).OpenAt(now) && !feeds.bySite[siteID].ReportsLive()
+		return feeds.directory.Site(siteID).OpenAt(now) && (!a.source.HasWebhooks() || !feeds.bySite[siteID].ReportsLive())
 	}
 	// A site that no source has reported on yet may turn out to be this one's.
 	if !slices.ContainsFunc(append(feeds.served(), feeds.unclaimed()...), needsPolling) {

@@ -154,6 +154,6 @@ func (r *Runner) Stop(ctx context.Context, id int64, by string) error {
 }
 
 // Prune forgets the runs that ended more than Kept ago.
-func (r *Runner) Prune(ctx context.Context) error {
-	return r.queries().ReplaysPrune(ctx, r.Workers.Now().Add(-Kept))
+func (r *Runner) Prune(ctx context.Context, now time.Time) error {
+	return r.queries().ReplaysPrune(ctx, now.Add(-Kept))
 }

@@ -180,7 +180,7 @@ func TestRunsAreLimitedAndForgottenInTime(t *testing.T) {
 	}
 	c.step()
 	c.clock.Advance(replay.Kept + time.Second)
-	c.must(c.runner.Prune(t.Context()))
+	c.must(c.runner.Prune(t.Context(), c.clock.Now()))
 	if runs, err := c.runner.Recent(t.Context(), 10); err != nil || len(runs) != replay.MaxUnfinished-1 {
 		t.Errorf("want only the unfinished, got %+v, %v", runs, err)
 	}

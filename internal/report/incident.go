@@ -149,6 +149,9 @@ var causes = map[trust.Code]string{
 	trust.Database:     "Callvault could not store call data as usual.",
 	trust.FeedGap:      "The phone provider did not report every call.",
 	trust.Subscription: "The phone provider was not sending call data.",
+	trust.NoFeed:       "No phone system was being read.",
+	trust.Unproven:     "Callvault could not confirm that call data was arriving.",
+	trust.Rejected:     "Call data from the phone provider was turned away.",
 	trust.Downtime:     "Callvault was not running.",
 }
 

@@ -108,5 +108,5 @@ func (g OwnGaps) At(siteID int32) practice.Periods {
 
 // concerns reports whether an incident made a site's figures stale.
 func concerns(row store.CoverageIncidentsRow, siteID int32) bool {
-	return trust.Code(row.Code).Banner() && (row.SiteID == trust.AllSites || row.SiteID == siteID)
+	return trust.Code(row.Code).BannerAt(row.SiteID) && (row.SiteID == trust.AllSites || row.SiteID == siteID)
 }

@@ -32,6 +32,8 @@ var reasonWords = map[trust.Code]string{
 	trust.Database:     "Database",
 	trust.FeedGap:      "Missing calls",
 	trust.Subscription: "Subscription",
+	trust.NoFeed:       "No feed",
+	trust.Unproven:     "Not proven",
 	trust.Reconcile:    "Failing sweeps",
 	trust.DeadEvents:   "Dead events",
 	trust.Rejected:     "Rejected deliveries",
@@ -154,13 +156,13 @@ func verdictWords(v trust.Verdict, setUp bool) (headline templates.Badge, advice
 			"Callvault needs at least one site and one source. Add them under Settings."
 	default:
 		return templates.Badge{Text: "Live: nothing needs attention", Tone: templates.Good},
-			"No open site has gone silent, and no event is held up."
+			"A self-test has just got through, every server has stored all that it took, and no open site has gone silent."
 	}
 }
 
-func reasonBadge(code trust.Code) templates.Badge {
+func reasonBadge(code trust.Code, siteID int32) templates.Badge {
 	badge := templates.Badge{Text: cmp.Or(reasonWords[code], string(code)), Tone: templates.Warn}
-	if code.Banner() {
+	if code.BannerAt(siteID) {
 		badge.Tone = templates.Bad
 	}
 	return badge
@@ -189,13 +191,13 @@ func (w statusWords) where(siteID int32, sourceName string) string {
 
 func (w statusWords) reason(r trust.Reason) templates.ReasonView {
 	view := templates.ReasonView{
-		Badge: reasonBadge(r.Code), Message: r.Message, Remedy: r.Remedy,
+		Badge: reasonBadge(r.Code, r.SiteID), Message: r.Message, Remedy: r.Remedy,
 		Detail: fmt.Sprintf("%s · since %s (%s) · %s", w.where(r.SiteID, r.Source), w.moment(r.Since), templates.Span(w.now.Sub(r.Since)), r.Code),
 	}
 	switch {
 	case r.Code == trust.DeadEvents || r.Code == trust.Unreadable:
 		view.LinkURL, view.LinkText = "/vault?state=dead", "Show dead events"
-	case r.Code == trust.Silence:
+	case r.Code == trust.Silence, r.Code == trust.NoFeed && r.Source == "":
 		view.LinkURL, view.LinkText = string(templates.TabSources), "Open the sources"
 	case r.Source != "" && r.Code != trust.Clock && r.Code != trust.SlowReplies:
 		view.LinkURL, view.LinkText = templates.SourcePath(r.Source), "Open source "+r.Source

@@ -49,7 +49,7 @@ func (w statusWords) sourceName(id int32) string {
 
 func (w statusWords) incident(i trust.Incident) templates.IncidentView {
 	v := templates.IncidentView{
-		Badge: reasonBadge(i.Code), Started: w.moment(i.StartedAt), Where: w.where(i.SiteID, w.sourceName(i.SourceID)), Message: i.Message,
+		Badge: reasonBadge(i.Code, i.SiteID), Started: w.moment(i.StartedAt), Where: w.where(i.SiteID, w.sourceName(i.SourceID)), Message: i.Message,
 		Ended: "Still open", Lasted: templates.Span(w.now.Sub(i.StartedAt)) + " so far", Recovered: "Does not apply",
 	}
 	if !i.EndedAt.IsZero() {

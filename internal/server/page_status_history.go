@@ -214,7 +214,7 @@ func (h vaultHistory) partly(s vault.Step) string {
 
 func (h vaultHistory) troubled(s vault.Step) bool {
 	return slices.ContainsFunc(h.incidents, func(i trust.Incident) bool {
-		return i.Code.Banner() && i.StartedAt.Before(s.From.Add(h.period.step)) && (i.EndedAt.IsZero() || i.EndedAt.After(s.From))
+		return i.Code.BannerAt(i.SiteID) && i.StartedAt.Before(s.From.Add(h.period.step)) && (i.EndedAt.IsZero() || i.EndedAt.After(s.From))
 	})
 }
 

@@ -69,12 +69,14 @@ func (q *Queries) BacklogSampleList(ctx context.Context, arg BacklogSampleListPa
 }
 
 const clockReadingList = `-- name: ClockReadingList :many
-SELECT source_id, ahead_ms FROM clock_readings WHERE read_at > now() - interval '1 hour'
+SELECT source_id, ahead_ms, (extract(epoch FROM clock_timestamp() - read_at) * 1000)::bigint AS age_ms
+FROM clock_readings WHERE read_at BETWEEN now() - interval '1 hour' AND clock_timestamp()
 `
 
 type ClockReadingListRow struct {
 	SourceID int32
 	AheadMs  int64
+	AgeMs    int64
 }
 
 func (q *Queries) ClockReadingList(ctx context.Context) ([]ClockReadingListRow, error) {
@@ -86,7 +88,7 @@ func (q *Queries) ClockReadingList(ctx context.Context) ([]ClockReadingListRow, 
 	var items []ClockReadingListRow
 	for rows.Next() {
 		var i ClockReadingListRow
-		if err := rows.Scan(&i.SourceID, &i.AheadMs); err != nil {
+		if err := rows.Scan(&i.SourceID, &i.AheadMs, &i.AgeMs); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -299,6 +301,74 @@ func (q *Queries) RejectionList(ctx context.Context, since time.Time) ([]Rejecti
 	return items, nil
 }
 
+const rejectionRunAdd = `-- name: RejectionRunAdd :exec
+INSERT INTO rejection_runs AS r (source_id, after_event_id, secrets_hash, first_at, deliveries, cause)
+SELECT s.id, coalesce((SELECT e.id FROM events e WHERE e.source_id = ANY (ARRAY[s.id]) AND e.origin = 'webhook' ORDER BY e.source_id DESC, e.id DESC LIMIT 1), 0),
+       sha256(coalesce(s.sealed, '')), $1, $2, $3
+FROM sources s WHERE s.id = $4
+ON CONFLICT (source_id) DO UPDATE
+SET first_at   = CASE WHEN (r.after_event_id, r.secrets_hash) = (excluded.after_event_id, excluded.secrets_hash) THEN r.first_at ELSE excluded.first_at END,
+    deliveries = CASE WHEN (r.after_event_id, r.secrets_hash) = (excluded.after_event_id, excluded.secrets_hash) THEN r.deliveries ELSE 0 END + excluded.deliveries,
+    after_event_id = excluded.after_event_id, secrets_hash = excluded.secrets_hash, cause = excluded.cause
+`
+
+type RejectionRunAddParams struct {
+	FirstAt    time.Time
+	Deliveries int64
+	Cause      string
+	SourceID   int32
+}
+
+// The newest event is asked for as in EventIDs, and for the same reason.
+func (q *Queries) RejectionRunAdd(ctx context.Context, arg RejectionRunAddParams) error {
+	_, err := q.db.Exec(ctx, rejectionRunAdd,
+		arg.FirstAt,
+		arg.Deliveries,
+		arg.Cause,
+		arg.SourceID,
+	)
+	return err
+}
+
+const rejectionRunList = `-- name: RejectionRunList :many
+SELECT r.source_id, r.first_at, r.deliveries, r.cause
+FROM rejection_runs r JOIN sources s ON s.id = r.source_id
+WHERE r.secrets_hash = sha256(s.sealed) AND r.after_event_id = coalesce(
+    (SELECT e.id FROM events e WHERE e.source_id = ANY (ARRAY[s.id]) AND e.origin = 'webhook' ORDER BY e.source_id DESC, e.id DESC LIMIT 1), 0)
+`
+
+type RejectionRunListRow struct {
+	SourceID   int32
+	FirstAt    time.Time
+	Deliveries int64
+	Cause      string
+}
+
+func (q *Queries) RejectionRunList(ctx context.Context) ([]RejectionRunListRow, error) {
+	rows, err := q.db.Query(ctx, rejectionRunList)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RejectionRunListRow
+	for rows.Next() {
+		var i RejectionRunListRow
+		if err := rows.Scan(
+			&i.SourceID,
+			&i.FirstAt,
+			&i.Deliveries,
+			&i.Cause,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const statusPrune = `-- name: StatusPrune :exec
 WITH samples AS (DELETE FROM backlog_samples s WHERE s.minute < $1)
 DELETE FROM rejections r WHERE r.minute < $1
@@ -379,6 +449,44 @@ func (q *Queries) TrafficReplies(ctx context.Context, arg TrafficRepliesParams) 
 	for rows.Next() {
 		var i TrafficRepliesRow
 		if err := rows.Scan(&i.SourceID, &i.Replies); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const webhooksNewest = `-- name: WebhooksNewest :many
+SELECT n.head, n.body
+FROM (SELECT e.head, e.body FROM events e WHERE e.source_id = ANY (ARRAY[$1::int]) AND e.origin = 'webhook'
+      ORDER BY e.source_id DESC, e.id DESC LIMIT $2::int) n
+WHERE octet_length(n.body) <= $3::int
+`
+
+type WebhooksNewestParams struct {
+	SourceID int32
+	MaxRows  int32
+	MaxBytes int32
+}
+
+type WebhooksNewestRow struct {
+	Head []byte
+	Body []byte
+}
+
+func (q *Queries) WebhooksNewest(ctx context.Context, arg WebhooksNewestParams) ([]WebhooksNewestRow, error) {
+	rows, err := q.db.Query(ctx, webhooksNewest, arg.SourceID, arg.MaxRows, arg.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []WebhooksNewestRow
+	for rows.Next() {
+		var i WebhooksNewestRow
+		if err := rows.Scan(&i.Head, &i.Body); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

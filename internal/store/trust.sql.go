@@ -22,7 +22,7 @@ func (q *Queries) DutyLeave(ctx context.Context, holder string) error {
 const dutyTake = `-- name: DutyTake :one
 INSERT INTO duties AS d (name, holder, renewed_at, until) VALUES ($1, $2, $3, $4)
 ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, renewed_at = excluded.renewed_at, until = excluded.until
-WHERE d.holder = excluded.holder OR d.until <= excluded.renewed_at
+WHERE d.holder = excluded.holder OR d.until <= excluded.renewed_at OR d.renewed_at > excluded.until + interval '1 minute'
 RETURNING coalesce((SELECT before.renewed_at FROM duties before WHERE before.name = $1), $3)::timestamptz AS previous
 `
 
@@ -34,7 +34,7 @@ type DutyTakeParams struct {
 }
 
 // Takes or renews a duty, and returns when it was last renewed by anyone.
-// No row means that another instance has it.
+// No row means that another instance has it. A lease from the future was taken by a clock that had leapt.
 func (q *Queries) DutyTake(ctx context.Context, arg DutyTakeParams) (time.Time, error) {
 	row := q.db.QueryRow(ctx, dutyTake,
 		arg.Name,
@@ -45,6 +45,40 @@ func (q *Queries) DutyTake(ctx context.Context, arg DutyTakeParams) (time.Time, 
 	var previous time.Time
 	err := row.Scan(&previous)
 	return previous, err
+}
+
+const futureTimesForget = `-- name: FutureTimesForget :exec
+WITH heard AS (
+    UPDATE feeds f
+    SET webhook_at = CASE WHEN f.webhook_at > $1::timestamptz THEN (
+            SELECT max(c.started_at) FROM calls c
+            WHERE c.site_id = f.site_id AND c.started_at <= $2::timestamptz AND c.source_id = f.source_id AND NOT c.recovered) ELSE f.webhook_at END,
+        confirmed_at = CASE WHEN f.confirmed_at <= $1 THEN f.confirmed_at END,
+        polled_at    = CASE WHEN f.polled_at <= $1 THEN f.polled_at END,
+        live_at      = CASE WHEN f.live_at > $1 THEN $2 ELSE f.live_at END,
+        missed_at    = CASE WHEN f.missed_at > $1 THEN $2 ELSE f.missed_at END,
+        missed_due   = CASE WHEN f.missed_due > $1 THEN $2 ELSE f.missed_due END,
+        missed_since = CASE WHEN f.missed_since > $1 THEN $2 ELSE f.missed_since END
+    WHERE greatest(f.webhook_at, f.confirmed_at, f.polled_at, f.live_at, f.missed_at) > $1
+), swept AS (
+    UPDATE reconciliation r SET swept_to = $3::timestamptz, deep_at = '0001-01-01Z' WHERE greatest(r.swept_to, r.deep_at) > $1
+), made AS (
+    UPDATE sites s SET created_at = $2 WHERE s.created_at > $1 RETURNING s.id
+)
+UPDATE settings SET revision = revision + 1 WHERE EXISTS (SELECT FROM made)
+`
+
+type FutureTimesForgetParams struct {
+	Future  time.Time
+	Now     time.Time
+	SweptTo time.Time
+}
+
+// These times only ever move forward, so one that a leapt clock wrote would hide
+// every true one after it. Each goes back to what is known without it.
+func (q *Queries) FutureTimesForget(ctx context.Context, arg FutureTimesForgetParams) error {
+	_, err := q.db.Exec(ctx, futureTimesForget, arg.Future, arg.Now, arg.SweptTo)
+	return err
 }
 
 const incidentAdd = `-- name: IncidentAdd :exec
@@ -175,6 +209,56 @@ func (q *Queries) NoticeList(ctx context.Context, since time.Time) ([]Notice, er
 			&i.FirstAt,
 			&i.LastAt,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const pendingForgetFuture = `-- name: PendingForgetFuture :exec
+UPDATE pending p SET ready_at = least(p.ready_at, $1::timestamptz), queued_at = least(p.queued_at, $1)
+WHERE p.event_id = ANY (ARRAY(
+    SELECT w.event_id FROM pending w WHERE w.lane <> 2 AND greatest(w.ready_at, w.queued_at) > $2::timestamptz FOR UPDATE SKIP LOCKED))
+`
+
+type PendingForgetFutureParams struct {
+	Now    time.Time
+	Future time.Time
+}
+
+func (q *Queries) PendingForgetFuture(ctx context.Context, arg PendingForgetFutureParams) error {
+	_, err := q.db.Exec(ctx, pendingForgetFuture, arg.Now, arg.Future)
+	return err
+}
+
+const sitesOfRemovedSources = `-- name: SitesOfRemovedSources :many
+SELECT served.site_id, max(s.removed_at)::timestamptz AS removed_at
+FROM (SELECT f.site_id, f.source_id FROM feeds f UNION SELECT n.site_id, n.source_id FROM source_sites n) served
+JOIN sources s ON s.id = served.source_id
+WHERE s.removed_at IS NOT NULL AND s.provider = ANY ($1::text[])
+GROUP BY served.site_id
+`
+
+type SitesOfRemovedSourcesRow struct {
+	SiteID    int32
+	RemovedAt time.Time
+}
+
+// The sites that a removed source was given, or had calls for.
+func (q *Queries) SitesOfRemovedSources(ctx context.Context, callProviders []string) ([]SitesOfRemovedSourcesRow, error) {
+	rows, err := q.db.Query(ctx, sitesOfRemovedSources, callProviders)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SitesOfRemovedSourcesRow
+	for rows.Next() {
+		var i SitesOfRemovedSourcesRow
+		if err := rows.Scan(&i.SiteID, &i.RemovedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -38,11 +38,11 @@ func ahead(asked, answered, theirs time.Time) time.Duration {
 }
 
 // describeDatabase goes by the machine's own clock and not Monitor.Now, since that clock is what it tests.
-func describeDatabase(ctx context.Context, q *store.Queries) (clockAhead *time.Duration, fingerprint string, err error) {
-	asked := time.Now()
+func describeDatabase(ctx context.Context, q *store.Queries, wall func() time.Time) (clockAhead *time.Duration, fingerprint string, err error) {
+	asked := wall()
 	row, err := q.DatabaseDescribe(ctx)
 	if err != nil {
 		return nil, "", fmt.Errorf("read the database's clock: %w", err)
 	}
-	return new(ahead(asked, time.Now(), row.Now)), row.Fingerprint, nil
+	return new(ahead(asked, wall(), row.Now)), row.Fingerprint, nil
 }

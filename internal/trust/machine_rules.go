@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"math"
 	"time"
+
+	"callvault/internal/clock"
 )
 
 const (
 	// diskReserve is wanted on top of the room that the spool may still take.
 	diskReserve = 1 << 30
-	// ClockTolerance is far more than any synchronised clock drifts, and well inside the five minutes that signers allow.
-	ClockTolerance = 30 * time.Second
+	// ClockTolerance is how far two clocks may disagree.
+	ClockTolerance = clock.Tolerance
 	// CertificateNotice is how long before it expires a certificate is reported.
 	CertificateNotice = 14 * 24 * time.Hour
 
@@ -44,8 +46,10 @@ func Offset(ahead time.Duration) string {
 		return fmt.Sprintf("%.0f s %s", by.Seconds(), side)
 	case by < 90*time.Minute:
 		return fmt.Sprintf("%.0f min %s", by.Minutes(), side)
-	default:
+	case by < 72*time.Hour:
 		return fmt.Sprintf("%.0f h %s", by.Hours(), side)
+	default:
+		return fmt.Sprintf("%.0f days %s", by.Hours()/24, side)
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"callvault/internal/clock"
+	"callvault/internal/instance"
 	"callvault/internal/practice"
 	"callvault/internal/source"
 	"callvault/internal/store"
@@ -18,10 +20,22 @@ import (
 const (
 	checkEvery   = time.Second
 	checkTimeout = 3 * time.Second
+	// verdictLife allows for two slow checks, and still raises the banner within 30 s of the last proof.
+	verdictLife = 8 * time.Second
 )
+
+// Self is the instance that a monitor runs in.
+type Self struct {
+	ID        string
+	Proof     func() vault.Proof
+	Clock     clock.Source
+	Watch     *clock.Watch
+	StartedAt time.Duration // by Clock.Uptime
+}
 
 // Monitor keeps this instance's verdict current.
 type Monitor struct {
+	Self      *Self // nil in a command, which looks on from outside
 	Queries   *store.Queries
 	Practice  *practice.Cache
 	Sources   *source.Cache
@@ -42,12 +56,21 @@ type Monitor struct {
 	certificateDue atomic.Bool
 }
 
-// Current returns the last verdict, which is at most a few seconds old.
+// Current returns the last verdict, made stale if it is more than a few seconds old.
 func (m *Monitor) Current() Verdict {
-	if v := m.current.Load(); v != nil {
-		return *v
+	last := m.current.Load()
+	if last == nil {
+		return Judge(Observations{Now: m.Now(), CannotRead: true}, m.Limits)
 	}
-	return Judge(Observations{Now: m.Now(), CannotRead: true}, m.Limits)
+	v := *last
+	if m.Self != nil && m.Self.Clock.Uptime()-v.uptime > verdictLife {
+		old := Reason{
+			Code: Unproven, Since: v.At, Message: unprovenMessage,
+			Remedy: "Callvault has stopped checking itself. Check the server's load, and restart Callvault if this lasts.",
+		}
+		v.Reasons = append([]Reason{old}, v.Reasons...)
+	}
+	return v
 }
 
 // Run checks every second until ctx ends.
@@ -68,11 +91,12 @@ func (m *Monitor) Check(ctx context.Context) Verdict {
 	defer m.checking.Unlock()
 	last := m.current.Load()
 	if deadline, _ := ctx.Deadline(); last != asked && time.Until(deadline) < checkTimeout/2 {
-		return *last // Checks are slow, and one has just finished.
+		return m.Current() // Checks are slow, and one has just finished.
 	}
 
 	certificateDue := m.certificateDue.Load()
-	o, open, err := m.observe(ctx)
+	o := m.observeSelf()
+	open, err := m.observe(ctx, &o)
 	o.CannotRead = err != nil
 	v := m.judge(o)
 	for _, i := range open {
@@ -100,11 +124,28 @@ func (m *Monitor) Check(ctx context.Context) Verdict {
 
 // CheckMachine judges what can be seen without a database.
 func (m *Monitor) CheckMachine() Verdict {
-	return m.judge(Observations{Now: m.Now(), CannotRead: true})
+	o := m.observeSelf()
+	o.CannotRead = true
+	return m.judge(o)
+}
+
+// observeSelf goes by the time that it would be if the clock had not leapt.
+func (m *Monitor) observeSelf() Observations {
+	if m.Self == nil {
+		return Observations{Now: m.Now(), Outside: true}
+	}
+	o := Observations{InstanceID: m.Self.ID, uptime: m.Self.Clock.Uptime()}
+	o.Starting = o.uptime-m.Self.StartedAt < instance.Lapse
+	now, state := m.Self.Watch.Undo(m.Now)
+	o.Now, o.ClockLeap, o.leapHeld = now, state.Leap, state.Held
+	return o
 }
 
 func (m *Monitor) judge(o Observations) Verdict {
 	o.Custody, o.Machine.FreeBytes, o.Machine.Certificate = m.Custody(), freeBytes(m.DataDir), m.certificate.Load()
+	if m.Self != nil {
+		o.Proof = m.Self.Proof()
+	}
 	if o.CannotRead {
 		o.Installation = ""
 	}

@@ -7,47 +7,63 @@ import (
 	"slices"
 	"time"
 
+	"callvault/internal/instance"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/store"
 	"callvault/internal/vault"
 )
 
-func (m *Monitor) observe(ctx context.Context) (Observations, []store.Incident, error) {
-	o := Observations{Now: m.Now()}
+func (m *Monitor) observe(ctx context.Context, o *Observations) ([]store.Incident, error) {
+	wall := time.Now
+	if m.Self != nil {
+		wall = m.Self.Clock.Wall
+	}
 	directory, err := m.Practice.Refresh(ctx, m.Queries)
 	if err != nil {
-		return o, nil, err
+		return nil, err
 	}
 	if err := m.Sources.Refresh(ctx, m.Queries, directory.Revision); err != nil {
-		return o, nil, err
+		return nil, err
+	}
+	// Before the backlog, which is where a spool drains to.
+	if o.Instances, err = instance.List(ctx, m.Queries); err != nil {
+		return nil, err
 	}
 	if o.Backlog, err = vault.ReadBacklog(ctx, m.Queries); err != nil {
-		return o, nil, err
+		return nil, err
 	}
-	if o.Machine.ClockAhead, o.Installation, err = describeDatabase(ctx, m.Queries); err != nil {
-		return o, nil, err
+	if o.Machine.ClockAhead, o.Installation, err = describeDatabase(ctx, m.Queries, wall); err != nil {
+		return nil, err
 	}
 	feeds, err := m.Queries.FeedList(ctx)
 	if err != nil {
-		return o, nil, fmt.Errorf("read feeds: %w", err)
+		return nil, fmt.Errorf("read feeds: %w", err)
 	}
-	o.Sites = m.siteStates(directory, feeds)
+	o.Sites = m.siteStates(directory, feeds, o.Now)
+	if err := m.addLostFeeds(ctx, o.Sites, directory, feeds); err != nil {
+		return nil, err
+	}
 	if o.Sources, err = m.sourceStates(ctx, directory, feeds, o.Now); err != nil {
-		return o, nil, err
+		return nil, err
 	}
-	if err := m.addEndpointStates(ctx, o.Sources, o.Now); err != nil {
-		return o, nil, err
+	if err := m.addEndpointStates(ctx, o); err != nil {
+		return nil, err
 	}
 	open, err := m.Queries.IncidentsOpen(ctx)
 	if err != nil {
-		return o, nil, fmt.Errorf("read open incidents: %w", err)
+		return nil, fmt.Errorf("read open incidents: %w", err)
 	}
-	return o, open, nil
+	return open, nil
 }
 
 // addEndpointStates adds what was measured in talking to each source's provider.
-func (m *Monitor) addEndpointStates(ctx context.Context, states []SourceState, now time.Time) error {
+func (m *Monitor) addEndpointStates(ctx context.Context, o *Observations) error {
+	states, now := o.Sources, o.Now
+	runs, err := vault.ReadRejectionRuns(ctx, m.Queries)
+	if err != nil {
+		return err
+	}
 	rejections, err := vault.ReadRejections(ctx, m.Queries, now.Add(-lately))
 	if err != nil {
 		return err
@@ -66,8 +82,11 @@ func (m *Monitor) addEndpointStates(ctx context.Context, states []SourceState, n
 	}
 	for i := range states {
 		s := &states[i]
-		s.Replies = replies[s.ID]
-		if at := slices.IndexFunc(rejections, func(r vault.Rejections) bool { return r.SourceID == s.ID }); at >= 0 {
+		s.Replies, s.RejectionRun = replies[s.ID], runs[s.ID]
+		if s.Locked == nil {
+			s.Locked = lockedElsewhere(o.others(), s.ID)
+		}
+		if at := slices.IndexFunc(rejections, func(r vault.Rejections) bool { return r.SourceID == s.ID && !past(r.FirstAt, now).IsZero() }); at >= 0 {
 			s.Rejected = &rejections[at]
 		}
 		for _, row := range clocks {
@@ -76,13 +95,19 @@ func (m *Monitor) addEndpointStates(ctx context.Context, states []SourceState, n
 			}
 		}
 	}
+	// A provider whose clock agrees with ours since the leap shows that ours was set right.
+	if o.ClockLeap != 0 && slices.ContainsFunc(clocks, func(row store.ClockReadingListRow) bool {
+		return row.AgeMs < o.leapHeld.Milliseconds() && (time.Duration(row.AheadMs)*time.Millisecond).Abs() <= ClockTolerance
+	}) {
+		m.Self.Watch.Confirm(o.ClockLeap)
+	}
 	return nil
 }
 
-func (m *Monitor) siteStates(directory *practice.Directory, feeds []store.Feed) []SiteState {
+func (m *Monitor) siteStates(directory *practice.Directory, feeds []store.Feed, now time.Time) []SiteState {
 	heard := map[int32]time.Time{}
 	for _, feed := range feeds {
-		times := []time.Time{heard[feed.SiteID], store.OrZero(feed.WebhookAt), store.OrZero(feed.ConfirmedAt)}
+		times := []time.Time{heard[feed.SiteID], past(store.OrZero(feed.WebhookAt), now), past(store.OrZero(feed.ConfirmedAt), now)}
 		heard[feed.SiteID] = slices.MaxFunc(times, time.Time.Compare)
 	}
 	states := make([]SiteState, len(directory.Sites()))
@@ -124,7 +149,7 @@ func (m *Monitor) sourceStates(ctx context.Context, directory *practice.Director
 			}
 		}
 		for _, row := range notices {
-			if row.SourceID == s.ID {
+			if row.SourceID == s.ID && !past(row.FirstAt, now).IsZero() {
 				state.Notices[provider.Notice(row.Code)] = practice.Period{From: row.FirstAt, To: row.LastAt}
 			}
 		}
@@ -133,11 +158,14 @@ func (m *Monitor) sourceStates(ctx context.Context, directory *practice.Director
 				state.Gaps = append(state.Gaps, Gap{directory.Site(feed.SiteID), store.OrZero(feed.MissedSince)})
 			}
 		}
+		var pollError string
 		for _, row := range sweeps {
 			if row.SourceID == s.ID && s.Reconciled() {
 				state.SweepFailures, state.SweepFailingSince, state.SweepError = row.Failures, row.FailingSince, row.LastError
+				pollError = row.PollError
 			}
 		}
+		state.Polling = m.pollingOf(s, pollError, directory, feeds, now)
 		for _, row := range subscriptions {
 			if row.SourceID == s.ID && s.Reconciled() && s.HasWebhooks() {
 				state.Subscription = &SubscriptionState{Active: row.Active(now), Why: cmp.Or(row.LastError, row.LapseReason, "it expired")}

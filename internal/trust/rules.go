@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"callvault/internal/instance"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/vault"
@@ -17,23 +18,34 @@ type Limits struct {
 	BacklogDepth int64
 }
 
-// Observations are everything that the rules look at.
+// Observations are everything that the rules look at. The zero value proves nothing, and so is stale.
 type Observations struct {
-	Now          time.Time
-	Custody      vault.Custody
-	Machine      Machine
+	Now     time.Time
+	Custody vault.Custody
+	Machine Machine
+	// Outside means that the observer is no instance, and has only the instances' reports for proof.
+	Outside      bool
+	InstanceID   string
+	Starting     bool // this instance has only just begun
+	Proof        vault.Proof
+	ClockLeap    time.Duration
 	CannotRead   bool // if set, what follows is not known
 	Installation string
 	Backlog      vault.Backlog
+	Instances    []instance.Instance
 	Sites        []SiteState
 	Sources      []SourceState
+
+	uptime   time.Duration // when looking began
+	leapHeld time.Duration // since the clock leapt
 }
 
 // SiteState is a site and when it was last known to be reported on.
 type SiteState struct {
 	practice.Site
-	HeardAt time.Time // by a webhook, or a probe that found nothing missing; zero if never
-	Usual   *Usual    // nil with under four weeks of history
+	HeardAt    time.Time // by a webhook, or a probe that found nothing missing; zero if never
+	FeedLostAt time.Time // when its last source was removed; zero if it has one, or never had
+	Usual      *Usual    // nil with under four weeks of history
 }
 
 // SourceState is how one source is doing.
@@ -45,14 +57,16 @@ type SourceState struct {
 
 	RecentEvents, RecentFailed int64
 
-	Rejected   *vault.Rejections // the most telling of those lately; nil if there were none
-	Replies    vault.Replies     // lately
-	ReplyLimit time.Duration
-	ClockAhead time.Duration                       // of the provider's; zero if not known
-	Notices    map[provider.Notice]practice.Period // first and last seen
+	Rejected     *vault.Rejections // the most telling of those lately; nil if there were none
+	RejectionRun vault.RejectionRun
+	Replies      vault.Replies // lately
+	ReplyLimit   time.Duration
+	ClockAhead   time.Duration                       // of the provider's; zero if not known
+	Notices      map[provider.Notice]practice.Period // first and last seen
 
 	CustodyOnly  bool // its events say nothing of calls
 	Gaps         []Gap
+	Polling      *Polling           // nil if it has webhooks
 	Subscription *SubscriptionState // nil if it needs none
 
 	SweepFailures     int32 // in a row
@@ -88,40 +102,56 @@ const (
 // Judge applies the rules. A reason whose start the observations do not show starts now.
 func Judge(o Observations, limits Limits) Verdict {
 	v := Verdict{At: o.Now, Backlog: o.Backlog, Custody: o.Custody, Machine: o.Machine, Installation: o.Installation, Blind: o.CannotRead}
-	v.Reasons = append(judgeCustody(o), judgeMachine(v)...)
+	v.ClockLeap, v.Instances, v.uptime = o.ClockLeap, o.Instances, o.uptime
+	custody := judgeCustody(o)
+	v.Reasons = slices.Concat(custody, judgeProof(o, len(custody) > 0), judgeLeap(o), judgeMachine(v))
 	if o.CannotRead {
 		return v
 	}
+	for _, other := range o.others() {
+		v.Reasons = append(v.Reasons, judgeInstance(other, o.Now)...)
+	}
 	v.Reasons = append(v.Reasons, judgeBacklog(o, limits)...)
 	for _, site := range o.Sites {
-		v.Reasons = append(v.Reasons, judgeSilence(site, o.Now, limits)...)
+		v.Reasons = append(append(v.Reasons, judgeLostFeed(site)...), judgeSilence(site, o.Now, limits)...)
 	}
 	for _, source := range o.Sources {
-		v.Reasons = append(v.Reasons, judgeSource(source, o.Now)...)
+		v.Reasons = slices.Concat(v.Reasons, judgePolling(source, o.Now, o.Starting), judgeRejectionRun(source, o.Sites), judgeSource(source, o.Now))
 	}
 	slices.SortStableFunc(v.Reasons, func(a, b Reason) int { return quiet(a) - quiet(b) })
 	return v
 }
 
+func (o Observations) others() []instance.Instance {
+	return slices.DeleteFunc(slices.Clone(o.Instances), func(i instance.Instance) bool { return i.ID == o.InstanceID })
+}
+
 // quiet sorts last what can wait. Steering raises no banner, but cuts patients off.
 func quiet(r Reason) int {
-	if r.Code.Banner() || r.Code == Steering {
+	if r.Code.BannerAt(r.SiteID) || r.Code == Steering {
 		return 0
 	}
 	return 1
 }
 
 func judgeCustody(o Observations) []Reason {
-	const check = "Check that PostgreSQL is running, can be reached, accepts writes and has free disk space."
-	r := Reason{Code: Database, Since: o.Now, Message: "Callvault cannot use its database, so calls are not being updated. Phones may still be ringing."}
+	r := Reason{Code: Database, Since: o.Now, Message: databaseMessage}
 	switch {
 	case o.Custody.Refusing():
-		r.Remedy = fmt.Sprintf("Webhooks are being answered 503, because the spool cannot be written either (%s). %s", o.Custody.Spool.Failure, check)
+		r.Remedy = fmt.Sprintf("Webhooks are being answered 503, because the spool cannot be written either (%s). %s", o.Custody.Spool.Failure, databaseCheck)
 	case o.CannotRead || o.Custody.Diverted:
-		r.Remedy = "Webhooks are being kept in the spool, and will catch up by themselves. " + check
+		r.Remedy = "Webhooks are being kept in the spool, and will catch up by themselves. " + databaseCheck
+	case o.Custody.Full:
+		r.Remedy = "The database's disk is full. Free some space or enlarge it. Webhooks that the database cannot take are kept in the spool."
+	case o.Custody.Spool.Unreadable != "":
+		r.Message = "Callvault may have call updates that it cannot read. Phones may still be ringing."
+		r.Remedy = fmt.Sprintf("The spool cannot be read (%s). Give the data folder and all that is in it to the account that runs Callvault.", o.Custody.Spool.Unreadable)
 	case o.Custody.Spool.Events > 0:
 		r.Message = "Callvault is catching up on calls from while its database was away. Phones may still be ringing."
 		r.Remedy = "This clears by itself. If the spool does not shrink, see the server's log."
+	case o.Custody.Refused:
+		r.Message = "Callvault could not store a call update just now. Phones may still be ringing."
+		r.Remedy = "A genuine webhook was answered 503. PostgreSQL's log says why it was not stored."
 	default:
 		return nil
 	}

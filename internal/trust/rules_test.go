@@ -39,7 +39,7 @@ func TestSilenceCountsOnlyOpeningTime(t *testing.T) {
 		{"later on Monday", march(6, 17, 50), march(9, 8, 50), "No call data for Northside since 17:50 on Fri 6 Mar. Phones may still be ringing."},
 	}
 	for _, c := range cases {
-		v := trust.Judge(trust.Observations{Now: c.now, Sites: []trust.SiteState{{Site: site, HeardAt: c.heardAt}}}, limits)
+		v := trust.Judge(trust.Observations{Now: c.now, Proof: vault.Proof{Passed: true}, Sites: []trust.SiteState{{Site: site, HeardAt: c.heardAt}}}, limits)
 		got := ""
 		if len(v.Reasons) > 0 {
 			got = v.Reasons[0].Message
@@ -83,7 +83,7 @@ func TestWhichFaultsRaiseTheBanner(t *testing.T) {
 		{"steering", source(trust.SourceState{Notices: map[provider.Notice]practice.Period{provider.Steering: {From: now, To: now}}}), []trust.Code{trust.Steering}, nil},
 	}
 	for _, c := range cases {
-		c.seen.Now = now
+		c.seen.Now, c.seen.Proof = now, vault.Proof{Passed: true}
 		v := trust.Judge(c.seen, limits)
 		var codes []trust.Code
 		for _, r := range v.Reasons {

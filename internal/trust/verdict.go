@@ -1,10 +1,13 @@
-// Package trust decides whether the figures on a screen can be believed. Pure
+// Package trust decides whether the figures on a screen can be believed, which
+// takes fresh evidence for a feed, for the way in, and that everything is held. Pure
 // rules turn observations into a verdict, and each episode is kept as an incident.
 package trust
 
 import (
+	"slices"
 	"time"
 
+	"callvault/internal/instance"
 	"callvault/internal/practice"
 	"callvault/internal/vault"
 )
@@ -20,6 +23,8 @@ const (
 	Database     Code = "database"
 	FeedGap      Code = "feed_gap"
 	Subscription Code = "subscription"
+	NoFeed       Code = "no_feed"
+	Unproven     Code = "unproven"
 	Reconcile    Code = "reconcile"
 	BacklogDepth Code = "backlog_depth"
 	DeadEvents   Code = "dead_events"
@@ -36,12 +41,15 @@ const (
 // Banner reports whether the code makes figures stale. The rest only inform admins.
 func (c Code) Banner() bool {
 	switch c {
-	case Silence, BacklogAge, Unreadable, Database, FeedGap, Subscription, Downtime:
+	case Silence, BacklogAge, Unreadable, Database, FeedGap, Subscription, NoFeed, Unproven, Downtime:
 		return true
 	default:
 		return false
 	}
 }
+
+// BannerAt is Banner for a reason or an incident at a site. A rejection names a site only when it was the provider's own.
+func (c Code) BannerAt(siteID int32) bool { return c.Banner() || c == Rejected && siteID != AllSites }
 
 // AllSites is the site of a reason that concerns every site, or none in particular.
 const AllSites int32 = 0
@@ -55,6 +63,9 @@ type Reason struct {
 	Since    time.Time
 	Message  string // for staff
 	Remedy   string // for admins
+	Instance string // the id of the other instance that it is about, if any
+	// Provisional means that evidence is not due yet, as just after a start. It raises the banner, but is no incident.
+	Provisional bool
 }
 
 type subject struct {
@@ -71,21 +82,33 @@ type Verdict struct {
 	Backlog vault.Backlog
 	Custody vault.Custody // this instance's
 	Machine Machine       // this instance's
+	// ClockLeap is how far this instance's clock has leapt. At is where it would be without that.
+	ClockLeap time.Duration
+	// Instances is every instance's report, this one's included.
+	Instances []instance.Instance
 	// Installation is equal for all who use one running database. It is empty when blind.
 	Installation string
 	// Blind means that the database could not be read, so other reasons cannot be seen.
 	Blind bool
+
+	uptime time.Duration // when it was made, by a clock that cannot leap
 }
 
 // Banner lists the reasons that make any site in scope stale.
 func (v Verdict) Banner(scope practice.Scope) []Reason {
 	var reasons []Reason
 	for _, r := range v.Reasons {
-		if r.Code.Banner() && (r.SiteID == AllSites || scope.Allows(r.SiteID)) {
+		if r.Code.BannerAt(r.SiteID) && (r.SiteID == AllSites || scope.Allows(r.SiteID)) {
 			reasons = append(reasons, r)
 		}
 	}
 	return reasons
+}
+
+// Settled returns the verdict without its provisional reasons.
+func (v Verdict) Settled() Verdict {
+	v.Reasons = slices.DeleteFunc(slices.Clone(v.Reasons), func(r Reason) bool { return r.Provisional })
+	return v
 }
 
 // Stale reports whether one site's figures cannot be trusted.

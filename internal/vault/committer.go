@@ -36,6 +36,9 @@ type Committer struct {
 	waiting chan *request
 	// diverted is set from a failed commit until the database takes a write again.
 	diverted atomic.Bool
+	// full is set while the self-test finds no room on the database's disk.
+	full     atomic.Bool
+	refusals refusals
 }
 
 type request struct {
@@ -52,11 +55,13 @@ type result struct {
 // Custody says where webhooks are going.
 type Custody struct {
 	Diverted bool // to the spool, because the database is not taking them
+	Full     bool // the database's disk is, so it will not take them for long
+	Refused  bool // a genuine one was answered 503 just now
 	Spool    SpoolState
 }
 
 // Refusing reports whether webhooks are being answered 503.
-func (c Custody) Refusing() bool { return c.Diverted && c.Spool.Failure != "" }
+func (c Custody) Refusing() bool { return (c.Diverted || c.Full) && c.Spool.Failure != "" }
 
 // NewCommitter returns a committer that calls stored after each commit.
 func NewCommitter(pool *pgxpool.Pool, spool *Spool, sources SourceFinder, stored func(), log *slog.Logger) *Committer {
@@ -64,7 +69,9 @@ func NewCommitter(pool *pgxpool.Pool, spool *Spool, sources SourceFinder, stored
 }
 
 // Custody reports where webhooks are going.
-func (c *Committer) Custody() Custody { return Custody{c.diverted.Load(), c.spool.State()} }
+func (c *Committer) Custody() Custody {
+	return Custody{Diverted: c.diverted.Load(), Full: c.full.Load(), Refused: c.refusals.recent(), Spool: c.spool.State()}
+}
 
 // Run commits, and drains the spool, until ctx ends. End it only after the last request was answered.
 func (c *Committer) Run(ctx context.Context) {
@@ -171,7 +178,7 @@ func (c *Committer) probe(ctx context.Context) error {
 	return c.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
 		ctx, cancel := context.WithTimeout(ctx, commitTimeout)
 		defer cancel()
-		return store.New(conn).WriteProbe(ctx)
+		return trialCommit(ctx, conn)
 	})
 }
 
@@ -186,6 +193,7 @@ func (c *Committer) recover(ctx context.Context) error {
 			return nil //nolint:nilerr // The diversion has been logged.
 		}
 		c.diverted.Store(false)
+		c.full.Store(false)
 		c.spool.fail(nil)
 		c.log.Info("the database is taking webhooks again")
 	}

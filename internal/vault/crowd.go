@@ -1,15 +1,15 @@
 package vault
 
 import (
-	"sync/atomic"
+	"net/http"
 	"time"
 
 	"golang.org/x/time/rate"
 )
 
 // The most requests that may be in flight, which bounds the memory that bodies
-// can take to about 100 MiB. Large ones have places of their own, so that a few
-// slow strangers cannot shut out ordinary webhooks.
+// can take to about 100 MiB. Large ones have places of their own, since there
+// can be so few of them.
 const (
 	SmallBody   = 16 << 10
 	SmallPlaces = 2048
@@ -31,7 +31,7 @@ const (
 
 // crowd limits how much of the endpoint callers can take.
 type crowd struct {
-	small, large atomic.Int32
+	small, large slots
 	rejections   *rate.Limiter
 	examined     *rate.Limiter
 	// verifying lets one large body at a time have a core.
@@ -40,6 +40,8 @@ type crowd struct {
 
 func newCrowd() *crowd {
 	return &crowd{
+		small:      slots{limit: SmallPlaces},
+		large:      slots{limit: LargePlaces},
 		rejections: rate.NewLimiter(rejectionsPerSecond, rejectionsPerSecond),
 		examined:   rate.NewLimiter(examinedPerSecond, examinedAtOnce),
 		verifying:  make(chan struct{}, 1),
@@ -47,17 +49,12 @@ func newCrowd() *crowd {
 }
 
 // enter takes a place for a body of that stated length, which is -1 if unknown.
-// It returns the count to lower on leaving, or nil if there is no room.
-func (c *crowd) enter(length int64) *atomic.Int32 {
-	taken, places := &c.small, int32(SmallPlaces)
+// It returns nil if there is no room.
+func (c *crowd) enter(w http.ResponseWriter, length int64) *slot {
 	if length < 0 || length > SmallBody {
-		taken, places = &c.large, LargePlaces
+		return c.large.take(w)
 	}
-	if taken.Add(1) > places {
-		taken.Add(-1)
-		return nil
-	}
-	return taken
+	return c.small.take(w)
 }
 
 func (c *crowd) admit(door Door, d Delivery, now time.Time) (Admission, error) {

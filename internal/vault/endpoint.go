@@ -55,11 +55,13 @@ type Doors interface {
 
 // Endpoint serves /hooks/{provider}/{source}: it verifies, stores and answers.
 type Endpoint struct {
-	PublicURL string // without a trailing slash
-	Doors     Doors
-	Committer *Committer
-	Meter     *Meter
-	Now       func() time.Time
+	PublicURL   string // without a trailing slash
+	Doors       Doors
+	Committer   *Committer
+	Meter       *Meter
+	SelfTest    *SelfTest
+	OwnAccounts *OwnAccounts
+	Now         func() time.Time
 
 	crowd *crowd
 }
@@ -76,6 +78,10 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodPost && r.Method != http.MethodGet {
 		w.Header().Set("Allow", "GET, POST")
 		http.Error(w, "webhooks are sent by POST", http.StatusMethodNotAllowed)
+		return
+	}
+	if e.SelfTest.sent(r) {
+		e.takeSelfTest(w, r)
 		return
 	}
 	// A trailing slash is served and not redirected: the signature covers it.
@@ -98,32 +104,67 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		e.reject(w, door, receivedAt, http.StatusRequestEntityTooLarge, errTooLarge)
 		return
 	}
-	place := e.crowd.enter(r.ContentLength)
-	if place == nil {
-		// Or the server would wait for the body before it sent the answer.
-		w.Header().Set("Connection", "close")
-		e.refuse(w, door, receivedAt, began)
-		return
-	}
-	status, why := func() (int, *RejectedError) {
-		defer place.Add(-1)
-		return e.take(w, r, door, receivedAt, began)
-	}()
-	if why != nil {
+	var status int
+	var why *RejectedError
+	hadRoom := e.inSlot(w, r, func(body []byte, readErr error) {
+		if status, why = unread(readErr); why == nil {
+			status, why = e.take(w, r, door, body, receivedAt, began)
+		}
+	})
+	switch {
+	case !hadRoom:
+		// A stranger's stalled upload must not move the reply times.
+		e.refuse(w, door, receivedAt, time.Now())
+	case why != nil:
 		e.reject(w, door, receivedAt, status, why)
 	}
 }
 
-// take reads, verifies, stores and answers, or else returns why the delivery is rejected.
-func (e *Endpoint) take(w http.ResponseWriter, r *http.Request, door Door, receivedAt, began time.Time) (int, *RejectedError) {
-	body, status, why := readBody(w, r)
-	if why != nil {
-		return status, why
+// inSlot reads the body and passes it on while it holds a slot. It reports false if it got none, or lost it to a newer request.
+func (e *Endpoint) inSlot(w http.ResponseWriter, r *http.Request, use func(body []byte, readErr error)) bool {
+	if place := e.crowd.enter(w, r.ContentLength); place != nil {
+		defer place.leave()
+		body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), SmallBody)+bytes.MinRead))
+		_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxBody))
+		displaced := !place.uploaded()
+		if displaced {
+			w.Header().Set("Connection", "close") // Nothing more can be read from it.
+		}
+		// One that arrived whole just as it was displaced is kept all the same.
+		if !displaced || err == nil {
+			use(body.Bytes(), err)
+			return true
+		}
 	}
+	// Or the server would wait for the body before it sent the answer.
+	w.Header().Set("Connection", "close")
+	return false
+}
+
+func (e *Endpoint) takeSelfTest(w http.ResponseWriter, r *http.Request) {
+	hadRoom := e.inSlot(w, r, func(_ []byte, readErr error) {
+		if status, why := unread(readErr); why != nil {
+			w.WriteHeader(status)
+			return
+		}
+		e.SelfTest.answer(w, r)
+	})
+	if !hadRoom {
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}
+}
+
+// take verifies, stores and answers, or else returns why the delivery is rejected.
+func (e *Endpoint) take(w http.ResponseWriter, r *http.Request, door Door, body []byte, receivedAt, began time.Time) (int, *RejectedError) {
 	delivery := Delivery{Method: r.Method, URL: e.PublicURL + target(r), Header: r.Header, Body: body}
 	admission, err := e.crowd.admit(door, delivery, receivedAt)
 	if err != nil {
-		return http.StatusForbidden, e.explain(err, r, door, delivery, receivedAt)
+		why := e.explain(err, r, door, delivery, receivedAt)
+		// These two causes take the provider's own signature.
+		if why.Cause == WrongAddress || why.Cause == WrongTime || e.OwnAccounts.named(r.Context(), door, delivery) {
+			e.Meter.rejectedOwn(door.SourceID, receivedAt, why.Cause)
+		}
+		return http.StatusForbidden, why
 	}
 	if admission.Handshake {
 		admission.Reply.write(w)
@@ -139,6 +180,7 @@ func (e *Endpoint) take(w http.ResponseWriter, r *http.Request, door Door, recei
 	isNew, err := e.Committer.Keep(Event{
 		Delivery: delivery, SourceID: door.SourceID, SourceName: door.SourceName, Key: admission.Key, Origin: Webhook, ReceivedAt: receivedAt,
 	})
+	e.Committer.refusals.note(err)
 	if err != nil {
 		e.refuse(w, door, receivedAt, began)
 		return 0, nil //nolint:nilerr // The fault is ours, and has been answered.
@@ -169,16 +211,15 @@ var (
 	errUnknownAddress = &RejectedError{NoSource, "the address is under /hooks/ but names no source, or the wrong provider for it"}
 )
 
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, int, *RejectedError) {
-	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), SmallBody)+bytes.MinRead))
-	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxBody))
+// unread returns how to reject a delivery whose body was read with that error, if there was one.
+func unread(err error) (int, *RejectedError) {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, http.StatusRequestEntityTooLarge, errTooLarge
+		return http.StatusRequestEntityTooLarge, errTooLarge
 	}
 	if err != nil {
-		return nil, http.StatusRequestTimeout, errCutShort
+		return http.StatusRequestTimeout, errCutShort
 	}
-	return body.Bytes(), 0, nil
+	return 0, nil
 }
 
 func (e *Endpoint) reject(w http.ResponseWriter, door Door, at time.Time, status int, why *RejectedError) {

@@ -29,6 +29,7 @@ type Meter struct {
 
 	mu     sync.Mutex
 	counts map[meterKey]*store.TrafficAddParams
+	runs   map[int32]RejectionRun // what is not yet stored of each, by source id
 
 	// Under a lock of their own, which accepted webhooks never wait for.
 	explaining sync.Mutex
@@ -73,6 +74,7 @@ func (m *Meter) held(sourceID int32, at time.Time, isNew bool, took time.Duratio
 		m.tell(sourceID, "repeated", took)
 	}
 	m.count(sourceID, at, func(row *store.TrafficAddParams) {
+		delete(m.runs, sourceID)
 		if isNew {
 			row.Accepted++
 		} else {
@@ -134,7 +136,7 @@ func (m *Meter) Flush(ctx context.Context, q *store.Queries) error {
 	m.rejections = nil
 	m.explaining.Unlock()
 
-	var err error
+	err := m.flushRuns(ctx, q)
 	for _, row := range rejections {
 		if err == nil {
 			err = q.RejectionAdd(ctx, row)

@@ -34,8 +34,9 @@ type Workers struct {
 	Providers provider.Set
 	Practice  *practice.Cache
 	Erased    *privacy.Guard
-	Stored    wake.Signal // raised when there may be new events
-	Changed   func()      // called after calls were written
+	Stored    wake.Signal     // raised when there may be new events
+	Changed   func()          // called after calls were written
+	SelfTest  *vault.SelfTest // nil in a command
 	Now       func() time.Time
 	Log       *slog.Logger
 	// WorkTime is how long one batch may take. Zero means WorkTimeDefault.
@@ -61,6 +62,9 @@ func (w *Workers) loop(ctx context.Context, takesBulk bool) {
 	failing := false
 	for ctx.Err() == nil {
 		worked, err := w.Step(ctx, vault.Live)
+		if err == nil {
+			w.SelfTest.Work(ctx, w.Pool)
+		}
 		if err == nil && !worked && takesBulk {
 			worked, err = w.Step(ctx, vault.Bulk)
 		}

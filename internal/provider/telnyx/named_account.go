@@ -1,0 +1,22 @@
+package telnyx
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/url"
+
+	"callvault/internal/vault"
+)
+
+// NamedAccount implements vault.AccountNamer. Telnyx's events name their connection, as a source's credentials do.
+func (Provider) NamedAccount(d vault.Delivery) string {
+	if !isJSON(d.Body) {
+		form, _ := url.ParseQuery(string(d.Body)) // What can be read of it will do.
+		return cmp.Or(form.Get("ConnectionId"), form.Get("AccountSid"))
+	}
+	var envelope struct {
+		Data eventLabel `json:"data"`
+	}
+	_ = json.Unmarshal(d.Body, &envelope) // What can be read of it will do.
+	return string(envelope.Data.Payload.Connection)
+}

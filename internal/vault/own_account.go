@@ -1,0 +1,130 @@
+package vault
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"callvault/internal/store"
+)
+
+// AccountNamer is a Gate whose deliveries say which of the provider's accounts they are from.
+type AccountNamer interface {
+	// NamedAccount returns that account, verified or not, or "" if there is none.
+	NamedAccount(d Delivery) string
+}
+
+const (
+	accountsFromEvents = 50
+	// Anyone can cause a look-up, so a source has at most one in this time.
+	accountsKept    = time.Second
+	accountsTimeout = 500 * time.Millisecond
+)
+
+// OwnAccounts tells a provider's rejected deliveries from a stranger's, who does not know the account.
+type OwnAccounts struct {
+	Queries *store.Queries
+	// Configured returns the accounts named in a source's credentials. The others are those of its newest verified webhooks.
+	Configured func(sourceID int32) []string
+
+	reading sync.Mutex
+	learnt  sync.Map // source id to learntAccounts
+}
+
+type learntAccounts struct {
+	accounts []string
+	at       time.Time
+}
+
+// named reports whether a rejected delivery names the source's own account.
+func (o *OwnAccounts) named(ctx context.Context, door Door, d Delivery) bool {
+	namer, ok := door.Gate.(AccountNamer)
+	if o == nil || !ok || len(d.Body) > SmallBody {
+		return false
+	}
+	account := namer.NamedAccount(d)
+	if account == "" {
+		return false
+	}
+	stored, _ := o.learnt.Load(door.SourceID)
+	known, _ := stored.(learntAccounts)
+	if slices.Contains(known.accounts, account) || slices.Contains(o.Configured(door.SourceID), account) {
+		return true
+	}
+	if time.Since(known.at) < accountsKept || !o.reading.TryLock() {
+		return false
+	}
+	defer o.reading.Unlock()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), accountsTimeout)
+	defer cancel()
+	// The monitor reports a database that is away.
+	if rows, err := o.Queries.WebhooksNewest(ctx, store.WebhooksNewestParams{SourceID: door.SourceID, MaxRows: accountsFromEvents, MaxBytes: SmallBody}); err == nil {
+		known.accounts = nil
+		for _, row := range rows {
+			known.accounts = append(known.accounts, namer.NamedAccount(deliveryFrom(row.Head, row.Body)))
+		}
+	}
+	known.at = time.Now()
+	o.learnt.Store(door.SourceID, known)
+	return slices.Contains(known.accounts, account)
+}
+
+// RejectionRun is the provider's own deliveries that were rejected since a source
+// last took a new webhook, and since its secrets were last changed.
+type RejectionRun struct {
+	FirstAt    time.Time
+	Deliveries int64
+	Cause      Cause // of the last
+}
+
+// ReadRejectionRuns returns the runs that are going on, by source id.
+func ReadRejectionRuns(ctx context.Context, q *store.Queries) (map[int32]RejectionRun, error) {
+	rows, err := q.RejectionRunList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read the providers' rejected deliveries: %w", err)
+	}
+	runs := make(map[int32]RejectionRun, len(rows))
+	for _, row := range rows {
+		runs[row.SourceID] = RejectionRun{row.FirstAt, row.Deliveries, Cause(row.Cause)}
+	}
+	return runs, nil
+}
+
+func (m *Meter) rejectedOwn(sourceID int32, at time.Time, cause Cause) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.runs == nil {
+		m.runs = map[int32]RejectionRun{}
+	}
+	run, goesOn := m.runs[sourceID]
+	if !goesOn {
+		run.FirstAt = at
+	}
+	m.runs[sourceID] = RejectionRun{run.FirstAt, run.Deliveries + 1, cause}
+}
+
+// flushRuns leaves in memory what it could not write.
+func (m *Meter) flushRuns(ctx context.Context, q *store.Queries) error {
+	m.mu.Lock()
+	runs := make([]store.RejectionRunAddParams, 0, len(m.runs))
+	for id, run := range m.runs {
+		runs = append(runs, store.RejectionRunAddParams{SourceID: id, FirstAt: run.FirstAt, Deliveries: run.Deliveries, Cause: string(run.Cause)})
+	}
+	m.mu.Unlock()
+	for _, written := range runs {
+		if err := q.RejectionRunAdd(ctx, written); err != nil {
+			return err
+		}
+		m.mu.Lock()
+		run := m.runs[written.SourceID]
+		if run.Deliveries -= written.Deliveries; run.Deliveries > 0 {
+			m.runs[written.SourceID] = run
+		} else {
+			delete(m.runs, written.SourceID)
+		}
+		m.mu.Unlock()
+	}
+	return nil
+}
