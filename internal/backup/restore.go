@@ -83,6 +83,10 @@ func (r *restoring) run(ctx context.Context) error {
 			return fmt.Errorf("keep the events that are newer than the backup, so nothing was changed: %w", err)
 		}
 	}
+	reports, err := readInstanceReports(ctx, r.tx)
+	if err != nil {
+		return err
+	}
 	if err := r.empty(ctx); err != nil {
 		return err
 	}
@@ -101,6 +105,9 @@ func (r *restoring) run(ctx context.Context) error {
 		if err := r.carryIn(ctx); err != nil {
 			return fmt.Errorf("keep the events that are newer than the backup, so nothing was changed: %w", err)
 		}
+	}
+	if err := reports.putBack(ctx, r.tx); err != nil {
+		return err
 	}
 	return r.resume(ctx)
 }

@@ -132,6 +132,24 @@ type Incident struct {
 	Message   string
 }
 
+type Instance struct {
+	ID             string
+	Holder         string
+	Host           string
+	Folder         string
+	ReportedAt     time.Time
+	Stopped        bool
+	Spooled        int64
+	Spooling       bool
+	Refusing       bool
+	Unreadable     string
+	Unproven       string
+	ClockLeapMs    int64
+	LockedSources  []int32
+	ClockConfirmed bool
+	RestoredAt     *time.Time
+}
+
 type Notice struct {
 	SourceID int32
 	Code     string
