@@ -27,6 +27,10 @@ func (adoptCommand) Run(ctx context.Context, s *settings) (err error) {
 		}
 		fmt.Printf("%s now belongs to %s.\nSources that take webhooks: %d. Webhooks in the spool, which the server moves there: %d.\n",
 			config.DataDir, config.DatabaseName(), len(sources), d.Spool().State().Events)
-		return nil
+		done, err := d.Reapply(ctx)
+		for _, line := range done.Applied() {
+			fmt.Println(line)
+		}
+		return err
 	})
 }

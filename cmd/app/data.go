@@ -21,7 +21,7 @@ func (s *settings) withData(ctx context.Context, work func(*app.Data) error) err
 	if err != nil {
 		return err
 	}
-	err = s.recorded(ctx, data, work)
+	err = withRemovals(ctx, data, func() error { return s.recorded(ctx, data, work) })
 	data.ReportDamage(ctx)
 	return errors.Join(err, data.Close())
 }

@@ -49,7 +49,9 @@ func (c restoreCommand) Run(ctx context.Context, s *settings) (err error) {
 	// Afterwards, since a restore replaces the audit log too.
 	_ = s.recorded(ctx, d, func(*app.Data) error { return nil })
 
-	fmt.Println("Anyone removed since then has access again, and any caller erased since then is back; repeat those changes.")
+	if err := reapplyAfterRestore(ctx, d, file.TakenAt); err != nil {
+		return err
+	}
 	err = d.Sources.Keyring.Check(ctx, d.Queries)
 	if locked, ok := errors.AsType[*secret.LockedError](err); ok {
 		fmt.Printf("Locked until the backup's key is in %s or CALLVAULT_KEY: %s.\n", d.Sources.Keyring.Path(), locked.What())

@@ -26,7 +26,29 @@ WITH oldest AS MATERIALIZED (
 SELECT d.id, d.received_at FROM due d ORDER BY d.received_at DESC, d.id DESC LIMIT 1;
 
 -- name: EventsBetween :many
-SELECT id, head, body FROM events WHERE id > @after_id AND id <= @up_to_id ORDER BY id LIMIT @max_rows::int;
+SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, coalesce(s.provider, '')::text AS provider
+FROM events e LEFT JOIN sources s ON s.id = e.source_id
+WHERE e.id > @after_id AND e.id <= @up_to_id ORDER BY e.id LIMIT @max_rows::int;
+
+-- name: EventsByKeys :many
+SELECT id, event_key FROM events WHERE source_id = @source_id AND event_key = ANY (@keys::text[]);
+
+-- name: EventRekey :exec
+UPDATE events SET event_key = @event_key WHERE id = @id;
+
+-- The same time of receipt shows the very same delivery, which is no repeat.
+-- name: EventMerge :exec
+WITH dropped AS (
+    DELETE FROM events e WHERE e.id = @repeat_id::bigint RETURNING e.deliveries, e.origin, e.received_at
+), unqueued AS (
+    DELETE FROM pending p WHERE p.event_id = @repeat_id::bigint
+), forgotten AS (
+    DELETE FROM facts f WHERE f.event_id = @repeat_id::bigint RETURNING f.call_id
+), refolded AS (
+    INSERT INTO refolds SELECT DISTINCT call_id FROM forgotten ON CONFLICT DO NOTHING
+)
+UPDATE events e SET deliveries = e.deliveries + d.deliveries FROM dropped d
+WHERE e.id = @first_id::bigint AND d.origin = 'webhook' AND d.received_at <> e.received_at;
 
 -- name: EventRewrite :exec
 UPDATE events SET head = @head, body = @body WHERE id = @id AND octet_length(head) > 0;
@@ -36,47 +58,71 @@ UPDATE events SET head = @head, body = @body WHERE id = @id AND octet_length(hea
 SELECT pg_advisory_xact_lock(7301, 1);
 
 -- name: ErasureList :many
-SELECT * FROM erasures ORDER BY id;
+SELECT * FROM erasures ORDER BY erased_at, id;
 
 -- With the alias of one that did not finish, it takes that up again.
 -- name: ErasureBegin :exec
-INSERT INTO erasures (alias, digests, sealed_key, erased_at, erased_by) VALUES (@alias, @digests, @sealed_key, @erased_at, @erased_by)
+INSERT INTO erasures (alias, digests, sealed_key, erased_at, erased_by, due) VALUES (@alias, @digests, @sealed_key, @erased_at, @erased_by, false)
 ON CONFLICT (alias) DO UPDATE SET erased_at = excluded.erased_at, erased_by = excluded.erased_by;
 
+-- name: ErasuresOffCalls :exec
+UPDATE erasures SET restored = 'events' WHERE restored = 'calls' AND alias = ANY (@aliases::text[]);
+
+-- name: ErasedIDCount :one
+SELECT count(*) FROM erased_ids;
+
+-- name: ErasedIDList :many
+SELECT * FROM erased_ids;
+
+-- name: ErasedIDsUnsearched :many
+SELECT id FROM erased_ids WHERE NOT searched;
+
+-- name: ErasedIDAdd :exec
+INSERT INTO erased_ids (provider, id, alias, searched) VALUES (@provider, @id, @alias, @searched) ON CONFLICT DO NOTHING;
+
+-- name: ErasedIDsSearched :exec
+UPDATE erased_ids SET searched = true WHERE NOT searched AND id = ANY (@ids::text[]);
+
+-- One that had finished before keeps the counts that it gave then.
 -- name: ErasureFinish :one
 UPDATE erasures e
-SET finished = true, events = @events, notes = @notes,
-    calls = (SELECT count(*) FROM calls c WHERE reverse(c.from_number) = reverse(e.alias) AND c.direction <> 'outbound')
-          + (SELECT count(*) FROM calls c WHERE reverse(c.to_number) = reverse(e.alias) AND c.direction <> 'inbound')
+SET finished = true, due = @still_due, restored = '',
+    events = CASE WHEN e.finished THEN e.events ELSE @events::int END,
+    notes = CASE WHEN e.finished THEN e.notes ELSE @notes::int END,
+    calls = CASE WHEN e.finished THEN e.calls ELSE (SELECT count(*) FROM calls c WHERE e.alias IN (c.from_number, c.to_number)) END
 WHERE e.alias = @alias RETURNING *;
 
--- The callers, and those called, whose numbers end in some digits. ':' follows '9'.
+-- The parties to calls whose numbers end in some digits. A call's direction is no guide,
+-- since one that a desk's SIP phone makes to a patient can be reported as inbound.
 -- name: PartiesEndingIn :many
-SELECT c.from_number AS number, count(*) AS calls FROM calls c
-WHERE reverse(c.from_number) >= reverse(@digits::text) AND reverse(c.from_number) < reverse(@digits::text) || ':' AND c.direction <> 'outbound'
-GROUP BY 1
-UNION ALL
-SELECT c.to_number, count(*) FROM calls c
-WHERE reverse(c.to_number) >= reverse(@digits::text) AND reverse(c.to_number) < reverse(@digits::text) || ':' AND c.direction <> 'inbound'
+SELECT p.number::text AS number, count(DISTINCT c.id) AS calls FROM calls c, unnest(ARRAY[c.from_number, c.to_number]) AS p(number)
+WHERE (c.from_number LIKE '%' || @digits::text OR c.to_number LIKE '%' || @digits::text) AND p.number LIKE '%' || @digits::text
 GROUP BY 1;
 
--- A number that is or was mapped to a site, or that outside callers have dialled.
--- A call that a desk's SIP phone makes to a patient can be reported as inbound.
+-- A number that is or was mapped to a site, or a line that has yet to be. A call that a desk's
+-- SIP phone makes to a patient can be reported as inbound, so having been dialled proves nothing.
+-- A line is dialled by many, or by a caller of the mapped lines, and is never a caller of those itself.
+-- Where no line is mapped, any may be one.
 -- name: NumberIsOurs :one
 WITH mapped AS (
     SELECT m.value FROM mappings m WHERE m.kind = 'number' AND m.site_id IS NOT NULL
-)
-SELECT (@number::text IN (SELECT value FROM mapped) OR EXISTS (
-    SELECT FROM calls c
+), diallers AS (
+    SELECT DISTINCT c.from_number AS number FROM calls c
     WHERE c.direction = 'inbound' AND c.to_number = @number::text AND c.from_number LIKE '+%' AND c.from_number NOT IN (SELECT value FROM mapped)
-))::boolean;
+), callers AS (
+    SELECT d.number FROM (SELECT number FROM diallers UNION SELECT @number::text) d
+    WHERE EXISTS (
+        SELECT FROM calls c
+        WHERE reverse(c.from_number) = reverse(d.number) AND c.direction <> 'outbound'
+          AND (c.to_number IN (SELECT value FROM mapped) OR NOT EXISTS (SELECT FROM mapped))
+    )
+)
+SELECT (@number::text IN (SELECT value FROM mapped)
+    OR @number::text NOT IN (SELECT number FROM callers) AND (EXISTS (SELECT FROM callers) OR (SELECT count(*) FROM diallers) >= 10))::boolean;
 
 -- name: FactsHolding :many
 SELECT call_id, event_id, facts FROM facts
-WHERE event_id > @after_id AND event_id <= @up_to_id AND position(@text::bytea IN facts) > 0;
-
--- name: FactsOfEvent :one
-SELECT facts FROM facts WHERE call_id = @call_id AND event_id = @event_id;
+WHERE event_id > @after_id AND event_id <= @up_to_id AND (position(@text::bytea IN facts) > 0 OR position(@alias::bytea IN facts) > 0);
 
 -- name: FactsRewrite :exec
 WITH rewritten AS (
@@ -85,12 +131,31 @@ WITH rewritten AS (
 INSERT INTO refolds SELECT call_id FROM rewritten ON CONFLICT DO NOTHING;
 
 -- name: FactsOfCalls :many
-SELECT call_id, facts FROM facts WHERE call_id = ANY (@call_ids::uuid[]);
+SELECT call_id, event_id, facts FROM facts WHERE call_id = ANY (@call_ids::uuid[]);
 
--- Notes about calls up to a time, that are about a number with this ending or that hold any digit.
+-- Gives a call another id wherever it is named. Its facts hold the provider's id as JSON, before and after.
+-- name: CallRename :exec
+WITH of_facts AS (
+    UPDATE facts f SET call_id = @new_id::uuid, facts = convert_to(replace(convert_from(f.facts, 'UTF8'), @old_json::text, @new_json::text), 'UTF8')
+    WHERE f.call_id = @old_id::uuid
+), of_calls AS (
+    DELETE FROM calls c WHERE c.id = @old_id::uuid AND EXISTS (SELECT FROM calls n WHERE n.id = @new_id::uuid)
+), renamed AS (
+    UPDATE calls c SET id = @new_id::uuid, provider_call_id = @provider_call_id::text
+    WHERE c.id = @old_id::uuid AND NOT EXISTS (SELECT FROM calls n WHERE n.id = @new_id::uuid)
+), of_refolds AS (
+    DELETE FROM refolds r WHERE r.call_id = @old_id::uuid
+), refolded AS (
+    INSERT INTO refolds VALUES (@new_id::uuid) ON CONFLICT DO NOTHING
+), of_dry_runs AS (
+    DELETE FROM replay_calls r WHERE r.call_id = @old_id::uuid
+)
+UPDATE audit_log a SET detail = replace(a.detail, (@old_id::uuid)::text, (@new_id::uuid)::text) WHERE strpos(a.detail, (@old_id::uuid)::text) > 0;
+
+-- Notes that are about a number with this ending or that hold any digit.
 -- name: NotesToSearch :many
-SELECT id, number, note FROM callback_notes
-WHERE least(written_at, owed_since) <= @up_to::timestamptz AND (number LIKE '%' || @ending::text || '%' OR note ~ '[0-9]');
+SELECT id, number, note, least(written_at, owed_since)::timestamptz AS about_at FROM callback_notes
+WHERE number LIKE '%' || @ending::text || '%' OR note ~ '[0-9]';
 
 -- name: NoteRewrite :exec
 UPDATE callback_notes SET number = @number, note = @note WHERE id = @id;

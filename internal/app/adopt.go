@@ -44,6 +44,9 @@ func (d *Data) adopt(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read sources: %w", err)
 	}
+	if err := d.adoptRemovals(folder, id); err != nil {
+		return err
+	}
 	if err := d.tie(folder, id.Installation, d.Spool().Installations()...); err != nil {
 		return err
 	}

@@ -102,7 +102,7 @@ func (d *Data) Reconciler() *reconcile.Reconciler {
 	c := d.config
 	return &reconcile.Reconciler{
 		Pool: d.Pool, Practice: &practice.Cache{}, PublicURL: d.Public.String(), ProbeEvery: c.ProbeEvery, SweepEvery: c.ReconcileEvery,
-		Stored: func() {}, Settle: d.Workers().DrainBulk, Now: c.Now, Sleep: c.Sleep, Log: c.Log,
+		Keyring: d.Sources.Keyring, Stored: func() {}, Settle: d.Workers().DrainBulk, Now: c.Now, Sleep: c.Sleep, Log: c.Log,
 	}
 }
 

@@ -18,7 +18,7 @@ func (a *App) startImports(wakeWorkers func()) server.ImportDeps {
 
 // Importer returns an importer for a command, which must then call FinishImports.
 func (d *Data) Importer() *importer.Importer {
-	return &importer.Importer{Pool: d.Pool, Stored: func() {}, Now: d.config.Now}
+	return &importer.Importer{Pool: d.Pool, Stored: func() {}, Keyring: d.Sources.Keyring, Now: d.config.Now}
 }
 
 // FinishImports writes the imported calls, beside a server's workers if there are any.

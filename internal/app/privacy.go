@@ -26,12 +26,12 @@ func (a *App) startPrivacy(callsChanged func()) server.PrivacyDeps {
 		defer callsChanged()
 		return refold(ctx)
 	}
-	return server.NewPrivacyDeps(eraser)
+	return server.NewPrivacyDeps(eraser, a.startRemovals(eraser))
 }
 
 // Eraser returns an eraser that works with or without a server's workers.
 func (d *Data) Eraser() *privacy.Eraser {
-	return &privacy.Eraser{Pool: d.Pool, Sources: d.Sources, Refold: d.Workers().DrainRefolds, Now: d.config.Now}
+	return &privacy.Eraser{Pool: d.Pool, Sources: d.Sources, Refold: d.Workers().DrainRefolds, Begun: d.erasureBegun, Now: d.config.Now}
 }
 
 // startPruning prunes every hour, and as soon as the retention changes.

@@ -66,6 +66,9 @@ func (d *Data) restore(ctx context.Context, from *backup.File, o RestoreOptions)
 		return done, err
 	}
 	defer pool.Close()
+	if o.Replace {
+		d.saveReplacedRemovals(ctx, pool, folder)
+	}
 	done, err = from.Restore(ctx, pool, backup.Plan{
 		Now: d.config.Now(), ForOlderRelease: o.ForOlderRelease, Replaces: folder.installation(),
 		CheckReplaced:     func(q *store.Queries, db store.Identity) error { return d.checkReplaced(ctx, q, db, folder, o) },

@@ -24,7 +24,8 @@ const (
 	CalledBack State = "called_back" // took a call from any site
 	GotThrough State = "got_through" // rang again and was answered, at any site
 	Closed     State = "closed"      // by staff, before either of those
-	Expired    State = "expired"     // none of those within Window, or before the caller was erased
+	Expired    State = "expired"     // none of those within Window
+	Erased     State = "erased"      // still waiting when the caller was erased, so nobody can tell
 	Withheld   State = "withheld"    // left neither a number nor a message
 )
 
@@ -80,6 +81,10 @@ func readCases(ctx context.Context, q *store.Queries, chosen store.CallbackMisse
 	if err != nil {
 		return nil, fmt.Errorf("read missed calls: %w", err)
 	}
+	erasedAt, err := erasureTimes(ctx, q, misses)
+	if err != nil {
+		return nil, err
+	}
 	slices.SortFunc(misses, func(a, b store.CallbackMissesRow) int {
 		return cmp.Or(a.StartedAt.Compare(b.StartedAt), bytes.Compare(a.ID[:], b.ID[:]))
 	})
@@ -93,7 +98,7 @@ func readCases(ctx context.Context, q *store.Queries, chosen store.CallbackMisse
 	var cases []Case
 	latest := map[key]int{}
 	for _, m := range misses {
-		c := caseOf(m, now)
+		c := caseOf(m, now, erasedAt[m.FromNumber])
 		k := key{c.SiteID, c.Number, c.State, c.SettledAt.UnixMicro()}
 		i, seen := latest[k]
 		if seen && c.Number != "" && (c.State != Expired || m.StartedAt.Sub(cases[i].Last().StartedAt) <= Window) {
@@ -109,7 +114,7 @@ func readCases(ctx context.Context, q *store.Queries, chosen store.CallbackMisse
 	return cases, nil
 }
 
-func caseOf(m store.CallbackMissesRow, now time.Time) Case {
+func caseOf(m store.CallbackMissesRow, now, erasedAt time.Time) Case {
 	attempt := Attempt{CallID: m.ID, Outcome: cmp.Or(call.Outcome(m.Outcome), call.Unknown), Line: m.ToNumber, Queue: m.Queue, StartedAt: m.StartedAt, EndedAt: m.EndedAt}
 	c := Case{SiteID: m.SiteID, Number: m.FromNumber, Attempts: []Attempt{attempt}}
 	switch {
@@ -121,7 +126,9 @@ func caseOf(m store.CallbackMissesRow, now time.Time) Case {
 		c.State, c.SettledAt = GotThrough, m.ReachedAt
 	case c.Number == "" && attempt.Outcome != call.Voicemail:
 		c.State = Withheld
-	case m.StartedAt.Before(now.Add(-Window)), phone.IsAlias(c.Number):
+	case phone.IsAlias(c.Number) && !m.StartedAt.Before(erasedAt.Add(-Window)):
+		c.State = Erased
+	case m.StartedAt.Before(now.Add(-Window)):
 		c.State = Expired
 	default:
 		c.State = Waiting

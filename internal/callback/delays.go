@@ -11,9 +11,9 @@ import (
 
 // Delays says how the callers of a period who were owed a call fared.
 type Delays struct {
-	// Owed is the sum of the five that follow.
-	Owed                                             int
-	CalledBack, GotThrough, Closed, Waiting, Expired int
+	// Owed is the sum of the six that follow.
+	Owed                                                     int
+	CalledBack, GotThrough, Closed, Waiting, Expired, Erased int
 	// Withheld counts calls that could not be returned. They are not in Owed.
 	Withheld int
 
@@ -69,7 +69,8 @@ func Summarize(cases []Case) Delays {
 	return Delays{
 		Owed: len(cases) - count[Withheld], Withheld: count[Withheld],
 		CalledBack: count[CalledBack], GotThrough: count[GotThrough], Closed: count[Closed], Waiting: count[Waiting], Expired: count[Expired],
-		Timed: len(delays), MedianS: nearestRank(delays, 50), P90S: nearestRank(delays, 90),
+		Erased: count[Erased],
+		Timed:  len(delays), MedianS: nearestRank(delays, 50), P90S: nearestRank(delays, 90),
 	}
 }
 

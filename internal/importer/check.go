@@ -20,11 +20,7 @@ import (
 	"callvault/internal/provider/imported"
 )
 
-const (
-	// unnamed begins the id that we make for a row without one.
-	unnamed   = "row-"
-	longestID = 200
-)
+const longestID = 200
 
 // File is a log that was read to its end and found good.
 type File struct {
@@ -105,7 +101,7 @@ func (f *File) add(l calllog.Row, seen map[string]int) error {
 	if r.ProviderCallID == "" {
 		content := r.content()
 		seen[content]++
-		r.ProviderCallID = fmt.Sprintf("%s%s-%d", unnamed, content, seen[content])
+		r.ProviderCallID = fmt.Sprintf("%s%s-%d", imported.Unnamed, content, seen[content])
 	}
 	if seen[r.ProviderCallID]++; seen[r.ProviderCallID] > 1 {
 		f.summary.Repeated++

@@ -11,8 +11,11 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"callvault/internal/call"
 	"callvault/internal/practice"
+	"callvault/internal/privacy"
 	"callvault/internal/provider/imported"
+	"callvault/internal/secret"
 	"callvault/internal/store"
 	"callvault/internal/vault"
 )
@@ -25,6 +28,8 @@ type Importer struct {
 	Pool   *pgxpool.Pool // with no statement timeout, since imports wait for each other
 	Stored func()        // wakes the workers
 	Now    func() time.Time
+	// Keyring is for recognising the rows of erased callers.
+	Keyring secret.Keyring
 }
 
 // Store puts a file's new calls in the vault, all of them or none. Workers make the records afterwards.
@@ -41,6 +46,9 @@ func (im *Importer) Store(ctx context.Context, f *File, name, by string) (Import
 		s := storing{q: q, directory: f.directory, sourceID: sourceID, at: done.StartedAt, summary: &done.Summary}
 		record := store.ImportAddParams{StartedAt: done.StartedAt, StartedBy: by, FileName: done.Name}
 		if record.AfterEventID, err = q.EventNewestID(ctx); err != nil {
+			return err
+		}
+		if s.erased, err = privacy.ReadKeys(ctx, q, im.Keyring); err != nil {
 			return err
 		}
 		if s.covered, err = s.providerDays(ctx, f.rows); err != nil {
@@ -76,6 +84,7 @@ type storing struct {
 	sourceID  int32
 	at        time.Time
 	covered   map[siteDay]bool
+	erased    privacy.Keys
 	summary   *Summary
 }
 
@@ -88,7 +97,7 @@ func (s *storing) dayOf(r row) siteDay {
 	return siteDay{r.siteID, s.directory.Site(r.siteID).Day(r.StartedAt)}
 }
 
-func (r *row) isUnnamed() bool { return strings.HasPrefix(r.ProviderCallID, unnamed) }
+func (r *row) isUnnamed() bool { return strings.HasPrefix(r.ProviderCallID, imported.Unnamed) }
 
 // providerDays finds the days on which a row without an id may be a call that a provider has told us of.
 func (s *storing) providerDays(ctx context.Context, rows []row) (map[siteDay]bool, error) {
@@ -115,8 +124,9 @@ func (s *storing) hold(ctx context.Context, rows []row) error {
 	ids := make([][]uuid.UUID, len(rows))
 	for i, r := range rows {
 		if ids[i] = imported.IDs(r.ProviderCallID); r.claimedID != uuid.Nil && r.isUnnamed() {
-			ids[i] = append(ids[i], r.claimedID)
+			ids[i] = append(append(ids[i], r.claimedID), s.erased.CallIDs(r.claimedID)...)
 		}
+		ids[i] = append(ids[i], s.erased.CallIDs(call.ID(imported.Name, r.ProviderCallID))...)
 	}
 	found, err := s.q.ImportHeldCalls(ctx, slices.Concat(ids...))
 	if err != nil {

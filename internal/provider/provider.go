@@ -18,6 +18,7 @@ type Provider interface {
 
 // Parser is the part of a provider that workers need.
 type Parser interface {
+	Redactor
 	Info() Info
 	// Parse translates one stored event. It depends on nothing but the event, so
 	// replay gives the same facts. Its errors never quote a caller's number.

@@ -17,6 +17,7 @@ import (
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/provider/rest"
+	"callvault/internal/secret"
 	"callvault/internal/source"
 	"callvault/internal/store"
 	"callvault/internal/vault"
@@ -35,6 +36,7 @@ type Reconciler struct {
 	Sources   *source.Cache
 	Holder    duty.Holder
 	PublicURL string
+	Keyring   secret.Keyring // for recognising erased callers' records
 
 	ProbeEvery, SweepEvery time.Duration
 

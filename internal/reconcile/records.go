@@ -12,6 +12,7 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/phone"
+	"callvault/internal/privacy"
 	"callvault/internal/provider"
 	"callvault/internal/store"
 	"callvault/internal/vault"
@@ -114,11 +115,21 @@ func keyOf(kind string, byCall factsByCall) string {
 
 // keep puts records in the vault, and returns those that were new to it.
 func (a *agent) keep(ctx context.Context, records []fetched) ([]fetched, error) {
+	if len(records) == 0 {
+		return nil, nil
+	}
+	erased, err := privacy.ReadKeys(ctx, a.q, a.Keyring)
+	if err != nil {
+		return nil, err
+	}
 	var fresh []fetched
 	for chunk := range slices.Chunk(records, 500) {
 		events := make([]vault.Event, len(chunk))
 		for i, record := range chunk {
 			events[i] = record.event
+		}
+		if err := erased.Recognise(ctx, a.q, events); err != nil {
+			return fresh, err
 		}
 		isNew, err := vault.Hold(ctx, a.q, events)
 		if err != nil {

@@ -41,7 +41,7 @@ func (w *walker) next(name string) member {
 			members = append(members, w.next(name))
 		}
 		w.at++
-		m.text = assemble(w.text, m.from, w.at, members, emptyLike)
+		m.text = splice(w.text, m.from, w.at, members)
 	case '"':
 		m.text = w.scalar(m, w.quoted())
 	default:
@@ -77,17 +77,4 @@ func (w *walker) quoted() string {
 		_ = json.Unmarshal([]byte(w.text[from:w.at]), &plain) // It is valid.
 	}
 	return plain
-}
-
-// emptyLike keeps a value's type, which a parser may insist on.
-func emptyLike(value string) string {
-	switch value[0] {
-	case '"':
-		return `""`
-	case '{':
-		return "{}"
-	case '[':
-		return "[]"
-	}
-	return "null"
 }

@@ -1,6 +1,6 @@
-// Package redact takes a phone number, and what describes its owner, out of
-// payloads and text. It knows the formats that providers nest inside one
-// another, and leaves every other byte as it was.
+// Package redact has the two ways to take a caller out of a payload. A Lookup
+// replaces a phone number in the formats that providers nest inside one another,
+// and leaves every other byte as it was. Fields drops all but what is listed.
 package redact
 
 import (
@@ -46,10 +46,7 @@ func (l Lookup) value(field, text string, depth int) string {
 		if json.Valid([]byte(text)) {
 			return l.document(text, depth)
 		}
-		if changed := l.numbers(field, text); changed != text {
-			return blankLoosePairs(changed)
-		}
-		return text
+		return l.numbers(field, text)
 	case strings.Contains(text, "=") && formStart.MatchString(text):
 		return l.form(text, depth)
 	}
@@ -91,7 +88,7 @@ func (l Lookup) form(text string, depth int) string {
 		}
 		fields, at = append(fields, m), end+1
 	}
-	return assemble(text, 0, len(text), fields, func(string) string { return "" })
+	return splice(text, 0, len(text), fields)
 }
 
 // shortestBase64 is what nine digits take.

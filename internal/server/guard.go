@@ -38,6 +38,7 @@ func (s *Server) guard(rt route) http.Handler {
 			err = rt.handle(w, r, v)
 		case err == nil:
 			err = s.audited(w, r, rt, v)
+			s.saveRemovals(r, v)
 		case rt.audit != "" && errors.Is(err, errForbidden):
 			s.record(r, s.auditLine(r, rt, v, audit.Refused))
 		}
@@ -52,12 +53,12 @@ func (s *Server) admit(r *http.Request, rt route) (auth.Viewer, error) {
 		return auth.Viewer{}, errCrossOrigin
 	}
 	if rt.least == anyone {
-		return auth.Viewer{}, nil
+		return auth.Viewer{}, s.awaitRemovalsOnEntry(r)
 	}
 	if admin, ok := s.admins.recall(r, s.Now()); ok && rt.inOutage && s.Trust.Current().Blind {
 		return admin, nil
 	}
-	v, err := s.viewer(r.Context(), r)
+	v, err := s.viewerAfterRemovals(r)
 	if admin, ok := s.admins.recall(r, s.Now()); ok && rt.inOutage && errors.Is(err, errUnavailable) {
 		return admin, nil
 	}

@@ -1,8 +1,11 @@
 package server
 
 import (
+	"context"
+
 	"callvault/internal/auth"
 	"callvault/internal/privacy"
+	"callvault/internal/removal"
 	"callvault/web/templates"
 )
 
@@ -12,12 +15,13 @@ const privacyPath = string(templates.TabPrivacy)
 type PrivacyDeps struct {
 	eraser *privacy.Eraser
 	// erasing has room for one, because an erasure reads every raw event.
-	erasing chan struct{}
+	erasing       chan struct{}
+	checkRemovals func(context.Context) (removal.Back, error)
 }
 
-// NewPrivacyDeps returns PrivacyDeps that erase with eraser.
-func NewPrivacyDeps(eraser *privacy.Eraser) PrivacyDeps {
-	return PrivacyDeps{eraser: eraser, erasing: make(chan struct{}, 1)}
+// NewPrivacyDeps returns PrivacyDeps that erase with eraser. Requests wait for checkRemovals, which is a removal.Keeper's Check.
+func NewPrivacyDeps(eraser *privacy.Eraser, checkRemovals func(context.Context) (removal.Back, error)) PrivacyDeps {
+	return PrivacyDeps{eraser: eraser, erasing: make(chan struct{}, 1), checkRemovals: checkRemovals}
 }
 
 // A number travels only in the body of a POST.

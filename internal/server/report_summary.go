@@ -77,10 +77,14 @@ func (c comparison) callbackView() templates.ReportCallbacks {
 	case d.Owed == 0:
 		return templates.ReportCallbacks{Note: "Nobody was owed a call. Imported calls and a provider’s old history do not count here."}
 	}
+	erased := ""
+	if d.Erased > 0 {
+		erased = templates.Count(d.Erased) + " erased while waiting, "
+	}
 	return templates.ReportCallbacks{
 		Stats: c.stats(reportPeriod.callbackStats),
-		Note: fmt.Sprintf("%s rung back, %s got through by themselves, %s closed by staff, %s still waiting, %s never reached.",
-			templates.Count(d.CalledBack), templates.Count(d.GotThrough), templates.Count(d.Closed), templates.Count(d.Waiting), templates.Count(d.Expired)),
+		Note: fmt.Sprintf("%s rung back, %s got through by themselves, %s closed by staff, %s still waiting, %s%s never reached.",
+			templates.Count(d.CalledBack), templates.Count(d.GotThrough), templates.Count(d.Closed), templates.Count(d.Waiting), erased, templates.Count(d.Expired)),
 	}
 }
 

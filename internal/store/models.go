@@ -10,6 +10,12 @@ import (
 	"github.com/google/uuid"
 )
 
+type AccessChange struct {
+	Account string
+	Version int64
+	Access  []byte
+}
+
 type AuditLog struct {
 	ID      int64
 	At      time.Time
@@ -83,6 +89,13 @@ type CustodyPeriod struct {
 	Stopped   bool
 }
 
+type ErasedID struct {
+	Provider string
+	ID       string
+	Alias    string
+	Searched bool
+}
+
 type Erasure struct {
 	ID        int32
 	Alias     string
@@ -94,6 +107,8 @@ type Erasure struct {
 	Calls     int32
 	Events    int32
 	Notes     int32
+	Due       bool
+	Restored  string
 }
 
 type Extension struct {

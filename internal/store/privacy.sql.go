@@ -12,8 +12,141 @@ import (
 	"github.com/google/uuid"
 )
 
+const callRename = `-- name: CallRename :exec
+WITH of_facts AS (
+    UPDATE facts f SET call_id = $2::uuid, facts = convert_to(replace(convert_from(f.facts, 'UTF8'), $3::text, $4::text), 'UTF8')
+    WHERE f.call_id = $1::uuid
+), of_calls AS (
+    DELETE FROM calls c WHERE c.id = $1::uuid AND EXISTS (SELECT FROM calls n WHERE n.id = $2::uuid)
+), renamed AS (
+    UPDATE calls c SET id = $2::uuid, provider_call_id = $5::text
+    WHERE c.id = $1::uuid AND NOT EXISTS (SELECT FROM calls n WHERE n.id = $2::uuid)
+), of_refolds AS (
+    DELETE FROM refolds r WHERE r.call_id = $1::uuid
+), refolded AS (
+    INSERT INTO refolds VALUES ($2::uuid) ON CONFLICT DO NOTHING
+), of_dry_runs AS (
+    DELETE FROM replay_calls r WHERE r.call_id = $1::uuid
+)
+UPDATE audit_log a SET detail = replace(a.detail, ($1::uuid)::text, ($2::uuid)::text) WHERE strpos(a.detail, ($1::uuid)::text) > 0
+`
+
+type CallRenameParams struct {
+	OldID          uuid.UUID
+	NewID          uuid.UUID
+	OldJson        string
+	NewJson        string
+	ProviderCallID string
+}
+
+// Gives a call another id wherever it is named. Its facts hold the provider's id as JSON, before and after.
+func (q *Queries) CallRename(ctx context.Context, arg CallRenameParams) error {
+	_, err := q.db.Exec(ctx, callRename,
+		arg.OldID,
+		arg.NewID,
+		arg.OldJson,
+		arg.NewJson,
+		arg.ProviderCallID,
+	)
+	return err
+}
+
+const erasedIDAdd = `-- name: ErasedIDAdd :exec
+INSERT INTO erased_ids (provider, id, alias, searched) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING
+`
+
+type ErasedIDAddParams struct {
+	Provider string
+	ID       string
+	Alias    string
+	Searched bool
+}
+
+func (q *Queries) ErasedIDAdd(ctx context.Context, arg ErasedIDAddParams) error {
+	_, err := q.db.Exec(ctx, erasedIDAdd,
+		arg.Provider,
+		arg.ID,
+		arg.Alias,
+		arg.Searched,
+	)
+	return err
+}
+
+const erasedIDCount = `-- name: ErasedIDCount :one
+SELECT count(*) FROM erased_ids
+`
+
+func (q *Queries) ErasedIDCount(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, erasedIDCount)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const erasedIDList = `-- name: ErasedIDList :many
+SELECT provider, id, alias, searched FROM erased_ids
+`
+
+func (q *Queries) ErasedIDList(ctx context.Context) ([]ErasedID, error) {
+	rows, err := q.db.Query(ctx, erasedIDList)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ErasedID
+	for rows.Next() {
+		var i ErasedID
+		if err := rows.Scan(
+			&i.Provider,
+			&i.ID,
+			&i.Alias,
+			&i.Searched,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const erasedIDsSearched = `-- name: ErasedIDsSearched :exec
+UPDATE erased_ids SET searched = true WHERE NOT searched AND id = ANY ($1::text[])
+`
+
+func (q *Queries) ErasedIDsSearched(ctx context.Context, ids []string) error {
+	_, err := q.db.Exec(ctx, erasedIDsSearched, ids)
+	return err
+}
+
+const erasedIDsUnsearched = `-- name: ErasedIDsUnsearched :many
+SELECT id FROM erased_ids WHERE NOT searched
+`
+
+func (q *Queries) ErasedIDsUnsearched(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, erasedIDsUnsearched)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const erasureBegin = `-- name: ErasureBegin :exec
-INSERT INTO erasures (alias, digests, sealed_key, erased_at, erased_by) VALUES ($1, $2, $3, $4, $5)
+INSERT INTO erasures (alias, digests, sealed_key, erased_at, erased_by, due) VALUES ($1, $2, $3, $4, $5, false)
 ON CONFLICT (alias) DO UPDATE SET erased_at = excluded.erased_at, erased_by = excluded.erased_by
 `
 
@@ -39,20 +172,28 @@ func (q *Queries) ErasureBegin(ctx context.Context, arg ErasureBeginParams) erro
 
 const erasureFinish = `-- name: ErasureFinish :one
 UPDATE erasures e
-SET finished = true, events = $1, notes = $2,
-    calls = (SELECT count(*) FROM calls c WHERE reverse(c.from_number) = reverse(e.alias) AND c.direction <> 'outbound')
-          + (SELECT count(*) FROM calls c WHERE reverse(c.to_number) = reverse(e.alias) AND c.direction <> 'inbound')
-WHERE e.alias = $3 RETURNING id, alias, digests, sealed_key, erased_at, erased_by, finished, calls, events, notes
+SET finished = true, due = $1, restored = '',
+    events = CASE WHEN e.finished THEN e.events ELSE $2::int END,
+    notes = CASE WHEN e.finished THEN e.notes ELSE $3::int END,
+    calls = CASE WHEN e.finished THEN e.calls ELSE (SELECT count(*) FROM calls c WHERE e.alias IN (c.from_number, c.to_number)) END
+WHERE e.alias = $4 RETURNING id, alias, digests, sealed_key, erased_at, erased_by, finished, calls, events, notes, due, restored
 `
 
 type ErasureFinishParams struct {
-	Events int32
-	Notes  int32
-	Alias  string
+	StillDue bool
+	Events   int32
+	Notes    int32
+	Alias    string
 }
 
+// One that had finished before keeps the counts that it gave then.
 func (q *Queries) ErasureFinish(ctx context.Context, arg ErasureFinishParams) (Erasure, error) {
-	row := q.db.QueryRow(ctx, erasureFinish, arg.Events, arg.Notes, arg.Alias)
+	row := q.db.QueryRow(ctx, erasureFinish,
+		arg.StillDue,
+		arg.Events,
+		arg.Notes,
+		arg.Alias,
+	)
 	var i Erasure
 	err := row.Scan(
 		&i.ID,
@@ -65,12 +206,14 @@ func (q *Queries) ErasureFinish(ctx context.Context, arg ErasureFinishParams) (E
 		&i.Calls,
 		&i.Events,
 		&i.Notes,
+		&i.Due,
+		&i.Restored,
 	)
 	return i, err
 }
 
 const erasureList = `-- name: ErasureList :many
-SELECT id, alias, digests, sealed_key, erased_at, erased_by, finished, calls, events, notes FROM erasures ORDER BY id
+SELECT id, alias, digests, sealed_key, erased_at, erased_by, finished, calls, events, notes, due, restored FROM erasures ORDER BY erased_at, id
 `
 
 func (q *Queries) ErasureList(ctx context.Context) ([]Erasure, error) {
@@ -93,6 +236,8 @@ func (q *Queries) ErasureList(ctx context.Context) ([]Erasure, error) {
 			&i.Calls,
 			&i.Events,
 			&i.Notes,
+			&i.Due,
+			&i.Restored,
 		); err != nil {
 			return nil, err
 		}
@@ -102,6 +247,40 @@ func (q *Queries) ErasureList(ctx context.Context) ([]Erasure, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const erasuresOffCalls = `-- name: ErasuresOffCalls :exec
+UPDATE erasures SET restored = 'events' WHERE restored = 'calls' AND alias = ANY ($1::text[])
+`
+
+func (q *Queries) ErasuresOffCalls(ctx context.Context, aliases []string) error {
+	_, err := q.db.Exec(ctx, erasuresOffCalls, aliases)
+	return err
+}
+
+const eventMerge = `-- name: EventMerge :exec
+WITH dropped AS (
+    DELETE FROM events e WHERE e.id = $2::bigint RETURNING e.deliveries, e.origin, e.received_at
+), unqueued AS (
+    DELETE FROM pending p WHERE p.event_id = $2::bigint
+), forgotten AS (
+    DELETE FROM facts f WHERE f.event_id = $2::bigint RETURNING f.call_id
+), refolded AS (
+    INSERT INTO refolds SELECT DISTINCT call_id FROM forgotten ON CONFLICT DO NOTHING
+)
+UPDATE events e SET deliveries = e.deliveries + d.deliveries FROM dropped d
+WHERE e.id = $1::bigint AND d.origin = 'webhook' AND d.received_at <> e.received_at
+`
+
+type EventMergeParams struct {
+	FirstID  int64
+	RepeatID int64
+}
+
+// The same time of receipt shows the very same delivery, which is no repeat.
+func (q *Queries) EventMerge(ctx context.Context, arg EventMergeParams) error {
+	_, err := q.db.Exec(ctx, eventMerge, arg.FirstID, arg.RepeatID)
+	return err
 }
 
 const eventPrune = `-- name: EventPrune :one
@@ -149,6 +328,20 @@ func (q *Queries) EventPrune(ctx context.Context, arg EventPruneParams) (EventPr
 	return i, err
 }
 
+const eventRekey = `-- name: EventRekey :exec
+UPDATE events SET event_key = $1 WHERE id = $2
+`
+
+type EventRekeyParams struct {
+	EventKey string
+	ID       int64
+}
+
+func (q *Queries) EventRekey(ctx context.Context, arg EventRekeyParams) error {
+	_, err := q.db.Exec(ctx, eventRekey, arg.EventKey, arg.ID)
+	return err
+}
+
 const eventRewrite = `-- name: EventRewrite :exec
 UPDATE events SET head = $1, body = $2 WHERE id = $3 AND octet_length(head) > 0
 `
@@ -165,7 +358,9 @@ func (q *Queries) EventRewrite(ctx context.Context, arg EventRewriteParams) erro
 }
 
 const eventsBetween = `-- name: EventsBetween :many
-SELECT id, head, body FROM events WHERE id > $1 AND id <= $2 ORDER BY id LIMIT $3::int
+SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, coalesce(s.provider, '')::text AS provider
+FROM events e LEFT JOIN sources s ON s.id = e.source_id
+WHERE e.id > $1 AND e.id <= $2 ORDER BY e.id LIMIT $3::int
 `
 
 type EventsBetweenParams struct {
@@ -175,9 +370,14 @@ type EventsBetweenParams struct {
 }
 
 type EventsBetweenRow struct {
-	ID   int64
-	Head []byte
-	Body []byte
+	ID         int64
+	SourceID   int32
+	EventKey   string
+	Origin     string
+	ReceivedAt time.Time
+	Head       []byte
+	Body       []byte
+	Provider   string
 }
 
 func (q *Queries) EventsBetween(ctx context.Context, arg EventsBetweenParams) ([]EventsBetweenRow, error) {
@@ -189,7 +389,50 @@ func (q *Queries) EventsBetween(ctx context.Context, arg EventsBetweenParams) ([
 	var items []EventsBetweenRow
 	for rows.Next() {
 		var i EventsBetweenRow
-		if err := rows.Scan(&i.ID, &i.Head, &i.Body); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.SourceID,
+			&i.EventKey,
+			&i.Origin,
+			&i.ReceivedAt,
+			&i.Head,
+			&i.Body,
+			&i.Provider,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const eventsByKeys = `-- name: EventsByKeys :many
+SELECT id, event_key FROM events WHERE source_id = $1 AND event_key = ANY ($2::text[])
+`
+
+type EventsByKeysParams struct {
+	SourceID int32
+	Keys     []string
+}
+
+type EventsByKeysRow struct {
+	ID       int64
+	EventKey string
+}
+
+func (q *Queries) EventsByKeys(ctx context.Context, arg EventsByKeysParams) ([]EventsByKeysRow, error) {
+	rows, err := q.db.Query(ctx, eventsByKeys, arg.SourceID, arg.Keys)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []EventsByKeysRow
+	for rows.Next() {
+		var i EventsByKeysRow
+		if err := rows.Scan(&i.ID, &i.EventKey); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -202,17 +445,23 @@ func (q *Queries) EventsBetween(ctx context.Context, arg EventsBetweenParams) ([
 
 const factsHolding = `-- name: FactsHolding :many
 SELECT call_id, event_id, facts FROM facts
-WHERE event_id > $1 AND event_id <= $2 AND position($3::bytea IN facts) > 0
+WHERE event_id > $1 AND event_id <= $2 AND (position($3::bytea IN facts) > 0 OR position($4::bytea IN facts) > 0)
 `
 
 type FactsHoldingParams struct {
 	AfterID int64
 	UpToID  int64
 	Text    []byte
+	Alias   []byte
 }
 
 func (q *Queries) FactsHolding(ctx context.Context, arg FactsHoldingParams) ([]Fact, error) {
-	rows, err := q.db.Query(ctx, factsHolding, arg.AfterID, arg.UpToID, arg.Text)
+	rows, err := q.db.Query(ctx, factsHolding,
+		arg.AfterID,
+		arg.UpToID,
+		arg.Text,
+		arg.Alias,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -232,24 +481,19 @@ func (q *Queries) FactsHolding(ctx context.Context, arg FactsHoldingParams) ([]F
 }
 
 const factsOfCalls = `-- name: FactsOfCalls :many
-SELECT call_id, facts FROM facts WHERE call_id = ANY ($1::uuid[])
+SELECT call_id, event_id, facts FROM facts WHERE call_id = ANY ($1::uuid[])
 `
 
-type FactsOfCallsRow struct {
-	CallID uuid.UUID
-	Facts  []byte
-}
-
-func (q *Queries) FactsOfCalls(ctx context.Context, callIds []uuid.UUID) ([]FactsOfCallsRow, error) {
+func (q *Queries) FactsOfCalls(ctx context.Context, callIds []uuid.UUID) ([]Fact, error) {
 	rows, err := q.db.Query(ctx, factsOfCalls, callIds)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []FactsOfCallsRow
+	var items []Fact
 	for rows.Next() {
-		var i FactsOfCallsRow
-		if err := rows.Scan(&i.CallID, &i.Facts); err != nil {
+		var i Fact
+		if err := rows.Scan(&i.CallID, &i.EventID, &i.Facts); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -258,22 +502,6 @@ func (q *Queries) FactsOfCalls(ctx context.Context, callIds []uuid.UUID) ([]Fact
 		return nil, err
 	}
 	return items, nil
-}
-
-const factsOfEvent = `-- name: FactsOfEvent :one
-SELECT facts FROM facts WHERE call_id = $1 AND event_id = $2
-`
-
-type FactsOfEventParams struct {
-	CallID  uuid.UUID
-	EventID int64
-}
-
-func (q *Queries) FactsOfEvent(ctx context.Context, arg FactsOfEventParams) ([]byte, error) {
-	row := q.db.QueryRow(ctx, factsOfEvent, arg.CallID, arg.EventID)
-	var facts []byte
-	err := row.Scan(&facts)
-	return facts, err
 }
 
 const factsRewrite = `-- name: FactsRewrite :exec
@@ -353,24 +581,20 @@ func (q *Queries) NoteRewrite(ctx context.Context, arg NoteRewriteParams) error 
 }
 
 const notesToSearch = `-- name: NotesToSearch :many
-SELECT id, number, note FROM callback_notes
-WHERE least(written_at, owed_since) <= $1::timestamptz AND (number LIKE '%' || $2::text || '%' OR note ~ '[0-9]')
+SELECT id, number, note, least(written_at, owed_since)::timestamptz AS about_at FROM callback_notes
+WHERE number LIKE '%' || $1::text || '%' OR note ~ '[0-9]'
 `
 
-type NotesToSearchParams struct {
-	UpTo   time.Time
-	Ending string
-}
-
 type NotesToSearchRow struct {
-	ID     int64
-	Number string
-	Note   string
+	ID      int64
+	Number  string
+	Note    string
+	AboutAt time.Time
 }
 
-// Notes about calls up to a time, that are about a number with this ending or that hold any digit.
-func (q *Queries) NotesToSearch(ctx context.Context, arg NotesToSearchParams) ([]NotesToSearchRow, error) {
-	rows, err := q.db.Query(ctx, notesToSearch, arg.UpTo, arg.Ending)
+// Notes that are about a number with this ending or that hold any digit.
+func (q *Queries) NotesToSearch(ctx context.Context, ending string) ([]NotesToSearchRow, error) {
+	rows, err := q.db.Query(ctx, notesToSearch, ending)
 	if err != nil {
 		return nil, err
 	}
@@ -378,7 +602,12 @@ func (q *Queries) NotesToSearch(ctx context.Context, arg NotesToSearchParams) ([
 	var items []NotesToSearchRow
 	for rows.Next() {
 		var i NotesToSearchRow
-		if err := rows.Scan(&i.ID, &i.Number, &i.Note); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.Number,
+			&i.Note,
+			&i.AboutAt,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -392,15 +621,25 @@ func (q *Queries) NotesToSearch(ctx context.Context, arg NotesToSearchParams) ([
 const numberIsOurs = `-- name: NumberIsOurs :one
 WITH mapped AS (
     SELECT m.value FROM mappings m WHERE m.kind = 'number' AND m.site_id IS NOT NULL
-)
-SELECT ($1::text IN (SELECT value FROM mapped) OR EXISTS (
-    SELECT FROM calls c
+), diallers AS (
+    SELECT DISTINCT c.from_number AS number FROM calls c
     WHERE c.direction = 'inbound' AND c.to_number = $1::text AND c.from_number LIKE '+%' AND c.from_number NOT IN (SELECT value FROM mapped)
-))::boolean
+), callers AS (
+    SELECT d.number FROM (SELECT number FROM diallers UNION SELECT $1::text) d
+    WHERE EXISTS (
+        SELECT FROM calls c
+        WHERE reverse(c.from_number) = reverse(d.number) AND c.direction <> 'outbound'
+          AND (c.to_number IN (SELECT value FROM mapped) OR NOT EXISTS (SELECT FROM mapped))
+    )
+)
+SELECT ($1::text IN (SELECT value FROM mapped)
+    OR $1::text NOT IN (SELECT number FROM callers) AND (EXISTS (SELECT FROM callers) OR (SELECT count(*) FROM diallers) >= 10))::boolean
 `
 
-// A number that is or was mapped to a site, or that outside callers have dialled.
-// A call that a desk's SIP phone makes to a patient can be reported as inbound.
+// A number that is or was mapped to a site, or a line that has yet to be. A call that a desk's
+// SIP phone makes to a patient can be reported as inbound, so having been dialled proves nothing.
+// A line is dialled by many, or by a caller of the mapped lines, and is never a caller of those itself.
+// Where no line is mapped, any may be one.
 func (q *Queries) NumberIsOurs(ctx context.Context, number string) (bool, error) {
 	row := q.db.QueryRow(ctx, numberIsOurs, number)
 	var column_1 bool
@@ -409,12 +648,8 @@ func (q *Queries) NumberIsOurs(ctx context.Context, number string) (bool, error)
 }
 
 const partiesEndingIn = `-- name: PartiesEndingIn :many
-SELECT c.from_number AS number, count(*) AS calls FROM calls c
-WHERE reverse(c.from_number) >= reverse($1::text) AND reverse(c.from_number) < reverse($1::text) || ':' AND c.direction <> 'outbound'
-GROUP BY 1
-UNION ALL
-SELECT c.to_number, count(*) FROM calls c
-WHERE reverse(c.to_number) >= reverse($1::text) AND reverse(c.to_number) < reverse($1::text) || ':' AND c.direction <> 'inbound'
+SELECT p.number::text AS number, count(DISTINCT c.id) AS calls FROM calls c, unnest(ARRAY[c.from_number, c.to_number]) AS p(number)
+WHERE (c.from_number LIKE '%' || $1::text OR c.to_number LIKE '%' || $1::text) AND p.number LIKE '%' || $1::text
 GROUP BY 1
 `
 
@@ -423,7 +658,8 @@ type PartiesEndingInRow struct {
 	Calls  int64
 }
 
-// The callers, and those called, whose numbers end in some digits. ':' follows '9'.
+// The parties to calls whose numbers end in some digits. A call's direction is no guide,
+// since one that a desk's SIP phone makes to a patient can be reported as inbound.
 func (q *Queries) PartiesEndingIn(ctx context.Context, digits string) ([]PartiesEndingInRow, error) {
 	rows, err := q.db.Query(ctx, partiesEndingIn, digits)
 	if err != nil {

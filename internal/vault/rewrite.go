@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"callvault/internal/store"
@@ -15,7 +16,7 @@ const erasedHeader = "Callvault-Erased"
 const scanBatch = 200
 
 // Scan shows visit the events after one id and up to another, reading a few at a time.
-func Scan(ctx context.Context, q *store.Queries, after, upToID int64, visit func(id int64, d Delivery) error) error {
+func Scan(ctx context.Context, q *store.Queries, after, upToID int64, visit func(e Event, provider string) error) error {
 	for after < upToID {
 		rows, err := q.EventsBetween(ctx, store.EventsBetweenParams{AfterID: after, UpToID: upToID, MaxRows: scanBatch})
 		if err != nil {
@@ -25,7 +26,11 @@ func Scan(ctx context.Context, q *store.Queries, after, upToID int64, visit func
 			return nil
 		}
 		for _, row := range rows {
-			if err := visit(row.ID, deliveryFrom(row.Head, row.Body)); err != nil {
+			e := Event{
+				Delivery: deliveryFrom(row.Head, row.Body), ID: row.ID, SourceID: row.SourceID,
+				Key: row.EventKey, Origin: Origin(row.Origin), ReceivedAt: row.ReceivedAt,
+			}
+			if err := visit(e, row.Provider); err != nil {
 				return err
 			}
 			after = row.ID
@@ -34,14 +39,44 @@ func Scan(ctx context.Context, q *store.Queries, after, upToID int64, visit func
 	return nil
 }
 
-// Rewrite stores an event from which a caller was erased, and is the only change
-// ever made to a body. The signature goes: it no longer fits, and a guess at the
-// number could be tested against it.
-func Rewrite(ctx context.Context, q *store.Queries, id int64, d Delivery, now time.Time) error {
+// AsRewritten marks a delivery from which a caller was erased. The signature goes:
+// it no longer fits, and a guess at the number could be tested against it.
+func (d Delivery) AsRewritten(now time.Time) Delivery {
 	d.Header = http.Header{"Content-Type": d.Header["Content-Type"], erasedHeader: {now.UTC().Format(time.RFC3339)}}
+	return d
+}
+
+// Rewrite stores such a delivery, and is the only change ever made to a body.
+func Rewrite(ctx context.Context, q *store.Queries, id int64, d Delivery) error {
 	// A nil body would be stored as null.
 	if err := q.EventRewrite(ctx, store.EventRewriteParams{ID: id, Head: d.head(), Body: append([]byte{}, d.Body...)}); err != nil {
 		return fmt.Errorf("rewrite event %d: %w", id, err)
 	}
 	return nil
+}
+
+// Rewritten reports whether a caller has been erased from the delivery.
+func (d Delivery) Rewritten() bool { return d.Header.Get(erasedHeader) != "" }
+
+// HeldKey is the key under which the vault holds the event, or would.
+func (e Event) HeldKey() string { return e.storedKey() }
+
+// IsHashKey reports whether a held key has a hash of content in it, against which a guess at that content could be tested.
+func IsHashKey(key string) bool { return strings.Contains(key, "sha256:") }
+
+// Rekey gives an event another key. If another event of its source is held under that key or one
+// of the others, this one is a repeat: it goes, with its facts, and adds to that one's deliveries.
+func Rekey(ctx context.Context, q *store.Queries, e Event, key string, others ...string) (repeat bool, err error) {
+	held, err := q.EventsByKeys(ctx, store.EventsByKeysParams{SourceID: e.SourceID, Keys: append([]string{key}, others...)})
+	switch {
+	case err != nil:
+	case len(held) == 0:
+		err = q.EventRekey(ctx, store.EventRekeyParams{ID: e.ID, EventKey: key})
+	case held[0].ID != e.ID:
+		repeat, err = true, q.EventMerge(ctx, store.EventMergeParams{FirstID: held[0].ID, RepeatID: e.ID})
+	}
+	if err != nil {
+		return false, fmt.Errorf("change the key of event %d: %w", e.ID, err)
+	}
+	return repeat, nil
 }

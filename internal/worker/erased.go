@@ -3,31 +3,34 @@ package worker
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"callvault/internal/practice"
+	"callvault/internal/privacy"
 	"callvault/internal/store"
 )
 
 // withoutErased returns the jobs as they read once erased callers are out of their events.
 // It leaves the given ones alone, since they must pass again if the transaction fails.
 func (w *Workers) withoutErased(ctx context.Context, q *store.Queries, directory *practice.Directory, given []job) (jobs []job, err error) {
-	screen, err := w.Erased.Screen(ctx, q, directory)
+	screen, err := w.Erased.Screen(ctx, q, directory, w.Providers)
 	if screen == nil {
 		return given, err
 	}
 	defer blameEventsForPanic(&err)
-	jobs = slices.Clone(given)
-	for _, j := range jobs {
-		screen.Note(j.Facts)
+	items := make([]privacy.Item, len(given))
+	for i, j := range given {
+		items[i] = privacy.Item{Event: j.claim.Event, Provider: j.claim.Provider, Facts: j.Facts}
 	}
-	for i, j := range jobs {
-		var changed bool
-		if j.claim.Event, changed, err = screen.Pass(ctx, j.claim.Event, j.claim.Provider, j.Facts); err != nil {
-			return nil, err
-		}
-		if changed {
-			jobs[i] = w.parse(j.claim)
+	if err := screen.Pass(ctx, items); err != nil {
+		return nil, err
+	}
+	for i, j := range given {
+		switch j.claim.Event = items[i].Event; {
+		case items[i].Repeat: // Its claim went with it.
+		case items[i].Changed:
+			jobs = append(jobs, w.parse(j.claim))
+		default:
+			jobs = append(jobs, j)
 		}
 	}
 	return jobs, nil

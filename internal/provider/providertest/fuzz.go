@@ -75,13 +75,13 @@ func (s Suite) FuzzFold(f *testing.F, records []provider.Record) {
 		f.Add([]byte(input))
 	}
 	f.Fuzz(func(t *testing.T, input []byte) {
-		for _, facts := range s.factsOf(input) {
+		for _, facts := range s.factsOf(t, input) {
 			checkFold(t, facts)
 		}
 	})
 }
 
-func (s Suite) factsOf(input []byte) map[uuid.UUID][]call.Fact {
+func (s Suite) factsOf(t *testing.T, input []byte) map[uuid.UUID][]call.Fact {
 	facts := map[uuid.UUID][]call.Fact{}
 	for n, text := range bytes.Split(input, []byte(eventEnd)) {
 		kind, body, _ := bytes.Cut(text, []byte(kindEnd))
@@ -92,6 +92,7 @@ func (s Suite) factsOf(input []byte) map[uuid.UUID][]call.Fact {
 		// Read would hide a panic. An error is a fair answer, and may come with facts.
 		_, _ = s.Provider.Parse(e)
 		reading, _ := provider.Read(s.Provider, e)
+		CheckHarmless(t, s.Provider, e)
 		for id, more := range reading.Facts {
 			facts[id] = append(facts[id], more...)
 		}

@@ -1,0 +1,116 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"callvault/internal/privacy"
+	"callvault/internal/removal"
+	"callvault/internal/store"
+	"callvault/internal/vault"
+	"callvault/internal/wake"
+)
+
+const (
+	removalsEvery = time.Second
+	// lateEvents is how long after an erasure a call that was then going on may send events.
+	lateEvents = 4 * time.Hour
+	// erasingLease only spares instances from doing the same work at once, which would do no harm.
+	erasingLease = 30 * time.Second
+)
+
+func (d *Data) removals() *removal.Keeper {
+	return &removal.Keeper{Keyring: d.Sources.Keyring, Log: d.config.Log}
+}
+
+// Reapply applies again the erasures and removals of access that the database lacks, as after a
+// restore, and returns once nothing of them is left. The rest of its upkeep is a server's.
+func (d *Data) Reapply(ctx context.Context) (removal.Summary, error) {
+	done, err := d.removals().Apply(ctx, d.Pool)
+	if err != nil {
+		return done, err
+	}
+	eraser := d.Eraser()
+	left, err := eraser.Outstanding(ctx)
+	if err == nil && left.Restored {
+		err = errors.Join(eraser.Finish(ctx, left), d.removeSetAside(ctx))
+	}
+	return done, err
+}
+
+// SaveRemovals copies the database's erasures and removals of access to the data folder's record.
+func (d *Data) SaveRemovals(ctx context.Context) error { return d.removals().Save(ctx, d.Pool) }
+
+// saveReplacedRemovals brings the record up to date from a database that a restore is about to
+// replace. That may be damaged, which must not stop the restore, and the summary says how far the record goes.
+func (d *Data) saveReplacedRemovals(ctx context.Context, pool *pgxpool.Pool, folder dataFolder) {
+	id, err := d.identify(ctx, pool)
+	if err != nil || id.Schema == 0 {
+		return
+	}
+	ours, err := folder.belongsTo(ctx, store.New(pool), id)
+	if ours {
+		err = d.removals().Save(ctx, pool)
+	}
+	if err != nil {
+		d.config.Log.Warn("cannot copy the latest erasures and removals from the database that is being replaced", "error", err)
+	}
+}
+
+// adoptRemovals readies the record for another installation's database. Erased callers
+// stay erased, since the spool may hold them, and what it knows of people is dropped.
+func (d *Data) adoptRemovals(folder dataFolder, to store.Identity) error {
+	if from := folder.installation(); from == to.Installation || slices.Contains(to.Replaced, from) {
+		return nil
+	}
+	return d.removals().ForgetAccess()
+}
+
+// removeSetAside deletes the damaged spool files that may hold an erased caller.
+func (d *Data) removeSetAside(ctx context.Context) error {
+	erasures, err := d.Queries.RemovalsErasures(ctx)
+	if err != nil || len(erasures) == 0 {
+		return err
+	}
+	latest := slices.MaxFunc(erasures, func(a, b store.RemovalsErasuresRow) int { return a.ErasedAt.Compare(b.ErasedAt) })
+	return vault.RemoveSetAside(d.config.DataDir, latest.ErasedAt.Add(lateEvents))
+}
+
+// erasureBegun does for a new erasure what concerns this data folder. Other instances see to theirs.
+func (d *Data) erasureBegun(ctx context.Context) error {
+	return errors.Join(d.SaveRemovals(ctx), d.removeSetAside(ctx))
+}
+
+// startRemovals keeps the record and the database in step, and sees erasures to their end. It returns the check that requests wait for.
+func (a *App) startRemovals(eraser *privacy.Eraser) func(context.Context) (removal.Back, error) {
+	keeper := a.removals()
+	a.every(removalsEvery, time.Minute, "copy erasures and removals", func(ctx context.Context) error {
+		_, err := keeper.Check(ctx, a.Pool)
+		return err
+	})
+	a.every(removalsEvery, time.Minute, "delete spool files that may hold erased callers", a.removeSetAside)
+	triedLocked := false
+	a.every(removalsEvery, 24*time.Hour, "finish erasures", func(ctx context.Context) error {
+		left, err := eraser.Outstanding(ctx)
+		if err != nil || !left.Any() && (!left.Locked || triedLocked) {
+			return err
+		}
+		// Pages wait for a restored caller to go, so that is not left to an instance that may have stopped.
+		if !left.Restored {
+			if ours, _, err := a.holder.Take(ctx, store.New(a.Pool), "erase", a.config.Now(), erasingLease); err != nil || !ours {
+				return err
+			}
+		}
+		if err := eraser.Finish(ctx, left); err != nil {
+			wake.Pause(ctx, erasingLease) // Each try may read every event.
+			return err
+		}
+		triedLocked = left.Locked
+		return nil
+	})
+	return func(ctx context.Context) (removal.Back, error) { return keeper.Check(ctx, a.pages) }
+}

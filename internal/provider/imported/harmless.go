@@ -1,0 +1,33 @@
+package imported
+
+import (
+	"encoding/json"
+
+	"callvault/internal/provider"
+	"callvault/internal/redact"
+	"callvault/internal/vault"
+)
+
+// Unnamed begins the id that we make for a row without one.
+const Unnamed = "row-"
+
+var harmless = redact.Keep(
+	"provider", "provider_call_id", "site", "queue", "direction", "from", "to", "extension", "rang", "outcome", "inferred", "agent",
+	"started_at", "answered_at", "ended_at", "wait_s", "talk_s", "total_s", "settled", "recovered",
+)
+
+// Harmless implements provider.Redactor.
+func (Parser) Harmless(e vault.Event, _ func(item []byte) bool) vault.Delivery {
+	return provider.WithBody(e.Delivery, harmless.Body(e.Body))
+}
+
+// Renamed returns a row's body with another id, for one whose own tells of an erased caller.
+func Renamed(body []byte, providerCallID string) []byte {
+	var r Row
+	if json.Unmarshal(body, &r) != nil {
+		return nil
+	}
+	r.Provider, r.ProviderCallID = Name, providerCallID
+	renamed, _ := json.Marshal(r) // It was just decoded.
+	return renamed
+}
