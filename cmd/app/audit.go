@@ -31,7 +31,7 @@ var flaggedActions = map[string]string{"erase --dry-run": "caller.find", "import
 
 // Only these values are copied into the log. Of any other flag it has the name.
 var (
-	namedByArgument = []string{"site", "source", "user", "token", "reconcile", "set-aside"}
+	namedByArgument = []string{"site", "source", "user", "token", "reconcile", "set-aside", "instance"}
 	harmlessFlags   = []string{"role", "site", "source", "since", "until", "from", "to", "undo"}
 )
 

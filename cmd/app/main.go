@@ -36,6 +36,7 @@ type commands struct {
 	Simulate  simulateCommand  `cmd:"" help:"Send signed webhooks for made-up or logged calls to a running server."`
 	Erase     eraseCommand     `cmd:"" help:"Remove a caller from everything stored, and keep the totals."`
 	Retention retentionCommand `cmd:"" help:"Show or set how long raw events are kept."`
+	Instance  instanceCommand  `cmd:"" help:"List the servers that share the database, and retire one that is gone."`
 	Doctor    doctorCommand    `cmd:"" help:"Check the installation and say what to do about anything wrong."`
 	Backup    backupCommand    `cmd:"" help:"Write the whole database to one file."`
 	Restore   restoreCommand   `cmd:"" help:"Put a backup in the database."`

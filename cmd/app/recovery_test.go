@@ -305,4 +305,3 @@ func TestADamagedSpoolFileIsAGap(t *testing.T) {
 	o.sql(o.url, `SELECT 1 / count(*) FROM incidents WHERE code = 'downtime' AND message LIKE '%damaged%'
 		AND started_at < (SELECT min(received_at) FROM events) AND ended_at > (SELECT max(received_at) FROM events)`)
 }
-

@@ -12,6 +12,7 @@ import (
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/source"
+	"callvault/internal/trust"
 )
 
 type sourceCommand struct {
@@ -133,7 +134,15 @@ func (c sourceRemove) Run(ctx context.Context, s *settings) error {
 		if err != nil {
 			return "", err
 		}
-		return "Removed source " + c.Name + ". Its events and calls are kept.", d.Sources.Remove(ctx, e, gone.ID, time.Now())
+		sources, err := d.Sources.List(ctx, e.Queries())
+		if err != nil {
+			return "", err
+		}
+		note, err := trust.RemovalNote(ctx, e.Queries(), e.Before, sources, gone)
+		if err != nil {
+			return "", err
+		}
+		return strings.TrimSpace("Removed source " + c.Name + ". Its events and calls are kept. " + note), d.Sources.Remove(ctx, e, gone.ID, time.Now())
 	})
 }
 

@@ -45,7 +45,12 @@ type Instance struct {
 // Name tells an admin where to find it.
 func (i Instance) Name() string { return fmt.Sprintf("%s (%s on %s)", i.ID, i.Folder, i.Host) }
 
-// Condition completes "It ...". It is "is running" when nothing is wrong.
+// Well reports whether it is running, and says that nothing is wrong.
+func (i Instance) Well() bool { return i.Condition() == running }
+
+const running = "is running"
+
+// Condition completes "It ...".
 func (i Instance) Condition() string {
 	switch {
 	case i.Restored:
@@ -67,7 +72,7 @@ func (i Instance) Condition() string {
 	case i.ClockLeap != 0:
 		return "has a clock that has leapt"
 	default:
-		return "is running"
+		return running
 	}
 }
 
@@ -113,6 +118,9 @@ func find(ctx context.Context, q *store.Queries, id string) (Instance, error) {
 	}
 	return list[at], nil
 }
+
+// RetiredNote says what retiring an instance means.
+const RetiredNote = "Any webhooks in its spool stay missing, unless a sweep fetches their calls or its data folder is started again."
 
 // Retire stops waiting for an instance that is gone for good. If it does start again, it reports and drains its spool as usual.
 func Retire(ctx context.Context, q *store.Queries, id string) (Instance, error) {

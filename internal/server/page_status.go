@@ -68,7 +68,7 @@ func (s *Server) statusPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	view := templates.StatusView{
 		Frame:  s.pageFrame(v, templates.SectionStatus, "Status"),
 		Lede:   words.now.Format("As of 15:04:05 MST on Monday 2 January"),
-		Window: "last 24 hours", RefreshURL: query.url(""), Machine: words.machine(verdict),
+		Window: "last 24 hours", RefreshURL: query.url(""), Machine: words.machine(verdict), Instances: s.instanceViews(verdict),
 	}
 	view.Verdict, view.Advice = verdictWords(verdict, len(directory.Sites()) > 0 && len(s.Sources.Current()) > 0)
 	for _, reason := range verdict.Reasons {
@@ -195,6 +195,8 @@ func (w statusWords) reason(r trust.Reason) templates.ReasonView {
 		Detail: fmt.Sprintf("%s · since %s (%s) · %s", w.where(r.SiteID, r.Source), w.moment(r.Since), templates.Span(w.now.Sub(r.Since)), r.Code),
 	}
 	switch {
+	case r.Instance != "":
+		view.LinkURL, view.LinkText = "#instances", "Show the instances"
 	case r.Code == trust.DeadEvents || r.Code == trust.Unreadable:
 		view.LinkURL, view.LinkText = "/vault?state=dead", "Show dead events"
 	case r.Code == trust.Silence, r.Code == trust.NoFeed && r.Source == "":

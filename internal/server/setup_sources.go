@@ -14,6 +14,7 @@ import (
 	"callvault/internal/secret"
 	"callvault/internal/setup"
 	"callvault/internal/source"
+	"callvault/internal/trust"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )
@@ -115,6 +116,9 @@ func (s *Server) drawSource(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	}
 	directory := s.Practice.Current()
 	view.Form.Sites = servedSites(directory, func(site practice.Site) bool { return slices.Contains(directory.SourceSites(src.ID), site.ID) })
+	if view.RemovalNote, err = trust.RemovalNote(r.Context(), s.Queries, directory, s.Sources.Current(), src); err != nil {
+		return err
+	}
 	var newest vault.Event
 	if view.Arrivals, newest, err = s.arrivals(r.Context(), src); err != nil {
 		return err

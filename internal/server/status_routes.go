@@ -1,6 +1,13 @@
 package server
 
+import "callvault/internal/auth"
+
 // StatusDeps is what the status routes need.
 type StatusDeps struct{}
 
-func (s *Server) statusRoutes() []route { return nil }
+func (s *Server) statusRoutes() []route {
+	return []route{
+		{pattern: "POST /status/instances/{instance}/retire", least: auth.Admin, handle: s.instanceRetire, audit: "instance.retire"},
+		{pattern: "POST /status/instances/{instance}/confirm-clock", least: auth.Admin, handle: s.instanceConfirmClock, audit: "instance.confirm-clock"},
+	}
+}

@@ -81,6 +81,7 @@ type SourceSettingsView struct {
 	Signer      int // the position of the secret that signed the latest delivery, or -1
 	Locked      bool
 	Reconciled  bool
+	RemovalNote string // names the sites that it feeds
 }
 
 // ArrivalsView is what has come from a source.

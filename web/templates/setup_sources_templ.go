@@ -888,7 +888,7 @@ func SourceSettings(v SourceSettingsView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = finalStep("Remove this source", path+"/remove", "Its address stops answering and its secrets are wiped. Its events and calls are kept. Take the address out at the provider too.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = finalStep("Remove this source", path+"/remove", "Its address stops answering and its secrets are wiped. Its events and calls are kept. Take the address out at the provider too. "+v.RemovalNote).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

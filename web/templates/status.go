@@ -21,6 +21,7 @@ type StatusView struct {
 
 	RefreshURL string
 	Machine    []Figure
+	Instances  []InstanceView
 	History    VaultHistoryView
 	Rejections []ReasonView
 }

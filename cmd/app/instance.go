@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"callvault/internal/app"
+	"callvault/internal/instance"
+)
+
+type instanceCommand struct {
+	List         instanceList         `cmd:"" help:"List the instances that are running, or did not stop cleanly."`
+	Retire       instanceRetire       `cmd:"" help:"Stop waiting for an instance that is gone for good."`
+	ConfirmClock instanceConfirmClock `cmd:"" help:"Say that the time to which an instance's clock leapt is right."`
+}
+
+type instanceList struct{}
+
+func (instanceList) Run(ctx context.Context, s *settings) error {
+	return s.withData(ctx, func(d *app.Data) error {
+		list, err := instance.List(ctx, d.Queries)
+		if err != nil {
+			return err
+		}
+		rows := [][]string{{"INSTANCE", "HOST", "DATA FOLDER", "REPORTED", "SPOOLED", "STATE"}}
+		for _, i := range list {
+			rows = append(rows, []string{i.ID, i.Host, i.Folder, i.Age.Round(time.Second).String() + " ago", fmt.Sprint(i.Spooled), i.Condition()})
+		}
+		return printTable(rows)
+	})
+}
+
+type instanceRetire struct {
+	ID string `arg:"" help:"Its id, as \"callvault instance list\" prints it."`
+}
+
+func (c instanceRetire) Run(ctx context.Context, s *settings) error {
+	return s.withData(ctx, func(d *app.Data) error {
+		gone, err := instance.Retire(ctx, d.Queries, c.ID)
+		if err == nil {
+			fmt.Printf("Retired instance %s. %s\n", gone.Name(), instance.RetiredNote)
+		}
+		return err
+	})
+}
+
+type instanceConfirmClock struct {
+	ID string `arg:"" help:"Its id, as \"callvault instance list\" prints it."`
+}
+
+func (c instanceConfirmClock) Run(ctx context.Context, s *settings) error {
+	return s.withData(ctx, func(d *app.Data) error {
+		err := instance.ConfirmClock(ctx, d.Queries, c.ID)
+		if err == nil {
+			fmt.Printf("Instance %s now believes its clock, and prunes by it.\n", c.ID)
+		}
+		return err
+	})
+}
