@@ -154,7 +154,7 @@ func (l *ledger) opening(now time.Time) []Episode {
 	for i := range l.Episodes {
 		if e := &l.Episodes[i]; due[e.Code] && (!e.Told || e.More) && e.present() {
 			if e.More {
-				e.More, e.Repeats, e.Message = false, e.Repeats+1, "More events have failed five times and are parked."
+				e.More, e.Repeats, e.Message = false, e.Repeats+1, "More events have failed five times, or are too large, and are parked."
 			}
 			e.Told, l.ToldAt[e.Code] = true, now
 			told = append(told, *e)

@@ -11,6 +11,7 @@ import (
 	"callvault/internal/app"
 	"callvault/internal/apptest"
 	"callvault/internal/call"
+	"callvault/internal/pgtest"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/provider/twilio"
@@ -120,7 +121,7 @@ func TestAnEventThatCanNeverFinishIsParkedAndItsNeighboursAreNot(t *testing.T) {
 	})
 }
 
-func TestTimeSpentWaitingForTheDatabaseCostsNoAttempt(t *testing.T) {
+func TestTimeSpentWaitingForALockCostsNoAttempt(t *testing.T) {
 	c := newClinic(t, noWorkers)
 	c.postFinished(1)
 	tx, err := c.Pool.Begin(t.Context())
@@ -128,20 +129,38 @@ func TestTimeSpentWaitingForTheDatabaseCostsNoAttempt(t *testing.T) {
 	defer func() { _ = tx.Rollback(t.Context()) }()
 	_, err = tx.Exec(t.Context(), "SET LOCAL idle_in_transaction_session_timeout = 0; LOCK TABLE calls IN EXCLUSIVE MODE")
 	c.must(err)
-	// The first time it is in a batch, and the second on its own.
 	w := c.Workers()
 	w.WorkTime = 3 * shortWorkTime
-	for range 2 {
-		_, err := w.Step(t.Context(), vault.Live)
-		c.must(err)
-	}
-	if e := c.events()[0]; e.State != vault.Pending || e.Attempts != 0 || e.LastError != "" {
-		t.Errorf("got %+v", e)
-	}
+	c.wantTwoTriesToCostNothing(w)
 	c.must(tx.Rollback(t.Context()))
 	c.workToTheEnd()
 	if len(c.Calls()) != 1 {
 		t.Errorf("got %+v", c.events())
+	}
+}
+
+func TestADatabaseThatFreezesDuringTheWorkCostsNoAttempt(t *testing.T) {
+	c := newClinic(t, noWorkers)
+	c.postFinished(1)
+	proxy := pgtest.NewProxy(t, c.Config.DatabaseURL)
+	w := c.Workers()
+	w.Pool, w.WorkTime = pgtest.PoolOn(t, proxy.URL()), 3*shortWorkTime
+	w.Providers = provider.NewSet(slowParser{wait: func(vault.Event) {
+		proxy.Stall()
+		time.AfterFunc(w.WorkTime+shortWorkTime/10, proxy.Restore)
+	}})
+	c.wantTwoTriesToCostNothing(w)
+}
+
+// wantTwoTriesToCostNothing lets the only event run out of time in a batch, and then on its own.
+func (c *clinic) wantTwoTriesToCostNothing(w *worker.Workers) {
+	c.t.Helper()
+	for range 2 {
+		_, err := w.Step(c.t.Context(), vault.Live)
+		c.must(err)
+	}
+	if e := c.events()[0]; e.State != vault.Pending || e.Attempts != 0 || e.LastError != "" {
+		c.t.Errorf("got %+v", e)
 	}
 }
 

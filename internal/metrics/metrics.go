@@ -32,7 +32,7 @@ var (
 	custodyUp   = describe("custody_up", "1 if this instance can keep a webhook, in the database or the spool.")
 	depth       = describe("backlog_events", "Events that wait for a worker. Only the live lane holds up a board.", "lane")
 	age         = describe("backlog_oldest_age_seconds", "How long the oldest live event has waited for a worker.")
-	dead        = describe("dead_events", "Events that are parked after failing five times.")
+	dead        = describe("dead_events", "Events that are parked after failing five times, or as too large.")
 	spoolEvents = describe("spool_events", "Events in this instance's spool.")
 	spoolBytes  = describe("spool_bytes", "Size of this instance's spool.")
 	spoolLimit  = describe("spool_limit_bytes", "Size at which the spool is full.")

@@ -558,7 +558,7 @@ components:
         events: {type: integer, nullable: true, description: "Events held. This and the next three are null while the database is away"}
         depth: {type: integer, nullable: true, description: "Waiting for a worker"}
         oldest_age_s: {type: integer, nullable: true, description: "How long the oldest live event has waited"}
-        dead: {type: integer, nullable: true, description: "Parked after five attempts, and not set aside"}
+        dead: {type: integer, nullable: true, description: "Parked after five attempts or as too large, and not set aside"}
         spooled: {type: integer, description: "On this instance's disk, waiting for the database"}
 
     Events:

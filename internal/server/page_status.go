@@ -98,7 +98,7 @@ func (s *Server) readStatus(ctx context.Context, view *templates.StatusView, bac
 	view.Vault = []templates.Figure{
 		{Label: "Backlog depth", Value: templates.Count(backlog.Depth), Note: "Events waiting; noted above " + templates.Count(limits.BacklogDepth)},
 		{Label: "Backlog age", Value: templates.Span(backlog.OldestAge(words.now)), Note: "Oldest wait; stale above " + templates.Span(limits.BacklogAfter)},
-		{Label: "Dead events", Value: templates.Count(backlog.Dead), Note: "Parked after five attempts"},
+		{Label: "Dead events", Value: templates.Count(backlog.Dead), Note: "Parked after five attempts, or as too large"},
 		{Label: "Events held", Value: templates.Count(events), Note: "Byte for byte, as received"},
 	}
 

@@ -159,7 +159,7 @@ func eventsAdvice(filters url.Values) templates.Empty {
 		}
 	case len(filters) == 1 && filters.Get("state") == string(vault.Dead):
 		return templates.Empty{
-			Title: "No dead events", Advice: "An event that fails five times is parked here. There is nothing to do.",
+			Title: "No dead events", Advice: "An event that fails five times, or is too large, is parked here. There is nothing to do.",
 			LinkText: "Show all events", LinkURL: "/vault",
 		}
 	default:

@@ -177,7 +177,7 @@ func judgeBacklog(o Observations, limits Limits) []Reason {
 	if o.Backlog.Unresolved > 0 {
 		reasons = append(reasons, Reason{
 			Code: DeadEvents, Since: o.Now,
-			Message: "Some events failed five times and are parked.",
+			Message: "Some events failed five times, or are too large, and are parked.",
 			Remedy:  `Their bytes are safe. Read their errors in the vault, and once the cause is fixed retry them there or run "callvault replay --dead". Set aside any that can never be read.`,
 		})
 	}

@@ -239,7 +239,7 @@ func eventNotices(v EventView) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<p><strong>It failed five times and is parked.</strong> Its bytes are safe. Retry it once the cause is put right, or set it aside if it can never be read.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<p><strong>It failed five times, or is too large, and is parked.</strong> Its bytes are safe. Retry it once the cause is put right, or set it aside if it can never be read.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -138,7 +138,7 @@ func Vault(v VaultView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, " failed five times.</strong> The bytes are safe. Read the error, put its cause right, and retry. Set aside what can never be read.</p><div class=\"actions\">")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, " failed five times or went past a limit.</strong> The bytes are safe. Read the error, put its cause right, and retry. Set aside what can never be read.</p><div class=\"actions\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
