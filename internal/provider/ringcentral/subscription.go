@@ -64,7 +64,8 @@ type upkeep struct {
 	*account
 	address, secret string
 	state           provider.Subscription
-	ours            []subscription // all that point at the address, and the known one wherever it points
+	ours            []subscription // all that point at the address
+	abandoned       []subscription // blacklisted, and pointing at this source's hook under another public URL
 }
 
 // Subscribe implements provider.Subscriber.
@@ -112,7 +113,13 @@ func (u *upkeep) look(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	u.ours = slices.DeleteFunc(slices.Clone(all), func(s subscription) bool { return s.Mode.Address != u.address && s.ID != u.state.ID })
+	for _, s := range all {
+		if u.isOurs(s) {
+			u.ours = append(u.ours, s)
+		} else if oneOf(s.Status, "Blacklisted") && sameHook(s.Mode.Address, u.address) {
+			u.abandoned = append(u.abandoned, s)
+		}
+	}
 	if u.state.ID == "" {
 		// After a restore, the first that we hear of a subscription may be its blacklisting.
 		for _, s := range u.ours {
@@ -127,10 +134,24 @@ func (u *upkeep) look(ctx context.Context) error {
 	}
 	// A list without it is no proof that it has gone.
 	s, err := fetch[subscription](ctx, u.account, rest.Request{Target: pathOf(u.state.ID), Limit: light})
-	if err == nil && s.ID == u.state.ID {
+	if err == nil && u.isOurs(s) {
 		u.ours = append(u.ours, s)
 	}
 	return u.learn(s, err)
+}
+
+// isOurs reports whether a subscription delivers to this address. The known one may not:
+// the public URL has changed, or this is a restored copy of an installation that is still
+// running. Nothing here can tell which, so that one is neither renewed nor deleted. The original
+// goes on renewing it; after a move it expires, and what it delivers until then are repeats.
+func (u *upkeep) isOurs(s subscription) bool {
+	return s.Mode.Address == u.address || s.ID == u.state.ID && u.state.Setup == u.setup()
+}
+
+func sameHook(a, b string) bool {
+	_, hookA, _ := strings.Cut(a, "/hooks/")
+	_, hookB, found := strings.Cut(b, "/hooks/")
+	return found && hookA == hookB
 }
 
 // learn takes in RingCentral's answer about the known subscription.
@@ -145,6 +166,8 @@ func (u *upkeep) learn(s subscription, err error) error {
 		return err
 	case s.ID == "" || s.Expires.IsZero() && s.fault() == "":
 		return undocumented(subscriptionsPath)
+	case s.Mode.Address != "" && !u.isOurs(s):
+		u.lapse(now, "it delivers to another public URL")
 	case s.fault() != "":
 		at, badTime := time.Parse(time.RFC3339, s.Blacklisted.At)
 		if badTime != nil {
@@ -189,8 +212,9 @@ func (u *upkeep) create(ctx context.Context) error {
 	}
 	request := rest.Request{Method: http.MethodPost, Target: subscriptionsPath, Body: body, Limit: medium}
 	s, err := fetch[subscription](ctx, u.account, request)
-	if code, _ := refusal(err); code == "SUB-505" && len(u.ours) > 0 {
-		// Our own leftovers count toward the limit, so this once they go first.
+	if code, _ := refusal(err); code == "SUB-505" && len(u.ours)+len(u.abandoned) > 0 {
+		// Leftovers count toward the limit, so this once they go first.
+		u.ours = append(u.ours, u.abandoned...)
 		if err := u.deleteOthers(ctx); err != nil {
 			return err
 		}

@@ -30,7 +30,7 @@ func subscribed(t *testing.T, o ringcentralsim.Options) *keeper {
 		}
 	}))
 	t.Cleanup(hook.Close)
-	k.hook = hook.URL
+	k.hook = hook.URL + "/hooks/ringcentral/main"
 	if !o.NoCallControl {
 		k.must(k.check())
 	}
@@ -74,7 +74,6 @@ func TestSubscriptionIsReplaced(t *testing.T) {
 		"Vanished":      {func(k *keeper) { k.carrier.DropSubscriptions() }, "it was deleted"},
 		"Expired":       {func(k *keeper) { k.clock.Advance(8 * 24 * time.Hour) }, "expired"},
 		"NewSecret":     {func(k *keeper) { k.secret = "second" }, ""},
-		"NewAddress":    {func(k *keeper) { k.hook += "/moved" }, ""},
 		"ForgottenByUs": {func(k *keeper) { k.known = provider.Subscription{} }, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -124,6 +123,58 @@ func TestOtherAddressesAreLeftAlone(t *testing.T) {
 	if all := k.carrier.Subscriptions(); len(all) != 2 || all[1].ID != k.known.ID || all[1].Address != k.hook {
 		t.Errorf("we know %+v, and RingCentral has %+v", k.known, all)
 	}
+}
+
+// elsewhere is the keeper with all that it knows, at another public URL.
+func (k *keeper) elsewhere() *keeper {
+	return &keeper{rig: k.rig, hook: strings.Replace(k.hook, "/hooks/", "/elsewhere/hooks/", 1), secret: k.secret, known: k.known}
+}
+
+func TestARestoredCopyLeavesTheOriginalsSubscriptionAlone(t *testing.T) {
+	for name, reachable := range map[string]bool{"Reachable": true, "Unreachable": false} {
+		t.Run(name, func(t *testing.T) {
+			original := subscribed(t, ringcentralsim.Options{})
+			before, copied := original.carrier.Subscriptions()[0], original.elsewhere()
+			original.down.Store(!reachable)
+			original.clock.Advance(4 * 24 * time.Hour) // Its renewal is due.
+			for range 3 {
+				if err := copied.check(); (err == nil) != reachable || (copied.known.ID != "") != reachable || copied.known.ID == before.ID {
+					t.Fatalf("the copy knows %+v, with error %v", copied.known, err)
+				}
+			}
+			if after := original.carrier.Subscriptions()[0]; after.ID != before.ID || !after.Expires.Equal(before.Expires) {
+				t.Errorf("the original's subscription was %+v, and is %+v", before, after)
+			}
+			original.must(original.check())
+			if original.known.ID != before.ID || !original.known.LapsedAt.IsZero() {
+				t.Errorf("the original knows %+v", original.known)
+			}
+		})
+	}
+}
+
+func TestAfterAMoveTheOldSubscriptionRunsOut(t *testing.T) {
+	k := subscribed(t, ringcentralsim.Options{}).elsewhere()
+	for range 8 {
+		k.must(k.check())
+		k.clock.Advance(24 * time.Hour)
+	}
+	k.must(k.check())
+	k.mustBeAlone()
+	if got := k.carrier.Subscriptions()[0].Address; got != k.hook {
+		t.Errorf("the subscription delivers to %s", got)
+	}
+}
+
+func TestAtTheLimitTheOldAddressGivesWayOnlyOnceItIsBlacklisted(t *testing.T) {
+	k := subscribed(t, ringcentralsim.Options{MaxSubscriptions: 1}).elsewhere()
+	old := k.known.ID
+	if err := k.check(); err == nil || k.known.ID != "" || k.carrier.Subscriptions()[0].ID != old {
+		t.Fatalf("we know %+v, with error %v, and RingCentral has %+v", k.known, err, k.carrier.Subscriptions())
+	}
+	k.carrier.Blacklist()
+	k.must(k.check())
+	k.mustBeAlone()
 }
 
 func TestADisabledFilterIsAFailure(t *testing.T) {
