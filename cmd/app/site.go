@@ -13,10 +13,11 @@ import (
 )
 
 type siteCommand struct {
-	Add    siteAdd    `cmd:"" help:"Add a site."`
+	Add    siteAdd    `cmd:"" help:"Add a site, or reopen a closed one."`
 	List   siteList   `cmd:"" help:"List the sites."`
 	Change siteChange `cmd:"" help:"Change a site. What is not given stays as it is."`
-	Remove siteRemove `cmd:"" help:"Remove a site. Its calls are kept, as unassigned."`
+	Close  siteClose  `cmd:"" help:"Close a site. It leaves the board and the alerts, and keeps its history and its readers."`
+	Remove siteRemove `cmd:"" help:"Delete a site that has no calls, or close one that has."`
 
 	Closure closureCommand `cmd:"" help:"Holidays and other closures, which count as outside opening hours."`
 }
@@ -74,48 +75,59 @@ func (f placeFlags) mapTo(ctx context.Context, e *practice.Editor, site practice
 	return f.each(func(p call.Place) error { return e.Map(ctx, site.ID, p, since) })
 }
 
-type siteAdd struct {
-	Slug   string     `arg:"" name:"site" help:"Its short name, such as north."`
-	Name   string     `help:"Its name on the board. Default: the short name."`
-	TZ     string     `name:"tz" default:"UTC" help:"Its time zone, such as America/New_York."`
-	Hours  string     `default:"always" help:"Opening hours, such as \"mon-fri 08:00-18:30, sat 09:00-12:00\", always or never."`
-	Target int32      `default:"${target}" help:"Seconds within which a call should be answered."`
-	Short  int32      `default:"${short}" help:"Callers who hang up in fewer seconds stay out of the service level."`
+// siteFlags are a site's own settings. What is not given stays as it is.
+type siteFlags struct {
+	Name   string     `help:"Its name on the board. A new site's default: the short name."`
+	TZ     string     `name:"tz" help:"Its time zone, such as America/New_York. A new site's default: UTC."`
+	Hours  string     `help:"Opening hours, such as \"mon-fri 08:00-18:30, sat 09:00-12:00\", always or never. A new site's default: always."`
+	Target *int32     `help:"Seconds within which a call should be answered. A new site's default: ${target}."`
+	Short  *int32     `help:"Callers who hang up in fewer seconds stay out of the service level. A new site's default: ${short}."`
 	Warn   warnFlags  `embed:""`
 	Places placeFlags `embed:""`
 	Since  string     `help:"When taking a number, queue or extension from another site: the date from which its calls move, or now."`
 }
 
+func (f siteFlags) apply(site *practice.Site) (err error) {
+	site.Name, site.TargetS, site.ShortS = cmp.Or(f.Name, site.Name), *cmp.Or(f.Target, &site.TargetS), *cmp.Or(f.Short, &site.ShortS)
+	f.Warn.apply(site)
+	if site.Zone, err = practice.ParseZone(cmp.Or(f.TZ, site.Zone.String())); err != nil {
+		return err
+	}
+	site.Hours, err = practice.ParseHours(cmp.Or(f.Hours, site.Hours.String(), "always"))
+	return err
+}
+
+type siteAdd struct {
+	Slug  string    `arg:"" name:"site" help:"Its short name, such as north."`
+	Flags siteFlags `embed:""`
+}
+
 func (c siteAdd) Run(ctx context.Context, s *settings) error {
-	site := practice.Site{Slug: c.Slug, Name: cmp.Or(c.Name, c.Slug), TargetS: c.Target, ShortS: c.Short}
-	c.Warn.apply(&site)
-	var err error
-	if site.Zone, err = practice.ParseZone(c.TZ); err != nil {
+	site := practice.Site{Slug: c.Slug, Name: c.Slug, Zone: time.UTC, TargetS: practice.TargetDefault, ShortS: practice.ShortDefault}
+	if err := c.Flags.apply(&site); err != nil {
 		return err
 	}
-	if site.Hours, err = practice.ParseHours(c.Hours); err != nil {
-		return err
-	}
-	return s.edit(ctx, func(_ *app.Data, e *practice.Editor) (string, error) {
+	return s.edit(ctx, func(_ *app.Data, e *practice.Editor) (said string, err error) {
+		verb := "Added"
+		if earlier, _ := e.Before.SiteBySlug(c.Slug); earlier.Closed() {
+			// From its own settings, since a default zone or target would rewrite its history.
+			verb, site = "Reopened", earlier
+			if err := c.Flags.apply(&site); err != nil {
+				return "", err
+			}
+		}
 		site.CreatedAt = time.Now()
 		if site.ID, err = e.AddSite(ctx, site); err != nil {
 			return "", err
 		}
-		return fmt.Sprintf("Added site %s (%s, open %s).", site.Slug, site.Zone, site.Hours), c.Places.mapTo(ctx, e, site, c.Since)
+		return fmt.Sprintf("%s site %s (%s, open %s).", verb, site.Slug, site.Zone, site.Hours), c.Flags.Places.mapTo(ctx, e, site, c.Flags.Since)
 	})
 }
 
 type siteChange struct {
-	Slug   string     `arg:"" name:"site" help:"Its short name."`
-	Name   string     `help:"Its name on the board."`
-	TZ     string     `name:"tz" help:"Its time zone."`
-	Hours  string     `help:"Its opening hours."`
-	Target *int32     `help:"Seconds within which a call should be answered."`
-	Short  *int32     `help:"Callers who hang up in fewer seconds stay out of the service level."`
-	Warn   warnFlags  `embed:""`
-	Places placeFlags `embed:""`
-	Drop   placeFlags `embed:"" prefix:"drop-" group:"To take away, from now on"`
-	Since  string     `help:"When taking a number, queue or extension from another site: the date from which its calls move, or now."`
+	Slug  string     `arg:"" name:"site" help:"Its short name."`
+	Flags siteFlags  `embed:""`
+	Drop  placeFlags `embed:"" prefix:"drop-" group:"To take away, from now on"`
 }
 
 func (c siteChange) Run(ctx context.Context, s *settings) error {
@@ -124,12 +136,7 @@ func (c siteChange) Run(ctx context.Context, s *settings) error {
 		if err != nil {
 			return "", err
 		}
-		site.Name, site.TargetS, site.ShortS = cmp.Or(c.Name, site.Name), *cmp.Or(c.Target, &site.TargetS), *cmp.Or(c.Short, &site.ShortS)
-		c.Warn.apply(&site)
-		if site.Zone, err = practice.ParseZone(cmp.Or(c.TZ, site.Zone.String())); err != nil {
-			return "", err
-		}
-		if site.Hours, err = practice.ParseHours(cmp.Or(c.Hours, site.Hours.String())); err != nil {
+		if err := c.Flags.apply(&site); err != nil {
 			return "", err
 		}
 		if err := e.ChangeSite(ctx, site); err != nil {
@@ -138,21 +145,7 @@ func (c siteChange) Run(ctx context.Context, s *settings) error {
 		if err := c.Drop.each(func(p call.Place) error { return e.Unmap(ctx, site.ID, p, time.Now()) }); err != nil {
 			return "", err
 		}
-		return "Changed site " + site.Slug + ".", c.Places.mapTo(ctx, e, site, c.Since)
-	})
-}
-
-type siteRemove struct {
-	Slug string `arg:"" name:"site" help:"Its short name."`
-}
-
-func (c siteRemove) Run(ctx context.Context, s *settings) error {
-	return s.edit(ctx, func(_ *app.Data, e *practice.Editor) (string, error) {
-		site, err := e.Site(c.Slug)
-		if err != nil {
-			return "", err
-		}
-		return "Removed site " + site.Slug + ". Its calls are kept.", e.RemoveSite(ctx, site.ID)
+		return "Changed site " + site.Slug + ".", c.Flags.Places.mapTo(ctx, e, site, c.Flags.Since)
 	})
 }
 
@@ -165,12 +158,16 @@ func (siteList) Run(ctx context.Context, s *settings) error {
 			return err
 		}
 		rows := [][]string{{"SITE", "NAME", "ZONE", "HOURS", "TARGET", "WARNS", "NUMBERS", "QUEUES", "EXTENSIONS"}}
-		for _, site := range directory.Sites() {
+		for _, site := range directory.AllSites() {
+			hours := site.Hours.String()
+			if site.Closed() {
+				hours = "closed since " + site.Day(site.ClosedAt).String()
+			}
 			mapped := func(kind call.PlaceKind) string {
 				return cmp.Or(strings.Join(directory.Mapped(site.ID, kind), ", "), "-")
 			}
 			rows = append(rows, []string{
-				site.Slug, site.Name, site.Zone.String(), site.Hours.String(), fmt.Sprintf("%ds", site.TargetS), warnsAt(site),
+				site.Slug, site.Name, site.Zone.String(), hours, fmt.Sprintf("%ds", site.TargetS), warnsAt(site),
 				mapped(call.PlaceNumber), mapped(call.PlaceQueue), mapped(call.PlaceExtension),
 			})
 		}

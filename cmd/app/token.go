@@ -18,7 +18,7 @@ type tokenCommand struct {
 
 type tokenAdd struct {
 	Name  string     `arg:"" help:"A name that says what uses it."`
-	Role  auth.Role  `required:"" help:"admin, manager, staff or display. A display token opens the wallboard at /wall/TOKEN."`
+	Role  auth.Role  `required:"" help:"admin, manager, staff, display or metrics. A display token opens the wallboard at /wall/TOKEN, and a metrics token /metrics alone."`
 	Scope scopeFlags `embed:""`
 }
 
@@ -41,7 +41,7 @@ func (c tokenAdd) Run(ctx context.Context, s *settings) error {
 
 type tokenChange struct {
 	Name  string     `arg:"" help:"Its name."`
-	Role  auth.Role  `help:"admin, manager, staff or display."`
+	Role  auth.Role  `help:"admin, manager, staff, display or metrics."`
 	Scope grantFlags `embed:""`
 }
 

@@ -18,7 +18,7 @@ type userCommand struct {
 	List    userList    `cmd:"" help:"List the users."`
 	Change  userChange  `cmd:"" help:"Change a user. What is not given stays as it is."`
 	Recover userRecover `cmd:"" help:"Let a locked-out user back in: print a one-time link that sets a new password."`
-	Remove  userRemove  `cmd:"" help:"Remove a user, and end their sessions."`
+	Remove  userRemove  `cmd:"" help:"Remove a user, and end their sessions and the API tokens that they made."`
 }
 
 type userAdd struct {
@@ -48,7 +48,7 @@ func (c userAdd) Run(ctx context.Context, s *settings) error {
 
 type userChange struct {
 	Email    string     `arg:"" help:"Their e-mail address."`
-	Role     auth.Role  `help:"admin, manager or staff. A new role signs them out."`
+	Role     auth.Role  `help:"admin, manager or staff. A new role signs them out. An admin who is demoted loses the API tokens that they made."`
 	Password *string    `help:"A new password, or @FILE. It signs them out."`
 	Scope    grantFlags `embed:""`
 }
@@ -73,10 +73,17 @@ func (c userChange) Run(ctx context.Context, s *settings) error {
 		if err != nil {
 			return err
 		}
+		tokens, err := d.Accounts.TokensMadeBy(ctx, c.Email)
+		if err != nil {
+			return err
+		}
 		if err := d.Accounts.ChangeUser(ctx, c.Email, password, grant); err != nil {
 			return err
 		}
 		fmt.Printf("Changed user %s.\n", c.Email)
+		if c.Role != "" && c.Role != auth.Admin {
+			printStopped(tokens)
+		}
 		return nil
 	})
 }
@@ -112,12 +119,23 @@ type userRemove struct {
 
 func (c userRemove) Run(ctx context.Context, s *settings) error {
 	return s.withData(ctx, func(d *app.Data) error {
+		tokens, err := d.Accounts.TokensMadeBy(ctx, c.Email)
+		if err != nil {
+			return err
+		}
 		if err := d.Accounts.RemoveUser(ctx, c.Email); err != nil {
 			return err
 		}
 		fmt.Printf("Removed user %s.\n", c.Email)
+		printStopped(tokens)
 		return nil
 	})
+}
+
+func printStopped(tokens []string) {
+	for _, name := range tokens {
+		fmt.Printf("Token %q, which they made, has stopped. If a program needs it, \"callvault token add\" makes another.\n", name)
+	}
 }
 
 type userList struct{}

@@ -41,25 +41,33 @@ SELECT @user_id, unnest(@sites::integer[])
 ON CONFLICT DO NOTHING;
 
 -- name: TokenInsert :one
-INSERT INTO tokens (name, secret_hash, role, all_sites, created_at)
-VALUES (@name, @secret_hash, @role, @all_sites, @created_at)
+INSERT INTO tokens (name, secret_hash, role, all_sites, created_at, made_by)
+VALUES (@name, @secret_hash, @role, @all_sites, @created_at, nullif(@made_by::integer, 0))
 RETURNING id;
+
+-- The lock keeps a token from slipping in while its maker is being demoted.
+-- name: TokenMakerHold :one
+SELECT id FROM users WHERE id = @id AND role = 'admin' FOR SHARE;
+
+-- name: TokensMadeBy :many
+SELECT t.name FROM tokens t JOIN users u ON u.id = t.made_by WHERE u.email = @email ORDER BY t.name;
 
 -- name: TokenLock :one
 SELECT id, role, all_sites FROM tokens WHERE name = @name FOR UPDATE;
 
 -- name: TokenBySecret :one
-SELECT name, role, all_sites,
+SELECT name, role, all_sites, coalesce(made_by, 0)::integer AS made_by,
        ARRAY(SELECT site_id FROM token_sites WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
 FROM tokens WHERE secret_hash = @secret_hash;
 
 -- name: TokenList :many
 SELECT id, name, role, all_sites, created_at,
+       coalesce((SELECT email FROM users WHERE users.id = tokens.made_by), '')::text AS maker,
        ARRAY(SELECT site_id FROM token_sites WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
 FROM tokens ORDER BY name;
 
 -- name: TokenUpdate :exec
-UPDATE tokens SET role = @role, all_sites = @all_sites WHERE id = @id;
+UPDATE tokens SET role = @role, all_sites = @all_sites, made_by = CASE WHEN @role <> 'display' THEN made_by END WHERE id = @id;
 
 -- name: TokenDelete :execrows
 DELETE FROM tokens WHERE name = @name;
@@ -71,6 +79,11 @@ DELETE FROM token_sites WHERE token_id = @token_id;
 INSERT INTO token_sites (token_id, site_id)
 SELECT @token_id, unnest(@sites::integer[])
 ON CONFLICT DO NOTHING;
+
+-- Ends someone's claims on call-backs, but for those at the sites that they keep.
+-- name: ClaimsEnd :exec
+DELETE FROM callback_claims k
+WHERE k.claimed_by = @name AND NOT EXISTS (SELECT FROM calls c WHERE c.id = k.call_id AND c.site_id = ANY (@kept_sites::integer[]));
 
 -- name: SessionInsert :exec
 INSERT INTO sessions (token_hash, data, expires_at, active_at) VALUES (@token_hash, @data, @expires_at, @now);

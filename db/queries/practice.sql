@@ -19,24 +19,37 @@ RETURNING id;
 -- name: SiteChange :exec
 UPDATE sites SET name = $2, zone = $3, hours = $4, target_s = $5, short_s = $6, warn_wait_s = $7, warn_callers = $8 WHERE id = $1;
 
+-- name: SiteHasHistory :one
+SELECT (EXISTS (SELECT FROM calls c WHERE c.site_id = @id) OR EXISTS (SELECT FROM callback_notes n WHERE n.site_id = @id))::boolean;
+
 -- name: SiteRemove :exec
-WITH moved AS (
-    INSERT INTO refolds SELECT c.id FROM calls c WHERE c.site_id = @id ON CONFLICT DO NOTHING
+WITH ended AS (
+    UPDATE mappings m SET site_id = NULL, former_site_id = @id WHERE m.site_id = @id
 ), unheard AS (
     DELETE FROM feeds f WHERE f.site_id = @id
 )
 DELETE FROM sites s WHERE s.id = @id;
 
+-- name: ShutdownList :many
+SELECT site_id, since, until FROM site_shutdowns ORDER BY since, id;
+
+-- name: ShutdownBegin :exec
+INSERT INTO site_shutdowns (site_id, since) VALUES (@site_id, @since)
+ON CONFLICT (site_id) WHERE until IS NULL DO UPDATE SET since = excluded.since;
+
+-- name: ShutdownEnd :exec
+UPDATE site_shutdowns SET until = greatest(since, @until::timestamptz) WHERE site_id = @site_id AND until IS NULL;
+
 -- name: MappingList :many
-SELECT id, kind, value, since, coalesce(site_id, 0)::int AS site_id FROM mappings ORDER BY since, id;
+SELECT id, kind, value, since, coalesce(site_id, 0)::int AS site_id, former_site_id FROM mappings ORDER BY since, id;
 
 -- name: MappingSet :exec
 WITH overruled AS (
     DELETE FROM mappings m WHERE m.kind = @kind AND m.value = @value AND m.since > @since
 )
-INSERT INTO mappings (kind, value, since, site_id)
-VALUES (@kind, @value, @since, nullif(@site_id::int, 0))
-ON CONFLICT (kind, value, since) DO UPDATE SET site_id = excluded.site_id;
+INSERT INTO mappings (kind, value, since, site_id, former_site_id)
+VALUES (@kind, @value, @since, nullif(@site_id::int, 0), @former_site_id)
+ON CONFLICT (kind, value, since) DO UPDATE SET site_id = excluded.site_id, former_site_id = excluded.former_site_id;
 
 -- name: SourceSiteList :many
 SELECT * FROM source_sites ORDER BY source_id, site_id;

@@ -195,8 +195,10 @@ func TestMappingsPlaceOldCallsAndMoveOnlyFromTheChosenDate(t *testing.T) {
 	c.replay(vault.Replay{})
 	expect("replayed", c.north.ID, south.ID)
 
-	c.Change(func(e *practice.Editor) error { return e.RemoveSite(t.Context(), south.ID) })
-	expect("site removed", c.north.ID, call.Unassigned)
+	c.Change(func(e *practice.Editor) error {
+		return e.Unmap(t.Context(), c.north.ID, call.Place{Kind: call.PlaceNumber, Value: southLine}, time.Time{})
+	})
+	expect("taken away", call.Unassigned, call.Unassigned)
 	c.Change(func(e *practice.Editor) error { return e.SetSourceSites(t.Context(), 1, []int32{c.north.ID}, morning) })
 	expect("the source's only site", c.north.ID, c.north.ID)
 }

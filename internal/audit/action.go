@@ -43,6 +43,8 @@ var actionNames = map[string]string{
 
 	"site.add":            "Add a site",
 	"site.change":         "Change a site",
+	"site.close":          "Close a site",
+	"site.reopen":         "Reopen a site",
 	"site.remove":         "Remove a site",
 	"site.closure.add":    "Add a closure",
 	"site.closure.remove": "Remove a closure",

@@ -21,9 +21,16 @@ type Viewer struct {
 	Name  string // the e-mail address, or the token's name
 	Role  Role
 	Scope practice.Scope
+	// UserID is the user who answers for it: the user, or the token's maker. Zero for a token with none.
+	UserID int32
 
 	// How long the session may go unused, and how much of that is left. Both are zero if it never locks.
 	IdleLock, LocksIn time.Duration
+}
+
+// Covers reports whether v may see all that someone with this role and scope may.
+func (v Viewer) Covers(role Role, scope practice.Scope) bool {
+	return v.Role.AtLeast(role) && v.Scope.Includes(scope)
 }
 
 // Account is a user or a token as an admin's list shows it.
@@ -31,6 +38,7 @@ type Account struct {
 	Viewer
 	ID        int32
 	CreatedAt time.Time
+	Maker     string // of a token: the admin whose access it ends with, if any
 
 	// The rest is for users only.
 	Invited       bool // they have no password yet

@@ -9,8 +9,9 @@ import (
 // Role says what kind of thing someone may see. Scope says at which sites.
 type Role string
 
-// The roles. Each may do all that the one before it may.
+// The roles. From Display on, each may do all that the one before it may.
 const (
+	Metrics Role = "metrics" // /metrics alone, and only as a token
 	Display Role = "display" // totals only, and only as a token
 	Staff   Role = "staff"
 	Manager Role = "manager"
@@ -18,11 +19,20 @@ const (
 )
 
 // Roles lists every role, least first.
-var Roles = []Role{Display, Staff, Manager, Admin}
+var Roles = []Role{Metrics, Display, Staff, Manager, Admin}
+
+// TokenOnly reports whether no person can have the role.
+func (r Role) TokenOnly() bool { return r == Metrics || r == Display }
+
+// AlwaysAllSites reports whether the role cannot be held to some sites.
+func (r Role) AlwaysAllSites() bool { return r == Metrics || r == Admin }
 
 // AtLeast reports whether r may do what least may. It is false when either is
 // not a role, so a forgotten field closes a door instead of opening it.
 func (r Role) AtLeast(least Role) bool {
+	if least == Metrics {
+		return r == Metrics || r == Admin // The metrics tell of every site and source.
+	}
 	need := slices.Index(Roles, least)
 	return need >= 0 && slices.Index(Roles, r) >= need
 }
@@ -42,7 +52,7 @@ func (g Grant) apply(role Role, allSites bool) (Role, *practice.Scope, error) {
 	switch {
 	case g.Scope != nil:
 		return role, g.Scope, checkGrant(role, *g.Scope)
-	case allSites || role == Admin:
+	case allSites || role.AlwaysAllSites():
 		return role, &practice.Scope{All: true}, checkGrant(role, practice.Scope{All: true})
 	default:
 		return role, nil, checkGrant(role, practice.Scope{})
@@ -51,11 +61,14 @@ func (g Grant) apply(role Role, allSites bool) (Role, *practice.Scope, error) {
 
 func checkGrant(role Role, scope practice.Scope) error {
 	if !slices.Contains(Roles, role) {
-		return refuse("%q is not a role; choose admin, manager, staff or, for a token, display", role)
+		return refuse("%q is not a role; choose admin, manager, staff or, for a token, display or metrics", role)
 	}
 	// Ignoring the list would hand over more than was asked for.
 	if role == Admin && !scope.All {
 		return refuse("an admin always sees every site; leave the sites out, or choose the manager role")
+	}
+	if role == Metrics && !scope.All {
+		return refuse("the metrics always cover every site; leave the sites out")
 	}
 	return nil
 }

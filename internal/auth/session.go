@@ -65,8 +65,9 @@ func (s *Sessions) Holder(ctx context.Context, r *http.Request) (v Viewer, locke
 	if !s.manager.Exists(ctx, keyUser) {
 		return Viewer{}, false, ErrAnonymous
 	}
+	id := s.manager.GetInt32(ctx, keyUser)
 	row, err := s.accounts.queries.UserBySession(ctx, store.UserBySessionParams{
-		ID: s.manager.GetInt32(ctx, keyUser), Generation: s.manager.GetInt32(ctx, keyGeneration), TokenHash: hashToken(s.token(r)),
+		ID: id, Generation: s.manager.GetInt32(ctx, keyGeneration), TokenHash: hashToken(s.token(r)),
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Viewer{}, false, ErrAnonymous
@@ -75,6 +76,7 @@ func (s *Sessions) Holder(ctx context.Context, r *http.Request) (v Viewer, locke
 		return Viewer{}, false, fmt.Errorf("look up a session's user: %w", err)
 	}
 	v = newViewer(row.Email, row.Role, row.AllSites, row.Sites)
+	v.UserID = id
 	if s.IdleLock == 0 {
 		return v, false, nil
 	}

@@ -21,8 +21,15 @@ const (
 	tokenNameMax = 100
 )
 
-// AddToken creates an API token and returns its secret, which cannot be read again.
+// AddToken creates an API token that has no maker, and returns its secret, which cannot be read again.
 func (a *Accounts) AddToken(ctx context.Context, name string, role Role, scope practice.Scope) (string, error) {
+	return a.AddTokenAs(ctx, Viewer{}, name, role, scope)
+}
+
+// AddTokenAs is AddToken for a token that ends when its maker is removed or is no longer an
+// admin. One made with a token takes that token's maker, or it would be a way to stay on.
+// A display link belongs to its screen and shows no caller, so it has no maker.
+func (a *Accounts) AddTokenAs(ctx context.Context, maker Viewer, name string, role Role, scope practice.Scope) (string, error) {
 	if err := checkTokenName(name); err != nil {
 		return "", err
 	}
@@ -31,14 +38,22 @@ func (a *Accounts) AddToken(ctx context.Context, name string, role Role, scope p
 	}
 	secret := tokenPrefix + rand.Text()
 	err := store.InTx(ctx, a.pool, func(q *store.Queries) error {
-		id, err := q.TokenInsert(ctx, store.TokenInsertParams{
-			Name: name, SecretHash: hashSecret(secret), Role: string(role), AllSites: scope.All, CreatedAt: a.now(),
-		})
+		token := store.TokenInsertParams{Name: name, SecretHash: hashSecret(secret), Role: string(role), AllSites: scope.All, CreatedAt: a.now()}
+		if maker.UserID != 0 && role != Display {
+			var err error
+			if token.MadeBy, err = q.TokenMakerHold(ctx, maker.UserID); err != nil {
+				return err
+			}
+		}
+		id, err := q.TokenInsert(ctx, token)
 		if err != nil {
 			return err
 		}
 		return setTokenSites(ctx, q, id, scope)
 	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return "", ErrAnonymous
+	}
 	if store.IsUniqueViolation(err) {
 		return "", refuse("token %q already exists; choose another name, or remove that token first", name)
 	}
@@ -68,6 +83,9 @@ func (a *Accounts) ChangeToken(ctx context.Context, name string, grant Grant) er
 				return err
 			}
 		}
+		if err := endClaims(ctx, q, name, role, scope); err != nil {
+			return err
+		}
 		return q.TokenUpdate(ctx, store.TokenUpdateParams{ID: token.ID, Role: string(role), AllSites: token.AllSites})
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -84,7 +102,11 @@ func (a *Accounts) RemoveToken(ctx context.Context, name string) error {
 	if err := checkTokenName(name); err != nil {
 		return err
 	}
-	n, err := a.queries.TokenDelete(ctx, name)
+	var n int64
+	err := store.InTx(ctx, a.pool, func(q *store.Queries) (err error) {
+		n, err = deleteToken(ctx, q, name)
+		return err
+	})
 	if err != nil {
 		return fmt.Errorf("remove token %q: %w", name, err)
 	}
@@ -102,7 +124,7 @@ func (a *Accounts) Tokens(ctx context.Context) ([]Account, error) {
 	}
 	tokens := make([]Account, len(rows))
 	for i, row := range rows {
-		tokens[i] = Account{Viewer: newViewer(row.Name, row.Role, row.AllSites, row.Sites), ID: row.ID, CreatedAt: row.CreatedAt}
+		tokens[i] = Account{Viewer: newViewer(row.Name, row.Role, row.AllSites, row.Sites), ID: row.ID, CreatedAt: row.CreatedAt, Maker: row.Maker}
 	}
 	return tokens, nil
 }
@@ -116,7 +138,9 @@ func (a *Accounts) TokenViewer(ctx context.Context, secret string) (Viewer, erro
 	if err != nil {
 		return Viewer{}, fmt.Errorf("look up a token: %w", err)
 	}
-	return newViewer(row.Name, row.Role, row.AllSites, row.Sites), nil
+	v := newViewer(row.Name, row.Role, row.AllSites, row.Sites)
+	v.UserID = row.MadeBy
+	return v, nil
 }
 
 // hashSecret needs no salt or stretching: a secret is 130 random bits.

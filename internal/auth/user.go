@@ -15,7 +15,9 @@ import (
 
 const emailMax = 254
 
-var errDisplayUser = refuse("the display role is for tokens; give a user admin, manager or staff")
+func tokenOnlyRole(role Role) error {
+	return refuse("the %s role is for tokens; give a user admin, manager or staff", role)
+}
 
 // AddUser creates someone who can sign in.
 func (a *Accounts) AddUser(ctx context.Context, email, password string, role Role, scope practice.Scope) error {
@@ -34,8 +36,8 @@ func checkNewUser(typed string, role Role, scope practice.Scope) (email string, 
 	if email, err = cleanEmail(typed); err != nil {
 		return "", err
 	}
-	if role == Display {
-		return "", errDisplayUser
+	if role.TokenOnly() {
+		return "", tokenOnlyRole(role)
 	}
 	return email, checkGrant(role, scope)
 }
@@ -57,14 +59,14 @@ func (a *Accounts) insertUser(ctx context.Context, q *store.Queries, email, hash
 }
 
 // ChangeUser applies the grant and, unless it is empty, the new password. A new
-// password or role ends all of the user's sessions.
+// password or role ends all of the user's sessions, and an admin who is demoted loses the tokens that they made.
 func (a *Accounts) ChangeUser(ctx context.Context, email, password string, grant Grant) error {
 	email, err := cleanEmail(email)
 	if err != nil {
 		return err
 	}
-	if grant.Role == Display {
-		return errDisplayUser
+	if grant.Role.TokenOnly() {
+		return tokenOnlyRole(grant.Role)
 	}
 	var hash string
 	if password != "" {
@@ -95,6 +97,14 @@ func (a *Accounts) ChangeUser(ctx context.Context, email, password string, grant
 				return err
 			}
 		}
+		if role != Admin {
+			if err := deleteTokensMadeBy(ctx, q, email); err != nil {
+				return err
+			}
+		}
+		if err := endClaims(ctx, q, email, role, scope); err != nil {
+			return err
+		}
 		return q.UserUpdate(ctx, store.UserUpdateParams{
 			ID: user.ID, PasswordHash: user.PasswordHash, Role: string(role), AllSites: user.AllSites,
 		})
@@ -108,8 +118,8 @@ func (a *Accounts) ChangeUser(ctx context.Context, email, password string, grant
 	return nil
 }
 
-// RemoveUser deletes a user. Ids are never reused, so their sessions stay dead
-// even if the same address is added again.
+// RemoveUser deletes a user, and the tokens that they made. Ids are never reused, so
+// their sessions stay dead even if the same address is added again.
 func (a *Accounts) RemoveUser(ctx context.Context, email string) error {
 	email, err := cleanEmail(email)
 	if err != nil {
@@ -118,7 +128,7 @@ func (a *Accounts) RemoveUser(ctx context.Context, email string) error {
 	var n int64
 	err = store.InTx(ctx, a.pool, func(q *store.Queries) (err error) {
 		if err = keepAnAdmin(ctx, q, email); err == nil {
-			n, err = q.UserDelete(ctx, email)
+			n, err = deleteUser(ctx, q, email)
 		}
 		return err
 	})

@@ -39,8 +39,16 @@ func Fold(facts []Fact, sites Mapping) (Call, bool) {
 
 // place puts the call at the site of its first place that is mapped.
 func (c *Call) place(sites Mapping) {
-	for _, p := range c.Places {
-		if c.SiteID = sites.SiteOf(p, c.StartedAt); c.SiteID != Unassigned {
+	for i, p := range c.Places {
+		site := sites.SiteOf(p, c.StartedAt)
+		// A source's only site takes what nothing else places, but not the callers of a line that was another site's.
+		if site != Unassigned && p.Kind == PlaceSource && slices.ContainsFunc(c.Places[:i], func(line Place) bool {
+			former := sites.FormerSiteOf(line, c.StartedAt)
+			return former != Unassigned && former != site
+		}) {
+			continue
+		}
+		if c.SiteID = site; site != Unassigned {
 			return
 		}
 	}

@@ -35,4 +35,6 @@ type Mapping interface {
 	Extension(id string) Extension
 	// SiteOf returns the site that p belonged to at the given time, or Unassigned.
 	SiteOf(p Place, at time.Time) int32
+	// FormerSiteOf returns the site that p had been taken from by then, if it was given to no other.
+	FormerSiteOf(p Place, at time.Time) int32
 }

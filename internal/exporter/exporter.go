@@ -2,6 +2,7 @@
 package exporter
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -36,7 +37,8 @@ func (e *Export) Write(ctx context.Context, log *calllog.Writer) (calls int, err
 		sites[s.Site.ID] = s
 	}
 	for c, err := range e.reader.Export(ctx, e.filter) {
-		if err != nil {
+		// The context too, since thousands of calls have been read ahead, and the reader may have lost the right to them.
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return calls, err
 		}
 		s, row := sites[c.SiteID], calllog.RowOf(c.Call)

@@ -177,7 +177,7 @@ func slugOf(directory *practice.Directory, name string) (string, error) {
 	if site, ok := directory.SiteBySlug(strings.ToLower(name)); ok || name == "" {
 		return site.Slug, nil
 	}
-	sites := directory.Sites()
+	sites := directory.AllSites()
 	named := func(site practice.Site) bool { return strings.EqualFold(site.Name, name) }
 	switch i := slices.IndexFunc(sites, named); {
 	case i < 0:

@@ -45,7 +45,7 @@ func (d *Directory) PlacesAny() bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(d.sites, func(s Site) bool { return len(d.places[s.ID]) > 0 })
+	return slices.ContainsFunc(d.inService, func(s Site) bool { return len(d.places[s.ID]) > 0 })
 }
 
 // FreeSlug makes a short name that no site has from a site's name.

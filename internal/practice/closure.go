@@ -140,6 +140,9 @@ func (s Site) Calendar() string {
 	for _, c := range s.Closures {
 		parts = append(parts, c.When())
 	}
+	if s.Closed() || len(s.shutdowns) > 0 {
+		parts = append(parts, s.Slug)
+	}
 	return strings.Join(parts, ";")
 }
 

@@ -16,6 +16,7 @@ type Directory struct {
 	Revision int64
 
 	sites       []Site // by name
+	inService   []Site // those that are not closed
 	byID        map[int32]Site
 	bySlug      map[string]Site
 	mappings    map[call.Place][]mapping // oldest first
@@ -29,6 +30,8 @@ type mapping struct {
 	since  time.Time
 	siteID int32
 	id     int32
+	// formerID is the site that the place was taken from, where it was given to none.
+	formerID int32
 }
 
 // Load reads the directory from the database.
@@ -49,12 +52,19 @@ func Load(ctx context.Context, q *store.Queries) (*Directory, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read sites: %w", err)
 	}
+	shutdowns, err := q.ShutdownList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read which sites are closed: %w", err)
+	}
 	for _, row := range sites {
 		site, err := siteFromRow(row)
 		if err != nil {
 			return nil, fmt.Errorf("read site %s: %w", row.Slug, err)
 		}
 		site.Closures = d.Closures(Scope{Sites: []int32{site.ID}})
+		if site.takeShutdowns(shutdowns); !site.Closed() {
+			d.inService = append(d.inService, site)
+		}
 		d.sites = append(d.sites, site)
 		d.byID[site.ID], d.bySlug[site.Slug] = site, site
 	}
@@ -64,7 +74,7 @@ func Load(ctx context.Context, q *store.Queries) (*Directory, error) {
 	}
 	for _, row := range mappings {
 		place := call.Place{Kind: call.PlaceKind(row.Kind), Value: row.Value}
-		d.mappings[place] = append(d.mappings[place], mapping{row.Since, row.SiteID, row.ID})
+		d.mappings[place] = append(d.mappings[place], mapping{row.Since, row.SiteID, row.ID, row.FormerSiteID})
 	}
 	for _, row := range mappings {
 		place := call.Place{Kind: call.PlaceKind(row.Kind), Value: row.Value}
@@ -94,8 +104,14 @@ func siteFromRow(row store.Site) (Site, error) {
 	}, err
 }
 
-// Sites lists the sites by name. Callers must not change the slice.
-func (d *Directory) Sites() []Site { return d.sites }
+// Sites lists the sites that are not closed, by name. Callers must not change the slice.
+func (d *Directory) Sites() []Site { return d.inService }
+
+// AllSites is Sites with the closed ones too.
+func (d *Directory) AllSites() []Site { return d.sites }
+
+// OnBoard lists the sites that can have a tile, with Unassigned last.
+func (d *Directory) OnBoard() []Site { return append(slices.Clone(d.inService), d.Unassigned()) }
 
 // Site finds a site by id. An id that it does not know gives Unassigned.
 func (d *Directory) Site(id int32) Site {
@@ -135,7 +151,7 @@ func (d *Directory) Unassigned() Site {
 	return site
 }
 
-// InScope lists the sites that a scope allows, with Unassigned last if it allows all.
+// InScope lists the sites that a scope allows, closed ones too, with Unassigned last if it allows all.
 func (d *Directory) InScope(scope Scope) []Site {
 	var sites []Site
 	for _, site := range d.sites {
@@ -192,23 +208,33 @@ func (d *Directory) SiteOf(p call.Place, at time.Time) int32 {
 	if p.Kind == call.PlaceSite {
 		return d.bySlug[p.Value].ID
 	}
-	site := d.mappedAt(p, at)
-	if ext, listed := d.extensions[p.Value]; listed && (p.Kind == call.PlaceQueue || p.Kind == call.PlaceExtension) {
-		return cmp.Or(site,
-			d.mappedAt(call.Place{Kind: p.Kind, Value: ext.number}, at),
-			d.mappedAt(call.Place{Kind: p.Kind, Value: ext.Name}, at),
-			ext.siteID)
-	}
-	return site
+	own, byNumber, byName, listed := d.mappingsOf(p, at)
+	return cmp.Or(own.siteID, byNumber.siteID, byName.siteID, listed)
 }
 
-func (d *Directory) mappedAt(p call.Place, at time.Time) int32 {
+// FormerSiteOf implements call.Mapping.
+func (d *Directory) FormerSiteOf(p call.Place, at time.Time) int32 {
+	own, byNumber, byName, _ := d.mappingsOf(p, at)
+	return cmp.Or(own.formerID, byNumber.formerID, byName.formerID)
+}
+
+// mappingsOf returns a place's mapping and, for one in a provider's directory, those made
+// under its number and its name, and the site that the directory gives it.
+func (d *Directory) mappingsOf(p call.Place, at time.Time) (own, byNumber, byName mapping, listedSite int32) {
+	own = d.mappedAt(p, at)
+	if ext, listed := d.extensions[p.Value]; listed && (p.Kind == call.PlaceQueue || p.Kind == call.PlaceExtension) {
+		return own, d.mappedAt(call.Place{Kind: p.Kind, Value: ext.number}, at), d.mappedAt(call.Place{Kind: p.Kind, Value: ext.Name}, at), ext.siteID
+	}
+	return own, mapping{}, mapping{}, call.Unassigned
+}
+
+func (d *Directory) mappedAt(p call.Place, at time.Time) mapping {
 	for _, m := range slices.Backward(d.mappings[p]) {
 		if !m.since.After(at) {
-			return m.siteID
+			return m
 		}
 	}
-	return call.Unassigned
+	return mapping{}
 }
 
 func errNoSite(slug string) error {

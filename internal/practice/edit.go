@@ -1,10 +1,12 @@
 package practice
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -73,10 +75,18 @@ func (s Site) check() error {
 	return checkLabel("a site's name", s.Name)
 }
 
-// AddSite stores a new site and returns its id.
+// AddSite stores a new site and returns its id. The short name of a closed site
+// reopens that site, with these settings.
 func (e *Editor) AddSite(ctx context.Context, s Site) (int32, error) {
 	if err := s.check(); err != nil {
 		return 0, err
+	}
+	if earlier := e.Before.bySlug[s.Slug]; earlier.Closed() {
+		s.ID = earlier.ID
+		if err := e.ChangeSite(ctx, s); err != nil {
+			return 0, err
+		}
+		return s.ID, e.ReopenSite(ctx, s.ID, s.CreatedAt)
 	}
 	id, err := e.q.SiteAdd(ctx, store.SiteAddParams{
 		Slug: s.Slug, Name: s.Name, Zone: s.Zone.String(), Hours: s.Hours.String(),
@@ -115,14 +125,6 @@ func (e *Editor) ChangeSite(ctx context.Context, s Site) error {
 	return e.refoldListed(ctx, func(ext extension) bool { return s.answersTo(ext.site) != (ext.siteID == s.ID) })
 }
 
-// RemoveSite deletes a site. Its calls stay, under whatever else places them.
-func (e *Editor) RemoveSite(ctx context.Context, id int32) error {
-	if err := e.q.SiteRemove(ctx, id); err != nil {
-		return fmt.Errorf("remove site: %w", err)
-	}
-	return nil
-}
-
 // ParsePlace checks a number, queue or extension as an admin typed it.
 func ParsePlace(kind call.PlaceKind, text string) (call.Place, error) {
 	p := call.Place{Kind: kind, Value: strings.TrimSpace(text)}
@@ -137,17 +139,19 @@ func ParsePlace(kind call.PlaceKind, text string) (call.Place, error) {
 
 // Map gives a place to a site. A place that no site has takes its unassigned
 // calls along. One that another site has moves only from since, which the admin
-// must choose, since it rewrites both sites' history.
+// must choose, since it rewrites both sites' history. A closed site's moves from its closing.
 func (e *Editor) Map(ctx context.Context, siteID int32, p call.Place, since *time.Time) error {
 	last := e.Before.latest(p)
-	switch {
+	switch owner := e.Before.Site(last.siteID); {
 	case since != nil:
 		return e.setMapping(ctx, p, *since, siteID)
 	case last.siteID == siteID:
 		return nil
+	case owner.Closed():
+		return e.setMapping(ctx, p, slices.MaxFunc([]time.Time{last.since, owner.ClosedAt}, time.Time.Compare), siteID)
 	case last.siteID != call.Unassigned:
 		return fmt.Errorf("%s %s belongs to site %s; to move it, add --since with the date from which its calls move, or --since now",
-			p.Kind, p.Value, e.Before.Site(last.siteID).Slug)
+			p.Kind, p.Value, owner.Slug)
 	}
 	return e.setMapping(ctx, p, last.since, siteID)
 }
@@ -161,8 +165,11 @@ func (e *Editor) Unmap(ctx context.Context, siteID int32, p call.Place, since ti
 }
 
 func (e *Editor) setMapping(ctx context.Context, p call.Place, since time.Time, siteID int32) error {
-	err := e.q.MappingSet(ctx, store.MappingSetParams{Kind: string(p.Kind), Value: p.Value, Since: since, SiteID: siteID})
-	if err != nil {
+	row := store.MappingSetParams{Kind: string(p.Kind), Value: p.Value, Since: since, SiteID: siteID}
+	if last := e.Before.latest(p); siteID == call.Unassigned {
+		row.FormerSiteID = cmp.Or(last.siteID, last.formerID)
+	}
+	if err := e.q.MappingSet(ctx, row); err != nil {
 		return fmt.Errorf("map %s: %w", p.Kind, err)
 	}
 	if err := e.refoldListed(ctx, func(ext extension) bool { return ext.number == p.Value || ext.Name == p.Value }); err != nil {

@@ -12,3 +12,8 @@ type Scope struct {
 func (s Scope) Allows(siteID int32) bool {
 	return s.All || slices.Contains(s.Sites, siteID)
 }
+
+// Includes reports whether every site that other allows is in scope.
+func (s Scope) Includes(other Scope) bool {
+	return s.All || !other.All && !slices.ContainsFunc(other.Sites, func(id int32) bool { return !s.Allows(id) })
+}

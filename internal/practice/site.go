@@ -26,6 +26,9 @@ type Site struct {
 	TargetS   int32     // a call answered within this many seconds meets the service level
 	ShortS    int32     // a caller who hangs up sooner is left out of the service level
 	CreatedAt time.Time
+	ClosedAt  time.Time // zero unless it has been closed
+
+	shutdowns []Period // from an earlier closing to the reopening, oldest first
 
 	WarnWaitS   int32 // the board warns of a longer wait than this; 0 follows TargetS
 	WarnCallers int32 // and of this many callers waiting at once; 0 is never
@@ -47,6 +50,21 @@ func (s Site) OpenAt(t time.Time) bool {
 
 // Openings yields, in order, the parts of [from, to) in which the site is open.
 func (s Site) Openings(from, to time.Time) iter.Seq[Period] {
+	if !s.Closed() && len(s.shutdowns) == 0 {
+		return s.usualOpenings(from, to)
+	}
+	return func(yield func(Period) bool) {
+		for _, part := range s.inService(Period{from, to}) {
+			for p := range s.usualOpenings(part.From, part.To) {
+				if !yield(p) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (s Site) usualOpenings(from, to time.Time) iter.Seq[Period] {
 	return func(yield func(Period) bool) {
 		for day := s.Day(from); day.Start(s.Zone).Before(to); day = day.AddDays(1) {
 			for _, open := range s.openOn(day) {
@@ -66,8 +84,13 @@ func (s Site) Openings(from, to time.Time) iter.Seq[Period] {
 }
 
 // OpenFor returns the moment at which the site had been open for d in all since
-// from. It reports false if that had not happened by now.
+// from, or since it was reopened. It reports false if that had not happened by now.
 func (s Site) OpenFor(d time.Duration, from, now time.Time) (time.Time, bool) {
+	for _, shut := range s.shutdowns {
+		if shut.To.After(from) {
+			from = shut.To
+		}
+	}
 	for p := range s.Openings(from, now) {
 		length := p.To.Sub(p.From)
 		if length >= d {

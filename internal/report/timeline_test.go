@@ -17,6 +17,8 @@ type extensions map[string]call.Extension
 func (e extensions) Extension(id string) call.Extension { return e[id] }
 func (extensions) SiteOf(call.Place, time.Time) int32   { return call.Unassigned }
 
+func (extensions) FormerSiteOf(call.Place, time.Time) int32 { return call.Unassigned }
+
 func TestTimeline(t *testing.T) {
 	start := time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)
 	at := func(seconds int, f call.Fact) call.Fact {

@@ -19,6 +19,6 @@ func (s *Server) alertRoutes() []route {
 	return []route{
 		{pattern: "GET /settings/alerts", least: auth.Admin, handle: s.alertsPage},
 		{pattern: "POST /settings/alerts", least: auth.Admin, handle: s.changeAlerts, audit: "alerts.change"},
-		{pattern: "GET " + metricsPath, least: auth.Admin, handle: plain(s.Metrics), inOutage: true},
+		{pattern: "GET " + metricsPath, least: auth.Metrics, handle: plain(s.Metrics), inOutage: true},
 	}
 }

@@ -16,7 +16,7 @@ import (
 )
 
 func init() {
-	for _, pattern := range []string{"GET /settings/alerts", "POST /settings/alerts", "GET /metrics"} {
+	for _, pattern := range []string{"GET /settings/alerts", "POST /settings/alerts"} {
 		leastRoles[pattern] = auth.Admin
 	}
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -24,15 +25,15 @@ func (s *Server) apiExport(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	if err != nil {
 		return err
 	}
-	return s.export(w, r, func(directory *practice.Directory) (report.Filter, error) { return params.callFilter(directory, v) })
+	return s.export(w, r, v, func(directory *practice.Directory) (report.Filter, error) { return params.callFilter(directory, v) })
 }
 
 // pageExport is the download behind the history page's button.
 func (s *Server) pageExport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	return s.export(w, r, func(directory *practice.Directory) (report.Filter, error) { return s.historyFilter(r, v, directory) })
+	return s.export(w, r, v, func(directory *practice.Directory) (report.Filter, error) { return s.historyFilter(r, v, directory) })
 }
 
-func (s *Server) export(w http.ResponseWriter, r *http.Request, filterIn func(*practice.Directory) (report.Filter, error)) error {
+func (s *Server) export(w http.ResponseWriter, r *http.Request, v auth.Viewer, filterIn func(*practice.Directory) (report.Filter, error)) error {
 	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 	defer cancel()
 	directory, err := s.Practice.Refresh(ctx, s.Queries)
@@ -50,11 +51,15 @@ func (s *Server) export(w http.ResponseWriter, r *http.Request, filterIn func(*p
 
 	out := &download{w: w, export: export}
 	log := calllog.NewWriter(out)
-	_, err = export.Write(r.Context(), log)
+	allowed, stop := s.whileAllowed(r, v)
+	defer stop()
+	if _, err = export.Write(allowed, log); err != nil && errors.Is(context.Cause(allowed), errAccessLost) {
+		err = errAccessLost
+	}
 	if err == nil || !out.begun {
 		return err
 	}
-	if !out.broken && r.Context().Err() == nil {
+	if !out.broken && allowed.Err() == nil {
 		s.Log.Error("an export failed part of the way through", "error", err)
 	}
 	// The 200 has gone. Cutting the connection tells the client, and the last

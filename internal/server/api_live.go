@@ -45,7 +45,7 @@ func (s *Server) apiLive(w http.ResponseWriter, r *http.Request, v auth.Viewer) 
 	reply := liveJSON{Sites: []liveSiteJSON{}}
 	for _, site := range sites {
 		calls := present[site.ID]
-		if site.ID == call.Unassigned && len(calls.Waiting)+calls.Talking == 0 {
+		if site.Closed() || site.ID == call.Unassigned && len(calls.Waiting)+calls.Talking == 0 {
 			continue
 		}
 		row := liveSiteJSON{Site: nullText(site.Slug), Trust: apiTrust(verdict.Stale(site.ID)), Polled: calls.Polled}

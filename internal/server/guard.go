@@ -55,12 +55,14 @@ func (s *Server) admit(r *http.Request, rt route) (auth.Viewer, error) {
 	if rt.least == anyone {
 		return auth.Viewer{}, s.awaitRemovalsOnEntry(r)
 	}
-	if admin, ok := s.admins.recall(r, s.Now()); ok && rt.inOutage && s.Trust.Current().Blind {
-		return admin, nil
+	recent, remembered := s.admins.recall(r, s.Now())
+	remembered = remembered && rt.inOutage && recent.Role.AtLeast(rt.least)
+	if remembered && s.Trust.Current().Blind {
+		return recent, nil
 	}
 	v, err := s.viewerAfterRemovals(r)
-	if admin, ok := s.admins.recall(r, s.Now()); ok && rt.inOutage && errors.Is(err, errUnavailable) {
-		return admin, nil
+	if remembered && errors.Is(err, errUnavailable) {
+		return recent, nil
 	}
 	if err == nil && v.IdleLock > 0 && byHand(r) {
 		v.LocksIn, err = s.noteUse(r, v)

@@ -47,9 +47,15 @@ func byHand(r *http.Request) bool {
 	}
 }
 
-// idleTime tells a page how long it may stay. The guard has already counted a POST as use.
-func (s *Server) idleTime(w http.ResponseWriter, _ *http.Request, v auth.Viewer) error {
-	return sendJSON(w, http.StatusOK, map[string]int64{"locks_in_ms": v.LocksIn.Milliseconds()})
+type idleJSON struct {
+	AccessLost bool  `json:"access_lost"`
+	LocksInMs  int64 `json:"locks_in_ms"`
+}
+
+// idleTime tells a page whether it may stay, and for how long. The guard has already counted a POST as use.
+func (s *Server) idleTime(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	mark := r.URL.Query().Get("shown")
+	return sendJSON(w, http.StatusOK, idleJSON{AccessLost: mark != "" && !coversMark(v, mark), LocksInMs: v.LocksIn.Milliseconds()})
 }
 
 // lockedPage is where an idle screen falls back to. It leads on to next once any tab has unlocked.

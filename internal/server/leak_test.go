@@ -136,6 +136,9 @@ func (w *walk) otherSites() *regexp.Regexp {
 // echo matches where a page repeats what was typed into its search form or address.
 var echo = regexp.MustCompile(`<input [^>]*name="(number|next|provider_call_id)"[^>]*>|<a href="/(login|locked)[^>]*>`)
 
+// withoutValues matches the metrics' figures, which may hold any digits by chance.
+var withoutValues = regexp.MustCompile(`(?m) \S+$|le="[^"]*"`)
+
 // inspect fails the test if what the routes have shown a visitor is not for them.
 func (w *walk) inspect(v visitor, shown map[string]string) {
 	w.t.Helper()
@@ -149,9 +152,16 @@ func (w *walk) inspect(v visitor, shown map[string]string) {
 		return
 	}
 	delete(shown, "GET /openapi.yaml") // A fixed file, whose examples use the same fictional numbers as the clinic.
+	if v.role == auth.Metrics {
+		// The metrics name every site, and no caller.
+		if leak := mentions("Priya", append(w.elsewhere, w.northAnswered, w.own.call)...).FindString(withoutValues.ReplaceAllString(shown["GET /metrics"], "")); leak != "" {
+			w.t.Errorf("the metrics show %q", leak)
+		}
+		delete(shown, "GET /metrics")
+	}
 	hidden := []*regexp.Regexp{others}
 	switch callers := []sim.Call{w.northYesterday, w.northAnswered, w.northWaiting, w.own.call}; {
-	case v.name == "nobody":
+	case v.name == "nobody", v.role == auth.Metrics:
 		hidden = append(hidden, mentions("Northside", callers...))
 	case !v.role.AtLeast(auth.Staff):
 		hidden = append(hidden, mentions("Priya", callers...))
@@ -218,7 +228,7 @@ func (w *walk) count() {
 		for _, v := range w.visitors {
 			for _, pattern := range routes("GET") {
 				// The page that turns on two-step sign-in has a new secret each time.
-				if v.role != auth.Admin && v.mayUse(pattern) && pattern != "GET /account/totp" {
+				if !v.role.AlwaysAllSites() && v.mayUse(pattern) && pattern != "GET /account/totp" {
 					shown[v.name+", "+pattern] = v.visit(pattern, w.own, nil).body
 				}
 			}

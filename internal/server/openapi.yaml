@@ -271,7 +271,7 @@ paths:
     get:
       operationId: getMetrics
       summary: This instance's metrics, for Prometheus
-      x-least-role: admin
+      x-least-role: metrics
       responses:
         "200":
           description: Prometheus's text format

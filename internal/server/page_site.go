@@ -14,7 +14,7 @@ import (
 func (s *Server) liveSite(v auth.Viewer, slug string) (practice.Site, error) {
 	site, ok := s.Practice.Current().SiteBySlug(slug)
 	switch {
-	case !ok && v.Scope.All:
+	case !ok && v.Scope.All, site.Closed() && v.Scope.Allows(site.ID):
 		return site, errNotFound
 	case !ok || !v.Scope.Allows(site.ID):
 		return site, errSiteForbidden

@@ -92,7 +92,7 @@ func (f *accessForm) newPassword() (string, error) {
 func (f *accessForm) grant() (auth.Role, practice.Scope, error) {
 	role, slugs := auth.Role(f.value("role")), f.r.PostForm["site"]
 	switch ids, err := f.directory.SiteIDs(slugs); {
-	case role == auth.Admin, f.value("all_sites") != "":
+	case role.AlwaysAllSites(), f.value("all_sites") != "":
 		return role, practice.Scope{All: true}, nil
 	case err != nil:
 		return role, practice.Scope{}, &auth.RefusedError{Reason: "one of those sites has been removed"}
@@ -110,12 +110,13 @@ func (f *accessForm) grantFields(has auth.Viewer) templates.GrantFields {
 	if failed {
 		fields = templates.GrantFields{Role: f.value("role"), AllSites: f.value("all_sites") != ""}
 	}
-	for _, site := range f.directory.Sites() {
+	// Closed sites too, or saving the form would take their history from its readers.
+	for _, site := range f.directory.AllSites() {
 		ticked := slices.Contains(has.Scope.Sites, site.ID)
 		if failed {
 			ticked = slices.Contains(f.r.PostForm["site"], site.Slug)
 		}
-		fields.Sites = append(fields.Sites, templates.SiteTick{Slug: site.Slug, Name: site.Name, Ticked: ticked})
+		fields.Sites = append(fields.Sites, templates.SiteTick{Slug: site.Slug, Name: site.Label(), Ticked: ticked})
 	}
 	return fields
 }
@@ -126,7 +127,7 @@ func (f *accessForm) sitesOf(scope practice.Scope) string {
 	}
 	var names []string
 	for _, site := range f.directory.InScope(scope) {
-		names = append(names, site.Name)
+		names = append(names, site.Label())
 	}
 	return cmp.Or(strings.Join(names, ", "), "No sites")
 }

@@ -108,6 +108,10 @@ func (s *Server) person(serve accountHandler) handler {
 }
 
 func (s *Server) personPage(f *accessForm, user auth.Account) error {
+	tokens, err := s.Accounts.TokensMadeBy(f.r.Context(), user.Name)
+	if err != nil {
+		return err
+	}
 	if f.sent {
 		role, scope, err := f.grant()
 		if err == nil {
@@ -123,7 +127,7 @@ func (s *Server) personPage(f *accessForm, user auth.Account) error {
 	}
 	return render(f.w, f.r, f.status, templates.Person(templates.PersonView{
 		Frame: s.pageFrame(f.viewer, templates.SectionSettings, user.Name), Result: f.result,
-		PersonRow: s.personRow(f, user), Grant: f.grantFields(user.Viewer), Invited: user.Invited, HasTOTP: user.HasTOTP(),
+		PersonRow: s.personRow(f, user), Grant: f.grantFields(user.Viewer), Invited: user.Invited, HasTOTP: user.HasTOTP(), Tokens: tokens,
 		AuditURL: auditPath + "?" + url.Values{"person": {audit.Name(user.Name)}}.Encode(),
 	}))
 }
@@ -160,9 +164,13 @@ func (s *Server) personTOTP(f *accessForm, user auth.Account) error {
 }
 
 func (s *Server) personRemove(f *accessForm, user auth.Account) error {
+	tokens, err := s.Accounts.TokensMadeBy(f.r.Context(), user.Name)
+	if err != nil {
+		return err
+	}
 	view := templates.AccessConfirmView{
-		Tab: templates.TabPeople, BackURL: personPath(user), Question: "Remove " + user.Name + "?", Button: "Remove", Danger: true,
-		Effect: "They are signed out everywhere, and their open screens close within seconds. Their call-back notes and their lines in the audit log stay.",
+		Tab: templates.TabPeople, BackURL: personPath(user), Question: "Remove " + user.Name + "?", Button: "Remove", Danger: true, Tokens: tokens,
+		Effect: "They are signed out everywhere, and their open screens close within seconds. Callers they had claimed are free for others. Their call-back notes and their lines in the audit log stay.",
 	}
 	return s.confirmAccess(f, view, func() error {
 		if err := s.Accounts.RemoveUser(f.r.Context(), user.Name); err != nil {

@@ -32,7 +32,7 @@ func (s *Server) tokensPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	}
 	for _, token := range tokens {
 		view.Tokens = append(view.Tokens, templates.TokenRow{
-			Name: token.Name, Role: string(token.Role), Sites: f.sitesOf(token.Scope), Made: f.when(token.CreatedAt),
+			Name: token.Name, Role: string(token.Role), Sites: f.sitesOf(token.Scope), Made: f.when(token.CreatedAt), Maker: token.Maker,
 			RevokeURL: fmt.Sprintf("%s/%d/remove", tokensPath, token.ID),
 		})
 	}
@@ -46,7 +46,7 @@ func (s *Server) makeToken(f *accessForm) (templates.Handover, error) {
 		return templates.Handover{}, err
 	}
 	name := strings.TrimSpace(f.value("name"))
-	secret, err := s.Accounts.AddToken(f.r.Context(), name, role, scope)
+	secret, err := s.Accounts.AddTokenAs(f.r.Context(), f.viewer, name, role, scope)
 	if err != nil {
 		return templates.Handover{}, err
 	}
@@ -57,10 +57,11 @@ func (s *Server) makeToken(f *accessForm) (templates.Handover, error) {
 			Advice: "Open it on the screen. It needs no sign-in, and works until you revoke it. Callvault cannot show it again, so copy it now.",
 		}, nil
 	}
-	return templates.Handover{
-		Title: "The token for “" + name + "”", Label: "API token", Secret: secret,
-		Advice: "Have the program send it as “Authorization: Bearer TOKEN”. Callvault cannot show it again, so copy it now.",
-	}, nil
+	advice := "Have the program send it as “Authorization: Bearer TOKEN”. Callvault cannot show it again, so copy it now."
+	if f.viewer.UserID != 0 {
+		advice += " It stops if you are removed or are no longer an admin."
+	}
+	return templates.Handover{Title: "The token for “" + name + "”", Label: "API token", Secret: secret, Advice: advice}, nil
 }
 
 func (s *Server) tokenRemove(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {

@@ -56,7 +56,9 @@ func (s *Server) fail(w http.ResponseWriter, r *http.Request, v auth.Viewer, err
 	if trouble := s.Unusable(); trouble != nil && p.status >= http.StatusInternalServerError {
 		p = &problemError{http.StatusServiceUnavailable, "Callvault needs its administrator", trouble.Public() + " The phones are not affected."}
 	}
-	if p.status >= http.StatusInternalServerError && !errors.Is(r.Context().Err(), context.Canceled) {
+	// Every open page asks every few seconds, which would bury the log in an outage.
+	routine := p.status == http.StatusServiceUnavailable && r.URL.Path == idlePath
+	if p.status >= http.StatusInternalServerError && !routine && !errors.Is(r.Context().Err(), context.Canceled) {
 		// The pattern and not the URL, which may hold a caller's number.
 		s.Log.Error("request failed", "route", r.Pattern, "status", p.status, "error", err)
 	}

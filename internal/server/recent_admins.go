@@ -16,7 +16,8 @@ const adminRemembered = time.Hour
 
 // recentAdmins lets someone who was an admin here within the hour see the
 // status while the database, which knows who is who, is away. That is when it
-// is most needed, and it shows nothing of any caller.
+// is most needed, and it shows nothing of any caller. A metrics token is remembered
+// likewise, for /metrics.
 type recentAdmins struct {
 	mu   sync.Mutex
 	seen map[credentials]recentAdmin
@@ -39,13 +40,25 @@ func (a *recentAdmins) note(r *http.Request, v auth.Viewer, now time.Time) {
 	key := credentialsOf(r)
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if delete(a.seen, key); v.Role != auth.Admin {
+	if delete(a.seen, key); !v.Role.AtLeast(auth.Metrics) {
 		return
 	}
 	if a.seen == nil {
 		a.seen = map[credentials]recentAdmin{}
 	}
 	a.seen[key] = recentAdmin{v, now}
+}
+
+// amend follows a change of role, without making the hour any longer.
+func (a *recentAdmins) amend(key credentials, v auth.Viewer) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if recent, ok := a.seen[key]; ok && v.Role.AtLeast(auth.Metrics) {
+		recent.Role = v.Role
+		a.seen[key] = recent
+	} else {
+		delete(a.seen, key)
+	}
 }
 
 func (a *recentAdmins) recall(r *http.Request, now time.Time) (auth.Viewer, bool) {
@@ -65,21 +78,14 @@ func (a *recentAdmins) remembered(now time.Time) []credentials {
 
 // ForgetFormerAdmins asks the database about each admin who is remembered for an
 // outage. Their access may have ended at another instance, or by a command.
-func (s *Server) ForgetFormerAdmins(ctx context.Context) (err error) {
+func (s *Server) ForgetFormerAdmins(ctx context.Context) error {
 	for _, c := range s.admins.remembered(s.Now()) {
 		r := &http.Request{Header: http.Header{"Authorization": {c.authorization}, "Cookie": {c.cookie}}}
-		var v auth.Viewer
-		if secret, ok := bearerToken(r); ok {
-			v, err = s.Accounts.TokenViewer(ctx, secret)
-		} else {
-			v, _, err = s.sessions.Holder(ctx, r) // An idle screen cannot be unlocked in an outage.
-		}
+		v, err := s.holder(ctx, r) // An idle screen cannot be unlocked in an outage.
 		if err != nil && !errors.Is(err, auth.ErrAnonymous) {
 			return err
 		}
-		if v.Role != auth.Admin {
-			s.admins.note(r, v, s.Now())
-		}
+		s.admins.amend(c, v)
 	}
 	return nil
 }

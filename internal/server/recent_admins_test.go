@@ -22,10 +22,15 @@ func TestAnOutageLetsNoFormerAdminBackIn(t *testing.T) {
 	for _, admin := range append([]client{stays}, former...) {
 		wantStatus(t, "status before", admin.get("/api/v1/status"), http.StatusOK)
 	}
+	scraper, narrowed := nobody.bearing(a.AddToken("prometheus", auth.Metrics)), nobody.bearing(a.AddToken("narrowed", auth.Admin))
+	wantStatus(t, "metrics before", scraper.get("/metrics"), http.StatusOK)
+	wantStatus(t, "status before", narrowed.get("/api/v1/status"), http.StatusOK)
+	former = append(former, scraper, narrowed)
 	ctx := t.Context()
 	err := errors.Join(
 		a.Accounts.RemoveUser(ctx, "removed@example.org"), a.Accounts.RemoveToken(ctx, "revoked"),
 		a.Accounts.ChangeUser(ctx, "demoted@example.org", "", auth.Grant{Role: auth.Staff, Scope: &practice.Scope{All: true}}),
+		a.Accounts.ChangeToken(ctx, "narrowed", auth.Grant{Role: auth.Metrics}),
 		a.Pages.ForgetFormerAdmins(ctx))
 	if err != nil {
 		t.Fatal(err)
@@ -33,6 +38,7 @@ func TestAnOutageLetsNoFormerAdminBackIn(t *testing.T) {
 
 	proxy.Cut()
 	wantStatus(t, "status for an admin", stays.get("/api/v1/status"), http.StatusOK)
+	wantStatus(t, "metrics for a metrics token", scraper.get("/metrics"), http.StatusOK)
 	for _, admin := range former {
 		admin.wantAPIError("status", http.StatusServiceUnavailable)
 	}

@@ -33,6 +33,8 @@ var leastRoles = map[string]auth.Role{
 	"GET /account/totp/off": auth.Staff, "POST /account/totp/off": auth.Staff,
 	"GET /account/totp/codes": auth.Staff, "POST /account/totp/codes": auth.Staff,
 
+	"GET /metrics": auth.Metrics,
+
 	"GET /ws":         auth.Display,
 	"GET /{$}":        auth.Staff,
 	"GET /calls":      auth.Staff,
@@ -53,7 +55,7 @@ func leastRole(pattern string) auth.Role {
 	return auth.Admin
 }
 
-// visitor is a client with a role. All but admins have only the north site.
+// visitor is a client with a role. All but admins and the metrics token have only the north site.
 type visitor struct {
 	client
 	name  string
@@ -63,6 +65,10 @@ type visitor struct {
 
 func (v visitor) mayUse(pattern string) bool {
 	least := leastRole(pattern)
+	// Spelt out, so that a fault in AtLeast cannot agree with itself.
+	if least != public && (v.role == auth.Metrics || least == auth.Metrics) {
+		return v.role == least || v.role == auth.Admin
+	}
 	return least == public || v.role.AtLeast(least)
 }
 
@@ -72,12 +78,12 @@ func (c *clinic) visitors(t *testing.T) []visitor {
 	visitors := []visitor{{client: nobody, name: "nobody"}}
 	for _, role := range auth.Roles {
 		sites := []practice.Site{c.north}
-		if role == auth.Admin {
+		if role.AlwaysAllSites() {
 			sites = nil
 		}
 		token := c.AddToken(string(role), role, sites...)
 		visitors = append(visitors, visitor{nobody.bearing(token), string(role) + " token", role, token})
-		if role != auth.Display {
+		if !role.TokenOnly() {
 			email := string(role) + "@example.org"
 			c.AddUser(email, role, sites...)
 			visitors = append(visitors, visitor{client: nobody.signedInAs(email), name: string(role) + " user", role: role})

@@ -46,7 +46,7 @@ func mapTyped(ctx context.Context, e *practice.Editor, siteID int32, kind call.P
 		if err != nil {
 			return err
 		}
-		if owner, ok := e.Before.Owner(p); ok && owner.ID != siteID {
+		if owner, ok := e.Before.Owner(p); ok && owner.ID != siteID && !owner.Closed() {
 			return fmt.Errorf("%s %s belongs to %s; to move it, choose “Move or take away” beside it under Numbers", p.Kind, p.Value, owner.Name)
 		}
 		if err := e.Map(ctx, siteID, p, nil); err != nil {
@@ -65,7 +65,7 @@ func siteOptions(directory *practice.Directory, first ...templates.Option) []tem
 
 func chosenSite(directory *practice.Directory, slug string) (practice.Site, error) {
 	site, ok := directory.SiteBySlug(slug)
-	if !ok {
+	if !ok || site.Closed() {
 		return site, errors.New("choose a site from the list")
 	}
 	return site, nil
@@ -128,7 +128,7 @@ func (s *Server) drawNumbers(w http.ResponseWriter, r *http.Request, v auth.View
 
 func assignmentRow(directory *practice.Directory, a practice.Assignment) templates.AssignmentRow {
 	site := directory.Site(a.SiteID)
-	row := templates.AssignmentRow{PlaceView: placeView(directory, a.Place), ID: a.ID, Site: site.Name, Since: "Always"}
+	row := templates.AssignmentRow{PlaceView: placeView(directory, a.Place), ID: a.ID, Site: site.Label(), Since: "Always"}
 	if !a.Since.IsZero() {
 		row.Since = siteMinute(a.Since, site)
 	}

@@ -42,6 +42,7 @@ func (s *Server) setupRoutes() []route {
 		{pattern: "GET /settings/sites/{site}", least: auth.Manager, handle: s.siteSettings},
 		{pattern: "POST /settings/sites/{site}", least: auth.Manager, handle: posted(s.siteChange), audit: "site.change"},
 		{pattern: "POST /settings/sites/{site}/remove", least: auth.Admin, handle: confirmedPost(s.siteRemove), audit: "site.remove"},
+		{pattern: "POST /settings/sites/{site}/reopen", least: auth.Admin, handle: posted(s.siteReopen), audit: "site.reopen"},
 		{pattern: "POST /settings/closures", least: auth.Manager, handle: posted(s.closureAdd), audit: "site.closure.add"},
 		{pattern: "POST /settings/closures/{closure}/remove", least: auth.Manager, handle: posted(s.closureRemove), audit: "site.closure.remove"},
 
@@ -95,7 +96,9 @@ func typedIn(r *http.Request, name string) string {
 // setupNews is what a page says after a change. The address carries only the
 // key, so a link cannot put words in Callvault's mouth.
 var setupNews = map[string]string{
-	"site-added": "The site was added.", "site-saved": "The site was saved.", "site-removed": "The site was removed. Its calls are kept.",
+	"site-added": "The site was added.", "site-saved": "The site was saved.", "site-removed": "The site was removed.",
+	"site-closed":   "The site was closed. Its history is kept, and callers who are owed a call stay on the call-back list.",
+	"site-reopened": "The site is open again, with its history, its people and the numbers that it still had.",
 	"closure-added": "The closure was added.", "closure-removed": "The closure was removed.",
 	"mapped": "Saved. Calls that had no site are moving to it now.", "moved": "Saved. Calls from that time on are moving now.",
 	"source-added": "The source was added.", "source-saved": "The source was saved.", "source-removed": "The source was removed. Its events and calls are kept.",

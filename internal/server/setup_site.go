@@ -17,10 +17,18 @@ import (
 
 var errSiteNameTaken = errors.New("another site has that name or short name; choose a different one")
 
-func nameTaken(directory *practice.Directory, site practice.Site) bool {
-	return slices.ContainsFunc(directory.Sites(), func(other practice.Site) bool {
-		return other.ID != site.ID && strings.EqualFold(other.Name, site.Name)
-	})
+// checkNameFree counts closed sites too, whose history would otherwise be hard to tell from the new site's.
+func checkNameFree(directory *practice.Directory, site practice.Site) error {
+	for _, other := range directory.AllSites() {
+		switch {
+		case other.Slug == site.Slug || !strings.EqualFold(other.Name, site.Name):
+		case other.Closed():
+			return fmt.Errorf("a closed site has that name; reopen it from the list of sites, add it with its short name, %s, or choose a different name", other.Slug)
+		default:
+			return errSiteNameTaken
+		}
+	}
+	return nil
 }
 
 func siteFormOf(site practice.Site) templates.SiteForm {
@@ -79,6 +87,11 @@ func (s *Server) drawSiteForm(w http.ResponseWriter, r *http.Request, v auth.Vie
 	for i, day := range practice.Week {
 		view.DayNames[i] = day.String()
 	}
+	if site.Slug != "" {
+		if view.Standing, err = s.siteStanding(r.Context(), site); err != nil {
+			return err
+		}
+	}
 	return render(w, r, status, templates.SiteSettings(view))
 }
 
@@ -93,14 +106,19 @@ func (s *Server) siteAddPage(w http.ResponseWriter, r *http.Request, v auth.View
 
 func (s *Server) siteAdd(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	ctx, form := r.Context(), readSiteForm(r, v, templates.SiteForm{})
-	site := practice.Site{CreatedAt: s.Now()}
+	site, news := practice.Site{CreatedAt: s.Now()}, "site-added"
 	err := s.EditPractice(ctx, func(e *practice.Editor) (err error) {
 		if err := applySiteForm(form, &site); err != nil {
 			return err
 		}
 		site.Slug = cmp.Or(form.Slug, e.Before.FreeSlug(site.Name))
-		if _, taken := e.Before.SiteBySlug(site.Slug); taken || nameTaken(e.Before, site) {
+		if earlier, taken := e.Before.SiteBySlug(site.Slug); earlier.Closed() {
+			news = "site-reopened"
+		} else if taken {
 			return errSiteNameTaken
+		}
+		if err := checkNameFree(e.Before, site); err != nil {
+			return err
 		}
 		if site.ID, err = e.AddSite(ctx, site); err != nil {
 			return err
@@ -111,7 +129,7 @@ func (s *Server) siteAdd(w http.ResponseWriter, r *http.Request, v auth.Viewer) 
 		return s.drawSiteForm(w, r, v, practice.Site{}, form, err)
 	}
 	auditDetail(r, "site "+site.Slug)
-	return onwardTo(w, r, string(templates.TabSites), "site-added")
+	return onwardTo(w, r, string(templates.TabSites), news)
 }
 
 // ownSite finds a site of the viewer's. Someone with only some sites cannot tell which others exist.
@@ -149,8 +167,8 @@ func (s *Server) siteChange(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		if err := applySiteForm(form, &after); err != nil {
 			return err
 		}
-		if after.Name != before.Name && nameTaken(e.Before, after) {
-			return errSiteNameTaken
+		if err := checkNameFree(e.Before, after); err != nil && after.Name != before.Name {
+			return err
 		}
 		return e.ChangeSite(r.Context(), after)
 	})
@@ -159,19 +177,4 @@ func (s *Server) siteChange(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	}
 	auditDetail(r, fmt.Sprintf("site %s: %s, open %s, target %d s", after.Slug, after.Zone, after.Hours, after.TargetS))
 	return onwardTo(w, r, string(templates.TabSites), "site-saved")
-}
-
-func (s *Server) siteRemove(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	err := s.EditPractice(r.Context(), func(e *practice.Editor) error {
-		site, err := ownSite(e.Before, v, r.PathValue("site"))
-		if err != nil {
-			return err
-		}
-		auditDetail(r, "site "+site.Slug)
-		return e.RemoveSite(r.Context(), site.ID)
-	})
-	if err != nil {
-		return err
-	}
-	return onwardTo(w, r, string(templates.TabSites), "site-removed")
 }

@@ -31,8 +31,12 @@ func (s *Server) drawSites(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	if v.Scope.All {
 		view.Closure.Site.Options = []templates.Option{{Value: everySiteValue, Label: "All sites"}}
 	}
-	for _, site := range directory.Sites() {
+	for _, site := range directory.AllSites() {
 		if !v.Scope.Allows(site.ID) {
+			continue
+		}
+		if site.Closed() {
+			view.Closed = append(view.Closed, templates.ClosedSiteRow{Slug: site.Slug, Name: site.Name, Since: siteMinute(site.ClosedAt, site)})
 			continue
 		}
 		view.Closure.Site.Options = append(view.Closure.Site.Options, templates.Option{Value: site.Slug, Label: site.Name})

@@ -14,7 +14,6 @@ import (
 
 	"callvault/internal/apptest"
 	"callvault/internal/auth"
-	"callvault/internal/call"
 	"callvault/internal/practice"
 	"callvault/internal/report"
 	"callvault/internal/sim"
@@ -116,7 +115,7 @@ func TestASiteIsAddedWholeOrNotAtAllAndKeepsItsCallsWhenRemoved(t *testing.T) {
 
 	c.admin.wantRefusal("/settings/sites/west/remove", nil, "cannot be undone")
 	c.admin.wantSaved("/settings/sites/west/remove", formOf("confirm", "yes"))
-	c.wantPlaced(c.unassigned, practice.Site{ID: call.Unassigned})
+	c.wantPlaced(c.unassigned, west)
 }
 
 var closureRemoval = regexp.MustCompile(`/settings/closures/\d+/remove`)

@@ -130,8 +130,11 @@ func (s *Server) drawSource(w http.ResponseWriter, r *http.Request, v auth.Viewe
 }
 
 func servedSites(directory *practice.Directory, served func(practice.Site) bool) (sites []templates.ServedSite) {
-	for _, site := range directory.Sites() {
-		sites = append(sites, templates.ServedSite{Slug: site.Slug, Name: site.Name, Served: served(site)})
+	for _, site := range directory.AllSites() {
+		// Left out, a closed site would be dropped by saving, and the one that remains would get its callers.
+		if !site.Closed() || served(site) {
+			sites = append(sites, templates.ServedSite{Slug: site.Slug, Name: site.Label(), Served: served(site)})
+		}
 	}
 	return sites
 }

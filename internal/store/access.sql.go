@@ -10,6 +10,22 @@ import (
 	"time"
 )
 
+const claimsEnd = `-- name: ClaimsEnd :exec
+DELETE FROM callback_claims k
+WHERE k.claimed_by = $1 AND NOT EXISTS (SELECT FROM calls c WHERE c.id = k.call_id AND c.site_id = ANY ($2::integer[]))
+`
+
+type ClaimsEndParams struct {
+	Name      string
+	KeptSites []int32
+}
+
+// Ends someone's claims on call-backs, but for those at the sites that they keep.
+func (q *Queries) ClaimsEnd(ctx context.Context, arg ClaimsEndParams) error {
+	_, err := q.db.Exec(ctx, claimsEnd, arg.Name, arg.KeptSites)
+	return err
+}
+
 const sessionDelete = `-- name: SessionDelete :exec
 DELETE FROM sessions WHERE token_hash = $1
 `
@@ -87,7 +103,7 @@ func (q *Queries) SessionUse(ctx context.Context, arg SessionUseParams) (int64, 
 }
 
 const tokenBySecret = `-- name: TokenBySecret :one
-SELECT name, role, all_sites,
+SELECT name, role, all_sites, coalesce(made_by, 0)::integer AS made_by,
        ARRAY(SELECT site_id FROM token_sites WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
 FROM tokens WHERE secret_hash = $1
 `
@@ -96,6 +112,7 @@ type TokenBySecretRow struct {
 	Name     string
 	Role     string
 	AllSites bool
+	MadeBy   int32
 	Sites    []int32
 }
 
@@ -106,6 +123,7 @@ func (q *Queries) TokenBySecret(ctx context.Context, secretHash []byte) (TokenBy
 		&i.Name,
 		&i.Role,
 		&i.AllSites,
+		&i.MadeBy,
 		&i.Sites,
 	)
 	return i, err
@@ -124,8 +142,8 @@ func (q *Queries) TokenDelete(ctx context.Context, name string) (int64, error) {
 }
 
 const tokenInsert = `-- name: TokenInsert :one
-INSERT INTO tokens (name, secret_hash, role, all_sites, created_at)
-VALUES ($1, $2, $3, $4, $5)
+INSERT INTO tokens (name, secret_hash, role, all_sites, created_at, made_by)
+VALUES ($1, $2, $3, $4, $5, nullif($6::integer, 0))
 RETURNING id
 `
 
@@ -135,6 +153,7 @@ type TokenInsertParams struct {
 	Role       string
 	AllSites   bool
 	CreatedAt  time.Time
+	MadeBy     int32
 }
 
 func (q *Queries) TokenInsert(ctx context.Context, arg TokenInsertParams) (int32, error) {
@@ -144,6 +163,7 @@ func (q *Queries) TokenInsert(ctx context.Context, arg TokenInsertParams) (int32
 		arg.Role,
 		arg.AllSites,
 		arg.CreatedAt,
+		arg.MadeBy,
 	)
 	var id int32
 	err := row.Scan(&id)
@@ -152,6 +172,7 @@ func (q *Queries) TokenInsert(ctx context.Context, arg TokenInsertParams) (int32
 
 const tokenList = `-- name: TokenList :many
 SELECT id, name, role, all_sites, created_at,
+       coalesce((SELECT email FROM users WHERE users.id = tokens.made_by), '')::text AS maker,
        ARRAY(SELECT site_id FROM token_sites WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
 FROM tokens ORDER BY name
 `
@@ -162,6 +183,7 @@ type TokenListRow struct {
 	Role      string
 	AllSites  bool
 	CreatedAt time.Time
+	Maker     string
 	Sites     []int32
 }
 
@@ -180,6 +202,7 @@ func (q *Queries) TokenList(ctx context.Context) ([]TokenListRow, error) {
 			&i.Role,
 			&i.AllSites,
 			&i.CreatedAt,
+			&i.Maker,
 			&i.Sites,
 		); err != nil {
 			return nil, err
@@ -209,6 +232,18 @@ func (q *Queries) TokenLock(ctx context.Context, name string) (TokenLockRow, err
 	return i, err
 }
 
+const tokenMakerHold = `-- name: TokenMakerHold :one
+SELECT id FROM users WHERE id = $1 AND role = 'admin' FOR SHARE
+`
+
+// The lock keeps a token from slipping in while its maker is being demoted.
+func (q *Queries) TokenMakerHold(ctx context.Context, id int32) (int32, error) {
+	row := q.db.QueryRow(ctx, tokenMakerHold, id)
+	var id_2 int32
+	err := row.Scan(&id_2)
+	return id_2, err
+}
+
 const tokenSitesAdd = `-- name: TokenSitesAdd :exec
 INSERT INTO token_sites (token_id, site_id)
 SELECT $1, unnest($2::integer[])
@@ -235,7 +270,7 @@ func (q *Queries) TokenSitesClear(ctx context.Context, tokenID int32) error {
 }
 
 const tokenUpdate = `-- name: TokenUpdate :exec
-UPDATE tokens SET role = $1, all_sites = $2 WHERE id = $3
+UPDATE tokens SET role = $1, all_sites = $2, made_by = CASE WHEN $1 <> 'display' THEN made_by END WHERE id = $3
 `
 
 type TokenUpdateParams struct {
@@ -247,6 +282,30 @@ type TokenUpdateParams struct {
 func (q *Queries) TokenUpdate(ctx context.Context, arg TokenUpdateParams) error {
 	_, err := q.db.Exec(ctx, tokenUpdate, arg.Role, arg.AllSites, arg.ID)
 	return err
+}
+
+const tokensMadeBy = `-- name: TokensMadeBy :many
+SELECT t.name FROM tokens t JOIN users u ON u.id = t.made_by WHERE u.email = $1 ORDER BY t.name
+`
+
+func (q *Queries) TokensMadeBy(ctx context.Context, email string) ([]string, error) {
+	rows, err := q.db.Query(ctx, tokensMadeBy, email)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		items = append(items, name)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const userByEmail = `-- name: UserByEmail :one

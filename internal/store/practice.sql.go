@@ -65,15 +65,16 @@ func (q *Queries) ExtensionSet(ctx context.Context, arg ExtensionSetParams) erro
 }
 
 const mappingList = `-- name: MappingList :many
-SELECT id, kind, value, since, coalesce(site_id, 0)::int AS site_id FROM mappings ORDER BY since, id
+SELECT id, kind, value, since, coalesce(site_id, 0)::int AS site_id, former_site_id FROM mappings ORDER BY since, id
 `
 
 type MappingListRow struct {
-	ID     int32
-	Kind   string
-	Value  string
-	Since  time.Time
-	SiteID int32
+	ID           int32
+	Kind         string
+	Value        string
+	Since        time.Time
+	SiteID       int32
+	FormerSiteID int32
 }
 
 func (q *Queries) MappingList(ctx context.Context) ([]MappingListRow, error) {
@@ -91,6 +92,7 @@ func (q *Queries) MappingList(ctx context.Context) ([]MappingListRow, error) {
 			&i.Value,
 			&i.Since,
 			&i.SiteID,
+			&i.FormerSiteID,
 		); err != nil {
 			return nil, err
 		}
@@ -106,16 +108,17 @@ const mappingSet = `-- name: MappingSet :exec
 WITH overruled AS (
     DELETE FROM mappings m WHERE m.kind = $1 AND m.value = $2 AND m.since > $3
 )
-INSERT INTO mappings (kind, value, since, site_id)
-VALUES ($1, $2, $3, nullif($4::int, 0))
-ON CONFLICT (kind, value, since) DO UPDATE SET site_id = excluded.site_id
+INSERT INTO mappings (kind, value, since, site_id, former_site_id)
+VALUES ($1, $2, $3, nullif($4::int, 0), $5)
+ON CONFLICT (kind, value, since) DO UPDATE SET site_id = excluded.site_id, former_site_id = excluded.former_site_id
 `
 
 type MappingSetParams struct {
-	Kind   string
-	Value  string
-	Since  time.Time
-	SiteID int32
+	Kind         string
+	Value        string
+	Since        time.Time
+	SiteID       int32
+	FormerSiteID int32
 }
 
 func (q *Queries) MappingSet(ctx context.Context, arg MappingSetParams) error {
@@ -124,6 +127,7 @@ func (q *Queries) MappingSet(ctx context.Context, arg MappingSetParams) error {
 		arg.Value,
 		arg.Since,
 		arg.SiteID,
+		arg.FormerSiteID,
 	)
 	return err
 }
@@ -172,6 +176,65 @@ UPDATE settings SET revision = revision + 1 FROM (SELECT pg_advisory_xact_lock(7
 func (q *Queries) RevisionRaise(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, revisionRaise)
 	return err
+}
+
+const shutdownBegin = `-- name: ShutdownBegin :exec
+INSERT INTO site_shutdowns (site_id, since) VALUES ($1, $2)
+ON CONFLICT (site_id) WHERE until IS NULL DO UPDATE SET since = excluded.since
+`
+
+type ShutdownBeginParams struct {
+	SiteID int32
+	Since  time.Time
+}
+
+func (q *Queries) ShutdownBegin(ctx context.Context, arg ShutdownBeginParams) error {
+	_, err := q.db.Exec(ctx, shutdownBegin, arg.SiteID, arg.Since)
+	return err
+}
+
+const shutdownEnd = `-- name: ShutdownEnd :exec
+UPDATE site_shutdowns SET until = greatest(since, $1::timestamptz) WHERE site_id = $2 AND until IS NULL
+`
+
+type ShutdownEndParams struct {
+	Until  time.Time
+	SiteID int32
+}
+
+func (q *Queries) ShutdownEnd(ctx context.Context, arg ShutdownEndParams) error {
+	_, err := q.db.Exec(ctx, shutdownEnd, arg.Until, arg.SiteID)
+	return err
+}
+
+const shutdownList = `-- name: ShutdownList :many
+SELECT site_id, since, until FROM site_shutdowns ORDER BY since, id
+`
+
+type ShutdownListRow struct {
+	SiteID int32
+	Since  time.Time
+	Until  *time.Time
+}
+
+func (q *Queries) ShutdownList(ctx context.Context) ([]ShutdownListRow, error) {
+	rows, err := q.db.Query(ctx, shutdownList)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ShutdownListRow
+	for rows.Next() {
+		var i ShutdownListRow
+		if err := rows.Scan(&i.SiteID, &i.Since, &i.Until); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const siteAdd = `-- name: SiteAdd :one
@@ -238,6 +301,17 @@ func (q *Queries) SiteChange(ctx context.Context, arg SiteChangeParams) error {
 	return err
 }
 
+const siteHasHistory = `-- name: SiteHasHistory :one
+SELECT (EXISTS (SELECT FROM calls c WHERE c.site_id = $1) OR EXISTS (SELECT FROM callback_notes n WHERE n.site_id = $1))::boolean
+`
+
+func (q *Queries) SiteHasHistory(ctx context.Context, id int32) (bool, error) {
+	row := q.db.QueryRow(ctx, siteHasHistory, id)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const siteList = `-- name: SiteList :many
 SELECT id, slug, name, zone, hours, target_s, short_s, created_at, warn_wait_s, warn_callers FROM sites ORDER BY lower(name), id
 `
@@ -274,8 +348,8 @@ func (q *Queries) SiteList(ctx context.Context) ([]Site, error) {
 }
 
 const siteRemove = `-- name: SiteRemove :exec
-WITH moved AS (
-    INSERT INTO refolds SELECT c.id FROM calls c WHERE c.site_id = $1 ON CONFLICT DO NOTHING
+WITH ended AS (
+    UPDATE mappings m SET site_id = NULL, former_site_id = $1 WHERE m.site_id = $1
 ), unheard AS (
     DELETE FROM feeds f WHERE f.site_id = $1
 )

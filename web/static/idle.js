@@ -1,14 +1,16 @@
 // Tells the server of real key and pointer use, and leaves the page when the
-// server says that the session has locked. All of a browser's tabs share one
-// session, so use in any of them keeps them all open.
+// server says that the session has locked or ended, or that its user has lost a
+// site or a role. All of a browser's tabs share one session, so use in any of
+// them keeps them all open.
 "use strict";
 
 (() => {
-  const ASK_EVERY_MS = 30000;
+  const ASK_EVERY_MS = 4000;
   const RETRY_MS = 3000;
 
-  const { limit, left } = document.currentScript.dataset;
-  const limitMs = Number(limit);
+  const { limit, left, access } = document.currentScript.dataset;
+  const limitMs = Number(limit); // 0 if the session never locks
+  const locks = limitMs > 0;
   const reportEveryMs = Math.min(limitMs / 10, 15000);
   const tabs = new BroadcastChannel("callvault-session");
 
@@ -16,27 +18,41 @@
   let locksAt = Date.now() + Number(left);
   let usedAt = locksAt - limitMs;
   let askedAt = Date.now();
+  let reportedAt = askedAt;
   let unreported = false;
   let asking = false;
 
-  function leave() {
-    document.body.dataset.covered = "";
-    location.replace(`/locked?${new URLSearchParams({ next: location.pathname + location.search })}`);
+  const here = () => location.pathname + location.search;
+  const cover = (why) => (document.body.dataset.covered = why);
+
+  // Covered first, since the next page may be slow to come.
+  function leave(address) {
+    clearInterval(timer);
+    cover("checking");
+    location.replace(address);
   }
 
-  async function ask() {
+  // `soon` reports any use now, and not only when a report is due.
+  async function ask(soon = true) {
     if (asking) return;
-    const method = unreported ? "POST" : "GET";
+    const reporting = unreported && (soon || Date.now() - reportedAt >= reportEveryMs);
     asking = true;
-    unreported = false;
+    if (reporting) unreported = false;
     try {
-      const reply = await fetch("/idle", { method, cache: "no-store", signal: AbortSignal.timeout(RETRY_MS) });
-      if (reply.status === 401) return leave();
+      const reply = await fetch(`/idle?${new URLSearchParams({ shown: access })}`, {
+        method: reporting ? "POST" : "GET",
+        cache: "no-store",
+        signal: AbortSignal.timeout(RETRY_MS),
+      });
+      if (reply.status === 401) return leave(`/locked?${new URLSearchParams({ next: here() })}`);
       if (!reply.ok) throw new Error(reply.statusText);
-      locksAt = Date.now() + (await reply.json()).locks_in_ms;
+      const answer = await reply.json();
+      if (answer.access_lost) return leave(here());
+      locksAt = Date.now() + answer.locks_in_ms;
+      if (reporting) reportedAt = Date.now();
       delete document.body.dataset.covered;
     } catch {
-      unreported ||= method === "POST";
+      unreported ||= reporting;
     }
     askedAt = Date.now();
     asking = false;
@@ -45,10 +61,11 @@
   function tick() {
     const now = Date.now();
     // A server that is away cannot lock the screen, so the screen covers itself.
-    if (now > Math.max(locksAt, usedAt + limitMs) + RETRY_MS) document.body.dataset.covered = "";
-    const due = unreported ? reportEveryMs : ASK_EVERY_MS;
-    const closing = now >= locksAt - (unreported ? RETRY_MS : 0);
-    if (now - askedAt >= due || (closing && (askedAt < locksAt || now - askedAt >= RETRY_MS))) ask();
+    if (locks && now > Math.max(locksAt, usedAt + limitMs) + RETRY_MS) cover("idle");
+    const closing = locks && now >= locksAt - (unreported ? RETRY_MS : 0);
+    if (closing && (askedAt < locksAt || now - askedAt >= RETRY_MS)) ask();
+    // In either direction, since the clock may have been set back.
+    else if (Math.abs(now - askedAt) >= Math.min(ASK_EVERY_MS, unreported ? reportEveryMs : Infinity)) ask(false);
   }
 
   let pointerAt = "";
@@ -59,7 +76,7 @@
       pointerAt = `${event.screenX},${event.screenY}`;
       if (was === "" || was === pointerAt) return;
     }
-    if (!event.isTrusted || "covered" in document.body.dataset) return;
+    if (!locks || !event.isTrusted || "covered" in document.body.dataset) return;
     usedAt = Date.now();
     unreported = true;
   }
@@ -69,7 +86,11 @@
   }
   addEventListener("pageshow", (event) => event.persisted && ask());
   document.addEventListener("visibilitychange", () => (tick(), ask()));
-  addEventListener("pagehide", () => tabs.postMessage("changed"));
-  tabs.onmessage = ask;
-  setInterval(tick, 500);
+  addEventListener("pagehide", (event) => {
+    // The Back button would show the page as it was left, before any script has run.
+    if (event.persisted) cover("checking");
+    tabs.postMessage("changed");
+  });
+  tabs.onmessage = () => ask();
+  const timer = setInterval(tick, 500);
 })();

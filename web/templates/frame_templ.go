@@ -99,7 +99,7 @@ func document(title string, idle Idle) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if idle.Limit > 0 {
+		if idle.Access != "" {
 			templ_7745c5c3_Err = idleWatch(idle).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

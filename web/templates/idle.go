@@ -5,10 +5,11 @@ import (
 	"time"
 )
 
-// Idle is when a signed-in page locks. It is zero if the page never does.
+// Idle is what a signed-in page needs to know when to go. It is zero on any other page.
 type Idle struct {
-	Limit time.Duration
-	Left  time.Duration
+	Limit  time.Duration // zero if the page never locks
+	Left   time.Duration
+	Access string // the role and sites that the page was drawn for
 }
 
 // refresh has a browser without scripts ask for the page again just after it has locked.

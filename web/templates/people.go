@@ -26,6 +26,7 @@ var (
 		{"display", "Display link", "A wallboard of totals, with no numbers or names."},
 		{"staff", "Staff token", "Live figures, call-backs and today’s calls."},
 		{"manager", "Manager token", "Also history, reports and exports."},
+		{"metrics", "Metrics token", "For Prometheus: the metrics of every site, and nothing else."},
 		{"admin", "Admin token", "Everything, always at every site."},
 	}
 )
@@ -71,6 +72,7 @@ type PersonView struct {
 	Grant            GrantFields
 	Invited, HasTOTP bool
 	AuditURL         string
+	Tokens           []string // that stop if they are no longer an admin
 }
 
 // AccessConfirmView asks before something that cannot be undone.
@@ -80,7 +82,8 @@ type AccessConfirmView struct {
 	Tab                               SettingsTab // empty on someone's own account
 	Question, Effect, Button, BackURL string
 	Danger                            bool
-	NeedsProof                        bool // the password and a code
+	NeedsProof                        bool     // the password and a code
+	Tokens                            []string // that will stop
 }
 
 // TokensView is the display links and API tokens, and the form that makes one.
@@ -95,7 +98,7 @@ type TokensView struct {
 
 // TokenRow is one display link or API token.
 type TokenRow struct {
-	Name, Role, Sites, Made, RevokeURL string
+	Name, Role, Sites, Made, Maker, RevokeURL string
 }
 
 // AccountView is someone's own account.

@@ -45,6 +45,7 @@ type SitesSettingsView struct {
 	SetupFrame
 	Admin        bool
 	Sites        []SiteSettingsRow
+	Closed       []ClosedSiteRow
 	Coming, Past []ClosureRow
 	Closure      ClosureForm
 }
@@ -54,6 +55,18 @@ type SiteSettingsRow struct {
 	Slug, Name, Zone, Hours, Target string
 	Numbers                         int
 	Now                             Badge
+}
+
+// ClosedSiteRow is a site that is kept only for its history.
+type ClosedSiteRow struct {
+	Slug, Name, Since string
+}
+
+// SiteStanding decides whether a site can be removed, closed or reopened.
+type SiteStanding struct {
+	ClosedSince string // empty unless it is closed
+	HasHistory  bool
+	Owed        int // callers on its call-back list
 }
 
 // ClosureRow is one holiday or closure.
@@ -84,6 +97,7 @@ type SiteSettingsView struct {
 	Slug     string // empty for a new site
 	Admin    bool
 	DayNames [7]string
+	Standing SiteStanding
 }
 
 func siteSettingsPath(slug string) string {

@@ -71,6 +71,8 @@ func (oneSite) SiteOf(p call.Place, _ time.Time) int32 {
 	return call.Unassigned
 }
 
+func (oneSite) FormerSiteOf(call.Place, time.Time) int32 { return call.Unassigned }
+
 func (s Suite) stored(t *testing.T, e Event, id string) vault.Event {
 	t.Helper()
 	d := s.Sign("https://calls.example.org/hooks/x/main", strings.ReplaceAll(e.Body, CallID, id), 0, At(e.At))

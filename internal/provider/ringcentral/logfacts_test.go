@@ -22,6 +22,8 @@ func (d directory) Extension(id string) call.Extension { return d[id] }
 
 func (directory) SiteOf(call.Place, time.Time) int32 { return call.Unassigned }
 
+func (directory) FormerSiteOf(call.Place, time.Time) int32 { return call.Unassigned }
+
 var listed = directory{
 	"7100": {Kind: call.SystemExtension}, "7200": {Kind: call.QueueExtension, Name: "Front Desk"},
 	"7301": {Kind: call.PersonExtension, Name: "Desk 1"}, "7302": {Kind: call.PersonExtension, Name: "Desk 2"},

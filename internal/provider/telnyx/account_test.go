@@ -78,6 +78,8 @@ func (lineOnly) SiteOf(p call.Place, _ time.Time) int32 {
 	return call.Unassigned
 }
 
+func (lineOnly) FormerSiteOf(call.Place, time.Time) int32 { return call.Unassigned }
+
 func foldRecords(t *testing.T, records []provider.Record) map[string]call.Call {
 	t.Helper()
 	facts := map[string][]call.Fact{}

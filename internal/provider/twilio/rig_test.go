@@ -27,7 +27,9 @@ func (unlimited) Hold(context.Context, rest.Limit, time.Duration) error { return
 type unmapped struct{}
 
 func (unmapped) SiteOf(call.Place, time.Time) int32 { return call.Unassigned }
-func (unmapped) Extension(string) call.Extension    { return call.Extension{} }
+
+func (unmapped) FormerSiteOf(call.Place, time.Time) int32 { return call.Unassigned }
+func (unmapped) Extension(string) call.Extension          { return call.Extension{} }
 
 // rig reads a simulated account, and keeps records as the reconciler does: each once, by its facts.
 type rig struct {

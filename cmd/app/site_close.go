@@ -1,0 +1,61 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"callvault/internal/app"
+	"callvault/internal/callback"
+	"callvault/internal/practice"
+)
+
+type siteClose struct {
+	Slug  string `arg:"" name:"site" help:"Its short name."`
+	Since string `help:"The first day on which it did not open, such as 2026-03-02. Default: from now."`
+}
+
+func (c siteClose) Run(ctx context.Context, s *settings) error {
+	return s.edit(ctx, func(d *app.Data, e *practice.Editor) (string, error) {
+		site, err := e.Site(c.Slug)
+		if err != nil {
+			return "", err
+		}
+		now := time.Now()
+		since, err := parseSince(cmp.Or(c.Since, "now"), site.Zone, now)
+		if err == nil && (c.Since != "" || !site.Closed()) {
+			err = e.CloseSite(ctx, site, since, now)
+		}
+		if err != nil {
+			return "", err
+		}
+		return closedWords(ctx, d, site)
+	})
+}
+
+type siteRemove struct {
+	Slug string `arg:"" name:"site" help:"Its short name."`
+}
+
+func (c siteRemove) Run(ctx context.Context, s *settings) error {
+	return s.edit(ctx, func(d *app.Data, e *practice.Editor) (string, error) {
+		site, err := e.Site(c.Slug)
+		if err != nil {
+			return "", err
+		}
+		if closed, err := e.RemoveSite(ctx, site, time.Now()); err != nil || !closed {
+			return "Removed site " + site.Slug + ", which had no calls.", err
+		}
+		return closedWords(ctx, d, site)
+	})
+}
+
+func closedWords(ctx context.Context, d *app.Data, site practice.Site) (string, error) {
+	words := fmt.Sprintf(`Closed site %s. Its history, numbers and readers are kept, and "callvault site add %[1]s" reopens it.`, site.Slug)
+	owed, err := callback.NewDesk(d.Pool, time.Now).Open(ctx, []practice.Site{site})
+	if len(owed.Rows) > 0 {
+		words += fmt.Sprintf("\nCallers still owed a call: %d. They stay on the call-back list.", len(owed.Rows))
+	}
+	return words, err
+}

@@ -1,0 +1,91 @@
+package practice
+
+// This file closes a site for good, and reopens it. A holiday is a Closure.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"callvault/internal/store"
+)
+
+// Closed reports whether the site has been closed. It then keeps its calls, its readers and
+// whatever brings it calls, so that no other site gets them, but nothing watches it.
+func (s Site) Closed() bool { return !s.ClosedAt.IsZero() }
+
+// Label is the site's name in a list that may hold closed sites.
+func (s Site) Label() string {
+	if s.Closed() {
+		return s.Name + " (closed)"
+	}
+	return s.Name
+}
+
+// inService returns the parts of p in which the site was not shut down.
+func (s Site) inService(p Period) []Period {
+	if s.Closed() && s.ClosedAt.Before(p.To) {
+		p.To = s.ClosedAt
+	}
+	var parts []Period
+	for _, shut := range s.shutdowns {
+		if shut.From.Before(p.To) && shut.To.After(p.From) {
+			parts = append(parts, Period{p.From, shut.From})
+			p.From = shut.To
+		}
+	}
+	return slices.DeleteFunc(append(parts, p), func(part Period) bool { return !part.From.Before(part.To) })
+}
+
+func (s *Site) takeShutdowns(rows []store.ShutdownListRow) {
+	for _, row := range rows {
+		switch {
+		case row.SiteID != s.ID:
+		case row.Until == nil:
+			s.ClosedAt = row.Since
+		default:
+			s.shutdowns = append(s.shutdowns, Period{row.Since, *row.Until})
+		}
+	}
+}
+
+// RemoveSite closes a site that has calls or call-back notes, and deletes any other.
+func (e *Editor) RemoveSite(ctx context.Context, site Site, now time.Time) (closed bool, err error) {
+	closed, err = e.q.SiteHasHistory(ctx, site.ID)
+	switch {
+	case err != nil:
+	case !closed:
+		err = e.q.SiteRemove(ctx, site.ID)
+	case !site.Closed():
+		return true, e.CloseSite(ctx, site, now, now)
+	}
+	if err != nil {
+		return false, fmt.Errorf("remove site: %w", err)
+	}
+	return closed, nil
+}
+
+// CloseSite closes a site, which has no opening hours from since on. For one that
+// is closed already it corrects the date.
+func (e *Editor) CloseSite(ctx context.Context, site Site, since, now time.Time) error {
+	switch {
+	case since.After(now):
+		return errors.New("a site cannot be closed ahead of time; close it on the day, or give it a closure for those dates")
+	case since.Year() < 2000:
+		return errors.New("a site's closing date must be in 2000 or later")
+	}
+	if err := e.q.ShutdownBegin(ctx, store.ShutdownBeginParams{SiteID: site.ID, Since: since}); err != nil {
+		return fmt.Errorf("close site: %w", err)
+	}
+	return nil
+}
+
+// ReopenSite puts a closed site back on the board, with the numbers that it still has.
+func (e *Editor) ReopenSite(ctx context.Context, id int32, now time.Time) error {
+	if err := e.q.ShutdownEnd(ctx, store.ShutdownEndParams{SiteID: id, Until: now}); err != nil {
+		return fmt.Errorf("reopen site: %w", err)
+	}
+	return nil
+}
