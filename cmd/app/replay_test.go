@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"callvault/internal/audit"
 	"callvault/internal/vault"
 )
 
@@ -41,5 +42,33 @@ func TestReplayCommandRehearsesAndReplaysARangeWithNoServer(t *testing.T) {
 		if out, err := i.command(strings.Fields(args)...).CombinedOutput(); err == nil || !strings.Contains(string(out), "--until") {
 			t.Errorf("%s: %v: %s", args, err, out)
 		}
+	}
+}
+
+func TestSetAsideCommandTakesOnlyDeadEventsAndIsAudited(t *testing.T) {
+	i := newInstall(t)
+	d := i.open()
+	i.run("source", "add", "main", "--provider", "twilio", "--secret", "token")
+	for _, body := range []string{"one", "two", "three"} {
+		if _, err := vault.Hold(t.Context(), d.Queries, []vault.Event{{Delivery: vault.Delivery{Method: "POST", URL: "/", Body: []byte(body)}, SourceID: 1, Origin: vault.Webhook}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, err := d.Pool.Exec(t.Context(), "UPDATE pending SET lane = 2 WHERE event_id < 3"); err != nil {
+		t.Fatal(err)
+	}
+	for args, want := range map[string]string{"": "give either", "1 --all": "give either", "1 3": "event 3 is pending", "1 9": "no such event", "--all --source other": "other"} {
+		if out, err := i.command(strings.Fields("set-aside " + args)...).CombinedOutput(); err == nil || !strings.Contains(string(out), want) {
+			t.Errorf("set-aside %s: %v: %s", args, err, out)
+		}
+	}
+	for _, args := range []string{"set-aside 1", "set-aside --all --source main"} {
+		if out := i.run(strings.Fields(args)...); !strings.Contains(out, "set aside: 1.") {
+			t.Errorf("%s said %s", args, out)
+		}
+	}
+	lines, _, err := audit.Search(t.Context(), d.Queries, audit.Filter{Action: "event.set_aside", Outcome: audit.Done}, 10)
+	if err != nil || len(lines) != 2 || !strings.Contains(lines[1].Detail, "1") {
+		t.Errorf("the audit log has %+v: %v", lines, err)
 	}
 }

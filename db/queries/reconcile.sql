@@ -58,10 +58,12 @@ INSERT INTO sweeps (source_id, cause, started_at, finished_at, from_at, to_at, l
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13);
 
 -- Tells recent sweeps of the oldest call that a new one listed, and returns the oldest that any of them did.
+-- One that found a hole after its own oldest call keeps its doubt.
 -- name: SweepsShareOldest :one
 WITH told AS (
     UPDATE sweeps t SET forgotten_to = sqlc.narg(oldest_listed_at)::timestamptz
     WHERE t.source_id = @source_id AND t.started_at >= @since AND t.forgotten_to > sqlc.narg(oldest_listed_at)::timestamptz
+      AND coalesce(t.forgotten_to <= t.oldest_listed_at, true)
 )
 SELECT least(min(w.oldest_listed_at), sqlc.narg(oldest_listed_at)::timestamptz, @at_most::timestamptz)::timestamptz
 FROM sweeps w WHERE w.source_id = @source_id AND w.started_at >= @since;

@@ -175,3 +175,23 @@ func TestOneInstanceBeatsEveryMinuteWithOrWithoutTheDatabase(t *testing.T) {
 		t.Errorf("%d beats once the other took over, want 6", got)
 	}
 }
+
+func TestMoreDeadEventsAreToldWhileOlderOnesAreParked(t *testing.T) {
+	const opened = "alert: Events are parked"
+	r := newRig(t)
+	parked := trust.Reason{Code: trust.DeadEvents}
+	r.verdict.Backlog.ParkedAt = r.now
+	r.pass(30*time.Minute, parked)
+	r.want(opened)
+
+	r.verdict.Backlog.ParkedAt = r.now
+	r.pass(time.Minute, parked)
+	wantText(t, r.want(opened), "More events")
+
+	// One a minute for an hour is told after 10 minutes and 20 more, and then not for 40.
+	for range 60 {
+		r.verdict.Backlog.ParkedAt = r.now
+		r.pass(time.Minute, parked)
+	}
+	r.want(opened, opened)
+}

@@ -24,3 +24,20 @@ func TestAnOutageStaysOnTheTileAfterItsBanner(t *testing.T) {
 		}
 	}
 }
+
+func TestTheNoteDoesNotCoverTheTimeBetweenGaps(t *testing.T) {
+	s := siteState{Site: testSite(1, "always")}
+	var gaps []practice.Period
+	for hour, want := range []string{
+		"between 09:10 and 09:12",
+		"between 09:10 and 09:12, and between 10:10 and 10:12",
+		"between 09:10 and 09:12, between 10:10 and 10:12, and between 11:10 and 11:12",
+		"between 11:10 and 11:12, between 12:10 and 12:12, and at 2 earlier times",
+	} {
+		from := monday.Add(time.Duration(hour) * time.Hour)
+		gaps = append(gaps, practice.Period{From: from, To: from.Add(2 * time.Minute)})
+		if got := s.spellGaps(gaps); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -2,7 +2,9 @@ package reconcile
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"callvault/internal/practice"
@@ -16,14 +18,21 @@ const (
 	rememberedFor = deepReach + 2*overlap
 	// witnessReach is how much further back a catch-up goes to list one call that we know of.
 	witnessReach = 7 * 24 * time.Hour
+	// holeLeast is how long the provider must list nothing before the calls that we know of are counted against it.
+	holeLeast = 12 * time.Hour
 )
 
-// noteListed keeps the start of the oldest call in the provider's record.
+// noteListed keeps the hours in which the provider's record has calls, and the start of the oldest.
 func (s *sweeper) noteListed(records []fetched) {
 	for _, record := range records {
 		for _, facts := range record.facts {
 			for _, f := range facts {
-				if !f.At.IsZero() && (s.oldestListed == nil || f.At.Before(*s.oldestListed)) {
+				if f.At.IsZero() {
+					continue
+				}
+				hour := f.At.Truncate(time.Hour)
+				s.listedHours = s.listedHours.Plus(practice.Period{From: hour, To: hour.Add(time.Hour)})
+				if s.oldestListed == nil || f.At.Before(*s.oldestListed) {
 					s.oldestListed = new(practice.Later(f.At, s.From))
 				}
 			}
@@ -36,6 +45,17 @@ func (s *sweeper) forgottenTo(ctx context.Context) (*time.Time, error) {
 	end := practice.Earlier(s.To, s.StartedAt.Add(-rememberedFor))
 	if !end.After(s.From) {
 		return nil, nil //nolint:nilnil // It is stored as null.
+	}
+	for _, hole := range slices.Backward(practice.Periods{{From: s.From, To: end}}.Minus(s.listedHours...)) {
+		if hole.To.Sub(hole.From) < holeLeast || s.oldestListed == nil || hole.From.Before(*s.oldestListed) {
+			continue
+		}
+		// A day lost from the middle of the record casts doubt on all before it.
+		if err := s.checkEmpty(ctx, hole); errors.Is(err, ErrListedNothing) {
+			return &hole.To, nil
+		} else if err != nil {
+			return nil, err
+		}
 	}
 	// Catch-ups and backfills read a long stretch in steps, which speak for each other.
 	oldest, err := s.q.SweepsShareOldest(ctx, store.SweepsShareOldestParams{

@@ -63,6 +63,7 @@ type sweeper struct {
 	// listedCalls is not set by copies of webhooks, which come from another list than the record of calls.
 	listedCalls  bool
 	oldestListed *time.Time
+	listedHours  practice.Periods
 }
 
 // sweep reads one window into the vault and records the run.
@@ -74,7 +75,7 @@ func (a *agent) sweep(ctx context.Context, cause Cause, w provider.Window) (Swee
 	}
 	err = a.account.Sweep(ctx, w, func(records []provider.Record) error { return s.keepPage(ctx, records) })
 	if err == nil && !s.listedCalls && cause != Backfill {
-		err = s.checkEmpty(ctx)
+		err = s.checkEmpty(ctx, practice.Period{From: s.From, To: s.To})
 	}
 	if detailer, ok := a.account.(provider.Detailer); ok && err == nil {
 		err = s.fetchDetails(ctx, detailer)
@@ -120,9 +121,9 @@ func (a *agent) allSiteIDs() []int32 {
 }
 
 // checkEmpty tests an empty answer against the calls that we know of.
-func (s *sweeper) checkEmpty(ctx context.Context) error {
+func (s *sweeper) checkEmpty(ctx context.Context, p practice.Period) error {
 	known, err := s.q.CallsEndedOfSource(ctx, store.CallsEndedOfSourceParams{
-		SiteIds: s.allSiteIDs(), SourceID: s.source.ID, FromAt: s.From, EndedBy: s.To.Add(-listedWithin),
+		SiteIds: s.allSiteIDs(), SourceID: s.source.ID, FromAt: p.From, EndedBy: p.To.Add(-listedWithin),
 	})
 	if err != nil {
 		return fmt.Errorf("count the calls that we know of: %w", err)

@@ -37,18 +37,54 @@ func TestDaysBeforeAnythingListenedAreImportedOrUnknown(t *testing.T) {
 	l.exec(`INSERT INTO sources (name, provider, created_at) VALUES ('import', 'import', '2026-01-01Z'); INSERT INTO feeds (site_id, source_id) VALUES (1, 2)`)
 	l.wantCoverage(l.days("2026-02-05", "2026-02-09"), "[5:no_data 6:no_data]", "[]")
 
-	l.calls(1, utc("2026-02-02 09:00"), "", call.Answered, 1)
+	l.callsAt("2026-02-02 08:30", "2026-02-02 17:30")
 	l.calls(1, utc("2026-02-04 15:00"), "", call.Answered, 1)
 	in := l.days("2026-02-01", "2026-02-09")
 	l.wantCoverage(in, "[1:no_data 2:imported 3:no_data 4:gap 5:provisional 6:provisional]", "[]")
 
-	l.calls(1, utc("2026-02-04 09:00"), "", call.Answered, 1) // The first morning is imported too.
+	l.callsAt("2026-02-04 08:30", "2026-02-04 13:30") // The first morning is imported too.
 	l.wantCoverage(report.Range{Sites: in.Sites}, "[2:imported 3:no_data 4:provisional 5:provisional 6:provisional]", "[]")
+}
+
+func (l *ledger) callsAt(times ...string) {
+	for _, at := range times {
+		l.calls(1, utc(at), "", call.Answered, 1)
+	}
+}
+
+func TestAFileVouchesOnlyForTheTimeThatItSpans(t *testing.T) {
+	l := newLedger(t, "mon-fri 08:00-18:00", "2026-03-01 12:00")
+	l.site.Slug = "north"
+	// One call on a weekday, and one on a closed Sunday.
+	l.callsAt("2026-02-06 12:00", "2026-02-08 12:00")
+	l.wantCoverage(l.days("2026-02-06", "2026-02-08"), "[6:gap 7:no_data 8:gap]", "[]")
+
+	// A file from Monday's opening to Wednesday's lunch, with a quiet Tuesday.
+	l.callsAt("2026-02-09 08:10", "2026-02-09 11:00", "2026-02-10 12:00", "2026-02-11 09:30", "2026-02-11 13:00")
+	const file = `INSERT INTO imports (started_at, started_by, file_name, after_event_id, last_event_id, summary)
+		VALUES (now(), '', '', 0, 0, jsonb_build_object('added_by_site', jsonb_build_array(jsonb_build_object('site', $1::text, 'from', $2::text, 'to', $3::text))))`
+	l.exec(file, "south", "2026-02-01", "2026-02-28")
+	l.exec(file, "north", "2026-02-09", "2026-02-11")
+	l.wantCoverage(l.days("2026-02-09", "2026-02-11"), "[9:imported 10:imported 11:gap]", "[]")
+
+	l.callsAt("2026-02-11 15:00", "2026-02-12 10:00")
+	l.exec(file, "north", "2026-02-11", "2026-02-12")
+	l.wantCoverage(l.days("2026-02-11", "2026-02-12"), "[11:imported 12:gap]", "[]")
+}
+
+func TestAGapLeavesOutASiteMadeLater(t *testing.T) {
+	l := newLedger(t, "always", "2026-02-10 12:00")
+	l.listen("2026-02-01 00:00")
+	l.callsAt("2026-02-10 11:00")
+	l.exec(`INSERT INTO incidents (code, site_id, source_id, started_at, ended_at, message) VALUES ('downtime', 0, 0, '2026-02-10 09:00Z', '2026-02-10 10:00Z', '')`)
+	l.wantCoverage(l.days("2026-02-10", "2026-02-10"), "[10:gap]", "[downtime:missing]")
+	l.site.CreatedAt = utc("2026-02-10 10:30")
+	l.wantCoverage(l.days("2026-02-10", "2026-02-10"), "[10:provisional]", "[]")
 }
 
 func TestAMistypedYearListsNoEndlessEmptyDays(t *testing.T) {
 	l := newLedger(t, "always", "2026-02-06 12:00")
-	l.calls(1, utc("1999-02-02 09:00"), "", call.Answered, 1)
+	l.callsAt("1999-02-02 08:30", "1999-02-02 17:30")
 	c, err := l.Coverage(t.Context(), l.days("0026-02-01", "2026-02-06"))
 	if want := (report.DayStanding{Date: date("1999-02-02"), Standing: report.Imported}); err != nil || c.Sites[0].Days[0] != want {
 		t.Errorf("the first day is not %v: %v", want, err)
