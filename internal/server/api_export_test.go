@@ -59,6 +59,7 @@ func TestExportListsWhatCallsDoes(t *testing.T) {
 
 func TestExportCellsAndRefusals(t *testing.T) {
 	c := newClinic(t)
+	c.backdate(t)
 	manager := stranger(t, c.App).bearing(c.AddToken("manager", auth.Manager, c.north))
 	r := manager.get("/api/v1/calls.csv?provider_call_id=" + c.northAnswered.ID)
 	want := "\ufeffid,source,provider_call_id,site,queue,direction,from,to,state,outcome,inferred,agent," +

@@ -20,6 +20,16 @@ import (
 	"callvault/internal/vault"
 )
 
+// backdate makes the sites and the source a week old, so that today is not a day on which listening began late.
+func (c *clinic) backdate(t *testing.T) {
+	t.Helper()
+	_, err := c.Pool.Exec(t.Context(), `UPDATE sites SET created_at = created_at - interval '7 days';
+		UPDATE sources SET created_at = created_at - interval '7 days'; UPDATE settings SET revision = revision + 1`)
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 // awaitRecorded waits until the recorder has seen the clock's time, and no outage is open.
 func (c *clinic) awaitRecorded(t *testing.T) {
 	t.Helper()
@@ -70,6 +80,7 @@ func TestASpooledOutageLeavesNoGapButARefusalDoes(t *testing.T) {
 			t.Parallel()
 			proxy := pgtest.NewProxy(t, pgtest.URL(t))
 			c := newClinic(t, func(config *app.Config) { config.DatabaseURL, config.SpoolLimit = proxy.URL(), 64<<10 })
+			c.backdate(t)
 			c.awaitRecorded(t)
 			proxy.Cut()
 			apptest.Eventually(t, "the banner", func() bool { return c.Trust.Check(t.Context()).Blind })
@@ -84,7 +95,7 @@ func TestASpooledOutageLeavesNoGapButARefusalDoes(t *testing.T) {
 			proxy.Restore()
 			apptest.Eventually(t, "the outage to be recorded", func() bool {
 				coverage, err := report.NewReader(c.Pool, c.clock.Now).Coverage(t.Context(), report.Range{Sites: []practice.Site{c.north}, TodayOnly: true})
-				return err == nil && len(coverage.Incidents) > 0 && coverage.Incidents[0].Code == trust.Database && !c.Trust.Check(t.Context()).AnyStale()
+				return err == nil && len(coverage.Incidents) > 0 && coverage.Incidents[0].Code == trust.Database && !c.Trust.Check(t.Context()).Stale(c.north.ID)
 			})
 			c.awaitRecorded(t)
 			c.wantBody(t, "/", refusing, "may be missing", ">1+<", "Wait in doubt")

@@ -125,7 +125,7 @@ func TestReports(t *testing.T) {
 		_, err := c.Pool.Exec(t.Context(), `
 			INSERT INTO calls (id, started_at, source_id, site_id, inferred, settled, recovered, direction, state, outcome, provider_call_id, from_number, to_number, queue, agent, places)
 			SELECT gen_random_uuid(), '2024-06-03 00:00Z'::timestamptz + day * interval '1 day' + hour * interval '1 hour', 1, s.id, false, false, false, 'inbound', 'ended', 'missed', '', '', '', '', '', '{}'
-			FROM generate_series(0, 20) day, unnest(ARRAY[8, 18]) hour, sites s WHERE s.slug <> 'south' OR day <> 13`)
+			FROM generate_series(0, 20) day, unnest(ARRAY[6, 22]) hour, sites s WHERE s.slug <> 'south' OR day <> 13`)
 		if err != nil {
 			t.Fatal(err)
 		}

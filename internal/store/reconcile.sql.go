@@ -777,6 +777,7 @@ const sweepsShareOldest = `-- name: SweepsShareOldest :one
 WITH told AS (
     UPDATE sweeps t SET forgotten_to = $1::timestamptz
     WHERE t.source_id = $3 AND t.started_at >= $4 AND t.forgotten_to > $1::timestamptz
+      AND coalesce(t.forgotten_to <= t.oldest_listed_at, true)
 )
 SELECT least(min(w.oldest_listed_at), $1::timestamptz, $2::timestamptz)::timestamptz
 FROM sweeps w WHERE w.source_id = $3 AND w.started_at >= $4
@@ -790,6 +791,7 @@ type SweepsShareOldestParams struct {
 }
 
 // Tells recent sweeps of the oldest call that a new one listed, and returns the oldest that any of them did.
+// One that found a hole after its own oldest call keeps its doubt.
 func (q *Queries) SweepsShareOldest(ctx context.Context, arg SweepsShareOldestParams) (time.Time, error) {
 	row := q.db.QueryRow(ctx, sweepsShareOldest,
 		arg.OldestListedAt,
