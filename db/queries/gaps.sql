@@ -14,7 +14,7 @@ ORDER BY p.started_at;
 -- name: CustodyRefusalsPrune :exec
 DELETE FROM custody_periods p
 WHERE p.kind = 'refused' AND p.ended_at < @before AND NOT EXISTS (
-    SELECT FROM incidents i WHERE i.code = 'database' AND i.started_at <= p.ended_at AND coalesce(i.ended_at >= p.started_at, true));
+    SELECT FROM incidents i WHERE i.code IN ('database', 'unproven') AND i.started_at <= p.ended_at AND coalesce(i.ended_at >= p.started_at, true));
 
 -- Calls whose last known state is waiting, and whose end we will not or may not hear of. A call
 -- expires `expiry_s` after its last event. A provider's record may end one without saying how.

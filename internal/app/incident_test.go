@@ -34,6 +34,7 @@ type process struct {
 	dir      string
 	custody  vault.Custody
 	refusals int64
+	proof    vault.Proof
 	log      *trust.CustodyLog
 }
 
@@ -42,7 +43,10 @@ func (o *outage) at(second int) { o.now = morning.Add(time.Duration(second) * ti
 func (o *outage) start(second int, dir string) *process {
 	o.at(second)
 	p := &process{outage: o, dir: dir}
-	p.log = trust.NewCustodyLog(dir, func() vault.Custody { return p.custody }, func() int64 { return p.refusals }, func() time.Time { return o.now })
+	p.log = trust.NewCustodyLog(dir, trust.Intake{
+		Instance: dir, Custody: func() vault.Custody { return p.custody }, Refusals: func() int64 { return p.refusals },
+		Proof: func() vault.Proof { return p.proof }, Now: func() time.Time { return o.now },
+	})
 	return p
 }
 
@@ -119,18 +123,43 @@ func TestAnOutageIsAGapOnlyWhereCustodyIsNotProven(t *testing.T) {
 			}
 			last.record(600, 0)
 
-			site := practice.Site{ID: 1, Zone: time.UTC}
-			coverage, err := report.NewReader(o.pool, func() time.Time { return o.now }).Coverage(t.Context(), report.Range{Sites: []practice.Site{site}, TodayOnly: true})
+			o.want(c.want...)
+		})
+	}
+}
+
+func TestAnUnprovenTimeIsAGapOnlyIfTheWayInWasShut(t *testing.T) {
+	for stage, want := range map[vault.Stage]string{vault.AtSocket: "unproven 0-25 missing", vault.AtClaim: "unproven 0-25 delayed"} {
+		t.Run(string(stage), func(t *testing.T) {
+			t.Parallel()
+			o := &outage{t: t, pool: pgtest.Pool(t)}
+			p := o.start(0, t.TempDir())
+			for second := range 26 {
+				p.proof = vault.Proof{Passed: true, FailedAt: stage, Age: time.Duration(second) * time.Second}
+				p.record(second, 0)
+			}
+			err := store.New(o.pool).IncidentAdd(t.Context(), store.IncidentAddParams{Code: string(trust.Unproven), StartedAt: morning, EndedAt: &o.now})
 			if err != nil {
 				t.Fatal(err)
 			}
-			var got []string
-			for _, i := range coverage.Incidents {
-				got = append(got, fmt.Sprintf("%s %.0f-%.0f %s", i.Code, i.From.Sub(morning).Seconds(), i.To.Sub(morning).Seconds(), i.Effect))
-			}
-			if diff := cmp.Diff(c.want, got, cmpopts.SortSlices(strings.Compare)); diff != "" {
-				t.Error(diff)
-			}
+			o.want(want)
 		})
+	}
+}
+
+// want checks the incidents as a report lists them.
+func (o *outage) want(want ...string) {
+	o.t.Helper()
+	today := report.Range{Sites: []practice.Site{{ID: 1, Zone: time.UTC}}, TodayOnly: true}
+	coverage, err := report.NewReader(o.pool, func() time.Time { return o.now }).Coverage(o.t.Context(), today)
+	if err != nil {
+		o.t.Fatal(err)
+	}
+	var got []string
+	for _, i := range coverage.Incidents {
+		got = append(got, fmt.Sprintf("%s %.0f-%.0f %s", i.Code, i.From.Sub(morning).Seconds(), i.To.Sub(morning).Seconds(), i.Effect))
+	}
+	if diff := cmp.Diff(want, got, cmpopts.SortSlices(strings.Compare)); diff != "" {
+		o.t.Error(diff)
 	}
 }

@@ -10,8 +10,9 @@ import (
 
 // startIncidents keeps this instance's account of its custody, and writes verdicts down.
 func (a *App) startIncidents(q *store.Queries) {
-	c := a.config
-	a.custodyLog = trust.NewCustodyLog(c.DataDir, a.committer.Custody, a.meter.Refusals, a.unleaptNow)
+	a.custodyLog = trust.NewCustodyLog(a.config.DataDir, trust.Intake{
+		Instance: a.reporter.ID, Custody: a.committer.Custody, Refusals: a.meter.Refusals, Proof: a.selfTest.Proof, Now: a.unleaptNow,
+	})
 	a.every(time.Second, time.Second, "account for custody", func(context.Context) error {
 		a.custodyLog.Note()
 		return nil

@@ -28,10 +28,8 @@ func TestBrowserADoubtfulWaitEndsWhenTheCallIsHeardOfAgain(t *testing.T) {
 	if text := page.Text(`[data-site="south"]`); !strings.Contains(text, "Wait in doubt") || page.Visible(`[data-site="south"] [data-since]`) {
 		t.Errorf("the tile ticks, or reads %q", text)
 	}
-	page.Size(1200, 700); time.Sleep(2*time.Second); page.Screenshot("/tmp/gaps_1.png") //SHOT
 	hangUp()
 	page.WaitFor(north + `.matches('[data-waiting="1"]:not([data-doubtful])')`)
-	page.Go(c.Address + "/callbacks"); page.Screenshot("/tmp/gaps_2.png") //SHOT
 }
 
 func TestBrowserAdminSetsDeadEventsAside(t *testing.T) {
@@ -46,13 +44,11 @@ func TestBrowserAdminSetsDeadEventsAside(t *testing.T) {
 	})
 	page := c.signIn(auth.Admin)
 	page.Go(c.Address + "/vault/1")
-	page.Size(1200, 500); page.Screenshot("/tmp/gaps_3.png") //SHOT
 	page.Follow("#set-aside")
 	if backlog := c.Backlog(); backlog.Dead != 1 || !strings.Contains(page.Text("#retry"), "was set aside") {
 		t.Errorf("after one is set aside the backlog is %+v", backlog)
 	}
 	page.Go(c.Address + "/vault?state=dead")
-	page.Size(1200, 700); page.Screenshot("/tmp/gaps_4.png") //SHOT
 	page.Follow("#set-aside-all")
 	if text := page.Text(".lede"); !strings.Contains(text, "0 dead. 2 set aside.") {
 		t.Errorf("the page reads %q", text)

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
+
 	"callvault/internal/apptest"
 	"callvault/internal/backup"
 	"callvault/internal/practice"
@@ -19,6 +21,7 @@ import (
 	"callvault/internal/sim/telnyxsim"
 	"callvault/internal/sim/twiliosim"
 	"callvault/internal/source"
+	"callvault/internal/store"
 	"callvault/internal/trust"
 	"callvault/internal/vault"
 )
@@ -143,7 +146,10 @@ func TestTheSweepAfterARestoreIsTriedUntilItWorks(t *testing.T) {
 	w.must(file.Close())
 	saved, err := backup.Open(file.Name())
 	w.must(err)
-	w.must(saved.Restore(t.Context(), w.Pool, true, w.clock.Now()))
+	_, err = saved.Restore(t.Context(), w.Pool, backup.Plan{
+		Now: w.clock.Now(), CheckReplaced: func(*store.Queries, store.Identity) error { return nil }, CheckInstallation: func(uuid.UUID) error { return nil },
+	})
+	w.must(err)
 	w.must(saved.Close())
 	// A request that reaches further back must not make it an ordinary sweep.
 	w.must(reconcile.Want(t.Context(), w.Queries, w.source.ID, opens.Add(-3*time.Hour), reconcile.Gap))

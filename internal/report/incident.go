@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,6 +21,8 @@ const (
 	Delayed Effect = "delayed" // events were held up, and have all been counted since
 )
 
+const heldLeast = 10 * time.Second
+
 // Incident is a time in which the figures of some sites were not to be trusted.
 type Incident struct {
 	practice.Period                 // cut to the range, and to now
@@ -41,7 +42,7 @@ func (w *watch) incidents(o outages, now time.Time) []Incident {
 			continue
 		}
 		for _, i := range w.parts(o, row, now) {
-			if at, ok := newest[i.Code]; ok && i.From.Before(found[at].To) && !i.From.Before(found[at].From) && (i.Code != trust.Database || i.Effect == found[at].Effect) {
+			if at, ok := newest[i.Code]; ok && i.From.Before(found[at].To) && !i.From.Before(found[at].From) && (!isOurs(row) || i.Effect == found[at].Effect) {
 				before := &found[at]
 				before.To, before.Ongoing = practice.Later(before.To, i.To), before.Ongoing || i.Ongoing
 				if i.Effect == Missing {
@@ -79,7 +80,10 @@ func (w *watch) parts(o outages, row store.CoverageIncidentsRow, now time.Time) 
 		add(p, Missing)
 	}
 	for _, p := range (practice.Periods{whole}).Minus(lost...) {
-		add(p, Delayed)
+		// The moment that it takes to see an outage begin or end is not worth a note of its own.
+		if len(lost) == 0 || p.To.Sub(p.From) >= heldLeast {
+			add(p, Delayed)
+		}
 	}
 	slices.SortFunc(parts, func(a, b Incident) int { return a.From.Compare(b.From) })
 	return parts
@@ -163,7 +167,7 @@ var effects = map[Effect]string{
 
 // What says what happened, and what that means for the figures now.
 func (i Incident) What() string {
-	return cmp.Or(causes[i.Code], "Call data may not have been reaching Callvault.") + " " + effects[i.Effect]
+	return causes[i.Code] + " " + effects[i.Effect]
 }
 
 // Note is the incident in a line, for print and exports.

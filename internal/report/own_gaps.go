@@ -24,7 +24,7 @@ func readOutages(ctx context.Context, q *store.Queries, p practice.Period) (o ou
 		return o, fmt.Errorf("read incidents: %w", err)
 	}
 	for _, row := range o.incidents {
-		if trust.Code(row.Code) == trust.Database {
+		if isOurs(row) {
 			p.From = practice.Earlier(p.From, row.StartedAt)
 		}
 	}
@@ -34,19 +34,26 @@ func readOutages(ctx context.Context, q *store.Queries, p practice.Period) (o ou
 	return o, nil
 }
 
+// isOurs reports whether an incident is about an instance, whose own account then says what it cost.
+// Stalled workers and a clock that has leapt raise the banner too, and lose nothing.
+func isOurs(row store.CoverageIncidentsRow) bool {
+	code := trust.Code(row.Code)
+	return (code == trust.Database || code == trust.Unproven) && row.SourceID == anySource
+}
+
 // lost returns the parts of an incident in which events may have been lost, and not only held up.
 func (o outages) lost(row store.CoverageIncidentsRow, whole practice.Period) practice.Periods {
 	switch code := trust.Code(row.Code); {
 	case row.EndedAt == nil:
 	case code == trust.BacklogAge, code == trust.Unreadable && !row.Unread:
 		return nil
-	case code == trust.Database && row.SourceID == anySource:
+	case isOurs(row):
 		return o.unaccounted(whole)
 	}
 	return practice.Periods{whole}
 }
 
-// unaccounted is the part of a database outage that is not proven harmless. The proof is that
+// unaccounted is the part of an outage that is not proven harmless. The proof is that
 // an instance ran, that none refused a webhook, and that none was gone without a clean stop.
 func (o outages) unaccounted(outage practice.Period) practice.Periods {
 	var doubted, ran practice.Periods

@@ -141,7 +141,7 @@ func (q *Queries) CustodyPeriodsSave(ctx context.Context, arg CustodyPeriodsSave
 const custodyRefusalsPrune = `-- name: CustodyRefusalsPrune :exec
 DELETE FROM custody_periods p
 WHERE p.kind = 'refused' AND p.ended_at < $1 AND NOT EXISTS (
-    SELECT FROM incidents i WHERE i.code = 'database' AND i.started_at <= p.ended_at AND coalesce(i.ended_at >= p.started_at, true))
+    SELECT FROM incidents i WHERE i.code IN ('database', 'unproven') AND i.started_at <= p.ended_at AND coalesce(i.ended_at >= p.started_at, true))
 `
 
 // A refusal matters only within an outage. Strangers can cause others, so those are not kept.

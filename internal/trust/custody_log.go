@@ -2,8 +2,6 @@ package trust
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -12,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"callvault/internal/instance"
 	"callvault/internal/practice"
 	"callvault/internal/store"
 	"callvault/internal/vault"
@@ -31,13 +30,20 @@ const (
 	runsRemembered = 100
 )
 
+// Intake is what a custody log watches of its instance.
+type Intake struct {
+	Instance string
+	Custody  func() vault.Custody
+	Refusals func() int64 // how many deliveries this process has answered with 503
+	Proof    func() vault.Proof
+	Now      func() time.Time
+}
+
 // CustodyLog is one instance's account of when it took webhooks. An outage is
 // held to have lost nothing only for as long as these accounts show it.
 type CustodyLog struct {
-	path     string
-	custody  func() vault.Custody
-	refusals func() int64
-	now      func() time.Time
+	path   string
+	intake Intake
 
 	mu            sync.Mutex
 	account       custodyAccount
@@ -51,24 +57,22 @@ type CustodyLog struct {
 // custodyAccount waits in the data folder while the database is away, so that a restart
 // costs only the time between the two processes. Losing it makes a gap longer, never shorter.
 type custodyAccount struct {
-	Instance string            `json:"instance"`
 	Runs     []practice.Period `json:"runs"` // the last is the present one
 	Refusals []practice.Period `json:"refusals"`
 	// SavedRuns is how many of the first runs are whole in the database.
 	SavedRuns int `json:"saved_runs"`
 }
 
-// NewCustodyLog begins a run. refusals counts the deliveries that this process has answered with 503.
-func NewCustodyLog(dataDir string, custody func() vault.Custody, refusals func() int64, now func() time.Time) *CustodyLog {
-	l := &CustodyLog{path: filepath.Join(dataDir, custodyFile), custody: custody, refusals: refusals, now: now, notedAt: time.Now(), savedAt: time.Now()}
+// NewCustodyLog begins a run.
+func NewCustodyLog(dataDir string, intake Intake) *CustodyLog {
+	l := &CustodyLog{path: filepath.Join(dataDir, custodyFile), intake: intake, notedAt: time.Now(), savedAt: time.Now()}
 	left, err := os.ReadFile(l.path)
 	l.onDisk = err == nil
 	if json.Unmarshal(left, &l.account) != nil || l.account.SavedRuns < 0 || l.account.SavedRuns > len(l.account.Runs) {
-		host, _ := os.Hostname() // Without one, the folder alone names the instance.
-		sum := sha256.Sum256([]byte(host + "\n" + dataDir))
-		l.account = custodyAccount{Instance: hex.EncodeToString(sum[:8])}
+		l.account = custodyAccount{}
 	}
-	l.account.Runs = append(l.account.Runs, practice.Period{From: now(), To: now()})
+	now := intake.Now()
+	l.account.Runs = append(l.account.Runs, practice.Period{From: now, To: now})
 	return l
 }
 
@@ -77,7 +81,7 @@ func (l *CustodyLog) Note() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	since := l.note()
-	if !l.custody().Diverted && time.Since(l.savedAt) < unsavedLongest {
+	if !l.intake.Custody().Diverted && time.Since(l.savedAt) < unsavedLongest {
 		return
 	}
 	body, _ := json.Marshal(l.account) // It holds nothing that cannot be encoded.
@@ -88,7 +92,7 @@ func (l *CustodyLog) Note() {
 
 // note returns the time that it has added.
 func (l *CustodyLog) note() practice.Period {
-	now, run := l.now(), &l.account.Runs[len(l.account.Runs)-1]
+	now, run := l.intake.Now(), &l.account.Runs[len(l.account.Runs)-1]
 	since := practice.Period{From: run.To, To: now}
 	// The wall clock shows a machine that slept, which the monotonic one may not.
 	switch frozen := max(time.Since(l.notedAt), time.Now().Round(0).Sub(l.notedAt)); {
@@ -100,9 +104,13 @@ func (l *CustodyLog) note() practice.Period {
 		run.To = now
 	}
 	l.notedAt = time.Now()
-	if refusals := l.refusals(); refusals != l.refusalsSeen || l.custody().Refusing() {
+	if refusals := l.intake.Refusals(); refusals != l.refusalsSeen || l.intake.Custody().Refusing() {
 		l.refusalsSeen = refusals
 		l.noteRefusal(since)
+	}
+	// A webhook that never got through the socket is in no count. A self-test that fails further on shows that one would have.
+	if p := l.intake.Proof(); !l.ended && (p.FailedAt == vault.AtSocket || p.FailedAt == "" && Lapsed(p)) {
+		l.noteRefusal(practice.Period{From: now.Add(-min(p.Age, instance.Lapse+gapLeast)), To: now})
 	}
 	return since
 }
@@ -111,7 +119,7 @@ func (l *CustodyLog) noteRefusal(p practice.Period) {
 	// A request may have waited a second for the database before it was refused.
 	p.From, l.refusedAt = p.From.Add(-time.Second), p.To
 	if last := len(l.account.Refusals) - 1; last >= 0 && !l.account.Refusals[last].To.Before(p.From) && !l.account.Refusals[last].To.After(p.To) {
-		l.account.Refusals[last].To = p.To
+		l.account.Refusals[last] = practice.Period{From: practice.Earlier(l.account.Refusals[last].From, p.From), To: p.To}
 	} else {
 		l.account.Refusals = append(l.account.Refusals, p)
 	}
@@ -129,7 +137,7 @@ func (l *CustodyLog) EndRun() {
 func (l *CustodyLog) Save(ctx context.Context, q *store.Queries) error {
 	l.mu.Lock()
 	l.note()
-	rows := store.CustodyPeriodsSaveParams{Instance: l.account.Instance}
+	rows := store.CustodyPeriodsSaveParams{Instance: l.intake.Instance}
 	runs, refusals := slices.Clone(l.account.Runs), slices.Clone(l.account.Refusals)
 	for kind, list := range map[string][]practice.Period{Ran: runs[l.account.SavedRuns:], Refused: refusals} {
 		for i, p := range list {
@@ -141,7 +149,7 @@ func (l *CustodyLog) Save(ctx context.Context, q *store.Queries) error {
 		}
 	}
 	l.mu.Unlock()
-	if c := l.custody(); c.Diverted || c.Spool.Events > 0 || c.Spool.Unreadable != "" {
+	if c := l.intake.Custody(); c.Diverted || c.Spool.Events > 0 || c.Spool.Unreadable != "" {
 		return nil
 	}
 	if err := q.CustodyPeriodsSave(ctx, rows); err != nil {
