@@ -14,7 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"callvault/internal/app"
-	"callvault/internal/backup"
+	"callvault/internal/damage"
 	"callvault/internal/pgtest"
 	"callvault/internal/trust"
 	"callvault/internal/vault"
@@ -221,7 +221,7 @@ func TestDamageToEveryTableAtOnceCanBeRepaired(t *testing.T) {
 	i.run("user", "add", "desk@example.org", "--role", "staff", "--password", "a password for tests", "--site", "north")
 	const references = "SELECT string_agg(conname || pg_get_constraintdef(oid), '' ORDER BY conname) FROM pg_constraint WHERE contype = 'f'"
 	before := i.value(references)
-	tables, err := backup.TableNames()
+	tables, err := damage.TableNames()
 	i.check(err)
 	i.withOpen(func(d *app.Data) {
 		rows, _ := d.Pool.Query(t.Context(), "SELECT quote_literal(t) FROM unnest($1::text[]) t WHERE pg_relation_size(to_regclass(t)) > 0", tables)
@@ -234,12 +234,12 @@ func TestDamageToEveryTableAtOnceCanBeRepaired(t *testing.T) {
 	i.flipBits(0, tables...)
 	i.says(i.doctorOn(trust.Database), "FAIL database", "callvault repair")
 
-	i.says(i.run("repair", "--accept-loss"), "Wrote the table sites afresh. Kept 1 row from a damaged page", "callvault user add", "kept forever",
-		"cannot be decrypted: source main", "is repaired")
+	i.says(i.run("repair", "--accept-loss"), "Wrote the table sites afresh. Kept 1 row from a damaged page", "callvault user add", "kept forever", "is repaired")
 	i.open()
 	if i.value(references) != before {
 		t.Error("the foreign keys are not as they were")
 	}
+	// In case the bit fell in its secret.
 	i.run("source", "change", "main", "--key-lost", "--secret", "token")
 	i.worksAgain()
 }

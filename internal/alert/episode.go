@@ -70,7 +70,7 @@ func (e Episode) hold() time.Duration {
 	switch {
 	case e.Standby:
 		return holdStandby
-	case e.Code.BannerAt(e.SiteID), e.Code == trust.Steering:
+	case e.Code.BannerAt(e.SiteID), e.Code == trust.Steering, e.Code == trust.PostgresPrograms: // A restart often follows the upgrade that removed them.
 		return holdUrgent
 	default:
 		return holdOther

@@ -68,7 +68,11 @@ func Repair(ctx context.Context, c Config, acceptLoss bool) (done damage.Repaire
 		return done, err
 	}
 	defer session.Close()
-	repair := damage.Repair{AcceptLoss: acceptLoss, Now: c.Now()}
+	folder, err := d.readFolder()
+	if err != nil {
+		return done, err
+	}
+	repair := damage.Repair{AcceptLoss: acceptLoss, Installation: folder.installation(), Now: c.Now()}
 	if cluster := d.db.privateCluster(); cluster != nil {
 		repair.CheckRoom = cluster.CheckRoom
 	}

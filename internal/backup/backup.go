@@ -58,7 +58,8 @@ func Write(ctx context.Context, pool *pgxpool.Pool, to io.Writer, now time.Time)
 	}
 	archive := zip.NewWriter(to)
 	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, "SET LOCAL DateStyle = ISO; SET LOCAL idle_in_transaction_session_timeout = 0"); err != nil {
+		// The lock comes before the snapshot: a repair writes tables afresh, and an earlier snapshot would see them empty.
+		if _, err := tx.Exec(ctx, "SET LOCAL DateStyle = ISO; SET LOCAL idle_in_transaction_session_timeout = 0; LOCK goose_db_version IN ACCESS SHARE MODE"); err != nil {
 			return err
 		}
 		if m.Schema, err = store.SchemaVersion(ctx, tx); err != nil {

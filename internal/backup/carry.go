@@ -11,6 +11,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"golang.org/x/sync/errgroup"
+
+	"callvault/internal/damage"
 )
 
 // This file reads a database of any release and writes one of any earlier release,
@@ -32,8 +34,22 @@ func (r *restoring) carryOut(ctx context.Context) error {
 	if err := r.listBackedUp(ctx); err != nil {
 		return err
 	}
-	return r.carryRange(ctx, 1, r.lastIDs["events"]["id"])
+	if err := r.carryRange(ctx, 1, r.lastIDs["events"]["id"]); err != nil || r.Unreadable == 0 {
+		return err
+	}
+	// It may be the index of ids that is damaged, and not the events.
+	if _, err := r.tx.Exec(ctx, "CREATE INDEX ON carried (id)"); err != nil {
+		return err
+	}
+	found, err := damage.ReadPast(ctx, r.tx, "events", carryMissing+" AND NOT EXISTS (SELECT FROM carried c WHERE c.id = e.id)")
+	r.Unreadable = max(r.Unreadable-found, 0)
+	return err
 }
+
+const carryMissing = `INSERT INTO carried
+	SELECT e.id, e.received_at, e.source_id, e.deliveries, e.event_key, e.origin, e.head, e.body FROM events e
+	WHERE e.origin <> 'import' AND octet_length(e.head) > 0 AND NOT EXISTS (
+		SELECT FROM backed_up b WHERE b.id = e.id AND b.received_at = e.received_at AND b.deliveries >= e.deliveries)`
 
 func changedAt(source string) string {
 	return "coalesce((to_jsonb(" + source + ") ->> 'changed_at')::timestamptz, 'epoch')"
@@ -79,10 +95,7 @@ func cutColumns(to io.Writer, from io.Reader, n int) error {
 // carryRange halves a range of ids that meets a damaged page, until only the damaged events are left out.
 func (r *restoring) carryRange(ctx context.Context, first, last int64) error {
 	err := pgx.BeginFunc(ctx, r.tx, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `INSERT INTO carried
-			SELECT e.id, e.received_at, e.source_id, e.deliveries, e.event_key, e.origin, e.head, e.body FROM events e
-			WHERE e.id BETWEEN $1 AND $2 AND e.origin <> 'import' AND octet_length(e.head) > 0 AND NOT EXISTS (
-				SELECT FROM backed_up b WHERE b.id = e.id AND b.received_at = e.received_at AND b.deliveries >= e.deliveries)`, first, last)
+		_, err := tx.Exec(ctx, carryMissing+" AND e.id BETWEEN $1 AND $2", first, last)
 		return err
 	})
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || !strings.HasPrefix(pgErr.Code, "XX") {

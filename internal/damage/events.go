@@ -37,7 +37,15 @@ func (w *rewriter) keepEventWithoutBytes(ctx context.Context, c *tableCopy, row 
 
 // findLostEvents asks the old table for each id that was not kept. Most were
 // never used, since a repeat takes an id too. The lost ones lead to a damaged page.
-func (w *rewriter) findLostEvents(ctx context.Context) (err error) {
+func (w *rewriter) findLostEvents(ctx context.Context, c *tableCopy, withoutBytes []string) (err error) {
+	for _, row := range withoutBytes {
+		if err := w.keepEventWithoutBytes(ctx, c, row); err != nil {
+			return err
+		}
+	}
+	if c.lostPages == 0 {
+		return nil
+	}
 	var newest int64
 	err = w.tx.QueryRow(ctx, "SELECT coalesce(pg_sequence_last_value(pg_get_serial_sequence('events', 'id')::regclass), 0)").Scan(&newest)
 	if err == nil {
@@ -47,7 +55,7 @@ func (w *rewriter) findLostEvents(ctx context.Context) (err error) {
 		return err
 	}
 	w.lostEvents.whole, err = narrow(1, newest, idsAtOnce, func(first, last int64) error {
-		_, err := w.try(ctx, fmt.Sprintf(`SELECT sum(deliveries) FROM events WHERE id = ANY (ARRAY(
+		_, err := try(ctx, w.tx, fmt.Sprintf(`SELECT sum(deliveries) FROM events WHERE id = ANY (ARRAY(
 			SELECT generate_series(%d::bigint, %d) EXCEPT SELECT id FROM kept WHERE id BETWEEN %[1]d AND %[2]d))`, first, last))
 		return err
 	})
@@ -98,7 +106,7 @@ func (w *rewriter) recordGaps(ctx context.Context, lost []int64) error {
 			                (SELECT min(created_at) FROM sources)) AS before,
 			       coalesce((SELECT received_at FROM events e WHERE e.id >= lost.id ORDER BY e.id LIMIT 1), $2) AS after
 			FROM unnest($1::bigint[]) lost(id)
-		) bounds GROUP BY 1, 2 ORDER BY 1`, lost, w.now)
+		) bounds GROUP BY 1, 2 ORDER BY 1`, lost, w.options.Now)
 	type gap struct {
 		From, To time.Time
 		Events   int64

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"callvault/internal/store"
@@ -17,7 +18,9 @@ type Repair struct {
 	AcceptLoss bool
 	// CheckRoom, if set, fails unless the database's disk can take so many more bytes.
 	CheckRoom func(bytes int64) error
-	Now       time.Time
+	// Installation is the id that the data folder has, in case the database loses its own.
+	Installation uuid.UUID
+	Now          time.Time
 }
 
 // Repaired is what a repair did. With an error, it is what was done before it.
@@ -155,7 +158,7 @@ func (s *Session) rewrite(ctx context.Context, r Repair, tables []string, done *
 			return err
 		}
 	}
-	w := rewriter{Session: s, now: r.Now}
+	w := rewriter{Session: s, options: r}
 	err = pgx.BeginFunc(ctx, s.conn, func(tx pgx.Tx) error {
 		w.tx = tx
 		if _, err := tx.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = 0"); err != nil {

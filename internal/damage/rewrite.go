@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -20,8 +20,8 @@ import (
 type rewriter struct {
 	*Session
 	Repaired
-	tx  pgx.Tx
-	now time.Time
+	tx      pgx.Tx
+	options Repair
 
 	lostEvents lostEvents
 }
@@ -48,6 +48,11 @@ func (w *rewriter) run(ctx context.Context, tables []string) error {
 			return fmt.Errorf("put right what depends on %s: %w", table, err)
 		}
 	}
+	if slices.Contains(tables, "installation") && w.options.Installation != uuid.Nil {
+		if _, err := w.tx.Exec(ctx, "INSERT INTO installation (id) VALUES ($1) ON CONFLICT (only_row) DO UPDATE SET id = $1", w.options.Installation); err != nil {
+			return fmt.Errorf("put the installation's id back: %w", err)
+		}
+	}
 	// So that running instances read the sites and sources again.
 	if _, err := w.tx.Exec(ctx, "UPDATE settings SET revision = revision + 1"); err != nil {
 		return err
@@ -65,19 +70,9 @@ func (w *rewriter) startReplay(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	run, err := q.ReplayAdd(ctx, store.ReplayAddParams{StartedAt: w.now, StartedBy: "repair", UpToID: newest})
+	run, err := q.ReplayAdd(ctx, store.ReplayAddParams{StartedAt: w.options.Now, StartedBy: "repair", UpToID: newest})
 	w.ReplayID = run.ID
 	return err
-}
-
-// try runs a statement whose failure must not end the transaction.
-func (w *rewriter) try(ctx context.Context, sql string) (rows int64, err error) {
-	err = pgx.BeginFunc(ctx, w.tx, func(tx pgx.Tx) error {
-		tag, err := tx.Exec(ctx, sql)
-		rows = tag.RowsAffected()
-		return err
-	})
-	return rows, err
 }
 
 // tableCopy is a table on its way into the temporary table "kept".
@@ -89,45 +84,41 @@ type tableCopy struct {
 	doubtfulRows int64 // read from a page in spite of its checksum
 }
 
-func (c *tableCopy) keep(condition string) string {
-	return fmt.Sprintf("INSERT INTO kept (%s) SELECT %[1]s FROM %s WHERE %s", c.columns, c.table, condition)
+// keep is the statement that copies rows, but for its condition.
+func (c *tableCopy) keep() string {
+	return fmt.Sprintf("INSERT INTO kept (%s) SELECT %[1]s FROM %s WHERE ", c.columns, c.table)
 }
 
 func (w *rewriter) rewriteTable(ctx context.Context, table string) error {
 	c := &tableCopy{table: table}
-	var pages int64
-	err := w.tx.QueryRow(ctx, `SELECT string_agg(quote_ident(attname), ', ' ORDER BY attnum), pg_relation_size($1::text::regclass) / current_setting('block_size')::int
-		FROM pg_attribute WHERE attrelid = $1::text::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''`, table).Scan(&c.columns, &pages)
+	err := w.tx.QueryRow(ctx, `SELECT string_agg(quote_ident(attname), ', ' ORDER BY attnum) FROM pg_attribute
+		WHERE attrelid = $1::text::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''`, table).Scan(&c.columns)
 	if err != nil {
 		return err
 	}
 	// With the table's constraints, so that a row which breaks them is refused while it can still be left out.
-	like := table
-	if !rules[table].exact && !rules[table].replaceable {
-		like += " INCLUDING CONSTRAINTS INCLUDING INDEXES INCLUDING GENERATED"
-	} else {
-		like += " INCLUDING GENERATED"
+	like := table + " INCLUDING GENERATED"
+	if w.salvages(table) {
+		like += " INCLUDING CONSTRAINTS INCLUDING INDEXES"
 	}
-	if _, err := w.tx.Exec(ctx, "SET LOCAL enable_seqscan = off; CREATE TEMPORARY TABLE kept (LIKE "+like+")"); err != nil {
+	if _, err := w.tx.Exec(ctx, "CREATE TEMPORARY TABLE kept (LIKE "+like+")"); err != nil {
 		return err
 	}
-	bad, err := narrow(0, pages-1, pagesAtOnce, func(first, last int64) error {
-		_, err := w.try(ctx, c.keep(w.onPages(first, last)))
-		return err
-	})
-	for _, page := range bad {
-		if err == nil {
-			err = w.keepPartOfPage(ctx, c, page)
-		}
-	}
+	_, left, err := walk(ctx, w.tx, table, c.keep(), w.tidRanges)
 	if err != nil {
 		return err
 	}
+	for _, page := range left.pages {
+		if err := w.salvagePage(ctx, c, page); err != nil {
+			return err
+		}
+	}
+	c.lostRows = int64(len(left.rows))
 	if rules[table].vital && c.lostPages+c.lostRows > 0 {
 		return beyondRepair("rows that Callvault needs cannot be read")
 	}
-	if table == "events" && c.lostPages > 0 {
-		if err := w.findLostEvents(ctx); err != nil {
+	if table == "events" {
+		if err := w.findLostEvents(ctx, c, left.rows); err != nil {
 			return err
 		}
 	}
@@ -138,45 +129,21 @@ func (w *rewriter) rewriteTable(ctx context.Context, table string) error {
 	return err
 }
 
-// keepPartOfPage deals with a page that is damaged itself, or has a row whose long value is.
-func (w *rewriter) keepPartOfPage(ctx context.Context, c *tableCopy, page int64) error {
-	var rowIDs []string
-	err := pgx.BeginFunc(ctx, w.tx, func(tx pgx.Tx) error {
-		return tx.QueryRow(ctx, "SELECT ARRAY(SELECT ctid::text FROM "+c.table+" WHERE "+w.onPages(page, page)+")").Scan(&rowIDs)
-	})
-	if isUnreadable(err) {
-		return w.salvagePage(ctx, c, page)
-	}
-	if err != nil {
-		return err
-	}
-	for _, id := range rowIDs {
-		row := "ctid = '" + id + "'"
-		_, err := w.try(ctx, c.keep(row))
-		if isUnreadable(err) {
-			c.lostRows++
-			if err = nil; c.table == "events" {
-				err = w.keepEventWithoutBytes(ctx, c, row)
-			}
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+func (w *rewriter) salvages(table string) bool {
+	return w.superuser && !rules[table].exact && !rules[table].replaceable
 }
 
 // salvagePage reads a page in spite of its checksum, where that is allowed. One
 // page may hold every site or every source, and most of a page is usually sound.
-func (w *rewriter) salvagePage(ctx context.Context, c *tableCopy, page int64) error {
-	if rule := rules[c.table]; rule.exact || rule.replaceable || !w.superuser {
+func (w *rewriter) salvagePage(ctx context.Context, c *tableCopy, page string) error {
+	if !w.salvages(c.table) {
 		c.lostPages++
 		return nil
 	}
 	if _, err := w.tx.Exec(ctx, "SET LOCAL ignore_checksum_failure = on"); err != nil {
 		return err
 	}
-	rows, err := w.try(ctx, c.keep(w.onPages(page, page)))
+	rows, err := try(ctx, w.tx, c.keep()+page)
 	if _, refused := errors.AsType[*pgconn.PgError](err); refused {
 		c.lostPages++
 	} else if err != nil {

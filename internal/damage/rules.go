@@ -39,14 +39,15 @@ var rules = map[string]rule{
 	"event_spans": {replaceable: true, mend: "DELETE FROM event_spans"},
 
 	"api_limits": unmissed, "backlog_samples": unmissed, "callback_claims": unmissed, "clock_readings": unmissed, "damage_checks": unmissed,
-	"detail_requests": unmissed, "duties": unmissed, "extensions": unmissed, "notices": unmissed, "rejections": unmissed,
+	"detail_requests": unmissed, "duties": unmissed, "rejection_runs": unmissed, "extensions": unmissed, "notices": unmissed, "rejections": unmissed,
 	"replay_calls": unmissed, "replays": unmissed, "sessions": unmissed, "traffic": unmissed, "welcome_links": unmissed,
 
 	// One wrong bit in these could let someone see another site.
-	"users":       {exact: true, advice: `Add the missing people again, an admin with "callvault user add".`},
-	"user_sites":  {exact: true, advice: "Give people their sites again."},
-	"tokens":      {exact: true, advice: "Make the missing tokens and wallboard links again."},
-	"token_sites": {exact: true, advice: "Make again the tokens and wallboard links that have lost their sites."},
+	"users":          {exact: true, advice: `Add the missing people again, an admin with "callvault user add".`},
+	"user_sites":     {exact: true, advice: "Give people their sites again."},
+	"tokens":         {exact: true, advice: "Make the missing tokens and wallboard links again."},
+	"access_changes": {exact: true},
+	"token_sites":    {exact: true, advice: "Make again the tokens and wallboard links that have lost their sites."},
 
 	// A wrong period would prune events for good.
 	"retention": {

@@ -98,7 +98,7 @@ func (s *Session) scanRelation(ctx context.Context, rel relation) (place Place, 
 	bad, err := narrow(0, rel.Pages-1, pagesAtOnce, func(first, last int64) error {
 		switch {
 		case byRows && rel.Kind == "r":
-			return s.read(ctx, "SELECT sum(octet_length(record_send(t.*))) FROM "+rel.Name+" t WHERE "+s.onPages(first, last))
+			return s.read(ctx, "SELECT sum(octet_length(record_send(t.*))) FROM "+rel.Name+" t WHERE "+onPages(first, last, s.tidRanges))
 		case s.rawPages:
 			// A vacuum may have shortened it meanwhile.
 			return s.read(ctx, fmt.Sprintf(`SELECT pg_temp.read_pages(%[1]d, 'buffer', 'main', %[2]d, least(%[3]d, pages - 1))

@@ -3,10 +3,11 @@ package damage
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
-	"callvault/internal/backup"
+	"callvault/db"
 	"callvault/internal/store"
 )
 
@@ -21,13 +22,13 @@ type Session struct {
 	superuser bool
 	checksums bool
 	rawPages  bool // any page can be read by its number, an index's included
-	tidRanges bool // PostgreSQL 14 and later can scan a range of a table's pages
+	tidRanges bool
 }
 
 // Connect opens a session, which needs an address with no pooler in between.
 // met, which may be nil, is called at each damaged page.
 func Connect(ctx context.Context, url string, met func()) (*Session, error) {
-	tables, err := backup.TableNames()
+	tables, err := TableNames()
 	if err != nil {
 		return nil, err
 	}
@@ -41,8 +42,8 @@ func Connect(ctx context.Context, url string, met func()) (*Session, error) {
 		return nil, fmt.Errorf("cannot reach the database; check that PostgreSQL is running and that DATABASE_URL is right: %w", err)
 	}
 	s := &Session{conn: conn.Hijack(), tables: tables}
-	err = s.conn.QueryRow(ctx, `SELECT current_setting('is_superuser')::bool, current_setting('data_checksums')::bool,
-		current_setting('server_version_num')::int >= 140000`).Scan(&s.superuser, &s.checksums, &s.tidRanges)
+	err = s.conn.QueryRow(ctx, `SELECT current_setting('is_superuser')::bool, current_setting('data_checksums')::bool, `+tidRangesSince).
+		Scan(&s.superuser, &s.checksums, &s.tidRanges)
 	if err != nil {
 		s.Close()
 		return nil, fmt.Errorf("ask what the database allows: %w", err)
@@ -63,11 +64,15 @@ func (s *Session) Close() { _ = s.conn.Close(context.Background()) }
 // Otherwise it reads every row and index entry, and can miss damage.
 func (s *Session) Conclusive() bool { return s.rawPages && s.checksums }
 
-// onPages is the condition for a table's rows on a range of its pages. With enable_seqscan off, it reads no other page.
-func (s *Session) onPages(first, last int64) string {
-	if s.tidRanges {
-		return fmt.Sprintf("ctid BETWEEN '(%d,0)' AND '(%d,65535)'", first, last)
+// TableNames lists the tables that this release's migrations make, after the one that counts the
+// migrations. A backup locks that one first, so locking in this order waits for it and cannot deadlock.
+func TableNames() ([]string, error) {
+	schema, err := db.ReadSchema()
+	tables := []string{"goose_db_version"}
+	for _, object := range schema.Objects() {
+		if name, ok := strings.CutPrefix(object, "TABLE "); ok {
+			tables = append(tables, name)
+		}
 	}
-	const mostRows = 291 // on a page of 8 KiB
-	return fmt.Sprintf("ctid = ANY (ARRAY(SELECT format('(%%s,%%s)', p, r)::tid FROM generate_series(%d, %d) p, generate_series(1, %d) r))", first, last, mostRows)
+	return tables, err
 }
