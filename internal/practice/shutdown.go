@@ -24,6 +24,16 @@ func (s Site) Label() string {
 	return s.Name
 }
 
+// ClosedIDs lists the sites that have been closed.
+func (d *Directory) ClosedIDs() (ids []int32) {
+	for _, site := range d.sites {
+		if site.Closed() {
+			ids = append(ids, site.ID)
+		}
+	}
+	return ids
+}
+
 // inService returns the parts of p in which the site was not shut down.
 func (s Site) inService(p Period) []Period {
 	if s.Closed() && s.ClosedAt.Before(p.To) {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"callvault/internal/auth"
-	"callvault/internal/call"
 	"callvault/internal/calllog"
 	"callvault/internal/report"
 )
@@ -67,8 +66,7 @@ func (c comparison) exportRows() []exportRow {
 		})
 	}
 	for i, s := range c.Sites {
-		if s.Site.ID != call.Unassigned || s.Inbound() > 0 {
-			coverage := c.Coverage.Sites[i]
+		if coverage := c.Coverage.Sites[i]; hasReportRow(coverage, s.Inbound() > 0) {
 			rows = append(rows, figuresRow("site", s.Site.Name, days, coverage.Worst(), &s.Figures).noting(coverage.Troubled()))
 		}
 	}

@@ -31,11 +31,16 @@ func standingRow(name string, calls callSet, standing report.Standing, troubled 
 	return row
 }
 
+// hasReportRow leaves out Unassigned and closed sites where they have nothing to tell.
+func hasReportRow(s report.SiteCoverage, hadCalls bool) bool {
+	return hadCalls || s.Site.ID != call.Unassigned && (!s.Site.Closed() || s.Worst() == report.Gap)
+}
+
 func (c comparison) bySite() templates.ReportTable {
 	t := figureTable("sites", "By site", "Site")
 	t.Hint = "Open a site for its own report"
 	for i, s := range c.Sites {
-		if coverage := c.Coverage.Sites[i]; s.Site.ID != call.Unassigned || s.Inbound() > 0 {
+		if coverage := c.Coverage.Sites[i]; hasReportRow(coverage, s.Inbound() > 0) {
 			t.Rows = append(t.Rows, standingRow(s.Site.Name, c.query.at(s.Site).set(&s.Figures), coverage.Worst(), coverage.Troubled()))
 		}
 	}

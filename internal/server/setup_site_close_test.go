@@ -8,10 +8,12 @@ import (
 	"testing"
 	"time"
 
+	"callvault/internal/apptest"
 	"callvault/internal/auth"
 	"callvault/internal/call"
 	"callvault/internal/practice"
 	"callvault/internal/sim"
+	"callvault/internal/sim/twiliosim"
 	"callvault/internal/trust"
 	"callvault/internal/vault"
 )
@@ -70,6 +72,9 @@ func TestARemovedSiteKeepsItsCallersToItself(t *testing.T) {
 		c.admin.wantPage(path, true, `"south"`)
 	}
 	wantStatus(t, "its live page", northManager.get("/sites/north"), http.StatusNotFound)
+	for _, path := range []string{"/reports", "/reports.csv"} {
+		c.admin.wantPage(path+"?from=2026-03-03&to=2026-03-03", true, "Northside")
+	}
 	c.admin.wantPage("/settings/sites", true, "Sites that have closed")
 	c.admin.wantPage("/settings/tokens", true, `value="north"`, "Northside (closed)")
 
@@ -103,6 +108,10 @@ func TestAClosedSitesNumberMovesWithoutItsHistory(t *testing.T) {
 	c.admin.wantSaved("/settings/numbers", formOf("site", "south", "kind", "number", "values", c.northAnswered.Line))
 	c.wantPlaced(c.northAnswered, c.north)
 	c.wantPlaced(c.abandonNow(t, c.northAnswered.Line, "+13125550150"), c.south)
+
+	c.clock.Advance(24 * time.Hour)
+	c.admin.wantPage("/reports.csv?from=2026-03-04&to=2026-03-04", false, "site,Northside")
+	c.admin.wantPage("/reports.csv?from=2026-03-04&to=2026-03-04", true, "site,Eastfield")
 
 	c.admin.wantSaved("/settings/sites/north/reopen", nil)
 	c.admin.wantPage("/api/v1/live", true, `"north"`)
@@ -148,4 +157,25 @@ func TestASiteWithOnlyNotesIsClosed(t *testing.T) {
 	c.wantPlaced(noted, c.north)
 	c.admin.wantSaved("/settings/sites/west/remove", formOf("confirm", "yes"))
 	c.admin.wantPage("/callbacks/closed", true, "booked for Friday", "Westway")
+}
+
+func TestAClosedSitesSourceRaisesNoBannerAnywhere(t *testing.T) {
+	t.Parallel()
+	c := newClinic(t)
+	old := twiliosim.Account{URL: c.AddSource("old", "twilio", "its token"), Token: "its token"}
+	c.admin.wantSaved("/settings/sources/old/sites", formOf("site", "north"))
+	for n := range 4 {
+		if err := sim.Send(t.Context(), old, sim.Webhook{Body: func() []byte { return fmt.Appendf(nil, "CallSid=CA%d&CallStatus=unheard-of&CallbackSource=x", n) }}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	unreadable := func() bool {
+		return slices.ContainsFunc(c.Trust.Check(t.Context()).Reasons, func(r trust.Reason) bool { return r.Code == trust.Unreadable })
+	}
+	apptest.Eventually(t, "the source to count as unreadable", unreadable)
+	c.admin.wantSaved("/settings/sites/north/remove", formOf("confirm", "yes"))
+	if unreadable() {
+		t.Errorf("the reasons are %+v", c.Trust.Current().Reasons)
+	}
+	c.admin.wantPage("/settings/sources/old", true, "Northside (closed)")
 }

@@ -40,7 +40,7 @@ func (m *Monitor) observe(ctx context.Context, o *Observations) ([]store.Inciden
 	if err != nil {
 		return nil, fmt.Errorf("read feeds: %w", err)
 	}
-	o.Sites = m.siteStates(directory, feeds, o.Now)
+	o.Sites, o.ClosedSites = m.siteStates(directory, feeds, o.Now), directory.ClosedIDs()
 	if err := m.addLostFeeds(ctx, o.Sites, directory, feeds); err != nil {
 		return nil, err
 	}

@@ -34,6 +34,7 @@ type Observations struct {
 	Backlog      vault.Backlog
 	Instances    []instance.Instance
 	Sites        []SiteState
+	ClosedSites  []int32
 	Sources      []SourceState
 
 	uptime   time.Duration // when looking began
@@ -118,6 +119,8 @@ func Judge(o Observations, limits Limits) Verdict {
 	for _, source := range o.Sources {
 		v.Reasons = slices.Concat(v.Reasons, judgePolling(source, o.Now, o.Starting), judgeRejectionRun(source, o.Sites), judgeSource(source, o.Now))
 	}
+	// Dropped here and not from a source's sites, since a source with none speaks for them all.
+	v.Reasons = slices.DeleteFunc(v.Reasons, func(r Reason) bool { return slices.Contains(o.ClosedSites, r.SiteID) })
 	slices.SortStableFunc(v.Reasons, func(a, b Reason) int { return quiet(a) - quiet(b) })
 	return v
 }
