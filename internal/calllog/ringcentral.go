@@ -17,6 +17,8 @@ var (
 	}, "Incoming or Outgoing")
 	// The portal writes only North American numbers like this.
 	northAmerican = regexp.MustCompile(`^\(\d{3}\) \d{3}-\d{4}$`)
+	// An editor may have lengthened the dash between an extension and its owner.
+	plainDashes = strings.NewReplacer(" – ", " - ", " — ", " - ")
 )
 
 // portalLine is one line of RingCentral's log: a call, or a leg of the call above it.
@@ -44,7 +46,7 @@ func (t *table) portalLine(rec record, _ Options) (portalLine, error) {
 		record: rec, kind: letters(c.text("Type")), action: letters(c.text("Action")), result: letters(c.text("Action Result")),
 		direction: cell(c, "Direction", portalDirection),
 	}
-	l.extension, l.owner, _ = strings.Cut(c.text("Extension"), " - ")
+	l.extension, l.owner, _ = strings.Cut(plainDashes.Replace(c.text("Extension")), " - ")
 	if l.live = l.says("inprogress") || letters(c.text("Duration")) == "inprogress"; !l.live {
 		l.seconds = cell(c, "Duration", t.seconds)
 	}
