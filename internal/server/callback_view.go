@@ -29,7 +29,7 @@ var callbackOutcomes = map[callback.Outcome]templates.Badge{
 }
 
 var callbackDefinitions = []templates.Definition{
-	{Term: "Owed a call", Meaning: "A number that hung up, rang out or reached voicemail in the last " + templates.Span(callback.Window) +
+	{Term: "Owed a call", Meaning: "A number that hung up, rang out, reached voicemail or was last seen waiting in the last " + templates.Span(callback.Window) +
 		". It has one row at each site that it tried. Imported calls make none."},
 	{Term: "Clears by itself", Meaning: "When that number gets through, or answers a call from the practice, at any site. A call that nobody takes clears nothing."},
 	{Term: "Claimed", Meaning: "Someone is ringing them. A claim lapses after " + templates.Span(callback.ClaimLife) +

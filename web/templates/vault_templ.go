@@ -153,7 +153,7 @@ func Vault(v VaultView) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if v.State.Chosen == "dead" {
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<button id=\"set-aside-all\" class=\"button small\" type=\"submit\" formaction=\"/vault/set-aside\">Set all aside</button>")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<button id=\"set-aside-all\" class=\"button small\" type=\"submit\" formaction=\"/vault/set-aside\">Set all dead events aside</button>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
