@@ -37,9 +37,9 @@ bench: ## Measure Callvault beside two baselines; BENCH="-help" lists the flags
 	cd bench && CGO_ENABLED=0 go build -mod=mod -o ../bin/bench .
 	bin/bench $(BENCH)
 
-faults: ## Break a running installation 200 times over 500,000 events; SEED=N gives another run
+faults: ## Break running installations 1,000 times, operators' mistakes included; SEED=N gives another run
 	@scripts/need postgres
-	go test ./internal/faults -v -count 1 -timeout 1h -run NothingAcknowledgedIsLost -seed $(or $(SEED),1) -faults 200 -events 500000 -rate 1500
+	go test ./internal/faults -v -count 1 -timeout 3h -run NothingAcknowledgedIsLost -seed $(or $(SEED),1) -faults 1000 -rate 100 -parallel 6
 
 fuzz: ## Fuzz each parser in turn, for FUZZTIME (30s) each
 	@for dir in $$(dirname $$(find internal -name fuzz_test.go)); do \

@@ -54,12 +54,12 @@ func (a *audit) check(acknowledged []digest) {
 }
 
 func (a *audit) eachEvent(where string, args pgx.NamedArgs, visit func(vault.Event)) {
-	rows, _ := a.db.primary.pool.Query(a.t.Context(), "SELECT id, source_id, origin, received_at, head, body FROM events WHERE "+where, args)
+	rows, _ := a.db.primary.pool.Query(a.t.Context(), "SELECT id, source_id, (SELECT name FROM sources s WHERE s.id = source_id), origin, received_at, head, body FROM events WHERE "+where, args)
 	defer rows.Close()
 	for rows.Next() {
 		e := vault.Event{Delivery: vault.Delivery{Header: http.Header{}}}
 		var head []byte
-		must(a.t, rows.Scan(&e.ID, &e.SourceID, &e.Origin, &e.ReceivedAt, &head, &e.Body))
+		must(a.t, rows.Scan(&e.ID, &e.SourceID, &e.SourceName, &e.Origin, &e.ReceivedAt, &head, &e.Body))
 		lines := strings.Split(string(head), "\n")
 		e.Method, e.URL, _ = strings.Cut(lines[0], " ")
 		for _, line := range lines[1:] {
@@ -80,6 +80,8 @@ func (a *audit) readNewEvents() []uuid.UUID {
 		switch {
 		case sent == nil:
 			a.t.Fatalf("ALTERED: event %d is no body that was sent: %q", e.ID, e.Body)
+		case e.SourceName != sourceOf(e.Body):
+			a.t.Fatalf("MISPLACED: event %d was sent to %s, and is held under %s", e.ID, sourceOf(e.Body), e.SourceName)
 		case a.held[d] != 0:
 			a.t.Fatalf("DOUBLED: events %d and %d are one body", a.held[d], e.ID)
 		// A request that the sender gave up on may be received at any time after.
@@ -109,6 +111,10 @@ func (a *audit) checkHeld(acknowledged []digest) {
 	if lost := len(acknowledged) - len(ids); lost > 0 {
 		a.t.Fatalf("LOST: %d of %d acknowledged webhooks are not in the vault", lost, len(acknowledged))
 	}
+	if a.countsLost {
+		a.forgiveCounts()
+		return
+	}
 	var short int
 	must(a.t, a.db.primary.pool.QueryRow(a.t.Context(), `
 		SELECT count(*) FROM unnest($1::bigint[], $2::int[]) AS sent (id, acknowledged)
@@ -116,6 +122,20 @@ func (a *audit) checkHeld(acknowledged []digest) {
 	if short > 0 {
 		a.t.Fatalf("LOST: %d events count fewer deliveries than were acknowledged", short)
 	}
+}
+
+// forgiveCounts is for two backups restored in turn into a new database. Repeats that each knew
+// of cannot be told from one that both did, so the count starts again from what is stored.
+func (a *audit) forgiveCounts() {
+	rows, _ := a.db.primary.pool.Query(a.t.Context(), "SELECT sha256(body), deliveries FROM events")
+	var sum []byte
+	var deliveries int32
+	_, err := pgx.ForEachRow(rows, []any{&sum, &deliveries}, func() error {
+		sent := a.sender.ledger.entries[digest(sum)]
+		sent.apart = min(sent.apart, deliveries)
+		return nil
+	})
+	must(a.t, err)
 }
 
 // checkDead is stricter than the promise: no fault here may park an innocent event.
@@ -129,7 +149,7 @@ func (a *audit) checkDead() {
 	asked, _ := a.either()
 	a.await("the status to show the dead events", func() bool {
 		status, ok := asked.status(a.token)
-		return ok && status.Dead == a.panics
+		return ok && status.Vault.Dead == a.panics
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -18,17 +19,38 @@ var (
 	faults    = flag.Int("faults", len(kinds), "how many faults to stage; every kind comes once before any comes again")
 	events    = flag.Int("events", 0, "the least number of distinct events to send")
 	perSecond = flag.Int("rate", 300, "the most webhooks to send in a second")
+	round     = flag.Int("round", 20, "how many faults one installation gets. Rounds run side by side, as many as -parallel allows")
 	only      = flag.String("only", "", "stage only the kinds of fault with this in their name")
 )
 
 func TestNothingAcknowledgedIsLost(t *testing.T) {
 	t.Parallel()
+	began, total := time.Now(), totals{byKind: map[string]tally{}}
+	t.Cleanup(func() {
+		if !t.Failed() {
+			t.Logf("seed %d: %d faults, %d events, %d calls, %d 2xx, %d requests sent again, %d dead on purpose, none lost or doubled, in %s\n"+
+				"%d banners awaited, and %d verdicts of live and %d of stale held against the spools, none falsely live\n%s",
+				*seed, total.faults, total.events, total.calls, total.acknowledged, total.retries, total.dead, time.Since(began).Round(time.Second),
+				total.banners, total.live, total.stale, table(total.byKind))
+		}
+	})
+	// A restore reads the whole vault, so one installation for a long run would spend most of it on those.
+	for n, staged := range slices.Collect(slices.Chunk(schedule(t, *seed, *faults), *round)) {
+		t.Run(fmt.Sprint("round", n+1), func(t *testing.T) {
+			t.Parallel()
+			runRound(t, *seed+uint64(n)<<32, staged, &total)
+		})
+	}
+}
+
+func runRound(t *testing.T, seed uint64, staged []fault, total *totals) {
 	began := time.Now()
-	r := newRig(t, *seed, *perSecond)
-	ledger, running, tallies := r.sender.ledger, newAudit(r), map[string]tally{}
-	for n, f := range schedule(t, *seed, *faults) {
+	r := newRig(t, seed, *perSecond)
+	ledger, running := r.sender.ledger, newAudit(r)
+	r.awaitLive()
+	for n, f := range staged {
 		t.Logf("%4.0fs, %d events: fault %d, %s", time.Since(began).Seconds(), ledger.size(), n+1, f.name)
-		r.afterCheck = func() {}
+		r.afterCheck, r.restored, r.countsLost = func() {}, false, false
 		r.sender.start()
 		r.carryOn()
 		f.do(r)
@@ -37,20 +59,44 @@ func TestNothingAcknowledgedIsLost(t *testing.T) {
 		r.sender.stop()
 
 		r.settle()
+		if r.restored {
+			// Events that were carried over have new ids, and any event at all may have been lost.
+			running, ledger.fresh = newAudit(r), slices.Collect(maps.Keys(ledger.entries))
+		}
 		running.check(ledger.fresh)
 		ledger.fresh = nil
 		r.afterCheck()
-		tallies[f.name] = tally{tallies[f.name].times + 1, max(tallies[f.name].slowest, r.sender.slowest)}
+		r.awaitLive()
+		total.addFault(f, r.sender.slowest)
 	}
-
 	complete := newAudit(r)
 	complete.check(slices.Collect(maps.Keys(ledger.entries)))
-	var acknowledged int64
+	total.addRound(r, len(complete.calls))
+}
+
+// totals are those of all rounds.
+type totals struct {
+	mu                                          sync.Mutex
+	faults, events, calls, dead                 int
+	acknowledged, retries, banners, live, stale int64
+	byKind                                      map[string]tally
+}
+
+func (s *totals) addFault(f fault, slowest time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.faults++
+	s.byKind[f.name] = tally{s.byKind[f.name].times + 1, max(s.byKind[f.name].slowest, slowest)}
+}
+
+func (s *totals) addRound(r *rig, calls int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.events, s.calls, s.dead, s.retries = s.events+r.sender.ledger.size(), s.calls+calls, s.dead+r.panics, s.retries+r.sender.retries.Load()
+	s.banners, s.live, s.stale = s.banners+r.verdicts.banners.Load(), s.live+r.verdicts.live.Load(), s.stale+r.verdicts.stale.Load()
 	for _, i := range r.instances {
-		acknowledged += i.acknowledged.Load()
+		s.acknowledged += i.acknowledged.Load()
 	}
-	t.Logf("seed %d: %d faults, %d events, %d calls, %d 2xx, %d requests sent again, %d dead on purpose, none lost or doubled, in %s\n%s",
-		*seed, *faults, ledger.size(), len(complete.calls), acknowledged, r.sender.retries.Load(), r.panics, time.Since(began).Round(time.Second), table(tallies))
 }
 
 // schedule has every kind once, and then shuffled decks in which each has its share.
@@ -83,7 +129,7 @@ func table(tallies map[string]tally) string {
 	var slowestInOutage time.Duration
 	for _, f := range kinds {
 		tally := tallies[f.name]
-		fmt.Fprintf(&text, "%-30s %3d times, slowest 2xx %.2f s\n", f.name, tally.times, tally.slowest.Seconds())
+		fmt.Fprintf(&text, "%-32s %3d times, slowest 2xx %.2f s\n", f.name, tally.times, tally.slowest.Seconds())
 		if f.outage {
 			slowestInOutage = max(slowestInOutage, tally.slowest)
 		}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -41,14 +42,17 @@ func newInstance(t *testing.T, name, databaseURL, shared string) *instance {
 	return i
 }
 
-func (i *instance) start() {
+func (i *instance) start() { i.startWith() }
+
+// startWith overrides variables for one run.
+func (i *instance) startWith(env ...string) {
 	program, err := os.Executable()
 	must(i.t, err)
 	ours, theirs, err := os.Pipe()
 	must(i.t, err)
 	defer func() { _ = ours.Close() }()
 	cmd := exec.Command(program)
-	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = i.env, i.log, i.log, []*os.File{theirs}
+	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = slices.Concat(i.env, env), i.log, i.log, []*os.File{theirs}
 	i.process = launch(i.t, cmd, syscall.SIGKILL)
 	must(i.t, theirs.Close())
 	must(i.t, ours.SetReadDeadline(time.Now().Add(2*time.Minute)))
@@ -89,20 +93,36 @@ func (i *instance) largestSpoolFile() (size uint64) {
 	return size
 }
 
-type vaultStatus struct{ Events, Depth, Dead, Spooled int }
+type status struct {
+	Answered bool // with anything at all
+	Trust    string
+	Reasons  []struct{ Code, Message, Remedy string }
+	Vault    struct{ Events, Depth, Dead, Spooled int }
+}
 
 // status is what an admin is told. It reports false while the instance cannot tell.
-func (i *instance) status(token string) (vaultStatus, bool) {
+func (i *instance) status(token string) (status, bool) {
 	i.mustBeRunning()
-	req, err := http.NewRequestWithContext(i.t.Context(), http.MethodGet, *i.address.Load()+"/api/v1/status", nil)
-	must(i.t, err)
+	return i.ask(token)
+}
+
+// ask is status for any goroutine, and for an instance that may be down.
+func (i *instance) ask(token string) (status, bool) {
+	address := i.address.Load()
+	if address == nil {
+		return status{}, false
+	}
+	req, err := http.NewRequestWithContext(i.t.Context(), http.MethodGet, *address+"/api/v1/status", nil)
+	if err != nil {
+		return status{}, false
+	}
 	req.Header.Set("Authorization", "Bearer "+token)
 	res, err := client.Do(req)
 	if err != nil {
-		return vaultStatus{}, false
+		return status{}, false
 	}
 	defer func() { _ = res.Body.Close() }()
-	var reply struct{ Vault vaultStatus }
+	reply := status{Answered: true}
 	ok := res.StatusCode == http.StatusOK && json.NewDecoder(res.Body).Decode(&reply) == nil
-	return reply.Vault, ok
+	return reply, ok
 }

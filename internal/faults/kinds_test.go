@@ -38,12 +38,17 @@ var kinds = []fault{
 	{"table disk full", 3, true, (*rig).fillTableDisk},
 	{"spool disk full", 3, true, (*rig).fillSpoolDisk},
 	{"old transaction", 1, false, (*rig).leaveTransactionOpen},
+	{"operator: database lost", 5, true, (*rig).loseDatabase},
+	{"operator: restore over live", 3, true, (*rig).restoreOverLive},
+	{"operator: variable missing", 2, true, (*rig).forgetVariable},
+	{"operator: going back a release", 2, true, (*rig).goBackARelease},
 }
 
 func (r *rig) killInstance() {
 	victim, survivor := r.either()
 	victim.kill()
 	r.awaitAcknowledged(connections, survivor)
+	r.awaitMissed(victim, survivor)
 	victim.start()
 }
 
@@ -55,6 +60,7 @@ func (r *rig) killInOutage() {
 	victim.kill()
 	victim.start()
 	r.carryOn()
+	r.awaitBanner(r.instances...)
 	r.db.primary.front.set(flowing)
 	r.hold(0, time.Second)
 	victim.kill()
@@ -62,16 +68,18 @@ func (r *rig) killInOutage() {
 }
 
 func (r *rig) freezeInstance() {
-	victim, _ := r.either()
+	victim, other := r.either()
 	victim.process.signal(syscall.SIGSTOP)
 	r.clock.skip(vault.Lease)
 	r.hold(600*time.Millisecond, 1800*time.Millisecond)
+	r.awaitMissed(victim, other)
 	victim.process.signal(syscall.SIGCONT)
 }
 
 func (r *rig) crashDatabase() {
 	r.db.primary.crash()
 	r.carryOn()
+	r.awaitBanner(r.instances...)
 	r.restartDatabase()
 }
 
@@ -84,6 +92,7 @@ func (r *rig) restartDatabase() {
 func (r *rig) stallConnections() {
 	r.db.primary.front.set(stalled)
 	r.carryOn()
+	r.awaitBanner(r.instances...)
 	r.db.primary.front.set(flowing)
 }
 
@@ -93,6 +102,7 @@ func (r *rig) cutConnections() {
 	r.hold(0, 100*time.Millisecond)
 	r.db.primary.front.set(cut)
 	r.carryOn()
+	r.awaitBanner(r.instances...)
 	r.db.primary.front.set(flowing)
 }
 
@@ -127,6 +137,7 @@ func (r *rig) promoteStandby() {
 	r.db.primary.replicator.set(stalled)
 	r.carryOn()
 	r.hold(0, 1500*time.Millisecond)
+	r.awaitBanner(r.instances...)
 	r.db.failOver()
 }
 
@@ -156,6 +167,7 @@ func (r *rig) fillLogDisk() {
 	r.db.forbidWrites()
 	r.await("PostgreSQL to give up", r.db.primary.process.hasEnded)
 	r.carryOn()
+	r.awaitBanner(r.instances...)
 	r.db.primary.crash()
 	r.restartDatabase()
 }
@@ -170,6 +182,7 @@ func (r *rig) fillTableDisk() {
 		r.db.exec("CREATE TRIGGER disk_full BEFORE INSERT ON " + table + " EXECUTE FUNCTION disk_full()")
 		r.carryOn()
 	}
+	r.awaitBanner(r.instances...)
 	for _, table := range tables {
 		r.db.exec("DROP TRIGGER disk_full ON " + table)
 	}
@@ -186,6 +199,7 @@ func (r *rig) fillSpoolDisk() {
 	victim.limitFiles(1)
 	goal := victim.refused.Load() + connections
 	r.await("503 from the instance that can hold nothing", func() bool { return victim.refused.Load() >= goal })
+	r.awaitBanner(r.instances...)
 	victim.limitFiles(math.MaxUint64)
 	r.carryOn()
 	if r.random.IntN(2) == 0 {

@@ -5,6 +5,7 @@ package faults
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"os"
@@ -25,10 +26,15 @@ const asProgram = "CALLVAULT_FAULTS_SHARED"
 const (
 	// What the sender signs. Its requests go to an instance's own address, as a load balancer's would.
 	publicURL = "https://calls.example.org"
-	hookPath  = "/hooks/twilio/main"
 	authToken = "the auth token"
 	sharedKey = "MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY3ODlhYmNkZWY="
 )
+
+// The second source is made after the first backup.
+var sourceNames = [2]string{"main", "later"}
+
+// sourceOf is the source that a body is sent to, every time.
+func sourceOf(body []byte) string { return sourceNames[sha256.Sum256(body)[0]%2] }
 
 func TestMain(m *testing.M) {
 	shared := os.Getenv(asProgram)

@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"errors"
 	"math/rand/v2"
 	"path/filepath"
 	"testing"
@@ -30,9 +31,13 @@ type rig struct {
 	sender    *sender
 	token     string // an admin's
 	mapping   call.Mapping
+	backups   []string // oldest first
+	verdicts  verdicts
 
 	panics     int    // events sent that must end up dead
 	afterCheck func() // ends a fault that lasts through its check
+	// What the last fault did that the check must allow for.
+	restored, countsLost bool
 }
 
 func newRig(t *testing.T, seed uint64, perSecond int) *rig {
@@ -48,16 +53,21 @@ func newRig(t *testing.T, seed uint64, perSecond int) *rig {
 		ledger: &ledger{entries: map[digest]*entry{}}, traffic: newTraffic(seed),
 	}
 	t.Cleanup(r.sender.stop)
+	for _, i := range r.instances {
+		r.await(i.name+" to copy its sources", func() bool { return exists(filepath.Join(i.dataDir, "sources.json")) })
+	}
+	r.watchVerdicts()
 	return r
 }
 
 func (r *rig) install() {
-	t, ctx := r.t, r.t.Context()
-	data, err := app.Open(ctx, configure(r.db.primary.url(), t.TempDir()))
+	t, ctx, dataDir := r.t, r.t.Context(), r.t.TempDir()
+	data, err := app.Open(ctx, r.command(dataDir))
 	must(t, err)
 	defer func() { must(t, data.Close()) }()
 	hours, err := practice.ParseHours("always")
 	must(t, err)
+	main := source.Source{Name: sourceNames[0], Provider: twilio.Provider{}, Credentials: source.Credentials{Secrets: []string{"an old token"}}, CreatedAt: time.Now()}
 	must(t, data.Edit(ctx, func(e *practice.Editor) error {
 		for slug, site := range sites {
 			id, err := e.AddSite(ctx, practice.Site{
@@ -68,13 +78,19 @@ func (r *rig) install() {
 				must(t, e.Map(ctx, id, call.Place{Kind: call.PlaceNumber, Value: number}, nil))
 			}
 		}
-		_, err := data.Sources.Add(ctx, e, source.Source{
-			Name: "main", Provider: twilio.Provider{}, Credentials: source.Credentials{Secrets: []string{authToken}}, CreatedAt: time.Now(),
-		})
+		main.ID, err = data.Sources.Add(ctx, e, main)
 		return err
 	}))
 	r.token, err = data.Accounts.AddToken(ctx, "faults", auth.Admin, practice.Scope{All: true})
 	must(t, err)
+
+	r.backUp(dataDir)
+	main.Credentials.Secrets = []string{authToken}
+	later := source.Source{Name: sourceNames[1], Provider: twilio.Provider{}, Credentials: main.Credentials, CreatedAt: time.Now()}
+	must(t, data.Edit(ctx, func(e *practice.Editor) error {
+		_, err := data.Sources.Add(ctx, e, later)
+		return errors.Join(err, data.Sources.Change(ctx, e, main))
+	}))
 	r.mapping, err = data.Directory(ctx)
 	must(t, err)
 }
@@ -127,10 +143,10 @@ func (r *rig) settle() {
 	for _, i := range r.instances {
 		r.await(i.name+" to drain its spool", func() bool {
 			status, ok := i.status(r.token)
-			if ok && status.Spooled > 0 {
+			if ok && status.Vault.Spooled > 0 {
 				time.Sleep(50 * time.Millisecond) // Each look counts the whole vault.
 			}
-			return ok && status.Spooled == 0
+			return ok && status.Vault.Spooled == 0
 		})
 	}
 

@@ -121,6 +121,7 @@ func (s *sender) post(ctx context.Context, to *instance, body []byte) (acknowled
 }
 
 func signed(ctx context.Context, address string, body []byte) (*http.Request, error) {
+	hookPath := "/hooks/twilio/" + sourceOf(body)
 	signature, err := twiliosim.Sign(authToken, publicURL+hookPath, body)
 	if err != nil {
 		return nil, err
