@@ -39,8 +39,18 @@ type clinic struct {
 func newClinic(t *testing.T, tweaks ...func(*app.Config)) *clinic {
 	t.Helper()
 	t.Parallel()
-	c := &clinic{t: t, clock: apptest.NewClock(morning)}
-	c.App = apptest.Start(t, append(tweaks, c.clock.Use)...)
+	return openClinic(t, apptest.NewClock(morning), tweaks...)
+}
+
+// openClinic is newClinic for a test that need not be parallel.
+func openClinic(t *testing.T, clock *apptest.Clock, tweaks ...func(*app.Config)) *clinic {
+	t.Helper()
+	return furnish(t, apptest.Start(t, append([]func(*app.Config){clock.Use}, tweaks...)...), clock)
+}
+
+func furnish(t *testing.T, running *apptest.App, clock *apptest.Clock) *clinic {
+	t.Helper()
+	c := &clinic{App: running, t: t, clock: clock}
 	c.north = c.AddSite("north", "Northside", northLine)
 	c.twilio = twiliosim.Account{URL: c.AddSource("main", "twilio", "token"), Token: "token"}
 	return c

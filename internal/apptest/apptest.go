@@ -47,6 +47,11 @@ func Start(t testing.TB, tweaks ...func(*app.Config)) *App {
 	if err != nil {
 		t.Fatalf("start Callvault: %v", err)
 	}
+	return Adopt(t, running, c)
+}
+
+// Adopt takes over a Callvault that the test started by itself, as it must for a private database.
+func Adopt(t testing.TB, running *app.App, c app.Config) *App {
 	a := &App{App: running, Config: c, t: t}
 	a.Stop = sync.OnceFunc(func() { a.must(running.Close()) })
 	t.Cleanup(a.Stop)
