@@ -2,6 +2,7 @@ package trust
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"callvault/internal/clock"
+	"callvault/internal/installation"
 	"callvault/internal/instance"
 	"callvault/internal/practice"
 	"callvault/internal/source"
@@ -98,6 +100,7 @@ func (m *Monitor) Check(ctx context.Context) Verdict {
 	o := m.observeSelf()
 	open, err := m.observe(ctx, &o)
 	o.CannotRead = err != nil
+	o.Unusable, _ = errors.AsType[*installation.Error](err)
 	v := m.judge(o)
 	for _, i := range open {
 		if Code(i.Code) == Certificate && certificateDue && v.Machine.Certificate == nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"callvault/internal/installation"
 	"callvault/internal/instance"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
@@ -29,7 +30,8 @@ type Observations struct {
 	Starting     bool // this instance has only just begun
 	Proof        vault.Proof
 	ClockLeap    time.Duration
-	CannotRead   bool // if set, what follows is not known
+	Unusable     *installation.Error // set if an operator has to put the database right
+	CannotRead   bool                // if set, what follows is not known
 	Installation string
 	Backlog      vault.Backlog
 	Instances    []instance.Instance
@@ -142,13 +144,15 @@ func judgeCustody(o Observations) []Reason {
 	switch {
 	case o.Custody.Refusing():
 		r.Remedy = fmt.Sprintf("Webhooks are being answered 503, because the spool cannot be written either (%s). %s", o.Custody.Spool.Failure, databaseCheck)
+	case o.Unusable != nil:
+		r.Remedy = "Webhooks are being kept in the spool. " + o.Unusable.Public()
 	case o.CannotRead || o.Custody.Diverted:
 		r.Remedy = "Webhooks are being kept in the spool, and will catch up by themselves. " + databaseCheck
 	case o.Custody.Full:
 		r.Remedy = "The database's disk is full. Free some space or enlarge it. Webhooks that the database cannot take are kept in the spool."
 	case o.Custody.Spool.Unreadable != "":
 		r.Message = "Callvault may have call updates that it cannot read. Phones may still be ringing."
-		r.Remedy = fmt.Sprintf("The spool cannot be read (%s). Give the data folder and all that is in it to the account that runs Callvault.", o.Custody.Spool.Unreadable)
+		r.Remedy = fmt.Sprintf("The spool cannot be read: %s.", o.Custody.Spool.Unreadable)
 	case o.Custody.Spool.Events > 0:
 		r.Message = "Callvault is catching up on calls from while its database was away. Phones may still be ringing."
 		r.Remedy = "This clears by itself. If the spool does not shrink, see the server's log."
