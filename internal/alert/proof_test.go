@@ -1,0 +1,20 @@
+package alert_test
+
+import (
+	"testing"
+	"time"
+
+	"callvault/internal/trust"
+)
+
+func TestAChangedSecretIsToldThoughStrangersWereToldOfToday(t *testing.T) {
+	r := newRig(t)
+	strangers := trust.Reason{Code: trust.Rejected, SourceID: 1, Source: "main"}
+	r.pass(6*time.Minute, strangers)
+	r.want("Deliveries are being rejected")
+
+	secret := strangers
+	secret.SiteID, secret.Message = r.silenceAt("north", "Northside", "always").SiteID, "Callvault is turning away call updates."
+	r.pass(6*time.Minute, secret, strangers)
+	wantText(t, r.want("Deliveries are being rejected"), secret.Message)
+}
