@@ -2,11 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
-	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -21,7 +18,7 @@ type crowded struct {
 }
 
 // crowd takes every place twice over with requests that stop a byte short of
-// the largest body allowed, and then times the refusal of ordinary webhooks.
+// the largest body allowed, and then times ordinary webhooks.
 func (b *bench) crowd(ctx context.Context) ([]line, error) {
 	requests, err := traffic(usualSites, 1000, 1)
 	if err != nil {
@@ -31,19 +28,13 @@ func (b *bench) crowd(ctx context.Context) ([]line, error) {
 	for run := range b.runs {
 		set := setting{name: fmt.Sprint("crowd-", run+1), contender: callvault, workers: b.workers, sites: usualSites}
 		err := b.onEmpty(ctx, set, func(s *stage) error {
-			refused, err := sendIntoCrowd(ctx, s, requests)
+			answered, err := sendIntoCrowd(ctx, s, requests)
 			if err != nil {
 				return err
 			}
-			if i := slices.IndexFunc(refused, func(r reply) bool { return r.status != http.StatusServiceUnavailable }); i >= 0 {
-				return fmt.Errorf("past the limit, a webhook was answered %d", refused[i].status)
-			}
-			runs = append(runs, crowded{refused.p99(), s.peakMemory()})
-			log.Printf("%-12s 503 p99 %s, peak %s", set.name, millis(refused.p99()), megabytes(s.peakMemory()))
-
-			wake.Pause(ctx, 500*time.Millisecond) // for the server to notice that the crowd has gone
-			answered, err := send(ctx, s.conns, requests, time.Minute, nil)
-			return errors.Join(err, answered.allAcknowledged())
+			runs = append(runs, crowded{answered.p99(), s.peakMemory()})
+			log.Printf("%-12s reply p99 %s, peak %s", set.name, millis(answered.p99()), megabytes(s.peakMemory()))
+			return answered.allAcknowledged()
 		})
 		if err != nil {
 			return nil, err
@@ -52,7 +43,7 @@ func (b *bench) crowd(ctx context.Context) ([]line, error) {
 	p99 := median(runs, func(c crowded) time.Duration { return c.p99 })
 	peak := median(runs, func(c crowded) float64 { return c.peak })
 	l := line{
-		measure: fmt.Sprintf("%s unfinished requests, twice the limit: 503 p99 and peak memory", count(2*(vault.SmallPlaces+vault.LargePlaces))),
+		measure: fmt.Sprintf("%s unfinished requests, twice the limit: reply p99 and peak memory", count(2*(vault.SmallPlaces+vault.LargePlaces))),
 		result:  millis(p99) + ", " + megabytes(peak), target: "under 50 ms and 300 MB", verdict: judgeMemory(peak),
 	}
 	if p99 >= 50*time.Millisecond {

@@ -142,8 +142,3 @@ GROUP BY s.id;
 
 -- name: TrafficPrune :exec
 DELETE FROM traffic WHERE minute < @before;
-
--- On a row of its own, so that it waits for the disk and the standby but for no lock.
--- name: WriteProbe :exec
-INSERT INTO duties (name, holder, renewed_at, until) VALUES ('write probe', '', now(), now())
-ON CONFLICT (name) DO UPDATE SET renewed_at = now();

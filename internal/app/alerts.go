@@ -29,6 +29,6 @@ func (a *App) startAlerts() server.AlertDeps {
 	})
 
 	return server.AlertDeps{Alerts: notifier, Metrics: metrics.Handler(metrics.Collector{
-		Queries: q, Verdict: a.Trust.Current, Custody: a.committer.Custody, Directory: a.sites.Current, Now: c.Now,
+		Queries: q, Verdict: a.Trust.Current, Custody: a.committer.Custody, Proof: a.selfTest.Proof, Ready: a.ready, Directory: a.sites.Current, Now: c.Now,
 	}, counts)}
 }

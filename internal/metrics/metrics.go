@@ -30,6 +30,8 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 var (
 	databaseUp  = describe("database_up", "1 if this instance can read its database.")
 	custodyUp   = describe("custody_up", "1 if this instance can keep a webhook, in the database or the spool.")
+	selfTestAge = describe("self_test_age_seconds", "Time since this instance's last self-test passed, or else since it started.")
+	clockLeap   = describe("clock_leap_seconds", "How far this instance's clock has leapt; 0 when it is believed.")
 	depth       = describe("backlog_events", "Events that wait for a worker. Only the live lane holds up a board.", "lane")
 	age         = describe("backlog_oldest_age_seconds", "How long the oldest live event has waited for a worker.")
 	dead        = describe("dead_events", "Events that are parked after failing five times, or as too large.")
@@ -48,6 +50,8 @@ type Collector struct {
 	Queries   *store.Queries
 	Verdict   func() trust.Verdict
 	Custody   func() vault.Custody
+	Proof     func() vault.Proof
+	Ready     func(context.Context) error // as for /readyz
 	Directory func() *practice.Directory
 	Now       func() time.Time
 }
@@ -84,7 +88,9 @@ func (s scrape) flag(d *prometheus.Desc, on bool, labels ...string) {
 func (c Collector) Collect(to chan<- prometheus.Metric) {
 	s, v, custody := scrape(to), c.Verdict(), c.Custody()
 	s.flag(databaseUp, !v.Blind)
-	s.flag(custodyUp, !custody.Refusing())
+	s.flag(custodyUp, c.Ready(context.Background()) == nil)
+	s.gauge(selfTestAge, c.Proof().Age.Seconds())
+	s.gauge(clockLeap, v.ClockLeap.Seconds())
 	s.gauge(spoolEvents, float64(custody.Spool.Events))
 	s.gauge(spoolBytes, float64(custody.Spool.Bytes))
 	s.gauge(spoolLimit, float64(custody.Spool.Limit))

@@ -463,14 +463,3 @@ func (q *Queries) TrafficPrune(ctx context.Context, before time.Time) error {
 	_, err := q.db.Exec(ctx, trafficPrune, before)
 	return err
 }
-
-const writeProbe = `-- name: WriteProbe :exec
-INSERT INTO duties (name, holder, renewed_at, until) VALUES ('write probe', '', now(), now())
-ON CONFLICT (name) DO UPDATE SET renewed_at = now()
-`
-
-// On a row of its own, so that it waits for the disk and the standby but for no lock.
-func (q *Queries) WriteProbe(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, writeProbe)
-	return err
-}
