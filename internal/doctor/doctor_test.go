@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"callvault/db"
 	"callvault/internal/app"
 	"callvault/internal/apptest"
 	"callvault/internal/doctor"
@@ -101,12 +102,16 @@ func TestAnOlderSchemaIsMigratedAndANewerIsReported(t *testing.T) {
 	t.Parallel()
 	c := app.Defaults()
 	c.DataDir, c.PublicURL, c.DatabaseURL = t.TempDir(), hangsUp(t), pgtest.EmptyURL(t)
-	must(t, store.MigrateTo(t.Context(), c.DatabaseURL, 1))
+	must(t, store.Prepare(t.Context(), c.DatabaseURL))
+	schema, err := db.ReadSchema()
+	must(t, err)
+	_, err = pgtest.PoolOn(t, c.DatabaseURL).Exec(t.Context(), schema[0].SQL+"; INSERT INTO goose_db_version (version_id, is_applied) VALUES (1, true)")
+	must(t, err)
 	report := expect(t, c)
 	wantLine(t, report, "It was 1 until now")
 	wantLine(t, report, "skip public_url Callvault has not been started yet")
 
-	_, err := pgtest.PoolOn(t, c.DatabaseURL).Exec(t.Context(), "INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)")
+	_, err = pgtest.PoolOn(t, c.DatabaseURL).Exec(t.Context(), "INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)")
 	must(t, err)
 	expect(t, c, "migrations: install the newer release", "public_url: does not answer")
 }
