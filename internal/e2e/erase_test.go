@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"math"
 	"slices"
 	"testing"
 	"time"
@@ -11,9 +12,11 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/phone"
 	"callvault/internal/privacy"
+	"callvault/internal/provider/providertest"
 	"callvault/internal/sim"
 	"callvault/internal/sim/telnyxsim"
 	"callvault/internal/sim/twiliosim"
+	"callvault/internal/vault"
 )
 
 func TestAnErasureHoldsForEveryProvider(t *testing.T) {
@@ -64,6 +67,12 @@ func testErasure(t *testing.T, kind carrierKind) {
 		t.Fatal("the number was hardly stored, so finding none would prove nothing")
 	}
 
+	w.sweepByCommand(opens.Add(-time.Hour))
+	w.must(vault.Scan(t.Context(), w.Queries, 0, math.MaxInt64, func(e vault.Event, provider string) error {
+		providertest.CheckHarmless(t, w.Config.Providers[provider], e)
+		return nil
+	}))
+
 	before := w.Calls()
 	caller, err := privacy.Find(t.Context(), w.Queries, "(312) 555-0177")
 	w.must(err)
@@ -97,6 +106,19 @@ func testErasure(t *testing.T, kind carrierKind) {
 	w.runUntil(erasedAt.Add(20*time.Minute), 4*time.Minute, nil)
 	w.sweepByCommand(opens.Add(-time.Hour))
 	wantNone("after late events and sweeps")
+	count := func(query string, args ...any) (n int) {
+		w.must(w.Pool.QueryRow(t.Context(), query, args...).Scan(&n))
+		return n
+	}
+	if n := count(`SELECT count(*) FROM events e JOIN facts f ON f.event_id = e.id JOIN calls c ON c.id = f.call_id
+		WHERE $1 IN (c.from_number, c.to_number) AND e.event_key LIKE '%sha256:%'`, done.Alias); n > 0 {
+		t.Errorf("%d of the caller's events are keyed by a plain hash", n)
+	}
+	const storedBySweeps = "SELECT sum(stored) FROM sweeps"
+	stored := count(storedBySweeps)
+	if w.sweepByCommand(opens.Add(-time.Hour)); count(storedBySweeps) != stored {
+		t.Errorf("the same sweep again stored %d records", count(storedBySweeps)-stored)
+	}
 
 	w.runUntil(fresh.End().Add(10*time.Minute), 5*time.Minute, nil)
 	w.Requeue()

@@ -27,11 +27,14 @@ type Keeper struct {
 	failing atomic.Bool
 }
 
-// agreement is a state of the database that lacked nothing of the record.
+// agreement is a state of the database and one of the record, of which neither lacked anything of the other.
 type agreement struct {
-	mark string
-	at   time.Time
+	marks
+	at time.Time
 }
+
+// marks tell those states apart. A command may have added to the record what a restore has since taken from the database.
+type marks struct{ database, record string }
 
 // Back says what a restore has brought back of erased callers, and is not yet erased again.
 type Back struct{ Calls, Events bool }
@@ -44,7 +47,8 @@ func (k *Keeper) Check(ctx context.Context, pool *pgxpool.Pool) (Back, error) {
 	if err != nil {
 		return Back{}, fmt.Errorf("look for erasures and removals: %w", err)
 	}
-	if last := k.agreed.Load(); last != nil && last.mark == before.Mark && time.Since(last.at) < compareEvery {
+	found := marks{before.Mark, k.fileMark()}
+	if last := k.agreed.Load(); last != nil && last.marks == found && time.Since(last.at) < compareEvery {
 		return Back{before.CallsAreBack, before.EventsAreBack}, nil
 	}
 	done, err := k.Apply(ctx, pool)
@@ -63,8 +67,8 @@ func (k *Keeper) Check(ctx context.Context, pool *pgxpool.Pool) (Back, error) {
 	if err != nil {
 		return Back{}, fmt.Errorf("look for erasures and removals: %w", err)
 	}
-	if after.Mark == before.Mark && !done.Any() {
-		k.agreed.Store(&agreement{after.Mark, time.Now()})
+	if found == (marks{after.Mark, k.fileMark()}) && !done.Any() {
+		k.agreed.Store(&agreement{found, time.Now()})
 	}
 	return Back{after.CallsAreBack, after.EventsAreBack}, nil
 }

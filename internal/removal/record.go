@@ -18,6 +18,9 @@ import (
 // FileName is the record's name in the data folder.
 const FileName = "removals.json"
 
+// touchEvery is how far the file's time may fall behind the last comparison.
+const touchEvery = 30 * time.Second
+
 // record is a stored format. It names no caller, person or token but by a hash.
 type record struct {
 	// Since is when this folder began to keep it.
@@ -80,6 +83,15 @@ func (r record) empty() bool { return len(r.Erasures)+len(r.Access) == 0 }
 
 func (k *Keeper) path() string { return filepath.Join(k.Keyring.DataDir, FileName) }
 
+// fileMark changes whenever the file is written.
+func (k *Keeper) fileMark() string {
+	info, err := os.Stat(k.path())
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+}
+
 // read returns an empty record, with no Since, if there is none.
 func (k *Keeper) read() (record, error) {
 	r := newRecord()
@@ -117,7 +129,7 @@ func (k *Keeper) change(edit func(record) bool) error {
 		}
 		encoded, _ := json.Marshal(r) // It was all just decoded.
 		err = disk.Replace(k.path(), encoded)
-	} else {
+	} else if time.Since(r.comparedAt).Abs() > touchEvery {
 		err = os.Chtimes(k.path(), time.Time{}, time.Now())
 	}
 	if err != nil {

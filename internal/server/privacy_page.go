@@ -130,7 +130,7 @@ func (s *Server) callerFind(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		Question: "Erase " + spellNumber(caller.Number, "") + "?", Button: "Erase this caller", Action: privacyPath + "/erase", Field: "number", Value: caller.Number,
 		Effects: []string{
 			held,
-			"The number, the caller’s name and staff’s notes about them are removed, from raw events too. A call-back that is still open leaves the list.",
+			"The number and staff’s notes about the caller are removed. So are their name, transcripts, keys pressed and links to recordings in raw events. A call-back that is still open leaves the list.",
 			"The calls still count in totals. If they ring again, that call is recorded as usual.",
 			privacy.Elsewhere,
 			"With years of events it takes some minutes. It goes on if you close the page.",

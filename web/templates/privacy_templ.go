@@ -154,7 +154,7 @@ func erasureTable(v PrivacyView) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if slices.ContainsFunc(v.Erasures, func(e ErasureRow) bool { return !e.Finished }) {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<div class=\"card-body\"><p class=\"notice warn\">An erasure is still running, or was cut off. If it does not finish within a few minutes, erase that number again.</p></div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<div class=\"card-body\"><p class=\"notice warn\">An erasure is still running, or was cut off. Callvault takes it up again after ten minutes. To finish it sooner, erase that number again.</p></div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
