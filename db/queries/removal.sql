@@ -1,9 +1,10 @@
 -- The mark changes with any erasure or change of access, and with a restore that undoes one.
+-- An erasure whose key was given up can never finish, so nothing waits for it.
 -- name: RemovalsMark :one
 SELECT ((SELECT count(*) || ' ' || coalesce(sum(c.version), 0) FROM access_changes c) || ' ' ||
         (SELECT count(*) || ' ' || coalesce(sum(extract(epoch FROM e.erased_at)), 0) FROM erasures e))::text AS mark,
-       EXISTS (SELECT FROM erasures e WHERE e.restored = 'calls') AS calls_are_back,
-       EXISTS (SELECT FROM erasures e WHERE e.restored <> '') AS events_are_back;
+       EXISTS (SELECT FROM erasures e WHERE e.restored = 'calls' AND e.sealed_key <> '') AS calls_are_back,
+       EXISTS (SELECT FROM erasures e WHERE e.restored <> '' AND e.sealed_key <> '') AS events_are_back;
 
 -- Only the columns that every release has, since it is also asked of a database that is about to be replaced.
 -- name: RemovalsErasures :many

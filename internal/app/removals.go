@@ -105,8 +105,9 @@ func (a *App) startRemovals(eraser *privacy.Eraser) func(context.Context) (remov
 				return err
 			}
 		}
+		began := time.Now()
 		if err := eraser.Finish(ctx, left); err != nil {
-			wake.Pause(ctx, erasingLease) // Each try may read every event.
+			wake.Pause(ctx, 3*time.Since(began)) // Each try may read every event.
 			return err
 		}
 		triedLocked = left.Locked

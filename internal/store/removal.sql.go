@@ -158,8 +158,8 @@ func (q *Queries) RemovalsErasures(ctx context.Context) ([]RemovalsErasuresRow, 
 const removalsMark = `-- name: RemovalsMark :one
 SELECT ((SELECT count(*) || ' ' || coalesce(sum(c.version), 0) FROM access_changes c) || ' ' ||
         (SELECT count(*) || ' ' || coalesce(sum(extract(epoch FROM e.erased_at)), 0) FROM erasures e))::text AS mark,
-       EXISTS (SELECT FROM erasures e WHERE e.restored = 'calls') AS calls_are_back,
-       EXISTS (SELECT FROM erasures e WHERE e.restored <> '') AS events_are_back
+       EXISTS (SELECT FROM erasures e WHERE e.restored = 'calls' AND e.sealed_key <> '') AS calls_are_back,
+       EXISTS (SELECT FROM erasures e WHERE e.restored <> '' AND e.sealed_key <> '') AS events_are_back
 `
 
 type RemovalsMarkRow struct {
@@ -169,6 +169,7 @@ type RemovalsMarkRow struct {
 }
 
 // The mark changes with any erasure or change of access, and with a restore that undoes one.
+// An erasure whose key was given up can never finish, so nothing waits for it.
 func (q *Queries) RemovalsMark(ctx context.Context) (RemovalsMarkRow, error) {
 	row := q.db.QueryRow(ctx, removalsMark)
 	var i RemovalsMarkRow
