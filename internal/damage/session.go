@@ -20,6 +20,7 @@ type Session struct {
 	tables []string // Callvault's: the database may hold another program's too
 
 	superuser bool
+	readOnly  bool
 	checksums bool
 	rawPages  bool // any page can be read by its number, an index's included
 	tidRanges bool
@@ -42,13 +43,14 @@ func Connect(ctx context.Context, url string, met func()) (*Session, error) {
 		return nil, fmt.Errorf("cannot reach the database; check that PostgreSQL is running and that DATABASE_URL is right: %w", err)
 	}
 	s := &Session{conn: conn.Hijack(), tables: tables}
-	err = s.conn.QueryRow(ctx, `SELECT current_setting('is_superuser')::bool, current_setting('data_checksums')::bool, `+tidRangesSince).
-		Scan(&s.superuser, &s.checksums, &s.tidRanges)
+	err = s.conn.QueryRow(ctx, `SELECT current_setting('is_superuser')::bool, current_setting('transaction_read_only')::bool,
+		current_setting('data_checksums')::bool, `+tidRangesSince).
+		Scan(&s.superuser, &s.readOnly, &s.checksums, &s.tidRanges)
 	if err != nil {
 		s.Close()
 		return nil, fmt.Errorf("ask what the database allows: %w", err)
 	}
-	if s.superuser {
+	if s.superuser && !s.readOnly {
 		// For this session only, so that the schema depends on no extension. The library may not be installed.
 		_, err := s.conn.Exec(ctx, `CREATE FUNCTION pg_temp.read_pages(regclass, text, text, bigint, bigint) RETURNS bigint
 			AS '$libdir/pg_prewarm', 'pg_prewarm' LANGUAGE C`)

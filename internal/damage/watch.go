@@ -30,7 +30,9 @@ func (s *Session) Check(ctx context.Context) (Reading, State, error) {
 	if err != nil {
 		return r, State{}, err
 	}
-	err = q.DamageRecord(ctx, store.DamageRecordParams{BeganAt: began, Places: Describe(r.Places), Conclusive: s.Conclusive()})
+	if !s.readOnly {
+		err = q.DamageRecord(ctx, store.DamageRecordParams{BeganAt: began, Places: Describe(r.Places), Conclusive: s.Conclusive()})
+	}
 	if len(r.Places) > 0 {
 		// The record may be what is damaged, and then every instance meets that for itself.
 		return r, State{Found: true, Places: Describe(r.Places)}, nil
@@ -97,6 +99,9 @@ func (w *Watch) CheckIfDue(ctx context.Context, q *store.Queries, url string) er
 		return err
 	}
 	defer s.Close()
+	if s.readOnly {
+		return nil // With no record, each reading would make the next one due.
+	}
 	// A lock and not a duty, since a reading has no length that a lease could be set to.
 	var ours bool
 	if err := s.conn.QueryRow(ctx, "SELECT pg_try_advisory_lock(7301, 40)").Scan(&ours); err != nil || !ours {
