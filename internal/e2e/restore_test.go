@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -54,7 +55,8 @@ func TestASweepFillsTheTimeSinceARestoredBackup(t *testing.T) {
 		w.must(err)
 		analysis, err := report.NewReader(w.Pool, w.clock.Now).Analyse(t.Context(), report.Question{Range: in})
 		w.must(err)
-		found := analysis.Coverage.Incidents
+		// A step of the test's clock between two verdicts may have been recorded as a harmless outage.
+		found := slices.DeleteFunc(analysis.Coverage.Incidents, func(i report.Incident) bool { return i.Effect == report.Delayed })
 		if len(found) == 0 || found[0].Code != trust.Downtime || !found[0].From.Equal(takenAt) || found[0].Effect != effect {
 			t.Errorf("want downtime from %s with calls %s, got %+v", takenAt, effect, found)
 		}

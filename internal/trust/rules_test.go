@@ -65,7 +65,7 @@ func TestWhichFaultsRaiseTheBanner(t *testing.T) {
 		{"young backlog", trust.Observations{Backlog: vault.Backlog{LiveDepth: 2000, OldestAt: now.Add(-29 * time.Second)}}, []trust.Code{trust.BacklogDepth}, nil},
 		{"one old event", trust.Observations{Backlog: vault.Backlog{LiveDepth: 1, OldestAt: now.Add(-31 * time.Second)}}, []trust.Code{trust.BacklogAge}, []int32{1, 2}},
 		{"an import", trust.Observations{Backlog: vault.Backlog{Depth: 50_000}}, nil, nil},
-		{"dead events", trust.Observations{Backlog: vault.Backlog{Dead: 3}}, []trust.Code{trust.DeadEvents}, nil},
+		{"dead events", trust.Observations{Backlog: vault.Backlog{Dead: 3, Unresolved: 3}}, []trust.Code{trust.DeadEvents}, nil},
 		{"cannot read", trust.Observations{CannotRead: true}, []trust.Code{trust.Database}, []int32{1, 2}},
 		{"spooling", trust.Observations{Custody: vault.Custody{Diverted: true}}, []trust.Code{trust.Database}, []int32{1, 2}},
 		{"draining", trust.Observations{Custody: vault.Custody{Spool: vault.SpoolState{Events: 1}}}, []trust.Code{trust.Database}, []int32{1, 2}},
