@@ -20,7 +20,8 @@ WITH gone AS (
 )
 INSERT INTO calls (
     id, source_id, provider_call_id, site_id, queue, direction, from_number, to_number, state, outcome, inferred, agent,
-    started_at, waiting_since, answered_at, ended_at, expires_at, wait_s, talk_s, total_s, settled, recovered, places
+    started_at, waiting_since, answered_at, ended_at, expires_at, wait_s, talk_s, total_s, settled, recovered, places,
+    blocked, stranded, machine
 )
 SELECT unnest(@ids::uuid[]), unnest(@source_ids::int[]), unnest(@provider_call_ids::text[]), unnest(@site_ids::int[]),
        unnest(@queues::text[]), unnest(@directions::text[]), unnest(@froms::text[]), unnest(@tos::text[]),
@@ -29,14 +30,16 @@ SELECT unnest(@ids::uuid[]), unnest(@source_ids::int[]), unnest(@provider_call_i
        nullif(unnest(@waiting_sinces::timestamptz[]), '0001-01-01Z'), nullif(unnest(@answered_ats::timestamptz[]), '0001-01-01Z'),
        nullif(unnest(@ended_ats::timestamptz[]), '0001-01-01Z'), nullif(unnest(@expires_ats::timestamptz[]), '0001-01-01Z'),
        nullif(unnest(@waits::int[]), -1), nullif(unnest(@talks::int[]), -1), nullif(unnest(@totals::int[]), -1),
-       unnest(@settleds::boolean[]), unnest(@recovereds::boolean[]), string_to_array(unnest(@places::text[]), E'\n')
+       unnest(@settleds::boolean[]), unnest(@recovereds::boolean[]), string_to_array(unnest(@places::text[]), E'\n'),
+       unnest(@blockeds::boolean[]), unnest(@strandeds::boolean[]), unnest(@machines::boolean[])
 ON CONFLICT (id) DO UPDATE SET
     source_id = excluded.source_id, site_id = excluded.site_id, queue = excluded.queue, direction = excluded.direction,
     from_number = excluded.from_number, to_number = excluded.to_number, state = excluded.state, outcome = excluded.outcome,
     inferred = excluded.inferred, agent = excluded.agent, started_at = excluded.started_at,
     waiting_since = excluded.waiting_since, answered_at = excluded.answered_at, ended_at = excluded.ended_at,
     expires_at = excluded.expires_at, wait_s = excluded.wait_s, talk_s = excluded.talk_s, total_s = excluded.total_s,
-    settled = excluded.settled, recovered = excluded.recovered, places = excluded.places;
+    settled = excluded.settled, recovered = excluded.recovered, places = excluded.places,
+    blocked = excluded.blocked, stranded = excluded.stranded, machine = excluded.machine;
 
 -- name: RefoldsTake :many
 WITH locked AS MATERIALIZED (

@@ -79,6 +79,10 @@ type Call struct {
 	TalkS  *int32
 	TotalS *int32
 
+	Blocked  bool // inbound, and the practice turned this caller away on purpose
+	Stranded bool // inbound and answered, but the caller hung up while parked or being transferred
+	Machine  bool // outbound, and picked up by a machine
+
 	Settled   bool // the provider's own record was seen
 	Recovered bool // only that record told us of the call
 

@@ -20,6 +20,7 @@ type evidence struct {
 	reportedEnd time.Time
 
 	trunk, routed, notACall bool
+	marks                   marks
 }
 
 // A call between two extensions may look outbound until the far end is named.
@@ -35,6 +36,7 @@ func gather(facts []Fact) *evidence {
 			callerDirection = f.Direction
 		}
 		e.trunk, e.routed = e.trunk || f.Trunk, e.routed || f.Routed
+		e.marks.note(f)
 		switch {
 		case f.Kind == NotACall:
 			e.notACall = true

@@ -90,6 +90,12 @@ type Fact struct {
 	// Trunk marks a call handed to the practice's own phone system, whose pick-up proves no person.
 	Trunk bool `json:"trunk,omitempty"`
 
+	// Blocked, Stranded and Machine may be on a fact of any kind, and speak of the whole call.
+	// The fold sets the Call's field of the same name where its direction and outcome allow.
+	Blocked  bool `json:"blocked,omitempty"`
+	Stranded bool `json:"stranded,omitempty"` // the fold also works this out from the legs
+	Machine  bool `json:"machine,omitempty"`
+
 	// Routed marks a call of which every queue and phone is reported, so that none means it stayed in the menu.
 	Routed  bool    `json:"routed,omitempty"`
 	Outcome Outcome `json:"outcome,omitempty"` // for Judged

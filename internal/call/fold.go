@@ -27,6 +27,8 @@ func Fold(facts []Fact, sites Mapping) (Call, bool) {
 	e.name(&c, ours)
 	if c.State = e.state(c.Direction); c.State == StateEnded {
 		c.Outcome, c.Inferred = e.outcome(c.Direction)
+		e.marks.stranded = e.marks.stranded || e.leftInTransfer()
+		e.marks.apply(&c)
 	}
 	e.clock(&c)
 	c.Settled = c.State == StateEnded && slices.ContainsFunc(e.facts, func(f Fact) bool { return f.Settled })

@@ -62,6 +62,7 @@ func (f Fact) loggedCall() Call {
 		StartedAt: f.At, AnsweredAt: f.Log.AnsweredAt, EndedAt: f.Log.EndedAt,
 		WaitS: f.Waited, TalkS: f.Lasted, TotalS: f.Log.TotalS, Settled: f.Log.Settled, Recovered: f.Log.Recovered,
 	}
+	marks{blocked: f.Blocked, stranded: f.Stranded, machine: f.Machine}.apply(&c)
 	waitEnd := c.AnsweredAt
 	if c.Outcome == Abandoned || c.Outcome == Missed {
 		waitEnd = c.EndedAt

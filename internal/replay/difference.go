@@ -63,6 +63,7 @@ func differenceOf(p worker.Prospect, directory *practice.Directory) Difference {
 var fields = [...]string{
 	"Outcome", "Answer inferred", "Site", "Queue", "Direction", "From", "To", "Taken by",
 	"Started", "Waiting since", "Answered", "Ended", "Wait", "Talk", "Whole call", "Checked by a sweep", "Found by a sweep",
+	"Blocked", "Hung up while parked or transferred", "Picked up by a machine",
 }
 
 func valuesOf(c call.Call, directory *practice.Directory, zone *time.Location) [len(fields)]string {
@@ -82,6 +83,7 @@ func valuesOf(c call.Call, directory *practice.Directory, zone *time.Location) [
 		string(c.Direction), c.From, c.To, c.Agent,
 		clock(c.StartedAt), clock(c.WaitingSince), clock(c.AnsweredAt), clock(c.EndedAt),
 		seconds(c.WaitS), seconds(c.TalkS), seconds(c.TotalS), yesNo[c.Settled], yesNo[c.Recovered],
+		yesNo[c.Blocked], yesNo[c.Stranded], yesNo[c.Machine],
 	}
 }
 

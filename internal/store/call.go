@@ -17,6 +17,7 @@ func (c Call) Record(now time.Time) call.Call {
 		StartedAt: c.StartedAt, WaitingSince: OrZero(c.WaitingSince), AnsweredAt: OrZero(c.AnsweredAt),
 		EndedAt: OrZero(c.EndedAt), ExpiresAt: OrZero(c.ExpiresAt),
 		WaitS: c.WaitS, TalkS: c.TalkS, TotalS: c.TotalS, Settled: c.Settled, Recovered: c.Recovered,
+		Blocked: c.Blocked, Stranded: c.Stranded, Machine: c.Machine,
 	}.AsOf(now)
 }
 

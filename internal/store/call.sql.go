@@ -24,11 +24,12 @@ func (q *Queries) CallsLock(ctx context.Context, keys []int64) error {
 
 const callsWrite = `-- name: CallsWrite :exec
 WITH gone AS (
-    DELETE FROM calls c WHERE c.id = ANY ($24::uuid[])
+    DELETE FROM calls c WHERE c.id = ANY ($27::uuid[])
 )
 INSERT INTO calls (
     id, source_id, provider_call_id, site_id, queue, direction, from_number, to_number, state, outcome, inferred, agent,
-    started_at, waiting_since, answered_at, ended_at, expires_at, wait_s, talk_s, total_s, settled, recovered, places
+    started_at, waiting_since, answered_at, ended_at, expires_at, wait_s, talk_s, total_s, settled, recovered, places,
+    blocked, stranded, machine
 )
 SELECT unnest($1::uuid[]), unnest($2::int[]), unnest($3::text[]), unnest($4::int[]),
        unnest($5::text[]), unnest($6::text[]), unnest($7::text[]), unnest($8::text[]),
@@ -37,14 +38,16 @@ SELECT unnest($1::uuid[]), unnest($2::int[]), unnest($3::text[]), unnest($4::int
        nullif(unnest($14::timestamptz[]), '0001-01-01Z'), nullif(unnest($15::timestamptz[]), '0001-01-01Z'),
        nullif(unnest($16::timestamptz[]), '0001-01-01Z'), nullif(unnest($17::timestamptz[]), '0001-01-01Z'),
        nullif(unnest($18::int[]), -1), nullif(unnest($19::int[]), -1), nullif(unnest($20::int[]), -1),
-       unnest($21::boolean[]), unnest($22::boolean[]), string_to_array(unnest($23::text[]), E'\n')
+       unnest($21::boolean[]), unnest($22::boolean[]), string_to_array(unnest($23::text[]), E'\n'),
+       unnest($24::boolean[]), unnest($25::boolean[]), unnest($26::boolean[])
 ON CONFLICT (id) DO UPDATE SET
     source_id = excluded.source_id, site_id = excluded.site_id, queue = excluded.queue, direction = excluded.direction,
     from_number = excluded.from_number, to_number = excluded.to_number, state = excluded.state, outcome = excluded.outcome,
     inferred = excluded.inferred, agent = excluded.agent, started_at = excluded.started_at,
     waiting_since = excluded.waiting_since, answered_at = excluded.answered_at, ended_at = excluded.ended_at,
     expires_at = excluded.expires_at, wait_s = excluded.wait_s, talk_s = excluded.talk_s, total_s = excluded.total_s,
-    settled = excluded.settled, recovered = excluded.recovered, places = excluded.places
+    settled = excluded.settled, recovered = excluded.recovered, places = excluded.places,
+    blocked = excluded.blocked, stranded = excluded.stranded, machine = excluded.machine
 `
 
 type CallsWriteParams struct {
@@ -71,6 +74,9 @@ type CallsWriteParams struct {
 	Settleds        []bool
 	Recovereds      []bool
 	Places          []string
+	Blockeds        []bool
+	Strandeds       []bool
+	Machines        []bool
 	Gone            []uuid.UUID
 }
 
@@ -100,6 +106,9 @@ func (q *Queries) CallsWrite(ctx context.Context, arg CallsWriteParams) error {
 		arg.Settleds,
 		arg.Recovereds,
 		arg.Places,
+		arg.Blockeds,
+		arg.Strandeds,
+		arg.Machines,
 		arg.Gone,
 	)
 	return err

@@ -118,11 +118,11 @@ SELECT m.id, m.site_id, m.from_number, m.to_number, m.queue, m.outcome, m.starte
        coalesce(reached.at, '0001-01-01Z')::timestamptz AS reached_at, coalesce(reached.direction, '')::text AS reached_direction,
        coalesce(closed.written_at, '0001-01-01Z')::timestamptz AS closed_at, coalesce(closed.outcome, '')::text AS closed_outcome
 FROM (
-    SELECT x.id, x.started_at, x.waiting_since, x.answered_at, x.ended_at, x.expires_at, x.source_id, x.site_id, x.wait_s, x.talk_s, x.total_s, x.inferred, x.settled, x.recovered, x.direction, x.state, x.outcome, x.provider_call_id, x.from_number, x.to_number, x.queue, x.agent, x.places FROM (SELECT unnest($1::int[]) AS site_id, unnest($2::timestamptz[]) AS from_at, unnest($3::timestamptz[]) AS to_at) w
+    SELECT x.id, x.started_at, x.waiting_since, x.answered_at, x.ended_at, x.expires_at, x.source_id, x.site_id, x.wait_s, x.talk_s, x.total_s, x.inferred, x.settled, x.recovered, x.direction, x.state, x.outcome, x.provider_call_id, x.from_number, x.to_number, x.queue, x.agent, x.places, x.blocked, x.stranded, x.machine FROM (SELECT unnest($1::int[]) AS site_id, unnest($2::timestamptz[]) AS from_at, unnest($3::timestamptz[]) AS to_at) w
     JOIN calls x ON x.site_id = w.site_id AND x.started_at >= w.from_at AND x.started_at < w.to_at
         AND x.direction = 'inbound' AND x.outcome IN ('abandoned', 'missed', 'voicemail')
     UNION ALL
-    SELECT y.id, y.started_at, y.waiting_since, y.answered_at, y.ended_at, y.expires_at, y.source_id, y.site_id, y.wait_s, y.talk_s, y.total_s, y.inferred, y.settled, y.recovered, y.direction, y.state, y.outcome, y.provider_call_id, y.from_number, y.to_number, y.queue, y.agent, y.places FROM calls y WHERE y.id = ANY ($4::uuid[]) AND y.outcome IN ('', 'unknown') AND y.state <> 'talking'
+    SELECT y.id, y.started_at, y.waiting_since, y.answered_at, y.ended_at, y.expires_at, y.source_id, y.site_id, y.wait_s, y.talk_s, y.total_s, y.inferred, y.settled, y.recovered, y.direction, y.state, y.outcome, y.provider_call_id, y.from_number, y.to_number, y.queue, y.agent, y.places, y.blocked, y.stranded, y.machine FROM calls y WHERE y.id = ANY ($4::uuid[]) AND y.outcome IN ('', 'unknown') AND y.state <> 'talking'
 ) m
 JOIN sources s ON s.id = m.source_id AND ($5::boolean OR m.from_number = $6::text)
 LEFT JOIN LATERAL (

@@ -58,6 +58,9 @@ type Call struct {
 	Queue          string
 	Agent          string
 	Places         []string
+	Blocked        bool
+	Stranded       bool
+	Machine        bool
 }
 
 type CallbackClaim struct {

@@ -13,7 +13,7 @@ import (
 )
 
 const callsToRehearse = `-- name: CallsToRehearse :many
-SELECT id, started_at, waiting_since, answered_at, ended_at, expires_at, source_id, site_id, wait_s, talk_s, total_s, inferred, settled, recovered, direction, state, outcome, provider_call_id, from_number, to_number, queue, agent, places FROM calls WHERE id = ANY ($1::uuid[])
+SELECT id, started_at, waiting_since, answered_at, ended_at, expires_at, source_id, site_id, wait_s, talk_s, total_s, inferred, settled, recovered, direction, state, outcome, provider_call_id, from_number, to_number, queue, agent, places, blocked, stranded, machine FROM calls WHERE id = ANY ($1::uuid[])
 `
 
 func (q *Queries) CallsToRehearse(ctx context.Context, ids []uuid.UUID) ([]Call, error) {
@@ -49,6 +49,9 @@ func (q *Queries) CallsToRehearse(ctx context.Context, ids []uuid.UUID) ([]Call,
 			&i.Queue,
 			&i.Agent,
 			&i.Places,
+			&i.Blocked,
+			&i.Stranded,
+			&i.Machine,
 		); err != nil {
 			return nil, err
 		}

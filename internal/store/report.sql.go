@@ -45,7 +45,7 @@ func (q *Queries) CallFacts(ctx context.Context, callID uuid.UUID) ([]CallFactsR
 
 const callGet = `-- name: CallGet :one
 
-SELECT id, started_at, waiting_since, answered_at, ended_at, expires_at, source_id, site_id, wait_s, talk_s, total_s, inferred, settled, recovered, direction, state, outcome, provider_call_id, from_number, to_number, queue, agent, places FROM calls WHERE id = $1
+SELECT id, started_at, waiting_since, answered_at, ended_at, expires_at, source_id, site_id, wait_s, talk_s, total_s, inferred, settled, recovered, direction, state, outcome, provider_call_id, from_number, to_number, queue, agent, places, blocked, stranded, machine FROM calls WHERE id = $1
 `
 
 // Throughout, a live call past its expiry reads as unknown, and each site comes
@@ -77,6 +77,9 @@ func (q *Queries) CallGet(ctx context.Context, id uuid.UUID) (Call, error) {
 		&i.Queue,
 		&i.Agent,
 		&i.Places,
+		&i.Blocked,
+		&i.Stranded,
+		&i.Machine,
 	)
 	return i, err
 }

@@ -44,6 +44,9 @@ func callRows(ids []uuid.UUID, calls map[uuid.UUID]call.Call) store.CallsWritePa
 		p.Totals = append(p.Totals, orNull(c.TotalS))
 		p.Settleds = append(p.Settleds, c.Settled)
 		p.Recovereds = append(p.Recovereds, c.Recovered)
+		p.Blockeds = append(p.Blockeds, c.Blocked)
+		p.Strandeds = append(p.Strandeds, c.Stranded)
+		p.Machines = append(p.Machines, c.Machine)
 		p.Places = append(p.Places, strings.Join(places, "\n"))
 	}
 	return p
