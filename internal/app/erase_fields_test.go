@@ -224,7 +224,9 @@ func TestAnUpgradeFinishesTheFirstReleasesErasures(t *testing.T) {
 		t.Fatalf("that release left %d plain hashes, want 3", left)
 	}
 
-	c.App = apptest.Start(t, func(to *app.Config) { to.DatabaseURL, to.DataDir, to.Key = config.DatabaseURL, config.DataDir, config.Key })
+	c.App = apptest.Start(t, func(to *app.Config) {
+		to.DatabaseURL, to.DataDir, to.Key = config.DatabaseURL, config.DataDir, config.Key
+	})
 	var erasures []privacy.Erasure
 	apptest.Eventually(t, "the erasure to be gone over", func() bool {
 		erasures, err = privacy.List(t.Context(), c.Queries, c.Sources.Keyring)

@@ -49,7 +49,7 @@ func (c *clinic) restoreBehindItsBack(file *backup.File) {
 	c.must(d.Close())
 }
 
-func (c *clinic) ask(method, path, token string, form url.Values) (status int, body string) {
+func (c *clinic) requestPage(method, path, token string, form url.Values) (status int, body string) {
 	c.t.Helper()
 	req, err := http.NewRequestWithContext(c.t.Context(), method, c.Address+path, strings.NewReader(form.Encode()))
 	c.must(err)
@@ -66,7 +66,7 @@ func (c *clinic) ask(method, path, token string, form url.Values) (status int, b
 
 func (c *clinic) signsIn(email, password string) bool {
 	c.t.Helper()
-	status, _ := c.ask(http.MethodPost, "/login", "", url.Values{"email": {email}, "password": {password}})
+	status, _ := c.requestPage(http.MethodPost, "/login", "", url.Values{"email": {email}, "password": {password}})
 	return status == http.StatusSeeOther
 }
 
@@ -147,7 +147,7 @@ func TestARestoreByAnyMeansBringsNothingBack(t *testing.T) {
 			// The very first requests already find it all gone. A 503 says only to come back.
 			first := func(path, token string) (status int, body string) {
 				apptest.Eventually(t, "an answer from "+path, func() bool {
-					status, body = c.ask(http.MethodGet, path, token, nil)
+					status, body = c.requestPage(http.MethodGet, path, token, nil)
 					return status != http.StatusServiceUnavailable
 				})
 				return status, body
@@ -219,7 +219,7 @@ func TestARemovalOnAPageIsInTheDataFolderWhenItIsAnswered(t *testing.T) {
 	c := newClinic(t)
 	admin := c.AddToken("admin", auth.Admin)
 	c.AddToken("leaked", auth.Manager)
-	if status, body := c.ask(http.MethodPost, "/settings/tokens/2/remove", admin, url.Values{"confirm": {"yes"}}); status != http.StatusSeeOther || !c.recordHas("token:") {
+	if status, body := c.requestPage(http.MethodPost, "/settings/tokens/2/remove", admin, url.Values{"confirm": {"yes"}}); status != http.StatusSeeOther || !c.recordHas("token:") {
 		t.Errorf("%d, and the record has it: %v\n%s", status, c.recordHas("token:"), body)
 	}
 }
