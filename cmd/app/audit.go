@@ -24,6 +24,7 @@ var unrecordedVerbs = []string{"list", "doctor"}
 // sharedActions are commands that do what a page does, so that one search finds both.
 var sharedActions = map[string]string{
 	"export": "call.export", "erase": "caller.erase", "replay": "replay.start", "retention": "retention.change", "set-aside": "event.set_aside",
+	"instance.confirm-clock": "clock.confirm",
 }
 
 // flaggedActions are commands that a flag turns into something else.
@@ -61,6 +62,8 @@ func commandLine(chosen *kong.Context) audit.Entry {
 	action := strings.Join(words, ".")
 	if len(words) == 1 {
 		action = cmp.Or(flagged, sharedActions[action], action+".run")
+	} else {
+		action = cmp.Or(sharedActions[action], action)
 	}
 	return audit.Entry{Actor: systemUser(), Via: audit.Command, Action: action, Detail: strings.Join(slices.Compact(details), " ")}
 }
