@@ -123,7 +123,7 @@ func instances(list []InstanceView) templ.Component {
 				}
 			}
 			if i.ClockLeapt {
-				templ_7745c5c3_Err = finalStep("Its clock is right", "/status/instances/"+i.ID+"/confirm-clock", "Check the date and time on that machine first. Callvault will then delete old raw events by it.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = finalStep("Confirm that its clock is right", "/status/instances/"+i.ID+"/confirm-clock", "Check the date and time on that machine first. Callvault will then delete old raw events by it.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
