@@ -72,6 +72,15 @@ func TestAFileVouchesOnlyForTheTimeThatItSpans(t *testing.T) {
 	l.wantCoverage(l.days("2026-02-11", "2026-02-12"), "[11:imported 12:gap]", "[]")
 }
 
+func TestARejectionIsAGapOnlyWhenItNamesASite(t *testing.T) {
+	l := newLedger(t, "always", "2026-02-10 12:00")
+	l.listen("2026-02-01 00:00")
+	l.callsAt("2026-02-09 11:00")
+	l.exec(`INSERT INTO incidents (code, site_id, source_id, started_at, ended_at, message) VALUES ('rejected', 0, 1, '2026-02-09 09:00Z', '2026-02-09 10:00Z', '')`)
+	l.incident("rejected", "2026-02-10 09:00", "2026-02-10 10:00")
+	l.wantCoverage(l.days("2026-02-09", "2026-02-10"), "[9:provisional 10:gap]", "[rejected:missing]")
+}
+
 func TestAGapLeavesOutASiteMadeLater(t *testing.T) {
 	l := newLedger(t, "always", "2026-02-10 12:00")
 	l.listen("2026-02-01 00:00")
@@ -97,7 +106,7 @@ func TestASweepMendsOnlyWhatItRead(t *testing.T) {
 	l.calls(1, utc("2026-02-01 09:00"), "", call.Answered, 1)
 	l.incident("downtime", "2026-02-02 09:00", "2026-02-02 10:00")
 	l.incident("backlog_age", "2026-02-03 09:00", "2026-02-03 10:00")
-	l.incident("rejected", "2026-02-03 09:00", "2026-02-03 10:00")
+	l.incident("slow_replies", "2026-02-03 09:00", "2026-02-03 10:00")
 	l.incident("feed_gap", "2026-02-04 09:00", "2026-02-04 10:00")
 	// One silence over a closed weekend, recorded on the Friday and again on the Monday.
 	l.incident("silence", "2026-02-06 16:00", "2026-02-06 18:00")
