@@ -190,7 +190,7 @@ func TestCommandsManageSitesAndSources(t *testing.T) {
 		"--help":                 {"site", "paint"},
 		"between 0 and 64":       {"serve", "--workers=-1"},
 		"32 bytes as base64":     {"serve", "--key", "short"},
-		"PostgreSQL is running":  {"site", "list", "--database-url", "postgres://u:hunter2@" + i.listen + "/x"},
+		"PostgreSQL is running":  {"site", "list", "--data", t.TempDir(), "--database-url", "postgres://u:hunter2@" + i.listen + "/x"},
 		"postgres://user:passwo": {"site", "list", "--database-url", "postgres://u:hunter2@[/x"},
 	} {
 		out, err := i.command(args...).CombinedOutput()
