@@ -147,7 +147,8 @@ func TestBrowserBoardFollowsChangesOfAccess(t *testing.T) {
 		t.Fatal(err)
 	}
 	page.WaitFor(`document.querySelector('[data-site="south"]') && !document.querySelector('[data-site="north"]')`)
-	waitForAllClear(t, page)
+	// Like every page of someone who lost a site, it loads again, and then goes on live.
+	page.WaitFor(`!window.sameDocument && document.body?.dataset.connection === "live" && !document.getElementById("trust-banner").checkVisibility()`)
 
 	page.Eval(`fetch("/logout", {method: "POST"}).then(() => {})`) // As another tab would.
 	page.WaitFor(`location.pathname === "/login"`)
