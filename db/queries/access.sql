@@ -80,11 +80,6 @@ INSERT INTO token_sites (token_id, site_id)
 SELECT @token_id, unnest(@sites::integer[])
 ON CONFLICT DO NOTHING;
 
--- Ends someone's claims on call-backs, but for those at the sites that they keep.
--- name: ClaimsEnd :exec
-DELETE FROM callback_claims k
-WHERE k.claimed_by = @name AND NOT EXISTS (SELECT FROM calls c WHERE c.id = k.call_id AND c.site_id = ANY (@kept_sites::integer[]));
-
 -- name: SessionInsert :exec
 INSERT INTO sessions (token_hash, data, expires_at, active_at) VALUES (@token_hash, @data, @expires_at, @now);
 

@@ -1,81 +1,78 @@
--- Every call that leaves its caller owed one, with the first conversation and
--- the first closing that followed it in time. The year 1 means none.
--- The conditions on `calls` repeat those of calls_missed and calls_reached.
--- name: CallbackMisses :many
-SELECT m.id, m.site_id, m.from_number, m.to_number, m.queue, m.outcome, m.started_at,
-       coalesce(m.ended_at, m.started_at)::timestamptz AS ended_at,
-       coalesce(reached.at, '0001-01-01Z')::timestamptz AS reached_at, coalesce(reached.direction, '')::text AS reached_direction,
-       coalesce(closed.written_at, '0001-01-01Z')::timestamptz AS closed_at, coalesce(closed.outcome, '')::text AS closed_outcome
-FROM (
-    SELECT x.* FROM (SELECT unnest(@site_ids::int[]) AS site_id, unnest(@froms::timestamptz[]) AS from_at, unnest(@tos::timestamptz[]) AS to_at) w
-    JOIN calls x ON x.site_id = w.site_id AND x.started_at >= w.from_at AND x.started_at < w.to_at
-        AND x.direction = 'inbound' AND x.outcome IN ('abandoned', 'missed', 'voicemail')
-    UNION ALL
-    SELECT y.* FROM calls y WHERE y.id = ANY (@last_seen_waiting::uuid[]) AND y.outcome IN ('', 'unknown') AND y.state <> 'talking'
-) m
-JOIN sources s ON s.id = m.source_id AND (@any_number::boolean OR m.from_number = @number::text)
-LEFT JOIN LATERAL (
-    SELECT coalesce(c.answered_at, c.started_at) AS at, c.direction FROM calls c
-    WHERE m.from_number <> '' AND (CASE WHEN c.direction = 'inbound' THEN c.from_number ELSE c.to_number END) = m.from_number
-      AND c.direction <> 'internal' AND (c.outcome = 'answered' OR c.state = 'talking')
-      AND coalesce(c.answered_at, c.started_at) BETWEEN m.started_at AND m.started_at + make_interval(secs => sqlc.arg(window_s)::int)
-    ORDER BY coalesce(c.answered_at, c.started_at) LIMIT 1
-) reached ON true
-LEFT JOIN LATERAL (
-    SELECT k.written_at, k.outcome FROM (
-        SELECT n.id, n.written_at, n.outcome FROM callback_notes n WHERE n.call_id = m.id AND n.covers_to IS NOT NULL
-        UNION ALL
-        SELECT n.id, n.written_at, n.outcome FROM callback_notes n
-        WHERE m.from_number <> '' AND n.number = m.from_number AND n.covers_to >= m.started_at
-          AND (m.id = ANY (n.call_ids) OR (n.site_id = m.site_id AND n.covers_to >= coalesce(m.ended_at, m.started_at)
-               AND n.covers_to <= m.started_at + make_interval(secs => sqlc.arg(window_s)::int)))
-    ) k ORDER BY k.written_at, k.id LIMIT 1
-) closed ON true
-WHERE s.provider <> 'import'
-  -- A new source fetches its provider's history, which was dealt with before we came.
-  AND NOT (m.recovered AND m.started_at < s.created_at - interval '24 hours')
-  AND (NOT sqlc.arg(open_only)::boolean OR (reached.at IS NULL AND closed.written_at IS NULL));
+-- These only fetch. Which calls make a row, and what clears it, is decided in internal/callback.
 
--- Calls to these numbers that nobody took. Numbers are indexed backwards.
--- name: CallbackTries :many
-SELECT c.to_number, c.site_id, c.started_at FROM calls c
-WHERE reverse(c.to_number) = ANY (ARRAY(SELECT reverse(unnest(@numbers::text[]))))
-  AND c.direction = 'outbound' AND c.direction <> 'inbound'
-  AND c.outcome IN ('abandoned', 'missed', 'voicemail') AND c.started_at >= @since
-ORDER BY c.started_at;
+-- The calls whose callers may have a row at these sites and times: those that nobody took, and
+-- those that someone put back on the list. The conditions on `calls` repeat those of calls_missed.
+-- name: CallbackCandidates :many
+WITH wanted AS (
+    SELECT unnest(@site_ids::int[]) AS site_id, unnest(@froms::timestamptz[]) AS from_at, unnest(@tos::timestamptz[]) AS to_at
+)
+SELECT c.id, c.from_number FROM wanted w
+JOIN calls c ON c.site_id = w.site_id AND c.started_at >= w.from_at AND c.started_at < w.to_at
+WHERE c.direction = 'inbound' AND (c.outcome IN ('abandoned', 'missed', 'voicemail') OR c.stranded)
+  AND c.source_id NOT IN (SELECT s.id FROM sources s WHERE s.provider = 'import')
+UNION ALL
+SELECT c.id, c.from_number FROM callback_actions a JOIN calls c ON c.id = a.call_id JOIN wanted w ON w.site_id = c.site_id
+WHERE a.done_at >= @earliest AND a.kind IN ('claim', 'try', 'reopen') AND c.started_at < w.to_at
+UNION ALL
+SELECT c.id, c.from_number FROM calls c WHERE c.id = ANY (@last_seen_waiting::uuid[]);
+
+-- name: CallbackCallsByID :many
+SELECT c.* FROM calls c WHERE c.id = ANY (@ids::uuid[]) AND c.direction = 'inbound';
+
+-- The calls to and from some numbers, and some calls that have no number.
+-- The first conditions repeat those of calls_by_caller, and the second those of calls_live.
+-- name: CallbackCalls :many
+SELECT c.id, c.site_id, c.direction, c.state, c.outcome, c.from_number, c.to_number, c.queue,
+       c.started_at, c.answered_at, c.ended_at, c.expires_at, c.talk_s, c.blocked, c.stranded, c.machine,
+       (c.waiting_since IS NOT NULL)::boolean AS waited,
+       -- A new source fetches its provider's history, which was dealt with before we came.
+       (s.provider = 'import' OR c.recovered AND c.started_at < s.created_at - interval '24 hours')::boolean AS historical
+FROM (
+    SELECT x.* FROM unnest(@numbers::text[]) AS n(number) CROSS JOIN LATERAL (
+        SELECT p.* FROM calls p
+        WHERE (CASE WHEN p.direction = 'inbound' THEN p.from_number ELSE p.to_number END) = n.number
+          AND p.direction <> 'internal' AND (p.outcome <> '' OR p.state = 'talking')
+          AND p.started_at >= sqlc.arg(from_at)::timestamptz AND p.started_at < sqlc.arg(to_at)::timestamptz
+        OFFSET 0 -- Keeps it to one probe for each number, whatever the statistics say.
+    ) x
+    UNION ALL
+    SELECT y.* FROM calls y
+    WHERE y.expires_at IS NOT NULL AND y.state = 'waiting' AND y.outcome = '' AND y.direction = 'inbound'
+      AND coalesce(y.from_number = ANY (@numbers::text[]) AND y.started_at >= sqlc.arg(from_at)::timestamptz AND y.started_at < sqlc.arg(to_at)::timestamptz, false)
+    UNION ALL
+    SELECT z.* FROM calls z WHERE z.id = ANY (@withheld::uuid[])
+) c JOIN sources s ON s.id = c.source_id;
+
+-- By call as well as by number, since a replay may spell a call's number differently.
+-- name: CallbackActions :many
+SELECT a.* FROM callback_actions a
+WHERE (a.number = ANY (@numbers::text[]) OR a.call_id = ANY (@call_ids::uuid[])) AND coalesce(a.done_at >= sqlc.arg(since)::timestamptz, false)
+ORDER BY a.id;
 
 -- name: CallbackLock :exec
 SELECT pg_advisory_xact_lock(5, hashtext(@caller::text));
 
--- name: CallbackClaims :many
-SELECT * FROM callback_claims WHERE until > @now ORDER BY until;
+-- name: CallbackActionAdd :exec
+INSERT INTO callback_actions (kind, site_id, number, call_id, call_ids, owed_since, until, undoes, outcome, note, done_by, done_at)
+VALUES (@kind, @site_id, @number, @call_id, @call_ids, @owed_since, @until, @undoes, @outcome, @note, @done_by, @done_at);
 
--- name: CallbackClaim :exec
-INSERT INTO callback_claims (call_id, claimed_by, until) VALUES (@call_id, @claimed_by, @until)
-ON CONFLICT (call_id) DO UPDATE SET claimed_by = excluded.claimed_by, until = excluded.until;
-
--- Claims that lapsed go too, so the table never needs pruning.
--- name: CallbackRelease :exec
-DELETE FROM callback_claims WHERE call_id IN (
-    SELECT k.call_id FROM callback_claims k WHERE k.call_id = ANY (@call_ids::uuid[]) OR k.until <= @now FOR UPDATE SKIP LOCKED
-);
-
--- name: CallbackNoteAdd :exec
-INSERT INTO callback_notes (site_id, number, call_id, call_ids, owed_since, covers_to, outcome, note, written_by, written_at)
-VALUES (@site_id, @number, @call_id, @call_ids, @owed_since, @covers_to, @outcome, @note, @written_by, @written_at);
+-- The callers on whom a claim has yet to lapse. It may have ended in some other way.
+-- name: CallbackClaimedCallers :many
+SELECT DISTINCT c.id, c.from_number FROM callback_actions a JOIN calls c ON c.id = a.call_id
+WHERE a.kind = 'claim' AND a.until > sqlc.arg(now)::timestamptz AND c.site_id = ANY (@site_ids::int[]);
 
 -- name: CallbackNotes :many
-SELECT * FROM callback_notes
-WHERE written_at >= @since AND (number = ANY (@numbers::text[]) OR call_id = ANY (@call_ids::uuid[]))
-ORDER BY written_at DESC, id DESC;
+SELECT sqlc.embed(a),
+       coalesce((SELECT u.done_by FROM callback_actions u WHERE u.undoes = a.id AND u.undoes <> 0 LIMIT 1), '')::text AS reopened_by
+FROM callback_actions a
+WHERE a.site_id = ANY (@site_ids::int[]) AND a.done_at >= @since AND a.kind IN ('try', 'note', 'close')
+ORDER BY a.done_at DESC, a.id DESC LIMIT @max_rows OFFSET @skip;
 
--- name: CallbackClosings :many
-SELECT * FROM callback_notes
-WHERE site_id = ANY (@site_ids::int[]) AND written_at >= @since AND outcome <> 'retry'
-ORDER BY written_at DESC, id DESC LIMIT @max_rows OFFSET @skip;
-
--- name: CallbackReopen :execrows
-UPDATE callback_notes SET covers_to = NULL, reopened_by = @reopened_by
-WHERE written_at >= @closed_at AND covers_to IS NOT NULL
-  AND (call_ids && @call_ids::uuid[] OR (written_at = @closed_at AND site_id = @site_id AND number = @number AND number <> ''))
-  AND (@anyones::boolean OR written_by = @reopened_by);
+-- Ends someone's claims on call-backs, but for those at the sites that they keep. Each release takes
+-- its claim's time, and a claim that lapsed before their latest action needs none, so no clock is read.
+-- name: ClaimsEnd :exec
+INSERT INTO callback_actions (kind, site_id, number, call_id, call_ids, owed_since, undoes, done_by, done_at)
+SELECT 'release', k.site_id, k.number, k.call_id, k.call_ids, k.owed_since, k.id, '', k.done_at FROM callback_actions k
+WHERE k.kind = 'claim' AND k.done_by = @name
+  AND k.until > (SELECT max(a.done_at) FROM callback_actions a WHERE a.done_by = @name)
+  AND NOT EXISTS (SELECT FROM calls c WHERE c.id = k.call_id AND c.site_id = ANY (@kept_sites::integer[]));

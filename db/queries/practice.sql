@@ -20,7 +20,7 @@ RETURNING id;
 UPDATE sites SET name = $2, zone = $3, hours = $4, target_s = $5, short_s = $6, warn_wait_s = $7, warn_callers = $8 WHERE id = $1;
 
 -- name: SiteHasHistory :one
-SELECT (EXISTS (SELECT FROM calls c WHERE c.site_id = @id) OR EXISTS (SELECT FROM callback_notes n WHERE n.site_id = @id))::boolean;
+SELECT (EXISTS (SELECT FROM calls c WHERE c.site_id = @id) OR EXISTS (SELECT FROM callback_actions n WHERE n.site_id = @id))::boolean;
 
 -- name: SiteRemove :exec
 WITH ended AS (

@@ -152,13 +152,14 @@ WITH of_facts AS (
 )
 UPDATE audit_log a SET detail = replace(a.detail, (@old_id::uuid)::text, (@new_id::uuid)::text) WHERE strpos(a.detail, (@old_id::uuid)::text) > 0;
 
--- Notes that are about a number with this ending or that hold any digit.
+-- Call-back actions that are about a number with this ending, or whose notes hold any digit.
 -- name: NotesToSearch :many
-SELECT id, number, note, least(written_at, owed_since)::timestamptz AS about_at FROM callback_notes
+SELECT id, number, note, least(done_at, owed_since)::timestamptz AS about_at,
+       (kind IN ('try', 'note', 'close'))::boolean AS is_note FROM callback_actions
 WHERE number LIKE '%' || @ending::text || '%' OR note ~ '[0-9]';
 
 -- name: NoteRewrite :exec
-UPDATE callback_notes SET number = @number, note = @note WHERE id = @id;
+UPDATE callback_actions SET number = @number, note = @note WHERE id = @id;
 
 -- name: ImportNames :many
 SELECT id, file_name FROM imports;

@@ -23,5 +23,5 @@ func (a *App) startCallbacks(changed wake.Signal, announce func()) server.Callba
 		hub.Close()
 	})
 	// Claims and notes cannot be made again from the vault, so they use a pool whose commits are durable.
-	return server.CallbackDeps{Callbacks: callback.NewDesk(a.pages, c.Now), CallbackWatcher: watcher, CallbackHub: hub, CallbacksChanged: announce}
+	return server.CallbackDeps{Callbacks: watcher.Desk.On(a.pages), CallbackWatcher: watcher, CallbackHub: hub, CallbacksChanged: announce}
 }

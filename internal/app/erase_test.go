@@ -132,8 +132,9 @@ func TestErasingTakesCallBacksAndNotesAndKeepsTheTotals(t *testing.T) {
 	c.play(first, other)
 	c.Settle()
 	desk, staff := callback.NewDesk(c.Pool, c.clock.Now), callback.Actor{Name: "desk@example.org", Scope: practice.Scope{All: true}}
-	c.must(desk.Record(ctx, staff, call.ID("twilio", "CA1"), callback.Spoke, "Ada Quince wants her results"))
-	c.must(desk.Record(ctx, staff, call.ID("twilio", "CA3"), callback.Retry, "Try her sister on (202) 555–0143 after 2"))
+	acted := func(_ callback.Row, err error) { c.must(err) }
+	acted(desk.Record(ctx, staff, call.ID("twilio", "CA1"), callback.Spoke, "Ada Quince wants her results"))
+	acted(desk.Record(ctx, staff, call.ID("twilio", "CA3"), callback.Retry, "Try her sister on (202) 555–0143 after 2"))
 	c.clock.Advance(time.Hour)
 	c.play(second)
 	c.Settle()
@@ -160,7 +161,7 @@ func TestErasingTakesCallBacksAndNotesAndKeepsTheTotals(t *testing.T) {
 	if len(list.Rows) != 1 || list.Rows[0].Number != other.Patient || !regexp.MustCompile(`^Try her sister on erased:\w+ after 2$`).MatchString(list.Rows[0].Notes[0].Text) {
 		t.Errorf("the open call-backs are %+v", list.Rows)
 	}
-	if err := desk.Record(ctx, staff, call.ID("twilio", "CA2"), callback.Spoke, "Ada again"); !errors.Is(err, callback.ErrNoCase) {
+	if _, err := desk.Record(ctx, staff, call.ID("twilio", "CA2"), callback.Spoke, "Ada again"); !errors.Is(err, callback.ErrNoCase) {
 		t.Errorf("a note about the erased caller: %v", err)
 	}
 }

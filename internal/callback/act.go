@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"callvault/internal/call"
 	"callvault/internal/phone"
 	"callvault/internal/practice"
 	"callvault/internal/store"
@@ -22,16 +23,16 @@ import (
 var (
 	// ErrNoCase is also the answer about another site's call, so that it tells nothing.
 	ErrNoCase     = errors.New("no such call-back")
-	ErrSettled    = errors.New("the call-back is no longer on the list")
-	ErrNotYours   = errors.New("someone else closed the call-back")
 	ErrBadOutcome = errors.New("choose what happened")
 	ErrBadNote    = fmt.Errorf("write the note as plain text of at most %d characters", NoteLimit)
 )
 
-// ClaimedError says that somebody else got there first.
-type ClaimedError struct{ Claim }
-
-func (e ClaimedError) Error() string { return "claimed by " + e.By }
+// Why an action is refused, given the state of its row.
+var (
+	ErrClaimed  = errors.New("someone else has claimed the call-back")
+	ErrSettled  = errors.New("the call-back is no longer on the list")
+	ErrNotYours = errors.New("someone else closed the call-back")
+)
 
 // Actor is who acts on the list.
 type Actor struct {
@@ -40,106 +41,125 @@ type Actor struct {
 	Manager bool // may undo what others did
 }
 
-// turn is one actor's sole hold on a case, for the length of a transaction.
-type turn struct {
-	Case
-	q     *store.Queries
-	claim Claim
-	now   time.Time
+// lockedRow is a row that one actor alone may change, for the length of a transaction.
+type lockedRow struct {
+	Row
+	reader
+	who Actor
 }
 
-// withCase runs act on the case that has the call among its attempts.
-func (d *Desk) withCase(ctx context.Context, who Actor, callID uuid.UUID, act func(turn) error) error {
-	return store.InTx(ctx, d.pool, func(q *store.Queries) error {
+// withRow runs act on the row that has the call among its attempts, and returns that row as
+// it then stands, also when act refuses.
+func (d *Desk) withRow(ctx context.Context, who Actor, callID uuid.UUID, act func(lockedRow) error) (row Row, err error) {
+	err = store.InTx(ctx, d.pool, func(q *store.Queries) error {
 		c, err := q.CallGet(ctx, callID)
-		if errors.Is(err, pgx.ErrNoRows) || err == nil && !who.Scope.Allows(c.SiteID) {
+		switch {
+		case errors.Is(err, pgx.ErrNoRows):
 			return ErrNoCase
-		}
-		if err == nil {
-			err = q.CallbackLock(ctx, fmt.Sprint(c.SiteID, " ", c.FromNumber))
-		}
-		if err != nil {
+		case err != nil:
 			return fmt.Errorf("find the call-back: %w", err)
-		}
-		now := d.now()
-		cases, err := readCases(ctx, q, store.CallbackMissesParams{
-			SiteIds: []int32{c.SiteID}, Froms: []time.Time{c.StartedAt.Add(-Window)}, Tos: []time.Time{endOfTime}, Number: c.FromNumber,
-		}, now)
-		if err != nil {
-			return err
-		}
-		i := slices.IndexFunc(cases, func(c Case) bool { return c.has(callID) })
-		if i < 0 || cases[i].State == Withheld || phone.IsAlias(cases[i].Number) {
+		case !who.Scope.Allows(c.SiteID), call.Direction(c.Direction) != call.Inbound, phone.IsAlias(c.FromNumber):
 			return ErrNoCase
 		}
-		standing, err := readClaims(ctx, q, now)
-		if err != nil {
+		if err := q.CallbackLock(ctx, c.FromNumber); err != nil {
+			return fmt.Errorf("lock the call-back: %w", err)
+		}
+		r := reader{q: q, now: d.now()}
+		if row, err = r.rowOfCall(ctx, c); err != nil {
 			return err
 		}
-		return act(turn{Case: cases[i], q: q, claim: standing.on(cases[i]), now: now})
+		if !row.recent(r.now) || row.State == Withheld || row.State == NotOwed && row.Number == "" && call.Outcome(c.Outcome) != call.Voicemail {
+			return ErrNoCase
+		}
+		if err := act(lockedRow{Row: row, reader: r, who: who}); err != nil {
+			return err
+		}
+		row, err = r.rowOfCall(ctx, c)
+		return err
 	})
+	return row.seenFrom(who.Scope), err
 }
 
-func (t turn) release(ctx context.Context) error {
-	return t.q.CallbackRelease(ctx, store.CallbackReleaseParams{CallIds: t.CallIDs(), Now: t.now})
+func (r reader) rowOfCall(ctx context.Context, c store.Call) (Row, error) {
+	found := notOwed(c)
+	err := r.rowsOf(ctx, callers{callerOf(c.FromNumber, c.ID): {}}, allTime, func(row Row) {
+		if row.Has(c.ID) {
+			found = row
+		}
+	})
+	return found, err
+}
+
+// add appends an action, of which the caller gives only what is particular to its kind.
+func (l lockedRow) add(ctx context.Context, k kind, a store.CallbackActionAddParams) error {
+	a.Kind, a.DoneBy = string(k), l.who.Name
+	a.SiteID, a.Number, a.CallID, a.CallIds, a.OwedSince = l.SiteID, l.Number, l.ID(), l.CallIDs(), l.Since()
+	// It comes after all that the actor saw, whichever instance's or provider's clock is ahead.
+	a.DoneAt = later(l.now, later(l.SettledAt, l.actedAt))
+	if err := l.q.CallbackActionAdd(ctx, a); err != nil {
+		return fmt.Errorf("save what was done about the call-back: %w", err)
+	}
+	return nil
+}
+
+// Find returns the row that has a call among its attempts, whether or not it is on the list.
+func (d *Desk) Find(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
+	return d.withRow(ctx, who, callID, func(lockedRow) error { return nil })
 }
 
 // Claim takes a row for ClaimLife, or renews the actor's own claim.
-func (d *Desk) Claim(ctx context.Context, who Actor, callID uuid.UUID) error {
-	return d.withCase(ctx, who, callID, func(t turn) error {
+func (d *Desk) Claim(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
+	return d.withRow(ctx, who, callID, func(l lockedRow) error {
 		switch {
-		case t.State != Waiting:
+		case l.State != Waiting:
 			return ErrSettled
-		case t.claim.By != "" && t.claim.By != who.Name:
-			return ClaimedError{t.claim}
+		case l.Claim.By != "" && l.Claim.By != who.Name:
+			return ErrClaimed
 		}
-		if err := t.release(ctx); err != nil {
-			return err
-		}
-		// The latest attempt is the last to pass out of Window.
-		return t.q.CallbackClaim(ctx, store.CallbackClaimParams{CallID: t.Last().CallID, ClaimedBy: who.Name, Until: t.now.Add(ClaimLife)})
+		return l.add(ctx, kindClaim, store.CallbackActionAddParams{Until: new(l.now.Add(ClaimLife))})
 	})
 }
 
 // Release gives up the actor's claim. A manager may end anyone's.
-func (d *Desk) Release(ctx context.Context, who Actor, callID uuid.UUID) error {
-	return d.withCase(ctx, who, callID, func(t turn) error {
-		if t.claim.By != "" && t.claim.By != who.Name && !who.Manager {
-			return ClaimedError{t.claim}
+func (d *Desk) Release(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
+	return d.withRow(ctx, who, callID, func(l lockedRow) error {
+		switch {
+		case l.Claim.By == "":
+			return nil
+		case l.Claim.By != who.Name && !who.Manager:
+			return ErrClaimed
 		}
-		return t.release(ctx)
+		return l.add(ctx, kindRelease, store.CallbackActionAddParams{Undoes: l.Claim.actionID})
 	})
 }
 
-// Record saves what came of a call-back, which closes it unless the outcome is
-// Retry. It needs no claim and takes a row that has left the list: the call that
-// the note is about may itself have cleared the row, or outlasted the claim.
-func (d *Desk) Record(ctx context.Context, who Actor, callID uuid.UUID, outcome Outcome, text string) error {
+// Record saves what came of a call-back. Retry leaves the row on the list, or puts it
+// back, and any other outcome closes it. It needs no claim and takes a row that has left
+// the list: the call that the note is about may itself have cleared the row.
+func (d *Desk) Record(ctx context.Context, who Actor, callID uuid.UUID, outcome Outcome, text string) (Row, error) {
 	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 	switch {
 	case !slices.Contains(Outcomes, outcome):
-		return ErrBadOutcome
+		return Row{}, ErrBadOutcome
 	case !utf8.ValidString(text), utf8.RuneCountInString(text) > NoteLimit, strings.ContainsFunc(text, isControl):
-		return ErrBadNote
+		return Row{}, ErrBadNote
 	}
-	return d.withCase(ctx, who, callID, func(t turn) error {
-		note := store.CallbackNoteAddParams{
-			SiteID: t.SiteID, Number: t.Number, CallID: t.ID(), CallIds: t.CallIDs(), OwedSince: t.Since(),
-			Outcome: string(outcome), Note: text, WrittenBy: who.Name, WrittenAt: t.now,
+	return d.withRow(ctx, who, callID, func(l lockedRow) error {
+		action := store.CallbackActionAddParams{Outcome: string(outcome), Note: text}
+		if outcome == Retry {
+			if err := l.undo(ctx, l.closings); err != nil {
+				return err
+			}
+			return l.add(ctx, kindTry, action)
 		}
-		if outcome != Retry {
-			note.CoversTo = new(t.coversTo())
-		}
-		if repeat, err := t.repeats(ctx, note); repeat || err != nil {
-			return err
-		}
-		if err := t.q.CallbackNoteAdd(ctx, note); err != nil {
-			return fmt.Errorf("save the call-back's note: %w", err)
-		}
-		if outcome == Retry && t.claim.By != who.Name {
+		// The very same closing again, as after a lost reply, has nothing to add.
+		if slices.ContainsFunc(l.closings, func(a store.CallbackAction) bool {
+			return a.DoneBy == who.Name && a.Outcome == action.Outcome && a.Note == text
+		}) {
 			return nil
 		}
-		return t.release(ctx)
+		action.Until = new(l.coversTo())
+		return l.add(ctx, kindClose, action)
 	})
 }
 
@@ -147,43 +167,31 @@ func isControl(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '
 
 // coversTo reaches the present only for a row that is on the list, to take in
 // calls whose events are late. A note on a settled case must not close a newer one.
-func (t turn) coversTo() time.Time {
-	end := slices.MaxFunc(t.Attempts, func(a, b Attempt) int { return a.EndedAt.Compare(b.EndedAt) }).EndedAt
-	if t.State == Waiting && t.now.After(end) {
-		return t.now
+func (l lockedRow) coversTo() time.Time {
+	end := slices.MaxFunc(l.Attempts, func(a, b Attempt) int { return a.EndedAt.Compare(b.EndedAt) }).EndedAt
+	if l.State == Waiting {
+		return later(end, l.now)
 	}
 	return end
 }
 
-// repeats reports whether the same form was sent a moment ago, as by a double click.
-func (t turn) repeats(ctx context.Context, note store.CallbackNoteAddParams) (bool, error) {
-	recent, err := t.q.CallbackNotes(ctx, store.CallbackNotesParams{Since: t.now.Add(-time.Minute), CallIds: t.CallIDs()})
-	return slices.ContainsFunc(recent, func(n store.CallbackNote) bool {
-		return n.WrittenBy == note.WrittenBy && n.Outcome == note.Outcome && n.Note == note.Note && n.ReopenedBy == ""
-	}), err
-}
-
-// Reopen undoes the actor's closing, or for a manager anyone's. The note stays.
-// It reports whether the row is back, which it is not once a call has settled it.
-func (d *Desk) Reopen(ctx context.Context, who Actor, callID uuid.UUID) (back bool, err error) {
-	err = d.withCase(ctx, who, callID, func(t turn) error {
-		if t.State != Closed {
-			return nil
-		}
-		undone, err := t.q.CallbackReopen(ctx, store.CallbackReopenParams{
-			CallIds: t.CallIDs(), SiteID: t.SiteID, Number: t.Number, ClosedAt: t.SettledAt, ReopenedBy: who.Name, Anyones: who.Manager,
-		})
-		if err == nil && undone == 0 {
+// Reopen undoes the actor's closings of a row, or for a manager everyone's. The notes
+// stay. The row is back on the list unless someone else's closing is left.
+func (d *Desk) Reopen(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
+	return d.withRow(ctx, who, callID, func(l lockedRow) error {
+		theirs := slices.DeleteFunc(slices.Clone(l.closings), func(a store.CallbackAction) bool { return a.DoneBy != who.Name && !who.Manager })
+		if len(theirs) == 0 && len(l.closings) > 0 {
 			return ErrNotYours
 		}
-		return err
+		return l.undo(ctx, theirs)
 	})
-	if err != nil {
-		return false, err
+}
+
+func (l lockedRow) undo(ctx context.Context, closings []store.CallbackAction) error {
+	for _, closing := range closings {
+		if err := l.add(ctx, kindReopen, store.CallbackActionAddParams{Undoes: closing.ID}); err != nil {
+			return err
+		}
 	}
-	err = d.withCase(ctx, who, callID, func(t turn) error {
-		back = t.State == Waiting
-		return nil
-	})
-	return back, err
+	return nil
 }

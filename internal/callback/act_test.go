@@ -12,12 +12,10 @@ import (
 
 	"callvault/internal/callback"
 	"callvault/internal/practice"
+	"callvault/internal/store"
 )
 
-func isClaimed(err error) bool {
-	_, claimed := errors.AsType[callback.ClaimedError](err)
-	return claimed
-}
+func isClaimed(err error) bool { return errors.Is(err, callback.ErrClaimed) }
 
 func TestWhatStaffDo(t *testing.T) {
 	run := offices(t)
@@ -30,7 +28,7 @@ func TestWhatStaffDo(t *testing.T) {
 		for i := range 12 {
 			racers.Go(func() {
 				who := callback.Actor{Name: fmt.Sprint("desk", i), Scope: everywhere}
-				err := o.Claim(o.t.Context(), who, ids[i%2])
+				_, err := o.Claim(o.t.Context(), who, ids[i%2])
 				mu.Lock()
 				defer mu.Unlock()
 				if !isClaimed(err) {
@@ -44,23 +42,23 @@ func TestWhatStaffDo(t *testing.T) {
 
 	run("a claim outlasts new attempts, lapses, and is not inherited", func(o *office) {
 		id := o.miss(north, 5, patient)
-		o.must(o.Claim(o.t.Context(), desk1, id))
+		o.must(errOf(o.Claim(o.t.Context(), desk1, id)))
 		o.miss(north, 1, patient)
 		o.miss(north, 9, patient)
 		o.now = o.now.Add(callback.ClaimLife - time.Second)
 		o.expect("north 7341 x3 desk1")
-		if err := o.Release(o.t.Context(), desk2, id); !isClaimed(err) {
+		if _, err := o.Release(o.t.Context(), desk2, id); !isClaimed(err) {
 			o.t.Errorf("releasing another's claim: %v", err)
 		}
 		o.now = o.now.Add(time.Second)
 		o.expect("north 7341 x3")
-		o.must(o.Claim(o.t.Context(), desk2, id))
-		o.must(o.Release(o.t.Context(), manager, id))
-		o.must(o.Claim(o.t.Context(), desk1, id))
+		o.must(errOf(o.Claim(o.t.Context(), desk2, id)))
+		o.must(errOf(o.Release(o.t.Context(), manager, id)))
+		o.must(errOf(o.Claim(o.t.Context(), desk1, id)))
 		o.call(north, 70, "outbound", patient, "answered")
 		o.miss(north, 72, patient)
 		o.expect("north 7341 x1")
-		if err := o.Claim(o.t.Context(), desk2, id); !errors.Is(err, callback.ErrSettled) {
+		if _, err := o.Claim(o.t.Context(), desk2, id); !errors.Is(err, callback.ErrSettled) {
 			o.t.Errorf("claiming a cleared row: %v", err)
 		}
 	})
@@ -101,7 +99,7 @@ func TestWhatStaffDo(t *testing.T) {
 
 	run("trying again later keeps the row and frees it", func(o *office) {
 		id := o.miss(north, 1, patient)
-		o.must(o.Claim(o.t.Context(), desk1, id))
+		o.must(errOf(o.Claim(o.t.Context(), desk1, id)))
 		o.record(desk2, id, callback.Retry, "")
 		o.expect("north 7341 x1 desk1")
 		o.record(desk1, id, callback.Retry, "")
@@ -116,26 +114,111 @@ func TestWhatStaffDo(t *testing.T) {
 				o.t.Errorf("reopening another's: %v", err)
 			}
 			o.expect()
-			if back, err := o.Reopen(o.t.Context(), who, id); !back || err != nil {
-				o.t.Errorf("%s: back %v, %v", who.Name, back, err)
+			if row, err := o.Reopen(o.t.Context(), who, id); row.State != callback.Waiting || err != nil {
+				o.t.Errorf("%s: %s, %v", who.Name, row.State, err)
 			}
 			o.expect("north 7341 x1")
 		}
+	})
+
+	run("trying again later outranks whatever settled the row", func(o *office) {
+		id := o.miss(north, 1, patient)
+		o.must(errOf(o.Claim(o.t.Context(), desk1, id)))
+		o.call(north, 61, "outbound", patient, "answered") // a machine that nobody reported, by a clock ahead of ours
+		o.expect()
+		o.record(desk1, id, callback.Retry, "answering machine")
+		o.expect("north 7341 x1")
+		o.record(desk1, id, callback.Retry, "answering machine")
+		o.record(desk2, id, callback.NotNeeded, "")
+		o.miss(north, 62, patient)
+		o.now = minute(70)
+		o.record(desk1, id, callback.Retry, "she does need one")
+		o.expect("north 7341 x2")
+		if notes := o.list().Rows[0].Notes; len(notes) != 4 || notes[1].ReopenedBy != "desk1" {
+			o.t.Errorf("the row's notes are %+v", notes)
+		}
+		o.call(north, 80, "outbound", patient, "answered")
+		o.expect()
+		if notes, err := o.Notes(o.t.Context(), sites, 0, 10); err != nil || len(notes) != 4 {
+			o.t.Errorf("the recent notes are %+v, %v", notes, err)
+		}
+	})
+
+	run("a note on a call that turned out to be answered is kept", func(o *office) {
+		id := o.set(o.miss(north, 1, patient), "outcome = 'answered'")
+		o.record(desk1, id, callback.Spoke, "all done")
+		o.expect()
+		o.record(desk1, id, callback.Retry, "not after all")
+		o.expect("north 7341 x1")
+		if notes := o.list().Rows[0].Notes; len(notes) != 2 {
+			o.t.Errorf("the row's notes are %+v", notes)
+		}
+	})
+
+	run("a row stays whole when its first attempt passes a week", func(o *office) {
+		id := o.miss(north, 70-7*day, patient)
+		o.miss(north, 1, patient)
+		o.now = minute(80)
+		o.expect("north 7341 x2")
+		o.record(desk1, id, callback.Spoke, "")
+		o.expect()
+	})
+
+	run("a try keeps a row for another week, and brings back one that expired", func(o *office) {
+		id := o.miss(north, -20*day, patient)
+		o.expect()
+		o.record(desk1, id, callback.Retry, "")
+		o.now = o.now.Add(callback.Window)
+		o.expect("north 7341 x1")
+		o.now = o.now.Add(time.Second)
+		o.expect()
+	})
+
+	run("undoing one of two closings says whose is left", func(o *office) {
+		id := o.miss(north, 1, patient)
+		o.record(desk1, id, callback.WrongNumber, "")
+		o.record(desk2, id, callback.Spoke, "")
+		if row, err := o.Reopen(o.t.Context(), desk1, id); err != nil || row.State != callback.Closed || row.ClosedBy != "desk2" || row.Outcome != callback.Spoke {
+			o.t.Errorf("the row is %+v, %v", row.Case, err)
+		}
+		o.must(errOf(o.Reopen(o.t.Context(), desk2, id)))
+		o.expect("north 7341 x1")
+	})
+
+	run("a closing holds when a replay gives its call another number or id", func(o *office) {
+		respelled, renamed := o.miss(north, 1, "2025557341"), o.miss(north, 1, other)
+		o.record(desk1, respelled, callback.Spoke, "")
+		o.record(desk1, renamed, callback.Spoke, "")
+		o.set(respelled, "from_number = '"+patient+"'")
+		o.set(renamed, "id = gen_random_uuid()")
+		o.expect()
+	})
+
+	run("someone who loses a site loses their claims there", func(o *office) {
+		for _, site := range sites {
+			o.must(errOf(o.Claim(o.t.Context(), desk1, o.miss(site, int(site.ID), patient))))
+		}
+		taken := o.miss(north, 3, other)
+		o.must(errOf(o.Claim(o.t.Context(), desk1, taken)))
+		o.must(errOf(o.Release(o.t.Context(), desk1, taken)))
+		o.must(errOf(o.Claim(o.t.Context(), desk2, taken)))
+		o.must(store.New(o.pool).ClaimsEnd(o.t.Context(), store.ClaimsEndParams{Name: desk1.Name, KeptSites: []int32{south.ID}}))
+		o.expect("north 7341 x1", "south 7341 x1 desk1", "north 7342 x1 desk2")
 	})
 
 	run("bad input changes nothing", func(o *office) {
 		id := o.miss(north, 1, patient)
 		outsider := callback.Actor{Name: "south desk", Scope: practice.Scope{Sites: []int32{south.ID}}}
 		for i, c := range []struct{ got, want error }{
-			{o.Claim(o.t.Context(), outsider, id), callback.ErrNoCase},
-			{o.Record(o.t.Context(), outsider, id, callback.Spoke, ""), callback.ErrNoCase},
-			{o.Claim(o.t.Context(), desk1, uuid.New()), callback.ErrNoCase},
-			{o.Claim(o.t.Context(), desk1, o.call(north, 0, "inbound", other, "answered")), callback.ErrNoCase},
-			{o.Record(o.t.Context(), desk1, id, "", ""), callback.ErrBadOutcome},
-			{o.Record(o.t.Context(), desk1, id, callback.Spoke, strings.Repeat("é", callback.NoteLimit+1)), callback.ErrBadNote},
-			{o.Record(o.t.Context(), desk1, id, callback.Spoke, "a\x00"), callback.ErrBadNote},
-			{o.Record(o.t.Context(), desk1, id, callback.Spoke, "\xff"), callback.ErrBadNote},
-			{o.Record(o.t.Context(), desk1, id, callback.Retry, strings.Repeat("é", callback.NoteLimit)), nil},
+			{errOf(o.Claim(o.t.Context(), outsider, id)), callback.ErrNoCase},
+			{errOf(o.Record(o.t.Context(), outsider, id, callback.Spoke, "")), callback.ErrNoCase},
+			{errOf(o.Claim(o.t.Context(), desk1, uuid.New())), callback.ErrNoCase},
+			{errOf(o.Claim(o.t.Context(), desk1, o.call(north, 0, "inbound", other, "answered"))), callback.ErrSettled},
+			{errOf(o.Record(o.t.Context(), desk1, id, "", "")), callback.ErrBadOutcome},
+			{errOf(o.Record(o.t.Context(), desk1, id, callback.Spoke, strings.Repeat("é", callback.NoteLimit+1))), callback.ErrBadNote},
+			{errOf(o.Record(o.t.Context(), desk1, id, callback.Spoke, "a\x00")), callback.ErrBadNote},
+			{errOf(o.Record(o.t.Context(), desk1, id, callback.Spoke, "\xff")), callback.ErrBadNote},
+			{errOf(o.Record(o.t.Context(), desk1, id, callback.Retry, strings.Repeat("é", callback.NoteLimit))), nil},
 		} {
 			if !errors.Is(c.got, c.want) {
 				o.t.Errorf("case %d: %v, want %v", i, c.got, c.want)

@@ -1,11 +1,9 @@
 // Package callback knows who is owed a call.
 //
-// That is derived from the calls each time it is asked, so the order of events,
-// repeats and replays cannot change it. Only what staff do is stored: claims,
-// and notes, most of which close a row.
-//
-// The list is Desk.Open. For reports, Desk.Delays gives the figures of some
-// sites and days, and Desk.Cases the callers and calls behind them.
+// A row of the list is a fold of two things: a number's calls, and the list of
+// what people did about them, which is only ever added to. So the order of
+// events, repeats and replays cannot change it. The rule is in fold.go, and the
+// list (Desk.View), the API and the reports (Desk.Cases) all go through it.
 package callback
 
 import (
@@ -17,8 +15,10 @@ import (
 )
 
 const (
-	// Window is how long a missed call is owed an answer. It outlasts any holiday weekend.
+	// Window is how long a row stays after its latest attempt or try. It outlasts any holiday weekend.
 	Window = 7 * 24 * time.Hour
+	// ShortestConversation is how long the practice's call must last to clear a row. A shorter one is a try.
+	ShortestConversation = 30 * time.Second
 	// ClaimLife is how long a claim stands unless it is renewed.
 	ClaimLife = 15 * time.Minute
 	// NoteLife is how long a note is shown beside its number.
@@ -45,12 +45,18 @@ var Outcomes = []Outcome{Spoke, LeftMessage, Retry, GaveUp, WrongNumber, NotNeed
 
 // Desk reads and changes the call-back list.
 type Desk struct {
-	pool *pgxpool.Pool
-	q    *store.Queries
-	now  func() time.Time
+	pool  *pgxpool.Pool
+	q     *store.Queries
+	now   func() time.Time
+	index *index
 }
 
-// NewDesk returns a desk. It holds no state, so any number may share a database.
+// NewDesk returns a desk. Any number may share a database.
 func NewDesk(pool *pgxpool.Pool, now func() time.Time) *Desk {
-	return &Desk{pool: pool, q: store.New(pool), now: now}
+	return &Desk{pool: pool, q: store.New(pool), now: now, index: newIndex()}
+}
+
+// On returns a desk that uses another pool, and shares what this one knows of long lists.
+func (d *Desk) On(pool *pgxpool.Pool) *Desk {
+	return &Desk{pool: pool, q: store.New(pool), now: d.now, index: d.index}
 }

@@ -1,38 +1,37 @@
 package callback
 
 import (
-	"bytes"
-	"cmp"
-	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
-	"callvault/internal/phone"
-	"callvault/internal/store"
 )
 
 // State says what became of a case.
 type State string
 
-// The states of a case.
+// The states of a case. The first two after Waiting are stored, as the outcome of a kindCleared.
 const (
 	Waiting    State = "waiting"     // on the list now
-	CalledBack State = "called_back" // took a call from any site
-	GotThrough State = "got_through" // rang again and was answered, at any site
-	Closed     State = "closed"      // by staff, before either of those
+	CalledBack State = "called_back" // had a conversation when its own site rang
+	GotThrough State = "got_through" // rang again and was answered
+	Closed     State = "closed"      // by staff
 	Expired    State = "expired"     // none of those within Window
 	Erased     State = "erased"      // still waiting when the caller was erased, so nobody can tell
 	Withheld   State = "withheld"    // left neither a number nor a message
+	// NotOwed is never folded. It stands in for a call that is in no case, such as
+	// one that turned out to have been answered while someone wrote about it.
+	NotOwed State = "not_owed"
 )
 
-// Attempt is one call that nobody took. Its outcome is unknown if the caller was last seen waiting.
+// Attempt is one call on which the caller did not get through.
+// Its outcome is unknown if they were last seen waiting.
 type Attempt struct {
 	CallID             uuid.UUID
 	Outcome            call.Outcome
+	Stranded           bool // answered, but hung up while parked or being transferred
 	Line, Queue        string
 	StartedAt, EndedAt time.Time
 }
@@ -45,6 +44,7 @@ type Case struct {
 	Attempts  []Attempt // oldest first, at least one
 	State     State
 	Outcome   Outcome   // only when Closed
+	ClosedBy  string    // only when Closed
 	SettledAt time.Time // only when CalledBack, GotThrough or Closed
 }
 
@@ -66,75 +66,14 @@ func (c Case) CallIDs() []uuid.UUID {
 	return ids
 }
 
-func (c Case) has(callID uuid.UUID) bool {
+// Has reports whether a call is one of the attempts.
+func (c Case) Has(callID uuid.UUID) bool {
 	return slices.ContainsFunc(c.Attempts, func(a Attempt) bool { return a.CallID == callID })
 }
 
-// readCases returns the cases that the chosen calls make, oldest first.
-func readCases(ctx context.Context, q *store.Queries, chosen store.CallbackMissesParams, now time.Time) ([]Case, error) {
-	chosen.WindowS = int32(Window / time.Second)
-	var err error
-	if chosen.LastSeenWaiting, err = lastSeenWaiting(ctx, q, chosen, now); err != nil {
-		return nil, err
-	}
-	misses, err := q.CallbackMisses(ctx, chosen)
-	if err != nil {
-		return nil, fmt.Errorf("read missed calls: %w", err)
-	}
-	erasedAt, err := erasureTimes(ctx, q, misses)
-	if err != nil {
-		return nil, err
-	}
-	slices.SortFunc(misses, func(a, b store.CallbackMissesRow) int {
-		return cmp.Or(a.StartedAt.Compare(b.StartedAt), bytes.Compare(a.ID[:], b.ID[:]))
-	})
-
-	type key struct {
-		siteID    int32
-		number    string
-		state     State
-		settledAt int64
-	}
-	var cases []Case
-	latest := map[key]int{}
-	for _, m := range misses {
-		c := caseOf(m, now, erasedAt[m.FromNumber])
-		k := key{c.SiteID, c.Number, c.State, c.SettledAt.UnixMicro()}
-		i, seen := latest[k]
-		if seen && c.Number != "" && (c.State != Expired || m.StartedAt.Sub(cases[i].Last().StartedAt) <= Window) {
-			cases[i].Attempts = append(cases[i].Attempts, c.Attempts...)
-			continue
-		}
-		latest[k] = len(cases)
-		cases = append(cases, c)
-	}
-	slices.SortFunc(cases, func(a, b Case) int {
-		return cmp.Or(a.Since().Compare(b.Since()), bytes.Compare(a.Attempts[0].CallID[:], b.Attempts[0].CallID[:]))
-	})
-	return cases, nil
+func (c Case) hasVoicemail() bool {
+	return slices.ContainsFunc(c.Attempts, func(a Attempt) bool { return a.Outcome == call.Voicemail })
 }
 
-func caseOf(m store.CallbackMissesRow, now, erasedAt time.Time) Case {
-	attempt := Attempt{CallID: m.ID, Outcome: cmp.Or(call.Outcome(m.Outcome), call.Unknown), Line: m.ToNumber, Queue: m.Queue, StartedAt: m.StartedAt, EndedAt: m.EndedAt}
-	c := Case{SiteID: m.SiteID, Number: m.FromNumber, Attempts: []Attempt{attempt}}
-	switch {
-	case !m.ClosedAt.IsZero() && (m.ReachedAt.IsZero() || m.ClosedAt.Before(m.ReachedAt)):
-		c.State, c.Outcome, c.SettledAt = Closed, Outcome(m.ClosedOutcome), m.ClosedAt
-	case call.Direction(m.ReachedDirection) == call.Outbound:
-		c.State, c.SettledAt = CalledBack, m.ReachedAt
-	case call.Direction(m.ReachedDirection) == call.Inbound:
-		c.State, c.SettledAt = GotThrough, m.ReachedAt
-	case c.Number == "" && attempt.Outcome != call.Voicemail:
-		c.State = Withheld
-	case phone.IsAlias(c.Number) && !m.StartedAt.Before(erasedAt.Add(-Window)):
-		c.State = Erased
-	case m.StartedAt.Before(now.Add(-Window)):
-		c.State = Expired
-	default:
-		c.State = Waiting
-	}
-	return c
-}
-
-// A provider's clock may be ahead of ours, so the list has no upper bound.
-var endOfTime = time.Date(20000, 1, 1, 0, 0, 0, 0, time.UTC)
+// Compare orders cases as the list does, oldest first.
+func Compare(a, b Case) int { return a.place().compare(b.place()) }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"callvault/internal/practice"
-	"callvault/internal/store"
 )
 
 // Delays says how the callers of a period who were owed a call fared.
@@ -22,6 +21,14 @@ type Delays struct {
 	MedianS, P90S *float64
 }
 
+// Count is how many of the cases that were owed a call ended in a state.
+func (d Delays) Count(state State) int {
+	return map[State]int{CalledBack: d.CalledBack, GotThrough: d.GotThrough, Closed: d.Closed, Waiting: d.Waiting, Expired: d.Expired, Erased: d.Erased}[state]
+}
+
+// Owed reports whether the case counts in Delays.Owed.
+func (c Case) Owed() bool { return c.State != Withheld }
+
 // Delay is the time from the end of the first attempt until the practice rang
 // back. A caller who had to ring again, or who was never reached, has none.
 func (c Case) Delay() (time.Duration, bool) {
@@ -31,22 +38,29 @@ func (c Case) Delay() (time.Duration, bool) {
 	return max(c.SettledAt.Sub(c.Since()), 0), true
 }
 
-// Cases returns the cases made of the calls that began on the sites' own days
-// from one date to another, oldest first. Both dates are inclusive, and a zero
-// one sets no bound. The caller has applied its scope to the sites.
+// Cases returns the cases whose first attempt began on the sites' own days from one date
+// to another, oldest first, so each belongs to one period. Both dates are inclusive, and
+// a zero one sets no bound. The caller has applied its scope to the sites.
 func (d *Desk) Cases(ctx context.Context, sites []practice.Site, from, to practice.Date) ([]Case, error) {
-	chosen := store.CallbackMissesParams{AnyNumber: true}
+	periods := sitePeriods{}
 	for _, site := range sites {
-		period := practice.Period{To: endOfTime}
+		period := allTime
 		if !from.IsZero() {
 			period.From = from.Start(site.Zone)
 		}
 		if !to.IsZero() {
 			period.To = to.AddDays(1).Start(site.Zone)
 		}
-		chosen.SiteIds, chosen.Froms, chosen.Tos = append(chosen.SiteIds, site.ID), append(chosen.Froms, period.From), append(chosen.Tos, period.To)
+		periods[site.ID] = period
 	}
-	return readCases(ctx, d.q, chosen, d.now())
+	var cases []Case
+	err := d.reader().rowsAround(ctx, periods, func(row Row) {
+		if period, wanted := periods[row.SiteID]; wanted && within(period, row.Attempts[0].StartedAt) {
+			cases = append(cases, row.Case)
+		}
+	})
+	slices.SortFunc(cases, Compare)
+	return cases, err
 }
 
 // Delays is Summarize of Cases.

@@ -34,7 +34,7 @@ var (
 // office is a desk over calls that a test writes as the workers would. Times are minutes after nine.
 type office struct {
 	*callback.Desk
-	t    *testing.T
+	t    testing.TB
 	pool *pgxpool.Pool
 	now  time.Time
 }
@@ -57,7 +57,7 @@ func offices(t *testing.T) func(name string, test func(*office)) {
 func minute(n int) time.Time { return nine.Add(time.Duration(n) * time.Minute) }
 
 func (o *office) empty() {
-	o.exec(`DELETE FROM calls; DELETE FROM callback_notes; DELETE FROM callback_claims`)
+	o.exec(`DELETE FROM calls; DELETE FROM callback_actions`)
 }
 
 func (o *office) exec(sql string, args ...any) {
@@ -81,8 +81,8 @@ func (o *office) call(site practice.Site, at int, direction, number, outcome str
 		from, to = to, from
 	}
 	o.exec(`INSERT INTO calls (id, started_at, ended_at, source_id, site_id, inferred, settled, recovered, direction, state, outcome,
-			provider_call_id, from_number, to_number, queue, agent, places)
-		VALUES ($1, $2, $3, 101, $4, false, false, false, $5, 'ended', $6, '', $7, $8, '', '', '{}')`,
+			provider_call_id, from_number, to_number, queue, agent, places, talk_s)
+		VALUES ($1, $2, $3, 101, $4, false, false, false, $5, 'ended', $6, '', $7, $8, '', '', '{}', 60)`,
 		id, minute(at), minute(at+1), site.ID, direction, outcome, from, to)
 	return id
 }
@@ -92,9 +92,9 @@ func (o *office) miss(site practice.Site, at int, number string) uuid.UUID {
 	return o.call(site, at, "inbound", number, "abandoned")
 }
 
-func (o *office) list() callback.List {
+func (o *office) list() callback.View {
 	o.t.Helper()
-	list, err := o.Open(o.t.Context(), sites)
+	list, err := o.View(o.t.Context(), callback.Want{Scope: everywhere, Sites: sites, Limit: 100})
 	o.must(err)
 	return list
 }
@@ -113,5 +113,14 @@ func (o *office) expect(want ...string) {
 
 func (o *office) record(who callback.Actor, id uuid.UUID, outcome callback.Outcome, note string) {
 	o.t.Helper()
-	o.must(o.Record(o.t.Context(), who, id, outcome, note))
+	o.must(errOf(o.Record(o.t.Context(), who, id, outcome, note)))
+}
+
+func errOf(_ callback.Row, err error) error { return err }
+
+// set changes a call's columns, and returns its id.
+func (o *office) set(id uuid.UUID, columns string) uuid.UUID {
+	o.t.Helper()
+	o.exec(`UPDATE calls SET `+columns+` WHERE id = $1`, id)
+	return id
 }

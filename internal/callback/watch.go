@@ -3,6 +3,8 @@ package callback
 import (
 	"context"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,11 +21,15 @@ const (
 	restMin, restMax = 50 * time.Millisecond, 3 * time.Second
 )
 
-// Screen is shown each list as it is read. With read false the database did not
-// answer, and the list means nothing.
-type Screen func(list List, read bool)
+// Screen is one open page.
+type Screen interface {
+	// Want is asked before each read.
+	Want() Want
+	// Show gives it what it asked for. With read false the database did not answer, and the view means nothing.
+	Show(view View, read bool)
+}
 
-// Watcher reads the list once for all the screens of an instance, and only while there are any.
+// Watcher reads the list once for all the screens of an instance, and keeps the order of a long list ready.
 type Watcher struct {
 	Desk    *Desk
 	Sites   func() []practice.Site // every one, Unassigned included
@@ -32,36 +38,37 @@ type Watcher struct {
 	Log     *slog.Logger
 
 	mu      sync.Mutex
-	screens map[*Screen]bool
+	screens map[Screen]bool
 }
 
-// Watch has show called with every new list, one call at a time, until stop is called.
-func (w *Watcher) Watch(show Screen) (stop func()) {
+// Watch keeps a screen current, by one call at a time, until stop is called.
+func (w *Watcher) Watch(screen Screen) (stop func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.screens == nil {
-		w.screens = map[*Screen]bool{}
+		w.screens = map[Screen]bool{}
 	}
-	w.screens[&show] = true
+	w.screens[screen] = true
 	w.Changed.Raise()
 	return func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		delete(w.screens, &show)
+		delete(w.screens, screen)
 	}
 }
 
-func (w *Watcher) watching() (screens []Screen) {
+func (w *Watcher) watching() []Screen {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for show := range w.screens {
-		screens = append(screens, *show)
-	}
-	return screens
+	return slices.Collect(maps.Keys(w.screens))
 }
 
 // Run keeps the screens current until ctx ends.
 func (w *Watcher) Run(ctx context.Context) {
+	var renewing sync.WaitGroup
+	defer renewing.Wait()
+	renewing.Go(func() { w.renewIndex(ctx) })
+
 	failing := false
 	for w.Changed.Wait(ctx, pollEvery) {
 		// Taken before the read, so that no screen gets a list older than its page.
@@ -69,20 +76,37 @@ func (w *Watcher) Run(ctx context.Context) {
 		if len(screens) == 0 {
 			continue
 		}
-		began := time.Now()
+		began, wants := time.Now(), make([]Want, len(screens))
+		for i, screen := range screens {
+			wants[i] = screen.Want()
+		}
 		readCtx, cancel := context.WithTimeout(ctx, readTimeout)
-		list, err := w.Desk.Open(readCtx, w.Sites())
+		views, err := w.Desk.views(readCtx, wants)
 		cancel()
 		if err != nil && !failing && ctx.Err() == nil {
 			w.Log.Error("cannot read the call-back list", "error", err)
 		}
-		failing = err != nil
-		for _, show := range screens {
-			show(list, !failing)
+		if failing = err != nil; failing {
+			views = make([]View, len(screens))
+		}
+		for i, screen := range screens {
+			screen.Show(views[i], !failing)
 		}
 		if !failing {
 			w.Beat()
 		}
 		wake.Pause(ctx, min(max(restFactor*time.Since(began), restMin), restMax))
+	}
+}
+
+// renewIndex is apart from the screens' passes, so that a claim shows at once however long the list is.
+func (w *Watcher) renewIndex(ctx context.Context) {
+	for rest := pollEvery; wake.Pause(ctx, rest); {
+		began := time.Now()
+		readCtx, cancel := context.WithTimeout(ctx, indexLife/2)
+		// A failure is not logged: once the index is too old, each view reads it and reports its own.
+		_ = w.Desk.index.renew(readCtx, w.Desk.reader(), w.Sites())
+		cancel()
+		rest = min(max(restFactor*time.Since(began), pollEvery), indexLife/4)
 	}
 }

@@ -38,7 +38,7 @@ var rules = map[string]rule{
 	"event_count": {replaceable: true, mend: "INSERT INTO event_count DEFAULT VALUES ON CONFLICT DO NOTHING"},
 	"event_spans": {replaceable: true, mend: "DELETE FROM event_spans"},
 
-	"api_limits": unmissed, "backlog_samples": unmissed, "callback_claims": unmissed, "clock_readings": unmissed, "damage_checks": unmissed,
+	"api_limits": unmissed, "backlog_samples": unmissed, "clock_readings": unmissed, "damage_checks": unmissed,
 	"detail_requests": unmissed, "duties": unmissed, "rejection_runs": unmissed, "extensions": unmissed, "notices": unmissed, "rejections": unmissed,
 	"replay_calls": unmissed, "replays": unmissed, "sessions": unmissed, "traffic": unmissed, "welcome_links": unmissed,
 
@@ -58,6 +58,8 @@ var rules = map[string]rule{
 		mend:   "INSERT INTO refolds SELECT id FROM calls WHERE site_id <> 0 AND site_id NOT IN (SELECT id FROM sites) ON CONFLICT DO NOTHING",
 		advice: `Look over "callvault site list", and add any site that is missing.`,
 	},
+	"callback_actions": {advice: "Call-backs whose closing is missing are back on the list, and some notes may be gone."},
+
 	"mappings": {advice: `Look over the numbers, queues and extensions in "callvault site list".`},
 	"sources":  {advice: `Look over "callvault source list" now: webhooks for a source that is missing are refused until it is added again.`},
 	"erasures": {advice: "What is stored stays erased, but a caller whose erasure is missing is not recognised in what arrives late."},

@@ -97,7 +97,7 @@ func returnCalls(ctx context.Context, running *app.App, clock func() time.Time) 
 				}
 				taken[last]++
 				err := s.take(ctx, callback.NewDesk(running.Pool, func() time.Time { return s.at }), who, last)
-				if _, visitors := errors.AsType[callback.ClaimedError](err); visitors || errors.Is(err, callback.ErrNoCase) {
+				if errors.Is(err, callback.ErrClaimed) || errors.Is(err, callback.ErrNoCase) {
 					taken[last] = math.MaxInt
 					break
 				}
@@ -112,9 +112,10 @@ func returnCalls(ctx context.Context, running *app.App, clock func() time.Time) 
 
 // take claims first, so that a row which a visitor has claimed is left to them.
 func (s step) take(ctx context.Context, desk *callback.Desk, who callback.Actor, callID uuid.UUID) error {
-	err := desk.Claim(ctx, who, callID)
-	if s.outcome == "" || err != nil && !errors.Is(err, callback.ErrSettled) {
+	_, err := desk.Claim(ctx, who, callID)
+	if s.outcome == "" || err != nil && (s.outcome == callback.Retry || !errors.Is(err, callback.ErrSettled)) {
 		return err
 	}
-	return desk.Record(ctx, who, callID, s.outcome, s.note)
+	_, err = desk.Record(ctx, who, callID, s.outcome, s.note)
+	return err
 }

@@ -252,7 +252,9 @@ func (s *search) rewriteNotes(ctx context.Context) error {
 		if err := s.q.NoteRewrite(ctx, to); err != nil {
 			return fmt.Errorf("rewrite a note: %w", err)
 		}
-		s.notes[alias]++
+		if note.IsNote {
+			s.notes[alias]++
+		}
 	}
 	return nil
 }
@@ -273,7 +275,7 @@ func (s *search) renameImports(ctx context.Context) error {
 
 // renewStatistics is needed because PostgreSQL's keep sample values, such as the most frequent callers.
 func (s *search) renewStatistics(ctx context.Context) error {
-	if _, err := s.Pool.Exec(ctx, "ANALYZE audit_log, calls, callback_notes, events, facts, imports, replay_calls"); err != nil {
+	if _, err := s.Pool.Exec(ctx, "ANALYZE audit_log, calls, callback_actions, events, facts, imports, replay_calls"); err != nil {
 		return fmt.Errorf("renew the database's statistics: %w", err)
 	}
 	return nil

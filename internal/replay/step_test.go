@@ -41,9 +41,10 @@ func TestReplayDoublesNothingAndKeepsWhatStaffDid(t *testing.T) {
 	c.work()
 	desk, sites := callback.NewDesk(c.Pool, c.clock.Now), []practice.Site{c.north}
 	staff := callback.Actor{Name: "desk", Scope: practice.Scope{All: true}}
-	c.must(desk.Record(t.Context(), staff, call.ID("twilio", closed.ID), callback.Spoke, "Booked for Friday"))
-	c.must(desk.Record(t.Context(), staff, call.ID("twilio", noted.ID), callback.Retry, "Try after lunch"))
-	c.must(desk.Claim(t.Context(), staff, call.ID("twilio", noted.ID)))
+	acted := func(_ callback.Row, err error) { c.must(err) }
+	acted(desk.Record(t.Context(), staff, call.ID("twilio", closed.ID), callback.Spoke, "Booked for Friday"))
+	acted(desk.Record(t.Context(), staff, call.ID("twilio", noted.ID), callback.Retry, "Try after lunch"))
+	acted(desk.Claim(t.Context(), staff, call.ID("twilio", noted.ID)))
 	before := c.callsByID()
 
 	c.install(nil)
@@ -58,8 +59,8 @@ func TestReplayDoublesNothingAndKeepsWhatStaffDid(t *testing.T) {
 	if rows := list.Rows; len(rows) != 1 || len(rows[0].Attempts) != 1 || rows[0].Claim.By != "desk" || len(rows[0].Notes) != 1 || rows[0].Notes[0].Text != "Try after lunch" {
 		t.Errorf("the list is %+v", rows)
 	}
-	closings, err := desk.Closings(t.Context(), sites, 0, 10)
-	if err != nil || len(closings) != 1 || closings[0].Text != "Booked for Friday" {
+	closings, err := desk.Notes(t.Context(), sites, 0, 10)
+	if err != nil || len(closings) != 2 || closings[1].Text != "Booked for Friday" {
 		t.Errorf("closed: %+v, %v", closings, err)
 	}
 }

@@ -12,22 +12,11 @@ import (
 	"callvault/web/templates"
 )
 
-// doneNotices is keyed by the `done` of the page that an action leads to.
-var doneNotices = map[string]templates.CallbackNotice{
-	"claimed":  {Tone: templates.Good, Text: "It is yours for " + templates.Span(callback.ClaimLife) + "."},
-	"released": {Tone: templates.Plain, Text: "Released. Anyone may claim it."},
-	"closed":   {Tone: templates.Good, Text: "Saved, and the call-back is closed."},
-	"noted":    {Tone: templates.Good, Text: "Saved, to be tried again later."},
-	"reopened": {Tone: templates.Good, Text: "It is back on the list."},
-	"settled":  {Tone: templates.Plain, Text: "It stays off the list, because the caller has been reached or the call is too old."},
-}
+// noticeOnlyHeader asks for the notice without the page, whose rows a script gets over its socket.
+const noticeOnlyHeader = "Callvault-Notice-Only"
 
-func doneNotice(done, callID string) templates.CallbackNotice {
-	notice := doneNotices[done]
-	if id, err := uuid.Parse(callID); err == nil && done == "closed" {
-		notice.Undo = id.String()
-	}
-	return notice
+func callbackActor(v auth.Viewer) callback.Actor {
+	return callback.Actor{Name: v.Name, Scope: v.Scope, Manager: v.Role.AtLeast(auth.Manager)}
 }
 
 // callbackAction takes every form on the list.
@@ -44,67 +33,71 @@ func (s *Server) callbackAction(w http.ResponseWriter, r *http.Request, v auth.V
 		return badParam("call", "give the id of one of the caller's attempts")
 	}
 	auditDetail(r, "call "+id.String())
-	done, err := s.actOnCallback(r, v, id)
+	done, row, err := s.actOnCallback(r, v, id)
 	if err != nil {
-		return s.refuseCallback(w, r, q, id, err)
+		return s.refuseCallback(w, r, q, id, row, err)
 	}
-	auditDetail(r, done+", call "+id.String())
+	auditDetail(r, string(done)+", call "+id.String())
 	s.CallbacksChanged()
 
-	next := q.values(q.page)
-	next.Set("done", done)
-	next.Set("call", id.String())
-	http.Redirect(w, r, "/callbacks?"+next.Encode()+"#callback-"+id.String(), http.StatusSeeOther)
+	if r.Header.Get(noticeOnlyHeader) != "" {
+		return render(w, r, http.StatusOK, templates.CallbackToast(q.doneNotice(done, row, s.Now()), q.url("/callbacks", q.page)))
+	}
+	leaveCallbackNotice(w, done, id)
+	http.Redirect(w, r, q.url("/callbacks", q.page)+"#callback-"+row.ID().String(), http.StatusSeeOther)
 	return nil
 }
 
-func (s *Server) actOnCallback(r *http.Request, v auth.Viewer, id uuid.UUID) (done string, err error) {
-	who := callback.Actor{Name: v.Name, Scope: v.Scope, Manager: v.Role.AtLeast(auth.Manager)}
+func (s *Server) actOnCallback(r *http.Request, v auth.Viewer, id uuid.UUID) (done callbackDone, row callback.Row, err error) {
+	ctx, who := r.Context(), callbackActor(v)
 	switch r.PostFormValue("do") {
 	case "claim":
-		return "claimed", s.Callbacks.Claim(r.Context(), who, id)
+		row, err = s.Callbacks.Claim(ctx, who, id)
+		return doneClaimed, row, err
 	case "release":
-		return "released", s.Callbacks.Release(r.Context(), who, id)
+		row, err = s.Callbacks.Release(ctx, who, id)
+		return doneReleased, row, err
 	case "record":
 		outcome := callback.Outcome(r.PostFormValue("outcome"))
-		if done = "closed"; outcome == callback.Retry {
-			done = "noted"
+		if done = doneClosed; outcome == callback.Retry {
+			done = doneNoted
 		}
-		return done, s.Callbacks.Record(r.Context(), who, id, outcome, r.PostFormValue("note"))
+		row, err = s.Callbacks.Record(ctx, who, id, outcome, r.PostFormValue("note"))
+		return done, row, err
 	case "reopen":
-		back, err := s.Callbacks.Reopen(r.Context(), who, id)
-		if back {
-			return "reopened", err
-		}
-		return "settled", err
+		row, err = s.Callbacks.Reopen(ctx, who, id)
+		return doneReopened, row, err
 	default:
-		return "", badParam("do", "give claim, release, record or reopen")
+		return "", row, badParam("do", "give claim, release, record or reopen")
 	}
 }
 
-// refuseCallback shows the list again with the reason, and with whatever was typed.
-func (s *Server) refuseCallback(w http.ResponseWriter, r *http.Request, q callbackQuery, id uuid.UUID, cause error) error {
-	var text string
-	status := http.StatusConflict
-	switch claimed, isClaimed := errors.AsType[callback.ClaimedError](cause); {
-	case isClaimed:
-		text = claimed.By + " has already claimed that caller. Do not ring them."
+// refuseCallback gives the reason. Without scripts it shows the list again, with whatever was typed.
+func (s *Server) refuseCallback(w http.ResponseWriter, r *http.Request, q callbackQuery, id uuid.UUID, row callback.Row, cause error) error {
+	notice, status := templates.CallbackNotice{Tone: templates.Bad}, http.StatusConflict
+	switch {
+	case errors.Is(cause, callback.ErrClaimed):
+		notice.Text = row.Claim.By + " has already claimed " + q.caller(row.Case) + ". Do not ring them."
 	case errors.Is(cause, callback.ErrSettled):
-		text = "That caller has left the list. There is no need to ring them."
+		notice.Text = q.caller(row.Case) + " has left the list. " + q.whyLeft(row.Case, s.Now())
 	case errors.Is(cause, callback.ErrNotYours):
-		status, text = http.StatusForbidden, "Someone else closed that call-back. A manager can reopen it."
+		status, notice.Text = http.StatusForbidden, "Someone else closed the call-back to "+q.caller(row.Case)+". A manager can reopen it."
 	case errors.Is(cause, callback.ErrNoCase):
-		status, text = http.StatusNotFound, "That call is not on your list, so nothing was saved."
+		status, notice.Text = http.StatusNotFound, "That call is not on your list, so nothing was saved."
 	case errors.Is(cause, callback.ErrBadOutcome), errors.Is(cause, callback.ErrBadNote):
-		status, text = http.StatusBadRequest, "Not saved: "+cause.Error()+"."
+		status, notice.Text = http.StatusBadRequest, "Not saved: "+cause.Error()+"."
+		q.keep = append(q.keep, id)
 	default:
 		return cause
+	}
+	if r.Header.Get(noticeOnlyHeader) != "" {
+		return render(w, r, status, templates.CallbackToast(notice, ""))
 	}
 	view, err := s.callbacksView(r, q)
 	if err != nil {
 		return err
 	}
-	view.Notice = templates.CallbackNotice{Text: text, Tone: templates.Bad}
+	view.Notice = notice
 	for i, row := range view.Rows {
 		if status == http.StatusBadRequest && slices.Contains(row.Calls, id.String()) {
 			view.Rows[i].Draft = templates.CallbackDraft{Outcome: r.PostFormValue("outcome"), Note: r.PostFormValue("note")}

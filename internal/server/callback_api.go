@@ -50,26 +50,28 @@ func (s *Server) apiCallbacks(w http.ResponseWriter, r *http.Request, v auth.Vie
 	if err != nil {
 		return err
 	}
-	list, err := s.Callbacks.Open(r.Context(), sites)
+	want := callback.Want{Scope: v.Scope, Sites: sites}
+	if params.Get("limit") != "" {
+		want.Limit = int(limit)
+	}
+	var ok bool
+	if want.After, ok = callback.ParseCursor(params.Get("cursor")); !ok {
+		return errBadCursor
+	}
+	list, err := s.Callbacks.View(r.Context(), want)
 	if err != nil {
 		return err
-	}
-	list = list.For(v.Scope, sites)
-	rows, ok := list.After(params.Get("cursor"))
-	if !ok {
-		return errBadCursor
 	}
 
 	verdict := s.Trust.Current()
 	reply := callbacksJSON{
-		Callbacks: []callbackJSON{}, WithheldToday: withheldToday(list, directory),
+		Callbacks: []callbackJSON{}, WithheldToday: list.WithheldToday,
 		Trust: apiTrust(slices.ContainsFunc(sites, func(site practice.Site) bool { return verdict.Stale(site.ID) })),
 	}
-	if params.Get("limit") != "" && len(rows) > int(limit) {
-		rows = rows[:limit]
-		reply.Next = new(rows[limit-1].Cursor())
+	if list.Next != nil {
+		reply.Next = new(list.Next.String())
 	}
-	for _, row := range rows {
+	for _, row := range list.Rows {
 		reply.Callbacks = append(reply.Callbacks, callbackAsJSON(row, directory.Site(row.SiteID), list.At))
 	}
 	return sendJSON(w, http.StatusOK, reply)
@@ -78,7 +80,7 @@ func (s *Server) apiCallbacks(w http.ResponseWriter, r *http.Request, v auth.Vie
 func callbackAsJSON(row callback.Row, site practice.Site, now time.Time) callbackJSON {
 	return callbackJSON{
 		ID: row.ID(), Number: nullText(row.Number), Site: nullText(site.Slug), Attempts: len(row.Attempts),
-		Since: nullTime(row.Since()), AgeS: int64(max(now.Sub(row.Since()), 0) / time.Second), Calls: row.CallIDs(), Tries: len(row.Tries),
+		Since: nullTime(row.Since()), AgeS: int64(max(now.Sub(row.Since()), 0) / time.Second), Calls: row.CallIDs(), Tries: row.Tries(),
 		ClaimedBy: nullText(row.Claim.By), ClaimedUntil: nullTime(row.Claim.Until),
 	}
 }

@@ -7,9 +7,12 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/google/uuid"
+
 	"callvault/internal/auth"
 	"callvault/internal/board"
 	"callvault/internal/callback"
+	"callvault/internal/phone"
 	"callvault/internal/practice"
 	"callvault/web/templates"
 )
@@ -23,6 +26,7 @@ type callbackQuery struct {
 	directory *practice.Directory
 	shown     []practice.Site
 	page      int
+	keep      []uuid.UUID // calls whose rows the viewer is working on
 }
 
 func (s *Server) readCallbackQuery(r *http.Request, v auth.Viewer) (q callbackQuery, err error) {
@@ -32,6 +36,12 @@ func (s *Server) readCallbackQuery(r *http.Request, v auth.Viewer) (q callbackQu
 	page, err := strconv.ParseUint(cmp.Or(q.Get("page"), "1"), 10, 16)
 	if err != nil || page == 0 {
 		return q, badParam("page", "give a whole number from 1")
+	}
+	for _, text := range q.Values["keep"] {
+		id, err := uuid.Parse(text)
+		if q.keep = append(q.keep, id); err != nil || len(q.keep) > callbacksPerPage {
+			return q, badParam("keep", fmt.Sprintf("give the ids of at most %d calls", callbacksPerPage))
+		}
 	}
 	directory, err := s.Practice.Refresh(r.Context(), s.Queries)
 	if err != nil {
@@ -46,6 +56,10 @@ func (q callbackQuery) in(directory *practice.Directory) (_ callbackQuery, err e
 	q.directory = directory
 	q.shown, err = q.sites(directory, q.viewer.Scope)
 	return q, err
+}
+
+func (q callbackQuery) want() callback.Want {
+	return callback.Want{Scope: q.viewer.Scope, Sites: q.shown, Skip: q.skip(), Limit: callbacksPerPage, Holder: q.viewer.Name, Keep: q.keep}
 }
 
 func (q callbackQuery) values(page int) url.Values {
@@ -66,12 +80,16 @@ func (q callbackQuery) url(path string, page int) string {
 func (q callbackQuery) skip() int { return (q.page - 1) * callbacksPerPage }
 
 func (q callbackQuery) foot(path string, more bool) templates.CallbackFoot {
-	foot := templates.CallbackFoot{Showing: fmt.Sprintf("Page %d, with up to %d on each", q.page, callbacksPerPage)}
-	if q.page > 1 {
-		foot.PreviousURL = q.url(path, q.page-1)
+	return callbackFoot(q.page, more, func(page int) string { return q.url(path, page) })
+}
+
+func callbackFoot(page int, more bool, address func(page int) string) templates.CallbackFoot {
+	foot := templates.CallbackFoot{Showing: fmt.Sprintf("Page %d, with up to %d on each", page, callbacksPerPage)}
+	if page > 1 {
+		foot.PreviousURL = address(page - 1)
 	}
 	if more {
-		foot.NextURL = q.url(path, q.page+1)
+		foot.NextURL = address(page + 1)
 	}
 	return foot
 }
@@ -98,16 +116,18 @@ func (s *Server) callbacksPage(w http.ResponseWriter, r *http.Request, v auth.Vi
 	if err != nil {
 		return err
 	}
-	view.Notice = doneNotice(q.Get("done"), q.Get("call"))
+	if view.Notice, err = s.takeCallbackNotice(w, r, q); err != nil {
+		return err
+	}
 	return render(w, r, http.StatusOK, templates.Callbacks(view))
 }
 
 func (s *Server) callbacksView(r *http.Request, q callbackQuery) (templates.CallbacksView, error) {
-	list, err := s.Callbacks.Open(r.Context(), q.directory.InScope(q.viewer.Scope))
+	list, err := s.Callbacks.View(r.Context(), q.want())
 	if err != nil {
 		return templates.CallbacksView{}, err
 	}
-	view := q.view(q.inScope(list))
+	view := q.view(list)
 	view.Frame = s.pageFrame(q.viewer, templates.SectionCallbacks, "")
 	view.Site, view.Socket = q.siteChoice(), q.url("/callbacks/ws", q.page)
 	view.ShowClosed, view.Definitions = q.viewer.Role.AtLeast(auth.Manager), callbackDefinitions
@@ -119,13 +139,13 @@ func (s *Server) closedCallbacksPage(w http.ResponseWriter, r *http.Request, v a
 	if err != nil {
 		return err
 	}
-	notes, err := s.Callbacks.Closings(r.Context(), q.shown, int32(q.skip()), callbacksPerPage+1)
+	notes, err := s.Callbacks.Notes(r.Context(), q.shown, int32(q.skip()), callbacksPerPage+1)
 	if err != nil {
 		return err
 	}
 	view := templates.ClosedCallbacksView{
-		Frame: s.pageFrame(v, templates.SectionCallbacks, "Recently closed call-backs"),
-		Lede:  "What staff closed in the last " + templates.Span(callback.NoteLife) + ", newest first. Rows that a call cleared are here only if someone recorded an outcome.",
+		Frame: s.pageFrame(v, templates.SectionCallbacks, "Recent call-back notes"),
+		Lede:  "All that staff recorded in the last " + templates.Span(callback.NoteLife) + ", newest first. Rows that a call cleared are here only if someone recorded an outcome.",
 		Site:  q.siteChoice(), ShowSite: len(q.shown) > 1, Action: q.url("/callbacks", 1),
 		Foot: q.foot("/callbacks/closed", len(notes) > callbacksPerPage),
 	}
@@ -137,12 +157,13 @@ func (s *Server) closedCallbacksPage(w http.ResponseWriter, r *http.Request, v a
 			Call: n.CallID.String(), Day: spellDay(at, now.In(site.Zone)), Time: at.Format("15:04"),
 			Number: q.spell(n.Number, n.SiteID, ""), Site: site.Name, Attempts: n.Attempts,
 			Outcome: callbackOutcomes[n.Outcome], Note: n.Text, By: n.By, After: spellAge(n.At.Sub(n.OwedSince)),
-			ReopenedBy: n.ReopenedBy, MayReopen: n.ReopenedBy == "" && now.Sub(n.OwedSince) < callback.Window,
+			ReopenedBy: n.ReopenedBy, Closing: n.Outcome != callback.Retry,
+			MayReopen: n.Outcome != callback.Retry && n.ReopenedBy == "" && !phone.IsAlias(n.Number),
 		})
 	}
 	if len(view.Rows) == 0 {
 		view.Foot.Empty = templates.Empty{
-			Title: "Nothing closed here", Advice: "When staff record what came of a call-back, it is listed here with their note.",
+			Title: "Nothing recorded here", Advice: "When staff record what came of a call-back, it is listed here with their note.",
 			LinkText: "Open the call-back list", LinkURL: view.Action,
 		}
 	}

@@ -12,6 +12,7 @@ func (s *Server) callbackRoutes() []route {
 		{pattern: "POST /callbacks", least: auth.Staff, handle: s.callbackAction, audit: "callback.act"},
 		{pattern: "GET /callbacks/ws", least: auth.Staff, handle: s.callbackSocket, stream: true},
 		{pattern: "GET /callbacks/closed", least: auth.Manager, handle: s.closedCallbacksPage, audit: "callback.search"},
+		{pattern: "GET " + callbackReportPath, least: auth.Manager, handle: s.callbackReportPage, audit: "callback.search"},
 		{pattern: "GET /api/v1/callbacks", least: auth.Staff, handle: s.apiCallbacks, audit: "callback.list"},
 	}
 }

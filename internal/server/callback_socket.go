@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"reflect"
-	"time"
 
 	"github.com/a-h/templ"
 	"github.com/gorilla/websocket"
@@ -17,9 +16,6 @@ import (
 	"callvault/internal/live"
 	"callvault/web/templates"
 )
-
-// redrawAgesEvery spares a screen being drawn again for every change at a site that is not its viewer's.
-const redrawAgesEvery = 10 * time.Second
 
 // callbackSocket sends one viewer's list for as long as they may see exactly that.
 // Unlike the board it is drawn for each screen, since a claim reads differently to its holder.
@@ -32,11 +28,7 @@ func (s *Server) callbackSocket(w http.ResponseWriter, r *http.Request, v auth.V
 		return badRequest("open this address as a websocket")
 	}
 	screen := &callbackScreen{server: s, query: q}
-	defer s.CallbackWatcher.Watch(func(list callback.List, read bool) {
-		if err := screen.show(context.WithoutCancel(r.Context()), list, read); err != nil {
-			s.Log.Error("cannot draw the call-back list", "error", err)
-		}
-	})()
+	defer s.CallbackWatcher.Watch(screen)()
 
 	s.CallbackHub.Serve(w, r, &screen.feed, func(ctx context.Context) error {
 		current, err := s.viewer(ctx, r)
@@ -57,24 +49,31 @@ type callbackScreen struct {
 	server *Server
 	query  callbackQuery
 	feed   live.Feed
-	drawn  callback.List
+	drawn  templates.CallbacksView
 	parts  []live.Fragment
 }
 
-func (c *callbackScreen) show(ctx context.Context, list callback.List, read bool) error {
+func (c *callbackScreen) Want() callback.Want {
 	// A site that has been removed reads as one with no calls.
-	q, _ := c.query.in(c.server.Practice.Current())
-	if read {
-		list = q.inScope(list)
-		if list.At.Sub(c.drawn.At).Abs() >= redrawAgesEvery || len(list.Withheld) != len(c.drawn.Withheld) || !reflect.DeepEqual(list.Rows, c.drawn.Rows) {
-			parts, err := drawCallbacks(ctx, q.view(list))
-			if err != nil {
-				return err
-			}
-			c.drawn, c.parts = list, parts
-		}
+	c.query, _ = c.query.in(c.server.Practice.Current())
+	return c.query.want()
+}
+
+func (c *callbackScreen) Show(list callback.View, read bool) {
+	if err := c.publish(context.Background(), list, read); err != nil {
+		c.server.Log.Error("cannot draw the call-back list", "error", err)
 	}
-	warning := board.Banner(c.server.Trust.Current(), q.viewer.Scope, q.directory.Sites())
+}
+
+func (c *callbackScreen) publish(ctx context.Context, list callback.View, read bool) error {
+	if view := c.query.view(list); read && !reflect.DeepEqual(view, c.drawn) {
+		parts, err := drawCallbacks(ctx, view)
+		if err != nil {
+			return err
+		}
+		c.drawn, c.parts = view, parts
+	}
+	warning := board.Banner(c.server.Trust.Current(), c.query.viewer.Scope, c.query.directory.Sites())
 	banner, err := drawCallbackPart(ctx, templates.BannerID, templates.Banner(warning))
 	if err == nil {
 		c.feed.Publish(append([]live.Fragment{banner}, c.parts...))

@@ -4,6 +4,8 @@ import (
 	"html"
 	"net/http"
 	"net/url"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -22,7 +24,7 @@ func init() {
 	for _, pattern := range []string{"GET /callbacks", "POST /callbacks", "GET /callbacks/ws", "GET /api/v1/callbacks"} {
 		leastRoles[pattern] = auth.Staff
 	}
-	leastRoles["GET /callbacks/closed"] = auth.Manager
+	leastRoles["GET /callbacks/closed"], leastRoles["GET /reports/callbacks"] = auth.Manager, auth.Manager
 }
 
 type owedCaller struct {
@@ -70,7 +72,12 @@ func TestCallbacksWithoutScripts(t *testing.T) {
 		r := who.post("/callbacks", form)
 		wantStatus(t, form.Encode(), r, status)
 		if next, _, _ := strings.Cut(r.header.Get("Location"), "#"); next != "" {
-			return who.get(next).body
+			cookie, _, _ := strings.Cut(r.header.Get("Set-Cookie"), ";")
+			shown := who.with("Cookie", cookie).get(next)
+			if spent, err := http.ParseSetCookie(shown.header.Get("Set-Cookie")); err != nil || spent.MaxAge >= 0 || strings.Contains(next, "done") {
+				t.Errorf("the notice would return on a reload of %s: %v", next, err)
+			}
+			return shown.body
 		}
 		return r.body
 	}
@@ -104,7 +111,7 @@ func TestCallbacksWithoutScripts(t *testing.T) {
 	expectIn(act(desk, atSouth, url.Values{"do": {"claim"}}, http.StatusNotFound), false, "a note of the south", "Southgate")
 	expectIn(act(desk, atNorth, url.Values{"do": {"claim"}}, http.StatusSeeOther), true, "Yours until 12:15", `href="tel:`+patient)
 	page = act(manager, atNorth, url.Values{"do": {"claim"}}, http.StatusConflict)
-	expectIn(page, true, "north desk has already claimed")
+	expectIn(page, true, "north desk has already claimed (312) 555-0150")
 	expectIn(page, false, "tel:")
 
 	long := strings.Repeat("n", callback.NoteLimit+1)
@@ -123,4 +130,16 @@ func TestCallbacksWithoutScripts(t *testing.T) {
 	expectIn(page, false, hostile, "closed at the south")
 
 	expectIn(act(manager, atNorth, url.Values{"do": {"reopen"}}, http.StatusSeeOther), true, "back on the list", "3 attempts", html.EscapeString(hostile))
+
+	links := regexp.MustCompile(`<a [^>]*href="(/reports/callbacks[^"]*)"[^>]*Open (\d+) call-back`).FindAllStringSubmatch(c.admin.get("/reports").body, -1)
+	if len(links) < 5 {
+		t.Errorf("the report's call-back figures have the links %q", links)
+	}
+	for _, link := range links {
+		if rows := strings.Count(c.admin.get(html.UnescapeString(link[1])).body, "data-callback="); strconv.Itoa(rows) != link[2] {
+			t.Errorf("%s lists %d rows for a figure of %s", link[1], rows, link[2])
+		}
+	}
+	expectIn(manager.get("/reports/callbacks").body, false, "Southgate")
+	wantStatus(t, "an unknown group", manager.get("/reports/callbacks?show=some"), http.StatusBadRequest)
 }

@@ -29,42 +29,37 @@ var callbackOutcomes = map[callback.Outcome]templates.Badge{
 }
 
 var callbackDefinitions = []templates.Definition{
-	{Term: "Owed a call", Meaning: "A number that hung up, rang out, reached voicemail or was last seen waiting in the last " + templates.Span(callback.Window) +
-		". It has one row at each site that it tried. Imported calls make none."},
-	{Term: "Clears by itself", Meaning: "When that number gets through, or answers a call from the practice, at any site. A call that nobody takes clears nothing."},
+	{Term: "Owed a call", Meaning: "A number that hung up waiting, rang out, reached voicemail, hung up while parked or being transferred, or was last seen waiting. " +
+		"It has one row at each site that it tried, for " + templates.Span(callback.Window) + " after its last attempt or our last try. Imported calls and blocked callers make none."},
+	{Term: "Clears by itself", Meaning: "When that number rings again and is answered, or when this site rings it and talks for " + templates.Span(callback.ShortestConversation) +
+		" or more. A shorter call, a known answering machine or another site’s call clears nothing. Only its own site clears a voicemail."},
 	{Term: "Claimed", Meaning: "Someone is ringing them. A claim lapses after " + templates.Span(callback.ClaimLife) +
-		". Every outcome but “Try again later” closes the row."},
+		". “Try again later” keeps the caller on the list, or puts them back. Every other outcome closes the row."},
 	{Term: "Withheld", Meaning: "Calls with no number and no message, which cannot be returned. A withheld caller’s voicemail gets a row of its own."},
 }
 
 // dialable keeps anything but a number out of a tel: link.
 var dialable = regexp.MustCompile(`^\+?[0-9]+$`)
 
-// inScope is all of a list that the viewer may see, whichever sites they asked for.
-func (q callbackQuery) inScope(list callback.List) callback.List {
-	return list.For(q.viewer.Scope, q.directory.InScope(q.viewer.Scope))
-}
-
 // view fills in the parts of the page that change.
-func (q callbackQuery) view(inScope callback.List) templates.CallbacksView {
-	shown := inScope.For(q.viewer.Scope, q.shown)
-	rows := shown.Rows[min(q.skip(), len(shown.Rows)):]
+func (q callbackQuery) view(list callback.View) templates.CallbacksView {
 	view := templates.CallbacksView{
-		Summary: q.summary(shown), Foot: q.foot("/callbacks", len(rows) > callbacksPerPage),
+		Summary: q.summary(list), Foot: q.foot("/callbacks", list.Next != nil),
 		Form: templates.CallbackForm{Action: q.url("/callbacks", q.page), NoteLimit: callback.NoteLimit},
 	}
 	for _, outcome := range callback.Outcomes {
 		view.Form.Outcomes = append(view.Form.Outcomes, templates.Option{Value: string(outcome), Label: callbackOutcomes[outcome].Text})
 	}
-	for _, row := range rows[:min(len(rows), callbacksPerPage)] {
-		view.Rows = append(view.Rows, q.row(row, inScope))
+	for _, row := range list.Rows {
+		view.Rows = append(view.Rows, q.row(row, list.At))
 	}
 	switch {
-	case len(shown.Rows) == 0:
+	case len(list.Rows) > 0:
+	case list.Owed == 0:
 		view.Foot.Empty = templates.Empty{
 			Title: "Nobody is on the list", Advice: "Keep this page open. A caller who hangs up, rings out or leaves a message appears here.",
 		}
-	case len(rows) == 0:
+	default:
 		view.Foot.Empty = templates.Empty{
 			Title: "Nobody is on this page", Advice: "The list is shorter now.", LinkText: "Go to the oldest", LinkURL: q.url("/callbacks", 1),
 		}
@@ -72,62 +67,53 @@ func (q callbackQuery) view(inScope callback.List) templates.CallbacksView {
 	return view
 }
 
-func (q callbackQuery) summary(list callback.List) templates.CallbackSummary {
-	claimed, oldest := 0, ""
-	for _, row := range list.Rows {
-		if row.Claim.By != "" {
-			claimed++
-		}
+func (q callbackQuery) summary(list callback.View) templates.CallbackSummary {
+	oldest := ""
+	if list.Owed > 0 {
+		oldest = spellAge(list.At.Sub(list.OldestSince))
 	}
-	if len(list.Rows) > 0 {
-		oldest = spellAge(list.At.Sub(list.Rows[0].Since()))
-	}
-	return templates.CallbackSummary{Owed: len(list.Rows), Figures: []templates.Figure{
-		{Label: "Owed a call", Value: templates.Count(len(list.Rows))},
+	summary := templates.CallbackSummary{Owed: list.Owed, Figures: []templates.Figure{
+		{Label: "Owed a call", Value: templates.Count(list.Owed)},
 		{Label: "Oldest", Value: oldest},
-		{Label: "Claimed", Value: templates.Count(claimed)},
-		{Label: "Withheld today", Value: templates.Count(withheldToday(list, q.directory))},
+		{Label: "Claimed", Value: templates.Count(list.Claimed)},
+		{Label: "Withheld today", Value: templates.Count(list.WithheldToday)},
 	}}
-}
-
-func withheldToday(list callback.List, directory *practice.Directory) (n int) {
-	for _, c := range list.Withheld {
-		if site := directory.Site(c.SiteID); site.Day(c.Last().StartedAt) == site.Day(list.At) {
-			n++
-		}
+	if list.CountedAt.Before(list.At) {
+		summary.CountedAt = list.CountedAt.In(homeSite(q.directory, q.shown).Zone).Format("15:04:05")
 	}
-	return n
+	return summary
 }
 
-func (q callbackQuery) row(row callback.Row, inScope callback.List) templates.CallbackRow {
-	site, now, manager := q.directory.Site(row.SiteID), inScope.At, q.viewer.Role.AtLeast(auth.Manager)
+func (q callbackQuery) row(row callback.Row, now time.Time) templates.CallbackRow {
+	site, manager := q.directory.Site(row.SiteID), q.viewer.Role.AtLeast(auth.Manager)
 	view := templates.CallbackRow{
 		Age: spellAge(now.Sub(row.Since())), Since: spellOnSiteClock(row.Since(), now, site), Overdue: now.Sub(row.Since()) >= callbackOverdue,
-		Number: q.spell(row.Number, row.SiteID, row.Last().Line), Where: site.Name, Count: callbackCount(len(row.Attempts), "attempt"),
-		Hints: q.hints(row, inScope), Holder: templates.HeldByNobody,
+		Number: q.caller(row.Case), Where: site.Name, Count: callbackCount(len(row.Attempts), "attempt"),
+		Hints: q.hints(row, now), Holder: templates.HeldByNobody, Left: q.whyLeft(row.Case, now),
 	}
 	if queue := row.Last().Queue; queue != "" {
 		view.Where += " · " + queue
 	}
-	if dialable.MatchString(row.Number) {
+	if dialable.MatchString(row.Number) && row.State == callback.Waiting {
 		view.Tel = "tel:" + row.Number
 	}
 	for _, id := range row.CallIDs() {
 		view.Calls = append(view.Calls, id.String())
 	}
 	for _, a := range row.Attempts[max(len(row.Attempts)-attemptsInRow, 0):] {
-		attempt := templates.CallbackAttempt{Outcome: outcomeBadges[a.Outcome], When: spellOnSiteClock(a.EndedAt, now, site)}
-		if a.Outcome == call.Unknown {
-			attempt.Outcome.Text = "Last seen waiting"
-		}
+		attempt := templates.CallbackAttempt{Outcome: attemptBadge(a), When: spellOnSiteClock(a.EndedAt, now, site)}
 		if manager || site.Day(a.StartedAt) == site.Day(now) {
 			attempt.URL = "/calls/" + a.CallID.String()
 		}
 		view.Attempts = append(view.Attempts, attempt)
 	}
-	for _, n := range row.Notes[:min(len(row.Notes), notesInRow)] {
+	for i, n := range row.Notes {
+		// All of the row's own notes, and the number's latest few.
+		if i >= notesInRow && !row.Has(n.CallID) {
+			continue
+		}
 		byline := n.By + ", " + spellOnSiteClock(n.At, now, site)
-		if n.SiteID != row.SiteID {
+		if n.SiteID != row.SiteID && q.viewer.Scope.Allows(n.SiteID) {
 			byline += ", for " + q.directory.Site(n.SiteID).Name
 		}
 		if n.ReopenedBy != "" {
@@ -145,33 +131,94 @@ func (q callbackQuery) row(row callback.Row, inScope callback.List) templates.Ca
 	return view
 }
 
+func attemptBadge(a callback.Attempt) templates.Badge {
+	badge := outcomeBadges[a.Outcome]
+	switch {
+	case a.Stranded:
+		return templates.Badge{Text: "Hung up while on hold", Tone: templates.Warn}
+	case a.Outcome == call.Unknown:
+		badge.Text = "Last seen waiting"
+	}
+	return badge
+}
+
+// whyLeft says why a case is not on the list, and is empty for one that is.
+func (q callbackQuery) whyLeft(c callback.Case, now time.Time) string {
+	at := spellOnSiteClock(c.SettledAt, now, q.directory.Site(c.SiteID))
+	switch c.State {
+	case callback.Waiting:
+		return ""
+	case callback.CalledBack:
+		return "A call to them at " + at + " was picked up."
+	case callback.GotThrough:
+		return "They rang again and were answered at " + at + "."
+	case callback.Closed:
+		who := c.ClosedBy
+		if who == q.viewer.Name {
+			who = "You"
+		}
+		return who + " recorded “" + callbackOutcomes[c.Outcome].Text + "”."
+	case callback.Expired:
+		return "Their last attempt was over " + templates.Span(callback.Window) + " ago."
+	case callback.Erased:
+		return "Their details have been erased."
+	default:
+		return "The phone system’s record now shows that they are not owed a call."
+	}
+}
+
+// unreached words the practice's calls that did not reach the caller.
+var unreached = []struct {
+	result callback.Result
+	words  string
+}{
+	{callback.Unanswered, "went unanswered"},
+	{callback.TooShort, "ended within " + templates.Span(callback.ShortestConversation) + " of the pick-up"},
+	{callback.Machine, "reached an answering machine"},
+}
+
 // hints is what to know before ringing.
-func (q callbackQuery) hints(row callback.Row, inScope callback.List) (hints []string) {
+func (q callbackQuery) hints(row callback.Row, now time.Time) (hints []string) {
 	if row.Number == "" {
 		return []string{"Listen to the message in the phone system. It may give a number."}
 	}
 	if row.Last().Outcome == call.Unknown {
 		hints = append(hints, "Callvault did not hear how this call ended, so they may have been answered.")
 	}
-	if n := len(row.Tries); n > 0 {
-		last := spellOnSiteClock(row.Tries[n-1].At, inScope.At, q.directory.Site(row.SiteID))
-		hints = append(hints, fmt.Sprintf("%s to this number went unanswered, the latest at %s.", callbackCount(n, "call"), last))
+	count, latest := map[callback.Result]int{}, map[callback.Result]callback.Contact{}
+	for _, c := range row.Contacts {
+		count[c.Result]++
+		latest[c.Result] = c
+	}
+	when := func(c callback.Contact) string { return spellOnSiteClock(c.At, now, q.directory.Site(row.SiteID)) }
+	for _, u := range unreached {
+		if c, ok := latest[u.result]; ok {
+			hints = append(hints, fmt.Sprintf("%s to this number %s, the latest at %s.", callbackCount(count[u.result], "call"), u.words, when(c)))
+		}
+	}
+	if c, ok := latest[callback.SpokeElsewhere]; ok {
+		hints = append(hints, fmt.Sprintf("%s rang them at %s, perhaps about something else.", q.directory.Site(c.SiteID).Name, when(c)))
+	}
+	if c, ok := latest[callback.RangElsewhere]; ok {
+		hints = append(hints, fmt.Sprintf("They got through to %s at %s, but their message was left here.", q.directory.Site(c.SiteID).Name, when(c)))
 	}
 	var others []string
-	for i := range inScope.Rows {
-		if other := &inScope.Rows[i]; other.Number == row.Number && other.SiteID != row.SiteID {
-			name := q.directory.Site(other.SiteID).Name
-			if other.Claim.By != "" {
-				name += " (claimed by " + other.Claim.By + ")"
-			}
-			others = append(others, name)
+	for _, other := range row.Elsewhere {
+		name := q.directory.Site(other.SiteID).Name
+		if other.ClaimedBy != "" {
+			name += " (claimed by " + other.ClaimedBy + ")"
 		}
+		others = append(others, name)
 	}
 	if len(others) > 0 {
 		slices.Sort(others)
 		hints = append(hints, "Also on the list at "+strings.Join(others, ", ")+".")
 	}
 	return hints
+}
+
+func (q callbackQuery) caller(c callback.Case) string {
+	return q.spell(c.Number, c.SiteID, c.Last().Line)
 }
 
 func (q callbackQuery) spell(number string, siteID int32, line string) string {

@@ -13,7 +13,6 @@ import (
 	"callvault/internal/board"
 	"callvault/internal/call"
 	"callvault/internal/callback"
-	"callvault/internal/practice"
 	"callvault/internal/report"
 	"callvault/web/templates"
 )
@@ -59,26 +58,6 @@ func (s *Server) compare(ctx context.Context, q reportQuery) (c comparison, err 
 	}
 	c.before.callbacks, err = s.callbackDelays(ctx, c.before.query)
 	return c, err
-}
-
-func (s *Server) callbackDelays(ctx context.Context, q reportQuery) (*callback.Delays, error) {
-	var all []callback.Case
-	for sites := range slices.Chunk(q.sites, 10) {
-		err := s.Reports.InTurn(ctx, func() error {
-			cases, err := s.Callbacks.Cases(ctx, sites, q.From, q.To)
-			for _, c := range cases {
-				site := sites[slices.IndexFunc(sites, func(s practice.Site) bool { return s.ID == c.SiteID })]
-				if q.open == nil || *q.open == site.OpenAt(c.Attempts[0].StartedAt) {
-					all = append(all, c)
-				}
-			}
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return new(callback.Summarize(all)), nil
 }
 
 func (s *Server) reportPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {

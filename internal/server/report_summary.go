@@ -1,7 +1,6 @@
 package server
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -48,44 +47,6 @@ func (p reportPeriod) callerStats() []stat {
 		all.opens(templates.Percent(p.UnreachedShare()), p.UnreachedCalls, "from callers who never got through", "unreached", "1"))
 	unreached.Note = countOf(p.Unreached, "caller", "callers") + ", who made " + countOf(p.UnreachedCalls, "call", "calls")
 	return []stat{{Stat: callers, count: &p.Callers}, {Stat: unreached, rate: p.UnreachedShare(), way: lowerBetter}}
-}
-
-func (p reportPeriod) callbackStats() []stat {
-	opens := func(text string) templates.Value {
-		return p.all().opens(text, p.unanswered(), "that nobody took",
-			"outcome", string(call.Abandoned), "outcome", string(call.Missed), "outcome", string(call.Voicemail))
-	}
-	d, owed := p.callbacks, ""
-	if d.Owed > 0 { // Imported calls owe none, so a zero would be nothing to compare with.
-		owed = templates.Count(d.Owed)
-	}
-	return []stat{
-		{Stat: statOf("owed", "Owed a call", opens(owed)), count: new(int64(d.Owed))},
-		{Stat: statOf("median_callback", "Median", opens(spellDelay(d.MedianS))), seconds: asShown(d.MedianS)},
-		{Stat: statOf("p90_callback", "90th percentile", opens(spellDelay(d.P90S))), seconds: asShown(d.P90S)},
-	}
-}
-
-func (c comparison) callbackView() templates.ReportCallbacks {
-	d := c.callbacks
-	switch {
-	case d == nil:
-		return templates.ReportCallbacks{
-			Note:   "Not worked out, since tracing this many unanswered calls takes a few seconds.",
-			AskURL: c.query.url("/reports", "callbacks", "1") + "#report-callbacks",
-		}
-	case d.Owed == 0:
-		return templates.ReportCallbacks{Note: "Nobody was owed a call. Imported calls and a provider’s old history do not count here."}
-	}
-	erased := ""
-	if d.Erased > 0 {
-		erased = templates.Count(d.Erased) + " erased while waiting, "
-	}
-	return templates.ReportCallbacks{
-		Stats: c.stats(reportPeriod.callbackStats),
-		Note: fmt.Sprintf("%s rung back, %s got through by themselves, %s closed by staff, %s still waiting, %s%s never reached.",
-			templates.Count(d.CalledBack), templates.Count(d.GotThrough), templates.Count(d.Closed), templates.Count(d.Waiting), erased, templates.Count(d.Expired)),
-	}
 }
 
 func outcomeBadge(outcome call.Outcome) templates.Badge {

@@ -10,22 +10,6 @@ import (
 	"time"
 )
 
-const claimsEnd = `-- name: ClaimsEnd :exec
-DELETE FROM callback_claims k
-WHERE k.claimed_by = $1 AND NOT EXISTS (SELECT FROM calls c WHERE c.id = k.call_id AND c.site_id = ANY ($2::integer[]))
-`
-
-type ClaimsEndParams struct {
-	Name      string
-	KeptSites []int32
-}
-
-// Ends someone's claims on call-backs, but for those at the sites that they keep.
-func (q *Queries) ClaimsEnd(ctx context.Context, arg ClaimsEndParams) error {
-	_, err := q.db.Exec(ctx, claimsEnd, arg.Name, arg.KeptSites)
-	return err
-}
-
 const sessionDelete = `-- name: SessionDelete :exec
 DELETE FROM sessions WHERE token_hash = $1
 `

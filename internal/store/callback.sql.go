@@ -12,36 +12,81 @@ import (
 	"github.com/google/uuid"
 )
 
-const callbackClaim = `-- name: CallbackClaim :exec
-INSERT INTO callback_claims (call_id, claimed_by, until) VALUES ($1, $2, $3)
-ON CONFLICT (call_id) DO UPDATE SET claimed_by = excluded.claimed_by, until = excluded.until
+const callbackActionAdd = `-- name: CallbackActionAdd :exec
+INSERT INTO callback_actions (kind, site_id, number, call_id, call_ids, owed_since, until, undoes, outcome, note, done_by, done_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 `
 
-type CallbackClaimParams struct {
+type CallbackActionAddParams struct {
+	Kind      string
+	SiteID    int32
+	Number    string
 	CallID    uuid.UUID
-	ClaimedBy string
-	Until     time.Time
+	CallIds   []uuid.UUID
+	OwedSince time.Time
+	Until     *time.Time
+	Undoes    int64
+	Outcome   string
+	Note      string
+	DoneBy    string
+	DoneAt    time.Time
 }
 
-func (q *Queries) CallbackClaim(ctx context.Context, arg CallbackClaimParams) error {
-	_, err := q.db.Exec(ctx, callbackClaim, arg.CallID, arg.ClaimedBy, arg.Until)
+func (q *Queries) CallbackActionAdd(ctx context.Context, arg CallbackActionAddParams) error {
+	_, err := q.db.Exec(ctx, callbackActionAdd,
+		arg.Kind,
+		arg.SiteID,
+		arg.Number,
+		arg.CallID,
+		arg.CallIds,
+		arg.OwedSince,
+		arg.Until,
+		arg.Undoes,
+		arg.Outcome,
+		arg.Note,
+		arg.DoneBy,
+		arg.DoneAt,
+	)
 	return err
 }
 
-const callbackClaims = `-- name: CallbackClaims :many
-SELECT call_id, claimed_by, until FROM callback_claims WHERE until > $1 ORDER BY until
+const callbackActions = `-- name: CallbackActions :many
+SELECT a.id, a.kind, a.site_id, a.number, a.call_id, a.call_ids, a.owed_since, a.until, a.undoes, a.outcome, a.note, a.done_by, a.done_at FROM callback_actions a
+WHERE (a.number = ANY ($1::text[]) OR a.call_id = ANY ($2::uuid[])) AND coalesce(a.done_at >= $3::timestamptz, false)
+ORDER BY a.id
 `
 
-func (q *Queries) CallbackClaims(ctx context.Context, now time.Time) ([]CallbackClaim, error) {
-	rows, err := q.db.Query(ctx, callbackClaims, now)
+type CallbackActionsParams struct {
+	Numbers []string
+	CallIds []uuid.UUID
+	Since   time.Time
+}
+
+// By call as well as by number, since a replay may spell a call's number differently.
+func (q *Queries) CallbackActions(ctx context.Context, arg CallbackActionsParams) ([]CallbackAction, error) {
+	rows, err := q.db.Query(ctx, callbackActions, arg.Numbers, arg.CallIds, arg.Since)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []CallbackClaim
+	var items []CallbackAction
 	for rows.Next() {
-		var i CallbackClaim
-		if err := rows.Scan(&i.CallID, &i.ClaimedBy, &i.Until); err != nil {
+		var i CallbackAction
+		if err := rows.Scan(
+			&i.ID,
+			&i.Kind,
+			&i.SiteID,
+			&i.Number,
+			&i.CallID,
+			&i.CallIds,
+			&i.OwedSince,
+			&i.Until,
+			&i.Undoes,
+			&i.Outcome,
+			&i.Note,
+			&i.DoneBy,
+			&i.DoneAt,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -52,47 +97,238 @@ func (q *Queries) CallbackClaims(ctx context.Context, now time.Time) ([]Callback
 	return items, nil
 }
 
-const callbackClosings = `-- name: CallbackClosings :many
-SELECT id, site_id, number, call_id, call_ids, owed_since, covers_to, outcome, note, written_by, written_at, reopened_by FROM callback_notes
-WHERE site_id = ANY ($1::int[]) AND written_at >= $2 AND outcome <> 'retry'
-ORDER BY written_at DESC, id DESC LIMIT $4 OFFSET $3
+const callbackCalls = `-- name: CallbackCalls :many
+SELECT c.id, c.site_id, c.direction, c.state, c.outcome, c.from_number, c.to_number, c.queue,
+       c.started_at, c.answered_at, c.ended_at, c.expires_at, c.talk_s, c.blocked, c.stranded, c.machine,
+       (c.waiting_since IS NOT NULL)::boolean AS waited,
+       -- A new source fetches its provider's history, which was dealt with before we came.
+       (s.provider = 'import' OR c.recovered AND c.started_at < s.created_at - interval '24 hours')::boolean AS historical
+FROM (
+    SELECT x.id, x.started_at, x.waiting_since, x.answered_at, x.ended_at, x.expires_at, x.source_id, x.site_id, x.wait_s, x.talk_s, x.total_s, x.inferred, x.settled, x.recovered, x.direction, x.state, x.outcome, x.provider_call_id, x.from_number, x.to_number, x.queue, x.agent, x.places, x.blocked, x.stranded, x.machine FROM unnest($1::text[]) AS n(number) CROSS JOIN LATERAL (
+        SELECT p.id, p.started_at, p.waiting_since, p.answered_at, p.ended_at, p.expires_at, p.source_id, p.site_id, p.wait_s, p.talk_s, p.total_s, p.inferred, p.settled, p.recovered, p.direction, p.state, p.outcome, p.provider_call_id, p.from_number, p.to_number, p.queue, p.agent, p.places, p.blocked, p.stranded, p.machine FROM calls p
+        WHERE (CASE WHEN p.direction = 'inbound' THEN p.from_number ELSE p.to_number END) = n.number
+          AND p.direction <> 'internal' AND (p.outcome <> '' OR p.state = 'talking')
+          AND p.started_at >= $2::timestamptz AND p.started_at < $3::timestamptz
+        OFFSET 0 -- Keeps it to one probe for each number, whatever the statistics say.
+    ) x
+    UNION ALL
+    SELECT y.id, y.started_at, y.waiting_since, y.answered_at, y.ended_at, y.expires_at, y.source_id, y.site_id, y.wait_s, y.talk_s, y.total_s, y.inferred, y.settled, y.recovered, y.direction, y.state, y.outcome, y.provider_call_id, y.from_number, y.to_number, y.queue, y.agent, y.places, y.blocked, y.stranded, y.machine FROM calls y
+    WHERE y.expires_at IS NOT NULL AND y.state = 'waiting' AND y.outcome = '' AND y.direction = 'inbound'
+      AND coalesce(y.from_number = ANY ($1::text[]) AND y.started_at >= $2::timestamptz AND y.started_at < $3::timestamptz, false)
+    UNION ALL
+    SELECT z.id, z.started_at, z.waiting_since, z.answered_at, z.ended_at, z.expires_at, z.source_id, z.site_id, z.wait_s, z.talk_s, z.total_s, z.inferred, z.settled, z.recovered, z.direction, z.state, z.outcome, z.provider_call_id, z.from_number, z.to_number, z.queue, z.agent, z.places, z.blocked, z.stranded, z.machine FROM calls z WHERE z.id = ANY ($4::uuid[])
+) c JOIN sources s ON s.id = c.source_id
 `
 
-type CallbackClosingsParams struct {
-	SiteIds []int32
-	Since   time.Time
-	Skip    int32
-	MaxRows int32
+type CallbackCallsParams struct {
+	Numbers  []string
+	FromAt   time.Time
+	ToAt     time.Time
+	Withheld []uuid.UUID
 }
 
-func (q *Queries) CallbackClosings(ctx context.Context, arg CallbackClosingsParams) ([]CallbackNote, error) {
-	rows, err := q.db.Query(ctx, callbackClosings,
-		arg.SiteIds,
-		arg.Since,
-		arg.Skip,
-		arg.MaxRows,
+type CallbackCallsRow struct {
+	ID         uuid.UUID
+	SiteID     int32
+	Direction  string
+	State      string
+	Outcome    string
+	FromNumber string
+	ToNumber   string
+	Queue      string
+	StartedAt  time.Time
+	AnsweredAt *time.Time
+	EndedAt    *time.Time
+	ExpiresAt  *time.Time
+	TalkS      *int32
+	Blocked    bool
+	Stranded   bool
+	Machine    bool
+	Waited     bool
+	Historical bool
+}
+
+// The calls to and from some numbers, and some calls that have no number.
+// The first conditions repeat those of calls_by_caller, and the second those of calls_live.
+func (q *Queries) CallbackCalls(ctx context.Context, arg CallbackCallsParams) ([]CallbackCallsRow, error) {
+	rows, err := q.db.Query(ctx, callbackCalls,
+		arg.Numbers,
+		arg.FromAt,
+		arg.ToAt,
+		arg.Withheld,
 	)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []CallbackNote
+	var items []CallbackCallsRow
 	for rows.Next() {
-		var i CallbackNote
+		var i CallbackCallsRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.SiteID,
-			&i.Number,
-			&i.CallID,
-			&i.CallIds,
-			&i.OwedSince,
-			&i.CoversTo,
+			&i.Direction,
+			&i.State,
 			&i.Outcome,
-			&i.Note,
-			&i.WrittenBy,
-			&i.WrittenAt,
-			&i.ReopenedBy,
+			&i.FromNumber,
+			&i.ToNumber,
+			&i.Queue,
+			&i.StartedAt,
+			&i.AnsweredAt,
+			&i.EndedAt,
+			&i.ExpiresAt,
+			&i.TalkS,
+			&i.Blocked,
+			&i.Stranded,
+			&i.Machine,
+			&i.Waited,
+			&i.Historical,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const callbackCallsByID = `-- name: CallbackCallsByID :many
+SELECT c.id, c.started_at, c.waiting_since, c.answered_at, c.ended_at, c.expires_at, c.source_id, c.site_id, c.wait_s, c.talk_s, c.total_s, c.inferred, c.settled, c.recovered, c.direction, c.state, c.outcome, c.provider_call_id, c.from_number, c.to_number, c.queue, c.agent, c.places, c.blocked, c.stranded, c.machine FROM calls c WHERE c.id = ANY ($1::uuid[]) AND c.direction = 'inbound'
+`
+
+func (q *Queries) CallbackCallsByID(ctx context.Context, ids []uuid.UUID) ([]Call, error) {
+	rows, err := q.db.Query(ctx, callbackCallsByID, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Call
+	for rows.Next() {
+		var i Call
+		if err := rows.Scan(
+			&i.ID,
+			&i.StartedAt,
+			&i.WaitingSince,
+			&i.AnsweredAt,
+			&i.EndedAt,
+			&i.ExpiresAt,
+			&i.SourceID,
+			&i.SiteID,
+			&i.WaitS,
+			&i.TalkS,
+			&i.TotalS,
+			&i.Inferred,
+			&i.Settled,
+			&i.Recovered,
+			&i.Direction,
+			&i.State,
+			&i.Outcome,
+			&i.ProviderCallID,
+			&i.FromNumber,
+			&i.ToNumber,
+			&i.Queue,
+			&i.Agent,
+			&i.Places,
+			&i.Blocked,
+			&i.Stranded,
+			&i.Machine,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const callbackCandidates = `-- name: CallbackCandidates :many
+
+WITH wanted AS (
+    SELECT unnest($1::int[]) AS site_id, unnest($2::timestamptz[]) AS from_at, unnest($3::timestamptz[]) AS to_at
+)
+SELECT c.id, c.from_number FROM wanted w
+JOIN calls c ON c.site_id = w.site_id AND c.started_at >= w.from_at AND c.started_at < w.to_at
+WHERE c.direction = 'inbound' AND (c.outcome IN ('abandoned', 'missed', 'voicemail') OR c.stranded)
+  AND c.source_id NOT IN (SELECT s.id FROM sources s WHERE s.provider = 'import')
+UNION ALL
+SELECT c.id, c.from_number FROM callback_actions a JOIN calls c ON c.id = a.call_id JOIN wanted w ON w.site_id = c.site_id
+WHERE a.done_at >= $4 AND a.kind IN ('claim', 'try', 'reopen') AND c.started_at < w.to_at
+UNION ALL
+SELECT c.id, c.from_number FROM calls c WHERE c.id = ANY ($5::uuid[])
+`
+
+type CallbackCandidatesParams struct {
+	SiteIds         []int32
+	Froms           []time.Time
+	Tos             []time.Time
+	Earliest        time.Time
+	LastSeenWaiting []uuid.UUID
+}
+
+type CallbackCandidatesRow struct {
+	ID         uuid.UUID
+	FromNumber string
+}
+
+// These only fetch. Which calls make a row, and what clears it, is decided in internal/callback.
+// The calls whose callers may have a row at these sites and times: those that nobody took, and
+// those that someone put back on the list. The conditions on `calls` repeat those of calls_missed.
+func (q *Queries) CallbackCandidates(ctx context.Context, arg CallbackCandidatesParams) ([]CallbackCandidatesRow, error) {
+	rows, err := q.db.Query(ctx, callbackCandidates,
+		arg.SiteIds,
+		arg.Froms,
+		arg.Tos,
+		arg.Earliest,
+		arg.LastSeenWaiting,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CallbackCandidatesRow
+	for rows.Next() {
+		var i CallbackCandidatesRow
+		if err := rows.Scan(&i.ID, &i.FromNumber); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const callbackClaimedCallers = `-- name: CallbackClaimedCallers :many
+SELECT DISTINCT c.id, c.from_number FROM callback_actions a JOIN calls c ON c.id = a.call_id
+WHERE a.kind = 'claim' AND a.until > $1::timestamptz AND c.site_id = ANY ($2::int[])
+`
+
+type CallbackClaimedCallersParams struct {
+	Now     time.Time
+	SiteIds []int32
+}
+
+type CallbackClaimedCallersRow struct {
+	ID         uuid.UUID
+	FromNumber string
+}
+
+// The callers on whom a claim has yet to lapse. It may have ended in some other way.
+func (q *Queries) CallbackClaimedCallers(ctx context.Context, arg CallbackClaimedCallersParams) ([]CallbackClaimedCallersRow, error) {
+	rows, err := q.db.Query(ctx, callbackClaimedCallers, arg.Now, arg.SiteIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CallbackClaimedCallersRow
+	for rows.Next() {
+		var i CallbackClaimedCallersRow
+		if err := rows.Scan(&i.ID, &i.FromNumber); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -112,180 +348,54 @@ func (q *Queries) CallbackLock(ctx context.Context, caller string) error {
 	return err
 }
 
-const callbackMisses = `-- name: CallbackMisses :many
-SELECT m.id, m.site_id, m.from_number, m.to_number, m.queue, m.outcome, m.started_at,
-       coalesce(m.ended_at, m.started_at)::timestamptz AS ended_at,
-       coalesce(reached.at, '0001-01-01Z')::timestamptz AS reached_at, coalesce(reached.direction, '')::text AS reached_direction,
-       coalesce(closed.written_at, '0001-01-01Z')::timestamptz AS closed_at, coalesce(closed.outcome, '')::text AS closed_outcome
-FROM (
-    SELECT x.id, x.started_at, x.waiting_since, x.answered_at, x.ended_at, x.expires_at, x.source_id, x.site_id, x.wait_s, x.talk_s, x.total_s, x.inferred, x.settled, x.recovered, x.direction, x.state, x.outcome, x.provider_call_id, x.from_number, x.to_number, x.queue, x.agent, x.places, x.blocked, x.stranded, x.machine FROM (SELECT unnest($1::int[]) AS site_id, unnest($2::timestamptz[]) AS from_at, unnest($3::timestamptz[]) AS to_at) w
-    JOIN calls x ON x.site_id = w.site_id AND x.started_at >= w.from_at AND x.started_at < w.to_at
-        AND x.direction = 'inbound' AND x.outcome IN ('abandoned', 'missed', 'voicemail')
-    UNION ALL
-    SELECT y.id, y.started_at, y.waiting_since, y.answered_at, y.ended_at, y.expires_at, y.source_id, y.site_id, y.wait_s, y.talk_s, y.total_s, y.inferred, y.settled, y.recovered, y.direction, y.state, y.outcome, y.provider_call_id, y.from_number, y.to_number, y.queue, y.agent, y.places, y.blocked, y.stranded, y.machine FROM calls y WHERE y.id = ANY ($4::uuid[]) AND y.outcome IN ('', 'unknown') AND y.state <> 'talking'
-) m
-JOIN sources s ON s.id = m.source_id AND ($5::boolean OR m.from_number = $6::text)
-LEFT JOIN LATERAL (
-    SELECT coalesce(c.answered_at, c.started_at) AS at, c.direction FROM calls c
-    WHERE m.from_number <> '' AND (CASE WHEN c.direction = 'inbound' THEN c.from_number ELSE c.to_number END) = m.from_number
-      AND c.direction <> 'internal' AND (c.outcome = 'answered' OR c.state = 'talking')
-      AND coalesce(c.answered_at, c.started_at) BETWEEN m.started_at AND m.started_at + make_interval(secs => $7::int)
-    ORDER BY coalesce(c.answered_at, c.started_at) LIMIT 1
-) reached ON true
-LEFT JOIN LATERAL (
-    SELECT k.written_at, k.outcome FROM (
-        SELECT n.id, n.written_at, n.outcome FROM callback_notes n WHERE n.call_id = m.id AND n.covers_to IS NOT NULL
-        UNION ALL
-        SELECT n.id, n.written_at, n.outcome FROM callback_notes n
-        WHERE m.from_number <> '' AND n.number = m.from_number AND n.covers_to >= m.started_at
-          AND (m.id = ANY (n.call_ids) OR (n.site_id = m.site_id AND n.covers_to >= coalesce(m.ended_at, m.started_at)
-               AND n.covers_to <= m.started_at + make_interval(secs => $7::int)))
-    ) k ORDER BY k.written_at, k.id LIMIT 1
-) closed ON true
-WHERE s.provider <> 'import'
-  -- A new source fetches its provider's history, which was dealt with before we came.
-  AND NOT (m.recovered AND m.started_at < s.created_at - interval '24 hours')
-  AND (NOT $8::boolean OR (reached.at IS NULL AND closed.written_at IS NULL))
-`
-
-type CallbackMissesParams struct {
-	SiteIds         []int32
-	Froms           []time.Time
-	Tos             []time.Time
-	LastSeenWaiting []uuid.UUID
-	AnyNumber       bool
-	Number          string
-	WindowS         int32
-	OpenOnly        bool
-}
-
-type CallbackMissesRow struct {
-	ID               uuid.UUID
-	SiteID           int32
-	FromNumber       string
-	ToNumber         string
-	Queue            string
-	Outcome          string
-	StartedAt        time.Time
-	EndedAt          time.Time
-	ReachedAt        time.Time
-	ReachedDirection string
-	ClosedAt         time.Time
-	ClosedOutcome    string
-}
-
-// Every call that leaves its caller owed one, with the first conversation and
-// the first closing that followed it in time. The year 1 means none.
-// The conditions on `calls` repeat those of calls_missed and calls_reached.
-func (q *Queries) CallbackMisses(ctx context.Context, arg CallbackMissesParams) ([]CallbackMissesRow, error) {
-	rows, err := q.db.Query(ctx, callbackMisses,
-		arg.SiteIds,
-		arg.Froms,
-		arg.Tos,
-		arg.LastSeenWaiting,
-		arg.AnyNumber,
-		arg.Number,
-		arg.WindowS,
-		arg.OpenOnly,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []CallbackMissesRow
-	for rows.Next() {
-		var i CallbackMissesRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.SiteID,
-			&i.FromNumber,
-			&i.ToNumber,
-			&i.Queue,
-			&i.Outcome,
-			&i.StartedAt,
-			&i.EndedAt,
-			&i.ReachedAt,
-			&i.ReachedDirection,
-			&i.ClosedAt,
-			&i.ClosedOutcome,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const callbackNoteAdd = `-- name: CallbackNoteAdd :exec
-INSERT INTO callback_notes (site_id, number, call_id, call_ids, owed_since, covers_to, outcome, note, written_by, written_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-`
-
-type CallbackNoteAddParams struct {
-	SiteID    int32
-	Number    string
-	CallID    uuid.UUID
-	CallIds   []uuid.UUID
-	OwedSince time.Time
-	CoversTo  *time.Time
-	Outcome   string
-	Note      string
-	WrittenBy string
-	WrittenAt time.Time
-}
-
-func (q *Queries) CallbackNoteAdd(ctx context.Context, arg CallbackNoteAddParams) error {
-	_, err := q.db.Exec(ctx, callbackNoteAdd,
-		arg.SiteID,
-		arg.Number,
-		arg.CallID,
-		arg.CallIds,
-		arg.OwedSince,
-		arg.CoversTo,
-		arg.Outcome,
-		arg.Note,
-		arg.WrittenBy,
-		arg.WrittenAt,
-	)
-	return err
-}
-
 const callbackNotes = `-- name: CallbackNotes :many
-SELECT id, site_id, number, call_id, call_ids, owed_since, covers_to, outcome, note, written_by, written_at, reopened_by FROM callback_notes
-WHERE written_at >= $1 AND (number = ANY ($2::text[]) OR call_id = ANY ($3::uuid[]))
-ORDER BY written_at DESC, id DESC
+SELECT a.id, a.kind, a.site_id, a.number, a.call_id, a.call_ids, a.owed_since, a.until, a.undoes, a.outcome, a.note, a.done_by, a.done_at,
+       coalesce((SELECT u.done_by FROM callback_actions u WHERE u.undoes = a.id AND u.undoes <> 0 LIMIT 1), '')::text AS reopened_by
+FROM callback_actions a
+WHERE a.site_id = ANY ($1::int[]) AND a.done_at >= $2 AND a.kind IN ('try', 'note', 'close')
+ORDER BY a.done_at DESC, a.id DESC LIMIT $4 OFFSET $3
 `
 
 type CallbackNotesParams struct {
+	SiteIds []int32
 	Since   time.Time
-	Numbers []string
-	CallIds []uuid.UUID
+	Skip    int32
+	MaxRows int32
 }
 
-func (q *Queries) CallbackNotes(ctx context.Context, arg CallbackNotesParams) ([]CallbackNote, error) {
-	rows, err := q.db.Query(ctx, callbackNotes, arg.Since, arg.Numbers, arg.CallIds)
+type CallbackNotesRow struct {
+	CallbackAction CallbackAction
+	ReopenedBy     string
+}
+
+func (q *Queries) CallbackNotes(ctx context.Context, arg CallbackNotesParams) ([]CallbackNotesRow, error) {
+	rows, err := q.db.Query(ctx, callbackNotes,
+		arg.SiteIds,
+		arg.Since,
+		arg.Skip,
+		arg.MaxRows,
+	)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []CallbackNote
+	var items []CallbackNotesRow
 	for rows.Next() {
-		var i CallbackNote
+		var i CallbackNotesRow
 		if err := rows.Scan(
-			&i.ID,
-			&i.SiteID,
-			&i.Number,
-			&i.CallID,
-			&i.CallIds,
-			&i.OwedSince,
-			&i.CoversTo,
-			&i.Outcome,
-			&i.Note,
-			&i.WrittenBy,
-			&i.WrittenAt,
+			&i.CallbackAction.ID,
+			&i.CallbackAction.Kind,
+			&i.CallbackAction.SiteID,
+			&i.CallbackAction.Number,
+			&i.CallbackAction.CallID,
+			&i.CallbackAction.CallIds,
+			&i.CallbackAction.OwedSince,
+			&i.CallbackAction.Until,
+			&i.CallbackAction.Undoes,
+			&i.CallbackAction.Outcome,
+			&i.CallbackAction.Note,
+			&i.CallbackAction.DoneBy,
+			&i.CallbackAction.DoneAt,
 			&i.ReopenedBy,
 		); err != nil {
 			return nil, err
@@ -298,90 +408,22 @@ func (q *Queries) CallbackNotes(ctx context.Context, arg CallbackNotesParams) ([
 	return items, nil
 }
 
-const callbackRelease = `-- name: CallbackRelease :exec
-DELETE FROM callback_claims WHERE call_id IN (
-    SELECT k.call_id FROM callback_claims k WHERE k.call_id = ANY ($1::uuid[]) OR k.until <= $2 FOR UPDATE SKIP LOCKED
-)
+const claimsEnd = `-- name: ClaimsEnd :exec
+INSERT INTO callback_actions (kind, site_id, number, call_id, call_ids, owed_since, undoes, done_by, done_at)
+SELECT 'release', k.site_id, k.number, k.call_id, k.call_ids, k.owed_since, k.id, '', k.done_at FROM callback_actions k
+WHERE k.kind = 'claim' AND k.done_by = $1
+  AND k.until > (SELECT max(a.done_at) FROM callback_actions a WHERE a.done_by = $1)
+  AND NOT EXISTS (SELECT FROM calls c WHERE c.id = k.call_id AND c.site_id = ANY ($2::integer[]))
 `
 
-type CallbackReleaseParams struct {
-	CallIds []uuid.UUID
-	Now     time.Time
+type ClaimsEndParams struct {
+	Name      string
+	KeptSites []int32
 }
 
-// Claims that lapsed go too, so the table never needs pruning.
-func (q *Queries) CallbackRelease(ctx context.Context, arg CallbackReleaseParams) error {
-	_, err := q.db.Exec(ctx, callbackRelease, arg.CallIds, arg.Now)
+// Ends someone's claims on call-backs, but for those at the sites that they keep. Each release takes
+// its claim's time, and a claim that lapsed before their latest action needs none, so no clock is read.
+func (q *Queries) ClaimsEnd(ctx context.Context, arg ClaimsEndParams) error {
+	_, err := q.db.Exec(ctx, claimsEnd, arg.Name, arg.KeptSites)
 	return err
-}
-
-const callbackReopen = `-- name: CallbackReopen :execrows
-UPDATE callback_notes SET covers_to = NULL, reopened_by = $1
-WHERE written_at >= $2 AND covers_to IS NOT NULL
-  AND (call_ids && $3::uuid[] OR (written_at = $2 AND site_id = $4 AND number = $5 AND number <> ''))
-  AND ($6::boolean OR written_by = $1)
-`
-
-type CallbackReopenParams struct {
-	ReopenedBy string
-	ClosedAt   time.Time
-	CallIds    []uuid.UUID
-	SiteID     int32
-	Number     string
-	Anyones    bool
-}
-
-func (q *Queries) CallbackReopen(ctx context.Context, arg CallbackReopenParams) (int64, error) {
-	result, err := q.db.Exec(ctx, callbackReopen,
-		arg.ReopenedBy,
-		arg.ClosedAt,
-		arg.CallIds,
-		arg.SiteID,
-		arg.Number,
-		arg.Anyones,
-	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
-const callbackTries = `-- name: CallbackTries :many
-SELECT c.to_number, c.site_id, c.started_at FROM calls c
-WHERE reverse(c.to_number) = ANY (ARRAY(SELECT reverse(unnest($1::text[]))))
-  AND c.direction = 'outbound' AND c.direction <> 'inbound'
-  AND c.outcome IN ('abandoned', 'missed', 'voicemail') AND c.started_at >= $2
-ORDER BY c.started_at
-`
-
-type CallbackTriesParams struct {
-	Numbers []string
-	Since   time.Time
-}
-
-type CallbackTriesRow struct {
-	ToNumber  string
-	SiteID    int32
-	StartedAt time.Time
-}
-
-// Calls to these numbers that nobody took. Numbers are indexed backwards.
-func (q *Queries) CallbackTries(ctx context.Context, arg CallbackTriesParams) ([]CallbackTriesRow, error) {
-	rows, err := q.db.Query(ctx, callbackTries, arg.Numbers, arg.Since)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []CallbackTriesRow
-	for rows.Next() {
-		var i CallbackTriesRow
-		if err := rows.Scan(&i.ToNumber, &i.SiteID, &i.StartedAt); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }

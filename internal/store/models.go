@@ -63,25 +63,20 @@ type Call struct {
 	Machine        bool
 }
 
-type CallbackClaim struct {
+type CallbackAction struct {
+	ID        int64
+	Kind      string
+	SiteID    int32
+	Number    string
 	CallID    uuid.UUID
-	ClaimedBy string
-	Until     time.Time
-}
-
-type CallbackNote struct {
-	ID         int64
-	SiteID     int32
-	Number     string
-	CallID     uuid.UUID
-	CallIds    []uuid.UUID
-	OwedSince  time.Time
-	CoversTo   *time.Time
-	Outcome    string
-	Note       string
-	WrittenBy  string
-	WrittenAt  time.Time
-	ReopenedBy string
+	CallIds   []uuid.UUID
+	OwedSince time.Time
+	Until     *time.Time
+	Undoes    int64
+	Outcome   string
+	Note      string
+	DoneBy    string
+	DoneAt    time.Time
 }
 
 type CustodyPeriod struct {

@@ -302,7 +302,7 @@ func (q *Queries) SiteChange(ctx context.Context, arg SiteChangeParams) error {
 }
 
 const siteHasHistory = `-- name: SiteHasHistory :one
-SELECT (EXISTS (SELECT FROM calls c WHERE c.site_id = $1) OR EXISTS (SELECT FROM callback_notes n WHERE n.site_id = $1))::boolean
+SELECT (EXISTS (SELECT FROM calls c WHERE c.site_id = $1) OR EXISTS (SELECT FROM callback_actions n WHERE n.site_id = $1))::boolean
 `
 
 func (q *Queries) SiteHasHistory(ctx context.Context, id int32) (bool, error) {

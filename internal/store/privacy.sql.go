@@ -566,7 +566,7 @@ func (q *Queries) ImportRename(ctx context.Context, arg ImportRenameParams) erro
 }
 
 const noteRewrite = `-- name: NoteRewrite :exec
-UPDATE callback_notes SET number = $1, note = $2 WHERE id = $3
+UPDATE callback_actions SET number = $1, note = $2 WHERE id = $3
 `
 
 type NoteRewriteParams struct {
@@ -581,7 +581,8 @@ func (q *Queries) NoteRewrite(ctx context.Context, arg NoteRewriteParams) error 
 }
 
 const notesToSearch = `-- name: NotesToSearch :many
-SELECT id, number, note, least(written_at, owed_since)::timestamptz AS about_at FROM callback_notes
+SELECT id, number, note, least(done_at, owed_since)::timestamptz AS about_at,
+       (kind IN ('try', 'note', 'close'))::boolean AS is_note FROM callback_actions
 WHERE number LIKE '%' || $1::text || '%' OR note ~ '[0-9]'
 `
 
@@ -590,9 +591,10 @@ type NotesToSearchRow struct {
 	Number  string
 	Note    string
 	AboutAt time.Time
+	IsNote  bool
 }
 
-// Notes that are about a number with this ending or that hold any digit.
+// Call-back actions that are about a number with this ending, or whose notes hold any digit.
 func (q *Queries) NotesToSearch(ctx context.Context, ending string) ([]NotesToSearchRow, error) {
 	rows, err := q.db.Query(ctx, notesToSearch, ending)
 	if err != nil {
@@ -607,6 +609,7 @@ func (q *Queries) NotesToSearch(ctx context.Context, ending string) ([]NotesToSe
 			&i.Number,
 			&i.Note,
 			&i.AboutAt,
+			&i.IsNote,
 		); err != nil {
 			return nil, err
 		}

@@ -2,7 +2,8 @@
 "use strict";
 
 // `page` has receive(html), lost(since), loadAgain() and `reloadOn`, the close codes that call
-// for that. The page calls beat() on the result at each heartbeat, and check() on a timer.
+// for that. The page calls beat() on the result at each heartbeat, check() on a timer, and
+// redial(path) when it wants something else.
 function keepLine(path, page) {
   const SILENCE_MS = 10000; // without a heartbeat, the page no longer counts as live
   const RETRY_MIN_MS = 500;
@@ -68,6 +69,14 @@ function keepLine(path, page) {
     retryMs = RETRY_MIN_MS;
   }
 
+  function redial(newPath) {
+    path = newPath;
+    if (!socket) return; // The retry that is due will use it.
+    socket.onmessage = socket.onclose = null;
+    socket.close();
+    connect();
+  }
+
   connect();
-  return { beat, check: overdue };
+  return { beat, check: overdue, redial };
 }

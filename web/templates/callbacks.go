@@ -42,8 +42,9 @@ type CallbackNotice struct {
 
 // CallbackSummary is the figures above the list.
 type CallbackSummary struct {
-	Owed    int
-	Figures []Figure
+	Owed      int
+	Figures   []Figure
+	CountedAt string // set when the totals are older than the rows
 }
 
 func (v CallbackSummary) title() string {
@@ -82,6 +83,7 @@ type CallbackRow struct {
 	Attempts   []CallbackAttempt // the latest few
 	Hints      []string
 	Notes      []CallbackNote
+	Left       string // why it is not on the list, if it is not
 
 	Holder     Holder
 	Claim      string
@@ -109,7 +111,7 @@ type CallbackNote struct {
 	Outcome, Text, Byline string
 }
 
-// ClosedCallbacksView is what staff have closed lately.
+// ClosedCallbacksView is what staff have recorded lately.
 type ClosedCallbacksView struct {
 	Frame    Frame
 	Lede     string
@@ -120,11 +122,27 @@ type ClosedCallbacksView struct {
 	Foot     CallbackFoot
 }
 
-// ClosedCallback is one closing.
+// ClosedCallback is one closing or try.
 type ClosedCallback struct {
 	Call, Day, Time, Number, Site string
 	Attempts                      int
 	Outcome                       Badge
 	Note, By, After, ReopenedBy   string
-	MayReopen                     bool
+	Closing, MayReopen            bool
+}
+
+// CallbackReportView is the rows behind one of a report's call-back figures.
+type CallbackReportView struct {
+	Frame         Frame
+	Lede, BackURL string
+	Total         int
+	Rows          []ReportedCallback
+	Foot          CallbackFoot
+}
+
+// ReportedCallback is one row, and what became of it.
+type ReportedCallback struct {
+	Call, Day, Time, Number, Site string
+	Attempts                      int
+	Fate, Delay                   string
 }

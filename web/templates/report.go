@@ -87,6 +87,7 @@ type Stat struct {
 // ReportCallbacks is how callers who were owed a call fared.
 type ReportCallbacks struct {
 	Stats  []Stat
+	Fates  []Stat // how many ended in each way
 	Note   string
 	AskURL string // if set, the figures are worked out only on request
 }
