@@ -29,11 +29,11 @@ type placeFlags struct {
 	Extension []string `sep:"none" help:"An extension at the provider. Repeat for more."`
 }
 
-func (f placeFlags) each(do func(call.Place) error) error {
+func (f placeFlags) each(parse func(call.PlaceKind, string) (call.Place, error), do func(call.Place) error) error {
 	kinds := []call.PlaceKind{call.PlaceNumber, call.PlaceQueue, call.PlaceExtension}
 	for i, values := range [][]string{f.Number, f.Queue, f.Extension} {
 		for _, value := range values {
-			p, err := practice.ParsePlace(kinds[i], value)
+			p, err := parse(kinds[i], value)
 			if err != nil {
 				return err
 			}
@@ -72,29 +72,66 @@ func (f placeFlags) mapTo(ctx context.Context, e *practice.Editor, site practice
 		}
 		since = &t
 	}
-	return f.each(func(p call.Place) error { return e.Map(ctx, site.ID, p, since) })
+	return f.each(practice.ParsePlace, func(p call.Place) error { return e.Map(ctx, site.ID, p, since) })
 }
 
 // siteFlags are a site's own settings. What is not given stays as it is.
 type siteFlags struct {
 	Name   string     `help:"Its name on the board. A new site's default: the short name."`
 	TZ     string     `name:"tz" help:"Its time zone, such as America/New_York. A new site's default: UTC."`
-	Hours  string     `help:"Opening hours, such as \"mon-fri 08:00-18:30, sat 09:00-12:00\", always or never. A new site's default: always."`
+	Hours  string     `help:"Opening hours, such as \"mon-fri 08:00-18:30, sat 09:00-12:00\", always or never. A range that starts before 16:00 and runs past midnight must say so: 09:00-05:00+1. A new site's default: always."`
 	Target *int32     `help:"Seconds within which a call should be answered. A new site's default: ${target}."`
 	Short  *int32     `help:"Callers who hang up in fewer seconds stay out of the service level. A new site's default: ${short}."`
 	Warn   warnFlags  `embed:""`
 	Places placeFlags `embed:""`
-	Since  string     `help:"When taking a number, queue or extension from another site: the date from which its calls move, or now."`
+	Since  string     `help:"The date from which new hours and targets hold; the default is today. Taking a number, queue or extension from another site needs it: the date from which its calls move, or now."`
 }
 
-func (f siteFlags) apply(site *practice.Site) (err error) {
-	site.Name, site.TargetS, site.ShortS = cmp.Or(f.Name, site.Name), *cmp.Or(f.Target, &site.TargetS), *cmp.Or(f.Short, &site.ShortS)
+// applyUndated sets what has no history, and returns what has.
+func (f siteFlags) applyUndated(site *practice.Site) (a practice.Amendment, err error) {
+	site.Name = cmp.Or(f.Name, site.Name)
 	f.Warn.apply(site)
-	if site.Zone, err = practice.ParseZone(cmp.Or(f.TZ, site.Zone.String())); err != nil {
-		return err
+	if err := site.SetZone(cmp.Or(f.TZ, site.Zone.String())); err != nil {
+		return a, err
 	}
-	site.Hours, err = practice.ParseHours(cmp.Or(f.Hours, site.Hours.String(), "always"))
-	return err
+	if a.TargetS, a.ShortS = f.Target, f.Short; f.Hours != "" {
+		a.Hours = new(practice.Hours)
+		*a.Hours, err = practice.ParseHours(f.Hours)
+	}
+	return a, err
+}
+
+// newSite is a site with these settings, which hold for its past too.
+func (f siteFlags) newSite(slug string) (practice.Site, error) {
+	site := practice.Site{Slug: slug, Name: slug, Zone: time.UTC}
+	f.Hours = cmp.Or(f.Hours, "always")
+	a, err := f.applyUndated(&site)
+	if err != nil {
+		return site, err
+	}
+	site.Hours, site.TargetS = *a.Hours, *cmp.Or(a.TargetS, new(int32(practice.TargetDefault)))
+	site.ShortS = *cmp.Or(a.ShortS, new(min(practice.ShortDefault, site.TargetS)))
+	return site, nil
+}
+
+// amend changes a site that exists, and says from when if that is of its hours or targets.
+func (f siteFlags) amend(site *practice.Site) (said string, err error) {
+	a, err := f.applyUndated(site)
+	if err != nil || a == (practice.Amendment{}) {
+		return "", err
+	}
+	now := time.Now()
+	if f.Since != "" {
+		since, err := parseSince(f.Since, site.Zone, now)
+		if err != nil {
+			return "", err
+		}
+		a.Since = site.Day(since)
+	}
+	if err := site.Amend(a, now); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf(" The hours and targets given hold from %s; --since chooses another date.", cmp.Or(a.Since, site.Day(now))), nil
 }
 
 type siteAdd struct {
@@ -103,8 +140,8 @@ type siteAdd struct {
 }
 
 func (c siteAdd) Run(ctx context.Context, s *settings) error {
-	site := practice.Site{Slug: c.Slug, Name: c.Slug, Zone: time.UTC, TargetS: practice.TargetDefault, ShortS: practice.ShortDefault}
-	if err := c.Flags.apply(&site); err != nil {
+	site, err := c.Flags.newSite(c.Slug)
+	if err != nil {
 		return err
 	}
 	return s.edit(ctx, func(_ *app.Data, e *practice.Editor) (said string, err error) {
@@ -112,7 +149,7 @@ func (c siteAdd) Run(ctx context.Context, s *settings) error {
 		if earlier, _ := e.Before.SiteBySlug(c.Slug); earlier.Closed() {
 			// From its own settings, since a default zone or target would rewrite its history.
 			verb, site = "Reopened", earlier
-			if err := c.Flags.apply(&site); err != nil {
+			if _, err := c.Flags.amend(&site); err != nil {
 				return "", err
 			}
 		}
@@ -136,16 +173,17 @@ func (c siteChange) Run(ctx context.Context, s *settings) error {
 		if err != nil {
 			return "", err
 		}
-		if err := c.Flags.apply(&site); err != nil {
+		from, err := c.Flags.amend(&site)
+		if err != nil {
 			return "", err
 		}
 		if err := e.ChangeSite(ctx, site); err != nil {
 			return "", err
 		}
-		if err := c.Drop.each(func(p call.Place) error { return e.Unmap(ctx, site.ID, p, time.Now()) }); err != nil {
+		if err := c.Drop.each(e.Before.FindPlace, func(p call.Place) error { return e.Unmap(ctx, site.ID, p, time.Now()) }); err != nil {
 			return "", err
 		}
-		return "Changed site " + site.Slug + ".", c.Flags.Places.mapTo(ctx, e, site, c.Flags.Since)
+		return "Changed site " + site.Slug + "." + from, c.Flags.Places.mapTo(ctx, e, site, c.Flags.Since)
 	})
 }
 
@@ -159,7 +197,8 @@ func (siteList) Run(ctx context.Context, s *settings) error {
 		}
 		rows := [][]string{{"SITE", "NAME", "ZONE", "HOURS", "TARGET", "WARNS", "NUMBERS", "QUEUES", "EXTENSIONS"}}
 		for _, site := range directory.AllSites() {
-			hours := site.Hours.String()
+			today := site.Day(time.Now())
+			hours := site.HoursFrom(today)
 			if site.Closed() {
 				hours = "closed since " + site.Day(site.ClosedAt).String()
 			}
@@ -167,7 +206,7 @@ func (siteList) Run(ctx context.Context, s *settings) error {
 				return cmp.Or(strings.Join(directory.Mapped(site.ID, kind), ", "), "-")
 			}
 			rows = append(rows, []string{
-				site.Slug, site.Name, site.Zone.String(), hours, fmt.Sprintf("%ds", site.TargetS), warnsAt(site),
+				site.Slug, site.Name, site.Zone.String(), hours, site.TargetsFrom(today, "%ds"), warnsAt(site),
 				mapped(call.PlaceNumber), mapped(call.PlaceQueue), mapped(call.PlaceExtension),
 			})
 		}

@@ -31,23 +31,15 @@ SELECT w.site_id::int AS site_id, oldest.started_at
 FROM (SELECT unnest(@site_ids::int[]) AS site_id) w,
 LATERAL (SELECT c.started_at FROM calls c WHERE c.site_id = w.site_id ORDER BY c.started_at LIMIT 1) oldest;
 
--- The first and last call of each day that has one. It steps through the index a day at a time.
+-- The first and last call of each of the given days that has one. The days come as
+-- instants, because PostgreSQL may not know a site's zone.
 -- name: CoverageDays :many
-WITH RECURSIVE days AS (
-    SELECT w.site_id, w.zone, w.to_at,
-           (SELECT min(c.started_at) FROM calls c WHERE c.site_id = w.site_id AND c.started_at >= w.from_at) AS first_at
-    FROM (SELECT unnest(@site_ids::int[]) AS site_id, unnest(@zones::text[]) AS zone,
-                 unnest(@froms::timestamptz[]) AS from_at, unnest(@tos::timestamptz[]) AS to_at) w
-    UNION ALL
-    SELECT d.site_id, d.zone, d.to_at,
-           (SELECT min(c.started_at) FROM calls c WHERE c.site_id = d.site_id AND c.started_at > d.first_at
-              AND c.started_at >= (date_trunc('day', d.first_at AT TIME ZONE d.zone) + interval '1 day') AT TIME ZONE d.zone)
-    FROM days d WHERE d.first_at < d.to_at
-)
-SELECT d.site_id::int AS site_id, d.first_at::timestamptz AS first_at,
-       (SELECT greatest(max(c.started_at), d.first_at) FROM calls c WHERE c.site_id = d.site_id
-          AND c.started_at < least(d.to_at, (date_trunc('day', d.first_at AT TIME ZONE d.zone) + interval '1 day') AT TIME ZONE d.zone))::timestamptz AS last_at
-FROM days d WHERE d.first_at < d.to_at;
+SELECT w.site_id::int AS site_id, oldest.started_at AS first_at, newest.started_at AS last_at
+FROM (SELECT unnest(@site_ids::int[]) AS site_id, unnest(@froms::timestamptz[]) AS from_at, unnest(@tos::timestamptz[]) AS to_at) w,
+LATERAL (SELECT c.started_at FROM calls c WHERE c.site_id = w.site_id AND c.started_at >= w.from_at AND c.started_at < w.to_at
+         ORDER BY c.started_at LIMIT 1) oldest,
+LATERAL (SELECT c.started_at FROM calls c WHERE c.site_id = w.site_id AND c.started_at >= oldest.started_at AND c.started_at < w.to_at
+         ORDER BY c.started_at DESC LIMIT 1) newest;
 
 -- The days, as 2006-01-02, of the first and last call that each imported file added to each site.
 -- name: CoverageFiles :many

@@ -19,6 +19,15 @@ RETURNING id;
 -- name: SiteChange :exec
 UPDATE sites SET name = $2, zone = $3, hours = $4, target_s = $5, short_s = $6, warn_wait_s = $7, warn_callers = $8 WHERE id = $1;
 
+-- name: EarlierTermsList :many
+SELECT * FROM earlier_site_terms ORDER BY site_id, last_day;
+
+-- name: EarlierTermsClear :exec
+DELETE FROM earlier_site_terms WHERE site_id = $1;
+
+-- name: EarlierTermsAdd :exec
+INSERT INTO earlier_site_terms (site_id, last_day, hours, target_s, short_s) VALUES ($1, $2, $3, $4, $5);
+
 -- name: SiteHasHistory :one
 SELECT (EXISTS (SELECT FROM calls c WHERE c.site_id = @id) OR EXISTS (SELECT FROM callback_actions n WHERE n.site_id = @id))::boolean;
 

@@ -12,7 +12,7 @@ WHERE f.call_id = $1 ORDER BY f.event_id;
 SELECT id, name, provider FROM sources;
 
 -- Inbound calls counted by site, slot, outcome and band of wait. Everything in
--- report.Figures is a sum over these rows.
+-- report.Figures is a sum over these rows. A site comes once for each target that it had.
 -- name: CallsTally :many
 SELECT w.site_id::int AS site_id, t.slot, t.outcome, t.band, t.in_target, t.short, t.calls, t.wait_sum, t.talks, t.talk_sum
 FROM (SELECT unnest(@site_ids::int[]) AS site_id, unnest(@froms::timestamptz[]) AS from_at, unnest(@tos::timestamptz[]) AS to_at,

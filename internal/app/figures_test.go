@@ -44,7 +44,7 @@ func TestFiguresFollowTheirDefinitions(t *testing.T) {
 		t.Errorf("counts %s, want %s", got, want)
 	}
 	rates := []float64{*f.ServiceLevel(), *f.AbandonRate(), *f.MeanWaitS(), *f.MeanTalkS()}
-	if want := []float64{2.0 / 6, 0.5, 105.25, 60}; !slices.Equal(rates, want) {
+	if want := []float64{2.0 / 7, 0.5, 105.25, 60}; !slices.Equal(rates, want) {
 		t.Errorf("rates %v, want %v", rates, want)
 	}
 

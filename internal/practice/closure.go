@@ -119,7 +119,7 @@ func (c Closure) on(day Date) (closed span, covered bool) {
 
 // openOn is the site's weekly hours for a day, less its closures.
 func (s Site) openOn(day Date) []span {
-	open := s.Hours.week[day.Weekday()]
+	open := s.TermsOn(day).Hours.week[day.Weekday()]
 	for i := range s.Closures {
 		closed, ok := s.Closures[i].on(day)
 		if !ok {
@@ -136,7 +136,10 @@ func (s Site) openOn(day Date) []span {
 
 // Calendar is the same for sites that are open at the same instants for the same reasons.
 func (s Site) Calendar() string {
-	parts := []string{s.Zone.String(), s.Hours.String()}
+	parts := []string{s.Zone.String()}
+	for _, t := range s.HoursIn(Date{}, Date{}) {
+		parts = append(parts, t.When(), t.Hours.String())
+	}
 	for _, c := range s.Closures {
 		parts = append(parts, c.When())
 	}

@@ -45,7 +45,9 @@ func TestHoursSurviveTheForm(t *testing.T) {
 		"never":                                "never",
 		"mon-fri 08:00-18:30, sat 09:00-12:00": "Mon-Fri 08:00-18:30, Sat 09:00-12:00",
 		"mon, wed 8:00-12:30 13:30-18:00":      "Mon 08:00-12:30 13:30-18:00, Wed 08:00-12:30 13:30-18:00",
-		"sun 22:00-06:00":                      "Mon 00:00-06:00, Sun 22:00-24:00",
+		"sun 22:00-06:00":                      "Sun 22:00-06:00",
+		"mon-fri 09:00-05:00+1":                "Mon-Fri 09:00-05:00+1",
+		"sat 00:00-24:00 22:00-06:00":          "Sat 00:00-06:00+1",
 	} {
 		days := site(t, "UTC", typed).Hours.Days()
 		got, err := practice.HoursOfDays(days)

@@ -56,8 +56,12 @@ func Load(ctx context.Context, q *store.Queries) (*Directory, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read which sites are closed: %w", err)
 	}
+	terms, err := q.EarlierTermsList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read the sites' earlier hours and targets: %w", err)
+	}
 	for _, row := range sites {
-		site, err := siteFromRow(row)
+		site, err := siteFromRow(row, terms)
 		if err != nil {
 			return nil, fmt.Errorf("read site %s: %w", row.Slug, err)
 		}
@@ -92,16 +96,18 @@ func Load(ctx context.Context, q *store.Queries) (*Directory, error) {
 	return d, d.loadExtensions(ctx, q)
 }
 
-func siteFromRow(row store.Site) (Site, error) {
-	zone, err := ParseZone(row.Zone)
+func siteFromRow(row store.Site, terms []store.EarlierSiteTerm) (Site, error) {
+	zone, known := storedZone(row.Zone)
+	hours, err := storedHours(row.Hours)
 	if err != nil {
 		return Site{}, err
 	}
-	hours, err := ParseHours(row.Hours)
-	return Site{
-		ID: row.ID, Slug: row.Slug, Name: row.Name, Zone: zone, Hours: hours,
+	site := Site{
+		ID: row.ID, Slug: row.Slug, Name: row.Name, Zone: zone, ZoneUnknown: !known, Hours: hours,
 		TargetS: row.TargetS, ShortS: row.ShortS, CreatedAt: row.CreatedAt, WarnWaitS: row.WarnWaitS, WarnCallers: row.WarnCallers,
-	}, err
+	}
+	err = site.takeEarlierTerms(terms)
+	return site, err
 }
 
 // Sites lists the sites that are not closed, by name. Callers must not change the slice.

@@ -15,7 +15,6 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/internal/call"
-	"callvault/internal/phone"
 	"callvault/internal/store"
 )
 
@@ -25,6 +24,7 @@ type Editor struct {
 	q *store.Queries
 	// Before is the directory as it stood when the edit began.
 	Before *Directory
+	added  []Site
 }
 
 // Edit runs change in a transaction. Workers pause for its length, so none can
@@ -62,9 +62,9 @@ func checkLabel(what, text string) error {
 	return nil
 }
 
-func (s Site) check() error {
-	if s.TargetS < 1 || s.ShortS < 0 {
-		return errors.New("the target must be at least 1 second, and the short-abandon limit at least 0")
+func (e *Editor) checkSite(s Site) error {
+	if err := s.checkTargets(e.Before.bySlug[s.Slug]); err != nil {
+		return err
 	}
 	if s.WarnWaitS < 0 || s.WarnCallers < 0 {
 		return errors.New("a warning threshold cannot be negative; give 0 to warn at the target, or to leave the number of callers out")
@@ -72,24 +72,23 @@ func (s Site) check() error {
 	if err := CheckSlug(s.Slug); err != nil {
 		return err
 	}
-	return checkLabel("a site's name", s.Name)
+	if err := checkLabel("a site's name", s.Name); err != nil {
+		return err
+	}
+	return e.checkNameFree(s)
 }
 
-// AddSite stores a new site and returns its id. The short name of a closed site
-// reopens that site, with these settings.
+// AddSite stores a new site and returns its id. Its hours and targets hold for any past that is
+// imported. The short name of a closed site reopens that site, with these settings from now on.
 func (e *Editor) AddSite(ctx context.Context, s Site) (int32, error) {
-	if err := s.check(); err != nil {
+	if earlier := e.Before.bySlug[s.Slug]; earlier.Closed() {
+		return earlier.ID, e.reopenAs(ctx, earlier, s)
+	}
+	if err := e.checkSite(s); err != nil {
 		return 0, err
 	}
-	if earlier := e.Before.bySlug[s.Slug]; earlier.Closed() {
-		s.ID = earlier.ID
-		if err := e.ChangeSite(ctx, s); err != nil {
-			return 0, err
-		}
-		return s.ID, e.ReopenSite(ctx, s.ID, s.CreatedAt)
-	}
 	id, err := e.q.SiteAdd(ctx, store.SiteAddParams{
-		Slug: s.Slug, Name: s.Name, Zone: s.Zone.String(), Hours: s.Hours.String(),
+		Slug: s.Slug, Name: s.Name, Zone: s.Zone.String(), Hours: s.Hours.stored(),
 		TargetS: s.TargetS, ShortS: s.ShortS, CreatedAt: s.CreatedAt, WarnWaitS: s.WarnWaitS, WarnCallers: s.WarnCallers,
 	})
 	if store.IsUniqueViolation(err) {
@@ -98,7 +97,23 @@ func (e *Editor) AddSite(ctx context.Context, s Site) (int32, error) {
 	if err != nil {
 		return 0, fmt.Errorf("add site: %w", err)
 	}
+	e.added = append(e.added, s)
 	return id, e.refoldListed(ctx, func(ext extension) bool { return s.answersTo(ext.site) })
+}
+
+func (e *Editor) reopenAs(ctx context.Context, closed, s Site) error {
+	// Settings that were written afresh, and not amended from the site's own, must not reach back over its history.
+	if s.ID != closed.ID {
+		fresh := s
+		s.ID, s.earlier, s.Hours, s.TargetS, s.ShortS = closed.ID, closed.earlier, closed.Hours, closed.TargetS, closed.ShortS
+		if err := s.Amend(Amendment{Hours: &fresh.Hours, TargetS: &fresh.TargetS, ShortS: &fresh.ShortS}, s.CreatedAt); err != nil {
+			return err
+		}
+	}
+	if err := e.ChangeSite(ctx, s); err != nil {
+		return err
+	}
+	return e.ReopenSite(ctx, s.ID, s.CreatedAt)
 }
 
 // Site finds the site to edit.
@@ -110,31 +125,23 @@ func (e *Editor) Site(slug string) (Site, error) {
 	return site, nil
 }
 
-// ChangeSite stores a site's name, zone, hours, targets and warning thresholds.
+// ChangeSite stores a site's name, zone, hours, targets and warning thresholds. Earlier
+// days keep their hours and targets if those were changed through Site.Amend.
 func (e *Editor) ChangeSite(ctx context.Context, s Site) error {
-	if err := s.check(); err != nil {
+	if err := e.checkSite(s); err != nil {
 		return err
 	}
 	err := e.q.SiteChange(ctx, store.SiteChangeParams{
-		ID: s.ID, Name: s.Name, Zone: s.Zone.String(), Hours: s.Hours.String(), TargetS: s.TargetS, ShortS: s.ShortS,
+		ID: s.ID, Name: s.Name, Zone: s.Zone.String(), Hours: s.Hours.stored(), TargetS: s.TargetS, ShortS: s.ShortS,
 		WarnWaitS: s.WarnWaitS, WarnCallers: s.WarnCallers,
 	})
 	if err != nil {
 		return fmt.Errorf("change site: %w", err)
 	}
-	return e.refoldListed(ctx, func(ext extension) bool { return s.answersTo(ext.site) != (ext.siteID == s.ID) })
-}
-
-// ParsePlace checks a number, queue or extension as an admin typed it.
-func ParsePlace(kind call.PlaceKind, text string) (call.Place, error) {
-	p := call.Place{Kind: kind, Value: strings.TrimSpace(text)}
-	if kind == call.PlaceNumber {
-		p.Value = phone.Address(text)
-		if !phone.IsNumber(p.Value) && !strings.Contains(p.Value, ":") {
-			return p, fmt.Errorf("%q is not a full phone number; write it with its country code, like +12025550100, or as a sip: or client: address", text)
-		}
+	if err := e.storeEarlierTerms(ctx, s); err != nil {
+		return err
 	}
-	return p, checkLabel("a "+string(kind), p.Value)
+	return e.refoldListed(ctx, func(ext extension) bool { return s.answersTo(ext.site) != (ext.siteID == s.ID) })
 }
 
 // Map gives a place to a site. A place that no site has takes its unassigned

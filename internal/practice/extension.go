@@ -76,12 +76,9 @@ func (e *Editor) SetExtensions(ctx context.Context, listed []Listed, now time.Ti
 		}
 		places = append(places, placesOf(l.ID)...)
 
-		site := Site{Slug: slugOf(l.Site), Name: l.Site, Zone: time.UTC, Hours: Hours{text: "never"}, TargetS: TargetDefault, ShortS: ShortDefault, CreatedAt: now}
-		if len(e.Before.sites) > 0 || slices.Contains(made, site.Slug) || site.check() != nil {
+		site := Site{Slug: slugOf(l.Site), Name: l.Site, Zone: listedZone(l.Zone), Hours: hoursNotGiven, TargetS: TargetDefault, ShortS: ShortDefault, CreatedAt: now}
+		if len(e.Before.sites) > 0 || slices.Contains(made, site.Slug) || e.checkSite(site) != nil {
 			continue
-		}
-		if zone, err := ParseZone(l.Zone); err == nil {
-			site.Zone = zone
 		}
 		if _, err := e.AddSite(ctx, site); err != nil {
 			return err

@@ -4,30 +4,30 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
 
-const minutesPerDay = 24 * 60
-
 // Hours is a weekly pattern of opening times. The zero value is never open.
 type Hours struct {
 	text string
-	week [7][]span // by time.Weekday; sorted, and never overlapping
+	// Both are by time.Weekday, sorted and never overlapping. A night is cut at midnight
+	// in week, and whole in begun, under the day on which it starts.
+	week, begun [7][]span
+	notGiven    bool // nobody has said yet when the site opens
 }
 
-// span is a stretch of one day, in minutes on the wall clock.
-type span struct{ from, to int }
-
 var (
-	spacedDash = regexp.MustCompile(`\s*[-–]\s*`)
-	timeRange  = regexp.MustCompile(`^(\d{1,2}):([0-5]\d)-(\d{1,2}):([0-5]\d)$`)
+	hoursNotGiven = Hours{text: "never", notGiven: true}
+
+	spacedDash  = regexp.MustCompile(`\s*[-–]\s*`)
+	spacedPlus  = regexp.MustCompile(`\s*\+\s*`)
+	rangeInText = regexp.MustCompile(`\d+:\d+\s*[-–]\s*\d+:\d+(\s*\+\s*1)?`)
 )
 
 // ParseHours reads "always", "never", or days followed by times, such as
-// "mon-fri 08:00-12:30 13:30-18:00, sat 09:00-12:00". A range that ends before
-// it starts runs past midnight.
+// "mon-fri 08:00-12:30 13:30-18:00, sat 09:00-12:00". A range may run past midnight,
+// as 22:00-06:00 does. One that starts before 16:00 must say so: 09:00-05:00+1.
 func ParseHours(text string) (Hours, error) {
 	h := Hours{text: strings.ToLower(strings.Join(strings.Fields(text), " "))}
 	pattern := h.text
@@ -59,6 +59,9 @@ func ParseHours(text string) (Hours, error) {
 		if len(days) == 0 {
 			return bad(fmt.Sprintf("%q has no days before it", word))
 		}
+		if err := checkClock(word, s); err != nil {
+			return Hours{}, fmt.Errorf("hours %q: %w", text, err)
+		}
 		for _, day := range days {
 			h.add(day, s)
 		}
@@ -70,28 +73,52 @@ func ParseHours(text string) (Hours, error) {
 	return h, nil
 }
 
+// storedHours reads hours from the database. Those that ParseHours would query were accepted
+// as written when they were stored, so they keep that meaning, and are spelt to show it.
+func storedHours(text string) (Hours, error) {
+	if text == "" {
+		return hoursNotGiven, nil
+	}
+	return ParseHours(rangeInText.ReplaceAllStringFunc(text, func(written string) string {
+		word := words(written)[0]
+		if s, ok := parseSpan(word); ok && checkClock(word, s) != nil {
+			return s.String()
+		}
+		return written
+	}))
+}
+
+func (h Hours) stored() string {
+	if h.notGiven {
+		return ""
+	}
+	return h.text
+}
+
 func words(text string) []string {
-	return strings.FieldsFunc(spacedDash.ReplaceAllString(text, "-"), func(r rune) bool { return strings.ContainsRune(" ,;", r) })
+	text = spacedPlus.ReplaceAllString(spacedDash.ReplaceAllString(text, "-"), "+")
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" ,;", r) })
 }
 
 func (h Hours) String() string { return h.text }
 
+// Equal reports whether both open at the same times, however they were written.
+func (h Hours) Equal(other Hours) bool {
+	return slices.EqualFunc(h.week[:], other.week[:], slices.Equal[[]span])
+}
+
+// Include reports whether the hours are open at the weekday and time that t has in its own zone.
+func (h Hours) Include(t time.Time) bool {
+	minute := t.Hour()*minutesPerHour + t.Minute()
+	return slices.ContainsFunc(h.week[t.Weekday()], func(s span) bool { return s.from <= minute && minute < s.to })
+}
+
 func (h *Hours) add(day time.Weekday, s span) {
-	if s.to < s.from {
-		h.add((day+1)%7, span{0, s.to})
-		s.to = minutesPerDay
+	h.begun[day] = withSpan(h.begun[day], s)
+	h.week[day] = withSpan(h.week[day], span{s.from, min(s.to, minutesPerDay)})
+	if next := (day + 1) % 7; s.to > minutesPerDay {
+		h.week[next] = withSpan(h.week[next], span{0, s.to - minutesPerDay})
 	}
-	all := slices.Concat(h.week[day], []span{s})
-	slices.SortFunc(all, func(a, b span) int { return a.from - b.from })
-	merged := all[:1]
-	for _, next := range all[1:] {
-		if last := &merged[len(merged)-1]; next.from <= last.to {
-			last.to = max(last.to, next.to)
-		} else {
-			merged = append(merged, next)
-		}
-	}
-	h.week[day] = merged
 }
 
 func parseDays(word string) ([]time.Weekday, bool) {
@@ -119,18 +146,4 @@ func parseDay(name string) (time.Weekday, bool) {
 		}
 	}
 	return 0, false
-}
-
-func parseSpan(word string) (span, bool) {
-	m := timeRange.FindStringSubmatch(word)
-	if m == nil {
-		return span{}, false
-	}
-	minutes := func(hour, minute string) int {
-		h, _ := strconv.Atoi(hour) // the pattern admits only digits
-		m, _ := strconv.Atoi(minute)
-		return h*60 + m
-	}
-	s := span{minutes(m[1], m[2]), minutes(m[3], m[4])}
-	return s, s.from < minutesPerDay && s.to <= minutesPerDay && s.from != s.to
 }

@@ -4,7 +4,6 @@ package practice
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"time"
 )
@@ -21,13 +20,19 @@ type Site struct {
 	Slug      string // its name in commands, URLs and the API; never changes
 	Name      string
 	Zone      *time.Location
-	Hours     Hours
 	Closures  []Closure // its own, and those of every site
-	TargetS   int32     // a call answered within this many seconds meets the service level
-	ShortS    int32     // a caller who hangs up sooner is left out of the service level
 	CreatedAt time.Time
 	ClosedAt  time.Time // zero unless it has been closed
 
+	// ZoneUnknown means that this machine has no zone of the stored name, so Zone runs on UTC.
+	ZoneUnknown bool
+
+	// These are the newest, which may not hold yet. TermsOn gives any day's, and Amend changes them from a date.
+	Hours   Hours
+	TargetS int32 // a call answered within this many seconds meets the service level
+	ShortS  int32 // a caller who hangs up sooner is left out of the service level
+
+	earlier   []Terms  // oldest first
 	shutdowns []Period // from an earlier closing to the reopening, oldest first
 
 	WarnWaitS   int32 // the board warns of a longer wait than this; 0 follows TargetS
@@ -103,13 +108,3 @@ func (s Site) OpenFor(d time.Duration, from, now time.Time) (time.Time, bool) {
 
 // Day returns the site's calendar date at t.
 func (s Site) Day(t time.Time) Date { return DateOf(t.In(s.Zone)) }
-
-// ParseZone loads an IANA time zone.
-func ParseZone(name string) (*time.Location, error) {
-	zone, err := time.LoadLocation(name)
-	// "Local" and "" would mean something else on every machine.
-	if err != nil || name == "" || name == "Local" {
-		return nil, fmt.Errorf("%q is not a time zone; use a name such as America/New_York or Europe/London", name)
-	}
-	return zone, nil
-}

@@ -9,18 +9,13 @@ import (
 // Week is the days in the order that forms list them.
 var Week = [7]time.Weekday{time.Monday, time.Tuesday, time.Wednesday, time.Thursday, time.Friday, time.Saturday, time.Sunday}
 
-func clock(minutes int) string { return fmt.Sprintf("%02d:%02d", minutes/60, minutes%60) }
-
-func (s span) String() string { return clock(s.from) + "-" + clock(s.to) }
-
 // Days writes the times of each day of Week, such as "08:00-12:30 13:30-18:00". A closed day is empty.
+// A night stays with the day on which it starts, so that correcting it leaves nothing on the next.
 func (h Hours) Days() (days [7]string) {
 	for i, day := range Week {
 		var times []string
-		for _, s := range h.week[day] {
-			if s.from < s.to {
-				times = append(times, s.String())
-			}
+		for _, s := range h.begun[day] {
+			times = append(times, s.String())
 		}
 		days[i] = strings.Join(times, " ")
 	}
@@ -39,8 +34,8 @@ func HoursOfDays(days [7]string) (Hours, error) {
 			if !ok {
 				return Hours{}, fmt.Errorf("%s: %.30q is not a range of times; write it like 08:00-18:30, on the 24-hour clock", Week[i], word)
 			}
-			if text, minute, ok := maybeAfternoon(word, s); ok {
-				return Hours{}, fmt.Errorf("%s: write %s as %d:%02d for the afternoon, or as 0%[2]s for the morning", Week[i], text, minute/60+12, minute%60)
+			if err := checkClock(word, s); err != nil {
+				return Hours{}, fmt.Errorf("%s: %w", Week[i], err)
 			}
 		}
 		days[i] = strings.Join(times, " ")
@@ -67,17 +62,4 @@ func HoursOfDays(days [7]string) (Hours, error) {
 	default:
 		return ParseHours(text)
 	}
-}
-
-// maybeAfternoon finds a time that was probably meant on the 12-hour clock, as in
-// 9:00-5:00 or 1:00-5:00. Taken as written, it would have a site watched for silence at night.
-func maybeAfternoon(word string, s span) (text string, minute int, found bool) {
-	const hour, short = 60, len("5:00")
-	switch from, to, _ := strings.Cut(word, "-"); {
-	case len(from) == short && s.from >= hour && s.from < 6*hour:
-		return from, s.from, true
-	case len(to) == short && s.to >= hour && s.to < s.from:
-		return to, s.to, true
-	}
-	return "", 0, false
 }

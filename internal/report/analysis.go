@@ -48,6 +48,8 @@ type SiteFigures struct {
 	Figures
 	Site practice.Site
 	week *[7][HalfHours]siteSlot
+	// lastTargetS is the target on the last day, which staff are worked out for.
+	lastTargetS int32
 }
 
 // Named is the figures of a queue or person. The name is empty for calls that have none.

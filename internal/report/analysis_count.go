@@ -66,7 +66,7 @@ func (c *counter) count(site *siteCounter, row store.AnalysisCallsRow) {
 			continue
 		}
 
-		one := tallyOf(&site.Site, b.outcome, b.waitS, b.talkS)
+		one := tallyOf(site.targetAt(b.start), b.outcome, b.waitS, b.talkS)
 		at := site.clock.read(b.start)
 		site.count(b.start, at, &one)
 		if day == nil || at.day() != dayNumber {

@@ -33,6 +33,7 @@ type siteSlot struct {
 type siteCounter struct {
 	SiteFigures
 	clock    wallClock
+	targets  []store.Target
 	open     *bool
 	openings practice.Periods
 	from     int64  // when its days begin
@@ -43,8 +44,9 @@ func newSiteCounter(coverage SiteCoverage, open *bool, now time.Time) *siteCount
 	site, span := coverage.Site, coverage.span
 	s := &siteCounter{
 		SiteFigures: SiteFigures{Site: site, week: new([7][HalfHours]siteSlot)},
-		clock:       wallClock{zone: site.Zone}, open: open, from: span.From.Unix(),
+		clock:       wallClock{zone: site.Zone}, targets: targetsOf(site), open: open, from: span.From.Unix(),
 	}
+	s.lastTargetS = s.targetAt(span.To.Unix() - 1).TargetS
 	if open != nil {
 		// A day more, since a provider's clock may be ahead of ours.
 		for _, p := range slices.Collect(site.Openings(span.From, span.To.AddDate(0, 0, 1))) {
@@ -68,6 +70,14 @@ func newSiteCounter(coverage SiteCoverage, open *bool, now time.Time) *siteCount
 }
 
 func (s *siteCounter) slot(at wallTime) *siteSlot { return &s.week[at.weekday()][at.halfHour()] }
+
+func (s *siteCounter) targetAt(unix int64) *store.Target {
+	i := len(s.targets) - 1
+	for i > 0 && unix < s.targets[i].Since.Unix() {
+		i--
+	}
+	return &s.targets[i]
+}
 
 func (s *siteCounter) wants(start int64) bool {
 	return s.open == nil || *s.open == s.openings.Overlaps(practice.Period{From: time.Unix(start, 0), To: time.Unix(start, 1)})

@@ -61,9 +61,11 @@ func (r *Reader) readImported(ctx context.Context, watches []*watch) error {
 	bySite := map[int32]*watch{}
 	for _, w := range watches {
 		bySite[w.site.ID] = w
-		for _, p := range practice.Periods(nil).Plus(w.span).Minus(w.listening...) {
-			params.SiteIds, params.Zones = append(params.SiteIds, w.site.ID), append(params.Zones, w.site.Zone.String())
-			params.Froms, params.Tos = append(params.Froms, p.From), append(params.Tos, p.To)
+		for _, p := range practice.Periods(nil).Plus(w.span.Within(w.sinceFirstCall)).Minus(w.listening...) {
+			for date := w.site.Day(p.From); date.Start(w.site.Zone).Before(p.To); date = date.AddDays(1) {
+				day := wholeDay(date, w.site.Zone).Within(p)
+				params.SiteIds, params.Froms, params.Tos = append(params.SiteIds, w.site.ID), append(params.Froms, day.From), append(params.Tos, day.To)
+			}
 		}
 	}
 	days, err := r.q.CoverageDays(ctx, params)

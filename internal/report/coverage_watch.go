@@ -26,6 +26,8 @@ type watch struct {
 	feeds     []feed
 	listening practice.Periods // when any of them ran, since the site's first day with a call
 
+	sinceFirstCall practice.Period // from that day on; empty if it has had none
+
 	importedCalls map[practice.Date]practice.Period // the first and last of each day from when nothing listened
 	files         []store.CoverageFilesRow
 }
@@ -90,9 +92,9 @@ func (r *Reader) readWatches(ctx context.Context, in Range, now time.Time) ([]*w
 		}
 		// Until a site's first call, nothing shows that its numbers reach us at all.
 		if first, ok := firstCall[w.site.ID]; ok {
-			heard := practice.Period{From: w.site.Day(first).Start(w.site.Zone), To: latest}
+			w.sinceFirstCall = practice.Period{From: w.site.Day(first).Start(w.site.Zone), To: latest}
 			for _, f := range w.feeds {
-				w.listening = w.listening.Plus(f.life.Within(heard))
+				w.listening = w.listening.Plus(f.life.Within(w.sinceFirstCall))
 			}
 		}
 	}

@@ -34,7 +34,7 @@ type Figures struct {
 
 	AnsweredBands, AbandonedBands [4]int64
 	// WaitUnknown counts offered calls whose wait the source could not tell. They
-	// are left out of the service level, the mean wait and the bands.
+	// are left out of the mean wait and the bands.
 	WaitUnknown int64
 
 	inTarget, shortAbandons int64
@@ -49,12 +49,26 @@ func (f Figures) Inbound() int64 { return f.Offered() + f.Menu + f.Unknown + f.I
 func (f Figures) Offered() int64 { return f.Answered + f.Abandoned + f.Voicemail + f.Missed }
 
 // ServiceLevel runs from 0 to 1. Like the other rates and means, it is nil when there is nothing to divide by.
-func (f Figures) ServiceLevel() *float64 { return ratio(f.inTarget, f.inTarget+f.OutOfTarget()) }
-
-// OutOfTarget is the calls that count against the service level.
-func (f Figures) OutOfTarget() int64 {
-	return f.Offered() - f.WaitUnknown - f.shortAbandons - f.inTarget
+// It is nil too when too few waits are known, which ServiceLevelNote explains.
+func (f Figures) ServiceLevel() *float64 {
+	if f.TooFewWaits() {
+		return nil
+	}
+	return ratio(f.inTarget, f.inTarget+f.OutOfTarget())
 }
+
+// InTarget is the calls that count for the service level.
+func (f Figures) InTarget() int64 { return f.inTarget }
+
+// OutOfTarget is the calls that count against the service level. An unanswered
+// call missed the target however long it waited, so it needs no known wait.
+func (f Figures) OutOfTarget() int64 { return f.Offered() - f.Untimed() - f.shortAbandons - f.inTarget }
+
+// Untimed is the answered calls whose wait is not known. The service level leaves them out.
+func (f Figures) Untimed() int64 { return f.Answered - f.waits }
+
+// TooFewWaits reports whether over a tenth of the answered calls are Untimed.
+func (f Figures) TooFewWaits() bool { return f.Untimed()*10 > f.Answered }
 
 // Timed is the answered calls whose wait is known.
 func (f Figures) Timed() int64 { return f.waits }
@@ -116,7 +130,7 @@ var Definitions = []Definition{
 	{"Inbound", "Every call to the practice: the six outcomes, plus calls still in progress."},
 	{"Offered", "Calls that reached a queue or a phone: answered, abandoned, voicemail and missed."},
 	{"Wait", "From joining a queue or the first phone ringing, until someone answers or the caller or the queue gives up. Time in a menu is not counted."},
-	{"Service level", "Calls answered within the site's target, as a share of offered calls. Callers who hung up almost at once are left out, and so are calls whose wait is not known."},
+	{"Service level", "Calls answered within the site's target, as a share of offered calls. Callers who hung up almost at once are left out. Where the wait is not known, an unanswered call counts as a miss and an answered one is left out. If that is over a tenth of the answered calls, the figure is a dash."},
 	{"Abandon rate", "Callers who hung up while waiting, as a share of offered calls."},
 	{"Mean wait", "The average wait of answered calls."},
 	{"Median and 90th percentile", "Half of answered calls waited no longer than the median, and nine in ten no longer than the 90th percentile."},
@@ -125,7 +139,7 @@ var Definitions = []Definition{
 }
 
 // tallyOf is one call as CallsTally would count it. A wait or talk below zero is not known.
-func tallyOf(site *practice.Site, outcome call.Outcome, waitS, talkS int32) store.CallsTallyRow {
+func tallyOf(target *store.Target, outcome call.Outcome, waitS, talkS int32) store.CallsTallyRow {
 	row := store.CallsTallyRow{Outcome: string(outcome), Calls: 1, Band: -1}
 	if waitS >= 0 {
 		row.Band, row.WaitSum = 0, int64(waitS)
@@ -134,10 +148,10 @@ func tallyOf(site *practice.Site, outcome call.Outcome, waitS, talkS int32) stor
 				row.Band++
 			}
 		}
-		if waitS <= site.TargetS {
+		if waitS <= target.TargetS {
 			row.InTarget = 1
 		}
-		if waitS < site.ShortS {
+		if waitS < target.ShortS {
 			row.Short = 1
 		}
 	}
@@ -238,9 +252,12 @@ func (r *Reader) Today(ctx context.Context, sites []practice.Site) (map[int32]Da
 
 func (r *Reader) tally(ctx context.Context, in Range, slot time.Duration, now time.Time) ([]store.CallsTallyRow, error) {
 	params := store.CallsTallyParams{Now: now, SlotS: int32(slot / time.Second), BandEdges: bandEdges}
-	params.SiteIds, params.Froms, params.Tos = in.bounds(now)
 	for _, site := range in.Sites {
-		params.Targets, params.Shorts = append(params.Targets, site.TargetS), append(params.Shorts, site.ShortS)
+		for _, t := range site.TargetsIn(in.days(site, now)) {
+			p := t.Period(site.Zone, in.Period(site, now))
+			params.SiteIds, params.Froms, params.Tos = append(params.SiteIds, site.ID), append(params.Froms, p.From), append(params.Tos, p.To)
+			params.Targets, params.Shorts = append(params.Targets, t.TargetS), append(params.Shorts, t.ShortS)
+		}
 	}
 	rows, err := r.q.CallsTally(ctx, params)
 	if err != nil {

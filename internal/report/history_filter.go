@@ -50,7 +50,7 @@ func (r *Reader) pick(ctx context.Context, f Filter, now time.Time) (p store.Pic
 		Queue: wantedName(f.Queue), Agent: wantedName(f.Agent), WaitMin: f.WaitMin, WaitMax: f.WaitMax, InTarget: f.InTarget,
 	}
 	for _, site := range f.Sites {
-		p.Targets, p.Shorts = append(p.Targets, site.TargetS), append(p.Shorts, site.ShortS)
+		p.Targets = append(p.Targets, targetsOf(site))
 	}
 	for _, outcome := range f.Outcomes {
 		if outcome == InProgress {

@@ -39,9 +39,9 @@ var (
 	latest   = time.Date(20000, 1, 1, 0, 0, 0, 0, time.UTC)
 )
 
-// Period returns the instants between which one site's calls are in the range.
-func (r Range) Period(site practice.Site, now time.Time) practice.Period {
-	from, to := r.From, r.To
+// days returns one site's first and last day in the range. A zero date sets no bound.
+func (r Range) days(site practice.Site, now time.Time) (from, to practice.Date) {
+	from, to = r.From, r.To
 	if today := site.Day(now); r.TodayOnly {
 		if from.IsZero() || today.After(from) {
 			from = today
@@ -50,6 +50,12 @@ func (r Range) Period(site practice.Site, now time.Time) practice.Period {
 			to = today
 		}
 	}
+	return from, to
+}
+
+// Period returns the instants between which one site's calls are in the range.
+func (r Range) Period(site practice.Site, now time.Time) practice.Period {
+	from, to := r.days(site, now)
 	p := practice.Period{From: earliest, To: latest}
 	if !from.IsZero() {
 		p.From = from.Start(site.Zone)

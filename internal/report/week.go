@@ -58,7 +58,7 @@ func (s *Slot) addSite(site *SiteFigures, own *siteSlot, handling time.Duration,
 	s.Typical = plus(s.Typical, float64(own.inbound)/float64(own.times))
 	if handling > 0 && !stray {
 		demand := erlang.Demand{Calls: float64(own.demand) / float64(own.times), Interval: HalfHour, Handling: handling}
-		people, _ := demand.Staff(time.Duration(site.Site.TargetS)*time.Second, goal)
+		people, _ := demand.Staff(time.Duration(site.lastTargetS)*time.Second, goal)
 		s.Staff = plus(s.Staff, people)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
 type AccessChange struct {
@@ -85,6 +86,14 @@ type CustodyPeriod struct {
 	StartedAt time.Time
 	EndedAt   time.Time
 	Stopped   bool
+}
+
+type EarlierSiteTerm struct {
+	SiteID  int32
+	LastDay pgtype.Date
+	Hours   string
+	TargetS int32
+	ShortS  int32
 }
 
 type ErasedID struct {

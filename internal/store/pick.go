@@ -17,9 +17,9 @@ import (
 // be answered from calls_by_site alone.
 type Pick struct {
 	Now time.Time
-	// Sites, and each one's service target, short-abandon limit and stretch of time.
-	Sites           Bounds
-	Targets, Shorts []int32
+	// Sites, and each one's service targets, oldest first.
+	Sites   Bounds
+	Targets [][]Target
 
 	IDs          []uuid.UUID // nil for any
 	NumberEnding string
@@ -41,6 +41,12 @@ type Bounds struct {
 	Froms, Tos []time.Time
 }
 
+// Target is a service target and short-abandon limit, which hold until the next one's Since.
+type Target struct {
+	Since           time.Time
+	TargetS, ShortS int32
+}
+
 // Windows is the times of day that count. Edges[Firsts[i]-1:Lasts[i]] holds, in
 // order, the instants at which they begin and end for the i'th site.
 type Windows struct {
@@ -52,9 +58,10 @@ const (
 	pickOutcome = `(CASE WHEN c.expires_at <= @now THEN 'unknown' ELSE c.outcome END)`
 	// OFFSET 0, here and below, keeps the planner from merging a subquery into its parent.
 	pickSites = `(
-		SELECT site_id, from_at, to_at, target_s, short_s, (@edges::timestamptz[])[first:last] AS edges
-		FROM unnest(@site_ids::int[], @froms::timestamptz[], @tos::timestamptz[], @targets::int[], @shorts::int[], @firsts::int[], @lasts::int[])
-		     AS u (site_id, from_at, to_at, target_s, short_s, first, last)
+		SELECT site_id, from_at, to_at, (@edges::timestamptz[])[first:last] AS edges,
+		       (@sinces::timestamptz[])[oldest:newest] AS sinces, (@targets::int[])[oldest:newest] AS targets, (@shorts::int[])[oldest:newest] AS shorts
+		FROM unnest(@site_ids::int[], @froms::timestamptz[], @tos::timestamptz[], @oldests::int[], @newests::int[], @firsts::int[], @lasts::int[])
+		     AS u (site_id, from_at, to_at, oldest, newest, first, last)
 		OFFSET 0) w`
 	pickInSite = `c.site_id = w.site_id AND c.started_at >= w.from_at AND c.started_at < w.to_at`
 	pickBefore = `c.started_at <= @before_at AND (c.started_at < @before_at OR c.id < @before_id)`
@@ -65,9 +72,11 @@ const (
 		OR c.direction <> 'inbound' AND reverse(c.to_number) BETWEEN reverse(@ending) AND reverse(@ending) || '~')`
 	pickWhole = `(c.direction <> 'outbound' AND reverse(c.from_number) = reverse(@whole)
 		OR c.direction = 'outbound' AND reverse(c.to_number) = reverse(@whole))`
+	// The CASE is null for the calls that the service level leaves out: short abandons, and answers with no known wait.
 	pickService = `c.direction = 'inbound' AND ` + pickOutcome + ` IN ('answered', 'abandoned', 'voicemail', 'missed')
-		AND c.wait_s IS NOT NULL AND NOT (c.outcome = 'abandoned' AND c.wait_s < w.short_s)
-		AND (c.outcome = 'answered' AND c.wait_s <= w.target_s) = @in_target`
+		AND CASE WHEN c.outcome = 'answered' THEN c.wait_s <= w.targets[width_bucket(c.started_at, w.sinces)]
+		         WHEN c.outcome = 'abandoned' AND c.wait_s < w.shorts[width_bucket(c.started_at, w.sinces)] THEN NULL
+		         ELSE false END = @in_target`
 	pickUnreached = `c.direction = 'inbound' AND ` + pickOutcome + ` <> 'answered' AND c.from_number <> '' AND NOT EXISTS (
 		SELECT FROM calls a
 		WHERE reverse(a.from_number) = reverse(c.from_number) AND a.direction = 'inbound'
@@ -80,10 +89,11 @@ const (
 // conditions returns those that an index of their own answers, and the rest.
 func (p Pick) conditions() (keys, rest string, args pgx.NamedArgs) {
 	args = pgx.NamedArgs{
-		"now": p.Now, "site_ids": p.Sites.IDs, "froms": p.Sites.Froms, "tos": p.Sites.Tos, "targets": p.Targets, "shorts": p.Shorts,
+		"now": p.Now, "site_ids": p.Sites.IDs, "froms": p.Sites.Froms, "tos": p.Sites.Tos,
 		"ids": p.IDs, "ending": p.NumberEnding, "whole": p.NumberWhole, "direction": p.Direction, "outcomes": p.Outcomes,
 		"queue": p.Queue, "agent": p.Agent, "wait_min": p.WaitMin, "wait_max": p.WaitMax, "in_target": p.InTarget,
 	}
+	p.addTargets(args)
 	if w := p.Windows; w != nil {
 		args["edges"], args["firsts"], args["lasts"] = w.Edges, w.Firsts, w.Lasts
 	}
@@ -108,6 +118,20 @@ func (p Pick) conditions() (keys, rest string, args pgx.NamedArgs) {
 		when(p.UnreachedIn != nil, pickUnreached),
 	)
 	return keys, rest, args
+}
+
+// addTargets lays all the sites' targets end to end, with the places of each site's oldest and newest.
+func (p Pick) addTargets(args pgx.NamedArgs) {
+	var sinces []time.Time
+	var targets, shorts, oldests, newests []int32
+	for _, own := range p.Targets {
+		oldests = append(oldests, int32(len(sinces)+1))
+		for _, t := range own {
+			sinces, targets, shorts = append(sinces, t.Since), append(targets, t.TargetS), append(shorts, t.ShortS)
+		}
+		newests = append(newests, int32(len(sinces)))
+	}
+	args["sinces"], args["targets"], args["shorts"], args["oldests"], args["newests"] = sinces, targets, shorts, oldests, newests
 }
 
 func when(wanted bool, condition string) string {

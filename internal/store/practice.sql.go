@@ -8,7 +8,71 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
 )
+
+const earlierTermsAdd = `-- name: EarlierTermsAdd :exec
+INSERT INTO earlier_site_terms (site_id, last_day, hours, target_s, short_s) VALUES ($1, $2, $3, $4, $5)
+`
+
+type EarlierTermsAddParams struct {
+	SiteID  int32
+	LastDay pgtype.Date
+	Hours   string
+	TargetS int32
+	ShortS  int32
+}
+
+func (q *Queries) EarlierTermsAdd(ctx context.Context, arg EarlierTermsAddParams) error {
+	_, err := q.db.Exec(ctx, earlierTermsAdd,
+		arg.SiteID,
+		arg.LastDay,
+		arg.Hours,
+		arg.TargetS,
+		arg.ShortS,
+	)
+	return err
+}
+
+const earlierTermsClear = `-- name: EarlierTermsClear :exec
+DELETE FROM earlier_site_terms WHERE site_id = $1
+`
+
+func (q *Queries) EarlierTermsClear(ctx context.Context, siteID int32) error {
+	_, err := q.db.Exec(ctx, earlierTermsClear, siteID)
+	return err
+}
+
+const earlierTermsList = `-- name: EarlierTermsList :many
+SELECT site_id, last_day, hours, target_s, short_s FROM earlier_site_terms ORDER BY site_id, last_day
+`
+
+func (q *Queries) EarlierTermsList(ctx context.Context) ([]EarlierSiteTerm, error) {
+	rows, err := q.db.Query(ctx, earlierTermsList)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []EarlierSiteTerm
+	for rows.Next() {
+		var i EarlierSiteTerm
+		if err := rows.Scan(
+			&i.SiteID,
+			&i.LastDay,
+			&i.Hours,
+			&i.TargetS,
+			&i.ShortS,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
 
 const extensionList = `-- name: ExtensionList :many
 SELECT id, kind, name, number, site FROM extensions

@@ -127,7 +127,7 @@ type CallsTallyRow struct {
 }
 
 // Inbound calls counted by site, slot, outcome and band of wait. Everything in
-// report.Figures is a sum over these rows.
+// report.Figures is a sum over these rows. A site comes once for each target that it had.
 func (q *Queries) CallsTally(ctx context.Context, arg CallsTallyParams) ([]CallsTallyRow, error) {
 	rows, err := q.db.Query(ctx, callsTally,
 		arg.SiteIds,
