@@ -16,11 +16,12 @@ type evidence struct {
 	direction Direction
 	message   moment
 	judged    Fact
+	parkedAt  time.Time // the last time
 	// reportedEnd is when events said that the caller's leg ended, before any record corrected it.
 	reportedEnd time.Time
 
-	trunk, routed, notACall bool
-	marks                   marks
+	trunk, routed, notACall, timeUnused bool
+	marks                               marks
 }
 
 // A call between two extensions may look outbound until the far end is named.
@@ -37,6 +38,7 @@ func gather(facts []Fact) *evidence {
 		}
 		e.trunk, e.routed = e.trunk || f.Trunk, e.routed || f.Routed
 		e.marks.note(f)
+		e.timeUnused = e.timeUnused || f.TimeUnused
 		switch {
 		case f.Kind == NotACall:
 			e.notACall = true
@@ -46,6 +48,8 @@ func gather(facts []Fact) *evidence {
 			if e.judged.Kind == "" || e.judged.Inferred && !f.Inferred {
 				e.judged = f
 			}
+		case f.Kind == Parked:
+			e.parkedAt = latest(e.parkedAt, f.exact())
 		case f.Kind == Released, f.Kind == Recorded:
 		case f.Kind == Screened && f.Leg == "":
 			screenedSomewhere = true

@@ -17,8 +17,10 @@ const (
 	Accepted Kind = "accepted"
 	// Bridged: the leg was joined to another, which may not have answered yet.
 	Bridged Kind = "bridged"
-	// Held: the conversation was put on hold, until the leg is next Connected.
+	// Held: the conversation was put on hold, until the leg is next Connected. The caller's may be Accepted instead.
 	Held Kind = "held"
+	// Parked: the call was left for anyone to pick up. It names no leg.
+	Parked Kind = "parked"
 	// Connected: a person took the call.
 	Connected Kind = "connected"
 	// Screened: what picked up was a machine, or was never put through.
@@ -80,6 +82,8 @@ type Fact struct {
 	// Guessed marks an At that is only our time of receipt. It may place things
 	// in time, but never decides an outcome.
 	Guessed bool `json:"guessed,omitempty"`
+	// TimeUnused is set by Resolve where the provider stated a time or a length that cannot be true.
+	TimeUnused bool `json:"-"`
 	// Waited is how many seconds the leg had been waiting when it happened.
 	Waited *int32 `json:"waited,omitempty"`
 	// Lasted is how many seconds an ended leg was connected.

@@ -27,15 +27,17 @@ func Fold(facts []Fact, sites Mapping) (Call, bool) {
 	e.name(&c, ours)
 	if c.State = e.state(c.Direction); c.State == StateEnded {
 		c.Outcome, c.Inferred = e.outcome(c.Direction)
-		e.marks.stranded = e.marks.stranded || e.leftInTransfer()
+		e.marks.stranded = e.marks.stranded || c.Outcome == Answered && e.leftAlone()
 		e.marks.apply(&c)
 	}
 	e.clock(&c)
 	c.Settled = c.State == StateEnded && slices.ContainsFunc(e.facts, func(f Fact) bool { return f.Settled })
 	c.Recovered = c.State == StateEnded && !slices.ContainsFunc(facts, func(f Fact) bool { return !f.Fetched })
 
+	c.completeLine(sites)
 	c.Places = e.places(c)
 	c.place(sites)
+	c.identifyParty(sites)
 	return c, true
 }
 

@@ -12,6 +12,7 @@ type noSites struct{}
 func (noSites) SiteOf(call.Place, time.Time) int32 { return call.Unassigned }
 
 func (noSites) FormerSiteOf(call.Place, time.Time) int32 { return call.Unassigned }
+func (noSites) CountryOf(int32) string                   { return "" }
 func (noSites) Extension(string) call.Extension          { return call.Extension{} }
 
 func at(seconds int) time.Time { return time.Date(2026, 3, 3, 15, 0, seconds, 0, time.UTC) }

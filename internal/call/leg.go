@@ -105,7 +105,9 @@ func (l *leg) note(f Fact) {
 	case Ringing:
 		l.rang.note(f, f.Waited)
 	case Accepted:
-		l.accepted.note(f, nil)
+		if l.role != Caller || !l.resume(f) {
+			l.accepted.note(f, nil)
+		}
 	case Bridged:
 		l.bridged.note(f, nil)
 	case Held:
@@ -115,9 +117,7 @@ func (l *leg) note(f Fact) {
 			l.holds = append(l.holds, hold{from: f.At})
 		}
 	case PickedUp, Connected:
-		// A repeat of the report that ended a hold is no more the answer than that was.
-		if last := len(l.holds) - 1; last >= 0 && !f.exact().IsZero() && (l.onHold() || l.holds[last].to.Equal(f.At)) {
-			l.holds[last].to = f.At
+		if l.resume(f) {
 			return
 		}
 		l.pickedUp.note(f, nil)
@@ -133,6 +133,16 @@ func (l *leg) note(f Fact) {
 		}
 	default:
 	}
+}
+
+// resume reports whether an answer is only the end of a hold, or a repeat of that.
+func (l *leg) resume(f Fact) bool {
+	last := len(l.holds) - 1
+	if last < 0 || f.exact().IsZero() || !l.onHold() && !l.holds[last].to.Equal(f.At) {
+		return false
+	}
+	l.holds[last].to = f.At
+	return true
 }
 
 func (l *leg) onHold() bool { return len(l.holds) > 0 && l.holds[len(l.holds)-1].to.IsZero() }

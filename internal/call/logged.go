@@ -37,6 +37,10 @@ func splitLogged(facts []Fact) (row Fact, reported []Fact) {
 func foldLogged(facts []Fact, sites Mapping) (Call, bool) {
 	row, reported := splitLogged(facts)
 	c := row.loggedCall()
+	if c.completeLine(sites); c.From != row.From || c.To != row.To {
+		row.From, row.To = c.From, c.To
+		c = row.loggedCall()
+	}
 	if len(reported) > 0 {
 		theirs, ok := Fold(reported, sites)
 		if !ok {
@@ -52,10 +56,12 @@ func foldLogged(facts []Fact, sites Mapping) (Call, bool) {
 		c.SourceID, c.Settled, c.Places = theirs.SourceID, c.Settled || theirs.Settled, places
 	}
 	c.place(sites)
+	c.identifyParty(sites)
 	return c, true
 }
 
 func (f Fact) loggedCall() Call {
+	f.setAsideLengths()
 	c := Call{
 		SourceID: f.SourceID, ProviderCallID: f.Call, Queue: f.QueueName, Direction: f.Direction, From: f.From, To: f.To,
 		State: StateEnded, Outcome: f.Outcome, Inferred: f.Inferred, Agent: f.Agent,

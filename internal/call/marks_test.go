@@ -32,6 +32,9 @@ func TestMarksHoldOnlyWhereTheCallAllows(t *testing.T) {
 		"transfer not taken":    {after(desk(call.Ringing, "b", 30, ""), desk(call.Ended, "b", 60, call.CutOff)), result{outcome: call.Answered, stranded: true}},
 		"transfer taken":        {after(desk(call.Ringing, "b", 30, ""), desk(call.Connected, "b", 35, ""), desk(call.Ended, "b", 60, "")), result{outcome: call.Answered}},
 		"colleague tried first": {after(desk(call.Ringing, "b", 10, ""), desk(call.Ended, "b", 20, call.RangOut)), result{outcome: call.Answered}},
+		"forgotten on park":     {after(call.Fact{Kind: call.Parked, At: at(30)}), result{outcome: call.Answered, stranded: true}},
+		"taken from park":       {after(call.Fact{Kind: call.Parked, At: at(30)}, desk(call.Connected, "b", 40, "")), result{outcome: call.Answered}},
+		"sent on to a mailbox":  {after(call.Fact{Kind: call.Message, At: at(31)}), result{outcome: call.Answered, stranded: true}},
 		"rung together":         {after(desk(call.Ringing, "b", 0, ""), desk(call.Ended, "b", 60, call.CutOff)), result{outcome: call.Answered}},
 	} {
 		c, _ := call.Fold(tt.facts, noSites{})

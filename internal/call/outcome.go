@@ -40,7 +40,8 @@ func (e *evidence) stateOnceAnswered(people []*leg) State {
 	if slices.ContainsFunc(timed, func(l *leg) bool { return !l.ended.happened }) {
 		return StateTalking
 	}
-	beingTransferred := timed[len(timed)-1].cause == Moved || e.anyAttempt(func(l *leg) bool { return l.waiting() && l.rang.exact.After(timed[0].pickedUp.exact) })
+	beingTransferred := timed[len(timed)-1].cause == Moved || e.parkedAt.After(timed[len(timed)-1].pickedUp.exact) ||
+		e.anyAttempt(func(l *leg) bool { return l.waiting() && l.rang.exact.After(timed[0].pickedUp.exact) })
 	if beingTransferred {
 		return StateTalking
 	}

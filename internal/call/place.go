@@ -37,4 +37,6 @@ type Mapping interface {
 	SiteOf(p Place, at time.Time) int32
 	// FormerSiteOf returns the site that p had been taken from by then, if it was given to no other.
 	FormerSiteOf(p Place, at time.Time) int32
+	// CountryOf returns the two letters of a site's country, or "". That of Unassigned is the one that all sites share.
+	CountryOf(siteID int32) string
 }

@@ -23,11 +23,11 @@ func current(facts []Fact) []Fact {
 }
 
 // Resolve returns a call's facts as the fold reads them: in order, without
-// replaced versions, and with every leg's role and name filled in.
+// replaced versions or wild times, and with every leg's role and name filled in.
 func Resolve(facts []Fact, m Mapping) []Fact {
 	facts = current(retellLogged(facts))
 	slices.SortFunc(facts, compareFacts)
-	return matchLegs(assignRoles(applyDirectory(facts, m), m))
+	return matchLegs(assignRoles(applyDirectory(withoutWildTimes(facts), m), m))
 }
 
 // applyDirectory works out what is behind each extension. Without a directory,

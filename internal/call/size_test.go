@@ -26,6 +26,12 @@ var shapes = []struct {
 	{"recordings", func(id string, n int) []call.Fact {
 		return []call.Fact{{Kind: call.Ended, Role: call.Phone, Leg: id, At: at(0), Cause: call.Refused}, {Kind: call.Recorded, At: at(n)}}
 	}},
+	{"holds", func(id string, n int) []call.Fact {
+		return []call.Fact{
+			{Kind: call.Connected, Role: call.Phone, Leg: id, Extension: id, At: at(n)}, {Kind: call.Ended, Leg: id, At: at(n + 1)},
+			{Kind: []call.Kind{call.Held, call.Accepted}[n%2], Role: call.Caller, At: at(n)},
+		}
+	}},
 	{"records", func(id string, n int) []call.Fact {
 		return []call.Fact{
 			{Kind: call.Ringing, Role: call.Phone, Leg: id, To: "desk", At: at(n)},

@@ -37,7 +37,13 @@ func (e *evidence) clock(c *Call) {
 		if c.EndedAt.After(c.StartedAt) || e.caller.lasted != nil || e.caller.began.happened || !e.lone() {
 			c.TotalS = between(c.StartedAt, c.EndedAt)
 		}
-		c.TalkS = talk(people, c)
+		c.TalkS = talk(people, e.caller.holds, c)
+		// Nor did it, if the time of its end could not be used.
+		if e.timeUnused && !c.EndedAt.After(latest(c.StartedAt, c.AnsweredAt)) {
+			if c.TotalS = nil; len(people) > 0 {
+				c.TalkS = nil
+			}
+		}
 	case StateTalking:
 		c.ExpiresAt = last.Add(talkingExpiry)
 	case StateWaiting:
@@ -205,41 +211,6 @@ func (e *evidence) end(c *Call, last time.Time) time.Time {
 	return end
 }
 
-// talk is the time during which any person was on the call, less any hold.
-func talk(people []*leg, c *Call) *int32 {
-	if len(people) == 0 {
-		if c.Outcome == Unknown || c.Outcome == Answered {
-			return nil
-		}
-		return Seconds(0)
-	}
-	// A queue tells when the talk began, but a phone's own leg tells it better.
-	timed := slices.DeleteFunc(slices.Clone(people), func(l *leg) bool { return l.pickedUp.at.IsZero() })
-	if phones := slices.DeleteFunc(slices.Clone(timed), func(l *leg) bool { return l.role == Queue }); len(phones) > 0 {
-		timed = phones
-	}
-	if len(timed) == 0 {
-		var stated *int32
-		for _, l := range people {
-			stated = longest(stated, l.lasted)
-		}
-		return stated
-	}
-
-	slices.SortFunc(timed, func(a, b *leg) int { return a.pickedUp.at.Compare(b.pickedUp.at) })
-	var total time.Duration
-	var counted time.Time
-	for _, l := range timed {
-		from, to := latest(l.pickedUp.at, counted), earliest(l.ended.exact, c.EndedAt)
-		total += max(to.Sub(from), 0)
-		for _, h := range l.holds {
-			total -= max(earliest(h.to, to).Sub(latest(h.from, from)), 0)
-		}
-		counted = latest(counted, to)
-	}
-	return wholeSeconds(total)
-}
-
 func between(from, to time.Time) *int32 {
 	if from.IsZero() || to.IsZero() {
 		return nil
@@ -247,7 +218,7 @@ func between(from, to time.Time) *int32 {
 	return wholeSeconds(to.Sub(from))
 }
 
-// wholeSeconds caps at a year, so that one wild timestamp cannot overflow.
+// wholeSeconds caps at a year, so that no run of timestamps can overflow.
 func wholeSeconds(d time.Duration) *int32 {
 	return Seconds(int32(min(max(d, 0), 365*24*time.Hour).Round(time.Second) / time.Second))
 }

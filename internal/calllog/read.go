@@ -27,6 +27,8 @@ type Options struct {
 	Zone      *time.Location // of times written without one
 	DateOrder DateOrder      // of dates like 03/04/2026, where no date in the log shows it
 	Region    string         // of phone numbers without a country code, such as "US"
+
+	keepsPlus bool // the log's numbers have not lost their plus to a spreadsheet
 }
 
 // ReadFile reads the log at path.
@@ -75,6 +77,7 @@ func ReadAny(r io.Reader, opts Options) (Log, error) {
 	if opts.DateOrder == "" {
 		opts.DateOrder = t.dateOrder()
 	}
+	opts.keepsPlus = writtenWhole.MatchString(text)
 	log := Log{Format: t.format}
 	switch t.format {
 	case RingCentral:
@@ -83,6 +86,9 @@ func ReadAny(r io.Reader, opts Options) (Log, error) {
 		log.Legs, err = each(t, opts, t.twilioLeg)
 	default:
 		log.Rows, err = each(t, opts, t.row)
+	}
+	if err == nil {
+		err = completeCallers(log.Rows, opts)
 	}
 	return log, err
 }

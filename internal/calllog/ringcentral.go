@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"callvault/internal/call"
+	"callvault/internal/phone"
 )
 
 var (
@@ -66,6 +67,7 @@ func (t *table) ringCentralRows(opts Options) (rows []Row, notCalls int, err err
 	if err != nil {
 		return nil, 0, err
 	}
+	var sessions []portalSession
 	for len(lines) > 0 {
 		head, end := lines[0], 1
 		for end < len(lines) && lines[end].kind == "" {
@@ -74,16 +76,25 @@ func (t *table) ringCentralRows(opts Options) (rows []Row, notCalls int, err err
 		switch {
 		case head.kind == "":
 			return nil, 0, fmt.Errorf("line %d has no Type, so it is a leg, but no call is above it: download the log again, and do not sort it", head.line)
-		case head.kind == "fax", head.direction == call.Inbound && strings.HasPrefix(head.action, "ringout"):
+		case head.kind == "fax":
 			notCalls++
 		default:
-			row, err := t.portalCall(head, lines[1:end], opts)
+			row, err := t.portalCall(t.resummarise(head, lines[1:end]), lines[1:end], opts)
 			if err != nil {
 				return nil, 0, fmt.Errorf("line %d: %w", head.line, err)
 			}
-			rows = append(rows, row)
+			sessions = append(sessions, portalSession{row, lines[:end]})
 		}
 		lines = lines[end:]
+	}
+	markRepeats(sessions)
+	halves := ringBacks(sessions)
+	for i, s := range sessions {
+		if halves[i] {
+			notCalls++
+		} else {
+			rows = append(rows, s.Row)
+		}
 	}
 	return rows, notCalls, nil
 }
@@ -111,7 +122,7 @@ func (t *table) portalCall(head portalLine, legs []portalLine, opts Options) (Ro
 	if head.direction == call.Outbound {
 		far = row.To
 	}
-	if len(far) <= longestExtension && dialled.MatchString(far) {
+	if len(far) <= phone.LongestExtension && dialled.MatchString(far) {
 		row.Direction = call.Internal
 	}
 	switch {
@@ -151,19 +162,20 @@ func judgeIncoming(row *Row, head portalLine, legs []portalLine) {
 	anySays := func(results ...string) bool {
 		return head.says(results...) || slices.ContainsFunc(legs, func(l portalLine) bool { return l.says(results...) })
 	}
+	missed := head.says("missed", "noanswer", "abandoned", "answerednotaccepted") // The log's own verdict stands.
 	switch {
-	case taken != nil:
+	case taken != nil && !missed:
 		// A forwarding number may be answered by its own mailbox.
 		row.Outcome, row.Inferred = call.Answered, taken.action == "findme" || taken.action == "followme"
 		row.Agent, row.TalkS = cmp.Or(taken.owner, taken.extension), taken.seconds
 	case anySays("voicemail", "senttovoicemail"):
 		row.Outcome = call.Voicemail
-	case anySays("answeredelsewhere"):
+	case anySays("answeredelsewhere") && !missed:
 		row.Outcome, row.Inferred = call.Answered, true
 	case anySays("abandoned"), head.says("hangup"):
 		row.Outcome = call.Abandoned
-	case anySays("missed", "noanswer"), head.turnedAway():
-		row.Outcome = call.Missed
+	case missed, anySays("missed", "noanswer"), head.turnedAway():
+		row.Outcome, row.Blocked = call.Missed, head.says("blocked")
 	default:
 		row.Outcome = call.Unknown
 	}

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
 	"callvault/internal/call"
 )
 
@@ -42,6 +40,10 @@ type Row struct {
 	Settled   bool
 	Recovered bool
 
+	Blocked, Stranded, Machine bool
+	// Repeat marks a row that tells again of an earlier row's call, in a log with no ids to show that.
+	Repeat bool
+
 	// Coverage says how far the call's day can be trusted. It is written and never read.
 	Coverage string
 	// Extension and Rang are clues to the site that only providers' logs give: an extension's number, and a staff phone's.
@@ -55,6 +57,7 @@ func RowOf(c call.Call) Row {
 		State: c.State, Outcome: c.Outcome, Inferred: c.Inferred, Agent: c.Agent,
 		StartedAt: c.StartedAt, AnsweredAt: c.AnsweredAt, EndedAt: c.EndedAt,
 		WaitS: c.WaitS, TalkS: c.TalkS, TotalS: c.TotalS, Settled: c.Settled, Recovered: c.Recovered,
+		Blocked: c.Blocked, Stranded: c.Stranded, Machine: c.Machine,
 	}
 }
 
@@ -87,13 +90,6 @@ func cell[T any](c *cells, column string, parse func(string) (T, error)) T {
 
 func (t *table) row(rec record, opts Options) (Row, error) {
 	c := &cells{table: t, record: rec}
-	address := func(text string) (string, error) {
-		number, err := opts.parsePhone(text)
-		if errors.Is(err, errNoCountry) && uuid.Validate(c.text("id")) == nil {
-			return text, nil // An export has the digits that a provider gave, and must go back in.
-		}
-		return number, err
-	}
 	row := Row{
 		Line:           rec.line,
 		ID:             c.text("id"),
@@ -108,8 +104,8 @@ func (t *table) row(rec record, opts Options) (Row, error) {
 		Direction:      cell(c, "direction", oneOf(call.Directions...)),
 		State:          cell(c, "state", oneOf(call.StateMenu, call.StateWaiting, call.StateTalking, call.StateEnded)),
 		Outcome:        cell(c, "outcome", oneOf(call.Outcomes...)),
-		From:           cell(c, "from", address),
-		To:             cell(c, "to", address),
+		From:           cell(c, "from", opts.parsePhone),
+		To:             cell(c, "to", opts.parsePhone),
 		WaitS:          cell(c, "wait_s", t.seconds),
 		TalkS:          cell(c, "talk_s", t.seconds),
 		TotalS:         cell(c, "total_s", t.seconds),

@@ -83,6 +83,7 @@ func (f *File) add(l calllog.Row, seen map[string]int) error {
 		Extension: l.Extension, Rang: l.Rang, Outcome: l.Outcome, Inferred: l.Inferred, Agent: l.Agent,
 		StartedAt: l.StartedAt.UTC(), AnsweredAt: l.AnsweredAt.UTC(), EndedAt: l.EndedAt.UTC(),
 		WaitS: l.WaitS, TalkS: l.TalkS, TotalS: l.TotalS, Settled: l.Settled, Recovered: l.Recovered,
+		Blocked: l.Blocked, Stranded: l.Stranded, Machine: l.Machine,
 	}}
 	r.claimedID, _ = uuid.Parse(l.ID) // Another system's id is of no use, and no harm.
 	var exported bool
@@ -98,6 +99,10 @@ func (f *File) add(l calllog.Row, seen map[string]int) error {
 		return err
 	}
 
+	if l.Repeat {
+		f.summary.Repeated++
+		return nil
+	}
 	if r.ProviderCallID == "" {
 		content := r.content()
 		seen[content]++

@@ -1,41 +1,33 @@
 // Package phone puts the addresses that providers and people write into one form.
 package phone
 
-import (
-	"regexp"
-	"slices"
-	"strings"
-)
+import "strings"
 
-var (
-	e164        = regexp.MustCompile(`^\+[1-9][0-9]{5,14}$`)
-	digits      = regexp.MustCompile(`^[0-9]+$`)
-	punctuation = strings.NewReplacer(" ", "", "-", "", ".", "", "(", "", ")", "")
-)
+var punctuation = strings.NewReplacer(" ", "", "-", "", ".", "", "(", "", ")", "")
 
 // IsNumber reports whether s is in E.164 form.
-func IsNumber(s string) bool { return e164.MatchString(s) }
+func IsNumber(s string) bool {
+	const fewest, most = 6, 15
+	digits, plus := strings.CutPrefix(s, "+")
+	return plus && len(digits) >= fewest && len(digits) <= most && digits[0] != '0' && isDigits(digits)
+}
 
-// Address returns raw as E.164 when it is an international number, alone or as
-// the user of a SIP address. Anything else, such as a softphone's name, is kept.
+func isDigits(s string) bool {
+	return s != "" && !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
+}
+
+// Address returns raw as E.164 when it is an international number, alone or as the user of a SIP
+// address, and as bare digits when it is any other number. Anything else, such as a softphone's name, is kept.
 func Address(raw string) string {
+	if raw == "" || IsNumber(raw) {
+		return raw
+	}
 	raw = strings.TrimSpace(raw)
-	if number := punctuation.Replace(user(raw)); IsNumber(number) {
+	name := user(raw)
+	if number := punctuation.Replace(name); IsNumber(number) || name == raw && isDigits(number) {
 		return number
 	}
 	return raw
-}
-
-// Carriers once spelled "anonymous", "restricted", "blocked", "unknown" and
-// "unavailable" on the keypad.
-var keypadWithheld = []string{"+266696687", "+7378742833", "+2562533", "+8656696", "+86282452253"}
-
-var wordsWithheld = regexp.MustCompile(`^((caller|number) )?(anonymous|restricted|blocked|unknown|unavailable|private|withheld)( (caller|number|id))?$|^no (caller id|number)$`)
-
-// IsWithheld reports whether raw is one of the ways to say that a caller hid their number.
-func IsWithheld(raw string) bool {
-	address := Address(raw)
-	return slices.Contains(keypadWithheld, address) || wordsWithheld.MatchString(strings.ToLower(user(address)))
 }
 
 // Caller is Address for the calling side. It is empty for a withheld caller,
@@ -45,7 +37,7 @@ func Caller(raw string) string {
 	switch {
 	case IsWithheld(address):
 		return ""
-	case IsNumber(address), digits.MatchString(address), strings.ContainsAny(address, ":@"):
+	case IsNumber(address), isDigits(address), strings.ContainsAny(address, ":@"):
 		return address
 	}
 	return ""

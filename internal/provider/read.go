@@ -41,9 +41,12 @@ func Read(p Parser, e vault.Event) (r Reading, err error) {
 	r = Reading{Facts: map[uuid.UUID][]call.Fact{}, Notices: parsed.Notices}
 	name := p.Info().Name
 	for _, f := range parsed.Facts {
-		if f.Call == "" || len(f.Call) > maxText || !believable(f.At) {
+		if f.Call == "" || len(f.Call) > maxText || f.Kind == call.Logged && !storable(f.At) {
 			err = errors.New("it has a call id or a time that cannot be real")
 			continue
+		}
+		if !storable(f.At) {
+			f.At = wildTime
 		}
 		for _, text := range []*string{&f.Call, &f.Leg, &f.From, &f.To, &f.Agent, &f.Extension, &f.QueueID, &f.QueueName, &f.Record} {
 			*text = vault.CleanText(*text, maxText)
@@ -67,4 +70,7 @@ func Read(p Parser, e vault.Event) (r Reading, err error) {
 	return r, err
 }
 
-func believable(t time.Time) bool { return t.IsZero() || t.Year() >= 1970 && t.Year() < 3000 }
+// wildTime stands for a time that JSON or the database could not hold. The fold sets it aside like any other that cannot be true.
+var wildTime = time.Unix(0, 0).UTC()
+
+func storable(t time.Time) bool { return t.IsZero() || t.Year() >= 1970 && t.Year() < 3000 }

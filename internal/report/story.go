@@ -19,6 +19,7 @@ const (
 	screening
 	holding
 	resuming
+	parking
 	legEnd
 	recording
 	callEnd
@@ -44,6 +45,13 @@ type legStory struct {
 	onHold bool
 }
 
+func (l *legStory) hold() {
+	if !l.onHold {
+		l.onHold = true
+		l.holds++
+	}
+}
+
 func (l *legStory) pickedUp() bool {
 	return l.did[call.PickedUp] || l.did[call.Accepted] || l.did[call.Connected] || l.did[call.Held]
 }
@@ -59,6 +67,7 @@ type narrator struct {
 	legs map[string]*legStory
 	// Queues and the caller's leg echo what a phone did, so they speak only when no phone does.
 	phoneAnswered, phoneFinished bool
+	parkedAt                     time.Time // both parties report a park
 }
 
 // legOf joins the caller's facts, only some of which name their leg.
@@ -104,6 +113,11 @@ func (n *narrator) tell(f call.Fact) (subject, string) {
 		return subject{topic: recording}, "Went to voicemail"
 	case f.Kind == call.Recorded:
 		return subject{topic: recording, leg: "recording"}, "Recording began"
+	case f.Kind == call.Parked:
+		if f.At.Sub(n.parkedAt) > sameMoment {
+			n.parkedAt = f.At
+		}
+		return subject{topic: parking, leg: n.parkedAt.String()}, "Parked"
 	case f.Kind == call.Judged && f.Outcome == n.Outcome && f.Outcome == call.Menu:
 		return subject{topic: verdict}, "The record shows that it ended in the menu"
 	case f.Kind == call.Judged && f.Outcome == n.Outcome:
@@ -113,11 +127,12 @@ func (n *narrator) tell(f call.Fact) (subject, string) {
 	case l.role == call.Queue:
 		about.topic, text = n.tellQueue(l, f)
 	case l.role == call.Caller:
-		about.topic, text = n.tellCaller(f)
+		about.topic, text = n.tellCaller(l, f)
 	default:
-		if about.topic, text = n.tellPhone(l, f); about.topic == holding || about.topic == resuming {
-			about.hold = l.holds
-		}
+		about.topic, text = n.tellPhone(l, f)
+	}
+	if about.topic == holding || about.topic == resuming {
+		about.hold = l.holds
 	}
 	return about, text
 }
@@ -128,13 +143,19 @@ func (n *narrator) endsTheCall(f call.Fact) bool {
 	return caller != nil && caller.did[call.Ended] && (f.At.IsZero() || f.Guessed || n.EndedAt.Sub(f.At) < sameMoment)
 }
 
-func (n *narrator) tellCaller(f call.Fact) (topic, string) {
+func (n *narrator) tellCaller(l *legStory, f call.Fact) (topic, string) {
 	switch inbound := n.Direction == call.Inbound; {
+	case f.Kind == call.Held:
+		l.hold()
+		return holding, "Put on hold"
+	case l.onHold && (f.Kind == call.Accepted || f.Kind == call.Connected):
+		l.onHold = false
+		return resuming, "Taken off hold"
 	case f.Kind == call.Ringing:
 		return greeting, "Line rang"
 	case f.Kind == call.PickedUp, f.Kind == call.Connected && !n.phoneAnswered:
 		return answering, "Line was picked up"
-	case f.Kind == call.Accepted && inbound && n.legs[string(call.Caller)].did[call.Ringing]:
+	case f.Kind == call.Accepted && inbound && l.did[call.Ringing]:
 		return answering, "The phone system picked up"
 	case f.Kind == call.Accepted && inbound:
 		return greeting, "The phone system picked up"
@@ -191,10 +212,7 @@ func (n *narrator) tellPhone(l *legStory, f call.Fact) (topic, string) {
 		}
 		return answering, "Picked up at " + who
 	case call.Held:
-		if !l.onHold {
-			l.onHold = true
-			l.holds++
-		}
+		l.hold()
 		return holding, "Put on hold by " + who
 	case call.Screened:
 		return screening, "No person took the call at " + who
@@ -207,6 +225,8 @@ func (n *narrator) tellPhone(l *legStory, f call.Fact) (topic, string) {
 
 func (n *narrator) tellPhoneEnd(l *legStory, f call.Fact, who string) string {
 	switch {
+	case f.Cause == call.Moved && !n.parkedAt.IsZero() && f.At.Sub(n.parkedAt) <= sameMoment:
+		return ""
 	case f.Cause == call.Moved:
 		return "Transferred or parked by " + who
 	case l.pickedUp() && n.endsTheCall(f):

@@ -26,6 +26,7 @@ type Story struct {
 	// zero unless it has ended and something about it was fetched.
 	Before, After call.Call
 	FetchedAt     time.Time // when the last thing was
+	TimeUnused    bool      // the provider stated a time that cannot be true
 }
 
 // Step is one thing that happened in a call.
@@ -94,7 +95,9 @@ func tellStory(c call.Call, events []store.CallFactsRow, mapping call.Mapping) (
 		traced = slices.DeleteFunc(traced, isVerdict)
 	}
 	startFetched := slices.Contains(call.Changes(story.Before, story.After), call.FieldStart)
-	story.Timeline = timeline(c, call.Resolve(traced, mapping), events, startFetched)
+	resolved := call.Resolve(traced, mapping)
+	story.TimeUnused = slices.ContainsFunc(resolved, func(f call.Fact) bool { return f.TimeUnused })
+	story.Timeline = timeline(c, resolved, events, startFetched)
 	return story, nil
 }
 

@@ -18,6 +18,7 @@ func (e extensions) Extension(id string) call.Extension { return e[id] }
 func (extensions) SiteOf(call.Place, time.Time) int32   { return call.Unassigned }
 
 func (extensions) FormerSiteOf(call.Place, time.Time) int32 { return call.Unassigned }
+func (extensions) CountryOf(int32) string                   { return "" }
 
 func TestTimeline(t *testing.T) {
 	start := time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -49,7 +50,7 @@ func callView(c report.Record, story report.Story, site practice.Site, line stri
 		Heading: callHeading(c.Call, line),
 		Lede:    site.Name + " · " + c.StartedAt.In(site.Zone).Format("Monday 2 January 2006 at 15:04"),
 		Outcome: callBadge(c.Call),
-		Note:    callNote(c.Call),
+		Note:    callNote(c.Call, story),
 		BackURL: "/calls?" + url.Values{"site": {board.Slug(site)}, "from": {day}, "to": {day}}.Encode(),
 		Figures: []templates.Figure{
 			{Label: "Wait", Value: spellSeconds(c.WaitS)},
@@ -136,12 +137,26 @@ func callHeading(c call.Call, line string) string {
 	}
 }
 
-func callNote(c call.Call) string {
+func callNote(c call.Call, story report.Story) string {
+	note := outcomeNote(c)
+	if story.TimeUnused {
+		note += " The provider gave a time for this call that cannot be true. That time was not used."
+	}
+	return strings.TrimSpace(note)
+}
+
+func outcomeNote(c call.Call) string {
 	switch {
 	case c.State != call.StateEnded:
 		return "This call is still going on. Reload the page for the latest."
 	case c.Outcome == call.Unknown:
 		return "The provider’s reports do not show how this call ended, and Callvault does not guess."
+	case c.Blocked:
+		return "The practice has blocked this caller, so they are not owed a call."
+	case c.Stranded:
+		return "The call was answered, but the caller was then parked or transferred, and nobody picked up."
+	case c.Machine:
+		return "The provider reported that a machine picked up."
 	case c.Inferred:
 		return "The provider reported a pick-up, but not that it was by a person. The call is counted as answered."
 	default:

@@ -13,7 +13,7 @@ const Unnamed = "row-"
 
 var harmless = redact.Keep(
 	"provider", "provider_call_id", "site", "queue", "direction", "from", "to", "extension", "rang", "outcome", "inferred", "agent",
-	"started_at", "answered_at", "ended_at", "wait_s", "talk_s", "total_s", "settled", "recovered",
+	"started_at", "answered_at", "ended_at", "wait_s", "talk_s", "total_s", "settled", "recovered", "blocked", "stranded", "machine",
 )
 
 // Harmless implements provider.Redactor.

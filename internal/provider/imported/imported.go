@@ -42,6 +42,9 @@ type Row struct {
 	TotalS         *int32         `json:"total_s,omitempty"`
 	Settled        bool           `json:"settled,omitempty"`
 	Recovered      bool           `json:"recovered,omitempty"`
+	Blocked        bool           `json:"blocked,omitempty"`
+	Stranded       bool           `json:"stranded,omitempty"`
+	Machine        bool           `json:"machine,omitempty"`
 }
 
 // Fact is all that the row says.
@@ -50,6 +53,7 @@ func (r Row) Fact() call.Fact {
 		Call: r.ProviderCallID, Kind: call.Logged, At: r.StartedAt, Waited: r.WaitS, Lasted: r.TalkS,
 		Outcome: r.Outcome, Inferred: r.Inferred, Direction: r.Direction, From: r.From, To: r.To,
 		Agent: r.Agent, Extension: r.Extension, QueueName: r.Queue,
+		Blocked: r.Blocked, Stranded: r.Stranded, Machine: r.Machine,
 		Log: &call.Log{
 			Provider: r.Provider, Site: r.Site, Rang: r.Rang, AnsweredAt: r.AnsweredAt, EndedAt: r.EndedAt,
 			TotalS: r.TotalS, Settled: r.Settled, Recovered: r.Recovered,

@@ -72,6 +72,7 @@ func (oneSite) SiteOf(p call.Place, _ time.Time) int32 {
 }
 
 func (oneSite) FormerSiteOf(call.Place, time.Time) int32 { return call.Unassigned }
+func (oneSite) CountryOf(int32) string                   { return "" }
 
 func (s Suite) stored(t *testing.T, e Event, id string) vault.Event {
 	t.Helper()

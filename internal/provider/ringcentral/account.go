@@ -161,7 +161,8 @@ var cures = map[string]string{
 	"CMN-408": "the JWT's user lacks the permission",
 	"SUB-505": "the JWT's user has too many subscriptions for this app",
 	"SUB-520": "the handshake's Validation-Token was not echoed; a proxy may be dropping that header",
-	"SUB-521": "RingCentral cannot reach CALLVAULT_PUBLIC_URL, which needs a trusted certificate",
+	"SUB-521": "RingCentral cannot reach CALLVAULT_PUBLIC_URL; check that it is open to the internet and answers within 3 s",
+	"SUB-524": "RingCentral does not trust the certificate of CALLVAULT_PUBLIC_URL; serve the full chain, with its intermediate certificates, from a public authority",
 	"SUB-525": "RingCentral did not accept the answer to its handshake; with a proxy's headers it must stay under 1,024 bytes",
 }
 

@@ -65,7 +65,8 @@ func (r logRecord) direction() call.Direction {
 }
 
 func (r logRecord) caller(kind call.Kind, at time.Time) call.Fact {
-	f := call.Fact{Kind: kind, Role: call.Caller, At: at.UTC(), Direction: r.direction(), From: phone.Caller(r.From.number()), To: r.To.number()}
+	f := call.Fact{Kind: kind, Role: call.Caller, At: at.UTC(), Direction: r.direction(), From: phone.Caller(r.From.number()), To: r.dialled()}
+	f.Guessed = r.phonesOnly
 	if f.Direction == call.Inbound {
 		return f
 	}
@@ -88,16 +89,24 @@ func (r logRecord) outboundFacts() []call.Fact {
 	case r.connected():
 		// Whatever picked up may be a machine.
 		return []call.Fact{{Kind: call.Connected, Role: call.Phone, Leg: "log", Inferred: true}}
-	case r.turnedAway(), oneOf(r.Result, "No Answer", "Missed", "Hang Up", "Stopped", "Abandoned"):
+	case r.unanswered():
 		return []call.Fact{judged(call.Missed, false)}
 	}
 	return nil
 }
 
+func (l logLeg) missed() bool {
+	return oneOf(l.Result, "Missed", "No Answer", "Abandoned", "Answered Not Accepted")
+}
+
+func (l logLeg) unanswered() bool {
+	return l.missed() || l.turnedAway() || oneOf(l.Result, "Stopped", "Hang Up")
+}
+
 func (l logLeg) turnedAway() bool {
 	return oneOf(l.Result, "Busy", "Rejected", "Declined", "Reply", "Blocked", "IP Phone Offline", "Call Failed", "Call Failure",
 		"Internal Error", "Wrong Number", "Restricted Number", "Not Allowed", "International Disabled", "International Restricted",
-		"No Calling Credit", "Suspended account")
+		"No Calling Credit", "Suspended account", "Carrier is not active", "EDGE trunk misconfigured")
 }
 
 // inboundFacts reads the legs. An Inbound one is an extension being reached, which may be a
@@ -117,12 +126,27 @@ func (r logRecord) inboundFacts() []call.Fact {
 		}
 	}
 
-	verdict := r.verdict(reached, rung)
-	if verdict.Outcome == call.Unknown {
-		// Phones with no end would take away an outcome that events had shown.
-		return []call.Fact{verdict}
+	var facts []call.Fact
+	if r.missed() {
+		// RingCentral's own verdict stands. What connected was no person, such as the mailbox of a forwarding number.
+		for i, l := range rung {
+			if l.connected() {
+				if rung[i].Result = "Stopped"; l.forwards() {
+					facts = []call.Fact{{Kind: call.Screened}}
+				}
+			}
+		}
 	}
-	facts := []call.Fact{verdict}
+	verdict := r.verdict(reached, rung)
+	verdict.Blocked = oneOf(r.Result, "Blocked")
+	if verdict.Outcome == call.Unknown {
+		if r.missed() || slices.ContainsFunc(slices.Concat(reached, rung), logLeg.unanswered) {
+			verdict.Outcome = call.Missed // Nobody answered, though the legs leave open who gave up.
+		}
+		// Phones with no end would take away an outcome that events had shown.
+		return append(facts, verdict)
+	}
+	facts = append(facts, verdict)
 	for _, l := range reached {
 		// The fold asks the directory what each is, and drops those that it cannot place.
 		if f := l.fact(call.Began); f.Extension != "" {
@@ -170,11 +194,13 @@ func (r logRecord) verdict(reached, rung []logLeg) call.Fact {
 		return judged(call.Answered, slices.ContainsFunc(rung, func(l logLeg) bool { return l.connected() && !l.forwards() }))
 	case says("Voicemail", "Sent to Voicemail"):
 		return call.Fact{Kind: call.Message}
-	case says("Answered Elsewhere"):
+	case says("Answered Elsewhere") && !r.missed():
 		return judged(call.Answered, false)
 	case says("Abandoned"):
 		return judged(call.Abandoned, true)
-	case len(rung) > 0, says("Missed", "No Answer"):
+	case oneOf(r.Result, "Hang Up"):
+		return judged(call.Abandoned, false)
+	case len(rung) > 0, r.missed(), says("Missed", "No Answer"):
 		return judged(r.whoGaveUp(reached, rung), false)
 	case slices.ContainsFunc(all, logLeg.turnedAway):
 		return judged(call.Missed, false)

@@ -23,6 +23,7 @@ func (d directory) Extension(id string) call.Extension { return d[id] }
 func (directory) SiteOf(call.Place, time.Time) int32 { return call.Unassigned }
 
 func (directory) FormerSiteOf(call.Place, time.Time) int32 { return call.Unassigned }
+func (directory) CountryOf(int32) string                   { return "" }
 
 var listed = directory{
 	"7100": {Kind: call.SystemExtension}, "7200": {Kind: call.QueueExtension, Name: "Front Desk"},
@@ -89,18 +90,22 @@ func TestWhatARecordAloneProves(t *testing.T) {
 		record provider.Record
 		want   call.Outcome
 	}{
-		"APhoneConnected":            {queueAnswerLogged, call.Answered},
-		"APhoneConnectedForNoTime":   {logged(in+"7301/0-30/Accepted", ring+"7301/0-0/Accepted"), call.Missed},
-		"OnlyAMenuAccepted":          {logged(in + "7100/0-8/Accepted"), call.Unknown},
-		"Voicemail":                  {logged(in+"7100/0-95/Accepted", in+"7200/9-95/sent to voicemail"), call.Voicemail},
-		"SaidToBeAbandoned":          {logged(in + "7200/0-47/Abandoned"), call.Abandoned},
-		"QueuedUntilTheEnd":          {logged(in+"7100/0-47/Accepted", in+"7200/9-47/Missed", ring+"7301/9-20/No Answer"), call.Abandoned},
-		"TheQueueLetGo":              {logged(in+"7100/0-47/Accepted", in+"7200/9-40/Missed", ring+"7301/9-40/No Answer"), call.Missed},
-		"PerhapsStillQueued":         {logged(in+"7200/0-47/Missed", ring+"7301/0-20/No Answer"), call.Unknown},
-		"APhoneStoppedWithTheCaller": {logged(in+"7301/0-20/Missed", ring+"7301/0-20/Stopped"), call.Abandoned},
-		"APhoneRangOutAtTheEnd":      {logged(in+"7301/0-20/Missed", ring+"7301/0-20/No Answer"), call.Unknown},
-		"Busy":                       {logged(in + "7301/0-2/Busy"), call.Missed},
-		"ANewResult":                 {logged(in + "7301/0-20/Teleported"), call.Unknown},
+		"APhoneConnected":              {queueAnswerLogged, call.Answered},
+		"APhoneConnectedForNoTime":     {logged(in+"7301/0-30/Accepted", ring+"7301/0-0/Accepted"), call.Missed},
+		"OnlyAMenuAccepted":            {logged(in + "7100/0-8/Accepted"), call.Unknown},
+		"Voicemail":                    {logged(in+"7100/0-95/Accepted", in+"7200/9-95/sent to voicemail"), call.Voicemail},
+		"SaidToBeAbandoned":            {logged(in + "7200/0-47/Abandoned"), call.Abandoned},
+		"QueuedUntilTheEnd":            {logged(in+"7100/0-47/Accepted", in+"7200/9-47/Missed", ring+"7301/9-20/No Answer"), call.Abandoned},
+		"TheQueueLetGo":                {logged(in+"7100/0-47/Accepted", in+"7200/9-40/Missed", ring+"7301/9-40/No Answer"), call.Missed},
+		"PerhapsStillQueued":           {logged(in+"7200/0-47/Missed", ring+"7301/0-20/No Answer"), call.Missed},
+		"APhoneStoppedWithTheCaller":   {logged(in+"7301/0-20/Missed", ring+"7301/0-20/Stopped"), call.Abandoned},
+		"APhoneRangOutAtTheEnd":        {logged(in+"7301/0-20/Missed", ring+"7301/0-20/No Answer"), call.Missed},
+		"MissedWithNoPhone":            {logged(in + "7200/0-20/Missed"), call.Missed},
+		"MissedThoughAMobileConnected": {logged(in+"7301/0-30/Missed", "Outbound/FindMe/7301/9-20/Call connected"), call.Missed},
+		"MissedThoughAPhoneConnected":  {logged(in+"7301/0-30/Missed", ring+"7301/9-20/Call connected"), call.Missed},
+		"HungUp":                       {logged(in + "7301/0-2/Hang Up"), call.Abandoned},
+		"Busy":                         {logged(in + "7301/0-2/Busy"), call.Missed},
+		"ANewResult":                   {logged(in + "7301/0-20/Teleported"), call.Unknown},
 	} {
 		for _, d := range []directory{listed, nil} {
 			got := foldAll(t, d, nil, test.record)

@@ -23,6 +23,9 @@ type logRecord struct {
 	// A warm transfer links its two sessions by these.
 	TransferTarget *struct{} `json:"transferTarget"`
 	Transferee     *struct{} `json:"transferee"`
+
+	// phonesOnly marks a record that lacks the call's arrival, and so knows only part of its length.
+	phonesOnly bool
 }
 
 // logLeg is what a record and each of its legs have in common.
@@ -55,7 +58,7 @@ func readLogRecord(body []byte) (logRecord, error) {
 	if r.Session == "" && !r.fax() {
 		return r, errors.New("it has no telephonySessionId")
 	}
-	return r, nil
+	return r.resummarised(), nil
 }
 
 // oneOf ignores case, which has varied between versions of the API.
@@ -81,8 +84,8 @@ func (l logLeg) end() time.Time {
 // ours reports whether the endpoint is one of the account's extensions.
 func (e logEndpoint) ours() bool { return e.Extension != "" || e.Digits != "" }
 
-// No extension has this many digits.
-var withoutPlus = regexp.MustCompile(`^[1-9]\d{8,14}$`)
+// Fewer digits could be a national number, whose country the fold knows better.
+var withoutPlus = regexp.MustCompile(`^[1-9]\d{10,14}$`)
 
 // number restores the plus that older records leave out.
 func (e logEndpoint) number() string {
@@ -90,4 +93,16 @@ func (e logEndpoint) number() string {
 		return "+" + e.Number
 	}
 	return phone.Address(e.Number)
+}
+
+// dialled is the number called. Staff can dial anything, so theirs gains a plus only if the record leaves them all out.
+func (r logRecord) dialled() string {
+	switch number := phone.Address(r.To.Number); {
+	case r.inbound():
+		return r.To.number()
+	case strings.HasPrefix(r.From.Number, "+"):
+		return number
+	default:
+		return phone.Complete(number, phone.Country(r.From.number()))
+	}
 }

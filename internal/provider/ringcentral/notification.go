@@ -119,7 +119,13 @@ func (p party) callerFacts(f call.Fact) []call.Fact {
 	case p.is("Answered"):
 		// The system answers every caller at once, before any phone rings.
 		f.Kind = call.Accepted
-	case p.is("Disconnected"), p.is("Gone"):
+	case p.is("Hold"):
+		f.Kind = call.Held
+	case p.is("Parked"):
+		return []call.Fact{parked(f)}
+	case p.is("Gone"):
+		f.Kind, f.Cause = call.Ended, call.Moved
+	case p.is("Disconnected"):
 		f.Kind = call.Ended
 	case p.is("Voicemail"):
 		f.Kind = call.Message
@@ -167,6 +173,8 @@ func (p party) targetFacts(f call.Fact) []call.Fact {
 		f.Kind = call.Connected
 	case p.is("Hold"):
 		f.Kind = call.Held
+	case p.is("Parked"):
+		return append(facts, parked(f))
 	case p.is("Voicemail"), p.is("VoiceMailScreening"), p.is("VMScreening"):
 		f.Kind = call.Message
 	case p.is("Gone"):
@@ -180,11 +188,16 @@ func (p party) targetFacts(f call.Fact) []call.Fact {
 		f.Kind, f.Cause = call.Ended, call.CutOff
 	case p.is("Disconnected"):
 		f.Kind, f.Cause = call.Ended, p.cause()
+		if oneOf(p.Status.Reason, "CallPark", "ParkLocation") {
+			facts = append(facts, parked(f))
+		}
 	default:
 		return facts
 	}
 	return append(facts, f)
 }
+
+func parked(f call.Fact) call.Fact { return call.Fact{Call: f.Call, Kind: call.Parked, At: f.At} }
 
 func (p party) cause() call.Cause {
 	switch p.Status.Reason {

@@ -79,6 +79,7 @@ func (lineOnly) SiteOf(p call.Place, _ time.Time) int32 {
 }
 
 func (lineOnly) FormerSiteOf(call.Place, time.Time) int32 { return call.Unassigned }
+func (lineOnly) CountryOf(int32) string                   { return "" }
 
 func foldRecords(t *testing.T, records []provider.Record) map[string]call.Call {
 	t.Helper()

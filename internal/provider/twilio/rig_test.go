@@ -29,6 +29,7 @@ type unmapped struct{}
 func (unmapped) SiteOf(call.Place, time.Time) int32 { return call.Unassigned }
 
 func (unmapped) FormerSiteOf(call.Place, time.Time) int32 { return call.Unassigned }
+func (unmapped) CountryOf(int32) string                   { return "" }
 func (unmapped) Extension(string) call.Extension          { return call.Extension{} }
 
 // rig reads a simulated account, and keeps records as the reconciler does: each once, by its facts.

@@ -1,0 +1,19 @@
+package practice
+
+import (
+	"callvault/internal/call"
+	"callvault/internal/phone"
+)
+
+// CountryOf implements call.Mapping. A site's country is that of its first number.
+func (d *Directory) CountryOf(siteID int32) string {
+	if siteID == call.Unassigned {
+		return d.HomeRegion()
+	}
+	for _, number := range d.Mapped(siteID, call.PlaceNumber) {
+		if country := phone.Country(number); country != "" {
+			return country
+		}
+	}
+	return ""
+}
