@@ -71,9 +71,10 @@ INSERT INTO source_sites (source_id, site_id)
 SELECT @source_id, unnest(@site_ids::int[])
 ON CONFLICT DO NOTHING;
 
+-- A caller id that has become one of the practice's own numbers no longer names a patient.
 -- name: RefoldByPlace :exec
 INSERT INTO refolds
-SELECT id FROM calls WHERE places && @places::text[] AND started_at >= @since
+SELECT id FROM calls WHERE (places && @places::text[] OR 'number:' || from_number = ANY (@places::text[])) AND started_at >= @since
 ON CONFLICT DO NOTHING;
 
 -- name: ExtensionList :many

@@ -198,7 +198,7 @@ func (q *Queries) MappingSet(ctx context.Context, arg MappingSetParams) error {
 
 const refoldByPlace = `-- name: RefoldByPlace :exec
 INSERT INTO refolds
-SELECT id FROM calls WHERE places && $1::text[] AND started_at >= $2
+SELECT id FROM calls WHERE (places && $1::text[] OR 'number:' || from_number = ANY ($1::text[])) AND started_at >= $2
 ON CONFLICT DO NOTHING
 `
 
@@ -207,6 +207,7 @@ type RefoldByPlaceParams struct {
 	Since  time.Time
 }
 
+// A caller id that has become one of the practice's own numbers no longer names a patient.
 func (q *Queries) RefoldByPlace(ctx context.Context, arg RefoldByPlaceParams) error {
 	_, err := q.db.Exec(ctx, refoldByPlace, arg.Places, arg.Since)
 	return err
