@@ -10,6 +10,7 @@ var actionNames = map[string]string{
 	"session.signin":  "Sign in",
 	"session.code":    "Sign in: give the code",
 	"session.unlock":  "Unlock a screen",
+	"session.resume":  "Carry on after an outage",
 	"session.signout": "Sign out",
 
 	"call.search":     "Search calls",
@@ -17,7 +18,7 @@ var actionNames = map[string]string{
 	"call.export":     "Export calls",
 	"report.export":   "Export a report",
 	"callback.list":   "View call-backs",
-	"callback.search": "View closed call-backs",
+	"callback.search": "View past call-backs",
 	"callback.act":    "Work on a call-back",
 	"event.search":    "Search raw events",
 	"event.view":      "View a raw event",

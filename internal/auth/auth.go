@@ -26,6 +26,8 @@ type Viewer struct {
 
 	// How long the session may go unused, and how much of that is left. Both are zero if it never locks.
 	IdleLock, LocksIn time.Duration
+	// UseProof is for Sessions.Resume. It must never be drawn for a session that has locked.
+	UseProof string
 }
 
 // Covers reports whether v may see all that someone with this role and scope may.

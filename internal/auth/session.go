@@ -2,6 +2,7 @@ package auth
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -81,6 +82,7 @@ func (s *Sessions) Holder(ctx context.Context, r *http.Request) (v Viewer, locke
 		return v, false, nil
 	}
 	v.IdleLock, v.LocksIn = s.IdleLock, row.ActiveAt.Add(s.IdleLock).Sub(s.accounts.now())
+	v.UseProof = s.manager.GetString(ctx, keyUseProof)
 	return v, v.LocksIn <= 0, nil
 }
 
@@ -129,6 +131,7 @@ func (s *Sessions) write(w http.ResponseWriter, r *http.Request, key string, use
 	s.manager.Remove(ctx, keyAwaited)
 	s.manager.Put(ctx, key, user.ID)
 	s.manager.Put(ctx, keyGeneration, user.Generation)
+	s.manager.Put(ctx, keyUseProof, rand.Text())
 	token, expiry, err := s.manager.Commit(ctx)
 	if err != nil {
 		return fmt.Errorf("start a session: %w", err)

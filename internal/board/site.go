@@ -56,6 +56,9 @@ func (s siteState) tile() templates.TileView {
 		Crowded:  !s.stale() && s.WarnCallers > 0 && len(s.Waiting)-s.Doubtful() >= int(s.WarnCallers),
 		Doubtful: s.Doubtful(),
 	}
+	if s.ID != call.Unassigned {
+		v.Zone = s.Zone.String()
+	}
 	if len(s.Waiting) > 0 {
 		v.Longest, v.Late = s.timer(s.Waiting[0]), s.late(s.Waiting[0])
 	}

@@ -36,8 +36,24 @@ func (d callbackDesk) waitForText(selector, words string) {
 	d.WaitFor(fmt.Sprintf(`document.querySelector(%q).innerText.includes(%q)`, selector, words))
 }
 
-func (d callbackDesk) waitUntilGone(selector string) {
-	d.WaitFor(fmt.Sprintf(`!document.querySelector(%q)`, selector))
+// waitUntilGone also takes a row that only holds its place under the pointer.
+func (d callbackDesk) waitUntilGone(row string) {
+	d.WaitFor(fmt.Sprintf(`!document.querySelector(%q)`, row+":not(.gone)"))
+}
+
+// aim clicks once the list has been still for as long as a person needs to see it.
+func (d callbackDesk) aim(selector string) {
+	d.WaitFor(fmt.Sprintf(`document.querySelector(%q) && !document.querySelector("[data-moved]")`, selector))
+	d.Click(selector)
+}
+
+// catchDialling lists in window.dialled what the page lets through, since headless Chromium has no telephone.
+func (d callbackDesk) catchDialling() {
+	d.Eval(`window.dialled = []; addEventListener("click", (e) => {
+		if (e.target.protocol !== "tel:") return;
+		if (!e.defaultPrevented) dialled.push(e.target.href);
+		e.preventDefault();
+	})`)
 }
 
 // play sends the whole of a call, moves the clock past its end, and returns the selector of its row.
@@ -50,7 +66,7 @@ func (c *clinic) play(script sim.Call) string {
 
 func (c *clinic) answered(line, patient string) sim.Call {
 	script := c.script(line, patient)
-	script.Outcome, script.Talk, script.Agent = call.Answered, 10*time.Second, "Desk 3"
+	script.Outcome, script.Talk, script.Agent = call.Answered, 40*time.Second, "Desk 3"
 	return script
 }
 
@@ -86,17 +102,16 @@ func TestBrowserReceptionistsMorning(t *testing.T) {
 		winner, loser = loser, winner
 	}
 	winner.waitForText(row, "Yours until 09:16")
-	loser.waitForText("#callback-notice", winner.email+" has already claimed")
+	loser.waitForText("#callback-notice", winner.email+" has already claimed (202) 555-7341")
 	loser.waitForText(row, "Claimed by "+winner.email)
 	if loser.Visible(row+` [href^="tel:"]`) || !winner.Visible(row+` .button[href="tel:`+first+`"]`) {
 		t.Error("the link to dial is not the winner's alone")
 	}
 
 	t.Log("the winner dials, and types while the list changes")
-	// Headless Chromium has no telephone to hand the link to.
-	winner.Eval(`document.addEventListener("click", (e) => { if (e.target.protocol === "tel:") { e.preventDefault(); window.dialled = e.target.href } })`)
-	winner.Click(row + "-dial")
-	winner.WaitFor(`window.dialled === "tel:` + first + `"`)
+	winner.catchDialling()
+	winner.aim(row + "-dial")
+	winner.WaitFor(`dialled.join() === "tel:` + first + `"`)
 	winner.Click(row + ` [value="spoke"]`)
 	winner.Type(row+" textarea", "Booked for")
 	c.play(c.script(clinicNorthLine, first))
@@ -109,7 +124,7 @@ func TestBrowserReceptionistsMorning(t *testing.T) {
 	outbound.Outbound, outbound.Queue = true, ""
 	c.play(outbound)
 	loser.waitUntilGone(row)
-	winner.waitForText(row, "has left the list")
+	winner.waitForText(row, "has left the list. A call to them")
 	winner.Press(" <b>at 10</b>\t\r")
 	winner.waitUntilGone(row)
 
@@ -128,12 +143,13 @@ func TestBrowserReceptionistsMorning(t *testing.T) {
 
 	t.Log("a claim lapses, and silence raises the banner")
 	forgotten := c.play(c.script(clinicNorthLine, third))
-	loser.Click(forgotten + "-claim")
+	loser.aim(forgotten + "-claim")
 	winner.waitForText(forgotten, "Claimed by")
 	c.clock.Advance(callback.ClaimLife + 6*time.Minute)
 	winner.WaitFor(fmt.Sprintf(`document.querySelector(%q)`, forgotten+"-claim"))
 	waitForBanner(winner.Page, "Northside")
 	waitForBanner(loser.Page, "Northside")
+	winner.WaitFor(`getComputedStyle(document.querySelector("#callback-summary dd")).color !== getComputedStyle(document.body).color`)
 
 	for _, desk := range []callbackDesk{winner, loser} {
 		if page := desk.Eval(`document.documentElement.outerHTML`); strings.Contains(page, "Southgate") || strings.Contains(page, "555-7399") {

@@ -51,13 +51,16 @@ func TestBrowserIdleScreensLockAndComeBack(t *testing.T) {
 	c.ring(c.script(clinicNorthLine, "+12025557343"))
 	waitForTile(page, "north", "3", "live")
 	for _, html := range []string{page.Eval(`document.body.outerHTML`), page.Eval(`other.document.body.outerHTML`)} {
-		for _, secret := range []string{">734", "555", "Appointments", "clinic.example", "Southgate"} {
+		for _, secret := range []string{">734", "555", "Appointments", "data-proof", "Southgate"} {
 			if strings.Contains(withoutFigures.ReplaceAllString(html, ""), secret) {
 				t.Errorf("a locked screen holds %q", secret)
 			}
 		}
 	}
 
+	if text := page.Text(".unlock label"); text != "Password for staff@clinic.example" {
+		t.Errorf("the lock asks for %q", text)
+	}
 	page.Type("#password", "not the password")
 	page.Follow(".unlock .primary")
 	if text := page.Text("#unlock-error"); !strings.Contains(text, "does not match") {

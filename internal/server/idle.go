@@ -25,9 +25,10 @@ func (s *Server) idleRoutes() []route {
 	return []route{
 		{pattern: "GET " + idlePath, least: auth.Staff, handle: s.idleTime},
 		{pattern: "POST " + idlePath, least: auth.Staff, handle: s.idleTime},
-		// These three serve only a locked session, which has no role.
+		// These four serve only a locked session, which has no role.
 		{pattern: "GET " + lockedPath, least: anyone, handle: s.lockedPage},
 		{pattern: "GET " + lockedSocketPath, least: anyone, handle: s.lockedSocket, stream: true},
+		{pattern: "POST " + idlePath + "/resume", least: anyone, handle: s.resume, audit: "session.resume"},
 		// Under /login, where a known browser sends the mark that earns it its own count of failures.
 		{pattern: "POST /login/unlock", least: anyone, handle: s.unlock, audit: "session.unlock"},
 	}
@@ -56,6 +57,22 @@ type idleJSON struct {
 func (s *Server) idleTime(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	mark := r.URL.Query().Get("shown")
 	return sendJSON(w, http.StatusOK, idleJSON{AccessLost: mark != "" && !coversMark(v, mark), LocksInMs: v.LocksIn.Milliseconds()})
+}
+
+// resume is for a page whose reports of use were lost to an outage.
+func (s *Server) resume(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	if err := parseForm(r); err != nil {
+		return err
+	}
+	if err := s.awaitRemovals(r); err != nil {
+		return err
+	}
+	v, err := s.sessions.Resume(r, r.PostForm.Get("proof"))
+	auditActor(r, v.Name)
+	if err != nil {
+		return err
+	}
+	return sendJSON(w, http.StatusOK, idleJSON{LocksInMs: v.IdleLock.Milliseconds()})
 }
 
 // lockedPage is where an idle screen falls back to. It leads on to next once any tab has unlocked.
@@ -95,7 +112,7 @@ func (s *Server) whileLocked(w http.ResponseWriter, r *http.Request, next string
 	case !locked:
 		http.Redirect(w, r, next, http.StatusSeeOther)
 	default:
-		return serve(v, templates.UnlockView{Next: next, After: s.IdleLock})
+		return serve(v, templates.UnlockView{Whose: v.Name, Next: next, After: s.IdleLock})
 	}
 	return nil
 }

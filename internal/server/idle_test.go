@@ -16,7 +16,7 @@ import (
 func init() {
 	leastRoles["GET /sites/{site}"] = auth.Staff
 	leastRoles["GET /idle"], leastRoles["POST /idle"] = auth.Staff, auth.Staff
-	for _, pattern := range []string{"GET /locked", "GET /locked/ws", "POST /login/unlock", "GET /wall/{token}", "GET /wall/{token}/ws"} {
+	for _, pattern := range []string{"GET /locked", "GET /locked/ws", "POST /login/unlock", "POST /idle/resume", "GET /wall/{token}", "GET /wall/{token}/ws"} {
 		leastRoles[pattern] = public
 	}
 }
@@ -61,6 +61,11 @@ func TestOnlyAPersonPutsOffTheLockAndOnlyThePasswordLiftsIt(t *testing.T) {
 	}
 	if got := program.get("/api/v1/live").status; got != http.StatusOK {
 		t.Errorf("a token got %d", got)
+	}
+	for _, guess := range []string{"", "guessed"} {
+		if user.post("/idle/resume", url.Values{"proof": {guess}}); user.get("/idle").status != http.StatusUnauthorized {
+			t.Errorf("the proof %q lifted the lock", guess)
+		}
 	}
 	got := user.post("/login/unlock", url.Values{"password": {apptest.Password}, "next": {"/calls"}})
 	cookie, _, _ := strings.Cut(got.header.Get("Set-Cookie"), ";")

@@ -47,7 +47,7 @@ func send(w http.ResponseWriter, status int, contentType string, body []byte) {
 func frameFor(v auth.Viewer) templates.Frame {
 	return templates.Frame{
 		Email:       v.Name,
-		Idle:        templates.Idle{Limit: v.IdleLock, Left: v.LocksIn, Access: accessMark(v)},
+		Idle:        templates.Idle{Limit: v.IdleLock, Left: v.LocksIn, Access: accessMark(v), Proof: v.UseProof},
 		ShowCalls:   v.Role.AtLeast(auth.Staff),
 		ShowReports: v.Role.AtLeast(auth.Manager),
 		ShowStatus:  v.Role.AtLeast(auth.Admin),

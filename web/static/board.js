@@ -58,11 +58,22 @@
     }
   }
 
+  // As every other time on the page is. It names the zone where the sites do not share one.
+  function onSiteClock(time) {
+    const zones = [...new Set([...all(".tile[data-zone]")].map((tile) => tile.dataset.zone))].sort();
+    const spell = (timeZone, named) =>
+      time.toLocaleTimeString("en-US", { hour: "2-digit", minute: "2-digit", hourCycle: "h23", timeZone, timeZoneName: named ? "short" : undefined });
+    try {
+      return spell(zones[0], zones.length !== 1);
+    } catch {
+      return spell("UTC", true); // This browser does not know the site's zone.
+    }
+  }
+
   function warn() {
     document.body.dataset.connection = "lost";
     if (!byId("connection-lost")) {
-      const since = lost.toLocaleTimeString([], { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
-      const textContent = `This screen has had no updates since ${since}. Phones may still be ringing. Reconnecting…`;
+      const textContent = `This screen has had no updates since ${onSiteClock(lost)}. Phones may still be ringing. Reconnecting…`;
       byId("trust-banner").querySelector(".banner-lines").append(Object.assign(document.createElement("p"), { id: "connection-lost", textContent }));
       byId("trust-banner").hidden = false;
     }

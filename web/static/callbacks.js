@@ -174,7 +174,7 @@
     sending.delete(form);
     if (notice) {
       announce(notice);
-    } else if (reply?.redirected) {
+    } else if (reply?.redirected && !(await window.staysInUse?.())) {
       return loadAgain(); // Locked or signed out. The draft waits for its writer.
     } else {
       const cause = reply?.status === 503 ? "Callvault cannot reach its database" : "Callvault did not answer as it should";

@@ -22,6 +22,40 @@
   let unreported = false;
   let asking = false;
 
+  // Shows the server that this page was in use while it could not be told. Nobody who
+  // finds the screen unattended may have it, so it is forgotten as soon as the page is idle.
+  let proof = document.currentScript.dataset.proof;
+  delete document.currentScript.dataset.proof;
+  let useWasLost = false;
+  let resumedAt = 0;
+  let resuming = null;
+
+  // A server that is away cannot lock the screen, so the screen covers itself.
+  function coverIfIdle() {
+    if (!locks || Date.now() <= Math.max(locksAt, usedAt + limitMs) + RETRY_MS) return;
+    proof = "";
+    cover("idle");
+  }
+
+  async function sendProof() {
+    try {
+      const body = new URLSearchParams({ proof });
+      const reply = await fetch("/idle/resume", { method: "POST", body, redirect: "manual", signal: AbortSignal.timeout(RETRY_MS) });
+      if (reply.ok) [resumedAt, useWasLost] = [Date.now(), false];
+      else if (reply.status < 500) proof = "";
+    } catch {
+      // The outage is not over.
+    }
+    resuming = null;
+  }
+
+  // Whether a page that is told its session has locked may stay, because it was in use all along.
+  window.staysInUse = async () => {
+    coverIfIdle();
+    if (proof && useWasLost) await (resuming ??= sendProof());
+    return Boolean(proof) && (useWasLost || Math.abs(Date.now() - resumedAt) < ASK_EVERY_MS);
+  };
+
   const here = () => location.pathname + location.search;
   const cover = (why) => (document.body.dataset.covered = why);
 
@@ -44,15 +78,16 @@
         cache: "no-store",
         signal: AbortSignal.timeout(RETRY_MS),
       });
-      if (reply.status === 401) return leave(`/locked?${new URLSearchParams({ next: here() })}`);
+      if (reply.status === 401 && !(await staysInUse())) return leave(`/locked?${new URLSearchParams({ next: here() })}`);
       if (!reply.ok) throw new Error(reply.statusText);
       const answer = await reply.json();
       if (answer.access_lost) return leave(here());
       locksAt = Date.now() + answer.locks_in_ms;
-      if (reporting) reportedAt = Date.now();
+      if (reporting) [reportedAt, useWasLost] = [Date.now(), false];
       delete document.body.dataset.covered;
     } catch {
       unreported ||= reporting;
+      useWasLost ||= unreported && Math.abs(Date.now() - resumedAt) >= ASK_EVERY_MS;
     }
     askedAt = Date.now();
     asking = false;
@@ -60,8 +95,7 @@
 
   function tick() {
     const now = Date.now();
-    // A server that is away cannot lock the screen, so the screen covers itself.
-    if (locks && now > Math.max(locksAt, usedAt + limitMs) + RETRY_MS) cover("idle");
+    coverIfIdle();
     const closing = locks && now >= locksAt - (unreported ? RETRY_MS : 0);
     if (closing && (askedAt < locksAt || now - askedAt >= RETRY_MS)) ask();
     // In either direction, since the clock may have been set back.
@@ -76,6 +110,7 @@
       pointerAt = `${event.screenX},${event.screenY}`;
       if (was === "" || was === pointerAt) return;
     }
+    coverIfIdle(); // The first key after a sleep may come before any tick.
     if (!locks || !event.isTrusted || "covered" in document.body.dataset) return;
     usedAt = Date.now();
     unreported = true;
@@ -89,6 +124,7 @@
   addEventListener("pagehide", (event) => {
     // The Back button would show the page as it was left, before any script has run.
     if (event.persisted) cover("checking");
+    proof = "";
     tabs.postMessage("changed");
   });
   tabs.onmessage = () => ask();

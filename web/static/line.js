@@ -18,6 +18,9 @@ function keepLine(path, page) {
   let socket = null;
   let retryMs = RETRY_MIN_MS;
 
+  // After an outage a session may only seem idle. idle.js knows, on the pages that have it.
+  const inUse = () => window.staysInUse?.();
+
   function connect() {
     socket = new WebSocket(location.origin.replace("http", "ws") + path);
     dialled = moment();
@@ -27,8 +30,9 @@ function keepLine(path, page) {
       // Checked first: after sleep, an old heartbeat may be waiting in the socket.
       if (!overdue()) page.receive(event.data);
     };
-    socket.onclose = (event) => {
-      if (page.reloadOn.includes(event.code)) return page.loadAgain();
+    socket.onclose = async (event) => {
+      if (page.reloadOn.includes(event.code) && !(await inUse())) return page.loadAgain();
+      if (event.target !== socket) return;
       if (!opened) askWhyRefused();
       reconnect();
     };
@@ -37,7 +41,8 @@ function keepLine(path, page) {
   // A script cannot see the status of a refused handshake, so it asks again plainly.
   function askWhyRefused() {
     fetch(path, { redirect: "manual", cache: "no-store", signal: AbortSignal.timeout(SILENCE_MS) })
-      .then((reply) => {
+      .then(async (reply) => {
+        if (reply.status === 401 && (await inUse())) return;
         // A proxy may answer 404 while the server is away, and its page would never come back.
         const ours = reply.headers.get("Content-Type") === "application/json";
         if (reply.status === 401 || (ours && [403, 404].includes(reply.status)) || reply.type === "opaqueredirect") page.loadAgain();

@@ -99,6 +99,7 @@ type SiteView struct {
 
 // TileView is a site's state and live counts.
 type TileView struct {
+	Zone     string // the site's time zone, for times that the script words
 	SiteID   int32
 	Slug     string
 	Name     string
@@ -162,6 +163,27 @@ type Timer struct {
 	Since     time.Time
 	StoppedAt time.Time
 	Doubtful  bool // the wait may be over, so it has no reading
+}
+
+// unmeasured reports whether the timers had stopped before this one could run, when 0:00 would be false.
+func (t Timer) unmeasured() bool {
+	return !t.StoppedAt.IsZero() && t.StoppedAt.Sub(t.Since) < time.Second
+}
+
+// nameLineRunes is about what one line of a small tile's heading holds.
+const nameLineRunes = 20
+
+// splitName parts a name that may not fit two lines before its last words. A shorter one is all start.
+func splitName(name string) (start, end string) {
+	runes := []rune(name)
+	if len(runes) <= nameLineRunes*3/2 {
+		return name, ""
+	}
+	at := len(runes) - nameLineRunes
+	if space := slices.Index(runes[at-1:len(runes)-1], ' '); space >= 0 {
+		at += space
+	}
+	return string(runes[:at]), string(runes[at:])
 }
 
 // reading must agree with the script, which takes over in the browser.

@@ -10,6 +10,7 @@ type Idle struct {
 	Limit  time.Duration // zero if the page never locks
 	Left   time.Duration
 	Access string // the role and sites that the page was drawn for
+	Proof  string // lets a page that stayed in use through an outage say so
 }
 
 // refresh has a browser without scripts ask for the page again just after it has locked.
@@ -17,6 +18,7 @@ func (i Idle) refresh() string { return strconv.Itoa(int(i.Left/time.Second) + 2
 
 // UnlockView is the form on a locked screen.
 type UnlockView struct {
+	Whose string // the person whose password it takes
 	After time.Duration
 	Next  string // where to go afterwards
 	Error string
