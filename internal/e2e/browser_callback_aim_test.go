@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/google/uuid"
 
@@ -32,7 +31,7 @@ func (d callbackDesk) centreOf(selector string) [2]float64 {
 // mouse moves to a point without scrolling, and there makes the clicks with these counts: 2 is the second of a double click.
 func (d callbackDesk) mouse(t *testing.T, at [2]float64, counts ...int) {
 	t.Helper()
-	actions := []chromedp.Action[chromedp.Void]{chromedp.MouseEvent(input.MouseMoved, at[0], at[1])}
+	actions := []chromedp.Action[chromedp.Void]{chromedp.MouseEvent("mouseMoved", at[0], at[1])}
 	for _, count := range counts {
 		actions = append(actions, chromedp.MouseClickXY(at[0], at[1], chromedp.ClickCount(count)))
 	}
