@@ -73,7 +73,6 @@ func TestBrowserOnlyThePatientAimedAtIsDialled(t *testing.T) {
 	desk.mouse(t, at, 1)
 	desk.expectDialled(t, "tel:+12025557342")
 	desk.waitForText(rows[2], "Yours until")
-	desk.Screenshot("/tmp/cb1.png") //SHOT
 
 	t.Log("the row under the pointer closes")
 	desk.WaitFor(still)
@@ -144,7 +143,6 @@ func TestBrowserARowInHandStaysAndSaysWhatBecameOfIt(t *testing.T) {
 
 	c.recordAsColleague(noted, callback.WrongNumber)
 	desk.waitForText(noted, colleague.Name+" recorded “Wrong number”")
-	desk.Screenshot("/tmp/cb2.png") //SHOT
 	desk.Click(noted + ` [value="spoke"]`)
 	desk.Click(noted + ` [value="record"]`)
 	desk.waitUntilGone(noted)

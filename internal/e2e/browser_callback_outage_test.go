@@ -14,11 +14,8 @@ func TestBrowserANoteOutlastsAnOutageAndALock(t *testing.T) {
 	t.Parallel()
 	// Long in the browser's real time, so only the clinic's clock locks anything.
 	const limit = 20 * time.Minute
-	var proxy *pgtest.Proxy
-	c := openClinic(t, func(config *app.Config) {
-		proxy = pgtest.NewProxy(t, config.DatabaseURL)
-		config.DatabaseURL, config.IdleLock = proxy.URL(), limit
-	})
+	proxy := pgtest.NewProxy(t, pgtest.URL(t))
+	c := openClinic(t, func(config *app.Config) { config.DatabaseURL, config.IdleLock = proxy.URL(), limit })
 	row := c.play(c.script(clinicNorthLine, "+12025557341"))
 	desk := c.openCallbacks(c.Address, "desk@clinic.example")
 	note := func(text string) string {

@@ -21,7 +21,6 @@ func TestBrowserTilesKeepTheEndsOfNamesAndTheSitesClock(t *testing.T) {
 		const end = h.querySelector("bdi").getBoundingClientRect(), box = h.getBoundingClientRect();
 		return /Clinic \d+$/.test(h.querySelector("bdi").textContent) && end.right <= box.right + 1 && end.bottom <= box.bottom + 2;
 	})`)
-	page.Screenshot("/tmp/cb4.png") //SHOT
 
 	// A zone that no test machine is likely to be in, and whose minutes differ.
 	c.Stop()

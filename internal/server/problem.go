@@ -71,6 +71,9 @@ func (s *Server) fail(w http.ResponseWriter, r *http.Request, v auth.Viewer, err
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	case http.StatusServiceUnavailable:
 		w.Header().Set("Retry-After", "5")
+		if r.Method == http.MethodGet && !wantsJSON(r) {
+			w.Header().Set("Refresh", "5") // A screen that nobody is watching must come back by itself.
+		}
 	}
 	if err := sendProblem(w, r, v, p); err != nil {
 		s.Log.Error("error page failed", "route", r.Pattern, "error", err)
