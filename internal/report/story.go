@@ -67,7 +67,8 @@ type narrator struct {
 	legs map[string]*legStory
 	// Queues and the caller's leg echo what a phone did, so they speak only when no phone does.
 	phoneAnswered, phoneFinished bool
-	parkedAt                     time.Time // both parties report a park
+	parkedAt                     time.Time // the last park told, which both parties report
+	parks                        map[time.Time]bool
 }
 
 // legOf joins the caller's facts, only some of which name their leg.
@@ -79,8 +80,11 @@ func legOf(f call.Fact) string {
 }
 
 func newNarrator(c call.Call, facts []call.Fact) *narrator {
-	n := &narrator{Call: c, legs: map[string]*legStory{}}
+	n := &narrator{Call: c, legs: map[string]*legStory{}, parks: map[time.Time]bool{}}
 	for _, f := range facts {
+		if f.Kind == call.Parked {
+			n.parks[f.At] = true
+		}
 		l := n.legs[legOf(f)]
 		if l == nil {
 			l = &legStory{did: map[call.Kind]bool{}}
@@ -225,7 +229,7 @@ func (n *narrator) tellPhone(l *legStory, f call.Fact) (topic, string) {
 
 func (n *narrator) tellPhoneEnd(l *legStory, f call.Fact, who string) string {
 	switch {
-	case f.Cause == call.Moved && !n.parkedAt.IsZero() && f.At.Sub(n.parkedAt) <= sameMoment:
+	case f.Cause == call.Moved && n.parks[f.At]:
 		return ""
 	case f.Cause == call.Moved:
 		return "Transferred or parked by " + who

@@ -54,6 +54,10 @@ func TestTimeline(t *testing.T) {
 			"0 Call began", "0 The phone system picked up", "5 Joined the Desk queue", "9 Answered by Ana", "20 Put on hold by Ana",
 			"25 Taken off hold by Ana", "30 Put on hold by Ana", "35 Transferred or parked by Ana", "36 Rang Bo", "40 Answered by Bo", "60 Call ended",
 		}},
+		"the caller's hold, and a park that both parties report": {[]call.Fact{
+			at(0, caller(call.Accepted)), at(5, person("1", call.Connected, "")), at(10, caller(call.Held)), at(15, caller(call.Accepted)),
+			at(30, call.Fact{Kind: call.Parked}), at(31, call.Fact{Kind: call.Parked}), at(31, person("1", call.Ended, call.Moved)), at(60, caller(call.Ended)),
+		}, []string{"0 Call began", "0 The phone system picked up", "5 Answered by Ana", "10 Put on hold", "15 Taken off hold", "30 Parked", "60 Call ended"}},
 		"a pick-up and two bridges are one answer": {[]call.Fact{
 			at(0, caller(call.Began)), at(2, call.Fact{Kind: call.Ringing, Leg: "b", Role: call.Phone, To: "204"}),
 			at(6, call.Fact{Kind: call.Accepted, Leg: "b"}), at(8, call.Fact{Kind: call.Bridged, Leg: "b"}), at(8, call.Fact{Kind: call.Bridged, Leg: "a"}),

@@ -72,7 +72,7 @@ func (oneSite) SiteOf(p call.Place, _ time.Time) int32 {
 }
 
 func (oneSite) FormerSiteOf(call.Place, time.Time) int32 { return call.Unassigned }
-func (oneSite) CountryOf(int32) string                   { return "" }
+func (oneSite) CountryOf(int32) string                   { return "US" }
 
 func (s Suite) stored(t *testing.T, e Event, id string) vault.Event {
 	t.Helper()
@@ -111,7 +111,7 @@ func (s Suite) Fold(t *testing.T, events []Event) call.Call {
 	return calls[0]
 }
 
-func shuffleWithRepeats[T Event | vault.Event](random *rand.Rand, events []T) []T {
+func shuffleWithRepeats[T Event | vault.Event | string](random *rand.Rand, events []T) []T {
 	mixed := append([]T(nil), events...)
 	for _, e := range events {
 		if random.IntN(4) == 0 {

@@ -50,6 +50,7 @@ func (s Suite) Run(t *testing.T) {
 		t.Run("AnyOrder/"+sequence.Name, func(t *testing.T) { s.anyOrder(t, sequence) })
 	}
 	if len(s.Sequences) > 0 {
+		t.Run("CallerIDs", s.callerIDs)
 		t.Run("ConcurrentWorkers", s.concurrentWorkers)
 	}
 }

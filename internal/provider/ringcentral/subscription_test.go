@@ -1,6 +1,7 @@
 package ringcentral_test
 
 import (
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -181,5 +182,16 @@ func TestADisabledFilterIsAFailure(t *testing.T) {
 	k := subscribed(t, ringcentralsim.Options{NoCallControl: true})
 	if err := k.check(); err == nil || !strings.Contains(err.Error(), "CallControl") || k.known.ID != "" || len(k.carrier.Subscriptions()) > 0 {
 		t.Errorf("we know %+v, with error %v", k.known, err)
+	}
+}
+
+func TestAnUntrustedCertificateIsNamedWithItsCure(t *testing.T) {
+	hook := httptest.NewUnstartedServer(nil)
+	hook.Config.ErrorLog = log.New(t.Output(), "", 0)
+	hook.StartTLS()
+	defer hook.Close()
+	k := &keeper{rig: connect(t, ringcentralsim.Options{}), hook: hook.URL + "/hooks/ringcentral/main", secret: "first"}
+	if err := k.check(); err == nil || !strings.Contains(err.Error(), "SUB-524") || !strings.Contains(err.Error(), "intermediate certificates") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -41,6 +41,8 @@ type Account struct {
 	NamesWithheld bool
 	// RingOut places outbound calls by click-to-call, which makes a second session.
 	RingOut bool
+
+	Pause Pause
 }
 
 // Site is a reception desk as the phone system's directory knows it.

@@ -15,6 +15,7 @@ const activeFor = 2 * time.Minute
 type entry struct {
 	*sim.Call
 	ringBack bool // the second record of a RingOut
+	pickUp   bool // the record of a pick-up from park
 }
 
 func (c *Carrier) callLog(w http.ResponseWriter, r *http.Request) {
@@ -61,6 +62,9 @@ func (c *Carrier) entries(from, to time.Time, wanted func(*sim.Call) bool) []ent
 		}
 		if entries = append(entries, entry{Call: script}); script.Outbound && c.opt.RingOut {
 			entries = append(entries, entry{Call: script, ringBack: true})
+		}
+		if pause, _, to := c.opt.pauseOf(script); pause == ParkAndPickUp && !to.After(c.opt.Now()) {
+			entries = append(entries, entry{Call: script, pickUp: true})
 		}
 	}
 	if !c.opt.OldestFirst {

@@ -2,7 +2,9 @@ package ringcentralsim
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -112,6 +114,8 @@ func (c *Carrier) send(ctx context.Context, deliveries []*delivery) {
 	}
 }
 
+const untrusted = "HTTPS certificate is not valid"
+
 // attempt returns why the delivery failed, or "".
 func (c *Carrier) attempt(ctx context.Context, d *delivery) string {
 	var n notification
@@ -135,6 +139,9 @@ func (c *Carrier) exchange(req *http.Request) (reply http.Header, failure string
 	ctx, cancel := context.WithTimeout(req.Context(), c.opt.ReplyLimit)
 	defer cancel()
 	res, err := client.Do(req.WithContext(ctx))
+	if _, bad := errors.AsType[*tls.CertificateVerificationError](err); bad {
+		return nil, untrusted
+	}
 	if err != nil {
 		return nil, timedOut
 	}
@@ -171,6 +178,8 @@ func (c *Carrier) handshake(ctx context.Context, address, token string) string {
 	switch reply, failure := c.exchange(req); {
 	case failure == timedOut:
 		return "SUB-521"
+	case failure == untrusted:
+		return "SUB-524"
 	case failure != "", reply.Get("Content-Type") == "":
 		return "SUB-525"
 	case reply.Get("Validation-Token") != challenge:

@@ -44,11 +44,17 @@ type partyJSON struct {
 	To        *endpoint `json:"to,omitempty"`
 	From      *endpoint `json:"from,omitempty"`
 	Status    struct {
-		Code   string `json:"code"`
-		Reason string `json:"reason,omitempty"`
+		Code   string    `json:"code"`
+		Reason string    `json:"reason,omitempty"`
+		Peer   *peerJSON `json:"peerId,omitempty"`
 	} `json:"status"`
 	QueueCall bool `json:"queueCall,omitempty"`
 	Missed    bool `json:"missedCall"`
+}
+
+type peerJSON struct {
+	Session string `json:"telephonySessionId"`
+	Party   string `json:"partyId"`
 }
 
 // notifications returns one webhook for each change, named like "caller Setup" or "Department Voicemail".
@@ -104,7 +110,7 @@ func uuidOf(parts ...string) string { return strconv.FormatUint(digest(parts...)
 func (s *session) render(i int, c change) partyJSON {
 	p := s.parties[i]
 	out := partyJSON{
-		Account: accountID, Extension: p.owner.id(), ID: fmt.Sprintf("p-%s-%d", strings.TrimPrefix(s.id, "s-"), i+1),
+		Account: accountID, Extension: p.owner.id(), ID: s.partyID(i),
 		Direction: "Inbound", To: p.to, From: p.from, QueueCall: p.member, Missed: c.missed,
 	}
 	if i == 0 {
@@ -113,5 +119,12 @@ func (s *session) render(i int, c change) partyJSON {
 	if out.Status.Code = c.code; !s.noReasons {
 		out.Status.Reason = c.reason
 	}
+	if c.peer != nil {
+		out.Status.Peer = &peerJSON{c.peer.id, c.peer.partyID(0)}
+	}
 	return out
+}
+
+func (s *session) partyID(i int) string {
+	return fmt.Sprintf("p-%s-%d", strings.TrimPrefix(s.id, "s-"), i+1)
 }

@@ -55,6 +55,10 @@ type Options struct {
 	MemberLegsUnderQueue bool
 	// OldLog writes numbers without a plus and results in lower case, and leaves out durationMs.
 	OldLog bool
+	// OfflineSummary sums an answered call up from a phone that was offline, as an outbound call of no length.
+	OfflineSummary bool
+	// MissedWithoutLegs logs every call that was missed or abandoned as Missed, with no legs.
+	MissedWithoutLegs bool
 
 	// SingleSite is an account without the multi-site feature: sites is refused, and no extension has one.
 	SingleSite bool
@@ -76,13 +80,13 @@ func (o Options) withDefaults() Options {
 }
 
 // Contrary returns o with the other choice made wherever RingCentral's behaviour is in doubt.
-// It leaves alone what the account has or lacks: SingleSite and NoCallControl.
+// It leaves alone what the account has or lacks: SingleSite and NoCallControl. Nor does it take evidence away, as MissedWithoutLegs does.
 func (o Options) Contrary() Options {
 	o.TokenAsValidation, o.QueueAnswers, o.NoReasons, o.DisconnectsTwice, o.NamesWithheld, o.RingOut = true, true, true, true, true, true
 	o.Retries, o.FreshUUIDs, o.HandshakeHasToken, o.HandshakeOnRenewal, o.ExpandFilters = 1, true, true, true, true
 	o.LongestGrant, o.BlacklistAfter, o.BlacklistLifts = 15*time.Minute, 5*time.Minute, 15*time.Minute
 	o.TokenLife, o.EvictNewest, o.NoRetryAfter = 10*time.Minute, true, true
 	o.LogLag, o.ActiveLag, o.OldestFirst, o.WindowByEnd = 30*time.Second, 10*time.Second, true, true
-	o.AbandonedAsMissed, o.MemberLegsUnderQueue, o.OldLog = true, true, true
+	o.AbandonedAsMissed, o.MemberLegsUnderQueue, o.OldLog, o.OfflineSummary = true, true, true, true
 	return o
 }

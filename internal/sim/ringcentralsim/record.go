@@ -2,6 +2,7 @@ package ringcentralsim
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -51,10 +52,14 @@ func (o Options) record(e entry, asOf time.Time) record {
 	switch {
 	case e.ringBack:
 		s, legs = o.ringBack(e.Call), o.ringBackLegs(e.Call)
+	case e.pickUp:
+		s, legs = o.pickUp(e.Call), []leg{o.pickUpLeg(e.Call)}
 	case e.Outbound:
 		legs = []leg{o.outboundLeg(e.Call)}
 	default:
-		legs = o.inboundLegs(e.Call)
+		if legs = o.inboundLegs(e.Call); o.OfflineSummary && e.Outcome == call.Answered && !asOf.Before(e.End()) {
+			legs = slices.Insert(legs, 0, o.offlineLeg(e.Call))
+		}
 	}
 	legs[0].Master = true
 	r := record{
@@ -62,6 +67,9 @@ func (o Options) record(e entry, asOf time.Time) record {
 		leg: legs[0], Legs: legs, Modified: stamp(e.End()),
 	}
 	r.LegType, r.Master = "", false
+	if o.MissedWithoutLegs && !e.Outbound && (e.Outcome == call.Missed || e.Outcome == call.Abandoned) {
+		r.Result, r.Legs = "Missed", nil
+	}
 
 	switch {
 	case asOf.Before(e.End()):
@@ -102,6 +110,14 @@ func (l leg) device() leg {
 	return l
 }
 
+// offlineLeg is an unplugged desk phone of whoever answered. It is from that person, with the caller's number.
+func (o Options) offlineLeg(c *sim.Call) leg {
+	person := o.rung(c)[0]
+	l := o.leg(person, c.WaitStart(), c.WaitStart(), "IP Phone Offline", at(person, c.Patient), nil).device()
+	l.To = &endpoint{Digits: person.number()}
+	return l
+}
+
 func (o Options) outboundLeg(c *sim.Call) leg {
 	result := "No Answer"
 	if c.Outcome == call.Answered {
@@ -127,6 +143,9 @@ func (o Options) inboundLegs(c *sim.Call) []leg {
 	accept := func(by extension, start, end time.Time, result string) {
 		if len(legs) == 0 {
 			start, end = c.Start, c.End()
+			if pause, _, pickedUp := o.pauseOf(c); pause == ParkAndPickUp {
+				end = pickedUp
+			}
 		}
 		legs = append(legs, o.leg(by, start, end, result, from, at(by, c.Line)))
 	}
@@ -143,7 +162,7 @@ func (o Options) inboundLegs(c *sim.Call) []leg {
 	result, until := "Missed", c.WaitEnd()
 	switch {
 	case c.Outcome == call.Answered:
-		result, until = "Accepted", c.TalkEnd()
+		result, until = "Accepted", o.hangUp(c)
 	case c.Outcome == call.Voicemail:
 		result, until = "Voicemail", c.End()
 	case c.Outcome == call.Abandoned && c.Queue != "" && !o.AbandonedAsMissed:
@@ -168,7 +187,7 @@ func (o Options) inboundLegs(c *sim.Call) []leg {
 		rang, stopped := "Stopped", c.WaitEnd()
 		switch {
 		case c.Outcome == call.Answered && i == 0:
-			rang, stopped = "Call connected", c.TalkEnd()
+			rang, stopped = "Call connected", o.hangUp(c)
 		case c.Outcome == call.Missed, c.Outcome == call.Voicemail, c.Queue != "" && o.AbandonedAsMissed:
 			rang = "No Answer"
 		}

@@ -32,12 +32,14 @@ type endpoint struct {
 	Number    string `json:"phoneNumber,omitempty"`
 	Name      string `json:"name,omitempty"`
 	Extension string `json:"extensionId,omitempty"`
+	Digits    string `json:"extensionNumber,omitempty"`
 }
 
 type change struct {
 	at           time.Time
 	code, reason string
 	missed       bool
+	peer         *session // that the party has gone to
 }
 
 func (s *session) join(owner extension, from, to *endpoint) *party {
@@ -66,9 +68,11 @@ func (a Account) newSession(c *sim.Call) *session {
 	return &session{id: c.ID, legacy: 1e14 + digest(c.ID)%1e10*1e4, origin: "Call", start: c.Start, noReasons: a.NoReasons}
 }
 
-// sessions returns the call's own session, and then the second one of a RingOut.
+// sessions returns the call's own session, and then the second one of a RingOut or of a pick-up from park.
 func (a Account) sessions(c *sim.Call) []*session {
-	switch {
+	switch pause, _, _ := a.pauseOf(c); {
+	case pause == ParkAndPickUp:
+		return []*session{a.inbound(c), a.pickUp(c)}
 	case !c.Outbound:
 		return []*session{a.inbound(c)}
 	case a.RingOut:
@@ -101,10 +105,7 @@ func (a Account) inbound(c *sim.Call) *session {
 	if c.Outcome != call.Unknown {
 		caller.does(soonAfter(c.Start, c.End()), "Answered")
 	}
-	caller.does(c.End(), "Disconnected")
-	if a.DisconnectsTwice {
-		caller.does(c.End(), "Disconnected")
-	}
+	a.leaves(c, caller)
 	if greeted(c) {
 		left := c.WaitStart()
 		if !routed(c) {
@@ -127,7 +128,7 @@ func (a Account) inbound(c *sim.Call) *session {
 		} else {
 			p.does(c.WaitStart(), "Setup")
 		}
-		rings(c, p, i == 0)
+		a.rings(c, p, i == 0)
 	}
 	return s
 }
@@ -150,11 +151,11 @@ func (a Account) queues(c *sim.Call, p *party) {
 	}
 }
 
-func rings(c *sim.Call, p *party, first bool) {
+func (a Account) rings(c *sim.Call, p *party, first bool) {
 	p.does(c.WaitStart(), "Proceeding")
 	switch {
 	case c.Outcome == call.Answered && first:
-		p.does(c.WaitEnd(), "Answered").does(c.TalkEnd(), "Disconnected")
+		a.talks(c, p.does(c.WaitEnd(), "Answered"))
 	case c.Outcome == call.Voicemail && first && !p.member:
 		p.does(c.WaitEnd(), "Voicemail").misses(c.End(), "")
 	case c.Outcome == call.Missed:
@@ -175,11 +176,15 @@ func (a Account) outbound(c *sim.Call) *session {
 	theirs := s.join(extension{}, from, to).does(c.WaitStart(), "Proceeding")
 	if c.Outcome == call.Answered {
 		ours.does(c.WaitEnd(), "Answered")
-		theirs.does(c.WaitEnd(), "Answered").does(c.TalkEnd(), "Disconnected")
+		theirs.does(c.WaitEnd(), "Answered").does(a.hangUp(c), "Disconnected")
 	} else {
 		theirs.misses(c.WaitEnd(), "NoAnswer")
 	}
-	ours.does(c.End(), "Disconnected")
+	if pause, _, _ := a.pauseOf(c); pause == OnHold {
+		a.talks(c, ours)
+	} else {
+		ours.does(c.End(), "Disconnected")
+	}
 	return s
 }
 
