@@ -57,9 +57,9 @@ func (f warnFlags) apply(site *practice.Site) {
 
 func warnsAt(site practice.Site) string {
 	if site.WarnCallers == 0 {
-		return fmt.Sprintf("%ds", site.WarnAfterS())
+		return fmt.Sprintf("%ds", site.WarnAfterS(time.Now()))
 	}
-	return fmt.Sprintf("%ds or %d waiting", site.WarnAfterS(), site.WarnCallers)
+	return fmt.Sprintf("%ds or %d waiting", site.WarnAfterS(time.Now()), site.WarnCallers)
 }
 
 // mapTo gives the places to a site, moving those of other sites from sinceText.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"callvault/internal/app"
 	"callvault/internal/practice"
@@ -12,7 +13,7 @@ import (
 type closureCommand struct {
 	Add    closureAdd    `cmd:"" help:"Close one site, several or all."`
 	List   closureList   `cmd:"" help:"List the closures."`
-	Remove closureRemove `cmd:"" help:"Remove a closure."`
+	Remove closureRemove `cmd:"" help:"Remove a closure. A yearly one leaves the years that are over."`
 }
 
 type closureAdd struct {
@@ -58,7 +59,7 @@ func (c closureRemove) Run(ctx context.Context, s *settings) error {
 		if !ok {
 			return "", fmt.Errorf(`there is no closure %d; "callvault site closure list" shows them`, c.ID)
 		}
-		return "Removed the closure of " + closure.When() + ".", e.RemoveClosure(ctx, c.ID)
+		return "Removed the closure of " + closure.When() + ".", e.RemoveClosure(ctx, closure, time.Now())
 	})
 }
 

@@ -37,18 +37,17 @@ RETURNING coalesce((SELECT before.renewed_at FROM duties before WHERE before.nam
 -- name: DutyLeave :exec
 UPDATE duties SET until = renewed_at WHERE holder = @holder;
 
--- Inbound calls in each quarter-hour of the week on the site's own clock, for
+-- Inbound calls in each slot of time, numbered from the Unix epoch, for
 -- sites whose calls go back far enough and that have some in every week. A week
 -- with none is a hole in the record, and would teach that silence is usual.
 -- name: UsualCalls :many
-SELECT s.id::int AS site_id, week.slot, week.calls
-FROM (SELECT unnest(@site_ids::int[]) AS id, unnest(@zones::text[]) AS zone) s, LATERAL (
-    SELECT (date_part('dow', l.local) * 96 + date_part('hour', l.local) * 4 + floor(date_part('minute', l.local) / 15))::int AS slot,
-           count(*) AS calls
-    FROM (SELECT c.started_at AT TIME ZONE s.zone AS local FROM calls c
-          WHERE c.site_id = s.id AND c.started_at >= @from_at AND c.started_at < @to_at AND c.direction = 'inbound') l
+SELECT s.id::int AS site_id, weeks.slot, weeks.calls
+FROM (SELECT unnest(@site_ids::int[]) AS id) s, LATERAL (
+    SELECT floor(date_part('epoch', c.started_at) / @slot_s::int)::bigint AS slot, count(*) AS calls
+    FROM calls c
+    WHERE c.site_id = s.id AND c.started_at >= @from_at AND c.started_at < @to_at AND c.direction = 'inbound'
     GROUP BY 1
-) week
+) weeks
 WHERE EXISTS (SELECT FROM calls c WHERE c.site_id = s.id AND c.started_at < @known_by)
   AND NOT EXISTS (
       SELECT FROM generate_series(sqlc.arg(from_at)::timestamptz, sqlc.arg(to_at)::timestamptz - interval '1 day', interval '7 days') w (began)

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"callvault/internal/call"
 	"callvault/internal/practice"
@@ -33,7 +34,7 @@ func (b *Board) SiteView(ctx context.Context, site practice.Site) (templates.Sit
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	v := templates.SitePageView{BoardView: board, Name: site.Name, Warns: warnsWhen(site)}
+	v := templates.SitePageView{BoardView: board, Name: site.Name, Warns: warnsWhen(site, board.Now)}
 	if t := b.picture.byID[site.ID]; t != nil {
 		v.Queues, v.Talks = t.state.queues(queues[site.ID]), t.state.talks(talks[site.ID])
 	}
@@ -61,8 +62,8 @@ func (b *Board) detailed() []practice.Site {
 	return slices.DeleteFunc(slices.Clone(b.deps.Sites()), func(s practice.Site) bool { return !open[s.ID] })
 }
 
-func warnsWhen(site practice.Site) string {
-	text := fmt.Sprintf("Warns when a wait passes %d s", site.WarnAfterS())
+func warnsWhen(site practice.Site, now time.Time) string {
+	text := fmt.Sprintf("Warns when a wait passes %d s", site.WarnAfterS(now))
 	if site.WarnCallers > 0 {
 		text += fmt.Sprintf(", or when %d or more are waiting", site.WarnCallers)
 	}

@@ -89,7 +89,7 @@ func (p *picture) view(a Audience, now time.Time) templates.BoardView {
 		Now:         now,
 		Summary:     summary(tiles, banner),
 		Demo:        p.demo(a, tiles),
-		Definitions: definitions(tiles),
+		Definitions: definitions(tiles, now),
 	}
 	for _, t := range tiles {
 		site := t.view

@@ -46,12 +46,12 @@ func (s siteState) timer(c report.Caller) templates.Timer {
 
 // late counts whole seconds, as the timer beside it and the service level do.
 func (s siteState) late(c report.Caller) bool {
-	return !s.stale() && !c.Doubtful && s.now.Sub(c.WaitingSince) >= (time.Duration(s.WarnAfterS())+1)*time.Second
+	return !s.stale() && !c.Doubtful && s.now.Sub(c.WaitingSince) >= (time.Duration(s.WarnAfterS(s.now))+1)*time.Second
 }
 
 func (s siteState) tile() templates.TileView {
 	v := templates.TileView{
-		SiteID: s.ID, Slug: Slug(s.Site), Name: s.Name, Note: s.note(),
+		SiteID: s.ID, Slug: Slug(s.Site), Name: s.Name, Note: strings.TrimSpace(s.note() + " " + s.day.ServiceLevelNote()),
 		Stale: s.stale(), Counted: s.counted(), Waiting: len(s.Waiting), Talking: s.Talking, TalkingUnknown: s.TalkingUnknown,
 		Crowded:  !s.stale() && s.WarnCallers > 0 && len(s.Waiting)-s.Doubtful() >= int(s.WarnCallers),
 		Doubtful: s.Doubtful(),
@@ -65,7 +65,7 @@ func (s siteState) tile() templates.TileView {
 	switch {
 	case v.Stale:
 		v.Badge = templates.Badge{Text: "Not current", Tone: templates.Bad}
-	case v.Late && s.WarnAfterS() == s.TargetS:
+	case v.Late && s.WarnAfterS(s.now) == s.TargetAt(s.now):
 		v.Badge = templates.Badge{Text: "Over target", Tone: templates.Warn}
 	case v.Late:
 		v.Badge = templates.Badge{Text: "Long wait", Tone: templates.Warn}

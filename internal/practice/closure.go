@@ -180,11 +180,15 @@ func (e *Editor) AddClosure(ctx context.Context, c Closure) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(e.Before.closures, func(held Closure) bool { held.ID = c.ID; return held == c }) {
-		return nil
-	}
 	if len(e.Before.closures) >= closuresMax {
 		return fmt.Errorf("there are %d closures, which is the most; remove some old ones", closuresMax)
+	}
+	return e.storeClosure(ctx, c)
+}
+
+func (e *Editor) storeClosure(ctx context.Context, c Closure) error {
+	if slices.ContainsFunc(e.Before.closures, func(held Closure) bool { held.ID = c.ID; return held == c }) {
+		return nil
 	}
 	err := e.q.ClosureAdd(ctx, store.ClosureAddParams{
 		SiteID: c.SiteID, Reason: c.Reason, Yearly: c.Yearly,
@@ -206,9 +210,18 @@ func (d *Directory) Closure(id int32) (Closure, bool) {
 	return d.closures[i], true
 }
 
-// RemoveClosure deletes a closure. Its days count as open again, past ones too.
-func (e *Editor) RemoveClosure(ctx context.Context, id int32) error {
-	if err := e.q.ClosureRemove(ctx, id); err != nil {
+// RemoveClosure deletes a closure. Its days count as open again, but a yearly one only
+// stops: the years that are over stay, each as a closure that can be removed by itself.
+func (e *Editor) RemoveClosure(ctx context.Context, c Closure, now time.Time) error {
+	today := e.Before.Site(c.SiteID).Day(now)
+	for _, past := range c.Occurrences(c.First, today) {
+		if c.Yearly && past.Over(today) {
+			if err := e.storeClosure(ctx, past); err != nil {
+				return err
+			}
+		}
+	}
+	if err := e.q.ClosureRemove(ctx, c.ID); err != nil {
 		return fmt.Errorf("remove closure: %w", err)
 	}
 	return nil

@@ -109,7 +109,7 @@ func (h Hours) Equal(other Hours) bool {
 
 // Include reports whether the hours are open at the weekday and time that t has in its own zone.
 func (h Hours) Include(t time.Time) bool {
-	minute := t.Hour()*minutesPerHour + t.Minute()
+	minute := minuteOf(t)
 	return slices.ContainsFunc(h.week[t.Weekday()], func(s span) bool { return s.from <= minute && minute < s.to })
 }
 

@@ -35,12 +35,15 @@ type Site struct {
 	earlier   []Terms  // oldest first
 	shutdowns []Period // from an earlier closing to the reopening, oldest first
 
-	WarnWaitS   int32 // the board warns of a longer wait than this; 0 follows TargetS
+	WarnWaitS   int32 // the board warns of a longer wait than this; 0 follows the target
 	WarnCallers int32 // and of this many callers waiting at once; 0 is never
 }
 
 // WarnAfterS is the longest wait, in seconds, of which the board does not warn.
-func (s Site) WarnAfterS() int32 { return cmp.Or(s.WarnWaitS, s.TargetS) }
+func (s Site) WarnAfterS(now time.Time) int32 { return cmp.Or(s.WarnWaitS, s.TargetAt(now)) }
+
+// TargetAt is the target, in seconds, for a call that begins at t.
+func (s Site) TargetAt(t time.Time) int32 { return s.TermsOn(s.Day(t)).TargetS }
 
 // Period is a stretch of time that includes From and excludes To.
 type Period struct{ From, To time.Time }

@@ -38,6 +38,7 @@ type Figures struct {
 	WaitUnknown int64
 
 	inTarget, shortAbandons int64
+	untimed                 int64
 	waits, waitSum          int64
 	talks, talkSum          int64
 }
@@ -65,7 +66,7 @@ func (f Figures) InTarget() int64 { return f.inTarget }
 func (f Figures) OutOfTarget() int64 { return f.Offered() - f.Untimed() - f.shortAbandons - f.inTarget }
 
 // Untimed is the answered calls whose wait is not known. The service level leaves them out.
-func (f Figures) Untimed() int64 { return f.Answered - f.waits }
+func (f Figures) Untimed() int64 { return f.untimed }
 
 // TooFewWaits reports whether over a tenth of the answered calls are Untimed.
 func (f Figures) TooFewWaits() bool { return f.Untimed()*10 > f.Answered }
@@ -100,6 +101,7 @@ func (f *Figures) Merge(other *Figures) {
 	f.WaitUnknown += other.WaitUnknown
 	f.inTarget += other.inTarget
 	f.shortAbandons += other.shortAbandons
+	f.untimed += other.untimed
 	f.waits += other.waits
 	f.waitSum += other.waitSum
 	f.talks += other.talks
@@ -173,6 +175,8 @@ func (f *Figures) add(row *store.CallsTallyRow) {
 			f.inTarget += row.InTarget
 			f.waits += row.Calls
 			f.waitSum += row.WaitSum
+		} else {
+			f.untimed += row.Calls
 		}
 	case call.Abandoned:
 		f.Abandoned += row.Calls

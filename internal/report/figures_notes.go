@@ -26,3 +26,11 @@ func (f Figures) WaitNotes() (notes []string) {
 	}
 	return notes
 }
+
+// ServiceLevelHint is ServiceLevelNote in the few words that fit under a dash.
+func (f Figures) ServiceLevelHint() string {
+	if !f.TooFewWaits() {
+		return ""
+	}
+	return "Too few waits known"
+}

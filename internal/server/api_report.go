@@ -27,6 +27,9 @@ type reportJSON struct {
 	AnsweredBands  [4]int64 `json:"answered_bands"`
 	AbandonedBands [4]int64 `json:"abandoned_bands"`
 	WaitUnknown    int64    `json:"wait_unknown"`
+	// AnsweredWaitUnknown is the calls that the service level leaves out for want of a wait.
+	AnsweredWaitUnknown int64  `json:"answered_wait_unknown"`
+	ServiceLevelNote    string `json:"service_level_note,omitempty"`
 }
 
 // reportDetailJSON adds what takes a reading of every call, and so comes only on request.
@@ -39,6 +42,24 @@ type reportDetailJSON struct {
 	Withheld         int64                `json:"withheld"`
 	Coverage         []reportCoverageJSON `json:"coverage"`
 	Incidents        []reportIncidentJSON `json:"incidents"`
+	Closures         []reportClosureJSON  `json:"closures"`
+	Targets          []reportTargetJSON   `json:"targets"`
+}
+
+type reportClosureJSON struct {
+	Sites  []string `json:"sites"`
+	From   string   `json:"from"`
+	To     string   `json:"to"`
+	Reason string   `json:"reason"`
+}
+
+// reportTargetJSON is a run of one site's days that have the same target.
+type reportTargetJSON struct {
+	Site    string `json:"site"`
+	From    string `json:"from"`
+	To      string `json:"to"`
+	TargetS int32  `json:"target_s"`
+	ShortS  int32  `json:"short_s"`
 }
 
 // reportCoverageJSON is a run of one site's days that have the same standing.
@@ -105,6 +126,7 @@ func reportJSONOf(f report.Figures) reportJSON {
 		ServiceLevel: f.ServiceLevel(), AbandonRate: f.AbandonRate(),
 		MeanWaitS: f.MeanWaitS(), MeanTalkS: f.MeanTalkS(),
 		AnsweredBands: f.AnsweredBands, AbandonedBands: f.AbandonedBands, WaitUnknown: f.WaitUnknown,
+		AnsweredWaitUnknown: f.Untimed(), ServiceLevelNote: f.ServiceLevelNote(),
 	}
 }
 
@@ -112,7 +134,7 @@ func reportDetailOf(a *report.Analysis) reportDetailJSON {
 	reply := reportDetailJSON{
 		reportJSON: reportJSONOf(a.Figures), MedianWaitS: a.MedianWaitS, P90WaitS: a.P90WaitS,
 		Callers: a.Callers, UnreachedCallers: a.Unreached, Withheld: a.Withheld,
-		Coverage: []reportCoverageJSON{}, Incidents: []reportIncidentJSON{},
+		Coverage: []reportCoverageJSON{}, Incidents: []reportIncidentJSON{}, Closures: reportClosuresOf(a), Targets: reportTargetsOf(a),
 	}
 	for _, s := range a.Coverage.Sites {
 		for i, day := range s.Days {
@@ -133,4 +155,32 @@ func reportDetailOf(a *report.Analysis) reportDetailJSON {
 		reply.Incidents = append(reply.Incidents, incident)
 	}
 	return reply
+}
+
+func reportClosuresOf(a *report.Analysis) []reportClosureJSON {
+	list := []reportClosureJSON{}
+	for _, c := range a.Closures() {
+		closure := reportClosureJSON{From: c.First.String(), To: c.Last.String(), Reason: c.Reason}
+		for _, site := range c.Sites {
+			closure.Sites = append(closure.Sites, site.Slug)
+		}
+		list = append(list, closure)
+	}
+	return list
+}
+
+func reportTargetsOf(a *report.Analysis) []reportTargetJSON {
+	list := []reportTargetJSON{}
+	for _, s := range a.Coverage.Sites {
+		if len(s.Days) == 0 {
+			continue
+		}
+		first, last := s.Days[0].Date, s.Days[len(s.Days)-1].Date
+		for _, t := range s.Site.TargetsIn(first, last) {
+			list = append(list, reportTargetJSON{
+				Site: board.Slug(s.Site), From: cmp.Or(t.From, first).String(), To: cmp.Or(t.To, last).String(), TargetS: t.TargetS, ShortS: t.ShortS,
+			})
+		}
+	}
+	return list
 }

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -59,7 +58,10 @@ func (s *Server) callsPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 			return err
 		}
 		view.Summary = callsSummary(figures, view.Total)
-		view.Definitions = board.Definitions(q.Sites, "Inbound", "Offered", "Wait", "Service level", "Abandon rate", "Mean wait")
+		if changes := q.TargetChanges(now); changes != "" {
+			view.Summary.Notes = append(view.Summary.Notes, changes)
+		}
+		view.Definitions = board.Definitions(q.Range, now, "Inbound", "Offered", "Wait", "Service level", "Abandon rate", "Mean wait")
 	}
 	for _, c := range page.Calls {
 		view.Rows = append(view.Rows, callRow(c.Call, directory, now))
@@ -109,7 +111,7 @@ func callsSummary(f report.Figures, listed int64) templates.CallsSummary {
 	summary := templates.CallsSummary{Figures: []templates.Figure{
 		{Label: "Inbound calls", Value: templates.Count(f.Inbound())},
 		{Label: "Offered", Value: templates.Count(f.Offered())},
-		{Label: "Service level", Value: templates.Percent(f.ServiceLevel())},
+		{Label: "Service level", Value: templates.Percent(f.ServiceLevel()), Note: f.ServiceLevelHint()},
 		{Label: "Abandon rate", Value: templates.Percent(f.AbandonRate())},
 		{Label: "Mean wait", Value: spellSeconds(f.MeanWaitS())},
 		{Label: "Mean talk", Value: spellSeconds(f.MeanTalkS())},
@@ -121,10 +123,7 @@ func callsSummary(f report.Figures, listed int64) templates.CallsSummary {
 	if listed > f.Inbound() {
 		summary.Notes = append(summary.Notes, "These figures count inbound calls. The list also has outbound and internal ones.")
 	}
-	if f.WaitUnknown > 0 {
-		summary.Notes = append(summary.Notes, fmt.Sprintf(
-			"Left out of the service level and mean wait, because the wait is not known: %s of the offered calls.", templates.Count(f.WaitUnknown)))
-	}
+	summary.Notes = append(summary.Notes, f.WaitNotes()...)
 	return summary
 }
 

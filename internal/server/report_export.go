@@ -65,6 +65,7 @@ func (c comparison) exportRows() []exportRow {
 			"data": string(i.Effect), "note": i.Note(),
 		})
 	}
+	rows = append(rows, c.noteRows()...)
 	for i, s := range c.Sites {
 		if coverage := c.Coverage.Sites[i]; hasReportRow(coverage, s.Inbound() > 0) {
 			rows = append(rows, figuresRow("site", s.Site.Name, days, coverage.Worst(), &s.Figures).noting(coverage.Troubled()))

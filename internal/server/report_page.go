@@ -108,7 +108,7 @@ func (c comparison) fill(view *templates.ReportView) {
 	view.Outcomes, view.Bands, view.Callbacks = c.outcomes(), c.bands(), c.callbackView()
 	view.TrendUnit, view.Volume, view.Level = c.charts()
 	view.Heat, view.Tables = c.heat(), c.tables()
-	view.Definitions = slices.Concat(board.Definitions(c.query.sites,
+	view.Definitions = slices.Concat(board.Definitions(c.query.question(c.query.Dates).Range, c.query.now,
 		"Inbound", "Offered", "Wait", "Service level", "Abandon rate", "Mean wait", "Median and 90th percentile", "Callers", "Never got through",
 	), []templates.Definition{
 		{Term: "Time to call back", Meaning: "From the end of a caller’s first unanswered call until the practice reached them or left a message. Callers who had to ring again have no such time."},
@@ -201,10 +201,7 @@ func (c comparison) cautions() []string {
 	if c.before.standing() == report.Gap {
 		notes = append(notes, "The period before has a known gap, so its counts may be too low.")
 	}
-	if c.WaitUnknown > 0 {
-		notes = append(notes, "The wait is not known for "+countOf(c.WaitUnknown, "offered call", "offered calls")+". The service level, waits and bands leave those out.")
-	}
-	return notes
+	return append(notes, c.figureNotes()...)
 }
 
 // asShown drops the seconds that spellDelay does, so that a change is that between the figures on the page.

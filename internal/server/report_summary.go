@@ -27,9 +27,11 @@ func (p reportPeriod) headlines() []stat {
 		slowest = all.opens(spellSeconds(p.P90WaitS), p.Slowest, "answered after this long or longer",
 			"outcome", string(call.Answered), "wait_min", strconv.Itoa(int(*p.P90WaitS)))
 	}
+	level := statOf("service_level", "Service level", all.serviceLevel())
+	level.Note = p.ServiceLevelHint()
 	return []stat{
 		{Stat: statOf("inbound", "Inbound calls", all.inbound()), count: new(p.Inbound())},
-		{Stat: statOf("service_level", "Service level", all.serviceLevel()), rate: p.ServiceLevel(), way: higherBetter},
+		{Stat: level, rate: p.ServiceLevel(), way: higherBetter},
 		{Stat: statOf("abandon_rate", "Abandon rate", all.abandonRate()), rate: p.AbandonRate(), way: lowerBetter},
 		{Stat: statOf("mean_wait", "Mean wait", all.wait(spellSeconds(p.MeanWaitS()))), seconds: p.MeanWaitS()},
 		{Stat: statOf("median_wait", "Median wait", all.wait(spellSeconds(p.MedianWaitS))), seconds: asFloat(p.MedianWaitS)},

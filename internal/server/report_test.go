@@ -39,7 +39,9 @@ func (c *clinic) fillAutumn(t *testing.T) {
 			CASE WHEN random() < 0.1 THEN '' ELSE '+1312555' || 1000 + floor(random() * 300) END, '',
 			(ARRAY['', '=Tests & <b>results'])[1 + floor(random() * 2)], (ARRAY['', 'Desk 1'])[1 + floor(random() * 2)], '{}'
 		FROM (SELECT n, (ARRAY['answered', 'answered', 'answered', 'abandoned', 'voicemail', 'missed', 'menu', 'unknown', ''])[1 + floor(random() * 9)] AS outcome
-			FROM generate_series(1, 1700) n) drawn`)
+			FROM generate_series(1, 1700) n) drawn;
+		-- Few enough answers lack a wait that the totals have a service level.
+		UPDATE calls SET wait_s = 30 WHERE wait_s IS NULL AND outcome = 'answered' AND queue <> ''`)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,6 +12,9 @@ import (
 // reportIncidentsShown keeps a bad year from burying the figures. The export has them all.
 const reportIncidentsShown = 12
 
+// reportClosuresShown has room for a year's public holidays.
+const reportClosuresShown = 15
+
 var standingTones = map[report.Standing]templates.Tone{
 	report.Gap: templates.Warn, report.Provisional: templates.Busy, report.Imported: templates.Vague,
 	report.Reconciled: templates.Good, report.NoData: templates.Plain,
@@ -48,6 +51,12 @@ func (p reportPeriod) trust() templates.ReportTrust {
 		t.Incidents = append(t.Incidents, templates.ReportIncident{When: i.When(), Where: i.Where(), What: i.What()})
 	}
 	t.More = len(p.Coverage.Incidents) - len(t.Incidents)
+
+	closures := p.Closures()
+	for _, c := range closures[:min(len(closures), reportClosuresShown)] {
+		t.Closures = append(t.Closures, templates.ReportIncident{When: c.When(), Where: c.Where(), What: c.What()})
+	}
+	t.MoreClosures = len(closures) - len(t.Closures)
 
 	runs, days := map[report.Standing][]report.Dates{}, p.query.elapsed()
 	for day := days.From; !day.After(days.To); day = day.AddDays(1) {

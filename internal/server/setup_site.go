@@ -15,22 +15,6 @@ import (
 	"callvault/web/templates"
 )
 
-var errSiteNameTaken = errors.New("another site has that name or short name; choose a different one")
-
-// checkNameFree counts closed sites too, whose history would otherwise be hard to tell from the new site's.
-func checkNameFree(directory *practice.Directory, site practice.Site) error {
-	for _, other := range directory.AllSites() {
-		switch {
-		case other.Slug == site.Slug || !strings.EqualFold(other.Name, site.Name):
-		case other.Closed():
-			return fmt.Errorf("a closed site has that name; reopen it from the list of sites, add it with its short name, %s, or choose a different name", other.Slug)
-		default:
-			return errSiteNameTaken
-		}
-	}
-	return nil
-}
-
 func siteFormOf(site practice.Site) templates.SiteForm {
 	blankIfZero := func(n int32) string { return strings.TrimPrefix(fmt.Sprint(n), "0") }
 	return templates.SiteForm{
@@ -45,6 +29,7 @@ func readSiteForm(r *http.Request, v auth.Viewer, f templates.SiteForm) template
 		f.Days[i] = typedIn(r, day.String())
 	}
 	f.Target, f.Short = typedIn(r, "target"), typedIn(r, "short")
+	f.HoursSince, f.TargetsSince = typedIn(r, "hours_since"), typedIn(r, "targets_since")
 	if v.Role == auth.Admin {
 		f.Name, f.Zone, f.WarnWait, f.WarnCallers = typedIn(r, "name"), typedIn(r, "zone"), typedIn(r, "warn_wait"), typedIn(r, "warn_callers")
 		f.Slug, f.Numbers = typedIn(r, "slug"), typedIn(r, "numbers")
@@ -52,30 +37,31 @@ func readSiteForm(r *http.Request, v auth.Viewer, f templates.SiteForm) template
 	return f
 }
 
-func applySiteForm(f templates.SiteForm, site *practice.Site) (err error) {
+// applySiteForm sets what has no history, and returns the hours and targets, which have.
+func applySiteForm(f templates.SiteForm, site *practice.Site) (typed practice.Terms, err error) {
 	if site.Name = f.Name; f.Name == "" {
-		return errors.New("give the site a name")
+		return typed, errors.New("give the site a name")
 	}
-	if site.Zone, err = practice.ParseZone(f.Zone); err != nil {
-		return err
+	if err := site.SetZone(f.Zone); err != nil {
+		return typed, err
 	}
-	if site.Hours, err = practice.HoursOfDays(f.Days); err != nil {
-		return err
+	if typed.Hours, err = practice.HoursOfDays(f.Days); err != nil {
+		return typed, err
 	}
 	for _, field := range []struct {
 		what, text string
 		into       *int32
 	}{
-		{"the time to answer within", f.Target, &site.TargetS}, {"the limit for quick hang-ups", f.Short, &site.ShortS},
+		{"the time to answer within", f.Target, &typed.TargetS}, {"the limit for quick hang-ups", f.Short, &typed.ShortS},
 		{"the wait to warn of", cmp.Or(f.WarnWait, "0"), &site.WarnWaitS}, {"the number of callers to warn of", cmp.Or(f.WarnCallers, "0"), &site.WarnCallers},
 	} {
 		n, err := strconv.ParseUint(field.text, 10, 31)
 		if err != nil {
-			return fmt.Errorf("%s must be a whole number", field.what)
+			return typed, fmt.Errorf("%s must be a whole number", field.what)
 		}
 		*field.into = int32(n)
 	}
-	return nil
+	return typed, nil
 }
 
 func (s *Server) drawSiteForm(w http.ResponseWriter, r *http.Request, v auth.Viewer, site practice.Site, form templates.SiteForm, refusal error) error {
@@ -88,6 +74,8 @@ func (s *Server) drawSiteForm(w http.ResponseWriter, r *http.Request, v auth.Vie
 		view.DayNames[i] = day.String()
 	}
 	if site.Slug != "" {
+		view.ZoneWarning = site.ZoneWarning()
+		view.HoursHistory, view.TargetsHistory = siteHistory(site)
 		if view.Standing, err = s.siteStanding(r.Context(), site); err != nil {
 			return err
 		}
@@ -107,18 +95,17 @@ func (s *Server) siteAddPage(w http.ResponseWriter, r *http.Request, v auth.View
 func (s *Server) siteAdd(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	ctx, form := r.Context(), readSiteForm(r, v, templates.SiteForm{})
 	site, news := practice.Site{CreatedAt: s.Now()}, "site-added"
-	err := s.EditPractice(ctx, func(e *practice.Editor) (err error) {
-		if err := applySiteForm(form, &site); err != nil {
+	err := s.EditPractice(ctx, func(e *practice.Editor) error {
+		typed, err := applySiteForm(form, &site)
+		if err != nil {
 			return err
 		}
+		site.Hours, site.TargetS, site.ShortS = typed.Hours, typed.TargetS, typed.ShortS
 		site.Slug = cmp.Or(form.Slug, e.Before.FreeSlug(site.Name))
 		if earlier, taken := e.Before.SiteBySlug(site.Slug); earlier.Closed() {
 			news = "site-reopened"
 		} else if taken {
-			return errSiteNameTaken
-		}
-		if err := checkNameFree(e.Before, site); err != nil {
-			return err
+			return practice.ErrNameTaken
 		}
 		if site.ID, err = e.AddSite(ctx, site); err != nil {
 			return err
@@ -164,10 +151,11 @@ func (s *Server) siteChange(w http.ResponseWriter, r *http.Request, v auth.Viewe
 			return err
 		}
 		after, form = before, readSiteForm(r, v, siteFormOf(before))
-		if err := applySiteForm(form, &after); err != nil {
+		typed, err := applySiteForm(form, &after)
+		if err != nil {
 			return err
 		}
-		if err := checkNameFree(e.Before, after); err != nil && after.Name != before.Name {
+		if err := amendFromForm(&after, typed, form, s.Now()); err != nil {
 			return err
 		}
 		return e.ChangeSite(r.Context(), after)
@@ -175,6 +163,10 @@ func (s *Server) siteChange(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	if err != nil {
 		return s.drawSiteForm(w, r, v, before, form, err)
 	}
-	auditDetail(r, fmt.Sprintf("site %s: %s, open %s, target %d s", after.Slug, after.Zone, after.Hours, after.TargetS))
+	detail := fmt.Sprintf("site %s: %s, open %s, target %d s", after.Slug, after.Zone, after.Hours, after.TargetS)
+	if form.HoursSince != "" || form.TargetsSince != "" {
+		detail += fmt.Sprintf("; hours from %s, targets from %s", cmp.Or(form.HoursSince, "today"), cmp.Or(form.TargetsSince, "today"))
+	}
+	auditDetail(r, detail)
 	return onwardTo(w, r, string(templates.TabSites), "site-saved")
 }

@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -40,8 +39,9 @@ func (s *Server) drawSites(w http.ResponseWriter, r *http.Request, v auth.Viewer
 			continue
 		}
 		view.Closure.Site.Options = append(view.Closure.Site.Options, templates.Option{Value: site.Slug, Label: site.Name})
+		today := site.Day(s.Now())
 		row := templates.SiteSettingsRow{
-			Slug: site.Slug, Name: site.Name, Zone: site.Zone.String(), Hours: site.Hours.String(), Target: fmt.Sprintf("%d s", site.TargetS),
+			Slug: site.Slug, Name: site.Name, Zone: site.Zone.String(), Hours: site.HoursFrom(today), Target: site.TargetsFrom(today, "%d s"),
 			Numbers: len(directory.Mapped(site.ID, call.PlaceNumber)), Now: templates.Badge{Text: "Closed", Tone: templates.Plain},
 		}
 		if site.OpenAt(s.Now()) {
@@ -116,7 +116,7 @@ func (s *Server) closureRemove(w http.ResponseWriter, r *http.Request, v auth.Vi
 			return errSiteForbidden
 		}
 		auditDetail(r, closureSite(e.Before, c)+": "+c.When())
-		return e.RemoveClosure(r.Context(), c.ID)
+		return e.RemoveClosure(r.Context(), c, s.Now())
 	})
 	if err != nil {
 		return err

@@ -309,14 +309,13 @@ func (q *Queries) SourceHealth(ctx context.Context, recent int32) ([]SourceHealt
 }
 
 const usualCalls = `-- name: UsualCalls :many
-SELECT s.id::int AS site_id, week.slot, week.calls
-FROM (SELECT unnest($1::int[]) AS id, unnest($2::text[]) AS zone) s, LATERAL (
-    SELECT (date_part('dow', l.local) * 96 + date_part('hour', l.local) * 4 + floor(date_part('minute', l.local) / 15))::int AS slot,
-           count(*) AS calls
-    FROM (SELECT c.started_at AT TIME ZONE s.zone AS local FROM calls c
-          WHERE c.site_id = s.id AND c.started_at >= $3 AND c.started_at < $4 AND c.direction = 'inbound') l
+SELECT s.id::int AS site_id, weeks.slot, weeks.calls
+FROM (SELECT unnest($1::int[]) AS id) s, LATERAL (
+    SELECT floor(date_part('epoch', c.started_at) / $2::int)::bigint AS slot, count(*) AS calls
+    FROM calls c
+    WHERE c.site_id = s.id AND c.started_at >= $3 AND c.started_at < $4 AND c.direction = 'inbound'
     GROUP BY 1
-) week
+) weeks
 WHERE EXISTS (SELECT FROM calls c WHERE c.site_id = s.id AND c.started_at < $5)
   AND NOT EXISTS (
       SELECT FROM generate_series($3::timestamptz, $4::timestamptz - interval '1 day', interval '7 days') w (began)
@@ -325,7 +324,7 @@ WHERE EXISTS (SELECT FROM calls c WHERE c.site_id = s.id AND c.started_at < $5)
 
 type UsualCallsParams struct {
 	SiteIds []int32
-	Zones   []string
+	SlotS   int32
 	FromAt  time.Time
 	ToAt    time.Time
 	KnownBy time.Time
@@ -333,17 +332,17 @@ type UsualCallsParams struct {
 
 type UsualCallsRow struct {
 	SiteID int32
-	Slot   int32
+	Slot   int64
 	Calls  int64
 }
 
-// Inbound calls in each quarter-hour of the week on the site's own clock, for
+// Inbound calls in each slot of time, numbered from the Unix epoch, for
 // sites whose calls go back far enough and that have some in every week. A week
 // with none is a hole in the record, and would teach that silence is usual.
 func (q *Queries) UsualCalls(ctx context.Context, arg UsualCallsParams) ([]UsualCallsRow, error) {
 	rows, err := q.db.Query(ctx, usualCalls,
 		arg.SiteIds,
-		arg.Zones,
+		arg.SlotS,
 		arg.FromAt,
 		arg.ToAt,
 		arg.KnownBy,

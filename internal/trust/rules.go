@@ -201,8 +201,8 @@ func judgeSilence(site SiteState, now time.Time, limits Limits) []Reason {
 	}
 	_, silent := site.OpenFor(limits.SilenceAfter, since, now)
 	if site.Usual != nil {
-		expected := site.Usual.calls(site.Site, since, now)
-		silent = expected >= usualAlarm || silent && expected >= usualLeast
+		expected, learnt := site.Usual.calls(site.Site, since, now)
+		silent = expected >= usualAlarm || silent && (expected >= usualLeast || !learnt)
 	}
 	if !silent {
 		return nil

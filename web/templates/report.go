@@ -52,6 +52,9 @@ type ReportTrust struct {
 	Standings []StandingDays
 	Incidents []ReportIncident
 	More      int // incidents that only the export lists
+
+	Closures     []ReportIncident
+	MoreClosures int
 }
 
 // StandingDays is the days that have one standing.

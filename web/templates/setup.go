@@ -88,6 +88,7 @@ type SiteForm struct {
 	Name, Slug, Zone, Numbers            string
 	Days                                 [7]string
 	Target, Short, WarnWait, WarnCallers string
+	HoursSince, TargetsSince             string // empty for today
 }
 
 // SiteSettingsView is the form for one site.
@@ -98,6 +99,9 @@ type SiteSettingsView struct {
 	Admin    bool
 	DayNames [7]string
 	Standing SiteStanding
+
+	ZoneWarning                  string
+	HoursHistory, TargetsHistory []string // newest first
 }
 
 func siteSettingsPath(slug string) string {
