@@ -119,6 +119,10 @@ type Fact struct {
 	Extension string    `json:"extension,omitempty"` // the provider's id for whoever owns the leg
 	QueueID   string    `json:"queue_id,omitempty"`
 	QueueName string    `json:"queue_name,omitempty"`
+	// Via is the number that forwarded the caller's leg, where the provider tells it.
+	Via string `json:"via,omitempty"`
+	// Conference is the provider's id of the conference that the fact is about.
+	Conference string `json:"conference,omitempty"`
 
 	Log *Log `json:"log,omitempty"` // for Logged
 

@@ -16,7 +16,7 @@ func (e *evidence) state(direction Direction) State {
 		return StateEnded
 	case len(people) > 0:
 		return e.stateOnceAnswered(people)
-	case e.message.happened:
+	case e.message.happened && (direction == Inbound || !e.marks.machine):
 		return StateMenu
 	case slices.ContainsFunc(e.waits(), (*leg).waiting) && (!e.lone() || !e.caller.pickedUp.happened && !e.caller.accepted.happened):
 		return StateWaiting

@@ -27,7 +27,7 @@ func current(facts []Fact) []Fact {
 func Resolve(facts []Fact, m Mapping) []Fact {
 	facts = current(retellLogged(facts))
 	slices.SortFunc(facts, compareFacts)
-	return matchLegs(assignRoles(applyDirectory(withoutWildTimes(facts), m), m))
+	return matchLegs(assignRoles(applyDirectory(findOrigin(withoutWildTimes(facts), m), m), m))
 }
 
 // applyDirectory works out what is behind each extension. Without a directory,

@@ -35,8 +35,10 @@ var rules = map[string]rule{
 		replaceable: true, replay: true,
 		advice: "Every event is replayed to make them again. Where retention has pruned an event, its call stands as it is, but cannot be made again.",
 	},
-	"event_count": {replaceable: true, mend: "INSERT INTO event_count DEFAULT VALUES ON CONFLICT DO NOTHING"},
-	"event_spans": {replaceable: true, mend: "DELETE FROM event_spans"},
+	"join_links":   {replaceable: true, mend: refoldEvery + " ON CONFLICT DO NOTHING"},
+	"join_watches": {replaceable: true, mend: refoldEvery + " ON CONFLICT DO NOTHING"},
+	"event_count":  {replaceable: true, mend: "INSERT INTO event_count DEFAULT VALUES ON CONFLICT DO NOTHING"},
+	"event_spans":  {replaceable: true, mend: "DELETE FROM event_spans"},
 
 	"api_limits": unmissed, "backlog_samples": unmissed, "clock_readings": unmissed, "damage_checks": unmissed,
 	"detail_requests": unmissed, "duties": unmissed, "rejection_runs": unmissed, "extensions": unmissed, "notices": unmissed, "rejections": unmissed,

@@ -48,7 +48,7 @@ func Read(p Parser, e vault.Event) (r Reading, err error) {
 		if !storable(f.At) {
 			f.At = wildTime
 		}
-		for _, text := range []*string{&f.Call, &f.Leg, &f.From, &f.To, &f.Agent, &f.Extension, &f.QueueID, &f.QueueName, &f.Record} {
+		for _, text := range []*string{&f.Call, &f.Leg, &f.From, &f.To, &f.Agent, &f.Extension, &f.QueueID, &f.QueueName, &f.Record, &f.Via, &f.Conference} {
 			*text = vault.CleanText(*text, maxText)
 		}
 		f.SourceID, f.Seen, f.Fetched = e.SourceID, e.ReceivedAt.UTC(), e.Origin == vault.Poll || e.Origin == vault.Sweep || f.Kind == call.Logged

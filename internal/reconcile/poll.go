@@ -17,6 +17,9 @@ func (a *agent) poll(ctx context.Context) (time.Duration, error) {
 		return 24 * time.Hour, nil
 	}
 	next, now := a.account.Pace().Poll, a.Now()
+	if a.otherAccount.Load() {
+		return next, ErrOtherAccount
+	}
 	feeds, err := a.feeds(ctx)
 	if err != nil {
 		return next, err

@@ -30,6 +30,9 @@ const (
 // probe compares the provider's recent calls with those that webhooks told us of.
 func (a *agent) probe(ctx context.Context) (time.Duration, error) {
 	next, now := max(a.ProbeEvery, a.account.Pace().Probe), a.Now()
+	if a.otherAccount.Load() {
+		return next, ErrOtherAccount
+	}
 	records, err := a.account.Recent(ctx, practice.Later(a.probedAt.Add(-probeOverlap), now.Add(-probeLookback)))
 	if err != nil {
 		return next, err
@@ -95,10 +98,15 @@ func (a *agent) findGaps(ctx context.Context, theirs factsByCall, feeds sourceFe
 		stillLive[row.CallID] = row.Live
 	}
 
+	continuing, err := a.continuing(ctx, theirs)
+	if err != nil {
+		return nil, err
+	}
+
 	gaps := map[int32]*gap{}
 	for id, facts := range theirs {
 		c, isCall := call.Fold(facts, feeds.directory)
-		if !isCall || c.Direction != call.Inbound {
+		if !isCall || c.Direction != call.Inbound || continuing[id] {
 			continue
 		}
 		live, told := stillLive[id]

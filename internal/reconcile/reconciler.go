@@ -68,6 +68,8 @@ type agent struct {
 	retryAt    time.Time // no sweep of any kind before this
 	probedAt   time.Time
 	sweepBegan atomic.Pointer[time.Time] // nil between sweeps
+	// otherAccount stops all fetching but the sweeps, which will show when the credentials are right.
+	otherAccount atomic.Bool
 }
 
 // task is one thing that an agent does again and again. Tasks run side by side,

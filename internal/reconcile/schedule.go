@@ -158,6 +158,8 @@ func (a *agent) backfill(ctx context.Context) (time.Duration, error) {
 		return retryAfter, fmt.Errorf("read how far back the record was read: %w", err)
 	}
 	switch oldest := a.source.CreatedAt.Add(-backfillReach); {
+	case a.otherAccount.Load():
+		return retryAfter, nil
 	case state.BackfilledTo.IsZero():
 		return time.Second, nil
 	case !state.BackfilledTo.After(oldest):

@@ -73,7 +73,10 @@ func (a *agent) sweep(ctx context.Context, cause Cause, w provider.Window) (Swee
 	if s.mark, err = a.q.EventNewestID(ctx); err != nil {
 		return s.Sweep, fmt.Errorf("begin a sweep: %w", err)
 	}
-	err = a.account.Sweep(ctx, w, func(records []provider.Record) error { return s.keepPage(ctx, records) })
+	// A backfill has no webhooks to be checked against, so it clears no doubt.
+	if err = s.readRecord(ctx, w); errors.Is(err, ErrOtherAccount) || err == nil && cause != Backfill {
+		a.otherAccount.Store(err != nil)
+	}
 	if err == nil && !s.listedCalls && cause != Backfill {
 		err = s.checkEmpty(ctx, practice.Period{From: s.From, To: s.To})
 	}
@@ -148,12 +151,21 @@ func (s *sweeper) fetchDetails(ctx context.Context, detailer provider.Detailer) 
 	if err != nil {
 		return fmt.Errorf("find the calls in doubt: %w", err)
 	}
+	search, err := s.search(ctx, nil)
+	if err != nil {
+		return err
+	}
 	for _, row := range rows {
 		c := row.Record(s.Now())
 		if !detailer.WantsDetail(c, s.Now()) {
 			continue
 		}
-		records, err := detailer.Detail(ctx, c)
+		parts, err := withContinuations(ctx, search, c)
+		var records []provider.Record
+		for _, part := range parts {
+			more, partErr := detailer.Detail(ctx, part)
+			records, err = append(records, more...), errors.Join(err, partErr)
+		}
 		if err == nil {
 			err = s.keepPage(ctx, records)
 		}
@@ -170,13 +182,13 @@ func (s *sweeper) fetchDetails(ctx context.Context, detailer provider.Detailer) 
 func (s *sweeper) count(ctx context.Context) error {
 	directory := s.Practice.Current()
 	for ids := range slices.Chunk(slices.Collect(maps.Keys(s.found)), 1000) {
-		known, err := s.factsBefore(ctx, ids, s.mark)
+		known, all, err := s.beforeAndAfter(ctx, ids)
 		if err != nil {
 			return err
 		}
 		for _, id := range ids {
 			before, _ := call.Fold(known[id], directory)
-			switch after, isCall := call.Fold(append(known[id], s.found[id]...), directory); {
+			switch after, isCall := call.Fold(all[id], directory); {
 			case !isCall || after.State != call.StateEnded:
 			case after.Recovered && !before.Recovered:
 				s.Recovered++

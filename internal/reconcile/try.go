@@ -8,6 +8,7 @@ import (
 	"callvault/internal/provider"
 	"callvault/internal/provider/rest"
 	"callvault/internal/source"
+	"callvault/internal/store"
 )
 
 // tryLimit ends a try while the page that asked for it can still answer.
@@ -22,7 +23,9 @@ func (r *Reconciler) Try(ctx context.Context, s source.Source) error {
 	}
 	ctx, cancel := context.WithTimeout(withPurpose(ctx, forSweep), tryLimit)
 	defer cancel()
-	_, err = account.Recent(ctx, r.Now().Add(-time.Minute))
+	if _, err = account.Recent(ctx, r.Now().Add(-time.Minute)); err == nil {
+		err = checkNamedAccount(ctx, store.New(r.Pool), s, account)
+	}
 	if lister, ok := account.(provider.Lister); ok && err == nil {
 		if _, err = lister.Directory(ctx); err != nil {
 			err = fmt.Errorf("calls can be read, but the directory cannot: %w", err)

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"callvault/internal/call"
+	"callvault/internal/practice"
 	"callvault/internal/store"
 	"callvault/internal/vault"
 )
@@ -53,8 +54,8 @@ func (r *Reader) Call(ctx context.Context, id uuid.UUID) (Record, error) {
 }
 
 // Story tells a call from its facts.
-func (r *Reader) Story(ctx context.Context, c call.Call, mapping call.Mapping) (Story, error) {
-	events, err := r.q.CallFacts(ctx, c.ID)
+func (r *Reader) Story(ctx context.Context, c call.Call, mapping *practice.Directory) (Story, error) {
+	events, err := r.factsOf(ctx, c.ID, mapping)
 	if err != nil {
 		return Story{}, fmt.Errorf("read the call's facts: %w", err)
 	}

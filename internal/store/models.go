@@ -172,6 +172,13 @@ type Instance struct {
 	RestoredAt     *time.Time
 }
 
+type JoinLink struct {
+	CallID uuid.UUID
+	Key    string
+	FromAt time.Time
+	ToAt   time.Time
+}
+
 type Notice struct {
 	SourceID int32
 	Code     string

@@ -24,13 +24,13 @@ func (w *Workers) refold(ctx context.Context) (worked bool, err error) {
 		return false, err
 	}
 	size := vault.ClaimEvents - w.refoldCut.Load()
-	err = w.withSettings(ctx, func(q *store.Queries, directory *practice.Directory) error {
+	err = w.withJoiner(ctx, func(q *store.Queries, directory *practice.Directory, joins *joiner) error {
 		ids, err := q.RefoldsTake(ctx, size)
 		if err != nil {
 			return fmt.Errorf("take calls to place again: %w", err)
 		}
 		worked = len(ids) > 0
-		return foldAgain(ctx, q, directory, ids, nil)
+		return foldAgain(ctx, q, directory, joins, ids, nil)
 	})
 	switch {
 	case worked && err == nil:

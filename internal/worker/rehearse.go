@@ -9,6 +9,8 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/linking"
+	"callvault/internal/practice"
 	"callvault/internal/store"
 	"callvault/internal/vault"
 )
@@ -85,6 +87,9 @@ func (r Rehearsal) Foresee(ctx context.Context, calls Joining) ([]Prospect, erro
 	if err != nil {
 		return nil, err
 	}
+	if err := r.join(ctx, facts, directory); err != nil {
+		return nil, err
+	}
 	rows, err := r.Queries.CallsToRehearse(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read calls for a dry run: %w", err)
@@ -104,6 +109,30 @@ func (r Rehearsal) Foresee(ctx context.Context, calls Joining) ([]Prospect, erro
 		}
 	}
 	return prospects, nil
+}
+
+// join keeps together the parts that are joined today. A dry run stores no links, so it cannot find new ones.
+func (r Rehearsal) join(ctx context.Context, facts call.Parts, directory *practice.Directory) error {
+	links, err := r.Queries.JoinLinksOfCalls(ctx, slices.Collect(maps.Keys(facts)))
+	if err != nil {
+		return fmt.Errorf("read how calls are joined: %w", err)
+	}
+	if len(links) == 0 {
+		return nil
+	}
+	linked := call.Parts{}
+	for _, link := range links {
+		linked[link.CallID] = facts[link.CallID]
+	}
+	search := linking.Search{Queries: r.Queries, Directory: directory, Load: func(ctx context.Context, ids []uuid.UUID) (call.Parts, error) {
+		return r.factsAfter(ctx, nil, ids)
+	}}
+	if search.Watches, err = linking.ReadWatches(ctx, r.Queries); err != nil {
+		return err
+	}
+	joined, err := search.Join(ctx, linked)
+	maps.Copy(facts, joined)
+	return err
 }
 
 func (r Rehearsal) factsAfter(ctx context.Context, calls Joining, ids []uuid.UUID) (map[uuid.UUID][]call.Fact, error) {

@@ -43,6 +43,7 @@ type Workers struct {
 	WorkTime time.Duration
 
 	full      fullCalls
+	watches   atomic.Pointer[watchesAt]
 	refoldCut atomic.Int32 // how many calls fewer than usual the next refold takes
 }
 

@@ -33,7 +33,7 @@ func (w *Workers) write(ctx context.Context, jobs []job, keeper *timeKeeper) err
 
 // writeExcept settles the claims and writes their calls in one transaction, so a crash keeps both or neither.
 func (w *Workers) writeExcept(ctx context.Context, jobs []job, refusals []refusal, keeper *timeKeeper) error {
-	err := w.withSettings(ctx, func(q *store.Queries, directory *practice.Directory) error {
+	err := w.withJoiner(ctx, func(q *store.Queries, directory *practice.Directory, joins *joiner) error {
 		if err := keeper.noteBackend(ctx, q); err != nil {
 			return err
 		}
@@ -49,7 +49,7 @@ func (w *Workers) writeExcept(ctx context.Context, jobs []job, refusals []refusa
 		if err != nil {
 			return err
 		}
-		if err := foldAgain(ctx, q, directory, touched, ours); err != nil {
+		if err := foldAgain(ctx, q, directory, joins, touched, ours); err != nil {
 			return err
 		}
 		return noteNotices(ctx, q, ours)
@@ -123,7 +123,7 @@ func forgetEarlierFacts(ctx context.Context, q *store.Queries, jobs []job) ([]uu
 }
 
 // foldAgain stores the jobs' facts, and rewrites their calls and the touched ones from all that is known.
-func foldAgain(ctx context.Context, q *store.Queries, directory *practice.Directory, touched []uuid.UUID, jobs []job) error {
+func foldAgain(ctx context.Context, q *store.Queries, directory *practice.Directory, joins *joiner, touched []uuid.UUID, jobs []job) error {
 	facts := make(map[uuid.UUID][]call.Fact, len(jobs))
 	for _, id := range touched {
 		facts[id] = nil
@@ -144,8 +144,8 @@ func foldAgain(ctx context.Context, q *store.Queries, directory *practice.Direct
 	}
 	add.Touched = slices.Collect(maps.Keys(facts))
 
-	if err := q.CallsLock(ctx, lockKeys(add.Touched)); err != nil {
-		return fmt.Errorf("lock calls: %w", err)
+	if err := joins.lock(ctx, add.Touched, facts); err != nil {
+		return err
 	}
 	earlier, err := q.FactsAdd(ctx, add)
 	if err != nil {
@@ -159,11 +159,14 @@ func foldAgain(ctx context.Context, q *store.Queries, directory *practice.Direct
 	if err := checkSizes(facts, jobs); err != nil {
 		return err
 	}
+	if err := joins.join(ctx, facts, touched); err != nil {
+		return err
+	}
 	calls, err := untilDone(ctx, func() (map[uuid.UUID]call.Call, error) { return foldAll(facts, directory) })
 	if err != nil {
 		return err
 	}
-	if err := q.CallsWrite(ctx, callRows(add.Touched, calls)); err != nil {
+	if err := q.CallsWrite(ctx, callRows(slices.Collect(maps.Keys(facts)), calls)); err != nil {
 		return fmt.Errorf("write calls: %w", err)
 	}
 	return noteFeeds(ctx, q, feedsOf(calls, facts, directory))

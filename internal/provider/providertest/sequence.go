@@ -87,7 +87,7 @@ func (s Suite) stored(t *testing.T, e Event, id string) vault.Event {
 // Fold parses events and folds them into the one call that they must describe.
 func (s Suite) Fold(t *testing.T, events []Event) call.Call {
 	t.Helper()
-	byCall := map[string][]call.Fact{}
+	byCall := call.Parts{}
 	for _, e := range events {
 		stored := s.stored(t, e, CallID)
 		parsed, err := s.Provider.Parse(stored)
@@ -96,11 +96,12 @@ func (s Suite) Fold(t *testing.T, events []Event) call.Call {
 		}
 		for _, f := range parsed.Facts {
 			f.Seen = stored.ReceivedAt
-			byCall[f.Call] = append(byCall[f.Call], f)
+			id := call.ID(s.Provider.Info().Name, f.Call)
+			byCall[id] = append(byCall[id], f)
 		}
 	}
 	var calls []call.Call
-	for _, facts := range byCall {
+	for _, facts := range call.Join(byCall, oneSite{}).Facts {
 		if c, ok := call.Fold(facts, oneSite{}); ok {
 			calls = append(calls, c)
 		}

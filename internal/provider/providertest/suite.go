@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -37,6 +38,8 @@ type Suite struct {
 	Unreadable string
 	// Sequences are the calls that the provider's events must fold into.
 	Sequences []Sequence
+	// Joined are more of them, which are never played side by side: copies with one caller and one time would be joined to each other.
+	Joined []Sequence
 }
 
 // Run runs every shared test.
@@ -46,7 +49,7 @@ func (s Suite) Run(t *testing.T) {
 	if s.Unreadable != "" {
 		t.Run("KeepsWhatItCannotRead", s.keepsUnreadable)
 	}
-	for _, sequence := range s.Sequences {
+	for _, sequence := range slices.Concat(s.Sequences, s.Joined) {
 		t.Run("AnyOrder/"+sequence.Name, func(t *testing.T) { s.anyOrder(t, sequence) })
 	}
 	if len(s.Sequences) > 0 {

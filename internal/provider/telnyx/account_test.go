@@ -283,3 +283,19 @@ func TestConnectNamesTheWrongFlag(t *testing.T) {
 		}
 	}
 }
+
+func TestAConnectionWithNoListOfActiveCallsIsStillProbed(t *testing.T) {
+	carrier, account := lostDay(t, telnyxsim.Options{}, telnyxsim.ConnectionID, script("one", call.Menu, ""))
+	carrier.Refuse(telnyxsim.ActiveCalls, http.StatusUnprocessableEntity)
+	if records, err := account.Recent(t.Context(), pt.Start); err != nil || len(records) == 0 || carrier.Requests(telnyxsim.ActiveCalls) == 0 {
+		t.Errorf("%d records: %v", len(records), err)
+	}
+}
+
+func TestTheLogIsNotAskedForATeXMLCall(t *testing.T) {
+	carrier, account := lostDay(t, telnyxsim.Options{}, "")
+	detailer, c := account.(provider.Detailer), call.Call{ProviderCallID: "v3:abc", Outcome: call.Unknown, EndedAt: pt.Start}
+	if _, err := detailer.Detail(t.Context(), c); err != nil || detailer.WantsDetail(c, pt.Start.Add(time.Hour)) || carrier.Requests(telnyxsim.CallEvents) > 0 {
+		t.Errorf("%d requests: %v", carrier.Requests(telnyxsim.CallEvents), err)
+	}
+}

@@ -31,6 +31,8 @@ type event struct {
 		Reason      string      `json:"reason"`
 		Waited      json.Number `json:"wait_time_secs"`
 		Result      string      `json:"result"`
+		OccurredAt  string      `json:"occurred_at"` // where a conference's events may have it
+		Conference  string      `json:"conference_id"`
 		RecordedAt  string      `json:"recording_started_at"`
 	} `json:"payload"`
 }
@@ -51,7 +53,7 @@ func eventFacts(data json.RawMessage) ([]call.Fact, error) {
 	if e.Payload.Session == "" {
 		return nil, errors.New("it is a call event with no call_session_id")
 	}
-	at, err := time.Parse(time.RFC3339, e.OccurredAt)
+	at, err := time.Parse(time.RFC3339, cmp.Or(e.OccurredAt, e.Payload.OccurredAt))
 	if err != nil {
 		return nil, errors.New("its occurred_at is not an RFC 3339 time")
 	}
@@ -69,6 +71,11 @@ var readers = map[string]func(event, call.Fact) []call.Fact{
 	"call.hangup":    hangup,
 	"call.enqueued":  func(e event, f call.Fact) []call.Fact { return e.inQueue(as(call.Ringing, f)) },
 	"call.dequeued":  dequeued,
+	"call.hold":      func(_ event, f call.Fact) []call.Fact { return []call.Fact{as(call.Held, f)} },
+	"call.unhold":    resumed,
+
+	"conference.participant.joined": func(e event, f call.Fact) []call.Fact { return e.inConference(as(call.Entered, f)) },
+	"conference.participant.left":   func(e event, f call.Fact) []call.Fact { return e.inConference(as(call.Left, f)) },
 
 	"call.recording.saved":                 recorded,
 	"call.machine.detection.ended":         detected,
@@ -81,6 +88,18 @@ var readers = map[string]func(event, call.Fact) []call.Fact{
 func as(kind call.Kind, f call.Fact) call.Fact {
 	f.Kind = kind
 	return f
+}
+
+func resumed(_ event, f call.Fact) []call.Fact {
+	f.Kind, f.Inferred = call.Connected, true
+	return []call.Fact{f}
+}
+
+func (e event) inConference(f call.Fact) []call.Fact {
+	if f.Conference = e.Payload.Conference; f.Conference == "" {
+		return nil
+	}
+	return []call.Fact{f}
 }
 
 // withStart adds when the leg began, which later events repeat and so can stand in for a lost first one.
@@ -120,6 +139,10 @@ func hangupCause(cause string) call.Cause {
 
 func hangup(e event, f call.Fact) []call.Fact {
 	f.Kind, f.Cause = call.Ended, hangupCause(e.Payload.Cause)
+	// An application's reject command gives this cause. The fold knows whose leg it was.
+	if strings.EqualFold(e.Payload.Cause, "call_rejected") {
+		f.Blocked, f.Inferred = true, true
+	}
 	facts := e.withStart(f)
 	// On a phone's leg "caller" is our own app, so this holds only if the leg turns out to be the patient's.
 	if f.Cause == "" && e.Payload.HungUpBy == "caller" {
@@ -163,7 +186,7 @@ func recorded(e event, f call.Fact) []call.Fact {
 }
 
 func detected(e event, f call.Fact) []call.Fact {
-	screened := call.Fact{Call: f.Call, Leg: f.Leg, Role: call.Phone, Kind: call.Screened}
+	screened := call.Fact{Call: f.Call, Leg: f.Leg, Role: call.Phone, Kind: call.Screened, Machine: true}
 	switch e.Payload.Result {
 	case "machine":
 		return []call.Fact{screened, {Call: f.Call, Kind: call.Message}}

@@ -14,7 +14,7 @@ import (
 var (
 	harmlessPayload = redact.Keep(
 		"call_session_id", "call_leg_id", "call_control_id", "connection_id", "direction", "state", "from", "to", "start_time", "end_time",
-		"hangup_cause", "hangup_source", "sip_hangup_cause", "queue", "wait_time_secs", "recording_started_at",
+		"hangup_cause", "hangup_source", "sip_hangup_cause", "queue", "wait_time_secs", "recording_started_at", "conference_id", "occurred_at",
 	).
 		With("client_state", redact.Text(stateGist)).
 		// Other events, such as an assistant's, use these two names for what the caller said.

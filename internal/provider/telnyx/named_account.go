@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/url"
+	"strings"
 
 	"callvault/internal/vault"
 )
@@ -19,4 +20,9 @@ func (Provider) NamedAccount(d vault.Delivery) string {
 	}
 	_ = json.Unmarshal(d.Body, &envelope) // What can be read of it will do.
 	return string(envelope.Data.Payload.Connection)
+}
+
+// Covers implements provider.Scoped. A TeXML callback may name only its account, which the credentials do not.
+func (a *account) Covers(named string) bool {
+	return strings.Trim(named, "0123456789") != "" || a.ours(loose(named))
 }

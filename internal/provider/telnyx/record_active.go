@@ -4,12 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"net/url"
 	"strconv"
 	"time"
 
 	"callvault/internal/call"
 	"callvault/internal/provider"
+	"callvault/internal/provider/rest"
 )
 
 var activeLimit = perMinute("active_calls", cautiousRate)
@@ -31,6 +33,9 @@ func (a *account) readActive(ctx context.Context, g *glance) {
 		query := url.Values{"page[limit]": {"250"}}
 		for range glancePages {
 			p, err := a.get(ctx, "/v2/connections/"+connection+"/active_calls", query, activeLimit)
+			if rest.Status(err) == http.StatusUnprocessableEntity {
+				break // Telnyx keeps no such list for this kind of connection. The other lists still serve.
+			}
 			g.note(err)
 			for _, row := range p.Data {
 				g.records = append(g.records, activeRecord(row, a.client.Now()))

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/url"
+	"strings"
 	"time"
 
 	"callvault/internal/call"
@@ -27,7 +28,7 @@ var callLog = list{
 // WantsDetail implements provider.Detailer. Most unanswered outcomes rest on an
 // event that did not come: one lost recording makes a voicemail look missed.
 func (a *account) WantsDetail(c call.Call, now time.Time) bool {
-	if age := now.Sub(c.EndedAt); age < logLag || age > logReach {
+	if age := now.Sub(c.EndedAt); age < logLag || age > logReach || isControlID(c.ProviderCallID) {
 		return false
 	}
 	switch {
@@ -39,8 +40,14 @@ func (a *account) WantsDetail(c call.Call, now time.Time) bool {
 	return c.Outcome != call.Answered || c.Inferred
 }
 
+// isControlID tells a TeXML call's id, such as "v3:…", from a session's. The log is kept by session, and refuses any other id.
+func isControlID(id string) bool { return strings.Contains(id, ":") }
+
 // Detail implements provider.Detailer.
 func (a *account) Detail(ctx context.Context, c call.Call) ([]provider.Record, error) {
+	if isControlID(c.ProviderCallID) {
+		return nil, nil
+	}
 	// Telnyx ignores a filter that it does not know and lists other calls, so each row is checked.
 	ofCall := callLog
 	ofCall.record = func(row json.RawMessage) (provider.Record, loose, bool) {

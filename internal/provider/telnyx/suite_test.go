@@ -46,6 +46,7 @@ var suite = pt.Suite{
 	Sample:     func(n int) string { return strings.ReplaceAll(a.on(0, "call.answered").Body, pt.CallID, fmt.Sprint(n)) },
 	Unreadable: `{"shape": "new"}`,
 	Sequences:  sequences,
+	Joined:     joinedSequences,
 }
 
 func TestSuite(t *testing.T) { suite.Run(t) }

@@ -30,6 +30,9 @@ func parseTeXML(e vault.Event) (provider.Parsed, error) {
 	if err != nil {
 		return provider.Parsed{}, errors.New("it is neither JSON nor a TeXML form")
 	}
+	if fields.Get("CallbackSource") == "call-cost-events" {
+		return provider.Parsed{}, nil
+	}
 	stamp := fields.Get("Timestamp")
 	for _, layout := range []string{"2006-01-02 15:04:05Z07:00", time.DateTime} {
 		if at, err := time.Parse(layout, stamp); err == nil {
@@ -38,6 +41,10 @@ func parseTeXML(e vault.Event) (provider.Parsed, error) {
 	}
 
 	facts, steers, err := twilio.FormFacts(fields, e.ReceivedAt)
+	for i, f := range facts {
+		// TeXML says in-progress when the application picks up to play its greeting.
+		facts[i].Inferred = f.Inferred || f.Role == call.Caller && f.Kind == call.PickedUp
+	}
 	parsed := provider.Parsed{Facts: facts}
 	if steers {
 		parsed.Notices = []provider.Notice{provider.Steering}

@@ -37,6 +37,7 @@ type Account struct {
 var (
 	_ provider.Remote   = Provider{}
 	_ provider.Watcher  = (*Account)(nil)
+	_ provider.Scoped   = (*Account)(nil)
 	_ provider.Detailer = (*Account)(nil)
 )
 

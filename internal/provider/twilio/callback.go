@@ -3,7 +3,6 @@ package twilio
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
@@ -48,6 +47,8 @@ func (c callback) facts() ([]call.Fact, error) {
 	switch {
 	case c.get("EventType") != "":
 		return c.taskFacts()
+	case c.get("ConferenceSid") != "" && c.get("StatusCallbackEvent") != "":
+		return c.conferenceFacts()
 	case c.get("FaxSid") != "", c.get("TranscriptionSid") != "", c.get("MessageSid") != "", c.get("ConferenceSid") != "" && c.get("CallStatus") == "":
 		return nil, nil
 	case c.get("CallSid") == "":
@@ -62,11 +63,13 @@ func (c callback) facts() ([]call.Fact, error) {
 	return c.actionFacts()
 }
 
+func (c callback) to() string { return cmp.Or(c.get("To"), c.get("Called")) }
+
 // leg returns a fact with no kind yet about the leg that the callback is for.
 func (c callback) leg() call.Fact {
 	f := call.Fact{
 		Call: cmp.Or(c.get("ParentCallSid"), c.get("CallSid")), Leg: c.get("CallSid"), Role: call.Phone,
-		From: phone.Caller(cmp.Or(c.get("From"), c.get("Caller"))), To: phone.Address(cmp.Or(c.get("To"), c.get("Called"))),
+		From: phone.Caller(cmp.Or(c.get("From"), c.get("Caller"))), To: phone.Address(c.to()),
 	}
 	fromSoftphone := strings.HasPrefix(f.From, "client:")
 	switch direction := c.get("Direction"); {
@@ -74,15 +77,23 @@ func (c callback) leg() call.Fact {
 		if fromSoftphone {
 			f.Direction = call.Outbound
 		}
-	case strings.HasPrefix(direction, "outbound"), direction == "trunking-terminating":
+	case strings.HasPrefix(direction, "outbound"), direction == "trunking-terminating", direction == "" && c.get("AnsweredBy") != "":
 		f.Direction = call.Outbound
 	case fromSoftphone:
 		// Twilio calls it inbound, but it is a member of staff dialling out.
 		f.Role, f.Direction, f.Agent = call.Caller, call.Outbound, f.From
+	case c.fromDeskPhone(f.From):
+		f.Role, f.Direction, f.Agent, f.To = call.Caller, call.Outbound, f.From, dialledNumber(f.To)
+	case direction == "" && f.To != "":
+		f.Role = call.Caller // TeXML leaves it out, so the fold goes by whose the numbers are.
 	default:
 		f.Role, f.Direction, f.Trunk = call.Caller, call.Inbound, direction == "trunking-originating"
 	}
-	if f.Direction == call.Outbound && strings.HasPrefix(f.To, "client:") {
+	// Twilio often gives the number dialled here, on a call that was never forwarded.
+	if via := phone.Address(c.get("ForwardedFrom")); f.Role == call.Caller && via != f.To {
+		f.Via = via
+	}
+	if f.Direction == call.Outbound && (strings.HasPrefix(f.To, "client:") || call.IsSIPPhone(f.To)) {
 		f.Direction = call.Internal
 	}
 	return f
@@ -95,13 +106,9 @@ var endings = map[string]call.Cause{
 }
 
 func (c callback) statusFacts() ([]call.Fact, error) {
-	f := c.now(c.leg())
-	if stamp := c.get("Timestamp"); stamp != "" {
-		at, err := parseTime(stamp)
-		if err != nil {
-			return nil, fmt.Errorf("its Timestamp %w", err)
-		}
-		f.At, f.Guessed = at, false
+	f, err := c.stamped(c.leg())
+	if err != nil {
+		return nil, err
 	}
 
 	var facts []call.Fact
@@ -138,12 +145,8 @@ func (c callback) detectionFacts() []call.Fact {
 	if !strings.HasPrefix(by, "machine") && by != "fax" {
 		return nil
 	}
-	// On its own it does not name the parent, so it cannot be joined to its call.
-	if c.get("CallStatus") == "" && c.get("ParentCallSid") == "" {
-		return nil
-	}
 	f := c.leg()
-	return []call.Fact{{Call: f.Call, Leg: f.Leg, Role: call.Phone, Kind: call.Screened}}
+	return []call.Fact{{Call: f.Call, Leg: f.Leg, Role: call.Phone, Kind: call.Screened, Machine: true}}
 }
 
 func (c callback) recordingFacts() []call.Fact {

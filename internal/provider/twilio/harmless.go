@@ -17,11 +17,12 @@ import (
 // HarmlessFields are those of a callback, also for providers that copy Twilio's format.
 var HarmlessFields = redact.Keep(
 	"AccountSid", "ApiVersion", "CallSid", "ParentCallSid", "CallStatus", "CallbackSource", "SequenceNumber", "Timestamp", "Direction",
-	"From", "To", "Caller", "Called", "CallDuration", "Duration", "AnsweredBy", "SipResponseCode",
+	"From", "To", "Caller", "Called", "ForwardedFrom", "CallDuration", "Duration", "AnsweredBy", "SipResponseCode",
 	"DialCallSid", "DialCallStatus", "DialBridged", "DialCallDuration",
 	"QueueSid", "QueueResult", "QueueTime", "QueuePosition", "DequeingCallSid",
 	"DequeueResult", "DequeuedCallSid", "DequeuedCallQueueTime", "DequeuedCallDuration",
 	"RecordingStatus", "RecordingSource", "RecordingDuration", "ConferenceSid", "StatusCallbackEvent",
+	"Hold", "Coaching", "ParticipantCallStatus", "ReasonParticipantLeft",
 	"EventType", "Sid", "TimestampMs", "WorkspaceSid", "TaskSid", "TaskAge", "TaskQueueSid", "TaskQueueName", "ReservationSid", "WorkerSid", "WorkerName",
 ).
 	With("TaskAttributes", redact.Embedded(redact.Keep("call_sid", "from", "to", "direction").Object)).
@@ -41,10 +42,12 @@ func cancelGist(reason string) string {
 	return map[call.Cause]string{call.HungUp: "hangup", call.RangOut: "erased"}[cancelCause(reason)]
 }
 
-// twimlGist keeps of an app's answer only whether it was a menu, which is judged by the last answer and ruled out by any.
+// twimlGist keeps of an app's answer only whether it rejected the call or was a menu, which is judged by the last answer and ruled out by any.
 func twimlGist(answer string) string {
 	const menu = "<Response><Gather/></Response>"
 	switch {
+	case rejects(answer):
+		return "<Response><Reject/></Response>"
 	case onlyMenu([]string{answer}):
 		return menu
 	case onlyMenu([]string{answer, menu}):
@@ -63,7 +66,7 @@ var (
 				With("response", redact.Keep("date_created").With("response_body", redact.Text(twimlGist)).Object)
 
 	harmlessRecords = map[string]redact.Fields{
-		legRecord: redact.Keep("sid", "parent_call_sid", "date_created", "start_time", "end_time", "duration", "status", "direction", "from", "to", "answered_by"),
+		legRecord: redact.Keep("sid", "parent_call_sid", "date_created", "start_time", "end_time", "duration", "status", "direction", "from", "to", "forwarded_from", "answered_by"),
 		// The sid names the item in its facts.
 		recordingRecord:  redact.Keep("sid", "call_sid", "source", "status", "duration"),
 		stayRecord:       redact.Keep("friendly_name", "left").With("member", redact.Keep("call_sid", "queue_sid", "date_enqueued").Object),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"regexp"
+	"strings"
 
 	"callvault/internal/vault"
 )
@@ -18,4 +19,9 @@ func (Provider) NamedAccount(d vault.Delivery) string {
 		inQuery = u.Query().Get("AccountSid")
 	}
 	return cmp.Or(form.Get("AccountSid"), inQuery, string(accountInBody.Find(d.Body)))
+}
+
+// Covers implements provider.Scoped.
+func (a *Account) Covers(named string) bool {
+	return !accountSIDForm.MatchString(named) || strings.HasSuffix(strings.ToLower(a.path), strings.ToLower(named))
 }

@@ -53,6 +53,9 @@ func (c callEvents) facts() ([]call.Fact, error) {
 	if len(facts) == 0 && onlyMenu(answers) {
 		facts = []call.Fact{{Call: c.CallSID, Kind: call.Judged, Outcome: call.Menu, Inferred: true}}
 	}
+	if len(facts) == 0 && len(answers) > 0 && rejects(answers[0]) {
+		facts = []call.Fact{{Call: c.CallSID, Kind: call.Judged, Outcome: call.Missed, Blocked: true}}
+	}
 	dateBridges(facts)
 	record, ownStay := "events:"+c.CallSID, stayItem(c.CallSID)
 	for i := range facts {
@@ -86,6 +89,26 @@ func dateBridges(facts []call.Fact) {
 // longestAnswer bounds the TwiML that is decoded. A longer answer proves nothing.
 const longestAnswer = 1 << 20
 
+type verb struct {
+	XMLName xml.Name
+	Reason  string `xml:"reason,attr"`
+}
+
+func verbsOf(answer string) (verbs []verb, readable bool) {
+	var twiml struct {
+		XMLName xml.Name `xml:"Response"`
+		Verbs   []verb   `xml:",any"`
+	}
+	readable = len(answer) <= longestAnswer && xml.Unmarshal([]byte(answer), &twiml) == nil
+	return twiml.Verbs, readable
+}
+
+// rejects reports whether an answer turns the caller away as a block list does. A busy signal asks them to try again.
+func rejects(answer string) bool {
+	verbs, readable := verbsOf(answer)
+	return readable && len(verbs) > 0 && verbs[0].XMLName.Local == "Reject" && verbs[0].Reason != "busy"
+}
+
 // menuVerbs are those that cannot put a caller through to anyone.
 var menuVerbs = []string{"Say", "Play", "Pause", "Gather", "Redirect", "Hangup"}
 
@@ -95,21 +118,11 @@ var menuVerbs = []string{"Say", "Play", "Pause", "Gather", "Redirect", "Hangup"}
 func onlyMenu(answers []string) bool {
 	menu := false
 	for _, answer := range answers {
-		var twiml struct {
-			XMLName xml.Name                     `xml:"Response"`
-			Verbs   []struct{ XMLName xml.Name } `xml:",any"`
-		}
-		if len(answer) > longestAnswer || xml.Unmarshal([]byte(answer), &twiml) != nil {
+		verbs, readable := verbsOf(answer)
+		if !readable || slices.ContainsFunc(verbs, func(v verb) bool { return !slices.Contains(menuVerbs, v.XMLName.Local) }) {
 			return false
 		}
-		for _, verb := range twiml.Verbs {
-			if !slices.Contains(menuVerbs, verb.XMLName.Local) {
-				return false
-			}
-		}
-		menu = slices.ContainsFunc(twiml.Verbs, func(verb struct{ XMLName xml.Name }) bool {
-			return verb.XMLName.Local == "Gather" || verb.XMLName.Local == "Hangup"
-		})
+		menu = slices.ContainsFunc(verbs, func(v verb) bool { return v.XMLName.Local == "Gather" || v.XMLName.Local == "Hangup" })
 	}
 	return menu
 }

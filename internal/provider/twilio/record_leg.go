@@ -22,6 +22,7 @@ type legRow struct {
 	From       string        `json:"from"`
 	To         string        `json:"to"`
 	AnsweredBy string        `json:"answered_by"`
+	Forwarded  string        `json:"forwarded_from"`
 }
 
 // began is zero if the row does not say. It is the earlier of two times, since
@@ -51,7 +52,7 @@ func (r legRow) facts() ([]call.Fact, error) {
 	}
 	cb := callback{fields: url.Values{
 		"CallSid": {r.SID}, "ParentCallSid": {r.Parent}, "Direction": {r.Direction}, "CallStatus": {r.Status},
-		"From": {r.From}, "To": {r.To}, "AnsweredBy": {r.AnsweredBy},
+		"From": {r.From}, "To": {r.To}, "AnsweredBy": {r.AnsweredBy}, "ForwardedFrom": {r.Forwarded},
 	}}
 	cause, final := endings[r.Status]
 	leg := cb.leg()
@@ -88,7 +89,9 @@ func (r legRow) facts() ([]call.Fact, error) {
 		facts = append(facts, ended)
 	}
 	if isPhone && len(cb.detectionFacts()) > 0 {
-		facts = append(facts, about(call.Screened, time.Time{}))
+		screened := about(call.Screened, time.Time{})
+		screened.Machine = true
+		facts = append(facts, screened)
 	}
 	return facts, nil
 }

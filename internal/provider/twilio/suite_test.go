@@ -35,6 +35,7 @@ var suite = pt.Suite{
 	},
 	Unreadable: "shape=new",
 	Sequences:  sequences,
+	Joined:     joinedSequences,
 }
 
 func TestSuite(t *testing.T) { suite.Run(t) }

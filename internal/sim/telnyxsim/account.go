@@ -37,6 +37,8 @@ type Account struct {
 	TrunkTwoLegs bool
 	// Unlinked gives each phone that the application dials a call session of its own.
 	Unlinked bool
+	// Conference makes a caller who is not queued wait in a conference, into which the phones are dialled.
+	Conference bool
 	// DequeueTwice reports "bridging-in-process" before "bridged".
 	DequeueTwice bool
 	// Sparse leaves out the fields that captures have been seen to lack.

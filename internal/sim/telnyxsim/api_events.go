@@ -3,6 +3,7 @@ package telnyxsim
 import (
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -35,6 +36,10 @@ func (c *Carrier) callEvents(w http.ResponseWriter, r *http.Request, now time.Ti
 		return
 	}
 	session, legID, name := q.Get("filter[application_session_id]"), q.Get("filter[leg_id]"), q.Get("filter[name]")
+	if strings.HasPrefix(session, "v3:") {
+		refuse(w, http.StatusUnprocessableEntity) // A control id is not a session's UUID.
+		return
+	}
 	if c.options.IgnoreSessionFilter {
 		session = ""
 	}

@@ -33,6 +33,7 @@ type payload struct {
 	CallSessionID      string          `json:"call_session_id"`
 	Channels           string          `json:"channels,omitempty"`
 	ClientState        json.RawMessage `json:"client_state,omitempty"`
+	ConferenceID       string          `json:"conference_id,omitempty"`
 	ConnectionID       string          `json:"connection_id"`
 	CurrentPosition    int             `json:"current_position,omitempty"`
 	Digits             string          `json:"digits,omitempty"`
@@ -112,6 +113,8 @@ func (e *event) payload() payload {
 		p.Queue, p.CurrentPosition = s.Queue, 1
 	case "call.dequeued":
 		p.Queue, p.QueuePosition, p.Reason, p.WaitTimeSecs = s.Queue, 1, e.reason, new(seconds(s.Wait))
+	case "conference.created", "conference.participant.joined", "conference.participant.left", "conference.ended":
+		p.ConferenceID = uuid(s.ID, "conference")
 	case "call.speak.ended":
 		p.Status = "completed"
 	case "call.recording.saved":

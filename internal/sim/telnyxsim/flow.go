@@ -36,9 +36,12 @@ func (s *story) application() {
 	if s.Menu > 0 {
 		caller.explain("call.gather.ended", s.WaitStart(), "valid")
 	}
-	if s.Queue != "" {
+	switch {
+	case s.Queue != "":
 		s.queue(caller)
-	} else {
+	case s.account.Conference:
+		s.conference(caller)
+	default:
 		s.ring(caller)
 	}
 

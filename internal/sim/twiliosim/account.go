@@ -26,29 +26,43 @@ type Account struct {
 	// Plain is a number with nothing set but its own status callback, so a call is
 	// reported only at hang-up. Its queues are <Enqueue>'s and not TaskRouter's.
 	Plain bool
+	Shapes
+
+	forwardedFrom string
 }
 
 // Webhooks returns what Twilio sends about c, in order of time. A call with a
 // queue goes through TaskRouter, and one without rings its phones by <Dial>.
 // Every id derives from c.ID, so rendering a call again gives repeats.
 func (a Account) Webhooks(c sim.Call) []sim.Webhook {
+	if there, first := a.overflowed(&c); there != nil {
+		hooks := append(callbacksOf(first), a.behind(c.Line).Webhooks(*there)...)
+		sim.Sort(hooks)
+		return hooks
+	}
 	switch {
+	case c.Outbound && a.DeskPhone != "":
+		hooks := callbacksOf(rowsOf(a, &c))
+		sim.Sort(hooks)
+		return hooks
 	case c.Outbound && a.Plain:
 		return outboundEnd(&c)
 	case c.Outbound:
 		return outbound(&c)
 	case a.Plain:
-		return []sim.Webhook{hangUp(&c)}
+		return []sim.Webhook{a.hangUp(&c)}
 	}
 	var hooks []sim.Webhook
 	switch {
 	case c.Outcome == call.Menu || c.Outcome == call.Unknown:
 	case c.Queue != "":
 		hooks = task(&c)
+	case a.Conference:
+		hooks = a.conference(&c)
 	default:
 		hooks = a.dial(&c)
 	}
-	hooks = append(hooks, hangUp(&c))
+	hooks = append(hooks, a.hangUp(&c))
 	if c.Outcome == call.Voicemail {
 		hooks = append(hooks, recording(&c))
 	}

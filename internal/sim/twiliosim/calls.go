@@ -25,6 +25,7 @@ type callResource struct {
 	From        string  `json:"from"`
 	To          string  `json:"to"`
 	AnsweredBy  *string `json:"answered_by"`
+	Forwarded   *string `json:"forwarded_from"`
 	QueueTime   string  `json:"queue_time"`
 	Price       *string `json:"price"`
 	PriceUnit   string  `json:"price_unit"`
@@ -71,7 +72,7 @@ func (c *Carrier) callResource(r *row, at time.Time) callResource {
 		SID: r.sid, AccountSID: accountSID, Parent: c.optional(r.parent),
 		Created: rfc2822(r.created), Updated: rfc2822(updated), Start: rfc2822(start), End: c.optional(ended),
 		Duration: c.optional(duration), Status: r.status(at), Direction: r.direction, From: r.from, To: r.to,
-		AnsweredBy: c.optional(""), QueueTime: "0", Price: c.optional(price), PriceUnit: "USD",
+		AnsweredBy: c.optional(""), Forwarded: c.optional(r.forwardedFrom), QueueTime: "0", Price: c.optional(price), PriceUnit: "USD",
 		APIVersion: "2010-04-01", ResourceURI: accountPath + "/Calls/" + r.sid + ".json",
 	}
 }

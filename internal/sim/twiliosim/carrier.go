@@ -39,7 +39,7 @@ func NewCarrier(o Options) *Carrier {
 	address, fragment, _ := strings.Cut(o.URL, "#")
 	c := &Carrier{
 		options: o,
-		account: Account{URL: address, Token: o.Token, CutOffIsCanceled: o.CutOffIsCanceled, Plain: o.Plain},
+		account: Account{URL: address, Token: o.Token, CutOffIsCanceled: o.CutOffIsCanceled, Plain: o.Plain, Shapes: o.Shapes},
 		outbox:  sim.NewOutbox(o.Seed),
 		ledger:  newLedger(),
 	}

@@ -36,7 +36,7 @@ func (c *Carrier) listEvents(w http.ResponseWriter, r *http.Request) {
 	}
 	var events []event
 	age, keptFor := now.Sub(found.ended), c.options.EventsKeptFor
-	if found.direction == "inbound" && age >= eventsAfter && (keptFor == 0 || age < keptFor) {
+	if found.direction == "inbound" && !found.of.Outbound && age >= eventsAfter && (keptFor == 0 || age < keptFor) {
 		events = c.flow(found.of)
 	}
 	page, e, err := listing[event]{items: events, id: func(e event) string { return sid("EV", e.Request.URL) }}.page(c.options, r)
@@ -52,10 +52,15 @@ func (c *Carrier) listEvents(w http.ResponseWriter, r *http.Request) {
 
 // flow lists the requests that steered an inbound call.
 func (c *Carrier) flow(of *sim.Call) []event {
-	switch {
+	switch _, first := c.account.overflowed(of); {
+	case first != nil:
+		return []event{
+			request(of, "voice", of.Start, "<Dial><Number/></Dial>"),
+			request(of, "dialled", of.End(), "<Hangup/>", "dial_call_sid", first[1].sid, "dial_call_status", "completed", "dial_bridged", "true"),
+		}
 	case of.Outcome == call.Menu:
 		return []event{request(of, "voice", of.Start, `<Gather numDigits="1"><Say>Press 1 for reception.</Say></Gather>`)}
-	case !routed(of):
+	case !routed(of), c.account.conferences(of):
 		return []event{request(of, "voice", of.Start, "<Dial><Conference>front desk</Conference></Dial>")}
 	}
 

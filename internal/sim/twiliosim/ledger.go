@@ -15,7 +15,7 @@ type row struct {
 	sid, parent              string
 	direction, from, to      string
 	created, answered, ended time.Time // answered is zero if it never was
-	final                    string
+	final, forwardedFrom     string
 }
 
 func (r *row) status(at time.Time) string {
@@ -44,7 +44,11 @@ func (l *ledger) add(a Account, c *sim.Call) {
 	if l.bySID[c.ID] != nil {
 		return
 	}
-	for _, r := range rowsOf(a, c) {
+	there, rows := a.overflowed(c)
+	if there != nil {
+		a, c = a.behind(c.Line), there
+	}
+	for _, r := range append(rows, rowsOf(a, c)...) {
 		l.rows = slices.Insert(l.rows, firstAfter(l.rows, r.created, createdOf), r)
 		l.bySID[r.sid] = r
 		if r.parent != "" {
@@ -75,16 +79,23 @@ func rowsOf(a Account, c *sim.Call) []*row {
 		return &r
 	}
 	if c.Outbound {
-		return []*row{phone(row{sid: c.ID, direction: "outbound-api", from: c.Line, to: c.Patient}, c.Outcome == call.Answered)}
+		patient := phone(row{sid: c.ID, direction: "outbound-api", from: c.Line, to: c.Patient}, c.Outcome == call.Answered)
+		if a.DeskPhone != "" {
+			return a.deskRows(c, patient)
+		}
+		return []*row{patient}
 	}
 	// The greeting answers the caller's leg at once.
 	rows := []*row{{
 		of: c, sid: c.ID, direction: "inbound", from: callerID(c), to: c.Line,
-		created: c.Start, answered: c.Start, ended: c.End(), final: "completed",
+		created: c.Start, answered: c.Start, ended: c.End(), final: "completed", forwardedFrom: a.forwardedFrom,
 	}}
 	if routed(c) && c.Queue == "" {
 		for i, to := range c.Phones {
 			child := row{sid: sid("CA", c.ID, to), parent: c.ID, direction: "outbound-dial", from: callerID(c), to: to}
+			if a.Conference {
+				child.parent, child.direction, child.from = "", "outbound-api", c.Line
+			}
 			rows = append(rows, phone(child, c.Outcome == call.Answered && i == 0))
 		}
 	}

@@ -19,6 +19,7 @@ type Options struct {
 	Concurrency int           // requests served at once; 0 for 10
 	MaxPageSize int           // 0 for Twilio's 1,000
 
+	Shapes
 	Switches
 }
 

@@ -13,16 +13,17 @@ import (
 
 // leg is one of Twilio's Call resources, and the status callbacks it has sent.
 type leg struct {
-	sid, parent string
-	direction   string
-	from, to    string
-	hooks       []sim.Webhook
+	sid, parent   string
+	direction     string
+	from, to      string
+	forwardedFrom string
+	hooks         []sim.Webhook
 }
 
 // hangUp is the only callback that a number sends about an inbound call. It says
 // "completed" whatever became of the caller, because the greeting answered.
-func hangUp(c *sim.Call) sim.Webhook {
-	l := leg{sid: c.ID, direction: "inbound", from: callerID(c), to: c.Line}
+func (a Account) hangUp(c *sim.Call) sim.Webhook {
+	l := leg{sid: c.ID, direction: "inbound", from: callerID(c), to: c.Line, forwardedFrom: a.forwardedFrom}
 	l.report(c.End(), "completed", c.End().Sub(c.Start))
 	return l.hooks[0]
 }
@@ -102,6 +103,9 @@ func (l *leg) report(at time.Time, status string, lasted time.Duration) {
 		f.add("CallSid", l.sid)
 		if l.parent != "" {
 			f.add("ParentCallSid", l.parent)
+		}
+		if l.forwardedFrom != "" {
+			f.add("ForwardedFrom", l.forwardedFrom)
 		}
 		addParty(&f, "To", l.to)
 		f.add("ApiVersion", "2010-04-01")
