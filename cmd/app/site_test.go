@@ -37,6 +37,16 @@ func TestSiteCommandsDateTheirChangesAndKeepThePagesRules(t *testing.T) {
 		t.Errorf("got %v, want %s", got, want)
 	}
 
+	// Nobody chose the hours of a site that a provider's directory made, so its first ones hold for its past.
+	_, err = d.Pool.Exec(t.Context(), `UPDATE sites SET hours = '' WHERE slug = 'south'`)
+	i.check(err)
+	i.run("site", "change", "south", "--hours", "always")
+	directory, err = d.Directory(t.Context())
+	i.check(err)
+	if south, _ := directory.SiteBySlug("south"); !south.OpenAt(time.Now().AddDate(-1, 0, 0)) {
+		t.Error("the site's first hours do not reach its past")
+	}
+
 	// A number that is refused now may have been stored before.
 	_, err = d.Pool.Exec(t.Context(), `UPDATE mappings SET value = '+1202555'`)
 	i.check(err)

@@ -72,6 +72,11 @@ SELECT @source_id, unnest(@site_ids::int[])
 ON CONFLICT DO NOTHING;
 
 -- A caller id that has become one of the practice's own numbers no longer names a patient.
+-- Just after the last call since `since` that names one of the places and is at another site, or else `since`.
+-- name: CallsElsewhereEnd :one
+SELECT coalesce(max(started_at) + interval '1 microsecond', @since::timestamptz)::timestamptz AS after_last
+FROM calls WHERE places && @places::text[] AND started_at >= @since::timestamptz AND site_id NOT IN (0, @site_id::int);
+
 -- name: RefoldByPlace :exec
 INSERT INTO refolds
 SELECT id FROM calls WHERE (places && @places::text[] OR 'number:' || from_number = ANY (@places::text[])) AND started_at >= @since

@@ -159,8 +159,26 @@ func (e *Editor) Map(ctx context.Context, siteID int32, p call.Place, since *tim
 	case last.siteID != call.Unassigned:
 		return fmt.Errorf("%s %s belongs to site %s; to move it, add --since with the date from which its calls move, or --since now",
 			p.Kind, p.Value, owner.Slug)
+	case p.Kind == call.PlaceQueue:
+		return e.mapFreeQueue(ctx, siteID, p, last.since)
 	}
 	return e.setMapping(ctx, p, last.since, siteID)
+}
+
+// mapFreeQueue starts after the queue's last call at another site. A queue outranks
+// whatever placed that call, so from any earlier it would rewrite that site's history.
+func (e *Editor) mapFreeQueue(ctx context.Context, siteID int32, p call.Place, freeSince time.Time) error {
+	places := []string{p.String()}
+	for id, ext := range e.Before.extensions {
+		if ext.number == p.Value || ext.Name == p.Value {
+			places = append(places, call.Place{Kind: p.Kind, Value: id}.String())
+		}
+	}
+	after, err := e.q.CallsElsewhereEnd(ctx, store.CallsElsewhereEndParams{Places: places, SiteID: siteID, Since: freeSince})
+	if err != nil {
+		return fmt.Errorf("look for the queue's calls at other sites: %w", err)
+	}
+	return e.setMapping(ctx, p, after, siteID)
 }
 
 // Unmap takes a place from a site. Calls before since stay where they are.

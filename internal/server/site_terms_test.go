@@ -14,6 +14,7 @@ import (
 	"callvault/internal/apptest"
 	"callvault/internal/auth"
 	"callvault/internal/practice"
+	"callvault/internal/sim"
 )
 
 func (c *clinic) importLog(t *testing.T, site, log string) {
@@ -193,4 +194,18 @@ func TestAReportNamesItsClosures(t *testing.T) {
 
 	c.admin.wantSaved("/settings/sites/south/remove", formOf("confirm", "yes"))
 	c.admin.wantText("/reports?"+days, "Tue 3 Mar 2026 12:00-24:00, Southgate. The site had closed down.")
+}
+
+func TestAQueuesFirstSiteTakesNoPastCallsFromOthers(t *testing.T) {
+	t.Parallel()
+	c := newClinic(t)
+	c.admin.wantSaved("/settings/numbers", formOf("site", "south", "kind", "queue", "values", "Reception"))
+	later := c.northAnswered
+	later.ID, later.Start = "CA"+strings.Repeat("9", 32), clinicNoon.Add(-30*time.Second)
+	if err := sim.NewSteps(c.twilio, later).Until(t.Context(), clinicNoon); err != nil {
+		t.Fatal(err)
+	}
+	c.wantPlaced(later, c.south)
+	c.wantPlaced(c.northYesterday, c.north)
+	c.wantPlaced(c.northWaiting, c.north)
 }

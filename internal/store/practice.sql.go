@@ -12,6 +12,26 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
+const callsElsewhereEnd = `-- name: CallsElsewhereEnd :one
+SELECT coalesce(max(started_at) + interval '1 microsecond', $1::timestamptz)::timestamptz AS after_last
+FROM calls WHERE places && $2::text[] AND started_at >= $1::timestamptz AND site_id NOT IN (0, $3::int)
+`
+
+type CallsElsewhereEndParams struct {
+	Since  time.Time
+	Places []string
+	SiteID int32
+}
+
+// A caller id that has become one of the practice's own numbers no longer names a patient.
+// Just after the last call since `since` that names one of the places and is at another site, or else `since`.
+func (q *Queries) CallsElsewhereEnd(ctx context.Context, arg CallsElsewhereEndParams) (time.Time, error) {
+	row := q.db.QueryRow(ctx, callsElsewhereEnd, arg.Since, arg.Places, arg.SiteID)
+	var after_last time.Time
+	err := row.Scan(&after_last)
+	return after_last, err
+}
+
 const earlierTermsAdd = `-- name: EarlierTermsAdd :exec
 INSERT INTO earlier_site_terms (site_id, last_day, hours, target_s, short_s) VALUES ($1, $2, $3, $4, $5)
 `
@@ -207,7 +227,6 @@ type RefoldByPlaceParams struct {
 	Since  time.Time
 }
 
-// A caller id that has become one of the practice's own numbers no longer names a patient.
 func (q *Queries) RefoldByPlace(ctx context.Context, arg RefoldByPlaceParams) error {
 	_, err := q.db.Exec(ctx, refoldByPlace, arg.Places, arg.Since)
 	return err
