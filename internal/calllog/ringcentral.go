@@ -76,7 +76,7 @@ func (t *table) ringCentralRows(opts Options) (rows []Row, notCalls int, err err
 		switch {
 		case head.kind == "":
 			return nil, 0, fmt.Errorf("line %d has no Type, so it is a leg, but no call is above it: download the log again, and do not sort it", head.line)
-		case head.kind == "fax":
+		case head.kind == "fax", head.direction == call.Outbound && phone.IsFeatureCode(t.cell(head.record, "To")):
 			notCalls++
 		default:
 			row, err := t.portalCall(t.resummarise(head, lines[1:end]), lines[1:end], opts)

@@ -77,6 +77,7 @@ func TestThePortalsLinesMakeTheRightCalls(t *testing.T) {
 		"the patient rings straight back": {
 			lines("Voice,Outgoing,L,P,08,RingOut Web,No Answer,0:00:20", taken, desk), []string{out + "missed 20 s", in + "answered 130 s"},
 		},
+		"a pick-up from park":        {lines(taken, desk, "Voice,Outgoing,L,*801,10,voip call,Call connected,0:02:00"), []string{in + "answered 130 s"}},
 		"a repeated call":            {lines(taken, desk, taken, desk), []string{in + "answered 130 s"}},
 		"a repeated click-to-call":   {lines(clicked, taken, desk, clicked, taken, desk), []string{out + "answered 120 s"}},
 		"two calls in a minute":      {lines("Voice,Incoming,P,L,08,phone call,Missed,0:00:05", "Voice,Incoming,P,L,08,phone call,Missed,0:00:06"), []string{in + "missed 5 s", in + "missed 6 s"}},

@@ -13,7 +13,8 @@ func (Provider) Harmless(e vault.Event, _ func(item []byte) bool) vault.Delivery
 	end := redact.Keep("phoneNumber", "extensionId", "extensionNumber").With("name", ourNames(e)).Object
 	ends := redact.Keep("direction").With("from", end).With("to", end)
 
-	party := ends.And("id", "extensionId", "missedCall", "queueCall").With("status", redact.Keep("code", "reason").Object)
+	status := redact.Keep("code", "reason").With("peerId", redact.Keep("telephonySessionId", "partyId").Object)
+	party := ends.And("id", "extensionId", "missedCall", "queueCall").With("status", status.Object)
 	session := redact.Keep("id", "telephonySessionId", "sequence", "eventTime").
 		With("origin", redact.Keep("type").Object).With("parties", redact.Each(party.Object))
 

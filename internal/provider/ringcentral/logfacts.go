@@ -33,6 +33,9 @@ func logFacts(body []byte) ([]call.Fact, error) {
 	default:
 		facts = append([]call.Fact{r.caller(call.Began, r.Start), r.caller(call.Ended, r.end())}, r.inboundFacts()...)
 	}
+	if !r.inbound() && phone.IsFeatureCode(r.To.Number) {
+		facts = append(facts, featureCodeFacts(r.Session)...)
+	}
 	record := "log:" + cmp.Or(string(r.ID), r.Direction)
 	for i := range facts {
 		facts[i].Call, facts[i].Record, facts[i].Settled = r.Session, record, r.finished()

@@ -33,6 +33,10 @@ type party struct {
 	Status    struct {
 		Code   string `json:"code"`
 		Reason string `json:"reason"`
+		Peer   struct {
+			Session string `json:"telephonySessionId"`
+			Party   string `json:"partyId"`
+		} `json:"peerId"`
 	} `json:"status"`
 }
 
@@ -77,6 +81,7 @@ func notificationFacts(body []byte) ([]call.Fact, error) {
 		} else {
 			facts = append(facts, p.targetFacts(f)...)
 		}
+		facts = append(facts, p.pickUpFacts(f)...)
 	}
 	return facts, nil
 }
@@ -126,7 +131,9 @@ func (p party) callerFacts(f call.Fact) []call.Fact {
 	case p.is("Gone"):
 		f.Kind, f.Cause = call.Ended, call.Moved
 	case p.is("Disconnected"):
-		f.Kind = call.Ended
+		if f.Kind = call.Ended; p.parks() {
+			return []call.Fact{f, parked(f)}
+		}
 	case p.is("Voicemail"):
 		f.Kind = call.Message
 	case p.is("Setup"), p.is("Proceeding"):
@@ -173,6 +180,9 @@ func (p party) targetFacts(f call.Fact) []call.Fact {
 		f.Kind = call.Connected
 	case p.is("Hold"):
 		f.Kind = call.Held
+	case p.is("Parked") && p.Extension == "":
+		// Someone whom we rang stays in the session, and hears music until it is picked up.
+		f.Kind, facts = call.Held, append(facts, parked(f))
 	case p.is("Parked"):
 		return append(facts, parked(f))
 	case p.is("Voicemail"), p.is("VoiceMailScreening"), p.is("VMScreening"):
@@ -188,7 +198,7 @@ func (p party) targetFacts(f call.Fact) []call.Fact {
 		f.Kind, f.Cause = call.Ended, call.CutOff
 	case p.is("Disconnected"):
 		f.Kind, f.Cause = call.Ended, p.cause()
-		if oneOf(p.Status.Reason, "CallPark", "ParkLocation") {
+		if p.parks() {
 			facts = append(facts, parked(f))
 		}
 	default:
@@ -196,6 +206,8 @@ func (p party) targetFacts(f call.Fact) []call.Fact {
 	}
 	return append(facts, f)
 }
+
+func (p party) parks() bool { return oneOf(p.Status.Reason, "CallPark", "ParkLocation") }
 
 func parked(f call.Fact) call.Fact { return call.Fact{Call: f.Call, Kind: call.Parked, At: f.At} }
 
