@@ -86,7 +86,7 @@ func assignRoles(facts []Fact, m Mapping) []Fact {
 		callerLeg = likelyCaller(facts, m)
 	}
 
-	kept := make([]Fact, 0, len(facts))
+	kept := facts[:0]
 	for _, f := range facts {
 		switch {
 		case f.Leg == "":
