@@ -63,7 +63,7 @@ func membersOf(parts []*part) (members []*member) {
 		}
 	}
 	for _, p := range parts {
-		facts := slices.DeleteFunc(slices.Clone(p.reported), func(f Fact) bool { return !isOfConference(f) })
+		facts := slices.DeleteFunc(slices.Clone(p.reported), func(f Fact) bool { return !isOfConference(f) || isOfPickUp(f) })
 		for i, f := range facts {
 			facts[i].At, facts[i].Guessed = f.exact(), false
 		}

@@ -12,7 +12,7 @@ import (
 
 // Parts are facts by the id that they are filed under. Twilio and Telnyx give some
 // legs of one call ids of their own: a desk that is dialled into a conference, and
-// a call that comes in again at another of our lines.
+// a call that comes in again at another of our lines. RingCentral does so for a pick-up.
 type Parts = map[uuid.UUID][]Fact
 
 // Joined is what Join makes of some parts.
@@ -35,6 +35,7 @@ func Join(parts Parts, sites Mapping) Joined {
 	slices.SortFunc(all, func(a, b *part) int { return slices.Compare(a.id[:], b.id[:]) })
 
 	j := Joined{Facts: make(Parts, len(all))}
+	joinPickUps(all)
 	desks := joinConferences(all)
 	absorbUnansweredDesks(all, desks)
 	j.Continues = joinOverflows(all)
