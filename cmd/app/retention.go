@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"callvault/internal/app"
 	"callvault/internal/vault"
@@ -33,7 +32,11 @@ func (c retentionCommand) Run(ctx context.Context, s *settings) error {
 		}
 		fmt.Printf("Raw events are kept %s.\n", retention)
 		if !oldest.IsZero() {
-			fmt.Printf("The oldest is from %s.\n", oldest.UTC().Format(time.DateOnly))
+			directory, err := d.Directory(ctx)
+			if err != nil {
+				return err
+			}
+			fmt.Printf("The oldest is from %s.\n", directory.Unassigned().Day(oldest))
 		}
 		if retention != vault.Forever {
 			fmt.Println("The server removes older ones once they are finished. Their calls stay.")

@@ -12,7 +12,9 @@ WHERE id < @before_id AND at >= @from_at AND at < @to_at
   AND (@actor::text = '' OR actor = @actor)
   AND (@action::text = '' OR action = @action)
   AND (@outcome::text = '' OR outcome = @outcome)
-  AND (@words::text = '' OR strpos(lower(concat_ws(' ', actor, address, action, detail)), lower(@words)) > 0)
+  AND (@words::text = '' AND @mentions::text = ''
+    OR @words <> '' AND strpos(lower(concat_ws(' ', actor, address, action, detail)), lower(@words)) > 0
+    OR @mentions <> '' AND detail ~ @mentions)
 ORDER BY id DESC LIMIT @most;
 
 -- These two hop along an index from one value to the next, where DISTINCT would read all of it.

@@ -41,5 +41,6 @@ WHERE c.direction = 'inbound' AND c.outcome = 'unknown' AND NOT c.recovered AND 
 UPDATE pending p SET set_aside = true, parked_at = NULL
 FROM events e
 WHERE e.id = p.event_id AND p.lane = 2 AND NOT p.set_aside
-  AND (@every::boolean OR p.event_id = ANY (@ids::bigint[])) AND (@source_id::int = 0 OR e.source_id = @source_id)
+  AND (@every::boolean OR p.event_id = ANY (@ids::bigint[]))
+  AND (@source_id::int = 0 OR e.source_id = ANY (ARRAY(SELECT n.id FROM source_namesakes n WHERE n.of_id = @source_id)))
 RETURNING p.event_id;

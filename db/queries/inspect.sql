@@ -33,15 +33,18 @@ FROM sources s, unnest(@origins::text[]) AS o (origin), LATERAL (
       AND (NOT @done_only::boolean OR NOT EXISTS (SELECT FROM pending p WHERE p.event_id = e.id OFFSET 0))
     ORDER BY e.source_id DESC, e.id DESC LIMIT @max_rows::int
 ) newest
-WHERE @source_id::int = 0 OR s.id = @source_id
+WHERE @source_id::int = 0 OR s.id = ANY (ARRAY(SELECT n.id FROM source_namesakes n WHERE n.of_id = @source_id))
 ORDER BY newest.id DESC LIMIT @max_rows::int;
 
 -- name: EventUnfinishedIDs :many
 SELECT p.event_id FROM pending p JOIN events e ON e.id = p.event_id
 WHERE p.lane = ANY (@lanes::smallint[]) AND p.event_id > @after_id AND p.event_id <= @up_to_id
-  AND (@source_id::int = 0 OR e.source_id = @source_id) AND e.origin = ANY (@origins::text[])
+  AND (@source_id::int = 0 OR e.source_id = ANY (ARRAY(SELECT n.id FROM source_namesakes n WHERE n.of_id = @source_id))) AND e.origin = ANY (@origins::text[])
   AND e.received_at >= @since AND e.received_at < @until
 ORDER BY p.event_id DESC LIMIT @max_rows::int;
+
+-- name: SourceNamesakes :many
+SELECT id FROM source_namesakes WHERE of_id = $1;
 
 -- name: EventDescribe :many
 SELECT e.id, e.source_id, coalesce(s.name, '')::text AS source, e.event_key, e.origin, e.received_at, e.deliveries,

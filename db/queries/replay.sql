@@ -3,13 +3,13 @@
 SELECT e.id, (octet_length(e.head) = 0)::boolean AS pruned FROM events e
 WHERE e.id > @after_id AND e.id <= @up_to_id
   AND coalesce(e.received_at >= @since::timestamptz AND e.received_at < @until::timestamptz, false)
-  AND (@source_id::int = 0 OR e.source_id = @source_id)
+  AND (@source_id::int = 0 OR e.source_id = ANY (ARRAY(SELECT n.id FROM source_namesakes n WHERE n.of_id = @source_id)))
 ORDER BY e.id LIMIT @max_rows::int;
 
 -- name: EventsToRetry :many
 SELECT p.event_id FROM pending p JOIN events e ON e.id = p.event_id
 WHERE p.lane = 2 AND p.event_id > @after_id AND p.event_id <= @up_to_id AND e.received_at >= @since AND e.received_at < @until
-  AND (@source_id::int = 0 OR e.source_id = @source_id)
+  AND (@source_id::int = 0 OR e.source_id = ANY (ARRAY(SELECT n.id FROM source_namesakes n WHERE n.of_id = @source_id)))
 ORDER BY p.event_id LIMIT @max_rows::int;
 
 -- Events that are waiting anyway are left alone.
@@ -38,7 +38,7 @@ FROM (
     FROM events c LEFT JOIN pending p ON p.event_id = c.id
     WHERE c.id = ANY (@ids::bigint[])
       AND coalesce(octet_length(c.head) > 0 AND c.received_at >= @since::timestamptz AND c.received_at < @until::timestamptz, false)
-      AND (@source_id::int = 0 OR c.source_id = @source_id) AND coalesce(p.lane = 2, NOT @dead_only::boolean)
+      AND (@source_id::int = 0 OR c.source_id = ANY (ARRAY(SELECT n.id FROM source_namesakes n WHERE n.of_id = @source_id))) AND coalesce(p.lane = 2, NOT @dead_only::boolean)
 ) chosen
 JOIN events e ON e.id = chosen.id
 LEFT JOIN sources s ON s.id = e.source_id

@@ -7,11 +7,20 @@ import (
 	"errors"
 	"net"
 	"net/textproto"
+	"os"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/wneessen/go-mail"
 )
+
+// passwordsOff is Microsoft 365's refusal, which may answer any command. No other password or sender cures it.
+var passwordsOff = regexp.MustCompile(`\b5\.7\.30\b`)
+
+const passwordsOffAdvice = "Microsoft 365 has turned off sending mail with a password for this organisation, so another password will not help; " +
+	"send through an Exchange Online connector (your domain's MX host, port 25, STARTTLS, no user name) or another mail service, " +
+	"or have its administrator turn Basic authentication for SMTP back on while Microsoft allows that"
 
 // sendMail trusts the system's authorities if roots is nil.
 func sendMail(ctx context.Context, m Mail, d Delivery, roots *x509.CertPool) error {
@@ -43,7 +52,9 @@ func sendMail(ctx context.Context, m Mail, d Delivery, roots *x509.CertPool) err
 	case NoTLS:
 		policy = mail.NoTLS
 	}
+	hostname, _ := os.Hostname() // Without one, the greeting falls back on an address.
 	options := []mail.Option{
+		mail.WithHELO(greetingName(d.Notice.Link, hostname, raw.LocalAddr())),
 		mail.WithTLSPolicy(policy), mail.WithTLSConfig(secure), mail.WithTimeout(sendTimeout), mail.WithoutRset(),
 		mail.WithDialContextFunc(func(context.Context, string, string) (net.Conn, error) { return conn, nil }),
 	}
@@ -79,6 +90,9 @@ func mailFault(ctx context.Context, err error, m Mail) error {
 		if advice, said = "the mail server refused the connection", reply.Error(); reply.Code/10 == 53 {
 			advice = "the mail server refused the user name or password"
 		}
+	}
+	if passwordsOff.MatchString(err.Error()) {
+		advice, final = passwordsOffAdvice, false
 	}
 	return &refusalError{words: quoting(advice, strings.TrimPrefix(said, "dial failed: "), m.Password).Error(), final: final}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"callvault/internal/practice"
 	"callvault/internal/trust"
 )
 
@@ -69,6 +70,7 @@ var headings = map[trust.Code]string{
 // writer puts episodes into words.
 type writer struct {
 	now       time.Time // in the zone that times are written in
+	sites     []practice.Site
 	publicURL string
 	instance  string // named when the episodes are one instance's own
 }
@@ -125,6 +127,7 @@ func heading(group []Episode) string {
 }
 
 func (w writer) lines(kind Kind, group []Episode) (lines []string) {
+	w.now = w.now.In(w.zoneOf(group))
 	first := slices.MinFunc(group, func(a, b Episode) int { return a.Since.Compare(b.Since) })
 	messages := distinct(group, func(e Episode) string { return e.Message })
 	if kind == Ended {
@@ -151,6 +154,14 @@ func (w writer) lines(kind Kind, group []Episode) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// zoneOf is that of the group's first site, by whose clock its first message gives times.
+func (w writer) zoneOf(group []Episode) *time.Location {
+	if i := slices.IndexFunc(w.sites, func(s practice.Site) bool { return s.Name == group[0].Site }); i >= 0 {
+		return w.sites[i].Zone
+	}
+	return w.now.Location()
 }
 
 func (w writer) clock(t time.Time) string {

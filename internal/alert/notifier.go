@@ -146,11 +146,11 @@ func (l *ledger) tell(s sight, words writer, to []Destination) {
 	}
 }
 
-// writer gives times by the clock of the practice's first site, as the status page does.
+// writer gives times by the clock of the practice's first site, as the status page does, unless they are about another.
 func (n *Notifier) writer() writer {
-	zone := time.UTC
-	if sites := n.Directory().Sites(); len(sites) > 0 {
+	zone, sites := time.UTC, n.Directory().Sites()
+	if len(sites) > 0 {
 		zone = sites[0].Zone
 	}
-	return writer{now: n.Now().In(zone), publicURL: n.PublicURL}
+	return writer{now: n.Now().In(zone), sites: sites, publicURL: n.PublicURL}
 }

@@ -5,7 +5,11 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strconv"
+	"strings"
 	"time"
+
+	"github.com/google/uuid"
 
 	"callvault/internal/store"
 )
@@ -17,6 +21,24 @@ type Filter struct {
 	Words         string    // found anywhere in a line, ignoring case
 	From, To      time.Time // To is not included
 	BeforeID      int64
+	// A line about any of these calls or events matches as one with the Words does.
+	Calls  []uuid.UUID
+	Events []int64
+}
+
+// mentions is a PostgreSQL pattern for the details that name the filter's calls and events.
+func (f Filter) mentions() string {
+	var calls, events []string
+	for _, id := range f.Calls {
+		calls = append(calls, id.String())
+	}
+	for _, id := range f.Events {
+		events = append(events, strconv.FormatInt(id, 10))
+	}
+	if len(events) == 0 {
+		return strings.Join(calls, "|")
+	}
+	return strings.Join(append(calls, `\mevents?[ /](\d+,? )*(`+strings.Join(events, "|")+`)\M`), "|")
 }
 
 // Search returns up to limit lines, newest first, and whether older ones match too.
@@ -25,7 +47,7 @@ func Search(ctx context.Context, q *store.Queries, f Filter, limit int) (entries
 		f.To = time.Date(9999, time.December, 31, 0, 0, 0, 0, time.UTC)
 	}
 	rows, err := q.AuditSearch(ctx, store.AuditSearchParams{
-		Actor: f.Actor, Action: f.Action, Outcome: string(f.Outcome), Words: f.Words,
+		Actor: f.Actor, Action: f.Action, Outcome: string(f.Outcome), Words: f.Words, Mentions: f.mentions(),
 		FromAt: f.From, ToAt: f.To, BeforeID: cmp.Or(f.BeforeID, math.MaxInt64), Most: int32(limit) + 1,
 	})
 	if err != nil {

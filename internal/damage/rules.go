@@ -43,6 +43,7 @@ var rules = map[string]rule{
 	"api_limits": unmissed, "backlog_samples": unmissed, "clock_readings": unmissed, "damage_checks": unmissed,
 	"detail_requests": unmissed, "duties": unmissed, "rejection_runs": unmissed, "extensions": unmissed, "notices": unmissed, "rejections": unmissed,
 	"replay_calls": unmissed, "replays": unmissed, "sessions": unmissed, "traffic": unmissed, "welcome_links": unmissed,
+	"form_replies": unmissed,
 
 	// One wrong bit in these could let someone see another site.
 	"users":          {exact: true, advice: `Add the missing people again, an admin with "callvault user add".`},

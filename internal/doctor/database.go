@@ -67,7 +67,7 @@ func (db *database) open(ctx context.Context, c app.Config) (err error) {
 		return err
 	}
 	if db.absent = before == 0; db.absent {
-		return errors.New("the database answers but has no Callvault tables; " + pointAtIt)
+		return cmp.Or(store.CheckMayCreate(ctx, db.pool), errors.New("the database answers but has no Callvault tables; "+pointAtIt))
 	}
 	db.reached = found("database", OK, "It answers.")
 	if err := store.Migrate(ctx, cmp.Or(c.DirectURL, url)); err != nil {

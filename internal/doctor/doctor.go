@@ -70,6 +70,6 @@ func Examine(ctx context.Context, c app.Config) ([]Finding, error) {
 
 	return slices.Concat([]Finding{
 		checkFolder(c), db.reached, db.schema, checkKey(ctx, keyring, db.queries, monitor.Sources.Current()), checkSpool(c.DataDir, spool),
-		checkAddress(ctx, public, verdict.Installation, db),
+		checkLoopback(ctx, checkAddress(ctx, public, verdict.Installation, db), public, db.queries, monitor.Sources.Current()),
 	}, checkStorage(ctx, c, db), checkMachine(verdict, certificateErr), checkInstances(verdict.Settled()), checkReasons(verdict)), db.close()
 }

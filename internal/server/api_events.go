@@ -40,14 +40,14 @@ func (s *Server) apiEvents(w http.ResponseWriter, r *http.Request, _ auth.Viewer
 	if err != nil {
 		return err
 	}
-	listing, callID, err := s.eventListing(r.Context(), q)
+	listing, named, err := s.eventListing(r.Context(), q)
 	if err != nil {
 		return err
 	}
 	if listing.Limit, err = params.limit(); err != nil {
 		return err
 	}
-	auditEventSearch(r, q.filters(callID))
+	auditEventSearch(r, q.filters(named))
 	entries, more, err := vault.List(r.Context(), s.Queries, listing)
 	if err != nil {
 		return err

@@ -2,6 +2,8 @@ package server
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -12,6 +14,7 @@ import (
 
 	"callvault/internal/audit"
 	"callvault/internal/auth"
+	"callvault/internal/lookup"
 	"callvault/web/templates"
 )
 
@@ -38,6 +41,22 @@ func auditWords(typed string) string {
 	return audit.Scrub(typed)
 }
 
+// findAuditID looks up the form's text. An id that auditWords would take for a phone number is replaced there by our own.
+func (s *Server) findAuditID(ctx context.Context, form url.Values) (lookup.Found, error) {
+	typed := strings.TrimSpace(form.Get("text"))
+	if _, err := netip.ParseAddr(typed); err == nil {
+		return lookup.Found{}, nil
+	}
+	named, err := lookup.Find(ctx, s.Queries, typed)
+	if errors.Is(err, lookup.ErrTooSlow) {
+		return named, nil // It may be no id at all, so it is still looked for as text.
+	}
+	if !named.Empty() && auditWords(typed) != typed {
+		form.Set("text", named.String())
+	}
+	return named, err
+}
+
 // auditAddress has the filters, with any number that was typed left behind.
 func auditAddress(values url.Values) historyAddress {
 	address := historyAddress{}
@@ -61,6 +80,9 @@ func (s *Server) auditSearch(w http.ResponseWriter, r *http.Request, _ auth.View
 	if err := parseForm(r); err != nil {
 		return err
 	}
+	if _, err := s.findAuditID(r.Context(), r.PostForm); err != nil {
+		return err
+	}
 	http.Redirect(w, r, auditAddress(r.PostForm).at(auditPath), http.StatusSeeOther)
 	return nil
 }
@@ -74,10 +96,22 @@ func (s *Server) auditPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	if err != nil {
 		return err
 	}
+	named, err := s.findAuditID(r.Context(), params.Values)
+	if err != nil {
+		return err
+	}
 	address := auditAddress(params.Values)
 	filter, err := auditFilter(params, f.now.Location())
 	if err != nil {
 		return err
+	}
+	// Whoever opened one of a call's raw events has seen the call.
+	filter.Calls = named.Calls
+	if filter.Events, err = named.AllEvents(r.Context(), s.Queries); err != nil {
+		return err
+	}
+	if filter.Words == named.String() {
+		filter.Words = "" // As text, "event 12" would find event 123.
 	}
 	// The line about this very request is not finished yet.
 	filter.BeforeID = cmp.Or(filter.BeforeID, auditEntryOf(r).id)
@@ -94,7 +128,7 @@ func (s *Server) auditPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 		Frame: s.pageFrame(v, templates.SectionSettings, "Audit log"), Zone: f.now.Location().String(), Filtered: len(address) > 0,
 		Person: auditChoice("Anyone", actors, filter.Actor, audit.Name), Action: auditChoice("Any action", actions, filter.Action, audit.ActionName),
 		Result: templates.Choice{Chosen: string(filter.Outcome), Options: []templates.Option{{Label: "Any result"}}},
-		Text:   filter.Words, From: address.get("from"), To: address.get("to"),
+		Text:   address.get("text"), From: address.get("from"), To: address.get("to"),
 	}
 	for _, outcome := range audit.Outcomes {
 		view.Result.Options = append(view.Result.Options, templates.Option{Value: string(outcome), Label: auditBadges[outcome].Text})

@@ -32,20 +32,28 @@ func (s *Server) guard(rt route) http.Handler {
 		r = r.WithContext(withAuditEntry(ctx))
 		r.Body = http.MaxBytesReader(w, r.Body, cmp.Or(rt.bodyLimit, bodyLimit))
 
-		v, err := s.admit(r, rt)
-		switch {
-		case err == nil && rt.audit == "":
-			err = rt.handle(w, r, v)
-		case err == nil:
-			err = s.audited(w, r, rt, v)
-			s.saveRemovals(r, v)
-		case rt.audit != "" && errors.Is(err, errForbidden):
-			s.record(r, s.auditLine(r, rt, v, audit.Refused))
-		}
-		if err != nil {
+		v, refusal := s.admit(r, rt)
+		serve := func(w http.ResponseWriter, r *http.Request) { s.serveRoute(w, r, rt, v, refusal) }
+		if err := s.serveOnce(w, r, rt, refusal, serve); err != nil {
 			s.fail(w, r, v, err)
 		}
 	})
+}
+
+// serveRoute runs the handler, or answers with the error that admit gave.
+func (s *Server) serveRoute(w http.ResponseWriter, r *http.Request, rt route, v auth.Viewer, err error) {
+	switch {
+	case err == nil && rt.audit == "":
+		err = rt.handle(w, r, v)
+	case err == nil:
+		err = s.audited(w, r, rt, v)
+		s.saveRemovals(r, v)
+	case rt.audit != "" && errors.Is(err, errForbidden):
+		s.record(r, s.auditLine(r, rt, v, audit.Refused))
+	}
+	if err != nil {
+		s.fail(w, r, v, err)
+	}
 }
 
 func (s *Server) admit(r *http.Request, rt route) (auth.Viewer, error) {

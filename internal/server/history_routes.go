@@ -5,7 +5,7 @@ import "callvault/internal/auth"
 func (s *Server) historyRoutes() []route {
 	return []route{
 		{pattern: "GET /calls", least: auth.Staff, handle: s.callsPage, audit: "call.search"},
-		{pattern: "POST /calls", least: auth.Staff, handle: s.callsSearch},
+		{pattern: "POST /calls", least: auth.Staff, handle: s.orByID(s.callsSearch)},
 		{pattern: "GET /calls/{id}", least: auth.Staff, handle: s.callPage, audit: "call.view"},
 	}
 }

@@ -229,7 +229,7 @@ func (w *walk) count() {
 			for _, pattern := range routes("GET") {
 				// The page that turns on two-step sign-in has a new secret each time.
 				if !v.role.AlwaysAllSites() && v.mayUse(pattern) && pattern != "GET /account/totp" {
-					shown[v.name+", "+pattern] = v.visit(pattern, w.own, nil).body
+					shown[v.name+", "+pattern] = formStamp.ReplaceAllString(v.visit(pattern, w.own, nil).body, "")
 				}
 			}
 		}

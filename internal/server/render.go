@@ -10,17 +10,19 @@ import (
 	"github.com/a-h/templ"
 
 	"callvault/internal/auth"
+	"callvault/internal/once"
 	"callvault/web/templates"
 )
 
 // render sends a page. It is drawn in full first, so a failure never leaves half of one.
+// Its forms are stamped here, so that no template can forget to.
 func render(w http.ResponseWriter, r *http.Request, status int, page templ.Component) error {
 	var body bytes.Buffer
 	// templ gives up on an expired context, and the page may be the one that says so.
 	if err := page.Render(context.WithoutCancel(r.Context()), &body); err != nil {
 		return fmt.Errorf("draw the page: %w", err)
 	}
-	send(w, status, "text/html; charset=utf-8", body.Bytes())
+	send(w, status, "text/html; charset=utf-8", once.Stamp(body.Bytes()))
 	return nil
 }
 

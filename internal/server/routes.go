@@ -26,7 +26,8 @@ type route struct {
 	bodyLimit int64
 	// inOutage keeps an admin's route open to recent admins while the database is away.
 	inOutage bool
-	// audit names the action for the audit log. Without it the request is not recorded.
+	// audit names the action for the audit log. Without it the request is not recorded,
+	// and a form that is sent twice runs twice.
 	audit string
 }
 

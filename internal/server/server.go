@@ -75,6 +75,7 @@ type Server struct {
 	headers     map[string]string
 
 	strangerLines *rate.Limiter
+	forms         formLimits
 }
 
 // New returns a server with all its routes.
@@ -87,6 +88,7 @@ func New(deps Deps) *Server {
 		headers:     securityHeaders(deps.PublicURL),
 
 		strangerLines: newStrangerLines(),
+		forms:         newFormLimits(),
 	}
 	s.sessions.IdleLock, s.sessions.Keys = deps.IdleLock, deps.TOTPKeys
 	// Behind a proxy that rewrites Host, our own forms would look foreign.

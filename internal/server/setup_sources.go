@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -108,8 +107,7 @@ func (s *Server) drawSource(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		SetupFrame: frame, Name: src.Name, Guide: guideOf(src), Warnings: s.sourceWarnings(r.Context(), src),
 		URL: src.HookURL(s.PublicURL.String()), Suffix: src.Provider.Info().HookSuffix, Revision: s.Practice.Current().Revision,
 		Locked: src.Locked != nil, Secrets: len(src.Credentials.Secrets), Reconciled: src.Reconciled(),
-		Form:   templates.SourceForm{URL: src.Credentials.API.URL, Account: src.Credentials.API.Account, User: src.Credentials.API.User},
-		Signer: -1,
+		Form: templates.SourceForm{URL: src.Credentials.API.URL, Account: src.Credentials.API.Account, User: src.Credentials.API.User},
 	}
 	if r.PostForm.Has("api-url") {
 		view.Form = typedSourceForm(r)
@@ -123,9 +121,7 @@ func (s *Server) drawSource(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	if view.Arrivals, newest, err = s.arrivals(r.Context(), src); err != nil {
 		return err
 	}
-	if newest.ID != 0 {
-		view.Signer = src.SignerOf(newest)
-	}
+	view.Signer = signerOf(src, newest)
 	return render(w, r, status, templates.SourceSettings(view))
 }
 
@@ -144,21 +140,24 @@ func (s *Server) arrivalsPart(w http.ResponseWriter, r *http.Request, _ auth.Vie
 	if err != nil {
 		return err
 	}
-	view, _, err := s.arrivals(r.Context(), src)
+	view, newest, err := s.arrivals(r.Context(), src)
 	if err != nil {
 		return err
 	}
-	return render(w, r, http.StatusOK, templates.ArrivalsPart(view))
+	return render(w, r, http.StatusOK, templates.ArrivalsUpdate(view, len(src.Credentials.Secrets), signerOf(src, newest)))
+}
+
+func signerOf(src source.Source, newest vault.Event) int {
+	if newest.URL == "" { // There is none, or it has been pruned.
+		return -1
+	}
+	return src.SignerOf(newest)
 }
 
 // arrivals says what has come from a source, and returns its newest webhook if it has one.
 func (s *Server) arrivals(ctx context.Context, src source.Source) (v templates.ArrivalsView, newest vault.Event, err error) {
-	id, err := s.Queries.SourceNewestWebhook(ctx, src.ID)
-	if err == nil && id != 0 {
-		newest, err = vault.Get(ctx, s.Queries, id)
-	}
-	if err != nil {
-		return v, newest, fmt.Errorf("read a source's newest webhook: %w", err)
+	if newest, err = vault.NewestWebhook(ctx, s.Queries, src.ID); err != nil {
+		return v, newest, err
 	}
 	calls, err := setup.NewestCalls(ctx, s.Queries, src.ID, s.Now())
 	if err != nil {
@@ -180,9 +179,9 @@ func (s *Server) arrivals(ctx context.Context, src source.Source) (v templates.A
 		site := directory.Site(calls[0].SiteID)
 		say("Receiving", templates.Good, "Calls are arriving", "The latest began on "+siteMinute(calls[0].StartedAt, site)+", at "+site.Name+".")
 		v.LinkText, v.LinkURL = "Open the board", "/"
-	case id != 0 && custody:
+	case newest.ID != 0 && custody:
 		say("Receiving", templates.Good, "Events are arriving", delivered)
-	case id != 0:
+	case newest.ID != 0:
 		say("No new call", templates.Busy, "Deliveries have arrived, but no new call", delivered+" A call counts here if it began in the last week, after the source was added.")
 	case custody:
 		say("Waiting", templates.Busy, "Waiting for the first event", "Paste the address below at the sender, and send a test event.")

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/google/uuid"
-
 	"callvault/internal/auth"
+	"callvault/internal/lookup"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )
@@ -24,7 +23,7 @@ var (
 	}
 	eventOriginWords = map[vault.Origin]string{vault.Webhook: "Webhook", vault.Poll: "Poll", vault.Sweep: "Sweep", vault.Import: "Import"}
 
-	errNoSuchCall = badParam("call", "no event speaks of a call with that id. Give the provider’s id or the address of the call’s page. "+
+	errNoSuchCall = badParam("call", "no event speaks of a call with that id, or has it as its own. Give the whole id of a call, a leg or an event. "+
 		"To go by a phone number, find the call under Calls and choose “All its events”")
 )
 
@@ -37,15 +36,15 @@ func vaultPath(page string, values url.Values) string {
 
 // vaultSearch takes the form by POST, so that a number typed in place of a call's id never reaches an address.
 func (s *Server) vaultSearch(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	return s.findEvents(w, r, v, func(q eventQuery, _ vault.Listing, callID uuid.UUID) error {
-		http.Redirect(w, r, vaultPath("/vault", q.filters(callID)), http.StatusSeeOther)
+	return s.findEvents(w, r, v, func(q eventQuery, _ vault.Listing, named lookup.Found) error {
+		http.Redirect(w, r, vaultPath("/vault", q.filters(named)), http.StatusSeeOther)
 		return nil
 	})
 }
 
 func (s *Server) vaultPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	return s.findEvents(w, r, v, func(q eventQuery, listing vault.Listing, callID uuid.UUID) error {
-		filters := q.filters(callID)
+	return s.findEvents(w, r, v, func(q eventQuery, listing vault.Listing, named lookup.Found) error {
+		filters := q.filters(named)
 		auditEventSearch(r, filters)
 		listing.Limit = eventsPerPage
 		entries, more, err := vault.List(r.Context(), s.Queries, listing)
@@ -68,8 +67,8 @@ func (s *Server) vaultPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 		if n, err := strconv.ParseUint(q.Get("retried"), 10, 63); err == nil {
 			view.Result.Done = retriedWords(int64(n))
 		}
-		if callID != uuid.Nil && slices.ContainsFunc(view.Rows, func(row templates.EventRow) bool { return len(row.CallURLs) > 0 }) {
-			view.CallURL = "/calls/" + callID.String()
+		if len(named.Calls) == 1 && slices.ContainsFunc(view.Rows, func(row templates.EventRow) bool { return len(row.CallURLs) > 0 }) {
+			view.CallURL = "/calls/" + named.Calls[0].String()
 		}
 		if listing.BeforeID != 0 {
 			view.NewestURL = vaultPath("/vault", filters)
@@ -87,17 +86,17 @@ func (s *Server) vaultPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 }
 
 // findEvents hands on a search that makes sense, and gives any other back in its form.
-func (s *Server) findEvents(w http.ResponseWriter, r *http.Request, v auth.Viewer, found func(eventQuery, vault.Listing, uuid.UUID) error) error {
+func (s *Server) findEvents(w http.ResponseWriter, r *http.Request, v auth.Viewer, found func(eventQuery, vault.Listing, lookup.Found) error) error {
 	q, err := s.readEventQuery(r)
 	if err != nil {
 		return err
 	}
-	listing, callID, err := s.eventListing(r.Context(), q)
-	if err == nil && listing.Among != nil && callID == uuid.Nil {
+	listing, named, err := s.eventListing(r.Context(), q)
+	if err == nil && listing.Among != nil && named.Empty() {
 		err = errNoSuchCall
 	}
 	if err == nil {
-		return found(q, listing, callID)
+		return found(q, listing, named)
 	}
 	view := s.vaultView(v, q)
 	var status int

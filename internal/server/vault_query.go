@@ -7,15 +7,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
-	"callvault/internal/provider/imported"
+	"callvault/internal/lookup"
 	"callvault/internal/store"
 	"callvault/internal/vault"
 	"callvault/web/templates"
@@ -52,7 +49,7 @@ func (s *Server) eventQuery(ctx context.Context, params apiParams, zone *time.Lo
 // replay returns the source and the period.
 func (q eventQuery) replay() (chosen vault.Replay, err error) {
 	if name := q.Get("source"); name != "" {
-		// A removed source keeps its events. If its name was used again, the newest holder is meant.
+		// A removed source keeps its events. If its name was used again, the id of any holder stands for them all.
 		for _, source := range q.sources {
 			if source.Name == name {
 				chosen.SourceID = max(chosen.SourceID, source.ID)
@@ -119,39 +116,29 @@ func (q eventQuery) listing() (vault.Listing, error) {
 	return listing, nil
 }
 
-// eventListing also returns the call that was asked for, if the vault knows it.
-func (s *Server) eventListing(ctx context.Context, q eventQuery) (listing vault.Listing, callID uuid.UUID, err error) {
+// eventListing also returns what the id that was asked for names.
+func (s *Server) eventListing(ctx context.Context, q eventQuery) (listing vault.Listing, named lookup.Found, err error) {
 	typed := strings.TrimSpace(q.Get("call"))
 	if listing, err = q.listing(); err != nil || typed == "" {
-		return listing, uuid.Nil, err
+		return listing, named, err
 	}
-	// It may be the provider's id, our own, or the pasted address of the call's page.
-	candidates := imported.IDs(typed)
-	if id, err := uuid.Parse(path.Base(typed)); err == nil {
-		candidates = append(candidates, id)
+	if named, err = s.findID(ctx, typed); err == nil {
+		listing.Among, err = named.AllEvents(ctx, s.Queries)
 	}
-	links, err := s.Queries.FactLinksOfCalls(ctx, candidates)
-	if err != nil {
-		return listing, uuid.Nil, fmt.Errorf("find a call's events: %w", err)
-	}
-	listing.Among = []int64{}
-	for _, link := range links {
-		listing.Among, callID = append(listing.Among, link.EventID), link.CallID
-	}
-	return listing, callID, nil
+	return listing, named, err
 }
 
 // filters returns the parameters in force, once they have been checked. What was
 // typed for the call is left out, since it could be a caller's number.
-func (q eventQuery) filters(callID uuid.UUID) url.Values {
+func (q eventQuery) filters(named lookup.Found) url.Values {
 	values := url.Values{}
 	for _, name := range eventFilters {
 		if name != "call" && q.Get(name) != "" {
 			values.Set(name, strings.TrimSpace(q.Get(name)))
 		}
 	}
-	if callID != uuid.Nil {
-		values.Set("call", callID.String())
+	if !named.Empty() {
+		values.Set("call", named.String())
 	}
 	return values
 }
@@ -163,7 +150,7 @@ func auditEventSearch(r *http.Request, filters url.Values) {
 			parts = append(parts, name+" "+filters.Get(name))
 		}
 	}
-	auditDetail(r, cmp.Or(strings.Join(parts, ", "), "all events"))
+	auditDetail(r, cmp.Or(strings.Replace(strings.Join(parts, ", "), "call event ", "event ", 1), "all events"))
 }
 
 func (q eventQuery) form() templates.EventRangeForm {

@@ -40,11 +40,14 @@ func (c *Credentials) RetireSecret(i int) error {
 	return nil
 }
 
-// SignerOf returns the position of the secret that verifies a stored webhook. It is
-// -1 if none does, as for a provider that sends its secret, which is never stored.
+// SignerOf returns the position of the newest secret that verifies a stored webhook: while
+// they change over, some senders sign with the old one too. It is -1 if none does, as for
+// a provider that sends its secret, which is never stored.
 func (s Source) SignerOf(e vault.Event) int {
-	return slices.IndexFunc(s.Credentials.Secrets, func(secret string) bool {
-		_, err := s.Provider.Admit(e.Delivery, []string{secret}, e.ReceivedAt)
-		return err == nil
-	})
+	for i, secret := range slices.Backward(s.Credentials.Secrets) {
+		if _, err := s.Provider.Admit(e.Delivery, []string{secret}, e.ReceivedAt); err == nil {
+			return i
+		}
+	}
+	return -1
 }

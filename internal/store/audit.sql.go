@@ -122,8 +122,10 @@ WHERE id < $1 AND at >= $2 AND at < $3
   AND ($4::text = '' OR actor = $4)
   AND ($5::text = '' OR action = $5)
   AND ($6::text = '' OR outcome = $6)
-  AND ($7::text = '' OR strpos(lower(concat_ws(' ', actor, address, action, detail)), lower($7)) > 0)
-ORDER BY id DESC LIMIT $8
+  AND ($7::text = '' AND $8::text = ''
+    OR $7 <> '' AND strpos(lower(concat_ws(' ', actor, address, action, detail)), lower($7)) > 0
+    OR $8 <> '' AND detail ~ $8)
+ORDER BY id DESC LIMIT $9
 `
 
 type AuditSearchParams struct {
@@ -134,6 +136,7 @@ type AuditSearchParams struct {
 	Action   string
 	Outcome  string
 	Words    string
+	Mentions string
 	Most     int32
 }
 
@@ -146,6 +149,7 @@ func (q *Queries) AuditSearch(ctx context.Context, arg AuditSearchParams) ([]Aud
 		arg.Action,
 		arg.Outcome,
 		arg.Words,
+		arg.Mentions,
 		arg.Most,
 	)
 	if err != nil {

@@ -154,7 +154,8 @@ const eventsSetAside = `-- name: EventsSetAside :many
 UPDATE pending p SET set_aside = true, parked_at = NULL
 FROM events e
 WHERE e.id = p.event_id AND p.lane = 2 AND NOT p.set_aside
-  AND ($1::boolean OR p.event_id = ANY ($2::bigint[])) AND ($3::int = 0 OR e.source_id = $3)
+  AND ($1::boolean OR p.event_id = ANY ($2::bigint[]))
+  AND ($3::int = 0 OR e.source_id = ANY (ARRAY(SELECT n.id FROM source_namesakes n WHERE n.of_id = $3)))
 RETURNING p.event_id
 `
 

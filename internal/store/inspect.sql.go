@@ -111,7 +111,7 @@ FROM sources s, unnest($1::text[]) AS o (origin), LATERAL (
       AND (NOT $6::boolean OR NOT EXISTS (SELECT FROM pending p WHERE p.event_id = e.id OFFSET 0))
     ORDER BY e.source_id DESC, e.id DESC LIMIT $7::int
 ) newest
-WHERE $8::int = 0 OR s.id = $8
+WHERE $8::int = 0 OR s.id = ANY (ARRAY(SELECT n.id FROM source_namesakes n WHERE n.of_id = $8))
 ORDER BY newest.id DESC LIMIT $7::int
 `
 
@@ -224,7 +224,7 @@ func (q *Queries) EventSpansWithin(ctx context.Context, arg EventSpansWithinPara
 const eventUnfinishedIDs = `-- name: EventUnfinishedIDs :many
 SELECT p.event_id FROM pending p JOIN events e ON e.id = p.event_id
 WHERE p.lane = ANY ($1::smallint[]) AND p.event_id > $2 AND p.event_id <= $3
-  AND ($4::int = 0 OR e.source_id = $4) AND e.origin = ANY ($5::text[])
+  AND ($4::int = 0 OR e.source_id = ANY (ARRAY(SELECT n.id FROM source_namesakes n WHERE n.of_id = $4))) AND e.origin = ANY ($5::text[])
   AND e.received_at >= $6 AND e.received_at < $7
 ORDER BY p.event_id DESC LIMIT $8::int
 `
@@ -355,6 +355,30 @@ func (q *Queries) FactsReadFrom(ctx context.Context, eventID int64) ([]FactsRead
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const sourceNamesakes = `-- name: SourceNamesakes :many
+SELECT id FROM source_namesakes WHERE of_id = $1
+`
+
+func (q *Queries) SourceNamesakes(ctx context.Context, ofID int32) ([]int32, error) {
+	rows, err := q.db.Query(ctx, sourceNamesakes, ofID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int32
+	for rows.Next() {
+		var id int32
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -77,5 +78,8 @@ func withMigrator(ctx context.Context, url string, work func(*goose.Provider, *Q
 	if err != nil {
 		return fmt.Errorf("read migrations: %w", err)
 	}
-	return work(migrator, New(pool))
+	if err = work(migrator, New(pool)); err == nil || errors.Is(err, ErrNewerSchema) {
+		return err
+	}
+	return cmp.Or(CheckMayCreate(ctx, pool), err)
 }

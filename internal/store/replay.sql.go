@@ -111,7 +111,7 @@ FROM (
     FROM events c LEFT JOIN pending p ON p.event_id = c.id
     WHERE c.id = ANY ($1::bigint[])
       AND coalesce(octet_length(c.head) > 0 AND c.received_at >= $2::timestamptz AND c.received_at < $3::timestamptz, false)
-      AND ($4::int = 0 OR c.source_id = $4) AND coalesce(p.lane = 2, NOT $5::boolean)
+      AND ($4::int = 0 OR c.source_id = ANY (ARRAY(SELECT n.id FROM source_namesakes n WHERE n.of_id = $4))) AND coalesce(p.lane = 2, NOT $5::boolean)
 ) chosen
 JOIN events e ON e.id = chosen.id
 LEFT JOIN sources s ON s.id = e.source_id
@@ -180,7 +180,7 @@ const eventsToReplay = `-- name: EventsToReplay :many
 SELECT e.id, (octet_length(e.head) = 0)::boolean AS pruned FROM events e
 WHERE e.id > $1 AND e.id <= $2
   AND coalesce(e.received_at >= $3::timestamptz AND e.received_at < $4::timestamptz, false)
-  AND ($5::int = 0 OR e.source_id = $5)
+  AND ($5::int = 0 OR e.source_id = ANY (ARRAY(SELECT n.id FROM source_namesakes n WHERE n.of_id = $5)))
 ORDER BY e.id LIMIT $6::int
 `
 
@@ -229,7 +229,7 @@ func (q *Queries) EventsToReplay(ctx context.Context, arg EventsToReplayParams) 
 const eventsToRetry = `-- name: EventsToRetry :many
 SELECT p.event_id FROM pending p JOIN events e ON e.id = p.event_id
 WHERE p.lane = 2 AND p.event_id > $1 AND p.event_id <= $2 AND e.received_at >= $3 AND e.received_at < $4
-  AND ($5::int = 0 OR e.source_id = $5)
+  AND ($5::int = 0 OR e.source_id = ANY (ARRAY(SELECT n.id FROM source_namesakes n WHERE n.of_id = $5)))
 ORDER BY p.event_id LIMIT $6::int
 `
 

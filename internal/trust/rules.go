@@ -102,6 +102,14 @@ const (
 	noticeWindow = 24 * time.Hour
 )
 
+// zone is the first site's, by which the status page and alerts tell of what belongs to no site.
+func (o Observations) zone() *time.Location {
+	if len(o.Sites) == 0 || o.Sites[0].Zone == nil {
+		return time.UTC
+	}
+	return o.Sites[0].Zone
+}
+
 // Judge applies the rules. A reason whose start the observations do not show starts now.
 func Judge(o Observations, limits Limits) Verdict {
 	v := Verdict{At: o.Now, Backlog: o.Backlog, Custody: o.Custody, Machine: o.Machine, Installation: o.Installation, Blind: o.CannotRead}
@@ -119,7 +127,7 @@ func Judge(o Observations, limits Limits) Verdict {
 		v.Reasons = append(append(v.Reasons, judgeLostFeed(site)...), judgeSilence(site, o.Now, limits)...)
 	}
 	for _, source := range o.Sources {
-		v.Reasons = slices.Concat(v.Reasons, judgePolling(source, o.Now, o.Starting), judgeRejectionRun(source, o.Sites), judgeSource(source, o.Now))
+		v.Reasons = slices.Concat(v.Reasons, judgePolling(source, o.Now, o.Starting), judgeRejectionRun(source, o.Sites), judgeSource(source, o.Now, o.zone()))
 	}
 	// Dropped here and not from a source's sites, since a source with none speaks for them all.
 	v.Reasons = slices.DeleteFunc(v.Reasons, func(r Reason) bool { return slices.Contains(o.ClosedSites, r.SiteID) })

@@ -8,7 +8,7 @@ import (
 	"callvault/internal/provider"
 )
 
-func judgeSource(s SourceState, now time.Time) []Reason {
+func judgeSource(s SourceState, now time.Time, zone *time.Location) []Reason {
 	var reasons []Reason
 	if s.Locked != nil {
 		reasons = append(reasons, s.atItsSites(Reason{
@@ -40,7 +40,7 @@ func judgeSource(s SourceState, now time.Time) []Reason {
 	if seen, ok := s.Notices[provider.Steering]; ok {
 		reasons = append(reasons, s.own(Reason{
 			Code: Steering, Since: seen.From,
-			Message: fmt.Sprintf("Source %s was asked for call instructions, last at %s UTC. Callvault gives none, which hangs up on the caller.", s.Name, seen.To.UTC().Format("15:04 on 2 Jan")),
+			Message: fmt.Sprintf("Source %s was asked for call instructions, last at %s. Callvault gives none, which hangs up on the caller.", s.Name, seen.To.In(zone).Format("15:04 MST on Mon 2 Jan")),
 			Remedy:  "Take Callvault's URL out of every voice, action and wait URL now. It belongs only in status, recording and event callbacks. This clears a day after the last such request.",
 		}))
 	}

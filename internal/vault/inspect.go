@@ -93,7 +93,7 @@ type Entry struct {
 
 // Listing picks a page of events, newest first. A zero field sets no bound.
 type Listing struct {
-	SourceID     int32
+	SourceID     int32 // with every other source that has had its name
 	State        State
 	DeadOnly     bool // the same as the state Dead
 	Origin       Origin
@@ -121,7 +121,11 @@ func List(ctx context.Context, q *store.Queries, l Listing) (entries []Entry, mo
 		return nil, false, err
 	}
 	if l.Among != nil {
-		entries = slices.DeleteFunc(entries, func(e Entry) bool { return !l.takes(e) })
+		sources, err := q.SourceNamesakes(ctx, l.SourceID)
+		if err != nil {
+			return nil, false, fmt.Errorf("read sources: %w", err)
+		}
+		entries = slices.DeleteFunc(entries, func(e Entry) bool { return !l.takes(e, sources) })
 	}
 	if more = len(entries) > int(l.Limit); more {
 		entries = entries[:l.Limit]
@@ -129,8 +133,8 @@ func List(ctx context.Context, q *store.Queries, l Listing) (entries []Entry, mo
 	return entries, more, nil
 }
 
-func (l Listing) takes(e Entry) bool {
-	return e.ID < l.BeforeID && (l.SourceID == 0 || e.SourceID == l.SourceID) && (l.State == "" || e.State == l.State) &&
+func (l Listing) takes(e Entry, sources []int32) bool {
+	return e.ID < l.BeforeID && (l.SourceID == 0 || slices.Contains(sources, e.SourceID)) && (l.State == "" || e.State == l.State) &&
 		(l.Origin == "" || e.Origin == l.Origin) && !e.ReceivedAt.Before(l.Since) && e.ReceivedAt.Before(orForever(l.Until))
 }
 
@@ -197,6 +201,24 @@ func Describe(ctx context.Context, q *store.Queries, id int64) (Entry, error) {
 		return Entry{}, ErrNoEvent
 	}
 	return entries[0], nil
+}
+
+// NewestWebhook returns the last webhook that was stored for a source. Its ID is 0 if there
+// is none, and it has no bytes if they have been pruned.
+func NewestWebhook(ctx context.Context, q *store.Queries, sourceID int32) (Event, error) {
+	id, err := q.SourceNewestWebhook(ctx, sourceID)
+	if err != nil {
+		return Event{}, fmt.Errorf("find a source's newest webhook: %w", err)
+	}
+	if id == 0 {
+		return Event{}, nil
+	}
+	event, err := Get(ctx, q, id)
+	if !errors.Is(err, ErrPruned) {
+		return event, err
+	}
+	entry, err := Describe(ctx, q, id)
+	return Event{ID: id, SourceID: sourceID, Key: entry.Key, Origin: Webhook, ReceivedAt: entry.ReceivedAt}, err
 }
 
 // Get returns an event with its bytes as they were received.

@@ -11,7 +11,7 @@ import (
 
 // Replay picks stored events to run through the parser again. A zero field sets no bound.
 type Replay struct {
-	SourceID     int32
+	SourceID     int32     // with every other source that has had its name
 	Since, Until time.Time // by receipt; Until itself is left out
 	DeadOnly     bool
 }

@@ -6,6 +6,13 @@
   const REFRESH_MS = 1500;
   const PATIENCE_MS = 8000;
 
+  // The field that tells a double click is new in every reply, and is no change.
+  function differs(...parts) {
+    const [a, b] = parts.map((part) => part?.cloneNode(true));
+    for (const copy of [a, b]) copy?.querySelectorAll('[name="once"]').forEach((field) => field.remove());
+    return !a.isEqualNode(b);
+  }
+
   async function keepCurrent(part) {
     if (!document.hidden) {
       try {
@@ -15,7 +22,12 @@
         const fresh = document.createElement("template");
         fresh.innerHTML = await reply.text();
         // Only a change is swapped in, so the focus stays and a screen reader speaks once.
-        if (!fresh.content.firstElementChild.isEqualNode(part.firstElementChild)) part.replaceChildren(fresh.content);
+        const [own, ...elsewhere] = fresh.content.children;
+        if (differs(own, part.firstElementChild)) part.replaceChildren(own);
+        for (const other of elsewhere) {
+          const shown = document.getElementById(other.id);
+          if (shown && differs(other, shown)) shown.replaceWith(other);
+        }
         delete part.dataset.lost;
       } catch {
         part.dataset.lost = "";

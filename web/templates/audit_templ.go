@@ -59,7 +59,7 @@ func Audit(v AuditView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = input(Input{Label: "Text or call id", Name: "text", Type: "search", Value: v.Text}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = input(Input{Label: "Text or id", Name: "text", Type: "search", Value: v.Text}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -81,7 +81,7 @@ func Audit(v AuditView) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else if v.Filtered {
-				templ_7745c5c3_Err = empty(Empty{Title: "No line matches", Advice: "To see who looked at a caller’s call, find it under Calls and search here for the id in its address.", LinkText: "Show every line", LinkURL: "/settings/audit"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = empty(Empty{Title: "No line matches", Advice: "To see who looked at a caller’s call, find it under Calls and search here for the id on its page.", LinkText: "Show every line", LinkURL: "/settings/audit"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

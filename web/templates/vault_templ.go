@@ -179,7 +179,7 @@ func Vault(v VaultView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "<label class=\"field\">Call <input name=\"call\" value=\"")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "<label class=\"field\">Id <input name=\"call\" value=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -192,7 +192,7 @@ func Vault(v VaultView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "\" placeholder=\"Its id, or the provider’s\" autocomplete=\"off\" spellcheck=\"false\"></label><div class=\"actions\"><button class=\"button primary\" type=\"submit\">Search</button> <a class=\"button\" href=\"/vault\">Clear</a></div></form>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "\" placeholder=\"Of a call, leg or event\" autocomplete=\"off\" spellcheck=\"false\"></label><div class=\"actions\"><button class=\"button primary\" type=\"submit\">Search</button> <a class=\"button\" href=\"/vault\">Clear</a></div></form>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -30,6 +30,7 @@ type Letter struct {
 	To, Subject, Body string
 	Header            mail.Header
 	Encrypted         bool
+	Greeting          string // the name in EHLO
 }
 
 // Mailbox is an SMTP server that keeps what it is sent.
@@ -154,6 +155,6 @@ func (s *session) Data(r io.Reader) error {
 	_, encrypted := s.conn.TLSConnectionState()
 	s.mailbox.mu.Lock()
 	defer s.mailbox.mu.Unlock()
-	s.mailbox.letters = append(s.mailbox.letters, Letter{s.to, subject, string(body), message.Header, encrypted})
+	s.mailbox.letters = append(s.mailbox.letters, Letter{s.to, subject, string(body), message.Header, encrypted, s.conn.Hostname()})
 	return err
 }

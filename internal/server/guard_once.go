@@ -1,0 +1,118 @@
+package server
+
+// A browser drops its first request when a button is clicked again, and shows the
+// reply to the second. So the first runs to its end, and the second is given its reply.
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"callvault/internal/auth"
+	"callvault/internal/once"
+)
+
+var errUnderWay = &problemError{http.StatusConflict, "That is still being done",
+	"The form was sent twice, and Callvault is still working on the first. It will not be done twice. Reload this page in a moment to see the result."}
+
+// formLimits bounds what knowing forms again may cost.
+type formLimits struct {
+	// strangers rations the rows that anyone can cause without an account.
+	strangers *rate.Limiter
+	// uploads has room for the two sendings of one file, since each is held in memory.
+	uploads chan struct{}
+}
+
+func newFormLimits() formLimits {
+	return formLimits{strangers: rate.NewLimiter(5, 100), uploads: make(chan struct{}, 2)}
+}
+
+// actsOnce reports whether a repeat of r must not act. Whatever changes anything is
+// audited. A page's script keeps its page after it posts, so what it sends again is meant.
+func actsOnce(r *http.Request, rt route) bool {
+	mode := r.Header.Get("Sec-Fetch-Mode")
+	byScript := mode != "" && mode != "navigate" || r.Header.Get(noticeOnlyHeader) != ""
+	return r.Method == http.MethodPost && rt.audit != "" && !byScript
+}
+
+// serveOnce calls serve, unless r repeats a form. refusal is what admit said of r.
+// It returns an error only if it has not answered.
+func (s *Server) serveOnce(w http.ResponseWriter, r *http.Request, rt route, refusal error, serve http.HandlerFunc) error {
+	lease, upload := requestTimeout, rt.bodyLimit != 0
+	switch {
+	case !actsOnce(r, rt), refusal != nil && (upload || !errors.Is(refusal, auth.ErrAnonymous)), upload && !once.IsStampedUpload(r):
+		serve(w, r)
+		return nil
+	case rt.stream && refusal == nil:
+		ctx, cancel := takeLonger(w, r)
+		defer cancel()
+		r, lease = r.WithContext(ctx), importTimeout
+	}
+	if upload {
+		select {
+		case s.forms.uploads <- struct{}{}:
+			defer func() { <-s.forms.uploads }()
+		case <-time.After(importPatience):
+			return errImportBusy
+		}
+	}
+	form, ok := once.Read(r)
+	if !ok || rt.least == anyone && !s.forms.strangers.Allow() {
+		serve(w, r)
+		return nil
+	}
+
+	forms := once.Store{Queries: s.Queries, Now: s.Now}
+	var earlier *once.Reply
+	var err error
+	if refusal == nil {
+		// The audit log's last word and the reply's own storing come after the handler's deadline.
+		earlier, err = forms.Claim(r.Context(), form, lease+requestTimeout)
+	} else {
+		earlier, err = forms.Await(r.Context(), form)
+	}
+	switch {
+	case errors.Is(err, once.ErrUnderWay):
+		return errUnderWay
+	case earlier != nil && s.mayHave(r, *earlier, refusal == nil):
+		earlier.Send(w)
+	case earlier != nil, refusal != nil, err != nil:
+		// Signing out must work without the database, and any other form goes on to say what is wrong with it.
+		serve(w, r)
+	default:
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), lease)
+		defer cancel()
+		sent := once.NewRecorder(w, s.senderOf(r))
+		defer func() {
+			if err := forms.Finish(ctx, form, sent); err != nil {
+				s.Log.Warn("a repeat of this form cannot be given its reply", "route", r.Pattern, "error", err)
+			}
+		}()
+		serve(sent, r.WithContext(ctx))
+	}
+	return nil
+}
+
+func (s *Server) senderOf(r *http.Request) string {
+	if token, ok := bearerToken(r); ok {
+		return token
+	}
+	return s.sessions.Secret(r)
+}
+
+// mayHave reports whether r comes from whoever was given the reply. A form can replace or end its
+// own session, as a new password does, and its repeat then has the old cookie or the new one.
+func (s *Server) mayHave(r *http.Request, reply once.Reply, admitted bool) bool {
+	after := &http.Request{Header: http.Header{}}
+	for _, cookie := range (&http.Response{Header: reply.Header}).Cookies() {
+		after.AddCookie(cookie)
+	}
+	sender, renewed := s.senderOf(r), s.sessions.Secret(after)
+	if sender == reply.Sender {
+		return admitted || renewed != "" || reply.Status == http.StatusSeeOther
+	}
+	return admitted && renewed != "" && sender == renewed
+}
