@@ -110,7 +110,7 @@ func (i Import) Notes() []string {
 			c.Name, c.Days(), c.Calls))
 	}
 	note(i.Live, "Skipped as still going on: %d. Import a later file to get them.")
-	note(i.Repeated, "Skipped as repeating an id from an earlier line: %d.")
+	note(i.Repeated, "Skipped as repeating a call from an earlier line: %d.")
 	note(i.NotCalls, "Skipped as not calls: %d. These are faxes, or legs of calls that are not in the file.")
 	note(i.Unknown, "Added with an unknown outcome: %d. The file does not show whether a person answered.")
 	for _, c := range i.AddedBySite {
