@@ -28,7 +28,7 @@ var sharedActions = map[string]string{
 }
 
 // flaggedActions are commands that a flag turns into something else.
-var flaggedActions = map[string]string{"erase --dry-run": "caller.find", "import --undo": "import.undo"}
+var flaggedActions = map[string]string{"erase --dry-run": "caller.find", "import --undo": "import.undo", "simulate --remove": "simulate.remove"}
 
 // Only these values are copied into the log. Of any other flag it has the name.
 var (

@@ -20,7 +20,7 @@ type importCommand struct {
 	Site      string `placeholder:"SITE" help:"Site of the calls that name none."`
 	DateOrder string `placeholder:"dmy|mdy" help:"How to read a date such as 03/04/2026, if the file does not show it."`
 	Region    string `placeholder:"CC" help:"Country, such as US, of numbers with no country code. Default: that of the sites' own numbers."`
-	Undo      int64  `placeholder:"NUMBER" help:"Take out the calls that an earlier import added, instead of reading a file."`
+	Undo      int64  `placeholder:"NUMBER" help:"Take out the calls that only an earlier import brought, instead of reading a file."`
 }
 
 const importedBy = "command line"

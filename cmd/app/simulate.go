@@ -22,7 +22,7 @@ import (
 )
 
 type simulateCommand struct {
-	Source    string   `required:"" help:"The source to send webhooks to."`
+	Source    string   `help:"The source to send webhooks to. It must have no real calls."`
 	Calls     string   `placeholder:"FILE" help:"A call log to play: CSV, gzipped or not, up to 64 MiB of text. Without it, forty made-up calls in five minutes."`
 	Day       string   `placeholder:"YYYY-MM-DD" help:"Only the log's calls that began on this day at their site."`
 	Speed     *float64 `placeholder:"N" help:"Times real time; 0 is as fast as possible. Default: 0 for a log, otherwise 1."`
@@ -33,17 +33,32 @@ type simulateCommand struct {
 	DateOrder string   `enum:",dmy,mdy" default:"" placeholder:"dmy|mdy" help:"How to read the log's dates such as 03/04/2026."`
 	Region    string   `placeholder:"CC" help:"Country, such as US, of the log's numbers that have no country code."`
 
+	Remove bool `help:"Take the simulated calls out again, of every source or of --source, instead of playing any."`
+
 	PrivateKey string `placeholder:"K" help:"For a Telnyx source: the Ed25519 key that signs, as base64 of its seed or of the whole key, or @FILE. Its public half must be one of the source's secrets."`
 }
 
 func (c simulateCommand) Run(ctx context.Context, s *settings) error {
+	switch {
+	case c.Remove:
+		return s.withData(ctx, func(d *app.Data) error { return c.remove(ctx, d) })
+	case c.Source == "":
+		return errors.New(`name the source to send webhooks to with --source; "callvault source list" shows them`)
+	}
 	player, err := c.player()
 	if err != nil {
 		return err
 	}
 	var directory *practice.Directory
-	err = s.withData(ctx, func(d *app.Data) (err error) {
-		if player.Provider, err = c.provider(ctx, d); err != nil {
+	err = s.withData(ctx, func(d *app.Data) error {
+		src, err := d.Sources.Find(ctx, d.Queries, c.Source)
+		if err != nil {
+			return err
+		}
+		if player.Provider, err = c.provider(src, d); err != nil {
+			return err
+		}
+		if err := refuseRealSource(ctx, d, src); err != nil {
 			return err
 		}
 		directory, err = d.Directory(ctx)
@@ -96,11 +111,7 @@ func (c simulateCommand) player() (sim.Player, error) {
 	return p, nil
 }
 
-func (c simulateCommand) provider(ctx context.Context, d *app.Data) (sim.Provider, error) {
-	src, err := d.Sources.Find(ctx, d.Queries, c.Source)
-	if err != nil {
-		return nil, err
-	}
+func (c simulateCommand) provider(src source.Source, d *app.Data) (sim.Provider, error) {
 	if src.Locked != nil {
 		return nil, fmt.Errorf("cannot sign for source %s: %w; use the server's CALLVAULT_KEY or data folder", src.Name, src.Locked)
 	}

@@ -14,24 +14,42 @@ WITH added AS (
 SELECT f.call_id, f.facts FROM facts f WHERE f.call_id = ANY (@touched::uuid[]);
 
 -- A zero time and a duration of -1 stand for null, which these arrays cannot carry.
+-- Wherever a call was or now is, imported rows without an id are matched again: see internal/overlap.
 -- name: CallsWrite :exec
-WITH gone AS (
-    DELETE FROM calls c WHERE c.id = ANY (@gone::uuid[])
+WITH left_out AS (
+    SELECT l.call_id, l.started_at FROM left_out_calls l WHERE l.call_id = ANY (@ids::uuid[] || @gone::uuid[])
+), gone AS (
+    DELETE FROM calls c WHERE c.id = ANY (@gone::uuid[] || ARRAY(SELECT call_id FROM left_out))
+), checks AS (
+    INSERT INTO overlap_checks
+    SELECT DISTINCT date_bin('4 hours', changed.at + edge.margin, 'epoch'::timestamptz)
+    FROM (
+        SELECT unnest(@started_ats::timestamptz[]) AS at
+        UNION ALL SELECT o.started_at FROM left_out o
+        UNION ALL SELECT b.started_at FROM calls b WHERE b.id = ANY (@ids::uuid[] || @gone::uuid[])
+    ) changed, (SELECT unnest(ARRAY[interval '-30 minutes', interval '30 minutes']) AS margin) edge
+    WHERE (SELECT unnamed_rows_until FROM settings) IS NOT NULL AND changed.at + edge.margin <= (SELECT unnamed_rows_until FROM settings) + interval '30 minutes'
 )
 INSERT INTO calls (
     id, source_id, provider_call_id, site_id, queue, direction, from_number, to_number, state, outcome, inferred, agent,
     started_at, waiting_since, answered_at, ended_at, expires_at, wait_s, talk_s, total_s, settled, recovered, places,
     blocked, stranded, machine
 )
-SELECT unnest(@ids::uuid[]), unnest(@source_ids::int[]), unnest(@provider_call_ids::text[]), unnest(@site_ids::int[]),
-       unnest(@queues::text[]), unnest(@directions::text[]), unnest(@froms::text[]), unnest(@tos::text[]),
-       unnest(@states::text[]), unnest(@outcomes::text[]), unnest(@inferreds::boolean[]), unnest(@agents::text[]),
-       unnest(@started_ats::timestamptz[]),
-       nullif(unnest(@waiting_sinces::timestamptz[]), '0001-01-01Z'), nullif(unnest(@answered_ats::timestamptz[]), '0001-01-01Z'),
-       nullif(unnest(@ended_ats::timestamptz[]), '0001-01-01Z'), nullif(unnest(@expires_ats::timestamptz[]), '0001-01-01Z'),
-       nullif(unnest(@waits::int[]), -1), nullif(unnest(@talks::int[]), -1), nullif(unnest(@totals::int[]), -1),
-       unnest(@settleds::boolean[]), unnest(@recovereds::boolean[]), string_to_array(unnest(@places::text[]), E'\n'),
-       unnest(@blockeds::boolean[]), unnest(@strandeds::boolean[]), unnest(@machines::boolean[])
+SELECT * FROM (
+    SELECT unnest(@ids::uuid[]) AS id, unnest(@source_ids::int[]) AS source_id, unnest(@provider_call_ids::text[]) AS provider_call_id,
+           unnest(@site_ids::int[]) AS site_id, unnest(@queues::text[]) AS queue, unnest(@directions::text[]) AS direction,
+           unnest(@froms::text[]) AS from_number, unnest(@tos::text[]) AS to_number, unnest(@states::text[]) AS state,
+           unnest(@outcomes::text[]) AS outcome, unnest(@inferreds::boolean[]) AS inferred, unnest(@agents::text[]) AS agent,
+           unnest(@started_ats::timestamptz[]) AS started_at,
+           nullif(unnest(@waiting_sinces::timestamptz[]), '0001-01-01Z') AS waiting_since,
+           nullif(unnest(@answered_ats::timestamptz[]), '0001-01-01Z') AS answered_at,
+           nullif(unnest(@ended_ats::timestamptz[]), '0001-01-01Z') AS ended_at,
+           nullif(unnest(@expires_ats::timestamptz[]), '0001-01-01Z') AS expires_at, nullif(unnest(@waits::int[]), -1) AS wait_s,
+           nullif(unnest(@talks::int[]), -1) AS talk_s, nullif(unnest(@totals::int[]), -1) AS total_s,
+           unnest(@settleds::boolean[]) AS settled, unnest(@recovereds::boolean[]) AS recovered,
+           string_to_array(unnest(@places::text[]), E'\n') AS places, unnest(@blockeds::boolean[]) AS blocked,
+           unnest(@strandeds::boolean[]) AS stranded, unnest(@machines::boolean[]) AS machine
+) written WHERE written.id NOT IN (SELECT call_id FROM left_out)
 ON CONFLICT (id) DO UPDATE SET
     source_id = excluded.source_id, site_id = excluded.site_id, queue = excluded.queue, direction = excluded.direction,
     from_number = excluded.from_number, to_number = excluded.to_number, state = excluded.state, outcome = excluded.outcome,
@@ -48,7 +66,8 @@ WITH locked AS MATERIALIZED (
 DELETE FROM refolds r WHERE r.call_id = ANY (ARRAY(SELECT call_id FROM locked)) RETURNING r.call_id;
 
 -- name: RefoldsLeft :one
-SELECT EXISTS (SELECT FROM refolds);
+SELECT (EXISTS (SELECT FROM refolds)
+    OR EXISTS (SELECT FROM overlap_checks) AND NOT EXISTS (SELECT FROM pending WHERE lane = 1 AND (attempts = 0 OR leased)))::boolean;
 
 -- name: FeedsNote :exec
 INSERT INTO feeds AS f (site_id, source_id, webhook_at, live_at)

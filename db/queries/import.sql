@@ -17,14 +17,21 @@ SELECT made.id FROM made UNION ALL SELECT s.id FROM sources s WHERE s.provider =
 -- name: ImportHeldCalls :many
 SELECT DISTINCT call_id FROM facts WHERE call_id = ANY (@call_ids::uuid[]);
 
--- The places in the lists, from 1, of the days on which a provider told of a call.
--- name: ImportProviderDays :many
-SELECT n::int FROM generate_subscripts(@site_ids::int[], 1) AS n
-WHERE EXISTS (
-    SELECT FROM calls c
-    WHERE c.site_id = (@site_ids::int[])[n] AND c.source_id <> @import_source_id
-      AND c.started_at >= (@froms::timestamptz[])[n] AND c.started_at < (@tos::timestamptz[])[n]
-);
+-- Each event that tells of some calls, with its body if it is an imported row.
+-- An id that turned out to be no call, or that is left out, has no start.
+-- name: ImportHeldEvents :many
+SELECT f.call_id, f.event_id, e.received_at, (e.source_id = @import_source_id::int)::boolean AS is_row,
+       (CASE WHEN e.source_id = @import_source_id::int THEN e.body END)::bytea AS body,
+       c.started_at, c.ended_at, c.direction, c.from_number, c.to_number
+FROM facts f JOIN events e ON e.id = f.event_id LEFT JOIN calls c ON c.id = f.call_id
+WHERE f.call_id = ANY (@call_ids::uuid[]);
+
+-- name: ImportUnwrittenRows :many
+SELECT e.id, e.received_at, e.body FROM events e
+WHERE e.source_id = @import_source_id AND e.event_key = ANY (@keys::text[]) AND NOT EXISTS (SELECT FROM facts f WHERE f.event_id = e.id);
+
+-- name: ImportSharesAdd :exec
+INSERT INTO import_shares SELECT @import_id::bigint, unnest(@event_ids::bigint[]) ON CONFLICT DO NOTHING;
 
 -- name: ImportAdd :one
 INSERT INTO imports (started_at, started_by, file_name, after_event_id, last_event_id, summary)
@@ -45,14 +52,36 @@ UPDATE imports
 SET undone_by = CASE WHEN undone_at IS NULL THEN @by::text ELSE undone_by END, undone_at = coalesce(undone_at, @now::timestamptz)
 WHERE id = @id RETURNING after_event_id, last_event_id;
 
--- name: ImportDropPending :exec
-DELETE FROM pending p USING events e
-WHERE e.id = p.event_id AND e.source_id = (SELECT s.id FROM sources s WHERE s.provider = 'import') AND p.event_id > @after_event_id AND p.event_id <= @last_event_id;
+-- Gives up an import's shares, and returns the events that no other import has a part in.
+-- name: ImportRelease :many
+WITH unshared AS (
+    DELETE FROM import_shares s WHERE s.import_id = @id::bigint RETURNING s.event_id
+), brought AS (
+    SELECT e.id FROM events e
+    WHERE e.source_id = (SELECT s.id FROM sources s WHERE s.provider = 'import') AND e.id > @after_event_id::bigint AND e.id <= @last_event_id::bigint
+    UNION
+    SELECT u.event_id FROM unshared u
+    WHERE NOT EXISTS (SELECT FROM imports i WHERE i.undone_at IS NULL AND u.event_id > i.after_event_id AND u.event_id <= i.last_event_id)
+)
+SELECT b.id FROM brought b WHERE NOT EXISTS (SELECT FROM import_shares o WHERE o.event_id = b.id AND o.import_id <> @id::bigint);
 
--- name: ImportDropEvents :exec
+-- name: EventsDropPending :exec
+DELETE FROM pending WHERE event_id = ANY (@event_ids::bigint[]);
+
+-- name: EventsDrop :exec
 WITH dropped AS (
-    DELETE FROM events e WHERE e.source_id = (SELECT s.id FROM sources s WHERE s.provider = 'import') AND e.id > @after_event_id AND e.id <= @last_event_id RETURNING e.id
+    DELETE FROM events e WHERE e.id = ANY (@event_ids::bigint[])
 ), forgotten AS (
-    DELETE FROM facts f USING dropped d WHERE f.event_id = d.id RETURNING f.call_id
+    DELETE FROM facts f WHERE f.event_id = ANY (@event_ids::bigint[]) RETURNING f.call_id
 )
 INSERT INTO refolds SELECT DISTINCT call_id FROM forgotten ON CONFLICT DO NOTHING;
+
+-- name: MappingMoveList :many
+SELECT * FROM mapping_moves;
+
+-- A row's receipt may be a few microseconds after its import's start.
+-- name: MappingMoveAdd :exec
+INSERT INTO mapping_moves (kind, value, since, site_id, imported_by)
+SELECT DISTINCT m.kind, m.value, @since::timestamptz, m.site_id, newest.started_at + interval '1 millisecond'
+FROM mappings m, (SELECT max(started_at) AS started_at FROM imports) newest
+WHERE m.kind = @kind AND m.value = @value AND m.site_id <> @to_site_id::int AND newest.started_at IS NOT NULL;

@@ -40,6 +40,13 @@ UPDATE events SET event_key = @event_key WHERE id = @id;
 -- name: EventMerge :exec
 WITH dropped AS (
     DELETE FROM events e WHERE e.id = @repeat_id::bigint RETURNING e.deliveries, e.origin, e.received_at
+), shared AS (
+    -- The files that brought the repeat now have a part in the first.
+    INSERT INTO import_shares
+    SELECT i.id, @first_id::bigint FROM imports i, dropped d
+    WHERE d.origin = 'import' AND i.undone_at IS NULL AND (@repeat_id::bigint BETWEEN i.after_event_id + 1 AND i.last_event_id
+        OR i.id IN (SELECT s.import_id FROM import_shares s WHERE s.event_id = @repeat_id::bigint))
+    ON CONFLICT DO NOTHING
 ), unqueued AS (
     DELETE FROM pending p WHERE p.event_id = @repeat_id::bigint
 ), forgotten AS (

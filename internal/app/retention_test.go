@@ -110,10 +110,12 @@ func TestPrunedCallsMoveWithTheirNumberAndGoWithTheirImport(t *testing.T) {
 		}
 	}
 	expect("once their number is mapped", 2)
-	importIt()
+	second := importIt()
 	expect("after the same file again", 2)
 	c.must(errors.Join(c.Importer().Undo(ctx, first.ID, "a test"), c.FinishImports(ctx)))
-	expect("after the undo", 1)
+	expect("after one import is undone", 2)
+	c.must(errors.Join(c.Importer().Undo(ctx, second.ID, "a test"), c.FinishImports(ctx)))
+	expect("after both are", 1)
 	importIt()
 	expect("after a new import", 2)
 }

@@ -15,6 +15,8 @@ var actionNames = map[string]string{
 
 	"call.search":     "Search calls",
 	"call.view":       "View a call",
+	"call.test":       "Mark a test call",
+	"call.untest":     "Count a test call again",
 	"call.export":     "Export calls",
 	"report.export":   "Export a report",
 	"callback.list":   "View call-backs",
@@ -72,6 +74,7 @@ var actionNames = map[string]string{
 	"restore.run":          "Restore a backup",
 	"repair.run":           "Repair the database",
 	"upgrade-database.run": "Move to a newer PostgreSQL",
+	"simulate.remove":      "Remove simulated calls",
 	"simulate.run":         "Simulate calls",
 	"instance.retire":      "Retire an instance",
 	"clock.confirm":        "Confirm an instance’s clock",

@@ -1,6 +1,7 @@
 package call
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -20,12 +21,12 @@ type Log struct {
 
 func isLogged(f Fact) bool { return f.Kind == Logged }
 
-// splitLogged parts the imported row from what providers reported.
+// splitLogged parts the imported row from what providers reported. Of several files' rows, the first received stands.
 func splitLogged(facts []Fact) (row Fact, reported []Fact) {
 	for _, f := range facts {
 		if !isLogged(f) {
 			reported = append(reported, f)
-		} else if row.Log == nil || compareFacts(f, row) < 0 {
+		} else if row.Log == nil || cmp.Or(f.Seen.Compare(row.Seen), compareFacts(f, row)) < 0 {
 			row = f
 		}
 	}
@@ -55,6 +56,7 @@ func foldLogged(facts []Fact, sites Mapping) (Call, bool) {
 		}
 		c.SourceID, c.Settled, c.Places = theirs.SourceID, c.Settled || theirs.Settled, places
 	}
+	c.followMove(sites, row.Seen)
 	c.place(sites)
 	c.identifyParty(sites)
 	return c, true

@@ -20,13 +20,27 @@ import (
 	"callvault/internal/provider/imported"
 )
 
-const longestID = 200
+const (
+	longestID = 200
+	// mostTwins is how many different calls may have one id and begin in one second.
+	mostTwins = 20
+)
 
 // File is a log that was read to its end and found good.
 type File struct {
 	directory *practice.Directory
 	rows      []row
 	summary   Summary
+	// lastUnnamed is the latest start of a row without an id.
+	lastUnnamed time.Time
+}
+
+// checking is a file that is being read.
+type checking struct {
+	*File
+	now    time.Time
+	counts map[string]int    // of rows with some content, or with some id and start
+	withID map[string][2]int // the places of the first and the latest row with an id
 }
 
 // row is a call that may be stored.
@@ -35,6 +49,24 @@ type row struct {
 	siteID int32
 	// claimedID is the id column's, which is all that names a call whose provider_call_id was cut from an export.
 	claimedID uuid.UUID
+	renamed   bool // its own id was another call's
+}
+
+func (r *row) isUnnamed() bool { return strings.HasPrefix(r.ProviderCallID, imported.Unnamed) }
+
+func (r *row) id() uuid.UUID { return call.ID(r.Provider, r.ProviderCallID) }
+
+// fold gives the call that the row makes by itself.
+func (r *row) fold(sites call.Mapping) call.Call {
+	c, _ := call.Fold([]call.Fact{r.Fact()}, sites)
+	c.ID = r.id()
+	return c
+}
+
+// isCall reports whether the row is a call that has its id.
+func (r *row) isCall(c call.Call, sites call.Mapping) bool {
+	const shortestUnique = 20 // CALL17 has the form of Twilio's ids, but is a counter.
+	return call.SameCall(r.fold(sites), c, r.Provider != imported.Name && len(r.ProviderCallID) >= shortestUnique)
 }
 
 // Check reads a file. Any error is the file's or the options' fault, names the cure, and quotes no caller's number.
@@ -59,7 +91,7 @@ func Check(r io.Reader, opts Options, directory *practice.Directory) (*File, err
 	}
 	f.summary.Calls = len(log.Rows)
 	f.rows = make([]row, 0, len(log.Rows))
-	seen := make(map[string]int, len(log.Rows))
+	c := checking{File: f, now: cmp.Or(opts.Now, time.Now()), counts: make(map[string]int, len(log.Rows)), withID: map[string][2]int{}}
 	for _, logged := range log.Rows {
 		if logged.Live() {
 			f.summary.Live++
@@ -67,7 +99,7 @@ func Check(r io.Reader, opts Options, directory *practice.Directory) (*File, err
 		}
 		logged.Site, err = slugOf(directory, cmp.Or(logged.Site, fallback))
 		if err == nil {
-			err = f.add(logged, seen)
+			err = c.add(logged)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", logged.Line, err)
@@ -76,8 +108,8 @@ func Check(r io.Reader, opts Options, directory *practice.Directory) (*File, err
 	return f, nil
 }
 
-// add takes a finished call. seen counts the ids and the contents met so far.
-func (f *File) add(l calllog.Row, seen map[string]int) error {
+// add takes a finished call.
+func (f checking) add(l calllog.Row) error {
 	r := row{Row: imported.Row{
 		ProviderCallID: l.ProviderCallID, Site: l.Site, Queue: l.Queue, Direction: l.Direction, From: l.From, To: l.To,
 		Extension: l.Extension, Rang: l.Rang, Outcome: l.Outcome, Inferred: l.Inferred, Agent: l.Agent,
@@ -88,15 +120,15 @@ func (f *File) add(l calllog.Row, seen map[string]int) error {
 	r.claimedID, _ = uuid.Parse(l.ID) // Another system's id is of no use, and no harm.
 	var exported bool
 	r.Provider, exported = imported.ProviderOf(r.ProviderCallID, r.claimedID)
+	if err := f.checkRow(&r, exported); err != nil {
+		return err
+	}
 	// What an export leaves empty is unknown, and must come back so.
 	if !exported {
 		if f.summary.Format == calllog.Callvault && r.Site == "" && r.To == "" {
 			return errors.New("the call has neither a site nor a to number: fill one in, or name its site with --site")
 		}
 		r.fillTimes(f.summary.Format == calllog.Callvault)
-	}
-	if err := r.check(); err != nil {
-		return err
 	}
 
 	if l.Repeat {
@@ -105,29 +137,42 @@ func (f *File) add(l calllog.Row, seen map[string]int) error {
 	}
 	if r.ProviderCallID == "" {
 		content := r.content()
-		seen[content]++
-		r.ProviderCallID = fmt.Sprintf("%s%s-%d", imported.Unnamed, content, seen[content])
+		f.counts[content]++
+		r.ProviderCallID = fmt.Sprintf("%s%s-%d", imported.Unnamed, content, f.counts[content])
 	}
-	if seen[r.ProviderCallID]++; seen[r.ProviderCallID] > 1 {
-		f.summary.Repeated++
+	earlier, met := f.withID[r.ProviderCallID]
+	if !met {
+		earlier[0] = len(f.rows)
+	} else if r.isUnnamed() || r.isCall(f.rows[earlier[0]].fold(f.directory), f.directory) || r.isCall(f.rows[earlier[1]].fold(f.directory), f.directory) {
+		f.summary.Repeated++ // Store finds a repeat of any row between those two.
 		return nil
+	} else if twin := imported.OtherID(r.ProviderCallID, r.StartedAt, 1); f.counts[twin] < mostTwins {
+		f.counts[twin]++
+	} else {
+		return fmt.Errorf("over %d different calls have this id and start: check that the columns are under the right headers", mostTwins)
 	}
-	c, _ := call.Fold([]call.Fact{r.Fact()}, f.directory)
-	r.siteID = c.SiteID
+	f.withID[r.ProviderCallID] = [2]int{earlier[0], len(f.rows)}
+	if r.isUnnamed() && r.StartedAt.After(f.lastUnnamed) {
+		f.lastUnnamed = r.StartedAt
+	}
+	r.siteID = r.fold(f.directory).SiteID
 	f.rows = append(f.rows, r)
 	return nil
 }
 
-func (r *row) check() error {
-	for _, t := range []time.Time{r.StartedAt, r.AnsweredAt, r.EndedAt} {
-		if !t.IsZero() && (t.Year() < 1970 || t.Year() >= 3000) {
-			return fmt.Errorf("the year %d cannot be that of a logged call: correct it", t.Year())
-		}
-	}
+// checkRow refuses what no call can be. An export's lengths are a provider's, and must go back in as they are.
+func (f checking) checkRow(r *row, exported bool) error {
 	if len(r.ProviderCallID) > longestID {
 		return fmt.Errorf("the call's id is over %d bytes long: check that the columns are under the right headers", longestID)
 	}
-	return nil
+	if err := r.checkTimes(f.now); err != nil || exported {
+		return err
+	}
+	// A provider's own log is read by rules that know its oddities.
+	if err := r.checkLongest(); err != nil || f.summary.Format != calllog.Callvault {
+		return err
+	}
+	return r.checkAgreement()
 }
 
 // fillTimes works out the times and lengths that follow from the others. A
@@ -179,11 +224,14 @@ func (r *row) content() string {
 
 // slugOf finds a site by its short name or its full one, in any case.
 func slugOf(directory *practice.Directory, name string) (string, error) {
-	if site, ok := directory.SiteBySlug(strings.ToLower(name)); ok || name == "" {
+	if site, ok := directory.SiteBySlug(name); ok || name == "" {
 		return site.Slug, nil
 	}
 	sites := directory.AllSites()
-	named := func(site practice.Site) bool { return strings.EqualFold(site.Name, name) }
+	named := func(site practice.Site) bool { return strings.EqualFold(site.Slug, name) }
+	if !slices.ContainsFunc(sites, named) {
+		named = func(site practice.Site) bool { return strings.EqualFold(site.Name, name) }
+	}
 	switch i := slices.IndexFunc(sites, named); {
 	case i < 0:
 		return "", fmt.Errorf(`there is no site %s: add it with "callvault site add", or correct the name`, calllog.Quote(name))

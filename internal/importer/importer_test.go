@@ -157,10 +157,11 @@ func TestImportsNeverDoubleOrDegradeAProvidersCalls(t *testing.T) {
 	t.Parallel()
 	c := openClinic(t)
 	const header = "provider_call_id,site,started_at,outcome\n"
-	c.ring("CA1", noon.Add(-time.Hour), nil)
+	sid := "CA" + strings.Repeat("1", 32)
+	c.ring(sid, noon.Add(-time.Hour), nil)
 	before := c.Calls()
 
-	done := c.load(header+"CA1,south,2026-03-10T08:00:00Z,missed\n,north,2026-03-10T09:00:00Z,missed\n", newYork)
+	done := c.load(header+sid+",south,2026-03-10T08:00:00Z,missed\n,north,2026-03-10T11:00:00Z,missed\n", newYork)
 	if diff := cmp.Diff(before, c.Calls()); diff != "" || done.Held != 1 || done.Covered != 1 || !strings.Contains(done.Notes()[0], "Northside, 2026-03-10") {
 		t.Errorf("%+v %q (-before +after):\n%s", done.Summary, done.Notes(), diff)
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/nyaruka/phonenumbers"
 
@@ -18,6 +19,9 @@ type Options struct {
 	Site      string // of calls that name none
 	DateOrder string
 	Region    string // of numbers without a country code
+
+	// Now is what shows a row to be in the future. Zero means the machine's clock.
+	Now time.Time
 }
 
 func (o Options) reading(directory *practice.Directory) (calllog.Options, error) {

@@ -29,6 +29,8 @@ type Summary struct {
 	NotCalls int `json:"not_calls"`
 	// Unknown counts the added calls whose outcome the file does not show.
 	Unknown int `json:"unknown_outcome"`
+	// ReusedIDs counts the added calls whose id belongs to a different call.
+	ReusedIDs int `json:"reused_ids"`
 
 	AddedBySite   []SiteCount `json:"added_by_site"`
 	CoveredBySite []SiteCount `json:"on_provider_days_by_site"`
@@ -106,9 +108,10 @@ func (i Import) Notes() []string {
 	}
 	note(i.Failed, "Could not be written: %d. The status page lists them as dead events.")
 	for _, c := range i.CoveredBySite {
-		notes = append(notes, fmt.Sprintf("Left out at %s, %s: %d. They have no id, and the site has those days from a provider, so they might be counted twice.",
+		notes = append(notes, fmt.Sprintf("Left out at %s, %s: %d. They have no id, and match calls that a provider has told of, so they would be counted twice.",
 			c.Name, c.Days(), c.Calls))
 	}
+	note(i.ReusedIDs, "Added with an id that a different call has: %d. Their time or caller shows them to be other calls, so each has its start added to its id.")
 	note(i.Live, "Skipped as still going on: %d. Import a later file to get them.")
 	note(i.Repeated, "Skipped as repeating a call from an earlier line: %d.")
 	note(i.NotCalls, "Skipped as not calls: %d. These are faxes, or legs of calls that are not in the file.")
@@ -153,6 +156,8 @@ func list(ctx context.Context, q *store.Queries, params store.ImportListParams) 
 		if err := json.Unmarshal(row.Summary, &i.Summary); err != nil {
 			return nil, fmt.Errorf("read import %d: %w", row.ID, err)
 		}
+		// Its events also include rows that are left out, and its own account of calls that were held.
+		i.Waiting = min(i.Waiting, i.Added)
 		imports[n] = i
 	}
 	return imports, nil

@@ -24,6 +24,7 @@ type Directory struct {
 	sourceSites map[int32][]int32
 	extensions  map[string]extension // by the provider's id
 	closures    []Closure
+	moves       map[call.Place][]store.MappingMove
 }
 
 type mapping struct {
@@ -46,6 +47,9 @@ func Load(ctx context.Context, q *store.Queries) (*Directory, error) {
 		mappings: map[call.Place][]mapping{}, places: map[int32][]call.Place{}, sourceSites: map[int32][]int32{},
 	}
 	if d.closures, err = loadClosures(ctx, q); err != nil {
+		return nil, err
+	}
+	if d.moves, err = loadMoves(ctx, q); err != nil {
 		return nil, err
 	}
 	sites, err := q.SiteList(ctx)

@@ -194,6 +194,9 @@ func (e *Editor) setMapping(ctx context.Context, p call.Place, since time.Time, 
 	if last := e.Before.latest(p); siteID == call.Unassigned {
 		row.FormerSiteID = cmp.Or(last.siteID, last.formerID)
 	}
+	if err := e.moveImported(ctx, p, since, siteID); err != nil {
+		return err
+	}
 	if err := e.q.MappingSet(ctx, row); err != nil {
 		return fmt.Errorf("map %s: %w", p.Kind, err)
 	}

@@ -58,7 +58,7 @@ func (s *Screen) rekey(ctx context.Context, item *Item) (err error) {
 	if len(s.hashers) == 0 || strings.HasPrefix(e.Key, keyedEventPrefix) || strings.HasPrefix(e.Key, keyedRowPrefix) {
 		return nil
 	}
-	rowID := e.Key
+	rowID := imported.IDOfKey(e.Key)
 	for _, facts := range item.Facts {
 		rowID = facts[0].Call
 	}

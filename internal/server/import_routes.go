@@ -92,6 +92,7 @@ func (s *Server) importFile(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	if err != nil {
 		return importer.Import{}, err
 	}
+	u.Now = s.Now()
 	file, err := importer.Check(u.body, u.Options, directory)
 	if _, cut := errors.AsType[*http.MaxBytesError](err); cut {
 		return importer.Import{}, errImportTooLarge

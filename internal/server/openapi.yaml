@@ -605,9 +605,10 @@ components:
         already_held: {type: integer}
         repeated: {type: integer}
         still_live: {type: integer}
-        on_provider_days: {type: integer}
+        on_provider_days: {type: integer, description: "Rows without an id that match a call which a provider has told of"}
         not_calls: {type: integer}
         unknown_outcome: {type: integer}
+        reused_ids: {type: integer, description: "Added calls whose id belongs to a different call"}
         added_by_site: {type: array, items: {$ref: "#/components/schemas/SiteCount"}, nullable: true}
         on_provider_days_by_site: {type: array, items: {$ref: "#/components/schemas/SiteCount"}, nullable: true}
         waiting: {type: integer, description: "Added calls that are yet to be written"}

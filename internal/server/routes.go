@@ -33,7 +33,7 @@ type route struct {
 
 func (s *Server) routes() []route {
 	return slices.Concat(s.coreRoutes(), s.apiRoutes(), s.pageRoutes(), s.idleRoutes(),
-		s.callbackRoutes(), s.historyRoutes(), s.reportRoutes(), s.importRoutes(),
+		s.callbackRoutes(), s.historyRoutes(), s.reportRoutes(), s.importRoutes(), s.testCallRoutes(),
 		s.setupRoutes(), s.peopleRoutes(), s.statusRoutes(), s.alertRoutes(), s.vaultRoutes(), s.privacyRoutes(), s.openAPIRoutes())
 }
 

@@ -105,6 +105,9 @@ var setupNews = map[string]string{
 	"secret-added":   "The new secret is accepted beside the old. Retire the old one once the provider has changed over.",
 	"secret-retired": "The secret was retired.",
 	"forgotten":      "The locked secrets were forgotten. Open each source and enter them again.",
+
+	"test-marked": "The call is marked as a test, and is leaving the figures and the call-back list.", "test-unmarked": "The call counts again.",
+	"simulated-removed": "The simulated calls are leaving the figures now.",
 }
 
 func onwardTo(w http.ResponseWriter, r *http.Request, path, news string) error {

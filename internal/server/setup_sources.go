@@ -66,6 +66,9 @@ func (s *Server) drawSources(w http.ResponseWriter, r *http.Request, v auth.View
 		return err
 	}
 	view := templates.SourcesSettingsView{SetupFrame: frame, Warnings: s.sourceWarnings(r.Context(), sources...)}
+	if view.Simulated, err = s.offersRemoval(r); err != nil {
+		return err
+	}
 	for _, src := range sources {
 		arrivals, _, err := s.arrivals(r.Context(), src)
 		if err != nil {
@@ -188,6 +191,7 @@ func (s *Server) arrivals(ctx context.Context, src source.Source) (v templates.A
 	default:
 		say("Waiting", templates.Busy, "Waiting for your first call", "Once the provider is set up as described below, ring one of the practice’s numbers.")
 	}
+	v.HasCalls = len(calls) > 0
 	for _, reason := range s.Trust.Current().Reasons {
 		trouble := templates.Definition{Term: reason.Message, Meaning: reason.Remedy}
 		if reason.SourceID == src.ID && !slices.Contains(v.Troubles, trouble) {

@@ -25,13 +25,16 @@ type Offer struct {
 	SiteID  int32 // where all those calls went, if to one site
 }
 
-// Offers lists what is left to map, lines first and then the busiest. It never lists a caller's number.
-func Offers(ctx context.Context, q *store.Queries, d *practice.Directory, now time.Time) ([]Offer, error) {
-	var ids []int32
+func allSiteIDs(d *practice.Directory) (ids []int32) {
 	for _, site := range d.InScope(practice.Scope{All: true}) {
 		ids = append(ids, site.ID)
 	}
-	rows, err := q.PlacesSeen(ctx, store.PlacesSeenParams{SiteIds: ids, Since: now.Add(-offersReach)})
+	return ids
+}
+
+// Offers lists what is left to map, lines first and then the busiest. It never lists a caller's number.
+func Offers(ctx context.Context, q *store.Queries, d *practice.Directory, now time.Time) ([]Offer, error) {
+	rows, err := q.PlacesSeen(ctx, store.PlacesSeenParams{SiteIds: allSiteIDs(d), Since: now.Add(-offersReach)})
 	if err != nil {
 		return nil, fmt.Errorf("find what calls name: %w", err)
 	}

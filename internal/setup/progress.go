@@ -3,6 +3,7 @@ package setup
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"callvault/internal/call"
@@ -64,11 +65,18 @@ func ReadProgress(ctx context.Context, q *store.Queries, d *practice.Directory, 
 	return p, nil
 }
 
-// NewestCalls returns when each site last had a call from a source, newest first.
+// NewestCalls returns when each site last had a call from a source, newest first. Test calls count here.
 func NewestCalls(ctx context.Context, q *store.Queries, sourceID int32, now time.Time) ([]store.SourceNewestCallsRow, error) {
 	calls, err := q.SourceNewestCalls(ctx, store.SourceNewestCallsParams{SourceID: sourceID, Since: now.Add(-callsReach)})
 	if err != nil {
 		return nil, fmt.Errorf("find a source's newest calls: %w", err)
 	}
-	return calls, nil
+	tests, err := TestCalls(ctx, q)
+	for _, c := range tests {
+		if c.SourceID == sourceID && now.Sub(c.StartedAt) <= callsReach {
+			calls = append(calls, store.SourceNewestCallsRow{SiteID: c.SiteID, StartedAt: c.StartedAt})
+		}
+	}
+	slices.SortStableFunc(calls, func(a, b store.SourceNewestCallsRow) int { return b.StartedAt.Compare(a.StartedAt) })
+	return calls, err
 }

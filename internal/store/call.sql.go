@@ -23,23 +23,40 @@ func (q *Queries) CallsLock(ctx context.Context, keys []int64) error {
 }
 
 const callsWrite = `-- name: CallsWrite :exec
-WITH gone AS (
-    DELETE FROM calls c WHERE c.id = ANY ($27::uuid[])
+WITH left_out AS (
+    SELECT l.call_id, l.started_at FROM left_out_calls l WHERE l.call_id = ANY ($1::uuid[] || $27::uuid[])
+), gone AS (
+    DELETE FROM calls c WHERE c.id = ANY ($27::uuid[] || ARRAY(SELECT call_id FROM left_out))
+), checks AS (
+    INSERT INTO overlap_checks
+    SELECT DISTINCT date_bin('4 hours', changed.at + edge.margin, 'epoch'::timestamptz)
+    FROM (
+        SELECT unnest($13::timestamptz[]) AS at
+        UNION ALL SELECT o.started_at FROM left_out o
+        UNION ALL SELECT b.started_at FROM calls b WHERE b.id = ANY ($1::uuid[] || $27::uuid[])
+    ) changed, (SELECT unnest(ARRAY[interval '-30 minutes', interval '30 minutes']) AS margin) edge
+    WHERE (SELECT unnamed_rows_until FROM settings) IS NOT NULL AND changed.at + edge.margin <= (SELECT unnamed_rows_until FROM settings) + interval '30 minutes'
 )
 INSERT INTO calls (
     id, source_id, provider_call_id, site_id, queue, direction, from_number, to_number, state, outcome, inferred, agent,
     started_at, waiting_since, answered_at, ended_at, expires_at, wait_s, talk_s, total_s, settled, recovered, places,
     blocked, stranded, machine
 )
-SELECT unnest($1::uuid[]), unnest($2::int[]), unnest($3::text[]), unnest($4::int[]),
-       unnest($5::text[]), unnest($6::text[]), unnest($7::text[]), unnest($8::text[]),
-       unnest($9::text[]), unnest($10::text[]), unnest($11::boolean[]), unnest($12::text[]),
-       unnest($13::timestamptz[]),
-       nullif(unnest($14::timestamptz[]), '0001-01-01Z'), nullif(unnest($15::timestamptz[]), '0001-01-01Z'),
-       nullif(unnest($16::timestamptz[]), '0001-01-01Z'), nullif(unnest($17::timestamptz[]), '0001-01-01Z'),
-       nullif(unnest($18::int[]), -1), nullif(unnest($19::int[]), -1), nullif(unnest($20::int[]), -1),
-       unnest($21::boolean[]), unnest($22::boolean[]), string_to_array(unnest($23::text[]), E'\n'),
-       unnest($24::boolean[]), unnest($25::boolean[]), unnest($26::boolean[])
+SELECT id, source_id, provider_call_id, site_id, queue, direction, from_number, to_number, state, outcome, inferred, agent, started_at, waiting_since, answered_at, ended_at, expires_at, wait_s, talk_s, total_s, settled, recovered, places, blocked, stranded, machine FROM (
+    SELECT unnest($1::uuid[]) AS id, unnest($2::int[]) AS source_id, unnest($3::text[]) AS provider_call_id,
+           unnest($4::int[]) AS site_id, unnest($5::text[]) AS queue, unnest($6::text[]) AS direction,
+           unnest($7::text[]) AS from_number, unnest($8::text[]) AS to_number, unnest($9::text[]) AS state,
+           unnest($10::text[]) AS outcome, unnest($11::boolean[]) AS inferred, unnest($12::text[]) AS agent,
+           unnest($13::timestamptz[]) AS started_at,
+           nullif(unnest($14::timestamptz[]), '0001-01-01Z') AS waiting_since,
+           nullif(unnest($15::timestamptz[]), '0001-01-01Z') AS answered_at,
+           nullif(unnest($16::timestamptz[]), '0001-01-01Z') AS ended_at,
+           nullif(unnest($17::timestamptz[]), '0001-01-01Z') AS expires_at, nullif(unnest($18::int[]), -1) AS wait_s,
+           nullif(unnest($19::int[]), -1) AS talk_s, nullif(unnest($20::int[]), -1) AS total_s,
+           unnest($21::boolean[]) AS settled, unnest($22::boolean[]) AS recovered,
+           string_to_array(unnest($23::text[]), E'\n') AS places, unnest($24::boolean[]) AS blocked,
+           unnest($25::boolean[]) AS stranded, unnest($26::boolean[]) AS machine
+) written WHERE written.id NOT IN (SELECT call_id FROM left_out)
 ON CONFLICT (id) DO UPDATE SET
     source_id = excluded.source_id, site_id = excluded.site_id, queue = excluded.queue, direction = excluded.direction,
     from_number = excluded.from_number, to_number = excluded.to_number, state = excluded.state, outcome = excluded.outcome,
@@ -81,6 +98,7 @@ type CallsWriteParams struct {
 }
 
 // A zero time and a duration of -1 stand for null, which these arrays cannot carry.
+// Wherever a call was or now is, imported rows without an id are matched again: see internal/overlap.
 func (q *Queries) CallsWrite(ctx context.Context, arg CallsWriteParams) error {
 	_, err := q.db.Exec(ctx, callsWrite,
 		arg.Ids,
@@ -277,14 +295,15 @@ func (q *Queries) Notify(ctx context.Context, arg NotifyParams) error {
 }
 
 const refoldsLeft = `-- name: RefoldsLeft :one
-SELECT EXISTS (SELECT FROM refolds)
+SELECT (EXISTS (SELECT FROM refolds)
+    OR EXISTS (SELECT FROM overlap_checks) AND NOT EXISTS (SELECT FROM pending WHERE lane = 1 AND (attempts = 0 OR leased)))::boolean
 `
 
 func (q *Queries) RefoldsLeft(ctx context.Context) (bool, error) {
 	row := q.db.QueryRow(ctx, refoldsLeft)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const refoldsTake = `-- name: RefoldsTake :many

@@ -12,6 +12,29 @@ import (
 	"github.com/google/uuid"
 )
 
+const eventsDrop = `-- name: EventsDrop :exec
+WITH dropped AS (
+    DELETE FROM events e WHERE e.id = ANY ($1::bigint[])
+), forgotten AS (
+    DELETE FROM facts f WHERE f.event_id = ANY ($1::bigint[]) RETURNING f.call_id
+)
+INSERT INTO refolds SELECT DISTINCT call_id FROM forgotten ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) EventsDrop(ctx context.Context, eventIds []int64) error {
+	_, err := q.db.Exec(ctx, eventsDrop, eventIds)
+	return err
+}
+
+const eventsDropPending = `-- name: EventsDropPending :exec
+DELETE FROM pending WHERE event_id = ANY ($1::bigint[])
+`
+
+func (q *Queries) EventsDropPending(ctx context.Context, eventIds []int64) error {
+	_, err := q.db.Exec(ctx, eventsDropPending, eventIds)
+	return err
+}
+
 const importAdd = `-- name: ImportAdd :one
 INSERT INTO imports (started_at, started_by, file_name, after_event_id, last_event_id, summary)
 VALUES ($1, $2, $3, $4, $5, $6) RETURNING id
@@ -40,40 +63,6 @@ func (q *Queries) ImportAdd(ctx context.Context, arg ImportAddParams) (int64, er
 	return id, err
 }
 
-const importDropEvents = `-- name: ImportDropEvents :exec
-WITH dropped AS (
-    DELETE FROM events e WHERE e.source_id = (SELECT s.id FROM sources s WHERE s.provider = 'import') AND e.id > $1 AND e.id <= $2 RETURNING e.id
-), forgotten AS (
-    DELETE FROM facts f USING dropped d WHERE f.event_id = d.id RETURNING f.call_id
-)
-INSERT INTO refolds SELECT DISTINCT call_id FROM forgotten ON CONFLICT DO NOTHING
-`
-
-type ImportDropEventsParams struct {
-	AfterEventID int64
-	LastEventID  int64
-}
-
-func (q *Queries) ImportDropEvents(ctx context.Context, arg ImportDropEventsParams) error {
-	_, err := q.db.Exec(ctx, importDropEvents, arg.AfterEventID, arg.LastEventID)
-	return err
-}
-
-const importDropPending = `-- name: ImportDropPending :exec
-DELETE FROM pending p USING events e
-WHERE e.id = p.event_id AND e.source_id = (SELECT s.id FROM sources s WHERE s.provider = 'import') AND p.event_id > $1 AND p.event_id <= $2
-`
-
-type ImportDropPendingParams struct {
-	AfterEventID int64
-	LastEventID  int64
-}
-
-func (q *Queries) ImportDropPending(ctx context.Context, arg ImportDropPendingParams) error {
-	_, err := q.db.Exec(ctx, importDropPending, arg.AfterEventID, arg.LastEventID)
-	return err
-}
-
 const importHeldCalls = `-- name: ImportHeldCalls :many
 SELECT DISTINCT call_id FROM facts WHERE call_id = ANY ($1::uuid[])
 `
@@ -92,6 +81,65 @@ func (q *Queries) ImportHeldCalls(ctx context.Context, callIds []uuid.UUID) ([]u
 			return nil, err
 		}
 		items = append(items, call_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const importHeldEvents = `-- name: ImportHeldEvents :many
+SELECT f.call_id, f.event_id, e.received_at, (e.source_id = $1::int)::boolean AS is_row,
+       (CASE WHEN e.source_id = $1::int THEN e.body END)::bytea AS body,
+       c.started_at, c.ended_at, c.direction, c.from_number, c.to_number
+FROM facts f JOIN events e ON e.id = f.event_id LEFT JOIN calls c ON c.id = f.call_id
+WHERE f.call_id = ANY ($2::uuid[])
+`
+
+type ImportHeldEventsParams struct {
+	ImportSourceID int32
+	CallIds        []uuid.UUID
+}
+
+type ImportHeldEventsRow struct {
+	CallID     uuid.UUID
+	EventID    int64
+	ReceivedAt time.Time
+	IsRow      bool
+	Body       []byte
+	StartedAt  *time.Time
+	EndedAt    *time.Time
+	Direction  *string
+	FromNumber *string
+	ToNumber   *string
+}
+
+// Each event that tells of some calls, with its body if it is an imported row.
+// An id that turned out to be no call, or that is left out, has no start.
+func (q *Queries) ImportHeldEvents(ctx context.Context, arg ImportHeldEventsParams) ([]ImportHeldEventsRow, error) {
+	rows, err := q.db.Query(ctx, importHeldEvents, arg.ImportSourceID, arg.CallIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ImportHeldEventsRow
+	for rows.Next() {
+		var i ImportHeldEventsRow
+		if err := rows.Scan(
+			&i.CallID,
+			&i.EventID,
+			&i.ReceivedAt,
+			&i.IsRow,
+			&i.Body,
+			&i.StartedAt,
+			&i.EndedAt,
+			&i.Direction,
+			&i.FromNumber,
+			&i.ToNumber,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -191,46 +239,58 @@ func (q *Queries) ImportMarkUndone(ctx context.Context, arg ImportMarkUndonePara
 	return i, err
 }
 
-const importProviderDays = `-- name: ImportProviderDays :many
-SELECT n::int FROM generate_subscripts($1::int[], 1) AS n
-WHERE EXISTS (
-    SELECT FROM calls c
-    WHERE c.site_id = ($1::int[])[n] AND c.source_id <> $2
-      AND c.started_at >= ($3::timestamptz[])[n] AND c.started_at < ($4::timestamptz[])[n]
+const importRelease = `-- name: ImportRelease :many
+WITH unshared AS (
+    DELETE FROM import_shares s WHERE s.import_id = $1::bigint RETURNING s.event_id
+), brought AS (
+    SELECT e.id FROM events e
+    WHERE e.source_id = (SELECT s.id FROM sources s WHERE s.provider = 'import') AND e.id > $2::bigint AND e.id <= $3::bigint
+    UNION
+    SELECT u.event_id FROM unshared u
+    WHERE NOT EXISTS (SELECT FROM imports i WHERE i.undone_at IS NULL AND u.event_id > i.after_event_id AND u.event_id <= i.last_event_id)
 )
+SELECT b.id FROM brought b WHERE NOT EXISTS (SELECT FROM import_shares o WHERE o.event_id = b.id AND o.import_id <> $1::bigint)
 `
 
-type ImportProviderDaysParams struct {
-	SiteIds        []int32
-	ImportSourceID int32
-	Froms          []time.Time
-	Tos            []time.Time
+type ImportReleaseParams struct {
+	ID           int64
+	AfterEventID int64
+	LastEventID  int64
 }
 
-// The places in the lists, from 1, of the days on which a provider told of a call.
-func (q *Queries) ImportProviderDays(ctx context.Context, arg ImportProviderDaysParams) ([]int32, error) {
-	rows, err := q.db.Query(ctx, importProviderDays,
-		arg.SiteIds,
-		arg.ImportSourceID,
-		arg.Froms,
-		arg.Tos,
-	)
+// Gives up an import's shares, and returns the events that no other import has a part in.
+func (q *Queries) ImportRelease(ctx context.Context, arg ImportReleaseParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, importRelease, arg.ID, arg.AfterEventID, arg.LastEventID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []int32
+	var items []int64
 	for rows.Next() {
-		var n int32
-		if err := rows.Scan(&n); err != nil {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
 			return nil, err
 		}
-		items = append(items, n)
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
 	}
 	return items, nil
+}
+
+const importSharesAdd = `-- name: ImportSharesAdd :exec
+INSERT INTO import_shares SELECT $1::bigint, unnest($2::bigint[]) ON CONFLICT DO NOTHING
+`
+
+type ImportSharesAddParams struct {
+	ImportID int64
+	EventIds []int64
+}
+
+func (q *Queries) ImportSharesAdd(ctx context.Context, arg ImportSharesAddParams) error {
+	_, err := q.db.Exec(ctx, importSharesAdd, arg.ImportID, arg.EventIds)
+	return err
 }
 
 const importSource = `-- name: ImportSource :one
@@ -255,4 +315,95 @@ func (q *Queries) ImportSource(ctx context.Context, arg ImportSourceParams) (int
 	var id int32
 	err := row.Scan(&id)
 	return id, err
+}
+
+const importUnwrittenRows = `-- name: ImportUnwrittenRows :many
+SELECT e.id, e.received_at, e.body FROM events e
+WHERE e.source_id = $1 AND e.event_key = ANY ($2::text[]) AND NOT EXISTS (SELECT FROM facts f WHERE f.event_id = e.id)
+`
+
+type ImportUnwrittenRowsParams struct {
+	ImportSourceID int32
+	Keys           []string
+}
+
+type ImportUnwrittenRowsRow struct {
+	ID         int64
+	ReceivedAt time.Time
+	Body       []byte
+}
+
+func (q *Queries) ImportUnwrittenRows(ctx context.Context, arg ImportUnwrittenRowsParams) ([]ImportUnwrittenRowsRow, error) {
+	rows, err := q.db.Query(ctx, importUnwrittenRows, arg.ImportSourceID, arg.Keys)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ImportUnwrittenRowsRow
+	for rows.Next() {
+		var i ImportUnwrittenRowsRow
+		if err := rows.Scan(&i.ID, &i.ReceivedAt, &i.Body); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const mappingMoveAdd = `-- name: MappingMoveAdd :exec
+INSERT INTO mapping_moves (kind, value, since, site_id, imported_by)
+SELECT DISTINCT m.kind, m.value, $1::timestamptz, m.site_id, newest.started_at + interval '1 millisecond'
+FROM mappings m, (SELECT max(started_at) AS started_at FROM imports) newest
+WHERE m.kind = $2 AND m.value = $3 AND m.site_id <> $4::int AND newest.started_at IS NOT NULL
+`
+
+type MappingMoveAddParams struct {
+	Since    time.Time
+	Kind     string
+	Value    string
+	ToSiteID int32
+}
+
+// A row's receipt may be a few microseconds after its import's start.
+func (q *Queries) MappingMoveAdd(ctx context.Context, arg MappingMoveAddParams) error {
+	_, err := q.db.Exec(ctx, mappingMoveAdd,
+		arg.Since,
+		arg.Kind,
+		arg.Value,
+		arg.ToSiteID,
+	)
+	return err
+}
+
+const mappingMoveList = `-- name: MappingMoveList :many
+SELECT kind, value, since, site_id, imported_by FROM mapping_moves
+`
+
+func (q *Queries) MappingMoveList(ctx context.Context) ([]MappingMove, error) {
+	rows, err := q.db.Query(ctx, mappingMoveList)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []MappingMove
+	for rows.Next() {
+		var i MappingMove
+		if err := rows.Scan(
+			&i.Kind,
+			&i.Value,
+			&i.Since,
+			&i.SiteID,
+			&i.ImportedBy,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

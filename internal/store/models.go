@@ -179,6 +179,22 @@ type JoinLink struct {
 	ToAt   time.Time
 }
 
+type LeftOutCall struct {
+	CallID    uuid.UUID
+	StartedAt time.Time
+	Reason    string
+	SourceID  int32
+	SiteID    int32
+}
+
+type MappingMove struct {
+	Kind       string
+	Value      string
+	Since      time.Time
+	SiteID     int32
+	ImportedBy time.Time
+}
+
 type Notice struct {
 	SourceID int32
 	Code     string

@@ -261,6 +261,13 @@ func (q *Queries) ErasuresOffCalls(ctx context.Context, aliases []string) error 
 const eventMerge = `-- name: EventMerge :exec
 WITH dropped AS (
     DELETE FROM events e WHERE e.id = $2::bigint RETURNING e.deliveries, e.origin, e.received_at
+), shared AS (
+    -- The files that brought the repeat now have a part in the first.
+    INSERT INTO import_shares
+    SELECT i.id, $1::bigint FROM imports i, dropped d
+    WHERE d.origin = 'import' AND i.undone_at IS NULL AND ($2::bigint BETWEEN i.after_event_id + 1 AND i.last_event_id
+        OR i.id IN (SELECT s.import_id FROM import_shares s WHERE s.event_id = $2::bigint))
+    ON CONFLICT DO NOTHING
 ), unqueued AS (
     DELETE FROM pending p WHERE p.event_id = $2::bigint
 ), forgotten AS (

@@ -33,6 +33,8 @@ func (w *Workers) refold(ctx context.Context) (worked bool, err error) {
 		return foldAgain(ctx, q, directory, joins, ids, nil)
 	})
 	switch {
+	case !worked && err == nil:
+		return w.checkOverlap(ctx)
 	case worked && err == nil:
 		w.refoldCut.Store(max(vault.ClaimEvents-2*size, 0))
 		w.Changed()

@@ -94,6 +94,13 @@ func (r Rehearsal) Foresee(ctx context.Context, calls Joining) ([]Prospect, erro
 	if err != nil {
 		return nil, fmt.Errorf("read calls for a dry run: %w", err)
 	}
+	leftOut, err := r.Queries.LeftOutAmong(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read which calls are left out: %w", err)
+	}
+	for _, id := range leftOut {
+		delete(facts, id)
+	}
 	now, before := r.Workers.Now(), make(map[uuid.UUID]call.Call, len(rows))
 	for _, row := range rows {
 		before[row.ID] = row.Record(now)

@@ -692,7 +692,7 @@ func ImportSummary(v ImportSummaryView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if v.Undone != "" {
-				templ_7745c5c3_Err = empty(Empty{Title: "This import was undone", Advice: "Its calls were taken out on " + v.Undone + ". The file can be imported again.", LinkText: "Import a file", LinkURL: "/import"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = empty(Empty{Title: "This import was undone", Advice: "The calls that only this file brought were taken out on " + v.Undone + ". The file can be imported again.", LinkText: "Import a file", LinkURL: "/import"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -715,7 +715,7 @@ func ImportSummary(v ImportSummaryView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if v.Undone == "" && v.Added > 0 {
+			if v.Undone == "" && v.Calls > 0 {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 58, "<details class=\"card import-undo\"><summary>Wrong file, time zone or site?</summary><form class=\"card-body\" method=\"post\" action=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -729,7 +729,7 @@ func ImportSummary(v ImportSummaryView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 59, "\"><p class=\"advice\">Undoing takes the calls that this file added out of every report, so that it can be imported again. What a phone provider has told Callvault stays.</p><button class=\"button\" type=\"submit\">Undo this import</button></form></details>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 59, "\"><p class=\"advice\">Undoing takes the calls that this file added out of every report, so that it can be imported again. Calls that another file or a phone provider also brought stay.</p><button class=\"button\" type=\"submit\">Undo this import</button></form></details>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -16,6 +16,8 @@ type SourcesSettingsView struct {
 	SetupFrame
 	Warnings SourceWarnings
 	Sources  []SourceSettingsRow
+	// Simulated means that there may be simulated calls to remove.
+	Simulated bool
 }
 
 // SourceSettingsRow is one source in the list.
@@ -90,4 +92,5 @@ type ArrivalsView struct {
 	Title, Detail     string
 	LinkText, LinkURL string
 	Troubles          []Definition
+	HasCalls          bool
 }

@@ -1,0 +1,28 @@
+package call
+
+import "time"
+
+// MoveHistory is a Mapping that remembers which places were moved with their calls.
+type MoveHistory interface {
+	// MovedFrom reports whether p was taken from a site, with its calls of that time, after a row was imported.
+	MovedFrom(p Place, siteID int32, at, importedAt time.Time) bool
+}
+
+// followMove drops an imported row's own site if what would otherwise place the call
+// has been moved away from that site. The row then goes where the mapping says.
+func (c *Call) followMove(sites Mapping, importedAt time.Time) {
+	moves, remembers := sites.(MoveHistory)
+	if !remembers || len(c.Places) == 0 || c.Places[0].Kind != PlaceSite {
+		return
+	}
+	own := sites.SiteOf(c.Places[0], c.StartedAt)
+	for _, p := range c.Places[1:] {
+		if moves.MovedFrom(p, own, c.StartedAt, importedAt) {
+			c.Places = c.Places[1:]
+			return
+		}
+		if sites.SiteOf(p, c.StartedAt) != Unassigned {
+			return
+		}
+	}
+}
