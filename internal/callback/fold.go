@@ -18,7 +18,7 @@ import (
 // history is what is known of one number, or of one call that has none.
 type history struct {
 	number   string
-	calls    []phoneCall
+	calls    []*phoneCall
 	actions  []store.CallbackAction // by id
 	erasedAt time.Time              // only for an erased caller's alias
 }
@@ -51,10 +51,10 @@ func (h history) steps() []step {
 			tried[a.CallID] = true
 		}
 	}
-	slices.SortFunc(h.calls, func(a, b phoneCall) int { return bytes.Compare(a.ID[:], b.ID[:]) })
+	slices.SortFunc(h.calls, func(a, b *phoneCall) int { return bytes.Compare(a.ID[:], b.ID[:]) })
 	steps, began := make([]step, 0, len(h.calls)+len(h.actions)), map[uuid.UUID]time.Time{}
-	for i := range h.calls {
-		switch c := &h.calls[i]; {
+	for _, c := range h.calls {
+		switch {
 		case c.leavesOwed() || c.inbound() && tried[c.ID]:
 			steps, began[c.ID] = append(steps, step{at: c.StartedAt, attempt: c}), c.StartedAt
 		case !c.inbound() || c.pickedUp() && !c.Stranded:

@@ -1,6 +1,8 @@
 package callback_test
 
 import (
+	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -41,6 +43,29 @@ func TestALongListReusesItsOrderAndNeverItsRows(t *testing.T) {
 	}
 }
 
+func TestPagesAndCursorsGoThroughTheListOnce(t *testing.T) {
+	t.Parallel()
+	o := longList(t, 60)
+	o.exec(`UPDATE calls SET ended_at = date_trunc('minute', ended_at)`) // Many rows share a time.
+	whole, err := o.Open(t.Context(), sites)
+	o.must(err)
+	var after callback.Cursor
+	for skip := 0; skip < 60; skip += 7 {
+		for _, want := range []callback.Want{{After: after}, {Skip: skip}} {
+			want.Scope, want.Sites, want.Limit = everywhere, sites, 7
+			view, err := o.View(t.Context(), want)
+			o.must(err)
+			same := slices.EqualFunc(view.Rows, whole.Rows[skip:min(skip+7, 60)], func(a, b callback.Row) bool { return a.ID() == b.ID() })
+			if !same || (view.Next == nil) != (skip+7 >= 60) {
+				t.Fatalf("the page at %d has %d rows, and next %v", skip, len(view.Rows), view.Next)
+			}
+			if view.Next != nil {
+				after, _ = callback.ParseCursor(view.Next.String())
+			}
+		}
+	}
+}
+
 func BenchmarkLongList(b *testing.B) {
 	const callers = 110_000
 	o := longList(b, callers)
@@ -55,6 +80,11 @@ func BenchmarkLongList(b *testing.B) {
 			o.Desk = callback.NewDesk(o.pool, func() time.Time { return o.now })
 			view(b, o.Desk, 0)
 		}
+		runtime.GC()
+		var memory runtime.MemStats
+		runtime.ReadMemStats(&memory)
+		b.ReportMetric(float64(memory.HeapAlloc)/1e6, "MB-held")
+		b.ReportMetric(float64(memory.HeapSys)/1e6, "MB-peak")
 	})
 	view(b, o.Desk, 0)
 	for name, skip := range map[string]int{"first page": 0, "last page": callers - 100} {

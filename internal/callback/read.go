@@ -121,7 +121,7 @@ func (r reader) rowsOf(ctx context.Context, set callers, period practice.Period,
 }
 
 func (h history) reachesBeyond(p practice.Period) bool {
-	return slices.ContainsFunc(h.calls, func(c phoneCall) bool { return c.leavesOwed() && !within(p, c.StartedAt) }) ||
+	return slices.ContainsFunc(h.calls, func(c *phoneCall) bool { return c.leavesOwed() && !within(p, c.StartedAt) }) ||
 		slices.ContainsFunc(h.actions, func(a store.CallbackAction) bool {
 			inMargin := !a.DoneAt.Before(p.From.Add(-Window - ClaimLife))
 			return inMargin && a.OwedSince.Before(p.To) && (a.OwedSince.Before(p.From) || !a.DoneAt.Before(p.To))
@@ -151,7 +151,8 @@ func (r reader) histories(ctx context.Context, of []caller, period practice.Peri
 		about.Since = oldest
 	}
 	historyOf := make(map[uuid.UUID]*history, len(calls))
-	for _, c := range calls {
+	for i := range calls {
+		c := &calls[i]
 		h := histories[callerOf(c.party(), c.ID)]
 		if h == nil {
 			continue // Its number has just changed.

@@ -3,6 +3,7 @@ package callback
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"sort"
 	"time"
@@ -125,7 +126,7 @@ func (r reader) callersBeside(ctx context.Context, wants []Want) (callers, []sto
 // page gives the totals, and the entries of the rows to show.
 func (w Want) page(held map[int32]*siteIndex, now time.Time) (View, []entry) {
 	view := View{At: now, CountedAt: now}
-	var entries []entry
+	var lists [][]entry
 	for _, site := range w.Sites {
 		x := held[site.ID]
 		if x.at.Before(view.CountedAt) {
@@ -144,17 +145,43 @@ func (w Want) page(held map[int32]*siteIndex, now time.Time) (View, []entry) {
 			view.OldestSince = since
 		}
 		view.Owed += len(x.entries)
-		following := x.entries[sort.Search(len(x.entries), func(i int) bool { return x.entries[i].compare(w.After) > 0 }):]
-		if w.Limit > 0 {
-			following = following[:min(len(following), w.Skip+w.Limit+1)]
-		}
-		entries = append(entries, following...)
+		lists = append(lists, x.entries[sort.Search(len(x.entries), func(i int) bool { return x.entries[i].compare(w.After) > 0 }):])
 	}
+	skip := w.Skip - dropOldest(lists, w.Skip)
+	for i, list := range lists {
+		if w.Limit > 0 {
+			lists[i] = list[:min(len(list), skip+w.Limit+1)]
+		}
+	}
+	entries := slices.Concat(lists...)
 	slices.SortFunc(entries, compareEntries)
-	if entries = entries[min(w.Skip, len(entries)):]; w.Limit > 0 && len(entries) > w.Limit {
+	if entries = entries[min(skip, len(entries)):]; w.Limit > 0 && len(entries) > w.Limit {
 		entries, view.Next = entries[:w.Limit], new(entries[w.Limit-1].Cursor)
 	}
 	return view, entries
+}
+
+// dropOldest takes up to n of the oldest entries off some sorted lists, and returns how many.
+// It searches for the time at which to cut, so that a late page costs no more than the first.
+func dropOldest(lists [][]entry, n int) (dropped int) {
+	upTo := func(list []entry, micros int) int {
+		return sort.Search(len(list), func(i int) bool { return list[i].sinceMicros > int64(micros) })
+	}
+	tooLate := sort.Search(math.MaxInt, func(micros int) bool {
+		count := 0
+		for _, list := range lists {
+			count += upTo(list, micros)
+		}
+		return count > n
+	})
+	if tooLate == 0 {
+		return 0
+	}
+	for i, list := range lists {
+		cut := upTo(list, tooLate-1)
+		lists[i], dropped = list[cut:], dropped+cut
+	}
+	return dropped
 }
 
 // fill gives a view its rows, as they are now.

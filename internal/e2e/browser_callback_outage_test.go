@@ -39,21 +39,23 @@ func TestBrowserANoteOutlastsAnOutageAndALock(t *testing.T) {
 	desk.WaitFor(`(` + show + `, window.reportFailed)`)
 	c.clock.Advance(limit + time.Minute)
 	proxy.Restore()
-	apptest.Eventually(t, "her use to be counted", func() bool {
-		desk.Eval(show)
-		var at time.Time
-		return c.Pool.QueryRow(t.Context(), `SELECT active_at FROM sessions`).Scan(&at) == nil && at.Equal(c.clock.Now())
-	})
+	awaitUseCounted := func() {
+		apptest.Eventually(t, "her use to be counted", func() bool {
+			desk.Eval(show)
+			var at time.Time
+			return c.Pool.QueryRow(t.Context(), `SELECT active_at FROM sessions`).Scan(&at) == nil && at.Equal(c.clock.Now())
+		})
+	}
+	awaitUseCounted()
 	desk.WaitFor(`window.sameDocument && document.body.dataset.connection === "live" && ` + note("Ring after"))
 
 	t.Log("she walks away, and the screen locks")
 	desk.Type(row+" textarea", "Ring after two")
-	apptest.Eventually(t, "the screen to lock", func() bool {
-		c.clock.Advance(limit)
-		return desk.Eval(`(`+show+`, location.pathname)`) == "/locked"
-	})
+	c.clock.Advance(time.Second)
+	desk.Press("\t")
+	awaitUseCounted()
+	c.clock.Advance(limit)
 	desk.WaitFor(`document.getElementById("password") && !document.body.innerHTML.includes("Ring after")`)
-	desk.Screenshot("/tmp/cb3.png") //SHOT
 	c.recordAsColleague(row, "no_answer")
 	desk.Type("#password", apptest.Password)
 	desk.Follow(".unlock .primary")

@@ -171,7 +171,7 @@ func (t Timer) unmeasured() bool {
 }
 
 // nameLineRunes is about what one line of a small tile's heading holds.
-const nameLineRunes = 20
+const nameLineRunes = 14
 
 // splitName parts a name that may not fit two lines before its last words. A shorter one is all start.
 func splitName(name string) (start, end string) {
