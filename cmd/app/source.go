@@ -90,7 +90,7 @@ func (c sourceAdd) Run(ctx context.Context, s *settings) error {
 	})
 	if err == nil && added.Provider.Info().HookSuffix != "" {
 		// On standard error, so that a script reads only the URL.
-		fmt.Fprintf(os.Stderr, "Paste it with %s on the end, so that failed deliveries are retried.\n", added.Provider.Info().HookSuffix)
+		fmt.Fprintf(os.Stderr, "Paste it with %s on the end, so that failed deliveries are retried. An Event Streams sink takes it without.\n", added.Provider.Info().HookSuffix)
 	}
 	return err
 }

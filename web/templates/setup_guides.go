@@ -19,9 +19,16 @@ type ProviderGuide struct {
 
 	Paste    string // empty where there is nothing to paste
 	Failover string // what a failover URL is for, if the provider has one
-	Slots    []Definition
+	Slots    []Slot
 	Never    string
+	// LookFirst warns that a place holds one address, which the practice may rely on.
+	LookFirst string
+	// Streams marks a provider that can copy its events to one more address.
+	Streams bool
 }
+
+// Slot is a place at the provider where a source's address may go.
+type Slot struct{ Place, Learns, IfTaken string }
 
 // MakesSecret reports whether Callvault chooses the secret and hands it to the provider itself.
 func (g ProviderGuide) MakesSecret() bool { return g.Secret.Name == "" }
@@ -66,12 +73,14 @@ var providerGuides = []ProviderGuide{
 		SecretOpensAPI: true,
 		Rotation:       "Create a secondary auth token at Twilio and add it here. Then promote it at Twilio, and retire the old one here.",
 		Paste:          "Paste all of it. The part after # makes Twilio try again when an answer is slow or fails. Inside TwiML, write each & as &amp;.",
-		Slots: []Definition{
-			{"The number’s “Call status changes”", "Start here, if it is empty. It reports each call once it has ended. With Studio, leave it alone and use Event Streams."},
-			{"statusCallback on <Number>, <Client> or <Sip>", "Who is ringing and who answered, live. Set statusCallbackEvent to “initiated ringing answered completed”."},
-			{"recordingStatusCallback", "Voicemail."},
-			{"TaskRouter’s event callback", "Queues, waits and agents, live."},
-			{"An Event Streams webhook sink", "All of these, and how each dial and queue ended."},
+		LookFirst:      "Each place holds one address. Never replace an address that is already there: your own voicemail, routing or reports may depend on it. Look first, and use Event Streams, below, for any that is taken.",
+		Streams:        true,
+		Slots: []Slot{
+			{"The number’s “Call status changes”", "That each call has ended. Start here.", "Open the number’s Voice Configuration. If it has an address, or Studio answers the number, leave it."},
+			{"statusCallback on <Number>, <Client> or <Sip>", "Who is ringing and who answered, live. Set statusCallbackEvent to “initiated ringing answered completed”.", "Look in your TwiML. If it has one, leave both that and its list of events."},
+			{"statusCallback on <Conference>", "Who waits in a conference, and which desk joins. Set statusCallbackEvent to “join leave hold”, and give each desk’s call a StatusCallback too.", "Look in your TwiML and in the code that adds participants. If either has one, leave it."},
+			{"recordingStatusCallback on <Record>", "Voicemail.", "Look in your TwiML. An address here is often what delivers your voicemail, so leave it. With the account SID, Callvault fetches voicemails anyway."},
+			{"TaskRouter’s event callback", "Queues, waits and agents, live.", "Open the workspace’s Settings. If it has an address, leave it. Leave its event filter too, since that program would get other events."},
 		},
 		Never: "Never use it for “A call comes in”, a fallback URL, an action, a waitUrl or a noun’s url. Twilio takes the answer to those as instructions, and would end the patient’s call.",
 	},
@@ -84,12 +93,22 @@ var providerGuides = []ProviderGuide{
 		},
 		APIAdvice: "Telnyx gives up on a webhook within seconds. With an API key, Callvault fetches what it missed. It only reads.",
 		Rotation:  "Add the new public key here before you activate it at Telnyx. Retire the old one once the new one signs.",
-		Paste:     "Set the connection’s webhook API version to 2. The default is 1, which Callvault does not read.",
-		Failover:  "Telnyx tries it when the first has failed. If a second Callvault shares this database, put that one’s host name in it.",
-		Slots: []Definition{
-			{"A SIP connection’s webhook URL and failover URL", "Calls beginning, being picked up and ending. Leave “Park Outbound Calls” off, and set the number format to E.164."},
-			{"A TeXML application’s status callbacks", "Each call’s progress. Choose POST, and every status."},
-			{"Forwarded by your Call Control program", "Menus, queues and waits. It must pass on each body and both telnyx- headers unchanged."},
+		Paste:     "On a connection that has no webhook URL yet, set the webhook API version to 2. The default is 1, which Callvault does not read.",
+		Failover:  "Telnyx tries it when the first has failed. Use it only beside Callvault’s own address. If a second Callvault shares this database, put that one’s host name in it.",
+		LookFirst: "Each place holds one address. Never replace an address that is already there, or change its API version. Do not change the number formats either: your phone system routes calls by them, and Callvault reads them as they are.",
+		Slots: []Slot{
+			{
+				"A SIP connection’s webhook URL", "Calls beginning, being picked up and ending. Do not turn on “Park Outbound Calls”.",
+				"Open the connection’s webhook settings. If it has an address, have that program forward to Callvault, or add this source with an API key and no public key, so that it is polled.",
+			},
+			{
+				"A TeXML application’s status callback", "Each call’s progress. Choose POST. Its main webhook URL runs your menu, and is not this place.",
+				"Look in the application’s settings and in your TeXML. If there is one, have that program forward to Callvault. Otherwise calls come only from the API, after they end.",
+			},
+			{
+				"Forwarded by your Call Control program", "Menus, queues, conferences and waits. It must pass on each body and both telnyx- headers unchanged.",
+				"The application’s webhook URL is always that program’s. If it cannot forward, add this source with an API key and no public key, so that it is polled.",
+			},
 		},
 		Never: "Never use it as the URL of a Call Control or TeXML application, or as that URL’s failover. Callvault sends no commands, so the patient would hear nothing or be cut off.",
 	},
