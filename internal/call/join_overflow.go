@@ -48,10 +48,11 @@ func joinOverflows(parts []*part) map[uuid.UUID]uuid.UUID {
 
 // possibleOverflows lists the pairs that fit, the closest in time first.
 func possibleOverflows(parts []*part) (possible []overflow) {
-	arrivals, suspected := map[string][]*part{}, map[*part][]string{}
+	arrivals, suspected := map[[2]string][]*part{}, map[*part][]string{}
 	for _, p := range parts {
 		if called, ok := p.calledLink(); ok && !p.absorbed {
-			arrivals[called.Value] = append(arrivals[called.Value], p)
+			key := [2]string{called.Value, called.Caller}
+			arrivals[key] = append(arrivals[key], p)
 		}
 		suspected[p] = OverflowLines(p.reported, p.sites)
 	}
@@ -62,7 +63,7 @@ func possibleOverflows(parts []*part) (possible []overflow) {
 			if !ok || from.absorbed {
 				continue
 			}
-			for _, to := range arrivals[l.to] {
+			for _, to := range arrivals[[2]string{l.to, l.from}] {
 				called, _ := to.calledLink()
 				if dialled.Meets(called) && (slices.Contains(suspected[from], l.to) || slices.Contains(suspected[to], l.to)) {
 					possible = append(possible, overflow{from, to, id, called.From.Sub(l.firstAt()).Abs()})

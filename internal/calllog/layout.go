@@ -58,7 +58,7 @@ var knownLayouts = []*layout{
 	{
 		format: Twilio,
 		names: byLetters(
-			[]string{"Sid", "ParentCallSid", "DateCreated", "StartTime", "EndTime", "Duration", "Status", "Direction", "From", "To", "AnsweredBy"},
+			[]string{"Sid", "ParentCallSid", "DateCreated", "StartTime", "EndTime", "Duration", "Status", "Direction", "From", "To", "AnsweredBy", "ForwardedFrom"},
 			map[string]string{"callsid": "Sid", "parentcall": "ParentCallSid"}),
 		marks: []string{"Sid", "Status"}, needs: []string{"StartTime", "Duration", "Direction", "From", "To"},
 		cure: "use Twilio's Calls.csv with all of its columns",

@@ -15,6 +15,7 @@ type Leg struct {
 	Status, Direction   string
 	From, To            string
 	AnsweredBy          string
+	ForwardedFrom       string
 }
 
 // The console shows labels where the API has codes.
@@ -34,14 +35,15 @@ func (t *table) twilioLeg(rec record, opts Options) (Leg, error) {
 	c := &cells{table: t, record: rec}
 	leg := Leg{
 		Line: rec.line, Sid: c.text("Sid"), ParentSid: c.text("ParentCallSid"), AnsweredBy: c.text("AnsweredBy"),
-		Start:     cell(c, "StartTime", opts.parseTime),
-		Created:   cell(c, "DateCreated", opts.parseTime),
-		End:       cell(c, "EndTime", opts.parseTime),
-		Duration:  cell(c, "Duration", t.seconds),
-		Status:    cell(c, "Status", twilioStatus),
-		Direction: cell(c, "Direction", twilioDirection),
-		From:      cell(c, "From", opts.parsePhone),
-		To:        cell(c, "To", opts.parsePhone),
+		ForwardedFrom: c.text("ForwardedFrom"),
+		Start:         cell(c, "StartTime", opts.parseTime),
+		Created:       cell(c, "DateCreated", opts.parseTime),
+		End:           cell(c, "EndTime", opts.parseTime),
+		Duration:      cell(c, "Duration", t.seconds),
+		Status:        cell(c, "Status", twilioStatus),
+		Direction:     cell(c, "Direction", twilioDirection),
+		From:          cell(c, "From", opts.parsePhone),
+		To:            cell(c, "To", opts.parsePhone),
 	}
 	_, namesParents := t.columns["ParentCallSid"]
 	switch {

@@ -28,6 +28,7 @@ func foldLegs(legs []calllog.Leg, sites call.Mapping) (rows []calllog.Row, notCa
 		sid := cmp.Or(leg.ParentSid, leg.Sid)
 		facts[sid] = append(facts[sid], more...)
 	}
+	joinOverflows(facts, sites)
 	// A call is folded once, however many lines repeat it. One that is no call has no row.
 	parents := map[string]*calllog.Row{}
 	for _, leg := range legs {
@@ -63,7 +64,7 @@ func foldedRow(sid string, facts []call.Fact, sites call.Mapping) *calllog.Row {
 	if !ok {
 		return nil
 	}
-	if slices.ContainsFunc(facts, func(f call.Fact) bool { return !f.Settled }) {
+	if slices.ContainsFunc(facts, func(f call.Fact) bool { return f.Record != "" && !f.Settled }) {
 		c.State = call.StateTalking // The fold would let an answered call end before its last leg has.
 	}
 	c.ProviderCallID = sid
@@ -89,7 +90,7 @@ func rang(c call.Call, sites call.Mapping) (number string) {
 func legFacts(leg calllog.Leg) ([]call.Fact, error) {
 	fields := map[string]string{
 		"sid": leg.Sid, "parent_call_sid": leg.ParentSid, "status": leg.Status, "direction": leg.Direction,
-		"from": leg.From, "to": leg.To, "answered_by": leg.AnsweredBy,
+		"from": leg.From, "to": leg.To, "answered_by": leg.AnsweredBy, "forwarded_from": leg.ForwardedFrom,
 	}
 	for name, t := range map[string]time.Time{"date_created": leg.Created, "start_time": leg.Start, "end_time": leg.End} {
 		if !t.IsZero() {

@@ -1,6 +1,9 @@
 package telnyx
 
-import "callvault/internal/phone"
+import (
+	"callvault/internal/call"
+	"callvault/internal/phone"
+)
 
 // A SIP connection can be set to leave the plus off. Shorter numbers may be
 // national ones, whose country we do not know, so they are left as they are.
@@ -15,4 +18,12 @@ func withPlus(raw string) string {
 		return "+" + raw
 	}
 	return raw
+}
+
+// directionTo is that of a leg that we placed, should it turn out to be a call of its own.
+func directionTo(address string) call.Direction {
+	if call.IsSIPPhone(address) {
+		return call.Internal
+	}
+	return call.Outbound
 }

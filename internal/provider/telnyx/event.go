@@ -114,7 +114,7 @@ func (e event) withStart(f call.Fact) []call.Fact {
 func initiated(e event, f call.Fact) []call.Fact {
 	switch {
 	case e.Payload.Direction == "outgoing":
-		f.Kind, f.Role, f.Direction = call.Ringing, call.Phone, call.Outbound
+		f.Kind, f.Role, f.Direction = call.Ringing, call.Phone, directionTo(f.To)
 	case e.Payload.State == "bridging":
 		// A Call Control app gets its calls parked. One that is already being connected is on a SIP trunk.
 		f.Kind, f.Role, f.Direction, f.Trunk = call.Ringing, call.Caller, call.Inbound, true

@@ -89,7 +89,7 @@ func detailFacts(kind string, body []byte) ([]call.Fact, error) {
 		}
 	case "outbound", "outgoing":
 		// As with webhooks, this is a phone rung for a caller if the session has one, and a call out if not.
-		leg.Role, leg.Direction, leg.Leg = call.Phone, call.Outbound, string(cmp.Or(row.Leg, row.ID, row.StartedAt))
+		leg.Role, leg.Direction, leg.Leg = call.Phone, directionTo(leg.To), string(cmp.Or(row.Leg, row.ID, row.StartedAt))
 		add(call.Ringing, started)
 		if connected {
 			add(call.Accepted, answered)
