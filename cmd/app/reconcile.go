@@ -27,9 +27,12 @@ func (c reconcileCommand) Run(ctx context.Context, s *settings) error {
 			return err
 		}
 		did, err := d.Reconciler().SweepNow(ctx, src, from)
-		if errors.Is(err, reconcile.ErrListedNothing) {
+		switch {
+		case errors.Is(err, reconcile.ErrOtherAccount):
+			return err
+		case errors.Is(err, reconcile.ErrListedNothing):
 			fmt.Fprintln(os.Stderr, "Warning:", err)
-		} else if err != nil {
+		case err != nil:
 			return fmt.Errorf("the sweep stopped after %d records, which are kept; run it again to finish: %w", did.Listed, err)
 		}
 		fmt.Printf("%s (%d records read, %d new).\n", did.Summary(), did.Listed, did.Stored)

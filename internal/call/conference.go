@@ -63,7 +63,11 @@ func membersOf(parts []*part) (members []*member) {
 		}
 	}
 	for _, p := range parts {
-		facts := slices.DeleteFunc(slices.Clone(p.reported), func(f Fact) bool { return !isOfConference(f) || isOfPickUp(f) })
+		if !InConference(p.reported) {
+			continue
+		}
+		facts := withoutWildTimes(slices.SortedFunc(slices.Values(p.reported), compareFacts))
+		facts = slices.DeleteFunc(facts, func(f Fact) bool { return !isOfConference(f) || isOfPickUp(f) })
 		for i, f := range facts {
 			facts[i].At, facts[i].Guessed = f.exact(), false
 		}

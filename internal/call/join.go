@@ -99,7 +99,7 @@ func (p *part) phoneIDs() []string { return slices.Sorted(maps.Keys(p.phones)) }
 
 // add files a fact under the part. It keeps only the origin of the fact that it was worked out from.
 func (p *part) add(origin, f Fact) {
-	f.Call, f.SourceID, f.Seen, f.Fetched = p.name, origin.SourceID, origin.Seen, origin.Fetched
+	f.Call, f.SourceID, f.Seen, f.Fetched, f.TimeUnused = p.name, origin.SourceID, origin.Seen, origin.Fetched, origin.TimeUnused
 	p.joined = append(p.joined, f)
 }
 

@@ -62,6 +62,8 @@ var joinedSequences = []pt.Sequence{
 	{Name: "ConferenceWhoseDeskJoinWasLost", Want: inbound(call.Answered, 14, 181, 200, by(pt.Phone1)), Events: []pt.Event{
 		participant(5, pt.CallID, "join"), participant(200, deskSID, "leave"), placed(200, deskSID, pt.Phone1, "completed", 181), final(200, "completed", 200),
 	}},
+	{Name: "ConferenceWithAWildTime", Want: inbound(call.Answered, 14, 181, 200, by(pt.Phone1)), Events: slices.Replace(slices.Clone(conferenceAnswered), 1, 2,
+		participant(20, deskSID, "join", "Timestamp=Sun, 01 Jan 2062 00:00:00 +0000"))},
 	{Name: "ConferenceWhoseDeskNeverReports", Want: inbound(call.Answered, 15, 180, 200, inferred), Events: slices.Delete(slices.Clone(conferenceAnswered), 3, 4)},
 	{Name: "ConferenceWithASoftphoneWaitingInIt", Want: inbound(call.Answered, 0, 55, 60, by("client:desk1")), Events: []pt.Event{
 		participant(-300, deskSID, "join"), participant(5, pt.CallID, "join"), participant(60, pt.CallID, "leave"), final(60, "completed", 60),
