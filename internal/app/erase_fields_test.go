@@ -265,7 +265,7 @@ func TestAPatientWhomADeskPhoneRangCanBeErased(t *testing.T) {
 
 func TestAnErasedCallerWhoWasWaitingIsNeverCountedAsNotReached(t *testing.T) {
 	c := newClinic(t)
-	expired, waiting := answered("CA1", morning.Add(-callback.Window-time.Hour), time.Minute), answered("CA2", morning.Add(-time.Hour), time.Minute)
+	expired, waiting := answered("CA1", morning.Add(-callback.Window-2*time.Hour), time.Minute), answered("CA2", morning.Add(-time.Hour), time.Minute)
 	expired.Outcome, expired.Talk, waiting.Outcome, waiting.Talk = call.Abandoned, 0, call.Abandoned, 0
 	c.play(expired, waiting)
 	c.Settle()

@@ -13,9 +13,9 @@ func TestAStaleTileNeverShowsAWaitOfZero(t *testing.T) {
 		since   time.Time
 		want    string
 	}{
-		"nobody is known to wait":            {0, time.Time{}, "–"},
+		"nobody is known to wait":           {0, time.Time{}, "–"},
 		"a caller came after it went stale": {1, stopped.Add(time.Minute), "–"},
-		"a caller came before":               {1, stopped.Add(-time.Minute), "1:00"},
+		"a caller came before":              {1, stopped.Add(-time.Minute), "1:00"},
 	} {
 		var html strings.Builder
 		tile := TileView{Stale: true, Counted: true, Waiting: c.waiting, Longest: Timer{Since: c.since, StoppedAt: stopped}}
