@@ -10,7 +10,6 @@ import (
 
 	"callvault/internal/app"
 	"callvault/internal/call"
-	"callvault/internal/calllog"
 	"callvault/internal/exporter"
 	"callvault/internal/practice"
 	"callvault/internal/report"
@@ -74,7 +73,7 @@ func (c exportCommand) write(ctx context.Context, export *exporter.Export) (call
 		}
 		defer func() { err = errors.Join(err, out.Close()) }()
 	}
-	log := calllog.NewWriter(out)
+	log := export.NewLog(out)
 	if calls, err = export.Write(ctx, log); err != nil {
 		log.Abandon()
 	}

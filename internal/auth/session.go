@@ -122,7 +122,7 @@ func (s *Sessions) write(w http.ResponseWriter, r *http.Request, key string, use
 	if err != nil {
 		return err
 	}
-	if err := s.manager.RenewToken(ctx); err != nil {
+	if err := s.renew(ctx, user.ID); err != nil {
 		return fmt.Errorf("renew a session: %w", err)
 	}
 	s.manager.SetDeadline(ctx, until)

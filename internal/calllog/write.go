@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,26 +19,28 @@ const byteOrderMark = "\ufeff"
 // Writer writes a log that Read takes back and that a spreadsheet opens safely.
 // It buffers, and a failure to write is reported by every later call.
 type Writer struct {
-	csv *csv.Writer
+	csv        *csv.Writer
+	underNotes []string // empty cells
 }
 
-// NewWriter begins a log with its header.
-func NewWriter(w io.Writer) *Writer {
+// NewWriter begins a log with its header. Each note heads an empty column after the
+// others: there it is never counted as a call, and even a log with no calls can carry it.
+func NewWriter(w io.Writer, notes ...string) *Writer {
 	out := csv.NewWriter(w)
 	out.UseCRLF = true
-	_ = out.Write(append([]string{byteOrderMark + Columns[0]}, Columns[1:]...)) // It only reaches the buffer.
-	return &Writer{csv: out}
+	_ = out.Write(slices.Concat([]string{byteOrderMark + Columns[0]}, Columns[1:], notes)) // It only reaches the buffer.
+	return &Writer{csv: out, underNotes: make([]string, len(notes))}
 }
 
 // Write adds a call, with its cells in the order of Columns.
 func (w *Writer) Write(r Row) error {
-	err := w.csv.Write([]string{
+	err := w.csv.Write(append([]string{
 		guard(r.ID), guard(r.Source), guard(r.ProviderCallID), guard(r.Site), guard(r.Queue), string(r.Direction),
 		guard(r.From), guard(r.To), string(r.State), string(r.Outcome), strconv.FormatBool(r.Inferred), guard(r.Agent),
 		timeCell(r.StartedAt), timeCell(r.AnsweredAt), timeCell(r.EndedAt),
 		secondsCell(r.WaitS), secondsCell(r.TalkS), secondsCell(r.TotalS),
 		strconv.FormatBool(r.Settled), strconv.FormatBool(r.Recovered), guard(r.Coverage),
-	})
+	}, w.underNotes...))
 	if err != nil {
 		return fmt.Errorf("write the log: %w", err)
 	}

@@ -4,6 +4,7 @@ package exporter
 import (
 	"cmp"
 	"context"
+	"io"
 	"strings"
 
 	"callvault/internal/call"
@@ -28,6 +29,17 @@ func Prepare(ctx context.Context, reader *report.Reader, filter report.Filter) (
 	}
 	coverage, err := reader.Coverage(ctx, days)
 	return &Export{reader: reader, filter: filter, coverage: coverage}, err
+}
+
+// noteStretches keeps the note of gaps inside what a spreadsheet's cell holds.
+const noteStretches = 300
+
+// NewLog begins the file. Its header names the days on which calls may be missing, if there are any.
+func (e *Export) NewLog(w io.Writer) *calllog.Writer {
+	if gaps := e.Days(report.Gap); len(gaps) > 0 {
+		return calllog.NewWriter(w, "Calls may be missing on: "+List(gaps, noteStretches))
+	}
+	return calllog.NewWriter(w)
 }
 
 // Write writes every call, newest first, and closes the log if it is whole.

@@ -74,6 +74,9 @@ func (f Figures) TooFewWaits() bool { return f.Untimed()*10 > f.Answered }
 // Timed is the answered calls whose wait is known.
 func (f Figures) Timed() int64 { return f.waits }
 
+// Talks is the answered calls whose talk is known.
+func (f Figures) Talks() int64 { return f.talks }
+
 // TalkS is the length of all answered calls' conversations together, or nil if none is known.
 func (f Figures) TalkS() *float64 { return ratio(f.talkSum, min(f.talks, 1)) }
 

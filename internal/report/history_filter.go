@@ -21,6 +21,8 @@ type Filter struct {
 	Queue, Agent   string // exactly, or Unnamed
 	// WaitMin and WaitMax are inclusive. Either leaves out calls whose wait is not known.
 	WaitMin, WaitMax *int32
+	// TalkMin leaves out calls whose talk is shorter, or not known.
+	TalkMin *int32
 	// InTarget picks the calls that the service level counts for it, or those that it counts against.
 	InTarget *bool
 	// Open picks calls that began in their site's opening hours, or outside them.
@@ -47,7 +49,7 @@ func (f Filter) keyed() bool { return f.Number != "" || f.Party != "" || f.Provi
 func (r *Reader) pick(ctx context.Context, f Filter, now time.Time) (p store.Pick, err error) {
 	p = store.Pick{
 		Now: now, Sites: boundsOf(f.Range, now), NumberEnding: string(f.Number), NumberWhole: f.Party, Direction: string(f.Direction),
-		Queue: wantedName(f.Queue), Agent: wantedName(f.Agent), WaitMin: f.WaitMin, WaitMax: f.WaitMax, InTarget: f.InTarget,
+		Queue: wantedName(f.Queue), Agent: wantedName(f.Agent), WaitMin: f.WaitMin, WaitMax: f.WaitMax, TalkMin: f.TalkMin, InTarget: f.InTarget,
 	}
 	for _, site := range f.Sites {
 		p.Targets = append(p.Targets, targetsOf(site))

@@ -17,7 +17,7 @@ var (
 	// commonFilterParams is what the history page and the API both take.
 	commonFilterParams = []string{
 		"site", "from", "to", "outcome", "direction", "queue", "agent",
-		"wait_min", "wait_max", "service", "hours", "weekday", "slot", "unreached",
+		"wait_min", "wait_max", "talk_min", "service", "hours", "weekday", "slot", "unreached",
 	}
 	callFilterParams = append(slices.Clone(commonFilterParams), "number", "provider_call_id")
 
@@ -27,7 +27,7 @@ var (
 
 func (p apiParams) callFilter(directory *practice.Directory, v auth.Viewer) (report.Filter, error) {
 	f := report.Filter{ProviderCallID: p.Get("provider_call_id"), Queue: p.Get("queue"), Agent: p.Get("agent")}
-	var errs [11]error
+	var errs [12]error
 	f.Range, errs[0] = p.callRange(directory, v)
 	f.Outcomes, errs[1] = p.outcomes()
 	f.Direction, errs[2] = apiChoice(p, "direction", call.Directions)
@@ -39,12 +39,13 @@ func (p apiParams) callFilter(directory *practice.Directory, v auth.Viewer) (rep
 	f.Weekday, errs[8] = p.weekday()
 	f.Slot, errs[9] = p.slot()
 	_, errs[10] = apiChoice(p, "unreached", []string{"1"})
+	f.TalkMin, errs[11] = p.seconds("talk_min")
 	f.Unreached = p.Get("unreached") != ""
 	if err := cmp.Or(errs[:]...); err != nil {
 		return f, err
 	}
 	if f.WaitMin != nil && f.WaitMax != nil && *f.WaitMin > *f.WaitMax {
-		return f, badParam("wait_min", "give a wait that is not above `wait_max`")
+		return f, errWaitsReversed
 	}
 	return f, nil
 }

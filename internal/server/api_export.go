@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"callvault/internal/auth"
-	"callvault/internal/calllog"
 	"callvault/internal/exporter"
 	"callvault/internal/practice"
 	"callvault/internal/report"
@@ -50,7 +49,7 @@ func (s *Server) export(w http.ResponseWriter, r *http.Request, v auth.Viewer, f
 	}
 
 	out := &download{w: w, export: export}
-	log := calllog.NewWriter(out)
+	log := export.NewLog(out)
 	allowed, stop := s.whileAllowed(r, v)
 	defer stop()
 	if _, err = export.Write(allowed, log); err != nil && errors.Is(context.Cause(allowed), errAccessLost) {

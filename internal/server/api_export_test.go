@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"bytes"
+	"encoding/csv"
 	"errors"
 	"io"
 	"net/http"
@@ -83,6 +84,16 @@ func TestExportCellsAndRefusals(t *testing.T) {
 	if name := r.header.Get("Content-Disposition"); !strings.Contains(name, `"calls-north-2026-03-02-with-known-gaps.csv"`) ||
 		r.header.Get("Callvault-Gaps") != "north 2026-03-02" || strings.Count(r.body, "\n") != 1 {
 		t.Errorf("a lost day exports as %v\n%s", r.header, r.body)
+	}
+	// The file itself names the day, with or without calls, in a way that no reader takes for one.
+	for query, calls := range map[string]int{"from=2026-03-02&to=2026-03-02": 0, "from=2026-03-01": 4} {
+		body := manager.get("/api/v1/calls.csv?" + query).body
+		lines, csvErr := csv.NewReader(strings.NewReader(body)).ReadAll()
+		rows, err := calllog.Read(strings.NewReader(body), calllog.Options{})
+		if err := errors.Join(csvErr, err); err != nil || len(lines) != calls+1 || len(rows) != calls ||
+			!strings.Contains(body, ",recovered,coverage,Calls may be missing on: north 2026-03-02\r\n") {
+			t.Errorf("%s: %v, want %d calls and the lost day:\n%s", query, err, calls, body)
+		}
 	}
 	r = manager.post("/calls.csv", url.Values{"number": {"0142"}, "from": {"2026-03-03"}})
 	if strings.Count(r.body, "\n") != 2 || !strings.Contains(r.body, c.northAnswered.ID) || r.header.Get("Callvault-Gaps") != "" {

@@ -94,16 +94,19 @@ func (p apiParams) callRange(directory *practice.Directory, v auth.Viewer) (repo
 	if in.Sites, err = p.sites(directory, v.Scope); err != nil {
 		return in, err
 	}
-	if in.From, err = p.date("from"); err != nil {
-		return in, err
+	in.From, in.To, err = p.dates()
+	return in, err
+}
+
+// dates returns the dates even when it refuses them for their order.
+func (p apiParams) dates() (from, to practice.Date, err error) {
+	if from, err = p.date("from"); err != nil {
+		return from, to, err
 	}
-	if in.To, err = p.date("to"); err != nil {
-		return in, err
+	if to, err = p.date("to"); err == nil && !from.IsZero() && !to.IsZero() && from.After(to) {
+		err = errDatesReversed
 	}
-	if !in.From.IsZero() && !in.To.IsZero() && in.From.After(in.To) {
-		return in, badParam("from", "give a date that is not after `to`")
-	}
-	return in, nil
+	return from, to, err
 }
 
 func (p apiParams) date(name string) (practice.Date, error) {
@@ -136,4 +139,8 @@ func apiChoice[T ~string](p apiParams, name string, allowed []T) (T, error) {
 	return value, nil
 }
 
-var errBadCursor = badParam("cursor", "give the `next` of the page before")
+var (
+	errBadCursor     = badParam("cursor", "give the `next` of the page before")
+	errDatesReversed = badParam("from", "give a date that is not after `to`")
+	errWaitsReversed = badParam("wait_min", "give a wait that is not above `wait_max`")
+)

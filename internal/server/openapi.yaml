@@ -43,6 +43,7 @@ paths:
         - $ref: "#/components/parameters/agent"
         - $ref: "#/components/parameters/wait_min"
         - $ref: "#/components/parameters/wait_max"
+        - $ref: "#/components/parameters/talk_min"
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/hours"
         - $ref: "#/components/parameters/weekday"
@@ -86,6 +87,7 @@ paths:
         - $ref: "#/components/parameters/agent"
         - $ref: "#/components/parameters/wait_min"
         - $ref: "#/components/parameters/wait_max"
+        - $ref: "#/components/parameters/talk_min"
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/hours"
         - $ref: "#/components/parameters/weekday"
@@ -347,6 +349,11 @@ components:
       in: query
       description: "The longest wait, in seconds"
       schema: {type: integer, minimum: 0, example: 300}
+    talk_min:
+      name: talk_min
+      in: query
+      description: "The shortest talk, in seconds"
+      schema: {type: integer, minimum: 0, example: 30}
     service:
       name: service
       in: query

@@ -31,7 +31,7 @@ func (s *Server) callsPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	}
 	q, err := s.readHistoryQuery(r, params, directory, v, now)
 	if err != nil {
-		return err
+		return s.refuseHistory(w, r, v, q, directory, err)
 	}
 	matches, page, err := s.historyPage(ctx, &q)
 	if err != nil {
@@ -51,13 +51,13 @@ func (s *Server) callsPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 		return err
 	}
 	if q.narrowed() {
-		view.Outcomes = slices.DeleteFunc(outcomeShares(matches), func(share templates.Share) bool { return share.Count == 0 })
+		view.Outcomes = slices.DeleteFunc(outcomeShares(matches, q.address), func(share templates.Share) bool { return share.Count == 0 })
 	} else if view.Total > 0 {
 		figures, err := s.Reports.Figures(ctx, q.Range)
 		if err != nil {
 			return err
 		}
-		view.Summary = callsSummary(figures, view.Total)
+		view.Summary = callsSummary(callSet{&figures, q.address.with("direction", string(call.Inbound))}, view.Total)
 		if changes := q.TargetChanges(now); changes != "" {
 			view.Summary.Notes = append(view.Summary.Notes, changes)
 		}
@@ -70,10 +70,10 @@ func (s *Server) callsPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 		view.ExportURL = q.pinned().at("/calls.csv")
 	}
 	if !q.cursor.IsZero() {
-		view.NewestURL = q.pinned().page()
+		view.NewestURL = q.address.page()
 	}
 	if !page.Next.IsZero() {
-		view.OlderURL = q.pinned().with("cursor", page.Next.String()).page()
+		view.OlderURL = q.address.with("cursor", page.Next.String()).page()
 	}
 	return render(w, r, http.StatusOK, templates.Calls(view))
 }
@@ -86,7 +86,8 @@ func (s *Server) historyPage(ctx context.Context, q *historyQuery) (report.Match
 	}
 	matches, err := s.Reports.Count(ctx, q.Filter)
 	if err == nil && matches.Total() == 0 && q.datesAssumed && !q.narrowed() {
-		q.From = practice.Date{}
+		q.From, q.datesAssumed = practice.Date{}, false
+		q.address = q.pinned()
 		matches, err = s.Reports.Count(ctx, q.Filter)
 	}
 	if err != nil || matches.Total() == 0 {
@@ -107,31 +108,34 @@ func callRow(c call.Call, directory *practice.Directory, now time.Time) template
 	}
 }
 
-func callsSummary(f report.Figures, listed int64) templates.CallsSummary {
-	summary := templates.CallsSummary{Figures: []templates.Figure{
-		{Label: "Inbound calls", Value: templates.Count(f.Inbound())},
-		{Label: "Offered", Value: templates.Count(f.Offered())},
-		{Label: "Service level", Value: templates.Percent(f.ServiceLevel()), Note: f.ServiceLevelHint()},
-		{Label: "Abandon rate", Value: templates.Percent(f.AbandonRate())},
-		{Label: "Mean wait", Value: spellSeconds(f.MeanWaitS())},
-		{Label: "Mean talk", Value: spellSeconds(f.MeanTalkS())},
+func callsSummary(c callSet, listed int64) templates.CallsSummary {
+	summary := templates.CallsSummary{Figures: []templates.Stat{
+		statOf("inbound", "Inbound calls", c.inbound()),
+		statOf("offered", "Offered", c.offered()),
+		{Key: "service_level", Label: "Service level", Value: c.serviceLevel(), Note: c.ServiceLevelHint()},
+		statOf("abandon_rate", "Abandon rate", c.abandonRate()),
+		statOf("mean_wait", "Mean wait", c.wait(spellSeconds(c.MeanWaitS()))),
+		statOf("mean_talk", "Mean talk", c.talk(c.MeanTalkS())),
 	}}
-	summary.Outcomes = outcomeShares(report.Matches{
-		call.Answered: f.Answered, call.Abandoned: f.Abandoned, call.Voicemail: f.Voicemail,
-		call.Missed: f.Missed, call.Menu: f.Menu, call.Unknown: f.Unknown, report.InProgress: f.InProgress,
-	})
-	if listed > f.Inbound() {
+	counts := report.Matches{}
+	for _, outcome := range filterOutcomes {
+		counts[outcome] = c.Count(outcome)
+	}
+	summary.Outcomes = outcomeShares(counts, c.list)
+	if listed > c.Inbound() {
 		summary.Notes = append(summary.Notes, "These figures count inbound calls. The list also has outbound and internal ones.")
 	}
-	summary.Notes = append(summary.Notes, f.WaitNotes()...)
+	summary.Notes = append(summary.Notes, c.WaitNotes()...)
 	return summary
 }
 
-func outcomeShares(counts report.Matches) []templates.Share {
+// outcomeShares divides the calls of a list by their outcome.
+func outcomeShares(counts report.Matches, list historyAddress) []templates.Share {
 	var shares []templates.Share
 	for _, outcome := range filterOutcomes {
 		if badge, n := filterBadge(outcome), counts[outcome]; n > 0 || outcome != report.InProgress {
-			shares = append(shares, templates.Share{Label: badge.Text, Value: templates.Count(n), Count: n, Tone: badge.Tone})
+			v := list.with("outcome", string(outcome)).opens(templates.Count(n), n, "with this outcome")
+			shares = append(shares, templates.Share{Label: badge.Text, Value: v.Text, URL: v.URL, Opens: v.Opens, Count: n, Tone: badge.Tone})
 		}
 	}
 	return shares

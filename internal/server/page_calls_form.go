@@ -61,7 +61,8 @@ func (q historyQuery) form(inScope []practice.Site) templates.FilterView {
 		Outcomes: templates.Ticks{Label: "Outcome", Name: "outcome", None: "Any", Several: "outcomes", Chosen: q.address["outcome"]},
 		Dated:    !q.TodayOnly, From: q.From.String(), To: q.To.String(), DatesAssumed: q.datesAssumed,
 		Queue: q.Queue, Agent: q.Agent, WaitMin: q.address.get("wait_min"), WaitMax: q.address.get("wait_max"),
-		Lists: q.filterLists(),
+		TalkMin: q.address.get("talk_min"),
+		Lists:   q.filterLists(),
 	}
 	for _, site := range inScope {
 		f.Sites.Options = append(f.Sites.Options, templates.Option{Value: board.Slug(site), Label: site.Name})
@@ -93,9 +94,9 @@ func (q historyQuery) chips() []templates.Chip {
 	add := func(label string, without historyAddress) {
 		chips = append(chips, templates.Chip{Label: label, URL: without.page()})
 	}
-	a := q.pinned()
+	a := q.address
 	if q.typed != "" {
-		add("Number: "+q.typed, q.address.with("search"))
+		add("Number: "+q.typed, a.with("search"))
 	}
 	if !q.From.IsZero() || !q.To.IsZero() {
 		add(q.dates(), a.between(practice.Date{}, practice.Date{}))
@@ -119,6 +120,9 @@ func (q historyQuery) chips() []templates.Chip {
 	}
 	if q.WaitMax != nil {
 		add("Waited at most "+spellSeconds(q.WaitMax), a.with("wait_max"))
+	}
+	if q.TalkMin != nil {
+		add("Talked at least "+spellSeconds(q.TalkMin), a.with("talk_min"))
 	}
 	for _, list := range q.filterLists() {
 		for _, option := range list.Options[1:] {
@@ -160,21 +164,22 @@ func (q historyQuery) lede() string {
 	}
 }
 
+func spellDate(d practice.Date) string { return d.Start(time.UTC).Format("2 January 2006") }
+
 func (q historyQuery) dates() string {
-	spell := func(d practice.Date) string { return d.Start(time.UTC).Format("2 January 2006") }
 	switch {
 	case q.TodayOnly:
-		return spell(q.today)
+		return spellDate(q.today)
 	case q.From.IsZero() && q.To.IsZero():
 		return "All dates"
 	case q.From.IsZero():
-		return "Up to " + spell(q.To)
+		return "Up to " + spellDate(q.To)
 	case q.To.IsZero():
-		return "Since " + spell(q.From)
+		return "Since " + spellDate(q.From)
 	case q.From == q.To:
-		return spell(q.From)
+		return spellDate(q.From)
 	default:
-		return spell(q.From) + " to " + spell(q.To)
+		return spellDate(q.From) + " to " + spellDate(q.To)
 	}
 }
 
@@ -183,7 +188,7 @@ func (q historyQuery) advice() templates.Empty {
 	none := templates.Empty{Title: "No calls match", LinkText: "Clear the filters", LinkURL: "/calls"}
 	switch {
 	case q.typedBadly:
-		none.Title, none.Advice = "That is not a number to search for", "Type a whole phone number, or at least its last four digits."
+		none.Title, none.Advice = "That is not a number to search for", "Type one whole phone number, or at least its last four digits."
 	case q.typed != "" && q.TodayOnly:
 		none.Advice = "Only today’s calls were searched. Try just the last four digits, or ask a manager to look at earlier days."
 	case q.typed != "":

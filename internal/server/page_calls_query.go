@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"net/url"
@@ -16,6 +17,8 @@ import (
 // historyQuery is what the history page was asked for.
 type historyQuery struct {
 	report.Filter
+	// address leaves out the dates only while nobody has chosen any, so that
+	// links neither turn the default into a choice nor a choice into the default.
 	address      historyAddress
 	typed        string // the searched number, as it was typed
 	typedBadly   bool
@@ -29,21 +32,21 @@ const historyDaysDefault = 7
 
 func (s *Server) readHistoryQuery(r *http.Request, params apiParams, directory *practice.Directory, v auth.Viewer, now time.Time) (historyQuery, error) {
 	q := historyQuery{address: addressOf(params)}
-	params, err := s.openSearch(r, params)
-	if err != nil {
-		return q, err
-	}
+	// The other filters are read even if the search has ended, so that the form can keep them.
+	params, errSearch := s.openSearch(r, params)
 	params.Del("provider_call_id") // The page has no such filter.
 	q.typed = params.Get("number")
 	if _, err := params.number(); err != nil {
 		q.typedBadly = true
 		params.Del("number")
 	}
-	if q.Filter, err = params.callFilter(directory, v); err != nil {
+	var err error
+	q.Filter, err = params.callFilter(directory, v)
+	if err := cmp.Or(err, errSearch); err != nil {
 		return q, err
 	}
 	if q.cursor, err = report.ParseCursor(params.Get("cursor")); err != nil {
-		return q, badRequest("The link to this page is damaged. Open Calls and start from the newest.")
+		return q, badRequest("The link to this page is damaged. Choose Show calls to start from the newest.")
 	}
 
 	q.today = homeSite(directory, q.Sites).Day(now)
@@ -52,11 +55,13 @@ func (s *Server) readHistoryQuery(r *http.Request, params apiParams, directory *
 		q.From, q.To, q.address = practice.Date{}, practice.Date{}, q.address.with("from").with("to")
 	case !params.Has("from") && !params.Has("to") && q.typed == "":
 		q.From, q.datesAssumed = q.today.AddDays(1-historyDaysDefault), true
+	default:
+		q.address = q.pinned()
 	}
 	return q, nil
 }
 
-// pinned is the address with its dates spelt out, for links that must give the very same calls.
+// pinned is the address with its dates spelt out, for a link to where there is no default.
 func (q historyQuery) pinned() historyAddress {
 	if q.TodayOnly {
 		return q.address

@@ -16,19 +16,24 @@ import (
 
 // An address ends up in browser history and proxy logs, so a searched number
 // travels in it only as `search`: encrypted, with a key made from the viewer's
-// session. Paging, Back and export are then plain links, nothing is stored, and
+// session. Paging, Back, unlocking and export are then plain links, nothing is stored, and
 // the link says nothing to anyone else, or to anyone at all after sign-out.
 
 // searchLength is the most characters of a search, and what shorter ones are padded to.
-const searchLength = 40
+// It leaves room for the name and label that may be pasted with a number.
+const searchLength = 120
 
 var errSearchEnded = &problemError{http.StatusGone, "That search has ended",
-	"A search for a number works only for the person who made it, until they sign out. Open Calls and type the number again."}
+	"A search for a number works only for the person who made it, until they sign out. Type the number again."}
 
 func (s *Server) searchKey(r *http.Request) (secret.Key, error) {
 	credential, isToken := bearerToken(r)
 	if !isToken {
-		credential = s.sessions.Secret(r)
+		own, err := s.sessions.LastingSecret(r)
+		if err != nil {
+			return secret.Key{}, err
+		}
+		credential = string(own)
 	}
 	sum := sha256.Sum256([]byte("search\x00" + credential))
 	return secret.Keyring{Given: base64.StdEncoding.EncodeToString(sum[:])}.Key()

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"net/http"
@@ -62,6 +63,9 @@ func (s *Server) compare(ctx context.Context, q reportQuery) (c comparison, err 
 
 func (s *Server) reportPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	q, err := s.readReportQuery(r, v)
+	if refusal, ok := errors.AsType[periodError](err); ok {
+		return s.refusePeriod(w, r, v, q, refusal)
+	}
 	if err != nil {
 		return err
 	}
@@ -73,7 +77,7 @@ func (s *Server) reportPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	view := templates.ReportView{
 		Frame: s.pageFrame(v, templates.SectionReports, "Report for "+q.String()),
 		Lede:  q.where() + " · " + q.hours() + " · As at " + now.Format("15:04:05 MST, 2 Jan 2006"), Form: q.form(), Trust: c.trust(),
-		FiguresURL: q.url("/reports.csv"), CallsURL: q.url("/calls.csv"),
+		FiguresURL: q.url("/reports.csv"), CallsURL: q.calls().at("/calls.csv"),
 	}
 	if q.allCallbacks {
 		view.FiguresURL = q.url("/reports.csv", "callbacks", "1")

@@ -51,15 +51,15 @@ func (s *Server) readReportQuery(r *http.Request, v auth.Viewer) (reportQuery, e
 	if err != nil {
 		return reportQuery{}, err
 	}
-	in, errRange := params.callRange(directory, v)
+	sites, errSites := params.sites(directory, v.Scope)
 	open, errHours := params.either("hours", "open", "closed")
 	goal, errGoal := apiChoice(params, "goal", reportGoals)
-	if err := cmp.Or(errRange, errHours, errGoal); err != nil {
+	if err := cmp.Or(errSites, errHours, errGoal); err != nil {
 		return reportQuery{}, err
 	}
 
 	q := reportQuery{
-		sites: in.Sites, inScope: directory.InScope(v.Scope), open: open, goal: reportGoalDefault,
+		sites: sites, inScope: directory.InScope(v.Scope), open: open, goal: reportGoalDefault,
 		now: s.Now(), kept: url.Values{}, allCallbacks: params.Has("callbacks"),
 	}
 	for _, name := range []string{"site", "hours", "goal"} {
@@ -73,8 +73,13 @@ func (s *Server) readReportQuery(r *http.Request, v auth.Viewer) (reportQuery, e
 		q.goal, _ = strconv.Atoi(goal) // It is one of reportGoals.
 	}
 	q.today = latestDay(directory, q.sites, q.now)
-	q.Dates, err = reportDates(params.Get("month"), in, q.today)
-	return q, err
+	if q.From, q.To, err = params.dates(); err == nil {
+		q.Dates, err = reportDates(params.Get("month"), report.Range{From: q.From, To: q.To}, q.today)
+	}
+	if err != nil {
+		return q, periodError{err}
+	}
+	return q, nil
 }
 
 // latestDay is the date at the site whose clock is furthest ahead.
@@ -131,14 +136,15 @@ func (q reportQuery) at(site practice.Site) reportQuery {
 func (q reportQuery) url(path string, more ...string) string {
 	values := url.Values{"from": {q.From.String()}, "to": {q.To.String()}}
 	maps.Copy(values, q.kept)
-	if strings.HasPrefix(path, "/calls") {
-		values.Del("goal")
-		values.Set("direction", string(call.Inbound))
-	}
 	for pair := range slices.Chunk(more, 2) {
 		values.Add(pair[0], pair[1])
 	}
 	return path + "?" + values.Encode()
+}
+
+// calls is the history's list of the report's calls.
+func (q reportQuery) calls() historyAddress {
+	return historyAddress(q.kept).with("goal").between(q.From, q.To).with("direction", string(call.Inbound))
 }
 
 func (q reportQuery) where() string {

@@ -40,13 +40,12 @@ func (p reportPeriod) headlines() []stat {
 }
 
 func (p reportPeriod) callerStats() []stat {
-	all := p.all()
-	callers := statOf("callers", "Different callers", all.opens(templates.Count(p.Callers), p.Inbound(), "in all"))
+	callers := statOf("callers", "Different callers", p.query.opensCallers(templates.Count(p.Callers), p.Callers, "in all"))
 	if p.Withheld > 0 {
 		callers.Note = "Besides " + countOf(p.Withheld, "call", "calls") + " with no number"
 	}
 	unreached := statOf("unreached", "Never got through",
-		all.opens(templates.Percent(p.UnreachedShare()), p.UnreachedCalls, "from callers who never got through", "unreached", "1"))
+		p.query.opensCallers(templates.Percent(p.UnreachedShare()), p.Unreached, "who never got through", "unreached", "1"))
 	unreached.Note = countOf(p.Unreached, "caller", "callers") + ", who made " + countOf(p.UnreachedCalls, "call", "calls")
 	return []stat{{Stat: callers, count: &p.Callers}, {Stat: unreached, rate: p.UnreachedShare(), way: lowerBetter}}
 }

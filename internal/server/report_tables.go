@@ -23,9 +23,9 @@ func figureTable(id, title, first string) templates.ReportTable {
 }
 
 // standingRow draws dashes where there is no data, because zeros would say that nobody rang.
-func standingRow(name string, calls callSet, standing report.Standing, troubled bool) templates.ReportRow {
-	row := templates.ReportRow{Name: name, URL: calls.query.url("/reports"), Values: calls.values(), Standing: standingBadge(standing), Shaded: troubled}
-	if standing == report.NoData && calls.Inbound() == 0 {
+func (q reportQuery) standingRow(name string, f *report.Figures, standing report.Standing, troubled bool) templates.ReportRow {
+	row := templates.ReportRow{Name: name, URL: q.url("/reports"), Values: q.set(f).values(), Standing: standingBadge(standing), Shaded: troubled}
+	if standing == report.NoData && f.Inbound() == 0 {
 		clear(row.Values)
 	}
 	return row
@@ -41,7 +41,7 @@ func (c comparison) bySite() templates.ReportTable {
 	t.Hint = "Open a site for its own report"
 	for i, s := range c.Sites {
 		if coverage := c.Coverage.Sites[i]; hasReportRow(coverage, s.Inbound() > 0) {
-			t.Rows = append(t.Rows, standingRow(s.Site.Name, c.query.at(s.Site).set(&s.Figures), coverage.Worst(), coverage.Troubled()))
+			t.Rows = append(t.Rows, c.query.at(s.Site).standingRow(s.Site.Name, &s.Figures, coverage.Worst(), coverage.Troubled()))
 		}
 	}
 	return t
@@ -52,7 +52,7 @@ func (c comparison) byDay() templates.ReportTable {
 	t := figureTable("days", "By "+unit, "Date")
 	for _, d := range steps {
 		tally := c.Over(d)
-		t.Rows = append(t.Rows, standingRow(c.query.short(d), c.query.over(d).set(&tally.Figures), tally.Standing, tally.Troubled))
+		t.Rows = append(t.Rows, c.query.over(d).standingRow(c.query.short(d), &tally.Figures, tally.Standing, tally.Troubled))
 	}
 	return t
 }

@@ -3,11 +3,7 @@ package server_test
 import (
 	"encoding/csv"
 	"fmt"
-	"html"
-	"maps"
 	"net/http"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -16,11 +12,6 @@ import (
 )
 
 func init() { leastRoles["GET /reports"], leastRoles["GET /reports.csv"] = auth.Manager, auth.Manager }
-
-var (
-	figureLink = regexp.MustCompile(`<a class="opens" href="([^"]+)" title="Open ([\d,]+ calls?) `)
-	listLength = regexp.MustCompile(`id="matches">([^<]+)<`)
-)
 
 // fillAutumn gives south another zone, hours and target, and both sites calls of
 // every kind around the night on which New York's clocks went back.
@@ -47,39 +38,18 @@ func (c *clinic) fillAutumn(t *testing.T) {
 	}
 }
 
-// wantFiguresMatchLists follows a report's links: a few of each kind, and all that `always` finds.
-func wantFiguresMatchLists(t *testing.T, viewer client, path, always string) {
-	t.Helper()
-	followed, kinds := map[string]bool{}, map[string]int{}
-	for _, link := range figureLink.FindAllStringSubmatch(viewer.get(path).body, -1) {
-		address := html.UnescapeString(link[1])
-		_, query, _ := strings.Cut(address, "?")
-		params, _ := url.ParseQuery(query)
-		kind := fmt.Sprint(slices.Sorted(maps.Keys(params)), params["service"])
-		if followed[address] || kinds[kind] >= 2 && !strings.Contains(address, always) {
-			continue
-		}
-		followed[address] = true
-		kinds[kind]++
-		if list := listLength.FindStringSubmatch(viewer.get(address).body); list == nil || list[1] != link[2] {
-			t.Errorf("%s promises %s, but the list has %q", address, link[2], list)
-		}
-	}
-	if len(kinds) < 8 {
-		t.Errorf("%s has only %d kinds of link", path, len(kinds))
-	}
-}
-
 func TestReports(t *testing.T) {
 	t.Parallel()
 	c := newClinic(t)
 	c.fillAutumn(t)
 	const days = "from=2025-11-01&to=2025-11-03"
 
-	t.Run("every figure opens exactly its calls", func(t *testing.T) {
-		wantFiguresMatchLists(t, c.admin, "/reports?"+days, "wait_max")
-		wantFiguresMatchLists(t, c.admin, "/reports?site=north&site=south&hours=closed&"+days, "slot=01")
-		wantFiguresMatchLists(t, c.admin, "/reports?site=south&hours=open&from=2025-11-02&to=2025-11-02", "slot=01")
+	t.Run("the wait bands and the repeated hour open exactly their calls", func(t *testing.T) {
+		r := newFigureReader(c.admin)
+		r.t = t
+		r.openAll("/reports?"+days, "wait_max")
+		r.openAll("/reports?site=north&site=south&hours=closed&"+days, "slot=01")
+		r.openAll("/reports?site=south&hours=open&from=2025-11-02&to=2025-11-02", "slot=01")
 	})
 
 	t.Run("the export and the API agree", func(t *testing.T) {

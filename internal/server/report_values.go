@@ -11,23 +11,36 @@ import (
 	"callvault/web/templates"
 )
 
-// callSet is some of a report's calls: their figures, and the filter that lists them.
+// callSet is some inbound calls: their figures, and the address that lists them.
 type callSet struct {
 	*report.Figures
-	query  reportQuery
-	filter []string // names and values
+	list historyAddress
 }
 
-func (q reportQuery) set(f *report.Figures, filter ...string) callSet { return callSet{f, q, filter} }
+// set is those of a report's calls that a filter picks. Filters come as name and value.
+func (q reportQuery) set(f *report.Figures, filter ...string) callSet {
+	return callSet{f, q.calls().narrowedBy(filter)}
+}
+
+func (a historyAddress) narrowedBy(filter []string) historyAddress {
+	for pair := range slices.Chunk(filter, 2) {
+		a = a.with(pair[0], pair[1])
+	}
+	return a
+}
+
+// opens links a figure to the list, which holds n calls.
+func (a historyAddress) opens(text string, n int64, which string) templates.Value {
+	v := templates.Value{Text: text}
+	if n > 0 {
+		v.URL, v.Opens = a.page(), fmt.Sprintf("Open %s %s", countOf(n, "call", "calls"), which)
+	}
+	return v
+}
 
 // opens links a figure to the n calls that a further filter picks.
 func (c callSet) opens(text string, n int64, which string, filter ...string) templates.Value {
-	v := templates.Value{Text: text}
-	if n > 0 {
-		v.URL = c.query.url("/calls", slices.Concat(c.filter, filter)...)
-		v.Opens = fmt.Sprintf("Open %s %s", countOf(n, "call", "calls"), which)
-	}
-	return v
+	return c.list.narrowedBy(filter).opens(text, n, which)
 }
 
 func countOf[N int | int64](n N, one, many string) string {
@@ -39,6 +52,11 @@ func countOf[N int | int64](n N, one, many string) string {
 
 func (c callSet) inbound() templates.Value {
 	return c.opens(templates.Count(c.Inbound()), c.Inbound(), "in all")
+}
+
+func (c callSet) offered() templates.Value {
+	list := c.list.with("outcome", string(call.Answered), string(call.Abandoned), string(call.Voicemail), string(call.Missed))
+	return list.opens(templates.Count(c.Offered()), c.Offered(), "that reached a queue or a phone")
 }
 
 func (c callSet) outcome(outcome call.Outcome) templates.Value {
@@ -62,7 +80,7 @@ func (c callSet) wait(text string) templates.Value {
 }
 
 func (c callSet) talk(seconds *float64) templates.Value {
-	return c.opens(spellSeconds(seconds), c.Answered, "answered", "outcome", string(call.Answered))
+	return c.opens(spellSeconds(seconds), c.Talks(), "answered with a known talk time", "outcome", string(call.Answered), "talk_min", "0")
 }
 
 var reportHeads = []string{"Inbound", "Answered", "Abandoned", "Voicemail", "Missed", "Service level", "Abandon rate", "Mean wait", "Mean talk"}

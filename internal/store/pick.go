@@ -29,6 +29,7 @@ type Pick struct {
 	Queue, Agent *string
 	WaitMin      *int32
 	WaitMax      *int32
+	TalkMin      *int32
 	InTarget     *bool
 	// UnreachedIn keeps known callers who have no answered call within it.
 	UnreachedIn *Bounds
@@ -91,7 +92,7 @@ func (p Pick) conditions() (keys, rest string, args pgx.NamedArgs) {
 	args = pgx.NamedArgs{
 		"now": p.Now, "site_ids": p.Sites.IDs, "froms": p.Sites.Froms, "tos": p.Sites.Tos,
 		"ids": p.IDs, "ending": p.NumberEnding, "whole": p.NumberWhole, "direction": p.Direction, "outcomes": p.Outcomes,
-		"queue": p.Queue, "agent": p.Agent, "wait_min": p.WaitMin, "wait_max": p.WaitMax, "in_target": p.InTarget,
+		"queue": p.Queue, "agent": p.Agent, "wait_min": p.WaitMin, "wait_max": p.WaitMax, "talk_min": p.TalkMin, "in_target": p.InTarget,
 	}
 	p.addTargets(args)
 	if w := p.Windows; w != nil {
@@ -113,6 +114,7 @@ func (p Pick) conditions() (keys, rest string, args pgx.NamedArgs) {
 		when(p.Agent != nil, `c.agent = @agent`),
 		when(p.WaitMin != nil, `c.wait_s >= @wait_min`),
 		when(p.WaitMax != nil, `c.wait_s <= @wait_max`),
+		when(p.TalkMin != nil, `c.talk_s >= @talk_min`),
 		when(p.InTarget != nil, pickService),
 		when(p.Windows != nil, `width_bucket(c.started_at, w.edges) % 2 = 1`),
 		when(p.UnreachedIn != nil, pickUnreached),
@@ -187,7 +189,7 @@ func (q *Queries) CallsPickedCount(ctx context.Context, p Pick) ([]OutcomeCount,
 
 // picked has each statement planned for its own values. A prepared one would get
 // a generic plan after five runs, which cannot tell a narrow range of numbers from a wide one.
-func picked[Row Call | OutcomeCount](ctx context.Context, q *Queries, sql string, args pgx.NamedArgs) ([]Row, error) {
+func picked[Row Call | OutcomeCount | CallerCount](ctx context.Context, q *Queries, sql string, args pgx.NamedArgs) ([]Row, error) {
 	rows, err := q.db.Query(ctx, sql, pgx.QueryExecModeCacheDescribe, args)
 	if err != nil {
 		return nil, err

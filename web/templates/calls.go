@@ -44,6 +44,7 @@ type FilterView struct {
 	Queue, Agent     string
 	Queues, Agents   []string // suggestions
 	WaitMin, WaitMax string
+	TalkMin          string
 	Lists            []FilterList
 }
 
@@ -88,17 +89,18 @@ type Period struct {
 
 // CallsSummary is the figures for the chosen sites and dates.
 type CallsSummary struct {
-	Figures  []Figure
+	Figures  []Stat
 	Outcomes []Share
 	Notes    []string
 }
 
 // Share is one part of a whole.
 type Share struct {
-	Label string
-	Value string // Count as it is written
-	Count int64
-	Tone  Tone
+	Label      string
+	Value      string // Count as it is written
+	Count      int64
+	Tone       Tone
+	URL, Opens string // optional, as in a Value
 }
 
 // segment is a Share's place along a bar, as SVG lengths.

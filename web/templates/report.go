@@ -7,7 +7,7 @@ type ReportView struct {
 	Frame
 	Lede string
 	Form ReportForm
-	// The exports of the figures and of the calls behind them.
+	// The exports of the figures and of the calls behind them. Dates that were refused have neither, and no Trust.
 	FiguresURL, CallsURL string
 
 	Trust ReportTrust

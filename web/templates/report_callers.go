@@ -1,0 +1,20 @@
+package templates
+
+// ReportCallersView is one page of the callers behind a report's figure.
+type ReportCallersView struct {
+	Frame         Frame
+	Lede, BackURL string
+	Total         int64  // on all pages
+	Count         string // Total in words
+	Calls         Value  // that they made
+	ShowAnswered  bool
+	Rows          []ReportCaller
+	Foot          CallbackFoot
+}
+
+// ReportCaller is one number. Its address, time and site are those of its latest call.
+type ReportCaller struct {
+	URL, Number     string
+	Calls, Answered int64
+	Day, Time, Site string
+}
