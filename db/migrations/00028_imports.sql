@@ -28,11 +28,14 @@ CREATE TABLE overlap_checks (
 );
 CREATE INDEX overlap_checks_period ON overlap_checks (period);
 
+CREATE FUNCTION overlap_period(at timestamptz) RETURNS timestamptz LANGUAGE sql STABLE
+AS 'SELECT to_timestamp(floor(date_part(''epoch'', at) / 14400) * 14400)';
+
 -- No row without an id began later than this, so later calls need no check.
 ALTER TABLE settings ADD unnamed_rows_until timestamptz;
 UPDATE settings SET unnamed_rows_until = (SELECT max(started_at) + interval '1 day' FROM imports);
 INSERT INTO overlap_checks
-SELECT DISTINCT date_bin('4 hours', c.started_at, 'epoch'::timestamptz) FROM calls c
+SELECT DISTINCT overlap_period(c.started_at) FROM calls c
 WHERE EXISTS (SELECT FROM imports) AND c.provider_call_id LIKE 'row-%';
 
 -- A number, queue or extension that was moved away from a site with its calls from `since` on.

@@ -42,9 +42,12 @@ LATERAL (SELECT c.started_at FROM calls c WHERE c.site_id = w.site_id AND c.star
          ORDER BY c.started_at DESC LIMIT 1) newest;
 
 -- The days, as 2006-01-02, of the first and last call that each imported file added to each site.
+-- Once an earlier file is undone, the calls that both brought are this one's too.
 -- name: CoverageFiles :many
 SELECT (added ->> 'site')::text AS site, (added ->> 'from')::text AS first_day, (added ->> 'to')::text AS last_day
-FROM imports i, jsonb_path_query(i.summary, '$.added_by_site[*] ? (@.from != @.to)') AS added
+FROM imports i, jsonb_path_query(coalesce(
+    CASE WHEN EXISTS (SELECT FROM imports u WHERE u.id < i.id AND u.undone_at >= i.started_at) THEN i.summary -> 'brought_by_site' END,
+    i.summary -> 'added_by_site'), '$[*] ? (@.from != @.to)') AS added
 WHERE i.undone_at IS NULL;
 
 -- The inbound calls of each stretch, packed, which costs far less to send than rows

@@ -35,7 +35,7 @@ DELETE FROM left_out_calls WHERE reason = 'overlap' AND call_id = ANY (@call_ids
 -- A row that is left out has no places by which a change of mapping could find it.
 -- name: OverlapRecheckSince :exec
 INSERT INTO overlap_checks
-SELECT DISTINCT date_bin('4 hours', started_at, 'epoch'::timestamptz) FROM left_out_calls WHERE reason = 'overlap' AND started_at >= @since;
+SELECT DISTINCT overlap_period(started_at) FROM left_out_calls WHERE reason = 'overlap' AND started_at >= @since;
 
 -- name: RefoldsAdd :exec
 INSERT INTO refolds SELECT unnest(@call_ids::uuid[]) ON CONFLICT DO NOTHING;

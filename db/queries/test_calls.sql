@@ -44,7 +44,7 @@ WHERE e.id > @after_id AND e.id <= @up_to_id AND e.origin = 'webhook'
   AND position((@marks::bytea[])[array_position(@providers::text[], s.provider)] IN e.body) > 0;
 
 -- name: SimulatedSinceRemoval :one
-SELECT (coalesce((SELECT max(r.id) FROM audit_log r WHERE r.action = 'simulate.run'), 0) >
+SELECT (coalesce((SELECT max(r.id) FROM audit_log r WHERE r.action = 'simulate.run' AND r.outcome = 'done'), 0) >
         coalesce((SELECT max(d.id) FROM audit_log d WHERE d.action = 'simulate.remove' AND d.outcome = 'done' AND d.detail NOT LIKE '%--source%'), 0))::boolean;
 
 -- Sites that these sources had reported on, and of whose calls nothing is left.

@@ -47,6 +47,9 @@ func foldLogged(facts []Fact, sites Mapping) (Call, bool) {
 		if !ok {
 			return Call{}, false
 		}
+		if !theirs.StartedAt.IsZero() && !SameCall(c, theirs, true) {
+			return theirs, true // The row only has the same id, and must not hide a caller.
+		}
 		own, places := c.Places[:0:0], slices.Concat(c.Places, theirs.Places)
 		if row.Log.Site != "" {
 			own = c.Places[:1]

@@ -63,6 +63,11 @@ var rules = map[string]rule{
 	},
 	"callback_actions": {advice: "Call-backs whose closing is missing are back on the list, and some notes may be gone."},
 
+	"overlap_checks": {replaceable: true, mend: refoldEvery + " ON CONFLICT DO NOTHING"},
+	"left_out_calls": {mend: refoldEvery + " ON CONFLICT DO NOTHING", advice: "Test calls whose mark is missing count again, until they are marked again."},
+	"import_shares":  {advice: "Undoing an import may take out calls that a later file also brought. Importing that file again brings them back."},
+	"mapping_moves":  {advice: "Imported calls that had moved with their number may go back to the site that their file names."},
+
 	"mappings": {advice: `Look over the numbers, queues and extensions in "callvault site list".`},
 	"sources":  {advice: `Look over "callvault source list" now: webhooks for a source that is missing are refused until it is added again.`},
 	"erasures": {advice: "What is stored stays erased, but a caller whose erasure is missing is not recognised in what arrives late."},

@@ -171,6 +171,8 @@ func (s *storing) share(r row, held *heldCall) []vault.Event {
 	if len(held.rows) == 0 {
 		return nil // Only a provider has told of it.
 	}
+	site := s.directory.Site(r.siteID)
+	s.summary.noteBrought(site, site.Day(r.StartedAt))
 	var underOwnID bool
 	r.Provider, underOwnID = imported.ProviderOf(r.ProviderCallID, held.ID)
 	e := s.eventOf(r)

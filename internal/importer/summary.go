@@ -34,6 +34,8 @@ type Summary struct {
 
 	AddedBySite   []SiteCount `json:"added_by_site"`
 	CoveredBySite []SiteCount `json:"on_provider_days_by_site"`
+	// BroughtBySite is the added calls and those that an earlier file brought too, which stay if that file is undone.
+	BroughtBySite []SiteCount `json:"brought_by_site"`
 }
 
 // SiteCount is some of one site's calls, and the first and last of their days.
@@ -66,9 +68,14 @@ func countIn(counts []SiteCount, site practice.Site, day practice.Date) []SiteCo
 
 func (s *Summary) noteAdded(site practice.Site, day practice.Date, outcome call.Outcome) {
 	s.Added, s.AddedBySite = s.Added+1, countIn(s.AddedBySite, site, day)
+	s.noteBrought(site, day)
 	if outcome == call.Unknown {
 		s.Unknown++
 	}
+}
+
+func (s *Summary) noteBrought(site practice.Site, day practice.Date) {
+	s.BroughtBySite = countIn(s.BroughtBySite, site, day)
 }
 
 func (s *Summary) noteCovered(site practice.Site, day practice.Date) {
@@ -77,7 +84,7 @@ func (s *Summary) noteCovered(site practice.Site, day practice.Date) {
 
 // sortSites also makes an empty list of no list, for JSON.
 func (s *Summary) sortSites() {
-	for _, counts := range []*[]SiteCount{&s.AddedBySite, &s.CoveredBySite} {
+	for _, counts := range []*[]SiteCount{&s.AddedBySite, &s.CoveredBySite, &s.BroughtBySite} {
 		*counts = append([]SiteCount{}, *counts...)
 		slices.SortFunc(*counts, func(a, b SiteCount) int { return cmp.Compare(a.Name, b.Name) })
 	}

@@ -13,8 +13,8 @@ import (
 	"callvault/internal/store"
 )
 
-// Rows are matched a period at a time, together with those in a margin around it. CallsWrite,
-// which asks for a check wherever a call is written or removed, has both lengths too.
+// Rows are matched a period at a time, together with those in a margin around it. In SQL,
+// overlap_period has the first length too, and CallsWrite, which asks for the checks, the second.
 const (
 	period = 4 * time.Hour
 	margin = 30 * time.Minute

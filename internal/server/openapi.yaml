@@ -618,6 +618,7 @@ components:
         reused_ids: {type: integer, description: "Added calls whose id belongs to a different call"}
         added_by_site: {type: array, items: {$ref: "#/components/schemas/SiteCount"}, nullable: true}
         on_provider_days_by_site: {type: array, items: {$ref: "#/components/schemas/SiteCount"}, nullable: true}
+        brought_by_site: {type: array, items: {$ref: "#/components/schemas/SiteCount"}, nullable: true}
         waiting: {type: integer, description: "Added calls that are yet to be written"}
         failed: {type: integer, description: "Added calls that are parked as dead events"}
         undone_at: {type: string, format: date-time, nullable: true}

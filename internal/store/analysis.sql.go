@@ -130,7 +130,9 @@ func (q *Queries) CoverageDays(ctx context.Context, arg CoverageDaysParams) ([]C
 
 const coverageFiles = `-- name: CoverageFiles :many
 SELECT (added ->> 'site')::text AS site, (added ->> 'from')::text AS first_day, (added ->> 'to')::text AS last_day
-FROM imports i, jsonb_path_query(i.summary, '$.added_by_site[*] ? (@.from != @.to)') AS added
+FROM imports i, jsonb_path_query(coalesce(
+    CASE WHEN EXISTS (SELECT FROM imports u WHERE u.id < i.id AND u.undone_at >= i.started_at) THEN i.summary -> 'brought_by_site' END,
+    i.summary -> 'added_by_site'), '$[*] ? (@.from != @.to)') AS added
 WHERE i.undone_at IS NULL
 `
 
@@ -141,6 +143,7 @@ type CoverageFilesRow struct {
 }
 
 // The days, as 2006-01-02, of the first and last call that each imported file added to each site.
+// Once an earlier file is undone, the calls that both brought are this one's too.
 func (q *Queries) CoverageFiles(ctx context.Context) ([]CoverageFilesRow, error) {
 	rows, err := q.db.Query(ctx, coverageFiles)
 	if err != nil {

@@ -29,7 +29,7 @@ WITH left_out AS (
     DELETE FROM calls c WHERE c.id = ANY ($27::uuid[] || ARRAY(SELECT call_id FROM left_out))
 ), checks AS (
     INSERT INTO overlap_checks
-    SELECT DISTINCT date_bin('4 hours', changed.at + edge.margin, 'epoch'::timestamptz)
+    SELECT DISTINCT overlap_period(changed.at + edge.margin)
     FROM (
         SELECT unnest($13::timestamptz[]) AS at
         UNION ALL SELECT o.started_at FROM left_out o

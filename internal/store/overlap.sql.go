@@ -199,7 +199,7 @@ func (q *Queries) OverlapPutBack(ctx context.Context, callIds []uuid.UUID) error
 
 const overlapRecheckSince = `-- name: OverlapRecheckSince :exec
 INSERT INTO overlap_checks
-SELECT DISTINCT date_bin('4 hours', started_at, 'epoch'::timestamptz) FROM left_out_calls WHERE reason = 'overlap' AND started_at >= $1
+SELECT DISTINCT overlap_period(started_at) FROM left_out_calls WHERE reason = 'overlap' AND started_at >= $1
 `
 
 // A row that is left out has no places by which a change of mapping could find it.

@@ -25,7 +25,7 @@ func (q *Queries) FeedsForgetEmpty(ctx context.Context, sourceIds []int32) error
 }
 
 const simulatedSinceRemoval = `-- name: SimulatedSinceRemoval :one
-SELECT (coalesce((SELECT max(r.id) FROM audit_log r WHERE r.action = 'simulate.run'), 0) >
+SELECT (coalesce((SELECT max(r.id) FROM audit_log r WHERE r.action = 'simulate.run' AND r.outcome = 'done'), 0) >
         coalesce((SELECT max(d.id) FROM audit_log d WHERE d.action = 'simulate.remove' AND d.outcome = 'done' AND d.detail NOT LIKE '%--source%'), 0))::boolean
 `
 
