@@ -105,12 +105,15 @@ func TestARecordOfAnotherAccountIsNotKept(t *testing.T) {
 func TestCredentialsThatNameAnotherAccountFailTheirTry(t *testing.T) {
 	t.Parallel()
 	opens := monday.Add(9 * time.Hour)
-	w := openWorld(t, telnyxKind(telnyxsim.Options{}, "2900000000000000999"), opens)
-	w.source.Credentials.Secrets = w.source.Credentials.Secrets[:1]
-	w.must(w.Reconciler().Try(t.Context(), w.source))
-	w.carrier.Place(sim.Call{ID: "first", Line: carrierSites["north"].Line, Start: opens, Outcome: call.Menu})
-	w.carrier.Deliver(t.Context())
-	if err := w.Reconciler().Try(t.Context(), w.source); !errors.Is(err, reconcile.ErrOtherAccount) {
-		t.Errorf("the try ended with %v", err)
+	// The simulator's own connection is known to be made up, and proves nothing.
+	for connection, want := range map[string]error{"2900000000000000555": reconcile.ErrOtherAccount, telnyxsim.ConnectionID: nil} {
+		w := openWorld(t, telnyxKind(telnyxsim.Options{Account: telnyxsim.Account{Connection: connection}}, "2900000000000000999"), opens)
+		w.source.Credentials.Secrets = w.source.Credentials.Secrets[:1]
+		w.must(w.Reconciler().Try(t.Context(), w.source))
+		w.carrier.Place(sim.Call{ID: "first", Line: carrierSites["north"].Line, Start: opens, Outcome: call.Menu})
+		w.carrier.Deliver(t.Context())
+		if err := w.Reconciler().Try(t.Context(), w.source); !errors.Is(err, want) {
+			t.Errorf("with webhooks of %s, the try ended with %v", connection, err)
+		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"callvault/internal/practice"
 	"callvault/internal/provider"
+	"callvault/internal/simulated"
 	"callvault/internal/source"
 	"callvault/internal/store"
 	"callvault/internal/vault"
@@ -32,11 +33,24 @@ func checkNamedAccount(ctx context.Context, q *store.Queries, s source.Source, a
 	if !names || !knows || len(s.Credentials.Secrets) != 1 {
 		return nil
 	}
-	named, err := vault.NamedAccounts(ctx, q, s.ID, namer)
+	named, err := vault.NamedAccounts(ctx, q, s.ID, realNamer{namer, s.Provider.Info().Name})
 	if err == nil && len(named) > 0 && !slices.ContainsFunc(named, scoped.Covers) {
 		return ErrOtherAccount
 	}
 	return err
+}
+
+// realNamer passes over the made-up account of simulated webhooks, which an admin may have played while setting up.
+type realNamer struct {
+	vault.AccountNamer
+	provider string
+}
+
+func (n realNamer) NamedAccount(d vault.Delivery) string {
+	if simulated.Is(n.provider, d.Body) {
+		return ""
+	}
+	return n.AccountNamer.NamedAccount(d)
 }
 
 // doubt holds back a sweep's records until one of them is of a call that a webhook told of.
