@@ -45,7 +45,7 @@ func (s Store) Claim(ctx context.Context, f Form, lease time.Duration) (*Reply, 
 			return nil, fmt.Errorf("claim a form: %w", err)
 		}
 		if claimed > 0 {
-			return nil, nil //nolint:nilnil // Being the first is the usual case, and has no reply.
+			return nil, nil
 		}
 		if reply, err := s.Await(ctx, f); reply != nil || err != nil {
 			return reply, err
@@ -61,7 +61,7 @@ func (s Store) Await(ctx context.Context, f Form) (*Reply, error) {
 		cancel()
 		switch {
 		case errors.Is(err, pgx.ErrNoRows):
-			return nil, nil //nolint:nilnil // As in Claim.
+			return nil, nil
 		case err != nil:
 			return nil, fmt.Errorf("read a form's reply: %w", err)
 		case sealed != nil:

@@ -49,7 +49,10 @@ func (s *Server) findAuditID(ctx context.Context, form url.Values) (lookup.Found
 	}
 	named, err := lookup.Find(ctx, s.Queries, typed)
 	if errors.Is(err, lookup.ErrTooSlow) {
-		return named, nil // It may be no id at all, so it is still looked for as text.
+		if auditWords(typed) == typed {
+			return named, nil // It may be no id at all, such as a token's name, and can be looked for as text.
+		}
+		return named, badRequest(err.Error())
 	}
 	if !named.Empty() && auditWords(typed) != typed {
 		form.Set("text", named.String())
