@@ -17,7 +17,9 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/practice"
 	"callvault/internal/provider/imported"
+	"callvault/internal/report"
 	"callvault/internal/store"
 )
 
@@ -40,7 +42,8 @@ var (
 	legForm   = regexp.MustCompile(`^[\w:.=+/-]{8,200}$`)
 )
 
-// Found is what an id names. It is more than one thing only where two sources use the same id.
+// Found is what an id names. It is several things where two sources use the same id, and for a leg
+// that has an id of its own, which follows the call that it belongs to.
 type Found struct {
 	Calls  []uuid.UUID
 	Events []int64
@@ -62,43 +65,78 @@ func (f Found) String() string {
 	return strings.Join(names, ", ")
 }
 
-// AllCalls returns the calls, and those that the events speak of.
-func (f Found) AllCalls(ctx context.Context, q *store.Queries) ([]uuid.UUID, error) {
-	links, err := q.FactLinksOfEvents(ctx, f.Events)
+// Finder looks ids up.
+type Finder struct {
+	Queries   *store.Queries
+	Reports   *report.Reader
+	Directory *practice.Directory
+}
+
+// Calls returns the calls that were found, and those that the events speak of.
+func (f Finder) Calls(ctx context.Context, found Found) ([]uuid.UUID, error) {
+	links, err := f.Queries.FactLinksOfEvents(ctx, found.Events)
 	if err != nil {
 		return nil, fmt.Errorf("find the events' calls: %w", err)
 	}
-	ids := slices.Clone(f.Calls)
-	for _, link := range links {
-		if !slices.Contains(ids, link.CallID) {
-			ids = append(ids, link.CallID)
-		}
+	var ids []uuid.UUID
+	for _, link := range links[:min(len(links), maxFound)] {
+		ids = append(ids, link.CallID)
 	}
-	return ids, nil
+	ids, err = f.withJoined(ctx, ids)
+	return slices.Concat(found.Calls, ids), err
 }
 
-// AllEvents returns the events, and those that speak of the calls. It is never nil.
-func (f Found) AllEvents(ctx context.Context, q *store.Queries) ([]int64, error) {
-	links, err := q.FactLinksOfCalls(ctx, f.Calls)
+// Events returns the events that were found, and those that speak of the calls. It is never nil.
+func (f Finder) Events(ctx context.Context, found Found) ([]int64, error) {
+	links, err := f.Queries.FactLinksOfCalls(ctx, found.Calls)
 	if err != nil {
 		return nil, fmt.Errorf("find a call's events: %w", err)
 	}
-	ids := append([]int64{}, f.Events...)
+	ids := append([]int64{}, found.Events...)
 	for _, link := range links {
 		ids = append(ids, link.EventID)
 	}
-	return ids, nil
+	for _, id := range found.Calls {
+		joined, err := f.Reports.EventsBehind(ctx, id, f.Directory)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, joined...)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids), nil
+}
+
+// withJoined puts first the calls that any of the ids are only legs of.
+func (f Finder) withJoined(ctx context.Context, ids []uuid.UUID) ([]uuid.UUID, error) {
+	var whole, all []uuid.UUID
+	for _, id := range ids {
+		calls, err := f.Reports.JoinedInto(ctx, id, f.Directory)
+		if err != nil {
+			return nil, err
+		}
+		whole = append(whole, calls...)
+	}
+	for _, id := range slices.Concat(whole, ids) {
+		if !slices.Contains(all, id) {
+			all = append(all, id)
+		}
+	}
+	return all, nil
 }
 
 // Find takes our id of a call or an event, the address of its page, the provider's
 // id of a call or of one of its legs, or an event's own id.
-func Find(ctx context.Context, q *store.Queries, typed string) (Found, error) {
+func (f Finder) Find(ctx context.Context, typed string) (Found, error) {
 	if typed = strings.TrimSpace(typed); typed == "" || !utf8.ValidString(typed) || strings.ContainsRune(typed, 0) {
 		return Found{}, nil
 	}
-	found, err := findIndexed(ctx, q, typed)
+	found, err := findIndexed(ctx, f.Queries, typed)
 	if err == nil && found.Empty() && couldBeLeg(typed) {
-		found.Calls, err = findLeg(ctx, q, typed)
+		found.Calls, err = findLeg(ctx, f.Queries, typed)
+	}
+	if err == nil {
+		found.Calls, err = f.withJoined(ctx, found.Calls)
 	}
 	if err != nil && !errors.Is(err, ErrTooSlow) {
 		return Found{}, fmt.Errorf("look up an id: %w", err)

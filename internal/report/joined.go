@@ -17,26 +17,32 @@ import (
 
 // factsOf returns a call's facts by event, with those of the legs that are joined to it from other ids.
 func (r *Reader) factsOf(ctx context.Context, id uuid.UUID, directory *practice.Directory) ([]store.CallFactsRow, error) {
-	links, err := r.q.JoinLinksOfCalls(ctx, []uuid.UUID{id})
+	t := &tracer{q: r.q}
+	parts, err := r.joinedAround(ctx, id, directory, t)
 	if err != nil {
 		return nil, err
 	}
-	if len(links) == 0 {
+	if parts == nil {
 		return r.q.CallFacts(ctx, id)
 	}
-	t := &tracer{q: r.q}
+	return t.byEvent(parts[id])
+}
+
+// joinedAround returns the facts to fold under an id and under those beside it, or nil if it stands alone.
+func (r *Reader) joinedAround(ctx context.Context, id uuid.UUID, directory *practice.Directory, t *tracer) (call.Parts, error) {
+	links, err := r.q.JoinLinksOfCalls(ctx, []uuid.UUID{id})
+	if err != nil || len(links) == 0 {
+		return nil, err
+	}
 	search := linking.Search{Queries: r.q, Directory: directory, Load: t.load}
 	if search.Watches, err = linking.ReadWatches(ctx, r.q); err != nil {
 		return nil, err
 	}
 	parts, err := t.load(ctx, []uuid.UUID{id})
-	if err == nil {
-		parts, err = search.Join(ctx, parts)
-	}
 	if err != nil {
 		return nil, err
 	}
-	return t.byEvent(parts[id])
+	return search.Join(ctx, parts)
 }
 
 // tracer keeps the way back from a fact to its event. Joining uses a fact's source only to break ties, so that field carries it.

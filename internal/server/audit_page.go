@@ -47,7 +47,7 @@ func (s *Server) findAuditID(ctx context.Context, form url.Values) (lookup.Found
 	if _, err := netip.ParseAddr(typed); err == nil {
 		return lookup.Found{}, nil
 	}
-	named, err := lookup.Find(ctx, s.Queries, typed)
+	named, err := s.finder().Find(ctx, typed)
 	if errors.Is(err, lookup.ErrTooSlow) {
 		if auditWords(typed) == typed {
 			return named, nil // It may be no id at all, such as a token's name, and can be looked for as text.
@@ -110,7 +110,7 @@ func (s *Server) auditPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	}
 	// Whoever opened one of a call's raw events has seen the call.
 	filter.Calls = named.Calls
-	if filter.Events, err = named.AllEvents(r.Context(), s.Queries); err != nil {
+	if filter.Events, err = s.finder().Events(r.Context(), named); err != nil {
 		return err
 	}
 	if filter.Words == named.String() {

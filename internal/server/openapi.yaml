@@ -159,7 +159,7 @@ paths:
         - {name: origin, in: query, description: "How it reached us", schema: {$ref: "#/components/schemas/Origin"}}
         - {name: from, in: query, description: "Received at or after this time, or date in UTC", schema: {type: string, example: "2026-03-02"}}
         - {name: until, in: query, description: "Received before this time, or date in UTC", schema: {type: string, example: "2026-03-03T12:00:00Z"}}
-        - {name: call, in: query, description: "A call's id, or the provider's", schema: {type: string, example: CA00000000000000000000000000000001}}
+        - {name: call, in: query, description: "Any id of a call, of one of its legs, or of an event", schema: {type: string, example: CA00000000000000000000000000000001}}
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses:

@@ -16,9 +16,13 @@ import (
 var errNoCallWithID = &problemError{http.StatusNotFound, "No call has that id",
 	"None of the calls that you may see has that id. Check that all of it was copied, or go back and search by the phone number."}
 
-// findID is lookup.Find with its refusal in words for a page.
+func (s *Server) finder() lookup.Finder {
+	return lookup.Finder{Queries: s.Queries, Reports: s.Reports, Directory: s.Practice.Current()}
+}
+
+// findID is Find with its refusal in words for a page.
 func (s *Server) findID(ctx context.Context, typed string) (lookup.Found, error) {
-	found, err := lookup.Find(ctx, s.Queries, typed)
+	found, err := s.finder().Find(ctx, typed)
 	if errors.Is(err, lookup.ErrTooSlow) {
 		err = badRequest(err.Error())
 	}
@@ -58,7 +62,7 @@ func (s *Server) pageOfID(r *http.Request, v auth.Viewer, typed string) (string,
 	if err != nil || found.Empty() {
 		return "", err
 	}
-	ids, err := found.AllCalls(r.Context(), s.Queries)
+	ids, err := s.finder().Calls(r.Context(), found)
 	if err != nil {
 		return "", err
 	}

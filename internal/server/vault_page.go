@@ -67,8 +67,11 @@ func (s *Server) vaultPage(w http.ResponseWriter, r *http.Request, v auth.Viewer
 		if n, err := strconv.ParseUint(q.Get("retried"), 10, 63); err == nil {
 			view.Result.Done = retriedWords(int64(n))
 		}
-		if len(named.Calls) == 1 && slices.ContainsFunc(view.Rows, func(row templates.EventRow) bool { return len(row.CallURLs) > 0 }) {
-			view.CallURL = "/calls/" + named.Calls[0].String()
+		if len(named.Calls) > 0 {
+			page := "/calls/" + named.Calls[0].String()
+			if slices.ContainsFunc(view.Rows, func(row templates.EventRow) bool { return slices.Contains(row.CallURLs, page) }) {
+				view.CallURL = page
+			}
 		}
 		if listing.BeforeID != 0 {
 			view.NewestURL = vaultPath("/vault", filters)

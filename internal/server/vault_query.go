@@ -123,7 +123,7 @@ func (s *Server) eventListing(ctx context.Context, q eventQuery) (listing vault.
 		return listing, named, err
 	}
 	if named, err = s.findID(ctx, typed); err == nil {
-		listing.Among, err = named.AllEvents(ctx, s.Queries)
+		listing.Among, err = s.finder().Events(ctx, named)
 	}
 	return listing, named, err
 }
