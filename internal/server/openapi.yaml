@@ -488,7 +488,7 @@ components:
         since: {type: string, format: date-time, description: "When the first attempt ended"}
         age_s: {type: integer}
         calls: {type: array, items: {type: string, format: uuid}, description: "Every attempt"}
-        tries: {type: integer, description: "Unanswered calls to the number since then"}
+        tries: {type: integer, description: "Calls to the number since then that were unanswered, too short or picked up by a machine"}
         claimed_by: {type: string, nullable: true}
         claimed_until: {type: string, format: date-time, nullable: true}
 
