@@ -38,7 +38,7 @@ func TestSimulateRefusesARealSourceAndRemovesItsOwnCalls(t *testing.T) {
 		t.Errorf("no removal is offered: %v", err)
 	}
 
-	out := i.run("simulate", "--remove")
+	out := i.run("simulate", "--remove", "--source", "main")
 	if events, err := d.Queries.EventCount(ctx); events != 1 || !strings.Contains(out, "Removed from source main") {
 		t.Errorf("%d events are left after %q: %v", events, out, err)
 	}

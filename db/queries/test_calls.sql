@@ -43,9 +43,12 @@ FROM events e JOIN sources s ON s.id = e.source_id
 WHERE e.id > @after_id AND e.id <= @up_to_id AND e.origin = 'webhook'
   AND position((@marks::bytea[])[array_position(@providers::text[], s.provider)] IN e.body) > 0;
 
+-- A removal that names no source is of them all.
 -- name: SimulatedSinceRemoval :one
-SELECT (coalesce((SELECT max(r.id) FROM audit_log r WHERE r.action = 'simulate.run' AND r.outcome = 'done'), 0) >
-        coalesce((SELECT max(d.id) FROM audit_log d WHERE d.action = 'simulate.remove' AND d.outcome = 'done' AND d.detail NOT LIKE '%--source%'), 0))::boolean;
+SELECT EXISTS (
+    SELECT FROM audit_log r WHERE r.action = 'simulate.run' AND r.outcome = 'done' AND NOT EXISTS (
+        SELECT FROM audit_log d WHERE d.action = 'simulate.remove' AND d.outcome = 'done' AND d.id > r.id
+          AND (d.detail NOT LIKE '%--source%' OR substring(d.detail, '--source (\S+)') = substring(r.detail, '--source (\S+)'))));
 
 -- Sites that these sources had reported on, and of whose calls nothing is left.
 -- name: FeedsForgetEmpty :exec

@@ -25,15 +25,18 @@ func (q *Queries) FeedsForgetEmpty(ctx context.Context, sourceIds []int32) error
 }
 
 const simulatedSinceRemoval = `-- name: SimulatedSinceRemoval :one
-SELECT (coalesce((SELECT max(r.id) FROM audit_log r WHERE r.action = 'simulate.run' AND r.outcome = 'done'), 0) >
-        coalesce((SELECT max(d.id) FROM audit_log d WHERE d.action = 'simulate.remove' AND d.outcome = 'done' AND d.detail NOT LIKE '%--source%'), 0))::boolean
+SELECT EXISTS (
+    SELECT FROM audit_log r WHERE r.action = 'simulate.run' AND r.outcome = 'done' AND NOT EXISTS (
+        SELECT FROM audit_log d WHERE d.action = 'simulate.remove' AND d.outcome = 'done' AND d.id > r.id
+          AND (d.detail NOT LIKE '%--source%' OR substring(d.detail, '--source (\S+)') = substring(r.detail, '--source (\S+)'))))
 `
 
+// A removal that names no source is of them all.
 func (q *Queries) SimulatedSinceRemoval(ctx context.Context) (bool, error) {
 	row := q.db.QueryRow(ctx, simulatedSinceRemoval)
-	var column_1 bool
-	err := row.Scan(&column_1)
-	return column_1, err
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const sourceCallEvents = `-- name: SourceCallEvents :many
