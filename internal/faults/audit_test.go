@@ -149,7 +149,7 @@ func (a *audit) checkDead() {
 	asked, _ := a.either()
 	a.await("the status to show the dead events", func() bool {
 		status, ok := asked.status(a.token)
-		return ok && status.Vault.Dead == a.panics
+		return ok && status.Dead == a.panics
 	})
 }
 

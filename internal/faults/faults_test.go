@@ -17,7 +17,6 @@ import (
 var (
 	seed      = flag.Uint64("seed", 1, "chooses the calls, the order of the faults and their victims")
 	faults    = flag.Int("faults", len(kinds), "how many faults to stage; every kind comes once before any comes again")
-	events    = flag.Int("events", 0, "the least number of distinct events to send")
 	perSecond = flag.Int("rate", 300, "the most webhooks to send in a second")
 	round     = flag.Int("round", 20, "how many faults one installation gets. Rounds run side by side, as many as -parallel allows")
 	only      = flag.String("only", "", "stage only the kinds of fault with this in their name")
@@ -55,7 +54,6 @@ func runRound(t *testing.T, seed uint64, staged []fault, total *totals) {
 		r.carryOn()
 		f.do(r)
 		r.carryOn()
-		r.await("this fault's share of the events", func() bool { return ledger.size() >= *events*(n+1) / *faults })
 		r.sender.stop()
 
 		r.settle()

@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"context"
 	"encoding/json"
 	"io"
 	"io/fs"
@@ -11,12 +12,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"callvault/internal/trust"
 )
 
 // instance is one Callvault with its own data folder, over any number of restarts.
@@ -28,7 +32,7 @@ type instance struct {
 	log     *tail
 	process *process
 
-	address atomic.Pointer[string] // nil while it is down
+	address, verdicts atomic.Pointer[string] // nil while it is down
 	// What the sender has had from it.
 	acknowledged, refused atomic.Int64
 }
@@ -56,11 +60,13 @@ func (i *instance) startWith(env ...string) {
 	i.process = launch(i.t, cmd, syscall.SIGKILL)
 	must(i.t, theirs.Close())
 	must(i.t, ours.SetReadDeadline(time.Now().Add(2*time.Minute)))
-	address, err := io.ReadAll(ours)
-	if err != nil || len(address) == 0 {
+	told, err := io.ReadAll(ours)
+	address, verdicts, ok := strings.Cut(string(told), " ")
+	if err != nil || !ok {
 		i.t.Fatalf("%s did not start (%v)", i.name, err)
 	}
-	i.address.Store(new(string(address)))
+	i.address.Store(&address)
+	i.verdicts.Store(&verdicts)
 }
 
 func (i *instance) mustBeRunning() {
@@ -72,6 +78,7 @@ func (i *instance) mustBeRunning() {
 func (i *instance) kill() {
 	i.mustBeRunning()
 	i.address.Store(nil)
+	i.verdicts.Store(nil)
 	i.process.end(syscall.SIGKILL)
 }
 
@@ -93,36 +100,35 @@ func (i *instance) largestSpoolFile() (size uint64) {
 	return size
 }
 
-type status struct {
-	Answered bool // with anything at all
-	Trust    string
-	Reasons  []struct{ Code, Message, Remedy string }
-	Vault    struct{ Events, Depth, Dead, Spooled int }
-}
+type vaultStatus struct{ Events, Depth, Dead, Spooled int }
 
 // status is what an admin is told. It reports false while the instance cannot tell.
-func (i *instance) status(token string) (status, bool) {
+func (i *instance) status(token string) (vaultStatus, bool) {
 	i.mustBeRunning()
-	return i.ask(token)
+	reply, ok := get[struct{ Vault vaultStatus }](i.t.Context(), *i.address.Load()+"/api/v1/status", token)
+	return reply.Vault, ok
 }
 
-// ask is status for any goroutine, and for an instance that may be down.
-func (i *instance) ask(token string) (status, bool) {
-	address := i.address.Load()
+// banner is empty while the instance says live. It reports false if the instance is down.
+func (i *instance) banner() ([]trust.Reason, bool) {
+	address := i.verdicts.Load()
 	if address == nil {
-		return status{}, false
+		return nil, false
 	}
-	req, err := http.NewRequestWithContext(i.t.Context(), http.MethodGet, *address+"/api/v1/status", nil)
+	return get[[]trust.Reason](i.t.Context(), *address, "")
+}
+
+func get[T any](ctx context.Context, url, token string) (reply T, ok bool) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
-		return status{}, false
+		return reply, false
 	}
 	req.Header.Set("Authorization", "Bearer "+token)
 	res, err := client.Do(req)
 	if err != nil {
-		return status{}, false
+		return reply, false
 	}
 	defer func() { _ = res.Body.Close() }()
-	reply := status{Answered: true}
-	ok := res.StatusCode == http.StatusOK && json.NewDecoder(res.Body).Decode(&reply) == nil
+	ok = res.StatusCode == http.StatusOK && json.NewDecoder(res.Body).Decode(&reply) == nil
 	return reply, ok
 }

@@ -198,7 +198,9 @@ func (r *rig) fillSpoolDisk() {
 	r.awaitAcknowledged(connections, other)
 	victim.limitFiles(1)
 	goal := victim.refused.Load() + connections
+	done := r.sender.hurry()
 	r.await("503 from the instance that can hold nothing", func() bool { return victim.refused.Load() >= goal })
+	done()
 	r.awaitBanner(r.instances...)
 	victim.limitFiles(math.MaxUint64)
 	r.carryOn()

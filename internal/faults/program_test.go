@@ -6,8 +6,11 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"testing"
@@ -15,6 +18,7 @@ import (
 
 	"callvault/internal/app"
 	"callvault/internal/pgtest"
+	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/provider/twilio"
 	"callvault/internal/vault"
@@ -53,7 +57,8 @@ func configure(databaseURL, dataDir string) app.Config {
 	return c
 }
 
-// serve is `callvault serve`, but for the clock and the traps. It tells its address on descriptor 3.
+// serve is `callvault serve`, but for the clock and the traps. It tells its address on descriptor 3, and
+// then one at which it gives the verdict that its boards get. The status API would judge afresh, and needs the database.
 func serve(shared string) error {
 	clock, err := openClock(filepath.Join(shared, "clock"))
 	if err != nil {
@@ -65,8 +70,11 @@ func serve(shared string) error {
 	if err != nil {
 		return err
 	}
+	verdicts := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_ = json.NewEncoder(w).Encode(a.Trust.Current().Banner(practice.Scope{All: true}))
+	}))
 	suite := os.NewFile(3, "suite")
-	if _, err := io.WriteString(suite, a.Address); err != nil {
+	if _, err := io.WriteString(suite, a.Address+" "+verdicts.URL); err != nil {
 		return err
 	}
 	if err := suite.Close(); err != nil {

@@ -109,6 +109,7 @@ func (r *rig) await(what string, holds func() bool) {
 // outage those can only come from its spool.
 func (r *rig) awaitAcknowledged(n int64, from ...*instance) {
 	r.t.Helper()
+	defer r.sender.hurry()()
 	goals := make([]int64, len(from))
 	for k, i := range from {
 		goals[k] = i.acknowledged.Load() + n
@@ -124,11 +125,12 @@ func (r *rig) awaitAcknowledged(n int64, from ...*instance) {
 // carryOn lets traffic run for a while, so that what comes next meets work in every stage.
 func (r *rig) carryOn() {
 	r.t.Helper()
-	r.awaitAcknowledged(connections+r.random.Int64N(64), r.instances...)
+	r.awaitAcknowledged(connections+r.random.Int64N(16), r.instances...)
 }
 
 // hold keeps a fault in place for a time between least and most.
 func (r *rig) hold(least, most time.Duration) {
+	defer r.sender.hurry()()
 	time.Sleep(least + time.Duration(r.random.Int64N(int64(most-least))))
 }
 
@@ -142,11 +144,8 @@ func (r *rig) settle() {
 	r.t.Helper()
 	for _, i := range r.instances {
 		r.await(i.name+" to drain its spool", func() bool {
-			status, ok := i.status(r.token)
-			if ok && status.Vault.Spooled > 0 {
-				time.Sleep(50 * time.Millisecond) // Each look counts the whole vault.
-			}
-			return ok && status.Vault.Spooled == 0
+			i.mustBeRunning()
+			return len(i.spoolFiles()) == 0
 		})
 	}
 
@@ -168,6 +167,9 @@ func (r *rig) settle() {
 		case !skippedLeases && time.Since(unchangedSince) > 300*time.Millisecond:
 			skippedLeases = true
 			r.clock.skip(last.Sub(now))
+		}
+		if left > 0 {
+			time.Sleep(20 * time.Millisecond)
 		}
 		return left == 0
 	})

@@ -7,6 +7,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"io"
+	"math"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -33,6 +34,7 @@ type sender struct {
 
 	turn, retries atomic.Int64
 	stopping      atomic.Bool
+	hurryUntil    atomic.Int64 // in Unix nanoseconds
 	running       sync.WaitGroup
 
 	mu      sync.Mutex
@@ -43,9 +45,15 @@ type sender struct {
 func (s *sender) start() {
 	s.stopping.Store(false)
 	s.slowest = 0
-	for range connections {
+	for n := range connections {
 		s.running.Go(func() {
-			for !s.stopping.Load() && s.pace.Wait(s.t.Context()) == nil {
+			for !s.stopping.Load() && s.t.Context().Err() == nil {
+				if time.Now().UnixNano() > s.hurryUntil.Load() && (!wake.Pause(s.t.Context(), 100*time.Millisecond) || n > 0) {
+					continue
+				}
+				if s.pace.Wait(s.t.Context()) != nil {
+					return
+				}
 				s.mu.Lock()
 				body := s.traffic.next()
 				s.mu.Unlock()
@@ -53,6 +61,13 @@ func (s *sender) start() {
 			}
 		})
 	}
+}
+
+// hurry sends on every connection until a moment after done is called, so that the next fault meets full
+// traffic. Otherwise one connection sends ten webhooks a second, since more would show nothing new in a long wait.
+func (s *sender) hurry() (done func()) {
+	s.hurryUntil.Store(math.MaxInt64)
+	return func() { s.hurryUntil.Store(time.Now().Add(100 * time.Millisecond).UnixNano()) }
 }
 
 // stop returns once everything that was sent has been acknowledged.

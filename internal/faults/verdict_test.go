@@ -12,6 +12,7 @@ import (
 	"time"
 
 	reports "callvault/internal/instance"
+	"callvault/internal/trust"
 	"callvault/internal/wake"
 )
 
@@ -50,10 +51,10 @@ func (r *rig) watchVerdict(ctx context.Context, i *instance) {
 			}
 		}
 		own := i.spoolFiles()
-		status, ok := i.ask(r.token)
+		banner, ok := i.banner()
 		switch {
 		case !ok:
-		case status.Trust == "stale":
+		case len(banner) > 0:
 			r.verdicts.stale.Add(1)
 			admitted = before
 		default:
@@ -79,8 +80,7 @@ func (i *instance) spoolFiles() []string {
 	})
 }
 
-// awaitBanner keeps a fault in place until none of these instances says live. An error
-// page makes no such claim, and a board that gets no heartbeat raises the banner itself.
+// awaitBanner keeps a fault in place until each of these instances says stale.
 func (r *rig) awaitBanner(at ...*instance) {
 	r.t.Helper()
 	r.awaitBannerAfter(func() {}, at...)
@@ -102,15 +102,14 @@ func (r *rig) awaitBannerAfter(each func(), at ...*instance) {
 	for _, i := range at {
 		r.await(i.name+" to raise the banner", func() bool {
 			each()
+			time.Sleep(50 * time.Millisecond)
+			i.mustBeRunning()
 			asked := time.Now()
-			status, ok := i.status(r.token)
-			if status.Trust == "live" && asked.Sub(broken) > bannerWithin {
+			banner, ok := i.banner()
+			if ok && len(banner) == 0 && asked.Sub(broken) > bannerWithin {
 				r.t.Fatalf("FALSELY LIVE: %s says live %s into the fault", i.name, asked.Sub(broken).Round(time.Second))
 			}
-			if ok && status.Trust == "live" {
-				time.Sleep(50 * time.Millisecond)
-			}
-			return status.Answered && status.Trust != "live"
+			return len(banner) > 0
 		})
 		r.verdicts.banners.Add(1)
 	}
@@ -119,18 +118,18 @@ func (r *rig) awaitBannerAfter(each func(), at ...*instance) {
 // awaitLive shows that the banner falls again, without which the other checks would pass on a verdict that is always stale.
 func (r *rig) awaitLive() {
 	r.t.Helper()
+	var banner []trust.Reason
+	defer func() {
+		if len(banner) > 0 {
+			r.t.Logf("the banner stayed up: %+v", banner)
+		}
+	}()
 	for _, i := range r.instances {
-		var last status
-		defer func() {
-			if r.t.Failed() {
-				r.t.Logf("%s last said %+v", i.name, last)
-			}
-		}()
-		r.await(i.name+" to be live again", func() bool {
-			if last, _ = i.status(r.token); last.Trust != "live" {
-				time.Sleep(50 * time.Millisecond)
-			}
-			return last.Trust == "live"
+		r.await(i.name+" to be live again", func() (ok bool) {
+			time.Sleep(50 * time.Millisecond)
+			i.mustBeRunning()
+			banner, ok = i.banner()
+			return ok && len(banner) == 0
 		})
 	}
 }
