@@ -3,6 +3,7 @@ package e2e
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -10,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
 
 	"callvault/internal/app"
 	"callvault/internal/apptest"
@@ -27,7 +30,7 @@ const walkIdleLock = 10 * time.Minute
 
 // walkNumbers is what a manager types, and how the numbers that it should find end.
 var walkNumbers = map[string]string{
-	"": "", "0120": "0120", "+44 07700 900120": "+447700900120", "Tel. 312 555 7010": "3125557010", "(312) 555-7010 (cell),": "3125557010",
+	"0120": "0120", "+44 07700 900120": "+447700900120", "Tel. 312 555 7010": "3125557010", "(312) 555-7010 (cell),": "3125557010",
 }
 
 // walkScreen is a page's controls as they stand, and what it shows under them.
@@ -44,7 +47,7 @@ func (s walkScreen) dates() string              { return s.control("from") + " t
 
 const readWalkScreen = `(() => {
 	const controls = {};
-	for (const [name, value] of new FormData(document.querySelector(".history-form, #choose"))) if (value) (controls[name] ??= []).push(value);
+	for (const [name, value] of new FormData(document.querySelector(".history-form, #choose"))) if (value && name !== "once") (controls[name] ??= []).push(value);
 	return {
 		path: location.pathname, address: location.href, controls, advice: document.querySelector("main .empty h2")?.innerText ?? "",
 		total: document.querySelector("[data-total]")?.dataset.total ?? document.querySelector("[data-figure=inbound] dd")?.innerText.replace(",", "") ?? "0",
@@ -126,29 +129,43 @@ func (w *historyWalk) arrive(after string) walkScreen {
 	return s
 }
 
-// wantAsItWas fails unless the page is one that was seen before, controls and all.
-func (w *historyWalk) wantAsItWas(was walkScreen) {
+// wantAsItWas fails unless the page is the last of the trail, controls and all.
+func (w *historyWalk) wantAsItWas() {
 	w.t.Helper()
-	if s, _ := w.look(); fmt.Sprint(s) != fmt.Sprint(was) {
-		w.fail("the page was %v, and came back as %v", was, s)
+	was := w.here()
+	s, _ := w.look()
+	was.Address = s.Address // Its parameters may come back in another order.
+	if diff := cmp.Diff(was, s); diff != "" {
+		w.fail("the page came back changed (-was +is):\n%s", diff)
 	}
+	w.trail[len(w.trail)-1] = s
 }
 
-// change sets one control and sends the form. No other control may move.
+// search looks for one of the two callers who have more than a page of calls.
+func (w *historyWalk) search() {
+	if w.here().Path != "/calls" {
+		w.link(`nav a[href="/calls"]`)()
+	}
+	w.set("number", apptest.OneOf(w.random, slices.Sorted(maps.Keys(walkNumbers))...))
+}
+
 func (w *historyWalk) change() {
-	was := w.here()
 	day := func() string { return w.Config.Now().AddDate(0, 0, -1-w.random.IntN(24)).Format(time.DateOnly) }
 	choices := [][2]string{{"site", "north"}, {"site", "south"}, {"from", day()}, {"to", day()}, {"hours", apptest.OneOf(w.random, "", "open")}}
-	if was.Path == "/calls" {
-		number := apptest.OneOf(w.random, "", "0120", "+44 07700 900120", "Tel. 312 555 7010", "(312) 555-7010 (cell),")
+	if w.here().Path == "/calls" {
 		choices = append(choices, [][2]string{
-			{"number", number}, {"number", number}, {"number", number}, {"outcome", "answered"}, {"outcome", "abandoned"}, {"from", ""}, {"to", ""},
+			{"number", ""}, {"outcome", "answered"}, {"outcome", "abandoned"}, {"from", ""}, {"to", ""},
 			{"queue", apptest.OneOf(w.random, "", "Reception")}, {"wait_min", apptest.OneOf(w.random, "", "5")},
 			{"direction", apptest.OneOf(w.random, "", "inbound")}, {"weekday", apptest.OneOf(w.random, "", "", "mon")},
 		}...)
 	}
 	choice := apptest.OneOf(w.random, choices...)
-	name, value := choice[0], choice[1]
+	w.set(choice[0], choice[1])
+}
+
+// set changes one control and sends the form. No other control may move.
+func (w *historyWalk) set(name, value string) {
+	was := w.here()
 	w.steps = append(w.steps, fmt.Sprintf("change %s %q", name, value))
 	w.page.Eval(fmt.Sprintf(`((form, name, value) => {
 		const tick = form.querySelector("[type=checkbox][name=" + name + "][value=" + CSS.escape(value || "none") + "]");
@@ -231,7 +248,7 @@ func (w *historyWalk) back() {
 	w.page.Eval(`setTimeout(() => history.back()); 0`)
 	w.page.WaitFor(fmt.Sprintf(`location.href === %q`, w.here().Address))
 	w.page.Eval(`document.getElementById("chosen")?.removeAttribute("id")`)
-	w.wantAsItWas(w.here())
+	w.wantAsItWas()
 }
 
 // lock leaves the screen until it locks, and gives the password.
@@ -245,7 +262,7 @@ func (w *historyWalk) lock() {
 	w.page.WaitFor(`location.pathname === "/locked" || !document.dispatchEvent(new Event("visibilitychange"))`)
 	w.page.Type("#password", apptest.Password)
 	w.page.Follow(".unlock .primary")
-	w.wantAsItWas(w.here())
+	w.wantAsItWas()
 	// Back now leads through the lock's own page, which sends the browser on to this one.
 	w.trail = w.trail[len(w.trail)-1:]
 }
@@ -260,7 +277,7 @@ func TestBrowserHistoryAlwaysShowsWhatItsControlsSay(t *testing.T) {
 
 	// Dealt like cards, so that even a short walk takes every kind of step.
 	deck := []func(){
-		w.change, w.change, w.change, w.change, w.change, w.change, w.pageOn, w.pageOn, w.back, w.back, w.back, w.removeChip, w.lock,
+		w.change, w.change, w.change, w.change, w.change, w.search, w.search, w.search, w.pageOn, w.pageOn, w.pageOn, w.back, w.back, w.back, w.removeChip, w.lock,
 		w.link(`[aria-label="Periods"] a`), w.link(`nav a[href="/calls"]`), w.link(`nav a[href="/reports"]`),
 		w.link(`[data-figure=inbound] a, [data-figure=abandon_rate] a, .legend a`),
 	}

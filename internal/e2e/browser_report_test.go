@@ -17,7 +17,8 @@ import (
 // twoMonths gives Northside calls on two Mondays of January and of February, and an outage on a third.
 func (c *clinic) twoMonths() {
 	monday := func(month time.Month, day int) time.Time { return time.Date(2026, month, day, 9, 5, 0, 0, time.UTC) }
-	if _, err := c.Pool.Exec(c.t.Context(), `UPDATE sources SET created_at = '2025-12-01Z'`); err != nil {
+	if _, err := c.Pool.Exec(c.t.Context(), `UPDATE sources SET created_at = '2025-12-01Z'; UPDATE sites SET created_at = '2025-12-01Z' WHERE slug = 'north';
+		UPDATE settings SET revision = revision + 1`); err != nil {
 		c.t.Fatal(err)
 	}
 	add := func(at time.Time, outcome call.Outcome, waitsS ...int) {

@@ -510,7 +510,9 @@ components:
         mean_talk_s: {type: number, nullable: true}
         answered_bands: {$ref: "#/components/schemas/Bands"}
         abandoned_bands: {$ref: "#/components/schemas/Bands"}
-        wait_unknown: {type: integer, description: "Offered calls that the service level, mean wait and bands leave out"}
+        wait_unknown: {type: integer, description: "Offered calls with no known wait, which the mean wait and bands leave out"}
+        answered_wait_unknown: {type: integer, description: "Those of them that were answered, which the service level leaves out"}
+        service_level_note: {type: string, description: "Why there is no service level although calls were answered"}
         median_wait_s: {type: integer, nullable: true}
         p90_wait_s: {type: integer, nullable: true}
         callers: {type: integer, description: "Different numbers"}
@@ -518,6 +520,28 @@ components:
         withheld: {type: integer}
         coverage: {type: array, items: {$ref: "#/components/schemas/Coverage"}}
         incidents: {type: array, items: {$ref: "#/components/schemas/Incident"}}
+        closures: {type: array, items: {$ref: "#/components/schemas/Closure"}}
+        targets: {type: array, items: {$ref: "#/components/schemas/Target"}}
+
+    Closure:
+      type: object
+      required: [sites, from, to, reason]
+      properties:
+        sites: {type: array, items: {type: string}}
+        from: {type: string, format: date}
+        to: {type: string, format: date}
+        reason: {type: string}
+
+    Target:
+      type: object
+      description: "A run of one site's days that have the same target"
+      required: [site, from, to, target_s, short_s]
+      properties:
+        site: {type: string}
+        from: {type: string, format: date}
+        to: {type: string, format: date}
+        target_s: {type: integer}
+        short_s: {type: integer}
 
     Coverage:
       type: object
