@@ -140,11 +140,14 @@ func (a *audit) forgiveCounts() {
 
 // checkDead is stricter than the promise: no fault here may park an innocent event.
 func (a *audit) checkDead() {
-	rows, _ := a.db.primary.pool.Query(a.t.Context(), "SELECT last_error FROM pending WHERE lane = 2")
-	reasons, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	must(a.t, err)
-	if len(reasons) != a.panics || slices.ContainsFunc(reasons, func(why string) bool { return !strings.Contains(why, "panicked") }) {
-		a.t.Fatalf("want the %d events that panic dead and no others, got %d: %q", a.panics, len(reasons), slices.Compact(reasons))
+	var trapped int
+	var innocent []string
+	must(a.t, a.db.primary.pool.QueryRow(a.t.Context(), `
+		SELECT count(*) FILTER (WHERE trapped), array_agg(last_error) FILTER (WHERE NOT trapped)
+		FROM (SELECT p.last_error, position($1::bytea IN e.body) > 0 AS trapped FROM pending p JOIN events e ON e.id = p.event_id WHERE p.lane = 2) dead`,
+		[]byte(panicTrap)).Scan(&trapped, &innocent))
+	if trapped != a.panics || len(innocent) > 0 {
+		a.t.Fatalf("want the %d events that panic dead and no others, got %d of them and %q", a.panics, trapped, innocent)
 	}
 	asked, _ := a.either()
 	a.await("the status to show the dead events", func() bool {
