@@ -61,8 +61,11 @@ func (o *operator) start() (stop func()) {
 	server.Stderr = o.t.Output()
 	server.Cancel = func() error { return server.Process.Signal(syscall.SIGTERM) } // A clean stop takes the private database with it.
 	o.must(server.Start())
-	ended := make(chan error, 1)
-	go func() { ended <- server.Wait() }()
+	ended := make(chan struct{}, 1)
+	go func() {
+		_ = server.Wait()
+		ended <- struct{}{}
+	}()
 	stop = sync.OnceFunc(func() {
 		_ = server.Cancel()
 		<-ended

@@ -37,6 +37,9 @@ type link struct{ client, server net.Conn }
 // NewProxy listens on loopback until the test ends.
 func NewProxy(t testing.TB, databaseURL string) *Proxy {
 	t.Helper()
+	if databaseURL == "" {
+		t.Fatal("pgtest: an empty URL would mean whatever PostgreSQL this machine runs")
+	}
 	cfg, err := pgconn.ParseConfig(databaseURL)
 	if err != nil {
 		t.Fatalf("pgtest: read the address to proxy: %v", err)

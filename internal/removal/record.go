@@ -104,7 +104,7 @@ func (k *Keeper) read() (record, error) {
 	}
 	if json.Unmarshal(encoded, &r) != nil || r.Erasures == nil || r.Access == nil {
 		k.Log.Error("the record of erasures and removals is damaged, and is begun again from the database", "file", k.path())
-		return newRecord(), nil
+		return newRecord(), nil //nolint:nilerr // It has been logged, and must not lock everyone out.
 	}
 	if info, err := os.Stat(k.path()); err == nil {
 		r.comparedAt = info.ModTime()

@@ -94,7 +94,7 @@ var all = []vault.Event{spooled(0), spooled(1), spooled(2)}
 
 func TestAFileCutAtAnyByteKeepsEveryWholeEventAndLeavesAGap(t *testing.T) {
 	path, content := spoolOf(t)
-	for size := range len(content) {
+	for size := range content {
 		wantDrained(t, fmt.Sprint("cut at ", size), drain(t, path, content[:size]), drained{all[:size*3/len(content)], 1, 1})
 	}
 	wantDrained(t, "whole", drain(t, path, content), drained{Events: all})
