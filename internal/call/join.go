@@ -11,8 +11,8 @@ import (
 )
 
 // Parts are facts by the id that they are filed under. Twilio and Telnyx give some
-// legs of one call ids of their own: a desk that is dialled into a conference, and
-// a call that comes in again at another of our lines. RingCentral does so for a pick-up.
+// legs of one call ids of their own: a desk that is dialled into a conference or bridged to the caller,
+// and a call that comes in again at another of our lines. RingCentral does so for a pick-up.
 type Parts = map[uuid.UUID][]Fact
 
 // Joined is what Join makes of some parts.
@@ -21,7 +21,7 @@ type Joined struct {
 	Facts Parts
 	// Continues gives the call that each overflowed part is now folded into.
 	Continues map[uuid.UUID]uuid.UUID
-	// Desks are the addresses at which a conference's caller was answered.
+	// Desks are the addresses at which a caller was answered in a conference, or to which one was bridged from another id.
 	Desks []string
 }
 
@@ -36,7 +36,8 @@ func Join(parts Parts, sites Mapping) Joined {
 
 	j := Joined{Facts: make(Parts, len(all))}
 	joinPickUps(all)
-	desks := joinConferences(all)
+	desks := joinBridgedDesks(all)
+	desks = append(desks, joinConferences(all)...)
 	absorbUnansweredDesks(all, desks)
 	j.Continues = joinOverflows(all)
 	for _, desk := range desks {
@@ -63,6 +64,7 @@ type part struct {
 	caller    leg
 	callerLeg string // its id, where a fact gives one
 	phones    map[string]*leg
+	bridges   looseBridges
 
 	joined   []Fact // what to fold
 	absorbed bool
@@ -75,6 +77,7 @@ func readPart(id uuid.UUID, facts []Fact, sites Mapping) *part {
 	}
 	p.name, p.resolved = p.reported[0].Call, Resolve(p.reported, sites)
 	p.alone, _ = Fold(p.reported, sites)
+	p.bridges = findLooseBridges(p.reported, sites)
 	for _, f := range p.resolved {
 		switch {
 		case f.Role == Caller:

@@ -81,8 +81,8 @@ func absorbStaff(members []*member) {
 	}
 }
 
-// absorbUnansweredDesks finds the desks that were rung for a conference and never joined it. Nothing
-// ties such a leg to its conference, but the same address answers callers there before or after.
+// absorbUnansweredDesks finds the desks that were rung for a caller and never put through. Nothing
+// ties such a leg to its caller, but the same address is put through to callers before or after.
 func absorbUnansweredDesks(parts []*part, desks []Link) {
 	for _, p := range parts {
 		for _, l := range p.phones {

@@ -16,9 +16,17 @@ const (
 	LinkConference LinkKind = "conference" // it was in this conference
 	LinkDialled    LinkKind = "dialled"    // it is an inbound call that was passed on to this address
 	LinkCalled     LinkKind = "called"     // it came in at this address
-	LinkDesk       LinkKind = "desk"       // it rang this address into a conference
+	LinkDesk       LinkKind = "desk"       // it rang this address into a conference, or bridged it to a leg under another id
 	LinkUnanswered LinkKind = "unanswered" // it rang this address, and that is all
+
+	LinkBridgedCaller LinkKind = "bridged_caller" // its caller was bridged to a leg under another id
+	LinkBridgedDesk   LinkKind = "bridged_desk"   // it rang a desk, which was bridged to a leg under another id
 )
+
+// HasAddress reports whether links of this kind have an address as their value.
+func (k LinkKind) HasAddress() bool {
+	return k != LinkConference && k != LinkBridgedCaller && k != LinkBridgedDesk
+}
 
 // Sought is the kind of link that the other part has.
 func (k LinkKind) Sought() LinkKind {
@@ -27,9 +35,10 @@ func (k LinkKind) Sought() LinkKind {
 
 var soughtKinds = map[LinkKind]LinkKind{
 	LinkConference: LinkConference, LinkDialled: LinkCalled, LinkCalled: LinkDialled, LinkDesk: LinkUnanswered, LinkUnanswered: LinkDesk,
+	LinkBridgedCaller: LinkBridgedDesk, LinkBridgedDesk: LinkBridgedCaller,
 }
 
-// Link is what another part must share with this one to be joined to it. A conference's has no times.
+// Link is what another part must share with this one to be joined to it. A conference's has no times, and a bridge's no value.
 type Link struct {
 	Kind     LinkKind
 	Value    string
@@ -56,7 +65,7 @@ func (l Link) Meets(other Link) bool {
 // Links lists the ways in which other parts could be joined to these facts.
 func Links(facts []Fact, sites Mapping) []Link {
 	p := readPart(uuid.Nil, facts, sites)
-	var links []Link
+	links := p.bridges.links()
 	for _, f := range p.reported {
 		if link := (Link{Kind: LinkConference, Value: f.Conference}); f.Conference != "" && !slices.Contains(links, link) {
 			links = append(links, link)
@@ -69,6 +78,10 @@ func Links(facts []Fact, sites Mapping) []Link {
 		if link, ok := p.phoneLink(p.phones[id]); ok {
 			links = append(links, link)
 		}
+		// What a caller was bridged to may be another of our lines.
+		if l := p.phones[id]; p.bridges.kind == LinkBridgedDesk && isMapped(l.to, l.firstAt(), sites) {
+			links = append(links, l.dialledLink())
+		}
 	}
 	return links
 }
@@ -79,17 +92,25 @@ func (p *part) calledLink() (Link, bool) {
 
 func (p *part) phoneLink(l *leg) (Link, bool) {
 	first := l.firstAt()
-	until := func(t time.Time) time.Time { return earliest(latest(first, t), first.Add(longestCall)) }
 	switch {
 	case l.to == "" || first.IsZero() || p.alone.Direction == "":
 		return Link{}, false
 	case p.alone.Direction == Inbound:
-		return Link{LinkDialled, l.to, first.Add(-clockSlack), until(cmp.Or(l.takenAt(), l.ended.exact)).Add(arrivalTime), l.from}, true
-	case slices.ContainsFunc(p.reported, isOfConference):
-		return Link{LinkDesk, l.to, first.Add(-deskMemory), until(l.ended.exact).Add(deskMemory), ""}, true
+		return l.dialledLink(), true
+	case InConference(p.reported), p.bridges.kind == LinkBridgedDesk:
+		return Link{LinkDesk, l.to, first.Add(-deskMemory), l.until(l.ended.exact).Add(deskMemory), ""}, true
 	}
 	// A softphone's or a desk phone's own call has a caller's leg. One that an application placed has none.
 	return Link{LinkUnanswered, l.to, first, first, ""}, len(p.phones) == 1 && p.caller.role == "" && l.failed() && !l.taken()
+}
+
+func (l *leg) dialledLink() Link {
+	return Link{LinkDialled, l.to, l.firstAt().Add(-clockSlack), l.until(cmp.Or(l.takenAt(), l.ended.exact)).Add(arrivalTime), l.from}
+}
+
+// until keeps a time within the longest that the leg can have lasted.
+func (l *leg) until(t time.Time) time.Time {
+	return earliest(latest(l.firstAt(), t), l.firstAt().Add(longestCall))
 }
 
 // InConference reports whether any of the facts is about a conference.

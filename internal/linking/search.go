@@ -58,7 +58,7 @@ func (s Search) Run(ctx context.Context, parts call.Parts) (Result, error) {
 	}
 	// An unanswered leg depends on the desks around it, and they do not depend on it. Going
 	// from desks to such legs only once keeps a busy desk from tying its whole day together.
-	always := []call.LinkKind{call.LinkConference, call.LinkDialled, call.LinkCalled}
+	always := []call.LinkKind{call.LinkConference, call.LinkDialled, call.LinkCalled, call.LinkBridgedCaller, call.LinkBridgedDesk}
 	if err := r.follow(ctx, always...); err != nil {
 		return Result{}, err
 	}
@@ -140,7 +140,7 @@ func (r *search) follow(ctx context.Context, kinds ...call.LinkKind) error {
 		var links []call.Link
 		for id := range r.found {
 			for _, link := range r.linksOf(id) {
-				if slices.Contains(kinds, link.Kind) && !r.followed[link] && (link.Kind == call.LinkConference || r.watched(link.Value)) {
+				if slices.Contains(kinds, link.Kind) && !r.followed[link] && (!link.Kind.HasAddress() || r.watched(link.Value)) {
 					links, r.followed[link] = append(links, link), true
 				}
 			}
@@ -160,6 +160,7 @@ func (r *search) follow(ctx context.Context, kinds ...call.LinkKind) error {
 		for _, link := range links {
 			sought[link.Value] = append(sought[link.Value], link)
 		}
+		// A bridge's link has no value, so any fact outside a conference may meet it.
 		mayMeet := func(f call.Fact) bool { return sought[f.To] != nil || sought[f.Conference] != nil }
 		meets := func(l call.Link) bool { return slices.ContainsFunc(sought[l.Value], l.Meets) }
 		for id, facts := range r.read {
@@ -176,8 +177,8 @@ func (r *search) candidates(ctx context.Context, links []call.Link) ([]uuid.UUID
 	for _, l := range links {
 		linked.Keys = append(linked.Keys, keyOf(l.Kind.Sought(), l.Value))
 		linked.FromAts, linked.ToAts = append(linked.FromAts, l.From), append(linked.ToAts, l.To)
-		// Whatever was in a conference has had links from the start.
-		if l.Kind != call.LinkConference && l.Kind != call.LinkUnanswered {
+		// Whatever was in a conference, or bridged to another id, has had links from the start.
+		if l.Kind.HasAddress() && l.Kind != call.LinkUnanswered {
 			unlinked.Addresses = append(unlinked.Addresses, l.Value)
 			unlinked.FromAts, unlinked.ToAts = append(unlinked.FromAts, l.From), append(unlinked.ToAts, l.To)
 		}
@@ -236,7 +237,7 @@ func (r Result) WriteLinks(ctx context.Context, q *store.Queries, watches Watche
 	for id := range r.Facts {
 		rows.Written = append(rows.Written, id)
 		for _, l := range r.links[id] {
-			if l.Kind == call.LinkConference || watches[codeOf(l.Value)] {
+			if !l.Kind.HasAddress() || watches[codeOf(l.Value)] {
 				rows.CallIds, rows.Keys = append(rows.CallIds, id), append(rows.Keys, keyOf(l.Kind, l.Value))
 				rows.FromAts, rows.ToAts = append(rows.FromAts, l.From), append(rows.ToAts, l.To)
 			}

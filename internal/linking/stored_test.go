@@ -75,9 +75,13 @@ func TestOrdinaryCallsAreNeverSearchedAround(t *testing.T) {
 		}
 	}
 	c.Settle()
-	var rows int
-	c.must(c.Pool.QueryRow(t.Context(), "SELECT (SELECT count(*) FROM join_links) + (SELECT count(*) FROM join_watches)").Scan(&rows))
-	if held := len(c.Calls()); rows > 0 || held != len(calls) || held == 0 {
+	if rows, held := c.linksAndWatches(), len(c.Calls()); rows > 0 || held != len(calls) || held == 0 {
 		t.Errorf("%d of %d calls left %d links and watches", held, len(calls), rows)
 	}
+}
+
+func (c *clinic) linksAndWatches() (rows int) {
+	c.t.Helper()
+	c.must(c.Pool.QueryRow(c.t.Context(), "SELECT (SELECT count(*) FROM join_links) + (SELECT count(*) FROM join_watches)").Scan(&rows))
+	return rows
 }

@@ -38,15 +38,15 @@ func codeOf(address string) int32 {
 
 // Concern reports, without a query, whether the facts may have to be joined to others.
 func (w Watches) Concern(facts []call.Fact, sites call.Mapping) bool {
-	if call.InConference(facts) || len(call.OverflowLines(facts, sites)) > 0 {
+	if call.InConference(facts) || call.BridgedElsewhere(facts, sites) || len(call.OverflowLines(facts, sites)) > 0 {
 		return true
 	}
 	return len(w) > 0 && slices.ContainsFunc(facts, func(f call.Fact) bool { return f.To != "" && f.Log == nil && w[codeOf(f.To)] })
 }
 
-// keyOf names a link of some kind to a conference or an address.
+// keyOf names a link of some kind to a conference, a bridge or an address.
 func keyOf(kind call.LinkKind, value string) string {
-	if kind != call.LinkConference {
+	if kind.HasAddress() {
 		value = strconv.Itoa(int(codeOf(value)))
 	}
 	return string(kind) + ":" + value

@@ -29,6 +29,15 @@ func deskInConference(pairs ...string) []pt.Event {
 	}
 }
 
+const deskSession = "call_session_id=" + pt.CallID + "desk"
+
+func unlinkedDesk() []pt.Event {
+	return []pt.Event{
+		agent.on(45, "call.initiated", "direction=outgoing", deskSession), agent.on(51, "call.answered", deskSession),
+		agent.on(52.02, "call.bridged", deskSession), agent.on(232.1, "call.hangup", "hangup_cause=normal_clearing", deskSession),
+	}
+}
+
 var (
 	waitsInConference = then(a.arrives(), a.on(2, "conference.participant.joined", room),
 		a.hangsUp(192, "normal_clearing"), a.on(192, "conference.participant.left", room))
@@ -52,7 +61,10 @@ func overflowTo(session string) []pt.Event {
 var joinedSequences = []pt.Sequence{
 	{Name: "ConferenceAnswered", Want: inbound(call.Answered, "", desk, 10, 180, 192), Events: then(waitsInConference, deskInConference()...)},
 	{Name: "ConferenceAnsweredFromAnotherSession", Want: inbound(call.Answered, "", desk, 10, 180, 192), Events: then(waitsInConference,
-		deskInConference("call_session_id="+pt.CallID+"desk")...)},
+		deskInConference(deskSession)...)},
+	{Name: "BridgedFromAnotherSession", Want: inbound(call.Answered, "front-desk", desk, 42, 180, 232), Events: then(queueAnswers, unlinkedDesk()...)},
+	{Name: "BridgedFromAnotherSessionToAMachine", Want: inbound(call.Voicemail, "front-desk", "", 222, 0, 232), Events: then(then(queueAnswers, unlinkedDesk()...),
+		agent.on(54, "call.machine.detection.ended", "result=machine", deskSession))},
 	{Name: "ConferenceAbandoned", Want: inbound(call.Abandoned, "", "", 190, 0, 192), Events: waitsInConference},
 	{Name: "OverflowInAnotherSession", Want: inbound(call.Abandoned, "", "", 30, 0, 40), Events: overflowTo(pt.CallID + "second")},
 	{Name: "OverflowInTheSameSession", Want: inbound(call.Abandoned, "", "", 37, 0, 40), Events: overflowTo(pt.CallID)},
