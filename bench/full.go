@@ -90,6 +90,10 @@ func (b *bench) openFull(ctx context.Context, db *database, clusterURL string) e
 			return err
 		}
 	}
+	// These tie the data folder to the database that was just dropped.
+	if err := errors.Join(os.RemoveAll(filepath.Join(db.dataDir, "installation.json")), os.RemoveAll(filepath.Join(db.dataDir, "sources.json"))); err != nil {
+		return err
+	}
 	if need := uint64(b.calls) * bytesPerCall; freeBytes(db.dataDir) < need {
 		return fmt.Errorf("the fill needs %d GB of disk; choose another folder with -full, or fewer -calls", need>>30+1)
 	}

@@ -265,6 +265,11 @@ func TestAdoptingStartsAfreshAndALaterRestoreKeepsItAll(t *testing.T) {
 	o.mustFail("another installation", "site", "list", elsewhere[1])
 	o.mustFail("another installation", o.with("restore", "--replace", stranger)...)
 
+	o.do("token", "add", "leaver", "--role", "admin")
+	o.backup += ".later"
+	o.do("backup", o.backup)
+	o.do("token", "remove", "leaver")
+
 	o.start()
 	o.recreate()
 	o.wantPage("callvault adopt")
@@ -282,6 +287,9 @@ func TestAdoptingStartsAfreshAndALaterRestoreKeepsItAll(t *testing.T) {
 	o.wantCalls(map[string]int{"main": 4})
 	if sites := o.do("site", "list"); !strings.Contains(sites, "north") {
 		t.Errorf("the restore has %s", sites)
+	}
+	if tokens := o.do("token", "list"); strings.Contains(tokens, "leaver") {
+		t.Errorf("a revoked token is back: %s", tokens)
 	}
 }
 
@@ -307,4 +315,67 @@ func TestADamagedSpoolFileIsAGap(t *testing.T) {
 	})
 	o.sql(o.url, `SELECT 1 / count(*) FROM incidents WHERE code = 'downtime' AND message LIKE '%damaged%'
 		AND started_at < (SELECT min(received_at) FROM events) AND ended_at > (SELECT max(received_at) FROM events)`)
+}
+
+func TestAServerWithoutPostgreSQLsProgramsSpools(t *testing.T) {
+	o := newOperator(t, false)
+	version := filepath.Join(o.data, "postgres", "data", "PG_VERSION")
+	installed, err := os.ReadFile(version)
+	o.must(err)
+	o.must(os.WriteFile(version, []byte("12\n"), 0o600))
+	o.start()
+	o.send(3, "main", "token")
+	o.wantPage("callvault doctor")
+	o.mustFail("PostgreSQL 12", "doctor")
+	o.must(os.WriteFile(version, installed, 0o600))
+	o.wantCalls(map[string]int{"main": 3})
+
+	// Nor does a stray variable move the installation, and leave those three behind.
+	o.mustFail("events that the backup lacks", "restore", o.backup, "--database-url="+pgtest.EmptyURL(t))
+}
+
+func TestNoRehearsalReachesTheLiveDatabase(t *testing.T) {
+	o := newOperator(t, true)
+	o.do("site", "add", "south")
+	o.start()
+	apptest.Eventually(t, "the server to report", func() bool { return strings.Contains(o.do("instance", "list"), o.data) })
+	direct, scratch := "--direct-database-url="+o.url, "--database-url="+pgtest.EmptyURL(t)
+	o.run("restore", "--replace", o.backup, "--data="+filepath.Join(t.TempDir(), "private"), direct)
+	o.mustFail("another database", "restore", "--replace", o.backup, scratch, direct)
+	rehearsal := "--data=" + t.TempDir()
+	o.run("restore", o.backup, rehearsal, scratch)
+	o.mustFail("is not the database of", o.with("restore", "--replace", o.backup, rehearsal)...)
+	if sites := o.do("site", "list"); !strings.Contains(sites, "south") {
+		t.Errorf("the live database has %s", sites)
+	}
+}
+
+func TestAFolderThatNeverHadASourceMayTurnToItsOwnDatabase(t *testing.T) {
+	live := newOperator(t, true)
+	second := &operator{install: install{t, filepath.Join(t.TempDir(), "second"), live.listen}}
+	stop := second.start()
+	second.wantPage("Sign in")
+	stop()
+	key, err := os.ReadFile(filepath.Join(live.data, "key"))
+	live.must(err)
+	live.must(os.WriteFile(filepath.Join(second.data, "key"), key, 0o600))
+	second.url = live.url
+	second.start()
+	second.awaitSource("main", "token")
+	live.wantCalls(map[string]int{"main": 1})
+}
+
+func TestASourceEnteredAgainBeforeTheRestoreKeepsItsNewSecret(t *testing.T) {
+	lost := newOperator(t, true)
+	o := &operator{install: install{t, t.TempDir(), lost.listen}, url: pgtest.EmptyURL(t)}
+	key, err := os.ReadFile(filepath.Join(lost.data, "key"))
+	o.must(err)
+	o.must(os.WriteFile(filepath.Join(o.data, "key"), key, 0o600))
+	o.do("source", "add", "main", "--provider", "twilio", "--secret", "new")
+	o.start()
+	o.awaitSource("main", "new")
+	o.do("restore", "--replace", "--adopt", lost.backup)
+	o.wantCalls(map[string]int{"main": 1})
+	o.send(1, "main", "new")
+	o.wantCalls(map[string]int{"main": 2})
 }

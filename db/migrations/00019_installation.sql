@@ -19,5 +19,4 @@ INSERT INTO installation (id) VALUES (coalesce(
     gen_random_uuid()));
 
 -- After a restore, a data folder's copy of a source wins if it was changed later.
-ALTER TABLE sources ADD changed_at timestamptz NOT NULL DEFAULT 'epoch';
-ALTER TABLE sources ALTER changed_at SET DEFAULT clock_timestamp();
+ALTER TABLE sources ADD changed_at timestamptz NOT NULL DEFAULT clock_timestamp();

@@ -15,3 +15,7 @@ WITH wanted AS (
 )
 INSERT INTO incidents (code, site_id, source_id, started_at, ended_at, message)
 VALUES ('downtime', 0, 0, @from_at::timestamptz, @to_at::timestamptz, @message);
+
+-- An instance that only a restored backup knows of does not count.
+-- name: InstallationIsServed :one
+SELECT EXISTS (SELECT FROM instances WHERE restored_at IS NULL);

@@ -28,7 +28,7 @@ func (d *Data) adopt(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := d.db.start(ctx, true); err != nil {
+	if err := errors.Join(d.db.start(ctx, true), d.db.checkDirect(ctx)); err != nil {
 		return err
 	}
 	pool, err := store.Open(d.db.directURL(), store.PoolConfig{Name: "adopt", Size: 1})
@@ -43,9 +43,6 @@ func (d *Data) adopt(ctx context.Context) error {
 	theirs, err := store.New(pool).SourceList(ctx)
 	if err != nil {
 		return fmt.Errorf("read sources: %w", err)
-	}
-	if err := d.adoptRemovals(folder, id); err != nil {
-		return err
 	}
 	if err := d.tie(folder, id.Installation, d.Spool().Installations()...); err != nil {
 		return err

@@ -84,6 +84,7 @@ func Start(ctx context.Context, c Config) (*App, error) {
 	if a.Data, err = prepare(c); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
+	a.servingSince = time.Now()
 	var keeper https.Keeper
 	if c.HTTPS.On() {
 		if keeper, err = https.NewKeeper(c.HTTPS, a.Public.Hostname(), c.DataDir, c.Log); err != nil {
@@ -230,6 +231,9 @@ func (a *App) startReconciling(wakeWorkers func(), workers *worker.Workers) {
 // several is no reason to take the others off the load balancer.
 func (a *App) ready(context.Context) error {
 	sources := a.sources.Current()
+	if len(sources) == 0 && a.sources.Revision() == 0 {
+		return errors.New("it has neither its database nor a copy of the sources")
+	}
 	if len(sources) > 0 && !slices.ContainsFunc(sources, func(s source.Source) bool { return s.Locked == nil }) {
 		return errors.New("no source's secrets can be read")
 	}

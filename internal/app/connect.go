@@ -37,7 +37,12 @@ type dataFolder struct {
 
 func (d *Data) readFolder() (dataFolder, error) {
 	tie, err := installation.Read(d.config.DataDir)
-	return dataFolder{tie, d.Sources.ReadCopy()}, err
+	f := dataFolder{tie, d.Sources.ReadCopy()}
+	// The package starts the service, and so makes a private database, before anyone can set DATABASE_URL.
+	if tie.Private && !d.db.isPrivate() && f.copy.Empty() {
+		return dataFolder{}, err
+	}
+	return f, err
 }
 
 // used reports whether the folder has ever had a database. If so, it is never given a new one unasked.
@@ -135,16 +140,11 @@ func (d *Data) meet(ctx context.Context) (id store.Identity, err error) {
 		return id, err
 	}
 	found := id.Schema
-	// A database of the first release, whose sources may all be older than the folder's, gets an id to go by.
-	if found > 0 && found < store.InstallationSchema && d.standing.Load().Schema == 0 && folder.installation() != uuid.Nil {
-		if id, err = d.migrate(ctx, pool); err != nil {
-			return id, err
-		}
-	}
 	if err := d.checkBelongs(ctx, folder, store.New(pool), id); err != nil {
 		return id, err
 	}
-	if id.Schema < d.standing.Load().Schema {
+	wentBack := !d.servingSince.IsZero() && folder.tie.WentBackAt.After(d.servingSince) && id.Schema < schema.Newest()
+	if wentBack || id.Schema < d.standing.Load().Schema {
 		return id, d.db.trouble(installation.Older, nil)
 	}
 	if id.Schema < schema.Newest() {
@@ -156,7 +156,7 @@ func (d *Data) meet(ctx context.Context) (id store.Identity, err error) {
 		return id, d.db.trouble(installation.Newer, nil)
 	}
 	// A command that only visits another folder's database leaves its own folder free.
-	if folder.tie.ID != id.Installation && (folder.used() || found == 0 || d.db.isPrivate()) {
+	if folder.tie.ID != id.Installation && (folder.used() || found == 0 || d.db.isPrivate() || !d.servingSince.IsZero()) {
 		return id, d.tie(folder, id.Installation)
 	}
 	return id, nil

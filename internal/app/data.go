@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/url"
 	"sync/atomic"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -27,11 +28,13 @@ type Data struct {
 	Sources  source.Registry
 	Accounts *auth.Accounts
 
-	config   Config
-	db       *database
-	erased   *privacy.Guard
-	damage   damage.Watch
-	standing atomic.Pointer[standing]
+	config Config
+	db     *database
+	erased *privacy.Guard
+	damage damage.Watch
+	// servingSince is zero in a command.
+	servingSince time.Time
+	standing     atomic.Pointer[standing]
 	// tried is done once the first attempt to connect is over.
 	tried     context.Context
 	markTried context.CancelFunc
@@ -53,6 +56,9 @@ func Open(ctx context.Context, c Config) (*Data, error) {
 // prepare does all that needs no answer from the database.
 func prepare(c Config) (d *Data, err error) {
 	c.Log = privacy.Masked(c.Log)
+	if c.DatabaseURL == "" {
+		c.DirectURL = "" // Left over in the environment, it would lead past the private database to another.
+	}
 	d = &Data{config: c, db: &database{config: c}}
 	d.standing.Store(&standing{err: errors.New("the database has not answered since Callvault started")})
 	d.tried, d.markTried = context.WithCancel(context.Background())

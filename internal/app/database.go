@@ -15,6 +15,7 @@ import (
 
 	"callvault/internal/installation"
 	"callvault/internal/localpg"
+	"callvault/internal/store"
 )
 
 // privateStandIn lets pools be made before the private database has an address.
@@ -41,6 +42,29 @@ func (db *database) url() string {
 }
 
 func (db *database) directURL() string { return cmp.Or(db.config.DirectURL, db.url()) }
+
+// checkDirect keeps a command that writes through the direct address from doing so to another database than it names.
+func (db *database) checkDirect(ctx context.Context) error {
+	if db.config.DirectURL == "" {
+		return nil
+	}
+	var prints [2]string
+	for i, url := range []string{db.url(), db.directURL()} {
+		pool, err := store.Open(url, store.PoolConfig{Name: "command", Size: 1})
+		if err != nil {
+			return err
+		}
+		described, err := store.New(pool).DatabaseDescribe(ctx)
+		if pool.Close(); err != nil {
+			return fmt.Errorf("cannot reach %s; check that PostgreSQL is running and that both of its addresses are right: %w", db.config.DatabaseName(), err)
+		}
+		prints[i] = described.Fingerprint
+	}
+	if prints[0] != prints[1] {
+		return errors.New("CALLVAULT_DIRECT_DATABASE_URL leads to another database than DATABASE_URL, so nothing was changed; correct or unset it")
+	}
+	return nil
+}
 
 // DatabaseName says which database the settings mean, without its password.
 func (c Config) DatabaseName() string {

@@ -11,11 +11,13 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"callvault/internal/app"
 	"callvault/internal/apptest"
 	"callvault/internal/backup"
+	"callvault/internal/installation"
 	"callvault/internal/pgtest"
 	"callvault/internal/sim/twiliosim"
 	"callvault/internal/store"
@@ -124,4 +126,33 @@ func TestAnUpgradedDatabaseGoesBackToTheFirstReleaseAndForwardAgain(t *testing.T
 		t.Fatalf("schema %d: %v", version, err)
 	}
 	c.serveFirstRelease(config, firstReleaseCalls...)
+}
+
+func TestGoingBackWithTheDatabaseLostKeepsTheNewerSourcesAndIsNotUndone(t *testing.T) {
+	c, config := firstReleaseFolder(t)
+	running := apptest.Start(t, func(to *app.Config) { to.DatabaseURL, to.DataDir = config.DatabaseURL, config.DataDir })
+	c.restoreFirstRelease(config, app.RestoreOptions{ForOlderRelease: true})
+	apptest.Eventually(t, "the server to stand back", func() bool {
+		trouble := running.Unusable()
+		return trouble != nil && trouble.Trouble == installation.Older
+	})
+	var sources string
+	var schema int
+	c.must(pgtest.PoolOn(t, config.DatabaseURL).QueryRow(t.Context(),
+		"SELECT string_agg(id || name, ' ' ORDER BY id), (SELECT max(version_id) FROM goose_db_version) FROM sources").Scan(&sources, &schema))
+	if sources != "1main 2later" || schema != 15 {
+		t.Errorf("sources %q at schema %d", sources, schema)
+	}
+}
+
+func TestAnotherInstallationOfTheFirstReleaseIsRefusedUnchanged(t *testing.T) {
+	c, config := firstReleaseFolder(t)
+	c.loadFirstRelease(config.DatabaseURL)
+	c.must(installation.Tie{ID: uuid.New()}.Write(config.DataDir))
+	if _, err := app.Open(t.Context(), config); err == nil || !strings.Contains(err.Error(), "another installation") {
+		t.Errorf("got %v", err)
+	}
+	if version, err := store.SchemaVersion(t.Context(), pgtest.PoolOn(t, config.DatabaseURL)); version != 15 {
+		t.Errorf("schema %d: %v", version, err)
+	}
 }

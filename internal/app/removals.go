@@ -61,15 +61,6 @@ func (d *Data) saveReplacedRemovals(ctx context.Context, pool *pgxpool.Pool, fol
 	}
 }
 
-// adoptRemovals readies the record for another installation's database. Erased callers
-// stay erased, since the spool may hold them, and what it knows of people is dropped.
-func (d *Data) adoptRemovals(folder dataFolder, to store.Identity) error {
-	if from := folder.installation(); from == to.Installation || slices.Contains(to.Replaced, from) {
-		return nil
-	}
-	return d.removals().ForgetAccess()
-}
-
 // removeSetAside deletes the damaged spool files that may hold an erased caller.
 func (d *Data) removeSetAside(ctx context.Context) error {
 	erasures, err := d.Queries.RemovalsErasures(ctx)

@@ -234,8 +234,8 @@ func TestAnAdoptedDatabaseKeepsItsPeopleAndTheSpoolItsErasures(t *testing.T) {
 	c.erase(patient)
 	c.Stop()
 
-	// Its person has the same address, id and time of making as the one who was removed.
-	c.clock.Set(morning)
+	// Its person has the same address and id as the one who was removed, and the call comes before the erasure.
+	c.clock.Set(morning.Add(time.Minute))
 	config := c.Config
 	theirs := apptest.Start(t, c.clock.Use, func(to *app.Config) { to.DatabaseURL = pgtest.EmptyURL(t) })
 	theirs.AddUser("desk@example.org", auth.Staff)

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
 	"callvault/internal/backup"
 	"callvault/internal/installation"
+	"callvault/internal/instance"
 	"callvault/internal/store"
 )
 
@@ -33,9 +35,13 @@ func Restore(ctx context.Context, c Config, from *backup.File, o RestoreOptions)
 		return nil, backup.Restored{}, err
 	}
 	done, err := d.restore(ctx, from, o)
-	if err == nil && !o.ForOlderRelease {
+	if err == nil && (!o.ForOlderRelease || !done.Replaced) {
 		if err = d.connect(ctx); err == nil {
 			err = d.saveCopy(ctx, d.Queries)
+		}
+		// Only this release can give a new database the folder's newer sources, which a second restore then keeps.
+		if err == nil && o.ForOlderRelease {
+			done, err = d.restore(ctx, from, RestoreOptions{Replace: true, Adopt: true, ForOlderRelease: true})
 		}
 	}
 	if err != nil || o.ForOlderRelease {
@@ -55,6 +61,12 @@ func (d *Data) restore(ctx context.Context, from *backup.File, o RestoreOptions)
 			return done, err
 		}
 	}
+	if err := d.checkMove(ctx, folder, from); err != nil && !o.Adopt {
+		return done, err
+	}
+	if err := d.db.checkDirect(ctx); err != nil {
+		return done, err
+	}
 	if err := d.db.start(ctx, true); err != nil {
 		return done, fmt.Errorf("%w; if it is beyond repair, rename postgres/ in the data folder and restore again", err)
 	}
@@ -69,6 +81,12 @@ func (d *Data) restore(ctx context.Context, from *backup.File, o RestoreOptions)
 	if o.Replace {
 		d.saveReplacedRemovals(ctx, pool, folder)
 	}
+	if o.ForOlderRelease {
+		folder.tie.WentBackAt = time.Now()
+		if err := folder.tie.Write(d.config.DataDir); err != nil {
+			return done, err
+		}
+	}
 	done, err = from.Restore(ctx, pool, backup.Plan{
 		Now: d.config.Now(), ForOlderRelease: o.ForOlderRelease, Replaces: folder.installation(),
 		CheckReplaced:     func(q *store.Queries, db store.Identity) error { return d.checkReplaced(ctx, q, db, folder, o) },
@@ -80,11 +98,38 @@ func (d *Data) restore(ctx context.Context, from *backup.File, o RestoreOptions)
 	return done, d.tie(folder, done.Installation)
 }
 
+// checkMove keeps a move out of the private database from leaving behind the webhooks that the backup lacks.
+func (d *Data) checkMove(ctx context.Context, folder dataFolder, from *backup.File) (err error) {
+	if d.db.isPrivate() || !folder.tie.Private {
+		return nil
+	}
+	c := d.config
+	c.DatabaseURL = ""
+	private, unusable := Open(ctx, c)
+	if unusable != nil {
+		return nil //nolint:nilerr // Nothing can be had from it, which may be the reason for the move.
+	}
+	defer func() { err = errors.Join(err, private.Close()) }()
+	if newest, err := private.Queries.EventNewestID(ctx); err == nil && newest > from.LastID("events") {
+		return fmt.Errorf("%s has events that the backup lacks, so nothing was changed; unset DATABASE_URL to restore there, "+
+			"stop the server and take a new backup to move, or add --adopt to leave them behind", c.DatabaseName())
+	}
+	return nil
+}
+
 // checkReplaced lets a restore replace only the data folder's own database. A rehearsal in another folder must not reach the live one.
 func (d *Data) checkReplaced(ctx context.Context, q *store.Queries, db store.Identity, folder dataFolder, o RestoreOptions) error {
 	ours, err := folder.belongsTo(ctx, q, db)
 	if err != nil {
 		return fmt.Errorf("read the sources: %w", err)
+	}
+	// A folder in which a backup was rehearsed has the live database's id, but has never served it.
+	if ours && db.Schema > store.InstallationSchema && !instance.HasRunIn(d.config.DataDir) {
+		servedElsewhere, err := q.InstallationIsServed(ctx)
+		if err != nil {
+			return fmt.Errorf("read the instances: %w", err)
+		}
+		ours = !servedElsewhere
 	}
 	// The private database lies in the folder, so it can be no other folder's.
 	if !o.Adopt && !d.db.isPrivate() && (!ours || !folder.used() || d.checkKind(folder) != nil) {

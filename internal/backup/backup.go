@@ -40,13 +40,18 @@ type Table struct {
 }
 
 // Rows is how many rows the backup has of a table.
-func (m Manifest) Rows(table string) int64 {
+func (m Manifest) Rows(table string) int64 { return m.table(table).Rows }
+
+// LastID is the last id that a table had given out.
+func (m Manifest) LastID(table string) int64 { return m.table(table).Counters["id"] }
+
+func (m Manifest) table(name string) Table {
 	for _, t := range m.Tables {
-		if t.Name == table {
-			return t.Rows
+		if t.Name == name {
+			return t
 		}
 	}
-	return 0
+	return Table{}
 }
 
 // Write writes one consistent snapshot of a migrated database, which may be in use.

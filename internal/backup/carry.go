@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"callvault/internal/damage"
+	"callvault/internal/store"
 )
 
 // This file reads a database of any release and writes one of any earlier release,
@@ -24,7 +25,7 @@ func (r *restoring) carryOut(ctx context.Context) error {
 	_, err := r.tx.Exec(ctx, `
 		CREATE TEMPORARY TABLE backed_up (id bigint PRIMARY KEY, received_at timestamptz, source_id integer, deliveries integer) ON COMMIT DROP;
 		CREATE TEMPORARY TABLE carried_sources ON COMMIT DROP AS
-		SELECT id, name, provider, sealed, created_at, removed_at, `+changedAt("s")+` AS changed_at, NULL::integer AS new_id
+		SELECT id, name, provider, sealed, created_at, removed_at, `+changedAt("now()")+` AS changed_at, NULL::integer AS new_id
 		FROM sources s WHERE provider <> 'import';
 		CREATE TEMPORARY TABLE carried ON COMMIT DROP AS
 		SELECT id, received_at, source_id, deliveries, event_key, origin, head, body FROM events WITH NO DATA`)
@@ -51,8 +52,9 @@ const carryMissing = `INSERT INTO carried
 	WHERE e.origin <> 'import' AND octet_length(e.head) > 0 AND NOT EXISTS (
 		SELECT FROM backed_up b WHERE b.id = e.id AND b.received_at = e.received_at AND b.deliveries >= e.deliveries)`
 
-func changedAt(source string) string {
-	return "coalesce((to_jsonb(" + source + ") ->> 'changed_at')::timestamptz, 'epoch')"
+// changedAt reads that column of source s, which the first release lacks.
+func changedAt(otherwise string) string {
+	return "coalesce((to_jsonb(s) ->> 'changed_at')::timestamptz, " + otherwise + ")"
 }
 
 // listBackedUp loads the first columns of the backup's events, so that years of bodies need not be put aside.
@@ -123,6 +125,14 @@ func (r *restoring) carryIn(ctx context.Context) error {
 	if _, err := r.tx.Exec(ctx, "SET LOCAL enable_seqscan = DEFAULT; ANALYZE carried;"+carrySources+countRepeats); err != nil {
 		return err
 	}
+	if r.schema() >= store.InstallationSchema {
+		// Or the copy in a folder that has been out of use could pass for newer.
+		_, err := r.tx.Exec(ctx, `UPDATE sources s SET changed_at = c.changed_at FROM carried_sources c
+			WHERE s.id = c.new_id AND s.created_at = c.created_at AND s.changed_at < c.changed_at`)
+		if err != nil {
+			return err
+		}
+	}
 	tag, err := r.tx.Exec(ctx, carryEvents)
 	r.Kept = tag.RowsAffected()
 	return err
@@ -133,7 +143,7 @@ func (r *restoring) carryIn(ctx context.Context) error {
 var carrySources = `
 	UPDATE sources s SET sealed = CASE WHEN c.removed_at IS NULL THEN coalesce(c.sealed, s.sealed) END, removed_at = c.removed_at
 	FROM carried_sources c
-	WHERE c.name = s.name AND c.created_at = s.created_at AND s.removed_at IS NULL AND c.changed_at >= ` + changedAt("s") + `;
+	WHERE c.name = s.name AND c.created_at = s.created_at AND s.removed_at IS NULL AND c.changed_at >= ` + changedAt("'epoch'") + `;
 
 	UPDATE carried_sources c SET new_id = (
 		SELECT s.id FROM sources s

@@ -33,6 +33,7 @@ type Plan struct {
 // Restored is what a restore did.
 type Restored struct {
 	Installation uuid.UUID
+	Replaced     bool // a database that held data
 	// Kept counts the events that the replaced database had and the backup had not,
 	// and Unreadable those that damage kept from being among them.
 	Kept, Unreadable int64
@@ -75,7 +76,7 @@ func (r *restoring) run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("take over the database, so nothing was changed; if it is beyond repair, restore into a new one: %w", err)
 	}
-	if inUse {
+	if r.Replaced = inUse; inUse {
 		if err := r.CheckReplaced(store.New(r.tx), r.was); err != nil {
 			return err
 		}
@@ -129,7 +130,8 @@ func (r *restoring) takeOver(ctx context.Context) (inUse bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if _, err := r.tx.Exec(ctx, "LOCK "+strings.Join(tables, ", ")); err != nil {
+	// The first is the one that a backup holds, which would otherwise read the emptied tables.
+	if _, err := r.tx.Exec(ctx, "LOCK goose_db_version, "+strings.Join(tables, ", ")); err != nil {
 		return false, err
 	}
 	for _, table := range tables {
@@ -210,6 +212,11 @@ func (r *restoring) upgrade(ctx context.Context) error {
 	}
 	if err := migrate(ctx, upgraded, r.ours, r.Schema, r.ours.Newest()); err != nil {
 		return err
+	}
+	if r.Schema < store.InstallationSchema {
+		if _, err := upgraded.Exec(ctx, "UPDATE sources SET changed_at = $1", r.TakenAt); err != nil {
+			return err
+		}
 	}
 	// Instances that were tied to what is replaced follow by this list.
 	err = upgraded.QueryRow(ctx, `UPDATE installation SET objects = $1,

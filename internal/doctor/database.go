@@ -53,7 +53,7 @@ func (db *database) open(ctx context.Context, c app.Config) (err error) {
 		if db.cluster, err = localpg.Start(ctx, c.DataDir); err != nil {
 			return err
 		}
-		url = db.cluster.URL()
+		url, c.DirectURL = db.cluster.URL(), ""
 	}
 	db.url = url
 	if db.pool, err = store.Open(url, store.PoolConfig{Name: "doctor", Size: 1, StatementTimeout: 30 * time.Second}); err != nil {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -26,6 +27,8 @@ type Tie struct {
 	Private bool `json:"private"`
 	// Former lists the installations whose spool files and sources this one has taken over.
 	Former []uuid.UUID `json:"former,omitempty"`
+	// WentBackAt is when the database was last restored for an older release. A server that was running by then must not upgrade it.
+	WentBackAt time.Time `json:"went_back_at,omitzero"`
 }
 
 // Read returns a data folder's tie. It reads the file afresh, since a command may change it while the server runs.
@@ -66,7 +69,7 @@ func (t Tie) Owns(id uuid.UUID) bool {
 
 // MovedTo is the tie to another database, which takes over the files of this one and of any others named.
 func (t Tie) MovedTo(id uuid.UUID, private bool, others ...uuid.UUID) Tie {
-	moved := Tie{ID: id, Private: private}
+	moved := Tie{ID: id, Private: private, WentBackAt: t.WentBackAt}
 	for _, former := range slices.Concat(t.Former, []uuid.UUID{t.ID}, others) {
 		if !moved.Owns(former) {
 			moved.Former = append(moved.Former, former)

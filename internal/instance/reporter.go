@@ -50,7 +50,15 @@ func NewReporter(q *store.Queries, dataDir, holder string) *Reporter {
 	return r
 }
 
-func (r *Reporter) idPath() string { return filepath.Join(r.folder, "instance") }
+const idFile = "instance"
+
+func (r *Reporter) idPath() string { return filepath.Join(r.folder, idFile) }
+
+// HasRunIn reports whether a server has ever used a data folder.
+func HasRunIn(dataDir string) bool {
+	_, err := os.Stat(filepath.Join(dataDir, idFile))
+	return err == nil
+}
 
 // Send stores the report if it differs from the last, or that is getting old.
 // It returns whether an admin has confirmed the reported leap of the clock.

@@ -86,14 +86,6 @@ func (k *Keeper) save(held record) error {
 	return k.change(func(r record) bool { return r.add(held) })
 }
 
-// ForgetAccess drops all but the erasures from the record, for a folder that passes to another installation.
-func (k *Keeper) ForgetAccess() error {
-	return k.change(func(r record) bool {
-		clear(r.Access)
-		return true
-	})
-}
-
 // readDatabase returns with an error what it had read until then.
 func readDatabase(ctx context.Context, q *store.Queries) (record, error) {
 	held := newRecord()

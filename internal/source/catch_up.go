@@ -50,17 +50,23 @@ func (r Registry) CatchUp(ctx context.Context, q *store.Queries) error {
 		if !tie.Owns(c.Installation) {
 			continue
 		}
-		if err := catchUp(ctx, q, c, rows); err != nil {
+		if err := r.catchUp(ctx, q, c, copies, rows); err != nil {
 			return fmt.Errorf("bring source %s up to date from the data folder: %w", c.Name, err)
 		}
 	}
 	return nil
 }
 
-func catchUp(ctx context.Context, q *store.Queries, c copied, rows []store.Source) error {
+func (r Registry) catchUp(ctx context.Context, q *store.Queries, c copied, copies []copied, rows []store.Source) error {
 	at := slices.IndexFunc(rows, func(row store.Source) bool {
 		return row.Name == c.Name && row.CreatedAt.Equal(c.CreatedAt)
 	})
+	if at < 0 && r.opens(c) {
+		// It was entered again before the restore, and the provider signs with the secret that was given then.
+		at = slices.IndexFunc(rows, func(row store.Source) bool {
+			return row.Name == c.Name && row.Provider == c.Provider && row.RemovedAt == nil && !removedIn(copies, row)
+		})
+	}
 	if at < 0 {
 		return q.SourceBringBack(ctx, store.SourceBringBackParams{
 			ID: c.ID, Name: c.Name, Provider: c.Provider, Sealed: c.Sealed, CreatedAt: c.CreatedAt, RemovedAt: c.RemovedAt, ChangedAt: c.ChangedAt,
@@ -71,6 +77,20 @@ func catchUp(ctx context.Context, q *store.Queries, c copied, rows []store.Sourc
 		return q.SourceCatchUp(ctx, store.SourceCatchUpParams{ID: row.ID, Sealed: c.Sealed, RemovedAt: c.RemovedAt, ChangedAt: c.ChangedAt})
 	}
 	return nil
+}
+
+func (r Registry) opens(c copied) bool {
+	key, err := r.Keyring.Key()
+	if err == nil {
+		_, err = unseal(key, c.Sealed, c.Name)
+	}
+	return err == nil
+}
+
+func removedIn(copies []copied, row store.Source) bool {
+	return slices.ContainsFunc(copies, func(c copied) bool {
+		return c.RemovedAt != nil && c.Name == row.Name && c.CreatedAt.Equal(row.CreatedAt)
+	})
 }
 
 // FindSpooled implements vault.SourceFinder. A source that neither the database nor the

@@ -45,6 +45,14 @@ func (r Registry) ReadCopy() Copy {
 	if json.Unmarshal(encoded, &c.sources) != nil {
 		c.sources = nil
 	}
+	// The first release noted no time, but wrote the file at each change.
+	if info, err := os.Stat(r.copyPath()); err == nil {
+		for i, s := range c.sources {
+			if s.ChangedAt.IsZero() {
+				c.sources[i].ChangedAt = info.ModTime()
+			}
+		}
+	}
 	return c
 }
 

@@ -36,6 +36,18 @@ func (q *Queries) GapRecord(ctx context.Context, arg GapRecordParams) error {
 	return err
 }
 
+const installationIsServed = `-- name: InstallationIsServed :one
+SELECT EXISTS (SELECT FROM instances WHERE restored_at IS NULL)
+`
+
+// An instance that only a restored backup knows of does not count.
+func (q *Queries) InstallationIsServed(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, installationIsServed)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const installationNoteObjects = `-- name: InstallationNoteObjects :exec
 UPDATE installation SET objects = $1 WHERE objects <> $1
 `

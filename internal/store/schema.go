@@ -12,13 +12,26 @@ const InstallationSchema = 19
 // Identity says whose a database is.
 type Identity struct {
 	Schema       int64     // 0 if it has had no migration
-	Installation uuid.UUID // uuid.Nil before InstallationSchema
+	Installation uuid.UUID // uuid.Nil if it has none yet, and nothing to derive one from
 	Replaced     []uuid.UUID
 }
 
+// firstReleaseSchema is the first that was released.
+const firstReleaseSchema = 15
+
+// idToBe is the id that migration InstallationSchema will give, so that a database need not be changed to be refused.
+const idToBe = `SELECT coalesce(
+	(SELECT left(encode(sha256(timestamptz_send(at) || convert_to(actor || action, 'UTF8')), 'hex'), 32)::uuid FROM audit_log ORDER BY id LIMIT 1),
+	(SELECT left(encode(sha256(timestamptz_send(created_at) || convert_to(name, 'UTF8')), 'hex'), 32)::uuid FROM sources ORDER BY id LIMIT 1),
+	$1)`
+
 // Identify reads a database of any release, and changes nothing.
 func Identify(ctx context.Context, db DBTX) (id Identity, err error) {
-	if id.Schema, err = SchemaVersion(ctx, db); err != nil || id.Schema < InstallationSchema {
+	if id.Schema, err = SchemaVersion(ctx, db); err != nil || id.Schema < firstReleaseSchema {
+		return id, err
+	}
+	if id.Schema < InstallationSchema {
+		err = db.QueryRow(ctx, idToBe, uuid.Nil).Scan(&id.Installation)
 		return id, err
 	}
 	row, err := New(db).InstallationRead(ctx)
