@@ -49,6 +49,8 @@ type member struct {
 	holds []span
 	// conferences includes those in which it was never heard.
 	conferences []string
+	// presumed marks one who is taken for staff only by the way that it entered.
+	presumed bool
 }
 
 // Within one second, a member's facts are read in this order.
@@ -75,7 +77,8 @@ func membersOf(parts []*part) (members []*member) {
 			return cmp.Or(
 				cmp.Compare(a.Leg, b.Leg), compareTimes(a.At, b.At),
 				slices.Index(conferenceOrder, a.Kind)-slices.Index(conferenceOrder, b.Kind),
-				cmp.Compare(a.Conference, b.Conference), cmp.Compare(b.Cause, a.Cause), a.Seen.Compare(b.Seen), compareFacts(a, b),
+				cmp.Compare(a.Conference, b.Conference), cmp.Compare(b.Cause, a.Cause), cmp.Compare(b.Entry, a.Entry),
+				a.Seen.Compare(b.Seen), compareFacts(a, b),
 			)
 		})
 		var m *member

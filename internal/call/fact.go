@@ -123,6 +123,8 @@ type Fact struct {
 	Via string `json:"via,omitempty"`
 	// Conference is the provider's id of the conference that the fact is about.
 	Conference string `json:"conference,omitempty"`
+	// Entry is for Entered, where the provider tells it.
+	Entry Entry `json:"entry,omitempty"`
 
 	Log *Log `json:"log,omitempty"` // for Logged
 

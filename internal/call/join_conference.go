@@ -32,6 +32,7 @@ func joinConferences(parts []*part) (desks []Link) {
 			r[conference] = append(r[conference], m)
 		}
 	}
+	r.findModerators(members)
 	// Twilio may say who a leg is only at its end. Until then, whoever finds no caller there is the caller.
 	for _, m := range members {
 		if m.side != undecided {
@@ -148,15 +149,18 @@ func (m *member) tellDesk(desk *member, both span, timesBefore int) {
 	if timesBefore > 0 {
 		f.Leg = fmt.Sprint(desk.id, "#", timesBefore)
 	}
-	if desk.own.role == Phone {
+	switch {
+	case desk.own.role == Phone:
 		f.To = desk.own.to
-	} else {
+	case desk.presumed:
+		// Its number is left out, in case it is a patient's after all.
+	default:
 		f.Agent = cmp.Or(f.Agent, desk.own.from)
 	}
 	switch {
 	case desk.own.screened:
 		f.Kind = Screened
-	case len(desk.part.resolved) == 0:
+	case len(desk.part.resolved) == 0, desk.presumed:
 		f.Kind = PickedUp // It may yet turn out to be another caller.
 	}
 	m.part.add(both.from, f)

@@ -19,11 +19,7 @@ func talk(people []*leg, callerHolds []hold, c *Call) *int32 {
 		timed = phones
 	}
 	if len(timed) == 0 {
-		var stated *int32
-		for _, l := range people {
-			stated = longest(stated, l.lasted)
-		}
-		return stated
+		return statedTalk(people)
 	}
 
 	slices.SortFunc(timed, func(a, b *leg) int { return a.pickedUp.at.Compare(b.pickedUp.at) })
@@ -39,6 +35,14 @@ func talk(people []*leg, callerHolds []hold, c *Call) *int32 {
 		counted = latest(counted, to)
 	}
 	return wholeSeconds(total)
+}
+
+// statedTalk is the longest conversation whose length the provider gave, or nil.
+func statedTalk(people []*leg) (stated *int32) {
+	for _, l := range people {
+		stated = longest(stated, l.lasted)
+	}
+	return stated
 }
 
 // holdClock is a clock that stops while the caller's own leg is on hold, which is where the holds of an outbound call are.

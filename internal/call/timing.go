@@ -18,7 +18,7 @@ const (
 func (e *evidence) clock(c *Call) {
 	c.StartedAt = e.start()
 	last := e.resolveMoments(c.StartedAt)
-	e.placeUntimedQueues(c.StartedAt)
+	unanchored := e.placeUntimedQueues(c.StartedAt)
 
 	people := e.people()
 	for _, l := range people {
@@ -58,6 +58,10 @@ func (e *evidence) clock(c *Call) {
 		c.WaitS = between(c.WaitingSince, c.AnsweredAt)
 	case c.State == StateEnded && c.Outcome != Unknown:
 		c.WaitS = between(c.WaitingSince, e.waitEnd(c))
+	}
+	// A greeting of unknown length came before the queue, so what is left after the wait is not all talk.
+	if unanchored && c.State == StateEnded {
+		c.AnsweredAt, c.TalkS = time.Time{}, statedTalk(people)
 	}
 }
 
@@ -117,7 +121,8 @@ func (e *evidence) resolveMoments(start time.Time) (last time.Time) {
 
 // placeUntimedQueues lays stays that are known only by their length end to end,
 // so that the wait comes out as the provider stated it, whatever the receipts say.
-func (e *evidence) placeUntimedQueues(start time.Time) {
+// It reports whether the call's answer then rests on nothing but the call's start.
+func (e *evidence) placeUntimedQueues(start time.Time) (unanchored bool) {
 	isDated := func(l *leg) bool { return l.role == Queue && !l.rang.exact.IsZero() }
 	anyDated, anyDatedKept := e.anyAttempt(isDated), e.anyAttempt(func(l *leg) bool { return isDated(l) && !l.passedOn() })
 	var stays []*leg
@@ -133,7 +138,7 @@ func (e *evidence) placeUntimedQueues(start time.Time) {
 		}
 	}
 	if len(stays) == 0 {
-		return
+		return false
 	}
 
 	var letGo time.Time // by the last queue or phone that has times
@@ -143,6 +148,8 @@ func (e *evidence) placeUntimedQueues(start time.Time) {
 		}
 	}
 	last, end, answer := stays[len(stays)-1], e.caller.ended.exact, e.firstExactAnswer()
+	unanchored = last.person() && stays[0].rang.at.IsZero() && letGo.IsZero() &&
+		!slices.ContainsFunc(e.people(), func(l *leg) bool { return !l.pickedUp.at.IsZero() })
 	at := latest(stays[0].rang.at, start)
 	if !last.passedOn() && !letGo.IsZero() {
 		at = letGo
@@ -161,6 +168,7 @@ func (e *evidence) placeUntimedQueues(start time.Time) {
 			l.ended.at = at
 		}
 	}
+	return unanchored
 }
 
 func (e *evidence) firstExactAnswer() (first time.Time) {

@@ -171,7 +171,8 @@ func TestSweepFailsUnlessItReachedTheEnd(t *testing.T) {
 func TestWantsDetailOnlyWhereItCouldHelp(t *testing.T) {
 	ended := func(outcome call.Outcome, inferred bool, queue string) call.Call {
 		return call.Call{
-			Direction: call.Inbound, State: call.StateEnded, EndedAt: pt.Start, Outcome: outcome, Inferred: inferred, Queue: queue, WaitS: call.Seconds(9),
+			Direction: call.Inbound, State: call.StateEnded, EndedAt: pt.Start, Outcome: outcome, Inferred: inferred, Queue: queue,
+			WaitS: call.Seconds(9), TalkS: call.Seconds(60),
 		}
 	}
 	for _, c := range []struct {
@@ -184,6 +185,7 @@ func TestWantsDetailOnlyWhereItCouldHelp(t *testing.T) {
 		{ended(call.Unknown, false, ""), 31 * 24 * time.Hour, false},
 		{ended(call.Answered, true, ""), time.Hour, true},
 		{ended(call.Answered, false, ""), time.Hour, false},
+		{call.Call{Direction: call.Inbound, State: call.StateEnded, EndedAt: pt.Start, Outcome: call.Answered, WaitS: call.Seconds(9)}, time.Hour, true},
 		{ended(call.Abandoned, false, ""), time.Hour, true},
 		{ended(call.Abandoned, false, "Reception"), time.Hour, false},
 		{ended(call.Voicemail, false, ""), time.Hour, false},

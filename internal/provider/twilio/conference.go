@@ -36,6 +36,10 @@ func (c callback) conferenceFacts() ([]call.Fact, error) {
 		held := f
 		held.Kind = call.Held
 		return []call.Fact{f, held}, nil
+	case kind == call.Entered && c.get("StartConferenceOnEnter") == "false":
+		f.Entry = call.Waits
+	case kind == call.Entered && c.get("StartConferenceOnEnter") == "true" && c.get("Muted") != "true":
+		f.Entry = call.Starts
 	}
 	return []call.Fact{f}, nil
 }

@@ -28,7 +28,7 @@ func (*Account) WantsDetail(c call.Call, now time.Time) bool {
 	}
 	switch c.Outcome {
 	case call.Answered:
-		return c.Inferred || c.WaitS == nil
+		return c.Inferred || c.WaitS == nil || c.TalkS == nil
 	case call.Abandoned:
 		// A queue says outright who hung up; ringing phones only suggest it.
 		return c.Queue == ""

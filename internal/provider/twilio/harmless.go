@@ -22,7 +22,7 @@ var HarmlessFields = redact.Keep(
 	"QueueSid", "QueueResult", "QueueTime", "QueuePosition", "DequeingCallSid",
 	"DequeueResult", "DequeuedCallSid", "DequeuedCallQueueTime", "DequeuedCallDuration",
 	"RecordingStatus", "RecordingSource", "RecordingDuration", "ConferenceSid", "StatusCallbackEvent",
-	"Hold", "Coaching", "ParticipantCallStatus", "ReasonParticipantLeft",
+	"Hold", "Muted", "Coaching", "StartConferenceOnEnter", "ParticipantCallStatus", "ReasonParticipantLeft",
 	"EventType", "Sid", "TimestampMs", "WorkspaceSid", "TaskSid", "TaskAge", "TaskQueueSid", "TaskQueueName", "ReservationSid", "WorkerSid", "WorkerName",
 ).
 	With("TaskAttributes", redact.Embedded(redact.Keep("call_sid", "from", "to", "direction").Object)).
@@ -42,12 +42,14 @@ func cancelGist(reason string) string {
 	return map[call.Cause]string{call.HungUp: "hangup", call.RangOut: "erased"}[cancelCause(reason)]
 }
 
-// twimlGist keeps of an app's answer only whether it rejected the call or was a menu, which is judged by the last answer and ruled out by any.
+// twimlGist keeps of an app's answer only whether it rejected the call, dialled a queue or was a menu, which is judged by the last answer and ruled out by any.
 func twimlGist(answer string) string {
 	const menu = "<Response><Gather/></Response>"
 	switch {
 	case rejects(answer):
 		return "<Response><Reject/></Response>"
+	case onlyDequeues([]string{answer}):
+		return "<Response><Dial><Queue/></Dial></Response>"
 	case onlyMenu([]string{answer}):
 		return menu
 	case onlyMenu([]string{answer, menu}):

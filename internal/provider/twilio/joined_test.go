@@ -16,6 +16,9 @@ const (
 	deskPhone = "sip:desk1@north.sip.example.com"
 	deskSID   = pt.CallID + "desk"
 	secondSID = pt.CallID + "second"
+
+	waits  = "StartConferenceOnEnter=false"
+	starts = "StartConferenceOnEnter=true"
 )
 
 func participant(at float64, sid, event string, pairs ...string) pt.Event {
@@ -68,6 +71,10 @@ var joinedSequences = []pt.Sequence{
 	{Name: "ConferenceWithASoftphoneWaitingInIt", Want: inbound(call.Answered, 0, 55, 60, by("client:desk1")), Events: []pt.Event{
 		participant(-300, deskSID, "join"), participant(5, pt.CallID, "join"), participant(60, pt.CallID, "leave"), final(60, "completed", 60),
 		final(900, "completed", 1200, "CallSid="+deskSID, "From=client:desk1", "To="),
+	}},
+	{Name: "ConferenceStartedFromAnUnmappedNumber", Want: inbound(call.Answered, 15, 180, 200, inferred), Events: []pt.Event{
+		participant(5, pt.CallID, "join", waits), participant(20, deskSID, "join", starts), participant(200, pt.CallID, "leave"),
+		participant(200, deskSID, "leave"), final(200, "completed", 200), final(200, "completed", 183, "CallSid="+deskSID, "From=+12025550177"),
 	}},
 	{Name: "ConferenceAbandonedWhileADeskRings", Want: inbound(call.Abandoned, 45, 0, 50), Events: []pt.Event{
 		participant(5, pt.CallID, "join"), participant(35, deskSID, "leave", "ParticipantCallStatus=no-answer"),

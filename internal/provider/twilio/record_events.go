@@ -56,6 +56,9 @@ func (c callEvents) facts() ([]call.Fact, error) {
 	if len(facts) == 0 && len(answers) > 0 && rejects(answers[0]) {
 		facts = []call.Fact{{Call: c.CallSID, Kind: call.Judged, Outcome: call.Missed, Blocked: true}}
 	}
+	if len(facts) == 0 && onlyDequeues(answers) {
+		facts = append(facts, call.Fact{Call: c.CallSID, Kind: call.NotACall})
+	}
 	dateBridges(facts)
 	record, ownStay := "events:"+c.CallSID, stayItem(c.CallSID)
 	for i := range facts {
@@ -91,8 +94,11 @@ const longestAnswer = 1 << 20
 
 type verb struct {
 	XMLName xml.Name
-	Reason  string `xml:"reason,attr"`
+	Reason  string    `xml:"reason,attr"`
+	Queue   *struct{} `xml:"Queue"`
 }
+
+func (v verb) dialsQueue() bool { return v.XMLName.Local == "Dial" && v.Queue != nil }
 
 func verbsOf(answer string) (verbs []verb, readable bool) {
 	var twiml struct {
@@ -125,4 +131,18 @@ func onlyMenu(answers []string) bool {
 		menu = slices.ContainsFunc(verbs, func(v verb) bool { return v.XMLName.Local == "Gather" || v.XMLName.Local == "Hangup" })
 	}
 	return menu
+}
+
+// onlyDequeues reports whether the app's answers prove that this is an agent's call, which did
+// nothing but take callers from a queue. Without an action on the <Dial>, no request says so.
+func onlyDequeues(answers []string) bool {
+	dequeues := false
+	for _, answer := range answers {
+		verbs, readable := verbsOf(answer)
+		if !readable || slices.ContainsFunc(verbs, func(v verb) bool { return !v.dialsQueue() && !slices.Contains(menuVerbs, v.XMLName.Local) }) {
+			return false
+		}
+		dequeues = dequeues || slices.ContainsFunc(verbs, verb.dialsQueue)
+	}
+	return dequeues
 }

@@ -56,11 +56,13 @@ func TestWhatRecordsProve(t *testing.T) {
 		"the flow hung up as the phone rang out": {
 			[]provider.Record{phone("no-answer", 41, `"duration":"0"`), eventsOf(`"dial_call_status":"no-answer"`, "")}, call.Missed,
 		},
-		"only menus":             {[]provider.Record{eventsOf(digit, "<Gather/>", digit, "<Say>Closed.</Say><Hangup/>")}, call.Menu},
-		"a menu, then a phone":   {[]provider.Record{eventsOf(digit, "<Gather/><Dial>+12025550111</Dial>")}, call.Unknown},
-		"a menu, then music":     {[]provider.Record{eventsOf(digit, "<Gather/>", digit, `<Play loop="0"/>`)}, call.Unknown},
-		"an answer cut short":    {[]provider.Record{eventsOf(digit, "<Gather>")}, call.Unknown},
-		"an agent taking a call": {[]provider.Record{eventsOf(`"dequeue_result":"bridged","dequeued_call_sid":"CA9"`, "")}, ""},
+		"only menus":                     {[]provider.Record{eventsOf(digit, "<Gather/>", digit, "<Say>Closed.</Say><Hangup/>")}, call.Menu},
+		"a menu, then a phone":           {[]provider.Record{eventsOf(digit, "<Gather/><Dial>+12025550111</Dial>")}, call.Unknown},
+		"a menu, then music":             {[]provider.Record{eventsOf(digit, "<Gather/>", digit, `<Play loop="0"/>`)}, call.Unknown},
+		"an answer cut short":            {[]provider.Record{eventsOf(digit, "<Gather>")}, call.Unknown},
+		"an agent's dial with no action": {[]provider.Record{eventsOf(digit, "<Gather/>", digit, "<Say/><Dial><Queue>desk</Queue></Dial>")}, ""},
+		"a queue dialled, then joined":   {[]provider.Record{eventsOf(digit, "<Dial><Queue>staff</Queue></Dial><Enqueue>desk</Enqueue>")}, call.Unknown},
+		"an agent taking a call":         {[]provider.Record{eventsOf(`"dequeue_result":"bridged","dequeued_call_sid":"CA9"`, "")}, ""},
 	} {
 		r := &rig{t: t, clock: apptest.NewClock(pt.At(3600)), held: map[string]bool{}, facts: map[string][]call.Fact{}}
 		r.keep(append(c.records, rowOf("CA1", "", "inbound", "completed", 0, 41, `"duration":"41"`)), nil)

@@ -98,6 +98,13 @@ var sequences = []pt.Sequence{
 	{Name: "GivesUpOnTheSecondDial", Want: inbound(call.Abandoned, 35, 0, 40), Events: then(ringsOne,
 		child(pt.Phone1, 30, 2, "no-answer"), parent(30, "DialCallStatus=no-answer"),
 		child(pt.Phone2, 30, 0, "initiated"), child(pt.Phone2, 40, 1, "canceled"), final(40, "completed", 40))},
+	{Name: "QueueSeenOnlyByItsResultHasNoTalk", Want: inbound(call.Answered, 75, pt.Unknown, 260, in("QU1")), Events: []pt.Event{
+		voiceURL, parent(260, "QueueSid=QU1", "QueueResult=bridged", "QueueTime=75"), final(260, "completed", 260),
+	}},
+	{Name: "QueueWhoseAgentStatesTheTalk", Want: inbound(call.Answered, 75, 180, 260, in("QU1")), Events: []pt.Event{
+		parent(260, "QueueSid=QU1", "QueueResult=bridged", "QueueTime=75"), final(260, "completed", 260),
+		parent(260, "CallSid="+pt.CallID+"agent", "DequeueResult=bridged", "DequeuedCallSid="+pt.CallID, "DequeuedCallQueueTime=75", "DequeuedCallDuration=180"),
+	}},
 	{Name: "OverflowsToASecondQueue", Want: inbound(call.Answered, 90, 105, 200, in("QU2")), Events: []pt.Event{
 		parent(65, "QueueSid=QU1", "QueueResult=leave", "QueueTime=60"),
 		parent(200, "QueueSid=QU2", "QueueResult=bridged", "QueueTime=30"), final(200, "completed", 200),

@@ -37,6 +37,7 @@ func (a Account) conference(c *sim.Call) []sim.Webhook {
 			if callSID != "" {
 				f.add("CallSid", callSID)
 				f.add("Hold", "false")
+				f.add("StartConferenceOnEnter", strconv.FormatBool(callSID != c.ID))
 			}
 			if reason != "" {
 				f.add("ReasonParticipantLeft", reason)
