@@ -97,8 +97,10 @@ WHERE f.call_id = ANY (@call_ids::uuid[]) AND e.origin = 'webhook';
 SELECT * FROM calls WHERE expires_at > @now::timestamptz AND source_id = @source_id;
 
 -- name: CallsEndedOfSource :one
-SELECT count(*) FROM calls
-WHERE site_id = ANY (@site_ids::int[]) AND source_id = @source_id AND started_at >= @from_at AND ended_at < @ended_by::timestamptz;
+SELECT count(*) FROM calls c
+WHERE c.site_id = ANY (@site_ids::int[]) AND c.source_id = @source_id AND c.started_at >= @from_at AND c.ended_at < @ended_by::timestamptz
+  AND (SELECT bool_or(position(sqlc.narg(simulated_mark)::bytea IN e.body) > 0)
+       FROM facts f JOIN events e ON e.id = f.event_id WHERE f.call_id = c.id AND sqlc.narg(simulated_mark)::bytea IS NOT NULL) IS NOT TRUE;
 
 -- name: CallsWithoutDetail :many
 SELECT c.* FROM calls c LEFT JOIN detail_requests d ON d.call_id = c.id

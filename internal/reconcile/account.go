@@ -9,6 +9,7 @@ import (
 
 	"callvault/internal/practice"
 	"callvault/internal/provider"
+	"callvault/internal/provider/rest"
 	"callvault/internal/simulated"
 	"callvault/internal/source"
 	"callvault/internal/store"
@@ -53,6 +54,14 @@ func (n realNamer) NamedAccount(d vault.Delivery) string {
 	return n.AccountNamer.NamedAccount(d)
 }
 
+// simulatedMark picks out the calls that the record cannot be expected to list. A simulator's own record lists them all.
+func (a *agent) simulatedMark() []byte {
+	if rest.OnThisMachine(a.source.Credentials.API.URL) {
+		return nil
+	}
+	return simulated.Mark(a.source.Provider.Info().Name)
+}
+
 // doubt holds back a sweep's records until one of them is of a call that a webhook told of.
 type doubt struct {
 	held     [][]provider.Record
@@ -72,7 +81,7 @@ func (s *sweeper) readRecord(ctx context.Context, w provider.Window) error {
 	}
 	// Only recent calls count, since the provider may have forgotten older ones.
 	witnesses, err := s.q.CallsHeardOfSource(ctx, store.CallsHeardOfSourceParams{
-		SiteIds: s.allSiteIDs(), SourceID: s.source.ID, MaxRows: witnessesLeast,
+		SiteIds: s.allSiteIDs(), SourceID: s.source.ID, MaxRows: witnessesLeast, SimulatedMark: s.simulatedMark(),
 		FromAt: practice.Later(w.From, s.StartedAt.Add(-rememberedFor)), EndedBy: w.To.Add(-listedWithin),
 	})
 	if err != nil {

@@ -126,7 +126,7 @@ func (a *agent) allSiteIDs() []int32 {
 // checkEmpty tests an empty answer against the calls that we know of.
 func (s *sweeper) checkEmpty(ctx context.Context, p practice.Period) error {
 	known, err := s.q.CallsEndedOfSource(ctx, store.CallsEndedOfSourceParams{
-		SiteIds: s.allSiteIDs(), SourceID: s.source.ID, FromAt: p.From, EndedBy: p.To.Add(-listedWithin),
+		SiteIds: s.allSiteIDs(), SourceID: s.source.ID, FromAt: p.From, EndedBy: p.To.Add(-listedWithin), SimulatedMark: s.simulatedMark(),
 	})
 	if err != nil {
 		return fmt.Errorf("count the calls that we know of: %w", err)

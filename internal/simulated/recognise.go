@@ -22,6 +22,9 @@ var marks = map[string][]byte{
 	"ringcentral": []byte("00000000-0000-4000-8000-000000000000"), // the subscription
 }
 
+// Mark is text that each of a provider's simulated webhooks has, for a query to look for. It is nil for a provider with no simulator.
+func Mark(provider string) []byte { return marks[provider] }
+
 // Is reports whether a provider's webhook was simulated. A pruned one cannot be told, and counts as real.
 func Is(provider string, body []byte) bool {
 	mark, known := marks[provider]

@@ -15,16 +15,19 @@ SELECT count(*) FROM (
     SELECT FROM calls c
     WHERE c.site_id = ANY ($1::int[]) AND c.source_id = $2 AND c.started_at >= $3 AND c.started_at < $4::timestamptz
       AND c.ended_at < $4::timestamptz AND NOT c.recovered
-    LIMIT $5::int
+      AND (SELECT bool_or(position($5::bytea IN e.body) > 0)
+           FROM facts f JOIN events e ON e.id = f.event_id WHERE f.call_id = c.id AND $5::bytea IS NOT NULL) IS NOT TRUE
+    LIMIT $6::int
 ) heard
 `
 
 type CallsHeardOfSourceParams struct {
-	SiteIds  []int32
-	SourceID int32
-	FromAt   time.Time
-	EndedBy  time.Time
-	MaxRows  int32
+	SiteIds       []int32
+	SourceID      int32
+	FromAt        time.Time
+	EndedBy       time.Time
+	SimulatedMark []byte
+	MaxRows       int32
 }
 
 // Counts, up to a limit, the ended calls that a source's webhooks told of.
@@ -34,6 +37,7 @@ func (q *Queries) CallsHeardOfSource(ctx context.Context, arg CallsHeardOfSource
 		arg.SourceID,
 		arg.FromAt,
 		arg.EndedBy,
+		arg.SimulatedMark,
 		arg.MaxRows,
 	)
 	var count int64

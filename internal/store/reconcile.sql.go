@@ -51,15 +51,18 @@ func (q *Queries) CallLastSettledOfSource(ctx context.Context, arg CallLastSettl
 }
 
 const callsEndedOfSource = `-- name: CallsEndedOfSource :one
-SELECT count(*) FROM calls
-WHERE site_id = ANY ($1::int[]) AND source_id = $2 AND started_at >= $3 AND ended_at < $4::timestamptz
+SELECT count(*) FROM calls c
+WHERE c.site_id = ANY ($1::int[]) AND c.source_id = $2 AND c.started_at >= $3 AND c.ended_at < $4::timestamptz
+  AND (SELECT bool_or(position($5::bytea IN e.body) > 0)
+       FROM facts f JOIN events e ON e.id = f.event_id WHERE f.call_id = c.id AND $5::bytea IS NOT NULL) IS NOT TRUE
 `
 
 type CallsEndedOfSourceParams struct {
-	SiteIds  []int32
-	SourceID int32
-	FromAt   time.Time
-	EndedBy  time.Time
+	SiteIds       []int32
+	SourceID      int32
+	FromAt        time.Time
+	EndedBy       time.Time
+	SimulatedMark []byte
 }
 
 func (q *Queries) CallsEndedOfSource(ctx context.Context, arg CallsEndedOfSourceParams) (int64, error) {
@@ -68,6 +71,7 @@ func (q *Queries) CallsEndedOfSource(ctx context.Context, arg CallsEndedOfSource
 		arg.SourceID,
 		arg.FromAt,
 		arg.EndedBy,
+		arg.SimulatedMark,
 	)
 	var count int64
 	err := row.Scan(&count)
