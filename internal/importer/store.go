@@ -36,6 +36,9 @@ type Importer struct {
 
 // Store puts a file's new calls in the vault, all of them or none. Workers make the records afterwards.
 func (im *Importer) Store(ctx context.Context, f *File, name, by string) (Import, error) {
+	if err := f.checkShift(ctx, store.New(im.Pool)); err != nil {
+		return Import{}, err
+	}
 	done := Import{StartedAt: im.Now(), By: by, Name: vault.CleanText(name, 200), Summary: f.summary}
 	var err error
 	if !f.lastUnnamed.IsZero() {

@@ -101,7 +101,11 @@ func leaveOut(ctx context.Context, q *store.Queries, rows []call.Call, start tim
 
 // readCalls returns the rows that are among the calls in and around a period, and the providers' calls there.
 func readCalls(ctx context.Context, q *store.Queries, d *practice.Directory, start time.Time) (rows, told []call.Call, err error) {
-	ask := store.OverlapCallsParams{FromAt: start.Add(-margin), ToAt: start.Add(period + margin)}
+	return readBetween(ctx, q, d, start.Add(-margin), start.Add(period+margin))
+}
+
+func readBetween(ctx context.Context, q *store.Queries, d *practice.Directory, from, to time.Time) (rows, told []call.Call, err error) {
+	ask := store.OverlapCallsParams{FromAt: from, ToAt: to}
 	for _, site := range d.InScope(practice.Scope{All: true}) {
 		ask.SiteIds = append(ask.SiteIds, site.ID)
 	}

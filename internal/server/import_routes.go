@@ -104,6 +104,9 @@ func (s *Server) importFile(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		return importer.Import{}, fileError{err}
 	}
 	stored, err := s.importer.Store(ctx, file, u.name, v.Name)
+	if _, shifted := errors.AsType[importer.ShiftError](err); shifted {
+		return importer.Import{}, fileError{err}
+	}
 	if err == nil {
 		auditDetail(r, importPath(stored))
 	}
