@@ -113,6 +113,7 @@ func (t *table) row(rec record, opts Options) (Row, error) {
 		Settled:        cell(c, "settled", parseBool),
 		Recovered:      cell(c, "recovered", parseBool),
 	}
+	row.readMarks(c.text("marks"))
 	if row.Direction == "" {
 		row.Direction = call.Inbound
 	}

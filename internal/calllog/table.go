@@ -15,7 +15,7 @@ import (
 var Columns = []string{
 	"id", "source", "provider_call_id", "site", "queue", "direction", "from", "to", "state", "outcome", "inferred",
 	"agent", "started_at", "answered_at", "ended_at", "wait_s", "talk_s", "total_s", "settled", "recovered",
-	"coverage",
+	"coverage", "marks",
 }
 
 // titleLines is how far down a file the header may be.

@@ -39,7 +39,7 @@ func (w *Writer) Write(r Row) error {
 		guard(r.From), guard(r.To), string(r.State), string(r.Outcome), strconv.FormatBool(r.Inferred), guard(r.Agent),
 		timeCell(r.StartedAt), timeCell(r.AnsweredAt), timeCell(r.EndedAt),
 		secondsCell(r.WaitS), secondsCell(r.TalkS), secondsCell(r.TotalS),
-		strconv.FormatBool(r.Settled), strconv.FormatBool(r.Recovered), guard(r.Coverage),
+		strconv.FormatBool(r.Settled), strconv.FormatBool(r.Recovered), guard(r.Coverage), r.marksCell(),
 	}, w.underNotes...))
 	if err != nil {
 		return fmt.Errorf("write the log: %w", err)
