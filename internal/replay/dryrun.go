@@ -28,11 +28,28 @@ type finding struct {
 // worthKeeping is false for nearly every call, which keeps a dry run of years small.
 func (f finding) worthKeeping() bool { return f.Effect != "" || len(f.joining) > 0 }
 
+// joiningLookup finds what a dry run has found so far of some calls.
+type joiningLookup func(context.Context, *store.Queries, []uuid.UUID) (worker.Joining, error)
+
+// recordedJoining is the joiningLookup of a recorded dry run.
+func (run Run) recordedJoining(ctx context.Context, q *store.Queries, ids []uuid.UUID) (worker.Joining, error) {
+	rows, err := q.ReplayJoining(ctx, store.ReplayJoiningParams{ReplayID: run.ID, CallIds: ids})
+	found := make(worker.Joining, len(rows))
+	for _, row := range rows {
+		found[row.CallID] = row.Joining
+	}
+	return found, err
+}
+
 // inSnapshot lends a rehearsal that the database would not let write.
-func (r *Runner) inSnapshot(ctx context.Context, run Run, work func(worker.Rehearsal) error) error {
+func (r *Runner) inSnapshot(ctx context.Context, run Run, lookUp joiningLookup, work func(worker.Rehearsal) error) error {
 	readOnly := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
 	return pgx.BeginTxFunc(ctx, r.Workers.Pool, readOnly, func(tx pgx.Tx) error {
-		return work(worker.Rehearsal{Workers: r.Workers, Queries: store.New(tx), Replay: run.Replay, UpToID: run.extent.UpToID})
+		q := store.New(tx)
+		return work(worker.Rehearsal{
+			Workers: r.Workers, Queries: q, Replay: run.Replay, UpToID: run.extent.UpToID,
+			Found: func(ctx context.Context, ids []uuid.UUID) (worker.Joining, error) { return lookUp(ctx, q, ids) },
+		})
 	})
 }
 
@@ -49,9 +66,9 @@ func (r *Runner) judge(ctx context.Context, rehearsal worker.Rehearsal, calls wo
 }
 
 // judgeNext reads a dry run's next batch and adds it to the run's counts.
-// addJoining brings in what earlier batches found of the same calls.
-func (r *Runner) judgeNext(ctx context.Context, run *Run, addJoining func(*store.Queries, worker.Joining) error) (batch vault.Batch, findings []finding, err error) {
-	err = r.inSnapshot(ctx, *run, func(rehearsal worker.Rehearsal) error {
+// lookUp brings in what earlier batches found of the same calls.
+func (r *Runner) judgeNext(ctx context.Context, run *Run, lookUp joiningLookup) (batch vault.Batch, findings []finding, err error) {
+	err = r.inSnapshot(ctx, *run, lookUp, func(rehearsal worker.Rehearsal) error {
 		if batch, err = run.Next(ctx, rehearsal.Queries, run.left()); err != nil {
 			return err
 		}
@@ -60,8 +77,12 @@ func (r *Runner) judgeNext(ctx context.Context, run *Run, addJoining func(*store
 			return err
 		}
 		run.Events, run.Failed = run.Events+reach.Events, run.Failed+reach.Failed
-		if err := addJoining(rehearsal.Queries, reach.Calls); err != nil {
+		earlier, err := rehearsal.Found(ctx, slices.Collect(maps.Keys(reach.Calls)))
+		if err != nil {
 			return err
+		}
+		for id, events := range earlier {
+			reach.Calls[id] = append(reach.Calls[id], events...)
 		}
 		findings, err = r.judge(ctx, rehearsal, reach.Calls)
 		return err
@@ -71,17 +92,13 @@ func (r *Runner) judgeNext(ctx context.Context, run *Run, addJoining func(*store
 
 // rehearse takes a recorded dry run one batch further.
 func (r *Runner) rehearse(ctx context.Context, run Run) error {
-	judged := store.ReplayCallsForgetParams{ReplayID: run.ID}
-	batch, findings, err := r.judgeNext(ctx, &run, func(q *store.Queries, calls worker.Joining) error {
-		judged.CallIds = slices.Collect(maps.Keys(calls))
-		earlier, err := q.ReplayJoining(ctx, store.ReplayJoiningParams(judged))
-		for _, row := range earlier {
-			calls[row.CallID] = append(calls[row.CallID], row.Joining...)
-		}
-		return err
-	})
+	batch, findings, err := r.judgeNext(ctx, &run, run.recordedJoining)
 	if err != nil {
 		return err
+	}
+	judged := store.ReplayCallsForgetParams{ReplayID: run.ID}
+	for _, f := range findings {
+		judged.CallIds = append(judged.CallIds, f.CallID)
 	}
 	return store.InTx(ctx, r.Workers.Pool, func(q *store.Queries) error {
 		if err := r.advance(ctx, q, run, batch); err != nil {
@@ -120,11 +137,12 @@ func (r *Runner) DryRun(ctx context.Context, chosen vault.Replay, progress func(
 	run := Run{Replay: chosen, DryRun: true, extent: extent, reachedID: extent.AfterID}
 	found := map[uuid.UUID]finding{}
 	for run.reachedID < extent.UpToID {
-		batch, findings, err := r.judgeNext(ctx, &run, func(_ *store.Queries, calls worker.Joining) error {
-			for id := range calls {
-				calls[id] = append(calls[id], found[id].joining...)
+		batch, findings, err := r.judgeNext(ctx, &run, func(_ context.Context, _ *store.Queries, ids []uuid.UUID) (worker.Joining, error) {
+			earlier := make(worker.Joining, len(ids))
+			for _, id := range ids {
+				earlier[id] = found[id].joining
 			}
-			return nil
+			return earlier, nil
 		})
 		if err != nil {
 			return run, nil, fmt.Errorf("dry run: %w", err)
@@ -168,7 +186,7 @@ func (r *Runner) Tally(ctx context.Context, run Run) (Tally, error) {
 // Differences returns a page of the calls that a recorded dry run found. Values
 // are not stored, so they are worked out now, and a call that has been replayed since has no Effect.
 func (r *Runner) Differences(ctx context.Context, run Run, skip, limit int32) (differences []Difference, err error) {
-	err = r.inSnapshot(ctx, run, func(rehearsal worker.Rehearsal) error {
+	err = r.inSnapshot(ctx, run, run.recordedJoining, func(rehearsal worker.Rehearsal) error {
 		rows, err := rehearsal.Queries.ReplayCallsPage(ctx, store.ReplayCallsPageParams{ReplayID: run.ID, Skip: skip, MaxRows: limit})
 		if err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -22,6 +23,8 @@ type Rehearsal struct {
 	Queries *store.Queries
 	Replay  vault.Replay
 	UpToID  int64 // later events are not part of the replay
+	// Found gives what the dry run has found so far of some calls. It may leave out those with nothing.
+	Found func(context.Context, []uuid.UUID) (Joining, error)
 }
 
 // Joining has, for each of some calls, the events that speak of it only as today's parser reads them.
@@ -87,12 +90,12 @@ func (r Rehearsal) Foresee(ctx context.Context, calls Joining) ([]Prospect, erro
 	if err != nil {
 		return nil, err
 	}
-	if err := r.join(ctx, facts, directory); err != nil {
-		return nil, err
-	}
 	rows, err := r.Queries.CallsToRehearse(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read calls for a dry run: %w", err)
+	}
+	if facts, err = r.join(ctx, ids, facts, rows, directory); err != nil {
+		return nil, err
 	}
 	leftOut, err := r.Queries.LeftOutAmong(ctx, ids)
 	if err != nil {
@@ -118,28 +121,61 @@ func (r Rehearsal) Foresee(ctx context.Context, calls Joining) ([]Prospect, erro
 	return prospects, nil
 }
 
-// join keeps together the parts that are joined today. A dry run stores no links, so it cannot find new ones.
-func (r Rehearsal) join(ctx context.Context, facts call.Parts, directory *practice.Directory) error {
-	links, err := r.Queries.JoinLinksOfCalls(ctx, slices.Collect(maps.Keys(facts)))
+// join joins the calls as the replay will. A dry run stores no links by which to find a part
+// that was never joined before, so it reads the calls that were going on beside them too.
+func (r Rehearsal) join(ctx context.Context, ids []uuid.UUID, facts call.Parts, rows []store.Call, directory *practice.Directory) (call.Parts, error) {
+	parts := make(call.Parts, len(ids))
+	for _, id := range ids {
+		parts[id] = facts[id]
+	}
+	beside, err := r.callsBeside(ctx, rows, directory)
 	if err != nil {
-		return fmt.Errorf("read how calls are joined: %w", err)
+		return nil, err
 	}
-	if len(links) == 0 {
-		return nil
-	}
-	linked := call.Parts{}
-	for _, link := range links {
-		linked[link.CallID] = facts[link.CallID]
-	}
+	beside = slices.DeleteFunc(beside, func(id uuid.UUID) bool {
+		_, given := parts[id]
+		return given
+	})
 	search := linking.Search{Queries: r.Queries, Directory: directory, Load: func(ctx context.Context, ids []uuid.UUID) (call.Parts, error) {
-		return r.factsAfter(ctx, nil, ids)
+		found, err := r.Found(ctx, ids)
+		if err != nil {
+			return nil, err
+		}
+		return r.factsAfter(ctx, found, ids)
 	}}
-	if search.Watches, err = linking.ReadWatches(ctx, r.Queries); err != nil {
-		return err
+	others, err := search.Load(ctx, beside)
+	if err != nil {
+		return nil, err
 	}
-	joined, err := search.Join(ctx, linked)
-	maps.Copy(facts, joined)
-	return err
+	for _, id := range beside {
+		parts[id] = others[id]
+	}
+	if search.Watches, err = linking.ReadWatches(ctx, r.Queries); err != nil {
+		return nil, err
+	}
+	return search.Join(ctx, parts)
+}
+
+func (r Rehearsal) callsBeside(ctx context.Context, rows []store.Call, directory *practice.Directory) ([]uuid.UUID, error) {
+	const slack = time.Minute // for a part that begins just as another ends
+	var during practice.Periods
+	for _, row := range rows {
+		// A stored time may be wild, which must not bring in years of calls.
+		end := practice.Earlier(practice.Later(row.StartedAt, store.OrZero(row.EndedAt)), row.StartedAt.Add(call.LongestLink))
+		during = during.Plus(practice.Period{From: row.StartedAt.Add(-slack), To: end.Add(slack)})
+	}
+	var ask store.CallsDuringParams
+	for _, p := range during {
+		ask.FromAts, ask.ToAts = append(ask.FromAts, p.From), append(ask.ToAts, p.To)
+	}
+	for _, site := range directory.InScope(practice.Scope{All: true}) {
+		ask.SiteIds = append(ask.SiteIds, site.ID)
+	}
+	ids, err := r.Queries.CallsDuring(ctx, ask)
+	if err != nil {
+		return nil, fmt.Errorf("find the calls beside those of a dry run: %w", err)
+	}
+	return ids, nil
 }
 
 func (r Rehearsal) factsAfter(ctx context.Context, calls Joining, ids []uuid.UUID) (map[uuid.UUID][]call.Fact, error) {
