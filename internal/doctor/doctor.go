@@ -68,8 +68,12 @@ func Examine(ctx context.Context, c app.Config) ([]Finding, error) {
 		verdict = monitor.Check(ctx)
 	}
 
+	var directory *practice.Directory
+	if db.queries != nil && !verdict.Blind {
+		directory = monitor.Practice.Current()
+	}
 	return slices.Concat([]Finding{
 		checkFolder(c), db.reached, db.schema, checkKey(ctx, keyring, db.queries, monitor.Sources.Current()), checkSpool(c.DataDir, spool),
 		checkLoopback(ctx, checkAddress(ctx, public, verdict.Installation, db), public, db.queries, monitor.Sources.Current()),
-	}, checkStorage(ctx, c, db), checkMachine(verdict, certificateErr), checkInstances(verdict.Settled()), checkReasons(verdict)), db.close()
+	}, checkStorage(ctx, c, db), checkZones(directory), checkMachine(verdict, certificateErr), checkInstances(verdict.Settled()), checkReasons(verdict)), db.close()
 }

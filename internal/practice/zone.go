@@ -40,12 +40,23 @@ func shorthandOf(name string) (zoneShorthand, bool) {
 	return zoneShorthands[i], true
 }
 
-func (s zoneShorthand) refusal(name string) error {
-	cure := s.meant
-	if s.fixed != "" {
-		cure += ", or " + s.fixed + " where the clocks never change"
+// siteShorthandOf adds GMT. A log's times may well be in that, but a practice that says so means the British clock.
+func siteShorthandOf(name string) (zoneShorthand, bool) {
+	if strings.EqualFold(name, "GMT") {
+		return zoneShorthand{meant: "Europe/London", fixed: "UTC"}, true
 	}
-	return fmt.Errorf("%q is not a time zone that follows summer time; use %s", name, cure)
+	return shorthandOf(name)
+}
+
+func (s zoneShorthand) cure() string {
+	if s.fixed == "" {
+		return s.meant
+	}
+	return s.meant + ", or " + s.fixed + " where the clocks never change"
+}
+
+func (s zoneShorthand) refusal(name string) error {
+	return fmt.Errorf("%q is not a time zone that follows summer time; use %s", name, s.cure())
 }
 
 // ParseZone loads an IANA time zone as somebody typed it.
@@ -72,9 +83,8 @@ func (s *Site) SetZone(name string) error {
 	if s.Zone != nil && name == s.Zone.String() {
 		return nil
 	}
-	// A log's times may well be in GMT, but a practice that says so means the British clock.
-	if strings.EqualFold(name, "GMT") {
-		return zoneShorthand{meant: "Europe/London", fixed: "UTC"}.refusal(name)
+	if shorthand, ok := siteShorthandOf(name); ok {
+		return shorthand.refusal(name)
 	}
 	zone, err := ParseZone(name)
 	if err == nil {
@@ -109,6 +119,9 @@ func listedZone(name string) *time.Location {
 func (s Site) ZoneWarning() string {
 	if s.ZoneUnknown {
 		return fmt.Sprintf("This server does not know the time zone of %s, %s, so its days and hours run on UTC until an administrator chooses another.", s.Name, s.Zone)
+	}
+	if shorthand, ok := siteShorthandOf(s.Zone.String()); ok {
+		return fmt.Sprintf("The time zone of %s, %s, has no summer time, so its days and hours may be an hour out. An administrator should choose %s.", s.Name, s.Zone, shorthand.cure())
 	}
 	return ""
 }
