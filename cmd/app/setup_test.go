@@ -68,7 +68,7 @@ func TestBrowserWalksFromAnEmptyInstallToACallOnTheBoard(t *testing.T) {
 		t.Fatal(err)
 	}
 	page.WaitFor(`document.getElementById("arrivals").innerText.includes("matches no site")`)
-	page.Follow(`#arrivals a`)
+	page.Follow(`#arrivals .primary`)
 	if strings.Contains(page.Text("main"), "0142") {
 		t.Errorf("the caller's number is offered: %s", page.Text("main"))
 	}
