@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"callvault/internal/auth"
+	"callvault/internal/once"
 	"callvault/web/templates"
 )
 
@@ -121,6 +122,9 @@ func (s *Server) logout(w http.ResponseWriter, r *http.Request, _ auth.Viewer) e
 // parseForm fills r.Form, and blames the request if it cannot.
 func parseForm(r *http.Request) error {
 	err := r.ParseForm()
+	// That field is the guard's, and some handlers take every field as theirs.
+	r.PostForm.Del(once.Field)
+	r.Form.Del(once.Field)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err == nil || tooLarge {
 		return err
 	}
