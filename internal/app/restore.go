@@ -107,7 +107,7 @@ func (d *Data) checkMove(ctx context.Context, folder dataFolder, from *backup.Fi
 	c.DatabaseURL = ""
 	private, unusable := Open(ctx, c)
 	if unusable != nil {
-		return nil //nolint:nilerr // Nothing can be had from it, which may be the reason for the move.
+		return nil // Nothing can be had from it, which may be the reason for the move.
 	}
 	defer func() { err = errors.Join(err, private.Close()) }()
 	if newest, err := private.Queries.EventNewestID(ctx); err == nil && newest > from.LastID("events") {
