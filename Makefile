@@ -39,7 +39,7 @@ bench: ## Measure Callvault beside two baselines; BENCH="-help" lists the flags
 
 faults: ## Break running installations 1,000 times, operators' mistakes included; SEED=N gives another run
 	@scripts/need postgres
-	go test ./internal/faults -v -count 1 -timeout 3h -run NothingAcknowledgedIsLost -seed $(or $(SEED),1) -faults 1000 -parallel 4
+	go test ./internal/testkit/faults -v -count 1 -timeout 3h -run NothingAcknowledgedIsLost -seed $(or $(SEED),1) -faults 1000 -parallel 4
 
 fuzz: ## Fuzz each parser in turn, for FUZZTIME (30s) each
 	@for dir in $$(dirname $$(find internal -name fuzz_test.go)); do \

@@ -6,7 +6,7 @@ sql:
     gen:
       go:
         package: store
-        out: internal/store
+        out: internal/platform/store
         sql_package: pgx/v5
         emit_pointers_for_null_types: true
         omit_unused_structs: true

@@ -8,7 +8,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"callvault/internal/browsertest/chromium"
+	"callvault/internal/testkit/browsertest/chromium"
 )
 
 // openBrowser starts headless Chromium, which can reach nothing but this machine, and returns its tab.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/localpg"
-	"callvault/internal/wake"
+	"callvault/internal/platform/localpg"
+	"callvault/internal/platform/wake"
 )
 
 // bench is what all rows share: the flags, and one PostgreSQL that waits for the disk.

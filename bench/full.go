@@ -13,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/internal/app"
-	"callvault/internal/localpg"
+	"callvault/internal/platform/localpg"
 )
 
 // fullName keeps the filled data apart from the database of a real data folder,

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"time"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/auth"
 	"callvault/internal/call"
+	"callvault/internal/ingest/source"
 	"callvault/internal/practice"
 	"callvault/internal/sim"
-	"callvault/internal/source"
 )
 
 const (

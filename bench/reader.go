@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"time"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/practice"
 )
 

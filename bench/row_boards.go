@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
+	"callvault/internal/platform/wake"
 	"callvault/internal/practice"
-	"callvault/internal/wake"
 )
 
 // Who has the boards open. The stalled ones come on top of the thousand, and see

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"callvault/internal/platform/wake"
 	"callvault/internal/vault"
-	"callvault/internal/wake"
 )
 
 // crowded is one run past the limit of requests in flight.

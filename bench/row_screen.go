@@ -11,12 +11,12 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/auth"
 	"callvault/internal/call"
+	"callvault/internal/platform/wake"
 	"callvault/internal/practice"
 	"callvault/internal/sim"
-	"callvault/internal/wake"
 )
 
 // rushSpeed shortens the gaps between webhooks, which only makes them harder to keep up with.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/auth"
 )
 
 // refuses checks that each command fails with one line that holds its cure.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"callvault/internal/access/audit"
 	"callvault/internal/app"
-	"callvault/internal/audit"
 )
 
 // Every command that opens the database is recorded, unless it is known to

@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"callvault/internal/audit"
-	"callvault/internal/auth"
+	"callvault/internal/access/audit"
+	"callvault/internal/access/auth"
 )
 
 func TestCommandsAreAuditedWithoutSecretsOrNumbers(t *testing.T) {

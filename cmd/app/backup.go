@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/backup"
-	"callvault/internal/disk"
+	"callvault/internal/platform/backup"
+	"callvault/internal/platform/disk"
 )
 
 type backupCommand struct {

@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/audit"
-	"callvault/internal/auth"
+	"callvault/internal/access/audit"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/trust"
 	"callvault/internal/practice"
-	"callvault/internal/trust"
 	"callvault/internal/vault"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"callvault/internal/access/audit"
 	"callvault/internal/app"
-	"callvault/internal/audit"
 )
 
 // chosenCommand is the command being run, for the audit log.

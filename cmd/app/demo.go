@@ -12,7 +12,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"callvault/internal/app"
-	"callvault/internal/demo"
+	"callvault/internal/app/demo"
 )
 
 type demoCommand struct{}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"callvault/internal/doctor"
+	"callvault/internal/app/doctor"
 )
 
 type doctorCommand struct{}

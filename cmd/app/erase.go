@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"callvault/internal/app"
-	"callvault/internal/privacy"
+	"callvault/internal/ingest/privacy"
 )
 
 type eraseCommand struct {

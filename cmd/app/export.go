@@ -10,9 +10,9 @@ import (
 
 	"callvault/internal/app"
 	"callvault/internal/call"
-	"callvault/internal/exporter"
+	"callvault/internal/insight/exporter"
+	"callvault/internal/insight/report"
 	"callvault/internal/practice"
-	"callvault/internal/report"
 )
 
 type exportCommand struct {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/importer"
+	"callvault/internal/ingest/importer"
 	"callvault/web/templates"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/instance"
+	"callvault/internal/vault/instance"
 )
 
 type instanceCommand struct {

@@ -6,8 +6,8 @@ import (
 	"syscall"
 	"testing"
 
-	"callvault/internal/apptest"
-	"callvault/internal/instance"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/vault/instance"
 )
 
 func TestAKilledServerIsListedUntilItRestartsOrIsRetired(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"callvault/internal/damage"
+	"callvault/internal/platform/damage"
 )
 
 // version is set by the build.

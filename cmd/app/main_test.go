@@ -15,10 +15,10 @@ import (
 	"testing"
 
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/pgtest"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
 )
 

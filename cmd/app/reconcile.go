@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/reconcile"
+	"callvault/internal/ingest/reconcile"
 )
 
 type reconcileCommand struct {

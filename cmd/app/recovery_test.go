@@ -14,11 +14,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"callvault/internal/apptest"
-	"callvault/internal/localpg"
-	"callvault/internal/pgtest"
+	"callvault/internal/platform/localpg"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/testkit/pgtest"
 )
 
 // operator looks after one installation with a site, the source main and a backup of that.

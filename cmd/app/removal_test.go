@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/practice"
 )
 

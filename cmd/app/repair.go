@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"callvault/internal/app"
-	"callvault/internal/secret"
+	"callvault/internal/platform/secret"
 )
 
 type repairCommand struct {

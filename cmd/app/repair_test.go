@@ -14,9 +14,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"callvault/internal/app"
-	"callvault/internal/damage"
-	"callvault/internal/pgtest"
-	"callvault/internal/trust"
+	"callvault/internal/insight/trust"
+	"callvault/internal/platform/damage"
+	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
 )
 

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/replay"
-	"callvault/internal/source"
+	"callvault/internal/ingest/replay"
+	"callvault/internal/ingest/source"
 	"callvault/internal/vault"
 )
 

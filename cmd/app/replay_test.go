@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/audit"
+	"callvault/internal/access/audit"
 	"callvault/internal/vault"
 )
 

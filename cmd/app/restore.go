@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/backup"
-	"callvault/internal/secret"
+	"callvault/internal/platform/backup"
+	"callvault/internal/platform/secret"
 )
 
 type restoreCommand struct {

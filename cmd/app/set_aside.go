@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"callvault/internal/app"
-	"callvault/internal/source"
+	"callvault/internal/ingest/source"
 	"callvault/internal/vault"
 )
 

@@ -14,9 +14,9 @@ import (
 	"github.com/alecthomas/kong"
 
 	"callvault/internal/app"
-	"callvault/internal/https"
+	"callvault/internal/insight/trust"
+	"callvault/internal/platform/https"
 	"callvault/internal/practice"
-	"callvault/internal/trust"
 )
 
 // settings are the flags that every command takes. Each is also a variable.

@@ -13,7 +13,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"callvault/internal/app"
-	"callvault/internal/disk"
+	"callvault/internal/platform/disk"
 )
 
 // serviceSettings is read by the installed service and by every command that

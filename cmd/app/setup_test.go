@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/browsertest"
 	"callvault/internal/call"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
+	"callvault/internal/testkit/browsertest"
 )
 
 // firstStart serves until the test ends, and returns the link that it prints.

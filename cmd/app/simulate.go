@@ -11,14 +11,14 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/calllog"
+	"callvault/internal/ingest/source"
 	"callvault/internal/practice"
+	"callvault/internal/provider/calllog"
 	"callvault/internal/sim"
 	"callvault/internal/sim/ringcentralsim"
 	"callvault/internal/sim/script"
 	"callvault/internal/sim/telnyxsim"
 	"callvault/internal/sim/twiliosim"
-	"callvault/internal/source"
 )
 
 type simulateCommand struct {

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/apptest"
+	"callvault/internal/insight/report"
 	"callvault/internal/practice"
-	"callvault/internal/report"
+	"callvault/internal/testkit/apptest"
 	"callvault/internal/vault"
 )
 

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"callvault/internal/app"
-	"callvault/internal/simulated"
-	"callvault/internal/source"
+	"callvault/internal/ingest/simulated"
+	"callvault/internal/ingest/source"
 	"callvault/web/templates"
 )
 

@@ -5,7 +5,7 @@ import (
 	"syscall"
 	"testing"
 
-	"callvault/internal/audit"
+	"callvault/internal/access/audit"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
 )

@@ -9,11 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/apptest"
+	"callvault/internal/insight/report"
 	"callvault/internal/practice"
-	"callvault/internal/report"
 	"callvault/internal/sim"
 	"callvault/internal/sim/telnyxsim"
+	"callvault/internal/testkit/apptest"
 )
 
 func TestSimulatePlaysEveryPhoneProvider(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/callback"
+	"callvault/internal/insight/callback"
 	"callvault/internal/practice"
 )
 

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"callvault/internal/app"
+	"callvault/internal/ingest/source"
+	"callvault/internal/insight/trust"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
-	"callvault/internal/source"
-	"callvault/internal/trust"
 )
 
 type sourceCommand struct {

@@ -10,13 +10,13 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/alert"
-	"callvault/internal/alert/alerttest"
 	"callvault/internal/app"
-	"callvault/internal/apptest"
+	"callvault/internal/insight/trust"
+	"callvault/internal/outbound/alert"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
-	"callvault/internal/trust"
+	"callvault/internal/testkit/alerttest"
+	"callvault/internal/testkit/apptest"
 )
 
 // watched is a server on the installation's private database, inside the test.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/auth"
 )
 
 type tokenCommand struct {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"callvault/internal/app"
-	"callvault/internal/localpg"
+	"callvault/internal/platform/localpg"
 )
 
 type upgradeDatabaseCommand struct {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/auth"
 	"callvault/internal/practice"
 )
 

@@ -1,4 +1,4 @@
--- These only fetch. Which calls make a row, and what clears it, is decided in internal/callback.
+-- These only fetch. Which calls make a row, and what clears it, is decided in internal/insight/callback.
 
 -- The calls whose callers may have a row at these sites and times: those that nobody took, and
 -- those that someone put back on the list. The conditions on `calls` repeat those of calls_missed.

@@ -1,4 +1,4 @@
--- The list of calls itself is put together in internal/store/pick.go.
+-- The list of calls itself is put together in internal/platform/store/pick.go.
 
 -- When the first and last of some sites' calls in a range began. No row if there are none.
 -- name: CallsSpan :many

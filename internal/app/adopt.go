@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 	"callvault/internal/vault"
 )
 

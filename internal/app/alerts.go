@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"callvault/internal/alert"
-	"callvault/internal/metrics"
+	"callvault/internal/outbound/alert"
+	"callvault/internal/outbound/metrics"
+	"callvault/internal/platform/store"
 	"callvault/internal/server"
-	"callvault/internal/store"
 )
 
 func (a *App) startAlerts() server.AlertDeps {

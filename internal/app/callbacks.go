@@ -3,11 +3,11 @@ package app
 import (
 	"context"
 
-	"callvault/internal/callback"
-	"callvault/internal/live"
+	"callvault/internal/insight/callback"
+	"callvault/internal/platform/live"
+	"callvault/internal/platform/wake"
 	"callvault/internal/practice"
 	"callvault/internal/server"
-	"callvault/internal/wake"
 )
 
 // startCallbacks keeps the call-back list in step with the changed signal. announce raises that signal on every instance.

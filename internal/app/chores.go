@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"callvault/internal/store"
-	"callvault/internal/wake"
+	"callvault/internal/platform/store"
+	"callvault/internal/platform/wake"
 )
 
 // loops are the background goroutines of one App. The zero value is ready to use.

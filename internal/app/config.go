@@ -14,9 +14,11 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/auth"
-	"callvault/internal/clock"
-	"callvault/internal/https"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/trust"
+	"callvault/internal/platform/clock"
+	"callvault/internal/platform/https"
+	"callvault/internal/platform/wake"
 	"callvault/internal/provider"
 	"callvault/internal/provider/ringcentral"
 	"callvault/internal/provider/standard"
@@ -24,9 +26,7 @@ import (
 	"callvault/internal/provider/telnyx"
 	"callvault/internal/provider/twilio"
 	"callvault/internal/server"
-	"callvault/internal/trust"
 	"callvault/internal/vault"
-	"callvault/internal/wake"
 )
 
 // Config is everything that an operator, the demo or a test can set.

@@ -14,10 +14,10 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/db"
-	"callvault/internal/installation"
-	"callvault/internal/localpg"
-	"callvault/internal/source"
-	"callvault/internal/store"
+	"callvault/internal/ingest/source"
+	"callvault/internal/platform/installation"
+	"callvault/internal/platform/localpg"
+	"callvault/internal/platform/store"
 )
 
 // identifyTimeout is as long as a connection gets to be made.

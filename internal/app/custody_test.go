@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/pgtest"
+	"callvault/internal/ingest/source"
+	"callvault/internal/insight/trust"
 	"callvault/internal/practice"
-	"callvault/internal/source"
-	"callvault/internal/trust"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
 )
 

@@ -9,15 +9,15 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/auth"
-	"callvault/internal/damage"
+	"callvault/internal/access/auth"
+	"callvault/internal/ingest/privacy"
+	"callvault/internal/ingest/reconcile"
+	"callvault/internal/ingest/source"
+	"callvault/internal/ingest/worker"
+	"callvault/internal/platform/damage"
+	"callvault/internal/platform/secret"
+	"callvault/internal/platform/store"
 	"callvault/internal/practice"
-	"callvault/internal/privacy"
-	"callvault/internal/reconcile"
-	"callvault/internal/secret"
-	"callvault/internal/source"
-	"callvault/internal/store"
-	"callvault/internal/worker"
 )
 
 // Data is the migrated database, open for a command. It works whether or not a server is running.

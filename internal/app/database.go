@@ -13,9 +13,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"callvault/internal/installation"
-	"callvault/internal/localpg"
-	"callvault/internal/store"
+	"callvault/internal/platform/installation"
+	"callvault/internal/platform/localpg"
+	"callvault/internal/platform/store"
 )
 
 // privateStandIn lets pools be made before the private database has an address.

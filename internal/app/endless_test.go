@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/apptest"
+	"callvault/internal/ingest/source"
+	"callvault/internal/insight/trust"
 	"callvault/internal/provider"
 	"callvault/internal/provider/rest"
-	"callvault/internal/source"
-	"callvault/internal/trust"
+	"callvault/internal/testkit/apptest"
 )
 
 var anyAPI = provider.API{Account: "AC" + strings.Repeat("0", 32), Secret: "secret"}

@@ -14,16 +14,16 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/backup"
 	"callvault/internal/call"
-	"callvault/internal/callback"
-	"callvault/internal/importer"
-	"callvault/internal/pgtest"
+	"callvault/internal/ingest/importer"
+	"callvault/internal/ingest/privacy"
+	"callvault/internal/ingest/source"
+	"callvault/internal/insight/callback"
+	"callvault/internal/platform/backup"
 	"callvault/internal/practice"
-	"callvault/internal/privacy"
 	"callvault/internal/sim/twiliosim"
-	"callvault/internal/source"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
 )
 

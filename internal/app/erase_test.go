@@ -14,14 +14,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"callvault/internal/app"
-	"callvault/internal/apptest"
 	"callvault/internal/call"
-	"callvault/internal/callback"
-	"callvault/internal/importer"
+	"callvault/internal/ingest/importer"
+	"callvault/internal/ingest/privacy"
+	"callvault/internal/insight/callback"
+	"callvault/internal/insight/report"
+	"callvault/internal/platform/store"
 	"callvault/internal/practice"
-	"callvault/internal/privacy"
-	"callvault/internal/report"
-	"callvault/internal/store"
+	"callvault/internal/testkit/apptest"
 	"callvault/internal/vault"
 )
 
@@ -174,7 +174,7 @@ func TestAnErasureHoldsThroughImports(t *testing.T) {
 		directory, err := c.Directory(ctx)
 		c.must(err)
 		for _, name := range []string{"callvault.csv", "ringcentral.csv", "twilio.csv"} {
-			text, err := os.ReadFile(filepath.Join("..", "importer", "testdata", name))
+			text, err := os.ReadFile(filepath.Join("..", "ingest", "importer", "testdata", name))
 			c.must(err)
 			// One caller is in every file, in its own spelling, and once in a row without an id.
 			log := strings.NewReplacer("555-0151", "555-0161", "+13125550171", "312.555.0161", "+442079460123", "13125550161", ",south,", ",north,").Replace(string(text))

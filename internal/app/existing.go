@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"callvault/internal/localpg"
-	"callvault/internal/store"
+	"callvault/internal/platform/localpg"
+	"callvault/internal/platform/store"
 )
 
 // CheckExists keeps a command that was pointed at the wrong place from making a database,

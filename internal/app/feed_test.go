@@ -10,15 +10,15 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/apptest"
+	"callvault/internal/ingest/source"
+	"callvault/internal/insight/trust"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/sim"
 	"callvault/internal/sim/ringcentralsim"
 	"callvault/internal/sim/telnyxsim"
 	"callvault/internal/sim/twiliosim"
-	"callvault/internal/source"
-	"callvault/internal/trust"
+	"callvault/internal/testkit/apptest"
 )
 
 func (c *clinic) serve(s source.Source, site practice.Site) {

@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"callvault/internal/call"
+	"callvault/internal/insight/report"
+	"callvault/internal/insight/trust"
+	"callvault/internal/platform/store"
 	"callvault/internal/practice"
-	"callvault/internal/report"
 	"callvault/internal/sim"
-	"callvault/internal/store"
-	"callvault/internal/trust"
 )
 
 func (c *clinic) reader() *report.Reader { return report.NewReader(c.Pool, c.clock.Now) }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/installation"
-	"callvault/internal/wake"
+	"callvault/internal/platform/installation"
+	"callvault/internal/platform/wake"
 )
 
 const (

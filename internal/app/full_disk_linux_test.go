@@ -15,8 +15,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/trust"
+	"callvault/internal/insight/trust"
+	"callvault/internal/testkit/apptest"
 )
 
 const (

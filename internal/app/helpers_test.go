@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/apptest"
 	"callvault/internal/call"
-	"callvault/internal/pgtest"
+	"callvault/internal/insight/trust"
 	"callvault/internal/practice"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
-	"callvault/internal/trust"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
 )
 

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"callvault/internal/importer"
+	"callvault/internal/ingest/importer"
+	"callvault/internal/platform/store"
 	"callvault/internal/server"
-	"callvault/internal/store"
 	"callvault/internal/vault"
 )
 

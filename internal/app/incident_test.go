@@ -12,12 +12,12 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/duty"
-	"callvault/internal/pgtest"
+	"callvault/internal/insight/report"
+	"callvault/internal/insight/trust"
+	"callvault/internal/platform/duty"
+	"callvault/internal/platform/store"
 	"callvault/internal/practice"
-	"callvault/internal/report"
-	"callvault/internal/store"
-	"callvault/internal/trust"
+	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"callvault/internal/store"
-	"callvault/internal/trust"
+	"callvault/internal/insight/trust"
+	"callvault/internal/platform/store"
 )
 
 // startIncidents keeps this instance's account of its custody, and writes verdicts down.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"callvault/internal/replay"
+	"callvault/internal/ingest/replay"
+	"callvault/internal/platform/store"
 	"callvault/internal/server"
-	"callvault/internal/store"
 	"callvault/internal/vault"
 )
 

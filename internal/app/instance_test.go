@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/backup"
-	"callvault/internal/instance"
-	"callvault/internal/pgtest"
+	"callvault/internal/insight/trust"
+	"callvault/internal/platform/backup"
 	"callvault/internal/practice"
-	"callvault/internal/trust"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/testkit/pgtest"
+	"callvault/internal/vault/instance"
 )
 
 var everySite = practice.Scope{All: true}

@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/instance"
-	"callvault/internal/trust"
+	"callvault/internal/insight/trust"
+	"callvault/internal/testkit/apptest"
 	"callvault/internal/vault"
+	"callvault/internal/vault/instance"
 )
 
 const year = 365 * 24 * time.Hour

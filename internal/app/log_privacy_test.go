@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/localpg"
+	"callvault/internal/platform/localpg"
+	"callvault/internal/testkit/apptest"
 	"callvault/internal/vault"
 )
 

@@ -3,8 +3,8 @@ package app
 import (
 	"context"
 
-	"callvault/internal/auth"
-	"callvault/internal/secret"
+	"callvault/internal/access/auth"
+	"callvault/internal/platform/secret"
 	"callvault/internal/server"
 )
 

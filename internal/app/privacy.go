@@ -4,11 +4,11 @@ import (
 	"context"
 	"time"
 
-	"callvault/internal/privacy"
+	"callvault/internal/ingest/privacy"
+	"callvault/internal/platform/store"
+	"callvault/internal/platform/wake"
 	"callvault/internal/server"
-	"callvault/internal/store"
 	"callvault/internal/vault"
-	"callvault/internal/wake"
 )
 
 const (

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/clock"
-	"callvault/internal/instance"
-	"callvault/internal/store"
-	"callvault/internal/trust"
+	"callvault/internal/insight/trust"
+	"callvault/internal/platform/clock"
+	"callvault/internal/platform/store"
 	"callvault/internal/vault"
+	"callvault/internal/vault/instance"
 )
 
 // firstProofWait bounds how long a start waits to be live. One that takes longer is stale until it is.

@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/instance"
-	"callvault/internal/pgtest"
-	"callvault/internal/trust"
+	"callvault/internal/insight/trust"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
+	"callvault/internal/vault/instance"
 )
 
 // newClinicOn is newClinic on a machine whose own clocks the test steers.

@@ -18,12 +18,12 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/pgtest"
+	"callvault/internal/insight/trust"
+	"callvault/internal/platform/store"
 	"callvault/internal/provider"
 	"callvault/internal/provider/twilio"
-	"callvault/internal/store"
-	"callvault/internal/trust"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/testkit/pgtest"
 )
 
 // reason waits for a code to be raised, and checks its words.

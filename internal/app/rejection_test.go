@@ -12,10 +12,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"callvault/internal/apptest"
+	"callvault/internal/insight/trust"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
-	"callvault/internal/trust"
+	"callvault/internal/testkit/apptest"
 	"callvault/internal/vault"
 )
 

@@ -15,12 +15,12 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/backup"
-	"callvault/internal/installation"
-	"callvault/internal/pgtest"
+	"callvault/internal/platform/backup"
+	"callvault/internal/platform/installation"
+	"callvault/internal/platform/store"
 	"callvault/internal/sim/twiliosim"
-	"callvault/internal/store"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/testkit/pgtest"
 )
 
 // firstRelease holds what that release stored, and the script that had it do so. The backup has calls 1

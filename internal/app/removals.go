@@ -8,11 +8,11 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/privacy"
-	"callvault/internal/removal"
-	"callvault/internal/store"
+	"callvault/internal/access/removal"
+	"callvault/internal/ingest/privacy"
+	"callvault/internal/platform/store"
+	"callvault/internal/platform/wake"
 	"callvault/internal/vault"
-	"callvault/internal/wake"
 )
 
 const (

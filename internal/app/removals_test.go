@@ -13,16 +13,16 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"callvault/internal/access/auth"
+	"callvault/internal/access/removal"
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
-	"callvault/internal/backup"
 	"callvault/internal/call"
-	"callvault/internal/callback"
-	"callvault/internal/pgtest"
+	"callvault/internal/insight/callback"
+	"callvault/internal/platform/backup"
 	"callvault/internal/practice"
-	"callvault/internal/removal"
 	"callvault/internal/sim/twiliosim"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/testkit/pgtest"
 )
 
 func (c *clinic) backUpNow() *backup.File {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/google/uuid"
 
-	"callvault/internal/backup"
-	"callvault/internal/installation"
-	"callvault/internal/instance"
-	"callvault/internal/store"
+	"callvault/internal/platform/backup"
+	"callvault/internal/platform/installation"
+	"callvault/internal/platform/store"
+	"callvault/internal/vault/instance"
 )
 
 // RestoreOptions are what an operator has allowed.

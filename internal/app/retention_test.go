@@ -9,10 +9,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"callvault/internal/apptest"
-	"callvault/internal/duty"
-	"callvault/internal/importer"
-	"callvault/internal/report"
+	"callvault/internal/ingest/importer"
+	"callvault/internal/insight/report"
+	"callvault/internal/platform/duty"
+	"callvault/internal/testkit/apptest"
 	"callvault/internal/vault"
 )
 

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/trust"
+	"callvault/internal/insight/trust"
 	"callvault/internal/vault"
 )
 

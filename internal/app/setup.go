@@ -4,11 +4,11 @@ import (
 	"context"
 	"time"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
+	"callvault/internal/platform/wake"
 	"callvault/internal/practice"
 	"callvault/internal/server"
-	"callvault/internal/setup"
-	"callvault/internal/wake"
+	"callvault/internal/server/settings/setup"
 )
 
 func (a *App) welcome() setup.Welcome {

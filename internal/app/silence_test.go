@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/trust"
+	"callvault/internal/insight/trust"
 )
 
 func TestAHistoryWithAHoleTeachesSilenceNothing(t *testing.T) {

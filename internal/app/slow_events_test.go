@@ -9,15 +9,15 @@ import (
 	"time"
 
 	"callvault/internal/app"
-	"callvault/internal/apptest"
 	"callvault/internal/call"
-	"callvault/internal/pgtest"
+	"callvault/internal/ingest/worker"
+	"callvault/internal/insight/trust"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/provider/twilio"
-	"callvault/internal/trust"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
-	"callvault/internal/worker"
 )
 
 // shortWorkTime stands in for the lease, so that these tests take seconds and not minutes.

@@ -13,13 +13,13 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
-	"callvault/internal/https"
-	"callvault/internal/instance"
-	"callvault/internal/trust"
+	"callvault/internal/insight/trust"
+	"callvault/internal/platform/https"
+	"callvault/internal/testkit/apptest"
 	"callvault/internal/vault"
+	"callvault/internal/vault/instance"
 )
 
 // open connects, sends the start of a request and leaves it at that.

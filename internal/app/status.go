@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"callvault/internal/platform/store"
 	"callvault/internal/server"
-	"callvault/internal/store"
 	"callvault/internal/vault"
 )
 

@@ -6,10 +6,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"callvault/internal/damage"
-	"callvault/internal/replay"
-	"callvault/internal/store"
-	"callvault/internal/trust"
+	"callvault/internal/ingest/replay"
+	"callvault/internal/insight/trust"
+	"callvault/internal/platform/damage"
+	"callvault/internal/platform/store"
 )
 
 // firstReadingAfter keeps the reading for damage out of the way of a start, which has a spool to drain and sweeps to make.

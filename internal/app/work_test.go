@@ -13,12 +13,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"callvault/internal/app"
-	"callvault/internal/apptest"
 	"callvault/internal/call"
+	"callvault/internal/insight/trust"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/provider/twilio"
-	"callvault/internal/trust"
+	"callvault/internal/testkit/apptest"
 	"callvault/internal/vault"
 )
 

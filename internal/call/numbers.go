@@ -1,6 +1,6 @@
 package call
 
-import "callvault/internal/phone"
+import "callvault/internal/call/phone"
 
 // completeLine gives our own end of the call its country, without which no mapping knows it.
 func (c *Call) completeLine(sites Mapping) {

@@ -3,7 +3,7 @@ package call
 import (
 	"time"
 
-	"callvault/internal/phone"
+	"callvault/internal/call/phone"
 )
 
 const (

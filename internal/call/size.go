@@ -3,7 +3,7 @@ package call
 import (
 	"maps"
 
-	"callvault/internal/limit"
+	"callvault/internal/platform/limit"
 )
 
 // The most that one call may hold. A queue that rings twenty phones every half

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // Cache holds the newest directory that this process has read. The zero value is ready to use.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // EverySite is the site of a closure that holds for all, those added later too.

@@ -2,7 +2,7 @@ package practice
 
 import (
 	"callvault/internal/call"
-	"callvault/internal/phone"
+	"callvault/internal/call/phone"
 )
 
 // CountryOf implements call.Mapping. A site's country is that of its first number.

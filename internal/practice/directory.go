@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // Directory is the practice as of one revision. It never changes once loaded.

@@ -15,7 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/internal/call"
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // Editor changes the practice inside one transaction. Calls whose site may have

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // Listed is one extension as a provider's directory lists it.

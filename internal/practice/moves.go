@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 var _ call.MoveHistory = (*Directory)(nil)

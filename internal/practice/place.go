@@ -7,7 +7,7 @@ import (
 	"github.com/nyaruka/phonenumbers"
 
 	"callvault/internal/call"
-	"callvault/internal/phone"
+	"callvault/internal/call/phone"
 )
 
 // ParsePlace checks a number, queue or extension as an admin typed it.

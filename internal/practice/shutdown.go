@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // Closed reports whether the site has been closed. It then keeps its calls, its readers and

@@ -11,7 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // termsMost bounds the work of finding a call's target.

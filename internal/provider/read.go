@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
-	"callvault/internal/limit"
+	"callvault/internal/platform/limit"
 	"callvault/internal/vault"
 )
 

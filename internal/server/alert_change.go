@@ -10,8 +10,8 @@ import (
 	"time"
 	"unicode"
 
-	"callvault/internal/alert"
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
+	"callvault/internal/outbound/alert"
 	"callvault/web/templates"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/alert"
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
+	"callvault/internal/outbound/alert"
 	"callvault/web/templates"
 )
 

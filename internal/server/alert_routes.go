@@ -3,8 +3,8 @@ package server
 import (
 	"net/http"
 
-	"callvault/internal/alert"
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
+	"callvault/internal/outbound/alert"
 )
 
 const metricsPath = "/metrics"

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"callvault/internal/alert"
-	"callvault/internal/alert/alerttest"
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
+	"callvault/internal/outbound/alert"
+	"callvault/internal/testkit/alerttest"
+	"callvault/internal/testkit/apptest"
 )
 
 func init() {

@@ -3,7 +3,7 @@ package server
 import (
 	"time"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 )
 
 func (s *Server) apiRoutes() []route {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/google/uuid"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/call"
+	"callvault/internal/insight/report"
 	"callvault/internal/practice"
-	"callvault/internal/report"
 )
 
 type callJSON struct {

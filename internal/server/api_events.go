@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/vault"
 )
 

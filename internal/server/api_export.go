@@ -7,10 +7,10 @@ import (
 	"net/http"
 	"time"
 
-	"callvault/internal/auth"
-	"callvault/internal/exporter"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/exporter"
+	"callvault/internal/insight/report"
 	"callvault/internal/practice"
-	"callvault/internal/report"
 )
 
 // exportStall is how long an export waits on a reader that takes nothing. One that keeps reading has no limit.

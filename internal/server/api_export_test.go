@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"callvault/internal/auth"
-	"callvault/internal/calllog"
+	"callvault/internal/access/auth"
+	"callvault/internal/provider/calllog"
 )
 
 // addOldCalls spreads calls unevenly over the sites, many of them starting at the same instant.

@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"strings"
 
-	"callvault/internal/auth"
-	"callvault/internal/importer"
+	"callvault/internal/access/auth"
+	"callvault/internal/ingest/importer"
 )
 
 // flagsAsParams turns the command's flags, as messages name them, into the route's parameters.

@@ -4,9 +4,9 @@ import (
 	"net/http"
 	"time"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/call"
-	"callvault/internal/report"
+	"callvault/internal/insight/report"
 )
 
 // liveSiteJSON goes to display tokens, so it must never gain a caller's number or a person's name.

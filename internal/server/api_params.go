@@ -10,10 +10,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"callvault/internal/auth"
-	"callvault/internal/board"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/report"
 	"callvault/internal/practice"
-	"callvault/internal/report"
+	"callvault/internal/server/board"
 )
 
 const (

@@ -5,10 +5,10 @@ import (
 	"net/http"
 	"time"
 
-	"callvault/internal/auth"
-	"callvault/internal/board"
-	"callvault/internal/report"
-	"callvault/internal/trust"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/report"
+	"callvault/internal/insight/trust"
+	"callvault/internal/server/board"
 )
 
 type reportJSON struct {

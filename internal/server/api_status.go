@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"time"
 
-	"callvault/internal/auth"
-	"callvault/internal/trust"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/trust"
 	"callvault/internal/vault"
 )
 

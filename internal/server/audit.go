@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"callvault/internal/audit"
-	"callvault/internal/auth"
+	"callvault/internal/access/audit"
+	"callvault/internal/access/auth"
 )
 
 // auditTimeout keeps a frozen database from holding a request for long.

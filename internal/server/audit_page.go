@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/audit"
-	"callvault/internal/auth"
-	"callvault/internal/lookup"
+	"callvault/internal/access/audit"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/lookup"
 	"callvault/web/templates"
 )
 

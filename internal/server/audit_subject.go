@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"callvault/internal/audit"
+	"callvault/internal/access/audit"
 	"callvault/internal/practice"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"callvault/internal/apptest"
-	"callvault/internal/audit"
-	"callvault/internal/auth"
+	"callvault/internal/access/audit"
+	"callvault/internal/access/auth"
+	"callvault/internal/testkit/apptest"
 )
 
 // auditLines is the whole log, oldest first.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/report"
 	"callvault/internal/practice"
-	"callvault/internal/report"
 )
 
 var errNotToday = &problemError{http.StatusForbidden, "Not allowed",

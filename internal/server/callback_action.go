@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"callvault/internal/auth"
-	"callvault/internal/callback"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/callback"
 	"callvault/web/templates"
 )
 

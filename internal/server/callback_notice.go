@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"callvault/internal/callback"
+	"callvault/internal/insight/callback"
 	"callvault/web/templates"
 )
 

@@ -9,11 +9,11 @@ import (
 
 	"github.com/google/uuid"
 
-	"callvault/internal/auth"
-	"callvault/internal/board"
-	"callvault/internal/callback"
-	"callvault/internal/phone"
+	"callvault/internal/access/auth"
+	"callvault/internal/call/phone"
+	"callvault/internal/insight/callback"
 	"callvault/internal/practice"
+	"callvault/internal/server/board"
 	"callvault/web/templates"
 )
 

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strconv"
 
-	"callvault/internal/auth"
-	"callvault/internal/callback"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/callback"
 	"callvault/internal/practice"
 	"callvault/web/templates"
 )

@@ -1,9 +1,9 @@
 package server
 
 import (
-	"callvault/internal/auth"
-	"callvault/internal/callback"
-	"callvault/internal/live"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/callback"
+	"callvault/internal/platform/live"
 )
 
 func (s *Server) callbackRoutes() []route {

@@ -10,10 +10,10 @@ import (
 	"github.com/a-h/templ"
 	"github.com/gorilla/websocket"
 
-	"callvault/internal/auth"
-	"callvault/internal/board"
-	"callvault/internal/callback"
-	"callvault/internal/live"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/callback"
+	"callvault/internal/platform/live"
+	"callvault/internal/server/board"
 	"callvault/web/templates"
 )
 

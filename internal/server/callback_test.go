@@ -12,11 +12,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/call"
-	"callvault/internal/callback"
+	"callvault/internal/insight/callback"
 	"callvault/internal/sim"
+	"callvault/internal/testkit/apptest"
 	"callvault/internal/vault"
 )
 

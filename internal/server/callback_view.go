@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/call"
-	"callvault/internal/callback"
+	"callvault/internal/insight/callback"
 	"callvault/internal/practice"
 	"callvault/web/templates"
 )

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"callvault/internal/apptest"
-	"callvault/internal/pgtest"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }

@@ -5,13 +5,13 @@ import (
 	"testing"
 	"time"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
 	"callvault/internal/call"
 	"callvault/internal/practice"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
+	"callvault/internal/testkit/apptest"
 )
 
 var clinicNoon = time.Date(2026, time.March, 3, 12, 0, 0, 0, time.UTC)

@@ -3,7 +3,7 @@ package server_test
 import (
 	"testing"
 
-	"callvault/internal/apptest"
+	"callvault/internal/testkit/apptest"
 	"callvault/internal/vault"
 )
 

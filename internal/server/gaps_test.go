@@ -8,15 +8,15 @@ import (
 	"testing"
 	"time"
 
+	"callvault/internal/access/audit"
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/audit"
-	"callvault/internal/auth"
-	"callvault/internal/pgtest"
+	"callvault/internal/insight/report"
+	"callvault/internal/insight/trust"
 	"callvault/internal/practice"
-	"callvault/internal/report"
 	"callvault/internal/sim"
-	"callvault/internal/trust"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/audit"
-	"callvault/internal/auth"
+	"callvault/internal/access/audit"
+	"callvault/internal/access/auth"
 )
 
 const (

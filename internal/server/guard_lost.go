@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
+	"callvault/internal/platform/wake"
 	"callvault/internal/practice"
-	"callvault/internal/wake"
 )
 
 const streamCheckEvery = 2 * time.Second

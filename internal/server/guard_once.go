@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"callvault/internal/auth"
-	"callvault/internal/once"
+	"callvault/internal/access/auth"
+	"callvault/internal/server/once"
 )
 
 var errUnderWay = &problemError{http.StatusConflict, "That is still being done",

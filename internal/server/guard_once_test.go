@@ -11,10 +11,10 @@ import (
 	"sync"
 	"testing"
 
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
-	"callvault/internal/once"
+	"callvault/internal/access/auth"
 	"callvault/internal/server"
+	"callvault/internal/server/once"
+	"callvault/internal/testkit/apptest"
 )
 
 var (

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
-	"callvault/internal/pgtest"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/testkit/pgtest"
 )
 
 const deskEmail = "desk@example.org"

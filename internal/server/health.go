@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 )
 
 // readyTimeout answers before a load balancer's own patience runs out.

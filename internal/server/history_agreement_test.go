@@ -14,12 +14,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/call"
 	"callvault/internal/practice"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
+	"callvault/internal/testkit/apptest"
 	"callvault/web/templates"
 )
 

@@ -16,9 +16,9 @@ import (
 
 	"golang.org/x/net/html"
 
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/practice"
+	"callvault/internal/testkit/apptest"
 	"callvault/web/templates"
 )
 

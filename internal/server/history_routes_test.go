@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/auth"
-	"callvault/internal/trust"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/trust"
 )
 
 func init() { leastRoles["POST /calls"] = auth.Staff }

@@ -12,10 +12,10 @@ import (
 
 	xhtml "golang.org/x/net/html"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
 	"callvault/internal/call"
+	"callvault/internal/testkit/apptest"
 )
 
 // submit sends the history's form as a page has it, with some fields changed, and returns the page that follows.

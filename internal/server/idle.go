@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"strings"
 
-	"callvault/internal/auth"
-	"callvault/internal/board"
+	"callvault/internal/access/auth"
+	"callvault/internal/server/board"
 	"callvault/web/templates"
 )
 

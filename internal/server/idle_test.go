@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
 	"callvault/internal/server"
+	"callvault/internal/testkit/apptest"
 )
 
 func init() {

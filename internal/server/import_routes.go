@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"time"
 
-	"callvault/internal/auth"
-	"callvault/internal/calllog"
-	"callvault/internal/importer"
-	"callvault/internal/limit"
+	"callvault/internal/access/auth"
+	"callvault/internal/ingest/importer"
+	"callvault/internal/platform/limit"
+	"callvault/internal/provider/calllog"
 )
 
 const (

@@ -1,6 +1,6 @@
 package server_test
 
-import "callvault/internal/auth"
+import "callvault/internal/access/auth"
 
 func init() {
 	for _, pattern := range []string{

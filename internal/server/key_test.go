@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/privacy"
-	"callvault/internal/secret"
+	"callvault/internal/ingest/privacy"
+	"callvault/internal/platform/secret"
+	"callvault/internal/testkit/apptest"
 )
 
 func TestEveryKindOfSecretWaitsForItsKeyUntilThatIsGivenUp(t *testing.T) {

@@ -12,12 +12,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
 	"callvault/internal/call"
 	"callvault/internal/server"
 	"callvault/internal/sim"
+	"callvault/internal/testkit/apptest"
 )
 
 // siteForms has a form about the target for each POST that is open to more than admins.

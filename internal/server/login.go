@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"callvault/internal/auth"
-	"callvault/internal/once"
+	"callvault/internal/access/auth"
+	"callvault/internal/server/once"
 	"callvault/web/templates"
 )
 

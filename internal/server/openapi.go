@@ -4,7 +4,7 @@ import (
 	_ "embed"
 	"net/http"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 )
 
 //go:embed openapi.yaml

@@ -14,7 +14,7 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/google/go-cmp/cmp"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/server"
 )
 

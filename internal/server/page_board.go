@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"strconv"
 
-	"callvault/internal/auth"
-	"callvault/internal/board"
+	"callvault/internal/access/auth"
+	"callvault/internal/server/board"
 	"callvault/web/templates"
 )
 

@@ -9,12 +9,12 @@ import (
 
 	"github.com/google/uuid"
 
-	"callvault/internal/auth"
-	"callvault/internal/board"
+	"callvault/internal/access/auth"
 	"callvault/internal/call"
+	"callvault/internal/insight/report"
 	"callvault/internal/practice"
 	"callvault/internal/provider/imported"
-	"callvault/internal/report"
+	"callvault/internal/server/board"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )

@@ -5,11 +5,11 @@ import (
 	"net/http"
 	"slices"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/call"
-	"callvault/internal/phone"
+	"callvault/internal/call/phone"
+	"callvault/internal/insight/report"
 	"callvault/internal/practice"
-	"callvault/internal/report"
 	"callvault/web/templates"
 )
 

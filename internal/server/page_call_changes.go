@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"callvault/internal/call"
+	"callvault/internal/insight/report"
 	"callvault/internal/practice"
-	"callvault/internal/report"
 	"callvault/web/templates"
 )
 

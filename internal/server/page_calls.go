@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/auth"
-	"callvault/internal/board"
+	"callvault/internal/access/auth"
 	"callvault/internal/call"
+	"callvault/internal/insight/report"
 	"callvault/internal/practice"
-	"callvault/internal/report"
+	"callvault/internal/server/board"
 	"callvault/web/templates"
 )
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/board"
 	"callvault/internal/call"
+	"callvault/internal/insight/report"
 	"callvault/internal/practice"
-	"callvault/internal/report"
+	"callvault/internal/server/board"
 	"callvault/web/templates"
 )
 

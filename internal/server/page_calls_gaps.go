@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/report"
+	"callvault/internal/insight/report"
 )
 
 // A long history may have many gaps, and they must not bury the calls.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"callvault/internal/auth"
-	"callvault/internal/lookup"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/lookup"
 )
 
 // The same words whether there is no such call or it is another site's.

@@ -8,10 +8,10 @@ import (
 	"net/http"
 	"strings"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/report"
+	"callvault/internal/platform/secret"
 	"callvault/internal/practice"
-	"callvault/internal/report"
-	"callvault/internal/secret"
 )
 
 // An address ends up in browser history and proxy logs, so a searched number

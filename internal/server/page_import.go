@@ -13,12 +13,12 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/auth"
-	"callvault/internal/board"
-	"callvault/internal/calllog"
-	"callvault/internal/importer"
-	"callvault/internal/limit"
+	"callvault/internal/access/auth"
+	"callvault/internal/ingest/importer"
+	"callvault/internal/platform/limit"
 	"callvault/internal/practice"
+	"callvault/internal/provider/calllog"
+	"callvault/internal/server/board"
 	"callvault/web/templates"
 )
 

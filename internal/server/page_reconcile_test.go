@@ -11,13 +11,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
+	"callvault/internal/ingest/reconcile"
+	"callvault/internal/ingest/source"
+	"callvault/internal/platform/store"
 	"callvault/internal/provider"
-	"callvault/internal/reconcile"
-	"callvault/internal/source"
-	"callvault/internal/store"
+	"callvault/internal/testkit/apptest"
 )
 
 var markup = regexp.MustCompile(`<[^>]*>`)

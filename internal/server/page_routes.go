@@ -1,9 +1,9 @@
 package server
 
 import (
-	"callvault/internal/auth"
-	"callvault/internal/board"
+	"callvault/internal/access/auth"
 	"callvault/internal/practice"
+	"callvault/internal/server/board"
 	"callvault/web/templates"
 )
 

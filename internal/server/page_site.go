@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"net/url"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/practice"
 	"callvault/web/templates"
 )

@@ -10,11 +10,11 @@ import (
 	"strconv"
 	"time"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
+	"callvault/internal/ingest/reconcile"
+	"callvault/internal/ingest/source"
+	"callvault/internal/insight/trust"
 	"callvault/internal/practice"
-	"callvault/internal/reconcile"
-	"callvault/internal/source"
-	"callvault/internal/trust"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"callvault/internal/trust"
+	"callvault/internal/insight/trust"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"callvault/internal/insight/trust"
 	"callvault/internal/practice"
-	"callvault/internal/trust"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )

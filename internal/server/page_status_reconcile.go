@@ -6,9 +6,9 @@ import (
 	"net/http"
 	"time"
 
-	"callvault/internal/auth"
-	"callvault/internal/reconcile"
-	"callvault/internal/source"
+	"callvault/internal/access/auth"
+	"callvault/internal/ingest/reconcile"
+	"callvault/internal/ingest/source"
 	"callvault/web/templates"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"callvault/internal/reconcile"
+	"callvault/internal/ingest/reconcile"
 	"callvault/web/templates"
 )
 

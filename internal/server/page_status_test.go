@@ -6,11 +6,11 @@ import (
 	"testing"
 	"time"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
-	"callvault/internal/pgtest"
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
 )
 

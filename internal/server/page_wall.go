@@ -5,8 +5,8 @@ import (
 	"errors"
 	"net/http"
 
-	"callvault/internal/auth"
-	"callvault/internal/board"
+	"callvault/internal/access/auth"
+	"callvault/internal/server/board"
 	"callvault/web/templates"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/nyaruka/phonenumbers"
 
 	"callvault/internal/call"
-	"callvault/internal/phone"
+	"callvault/internal/call/phone"
 	"callvault/internal/practice"
 	"callvault/web/templates"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/boombuler/barcode/qr"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/web/templates"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/audit"
-	"callvault/internal/auth"
+	"callvault/internal/access/audit"
+	"callvault/internal/access/auth"
 	"callvault/internal/practice"
 	"callvault/web/templates"
 )

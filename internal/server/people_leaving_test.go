@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/practice"
 )
 

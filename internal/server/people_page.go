@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"net/url"
 
-	"callvault/internal/audit"
-	"callvault/internal/auth"
+	"callvault/internal/access/audit"
+	"callvault/internal/access/auth"
 	"callvault/web/templates"
 )
 

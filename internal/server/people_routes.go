@@ -1,6 +1,6 @@
 package server
 
-import "callvault/internal/auth"
+import "callvault/internal/access/auth"
 
 // PeopleDeps is what the people routes need.
 type PeopleDeps struct {

@@ -10,11 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
-	"callvault/internal/live"
+	"callvault/internal/platform/live"
 	"callvault/internal/practice"
+	"callvault/internal/testkit/apptest"
 )
 
 const itEmail = "it@example.org"

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strings"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/web/templates"
 )
 

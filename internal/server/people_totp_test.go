@@ -11,9 +11,9 @@ import (
 
 	"github.com/pquerna/otp/totp"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
+	"callvault/internal/testkit/apptest"
 )
 
 // twoStep is the desk's user, with two-step sign-in turned on.

@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"strconv"
 
-	"callvault/internal/auth"
-	"callvault/internal/privacy"
+	"callvault/internal/access/auth"
+	"callvault/internal/ingest/privacy"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/auth"
-	"callvault/internal/wake"
+	"callvault/internal/access/auth"
+	"callvault/internal/platform/wake"
 )
 
 // restoredWait is how long a request waits for erased callers to be taken out of a restored database.

@@ -3,9 +3,9 @@ package server
 import (
 	"context"
 
-	"callvault/internal/auth"
-	"callvault/internal/privacy"
-	"callvault/internal/removal"
+	"callvault/internal/access/auth"
+	"callvault/internal/access/removal"
+	"callvault/internal/ingest/privacy"
 	"callvault/web/templates"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/web/templates"
 )
 

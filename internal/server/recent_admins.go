@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 )
 
 const adminRemembered = time.Hour

@@ -5,10 +5,10 @@ import (
 	"net/http"
 	"testing"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/auth"
-	"callvault/internal/pgtest"
 	"callvault/internal/practice"
+	"callvault/internal/testkit/pgtest"
 )
 
 func TestAnOutageLetsNoFormerAdminBackIn(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/a-h/templ"
 
-	"callvault/internal/auth"
-	"callvault/internal/once"
+	"callvault/internal/access/auth"
+	"callvault/internal/server/once"
 	"callvault/web/templates"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/report"
+	"callvault/internal/insight/report"
 	"callvault/web/templates"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"callvault/internal/auth"
-	"callvault/internal/calllog"
-	"callvault/internal/report"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/report"
+	"callvault/internal/provider/calllog"
 )
 
 // reportColumns is one set for every row, so that a spreadsheet can filter and pivot by `section`.

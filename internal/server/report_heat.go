@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"callvault/internal/report"
+	"callvault/internal/insight/report"
 	"callvault/web/templates"
 )
 

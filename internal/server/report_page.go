@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/auth"
-	"callvault/internal/board"
+	"callvault/internal/access/auth"
 	"callvault/internal/call"
-	"callvault/internal/callback"
-	"callvault/internal/report"
+	"callvault/internal/insight/callback"
+	"callvault/internal/insight/report"
+	"callvault/internal/server/board"
 	"callvault/web/templates"
 )
 

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/auth"
-	"callvault/internal/board"
+	"callvault/internal/access/auth"
 	"callvault/internal/call"
+	"callvault/internal/insight/report"
 	"callvault/internal/practice"
-	"callvault/internal/report"
+	"callvault/internal/server/board"
 	"callvault/web/templates"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"net/http"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/web/templates"
 )
 

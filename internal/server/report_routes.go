@@ -1,6 +1,6 @@
 package server
 
-import "callvault/internal/auth"
+import "callvault/internal/access/auth"
 
 func (s *Server) reportRoutes() []route {
 	return []route{

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"callvault/internal/call"
-	"callvault/internal/report"
+	"callvault/internal/insight/report"
 	"callvault/web/templates"
 )
 

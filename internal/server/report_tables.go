@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"callvault/internal/call"
-	"callvault/internal/report"
+	"callvault/internal/insight/report"
 	"callvault/web/templates"
 )
 

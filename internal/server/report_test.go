@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 )
 
 func init() { leastRoles["GET /reports"], leastRoles["GET /reports.csv"] = auth.Manager, auth.Manager }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/report"
+	"callvault/internal/insight/report"
 	"callvault/web/templates"
 )
 

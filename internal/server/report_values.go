@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/report"
+	"callvault/internal/insight/report"
 	"callvault/web/templates"
 )
 

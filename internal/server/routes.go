@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"slices"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/web/static"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/practice"
 	"callvault/internal/server"
 	"callvault/internal/sim"

@@ -12,15 +12,15 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"callvault/internal/auth"
-	"callvault/internal/board"
-	"callvault/internal/installation"
-	"callvault/internal/live"
+	"callvault/internal/access/auth"
+	"callvault/internal/ingest/source"
+	"callvault/internal/insight/report"
+	"callvault/internal/insight/trust"
+	"callvault/internal/platform/installation"
+	"callvault/internal/platform/live"
+	"callvault/internal/platform/store"
 	"callvault/internal/practice"
-	"callvault/internal/report"
-	"callvault/internal/source"
-	"callvault/internal/store"
-	"callvault/internal/trust"
+	"callvault/internal/server/board"
 )
 
 // Deps is everything that the server needs. Only Demo may be left out.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"net/http"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/practice"
-	"callvault/internal/setup"
+	"callvault/internal/server/settings/setup"
 	"callvault/web/templates"
 )
 

@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"time"
 
-	"callvault/internal/auth"
-	"callvault/internal/board"
+	"callvault/internal/access/auth"
 	"callvault/internal/practice"
+	"callvault/internal/server/board"
 	"callvault/web/templates"
 )
 

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/call"
 	"callvault/internal/practice"
-	"callvault/internal/setup"
+	"callvault/internal/server/settings/setup"
 	"callvault/web/templates"
 )
 

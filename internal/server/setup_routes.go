@@ -11,10 +11,10 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
+	"callvault/internal/ingest/source"
 	"callvault/internal/practice"
-	"callvault/internal/setup"
-	"callvault/internal/source"
+	"callvault/internal/server/settings/setup"
 	"callvault/web/templates"
 )
 

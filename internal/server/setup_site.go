@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/call"
 	"callvault/internal/practice"
 	"callvault/web/templates"

@@ -8,13 +8,13 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/call"
+	"callvault/internal/insight/trust"
 	"callvault/internal/practice"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
-	"callvault/internal/trust"
+	"callvault/internal/testkit/apptest"
 	"callvault/internal/vault"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/call"
 	"callvault/internal/practice"
 	"callvault/web/templates"

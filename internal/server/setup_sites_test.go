@@ -12,11 +12,11 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/report"
 	"callvault/internal/practice"
-	"callvault/internal/report"
 	"callvault/internal/sim"
+	"callvault/internal/testkit/apptest"
 )
 
 func init() {

@@ -8,11 +8,11 @@ import (
 	"net/http"
 	"slices"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
+	"callvault/internal/ingest/source"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
-	"callvault/internal/setup"
-	"callvault/internal/source"
+	"callvault/internal/server/settings/setup"
 	"callvault/web/templates"
 )
 

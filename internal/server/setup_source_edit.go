@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"strconv"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
+	"callvault/internal/ingest/source"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
-	"callvault/internal/source"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/call"
+	"callvault/internal/ingest/source"
+	"callvault/internal/insight/trust"
+	"callvault/internal/platform/secret"
 	"callvault/internal/practice"
-	"callvault/internal/secret"
-	"callvault/internal/setup"
-	"callvault/internal/source"
-	"callvault/internal/trust"
+	"callvault/internal/server/settings/setup"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )

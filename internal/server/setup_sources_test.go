@@ -13,14 +13,14 @@ import (
 	"testing"
 	"time"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
 	"callvault/internal/call"
+	"callvault/internal/insight/trust"
 	"callvault/internal/sim"
 	"callvault/internal/sim/telnyxsim"
 	"callvault/internal/sim/twiliosim"
-	"callvault/internal/trust"
+	"callvault/internal/testkit/apptest"
 )
 
 // startWithAdmin leaves providers alone until a test asks for them.

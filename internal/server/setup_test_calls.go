@@ -7,10 +7,10 @@ import (
 
 	"github.com/google/uuid"
 
-	"callvault/internal/auth"
-	"callvault/internal/phone"
-	"callvault/internal/setup"
-	"callvault/internal/simulated"
+	"callvault/internal/access/auth"
+	"callvault/internal/call/phone"
+	"callvault/internal/ingest/simulated"
+	"callvault/internal/server/settings/setup"
 	"callvault/web/templates"
 )
 

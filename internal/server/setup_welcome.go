@@ -4,8 +4,8 @@ import (
 	"errors"
 	"net/http"
 
-	"callvault/internal/auth"
-	"callvault/internal/setup"
+	"callvault/internal/access/auth"
+	"callvault/internal/server/settings/setup"
 	"callvault/web/templates"
 )
 

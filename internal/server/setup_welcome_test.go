@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
+	"callvault/internal/testkit/apptest"
 )
 
 func init() {

@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/apptest"
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/practice"
 	"callvault/internal/sim"
+	"callvault/internal/testkit/apptest"
 )
 
 func (c *clinic) importLog(t *testing.T, site, log string) {

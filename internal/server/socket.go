@@ -7,9 +7,9 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"callvault/internal/auth"
-	"callvault/internal/board"
-	"callvault/internal/live"
+	"callvault/internal/access/auth"
+	"callvault/internal/platform/live"
+	"callvault/internal/server/board"
 )
 
 // socket sends the viewer's board, or with ?site= that site's own page.

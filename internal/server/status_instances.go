@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"strings"
 
-	"callvault/internal/auth"
-	"callvault/internal/instance"
-	"callvault/internal/trust"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/trust"
+	"callvault/internal/vault/instance"
 	"callvault/web/templates"
 )
 

@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"testing"
 
-	"callvault/internal/apptest"
-	"callvault/internal/instance"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/vault/instance"
 )
 
 func TestAnAdminRetiresAnInstanceThatIsGone(t *testing.T) {

@@ -1,6 +1,6 @@
 package server
 
-import "callvault/internal/auth"
+import "callvault/internal/access/auth"
 
 // StatusDeps is what the status routes need.
 type StatusDeps struct{}

@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"callvault/internal/limit"
+	"callvault/internal/platform/limit"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )

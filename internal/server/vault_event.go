@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/call"
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"callvault/internal/auth"
-	"callvault/internal/lookup"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/lookup"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/lookup"
-	"callvault/internal/store"
+	"callvault/internal/insight/lookup"
+	"callvault/internal/platform/store"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
-	"callvault/internal/auth"
-	"callvault/internal/replay"
+	"callvault/internal/access/auth"
+	"callvault/internal/ingest/replay"
 	"callvault/web/templates"
 )
 

@@ -1,8 +1,8 @@
 package server
 
 import (
-	"callvault/internal/auth"
-	"callvault/internal/replay"
+	"callvault/internal/access/auth"
+	"callvault/internal/ingest/replay"
 )
 
 // VaultDeps is what the vault routes need.

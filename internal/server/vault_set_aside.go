@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"callvault/internal/auth"
+	"callvault/internal/access/auth"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )

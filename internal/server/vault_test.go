@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"callvault/internal/apptest"
-	"callvault/internal/audit"
+	"callvault/internal/access/audit"
+	"callvault/internal/testkit/apptest"
 	"callvault/internal/vault"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/calllog"
+	"callvault/internal/provider/calllog"
 )
 
 // Logged returns the script of a logged call at a site. It always takes the

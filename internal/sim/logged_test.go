@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"callvault/internal/calllog"
+	"callvault/internal/provider/calllog"
 	"callvault/internal/sim"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/limit"
-	"callvault/internal/phone"
-	"callvault/internal/store"
+	"callvault/internal/call/phone"
+	"callvault/internal/platform/limit"
+	"callvault/internal/platform/store"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/pgtest"
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
+	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
 )
 

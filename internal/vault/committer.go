@@ -10,8 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/store"
-	"callvault/internal/wake"
+	"callvault/internal/platform/store"
+	"callvault/internal/platform/wake"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // Drop deletes events that should never have been stored, and has the workers

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // Sampler keeps the worst that the backlog has been in each minute.

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 var errRenumbered = errors.New("the database no longer knows a source by the number that it had")

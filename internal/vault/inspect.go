@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // Why an event cannot be had.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // NamedAccounts returns the accounts that a source's newest verified webhooks name.

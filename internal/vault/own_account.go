@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // AccountNamer is a Gate whose deliveries say which of the provider's accounts they are from.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // Cause is why a delivery was rejected. The values are stored.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // Replay picks stored events to run through the parser again. A zero field sets no bound.

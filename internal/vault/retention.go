@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // Retention is for how many days raw events are kept.

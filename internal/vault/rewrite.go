@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // erasedHeader marks a stored delivery that is no longer as it was received.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/wake"
+	"callvault/internal/platform/wake"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // ErrNotDead refuses to set aside an event that was read, or may yet be.

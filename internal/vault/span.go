@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // spanWidth is how many ids share a span, and so about the most events that a

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"callvault/internal/disk"
-	"callvault/internal/installation"
+	"callvault/internal/platform/disk"
+	"callvault/internal/platform/installation"
 )
 
 const (

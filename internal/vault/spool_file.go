@@ -14,7 +14,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"callvault/internal/disk"
+	"callvault/internal/platform/disk"
 )
 
 // A spool file is named

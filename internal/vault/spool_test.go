@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/uuid"
 
-	"callvault/internal/installation"
+	"callvault/internal/platform/installation"
 	"callvault/internal/vault"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"callvault/internal/installation"
+	"callvault/internal/platform/installation"
 )
 
 // survey brings the list of files up to date with the folder, where another process may

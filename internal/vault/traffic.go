@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // Reply times are counted in buckets that each reach a quarter further than the

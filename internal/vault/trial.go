@@ -12,7 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // A trial writes an event to the real tables and rolls it back. No other

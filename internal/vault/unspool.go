@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/store"
+	"callvault/internal/platform/store"
 )
 
 // SpooledSource is a source as a spooled webhook names it.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"os"
 
-	"callvault/internal/browsertest/chromium"
-	"callvault/internal/localpg"
+	"callvault/internal/platform/localpg"
+	"callvault/internal/testkit/browsertest/chromium"
 )
 
 func main() {

@@ -3,8 +3,8 @@ package imported
 import (
 	"encoding/json"
 
+	"callvault/internal/ingest/privacy/redact"
 	"callvault/internal/provider"
-	"callvault/internal/redact"
 	"callvault/internal/vault"
 )
 

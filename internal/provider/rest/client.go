@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/limit"
+	"callvault/internal/platform/limit"
 )
 
 const (

@@ -13,14 +13,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"callvault/internal/apptest"
 	"callvault/internal/call"
 	"callvault/internal/provider"
-	pt "callvault/internal/provider/providertest"
 	"callvault/internal/provider/rest"
 	"callvault/internal/provider/ringcentral"
 	"callvault/internal/sim"
 	"callvault/internal/sim/ringcentralsim"
+	"callvault/internal/testkit/apptest"
+	pt "callvault/internal/testkit/providertest"
 )
 
 // hurried is a limiter that never waits, but moves the clock as if it had.

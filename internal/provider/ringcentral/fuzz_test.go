@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"callvault/internal/provider"
-	pt "callvault/internal/provider/providertest"
 	"callvault/internal/provider/ringcentral"
 	"callvault/internal/sim"
 	"callvault/internal/sim/ringcentralsim"
+	pt "callvault/internal/testkit/providertest"
 )
 
 func FuzzAdmit(f *testing.F) { suite.FuzzAdmit(f) }

@@ -3,8 +3,8 @@ package ringcentral
 import (
 	"strings"
 
+	"callvault/internal/ingest/privacy/redact"
 	"callvault/internal/provider"
-	"callvault/internal/redact"
 	"callvault/internal/vault"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/phone"
+	"callvault/internal/call/phone"
 )
 
 // together is how far apart a leg and its call may end and still have ended as

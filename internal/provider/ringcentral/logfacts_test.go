@@ -11,8 +11,8 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/provider"
-	pt "callvault/internal/provider/providertest"
 	"callvault/internal/provider/ringcentral"
+	pt "callvault/internal/testkit/providertest"
 	"callvault/internal/vault"
 )
 

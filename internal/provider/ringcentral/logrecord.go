@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/phone"
+	"callvault/internal/call/phone"
 )
 
 // logRecord is one item of the call log or of active-calls.

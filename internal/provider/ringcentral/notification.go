@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/phone"
+	"callvault/internal/call/phone"
 )
 
 type session struct {

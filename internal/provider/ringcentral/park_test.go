@@ -10,9 +10,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"callvault/internal/call"
-	pt "callvault/internal/provider/providertest"
 	"callvault/internal/sim"
 	"callvault/internal/sim/ringcentralsim"
+	pt "callvault/internal/testkit/providertest"
 )
 
 func TestAPickUpFromParkContinuesTheCall(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"callvault/internal/call"
-	"callvault/internal/phone"
+	"callvault/internal/call/phone"
 )
 
 // pickUpFacts ties a call to the session in which it is picked up. Only the caller's own party names the other session.

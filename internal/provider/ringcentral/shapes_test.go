@@ -12,14 +12,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"callvault/internal/apptest"
 	"callvault/internal/call"
+	"callvault/internal/ingest/privacy"
+	"callvault/internal/insight/report"
 	"callvault/internal/practice"
-	"callvault/internal/privacy"
 	"callvault/internal/provider"
-	pt "callvault/internal/provider/providertest"
 	"callvault/internal/provider/ringcentral"
-	"callvault/internal/report"
+	"callvault/internal/testkit/apptest"
+	pt "callvault/internal/testkit/providertest"
 	"callvault/internal/vault"
 )
 

@@ -11,11 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/apptest"
 	"callvault/internal/call"
-	"callvault/internal/pgtest"
-	pt "callvault/internal/provider/providertest"
 	"callvault/internal/provider/ringcentral"
+	"callvault/internal/testkit/apptest"
+	"callvault/internal/testkit/pgtest"
+	pt "callvault/internal/testkit/providertest"
 	"callvault/internal/vault"
 )
 

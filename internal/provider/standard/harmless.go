@@ -1,8 +1,8 @@
 package standard
 
 import (
+	"callvault/internal/ingest/privacy/redact"
 	"callvault/internal/provider"
-	"callvault/internal/redact"
 	"callvault/internal/vault"
 )
 

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/pgtest"
-	"callvault/internal/provider/providertest"
 	"callvault/internal/provider/standard"
+	"callvault/internal/testkit/pgtest"
+	"callvault/internal/testkit/providertest"
 	"callvault/internal/vault"
 )
 

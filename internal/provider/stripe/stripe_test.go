@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/pgtest"
-	"callvault/internal/provider/providertest"
 	"callvault/internal/provider/stripe"
+	"callvault/internal/testkit/pgtest"
+	"callvault/internal/testkit/providertest"
 	"callvault/internal/vault"
 )
 

@@ -2,7 +2,7 @@ package telnyx
 
 import (
 	"callvault/internal/call"
-	"callvault/internal/phone"
+	"callvault/internal/call/phone"
 )
 
 // A SIP connection can be set to leave the plus off. Shorter numbers may be

@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"callvault/internal/provider"
-	pt "callvault/internal/provider/providertest"
 	"callvault/internal/provider/telnyx"
 	"callvault/internal/sim"
 	"callvault/internal/sim/telnyxsim"
+	pt "callvault/internal/testkit/providertest"
 )
 
 func FuzzAdmit(f *testing.F) { suite.FuzzAdmit(f) }

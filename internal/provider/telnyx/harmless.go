@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"callvault/internal/call"
+	"callvault/internal/ingest/privacy/redact"
 	"callvault/internal/provider"
 	"callvault/internal/provider/twilio"
-	"callvault/internal/redact"
 	"callvault/internal/vault"
 )
 

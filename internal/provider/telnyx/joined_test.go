@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	pt "callvault/internal/provider/providertest"
+	pt "callvault/internal/testkit/providertest"
 )
 
 const room = "conference_id=" + pt.CallID + "room"

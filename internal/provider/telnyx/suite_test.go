@@ -15,10 +15,10 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/pgtest"
 	"callvault/internal/provider"
-	pt "callvault/internal/provider/providertest"
 	"callvault/internal/provider/telnyx"
+	"callvault/internal/testkit/pgtest"
+	pt "callvault/internal/testkit/providertest"
 	"callvault/internal/vault"
 )
 

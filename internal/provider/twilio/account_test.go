@@ -10,11 +10,11 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/provider"
-	pt "callvault/internal/provider/providertest"
 	"callvault/internal/provider/rest"
 	"callvault/internal/provider/twilio"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
+	pt "callvault/internal/testkit/providertest"
 )
 
 func TestConnectNamesTheWrongFlag(t *testing.T) {

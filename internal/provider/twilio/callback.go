@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/phone"
+	"callvault/internal/call/phone"
 )
 
 // callback is one of Twilio's requests, however it reached us.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	pt "callvault/internal/provider/providertest"
+	pt "callvault/internal/testkit/providertest"
 )
 
 func TestAForwarderThatShowsOurOwnNumberLeavesNobodyToDial(t *testing.T) {

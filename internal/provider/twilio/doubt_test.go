@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"callvault/internal/call"
-	pt "callvault/internal/provider/providertest"
 	"callvault/internal/provider/twilio"
+	pt "callvault/internal/testkit/providertest"
 	"callvault/internal/vault"
 )
 

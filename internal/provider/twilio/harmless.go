@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"callvault/internal/call"
+	"callvault/internal/ingest/privacy/redact"
 	"callvault/internal/provider"
-	"callvault/internal/redact"
 	"callvault/internal/vault"
 )
 

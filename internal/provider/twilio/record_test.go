@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/apptest"
 	"callvault/internal/call"
 	"callvault/internal/provider"
-	pt "callvault/internal/provider/providertest"
+	"callvault/internal/testkit/apptest"
+	pt "callvault/internal/testkit/providertest"
 )
 
 func rowOf(sid, parentSID, direction, status string, from, to float64, more string) provider.Record {

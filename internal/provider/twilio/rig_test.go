@@ -8,14 +8,14 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/apptest"
 	"callvault/internal/call"
 	"callvault/internal/provider"
-	pt "callvault/internal/provider/providertest"
 	"callvault/internal/provider/rest"
 	"callvault/internal/provider/twilio"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
+	"callvault/internal/testkit/apptest"
+	pt "callvault/internal/testkit/providertest"
 	"callvault/internal/vault"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"callvault/internal/call"
-	pt "callvault/internal/provider/providertest"
+	pt "callvault/internal/testkit/providertest"
 )
 
 var (

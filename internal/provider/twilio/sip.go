@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"callvault/internal/call"
-	"callvault/internal/phone"
+	"callvault/internal/call/phone"
 )
 
 // fromDeskPhone reports whether a leg was dialled by a phone that is registered on one of the practice's

@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/pgtest"
-	pt "callvault/internal/provider/providertest"
 	"callvault/internal/provider/twilio"
+	"callvault/internal/testkit/pgtest"
+	pt "callvault/internal/testkit/providertest"
 	"callvault/internal/vault"
 )
 

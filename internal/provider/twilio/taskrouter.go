@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/phone"
+	"callvault/internal/call/phone"
 )
 
 // taskFacts reads a TaskRouter event. A task is a stay in a queue, and each

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"callvault/internal/provider"
-	pt "callvault/internal/provider/providertest"
 	"callvault/internal/provider/twilio"
+	pt "callvault/internal/testkit/providertest"
 	"callvault/internal/vault"
 )
 

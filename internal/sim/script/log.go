@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"callvault/internal/call"
-	"callvault/internal/calllog"
 	"callvault/internal/practice"
+	"callvault/internal/provider/calllog"
 	"callvault/internal/sim"
 )
 

@@ -8,13 +8,13 @@ import (
 	_ "time/tzdata"
 
 	"callvault/internal/call"
-	"callvault/internal/calllog"
-	"callvault/internal/pgtest"
+	"callvault/internal/platform/store"
 	"callvault/internal/practice"
+	"callvault/internal/provider/calllog"
 	"callvault/internal/sim"
 	"callvault/internal/sim/script"
 	"callvault/internal/sim/twiliosim"
-	"callvault/internal/store"
+	"callvault/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }

@@ -1,0 +1,67 @@
+// Package audit records who did what. A line is written before the deed and
+// finished after it, so a crash in between leaves a trace and not a blank.
+package audit
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"callvault/internal/platform/store"
+)
+
+// Via is the door that someone came through.
+type Via string
+
+// The doors.
+const (
+	Browser Via = "browser"
+	Token   Via = "token"
+	Command Via = "command"
+)
+
+// Outcome is what came of an action.
+type Outcome string
+
+// The outcomes.
+const (
+	Done       Outcome = "done"
+	Refused    Outcome = "refused"
+	Failed     Outcome = "failed"
+	Unfinished Outcome = "unfinished" // still under way, or its end could not be written
+)
+
+// Outcomes lists every outcome.
+var Outcomes = []Outcome{Done, Refused, Failed, Unfinished}
+
+// Entry is one line of the log.
+type Entry struct {
+	ID int64
+	At time.Time
+	// Actor is the name of an account that exists, or empty. It is never what a stranger typed.
+	Actor   string
+	Via     Via
+	Address string
+	Action  string // noun.verb
+	Detail  string
+	Outcome Outcome
+}
+
+// Write adds a line and returns its id.
+func Write(ctx context.Context, q *store.Queries, e Entry) (int64, error) {
+	id, err := q.AuditInsert(ctx, store.AuditInsertParams{
+		At: e.At, Actor: Name(e.Actor), Via: string(e.Via), Address: e.Address, Action: e.Action, Detail: Scrub(e.Detail), Outcome: string(e.Outcome),
+	})
+	if err != nil {
+		return 0, fmt.Errorf("write the audit log: %w", err)
+	}
+	return id, nil
+}
+
+// Finish gives an unfinished line its detail and outcome. No other line is ever changed.
+func Finish(ctx context.Context, q *store.Queries, e Entry) error {
+	if err := q.AuditFinish(ctx, store.AuditFinishParams{ID: e.ID, Detail: Scrub(e.Detail), Outcome: string(e.Outcome)}); err != nil {
+		return fmt.Errorf("finish a line of the audit log: %w", err)
+	}
+	return nil
+}

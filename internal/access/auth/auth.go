@@ -1,0 +1,74 @@
+// Package auth knows who may see what: users and their sessions, API tokens,
+// roles and site scope. Nothing is cached, so a change counts from the next
+// request on every instance.
+package auth
+
+import (
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+)
+
+// ErrAnonymous means that a request carries no session or token that still counts.
+var ErrAnonymous = errors.New("not signed in")
+
+// Viewer is whoever stands behind a request: a user or a token.
+type Viewer struct {
+	Name  string // the e-mail address, or the token's name
+	Role  Role
+	Scope practice.Scope
+	// UserID is the user who answers for it: the user, or the token's maker. Zero for a token with none.
+	UserID int32
+
+	// How long the session may go unused, and how much of that is left. Both are zero if it never locks.
+	IdleLock, LocksIn time.Duration
+	// UseProof is for Sessions.Resume. It must never be drawn for a session that has locked.
+	UseProof string
+}
+
+// Covers reports whether v may see all that someone with this role and scope may.
+func (v Viewer) Covers(role Role, scope practice.Scope) bool {
+	return v.Role.AtLeast(role) && v.Scope.Includes(scope)
+}
+
+// Account is a user or a token as an admin's list shows it.
+type Account struct {
+	Viewer
+	ID        int32
+	CreatedAt time.Time
+	Maker     string // of a token: the admin whose access it ends with, if any
+
+	// The rest is for users only.
+	Invited       bool // they have no password yet
+	SignedInAt    *time.Time
+	LinkExpiresAt *time.Time
+	RecoveryCodes int
+	totpSealed    []byte
+}
+
+// HasTOTP reports whether signing in takes a code as well as the password.
+func (a Account) HasTOTP() bool { return a.totpSealed != nil }
+
+// Accounts keeps users and tokens.
+type Accounts struct {
+	pool    *pgxpool.Pool
+	queries *store.Queries
+	hasher  *hasher
+	now     func() time.Time
+}
+
+// NewAccounts returns the accounts in the given database.
+func NewAccounts(pool *pgxpool.Pool, now func() time.Time) *Accounts {
+	return &Accounts{pool: pool, queries: store.New(pool), hasher: newHasher(), now: now}
+}
+
+func newViewer(name, role string, allSites bool, sites []int32) Viewer {
+	if allSites {
+		return Viewer{Name: name, Role: Role(role), Scope: practice.Scope{All: true}}
+	}
+	return Viewer{Name: name, Role: Role(role), Scope: practice.Scope{Sites: sites}}
+}

@@ -1,0 +1,67 @@
+package auth
+
+// This file holds what ends together with someone's access.
+
+import (
+	"context"
+	"fmt"
+
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+)
+
+// TokensMadeBy names the tokens that stop when the user is removed or is no longer an admin.
+func (a *Accounts) TokensMadeBy(ctx context.Context, email string) ([]string, error) {
+	email, err := cleanEmail(email)
+	if err != nil {
+		return nil, err
+	}
+	names, err := a.queries.TokensMadeBy(ctx, email)
+	if err != nil {
+		return nil, fmt.Errorf("list the tokens that %s made: %w", email, err)
+	}
+	return names, nil
+}
+
+func deleteUser(ctx context.Context, q *store.Queries, email string) (deleted int64, err error) {
+	if err := deleteTokensMadeBy(ctx, q, email); err != nil {
+		return 0, err
+	}
+	if deleted, err = q.UserDelete(ctx, email); err != nil || deleted == 0 {
+		return 0, err
+	}
+	return deleted, q.ClaimsEnd(ctx, store.ClaimsEndParams{Name: email})
+}
+
+func deleteTokensMadeBy(ctx context.Context, q *store.Queries, email string) error {
+	names, err := q.TokensMadeBy(ctx, email)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if _, err := deleteToken(ctx, q, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func deleteToken(ctx context.Context, q *store.Queries, name string) (deleted int64, err error) {
+	if deleted, err = q.TokenDelete(ctx, name); err != nil || deleted == 0 {
+		return 0, err
+	}
+	return deleted, q.ClaimsEnd(ctx, store.ClaimsEndParams{Name: name})
+}
+
+// endClaims frees the call-backs that someone had claimed and can no longer see,
+// which would otherwise keep colleagues from ringing them. A nil scope has not changed.
+func endClaims(ctx context.Context, q *store.Queries, name string, role Role, scope *practice.Scope) error {
+	switch {
+	case !role.AtLeast(Staff):
+		return q.ClaimsEnd(ctx, store.ClaimsEndParams{Name: name})
+	case scope == nil || scope.All:
+		return nil
+	default:
+		return q.ClaimsEnd(ctx, store.ClaimsEndParams{Name: name, KeptSites: scope.Sites})
+	}
+}

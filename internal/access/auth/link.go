@@ -1,0 +1,121 @@
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+)
+
+// An invitation lasts over a weekend. A reset opens an account that is in use, so it is shorter.
+const (
+	InvitationLifetime = 72 * time.Hour
+	ResetLifetime      = 24 * time.Hour
+)
+
+// ErrNoLink covers a link that was used, has expired, was replaced or never was.
+var ErrNoLink = errors.New("no such link")
+
+// Link lets whoever holds it set one user's password, once. Only its hash is stored.
+type Link struct {
+	Email     string
+	Secret    string
+	ExpiresAt time.Time
+}
+
+// Path is where the link leads on the server.
+func (l Link) Path() string { return "/password/" + l.Secret }
+
+// Invite adds a user who cannot sign in until they have used the link.
+func (a *Accounts) Invite(ctx context.Context, email string, role Role, scope practice.Scope) (link Link, err error) {
+	if email, err = checkNewUser(email, role, scope); err != nil {
+		return link, err
+	}
+	err = store.InTx(ctx, a.pool, func(q *store.Queries) error {
+		if err := a.insertUser(ctx, q, email, "", role, scope); err != nil {
+			return err
+		}
+		link, err = a.newLink(ctx, q, email)
+		return err
+	})
+	return link, err
+}
+
+// NewLink replaces any link that the user has. Their password works until the link is used.
+func (a *Accounts) NewLink(ctx context.Context, email string) (Link, error) {
+	return a.newLink(ctx, a.queries, email)
+}
+
+// Recover lets a locked-out user back in. It ends their sessions, forgets their
+// failed sign-ins on every instance, and returns a link that sets a new password.
+func (a *Accounts) Recover(ctx context.Context, email string) (link Link, err error) {
+	if email, err = cleanEmail(email); err != nil {
+		return link, err
+	}
+	err = store.InTx(ctx, a.pool, func(q *store.Queries) error {
+		if err := q.UserSignOutEverywhere(ctx, email); err != nil {
+			return fmt.Errorf("sign out %s: %w", email, err)
+		}
+		link, err = a.newLink(ctx, q, email)
+		return err
+	})
+	return link, err
+}
+
+func (a *Accounts) newLink(ctx context.Context, q *store.Queries, email string) (Link, error) {
+	user, err := q.UserByEmail(ctx, email)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Link{}, noSuchUser(email)
+	}
+	if err != nil {
+		return Link{}, fmt.Errorf("look up a user: %w", err)
+	}
+	link := Link{Email: email, Secret: rand.Text(), ExpiresAt: a.now().Add(ResetLifetime)}
+	if user.PasswordHash == "" {
+		link.ExpiresAt = a.now().Add(InvitationLifetime)
+	}
+	if err := q.UserLinkSet(ctx, store.UserLinkSetParams{Email: email, LinkHash: hashSecret(link.Secret), ExpiresAt: link.ExpiresAt}); err != nil {
+		return Link{}, fmt.Errorf("make a link for %s: %w", email, err)
+	}
+	return link, nil
+}
+
+// LinkHolder says whose password a link sets, without using it up: mail
+// and chat programs open a link before its reader does.
+func (a *Accounts) LinkHolder(ctx context.Context, secret string) (email string, invited bool, err error) {
+	user, err := a.queries.UserByLink(ctx, store.UserByLinkParams{LinkHash: hashSecret(secret), Now: a.now()})
+	return user.Email, user.PasswordHash == "", linkError(err)
+}
+
+// UseLink sets the password, ends the user's other sessions and signs this browser
+// in. A link is no way round an authenticator: it then returns ErrCodeNeeded.
+func (s *Sessions) UseLink(w http.ResponseWriter, r *http.Request, secret, password string) error {
+	hash, err := s.accounts.hasher.hash(r.Context(), password)
+	if err != nil {
+		return err
+	}
+	user, err := s.accounts.queries.UserLinkUse(r.Context(), store.UserLinkUseParams{
+		LinkHash: hashSecret(secret), PasswordHash: hash, Now: s.accounts.now(),
+	})
+	if err != nil {
+		return linkError(err)
+	}
+	return s.passwordProved(w, r, user)
+}
+
+func linkError(err error) error {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return ErrNoLink
+	}
+	if err != nil {
+		return fmt.Errorf("look up a link: %w", err)
+	}
+	return nil
+}

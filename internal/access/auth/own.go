@@ -1,0 +1,105 @@
+package auth
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/jackc/pgx/v5"
+
+	"callvault/internal/platform/secret"
+	"callvault/internal/platform/store"
+)
+
+// What people change about their own accounts. Each change asks for the password
+// again, since a desk's browser is often left signed in, and may return SignIn's refusals.
+
+// ChangePassword ends the user's sessions everywhere but in this browser.
+func (s *Sessions) ChangePassword(w http.ResponseWriter, r *http.Request, email, current, password string) error {
+	user, err := s.checkPassword(r, email, current)
+	if err != nil {
+		return err
+	}
+	hash, err := s.accounts.hasher.hash(r.Context(), password)
+	if err != nil {
+		return err
+	}
+	user, err = s.accounts.queries.UserPasswordSet(r.Context(), store.UserPasswordSetParams{ID: user.ID, Generation: user.Generation, PasswordHash: hash})
+	if err != nil {
+		return ownChangeError(err)
+	}
+	return s.resume(w, r, user)
+}
+
+// EnableTOTP makes the user's sign-in ask for a code, once a code has shown that their
+// app holds the secret. It returns their recovery codes, which cannot be read again.
+func (s *Sessions) EnableTOTP(w http.ResponseWriter, r *http.Request, email, password string, e Enrolment, code string) ([]string, error) {
+	user, err := s.checkPassword(r, email, password)
+	if err != nil {
+		return nil, err
+	}
+	if user.TotpSealed != nil {
+		return nil, refuse("two-step sign-in is already on; turn it off first to move it to another app")
+	}
+	step, ok := matchStep(e.Secret, code, s.accounts.now(), 0)
+	if !ok {
+		return nil, ErrWrongCode
+	}
+	key, err := s.sealingKey(r.Context())
+	if err != nil {
+		return nil, err
+	}
+	codes, hashes := newRecoveryCodes()
+	return codes, s.setTOTP(w, r, store.UserTOTPSetParams{
+		ID: user.ID, Generation: user.Generation, TotpSealed: key.Seal([]byte(e.Secret), secret.TOTP.Label(user.Email)), TotpStep: step, RecoveryHashes: hashes,
+	})
+}
+
+// DisableTOTP takes a code as well as the password.
+func (s *Sessions) DisableTOTP(w http.ResponseWriter, r *http.Request, email, password, code string) error {
+	user, err := s.checkBoth(r, email, password, code)
+	if err != nil {
+		return err
+	}
+	return s.setTOTP(w, r, store.UserTOTPSetParams{ID: user.ID, Generation: user.Generation, RecoveryHashes: [][]byte{}})
+}
+
+// RenewRecoveryCodes replaces all of the user's recovery codes.
+func (s *Sessions) RenewRecoveryCodes(r *http.Request, email, password, code string) ([]string, error) {
+	user, err := s.checkBoth(r, email, password, code)
+	if err != nil {
+		return nil, err
+	}
+	codes, hashes := newRecoveryCodes()
+	_, err = s.accounts.queries.UserRecoverySet(r.Context(), store.UserRecoverySetParams{ID: user.ID, Generation: user.Generation, RecoveryHashes: hashes})
+	if err != nil {
+		return nil, ownChangeError(err)
+	}
+	return codes, nil
+}
+
+func (s *Sessions) checkBoth(r *http.Request, email, password, code string) (store.User, error) {
+	user, err := s.checkPassword(r, email, password)
+	if err != nil {
+		return user, err
+	}
+	if user.TotpSealed == nil {
+		return user, refuse("two-step sign-in is off")
+	}
+	return s.checkCode(r.Context(), user.ID, user.Generation, code)
+}
+
+func (s *Sessions) setTOTP(w http.ResponseWriter, r *http.Request, change store.UserTOTPSetParams) error {
+	user, err := s.accounts.queries.UserTOTPSet(r.Context(), change)
+	if err != nil {
+		return ownChangeError(err)
+	}
+	return s.resume(w, r, user)
+}
+
+func ownChangeError(err error) error {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return ErrAnonymous // Their sessions were ended meanwhile.
+	}
+	return fmt.Errorf("change an account: %w", err)
+}

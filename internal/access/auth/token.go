@@ -1,0 +1,168 @@
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5"
+
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+)
+
+const (
+	// tokenPrefix lets people and secret scanners recognise a stray token.
+	tokenPrefix  = "cv_"
+	tokenNameMax = 100
+)
+
+// AddToken creates an API token that has no maker, and returns its secret, which cannot be read again.
+func (a *Accounts) AddToken(ctx context.Context, name string, role Role, scope practice.Scope) (string, error) {
+	return a.AddTokenAs(ctx, Viewer{}, name, role, scope)
+}
+
+// AddTokenAs is AddToken for a token that ends when its maker is removed or is no longer an
+// admin. One made with a token takes that token's maker, or it would be a way to stay on.
+// A display link belongs to its screen and shows no caller, so it has no maker.
+func (a *Accounts) AddTokenAs(ctx context.Context, maker Viewer, name string, role Role, scope practice.Scope) (string, error) {
+	if err := checkTokenName(name); err != nil {
+		return "", err
+	}
+	if err := checkGrant(role, scope); err != nil {
+		return "", err
+	}
+	secret := tokenPrefix + rand.Text()
+	err := store.InTx(ctx, a.pool, func(q *store.Queries) error {
+		token := store.TokenInsertParams{Name: name, SecretHash: hashSecret(secret), Role: string(role), AllSites: scope.All, CreatedAt: a.now()}
+		if maker.UserID != 0 && role != Display {
+			var err error
+			if token.MadeBy, err = q.TokenMakerHold(ctx, maker.UserID); err != nil {
+				return err
+			}
+		}
+		id, err := q.TokenInsert(ctx, token)
+		if err != nil {
+			return err
+		}
+		return setTokenSites(ctx, q, id, scope)
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return "", ErrAnonymous
+	}
+	if store.IsUniqueViolation(err) {
+		return "", refuse("token %q already exists; choose another name, or remove that token first", name)
+	}
+	if err != nil {
+		return "", fmt.Errorf("add token %q: %w", name, err)
+	}
+	return secret, nil
+}
+
+// ChangeToken alters what a token may see. Its secret stays the same.
+func (a *Accounts) ChangeToken(ctx context.Context, name string, grant Grant) error {
+	if err := checkTokenName(name); err != nil {
+		return err
+	}
+	err := store.InTx(ctx, a.pool, func(q *store.Queries) error {
+		token, err := q.TokenLock(ctx, name)
+		if err != nil {
+			return err
+		}
+		role, scope, err := grant.apply(Role(token.Role), token.AllSites)
+		if err != nil {
+			return err
+		}
+		if scope != nil {
+			token.AllSites = scope.All
+			if err := setTokenSites(ctx, q, token.ID, *scope); err != nil {
+				return err
+			}
+		}
+		if err := endClaims(ctx, q, name, role, scope); err != nil {
+			return err
+		}
+		return q.TokenUpdate(ctx, store.TokenUpdateParams{ID: token.ID, Role: string(role), AllSites: token.AllSites})
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return noSuchToken(name)
+	}
+	if err != nil {
+		return fmt.Errorf("change token %q: %w", name, err)
+	}
+	return nil
+}
+
+// RemoveToken revokes a token.
+func (a *Accounts) RemoveToken(ctx context.Context, name string) error {
+	if err := checkTokenName(name); err != nil {
+		return err
+	}
+	var n int64
+	err := store.InTx(ctx, a.pool, func(q *store.Queries) (err error) {
+		n, err = deleteToken(ctx, q, name)
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("remove token %q: %w", name, err)
+	}
+	if n == 0 {
+		return noSuchToken(name)
+	}
+	return nil
+}
+
+// Tokens lists every token by name.
+func (a *Accounts) Tokens(ctx context.Context) ([]Account, error) {
+	rows, err := a.queries.TokenList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list tokens: %w", err)
+	}
+	tokens := make([]Account, len(rows))
+	for i, row := range rows {
+		tokens[i] = Account{Viewer: newViewer(row.Name, row.Role, row.AllSites, row.Sites), ID: row.ID, CreatedAt: row.CreatedAt, Maker: row.Maker}
+	}
+	return tokens, nil
+}
+
+// TokenViewer returns the holder of a secret, or ErrAnonymous.
+func (a *Accounts) TokenViewer(ctx context.Context, secret string) (Viewer, error) {
+	row, err := a.queries.TokenBySecret(ctx, hashSecret(secret))
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Viewer{}, ErrAnonymous
+	}
+	if err != nil {
+		return Viewer{}, fmt.Errorf("look up a token: %w", err)
+	}
+	v := newViewer(row.Name, row.Role, row.AllSites, row.Sites)
+	v.UserID = row.MadeBy
+	return v, nil
+}
+
+// hashSecret needs no salt or stretching: a secret is 130 random bits.
+func hashSecret(secret string) []byte {
+	sum := sha256.Sum256([]byte(secret))
+	return sum[:]
+}
+
+func setTokenSites(ctx context.Context, q *store.Queries, id int32, scope practice.Scope) error {
+	if err := q.TokenSitesClear(ctx, id); err != nil || scope.All {
+		return err
+	}
+	return q.TokenSitesAdd(ctx, store.TokenSitesAddParams{TokenID: id, Sites: scope.Sites})
+}
+
+func checkTokenName(name string) error {
+	if strings.TrimSpace(name) == "" || utf8.RuneCountInString(name) > tokenNameMax || !isPlainText(name) {
+		return refuse("%.80q cannot name a token; use 1 to %d characters of ordinary text", name, tokenNameMax)
+	}
+	return nil
+}
+
+func noSuchToken(name string) error {
+	return refuse("there is no token %q", name).curedBy(`"callvault token list" shows them`)
+}

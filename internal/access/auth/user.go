@@ -1,0 +1,190 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/jackc/pgx/v5"
+
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+)
+
+const emailMax = 254
+
+func tokenOnlyRole(role Role) error {
+	return refuse("the %s role is for tokens; give a user admin, manager or staff", role)
+}
+
+// AddUser creates someone who can sign in.
+func (a *Accounts) AddUser(ctx context.Context, email, password string, role Role, scope practice.Scope) error {
+	email, err := checkNewUser(email, role, scope)
+	if err != nil {
+		return err
+	}
+	hash, err := a.hasher.hash(ctx, password)
+	if err != nil {
+		return err
+	}
+	return store.InTx(ctx, a.pool, func(q *store.Queries) error { return a.insertUser(ctx, q, email, hash, role, scope) })
+}
+
+func checkNewUser(typed string, role Role, scope practice.Scope) (email string, err error) {
+	if email, err = cleanEmail(typed); err != nil {
+		return "", err
+	}
+	if role.TokenOnly() {
+		return "", tokenOnlyRole(role)
+	}
+	return email, checkGrant(role, scope)
+}
+
+func (a *Accounts) insertUser(ctx context.Context, q *store.Queries, email, hash string, role Role, scope practice.Scope) error {
+	id, err := q.UserInsert(ctx, store.UserInsertParams{
+		Email: email, PasswordHash: hash, Role: string(role), AllSites: scope.All, CreatedAt: a.now(),
+	})
+	if store.IsUniqueViolation(err) {
+		return refuse("user %s already exists", email).curedBy(`"callvault user change" alters it`)
+	}
+	if err == nil {
+		err = setUserSites(ctx, q, id, scope)
+	}
+	if err != nil {
+		return fmt.Errorf("add user %s: %w", email, err)
+	}
+	return nil
+}
+
+// ChangeUser applies the grant and, unless it is empty, the new password. A new
+// password or role ends all of the user's sessions, and an admin who is demoted loses the tokens that they made.
+func (a *Accounts) ChangeUser(ctx context.Context, email, password string, grant Grant) error {
+	email, err := cleanEmail(email)
+	if err != nil {
+		return err
+	}
+	if grant.Role.TokenOnly() {
+		return tokenOnlyRole(grant.Role)
+	}
+	var hash string
+	if password != "" {
+		if hash, err = a.hasher.hash(ctx, password); err != nil {
+			return err
+		}
+	}
+	err = store.InTx(ctx, a.pool, func(q *store.Queries) error {
+		if grant.Role != "" && grant.Role != Admin {
+			if err := keepAnAdmin(ctx, q, email); err != nil {
+				return err
+			}
+		}
+		user, err := q.UserLock(ctx, email)
+		if err != nil {
+			return err
+		}
+		role, scope, err := grant.apply(Role(user.Role), user.AllSites)
+		if err != nil {
+			return err
+		}
+		if hash != "" {
+			user.PasswordHash = hash
+		}
+		if scope != nil {
+			user.AllSites = scope.All
+			if err := setUserSites(ctx, q, user.ID, *scope); err != nil {
+				return err
+			}
+		}
+		if role != Admin {
+			if err := deleteTokensMadeBy(ctx, q, email); err != nil {
+				return err
+			}
+		}
+		if err := endClaims(ctx, q, email, role, scope); err != nil {
+			return err
+		}
+		return q.UserUpdate(ctx, store.UserUpdateParams{
+			ID: user.ID, PasswordHash: user.PasswordHash, Role: string(role), AllSites: user.AllSites,
+		})
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return noSuchUser(email)
+	}
+	if err != nil {
+		return fmt.Errorf("change user %s: %w", email, err)
+	}
+	return nil
+}
+
+// RemoveUser deletes a user, and the tokens that they made. Ids are never reused, so
+// their sessions stay dead even if the same address is added again.
+func (a *Accounts) RemoveUser(ctx context.Context, email string) error {
+	email, err := cleanEmail(email)
+	if err != nil {
+		return err
+	}
+	var n int64
+	err = store.InTx(ctx, a.pool, func(q *store.Queries) (err error) {
+		if err = keepAnAdmin(ctx, q, email); err == nil {
+			n, err = deleteUser(ctx, q, email)
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("remove user %s: %w", email, err)
+	}
+	if n == 0 {
+		return noSuchUser(email)
+	}
+	return nil
+}
+
+// keepAnAdmin refuses to let the last admin go. One who is only invited does not count: they may never come.
+func keepAnAdmin(ctx context.Context, q *store.Queries, leaving string) error {
+	admins, err := q.AdminsLock(ctx)
+	if err == nil && len(admins) == 1 && admins[0] == leaving {
+		return refuse("%s is the last admin who can sign in; make someone else an admin first", leaving)
+	}
+	return err
+}
+
+// Users lists every user by address.
+func (a *Accounts) Users(ctx context.Context) ([]Account, error) {
+	rows, err := a.queries.UserList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list users: %w", err)
+	}
+	users := make([]Account, len(rows))
+	for i, row := range rows {
+		users[i] = Account{
+			Viewer: newViewer(row.Email, row.Role, row.AllSites, row.Sites), ID: row.ID, CreatedAt: row.CreatedAt,
+			Invited: row.Invited, SignedInAt: row.SignedInAt, LinkExpiresAt: row.LinkExpiresAt,
+			RecoveryCodes: int(row.RecoveryCodes), totpSealed: row.TotpSealed,
+		}
+	}
+	return users, nil
+}
+
+func setUserSites(ctx context.Context, q *store.Queries, id int32, scope practice.Scope) error {
+	if err := q.UserSitesClear(ctx, id); err != nil || scope.All {
+		return err
+	}
+	return q.UserSitesAdd(ctx, store.UserSitesAddParams{UserID: id, Sites: scope.Sites})
+}
+
+func noSuchUser(email string) error {
+	return refuse("there is no user %s", email).curedBy(`"callvault user list" shows them`)
+}
+
+// cleanEmail returns the one spelling under which an address is stored.
+func cleanEmail(typed string) (string, error) {
+	email := strings.ToLower(strings.TrimSpace(typed))
+	name, host, _ := strings.Cut(email, "@")
+	if name == "" || host == "" || strings.Contains(host, "@") || len(email) > emailMax ||
+		!isPlainText(strings.TrimSpace(typed)) || strings.ContainsFunc(email, unicode.IsSpace) {
+		return "", refuse("%.80q is not an e-mail address; write it as name@example.org", typed)
+	}
+	return email, nil
+}

@@ -1,0 +1,107 @@
+package removal
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"callvault/internal/platform/secret"
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+)
+
+// Apply applies to the database what it lacks of the record, and adds to the record what that lacks.
+// Access ends at once. An erasure is only listed again, as restored, for an Eraser to finish.
+func (k *Keeper) Apply(ctx context.Context, pool *pgxpool.Pool) (Summary, error) {
+	// First, so that it cannot hold what another process has copied from a later state of the database.
+	kept, unread := k.read()
+	done := Summary{Unsaved: unread, since: kept.Since, comparedAt: kept.comparedAt}
+	held, err := readDatabase(ctx, store.New(pool))
+	if err != nil {
+		return done, err
+	}
+	// One that the key does not open would hold nothing back, and would stop any new secret from being stored.
+	key, noKey := k.Keyring.Key()
+	lacking := kept.without(held)
+	maps.DeleteFunc(lacking.Erasures, func(_ string, e erasure) bool {
+		err := noKey
+		if err == nil {
+			_, err = key.Open(e.SealedKey, secret.Erasures.Label(""))
+		}
+		if err != nil {
+			done.Locked++
+		}
+		return err != nil
+	})
+	if !lacking.empty() {
+		// As a change of settings, so that instances take turns and every worker knows before it writes again.
+		err := practice.Edit(ctx, pool, func(edit *practice.Editor) error { return apply(ctx, edit.Queries(), lacking, &done) })
+		if err != nil {
+			return done, fmt.Errorf("apply erasures and removals again: %w", err)
+		}
+	}
+	if unread == nil {
+		done.Unsaved = k.save(held)
+	}
+	return done, nil
+}
+
+func apply(ctx context.Context, q *store.Queries, lacking record, done *Summary) error {
+	held, err := readDatabase(ctx, q)
+	if err != nil {
+		return err
+	}
+	lacking = lacking.without(held) // Another instance may have been quicker.
+	for alias, e := range lacking.Erasures {
+		done.Callers++
+		err := q.ErasureRestore(ctx, store.ErasureRestoreParams{Alias: alias, Digests: e.Digests, SealedKey: e.SealedKey, ErasedAt: e.ErasedAt, ErasedBy: e.ErasedBy})
+		if err != nil {
+			return err
+		}
+	}
+	accounts, err := q.AccountList(ctx)
+	if err != nil {
+		return err
+	}
+	for _, account := range accounts {
+		if change, ok := lacking.Access[account.Account]; ok {
+			if err := applyAccess(ctx, q, account, change, done); err != nil {
+				return err
+			}
+		}
+	}
+	if err := q.AccessNoteAtOnce(ctx); err != nil {
+		return err
+	}
+	for account, change := range lacking.Access {
+		if err := q.AccessChangePut(ctx, store.AccessChangePutParams{Account: account, Version: change.Version, Access: change.Left}); err != nil {
+			return err
+		}
+	}
+	admins, err := q.AdminsLock(ctx)
+	done.NoAdmin = len(admins) == 0 && len(done.Removed)+len(done.Narrowed) > 0
+	return err
+}
+
+func applyAccess(ctx context.Context, q *store.Queries, account store.AccountListRow, change access, done *Summary) (err error) {
+	var narrowed bool
+	switch isUser := strings.HasPrefix(account.Account, "user:"); {
+	case change.Left == nil && isUser:
+		done.Removed = append(done.Removed, account.Name)
+		return q.UserRemoveAgain(ctx, account.ID)
+	case change.Left == nil:
+		done.Revoked = append(done.Revoked, account.Name)
+		return q.TokenRevokeAgain(ctx, account.ID)
+	case isUser:
+		narrowed, err = q.UserNarrow(ctx, store.UserNarrowParams{ID: account.ID, Access: change.Left})
+	default:
+		narrowed, err = q.TokenNarrow(ctx, store.TokenNarrowParams{ID: account.ID, Access: change.Left})
+	}
+	if narrowed {
+		done.Narrowed = append(done.Narrowed, account.Name)
+	}
+	return err
+}

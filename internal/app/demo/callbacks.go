@@ -1,0 +1,121 @@
+package demo
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"callvault/internal/app"
+	"callvault/internal/insight/callback"
+	"callvault/internal/platform/wake"
+	"callvault/internal/practice"
+)
+
+const (
+	returnEvery = 2 * time.Second
+	// ringingTime is how long a row is claimed before its outcome is recorded.
+	ringingTime = 3 * time.Minute
+	// Outside these hours the desks return only the calls of the demo's own rush.
+	desksOpen, desksClose = 8, 18
+)
+
+type result struct {
+	outcome callback.Outcome
+	note    string
+}
+
+// results repeats an outcome to make it likelier.
+var results = []result{
+	{callback.Spoke, "Booked for Thursday morning."},
+	{callback.Spoke, "Repeat prescription passed to the pharmacy."},
+	{callback.Spoke, "Moved their appointment to next week."},
+	{callback.Spoke, "Wanted test results. The nurse will ring this afternoon."},
+	{callback.Spoke, "Question about a referral letter, now sent."},
+	{callback.Spoke, ""},
+	{callback.Spoke, ""},
+	{callback.LeftMessage, "Asked them to ring after 2."},
+	{callback.LeftMessage, ""},
+	{callback.GaveUp, "Rang twice, no mailbox."},
+	{callback.NotNeeded, "Came to the desk in person."},
+	{callback.WrongNumber, "Wanted the dentist next door."},
+}
+
+var retries = []string{"Line busy.", "Driving. Asked us to ring later.", "No answer, mailbox full."}
+
+// step is one thing that a desk does about a case. Without an outcome it is a claim.
+type step struct {
+	at time.Time
+	result
+}
+
+// plan depends only on the case, so it is the same each time that it is asked for.
+func plan(c callback.Case, zone *time.Location, rushFrom time.Time) (deskNumber int, steps []step) {
+	id := c.ID()
+	rng := rand.New(rand.NewPCG(binary.BigEndian.Uint64(id[:]), 0))
+	after := func(t time.Time, median time.Duration) time.Time {
+		if local := t.In(zone); t.Before(rushFrom) && (local.Hour() < desksOpen || local.Hour() >= desksClose) {
+			local = local.Add((24 - desksClose) * time.Hour)
+			t = time.Date(local.Year(), local.Month(), local.Day(), desksOpen, 0, 0, 0, zone)
+		}
+		return t.Add(ringingTime + time.Duration(float64(median)*math.Exp(0.7*rng.NormFloat64())))
+	}
+	at := after(c.Last().EndedAt, 14*time.Minute)
+	if rng.IntN(5) == 0 && c.Number != "" {
+		steps = append(steps, step{at, result{callback.Retry, retries[rng.IntN(len(retries))]}})
+		at = after(at, 2*time.Hour)
+	}
+	return 1 + rng.IntN(2), append(steps, step{at: at.Add(-ringingTime)}, step{at, results[rng.IntN(len(results))]})
+}
+
+// returnCalls has the desks work the call-back list until ctx ends: the past
+// as its calls are loaded, and the present as it comes.
+func returnCalls(ctx context.Context, running *app.App, clock func() time.Time) error {
+	directory, err := running.Directory(ctx)
+	if err != nil {
+		return err
+	}
+	rushFrom, taken := clock().Add(-buildUp), map[uuid.UUID]int{}
+	for ok := true; ok; ok = wake.Pause(ctx, returnEvery) {
+		cases, err := callback.NewDesk(running.Pool, clock).Cases(ctx, directory.Sites(), practice.Date{}, practice.Date{})
+		if err != nil {
+			return err
+		}
+		for _, c := range slices.Backward(cases) {
+			site, last := directory.Site(c.SiteID), c.Last().CallID
+			deskNumber, steps := plan(c, site.Zone, rushFrom)
+			who := callback.Actor{Name: fmt.Sprintf("%s.desk%d@example.com", site.Slug, deskNumber), Scope: practice.Scope{All: true}}
+			for _, s := range steps[min(taken[last], len(steps)):] {
+				if c.State == callback.Withheld || s.at.After(clock()) || !c.SettledAt.IsZero() && s.at.After(c.SettledAt) {
+					break
+				}
+				taken[last]++
+				err := s.take(ctx, callback.NewDesk(running.Pool, func() time.Time { return s.at }), who, last)
+				if errors.Is(err, callback.ErrClaimed) || errors.Is(err, callback.ErrNoCase) {
+					taken[last] = math.MaxInt
+					break
+				}
+				if err != nil && !errors.Is(err, callback.ErrSettled) {
+					return fmt.Errorf("work the demo's call-backs: %w", err)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// take claims first, so that a row which a visitor has claimed is left to them.
+func (s step) take(ctx context.Context, desk *callback.Desk, who callback.Actor, callID uuid.UUID) error {
+	_, err := desk.Claim(ctx, who, callID)
+	if s.outcome == "" || err != nil && (s.outcome == callback.Retry || !errors.Is(err, callback.ErrSettled)) {
+		return err
+	}
+	_, err = desk.Record(ctx, who, callID, s.outcome, s.note)
+	return err
+}

@@ -1,0 +1,156 @@
+// Package demo runs a real Callvault for a made-up practice: throwaway data,
+// two weeks of history, and three simulated providers with live calls and APIs.
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"callvault/internal/app"
+	"callvault/internal/platform/localpg"
+)
+
+// Demo is a running demo.
+type Demo struct {
+	Address   string // as a URL
+	SignIns   []SignIn
+	APIToken  string // an admin's
+	WallToken string // a display's
+
+	folder   string
+	cluster  *localpg.Cluster
+	app      *app.App
+	accounts []*account
+
+	stop    context.CancelFunc
+	running sync.WaitGroup
+	failed  chan error
+}
+
+// Start serves the demo until Close. ctx bounds only the start. The database,
+// data folder, key and public URL in c are ignored: they may be a real practice's.
+func Start(ctx context.Context, c app.Config) (*Demo, error) {
+	d := &Demo{stop: func() {}, failed: make(chan error, 1)}
+	if err := d.start(ctx, c); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+func (d *Demo) start(ctx context.Context, c app.Config) (err error) {
+	if c.Listen, d.Address, err = resolve(ctx, c.Listen); err != nil {
+		return err
+	}
+	if d.folder, err = os.MkdirTemp("", "callvault-demo-"); err != nil {
+		return fmt.Errorf("make the demo's folder: %w: set TMPDIR to a folder that can be written", err)
+	}
+	if d.cluster, err = localpg.StartThrowaway(ctx, d.folder); err != nil {
+		return err
+	}
+	c.DatabaseURL, c.DataDir, c.Key, c.PublicURL = d.cluster.URL(), d.folder, "", d.Address
+	// Probes run as often as each provider allows, and start once there is history to compare with.
+	c.ProbeEvery, c.ReconcileEvery, c.ReconcileByHand = 5*time.Second, 2*time.Minute, true
+	c.Providers = maps.Clone(c.Providers)
+	c.Providers["ringcentral"] = briskRingCentral{}
+
+	zone := chooseZone(c.Now(), machineZone())
+	if d.accounts, err = openAccounts(ctx, c.Providers, d.Address, zone, c.Now); err != nil {
+		return err
+	}
+	start := c.Now().Truncate(time.Second)
+	live := newTraffic(d.accounts, start, zone)
+	if err := d.install(ctx, c, zone, live); err != nil {
+		return err
+	}
+	lastDay := live.pastCalls(start.Add(-recordReach), live.historyEnd, zone)
+	loseSome(lastDay)
+	c.Demo = live
+	if d.app, err = app.Start(ctx, c); err != nil {
+		return err
+	}
+
+	ctx, d.stop = context.WithCancel(context.WithoutCancel(ctx))
+	for _, a := range d.accounts {
+		d.run(func() error { return live.run(ctx, a, d.app, c.Now) })
+	}
+	d.run(func() error { return returnCalls(ctx, d.app, c.Now) })
+	d.run(func() error {
+		// A sweep that came sooner would claim to have recovered the whole day.
+		if err := storeHistory(ctx, d.app.Queries, lastDay); err != nil {
+			return err
+		}
+		live.opened.Wait()
+		d.running.Go(func() { d.app.Reconciling.Run(ctx) })
+		past, err := live.withOutage(ctx, d.app.Queries, live.pastCalls(historyStart(start, zone), start.Add(-recordReach), zone), outageTime(start, zone))
+		if err != nil {
+			return err
+		}
+		return storeHistory(ctx, d.app.Queries, past)
+	})
+	return nil
+}
+
+// run starts a job whose failure stops the demo.
+func (d *Demo) run(job func() error) {
+	d.running.Go(func() {
+		if err := job(); err != nil {
+			select {
+			case d.failed <- err:
+			default: // Another has failed already.
+			}
+		}
+	})
+}
+
+// resolve returns the address to listen on with its port settled, and the URL
+// by which this machine reaches it. Webhooks are signed for that URL, so it is
+// needed before the server starts.
+func resolve(ctx context.Context, listen string) (settled, url string, err error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", listen)
+	if err != nil {
+		return "", "", fmt.Errorf("cannot listen; choose another address with --listen: %w", err)
+	}
+	// Both addresses are well formed, or Listen would have failed.
+	host, _, _ := net.SplitHostPort(listen)
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	settled = net.JoinHostPort(host, port)
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return settled, "http://" + net.JoinHostPort(host, port), listener.Close()
+}
+
+// Wait returns nil when ctx ends, or earlier with whatever stopped the demo.
+func (d *Demo) Wait(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-d.failed:
+		return err
+	case err := <-d.app.Failed():
+		return err
+	}
+}
+
+// Close stops the demo and deletes its data.
+func (d *Demo) Close() error {
+	d.stop()
+	d.running.Wait()
+	var errs []error
+	if d.app != nil {
+		errs = append(errs, d.app.Close())
+	}
+	for _, a := range d.accounts {
+		errs = append(errs, a.api.Close())
+	}
+	if d.cluster != nil {
+		errs = append(errs, d.cluster.Close())
+	}
+	return errors.Join(append(errs, os.RemoveAll(d.folder))...)
+}

@@ -1,0 +1,128 @@
+package importer
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/google/uuid"
+
+	"callvault/internal/call"
+	"callvault/internal/platform/store"
+	"callvault/internal/provider/imported"
+	"callvault/internal/vault"
+)
+
+// heldCall is a call that the vault tells of.
+type heldCall struct {
+	// Only the id is known of one that turned out to be no call, or that is left out.
+	call.Call
+	rows []heldRow // what files have said of it
+	// thisFile marks one that an earlier line of the file added.
+	thisFile bool
+}
+
+type heldRow struct {
+	eventID    int64
+	receivedAt time.Time
+	body       []byte // empty once pruned
+}
+
+// idsOf lists the ids that a call with this provider's id may be held under.
+func (s *storing) idsOf(name string) []uuid.UUID {
+	return append(imported.IDs(name), s.erased.CallIDs(call.ID(imported.Name, name))...)
+}
+
+// claimedIDs lists those that only the id column gives, as in an export whose provider_call_id was cut.
+func (s *storing) claimedIDs(r *row) []uuid.UUID {
+	if r.claimedID == uuid.Nil || !r.isUnnamed() {
+		return nil
+	}
+	return append(s.erased.CallIDs(r.claimedID), r.claimedID)
+}
+
+// lookUp adds to s.held the calls with these provider's ids or ids.
+func (s *storing) lookUp(ctx context.Context, names []string, ids []uuid.UUID) error {
+	keys := make([]string, len(names))
+	for i, name := range names {
+		ids, keys[i] = append(ids, s.idsOf(name)...), vault.Event{Key: name}.HeldKey()
+	}
+	// First, so that a row which a worker writes between the two queries is found by one of them.
+	unwritten, err := s.q.ImportUnwrittenRows(ctx, store.ImportUnwrittenRowsParams{ImportSourceID: s.sourceID, Keys: keys})
+	if err != nil {
+		return err
+	}
+	events, err := s.q.ImportHeldEvents(ctx, store.ImportHeldEventsParams{ImportSourceID: s.sourceID, CallIds: ids})
+	if err != nil {
+		return err
+	}
+	for _, e := range events {
+		if s.held[e.CallID] == nil {
+			s.held[e.CallID] = &heldCall{Call: callOf(e)}
+		}
+		if held := s.held[e.CallID]; e.IsRow {
+			held.rows = append(held.rows, heldRow{e.EventID, e.ReceivedAt, e.Body})
+		}
+	}
+	for _, e := range unwritten {
+		var r row
+		if json.Unmarshal(e.Body, &r.Row) != nil {
+			continue // Its key is taken, which the vault will say.
+		}
+		c := r.fold(s.directory)
+		if s.held[c.ID] == nil {
+			s.held[c.ID] = &heldCall{Call: c, thisFile: e.ID > s.afterEventID}
+		}
+		s.held[c.ID].rows = append(s.held[c.ID].rows, heldRow{e.ID, e.ReceivedAt, e.Body})
+	}
+	return nil
+}
+
+func callOf(e store.ImportHeldEventsRow) call.Call {
+	if e.StartedAt == nil {
+		return call.Call{ID: e.CallID}
+	}
+	return call.Call{
+		ID: e.CallID, StartedAt: *e.StartedAt, EndedAt: store.OrZero(e.EndedAt),
+		Direction: call.Direction(*e.Direction), From: *e.FromNumber, To: *e.ToNumber,
+	}
+}
+
+// among returns the held call with one of the ids that the row is, if any, and whether any of the ids is in use.
+func (s *storing) among(r *row, ids []uuid.UUID) (same *heldCall, used bool) {
+	for _, id := range ids {
+		held := s.held[id]
+		if held == nil {
+			continue
+		}
+		if r.isUnnamed() || held.StartedAt.IsZero() || r.isCall(held.Call, s.directory) {
+			return held, true
+		}
+		used = true
+	}
+	return nil, used
+}
+
+// identify finds the held call that a row is, or else a free id for it. name is the provider's id of either.
+// The row's own id and its first other one must have been looked up.
+func (s *storing) identify(ctx context.Context, r *row) (same *heldCall, name string, err error) {
+	same, used := s.among(r, append(s.idsOf(r.ProviderCallID), s.claimedIDs(r)...))
+	if same != nil || r.isUnnamed() {
+		return same, r.ProviderCallID, nil
+	}
+	for n := 1; ; n++ {
+		name = imported.OtherID(r.ProviderCallID, r.StartedAt, n)
+		if n > 1 {
+			if err := s.lookUp(ctx, []string{name}, nil); err != nil {
+				return nil, "", err
+			}
+		}
+		// Asked even if the row's own id is free: the call that had it may have been undone since.
+		switch same, taken := s.among(r, s.idsOf(name)); {
+		case same != nil, used && !taken:
+			return same, name, nil
+		case !taken:
+			return nil, r.ProviderCallID, nil
+		}
+	}
+}

@@ -1,0 +1,44 @@
+package importer
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/nyaruka/phonenumbers"
+
+	"callvault/internal/practice"
+	"callvault/internal/provider/calllog"
+)
+
+// Options settle what a file leaves open, as they were typed. Messages call
+// them --tz, --site, --date-order and --region. Each may be empty.
+type Options struct {
+	Zone      string // of times written without one
+	Site      string // of calls that name none
+	DateOrder string
+	Region    string // of numbers without a country code
+
+	// Now is what shows a row to be in the future. Zero means the machine's clock.
+	Now time.Time
+}
+
+func (o Options) reading(directory *practice.Directory) (calllog.Options, error) {
+	r := calllog.Options{DateOrder: calllog.DateOrder(strings.ToLower(o.DateOrder)), Region: strings.ToUpper(o.Region)}
+	if r.DateOrder != "" && r.DateOrder != calllog.DayFirst && r.DateOrder != calllog.MonthFirst {
+		return r, errors.New("--date-order must be dmy or mdy")
+	}
+	if r.Region == "" {
+		r.Region = directory.HomeRegion()
+	} else if phonenumbers.GetCountryCodeForRegion(r.Region) == 0 {
+		return r, errors.New("--region must be a country's two letters, such as US or GB")
+	}
+	if o.Zone != "" {
+		var err error
+		if r.Zone, err = practice.ParseZone(o.Zone); err != nil {
+			return r, fmt.Errorf("--tz: %w", err)
+		}
+	}
+	return r, nil
+}

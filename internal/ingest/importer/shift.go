@@ -1,0 +1,43 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+
+	"callvault/internal/ingest/overlap"
+	"callvault/internal/platform/store"
+)
+
+// ShiftError refuses a file whose rows without ids are providers' calls, read in another time zone.
+type ShiftError struct{ overlap.Shift }
+
+func (e ShiftError) Error() string {
+	unit, way := "hours", "later"
+	if e.By.Abs().Hours() == 1 {
+		unit = "hour"
+	}
+	if e.By < 0 {
+		way = "earlier"
+	}
+	return fmt.Sprintf("%d rows repeat calls that a provider has told of, but %g %s %s, so they would be counted twice: "+
+		"give the zone that the log was written in with --tz, such as --tz America/New_York, or correct the file's times if they have an offset",
+		e.Rows, e.By.Abs().Hours(), unit, way)
+}
+
+// checkShift looks only at rows without ids, since an id finds its call in any zone.
+func (f *File) checkShift(ctx context.Context, q *store.Queries) error {
+	var unnamed []overlap.Sighting
+	for i := range f.rows {
+		if r := &f.rows[i]; r.isUnnamed() {
+			unnamed = append(unnamed, overlap.SightingOf(r.fold(f.directory)))
+		}
+	}
+	shift, err := overlap.FindShift(ctx, q, f.directory, unnamed)
+	if err != nil {
+		return fmt.Errorf("compare the file with providers' calls: %w", err)
+	}
+	if shift.Rows > 0 {
+		return ShiftError{shift}
+	}
+	return nil
+}

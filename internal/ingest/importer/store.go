@@ -1,0 +1,243 @@
+package importer
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"callvault/internal/call"
+	"callvault/internal/call/phone"
+	"callvault/internal/ingest/overlap"
+	"callvault/internal/ingest/privacy"
+	"callvault/internal/platform/secret"
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+	"callvault/internal/provider/imported"
+	"callvault/internal/vault"
+)
+
+// batch is how many rows go into one statement.
+const batch = 2000
+
+// Importer stores files, and tells how far the workers have got with them.
+type Importer struct {
+	Pool   *pgxpool.Pool // with no statement timeout, since imports wait for each other
+	Stored func()        // wakes the workers
+	Now    func() time.Time
+	// Keyring is for recognising the rows of erased callers.
+	Keyring secret.Keyring
+}
+
+// Store puts a file's new calls in the vault, all of them or none. Workers make the records afterwards.
+func (im *Importer) Store(ctx context.Context, f *File, name, by string) (Import, error) {
+	if err := f.checkShift(ctx, store.New(im.Pool)); err != nil {
+		return Import{}, err
+	}
+	done := Import{StartedAt: im.Now(), By: by, Name: vault.CleanText(name, 200), Summary: f.summary}
+	var err error
+	if !f.lastUnnamed.IsZero() {
+		// Outside the transaction, which would otherwise keep the workers waiting.
+		err = store.New(im.Pool).OverlapWatch(ctx, f.lastUnnamed)
+	}
+	if err == nil {
+		err = store.InTx(ctx, im.Pool, func(q *store.Queries) error { return im.store(ctx, q, f, &done) })
+	}
+	if err != nil {
+		return Import{}, fmt.Errorf("store the calls; importing the file again is safe: %w", err)
+	}
+	im.Stored()
+	done.Waiting = done.Added
+	return done, nil
+}
+
+func (im *Importer) store(ctx context.Context, q *store.Queries, f *File, done *Import) (err error) {
+	if err := q.ImportLock(ctx); err != nil {
+		return err
+	}
+	s := storing{q: q, directory: f.directory, at: done.StartedAt, summary: &done.Summary, newUnnamed: map[uuid.UUID]bool{}}
+	if s.sourceID, err = q.ImportSource(ctx, store.ImportSourceParams{Name: imported.Name, Now: done.StartedAt}); err != nil {
+		return err
+	}
+	if s.afterEventID, err = q.EventNewestID(ctx); err != nil {
+		return err
+	}
+	if s.erased, err = privacy.ReadKeys(ctx, q, im.Keyring); err != nil {
+		return err
+	}
+	for rows := range slices.Chunk(f.rows, batch) {
+		if err := s.hold(ctx, rows); err != nil {
+			return err
+		}
+	}
+	if err := s.countUnnamed(ctx, f.rows); err != nil {
+		return err
+	}
+	done.sortSites()
+
+	record := store.ImportAddParams{StartedAt: done.StartedAt, StartedBy: done.By, FileName: done.Name, AfterEventID: s.afterEventID}
+	if record.LastEventID, err = q.EventNewestID(ctx); err != nil {
+		return err
+	}
+	if record.Summary, err = json.Marshal(done.Summary); err != nil {
+		return err
+	}
+	if done.ID, err = q.ImportAdd(ctx, record); err != nil {
+		return err
+	}
+	return q.ImportSharesAdd(ctx, store.ImportSharesAddParams{ImportID: done.ID, EventIds: s.shared})
+}
+
+// storing is one file on its way into the vault.
+type storing struct {
+	q            *store.Queries
+	directory    *practice.Directory
+	sourceID     int32
+	afterEventID int64
+	at           time.Time
+	erased       privacy.Keys
+	summary      *Summary
+
+	held       map[uuid.UUID]*heldCall // of the present batch
+	shared     []int64                 // earlier imports' events that this file has too
+	newUnnamed map[uuid.UUID]bool      // stored, and not yet counted
+}
+
+func (s *storing) hold(ctx context.Context, rows []row) error {
+	var names []string
+	var claimed []uuid.UUID
+	for _, r := range rows {
+		if names, claimed = append(names, r.ProviderCallID), append(claimed, s.claimedIDs(&r)...); !r.isUnnamed() {
+			names = append(names, imported.OtherID(r.ProviderCallID, r.StartedAt, 1))
+		}
+	}
+	s.held = make(map[uuid.UUID]*heldCall, len(rows))
+	if err := s.lookUp(ctx, names, claimed); err != nil {
+		return err
+	}
+
+	var fresh []row
+	var events, retold []vault.Event
+	for _, r := range rows {
+		same, name, err := s.identify(ctx, &r)
+		if err != nil {
+			return err
+		}
+		if name != r.ProviderCallID {
+			r.Provider, r.ProviderCallID, r.renamed = imported.Name, name, true
+		}
+		switch {
+		case same == nil:
+			c := r.fold(s.directory)
+			s.held[c.ID] = &heldCall{Call: c, thisFile: true}
+			fresh, events = append(fresh, r), append(events, s.eventOf(r))
+		case same.thisFile:
+			s.summary.Repeated++
+		default:
+			s.summary.Held++
+			retold = append(retold, s.share(r, same)...)
+		}
+	}
+	isNew, err := vault.Hold(ctx, s.q, append(events, retold...))
+	if err != nil {
+		return err
+	}
+	for i, r := range fresh {
+		switch {
+		case !isNew[i]:
+			s.summary.Held++ // An earlier import has it, in an event that cannot be read.
+		case r.isUnnamed():
+			s.newUnnamed[r.id()] = true
+		default:
+			s.noteAdded(&r)
+		}
+	}
+	return nil
+}
+
+func (s *storing) eventOf(r row) vault.Event {
+	body, _ := json.Marshal(r.Row) // Only a year could fail it, and Check has seen to those.
+	return vault.Event{
+		Delivery: vault.Delivery{Method: "IMPORT", URL: string(s.summary.Format), Body: body},
+		SourceID: s.sourceID, Key: r.ProviderCallID, Origin: vault.Import, ReceivedAt: s.at,
+	}
+}
+
+// share sees to it that a call which an earlier file brought outlasts that file's undoing. If this
+// file tells it differently, as a corrected one does, it returns the event that will then stand.
+func (s *storing) share(r row, held *heldCall) []vault.Event {
+	if len(held.rows) == 0 {
+		return nil // Only a provider has told of it.
+	}
+	site := s.directory.Site(r.siteID)
+	s.summary.noteBrought(site, site.Day(r.StartedAt))
+	var underOwnID bool
+	r.Provider, underOwnID = imported.ProviderOf(r.ProviderCallID, held.ID)
+	e := s.eventOf(r)
+	if i := slices.IndexFunc(held.rows, func(h heldRow) bool { return bytes.Equal(h.body, e.Body) }); i >= 0 {
+		s.shared = append(s.shared, held.rows[i].eventID)
+		return nil
+	}
+	// An erased caller's number is not stored again.
+	if !underOwnID || phone.IsAlias(held.From) || phone.IsAlias(held.To) {
+		for _, h := range held.rows {
+			s.shared = append(s.shared, h.eventID)
+		}
+		return nil
+	}
+	e.Key = imported.LaterKey(r.ProviderCallID, s.afterEventID)
+	for _, h := range held.rows {
+		// The row that was received first stands, whatever the clock has done since.
+		if after := h.receivedAt.Add(time.Microsecond); e.ReceivedAt.Before(after) {
+			e.ReceivedAt = after
+		}
+	}
+	return []vault.Event{e}
+}
+
+func (s *storing) noteAdded(r *row) {
+	site := s.directory.Site(r.siteID)
+	if s.summary.noteAdded(site, site.Day(r.StartedAt), r.Outcome); r.renamed {
+		s.summary.ReusedIDs++
+	}
+}
+
+// countUnnamed counts each new row without an id as added, or as a call that a provider has told of.
+func (s *storing) countUnnamed(ctx context.Context, rows []row) error {
+	if len(s.newUnnamed) == 0 {
+		return nil
+	}
+	periods := map[time.Time][]*row{}
+	for i := range rows {
+		if r := &rows[i]; r.isUnnamed() {
+			start := overlap.PeriodOf(r.StartedAt)
+			periods[start] = append(periods[start], r)
+		}
+	}
+	for _, inPeriod := range periods {
+		calls := make([]call.Call, len(inPeriod))
+		for i, r := range inPeriod {
+			calls[i] = r.fold(s.directory)
+		}
+		leftOut, err := overlap.LeaveOutNew(ctx, s.q, s.directory, calls, func(id uuid.UUID) bool { return s.newUnnamed[id] })
+		if err != nil {
+			return err
+		}
+		for _, id := range leftOut {
+			s.newUnnamed[id] = false
+		}
+		for _, r := range inPeriod {
+			if added, stored := s.newUnnamed[r.id()]; added {
+				s.noteAdded(r)
+			} else if site := s.directory.Site(r.siteID); stored {
+				s.summary.noteCovered(site, site.Day(r.StartedAt))
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package overlap
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"callvault/internal/call"
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+)
+
+const (
+	// Zones differ by whole and half hours.
+	shiftStep = 30 * time.Minute
+	shiftMost = 15 * time.Hour
+	// shiftCallersLeast is more callers than would ring again after the same time by chance.
+	shiftCallersLeast = 5
+	// shiftStretch is how much of a file is compared at a time.
+	shiftStretch = 7 * 24 * time.Hour
+)
+
+// Shift is how much later some rows are than the providers' calls that they repeat. It is zero for none.
+type Shift struct {
+	By   time.Duration
+	Rows int
+}
+
+// FindShift reports whether rows, which it sorts, repeat providers' calls at another time, as they do
+// when read in the wrong zone. Rows whose number no provider told of within shiftMost say nothing
+// either way, so a long file that overlaps the providers' calls only at its end is found out too.
+func FindShift(ctx context.Context, q *store.Queries, d *practice.Directory, rows []Sighting) (Shift, error) {
+	slices.SortFunc(rows, func(a, b Sighting) int { return a.at.Compare(b.at) })
+	tally := shiftTally{rows: map[time.Duration]int{}, callers: map[time.Duration]map[string]bool{}}
+	for len(rows) > 0 {
+		n := 1
+		for n < len(rows) && rows[n].at.Sub(rows[0].at) < shiftStretch {
+			n++
+		}
+		const reach = shiftMost + reachByNumber
+		_, told, err := readBetween(ctx, q, d, rows[0].at.Add(-reach), rows[n-1].at.Add(reach))
+		if err != nil {
+			return Shift{}, err
+		}
+		tally.add(rows[:n], told)
+		rows = rows[n:]
+	}
+	return tally.commonest(), nil
+}
+
+// Sighting is the little of a call that FindShift needs, since a file's calls would take much memory.
+type Sighting struct {
+	party party
+	at    time.Time
+}
+
+type party struct {
+	number    string
+	direction call.Direction
+}
+
+// SightingOf returns a call's sighting.
+func SightingOf(c call.Call) Sighting { return Sighting{party{c.Outsider(), c.Direction}, c.StartedAt} }
+
+type shiftTally struct {
+	compared int
+	rows     map[time.Duration]int
+	callers  map[time.Duration]map[string]bool
+}
+
+func (t *shiftTally) add(rows []Sighting, told []call.Call) {
+	starts := map[party][]time.Time{}
+	for _, c := range told {
+		if s := SightingOf(c); s.party.number != "" {
+			starts[s.party] = append(starts[s.party], s.at)
+		}
+	}
+	for _, row := range rows {
+		shifts, near := shiftsOf(row.at, starts[row.party])
+		if near {
+			t.compared++
+		}
+		if slices.Contains(shifts, 0) {
+			continue
+		}
+		for _, by := range shifts {
+			if t.rows[by]++; t.callers[by] == nil {
+				t.callers[by] = map[string]bool{}
+			}
+			t.callers[by][row.party.number] = true
+		}
+	}
+}
+
+// shiftsOf lists the shifts at which a time matches one of some starts, and reports whether any is near enough to try.
+func shiftsOf(at time.Time, starts []time.Time) (shifts []time.Duration, near bool) {
+	for _, start := range starts {
+		gap := at.Sub(start)
+		if by := gap.Round(shiftStep); by.Abs() <= shiftMost {
+			if near = true; (gap-by).Abs() <= reachByNumber && !slices.Contains(shifts, by) {
+				shifts = append(shifts, by)
+			}
+		}
+	}
+	return shifts, near
+}
+
+// commonest is the shift of most of the rows that could be compared, if there is one.
+func (t *shiftTally) commonest() (best Shift) {
+	for by := -shiftMost; by <= shiftMost; by += shiftStep {
+		if rows := t.rows[by]; rows > best.Rows && 2*rows > t.compared && len(t.callers[by]) >= shiftCallersLeast {
+			best = Shift{by, rows}
+		}
+	}
+	return best
+}

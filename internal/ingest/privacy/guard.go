@@ -1,0 +1,86 @@
+package privacy
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"callvault/internal/platform/secret"
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+	"callvault/internal/provider"
+)
+
+// Guard keeps erased callers out of events that come after their erasure: from
+// the spool, a sweep, a file, or a call that was still going on.
+type Guard struct {
+	Keyring secret.Keyring
+	Log     *slog.Logger
+	Now     func() time.Time
+
+	current atomic.Pointer[registerAt]
+	ids     atomic.Pointer[idsAt]
+}
+
+type registerAt struct {
+	register
+	revision int64
+	readAt   time.Time
+}
+
+type idsAt struct {
+	erasedIDs
+	revision int64
+}
+
+// keyRetry is how soon a key that was put back is noticed.
+const keyRetry = 5 * time.Second
+
+// register costs no query unless the settings have changed.
+func (g *Guard) register(ctx context.Context, q *store.Queries, revision int64) (register, error) {
+	last := g.current.Load()
+	if last != nil && last.revision == revision && (last.locked == 0 || g.Now().Sub(last.readAt) < keyRetry) {
+		return last.register, nil
+	}
+	r, err := readRegister(ctx, q, g.Keyring)
+	if err != nil {
+		return r, err
+	}
+	if r.locked > 0 && (last == nil || last.locked != r.locked) {
+		g.Log.Warn("without the key that they were made with, some erasures do not hold for late events; put it back, or erase those numbers again", "erasures", r.locked)
+	}
+	g.current.Store(&registerAt{r, revision, g.Now()})
+	return r, nil
+}
+
+// erasedIDs reads them again when their count has changed, since workers add to them without changing the settings.
+func (g *Guard) erasedIDs(ctx context.Context, q *store.Queries, revision int64) (erasedIDs, error) {
+	n, err := q.ErasedIDCount(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("count the ids of erased calls: %w", err)
+	}
+	if last := g.ids.Load(); last != nil && last.revision == revision && int64(len(last.erasedIDs)) == n {
+		return last.erasedIDs, nil
+	}
+	ids, err := readErasedIDs(ctx, q)
+	if err == nil {
+		g.ids.Store(&idsAt{ids, revision})
+	}
+	return ids, err
+}
+
+// Screen returns a screen for one batch of events, or nil if nobody is erased.
+// q is the transaction that will write their calls, and holds the settings.
+func (g *Guard) Screen(ctx context.Context, q *store.Queries, directory *practice.Directory, providers provider.Set) (*Screen, error) {
+	r, err := g.register(ctx, q, directory.Revision)
+	if err != nil || len(r.all) == 0 {
+		return nil, err
+	}
+	ids, err := g.erasedIDs(ctx, q, directory.Revision)
+	if err != nil {
+		return nil, err
+	}
+	return &Screen{matcher: r.matcher(), ids: ids, learned: erasedIDs{}, q: q, sites: directory, providers: providers, now: g.Now()}, nil
+}

@@ -1,0 +1,106 @@
+package privacy
+
+import (
+	"bytes"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"fmt"
+	"hash"
+	"slices"
+
+	"callvault/internal/platform/secret"
+	"callvault/internal/platform/store"
+)
+
+// keyLabel is what the hashes' key is sealed under.
+var keyLabel = secret.Erasures.Label("")
+
+type digest [sha256.Size]byte
+
+// register is the erasures, by the hashes of their numbers' spellings. It never changes once read.
+type register struct {
+	// keys are the hashes' keys that the installation's key opens. New hashes are made with the
+	// first. There is a second if a caller was erased while a restore had taken the first away.
+	keys     [][]byte
+	byDigest map[digest][]store.Erasure // oldest first
+	all      []Erasure
+	aliases  map[string]bool
+	locked   int
+}
+
+// Erasure is a caller who was erased, as far as anything is known of them.
+type Erasure struct {
+	store.Erasure
+	// Locked means that it was made with another key, so the number cannot be recognised in what arrives late.
+	Locked bool
+}
+
+// List returns every erasure, newest first.
+func List(ctx context.Context, q *store.Queries, keyring secret.Keyring) ([]Erasure, error) {
+	r, err := readRegister(ctx, q, keyring)
+	slices.Reverse(r.all)
+	return r.all, err
+}
+
+func readRegister(ctx context.Context, q *store.Queries, keyring secret.Keyring) (register, error) {
+	rows, err := q.ErasureList(ctx)
+	if err != nil {
+		return register{}, fmt.Errorf("read erasures: %w", err)
+	}
+	r := register{byDigest: map[digest][]store.Erasure{}, aliases: map[string]bool{}}
+	if len(rows) == 0 {
+		return r, nil
+	}
+	outer, noKey := keyring.Key()
+	for _, row := range rows {
+		var key []byte
+		if r.aliases[row.Alias] = true; noKey == nil {
+			key, _ = outer.Open(row.SealedKey, keyLabel)
+		}
+		if r.all = append(r.all, Erasure{row, key == nil}); key == nil {
+			r.locked++
+			continue
+		}
+		if !slices.ContainsFunc(r.keys, func(other []byte) bool { return bytes.Equal(key, other) }) {
+			r.keys = append(r.keys, key)
+		}
+		for _, d := range row.Digests {
+			r.byDigest[digest(d)] = append(r.byDigest[digest(d)], row)
+		}
+	}
+	return r, nil
+}
+
+// hasher is for one goroutine.
+type hasher struct{ mac hash.Hash }
+
+func newHasher(key []byte) hasher { return hasher{hmac.New(sha256.New, key)} }
+
+func (h hasher) of(text string) (d digest) {
+	h.mac.Reset()
+	h.mac.Write([]byte(text))
+	h.mac.Sum(d[:0])
+	return d
+}
+
+// matcher recognises what a register has only hashes of. It is for one goroutine.
+type matcher struct {
+	register
+	hashers []hasher
+}
+
+func (r register) matcher() matcher {
+	m := matcher{register: r}
+	for _, key := range r.keys {
+		m.hashers = append(m.hashers, newHasher(key))
+	}
+	return m
+}
+
+func (m matcher) erasuresOf(spelling string) (erasures []store.Erasure) {
+	for _, h := range m.hashers {
+		erasures = append(erasures, m.byDigest[h.of(spelling)]...)
+	}
+	return erasures
+}

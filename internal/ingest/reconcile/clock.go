@@ -1,0 +1,37 @@
+package reconcile
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"callvault/internal/platform/store"
+)
+
+// A reading is stored again only when it has moved or is getting old.
+const (
+	clockMoved = 10 * time.Second
+	clockAged  = 10 * time.Minute
+)
+
+// clockReader stores how far our clock is from one provider's, for trust to judge.
+type clockReader struct {
+	q        *store.Queries
+	sourceID int32
+
+	mu       sync.Mutex
+	stored   time.Duration
+	storedAt time.Time
+}
+
+func (c *clockReader) note(ctx context.Context, ahead time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if (ahead-c.stored).Abs() < clockMoved && time.Since(c.storedAt) < clockAged {
+		return
+	}
+	// After a failure the next reply tries again.
+	if c.q.ClockReadingSet(ctx, store.ClockReadingSetParams{SourceID: c.sourceID, AheadMs: ahead.Milliseconds()}) == nil {
+		c.stored, c.storedAt = ahead, time.Now()
+	}
+}

@@ -1,0 +1,72 @@
+package reconcile
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"callvault/internal/platform/store"
+)
+
+// Status is how one source's reconciliation stands. Zero times mean not yet, and empty errors that all is well.
+type Status struct {
+	SweptTo, BackfilledTo                             time.Time
+	Wanted                                            bool // a sweep was asked for and has not finished
+	SweepError, ProbeError, PollError, DirectoryError string
+	Subscription                                      *Subscription // nil where the provider needs none
+}
+
+// Subscription is the state of the subscription through which a source's webhooks come.
+type Subscription struct {
+	Active               bool
+	ExpiresAt, CheckedAt time.Time
+	// The last time that it stopped delivering, why, and when it was replaced.
+	LapsedAt, RestoredAt time.Time
+	LapseReason          string
+	Error                string
+}
+
+// ReadStatus returns the status of every source that has been reconciled, by id.
+func ReadStatus(ctx context.Context, q *store.Queries, now time.Time) (map[int32]Status, error) {
+	states, err := q.ReconciliationList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read how reconciliation stands: %w", err)
+	}
+	subscriptions, err := q.SubscriptionList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read subscriptions: %w", err)
+	}
+	all := make(map[int32]Status, len(states))
+	for _, s := range states {
+		all[s.SourceID] = Status{
+			SweptTo: s.SweptTo, BackfilledTo: s.BackfilledTo, Wanted: s.WantedFrom != nil,
+			SweepError: s.LastError, ProbeError: s.ProbeError, PollError: s.PollError, DirectoryError: s.DirectoryError,
+		}
+	}
+	for _, s := range subscriptions {
+		status := all[s.SourceID]
+		status.Subscription = &Subscription{
+			Active: s.Active(now), ExpiresAt: s.ExpiresAt, CheckedAt: s.CheckedAt,
+			LapsedAt: s.LapsedAt, RestoredAt: s.RestoredAt, LapseReason: s.LapseReason, Error: s.LastError,
+		}
+		all[s.SourceID] = status
+	}
+	return all, nil
+}
+
+// RecentSweeps lists the newest sweeps of all sources.
+func RecentSweeps(ctx context.Context, q *store.Queries, limit int32) ([]Sweep, error) {
+	rows, err := q.SweepsRecent(ctx, limit)
+	if err != nil {
+		return nil, fmt.Errorf("read sweeps: %w", err)
+	}
+	sweeps := make([]Sweep, len(rows))
+	for i, row := range rows {
+		w := row.Sweep
+		sweeps[i] = Sweep{
+			Source: row.Source, Cause: Cause(w.Cause), StartedAt: w.StartedAt, FinishedAt: w.FinishedAt, From: w.FromAt, To: w.ToAt,
+			Listed: w.Listed, Stored: w.Stored, Recovered: w.Recovered, Corrected: w.Corrected, Error: w.Error,
+		}
+	}
+	return sweeps, nil
+}

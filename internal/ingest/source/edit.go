@@ -1,0 +1,96 @@
+package source
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"callvault/internal/platform/secret"
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+	"callvault/internal/provider"
+	"callvault/internal/provider/imported"
+	"callvault/internal/provider/rest"
+)
+
+// Provider finds a provider by the name that an admin typed.
+func (r Registry) Provider(name string) (provider.Provider, error) {
+	p, ok := r.Providers[name]
+	if !ok {
+		return nil, fmt.Errorf("there is no provider %q; use one of %s", name, strings.Join(slices.Sorted(maps.Keys(r.Providers)), ", "))
+	}
+	return p, nil
+}
+
+// Add stores a new source and returns its id.
+func (r Registry) Add(ctx context.Context, e *practice.Editor, s Source) (int32, error) {
+	if err := practice.CheckSlug(s.Name); err != nil {
+		return 0, err
+	}
+	if s.Name == imported.Name {
+		return 0, fmt.Errorf("the name %q is kept for imported calls; choose another", s.Name)
+	}
+	sealed, err := r.seal(ctx, e.Queries(), s)
+	if err != nil {
+		return 0, err
+	}
+	id, err := e.Queries().SourceAdd(ctx, store.SourceAddParams{
+		Name: s.Name, Provider: s.Provider.Info().Name, Sealed: sealed, CreatedAt: s.CreatedAt,
+	})
+	if store.IsUniqueViolation(err) {
+		return 0, fmt.Errorf(`source %q exists already; "callvault source change" edits it`, s.Name)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("add source: %w", err)
+	}
+	return id, nil
+}
+
+// Change stores a source's credentials.
+func (r Registry) Change(ctx context.Context, e *practice.Editor, s Source) error {
+	sealed, err := r.seal(ctx, e.Queries(), s)
+	if err != nil {
+		return err
+	}
+	if err := e.Queries().SourceSeal(ctx, store.SourceSealParams{ID: s.ID, Sealed: sealed}); err != nil {
+		return fmt.Errorf("change source: %w", err)
+	}
+	return nil
+}
+
+// Remove closes a source's URL and wipes its secrets. Its events and calls stay.
+func (r Registry) Remove(ctx context.Context, e *practice.Editor, id int32, now time.Time) error {
+	if err := e.Queries().SourceRemove(ctx, store.SourceRemoveParams{ID: id, Now: now}); err != nil {
+		return fmt.Errorf("remove source: %w", err)
+	}
+	return nil
+}
+
+func (r Registry) seal(ctx context.Context, q *store.Queries, s Source) ([]byte, error) {
+	if s.Locked = nil; s.Reconciled() {
+		if _, err := s.Connect(rest.Env{Now: time.Now}); err != nil {
+			return nil, err
+		}
+	} else if !s.HasWebhooks() {
+		return nil, errors.New("a source needs --secret to verify its webhooks, or API credentials to be polled")
+	}
+	for _, text := range s.Credentials.Secrets {
+		if err := s.Provider.CheckSecret(text); err != nil {
+			return nil, err
+		}
+	}
+	key, err := r.Keyring.ForSealing(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	plain, err := json.Marshal(s.Credentials)
+	if err != nil {
+		return nil, fmt.Errorf("encode secrets: %w", err)
+	}
+	return key.Seal(plain, secret.Source.Label(s.Name)), nil
+}

@@ -1,0 +1,18 @@
+package worker
+
+import (
+	"context"
+
+	"callvault/internal/ingest/overlap"
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+)
+
+// checkOverlap matches one period's imported rows with providers' calls. What changes is left to refold.
+func (w *Workers) checkOverlap(ctx context.Context) (worked bool, err error) {
+	err = w.withSettings(ctx, func(q *store.Queries, directory *practice.Directory) (err error) {
+		worked, err = overlap.Check(ctx, q, directory)
+		return err
+	})
+	return worked, err
+}

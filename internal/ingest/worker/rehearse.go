@@ -1,0 +1,206 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"callvault/internal/call"
+	"callvault/internal/ingest/linking"
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+	"callvault/internal/vault"
+)
+
+// Rehearsal works out what a replay would write, and writes nothing. Its
+// queries should share one snapshot, or a live call could seem to differ.
+type Rehearsal struct {
+	Workers *Workers
+	Queries *store.Queries
+	Replay  vault.Replay
+	UpToID  int64 // later events are not part of the replay
+	// Found gives what the dry run has found so far of some calls. It may leave out those with nothing.
+	Found func(context.Context, []uuid.UUID) (Joining, error)
+}
+
+// Joining has, for each of some calls, the events that speak of it only as today's parser reads them.
+type Joining map[uuid.UUID][]int64
+
+// Reach is what replaying some events would bear on.
+type Reach struct {
+	Calls          Joining
+	Events, Failed int64
+}
+
+// Prospect is a call as it is and as it would be. One that does not exist is zero.
+type Prospect struct {
+	ID            uuid.UUID
+	Before, After call.Call
+}
+
+// replaces reports whether the job's facts take the place of the event's earlier ones.
+func (j job) replaces() bool { return j.err == nil || len(j.Facts) > 0 }
+
+// Reach finds the calls that the events speak of, as stored or as read today.
+func (r Rehearsal) Reach(ctx context.Context, ids []int64) (Reach, error) {
+	links, err := r.Queries.FactLinksOfEvents(ctx, ids)
+	if err != nil {
+		return Reach{}, fmt.Errorf("find the events' calls: %w", err)
+	}
+	stored := map[int64][]uuid.UUID{}
+	for _, link := range links {
+		stored[link.EventID] = append(stored[link.EventID], link.CallID)
+	}
+	reach := Reach{Calls: Joining{}}
+	err = r.Replay.Rehearse(ctx, r.Queries, ids, func(claim vault.Claim) {
+		j := r.Workers.parse(claim)
+		reach.Events++
+		if j.err != nil {
+			reach.Failed++
+		}
+		if !j.replaces() {
+			return
+		}
+		for _, id := range stored[claim.ID] {
+			if _, noted := reach.Calls[id]; !noted {
+				reach.Calls[id] = nil
+			}
+		}
+		for id := range j.Facts {
+			if !slices.Contains(stored[claim.ID], id) {
+				reach.Calls[id] = append(reach.Calls[id], claim.ID)
+			}
+		}
+	})
+	return reach, err
+}
+
+// Foresee folds each call from what its events would say after the whole replay.
+func (r Rehearsal) Foresee(ctx context.Context, calls Joining) ([]Prospect, error) {
+	ids := slices.Collect(maps.Keys(calls))
+	facts, err := r.factsAfter(ctx, calls, ids)
+	if err != nil {
+		return nil, err
+	}
+	directory, err := r.Workers.Practice.Refresh(ctx, r.Queries)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := r.Queries.CallsToRehearse(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read calls for a dry run: %w", err)
+	}
+	if facts, err = r.join(ctx, ids, facts, rows, directory); err != nil {
+		return nil, err
+	}
+	leftOut, err := r.Queries.LeftOutAmong(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read which calls are left out: %w", err)
+	}
+	for _, id := range leftOut {
+		delete(facts, id)
+	}
+	now, before := r.Workers.Now(), make(map[uuid.UUID]call.Call, len(rows))
+	for _, row := range rows {
+		before[row.ID] = row.Record(now)
+	}
+	prospects := make([]Prospect, len(ids))
+	for i, id := range ids {
+		prospects[i] = Prospect{ID: id, Before: before[id]}
+		folded, err := foldAll(map[uuid.UUID][]call.Fact{id: facts[id]}, directory)
+		if after, exists := folded[id]; exists {
+			prospects[i].After = after.AsOf(now)
+		} else if err != nil {
+			prospects[i].After = before[id] // Its events would fail, which leaves the call as it is.
+		}
+	}
+	return prospects, nil
+}
+
+// join joins the calls as the replay will. A dry run stores no links by which to find a part
+// that was never joined before, so it reads the calls that were going on beside them too.
+func (r Rehearsal) join(ctx context.Context, ids []uuid.UUID, facts call.Parts, rows []store.Call, directory *practice.Directory) (call.Parts, error) {
+	parts := make(call.Parts, len(ids))
+	for _, id := range ids {
+		parts[id] = facts[id]
+	}
+	beside, err := r.callsBeside(ctx, rows, directory)
+	if err != nil {
+		return nil, err
+	}
+	beside = slices.DeleteFunc(beside, func(id uuid.UUID) bool {
+		_, given := parts[id]
+		return given
+	})
+	search := linking.Search{Queries: r.Queries, Directory: directory, Load: func(ctx context.Context, ids []uuid.UUID) (call.Parts, error) {
+		found, err := r.Found(ctx, ids)
+		if err != nil {
+			return nil, err
+		}
+		return r.factsAfter(ctx, found, ids)
+	}}
+	others, err := search.Load(ctx, beside)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range beside {
+		parts[id] = others[id]
+	}
+	if search.Watches, err = linking.ReadWatches(ctx, r.Queries); err != nil {
+		return nil, err
+	}
+	return search.Join(ctx, parts)
+}
+
+func (r Rehearsal) callsBeside(ctx context.Context, rows []store.Call, directory *practice.Directory) ([]uuid.UUID, error) {
+	const slack = time.Minute // for a part that begins just as another ends
+	var during practice.Periods
+	for _, row := range rows {
+		// A stored time may be wild, which must not bring in years of calls.
+		end := practice.Earlier(practice.Later(row.StartedAt, store.OrZero(row.EndedAt)), row.StartedAt.Add(call.LongestLink))
+		during = during.Plus(practice.Period{From: row.StartedAt.Add(-slack), To: end.Add(slack)})
+	}
+	var ask store.CallsDuringParams
+	for _, p := range during {
+		ask.FromAts, ask.ToAts = append(ask.FromAts, p.From), append(ask.ToAts, p.To)
+	}
+	for _, site := range directory.InScope(practice.Scope{All: true}) {
+		ask.SiteIds = append(ask.SiteIds, site.ID)
+	}
+	ids, err := r.Queries.CallsDuring(ctx, ask)
+	if err != nil {
+		return nil, fmt.Errorf("find the calls beside those of a dry run: %w", err)
+	}
+	return ids, nil
+}
+
+func (r Rehearsal) factsAfter(ctx context.Context, calls Joining, ids []uuid.UUID) (map[uuid.UUID][]call.Fact, error) {
+	stored, err := r.Queries.FactsToRehearse(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read facts for a dry run: %w", err)
+	}
+	events := slices.Concat(slices.Collect(maps.Values(calls))...)
+	for _, row := range stored {
+		if row.EventID <= r.UpToID {
+			events = append(events, row.EventID)
+		}
+	}
+	facts, replaced := map[uuid.UUID][]call.Fact{}, map[int64]bool{}
+	err = r.Replay.Rehearse(ctx, r.Queries, events, func(claim vault.Claim) {
+		j := r.Workers.parse(claim)
+		replaced[claim.ID] = j.replaces()
+		for id, more := range j.Facts {
+			facts[id] = append(facts[id], more...)
+		}
+	})
+	for _, row := range stored {
+		if err == nil && !replaced[row.EventID] {
+			facts[row.CallID], err = store.AppendFacts(facts[row.CallID], row.Facts)
+		}
+	}
+	return facts, err
+}

@@ -1,0 +1,197 @@
+package callback
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"callvault/internal/call"
+	"callvault/internal/call/phone"
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+)
+
+// Why an action is refused.
+var (
+	// ErrNoCase is also the answer about another site's call, so that it tells nothing.
+	ErrNoCase     = errors.New("no such call-back")
+	ErrBadOutcome = errors.New("choose what happened")
+	ErrBadNote    = fmt.Errorf("write the note as plain text of at most %d characters", NoteLimit)
+)
+
+// Why an action is refused, given the state of its row.
+var (
+	ErrClaimed  = errors.New("someone else has claimed the call-back")
+	ErrSettled  = errors.New("the call-back is no longer on the list")
+	ErrNotYours = errors.New("someone else closed the call-back")
+)
+
+// Actor is who acts on the list.
+type Actor struct {
+	Name    string
+	Scope   practice.Scope
+	Manager bool // may undo what others did
+}
+
+// lockedRow is a row that one actor alone may change, for the length of a transaction.
+type lockedRow struct {
+	Row
+	reader
+	who Actor
+}
+
+// withRow runs act on the row that has the call among its attempts, and returns that row as
+// it then stands, also when act refuses.
+func (d *Desk) withRow(ctx context.Context, who Actor, callID uuid.UUID, act func(lockedRow) error) (row Row, err error) {
+	err = store.InTx(ctx, d.pool, func(q *store.Queries) error {
+		c, err := q.CallGet(ctx, callID)
+		switch {
+		case errors.Is(err, pgx.ErrNoRows):
+			return ErrNoCase
+		case err != nil:
+			return fmt.Errorf("find the call-back: %w", err)
+		case !who.Scope.Allows(c.SiteID), call.Direction(c.Direction) != call.Inbound, phone.IsAlias(c.FromNumber):
+			return ErrNoCase
+		}
+		if err := q.CallbackLock(ctx, c.FromNumber); err != nil {
+			return fmt.Errorf("lock the call-back: %w", err)
+		}
+		r := reader{q: q, now: d.now()}
+		if row, err = r.rowOfCall(ctx, c); err != nil {
+			return err
+		}
+		if !row.recent(r.now) || row.State == Withheld || row.State == NotOwed && row.Number == "" && call.Outcome(c.Outcome) != call.Voicemail {
+			return ErrNoCase
+		}
+		if err := act(lockedRow{Row: row, reader: r, who: who}); err != nil {
+			return err
+		}
+		row, err = r.rowOfCall(ctx, c)
+		return err
+	})
+	return row.seenFrom(who.Scope), err
+}
+
+func (r reader) rowOfCall(ctx context.Context, c store.Call) (Row, error) {
+	found := notOwed(c)
+	err := r.rowsOf(ctx, callers{callerOf(c.FromNumber, c.ID): {}}, allTime, func(row Row) {
+		if row.Has(c.ID) {
+			found = row
+		}
+	})
+	return found, err
+}
+
+// add appends an action, of which the caller gives only what is particular to its kind.
+func (l lockedRow) add(ctx context.Context, k kind, a store.CallbackActionAddParams) error {
+	a.Kind, a.DoneBy = string(k), l.who.Name
+	a.SiteID, a.Number, a.CallID, a.CallIds, a.OwedSince = l.SiteID, l.Number, l.ID(), l.CallIDs(), l.Since()
+	// It comes after all that the actor saw, whichever instance's or provider's clock is ahead.
+	a.DoneAt = later(l.now, later(l.SettledAt, l.actedAt))
+	if err := l.q.CallbackActionAdd(ctx, a); err != nil {
+		return fmt.Errorf("save what was done about the call-back: %w", err)
+	}
+	return nil
+}
+
+// Find returns the row that has a call among its attempts, whether or not it is on the list.
+func (d *Desk) Find(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
+	return d.withRow(ctx, who, callID, func(lockedRow) error { return nil })
+}
+
+// Claim takes a row for ClaimLife, or renews the actor's own claim.
+func (d *Desk) Claim(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
+	return d.withRow(ctx, who, callID, func(l lockedRow) error {
+		switch {
+		case l.State != Waiting:
+			return ErrSettled
+		case l.Claim.By != "" && l.Claim.By != who.Name:
+			return ErrClaimed
+		}
+		return l.add(ctx, kindClaim, store.CallbackActionAddParams{Until: new(l.now.Add(ClaimLife))})
+	})
+}
+
+// Release gives up the actor's claim. A manager may end anyone's.
+func (d *Desk) Release(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
+	return d.withRow(ctx, who, callID, func(l lockedRow) error {
+		switch {
+		case l.Claim.By == "":
+			return nil
+		case l.Claim.By != who.Name && !who.Manager:
+			return ErrClaimed
+		}
+		return l.add(ctx, kindRelease, store.CallbackActionAddParams{Undoes: l.Claim.actionID})
+	})
+}
+
+// Record saves what came of a call-back. Retry leaves the row on the list, or puts it
+// back, and any other outcome closes it. It needs no claim and takes a row that has left
+// the list: the call that the note is about may itself have cleared the row.
+func (d *Desk) Record(ctx context.Context, who Actor, callID uuid.UUID, outcome Outcome, text string) (Row, error) {
+	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	switch {
+	case !slices.Contains(Outcomes, outcome):
+		return Row{}, ErrBadOutcome
+	case !utf8.ValidString(text), utf8.RuneCountInString(text) > NoteLimit, strings.ContainsFunc(text, isControl):
+		return Row{}, ErrBadNote
+	}
+	return d.withRow(ctx, who, callID, func(l lockedRow) error {
+		action := store.CallbackActionAddParams{Outcome: string(outcome), Note: text}
+		if outcome == Retry {
+			if err := l.undo(ctx, l.closings); err != nil {
+				return err
+			}
+			return l.add(ctx, kindTry, action)
+		}
+		// The very same closing again, as after a lost reply, has nothing to add.
+		if slices.ContainsFunc(l.closings, func(a store.CallbackAction) bool {
+			return a.DoneBy == who.Name && a.Outcome == action.Outcome && a.Note == text
+		}) {
+			return nil
+		}
+		action.Until = new(l.coversTo())
+		return l.add(ctx, kindClose, action)
+	})
+}
+
+func isControl(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
+
+// coversTo reaches the present only for a row that is on the list, to take in
+// calls whose events are late. A note on a settled case must not close a newer one.
+func (l lockedRow) coversTo() time.Time {
+	end := slices.MaxFunc(l.Attempts, func(a, b Attempt) int { return a.EndedAt.Compare(b.EndedAt) }).EndedAt
+	if l.State == Waiting {
+		return later(end, l.now)
+	}
+	return end
+}
+
+// Reopen undoes the actor's closings of a row, or for a manager everyone's. The notes
+// stay. The row is back on the list unless someone else's closing is left.
+func (d *Desk) Reopen(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
+	return d.withRow(ctx, who, callID, func(l lockedRow) error {
+		theirs := slices.DeleteFunc(slices.Clone(l.closings), func(a store.CallbackAction) bool { return a.DoneBy != who.Name && !who.Manager })
+		if len(theirs) == 0 && len(l.closings) > 0 {
+			return ErrNotYours
+		}
+		return l.undo(ctx, theirs)
+	})
+}
+
+func (l lockedRow) undo(ctx context.Context, closings []store.CallbackAction) error {
+	for _, closing := range closings {
+		if err := l.add(ctx, kindReopen, store.CallbackActionAddParams{Undoes: closing.ID}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+// Package callback knows who is owed a call.
+//
+// A row of the list is a fold of two things: a number's calls, and the list of
+// what people did about them, which is only ever added to. So the order of
+// events, repeats and replays cannot change it. The rule is in fold.go, and the
+// list (Desk.View), the API and the reports (Desk.Cases) all go through it.
+package callback
+
+import (
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"callvault/internal/platform/store"
+)
+
+const (
+	// Window is how long a row stays after its latest attempt or try. It outlasts any holiday weekend.
+	Window = 7 * 24 * time.Hour
+	// ShortestConversation is how long the practice's call must last to clear a row. A shorter one is a try.
+	ShortestConversation = 30 * time.Second
+	// ClaimLife is how long a claim stands unless it is renewed.
+	ClaimLife = 15 * time.Minute
+	// NoteLife is how long a note is shown beside its number.
+	NoteLife = 30 * 24 * time.Hour
+	// NoteLimit is the length of the longest note, in characters.
+	NoteLimit = 500
+)
+
+// Outcome is what staff say came of a call-back. These are stored.
+type Outcome string
+
+// The outcomes. All but Retry close the row.
+const (
+	Spoke       Outcome = "spoke"
+	LeftMessage Outcome = "message"
+	Retry       Outcome = "retry"
+	GaveUp      Outcome = "no_answer"
+	WrongNumber Outcome = "wrong_number"
+	NotNeeded   Outcome = "not_needed"
+)
+
+// Outcomes lists every outcome, in the order that pages offer them.
+var Outcomes = []Outcome{Spoke, LeftMessage, Retry, GaveUp, WrongNumber, NotNeeded}
+
+// Desk reads and changes the call-back list.
+type Desk struct {
+	pool  *pgxpool.Pool
+	q     *store.Queries
+	now   func() time.Time
+	index *index
+}
+
+// NewDesk returns a desk. Any number may share a database.
+func NewDesk(pool *pgxpool.Pool, now func() time.Time) *Desk {
+	return &Desk{pool: pool, q: store.New(pool), now: now, index: newIndex()}
+}
+
+// On returns a desk that uses another pool, and shares what this one knows of long lists.
+func (d *Desk) On(pool *pgxpool.Pool) *Desk {
+	return &Desk{pool: pool, q: store.New(pool), now: d.now, index: d.index}
+}

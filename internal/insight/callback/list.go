@@ -1,0 +1,41 @@
+package callback
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+)
+
+// List is who is owed a call at one moment, with the contacts and notes of every site.
+type List struct {
+	Rows []Row // oldest first
+}
+
+// Open returns the whole list for some sites. Pages use View.
+func (d *Desk) Open(ctx context.Context, sites []practice.Site) (List, error) {
+	var list List
+	r, ids := d.reader(), siteIDs(sites)
+	err := r.rowsAround(ctx, openPeriods(ids, r.now), func(row Row) {
+		if row.State == Waiting && slices.Contains(ids, row.SiteID) {
+			list.Rows = append(list.Rows, row)
+		}
+	})
+	slices.SortFunc(list.Rows, func(a, b Row) int { return Compare(a.Case, b.Case) })
+	return list, err
+}
+
+// Notes returns all that staff recorded at some sites within NoteLife, newest first.
+func (d *Desk) Notes(ctx context.Context, sites []practice.Site, skip, limit int32) ([]Note, error) {
+	rows, err := d.q.CallbackNotes(ctx, store.CallbackNotesParams{SiteIds: siteIDs(sites), Since: d.now().Add(-NoteLife), Skip: skip, MaxRows: limit})
+	if err != nil {
+		return nil, fmt.Errorf("read call-back notes: %w", err)
+	}
+	notes := make([]Note, len(rows))
+	for i, row := range rows {
+		notes[i] = noteOf(row.CallbackAction, row.ReopenedBy)
+	}
+	return notes, nil
+}

@@ -1,0 +1,213 @@
+package callback
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/google/uuid"
+
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+)
+
+// Want is the part of the list that someone asks for.
+type Want struct {
+	Scope practice.Scope
+	Sites []practice.Site
+	// The page is Limit rows, from Skip rows past After. A Limit of zero means all.
+	After       Cursor
+	Skip, Limit int
+	// Holder's claims are in the view whichever page they are on. So are
+	// the rows of the calls in Keep, even those that have left the list.
+	Holder string
+	Keep   []uuid.UUID
+}
+
+// View is a page of the list. Its rows are as of At. On a long list, the totals and
+// the choice of rows are as of CountedAt, which is usually a few seconds earlier.
+type View struct {
+	At, CountedAt time.Time
+	Rows          []Row   // oldest first
+	Next          *Cursor // nil on the last page
+
+	Owed, Claimed, WithheldToday int
+	OldestSince                  time.Time
+}
+
+// View returns one page of the list.
+func (d *Desk) View(ctx context.Context, want Want) (View, error) {
+	views, err := d.views(ctx, []Want{want})
+	if err != nil {
+		return View{}, err
+	}
+	return views[0], nil
+}
+
+// views reads each site and each caller once, however many want them.
+func (d *Desk) views(ctx context.Context, wants []Want) ([]View, error) {
+	r := d.reader()
+	wants = slices.Clone(wants)
+	for i, w := range wants {
+		wants[i].Sites = slices.DeleteFunc(slices.Clone(w.Sites), func(s practice.Site) bool { return !w.Scope.Allows(s.ID) })
+	}
+	if err := d.index.ready(ctx, r, wants); err != nil {
+		return nil, err
+	}
+	beside, kept, err := r.callersBeside(ctx, wants)
+	if err != nil {
+		return nil, err
+	}
+	held, set := d.index.current(), callers{}
+	views, pages := make([]View, len(wants)), make([][]entry, len(wants))
+	for i, w := range wants {
+		views[i], pages[i] = w.page(held, r.now)
+		for _, e := range pages[i] {
+			set.add(e.number, e.id)
+		}
+	}
+	rows := map[caller][]Row{}
+	keep := func(row Row) {
+		who := callerOf(row.Number, row.ID())
+		rows[who] = append(rows[who], row)
+	}
+	for who := range beside {
+		delete(set, who)
+	}
+	if err := r.rowsOf(ctx, set, openPeriod(r.now), keep); err != nil {
+		return nil, err
+	}
+	if err := r.rowsOf(ctx, beside, allTime, keep); err != nil {
+		return nil, err
+	}
+	for _, c := range kept {
+		if !slices.ContainsFunc(rows[callerOf(c.FromNumber, c.ID)], func(row Row) bool { return row.Has(c.ID) }) {
+			keep(notOwed(c))
+		}
+	}
+	for i, w := range wants {
+		w.fill(&views[i], pages[i], beside, rows)
+	}
+	return views, nil
+}
+
+// callersBeside finds the callers who matter whichever page they are on: the claimed and the kept.
+func (r reader) callersBeside(ctx context.Context, wants []Want) (callers, []store.Call, error) {
+	var sites []int32
+	var kept []uuid.UUID
+	for _, w := range wants {
+		sites, kept = append(sites, siteIDs(w.Sites)...), append(kept, w.Keep...)
+	}
+	slices.Sort(sites)
+	claimed, err := r.q.CallbackClaimedCallers(ctx, store.CallbackClaimedCallersParams{Now: r.now, SiteIds: slices.Compact(sites)})
+	if err != nil {
+		return nil, nil, fmt.Errorf("find the claimed call-backs: %w", err)
+	}
+	set := callers{}
+	for _, c := range claimed {
+		set.add(c.FromNumber, c.ID)
+	}
+	if len(kept) == 0 {
+		return set, nil, nil
+	}
+	found, err := r.q.CallbackCallsByID(ctx, kept)
+	if err != nil {
+		return nil, nil, fmt.Errorf("find the call-backs that are being worked on: %w", err)
+	}
+	for _, c := range found {
+		set.add(c.FromNumber, c.ID)
+	}
+	return set, found, nil
+}
+
+// page gives the totals, and the entries of the rows to show.
+func (w Want) page(held map[int32]*siteIndex, now time.Time) (View, []entry) {
+	view := View{At: now, CountedAt: now}
+	var lists [][]entry
+	for _, site := range w.Sites {
+		x := held[site.ID]
+		if x.at.Before(view.CountedAt) {
+			view.CountedAt = x.at
+		}
+		today := site.Day(now)
+		for _, began := range x.withheld {
+			if site.Day(began) == today {
+				view.WithheldToday++
+			}
+		}
+		if len(x.entries) == 0 {
+			continue
+		}
+		if since := time.UnixMicro(x.entries[0].sinceMicros); view.Owed == 0 || since.Before(view.OldestSince) {
+			view.OldestSince = since
+		}
+		view.Owed += len(x.entries)
+		lists = append(lists, x.entries[sort.Search(len(x.entries), func(i int) bool { return x.entries[i].compare(w.After) > 0 }):])
+	}
+	skip := w.Skip - dropOldest(lists, w.Skip)
+	for i, list := range lists {
+		if w.Limit > 0 {
+			lists[i] = list[:min(len(list), skip+w.Limit+1)]
+		}
+	}
+	entries := slices.Concat(lists...)
+	slices.SortFunc(entries, compareEntries)
+	if entries = entries[min(skip, len(entries)):]; w.Limit > 0 && len(entries) > w.Limit {
+		entries, view.Next = entries[:w.Limit], new(entries[w.Limit-1].Cursor)
+	}
+	return view, entries
+}
+
+// dropOldest takes up to n of the oldest entries off some sorted lists, and returns how many.
+// It searches for the time at which to cut, so that a late page costs no more than the first.
+func dropOldest(lists [][]entry, n int) (dropped int) {
+	upTo := func(list []entry, micros int) int {
+		return sort.Search(len(list), func(i int) bool { return list[i].sinceMicros > int64(micros) })
+	}
+	tooLate := sort.Search(math.MaxInt, func(micros int) bool {
+		count := 0
+		for _, list := range lists {
+			count += upTo(list, micros)
+		}
+		return count > n
+	})
+	if tooLate == 0 {
+		return 0
+	}
+	for i, list := range lists {
+		cut := upTo(list, tooLate-1)
+		lists[i], dropped = list[cut:], dropped+cut
+	}
+	return dropped
+}
+
+// fill gives a view its rows, as they are now.
+func (w Want) fill(view *View, page []entry, beside callers, rows map[caller][]Row) {
+	sites, shown := siteIDs(w.Sites), map[uuid.UUID]bool{}
+	show := func(row Row) {
+		if !shown[row.ID()] && slices.Contains(sites, row.SiteID) {
+			shown[row.ID()], view.Rows = true, append(view.Rows, row.seenFrom(w.Scope))
+		}
+	}
+	for _, e := range page {
+		for _, row := range rows[callerOf(e.number, e.id)] {
+			if row.State == Waiting && row.Has(e.id) {
+				show(row)
+			}
+		}
+	}
+	for who := range beside {
+		for _, row := range rows[who] {
+			if row.Claim.By != "" && slices.Contains(sites, row.SiteID) {
+				view.Claimed++
+			}
+			if row.Claim.By != "" && row.Claim.By == w.Holder || row.recent(view.At) && slices.ContainsFunc(w.Keep, row.Has) {
+				show(row)
+			}
+		}
+	}
+	slices.SortFunc(view.Rows, func(a, b Row) int { return Compare(a.Case, b.Case) })
+}

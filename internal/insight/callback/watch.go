@@ -1,0 +1,112 @@
+package callback
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"callvault/internal/platform/wake"
+	"callvault/internal/practice"
+)
+
+const (
+	// pollEvery catches what no signal announces, such as a claim that lapses.
+	pollEvery   = 2 * time.Second
+	readTimeout = 6 * time.Second
+	// After a pass the watcher rests restFactor times as long, which caps its share of the CPU.
+	restFactor       = 5
+	restMin, restMax = 50 * time.Millisecond, 3 * time.Second
+)
+
+// Screen is one open page.
+type Screen interface {
+	// Want is asked before each read.
+	Want() Want
+	// Show gives it what it asked for. With read false the database did not answer, and the view means nothing.
+	Show(view View, read bool)
+}
+
+// Watcher reads the list once for all the screens of an instance, and keeps the order of a long list ready.
+type Watcher struct {
+	Desk    *Desk
+	Sites   func() []practice.Site // every one, Unassigned included
+	Changed wake.Signal
+	Beat    func() // tells the screens that what they hold is current
+	Log     *slog.Logger
+
+	mu      sync.Mutex
+	screens map[Screen]bool
+}
+
+// Watch keeps a screen current, by one call at a time, until stop is called.
+func (w *Watcher) Watch(screen Screen) (stop func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.screens == nil {
+		w.screens = map[Screen]bool{}
+	}
+	w.screens[screen] = true
+	w.Changed.Raise()
+	return func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		delete(w.screens, screen)
+	}
+}
+
+func (w *Watcher) watching() []Screen {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Collect(maps.Keys(w.screens))
+}
+
+// Run keeps the screens current until ctx ends.
+func (w *Watcher) Run(ctx context.Context) {
+	var renewing sync.WaitGroup
+	defer renewing.Wait()
+	renewing.Go(func() { w.renewIndex(ctx) })
+
+	failing := false
+	for w.Changed.Wait(ctx, pollEvery) {
+		// Taken before the read, so that no screen gets a list older than its page.
+		screens := w.watching()
+		if len(screens) == 0 {
+			continue
+		}
+		began, wants := time.Now(), make([]Want, len(screens))
+		for i, screen := range screens {
+			wants[i] = screen.Want()
+		}
+		readCtx, cancel := context.WithTimeout(ctx, readTimeout)
+		views, err := w.Desk.views(readCtx, wants)
+		cancel()
+		if err != nil && !failing && ctx.Err() == nil {
+			w.Log.Error("cannot read the call-back list", "error", err)
+		}
+		if failing = err != nil; failing {
+			views = make([]View, len(screens))
+		}
+		for i, screen := range screens {
+			screen.Show(views[i], !failing)
+		}
+		if !failing {
+			w.Beat()
+		}
+		wake.Pause(ctx, min(max(restFactor*time.Since(began), restMin), restMax))
+	}
+}
+
+// renewIndex is apart from the screens' passes, so that a claim shows at once however long the list is.
+func (w *Watcher) renewIndex(ctx context.Context) {
+	for rest := pollEvery; wake.Pause(ctx, rest); {
+		began := time.Now()
+		readCtx, cancel := context.WithTimeout(ctx, indexLife/2)
+		// A failure is not logged: once the index is too old, each view reads it and reports its own.
+		_ = w.Desk.index.renew(readCtx, w.Desk.reader(), w.Sites())
+		cancel()
+		rest = min(max(restFactor*time.Since(began), pollEvery), indexLife/4)
+	}
+}

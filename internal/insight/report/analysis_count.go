@@ -1,0 +1,144 @@
+package report
+
+import (
+	"cmp"
+	"encoding/binary"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"callvault/internal/call"
+	"callvault/internal/platform/store"
+)
+
+// counter is an analysis under way.
+type counter struct {
+	*Analysis
+	named          bool
+	waits          map[int32]int64 // answered calls by their wait
+	callers        map[int64]caller
+	queues, people map[string]*Figures
+}
+
+type caller struct {
+	calls   int32 // in the hours asked for
+	reached bool  // at any hour
+}
+
+// brief is as much of a call as figures need.
+type brief struct {
+	start        int64 // Unix seconds
+	outcome      call.Outcome
+	waitS, talkS int32 // below zero if not known
+	caller       int64 // zero if withheld
+	queue, agent string
+}
+
+// unpack reads the format that AnalysisCalls describes.
+func unpack(row store.AnalysisCallsRow) iter.Seq[brief] {
+	return func(yield func(brief) bool) {
+		for i := 0; i < len(row.Starts); i += 8 {
+			start := int64(binary.BigEndian.Uint64(row.Starts[i:]))
+			b := brief{
+				start: start >> 3, outcome: InProgress, caller: int64(binary.BigEndian.Uint64(row.Callers[i:])),
+				waitS: int32(binary.BigEndian.Uint32(row.Lengths[i:]) - 1), talkS: int32(binary.BigEndian.Uint32(row.Lengths[i+4:]) - 1),
+			}
+			if place := start & 7; place > 0 {
+				b.outcome = call.Outcomes[place-1]
+			}
+			b.queue, row.Queues, _ = strings.Cut(row.Queues, "\n")
+			b.agent, row.Agents, _ = strings.Cut(row.Agents, "\n")
+			if !yield(b) {
+				return
+			}
+		}
+	}
+}
+
+func (c *counter) count(site *siteCounter, row store.AnalysisCallsRow) {
+	var day *Figures
+	var dayNumber int64
+	for b := range unpack(row) {
+		wanted, answered := site.wants(b.start), b.outcome == call.Answered
+		c.countCaller(b.caller, wanted, answered)
+		if !wanted {
+			continue
+		}
+
+		one := tallyOf(site.targetAt(b.start), b.outcome, b.waitS, b.talkS)
+		at := site.clock.read(b.start)
+		site.count(b.start, at, &one)
+		if day == nil || at.day() != dayNumber {
+			day, dayNumber = figuresIn(c.Days, at.date()), at.day()
+		}
+		day.add(&one)
+		if answered && b.waitS >= 0 {
+			c.waits[b.waitS]++
+		}
+		if c.named {
+			figuresIn(c.queues, b.queue).add(&one)
+		}
+		if c.named && answered {
+			figuresIn(c.people, b.agent).add(&one)
+		}
+	}
+}
+
+func (c *counter) countCaller(hash int64, wanted, answered bool) {
+	switch {
+	case hash != 0:
+		who := c.callers[hash]
+		if who.reached = who.reached || answered; wanted {
+			who.calls++
+		}
+		c.callers[hash] = who
+	case wanted:
+		c.Withheld++
+	}
+}
+
+func figuresIn[K comparable](all map[K]*Figures, key K) *Figures {
+	f := all[key]
+	if f == nil {
+		f = &Figures{}
+		all[key] = f
+	}
+	return f
+}
+
+func (c *counter) finish() {
+	for _, who := range c.callers {
+		if who.calls == 0 {
+			continue
+		}
+		if c.Callers++; !who.reached {
+			c.Unreached++
+			c.UnreachedCalls += int64(who.calls)
+		}
+	}
+	var quicker int64
+	for _, wait := range slices.Sorted(maps.Keys(c.waits)) {
+		upTo := quicker + c.waits[wait]
+		if c.MedianWaitS == nil && upTo*2 >= c.Timed() {
+			c.MedianWaitS = &wait
+		}
+		if upTo*10 >= c.Timed()*9 {
+			c.P90WaitS, c.Slowest = &wait, c.Timed()-quicker
+			break
+		}
+		quicker = upTo
+	}
+	c.Queues, c.People = busiestFirst(c.queues), busiestFirst(c.people)
+}
+
+func busiestFirst(byName map[string]*Figures) []Named {
+	var list []Named
+	for name, f := range byName {
+		list = append(list, Named{*f, name})
+	}
+	slices.SortFunc(list, func(a, b Named) int {
+		return cmp.Or(cmp.Compare(b.Inbound(), a.Inbound()), cmp.Compare(a.Name, b.Name))
+	})
+	return list
+}

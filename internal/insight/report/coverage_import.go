@@ -1,0 +1,95 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+)
+
+const (
+	// quietEdge is the most opening time that a whole day may have before its first call, or after its last.
+	quietEdge = time.Hour
+	// On a day with no opening or closing time, calls are expected between these hours.
+	daytimeFrom, daytimeTo = 8 * time.Hour, 18 * time.Hour
+)
+
+// expected returns the part of a day in which a lack of calls suggests a lack of data.
+func expected(site practice.Site, day practice.Period) practice.Periods {
+	var open practice.Periods
+	for p := range site.Openings(day.From, day.To) {
+		open = open.Plus(p)
+	}
+	if len(open) == 0 || open.Covers(day) {
+		return practice.Periods{{From: day.From.Add(daytimeFrom), To: day.From.Add(daytimeTo)}}
+	}
+	return open
+}
+
+// unheard is the part of a day for which there was neither a source nor a file,
+// and whether a file leaves out some of the time in which calls are expected.
+func (w *watch) unheard(date practice.Date, day practice.Period) (unheard practice.Periods, partlyImported bool) {
+	unheard = practice.Periods{day}.Minus(w.listening...)
+	calls, ok := w.importedCalls[date]
+	if !ok {
+		return unheard, false
+	}
+	// A file speaks for the time from its first call to its last. One call says nothing of its neighbours.
+	edge := min(calls.To.Sub(calls.From), quietEdge)
+	filed := practice.Period{From: calls.From.Add(-edge), To: calls.To.Add(edge + time.Microsecond)}
+	text := date.String()
+	for _, file := range w.files {
+		if file.FirstDay < text && text <= file.LastDay {
+			filed.From = day.From
+		}
+		if file.FirstDay <= text && text < file.LastDay {
+			filed.To = day.To
+		}
+	}
+	if unheard = unheard.Minus(filed); slices.ContainsFunc(unheard, expected(w.site, day).Overlaps) {
+		return unheard, true
+	}
+	return nil, false
+}
+
+// readImported finds the calls from times when nothing listened, and the files that they may have come from.
+func (r *Reader) readImported(ctx context.Context, watches []*watch) error {
+	var params store.CoverageDaysParams
+	bySite := map[int32]*watch{}
+	for _, w := range watches {
+		bySite[w.site.ID] = w
+		for _, p := range practice.Periods(nil).Plus(w.span.Within(w.sinceFirstCall)).Minus(w.listening...) {
+			for date := w.site.Day(p.From); date.Start(w.site.Zone).Before(p.To); date = date.AddDays(1) {
+				day := wholeDay(date, w.site.Zone).Within(p)
+				params.SiteIds, params.Froms, params.Tos = append(params.SiteIds, w.site.ID), append(params.Froms, day.From), append(params.Tos, day.To)
+			}
+		}
+	}
+	days, err := r.q.CoverageDays(ctx, params)
+	if err != nil {
+		return fmt.Errorf("find imported days: %w", err)
+	}
+	if len(days) == 0 {
+		return nil
+	}
+	for _, row := range days {
+		w := bySite[row.SiteID]
+		w.importedCalls[w.site.Day(row.FirstAt)] = practice.Period{From: row.FirstAt, To: row.LastAt}
+	}
+	files, err := r.q.CoverageFiles(ctx)
+	if err != nil {
+		return fmt.Errorf("read which days the imported files span: %w", err)
+	}
+	for _, file := range files {
+		for _, w := range watches {
+			// Calls that were imported as unassigned may have been placed at any site since.
+			if file.Site == w.site.Slug || file.Site == "" {
+				w.files = append(w.files, file)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package report
+
+import (
+	"context"
+	"time"
+
+	"callvault/internal/call"
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+	"callvault/internal/provider/imported"
+)
+
+// Filter picks calls. An empty field picks them all.
+type Filter struct {
+	Range
+	Outcomes       []call.Outcome // any of these, which may include InProgress
+	Direction      call.Direction
+	Number         Number // the caller, or the number that we dialled
+	Party          string // the same, but exactly as a call has it
+	ProviderCallID string
+	Queue, Agent   string // exactly, or Unnamed
+	// WaitMin and WaitMax are inclusive. Either leaves out calls whose wait is not known.
+	WaitMin, WaitMax *int32
+	// TalkMin leaves out calls whose talk is shorter, or not known.
+	TalkMin *int32
+	// InTarget picks the calls that the service level counts for it, or those that it counts against.
+	InTarget *bool
+	// Open picks calls that began in their site's opening hours, or outside them.
+	Open *bool
+	// Weekday and Slot go by each site's own clock. Slot is the time of day at which a half hour begins.
+	Weekday *time.Weekday
+	Slot    *time.Duration
+	// Unreached picks the inbound calls of known callers who have no answered one in the Range.
+	Unreached bool
+
+	whole []practice.Site // the sites of the filter that an export split this one from
+}
+
+const (
+	// InProgress stands for the outcome that a live call does not have yet.
+	InProgress call.Outcome = "in_progress"
+	// Unnamed, as a filter's queue or agent, picks the calls that have none.
+	Unnamed = "-"
+)
+
+// keyed reports whether an index leads straight to the filter's few calls.
+func (f Filter) keyed() bool { return f.Number != "" || f.Party != "" || f.ProviderCallID != "" }
+
+func (r *Reader) pick(ctx context.Context, f Filter, now time.Time) (p store.Pick, err error) {
+	p = store.Pick{
+		Now: now, Sites: boundsOf(f.Range, now), NumberEnding: string(f.Number), NumberWhole: f.Party, Direction: string(f.Direction),
+		Queue: wantedName(f.Queue), Agent: wantedName(f.Agent), WaitMin: f.WaitMin, WaitMax: f.WaitMax, TalkMin: f.TalkMin, InTarget: f.InTarget,
+	}
+	for _, site := range f.Sites {
+		p.Targets = append(p.Targets, targetsOf(site))
+	}
+	for _, outcome := range f.Outcomes {
+		if outcome == InProgress {
+			outcome = ""
+		}
+		p.Outcomes = append(p.Outcomes, string(outcome))
+	}
+	if f.Unreached {
+		in := f.Range
+		if f.whole != nil {
+			in.Sites = f.whole
+		}
+		p.UnreachedIn = new(boundsOf(in, now))
+	}
+	if f.ProviderCallID != "" {
+		sources, err := r.sources(ctx)
+		if err != nil {
+			return p, err
+		}
+		p.IDs = imported.IDs(f.ProviderCallID) // An imported call may be of a provider that has no source here.
+		for _, s := range sources {
+			p.IDs = append(p.IDs, call.ID(s.Provider, f.ProviderCallID))
+		}
+	}
+	if f.Open != nil || f.Weekday != nil || f.Slot != nil {
+		p.Windows, err = r.filterWindows(ctx, f, p.Sites)
+	}
+	return p, err
+}
+
+func boundsOf(in Range, now time.Time) (b store.Bounds) {
+	b.IDs, b.Froms, b.Tos = in.bounds(now)
+	return b
+}
+
+func wantedName(name string) *string {
+	switch name {
+	case "":
+		return nil
+	case Unnamed:
+		return new("")
+	default:
+		return &name
+	}
+}

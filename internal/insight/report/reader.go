@@ -1,0 +1,87 @@
+// Package report reads calls back: who is waiting now, history, and figures.
+// Every screen and route gets its numbers here, so they cannot disagree.
+package report
+
+import (
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+)
+
+// Reader answers questions about calls.
+type Reader struct {
+	q   *store.Queries
+	now func() time.Time
+
+	exporting, summing turn
+}
+
+// NewReader returns a reader on a pool that ingest does not use.
+func NewReader(pool *pgxpool.Pool, now func() time.Time) *Reader {
+	return &Reader{q: store.New(pool), now: now, exporting: newTurn(), summing: newTurn()}
+}
+
+// Range is some sites and a stretch of each one's own days.
+type Range struct {
+	// Sites is all that the answer may draw on: the caller has applied its scope.
+	Sites []practice.Site
+	// From and To are inclusive. A zero date sets no bound.
+	From, To practice.Date
+	// TodayOnly narrows each site to its own present day as well.
+	TodayOnly bool
+}
+
+var (
+	earliest = time.Date(1, 1, 1, 0, 0, 0, 0, time.UTC)
+	latest   = time.Date(20000, 1, 1, 0, 0, 0, 0, time.UTC)
+)
+
+// days returns one site's first and last day in the range. A zero date sets no bound.
+func (r Range) days(site practice.Site, now time.Time) (from, to practice.Date) {
+	from, to = r.From, r.To
+	if today := site.Day(now); r.TodayOnly {
+		if from.IsZero() || today.After(from) {
+			from = today
+		}
+		if to.IsZero() || to.After(today) {
+			to = today
+		}
+	}
+	return from, to
+}
+
+// Period returns the instants between which one site's calls are in the range.
+func (r Range) Period(site practice.Site, now time.Time) practice.Period {
+	from, to := r.days(site, now)
+	p := practice.Period{From: earliest, To: latest}
+	if !from.IsZero() {
+		p.From = from.Start(site.Zone)
+	}
+	if !to.IsZero() {
+		p.To = to.AddDays(1).Start(site.Zone)
+	}
+	return p
+}
+
+// heavyDays is how many days, added over the sites, a range may span and still be quick to sum.
+const heavyDays = 1000
+
+func (r Range) isHeavy(now time.Time) bool {
+	days := 0.0
+	for _, site := range r.Sites {
+		p := r.Period(site, now)
+		days += max(min(p.To.Sub(p.From), now.Sub(p.From)).Hours()/24, 0)
+	}
+	return days > heavyDays
+}
+
+func (r Range) bounds(now time.Time) (siteIDs []int32, froms, tos []time.Time) {
+	for _, site := range r.Sites {
+		p := r.Period(site, now)
+		siteIDs, froms, tos = append(siteIDs, site.ID), append(froms, p.From), append(tos, p.To)
+	}
+	return siteIDs, froms, tos
+}

@@ -1,0 +1,184 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"callvault/internal/call"
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+	"callvault/internal/vault"
+)
+
+// ErrNoCall means that there is no call with that id.
+var ErrNoCall = errors.New("no such call")
+
+// Story is how a call went, and what the provider's record did to it.
+type Story struct {
+	Timeline []Step
+	// Before is the call by its webhooks alone and After by everything. Both are
+	// zero unless it has ended and something about it was fetched.
+	Before, After call.Call
+	FetchedAt     time.Time // when the last thing was
+	TimeUnused    bool      // the provider stated a time that cannot be true
+}
+
+// Step is one thing that happened in a call.
+type Step struct {
+	At          time.Time
+	Approximate bool // the provider gave no time
+	Untimed     bool // nor did our receipt, so At only places it among the steps
+	Text        string
+	EventID     int64        // the event in the vault that told us
+	Origin      vault.Origin // how that event reached us
+}
+
+// Call returns one call. The caller must check that its site is in scope.
+func (r *Reader) Call(ctx context.Context, id uuid.UUID) (Record, error) {
+	row, err := r.q.CallGet(ctx, id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Record{}, ErrNoCall
+	}
+	if err != nil {
+		return Record{}, fmt.Errorf("read call: %w", err)
+	}
+	sources, err := r.sources(ctx)
+	return Record{row.Record(r.now()), sources[row.SourceID].Name}, err
+}
+
+// Story tells a call from its facts.
+func (r *Reader) Story(ctx context.Context, c call.Call, mapping *practice.Directory) (Story, error) {
+	events, err := r.factsOf(ctx, c.ID, mapping)
+	if err != nil {
+		return Story{}, fmt.Errorf("read the call's facts: %w", err)
+	}
+	return tellStory(c, events, mapping)
+}
+
+func tellStory(c call.Call, events []store.CallFactsRow, mapping call.Mapping) (Story, error) {
+	var story Story
+	var facts, byWebhook, traced []call.Fact
+	for i, event := range events {
+		more, err := store.AppendFacts(nil, event.Facts)
+		if err != nil {
+			return Story{}, fmt.Errorf("event %d: %w", event.EventID, err)
+		}
+		facts = append(facts, more...)
+		for _, f := range more {
+			// An imported row is no record that webhooks could be checked against.
+			if !f.Fetched || f.Kind == call.Logged {
+				byWebhook = append(byWebhook, f)
+			} else if f.Seen.After(story.FetchedAt) {
+				story.FetchedAt = f.Seen
+			}
+			// Resolve sorts and rewrites facts, and uses the source only to break
+			// ties. So that field can carry the way back to the event.
+			f.SourceID = int32(i)
+			traced = append(traced, f)
+		}
+	}
+
+	after, _ := call.Fold(facts, mapping)
+	if after.State == call.StateEnded && len(byWebhook) < len(facts) {
+		story.Before, _ = call.Fold(byWebhook, mapping)
+		story.After = after
+	}
+	// The record's verdict is a step only where the other steps do not lead to it.
+	isVerdict := func(f call.Fact) bool { return f.Kind == call.Judged }
+	if unjudged, _ := call.Fold(slices.DeleteFunc(facts, isVerdict), mapping); unjudged.Outcome == after.Outcome {
+		traced = slices.DeleteFunc(traced, isVerdict)
+	}
+	startFetched := slices.Contains(call.Changes(story.Before, story.After), call.FieldStart)
+	resolved := call.Resolve(traced, mapping)
+	story.TimeUnused = slices.ContainsFunc(resolved, func(f call.Fact) bool { return f.TimeUnused })
+	story.Timeline = timeline(c, resolved, events, startFetched)
+	return story, nil
+}
+
+// telling is one report of something that may have been reported several times.
+type telling struct {
+	Step
+	about subject
+	worth int
+}
+
+// timeline tells each thing once, by its best report.
+func timeline(c call.Call, facts []call.Fact, events []store.CallFactsRow, startFetched bool) []Step {
+	n := newNarrator(c, facts)
+	told := []telling{{Step: Step{At: c.StartedAt, Text: "Call began"}, about: subject{topic: beginning}}}
+	places := map[subject]int{told[0].about: 0}
+	for _, f := range facts {
+		event := events[f.SourceID]
+		t := telling{Step: Step{At: f.At, Approximate: f.At.IsZero() || f.Guessed, EventID: event.EventID, Origin: vault.Origin(event.Origin)}}
+		if began := &told[0]; began.EventID == 0 || began.worth == 0 && f.Fetched == startFetched {
+			if began.EventID, began.Origin = t.EventID, t.Origin; f.Fetched == startFetched {
+				began.worth++
+			}
+		}
+		if t.about, t.Text = n.tell(f); t.Text == "" {
+			continue
+		}
+		if t.worth = worthOf(c, f, t.about.topic); t.Approximate {
+			t.At, t.Untimed = likelyTime(c, f, t.about.topic), f.At.IsZero()
+		}
+		if t.about.topic == verdict {
+			t.At, t.Untimed = cmp.Or(c.EndedAt, t.At), true
+		}
+		// Facts come in order of time, so of equal reports the earliest stays.
+		if i, met := places[t.about]; !met {
+			places[t.about], told = len(told), append(told, t)
+		} else if t.worth > told[i].worth {
+			told[i] = t
+		}
+	}
+
+	slices.SortStableFunc(told[1:], func(a, b telling) int { return b.worth - a.worth })
+	once := withoutEchoes(told)
+	slices.SortStableFunc(once[1:], func(a, b telling) int {
+		return cmp.Or(cmp.Compare(a.At.Unix(), b.At.Unix()), cmp.Compare(a.about.topic, b.about.topic), a.At.Compare(b.At))
+	})
+	steps := make([]Step, len(once))
+	for i, t := range once {
+		steps[i] = t.Step
+	}
+	return steps
+}
+
+// worthOf ranks reports as the fold does: a stated time first, and a webhook
+// before the record, unless the record moved the call's end.
+func worthOf(c call.Call, f call.Fact, about topic) int {
+	agrees := !f.At.IsZero() && !f.Guessed && (about != callEnd || f.At.Sub(c.EndedAt).Abs() < time.Second)
+	worth := 0
+	if agrees {
+		worth += 2
+	}
+	if !f.Fetched {
+		worth++
+	}
+	return worth
+}
+
+// likelyTime places a step that has no stated time. When we were told is the last resort, since a sweep may come days later.
+func likelyTime(c call.Call, f call.Fact, about topic) time.Time {
+	at := f.At
+	switch about {
+	case greeting:
+		at = cmp.Or(at, c.StartedAt)
+	case joining, ringing:
+		at = cmp.Or(at, c.WaitingSince, c.StartedAt)
+	case answering:
+		at = cmp.Or(at, c.AnsweredAt)
+	default:
+	}
+	if at = cmp.Or(at, f.Seen); !c.EndedAt.IsZero() && at.After(c.EndedAt) {
+		return c.EndedAt
+	}
+	return at
+}

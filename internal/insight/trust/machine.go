@@ -1,0 +1,48 @@
+package trust
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"callvault/internal/platform/store"
+)
+
+// Machine is what is measured of this instance's surroundings. Nil is not known.
+type Machine struct {
+	FreeBytes   *int64         // on the data folder's disk
+	ClockAhead  *time.Duration // of the database's clock
+	Certificate *CertificateState
+}
+
+// freeBytes measures the disk that a folder is on, or would be on once made.
+func freeBytes(dir string) *int64 {
+	var stat syscall.Statfs_t
+	err := syscall.Statfs(dir, &stat)
+	if parent := filepath.Dir(dir); errors.Is(err, syscall.ENOENT) && parent != dir {
+		return freeBytes(parent)
+	}
+	if err != nil || stat.Blocks == 0 {
+		return nil
+	}
+	return new(int64(stat.Bavail * uint64(stat.Bsize)))
+}
+
+// ahead is how far this machine's clock is ahead of another that read theirs at
+// some moment between asked and answered. A slow answer so never looks like a wrong clock.
+func ahead(asked, answered, theirs time.Time) time.Duration {
+	return max(asked.Sub(theirs), 0) + min(answered.Sub(theirs), 0)
+}
+
+// describeDatabase goes by the machine's own clock and not Monitor.Now, since that clock is what it tests.
+func describeDatabase(ctx context.Context, q *store.Queries, wall func() time.Time) (clockAhead *time.Duration, fingerprint string, err error) {
+	asked := wall()
+	row, err := q.DatabaseDescribe(ctx)
+	if err != nil {
+		return nil, "", fmt.Errorf("read the database's clock: %w", err)
+	}
+	return new(ahead(asked, wall(), row.Now)), row.Fingerprint, nil
+}

@@ -1,0 +1,153 @@
+package alert
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"callvault/internal/platform/disk"
+	"callvault/internal/platform/store"
+)
+
+const (
+	sharedName      = "shared"
+	databaseTimeout = 3 * time.Second
+	copiesKept      = 35 * 24 * time.Hour
+)
+
+// keeper holds a ledger. After an error from update, nothing that change decided may be acted on.
+type keeper interface {
+	update(ctx context.Context, now time.Time, change func(*ledger) error) error
+}
+
+// sharedKeeper holds, in the database, the ledger of what every instance can see.
+type sharedKeeper struct{ q *store.Queries }
+
+func (k sharedKeeper) update(ctx context.Context, now time.Time, change func(*ledger) error) error {
+	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
+	defer cancel()
+	row, err := k.q.AlertLedgerGet(ctx, sharedName)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return fmt.Errorf("read the record of alerts: %w", err)
+	}
+	l, err := decodeLedger(row.Body, now)
+	if err != nil {
+		return err
+	}
+	before := l.encode()
+	if err := change(l); err != nil {
+		return err
+	}
+	after := l.encode()
+	if row.Version != 0 && bytes.Equal(before, after) {
+		return nil
+	}
+	written, err := k.q.AlertLedgerSwap(ctx, store.AlertLedgerSwapParams{Name: sharedName, Body: after, Now: now, ReadAt: row.Version})
+	if err == nil && written == 0 {
+		err = errors.New("another instance wrote first")
+	}
+	if err != nil {
+		return fmt.Errorf("write the record of alerts: %w", err)
+	}
+	return nil
+}
+
+// ownKeeper holds, in the data folder, the ledger of this instance's own troubles, such as having no database.
+type ownKeeper struct {
+	path string
+
+	mu               sync.Mutex
+	file             ownFile
+	saved, published []byte
+}
+
+type ownFile struct {
+	// Instance outlives a restart, so that the sender need not wait out its own lease.
+	Instance string `json:"instance"`
+	// Standby means that another instance was the sender when the database last answered.
+	Standby bool            `json:"standby"`
+	Ledger  json.RawMessage `json:"ledger,omitempty"`
+}
+
+// openOwn starts afresh if the file is missing or damaged: a repeated notice is better than none.
+func openOwn(path string) *ownKeeper {
+	k := &ownKeeper{path: path}
+	encoded, _ := os.ReadFile(path)
+	err := json.Unmarshal(encoded, &k.file)
+	l, damaged := decodeLedger(k.file.Ledger, time.Time{})
+	if err != nil || damaged != nil || k.file.Instance == "" {
+		k.file = ownFile{Instance: rand.Text()}
+		return k
+	}
+	// Nobody watched while the process was down, so that time does not show that a reason lasted.
+	l.Episodes = slices.DeleteFunc(l.Episodes, func(e Episode) bool { return !e.Told })
+	k.file.Ledger = l.encode()
+	return k
+}
+
+// update works in memory, so that a full disk can still be told of.
+func (k *ownKeeper) update(_ context.Context, now time.Time, change func(*ledger) error) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	l, err := decodeLedger(k.file.Ledger, now)
+	if err == nil {
+		err = change(l)
+	}
+	if err == nil {
+		k.file.Ledger = l.encode()
+	}
+	return err
+}
+
+func (k *ownKeeper) current() ownFile {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.file
+}
+
+func (k *ownKeeper) standby() bool { return k.current().Standby }
+
+func (k *ownKeeper) setStandby(standby bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.file.Standby = standby
+}
+
+func (k *ownKeeper) save() error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	encoded, err := json.Marshal(k.file)
+	if err == nil && !bytes.Equal(encoded, k.saved) {
+		err = disk.Replace(k.path, encoded)
+	}
+	if err != nil {
+		return fmt.Errorf("save the record of alerts: %w", err)
+	}
+	k.saved = encoded
+	return nil
+}
+
+// publish copies the ledger to the database, for the other instances' settings pages. Only Tick calls it.
+func (k *ownKeeper) publish(ctx context.Context, q *store.Queries, now time.Time) error {
+	file := k.current()
+	if bytes.Equal(file.Ledger, k.published) {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
+	defer cancel()
+	err := q.AlertLedgerCopy(ctx, store.AlertLedgerCopyParams{Name: file.Instance, Body: file.Ledger, Now: now})
+	if err := errors.Join(err, q.AlertLedgersPrune(ctx, now.Add(-copiesKept))); err != nil {
+		return fmt.Errorf("copy the record of alerts: %w", err)
+	}
+	k.published = file.Ledger
+	return nil
+}

@@ -1,0 +1,66 @@
+package calllog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"callvault/internal/call"
+	"callvault/internal/call/phone"
+)
+
+var (
+	scientific  = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+?\d+$`)
+	dialled     = regexp.MustCompile(`^\+?\d+$`)
+	punctuation = strings.NewReplacer("(0)", "", " ", "", "-", "", ".", "", "(", "", ")", "")
+)
+
+// writtenWhole finds a number as no spreadsheet leaves one that it took for a quantity.
+var writtenWhole = regexp.MustCompile(`\+\d[\d ().-]{7}|\(\d{3}\) \d{3}-`)
+
+// parsePhone returns a number as E.164, and a withheld one as "". An extension, a SIP address without a number, and digits
+// that make no whole number, such as a misdial, stay as they are. Its errors never quote the number.
+func (o Options) parsePhone(text string) (string, error) {
+	if phone.IsWithheld(text) {
+		return "", nil
+	}
+	if scientific.MatchString(text) {
+		return "", errors.New("was rounded by a spreadsheet and has lost digits: export the log again, keeping that column as text")
+	}
+	switch digits, country := punctuation.Replace(text), strings.ToUpper(o.Region); {
+	case !dialled.MatchString(digits):
+		return phone.Address(text), nil
+	case o.keepsPlus && country != "":
+		// Too many digits can look like a number abroad, but this log would have written that with its plus.
+		return phone.Dialled(digits, country), nil
+	default:
+		return phone.Complete(digits, country), nil
+	}
+}
+
+// completeCallers restores the plus of any caller id that lacks one, since those are never misdialled.
+// It refuses a log in which most of them have no country code, and nothing that could give them
+// one. A row's site or line does that later, and a few odd numbers are no reason to refuse.
+func completeCallers(rows []Row, opts Options) error {
+	var named, lacking, first int
+	for i := range rows {
+		r := &rows[i]
+		if r.Direction != call.Inbound || r.From == "" && r.To == "" {
+			continue
+		}
+		named++
+		r.From, r.To = phone.Complete(r.From, strings.ToUpper(opts.Region)), phone.Complete(r.To, strings.ToUpper(opts.Region))
+		// An export has the digits that a provider gave, and must go back in.
+		if (phone.LacksCountry(r.From) || phone.LacksCountry(r.To)) && r.Site == "" && !phone.IsNumber(r.To) && uuid.Validate(r.ID) != nil {
+			lacking, first = lacking+1, cmp.Or(first, r.Line)
+		}
+	}
+	if opts.Region == "" && 2*lacking > named {
+		return fmt.Errorf("line %d: a number has no country code: write it with one, or name the country with --region, such as --region US", first)
+	}
+	return nil
+}

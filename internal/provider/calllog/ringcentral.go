@@ -1,0 +1,182 @@
+package calllog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"callvault/internal/call"
+	"callvault/internal/call/phone"
+)
+
+var (
+	portalDirection = spelled(map[string]call.Direction{
+		"incoming": call.Inbound, "inbound": call.Inbound, "outgoing": call.Outbound, "outbound": call.Outbound,
+	}, "Incoming or Outgoing")
+	// The portal writes only North American numbers like this.
+	northAmerican = regexp.MustCompile(`^\(\d{3}\) \d{3}-\d{4}$`)
+	// An editor may have lengthened the dash between an extension and its owner.
+	plainDashes = strings.NewReplacer(" – ", " - ", " — ", " - ")
+)
+
+// portalLine is one line of RingCentral's log: a call, or a leg of the call above it.
+type portalLine struct {
+	record
+	kind, action, result string // by their letters
+	direction            call.Direction
+	extension, owner     string
+	seconds              *int32
+	live                 bool
+}
+
+func (l portalLine) says(results ...string) bool { return slices.Contains(results, l.result) }
+
+func (l portalLine) connected() bool { return l.says("callconnected", "accepted", "callaccepted") }
+
+func (l portalLine) turnedAway() bool {
+	return l.says("busy", "rejected", "declined", "reply", "blocked", "ipphoneoffline", "callfailed", "callfailure", "internalerror",
+		"wrongnumber", "restrictednumber", "notallowed", "internationaldisabled", "internationalrestricted", "nocallingcredit")
+}
+
+func (t *table) portalLine(rec record, _ Options) (portalLine, error) {
+	c := &cells{table: t, record: rec}
+	l := portalLine{
+		record: rec, kind: letters(c.text("Type")), action: letters(c.text("Action")), result: letters(c.text("Action Result")),
+		direction: cell(c, "Direction", portalDirection),
+	}
+	l.extension, l.owner, _ = strings.Cut(plainDashes.Replace(c.text("Extension")), " - ")
+	if l.live = l.says("inprogress") || letters(c.text("Duration")) == "inprogress"; !l.live {
+		l.seconds = cell(c, "Duration", t.seconds)
+	}
+	switch {
+	case c.err != nil:
+		return l, c.err
+	case l.direction == "":
+		return l, errors.New("the Direction is empty: fill it in, or delete the line if it is not a call")
+	case !slices.Contains([]string{"", "voice", "fax"}, l.kind):
+		return l, fmt.Errorf("the Type %s is not known: use Voice, Fax, or nothing for a leg", Quote(c.text("Type")))
+	}
+	return l, nil
+}
+
+func (t *table) ringCentralRows(opts Options) (rows []Row, notCalls int, err error) {
+	lines, err := each(t, opts, t.portalLine)
+	if err != nil {
+		return nil, 0, err
+	}
+	var sessions []portalSession
+	for len(lines) > 0 {
+		head, end := lines[0], 1
+		for end < len(lines) && lines[end].kind == "" {
+			end++
+		}
+		switch {
+		case head.kind == "":
+			return nil, 0, fmt.Errorf("line %d has no Type, so it is a leg, but no call is above it: download the log again, and do not sort it", head.line)
+		case head.kind == "fax", head.direction == call.Outbound && phone.IsFeatureCode(t.cell(head.record, "To")):
+			notCalls++
+		default:
+			row, err := t.portalCall(t.resummarise(head, lines[1:end]), lines[1:end], opts)
+			if err != nil {
+				return nil, 0, fmt.Errorf("line %d: %w", head.line, err)
+			}
+			sessions = append(sessions, portalSession{row, lines[:end]})
+		}
+		lines = lines[end:]
+	}
+	markRepeats(sessions)
+	halves := ringBacks(sessions)
+	for i, s := range sessions {
+		if halves[i] {
+			notCalls++
+		} else {
+			rows = append(rows, s.Row)
+		}
+	}
+	return rows, notCalls, nil
+}
+
+func (t *table) portalCall(head portalLine, legs []portalLine, opts Options) (Row, error) {
+	c := &cells{table: t, record: head.record}
+	address := func(text string) (string, error) {
+		if northAmerican.MatchString(text) {
+			text = "+1" + text
+		}
+		return opts.parsePhone(text)
+	}
+	row := Row{
+		Line: head.line, Direction: head.direction, From: cell(c, "From", address), To: cell(c, "To", address),
+		State: call.StateEnded, Extension: head.extension, TotalS: head.seconds, Settled: true, Recovered: true,
+	}
+	if c.err != nil {
+		return Row{}, c.err
+	}
+	var err error
+	if row.StartedAt, err = opts.parseTime(c.text("Date") + " " + c.text("Time")); err != nil {
+		return Row{}, fmt.Errorf("the Date and Time %w", err)
+	}
+	far := row.From
+	if head.direction == call.Outbound {
+		far = row.To
+	}
+	if len(far) <= phone.LongestExtension && dialled.MatchString(far) {
+		row.Direction = call.Internal
+	}
+	switch {
+	case head.live:
+		row.State = call.StateTalking
+	case head.direction == call.Outbound:
+		judgeOutgoing(&row, head)
+	default:
+		judgeIncoming(&row, head, legs)
+	}
+	if row.Outcome != call.Answered && row.Outcome != call.Unknown {
+		row.TalkS = call.Seconds(0)
+	}
+	return row, nil
+}
+
+func judgeOutgoing(row *Row, head portalLine) {
+	row.Agent, row.Outcome = cmp.Or(head.owner, head.extension), call.Unknown
+	switch {
+	case head.connected():
+		row.Outcome, row.Inferred = call.Answered, true // Whatever picked up may be a machine.
+	case head.turnedAway(), head.says("noanswer", "missed", "hangup", "stopped", "abandoned"):
+		row.Outcome = call.Missed
+	}
+}
+
+// judgeIncoming takes only an outgoing leg, which is a phone being rung, as proof
+// of an answer. The call's own "Accepted" is also what a menu gives.
+func judgeIncoming(row *Row, head portalLine, legs []portalLine) {
+	// Legs are listed in no known order, so the longest conversation names who took the call.
+	var taken *portalLine
+	for i, l := range legs {
+		if l.direction == call.Outbound && l.connected() && (taken == nil || l.seconds != nil && (taken.seconds == nil || *l.seconds > *taken.seconds)) {
+			taken = &legs[i]
+		}
+	}
+	anySays := func(results ...string) bool {
+		return head.says(results...) || slices.ContainsFunc(legs, func(l portalLine) bool { return l.says(results...) })
+	}
+	missed := head.says("missed", "noanswer", "abandoned", "answerednotaccepted") // The log's own verdict stands.
+	switch {
+	case taken != nil && !missed:
+		// A forwarding number may be answered by its own mailbox.
+		row.Outcome, row.Inferred = call.Answered, taken.action == "findme" || taken.action == "followme"
+		row.Agent, row.TalkS = cmp.Or(taken.owner, taken.extension), taken.seconds
+	case anySays("voicemail", "senttovoicemail"):
+		row.Outcome = call.Voicemail
+	case anySays("answeredelsewhere") && !missed:
+		row.Outcome, row.Inferred = call.Answered, true
+	case anySays("abandoned"), head.says("hangup"):
+		row.Outcome = call.Abandoned
+	case missed, anySays("missed", "noanswer"), head.turnedAway():
+		row.Outcome, row.Blocked = call.Missed, head.says("blocked")
+	default:
+		row.Outcome = call.Unknown
+	}
+}

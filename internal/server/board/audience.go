@@ -1,0 +1,131 @@
+package board
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/a-h/templ"
+
+	"callvault/internal/call"
+	"callvault/internal/platform/live"
+	"callvault/internal/practice"
+	"callvault/web/templates"
+)
+
+// Audience is what a viewer may see of the board.
+type Audience struct {
+	Scope      practice.Scope
+	TotalsOnly bool // nothing about any one caller
+	Detail     bool // the queues and conversations of its one site; see SiteAudience
+}
+
+// Equal reports whether both see the same.
+func (a Audience) Equal(other Audience) bool { return a.key() == other.key() }
+
+func (a Audience) key() string {
+	if a.Scope.All {
+		return fmt.Sprint(a.TotalsOnly, " all")
+	}
+	return fmt.Sprint(a.TotalsOnly, a.Detail, slices.Sorted(slices.Values(a.Scope.Sites)))
+}
+
+// links reports whether a site's tile leads to its own page.
+func (a Audience) links(site practice.Site) bool {
+	return !a.TotalsOnly && !a.Detail && site.ID != call.Unassigned
+}
+
+// audience is an Audience with screens open.
+type audience struct {
+	Audience
+	screens int
+	feed    live.Feed
+
+	banner  drawing[templates.BannerView]
+	summary drawing[templates.SummaryView]
+	demo    drawing[templates.DemoView]
+	grid    drawing[[]int32]
+	queues  drawing[templates.QueuesView]
+	talks   drawing[templates.TalksView]
+}
+
+func (a *audience) publish(ctx context.Context, p *picture) error {
+	tiles := p.tilesFor(a.Audience)
+	siteIDs := make([]int32, len(tiles))
+	for i, t := range tiles {
+		siteIDs[i] = t.site.ID
+	}
+	banner := Banner(p.verdict, a.Scope, p.sites)
+	drawTile := func(v templates.TileView) templ.Component { return templates.Tile(v, p.now) }
+	drawCallers := func(v templates.CallersView) templ.Component { return templates.Callers(v, p.now) }
+
+	page := sheet{fragments: make([]live.Fragment, 0, 4+3*len(tiles))}
+	page.add(a.banner.of(ctx, templates.BannerID, banner, templates.BannerView.Equal, templates.Banner))
+	page.add(a.summary.of(ctx, templates.SummaryID, summary(tiles, banner), same, templates.Summary))
+	page.add(a.demo.of(ctx, templates.DemoID, p.demo(a.Audience, tiles), templates.DemoView.Equal, templates.Demo))
+	page.add(a.grid.of(ctx, templates.GridID, siteIDs, slices.Equal, templates.Grid))
+	for _, t := range tiles {
+		id := t.site.ID
+		drawn, tile := &t.tile, t.view.Tile
+		if a.links(t.site) {
+			drawn, tile.Linked = &t.linkedTile, true
+		}
+		page.add(drawn.of(ctx, templates.TileID(id), tile, same, drawTile))
+		page.add(t.today.of(ctx, templates.TodayID(id), t.view.Today, templates.TodayView.Equal, templates.Today))
+		if a.Detail {
+			a.addDetail(ctx, &page, p, t.state)
+		} else if !a.TotalsOnly {
+			page.add(t.callers.of(ctx, templates.CallersID(id), t.view.Callers, templates.CallersView.Equal, drawCallers))
+		}
+	}
+	if page.err != nil {
+		return page.err
+	}
+	a.feed.Publish(page.fragments)
+	return nil
+}
+
+func (a *audience) addDetail(ctx context.Context, page *sheet, p *picture, s siteState) {
+	day := p.today.queues[s.ID]
+	if !s.dayKnown {
+		day = nil
+	}
+	drawQueues := func(v templates.QueuesView) templ.Component { return templates.Queues(v, p.now) }
+	drawTalks := func(v templates.TalksView) templ.Component { return templates.Talks(v, p.now) }
+	page.add(a.queues.of(ctx, templates.QueuesID, s.queues(day), templates.QueuesView.Equal, drawQueues))
+	page.add(a.talks.of(ctx, templates.TalksID, s.talks(p.talks[s.ID]), templates.TalksView.Equal, drawTalks))
+}
+
+// sheet collects a page's fragments, and the first failure to draw one.
+type sheet struct {
+	fragments []live.Fragment
+	err       error
+}
+
+func (s *sheet) add(f live.Fragment, err error) {
+	if s.err == nil {
+		s.fragments, s.err = append(s.fragments, f), err
+	}
+}
+
+// drawing remembers a fragment and the view that it was drawn from.
+type drawing[V any] struct {
+	view     V
+	fragment live.Fragment
+}
+
+// of draws the view, unless it is the one drawn last.
+func (d *drawing[V]) of(ctx context.Context, id string, view V, equal func(V, V) bool, draw func(V) templ.Component) (live.Fragment, error) {
+	if d.fragment.HTML != nil && equal(d.view, view) {
+		return d.fragment, nil
+	}
+	var html bytes.Buffer
+	if err := draw(view).Render(ctx, &html); err != nil {
+		return live.Fragment{}, fmt.Errorf("draw %s: %w", id, err)
+	}
+	d.view, d.fragment = view, live.Fragment{ID: id, HTML: html.Bytes()}
+	return d.fragment, nil
+}
+
+func same[V comparable](a, b V) bool { return a == b }

@@ -1,0 +1,244 @@
+// Package board keeps the live board's picture of the practice, and draws it
+// once for each audience however many screens that audience has.
+package board
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"callvault/internal/insight/report"
+	"callvault/internal/insight/trust"
+	"callvault/internal/platform/live"
+	"callvault/internal/practice"
+	"callvault/web/templates"
+)
+
+// Calls is the part of report.Reader that the board reads.
+type Calls interface {
+	Live(ctx context.Context) (map[int32]report.SiteLive, error)
+	Today(ctx context.Context, sites []practice.Site) (map[int32]report.Day, error)
+	// These two are asked only about sites whose own page is open.
+	Talks(ctx context.Context, sites []practice.Site) (map[int32][]report.Talk, error)
+	QueuesToday(ctx context.Context, sites []practice.Site) (map[int32]map[string]report.QueueDay, error)
+}
+
+// Deps is what a Board needs. Only FeedCut may be left out.
+type Deps struct {
+	Calls   Calls
+	Sites   func() []practice.Site // in the order of their tiles, Unassigned included
+	Verdict func() trust.Verdict
+	Beat    func()                     // tells the screens that what they hold is current
+	FeedCut func(siteSlug string) bool // set only in the demo
+	Now     func() time.Time
+	Log     *slog.Logger
+}
+
+const (
+	liveTimeout  = 3 * time.Second
+	todayTimeout = 10 * time.Second
+	// todayLife is how long the day's figures stand when they cannot be read again.
+	todayLife = 30 * time.Second
+	// beatGap is just under two polls, so an idle board beats on every second one.
+	beatGap = 1800 * time.Millisecond
+)
+
+// Board reads the database only while somebody is looking.
+type Board struct {
+	deps Deps
+
+	// Who is waiting is cheap to read and urgent. The day's figures are neither,
+	// so they have a loop of their own and never hold up a new caller.
+	liveLoop, todayLoop loop
+	today               atomic.Pointer[days]
+
+	// Only liveLoop touches these.
+	present    map[int32]report.SiteLive
+	talks      map[int32][]report.Talk
+	unreadable bool
+	beatAt     time.Time
+
+	mu        sync.Mutex
+	picture   picture
+	audiences map[string]*audience
+}
+
+// days is every site's day as of one read.
+type days struct {
+	bySite map[int32]report.Day
+	queues map[int32]map[string]report.QueueDay
+	readAt time.Time
+}
+
+// New returns a board, which answers nothing until Run is called.
+func New(deps Deps) *Board {
+	b := &Board{
+		deps: deps,
+		liveLoop: loop{
+			poll: time.Second, wake: make(chan struct{}, 1),
+			restFactor: 3, restMin: 5 * time.Millisecond, restMax: 250 * time.Millisecond,
+		},
+		todayLoop: loop{
+			poll: 5 * time.Second, wake: make(chan struct{}, 1),
+			restFactor: 9, restMin: 250 * time.Millisecond, restMax: 5 * time.Second,
+		},
+		audiences: map[string]*audience{},
+	}
+	b.today.Store(&days{})
+	return b
+}
+
+// Run keeps the board current until ctx ends. Whatever arrives on changes counts as a call of Changed.
+func (b *Board) Run(ctx context.Context, changes <-chan struct{}) {
+	var loops sync.WaitGroup
+	defer loops.Wait()
+	loops.Go(func() { b.todayLoop.run(ctx, b.watched, b.readToday) })
+	loops.Go(func() { b.liveLoop.run(ctx, b.watched, b.refresh) })
+	for {
+		select {
+		case <-changes:
+			b.Changed()
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Changed says that calls or trust may have changed. It never blocks.
+func (b *Board) Changed() {
+	b.liveLoop.kick()
+	b.todayLoop.kick()
+}
+
+// View returns the board for a page, read no earlier than this call.
+func (b *Board) View(ctx context.Context, a Audience) (templates.BoardView, error) {
+	if err := b.catchUp(ctx, b.watched()); err != nil {
+		return templates.BoardView{}, err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.picture.view(a, b.deps.Now()), nil
+}
+
+// Watch returns the audience's feed, which is kept current until stop is called.
+func (b *Board) Watch(ctx context.Context, a Audience) (feed *live.Feed, stop func(), err error) {
+	key := a.key()
+	b.mu.Lock()
+	watchers := b.audiences[key]
+	// A site's queues are kept up only for its own page.
+	wasWatched := watchers != nil || len(b.audiences) > 0 && !a.Detail
+	if watchers == nil {
+		watchers = &audience{Audience: a}
+		b.audiences[key] = watchers
+	}
+	watchers.screens++
+	b.mu.Unlock()
+
+	stop = sync.OnceFunc(func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		if watchers.screens--; watchers.screens == 0 {
+			delete(b.audiences, key)
+		}
+	})
+	if err := b.catchUp(ctx, wasWatched); err != nil {
+		stop()
+		return nil, nil, err
+	}
+	return &watchers.feed, stop, nil
+}
+
+func (b *Board) watched() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return len(b.audiences) > 0
+}
+
+// catchUp waits for a fresh picture. While anyone was watching, the day's figures have been kept up.
+func (b *Board) catchUp(ctx context.Context, wasWatched bool) error {
+	if !wasWatched {
+		if err := b.todayLoop.await(ctx); err != nil {
+			return err
+		}
+	}
+	return b.liveLoop.await(ctx)
+}
+
+func (b *Board) readToday(ctx context.Context) {
+	readCtx, cancel := context.WithTimeout(ctx, todayTimeout)
+	defer cancel()
+	bySite, err := b.deps.Calls.Today(readCtx, b.deps.Sites())
+	var queues map[int32]map[string]report.QueueDay
+	if sites := b.detailed(); err == nil && len(sites) > 0 {
+		queues, err = b.deps.Calls.QueuesToday(readCtx, sites)
+	}
+	if err != nil {
+		if ctx.Err() == nil && !b.deps.Verdict().AnyStale() {
+			b.deps.Log.Error("cannot read the day's figures for the board", "error", err)
+		}
+		return
+	}
+	b.today.Store(&days{bySite: bySite, queues: queues, readAt: b.deps.Now()})
+	b.liveLoop.kick()
+}
+
+func (b *Board) refresh(ctx context.Context) {
+	b.readLive(ctx)
+	if ctx.Err() != nil {
+		return
+	}
+	in := inputs{
+		now: b.deps.Now(), sites: b.deps.Sites(), verdict: b.deps.Verdict(),
+		present: b.present, talks: b.talks, today: *b.today.Load(), feedCut: b.deps.FeedCut,
+	}
+	if b.unreadable {
+		// The monitor may take seconds more to find out, and the screens must not wait for it.
+		in.verdict = trust.Judge(trust.Observations{Now: in.now, CannotRead: true}, trust.Limits{})
+	}
+	if err := b.publish(ctx, in); err != nil {
+		if ctx.Err() == nil {
+			b.deps.Log.Error("cannot draw the board", "error", err)
+		}
+		return // Without a heartbeat, the screens warn by themselves.
+	}
+	if !b.unreadable && time.Since(b.beatAt) >= beatGap {
+		b.beatAt = time.Now()
+		b.deps.Beat()
+	}
+}
+
+// readLive keeps the last good read through an outage, to be shown dimmed.
+func (b *Board) readLive(ctx context.Context) {
+	readCtx, cancel := context.WithTimeout(ctx, liveTimeout)
+	defer cancel()
+	present, err := b.deps.Calls.Live(readCtx)
+	var talks map[int32][]report.Talk
+	if sites := b.detailed(); err == nil && len(sites) > 0 {
+		talks, err = b.deps.Calls.Talks(readCtx, sites)
+	}
+	if err != nil {
+		if !b.unreadable && ctx.Err() == nil {
+			b.deps.Log.Error("cannot read live calls for the board", "error", err)
+		}
+		b.unreadable = true
+		return
+	}
+	if b.unreadable {
+		b.todayLoop.kick()
+	}
+	b.present, b.talks, b.unreadable = present, talks, false
+}
+
+func (b *Board) publish(ctx context.Context, in inputs) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.picture.update(in)
+	for _, a := range b.audiences {
+		if err := a.publish(ctx, &b.picture); err != nil {
+			return err
+		}
+	}
+	return nil
+}

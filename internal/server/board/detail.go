@@ -1,0 +1,136 @@
+package board
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"callvault/internal/call"
+	"callvault/internal/insight/report"
+	"callvault/internal/practice"
+	"callvault/web/templates"
+)
+
+// listed is how many callers of a queue, and how many conversations, a site's page names.
+const listed = 40
+
+// SiteView returns one site's own page, read no earlier than this call.
+func (b *Board) SiteView(ctx context.Context, site practice.Site) (templates.SitePageView, error) {
+	talks, err := b.deps.Calls.Talks(ctx, []practice.Site{site})
+	if err != nil {
+		return templates.SitePageView{}, err
+	}
+	queues, err := b.deps.Calls.QueuesToday(ctx, []practice.Site{site})
+	if err != nil {
+		return templates.SitePageView{}, err
+	}
+	board, err := b.View(ctx, SiteAudience(site))
+	if err != nil {
+		return templates.SitePageView{}, err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	v := templates.SitePageView{BoardView: board, Name: site.Name, Warns: warnsWhen(site, board.Now)}
+	if t := b.picture.byID[site.ID]; t != nil {
+		v.Queues, v.Talks = t.state.queues(queues[site.ID]), t.state.talks(talks[site.ID])
+	}
+	return v, nil
+}
+
+// SiteAudience is everyone who has one site's own page open.
+func SiteAudience(site practice.Site) Audience {
+	return Audience{Scope: practice.Scope{Sites: []int32{site.ID}}, Detail: true}
+}
+
+// detailed lists the sites whose own page is open.
+func (b *Board) detailed() []practice.Site {
+	open := map[int32]bool{}
+	b.mu.Lock()
+	for _, a := range b.audiences {
+		if a.Detail {
+			open[a.Scope.Sites[0]] = true
+		}
+	}
+	b.mu.Unlock()
+	if len(open) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(b.deps.Sites()), func(s practice.Site) bool { return !open[s.ID] })
+}
+
+func warnsWhen(site practice.Site, now time.Time) string {
+	text := fmt.Sprintf("Warns when a wait passes %d s", site.WarnAfterS(now))
+	if site.WarnCallers > 0 {
+		text += fmt.Sprintf(", or when %d or more are waiting", site.WarnCallers)
+	}
+	return text + "."
+}
+
+// queues goes by name, so that a row stays where its reader left it. day is nil if it is not known.
+func (s siteState) queues(day map[string]report.QueueDay) templates.QueuesView {
+	waiting := map[string][]report.Caller{}
+	for name := range day {
+		waiting[name] = nil
+	}
+	for _, c := range s.Waiting {
+		waiting[c.Queue] = append(waiting[c.Queue], c)
+	}
+	v := templates.QueuesView{Stale: s.stale()}
+	for _, name := range slices.Sorted(maps.Keys(waiting)) {
+		callers := waiting[name]
+		row := templates.QueueRow{Name: cmp.Or(name, "Straight to a phone"), More: max(len(callers)-listed, 0)}
+		if s.counted() {
+			row.Waiting = templates.Count(len(callers))
+		}
+		if day != nil {
+			row.Answered, row.Abandoned = templates.Count(day[name].Answered), templates.Count(day[name].Abandoned)
+		}
+		for _, c := range callers[:len(callers)-row.More] {
+			row.Callers = append(row.Callers, s.caller(c))
+		}
+		v.Rows = append(v.Rows, row)
+	}
+	return v
+}
+
+func (s siteState) talks(talks []report.Talk) templates.TalksView {
+	v := templates.TalksView{Stale: s.stale()}
+	switch {
+	case !s.counted():
+		v.Note = "Not known: nothing reports this site’s calls while they go on."
+		return v
+	case s.TalkingUnknown:
+		v.Note = "Not known for callers taken from a queue: the provider tells who is waiting there, but not who was answered."
+	case len(talks) == 0 && s.stale():
+		v.Note = "Not known while this site is not current."
+	case len(talks) == 0:
+		v.Note = "Nobody is on a call."
+	}
+	v.More = max(len(talks)-listed, 0)
+	for _, t := range talks[:len(talks)-v.More] {
+		row := templates.TalkRow{Agent: deskName(t.Agent), Via: cmp.Or(t.Queue, "Direct"), Length: templates.Timer{Since: t.Since, StoppedAt: s.staleSince}}
+		switch t.Direction {
+		case call.Inbound:
+			row.LastDigits, row.Label = mask(report.Caller{From: t.From, To: t.To})
+		case call.Outbound:
+			row.Via = "Calling out"
+			row.LastDigits, row.Label = mask(report.Caller{From: t.To})
+		case call.Internal:
+			row.Via, row.Label = "Internal", "A colleague"
+		}
+		v.Rows = append(v.Rows, row)
+	}
+	return v
+}
+
+// deskName shortens a SIP address to the part that tells one desk from another.
+func deskName(agent string) string {
+	if address, ok := strings.CutPrefix(agent, "sip:"); ok {
+		agent, _, _ = strings.Cut(address, "@")
+	}
+	return agent
+}

@@ -1,0 +1,147 @@
+package board
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"callvault/internal/call"
+	"callvault/internal/insight/report"
+	"callvault/internal/insight/trust"
+	"callvault/internal/practice"
+	"callvault/web/templates"
+)
+
+// inputs is everything that one refresh has read.
+type inputs struct {
+	now     time.Time
+	sites   []practice.Site
+	verdict trust.Verdict
+	present map[int32]report.SiteLive
+	talks   map[int32][]report.Talk
+	today   days
+	feedCut func(siteSlug string) bool
+}
+
+// picture is the whole practice as of the last refresh. Audiences see parts of it.
+type picture struct {
+	inputs
+	shown []*siteTile // in order
+	byID  map[int32]*siteTile
+}
+
+// siteTile is one site's view and its fragments, which all audiences share.
+type siteTile struct {
+	site       practice.Site
+	state      siteState
+	view       templates.SiteView
+	staleSince time.Time // zero while the site is current
+
+	tile, linkedTile drawing[templates.TileView]
+	today            drawing[templates.TodayView]
+	callers          drawing[templates.CallersView]
+}
+
+func (p *picture) update(in inputs) {
+	before := p.byID
+	*p = picture{inputs: in, byID: make(map[int32]*siteTile, len(in.sites))}
+	for _, site := range in.sites {
+		t := before[site.ID]
+		if t == nil {
+			t = &siteTile{}
+		}
+		switch {
+		case !in.verdict.Stale(site.ID):
+			t.staleSince = time.Time{}
+		case t.staleSince.IsZero():
+			t.staleSince = in.now
+		}
+
+		state := siteState{Site: site, SiteLive: in.present[site.ID], now: in.now, staleSince: t.staleSince}
+		// Old figures may stay on a tile that says it is old, and nowhere else.
+		if state.stale() || in.now.Sub(in.today.readAt) < todayLife {
+			state.day, state.dayKnown = in.today.bySite[site.ID]
+			state.dayReadAt = in.today.readAt
+		}
+		if site.ID == call.Unassigned && !state.hasCalls() {
+			continue
+		}
+		t.site, t.state, t.view = site, state, state.withGaps(state.view())
+		p.shown, p.byID[site.ID] = append(p.shown, t), t
+	}
+}
+
+func (p *picture) tilesFor(a Audience) []*siteTile {
+	var tiles []*siteTile
+	for _, t := range p.shown {
+		if a.Scope.Allows(t.site.ID) {
+			tiles = append(tiles, t)
+		}
+	}
+	return tiles
+}
+
+func (p *picture) view(a Audience, now time.Time) templates.BoardView {
+	tiles := p.tilesFor(a)
+	banner := Banner(p.verdict, a.Scope, p.sites)
+	v := templates.BoardView{
+		Frame:       templates.Frame{Banner: banner},
+		Now:         now,
+		Summary:     summary(tiles, banner),
+		Demo:        p.demo(a, tiles),
+		Definitions: definitions(tiles, now),
+	}
+	for _, t := range tiles {
+		site := t.view
+		site.Tile.Linked = a.links(t.site)
+		if a.TotalsOnly || a.Detail {
+			site.Callers = templates.CallersView{SiteID: t.site.ID}
+		}
+		v.Sites = append(v.Sites, site)
+	}
+	// Only a page starts out sorted. A feed keeps one order, and leaves it to the script when tiles may move.
+	slices.SortStableFunc(v.Sites, func(a, b templates.SiteView) int {
+		return cmp.Or(cmp.Compare(a.Tile.Rank(), b.Tile.Rank()), a.Tile.Longest.Since.Compare(b.Tile.Longest.Since))
+	})
+	return v
+}
+
+func summary(tiles []*siteTile, banner templates.BannerView) templates.SummaryView {
+	v := templates.SummaryView{Stale: len(banner.Lines) > 0}
+	for _, t := range tiles {
+		tile := t.view.Tile
+		counts := tile.Counted && !tile.Stale
+		if counts {
+			v.Waiting += tile.Waiting
+			v.Talking += tile.Talking
+			v.TalkingPartial = v.TalkingPartial || tile.TalkingUnknown
+		}
+		if tile.Stale || tile.Warns() {
+			v.Troubled++
+		}
+		if t.site.ID != call.Unassigned {
+			v.Sites++
+			if counts {
+				v.Counted++
+			}
+		}
+	}
+	return v
+}
+
+func (p *picture) demo(a Audience, tiles []*siteTile) templates.DemoView {
+	var v templates.DemoView
+	if p.feedCut == nil || a.TotalsOnly || a.Detail {
+		return v
+	}
+	for _, t := range tiles {
+		if t.site.ID == call.Unassigned {
+			continue
+		}
+		v.Sites = append(v.Sites, templates.Option{Value: t.site.Slug, Label: t.site.Name})
+		if v.CutSlug == "" && p.feedCut(t.site.Slug) {
+			v.CutSlug, v.CutName = t.site.Slug, t.site.Name
+		}
+	}
+	return v
+}

@@ -1,0 +1,195 @@
+package board
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"callvault/internal/call"
+	"callvault/internal/insight/report"
+	"callvault/internal/practice"
+	"callvault/web/templates"
+)
+
+const (
+	// callersShown keeps a tile's height steady in a rush. The rest are counted.
+	callersShown   = 6
+	halfHoursShown = 24
+)
+
+// siteState is all that is known of one site. Its methods say what the tile shows.
+type siteState struct {
+	practice.Site
+	report.SiteLive
+	day       report.Day
+	dayKnown  bool
+	dayReadAt time.Time
+
+	now        time.Time
+	staleSince time.Time
+}
+
+func (s siteState) view() templates.SiteView {
+	return templates.SiteView{Tile: s.tile(), Today: s.today(), Callers: s.callers()}
+}
+
+func (s siteState) stale() bool      { return !s.staleSince.IsZero() }
+func (s siteState) counted() bool    { return s.Coverage == report.Covered }
+func (s siteState) hasCalls() bool   { return s.day.Inbound() > 0 || len(s.Waiting)+s.Talking > 0 }
+func (s siteState) neverHeard() bool { return s.Coverage == report.NeverHeard && !s.hasCalls() }
+func (s siteState) closed() bool     { return s.ID != call.Unassigned && !s.OpenAt(s.now) }
+
+func (s siteState) timer(c report.Caller) templates.Timer {
+	return templates.Timer{Since: c.WaitingSince, StoppedAt: s.staleSince, Doubtful: c.Doubtful}
+}
+
+// late counts whole seconds, as the timer beside it and the service level do.
+func (s siteState) late(c report.Caller) bool {
+	return !s.stale() && !c.Doubtful && s.now.Sub(c.WaitingSince) >= (time.Duration(s.WarnAfterS(s.now))+1)*time.Second
+}
+
+func (s siteState) tile() templates.TileView {
+	v := templates.TileView{
+		SiteID: s.ID, Slug: Slug(s.Site), Name: s.Name, Note: strings.TrimSpace(s.note() + " " + s.day.ServiceLevelNote()),
+		Stale: s.stale(), Counted: s.counted(), Waiting: len(s.Waiting), Talking: s.Talking, TalkingUnknown: s.TalkingUnknown,
+		Crowded:  !s.stale() && s.WarnCallers > 0 && len(s.Waiting)-s.Doubtful() >= int(s.WarnCallers),
+		Doubtful: s.Doubtful(),
+	}
+	if s.ID != call.Unassigned {
+		v.Zone = s.Zone.String()
+	}
+	if len(s.Waiting) > 0 {
+		v.Longest, v.Late = s.timer(s.Waiting[0]), s.late(s.Waiting[0])
+	}
+	switch {
+	case v.Stale:
+		v.Badge = templates.Badge{Text: "Not current", Tone: templates.Bad}
+	case v.Late && s.WarnAfterS(s.now) == s.TargetAt(s.now):
+		v.Badge = templates.Badge{Text: "Over target", Tone: templates.Warn}
+	case v.Late:
+		v.Badge = templates.Badge{Text: "Long wait", Tone: templates.Warn}
+	case v.Crowded:
+		v.Badge = templates.Badge{Text: "Long queue", Tone: templates.Warn}
+	case v.Doubtful > 0:
+		v.Badge = templates.Badge{Text: "Wait in doubt", Tone: templates.Warn}
+	case s.closed():
+		v.Badge = templates.Badge{Text: "Closed", Tone: templates.Plain}
+	case s.Polled:
+		v.Badge = templates.Badge{Text: "Polled", Tone: templates.Good}
+	case !v.Counted && !s.neverHeard():
+		v.Badge = templates.Badge{Text: "Finished calls only", Tone: templates.Plain}
+	case !v.Counted:
+		v.Badge = templates.Badge{Text: "No live data", Tone: templates.Plain}
+	default:
+		v.Badge = templates.Badge{Text: "Live", Tone: templates.Good}
+	}
+	return v
+}
+
+// UnassignedSlug stands for the calls that have no site, in markup and addresses.
+// No site's own slug can begin with an underscore.
+const UnassignedSlug = "_unassigned"
+
+// Slug is a site's name in markup and addresses.
+func Slug(site practice.Site) string { return cmp.Or(site.Slug, UnassignedSlug) }
+
+func (s siteState) note() string {
+	switch {
+	case s.ID == call.Unassigned:
+		return "These calls match no site. An administrator can place them by adding their number or queue to one."
+	case s.neverHeard():
+		return "Waiting for the first call. Ring this site’s number, and the call should appear here."
+	case !s.counted():
+		return "This site’s calls are reported only once they end, so who is waiting now is not known."
+	case s.Doubtful() > 0 && !s.stale():
+		return doubtNote(s.Doubtful())
+	case s.closed():
+		return s.nextOpening()
+	case s.Polled && !s.stale():
+		return "Checked with the provider every few seconds."
+	default:
+		return ""
+	}
+}
+
+func (s siteState) nextOpening() string {
+	for open := range s.Openings(s.now, s.now.AddDate(0, 2, 0)) {
+		at := open.From.In(s.Zone)
+		switch today, day := s.Day(s.now), s.Day(at); {
+		case day == today:
+			return at.Format("Opens at 15:04.")
+		case day == today.AddDays(1):
+			return at.Format("Opens tomorrow at 15:04.")
+		case day.After(today.AddDays(6)):
+			return at.Format("Opens on Monday 2 January at 15:04.")
+		default:
+			return at.Format("Opens on Monday at 15:04.")
+		}
+	}
+	return ""
+}
+
+func (s siteState) today() templates.TodayView {
+	v := templates.TodayView{SiteID: s.ID}
+	if !s.dayKnown || s.neverHeard() {
+		return v
+	}
+	v.Answered, v.Abandoned = templates.Count(s.day.Answered), templates.Count(s.day.Abandoned)
+	v.ServiceLevel = templates.Percent(s.day.ServiceLevel())
+
+	// The chart starts at a call, so the night does not use up its width.
+	skipped := max(len(s.day.HalfHours)-halfHoursShown, 0)
+	if first := slices.IndexFunc(s.day.HalfHours[skipped:], func(n int64) bool { return n > 0 }); first >= 0 {
+		first += skipped
+		from := s.Day(s.dayReadAt).Start(s.Zone).Add(time.Duration(first) * 30 * time.Minute)
+		v.Spark = templates.Spark{Counts: s.day.HalfHours[first:], From: from.In(s.Zone).Format("15:04"), Unit: "half-hour"}
+	}
+	return v
+}
+
+// callers lists the longest waits, grouped so that the queue with the oldest comes first.
+func (s siteState) callers() templates.CallersView {
+	v := templates.CallersView{
+		SiteID: s.ID,
+		More:   max(len(s.Waiting)-callersShown, 0),
+		Nobody: len(s.Waiting) == 0 && s.counted() && !s.stale() && !s.closed() && s.ID != call.Unassigned,
+	}
+	for i, c := range s.Waiting {
+		name := cmp.Or(c.Queue, "Ringing")
+		at := slices.IndexFunc(v.Queues, func(q templates.QueueView) bool { return q.Name == name })
+		if at < 0 && i < callersShown {
+			at, v.Queues = len(v.Queues), append(v.Queues, templates.QueueView{Name: name})
+		}
+		if at < 0 {
+			continue
+		}
+		queue := &v.Queues[at]
+		queue.Waiting++
+		if i < callersShown {
+			queue.Callers = append(queue.Callers, s.caller(c))
+		}
+	}
+	return v
+}
+
+func (s siteState) caller(c report.Caller) templates.CallerView {
+	v := templates.CallerView{Wait: s.timer(c), Late: s.late(c)}
+	v.LastDigits, v.Label = mask(c)
+	return v
+}
+
+// mask leaves only what may be read from across a waiting room.
+func mask(c report.Caller) (lastDigits, label string) {
+	digits := strings.TrimPrefix(c.From, "+")
+	switch {
+	case c.From == "" && c.To == "":
+		return "", "Caller" // Nothing has told of the numbers yet, which is not the same as withheld.
+	case c.From == "":
+		return "", "Withheld"
+	case digits == "" || strings.Trim(digits, "0123456789") != "":
+		return "", "Caller" // A SIP address or a client's name may be the person's own.
+	default:
+		return digits[max(len(digits)-4, 0):], ""
+	}
+}

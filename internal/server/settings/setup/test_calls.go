@@ -1,0 +1,57 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"callvault/internal/platform/store"
+	"callvault/internal/practice"
+)
+
+// candidatesMax is how many of the newest calls are offered as an admin's own.
+const candidatesMax = 20
+
+// ErrNoCall means that a call cannot be a test: there is none with that id, or it was imported.
+var ErrNoCall = errors.New("no such call")
+
+// TestCandidates lists the newest calls from outside, among which an admin's test would be.
+func TestCandidates(ctx context.Context, q *store.Queries, d *practice.Directory, now time.Time) ([]store.TestCallCandidatesRow, error) {
+	calls, err := q.TestCallCandidates(ctx, store.TestCallCandidatesParams{SiteIds: allSiteIDs(d), Since: now.Add(-callsReach), MaxRows: candidatesMax})
+	if err != nil {
+		return nil, fmt.Errorf("read the newest calls: %w", err)
+	}
+	return calls, nil
+}
+
+// TestCalls lists the calls that were marked as tests, newest first.
+func TestCalls(ctx context.Context, q *store.Queries) ([]store.LeftOutCall, error) {
+	calls, err := q.TestCallList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read the test calls: %w", err)
+	}
+	return calls, nil
+}
+
+// MarkTest has the workers take a call out of the history, every figure and the call-back list. Its events stay.
+func MarkTest(ctx context.Context, q *store.Queries, id uuid.UUID) error {
+	marked, err := q.TestCallMark(ctx, id)
+	if err != nil {
+		return fmt.Errorf("mark a test call: %w", err)
+	}
+	if !marked {
+		return ErrNoCall
+	}
+	return nil
+}
+
+// UnmarkTest has the workers put a call back.
+func UnmarkTest(ctx context.Context, q *store.Queries, id uuid.UUID) error {
+	if err := q.TestCallUnmark(ctx, id); err != nil {
+		return fmt.Errorf("count a test call again: %w", err)
+	}
+	return nil
+}
