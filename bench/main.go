@@ -1,5 +1,5 @@
 // Command bench measures Callvault beside two baselines, on loopback and real
-// PostgreSQL, and prints a Markdown table. docs/benchmark.md gives the method.
+// PostgreSQL, and prints a Markdown table. docs/developers/benchmark.md gives the method.
 package main
 
 import (

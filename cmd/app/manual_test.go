@@ -9,7 +9,7 @@ import (
 )
 
 func TestTheManualListsEveryCommandAndVariable(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/operations.md")
+	manual, err := os.ReadFile("../../docs/admins/commands.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,7 +26,7 @@ func TestTheManualListsEveryCommandAndVariable(t *testing.T) {
 	}
 	for _, name := range names {
 		if !strings.Contains(string(manual), "`"+name) {
-			t.Errorf("docs/operations.md does not list %s", name)
+			t.Errorf("docs/admins/commands.md does not list %s", name)
 		}
 	}
 }

@@ -21,7 +21,7 @@ func TestTheGuidesDisplaceNothingAndEventStreamsCanBeFollowed(t *testing.T) {
 	if sink := html.UnescapeString(admin.shown(page, `id="sink-command" class="command">`)); !strings.Contains(sink, `"destination":"`+address+`"`) {
 		t.Errorf("the sink is made with %s", sink)
 	}
-	manual, err := os.ReadFile("../../docs/twilio.md")
+	manual, err := os.ReadFile("../../docs/admins/providers/twilio.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -178,7 +178,7 @@ func TestMetricsMatchTheRulesAndOutliveTheDatabase(t *testing.T) {
 		t.Error("a caller's number is in the metrics")
 	}
 
-	rules, err := os.ReadFile("../../../docs/prometheus-rules.yml")
+	rules, err := os.ReadFile("../../../docs/admins/prometheus-rules.yml")
 	selectors := regexp.MustCompile(`(callvault_\w+)(?:\{(\w+="\w+")\})?`).FindAllStringSubmatch(string(rules), -1)
 	if len(selectors) == 0 {
 		t.Fatalf("no metric in the rules: %v", err)
@@ -188,7 +188,7 @@ func TestMetricsMatchTheRulesAndOutliveTheDatabase(t *testing.T) {
 			t.Errorf("the rules use %s, which is not in the output", s[0])
 		}
 	}
-	manual, err := os.ReadFile("../../../docs/alerts.md")
+	manual, err := os.ReadFile("../../../docs/admins/alerts.md")
 	for _, m := range regexp.MustCompile(`# TYPE (callvault_\w+)`).FindAllStringSubmatch(output, -1) {
 		if !strings.Contains(string(manual), "`"+m[1]+"`") {
 			t.Errorf("the manual does not list %s (%v)", m[1], err)
