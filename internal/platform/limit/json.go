@@ -1,6 +1,9 @@
 package limit
 
-import "bytes"
+import (
+	"bytes"
+	"encoding/json"
+)
 
 // The most that one event or one reply of an API may hold. A limit on bytes is
 // not enough: each {} in a list is three bytes, and hundreds once it is decoded.
@@ -11,52 +14,44 @@ const (
 )
 
 // CheckJSON names the limit that a JSON document is past, if any, without
-// decoding it. Whether it is JSON at all is left to whatever reads it next.
+// building it in memory. Whether it is JSON at all is left to whatever reads it next.
 func CheckJSON(text []byte) error {
-	if text = bytes.TrimSpace(text); len(text) == 0 || text[0] != '{' && text[0] != '[' {
+	// Nearly every event is too small to pass any limit, and need not be read.
+	if len(text) < MaxFields && bytes.Count(text, []byte("{"))+bytes.Count(text, []byte("[")) <= MaxNesting {
 		return nil
 	}
-	var open [MaxNesting + 1]struct {
-		isList bool
-		fields int32
-	}
-	depth, items := 0, 0
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; c {
-		case '"':
-			i = endOfString(text, i)
-		case '{', '[':
-			if depth++; depth > MaxNesting {
-				return Passed("its JSON is nested more than %d deep, which is the limit", MaxNesting)
-			}
-			if open[depth].isList, open[depth].fields = c == '[', 0; c == '[' {
-				items++ // An empty list counts as one item.
-			}
-		case '}', ']':
-			depth = max(depth-1, 0)
-		case ',':
-			if open[depth].isList {
-				items++
-			}
-		case ':':
-			if open[depth].fields++; open[depth].fields > MaxFields {
-				return Passed("its JSON has an object of more than %d fields, which is the limit", MaxFields)
-			}
-		}
-		if items > MaxItems {
-			return Passed("its JSON lists more than %d items, which is the limit", MaxItems)
-		}
+	in := json.NewDecoder(bytes.NewReader(text))
+	in.UseNumber() // One too large for a float must not end the check.
+	if err := checkValue(in, 0, new(int)); IsPassed(err) {
+		return err
 	}
 	return nil
 }
 
-// endOfString returns the place of the quote that closes the one at start.
-func endOfString(text []byte, start int) int {
-	i := start + 1
-	for ; i < len(text) && text[i] != '"'; i++ {
-		if text[i] == '\\' {
-			i++
+// checkValue reads the next value, and adds the lengths of its lists to items.
+func checkValue(in *json.Decoder, depth int, items *int) error {
+	token, err := in.Token()
+	opening, nested := token.(json.Delim)
+	if !nested {
+		return err
+	}
+	if depth == MaxNesting {
+		return Passed("its JSON is nested more than %d deep, which is the limit", MaxNesting)
+	}
+	for fields := 0; in.More(); {
+		if opening == '[' {
+			if *items++; *items > MaxItems {
+				return Passed("its JSON lists more than %d items, which is the limit", MaxItems)
+			}
+		} else if fields++; fields > MaxFields {
+			return Passed("its JSON has an object of more than %d fields, which is the limit", MaxFields)
+		} else if _, err := in.Token(); err != nil {
+			return err
+		}
+		if err := checkValue(in, depth+1, items); err != nil {
+			return err
 		}
 	}
-	return i
+	_, err = in.Token()
+	return err
 }

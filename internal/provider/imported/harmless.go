@@ -3,22 +3,22 @@ package imported
 import (
 	"encoding/json"
 
-	"callvault/internal/ingest/privacy/redact"
 	"callvault/internal/provider"
+	"callvault/internal/provider/harmless"
 	"callvault/internal/vault"
 )
 
 // Unnamed begins the id that we make for a row without one.
 const Unnamed = "row-"
 
-var harmless = redact.Keep(
+var harmlessEvent = harmless.Keep(
 	"provider", "provider_call_id", "site", "queue", "direction", "from", "to", "extension", "rang", "outcome", "inferred", "agent",
 	"started_at", "answered_at", "ended_at", "wait_s", "talk_s", "total_s", "settled", "recovered", "blocked", "stranded", "machine",
 )
 
 // Harmless implements provider.Redactor.
 func (Parser) Harmless(e vault.Event, _ func(item []byte) bool) vault.Delivery {
-	return provider.WithBody(e.Delivery, harmless.Body(e.Body))
+	return provider.WithBody(e.Delivery, harmlessEvent.Body(e.Body))
 }
 
 // Renamed returns a row's body with another id, for one whose own tells of an erased caller.

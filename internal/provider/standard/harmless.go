@@ -1,15 +1,15 @@
 package standard
 
 import (
-	"callvault/internal/ingest/privacy/redact"
 	"callvault/internal/provider"
+	"callvault/internal/provider/harmless"
 	"callvault/internal/vault"
 )
 
-// harmless is only the envelope, since what it holds may be anything.
-var harmless = redact.Keep("type", "timestamp")
+// harmlessEvent is only the envelope, since what it holds may be anything.
+var harmlessEvent = harmless.Keep("type", "timestamp")
 
 // Harmless implements provider.Redactor.
 func (Provider) Harmless(e vault.Event, _ func(item []byte) bool) vault.Delivery {
-	return provider.WithBody(e.Delivery, harmless.Body(e.Body))
+	return provider.WithBody(e.Delivery, harmlessEvent.Body(e.Body))
 }

@@ -9,13 +9,13 @@ import (
 	"strings"
 
 	"callvault/internal/call"
-	"callvault/internal/ingest/privacy/redact"
 	"callvault/internal/provider"
+	"callvault/internal/provider/harmless"
 	"callvault/internal/vault"
 )
 
 // HarmlessFields are those of a callback, also for providers that copy Twilio's format.
-var HarmlessFields = redact.Keep(
+var HarmlessFields = harmless.Keep(
 	"AccountSid", "ApiVersion", "CallSid", "ParentCallSid", "CallStatus", "CallbackSource", "SequenceNumber", "Timestamp", "Direction",
 	"From", "To", "Caller", "Called", "ForwardedFrom", "CallDuration", "Duration", "AnsweredBy", "SipResponseCode",
 	"DialCallSid", "DialCallStatus", "DialBridged", "DialCallDuration",
@@ -25,12 +25,12 @@ var HarmlessFields = redact.Keep(
 	"Hold", "Muted", "Coaching", "StartConferenceOnEnter", "ParticipantCallStatus", "ReasonParticipantLeft",
 	"EventType", "Sid", "TimestampMs", "WorkspaceSid", "TaskSid", "TaskAge", "TaskQueueSid", "TaskQueueName", "ReservationSid", "WorkerSid", "WorkerName",
 ).
-	With("TaskAttributes", redact.Embedded(redact.Keep("call_sid", "from", "to", "direction").Object)).
-	With("TaskCanceledReason", redact.Text(cancelGist)).
+	With("TaskAttributes", harmless.Embedded(harmless.Keep("call_sid", "from", "to", "direction").Object)).
+	With("TaskCanceledReason", harmless.Text(cancelGist)).
 	// Each is a link to content, less a prefix that anyone knows. A parser asks only whether it is there.
 	With("TranscriptionSid", present).With("FaxSid", present).With("MessageSid", present)
 
-var present = redact.Text(func(text string) string {
+var present = harmless.Text(func(text string) string {
 	if text == "" {
 		return ""
 	}
@@ -59,21 +59,21 @@ func twimlGist(answer string) string {
 }
 
 var (
-	harmlessRequest = redact.Keep().With("parameters", HarmlessFields.Object)
+	harmlessRequest = harmless.Keep().With("parameters", HarmlessFields.Object)
 
-	harmlessCloudEvent = redact.Keep("specversion", "type", "id", "time").
-				With("data", redact.Keep("timestamp").With("request", harmlessRequest.Object).With("payload", HarmlessFields.Object).Object)
+	harmlessCloudEvent = harmless.Keep("specversion", "type", "id", "time").
+				With("data", harmless.Keep("timestamp").With("request", harmlessRequest.Object).With("payload", HarmlessFields.Object).Object)
 
-	harmlessCallEvent = redact.Keep().With("request", harmlessRequest.Object).
-				With("response", redact.Keep("date_created").With("response_body", redact.Text(twimlGist)).Object)
+	harmlessCallEvent = harmless.Keep().With("request", harmlessRequest.Object).
+				With("response", harmless.Keep("date_created").With("response_body", harmless.Text(twimlGist)).Object)
 
-	harmlessRecords = map[string]redact.Fields{
-		legRecord: redact.Keep("sid", "parent_call_sid", "date_created", "start_time", "end_time", "duration", "status", "direction", "from", "to", "forwarded_from", "answered_by"),
+	harmlessRecords = map[string]harmless.Fields{
+		legRecord: harmless.Keep("sid", "parent_call_sid", "date_created", "start_time", "end_time", "duration", "status", "direction", "from", "to", "forwarded_from", "answered_by"),
 		// The sid names the item in its facts.
-		recordingRecord:  redact.Keep("sid", "call_sid", "source", "status", "duration"),
-		stayRecord:       redact.Keep("friendly_name", "left").With("member", redact.Keep("call_sid", "queue_sid", "date_enqueued").Object),
-		assignmentRecord: redact.Keep("sid", "call_sid"),
-		eventsRecord:     redact.Keep("call_sid").With("queue_names", queueNames).With("events", redact.Each(harmlessCallEvent.Object)),
+		recordingRecord:  harmless.Keep("sid", "call_sid", "source", "status", "duration"),
+		stayRecord:       harmless.Keep("friendly_name", "left").With("member", harmless.Keep("call_sid", "queue_sid", "date_enqueued").Object),
+		assignmentRecord: harmless.Keep("sid", "call_sid"),
+		eventsRecord:     harmless.Keep("call_sid").With("queue_names", queueNames).With("events", harmless.Each(harmlessCallEvent.Object)),
 	}
 )
 
@@ -82,7 +82,7 @@ func queueNames(value []byte) []byte {
 	var names map[string]json.RawMessage
 	_ = json.Unmarshal(value, &names) // Anything but an object is emptied.
 	sids := slices.DeleteFunc(slices.Collect(maps.Keys(names)), func(sid string) bool { return !strings.HasPrefix(sid, "QU") })
-	return redact.Keep(sids...).Object(value)
+	return harmless.Keep(sids...).Object(value)
 }
 
 // Harmless implements provider.Redactor.
@@ -104,8 +104,8 @@ func (Provider) Harmless(e vault.Event, theirs func(item []byte) bool) vault.Del
 	return d
 }
 
-func harmlessBatch(theirs func(item []byte) bool) redact.Rule {
-	items := redact.Each(func(item []byte) []byte {
+func harmlessBatch(theirs func(item []byte) bool) harmless.Rule {
+	items := harmless.Each(func(item []byte) []byte {
 		if theirs(item) {
 			return harmlessCloudEvent.Object(item)
 		}

@@ -14,14 +14,18 @@ const (
 	unmistakable = 11
 )
 
-var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+var (
+	isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+	// technical fields hold times and ids, which can equal a national number by chance.
+	technical = regexp.MustCompile(`time|date|[^r]id$|^(leg|record)$`)
+)
 
 func isDigit(b byte) bool  { return b >= '0' && b <= '9' }
 func isLetter(b byte) bool { return b|0x20 >= 'a' && b|0x20 <= 'z' }
 
 // numbers replaces each spelling of a number in plain text.
 func (l Lookup) numbers(field, text string) string {
-	var found []member
+	var found []edit
 	afterPlus := 0 // where a country code ends, whose number must not be taken for a national one of ours
 	for at := 0; at < len(text); at++ {
 		if !isDigit(text[at]) || at > 0 && isDigit(text[at-1]) || at < afterPlus {
@@ -39,10 +43,10 @@ func (l Lookup) numbers(field, text string) string {
 			if text[at-min(at, 1)] == '(' && !strings.Contains(text[at:to], ")") {
 				from = at // The brackets are around all of it.
 			}
-			found, at = append(found, member{from: from, to: to, text: alias, changed: true}), to
+			found, at = append(found, edit{from, to, alias}), to
 		}
 	}
-	return splice(text, 0, len(text), found)
+	return splice(text, found)
 }
 
 // numberAt tries the groups of digits that begin at a place, one more at a time.
@@ -89,5 +93,5 @@ func (l Lookup) spelled(whole string, plus bool) string {
 // byChance reports whether digits that equal a short number are part of something else.
 func byChance(field, text string, from, to int) bool {
 	insideWord := from > 0 && isLetter(text[from-1]) && to < len(text) && isLetter(text[to])
-	return insideWord || isoDate.MatchString(text[from:]) || technical.MatchString(folded(field))
+	return insideWord || isoDate.MatchString(text[from:]) || technical.MatchString(strings.ToLower(strings.ReplaceAll(field, "_", "")))
 }

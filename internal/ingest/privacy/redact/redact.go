@@ -1,6 +1,5 @@
-// Package redact has the two ways to take a caller out of a payload. A Lookup
-// replaces a phone number in the formats that providers nest inside one another,
-// and leaves every other byte as it was. Fields drops all but what is listed.
+// Package redact replaces a phone number in the formats that providers nest
+// inside one another, and leaves every other byte as it was.
 package redact
 
 import (
@@ -38,8 +37,10 @@ var (
 func (l Lookup) value(field, text string, depth int) string {
 	start := strings.TrimSpace(text)
 	switch {
-	case len(start) < shortest, isCallID(field):
+	case len(start) < shortest:
 		return text
+	case field == "provider_call_id" || field == "call":
+		return text // An imported row's call, and a fact's, gets its id from these.
 	case depth > deepest:
 		return l.numbers(field, text)
 	case start[0] == '{' || start[0] == '[':
@@ -70,7 +71,7 @@ func (l Lookup) value(field, text string, depth int) string {
 
 // form rewrites name=value pairs, and takes one that is badly escaped as it stands.
 func (l Lookup) form(text string, depth int) string {
-	var fields []member
+	var fields []edit
 	at := 0
 	for pair := range strings.SplitSeq(text, "&") {
 		name, raw, named := strings.Cut(pair, "=")
@@ -82,13 +83,12 @@ func (l Lookup) form(text string, depth int) string {
 			plain = raw
 		}
 		end := at + len(pair)
-		m := member{name: name, from: end - len(raw), to: end, text: raw}
 		if changed := l.value(name, plain, depth+1); changed != plain {
-			m.text, m.changed = url.QueryEscape(changed), true
+			fields = append(fields, edit{end - len(raw), end, url.QueryEscape(changed)})
 		}
-		fields, at = append(fields, m), end+1
+		at = end + 1
 	}
-	return splice(text, 0, len(text), fields)
+	return splice(text, fields)
 }
 
 // shortestBase64 is what nine digits take.
@@ -96,7 +96,7 @@ const shortestBase64 = 12
 
 // base64Runs rewrites text that is hidden in base64, as in Telnyx's client_state and the parts of a JWT.
 func (l Lookup) base64Runs(field, text string, depth int) string {
-	var runs []member
+	var runs []edit
 	for at := 0; at < len(text); at++ {
 		from := at
 		for at < len(text) && (isLetter(text[at]) || isDigit(text[at]) || strings.IndexByte("+/-_", text[at]) >= 0) {
@@ -118,37 +118,30 @@ func (l Lookup) base64Runs(field, text string, depth int) string {
 			if to > at || len(run)%4 == 0 {
 				encoding = encoding.WithPadding(base64.StdPadding)
 			}
-			runs = append(runs, member{from: from, to: to, text: encoding.EncodeToString([]byte(changed)), changed: true})
+			runs = append(runs, edit{from, to, encoding.EncodeToString([]byte(changed))})
 		}
 	}
-	return splice(text, 0, len(text), runs)
+	return splice(text, runs)
 }
 
 func isText(b []byte) bool {
 	return utf8.Valid(b) && !strings.ContainsFunc(string(b), func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
 }
 
-// member is a stretch of some text, and what it is to become.
-type member struct {
-	name     string
+// edit is a stretch of some text, and what it is to become.
+type edit struct {
 	from, to int
 	text     string
-	changed  bool
 }
 
-// splice returns text[from:to] with its members' changes.
-func splice(text string, from, to int, members []member) string {
+// splice returns text with the edits, which are in order.
+func splice(text string, edits []edit) string {
 	var out strings.Builder
-	done := from
-	for _, m := range members {
-		if m.changed {
-			out.WriteString(text[done:m.from])
-			out.WriteString(m.text)
-			done = m.to
-		}
+	done := 0
+	for _, e := range edits {
+		out.WriteString(text[done:e.from])
+		out.WriteString(e.text)
+		done = e.to
 	}
-	if done == from {
-		return text[from:to]
-	}
-	return out.String() + text[done:to]
+	return out.String() + text[done:]
 }

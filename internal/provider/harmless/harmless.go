@@ -1,4 +1,5 @@
-package redact
+// Package harmless lets a provider list the fields of its events that stay when a caller is erased.
+package harmless
 
 import (
 	"bytes"
@@ -14,6 +15,9 @@ type Rule func(value []byte) []byte
 
 // Fields lists what stays of an object or a form. Names match in any case, with or without underscores.
 type Fields map[string]Rule
+
+// folded is the form in which fields' names are matched.
+func folded(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
 // Keep lists fields whose values stay, if they are strings, numbers or booleans.
 func Keep(names ...string) Fields { return Fields{}.And(names...) }

@@ -1,17 +1,17 @@
-package redact_test
+package harmless_test
 
 import (
 	"strings"
 	"testing"
 
-	"callvault/internal/ingest/privacy/redact"
+	"callvault/internal/provider/harmless"
 )
 
 func TestOnlyListedFieldsStay(t *testing.T) {
-	inner := redact.Keep("id")
-	fields := redact.Keep("call_sid", "to").
-		With("one", inner.Object).With("many", redact.Each(inner.Object)).With("attributes", redact.Embedded(inner.Object)).
-		With("reason", redact.Text(func(text string) string { return strings.Split(text, " ")[0] }))
+	inner := harmless.Keep("id")
+	fields := harmless.Keep("call_sid", "to").
+		With("one", inner.Object).With("many", harmless.Each(inner.Object)).With("attributes", harmless.Embedded(inner.Object)).
+		With("reason", harmless.Text(func(text string) string { return strings.Split(text, " ")[0] }))
 	for before, after := range map[string]string{
 		` {"to": 5, "name": "Ada", "CallSid": "CA1"} `:                     `{"to":5,"CallSid":"CA1"}`,
 		`{"one":{"id":"1","name":"Ada"},"many":[{"name":"Ada"},"Ada"]}`:    `{"one":{"id":"1"},"many":[{},""]}`,
