@@ -1,8 +1,11 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+# The linter's makers advise against a tool line in go.mod, which would build it with other dependencies than they tested.
+LINTER_VERSION = v2.15.0
+LINTER = $(CURDIR)/bin/tools/golangci-lint
 
-.PHONY: bench build install uninstall dist check-install demo test faults fuzz lint generate check-generated help
+.PHONY: bench build install uninstall dist check-install demo test faults fuzz lint linter generate check-generated help
 
 build: ## Build bin/callvault, one file with everything embedded
 	CGO_ENABLED=0 go build -ldflags "-X main.version=$(VERSION)" -o bin/callvault ./cmd/app
@@ -49,10 +52,17 @@ fuzz: ## Fuzz each parser in turn, for FUZZTIME (30s) each
 		done; \
 	done
 
-lint: ## Run go vet and golangci-lint on all code and tests
+lint: linter ## Run go vet and golangci-lint on all code and tests
 	go vet ./...
-	scripts/tool golangci-lint run ./...
-	cd bench && go vet ./... && ../scripts/tool golangci-lint run ./...
+	"$(LINTER)" run ./...
+	cd bench && go vet ./... && "$(LINTER)" run ./...
+
+# Built when it is missing or of another version. It reads only code as old as the Go that built it, so use the module's.
+linter:
+	@go version -m "$(LINTER)" 2>/dev/null | grep -q '^.mod.*[[:space:]]$(LINTER_VERSION)[[:space:]]' || { \
+		echo "Building golangci-lint $(LINTER_VERSION) into bin/tools; this is needed only once."; \
+		toolchain=$$(go env GOVERSION); GOTOOLCHAIN=$${toolchain%%[ -]*}+auto CGO_ENABLED=0 GOBIN="$(CURDIR)/bin/tools" \
+			go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION); }
 
 generate: ## Write the Go code for templates and queries
 	scripts/generate
