@@ -32,8 +32,8 @@ func (c exportCommand) Run(ctx context.Context, s *settings) error {
 	if err := errors.Join(errs[:]...); err != nil {
 		return err
 	}
-	if c.To != "" && filter.From.After(filter.To) {
-		return errors.New("--from is after --to; swap them")
+	if err := filter.Check(); err != nil {
+		return err
 	}
 	return s.withData(ctx, func(d *app.Data) error {
 		directory, err := d.Directory(ctx)

@@ -66,9 +66,7 @@ func (c importCommand) Run(ctx context.Context, s *settings) error {
 }
 
 func undoImport(ctx context.Context, d *app.Data, id int64) error {
-	if err := d.Importer().Undo(ctx, id, importedBy); errors.Is(err, importer.ErrNoImport) {
-		return fmt.Errorf("%w; each import's summary gives its number", err)
-	} else if err != nil {
+	if err := d.Importer().Undo(ctx, id, importedBy); err != nil {
 		return err
 	}
 	if err := d.FinishImports(ctx); err != nil {

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -54,9 +53,6 @@ func (c replayCommand) chosen(now time.Time) (chosen vault.Replay, err error) {
 	}
 	if chosen.Until, err = parseSince(c.Until, time.UTC, now); err != nil {
 		return chosen, fmt.Errorf("--until %q is not a time; write it like 1h, 7d, 2026-03-09 or 2026-03-09T09:00:00Z", c.Until)
-	}
-	if !chosen.Until.After(chosen.Since) {
-		return chosen, errors.New("--until is not after --since, so no event could match; give a later --until")
 	}
 	return chosen, nil
 }

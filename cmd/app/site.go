@@ -77,7 +77,7 @@ func (f placeFlags) mapTo(ctx context.Context, e *practice.Editor, site practice
 
 // siteFlags are a site's own settings. What is not given stays as it is.
 type siteFlags struct {
-	Name   string     `help:"Its name on the board. A new site's default: the short name."`
+	Name   *string    `help:"Its name on the board. A new site's default: the short name."`
 	TZ     string     `name:"tz" help:"Its time zone, such as America/New_York. A new site's default: UTC."`
 	Hours  string     `help:"Opening hours, such as \"mon-fri 08:00-18:30, sat 09:00-12:00\", always or never. A range that starts before 16:00 and runs past midnight must say so: 09:00-05:00+1. A new site's default: always."`
 	Target *int32     `help:"Seconds within which a call should be answered. A new site's default: ${target}."`
@@ -89,7 +89,7 @@ type siteFlags struct {
 
 // applyUndated sets what has no history, and returns what has.
 func (f siteFlags) applyUndated(site *practice.Site) (a practice.Amendment, err error) {
-	site.Name = cmp.Or(f.Name, site.Name)
+	site.Name = *cmp.Or(f.Name, &site.Name)
 	f.Warn.apply(site)
 	if err := site.SetZone(cmp.Or(f.TZ, site.Zone.String())); err != nil {
 		return a, err

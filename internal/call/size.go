@@ -3,7 +3,7 @@ package call
 import (
 	"maps"
 
-	"callvault/internal/platform/limit"
+	"callvault/internal/platform/refusal"
 )
 
 // The most that one call may hold. A queue that rings twenty phones every half
@@ -48,11 +48,11 @@ func (s Size) Check(more []Fact) error {
 			}
 		}
 		if len(s.legs)+len(fresh) > MaxLegs {
-			return limit.Passed("the call has more than %d legs, which is the limit", MaxLegs)
+			return refusal.TooLarge("the call has more than %d legs, which is the limit", MaxLegs)
 		}
 	}
 	if s.facts+len(more) > MaxFacts {
-		return limit.Passed("the call has more than %d facts, which is the limit", MaxFacts)
+		return refusal.TooLarge("the call has more than %d facts, which is the limit", MaxFacts)
 	}
 	return nil
 }

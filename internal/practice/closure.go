@@ -3,7 +3,6 @@ package practice
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 )
 
@@ -35,6 +35,9 @@ type Closure struct {
 // ParseClosure reads a closure's dates and times. Only the first date is needed:
 // the rest default to all of that day.
 func ParseClosure(firstDay, fromTime, lastDay, toTime string) (c Closure, err error) {
+	if firstDay == "" {
+		return c, refusal.Invalid("give the closure's first day")
+	}
 	if c.First, err = ParseDate(firstDay); err != nil {
 		return c, err
 	}
@@ -54,7 +57,7 @@ func parseClock(text string, otherwise int) (int, error) {
 	}
 	t, err := time.Parse("15:04", text)
 	if err != nil {
-		return 0, fmt.Errorf("%.20q is not a time of day; write it like 13:30", text)
+		return 0, refusal.Invalid("%.20q is not a time of day; write it like 13:30", text)
 	}
 	return t.Hour()*60 + t.Minute(), nil
 }
@@ -62,11 +65,11 @@ func parseClock(text string, otherwise int) (int, error) {
 func (c Closure) check() error {
 	switch {
 	case c.First.After(c.Last), c.First == c.Last && c.to <= c.from:
-		return errors.New("the closure must end after it begins")
+		return refusal.Invalid("the closure must end after it begins")
 	case c.First.Year < 2000 || c.Last.Year > 2100:
-		return errors.New("a closure's year must be from 2000 to 2100")
+		return refusal.Invalid("a closure's year must be from 2000 to 2100")
 	case c.Last.number() >= c.First.number()+oneYear:
-		return errors.New("a closure can last a year at most; for longer, take away the site's opening hours")
+		return refusal.Invalid("a closure can last a year at most; for longer, take away the site's opening hours")
 	}
 	return checkLabel("a closure's reason", c.Reason)
 }
@@ -177,11 +180,12 @@ func (d *Directory) Closures(scope Scope) []Closure {
 
 // AddClosure stores a closure, unless the same one is there already.
 func (e *Editor) AddClosure(ctx context.Context, c Closure) error {
+	c.Reason = cmp.Or(strings.TrimSpace(c.Reason), "Closed")
 	if err := c.check(); err != nil {
 		return err
 	}
 	if len(e.Before.closures) >= closuresMax {
-		return fmt.Errorf("there are %d closures, which is the most; remove some old ones", closuresMax)
+		return refusal.Invalid("there are %d closures, which is the most; remove some old ones", closuresMax)
 	}
 	return e.storeClosure(ctx, c)
 }

@@ -1,8 +1,9 @@
 package practice
 
 import (
-	"fmt"
 	"time"
+
+	"callvault/internal/platform/refusal"
 )
 
 // Date is a day on the calendar, in no zone. The zero value means no date.
@@ -16,7 +17,7 @@ type Date struct {
 func ParseDate(text string) (Date, error) {
 	t, err := time.Parse(time.DateOnly, text)
 	if err != nil {
-		return Date{}, fmt.Errorf("%q is not a date; write it as YYYY-MM-DD", text)
+		return Date{}, refusal.Invalid("%q is not a date; write it as YYYY-MM-DD", text)
 	}
 	return DateOf(t), nil
 }

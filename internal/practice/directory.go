@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 )
 
@@ -67,7 +68,8 @@ func Load(ctx context.Context, q *store.Queries) (*Directory, error) {
 	for _, row := range sites {
 		site, err := siteFromRow(row, terms)
 		if err != nil {
-			return nil, fmt.Errorf("read site %s: %w", row.Slug, err)
+			// Not wrapped: hours that were stored and cannot be read are no fault of whoever asks.
+			return nil, fmt.Errorf("read site %s: %s", row.Slug, err.Error())
 		}
 		site.Closures = d.Closures(Scope{Sites: []int32{site.ID}})
 		if site.takeShutdowns(shutdowns); !site.Closed() {
@@ -248,5 +250,5 @@ func (d *Directory) mappedAt(p call.Place, at time.Time) mapping {
 }
 
 func errNoSite(slug string) error {
-	return fmt.Errorf(`there is no site %q; "callvault site list" shows them`, slug)
+	return refusal.Invalid("there is no site %q", slug).WithCommand(`"callvault site list" shows them`)
 }

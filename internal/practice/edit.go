@@ -3,7 +3,6 @@ package practice
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/internal/call"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 )
 
@@ -50,24 +50,28 @@ var slugForm = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$`)
 // CheckSlug reports whether a short name is safe in a URL and on a command line.
 func CheckSlug(slug string) error {
 	if !slugForm.MatchString(slug) {
-		return fmt.Errorf("%q cannot be a short name; use up to 40 letters, digits, - and _", slug)
+		return refusal.Invalid("%q cannot be a short name; use up to 40 letters, digits, - and _", slug)
 	}
 	return nil
 }
 
 func checkLabel(what, text string) error {
 	if strings.TrimSpace(text) == "" || !utf8.ValidString(text) || utf8.RuneCountInString(text) > 100 || strings.ContainsFunc(text, unicode.IsControl) {
-		return fmt.Errorf("%q cannot be %s; use one line of 1 to 100 characters", text, what)
+		return refusal.Invalid("%q cannot be %s; use one line of 1 to 100 characters", text, what)
 	}
 	return nil
 }
 
-func (e *Editor) checkSite(s Site) error {
+// checkSite also takes the spaces off the ends of the name.
+func (e *Editor) checkSite(s *Site) error {
+	if s.Name = strings.TrimSpace(s.Name); s.Name == "" {
+		return refusal.Invalid("give the site a name")
+	}
 	if err := s.checkTargets(e.Before.bySlug[s.Slug]); err != nil {
 		return err
 	}
 	if s.WarnWaitS < 0 || s.WarnCallers < 0 {
-		return errors.New("a warning threshold cannot be negative; give 0 to warn at the target, or to leave the number of callers out")
+		return refusal.Invalid("a warning threshold cannot be negative; give 0 to warn at the target, or to leave the number of callers out")
 	}
 	if err := CheckSlug(s.Slug); err != nil {
 		return err
@@ -75,7 +79,7 @@ func (e *Editor) checkSite(s Site) error {
 	if err := checkLabel("a site's name", s.Name); err != nil {
 		return err
 	}
-	return e.checkNameFree(s)
+	return e.checkNameFree(*s)
 }
 
 // AddSite stores a new site and returns its id. Its hours and targets hold for any past that is
@@ -84,7 +88,7 @@ func (e *Editor) AddSite(ctx context.Context, s Site) (int32, error) {
 	if earlier := e.Before.bySlug[s.Slug]; earlier.Closed() {
 		return earlier.ID, e.reopenAs(ctx, earlier, s)
 	}
-	if err := e.checkSite(s); err != nil {
+	if err := e.checkSite(&s); err != nil {
 		return 0, err
 	}
 	id, err := e.q.SiteAdd(ctx, store.SiteAddParams{
@@ -92,7 +96,7 @@ func (e *Editor) AddSite(ctx context.Context, s Site) (int32, error) {
 		TargetS: s.TargetS, ShortS: s.ShortS, CreatedAt: s.CreatedAt, WarnWaitS: s.WarnWaitS, WarnCallers: s.WarnCallers,
 	})
 	if store.IsUniqueViolation(err) {
-		return 0, fmt.Errorf(`site %q exists already; "callvault site change" edits it`, s.Slug)
+		return 0, errNameTaken.WithCommand(fmt.Sprintf(`site %q exists already, and "callvault site change" edits it`, s.Slug))
 	}
 	if err != nil {
 		return 0, fmt.Errorf("add site: %w", err)
@@ -128,7 +132,7 @@ func (e *Editor) Site(slug string) (Site, error) {
 // ChangeSite stores a site's name, zone, hours, targets and warning thresholds. Earlier
 // days keep their hours and targets if those were changed through Site.Amend.
 func (e *Editor) ChangeSite(ctx context.Context, s Site) error {
-	if err := e.checkSite(s); err != nil {
+	if err := e.checkSite(&s); err != nil {
 		return err
 	}
 	err := e.q.SiteChange(ctx, store.SiteChangeParams{
@@ -157,8 +161,9 @@ func (e *Editor) Map(ctx context.Context, siteID int32, p call.Place, since *tim
 	case owner.Closed():
 		return e.setMapping(ctx, p, slices.MaxFunc([]time.Time{last.since, owner.ClosedAt}, time.Time.Compare), siteID)
 	case last.siteID != call.Unassigned:
-		return fmt.Errorf("%s %s belongs to site %s; to move it, add --since with the date from which its calls move, or --since now",
-			p.Kind, p.Value, owner.Slug)
+		return refusal.Invalid("%s %s belongs to %s", p.Kind, p.Value, owner.Name).WithCures(
+			"to move it, choose “Move or take away” beside it under Numbers",
+			"to move it, add --since with the date from which its calls move, or --since now")
 	case p.Kind == call.PlaceQueue:
 		return e.mapFreeQueue(ctx, siteID, p, last.since)
 	}
@@ -184,7 +189,7 @@ func (e *Editor) mapFreeQueue(ctx context.Context, siteID int32, p call.Place, f
 // Unmap takes a place from a site. Calls before since stay where they are.
 func (e *Editor) Unmap(ctx context.Context, siteID int32, p call.Place, since time.Time) error {
 	if e.Before.latest(p).siteID != siteID {
-		return fmt.Errorf(`%s %s does not belong to site %s; "callvault site list" shows what does`, p.Kind, p.Value, e.Before.Site(siteID).Slug)
+		return refusal.Invalid(`%s %s does not belong to site %s; "callvault site list" shows what does`, p.Kind, p.Value, e.Before.Site(siteID).Slug)
 	}
 	return e.setMapping(ctx, p, since, call.Unassigned)
 }

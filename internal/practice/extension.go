@@ -77,7 +77,7 @@ func (e *Editor) SetExtensions(ctx context.Context, listed []Listed, now time.Ti
 		places = append(places, placesOf(l.ID)...)
 
 		site := Site{Slug: slugOf(l.Site), Name: l.Site, Zone: listedZone(l.Zone), Hours: hoursNotGiven, TargetS: TargetDefault, ShortS: ShortDefault, CreatedAt: now}
-		if len(e.Before.sites) > 0 || slices.Contains(made, site.Slug) || e.checkSite(site) != nil {
+		if len(e.Before.sites) > 0 || slices.Contains(made, site.Slug) || e.checkSite(&site) != nil {
 			continue
 		}
 		if _, err := e.AddSite(ctx, site); err != nil {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"callvault/internal/platform/refusal"
 )
 
 // Hours is a weekly pattern of opening times. The zero value is never open.
@@ -38,7 +40,7 @@ func ParseHours(text string) (Hours, error) {
 		pattern = "mon-sun 00:00-24:00"
 	}
 	bad := func(problem string) (Hours, error) {
-		return Hours{}, fmt.Errorf(`hours %q: %s; write them like "mon-fri 08:00-18:30, sat 09:00-12:00", or "always" or "never"`, text, problem)
+		return Hours{}, refusal.Invalid(`hours %q: %s; write them like "mon-fri 08:00-18:30, sat 09:00-12:00", or "always" or "never"`, text, problem)
 	}
 
 	var days []time.Weekday
@@ -60,7 +62,7 @@ func ParseHours(text string) (Hours, error) {
 			return bad(fmt.Sprintf("%q has no days before it", word))
 		}
 		if err := checkClock(word, s); err != nil {
-			return Hours{}, fmt.Errorf("hours %q: %w", text, err)
+			return Hours{}, refusal.Invalid("hours %q: %v", text, err)
 		}
 		for _, day := range days {
 			h.add(day, s)

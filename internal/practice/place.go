@@ -8,15 +8,19 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/call/phone"
+	"callvault/internal/platform/refusal"
 )
 
 // ParsePlace checks a number, queue or extension as an admin typed it.
 func ParsePlace(kind call.PlaceKind, text string) (call.Place, error) {
 	p := typedPlace(kind, text)
+	if kind != call.PlaceNumber && kind != call.PlaceQueue && kind != call.PlaceExtension {
+		return p, refusal.Invalid("choose a number, a queue or an extension")
+	}
 	if kind == call.PlaceNumber && !strings.Contains(p.Value, ":") {
 		var whole bool
 		if p.Value, whole = wholeNumber(p.Value); !whole {
-			return p, fmt.Errorf("%q is not a full phone number; write it with its country code, like +12025550100, or as a sip: or client: address", text)
+			return p, refusal.Invalid("%q is not a full phone number; write it with its country code, like +12025550100, or as a sip: or client: address", text)
 		}
 	}
 	return p, checkLabel("a "+string(kind), p.Value)

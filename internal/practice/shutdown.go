@@ -4,11 +4,11 @@ package practice
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 )
 
@@ -82,9 +82,9 @@ func (e *Editor) RemoveSite(ctx context.Context, site Site, now time.Time) (clos
 func (e *Editor) CloseSite(ctx context.Context, site Site, since, now time.Time) error {
 	switch {
 	case since.After(now):
-		return errors.New("a site cannot be closed ahead of time; close it on the day, or give it a closure for those dates")
+		return refusal.Invalid("a site cannot be closed ahead of time; close it on the day, or give it a closure for those dates")
 	case since.Year() < 2000:
-		return errors.New("a site's closing date must be in 2000 or later")
+		return refusal.Invalid("a site's closing date must be in 2000 or later")
 	}
 	if err := e.q.ShutdownBegin(ctx, store.ShutdownBeginParams{SiteID: site.ID, Since: since}); err != nil {
 		return fmt.Errorf("close site: %w", err)

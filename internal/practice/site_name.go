@@ -1,14 +1,14 @@
 package practice
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
+
+	"callvault/internal/platform/refusal"
 )
 
-// ErrNameTaken refuses a site that could not be told from another.
-var ErrNameTaken = errors.New("another site has that name or short name; choose a different one")
+// errNameTaken refuses a site that could not be told from another.
+var errNameTaken = refusal.Invalid("another site has that name or short name; choose a different one")
 
 func sameName(a, b string) bool {
 	return slices.EqualFunc(strings.Fields(a), strings.Fields(b), strings.EqualFold)
@@ -24,9 +24,9 @@ func (e *Editor) checkNameFree(s Site) error {
 		switch {
 		case other.Slug == s.Slug || !sameName(other.Name, s.Name):
 		case other.Closed():
-			return fmt.Errorf("a closed site has that name; reopen it from the list of sites, add it with its short name, %s, or choose a different name", other.Slug)
+			return refusal.Invalid("a closed site has that name; reopen it from the list of sites, add it with its short name, %s, or choose a different name", other.Slug)
 		default:
-			return ErrNameTaken
+			return errNameTaken
 		}
 	}
 	return nil

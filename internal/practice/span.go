@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"callvault/internal/platform/refusal"
 )
 
 const (
@@ -65,11 +67,11 @@ func checkClock(word string, s span) error {
 	switch end := s.to - minutesPerDay; {
 	case strings.HasSuffix(word, nextDay):
 	case end > 0 && s.from < evening && end < noon && end+noon > s.from:
-		return fmt.Errorf("write %s as %s for the afternoon, or the range as %s if it runs past midnight", to, clock(end+noon), s)
+		return refusal.Invalid("write %s as %s for the afternoon, or the range as %s if it runs past midnight", to, clock(end+noon), s)
 	case end > 0 && s.from < evening:
-		return fmt.Errorf("%s ends before it starts; write it as %s if it runs past midnight", word, s)
+		return refusal.Invalid("%s ends before it starts; write it as %s if it runs past midnight", word, s)
 	case len(from) == len("5:00") && s.from >= minutesPerHour && s.from < 6*minutesPerHour && s.to < noon:
-		return fmt.Errorf("write %s as %s for the afternoon, or as %s for the morning", from, clock(s.from+noon), clock(s.from))
+		return refusal.Invalid("write %s as %s for the afternoon, or as %s for the morning", from, clock(s.from+noon), clock(s.from))
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package practice
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 )
 
@@ -141,7 +141,7 @@ func (s *Site) Amend(a Amendment, now time.Time) error {
 	}
 	since := cmp.Or(a.Since, s.Day(now))
 	if since.Year < 1970 || since.After(s.Day(now.AddDate(1, 0, 0))) {
-		return fmt.Errorf("hours and targets cannot change from %s; give a date from 1970 until a year from now", since)
+		return refusal.Invalid("hours and targets cannot change from %s; give a date from 1970 until a year from now", since)
 	}
 	var all []Terms
 	for _, t := range s.allTerms() {
@@ -163,7 +163,7 @@ func (s *Site) Amend(a Amendment, now time.Time) error {
 	}
 	all = joined(all, func(a, b Terms) bool { return sameHours(a, b) && sameTarget(a, b) })
 	if len(all) > termsMost {
-		return fmt.Errorf("a site's hours and targets can change %d times at most; give an earlier date, which replaces the changes since", termsMost)
+		return refusal.Invalid("a site's hours and targets can change %d times at most; give an earlier date, which replaces the changes since", termsMost)
 	}
 	newest := all[len(all)-1]
 	s.earlier, s.Hours, s.TargetS, s.ShortS = all[:len(all)-1], newest.Hours, newest.TargetS, newest.ShortS
@@ -177,9 +177,9 @@ func (s Site) checkTargets(before Site) error {
 		switch {
 		case before.ID != 0 && len(had) == 1 && sameTarget(had[0], t):
 		case t.TargetS < 1 || t.ShortS < 0:
-			return errors.New("the target must be at least 1 second, and the short-abandon limit at least 0")
+			return refusal.Invalid("the target must be at least 1 second, and the short-abandon limit at least 0")
 		case t.ShortS > t.TargetS:
-			return fmt.Errorf("the limit for quick hang-ups, %d seconds, cannot be above the target, %d seconds, or callers who waited "+
+			return refusal.Invalid("the limit for quick hang-ups, %d seconds, cannot be above the target, %d seconds, or callers who waited "+
 				"past the target would be left out of the service level; lower the limit or raise the target", t.ShortS, t.TargetS)
 		}
 	}

@@ -1,9 +1,10 @@
 package practice
 
 import (
-	"fmt"
 	"strings"
 	"time"
+
+	"callvault/internal/platform/refusal"
 )
 
 // Week is the days in the order that forms list them.
@@ -32,10 +33,10 @@ func HoursOfDays(days [7]string) (Hours, error) {
 		for _, word := range times {
 			s, ok := parseSpan(word)
 			if !ok {
-				return Hours{}, fmt.Errorf("%s: %.30q is not a range of times; write it like 08:00-18:30, on the 24-hour clock", Week[i], word)
+				return Hours{}, refusal.Invalid("%s: %.30q is not a range of times; write it like 08:00-18:30, on the 24-hour clock", Week[i], word)
 			}
 			if err := checkClock(word, s); err != nil {
-				return Hours{}, fmt.Errorf("%s: %w", Week[i], err)
+				return Hours{}, refusal.Invalid("%s: %v", Week[i], err)
 			}
 		}
 		days[i] = strings.Join(times, " ")

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"callvault/internal/platform/refusal"
 )
 
 // zoneShorthand is what people write for a zone whose clocks change. Those of them that
@@ -55,20 +57,20 @@ func (s zoneShorthand) cure() string {
 	return s.meant + ", or " + s.fixed + " where the clocks never change"
 }
 
-func (s zoneShorthand) refusal(name string) error {
-	return fmt.Errorf("%q is not a time zone that follows summer time; use %s", name, s.cure())
+func (s zoneShorthand) refuse(name string) error {
+	return refusal.Invalid("%q is not a time zone that follows summer time; use %s", name, s.cure())
 }
 
 // ParseZone loads an IANA time zone as somebody typed it.
 func ParseZone(name string) (*time.Location, error) {
 	if shorthand, ok := shorthandOf(name); ok {
-		return nil, shorthand.refusal(name)
+		return nil, shorthand.refuse(name)
 	}
 	zone, err := time.LoadLocation(name)
 	// These would mean something else, or nothing, on another machine.
 	local := slices.Contains([]string{"", "Local", "localtime", "posixrules", "Factory"}, name) || portableZoneName(name) != name
 	if err != nil || local {
-		return nil, fmt.Errorf("%q is not a time zone; use a name such as America/New_York or Europe/London", name)
+		return nil, refusal.Invalid("%q is not a time zone; use a name such as America/New_York or Europe/London", name)
 	}
 	return zone, nil
 }
@@ -84,7 +86,7 @@ func (s *Site) SetZone(name string) error {
 		return nil
 	}
 	if shorthand, ok := siteShorthandOf(name); ok {
-		return shorthand.refusal(name)
+		return shorthand.refuse(name)
 	}
 	zone, err := ParseZone(name)
 	if err == nil {

@@ -9,6 +9,7 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/platform/limit"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/vault"
 )
 
@@ -59,7 +60,7 @@ func Read(p Parser, e vault.Event) (r Reading, err error) {
 		r.Facts[id] = append(r.Facts[id], f)
 	}
 	if len(r.Facts) > MaxCalls {
-		return Reading{}, limit.Passed("it tells of more than %d calls, which is the limit", MaxCalls)
+		return Reading{}, refusal.TooLarge("it tells of more than %d calls, which is the limit", MaxCalls)
 	}
 	for id, facts := range r.Facts {
 		if passed := (call.Size{}).Check(facts); passed != nil {

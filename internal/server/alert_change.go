@@ -12,6 +12,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/outbound/alert"
+	"callvault/internal/platform/refusal"
 	"callvault/web/templates"
 )
 
@@ -42,8 +43,8 @@ func (s *Server) changeAlerts(w http.ResponseWriter, r *http.Request, v auth.Vie
 		}
 		return applyAlertForm(settings, channel, typed)
 	})
-	_, invalid := errors.AsType[alert.InvalidError](err)
-	if invalid = invalid || errors.Is(err, alert.ErrNoKey) && !isOutage(err); err != nil && !invalid {
+	_, invalid := refusal.As(err)
+	if err != nil && !invalid {
 		return err
 	}
 

@@ -10,7 +10,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/importer"
-	"callvault/internal/platform/limit"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/provider/calllog"
 )
 
@@ -97,14 +97,14 @@ func (s *Server) importFile(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	if _, cut := errors.AsType[*http.MaxBytesError](err); cut {
 		return importer.Import{}, errImportTooLarge
 	}
-	if limit.IsPassed(err) {
+	if refusal.Is(err, refusal.KindTooLarge) {
 		return importer.Import{}, importTooLarge(err)
 	}
 	if err != nil {
 		return importer.Import{}, fileError{err}
 	}
 	stored, err := s.importer.Store(ctx, file, u.name, v.Name)
-	if _, shifted := errors.AsType[importer.ShiftError](err); shifted {
+	if refusal.Is(err, refusal.KindInvalid) {
 		return importer.Import{}, fileError{err}
 	}
 	if err == nil {

@@ -15,7 +15,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/importer"
-	"callvault/internal/platform/limit"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
 	"callvault/internal/server/board"
@@ -81,7 +81,7 @@ func formUpload(r *http.Request) (upload, error) {
 			break
 		}
 		if read > maxFormParts {
-			return u, importTooLarge(limit.Passed("the form has more than %d fields, which is the limit", maxFormParts))
+			return u, importTooLarge(refusal.TooLarge("the form has more than %d fields, which is the limit", maxFormParts))
 		}
 		var content []byte
 		if err == nil {

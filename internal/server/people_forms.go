@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 
 	"callvault/internal/access/audit"
 	"callvault/internal/access/auth"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/web/templates"
 )
@@ -62,8 +62,8 @@ func (f *accessForm) typed(name string) string { return strings.ToValidUTF8(f.va
 
 // refuse puts a refusal into the page, and returns any other error.
 func (f *accessForm) refuse(err error) error {
-	if refused, ok := errors.AsType[*auth.RefusedError](err); ok {
-		f.status, f.result.Error = http.StatusBadRequest, "Nothing was changed: "+refused.Reason+"."
+	if refused, ok := refusal.As(err); ok {
+		f.status, f.result.Error = http.StatusBadRequest, "Nothing was changed: "+refused.Message+"."
 		return nil
 	}
 	if f.status, f.result.Error = signInRefusal(f.w, f.r, err, "That is not your current password."); f.status == 0 {
@@ -83,7 +83,7 @@ func (f *accessForm) finish(page, done string) error {
 // newPassword reads a password that was typed twice.
 func (f *accessForm) newPassword() (string, error) {
 	if f.value("password") != f.value("again") {
-		return "", &auth.RefusedError{Reason: "the two new passwords differ"}
+		return "", refusal.Invalid("the two new passwords differ")
 	}
 	return f.value("password"), nil
 }
@@ -95,9 +95,9 @@ func (f *accessForm) grant() (auth.Role, practice.Scope, error) {
 	case role.AlwaysAllSites(), f.value("all_sites") != "":
 		return role, practice.Scope{All: true}, nil
 	case err != nil:
-		return role, practice.Scope{}, &auth.RefusedError{Reason: "one of those sites has been removed"}
+		return role, practice.Scope{}, refusal.Invalid("one of those sites has been removed")
 	case len(ids) == 0:
-		return role, practice.Scope{}, &auth.RefusedError{Reason: "tick either “All sites” or some of the sites"}
+		return role, practice.Scope{}, refusal.Invalid("tick either “All sites” or some of the sites")
 	default:
 		return role, practice.Scope{Sites: ids}, nil
 	}

@@ -7,6 +7,7 @@ import (
 
 	"callvault/internal/access/audit"
 	"callvault/internal/access/auth"
+	"callvault/internal/platform/refusal"
 	"callvault/web/templates"
 )
 
@@ -154,7 +155,7 @@ func (s *Server) personTOTP(f *accessForm, user auth.Account) error {
 	return s.confirmAccess(f, view, func() error {
 		// Otherwise a browser left open could do without the password and the code.
 		if user.Name == f.viewer.Name {
-			return &auth.RefusedError{Reason: "your own is turned off from your account, with a code"}
+			return refusal.Invalid("your own is turned off from your account, with a code")
 		}
 		if err := s.Accounts.ResetTOTP(f.r.Context(), user.Name); err != nil {
 			return err

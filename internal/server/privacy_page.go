@@ -3,13 +3,13 @@ package server
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/privacy"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )
@@ -105,11 +105,11 @@ func (s *Server) retentionChange(w http.ResponseWriter, r *http.Request, v auth.
 
 // refuseErasure shows a refusal with the number still in its box, and returns any other error.
 func (s *Server) refuseErasure(f *accessForm, err error) error {
-	refusal, ok := errors.AsType[privacy.RefusalError](err)
+	refused, ok := refusal.As(err)
 	if !ok {
 		return err
 	}
-	f.status, f.result.Error = http.StatusBadRequest, "Nothing was erased: "+refusal.Error()+"."
+	f.status, f.result.Error = http.StatusBadRequest, "Nothing was erased: "+refused.Message+"."
 	return s.showPrivacy(f, templates.PrivacyView{Number: f.typed("number")})
 }
 
@@ -138,7 +138,7 @@ func (s *Server) callerFind(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	})
 }
 
-const errErasing privacy.RefusalError = "another erasure is under way; try again when the list shows it as done"
+var errErasing = refusal.Invalid("another erasure is under way; try again when the list shows it as done")
 
 func (s *Server) callerErase(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	ctx, cancel := takeLonger(w, r)

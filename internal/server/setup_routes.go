@@ -13,6 +13,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/source"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/server/settings/setup"
 	"callvault/web/templates"
@@ -123,7 +124,7 @@ func (s *Server) setupFrame(r *http.Request, v auth.Viewer, title string, refusa
 		if !blamesTheForm(refusal) {
 			return frame, 0, refusal
 		}
-		frame.Result.Error, status = asSentence(refusal.Error()), http.StatusBadRequest
+		frame.Result.Error, status = asSentence(formText(refusal)), http.StatusBadRequest
 	}
 	// Another instance may have made the change that led here.
 	directory, err := s.Practice.Refresh(r.Context(), s.Queries)
@@ -141,6 +142,13 @@ func blamesTheForm(err error) bool {
 	}
 	_, database := errors.AsType[*pgconn.PgError](err)
 	return !database && !errors.Is(err, context.Canceled) && problemOf(err) == errInternal
+}
+
+func formText(err error) string {
+	if refused, ok := refusal.As(err); ok {
+		return refused.Message
+	}
+	return err.Error()
 }
 
 func asSentence(text string) string {

@@ -102,10 +102,8 @@ func (s *Server) siteAdd(w http.ResponseWriter, r *http.Request, v auth.Viewer) 
 		}
 		site.Hours, site.TargetS, site.ShortS = typed.Hours, typed.TargetS, typed.ShortS
 		site.Slug = cmp.Or(form.Slug, e.Before.FreeSlug(site.Name))
-		if earlier, taken := e.Before.SiteBySlug(site.Slug); earlier.Closed() {
+		if earlier, _ := e.Before.SiteBySlug(site.Slug); earlier.Closed() {
 			news = "site-reopened"
-		} else if taken {
-			return practice.ErrNameTaken
 		}
 		if site.ID, err = e.AddSite(ctx, site); err != nil {
 			return err

@@ -1,11 +1,11 @@
 package server
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )
@@ -29,7 +29,7 @@ func (s *Server) setAsideDead(w http.ResponseWriter, r *http.Request, _ auth.Vie
 	if err != nil {
 		return err
 	}
-	if _, err = vault.SetAside(r.Context(), s.Queries, []int64{entry.ID}); errors.Is(err, vault.ErrNotDead) {
+	if _, err = vault.SetAside(r.Context(), s.Queries, []int64{entry.ID}); refusal.Is(err, refusal.KindConflict) {
 		return &problemError{http.StatusConflict, "The event is not dead", fmt.Sprint(err)}
 	} else if err != nil {
 		return err

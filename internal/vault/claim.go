@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"callvault/internal/call/phone"
-	"callvault/internal/platform/limit"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 )
 
@@ -78,7 +78,7 @@ func Finish(ctx context.Context, q *store.Queries, claims []Claim) ([]int64, err
 // It reports whether the claim was still ours.
 func Fail(ctx context.Context, q *store.Queries, c Claim, cause error, now time.Time) (bool, error) {
 	lane := c.Lane
-	if c.Attempt >= MaxAttempts || limit.IsPassed(cause) {
+	if c.Attempt >= MaxAttempts || refusal.Is(cause, refusal.KindTooLarge) {
 		lane = dead
 	}
 	attempts := min(c.Attempt, MaxAttempts)

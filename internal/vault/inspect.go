@@ -10,12 +10,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 )
 
 // Why an event cannot be had.
 var (
-	ErrNoEvent = errors.New("no such event")
+	ErrNoEvent = refusal.NotFound("no such event")
 	ErrPruned  = errors.New("the event's bytes have been pruned")
 )
 

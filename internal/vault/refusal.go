@@ -14,10 +14,10 @@ const (
 
 // refusals remembers that a genuine webhook could not be kept. The zero value is ready to use.
 type refusals struct {
-	last atomic.Pointer[refusal]
+	last atomic.Pointer[failedWrite]
 }
 
-type refusal struct {
+type failedWrite struct {
 	at        time.Time
 	keptSince atomic.Bool
 }
@@ -25,7 +25,7 @@ type refusal struct {
 // note takes the result of keeping a verified webhook.
 func (r *refusals) note(err error) {
 	if err != nil {
-		r.last.Store(&refusal{at: time.Now()})
+		r.last.Store(&failedWrite{at: time.Now()})
 	} else if last := r.last.Load(); last != nil {
 		last.keptSince.Store(true)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 )
 
@@ -24,8 +25,19 @@ const (
 	batchIDs = 20_000
 )
 
+// Check refuses a period in which no event could be.
+func (r Replay) Check() error {
+	if !r.Until.IsZero() && !r.Until.After(r.Since) {
+		return refusal.Invalid("until: give a time that is later than “from”").InField("until").WithCommand("here that is --since")
+	}
+	return nil
+}
+
 // Extent returns the ids among which the chosen events are now. What arrives later is not part of the replay.
 func (r Replay) Extent(ctx context.Context, q *store.Queries) (Stretch, error) {
+	if err := r.Check(); err != nil {
+		return Stretch{}, err
+	}
 	newest, err := q.EventNewestID(ctx)
 	if err != nil {
 		return Stretch{}, fmt.Errorf("find the newest event: %w", err)

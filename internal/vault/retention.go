@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 )
 
@@ -29,9 +30,6 @@ const (
 	pruneBatch = 500
 )
 
-// ErrBadRetention says what a retention may be.
-var ErrBadRetention = fmt.Errorf("give a whole number of days from %d to %d, or forever", LeastRetention, MostRetention)
-
 // ParseRetention reads "400", "400d", "400 days" or "forever".
 func ParseRetention(text string) (Retention, error) {
 	if text = strings.ToLower(strings.TrimSpace(text)); text == "forever" {
@@ -41,7 +39,7 @@ func ParseRetention(text string) (Retention, error) {
 	if r := Retention(days); err == nil && r >= LeastRetention && r <= MostRetention {
 		return r, nil
 	}
-	return 0, ErrBadRetention
+	return 0, refusal.Invalid("give a whole number of days from %d to %d, or forever", LeastRetention, MostRetention)
 }
 
 // String completes "Raw events are kept".

@@ -2,14 +2,11 @@ package vault
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 )
-
-// ErrNotDead refuses to set aside an event that was read, or may yet be.
-var ErrNotDead = errors.New("only a dead event can be set aside")
 
 // SetAside gives up on dead events. They stay dead and keep their bytes, but raise nothing
 // until a replay takes them up again. It changes none unless all are dead, and returns how many it changed.
@@ -20,7 +17,7 @@ func SetAside(ctx context.Context, q *store.Queries, ids []int64) (int64, error)
 			return 0, fmt.Errorf("event %d: %w", id, err)
 		}
 		if entry.State != Dead {
-			return 0, fmt.Errorf("event %d is %s, and %w", id, entry.State, ErrNotDead)
+			return 0, refusal.Conflict("event %d is %s, and only a dead event can be set aside", id, entry.State)
 		}
 	}
 	return setAside(ctx, q, store.EventsSetAsideParams{Ids: ids})

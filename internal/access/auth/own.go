@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/secret"
 	"callvault/internal/platform/store"
 )
@@ -39,7 +40,7 @@ func (s *Sessions) EnableTOTP(w http.ResponseWriter, r *http.Request, email, pas
 		return nil, err
 	}
 	if user.TotpSealed != nil {
-		return nil, refuse("two-step sign-in is already on; turn it off first to move it to another app")
+		return nil, refusal.Invalid("two-step sign-in is already on; turn it off first to move it to another app")
 	}
 	step, ok := matchStep(e.Secret, code, s.accounts.now(), 0)
 	if !ok {
@@ -84,7 +85,7 @@ func (s *Sessions) checkBoth(r *http.Request, email, password, code string) (sto
 		return user, err
 	}
 	if user.TotpSealed == nil {
-		return user, refuse("two-step sign-in is off")
+		return user, refusal.Invalid("two-step sign-in is off")
 	}
 	return s.checkCode(r.Context(), user.ID, user.Generation, code)
 }

@@ -13,6 +13,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"callvault/internal/platform/refusal"
+
 	"golang.org/x/crypto/argon2"
 )
 
@@ -67,10 +69,10 @@ func (h *hasher) do(ctx context.Context, work func() error) error {
 // hash checks a new password and returns the form in which it is stored.
 func (h *hasher) hash(ctx context.Context, password string) (string, error) {
 	if n := utf8.RuneCountInString(password); n < PasswordMin || n > PasswordMax {
-		return "", refuse("the password has %d characters; choose one with %d to %d", n, PasswordMin, PasswordMax)
+		return "", refusal.Invalid("the password has %d characters; choose one with %d to %d", n, PasswordMin, PasswordMax)
 	}
 	if !isPlainText(password) {
-		return "", refuse("the password holds characters that the sign-in form cannot take; use one line of ordinary text")
+		return "", refusal.Invalid("the password holds characters that the sign-in form cannot take; use one line of ordinary text")
 	}
 	salt := make([]byte, saltBytes)
 	_, _ = rand.Read(salt) // It never fails.

@@ -3,6 +3,7 @@ package auth
 import (
 	"slices"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 )
 
@@ -61,14 +62,14 @@ func (g Grant) apply(role Role, allSites bool) (Role, *practice.Scope, error) {
 
 func checkGrant(role Role, scope practice.Scope) error {
 	if !slices.Contains(Roles, role) {
-		return refuse("%q is not a role; choose admin, manager, staff or, for a token, display or metrics", role)
+		return refusal.Invalid("%q is not a role; choose admin, manager, staff or, for a token, display or metrics", role)
 	}
 	// Ignoring the list would hand over more than was asked for.
 	if role == Admin && !scope.All {
-		return refuse("an admin always sees every site; leave the sites out, or choose the manager role")
+		return refusal.Invalid("an admin always sees every site; leave the sites out, or choose the manager role")
 	}
 	if role == Metrics && !scope.All {
-		return refuse("the metrics always cover every site; leave the sites out")
+		return refusal.Invalid("the metrics always cover every site; leave the sites out")
 	}
 	return nil
 }

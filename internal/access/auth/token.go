@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 )
@@ -30,6 +31,7 @@ func (a *Accounts) AddToken(ctx context.Context, name string, role Role, scope p
 // admin. One made with a token takes that token's maker, or it would be a way to stay on.
 // A display link belongs to its screen and shows no caller, so it has no maker.
 func (a *Accounts) AddTokenAs(ctx context.Context, maker Viewer, name string, role Role, scope practice.Scope) (string, error) {
+	name = strings.TrimSpace(name)
 	if err := checkTokenName(name); err != nil {
 		return "", err
 	}
@@ -55,7 +57,7 @@ func (a *Accounts) AddTokenAs(ctx context.Context, maker Viewer, name string, ro
 		return "", ErrAnonymous
 	}
 	if store.IsUniqueViolation(err) {
-		return "", refuse("token %q already exists; choose another name, or remove that token first", name)
+		return "", refusal.Invalid("token %q already exists; choose another name, or remove that token first", name)
 	}
 	if err != nil {
 		return "", fmt.Errorf("add token %q: %w", name, err)
@@ -158,11 +160,11 @@ func setTokenSites(ctx context.Context, q *store.Queries, id int32, scope practi
 
 func checkTokenName(name string) error {
 	if strings.TrimSpace(name) == "" || utf8.RuneCountInString(name) > tokenNameMax || !isPlainText(name) {
-		return refuse("%.80q cannot name a token; use 1 to %d characters of ordinary text", name, tokenNameMax)
+		return refusal.Invalid("%.80q cannot name a token; use 1 to %d characters of ordinary text", name, tokenNameMax)
 	}
 	return nil
 }
 
 func noSuchToken(name string) error {
-	return refuse("there is no token %q", name).curedBy(`"callvault token list" shows them`)
+	return refusal.NotFound("there is no token %q", name).WithCommand(`"callvault token list" shows them`)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/pquerna/otp/totp"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/secret"
 	"callvault/internal/platform/store"
 )
@@ -167,7 +168,7 @@ func (s *Sessions) openTOTP(email string, sealed []byte) (string, error) {
 func (s *Sessions) sealingKey(ctx context.Context) (secret.Key, error) {
 	key, err := s.Keys.Make(ctx)
 	if locked, ok := errors.AsType[*secret.LockedError](err); ok {
-		return key, refuse("%v; an administrator must put the key back, or give it up as lost under Settings, Sources", locked.Cause)
+		return key, refusal.Invalid("%v; an administrator must put the key back, or give it up as lost under Settings, Sources", locked.Cause)
 	}
 	return key, err
 }

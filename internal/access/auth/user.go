@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 )
@@ -16,7 +17,7 @@ import (
 const emailMax = 254
 
 func tokenOnlyRole(role Role) error {
-	return refuse("the %s role is for tokens; give a user admin, manager or staff", role)
+	return refusal.Invalid("the %s role is for tokens; give a user admin, manager or staff", role)
 }
 
 // AddUser creates someone who can sign in.
@@ -47,7 +48,7 @@ func (a *Accounts) insertUser(ctx context.Context, q *store.Queries, email, hash
 		Email: email, PasswordHash: hash, Role: string(role), AllSites: scope.All, CreatedAt: a.now(),
 	})
 	if store.IsUniqueViolation(err) {
-		return refuse("user %s already exists", email).curedBy(`"callvault user change" alters it`)
+		return refusal.Invalid("user %s already exists", email).WithCommand(`"callvault user change" alters it`)
 	}
 	if err == nil {
 		err = setUserSites(ctx, q, id, scope)
@@ -145,7 +146,7 @@ func (a *Accounts) RemoveUser(ctx context.Context, email string) error {
 func keepAnAdmin(ctx context.Context, q *store.Queries, leaving string) error {
 	admins, err := q.AdminsLock(ctx)
 	if err == nil && len(admins) == 1 && admins[0] == leaving {
-		return refuse("%s is the last admin who can sign in; make someone else an admin first", leaving)
+		return refusal.Invalid("%s is the last admin who can sign in; make someone else an admin first", leaving)
 	}
 	return err
 }
@@ -175,7 +176,7 @@ func setUserSites(ctx context.Context, q *store.Queries, id int32, scope practic
 }
 
 func noSuchUser(email string) error {
-	return refuse("there is no user %s", email).curedBy(`"callvault user list" shows them`)
+	return refusal.NotFound("there is no user %s", email).WithCommand(`"callvault user list" shows them`)
 }
 
 // cleanEmail returns the one spelling under which an address is stored.
@@ -184,7 +185,7 @@ func cleanEmail(typed string) (string, error) {
 	name, host, _ := strings.Cut(email, "@")
 	if name == "" || host == "" || strings.Contains(host, "@") || len(email) > emailMax ||
 		!isPlainText(strings.TrimSpace(typed)) || strings.ContainsFunc(email, unicode.IsSpace) {
-		return "", refuse("%.80q is not an e-mail address; write it as name@example.org", typed)
+		return "", refusal.Invalid("%.80q is not an e-mail address; write it as name@example.org", typed)
 	}
 	return email, nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
 	"callvault/internal/provider/imported"
@@ -69,8 +70,16 @@ func (r *row) isCall(c call.Call, sites call.Mapping) bool {
 	return call.SameCall(r.fold(sites), c, r.Provider != imported.Name && len(r.ProviderCallID) >= shortestUnique)
 }
 
-// Check reads a file. Any error is the file's or the options' fault, names the cure, and quotes no caller's number.
+// Check reads a file. Any error is a refusal of the file or the options, names the cure, and quotes no caller's number.
 func Check(r io.Reader, opts Options, directory *practice.Directory) (*File, error) {
+	f, err := check(r, opts, directory)
+	if err != nil {
+		return nil, refusal.From(err)
+	}
+	return f, nil
+}
+
+func check(r io.Reader, opts Options, directory *practice.Directory) (*File, error) {
 	reading, err := opts.reading(directory)
 	if err != nil {
 		return nil, err

@@ -5,23 +5,22 @@ import (
 	"fmt"
 
 	"callvault/internal/ingest/overlap"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 )
 
-// ShiftError refuses a file whose rows without ids are providers' calls, read in another time zone.
-type ShiftError struct{ overlap.Shift }
-
-func (e ShiftError) Error() string {
+// refuseShift refuses a file whose rows without ids are providers' calls, read in another time zone.
+func refuseShift(shift overlap.Shift) error {
 	unit, way := "hours", "later"
-	if e.By.Abs().Hours() == 1 {
+	if shift.By.Abs().Hours() == 1 {
 		unit = "hour"
 	}
-	if e.By < 0 {
+	if shift.By < 0 {
 		way = "earlier"
 	}
-	return fmt.Sprintf("%d rows repeat calls that a provider has told of, but %g %s %s, so they would be counted twice: "+
+	return refusal.Invalid("%d rows repeat calls that a provider has told of, but %g %s %s, so they would be counted twice: "+
 		"give the zone that the log was written in with --tz, such as --tz America/New_York, or correct the file's times if they have an offset",
-		e.Rows, e.By.Abs().Hours(), unit, way)
+		shift.Rows, shift.By.Abs().Hours(), unit, way)
 }
 
 // checkShift looks only at rows without ids, since an id finds its call in any zone.
@@ -37,7 +36,7 @@ func (f *File) checkShift(ctx context.Context, q *store.Queries) error {
 		return fmt.Errorf("compare the file with providers' calls: %w", err)
 	}
 	if shift.Rows > 0 {
-		return ShiftError{shift}
+		return refuseShift(shift)
 	}
 	return nil
 }

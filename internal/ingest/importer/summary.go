@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"callvault/internal/call"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
@@ -132,7 +132,7 @@ func (i Import) Notes() []string {
 }
 
 // ErrNoImport means that there is no import with that id.
-var ErrNoImport = errors.New("no such import")
+var ErrNoImport = refusal.NotFound("no such import").WithCommand("each import's summary gives its number")
 
 // Get returns one import as it stands now.
 func Get(ctx context.Context, q *store.Queries, id int64) (Import, error) {

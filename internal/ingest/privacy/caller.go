@@ -14,21 +14,17 @@ import (
 	"github.com/nyaruka/phonenumbers"
 
 	"callvault/internal/insight/report"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 )
 
-// RefusalError is a reason not to erase that is fit to show. It never quotes the number.
-type RefusalError string
-
-func (r RefusalError) Error() string { return string(r) }
-
-// The refusals.
-const (
-	ErrNotANumber RefusalError = "that is not a whole phone number; give all of it, such as +1 202 555 0143"
-	ErrNoCountry  RefusalError = "Callvault cannot tell which country that number is in; give it with a + and its country code"
-	ErrNoKey      RefusalError = "an erasure is remembered with the encryption key, which is missing or is not this database's; put it back in the data folder or CALLVAULT_KEY, or give it up as lost under Settings, Sources"
-	ErrOurs       RefusalError = "that is one of the practice's own numbers, which calls are placed by; only a caller can be erased"
+// The reasons not to erase. None quotes the number.
+var (
+	ErrNotANumber = refusal.Invalid("that is not a whole phone number; give all of it, such as +1 202 555 0143")
+	ErrNoCountry  = refusal.Invalid("Callvault cannot tell which country that number is in; give it with a + and its country code")
+	ErrNoKey      = refusal.Invalid("an erasure is remembered with the encryption key, which is missing or is not this database's; put it back in the data folder or CALLVAULT_KEY, or give it up as lost under Settings, Sources")
+	ErrOurs       = refusal.Invalid("that is one of the practice's own numbers, which calls are placed by; only a caller can be erased")
 )
 
 // shortestNational is the fewest digits that can be told from an extension or a count.

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"callvault/internal/ingest/worker"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 	"callvault/internal/vault"
 )
@@ -25,8 +26,9 @@ const (
 
 // Why a run cannot be had or started.
 var (
-	ErrNoRun   = errors.New("no such replay")
-	ErrTooMany = fmt.Errorf("%d replays are unfinished already; let the server finish them, or stop one on the page /vault/replay", MaxUnfinished)
+	ErrNoRun   = refusal.NotFound("no such replay")
+	ErrTooMany = refusal.Conflict("%d replays are unfinished already", MaxUnfinished).WithCures(
+		"wait for one to end, or open one below and stop it", "let the server finish them, or stop one on the page /vault/replay")
 )
 
 // Run is a replay or a dry run.

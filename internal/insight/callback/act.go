@@ -15,6 +15,7 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/call/phone"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 )
@@ -22,16 +23,16 @@ import (
 // Why an action is refused.
 var (
 	// ErrNoCase is also the answer about another site's call, so that it tells nothing.
-	ErrNoCase     = errors.New("no such call-back")
-	ErrBadOutcome = errors.New("choose what happened")
-	ErrBadNote    = fmt.Errorf("write the note as plain text of at most %d characters", NoteLimit)
+	ErrNoCase     = refusal.NotFound("no such call-back")
+	ErrBadOutcome = refusal.Invalid("choose what happened")
+	ErrBadNote    = refusal.Invalid("write the note as plain text of at most %d characters", NoteLimit)
 )
 
 // Why an action is refused, given the state of its row.
 var (
-	ErrClaimed  = errors.New("someone else has claimed the call-back")
-	ErrSettled  = errors.New("the call-back is no longer on the list")
-	ErrNotYours = errors.New("someone else closed the call-back")
+	ErrClaimed  = refusal.Conflict("someone else has claimed the call-back")
+	ErrSettled  = refusal.Conflict("the call-back is no longer on the list")
+	ErrNotYours = refusal.Forbidden("someone else closed the call-back")
 )
 
 // Actor is who acts on the list.

@@ -18,6 +18,7 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/insight/report"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 	"callvault/internal/provider/imported"
@@ -33,7 +34,7 @@ const (
 )
 
 // ErrTooSlow means that the search for a leg was given up before the oldest events.
-var ErrTooSlow = errors.New("no recent call has that id, and the older ones would take too long to read; give the id on the call’s page instead")
+var ErrTooSlow = refusal.Invalid("no recent call has that id, and the older ones would take too long to read; give the id on the call’s page instead")
 
 var (
 	callForm = regexp.MustCompile(`(?i)(?:^|^call |/)([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:[?#].*)?$`)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 )
 
@@ -19,6 +20,22 @@ func MonthOf(day practice.Date) Dates {
 
 func addMonths(first practice.Date, n int) practice.Date {
 	return practice.DateOf(first.Start(time.UTC).AddDate(0, n, 0))
+}
+
+// daysMost is three years, with a leap day.
+const daysMost = 1096
+
+// Check refuses dates for which there can be no report.
+func (d Dates) Check(today practice.Date) error {
+	switch {
+	case d.From.After(today):
+		return refusal.Invalid("Those dates have not come yet. Choose a period that begins today or earlier.")
+	case d.From.Year < 1970:
+		return refusal.Invalid("Reports go back to 1970 at most. Check the year.")
+	case d.Len() > daysMost:
+		return refusal.Invalid("A report covers three years at most. Choose a shorter period.")
+	}
+	return nil
 }
 
 // Len is how many days there are.

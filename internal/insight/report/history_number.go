@@ -1,11 +1,12 @@
 package report
 
 import (
-	"errors"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"callvault/internal/platform/refusal"
 
 	"github.com/nyaruka/phonenumbers"
 )
@@ -29,7 +30,7 @@ var (
 	// diallingPrefix is what comes before a whole number when it is dialled, and E.164 drops.
 	diallingPrefix = regexp.MustCompile(`^(0011|011|00|0)(\d{10,})$|^0(\d{8,})$`)
 
-	errNotANumber = errors.New("give one phone number, or at least its last four digits")
+	errNotANumber = refusal.Invalid("give one phone number, or at least its last four digits")
 )
 
 // ParseNumber reads a number however it was typed or pasted, or its last four digits or more.

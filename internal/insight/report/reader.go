@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 )
@@ -32,6 +33,17 @@ type Range struct {
 	From, To practice.Date
 	// TodayOnly narrows each site to its own present day as well.
 	TodayOnly bool
+}
+
+// ErrDatesReversed refuses a range that ends before it begins.
+var ErrDatesReversed = refusal.Invalid("from: give a date that is not after `to`").InField("from")
+
+// Check refuses dates that are the wrong way round.
+func (in Range) Check() error {
+	if !in.To.IsZero() && in.From.After(in.To) {
+		return ErrDatesReversed
+	}
+	return nil
 }
 
 var (

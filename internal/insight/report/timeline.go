@@ -12,13 +12,14 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"callvault/internal/call"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 	"callvault/internal/vault"
 )
 
 // ErrNoCall means that there is no call with that id.
-var ErrNoCall = errors.New("no such call")
+var ErrNoCall = refusal.NotFound("no such call")
 
 // Story is how a call went, and what the provider's record did to it.
 type Story struct {

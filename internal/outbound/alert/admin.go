@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"callvault/internal/platform/refusal"
 )
 
 const (
@@ -14,7 +16,7 @@ const (
 )
 
 // ErrTooManyTests keeps the test button from being a way to flood someone.
-var ErrTooManyTests = errors.New("that is a lot of tests; wait ten seconds and try again")
+var ErrTooManyTests = refusal.TooMany("that is a lot of tests; wait ten seconds and try again")
 
 // SendTest tries a channel once, now, and returns what went wrong in words for the admin.
 func (n *Notifier) SendTest(ctx context.Context, channel Channel) error {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"callvault/internal/platform/disk"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/secret"
 	"callvault/internal/practice"
 )
@@ -18,9 +19,6 @@ var sealLabel = secret.Alerts.Label("")
 
 // ErrLocked means that there are settings, and that this instance's key cannot open them.
 var ErrLocked = errors.New("the alert settings cannot be decrypted")
-
-// ErrNoKey means that there is no key to store settings with.
-var ErrNoKey = errors.New("the settings cannot be encrypted")
 
 func (n *Notifier) copyPath() string {
 	return filepath.Join(n.Sources.Keyring.DataDir, "alerts.sealed")
@@ -89,8 +87,11 @@ func (n *Notifier) refresh(ctx context.Context) error {
 // Change edits the settings, and returns any error of edit's as it is.
 func (n *Notifier) Change(ctx context.Context, edit func(*Settings) error) error {
 	key, err := n.Sources.KeyForSealing(ctx, n.Pool)
+	if locked, ok := refusal.As(err); ok {
+		return refusal.Invalid("the settings cannot be encrypted: %s", locked.Message)
+	}
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrNoKey, err)
+		return fmt.Errorf("get the encryption key: %w", err)
 	}
 	err = practice.Edit(ctx, n.Pool, func(e *practice.Editor) error {
 		q := e.Queries()

@@ -4,12 +4,13 @@ package alert
 
 import (
 	"cmp"
-	"fmt"
 	"net/mail"
 	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
+
+	"callvault/internal/platform/refusal"
 )
 
 // Settings say where alerts go. A part that is zero is switched off. The JSON names are a stored format.
@@ -102,36 +103,31 @@ const (
 
 var hostName = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]{0,251}[A-Za-z0-9])?$`)
 
-// InvalidError says, in words for the admin, why settings could not work.
-type InvalidError string
-
-func (e InvalidError) Error() string { return string(e) }
-
 func (m Mail) check() error {
 	_, notIP := netip.ParseAddr(m.Host)
 	switch {
 	case notIP != nil && !hostName.MatchString(m.Host):
-		return InvalidError("give the mail server's name alone, like smtp.example.org")
+		return refusal.Invalid("give the mail server's name alone, like smtp.example.org")
 	case m.Port < 1 || m.Port > 65535:
-		return InvalidError("the port must be a number from 1 to 65535; most servers use 587")
+		return refusal.Invalid("the port must be a number from 1 to 65535; most servers use 587")
 	case !slices.Contains([]Security{StartTLS, ImplicitTLS, NoTLS}, m.Security):
-		return InvalidError("choose how the connection is encrypted")
+		return refusal.Invalid("choose how the connection is encrypted")
 	case len(m.User) > maxField || len(m.Password) > maxField:
-		return InvalidError(fmt.Sprintf("the user name and the password may each have up to %d characters", maxField))
+		return refusal.Invalid("the user name and the password may each have up to %d characters", maxField)
 	case m.User != "" && m.Security == NoTLS:
-		return InvalidError("a password is never sent unencrypted; choose STARTTLS or TLS, or leave the user name empty")
+		return refusal.Invalid("a password is never sent unencrypted; choose STARTTLS or TLS, or leave the user name empty")
 	case m.User != "" && m.Password == "":
-		return InvalidError("enter the password; a saved one is kept only while the server, port and user name stay the same")
+		return refusal.Invalid("enter the password; a saved one is kept only while the server, port and user name stay the same")
 	case m.User == "" && m.Password != "":
-		return InvalidError("enter the user name that goes with the password")
+		return refusal.Invalid("enter the user name that goes with the password")
 	case m.From == "":
-		return InvalidError("enter the address that the e-mail is from")
+		return refusal.Invalid("enter the address that the e-mail is from")
 	case len(m.To) == 0 || len(m.To) > maxRecipients:
-		return InvalidError(fmt.Sprintf("give 1 to %d recipients; for more, use a distribution list", maxRecipients))
+		return refusal.Invalid("give 1 to %d recipients; for more, use a distribution list", maxRecipients)
 	}
 	for _, address := range append([]string{m.From}, m.To...) {
 		if parsed, err := mail.ParseAddress(address); err != nil || parsed.Address != address || len(address) > maxField {
-			return InvalidError(fmt.Sprintf("%.60q is not an e-mail address; write one like it@example.org", address))
+			return refusal.Invalid("%.60q is not an e-mail address; write one like it@example.org", address)
 		}
 	}
 	return nil
@@ -150,7 +146,7 @@ func (s *Settings) SetMail(m Mail) error {
 // SetWebhook keeps the saved address in place of an empty one.
 func (s *Settings) SetWebhook(w Webhook) error {
 	if !slices.Contains([]Format{Slack, Teams, JSON}, w.Format) {
-		return InvalidError("choose what receives the webhook")
+		return refusal.Invalid("choose what receives the webhook")
 	}
 	s.Webhook = Webhook{cmp.Or(w.URL, s.Webhook.URL), w.Format}
 	return checkURL(s.Webhook.URL)
@@ -178,7 +174,7 @@ func (s *Settings) Remove(channel Channel) {
 func checkURL(address string) error {
 	u, err := url.Parse(address)
 	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" || len(address) > maxURL {
-		return InvalidError(fmt.Sprintf("paste the whole address, which starts with https:// and has up to %d characters", maxURL))
+		return refusal.Invalid("paste the whole address, which starts with https:// and has up to %d characters", maxURL)
 	}
 	return nil
 }

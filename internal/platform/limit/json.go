@@ -1,8 +1,11 @@
+// Package limit holds the limits on JSON from a provider. Every other limit is with the code that reads that input.
 package limit
 
 import (
 	"bytes"
 	"encoding/json"
+
+	"callvault/internal/platform/refusal"
 )
 
 // The most that one event or one reply of an API may hold. A limit on bytes is
@@ -22,7 +25,7 @@ func CheckJSON(text []byte) error {
 	}
 	in := json.NewDecoder(bytes.NewReader(text))
 	in.UseNumber() // One too large for a float must not end the check.
-	if err := checkValue(in, 0, new(int)); IsPassed(err) {
+	if err := checkValue(in, 0, new(int)); refusal.Is(err, refusal.KindTooLarge) {
 		return err
 	}
 	return nil
@@ -36,15 +39,15 @@ func checkValue(in *json.Decoder, depth int, items *int) error {
 		return err
 	}
 	if depth == MaxNesting {
-		return Passed("its JSON is nested more than %d deep, which is the limit", MaxNesting)
+		return refusal.TooLarge("its JSON is nested more than %d deep, which is the limit", MaxNesting)
 	}
 	for fields := 0; in.More(); {
 		if opening == '[' {
 			if *items++; *items > MaxItems {
-				return Passed("its JSON lists more than %d items, which is the limit", MaxItems)
+				return refusal.TooLarge("its JSON lists more than %d items, which is the limit", MaxItems)
 			}
 		} else if fields++; fields > MaxFields {
-			return Passed("its JSON has an object of more than %d fields, which is the limit", MaxFields)
+			return refusal.TooLarge("its JSON has an object of more than %d fields, which is the limit", MaxFields)
 		} else if _, err := in.Token(); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"callvault/internal/platform/limit"
+	"callvault/internal/platform/refusal"
 )
 
 func TestJSONPassesUpToEachLimitAndNotBeyond(t *testing.T) {
@@ -20,7 +21,7 @@ func TestJSONPassesUpToEachLimitAndNotBeyond(t *testing.T) {
 		if err := limit.CheckJSON([]byte(tc.of(tc.most))); err != nil {
 			t.Errorf("at %s: %v", want, err)
 		}
-		if err := limit.CheckJSON([]byte(tc.of(tc.most + 1))); !limit.IsPassed(err) || !strings.Contains(fmt.Sprint(err), want) {
+		if err := limit.CheckJSON([]byte(tc.of(tc.most + 1))); !refusal.Is(err, refusal.KindTooLarge) || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("past %s: %v", want, err)
 		}
 	}

@@ -4,8 +4,12 @@
 package refusal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 // Kind is the sort of refusal. The server turns it into a status.
@@ -29,16 +33,14 @@ type Error struct {
 	Message string
 	// Field names the form field at fault, if one is.
 	Field string
-	// cure is for someone at a terminal.
-	cure string
+
+	atTerminal string // in place of Message, where the cure is a command or a flag
+	cause      error
 }
 
-func (e *Error) Error() string {
-	if e.cure == "" {
-		return e.Message
-	}
-	return e.Message + "; " + e.cure
-}
+func (e *Error) Error() string { return cmp.Or(e.atTerminal, e.Message) }
+
+func (e *Error) Unwrap() error { return e.cause }
 
 // Invalid refuses input that breaks a rule.
 func Invalid(format string, args ...any) *Error { return newError(KindInvalid, format, args...) }
@@ -53,13 +55,26 @@ func Conflict(format string, args ...any) *Error { return newError(KindConflict,
 func Forbidden(format string, args ...any) *Error { return newError(KindForbidden, format, args...) }
 
 // TooLarge refuses input for its size. Trying the same input again cannot help.
-func TooLarge(format string, args ...any) *Error { return newError(KindTooLarge, format, args...) }
+// Its numbers are written as the manual writes them, such as 5,000.
+func TooLarge(format string, args ...any) *Error {
+	return &Error{Kind: KindTooLarge, Message: message.NewPrinter(language.English).Sprintf(format, args...)}
+}
 
 // TooMany refuses a request that may succeed after a wait.
 func TooMany(format string, args ...any) *Error { return newError(KindTooMany, format, args...) }
 
 func newError(kind Kind, format string, args ...any) *Error {
 	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// From makes a refusal of the whole of err's text, which the caller knows to be safe to show.
+// It is of the same kind as any refusal inside err, and otherwise invalid.
+func From(err error) *Error {
+	e := &Error{Kind: KindInvalid, Message: err.Error(), cause: err}
+	if inner, ok := As(err); ok {
+		e.Kind = inner.Kind
+	}
+	return e
 }
 
 // InField returns the refusal with the form field that is at fault.
@@ -70,8 +85,15 @@ func (e Error) InField(name string) *Error {
 
 // WithCommand returns the refusal with a cure that names a command or a flag, which pages leave out.
 func (e Error) WithCommand(cure string) *Error {
-	e.cure = cure
+	e.atTerminal = e.Message + "; " + cure
 	return &e
+}
+
+// WithCures is WithCommand for a refusal that is put right in another way on a page.
+func (e Error) WithCures(onPage, command string) *Error {
+	both := e.WithCommand(command)
+	both.Message += "; " + onPage
+	return both
 }
 
 // As finds the refusal in err, if there is one.

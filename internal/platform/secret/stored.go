@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 )
 
@@ -89,7 +90,11 @@ func (k Keyring) Check(ctx context.Context, q *store.Queries) error {
 // ForSealing returns the key for a new secret, and makes one if there is none. It never
 // lets one database hold secrets under two keys. q must hold the settings' lock.
 func (k Keyring) ForSealing(ctx context.Context, q *store.Queries) (Key, error) {
-	if err := k.Check(ctx, q); err != nil {
+	err := k.Check(ctx, q)
+	if _, locked := errors.AsType[*LockedError](err); locked {
+		return Key{}, refusal.From(err)
+	}
+	if err != nil {
 		return Key{}, err
 	}
 	key, err := k.Key()
@@ -104,7 +109,7 @@ func (k Keyring) ForSealing(ctx context.Context, q *store.Queries) (Key, error) 
 func (k Keyring) ForgetLocked(ctx context.Context, q *store.Queries) error {
 	// A file that cannot be read may well hold the right key.
 	if _, err := k.Key(); err != nil && !errors.Is(err, ErrNoKey) {
-		return fmt.Errorf("nothing was forgotten, since the key is there but cannot be used; repair or remove its file: %w", err)
+		return refusal.Invalid("nothing was forgotten, since the key is there but cannot be used; repair or remove its file: %v", err)
 	}
 	err := k.Check(ctx, q)
 	locked, ok := errors.AsType[*LockedError](err)

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"callvault/internal/platform/limit"
+	"callvault/internal/platform/refusal"
 )
 
 // The most that a log may hold. It is read whole, so that a bad line is found before any is used.
@@ -21,15 +21,15 @@ const (
 )
 
 // ErrTooLarge is returned for a log over MaxSize.
-var ErrTooLarge = limit.Passed("the log holds more than %d MiB of text, which is the limit: split it into smaller files", MaxSize>>20)
+var ErrTooLarge = refusal.TooLarge("the log holds more than %d MiB of text, which is the limit: split it into smaller files", MaxSize>>20)
 
 var (
-	errManyRows   = limit.Passed("the log holds more than %d rows, which is the limit: split it into smaller files", MaxRows)
-	errManyBlanks = limit.Passed("with its blank ones the log holds more than %d rows, which is the limit: delete those", maxRowsRead)
-	errLongRow    = limit.Passed("the row is longer than %d MiB, which is the limit: check that the file is CSV, and that every quote is closed", MaxRow>>20)
+	errManyRows   = refusal.TooLarge("the log holds more than %d rows, which is the limit: split it into smaller files", MaxRows)
+	errManyBlanks = refusal.TooLarge("with its blank ones the log holds more than %d rows, which is the limit: delete those", maxRowsRead)
+	errLongRow    = refusal.TooLarge("the row is longer than %d MiB, which is the limit: check that the file is CSV, and that every quote is closed", MaxRow>>20)
 
-	errManyColumns = limit.Passed("the row has more than %d cells, which is the limit: delete the columns that are not needed", MaxColumns)
-	errLongCell    = limit.Passed("is longer than %d KiB, which is the limit for a cell: shorten it, and check that every quote is closed", MaxCell>>10)
+	errManyColumns = refusal.TooLarge("the row has more than %d cells, which is the limit: delete the columns that are not needed", MaxColumns)
+	errLongCell    = refusal.TooLarge("is longer than %d KiB, which is the limit for a cell: shorten it, and check that every quote is closed", MaxCell>>10)
 )
 
 // shortLines fails at a line over MaxRow, so that the rest is not even unzipped.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"callvault/internal/platform/limit"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/provider/calllog"
 )
 
@@ -27,7 +27,7 @@ func TestALogPastALimitIsRefusedWithThatLimit(t *testing.T) {
 		"LongCell":       {shortHeader + shortRow + strings.Repeat("x", calllog.MaxCell+1), "line 2: agent is longer than 4 KiB"},
 		"BlankRows":      {shortHeader + strings.Repeat(",\n", 2_000_001), "more than 2,000,000 rows"},
 	} {
-		if _, err := calllog.Read(strings.NewReader(tc.text), calllog.Options{}); !limit.IsPassed(err) || !strings.Contains(fmt.Sprint(err), tc.want) {
+		if _, err := calllog.Read(strings.NewReader(tc.text), calllog.Options{}); !refusal.Is(err, refusal.KindTooLarge) || !strings.Contains(fmt.Sprint(err), tc.want) {
 			t.Errorf("%s: got %.200v, want %q", name, err, tc.want)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"callvault/internal/platform/limit"
+	"callvault/internal/platform/refusal"
 )
 
 const (
@@ -185,7 +186,7 @@ func send(ctx context.Context, r Request, target *url.URL) (*http.Response, []by
 	defer func() { _ = res.Body.Close() }()
 	body, err := io.ReadAll(http.MaxBytesReader(nil, res.Body, maxReply))
 	if _, cut := errors.AsType[*http.MaxBytesError](err); cut {
-		err = limit.Passed("it is longer than %d MiB, which is the limit", maxReply>>20)
+		err = refusal.TooLarge("it is longer than %d MiB, which is the limit", maxReply>>20)
 	} else if err == nil {
 		err = limit.CheckJSON(body)
 	}

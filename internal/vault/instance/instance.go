@@ -5,11 +5,11 @@ package instance
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 )
 
@@ -102,9 +102,9 @@ func List(ctx context.Context, q *store.Queries) ([]Instance, error) {
 
 // The ways in which an admin's request is refused.
 var (
-	ErrUnknown = errors.New(`there is no such instance; "callvault instance list" names them`)
-	ErrRunning = errors.New("that instance is still running, so it was not retired; stop it, and it leaves the list by itself")
-	ErrNoLeap  = errors.New("that instance does not report a clock that has leapt, so there is nothing to confirm")
+	ErrUnknown = refusal.NotFound("there is no such instance").WithCommand(`"callvault instance list" names them`)
+	ErrRunning = refusal.Invalid("that instance is still running, so it was not retired; stop it, and it leaves the list by itself")
+	ErrNoLeap  = refusal.Invalid("that instance does not report a clock that has leapt, so there is nothing to confirm")
 )
 
 func find(ctx context.Context, q *store.Queries, id string) (Instance, error) {
