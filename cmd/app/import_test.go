@@ -9,7 +9,7 @@ import (
 func TestImportAndExportNeedNoServer(t *testing.T) {
 	i := newInstall(t)
 	i.run("site", "add", "north", "--name", "Northside", "--tz", "America/New_York", "--hours", "always", "--number", "+12025550100")
-	log := filepath.Join("..", "..", "internal", "ingest", "importer", "testdata", "ringcentral.csv")
+	log := filepath.Join("..", "..", "internal", "provider", "ringcentral", "testdata", "ringcentral.csv")
 
 	if complaint, err := i.command("import", log).CombinedOutput(); err == nil || !strings.Contains(string(complaint), "line 2") || !strings.Contains(string(complaint), "--tz") {
 		t.Errorf("times with no zone: %v: %s", err, complaint)

@@ -20,11 +20,7 @@ import (
 	"callvault/internal/platform/https"
 	"callvault/internal/platform/wake"
 	"callvault/internal/provider"
-	"callvault/internal/provider/ringcentral"
-	"callvault/internal/provider/standard"
-	"callvault/internal/provider/stripe"
-	"callvault/internal/provider/telnyx"
-	"callvault/internal/provider/twilio"
+	"callvault/internal/provider/providers"
 	"callvault/internal/server"
 	"callvault/internal/vault"
 )
@@ -72,7 +68,7 @@ func Defaults() Config {
 		Workers:        4,
 		IdleLock:       auth.IdleLockDefault,
 		Limits:         trust.Limits{SilenceAfter: time.Hour, BacklogAfter: 30 * time.Second, BacklogDepth: 1000},
-		Providers:      provider.NewSet(twilio.Provider{}, telnyx.Provider{}, ringcentral.Provider{}, stripe.Provider{}, standard.Provider{}),
+		Providers:      provider.NewSet(providers.List...),
 		ProbeEvery:     30 * time.Second,
 		ReconcileEvery: 5 * time.Minute,
 		OpenFiles:      https.OpenFiles(),

@@ -173,8 +173,8 @@ func TestAnErasureHoldsThroughImports(t *testing.T) {
 	importAll := func() (ids []int64) {
 		directory, err := c.Directory(ctx)
 		c.must(err)
-		for _, name := range []string{"callvault.csv", "ringcentral.csv", "twilio.csv"} {
-			text, err := os.ReadFile(filepath.Join("..", "ingest", "importer", "testdata", name))
+		for _, name := range []string{"ingest/importer/testdata/callvault.csv", "provider/ringcentral/testdata/ringcentral.csv", "provider/twilio/testdata/twilio.csv"} {
+			text, err := os.ReadFile(filepath.Join("..", name))
 			c.must(err)
 			// One caller is in every file, in its own spelling, and once in a row without an id.
 			log := strings.NewReplacer("555-0151", "555-0161", "+13125550171", "312.555.0161", "+442079460123", "13125550161", ",south,", ",north,").Replace(string(text))

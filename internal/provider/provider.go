@@ -2,39 +2,30 @@
 package provider
 
 import (
-	"time"
-
 	"callvault/internal/call"
 	"callvault/internal/vault"
 )
+
+// System is a phone system or other sender that Callvault knows. One that only writes log files needs nothing more.
+type System interface {
+	Info() Info
+}
 
 // Provider verifies one provider's deliveries and translates its events.
 type Provider interface {
 	vault.Gate
 	Parser
-	// CheckSecret says whether a secret has a form that could verify anything.
+	// CheckSecret says whether a secret has a form that could verify anything. Its error is shown to the admin.
 	CheckSecret(secret string) error
 }
 
 // Parser is the part of a provider that workers need.
 type Parser interface {
+	System
 	Redactor
-	Info() Info
 	// Parse translates one stored event. It depends on nothing but the event, so
 	// replay gives the same facts. Its errors never quote a caller's number.
 	Parse(e vault.Event) (Parsed, error)
-}
-
-// Info describes a provider.
-type Info struct {
-	Name       string        // in URLs and commands
-	Title      string        // for people
-	ReplyLimit time.Duration // how long it waits for our answer
-	// ReportsArrival marks a provider that sends a webhook as soon as any call arrives.
-	ReportsArrival bool
-	// CustodyOnly marks a provider whose events are kept but say nothing of calls.
-	CustodyOnly bool
-	HookSuffix  string // what to add to the hook URL when pasting it
 }
 
 // Parsed is what one event says.
@@ -54,14 +45,16 @@ const (
 	OldFormat Notice = "old_format"
 )
 
-// Set holds the providers of this build by name.
+// Set holds, by name, the providers that a source may have.
 type Set map[string]Provider
 
-// NewSet indexes providers by their names.
-func NewSet(providers ...Provider) Set {
+// NewSet indexes those of the systems that send webhooks.
+func NewSet(systems ...System) Set {
 	set := Set{}
-	for _, p := range providers {
-		set[p.Info().Name] = p
+	for _, s := range systems {
+		if p, ok := s.(Provider); ok {
+			set[p.Info().Name] = p
+		}
 	}
 	return set
 }

@@ -142,7 +142,7 @@ func (s *Server) importForm(w http.ResponseWriter, r *http.Request, v auth.Viewe
 
 func importRow(i importer.Import, directory *practice.Directory) templates.ImportRow {
 	row := templates.ImportRow{
-		Number: i.ID, URL: importPath(i), Name: cmp.Or(i.Name, "Unnamed file"), Format: i.Format.Title(), By: i.By,
+		Number: i.ID, URL: importPath(i), Name: cmp.Or(i.Name, "Unnamed file"), Format: i.FormatTitle(), By: i.By,
 		When:  importTime(i.StartedAt, directory),
 		Calls: i.Calls, Added: i.Added, State: templates.Badge{Text: "Done", Tone: templates.Good},
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"callvault/internal/insight/trust"
+	"callvault/internal/provider"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 )
@@ -76,9 +77,13 @@ func recoveryWords(calls int64, swept bool) (text, note string) {
 
 func (s *Server) readRejections(ctx context.Context, words statusWords) ([]templates.ReasonView, error) {
 	list, err := vault.ReadRejections(ctx, s.Queries, words.now.Add(-trafficWindow))
+	cures := map[int32]provider.Cures{}
+	for _, src := range s.Sources.Current() {
+		cures[src.ID] = src.Provider.Info().Cures
+	}
 	var views []templates.ReasonView
 	for _, r := range list {
-		explanation := trust.Explain(r.Cause)
+		explanation := trust.Explain(r.Cause, cures[r.SourceID])
 		count, because := templates.Count(r.Deliveries)+" deliveries", ", the last because "
 		if r.Deliveries == 1 {
 			count, because = "1 delivery", ", because "

@@ -12,12 +12,6 @@ import (
 	"callvault/web/templates"
 )
 
-// apiFlags is what each provider needs before its record can be read.
-var apiFlags = map[string]string{
-	"twilio":      "--api-account ACCOUNT_SID --api-secret @token.txt",
-	"ringcentral": "--api-user CLIENT_ID --api-secret @secret.txt --api-jwt @jwt.txt",
-}
-
 var sweepReaches = map[string]time.Duration{"day": 24 * time.Hour, "week": 7 * 24 * time.Hour}
 
 // sweepNow asks for a sweep. Whichever instance reconciles picks it up within a second.
@@ -55,7 +49,7 @@ func (w statusWords) standing(src source.Source, status reconcile.Status) templa
 	case !src.Reconciled():
 		v.Badge = templates.Badge{Text: "No API credentials", Tone: templates.Warn}
 		v.Advice = "A webhook that is lost stays lost. Let Callvault read " + info.Title + "’s own record: add API credentials under Settings, Sources, or run"
-		v.Command = "callvault source change " + src.Name + " " + cmp.Or(apiFlags[info.Name], "--api-secret @key.txt")
+		v.Command = "callvault source change " + src.Name + info.ExampleAPIFlags()
 		return v
 	}
 

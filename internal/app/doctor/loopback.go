@@ -16,16 +16,13 @@ import (
 // issuedSecretLeast is the length of the shortest secret that a hosted provider issues.
 const issuedSecretLeast = 32
 
-// ownSenders are the providers whose sender the practice runs, perhaps on this machine.
-var ownSenders = []string{"generic", "standard", "asterisk"}
-
 // checkLoopback replaces the finding about a public URL that only this machine can reach, if a provider has to.
 func checkLoopback(ctx context.Context, reached Finding, public *url.URL, q *store.Queries, sources []source.Source) Finding {
 	if reached.Result == Failed || q == nil || !isLoopback(public.String()) {
 		return reached
 	}
 	for _, s := range sources {
-		if s.HasWebhooks() && !slices.Contains(ownSenders, s.Provider.Info().Name) && isReal(ctx, q, s) {
+		if s.HasWebhooks() && !s.Provider.Info().SelfHosted && isReal(ctx, q, s) {
 			return found(reached.Check, Failed, fmt.Sprintf("%s leads only to this machine, so %s cannot deliver the webhooks of source %s.", public, s.Provider.Info().Title, s.Name),
 				"Set CALLVAULT_PUBLIC_URL to the https address that reaches Callvault from the internet, restart, and give the provider the source's new URL.")
 		}

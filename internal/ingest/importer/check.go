@@ -19,6 +19,7 @@ import (
 	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
 	"callvault/internal/provider/imported"
+	"callvault/internal/provider/providers"
 )
 
 const (
@@ -66,8 +67,8 @@ func (r *row) fold(sites call.Mapping) call.Call {
 
 // isCall reports whether the row is a call that has its id.
 func (r *row) isCall(c call.Call, sites call.Mapping) bool {
-	const shortestUnique = 20 // CALL17 has the form of Twilio's ids, but is a counter.
-	return call.SameCall(r.fold(sites), c, r.Provider != imported.Name && len(r.ProviderCallID) >= shortestUnique)
+	const shortestUnique = 20 // CALL17 has the form of a provider's ids, but is a counter.
+	return call.SameCall(r.fold(sites), c, providers.Named(r.Provider).GlobalIDs && len(r.ProviderCallID) >= shortestUnique)
 }
 
 // Check reads a file. Any error is a refusal of the file or the options, names the cure, and quotes no caller's number.
@@ -93,11 +94,6 @@ func check(r io.Reader, opts Options, directory *practice.Directory) (*File, err
 		return nil, err
 	}
 	f := &File{directory: directory, summary: Summary{Format: log.Format, NotCalls: log.NotCalls}}
-	if log.Format == calllog.Twilio {
-		if log.Rows, f.summary.NotCalls, err = foldLegs(log.Legs, directory); err != nil {
-			return nil, err
-		}
-	}
 	f.summary.Calls = len(log.Rows)
 	f.rows = make([]row, 0, len(log.Rows))
 	c := checking{File: f, now: cmp.Or(opts.Now, time.Now()), counts: make(map[string]int, len(log.Rows)), withID: map[string][2]int{}}
@@ -128,7 +124,7 @@ func (f checking) add(l calllog.Row) error {
 	}}
 	r.claimedID, _ = uuid.Parse(l.ID) // Another system's id is of no use, and no harm.
 	var exported bool
-	r.Provider, exported = imported.ProviderOf(r.ProviderCallID, r.claimedID)
+	r.Provider, exported = providers.OwnerOf(r.ProviderCallID, r.claimedID)
 	if err := f.checkRow(&r, exported); err != nil {
 		return err
 	}

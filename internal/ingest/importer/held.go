@@ -10,6 +10,7 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/platform/store"
 	"callvault/internal/provider/imported"
+	"callvault/internal/provider/providers"
 	"callvault/internal/vault"
 )
 
@@ -30,7 +31,7 @@ type heldRow struct {
 
 // idsOf lists the ids that a call with this provider's id may be held under.
 func (s *storing) idsOf(name string) []uuid.UUID {
-	return append(imported.IDs(name), s.erased.CallIDs(call.ID(imported.Name, name))...)
+	return append(providers.CallIDs(name), s.erased.CallIDs(call.ID(imported.Name, name))...)
 }
 
 // claimedIDs lists those that only the id column gives, as in an export whose provider_call_id was cut.

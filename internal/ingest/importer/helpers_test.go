@@ -116,7 +116,11 @@ func seconds(s *int32) string {
 
 func sample(t testing.TB, name string) string {
 	t.Helper()
-	text, err := os.ReadFile("testdata/" + name + ".csv")
+	folder := "../../provider/" + name
+	if name == "callvault" {
+		folder = "."
+	}
+	text, err := os.ReadFile(folder + "/testdata/" + name + ".csv")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
+	"callvault/internal/provider/providers"
 )
 
 // Options settle what a file leaves open, as they were typed. Messages call
@@ -25,7 +26,7 @@ type Options struct {
 }
 
 func (o Options) reading(directory *practice.Directory) (calllog.Options, error) {
-	r := calllog.Options{DateOrder: calllog.DateOrder(strings.ToLower(o.DateOrder)), Region: strings.ToUpper(o.Region)}
+	r := calllog.Options{DateOrder: calllog.DateOrder(strings.ToLower(o.DateOrder)), Region: strings.ToUpper(o.Region), Layouts: providers.Logs(), Sites: directory}
 	if r.DateOrder != "" && r.DateOrder != calllog.DayFirst && r.DateOrder != calllog.MonthFirst {
 		return r, errors.New("--date-order must be dmy or mdy")
 	}

@@ -19,6 +19,7 @@ import (
 	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 	"callvault/internal/provider/imported"
+	"callvault/internal/provider/providers"
 	"callvault/internal/vault"
 )
 
@@ -177,7 +178,7 @@ func (s *storing) share(r row, held *heldCall) []vault.Event {
 	site := s.directory.Site(r.siteID)
 	s.summary.noteBrought(site, site.Day(r.StartedAt))
 	var underOwnID bool
-	r.Provider, underOwnID = imported.ProviderOf(r.ProviderCallID, held.ID)
+	r.Provider, underOwnID = providers.OwnerOf(r.ProviderCallID, held.ID)
 	e := s.eventOf(r)
 	if i := slices.IndexFunc(held.rows, func(h heldRow) bool { return bytes.Equal(h.body, e.Body) }); i >= 0 {
 		s.shared = append(s.shared, held.rows[i].eventID)

@@ -13,6 +13,7 @@ import (
 	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
+	"callvault/internal/provider/providers"
 )
 
 // Summary says what became of a file's calls. Its JSON is stored, and is the API's.
@@ -36,6 +37,16 @@ type Summary struct {
 	CoveredBySite []SiteCount `json:"on_provider_days_by_site"`
 	// BroughtBySite is the added calls and those that an earlier file brought too, which stay if that file is undone.
 	BroughtBySite []SiteCount `json:"brought_by_site"`
+}
+
+// FormatTitle names the file's format for people.
+func (s Summary) FormatTitle() string {
+	for _, l := range providers.Logs() {
+		if l.Format == s.Format {
+			return l.Title
+		}
+	}
+	return calllog.Own.Title
 }
 
 // SiteCount is some of one site's calls, and the first and last of their days.

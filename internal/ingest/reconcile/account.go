@@ -59,7 +59,7 @@ func (a *agent) simulatedMark() []byte {
 	if rest.OnThisMachine(a.source.Credentials.API.URL) {
 		return nil
 	}
-	return simulated.Mark(a.source.Provider.Info().Name)
+	return a.source.Provider.Info().Simulated.Mark
 }
 
 // doubt holds back a sweep's records until one of them is of a call that a webhook told of.

@@ -6,60 +6,16 @@ package simulated
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"callvault/internal/platform/store"
+	"callvault/internal/provider/providers"
 )
-
-// marks has, by provider, text that is in each simulated webhook, even after an erasure.
-var marks = map[string][]byte{
-	"twilio":      []byte("AC9c1027603b5e53a211339363553a097b"),   // the account
-	"telnyx":      []byte(`"2900000000000000101"`),                // the connection
-	"ringcentral": []byte("00000000-0000-4000-8000-000000000000"), // the subscription
-}
-
-// Mark is text that each of a provider's simulated webhooks has, for a query to look for. It is nil for a provider with no simulator.
-func Mark(provider string) []byte { return marks[provider] }
 
 // Is reports whether a provider's webhook was simulated. A pruned one cannot be told, and counts as real.
 func Is(provider string, body []byte) bool {
-	mark, known := marks[provider]
-	return known && bytes.Contains(body, mark) && (provider != "telnyx" || hasDerivedIDs(body))
-}
-
-// hasDerivedIDs is a second proof, since a real Telnyx connection could have the simulated one's number.
-// The simulator derives a leg's id from the session's, and an event's from the leg's.
-func hasDerivedIDs(body []byte) bool {
-	const mostLegs = 16
-	var webhook struct {
-		Data struct {
-			ID      string `json:"id"`
-			Type    string `json:"event_type"`
-			Payload struct {
-				Session string `json:"call_session_id"`
-				Leg     string `json:"call_leg_id"`
-			} `json:"payload"`
-		} `json:"data"`
-	}
-	if json.Unmarshal(body, &webhook) != nil {
-		return false
-	}
-	for n := range mostLegs {
-		e := webhook.Data
-		if leg := derivedID(e.Payload.Session, "leg", strconv.Itoa(n)); leg == e.Payload.Leg || derivedID(leg, e.Type, "") == e.ID {
-			return true
-		}
-	}
-	return false
-}
-
-func derivedID(of ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(of, "\n")))
-	return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
+	s := providers.Named(provider).Simulated
+	return s.Mark != nil && bytes.Contains(body, s.Mark) && (s.Confirm == nil || s.Confirm(body))
 }
 
 // HasRealCalls reports whether a source has told of any call that was not simulated.

@@ -10,6 +10,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/internal/platform/store"
+	"callvault/internal/provider"
+	"callvault/internal/provider/providers"
 	"callvault/internal/vault"
 )
 
@@ -59,8 +61,8 @@ func search(ctx context.Context, q *store.Queries, sourceID int32, visit func(id
 		return nil, fmt.Errorf("look for simulated calls: %w", err)
 	}
 	var ask store.WebhooksHoldingParams
-	for provider, mark := range marks {
-		ask.Providers, ask.Marks = append(ask.Providers, provider), append(ask.Marks, mark)
+	for _, p := range providers.Where(func(p provider.Info) bool { return p.Simulated.Mark != nil }) {
+		ask.Providers, ask.Marks = append(ask.Providers, p.Name), append(ask.Marks, p.Simulated.Mark)
 	}
 	bySource, counted := map[int32]Found{}, map[uuid.UUID]bool{}
 	for ; ask.AfterID < newest; ask.AfterID = ask.UpToID {

@@ -21,7 +21,7 @@ import (
 	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/store"
 	"callvault/internal/practice"
-	"callvault/internal/provider/imported"
+	"callvault/internal/provider/providers"
 )
 
 const (
@@ -150,7 +150,7 @@ func findIndexed(ctx context.Context, q *store.Queries, typed string) (found Fou
 	if err != nil {
 		return found, err
 	}
-	calls := imported.IDs(typed) // An imported call may be of a provider that has no source here.
+	calls := providers.CallIDs(typed) // An imported call may be of a provider that has no source here.
 	for _, s := range sources {
 		calls = append(calls, call.ID(s.Provider, typed))
 	}

@@ -7,7 +7,7 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/platform/store"
 	"callvault/internal/practice"
-	"callvault/internal/provider/imported"
+	"callvault/internal/provider/providers"
 )
 
 // Filter picks calls. An empty field picks them all.
@@ -72,7 +72,7 @@ func (r *Reader) pick(ctx context.Context, f Filter, now time.Time) (p store.Pic
 		if err != nil {
 			return p, err
 		}
-		p.IDs = imported.IDs(f.ProviderCallID) // An imported call may be of a provider that has no source here.
+		p.IDs = providers.CallIDs(f.ProviderCallID) // An imported call may be of a provider that has no source here.
 		for _, s := range sources {
 			p.IDs = append(p.IDs, call.ID(s.Provider, f.ProviderCallID))
 		}

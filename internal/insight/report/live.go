@@ -11,6 +11,8 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/platform/store"
 	"callvault/internal/practice"
+	"callvault/internal/provider"
+	"callvault/internal/provider/providers"
 )
 
 // Coverage says how much of a site's present we can see.
@@ -142,10 +144,10 @@ func probedOnly(f store.Feed) bool {
 	return f.WebhookAt == nil && f.PolledAt == nil && (f.ConfirmedAt != nil || f.MissedAt != nil)
 }
 
-// markUnseenAnswers finds the polled sites that use Twilio's queues. A poll sees
-// a caller leave one, but not whether somebody answered.
+// markUnseenAnswers finds the polled sites that use a provider's queues where a poll
+// sees a caller leave one, but not whether somebody answered.
 func (r *Reader) markUnseenAnswers(ctx context.Context, sites map[int32]SiteLive) error {
-	params := store.SitesQueueingAtParams{Provider: "twilio", Recent: 20}
+	params := store.SitesQueueingAtParams{Recent: 20}
 	for id, site := range sites {
 		if site.Polled {
 			params.SiteIds = append(params.SiteIds, id)
@@ -154,14 +156,17 @@ func (r *Reader) markUnseenAnswers(ctx context.Context, sites map[int32]SiteLive
 	if len(params.SiteIds) == 0 {
 		return nil
 	}
-	queueing, err := r.q.SitesQueueingAt(ctx, params)
-	if err != nil {
-		return fmt.Errorf("see which polled sites have queues: %w", err)
-	}
-	for _, id := range queueing {
-		site := sites[id]
-		site.TalkingUnknown = true
-		sites[id] = site
+	for _, p := range providers.Where(func(p provider.Info) bool { return p.PollMissesQueueAnswers }) {
+		params.Provider = p.Name
+		queueing, err := r.q.SitesQueueingAt(ctx, params)
+		if err != nil {
+			return fmt.Errorf("see which polled sites have queues: %w", err)
+		}
+		for _, id := range queueing {
+			site := sites[id]
+			site.TalkingUnknown = true
+			sites[id] = site
+		}
 	}
 	return nil
 }

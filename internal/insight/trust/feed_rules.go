@@ -85,7 +85,7 @@ func judgeRejectionRun(s SourceState, sites []SiteState) []Reason {
 			s.SiteIDs = append(s.SiteIDs, site.ID)
 		}
 	}
-	remedy := Explain(run.Cause).Remedy
+	remedy := Explain(run.Cause, s.Cures).Remedy
 	if run.Cause == vault.WrongSecret || run.Cause == vault.Mismatch {
 		remedy = "Copy the provider's current secret into the source. If that is right, check CALLVAULT_PUBLIC_URL."
 	}

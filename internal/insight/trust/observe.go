@@ -141,7 +141,7 @@ func (m *Monitor) sourceStates(ctx context.Context, directory *practice.Director
 	for _, s := range m.Sources.Current() {
 		state := SourceState{
 			ID: s.ID, Name: s.Name, Locked: s.Locked, SiteIDs: directory.Served(s.ID, feeds), CustodyOnly: s.Provider.Info().CustodyOnly,
-			ReplyLimit: s.Provider.Info().ReplyLimit, Notices: map[provider.Notice]practice.Period{},
+			ReplyLimit: s.Provider.Info().ReplyLimit, Cures: s.Provider.Info().Cures, Notices: map[provider.Notice]practice.Period{},
 		}
 		for _, row := range health {
 			if row.SourceID == s.ID {

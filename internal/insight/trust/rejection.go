@@ -1,6 +1,11 @@
 package trust
 
-import "callvault/internal/vault"
+import (
+	"strings"
+
+	"callvault/internal/provider"
+	"callvault/internal/vault"
+)
 
 // Explanation is a cause of rejection in an admin's words.
 type Explanation struct{ Title, Remedy string }
@@ -11,7 +16,7 @@ var explanations = map[vault.Cause]Explanation{
 	vault.WrongTime: {"Clocks disagree",
 		`The secret is right. Turn on time synchronisation on this server ("timedatectl set-ntp true"). If its clock is right, someone sent an old delivery again.`},
 	vault.WrongSecret: {"Wrong secret",
-		"If they were the provider's, copy its current secret into the source. With Twilio, also check that CALLVAULT_PUBLIC_URL is the address that it calls, and that no proxy changes the query."},
+		"If they were the provider's, copy its current secret into the source."},
 	vault.Mismatch: {"Secret or address",
 		"These were too many or too large to examine. If they were the provider's, check the source's secret, and that CALLVAULT_PUBLIC_URL is the address that it calls."},
 	vault.WrongFormat: {"Wrong format",
@@ -26,9 +31,10 @@ var explanations = map[vault.Cause]Explanation{
 		"If calls are missing, compare the address at the provider with the one in the source's settings. A removed source's provider may also still be sending."},
 }
 
-// Explain names a cause and says what to do about it.
-func Explain(cause vault.Cause) Explanation {
+// Explain names a cause and says what to do about it, with whatever the source's provider adds.
+func Explain(cause vault.Cause, cures provider.Cures) Explanation {
 	if e, ok := explanations[cause]; ok {
+		e.Remedy = strings.TrimSpace(e.Remedy + " " + cures.Rejected[cause])
 		return e
 	}
 	return Explanation{string(cause), "A newer release of Callvault recorded this."}

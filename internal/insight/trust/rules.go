@@ -63,6 +63,7 @@ type SourceState struct {
 	Rejected     *vault.Rejections // the most telling of those lately; nil if there were none
 	RejectionRun vault.RejectionRun
 	Replies      vault.Replies // lately
+	Cures        provider.Cures
 	ReplyLimit   time.Duration
 	ClockAhead   time.Duration                       // of the provider's; zero if not known
 	Notices      map[provider.Notice]practice.Period // first and last seen

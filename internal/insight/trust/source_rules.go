@@ -27,14 +27,14 @@ func judgeSource(s SourceState, now time.Time, zone *time.Location) []Reason {
 	if seen, ok := s.Notices[provider.OldFormat]; ok {
 		reasons = append(reasons, s.own(Reason{
 			Code: Rejected, Since: seen.From,
-			Message: fmt.Sprintf("Source %s sends Telnyx's v1 webhooks, which Callvault stores but cannot read.", s.Name),
-			Remedy:  "In the Telnyx portal, set the connection's webhook API version to 2.",
+			Message: fmt.Sprintf("Source %s sends %s, which Callvault stores but cannot read.", s.Name, s.Cures.OldFormat),
+			Remedy:  s.Cures.NewFormat,
 		}))
 	} else if s.Rejected != nil {
 		reasons = append(reasons, s.own(Reason{
 			Code: Rejected, Since: now,
 			Message: fmt.Sprintf("A delivery to source %s was rejected in the last 15 minutes because %s.", s.Name, s.Rejected.Detail),
-			Remedy:  Explain(s.Rejected.Cause).Remedy,
+			Remedy:  Explain(s.Rejected.Cause, s.Cures).Remedy,
 		}))
 	}
 	if seen, ok := s.Notices[provider.Steering]; ok {

@@ -60,9 +60,9 @@ func withoutWeekday(text string) string {
 
 // dateOrder returns the order of the first date in the log that shows one. A
 // later date that contradicts it then fails to parse.
-func (t *table) dateOrder() DateOrder {
+func (t *Table) dateOrder() DateOrder {
 	for _, rec := range t.records {
-		if order := shownOrder(t.cell(rec, t.date)); order != "" {
+		if order := shownOrder(t.cell(rec, t.layout.Date)); order != "" {
 			return order
 		}
 	}

@@ -2,6 +2,7 @@ package calllog
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,75 +11,55 @@ import (
 // Format says who wrote a log. Its values are stored.
 type Format string
 
-// The formats.
-const (
-	Callvault   Format = "callvault"
-	RingCentral Format = "ringcentral"
-	Twilio      Format = "twilio"
-)
+// Callvault is our own format.
+const Callvault Format = "callvault"
 
-// Title names the format for people.
-func (f Format) Title() string {
-	switch f {
-	case RingCentral:
-		return "RingCentral call log"
-	case Twilio:
-		return "Twilio call log"
-	default:
-		return "Callvault CSV"
-	}
+// Layout is the columns of one format, and how its lines become calls.
+type Layout struct {
+	Format Format
+	Title  string // of the format, for people
+	System string // who writes it, as the import page lists it
+	File   string // names such a file in a sentence
+	Advice string // on the import page
+
+	Columns []string
+	Aliases map[string]string // columns by the Letters of other headers that mean them
+	Marks   []string          // the columns that tell this format from the others
+	Needs   []string
+	Cure    string // for a header that lacks one of them
+	Date    string // the column that holds the day
+	Result  string // a column that every call fills in
+
+	// Read gives the table's calls, and counts its lines that are none.
+	Read func(t *Table) (rows []Row, notCalls int, err error)
 }
 
-// layout is the columns of one format.
-type layout struct {
-	format Format
-	names  map[string]string // each column, by the letters of any header that means it
-	marks  []string          // the columns that tell this format from the others
-	needs  []string
-	cure   string // for a header that lacks one of them
-	date   string // the column that holds the day
-	result string // a column that every call fills in
-}
-
-var knownLayouts = []*layout{
-	{
-		format: Callvault, names: byLetters(Columns, nil),
-		marks: []string{"started_at"}, needs: []string{"outcome"}, cure: "add one",
-		date: "started_at", result: "outcome",
-	},
-	{
-		format: RingCentral,
-		names: byLetters(
-			[]string{"Type", "Direction", "From", "To", "Extension", "Date", "Time", "Action", "Action Result", "Duration"},
-			map[string]string{"result": "Action Result", "length": "Duration"}),
-		marks: []string{"Action", "Action Result"}, needs: []string{"Type", "Direction", "From", "To", "Date", "Time", "Duration"},
-		cure: "download RingCentral's call log in its Detailed view, as the Simple one does not say who called or who answered",
-		date: "Date", result: "Action Result",
-	},
-	{
-		format: Twilio,
-		names: byLetters(
-			[]string{"Sid", "ParentCallSid", "DateCreated", "StartTime", "EndTime", "Duration", "Status", "Direction", "From", "To", "AnsweredBy", "ForwardedFrom"},
-			map[string]string{"callsid": "Sid", "parentcall": "ParentCallSid"}),
-		marks: []string{"Sid", "Status"}, needs: []string{"StartTime", "Duration", "Direction", "From", "To"},
-		cure: "use Twilio's Calls.csv with all of its columns",
-		date: "StartTime", result: "Status",
+// Own is the layout that Callvault writes.
+var Own = &Layout{
+	Format: Callvault, Title: "Callvault CSV", System: "Callvault CSV", File: "Callvault's CSV",
+	Advice:  "An export from Callvault, or any spreadsheet with the columns started_at, outcome, and site or to.",
+	Columns: Columns, Marks: []string{"started_at"}, Needs: []string{"outcome"}, Cure: "add one", Date: "started_at", Result: "outcome",
+	Read: func(t *Table) ([]Row, int, error) {
+		rows, err := Each(t, ownRow)
+		if err != nil {
+			return nil, 0, err
+		}
+		return rows, 0, t.CompleteCallers(rows)
 	},
 }
 
-func byLetters(columns []string, aliases map[string]string) map[string]string {
+// names gives each column by the Letters of any header that means it.
+func (l *Layout) names() map[string]string {
 	names := map[string]string{}
-	for _, column := range columns {
-		names[letters(column)] = column
+	for _, column := range l.Columns {
+		names[Letters(column)] = column
 	}
-	for alias, column := range aliases {
-		names[alias] = column
-	}
+	maps.Copy(names, l.Aliases)
 	return names
 }
 
-// letters makes one word of "Started At", "started_at" and "STARTED-AT".
-func letters(text string) string {
+// Letters makes one word of "Started At", "started_at" and "STARTED-AT".
+func Letters(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)
@@ -87,26 +68,24 @@ func letters(text string) string {
 	}, text)
 }
 
-// columnOf returns the column that a header such as "Started At" or "Wait (s)" names, if any.
-func (l *layout) columnOf(header string) string { return l.names[letters(header)] }
-
 // layoutOf returns nil for a line that is no header.
-func layoutOf(header []string) *layout {
-	for _, l := range knownLayouts {
+func layoutOf(header []string, others []*Layout) *Layout {
+	for _, l := range append([]*Layout{Own}, others...) {
+		names := l.names()
 		missing := func(mark string) bool {
-			return !slices.ContainsFunc(header, func(h string) bool { return l.columnOf(h) == mark })
+			return !slices.ContainsFunc(header, func(h string) bool { return names[Letters(h)] == mark })
 		}
-		if !slices.ContainsFunc(l.marks, missing) {
+		if !slices.ContainsFunc(l.Marks, missing) {
 			return l
 		}
 	}
 	return nil
 }
 
-// spelled reads a word by its letters alone. Its message lists the words expected.
-func spelled[T any](words map[string]T, expected string) func(string) (T, error) {
+// Spelled reads a word by its letters alone. Its message lists the words expected.
+func Spelled[T any](words map[string]T, expected string) func(string) (T, error) {
 	return func(text string) (T, error) {
-		value, ok := words[letters(text)]
+		value, ok := words[Letters(text)]
 		if !ok {
 			return value, fmt.Errorf("%s is not known: use %s", Quote(text), expected)
 		}

@@ -19,12 +19,18 @@ var (
 	punctuation = strings.NewReplacer("(0)", "", " ", "", "-", "", ".", "", "(", "", ")", "")
 )
 
+// Unpunctuated drops the spaces and marks with which people write a phone number.
+func Unpunctuated(number string) string { return punctuation.Replace(number) }
+
+// IsDialled reports whether text is digits alone, with or without a plus.
+func IsDialled(text string) bool { return dialled.MatchString(text) }
+
 // writtenWhole finds a number as no spreadsheet leaves one that it took for a quantity.
 var writtenWhole = regexp.MustCompile(`\+\d[\d ().-]{7}|\(\d{3}\) \d{3}-`)
 
-// parsePhone returns a number as E.164, and a withheld one as "". An extension, a SIP address without a number, and digits
+// ParsePhone returns a number as E.164, and a withheld one as "". An extension, a SIP address without a number, and digits
 // that make no whole number, such as a misdial, stay as they are. Its errors never quote the number.
-func (o Options) parsePhone(text string) (string, error) {
+func (o Options) ParsePhone(text string) (string, error) {
 	if phone.IsWithheld(text) {
 		return "", nil
 	}
@@ -42,10 +48,10 @@ func (o Options) parsePhone(text string) (string, error) {
 	}
 }
 
-// completeCallers restores the plus of any caller id that lacks one, since those are never misdialled.
+// CompleteCallers restores the plus of any caller id that lacks one, since those are never misdialled.
 // It refuses a log in which most of them have no country code, and nothing that could give them
 // one. A row's site or line does that later, and a few odd numbers are no reason to refuse.
-func completeCallers(rows []Row, opts Options) error {
+func (o Options) CompleteCallers(rows []Row) error {
 	var named, lacking, first int
 	for i := range rows {
 		r := &rows[i]
@@ -53,13 +59,13 @@ func completeCallers(rows []Row, opts Options) error {
 			continue
 		}
 		named++
-		r.From, r.To = phone.Complete(r.From, strings.ToUpper(opts.Region)), phone.Complete(r.To, strings.ToUpper(opts.Region))
+		r.From, r.To = phone.Complete(r.From, strings.ToUpper(o.Region)), phone.Complete(r.To, strings.ToUpper(o.Region))
 		// An export has the digits that a provider gave, and must go back in.
 		if (phone.LacksCountry(r.From) || phone.LacksCountry(r.To)) && r.Site == "" && !phone.IsNumber(r.To) && uuid.Validate(r.ID) != nil {
 			lacking, first = lacking+1, cmp.Or(first, r.Line)
 		}
 	}
-	if opts.Region == "" && 2*lacking > named {
+	if o.Region == "" && 2*lacking > named {
 		return fmt.Errorf("line %d: a number has no country code: write it with one, or name the country with --region, such as --region US", first)
 	}
 	return nil

@@ -1,6 +1,6 @@
-// Package calllog writes call logs in Callvault's CSV format, and reads those and
-// the providers' own as spreadsheets and people really save them. Where a value could mean two things it stops and
-// names the line, the cause and the cure; it never guesses.
+// Package calllog writes call logs in Callvault's CSV format, and reads those, or a
+// provider's own by its Layout, as spreadsheets and people really save them. Where a value
+// could mean two things it stops and names the line, the cause and the cure; it never guesses.
 package calllog
 
 import (
@@ -19,6 +19,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"callvault/internal/call"
 )
 
 // Options settle what a log may leave open. Messages call them --tz,
@@ -27,6 +29,9 @@ type Options struct {
 	Zone      *time.Location // of times written without one
 	DateOrder DateOrder      // of dates like 03/04/2026, where no date in the log shows it
 	Region    string         // of phone numbers without a country code, such as "US"
+
+	Layouts []*Layout    // those to recognise besides Own
+	Sites   call.Mapping // for a layout whose lines are folded into calls
 
 	keepsPlus bool // the log's numbers have not lost their plus to a spreadsheet
 }
@@ -49,58 +54,44 @@ func ReadFile(path string, opts Options) ([]Row, error) {
 type Log struct {
 	Format Format
 	Rows   []Row
-	// Legs stands in for Rows in Twilio's format, where a call is spread over several lines.
-	Legs []Leg
-	// NotCalls counts faxes, and the half of a RingOut that rings our own phone.
+	// NotCalls counts lines such as faxes, and legs whose call is not in the file.
 	NotCalls int
 }
 
 // Read reads a whole log in Callvault's own format.
 func Read(r io.Reader, opts Options) ([]Row, error) {
-	log, err := ReadAny(r, opts)
-	if err == nil && log.Format != Callvault {
-		return nil, fmt.Errorf("this is a %s: import it, and use an export of its calls here", log.Format.Title())
+	t, err := open(r, opts)
+	if err != nil {
+		return nil, err
 	}
-	return log.Rows, err
+	if t.layout != Own {
+		return nil, fmt.Errorf("this is a %s: import it, and use an export of its calls here", t.layout.Title)
+	}
+	rows, _, err := Own.Read(t)
+	return rows, err
 }
 
 // ReadAny reads a whole log, gzipped or not, in the format that its header shows.
 func ReadAny(r io.Reader, opts Options) (Log, error) {
-	text, err := readText(r)
+	t, err := open(r, opts)
 	if err != nil {
 		return Log{}, err
 	}
-	t, err := readTable(text)
-	if err != nil {
-		return Log{}, err
-	}
-	if opts.DateOrder == "" {
-		opts.DateOrder = t.dateOrder()
-	}
-	opts.keepsPlus = writtenWhole.MatchString(text)
-	log := Log{Format: t.format}
-	switch t.format {
-	case RingCentral:
-		log.Rows, log.NotCalls, err = t.ringCentralRows(opts)
-	case Twilio:
-		log.Legs, err = each(t, opts, t.twilioLeg)
-	default:
-		log.Rows, err = each(t, opts, t.row)
-	}
-	if err == nil {
-		err = completeCallers(log.Rows, opts)
-	}
-	return log, err
+	rows, notCalls, err := t.layout.Read(t)
+	return Log{Format: t.layout.Format, Rows: rows, NotCalls: notCalls}, err
 }
 
-func each[T any](t *table, opts Options, read func(record, Options) (T, error)) (all []T, err error) {
-	all = make([]T, len(t.records))
-	for i, rec := range t.records {
-		if all[i], err = read(rec, opts); err != nil {
-			return nil, fmt.Errorf("line %d: %w", rec.line, err)
-		}
+func open(r io.Reader, opts Options) (*Table, error) {
+	text, err := readText(r)
+	if err != nil {
+		return nil, err
 	}
-	return all, nil
+	opts.keepsPlus = writtenWhole.MatchString(text)
+	t, err := readTable(text, opts)
+	if err == nil && t.DateOrder == "" {
+		t.DateOrder = t.dateOrder()
+	}
+	return t, err
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

@@ -66,54 +66,31 @@ func (r Row) Live() bool { return r.State != call.StateEnded }
 
 var roundedID = regexp.MustCompile(`^\d([.,]\d+)?E\+\d+$`)
 
-// cells reads the values of one record. The first failure sticks, so that a row
-// can be read as a plain list of fields.
-type cells struct {
-	table  *table
-	record record
-	err    error
-}
-
-func (c *cells) text(column string) string { return c.table.cell(c.record, column) }
-
-// cell parses one column; an empty cell gives the zero value.
-func cell[T any](c *cells, column string, parse func(string) (T, error)) T {
-	var value T
-	if text := c.text(column); text != "" && c.err == nil {
-		var err error
-		if value, err = parse(text); err != nil {
-			c.err = fmt.Errorf("%s %w", column, err)
-		}
-	}
-	return value
-}
-
-func (t *table) row(rec record, opts Options) (Row, error) {
-	c := &cells{table: t, record: rec}
+func ownRow(c *Cells) (Row, error) {
 	row := Row{
-		Line:           rec.line,
-		ID:             c.text("id"),
-		Source:         c.text("source"),
-		ProviderCallID: c.text("provider_call_id"),
-		Site:           c.text("site"),
-		Queue:          c.text("queue"),
-		Agent:          c.text("agent"),
-		StartedAt:      cell(c, "started_at", opts.parseTime),
-		AnsweredAt:     cell(c, "answered_at", opts.parseTime),
-		EndedAt:        cell(c, "ended_at", opts.parseTime),
-		Direction:      cell(c, "direction", oneOf(call.Directions...)),
-		State:          cell(c, "state", oneOf(call.StateMenu, call.StateWaiting, call.StateTalking, call.StateEnded)),
-		Outcome:        cell(c, "outcome", oneOf(call.Outcomes...)),
-		From:           cell(c, "from", opts.parsePhone),
-		To:             cell(c, "to", opts.parsePhone),
-		WaitS:          cell(c, "wait_s", t.seconds),
-		TalkS:          cell(c, "talk_s", t.seconds),
-		TotalS:         cell(c, "total_s", t.seconds),
-		Inferred:       cell(c, "inferred", parseBool),
-		Settled:        cell(c, "settled", parseBool),
-		Recovered:      cell(c, "recovered", parseBool),
+		Line:           c.Line(),
+		ID:             c.Text("id"),
+		Source:         c.Text("source"),
+		ProviderCallID: c.Text("provider_call_id"),
+		Site:           c.Text("site"),
+		Queue:          c.Text("queue"),
+		Agent:          c.Text("agent"),
+		StartedAt:      c.Time("started_at"),
+		AnsweredAt:     c.Time("answered_at"),
+		EndedAt:        c.Time("ended_at"),
+		Direction:      Cell(c, "direction", oneOf(call.Directions...)),
+		State:          Cell(c, "state", oneOf(call.StateMenu, call.StateWaiting, call.StateTalking, call.StateEnded)),
+		Outcome:        Cell(c, "outcome", oneOf(call.Outcomes...)),
+		From:           c.Phone("from"),
+		To:             c.Phone("to"),
+		WaitS:          c.Seconds("wait_s"),
+		TalkS:          c.Seconds("talk_s"),
+		TotalS:         c.Seconds("total_s"),
+		Inferred:       Cell(c, "inferred", parseBool),
+		Settled:        Cell(c, "settled", parseBool),
+		Recovered:      Cell(c, "recovered", parseBool),
 	}
-	row.readMarks(c.text("marks"))
+	row.readMarks(c.Text("marks"))
 	if row.Direction == "" {
 		row.Direction = call.Inbound
 	}
@@ -121,8 +98,8 @@ func (t *table) row(rec record, opts Options) (Row, error) {
 		row.State = call.StateEnded
 	}
 	switch {
-	case c.err != nil:
-		return Row{}, c.err
+	case c.Err != nil:
+		return Row{}, c.Err
 	case roundedID.MatchString(row.ProviderCallID):
 		return Row{}, errors.New("provider_call_id was rounded by a spreadsheet and no longer tells calls apart: export the log again, keeping that column as text")
 	case row.StartedAt.IsZero():
@@ -134,8 +111,6 @@ func (t *table) row(rec record, opts Options) (Row, error) {
 	}
 	return row, nil
 }
-
-func (t *table) seconds(text string) (*int32, error) { return parseSeconds(text, t.separator) }
 
 func oneOf[T ~string](words ...T) func(string) (T, error) {
 	return func(text string) (T, error) {

@@ -21,9 +21,11 @@ var Columns = []string{
 // titleLines is how far down a file the header may be.
 const titleLines = 50
 
-// table is a log split into cells.
-type table struct {
-	*layout
+// Table is a log split into cells.
+type Table struct {
+	Options
+	layout    *Layout
+	names     map[string]string
 	separator rune
 	header    []string
 	columns   map[string]int // each known column's place in a record
@@ -37,7 +39,7 @@ type record struct {
 	fields []string
 }
 
-func readTable(text string) (*table, error) {
+func readTable(text string, opts Options) (*Table, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("the file is empty, so it has no header with a started_at column: save or download it again")
 	}
@@ -49,20 +51,26 @@ func readTable(text string) (*table, error) {
 		text = text[len(line):]
 		for _, separator := range ",;\t|" {
 			header, err := newCSV(strings.NewReader(line), separator).Read()
-			known := layoutOf(header)
+			known := layoutOf(header, opts.Layouts)
 			if err != nil || known == nil {
 				continue
 			}
-			t := &table{layout: known, separator: separator, header: header, columns: map[string]int{}}
+			t := &Table{Options: opts, layout: known, names: known.names(), separator: separator, header: header, columns: map[string]int{}}
 			if err := t.findColumns(); err != nil {
 				return nil, fmt.Errorf("line %d: %w", number, err)
 			}
 			return t, t.readRecords(text, number)
 		}
 	}
-	return nil, errors.New("found no header with a started_at column: the log must be CSV text with at least started_at, outcome, and site or to, " +
-		"or RingCentral's detailed call log, or Twilio's Calls.csv")
+	message := "found no header with a started_at column: the log must be CSV text with at least started_at, outcome, and site or to"
+	for _, l := range opts.Layouts {
+		message += ", or " + l.File
+	}
+	return nil, errors.New(message)
 }
+
+// columnOf returns the column that a header such as "Started At" or "Wait (s)" names, if any.
+func (t *Table) columnOf(header string) string { return t.names[Letters(header)] }
 
 func newCSV(text io.Reader, separator rune) *csv.Reader {
 	r := csv.NewReader(text)
@@ -72,7 +80,7 @@ func newCSV(text io.Reader, separator rune) *csv.Reader {
 	return r
 }
 
-func (t *table) findColumns() error {
+func (t *Table) findColumns() error {
 	if len(t.header) > MaxColumns {
 		return errManyColumns
 	}
@@ -86,15 +94,15 @@ func (t *table) findColumns() error {
 		}
 		t.columns[column], t.places = len(t.places), append(t.places, i)
 	}
-	for _, column := range t.needs {
+	for _, column := range t.layout.Needs {
 		if _, ok := t.columns[column]; !ok {
-			return fmt.Errorf("the header has no %s column: %s", column, t.cure)
+			return fmt.Errorf("the header has no %s column: %s", column, t.layout.Cure)
 		}
 	}
 	return nil
 }
 
-func (t *table) readRecords(text string, headerLine int) error {
+func (t *Table) readRecords(text string, headerLine int) error {
 	rows := &shortRows{text: text}
 	r := newCSV(rows, t.separator)
 	r.ReuseRecord = true
@@ -133,7 +141,7 @@ func (t *table) readRecords(text string, headerLine int) error {
 }
 
 // recordOf keeps only the known columns, so that a wide file takes no more memory than a narrow one.
-func (t *table) recordOf(line int, fields []string) (record, error) {
+func (t *Table) recordOf(line int, fields []string) (record, error) {
 	rec := record{line: line}
 	if len(fields) > MaxColumns {
 		return rec, errManyColumns
@@ -152,16 +160,16 @@ func (t *table) recordOf(line int, fields []string) (record, error) {
 
 // isDecoration reports whether a record is no call: a blank row, a spreadsheet's
 // total, or the header again where logs were joined end to end.
-func (t *table) isDecoration(rec record, fields []string) bool {
+func (t *Table) isDecoration(rec record, fields []string) bool {
 	first := strings.ToLower(strings.Trim(fields[0], " :"))
-	total := t.cell(rec, t.result) == "" && slices.Contains([]string{"total", "totals", "grand total"}, first)
-	return total || blank(fields) || t.columnOf(t.cell(rec, t.date)) == t.date
+	total := t.cell(rec, t.layout.Result) == "" && slices.Contains([]string{"total", "totals", "grand total"}, first)
+	return total || blank(fields) || t.columnOf(t.cell(rec, t.layout.Date)) == t.layout.Date
 }
 
 func blank(fields []string) bool { return strings.TrimSpace(strings.Join(fields, "")) == "" }
 
 // cell returns a record's value in a column, or "" if it has none.
-func (t *table) cell(rec record, column string) string {
+func (t *Table) cell(rec record, column string) string {
 	i, ok := t.columns[column]
 	if !ok {
 		return ""

@@ -24,7 +24,8 @@ var (
 // serialEpoch is day zero of a spreadsheet's dates.
 var serialEpoch = time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
 
-func (o Options) parseTime(text string) (time.Time, error) {
+// ParseTime reads a date with a time of day.
+func (o Options) ParseTime(text string) (time.Time, error) {
 	if t, err := time.Parse(time.RFC3339, text); err == nil {
 		return t, nil
 	}

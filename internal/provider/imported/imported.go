@@ -5,11 +5,8 @@ package imported
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
 	"slices"
 	"time"
-
-	"github.com/google/uuid"
 
 	"callvault/internal/call"
 	"callvault/internal/provider"
@@ -75,38 +72,4 @@ func (Parser) Parse(e vault.Event) (provider.Parsed, error) {
 		return provider.Parsed{}, errors.New("it is not an imported call")
 	}
 	return provider.Parsed{Facts: []call.Fact{r.Fact()}}, nil
-}
-
-// idForms tells the providers' call ids apart. The last takes any.
-var idForms = []struct {
-	provider string
-	form     *regexp.Regexp
-}{
-	{"twilio", regexp.MustCompile(`^CA\w+$`)},
-	{"ringcentral", regexp.MustCompile(`^s-\w+$`)},
-	{"telnyx", regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)},
-	{Name, regexp.MustCompile(``)},
-}
-
-// IDs lists every id that a call with this provider's id can have, whichever sources exist.
-func IDs(providerCallID string) []uuid.UUID {
-	ids := make([]uuid.UUID, len(idForms))
-	for i, f := range idForms {
-		ids[i] = call.ID(f.provider, providerCallID)
-	}
-	return ids
-}
-
-// ProviderOf says whose id it is. An export proves that by the call's own id,
-// which was derived from it; failing that, its form tells.
-func ProviderOf(providerCallID string, id uuid.UUID) (name string, exported bool) {
-	for _, f := range idForms {
-		if id != uuid.Nil && call.ID(f.provider, providerCallID) == id {
-			return f.provider, true
-		}
-		if name == "" && f.form.MatchString(providerCallID) {
-			name = f.provider
-		}
-	}
-	return name, false
 }

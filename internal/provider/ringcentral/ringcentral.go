@@ -27,11 +27,6 @@ const (
 // Provider is RingCentral's RingEX.
 type Provider struct{}
 
-// Info implements provider.Provider.
-func (Provider) Info() provider.Info {
-	return provider.Info{Name: "ringcentral", Title: "RingCentral", ReplyLimit: 3 * time.Second, ReportsArrival: true}
-}
-
 // CheckSecret implements provider.Provider.
 func (Provider) CheckSecret(secret string) error {
 	if secret == "" || strings.ContainsFunc(secret, func(r rune) bool { return r < ' ' || r > '~' }) {

@@ -17,9 +17,17 @@ const tolerance = 5 * time.Minute
 // Provider is any sender of Standard Webhooks.
 type Provider struct{}
 
-// Info implements provider.Provider.
+// Info implements provider.System.
 func (Provider) Info() provider.Info {
-	return provider.Info{Name: "standard", Title: "Standard Webhooks", ReplyLimit: 15 * time.Second, CustodyOnly: true}
+	return provider.Info{
+		Name: "standard", Title: "Standard Webhooks", CustodyOnly: true, SelfHosted: true, ReplyLimit: 15 * time.Second,
+		Secret: provider.Field{Flag: "secret", Secret: true, Label: "Signing secret", Hint: "It begins whsec_, or whpk_ for a public key. Create the endpoint first, with the address below."},
+		Guide: provider.Guide{
+			Summary:  "Any sender that follows it. Verified and kept.",
+			Rotation: "Add the sender’s new secret here, and retire the old one once the new one signs.",
+			Paste:    "Use it as the URL of a webhook endpoint.",
+		},
+	}
 }
 
 // CheckSecret implements provider.Provider.

@@ -26,9 +26,18 @@ const (
 // Provider is Stripe.
 type Provider struct{}
 
-// Info implements provider.Provider. Stripe publishes no timeout, so ReplyLimit is a cautious guess.
+// Info implements provider.System.
 func (Provider) Info() provider.Info {
-	return provider.Info{Name: "stripe", Title: "Stripe", ReplyLimit: 10 * time.Second, CustodyOnly: true}
+	return provider.Info{
+		Name: "stripe", Title: "Stripe", CustodyOnly: true,
+		ReplyLimit: 10 * time.Second, // a cautious guess, since Stripe publishes none
+		Secret:     provider.Field{Flag: "secret", Secret: true, Label: "Signing secret", Hint: "The endpoint’s, which begins whsec_. Create the endpoint first, with the address below."},
+		Guide: provider.Guide{
+			Summary:  "Events are verified and kept. They are not calls.",
+			Rotation: "Roll the endpoint’s secret at Stripe with a delay, add the new one here, and retire the old one when it has expired.",
+			Paste:    "Use it as the URL of a webhook endpoint.",
+		},
+	}
 }
 
 // CheckSecret implements provider.Provider.

@@ -27,11 +27,6 @@ const (
 // Provider is Telnyx.
 type Provider struct{}
 
-// Info implements provider.Provider.
-func (Provider) Info() provider.Info {
-	return provider.Info{Name: "telnyx", Title: "Telnyx", ReplyLimit: 2 * time.Second, ReportsArrival: true}
-}
-
 // CheckSecret implements provider.Provider.
 func (Provider) CheckSecret(secret string) error {
 	if publicKey(secret) == nil {

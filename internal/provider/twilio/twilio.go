@@ -16,16 +16,6 @@ import (
 // Provider is Twilio.
 type Provider struct{}
 
-// Info implements provider.Provider.
-func (Provider) Info() provider.Info {
-	return provider.Info{
-		Name: "twilio", Title: "Twilio",
-		ReplyLimit: 3 * time.Second, // the rt below
-		// Left alone, Twilio retries only a failed connection, and only once.
-		HookSuffix: "#rc=3&rp=ct,rt,5xx&ct=2000&rt=3000",
-	}
-}
-
 // CheckSecret implements provider.Provider.
 func (Provider) CheckSecret(secret string) error {
 	if strings.TrimSpace(secret) == "" {

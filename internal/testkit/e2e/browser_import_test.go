@@ -22,7 +22,7 @@ func chooseFile(page *browsertest.Page, name string, content []byte) {
 func TestBrowserAdminImportsAFileAndUndoesIt(t *testing.T) {
 	c := openClinic(t, func(c *app.Config) { c.Workers = 0 })
 	c.clock.Set(c.clock.Now().AddDate(0, 0, 7)) // The file's calls must be over.
-	log, err := os.ReadFile("../../ingest/importer/testdata/ringcentral.csv")
+	log, err := os.ReadFile("../../provider/ringcentral/testdata/ringcentral.csv")
 	if err != nil {
 		t.Fatal(err)
 	}

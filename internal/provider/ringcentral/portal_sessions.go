@@ -1,4 +1,4 @@
-package calllog
+package ringcentral
 
 import (
 	"cmp"
@@ -8,22 +8,23 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/call/phone"
+	"callvault/internal/provider/calllog"
 )
 
 // portalSession is one of the log's calls, with the lines that it was read from.
 type portalSession struct {
-	Row
+	calllog.Row
 	lines []portalLine
 }
 
 // resummarise returns the line that tells of the whole call. RingCentral may head a call with a phone
 // that was offline, which reads as an outgoing call of no length, though another phone took the call.
-func (t *table) resummarise(head portalLine, legs []portalLine) portalLine {
+func resummarise(head portalLine, legs []portalLine) portalLine {
 	if !head.says("ipphoneoffline") || len(legs) == 0 {
 		return head
 	}
 	whole, arrival := head, slices.IndexFunc(legs, func(l portalLine) bool { return l.direction == call.Inbound })
-	switch to := punctuation.Replace(t.cell(head.record, "To")); {
+	switch to := calllog.Unpunctuated(head.Text("To")); {
 	case head.direction == call.Inbound:
 	case arrival >= 0:
 		whole = legs[arrival]
@@ -47,7 +48,7 @@ func markRepeats(sessions []portalSession) {
 	for i, s := range sessions {
 		texts := make([]string, len(s.lines))
 		for n, l := range s.lines {
-			texts[n] = strings.Join(l.fields, "\x00")
+			texts[n] = strings.Join(l.Raw(), "\x00")
 		}
 		slices.Sort(texts[1:]) // Legs are listed in no known order.
 		text := strings.Join(texts, "\n")

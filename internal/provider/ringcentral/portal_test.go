@@ -1,4 +1,4 @@
-package calllog_test
+package ringcentral_test
 
 import (
 	"fmt"
@@ -9,12 +9,15 @@ import (
 	"time"
 
 	"callvault/internal/provider/calllog"
+	"callvault/internal/provider/ringcentral"
 )
+
+var portal = ringcentral.Provider{}.Info().Logs
 
 func TestAnExtensionIsPartedFromItsOwnerAtAnyDash(t *testing.T) {
 	for _, dash := range []string{"-", "–", "—"} {
 		log, err := calllog.ReadAny(strings.NewReader("Type,Direction,From,To,Extension,Date,Time,Action,Action Result,Duration\n"+
-			"Voice,Outgoing,+12025550100,+12025550143,410 "+dash+" Desk,2026-03-04,09:30 UTC,VoIP Call,Call connected,0:01:00"), calllog.Options{})
+			"Voice,Outgoing,+12025550100,+12025550143,410 "+dash+" Desk,2026-03-04,09:30 UTC,VoIP Call,Call connected,0:01:00"), calllog.Options{Layouts: portal})
 		if err != nil || log.Rows[0].Extension != "410" || log.Rows[0].Agent != "Desk" {
 			t.Errorf("%s: got %+v, %v", dash, log.Rows, err)
 		}
@@ -26,7 +29,7 @@ const portalHeader = "Type,Direction,From,To,Extension,Date,Time,Action,Action R
 // told reads a portal log, and sums up each of its calls that is no repeat.
 func told(t *testing.T, text, region string) (calls []string) {
 	t.Helper()
-	log, err := calllog.ReadAny(strings.NewReader(text), calllog.Options{Zone: time.UTC, Region: region})
+	log, err := calllog.ReadAny(strings.NewReader(text), calllog.Options{Zone: time.UTC, Region: region, Layouts: portal})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,22 +92,6 @@ func TestThePortalsLinesMakeTheRightCalls(t *testing.T) {
 		for _, region := range []string{"US", ""} {
 			if got := told(t, tt.text, region); !slices.Equal(got, tt.want) {
 				t.Errorf("%s, in %q: got %q, want %q", name, region, got, tt.want)
-			}
-		}
-	}
-}
-
-func TestAMisdialIsKeptAsItWasDialledInEveryLayout(t *testing.T) {
-	// The last would be a number in the Netherlands.
-	for _, digits := range []string{"202555016200", "5550162", "20255501", "31205550171"} {
-		for _, text := range []string{
-			"started_at,direction,from,to,outcome\n2026-03-02T09:00:00Z,outbound,+12025550100," + digits + ",missed",
-			portalHeader + "Voice,Outgoing,(202) 555-0100," + digits + ",4,2026-03-02,09:00 UTC,VoIP Call,No Answer,0:00:04",
-			"Sid,Status,Direction,From,To,StartTime,Duration\nCA1,failed,outbound-api,+12025550100," + digits + ",2026-03-02T09:00:00Z,0",
-		} {
-			log, err := calllog.ReadAny(strings.NewReader(text), calllog.Options{Region: "US"})
-			if kept := len(log.Rows) == 1 && log.Rows[0].To == digits || len(log.Legs) == 1 && log.Legs[0].To == digits; !kept {
-				t.Errorf("%s\ngave %+v, %v", text, log, err)
 			}
 		}
 	}

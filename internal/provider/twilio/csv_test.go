@@ -1,4 +1,4 @@
-package importer
+package twilio
 
 import (
 	"testing"
@@ -6,7 +6,6 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/practice"
-	"callvault/internal/provider/calllog"
 )
 
 // twoLines maps two numbers, both of one site.
@@ -21,13 +20,13 @@ func (twoLines) SiteOf(p call.Place, _ time.Time) int32 {
 
 func TestAnOverflowInTwiliosLogIsOneCall(t *testing.T) {
 	start := time.Date(2026, 3, 2, 15, 0, 0, 0, time.UTC)
-	leg := func(sid, parent, direction, status, to string, from, lasted int32) calllog.Leg {
-		return calllog.Leg{
+	leg := func(sid, parent, direction, status, to string, from, lasted int32) csvLeg {
+		return csvLeg{
 			Sid: sid, ParentSid: parent, Direction: direction, Status: status, From: "+12025550142", To: to, ForwardedFrom: "+12025550100",
 			Start: start.Add(time.Duration(from) * time.Second), End: start.Add(47 * time.Second), Duration: &lasted,
 		}
 	}
-	rows, notCalls, err := foldLegs([]calllog.Leg{
+	rows, notCalls, err := foldLegs([]csvLeg{
 		leg("CA1", "", "inbound", "completed", "+12025550100", 0, 47), leg("CA2", "CA1", "outbound-dial", "completed", "+12025550101", 0, 45),
 		leg("CA3", "", "inbound", "completed", "+12025550101", 1, 46), leg("CA4", "CA3", "outbound-dial", "canceled", "+12025550112", 7, 0),
 	}, twoLines{&practice.Directory{}})

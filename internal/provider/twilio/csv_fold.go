@@ -1,4 +1,4 @@
-package importer
+package twilio
 
 import (
 	"cmp"
@@ -11,17 +11,16 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/provider"
 	"callvault/internal/provider/calllog"
-	"callvault/internal/provider/twilio"
 	"callvault/internal/vault"
 )
 
-// foldLegs joins Twilio's legs into calls. They pass through its adapter and the
+// foldLegs joins Twilio's legs into calls. They pass through Parse and the
 // fold as a sweep's records do, so that a file and the API cannot judge a call
 // differently. Legs whose call is not in the file are counted and left out.
-func foldLegs(legs []calllog.Leg, sites call.Mapping) (rows []calllog.Row, notCalls int, err error) {
+func foldLegs(legs []csvLeg, sites call.Mapping) (rows []calllog.Row, notCalls int, err error) {
 	facts := map[string][]call.Fact{}
 	for _, leg := range legs {
-		more, err := legFacts(leg)
+		more, err := csvLegFacts(leg)
 		if err != nil {
 			return nil, 0, fmt.Errorf("line %d: %w: correct it, or delete the line", leg.Line, err)
 		}
@@ -87,7 +86,7 @@ func rang(c call.Call, sites call.Mapping) (number string) {
 	return number
 }
 
-func legFacts(leg calllog.Leg) ([]call.Fact, error) {
+func csvLegFacts(leg csvLeg) ([]call.Fact, error) {
 	fields := map[string]string{
 		"sid": leg.Sid, "parent_call_sid": leg.ParentSid, "status": leg.Status, "direction": leg.Direction,
 		"from": leg.From, "to": leg.To, "answered_by": leg.AnsweredBy, "forwarded_from": leg.ForwardedFrom,
@@ -104,10 +103,29 @@ func legFacts(leg calllog.Leg) ([]call.Fact, error) {
 	if err != nil {
 		return nil, fmt.Errorf("encode the leg: %w", err)
 	}
-	reading, err := provider.Read(twilio.Provider{}, vault.Event{Delivery: provider.Record{Kind: "call", Body: body}.Delivery(), Origin: vault.Sweep})
+	reading, err := provider.Read(Provider{}, vault.Event{Delivery: provider.Record{Kind: legRecord, Body: body}.Delivery(), Origin: vault.Sweep})
 	var facts []call.Fact
 	for _, more := range reading.Facts {
 		facts = append(facts, more...)
 	}
 	return facts, err
+}
+
+// joinOverflows moves the facts of a call that came in from another of our lines to the call that it continues.
+func joinOverflows(facts map[string][]call.Fact, sites call.Mapping) {
+	lines := map[string]bool{}
+	for _, own := range facts {
+		for _, line := range call.OverflowLines(own, sites) {
+			lines[line] = true
+		}
+	}
+	parts := call.Parts{}
+	for sid, own := range facts {
+		if slices.ContainsFunc(own, func(f call.Fact) bool { return lines[f.To] }) && call.WithinLimits(own) {
+			parts[call.ID(name, sid)] = own
+		}
+	}
+	for id, joined := range call.Join(parts, sites).Facts {
+		facts[parts[id][0].Call] = joined
+	}
 }

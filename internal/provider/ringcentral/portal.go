@@ -1,4 +1,4 @@
-package calllog
+package ringcentral
 
 import (
 	"cmp"
@@ -10,10 +10,21 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/call/phone"
+	"callvault/internal/provider/calllog"
 )
 
+var portalLog = &calllog.Layout{
+	Format: "ringcentral", Title: "RingCentral call log", System: "RingCentral", File: "RingCentral's detailed call log",
+	Advice:  "The admin portal’s call log, downloaded in the Detailed view. Its times have no zone, so name one.",
+	Columns: []string{"Type", "Direction", "From", "To", "Extension", "Date", "Time", "Action", "Action Result", "Duration"},
+	Aliases: map[string]string{"result": "Action Result", "length": "Duration"},
+	Marks:   []string{"Action", "Action Result"}, Needs: []string{"Type", "Direction", "From", "To", "Date", "Time", "Duration"},
+	Cure: "download RingCentral's call log in its Detailed view, as the Simple one does not say who called or who answered",
+	Date: "Date", Result: "Action Result", Read: portalRows,
+}
+
 var (
-	portalDirection = spelled(map[string]call.Direction{
+	portalDirection = calllog.Spelled(map[string]call.Direction{
 		"incoming": call.Inbound, "inbound": call.Inbound, "outgoing": call.Outbound, "outbound": call.Outbound,
 	}, "Incoming or Outgoing")
 	// The portal writes only North American numbers like this.
@@ -24,7 +35,7 @@ var (
 
 // portalLine is one line of RingCentral's log: a call, or a leg of the call above it.
 type portalLine struct {
-	record
+	*calllog.Cells
 	kind, action, result string // by their letters
 	direction            call.Direction
 	extension, owner     string
@@ -41,29 +52,28 @@ func (l portalLine) turnedAway() bool {
 		"wrongnumber", "restrictednumber", "notallowed", "internationaldisabled", "internationalrestricted", "nocallingcredit")
 }
 
-func (t *table) portalLine(rec record, _ Options) (portalLine, error) {
-	c := &cells{table: t, record: rec}
+func readPortalLine(c *calllog.Cells) (portalLine, error) {
 	l := portalLine{
-		record: rec, kind: letters(c.text("Type")), action: letters(c.text("Action")), result: letters(c.text("Action Result")),
-		direction: cell(c, "Direction", portalDirection),
+		Cells: c, kind: calllog.Letters(c.Text("Type")), action: calllog.Letters(c.Text("Action")), result: calllog.Letters(c.Text("Action Result")),
+		direction: calllog.Cell(c, "Direction", portalDirection),
 	}
-	l.extension, l.owner, _ = strings.Cut(plainDashes.Replace(c.text("Extension")), " - ")
-	if l.live = l.says("inprogress") || letters(c.text("Duration")) == "inprogress"; !l.live {
-		l.seconds = cell(c, "Duration", t.seconds)
+	l.extension, l.owner, _ = strings.Cut(plainDashes.Replace(c.Text("Extension")), " - ")
+	if l.live = l.says("inprogress") || calllog.Letters(c.Text("Duration")) == "inprogress"; !l.live {
+		l.seconds = c.Seconds("Duration")
 	}
 	switch {
-	case c.err != nil:
-		return l, c.err
+	case c.Err != nil:
+		return l, c.Err
 	case l.direction == "":
 		return l, errors.New("the Direction is empty: fill it in, or delete the line if it is not a call")
 	case !slices.Contains([]string{"", "voice", "fax"}, l.kind):
-		return l, fmt.Errorf("the Type %s is not known: use Voice, Fax, or nothing for a leg", Quote(c.text("Type")))
+		return l, fmt.Errorf("the Type %s is not known: use Voice, Fax, or nothing for a leg", calllog.Quote(c.Text("Type")))
 	}
 	return l, nil
 }
 
-func (t *table) ringCentralRows(opts Options) (rows []Row, notCalls int, err error) {
-	lines, err := each(t, opts, t.portalLine)
+func portalRows(t *calllog.Table) (rows []calllog.Row, notCalls int, err error) {
+	lines, err := calllog.Each(t, readPortalLine)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -75,13 +85,13 @@ func (t *table) ringCentralRows(opts Options) (rows []Row, notCalls int, err err
 		}
 		switch {
 		case head.kind == "":
-			return nil, 0, fmt.Errorf("line %d has no Type, so it is a leg, but no call is above it: download the log again, and do not sort it", head.line)
-		case head.kind == "fax", head.direction == call.Outbound && phone.IsFeatureCode(t.cell(head.record, "To")):
+			return nil, 0, fmt.Errorf("line %d has no Type, so it is a leg, but no call is above it: download the log again, and do not sort it", head.Line())
+		case head.kind == "fax", head.direction == call.Outbound && phone.IsFeatureCode(head.Text("To")):
 			notCalls++
 		default:
-			row, err := t.portalCall(t.resummarise(head, lines[1:end]), lines[1:end], opts)
+			row, err := portalCall(resummarise(head, lines[1:end]), lines[1:end], t.Options)
 			if err != nil {
-				return nil, 0, fmt.Errorf("line %d: %w", head.line, err)
+				return nil, 0, fmt.Errorf("line %d: %w", head.Line(), err)
 			}
 			sessions = append(sessions, portalSession{row, lines[:end]})
 		}
@@ -96,33 +106,33 @@ func (t *table) ringCentralRows(opts Options) (rows []Row, notCalls int, err err
 			rows = append(rows, s.Row)
 		}
 	}
-	return rows, notCalls, nil
+	return rows, notCalls, t.CompleteCallers(rows)
 }
 
-func (t *table) portalCall(head portalLine, legs []portalLine, opts Options) (Row, error) {
-	c := &cells{table: t, record: head.record}
+func portalCall(head portalLine, legs []portalLine, opts calllog.Options) (calllog.Row, error) {
+	c := head.Cells
 	address := func(text string) (string, error) {
 		if northAmerican.MatchString(text) {
 			text = "+1" + text
 		}
-		return opts.parsePhone(text)
+		return opts.ParsePhone(text)
 	}
-	row := Row{
-		Line: head.line, Direction: head.direction, From: cell(c, "From", address), To: cell(c, "To", address),
+	row := calllog.Row{
+		Line: head.Line(), Direction: head.direction, From: calllog.Cell(c, "From", address), To: calllog.Cell(c, "To", address),
 		State: call.StateEnded, Extension: head.extension, TotalS: head.seconds, Settled: true, Recovered: true,
 	}
-	if c.err != nil {
-		return Row{}, c.err
+	if c.Err != nil {
+		return calllog.Row{}, c.Err
 	}
 	var err error
-	if row.StartedAt, err = opts.parseTime(c.text("Date") + " " + c.text("Time")); err != nil {
-		return Row{}, fmt.Errorf("the Date and Time %w", err)
+	if row.StartedAt, err = opts.ParseTime(c.Text("Date") + " " + c.Text("Time")); err != nil {
+		return calllog.Row{}, fmt.Errorf("the Date and Time %w", err)
 	}
 	far := row.From
 	if head.direction == call.Outbound {
 		far = row.To
 	}
-	if len(far) <= phone.LongestExtension && dialled.MatchString(far) {
+	if len(far) <= phone.LongestExtension && calllog.IsDialled(far) {
 		row.Direction = call.Internal
 	}
 	switch {
@@ -139,7 +149,7 @@ func (t *table) portalCall(head portalLine, legs []portalLine, opts Options) (Ro
 	return row, nil
 }
 
-func judgeOutgoing(row *Row, head portalLine) {
+func judgeOutgoing(row *calllog.Row, head portalLine) {
 	row.Agent, row.Outcome = cmp.Or(head.owner, head.extension), call.Unknown
 	switch {
 	case head.connected():
@@ -151,7 +161,7 @@ func judgeOutgoing(row *Row, head portalLine) {
 
 // judgeIncoming takes only an outgoing leg, which is a phone being rung, as proof
 // of an answer. The call's own "Accepted" is also what a menu gives.
-func judgeIncoming(row *Row, head portalLine, legs []portalLine) {
+func judgeIncoming(row *calllog.Row, head portalLine, legs []portalLine) {
 	// Legs are listed in no known order, so the longest conversation names who took the call.
 	var taken *portalLine
 	for i, l := range legs {
