@@ -43,7 +43,7 @@ func (b *bench) crowd(ctx context.Context) ([]line, error) {
 	p99 := median(runs, func(c crowded) time.Duration { return c.p99 })
 	peak := median(runs, func(c crowded) float64 { return c.peak })
 	l := line{
-		measure: fmt.Sprintf("%s unfinished requests, twice the limit: reply p99 and peak memory", count(2*(vault.SmallPlaces+vault.LargePlaces))),
+		measure: fmt.Sprintf("%s unfinished requests, twice the limit: reply p99 and peak memory", count(2*(vault.SmallSlots+vault.LargeSlots))),
 		result:  millis(p99) + ", " + megabytes(peak), target: "under 50 ms and 300 MB", verdict: judgeMemory(peak),
 	}
 	if p99 >= 50*time.Millisecond {
@@ -53,7 +53,7 @@ func (b *bench) crowd(ctx context.Context) ([]line, error) {
 }
 
 func sendIntoCrowd(ctx context.Context, s *stage, requests []request) (replies, error) {
-	for size, places := range map[int]int{vault.SmallBody: vault.SmallPlaces, vault.MaxBody: vault.LargePlaces} {
+	for size, places := range map[int]int{vault.SmallBody: vault.SmallSlots, vault.MaxBody: vault.LargeSlots} {
 		conns, err := dial(s.address, 2*places)
 		if err != nil {
 			return nil, err

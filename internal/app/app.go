@@ -181,7 +181,7 @@ func (a *App) wire(ctx context.Context) http.Handler {
 		Accounts: auth.NewAccounts(a.pages, c.Now), Queries: store.New(a.pages), Reports: report.NewReader(a.pages, c.Now),
 		Practice: &a.sites, Sources: &a.sources, Trust: a.Trust, Board: screens, Hub: a.hub,
 		Hooks: vault.NewEndpoint(vault.Endpoint{
-			PublicURL: a.Public.String(), Doors: &a.sources, Committer: a.committer, Meter: &a.meter, Now: c.Now,
+			PublicURL: a.Public.String(), Sources: &a.sources, Committer: a.committer, Meter: &a.meter, Now: c.Now,
 			SelfTest: a.selfTest, OwnAccounts: a.ownAccounts(),
 		}),
 		Ready: a.ready, Unusable: a.Unusable, CallbackDeps: a.startCallbacks(listChanged, changedRelay.Raise), ImportDeps: a.startImports(wakeWorkers),

@@ -152,8 +152,8 @@ func TestWithNowhereToWriteTheAnswerIs503(t *testing.T) {
 
 func TestSlowLargeRequestsAreLimitedAndLeaveRoomForWebhooks(t *testing.T) {
 	c := newClinic(t)
-	answers := make(chan string, vault.LargePlaces+1)
-	for range vault.LargePlaces + 1 {
+	answers := make(chan string, vault.LargeSlots+1)
+	for range vault.LargeSlots + 1 {
 		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(c.Address, "http://"))
 		c.must(err)
 		defer func() { _ = conn.Close() }()

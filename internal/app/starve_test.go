@@ -45,7 +45,7 @@ func (c *clinic) ask(conn net.Conn, path string) int {
 }
 
 func TestStalledUploadsGiveWayToAGenuineWebhook(t *testing.T) {
-	for size, places := range map[int]int{vault.SmallBody: vault.SmallPlaces, 2 * vault.SmallBody: vault.LargePlaces} {
+	for size, places := range map[int]int{vault.SmallBody: vault.SmallSlots, 2 * vault.SmallBody: vault.LargeSlots} {
 		t.Run(fmt.Sprint(size), func(t *testing.T) {
 			c := newClinic(t)
 			answers := make(chan string, places+1)

@@ -14,7 +14,7 @@ func (a *App) startStatus() server.StatusDeps {
 	q := store.New(a.watch)
 	a.Trust.DataDir = a.config.DataDir
 	a.watchStorage()
-	var sampler vault.Sampler
+	var sampler vault.BacklogSampler
 	a.every(time.Second, 5*time.Second, "sample the backlog", func(ctx context.Context) error {
 		v := a.Trust.Current()
 		if v.Blind {

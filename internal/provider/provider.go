@@ -13,7 +13,7 @@ type System interface {
 
 // Provider verifies one provider's deliveries and translates its events.
 type Provider interface {
-	vault.Gate
+	vault.Verifier
 	Parser
 	// CheckSecret says whether a secret has a form that could verify anything. Its error is shown to the admin.
 	CheckSecret(secret string) error

@@ -84,7 +84,7 @@ func TestASourceThatWasAddedAgainKeepsItsEvents(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		batch, err := vault.Replay{SourceID: src.ID}.Next(t.Context(), c.Queries, vault.Stretch{UpToID: 10_000})
+		batch, err := vault.Replay{SourceID: src.ID}.Next(t.Context(), c.Queries, vault.IDRange{UpToID: 10_000})
 		if err != nil || len(batch.IDs) != want {
 			t.Errorf("a replay of %s takes %d events, want %d (%v)", name, len(batch.IDs), want, err)
 		}

@@ -50,10 +50,7 @@ func Take(ctx context.Context, q *store.Queries, lane Lane, now time.Time) ([]Cl
 	claims := make([]Claim, len(rows))
 	for i, row := range rows {
 		claims[i] = Claim{
-			Event: Event{
-				Delivery: deliveryFrom(row.Head, row.Body), ID: row.ID, SourceID: row.SourceID,
-				Key: row.EventKey, Origin: Origin(row.Origin), ReceivedAt: row.ReceivedAt,
-			},
+			Event:    storedEvent(row.ID, row.SourceID, row.EventKey, row.Origin, row.ReceivedAt, row.Head, row.Body),
 			Provider: row.Provider, Lane: lane, Attempt: row.Attempts, Alone: row.Alone, fence: row.Claim,
 		}
 	}

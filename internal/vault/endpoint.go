@@ -13,14 +13,14 @@ import (
 // MaxBody is the largest delivery that the endpoint takes.
 const MaxBody = 1 << 20
 
-// Gate is what the endpoint needs from a provider.
-type Gate interface {
+// Verifier is what the endpoint needs from a provider.
+type Verifier interface {
 	// Admit verifies a delivery against any of the secrets and names its event.
 	// An error, made by Reject, says why it was rejected.
 	Admit(d Delivery, secrets []string, now time.Time) (Admission, error)
 }
 
-// Admission is a gate's word on a delivery that it verified.
+// Admission is a verifier's word on a delivery that it verified.
 type Admission struct {
 	Key   string   // the event's own id; empty to key it by its content
 	Keep  []string // the headers to store; never one that holds a secret
@@ -37,38 +37,38 @@ type Reply struct {
 	Header      http.Header // any more that it needs
 }
 
-// Door is one source, as the endpoint sees it.
-type Door struct {
-	SourceID   int32
-	SourceName string
-	Gate       Gate
-	Secrets    []string
+// Source is one source, as the endpoint sees it.
+type Source struct {
+	ID       int32
+	Name     string
+	Verifier Verifier
+	Secrets  []string
 }
 
-// ErrNoSource is the one error from Doors that is the sender's fault.
+// ErrNoSource is the one error from Sources that is the sender's fault.
 var ErrNoSource = errors.New("no such source")
 
-// Doors finds sources. It must answer from memory.
-type Doors interface {
-	Door(provider, name string) (Door, error)
+// Sources finds sources. It must answer from memory.
+type Sources interface {
+	ForEndpoint(provider, name string) (Source, error)
 }
 
 // Endpoint serves /hooks/{provider}/{source}: it verifies, stores and answers.
 type Endpoint struct {
 	PublicURL   string // without a trailing slash
-	Doors       Doors
+	Sources     Sources
 	Committer   *Committer
 	Meter       *Meter
 	SelfTest    *SelfTest
 	OwnAccounts *OwnAccounts
 	Now         func() time.Time
 
-	crowd *crowd
+	limits *requestLimits
 }
 
 // NewEndpoint returns an endpoint that is ready to serve.
 func NewEndpoint(e Endpoint) *Endpoint {
-	e.crowd = newCrowd()
+	e.limits = newRequestLimits()
 	return &e
 }
 
@@ -86,47 +86,47 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	// A trailing slash is served and not redirected: the signature covers it.
 	provider, name, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(r.URL.Path, "/hooks/"), "/"), "/")
-	door, err := e.Doors.Door(provider, name)
+	source, err := e.Sources.ForEndpoint(provider, name)
 	if errors.Is(err, ErrNoSource) {
 		if name != "" {
-			e.Meter.explained(0, receivedAt, errUnknownAddress)
+			e.Meter.countCause(0, receivedAt, errUnknownAddress)
 		}
 		http.Error(w, ErrNoSource.Error(), http.StatusNotFound)
 		return
 	}
 	if err != nil {
 		// Providers never retry a 4xx, so a fault of ours must not look like one of theirs.
-		e.refuse(w, door, receivedAt, began)
+		e.refuse(w, source, receivedAt, began)
 		return
 	}
 
 	if r.ContentLength > MaxBody {
-		e.reject(w, door, receivedAt, http.StatusRequestEntityTooLarge, errTooLarge)
+		e.reject(w, source, receivedAt, http.StatusRequestEntityTooLarge, errTooLarge)
 		return
 	}
 	var status int
 	var why *RejectedError
 	hadRoom := e.inSlot(w, r, func(body []byte, readErr error) {
 		if status, why = unread(readErr); why == nil {
-			status, why = e.take(w, r, door, body, receivedAt, began)
+			status, why = e.take(w, r, source, body, receivedAt, began)
 		}
 	})
 	switch {
 	case !hadRoom:
 		// A stranger's stalled upload must not move the reply times.
-		e.refuse(w, door, receivedAt, time.Now())
+		e.refuse(w, source, receivedAt, time.Now())
 	case why != nil:
-		e.reject(w, door, receivedAt, status, why)
+		e.reject(w, source, receivedAt, status, why)
 	}
 }
 
 // inSlot reads the body and passes it on while it holds a slot. It reports false if it got none, or lost it to a newer request.
 func (e *Endpoint) inSlot(w http.ResponseWriter, r *http.Request, use func(body []byte, readErr error)) bool {
-	if place := e.crowd.enter(w, r.ContentLength); place != nil {
-		defer place.leave()
+	if slot := e.limits.takeSlot(w, r.ContentLength); slot != nil {
+		defer slot.release()
 		body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), SmallBody)+bytes.MinRead))
 		_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxBody))
-		displaced := !place.uploaded()
+		displaced := !slot.uploaded()
 		if displaced {
 			w.Header().Set("Connection", "close") // Nothing more can be read from it.
 		}
@@ -155,14 +155,14 @@ func (e *Endpoint) takeSelfTest(w http.ResponseWriter, r *http.Request) {
 }
 
 // take verifies, stores and answers, or else returns why the delivery is rejected.
-func (e *Endpoint) take(w http.ResponseWriter, r *http.Request, door Door, body []byte, receivedAt, began time.Time) (int, *RejectedError) {
+func (e *Endpoint) take(w http.ResponseWriter, r *http.Request, source Source, body []byte, receivedAt, began time.Time) (int, *RejectedError) {
 	delivery := Delivery{Method: r.Method, URL: e.PublicURL + target(r), Header: r.Header, Body: body}
-	admission, err := e.crowd.admit(door, delivery, receivedAt)
+	admission, err := e.limits.admit(source, delivery, receivedAt)
 	if err != nil {
-		why := e.explain(err, r, door, delivery, receivedAt)
+		why := e.explain(err, r, source, delivery, receivedAt)
 		// These two causes take the provider's own signature.
-		if why.Cause == WrongAddress || why.Cause == WrongTime || e.OwnAccounts.named(r.Context(), door, delivery) {
-			e.Meter.rejectedOwn(door.SourceID, receivedAt, why.Cause)
+		if why.Cause == WrongAddress || why.Cause == WrongTime || e.OwnAccounts.named(r.Context(), source, delivery) {
+			e.Meter.rejectedOwn(source.ID, receivedAt, why.Cause)
 		}
 		return http.StatusForbidden, why
 	}
@@ -178,14 +178,14 @@ func (e *Endpoint) take(w http.ResponseWriter, r *http.Request, door Door, body 
 		}
 	}
 	isNew, err := e.Committer.Keep(Event{
-		Delivery: delivery, SourceID: door.SourceID, SourceName: door.SourceName, Key: admission.Key, Origin: Webhook, ReceivedAt: receivedAt,
+		Delivery: delivery, SourceID: source.ID, SourceName: source.Name, Key: admission.Key, Origin: Webhook, ReceivedAt: receivedAt,
 	})
 	e.Committer.refusals.note(err)
 	if err != nil {
-		e.refuse(w, door, receivedAt, began)
+		e.refuse(w, source, receivedAt, began)
 		return 0, nil //nolint:nilerr // The fault is ours, and has been answered.
 	}
-	e.Meter.held(door.SourceID, receivedAt, isNew, time.Since(began))
+	e.Meter.held(source.ID, receivedAt, isNew, time.Since(began))
 	admission.Reply.write(w)
 	return 0, nil
 }
@@ -222,15 +222,15 @@ func unread(err error) (int, *RejectedError) {
 	return 0, nil
 }
 
-func (e *Endpoint) reject(w http.ResponseWriter, door Door, at time.Time, status int, why *RejectedError) {
-	e.Meter.rejected(door.SourceID, at, why)
-	e.crowd.delayRejection()
+func (e *Endpoint) reject(w http.ResponseWriter, source Source, at time.Time, status int, why *RejectedError) {
+	e.Meter.rejected(source.ID, at, why)
+	e.limits.delayRejection()
 	// The reason is for admins; a stranger learns only the status.
 	http.Error(w, http.StatusText(status), status)
 }
 
-func (e *Endpoint) refuse(w http.ResponseWriter, door Door, at, began time.Time) {
-	e.Meter.refused(door.SourceID, at, time.Since(began))
+func (e *Endpoint) refuse(w http.ResponseWriter, source Source, at, began time.Time) {
+	e.Meter.refused(source.ID, at, time.Since(began))
 	w.Header().Set("Retry-After", "1")
 	http.Error(w, "the event could not be stored; send it again", http.StatusServiceUnavailable)
 }

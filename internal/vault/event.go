@@ -60,8 +60,8 @@ func HashKey(content []byte) string {
 	return "sha256:" + hex.EncodeToString(sum[:])
 }
 
-// storedKey is the key in a form that an index and a text column will take.
-func (e Event) storedKey() string {
+// StoredKey is the key under which the vault holds the event, or would: one that an index and a text column will take.
+func (e Event) StoredKey() string {
 	switch {
 	case e.Key == "":
 		return HashKey(append([]byte(e.URL), e.Body...))
@@ -81,6 +81,11 @@ func (d Delivery) head() []byte {
 		}
 	}
 	return head
+}
+
+// storedEvent takes the columns one by one, since each query has a row type of its own.
+func storedEvent(id int64, sourceID int32, key, origin string, receivedAt time.Time, head, body []byte) Event {
+	return Event{Delivery: deliveryFrom(head, body), ID: id, SourceID: sourceID, Key: key, Origin: Origin(origin), ReceivedAt: receivedAt}
 }
 
 func deliveryFrom(head, body []byte) Delivery {

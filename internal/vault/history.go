@@ -8,13 +8,13 @@ import (
 	"callvault/internal/platform/store"
 )
 
-// Sampler keeps the worst that the backlog has been in each minute.
-type Sampler struct {
+// BacklogSampler keeps the worst that the backlog has been in each minute.
+type BacklogSampler struct {
 	stored store.BacklogSampleAddParams
 }
 
 // Note records the backlog as seen at a time. It writes only for a new minute or a new worst.
-func (s *Sampler) Note(ctx context.Context, q *store.Queries, b Backlog, at time.Time) error {
+func (s *BacklogSampler) Note(ctx context.Context, q *store.Queries, b Backlog, at time.Time) error {
 	sample := store.BacklogSampleAddParams{
 		Minute: at.Truncate(time.Minute), Depth: b.Depth, LiveDepth: b.LiveDepth, AgeMs: b.OldestAge(at).Milliseconds(),
 	}

@@ -29,7 +29,7 @@ func hold(ctx context.Context, q *store.Queries, events []Event, spooled bool) (
 	names := make([]name, len(events))
 	order := make([]int, len(events))
 	for i, e := range events {
-		names[i], order[i] = name{e.SourceID, e.storedKey()}, i
+		names[i], order[i] = name{e.SourceID, e.StoredKey()}, i
 	}
 	// Two writers that share keys deadlock unless both take them in one order.
 	slices.SortStableFunc(order, func(a, b int) int {

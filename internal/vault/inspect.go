@@ -143,7 +143,7 @@ var lanesOf = map[State][]int16{Pending: {int16(Live), int16(Bulk)}, Dead: {int1
 
 // find returns the page's ids, and one more if there is one.
 func (l Listing) find(ctx context.Context, q *store.Queries) ([]int64, error) {
-	stretches, err := stretchesWithin(ctx, q, l.Since, l.Until)
+	ranges, err := idRangesWithin(ctx, q, l.Since, l.Until)
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +152,7 @@ func (l Listing) find(ctx context.Context, q *store.Queries) ([]int64, error) {
 		wanted = []string{string(l.Origin)}
 	}
 	var ids []int64
-	for _, s := range slices.Backward(stretches) {
+	for _, s := range slices.Backward(ranges) {
 		upToID, room := min(s.UpToID, l.BeforeID-1), l.Limit+1-int32(len(ids))
 		if upToID <= s.AfterID || room == 0 {
 			continue
@@ -233,8 +233,5 @@ func Get(ctx context.Context, q *store.Queries, id int64) (Event, error) {
 	case len(row.Head) == 0:
 		return Event{}, ErrPruned
 	}
-	return Event{
-		Delivery: deliveryFrom(row.Head, row.Body), ID: row.ID, SourceID: row.SourceID,
-		Key: row.EventKey, Origin: Origin(row.Origin), ReceivedAt: row.ReceivedAt,
-	}, nil
+	return storedEvent(row.ID, row.SourceID, row.EventKey, row.Origin, row.ReceivedAt, row.Head, row.Body), nil
 }

@@ -10,7 +10,7 @@ import (
 	"callvault/internal/platform/store"
 )
 
-// AccountNamer is a Gate whose deliveries say which of the provider's accounts they are from.
+// AccountNamer is a Verifier whose deliveries say which of the provider's accounts they are from.
 type AccountNamer interface {
 	// NamedAccount returns that account, verified or not, or "" if there is none.
 	NamedAccount(d Delivery) string
@@ -22,6 +22,20 @@ const (
 	accountsKept    = time.Second
 	accountsTimeout = 500 * time.Millisecond
 )
+
+// NamedAccounts returns the accounts that a source's newest verified webhooks name.
+func NamedAccounts(ctx context.Context, q *store.Queries, sourceID int32, namer AccountNamer) (accounts []string, err error) {
+	rows, err := q.WebhooksNewest(ctx, store.WebhooksNewestParams{SourceID: sourceID, MaxRows: accountsFromEvents, MaxBytes: SmallBody})
+	if err != nil {
+		return nil, fmt.Errorf("read the newest webhooks: %w", err)
+	}
+	for _, row := range rows {
+		if account := namer.NamedAccount(deliveryFrom(row.Head, row.Body)); account != "" {
+			accounts = append(accounts, account)
+		}
+	}
+	return accounts, nil
+}
 
 // OwnAccounts tells a provider's rejected deliveries from a stranger's, who does not know the account.
 type OwnAccounts struct {
@@ -39,8 +53,8 @@ type learntAccounts struct {
 }
 
 // named reports whether a rejected delivery names the source's own account.
-func (o *OwnAccounts) named(ctx context.Context, door Door, d Delivery) bool {
-	namer, ok := door.Gate.(AccountNamer)
+func (o *OwnAccounts) named(ctx context.Context, source Source, d Delivery) bool {
+	namer, ok := source.Verifier.(AccountNamer)
 	if o == nil || !ok || len(d.Body) > SmallBody {
 		return false
 	}
@@ -48,9 +62,9 @@ func (o *OwnAccounts) named(ctx context.Context, door Door, d Delivery) bool {
 	if account == "" {
 		return false
 	}
-	stored, _ := o.learnt.Load(door.SourceID)
+	stored, _ := o.learnt.Load(source.ID)
 	known, _ := stored.(learntAccounts)
-	if slices.Contains(known.accounts, account) || slices.Contains(o.Configured(door.SourceID), account) {
+	if slices.Contains(known.accounts, account) || slices.Contains(o.Configured(source.ID), account) {
 		return true
 	}
 	if time.Since(known.at) < accountsKept || !o.reading.TryLock() {
@@ -60,14 +74,11 @@ func (o *OwnAccounts) named(ctx context.Context, door Door, d Delivery) bool {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), accountsTimeout)
 	defer cancel()
 	// The monitor reports a database that is away.
-	if rows, err := o.Queries.WebhooksNewest(ctx, store.WebhooksNewestParams{SourceID: door.SourceID, MaxRows: accountsFromEvents, MaxBytes: SmallBody}); err == nil {
-		known.accounts = nil
-		for _, row := range rows {
-			known.accounts = append(known.accounts, namer.NamedAccount(deliveryFrom(row.Head, row.Body)))
-		}
+	if accounts, err := NamedAccounts(ctx, o.Queries, source.ID, namer); err == nil {
+		known.accounts = accounts
 	}
 	known.at = time.Now()
-	o.learnt.Store(door.SourceID, known)
+	o.learnt.Store(source.ID, known)
 	return slices.Contains(known.accounts, account)
 }
 

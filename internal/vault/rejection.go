@@ -30,7 +30,7 @@ const (
 // causes has the most telling first. The first two take a genuine signature, so noise cannot hide them.
 var causes = []Cause{WrongAddress, WrongTime, WrongSecret, Mismatch, WrongFormat, Unsigned, TooLarge, CutShort, NoSource}
 
-// RejectedError is a gate's refusal.
+// RejectedError is a verifier's refusal.
 type RejectedError struct {
 	Cause  Cause
 	Detail string
@@ -38,7 +38,7 @@ type RejectedError struct {
 
 func (e *RejectedError) Error() string { return e.Detail }
 
-// Reject makes a gate's refusal. The detail is shown to admins, and must quote nothing of the delivery.
+// Reject makes a verifier's refusal. The detail is shown to admins, and must quote nothing of the delivery.
 func Reject(cause Cause, detail string) error { return &RejectedError{cause, detail} }
 
 // Rejections is the deliveries to one source that were rejected for one cause.

@@ -34,19 +34,19 @@ func (r Replay) Check() error {
 }
 
 // Extent returns the ids among which the chosen events are now. What arrives later is not part of the replay.
-func (r Replay) Extent(ctx context.Context, q *store.Queries) (Stretch, error) {
+func (r Replay) Extent(ctx context.Context, q *store.Queries) (IDRange, error) {
 	if err := r.Check(); err != nil {
-		return Stretch{}, err
+		return IDRange{}, err
 	}
 	newest, err := q.EventNewestID(ctx)
 	if err != nil {
-		return Stretch{}, fmt.Errorf("find the newest event: %w", err)
+		return IDRange{}, fmt.Errorf("find the newest event: %w", err)
 	}
-	stretches, err := stretchesWithin(ctx, q, r.Since, r.Until)
-	if len(stretches) == 0 {
-		return Stretch{}, err
+	ranges, err := idRangesWithin(ctx, q, r.Since, r.Until)
+	if len(ranges) == 0 {
+		return IDRange{}, err
 	}
-	return Stretch{stretches[0].AfterID, min(stretches[len(stretches)-1].UpToID, newest)}, nil
+	return IDRange{ranges[0].AfterID, min(ranges[len(ranges)-1].UpToID, newest)}, nil
 }
 
 // Batch is the next few events of a replay. It may have none before the end.
@@ -56,8 +56,8 @@ type Batch struct {
 	ReachedID int64 // the next batch begins after it
 }
 
-// Next returns the first of the chosen events within a stretch.
-func (r Replay) Next(ctx context.Context, q *store.Queries, in Stretch) (Batch, error) {
+// Next returns the first of the chosen events within a range of ids.
+func (r Replay) Next(ctx context.Context, q *store.Queries, in IDRange) (Batch, error) {
 	chosen := store.EventsToReplayParams{
 		SourceID: r.SourceID, Since: r.Since, Until: orForever(r.Until), AfterID: in.AfterID, UpToID: in.UpToID, MaxRows: BatchEvents,
 	}
@@ -135,10 +135,7 @@ func (r Replay) Rehearse(ctx context.Context, q *store.Queries, ids []int64, vis
 		for _, row := range rows {
 			size += len(row.Body)
 			visit(Claim{
-				Event: Event{
-					Delivery: deliveryFrom(row.Head, row.Body), ID: row.ID, SourceID: row.SourceID,
-					Key: row.EventKey, Origin: Origin(row.Origin), ReceivedAt: row.ReceivedAt,
-				},
+				Event:    storedEvent(row.ID, row.SourceID, row.EventKey, row.Origin, row.ReceivedAt, row.Head, row.Body),
 				Provider: row.Provider, Lane: Bulk, Attempt: 1,
 			})
 		}

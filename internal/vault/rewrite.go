@@ -26,10 +26,7 @@ func Scan(ctx context.Context, q *store.Queries, after, upToID int64, visit func
 			return nil
 		}
 		for _, row := range rows {
-			e := Event{
-				Delivery: deliveryFrom(row.Head, row.Body), ID: row.ID, SourceID: row.SourceID,
-				Key: row.EventKey, Origin: Origin(row.Origin), ReceivedAt: row.ReceivedAt,
-			}
+			e := storedEvent(row.ID, row.SourceID, row.EventKey, row.Origin, row.ReceivedAt, row.Head, row.Body)
 			if err := visit(e, row.Provider); err != nil {
 				return err
 			}
@@ -57,9 +54,6 @@ func Rewrite(ctx context.Context, q *store.Queries, id int64, d Delivery) error 
 
 // Rewritten reports whether a caller has been erased from the delivery.
 func (d Delivery) Rewritten() bool { return d.Header.Get(erasedHeader) != "" }
-
-// HeldKey is the key under which the vault holds the event, or would.
-func (e Event) HeldKey() string { return e.storedKey() }
 
 // IsHashKey reports whether a held key has a hash of content in it, against which a guess at that content could be tested.
 func IsHashKey(key string) bool { return strings.Contains(key, "sha256:") }

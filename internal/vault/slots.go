@@ -18,7 +18,7 @@ type slots struct {
 	uploading list.List // of *slot, oldest first
 }
 
-// slot is one request's place.
+// slot is one request's share of the limit.
 type slot struct {
 	of        *slots
 	w         http.ResponseWriter
@@ -53,7 +53,7 @@ func (s *slot) uploaded() bool {
 	return !s.displaced
 }
 
-func (s *slot) leave() {
+func (s *slot) release() {
 	s.of.mu.Lock()
 	defer s.of.mu.Unlock()
 	s.of.uploading.Remove(s.upload)

@@ -61,7 +61,7 @@ type SpoolState struct {
 // NewSpool returns the spool in a subfolder of the data folder, and counts what an earlier process left there.
 func NewSpool(dir string, limit int64) *Spool {
 	s := &Spool{dir: dir, limit: limit, files: map[string]spoolSize{}}
-	s.survey()
+	s.rescan()
 	return s
 }
 

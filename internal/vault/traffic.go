@@ -61,7 +61,7 @@ func (m *Meter) count(sourceID int32, at time.Time, add func(*store.TrafficAddPa
 	add(row)
 }
 
-func (m *Meter) tell(sourceID int32, result string, took time.Duration) {
+func (m *Meter) notify(sourceID int32, result string, took time.Duration) {
 	if m.Answered != nil {
 		m.Answered(sourceID, result, took)
 	}
@@ -69,9 +69,9 @@ func (m *Meter) tell(sourceID int32, result string, took time.Duration) {
 
 func (m *Meter) held(sourceID int32, at time.Time, isNew bool, took time.Duration) {
 	if isNew {
-		m.tell(sourceID, "accepted", took)
+		m.notify(sourceID, "accepted", took)
 	} else {
-		m.tell(sourceID, "repeated", took)
+		m.notify(sourceID, "repeated", took)
 	}
 	m.count(sourceID, at, func(row *store.TrafficAddParams) {
 		delete(m.runs, sourceID)
@@ -89,7 +89,7 @@ func (m *Meter) Refusals() int64 { return m.refusals.Load() }
 
 func (m *Meter) refused(sourceID int32, at time.Time, took time.Duration) {
 	m.refusals.Add(1)
-	m.tell(sourceID, "refused", took)
+	m.notify(sourceID, "refused", took)
 	m.count(sourceID, at, func(row *store.TrafficAddParams) {
 		row.Refused++
 		row.Replies[replyBucket(took)]++
@@ -98,16 +98,16 @@ func (m *Meter) refused(sourceID int32, at time.Time, took time.Duration) {
 
 // Rejections stay out of the reply times, which strangers must not be able to move.
 func (m *Meter) rejected(sourceID int32, at time.Time, why *RejectedError) {
-	detail := m.explained(sourceID, at, why)
-	m.tell(sourceID, "rejected", 0)
+	detail := m.countCause(sourceID, at, why)
+	m.notify(sourceID, "rejected", 0)
 	m.count(sourceID, at, func(row *store.TrafficAddParams) {
 		row.Rejected++
 		row.LastRejection = detail
 	})
 }
 
-// explained counts a rejection under its cause, and returns its detail as stored.
-func (m *Meter) explained(sourceID int32, at time.Time, why *RejectedError) string {
+// countCause counts a rejection under its cause, and returns its detail as stored.
+func (m *Meter) countCause(sourceID int32, at time.Time, why *RejectedError) string {
 	detail := CleanText(why.Detail, 400)
 	m.addRejections(store.RejectionAddParams{Minute: at.Truncate(time.Minute), SourceID: sourceID, Cause: string(why.Cause), Deliveries: 1, Detail: detail})
 	return detail

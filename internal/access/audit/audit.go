@@ -10,10 +10,10 @@ import (
 	"callvault/internal/platform/store"
 )
 
-// Via is the door that someone came through.
+// Via is how someone reached Callvault.
 type Via string
 
-// The doors.
+// The values of Via.
 const (
 	Browser Via = "browser"
 	Token   Via = "token"

@@ -13,7 +13,7 @@ import (
 const IdleLockDefault = 15 * time.Minute
 
 // ErrLocked means that a session has gone unused for too long. It is an
-// ErrAnonymous, so code that knows nothing of the lock still shuts the door.
+// ErrAnonymous, so code that knows nothing of the lock still refuses the request.
 var ErrLocked = fmt.Errorf("locked for lack of use: %w", ErrAnonymous)
 
 // Viewer returns the user whose cookie r carries, or ErrLocked or ErrAnonymous. It reads

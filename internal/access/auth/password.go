@@ -16,6 +16,7 @@ import (
 	"callvault/internal/platform/refusal"
 
 	"golang.org/x/crypto/argon2"
+	"golang.org/x/sync/semaphore"
 )
 
 // A password's length, in characters.
@@ -46,24 +47,22 @@ var decoyHash = encodeHash(make([]byte, saltBytes), make([]byte, hashBytes))
 // hasher rations password hashing, which is costly by design and which any
 // stranger can ask for. At least half the processors stay free for webhooks.
 type hasher struct {
-	slots chan struct{}
+	slots *semaphore.Weighted
 }
 
-func newHasher() *hasher {
-	return &hasher{slots: make(chan struct{}, min(max(runtime.GOMAXPROCS(0)/2, 1), 4))}
-}
+var hashSlots = min(max(runtime.GOMAXPROCS(0)/2, 1), 4)
+
+func newHasher() *hasher { return &hasher{semaphore.NewWeighted(int64(hashSlots))} }
 
 // do runs work once a slot is free.
 func (h *hasher) do(ctx context.Context, work func() error) error {
 	ctx, cancel := context.WithTimeout(ctx, hashQueueWait)
 	defer cancel()
-	select {
-	case h.slots <- struct{}{}:
-		defer func() { <-h.slots }()
-		return work()
-	case <-ctx.Done():
+	if h.slots.Acquire(ctx, 1) != nil {
 		return ErrBusy
 	}
+	defer h.slots.Release(1)
+	return work()
 }
 
 // hash checks a new password and returns the form in which it is stored.

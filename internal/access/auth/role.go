@@ -29,7 +29,7 @@ func (r Role) TokenOnly() bool { return r == Metrics || r == Display }
 func (r Role) AlwaysAllSites() bool { return r == Metrics || r == Admin }
 
 // AtLeast reports whether r may do what least may. It is false when either is
-// not a role, so a forgotten field closes a door instead of opening it.
+// not a role, so a forgotten field denies access instead of granting it.
 func (r Role) AtLeast(least Role) bool {
 	if least == Metrics {
 		return r == Metrics || r == Admin // The metrics tell of every site and source.

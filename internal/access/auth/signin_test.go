@@ -107,18 +107,18 @@ func TestAttemptsSentTogether(t *testing.T) {
 	if n := checked(password); n != 2*perGuesser.burst {
 		t.Errorf("only %d right passwords were checked; successes must not count", n)
 	}
-	if n, most := checked("not the password"), perGuesser.burst+cap(f.hasher.slots)-1; n > most {
+	if n, most := checked("not the password"), perGuesser.burst+hashSlots-1; n > most {
 		t.Errorf("%d guesses were checked, want at most %d", n, most)
 	}
 }
 
 func TestHashingWaitsForASlot(t *testing.T) {
 	h := newHasher()
-	for range cap(h.slots) {
-		h.slots <- struct{}{}
+	for range hashSlots {
+		h.slots.TryAcquire(1)
 	}
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
 	if _, err := h.hash(ctx, password); !errors.Is(err, ErrBusy) {
 		t.Errorf("got %v, want ErrBusy", err)
 	}

@@ -46,7 +46,7 @@ func (s *storing) claimedIDs(r *row) []uuid.UUID {
 func (s *storing) lookUp(ctx context.Context, names []string, ids []uuid.UUID) error {
 	keys := make([]string, len(names))
 	for i, name := range names {
-		ids, keys[i] = append(ids, s.idsOf(name)...), vault.Event{Key: name}.HeldKey()
+		ids, keys[i] = append(ids, s.idsOf(name)...), vault.Event{Key: name}.StoredKey()
 	}
 	// First, so that a row which a worker writes between the two queries is found by one of them.
 	unwritten, err := s.q.ImportUnwrittenRows(ctx, store.ImportUnwrittenRowsParams{ImportSourceID: s.sourceID, Keys: keys})

@@ -122,7 +122,7 @@ func (k Keys) CallIDs(id uuid.UUID) (ids []uuid.UUID) {
 func (k Keys) Recognise(ctx context.Context, q *store.Queries, events []vault.Event) error {
 	keyed := make([][]string, len(events))
 	for i, e := range events {
-		keyed[i] = k.keyed(keyedEventPrefix, e.HeldKey())
+		keyed[i] = k.keyed(keyedEventPrefix, e.StoredKey())
 	}
 	all := slices.Concat(keyed...)
 	if len(all) == 0 {

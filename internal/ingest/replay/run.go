@@ -45,7 +45,7 @@ type Run struct {
 	Failed int64 // of those, at their first try
 	Pruned int64 // passed over
 
-	extent    vault.Stretch
+	extent    vault.IDRange
 	reachedID int64
 	step      int64
 	queued    []int64
@@ -56,7 +56,7 @@ func runOf(row store.Replay) Run {
 		Replay: vault.Replay{SourceID: row.SourceID, Since: row.Since, Until: row.Until, DeadOnly: row.DeadOnly},
 		ID:     row.ID, DryRun: row.DryRun, StartedAt: row.StartedAt, StartedBy: row.StartedBy,
 		EndedAt: store.OrZero(row.EndedAt), StoppedBy: row.StoppedBy, Events: row.Events, Failed: row.Failed, Pruned: row.Pruned,
-		extent: vault.Stretch{AfterID: row.AfterID, UpToID: row.UpToID}, reachedID: row.ReachedID, step: row.Step, queued: row.Queued,
+		extent: vault.IDRange{AfterID: row.AfterID, UpToID: row.UpToID}, reachedID: row.ReachedID, step: row.Step, queued: row.Queued,
 	}
 }
 
@@ -72,8 +72,8 @@ func (r Run) Percent() int64 {
 	return min(100*passed/max(r.extent.UpToID-r.extent.AfterID, 1), 99)
 }
 
-func (r Run) left() vault.Stretch {
-	return vault.Stretch{AfterID: r.reachedID, UpToID: r.extent.UpToID}
+func (r Run) left() vault.IDRange {
+	return vault.IDRange{AfterID: r.reachedID, UpToID: r.extent.UpToID}
 }
 
 // Runner starts runs and moves them on.

@@ -57,14 +57,14 @@ func (c *Cache) Refresh(ctx context.Context, q *store.Queries, revision int64) e
 	return nil
 }
 
-// Door implements vault.Doors.
-func (c *Cache) Door(provider, name string) (vault.Door, error) {
+// ForEndpoint implements vault.Sources.
+func (c *Cache) ForEndpoint(provider, name string) (vault.Source, error) {
 	s, ok := c.Find(name)
 	if !ok || s.Provider.Info().Name != provider {
 		if c.Revision() == 0 {
-			return vault.Door{}, errors.New("the source may be one that only the database knows")
+			return vault.Source{}, errors.New("the source may be one that only the database knows")
 		}
-		return vault.Door{}, vault.ErrNoSource
+		return vault.Source{}, vault.ErrNoSource
 	}
-	return vault.Door{SourceID: s.ID, SourceName: s.Name, Gate: s.Provider, Secrets: s.Credentials.Secrets}, s.Locked
+	return vault.Source{ID: s.ID, Name: s.Name, Verifier: s.Provider, Secrets: s.Credentials.Secrets}, s.Locked
 }

@@ -3,7 +3,8 @@ package limit
 
 import (
 	"bytes"
-	"encoding/json"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"callvault/internal/platform/refusal"
 )
@@ -23,38 +24,23 @@ func CheckJSON(text []byte) error {
 	if len(text) < MaxFields && bytes.Count(text, []byte("{"))+bytes.Count(text, []byte("[")) <= MaxNesting {
 		return nil
 	}
-	in := json.NewDecoder(bytes.NewReader(text))
-	in.UseNumber() // One too large for a float must not end the check.
-	if err := checkValue(in, 0, new(int)); refusal.Is(err, refusal.KindTooLarge) {
-		return err
-	}
-	return nil
-}
-
-// checkValue reads the next value, and adds the lengths of its lists to items.
-func checkValue(in *json.Decoder, depth int, items *int) error {
-	token, err := in.Token()
-	opening, nested := token.(json.Delim)
-	if !nested {
-		return err
-	}
-	if depth == MaxNesting {
-		return refusal.TooLarge("its JSON is nested more than %d deep, which is the limit", MaxNesting)
-	}
-	for fields := 0; in.More(); {
-		if opening == '[' {
-			if *items++; *items > MaxItems {
-				return refusal.TooLarge("its JSON lists more than %d items, which is the limit", MaxItems)
-			}
-		} else if fields++; fields > MaxFields {
+	in := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	for items := 0; ; {
+		within, length := in.StackIndex(in.StackDepth())
+		token, err := in.ReadToken()
+		if err != nil || in.StackDepth() == 0 {
+			return nil //nolint:nilerr // Only a limit is reported.
+		}
+		if within == '[' && token.Kind() != ']' {
+			items++
+		}
+		switch {
+		case in.StackDepth() > MaxNesting:
+			return refusal.TooLarge("its JSON is nested more than %d deep, which is the limit", MaxNesting)
+		case items > MaxItems:
+			return refusal.TooLarge("its JSON lists more than %d items, which is the limit", MaxItems)
+		case within == '{' && length > 2*MaxFields: // Names and values both count.
 			return refusal.TooLarge("its JSON has an object of more than %d fields, which is the limit", MaxFields)
-		} else if _, err := in.Token(); err != nil {
-			return err
-		}
-		if err := checkValue(in, depth+1, items); err != nil {
-			return err
 		}
 	}
-	_, err = in.Token()
-	return err
 }

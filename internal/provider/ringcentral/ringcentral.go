@@ -35,7 +35,7 @@ func (Provider) CheckSecret(secret string) error {
 	return nil
 }
 
-// Admit implements vault.Gate. There is no signature, only a shared token.
+// Admit implements vault.Verifier. There is no signature, only a shared token.
 func (Provider) Admit(d vault.Delivery, secrets []string, _ time.Time) (vault.Admission, error) {
 	if d.Method != http.MethodPost {
 		return vault.Admission{}, vault.Reject(vault.WrongFormat, "it is not a POST")

@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"callvault/internal/provider"
 	"callvault/internal/provider/rest"
 )
@@ -19,23 +21,21 @@ type signIn struct {
 	client *rest.Client
 	api    provider.API
 
-	turn    chan struct{} // a lock that a request can give up waiting for
+	lock    *semaphore.Weighted // not a mutex, so that a request can give up waiting
 	current string
 	renewAt time.Time
 }
 
 func newSignIn(client *rest.Client, api provider.API) *signIn {
-	return &signIn{client: client, api: api, turn: make(chan struct{}, 1)}
+	return &signIn{client: client, api: api, lock: semaphore.NewWeighted(1)}
 }
 
 // token returns a token other than the refused one, asking for a new one only if no other request has.
 func (s *signIn) token(ctx context.Context, refused string) (string, error) {
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
-		return "", ctx.Err()
+	if err := s.lock.Acquire(ctx, 1); err != nil {
+		return "", err
 	}
+	defer s.lock.Release(1)
 	if s.current == "" || s.current == refused || !s.client.Now().Before(s.renewAt) {
 		s.current = ""
 		if err := s.grant(ctx); err != nil {

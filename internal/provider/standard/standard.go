@@ -36,7 +36,7 @@ func (Provider) CheckSecret(secret string) error {
 	return err
 }
 
-// Admit implements vault.Gate.
+// Admit implements vault.Verifier.
 func (Provider) Admit(d vault.Delivery, secrets []string, now time.Time) (vault.Admission, error) {
 	names, ok := headerNames(d.Header)
 	if !ok {

@@ -48,7 +48,7 @@ func (Provider) CheckSecret(secret string) error {
 	return nil
 }
 
-// Admit implements vault.Gate.
+// Admit implements vault.Verifier.
 func (Provider) Admit(d vault.Delivery, secrets []string, now time.Time) (vault.Admission, error) {
 	if err := verify(d, secrets, now); err != nil {
 		return vault.Admission{}, err

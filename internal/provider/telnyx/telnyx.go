@@ -43,7 +43,7 @@ func publicKey(secret string) ed25519.PublicKey {
 	return key
 }
 
-// Admit implements vault.Gate.
+// Admit implements vault.Verifier.
 func (Provider) Admit(d vault.Delivery, secrets []string, now time.Time) (vault.Admission, error) {
 	if err := verify(d, secrets, now); err != nil {
 		if isV1(d.Body) {

@@ -26,7 +26,7 @@ func (Provider) CheckSecret(secret string) error {
 
 var keptHeaders = []string{"Content-Type", signatureHeader, settingsHeader, "I-Twilio-Idempotency-Token"}
 
-// Admit implements vault.Gate.
+// Admit implements vault.Verifier.
 func (Provider) Admit(d vault.Delivery, secrets []string, _ time.Time) (vault.Admission, error) {
 	fields, err := verify(d, secrets)
 	if err != nil {

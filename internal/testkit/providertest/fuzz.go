@@ -21,7 +21,7 @@ import (
 
 const fuzzURL = "https://calls.example.org/hooks/x/main"
 
-// FuzzAdmit checks that no body, query or header makes the gate panic or gets
+// FuzzAdmit checks that no body, query or header makes the verifier panic or gets
 // past it without a secret, and that a genuine event's key is its own.
 func (s Suite) FuzzAdmit(f *testing.F) {
 	f.Add("POST", "", s.Unreadable, "")

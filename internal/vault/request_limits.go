@@ -2,18 +2,19 @@ package vault
 
 import (
 	"net/http"
+	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
 )
 
 // The most requests that may be in flight, which bounds the memory that bodies
-// can take to about 100 MiB. Large ones have places of their own, since there
+// can take to about 100 MiB. Large ones have slots of their own, since there
 // can be so few of them.
 const (
-	SmallBody   = 16 << 10
-	SmallPlaces = 2048
-	LargePlaces = 32
+	SmallBody  = 16 << 10
+	SmallSlots = 2048
+	LargeSlots = 32
 )
 
 // Past this many rejections a second, each is answered a little late. A flood
@@ -29,48 +30,47 @@ const (
 	examinedAtOnce    = 10
 )
 
-// crowd limits how much of the endpoint callers can take.
-type crowd struct {
+// requestLimits bounds how much of the endpoint callers can take.
+type requestLimits struct {
 	small, large slots
 	rejections   *rate.Limiter
 	examined     *rate.Limiter
 	// verifying lets one large body at a time have a core.
-	verifying chan struct{}
+	verifying sync.Mutex
 }
 
-func newCrowd() *crowd {
-	return &crowd{
-		small:      slots{limit: SmallPlaces},
-		large:      slots{limit: LargePlaces},
+func newRequestLimits() *requestLimits {
+	return &requestLimits{
+		small:      slots{limit: SmallSlots},
+		large:      slots{limit: LargeSlots},
 		rejections: rate.NewLimiter(rejectionsPerSecond, rejectionsPerSecond),
 		examined:   rate.NewLimiter(examinedPerSecond, examinedAtOnce),
-		verifying:  make(chan struct{}, 1),
 	}
 }
 
-// enter takes a place for a body of that stated length, which is -1 if unknown.
+// takeSlot takes a slot for a body of that stated length, which is -1 if unknown.
 // It returns nil if there is no room.
-func (c *crowd) enter(w http.ResponseWriter, length int64) *slot {
+func (l *requestLimits) takeSlot(w http.ResponseWriter, length int64) *slot {
 	if length < 0 || length > SmallBody {
-		return c.large.take(w)
+		return l.large.take(w)
 	}
-	return c.small.take(w)
+	return l.small.take(w)
 }
 
-func (c *crowd) admit(door Door, d Delivery, now time.Time) (Admission, error) {
+func (l *requestLimits) admit(source Source, d Delivery, now time.Time) (Admission, error) {
 	if len(d.Body) > SmallBody {
-		c.verifying <- struct{}{}
-		defer func() { <-c.verifying }()
+		l.verifying.Lock()
+		defer l.verifying.Unlock()
 	}
-	return door.Gate.Admit(d, door.Secrets, now)
+	return source.Verifier.Admit(d, source.Secrets, now)
 }
 
-func (c *crowd) mayExamine(size int, now time.Time) bool {
-	return size <= SmallBody && c.examined.AllowN(now, 1)
+func (l *requestLimits) mayExamine(size int, now time.Time) bool {
+	return size <= SmallBody && l.examined.AllowN(now, 1)
 }
 
-func (c *crowd) delayRejection() {
-	if !c.rejections.Allow() {
+func (l *requestLimits) delayRejection() {
+	if !l.rejections.Allow() {
 		time.Sleep(rejectionDelay)
 	}
 }

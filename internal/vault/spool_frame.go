@@ -30,7 +30,7 @@ const (
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 func appendFrame(b []byte, e Event) []byte {
-	key, head, start := e.storedKey(), e.head(), len(b)
+	key, head, start := e.StoredKey(), e.head(), len(b)
 	b = append(append(b, frameMark...), make([]byte, 8)...)
 	b = binary.BigEndian.AppendUint32(b, uint32(e.SourceID))
 	b = binary.BigEndian.AppendUint64(b, uint64(e.ReceivedAt.UnixNano()))

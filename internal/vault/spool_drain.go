@@ -18,12 +18,12 @@ const abandonedAfter = time.Minute
 func (s *Spool) Drain(hold func([]Event) error, gap func(from, to time.Time) error) error {
 	s.Close()
 	var failures error
-	for _, path := range s.survey() {
+	for _, path := range s.rescan() {
 		// One file that cannot be read must not block those behind it.
 		if err := drainFile(path, hold, gap); err != nil {
 			failures = errors.Join(failures, fmt.Errorf("drain the spool: %w", err))
 		}
-		s.survey()
+		s.rescan()
 	}
 	return failures
 }

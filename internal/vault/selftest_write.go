@@ -23,12 +23,12 @@ const trialLane Lane = -1
 
 var errDiverted = errors.New("webhooks are going to the spool")
 
-// beginner is a pool, a connection or, for a savepoint, a transaction.
-type beginner interface {
+// txStarter is a pool, a connection or, for a savepoint, a transaction.
+type txStarter interface {
 	Begin(context.Context) (pgx.Tx, error)
 }
 
-func rolledBack(ctx context.Context, db beginner, work func(*store.Queries) error) error {
+func rolledBack(ctx context.Context, db txStarter, work func(*store.Queries) error) error {
 	tx, err := db.Begin(ctx)
 	if err != nil {
 		return err
@@ -51,7 +51,7 @@ func trialInsert(ctx context.Context, q *store.Queries) error {
 
 // trialCommit inserts inside a savepoint. The transaction around it has written
 // to the log all the same, so its commit waits for the disk and the standby.
-func trialCommit(ctx context.Context, db beginner) error {
+func trialCommit(ctx context.Context, db txStarter) error {
 	return pgx.BeginFunc(ctx, db, func(tx pgx.Tx) error {
 		// A few rows still fit in a table's last page when the disk is full, but a new file does not.
 		// Other failures, such as a limit on temporary files, say nothing of webhooks.

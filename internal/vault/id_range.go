@@ -13,8 +13,8 @@ import (
 // search by time reads in vain at each of its ends.
 const spanWidth = 2000
 
-// Stretch is the event ids above AfterID, up to UpToID.
-type Stretch struct{ AfterID, UpToID int64 }
+// IDRange is the event ids above AfterID, up to UpToID.
+type IDRange struct{ AfterID, UpToID int64 }
 
 // NoteSpans records when the events since the last span were received. Searches
 // are right without it, only slower, and any number of instances may run it.
@@ -30,25 +30,25 @@ func NoteSpans(ctx context.Context, q *store.Queries) error {
 	}
 }
 
-// stretchesWithin returns, lowest first, the ids among which are all events
+// idRangesWithin returns, lowest first, the ids among which are all events
 // received in a period. Ids follow time only roughly: a spool can be drained days late.
-func stretchesWithin(ctx context.Context, q *store.Queries, since, until time.Time) ([]Stretch, error) {
+func idRangesWithin(ctx context.Context, q *store.Queries, since, until time.Time) ([]IDRange, error) {
 	if since.IsZero() && until.IsZero() {
-		return []Stretch{{0, math.MaxInt64}}, nil
+		return []IDRange{{0, math.MaxInt64}}, nil
 	}
 	spans, err := q.EventSpansWithin(ctx, store.EventSpansWithinParams{Since: since, Until: orForever(until)})
 	if err != nil {
 		return nil, fmt.Errorf("find the events of a period: %w", err)
 	}
-	var stretches []Stretch
+	var ranges []IDRange
 	for _, span := range spans {
-		if last := len(stretches) - 1; last >= 0 && stretches[last].UpToID == span.AfterID {
-			stretches[last].UpToID = span.UpToID
+		if last := len(ranges) - 1; last >= 0 && ranges[last].UpToID == span.AfterID {
+			ranges[last].UpToID = span.UpToID
 		} else {
-			stretches = append(stretches, Stretch(span))
+			ranges = append(ranges, IDRange(span))
 		}
 	}
-	return stretches, nil
+	return ranges, nil
 }
 
 func orForever(until time.Time) time.Time {

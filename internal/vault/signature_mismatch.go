@@ -16,15 +16,15 @@ const maxHint = 200
 // longNumber may be a caller's, whatever its place in an address.
 var longNumber = regexp.MustCompile(`\d{7,}`)
 
-// explain turns a gate's error into a cause. A signature that covers the URL is
+// explain turns a verifier's error into a cause. A signature that covers the URL is
 // tried at the other addresses that the sender may have called, to tell a wrong
 // secret from a wrong address. The delivery is rejected either way.
-func (e *Endpoint) explain(err error, r *http.Request, door Door, d Delivery, now time.Time) *RejectedError {
+func (e *Endpoint) explain(err error, r *http.Request, source Source, d Delivery, now time.Time) *RejectedError {
 	why, ok := errors.AsType[*RejectedError](err)
 	if !ok {
 		return &RejectedError{WrongFormat, err.Error()}
 	}
-	if why.Cause != Mismatch || !e.crowd.mayExamine(len(d.URL)+len(d.Body), now) {
+	if why.Cause != Mismatch || !e.limits.mayExamine(len(d.URL)+len(d.Body), now) {
 		return why
 	}
 	path, _, _ := strings.Cut(target(r), "?")
@@ -32,7 +32,7 @@ func (e *Endpoint) explain(err error, r *http.Request, door Door, d Delivery, no
 	for _, address := range otherAddresses(e.PublicURL, path, r) {
 		d.URL = address + query
 		// Only an address that the provider has signed is ever shown, and never its query.
-		if _, err := door.Gate.Admit(d, door.Secrets, now); err == nil {
+		if _, err := source.Verifier.Admit(d, source.Secrets, now); err == nil {
 			detail := "it was signed for " + address + " and Callvault expects " + e.PublicURL + path
 			return &RejectedError{WrongAddress, longNumber.ReplaceAllString(detail, "…")}
 		}

@@ -16,9 +16,9 @@ import (
 	"callvault/internal/platform/installation"
 )
 
-// survey brings the list of files up to date with the folder, where another process may
+// rescan brings the list of files up to date with the folder, where another process may
 // have left or drained some. It returns this installation's, oldest first.
-func (s *Spool) survey() []string {
+func (s *Spool) rescan() []string {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	entries, trouble := os.ReadDir(s.dir)
