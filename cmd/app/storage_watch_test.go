@@ -102,7 +102,7 @@ func TestDamageThatAQueryMeetsIsRaisedAndMailed(t *testing.T) {
 	i.flipBits(1, longValues)
 	w := i.watch()
 	mailbox := alerttest.NewMailbox(t, alert.NoTLS, "")
-	i.check(w.Pages.Alerts.Change(t.Context(), func(s *alert.Settings) error {
+	i.check(w.Alerts.Change(t.Context(), func(s *alert.Settings) error {
 		s.Mail = mailbox.Settings
 		return nil
 	}))

@@ -2,15 +2,15 @@ package app
 
 import (
 	"context"
+	"net/http"
 	"time"
 
 	"callvault/internal/outbound/alert"
 	"callvault/internal/outbound/metrics"
 	"callvault/internal/platform/store"
-	"callvault/internal/server"
 )
 
-func (a *App) startAlerts() server.AlertDeps {
+func (a *App) startAlerts() http.Handler {
 	c, q := a.config, store.New(a.watch)
 	counts := metrics.NewCounts(a.sources.Current)
 	a.meter.Answered = counts.Answered
@@ -28,7 +28,8 @@ func (a *App) startAlerts() server.AlertDeps {
 		}
 	})
 
-	return server.AlertDeps{Alerts: notifier, Metrics: metrics.Handler(metrics.Collector{
+	a.Alerts = notifier
+	return metrics.Handler(metrics.Collector{
 		Queries: q, Verdict: a.Trust.Current, Custody: a.committer.Custody, Proof: a.selfTest.Proof, Ready: a.ready, Directory: a.sites.Current, Now: c.Now,
-	}, counts)}
+	}, counts)
 }

@@ -21,6 +21,7 @@ import (
 	"callvault/internal/ingest/worker"
 	"callvault/internal/insight/report"
 	"callvault/internal/insight/trust"
+	"callvault/internal/outbound/alert"
 	"callvault/internal/platform/clock"
 	"callvault/internal/platform/duty"
 	"callvault/internal/platform/https"
@@ -46,6 +47,7 @@ type App struct {
 	*Data
 	Address     string // where it listens, as a URL
 	Pages       *server.Server
+	Alerts      *alert.Notifier
 	Trust       *trust.Monitor
 	Reconciling *reconcile.Reconciler
 
@@ -164,8 +166,8 @@ func (a *App) wire(ctx context.Context) http.Handler {
 		WentBlind: a.committer.Divert,
 		Changed:   changed.Raise, Now: c.Now, Log: c.Log,
 	}
-	status := a.startStatus()
-	alerts := a.startAlerts()
+	a.startStatus()
+	metrics := a.startAlerts()
 	if a.connected() {
 		a.Trust.Check(ctx)
 	}
@@ -174,19 +176,19 @@ func (a *App) wire(ctx context.Context) http.Handler {
 	a.startReconciling(wakeWorkers, workers)
 	boardChanged, listChanged := wake.NewSignal(), wake.NewSignal()
 	a.loops.run(func(ctx context.Context) { changed.Spread(ctx, boardChanged, listChanged) })
-	screens := a.startBoard(boardChanged)
-
+	eraser, checkRemovals := a.startPrivacy(changedRelay.Raise)
 	a.Pages = server.New(server.Deps{
-		Log: c.Log, Now: c.Now, PublicURL: a.Public, Demo: c.Demo, IdleLock: c.IdleLock,
-		Accounts: auth.NewAccounts(a.pages, c.Now), Queries: store.New(a.pages), Reports: report.NewReader(a.pages, c.Now),
-		Practice: &a.sites, Sources: &a.sources, Trust: a.Trust, Board: screens, Hub: a.hub,
+		Log: c.Log, Now: c.Now, PublicURL: a.Public, IdleLock: c.IdleLock,
+		Accounts: auth.NewAccounts(a.pages, c.Now), TOTPKeys: a.totpKeys(), Queries: store.New(a.pages), Practice: &a.sites, Trust: a.Trust,
 		Hooks: vault.NewEndpoint(vault.Endpoint{
 			PublicURL: a.Public.String(), Sources: &a.sources, Committer: a.committer, Meter: &a.meter, Now: c.Now,
 			SelfTest: a.selfTest, OwnAccounts: a.ownAccounts(),
 		}),
-		Ready: a.ready, Unusable: a.Unusable, CallbackDeps: a.startCallbacks(listChanged, changedRelay.Raise), ImportDeps: a.startImports(wakeWorkers),
-		SetupDeps: a.setupDeps(wakeWorkers, changedRelay.Raise), PeopleDeps: a.peopleDeps(), StatusDeps: status, AlertDeps: alerts,
-		VaultDeps: a.startInspector(wakeWorkers), PrivacyDeps: a.startPrivacy(changedRelay.Raise),
+		Ready: a.ready, Unusable: a.Unusable, CheckRemovals: checkRemovals,
+	})
+	a.mountAreas(areaParts{
+		board: a.startBoard(boardChanged), callbacks: a.startCallbacks(listChanged, changedRelay.Raise), replays: a.startInspector(wakeWorkers),
+		eraser: eraser, metrics: metrics, wakeWorkers: wakeWorkers, callsChanged: changedRelay.Raise,
 	})
 	a.every(5*time.Second, 5*time.Second, "forget former admins", a.Pages.ForgetFormerAdmins)
 	return a.Pages

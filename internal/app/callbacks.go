@@ -7,11 +7,11 @@ import (
 	"callvault/internal/platform/live"
 	"callvault/internal/platform/wake"
 	"callvault/internal/practice"
-	"callvault/internal/server"
+	"callvault/internal/server/callbacks"
 )
 
 // startCallbacks keeps the call-back list in step with the changed signal. announce raises that signal on every instance.
-func (a *App) startCallbacks(changed wake.Signal, announce func()) server.CallbackDeps {
+func (a *App) startCallbacks(changed wake.Signal, announce func()) *callbacks.Handlers {
 	c := a.config
 	hub := live.NewHub(live.Options{PublicURL: a.Public.String(), Now: c.Now})
 	watcher := &callback.Watcher{
@@ -23,5 +23,5 @@ func (a *App) startCallbacks(changed wake.Signal, announce func()) server.Callba
 		hub.Close()
 	})
 	// Claims and notes cannot be made again from the vault, so they use a pool whose commits are durable.
-	return server.CallbackDeps{Callbacks: watcher.Desk.On(a.pages), CallbackWatcher: watcher, CallbackHub: hub, CallbacksChanged: announce}
+	return &callbacks.Handlers{Server: a.Pages, Desk: watcher.Desk.On(a.pages), Watcher: watcher, Hub: hub, Changed: announce}
 }

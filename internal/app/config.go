@@ -21,7 +21,7 @@ import (
 	"callvault/internal/platform/wake"
 	"callvault/internal/provider"
 	"callvault/internal/provider/providers"
-	"callvault/internal/server"
+	"callvault/internal/server/board"
 	"callvault/internal/vault"
 )
 
@@ -57,7 +57,7 @@ type Config struct {
 	Now       func() time.Time
 	Sleep     func(context.Context, time.Duration) bool // by the same clock
 	Log       *slog.Logger
-	Demo      server.Demo
+	Demo      board.Demo
 }
 
 // Defaults returns the documented defaults, with no data folder.

@@ -6,15 +6,8 @@ import (
 
 	"callvault/internal/ingest/importer"
 	"callvault/internal/platform/store"
-	"callvault/internal/server"
 	"callvault/internal/vault"
 )
-
-func (a *App) startImports(wakeWorkers func()) server.ImportDeps {
-	im := a.Importer()
-	im.Stored = wakeWorkers
-	return server.NewImportDeps(im)
-}
 
 // Importer returns an importer for a command, which must then call FinishImports.
 func (d *Data) Importer() *importer.Importer {

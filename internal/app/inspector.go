@@ -6,11 +6,10 @@ import (
 
 	"callvault/internal/ingest/replay"
 	"callvault/internal/platform/store"
-	"callvault/internal/server"
 	"callvault/internal/vault"
 )
 
-func (a *App) startInspector(wakeWorkers func()) server.VaultDeps {
+func (a *App) startInspector(wakeWorkers func()) *replay.Runner {
 	// On the pages' pool, so that a replay takes no connection that a live event needs.
 	workers := a.Workers()
 	workers.Pool = a.pages
@@ -22,7 +21,7 @@ func (a *App) startInspector(wakeWorkers func()) server.VaultDeps {
 	a.every(10*time.Second, time.Hour, "note when events were received", func(ctx context.Context) error {
 		return vault.NoteSpans(ctx, store.New(a.pages))
 	})
-	return server.VaultDeps{Replays: runner}
+	return runner
 }
 
 // WithReplays lends a command a runner that needs no server.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
+	"callvault/internal/access/removal"
 	"callvault/internal/ingest/privacy"
 	"callvault/internal/platform/store"
 	"callvault/internal/platform/wake"
-	"callvault/internal/server"
 	"callvault/internal/vault"
 )
 
@@ -18,7 +18,7 @@ const (
 	pruneRest = 50 * time.Millisecond
 )
 
-func (a *App) startPrivacy(callsChanged func()) server.PrivacyDeps {
+func (a *App) startPrivacy(callsChanged func()) (*privacy.Eraser, func(context.Context) (removal.Back, error)) {
 	a.startPruning()
 	eraser := a.Eraser()
 	refold := eraser.Refold
@@ -26,7 +26,7 @@ func (a *App) startPrivacy(callsChanged func()) server.PrivacyDeps {
 		defer callsChanged()
 		return refold(ctx)
 	}
-	return server.NewPrivacyDeps(eraser, a.startRemovals(eraser))
+	return eraser, a.startRemovals(eraser)
 }
 
 // Eraser returns an eraser that works with or without a server's workers.

@@ -5,12 +5,11 @@ import (
 	"time"
 
 	"callvault/internal/platform/store"
-	"callvault/internal/server"
 	"callvault/internal/vault"
 )
 
 // startStatus gives the monitor its view of the machine, and keeps what the charts are drawn from.
-func (a *App) startStatus() server.StatusDeps {
+func (a *App) startStatus() {
 	q := store.New(a.watch)
 	a.Trust.DataDir = a.config.DataDir
 	a.watchStorage()
@@ -31,5 +30,4 @@ func (a *App) startStatus() server.StatusDeps {
 			return a.Trust.LookAtCertificate(ctx, a.Public, nil)
 		})
 	}
-	return server.StatusDeps{}
 }

@@ -111,3 +111,10 @@ func (s Site) OpenFor(d time.Duration, from, now time.Time) (time.Time, bool) {
 
 // Day returns the site's calendar date at t.
 func (s Site) Day(t time.Time) Date { return DateOf(t.In(s.Zone)) }
+
+// UnassignedSlug stands for the calls that have no site, in markup and addresses.
+// No site's own slug can begin with an underscore.
+const UnassignedSlug = "_unassigned"
+
+// SlugOrUnassigned names the site in markup and addresses.
+func (s Site) SlugOrUnassigned() string { return cmp.Or(s.Slug, UnassignedSlug) }

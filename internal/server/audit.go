@@ -16,8 +16,8 @@ import (
 // auditTimeout keeps a frozen database from holding a request for long.
 const auditTimeout = 5 * time.Second
 
-var errUnrecorded = &problemError{http.StatusServiceUnavailable, "Callvault cannot write its audit log",
-	"This has to be recorded first, so nothing was shown or changed. The phones are not affected. Try again in a moment, or tell an administrator."}
+var errUnrecorded = NewProblem(http.StatusServiceUnavailable, "Callvault cannot write its audit log",
+	"This has to be recorded first, so nothing was shown or changed. The phones are not affected. Try again in a moment, or tell an administrator.")
 
 // newStrangerLines rations the lines that anyone can cause without an account.
 func newStrangerLines() *rate.Limiter { return rate.NewLimiter(rate.Every(10*time.Second), 60) }
@@ -26,7 +26,7 @@ type auditKey struct{}
 
 // auditEntry is what a handler adds to its route's line in the audit log.
 type auditEntry struct {
-	id            int64 // of the line, if it was written before the handler ran
+	Id            int64 // of the line, if it was written before the handler ran
 	actor, detail string
 }
 
@@ -34,51 +34,51 @@ func withAuditEntry(ctx context.Context) context.Context {
 	return context.WithValue(ctx, auditKey{}, &auditEntry{})
 }
 
-func auditEntryOf(r *http.Request) *auditEntry { return r.Context().Value(auditKey{}).(*auditEntry) }
+func AuditEntryOf(r *http.Request) *auditEntry { return r.Context().Value(auditKey{}).(*auditEntry) }
 
-// auditDetail says what the request acted on. It must hold no secret and no caller's number.
-func auditDetail(r *http.Request, detail string) { auditEntryOf(r).detail = detail }
+// AuditDetail says what the request acted on. It must hold no secret and no caller's number.
+func AuditDetail(r *http.Request, detail string) { AuditEntryOf(r).detail = detail }
 
-// auditActor names the account that a route open to anyone turned out to be about.
-func auditActor(r *http.Request, name string) { auditEntryOf(r).actor = name }
+// AuditActor names the account that a route open to anyone turned out to be about.
+func AuditActor(r *http.Request, name string) { AuditEntryOf(r).actor = name }
 
 // audited runs a route and records it. Behind a sign-in the line comes first,
 // and without it the handler does not run. Signing in and out is recorded
 // afterwards, since only then is it known who it was.
-func (s *Server) audited(w http.ResponseWriter, r *http.Request, rt route, v auth.Viewer) (err error) {
-	added, line := auditEntryOf(r), s.auditLine(r, rt, v, audit.Unfinished)
-	if rt.least != anyone && !rt.inOutage {
+func (s *Server) audited(w http.ResponseWriter, r *http.Request, rt Route, v auth.Viewer) (err error) {
+	added, line := AuditEntryOf(r), s.auditLine(r, rt, v, audit.Unfinished)
+	if rt.MinRole != Anyone && !rt.InOutage {
 		ctx, cancel := context.WithTimeout(r.Context(), auditTimeout)
 		defer cancel()
-		if added.id, err = audit.Write(ctx, s.Queries, line); err != nil {
+		if added.Id, err = audit.Write(ctx, s.Queries, line); err != nil {
 			return fmt.Errorf("%w: %w", errUnrecorded, err)
 		}
 	}
 	// It stands if the handler panics, which is how an export that breaks off ends.
 	status := http.StatusInternalServerError
 	defer func() {
-		line.ID, line.Actor, line.Outcome = added.id, cmp.Or(added.actor, v.Name), outcomeOf(status)
+		line.ID, line.Actor, line.Outcome = added.Id, cmp.Or(added.actor, v.Name), outcomeOf(status)
 		line.Detail = cmp.Or(added.detail, s.auditSubject(r, line.Outcome))
 		cheap := line.Actor == "" || status == http.StatusTooManyRequests
-		if rt.least != anyone || !cheap || s.strangerLines.AllowN(s.Now(), 1) {
+		if rt.MinRole != Anyone || !cheap || s.strangerLines.AllowN(s.Now(), 1) {
 			s.record(r, line)
 		}
 	}()
 
 	reply := &statusWriter{ResponseWriter: w, status: http.StatusOK}
-	if err = rt.handle(reply, r, v); err != nil {
-		reply.status = problemOf(err).status
+	if err = rt.Handle(reply, r, v); err != nil {
+		reply.status = ProblemOf(err).Status
 	}
 	status = reply.status
 	return err
 }
 
-func (s *Server) auditLine(r *http.Request, rt route, v auth.Viewer, outcome audit.Outcome) audit.Entry {
+func (s *Server) auditLine(r *http.Request, rt Route, v auth.Viewer, outcome audit.Outcome) audit.Entry {
 	line := audit.Entry{
 		At: s.Now(), Actor: v.Name, Via: audit.Browser, Address: auth.ClientAddress(r).String(),
-		Action: rt.audit, Detail: s.auditSubject(r, outcome), Outcome: outcome,
+		Action: rt.Audit, Detail: s.auditSubject(r, outcome), Outcome: outcome,
 	}
-	if _, isToken := bearerToken(r); isToken && rt.least != anyone {
+	if _, isToken := BearerToken(r); isToken && rt.MinRole != Anyone {
 		line.Via = audit.Token
 	}
 	return line

@@ -1,9 +1,11 @@
-package server
+package server_test
 
 import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"callvault/internal/testkit/apptest"
 )
 
 // unaudited gives the reason for each route that takes a form and writes no line.
@@ -18,18 +20,19 @@ var unaudited = map[string]string{
 var showsCallers = regexp.MustCompile(`^GET (/api/v1)?/(calls|callbacks|events)\b|^GET /vault(/\{id\})?$|\.csv$|/(raw|changes)$`)
 
 func TestEveryRouteThatChangesOrShowsCallersIsAudited(t *testing.T) {
+	t.Parallel()
 	action := regexp.MustCompile(`^[a-z]+(\.[a-z_]+)+$`)
-	for _, rt := range new(Server).routes() {
-		takesForm := !strings.HasPrefix(rt.pattern, "GET ") && rt.pattern != "/"
+	for _, rt := range apptest.Start(t).Pages.Table() {
+		takesForm := !strings.HasPrefix(rt.Pattern, "GET ") && rt.Pattern != "/"
 		// A socket only keeps current a page whose opening was recorded.
-		reads := showsCallers.MatchString(rt.pattern) && !strings.HasSuffix(rt.pattern, "/ws")
-		switch reason := unaudited[rt.pattern]; {
-		case rt.audit == "" && reason == "" && (takesForm || reads):
-			t.Errorf(`%s: give the route an audit: "noun.verb", or a reason in unaudited`, rt.pattern)
-		case rt.audit != "" && reason != "":
-			t.Errorf("%s is audited, so take it out of unaudited", rt.pattern)
-		case rt.audit != "" && !action.MatchString(rt.audit):
-			t.Errorf("%s: write the action %q as noun.verb", rt.pattern, rt.audit)
+		reads := showsCallers.MatchString(rt.Pattern) && !strings.HasSuffix(rt.Pattern, "/ws")
+		switch reason := unaudited[rt.Pattern]; {
+		case rt.Audit == "" && reason == "" && (takesForm || reads):
+			t.Errorf(`%s: give the route an audit: "noun.verb", or a reason in unaudited`, rt.Pattern)
+		case rt.Audit != "" && reason != "":
+			t.Errorf("%s is audited, so take it out of unaudited", rt.Pattern)
+		case rt.Audit != "" && !action.MatchString(rt.Audit):
+			t.Errorf("%s: write the action %q as noun.verb", rt.Pattern, rt.Audit)
 		}
 	}
 }

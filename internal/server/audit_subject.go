@@ -35,10 +35,19 @@ func (s *Server) auditSubject(r *http.Request, outcome audit.Outcome) string {
 	if query.Get("search") != "" {
 		query.Set("number", "sealed")
 	}
-	for _, name := range callFilterParams {
+	for _, name := range CallFilterParams {
 		if query.Get(name) != "" && !slices.Contains([]string{"site", "from", "to"}, name) {
 			parts = append(parts, "by "+name)
 		}
 	}
 	return strings.Join(parts, ", ")
 }
+
+var (
+	// CommonFilterParams is what the history page and the API both take.
+	CommonFilterParams = []string{
+		"site", "from", "to", "outcome", "direction", "queue", "agent",
+		"wait_min", "wait_max", "talk_min", "service", "hours", "weekday", "slot", "unreached",
+	}
+	CallFilterParams = append(slices.Clone(CommonFilterParams), "number", "provider_call_id")
+)

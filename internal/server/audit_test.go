@@ -77,7 +77,7 @@ func TestNoNumberTypedAnywhereReachesTheAuditLog(t *testing.T) {
 		for _, name := range []string{"email", "password", "code", "name", "number", "provider_call_id", "call", "note", "text", "person", "site", "source", "queue", "reason"} {
 			fields.Set(name, typed)
 		}
-		for _, pattern := range append(routes("GET"), routes("POST")...) {
+		for _, pattern := range append(c.routes("GET"), c.routes("POST")...) {
 			method, path, _ := strings.Cut(pattern, " ")
 			path = regexp.MustCompile(`\{.*?\}`).ReplaceAllLiteralString(path, url.PathEscape(typed))
 			if r := named.do(method, path+"?"+fields.Encode(), fields.Encode()); pattern == "POST /settings/audit" && strings.Contains(r.header.Get("Location"), "0142") {

@@ -66,3 +66,11 @@ func newClinic(t *testing.T, tweaks ...func(*app.Config)) *clinic {
 }
 
 func recordID(c sim.Call) string { return call.ID("twilio", c.ID).String() }
+
+// patterns lists the routing table.
+func patterns(a *apptest.App) (list []string) {
+	for _, rt := range a.Pages.Table() {
+		list = append(list, rt.Pattern)
+	}
+	return list
+}

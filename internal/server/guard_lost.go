@@ -18,19 +18,19 @@ import (
 
 const streamCheckEvery = 2 * time.Second
 
-var errAccessLost = &problemError{http.StatusForbidden, "Not allowed", "Your access changed while this was under way, so it was stopped."}
+var ErrAccessLost = NewProblem(http.StatusForbidden, "Not allowed", "Your access changed while this was under way, so it was stopped.")
 
-// whileAllowed returns a context for a download, which ends once its viewer may
+// WhileAllowed returns a context for a download, which ends once its viewer may
 // see less than at the start. A database that cannot tell ends nothing, and nor does the
 // idle lock: nobody has to stand by an export.
-func (s *Server) whileAllowed(r *http.Request, admitted auth.Viewer) (ctx context.Context, stop func()) {
+func (s *Server) WhileAllowed(r *http.Request, admitted auth.Viewer) (ctx context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(r.Context())
 	credentials := &http.Request{Header: r.Header.Clone()}
 	go func() {
 		for wake.Pause(ctx, streamCheckEvery); ctx.Err() == nil; wake.Pause(ctx, streamCheckEvery) {
 			v, err := s.holder(ctx, credentials)
 			if errors.Is(err, auth.ErrAnonymous) || err == nil && !v.Covers(admitted.Role, admitted.Scope) {
-				cancel(errAccessLost)
+				cancel(ErrAccessLost)
 			}
 		}
 	}()
@@ -39,10 +39,10 @@ func (s *Server) whileAllowed(r *http.Request, admitted auth.Viewer) (ctx contex
 
 // holder is like viewer, but also tells whose a locked session is.
 func (s *Server) holder(ctx context.Context, r *http.Request) (auth.Viewer, error) {
-	if secret, ok := bearerToken(r); ok {
+	if secret, ok := BearerToken(r); ok {
 		return s.Accounts.TokenViewer(ctx, secret)
 	}
-	v, _, err := s.sessions.Holder(ctx, r)
+	v, _, err := s.Sessions.Holder(ctx, r)
 	return v, err
 }
 

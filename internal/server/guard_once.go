@@ -15,8 +15,8 @@ import (
 	"callvault/internal/server/once"
 )
 
-var errUnderWay = &problemError{http.StatusConflict, "That is still being done",
-	"The form was sent twice, and Callvault is still working on the first. It will not be done twice. Reload this page in a moment to see the result."}
+var errUnderWay = NewProblem(http.StatusConflict, "That is still being done",
+	"The form was sent twice, and Callvault is still working on the first. It will not be done twice. Reload this page in a moment to see the result.")
 
 // formLimits bounds what knowing forms again may cost.
 type formLimits struct {
@@ -32,22 +32,22 @@ func newFormLimits() formLimits {
 
 // actsOnce reports whether a repeat of r must not act. Whatever changes anything is
 // audited. A page's script keeps its page after it posts, so what it sends again is meant.
-func actsOnce(r *http.Request, rt route) bool {
+func actsOnce(r *http.Request, rt Route) bool {
 	mode := r.Header.Get("Sec-Fetch-Mode")
-	byScript := mode != "" && mode != "navigate" || r.Header.Get(noticeOnlyHeader) != ""
-	return r.Method == http.MethodPost && rt.audit != "" && !byScript
+	byScript := mode != "" && mode != "navigate" || r.Header.Get(NoticeOnlyHeader) != ""
+	return r.Method == http.MethodPost && rt.Audit != "" && !byScript
 }
 
 // serveOnce calls serve, unless r repeats a form. refusal is what admit said of r.
 // It returns an error only if it has not answered.
-func (s *Server) serveOnce(w http.ResponseWriter, r *http.Request, rt route, refusal error, serve http.HandlerFunc) error {
-	lease, upload := requestTimeout, rt.bodyLimit != 0
+func (s *Server) serveOnce(w http.ResponseWriter, r *http.Request, rt Route, refusal error, serve http.HandlerFunc) error {
+	lease, upload := RequestTimeout, rt.BodyLimit != 0
 	switch {
 	case !actsOnce(r, rt), refusal != nil && (upload || !errors.Is(refusal, auth.ErrAnonymous)), upload && !once.IsStampedUpload(r):
 		serve(w, r)
 		return nil
-	case rt.stream && refusal == nil:
-		ctx, cancel := takeLonger(w, r)
+	case rt.Stream && refusal == nil:
+		ctx, cancel := TakeLonger(w, r)
 		defer cancel()
 		r, lease = r.WithContext(ctx), importTimeout
 	}
@@ -55,12 +55,12 @@ func (s *Server) serveOnce(w http.ResponseWriter, r *http.Request, rt route, ref
 		select {
 		case s.forms.uploads <- struct{}{}:
 			defer func() { <-s.forms.uploads }()
-		case <-time.After(importPatience):
-			return errImportBusy
+		case <-time.After(ImportPatience):
+			return ErrImportBusy
 		}
 	}
 	form, ok := once.Read(r)
-	if !ok || rt.least == anyone && !s.forms.strangers.Allow() {
+	if !ok || rt.MinRole == Anyone && !s.forms.strangers.Allow() {
 		serve(w, r)
 		return nil
 	}
@@ -70,7 +70,7 @@ func (s *Server) serveOnce(w http.ResponseWriter, r *http.Request, rt route, ref
 	var err error
 	if refusal == nil {
 		// The audit log's last word and the reply's own storing come after the handler's deadline.
-		earlier, err = forms.Claim(r.Context(), form, lease+requestTimeout)
+		earlier, err = forms.Claim(r.Context(), form, lease+RequestTimeout)
 	} else {
 		earlier, err = forms.Await(r.Context(), form)
 	}
@@ -97,10 +97,10 @@ func (s *Server) serveOnce(w http.ResponseWriter, r *http.Request, rt route, ref
 }
 
 func (s *Server) senderOf(r *http.Request) string {
-	if token, ok := bearerToken(r); ok {
+	if token, ok := BearerToken(r); ok {
 		return token
 	}
-	return s.sessions.Secret(r)
+	return s.Sessions.Secret(r)
 }
 
 // mayHave reports whether r comes from whoever was given the reply. A form can replace or end its
@@ -110,9 +110,12 @@ func (s *Server) mayHave(r *http.Request, reply once.Reply, admitted bool) bool 
 	for _, cookie := range (&http.Response{Header: reply.Header}).Cookies() {
 		after.AddCookie(cookie)
 	}
-	sender, renewed := s.senderOf(r), s.sessions.Secret(after)
+	sender, renewed := s.senderOf(r), s.Sessions.Secret(after)
 	if sender == reply.Sender {
 		return admitted || renewed != "" || reply.Status == http.StatusSeeOther
 	}
 	return admitted && renewed != "" && sender == renewed
 }
+
+// NoticeOnlyHeader asks for the notice without the page, whose rows a script gets over its socket.
+const NoticeOnlyHeader = "Callvault-Notice-Only"

@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"callvault/internal/access/auth"
-	"callvault/internal/server"
 	"callvault/internal/server/once"
 	"callvault/internal/testkit/apptest"
 )
@@ -42,7 +41,7 @@ func TestEveryFormActsOnceWhenSentTwice(t *testing.T) {
 	c.AddUser(itEmail, auth.Admin)
 	admin, about := visitor{client: stranger(t, c.App).signedInAs(itEmail)}, target{site: "north", call: c.northAnswered}
 	var drawn, acted int
-	for _, pattern := range server.Patterns() {
+	for _, pattern := range patterns(c.App) {
 		if !strings.HasPrefix(pattern, "GET ") || isSocket(pattern) {
 			continue
 		}
@@ -52,7 +51,7 @@ func TestEveryFormActsOnceWhenSentTwice(t *testing.T) {
 			}
 		}
 	}
-	for _, pattern := range server.Patterns() {
+	for _, pattern := range patterns(c.App) {
 		// Uploads have a test of their own.
 		if !strings.HasPrefix(pattern, "POST ") || pattern == "POST /import" || pattern == "POST /api/v1/imports" {
 			continue

@@ -9,7 +9,6 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/server"
 	"callvault/internal/testkit/apptest"
 )
 
@@ -50,7 +49,7 @@ func TestOnlyAPersonPutsOffTheLockAndOnlyThePasswordLiftsIt(t *testing.T) {
 	}
 
 	clock.Advance(limit)
-	for _, pattern := range server.Patterns() {
+	for _, pattern := range patterns(a) {
 		if leastRole(pattern) == public {
 			continue
 		}

@@ -15,7 +15,6 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/app"
 	"callvault/internal/call"
-	"callvault/internal/server"
 	"callvault/internal/sim"
 	"callvault/internal/testkit/apptest"
 )
@@ -179,8 +178,8 @@ func (w *walk) inspect(v visitor, shown map[string]string) {
 }
 
 // routes lists the routing table's patterns that begin with the method.
-func routes(method string) []string {
-	return slices.DeleteFunc(server.Patterns(), func(pattern string) bool { return !strings.HasPrefix(pattern, method) })
+func (c *clinic) routes(method string) []string {
+	return slices.DeleteFunc(patterns(c.App), func(pattern string) bool { return !strings.HasPrefix(pattern, method) })
 }
 
 func TestNoRouteLeaksAcrossSitesOrRoles(t *testing.T) {
@@ -201,7 +200,7 @@ func (w *walk) read() {
 	}
 	for _, v := range w.visitors {
 		shown := map[string]string{}
-		for _, pattern := range slices.DeleteFunc(append(routes("GET"), "/"), isSocket) {
+		for _, pattern := range slices.DeleteFunc(append(w.routes("GET"), "/"), isSocket) {
 			shown[pattern] = v.visit(pattern, w.foreign, nil).body
 			if !v.mayUse(pattern) || v.role == auth.Admin {
 				continue
@@ -226,7 +225,7 @@ func (w *walk) count() {
 		w.Trust.Check(w.t.Context())
 		shown := map[string]string{}
 		for _, v := range w.visitors {
-			for _, pattern := range routes("GET") {
+			for _, pattern := range w.routes("GET") {
 				// The page that turns on two-step sign-in has a new secret each time.
 				if !v.role.AlwaysAllSites() && v.mayUse(pattern) && pattern != "GET /account/totp" {
 					shown[v.name+", "+pattern] = formStamp.ReplaceAllString(v.visit(pattern, w.own, nil).body, "")
@@ -256,7 +255,7 @@ func (w *walk) watch() {
 		*screen
 	}
 	var screens []opened
-	for _, pattern := range routes("GET") {
+	for _, pattern := range w.routes("GET") {
 		if !isSocket(pattern) {
 			continue
 		}
@@ -305,7 +304,7 @@ func (w *walk) write() {
 		}
 		w.own.closure = w.closeSite("north", "Training") // The visitor before may have removed theirs.
 		shown := map[string]string{}
-		for _, pattern := range server.Patterns() {
+		for _, pattern := range patterns(w.App) {
 			if strings.HasPrefix(pattern, "GET ") || pattern == "/" || aboutNoSite.MatchString(pattern) {
 				continue
 			}

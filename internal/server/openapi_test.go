@@ -15,7 +15,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"callvault/internal/access/auth"
-	"callvault/internal/server"
 )
 
 func init() { leastRoles["GET /openapi.yaml"] = public }
@@ -107,7 +106,7 @@ func TestTheOpenAPIDescriptionIsTrue(t *testing.T) {
 	// Silence gives the status a reason, and the report an incident.
 	c.clock.Advance(61 * time.Minute)
 
-	forPrograms := slices.DeleteFunc(server.Patterns(), func(pattern string) bool {
+	forPrograms := slices.DeleteFunc(patterns(c.App), func(pattern string) bool {
 		return !strings.Contains(pattern, " /api/") && !slices.Contains([]string{"GET /healthz", "GET /readyz", "GET /metrics", "GET /openapi.yaml"}, pattern)
 	})
 	if diff := cmp.Diff(slices.Sorted(maps.Keys(operations)), slices.Sorted(slices.Values(forPrograms))); diff != "" {

@@ -9,49 +9,36 @@ import (
 
 	"github.com/a-h/templ"
 
-	"callvault/internal/access/auth"
 	"callvault/internal/server/once"
-	"callvault/web/templates"
 )
 
-// render sends a page. It is drawn in full first, so a failure never leaves half of one.
+// Render sends a page. It is drawn in full first, so a failure never leaves half of one.
 // Its forms are stamped here, so that no template can forget to.
-func render(w http.ResponseWriter, r *http.Request, status int, page templ.Component) error {
+func Render(w http.ResponseWriter, r *http.Request, status int, page templ.Component) error {
 	var body bytes.Buffer
 	// templ gives up on an expired context, and the page may be the one that says so.
 	if err := page.Render(context.WithoutCancel(r.Context()), &body); err != nil {
 		return fmt.Errorf("draw the page: %w", err)
 	}
-	send(w, status, "text/html; charset=utf-8", once.Stamp(body.Bytes()))
+	Send(w, status, "text/html; charset=utf-8", once.Stamp(body.Bytes()))
 	return nil
 }
 
-func sendJSON[T any](w http.ResponseWriter, status int, reply T) error {
+func SendJSON[T any](w http.ResponseWriter, status int, reply T) error {
 	body, err := json.Marshal(reply)
 	if err != nil {
 		return fmt.Errorf("encode the reply: %w", err)
 	}
-	send(w, status, "application/json", append(body, '\n'))
+	Send(w, status, "application/json", append(body, '\n'))
 	return nil
 }
 
 func sendText(w http.ResponseWriter, status int, line string) {
-	send(w, status, "text/plain; charset=utf-8", []byte(line+"\n"))
+	Send(w, status, "text/plain; charset=utf-8", []byte(line+"\n"))
 }
 
-func send(w http.ResponseWriter, status int, contentType string, body []byte) {
+func Send(w http.ResponseWriter, status int, contentType string, body []byte) {
 	w.Header().Set("Content-Type", contentType)
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // A failure means that nobody is left to tell.
-}
-
-// frameFor returns the navigation that the viewer's role allows.
-func frameFor(v auth.Viewer) templates.Frame {
-	return templates.Frame{
-		Email:       v.Name,
-		Idle:        templates.Idle{Limit: v.IdleLock, Left: v.LocksIn, Access: accessMark(v), Proof: v.UseProof},
-		ShowCalls:   v.Role.AtLeast(auth.Staff),
-		ShowReports: v.Role.AtLeast(auth.Manager),
-		ShowStatus:  v.Role.AtLeast(auth.Admin),
-	}
 }

@@ -2,54 +2,59 @@ package server
 
 import (
 	"net/http"
-	"slices"
 
 	"callvault/internal/access/auth"
 	"callvault/web/static"
 )
 
-// anyone marks a route that needs no sign-in. Its handler gets the zero Viewer.
-const anyone auth.Role = "anyone"
+// Anyone marks a route that needs no sign-in. Its handler gets the zero Viewer.
+const Anyone auth.Role = "anyone"
 
-// handler serves a request whose viewer has passed the route's role check.
+// Handler serves a request whose viewer has passed the route's role check.
 // Checking the site is the handler's job. It returns an error instead of
 // writing one, and only before it has written anything.
-type handler func(w http.ResponseWriter, r *http.Request, v auth.Viewer) error
+type Handler func(w http.ResponseWriter, r *http.Request, v auth.Viewer) error
 
-// route is one row of the routing table.
-type route struct {
-	pattern string    // as for http.ServeMux
-	least   auth.Role // a route that leaves it out is closed to everyone
-	handle  handler
-	stream  bool // the request stays open, so its context has no deadline
-	// bodyLimit replaces the usual limit on the request's body, for uploads.
-	bodyLimit int64
-	// inOutage keeps an admin's route open to recent admins while the database is away.
-	inOutage bool
-	// audit names the action for the audit log. Without it the request is not recorded,
+// Route is one row of the routing table.
+type Route struct {
+	Pattern string    // as for http.ServeMux
+	MinRole auth.Role // a route that leaves it out is closed to everyone
+	Handle  Handler
+	Stream  bool // the request stays open, so its context has no deadline
+	// BodyLimit replaces the usual limit on the request's body, for uploads.
+	BodyLimit int64
+	// InOutage keeps an admin's route open to recent admins while the database is away.
+	InOutage bool
+	// Audit names the action for the audit log. Without it the request is not recorded,
 	// and a form that is sent twice runs twice.
-	audit string
+	Audit string
 }
 
-func (s *Server) routes() []route {
-	return slices.Concat(s.coreRoutes(), s.apiRoutes(), s.pageRoutes(), s.idleRoutes(),
-		s.callbackRoutes(), s.historyRoutes(), s.reportRoutes(), s.importRoutes(), s.testCallRoutes(),
-		s.setupRoutes(), s.peopleRoutes(), s.statusRoutes(), s.alertRoutes(), s.vaultRoutes(), s.privacyRoutes(), s.openAPIRoutes())
+// Mount adds routes, each behind the guard. It is called before the first request.
+func (s *Server) Mount(routes []Route) {
+	for _, rt := range routes {
+		s.mux.Handle(rt.Pattern, s.guard(rt))
+	}
+	s.routes = append(s.routes, routes...)
 }
 
-func (s *Server) coreRoutes() []route {
-	return []route{
-		{pattern: "GET /login", least: anyone, handle: s.loginForm},
-		{pattern: "POST /login", least: anyone, handle: s.login, audit: "session.signin"},
-		{pattern: "POST /logout", least: anyone, handle: s.logout, audit: "session.signout"},
-		{pattern: "GET /healthz", least: anyone, handle: s.healthz},
-		{pattern: "GET /readyz", least: anyone, handle: s.readyz},
-		{pattern: "GET " + static.Prefix, least: anyone, handle: plain(static.Handler())},
-		{pattern: "/", least: anyone, handle: s.noRoute},
+// Table returns every route that was mounted.
+func (s *Server) Table() []Route { return s.routes }
+
+func (s *Server) coreRoutes() []Route {
+	return []Route{
+		{Pattern: "GET /openapi.yaml", MinRole: Anyone, Handle: describeAPI},
+		{Pattern: "GET /healthz", MinRole: Anyone, Handle: s.healthz},
+		{Pattern: "GET /readyz", MinRole: Anyone, Handle: s.readyz},
+		{Pattern: "GET " + static.Prefix, MinRole: Anyone, Handle: Plain(static.Handler())},
+		{Pattern: "/", MinRole: Anyone, Handle: s.noRoute},
+		{Pattern: "GET " + idlePath, MinRole: auth.Staff, Handle: s.idleTime},
+		{Pattern: "POST " + idlePath, MinRole: auth.Staff, Handle: s.idleTime},
+		{Pattern: "POST " + idlePath + "/resume", MinRole: Anyone, Handle: s.resume, Audit: "session.resume"},
 	}
 }
 
-func plain(h http.Handler) handler {
+func Plain(h http.Handler) Handler {
 	return func(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 		h.ServeHTTP(w, r)
 		return nil
@@ -58,7 +63,7 @@ func plain(h http.Handler) handler {
 
 // noRoute stands in for ServeMux's own 404 and 405, which are plain text.
 func (s *Server) noRoute(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	problem := errNotFound
+	problem := ErrNotFound
 	for _, method := range []string{http.MethodGet, http.MethodPost} {
 		probe := *r
 		probe.Method = method
@@ -68,7 +73,7 @@ func (s *Server) noRoute(w http.ResponseWriter, r *http.Request, _ auth.Viewer) 
 		}
 	}
 	// Someone who is signed in keeps their navigation. Failing to tell is no matter.
-	v, _ := s.viewer(r.Context(), r)
+	v, _ := s.Viewer(r.Context(), r)
 	s.fail(w, r, v, problem)
 	return nil
 }

@@ -10,7 +10,6 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/practice"
-	"callvault/internal/server"
 	"callvault/internal/sim"
 )
 
@@ -150,7 +149,7 @@ func isSocket(pattern string) bool { return strings.HasSuffix(pattern, "/ws") }
 func TestEveryRouteAsEveryRole(t *testing.T) {
 	c := newClinic(t)
 	for _, v := range c.visitors(t) {
-		for _, pattern := range server.Patterns() {
+		for _, pattern := range patterns(c.App) {
 			if pattern == "POST /login" || pattern == "POST /logout" {
 				continue // They change who the visitor is, and have tests of their own.
 			}

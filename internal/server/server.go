@@ -1,5 +1,6 @@
-// Package server is Callvault over HTTP: the routes, who may use each, and
-// short handlers that leave the thinking to other packages.
+// Package server is the core of Callvault over HTTP: routing, sessions, the audit
+// log and errors. Each area of the product is a package below it, whose handlers
+// embed a Server and leave the thinking to the layers above.
 package server
 
 import (
@@ -13,17 +14,14 @@ import (
 	"golang.org/x/time/rate"
 
 	"callvault/internal/access/auth"
-	"callvault/internal/ingest/source"
-	"callvault/internal/insight/report"
+	"callvault/internal/access/removal"
 	"callvault/internal/insight/trust"
 	"callvault/internal/platform/installation"
-	"callvault/internal/platform/live"
 	"callvault/internal/platform/store"
 	"callvault/internal/practice"
-	"callvault/internal/server/board"
 )
 
-// Deps is everything that the server needs. Only Demo may be left out.
+// Deps is what the core needs, and every area may use.
 type Deps struct {
 	Log       *slog.Logger
 	Now       func() time.Time
@@ -31,22 +29,10 @@ type Deps struct {
 	IdleLock  time.Duration
 
 	Accounts *auth.Accounts
+	TOTPKeys auth.Keys
 	Queries  *store.Queries // on a pool that ingest does not use
 	Practice *practice.Cache
-	Sources  *source.Cache
-	Reports  *report.Reader
 	Trust    *trust.Monitor
-	Board    *board.Board
-	Hub      *live.Hub
-
-	CallbackDeps
-	ImportDeps
-	SetupDeps
-	PeopleDeps
-	StatusDeps
-	AlertDeps
-	VaultDeps
-	PrivacyDeps
 
 	// Hooks gets every request under /hooks/, exactly as it arrived.
 	Hooks http.Handler
@@ -54,14 +40,8 @@ type Deps struct {
 	Ready func(context.Context) error
 	// Unusable returns nil unless the database is one that an operator has to put right.
 	Unusable func() *installation.Error
-
-	Demo Demo
-}
-
-// Demo is the controls that only the demo has.
-type Demo interface {
-	FeedCut(siteSlug string) bool
-	SetFeedCut(siteSlug string, cut bool)
+	// CheckRemovals is a removal.Keeper's Check, for which requests wait.
+	CheckRemovals func(context.Context) (removal.Back, error)
 }
 
 // Server answers every request that Callvault gets.
@@ -69,7 +49,8 @@ type Server struct {
 	Deps
 
 	admins      recentAdmins
-	sessions    *auth.Sessions
+	Sessions    *auth.Sessions
+	routes      []Route
 	mux         *http.ServeMux
 	crossOrigin *http.CrossOriginProtection
 	headers     map[string]string
@@ -78,11 +59,11 @@ type Server struct {
 	forms         formLimits
 }
 
-// New returns a server with all its routes.
+// New returns a server with only its own routes. Mount adds those of the areas.
 func New(deps Deps) *Server {
 	s := &Server{
 		Deps:        deps,
-		sessions:    auth.NewSessions(deps.Accounts, deps.PublicURL.Scheme == "https"),
+		Sessions:    auth.NewSessions(deps.Accounts, deps.PublicURL.Scheme == "https"),
 		mux:         http.NewServeMux(),
 		crossOrigin: http.NewCrossOriginProtection(),
 		headers:     securityHeaders(deps.PublicURL),
@@ -90,14 +71,12 @@ func New(deps Deps) *Server {
 		strangerLines: newStrangerLines(),
 		forms:         newFormLimits(),
 	}
-	s.sessions.IdleLock, s.sessions.Keys = deps.IdleLock, deps.TOTPKeys
+	s.Sessions.IdleLock, s.Sessions.Keys = deps.IdleLock, deps.TOTPKeys
 	// Behind a proxy that rewrites Host, our own forms would look foreign.
-	if err := s.crossOrigin.AddTrustedOrigin(s.publicOrigin()); err != nil {
+	if err := s.crossOrigin.AddTrustedOrigin(s.PublicOrigin()); err != nil {
 		s.Log.Warn("the public URL is not an origin, so forms may fail behind a proxy", "error", err)
 	}
-	for _, rt := range s.routes() {
-		s.mux.Handle(rt.pattern, s.guard(rt))
-	}
+	s.Mount(s.coreRoutes())
 	return s
 }
 
@@ -114,11 +93,16 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mux.ServeHTTP(w, r)
 }
 
-// publicOrigin is the public URL as a browser writes it in an Origin header.
-func (s *Server) publicOrigin() string {
+// PublicOrigin is the public URL as a browser writes it in an Origin header.
+func (s *Server) PublicOrigin() string {
 	defaultPort := ":80"
 	if s.PublicURL.Scheme == "https" {
 		defaultPort = ":443"
 	}
 	return s.PublicURL.Scheme + "://" + strings.ToLower(strings.TrimSuffix(s.PublicURL.Host, defaultPort))
+}
+
+// Directory returns the practice as it is now, since another instance or a command may just have changed it.
+func (s *Server) Directory(ctx context.Context) (*practice.Directory, error) {
+	return s.Practice.Refresh(ctx, s.Queries)
 }

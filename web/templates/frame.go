@@ -34,12 +34,15 @@ type Frame struct {
 	Idle        Idle
 }
 
-func (f Frame) titled(title string) Frame {
+func (f Frame) Titled(title string) Frame {
 	f.Title = title
 	return f
 }
 
-func fullTitle(title string) string { return title + " · Callvault" }
+func FullTitle(title string) string { return title + " · Callvault" }
+
+// BannerID is the id of the Banner on every page.
+const BannerID = "trust-banner"
 
 // BannerView says why figures may be wrong. With no lines the banner is hidden.
 type BannerView struct {
@@ -48,15 +51,6 @@ type BannerView struct {
 
 // Equal reports whether both draw the same.
 func (v BannerView) Equal(o BannerView) bool { return slices.Equal(v.Lines, o.Lines) }
-
-// LoginView is the sign-in form.
-type LoginView struct {
-	Email string
-	Error string
-	Next  string // where to go afterwards
-	// NoUsers means that the first admin has not been created.
-	NoUsers bool
-}
 
 // ProblemView is a request that could not be served.
 type ProblemView struct {

@@ -15,11 +15,3 @@ type Idle struct {
 
 // refresh has a browser without scripts ask for the page again just after it has locked.
 func (i Idle) refresh() string { return strconv.Itoa(int(i.Left/time.Second) + 2) }
-
-// UnlockView is the form on a locked screen.
-type UnlockView struct {
-	Whose string // the person whose password it takes
-	After time.Duration
-	Next  string // where to go afterwards
-	Error string
-}

@@ -53,3 +53,13 @@ type Empty struct {
 	LinkText string // optional, with LinkURL
 	LinkURL  string
 }
+
+// ListFootID is the id of the fragment that DrawListFoot draws.
+const ListFootID = "callback-foot"
+
+// ListFoot follows the rows: the way to other pages, or what stands in for an empty list.
+type ListFoot struct {
+	Empty                Empty
+	Showing              string
+	PreviousURL, NextURL string
+}

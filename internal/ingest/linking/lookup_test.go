@@ -25,9 +25,7 @@ func TestTheIDOfAJoinedLegFindsTheWholeCall(t *testing.T) {
 				}
 			}
 			c.Settle()
-			directory, err := c.Directory(t.Context())
-			c.must(err)
-			finder, calls := lookup.Finder{Queries: c.Queries, Reports: c.Pages.Reports, Directory: directory}, c.Calls()
+			finder, calls := lookup.Finder{Queries: c.Queries, Reports: report.NewReader(c.Pool, c.Pages.Now), Practice: c.Pages.Practice}, c.Calls()
 			joining = slices.DeleteFunc(joining, func(sid string) bool {
 				return slices.ContainsFunc(calls, func(r report.Record) bool { return r.ProviderCallID == sid })
 			})

@@ -68,9 +68,9 @@ func (f Found) String() string {
 
 // Finder looks ids up.
 type Finder struct {
-	Queries   *store.Queries
-	Reports   *report.Reader
-	Directory *practice.Directory
+	Queries  *store.Queries
+	Reports  *report.Reader
+	Practice *practice.Cache
 }
 
 // Calls returns the calls that were found, and those that the events speak of.
@@ -98,7 +98,7 @@ func (f Finder) Events(ctx context.Context, found Found) ([]int64, error) {
 		ids = append(ids, link.EventID)
 	}
 	for _, id := range found.Calls {
-		joined, err := f.Reports.EventsBehind(ctx, id, f.Directory)
+		joined, err := f.Reports.EventsBehind(ctx, id, f.Practice.Current())
 		if err != nil {
 			return nil, err
 		}
@@ -112,7 +112,7 @@ func (f Finder) Events(ctx context.Context, found Found) ([]int64, error) {
 func (f Finder) withJoined(ctx context.Context, ids []uuid.UUID) ([]uuid.UUID, error) {
 	var whole, all []uuid.UUID
 	for _, id := range ids {
-		calls, err := f.Reports.JoinedInto(ctx, id, f.Directory)
+		calls, err := f.Reports.JoinedInto(ctx, id, f.Practice.Current())
 		if err != nil {
 			return nil, err
 		}

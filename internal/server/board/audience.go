@@ -11,7 +11,9 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/platform/live"
 	"callvault/internal/practice"
+	"callvault/internal/server"
 	"callvault/web/templates"
+	pages "callvault/web/templates/board"
 )
 
 // Audience is what a viewer may see of the board.
@@ -43,11 +45,11 @@ type audience struct {
 	feed    live.Feed
 
 	banner  drawing[templates.BannerView]
-	summary drawing[templates.SummaryView]
-	demo    drawing[templates.DemoView]
+	summary drawing[pages.SummaryView]
+	demo    drawing[pages.DemoView]
 	grid    drawing[[]int32]
-	queues  drawing[templates.QueuesView]
-	talks   drawing[templates.TalksView]
+	queues  drawing[pages.QueuesView]
+	talks   drawing[pages.TalksView]
 }
 
 func (a *audience) publish(ctx context.Context, p *picture) error {
@@ -56,27 +58,27 @@ func (a *audience) publish(ctx context.Context, p *picture) error {
 	for i, t := range tiles {
 		siteIDs[i] = t.site.ID
 	}
-	banner := Banner(p.verdict, a.Scope, p.sites)
-	drawTile := func(v templates.TileView) templ.Component { return templates.Tile(v, p.now) }
-	drawCallers := func(v templates.CallersView) templ.Component { return templates.Callers(v, p.now) }
+	banner := server.Banner(p.verdict, a.Scope, p.sites)
+	drawTile := func(v pages.TileView) templ.Component { return pages.Tile(v, p.now) }
+	drawCallers := func(v pages.CallersView) templ.Component { return pages.Callers(v, p.now) }
 
 	page := sheet{fragments: make([]live.Fragment, 0, 4+3*len(tiles))}
 	page.add(a.banner.of(ctx, templates.BannerID, banner, templates.BannerView.Equal, templates.Banner))
-	page.add(a.summary.of(ctx, templates.SummaryID, summary(tiles, banner), same, templates.Summary))
-	page.add(a.demo.of(ctx, templates.DemoID, p.demo(a.Audience, tiles), templates.DemoView.Equal, templates.Demo))
-	page.add(a.grid.of(ctx, templates.GridID, siteIDs, slices.Equal, templates.Grid))
+	page.add(a.summary.of(ctx, pages.SummaryID, summary(tiles, banner), same, pages.Summary))
+	page.add(a.demo.of(ctx, pages.DemoID, p.demo(a.Audience, tiles), pages.DemoView.Equal, pages.Demo))
+	page.add(a.grid.of(ctx, pages.GridID, siteIDs, slices.Equal, pages.Grid))
 	for _, t := range tiles {
 		id := t.site.ID
 		drawn, tile := &t.tile, t.view.Tile
 		if a.links(t.site) {
 			drawn, tile.Linked = &t.linkedTile, true
 		}
-		page.add(drawn.of(ctx, templates.TileID(id), tile, same, drawTile))
-		page.add(t.today.of(ctx, templates.TodayID(id), t.view.Today, templates.TodayView.Equal, templates.Today))
+		page.add(drawn.of(ctx, pages.TileID(id), tile, same, drawTile))
+		page.add(t.today.of(ctx, pages.TodayID(id), t.view.Today, pages.TodayView.Equal, pages.Today))
 		if a.Detail {
 			a.addDetail(ctx, &page, p, t.state)
 		} else if !a.TotalsOnly {
-			page.add(t.callers.of(ctx, templates.CallersID(id), t.view.Callers, templates.CallersView.Equal, drawCallers))
+			page.add(t.callers.of(ctx, pages.CallersID(id), t.view.Callers, pages.CallersView.Equal, drawCallers))
 		}
 	}
 	if page.err != nil {
@@ -91,10 +93,10 @@ func (a *audience) addDetail(ctx context.Context, page *sheet, p *picture, s sit
 	if !s.dayKnown {
 		day = nil
 	}
-	drawQueues := func(v templates.QueuesView) templ.Component { return templates.Queues(v, p.now) }
-	drawTalks := func(v templates.TalksView) templ.Component { return templates.Talks(v, p.now) }
-	page.add(a.queues.of(ctx, templates.QueuesID, s.queues(day), templates.QueuesView.Equal, drawQueues))
-	page.add(a.talks.of(ctx, templates.TalksID, s.talks(p.talks[s.ID]), templates.TalksView.Equal, drawTalks))
+	drawQueues := func(v pages.QueuesView) templ.Component { return pages.Queues(v, p.now) }
+	drawTalks := func(v pages.TalksView) templ.Component { return pages.Talks(v, p.now) }
+	page.add(a.queues.of(ctx, pages.QueuesID, s.queues(day), pages.QueuesView.Equal, drawQueues))
+	page.add(a.talks.of(ctx, pages.TalksID, s.talks(p.talks[s.ID]), pages.TalksView.Equal, drawTalks))
 }
 
 // sheet collects a page's fragments, and the first failure to draw one.

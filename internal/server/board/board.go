@@ -1,5 +1,5 @@
-// Package board keeps the live board's picture of the practice, and draws it
-// once for each audience however many screens that audience has.
+// Package board serves the live board, a site's page and the wallboard. It draws
+// each once for an audience, however many screens that audience has.
 package board
 
 import (
@@ -13,7 +13,7 @@ import (
 	"callvault/internal/insight/trust"
 	"callvault/internal/platform/live"
 	"callvault/internal/practice"
-	"callvault/web/templates"
+	pages "callvault/web/templates/board"
 )
 
 // Calls is the part of report.Reader that the board reads.
@@ -113,9 +113,9 @@ func (b *Board) Changed() {
 }
 
 // View returns the board for a page, read no earlier than this call.
-func (b *Board) View(ctx context.Context, a Audience) (templates.BoardView, error) {
+func (b *Board) View(ctx context.Context, a Audience) (pages.BoardView, error) {
 	if err := b.catchUp(ctx, b.watched()); err != nil {
-		return templates.BoardView{}, err
+		return pages.BoardView{}, err
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()

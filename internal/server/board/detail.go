@@ -13,28 +13,29 @@ import (
 	"callvault/internal/insight/report"
 	"callvault/internal/practice"
 	"callvault/web/templates"
+	pages "callvault/web/templates/board"
 )
 
 // listed is how many callers of a queue, and how many conversations, a site's page names.
 const listed = 40
 
 // SiteView returns one site's own page, read no earlier than this call.
-func (b *Board) SiteView(ctx context.Context, site practice.Site) (templates.SitePageView, error) {
+func (b *Board) SiteView(ctx context.Context, site practice.Site) (pages.SitePageView, error) {
 	talks, err := b.deps.Calls.Talks(ctx, []practice.Site{site})
 	if err != nil {
-		return templates.SitePageView{}, err
+		return pages.SitePageView{}, err
 	}
 	queues, err := b.deps.Calls.QueuesToday(ctx, []practice.Site{site})
 	if err != nil {
-		return templates.SitePageView{}, err
+		return pages.SitePageView{}, err
 	}
 	board, err := b.View(ctx, SiteAudience(site))
 	if err != nil {
-		return templates.SitePageView{}, err
+		return pages.SitePageView{}, err
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	v := templates.SitePageView{BoardView: board, Name: site.Name, Warns: warnsWhen(site, board.Now)}
+	v := pages.SitePageView{BoardView: board, Name: site.Name, Warns: warnsWhen(site, board.Now)}
 	if t := b.picture.byID[site.ID]; t != nil {
 		v.Queues, v.Talks = t.state.queues(queues[site.ID]), t.state.talks(talks[site.ID])
 	}
@@ -71,7 +72,7 @@ func warnsWhen(site practice.Site, now time.Time) string {
 }
 
 // queues goes by name, so that a row stays where its reader left it. day is nil if it is not known.
-func (s siteState) queues(day map[string]report.QueueDay) templates.QueuesView {
+func (s siteState) queues(day map[string]report.QueueDay) pages.QueuesView {
 	waiting := map[string][]report.Caller{}
 	for name := range day {
 		waiting[name] = nil
@@ -79,10 +80,10 @@ func (s siteState) queues(day map[string]report.QueueDay) templates.QueuesView {
 	for _, c := range s.Waiting {
 		waiting[c.Queue] = append(waiting[c.Queue], c)
 	}
-	v := templates.QueuesView{Stale: s.stale()}
+	v := pages.QueuesView{Stale: s.stale()}
 	for _, name := range slices.Sorted(maps.Keys(waiting)) {
 		callers := waiting[name]
-		row := templates.QueueRow{Name: cmp.Or(name, "Straight to a phone"), More: max(len(callers)-listed, 0)}
+		row := pages.QueueRow{Name: cmp.Or(name, "Straight to a phone"), More: max(len(callers)-listed, 0)}
 		if s.counted() {
 			row.Waiting = templates.Count(len(callers))
 		}
@@ -97,8 +98,8 @@ func (s siteState) queues(day map[string]report.QueueDay) templates.QueuesView {
 	return v
 }
 
-func (s siteState) talks(talks []report.Talk) templates.TalksView {
-	v := templates.TalksView{Stale: s.stale()}
+func (s siteState) talks(talks []report.Talk) pages.TalksView {
+	v := pages.TalksView{Stale: s.stale()}
 	switch {
 	case !s.counted():
 		v.Note = "Not known: nothing reports this site’s calls while they go on."
@@ -112,7 +113,7 @@ func (s siteState) talks(talks []report.Talk) templates.TalksView {
 	}
 	v.More = max(len(talks)-listed, 0)
 	for _, t := range talks[:len(talks)-v.More] {
-		row := templates.TalkRow{Agent: deskName(t.Agent), Via: cmp.Or(t.Queue, "Direct"), Length: templates.Timer{Since: t.Since, StoppedAt: s.staleSince}}
+		row := pages.TalkRow{Agent: deskName(t.Agent), Via: cmp.Or(t.Queue, "Direct"), Length: pages.Timer{Since: t.Since, StoppedAt: s.staleSince}}
 		switch t.Direction {
 		case call.Inbound:
 			row.LastDigits, row.Label = mask(report.Caller{From: t.From, To: t.To})

@@ -8,7 +8,7 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/practice"
-	"callvault/web/templates"
+	pages "callvault/web/templates/board"
 )
 
 // gapsNamed keeps the note short on a bad day.
@@ -16,7 +16,7 @@ const gapsNamed = 3
 
 // withGaps keeps an outage on the tile after its banner has gone, since the
 // day's counts would otherwise tell of a calm morning.
-func (s siteState) withGaps(v templates.SiteView) templates.SiteView {
+func (s siteState) withGaps(v pages.SiteView) pages.SiteView {
 	if len(s.day.Gaps) == 0 || s.stale() || s.ID == call.Unassigned || v.Today.Answered == "" {
 		return v
 	}

@@ -9,7 +9,9 @@ import (
 	"callvault/internal/insight/report"
 	"callvault/internal/insight/trust"
 	"callvault/internal/practice"
+	"callvault/internal/server"
 	"callvault/web/templates"
+	pages "callvault/web/templates/board"
 )
 
 // inputs is everything that one refresh has read.
@@ -34,12 +36,12 @@ type picture struct {
 type siteTile struct {
 	site       practice.Site
 	state      siteState
-	view       templates.SiteView
+	view       pages.SiteView
 	staleSince time.Time // zero while the site is current
 
-	tile, linkedTile drawing[templates.TileView]
-	today            drawing[templates.TodayView]
-	callers          drawing[templates.CallersView]
+	tile, linkedTile drawing[pages.TileView]
+	today            drawing[pages.TodayView]
+	callers          drawing[pages.CallersView]
 }
 
 func (p *picture) update(in inputs) {
@@ -81,10 +83,10 @@ func (p *picture) tilesFor(a Audience) []*siteTile {
 	return tiles
 }
 
-func (p *picture) view(a Audience, now time.Time) templates.BoardView {
+func (p *picture) view(a Audience, now time.Time) pages.BoardView {
 	tiles := p.tilesFor(a)
-	banner := Banner(p.verdict, a.Scope, p.sites)
-	v := templates.BoardView{
+	banner := server.Banner(p.verdict, a.Scope, p.sites)
+	v := pages.BoardView{
 		Frame:       templates.Frame{Banner: banner},
 		Now:         now,
 		Summary:     summary(tiles, banner),
@@ -95,19 +97,19 @@ func (p *picture) view(a Audience, now time.Time) templates.BoardView {
 		site := t.view
 		site.Tile.Linked = a.links(t.site)
 		if a.TotalsOnly || a.Detail {
-			site.Callers = templates.CallersView{SiteID: t.site.ID}
+			site.Callers = pages.CallersView{SiteID: t.site.ID}
 		}
 		v.Sites = append(v.Sites, site)
 	}
 	// Only a page starts out sorted. A feed keeps one order, and leaves it to the script when tiles may move.
-	slices.SortStableFunc(v.Sites, func(a, b templates.SiteView) int {
+	slices.SortStableFunc(v.Sites, func(a, b pages.SiteView) int {
 		return cmp.Or(cmp.Compare(a.Tile.Rank(), b.Tile.Rank()), a.Tile.Longest.Since.Compare(b.Tile.Longest.Since))
 	})
 	return v
 }
 
-func summary(tiles []*siteTile, banner templates.BannerView) templates.SummaryView {
-	v := templates.SummaryView{Stale: len(banner.Lines) > 0}
+func summary(tiles []*siteTile, banner templates.BannerView) pages.SummaryView {
+	v := pages.SummaryView{Stale: len(banner.Lines) > 0}
 	for _, t := range tiles {
 		tile := t.view.Tile
 		counts := tile.Counted && !tile.Stale
@@ -129,8 +131,8 @@ func summary(tiles []*siteTile, banner templates.BannerView) templates.SummaryVi
 	return v
 }
 
-func (p *picture) demo(a Audience, tiles []*siteTile) templates.DemoView {
-	var v templates.DemoView
+func (p *picture) demo(a Audience, tiles []*siteTile) pages.DemoView {
+	var v pages.DemoView
 	if p.feedCut == nil || a.TotalsOnly || a.Detail {
 		return v
 	}

@@ -10,6 +10,7 @@ import (
 	"callvault/internal/insight/report"
 	"callvault/internal/practice"
 	"callvault/web/templates"
+	pages "callvault/web/templates/board"
 )
 
 const (
@@ -30,8 +31,8 @@ type siteState struct {
 	staleSince time.Time
 }
 
-func (s siteState) view() templates.SiteView {
-	return templates.SiteView{Tile: s.tile(), Today: s.today(), Callers: s.callers()}
+func (s siteState) view() pages.SiteView {
+	return pages.SiteView{Tile: s.tile(), Today: s.today(), Callers: s.callers()}
 }
 
 func (s siteState) stale() bool      { return !s.staleSince.IsZero() }
@@ -40,8 +41,8 @@ func (s siteState) hasCalls() bool   { return s.day.Inbound() > 0 || len(s.Waiti
 func (s siteState) neverHeard() bool { return s.Coverage == report.NeverHeard && !s.hasCalls() }
 func (s siteState) closed() bool     { return s.ID != call.Unassigned && !s.OpenAt(s.now) }
 
-func (s siteState) timer(c report.Caller) templates.Timer {
-	return templates.Timer{Since: c.WaitingSince, StoppedAt: s.staleSince, Doubtful: c.Doubtful}
+func (s siteState) timer(c report.Caller) pages.Timer {
+	return pages.Timer{Since: c.WaitingSince, StoppedAt: s.staleSince, Doubtful: c.Doubtful}
 }
 
 // late counts whole seconds, as the timer beside it and the service level do.
@@ -49,9 +50,9 @@ func (s siteState) late(c report.Caller) bool {
 	return !s.stale() && !c.Doubtful && s.now.Sub(c.WaitingSince) >= (time.Duration(s.WarnAfterS(s.now))+1)*time.Second
 }
 
-func (s siteState) tile() templates.TileView {
-	v := templates.TileView{
-		SiteID: s.ID, Slug: Slug(s.Site), Name: s.Name, Note: strings.TrimSpace(s.note() + " " + s.day.ServiceLevelNote()),
+func (s siteState) tile() pages.TileView {
+	v := pages.TileView{
+		SiteID: s.ID, Slug: s.Site.SlugOrUnassigned(), Name: s.Name, Note: strings.TrimSpace(s.note() + " " + s.day.ServiceLevelNote()),
 		Stale: s.stale(), Counted: s.counted(), Waiting: len(s.Waiting), Talking: s.Talking, TalkingUnknown: s.TalkingUnknown,
 		Crowded:  !s.stale() && s.WarnCallers > 0 && len(s.Waiting)-s.Doubtful() >= int(s.WarnCallers),
 		Doubtful: s.Doubtful(),
@@ -86,13 +87,6 @@ func (s siteState) tile() templates.TileView {
 	}
 	return v
 }
-
-// UnassignedSlug stands for the calls that have no site, in markup and addresses.
-// No site's own slug can begin with an underscore.
-const UnassignedSlug = "_unassigned"
-
-// Slug is a site's name in markup and addresses.
-func Slug(site practice.Site) string { return cmp.Or(site.Slug, UnassignedSlug) }
 
 func (s siteState) note() string {
 	switch {
@@ -130,8 +124,8 @@ func (s siteState) nextOpening() string {
 	return ""
 }
 
-func (s siteState) today() templates.TodayView {
-	v := templates.TodayView{SiteID: s.ID}
+func (s siteState) today() pages.TodayView {
+	v := pages.TodayView{SiteID: s.ID}
 	if !s.dayKnown || s.neverHeard() {
 		return v
 	}
@@ -143,23 +137,23 @@ func (s siteState) today() templates.TodayView {
 	if first := slices.IndexFunc(s.day.HalfHours[skipped:], func(n int64) bool { return n > 0 }); first >= 0 {
 		first += skipped
 		from := s.Day(s.dayReadAt).Start(s.Zone).Add(time.Duration(first) * 30 * time.Minute)
-		v.Spark = templates.Spark{Counts: s.day.HalfHours[first:], From: from.In(s.Zone).Format("15:04"), Unit: "half-hour"}
+		v.Spark = pages.Spark{Counts: s.day.HalfHours[first:], From: from.In(s.Zone).Format("15:04"), Unit: "half-hour"}
 	}
 	return v
 }
 
 // callers lists the longest waits, grouped so that the queue with the oldest comes first.
-func (s siteState) callers() templates.CallersView {
-	v := templates.CallersView{
+func (s siteState) callers() pages.CallersView {
+	v := pages.CallersView{
 		SiteID: s.ID,
 		More:   max(len(s.Waiting)-callersShown, 0),
 		Nobody: len(s.Waiting) == 0 && s.counted() && !s.stale() && !s.closed() && s.ID != call.Unassigned,
 	}
 	for i, c := range s.Waiting {
 		name := cmp.Or(c.Queue, "Ringing")
-		at := slices.IndexFunc(v.Queues, func(q templates.QueueView) bool { return q.Name == name })
+		at := slices.IndexFunc(v.Queues, func(q pages.QueueView) bool { return q.Name == name })
 		if at < 0 && i < callersShown {
-			at, v.Queues = len(v.Queues), append(v.Queues, templates.QueueView{Name: name})
+			at, v.Queues = len(v.Queues), append(v.Queues, pages.QueueView{Name: name})
 		}
 		if at < 0 {
 			continue
@@ -173,8 +167,8 @@ func (s siteState) callers() templates.CallersView {
 	return v
 }
 
-func (s siteState) caller(c report.Caller) templates.CallerView {
-	v := templates.CallerView{Wait: s.timer(c), Late: s.late(c)}
+func (s siteState) caller(c report.Caller) pages.CallerView {
+	v := pages.CallerView{Wait: s.timer(c), Late: s.late(c)}
 	v.LastDigits, v.Label = mask(c)
 	return v
 }

@@ -12,7 +12,8 @@ import (
 	"callvault/internal/insight/report"
 	"callvault/internal/insight/trust"
 	"callvault/internal/practice"
-	"callvault/web/templates"
+	"callvault/internal/server"
+	pages "callvault/web/templates/board"
 )
 
 var monday = time.Date(2026, 3, 2, 9, 10, 0, 0, time.UTC)
@@ -112,7 +113,7 @@ func TestStaleSiteStopsItsTimersAndLeavesTheTotals(t *testing.T) {
 	if stale, current := v.Sites[0].Tile, v.Sites[1].Tile; !stale.Stale || !stale.Longest.StoppedAt.Equal(monday) || !current.Longest.StoppedAt.IsZero() {
 		t.Errorf("got %+v and %+v", stale, current)
 	}
-	if want := (templates.SummaryView{Sites: 2, Counted: 1, Waiting: 1, Troubled: 2, Stale: true}); v.Summary != want {
+	if want := (pages.SummaryView{Sites: 2, Counted: 1, Waiting: 1, Troubled: 2, Stale: true}); v.Summary != want {
 		t.Errorf("got %+v, want %+v", v.Summary, want)
 	}
 
@@ -159,10 +160,10 @@ func TestBannerStaysShortAndInScope(t *testing.T) {
 		"Site 1 is silent.", "Site 2 is silent.",
 		"Also not current: Site 3, Site 4, Site 5, Site 6, Site 7, Site 8, Site 9, Site 10, and 3 more.",
 	}
-	if diff := cmp.Diff(want, Banner(silence(ids...), everyone.Scope, sites).Lines); diff != "" {
+	if diff := cmp.Diff(want, server.Banner(silence(ids...), everyone.Scope, sites).Lines); diff != "" {
 		t.Error(diff)
 	}
-	if diff := cmp.Diff([]string{"Site 7 is silent."}, Banner(silence(ids...), practice.Scope{Sites: []int32{7}}, sites).Lines); diff != "" {
+	if diff := cmp.Diff([]string{"Site 7 is silent."}, server.Banner(silence(ids...), practice.Scope{Sites: []int32{7}}, sites).Lines); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -185,7 +186,7 @@ func TestUnseenAnswersAreADashAndNotZero(t *testing.T) {
 	live := report.SiteLive{Coverage: report.Covered, Polled: true, TalkingUnknown: true}
 	state := siteState{Site: testSite(1, "always"), SiteLive: live, now: monday}
 	var html strings.Builder
-	if err := templates.Tile(state.tile(), monday).Render(t.Context(), &html); err != nil {
+	if err := pages.Tile(state.tile(), monday).Render(t.Context(), &html); err != nil {
 		t.Fatal(err)
 	}
 	if !strings.Contains(html.String(), `On a call</dt><dd><span class="dash"`) || !strings.HasPrefix(state.talks(nil).Note, "Not known") {
@@ -199,7 +200,7 @@ func TestConversationsNameTheDeskAndMaskThePatient(t *testing.T) {
 		{Direction: call.Inbound, Agent: "sip:desk.2@pbx.example", Queue: "Repeats", From: "+12025550171", To: "+12025550100"},
 		{Direction: call.Outbound, Agent: "desk@clinic.example", From: "+12025550100", To: "+12025550172"},
 	})
-	want := []templates.TalkRow{
+	want := []pages.TalkRow{
 		{Agent: "desk.2", LastDigits: "0171", Via: "Repeats"},
 		{Agent: "desk@clinic.example", LastDigits: "0172", Via: "Calling out"},
 	}

@@ -1,0 +1,79 @@
+package app
+
+import (
+	"context"
+	"net/http"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/ingest/privacy"
+	"callvault/internal/ingest/replay"
+	"callvault/internal/insight/lookup"
+	"callvault/internal/insight/report"
+	"callvault/internal/platform/secret"
+	"callvault/internal/practice"
+	"callvault/internal/server"
+	"callvault/internal/server/board"
+	"callvault/internal/server/callbacks"
+	"callvault/internal/server/calls"
+	"callvault/internal/server/imports"
+	"callvault/internal/server/inspector"
+	"callvault/internal/server/people"
+	"callvault/internal/server/reports"
+	"callvault/internal/server/settings"
+	"callvault/internal/server/status"
+)
+
+// areaParts is what the areas' handlers share with the background jobs.
+type areaParts struct {
+	board     *board.Board
+	callbacks *callbacks.Handlers
+	replays   *replay.Runner
+	eraser    *privacy.Eraser
+	metrics   http.Handler
+
+	wakeWorkers, callsChanged func()
+}
+
+// mountAreas is the one list of the server's areas, with what each is given.
+func (a *App) mountAreas(p areaParts) {
+	core, reader := a.Pages, report.NewReader(a.pages, a.config.Now)
+	finder := lookup.Finder{Queries: core.Queries, Reports: reader, Practice: &a.sites}
+	importer := a.Importer()
+	importer.Stored = p.wakeWorkers
+
+	boardArea := &board.Handlers{Server: core, Board: p.board, Hub: a.hub, Reports: reader, Demo: a.config.Demo}
+	settingsArea := &settings.Handlers{
+		Server: core, Sources: &a.sources, SourceRegistry: a.Sources, TrySource: a.Reconciling.Try,
+		Alerts: a.Alerts, Eraser: p.eraser, Importer: importer, Callbacks: p.callbacks.Desk, IsDemo: a.config.Demo != nil,
+		// Unlike a command, a page does not wait for calls to move: the workers see to that.
+		EditPractice: func(ctx context.Context, change func(*practice.Editor) error) error {
+			if err := practice.Edit(ctx, a.pages, change); err != nil {
+				return err
+			}
+			a.Trust.Check(ctx) // It brings the caches up to date.
+			p.wakeWorkers()
+			p.callsChanged()
+			return nil
+		},
+	}
+	for _, area := range []interface{ Routes() []server.Route }{
+		boardArea,
+		&calls.Handlers{Server: core, Reports: reader, Finder: finder},
+		p.callbacks,
+		&reports.Handlers{Server: core, Reports: reader, Callbacks: p.callbacks.Desk},
+		&status.Handlers{Server: core, Reports: reader, Sources: &a.sources, Metrics: p.metrics},
+		&inspector.Handlers{Server: core, Replays: p.replays, Finder: finder},
+		imports.New(core, importer),
+		&people.Handlers{Server: core, Welcome: a.welcome(), Finder: finder, Board: boardArea, OpenChecklist: settingsArea.OpenChecklist},
+		settingsArea,
+	} {
+		core.Mount(area.Routes())
+	}
+}
+
+func (a *App) totpKeys() auth.Keys {
+	return auth.Keys{
+		Keyring: a.Sources.Keyring,
+		Make:    func(ctx context.Context) (secret.Key, error) { return a.Sources.KeyForSealing(ctx, a.pages) },
+	}
+}

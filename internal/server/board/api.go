@@ -1,0 +1,65 @@
+package board
+
+import (
+	"net/http"
+	"time"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/call"
+	"callvault/internal/insight/report"
+	"callvault/internal/server"
+)
+
+// liveSiteJSON goes to display tokens, so it must never gain a caller's number or a person's name.
+type liveSiteJSON struct {
+	Site         *string `json:"site"`
+	Trust        string  `json:"trust"`
+	Polled       bool    `json:"polled"`
+	Waiting      *int    `json:"waiting"`
+	Doubtful     *int    `json:"doubtful"`
+	Talking      *int    `json:"talking"`
+	LongestWaitS *int    `json:"longest_wait_s"`
+}
+
+type liveJSON struct {
+	Sites []liveSiteJSON `json:"sites"`
+}
+
+func (s *Handlers) apiLive(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	params, err := server.ReadAPIParams(r, "site")
+	if err != nil {
+		return err
+	}
+	directory, err := s.Directory(r.Context())
+	if err != nil {
+		return err
+	}
+	sites, err := params.Sites(directory, v.Scope)
+	if err != nil {
+		return err
+	}
+	present, err := s.Reports.Live(r.Context())
+	if err != nil {
+		return err
+	}
+	verdict, now := s.Trust.Current(), s.Now()
+	reply := liveJSON{Sites: []liveSiteJSON{}}
+	for _, site := range sites {
+		calls := present[site.ID]
+		if site.Closed() || site.ID == call.Unassigned && len(calls.Waiting)+calls.Talking == 0 {
+			continue
+		}
+		row := liveSiteJSON{Site: server.NullText(site.Slug), Trust: server.TrustWord(verdict.Stale(site.ID)), Polled: calls.Polled}
+		if calls.Coverage == report.Covered {
+			row.Waiting, row.Doubtful = new(len(calls.Waiting)), new(calls.Doubtful())
+			if !calls.TalkingUnknown {
+				row.Talking = new(calls.Talking)
+			}
+			if _, known := calls.FirstInLine(); known || len(calls.Waiting) == 0 {
+				row.LongestWaitS = new(int(calls.LongestWait(now) / time.Second))
+			}
+		}
+		reply.Sites = append(reply.Sites, row)
+	}
+	return server.SendJSON(w, http.StatusOK, reply)
+}

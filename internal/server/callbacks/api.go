@@ -1,0 +1,87 @@
+package callbacks
+
+import (
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/callback"
+	"callvault/internal/practice"
+	"callvault/internal/server"
+)
+
+type callbackJSON struct {
+	ID           uuid.UUID   `json:"id"`
+	Number       *string     `json:"number"`
+	Site         *string     `json:"site"`
+	Attempts     int         `json:"attempts"`
+	Since        *string     `json:"since"`
+	AgeS         int64       `json:"age_s"`
+	Calls        []uuid.UUID `json:"calls"`
+	Tries        int         `json:"tries"`
+	ClaimedBy    *string     `json:"claimed_by"`
+	ClaimedUntil *string     `json:"claimed_until"`
+}
+
+type callbacksJSON struct {
+	Callbacks     []callbackJSON `json:"callbacks"`
+	Next          *string        `json:"next"`
+	WithheldToday int            `json:"withheld_today"`
+	Trust         string         `json:"trust"`
+}
+
+// apiCallbacks gives the whole list unless a limit is asked for.
+func (s *Handlers) apiCallbacks(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	params, err := server.ReadAPIParams(r, "site", "limit", "cursor")
+	if err != nil {
+		return err
+	}
+	directory, err := s.Directory(r.Context())
+	if err != nil {
+		return err
+	}
+	sites, err := params.Sites(directory, v.Scope)
+	if err != nil {
+		return err
+	}
+	limit, err := params.Limit()
+	if err != nil {
+		return err
+	}
+	want := callback.Want{Scope: v.Scope, Sites: sites}
+	if params.Get("limit") != "" {
+		want.Limit = int(limit)
+	}
+	var ok bool
+	if want.After, ok = callback.ParseCursor(params.Get("cursor")); !ok {
+		return server.ErrBadCursor
+	}
+	list, err := s.Desk.View(r.Context(), want)
+	if err != nil {
+		return err
+	}
+
+	verdict := s.Trust.Current()
+	reply := callbacksJSON{
+		Callbacks: []callbackJSON{}, WithheldToday: list.WithheldToday,
+		Trust: server.TrustWord(slices.ContainsFunc(sites, func(site practice.Site) bool { return verdict.Stale(site.ID) })),
+	}
+	if list.Next != nil {
+		reply.Next = new(list.Next.String())
+	}
+	for _, row := range list.Rows {
+		reply.Callbacks = append(reply.Callbacks, callbackAsJSON(row, directory.Site(row.SiteID), list.At))
+	}
+	return server.SendJSON(w, http.StatusOK, reply)
+}
+
+func callbackAsJSON(row callback.Row, site practice.Site, now time.Time) callbackJSON {
+	return callbackJSON{
+		ID: row.ID(), Number: server.NullText(row.Number), Site: server.NullText(site.Slug), Attempts: len(row.Attempts),
+		Since: server.NullTime(row.Since()), AgeS: int64(max(now.Sub(row.Since()), 0) / time.Second), Calls: row.CallIDs(), Tries: row.Tries(),
+		ClaimedBy: server.NullText(row.Claim.By), ClaimedUntil: server.NullTime(row.Claim.Until),
+	}
+}

@@ -1,0 +1,173 @@
+package callbacks
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/google/uuid"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/call/phone"
+	"callvault/internal/insight/callback"
+	"callvault/internal/practice"
+	"callvault/internal/server"
+	"callvault/internal/server/format"
+	"callvault/web/templates"
+	pages "callvault/web/templates/callbacks"
+)
+
+const PerPage = 100
+
+// callbackQuery is the part of a list of call-backs that a viewer asked for.
+type callbackQuery struct {
+	server.Params
+	viewer    auth.Viewer
+	Directory *practice.Directory
+	shown     []practice.Site
+	Page      int
+	keep      []uuid.UUID // calls whose rows the viewer is working on
+}
+
+func ReadQuery(s *server.Server, r *http.Request, v auth.Viewer) (q callbackQuery, err error) {
+	if q.Params, err = server.ReadParams(r); err != nil {
+		return q, err
+	}
+	page, err := strconv.ParseUint(cmp.Or(q.Get("page"), "1"), 10, 16)
+	if err != nil || page == 0 {
+		return q, server.BadParam("page", "give a whole number from 1")
+	}
+	for _, text := range q.Values["keep"] {
+		id, err := uuid.Parse(text)
+		if q.keep = append(q.keep, id); err != nil || len(q.keep) > PerPage {
+			return q, server.BadParam("keep", fmt.Sprintf("give the ids of at most %d calls", PerPage))
+		}
+	}
+	directory, err := s.Directory(r.Context())
+	if err != nil {
+		return q, err
+	}
+	q.viewer, q.Page = v, int(page)
+	return q.in(directory)
+}
+
+// in looks the sites up, which an open socket must do again as they change.
+func (q callbackQuery) in(directory *practice.Directory) (_ callbackQuery, err error) {
+	q.Directory = directory
+	q.shown, err = q.Sites(directory, q.viewer.Scope)
+	return q, err
+}
+
+func (q callbackQuery) want() callback.Want {
+	return callback.Want{Scope: q.viewer.Scope, Sites: q.shown, Skip: q.Skip(), Limit: PerPage, Holder: q.viewer.Name, Keep: q.keep}
+}
+
+func (q callbackQuery) values(page int) url.Values {
+	values := url.Values{}
+	if q.Get("site") != "" {
+		values["site"] = q.Values["site"]
+	}
+	if page > 1 {
+		values.Set("page", strconv.Itoa(page))
+	}
+	return values
+}
+
+func (q callbackQuery) url(path string, page int) string {
+	return (&url.URL{Path: path, RawQuery: q.values(page).Encode()}).String()
+}
+
+func (q callbackQuery) Skip() int { return (q.Page - 1) * PerPage }
+
+func (q callbackQuery) foot(path string, more bool) templates.ListFoot {
+	return Foot(q.Page, more, func(page int) string { return q.url(path, page) })
+}
+
+func Foot(page int, more bool, address func(page int) string) templates.ListFoot {
+	foot := templates.ListFoot{Showing: fmt.Sprintf("Page %d, with up to %d on each", page, PerPage)}
+	if page > 1 {
+		foot.PreviousURL = address(page - 1)
+	}
+	if more {
+		foot.NextURL = address(page + 1)
+	}
+	return foot
+}
+
+// siteChoice is empty for someone who has only one site.
+func (q callbackQuery) siteChoice() templates.Choice {
+	inScope := q.Directory.InScope(q.viewer.Scope)
+	if len(inScope) < 2 {
+		return templates.Choice{}
+	}
+	choice := templates.Choice{Chosen: q.Get("site"), Options: []templates.Option{{Label: "All your sites"}}}
+	for _, site := range inScope {
+		choice.Options = append(choice.Options, templates.Option{Value: site.SlugOrUnassigned(), Label: site.Name})
+	}
+	return choice
+}
+
+func (s *Handlers) callbacksPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := ReadQuery(s.Server, r, v)
+	if err != nil {
+		return err
+	}
+	view, err := s.callbacksView(r, q)
+	if err != nil {
+		return err
+	}
+	if view.Notice, err = s.takeCallbackNotice(w, r, q); err != nil {
+		return err
+	}
+	return server.Render(w, r, http.StatusOK, pages.Callbacks(view))
+}
+
+func (s *Handlers) callbacksView(r *http.Request, q callbackQuery) (pages.CallbacksView, error) {
+	list, err := s.Desk.View(r.Context(), q.want())
+	if err != nil {
+		return pages.CallbacksView{}, err
+	}
+	view := q.view(list)
+	view.Frame = s.PageFrame(q.viewer, templates.SectionCallbacks, "")
+	view.Site, view.Socket = q.siteChoice(), q.url("/callbacks/ws", q.Page)
+	view.ShowClosed, view.Definitions = q.viewer.Role.AtLeast(auth.Manager), callbackDefinitions
+	return view, nil
+}
+
+func (s *Handlers) closedCallbacksPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := ReadQuery(s.Server, r, v)
+	if err != nil {
+		return err
+	}
+	notes, err := s.Desk.Notes(r.Context(), q.shown, int32(q.Skip()), PerPage+1)
+	if err != nil {
+		return err
+	}
+	view := pages.ClosedCallbacksView{
+		Frame: s.PageFrame(v, templates.SectionCallbacks, "Recent call-back notes"),
+		Lede:  "All that staff recorded in the last " + templates.Span(callback.NoteLife) + ", newest first. Rows that a call cleared are here only if someone recorded an outcome.",
+		Site:  q.siteChoice(), ShowSite: len(q.shown) > 1, Action: q.url("/callbacks", 1),
+		Foot: q.foot("/callbacks/closed", len(notes) > PerPage),
+	}
+	now := s.Now()
+	for _, n := range notes[:min(len(notes), PerPage)] {
+		site := q.Directory.Site(n.SiteID)
+		at := n.At.In(site.Zone)
+		view.Rows = append(view.Rows, pages.ClosedCallback{
+			Call: n.CallID.String(), Day: format.Day(at, now.In(site.Zone)), Time: at.Format("15:04"),
+			Number: q.spell(n.Number, n.SiteID, ""), Site: site.Name, Attempts: n.Attempts,
+			Outcome: callbackOutcomes[n.Outcome], Note: n.Text, By: n.By, After: spellAge(n.At.Sub(n.OwedSince)),
+			ReopenedBy: n.ReopenedBy, Closing: n.Outcome != callback.Retry,
+			MayReopen: n.Outcome != callback.Retry && n.ReopenedBy == "" && !phone.IsAlias(n.Number),
+		})
+	}
+	if len(view.Rows) == 0 {
+		view.Foot.Empty = templates.Empty{
+			Title: "Nothing recorded here", Advice: "When staff record what came of a call-back, it is listed here with their note.",
+			LinkText: "Open the call-back list", LinkURL: view.Action,
+		}
+	}
+	return server.Render(w, r, http.StatusOK, pages.ClosedCallbacks(view))
+}

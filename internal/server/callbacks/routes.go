@@ -1,0 +1,31 @@
+// Package callbacks serves the list of callers who are owed a call, and what staff do about them.
+package callbacks
+
+import (
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/callback"
+	"callvault/internal/platform/live"
+	"callvault/internal/server"
+)
+
+// Handlers serves the area.
+type Handlers struct {
+	*server.Server
+	Desk    *callback.Desk
+	Watcher *callback.Watcher
+	// Hub is apart from the board's, whose heartbeat says nothing of this list.
+	Hub *live.Hub
+	// Changed has every instance read the list again.
+	Changed func()
+}
+
+// Routes is the area's part of the routing table.
+func (s *Handlers) Routes() []server.Route {
+	return []server.Route{
+		{Pattern: "GET /callbacks", MinRole: auth.Staff, Handle: s.callbacksPage, Audit: "callback.list"},
+		{Pattern: "POST /callbacks", MinRole: auth.Staff, Handle: s.callbackAction, Audit: "callback.act"},
+		{Pattern: "GET /callbacks/ws", MinRole: auth.Staff, Handle: s.callbackSocket, Stream: true},
+		{Pattern: "GET /callbacks/closed", MinRole: auth.Manager, Handle: s.closedCallbacksPage, Audit: "callback.search"},
+		{Pattern: "GET /api/v1/callbacks", MinRole: auth.Staff, Handle: s.apiCallbacks, Audit: "callback.list"},
+	}
+}

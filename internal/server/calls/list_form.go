@@ -1,0 +1,203 @@
+package calls
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"callvault/internal/call"
+	"callvault/internal/insight/report"
+	"callvault/internal/practice"
+	"callvault/internal/server/format"
+	"callvault/web/templates"
+	pages "callvault/web/templates/calls"
+)
+
+func filterBadge(outcome call.Outcome) templates.Badge {
+	if outcome == report.InProgress {
+		return format.InProgressBadge
+	}
+	return format.OutcomeBadges[outcome]
+}
+
+// filterLists are the filters that are one choice from a list, whose first option is no filter.
+func (q historyQuery) filterLists() []pages.FilterList {
+	var directions, weekdays, slots []templates.Option
+	for _, d := range call.Directions {
+		directions = append(directions, templates.Option{Value: string(d), Label: format.DirectionWords[d]})
+	}
+	for i, day := range FilterWeekdays {
+		weekdays = append(weekdays, templates.Option{Value: day, Label: time.Weekday((i+1)%7).String() + "s"})
+	}
+	for at := time.Duration(0); at < 24*time.Hour; at += 30 * time.Minute {
+		slots = append(slots, templates.Option{Value: spellSlot(at), Label: spellSlot(at) + " to " + spellSlot(at+30*time.Minute)})
+	}
+	list := func(label, name string, options ...templates.Option) pages.FilterList {
+		choice := templates.Choice{Chosen: q.address.Get(name), Options: append([]templates.Option{{Label: "Any"}}, options...)}
+		if name == "slot" && q.Slot != nil {
+			choice.Chosen = spellSlot(*q.Slot)
+		}
+		return pages.FilterList{Label: label, Name: name, Choice: choice}
+	}
+	return []pages.FilterList{
+		list("Direction", "direction", directions...),
+		list("Service target", "service",
+			templates.Option{Value: "met", Label: "Met the target"}, templates.Option{Value: "missed", Label: "Missed the target"}),
+		list("Opening hours", "hours",
+			templates.Option{Value: "open", Label: "While open"}, templates.Option{Value: "closed", Label: "While closed"}),
+		list("Weekday", "weekday", weekdays...),
+		list("Half hour", "slot", slots...),
+		list("Callers", "unreached", templates.Option{Value: "1", Label: "Never got through"}),
+	}
+}
+
+func spellSlot(at time.Duration) string {
+	return fmt.Sprintf("%02d:%02d", at/time.Hour, at%time.Hour/time.Minute)
+}
+
+func (q historyQuery) form(inScope []practice.Site) pages.FilterView {
+	f := pages.FilterView{
+		Number: q.typed, NumberBad: q.typedBadly, NumberLength: searchLength,
+		Sites:    pages.Ticks{Label: "Site", Name: "site", None: "All your sites", Several: "sites", Chosen: q.address["site"]},
+		Outcomes: pages.Ticks{Label: "Outcome", Name: "outcome", None: "Any", Several: "outcomes", Chosen: q.address["outcome"]},
+		Dated:    !q.TodayOnly, From: q.From.String(), To: q.To.String(), DatesAssumed: q.datesAssumed,
+		Queue: q.Queue, Agent: q.Agent, WaitMin: q.address.Get("wait_min"), WaitMax: q.address.Get("wait_max"),
+		TalkMin: q.address.Get("talk_min"),
+		Lists:   q.filterLists(),
+	}
+	for _, site := range inScope {
+		f.Sites.Options = append(f.Sites.Options, templates.Option{Value: site.SlugOrUnassigned(), Label: site.Name})
+	}
+	for _, o := range FilterOutcomes {
+		f.Outcomes.Options = append(f.Outcomes.Options, templates.Option{Value: string(o), Label: filterBadge(o).Text})
+	}
+	if f.Dated {
+		var open practice.Date
+		yesterday := q.today.AddDays(-1)
+		f.Periods = []templates.Period{
+			q.period("Today", q.today, q.today),
+			q.period("Yesterday", yesterday, yesterday),
+			q.period("7 days", q.today.AddDays(-6), open),
+			q.period("30 days", q.today.AddDays(-29), open),
+			q.period("All", open, open),
+		}
+	}
+	return f
+}
+
+func (q historyQuery) period(label string, from, to practice.Date) templates.Period {
+	return templates.Period{Label: label, URL: q.address.Between(from, to).page(), Current: q.From == from && q.To == to}
+}
+
+// chips names every filter in force, each with the address of the same list without it.
+func (q historyQuery) chips() []pages.Chip {
+	var chips []pages.Chip
+	add := func(label string, without Address) {
+		chips = append(chips, pages.Chip{Label: label, URL: without.page()})
+	}
+	a := q.address
+	if q.typed != "" {
+		add("Number: "+q.typed, a.With("search"))
+	}
+	if !q.From.IsZero() || !q.To.IsZero() {
+		add(q.dates(), a.Between(practice.Date{}, practice.Date{}))
+	}
+	for _, site := range q.Sites {
+		if slug := site.SlugOrUnassigned(); slices.Contains(a["site"], slug) {
+			add(site.Name, a.without("site", slug))
+		}
+	}
+	for _, outcome := range q.Outcomes {
+		add(filterBadge(outcome).Text, a.without("outcome", string(outcome)))
+	}
+	if q.Queue != "" {
+		add(namedChip("Queue: ", q.Queue, "No queue"), a.With("queue"))
+	}
+	if q.Agent != "" {
+		add(namedChip("Taken by ", q.Agent, "No person named"), a.With("agent"))
+	}
+	if q.WaitMin != nil {
+		add("Waited at least "+format.Seconds(q.WaitMin), a.With("wait_min"))
+	}
+	if q.WaitMax != nil {
+		add("Waited at most "+format.Seconds(q.WaitMax), a.With("wait_max"))
+	}
+	if q.TalkMin != nil {
+		add("Talked at least "+format.Seconds(q.TalkMin), a.With("talk_min"))
+	}
+	for _, list := range q.filterLists() {
+		for _, option := range list.Options[1:] {
+			if option.Value == list.Chosen {
+				add(option.Label, a.With(list.Name))
+			}
+		}
+	}
+	return chips
+}
+
+func namedChip(prefix, name, unnamed string) string {
+	if name == report.Unnamed {
+		return unnamed
+	}
+	return prefix + name
+}
+
+// narrowed reports whether the list is less than all the inbound calls of its sites and dates.
+func (q historyQuery) narrowed() bool {
+	return len(q.address.With("site").With("from").With("to").without("direction", string(call.Inbound))) > 0
+}
+
+func (q historyQuery) title() string {
+	if q.TodayOnly {
+		return "Today’s calls"
+	}
+	return "Call history"
+}
+
+func (q historyQuery) lede() string {
+	switch {
+	case len(q.Sites) == 1 && (q.address["site"] != nil || q.Sites[0].ID != call.Unassigned):
+		return q.Sites[0].Name + " · " + q.dates()
+	case q.address["site"] != nil:
+		return fmt.Sprintf("%d sites · %s", len(q.Sites), q.dates())
+	default:
+		return "All your sites · " + q.dates()
+	}
+}
+
+func (q historyQuery) dates() string {
+	switch {
+	case q.TodayOnly:
+		return format.Date(q.today)
+	case q.From.IsZero() && q.To.IsZero():
+		return "All dates"
+	case q.From.IsZero():
+		return "Up to " + format.Date(q.To)
+	case q.To.IsZero():
+		return "Since " + format.Date(q.From)
+	case q.From == q.To:
+		return format.Date(q.From)
+	default:
+		return format.Date(q.From) + " to " + format.Date(q.To)
+	}
+}
+
+// advice is what to say when no call matches.
+func (q historyQuery) advice() templates.Empty {
+	none := templates.Empty{Title: "No calls match", LinkText: "Clear the filters", LinkURL: "/calls"}
+	switch {
+	case q.typedBadly:
+		none.Title, none.Advice = "That is not a number to search for", "Type one whole phone number, or at least its last four digits."
+	case q.typed != "" && q.TodayOnly:
+		none.Advice = "Only today’s calls were searched. Try just the last four digits, or ask a manager to look at earlier days."
+	case q.typed != "":
+		none.Advice = "Try just the last four digits. A caller who withheld their number can be found only by the time of the call."
+	case len(q.chips()) > 0 || !q.cursor.IsZero():
+		none.Advice = "Remove a filter above, or choose other dates."
+	case q.TodayOnly:
+		return templates.Empty{Title: "No calls yet today", Advice: "Calls are listed here as soon as they begin. For earlier days, ask a manager."}
+	default:
+		return templates.Empty{Title: "No calls yet", Advice: "Ring one of your sites, then reload this page. If the call is not here, an administrator can see why under Status."}
+	}
+	return none
+}

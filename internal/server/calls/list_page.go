@@ -1,0 +1,144 @@
+package calls
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/call"
+	"callvault/internal/insight/report"
+	"callvault/internal/practice"
+	"callvault/internal/server"
+	"callvault/internal/server/format"
+	"callvault/web/templates"
+	pages "callvault/web/templates/calls"
+)
+
+const callsPerPage = 50
+
+func (s *Handlers) callsPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	params, err := server.ReadParams(r)
+	if err != nil {
+		return err
+	}
+	if params.Get("number") != "" {
+		return s.callsSearch(w, r, v) // Someone wrote it into the address, where it must not stay.
+	}
+	ctx, now := r.Context(), s.Now()
+	directory, err := s.Directory(ctx)
+	if err != nil {
+		return err
+	}
+	q, err := s.readHistoryQuery(r, params, directory, v, now)
+	if err != nil {
+		return s.refuseHistory(w, r, v, q, directory, err)
+	}
+	matches, page, err := s.historyPage(ctx, &q)
+	if err != nil {
+		return err
+	}
+	coverage, err := s.Reports.Coverage(ctx, q.Range)
+	if err != nil {
+		return err
+	}
+
+	view := pages.CallsView{
+		Frame: s.PageFrame(v, templates.SectionCalls, q.title()), Lede: q.lede(),
+		Filter: q.form(directory.InScope(v.Scope)), Chips: q.chips(), Gaps: historyGaps(coverage, now),
+		Total: matches.Total(), Empty: q.advice(), ShowSite: len(q.Sites) > 1,
+	}
+	if view.Filter.Queues, view.Filter.Agents, err = s.Reports.Names(ctx, q.Range); err != nil {
+		return err
+	}
+	if q.narrowed() {
+		view.Outcomes = slices.DeleteFunc(outcomeShares(matches, q.address), func(share pages.Share) bool { return share.Count == 0 })
+	} else if view.Total > 0 {
+		figures, err := s.Reports.Figures(ctx, q.Range)
+		if err != nil {
+			return err
+		}
+		view.Summary = callsSummary(Set{&figures, q.address.With("direction", string(call.Inbound))}, view.Total)
+		if changes := q.TargetChanges(now); changes != "" {
+			view.Summary.Notes = append(view.Summary.Notes, changes)
+		}
+		view.Definitions = format.Definitions(q.Range, now, "Inbound", "Offered", "Wait", "Service level", "Abandon rate", "Mean wait")
+	}
+	for _, c := range page.Calls {
+		view.Rows = append(view.Rows, callRow(c.Call, directory, now))
+	}
+	if v.Role.AtLeast(auth.Manager) && view.Total > 0 {
+		view.ExportURL = q.pinned().At("/calls.csv")
+	}
+	if !q.cursor.IsZero() {
+		view.NewestURL = q.address.page()
+	}
+	if !page.Next.IsZero() {
+		view.OlderURL = q.address.With("cursor", page.Next.String()).page()
+	}
+	return server.Render(w, r, http.StatusOK, pages.Calls(view))
+}
+
+// historyPage widens the dates that nobody chose when they hold no calls, as
+// after an import of old ones, so that the page does not open on nothing.
+func (s *Handlers) historyPage(ctx context.Context, q *historyQuery) (report.Matches, report.Page, error) {
+	if q.typedBadly {
+		return nil, report.Page{}, nil
+	}
+	matches, err := s.Reports.Count(ctx, q.Filter)
+	if err == nil && matches.Total() == 0 && q.datesAssumed && !q.narrowed() {
+		q.From, q.datesAssumed = practice.Date{}, false
+		q.address = q.pinned()
+		matches, err = s.Reports.Count(ctx, q.Filter)
+	}
+	if err != nil || matches.Total() == 0 {
+		return nil, report.Page{}, err
+	}
+	page, err := s.Reports.Calls(ctx, q.Filter, q.cursor, callsPerPage)
+	return matches, page, err
+}
+
+func callRow(c call.Call, directory *practice.Directory, now time.Time) pages.CallRow {
+	site, line := directory.Site(c.SiteID), format.PracticeLine(c, directory)
+	started := c.StartedAt.In(site.Zone)
+	return pages.CallRow{
+		URL: "/calls/" + c.ID.String(), Day: format.Day(started, now.In(site.Zone)), Time: started.Format(time.TimeOnly),
+		Site: site.Name, Party: format.OtherParty(c, line), Direction: format.DirectionWords[c.Direction], Inbound: c.Direction == call.Inbound,
+		Queue: c.Queue, Agent: format.Number(c.Agent, line),
+		Outcome: format.CallBadge(c), Wait: format.Seconds(c.WaitS), Talk: format.Seconds(c.TalkS),
+	}
+}
+
+func callsSummary(c Set, listed int64) pages.CallsSummary {
+	summary := pages.CallsSummary{Figures: []templates.Stat{
+		StatOf("inbound", "Inbound calls", c.InboundLink()),
+		StatOf("offered", "Offered", c.offered()),
+		{Key: "service_level", Label: "Service level", Value: c.ServiceLevelLink(), Note: c.ServiceLevelHint()},
+		StatOf("abandon_rate", "Abandon rate", c.AbandonRateLink()),
+		StatOf("mean_wait", "Mean wait", c.Wait(format.Seconds(c.MeanWaitS()))),
+		StatOf("mean_talk", "Mean talk", c.Talk(c.MeanTalkS())),
+	}}
+	counts := report.Matches{}
+	for _, outcome := range FilterOutcomes {
+		counts[outcome] = c.Count(outcome)
+	}
+	summary.Outcomes = outcomeShares(counts, c.List)
+	if listed > c.Inbound() {
+		summary.Notes = append(summary.Notes, "These figures count inbound calls. The list also has outbound and internal ones.")
+	}
+	summary.Notes = append(summary.Notes, c.WaitNotes()...)
+	return summary
+}
+
+// outcomeShares divides the calls of a list by their outcome.
+func outcomeShares(counts report.Matches, list Address) []pages.Share {
+	var shares []pages.Share
+	for _, outcome := range FilterOutcomes {
+		if badge, n := filterBadge(outcome), counts[outcome]; n > 0 || outcome != report.InProgress {
+			v := list.With("outcome", string(outcome)).opens(templates.Count(n), n, "with this outcome")
+			shares = append(shares, pages.Share{Label: badge.Text, Value: v.Text, URL: v.URL, Opens: v.Opens, Count: n, Tone: badge.Tone})
+		}
+	}
+	return shares
+}

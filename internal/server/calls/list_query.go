@@ -1,0 +1,138 @@
+package calls
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/report"
+	"callvault/internal/practice"
+	"callvault/internal/server"
+)
+
+// historyQuery is what the history page was asked for.
+type historyQuery struct {
+	report.Filter
+	// address leaves out the dates only while nobody has chosen any, so that
+	// links neither turn the default into a choice nor a choice into the default.
+	address      Address
+	typed        string // the searched number, as it was typed
+	typedBadly   bool
+	cursor       report.Cursor
+	today        practice.Date
+	datesAssumed bool
+}
+
+// historyDaysDefault keeps the first page's figures quick however long the history is.
+const historyDaysDefault = 7
+
+func (s *Handlers) readHistoryQuery(r *http.Request, params server.Params, directory *practice.Directory, v auth.Viewer, now time.Time) (historyQuery, error) {
+	q := historyQuery{address: addressOf(params)}
+	// The other filters are read even if the search has ended, so that the form can keep them.
+	params, errSearch := s.openSearch(r, params)
+	params.Del("provider_call_id") // The page has no such filter.
+	q.typed = params.Get("number")
+	if _, err := numberParam(params); err != nil {
+		q.typedBadly = true
+		params.Del("number")
+	}
+	var err error
+	q.Filter, err = callFilter(params, directory, v)
+	if err := cmp.Or(err, errSearch); err != nil {
+		return q, err
+	}
+	if q.cursor, err = report.ParseCursor(params.Get("cursor")); err != nil {
+		return q, server.BadRequest("The link to this page is damaged. Choose Show calls to start from the newest.")
+	}
+
+	q.today = server.HomeSite(directory, q.Sites).Day(now)
+	switch {
+	case q.TodayOnly:
+		q.From, q.To, q.address = practice.Date{}, practice.Date{}, q.address.With("from").With("to")
+	case !params.Has("from") && !params.Has("to") && q.typed == "":
+		q.From, q.datesAssumed = q.today.AddDays(1-historyDaysDefault), true
+	default:
+		q.address = q.pinned()
+	}
+	return q, nil
+}
+
+// pinned is the address with its dates spelt out, for a link to where there is no default.
+func (q historyQuery) pinned() Address {
+	if q.TodayOnly {
+		return q.address
+	}
+	return q.address.Between(q.From, q.To)
+}
+
+// Address is the filters in an address of the history page. It never holds a number.
+type Address url.Values
+
+var historyPageParams = append(slices.Clone(server.CommonFilterParams), "search")
+
+func addressOf(p server.Params) Address {
+	a := Address{}
+	for _, name := range historyPageParams {
+		values := slices.DeleteFunc(slices.Clone(p.Values[name]), func(v string) bool { return v == "" })
+		if len(values) > 0 {
+			a[name] = values
+		}
+	}
+	if (p.Has("from") || p.Has("to")) && a["from"] == nil {
+		a["from"] = []string{""} // which asks for all dates, and not the default
+	}
+	return a
+}
+
+func (a Address) Get(name string) string { return url.Values(a).Get(name) }
+
+// With returns a copy in which a parameter has these values, or is left out if there are none.
+func (a Address) With(name string, values ...string) Address {
+	a = maps.Clone(a)
+	if a[name] = values; len(values) == 0 {
+		delete(a, name)
+	}
+	return a
+}
+
+func (a Address) without(name, value string) Address {
+	return a.With(name, slices.DeleteFunc(slices.Clone(a[name]), func(v string) bool { return v == value })...)
+}
+
+func (a Address) Between(from, to practice.Date) Address {
+	return a.With("from", from.String()).With("to", to.String()).without("to", "")
+}
+
+func (a Address) At(path string) string {
+	return (&url.URL{Path: path, RawQuery: url.Values(a).Encode()}).String()
+}
+
+func (a Address) page() string { return a.At("/calls") }
+
+// callsSearch takes the history page's form, and sends the browser to an address that it can come back to.
+func (s *Handlers) callsSearch(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	params, err := server.ReadQueryOrForm(r)
+	if err != nil {
+		return err
+	}
+	// Dates that nobody chose must not hide a searched number's older calls.
+	if params.Has("assumed") && params.Get("assumed") == params.Get("from") && params.Get("to") == "" {
+		params.Del("from")
+		params.Del("to")
+	}
+	address := addressOf(params)
+	if typed := strings.TrimSpace(params.Get("number")); typed != "" {
+		sealed, err := s.sealSearch(r, typed)
+		if err != nil {
+			return err
+		}
+		address = address.With("search", sealed)
+	}
+	http.Redirect(w, r, address.page(), http.StatusSeeOther)
+	return nil
+}

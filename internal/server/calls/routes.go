@@ -1,0 +1,30 @@
+// Package calls serves the call history, each call's page, and the export of calls.
+package calls
+
+import (
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/lookup"
+	"callvault/internal/insight/report"
+	"callvault/internal/server"
+)
+
+// Handlers serves the area.
+type Handlers struct {
+	*server.Server
+	Reports *report.Reader
+	Finder  lookup.Finder
+}
+
+// Routes is the area's part of the routing table.
+func (s *Handlers) Routes() []server.Route {
+	return []server.Route{
+		{Pattern: "GET /calls", MinRole: auth.Staff, Handle: s.callsPage, Audit: "call.search"},
+		{Pattern: "POST /calls", MinRole: auth.Staff, Handle: s.orByID(s.callsSearch)},
+		{Pattern: "GET /calls/{id}", MinRole: auth.Staff, Handle: s.callPage, Audit: "call.view"},
+		{Pattern: "GET /calls.csv", MinRole: auth.Manager, Handle: s.pageExport, Stream: true, Audit: "call.export"},
+		{Pattern: "POST /calls.csv", MinRole: auth.Manager, Handle: s.pageExport, Stream: true, Audit: "call.export"},
+		{Pattern: "GET /api/v1/calls", MinRole: auth.Staff, Handle: s.apiCalls, Audit: "call.search"},
+		{Pattern: "GET /api/v1/calls/{id}", MinRole: auth.Staff, Handle: s.apiCall, Audit: "call.view"},
+		{Pattern: "GET /api/v1/calls.csv", MinRole: auth.Manager, Handle: s.apiExport, Stream: true, Audit: "call.export"},
+	}
+}

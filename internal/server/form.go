@@ -1,0 +1,87 @@
+package server
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/practice"
+	"callvault/internal/server/format"
+	"callvault/internal/server/once"
+	"callvault/web/templates"
+)
+
+// ParseForm fills r.Form, and blames the request if it cannot.
+func ParseForm(r *http.Request) error {
+	err := r.ParseForm()
+	// That field is the guard's, and some handlers take every field as theirs.
+	r.PostForm.Del(once.Field)
+	r.Form.Del(once.Field)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err == nil || tooLarge {
+		return err
+	}
+	return BadRequest("The form could not be read. Reload the page and try again.")
+}
+
+// Posted reads the form before the handler runs.
+func Posted(h Handler) Handler {
+	return func(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+		if err := ParseForm(r); err != nil {
+			return err
+		}
+		return h(w, r, v)
+	}
+}
+
+// ConfirmedPost is posted for what cannot be undone.
+func ConfirmedPost(h Handler) Handler {
+	return Posted(func(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+		if r.PostForm.Get("confirm") != "yes" {
+			return BadParam("confirm", "this cannot be undone, so give yes")
+		}
+		return h(w, r, v)
+	})
+}
+
+// Form is one request for a page that takes its own form, and what has come of it so far.
+type Form struct {
+	W         http.ResponseWriter
+	R         *http.Request
+	Viewer    auth.Viewer
+	Directory *practice.Directory
+	Now       time.Time // by the clock of the viewer's first site
+
+	Sent   bool // it is a POST, whose form has been read
+	Status int
+	Result templates.FormResult
+}
+
+func (s *Server) ReadForm(w http.ResponseWriter, r *http.Request, v auth.Viewer) (*Form, error) {
+	f := &Form{W: w, R: r, Viewer: v, Sent: r.Method == http.MethodPost, Status: http.StatusOK}
+	err := ParseForm(r)
+	if err != nil {
+		return nil, err
+	}
+	if f.Directory, err = s.Directory(r.Context()); err != nil {
+		return nil, err
+	}
+	f.Now = s.Now().In(HomeSite(f.Directory, f.Directory.InScope(v.Scope)).Zone)
+	return f, nil
+}
+
+func (f *Form) Value(name string) string { return f.R.PostForm.Get(name) }
+
+// Typed is a value that can be put back into its box.
+func (f *Form) Typed(name string) string { return strings.ToValidUTF8(f.Value(name), "") }
+
+func (f *Form) Finish(page, done string) error {
+	http.Redirect(f.W, f.R, page+"?done="+done, http.StatusSeeOther)
+	return nil
+}
+
+func (f *Form) When(t time.Time) string {
+	t = t.In(f.Now.Location())
+	return format.Day(t, f.Now) + ", " + t.Format("15:04")
+}

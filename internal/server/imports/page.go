@@ -1,0 +1,201 @@
+package imports
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/ingest/importer"
+	"callvault/internal/platform/refusal"
+	"callvault/internal/practice"
+	"callvault/internal/provider/calllog"
+	"callvault/internal/server"
+	"callvault/web/templates"
+	pages "callvault/web/templates/imports"
+)
+
+// flagsAsFields turns the command's flags, as messages name them, into the form's labels.
+var flagsAsFields = strings.NewReplacer(
+	"add --date-order dmy or --date-order mdy", "choose one under “Dates”",
+	"with --tz, such as --tz", "under “Time zone”, such as", "with --region, such as --region", "under “Country”, such as",
+	"with --site", "under “Site”", "--tz", "“Time zone”", "--site", "“Site”", "--region", "“Country”", "--date-order", "“Dates”",
+)
+
+func importTime(t time.Time, directory *practice.Directory) string {
+	return t.In(server.HomeSite(directory, directory.Sites()).Zone).Format("2 Jan 2006 15:04")
+}
+
+func importOptions(values url.Values) importer.Options {
+	get := func(name string) string { return strings.TrimSpace(values.Get(name)) }
+	return importer.Options{Zone: get("tz"), Site: get("site"), DateOrder: get("date_order"), Region: get("region")}
+}
+
+func (s *Handlers) importPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	return s.importForm(w, r, v, importer.Options{}, nil)
+}
+
+func (s *Handlers) importUpload(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	var u upload
+	stored, err := s.importFile(w, r, v, func() (_ upload, err error) {
+		u, err = formUpload(r)
+		return u, err
+	})
+	if err == nil {
+		http.Redirect(w, r, importPath(stored), http.StatusSeeOther)
+		return nil
+	}
+	// A browser that is still sending shows a broken connection instead of our answer.
+	_, _ = io.Copy(io.Discard, r.Body)
+	if fault, ok := errors.AsType[fileError](err); ok {
+		err = server.BadRequest(flagsAsFields.Replace(fault.Error()))
+	}
+	if problem, ok := errors.AsType[*server.ProblemError](err); ok {
+		return s.importForm(w, r, v, u.Options, problem)
+	}
+	return err
+}
+
+const maxFormParts = 100
+
+// formUpload keeps the file in memory, where ParseMultipartForm would leave
+// callers' numbers in a temporary file.
+func formUpload(r *http.Request) (upload, error) {
+	errNoFile := server.BadRequest("choose a file to import")
+	parts, err := r.MultipartReader()
+	if err != nil {
+		return upload{}, errNoFile
+	}
+	var u upload
+	fields := url.Values{}
+	for read := 1; ; read++ {
+		part, err := parts.NextPart()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if read > maxFormParts {
+			return u, importTooLarge(refusal.TooLarge("the form has more than %d fields, which is the limit", maxFormParts))
+		}
+		var content []byte
+		if err == nil {
+			content, err = io.ReadAll(part)
+		}
+		if _, cut := errors.AsType[*http.MaxBytesError](err); cut {
+			return u, errImportTooLarge
+		} else if err != nil {
+			return u, server.BadRequest("the file did not arrive whole: try again")
+		}
+		if part.FormName() != "file" {
+			fields.Set(part.FormName(), string(content[:min(len(content), 200)]))
+		} else if part.FileName() != "" {
+			u.body, u.name = bytes.NewReader(content), part.FileName()
+		}
+	}
+	if u.Options = importOptions(fields); u.body == nil {
+		return u, errNoFile
+	}
+	return u, nil
+}
+
+func (s *Handlers) importForm(w http.ResponseWriter, r *http.Request, v auth.Viewer, chosen importer.Options, problem *server.ProblemError) error {
+	ctx, cancel := context.WithTimeout(r.Context(), server.RequestTimeout)
+	defer cancel()
+	directory, err := s.Directory(ctx)
+	if err != nil {
+		return err
+	}
+	recent, err := importer.Recent(ctx, s.Queries)
+	if err != nil {
+		return err
+	}
+	view := pages.ImportView{
+		Frame: s.PageFrame(v, templates.SectionImport, "Import calls"),
+		Limit: fmt.Sprintf("%d MiB and %s rows", calllog.MaxSize>>20, templates.Count(calllog.MaxRows)),
+		Zone:  chosen.Zone, Region: chosen.Region, Zones: []string{"UTC"},
+		Site: templates.Choice{Chosen: chosen.Site, Options: []templates.Option{{Label: "By the number dialled"}}},
+		DateOrder: templates.Choice{Chosen: chosen.DateOrder, Options: []templates.Option{
+			{Label: "As the file shows"}, {Value: "dmy", Label: "Day first"}, {Value: "mdy", Label: "Month first"},
+		}},
+	}
+	for _, site := range directory.Sites() {
+		view.Site.Options = append(view.Site.Options, templates.Option{Value: site.Slug, Label: site.Name})
+		view.Zones = append(view.Zones, site.Zone.String())
+	}
+	slices.Sort(view.Zones)
+	view.Zones = slices.Compact(view.Zones)
+	for _, i := range recent {
+		view.Recent = append(view.Recent, importRow(i, directory))
+	}
+	status := http.StatusOK
+	if problem != nil {
+		status, view.Error = problem.Status, strings.TrimSuffix(problem.Detail, ".")
+	}
+	return server.Render(w, r, status, pages.Import(view))
+}
+
+func importRow(i importer.Import, directory *practice.Directory) pages.ImportRow {
+	row := pages.ImportRow{
+		Number: i.ID, URL: importPath(i), Name: cmp.Or(i.Name, "Unnamed file"), Format: i.FormatTitle(), By: i.By,
+		When:  importTime(i.StartedAt, directory),
+		Calls: i.Calls, Added: i.Added, State: templates.Badge{Text: "Done", Tone: templates.Good},
+	}
+	switch {
+	case i.UndoneAt != nil:
+		row.State = templates.Badge{Text: "Undone", Tone: templates.Plain}
+	case i.Waiting > 0:
+		row.State = templates.Badge{Text: "Working", Tone: templates.Busy}
+	case i.Failed > 0:
+		row.State = templates.Badge{Text: "Some failed", Tone: templates.Bad}
+	case i.Added == 0:
+		row.State = templates.Badge{Text: "Nothing new", Tone: templates.Plain}
+	}
+	return row
+}
+
+func (s *Handlers) importSummaryPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	i, err := s.importInPath(r)
+	if err != nil {
+		return err
+	}
+	directory := s.Practice.Current()
+	view := pages.ImportSummaryView{
+		Frame: s.PageFrame(v, templates.SectionImport, "Import"), ImportRow: importRow(i, directory),
+		Waiting: i.Waiting, Notes: i.Notes(),
+		Figures: []templates.Figure{
+			{Label: "Calls in the file", Value: templates.Count(i.Calls)},
+			{Label: "Added", Value: templates.Count(i.Added)},
+			{Label: "Already held", Value: templates.Count(i.Held)},
+			{Label: "Left out", Value: templates.Count(i.Live + i.Repeated + i.Covered)},
+		},
+	}
+	if i.UndoneAt != nil {
+		view.Undone = importTime(*i.UndoneAt, directory) + " by " + i.UndoneBy
+	}
+	for _, c := range i.AddedBySite {
+		site := pages.ImportedSite{Name: c.Name, Calls: c.Calls, Days: c.Days()}
+		if now, exists := directory.SiteBySlug(c.Site); exists || c.Site == "" {
+			site.URL = "/calls?" + url.Values{"site": {now.SlugOrUnassigned()}, "from": {c.From}, "to": {c.To}}.Encode()
+		}
+		view.Sites = append(view.Sites, site)
+	}
+	if i.Waiting > 0 {
+		w.Header().Set("Refresh", "2") // The page follows the work without a script.
+	}
+	return server.Render(w, r, http.StatusOK, pages.ImportSummary(view))
+}
+
+func (s *Handlers) importUndo(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	undone, err := s.undoImportInPath(w, r, v)
+	if err == nil {
+		http.Redirect(w, r, importPath(undone), http.StatusSeeOther)
+	}
+	return err
+}

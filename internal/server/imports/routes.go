@@ -1,0 +1,41 @@
+// Package imports serves uploads of call logs, and their undoing.
+package imports
+
+import (
+	"callvault/internal/access/auth"
+	"callvault/internal/ingest/importer"
+	"callvault/internal/provider/calllog"
+	"callvault/internal/server"
+)
+
+const (
+	// uploadLimit leaves room for the form around the largest file.
+	uploadLimit = calllog.MaxSize + server.BodyLimit
+)
+
+// Handlers serves the area.
+type Handlers struct {
+	*server.Server
+	Importer *importer.Importer
+	// importing has room for one, because a file is held in memory while it is checked.
+	importing chan struct{}
+}
+
+// Routes is the area's part of the routing table.
+func (s *Handlers) Routes() []server.Route {
+	return []server.Route{
+		{Pattern: "GET /import", MinRole: auth.Admin, Handle: s.importPage},
+		{Pattern: "POST /import", MinRole: auth.Admin, Handle: s.importUpload, Stream: true, BodyLimit: uploadLimit, Audit: "import.run"},
+		{Pattern: "GET /import/{id}", MinRole: auth.Admin, Handle: s.importSummaryPage},
+		{Pattern: "POST /import/{id}/undo", MinRole: auth.Admin, Handle: s.importUndo, Stream: true, Audit: "import.undo"},
+		{Pattern: "GET /api/v1/imports", MinRole: auth.Admin, Handle: s.apiImports},
+		{Pattern: "POST /api/v1/imports", MinRole: auth.Admin, Handle: s.apiImportUpload, Stream: true, BodyLimit: uploadLimit, Audit: "import.run"},
+		{Pattern: "GET /api/v1/imports/{id}", MinRole: auth.Admin, Handle: s.apiImport},
+		{Pattern: "POST /api/v1/imports/{id}/undo", MinRole: auth.Admin, Handle: s.apiImportUndo, Stream: true, Audit: "import.undo"},
+	}
+}
+
+// New returns handlers that store files with im.
+func New(core *server.Server, im *importer.Importer) *Handlers {
+	return &Handlers{Server: core, Importer: im, importing: make(chan struct{}, 1)}
+}

@@ -1,0 +1,101 @@
+package imports
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/ingest/importer"
+	"callvault/internal/platform/refusal"
+	"callvault/internal/provider/calllog"
+	"callvault/internal/server"
+)
+
+var errImportTooLarge = importTooLarge(calllog.ErrTooLarge)
+
+func importTooLarge(cause error) *server.ProblemError {
+	return server.NewProblem(http.StatusRequestEntityTooLarge, "Too large", cause.Error())
+}
+
+// upload is a file on its way in.
+type upload struct {
+	body io.Reader
+	name string
+	importer.Options
+}
+
+// fileError is a fault in an uploaded file, in words that name the command's flags.
+type fileError struct{ error }
+
+// importFile checks and stores the file that open finds in the request.
+func (s *Handlers) importFile(w http.ResponseWriter, r *http.Request, v auth.Viewer, open func() (upload, error)) (importer.Import, error) {
+	if r.ContentLength > uploadLimit {
+		return importer.Import{}, errImportTooLarge
+	}
+	ctx, cancel := server.TakeLonger(w, r)
+	defer cancel()
+	select {
+	case s.importing <- struct{}{}:
+		defer func() { <-s.importing }()
+	case <-time.After(server.ImportPatience):
+		return importer.Import{}, server.ErrImportBusy
+	}
+
+	u, err := open()
+	if err != nil {
+		return importer.Import{}, err
+	}
+	directory, err := s.Directory(ctx)
+	if err != nil {
+		return importer.Import{}, err
+	}
+	u.Now = s.Now()
+	file, err := importer.Check(u.body, u.Options, directory)
+	if _, cut := errors.AsType[*http.MaxBytesError](err); cut {
+		return importer.Import{}, errImportTooLarge
+	}
+	if refusal.Is(err, refusal.KindTooLarge) {
+		return importer.Import{}, importTooLarge(err)
+	}
+	if err != nil {
+		return importer.Import{}, fileError{err}
+	}
+	stored, err := s.Importer.Store(ctx, file, u.name, v.Name)
+	if refusal.Is(err, refusal.KindInvalid) {
+		return importer.Import{}, fileError{err}
+	}
+	if err == nil {
+		server.AuditDetail(r, importPath(stored))
+	}
+	return stored, err
+}
+
+func (s *Handlers) undoImportInPath(w http.ResponseWriter, r *http.Request, v auth.Viewer) (importer.Import, error) {
+	ctx, cancel := server.TakeLonger(w, r)
+	defer cancel()
+	found, err := s.importInPath(r.WithContext(ctx))
+	if err == nil {
+		err = s.Importer.Undo(ctx, found.ID, v.Name)
+	}
+	if err != nil {
+		return found, err
+	}
+	return importer.Get(ctx, s.Queries, found.ID)
+}
+
+func (s *Handlers) importInPath(r *http.Request) (importer.Import, error) {
+	id, err := strconv.ParseInt(r.PathValue("id"), 10, 64)
+	if err != nil {
+		return importer.Import{}, server.ErrNotFound
+	}
+	found, err := importer.Get(r.Context(), s.Queries, id)
+	if errors.Is(err, importer.ErrNoImport) {
+		return found, server.ErrNotFound
+	}
+	return found, err
+}
+
+func importPath(i importer.Import) string { return "/import/" + strconv.FormatInt(i.ID, 10) }

@@ -1,0 +1,199 @@
+package inspector
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/lookup"
+	"callvault/internal/server"
+	"callvault/internal/vault"
+	"callvault/web/templates"
+	pages "callvault/web/templates/inspector"
+)
+
+const eventsPerPage = 50
+
+var (
+	eventStateBadges = map[vault.State]templates.Badge{
+		vault.Pending: {Text: "Pending", Tone: templates.Busy},
+		vault.Done:    {Text: "Done", Tone: templates.Good},
+		vault.Dead:    {Text: "Dead", Tone: templates.Bad},
+	}
+	eventOriginWords = map[vault.Origin]string{vault.Webhook: "Webhook", vault.Poll: "Poll", vault.Sweep: "Sweep", vault.Import: "Import"}
+
+	errNoSuchCall = server.BadParam("call", "no event speaks of a call with that id, or has it as its own. Give the whole id of a call, a leg or an event. "+
+		"To go by a phone number, find the call under Calls and choose “All its events”")
+)
+
+// vaultSearch takes the form by POST, so that a number typed in place of a call's id never reaches an address.
+func (s *Handlers) vaultSearch(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	return s.findEvents(w, r, v, func(q eventQuery, _ vault.Listing, named lookup.Found) error {
+		http.Redirect(w, r, server.VaultPath("/vault", q.filters(named)), http.StatusSeeOther)
+		return nil
+	})
+}
+
+func (s *Handlers) vaultPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	return s.findEvents(w, r, v, func(q eventQuery, listing vault.Listing, named lookup.Found) error {
+		filters := q.filters(named)
+		auditEventSearch(r, filters)
+		listing.Limit = eventsPerPage
+		entries, more, err := vault.List(r.Context(), s.Queries, listing)
+		if err != nil {
+			return err
+		}
+		view := s.vaultView(v, q)
+		if view.Rows, err = s.eventRows(r, q, entries); err != nil {
+			return err
+		}
+		if view.Held, err = vault.Count(r.Context(), s.Queries); err != nil {
+			return err
+		}
+		backlog, err := vault.ReadBacklog(r.Context(), s.Queries)
+		if err != nil {
+			return err
+		}
+		view.Searched, view.Waiting, view.Dead, view.SetAside = true, backlog.Depth, backlog.Dead, backlog.SetAside
+		view.Empty = eventsAdvice(filters)
+		if n, err := strconv.ParseUint(q.Get("retried"), 10, 63); err == nil {
+			view.Result.Done = retriedWords(int64(n))
+		}
+		if len(named.Calls) > 0 {
+			page := "/calls/" + named.Calls[0].String()
+			if slices.ContainsFunc(view.Rows, func(row pages.EventRow) bool { return slices.Contains(row.CallURLs, page) }) {
+				view.CallURL = page
+			}
+		}
+		if listing.BeforeID != 0 {
+			view.NewestURL = server.VaultPath("/vault", filters)
+		}
+		if more {
+			filters.Set("cursor", strconv.FormatInt(entries[len(entries)-1].ID, 10))
+			view.OlderURL = server.VaultPath("/vault", filters)
+		}
+		for _, name := range []string{"cursor", "state", "origin", "call"} {
+			filters.Del(name)
+		}
+		view.ReplayURL = server.VaultPath("/vault/replay", filters)
+		return server.Render(w, r, http.StatusOK, pages.Vault(view))
+	})
+}
+
+// findEvents hands on a search that makes sense, and gives any other back in its form.
+func (s *Handlers) findEvents(w http.ResponseWriter, r *http.Request, v auth.Viewer, found func(eventQuery, vault.Listing, lookup.Found) error) error {
+	q, err := s.readEventQuery(r)
+	if err != nil {
+		return err
+	}
+	listing, named, err := s.eventListing(r.Context(), q)
+	if err == nil && listing.Among != nil && named.Empty() {
+		err = errNoSuchCall
+	}
+	if err == nil {
+		return found(q, listing, named)
+	}
+	view := s.vaultView(v, q)
+	var status int
+	if status, view.Result, err = refusalOnForm(err); err != nil {
+		return err
+	}
+	return server.Render(w, r, status, pages.Vault(view))
+}
+
+func (s *Handlers) vaultView(v auth.Viewer, q eventQuery) pages.VaultView {
+	view := pages.VaultView{
+		Frame: s.PageFrame(v, templates.SectionVault, "Vault"), Range: q.form(), Call: q.Get("call"), ReplayURL: "/vault/replay",
+		State:  templates.Choice{Chosen: q.Get("state"), Options: []templates.Option{{Label: "Any state"}}},
+		Origin: templates.Choice{Chosen: q.Get("origin"), Options: []templates.Option{{Label: "Any way"}}},
+	}
+	for _, state := range vault.States {
+		view.State.Options = append(view.State.Options, templates.Option{Value: string(state), Label: eventStateBadges[state].Text})
+	}
+	for _, origin := range vault.Origins {
+		view.Origin.Options = append(view.Origin.Options, templates.Option{Value: string(origin), Label: eventOriginWords[origin]})
+	}
+	return view
+}
+
+func (s *Handlers) eventRows(r *http.Request, q eventQuery, entries []vault.Entry) ([]pages.EventRow, error) {
+	ids := make([]int64, len(entries))
+	for i, e := range entries {
+		ids[i] = e.ID
+	}
+	links, err := s.Queries.FactLinksOfEvents(r.Context(), ids)
+	if err != nil {
+		return nil, fmt.Errorf("find the events' calls: %w", err)
+	}
+	calls := map[int64][]string{}
+	for _, link := range links {
+		if link.IsCall {
+			calls[link.EventID] = append(calls[link.EventID], "/calls/"+link.CallID.String())
+		}
+	}
+	rows := make([]pages.EventRow, len(entries))
+	for i, e := range entries {
+		rows[i] = pages.EventRow{
+			ID: e.ID, Received: q.spell(e.ReceivedAt), Source: e.Source, Origin: eventOriginWords[e.Origin], Key: e.Key,
+			Deliveries: e.Deliveries, State: eventBadge(e), Pruned: e.Pruned, CallURLs: calls[e.ID],
+		}
+		if e.State != vault.Done {
+			rows[i].Error = e.LastError
+		}
+	}
+	return rows, nil
+}
+
+func eventsAdvice(filters url.Values) templates.Empty {
+	switch {
+	case len(filters) == 0:
+		return templates.Empty{
+			Title: "No events yet", Advice: "Everything that a phone provider sends is kept here. Add a source and ring the practice.",
+			LinkText: "Open sources", LinkURL: string(templates.TabSources),
+		}
+	case len(filters) == 1 && filters.Get("state") == string(vault.Dead):
+		return templates.Empty{
+			Title: "No dead events", Advice: "An event that fails five times, or is too large, is parked here. There is nothing to do.",
+			LinkText: "Show all events", LinkURL: "/vault",
+		}
+	default:
+		return templates.Empty{Title: "No events match", Advice: "Try a longer period, or fewer filters.", LinkText: "Show all events", LinkURL: "/vault"}
+	}
+}
+
+// retryDead gives fresh attempts to the dead event that the form names, or else to all of them.
+func (s *Handlers) retryDead(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	params, err := server.ReadQueryOrForm(r)
+	if err != nil {
+		return err
+	}
+	dead := vault.Replay{DeadOnly: true}
+	defer s.Replays.Queued()
+	if !params.Has("id") {
+		n, err := dead.Queue(r.Context(), s.Queries, s.Now())
+		server.AuditDetail(r, templates.Count(n)+" dead events")
+		if err == nil {
+			http.Redirect(w, r, fmt.Sprint("/vault?state=dead&retried=", n), http.StatusSeeOther)
+		}
+		return err
+	}
+	entry, err := s.describeEvent(r, params.Get("id"))
+	if err != nil {
+		return err
+	}
+	queued, err := dead.Requeue(r.Context(), s.Queries, []int64{entry.ID}, s.Now())
+	if err == nil {
+		http.Redirect(w, r, fmt.Sprint(templates.EventPath(entry.ID), "?retried=", len(queued)), http.StatusSeeOther)
+	}
+	return err
+}
+
+func retriedWords(n int64) string {
+	if n == 0 {
+		return "Nothing was dead, so nothing was retried."
+	}
+	return fmt.Sprintf("Retrying %s. What fails five more times is parked again, in about 15 seconds; reload to see.", pages.EventCount(n))
+}

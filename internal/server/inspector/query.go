@@ -1,0 +1,181 @@
+package inspector
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"callvault/internal/insight/lookup"
+	"callvault/internal/platform/store"
+	"callvault/internal/server"
+	"callvault/internal/vault"
+	"callvault/web/templates"
+	pages "callvault/web/templates/inspector"
+)
+
+// eventFilters are the parameters that choose events, on the pages and in the API.
+var eventFilters = []string{"source", "state", "origin", "from", "until", "call"}
+
+// eventQuery is a request's choice of events.
+type eventQuery struct {
+	server.Params
+	sources []store.SourceNamesRow
+	zone    *time.Location // of times that name none
+}
+
+// readEventQuery reads a page's address or form. The vault belongs to no site, so it keeps the first site's clock.
+func (s *Handlers) readEventQuery(r *http.Request) (eventQuery, error) {
+	params, err := server.ReadQueryOrForm(r)
+	if err != nil {
+		return eventQuery{}, err
+	}
+	directory := s.Practice.Current()
+	return s.eventQuery(r.Context(), params, server.HomeSite(directory, directory.Sites()).Zone)
+}
+
+func (s *Handlers) eventQuery(ctx context.Context, params server.Params, zone *time.Location) (eventQuery, error) {
+	sources, err := s.Queries.SourceNames(ctx)
+	if err != nil {
+		return eventQuery{}, fmt.Errorf("read sources: %w", err)
+	}
+	return eventQuery{params, sources, zone}, nil
+}
+
+// replay returns the source and the period.
+func (q eventQuery) replay() (chosen vault.Replay, err error) {
+	if name := q.Get("source"); name != "" {
+		// A removed source keeps its events. If its name was used again, the id of any holder stands for them all.
+		for _, source := range q.sources {
+			if source.Name == name {
+				chosen.SourceID = max(chosen.SourceID, source.ID)
+			}
+		}
+		if chosen.SourceID == 0 {
+			return chosen, server.BadParam("source", fmt.Sprintf(`there is no source %.40q; "callvault source list" shows them`, name))
+		}
+	}
+	if chosen.Since, err = q.moment("from"); err != nil {
+		return chosen, err
+	}
+	if chosen.Until, err = q.moment("until"); err != nil {
+		return chosen, err
+	}
+	if !chosen.Until.IsZero() && !chosen.Until.After(chosen.Since) {
+		return chosen, server.BadParam("until", "give a time that is later than “from”")
+	}
+	return chosen, nil
+}
+
+// minuteLayout is how a browser's field for a date and time writes its value.
+const minuteLayout = "2006-01-02T15:04"
+
+func (q eventQuery) moment(name string) (time.Time, error) {
+	text := strings.TrimSpace(q.Get(name))
+	if text == "" {
+		return time.Time{}, nil
+	}
+	for _, layout := range []string{minuteLayout, minuteLayout + ":05", time.DateOnly, time.RFC3339} {
+		if t, err := time.ParseInLocation(layout, text, q.zone); err == nil && t.Year() >= 1970 {
+			return t, nil
+		}
+	}
+	return time.Time{}, server.BadParam(name, "give a time since 1970, like 2026-03-02, 2026-03-02T09:00 or 2026-03-02T09:00:00Z")
+}
+
+// field gives a time back to its field, which takes only one of the forms that moment reads.
+func (q eventQuery) field(name string) string {
+	t, err := q.moment(name)
+	if err != nil || t.IsZero() {
+		return q.Get(name)
+	}
+	return strings.TrimSuffix(t.In(q.zone).Format(minuteLayout+":05"), ":00")
+}
+
+func (q eventQuery) listing() (vault.Listing, error) {
+	chosen, err := q.replay()
+	listing := vault.Listing{SourceID: chosen.SourceID, Since: chosen.Since, Until: chosen.Until}
+	if err != nil {
+		return listing, err
+	}
+	if listing.State, err = server.Choice(q.Params, "state", vault.States); err != nil {
+		return listing, err
+	}
+	if listing.Origin, err = server.Choice(q.Params, "origin", vault.Origins); err != nil {
+		return listing, err
+	}
+	if cursor := q.Get("cursor"); cursor != "" {
+		if listing.BeforeID, err = strconv.ParseInt(cursor, 10, 64); err != nil || listing.BeforeID < 1 {
+			return listing, server.ErrBadCursor
+		}
+	}
+	return listing, nil
+}
+
+// eventListing also returns what the id that was asked for names.
+func (s *Handlers) eventListing(ctx context.Context, q eventQuery) (listing vault.Listing, named lookup.Found, err error) {
+	typed := strings.TrimSpace(q.Get("call"))
+	if listing, err = q.listing(); err != nil || typed == "" {
+		return listing, named, err
+	}
+	if named, err = s.Finder.Find(ctx, typed); err == nil {
+		listing.Among, err = s.Finder.Events(ctx, named)
+	}
+	return listing, named, err
+}
+
+// filters returns the parameters in force, once they have been checked. What was
+// typed for the call is left out, since it could be a caller's number.
+func (q eventQuery) filters(named lookup.Found) url.Values {
+	values := url.Values{}
+	for _, name := range eventFilters {
+		if name != "call" && q.Get(name) != "" {
+			values.Set(name, strings.TrimSpace(q.Get(name)))
+		}
+	}
+	if !named.Empty() {
+		values.Set("call", named.String())
+	}
+	return values
+}
+
+func auditEventSearch(r *http.Request, filters url.Values) {
+	var parts []string
+	for _, name := range eventFilters {
+		if filters.Has(name) {
+			parts = append(parts, name+" "+filters.Get(name))
+		}
+	}
+	server.AuditDetail(r, cmp.Or(strings.Replace(strings.Join(parts, ", "), "call event ", "event ", 1), "all events"))
+}
+
+func (q eventQuery) form() pages.EventRangeForm {
+	var names []string
+	for _, source := range q.sources {
+		names = append(names, source.Name)
+	}
+	form := pages.EventRangeForm{
+		Source: templates.Choice{Chosen: q.Get("source"), Options: []templates.Option{{Label: "Every source"}}},
+		From:   q.field("from"), Until: q.field("until"), Zone: q.zone.String(),
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		form.Source.Options = append(form.Source.Options, templates.Option{Value: name, Label: name})
+	}
+	return form
+}
+
+func (q eventQuery) spell(t time.Time) string { return t.In(q.zone).Format("2 Jan 2006 15:04:05") }
+
+// refusalOnForm returns the status and the words for a form that was refused, and passes any other error on.
+func refusalOnForm(err error) (status int, result templates.FormResult, other error) {
+	if p, ok := errors.AsType[*server.ProblemError](err); ok {
+		return p.Status, templates.FormResult{Error: strings.ToUpper(p.Detail[:1]) + p.Detail[1:] + "."}, nil
+	}
+	return http.StatusOK, result, err
+}

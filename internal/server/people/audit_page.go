@@ -1,0 +1,193 @@
+package people
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"callvault/internal/access/audit"
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/lookup"
+	"callvault/internal/server"
+	"callvault/internal/server/calls"
+	"callvault/internal/server/format"
+	"callvault/web/templates"
+	pages "callvault/web/templates/people"
+)
+
+const (
+	auditPath    = string(templates.TabAudit)
+	auditPerPage = 50
+)
+
+var (
+	auditParams = []string{"person", "action", "result", "text", "from", "to"}
+	auditBadges = map[audit.Outcome]templates.Badge{
+		audit.Done:       {Text: "Done", Tone: templates.Plain},
+		audit.Refused:    {Text: "Refused", Tone: templates.Warn},
+		audit.Failed:     {Text: "Failed", Tone: templates.Bad},
+		audit.Unfinished: {Text: "Unfinished", Tone: templates.Vague},
+	}
+)
+
+// auditWords is typed text without any phone number. A network address has as many digits, and is kept.
+func auditWords(typed string) string {
+	if address, err := netip.ParseAddr(strings.TrimSpace(typed)); err == nil {
+		return address.WithZone("").String()
+	}
+	return audit.Scrub(typed)
+}
+
+// findAuditID looks up the form's text. An id that auditWords would take for a phone number is replaced there by our own.
+func (s *Handlers) findAuditID(ctx context.Context, form url.Values) (lookup.Found, error) {
+	typed := strings.TrimSpace(form.Get("text"))
+	if _, err := netip.ParseAddr(typed); err == nil {
+		return lookup.Found{}, nil
+	}
+	named, err := s.Finder.Find(ctx, typed)
+	if errors.Is(err, lookup.ErrTooSlow) {
+		if auditWords(typed) == typed {
+			return named, nil // It may be no id at all, such as a token's name, and can be looked for as text.
+		}
+		return named, server.BadRequest(err.Error())
+	}
+	if !named.Empty() && auditWords(typed) != typed {
+		form.Set("text", named.String())
+	}
+	return named, err
+}
+
+// auditAddress has the filters, with any number that was typed left behind.
+func auditAddress(values url.Values) calls.Address {
+	address := calls.Address{}
+	for _, name := range auditParams {
+		value := values.Get(name)
+		switch name {
+		case "text":
+			value = auditWords(value)
+		case "person":
+			value = audit.Name(value)
+		}
+		if value != "" {
+			address = address.With(name, value)
+		}
+	}
+	return address
+}
+
+// auditSearch takes the form as a POST, so that what was typed never gets into an address.
+func (s *Handlers) auditSearch(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	if err := server.ParseForm(r); err != nil {
+		return err
+	}
+	if _, err := s.findAuditID(r.Context(), r.PostForm); err != nil {
+		return err
+	}
+	http.Redirect(w, r, auditAddress(r.PostForm).At(auditPath), http.StatusSeeOther)
+	return nil
+}
+
+func (s *Handlers) auditPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	params, err := server.ReadParams(r)
+	if err != nil {
+		return err
+	}
+	f, err := s.readAccessForm(w, r, v)
+	if err != nil {
+		return err
+	}
+	named, err := s.findAuditID(r.Context(), params.Values)
+	if err != nil {
+		return err
+	}
+	address := auditAddress(params.Values)
+	filter, err := auditFilter(params, f.Now.Location())
+	if err != nil {
+		return err
+	}
+	// Whoever opened one of a call's raw events has seen the call.
+	filter.Calls = named.Calls
+	if filter.Events, err = s.Finder.Events(r.Context(), named); err != nil {
+		return err
+	}
+	if filter.Words == named.String() {
+		filter.Words = "" // As text, "event 12" would find event 123.
+	}
+	// The line about this very request is not finished yet.
+	filter.BeforeID = cmp.Or(filter.BeforeID, server.AuditEntryOf(r).Id)
+	entries, more, err := audit.Search(r.Context(), s.Queries, filter, auditPerPage)
+	if err != nil {
+		return err
+	}
+	actors, actions, err := audit.Names(r.Context(), s.Queries)
+	if err != nil {
+		return err
+	}
+
+	view := pages.AuditView{
+		Frame: s.PageFrame(v, templates.SectionSettings, "Audit log"), Zone: f.Now.Location().String(), Filtered: len(address) > 0,
+		Person: auditChoice("Anyone", actors, filter.Actor, audit.Name), Action: auditChoice("Any action", actions, filter.Action, audit.ActionName),
+		Result: templates.Choice{Chosen: string(filter.Outcome), Options: []templates.Option{{Label: "Any result"}}},
+		Text:   address.Get("text"), From: address.Get("from"), To: address.Get("to"),
+	}
+	for _, outcome := range audit.Outcomes {
+		view.Result.Options = append(view.Result.Options, templates.Option{Value: string(outcome), Label: auditBadges[outcome].Text})
+	}
+	for _, e := range entries {
+		at := e.At.In(f.Now.Location())
+		view.Rows = append(view.Rows, pages.AuditRow{
+			Day: format.Day(at, f.Now), Time: at.Format(time.TimeOnly), Actor: e.Actor, Via: string(e.Via), Address: e.Address,
+			Action: audit.ActionName(e.Action), Detail: e.Detail, Result: auditBadges[e.Outcome],
+		})
+	}
+	if params.Get("before") != "" {
+		view.NewestURL = address.At(auditPath)
+	}
+	if more {
+		view.OlderURL = address.With("before", strconv.FormatInt(entries[len(entries)-1].ID, 10)).At(auditPath)
+	}
+	return server.Render(w, r, http.StatusOK, pages.Audit(view))
+}
+
+func auditFilter(p server.Params, zone *time.Location) (audit.Filter, error) {
+	f := audit.Filter{Actor: audit.Name(p.Get("person")), Action: p.Get("action"), Words: auditWords(p.Get("text"))}
+	from, fromErr := p.Date("from")
+	to, toErr := p.Date("to")
+	outcome, outcomeErr := server.Choice(p, "result", audit.Outcomes)
+	if err := cmp.Or(fromErr, toErr, outcomeErr); err != nil {
+		return f, err
+	}
+	if f.Outcome = outcome; !from.IsZero() {
+		f.From = from.Start(zone)
+	}
+	if !to.IsZero() {
+		f.To = to.AddDays(1).Start(zone)
+	}
+	if before := p.Get("before"); before != "" {
+		var err error
+		if f.BeforeID, err = strconv.ParseInt(before, 10, 64); err != nil || f.BeforeID < 1 {
+			return f, server.BadRequest("The link to this page is damaged. Open the audit log and start from the newest.")
+		}
+	}
+	return f, nil
+}
+
+// auditChoice offers what is chosen even if no line has it, so the form never hides a filter.
+func auditChoice(all string, values []string, chosen string, label func(string) string) templates.Choice {
+	if chosen != "" && !slices.Contains(values, chosen) {
+		values = append(values, chosen)
+	}
+	choice := templates.Choice{Chosen: chosen, Options: []templates.Option{{Label: all}}}
+	for _, value := range values {
+		choice.Options = append(choice.Options, templates.Option{Value: value, Label: label(value)})
+	}
+	slices.SortFunc(choice.Options[1:], func(a, b templates.Option) int { return cmp.Compare(a.Label, b.Label) })
+	return choice
+}

@@ -1,0 +1,147 @@
+package people
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"callvault/internal/access/audit"
+	"callvault/internal/access/auth"
+	"callvault/internal/platform/refusal"
+	"callvault/internal/practice"
+	"callvault/internal/server"
+	"callvault/web/templates"
+	pages "callvault/web/templates/people"
+)
+
+// accessForm is a form about people or tokens.
+type accessForm struct{ *server.Form }
+
+func (s *Handlers) readAccessForm(w http.ResponseWriter, r *http.Request, v auth.Viewer) (*accessForm, error) {
+	f, err := s.ReadForm(w, r, v)
+	if err == nil && !f.Sent {
+		f.Result.Done = accessDone[r.Form.Get("done")]
+	}
+	return &accessForm{f}, err
+}
+
+// accessDone is keyed by the `done` of the page that a form leads to.
+var accessDone = map[string]string{
+	"changed":  "Saved. It counts from now, on every screen that they have open.",
+	"removed":  "Removed, and signed out everywhere.",
+	"reset":    "Two-step sign-in is off for them. They can turn it on again from their account.",
+	"revoked":  "Revoked. It no longer opens anything.",
+	"password": "Your password is changed, and your other browsers are signed out.",
+	"off":      "Two-step sign-in is off.",
+}
+
+// refuse puts a refusal into the page, and returns any other error.
+func (f *accessForm) refuse(err error) error {
+	if refused, ok := refusal.As(err); ok {
+		f.Status, f.Result.Error = http.StatusBadRequest, "Nothing was changed: "+refused.Message+"."
+		return nil
+	}
+	if f.Status, f.Result.Error = signInRefusal(f.W, f.R, err, "That is not your current password."); f.Status == 0 {
+		return err
+	}
+	if f.Status == http.StatusUnauthorized {
+		f.Status = http.StatusBadRequest // They are still signed in.
+	}
+	return nil
+}
+
+// newPassword reads a password that was typed twice.
+func (f *accessForm) newPassword() (string, error) {
+	if f.Value("password") != f.Value("again") {
+		return "", refusal.Invalid("the two new passwords differ")
+	}
+	return f.Value("password"), nil
+}
+
+// grant reads the role and the sites. Ticking nothing never means all of them.
+func (f *accessForm) grant() (auth.Role, practice.Scope, error) {
+	role, slugs := auth.Role(f.Value("role")), f.R.PostForm["site"]
+	switch ids, err := f.Directory.SiteIDs(slugs); {
+	case role.AlwaysAllSites(), f.Value("all_sites") != "":
+		return role, practice.Scope{All: true}, nil
+	case err != nil:
+		return role, practice.Scope{}, refusal.Invalid("one of those sites has been removed")
+	case len(ids) == 0:
+		return role, practice.Scope{}, refusal.Invalid("tick either “All sites” or some of the sites")
+	default:
+		return role, practice.Scope{Sites: ids}, nil
+	}
+}
+
+// grantFields shows what was sent, or else what the account has.
+func (f *accessForm) grantFields(has auth.Viewer) pages.GrantFields {
+	fields := pages.GrantFields{Role: string(has.Role), AllSites: has.Scope.All}
+	failed := f.Result.Error != ""
+	if failed {
+		fields = pages.GrantFields{Role: f.Value("role"), AllSites: f.Value("all_sites") != ""}
+	}
+	// Closed sites too, or saving the form would take their history from its readers.
+	for _, site := range f.Directory.AllSites() {
+		ticked := slices.Contains(has.Scope.Sites, site.ID)
+		if failed {
+			ticked = slices.Contains(f.R.PostForm["site"], site.Slug)
+		}
+		fields.Sites = append(fields.Sites, templates.SiteTick{Slug: site.Slug, Name: site.Label(), Ticked: ticked})
+	}
+	return fields
+}
+
+func (f *accessForm) sitesOf(scope practice.Scope) string {
+	if scope.All {
+		return "All sites"
+	}
+	var names []string
+	for _, site := range f.Directory.InScope(scope) {
+		names = append(names, site.Label())
+	}
+	return cmp.Or(strings.Join(names, ", "), "No sites")
+}
+
+// describe is an account as the audit log has it.
+func (f *accessForm) describe(name string, role auth.Role, scope practice.Scope) string {
+	return audit.Name(name) + ", " + f.describeGrant(role, scope)
+}
+
+func (f *accessForm) describeGrant(role auth.Role, scope practice.Scope) string {
+	return string(role) + " (" + f.sitesOf(scope) + ")"
+}
+
+// accountInPath finds the user or token that the address names.
+func accountInPath(r *http.Request, list func(context.Context) ([]auth.Account, error)) (auth.Account, error) {
+	return findAccount(r, list, func(a auth.Account) bool { return strconv.Itoa(int(a.ID)) == r.PathValue("id") })
+}
+
+func findAccount(r *http.Request, list func(context.Context) ([]auth.Account, error), is func(auth.Account) bool) (auth.Account, error) {
+	accounts, err := list(r.Context())
+	if err != nil {
+		return auth.Account{}, err
+	}
+	i := slices.IndexFunc(accounts, is)
+	if i < 0 {
+		return auth.Account{}, server.ErrNotFound
+	}
+	return accounts[i], nil
+}
+
+// confirmAccess asks, and on a POST acts. An act that works has sent its own reply.
+func (s *Handlers) confirmAccess(f *accessForm, view pages.AccessConfirmView, act func() error) error {
+	if f.Sent {
+		err := act()
+		if err == nil {
+			return nil
+		}
+		if err := f.refuse(err); err != nil {
+			return err
+		}
+	}
+	view.Frame, view.Result = s.PageFrame(f.Viewer, templates.SectionSettings, view.Question), f.Result
+	return server.Render(f.W, f.R, f.Status, pages.AccessConfirm(view))
+}

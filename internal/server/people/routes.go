@@ -1,0 +1,74 @@
+// Package people serves signing in, the idle lock, accounts, tokens and the audit log.
+package people
+
+import (
+	"context"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/lookup"
+	"callvault/internal/practice"
+	"callvault/internal/server"
+	"callvault/internal/server/board"
+	"callvault/internal/server/settings/setup"
+	settingspages "callvault/web/templates/settings"
+)
+
+// Handlers serves the area.
+type Handlers struct {
+	*server.Server
+	Welcome setup.Welcome
+	Finder  lookup.Finder
+	// Board draws the totals that a locked screen shows.
+	Board *board.Handlers
+	// OpenChecklist gives the set-up checklist that heads the pages under Settings.
+	OpenChecklist func(context.Context, auth.Viewer, *practice.Directory) (settingspages.Checklist, error)
+}
+
+// Routes is the area's part of the routing table.
+// Every form here posts to the address of its own page. A reply that holds a secret is then
+// the only place where it is shown, and still has an address that the idle lock can lead back to.
+func (s *Handlers) Routes() []server.Route {
+	return []server.Route{
+		{Pattern: "GET " + codePath, MinRole: server.Anyone, Handle: s.codeForm},
+		{Pattern: "POST " + codePath, MinRole: server.Anyone, Handle: s.giveCode, Audit: "session.code"},
+		{Pattern: "GET /password/{token}", MinRole: server.Anyone, Handle: s.passwordLink},
+		{Pattern: "POST /password/{token}", MinRole: server.Anyone, Handle: s.passwordLink, Audit: "account.link"},
+
+		{Pattern: "GET /account", MinRole: auth.Staff, Handle: s.ownAccount(s.accountPage)},
+		{Pattern: "POST /account", MinRole: auth.Staff, Handle: s.ownAccount(s.accountPage), Audit: "account.password"},
+		{Pattern: "GET /account/totp", MinRole: auth.Staff, Handle: s.ownAccount(s.totpOn)},
+		{Pattern: "POST /account/totp", MinRole: auth.Staff, Handle: s.ownAccount(s.totpOn), Audit: "totp.enable"},
+		{Pattern: "GET /account/totp/off", MinRole: auth.Staff, Handle: s.ownAccount(s.totpOff)},
+		{Pattern: "POST /account/totp/off", MinRole: auth.Staff, Handle: s.ownAccount(s.totpOff), Audit: "totp.disable"},
+		{Pattern: "GET /account/totp/codes", MinRole: auth.Staff, Handle: s.ownAccount(s.totpCodes)},
+		{Pattern: "POST /account/totp/codes", MinRole: auth.Staff, Handle: s.ownAccount(s.totpCodes), Audit: "totp.codes"},
+
+		{Pattern: "GET /settings/people", MinRole: auth.Admin, Handle: s.peoplePage},
+		{Pattern: "POST /settings/people", MinRole: auth.Admin, Handle: s.peoplePage, Audit: "user.add"},
+		{Pattern: "GET /settings/people/{id}", MinRole: auth.Admin, Handle: s.person(s.personPage)},
+		{Pattern: "POST /settings/people/{id}", MinRole: auth.Admin, Handle: s.person(s.personPage), Audit: "user.change"},
+		{Pattern: "GET /settings/people/{id}/link", MinRole: auth.Admin, Handle: s.person(s.personLink)},
+		{Pattern: "POST /settings/people/{id}/link", MinRole: auth.Admin, Handle: s.person(s.personLink), Audit: "user.link"},
+		{Pattern: "GET /settings/people/{id}/totp", MinRole: auth.Admin, Handle: s.person(s.personTOTP)},
+		{Pattern: "POST /settings/people/{id}/totp", MinRole: auth.Admin, Handle: s.person(s.personTOTP), Audit: "totp.reset"},
+		{Pattern: "GET /settings/people/{id}/remove", MinRole: auth.Admin, Handle: s.person(s.personRemove)},
+		{Pattern: "POST /settings/people/{id}/remove", MinRole: auth.Admin, Handle: s.person(s.personRemove), Audit: "user.remove"},
+
+		{Pattern: "GET /settings/tokens", MinRole: auth.Admin, Handle: s.tokensPage},
+		{Pattern: "POST /settings/tokens", MinRole: auth.Admin, Handle: s.tokensPage, Audit: "token.add"},
+		{Pattern: "GET /settings/tokens/{id}/remove", MinRole: auth.Admin, Handle: s.tokenRemove},
+		{Pattern: "POST /settings/tokens/{id}/remove", MinRole: auth.Admin, Handle: s.tokenRemove, Audit: "token.remove"},
+
+		{Pattern: "GET /settings/audit", MinRole: auth.Admin, Handle: s.auditPage, Audit: "audit.search"},
+		{Pattern: "POST /settings/audit", MinRole: auth.Admin, Handle: s.auditSearch},
+		{Pattern: "GET " + setup.WelcomePath + "{secret}", MinRole: server.Anyone, Handle: s.welcomePage},
+		{Pattern: "POST " + setup.WelcomePath + "{secret}", MinRole: server.Anyone, Handle: server.Posted(s.welcomeAdmin), Audit: "user.first"},
+		{Pattern: "GET /login", MinRole: server.Anyone, Handle: s.loginForm},
+		{Pattern: "POST /login", MinRole: server.Anyone, Handle: s.login, Audit: "session.signin"},
+		{Pattern: "POST /logout", MinRole: server.Anyone, Handle: s.logout, Audit: "session.signout"},
+		{Pattern: "GET " + server.LockedPath, MinRole: server.Anyone, Handle: s.lockedPage},
+		{Pattern: "GET " + server.LockedSocketPath, MinRole: server.Anyone, Handle: s.lockedSocket, Stream: true},
+		// Under /login, where a known browser sends the mark that earns it its own count of failures.
+		{Pattern: "POST /login/unlock", MinRole: server.Anyone, Handle: s.unlock, Audit: "session.unlock"},
+	}
+}

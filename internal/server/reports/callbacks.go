@@ -1,0 +1,167 @@
+package reports
+
+// This file is the report's call-back figures, and the list that each of them opens.
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/callback"
+	"callvault/internal/practice"
+	"callvault/internal/server"
+	"callvault/internal/server/callbacks"
+	"callvault/internal/server/calls"
+	"callvault/internal/server/format"
+	"callvault/web/templates"
+	callbackspages "callvault/web/templates/callbacks"
+	pages "callvault/web/templates/reports"
+)
+
+const callbackReportPath = "/reports/callbacks"
+
+// callbackGroup is the rows behind one figure.
+type callbackGroup struct {
+	key, words string
+	has        func(callback.Case) bool
+}
+
+func stateGroup(state callback.State, words string) callbackGroup {
+	return callbackGroup{string(state), words, func(c callback.Case) bool { return c.State == state }}
+}
+
+var (
+	owedGroup  = callbackGroup{"owed", "owed a call", callback.Case.Owed}
+	timedGroup = callbackGroup{"timed", "with a time to call back", func(c callback.Case) bool {
+		_, timed := c.Delay()
+		return timed
+	}}
+	stateGroups = []callbackGroup{
+		stateGroup(callback.CalledBack, "rung back"),
+		stateGroup(callback.GotThrough, "got through by themselves"),
+		stateGroup(callback.Closed, "closed by staff"),
+		stateGroup(callback.Waiting, "still waiting"),
+		stateGroup(callback.Erased, "erased while waiting"),
+		stateGroup(callback.Expired, "never reached"),
+	}
+)
+
+// callbackCases is what both the figures and their lists are made of.
+func (s *Handlers) callbackCases(ctx context.Context, q reportQuery) ([]callback.Case, error) {
+	var all []callback.Case
+	for sites := range slices.Chunk(q.sites, 10) {
+		err := s.Reports.InTurn(ctx, func() error {
+			cases, err := s.Callbacks.Cases(ctx, sites, q.From, q.To)
+			for _, c := range cases {
+				site := sites[slices.IndexFunc(sites, func(s practice.Site) bool { return s.ID == c.SiteID })]
+				if q.open == nil || *q.open == site.OpenAt(c.Attempts[0].StartedAt) {
+					all = append(all, c)
+				}
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func (s *Handlers) callbackDelays(ctx context.Context, q reportQuery) (*callback.Delays, error) {
+	cases, err := s.callbackCases(ctx, q)
+	return new(callback.Summarize(cases)), err
+}
+
+func (g callbackGroup) opens(q reportQuery, text string, n int) templates.Value {
+	v := templates.Value{Text: text}
+	if n > 0 {
+		v.URL = q.url(callbackReportPath, "show", g.key)
+		v.Opens = fmt.Sprintf("Open %s: %s", callbacks.CallbackCount(n, "call-back"), g.words)
+	}
+	return v
+}
+
+func (p reportPeriod) callbackStats() []stat {
+	d, owed := p.callbacks, ""
+	if d.Owed > 0 { // Imported calls owe none, so a zero would be nothing to compare with.
+		owed = templates.Count(d.Owed)
+	}
+	return []stat{
+		{Stat: calls.StatOf("owed", "Owed a call", owedGroup.opens(p.query, owed, d.Owed)), count: new(int64(d.Owed))},
+		{Stat: calls.StatOf("median_callback", "Median", timedGroup.opens(p.query, spellDelay(d.MedianS), d.Timed)), seconds: asShown(d.MedianS)},
+		{Stat: calls.StatOf("p90_callback", "90th percentile", timedGroup.opens(p.query, spellDelay(d.P90S), d.Timed)), seconds: asShown(d.P90S)},
+	}
+}
+
+func (c comparison) callbackView() pages.ReportCallbacks {
+	d := c.callbacks
+	switch {
+	case d == nil:
+		return pages.ReportCallbacks{
+			Note:   "Not worked out, since tracing this many unanswered calls takes a few seconds.",
+			AskURL: c.query.url("/reports", "callbacks", "1") + "#report-callbacks",
+		}
+	case d.Owed == 0:
+		return pages.ReportCallbacks{Note: "Nobody was owed a call. Imported calls and a provider’s old history do not count here."}
+	}
+	view := pages.ReportCallbacks{Stats: c.stats(reportPeriod.callbackStats)}
+	for _, g := range stateGroups {
+		if n := d.Count(callback.State(g.key)); n > 0 || g.key != string(callback.Erased) {
+			view.Fates = append(view.Fates, templates.Stat{Key: g.key, Label: g.words, Value: g.opens(c.query, templates.Count(n), n)})
+		}
+	}
+	return view
+}
+
+func (s *Handlers) callbackReportPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := s.readReportQuery(r, v)
+	if err != nil {
+		return err
+	}
+	list, err := callbacks.ReadQuery(s.Server, r, v)
+	if err != nil {
+		return err
+	}
+	groups := append([]callbackGroup{owedGroup, timedGroup}, stateGroups...)
+	i := slices.IndexFunc(groups, func(g callbackGroup) bool { return g.key == cmp.Or(list.Get("show"), owedGroup.key) })
+	if i < 0 {
+		return server.BadParam("show", "give owed, timed, called_back, got_through, closed, waiting, erased or expired")
+	}
+	group := groups[i]
+	cases, err := s.callbackCases(r.Context(), q)
+	if err != nil {
+		return err
+	}
+	cases = slices.DeleteFunc(cases, func(c callback.Case) bool { return !group.has(c) })
+	slices.SortFunc(cases, callback.Compare)
+
+	rest := cases[min(list.Skip(), len(cases)):]
+	view := callbackspages.CallbackReportView{
+		Frame: s.PageFrame(v, templates.SectionReports, "Call-backs: "+group.words), BackURL: q.url("/reports") + "#report-callbacks",
+		Lede:  callbacks.CallbackCount(len(cases), "call-back") + " · " + q.String() + " · " + q.where() + " · " + q.hours(),
+		Total: len(cases),
+		Foot: callbacks.Foot(list.Page, len(rest) > callbacks.PerPage, func(page int) string {
+			return q.url(callbackReportPath, "show", group.key, "page", strconv.Itoa(page))
+		}),
+	}
+	for _, c := range rest[:min(len(rest), callbacks.PerPage)] {
+		site := list.Directory.Site(c.SiteID)
+		began := c.Attempts[0].StartedAt.In(site.Zone)
+		row := callbackspages.ReportedCallback{
+			Call: c.ID().String(), Day: format.Day(began, q.now.In(site.Zone)), Time: began.Format("15:04"),
+			Number: list.Caller(c), Site: site.Name, Attempts: len(c.Attempts), Fate: cmp.Or(list.WhyLeft(c, q.now), "Still on the list."),
+		}
+		if delay, timed := c.Delay(); timed {
+			row.Delay = spellDelay(new(delay.Seconds()))
+		}
+		view.Rows = append(view.Rows, row)
+	}
+	if len(view.Rows) == 0 {
+		view.Foot.Empty = templates.Empty{Title: "No call-backs here", Advice: "Choose other dates or sites in the report.", LinkText: "Back to the report", LinkURL: view.BackURL}
+	}
+	return server.Render(w, r, http.StatusOK, pages.CallbackReport(view))
+}

@@ -1,0 +1,74 @@
+package reports
+
+import (
+	"net/http"
+	"strconv"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/call"
+	"callvault/internal/insight/report"
+	"callvault/internal/server"
+	"callvault/internal/server/callbacks"
+	"callvault/internal/server/format"
+	"callvault/web/templates"
+	pages "callvault/web/templates/reports"
+)
+
+const callersPath = "/reports/callers"
+
+// opensCallers links a figure to the n callers that it counts.
+func (q reportQuery) opensCallers(text string, n int64, which string, filter ...string) templates.Value {
+	v := templates.Value{Text: text}
+	if n > 0 {
+		v.URL, v.Opens = q.url(callersPath, filter...), "Open "+format.CountOf(n, "caller", "callers")+" "+which
+	}
+	return v
+}
+
+// callersPage lists the callers behind a report's "Different callers" or "Never got through".
+func (s *Handlers) callersPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := s.readReportQuery(r, v)
+	if err != nil {
+		return err
+	}
+	list, err := callbacks.ReadQuery(s.Server, r, v)
+	if err != nil {
+		return err
+	}
+	unreached, err := server.Choice(list.Params, "unreached", []string{"1"})
+	if err != nil {
+		return err
+	}
+	filter := report.Filter{Range: q.question(q.Dates).Range, Open: q.open, Unreached: unreached != ""}
+	page, err := s.Reports.Callers(r.Context(), filter, list.Skip(), callbacks.PerPage)
+	if err != nil {
+		return err
+	}
+
+	title, calls := "Different callers", templates.Value{Text: format.CountOf(page.TotalCalls, "call", "calls")}
+	var kept []string
+	if filter.Unreached {
+		title, kept = "Callers who never got through", []string{"unreached", "1"}
+		calls = q.set(nil).Opens(calls.Text, page.TotalCalls, "from these callers", kept...)
+	}
+	view := pages.ReportCallersView{
+		Frame: s.PageFrame(v, templates.SectionReports, title), BackURL: q.url("/reports") + "#report-callers",
+		Lede:  q.String() + " · " + q.where() + " · " + q.hours(),
+		Total: page.Total, Count: format.CountOf(page.Total, "caller", "callers"), Calls: calls, ShowAnswered: !filter.Unreached,
+		Foot: callbacks.Foot(list.Page, int64(list.Skip()+len(page.Callers)) < page.Total, func(page int) string {
+			return q.url(callersPath, append(kept, "page", strconv.Itoa(page))...)
+		}),
+	}
+	for _, c := range page.Callers {
+		site := list.Directory.Site(c.LastSiteID)
+		last := c.LastAt.In(site.Zone)
+		view.Rows = append(view.Rows, pages.ReportCaller{
+			URL: "/calls/" + c.LastID.String(), Number: format.Number(c.Number, format.PracticeLine(call.Call{SiteID: site.ID}, list.Directory)),
+			Calls: c.Calls, Answered: c.Answered, Day: format.Day(last, q.now.In(site.Zone)), Time: last.Format("15:04"), Site: site.Name,
+		})
+	}
+	if len(view.Rows) == 0 {
+		view.Foot.Empty = templates.Empty{Title: "No callers here", Advice: "Choose other dates or sites in the report.", LinkText: "Back to the report", LinkURL: view.BackURL}
+	}
+	return server.Render(w, r, http.StatusOK, pages.ReportCallers(view))
+}

@@ -1,0 +1,142 @@
+package reports
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"callvault/internal/insight/report"
+	"callvault/internal/server/calls"
+	"callvault/internal/server/format"
+	"callvault/web/templates"
+	pages "callvault/web/templates/reports"
+)
+
+// weekFromMonday is in the order of filterWeekdays.
+var weekFromMonday = []time.Weekday{time.Monday, time.Tuesday, time.Wednesday, time.Thursday, time.Friday, time.Saturday, time.Sunday}
+
+// busyHalfHours leaves out the night: half hours at either end that together have under a hundredth of the calls.
+func (c comparison) busyHalfHours() (first, last int, callsLeftOut int64) {
+	var calls [report.HalfHours]int64
+	for day := range c.week {
+		for i := range calls {
+			calls[i] += c.week[day][i].Inbound()
+		}
+	}
+	var early, late int64
+	for ; (early+calls[first])*100 < c.Inbound(); first++ {
+		early += calls[first]
+	}
+	for last = len(calls) - 1; (late+calls[last])*100 < c.Inbound(); last-- {
+		late += calls[last]
+	}
+	// An outage has no calls, and must not be trimmed away for that. It is shown wherever the period before was busy.
+	earlier := c.before.Week(float64(c.query.goal) / 100)
+	for i := range calls {
+		for day := range c.week {
+			if c.week[day][i].Troubled && (earlier[day][i].Inbound() > 0 || i >= daytimeFirst && i <= daytimeLast) {
+				first, last = min(first, i), max(last, i)
+			}
+		}
+	}
+	for i, n := range calls {
+		if i < first || i > last {
+			callsLeftOut += n
+		}
+	}
+	return first, last, callsLeftOut
+}
+
+// The half hours from 08:00 until 18:00.
+const daytimeFirst, daytimeLast = 16, 35
+
+func (c comparison) heat() pages.ReportHeat {
+	first, last, leftOut := c.busyHalfHours()
+	var mostCalls, mostStaff float64
+	troubled := false
+	for day := range c.week {
+		for _, slot := range c.week[day][first : last+1] {
+			if troubled = troubled || slot.Troubled; slot.Typical != nil {
+				mostCalls = max(mostCalls, *slot.Typical)
+			}
+			if slot.Staff != nil {
+				mostStaff = max(mostStaff, float64(*slot.Staff))
+			}
+		}
+	}
+	grid := func(id, title, hint string, cell func(*report.Slot, calls.Set) pages.HeatCell) pages.HeatMap {
+		m := pages.HeatMap{ID: id, Title: title, Hint: hint, Rows: make([]pages.HeatRow, last-first+1)}
+		for column, day := range weekFromMonday {
+			if !c.query.hasWeekday(day) {
+				continue
+			}
+			m.Days = append(m.Days, day.String()[:3])
+			for i := first; i <= last; i++ {
+				slot, row := &c.week[day][i], &m.Rows[i-first]
+				drawn := cell(slot, c.query.set(&slot.Figures, "weekday", calls.FilterWeekdays[column], "slot", slotTime(i)))
+				drawn.Shaded = slot.Troubled
+				row.Time, row.Cells = slotTime(i), append(row.Cells, drawn)
+			}
+		}
+		return m
+	}
+	h := pages.ReportHeat{Assumptions: staffAssumptions(c.query.goal), Maps: []pages.HeatMap{
+		grid("heat-calls", "Calls", "Inbound, on an average such day", func(s *report.Slot, calls calls.Set) pages.HeatCell {
+			return amountCell(s, calls, s.Typical, mostCalls)
+		}),
+		grid("heat-level", "Service level", fmt.Sprintf("Darker the further below %d%%", c.query.goal), c.levelCell),
+		grid("heat-staff", "Staff needed", fmt.Sprintf("On the phones, to reach %d%%", c.query.goal), func(s *report.Slot, calls calls.Set) pages.HeatCell {
+			if s.Staff == nil {
+				return amountCell(s, calls, nil, 0)
+			}
+			return amountCell(s, calls, new(float64(*s.Staff)), mostStaff)
+		}),
+	}}
+	if troubled {
+		h.Notes = append(h.Notes, "Hatched half hours had an incident. Calls and staff are averaged without the times when calls may be missing. "+
+			"If that leaves nothing for a site, the figure has a + and the truth is higher, or it is a dash.")
+	}
+	if leftOut > 0 {
+		h.Notes = append(h.Notes, fmt.Sprintf("Not shown: %s outside %s to %s.", format.CountOf(leftOut, "call", "calls"), slotTime(first), slotTime(last+1)))
+	}
+	return h
+}
+
+func staffAssumptions(goal int) string {
+	return fmt.Sprintf("is by Erlang C, for answering %d%% of calls within each site’s target. It assumes that calls arrive at random at the half hour’s "+
+		"average rate, that all but those which ended in the menu want a person, that each takes the site’s mean talk time, that nobody hangs up, "+
+		"and that each site answers only its own. Add time for notes, breaks and the front desk, and allow for days busier than the average.", goal)
+}
+
+func (q reportQuery) hasWeekday(day time.Weekday) bool {
+	return int(day-q.From.Weekday()+7)%7 < q.elapsed().Len()
+}
+
+func amountCell(s *report.Slot, calls calls.Set, amount *float64, most float64) pages.HeatCell {
+	cell := pages.HeatCell{Tone: templates.Plain}
+	if amount == nil {
+		return cell
+	}
+	text := strconv.Itoa(int(math.Round(*amount)))
+	switch {
+	case s.Short:
+		text = strconv.Itoa(int(*amount)) + "+"
+	case text == "0" && *amount > 0:
+		text = "<1"
+	}
+	if cell.Value = calls.Opens(text, s.Inbound(), "in all"); *amount > 0 {
+		cell.Level = int(math.Ceil(*amount / most * pages.HeatLevels))
+	}
+	return cell
+}
+
+func (c comparison) levelCell(s *report.Slot, calls calls.Set) pages.HeatCell {
+	cell := pages.HeatCell{Value: calls.ServiceLevelLink(), Tone: templates.Bad}
+	if level := s.ServiceLevel(); level != nil {
+		// A step darker for each ten points short.
+		short := float64(c.query.goal) - math.Round(*level*100)
+		cell.Level = min(int(math.Ceil(max(short, 0)/10)), pages.HeatLevels)
+	}
+	return cell
+}

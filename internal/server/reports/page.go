@@ -1,0 +1,228 @@
+package reports
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/call"
+	"callvault/internal/insight/callback"
+	"callvault/internal/insight/report"
+	"callvault/internal/server"
+	"callvault/internal/server/calls"
+	"callvault/internal/server/format"
+	"callvault/web/templates"
+	pages "callvault/web/templates/reports"
+)
+
+// reportPeriod is all that is known of one period.
+type reportPeriod struct {
+	*report.Analysis
+	query     reportQuery
+	callbacks *callback.Delays // nil if they were not worked out
+}
+
+func (p reportPeriod) all() calls.Set { return p.query.set(&p.Figures) }
+
+func (p reportPeriod) unanswered() int64 { return p.Abandoned + p.Missed + p.Voicemail }
+
+// comparison is a report: the period asked for, and the one before.
+type comparison struct {
+	reportPeriod
+	before reportPeriod
+	week   *report.Week
+}
+
+// callbacksUnaskedMost is how many unanswered calls a report traces unless it is asked to.
+// Each takes lookups of its own, which for more would cost more than all the other figures.
+const callbacksUnaskedMost = 10_000
+
+func (s *Handlers) compare(ctx context.Context, q reportQuery) (c comparison, err error) {
+	c.query, c.before.query = q, q.over(q.Before(q.today))
+	question := q.question(q.Dates)
+	question.Named = true
+	if c.Analysis, err = s.Reports.Analyse(ctx, question); err != nil {
+		return c, err
+	}
+	if c.before.Analysis, err = s.Reports.Analyse(ctx, q.question(c.before.query.Dates)); err != nil {
+		return c, err
+	}
+	c.week = c.Week(float64(q.goal) / 100)
+	if !q.allCallbacks && max(c.unanswered(), c.before.unanswered()) > callbacksUnaskedMost {
+		return c, nil
+	}
+	if c.callbacks, err = s.callbackDelays(ctx, q); err != nil {
+		return c, err
+	}
+	c.before.callbacks, err = s.callbackDelays(ctx, c.before.query)
+	return c, err
+}
+
+func (s *Handlers) reportPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := s.readReportQuery(r, v)
+	if refusal, ok := errors.AsType[periodError](err); ok {
+		return s.refusePeriod(w, r, v, q, refusal)
+	}
+	if err != nil {
+		return err
+	}
+	c, err := s.compare(r.Context(), q)
+	if err != nil {
+		return err
+	}
+	now := q.now.In(server.HomeSite(s.Practice.Current(), q.sites).Zone)
+	view := pages.ReportView{
+		Frame: s.PageFrame(v, templates.SectionReports, "Report for "+q.String()),
+		Lede:  q.where() + " · " + q.hours() + " · As at " + now.Format("15:04:05 MST, 2 Jan 2006"), Form: q.form(), Trust: c.trust(),
+		FiguresURL: q.url("/reports.csv"), CallsURL: q.calls().At("/calls.csv"),
+	}
+	if q.allCallbacks {
+		view.FiguresURL = q.url("/reports.csv", "callbacks", "1")
+	}
+	if c.Inbound() > 0 {
+		c.fill(&view)
+	} else if view.Empty, err = s.reportAdvice(r.Context(), q); err != nil {
+		return err
+	}
+	return server.Render(w, r, http.StatusOK, pages.Report(view))
+}
+
+// reportAdvice leads from a period with no calls to one that has some, as after an import of old ones.
+func (s *Handlers) reportAdvice(ctx context.Context, q reportQuery) (*templates.Empty, error) {
+	filter := report.Filter{Range: report.Range{Sites: q.sites, To: q.today}, Direction: call.Inbound}
+	page, err := s.Reports.Calls(ctx, filter, report.Cursor{}, 1)
+	if err != nil || len(page.Calls) == 0 {
+		return &templates.Empty{Title: "No calls yet", Advice: "A report appears here with the first call to these sites, or once their past calls are imported."}, err
+	}
+	newest := page.Calls[0]
+	month := report.MonthOf(s.Practice.Current().Site(newest.SiteID).Day(newest.StartedAt))
+	advice := &templates.Empty{Title: "No calls are on record for this period", Advice: "Choose other dates, sites or hours."}
+	if month != q.Dates {
+		advice.LinkText, advice.LinkURL = "Show "+month.String()+", which has the latest call", q.over(month).url("/reports")
+	}
+	return advice, nil
+}
+
+func (c comparison) fill(view *pages.ReportView) {
+	view.Before, view.Caution = c.before.query.String(), strings.Join(c.cautions(), " ")
+	view.Headlines, view.Callers = c.stats(reportPeriod.headlines), c.stats(reportPeriod.callerStats)
+	view.Outcomes, view.Bands, view.Callbacks = c.outcomes(), c.bands(), c.callbackView()
+	view.TrendUnit, view.Volume, view.Level = c.charts()
+	view.Heat, view.Tables = c.heat(), c.tables()
+	view.Definitions = slices.Concat(format.Definitions(c.query.question(c.query.Dates).Range, c.query.now,
+		"Inbound", "Offered", "Wait", "Service level", "Abandon rate", "Mean wait", "Median and 90th percentile", "Callers", "Never got through",
+	), []templates.Definition{
+		{Term: "Time to call back", Meaning: "From the end of a caller’s first unanswered call until the practice reached them or left a message. Callers who had to ring again have no such time."},
+	}, standingDefinitions)
+}
+
+// stat is a figure, and the number that its change is worked out from: one of the three.
+type stat struct {
+	templates.Stat
+	count   *int64
+	rate    *float64
+	seconds *float64
+	way     better // of a rate
+}
+
+// stats sets a period's figures against those of the period before.
+func (c comparison) stats(of func(reportPeriod) []stat) []templates.Stat {
+	var list []templates.Stat
+	earlier, known, alike := of(c.before), c.before.known(), c.alike()
+	for i, s := range of(c.reportPeriod) {
+		switch before := earlier[i]; {
+		case !known:
+		case s.count != nil && !alike:
+			s.Before = before.Value
+		case s.count != nil:
+			s.Before, s.Change = before.Value, countChange(*s.count, *before.count)
+		case s.rate != nil:
+			s.Before, s.Change = before.Value, rateChange(s.rate, before.rate, s.way)
+		default:
+			s.Before, s.Change = before.Value, waitChange(s.seconds, before.seconds)
+		}
+		list = append(list, s.Stat)
+	}
+	return list
+}
+
+func (p reportPeriod) standing() report.Standing { return p.Over(p.query.elapsed()).Standing }
+func (p reportPeriod) known() bool               { return p.standing() != report.NoData }
+func (p reportPeriod) unfinished() bool          { return !p.query.today.After(p.query.To) }
+func (p reportPeriod) partial() bool             { return p.Coverage.Unheard(p.query.elapsed()) }
+
+// alike reports whether the two periods' counts can fairly be compared.
+func (c comparison) alike() bool { return !c.unfinished() && !c.patchy() }
+
+// patchy reports whether either period lacks days of all sites, or of one that has data on others.
+func (c comparison) patchy() bool {
+	return c.partial() || c.before.partial() || len(c.lacking(c.before)) > 0 || len(c.before.lacking(c.reportPeriod)) > 0
+}
+
+// lacking names the sites that have no data for some open days. One with none in either period is not in use.
+func (p reportPeriod) lacking(other reportPeriod) (sites []string) {
+	for i, s := range p.Coverage.Sites {
+		if !s.HasData() && !other.Coverage.Sites[i].HasData() {
+			continue
+		}
+		if n := s.UnheardDays(); n > 0 {
+			sites = append(sites, s.Site.Name+" ("+format.CountOf(n, "open day", "open days")+")")
+		}
+	}
+	return sites
+}
+
+// lackNote is empty unless the period's totals leave out some site's days.
+func (p reportPeriod) lackNote(other reportPeriod) string {
+	sites := p.lacking(other)
+	if len(sites) == 0 || !p.known() {
+		return ""
+	}
+	return "The totals leave out days with no data at " + strings.Join(format.FirstFew(sites, calls.GapSitesShown, "and %d more"), ", ") + "."
+}
+
+func (c comparison) cautions() []string {
+	var notes []string
+	switch {
+	case !c.before.known():
+		notes = append(notes, "There is no data for the period before, so nothing is compared.")
+	case c.patchy():
+		notes = append(notes, "Some days in these two periods have no data, so only rates and waits are compared.")
+	case c.unfinished():
+		notes = append(notes, "Today is not over, so only rates and waits are compared.")
+	case c.query.Len() != c.before.query.Len():
+		notes = append(notes, fmt.Sprintf("This period has %d days, and the one before has %d.", c.query.Len(), c.before.query.Len()))
+	}
+	if note := c.lackNote(c.before); note != "" {
+		notes = append(notes, note)
+	}
+	if c.standing() == report.Gap {
+		notes = append(notes, "This period has a known gap, so its counts may be too low.")
+	}
+	if c.before.standing() == report.Gap {
+		notes = append(notes, "The period before has a known gap, so its counts may be too low.")
+	}
+	return append(notes, c.figureNotes()...)
+}
+
+// asShown drops the seconds that spellDelay does, so that a change is that between the figures on the page.
+func asShown(seconds *float64) *float64 {
+	if seconds == nil || *seconds < 600 {
+		return seconds
+	}
+	return new(math.Floor(*seconds/60) * 60)
+}
+
+// spellDelay writes a time that may run to days, or nothing when it is unknown.
+func spellDelay(seconds *float64) string {
+	if seconds == nil {
+		return ""
+	}
+	return templates.Span(time.Duration(*seconds) * time.Second)
+}

@@ -1,0 +1,221 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/call"
+	"callvault/internal/insight/report"
+	"callvault/internal/practice"
+	"callvault/internal/server"
+	"callvault/internal/server/calls"
+	"callvault/web/templates"
+	pages "callvault/web/templates/reports"
+)
+
+const (
+	// reportDaysMost is three years, with a leap day.
+	reportDaysMost      = 1096
+	reportMonthsOffered = 24
+	reportGoalDefault   = 80
+	reportMonthLayout   = "2006-01"
+)
+
+var reportGoals = []string{"70", "80", "90", "95"}
+
+// reportQuery is what a report was asked for.
+type reportQuery struct {
+	report.Dates
+	sites, inScope []practice.Site
+	open           *bool
+	goal           int // percent of calls to answer within the target
+	now            time.Time
+	today          practice.Date
+	// kept is the parameters besides the dates, which links to other reports carry over.
+	kept         url.Values
+	allCallbacks bool
+}
+
+func (s *Handlers) readReportQuery(r *http.Request, v auth.Viewer) (reportQuery, error) {
+	directory, err := s.Directory(r.Context())
+	if err != nil {
+		return reportQuery{}, err
+	}
+	params, err := server.ReadParams(r)
+	if err != nil {
+		return reportQuery{}, err
+	}
+	sites, errSites := params.Sites(directory, v.Scope)
+	open, errHours := params.Either("hours", "open", "closed")
+	goal, errGoal := server.Choice(params, "goal", reportGoals)
+	if err := cmp.Or(errSites, errHours, errGoal); err != nil {
+		return reportQuery{}, err
+	}
+
+	q := reportQuery{
+		sites: sites, inScope: directory.InScope(v.Scope), open: open, goal: reportGoalDefault,
+		now: s.Now(), kept: url.Values{}, allCallbacks: params.Has("callbacks"),
+	}
+	for _, name := range []string{"site", "hours", "goal"} {
+		for _, value := range params.Values[name] {
+			if value != "" {
+				q.kept.Add(name, value)
+			}
+		}
+	}
+	if goal != "" {
+		q.goal, _ = strconv.Atoi(goal) // It is one of reportGoals.
+	}
+	q.today = latestDay(directory, q.sites, q.now)
+	if q.From, q.To, err = params.Dates(); err == nil {
+		q.Dates, err = reportDates(params.Get("month"), report.Range{From: q.From, To: q.To}, q.today)
+	}
+	if err != nil {
+		return q, periodError{err}
+	}
+	return q, nil
+}
+
+// latestDay is the date at the site whose clock is furthest ahead.
+func latestDay(directory *practice.Directory, sites []practice.Site, now time.Time) practice.Date {
+	today := server.HomeSite(directory, sites).Day(now)
+	for _, site := range sites {
+		if day := site.Day(now); day.After(today) {
+			today = day
+		}
+	}
+	return today
+}
+
+func reportDates(month string, in report.Range, today practice.Date) (report.Dates, error) {
+	d := report.Dates{To: cmp.Or(in.To, today)}
+	d.From = cmp.Or(in.From, d.To.AddDays(-6))
+	if month != "" {
+		first, err := time.Parse(reportMonthLayout, month)
+		if err != nil {
+			return d, server.BadParam("month", "give a month as YYYY-MM")
+		}
+		d = report.MonthOf(practice.DateOf(first))
+	}
+	switch {
+	case d.From.After(today):
+		return d, server.BadRequest("Those dates have not come yet. Choose a period that begins today or earlier.")
+	case d.From.Year < 1970:
+		return d, server.BadRequest("Reports go back to 1970 at most. Check the year.")
+	case d.Len() > reportDaysMost:
+		return d, server.BadRequest("A report covers three years at most. Choose a shorter period.")
+	}
+	return d, nil
+}
+
+// elapsed is the days that have begun.
+func (q reportQuery) elapsed() report.Dates { return q.UpTo(q.today) }
+
+func (q reportQuery) question(d report.Dates) report.Question {
+	return report.Question{Range: report.Range{Sites: q.sites, From: d.From, To: d.To}, Open: q.open}
+}
+
+func (q reportQuery) over(d report.Dates) reportQuery {
+	q.Dates = d
+	return q
+}
+
+func (q reportQuery) at(site practice.Site) reportQuery {
+	q.kept = maps.Clone(q.kept)
+	q.kept.Set("site", site.SlugOrUnassigned())
+	return q
+}
+
+// url is a page for the same sites, days and hours. More parameters come as name and value.
+func (q reportQuery) url(path string, more ...string) string {
+	values := url.Values{"from": {q.From.String()}, "to": {q.To.String()}}
+	maps.Copy(values, q.kept)
+	for pair := range slices.Chunk(more, 2) {
+		values.Add(pair[0], pair[1])
+	}
+	return path + "?" + values.Encode()
+}
+
+// calls is the history's list of the report's calls.
+func (q reportQuery) calls() calls.Address {
+	return calls.Address(q.kept).With("goal").Between(q.From, q.To).With("direction", string(call.Inbound))
+}
+
+func (q reportQuery) where() string {
+	// Unassigned counts, or a site's name would head figures that are not its alone.
+	if !q.kept.Has("site") && len(q.sites) > 1 {
+		return "All your sites"
+	}
+	names := make([]string, len(q.sites))
+	for i, site := range q.sites {
+		names[i] = site.Name
+	}
+	return strings.Join(names, ", ")
+}
+
+var reportHours = []templates.Option{
+	{Label: "All hours"}, {Value: "open", Label: "Opening hours"}, {Value: "closed", Label: "Out of hours"},
+}
+
+func (q reportQuery) hours() string {
+	return reportHours[slices.IndexFunc(reportHours, func(o templates.Option) bool { return o.Value == q.kept.Get("hours") })].Label
+}
+
+func (q reportQuery) form() pages.ReportForm {
+	f := pages.ReportForm{
+		From: q.From.String(), To: q.To.String(), SitesLabel: q.where(), Month: q.months(),
+		Hours: templates.Choice{Chosen: q.kept.Get("hours"), Options: reportHours},
+		Goal:  templates.Choice{Chosen: strconv.Itoa(q.goal)},
+	}
+	for _, goal := range reportGoals {
+		f.Goal.Options = append(f.Goal.Options, templates.Option{Value: goal, Label: goal + "% in target"})
+	}
+	for _, site := range q.inScope {
+		slug := site.SlugOrUnassigned()
+		f.Sites = append(f.Sites, templates.SiteTick{Slug: slug, Name: site.Name, Ticked: slices.Contains(q.kept["site"], slug)})
+	}
+	for _, name := range slices.Sorted(maps.Keys(q.kept)) {
+		for _, value := range q.kept[name] {
+			f.Kept = append(f.Kept, templates.Option{Label: name, Value: value})
+		}
+	}
+	period := func(label string, d report.Dates) {
+		f.Periods = append(f.Periods, templates.Period{Label: label, URL: q.over(d).url("/reports"), Current: d == q.Dates})
+	}
+	yesterday, month := q.today.AddDays(-1), report.MonthOf(q.today)
+	monday := q.today.AddDays(-int(q.today.Weekday()+6) % 7)
+	period("Today", report.Dates{From: q.today, To: q.today})
+	period("Yesterday", report.Dates{From: yesterday, To: yesterday})
+	period("7 days", report.Dates{From: q.today.AddDays(-6), To: q.today})
+	period("Last week", report.Dates{From: monday.AddDays(-7), To: monday.AddDays(-1)})
+	period("This month", month)
+	period("Last month", report.MonthOf(month.From.AddDays(-1)))
+	return f
+}
+
+// months offers the latest months, and the report's own however old it is.
+func (q reportQuery) months() templates.Choice {
+	option := func(month report.Dates) templates.Option {
+		return templates.Option{Value: month.From.Start(time.UTC).Format(reportMonthLayout), Label: month.String()}
+	}
+	own := option(report.MonthOf(q.From))
+	choice := templates.Choice{Chosen: own.Value}
+	for month := report.MonthOf(q.today); len(choice.Options) < reportMonthsOffered; month = report.MonthOf(month.From.AddDays(-1)) {
+		choice.Options = append(choice.Options, option(month))
+	}
+	if !slices.Contains(choice.Options, own) {
+		choice.Options = append(choice.Options, own)
+	}
+	return choice
+}
+
+// slotTime is the time of day at which a half hour begins.
+func slotTime(halfHour int) string { return fmt.Sprintf("%02d:%02d", halfHour/2, halfHour%2*30) }

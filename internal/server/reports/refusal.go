@@ -1,0 +1,33 @@
+package reports
+
+import (
+	"errors"
+	"net/http"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/server"
+	"callvault/internal/server/calls"
+	"callvault/web/templates"
+	pages "callvault/web/templates/reports"
+)
+
+// periodError refuses a report's dates, when the rest of its query is sound.
+type periodError struct{ error }
+
+func (e periodError) Unwrap() error { return e.error }
+
+// refusePeriod answers dates that give no report with the form, as it was filled in, and what to change.
+func (s *Handlers) refusePeriod(w http.ResponseWriter, r *http.Request, v auth.Viewer, q reportQuery, refusal periodError) error {
+	advice := templates.Empty{Title: "There is no report for these dates", Advice: server.ProblemOf(refusal).Detail}
+	if errors.Is(refusal, server.ErrDatesReversed) {
+		swapped := q
+		swapped.From, swapped.To = q.To, q.From
+		advice = calls.ReversedDatesAdvice(q.From, q.To, swapped.url("/reports"))
+	}
+	q.From, q.To = q.today, q.today.AddDays(-1) // so that no period is marked as the present one
+	form := q.form()
+	form.From, form.To = r.URL.Query().Get("from"), r.URL.Query().Get("to")
+	return server.Render(w, r, http.StatusBadRequest, pages.Report(pages.ReportView{
+		Frame: s.PageFrame(v, templates.SectionReports, "Report"), Lede: q.where() + " · " + q.hours(), Form: form, Empty: &advice,
+	}))
+}

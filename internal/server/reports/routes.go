@@ -1,0 +1,27 @@
+// Package reports serves the managers' reports. It words and links the figures, which package report works out.
+package reports
+
+import (
+	"callvault/internal/access/auth"
+	"callvault/internal/insight/callback"
+	"callvault/internal/insight/report"
+	"callvault/internal/server"
+)
+
+// Handlers serves the area.
+type Handlers struct {
+	*server.Server
+	Reports   *report.Reader
+	Callbacks *callback.Desk
+}
+
+// Routes is the area's part of the routing table.
+func (s *Handlers) Routes() []server.Route {
+	return []server.Route{
+		{Pattern: "GET /reports", MinRole: auth.Manager, Handle: s.reportPage},
+		{Pattern: "GET " + callersPath, MinRole: auth.Manager, Handle: s.callersPage, Audit: "call.search"},
+		{Pattern: "GET /reports.csv", MinRole: auth.Manager, Handle: s.reportExport, Audit: "report.export"},
+		{Pattern: "GET /api/v1/report", MinRole: auth.Manager, Handle: s.apiReport},
+		{Pattern: "GET " + callbackReportPath, MinRole: auth.Manager, Handle: s.callbackReportPage, Audit: "callback.search"},
+	}
+}

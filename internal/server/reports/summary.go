@@ -1,0 +1,112 @@
+package reports
+
+import (
+	"strconv"
+	"strings"
+
+	"callvault/internal/call"
+	"callvault/internal/insight/report"
+	"callvault/internal/server/calls"
+	"callvault/internal/server/format"
+	"callvault/web/templates"
+	pages "callvault/web/templates/reports"
+)
+
+func asFloat(seconds *int32) *float64 {
+	if seconds == nil {
+		return nil
+	}
+	return new(float64(*seconds))
+}
+
+func (p reportPeriod) headlines() []stat {
+	all := p.all()
+	var slowest templates.Value
+	if p.P90WaitS != nil {
+		slowest = all.Opens(format.Seconds(p.P90WaitS), p.Slowest, "answered after this long or longer",
+			"outcome", string(call.Answered), "wait_min", strconv.Itoa(int(*p.P90WaitS)))
+	}
+	level := calls.StatOf("service_level", "Service level", all.ServiceLevelLink())
+	level.Note = p.ServiceLevelHint()
+	return []stat{
+		{Stat: calls.StatOf("inbound", "Inbound calls", all.InboundLink()), count: new(p.Inbound())},
+		{Stat: level, rate: p.ServiceLevel(), way: higherBetter},
+		{Stat: calls.StatOf("abandon_rate", "Abandon rate", all.AbandonRateLink()), rate: p.AbandonRate(), way: lowerBetter},
+		{Stat: calls.StatOf("mean_wait", "Mean wait", all.Wait(format.Seconds(p.MeanWaitS()))), seconds: p.MeanWaitS()},
+		{Stat: calls.StatOf("median_wait", "Median wait", all.Wait(format.Seconds(p.MedianWaitS))), seconds: asFloat(p.MedianWaitS)},
+		{Stat: calls.StatOf("p90_wait", "90th percentile wait", slowest), seconds: asFloat(p.P90WaitS)},
+	}
+}
+
+func (p reportPeriod) callerStats() []stat {
+	callers := calls.StatOf("callers", "Different callers", p.query.opensCallers(templates.Count(p.Callers), p.Callers, "in all"))
+	if p.Withheld > 0 {
+		callers.Note = "Besides " + format.CountOf(p.Withheld, "call", "calls") + " with no number"
+	}
+	unreached := calls.StatOf("unreached", "Never got through",
+		p.query.opensCallers(templates.Percent(p.UnreachedShare()), p.Unreached, "who never got through", "unreached", "1"))
+	unreached.Note = format.CountOf(p.Unreached, "caller", "callers") + ", who made " + format.CountOf(p.UnreachedCalls, "call", "calls")
+	return []stat{{Stat: callers, count: &p.Callers}, {Stat: unreached, rate: p.UnreachedShare(), way: lowerBetter}}
+}
+
+// shareValue is a count's share of a whole, with a bar. It opens the same calls as the count.
+func shareValue(count templates.Value, part, whole int64, tone templates.Tone) templates.Value {
+	share := shareOf(part, whole)
+	if count.Text = templates.Percent(share); share != nil {
+		count.Bar = templates.Bar{Share: *share, Tone: tone}
+	}
+	return count
+}
+
+// shareRow is a count, its share of a whole, and the same count in the period before.
+func (c comparison) shareRow(name string, tone templates.Tone, part, whole int64, count func(reportPeriod) templates.Value) pages.ReportRow {
+	now := count(c.reportPeriod)
+	row := pages.ReportRow{Name: name, Values: []templates.Value{now, shareValue(now, part, whole, tone), {}}}
+	if c.before.known() {
+		row.Values[2] = count(c.before)
+	}
+	return row
+}
+
+func (c comparison) outcomes() pages.ReportTable {
+	t := pages.ReportTable{
+		ID: "outcomes", Title: "Outcomes", Heads: []string{"Outcome", "Calls", "Share", "Before"},
+		Total: new(c.shareRow("Inbound", "", c.Inbound(), c.Inbound(), func(p reportPeriod) templates.Value { return p.all().InboundLink() })),
+	}
+	for _, outcome := range calls.FilterOutcomes {
+		if badge := format.OutcomeBadge(outcome); outcome != report.InProgress || c.InProgress+c.before.InProgress > 0 {
+			t.Rows = append(t.Rows, c.shareRow(badge.Text, badge.Tone, c.Count(outcome), c.Inbound(),
+				func(p reportPeriod) templates.Value { return p.all().Outcome(outcome) }))
+		}
+	}
+	return t
+}
+
+func (p reportPeriod) bandsOf(outcome call.Outcome) [4]int64 {
+	if outcome == call.Answered {
+		return p.AnsweredBands
+	}
+	return p.AbandonedBands
+}
+
+func (c comparison) bands() pages.ReportTable {
+	t := pages.ReportTable{
+		ID: "bands", Title: "How long callers waited", Hint: "Shares of each outcome", Heads: []string{"Wait", "Calls", "Share", "Before"},
+	}
+	for _, outcome := range []call.Outcome{call.Answered, call.Abandoned} {
+		badge, bands := format.OutcomeBadges[outcome], c.bandsOf(outcome)
+		for band, n := range bands {
+			least, longest := report.BandLimits(band)
+			filter := []string{"outcome", string(outcome), "wait_min", strconv.Itoa(int(least))}
+			if longest != nil {
+				filter = append(filter, "wait_max", strconv.Itoa(int(*longest)))
+			}
+			name, whole := badge.Text+", "+strings.ToLower(report.BandNames[band]), bands[0]+bands[1]+bands[2]+bands[3]
+			t.Rows = append(t.Rows, c.shareRow(name, badge.Tone, n, whole, func(p reportPeriod) templates.Value {
+				n := p.bandsOf(outcome)[band]
+				return p.all().Opens(templates.Count(n), n, "in this band", filter...)
+			}))
+		}
+	}
+	return t
+}

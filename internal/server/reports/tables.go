@@ -1,0 +1,94 @@
+package reports
+
+import (
+	"cmp"
+	"slices"
+
+	"callvault/internal/call"
+	"callvault/internal/insight/report"
+	"callvault/internal/server/format"
+	"callvault/web/templates"
+	pages "callvault/web/templates/reports"
+)
+
+// reportNamesShown is how many queues or people the page lists. The export has them all.
+const reportNamesShown = 60
+
+func (c comparison) tables() []pages.ReportTable {
+	tables := []pages.ReportTable{c.bySite(), c.byQueue(), c.byPerson(), c.byDay()}
+	// One row would only repeat the summary.
+	return slices.DeleteFunc(tables, func(t pages.ReportTable) bool { return len(t.Rows) < 2 })
+}
+
+func figureTable(id, title, first string) pages.ReportTable {
+	return pages.ReportTable{ID: id, Title: title, Heads: slices.Concat([]string{first}, reportHeads)}
+}
+
+// standingRow draws dashes where there is no data, because zeros would say that nobody rang.
+func (q reportQuery) standingRow(name string, f *report.Figures, standing report.Standing, troubled bool) pages.ReportRow {
+	row := pages.ReportRow{Name: name, URL: q.url("/reports"), Values: figureValues(q.set(f)), Standing: standingBadge(standing), Shaded: troubled}
+	if standing == report.NoData && f.Inbound() == 0 {
+		clear(row.Values)
+	}
+	return row
+}
+
+// hasReportRow leaves out Unassigned and closed sites where they have nothing to tell.
+func hasReportRow(s report.SiteCoverage, hadCalls bool) bool {
+	return hadCalls || s.Site.ID != call.Unassigned && (!s.Site.Closed() || s.Worst() == report.Gap)
+}
+
+func (c comparison) bySite() pages.ReportTable {
+	t := figureTable("sites", "By site", "Site")
+	t.Hint = "Open a site for its own report"
+	for i, s := range c.Sites {
+		if coverage := c.Coverage.Sites[i]; hasReportRow(coverage, s.Inbound() > 0) {
+			t.Rows = append(t.Rows, c.query.at(s.Site).standingRow(s.Site.Name, &s.Figures, coverage.Worst(), coverage.Troubled()))
+		}
+	}
+	return t
+}
+
+func (c comparison) byDay() pages.ReportTable {
+	steps, unit := c.query.elapsed().Steps()
+	t := figureTable("days", "By "+unit, "Date")
+	for _, d := range steps {
+		tally := c.Over(d)
+		t.Rows = append(t.Rows, c.query.over(d).standingRow(c.query.short(d), &tally.Figures, tally.Standing, tally.Troubled))
+	}
+	return t
+}
+
+func (c comparison) byQueue() pages.ReportTable {
+	t := figureTable("queues", "By queue", "Queue")
+	for _, queue := range busiest(c.Queues, &t) {
+		calls := c.query.set(&queue.Figures, "queue", cmp.Or(queue.Name, report.Unnamed))
+		t.Rows = append(t.Rows, pages.ReportRow{Name: cmp.Or(queue.Name, "No queue"), Values: figureValues(calls)})
+	}
+	return t
+}
+
+func (c comparison) byPerson() pages.ReportTable {
+	t := pages.ReportTable{
+		ID: "people", Title: "By person", Hint: "Inbound calls that each answered",
+		Heads: []string{"Taken by", "Answered", "Share", "Mean wait", "Mean talk", "Total talk"},
+	}
+	for _, person := range busiest(c.People, &t) {
+		calls := c.query.set(&person.Figures, "agent", cmp.Or(person.Name, report.Unnamed))
+		answered := calls.Outcome(call.Answered)
+		t.Rows = append(t.Rows, pages.ReportRow{Name: cmp.Or(person.Name, "Not known"), Values: []templates.Value{
+			answered, shareValue(answered, person.Answered, c.Answered, templates.Vague),
+			calls.Wait(format.Seconds(person.MeanWaitS())), calls.Talk(person.MeanTalkS()), calls.Talk(person.TalkS()),
+		}})
+	}
+	return t
+}
+
+// busiest returns as many as the table shows, and has it say so if that is not all.
+func busiest(all []report.Named, t *pages.ReportTable) []report.Named {
+	if len(all) <= reportNamesShown {
+		return all
+	}
+	t.Foot = "The busiest " + templates.Count(reportNamesShown) + " of " + templates.Count(len(all)) + ". Choose fewer sites, or export the figures, to see the rest."
+	return all[:reportNamesShown]
+}

@@ -1,0 +1,97 @@
+package reports
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"callvault/internal/insight/report"
+	"callvault/web/templates"
+	pages "callvault/web/templates/reports"
+)
+
+// reportIncidentsShown keeps a bad year from burying the figures. The export has them all.
+const reportIncidentsShown = 12
+
+// reportClosuresShown has room for a year's public holidays.
+const reportClosuresShown = 15
+
+var standingTones = map[report.Standing]templates.Tone{
+	report.Gap: templates.Warn, report.Provisional: templates.Busy, report.Imported: templates.Vague,
+	report.Reconciled: templates.Good, report.NoData: templates.Plain,
+}
+
+var standingVerdicts = map[report.Standing]string{
+	report.Gap:         "Calls may be missing from this report",
+	report.Provisional: "Some days have not been checked against the phone provider’s record",
+	report.Imported:    "Imported days are as complete as their files were",
+	report.Reconciled:  "Every day with data has been checked against the phone provider’s record",
+	report.NoData:      "Callvault has no data for these days",
+}
+
+var standingDefinitions = []templates.Definition{
+	{Term: "Provisional and reconciled", Meaning: "A day is provisional until it is over and the phone provider’s own record of it has been read. Then it is reconciled. Without API credentials it stays provisional."},
+	{Term: "Known gap", Meaning: "For part of the day Callvault may not have heard of every call at some site, and nothing has fetched them since."},
+}
+
+func standingBadge(s report.Standing) templates.Badge {
+	return templates.Badge{Text: s.Label(), Tone: standingTones[s]}
+}
+
+func (p reportPeriod) trust() pages.ReportTrust {
+	worst := p.standing()
+	t := pages.ReportTrust{Tone: standingTones[worst], Verdict: standingVerdicts[worst]}
+
+	// Those that cost calls are the last to be left out.
+	missing := func(i report.Incident) bool { return i.Effect == report.Missing }
+	incidents := p.Coverage.Incidents
+	if len(incidents) > reportIncidentsShown && slices.ContainsFunc(incidents, missing) {
+		incidents = slices.DeleteFunc(slices.Clone(incidents), func(i report.Incident) bool { return !missing(i) })
+	}
+	for _, i := range incidents[:min(len(incidents), reportIncidentsShown)] {
+		t.Incidents = append(t.Incidents, pages.ReportIncident{When: i.When(), Where: i.Where(), What: i.What()})
+	}
+	t.More = len(p.Coverage.Incidents) - len(t.Incidents)
+
+	closures := p.Closures()
+	for _, c := range closures[:min(len(closures), reportClosuresShown)] {
+		t.Closures = append(t.Closures, pages.ReportIncident{When: c.When(), Where: c.Where(), What: c.What()})
+	}
+	t.MoreClosures = len(closures) - len(t.Closures)
+
+	runs, days := map[report.Standing][]report.Dates{}, p.query.elapsed()
+	for day := days.From; !day.After(days.To); day = day.AddDays(1) {
+		standing := p.Coverage.Standing(day)
+		if own := runs[standing]; len(own) > 0 && own[len(own)-1].To.AddDays(1) == day {
+			own[len(own)-1].To = day
+		} else {
+			runs[standing] = append(own, report.Dates{From: day, To: day})
+		}
+	}
+	for _, standing := range report.Standings {
+		var words []string
+		for _, run := range runs[standing] {
+			words = append(words, p.query.short(run))
+		}
+		if words != nil {
+			t.Standings = append(t.Standings, pages.StandingDays{Badge: standingBadge(standing), Days: strings.Join(words, ", ")})
+		}
+	}
+	return t
+}
+
+// short writes some of the report's days, with the year only if the report spans several.
+func (q reportQuery) short(d report.Dates) string {
+	layout := "2 Jan"
+	if q.From.Year != q.To.Year {
+		layout += " 2006"
+	}
+	from, to := d.From.Start(time.UTC), d.To.Start(time.UTC)
+	switch {
+	case d.From == d.To:
+		return from.Format("Mon " + layout)
+	case report.MonthOf(d.From) == report.MonthOf(d.To):
+		return from.Format("2") + " to " + to.Format(layout)
+	}
+	return from.Format(layout) + " to " + to.Format(layout)
+}

@@ -1,0 +1,204 @@
+package settings
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/call"
+	"callvault/internal/ingest/source"
+	"callvault/internal/insight/trust"
+	"callvault/internal/platform/secret"
+	"callvault/internal/practice"
+	"callvault/internal/server"
+	"callvault/internal/server/settings/setup"
+	"callvault/internal/vault"
+	"callvault/web/templates"
+	pages "callvault/web/templates/settings"
+)
+
+// storedSources reads the database and not the cache, which may be a second behind another instance.
+func (s *Handlers) storedSources(ctx context.Context) ([]source.Source, error) {
+	return s.SourceRegistry.List(ctx, s.Queries)
+}
+
+func sourceInPath(r *http.Request, sources []source.Source) (source.Source, error) {
+	i := slices.IndexFunc(sources, func(src source.Source) bool { return src.Name == r.PathValue("source") })
+	if i < 0 {
+		return source.Source{}, server.ErrNotFound
+	}
+	return sources[i], nil
+}
+
+func (s *Handlers) storedSource(r *http.Request) (source.Source, error) {
+	sources, err := s.storedSources(r.Context())
+	if err != nil {
+		return source.Source{}, err
+	}
+	return sourceInPath(r, sources)
+}
+
+// sourceWarnings is what stands in the way of any source.
+func (s *Handlers) sourceWarnings(ctx context.Context, sources ...source.Source) (warnings pages.SourceWarnings) {
+	// Sources that are all polled have no use for the address.
+	if len(sources) == 0 || slices.ContainsFunc(sources, source.Source.HasWebhooks) {
+		warnings.Address = setup.AddressFault(s.PublicURL)
+	}
+	// A database that fails is for the page's other reads to report.
+	if locked, ok := errors.AsType[*secret.LockedError](s.SourceRegistry.Keyring.Check(ctx, s.Queries)); ok {
+		warnings.KeyFault, warnings.KeyPath = AsSentence(locked.Cause.Error()+", which locks "+locked.What()), s.SourceRegistry.Keyring.Path()
+	}
+	return warnings
+}
+
+func (s *Handlers) sourcesSettings(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	return s.drawSources(w, r, v, nil)
+}
+
+func (s *Handlers) drawSources(w http.ResponseWriter, r *http.Request, v auth.Viewer, refusal error) error {
+	frame, status, err := s.setupFrame(r, v, "Sources", refusal)
+	if err != nil {
+		return err
+	}
+	sources, err := s.storedSources(r.Context())
+	if err != nil {
+		return err
+	}
+	view := pages.SourcesSettingsView{SetupFrame: frame, Warnings: s.sourceWarnings(r.Context(), sources...)}
+	if view.Simulated, err = s.offersRemoval(r); err != nil {
+		return err
+	}
+	for _, src := range sources {
+		arrivals, _, err := s.arrivals(r.Context(), src)
+		if err != nil {
+			return err
+		}
+		var sites []string
+		for _, id := range s.Practice.Current().SourceSites(src.ID) {
+			sites = append(sites, s.Practice.Current().Site(id).Name)
+		}
+		view.Sources = append(view.Sources, pages.SourceSettingsRow{
+			Name: src.Name, Guide: guideOf(src), Sites: strings.Join(sites, ", "), Reconciled: src.Reconciled(), Locked: src.Locked != nil, Badge: arrivals.Badge,
+		})
+	}
+	return server.Render(w, r, status, pages.SourcesSettings(view))
+}
+
+func guideOf(src source.Source) pages.ProviderGuide {
+	return pages.GuideFor(src.Provider.Info().Name)
+}
+
+func (s *Handlers) sourceSettings(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	return s.drawSource(w, r, v, nil, "")
+}
+
+// drawSource shows a source, with the refusal of one of its forms or the good news of a test.
+func (s *Handlers) drawSource(w http.ResponseWriter, r *http.Request, v auth.Viewer, refusal error, news string) error {
+	src, err := s.storedSource(r)
+	if err != nil {
+		return err
+	}
+	frame, status, err := s.setupFrame(r, v, src.Name, refusal)
+	if err != nil {
+		return err
+	}
+	if frame.Result.Error = guideOf(src).InFormWords(frame.Result.Error); news != "" {
+		frame.Result.Done = news
+	}
+	view := pages.SourceSettingsView{
+		SetupFrame: frame, Name: src.Name, Guide: guideOf(src), Warnings: s.sourceWarnings(r.Context(), src),
+		URL: src.HookURL(s.PublicURL.String()), Suffix: src.Provider.Info().HookSuffix, Revision: s.Practice.Current().Revision,
+		Locked: src.Locked != nil, Secrets: len(src.Credentials.Secrets), Reconciled: src.Reconciled(),
+		Form: pages.SourceForm{URL: src.Credentials.API.URL, Account: src.Credentials.API.Account, User: src.Credentials.API.User},
+	}
+	if r.PostForm.Has("api-url") {
+		view.Form = typedSourceForm(r)
+	}
+	directory := s.Practice.Current()
+	view.Form.Sites = servedSites(directory, func(site practice.Site) bool { return slices.Contains(directory.SourceSites(src.ID), site.ID) })
+	if view.RemovalNote, err = trust.RemovalNote(r.Context(), s.Queries, directory, s.Sources.Current(), src); err != nil {
+		return err
+	}
+	var newest vault.Event
+	if view.Arrivals, newest, err = s.arrivals(r.Context(), src); err != nil {
+		return err
+	}
+	view.Signer = signerOf(src, newest)
+	return server.Render(w, r, status, pages.SourceSettings(view))
+}
+
+func servedSites(directory *practice.Directory, served func(practice.Site) bool) (sites []pages.ServedSite) {
+	for _, site := range directory.AllSites() {
+		// Left out, a closed site would be dropped by saving, and the one that remains would get its callers.
+		if !site.Closed() || served(site) {
+			sites = append(sites, pages.ServedSite{Slug: site.Slug, Name: site.Label(), Served: served(site)})
+		}
+	}
+	return sites
+}
+
+func (s *Handlers) arrivalsPart(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	src, err := s.storedSource(r)
+	if err != nil {
+		return err
+	}
+	view, newest, err := s.arrivals(r.Context(), src)
+	if err != nil {
+		return err
+	}
+	return server.Render(w, r, http.StatusOK, pages.ArrivalsUpdate(view, len(src.Credentials.Secrets), signerOf(src, newest)))
+}
+
+func signerOf(src source.Source, newest vault.Event) int {
+	if newest.URL == "" { // There is none, or it has been pruned.
+		return -1
+	}
+	return src.SignerOf(newest)
+}
+
+// arrivals says what has come from a source, and returns its newest webhook if it has one.
+func (s *Handlers) arrivals(ctx context.Context, src source.Source) (v pages.ArrivalsView, newest vault.Event, err error) {
+	if newest, err = vault.NewestWebhook(ctx, s.Queries, src.ID); err != nil {
+		return v, newest, err
+	}
+	calls, err := setup.NewestCalls(ctx, s.Queries, src.ID, s.Now())
+	if err != nil {
+		return v, newest, err
+	}
+	directory, custody := s.Practice.Current(), src.Provider.Info().CustodyOnly
+	delivered := "The latest delivery was verified and stored on " + siteMinute(newest.ReceivedAt, directory.Unassigned()) + "."
+	say := func(badge string, tone templates.Tone, title, detail string) {
+		v = pages.ArrivalsView{Badge: templates.Badge{Text: badge, Tone: tone}, Title: title, Detail: detail}
+	}
+	switch {
+	case src.Locked != nil:
+		say("Locked", templates.Bad, "Nothing can be taken in", "Its secrets cannot be read, so every delivery is turned away.")
+		return v, newest, nil //nolint:nilerr // Being locked is what the page shows.
+	case len(calls) > 0 && calls[0].SiteID == call.Unassigned:
+		say("No site", templates.Warn, "A call has arrived, but matches no site", "It began on "+siteMinute(calls[0].StartedAt, directory.Unassigned())+", and is kept under Unassigned.")
+		v.LinkText, v.LinkURL = "Give it a site", string(templates.TabNumbers)
+	case len(calls) > 0:
+		site := directory.Site(calls[0].SiteID)
+		say("Receiving", templates.Good, "Calls are arriving", "The latest began on "+siteMinute(calls[0].StartedAt, site)+", at "+site.Name+".")
+		v.LinkText, v.LinkURL = "Open the board", "/"
+	case newest.ID != 0 && custody:
+		say("Receiving", templates.Good, "Events are arriving", delivered)
+	case newest.ID != 0:
+		say("No new call", templates.Busy, "Deliveries have arrived, but no new call", delivered+" A call counts here if it began in the last week, after the source was added.")
+	case custody:
+		say("Waiting", templates.Busy, "Waiting for the first event", "Paste the address below at the sender, and send a test event.")
+	default:
+		say("Waiting", templates.Busy, "Waiting for your first call", "Once the provider is set up as described below, ring one of the practice’s numbers.")
+	}
+	v.HasCalls = len(calls) > 0
+	for _, reason := range s.Trust.Current().Reasons {
+		trouble := templates.Definition{Term: reason.Message, Meaning: reason.Remedy}
+		if reason.SourceID == src.ID && !slices.Contains(v.Troubles, trouble) {
+			v.Troubles, v.Badge = append(v.Troubles, trouble), templates.Badge{Text: "Needs attention", Tone: templates.Warn}
+		}
+	}
+	return v, newest, nil
+}

@@ -1,0 +1,130 @@
+package status
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"callvault/internal/insight/trust"
+	"callvault/internal/provider"
+	"callvault/internal/server/format"
+	"callvault/internal/vault"
+	"callvault/web/templates"
+	pages "callvault/web/templates/status"
+)
+
+const incidentsShown = 20
+
+func (s *Handlers) readIncidents(ctx context.Context, q statusQuery, words statusWords) (view pages.IncidentsView, err error) {
+	incidents, err := trust.IncidentsAfter(ctx, s.Queries, int32((q.page-1)*incidentsShown), incidentsShown+1)
+	if err != nil {
+		return view, err
+	}
+	if len(incidents) > incidentsShown {
+		incidents, view.OlderURL = incidents[:incidentsShown], statusQuery{q.period, q.page + 1}.url("incidents")
+	}
+	if q.page > 1 {
+		view.NewerURL = statusQuery{q.period, q.page - 1}.url("incidents")
+	}
+	recoveries, err := trust.ReadRecoveries(ctx, s.Queries, incidents)
+	if err != nil {
+		return view, err
+	}
+	swept, err := s.Reports.Swept(ctx, incidents)
+	for _, incident := range incidents {
+		row := words.incident(incident)
+		if calls, applies := recoveries[incident.ID]; applies {
+			row.Recovered, row.RecoveredNote = recoveryWords(calls, swept[incident.ID])
+		}
+		view.Rows = append(view.Rows, row)
+	}
+	return view, err
+}
+
+// sourceName is empty for no source in particular.
+func (w statusWords) sourceName(id int32) string {
+	if id == 0 {
+		return ""
+	}
+	return cmp.Or(w.sourceNames[id], "(removed)")
+}
+
+func (w statusWords) incident(i trust.Incident) pages.IncidentView {
+	v := pages.IncidentView{
+		Badge: reasonBadge(i.Code, i.SiteID), Started: w.moment(i.StartedAt), Where: w.where(i.SiteID, w.sourceName(i.SourceID)), Message: i.Message,
+		Ended: "Still open", Lasted: templates.Span(w.now.Sub(i.StartedAt)) + " so far", Recovered: "Does not apply",
+	}
+	if !i.EndedAt.IsZero() {
+		v.Ended, v.Lasted, v.Badge.Tone = w.moment(i.EndedAt), "after "+templates.Span(i.EndedAt.Sub(i.StartedAt)), templates.Plain
+	}
+	return v
+}
+
+// recoveryWords says that no call was missed only once a sweep has looked.
+func recoveryWords(calls int64, swept bool) (text, note string) {
+	text = templates.Count(calls) + " calls"
+	if calls == 1 {
+		text = "1 call"
+	}
+	switch {
+	case swept:
+		return text, "Swept in full"
+	case calls > 0:
+		return text, "So far"
+	default:
+		return "None", "Not swept in full"
+	}
+}
+
+func (s *Handlers) readRejections(ctx context.Context, words statusWords) ([]pages.ReasonView, error) {
+	list, err := vault.ReadRejections(ctx, s.Queries, words.now.Add(-trafficWindow))
+	cures := map[int32]provider.Cures{}
+	for _, src := range s.Sources.Current() {
+		cures[src.ID] = src.Provider.Info().Cures
+	}
+	var views []pages.ReasonView
+	for _, r := range list {
+		explanation := trust.Explain(r.Cause, cures[r.SourceID])
+		count, because := templates.Count(r.Deliveries)+" deliveries", ", the last because "
+		if r.Deliveries == 1 {
+			count, because = "1 delivery", ", because "
+		}
+		if r.Cause != vault.NoSource {
+			count += " to " + words.sourceName(r.SourceID)
+		}
+		when := words.minute(r.LastAt)
+		if !r.FirstAt.Equal(r.LastAt) {
+			when = words.window(r.FirstAt, r.LastAt)
+		}
+		views = append(views, pages.ReasonView{
+			Badge:   templates.Badge{Text: explanation.Title, Tone: templates.Plain},
+			Message: count + because + r.Detail + ".", Remedy: explanation.Remedy, Detail: when,
+		})
+	}
+	return views, err
+}
+
+func (w statusWords) machine(v trust.Verdict) []templates.Figure {
+	disk := templates.Figure{Label: "Free disk", Note: "For the data folder; noted below " + trust.Size(v.DiskWanted())}
+	if free := v.Machine.FreeBytes; free != nil {
+		disk.Value = trust.Size(*free)
+	}
+	clock := templates.Figure{Label: "Clock", Note: "Compared with the database's; noted beyond " + templates.Span(trust.ClockTolerance)}
+	if ahead := v.Machine.ClockAhead; ahead != nil {
+		clock.Value = strings.NewReplacer("in step with", "In step", " of", "").Replace(trust.Offset(*ahead))
+	}
+	certificate := templates.Figure{Label: "Certificate"}
+	switch c := v.Machine.Certificate; {
+	case c != nil && c.DaysLeft(w.now) < 0:
+		certificate.Value, certificate.Note = "Expired", "On "+w.minute(c.ExpiresAt)
+	case c != nil:
+		certificate.Value = fmt.Sprintf("%d days", c.DaysLeft(w.now))
+		certificate.Note = "Until " + format.Day(c.ExpiresAt.In(w.now.Location()), w.now) + "; noted under " + templates.Span(trust.CertificateNotice)
+	case strings.HasPrefix(w.publicURL, "https:"):
+		certificate.Note = "This server has not been able to reach its own public URL"
+	default:
+		certificate.Note = "The public URL is not https"
+	}
+	return []templates.Figure{disk, clock, certificate}
+}

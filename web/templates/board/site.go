@@ -1,0 +1,63 @@
+package board
+
+import "slices"
+
+// The ids of the fragments that only a site's own page has.
+const (
+	QueuesID = "queues"
+	TalksID  = "talks"
+)
+
+// SitePageView is one site in full. Its board holds that site alone.
+type SitePageView struct {
+	BoardView
+	Name     string
+	Warns    string
+	CallsURL string
+	Queues   QueuesView
+	Talks    TalksView
+}
+
+// QueuesView is every queue that has a caller now or has had one today.
+type QueuesView struct {
+	Stale bool
+	Rows  []QueueRow
+}
+
+// Equal reports whether both draw the same.
+func (v QueuesView) Equal(o QueuesView) bool {
+	return v.Stale == o.Stale && slices.EqualFunc(v.Rows, o.Rows, func(a, b QueueRow) bool {
+		return a.Name == b.Name && a.Waiting == b.Waiting && a.Answered == b.Answered && a.Abandoned == b.Abandoned &&
+			slices.Equal(a.Callers, b.Callers)
+	})
+}
+
+// QueueRow is one queue. Empty strings are unknown.
+type QueueRow struct {
+	Name                         string
+	Waiting, Answered, Abandoned string
+	Callers                      []CallerView // oldest first
+	More                         int
+}
+
+// TalksView is who is on a call.
+type TalksView struct {
+	Stale bool
+	Note  string
+	Rows  []TalkRow
+	More  int
+}
+
+// Equal reports whether both draw the same.
+func (v TalksView) Equal(o TalksView) bool {
+	return v.Stale == o.Stale && v.Note == o.Note && v.More == o.More && slices.Equal(v.Rows, o.Rows)
+}
+
+// TalkRow is one conversation. It never holds a patient's whole number.
+type TalkRow struct {
+	Agent      string
+	LastDigits string
+	Label      string // stands in when there are no digits
+	Via        string
+	Length     Timer
+}

@@ -1,0 +1,197 @@
+package people
+
+import (
+	"fmt"
+	"image"
+	"strings"
+	"time"
+
+	"callvault/web/templates"
+	settingspages "callvault/web/templates/settings"
+)
+
+// GrantFields is the role and the sites in a form.
+type GrantFields struct {
+	Role     string
+	AllSites bool
+	Sites    []templates.SiteTick
+}
+
+// roleChoice is a role as a form offers it.
+type roleChoice struct{ value, label, meaning string }
+
+var (
+	personRoles = []roleChoice{
+		{"staff", "Staff", "The board, call-backs and today’s calls."},
+		{"manager", "Manager", "Also history, reports, exports, and their sites’ hours."},
+		{"admin", "Admin", "Everything, always at every site."},
+	}
+	tokenRoles = []roleChoice{
+		{"display", "Display link", "A wallboard of totals, with no numbers or names."},
+		{"staff", "Staff token", "Live figures, call-backs and today’s calls."},
+		{"manager", "Manager token", "Also history, reports and exports."},
+		{"metrics", "Metrics token", "For Prometheus: the metrics of every site, and nothing else."},
+		{"admin", "Admin token", "Everything, always at every site."},
+	}
+)
+
+func roleLabel(roles []roleChoice, value string) string {
+	for _, role := range roles {
+		if role.value == value {
+			return role.label
+		}
+	}
+	return value
+}
+
+// Handover is a secret on the one page that ever shows it. Without a Secret nothing is drawn.
+type Handover struct {
+	Title, Label, Secret, Advice string
+}
+
+// PeopleView is everyone who signs in, and the form that invites one more.
+type PeopleView struct {
+	Frame     templates.Frame
+	Checklist settingspages.Checklist
+	Result    templates.FormResult
+	People    []PersonRow
+	Link      Handover
+	Email     string
+	Grant     GrantFields
+}
+
+// PersonRow is one user.
+type PersonRow struct {
+	URL, Email, Role, Sites string
+	Own                     bool // it is the viewer
+	SignIn                  templates.Badge
+	LastSeen, LinkUntil     string
+}
+
+// PersonView is what an admin can change about one user.
+type PersonView struct {
+	PersonRow
+	Frame            templates.Frame
+	Result           templates.FormResult
+	Grant            GrantFields
+	Invited, HasTOTP bool
+	AuditURL         string
+	Tokens           []string // that stop if they are no longer an admin
+}
+
+// AccessConfirmView asks before something that cannot be undone.
+type AccessConfirmView struct {
+	Frame                             templates.Frame
+	Result                            templates.FormResult
+	Tab                               templates.SettingsTab // empty on someone's own account
+	Question, Effect, Button, BackURL string
+	Danger                            bool
+	NeedsProof                        bool     // the password and a code
+	Tokens                            []string // that will stop
+}
+
+// TokensView is the display links and API tokens, and the form that makes one.
+type TokensView struct {
+	Frame  templates.Frame
+	Result templates.FormResult
+	Tokens []TokenRow
+	Made   Handover
+	Name   string
+	Grant  GrantFields
+}
+
+// TokenRow is one display link or API token.
+type TokenRow struct {
+	Name, Role, Sites, Made, Maker, RevokeURL string
+}
+
+// AccountView is someone's own account.
+type AccountView struct {
+	PersonRow
+	Frame            templates.Frame
+	Result           templates.FormResult
+	HasTOTP, KeyLost bool
+	RecoveryCodes    int
+}
+
+// EnrolView hands a secret to an authenticator app.
+type EnrolView struct {
+	Frame  templates.Frame
+	Result templates.FormResult
+	Secret string
+	QR     image.Image // one pixel for each module
+}
+
+// qrMargin is the blank border that a scanner needs, in modules.
+const qrMargin = 4
+
+func qrBox(code image.Image) string {
+	side := code.Bounds().Dx() + 2*qrMargin
+	return fmt.Sprintf("0 0 %d %d", side, side)
+}
+
+// qrPath draws the code inside the page, since the content policy allows no data: image.
+func qrPath(code image.Image) string {
+	var path strings.Builder
+	for y := range code.Bounds().Dy() {
+		for x := range code.Bounds().Dx() {
+			if red, _, _, _ := code.At(x, y).RGBA(); red == 0 {
+				fmt.Fprintf(&path, "M%d %dh1v1h-1z", x+qrMargin, y+qrMargin)
+			}
+		}
+	}
+	return path.String()
+}
+
+// inFours spaces a secret out for typing.
+func inFours(secret string) string {
+	var groups []string
+	for ; len(secret) > 4; secret = secret[4:] {
+		groups = append(groups, secret[:4])
+	}
+	return strings.Join(append(groups, secret), " ")
+}
+
+// AuditView is one page of the audit log.
+type AuditView struct {
+	Frame                  templates.Frame
+	Zone                   string
+	Person, Action, Result templates.Choice
+	Text, From, To         string
+	Filtered               bool
+	Rows                   []AuditRow
+	NewestURL, OlderURL    string
+}
+
+// AuditRow is one line of the audit log.
+type AuditRow struct {
+	Day, Time, Actor, Via, Address, Action, Detail string
+	Result                                         templates.Badge
+}
+
+func outsideSections(f templates.Frame) templates.Frame {
+	f.Section = ""
+	return f
+}
+
+// WelcomeView is the form that creates the first admin.
+type WelcomeView struct {
+	Email, Error string
+}
+
+// LoginView is the sign-in form.
+type LoginView struct {
+	Email string
+	Error string
+	Next  string // where to go afterwards
+	// NoUsers means that the first admin has not been created.
+	NoUsers bool
+}
+
+// UnlockView is the form on a locked screen.
+type UnlockView struct {
+	Whose string // the person whose password it takes
+	After time.Duration
+	Next  string // where to go afterwards
+	Error string
+}
