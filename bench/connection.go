@@ -25,14 +25,14 @@ func dial(address string, count int) ([]*connection, error) {
 	for i := range conns {
 		conns[i] = &connection{address: address}
 		if err := conns[i].open(); err != nil {
-			hangUp(conns[:i])
+			closeAll(conns[:i])
 			return nil, err
 		}
 	}
 	return conns, nil
 }
 
-func hangUp(conns []*connection) {
+func closeAll(conns []*connection) {
 	for _, c := range conns {
 		c.close()
 	}

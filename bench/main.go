@@ -41,7 +41,7 @@ var rows = []row{
 	{"boards", (*bench).boards},
 	{"screen", (*bench).screen},
 	{"flood", (*bench).flood},
-	{"crowd", (*bench).crowd},
+	{"crowd", (*bench).unfinishedRequests},
 	{"reads", (*bench).reads},
 	{"export", (*bench).export},
 	{"full", (*bench).fullIngest},

@@ -28,9 +28,9 @@ const (
 
 func slugOf(site int) string { return fmt.Sprintf("site-%03d", site) }
 
-// reception describes a site, counted from 0. Half of them queue callers in
+// simulatedSite describes a site, counted from 0. Half of them queue callers in
 // TaskRouter and half ring their phones, which are Twilio's two kinds of sequence.
-func reception(site int) sim.Site {
+func simulatedSite(site int) sim.Site {
 	s := sim.Site{Line: fmt.Sprintf("+1202%03d0100", 200+site), Staff: []string{"Ana", "Ben", "Cleo"}}
 	if site%2 == 0 {
 		s.Queue = fmt.Sprintf("Reception %03d", site)
@@ -84,7 +84,7 @@ func addSite(ctx context.Context, e *practice.Editor, site int) error {
 	if err != nil {
 		return err
 	}
-	desk := reception(site)
+	desk := simulatedSite(site)
 	places := []call.Place{{Kind: call.PlaceNumber, Value: desk.Line}}
 	for _, phone := range desk.Phones {
 		places = append(places, call.Place{Kind: call.PlaceNumber, Value: phone})

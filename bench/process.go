@@ -23,8 +23,8 @@ const (
 // serveArgument makes this program a contender, and not the one that measures it.
 const serveArgument = "serve"
 
-// order tells a new process what to be.
-type order struct {
+// processConfig tells a new process what to be.
+type processConfig struct {
 	Contender   string
 	DatabaseURL string
 	DataDir     string
@@ -42,7 +42,7 @@ type process struct {
 
 // startProcess returns once the contender listens. It runs until its input
 // closes, so it cannot outlive this program however that ends.
-func startProcess(o order) (*process, error) {
+func startProcess(o processConfig) (*process, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -79,9 +79,9 @@ func (p *process) stop() error {
 
 // serve is the contender's side of startProcess.
 func serve(ctx context.Context) error {
-	var o order
+	var o processConfig
 	if err := json.NewDecoder(os.Stdin).Decode(&o); err != nil {
-		return fmt.Errorf("read the order: %w", err)
+		return fmt.Errorf("read the configuration: %w", err)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

@@ -18,7 +18,7 @@ type reader struct {
 	lastDay     time.Time // of the fill, which may have been made on an earlier day
 }
 
-func newReader(ctx context.Context, s *stage) (*reader, error) {
+func newReader(ctx context.Context, s *target) (*reader, error) {
 	tokens, err := s.db.addTokens(ctx, auth.Admin, practice.Scope{All: true})
 	if err != nil {
 		return nil, err

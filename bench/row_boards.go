@@ -28,13 +28,13 @@ const (
 // never stands for the delay of something that did not arrive.
 const never = time.Hour
 
-// window is the figures for one stretch of the morning.
+// window is the figures for one stretch of the traffic.
 type window struct{ reply, socket time.Duration }
 
 // boards takes its runs back to back from one process, since it takes longer to
-// bring a morning's calls into progress than to measure them.
+// bring that many calls into progress than to measure them.
 func (b *bench) boards(ctx context.Context) ([]line, error) {
-	m, err := newMorning(time.Duration(b.runs) * 2 * b.length)
+	m, err := newBoardTraffic(time.Duration(b.runs) * 2 * b.length)
 	if err != nil {
 		return nil, err
 	}
@@ -43,8 +43,8 @@ func (b *bench) boards(ctx context.Context) ([]line, error) {
 		peak       float64
 		inProgress int64
 	)
-	err = b.onEmpty(ctx, setting{name: "boards", contender: callvault, workers: b.workers, sites: morningSites}, func(s *stage) error {
-		watchers, err := newWatchers(ctx, s.db)
+	err = b.onEmpty(ctx, runConfig{name: "boards", contender: callvault, workers: b.workers, sites: boardSites}, func(s *target) error {
+		clients, err := newBoardClients(ctx, s.db)
 		if err != nil {
 			return err
 		}
@@ -55,10 +55,10 @@ func (b *bench) boards(ctx context.Context) ([]line, error) {
 		if err := errors.Join(s.holds(ctx, len(m.before), 0), s.finished(ctx)); err != nil {
 			return err
 		}
-		if answered, err = playMorning(ctx, s, m, watchers); err != nil {
+		if answered, err = sendBoardTraffic(ctx, s, m, clients); err != nil {
 			return err
 		}
-		windows, peak = m.windows(b.runs, answered, watchers), s.peakMemory()
+		windows, peak = m.windows(b.runs, answered, clients), s.peakMemory()
 		return s.db.QueryRow(ctx, "SELECT count(*) FROM calls WHERE state IN ('waiting', 'talking')").Scan(&inProgress)
 	})
 	if err != nil {
@@ -87,28 +87,28 @@ func judgeMemory(peak float64) verdict {
 	return judge(peak < 300e6)
 }
 
-func newWatchers(ctx context.Context, db *database) ([]*watcher, error) {
+func newBoardClients(ctx context.Context, db *database) ([]*boardClient, error) {
 	var scopes []practice.Scope
 	for i := range oneSiteBoards {
-		scopes = append(scopes, sitesFrom(i%morningSites, 1))
+		scopes = append(scopes, sitesFrom(i%boardSites, 1))
 	}
 	for i := range sixSiteBoards {
-		scopes = append(scopes, sitesFrom(i%(morningSites/usualSites)*usualSites, usualSites))
+		scopes = append(scopes, sitesFrom(i%(boardSites/usualSites)*usualSites, usualSites))
 	}
 	scopes = append(scopes, slices.Repeat([]practice.Scope{{All: true}}, allSitesBoards+stalledBoards)...)
 	tokens, err := db.addTokens(ctx, auth.Staff, scopes...)
-	watchers := make([]*watcher, len(scopes))
+	clients := make([]*boardClient, len(scopes))
 	for i, scope := range scopes {
-		watchers[i] = &watcher{scope: scope, token: tokens[i], stalled: i >= len(scopes)-stalledBoards}
+		clients[i] = &boardClient{scope: scope, token: tokens[i], stalled: i >= len(scopes)-stalledBoards}
 	}
-	return watchers, err
+	return clients, err
 }
 
-// playMorning returns once every board has closed.
-func playMorning(ctx context.Context, s *stage, m *morning, watchers []*watcher) (replies, error) {
+// sendBoardTraffic returns once every board has closed.
+func sendBoardTraffic(ctx context.Context, s *target, m *boardTraffic, clients []*boardClient) (replies, error) {
 	var watching sync.WaitGroup
 	defer func() {
-		for _, w := range watchers {
+		for _, w := range clients {
 			if w.conn != nil {
 				_ = w.conn.Close() // This is what ends its watch.
 			}
@@ -117,7 +117,7 @@ func playMorning(ctx context.Context, s *stage, m *morning, watchers []*watcher)
 	}()
 	var opening errgroup.Group
 	opening.SetLimit(250)
-	for _, w := range watchers {
+	for _, w := range clients {
 		opening.Go(func() error {
 			err := w.open(ctx, s.address)
 			if err == nil && !w.stalled {
@@ -129,7 +129,7 @@ func playMorning(ctx context.Context, s *stage, m *morning, watchers []*watcher)
 	if err := opening.Wait(); err != nil {
 		return nil, err
 	}
-	answered, err := send(ctx, s.conns, m.during, never, func(i int) time.Duration { return time.Duration(i) * time.Second / morningRate })
+	answered, err := send(ctx, s.conns, m.during, never, func(i int) time.Duration { return time.Duration(i) * time.Second / eventsPerSecond })
 	if err = errors.Join(err, answered.allAcknowledged(), s.finished(ctx)); err != nil {
 		return nil, err
 	}
@@ -137,11 +137,11 @@ func playMorning(ctx context.Context, s *stage, m *morning, watchers []*watcher)
 	return answered, ctx.Err()
 }
 
-func (m *morning) windows(runs int, answered replies, watchers []*watcher) []window {
+func (m *boardTraffic) windows(runs int, answered replies, clients []*boardClient) []window {
 	delays := make([][]time.Duration, runs)
 	for marker := range m.markers() {
 		i := m.requestOf(marker)
-		for _, w := range watchers {
+		for _, w := range clients {
 			if w.stalled || !w.scope.Allows(int32(m.siteOf(marker)+1)) {
 				continue
 			}
@@ -156,7 +156,7 @@ func (m *morning) windows(runs int, answered replies, watchers []*watcher) []win
 	for run := range windows {
 		part := answered[run*len(answered)/runs : (run+1)*len(answered)/runs]
 		windows[run] = window{reply: part.p99(), socket: percentile(delays[run], 99)}
-		log.Printf("boards-%d     reply p99 %s; to socket p50 %s, p99 %s, of %d sightings",
+		log.Printf("boards-%d     reply p99 %s; to socket p50 %s, p99 %s, of %d arrivals",
 			run+1, millis(part.p99()), millis(percentile(delays[run], 50)), millis(windows[run].socket), len(delays[run]))
 	}
 	return windows

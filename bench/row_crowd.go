@@ -11,28 +11,28 @@ import (
 	"callvault/internal/vault"
 )
 
-// crowded is one run past the limit of requests in flight.
-type crowded struct {
+// unfinishedRun is one run past the limit of requests in flight.
+type unfinishedRun struct {
 	p99  time.Duration
 	peak float64
 }
 
-// crowd takes every place twice over with requests that stop a byte short of
+// unfinishedRequests takes every slot twice over with requests that stop a byte short of
 // the largest body allowed, and then times ordinary webhooks.
-func (b *bench) crowd(ctx context.Context) ([]line, error) {
+func (b *bench) unfinishedRequests(ctx context.Context) ([]line, error) {
 	requests, err := traffic(usualSites, 1000, 1)
 	if err != nil {
 		return nil, err
 	}
-	var runs []crowded
+	var runs []unfinishedRun
 	for run := range b.runs {
-		set := setting{name: fmt.Sprint("crowd-", run+1), contender: callvault, workers: b.workers, sites: usualSites}
-		err := b.onEmpty(ctx, set, func(s *stage) error {
-			answered, err := sendIntoCrowd(ctx, s, requests)
+		set := runConfig{name: fmt.Sprint("crowd-", run+1), contender: callvault, workers: b.workers, sites: usualSites}
+		err := b.onEmpty(ctx, set, func(s *target) error {
+			answered, err := sendBesideUnfinished(ctx, s, requests)
 			if err != nil {
 				return err
 			}
-			runs = append(runs, crowded{answered.p99(), s.peakMemory()})
+			runs = append(runs, unfinishedRun{answered.p99(), s.peakMemory()})
 			log.Printf("%-12s reply p99 %s, peak %s", set.name, millis(answered.p99()), megabytes(s.peakMemory()))
 			return answered.allAcknowledged()
 		})
@@ -40,8 +40,8 @@ func (b *bench) crowd(ctx context.Context) ([]line, error) {
 			return nil, err
 		}
 	}
-	p99 := median(runs, func(c crowded) time.Duration { return c.p99 })
-	peak := median(runs, func(c crowded) float64 { return c.peak })
+	p99 := median(runs, func(c unfinishedRun) time.Duration { return c.p99 })
+	peak := median(runs, func(c unfinishedRun) float64 { return c.peak })
 	l := line{
 		measure: fmt.Sprintf("%s unfinished requests, twice the limit: reply p99 and peak memory", count(2*(vault.SmallSlots+vault.LargeSlots))),
 		result:  millis(p99) + ", " + megabytes(peak), target: "under 50 ms and 300 MB", verdict: judgeMemory(peak),
@@ -52,13 +52,13 @@ func (b *bench) crowd(ctx context.Context) ([]line, error) {
 	return []line{l}, nil
 }
 
-func sendIntoCrowd(ctx context.Context, s *stage, requests []request) (replies, error) {
-	for size, places := range map[int]int{vault.SmallBody: vault.SmallSlots, vault.MaxBody: vault.LargeSlots} {
-		conns, err := dial(s.address, 2*places)
+func sendBesideUnfinished(ctx context.Context, s *target, requests []request) (replies, error) {
+	for size, slots := range map[int]int{vault.SmallBody: vault.SmallSlots, vault.MaxBody: vault.LargeSlots} {
+		conns, err := dial(s.address, 2*slots)
 		if err != nil {
 			return nil, err
 		}
-		defer hangUp(conns)
+		defer closeAll(conns)
 		unfinished := fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: %d\r\n\r\n%s", hookPath, size, strings.Repeat("a", size-1))
 		for _, c := range conns {
 			// One that is refused may be cut off, or never read, in mid-write.
@@ -67,5 +67,5 @@ func sendIntoCrowd(ctx context.Context, s *stage, requests []request) (replies, 
 		}
 	}
 	wake.Pause(ctx, 500*time.Millisecond) // for the server to read them all
-	return send(ctx, s.conns, requests, 2*time.Second, func(i int) time.Duration { return time.Duration(i) * time.Second / morningRate })
+	return send(ctx, s.conns, requests, 2*time.Second, func(i int) time.Duration { return time.Duration(i) * time.Second / eventsPerSecond })
 }

@@ -8,7 +8,7 @@ import (
 
 // export runs once, being long. Memory is constant if the year's peak is close to that of a month.
 func (b *bench) export(ctx context.Context) (lines []line, err error) {
-	err = b.onFull(ctx, "export", func(s *stage, r *reader) error {
+	err = b.onFull(ctx, "export", func(s *target, r *reader) error {
 		if _, err := r.get(ctx, "/api/v1/calls.csv?"+r.days(30, 0)); err != nil {
 			return err
 		}

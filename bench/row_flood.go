@@ -17,35 +17,35 @@ const floodConnections = 1000
 
 // flood sets ingest beside many connections that send nothing but bad signatures.
 func (b *bench) flood(ctx context.Context) ([]line, error) {
-	requests, err := b.sprintTraffic(usualSites, 1)
+	requests, err := b.fullSpeedTraffic(usualSites, 1)
 	if err != nil {
 		return nil, err
 	}
-	forged, err := sign(twiliosim.Account{URL: account.URL, Token: "not the token"}, script(usualSites, 100, 2)[:1])
+	forged, err := sign(twiliosim.Account{URL: account.URL, Token: "not the token"}, webhooksOf(usualSites, 100, 2)[:1])
 	if err != nil {
 		return nil, err
 	}
-	var alone, flooded []sprint
+	var alone, flooded []throughput
 	var floodRates []float64
 	for run := range b.runs {
-		set := setting{name: fmt.Sprint("flood-", run+1), contender: callvault, workers: b.workers, sites: usualSites}
-		err := b.onEmpty(ctx, set, func(s *stage) error {
-			result, err := b.sprint(ctx, s, "no flood", requests, true)
+		set := runConfig{name: fmt.Sprint("flood-", run+1), contender: callvault, workers: b.workers, sites: usualSites}
+		err := b.onEmpty(ctx, set, func(s *target) error {
+			result, err := b.measureThroughput(ctx, s, "no flood", requests, true)
 			alone = append(alone, result)
 			return err
 		})
 		if err != nil {
 			return nil, err
 		}
-		err = b.onEmpty(ctx, set, func(s *stage) error {
+		err = b.onEmpty(ctx, set, func(s *target) error {
 			conns, err := dial(s.address, floodConnections)
 			if err != nil {
 				return err
 			}
-			defer hangUp(conns)
+			defer closeAll(conns)
 			forge := func(_ context.Context, i int) error { return conns[i].expect(forged[0], http.StatusForbidden) }
 			rate, err := alongside(ctx, len(conns), forge, func() error {
-				result, err := b.sprint(ctx, s, set.name, requests, true)
+				result, err := b.measureThroughput(ctx, s, set.name, requests, true)
 				flooded = append(flooded, result)
 				return err
 			})
@@ -61,16 +61,16 @@ func (b *bench) flood(ctx context.Context) ([]line, error) {
 }
 
 // notStarved asks for what the busiest row needs: a thousand events a second.
-func notStarved(measure string, disturbed, alone []sprint) line {
-	ours, usual := medianSprint(disturbed), medianSprint(alone)
+func notStarved(measure string, disturbed, alone []throughput) line {
+	ours, usual := medianThroughput(disturbed), medianThroughput(alone)
 	return line{
 		measure: measure, result: fmt.Sprintf("%v (%.2fx)", ours, ours.perSecond/usual.perSecond), beside: "alone: " + usual.String(),
-		target: "not starved: 1,000/s", verdict: judge(ours.perSecond >= morningRate),
+		target: "not starved: 1,000/s", verdict: judge(ours.perSecond >= eventsPerSecond),
 	}
 }
 
-// alongside repeats a nuisance in so many loops for as long as work takes, and returns how many were done a second.
-func alongside(ctx context.Context, loops int, nuisance func(ctx context.Context, loop int) error, work func() error) (float64, error) {
+// alongside repeats some other load in so many loops for as long as work takes, and returns how many were done a second.
+func alongside(ctx context.Context, loops int, load func(ctx context.Context, loop int) error, work func() error) (float64, error) {
 	ctx, stop := context.WithTimeout(ctx, 10*time.Minute)
 	defer stop()
 	var (
@@ -81,7 +81,7 @@ func alongside(ctx context.Context, loops int, nuisance func(ctx context.Context
 	for loop := range loops {
 		running.Go(func() error {
 			for ctx.Err() == nil {
-				if err := nuisance(ctx, loop); err != nil && !errors.Is(err, context.Canceled) {
+				if err := load(ctx, loop); err != nil && !errors.Is(err, context.Canceled) {
 					return err
 				}
 				done.Add(1)

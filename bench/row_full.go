@@ -16,10 +16,10 @@ func (b *bench) fullIngest(ctx context.Context) ([]line, error) {
 	if err != nil {
 		return nil, err
 	}
-	var empty, full, disturbed []sprint
+	var empty, full, disturbed []throughput
 	for run := range b.runs {
 		// Calls that this database has never seen, so that their pages are not in its cache.
-		requests, err := b.sprintTraffic(fullSites, uint64(time.Now().UnixNano()))
+		requests, err := b.fullSpeedTraffic(fullSites, uint64(time.Now().UnixNano()))
 		if err != nil {
 			return nil, err
 		}
@@ -27,22 +27,22 @@ func (b *bench) fullIngest(ctx context.Context) ([]line, error) {
 		if len(second) <= warmUp {
 			return nil, errors.New("-length is too short for this row")
 		}
-		measure := func(s *stage, name string, requests []request, results *[]sprint) error {
-			result, err := b.sprint(ctx, s, name, requests, true)
+		measure := func(s *target, name string, requests []request, results *[]throughput) error {
+			result, err := b.measureThroughput(ctx, s, name, requests, true)
 			*results = append(*results, result)
 			return err
 		}
 
-		set := setting{name: fmt.Sprint("empty-", run+1), contender: callvault, workers: b.workers, sites: fullSites}
-		if err := b.onEmpty(ctx, set, func(s *stage) error { return measure(s, set.name, first, &empty) }); err != nil {
+		set := runConfig{name: fmt.Sprint("empty-", run+1), contender: callvault, workers: b.workers, sites: fullSites}
+		if err := b.onEmpty(ctx, set, func(s *target) error { return measure(s, set.name, first, &empty) }); err != nil {
 			return nil, err
 		}
 		name := fmt.Sprint("full-", run+1)
-		if err := b.onFull(ctx, name, func(s *stage, _ *reader) error { return measure(s, name, first, &full) }); err != nil {
+		if err := b.onFull(ctx, name, func(s *target, _ *reader) error { return measure(s, name, first, &full) }); err != nil {
 			return nil, err
 		}
 		name = fmt.Sprint("reports-", run+1)
-		err = b.onFull(ctx, name, func(s *stage, r *reader) error {
+		err = b.onFull(ctx, name, func(s *target, r *reader) error {
 			report := func(ctx context.Context, loop int) error {
 				_, err := r.get(ctx, []string{"/api/v1/report", "/api/v1/calls.csv"}[loop%2])
 				return err

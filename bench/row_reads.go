@@ -28,12 +28,12 @@ var pages = []read{
 }
 
 // onFull does a run against a new process on the filled database.
-func (b *bench) onFull(ctx context.Context, name string, run func(*stage, *reader) error) error {
+func (b *bench) onFull(ctx context.Context, name string, run func(*target, *reader) error) error {
 	db, err := b.fullDatabase(ctx)
 	if err != nil {
 		return err
 	}
-	return b.on(ctx, db, setting{name: name, contender: callvault, workers: b.workers}, func(s *stage) error {
+	return b.on(ctx, db, runConfig{name: name, contender: callvault, workers: b.workers}, func(s *target) error {
 		r, err := newReader(ctx, s)
 		if err != nil {
 			return err
@@ -43,7 +43,7 @@ func (b *bench) onFull(ctx context.Context, name string, run func(*stage, *reade
 }
 
 func (b *bench) reads(ctx context.Context) (lines []line, err error) {
-	err = b.onFull(ctx, "reads", func(_ *stage, r *reader) error {
+	err = b.onFull(ctx, "reads", func(_ *target, r *reader) error {
 		for _, page := range pages {
 			runs := make([][]time.Duration, b.runs)
 			for n := range b.runs * readsPerRun {

@@ -25,8 +25,8 @@ const rushSpeed = 20
 //go:embed screen.js
 var screenScript string
 
-// sightings is when callers came and left, in Unix milliseconds by their last four digits.
-type sightings struct {
+// shownTimes is when callers came and left, in Unix milliseconds by their last four digits.
+type shownTimes struct {
 	Came map[string]int64 `json:"came"`
 	Left map[string]int64 `json:"left"`
 }
@@ -39,8 +39,8 @@ func (b *bench) screen(ctx context.Context) ([]line, error) {
 	defer closeBrowser()
 	var runs [][]time.Duration
 	for run := range b.runs {
-		set := setting{name: fmt.Sprint("screen-", run+1), contender: callvault, workers: b.workers, sites: usualSites}
-		err := b.onEmpty(ctx, set, func(s *stage) error {
+		set := runConfig{name: fmt.Sprint("screen-", run+1), contender: callvault, workers: b.workers, sites: usualSites}
+		err := b.onEmpty(ctx, set, func(s *target) error {
 			delays, err := playRush(tab, s, uint64(run))
 			log.Printf("%-12s p50 %s, p99 %s, of %d changes", set.name, millis(percentile(delays, 50)), millis(percentile(delays, 99)), len(delays))
 			runs = append(runs, delays)
@@ -60,7 +60,7 @@ func (b *bench) screen(ctx context.Context) ([]line, error) {
 }
 
 // playRush returns how long each caller took to come onto the board, and to leave it.
-func playRush(tab context.Context, s *stage, seed uint64) ([]time.Duration, error) {
+func playRush(tab context.Context, s *target, seed uint64) ([]time.Duration, error) {
 	const email, password = "desk@example.org", "a password for the benchmark"
 	err := s.db.edit(tab, func(data *app.Data) error {
 		return data.Accounts.AddUser(tab, email, password, auth.Staff, practice.Scope{All: true})
@@ -89,7 +89,7 @@ func playRush(tab context.Context, s *stage, seed uint64) ([]time.Duration, erro
 		return nil, err
 	}
 	wake.Pause(tab, time.Second) // for the last change
-	seen, err := chromedp.Run(tab, chromedp.Evaluate[sightings]("sightings"))
+	seen, err := chromedp.Run(tab, chromedp.Evaluate[shownTimes]("shownTimes"))
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ func playRush(tab context.Context, s *stage, seed uint64) ([]time.Duration, erro
 func rush(seed uint64) []sim.Call {
 	sites := make([]sim.Site, usualSites)
 	for i := range sites {
-		sites[i] = reception(i)
+		sites[i] = simulatedSite(i)
 	}
 	calls := sim.Rush(sites, time.Now().Add(-15*time.Minute), seed)
 	for i := range calls {

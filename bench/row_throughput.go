@@ -7,40 +7,40 @@ import (
 )
 
 func (b *bench) acknowledged(ctx context.Context) ([]line, error) {
-	ours, theirs, err := b.race(ctx, "ack", oneInsert, 0)
+	ours, theirs, err := b.sideBySide(ctx, "ack", oneInsert, 0)
 	if err != nil {
 		return nil, err
 	}
 	l := compare("Acknowledged per second, workers off", "one INSERT", ours, theirs, 1.5)
 	l.target += ", p99 no worse"
 	if l.verdict == met {
-		l.verdict = judge(medianSprint(ours).p99 <= medianSprint(theirs).p99)
+		l.verdict = judge(medianThroughput(ours).p99 <= medianThroughput(theirs).p99)
 	}
 	return []line{l}, nil
 }
 
 func (b *bench) recorded(ctx context.Context) ([]line, error) {
-	ours, theirs, err := b.race(ctx, "record", riverQueue, b.workers)
+	ours, theirs, err := b.sideBySide(ctx, "record", riverQueue, b.workers)
 	if err != nil {
 		return nil, err
 	}
 	return []line{compare("Signed POST to committed call record, per second", "River", ours, theirs, 2)}, nil
 }
 
-// race sends the same events to Callvault and a rival. They take turns, and take
+// sideBySide sends the same events to Callvault and a baseline. They take turns, and take
 // turns to go first, so that a drift in the machine falls on both.
-func (b *bench) race(ctx context.Context, name, rival string, workers int) (ours, theirs []sprint, err error) {
-	requests, err := b.sprintTraffic(usualSites, 1)
+func (b *bench) sideBySide(ctx context.Context, name, baseline string, workers int) (ours, theirs []throughput, err error) {
+	requests, err := b.fullSpeedTraffic(usualSites, 1)
 	if err != nil {
 		return nil, nil, err
 	}
-	turns := slices.DeleteFunc([]string{callvault, rival}, func(c string) bool { return !slices.Contains(b.contenders, c) })
-	results := map[string][]sprint{}
+	turns := slices.DeleteFunc([]string{callvault, baseline}, func(c string) bool { return !slices.Contains(b.contenders, c) })
+	results := map[string][]throughput{}
 	for run := range b.runs {
 		for _, contender := range turns {
-			set := setting{name: fmt.Sprint(name, "-", run+1), contender: contender, workers: workers, sites: usualSites}
-			err := b.onEmpty(ctx, set, func(s *stage) error {
-				result, err := b.sprint(ctx, s, set.name, requests, workers > 0)
+			set := runConfig{name: fmt.Sprint(name, "-", run+1), contender: contender, workers: workers, sites: usualSites}
+			err := b.onEmpty(ctx, set, func(s *target) error {
+				result, err := b.measureThroughput(ctx, s, set.name, requests, workers > 0)
 				results[contender] = append(results[contender], result)
 				return err
 			})
@@ -50,19 +50,19 @@ func (b *bench) race(ctx context.Context, name, rival string, workers int) (ours
 		}
 		slices.Reverse(turns)
 	}
-	return results[callvault], results[rival], nil
+	return results[callvault], results[baseline], nil
 }
 
-func compare(measure, rival string, ours, theirs []sprint, times float64) line {
-	l := line{measure: measure, target: fmt.Sprintf("%gx %s", times, rival)}
+func compare(measure, baseline string, ours, theirs []throughput, times float64) line {
+	l := line{measure: measure, target: fmt.Sprintf("%gx %s", times, baseline)}
 	if len(ours) > 0 {
-		l.result = medianSprint(ours).String()
+		l.result = medianThroughput(ours).String()
 	}
 	if len(theirs) > 0 {
-		l.beside = fmt.Sprintf("%s: %v", rival, medianSprint(theirs))
+		l.beside = fmt.Sprintf("%s: %v", baseline, medianThroughput(theirs))
 	}
 	if len(ours) > 0 && len(theirs) > 0 {
-		ratio := medianSprint(ours).perSecond / medianSprint(theirs).perSecond
+		ratio := medianThroughput(ours).perSecond / medianThroughput(theirs).perSecond
 		l.result += fmt.Sprintf(" (%.2fx)", ratio)
 		l.verdict = judge(ratio >= times)
 	}

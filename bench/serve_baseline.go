@@ -15,12 +15,12 @@ import (
 	"callvault/internal/vault"
 )
 
-// keeper makes one event durable, and does nothing for a key that it holds.
-type keeper func(ctx context.Context, key, signature string, body []byte) error
+// storeFunc makes one event durable, and does nothing for a key that it holds.
+type storeFunc func(ctx context.Context, key, signature string, body []byte) error
 
 // serveBaseline is the handler that both baselines share. It verifies and names
 // events with Callvault's own code, so only what follows differs.
-func serveBaseline(ctx context.Context, keep keeper) error {
+func serveBaseline(ctx context.Context, keep storeFunc) error {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST "+hookPath, func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, vault.MaxBody))
@@ -56,7 +56,7 @@ func serveBaseline(ctx context.Context, keep keeper) error {
 	return nil
 }
 
-func baselinePool(ctx context.Context, o order) (*pgxpool.Pool, error) {
+func baselinePool(ctx context.Context, o processConfig) (*pgxpool.Pool, error) {
 	c, err := pgxpool.ParseConfig(o.DatabaseURL)
 	if err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ func callvaultConfig(databaseURL, dataDir string) app.Config {
 }
 
 // serveCallvault does what `callvault serve` does.
-func serveCallvault(ctx context.Context, o order) error {
+func serveCallvault(ctx context.Context, o processConfig) error {
 	c := callvaultConfig(o.DatabaseURL, o.DataDir)
 	c.Workers = o.Workers
 	a, err := app.Start(ctx, c)

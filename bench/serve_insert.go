@@ -17,7 +17,7 @@ CREATE TABLE events (
 CREATE INDEX events_unprocessed ON events (id) WHERE processed_at IS NULL`
 
 // serveOneInsert is the usual Go handler: one prepared INSERT, and so one commit, for each request.
-func serveOneInsert(ctx context.Context, o order) error {
+func serveOneInsert(ctx context.Context, o processConfig) error {
 	pool, err := baselinePool(ctx, o)
 	if err != nil {
 		return err

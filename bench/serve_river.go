@@ -20,7 +20,7 @@ type eventJob struct {
 func (eventJob) Kind() string { return "event" }
 
 // serveRiver inserts a unique job for each request, and works it by doing nothing.
-func serveRiver(ctx context.Context, o order) error {
+func serveRiver(ctx context.Context, o processConfig) error {
 	pool, err := baselinePool(ctx, o)
 	if err != nil {
 		return err

@@ -16,20 +16,20 @@ var account = twiliosim.Account{URL: publicURL + hookPath, Token: authToken}
 
 const (
 	callsPerHour = 50 // at each site, which keeps three receptionists busy
-	// leastEventsPerCall is below the true mean, so that a script is always long enough.
+	// leastEventsPerCall is below the true mean, so that webhooksOf always gives enough.
 	leastEventsPerCall = 5
 )
 
 func steadyDemand(time.Time) float64 { return callsPerHour }
 
-// script returns at least so many webhooks of whole calls, interleaved in order
+// webhooksOf returns at least so many webhooks of whole calls, interleaved in order
 // of time and all in the past. Each seed gives different calls.
-func script(sites, events int, seed uint64) []sim.Webhook {
+func webhooksOf(sites, events int, seed uint64) []sim.Webhook {
 	length := time.Duration(float64(events) / float64(leastEventsPerCall*callsPerHour*sites) * float64(time.Hour))
 	end := time.Now().Add(-15 * time.Minute) // by now the last of them has hung up
 	var calls []sim.Call
 	for site := range sites {
-		desk := sim.NewDesk(reception(site), seed)
+		desk := sim.NewDesk(simulatedSite(site), seed)
 		calls = append(calls, desk.Calls(end.Add(-length-time.Hour/time.Duration(sites)), end, steadyDemand)...)
 	}
 	return sim.Timeline(account, calls)
@@ -37,7 +37,7 @@ func script(sites, events int, seed uint64) []sim.Webhook {
 
 // traffic returns that many distinct events, ready to send.
 func traffic(sites, events int, seed uint64) ([]request, error) {
-	hooks := script(sites, events, seed)
+	hooks := webhooksOf(sites, events, seed)
 	return sign(account, hooks[:min(events, len(hooks))])
 }
 

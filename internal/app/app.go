@@ -67,7 +67,7 @@ type App struct {
 	selfTest   *vault.SelfTest
 	selfTests  loops // apart from the others, since it must end before the socket does
 	reporter   *instance.Reporter
-	clock      *clock.Watch
+	clock      *clock.LeapDetector
 }
 
 // Start opens the database and serves until Close. ctx bounds only the start.
@@ -87,9 +87,9 @@ func Start(ctx context.Context, c Config) (*App, error) {
 		return nil, errors.Join(err, listener.Close())
 	}
 	a.servingSince = time.Now()
-	var keeper https.Keeper
+	var keeper https.Certificates
 	if c.HTTPS.On() {
-		if keeper, err = https.NewKeeper(c.HTTPS, a.Public.Hostname(), c.DataDir, c.Log); err != nil {
+		if keeper, err = https.NewCertificates(c.HTTPS, a.Public.Hostname(), c.DataDir, c.Log); err != nil {
 			return nil, errors.Join(err, listener.Close(), a.Data.Close())
 		}
 	}
@@ -175,7 +175,7 @@ func (a *App) wire(ctx context.Context) http.Handler {
 	a.startChores()
 	a.startReconciling(wakeWorkers, workers)
 	boardChanged, listChanged := wake.NewSignal(), wake.NewSignal()
-	a.loops.run(func(ctx context.Context) { changed.Spread(ctx, boardChanged, listChanged) })
+	a.loops.run(func(ctx context.Context) { changed.FanOut(ctx, boardChanged, listChanged) })
 	eraser, checkRemovals := a.startPrivacy(changedRelay.Raise)
 	a.Pages = server.New(server.Deps{
 		Log: c.Log, Now: c.Now, PublicURL: a.Public, IdleLock: c.IdleLock,

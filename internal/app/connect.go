@@ -31,7 +31,7 @@ type standing struct {
 
 // dataFolder is what the data folder says of its installation.
 type dataFolder struct {
-	tie  installation.Tie
+	tie  installation.Binding
 	copy source.Copy
 }
 
@@ -46,10 +46,10 @@ func (d *Data) readFolder() (dataFolder, error) {
 }
 
 // used reports whether the folder has ever had a database. If so, it is never given a new one unasked.
-func (f dataFolder) used() bool { return f.tie.Tied() || f.copy.Exists }
+func (f dataFolder) used() bool { return f.tie.Bound() || f.copy.Exists }
 
 func (f dataFolder) installation() uuid.UUID {
-	if f.tie.Tied() {
+	if f.tie.Bound() {
 		return f.tie.ID
 	}
 	return f.copy.Installation()
@@ -69,7 +69,7 @@ func (f dataFolder) belongsTo(ctx context.Context, q *store.Queries, db store.Id
 // checkKind refuses a missing or a stray DATABASE_URL. The id cannot: a copy of the database has the same.
 func (d *Data) checkKind(f dataFolder) error {
 	switch {
-	case !f.tie.Tied() || f.tie.Private == d.db.isPrivate():
+	case !f.tie.Bound() || f.tie.Private == d.db.isPrivate():
 		return nil
 	case f.tie.Private:
 		return d.db.trouble(installation.Misnamed, nil)
@@ -83,7 +83,7 @@ func (d *Data) checkPlace(f dataFolder) error {
 	if err := d.checkKind(f); err != nil || !d.db.isPrivate() || !f.used() || localpg.Exists(d.config.DataDir) {
 		return err
 	}
-	if f.tie.Tied() {
+	if f.tie.Bound() {
 		return d.db.trouble(installation.Missing, nil)
 	}
 	return d.db.trouble(installation.Unsure, nil)
@@ -189,7 +189,7 @@ func (d *Data) tie(f dataFolder, id uuid.UUID, others ...uuid.UUID) error {
 // saveCopy keeps the sources in the data folder, which from then on belongs to this database.
 func (d *Data) saveCopy(ctx context.Context, q *store.Queries) error {
 	folder, err := d.readFolder()
-	if id := d.standing.Load().Installation; err == nil && !folder.tie.Tied() && id != uuid.Nil {
+	if id := d.standing.Load().Installation; err == nil && !folder.tie.Bound() && id != uuid.Nil {
 		err = d.tie(folder, id)
 	}
 	if err != nil {

@@ -78,8 +78,8 @@ func (c Config) DatabaseName() string {
 	return fmt.Sprintf("the database %q at %s, port %d, that DATABASE_URL names", cmp.Or(address.Database, address.User), address.Host, address.Port)
 }
 
-func (db *database) trouble(t installation.Trouble, cause error) error {
-	return &installation.Error{Trouble: t, Database: db.config.DatabaseName(), Cause: cause}
+func (db *database) trouble(t installation.Problem, cause error) error {
+	return &installation.Error{Problem: t, Database: db.config.DatabaseName(), Cause: cause}
 }
 
 // start makes sure that the private database is running. It makes a new one only if told to.

@@ -71,7 +71,7 @@ func (a *App) recheck(ctx context.Context) error {
 	if err := a.db.start(ctx, false); err != nil {
 		return err
 	}
-	if tie, err := installation.Read(a.config.DataDir); err == nil && tie.Tied() &&
+	if tie, err := installation.Read(a.config.DataDir); err == nil && tie.Bound() &&
 		(tie.ID != a.standing.Load().Installation || tie.Private != a.db.isPrivate()) {
 		return errDatabaseChanged
 	}

@@ -24,7 +24,7 @@ func (a *App) wireProof(wakeWorkers func()) *trust.Self {
 	}
 	a.selfTest = vault.NewSelfTest(a.committer, wakeWorkers, c.Clock.Uptime)
 	a.reporter = instance.NewReporter(store.New(a.watch), c.DataDir, string(a.holder))
-	a.clock = clock.NewWatch(c.Clock, c.DataDir)
+	a.clock = clock.NewLeapDetector(c.Clock, c.DataDir)
 	return &trust.Self{ID: a.reporter.ID, Proof: a.selfTest.Proof, Clock: c.Clock, Watch: a.clock, StartedAt: c.Clock.Uptime()}
 }
 
@@ -104,13 +104,13 @@ func (a *App) wayInLapsed() bool {
 }
 
 func (a *App) unleaptNow() time.Time {
-	now, _ := a.clock.Undo(a.config.Now)
+	now, _ := a.clock.Corrected(a.config.Now)
 	return now
 }
 
 // pruneNow is the time by which anything is deleted for its age: the earliest that it may really be.
 func (a *App) pruneNow() time.Time {
-	now, state := a.clock.Undo(a.config.Now)
+	now, state := a.clock.Corrected(a.config.Now)
 	now, margin := now.Add(state.Leap), state.Margin()
 	if ahead := a.Trust.Current().Machine.ClockAhead; ahead != nil && *ahead > trust.ClockTolerance {
 		margin = max(margin, *ahead)

@@ -134,7 +134,7 @@ func TestGoingBackWithTheDatabaseLostKeepsTheNewerSourcesAndIsNotUndone(t *testi
 	c.restoreFirstRelease(config, app.RestoreOptions{ForOlderRelease: true})
 	apptest.Eventually(t, "the server to stand back", func() bool {
 		trouble := running.Unusable()
-		return trouble != nil && trouble.Trouble == installation.Older
+		return trouble != nil && trouble.Problem == installation.Older
 	})
 	var sources string
 	var schema int
@@ -148,7 +148,7 @@ func TestGoingBackWithTheDatabaseLostKeepsTheNewerSourcesAndIsNotUndone(t *testi
 func TestAnotherInstallationOfTheFirstReleaseIsRefusedUnchanged(t *testing.T) {
 	c, config := firstReleaseFolder(t)
 	c.loadFirstRelease(config.DatabaseURL)
-	c.must(installation.Tie{ID: uuid.New()}.Write(config.DataDir))
+	c.must(installation.Binding{ID: uuid.New()}.Write(config.DataDir))
 	if _, err := app.Open(t.Context(), config); err == nil || !strings.Contains(err.Error(), "another installation") {
 		t.Errorf("got %v", err)
 	}

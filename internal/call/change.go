@@ -31,8 +31,8 @@ func Changes(before, after Call) []Field {
 		{FieldFrom, before.From == after.From},
 		{FieldTo, before.To == after.To},
 		{FieldAgent, before.Agent == after.Agent},
-		{FieldStart, before.StartedAt.Sub(after.StartedAt).Abs() < together},
-		{FieldEnd, before.EndedAt.Sub(after.EndedAt).Abs() < together},
+		{FieldStart, before.StartedAt.Sub(after.StartedAt).Abs() < sameMoment},
+		{FieldEnd, before.EndedAt.Sub(after.EndedAt).Abs() < sameMoment},
 		{FieldWait, same(before.WaitS, after.WaitS)},
 		{FieldTalk, same(before.TalkS, after.TalkS)},
 	} {

@@ -68,7 +68,7 @@ func membersOf(parts []*part) (members []*member) {
 		if !InConference(p.reported) {
 			continue
 		}
-		facts := withoutWildTimes(slices.SortedFunc(slices.Values(p.reported), compareFacts))
+		facts := withoutImplausibleTimes(slices.SortedFunc(slices.Values(p.reported), compareFacts))
 		facts = slices.DeleteFunc(facts, func(f Fact) bool { return !isOfConference(f) || isOfPickUp(f) })
 		for i, f := range facts {
 			facts[i].At, facts[i].Guessed = f.exact(), false

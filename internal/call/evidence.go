@@ -21,13 +21,13 @@ type evidence struct {
 	reportedEnd time.Time
 
 	trunk, routed, notACall, timeUnused bool
-	marks                               marks
+	flags                               callbackFlags
 }
 
 // A call between two extensions may look outbound until the far end is named.
 var directionsByWeight = []Direction{"", Inbound, Outbound, Internal}
 
-func gather(facts []Fact) *evidence {
+func groupByLeg(facts []Fact) *evidence {
 	e := &evidence{facts: facts, caller: leg{role: Caller}}
 	screenedSomewhere, attempts := false, map[string]*leg{}
 	var callerDirection Direction
@@ -37,7 +37,7 @@ func gather(facts []Fact) *evidence {
 			callerDirection = f.Direction
 		}
 		e.trunk, e.routed = e.trunk || f.Trunk, e.routed || f.Routed
-		e.marks.note(f)
+		e.flags.note(f)
 		e.timeUnused = e.timeUnused || f.TimeUnused
 		switch {
 		case f.Kind == NotACall:
@@ -124,14 +124,14 @@ func (e *evidence) joinBridges() {
 		}
 	}
 	// The phone's leg was dialled apart from the call, so the caller's bridge is all that shows.
-	if phones == 0 && e.caller.bridged.happened && (e.routed || !e.lone()) {
+	if phones == 0 && e.caller.bridged.happened && (e.routed || !e.onlyCallerLeg()) {
 		e.attempts = append(e.attempts, &leg{role: Phone, pickedUp: e.caller.bridged})
 	}
 }
 
 // findMessage takes a recording for a message if it began after every queue and phone had failed.
 func (e *evidence) findMessage() {
-	if e.lone() || e.anyAttempt(func(l *leg) bool { return !l.failed() }) {
+	if e.onlyCallerLeg() || e.anyAttempt(func(l *leg) bool { return !l.failed() }) {
 		return
 	}
 	var lastEnd time.Time
@@ -139,7 +139,7 @@ func (e *evidence) findMessage() {
 		lastEnd = latest(lastEnd, l.ended.exact)
 	}
 	for _, f := range e.facts {
-		if f.Kind == Recorded && lastEnd.Sub(f.At) <= together {
+		if f.Kind == Recorded && lastEnd.Sub(f.At) <= sameMoment {
 			e.message.note(f, nil)
 		}
 	}
@@ -174,27 +174,27 @@ func (e *evidence) screenFirstPickUp() {
 	e.attempts = append(e.attempts, &leg{role: Phone, screened: true, ended: moment{happened: true}})
 }
 
-// people lists the legs on which a person took the call.
-func (e *evidence) people() []*leg {
+// answeredLegs lists the legs on which a person took the call.
+func (e *evidence) answeredLegs() []*leg {
 	var legs []*leg
 	for _, l := range e.attempts {
-		if l.person() {
+		if l.answeredByPerson() {
 			legs = append(legs, l)
 		}
 	}
 	// With nothing else to go on, the line's own pick-up is taken for a person.
-	if e.lone() && e.caller.person() && !e.routed && !e.trunk && !e.message.happened {
+	if e.onlyCallerLeg() && e.caller.answeredByPerson() && !e.routed && !e.trunk && !e.message.happened {
 		legs = append(legs, &e.caller)
 	}
 	return legs
 }
 
-// lone reports whether the caller's own leg is all that we know of.
-func (e *evidence) lone() bool { return len(e.attempts) == 0 }
+// onlyCallerLeg reports whether the caller's own leg is all that we know of.
+func (e *evidence) onlyCallerLeg() bool { return len(e.attempts) == 0 }
 
 // waits lists the legs on which the caller can have waited.
 func (e *evidence) waits() []*leg {
-	if e.lone() {
+	if e.onlyCallerLeg() {
 		return []*leg{&e.caller}
 	}
 	return e.attempts

@@ -15,7 +15,7 @@ func Fold(facts []Fact, sites Mapping) (Call, bool) {
 	if slices.ContainsFunc(facts, isLogged) {
 		return foldLogged(facts, sites)
 	}
-	e := gather(Resolve(facts, sites))
+	e := groupByLeg(Resolve(facts, sites))
 	if len(e.facts) == 0 || e.notACall {
 		return Call{}, false
 	}
@@ -24,13 +24,13 @@ func Fold(facts []Fact, sites Mapping) (Call, bool) {
 	ours := func(address string) bool { return sites.SiteOf(Place{PlaceNumber, address}, start) != Unassigned }
 
 	c.Direction = e.directionOf(ours)
-	e.name(&c, ours)
+	e.setParties(&c, ours)
 	if c.State = e.state(c.Direction); c.State == StateEnded {
 		c.Outcome, c.Inferred = e.outcome(c.Direction)
-		e.marks.stranded = e.marks.stranded || c.Outcome == Answered && e.leftAlone()
-		e.marks.apply(&c)
+		e.flags.stranded = e.flags.stranded || c.Outcome == Answered && e.callerStranded()
+		e.flags.apply(&c)
 	}
-	e.clock(&c)
+	e.setTimes(&c)
 	c.Settled = c.State == StateEnded && slices.ContainsFunc(e.facts, func(f Fact) bool { return f.Settled })
 	c.Recovered = c.State == StateEnded && !slices.ContainsFunc(facts, func(f Fact) bool { return !f.Fetched })
 
@@ -88,8 +88,8 @@ func (e *evidence) directionOf(ours func(string) bool) Direction {
 	return Inbound
 }
 
-// name fills in who called whom, the queue, and the member of staff.
-func (e *evidence) name(c *Call, ours func(string) bool) {
+// setParties fills in who called whom, the queue, and the member of staff.
+func (e *evidence) setParties(c *Call, ours func(string) bool) {
 	first := e.firstPhone()
 	if c.Direction != Inbound {
 		c.From, c.To = cmp.Or(first.from, e.caller.from), cmp.Or(first.to, e.caller.to)
@@ -108,7 +108,7 @@ func (e *evidence) name(c *Call, ours func(string) bool) {
 	for _, l := range e.queues() {
 		c.Queue = cmp.Or(c.Queue, l.queueID)
 	}
-	people := e.people()
+	people := e.answeredLegs()
 	slices.SortStableFunc(people, func(a, b *leg) int { return compareTimes(a.pickedUp.exact, b.pickedUp.exact) })
 	for _, l := range people {
 		if l.role == Phone {
@@ -150,7 +150,7 @@ func (e *evidence) places(c Call) []Place {
 	}
 	if c.Direction == Inbound {
 		add(PlaceNumber, c.To)
-		for _, l := range append(e.people(), e.attempts...) {
+		for _, l := range append(e.answeredLegs(), e.attempts...) {
 			add(PlaceNumber, l.to)
 			add(PlaceExtension, l.extension)
 		}

@@ -12,7 +12,7 @@ type bridgeEnd struct {
 type bridge struct{ caller, desk bridgeEnd }
 
 func (b bridge) endedTogether() bool {
-	return b.caller.part.bridges.ended.Sub(b.desk.part.bridges.ended).Abs() <= together
+	return b.caller.part.bridges.ended.Sub(b.desk.part.bridges.ended).Abs() <= sameMoment
 }
 
 // joinBridgedDesks moves each desk that was dialled under an id of its own to the caller to whom
@@ -20,7 +20,7 @@ func (b bridge) endedTogether() bool {
 // It returns the links of those desks.
 func joinBridgedDesks(parts []*part) (desks []Link) {
 	byCaller := map[*part][]*part{}
-	for _, b := range onlyReadings(possibleBridges(parts)) {
+	for _, b := range unambiguous(possibleBridges(parts)) {
 		byCaller[b.caller.part] = append(byCaller[b.caller.part], b.desk.part)
 	}
 	for _, caller := range parts {
@@ -71,7 +71,7 @@ func possibleBridges(parts []*part) (possible []bridge) {
 		for _, desk := range ends[LinkBridgedDesk] {
 			c, d := caller.part, desk.part
 			if caller.link.Meets(desk.link) && c.alone.Direction == Inbound &&
-				c.alone.StartedAt.Sub(d.alone.StartedAt) <= together && d.bridges.ended.Sub(c.bridges.ended) <= together {
+				c.alone.StartedAt.Sub(d.alone.StartedAt) <= sameMoment && d.bridges.ended.Sub(c.bridges.ended) <= sameMoment {
 				possible = append(possible, bridge{caller, desk})
 			}
 		}
@@ -79,8 +79,8 @@ func possibleBridges(parts []*part) (possible []bridge) {
 	return possible
 }
 
-// onlyReadings keeps the pairs that have no rival. One that also ended together has none in one that did not.
-func onlyReadings(possible []bridge) []bridge {
+// unambiguous keeps the pairs that have no rival. One that also ended together has none in one that did not.
+func unambiguous(possible []bridge) []bridge {
 	endsWithAnother, pairs := map[bridgeEnd]bool{}, map[bridgeEnd]int{}
 	for _, b := range possible {
 		if b.endedTogether() {

@@ -7,11 +7,11 @@ import (
 	"time"
 )
 
-// rooms lists the members of each conference.
-type rooms map[string][]*member
+// conferenceMembers lists the members of each conference.
+type conferenceMembers map[string][]*member
 
 // beside lists those on one side who shared a conference with m.
-func (r rooms) beside(m *member, s side) (others []*member) {
+func (r conferenceMembers) beside(m *member, s side) (others []*member) {
 	for _, conference := range m.conferences {
 		for _, other := range r[conference] {
 			if other != m && other.side == s && !slices.Contains(others, other) {
@@ -22,10 +22,10 @@ func (r rooms) beside(m *member, s side) (others []*member) {
 	return others
 }
 
-// joinConferences tells each caller's time in a conference as a wait in a queue and
+// joinConferences rewrites each caller's time in a conference as a wait in a queue and
 // the phones that answered it. It returns the links of the desks that were dialled in.
 func joinConferences(parts []*part) (desks []Link) {
-	members, r := membersOf(parts), rooms{}
+	members, r := membersOf(parts), conferenceMembers{}
 	slices.SortStableFunc(members, func(a, b *member) int { return compareTimes(a.enteredAt(), b.enteredAt()) })
 	for _, m := range members {
 		for _, conference := range m.conferences {
@@ -51,9 +51,9 @@ func joinConferences(parts []*part) (desks []Link) {
 	for _, m := range members {
 		switch m.side {
 		case calling:
-			m.tellInbound(r.beside(m, staff))
+			m.addInboundFacts(r.beside(m, staff))
 		case dialledOut:
-			m.tellOutbound(r.beside(m, staff))
+			m.addOutboundFacts(r.beside(m, staff))
 		default:
 			if link, ok := m.part.phoneLink(m.own); ok && link.Kind == LinkDesk && m.own.role == Phone && len(r.beside(m, calling)) > 0 {
 				desks = append(desks, link)
@@ -94,7 +94,7 @@ func absorbUnansweredDesks(parts []*part, desks []Link) {
 	}
 }
 
-func (m *member) tellInbound(desks []*member) {
+func (m *member) addInboundFacts(desks []*member) {
 	p, times := m.part, map[*member]int{}
 	for n, s := range m.stays {
 		if len(p.resolved) == 0 {
@@ -103,11 +103,11 @@ func (m *member) tellInbound(desks []*member) {
 		var answer *Fact
 		for _, desk := range desks {
 			for _, theirs := range desk.stays {
-				both, met := m.heardBy(s, theirs)
+				both, met := m.timeWith(s, theirs)
 				if !met {
 					continue
 				}
-				m.tellDesk(desk, both, times[desk])
+				m.addDeskLeg(desk, both, times[desk])
 				if times[desk]++; !desk.own.screened && (answer == nil || compareTimes(both.from.At, answer.At) < 0) {
 					answer = &both.from
 				}
@@ -132,8 +132,8 @@ func (m *member) tellInbound(desks []*member) {
 	}
 }
 
-// heardBy is the time that a caller had with a desk. One who is on hold when the desk comes goes on waiting.
-func (m *member) heardBy(own, theirs stay) (span, bool) {
+// timeWith is the time that a caller had with a desk. One who is on hold when the desk comes goes on waiting.
+func (m *member) timeWith(own, theirs stay) (span, bool) {
 	both, met := own.with(theirs)
 	for _, h := range m.holds {
 		if h.covers(both.from.At) {
@@ -143,8 +143,8 @@ func (m *member) heardBy(own, theirs stay) (span, bool) {
 	return both, met && both.lasts()
 }
 
-// tellDesk adds a desk's time with the caller as a phone's leg. The desk's own leg may outlast many callers.
-func (m *member) tellDesk(desk *member, both span, timesBefore int) {
+// addDeskLeg adds a desk's time with the caller as a phone's leg. The desk's own leg may outlast many callers.
+func (m *member) addDeskLeg(desk *member, both span, timesBefore int) {
 	f := Fact{Kind: Connected, Role: Phone, Leg: desk.id, At: both.from.At, Agent: desk.own.agent}
 	if timesBefore > 0 {
 		f.Leg = fmt.Sprint(desk.id, "#", timesBefore)
@@ -173,7 +173,7 @@ func (m *member) tellDesk(desk *member, both span, timesBefore int) {
 	}
 }
 
-func (m *member) tellOutbound(desks []*member) {
+func (m *member) addOutboundFacts(desks []*member) {
 	m.part.addHolds(m.id, span{}, m.holds)
 	if len(desks) == 0 || m.part.caller.role != "" || desks[0].part == m.part || len(desks[0].stays) == 0 {
 		return

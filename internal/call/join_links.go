@@ -51,10 +51,10 @@ const (
 	clockSlack = 3 * time.Second
 	// arrivalTime is how long after it was picked up a call may first be heard of at the other line.
 	arrivalTime = 10 * time.Second
-	// deskMemory is how long before and after its conference an address is known for a desk.
-	deskMemory = 30 * time.Minute
+	// deskKnownFor is how long before and after its conference an address is known for a desk.
+	deskKnownFor = 30 * time.Minute
 	// LongestLink bounds a link's stretch of time, so that a search for it can be bounded too.
-	LongestLink = longestCall + 2*deskMemory
+	LongestLink = longestCall + 2*deskKnownFor
 )
 
 // Meets reports whether two links tie their parts.
@@ -98,7 +98,7 @@ func (p *part) phoneLink(l *leg) (Link, bool) {
 	case p.alone.Direction == Inbound:
 		return l.dialledLink(), true
 	case InConference(p.reported), p.bridges.kind == LinkBridgedDesk:
-		return Link{LinkDesk, l.to, first.Add(-deskMemory), l.until(l.ended.exact).Add(deskMemory), ""}, true
+		return Link{LinkDesk, l.to, first.Add(-deskKnownFor), l.until(l.ended.exact).Add(deskKnownFor), ""}, true
 	}
 	// A softphone's or a desk phone's own call has a caller's leg. One that an application placed has none.
 	return Link{LinkUnanswered, l.to, first, first, ""}, len(p.phones) == 1 && p.caller.role == "" && l.failed() && !l.taken()

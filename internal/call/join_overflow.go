@@ -92,7 +92,7 @@ func (o overflow) merge() {
 			return ofLeg || f.Kind == Bridged && f.Leg == o.from.callerLeg && !f.At.Before(l.firstAt())
 		})
 		if !wentOn {
-			o.retell(l, origin, result)
+			o.addLineAsPhone(l, origin, result)
 		}
 	}
 	for _, f := range there {
@@ -110,8 +110,8 @@ func (o overflow) merge() {
 	o.to.absorbed = true
 }
 
-// retell stands the other line in for a phone, where it reported no queue or phone of its own.
-func (o overflow) retell(l *leg, origin Fact, result Call) {
+// addLineAsPhone stands the other line in for a phone, where it reported no queue or phone of its own.
+func (o overflow) addLineAsPhone(l *leg, origin Fact, result Call) {
 	step := func(kind Kind, at time.Time, cause Cause) {
 		o.from.add(origin, Fact{Kind: kind, Leg: o.leg, Role: Phone, At: at, Cause: cause, From: l.from, To: l.to})
 	}

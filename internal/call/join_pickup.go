@@ -48,7 +48,7 @@ func joinPickUps(parts []*part) {
 	}
 }
 
-// merge tells whoever dialled the pick-up as a phone that answered, and ends the call when their session ends.
+// merge makes whoever dialled the pick-up a phone that answered, and ends the call when their session ends.
 func (p pickUp) merge() {
 	there := Resolve(slices.DeleteFunc(slices.Clone(p.session.joined), isLogged), p.session.sites)
 	var takenAt time.Time // as the fold believes it
@@ -73,7 +73,7 @@ func (p pickUp) merge() {
 			if f.Role, f.Leg, f.From, f.To = Phone, p.taken.Leg, "", ""; f.Kind == Accepted {
 				f.Kind, f.At = Connected, latest(f.At, takenAt)
 			}
-		case f.Role == Caller, f.Kind == NotACall, began[f.Leg].Sub(takenAt) <= together:
+		case f.Role == Caller, f.Kind == NotACall, began[f.Leg].Sub(takenAt) <= sameMoment:
 			continue // A leg that was there at the pick-up is the parking place, or the caller under another name.
 		}
 		if f.Role == Phone {
@@ -84,7 +84,7 @@ func (p pickUp) merge() {
 	}
 
 	p.call.joined = slices.DeleteFunc(p.call.joined, func(f Fact) bool {
-		return f.Role == Caller && f.Kind == Ended && (f.Cause == Moved || f.At.Sub(takenAt) <= together)
+		return f.Role == Caller && f.Kind == Ended && (f.Cause == Moved || f.At.Sub(takenAt) <= sameMoment)
 	})
 	if !slices.Contains(slices.Collect(maps.Values(open)), true) {
 		p.call.add(end, Fact{Kind: Ended, Role: Caller, At: end.At, Guessed: end.Guessed})

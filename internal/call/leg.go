@@ -147,19 +147,19 @@ func (l *leg) resume(f Fact) bool {
 
 func (l *leg) onHold() bool { return len(l.holds) > 0 && l.holds[len(l.holds)-1].to.IsZero() }
 
-// person reports whether a person took the call on this leg.
-func (l *leg) person() bool { return l.certain || l.pickedUp.happened && !l.screened }
+// answeredByPerson reports whether a person took the call on this leg.
+func (l *leg) answeredByPerson() bool { return l.certain || l.pickedUp.happened && !l.screened }
 
 // failed reports whether the leg is known to have ended without a person.
 func (l *leg) failed() bool {
-	return !l.person() && (l.screened || l.cause != "" && l.cause != Moved && l.cause != LeftByCaller)
+	return !l.answeredByPerson() && (l.screened || l.cause != "" && l.cause != Moved && l.cause != LeftByCaller)
 }
 
 // passedOn reports whether the leg let go of a caller who was still holding.
-func (l *leg) passedOn() bool { return l.ended.happened && !l.person() && l.cause != HungUp }
+func (l *leg) passedOn() bool { return l.ended.happened && !l.answeredByPerson() && l.cause != HungUp }
 
 // waiting reports whether the caller is still waiting on this leg.
-func (l *leg) waiting() bool { return l.rang.happened && !l.ended.happened && !l.person() }
+func (l *leg) waiting() bool { return l.rang.happened && !l.ended.happened && !l.answeredByPerson() }
 
 // since is when the caller began to wait on this leg.
 func (l *leg) since() time.Time { return earliest(l.began.at, l.rang.at) }

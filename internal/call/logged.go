@@ -73,7 +73,7 @@ func (f Fact) loggedCall() Call {
 		StartedAt: f.At, AnsweredAt: f.Log.AnsweredAt, EndedAt: f.Log.EndedAt,
 		WaitS: f.Waited, TalkS: f.Lasted, TotalS: f.Log.TotalS, Settled: f.Log.Settled, Recovered: f.Log.Recovered,
 	}
-	marks{blocked: f.Blocked, stranded: f.Stranded, machine: f.Machine}.apply(&c)
+	callbackFlags{blocked: f.Blocked, stranded: f.Stranded, machine: f.Machine}.apply(&c)
 	waitEnd := c.AnsweredAt
 	if c.Outcome == Abandoned || c.Outcome == Missed {
 		waitEnd = c.EndedAt
@@ -92,9 +92,9 @@ func (f Fact) loggedCall() Call {
 	return c
 }
 
-// retellLogged turns an imported row into the steps that it implies, for a timeline.
+// expandLogged turns an imported row into the steps that it implies, for a timeline.
 // Where a provider reported the steps themselves, it leaves the row out.
-func retellLogged(facts []Fact) []Fact {
+func expandLogged(facts []Fact) []Fact {
 	if !slices.ContainsFunc(facts, isLogged) {
 		return facts
 	}

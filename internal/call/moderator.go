@@ -13,7 +13,7 @@ const (
 
 // findModerators finds staff who called in from a number that is not known for theirs. An application
 // lets all of its patients in alike, so one who starts the conference that a caller waits in is not a patient.
-func (r rooms) findModerators(members []*member) {
+func (r conferenceMembers) findModerators(members []*member) {
 	var moderators []*member
 	for _, m := range members {
 		if m.side != calling || !m.entered(Waits) {

@@ -18,8 +18,8 @@ func findOrigin(facts []Fact, m Mapping) []Fact {
 	facts = directUndirected(facts, at, m)
 	directNumberedDesk(facts, at, m)
 	takeDeskForCaller(facts, at, m)
-	doubtLonePickUp(facts)
-	doubtRejection(facts)
+	demoteUnrungPickUp(facts)
+	checkInferredBlocks(facts)
 	return dropOwnLinesAnswer(facts)
 }
 
@@ -110,8 +110,8 @@ func takeDeskForCaller(facts []Fact, at time.Time, m Mapping) {
 	}
 }
 
-// doubtLonePickUp takes a line's Inferred pick-up for its greeting, unless the line was heard to ring first.
-func doubtLonePickUp(facts []Fact) {
+// demoteUnrungPickUp takes a line's Inferred pick-up for its greeting, unless the line was heard to ring first.
+func demoteUnrungPickUp(facts []Fact) {
 	for i, f := range facts {
 		if f.Kind == PickedUp && f.Inferred && f.Role == Caller &&
 			!slices.ContainsFunc(facts[:i], func(f Fact) bool { return f.Role == Caller && f.Kind == Ringing }) {
@@ -120,9 +120,9 @@ func doubtLonePickUp(facts []Fact) {
 	}
 }
 
-// doubtRejection lets an Inferred block stand only where the practice's application turned the caller's
+// checkInferredBlocks lets an Inferred block stand only where the practice's application turned the caller's
 // own leg away unanswered. On any other leg, and on a trunk, it may be a person declining the call.
-func doubtRejection(facts []Fact) {
+func checkInferredBlocks(facts []Fact) {
 	for i, f := range facts {
 		if f.Blocked && f.Inferred && f.Kind == Ended {
 			facts[i].Blocked = slices.ContainsFunc(facts, func(other Fact) bool { return other.Leg == f.Leg && other.Role == Caller && other.Routed }) &&

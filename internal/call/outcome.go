@@ -5,22 +5,22 @@ import (
 	"time"
 )
 
-// together is how far apart two legs may end and still have ended as one.
+// sameMoment is how far apart two legs may end and still have ended as one.
 // Providers stamp whole seconds, so one hang-up can straddle two.
-const together = 1500 * time.Millisecond
+const sameMoment = 1500 * time.Millisecond
 
 func (e *evidence) state(direction Direction) State {
-	people := e.people()
+	people := e.answeredLegs()
 	switch {
 	case e.caller.ended.happened, e.anyAttempt(func(l *leg) bool { return l.cause == HungUp }):
 		return StateEnded
 	case len(people) > 0:
 		return e.stateOnceAnswered(people)
-	case e.message.happened && (direction == Inbound || !e.marks.machine):
+	case e.message.happened && (direction == Inbound || !e.flags.machine):
 		return StateMenu
-	case slices.ContainsFunc(e.waits(), (*leg).waiting) && (!e.lone() || !e.caller.pickedUp.happened && !e.caller.accepted.happened):
+	case slices.ContainsFunc(e.waits(), (*leg).waiting) && (!e.onlyCallerLeg() || !e.caller.pickedUp.happened && !e.caller.accepted.happened):
 		return StateWaiting
-	case direction != Inbound && !e.lone() && !e.anyAttempt(func(l *leg) bool { return !l.ended.happened }):
+	case direction != Inbound && !e.onlyCallerLeg() && !e.anyAttempt(func(l *leg) bool { return !l.ended.happened }):
 		return StateEnded
 	}
 	return StateMenu
@@ -50,7 +50,7 @@ func (e *evidence) stateOnceAnswered(people []*leg) State {
 
 // outcome judges an ended call. It reads only what the provider stated.
 func (e *evidence) outcome(direction Direction) (outcome Outcome, inferred bool) {
-	if people := e.people(); len(people) > 0 {
+	if people := e.answeredLegs(); len(people) > 0 {
 		return Answered, !slices.ContainsFunc(people, func(l *leg) bool { return l.certain })
 	}
 	if e.message.happened {
@@ -69,9 +69,9 @@ func (e *evidence) unanswered(direction Direction) Outcome {
 		return Unknown
 	case e.gaveUp() && direction == Inbound:
 		return Abandoned
-	case e.caller.failed(), !e.lone() && !e.anyAttempt(func(l *leg) bool { return !l.failed() }):
+	case e.caller.failed(), !e.onlyCallerLeg() && !e.anyAttempt(func(l *leg) bool { return !l.failed() }):
 		return Missed
-	case e.routed && e.lone() && e.caller.accepted.happened && direction == Inbound:
+	case e.routed && e.onlyCallerLeg() && e.caller.accepted.happened && direction == Inbound:
 		return Menu
 	}
 	return Unknown
@@ -119,7 +119,7 @@ func (e *evidence) rangAgain() bool {
 
 func (e *evidence) endedWithCaller(l *leg) bool {
 	with := func(callerEnd, legEnd time.Time) bool {
-		return !callerEnd.IsZero() && !legEnd.IsZero() && callerEnd.Sub(legEnd) < together
+		return !callerEnd.IsZero() && !legEnd.IsZero() && callerEnd.Sub(legEnd) < sameMoment
 	}
 	// A record that moves the caller's end must not undo what events showed.
 	return with(e.caller.ended.exact, l.ended.exact) || with(e.reportedEnd, l.ended.exact)

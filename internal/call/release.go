@@ -27,7 +27,7 @@ func (e *evidence) release() {
 		onward[i].note(f, nil)
 	}
 	for _, l := range e.attempts {
-		if l.person() && l.ended.exact.IsZero() {
+		if l.answeredByPerson() && l.ended.exact.IsZero() {
 			next, _ := slices.BinarySearchFunc(timed, l.pickedUp.exact, func(f Fact, t time.Time) int { return f.At.Compare(t) })
 			l.ended.merge(onward[next])
 		}

@@ -6,9 +6,9 @@ import (
 	"time"
 )
 
-// current drops the facts of record versions that a newer one has replaced. A
+// newestVersions drops the facts of record versions that a newer one has replaced. A
 // settled version is never replaced by a live one, however late that was read.
-func current(facts []Fact) []Fact {
+func newestVersions(facts []Fact) []Fact {
 	var newest map[string]Fact
 	newer := func(a, b Fact) bool { return a.Settled && !b.Settled || a.Settled == b.Settled && a.Seen.After(b.Seen) }
 	for _, f := range facts {
@@ -23,11 +23,11 @@ func current(facts []Fact) []Fact {
 }
 
 // Resolve returns a call's facts as the fold reads them: in order, without
-// replaced versions or wild times, and with every leg's role and name filled in.
+// replaced versions or implausible times, and with every leg's role and name filled in.
 func Resolve(facts []Fact, m Mapping) []Fact {
-	facts = current(retellLogged(facts))
+	facts = newestVersions(expandLogged(facts))
 	slices.SortFunc(facts, compareFacts)
-	return matchLegs(assignRoles(applyDirectory(findOrigin(withoutWildTimes(facts), m), m), m))
+	return matchLegs(assignRoles(applyDirectory(findOrigin(withoutImplausibleTimes(facts), m), m), m))
 }
 
 // applyDirectory works out what is behind each extension. Without a directory,
@@ -117,7 +117,7 @@ func likelyCaller(facts []Fact, m Mapping) string {
 			continue
 		}
 		known := slices.ContainsFunc(facts, func(other Fact) bool { return other.Leg == f.Leg && other.Role != "" })
-		tooLate := !callerBegan.IsZero() && f.At.Sub(callerBegan) > together
+		tooLate := !callerBegan.IsZero() && f.At.Sub(callerBegan) > sameMoment
 		if known || tooLate || m.SiteOf(Place{PlaceNumber, f.From}, f.At) != Unassigned {
 			return ""
 		}

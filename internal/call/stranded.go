@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// leftAlone reports whether the caller outlasted every conversation, and was last
+// callerStranded reports whether the caller outlasted every conversation, and was last
 // parked, or being put through to a queue or phone that did not answer.
-func (e *evidence) leftAlone() bool {
+func (e *evidence) callerStranded() bool {
 	if e.caller.cause == Moved || e.parkedAt.IsZero() && len(e.attempts) < 2 && !e.message.happened {
 		return false
 	}
@@ -16,22 +16,22 @@ func (e *evidence) leftAlone() bool {
 	case last.answer.IsZero():
 		return false
 	case e.parkedAt.After(last.answer):
-		return last.goodbye.Sub(e.parkedAt) < together // Whoever parked it may have gone back to it.
-	case last.goodbye.IsZero():
+		return last.talkEnd.Sub(e.parkedAt) < sameMoment // Whoever parked it may have gone back to it.
+	case last.talkEnd.IsZero():
 		return false
 	case last.moved && e.message.exact.After(last.answer):
 		return true
 	}
 	return e.anyAttempt(func(l *leg) bool {
 		// Phones that rang together with the one that answered are no transfer.
-		untaken := !l.person() && (!l.accepted.happened || l.screened) && l.rang.exact.Sub(last.answer) > together
-		return untaken && earliest(l.ended.exact, e.caller.ended.exact).Sub(last.goodbye) > together
+		untaken := !l.answeredByPerson() && (!l.accepted.happened || l.screened) && l.rang.exact.Sub(last.answer) > sameMoment
+		return untaken && earliest(l.ended.exact, e.caller.ended.exact).Sub(last.talkEnd) > sameMoment
 	})
 }
 
 // conversation is when the caller was last answered and last spoken to. Each is zero if the evidence leaves it open.
 type conversation struct {
-	answer, goodbye time.Time
+	answer, talkEnd time.Time
 	moved           bool // the phone that answered passed the call on
 }
 
@@ -39,7 +39,7 @@ func (e *evidence) lastConversation() (last conversation) {
 	who := func(l *leg) string { return cmp.Or(l.extension, l.to) }
 	timed, open := map[string]bool{"": true}, false
 	for _, l := range e.attempts {
-		if !l.person() || l.pickedUp.exact.IsZero() {
+		if !l.answeredByPerson() || l.pickedUp.exact.IsZero() {
 			continue
 		}
 		timed[who(l)], last.answer = true, latest(last.answer, l.pickedUp.exact)
@@ -50,16 +50,16 @@ func (e *evidence) lastConversation() (last conversation) {
 		if l.onHold() {
 			goodbye = l.holds[len(l.holds)-1].from
 		}
-		if open = open || goodbye.IsZero(); goodbye.After(last.goodbye) {
-			last.goodbye, last.moved = goodbye, l.cause == Moved
+		if open = open || goodbye.IsZero(); goodbye.After(last.talkEnd) {
+			last.talkEnd, last.moved = goodbye, l.cause == Moved
 		}
 	}
 	// An answer with no time is one that we know of, told again, unless it was by someone else.
-	if e.anyAttempt(func(l *leg) bool { return l.role == Phone && l.person() && !timed[who(l)] }) {
+	if e.anyAttempt(func(l *leg) bool { return l.role == Phone && l.answeredByPerson() && !timed[who(l)] }) {
 		return conversation{}
 	}
 	if open {
-		last.goodbye = time.Time{}
+		last.talkEnd = time.Time{}
 	}
 	return last
 }

@@ -14,13 +14,13 @@ const (
 	talkingExpiry = 4 * time.Hour
 )
 
-// clock fills in the call's times and durations. Its state must be set.
-func (e *evidence) clock(c *Call) {
+// setTimes fills in the call's times and durations. Its state must be set.
+func (e *evidence) setTimes(c *Call) {
 	c.StartedAt = e.start()
 	last := e.resolveMoments(c.StartedAt)
 	unanchored := e.placeUntimedQueues(c.StartedAt)
 
-	people := e.people()
+	people := e.answeredLegs()
 	for _, l := range people {
 		c.AnsweredAt = earliest(c.AnsweredAt, l.pickedUp.at)
 	}
@@ -34,7 +34,7 @@ func (e *evidence) clock(c *Call) {
 	case StateEnded:
 		c.EndedAt = e.end(c, last)
 		// If all that we know is the end, the call did not last no time.
-		if c.EndedAt.After(c.StartedAt) || e.caller.lasted != nil || e.caller.began.happened || !e.lone() {
+		if c.EndedAt.After(c.StartedAt) || e.caller.lasted != nil || e.caller.began.happened || !e.onlyCallerLeg() {
 			c.TotalS = between(c.StartedAt, c.EndedAt)
 		}
 		c.TalkS = talk(people, e.caller.holds, c)
@@ -148,21 +148,21 @@ func (e *evidence) placeUntimedQueues(start time.Time) (unanchored bool) {
 		}
 	}
 	last, end, answer := stays[len(stays)-1], e.caller.ended.exact, e.firstExactAnswer()
-	unanchored = last.person() && stays[0].rang.at.IsZero() && letGo.IsZero() &&
-		!slices.ContainsFunc(e.people(), func(l *leg) bool { return !l.pickedUp.at.IsZero() })
+	unanchored = last.answeredByPerson() && stays[0].rang.at.IsZero() && letGo.IsZero() &&
+		!slices.ContainsFunc(e.answeredLegs(), func(l *leg) bool { return !l.pickedUp.at.IsZero() })
 	at := latest(stays[0].rang.at, start)
 	if !last.passedOn() && !letGo.IsZero() {
 		at = letGo
 	}
 	switch {
-	case last.person() && !answer.IsZero():
+	case last.answeredByPerson() && !answer.IsZero():
 		at = answer.Add(-total)
 	case !end.IsZero() && (last.cause == HungUp || at.Add(total).After(end)):
 		at = end.Add(-total)
 	}
 	for _, l := range stays {
 		l.rang.at, at = at, at.Add(duration(l.waited))
-		if l.person() {
+		if l.answeredByPerson() {
 			l.pickedUp.at = at
 		} else {
 			l.ended.at = at
@@ -172,7 +172,7 @@ func (e *evidence) placeUntimedQueues(start time.Time) (unanchored bool) {
 }
 
 func (e *evidence) firstExactAnswer() (first time.Time) {
-	for _, l := range e.people() {
+	for _, l := range e.answeredLegs() {
 		first = earliest(first, l.pickedUp.exact)
 	}
 	return first

@@ -107,10 +107,10 @@ func (s *Spool) write(w *spoolWrite) error {
 		return errSpoolFull
 	}
 	if s.current == nil {
-		// If the tie cannot be read, the file goes without an id, and is its folder's all the same.
-		tie, _ := installation.Read(filepath.Dir(s.dir))
+		// If the binding cannot be read, the file goes without an id, and is its folder's all the same.
+		binding, _ := installation.Read(filepath.Dir(s.dir))
 		var err error
-		if s.current, err = createSegment(s.dir, tie.ID, w.firstAt); err != nil {
+		if s.current, err = createSegment(s.dir, binding.ID, w.firstAt); err != nil {
 			return fmt.Errorf("open a spool file: %w", err)
 		}
 	}

@@ -22,7 +22,7 @@ import (
 //	first receipt in Unix nanoseconds - 8 random letters . installation id .spool
 //
 // Names sort by age, so that the first body under a key is still the one kept.
-// A folder that is not tied yet leaves the id out. Beside the file lies its
+// A folder that is not bound to a database yet leaves the id out. Beside the file lies its
 // extent, without which a file that was cut short could pass for a whole one.
 const (
 	segmentSuffix = ".spool"

@@ -43,8 +43,8 @@ func (s *Spool) rescan() []string {
 	}
 	paths := slices.Sorted(maps.Keys(found))
 	if len(paths) > 0 {
-		tie, err := installation.Read(filepath.Dir(s.dir))
-		ours := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !tie.Owns(installationOf(path)) })
+		binding, err := installation.Read(filepath.Dir(s.dir))
+		ours := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !binding.Owns(installationOf(path)) })
 		switch {
 		case err != nil:
 			unreadable = err.Error()

@@ -141,7 +141,7 @@ func TestASpoolThatCannotBeReadIsNotEmpty(t *testing.T) {
 
 func TestAnotherInstallationsFilesStayUntilTheyAreAdopted(t *testing.T) {
 	data := t.TempDir()
-	theirs, ours := installation.Tie{ID: uuid.New()}, installation.Tie{ID: uuid.New()}
+	theirs, ours := installation.Binding{ID: uuid.New()}, installation.Binding{ID: uuid.New()}
 	must(t, theirs.Write(data))
 	s, held := vault.NewSpool(filepath.Join(data, "spool"), 1<<20), 0
 	must(t, s.Append(spooled(0)))

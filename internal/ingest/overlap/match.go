@@ -93,14 +93,14 @@ func (m *matcher) pair(reach time.Duration, fits func(row, theirs *side) bool) {
 func (m *matcher) candidates(reach time.Duration, fits func(row, theirs *side) bool) (all []candidate) {
 	sides := make([]side, len(m.told))
 	for i, c := range m.told {
-		sides[i] = side{c.Outsider(), c.SiteID}
+		sides[i] = side{c.OutsideParty(), c.SiteID}
 	}
 	for r := range m.rows {
 		row := &m.rows[r]
 		if m.matched[row.ID] {
 			continue
 		}
-		own, from, to := side{row.Outsider(), row.SiteID}, row.StartedAt.Add(-reach), row.StartedAt.Add(reach)
+		own, from, to := side{row.OutsideParty(), row.SiteID}, row.StartedAt.Add(-reach), row.StartedAt.Add(reach)
 		first := sort.Search(len(m.told), func(i int) bool { return !m.told[i].StartedAt.Before(from) })
 		for t := first; t < len(m.told) && !m.told[t].StartedAt.After(to); t++ {
 			theirs := &m.told[t]

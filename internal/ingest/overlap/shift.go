@@ -60,7 +60,9 @@ type party struct {
 }
 
 // SightingOf returns a call's sighting.
-func SightingOf(c call.Call) Sighting { return Sighting{party{c.Outsider(), c.Direction}, c.StartedAt} }
+func SightingOf(c call.Call) Sighting {
+	return Sighting{party{c.OutsideParty(), c.Direction}, c.StartedAt}
+}
 
 type shiftTally struct {
 	compared int

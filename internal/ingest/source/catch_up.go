@@ -16,7 +16,7 @@ import (
 var errForeign = errors.New("the database belongs to another installation than this data folder")
 
 // tieTo returns the data folder's tie, and fails unless it is to this database.
-func (r Registry) tieTo(ctx context.Context, q *store.Queries) (installation.Tie, error) {
+func (r Registry) tieTo(ctx context.Context, q *store.Queries) (installation.Binding, error) {
 	tie, err := installation.Read(r.Keyring.DataDir)
 	if err != nil {
 		return tie, err
@@ -25,7 +25,7 @@ func (r Registry) tieTo(ctx context.Context, q *store.Queries) (installation.Tie
 	if err != nil {
 		return tie, fmt.Errorf("read the installation's id: %w", err)
 	}
-	if tie.Tied() && tie.ID != db.ID {
+	if tie.Bound() && tie.ID != db.ID {
 		return tie, errForeign
 	}
 	tie.ID = db.ID

@@ -31,7 +31,7 @@ type Self struct {
 	ID        string
 	Proof     func() vault.Proof
 	Clock     clock.Source
-	Watch     *clock.Watch
+	Watch     *clock.LeapDetector
 	StartedAt time.Duration // by Clock.Uptime
 }
 
@@ -139,7 +139,7 @@ func (m *Monitor) observeSelf() Observations {
 	}
 	o := Observations{InstanceID: m.Self.ID, uptime: m.Self.Clock.Uptime()}
 	o.Starting = o.uptime-m.Self.StartedAt < instance.Lapse
-	now, state := m.Self.Watch.Undo(m.Now)
+	now, state := m.Self.Watch.Corrected(m.Now)
 	o.Now, o.ClockLeap, o.leapHeld = now, state.Leap, state.Held
 	return o
 }

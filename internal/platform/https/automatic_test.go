@@ -64,7 +64,7 @@ func serveAutomatic(t *testing.T, l net.Listener, authority *httptest.Server, da
 	t.Helper()
 	c := https.Config{Automatic: true, Authority: authority.URL + wfe.DirectoryPath, AuthorityRoots: x509.NewCertPool(), RenewCheck: 50 * time.Millisecond}
 	c.AuthorityRoots.AddCert(authority.Certificate())
-	keeper, err := https.NewKeeper(c, name, dataDir, logged.logger())
+	keeper, err := https.NewCertificates(c, name, dataDir, logged.logger())
 	must(t, err)
 	server, secured := &http.Server{ErrorLog: log.New(io.Discard, "", 0)}, keeper.Listen(l)
 	ctx, cancel := context.WithCancel(t.Context())

@@ -20,7 +20,7 @@ type files struct {
 	current atomic.Pointer[tls.Certificate]
 }
 
-func newFiles(c Config, name string, log *slog.Logger) (Keeper, error) {
+func newFiles(c Config, name string, log *slog.Logger) (Certificates, error) {
 	f := &files{config: c, log: log}
 	if err := f.read(); err != nil {
 		return nil, err

@@ -53,18 +53,18 @@ func (c Config) Check(public *url.URL) error {
 // Sleep waits for a while, and reports false if ctx ended first.
 type Sleep = func(context.Context, time.Duration) bool
 
-// Keeper holds the certificate in use. Handshakes only read it from memory, so
+// Certificates holds the certificate in use. Handshakes only read it from memory, so
 // a webhook never waits for an authority, and visitors cannot cause orders.
-type Keeper interface {
+type Certificates interface {
 	// Listen wraps a listener in TLS.
 	Listen(plain net.Listener) net.Listener
 	// Run keeps the certificate current until ctx ends. It must follow Listen.
 	Run(ctx context.Context, sleep Sleep)
 }
 
-// NewKeeper returns a keeper for a checked Config that is On. It fails at once
+// NewCertificates returns the certificates for a checked Config that is On. It fails at once
 // on unusable files, whereas an authority can only be asked once we listen.
-func NewKeeper(c Config, name, dataDir string, log *slog.Logger) (Keeper, error) {
+func NewCertificates(c Config, name, dataDir string, log *slog.Logger) (Certificates, error) {
 	if c.Automatic {
 		return &automatic{config: c, name: strings.ToLower(name), dataDir: dataDir, log: log}, nil
 	}

@@ -153,7 +153,7 @@ func TestSettingsThatCouldNotWork(t *testing.T) {
 		}
 	}
 	missing := filepath.Join(t.TempDir(), "missing")
-	if _, err := https.NewKeeper(https.Config{CertFile: missing, KeyFile: missing}, name, "", nil); err == nil {
+	if _, err := https.NewCertificates(https.Config{CertFile: missing, KeyFile: missing}, name, "", nil); err == nil {
 		t.Error("started without its files")
 	}
 }

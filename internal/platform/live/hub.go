@@ -92,12 +92,12 @@ func NewHub(opts Options) *Hub {
 // Serve upgrades a request whose viewer is already authenticated, and sends it
 // the feed until either side closes.
 func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, feed *Feed, recheck Recheck) {
-	if refusal := h.enter(); refusal != "" {
+	if refusal := h.reserve(); refusal != "" {
 		w.Header().Set("Connection", "close")
 		http.Error(w, refusal, http.StatusServiceUnavailable)
 		return
 	}
-	defer h.leave()
+	defer h.release()
 
 	conn, err := h.upgrader.Upgrade(w, r, nil)
 	if err != nil {
@@ -138,8 +138,8 @@ func (h *Hub) lastBeat() (beat, <-chan struct{}) {
 	return h.beat, h.beats.wait()
 }
 
-// enter returns why there is no room for another socket, or "" if it has taken some.
-func (h *Hub) enter() (refusal string) {
+// reserve returns why there is no room for another socket, or "" if it has taken some.
+func (h *Hub) reserve() (refusal string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.closing.Err() != nil {
@@ -153,7 +153,7 @@ func (h *Hub) enter() (refusal string) {
 	return ""
 }
 
-func (h *Hub) leave() {
+func (h *Hub) release() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.open--

@@ -34,8 +34,8 @@ func (s Signal) Wait(ctx context.Context, d time.Duration) bool {
 	return ctx.Err() == nil
 }
 
-// Spread raises each of the others whenever s is raised, until ctx ends.
-func (s Signal) Spread(ctx context.Context, others ...Signal) {
+// FanOut raises each of the others whenever s is raised, until ctx ends.
+func (s Signal) FanOut(ctx context.Context, others ...Signal) {
 	for {
 		select {
 		case <-s:

@@ -15,22 +15,22 @@ const (
 	fastest = 25_000
 )
 
-// sprint is one run at full speed.
-type sprint struct {
+// throughput is one run at full speed.
+type throughput struct {
 	perSecond float64
 	p99       time.Duration
 }
 
-func (b *bench) sprintTraffic(sites int, seed uint64) ([]request, error) {
+func (b *bench) fullSpeedTraffic(sites int, seed uint64) ([]request, error) {
 	return traffic(sites, warmUp+int(b.length.Seconds()*fastest), seed)
 }
 
-// sprint sends for the length of a run. With toRecord, the clock runs on until
+// measureThroughput sends for the length of a run. With toRecord, the clock runs on until
 // the workers have finished every event.
-func (b *bench) sprint(ctx context.Context, s *stage, name string, requests []request, toRecord bool) (sprint, error) {
+func (b *bench) measureThroughput(ctx context.Context, s *target, name string, requests []request, toRecord bool) (throughput, error) {
 	before, err := s.newestEvent(ctx)
 	if err != nil {
-		return sprint{}, err
+		return throughput{}, err
 	}
 	lap := func(requests []request, limit time.Duration, held int) (replies, error) {
 		answered, err := send(ctx, s.conns, requests, limit, nil)
@@ -44,26 +44,26 @@ func (b *bench) sprint(ctx context.Context, s *stage, name string, requests []re
 		return answered, s.finished(ctx)
 	}
 	if _, err := lap(requests[:warmUp], time.Minute, 0); err != nil {
-		return sprint{}, err
+		return throughput{}, err
 	}
 	began := time.Now()
 	answered, err := lap(requests[warmUp:], b.length, warmUp)
 	if err != nil {
-		return sprint{}, err
+		return throughput{}, err
 	}
 	took := time.Since(began)
-	result := sprint{perSecond: float64(len(answered)) / took.Seconds(), p99: answered.p99()}
+	result := throughput{perSecond: float64(len(answered)) / took.Seconds(), p99: answered.p99()}
 	log.Printf("%-12s %-9s %v (%d events in %.1f s)", name, s.contender, result, len(answered), took.Seconds())
 	return result, s.holds(ctx, warmUp+len(answered), before)
 }
 
-func (s sprint) String() string {
+func (s throughput) String() string {
 	return fmt.Sprintf("%s/s, p99 %s", count(s.perSecond), millis(s.p99))
 }
 
-func medianSprint(runs []sprint) sprint {
-	return sprint{
-		perSecond: median(runs, func(s sprint) float64 { return s.perSecond }),
-		p99:       median(runs, func(s sprint) time.Duration { return s.p99 }),
+func medianThroughput(runs []throughput) throughput {
+	return throughput{
+		perSecond: median(runs, func(s throughput) float64 { return s.perSecond }),
+		p99:       median(runs, func(s throughput) time.Duration { return s.p99 }),
 	}
 }

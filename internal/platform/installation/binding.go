@@ -19,9 +19,9 @@ import (
 
 const fileName = "installation.json"
 
-// Tie says which database a data folder belongs to. Its JSON is a stored format.
+// Binding says which database a data folder belongs to. Its JSON is a stored format.
 // The zero value is a folder that is new, or was last used by the first release.
-type Tie struct {
+type Binding struct {
 	ID uuid.UUID `json:"id"`
 	// Private tells the database in the folder from a copy of it elsewhere, which has the same id.
 	Private bool `json:"private"`
@@ -31,25 +31,25 @@ type Tie struct {
 	WentBackAt time.Time `json:"went_back_at,omitzero"`
 }
 
-// Read returns a data folder's tie. It reads the file afresh, since a command may change it while the server runs.
-func Read(dataDir string) (Tie, error) {
+// Read returns a data folder's binding. It reads the file afresh, since a command may change it while the server runs.
+func Read(dataDir string) (Binding, error) {
 	encoded, err := os.ReadFile(filepath.Join(dataDir, fileName))
 	if errors.Is(err, fs.ErrNotExist) {
-		return Tie{}, nil
+		return Binding{}, nil
 	}
 	if err != nil {
-		return Tie{}, fmt.Errorf("cannot tell which installation the data folder belongs to; run Callvault as its owner: %w", err)
+		return Binding{}, fmt.Errorf("cannot tell which installation the data folder belongs to; run Callvault as its owner: %w", err)
 	}
-	var t Tie
-	if json.Unmarshal(encoded, &t) != nil {
-		return Tie{}, nil //nolint:nilerr // The copy of the sources has the id too, and the file is made again from that.
+	var b Binding
+	if json.Unmarshal(encoded, &b) != nil {
+		return Binding{}, nil //nolint:nilerr // The copy of the sources has the id too, and the file is made again from that.
 	}
-	return t, nil
+	return b, nil
 }
 
-// Write ties a data folder.
-func (t Tie) Write(dataDir string) error {
-	encoded, err := json.Marshal(t)
+// Write binds a data folder.
+func (b Binding) Write(dataDir string) error {
+	encoded, err := json.Marshal(b)
 	if err == nil {
 		err = disk.Replace(filepath.Join(dataDir, fileName), append(encoded, '\n'))
 	}
@@ -59,18 +59,18 @@ func (t Tie) Write(dataDir string) error {
 	return nil
 }
 
-// Tied reports whether the folder has been tied to a database.
-func (t Tie) Tied() bool { return t.ID != uuid.Nil }
+// Bound reports whether the folder has been bound to a database.
+func (b Binding) Bound() bool { return b.ID != uuid.Nil }
 
 // Owns reports whether a file that carries id is this installation's. One that carries none is its folder's.
-func (t Tie) Owns(id uuid.UUID) bool {
-	return id == uuid.Nil || id == t.ID || slices.Contains(t.Former, id)
+func (b Binding) Owns(id uuid.UUID) bool {
+	return id == uuid.Nil || id == b.ID || slices.Contains(b.Former, id)
 }
 
-// MovedTo is the tie to another database, which takes over the files of this one and of any others named.
-func (t Tie) MovedTo(id uuid.UUID, private bool, others ...uuid.UUID) Tie {
-	moved := Tie{ID: id, Private: private, WentBackAt: t.WentBackAt}
-	for _, former := range slices.Concat(t.Former, []uuid.UUID{t.ID}, others) {
+// MovedTo is the binding to another database, which takes over the files of this one and of any others named.
+func (b Binding) MovedTo(id uuid.UUID, private bool, others ...uuid.UUID) Binding {
+	moved := Binding{ID: id, Private: private, WentBackAt: b.WentBackAt}
+	for _, former := range slices.Concat(b.Former, []uuid.UUID{b.ID}, others) {
 		if !moved.Owns(former) {
 			moved.Former = append(moved.Former, former)
 		}

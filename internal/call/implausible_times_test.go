@@ -31,24 +31,24 @@ func anyTimeUnused(facts []call.Fact) bool {
 	return slices.ContainsFunc(call.Resolve(facts, noSites{}), func(f call.Fact) bool { return f.TimeUnused })
 }
 
-func TestOneWildTimeLeavesTheCallAsItWas(t *testing.T) {
+func TestOneImplausibleTimeLeavesTheCallAsItWas(t *testing.T) {
 	want, _ := call.Fold(heard(0), noSites{})
 	for i := range heard(0) {
-		for _, wild := range []time.Time{time.Unix(0, 0), at(0).Add(-300 * day), at(0).Add(-5 * time.Hour), at(0).Add(2 * time.Hour), at(0).Add(300 * day)} {
+		for _, wrong := range []time.Time{time.Unix(0, 0), at(0).Add(-300 * day), at(0).Add(-5 * time.Hour), at(0).Add(2 * time.Hour), at(0).Add(300 * day)} {
 			facts := heard(0)
-			facts[i].At = wild
+			facts[i].At = wrong
 			// Repeats add no weight to it.
 			facts = append(facts, slices.Repeat(facts[i:i+1], 6)...)
 			got, _ := call.Fold(facts, noSites{})
 			if diff := cmp.Diff(want, got); diff != "" || !anyTimeUnused(facts) {
-				t.Errorf("fact %d at %v (-want +got):\n%s", i, wild, diff)
+				t.Errorf("fact %d at %v (-want +got):\n%s", i, wrong, diff)
 			}
 
 			// Received long afterwards, there is nothing to stand in for it.
-			if facts = heard(400 * day); wild.Sub(at(0)).Abs() > 4*time.Hour {
-				facts[i].At = wild
+			if facts = heard(400 * day); wrong.Sub(at(0)).Abs() > 4*time.Hour {
+				facts[i].At = wrong
 				if got, _ = call.Fold(facts, noSites{}); got.StartedAt.Sub(at(0)).Abs() > 2*time.Second || got.Outcome != call.Answered || got.WaitS != nil && *got.WaitS != 10 {
-					t.Errorf("fact %d at %v, received late: %+v", i, wild, got)
+					t.Errorf("fact %d at %v, received late: %+v", i, wrong, got)
 				}
 			}
 		}
@@ -67,7 +67,7 @@ func TestTimesThatCanBeTrueAreUsed(t *testing.T) {
 	}
 }
 
-func TestAWildTimeWithNoOtherBesideIt(t *testing.T) {
+func TestAnImplausibleTimeWithNoOtherBesideIt(t *testing.T) {
 	record := func(kind call.Kind, at, seen time.Time) call.Fact {
 		return call.Fact{Kind: kind, Role: call.Caller, At: at, Seen: seen, Record: "log", Settled: true, Fetched: true}
 	}

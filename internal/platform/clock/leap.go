@@ -53,8 +53,8 @@ type record struct {
 	SpansBoot bool `json:"spans_boot"`
 }
 
-// Watch follows one machine's clock, across restarts.
-type Watch struct {
+// LeapDetector follows one machine's clock, across restarts.
+type LeapDetector struct {
 	source Source
 	path   string
 
@@ -62,29 +62,29 @@ type Watch struct {
 	last, saved record
 }
 
-// NewWatch carries on from the last reading that was saved in a data folder.
-func NewWatch(source Source, dataDir string) *Watch {
-	w := &Watch{source: source, path: filepath.Join(dataDir, "clock.json")}
+// NewLeapDetector carries on from the last reading that was saved in a data folder.
+func NewLeapDetector(source Source, dataDir string) *LeapDetector {
+	d := &LeapDetector{source: source, path: filepath.Join(dataDir, "clock.json")}
 	wall, uptime := source.Wall().Round(0), source.Uptime()
-	stored, err := os.ReadFile(w.path)
+	stored, err := os.ReadFile(d.path)
 	switch {
-	case err != nil || json.Unmarshal(stored, &w.last) != nil || w.last.Wall.IsZero():
-		w.last = record{}
-	case source.Boot != "" && source.Boot == w.last.Boot && uptime >= w.last.Uptime:
-		return w
+	case err != nil || json.Unmarshal(stored, &d.last) != nil || d.last.Wall.IsZero():
+		d.last = record{}
+	case source.Boot != "" && source.Boot == d.last.Boot && uptime >= d.last.Uptime:
+		return d
 	default:
-		w.last.leap(wall.Sub(w.last.Wall), true)
+		d.last.leap(wall.Sub(d.last.Wall), true)
 	}
-	w.last.Wall, w.last.Uptime, w.last.Boot = wall, uptime, source.Boot
-	return w
+	d.last.Wall, d.last.Uptime, d.last.Boot = wall, uptime, source.Boot
+	return d
 }
 
 // Read looks at the clock now.
-func (w *Watch) Read() State {
-	w.mu.Lock()
-	defer w.mu.Unlock()
+func (d *LeapDetector) Read() State {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	// Round drops Go's monotonic reading, which would hide a leap.
-	wall, uptime, r := w.source.Wall().Round(0), w.source.Uptime(), &w.last
+	wall, uptime, r := d.source.Wall().Round(0), d.source.Uptime(), &d.last
 	passed := uptime - r.Uptime
 	r.Held, r.Unmeasured = r.Held+passed, max(r.Unmeasured-catchUp*passed, 0)
 	if by := wall.Sub(r.Wall) - passed; by.Abs() > Tolerance {
@@ -97,12 +97,12 @@ func (w *Watch) Read() State {
 	return State{Leap: r.Leap, Held: r.Held, Unmeasured: r.Unmeasured}
 }
 
-// Undo returns the time that now would give if the clock had not leapt.
-func (w *Watch) Undo(now func() time.Time) (time.Time, State) {
+// Corrected returns the time that now would give if the clock had not leapt.
+func (d *LeapDetector) Corrected(now func() time.Time) (time.Time, State) {
 	for {
-		before := w.Read()
+		before := d.Read()
 		// Read again, in case it leapt in between.
-		if t := now(); w.Read().Leap == before.Leap {
+		if t := now(); d.Read().Leap == before.Leap {
 			return t.Round(0).Add(-before.Leap), before
 		}
 	}
@@ -128,32 +128,32 @@ func (r *record) accept() {
 }
 
 // Confirm takes the clock as right, on the word of a person or of another clock, unless it has leapt again since that leap was read.
-func (w *Watch) Confirm(leap time.Duration) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if r := &w.last; r.Leap == leap {
+func (d *LeapDetector) Confirm(leap time.Duration) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if r := &d.last; r.Leap == leap {
 		r.Leap, r.Held, r.SpansBoot, r.Unmeasured = 0, 0, false, 0
 	}
 }
 
 // Save keeps the reading for the next start, if it has changed or is getting old.
-func (w *Watch) Save() error {
-	w.Read()
-	w.mu.Lock()
-	r, saved := w.last, w.saved
-	w.mu.Unlock()
+func (d *LeapDetector) Save() error {
+	d.Read()
+	d.mu.Lock()
+	r, saved := d.last, d.saved
+	d.mu.Unlock()
 	if !saved.Wall.IsZero() && r.Leap == saved.Leap && r.Uptime-saved.Uptime < saveEvery {
 		return nil
 	}
 	encoded, err := json.Marshal(r)
 	if err == nil {
-		err = disk.Replace(w.path, encoded)
+		err = disk.Replace(d.path, encoded)
 	}
 	if err != nil {
 		return fmt.Errorf("save the clock's reading: %w", err)
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.saved = r
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.saved = r
 	return nil
 }

@@ -13,8 +13,8 @@ import (
 	"callvault/internal/practice"
 )
 
-// watcher is an open board, without a browser.
-type watcher struct {
+// boardClient is an open board, without a browser.
+type boardClient struct {
 	scope   practice.Scope
 	token   string
 	stalled bool // it never reads
@@ -23,7 +23,7 @@ type watcher struct {
 	seen map[int]time.Time // when each marker first arrived
 }
 
-func (w *watcher) open(ctx context.Context, address string) error {
+func (w *boardClient) open(ctx context.Context, address string) error {
 	dialer := websocket.Dialer{HandshakeTimeout: replyLimit}
 	conn, reply, err := dialer.DialContext(ctx, "ws://"+address+"/ws", http.Header{"Authorization": {"Bearer " + w.token}})
 	if err != nil {
@@ -34,7 +34,7 @@ func (w *watcher) open(ctx context.Context, address string) error {
 }
 
 // watch notes markers until the socket closes.
-func (w *watcher) watch(m *morning) {
+func (w *boardClient) watch(m *boardTraffic) {
 	var message bytes.Buffer
 	for {
 		_, frames, err := w.conn.NextReader()

@@ -7,11 +7,11 @@ import (
 
 const (
 	// No call lasts this long, and no provider's clock is this far ahead of ours.
-	beyondAnyCall = 24 * time.Hour
+	impossibleSpan = 24 * time.Hour
 	// A time further than this from its receipt is not borne out by it.
 	receiptSlack = time.Hour
 	// A webhook that comes within this of its time shows that the two clocks agree.
-	promptly = 5 * time.Minute
+	promptDelivery = 5 * time.Minute
 )
 
 // No provider has calls outside these years.
@@ -20,8 +20,8 @@ var (
 	latestCall   = time.Date(3000, 1, 1, 0, 0, 0, 0, time.UTC)
 )
 
-// withoutWildTimes sets aside the times and lengths that cannot be true. The facts are in the order of compareFacts, and stay so.
-func withoutWildTimes(facts []Fact) []Fact {
+// withoutImplausibleTimes sets aside the times and lengths that cannot be true. The facts are in the order of compareFacts, and stay so.
+func withoutImplausibleTimes(facts []Fact) []Fact {
 	for _, setAside := range []func([]Fact) bool{setAsideImpossible, setAsideOutliers} {
 		if setAside(facts) {
 			slices.SortFunc(facts, compareFacts)
@@ -47,10 +47,10 @@ func (f *Fact) lead() time.Duration {
 }
 
 func (f *Fact) setAsideLengths() {
-	if duration(f.Waited) > beyondAnyCall {
+	if duration(f.Waited) > impossibleSpan {
 		f.Waited, f.TimeUnused = nil, true
 	}
-	if duration(f.Lasted) > beyondAnyCall {
+	if duration(f.Lasted) > impossibleSpan {
 		f.Lasted, f.TimeUnused = nil, true
 	}
 }
@@ -58,7 +58,7 @@ func (f *Fact) setAsideLengths() {
 // setAsideImpossible judges each time by the calendar and by its receipt.
 func setAsideImpossible(facts []Fact) (changed bool) {
 	// Our own clock may be the one that is hours behind, unless another time of the call shows otherwise.
-	mostLead, checked := beyondAnyCall, false
+	mostLead, checked := impossibleSpan, false
 	for i := range facts {
 		f := &facts[i]
 		if f.setAsideLengths(); f.Guessed || f.At.IsZero() {
@@ -79,7 +79,7 @@ func setAsideImpossible(facts []Fact) (changed bool) {
 }
 
 func clocksAgree(facts []Fact) bool {
-	return slices.ContainsFunc(facts, func(f Fact) bool { return f.exact().After(earliestCall) && f.lead().Abs() <= promptly })
+	return slices.ContainsFunc(facts, func(f Fact) bool { return f.exact().After(earliestCall) && f.lead().Abs() <= promptDelivery })
 }
 
 // setAsideOutliers judges each time by the rest of the call. Silences part the
@@ -99,7 +99,7 @@ func setAsideOutliers(facts []Fact) (changed bool) {
 		for ; n < len(stated) && stated[n].At.Equal(stated[0].At); n++ {
 			borneOut = borneOut || stated[n].Record != "" || stated[n].lead().Abs() <= receiptSlack
 		}
-		if away := max(from.Sub(stated[0].At), stated[0].At.Sub(to)); away > beyondAnyCall || away > 0 && !borneOut {
+		if away := max(from.Sub(stated[0].At), stated[0].At.Sub(to)); away > impossibleSpan || away > 0 && !borneOut {
 			for i := range n {
 				stated[i].setAsideTime()
 			}

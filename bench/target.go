@@ -8,16 +8,16 @@ import (
 	"path/filepath"
 )
 
-// stage is one contender, running on one database, with connections open to it.
-type stage struct {
+// target is one contender, running on one database, with connections open to it.
+type target struct {
 	*process
 	contender string
 	db        *database
 	conns     []*connection
 }
 
-// setting says what a run needs.
-type setting struct {
+// runConfig says what a run needs.
+type runConfig struct {
 	name      string // of the run, in messages and for its profile
 	contender string
 	workers   int
@@ -25,7 +25,7 @@ type setting struct {
 }
 
 // onEmpty does a run against a new process on a new database.
-func (b *bench) onEmpty(ctx context.Context, s setting, run func(*stage) error) (err error) {
+func (b *bench) onEmpty(ctx context.Context, s runConfig, run func(*target) error) (err error) {
 	db, err := b.emptyDatabase(ctx)
 	if err != nil {
 		return err
@@ -40,15 +40,15 @@ func (b *bench) onEmpty(ctx context.Context, s setting, run func(*stage) error) 
 }
 
 // on does a run against a new process.
-func (b *bench) on(ctx context.Context, db *database, s setting, run func(*stage) error) (err error) {
-	o := order{Contender: s.contender, DatabaseURL: db.url, DataDir: db.dataDir, Workers: s.workers, Pool: b.pool}
+func (b *bench) on(ctx context.Context, db *database, s runConfig, run func(*target) error) (err error) {
+	o := processConfig{Contender: s.contender, DatabaseURL: db.url, DataDir: db.dataDir, Workers: s.workers, Pool: b.pool}
 	if b.profile != "" && s.contender == callvault {
 		if err := os.MkdirAll(b.profile, 0o755); err != nil {
 			return err
 		}
 		o.Profile = filepath.Join(b.profile, s.name+".prof")
 	}
-	st := &stage{contender: s.contender, db: db}
+	st := &target{contender: s.contender, db: db}
 	if st.process, err = startProcess(o); err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (b *bench) on(ctx context.Context, db *database, s setting, run func(*stage
 	if st.conns, err = dial(st.address, connections); err != nil {
 		return err
 	}
-	defer hangUp(st.conns)
+	defer closeAll(st.conns)
 	if err := run(st); err != nil {
 		return fmt.Errorf("%s, %s: %w", s.name, s.contender, err)
 	}
@@ -68,26 +68,26 @@ func (b *bench) on(ctx context.Context, db *database, s setting, run func(*stage
 }
 
 // finished waits until workers have committed the result of every stored event.
-func (s *stage) finished(ctx context.Context) error {
+func (s *target) finished(ctx context.Context) error {
 	if s.contender == riverQueue {
 		return s.db.await(ctx, `SELECT NOT EXISTS (SELECT FROM river_job WHERE state IN ('available', 'running', 'retryable', 'scheduled'))`)
 	}
 	return s.db.await(ctx, `SELECT NOT EXISTS (SELECT FROM pending)`)
 }
 
-func (s *stage) eventTable() string {
+func (s *target) eventTable() string {
 	if s.contender == riverQueue {
 		return "river_job"
 	}
 	return "events"
 }
 
-func (s *stage) newestEvent(ctx context.Context) (id int64, err error) {
+func (s *target) newestEvent(ctx context.Context) (id int64, err error) {
 	err = s.db.QueryRow(ctx, "SELECT coalesce(max(id), 0) FROM "+s.eventTable()).Scan(&id)
 	return id, err
 }
 
 // holds waits until the database has exactly that many events after an id.
-func (s *stage) holds(ctx context.Context, events int, after int64) error {
+func (s *target) holds(ctx context.Context, events int, after int64) error {
 	return s.db.await(ctx, fmt.Sprintf("SELECT count(*) = %d FROM %s WHERE id > %d", events, s.eventTable(), after))
 }

@@ -1,14 +1,14 @@
 package call
 
-// marks is what decides, beside its outcome, whether a call leaves somebody owed a call.
-type marks struct{ blocked, stranded, machine bool }
+// callbackFlags is what decides, beside its outcome, whether a call leaves somebody owed a call.
+type callbackFlags struct{ blocked, stranded, machine bool }
 
-func (m *marks) note(f Fact) {
+func (m *callbackFlags) note(f Fact) {
 	m.blocked, m.stranded, m.machine = m.blocked || f.Blocked, m.stranded || f.Stranded, m.machine || f.Machine
 }
 
-// apply marks an ended call, as far as its direction and outcome allow.
-func (m marks) apply(c *Call) {
+// apply flags an ended call, as far as its direction and outcome allow.
+func (m callbackFlags) apply(c *Call) {
 	inbound := c.Direction == Inbound
 	c.Stranded = m.stranded && inbound && c.Outcome == Answered
 	c.Machine = m.machine && c.Direction == Outbound

@@ -13,8 +13,8 @@ const (
 	zonesApart = 15 * time.Hour
 )
 
-// Outsider is the party who is not the practice, or "" if that is not known as a whole number.
-func (c Call) Outsider() string {
+// OutsideParty is the party who is not the practice, or "" if that is not known as a whole number.
+func (c Call) OutsideParty() string {
 	party := c.From
 	if c.Direction == Outbound {
 		party = c.To
@@ -29,7 +29,7 @@ func (c Call) Outsider() string {
 // their ids again, so a different caller or time shows another. uniqueID is for an id of a
 // kind that is never used again, where hours of difference are likelier a wrong time zone.
 func SameCall(a, b Call, uniqueID bool) bool {
-	ours, theirs := a.Outsider(), b.Outsider()
+	ours, theirs := a.OutsideParty(), b.OutsideParty()
 	// A log without directions has an outbound call's parties the other way round.
 	sameParty := ours != "" && (ours == theirs || a.Direction != b.Direction && (ours == b.From || ours == b.To))
 	if ours != "" && theirs != "" && !sameParty {

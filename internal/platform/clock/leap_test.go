@@ -15,11 +15,11 @@ type machine struct {
 	wall   time.Time
 	uptime time.Duration
 	boot   string
-	watch  *clock.Watch
+	watch  *clock.LeapDetector
 }
 
 func (m *machine) start() {
-	m.watch = clock.NewWatch(clock.Source{Wall: func() time.Time { return m.wall }, Uptime: func() time.Duration { return m.uptime }, Boot: m.boot}, m.dir)
+	m.watch = clock.NewLeapDetector(clock.Source{Wall: func() time.Time { return m.wall }, Uptime: func() time.Duration { return m.uptime }, Boot: m.boot}, m.dir)
 }
 
 func (m *machine) stop() {
