@@ -54,7 +54,7 @@ func printWelcome(d *demo.Demo) error {
 		return err
 	}
 	fmt.Printf("\nAPI token: %s\nWallboard: %s/wall/%s\n\n", d.APIToken, d.Address, d.WallToken)
-	fmt.Println("The practice and its callers are made up. Its phones are on simulated Twilio, Telnyx and RingCentral accounts.")
+	fmt.Printf("The practice and its callers are made up. Its phones are on simulated %s accounts.\n", inWords(d.Providers, "and"))
 	fmt.Println("Cut a site's feed on the board to see the banner rise; restore it, and Status shows the lost calls swept back.")
 	fmt.Println("Ctrl-C stops the demo and deletes its data.")
 	return nil

@@ -15,7 +15,7 @@ import (
 )
 
 type importCommand struct {
-	File      string `arg:"" optional:"" help:"Callvault's CSV, RingCentral's call log or Twilio's Calls.csv, gzipped or not. - reads standard input."`
+	File      string `arg:"" optional:"" help:"${log_files}, gzipped or not. - reads standard input."`
 	TZ        string `name:"tz" placeholder:"ZONE" help:"Time zone of times written without one, such as America/New_York."`
 	Site      string `placeholder:"SITE" help:"Site of the calls that name none."`
 	DateOrder string `placeholder:"dmy|mdy" help:"How to read a date such as 03/04/2026, if the file does not show it."`

@@ -63,7 +63,7 @@ func run(args []string) error {
 		kong.Description("A call operations dashboard for medical practices, with a webhook vault inside."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)),
-		kong.Vars{"version": version}, settingDefaults(),
+		kong.Vars{"version": version}, settingDefaults(), providerHelp(),
 	)
 	if err != nil {
 		return err

@@ -2,23 +2,18 @@ package main
 
 import (
 	"context"
-	"crypto/ed25519"
-	"encoding/base64"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"callvault/internal/app"
 	"callvault/internal/ingest/source"
 	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
+	"callvault/internal/provider/providers"
 	"callvault/internal/sim"
-	"callvault/internal/sim/ringcentralsim"
 	"callvault/internal/sim/script"
-	"callvault/internal/sim/telnyxsim"
-	"callvault/internal/sim/twiliosim"
+	"callvault/internal/sim/simulators"
 )
 
 type simulateCommand struct {
@@ -35,7 +30,7 @@ type simulateCommand struct {
 
 	Remove bool `help:"Take the simulated calls out again, of every source or of --source, instead of playing any."`
 
-	PrivateKey string `placeholder:"K" help:"For a Telnyx source: the Ed25519 key that signs, as base64 of its seed or of the whole key, or @FILE. Its public half must be one of the source's secrets."`
+	PrivateKey string `placeholder:"K" help:"For a ${private_key_providers} source: the Ed25519 key that signs, as base64 of its seed or of the whole key, or @FILE. Its public half must be one of the source's secrets."`
 }
 
 func (c simulateCommand) Run(ctx context.Context, s *settings) error {
@@ -115,46 +110,28 @@ func (c simulateCommand) provider(src source.Source, d *app.Data) (sim.Provider,
 	if src.Locked != nil {
 		return nil, fmt.Errorf("cannot sign for source %s: %w; use the server's CALLVAULT_KEY or data folder", src.Name, src.Locked)
 	}
-	name, url := src.Provider.Info().Name, src.HookURL(d.Public.String())
-	switch {
-	case !src.HasWebhooks():
+	if !src.HasWebhooks() {
 		return nil, fmt.Errorf(`source %s takes no webhooks; give it a secret with "callvault source change %[1]s --secret ..."`, src.Name)
-	case name == "telnyx":
-		key, err := c.signingKey(src)
-		return telnyxsim.Account{URL: url, PrivateKey: key}, err
-	case c.PrivateKey != "":
-		return nil, fmt.Errorf("--private-key is only for Telnyx, and source %s is not; leave it out", src.Name)
-	case name == "twilio":
-		return twiliosim.Account{URL: url, Token: src.Credentials.Secrets[0]}, nil
-	case name == "ringcentral":
-		return ringcentralsim.Account{URL: url, Token: src.Credentials.Secrets[0]}, nil
 	}
-	return nil, fmt.Errorf("%s sends no calls to simulate; name a twilio, telnyx or ringcentral source", name)
-}
-
-// signingKey reads --private-key. Telnyx signs with a key of its own, so a source holds only the public half.
-func (c simulateCommand) signingKey(src source.Source) (ed25519.PrivateKey, error) {
-	if c.PrivateKey == "" {
-		return nil, errors.New(`a Telnyx source needs --private-key to sign with; "openssl rand -base64 32" makes one`)
+	var names []string
+	for _, s := range simulators.List {
+		if names = append(names, s.Name()); s.Name() != src.Provider.Info().Name {
+			continue
+		}
+		if c.PrivateKey != "" && !s.NeedsPrivateKey() {
+			return nil, fmt.Errorf("--private-key is only for %s, and source %s is not; leave it out", privateKeyProviders(), src.Name)
+		}
+		key, err := readSecret(c.PrivateKey)
+		if err != nil {
+			return nil, err
+		}
+		return s.Sender(sim.Source{Name: src.Name, URL: src.HookURL(d.Public.String()), Secrets: src.Credentials.Secrets, PrivateKey: key})
 	}
-	text, err := readSecret(c.PrivateKey)
-	if err != nil {
-		return nil, err
-	}
-	raw, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(strings.TrimSpace(text), "="))
-	if err != nil || len(raw) != ed25519.SeedSize && len(raw) != ed25519.PrivateKeySize {
-		return nil, errors.New("--private-key must be base64 of an Ed25519 seed (32 bytes) or whole key (64 bytes)")
-	}
-	key := ed25519.NewKeyFromSeed(raw[:ed25519.SeedSize])
-	public := telnyxsim.PublicKey(key)
-	if !slices.ContainsFunc(src.Credentials.Secrets, func(s string) bool { return strings.TrimRight(s, "=") == strings.TrimRight(public, "=") }) {
-		return nil, fmt.Errorf(`source %s would reject that key; give it the public half with "callvault source change %[1]s --secret %s", which replaces its secrets`, src.Name, public)
-	}
-	return key, nil
+	return nil, fmt.Errorf("%s sends no calls to simulate; name a %s source", src.Provider.Info().Name, inWords(names, "or"))
 }
 
 func (c simulateCommand) logged(directory *practice.Directory) (calls []sim.Call, err error) {
-	opts := calllog.Options{DateOrder: calllog.DateOrder(c.DateOrder), Region: c.Region}
+	opts := calllog.Options{DateOrder: calllog.DateOrder(c.DateOrder), Region: c.Region, Layouts: providers.Logs()}
 	if c.TZ != "" {
 		if opts.Zone, err = practice.ParseZone(c.TZ); err != nil {
 			return nil, fmt.Errorf("--tz: %w", err)

@@ -28,10 +28,10 @@ type sourceFlags struct {
 	KeyLost bool     `help:"The encryption key is gone for good: forget every secret that it locked, the alert settings included, and make a new key."`
 
 	APIURL     string `name:"api-url" group:"For reconciliation" help:"The provider's API, if not at its usual address."`
-	APIAccount string `name:"api-account" group:"For reconciliation" help:"Twilio: the account SID. Telnyx: connection ids, with commas. RingCentral: the account id, if not the JWT's own."`
-	APIUser    string `name:"api-user" group:"For reconciliation" help:"Twilio: an API key's SID. RingCentral: the client id."`
-	APISecret  string `name:"api-secret" group:"For reconciliation" help:"Twilio: the key's secret or the auth token. Telnyx: an API key. RingCentral: the client secret. Or @FILE."`
-	APIJWT     string `name:"api-jwt" group:"For reconciliation" help:"RingCentral: the JWT credential, or @FILE."`
+	APIAccount string `name:"api-account" group:"For reconciliation" help:"${api_account}"`
+	APIUser    string `name:"api-user" group:"For reconciliation" help:"${api_user}"`
+	APISecret  string `name:"api-secret" group:"For reconciliation" help:"${api_secret} Or @FILE."`
+	APIJWT     string `name:"api-jwt" group:"For reconciliation" help:"${api_jwt} Or @FILE."`
 }
 
 // apply puts the flags that were given into a source that is about to be stored.
@@ -44,7 +44,9 @@ func (f sourceFlags) apply(ctx context.Context, d *app.Data, e *practice.Editor,
 		if err != nil {
 			return err
 		}
-		s.Credentials.Secrets = append(s.Credentials.Secrets, strings.TrimSpace(secret))
+		if err := s.Credentials.AddSecret(strings.TrimSpace(secret)); err != nil {
+			return err
+		}
 	}
 	api := &s.Credentials.API
 	for field, given := range map[*string]string{&api.URL: f.APIURL, &api.Account: f.APIAccount, &api.User: f.APIUser, &api.Secret: f.APISecret, &api.JWT: f.APIJWT} {
@@ -90,7 +92,7 @@ func (c sourceAdd) Run(ctx context.Context, s *settings) error {
 	})
 	if err == nil && added.Provider.Info().HookSuffix != "" {
 		// On standard error, so that a script reads only the URL.
-		fmt.Fprintf(os.Stderr, "Paste it with %s on the end, so that failed deliveries are retried. An Event Streams sink takes it without.\n", added.Provider.Info().HookSuffix)
+		fmt.Fprintf(os.Stderr, "Paste it with %s on the end, %s\n", added.Provider.Info().HookSuffix, added.Provider.Info().Guide.SuffixNote)
 	}
 	return err
 }

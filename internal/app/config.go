@@ -44,6 +44,8 @@ type Config struct {
 	WatchCertificate bool
 
 	ProbeEvery, ReconcileEvery time.Duration
+	// ProbePaceMax is for the demo. See reconcile.Reconciler.
+	ProbePaceMax time.Duration
 	// ReconcileByHand leaves it to a test to call App.Reconciling.Tick.
 	ReconcileByHand bool
 

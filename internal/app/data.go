@@ -107,7 +107,7 @@ func (d *Data) Edit(ctx context.Context, change func(*practice.Editor) error) er
 func (d *Data) Reconciler() *reconcile.Reconciler {
 	c := d.config
 	return &reconcile.Reconciler{
-		Pool: d.Pool, Practice: &practice.Cache{}, PublicURL: d.Public.String(), ProbeEvery: c.ProbeEvery, SweepEvery: c.ReconcileEvery,
+		Pool: d.Pool, Practice: &practice.Cache{}, PublicURL: d.Public.String(), ProbeEvery: c.ProbeEvery, ProbePaceMax: c.ProbePaceMax, SweepEvery: c.ReconcileEvery,
 		Keyring: d.Sources.Keyring, Stored: func() {}, Settle: d.Workers().DrainBulk, Now: c.Now, Sleep: c.Sleep, Log: c.Log,
 	}
 }

@@ -34,6 +34,11 @@ type Call struct {
 	Agent   string // who answered
 }
 
+// Routed reports whether it is an inbound call that reached a queue or a phone.
+func (c Call) Routed() bool {
+	return !c.Outbound && c.Outcome != call.Menu && c.Outcome != call.Unknown
+}
+
 // WaitStart is when the caller joined the queue or the phones began to ring.
 func (c Call) WaitStart() time.Time { return c.Start.Add(c.Menu) }
 

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"math/rand/v2"
-	"slices"
 	"sync"
 	"time"
 )
@@ -42,14 +41,11 @@ func (o *Outbox) Add(c Call, hooks []Webhook) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for _, w := range hooks {
-		insert(&o.parcels, Parcel{Webhook: w, Call: c, due: w.At})
+		o.parcels = InsertByTime(o.parcels, Parcel{Webhook: w, Call: c, due: w.At}, dueOf)
 	}
 }
 
-func insert(queue *[]Parcel, p Parcel) {
-	after, _ := slices.BinarySearchFunc(*queue, p.due.Add(time.Nanosecond), func(p Parcel, t time.Time) int { return p.due.Compare(t) })
-	*queue = slices.Insert(*queue, after, p)
-}
+func dueOf(p Parcel) time.Time { return p.due }
 
 // Due removes and returns, in order, the parcels whose time has come.
 func (o *Outbox) Due(now time.Time) []Parcel {
@@ -65,7 +61,7 @@ func (o *Outbox) Due(now time.Time) []Parcel {
 		}
 		for range copies {
 			p.due = p.At.Add(time.Duration(o.rng.Float64() * float64(o.faults.Delay)))
-			insert(&o.onTheWay, p)
+			o.onTheWay = InsertByTime(o.onTheWay, p, dueOf)
 		}
 	}
 	var due []Parcel

@@ -2,18 +2,18 @@ package demo
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"time"
 
 	"callvault/internal/ingest/source"
+	"callvault/internal/platform/store"
 	"callvault/internal/provider"
+	"callvault/internal/provider/rest"
 	"callvault/internal/sim"
-	"callvault/internal/sim/ringcentralsim"
-	"callvault/internal/sim/telnyxsim"
-	"callvault/internal/sim/twiliosim"
+	"callvault/internal/sim/simulators"
 )
 
 const (
@@ -21,82 +21,69 @@ const (
 	recordLag = time.Second
 	// patience keeps a busy machine from losing webhooks that nobody cut.
 	patience = 15 * time.Second
-	forEver  = 10 * 365 * 24 * time.Hour
+	// probePaceMax notices a cut feed within 20 seconds. Rate limits still hold: the
+	// extra requests are those that a real source keeps for polls and its backfill.
+	probePaceMax = 16 * time.Second
 )
+
+// sourceNames are the practice's sources. Each takes the simulator at its place in the list.
+var sourceNames = []string{"main", "suburbs", "downtown"}
 
 // account is the practice's account at one simulated provider, and its source in Callvault.
 type account struct {
-	name, provider string
-
-	source   source.Source
-	carrier  sim.Carrier
-	webhooks sim.Provider // renders history as the carrier would have sent it
-	api      *http.Server
+	sim.Account
+	simulator sim.Simulator
+	source    source.Source
+	api       *http.Server
 }
 
 // openAccounts starts each provider's API on a loopback port. With an error it returns those that did start.
 func openAccounts(ctx context.Context, providers provider.Set, publicURL string, zone *time.Location, now func() time.Time) ([]*account, error) {
 	var accounts []*account
-	for _, a := range []*account{
-		{name: "main", provider: "twilio"}, {name: "downtown", provider: "ringcentral"}, {name: "suburbs", provider: "telnyx"},
-	} {
+	for i, name := range sourceNames {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 		if err != nil {
 			return accounts, fmt.Errorf("start a simulated provider: %w", err)
 		}
-		a.source = source.Source{Name: a.name, Provider: providers[a.provider], CreatedAt: now()}
-		a.connect(a.source.HookURL(publicURL), zone, now)
-		a.source.Credentials.API.URL = "http://" + listener.Addr().String()
-		a.api = &http.Server{Handler: a.carrier, ReadHeaderTimeout: patience}
+		a := &account{simulator: simulators.List[i]}
+		a.source = source.Source{Name: name, Provider: providers[a.simulator.Name()], CreatedAt: now()}
+		setup := sim.Setup{URL: a.source.HookURL(publicURL), HookSuffix: a.source.Provider.Info().HookSuffix, Now: now, Lag: recordLag, Patience: patience}
+		for _, s := range sites {
+			if s.source == name {
+				setup.Offices = append(setup.Offices, sim.Office{Site: s.Site, Name: s.name, Zone: zone.String()})
+			}
+		}
+		a.Account = a.simulator.Open(setup)
+		a.API.URL = "http://" + listener.Addr().String()
+		a.source.Credentials = source.Credentials{Secrets: []string{a.Secret}, API: a.API}
+		a.api = &http.Server{Handler: a.Carrier, ReadHeaderTimeout: patience}
 		go func() { _ = a.api.Serve(listener) }() // A failure shows on the status page, as a real provider's would.
 		accounts = append(accounts, a)
 	}
 	return accounts, nil
 }
 
-// connect makes the carrier, and credentials for it that are new for each run.
-func (a *account) connect(hookURL string, zone *time.Location, now func() time.Time) {
-	secret, key := rand.Text(), rand.Text()
-	switch a.provider {
-	case "twilio":
-		a.webhooks = twiliosim.Account{URL: hookURL, Token: secret}
-		a.carrier = twiliosim.NewCarrier(twiliosim.Options{URL: hookURL + a.source.Provider.Info().HookSuffix, Token: secret, Now: now, Lag: recordLag})
-		a.source.Credentials.API = provider.API{Account: twiliosim.AccountSID(), Secret: secret}
-	case "telnyx":
-		telnyx := telnyxsim.Account{URL: hookURL, PrivateKey: telnyxsim.Key(secret)}
-		a.webhooks, secret = telnyx, telnyxsim.PublicKey(telnyx.PrivateKey)
-		a.carrier = telnyxsim.NewCarrier(telnyxsim.Options{Account: telnyx, APIKey: key, Now: now, Timeout: patience, DetailLag: recordLag})
-		a.source.Credentials.API = provider.API{Account: telnyxsim.ConnectionID, Secret: key}
-	default:
-		ringcentral := ringcentralsim.Account{URL: hookURL, Token: secret}
-		for _, s := range sites {
-			if s.provider == a.provider {
-				ringcentral.Sites = append(ringcentral.Sites, ringcentralsim.Site{Site: s.Site, Name: s.name, Zone: zone.String()})
-			}
-		}
-		api := provider.API{User: "demo", Secret: key, JWT: rand.Text()}
-		a.webhooks, a.source.Credentials.API = ringcentral, api
-		a.carrier = ringcentralsim.NewCarrier(ringcentralsim.Options{
-			Account: ringcentral, ClientID: api.User, ClientSecret: api.Secret, JWT: api.JWT, Now: now,
-			ReplyLimit: patience, LogLag: recordLag, ActiveLag: recordLag,
-			// It never delivers the history, and must not hold that against the subscription.
-			BlacklistAfter: forEver,
-		})
-	}
-	a.source.Credentials.Secrets = []string{secret}
-}
-
-// own gives a desk's calls ids in this provider's style. They come in Twilio's: CA and 32 hex digits.
+// own gives a desk's calls ids in this provider's style. They come as two letters and 32 hex digits.
 func (a *account) own(calls ...sim.Call) []sim.Call {
-	owned := make([]sim.Call, len(calls))
+	owned := slices.Clone(calls)
 	for i, c := range calls {
-		switch hex := c.ID[2:]; a.provider {
-		case "telnyx":
-			c.ID = hex[:8] + "-" + hex[8:12] + "-" + hex[12:16] + "-" + hex[16:20] + "-" + hex[20:]
-		case "ringcentral":
-			c.ID = "s-" + hex
-		}
-		owned[i] = c
+		owned[i].ID = a.simulator.CallID(c.ID[2:])
 	}
 	return owned
+}
+
+// skipBackfill leaves a provider with a tight rate limit its requests for probing,
+// and spares those that would read months in which the simulated account has no calls.
+func (a *account) skipBackfill(ctx context.Context, q *store.Queries) error {
+	remote, err := a.source.Connect(rest.Env{Now: time.Now})
+	if err != nil || remote.Pace().Probe <= probePaceMax {
+		return err
+	}
+	if err = q.ReconciliationBegin(ctx, a.source.ID); err == nil {
+		err = q.BackfillReached(ctx, store.BackfillReachedParams{SourceID: a.source.ID, BackfilledTo: a.source.CreatedAt.AddDate(0, 0, -183)})
+	}
+	if err != nil {
+		return fmt.Errorf("mark the demo's history as read: %w", err)
+	}
+	return nil
 }

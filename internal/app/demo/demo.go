@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"os"
 	"sync"
@@ -20,8 +19,9 @@ import (
 type Demo struct {
 	Address   string // as a URL
 	SignIns   []SignIn
-	APIToken  string // an admin's
-	WallToken string // a display's
+	APIToken  string   // an admin's
+	WallToken string   // a display's
+	Providers []string // the titles of those that are simulated
 
 	folder   string
 	cluster  *localpg.Cluster
@@ -56,12 +56,14 @@ func (d *Demo) start(ctx context.Context, c app.Config) (err error) {
 	c.DatabaseURL, c.DataDir, c.Key, c.PublicURL = d.cluster.URL(), d.folder, "", d.Address
 	// Probes run as often as each provider allows, and start once there is history to compare with.
 	c.ProbeEvery, c.ReconcileEvery, c.ReconcileByHand = 5*time.Second, 2*time.Minute, true
-	c.Providers = maps.Clone(c.Providers)
-	c.Providers["ringcentral"] = briskRingCentral{}
+	c.ProbePaceMax = probePaceMax
 
 	zone := chooseZone(c.Now(), machineZone())
 	if d.accounts, err = openAccounts(ctx, c.Providers, d.Address, zone, c.Now); err != nil {
 		return err
+	}
+	for _, a := range d.accounts {
+		d.Providers = append(d.Providers, a.source.Provider.Info().Title)
 	}
 	start := c.Now().Truncate(time.Second)
 	live := newTraffic(d.accounts, start, zone)

@@ -48,7 +48,7 @@ func (f *feed) advance(now time.Time) (resend []sim.Webhook) {
 		f.place(f.briefCall(now.Add(-overdue), 9*time.Second))
 	case !cut && f.losing:
 		f.losing, f.restoredAt = false, now
-		resend = slices.DeleteFunc(sim.Timeline(f.account.webhooks, f.ongoing), func(w sim.Webhook) bool { return w.At.After(now) })
+		resend = slices.DeleteFunc(sim.Timeline(f.account.Webhooks, f.ongoing), func(w sim.Webhook) bool { return w.At.After(now) })
 		f.check(now)
 	}
 	return resend
@@ -74,7 +74,7 @@ func (f *feed) briefCall(end time.Time, wait time.Duration) sim.Call {
 func (f *feed) place(calls ...sim.Call) {
 	if len(calls) > 0 {
 		calls = f.account.own(calls...)
-		f.account.carrier.Place(calls...)
+		f.account.Carrier.Place(calls...)
 		f.ongoing = append(f.ongoing, calls...)
 	}
 }

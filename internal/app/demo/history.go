@@ -77,7 +77,7 @@ func storeHistory(ctx context.Context, q *store.Queries, past []pastCall) error 
 	for batch := range slices.Chunk(past, callsPerWrite) {
 		var events []vault.Event
 		for _, c := range batch {
-			hooks := c.account.webhooks.Webhooks(c.Call)
+			hooks := c.account.Webhooks.Webhooks(c.Call)
 			if c.arrived != nil {
 				hooks = c.arrived(hooks)
 			}
@@ -101,7 +101,7 @@ func storeHistory(ctx context.Context, q *store.Queries, past []pastCall) error 
 
 // imported is a webhook as the endpoint would have stored it, so that a sweep knows a copy by its key.
 func (a *account) imported(ctx context.Context, w sim.Webhook) (vault.Event, error) {
-	req, err := a.webhooks.Request(ctx, w)
+	req, err := a.Webhooks.Request(ctx, w)
 	if err != nil {
 		return vault.Event{}, err
 	}

@@ -35,8 +35,8 @@ func (d *Demo) install(ctx context.Context, c app.Config, zone *time.Location, l
 			}
 		}
 		for _, a := range d.accounts {
-			if a.source.ID, err = data.Sources.Add(ctx, e, a.source); err == nil && a.provider == "ringcentral" {
-				err = skipBackfill(ctx, e.Queries(), a.source)
+			if a.source.ID, err = data.Sources.Add(ctx, e, a.source); err == nil {
+				err = a.skipBackfill(ctx, e.Queries())
 			}
 			if err != nil {
 				return err

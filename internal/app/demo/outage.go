@@ -11,8 +11,8 @@ import (
 	"callvault/internal/practice"
 )
 
-// outageProvider is the account that lost a morning.
-const outageProvider = "telnyx"
+// outageSource is the account that lost a morning.
+const outageSource = "suburbs"
 
 // outageTime is most of a weekday morning, in the last week and older than the carriers' records.
 func outageTime(start time.Time, zone *time.Location) practice.Period {
@@ -28,7 +28,7 @@ func outageTime(start time.Time, zone *time.Location) practice.Period {
 // a gap to show. It records the incidents that a real outage would have left.
 func (t *traffic) withOutage(ctx context.Context, q *store.Queries, past []pastCall, lost practice.Period) ([]pastCall, error) {
 	for _, f := range t.feeds {
-		if f.account.provider != outageProvider {
+		if f.account.source.Name != outageSource {
 			continue
 		}
 		err := q.IncidentAdd(ctx, store.IncidentAddParams{
@@ -40,6 +40,6 @@ func (t *traffic) withOutage(ctx context.Context, q *store.Queries, past []pastC
 		}
 	}
 	return slices.DeleteFunc(past, func(c pastCall) bool {
-		return c.account.provider == outageProvider && !c.Start.Before(lost.From) && c.Start.Before(lost.To)
+		return c.account.source.Name == outageSource && !c.Start.Before(lost.From) && c.Start.Before(lost.To)
 	}), nil
 }

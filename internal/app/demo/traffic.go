@@ -34,7 +34,7 @@ type traffic struct {
 func newTraffic(accounts []*account, start time.Time, zone *time.Location) *traffic {
 	t := &traffic{feeds: map[string]*feed{}, historyEnd: start.Add(-buildUp)}
 	for _, s := range opening(start, zone) {
-		i := slices.IndexFunc(accounts, func(a *account) bool { return a.provider == s.site.provider })
+		i := slices.IndexFunc(accounts, func(a *account) bool { return a.source.Name == s.site.source })
 		f := &feed{script: s, account: accounts[i], planned: start}
 		f.place(s.calls...)
 		t.feeds[s.site.slug] = f
@@ -42,7 +42,7 @@ func newTraffic(accounts []*account, start time.Time, zone *time.Location) *traf
 	t.opened.Add(len(accounts))
 	for _, a := range accounts {
 		feeds := t.feedsOf(a)
-		a.carrier.SetFaults(sim.Faults{Lost: func(c sim.Call, _ time.Time) bool {
+		a.Carrier.SetFaults(sim.Faults{Lost: func(c sim.Call, _ time.Time) bool {
 			return c.End().Before(t.historyEnd) || slices.ContainsFunc(feeds, func(f *feed) bool { return f.losing && f.script.site.Line == c.Line })
 		}})
 	}
@@ -74,20 +74,20 @@ func (t *traffic) SetFeedCut(siteSlug string, cut bool) {
 
 // run has one account deliver each webhook when it is due, until ctx ends.
 func (t *traffic) run(ctx context.Context, a *account, running *app.App, clock func() time.Time) error {
-	a.carrier.Deliver(ctx)
+	a.Carrier.Deliver(ctx)
 	t.opened.Done()
 	feeds, before := t.feedsOf(a), clock()
 	for ok := true; ok; ok = wake.Pause(ctx, tickEvery) {
 		now := clock()
 		for _, f := range feeds {
 			for _, w := range f.advance(now) {
-				_ = sim.Send(ctx, a.webhooks, w) // One that fails is one more for the sweep.
+				_ = sim.Send(ctx, a.Webhooks, w) // One that fails is one more for the sweep.
 			}
 			if err := mend(ctx, f, running, before, now); err != nil {
 				return err
 			}
 		}
-		a.carrier.Deliver(ctx)
+		a.Carrier.Deliver(ctx)
 		before = now
 	}
 	return nil

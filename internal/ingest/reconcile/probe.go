@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,8 @@ const (
 
 // probe compares the provider's recent calls with those that webhooks told us of.
 func (a *agent) probe(ctx context.Context) (time.Duration, error) {
-	next, now := max(a.ProbeEvery, a.account.Pace().Probe), a.Now()
+	pace := a.account.Pace().Probe
+	next, now := max(a.ProbeEvery, min(pace, cmp.Or(a.ProbePaceMax, pace))), a.Now()
 	if a.otherAccount.Load() {
 		return next, ErrOtherAccount
 	}

@@ -39,6 +39,8 @@ type Reconciler struct {
 	Keyring   secret.Keyring // for recognising erased callers' records
 
 	ProbeEvery, SweepEvery time.Duration
+	// ProbePaceMax, if set, overrules a provider that asks for longer between probes. Its rate limits still hold.
+	ProbePaceMax time.Duration
 
 	Custody func() vault.Custody        // this instance's; a command, which never probes, needs none
 	Stored  func()                      // wakes the workers

@@ -3,13 +3,13 @@ package source
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/secret"
 	"callvault/internal/platform/store"
 	"callvault/internal/practice"
@@ -22,7 +22,7 @@ import (
 func (r Registry) Provider(name string) (provider.Provider, error) {
 	p, ok := r.Providers[name]
 	if !ok {
-		return nil, fmt.Errorf("there is no provider %q; use one of %s", name, strings.Join(slices.Sorted(maps.Keys(r.Providers)), ", "))
+		return nil, refusal.NotFound("there is no provider %q; use one of %s", name, strings.Join(slices.Sorted(maps.Keys(r.Providers)), ", "))
 	}
 	return p, nil
 }
@@ -33,7 +33,10 @@ func (r Registry) Add(ctx context.Context, e *practice.Editor, s Source) (int32,
 		return 0, err
 	}
 	if s.Name == imported.Name {
-		return 0, fmt.Errorf("the name %q is kept for imported calls; choose another", s.Name)
+		return 0, refusal.Invalid("the name %q is kept for imported calls; choose another", s.Name)
+	}
+	if !s.HasWebhooks() && !s.Reconciled() {
+		return 0, refusal.Invalid("a source needs --secret to verify its webhooks, or API credentials to be polled")
 	}
 	sealed, err := r.seal(ctx, e.Queries(), s)
 	if err != nil {
@@ -43,7 +46,8 @@ func (r Registry) Add(ctx context.Context, e *practice.Editor, s Source) (int32,
 		Name: s.Name, Provider: s.Provider.Info().Name, Sealed: sealed, CreatedAt: s.CreatedAt,
 	})
 	if store.IsUniqueViolation(err) {
-		return 0, fmt.Errorf(`source %q exists already; "callvault source change" edits it`, s.Name)
+		return 0, refusal.Conflict("another source has that name; choose a different one").
+			WithCommand(fmt.Sprintf(`source %q exists already, and "callvault source change" edits it`, s.Name))
 	}
 	if err != nil {
 		return 0, fmt.Errorf("add source: %w", err)
@@ -53,6 +57,10 @@ func (r Registry) Add(ctx context.Context, e *practice.Editor, s Source) (int32,
 
 // Change stores a source's credentials.
 func (r Registry) Change(ctx context.Context, e *practice.Editor, s Source) error {
+	if !s.HasWebhooks() && !s.Reconciled() {
+		return refusal.Conflict("the source would be left with no way to learn of anything; give it another first, or remove the source").
+			WithCommand("it needs --secret to verify its webhooks, or API credentials to be polled")
+	}
 	sealed, err := r.seal(ctx, e.Queries(), s)
 	if err != nil {
 		return err
@@ -74,14 +82,12 @@ func (r Registry) Remove(ctx context.Context, e *practice.Editor, id int32, now 
 func (r Registry) seal(ctx context.Context, q *store.Queries, s Source) ([]byte, error) {
 	if s.Locked = nil; s.Reconciled() {
 		if _, err := s.Connect(rest.Env{Now: time.Now}); err != nil {
-			return nil, err
+			return nil, refusal.From(err)
 		}
-	} else if !s.HasWebhooks() {
-		return nil, errors.New("a source needs --secret to verify its webhooks, or API credentials to be polled")
 	}
 	for _, text := range s.Credentials.Secrets {
 		if err := s.Provider.CheckSecret(text); err != nil {
-			return nil, err
+			return nil, refusal.From(err)
 		}
 	}
 	key, err := r.Keyring.ForSealing(ctx, q)

@@ -2,9 +2,9 @@ package source
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/vault"
 )
 
@@ -18,9 +18,9 @@ func (s Source) KeyMissing() bool { return s.Locked != nil && !errors.Is(s.Locke
 func (c *Credentials) AddSecret(secret string) error {
 	switch {
 	case slices.Contains(c.Secrets, secret):
-		return errors.New("the source has that secret already")
+		return refusal.Conflict("the source has that secret already")
 	case len(c.Secrets) >= secretsMax:
-		return fmt.Errorf("the source has %d secrets, which is the most; retire one first", secretsMax)
+		return refusal.Conflict("the source has %d secrets, which is the most; retire one first", secretsMax)
 	}
 	c.Secrets = append(slices.Clone(c.Secrets), secret)
 	return nil
@@ -30,7 +30,7 @@ func (c *Credentials) AddSecret(secret string) error {
 // the same one, as Twilio's can be, goes over to the newest that is left.
 func (c *Credentials) RetireSecret(i int) error {
 	if i < 0 || i >= len(c.Secrets) {
-		return errors.New("the source has no such secret")
+		return refusal.Invalid("the source has no such secret")
 	}
 	retired := c.Secrets[i]
 	c.Secrets = slices.Delete(slices.Clone(c.Secrets), i, i+1)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/secret"
 	"callvault/internal/platform/store"
 	"callvault/internal/provider"
@@ -106,7 +107,7 @@ func IDOf(ctx context.Context, q *store.Queries, name string) (id int32, err err
 }
 
 func errNoSource(name string) error {
-	return fmt.Errorf(`there is no source %q; "callvault source list" shows them`, name)
+	return refusal.NotFound("there is no source %q", name).WithCommand(`"callvault source list" shows them`)
 }
 
 func (r Registry) open(rows []store.SourceListRow) ([]Source, error) {

@@ -49,7 +49,7 @@ func connect(t *testing.T, o ringcentralsim.Options) *rig {
 	t.Helper()
 	r := &rig{t: t, clock: apptest.NewClock(pt.Start)}
 	o.ClientID, o.ClientSecret, o.JWT, o.Now = "client", "secret", "jwt", r.clock.Now
-	o.Sites, o.ReplyLimit = []ringcentralsim.Site{{Site: desk, Name: "Northside", Zone: "America/New_York"}}, time.Minute
+	o.Sites, o.ReplyLimit = []sim.Office{{Site: desk, Name: "Northside", Zone: "America/New_York"}}, time.Minute
 	r.carrier = ringcentralsim.NewCarrier(o)
 	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		if r.intercept == nil || !r.intercept(w, req) {

@@ -3,11 +3,9 @@
 package ringcentralsim
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
-	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -27,7 +25,7 @@ type Account struct {
 	URL   string // the hook's address
 	Token string // the subscription's verification token
 	// Sites names the people behind phones and queues. Without it, only whoever answers has a name.
-	Sites []Site
+	Sites []sim.Office
 
 	// TokenAsValidation sends the token in Validation-Token, and not in Verification-Token.
 	TokenAsValidation bool
@@ -43,13 +41,6 @@ type Account struct {
 	RingOut bool
 
 	Pause Pause
-}
-
-// Site is a reception desk as the phone system's directory knows it.
-type Site struct {
-	sim.Site
-	Name string
-	Zone string // an IANA time zone
 }
 
 // Webhooks returns the notifications about c, in order of time. Every id derives
@@ -78,13 +69,7 @@ func (a Account) Request(ctx context.Context, w sim.Webhook) (*http.Request, err
 }
 
 func post(ctx context.Context, address string, body []byte) (*http.Request, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
-	if err != nil {
-		return nil, fmt.Errorf("address the webhook: %w", err)
-	}
-	req.Header.Set("Content-Type", "application/json; charset=UTF-8")
-	req.Header.Set("User-Agent", "RingCentral-WebHook")
-	return req, nil
+	return sim.Post(ctx, address, "application/json; charset=UTF-8", "RingCentral-WebHook", body)
 }
 
 // digest is a number that depends only on its arguments.

@@ -2,9 +2,10 @@ package ringcentralsim
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/http"
 	"strconv"
+
+	"callvault/internal/sim"
 )
 
 // ServeHTTP serves the REST API.
@@ -41,19 +42,13 @@ func (c *Carrier) newRoutes() *http.ServeMux {
 	return mux
 }
 
-func reply[T any](w http.ResponseWriter, status int, body T) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // The client may have gone.
-}
-
 func refuse(w http.ResponseWriter, status int, code, message string) {
 	type problem struct {
 		Code    string    `json:"errorCode"`
 		Message string    `json:"message"`
 		Errors  []problem `json:"errors,omitempty"`
 	}
-	reply(w, status, problem{code, message, []problem{{Code: code, Message: message}}})
+	sim.Reply(w, status, problem{code, message, []problem{{Code: code, Message: message}}})
 }
 
 func notFound(w http.ResponseWriter, _ *http.Request) {
@@ -101,5 +96,5 @@ func replyPage[Item, T any](w http.ResponseWriter, r *http.Request, limit int, i
 		query.Set("page", strconv.Itoa(number+1))
 		p.Navigation.Next = &link{"http://" + r.Host + r.URL.Path + "?" + query.Encode()}
 	}
-	reply(w, http.StatusOK, p)
+	sim.Reply(w, http.StatusOK, p)
 }

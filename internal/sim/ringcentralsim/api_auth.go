@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"callvault/internal/sim"
 )
 
 const maxSessions = 5
@@ -48,7 +50,7 @@ func (c *Carrier) grant(w http.ResponseWriter, r *http.Request) {
 	}
 	t := token{fmt.Sprintf("access-%d", c.next()), now.Add(c.opt.TokenLife)}
 	c.tokens = append(c.tokens, t)
-	reply(w, http.StatusOK, struct {
+	sim.Reply(w, http.StatusOK, struct {
 		Token   string `json:"access_token"`
 		Type    string `json:"token_type"`
 		Seconds int    `json:"expires_in"`

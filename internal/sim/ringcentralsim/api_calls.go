@@ -108,5 +108,5 @@ func (c *Carrier) showSession(w http.ResponseWriter, r *http.Request) {
 			}
 		}
 	}
-	reply(w, http.StatusOK, out)
+	sim.Reply(w, http.StatusOK, out)
 }

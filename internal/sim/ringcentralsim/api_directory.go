@@ -11,7 +11,7 @@ import (
 	"callvault/internal/sim"
 )
 
-func (c *Carrier) listSite(site Site) {
+func (c *Carrier) listSite(site sim.Office) {
 	c.list(menuOf(site.Line), site)
 	if site.Queue != "" {
 		c.list(extension{queueType, site.Queue}, site)
@@ -28,14 +28,14 @@ func (c *Carrier) listParties(script *sim.Call) {
 		c.list(dialler(script), site)
 		return
 	}
-	c.listSite(Site{Site: sim.Site{Line: script.Line, Queue: script.Queue}, Name: site.Name})
+	c.listSite(sim.Office{Site: sim.Site{Line: script.Line, Queue: script.Queue}, Name: site.Name})
 	for _, person := range c.opt.rung(script) {
 		c.list(person, site)
 	}
 }
 
 // list leaves someone who works at two sites at the first.
-func (c *Carrier) list(e extension, site Site) {
+func (c *Carrier) list(e extension, site sim.Office) {
 	if _, listed := c.directory[e]; !listed {
 		c.directory[e] = site
 	}
@@ -53,7 +53,7 @@ type regional struct {
 	} `json:"timezone"`
 }
 
-func (c *Carrier) siteRef(site Site) *siteJSON {
+func (c *Carrier) siteRef(site sim.Office) *siteJSON {
 	switch {
 	case c.opt.SingleSite || site.Name == "":
 		return nil
@@ -68,8 +68,8 @@ func (c *Carrier) sites(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusForbidden, "FeatureNotAvailable", "The account has no multi-site feature")
 		return
 	}
-	named := slices.DeleteFunc(slices.Clone(c.opt.Sites), func(s Site) bool { return s.Name == "" })
-	replyPage(w, r, c.opt.PageLimit, named, func(site Site) *siteJSON {
+	named := slices.DeleteFunc(slices.Clone(c.opt.Sites), func(s sim.Office) bool { return s.Name == "" })
+	replyPage(w, r, c.opt.PageLimit, named, func(site sim.Office) *siteJSON {
 		out := c.siteRef(site)
 		out.Regional = &regional{}
 		out.Regional.Zone.Name = site.Zone

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"callvault/internal/sim"
 )
 
 type subscriptionJSON struct {
@@ -78,7 +80,7 @@ func (c *Carrier) createSubscription(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	life := cmp.Or(time.Duration(asked.Seconds)*time.Second, 7*24*time.Hour)
-	reply(w, http.StatusOK, c.describe(c.subscribe(asked.Mode.Address, asked.Mode.Token, asked.Filters, life)))
+	sim.Reply(w, http.StatusOK, c.describe(c.subscribe(asked.Mode.Address, asked.Mode.Token, asked.Filters, life)))
 }
 
 func (c *Carrier) listSubscriptions(w http.ResponseWriter, _ *http.Request) {
@@ -88,7 +90,7 @@ func (c *Carrier) listSubscriptions(w http.ResponseWriter, _ *http.Request) {
 	for _, s := range c.unexpired() {
 		records = append(records, c.describe(s))
 	}
-	reply(w, http.StatusOK, map[string][]subscriptionJSON{"records": records})
+	sim.Reply(w, http.StatusOK, map[string][]subscriptionJSON{"records": records})
 }
 
 // named returns the subscription in the request's path, or answers 404 and returns nil.
@@ -108,7 +110,7 @@ func (c *Carrier) showSubscription(w http.ResponseWriter, r *http.Request) {
 	if s := c.named(w, r); s != nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		reply(w, http.StatusOK, c.describe(s))
+		sim.Reply(w, http.StatusOK, c.describe(s))
 	}
 }
 
@@ -127,7 +129,7 @@ func (c *Carrier) renewSubscription(w http.ResponseWriter, r *http.Request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s.expires = c.opt.Now().Add(s.grant)
-	reply(w, http.StatusOK, c.describe(s))
+	sim.Reply(w, http.StatusOK, c.describe(s))
 }
 
 func (c *Carrier) deleteSubscription(w http.ResponseWriter, r *http.Request) {

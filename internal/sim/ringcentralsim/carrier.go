@@ -22,7 +22,7 @@ type Carrier struct {
 	unsent        []*sim.Call // by start: those not yet in the outbox
 	byID          map[string]*sim.Call
 	longest       time.Duration
-	directory     map[extension]Site
+	directory     map[extension]sim.Office
 	subscriptions []*subscription
 	tokens        []token // oldest first
 	groups        map[string]*group
@@ -36,7 +36,7 @@ var _ sim.Carrier = (*Carrier)(nil)
 func NewCarrier(o Options) *Carrier {
 	c := &Carrier{
 		opt: o.withDefaults(), outbox: sim.NewOutbox(o.Seed),
-		byID: map[string]*sim.Call{}, directory: map[extension]Site{}, groups: newGroups(),
+		byID: map[string]*sim.Call{}, directory: map[extension]sim.Office{}, groups: newGroups(),
 	}
 	c.routes = c.newRoutes()
 	for _, site := range o.Sites {
@@ -74,12 +74,9 @@ func addByStart(sorted, more []*sim.Call) []*sim.Call {
 
 // begunBetween returns the calls that began from one time up to and including another.
 func (c *Carrier) begunBetween(from, to time.Time) []*sim.Call {
-	find := func(t time.Time) int {
-		i, _ := slices.BinarySearchFunc(c.calls, t, func(script *sim.Call, t time.Time) int { return script.Start.Compare(t) })
-		return i
-	}
-	first := find(from)
-	return c.calls[first:max(first, find(to.Add(time.Nanosecond)))]
+	startOf := func(script *sim.Call) time.Time { return script.Start }
+	first := sim.FirstAfter(c.calls, from.Add(-time.Nanosecond), startOf)
+	return c.calls[first:max(first, sim.FirstAfter(c.calls, to, startOf))]
 }
 
 // SetFaults implements sim.Carrier.

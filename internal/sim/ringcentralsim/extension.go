@@ -41,11 +41,11 @@ func dialler(c *sim.Call) extension {
 	return extension{userType, cmp.Or(c.Agent, "Consulting room "+c.Line)}
 }
 
-func (a Account) siteOf(c *sim.Call) Site {
-	if i := slices.IndexFunc(a.Sites, func(s Site) bool { return s.Line == c.Line }); i >= 0 {
+func (a Account) siteOf(c *sim.Call) sim.Office {
+	if i := slices.IndexFunc(a.Sites, func(s sim.Office) bool { return s.Line == c.Line }); i >= 0 {
 		return a.Sites[i]
 	}
-	return Site{}
+	return sim.Office{}
 }
 
 // rung lists the people whose phones ring for an inbound call. Any answer comes from the first.

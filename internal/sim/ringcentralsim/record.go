@@ -152,7 +152,7 @@ func (o Options) inboundLegs(c *sim.Call) []leg {
 	if greeted(c) {
 		accept(menuOf(c.Line), c.Start, c.End(), "Accepted")
 	}
-	if !routed(c) {
+	if !c.Routed() {
 		if len(legs) == 0 {
 			accept(extension{}, c.Start, c.End(), "Unknown")
 		}

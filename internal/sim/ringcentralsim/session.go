@@ -96,9 +96,6 @@ func greeted(c *sim.Call) bool {
 	return c.Outcome == call.Menu || c.Menu > 0 && c.Outcome != call.Unknown
 }
 
-// routed reports whether an inbound call reaches a queue or a phone.
-func routed(c *sim.Call) bool { return c.Outcome != call.Menu && c.Outcome != call.Unknown }
-
 func (a Account) inbound(c *sim.Call) *session {
 	s, from := a.newSession(c), a.patient(c)
 	caller := s.join(extension{}, from, &endpoint{Number: c.Line}).does(c.Start, "Setup")
@@ -108,12 +105,12 @@ func (a Account) inbound(c *sim.Call) *session {
 	a.leaves(c, caller)
 	if greeted(c) {
 		left := c.WaitStart()
-		if !routed(c) {
+		if !c.Routed() {
 			left = c.End()
 		}
 		s.join(menuOf(c.Line), from, at(menuOf(c.Line), c.Line)).does(c.Start, "Setup").does(left, "Disconnected")
 	}
-	if !routed(c) {
+	if !c.Routed() {
 		return s
 	}
 

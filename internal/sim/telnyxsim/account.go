@@ -4,7 +4,6 @@
 package telnyxsim
 
 import (
-	"bytes"
 	"context"
 	"crypto/ed25519"
 	"crypto/sha256"
@@ -95,13 +94,11 @@ func (a Account) request(ctx context.Context, url string, body []byte, at time.T
 	if len(key) != ed25519.PrivateKeySize {
 		return nil, errors.New("sign the webhook: that is not an Ed25519 private key")
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
+	req, err := sim.Post(ctx, url, "application/json", "telnyx-webhooks", body)
 	if err != nil {
-		return nil, fmt.Errorf("address the webhook: %w", err)
+		return nil, err
 	}
 	timestamp := strconv.FormatInt(at.Unix(), 10)
-	req.Header.Set("Content-Type", "application/json")
-	req.Header.Set("User-Agent", "telnyx-webhooks")
 	req.Header.Set("Telnyx-Timestamp", timestamp)
 	req.Header.Set("Telnyx-Signature-Ed25519", Sign(key, timestamp, body))
 	return req, nil

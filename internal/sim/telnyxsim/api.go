@@ -1,7 +1,6 @@
 package telnyxsim
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -109,9 +108,4 @@ func refuse(w http.ResponseWriter, status int) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_, _ = fmt.Fprintf(w, `{"errors":[{"code":%q,"title":%q}]}`, code, http.StatusText(status))
-}
-
-func reply[T any](w http.ResponseWriter, body T) {
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(body) // It fails only when the client has gone.
 }

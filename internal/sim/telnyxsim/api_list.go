@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"strconv"
 	"time"
+
+	"callvault/internal/sim"
 )
 
 const (
@@ -31,7 +33,7 @@ func replyPage[Item, Row any](w http.ResponseWriter, q url.Values, largest int, 
 	for _, item := range items[min((number-1)*size, len(items)):min(number*size, len(items))] {
 		p.Data = append(p.Data, render(item))
 	}
-	reply(w, p)
+	sim.Reply(w, http.StatusOK, p)
 }
 
 func positive(text string, otherwise int) int {

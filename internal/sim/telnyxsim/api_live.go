@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"callvault/internal/sim"
 )
 
 type activeRow struct {
@@ -48,7 +50,7 @@ func (c *Carrier) activeCalls(w http.ResponseWriter, r *http.Request, now time.T
 		q.Set("page[after]", p.Meta.Cursors.After)
 		p.Meta.Next = r.URL.Path + "?" + q.Encode()
 	}
-	reply(w, p)
+	sim.Reply(w, http.StatusOK, p)
 }
 
 type queueReply struct {
@@ -97,7 +99,7 @@ func (c *Carrier) queue(w http.ResponseWriter, r *http.Request, now time.Time) {
 		refuse(w, http.StatusNotFound)
 		return
 	}
-	reply(w, q)
+	sim.Reply(w, http.StatusOK, q)
 }
 
 func (c *Carrier) queueCalls(w http.ResponseWriter, r *http.Request, now time.Time) {

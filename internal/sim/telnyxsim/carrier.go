@@ -3,8 +3,6 @@ package telnyxsim
 import (
 	"math/rand/v2"
 	"net/http"
-	"slices"
-	"sort"
 	"sync"
 	"time"
 
@@ -59,8 +57,8 @@ func (c *Carrier) Place(calls ...sim.Call) {
 			c.bySession[l.session] = s
 		}
 		c.longest = max(c.longest, s.events[len(s.events)-1].at.Sub(s.Start))
-		c.stories = slices.Insert(c.stories, begunBy(c.stories, s.Start), s)
-		c.unsent = slices.Insert(c.unsent, begunBy(c.unsent, s.Start), s)
+		c.stories = sim.InsertByTime(c.stories, s, startOf)
+		c.unsent = sim.InsertByTime(c.unsent, s, startOf)
 	}
 }
 
@@ -77,13 +75,10 @@ func (c *Carrier) Breaches() int {
 	return c.breaches
 }
 
-// begunBy counts the stories that begin at or before t.
-func begunBy(stories []*story, t time.Time) int {
-	return sort.Search(len(stories), func(i int) bool { return stories[i].Start.After(t) })
-}
+func startOf(s *story) time.Time { return s.Start }
 
 // during returns, in order, at least the stories in which anything happened from one time to the other.
 func (c *Carrier) during(from, to time.Time) []*story {
-	first, end := begunBy(c.stories, from.Add(-c.longest-time.Second)), begunBy(c.stories, to.Add(time.Second))
+	first, end := sim.FirstAfter(c.stories, from.Add(-c.longest-time.Second), startOf), sim.FirstAfter(c.stories, to.Add(time.Second), startOf)
 	return c.stories[min(first, end):end]
 }

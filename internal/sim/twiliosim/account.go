@@ -4,7 +4,6 @@
 package twiliosim
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -77,13 +76,11 @@ func (a Account) Request(ctx context.Context, w sim.Webhook) (*http.Request, err
 	if err != nil {
 		return nil, err
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, a.URL, bytes.NewReader(body))
+	req, err := sim.Post(ctx, a.URL, "application/x-www-form-urlencoded; charset=UTF-8", "TwilioProxy/1.1", body)
 	if err != nil {
-		return nil, fmt.Errorf("address the webhook: %w", err)
+		return nil, err
 	}
 	sum := sha256.Sum256(body)
-	req.Header.Set("Content-Type", "application/x-www-form-urlencoded; charset=UTF-8")
-	req.Header.Set("User-Agent", "TwilioProxy/1.1")
 	req.Header.Set("I-Twilio-Idempotency-Token", fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16]))
 	req.Header.Set("X-Twilio-Signature", signature)
 	return req, nil

@@ -1,9 +1,10 @@
 package twiliosim
 
 import (
-	"encoding/json"
 	"net/http"
 	"strconv"
+
+	"callvault/internal/sim"
 )
 
 var accountPath = "/2010-04-01/Accounts/" + accountSID
@@ -17,7 +18,7 @@ type fault struct {
 }
 
 func refuse(w http.ResponseWriter, status, code int, message string) {
-	reply(w, status, fault{code, message, "https://www.twilio.com/docs/errors/" + strconv.Itoa(code), status})
+	sim.Reply(w, status, fault{code, message, "https://www.twilio.com/docs/errors/" + strconv.Itoa(code), status})
 }
 
 func notFound(w http.ResponseWriter, _ *http.Request) {
@@ -26,12 +27,6 @@ func notFound(w http.ResponseWriter, _ *http.Request) {
 
 func badRequest(w http.ResponseWriter, err error) {
 	refuse(w, http.StatusBadRequest, 20001, err.Error())
-}
-
-func reply[T any](w http.ResponseWriter, status int, body T) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // Only a client that has gone can make it fail.
 }
 
 func (c *Carrier) route() {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"callvault/internal/sim"
 )
 
 // pricing is how long after a call its price appears, changing a row that was final.
@@ -84,7 +86,7 @@ func (c *Carrier) listCalls(w http.ResponseWriter, r *http.Request) {
 		badRequest(w, err)
 		return
 	}
-	reply(w, http.StatusOK, struct {
+	sim.Reply(w, http.StatusOK, struct {
 		envelope
 		Calls []callResource `json:"calls"`
 	}{e, render(page, func(r *row) callResource { return c.callResource(r, at) })})
@@ -138,7 +140,7 @@ func (c *Carrier) fetchCall(w http.ResponseWriter, r *http.Request) {
 	at := c.recorded()
 	id, isJSON := strings.CutSuffix(r.PathValue("file"), ".json")
 	if found := c.find(id, at); found != nil && isJSON {
-		reply(w, http.StatusOK, c.callResource(found, at))
+		sim.Reply(w, http.StatusOK, c.callResource(found, at))
 		return
 	}
 	notFound(w, r)

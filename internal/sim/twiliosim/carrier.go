@@ -56,7 +56,7 @@ func (c *Carrier) Place(calls ...sim.Call) {
 	slices.SortStableFunc(calls, func(a, b sim.Call) int { return a.Start.Compare(b.Start) })
 	for i := range calls {
 		c.ledger.add(c.account, &calls[i])
-		c.future = slices.Insert(c.future, firstAfter(c.future, calls[i].Start, startOf), &calls[i])
+		c.future = sim.InsertByTime(c.future, &calls[i], startOf)
 	}
 }
 

@@ -44,7 +44,7 @@ func (c *Carrier) listEvents(w http.ResponseWriter, r *http.Request) {
 		badRequest(w, err)
 		return
 	}
-	reply(w, http.StatusOK, struct {
+	sim.Reply(w, http.StatusOK, struct {
 		envelope
 		Events []event `json:"events"`
 	}{e, append([]event{}, page...)})
@@ -60,7 +60,7 @@ func (c *Carrier) flow(of *sim.Call) []event {
 		}
 	case of.Outcome == call.Menu:
 		return []event{request(of, "voice", of.Start, `<Gather numDigits="1"><Say>Press 1 for reception.</Say></Gather>`)}
-	case !routed(of), c.account.conferences(of):
+	case !of.Routed(), c.account.conferences(of):
 		return []event{request(of, "voice", of.Start, "<Dial><Conference>front desk</Conference></Dial>")}
 	}
 

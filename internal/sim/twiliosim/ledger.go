@@ -2,7 +2,6 @@ package twiliosim
 
 import (
 	"slices"
-	"sort"
 	"time"
 
 	"callvault/internal/call"
@@ -49,14 +48,14 @@ func (l *ledger) add(a Account, c *sim.Call) {
 		a, c = a.behind(c.Line), there
 	}
 	for _, r := range append(rows, rowsOf(a, c)...) {
-		l.rows = slices.Insert(l.rows, firstAfter(l.rows, r.created, createdOf), r)
+		l.rows = sim.InsertByTime(l.rows, r, createdOf)
 		l.bySID[r.sid] = r
 		if r.parent != "" {
 			l.children[r.parent] = append(l.children[r.parent], r)
 		}
 	}
 	if c.Outcome == call.Voicemail && !c.Outbound {
-		l.messages = slices.Insert(l.messages, firstAfter(l.messages, messageStart(c), messageStart), c)
+		l.messages = sim.InsertByTime(l.messages, c, messageStart)
 	}
 	if a.Plain && queued(c) && !slices.Contains(l.queues, c.Queue) {
 		l.queues = append(l.queues, c.Queue)
@@ -66,8 +65,8 @@ func (l *ledger) add(a Account, c *sim.Call) {
 
 // around returns the rows that were created by to and can have lasted until from.
 func (l *ledger) around(from, to time.Time) []*row {
-	first := firstAfter(l.rows, from.Add(-l.longest-time.Nanosecond), createdOf)
-	return l.rows[first:max(first, firstAfter(l.rows, to, createdOf))]
+	first := sim.FirstAfter(l.rows, from.Add(-l.longest-time.Nanosecond), createdOf)
+	return l.rows[first:max(first, sim.FirstAfter(l.rows, to, createdOf))]
 }
 
 func rowsOf(a Account, c *sim.Call) []*row {
@@ -90,7 +89,7 @@ func rowsOf(a Account, c *sim.Call) []*row {
 		of: c, sid: c.ID, direction: "inbound", from: callerID(c), to: c.Line,
 		created: c.Start, answered: c.Start, ended: c.End(), final: "completed", forwardedFrom: a.forwardedFrom,
 	}}
-	if routed(c) && c.Queue == "" {
+	if c.Routed() && c.Queue == "" {
 		for i, to := range c.Phones {
 			child := row{sid: sid("CA", c.ID, to), parent: c.ID, direction: "outbound-dial", from: callerID(c), to: to}
 			if a.Conference {
@@ -102,18 +101,8 @@ func rowsOf(a Account, c *sim.Call) []*row {
 	return rows
 }
 
-// routed reports whether an inbound call reached a queue or a phone.
-func routed(c *sim.Call) bool {
-	return !c.Outbound && c.Outcome != call.Menu && c.Outcome != call.Unknown
-}
-
-func queued(c *sim.Call) bool { return routed(c) && c.Queue != "" }
+func queued(c *sim.Call) bool { return c.Routed() && c.Queue != "" }
 
 func startOf(c *sim.Call) time.Time      { return c.Start }
 func createdOf(r *row) time.Time         { return r.created }
 func messageStart(c *sim.Call) time.Time { return c.End().Add(-messageLength(c)) }
-
-// firstAfter finds the first item later than t in a list that is in order of time.
-func firstAfter[T any](items []T, t time.Time, timeOf func(T) time.Time) int {
-	return sort.Search(len(items), func(i int) bool { return timeOf(items[i]).After(t) })
-}

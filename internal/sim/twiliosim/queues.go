@@ -66,7 +66,7 @@ func (c *Carrier) listQueues(w http.ResponseWriter, r *http.Request) {
 		badRequest(w, err)
 		return
 	}
-	reply(w, http.StatusOK, struct {
+	sim.Reply(w, http.StatusOK, struct {
 		envelope
 		Queues []queueResource `json:"queues"`
 	}{e, append([]queueResource{}, page...)})
@@ -84,7 +84,7 @@ func (c *Carrier) listMembers(w http.ResponseWriter, r *http.Request) {
 		badRequest(w, err)
 		return
 	}
-	reply(w, http.StatusOK, struct {
+	sim.Reply(w, http.StatusOK, struct {
 		envelope
 		Members []memberResource `json:"queue_members"`
 	}{e, append([]memberResource{}, page...)})

@@ -26,7 +26,7 @@ func (c *Carrier) listRecordings(w http.ResponseWriter, r *http.Request) {
 		badRequest(w, err)
 		return
 	}
-	reply(w, http.StatusOK, struct {
+	sim.Reply(w, http.StatusOK, struct {
 		envelope
 		Recordings []recordingResource `json:"recordings"`
 	}{e, render(page, func(of *sim.Call) recordingResource {
@@ -51,9 +51,9 @@ func (c *Carrier) pageOfRecordings(r *http.Request, at time.Time) ([]*sim.Call, 
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	begun := c.ledger.messages[:firstAfter(c.ledger.messages, at, messageStart)]
+	begun := c.ledger.messages[:sim.FirstAfter(c.ledger.messages, at, messageStart)]
 	return listing[*sim.Call]{
-		items:     begun[firstAfter(begun, created.from.Add(-time.Nanosecond), messageStart):],
+		items:     begun[sim.FirstAfter(begun, created.from.Add(-time.Nanosecond), messageStart):],
 		backwards: !c.options.OldestFirst,
 		id:        func(of *sim.Call) string { return sid("RE", of.ID) },
 		match:     func(of *sim.Call) bool { return created.holds(messageStart(of)) && (callSID == "" || callSID == of.ID) },

@@ -19,7 +19,7 @@ type Shapes struct {
 	Overflow map[string]string
 }
 
-func (a Account) conferences(c *sim.Call) bool { return a.Conference && routed(c) && c.Queue == "" }
+func (a Account) conferences(c *sim.Call) bool { return a.Conference && c.Routed() && c.Queue == "" }
 
 // conference reports the caller's stay and each desk's own call. Only the one who answers is named by the conference.
 func (a Account) conference(c *sim.Call) []sim.Webhook {

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"callvault/internal/call"
+	"callvault/internal/sim"
 )
 
 type taskResource struct {
@@ -17,7 +18,7 @@ func (c *Carrier) listWorkspaces(w http.ResponseWriter, _ *http.Request) {
 	if !c.options.Plain {
 		workspaces = append(workspaces, taskResource{SID: workspaceSID})
 	}
-	reply(w, http.StatusOK, map[string][]taskResource{"workspaces": workspaces})
+	sim.Reply(w, http.StatusOK, map[string][]taskResource{"workspaces": workspaces})
 }
 
 // listTasks lists those that are waiting or being talked on now.
@@ -39,5 +40,5 @@ func (c *Carrier) listTasks(w http.ResponseWriter, r *http.Request) {
 			tasks = append(tasks, taskResource{sid("WT", caller.ID), status, attributes(caller)})
 		}
 	}
-	reply(w, http.StatusOK, map[string][]taskResource{"tasks": tasks})
+	sim.Reply(w, http.StatusOK, map[string][]taskResource{"tasks": tasks})
 }

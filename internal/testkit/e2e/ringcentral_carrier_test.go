@@ -17,7 +17,7 @@ func ringCentralKind(o ringcentralsim.Options) carrierKind {
 		o.ClientID, o.ClientSecret, o.JWT, o.Now, o.Seed = "the client", "its secret", "a.signed.jwt", now, 1
 		// Only the simulator's own tests judge how soon we answer.
 		o.ReplyLimit = time.Minute
-		o.Sites = []ringcentralsim.Site{
+		o.Sites = []sim.Office{
 			{Site: carrierSites["north"], Name: "North", Zone: "America/New_York"},
 			{Site: carrierSites["south"], Name: "South", Zone: "America/Chicago"},
 		}

@@ -1,4 +1,5 @@
-// Package providertest is the suite that every provider must pass.
+// Package providertest is the suite that every provider must pass. A provider's own tests give Suite
+// its fixtures, and this package's tests hold every provider in the list to doing so and to a whole description.
 package providertest
 
 import (
@@ -44,6 +45,9 @@ type Suite struct {
 
 // Run runs every shared test.
 func (s Suite) Run(t *testing.T) {
+	if !s.Provider.Info().CustodyOnly && (s.Unreadable == "" || len(s.Sequences) == 0) {
+		t.Fatal("a provider that tells of calls needs worked sequences and an unreadable body")
+	}
 	t.Run("StoresEachEventOnceAsItArrived", s.storesOnce)
 	t.Run("StoresNothingUnverified", s.rejects)
 	if s.Unreadable != "" {
