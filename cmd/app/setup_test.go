@@ -44,7 +44,7 @@ func TestBrowserWalksFromAnEmptyInstallToACallOnTheBoard(t *testing.T) {
 	page.Type(`[name="email"]`, "it@clinic.example")
 	page.Type(`[name="password"]`, "four plain words")
 	page.Type(`[name="again"]`, "four plain words")
-	page.Follow(`.gate button`)
+	page.Follow(`.sign-in button`)
 
 	page.Type(`[name="name"]`, "Northside")
 	page.Type(`[name="numbers"]`, "+1 202 555 0199") // Not the line that is rung below, which has to be offered.

@@ -46,7 +46,7 @@
     // Small corrections are network jitter, and would make the timers stutter.
     const ahead = serverNow - performance.now();
     if (Math.abs(ahead - serverAhead) > 250) serverAhead = ahead;
-    line.beat();
+    socket.beat();
     document.body.dataset.connection = "live";
     if (!lost) return;
     lost = null;
@@ -101,7 +101,7 @@
     }
   }
 
-  const line = keepLine(socketPath, {
+  const socket = keepSocketOpen(socketPath, {
     receive,
     loadAgain,
     reloadOn: [CLOSE_SIGNED_OUT],
@@ -112,7 +112,7 @@
   });
 
   function tick() {
-    line.check();
+    socket.check();
     draw();
   }
 

@@ -15,13 +15,13 @@
   const card = byId("callbacks");
   const list = byId("callback-rows");
   const drafts = keepDrafts(card.dataset.viewer);
-  const steady = holdSteady(list, () => list.querySelectorAll(".gone").forEach(remove));
+  const rowsInPlace = keepRowsInPlace(list, () => list.querySelectorAll(".gone").forEach(remove));
 
   // Not a reload, which would send again the form that this page may be the reply to.
   const loadAgain = () => location.replace(location.pathname + location.search);
   const parse = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content;
   const callOf = (row) => row.querySelector(".callback-form").elements.call.value;
-  const inHand = (row) => drafts.begun(row) || (row.matches(".mine, .left") && row.querySelector("details").open);
+  const isBeingEdited = (row) => drafts.begun(row) || (row.matches(".mine, .left") && row.querySelector("details").open);
 
   // The calls whose rows are in hand and may be on no page of ours. The server sends those too, and says how they stand.
   const kept = new Set(drafts.calls());
@@ -48,7 +48,7 @@
   }
 
   function retire(row) {
-    if (!steady.holds(row)) return remove(row);
+    if (!rowsInPlace.holds(row)) return remove(row);
     if (row.contains(document.activeElement)) row.focus({ preventScroll: true });
     row.querySelectorAll('[href^="tel:"]').forEach((link) => link.removeAttribute("href"));
     row.classList.add("gone");
@@ -60,7 +60,7 @@
       const call = callOf(row);
       // A late event may put an earlier call first, which renames the row.
       const slot = slots.find((s) => s.dataset.calls.includes(call));
-      const worked = !row.matches(".gone") && inHand(row);
+      const worked = !row.matches(".gone") && isBeingEdited(row);
       if (!worked) row.dataset.calls.split(" ").forEach((id) => kept.delete(id));
       if (slot && (slot.id === row.id || !byId(slot.id))) {
         row.id = slot.id;
@@ -72,7 +72,7 @@
         kept.add(call);
       }
     }
-    if (socketPath() !== dialled) line.redial((dialled = socketPath()));
+    if (socketPath() !== openedPath) socket.reconnectTo((openedPath = socketPath()));
   }
 
   function addSlots() {
@@ -95,7 +95,7 @@
   }
 
   function receive(html) {
-    steady.change(() => {
+    rowsInPlace.change(() => {
       for (const fresh of [...parse(html).children]) {
         const old = byId(fresh.id);
         if (fresh.id === "heartbeat") showConnection(true);
@@ -112,7 +112,7 @@
     document.body.dataset.connection = live ? "live" : "lost";
     const lines = byId("trust-banner").querySelector(".banner-lines");
     if (live) {
-      line.beat();
+      socket.beat();
       byId("connection-lost")?.remove();
     } else if (!byId("connection-lost")) {
       const textContent = "This list has stopped updating, so someone else may have rung these callers. Reconnecting…";
@@ -121,13 +121,13 @@
     byId("trust-banner").hidden = !lines.firstElementChild;
   }
 
-  let dialled = socketPath();
-  const line = keepLine(dialled, {
+  let openedPath = socketPath();
+  const socket = keepSocketOpen(openedPath, {
     receive,
     loadAgain,
     // Signed out, locked or given other sites: the server decides what to show instead.
     reloadOn: [CLOSE_SIGNED_OUT, CLOSE_ACCESS_CHANGED],
-    lost: () => steady.change(() => showConnection(false)),
+    lost: () => rowsInPlace.change(() => showConnection(false)),
   });
 
   let noticeTimer = 0;
@@ -181,7 +181,7 @@
       if (recording) warn(`${cause}, so this may not have been saved. Your note is kept here. Press Save again in a moment.`, Infinity);
       else warn(`${cause}, so that may not have been done. Try again in a moment.`);
     }
-    steady.change(() => {
+    rowsInPlace.change(() => {
       // What was typed after Save is not in what was saved.
       if (recording && notice && reply.ok && form.elements.note.value.replaceAll("\r", "") === body.get("note").replaceAll("\r", "")) finish(row);
       if (order) arrange();
@@ -194,28 +194,28 @@
     send(event.target, event.submitter);
   });
   // A click is refused when it cannot have been meant for what it landed on. One by the keyboard has no detail.
-  function misaimed(event) {
+  function clickedMovedRow(event) {
     const control = event.target.closest('[href^="tel:"], .callback-claim button, [value="reopen"]');
     if (!control || event.detail === 0) return false;
     if (event.detail > 1) return true;
     const row = control.closest(".callback");
-    if (!row || !steady.justMoved(row)) return false;
+    if (!row || !rowsInPlace.justMoved(row)) return false;
     warn("The list moved just as you clicked, so nothing was done. Check the number and click again.");
     return true;
   }
 
   document.addEventListener("click", (event) => {
-    if (misaimed(event)) return event.preventDefault();
+    if (clickedMovedRow(event)) return event.preventDefault();
     const row = event.target.closest(".callback");
     if (!row) return;
-    if (event.target.matches("[data-dismiss]")) steady.change(() => (finish(row), order ? arrange() : retire(row)));
+    if (event.target.matches("[data-dismiss]")) rowsInPlace.change(() => (finish(row), order ? arrange() : retire(row)));
     // Dialling takes the row, or renews the claim on it.
     const claim = event.target.matches('[href^="tel:"]') && row.querySelector('[value="claim"]');
     if (claim) send(claim.form, claim);
   });
   list.addEventListener("input", (event) => drafts.save(event.target.closest(".callback")));
-  document.addEventListener("visibilitychange", line.check);
-  setInterval(line.check, 500);
+  document.addEventListener("visibilitychange", socket.check);
+  setInterval(socket.check, 500);
   for (const row of list.children) drafts.restore(row);
   fadeNotice();
 })();

@@ -3,18 +3,18 @@
 
 // `page` has receive(html), lost(since), loadAgain() and `reloadOn`, the close codes that call
 // for that. The page calls beat() on the result at each heartbeat, check() on a timer, and
-// redial(path) when it wants something else.
-function keepLine(path, page) {
+// reconnectTo(path) when it wants something else.
+function keepSocketOpen(path, page) {
   const SILENCE_MS = 10000; // without a heartbeat, the page no longer counts as live
   const RETRY_MIN_MS = 500;
   const RETRY_MAX_MS = 5000;
 
   // Either clock may pause or be set back, so an age is the larger of the two.
-  const moment = () => ({ wall: Date.now(), steady: performance.now() });
-  const age = (then) => Math.max(Date.now() - then.wall, performance.now() - then.steady);
+  const moment = () => ({ wall: Date.now(), monotonic: performance.now() });
+  const age = (then) => Math.max(Date.now() - then.wall, performance.now() - then.monotonic);
 
-  let heard = moment(); // the last heartbeat
-  let dialled = moment(); // when the current socket was opened
+  let lastBeat = moment(); // the last heartbeat
+  let openedAt = moment(); // when the current socket was opened
   let socket = null;
   let retryMs = RETRY_MIN_MS;
 
@@ -23,7 +23,7 @@ function keepLine(path, page) {
 
   function connect() {
     socket = new WebSocket(location.origin.replace("http", "ws") + path);
-    dialled = moment();
+    openedAt = moment();
     let opened = false;
     socket.onopen = () => (opened = true);
     socket.onmessage = (event) => {
@@ -54,7 +54,7 @@ function keepLine(path, page) {
     socket.onmessage = socket.onclose = null;
     socket.close();
     socket = null;
-    page.lost(new Date(heard.wall));
+    page.lost(new Date(lastBeat.wall));
     // Jitter keeps every screen in the practice from returning at the same instant.
     setTimeout(connect, retryMs * (0.5 + Math.random() / 2));
     retryMs = Math.min(retryMs * 2, RETRY_MAX_MS);
@@ -62,19 +62,19 @@ function keepLine(path, page) {
 
   // A dead socket can go on reporting that it is open, so silence is what counts.
   function overdue() {
-    if (age(heard) < SILENCE_MS) return false;
-    page.lost(new Date(heard.wall));
-    if (!socket || age(dialled) < SILENCE_MS) return false;
+    if (age(lastBeat) < SILENCE_MS) return false;
+    page.lost(new Date(lastBeat.wall));
+    if (!socket || age(openedAt) < SILENCE_MS) return false;
     reconnect();
     return true;
   }
 
   function beat() {
-    heard = moment();
+    lastBeat = moment();
     retryMs = RETRY_MIN_MS;
   }
 
-  function redial(newPath) {
+  function reconnectTo(newPath) {
     path = newPath;
     if (!socket) return; // The retry that is due will use it.
     socket.onmessage = socket.onclose = null;
@@ -83,5 +83,5 @@ function keepLine(path, page) {
   }
 
   connect();
-  return { beat, check: overdue, redial };
+  return { beat, check: overdue, reconnectTo };
 }

@@ -2,7 +2,7 @@
 "use strict";
 
 // `tidy` is called when rows that were only holding their place may go.
-function holdSteady(list, tidy) {
+function keepRowsInPlace(list, tidy) {
   const RESTING_MS = 60000; // a pointer that has not moved for this long is aiming at nothing
   const AWAY_MS = 1500;
   const REACTION_MS = 600; // a click this soon after a row moved was aimed at what stood there before

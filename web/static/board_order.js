@@ -19,7 +19,7 @@
   const sortButton = byId("sort-tiles");
 
   let places = new Map();
-  let stirredAt = performance.now();
+  let lastActivityAt = performance.now();
 
   function arrange(compare) {
     const before = tiles();
@@ -32,14 +32,14 @@
   }
 
   function sort() {
-    stirredAt = performance.now();
+    lastActivityAt = performance.now();
     // A wall that shows every site keeps each where the room has learnt to look.
     arrange(onWall && tiles().length <= WALL_FITS ? byName : worstFirst);
     review();
   }
 
   // Counts the sites in trouble that stand behind one that is not.
-  function buried() {
+  function countOutOfOrder() {
     const troubled = tiles().map((tile) => rank(tile) <= IN_TROUBLE);
     return troubled.includes(false) ? troubled.slice(troubled.indexOf(false)).filter(Boolean).length : 0;
   }
@@ -49,14 +49,14 @@
     for (const tile of tiles()) tile.hidden = !name(tile).includes(wanted) && !tile.dataset.site.includes(wanted);
     if (!sortButton) return;
     byId("no-such-site").hidden = wanted === "" || tiles().some((tile) => !tile.hidden);
-    const count = buried();
+    const count = countOutOfOrder();
     const label = count === 0 ? "Sort worst first" : `Bring ${count} to the top`;
     if (sortButton.textContent !== label) sortButton.textContent = label;
   }
 
   function sortIfUnwatched() {
-    const reading = scrollY > 0 || performance.now() - stirredAt < STILL_MS || byId("tiles").querySelector(":focus-visible");
-    if (document.hidden || (!reading && buried() > 0)) sort();
+    const reading = scrollY > 0 || performance.now() - lastActivityAt < STILL_MS || byId("tiles").querySelector(":focus-visible");
+    if (document.hidden || (!reading && countOutOfOrder() > 0)) sort();
     else review();
   }
 
@@ -72,7 +72,7 @@
     if (byId("find-site")?.value) review();
   });
   for (const type of ["pointermove", "pointerdown", "keydown", "wheel"]) {
-    addEventListener(type, () => (stirredAt = performance.now()), { passive: true });
+    addEventListener(type, () => (lastActivityAt = performance.now()), { passive: true });
   }
   if (sortButton) {
     sortButton.onclick = sort;
