@@ -12,7 +12,7 @@ import (
 type instanceCommand struct {
 	List         instanceList         `cmd:"" help:"List the instances that are running, or did not stop cleanly."`
 	Retire       instanceRetire       `cmd:"" help:"Stop waiting for an instance that is gone for good."`
-	ConfirmClock instanceConfirmClock `cmd:"" help:"Say that the time to which an instance's clock leapt is right."`
+	ConfirmClock instanceConfirmClock `cmd:"" help:"Confirm that an instance's clock is right after a jump."`
 }
 
 type instanceList struct{}

@@ -4,8 +4,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-
-	"github.com/alecthomas/kong"
 )
 
 func TestTheManualListsEveryCommandAndVariable(t *testing.T) {
@@ -13,10 +11,7 @@ func TestTheManualListsEveryCommandAndVariable(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	parser, err := kong.New(&commands{}, kong.Vars{"version": version}, settingDefaults())
-	if err != nil {
-		t.Fatal(err)
-	}
+	parser := newParser(&commands{})
 	var names []string
 	for _, command := range parser.Model.Children {
 		names = append(names, command.Name)

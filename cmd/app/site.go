@@ -15,11 +15,11 @@ import (
 type siteCommand struct {
 	Add    siteAdd    `cmd:"" help:"Add a site, or reopen a closed one."`
 	List   siteList   `cmd:"" help:"List the sites."`
-	Change siteChange `cmd:"" help:"Change a site. What is not given stays as it is."`
-	Close  siteClose  `cmd:"" help:"Close a site. It leaves the board and the alerts, and keeps its history and its readers."`
+	Change siteChange `cmd:"" help:"Change a site, keeping whatever is not given."`
+	Close  siteClose  `cmd:"" help:"Take a site off the board and the alerts, and keep its history and readers."`
 	Remove siteRemove `cmd:"" help:"Delete a site that has no calls, or close one that has."`
 
-	Closure closureCommand `cmd:"" help:"Holidays and other closures, which count as outside opening hours."`
+	Closure closureCommand `cmd:"" help:"Manage holidays and other closures, which count as outside opening hours."`
 }
 
 // placeFlags are the things that bring calls to a site.

@@ -11,9 +11,9 @@ import (
 )
 
 type closureCommand struct {
-	Add    closureAdd    `cmd:"" help:"Close one site, several or all."`
+	Add    closureAdd    `cmd:"" help:"Add a closure for one site, several or all."`
 	List   closureList   `cmd:"" help:"List the closures."`
-	Remove closureRemove `cmd:"" help:"Remove a closure. A yearly one leaves the years that are over."`
+	Remove closureRemove `cmd:"" help:"Remove a closure, keeping the past years of a yearly one."`
 }
 
 type closureAdd struct {

@@ -18,8 +18,8 @@ import (
 type sourceCommand struct {
 	Add    sourceAdd    `cmd:"" help:"Add a source, and print the URL to give its provider."`
 	List   sourceList   `cmd:"" help:"List the sources and their URLs."`
-	Change sourceChange `cmd:"" help:"Change a source. What is not given stays as it is."`
-	Remove sourceRemove `cmd:"" help:"Remove a source. Its events and calls are kept."`
+	Change sourceChange `cmd:"" help:"Change a source, keeping whatever is not given."`
+	Remove sourceRemove `cmd:"" help:"Remove a source, and keep its events and calls."`
 }
 
 type sourceFlags struct {

@@ -12,7 +12,7 @@ import (
 type tokenCommand struct {
 	Add    tokenAdd    `cmd:"" help:"Add an API token and print it, this once."`
 	List   tokenList   `cmd:"" help:"List the tokens by name."`
-	Change tokenChange `cmd:"" help:"Change what a token may see. What is not given stays as it is."`
+	Change tokenChange `cmd:"" help:"Change what a token may see, keeping whatever is not given."`
 	Remove tokenRemove `cmd:"" help:"Revoke a token."`
 }
 

@@ -16,8 +16,8 @@ import (
 type userCommand struct {
 	Add     userAdd     `cmd:"" help:"Add someone who can sign in."`
 	List    userList    `cmd:"" help:"List the users."`
-	Change  userChange  `cmd:"" help:"Change a user. What is not given stays as it is."`
-	Recover userRecover `cmd:"" help:"Let a locked-out user back in: print a one-time link that sets a new password."`
+	Change  userChange  `cmd:"" help:"Change a user, keeping whatever is not given."`
+	Recover userRecover `cmd:"" help:"Print a one-time link with which a locked-out user sets a new password."`
 	Remove  userRemove  `cmd:"" help:"Remove a user, and end their sessions and the API tokens that they made."`
 }
 
