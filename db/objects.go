@@ -1,60 +1,36 @@
 package db
 
-import (
-	"fmt"
-	"io/fs"
-	"path"
-	"regexp"
-	"slices"
-	"strings"
-
-	"github.com/pressly/goose/v3"
-)
-
-// Schema is this release's migrations, oldest first. What they create is ours:
-// a new table cannot be forgotten, and another program's are left alone.
-type Schema []Migration
-
-// Migration is one step of the schema.
-type Migration struct {
-	Version int64
-	SQL     string
+// Tables names every table that a migration makes. Backup, restore and repair touch no other, since the database may
+// hold another program's too. Add a new one at the end: a backup lists them in this order, which satisfies their
+// references. One that a later migration drops stays here, since older databases and backups have it.
+var Tables = []string{
+	"settings", "sites", "mappings", "sources", "source_sites", "events", "pending", "facts", "calls", "refolds", "feeds",
+	"notices", "traffic", "incidents", "duties", "users", "user_sites", "tokens", "token_sites", "sessions", "extensions",
+	"reconciliation", "subscriptions", "sweeps", "detail_requests", "api_limits", "event_count", "callback_claims",
+	"callback_notes", "imports", "closures", "welcome_links", "audit_log", "rejections", "backlog_samples", "clock_readings",
+	"alert_settings", "alert_ledgers", "event_spans", "replays", "replay_calls", "retention", "erasures", "custody_periods",
+	"damage_checks", "installation", "instances", "rejection_runs", "erased_ids", "access_changes", "site_shutdowns",
+	"callback_actions", "earlier_site_terms", "join_links", "join_watches", "form_replies", "import_shares", "left_out_calls",
+	"overlap_checks", "mapping_moves",
 }
 
-// ReadSchema reads the embedded migrations.
-func ReadSchema() (Schema, error) {
-	files, err := fs.Glob(Migrations, "migrations/*.sql")
-	if err != nil {
-		return nil, fmt.Errorf("list the migrations: %w", err)
-	}
-	s := make(Schema, len(files))
-	for i, file := range files {
-		text, err := fs.ReadFile(Migrations, file)
-		if err == nil {
-			s[i].Version, err = goose.NumericComponent(path.Base(file))
-		}
-		if err != nil {
-			return nil, fmt.Errorf("read %s: %w", file, err)
-		}
-		s[i].SQL, _, _ = strings.Cut(string(text), "-- +goose Down")
-	}
-	return s, nil
+var views = []string{"telling_sweeps", "source_namesakes"}
+
+var functions = []string{
+	"uncount_events", "end_welcome_links", "user_account", "token_account", "sign_in_mark", "lesser_role", "note_access",
+	"note_user_access", "note_token_access", "overlap_period",
 }
 
-// Newest is the version of the last migration.
-func (s Schema) Newest() int64 { return s[len(s)-1].Version }
-
-var creation = regexp.MustCompile(`(?m)^CREATE (?:UNLOGGED |OR REPLACE )?((?:TABLE|FUNCTION|VIEW|TYPE) \w+)`)
-
-// Objects lists what the migrations create, in order, as in "TABLE events".
-func (s Schema) Objects() []string {
-	var objects []string
-	for _, m := range s {
-		for _, match := range creation.FindAllStringSubmatch(m.SQL, -1) {
-			if !slices.Contains(objects, match[1]) {
-				objects = append(objects, match[1])
-			}
+// Objects lists all that the migrations make, as in "TABLE events". The database keeps
+// the list, so that an older release can take a newer one's schema away in a restore.
+func Objects() (objects []string) {
+	add := func(kind string, names []string) {
+		for _, name := range names {
+			objects = append(objects, kind+" "+name)
 		}
 	}
+	add("TABLE", Tables)
+	add("VIEW", views)
+	add("FUNCTION", functions)
 	return objects
 }

@@ -221,10 +221,10 @@ func TestDamageToEveryTableAtOnceCanBeRepaired(t *testing.T) {
 	i.run("user", "add", "desk@example.org", "--role", "staff", "--password", "a password for tests", "--site", "north")
 	const references = "SELECT string_agg(conname || pg_get_constraintdef(oid), '' ORDER BY conname) FROM pg_constraint WHERE contype = 'f'"
 	before := i.value(references)
-	tables, err := damage.TableNames()
-	i.check(err)
+	var tables []string
 	i.withOpen(func(d *app.Data) {
-		rows, _ := d.Pool.Query(t.Context(), "SELECT quote_literal(t) FROM unnest($1::text[]) t WHERE pg_relation_size(to_regclass(t)) > 0", tables)
+		rows, _ := d.Pool.Query(t.Context(), "SELECT quote_literal(t) FROM unnest($1::text[]) t WHERE pg_relation_size(to_regclass(t)) > 0", damage.TableNames())
+		var err error
 		tables, err = pgx.CollectRows(rows, pgx.RowTo[string])
 		i.check(err)
 	})

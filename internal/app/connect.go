@@ -117,10 +117,6 @@ func (d *Data) connect(ctx context.Context) error {
 }
 
 func (d *Data) meet(ctx context.Context) (id store.Identity, err error) {
-	schema, err := db.ReadSchema()
-	if err != nil {
-		return id, err
-	}
 	folder, err := d.readFolder()
 	if err != nil {
 		return id, err
@@ -143,16 +139,16 @@ func (d *Data) meet(ctx context.Context) (id store.Identity, err error) {
 	if err := d.checkBelongs(ctx, folder, store.New(pool), id); err != nil {
 		return id, err
 	}
-	wentBack := !d.servingSince.IsZero() && folder.tie.WentBackAt.After(d.servingSince) && id.Schema < schema.Newest()
+	wentBack := !d.servingSince.IsZero() && folder.tie.WentBackAt.After(d.servingSince) && id.Schema < db.Newest()
 	if wentBack || id.Schema < d.standing.Load().Schema {
 		return id, d.db.trouble(installation.Older, nil)
 	}
-	if id.Schema < schema.Newest() {
+	if id.Schema < db.Newest() {
 		if id, err = d.migrate(ctx, pool); err != nil {
 			return id, err
 		}
 	}
-	if id.Schema > schema.Newest() {
+	if id.Schema > db.Newest() {
 		return id, d.db.trouble(installation.Newer, nil)
 	}
 	// A command that only visits another folder's database leaves its own folder free.

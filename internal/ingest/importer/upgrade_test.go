@@ -18,12 +18,8 @@ func TestAnUpgradeEndsDoubleCountingAndOldImportsCanBeUndone(t *testing.T) {
 	c.finish()
 	before := len(c.Calls())
 
-	schema, err := db.ReadSchema()
-	if err != nil {
-		t.Fatal(err)
-	}
 	catchUp := regexp.MustCompile(`(?m)^(UPDATE settings SET unnamed_rows_until|INSERT INTO overlap_checks)[^;]*`)
-	for _, m := range schema {
+	for _, m := range db.Schema {
 		for _, statement := range catchUp.FindAllString(m.SQL, -1) {
 			c.exec(statement)
 		}

@@ -14,9 +14,7 @@ func TestAnUpgradeKeepsNotesClaimsAndWhatWasClosed(t *testing.T) {
 	t.Parallel()
 	o := &office{t: t, pool: pgtest.PoolOn(t, pgtest.EmptyURL(t)), now: minute(60)}
 	o.Desk = callback.NewDesk(o.pool, func() time.Time { return o.now })
-	schema, err := db.ReadSchema()
-	o.must(err)
-	for _, m := range schema {
+	for _, m := range db.Schema {
 		if strings.Contains(m.SQL, "CREATE TABLE callback_actions") {
 			o.writeAsTheEarlierRelease()
 		}

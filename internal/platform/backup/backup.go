@@ -57,12 +57,8 @@ func (m Manifest) table(name string) Table {
 // Write writes one consistent snapshot of a migrated database, which may be in use.
 func Write(ctx context.Context, pool *pgxpool.Pool, to io.Writer, now time.Time) (Manifest, error) {
 	m := Manifest{Format: format, TakenAt: now.UTC()}
-	ours, err := db.ReadSchema()
-	if err != nil {
-		return m, err
-	}
 	archive := zip.NewWriter(to)
-	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+	err := pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
 		// The lock comes before the snapshot: a repair writes tables afresh, and an earlier snapshot would see them empty.
 		if _, err := tx.Exec(ctx, "SET LOCAL DateStyle = ISO; SET LOCAL idle_in_transaction_session_timeout = 0; LOCK goose_db_version IN ACCESS SHARE MODE"); err != nil {
 			return err
@@ -70,7 +66,7 @@ func Write(ctx context.Context, pool *pgxpool.Pool, to io.Writer, now time.Time)
 		if m.Schema, err = store.SchemaVersion(ctx, tx); err != nil {
 			return err
 		}
-		tables, err := tablesIn(ctx, tx, ours.Objects())
+		tables, err := tablesIn(ctx, tx, db.Tables)
 		if err != nil {
 			return err
 		}

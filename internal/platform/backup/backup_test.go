@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"callvault/db"
 	"callvault/internal/access/auth"
 	"callvault/internal/app"
 	"callvault/internal/call"
@@ -26,8 +27,8 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
-// olderBackup was written by the release with schema 9. It has a site, a source, an admin and two calls in 11 events.
-const olderBackup = "testdata/schema-9.zip"
+// olderBackup was written by the first release. It has a site, a source, an admin and two calls in two events.
+const olderBackup = "../../app/testdata/release-1/backup.zip"
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -76,6 +77,48 @@ func restore(t *testing.T, path, databaseURL string, replace bool) error {
 		return err
 	}
 	return d.Close()
+}
+
+func TestTheListOfObjectsIsWhatTheMigrationsMake(t *testing.T) {
+	const catalog = `SELECT CASE relkind WHEN 'r' THEN 'TABLE ' WHEN 'v' THEN 'VIEW ' ELSE 'OTHER ' END || relname FROM pg_class
+		WHERE relnamespace = current_schema::regnamespace AND relkind NOT IN ('i', 'S')
+		UNION ALL SELECT 'FUNCTION ' || proname FROM pg_proc WHERE pronamespace = current_schema::regnamespace
+		UNION ALL SELECT 'TYPE ' || typname FROM pg_type WHERE typnamespace = current_schema::regnamespace AND typrelid = 0 AND typelem = 0`
+	pool := pgtest.PoolOn(t, pgtest.EmptyURL(t))
+	var made []string
+	// One at a time, to see the tables that a later one drops.
+	for _, m := range db.Schema {
+		_, err := pool.Exec(t.Context(), m.SQL)
+		must(t, err)
+		made = append(made, column(t, pool, catalog)...)
+	}
+	slices.Sort(made)
+	if diff := cmp.Diff(slices.Compact(made), slices.Sorted(slices.Values(db.Objects()))); diff != "" {
+		t.Errorf("db/objects.go (-made +listed):\n%s", diff)
+	}
+}
+
+func TestAnotherProgramsTableIsLeftAlone(t *testing.T) {
+	url := pgtest.URL(t)
+	pool := pgtest.PoolOn(t, url)
+	_, err := pool.Exec(t.Context(), "CREATE TABLE invoices AS SELECT 'before the backup' AS note")
+	must(t, err)
+	path, manifest := write(t, pool)
+	if slices.ContainsFunc(manifest.Tables, func(table backup.Table) bool { return table.Name == "invoices" }) {
+		t.Error("it is in the backup")
+	}
+	_, err = pool.Exec(t.Context(), "UPDATE invoices SET note = 'after the backup'")
+	must(t, err)
+	// The file's number would change if the table were emptied or written afresh.
+	const state = "SELECT note || pg_relation_filenode('invoices') FROM invoices"
+	want := column(t, pool, state)
+	// The first empties our tables, and the second drops them and makes them again.
+	for _, file := range []string{path, olderBackup} {
+		must(t, restore(t, file, url, true))
+		if got := column(t, pool, state); !slices.Equal(got, want) {
+			t.Errorf("after restoring %s it holds %q, want %q", file, got, want)
+		}
+	}
 }
 
 func TestNoTableIsLeftOut(t *testing.T) {
@@ -146,10 +189,10 @@ func TestAnOlderReleasesBackupRestores(t *testing.T) {
 			if diff := cmp.Diff(current, column(t, a.Pool, shape)); diff != "" {
 				t.Errorf("the schema is not this release's:\n%s", diff)
 			}
-			if calls := a.Calls(); len(calls) != 2 || calls[0].From != "+13125550172" || calls[1].Outcome != call.Answered {
+			if calls := a.Calls(); len(calls) != 2 || calls[1].From != "+13125550141" || calls[0].Outcome != call.Missed {
 				t.Errorf("calls: %+v", calls)
 			}
-			if events := contents(t, a.Pool)["events"]; len(events) != 11 {
+			if events := contents(t, a.Pool)["events"]; len(events) != 2 {
 				t.Errorf("%d events", len(events))
 			}
 		})

@@ -18,15 +18,10 @@ const manifestLimit = 4 << 20
 type File struct {
 	Manifest
 	archive *zip.ReadCloser
-	ours    db.Schema
 }
 
 // Open opens a backup and reads its manifest.
 func Open(path string) (*File, error) {
-	ours, err := db.ReadSchema()
-	if err != nil {
-		return nil, err
-	}
 	archive, err := zip.OpenReader(path)
 	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
 		return nil, fmt.Errorf("open the backup: %w", err)
@@ -35,11 +30,11 @@ func Open(path string) (*File, error) {
 	if err != nil {
 		return nil, errForeign
 	}
-	f := &File{archive: archive, ours: ours}
+	f := &File{archive: archive}
 	switch err := f.readManifest(); {
 	case err != nil, len(f.Tables) == 0:
 		return nil, errors.Join(errForeign, f.Close())
-	case f.Format > format, f.Schema > ours.Newest():
+	case f.Format > format, f.Schema > db.Newest():
 		return nil, errors.Join(errors.New("the backup was written by a newer Callvault; install that release to restore it"), f.Close())
 	}
 	return f, nil

@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/pressly/goose/v3/lock"
 
+	"callvault/db"
 	"callvault/internal/platform/store"
 )
 
@@ -39,8 +40,8 @@ type Restored struct {
 	Kept, Unreadable int64
 }
 
-// restoring is one restore, in its one transaction.
-type restoring struct {
+// restorer is one restore, in its one transaction.
+type restorer struct {
 	*File
 	Plan
 	Restored
@@ -60,7 +61,7 @@ func (f *File) Restore(ctx context.Context, pool *pgxpool.Pool, plan Plan) (done
 	// A server that holds one table and wants another makes one of us give way.
 	for range 20 {
 		err = pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-			r := &restoring{File: f, Plan: plan, tx: tx, objects: f.ours.Objects(), lastIDs: map[string]map[string]int64{}}
+			r := &restorer{File: f, Plan: plan, tx: tx, objects: db.Objects(), lastIDs: map[string]map[string]int64{}}
 			defer func() { done = r.Restored }()
 			return r.run(ctx)
 		})
@@ -71,8 +72,8 @@ func (f *File) Restore(ctx context.Context, pool *pgxpool.Pool, plan Plan) (done
 	return done, err
 }
 
-func (r *restoring) run(ctx context.Context) error {
-	inUse, err := r.takeOver(ctx)
+func (r *restorer) run(ctx context.Context) error {
+	inUse, err := r.lockTables(ctx)
 	if err != nil {
 		return fmt.Errorf("take over the database, so nothing was changed; if it is beyond repair, restore into a new one: %w", err)
 	}
@@ -80,7 +81,7 @@ func (r *restoring) run(ctx context.Context) error {
 		if err := r.CheckReplaced(store.New(r.tx), r.was); err != nil {
 			return err
 		}
-		if err := r.carryOut(ctx); err != nil {
+		if err := r.saveNewer(ctx); err != nil {
 			return fmt.Errorf("keep the events that are newer than the backup, so nothing was changed: %w", err)
 		}
 	}
@@ -103,30 +104,30 @@ func (r *restoring) run(ctx context.Context) error {
 		return err
 	}
 	if inUse {
-		if err := r.carryIn(ctx); err != nil {
+		if err := r.mergeNewer(ctx); err != nil {
 			return fmt.Errorf("keep the events that are newer than the backup, so nothing was changed: %w", err)
 		}
 	}
 	if err := reports.putBack(ctx, r.tx); err != nil {
 		return err
 	}
-	return r.resume(ctx)
+	return r.finish(ctx)
 }
 
-// takeOver locks every table, and notes what must outlast them.
-func (r *restoring) takeOver(ctx context.Context) (inUse bool, err error) {
+// lockTables also notes what must outlast them.
+func (r *restorer) lockTables(ctx context.Context) (inUse bool, err error) {
 	if _, err := r.tx.Exec(ctx, fmt.Sprint("SET LOCAL idle_in_transaction_session_timeout = 0; SELECT pg_advisory_xact_lock(", lock.DefaultLockID, ")")); err != nil {
 		return false, err
 	}
 	if r.was, err = store.Identify(ctx, r.tx); err != nil || r.was.Schema == 0 {
 		return false, err
 	}
-	if r.was.Schema > r.ours.Newest() {
+	if r.was.Schema > db.Newest() {
 		if err := r.tx.QueryRow(ctx, "SELECT objects FROM installation").Scan(&r.objects); err != nil {
 			return false, err
 		}
 	}
-	tables, err := tablesIn(ctx, r.tx, r.objects)
+	tables, err := tablesIn(ctx, r.tx, named("TABLE", r.objects))
 	if err != nil {
 		return false, err
 	}
@@ -145,7 +146,7 @@ func (r *restoring) takeOver(ctx context.Context) (inUse bool, err error) {
 }
 
 // empty leaves exactly the backup's tables, with no rows.
-func (r *restoring) empty(ctx context.Context) error {
+func (r *restorer) empty(ctx context.Context) error {
 	if r.was.Schema != r.Schema {
 		var err error
 		// A table of the same name in a database that never was ours is another program's.
@@ -153,13 +154,13 @@ func (r *restoring) empty(ctx context.Context) error {
 			err = drop(ctx, r.tx, r.objects)
 		}
 		if err == nil {
-			err = migrate(ctx, r.tx, r.ours, 0, r.Schema)
+			err = migrate(ctx, r.tx, 0, r.Schema)
 		}
 		if err != nil {
 			return fmt.Errorf("make the tables of schema %d, so nothing was changed: %w", r.Schema, err)
 		}
 	}
-	tables, err := tablesIn(ctx, r.tx, r.ours.Objects())
+	tables, err := tablesIn(ctx, r.tx, db.Tables)
 	if err != nil {
 		return fmt.Errorf("list the tables: %w", err)
 	}
@@ -172,7 +173,7 @@ func (r *restoring) empty(ctx context.Context) error {
 	return nil
 }
 
-func (r *restoring) copyIn(ctx context.Context, t Table) error {
+func (r *restorer) copyIn(ctx context.Context, t Table) error {
 	quoted := pgx.Identifier{t.Name}.Sanitize()
 	rows, err := r.archive.Open(t.Name + ".copy")
 	if err != nil {
@@ -205,12 +206,12 @@ func (r *restoring) copyIn(ctx context.Context, t Table) error {
 
 // upgrade migrates the restored rows, and so learns whose they are: a backup of the first
 // release has no id until then. For an older release, that is all that is kept of it.
-func (r *restoring) upgrade(ctx context.Context) error {
+func (r *restorer) upgrade(ctx context.Context) error {
 	upgraded, err := r.tx.Begin(ctx)
 	if err != nil {
 		return err
 	}
-	if err := migrate(ctx, upgraded, r.ours, r.Schema, r.ours.Newest()); err != nil {
+	if err := migrate(ctx, upgraded, r.Schema, db.Newest()); err != nil {
 		return err
 	}
 	if r.Schema < store.InstallationSchema {
@@ -221,7 +222,7 @@ func (r *restoring) upgrade(ctx context.Context) error {
 	// Instances that were tied to what is replaced follow by this list.
 	err = upgraded.QueryRow(ctx, `UPDATE installation SET objects = $1,
 		replaced = ARRAY(SELECT DISTINCT one FROM unnest(replaced || $2::uuid[]) one WHERE one NOT IN (id, $3)) RETURNING id`,
-		r.ours.Objects(), append(r.was.Replaced, r.was.Installation, r.Replaces), uuid.Nil).Scan(&r.Installation)
+		db.Objects(), append(r.was.Replaced, r.was.Installation, r.Replaces), uuid.Nil).Scan(&r.Installation)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"callvault/db"
 )
 
-// named picks the names of one kind from a list such as db.Schema.Objects gives.
+// named picks the names of one kind from a list such as db.Objects gives.
 func named(kind string, objects []string) []string {
 	var names []string
 	for _, object := range objects {
@@ -21,10 +21,10 @@ func named(kind string, objects []string) []string {
 	return names
 }
 
-// tablesIn lists the tables among objects that the database has.
-func tablesIn(ctx context.Context, tx pgx.Tx, objects []string) ([]string, error) {
+// tablesIn lists those of the tables that the database has.
+func tablesIn(ctx context.Context, tx pgx.Tx, tables []string) ([]string, error) {
 	rows, _ := tx.Query(ctx, `SELECT name FROM unnest($1::text[]) WITH ORDINALITY AS t(name, place)
-		WHERE to_regclass(name) IS NOT NULL ORDER BY place`, named("TABLE", objects))
+		WHERE to_regclass(name) IS NOT NULL ORDER BY place`, tables)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
 
@@ -41,8 +41,8 @@ func drop(ctx context.Context, tx pgx.Tx, objects []string) error {
 
 // migrate applies the migrations after one version and up to another. goose cannot
 // do it inside our transaction, and outside it a damaged backup would cost the data.
-func migrate(ctx context.Context, tx pgx.Tx, schema db.Schema, after, upTo int64) error {
-	for _, m := range schema {
+func migrate(ctx context.Context, tx pgx.Tx, after, upTo int64) error {
+	for _, m := range db.Schema {
 		if m.Version <= after || m.Version > upTo {
 			continue
 		}

@@ -3,7 +3,6 @@ package damage
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -29,10 +28,6 @@ type Session struct {
 // Connect opens a session, which needs an address with no pooler in between.
 // met, which may be nil, is called at each damaged page.
 func Connect(ctx context.Context, url string, met func()) (*Session, error) {
-	tables, err := TableNames()
-	if err != nil {
-		return nil, err
-	}
 	pool, err := store.Open(url, store.PoolConfig{Name: "damage", Size: 1, MetDamage: met})
 	if err != nil {
 		return nil, err
@@ -42,7 +37,7 @@ func Connect(ctx context.Context, url string, met func()) (*Session, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach the database; check that PostgreSQL is running and that DATABASE_URL is right: %w", err)
 	}
-	s := &Session{conn: conn.Hijack(), tables: tables}
+	s := &Session{conn: conn.Hijack(), tables: TableNames()}
 	err = s.conn.QueryRow(ctx, `SELECT current_setting('is_superuser')::bool, current_setting('transaction_read_only')::bool,
 		current_setting('data_checksums')::bool, `+tidRangesSince).
 		Scan(&s.superuser, &s.readOnly, &s.checksums, &s.tidRanges)
@@ -68,13 +63,4 @@ func (s *Session) Conclusive() bool { return s.rawPages && s.checksums }
 
 // TableNames lists the tables that this release's migrations make, after the one that counts the
 // migrations. A backup locks that one first, so locking in this order waits for it and cannot deadlock.
-func TableNames() ([]string, error) {
-	schema, err := db.ReadSchema()
-	tables := []string{"goose_db_version"}
-	for _, object := range schema.Objects() {
-		if name, ok := strings.CutPrefix(object, "TABLE "); ok {
-			tables = append(tables, name)
-		}
-	}
-	return tables, err
-}
+func TableNames() []string { return append([]string{"goose_db_version"}, db.Tables...) }

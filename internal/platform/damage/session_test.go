@@ -66,7 +66,7 @@ func TestARoleThatIsNoSuperuserFindsAndRepairsDamage(t *testing.T) {
 			_, err = admin.Exec(ctx, `INSERT INTO events (received_at, source_id, deliveries, event_key, origin, head, body)
 				SELECT now(), 1, 1, n, 'webhook', 'POST', repeat('x', 1900)::bytea FROM generate_series(1, 40) n;
 				INSERT INTO audit_log (at, actor, via, address, action, detail, outcome) VALUES (now(), '', '', '', '', '', '');
-				CREATE TABLE another_programs AS SELECT 1 AS n`)
+				CREATE TABLE another_programs AS SELECT 1 AS n; ALTER TABLE another_programs OWNER TO practice`)
 			must(t, err)
 			var pages []pgtest.Page
 			for relation, page := range map[string]int64{"'events'": 3, "'audit_log_actor'": 1, "'another_programs'": 0} {
@@ -94,6 +94,11 @@ func TestARoleThatIsNoSuperuserFindsAndRepairsDamage(t *testing.T) {
 			}
 			if _, state, err = s.Check(ctx); err != nil || state.Found {
 				t.Errorf("afterwards found %+v: %v", state, err)
+			}
+
+			// Its page is as damaged as it was, so the repair did not write it afresh.
+			if _, err := s.conn.Exec(ctx, "TABLE another_programs"); !store.IsDamage(err) {
+				t.Errorf("reading another program's table gave %v", err)
 			}
 
 			// Such a reading cannot rule out what a query met, so only a repair ends that.

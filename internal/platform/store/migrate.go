@@ -33,11 +33,10 @@ func Migrate(ctx context.Context, url string) error {
 		if has > known {
 			return fmt.Errorf("%w: it has schema %d and this release knows %d; install the newer release", ErrNewerSchema, has, known)
 		}
-		schema, err := db.ReadSchema()
-		if err != nil || len(applied) == 0 {
-			return err
+		if len(applied) == 0 {
+			return nil
 		}
-		if err := q.InstallationNoteObjects(ctx, schema.Objects()); err != nil {
+		if err := q.InstallationNoteObjects(ctx, db.Objects()); err != nil {
 			return fmt.Errorf("note what the migrations made: %w", err)
 		}
 		return nil

@@ -6,22 +6,20 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"callvault/db"
 	"callvault/internal/platform/store"
 )
 
-// peopleSchema is the first that has password links and the audit log.
-const peopleSchema = 11
-
 // schema is the one that the database is left at.
-func (r *restoring) schema() int64 {
+func (r *restorer) schema() int64 {
 	if r.ForOlderRelease {
 		return r.Schema
 	}
-	return r.ours.Newest()
+	return db.Newest()
 }
 
-// resume sets right what a restore cannot carry over, and accounts for the time since the backup.
-func (r *restoring) resume(ctx context.Context) error {
+// finish sets right what a restore cannot carry over, and accounts for the time since the backup.
+func (r *restorer) finish(ctx context.Context) error {
 	batch := &pgx.Batch{}
 	// So that no running instance takes the restored settings for those it has cached. The
 	// time stands in for the revision of a database that was lost, which never counted so high.
@@ -30,13 +28,11 @@ func (r *restoring) resume(ctx context.Context) error {
 	batch.Queue("UPDATE event_count SET next_id = up_to_id, next_xid = '0'")
 	// Someone who has signed out since must not be signed in again.
 	batch.Queue("DELETE FROM sessions")
-	if r.schema() >= peopleSchema {
-		// Nor may a link that has been used since set a password again.
-		batch.Queue("UPDATE users SET link_hash = NULL, link_expires_at = NULL")
-		// A backup holds its own line as it stood before its end.
-		batch.Queue(`UPDATE audit_log SET outcome = 'done'
-			WHERE outcome = 'unfinished' AND id = (SELECT max(id) FROM audit_log WHERE action = 'backup.run')`)
-	}
+	// Nor may a link that has been used since set a password again.
+	batch.Queue("UPDATE users SET link_hash = NULL, link_expires_at = NULL")
+	// A backup holds its own line as it stood before its end.
+	batch.Queue(`UPDATE audit_log SET outcome = 'done'
+		WHERE outcome = 'unfinished' AND id = (SELECT max(id) FROM audit_log WHERE action = 'backup.run')`)
 	batch.Queue("DELETE FROM duties WHERE name <> 'incidents'")
 	// The server's next start then records its own downtime from where this incident ends.
 	batch.Queue("UPDATE duties SET renewed_at = $1, until = $1", r.Now)
