@@ -83,7 +83,7 @@ func (t *traffic) run(ctx context.Context, a *account, running *app.App, clock f
 			for _, w := range f.advance(now) {
 				_ = sim.Send(ctx, a.Webhooks, w) // One that fails is one more for the sweep.
 			}
-			if err := mend(ctx, f, running, before, now); err != nil {
+			if err := recoverFeed(ctx, f, running, before, now); err != nil {
 				return err
 			}
 		}
@@ -93,9 +93,9 @@ func (t *traffic) run(ctx context.Context, a *account, running *app.App, clock f
 	return nil
 }
 
-// mend does for a restored feed what an admin would: it asks for a sweep, and
+// recoverFeed does for a restored feed what an admin would: it asks for a sweep, and
 // rings the site again whenever a probe reports another of the lost calls.
-func mend(ctx context.Context, f *feed, running *app.App, before, now time.Time) error {
+func recoverFeed(ctx context.Context, f *feed, running *app.App, before, now time.Time) error {
 	if f.losing || now.Sub(f.restoredAt) > mendingTime {
 		return nil
 	}

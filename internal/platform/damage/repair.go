@@ -38,7 +38,7 @@ func (r *Repaired) note(format string, args ...any) {
 // damaged pages. The tables change in one transaction, so it can be interrupted.
 // It leaves calls to fold again, which workers do.
 func (s *Session) Repair(ctx context.Context, r Repair) (done Repaired, err error) {
-	places, err := s.mendIndexes(ctx, &done)
+	places, err := s.rebuildIndexes(ctx, &done)
 	if err != nil {
 		return done, err
 	}
@@ -70,8 +70,8 @@ func tablesOf(places []Place, chosen func(Place) bool) (tables []string) {
 	return tables
 }
 
-// mendIndexes returns the damage that rebuilding indexes does not cure.
-func (s *Session) mendIndexes(ctx context.Context, done *Repaired) ([]Place, error) {
+// rebuildIndexes returns the damage that rebuilding indexes does not cure.
+func (s *Session) rebuildIndexes(ctx context.Context, done *Repaired) ([]Place, error) {
 	r, err := s.scan(ctx, s.tables)
 	if err != nil {
 		return nil, err

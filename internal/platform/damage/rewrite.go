@@ -44,7 +44,7 @@ func (w *rewriter) run(ctx context.Context, tables []string) error {
 		return fmt.Errorf("account for the lost events: %w", err)
 	}
 	for _, table := range tables {
-		if _, err := w.tx.Exec(ctx, rules[table].mend+"; ANALYZE "+table); err != nil {
+		if _, err := w.tx.Exec(ctx, rules[table].fixup+"; ANALYZE "+table); err != nil {
 			return fmt.Errorf("put right what depends on %s: %w", table, err)
 		}
 	}

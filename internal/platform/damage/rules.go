@@ -11,15 +11,15 @@ type rule struct {
 	vital bool
 	// replay is set where only a replay of every event makes the rows again.
 	replay bool
-	// mend is SQL that puts right what depended on the lost rows.
-	mend string
+	// fixup is SQL that puts right what depended on the lost rows.
+	fixup string
 	// advice says what the loss means, or what to do about it.
 	advice string
 }
 
 const refoldEvery = "INSERT INTO refolds SELECT DISTINCT call_id FROM facts"
 
-var unmissed = rule{replaceable: true}
+var disposable = rule{replaceable: true}
 
 var rules = map[string]rule{
 	// A stored event is promised byte for byte. Its loss is dealt with in events.go.
@@ -27,23 +27,23 @@ var rules = map[string]rule{
 
 	"calls": {
 		replaceable: true, advice: "Its calls are made again from their events.",
-		mend: refoldEvery + " f WHERE NOT EXISTS (SELECT FROM calls c WHERE c.id = f.call_id) ON CONFLICT DO NOTHING",
+		fixup: refoldEvery + " f WHERE NOT EXISTS (SELECT FROM calls c WHERE c.id = f.call_id) ON CONFLICT DO NOTHING",
 	},
-	"refolds": {replaceable: true, mend: refoldEvery + " ON CONFLICT DO NOTHING"},
+	"refolds": {replaceable: true, fixup: refoldEvery + " ON CONFLICT DO NOTHING"},
 	"pending": {replaceable: true, replay: true, advice: "Every event is replayed, since it is not known which were waiting."},
 	"facts": {
 		replaceable: true, replay: true,
 		advice: "Every event is replayed to make them again. Where retention has pruned an event, its call stands as it is, but cannot be made again.",
 	},
-	"join_links":   {replaceable: true, mend: refoldEvery + " ON CONFLICT DO NOTHING"},
-	"join_watches": {replaceable: true, mend: refoldEvery + " ON CONFLICT DO NOTHING"},
-	"event_count":  {replaceable: true, mend: "INSERT INTO event_count DEFAULT VALUES ON CONFLICT DO NOTHING"},
-	"event_spans":  {replaceable: true, mend: "DELETE FROM event_spans"},
+	"join_links":   {replaceable: true, fixup: refoldEvery + " ON CONFLICT DO NOTHING"},
+	"join_watches": {replaceable: true, fixup: refoldEvery + " ON CONFLICT DO NOTHING"},
+	"event_count":  {replaceable: true, fixup: "INSERT INTO event_count DEFAULT VALUES ON CONFLICT DO NOTHING"},
+	"event_spans":  {replaceable: true, fixup: "DELETE FROM event_spans"},
 
-	"api_limits": unmissed, "backlog_samples": unmissed, "clock_readings": unmissed, "damage_checks": unmissed,
-	"detail_requests": unmissed, "duties": unmissed, "rejection_runs": unmissed, "extensions": unmissed, "notices": unmissed, "rejections": unmissed,
-	"replay_calls": unmissed, "replays": unmissed, "sessions": unmissed, "traffic": unmissed, "welcome_links": unmissed,
-	"form_replies": unmissed,
+	"api_limits": disposable, "backlog_samples": disposable, "clock_readings": disposable, "damage_checks": disposable,
+	"detail_requests": disposable, "duties": disposable, "rejection_runs": disposable, "extensions": disposable, "notices": disposable, "rejections": disposable,
+	"replay_calls": disposable, "replays": disposable, "sessions": disposable, "traffic": disposable, "welcome_links": disposable,
+	"form_replies": disposable,
 
 	// One wrong bit in these could let someone see another site.
 	"users":          {exact: true, advice: `Add the missing people again, an admin with "callvault user add".`},
@@ -54,17 +54,17 @@ var rules = map[string]rule{
 
 	// A wrong period would prune events for good.
 	"retention": {
-		exact: true, mend: "INSERT INTO retention (days) VALUES (0) ON CONFLICT DO NOTHING",
+		exact: true, fixup: "INSERT INTO retention (days) VALUES (0) ON CONFLICT DO NOTHING",
 		advice: `Raw events are now kept forever; set the period again with "callvault retention".`,
 	},
 	"sites": {
-		mend:   "INSERT INTO refolds SELECT id FROM calls WHERE site_id <> 0 AND site_id NOT IN (SELECT id FROM sites) ON CONFLICT DO NOTHING",
+		fixup:  "INSERT INTO refolds SELECT id FROM calls WHERE site_id <> 0 AND site_id NOT IN (SELECT id FROM sites) ON CONFLICT DO NOTHING",
 		advice: `Look over "callvault site list", and add any site that is missing.`,
 	},
 	"callback_actions": {advice: "Call-backs whose closing is missing are back on the list, and some notes may be gone."},
 
-	"overlap_checks": {replaceable: true, mend: refoldEvery + " ON CONFLICT DO NOTHING"},
-	"left_out_calls": {mend: refoldEvery + " ON CONFLICT DO NOTHING", advice: "Test calls whose mark is missing count again, until they are marked again."},
+	"overlap_checks": {replaceable: true, fixup: refoldEvery + " ON CONFLICT DO NOTHING"},
+	"left_out_calls": {fixup: refoldEvery + " ON CONFLICT DO NOTHING", advice: "Test calls whose mark is missing count again, until they are marked again."},
 	"import_shares":  {advice: "Undoing an import may take out calls that a later file also brought. Importing that file again brings them back."},
 	"mapping_moves":  {advice: "Imported calls that had moved with their number may go back to the site that their file names."},
 
@@ -72,8 +72,8 @@ var rules = map[string]rule{
 	"sources":  {advice: `Look over "callvault source list" now: webhooks for a source that is missing are refused until it is added again.`},
 	"erasures": {advice: "What is stored stays erased, but a caller whose erasure is missing is not recognised in what arrives late."},
 
-	"settings": {mend: "INSERT INTO settings (revision) VALUES (extract(epoch FROM now())) ON CONFLICT DO NOTHING"},
+	"settings": {fixup: "INSERT INTO settings (revision) VALUES (extract(epoch FROM now())) ON CONFLICT DO NOTHING"},
 	// Versions count up from 0, so only the number of rows has to be right.
-	"goose_db_version": {vital: true, mend: `WITH doubtful AS (DELETE FROM goose_db_version RETURNING id)
+	"goose_db_version": {vital: true, fixup: `WITH doubtful AS (DELETE FROM goose_db_version RETURNING id)
 		INSERT INTO goose_db_version (version_id, is_applied) SELECT generate_series(0, count(*) - 1), true FROM doubtful`},
 }

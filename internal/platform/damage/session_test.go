@@ -22,7 +22,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func TestNarrowingTriesEachSoundNumberOnceAndFindsEachBadOne(t *testing.T) {
+func TestBisectingTriesEachSoundNumberOnceAndFindsEachBadOne(t *testing.T) {
 	t.Parallel()
 	for set := range 1 << 9 {
 		var want, tried []int64
@@ -31,7 +31,7 @@ func TestNarrowingTriesEachSoundNumberOnceAndFindsEachBadOne(t *testing.T) {
 				want = append(want, n)
 			}
 		}
-		got, err := narrow(0, 8, 5, func(first, last int64) error {
+		got, err := bisect(0, 8, 5, func(first, last int64) error {
 			if slices.ContainsFunc(want, func(n int64) bool { return first <= n && n <= last }) {
 				return &pgconn.PgError{Code: "XX001"}
 			}

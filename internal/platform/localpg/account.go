@@ -70,9 +70,9 @@ func accountForExisting(f folder) (account, error) {
 	return owner, nil
 }
 
-// adopt makes cmd run as this account, in a session of its own so that Ctrl-C
+// applyTo makes cmd run as this account, in a session of its own so that Ctrl-C
 // and a closing terminal reach only Callvault.
-func (a account) adopt(cmd *exec.Cmd) {
+func (a account) applyTo(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if isRoot() {
 		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: uint32(a.uid), Gid: uint32(a.gid)}

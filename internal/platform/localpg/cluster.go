@@ -52,7 +52,7 @@ type Cluster struct {
 // starting it as needed, and returns once it takes connections. ctx bounds
 // only the start: the server runs until its last user calls Close.
 func Start(ctx context.Context, dataDir string) (*Cluster, error) {
-	return start(ctx, dataDir, false, (*Cluster).bringUp)
+	return start(ctx, dataDir, false, (*Cluster).ensureRunning)
 }
 
 // Join is Start without the wait: the server is not running until Ensure has returned nil.
@@ -63,7 +63,7 @@ func Join(ctx context.Context, dataDir string) (*Cluster, error) {
 // StartThrowaway is Start without waiting for the disk. A power cut may ruin
 // the cluster, so it is only for a folder that is about to be deleted.
 func StartThrowaway(ctx context.Context, dataDir string) (*Cluster, error) {
-	return start(ctx, dataDir, true, (*Cluster).bringUp)
+	return start(ctx, dataDir, true, (*Cluster).ensureRunning)
 }
 
 // Exists reports whether the data folder has a private database. One that is
@@ -75,7 +75,7 @@ func Exists(dataDir string) bool {
 	})
 }
 
-func start(ctx context.Context, dataDir string, throwaway bool, bringUp func(*Cluster, context.Context) error) (*Cluster, error) {
+func start(ctx context.Context, dataDir string, throwaway bool, run func(*Cluster, context.Context) error) (*Cluster, error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 
@@ -99,7 +99,7 @@ func start(ctx context.Context, dataDir string, throwaway bool, bringUp func(*Cl
 	if c.share, err = f.lock(ctx, usersLock, syscall.LOCK_SH); err != nil {
 		return nil, errors.Join(err, c.socket.release())
 	}
-	if err := bringUp(c, ctx); err != nil {
+	if err := run(c, ctx); err != nil {
 		return nil, errors.Join(err, c.leave(context.WithoutCancel(ctx)))
 	}
 	return c, nil
@@ -139,7 +139,7 @@ func (c *Cluster) Ensure(ctx context.Context) error {
 	if err := c.socket.repair(); err != nil {
 		return err
 	}
-	return c.bringUp(ctx)
+	return c.ensureRunning(ctx)
 }
 
 // Close gives up this share, and stops the server if it was the last. Calling

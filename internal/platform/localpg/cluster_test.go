@@ -82,7 +82,7 @@ func TestAnOrdinaryUserKeepsAClusterThatRootHasUsed(t *testing.T) {
 	c := mustStart(t, dir)
 	leaveMark(t, c.URL())
 	service := spawn(t, dir, func(cmd *exec.Cmd) {
-		user.adopt(cmd)
+		user.applyTo(cmd)
 		cmd.Path, cmd.Env = program, append(cmd.Env, playEnv+"="+dir)
 	})
 	url := service.awaitURL(t)

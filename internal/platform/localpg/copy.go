@@ -122,16 +122,16 @@ func runClient(ctx context.Context, binDir, program string, input io.Reader, out
 	return fmt.Errorf("%s: %s (%w)", program, first, err)
 }
 
-// prove restarts the candidate with the old cluster's settings, compares every
+// verifyCopy restarts the candidate with the old cluster's settings, compares every
 // table with the held original, and leaves it stopped. It returns the number of rows.
-func (c *Cluster) prove(ctx context.Context, old folder, held writeHold) (total int64, err error) {
+func (c *Cluster) verifyCopy(ctx context.Context, old folder, held writeHold) (total int64, err error) {
 	if err := c.stop(ctx); err != nil {
 		return 0, err
 	}
 	if err := copySettings(old, c.folder); err != nil {
 		return 0, fmt.Errorf("copy the settings made with ALTER SYSTEM: %w", err)
 	}
-	if err := c.bringUp(ctx); err != nil {
+	if err := c.ensureRunning(ctx); err != nil {
 		return 0, err
 	}
 	conn, err := connect(ctx, c.URL())

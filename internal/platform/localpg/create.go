@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"callvault/internal/platform/disk"
 )
 
 // A cluster is built under this prefix and renamed when whole, so anything
@@ -87,13 +89,13 @@ func (c *Cluster) create(ctx context.Context) error {
 	if err := os.Rename(path, c.folder.cluster()); err != nil {
 		return err
 	}
-	return errors.Join(syncDir(c.folder.path), syncDir(filepath.Dir(c.folder.path)))
+	return errors.Join(disk.SyncDir(c.folder.path), disk.SyncDir(filepath.Dir(c.folder.path)))
 }
 
 // runOn runs one of PostgreSQL's programs on a cluster, to completion.
 func (c *Cluster) runOn(ctx context.Context, cluster *os.File, input, program string, options []string, operands ...string) error {
 	cmd := exec.CommandContext(ctx, filepath.Join(c.binDir, program), options...)
-	c.account.adopt(cmd)
+	c.account.applyTo(cmd)
 	pointAt(cmd, cluster)
 	cmd.Args = append(cmd.Args, operands...)
 	cmd.Stdin = strings.NewReader(input)

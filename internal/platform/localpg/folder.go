@@ -77,12 +77,3 @@ func (f folder) open(name string, flag int) (*os.File, error) {
 	}
 	return file, err
 }
-
-// syncDir makes a rename within the folder survive a power cut.
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
-}

@@ -131,7 +131,7 @@ func majorOf(ctx context.Context, a account, binDir string) (int, error) {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, filepath.Join(binDir, "postgres"), "--version")
-	a.adopt(cmd)
+	a.applyTo(cmd)
 	out, err := cmd.Output()
 	if err != nil {
 		return 0, fmt.Errorf("user %d cannot run the one in %s: %w", a.uid, binDir, err)

@@ -16,10 +16,10 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// bringUp returns once the server takes connections, launching it if none of
+// ensureRunning returns once the server takes connections, launching it if none of
 // its processes is left. One that is recovering or dying is waited for. It
 // needs the control lock.
-func (c *Cluster) bringUp(ctx context.Context) error {
+func (c *Cluster) ensureRunning(ctx context.Context) error {
 	if err := c.folder.finishSwap(); err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (c *Cluster) launch() error {
 	defer func() { _ = cluster.Close() }()
 
 	cmd := exec.Command(filepath.Join(c.binDir, "postgres"))
-	c.account.adopt(cmd)
+	c.account.applyTo(cmd)
 	pointAt(cmd, cluster)
 	cmd.Args = append(cmd.Args, c.serverOptions()...)
 	cmd.ExtraFiles = append(cmd.ExtraFiles, lock)

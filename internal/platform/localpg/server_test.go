@@ -63,7 +63,7 @@ func startBystander(t *testing.T) int {
 	user, err := defaultAccount()
 	check(t, err)
 	cmd := exec.Command("cat")
-	user.adopt(cmd)
+	user.applyTo(cmd)
 	input, err := cmd.StdinPipe()
 	check(t, err)
 	check(t, cmd.Start())

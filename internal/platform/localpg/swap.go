@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"callvault/internal/platform/disk"
 )
 
 // An upgrade's folders, beside the cluster's. The rename that makes `proven` is
@@ -49,7 +51,7 @@ func (f folder) finishSwap() error {
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		err = os.Rename(f.file(provenName), f.cluster())
 	}
-	if err = errors.Join(err, syncDir(f.path)); err != nil {
+	if err = errors.Join(err, disk.SyncDir(f.path)); err != nil {
 		return fmt.Errorf("cannot put the upgraded database, %s, in its place; put right what follows and try again: %w", f.file(provenName), err)
 	}
 	return nil

@@ -137,11 +137,11 @@ func (u Upgrade) move(ctx context.Context, old *Cluster, to install) (rows int64
 		return 0, unchanged(err)
 	}
 	u.Progress(Comparing)
-	if rows, err = next.prove(ctx, old.folder, held); err != nil {
+	if rows, err = next.verifyCopy(ctx, old.folder, held); err != nil {
 		return 0, unchanged(err)
 	}
 	u.Progress(Switching)
-	if err := old.giveWayTo(ctx, next, held); err != nil {
+	if err := old.switchTo(ctx, next, held); err != nil {
 		return 0, unchanged(err)
 	}
 	return rows, nil
@@ -169,11 +169,11 @@ func (c *Cluster) createCandidate(ctx context.Context, programs install) (err er
 	if c.socket, err = newSocket(c.folder.cluster()); err != nil {
 		return err
 	}
-	return c.bringUp(ctx)
+	return c.ensureRunning(ctx)
 }
 
-// giveWayTo stops this server and commits to the proven candidate, whose server has stopped.
-func (c *Cluster) giveWayTo(ctx context.Context, next *Cluster, held writeHold) error {
+// switchTo stops this server and commits to the proven candidate, whose server has stopped.
+func (c *Cluster) switchTo(ctx context.Context, next *Cluster, held writeHold) error {
 	control, err := c.folder.lock(ctx, controlLock, syscall.LOCK_EX)
 	if err != nil {
 		return err
