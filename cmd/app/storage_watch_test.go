@@ -13,6 +13,7 @@ import (
 	"callvault/internal/app"
 	"callvault/internal/insight/trust"
 	"callvault/internal/outbound/alert"
+	"callvault/internal/outbound/mail"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
 	"callvault/internal/testkit/alerttest"
@@ -101,7 +102,7 @@ func TestDamageThatAQueryMeetsIsRaisedAndMailed(t *testing.T) {
 	i := withHistory(t)
 	i.flipBits(1, longValues)
 	w := i.watch()
-	mailbox := alerttest.NewMailbox(t, alert.NoTLS, "")
+	mailbox := alerttest.NewMailbox(t, mail.NoTLS, "")
 	i.check(w.Alerts.Change(t.Context(), func(s *alert.Settings) error {
 		s.Mail = mailbox.Settings
 		return nil

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"callvault/internal/access/auth"
-	"callvault/internal/outbound/alert"
+	"callvault/internal/outbound/mail"
 	"callvault/internal/testkit/alerttest"
 	"callvault/internal/testkit/apptest"
 )
@@ -36,7 +36,7 @@ func TestAlertForms(t *testing.T) {
 		return r.body
 	}
 	const password = "a saved password"
-	port := strconv.Itoa(alerttest.NewMailbox(t, alert.NoTLS, "").Settings.Port)
+	port := strconv.Itoa(alerttest.NewMailbox(t, mail.NoTLS, "").Settings.Port)
 	mailWith := func(changes url.Values) url.Values {
 		form := url.Values{
 			"channel": {"mail"}, "action": {"save"}, "host": {"127.0.0.1"}, "port": {port}, "security": {"starttls"},

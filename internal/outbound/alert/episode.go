@@ -82,8 +82,8 @@ func (e Episode) clearAt() time.Time { return e.GoneAt.Add(clearFirst << min(e.R
 
 func (e Episode) cleared(now time.Time) bool { return !e.present() && !now.Before(e.clearAt()) }
 
-// sight is what one verdict shows.
-type sight struct {
+// observation is what one verdict shows.
+type observation struct {
 	now     time.Time
 	reasons []Episode
 	// partial means that a reason which is not listed may still hold.
@@ -92,7 +92,7 @@ type sight struct {
 }
 
 // observe brings the episodes in step with a verdict.
-func (l *ledger) observe(s sight) {
+func (l *ledger) observe(s observation) {
 	unmatched := make(map[subject]Episode, len(s.reasons))
 	for _, r := range s.reasons {
 		unmatched[r.subject()] = r

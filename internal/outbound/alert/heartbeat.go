@@ -5,6 +5,8 @@ import (
 	"errors"
 	"net/http"
 	"time"
+
+	"callvault/internal/outbound/remote"
 )
 
 const beatEvery = time.Minute
@@ -38,8 +40,8 @@ func (n *Notifier) beat(ctx context.Context, s Settings) error {
 	if err != nil {
 		beat.Error = err.Error()
 	}
-	if refusal, ok := errors.AsType[*refusalError](err); ok {
-		beat.nextAt = now.Add(max(beatEvery, refusal.wait))
+	if rejected, ok := errors.AsType[*remote.RejectedError](err); ok {
+		beat.nextAt = now.Add(max(beatEvery, rejected.Wait))
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()

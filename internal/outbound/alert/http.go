@@ -11,15 +11,17 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"callvault/internal/outbound/remote"
 )
 
 // transport is used without a client, so that no redirect is followed.
 var transport = &http.Transport{
-	Proxy: http.ProxyFromEnvironment, DialContext: dialer.DialContext, DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10,
+	Proxy: http.ProxyFromEnvironment, DialContext: remote.Dialer.DialContext, DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10,
 }
 
 func request(ctx context.Context, method, address string, body []byte, now time.Time) error {
-	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	ctx, cancel := context.WithTimeout(ctx, remote.Timeout)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
@@ -35,30 +37,30 @@ func request(ctx context.Context, method, address string, body []byte, now time.
 	}
 	resp, err := transport.RoundTrip(req)
 	if err != nil {
-		return quoting(networkAdvice(ctx, err, "the connection failed, or the answer was not HTTP"), err.Error(), secretsOf(req.URL)...)
+		return remote.Explain(remote.Advice(ctx, err, "the connection failed, or the answer was not HTTP"), err.Error(), secretsOf(req.URL)...)
 	}
 	defer func() { _ = resp.Body.Close() }()
 
-	refusal := &refusalError{words: fmt.Sprintf("the receiver answered %d", resp.StatusCode), wait: retryAfter(resp.Header.Get("Retry-After"), now)}
+	rejected := &remote.RejectedError{Message: fmt.Sprintf("the receiver answered %d", resp.StatusCode), Wait: retryAfter(resp.Header.Get("Retry-After"), now)}
 	switch status := resp.StatusCode; {
 	case status/100 == 2:
 		return nil
 	case status/100 == 3:
-		refusal.words += ", a redirect, which is never followed; enter the final address"
+		rejected.Message += ", a redirect, which is never followed; enter the final address"
 	case status == http.StatusTooManyRequests:
-		refusal.words += ", asking for fewer requests"
+		rejected.Message += ", asking for fewer requests"
 	case status == http.StatusBadRequest, status == http.StatusRequestEntityTooLarge, status == http.StatusUnprocessableEntity:
-		refusal.words += ", refusing the message; check that it is switched on and takes this format"
-		refusal.final = true
+		rejected.Message += ", refusing the message; check that it is switched on and takes this format"
+		rejected.Final = true
 	case status/100 == 4:
-		refusal.words += "; the address may be mistyped or revoked"
+		rejected.Message += "; the address may be mistyped or revoked"
 	}
 	// Slack and Teams name the fault in a short body. A web page says nothing that helps.
 	said, _ := io.ReadAll(io.LimitReader(resp.Body, 4<<10))
 	if !bytes.HasPrefix(bytes.TrimSpace(said), []byte("<")) {
-		refusal.words = quoting(refusal.words, string(said), secretsOf(req.URL)...).Error()
+		rejected.Message = remote.Explain(rejected.Message, string(said), secretsOf(req.URL)...).Error()
 	}
-	return refusal
+	return rejected
 }
 
 // secretsOf lists the parts of an address that could be its password.

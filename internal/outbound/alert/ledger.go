@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"callvault/internal/insight/trust"
+	"callvault/internal/outbound/remote"
 )
 
 const (
@@ -112,12 +113,12 @@ func (d *Delivery) attempted(err error, now time.Time) {
 		return
 	}
 	wait := min(retryFirst<<min(d.Attempts-1, 10), retryLongest)
-	refusal, refused := errors.AsType[*refusalError](err)
+	rejected, refused := errors.AsType[*remote.RejectedError](err)
 	if refused {
-		wait = max(wait, refusal.wait)
+		wait = max(wait, rejected.Wait)
 	}
 	d.Error, d.NextAt = err.Error(), now.Add(wait)
-	if refused && refusal.final || d.Notice.Kind == Test {
+	if refused && rejected.Final || d.Notice.Kind == Test {
 		d.finish(Failed, d.Error)
 	}
 }

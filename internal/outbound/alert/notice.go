@@ -86,9 +86,9 @@ func (w writer) notice(kind Kind, episodes []Episode) Notice {
 	}
 	left := textBudget
 	for _, code := range n.Codes {
-		part := Part{Heading: plain(heading(byCode[code]), 120)}
+		part := Part{Heading: withoutNumbers(heading(byCode[code]), 120)}
 		for _, line := range w.lines(kind, byCode[code]) {
-			if line = plain(line, 1000); line != "" && len(line) <= left {
+			if line = withoutNumbers(line, 1000); line != "" && len(line) <= left {
 				part.Lines, left = append(part.Lines, line), left-len(line)
 			}
 		}

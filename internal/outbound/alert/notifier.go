@@ -41,13 +41,13 @@ type Deps struct {
 type Notifier struct {
 	Deps
 
-	own      *ownKeeper
+	own      *ownLedger
 	hostname string
 	tests    *rate.Limiter
 
 	ticking sync.Mutex
 	// unsettled are attempts that their ledger has not taken in yet, as when the database went in mid-send.
-	unsettled map[keeper][]Delivery
+	unsettled map[ledgerStore][]Delivery
 
 	refreshing sync.Mutex
 	copied     []byte
@@ -62,7 +62,7 @@ type Notifier struct {
 func New(deps Deps) *Notifier {
 	n := &Notifier{
 		Deps: deps, own: openOwn(filepath.Join(deps.Sources.Keyring.DataDir, "alerts.json")),
-		tests: rate.NewLimiter(rate.Every(testEvery), testBurst), unsettled: map[keeper][]Delivery{},
+		tests: rate.NewLimiter(rate.Every(testEvery), testBurst), unsettled: map[ledgerStore][]Delivery{},
 	}
 	n.hostname, _ = os.Hostname() // Without it, a notice just names no server.
 	n.loadCopy()
@@ -98,19 +98,19 @@ func (n *Notifier) Tick(ctx context.Context) error {
 	}
 	sender := false
 	if !v.Blind {
-		sender, err = n.stand(ctx)
+		sender, err = n.claimSending(ctx)
 		errs = append(errs, err)
 	}
 
-	own, shared := n.look(v)
+	own, shared := n.splitVerdict(v)
 	words := n.writer()
 	words.instance = n.hostname
-	errs = append(errs, n.serve(ctx, n.own, s, func(l *ledger) error {
+	errs = append(errs, n.decideAndSend(ctx, n.own, s, func(l *ledger) error {
 		l.tell(own, words, s.Destinations())
 		return nil
 	}), n.own.save())
 	if sender {
-		errs = append(errs, n.serve(ctx, sharedKeeper{n.Queries}, s, func(l *ledger) error {
+		errs = append(errs, n.decideAndSend(ctx, sharedLedger{n.Queries}, s, func(l *ledger) error {
 			l.tell(shared, n.writer(), s.Destinations())
 			return n.tellDowntime(ctx, l, s.Destinations())
 		}))
@@ -121,8 +121,8 @@ func (n *Notifier) Tick(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-// stand asks to be the one instance that sends, and remembers the answer for an outage.
-func (n *Notifier) stand(ctx context.Context) (sender bool, err error) {
+// claimSending asks to be the one instance that sends, and remembers the answer for an outage.
+func (n *Notifier) claimSending(ctx context.Context) (sender bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
 	sender, _, err = n.holder().Take(ctx, n.Queries, "alerts", n.Now(), senderLease)
@@ -132,7 +132,7 @@ func (n *Notifier) stand(ctx context.Context) (sender bool, err error) {
 	return sender, err
 }
 
-func (l *ledger) tell(s sight, words writer, to []Destination) {
+func (l *ledger) tell(s observation, words writer, to []Destination) {
 	if len(to) == 0 {
 		l.Episodes = nil // Whoever listens next must hear of what is open then.
 		return

@@ -7,6 +7,9 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"callvault/internal/outbound/mail"
+	"callvault/internal/outbound/remote"
 )
 
 // sendsAtOnce stays within the three connections that Microsoft 365 allows a sender.
@@ -18,9 +21,9 @@ type pause struct {
 	until   time.Time
 }
 
-// serve lets decide add to a ledger, and then sends what is due. An attempt is
+// decideAndSend lets decide add to a ledger, and then sends what is due. An attempt is
 // written down before it is made, so two instances never both make it.
-func (n *Notifier) serve(ctx context.Context, k keeper, s Settings, decide func(*ledger) error) error {
+func (n *Notifier) decideAndSend(ctx context.Context, k ledgerStore, s Settings, decide func(*ledger) error) error {
 	var due []Delivery
 	err := k.update(ctx, n.Now(), func(l *ledger) error {
 		l.settle(n.unsettled[k])
@@ -59,7 +62,9 @@ func (n *Notifier) attempt(ctx context.Context, s Settings, due []Delivery) {
 			if d.To == ToWebhook {
 				err = n.sendWebhook(ctx, s.Webhook, *d)
 			} else {
-				err = sendMail(ctx, s.Mail, *d, n.MailRoots)
+				err = s.Mail.Send(ctx, mail.Message{
+					ID: d.ID, To: string(d.To), Subject: d.Notice.Title, Text: d.Notice.Text(), Date: d.Notice.At, PublicURL: n.PublicURL,
+				}, n.MailRoots)
 			}
 			if err != nil && d.Attempts == 1 {
 				n.Log.Warn("an alert was not delivered", "channel", d.To.Channel(), "error", err)
@@ -77,12 +82,12 @@ func (n *Notifier) sendWebhook(ctx context.Context, w Webhook, d Delivery) error
 	paused := n.paused
 	n.mu.Unlock()
 	if wait := paused.until.Sub(n.Now()); paused.address == w.URL && wait > 0 {
-		return &refusalError{words: "the receiver has asked for a pause, which is not over", wait: wait}
+		return &remote.RejectedError{Message: "the receiver has asked for a pause, which is not over", Wait: wait}
 	}
 	err := request(ctx, http.MethodPost, w.URL, payload(w.Format, d), n.Now())
-	if refusal, ok := errors.AsType[*refusalError](err); ok {
+	if rejected, ok := errors.AsType[*remote.RejectedError](err); ok {
 		n.mu.Lock()
-		n.paused = pause{w.URL, n.Now().Add(refusal.wait)}
+		n.paused = pause{w.URL, n.Now().Add(rejected.Wait)}
 		n.mu.Unlock()
 	}
 	return err

@@ -14,6 +14,7 @@ import (
 
 	"callvault/internal/insight/trust"
 	"callvault/internal/outbound/alert"
+	"callvault/internal/outbound/mail"
 	"callvault/internal/testkit/alerttest"
 )
 
@@ -77,14 +78,14 @@ func TestANoticeThatCannotBeSentHoldsUpNoLaterOne(t *testing.T) {
 func TestMailOverEachKindOfConnection(t *testing.T) {
 	r := newRig(t)
 	for _, c := range []struct {
-		security  alert.Security
+		security  mail.Security
 		mechanism string
-	}{{alert.NoTLS, ""}, {alert.StartTLS, "PLAIN"}, {alert.StartTLS, "LOGIN"}, {alert.ImplicitTLS, "PLAIN"}, {alert.ImplicitTLS, "LOGIN"}} {
+	}{{mail.NoTLS, ""}, {mail.StartTLS, "PLAIN"}, {mail.StartTLS, "LOGIN"}, {mail.ImplicitTLS, "PLAIN"}, {mail.ImplicitTLS, "LOGIN"}} {
 		box := alerttest.NewMailbox(t, c.security, c.mechanism)
 		r.MailRoots = box.Roots
 		r.useMail(box.Settings)
 		err := r.SendTest(t.Context(), alert.ByMail)
-		if got := box.Letters(); err != nil || len(got) != 1 || got[0].Encrypted != (c.security != alert.NoTLS) {
+		if got := box.Letters(); err != nil || len(got) != 1 || got[0].Encrypted != (c.security != mail.NoTLS) {
 			t.Errorf("%v: %v, %+v", c, err, got)
 		}
 	}
@@ -92,12 +93,12 @@ func TestMailOverEachKindOfConnection(t *testing.T) {
 
 func TestAFailedMailTestSaysWhy(t *testing.T) {
 	r := newRig(t)
-	box, bare := alerttest.NewMailbox(t, alert.StartTLS, "PLAIN"), alerttest.NewMailbox(t, alert.NoTLS, "")
+	box, bare := alerttest.NewMailbox(t, mail.StartTLS, "PLAIN"), alerttest.NewMailbox(t, mail.NoTLS, "")
 	for want, spoil := range map[string]func(*alert.Mail){
 		"Authentication unsuccessful with [secret]": func(m *alert.Mail) { m.Password = "mistyped" },
 		"refused the sender":                        func(m *alert.Mail) { m.User, m.Password = "", "" },
 		"No such mailbox":                           func(m *alert.Mail) { m.To = []string{alerttest.Closed} },
-		"does not speak TLS":                        func(m *alert.Mail) { m.Security = alert.ImplicitTLS },
+		"does not speak TLS":                        func(m *alert.Mail) { m.Security = mail.ImplicitTLS },
 		"does not support STARTTLS":                 func(m *alert.Mail) { m.Port = bare.Settings.Port },
 		"not trusted":                               func(*alert.Mail) { r.MailRoots = bare.Roots },
 	} {
@@ -117,7 +118,7 @@ func TestAFailedMailTestSaysWhy(t *testing.T) {
 
 func TestAClosedMailboxKeepsNothingFromTheOthers(t *testing.T) {
 	r := newRig(t)
-	box := alerttest.NewMailbox(t, alert.NoTLS, "")
+	box := alerttest.NewMailbox(t, mail.NoTLS, "")
 	box.Settings.To = append(box.Settings.To, alerttest.Closed)
 	r.useMail(box.Settings)
 	r.pass(time.Minute, held)
@@ -140,7 +141,7 @@ func TestARedirectIsNotFollowed(t *testing.T) {
 
 func TestSecretsAreNowhereInTheClear(t *testing.T) {
 	r := newRig(t)
-	box := alerttest.NewMailbox(t, alert.StartTLS, "PLAIN")
+	box := alerttest.NewMailbox(t, mail.StartTLS, "PLAIN")
 	r.useMail(box.Settings)
 	r.hook.Refuse(answering(http.StatusNotFound, "no_service at "+r.hook.URL, ""))
 	r.pass(time.Minute, held, outage)
@@ -173,7 +174,7 @@ func TestTextStaysTextAndNumbersStayOut(t *testing.T) {
 	reason := r.silenceAt("north", name, "always")
 	reason.Source, reason.Remedy = "main", "The provider refused +12025550143, (202) 555-0143\r\nBcc: x@clinic.example and 020 7946 0143."
 	second := trust.Reason{Code: trust.Reconcile, SourceID: 1, Source: "main\r\nBcc: x@clinic.example"}
-	box := alerttest.NewMailbox(t, alert.NoTLS, "")
+	box := alerttest.NewMailbox(t, mail.NoTLS, "")
 	r.useMail(box.Settings)
 	r.useFormat(alert.Slack)
 	r.pass(20*time.Second, reason)

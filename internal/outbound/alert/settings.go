@@ -4,12 +4,10 @@ package alert
 
 import (
 	"cmp"
-	"net/mail"
-	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 
+	"callvault/internal/outbound/mail"
 	"callvault/internal/platform/refusal"
 )
 
@@ -20,25 +18,10 @@ type Settings struct {
 	HeartbeatURL string  `json:"heartbeat_url"`
 }
 
-// Security is how the connection to the mail server is protected.
-type Security string
-
-// The first two refuse a server whose certificate does not verify.
-const (
-	StartTLS    Security = "starttls"
-	ImplicitTLS Security = "tls"
-	NoTLS       Security = "none"
-)
-
 // Mail is an SMTP server and whom to write to.
 type Mail struct {
-	Host     string   `json:"host"`
-	Port     int      `json:"port"`
-	Security Security `json:"security"`
-	User     string   `json:"user"`
-	Password string   `json:"password"`
-	From     string   `json:"from"`
-	To       []string `json:"to"`
+	mail.Server
+	To []string `json:"to"`
 }
 
 // Format is the shape of a webhook's body.
@@ -98,39 +81,16 @@ func (s Settings) Destinations() []Destination {
 const (
 	maxRecipients = 5
 	maxURL        = 2000
-	maxField      = 254
 )
 
-var hostName = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]{0,251}[A-Za-z0-9])?$`)
-
 func (m Mail) check() error {
-	_, notIP := netip.ParseAddr(m.Host)
-	switch {
-	case notIP != nil && !hostName.MatchString(m.Host):
-		return refusal.Invalid("give the mail server's name alone, like smtp.example.org")
-	case m.Port < 1 || m.Port > 65535:
-		return refusal.Invalid("the port must be a number from 1 to 65535; most servers use 587")
-	case !slices.Contains([]Security{StartTLS, ImplicitTLS, NoTLS}, m.Security):
-		return refusal.Invalid("choose how the connection is encrypted")
-	case len(m.User) > maxField || len(m.Password) > maxField:
-		return refusal.Invalid("the user name and the password may each have up to %d characters", maxField)
-	case m.User != "" && m.Security == NoTLS:
-		return refusal.Invalid("a password is never sent unencrypted; choose STARTTLS or TLS, or leave the user name empty")
-	case m.User != "" && m.Password == "":
-		return refusal.Invalid("enter the password; a saved one is kept only while the server, port and user name stay the same")
-	case m.User == "" && m.Password != "":
-		return refusal.Invalid("enter the user name that goes with the password")
-	case m.From == "":
-		return refusal.Invalid("enter the address that the e-mail is from")
-	case len(m.To) == 0 || len(m.To) > maxRecipients:
+	if err := m.Check(); err != nil {
+		return err
+	}
+	if len(m.To) == 0 || len(m.To) > maxRecipients {
 		return refusal.Invalid("give 1 to %d recipients; for more, use a distribution list", maxRecipients)
 	}
-	for _, address := range append([]string{m.From}, m.To...) {
-		if parsed, err := mail.ParseAddress(address); err != nil || parsed.Address != address || len(address) > maxField {
-			return refusal.Invalid("%.60q is not an e-mail address; write one like it@example.org", address)
-		}
-	}
-	return nil
+	return mail.CheckAddresses(m.To...)
 }
 
 // SetMail keeps the saved password in place of an empty one, unless that would send it somewhere new.

@@ -12,6 +12,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/outbound/alert"
+	"callvault/internal/outbound/mail"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/server"
 	"callvault/web/templates"
@@ -96,8 +97,8 @@ func applyAlertForm(settings *alert.Settings, channel alert.Channel, f pages.Ale
 	case alert.ByMail:
 		port, _ := strconv.Atoi(f.Port) // Zero is refused with the same words as any other bad port.
 		return settings.SetMail(alert.Mail{
-			Host: f.Host, Port: port, Security: alert.Security(f.Security), User: f.User, Password: f.Password, From: f.From,
-			To: strings.FieldsFunc(f.To, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }),
+			Server: mail.Server{Host: f.Host, Port: port, Security: mail.Security(f.Security), User: f.User, Password: f.Password, From: f.From},
+			To:     strings.FieldsFunc(f.To, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }),
 		})
 	case alert.ByWebhook:
 		return settings.SetWebhook(alert.Webhook{URL: f.URL, Format: alert.Format(f.Format)})

@@ -10,7 +10,7 @@ import (
 	"mime/quotedprintable"
 	"net"
 	"net/http/httptest"
-	"net/mail"
+	netmail "net/mail"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +20,7 @@ import (
 	"github.com/emersion/go-smtp"
 
 	"callvault/internal/outbound/alert"
+	"callvault/internal/outbound/mail"
 )
 
 // Closed is a recipient that every Mailbox refuses.
@@ -28,7 +29,7 @@ const Closed = "closed@clinic.example"
 // Letter is one e-mail, decoded.
 type Letter struct {
 	To, Subject, Body string
-	Header            mail.Header
+	Header            netmail.Header
 	Encrypted         bool
 	Greeting          string // the name in EHLO
 }
@@ -44,14 +45,15 @@ type Mailbox struct {
 }
 
 // NewMailbox listens until the test ends. It demands a sign-in by the mechanism, unless that is empty.
-func NewMailbox(t testing.TB, security alert.Security, mechanism string) *Mailbox {
+func NewMailbox(t testing.TB, security mail.Security, mechanism string) *Mailbox {
 	t.Helper()
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
 	m := &Mailbox{Roots: x509.NewCertPool(), Settings: alert.Mail{
-		Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, Security: security, From: "callvault@clinic.example", To: []string{"it@clinic.example"},
+		Server: mail.Server{Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, Security: security, From: "callvault@clinic.example"},
+		To:     []string{"it@clinic.example"},
 	}}
 	if mechanism != "" {
 		m.Settings.User, m.Settings.Password = user, password
@@ -60,14 +62,14 @@ func NewMailbox(t testing.TB, security alert.Security, mechanism string) *Mailbo
 		return &session{mailbox: m, conn: c, mechanism: mechanism}, nil
 	}))
 	server.ErrorLog = log.New(io.Discard, "", 0)
-	if security != alert.NoTLS {
+	if security != mail.NoTLS {
 		// Only its certificate for loopback is wanted.
 		lender := httptest.NewTLSServer(nil)
 		lender.Close()
 		m.Roots.AddCert(lender.Certificate())
 		server.TLSConfig = &tls.Config{Certificates: lender.TLS.Certificates}
 	}
-	if security == alert.ImplicitTLS {
+	if security == mail.ImplicitTLS {
 		listener = tls.NewListener(listener, server.TLSConfig)
 	}
 	go func() { _ = server.Serve(listener) }()
@@ -143,7 +145,7 @@ func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
 }
 
 func (s *session) Data(r io.Reader) error {
-	message, err := mail.ReadMessage(r)
+	message, err := netmail.ReadMessage(r)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/outbound/alert"
+	"callvault/internal/outbound/mail"
 	"callvault/internal/testkit/alerttest"
 	"callvault/internal/testkit/apptest"
 	"callvault/internal/testkit/pgtest"
@@ -33,7 +33,7 @@ type watchedClinic struct {
 
 func openWatchedClinic(t *testing.T) *watchedClinic {
 	t.Parallel()
-	c := &watchedClinic{database: pgtest.NewProxy(t, pgtest.URL(t)), mailbox: alerttest.NewMailbox(t, alert.NoTLS, ""), chat: alerttest.NewReceiver(t)}
+	c := &watchedClinic{database: pgtest.NewProxy(t, pgtest.URL(t)), mailbox: alerttest.NewMailbox(t, mail.NoTLS, ""), chat: alerttest.NewReceiver(t)}
 	c.clinic = openClinic(t, func(config *app.Config) { config.DatabaseURL = c.database.URL() })
 	c.token = c.AddToken("it", auth.Admin)
 	m := c.mailbox.Settings

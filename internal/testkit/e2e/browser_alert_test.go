@@ -6,13 +6,13 @@ import (
 	"testing"
 
 	"callvault/internal/access/auth"
-	"callvault/internal/outbound/alert"
+	"callvault/internal/outbound/mail"
 	"callvault/internal/testkit/alerttest"
 )
 
 func TestAnAdminSetsUpAlertsInTheBrowser(t *testing.T) {
 	c := openClinic(t)
-	mailbox, chat, monitor := alerttest.NewMailbox(t, alert.NoTLS, ""), alerttest.NewReceiver(t), alerttest.NewReceiver(t)
+	mailbox, chat, monitor := alerttest.NewMailbox(t, mail.NoTLS, ""), alerttest.NewReceiver(t), alerttest.NewReceiver(t)
 	page := c.signIn(auth.Admin)
 	page.Go(c.Address + "/settings/alerts")
 	test := func(card, want string) {

@@ -24,15 +24,15 @@ const (
 	copiesKept      = 35 * 24 * time.Hour
 )
 
-// keeper holds a ledger. After an error from update, nothing that change decided may be acted on.
-type keeper interface {
+// ledgerStore holds a ledger. After an error from update, nothing that change decided may be acted on.
+type ledgerStore interface {
 	update(ctx context.Context, now time.Time, change func(*ledger) error) error
 }
 
-// sharedKeeper holds, in the database, the ledger of what every instance can see.
-type sharedKeeper struct{ q *store.Queries }
+// sharedLedger holds, in the database, the ledger of what every instance can see.
+type sharedLedger struct{ q *store.Queries }
 
-func (k sharedKeeper) update(ctx context.Context, now time.Time, change func(*ledger) error) error {
+func (k sharedLedger) update(ctx context.Context, now time.Time, change func(*ledger) error) error {
 	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
 	row, err := k.q.AlertLedgerGet(ctx, sharedName)
@@ -61,8 +61,8 @@ func (k sharedKeeper) update(ctx context.Context, now time.Time, change func(*le
 	return nil
 }
 
-// ownKeeper holds, in the data folder, the ledger of this instance's own troubles, such as having no database.
-type ownKeeper struct {
+// ownLedger holds, in the data folder, the ledger of this instance's own troubles, such as having no database.
+type ownLedger struct {
 	path string
 
 	mu               sync.Mutex
@@ -79,8 +79,8 @@ type ownFile struct {
 }
 
 // openOwn starts afresh if the file is missing or damaged: a repeated notice is better than none.
-func openOwn(path string) *ownKeeper {
-	k := &ownKeeper{path: path}
+func openOwn(path string) *ownLedger {
+	k := &ownLedger{path: path}
 	encoded, _ := os.ReadFile(path)
 	err := json.Unmarshal(encoded, &k.file)
 	l, damaged := decodeLedger(k.file.Ledger, time.Time{})
@@ -95,7 +95,7 @@ func openOwn(path string) *ownKeeper {
 }
 
 // update works in memory, so that a full disk can still be told of.
-func (k *ownKeeper) update(_ context.Context, now time.Time, change func(*ledger) error) error {
+func (k *ownLedger) update(_ context.Context, now time.Time, change func(*ledger) error) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	l, err := decodeLedger(k.file.Ledger, now)
@@ -108,21 +108,21 @@ func (k *ownKeeper) update(_ context.Context, now time.Time, change func(*ledger
 	return err
 }
 
-func (k *ownKeeper) current() ownFile {
+func (k *ownLedger) current() ownFile {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	return k.file
 }
 
-func (k *ownKeeper) standby() bool { return k.current().Standby }
+func (k *ownLedger) standby() bool { return k.current().Standby }
 
-func (k *ownKeeper) setStandby(standby bool) {
+func (k *ownLedger) setStandby(standby bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.file.Standby = standby
 }
 
-func (k *ownKeeper) save() error {
+func (k *ownLedger) save() error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	encoded, err := json.Marshal(k.file)
@@ -137,7 +137,7 @@ func (k *ownKeeper) save() error {
 }
 
 // publish copies the ledger to the database, for the other instances' settings pages. Only Tick calls it.
-func (k *ownKeeper) publish(ctx context.Context, q *store.Queries, now time.Time) error {
+func (k *ownLedger) publish(ctx context.Context, q *store.Queries, now time.Time) error {
 	file := k.current()
 	if bytes.Equal(file.Ledger, k.published) {
 		return nil

@@ -1,4 +1,6 @@
-package alert
+// Package remote is what mail and webhooks share: the way to another
+// system, and the words in which an admin reads why that failed.
+package remote
 
 import (
 	"context"
@@ -10,23 +12,25 @@ import (
 	"strings"
 	"syscall"
 	"time"
+	"unicode"
 )
 
-const sendTimeout = 10 * time.Second
+// Timeout bounds one attempt to send.
+const Timeout = 10 * time.Second
 
-// refusalError is a receiver's no.
-type refusalError struct {
-	words string
-	wait  time.Duration // that it asked for
-	final bool          // it objects to this message, so sending it again would only hold up the next
+// RejectedError is a receiver's no.
+type RejectedError struct {
+	Message string
+	Wait    time.Duration // that it asked for
+	Final   bool          // it objects to this message, so sending it again would only hold up the next
 }
 
-func (e *refusalError) Error() string { return e.words }
+func (e *RejectedError) Error() string { return e.Message }
 
 var errLinkLocal = errors.New("it is link-local, where a cloud keeps its credentials")
 
-// dialer reaches private addresses, since a practice's mail relay and monitor are often on its own network.
-var dialer = &net.Dialer{Control: func(_, address string, _ syscall.RawConn) error { return checkAddress(address) }}
+// Dialer reaches private addresses, since a practice's mail relay and monitor are often on its own network.
+var Dialer = &net.Dialer{Control: func(_, address string, _ syscall.RawConn) error { return checkAddress(address) }}
 
 func checkAddress(address string) error {
 	if to, err := netip.ParseAddrPort(address); err == nil && to.Addr().Unmap().IsLinkLocalUnicast() {
@@ -35,8 +39,8 @@ func checkAddress(address string) error {
 	return nil
 }
 
-// networkAdvice names a fault's usual cure, or else returns otherwise.
-func networkAdvice(ctx context.Context, err error, otherwise string) string {
+// Advice names a fault's usual cure, or else returns otherwise.
+func Advice(ctx context.Context, err error, otherwise string) string {
 	_, noName := errors.AsType[*net.DNSError](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
@@ -59,15 +63,26 @@ func networkAdvice(ctx context.Context, err error, otherwise string) string {
 	}
 }
 
-// quoting follows our advice with what was really said. That is stored and logged, so secrets are taken out.
-func quoting(advice, said string, secrets ...string) error {
+// Explain follows our advice with what was really said. That is stored and logged, so secrets are taken out.
+func Explain(advice, said string, secrets ...string) error {
 	for _, secret := range secrets {
 		if secret != "" {
 			said = strings.ReplaceAll(said, secret, "[secret]")
 		}
 	}
-	if said = oneLine(said, 300); said == "" {
+	if said = OneLine(said, 300); said == "" {
 		return errors.New(advice)
 	}
 	return fmt.Errorf("%s (%s)", advice, said)
+}
+
+// OneLine makes one short line of any text, so that none can add a header or pose as a line of ours.
+func OneLine(text string, limit int) string {
+	text = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+	}), " ")
+	if runes := []rune(text); len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
+	}
+	return text
 }

@@ -12,15 +12,15 @@ import (
 // downtimeLeast keeps a restart for an upgrade from being told.
 const downtimeLeast = 2 * time.Minute
 
-// look splits a verdict into this instance's own troubles and those that any instance would see.
-func (n *Notifier) look(v trust.Verdict) (own, shared sight) {
+// splitVerdict splits a verdict into this instance's own troubles and those that any instance would see.
+func (n *Notifier) splitVerdict(v trust.Verdict) (own, shared observation) {
 	now, directory := n.Now(), n.Directory()
-	own = sight{now: now, partial: v.Blind, closed: func(id int32) bool { return !directory.Site(id).OpenAt(now) }}
+	own = observation{now: now, partial: v.Blind, closed: func(id int32) bool { return !directory.Site(id).OpenAt(now) }}
 	shared = own
 	for _, r := range v.Settled().Reasons {
 		e := Episode{
 			Code: r.Code, SiteID: r.SiteID, SourceID: r.SourceID, Site: n.siteName(r.SiteID), Source: r.Source,
-			Message: plain(r.Message, 500), Remedy: plain(r.Remedy, 500), Since: r.Since,
+			Message: withoutNumbers(r.Message, 500), Remedy: withoutNumbers(r.Remedy, 500), Since: r.Since,
 		}
 		if r.Code == trust.DeadEvents {
 			e.ParkedAt = v.Backlog.ParkedAt
@@ -44,7 +44,7 @@ func (n *Notifier) siteName(id int32) string {
 	if id == trust.AllSites {
 		return ""
 	}
-	return plain(n.Directory().Site(id).Name, 60)
+	return withoutNumbers(n.Directory().Site(id).Name, 60)
 }
 
 // tellDowntime reports times when no instance ran. They are known only once they are over, so each has one notice.

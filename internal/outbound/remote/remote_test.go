@@ -1,4 +1,4 @@
-package alert
+package remote
 
 import "testing"
 

@@ -1,4 +1,4 @@
-package alert
+package mail
 
 import (
 	"fmt"
@@ -6,10 +6,6 @@ import (
 	"net/textproto"
 	"strings"
 	"testing"
-	"time"
-
-	"callvault/internal/insight/trust"
-	"callvault/internal/practice"
 )
 
 func TestTheGreetingIsAFullNameOrAnAddress(t *testing.T) {
@@ -27,17 +23,8 @@ func TestTheGreetingIsAFullNameOrAnAddress(t *testing.T) {
 
 func TestMicrosoftsRefusalOfPasswordsGetsItsOwnCure(t *testing.T) {
 	refusal := &textproto.Error{Code: 550, Msg: "5.7.30 Basic authentication is not supported for Client Submission"}
-	got := mailFault(t.Context(), fmt.Errorf("dial failed: SMTP AUTH failed: %w", refusal), Mail{}).Error()
+	got := Server{}.withAdvice(t.Context(), fmt.Errorf("dial failed: SMTP AUTH failed: %w", refusal)).Error()
 	if !strings.Contains(got, "another password will not help") || !strings.Contains(got, "connector") || !strings.Contains(got, "5.7.30") {
 		t.Error(got)
-	}
-}
-
-func TestANoticeAboutASiteKeepsThatSitesClock(t *testing.T) {
-	now := time.Date(2026, time.March, 3, 15, 12, 0, 0, time.UTC)
-	w := writer{now: now, sites: []practice.Site{{Name: "Head office", Zone: time.UTC}, {Name: "Northside", Zone: time.FixedZone("EST", -5*3600)}}}
-	text := w.notice(Opened, []Episode{{Code: trust.Silence, Site: "Northside", Since: now, Message: "No call data for Northside since 10:12."}}).Text()
-	if !strings.Contains(text, "It began at 10:12 EST") {
-		t.Error(text)
 	}
 }
