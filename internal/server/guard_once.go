@@ -7,8 +7,8 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"time"
 
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"callvault/internal/access/auth"
@@ -23,11 +23,21 @@ type formLimits struct {
 	// strangers rations the rows that anyone can cause without an account.
 	strangers *rate.Limiter
 	// uploads has room for the two sendings of one file, since each is held in memory.
-	uploads chan struct{}
+	uploads *semaphore.Weighted
 }
 
 func newFormLimits() formLimits {
-	return formLimits{strangers: rate.NewLimiter(5, 100), uploads: make(chan struct{}, 2)}
+	return formLimits{strangers: rate.NewLimiter(5, 100), uploads: semaphore.NewWeighted(2)}
+}
+
+// AwaitImportSlot takes one of the slots, or gives up after importPatience.
+func AwaitImportSlot(ctx context.Context, slots *semaphore.Weighted) error {
+	ctx, cancel := context.WithTimeout(ctx, importPatience)
+	defer cancel()
+	if slots.Acquire(ctx, 1) != nil {
+		return ErrImportBusy
+	}
+	return nil
 }
 
 // actsOnce reports whether a repeat of r must not act. Whatever changes anything is
@@ -52,12 +62,10 @@ func (s *Server) serveOnce(w http.ResponseWriter, r *http.Request, rt Route, ref
 		r, lease = r.WithContext(ctx), importTimeout
 	}
 	if upload {
-		select {
-		case s.forms.uploads <- struct{}{}:
-			defer func() { <-s.forms.uploads }()
-		case <-time.After(ImportPatience):
-			return ErrImportBusy
+		if err := AwaitImportSlot(r.Context(), s.forms.uploads); err != nil {
+			return err
 		}
+		defer s.forms.uploads.Release(1)
 	}
 	form, ok := once.Read(r)
 	if !ok || rt.MinRole == Anyone && !s.forms.strangers.Allow() {

@@ -17,8 +17,8 @@ func TakeLonger(w http.ResponseWriter, r *http.Request) (context.Context, contex
 const (
 	// importTimeout covers sending the largest file on a slow line, and storing it.
 	importTimeout = 10 * time.Minute
-	// ImportPatience is enough for an upload that a second click has just cancelled to let go.
-	ImportPatience = 5 * time.Second
+	// importPatience is enough for an upload that a second click has just cancelled to let go.
+	importPatience = 5 * time.Second
 )
 
 var ErrImportBusy = NewProblem(http.StatusConflict, "Another import is under way",

@@ -2,6 +2,8 @@
 package imports
 
 import (
+	"golang.org/x/sync/semaphore"
+
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/importer"
 	"callvault/internal/provider/calllog"
@@ -18,7 +20,7 @@ type Handlers struct {
 	*server.Server
 	Importer *importer.Importer
 	// importing has room for one, because a file is held in memory while it is checked.
-	importing chan struct{}
+	importing *semaphore.Weighted
 }
 
 // Routes is the area's part of the routing table.
@@ -37,5 +39,5 @@ func (s *Handlers) Routes() []server.Route {
 
 // New returns handlers that store files with im.
 func New(core *server.Server, im *importer.Importer) *Handlers {
-	return &Handlers{Server: core, Importer: im, importing: make(chan struct{}, 1)}
+	return &Handlers{Server: core, Importer: im, importing: semaphore.NewWeighted(1)}
 }

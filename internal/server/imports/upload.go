@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"strconv"
-	"time"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/importer"
@@ -37,12 +36,10 @@ func (s *Handlers) importFile(w http.ResponseWriter, r *http.Request, v auth.Vie
 	}
 	ctx, cancel := server.TakeLonger(w, r)
 	defer cancel()
-	select {
-	case s.importing <- struct{}{}:
-		defer func() { <-s.importing }()
-	case <-time.After(server.ImportPatience):
-		return importer.Import{}, server.ErrImportBusy
+	if err := server.AwaitImportSlot(ctx, s.importing); err != nil {
+		return importer.Import{}, err
 	}
+	defer s.importing.Release(1)
 
 	u, err := open()
 	if err != nil {
