@@ -18,6 +18,7 @@ import (
 	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
+	"callvault/internal/provider/providers"
 	"callvault/internal/server"
 	"callvault/web/templates"
 	pages "callvault/web/templates/imports"
@@ -117,9 +118,10 @@ func (s *Handlers) importForm(w http.ResponseWriter, r *http.Request, v auth.Vie
 		return err
 	}
 	view := pages.ImportView{
-		Frame: s.PageFrame(v, templates.SectionImport, "Import calls"),
-		Limit: fmt.Sprintf("%d MiB and %s rows", calllog.MaxSize>>20, templates.Count(calllog.MaxRows)),
-		Zone:  chosen.Zone, Region: chosen.Region, Zones: []string{"UTC"},
+		Frame:   s.PageFrame(v, templates.SectionImport, "Import calls"),
+		Formats: append([]*calllog.Layout{calllog.Own}, providers.Logs()...),
+		Limit:   fmt.Sprintf("%d MiB and %s rows", calllog.MaxSize>>20, templates.Count(calllog.MaxRows)),
+		Zone:    chosen.Zone, Region: chosen.Region, Zones: []string{"UTC"},
 		Site: templates.Choice{Chosen: chosen.Site, Options: []templates.Option{{Label: "By the number dialled"}}},
 		DateOrder: templates.Choice{Chosen: chosen.DateOrder, Options: []templates.Option{
 			{Label: "As the file shows"}, {Value: "dmy", Label: "Day first"}, {Value: "mdy", Label: "Month first"},

@@ -2,9 +2,7 @@ package settings
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 
@@ -27,52 +25,14 @@ func typedSourceForm(r *http.Request) pages.SourceForm {
 	}
 }
 
-// typedAPI reads API credentials. A secret left empty stays as it is, unless the
-// address has changed: a stored secret must not be sent wherever someone likes.
-func typedAPI(r *http.Request, guide pages.ProviderGuide, held source.Credentials) provider.API {
+func typedAPI(r *http.Request) provider.API {
 	form := typedSourceForm(r)
-	if form.URL != held.API.URL {
-		held = source.Credentials{}
-	}
-	api := provider.API{URL: form.URL, Account: form.Account, User: form.User, Secret: TypedIn(r, "api-secret"), JWT: TypedIn(r, "api-jwt")}
-	if api == (provider.API{}) && held.API == api {
-		return api
-	}
-	if api.User == held.API.User {
-		api.Secret, api.JWT = cmp.Or(api.Secret, held.API.Secret), cmp.Or(api.JWT, held.API.JWT)
-	}
-	if guide.SecretOpensAPI && api.User == "" {
-		api.Secret = cmp.Or(api.Secret, TypedIn(r, "secret"))
-		if api.Secret == "" && len(held.Secrets) > 0 {
-			api.Secret = held.Secrets[len(held.Secrets)-1]
-		}
-	}
-	return api
+	return provider.API{URL: form.URL, Account: form.Account, User: form.User, Secret: TypedIn(r, "api-secret"), JWT: TypedIn(r, "api-jwt")}
 }
 
-func typedSecret(r *http.Request, guide pages.ProviderGuide) (string, error) {
-	if guide.MakesSecret() {
-		return rand.Text(), nil
-	}
-	if secret := TypedIn(r, "secret"); secret != "" {
-		return secret, nil
-	}
-	return "", fmt.Errorf("fill in “%s”", guide.Secret.Label)
-}
-
-// typedCredentials reads the form that gives all of a source's credentials at once.
-func typedCredentials(r *http.Request, guide pages.ProviderGuide) (c source.Credentials, err error) {
-	pollOnly := typedSourceForm(r).PollOnly
-	c.API = typedAPI(r, guide, c)
-	if (pollOnly || guide.MakesSecret()) && c.API == (provider.API{}) {
-		return c, errors.New("fill in the API credentials, without which this source can learn of no call")
-	}
-	if pollOnly {
-		return c, nil
-	}
-	secret, err := typedSecret(r, guide)
-	c.Secrets = []string{secret}
-	return c, err
+// enterTyped reads the form that gives all of a source's credentials at once.
+func enterTyped(r *http.Request, src *source.Source) error {
+	return src.Enter(TypedIn(r, "secret"), typedAPI(r), typedSourceForm(r).PollOnly)
 }
 
 func (s *Handlers) sourceAddPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
@@ -80,23 +40,24 @@ func (s *Handlers) sourceAddPage(w http.ResponseWriter, r *http.Request, v auth.
 }
 
 func (s *Handlers) drawSourceAdd(w http.ResponseWriter, r *http.Request, v auth.Viewer, refusal error) error {
-	guide := pages.GuideFor(r.PathValue("provider"))
-	if guide.Name == "" {
+	p, err := s.SourceRegistry.Provider(r.PathValue("provider"))
+	if err != nil {
 		return server.ErrNotFound
 	}
-	frame, status, err := s.setupFrame(r, v, "Connect "+guide.Title, refusal)
+	info := p.Info()
+	frame, status, err := s.setupFrame(r, v, "Connect "+info.Title, refusal)
 	if err != nil {
 		return err
 	}
-	frame.Result.Error = guide.InFormWords(frame.Result.Error)
+	frame.Result.Error = pages.InFormWords(info, frame.Result.Error)
 	form := typedSourceForm(r)
-	if _, taken := s.Sources.Find(guide.Name); !taken {
-		form.Name = cmp.Or(form.Name, guide.Name)
+	if _, taken := s.Sources.Find(info.Name); !taken {
+		form.Name = cmp.Or(form.Name, info.Name)
 	}
 	form.Sites = servedSites(s.Practice.Current(), func(site practice.Site) bool { return slices.Contains(r.PostForm["site"], site.Slug) })
 	view := pages.SourceAddView{
-		SetupFrame: frame, Guide: guide, Form: form, Warnings: s.sourceWarnings(r.Context(), s.Sources.Current()...),
-		HookBase: source.Source{Provider: s.SourceRegistry.Providers[guide.Name]}.HookURL(s.PublicURL.String()),
+		SetupFrame: frame, Provider: info, Form: form, Warnings: s.sourceWarnings(r.Context(), s.Sources.Current()...),
+		HookBase: source.Source{Provider: p}.HookURL(s.PublicURL.String()),
 	}
 	view.Warnings.Address = setup.AddressFault(s.PublicURL)
 	return server.Render(w, r, status, pages.SourceAdd(view))
@@ -114,10 +75,8 @@ func (s *Handlers) sourceAdd(w http.ResponseWriter, r *http.Request, v auth.View
 			return err
 		case slices.ContainsFunc(sources, source.Source.KeyMissing):
 			return errKeyAway
-		case slices.ContainsFunc(sources, func(other source.Source) bool { return other.Name == added.Name }):
-			return errors.New("another source has that name; choose a different one")
 		}
-		if added.Credentials, err = typedCredentials(r, guideOf(added)); err != nil {
+		if err := enterTyped(r, &added); err != nil {
 			return err
 		}
 		if added.ID, err = s.SourceRegistry.Add(ctx, e, added); err != nil {

@@ -40,9 +40,6 @@ func (s *Handlers) changeCredentials(w http.ResponseWriter, r *http.Request, v a
 		if err := change(e, &src); err != nil {
 			return err
 		}
-		if !src.HasWebhooks() && !src.Reconciled() {
-			return errors.New("the source would be left with no way to learn of anything; give it another first, or remove the source")
-		}
 		return s.SourceRegistry.Change(r.Context(), e, src)
 	})
 	if err != nil {
@@ -53,7 +50,7 @@ func (s *Handlers) changeCredentials(w http.ResponseWriter, r *http.Request, v a
 
 func (s *Handlers) sourceSetAPI(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	return s.changeCredentials(w, r, v, "API credentials", "source-saved", func(_ *practice.Editor, src *source.Source) error {
-		if src.Credentials.API = typedAPI(r, guideOf(*src), src.Credentials); !src.Reconciled() {
+		if src.SetAPI(typedAPI(r), ""); !src.Reconciled() {
 			return errors.New("fill in the API credentials")
 		}
 		return nil
@@ -69,11 +66,7 @@ func (s *Handlers) sourceDropAPI(w http.ResponseWriter, r *http.Request, v auth.
 
 func (s *Handlers) sourceAddSecret(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	return s.changeCredentials(w, r, v, "secret added", "secret-added", func(_ *practice.Editor, src *source.Source) error {
-		secret, err := typedSecret(r, guideOf(*src))
-		if err != nil {
-			return err
-		}
-		return src.Credentials.AddSecret(secret)
+		return src.AddSecret(TypedIn(r, "secret"))
 	})
 }
 
@@ -89,12 +82,11 @@ func (s *Handlers) sourceRetireSecret(w http.ResponseWriter, r *http.Request, v 
 }
 
 func (s *Handlers) sourceReenter(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	return s.changeCredentials(w, r, v, "secrets entered again", "source-saved", func(_ *practice.Editor, src *source.Source) (err error) {
+	return s.changeCredentials(w, r, v, "secrets entered again", "source-saved", func(_ *practice.Editor, src *source.Source) error {
 		if src.Locked == nil {
 			return errors.New("its secrets can be read again, so they were left as they are")
 		}
-		src.Credentials, err = typedCredentials(r, guideOf(*src))
-		return err
+		return enterTyped(r, src)
 	})
 }
 
@@ -137,5 +129,5 @@ func (s *Handlers) sourceTest(w http.ResponseWriter, r *http.Request, v auth.Vie
 		// Not wrapped: a provider that cannot be reached must not pass for our database.
 		return s.drawSource(w, r, v, errors.New("the test failed: "+vault.CleanText(err.Error(), 400)), "")
 	}
-	return s.drawSource(w, r, v, nil, "The test passed: "+guideOf(src).Title+" accepted the credentials and let Callvault read its calls.")
+	return s.drawSource(w, r, v, nil, "The test passed: "+src.Provider.Info().Title+" accepted the credentials and let Callvault read its calls.")
 }

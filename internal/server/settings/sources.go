@@ -13,6 +13,8 @@ import (
 	"callvault/internal/insight/trust"
 	"callvault/internal/platform/secret"
 	"callvault/internal/practice"
+	"callvault/internal/provider"
+	"callvault/internal/provider/providers"
 	"callvault/internal/server"
 	"callvault/internal/server/settings/setup"
 	"callvault/internal/vault"
@@ -68,6 +70,7 @@ func (s *Handlers) drawSources(w http.ResponseWriter, r *http.Request, v auth.Vi
 		return err
 	}
 	view := pages.SourcesSettingsView{SetupFrame: frame, Warnings: s.sourceWarnings(r.Context(), sources...)}
+	view.Providers = providers.Where(func(p provider.Info) bool { return s.SourceRegistry.Providers[p.Name] != nil })
 	if view.Simulated, err = s.offersRemoval(r); err != nil {
 		return err
 	}
@@ -81,14 +84,10 @@ func (s *Handlers) drawSources(w http.ResponseWriter, r *http.Request, v auth.Vi
 			sites = append(sites, s.Practice.Current().Site(id).Name)
 		}
 		view.Sources = append(view.Sources, pages.SourceSettingsRow{
-			Name: src.Name, Guide: guideOf(src), Sites: strings.Join(sites, ", "), Reconciled: src.Reconciled(), Locked: src.Locked != nil, Badge: arrivals.Badge,
+			Name: src.Name, Provider: src.Provider.Info(), Sites: strings.Join(sites, ", "), Reconciled: src.Reconciled(), Locked: src.Locked != nil, Badge: arrivals.Badge,
 		})
 	}
 	return server.Render(w, r, status, pages.SourcesSettings(view))
-}
-
-func guideOf(src source.Source) pages.ProviderGuide {
-	return pages.GuideFor(src.Provider.Info().Name)
 }
 
 func (s *Handlers) sourceSettings(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
@@ -105,12 +104,12 @@ func (s *Handlers) drawSource(w http.ResponseWriter, r *http.Request, v auth.Vie
 	if err != nil {
 		return err
 	}
-	if frame.Result.Error = guideOf(src).InFormWords(frame.Result.Error); news != "" {
+	if frame.Result.Error = pages.InFormWords(src.Provider.Info(), frame.Result.Error); news != "" {
 		frame.Result.Done = news
 	}
 	view := pages.SourceSettingsView{
-		SetupFrame: frame, Name: src.Name, Guide: guideOf(src), Warnings: s.sourceWarnings(r.Context(), src),
-		URL: src.HookURL(s.PublicURL.String()), Suffix: src.Provider.Info().HookSuffix, Revision: s.Practice.Current().Revision,
+		SetupFrame: frame, Name: src.Name, Provider: src.Provider.Info(), Warnings: s.sourceWarnings(r.Context(), src),
+		URL: src.HookURL(s.PublicURL.String()), Revision: s.Practice.Current().Revision,
 		Locked: src.Locked != nil, Secrets: len(src.Credentials.Secrets), Reconciled: src.Reconciled(),
 		Form: pages.SourceForm{URL: src.Credentials.API.URL, Account: src.Credentials.API.Account, User: src.Credentials.API.User},
 	}

@@ -1,6 +1,9 @@
 package imports
 
-import "callvault/web/templates"
+import (
+	"callvault/internal/provider/calllog"
+	"callvault/web/templates"
+)
 
 // ImportView is the form that takes a file, and the files taken before.
 type ImportView struct {
@@ -10,6 +13,7 @@ type ImportView struct {
 	Zone, Region    string
 	Zones           []string // to suggest
 	Site, DateOrder templates.Choice
+	Formats         []*calllog.Layout
 	Recent          []ImportRow
 }
 
@@ -37,10 +41,4 @@ type ImportedSite struct {
 	Name, Days string
 	URL        string // empty if the site has been removed
 	Calls      int
-}
-
-var importFormats = []templates.Definition{
-	{"Callvault CSV", "An export from Callvault, or any spreadsheet with the columns started_at, outcome, and site or to."},
-	{"RingCentral", "The admin portal’s call log, downloaded in the Detailed view. Its times have no zone, so name one."},
-	{"Twilio", "Calls.csv, with all of its columns. The legs of a call are joined into one."},
 }

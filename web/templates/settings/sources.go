@@ -1,8 +1,11 @@
 package settings
 
-import "callvault/web/templates"
+import (
+	"callvault/internal/provider"
+	"callvault/web/templates"
+)
 
-func addSourcePath(provider string) string { return "/settings/add-source/" + provider }
+func addSourcePath(name string) string { return "/settings/add-source/" + name }
 
 // SourceWarnings is what stands in the way of any source.
 type SourceWarnings struct {
@@ -13,8 +16,9 @@ type SourceWarnings struct {
 // SourcesSettingsView is the list of sources.
 type SourcesSettingsView struct {
 	SetupFrame
-	Warnings SourceWarnings
-	Sources  []SourceSettingsRow
+	Warnings  SourceWarnings
+	Sources   []SourceSettingsRow
+	Providers []provider.Info // those that can be connected
 	// Simulated means that there may be simulated calls to remove.
 	Simulated bool
 }
@@ -22,14 +26,14 @@ type SourcesSettingsView struct {
 // SourceSettingsRow is one source in the list.
 type SourceSettingsRow struct {
 	Name, Sites        string
-	Guide              ProviderGuide
+	Provider           provider.Info
 	Reconciled, Locked bool
 	Badge              templates.Badge
 }
 
 func (r SourceSettingsRow) recovery() string {
 	switch {
-	case len(r.Guide.API) == 0:
+	case len(r.Provider.API) == 0:
 		return "Not offered"
 	case r.Locked:
 		return ""
@@ -47,12 +51,6 @@ type SourceForm struct {
 	Sites                    []ServedSite
 }
 
-// filled puts what was typed into one of a guide's boxes.
-func (f SourceForm) filled(in templates.Input) templates.Input {
-	in.Value = map[string]string{"api-account": f.Account, "api-user": f.User, apiAddress.Name: f.URL}[in.Name]
-	return in
-}
-
 // ServedSite is a site that a source may be said to serve.
 type ServedSite struct {
 	Slug, Name string
@@ -62,7 +60,7 @@ type ServedSite struct {
 // SourceAddView is the form for a new source.
 type SourceAddView struct {
 	SetupFrame
-	Guide    ProviderGuide
+	Provider provider.Info
 	Form     SourceForm
 	Warnings SourceWarnings
 	HookBase string // the hook URL, less the source's name
@@ -72,11 +70,11 @@ type SourceAddView struct {
 type SourceSettingsView struct {
 	SetupFrame
 	Name        string
-	Guide       ProviderGuide
+	Provider    provider.Info
 	Warnings    SourceWarnings
 	Arrivals    ArrivalsView
 	Form        SourceForm
-	URL, Suffix string
+	URL         string
 	Revision    int64 // of the settings, since a secret is known only by its position
 	Secrets     int
 	Signer      int // the position of the secret that signed the latest delivery, or -1
