@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"callvault/internal/platform/live"
 	"callvault/internal/platform/wake"
 	"callvault/internal/practice"
 )
@@ -16,9 +17,8 @@ const (
 	// pollEvery catches what no signal announces, such as a claim that lapses.
 	pollEvery   = 2 * time.Second
 	readTimeout = 6 * time.Second
-	// After a pass the watcher rests restFactor times as long, which caps its share of the CPU.
-	restFactor       = 5
-	restMin, restMax = 50 * time.Millisecond, 3 * time.Second
+	// The watcher rests this many times as long as a read took.
+	restFactor = 5
 )
 
 // Screen is one open page.
@@ -36,6 +36,8 @@ type Watcher struct {
 	Changed wake.Signal
 	Beat    func() // tells the screens that what they hold is current
 	Log     *slog.Logger
+
+	failing bool // the last read did, and that was logged
 
 	mu      sync.Mutex
 	screens map[Screen]bool
@@ -69,33 +71,31 @@ func (w *Watcher) Run(ctx context.Context) {
 	defer renewing.Wait()
 	renewing.Go(func() { w.renewIndex(ctx) })
 
-	failing := false
-	for w.Changed.Wait(ctx, pollEvery) {
-		// Taken before the read, so that no screen gets a list older than its page.
-		screens := w.watching()
-		if len(screens) == 0 {
-			continue
-		}
-		began, wants := time.Now(), make([]Want, len(screens))
-		for i, screen := range screens {
-			wants[i] = screen.Want()
-		}
-		readCtx, cancel := context.WithTimeout(ctx, readTimeout)
-		views, err := w.Desk.views(readCtx, wants)
-		cancel()
-		if err != nil && !failing && ctx.Err() == nil {
-			w.Log.Error("cannot read the call-back list", "error", err)
-		}
-		if failing = err != nil; failing {
-			views = make([]View, len(screens))
-		}
-		for i, screen := range screens {
-			screen.Show(views[i], !failing)
-		}
-		if !failing {
-			w.Beat()
-		}
-		wake.Pause(ctx, min(max(restFactor*time.Since(began), restMin), restMax))
+	loop := live.Loop{Changed: w.Changed, Poll: pollEvery, RestFactor: restFactor, RestMin: 50 * time.Millisecond, RestMax: 3 * time.Second}
+	loop.Run(ctx, func() bool { return len(w.watching()) > 0 }, w.refresh)
+}
+
+func (w *Watcher) refresh(ctx context.Context) {
+	// Taken before the read, so that no screen gets a list older than its page.
+	screens := w.watching()
+	wants := make([]Want, len(screens))
+	for i, screen := range screens {
+		wants[i] = screen.Want()
+	}
+	readCtx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	views, err := w.Desk.views(readCtx, wants)
+	if err != nil && !w.failing && ctx.Err() == nil {
+		w.Log.Error("cannot read the call-back list", "error", err)
+	}
+	if w.failing = err != nil; w.failing {
+		views = make([]View, len(screens))
+	}
+	for i, screen := range screens {
+		screen.Show(views[i], !w.failing)
+	}
+	if !w.failing {
+		w.Beat()
 	}
 }
 

@@ -1,7 +1,6 @@
 package board
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -122,12 +121,9 @@ func (d *drawing[V]) of(ctx context.Context, id string, view V, equal func(V, V)
 	if d.fragment.HTML != nil && equal(d.view, view) {
 		return d.fragment, nil
 	}
-	var html bytes.Buffer
-	if err := draw(view).Render(ctx, &html); err != nil {
-		return live.Fragment{}, fmt.Errorf("draw %s: %w", id, err)
-	}
-	d.view, d.fragment = view, live.Fragment{ID: id, HTML: html.Bytes()}
-	return d.fragment, nil
+	fragment, err := server.DrawFragment(ctx, id, draw(view))
+	d.view, d.fragment = view, fragment
+	return fragment, err
 }
 
 func same[V comparable](a, b V) bool { return a == b }

@@ -12,6 +12,7 @@ import (
 	"callvault/internal/insight/report"
 	"callvault/internal/insight/trust"
 	"callvault/internal/platform/live"
+	"callvault/internal/platform/wake"
 	"callvault/internal/practice"
 	pages "callvault/web/templates/board"
 )
@@ -51,7 +52,7 @@ type Board struct {
 
 	// Who is waiting is cheap to read and urgent. The day's figures are neither,
 	// so they have a loop of their own and never hold up a new caller.
-	liveLoop, todayLoop loop
+	liveLoop, todayLoop live.Loop
 	today               atomic.Pointer[days]
 
 	// Only liveLoop touches these.
@@ -76,13 +77,13 @@ type days struct {
 func New(deps Deps) *Board {
 	b := &Board{
 		deps: deps,
-		liveLoop: loop{
-			poll: time.Second, wake: make(chan struct{}, 1),
-			restFactor: 3, restMin: 5 * time.Millisecond, restMax: 250 * time.Millisecond,
+		liveLoop: live.Loop{
+			Poll: time.Second, Changed: wake.NewSignal(),
+			RestFactor: 3, RestMin: 5 * time.Millisecond, RestMax: 250 * time.Millisecond,
 		},
-		todayLoop: loop{
-			poll: 5 * time.Second, wake: make(chan struct{}, 1),
-			restFactor: 9, restMin: 250 * time.Millisecond, restMax: 5 * time.Second,
+		todayLoop: live.Loop{
+			Poll: 5 * time.Second, Changed: wake.NewSignal(),
+			RestFactor: 9, RestMin: 250 * time.Millisecond, RestMax: 5 * time.Second,
 		},
 		audiences: map[string]*audience{},
 	}
@@ -91,25 +92,18 @@ func New(deps Deps) *Board {
 }
 
 // Run keeps the board current until ctx ends. Whatever arrives on changes counts as a call of Changed.
-func (b *Board) Run(ctx context.Context, changes <-chan struct{}) {
+func (b *Board) Run(ctx context.Context, changes wake.Signal) {
 	var loops sync.WaitGroup
 	defer loops.Wait()
-	loops.Go(func() { b.todayLoop.run(ctx, b.watched, b.readToday) })
-	loops.Go(func() { b.liveLoop.run(ctx, b.watched, b.refresh) })
-	for {
-		select {
-		case <-changes:
-			b.Changed()
-		case <-ctx.Done():
-			return
-		}
-	}
+	loops.Go(func() { b.todayLoop.Run(ctx, b.watched, b.readToday) })
+	loops.Go(func() { b.liveLoop.Run(ctx, b.watched, b.refresh) })
+	changes.Spread(ctx, b.liveLoop.Changed, b.todayLoop.Changed)
 }
 
 // Changed says that calls or trust may have changed. It never blocks.
 func (b *Board) Changed() {
-	b.liveLoop.kick()
-	b.todayLoop.kick()
+	b.liveLoop.Changed.Raise()
+	b.todayLoop.Changed.Raise()
 }
 
 // View returns the board for a page, read no earlier than this call.
@@ -159,11 +153,11 @@ func (b *Board) watched() bool {
 // catchUp waits for a fresh picture. While anyone was watching, the day's figures have been kept up.
 func (b *Board) catchUp(ctx context.Context, wasWatched bool) error {
 	if !wasWatched {
-		if err := b.todayLoop.await(ctx); err != nil {
+		if err := b.todayLoop.Await(ctx); err != nil {
 			return err
 		}
 	}
-	return b.liveLoop.await(ctx)
+	return b.liveLoop.Await(ctx)
 }
 
 func (b *Board) readToday(ctx context.Context) {
@@ -181,7 +175,7 @@ func (b *Board) readToday(ctx context.Context) {
 		return
 	}
 	b.today.Store(&days{bySite: bySite, queues: queues, readAt: b.deps.Now()})
-	b.liveLoop.kick()
+	b.liveLoop.Changed.Raise()
 }
 
 func (b *Board) refresh(ctx context.Context) {
@@ -226,7 +220,7 @@ func (b *Board) readLive(ctx context.Context) {
 		return
 	}
 	if b.unreadable {
-		b.todayLoop.kick()
+		b.todayLoop.Changed.Raise()
 	}
 	b.present, b.talks, b.unreadable = present, talks, false
 }

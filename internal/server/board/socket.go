@@ -2,10 +2,7 @@ package board
 
 import (
 	"context"
-	"errors"
 	"net/http"
-
-	"github.com/gorilla/websocket"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/platform/live"
@@ -36,29 +33,9 @@ func (s *Handlers) ServeBoard(w http.ResponseWriter, r *http.Request, allowed fu
 	if err != nil {
 		return err
 	}
-	if !websocket.IsWebSocketUpgrade(r) {
-		return server.BadRequest("open this address as a websocket")
-	}
-	feed, stop, err := s.Board.Watch(ctx, audience)
-	if err != nil {
-		return err
-	}
-	defer stop()
-
-	s.Hub.Serve(w, r, feed, func(ctx context.Context) error {
+	watch := func() (*live.Feed, func(), error) { return s.Board.Watch(ctx, audience) }
+	return server.ServeSocket(w, r, s.Hub, watch, func(ctx context.Context) (bool, error) {
 		current, err := allowed(ctx)
-		switch {
-		case errors.Is(err, auth.ErrAnonymous):
-			return live.ErrSignedOut
-		case errors.Is(err, server.ErrForbidden), errors.Is(err, server.ErrSiteForbidden), errors.Is(err, server.ErrNotFound):
-			return live.ErrAccessChanged
-		case err != nil:
-			return err
-		case !current.Equal(audience):
-			return live.ErrAccessChanged
-		default:
-			return nil
-		}
+		return current.Equal(audience), err
 	})
-	return nil
 }

@@ -1,20 +1,17 @@
 package callbacks
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"net/http"
 	"reflect"
 
 	"github.com/a-h/templ"
-	"github.com/gorilla/websocket"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/callback"
 	"callvault/internal/platform/live"
 	"callvault/internal/server"
-	"callvault/internal/server/board"
 	"callvault/web/templates"
 	pages "callvault/web/templates/callbacks"
 )
@@ -26,24 +23,12 @@ func (s *Handlers) callbackSocket(w http.ResponseWriter, r *http.Request, v auth
 	if err != nil {
 		return err
 	}
-	if !websocket.IsWebSocketUpgrade(r) {
-		return server.BadRequest("open this address as a websocket")
-	}
 	screen := &callbackScreen{server: s, query: q}
-	defer s.Watcher.Watch(screen)()
-
-	s.Hub.Serve(w, r, &screen.feed, func(ctx context.Context) error {
+	watch := func() (*live.Feed, func(), error) { return &screen.feed, s.Watcher.Watch(screen), nil }
+	return server.ServeSocket(w, r, s.Hub, watch, func(ctx context.Context) (bool, error) {
 		current, err := s.Viewer(ctx, r)
-		switch {
-		case errors.Is(err, auth.ErrAnonymous):
-			return live.ErrSignedOut
-		case err == nil && (current.Role != v.Role || !board.AudienceOf(current).Equal(board.AudienceOf(v))):
-			return live.ErrAccessChanged
-		default:
-			return err
-		}
+		return current.Covers(v.Role, v.Scope) && v.Covers(current.Role, current.Scope), err
 	})
-	return nil
 }
 
 // callbackScreen is one open page, and what was last drawn for it.
@@ -76,7 +61,7 @@ func (c *callbackScreen) publish(ctx context.Context, list callback.View, read b
 		c.drawn, c.parts = view, parts
 	}
 	warning := server.Banner(c.server.Trust.Current(), c.query.viewer.Scope, c.query.Directory.Sites())
-	banner, err := drawCallbackPart(ctx, templates.BannerID, templates.Banner(warning))
+	banner, err := server.DrawFragment(ctx, templates.BannerID, templates.Banner(warning))
 	if err == nil {
 		c.feed.Publish(append([]live.Fragment{banner}, c.parts...))
 	}
@@ -85,7 +70,7 @@ func (c *callbackScreen) publish(ctx context.Context, list callback.View, read b
 
 func drawCallbacks(ctx context.Context, view pages.CallbacksView) (parts []live.Fragment, err error) {
 	add := func(id string, part templ.Component) {
-		fragment, failure := drawCallbackPart(ctx, id, part)
+		fragment, failure := server.DrawFragment(ctx, id, part)
 		parts, err = append(parts, fragment), errors.Join(err, failure)
 	}
 	add(pages.CallbackSummaryID, pages.CallbackFigures(view.Summary))
@@ -95,10 +80,4 @@ func drawCallbacks(ctx context.Context, view pages.CallbacksView) (parts []live.
 		add(row.ID(), pages.CallbackItem(row, view.Form))
 	}
 	return parts, err
-}
-
-func drawCallbackPart(ctx context.Context, id string, part templ.Component) (live.Fragment, error) {
-	var html bytes.Buffer
-	err := part.Render(ctx, &html)
-	return live.Fragment{ID: id, HTML: html.Bytes()}, err
 }
