@@ -41,7 +41,7 @@ type Analysis struct {
 }
 
 // UnreachedShare runs from 0 to 1.
-func (a *Analysis) UnreachedShare() *float64 { return ratio(a.Unreached, a.Callers) }
+func (a *Analysis) UnreachedShare() *float64 { return Ratio(a.Unreached, a.Callers) }
 
 // SiteFigures is one site's part of an analysis.
 type SiteFigures struct {

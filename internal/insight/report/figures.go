@@ -47,7 +47,10 @@ type Figures struct {
 func (f Figures) Inbound() int64 { return f.Offered() + f.Menu + f.Unknown + f.InProgress }
 
 // Offered is the calls known to have wanted a person.
-func (f Figures) Offered() int64 { return f.Answered + f.Abandoned + f.Voicemail + f.Missed }
+func (f Figures) Offered() int64 { return f.Answered + f.Unanswered() }
+
+// Unanswered is the offered calls that nobody took.
+func (f Figures) Unanswered() int64 { return f.Abandoned + f.Voicemail + f.Missed }
 
 // ServiceLevel runs from 0 to 1. Like the other rates and means, it is nil when there is nothing to divide by.
 // It is nil too when too few waits are known, which ServiceLevelNote explains.
@@ -55,7 +58,7 @@ func (f Figures) ServiceLevel() *float64 {
 	if f.TooFewWaits() {
 		return nil
 	}
-	return ratio(f.inTarget, f.inTarget+f.OutOfTarget())
+	return Ratio(f.inTarget, f.inTarget+f.OutOfTarget())
 }
 
 // InTarget is the calls that count for the service level.
@@ -78,7 +81,7 @@ func (f Figures) Timed() int64 { return f.waits }
 func (f Figures) Talks() int64 { return f.talks }
 
 // TalkS is the length of all answered calls' conversations together, or nil if none is known.
-func (f Figures) TalkS() *float64 { return ratio(f.talkSum, min(f.talks, 1)) }
+func (f Figures) TalkS() *float64 { return Ratio(f.talkSum, min(f.talks, 1)) }
 
 // Count is the calls that had one outcome.
 func (f Figures) Count(outcome call.Outcome) int64 {
@@ -112,15 +115,16 @@ func (f *Figures) Merge(other *Figures) {
 }
 
 // AbandonRate runs from 0 to 1.
-func (f Figures) AbandonRate() *float64 { return ratio(f.Abandoned, f.Offered()) }
+func (f Figures) AbandonRate() *float64 { return Ratio(f.Abandoned, f.Offered()) }
 
 // MeanWaitS is the mean wait of answered calls.
-func (f Figures) MeanWaitS() *float64 { return ratio(f.waitSum, f.waits) }
+func (f Figures) MeanWaitS() *float64 { return Ratio(f.waitSum, f.waits) }
 
 // MeanTalkS is the mean length of answered calls' conversations.
-func (f Figures) MeanTalkS() *float64 { return ratio(f.talkSum, f.talks) }
+func (f Figures) MeanTalkS() *float64 { return Ratio(f.talkSum, f.talks) }
 
-func ratio(part, whole int64) *float64 {
+// Ratio is nil for a share of nothing.
+func Ratio(part, whole int64) *float64 {
 	if whole == 0 {
 		return nil
 	}

@@ -70,3 +70,39 @@ func plus[N int | float64](sum *N, more N) *N {
 	*sum += more
 	return sum
 }
+
+// BusyHalfHours leaves out the night: half hours at either end that together have under a hundredth of the calls.
+func (w *Week) BusyHalfHours(earlier *Week) (first, last int, callsLeftOut int64) {
+	var calls [HalfHours]int64
+	var total int64
+	for day := range w {
+		for i := range calls {
+			calls[i] += w[day][i].Inbound()
+			total += w[day][i].Inbound()
+		}
+	}
+	var early, late int64
+	for ; (early+calls[first])*100 < total; first++ {
+		early += calls[first]
+	}
+	for last = len(calls) - 1; (late+calls[last])*100 < total; last-- {
+		late += calls[last]
+	}
+	// An outage has no calls, and must not be trimmed away for that. It is shown wherever the period before was busy.
+	for i := range calls {
+		for day := range w {
+			if w[day][i].Troubled && (earlier[day][i].Inbound() > 0 || i >= daytimeFirst && i <= daytimeLast) {
+				first, last = min(first, i), max(last, i)
+			}
+		}
+	}
+	for i, n := range calls {
+		if i < first || i > last {
+			callsLeftOut += n
+		}
+	}
+	return first, last, callsLeftOut
+}
+
+// The half hours from 08:00 until 18:00.
+const daytimeFirst, daytimeLast = 16, 35

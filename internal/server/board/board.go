@@ -97,7 +97,14 @@ func (b *Board) Run(ctx context.Context, changes wake.Signal) {
 	defer loops.Wait()
 	loops.Go(func() { b.todayLoop.Run(ctx, b.watched, b.readToday) })
 	loops.Go(func() { b.liveLoop.Run(ctx, b.watched, b.refresh) })
-	changes.Spread(ctx, b.liveLoop.Changed, b.todayLoop.Changed)
+	for {
+		select {
+		case <-changes:
+			b.Changed()
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 // Changed says that calls or trust may have changed. It never blocks.

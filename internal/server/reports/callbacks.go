@@ -12,7 +12,6 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/callback"
-	"callvault/internal/practice"
 	"callvault/internal/server"
 	"callvault/internal/server/callbacks"
 	"callvault/internal/server/calls"
@@ -50,29 +49,8 @@ var (
 	}
 )
 
-// callbackCases is what both the figures and their lists are made of.
-func (s *Handlers) callbackCases(ctx context.Context, q reportQuery) ([]callback.Case, error) {
-	var all []callback.Case
-	for sites := range slices.Chunk(q.sites, 10) {
-		err := s.Reports.InTurn(ctx, func() error {
-			cases, err := s.Callbacks.Cases(ctx, sites, q.From, q.To)
-			for _, c := range cases {
-				site := sites[slices.IndexFunc(sites, func(s practice.Site) bool { return s.ID == c.SiteID })]
-				if q.open == nil || *q.open == site.OpenAt(c.Attempts[0].StartedAt) {
-					all = append(all, c)
-				}
-			}
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return all, nil
-}
-
 func (s *Handlers) callbackDelays(ctx context.Context, q reportQuery) (*callback.Delays, error) {
-	cases, err := s.callbackCases(ctx, q)
+	cases, err := s.Callbacks.Reported(ctx, s.Reports, q.question(q.Dates))
 	return new(callback.Summarize(cases)), err
 }
 
@@ -132,7 +110,7 @@ func (s *Handlers) callbackReportPage(w http.ResponseWriter, r *http.Request, v 
 		return server.BadParam("show", "give owed, timed, called_back, got_through, closed, waiting, erased or expired")
 	}
 	group := groups[i]
-	cases, err := s.callbackCases(r.Context(), q)
+	cases, err := s.Callbacks.Reported(r.Context(), s.Reports, q.question(q.Dates))
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (c comparison) daySteps() (steps []trendStep, unit string) {
 // halfHourSteps is for a report of one day.
 func (c comparison) halfHourSteps() []trendStep {
 	weekday := c.query.From.Weekday()
-	earlier := c.before.Week(float64(c.query.goal) / 100)[c.before.query.From.Weekday()]
+	earlier := c.before.week[c.before.query.From.Weekday()]
 	steps := make([]trendStep, report.HalfHours)
 	for i := range steps {
 		slot := &c.week[weekday][i]

@@ -58,7 +58,7 @@ func (s *Handlers) reportExport(w http.ResponseWriter, r *http.Request, v auth.V
 }
 
 func (c comparison) exportRows() []exportRow {
-	days, standing := c.query.elapsed(), c.standing()
+	days, standing := c.query.elapsed(), c.Standing()
 	rows := []exportRow{c.totalRow("total", c.before), c.before.totalRow("before", c.reportPeriod)}
 	for _, i := range c.Coverage.Incidents {
 		site := i.Sites[0]
@@ -102,12 +102,12 @@ func (c comparison) exportRows() []exportRow {
 
 func (p reportPeriod) totalRow(section string, other reportPeriod) exportRow {
 	q := p.query
-	row := figuresRow(section, q.where()+", "+q.hours(), q.elapsed(), p.standing(), &p.Figures)
-	if row["note"] = strings.TrimSpace(standingVerdicts[p.standing()] + ". " + p.lackNote(other)); p.known() {
+	row := figuresRow(section, q.where()+", "+q.hours(), q.elapsed(), p.Standing(), &p.Figures)
+	if row["note"] = strings.TrimSpace(standingVerdicts[p.Standing()] + ". " + p.lackNote(other)); p.HasData() {
 		row["median_wait_s"], row["p90_wait_s"] = numberCell(p.MedianWaitS), numberCell(p.P90WaitS)
 		row["callers"], row["unreached_callers"] = numberCell(&p.Callers), numberCell(&p.Unreached)
 	}
-	if d := p.callbacks; d != nil && p.known() {
+	if d := p.callbacks; d != nil && p.HasData() {
 		row["owed_callbacks"], row["median_callback_s"], row["p90_callback_s"] = numberCell(&d.Owed), numberCell(d.MedianS), numberCell(d.P90S)
 	}
 	return row

@@ -16,43 +16,8 @@ import (
 // weekFromMonday is in the order of filterWeekdays.
 var weekFromMonday = []time.Weekday{time.Monday, time.Tuesday, time.Wednesday, time.Thursday, time.Friday, time.Saturday, time.Sunday}
 
-// busyHalfHours leaves out the night: half hours at either end that together have under a hundredth of the calls.
-func (c comparison) busyHalfHours() (first, last int, callsLeftOut int64) {
-	var calls [report.HalfHours]int64
-	for day := range c.week {
-		for i := range calls {
-			calls[i] += c.week[day][i].Inbound()
-		}
-	}
-	var early, late int64
-	for ; (early+calls[first])*100 < c.Inbound(); first++ {
-		early += calls[first]
-	}
-	for last = len(calls) - 1; (late+calls[last])*100 < c.Inbound(); last-- {
-		late += calls[last]
-	}
-	// An outage has no calls, and must not be trimmed away for that. It is shown wherever the period before was busy.
-	earlier := c.before.Week(float64(c.query.goal) / 100)
-	for i := range calls {
-		for day := range c.week {
-			if c.week[day][i].Troubled && (earlier[day][i].Inbound() > 0 || i >= daytimeFirst && i <= daytimeLast) {
-				first, last = min(first, i), max(last, i)
-			}
-		}
-	}
-	for i, n := range calls {
-		if i < first || i > last {
-			callsLeftOut += n
-		}
-	}
-	return first, last, callsLeftOut
-}
-
-// The half hours from 08:00 until 18:00.
-const daytimeFirst, daytimeLast = 16, 35
-
 func (c comparison) heat() pages.ReportHeat {
-	first, last, leftOut := c.busyHalfHours()
+	first, last, leftOut := c.week.BusyHalfHours(c.before.week)
 	var mostCalls, mostStaff float64
 	troubled := false
 	for day := range c.week {

@@ -11,14 +11,14 @@ import (
 func (c comparison) figureNotes() []string {
 	q := c.query
 	in := q.question(q.Dates).Range
-	if c.before.known() {
+	if c.before.HasData() {
 		in.From = c.before.query.From
 	}
 	notes := []string{in.TargetChanges(q.now)}
 	if q.open != nil {
 		notes = append(notes, in.HoursChanges(q.now))
 	}
-	if closures := c.before.Closures(); len(closures) > 0 && c.before.known() {
+	if closures := c.before.Closures(); len(closures) > 0 && c.before.HasData() {
 		notes = append(notes, "The period before had "+format.CountOf(len(closures), "closure", "closures")+".")
 	}
 	for _, site := range q.sites {

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
@@ -21,22 +20,24 @@ import (
 	pages "callvault/web/templates/reports"
 )
 
-// reportPeriod is all that is known of one period.
+// reportPeriod is one period's figures, and the query whose links open them.
 type reportPeriod struct {
-	*report.Analysis
+	report.Period
 	query     reportQuery
+	week      *report.Week
 	callbacks *callback.Delays // nil if they were not worked out
 }
 
 func (p reportPeriod) all() calls.Set { return p.query.set(&p.Figures) }
 
-func (p reportPeriod) unanswered() int64 { return p.Abandoned + p.Missed + p.Voicemail }
-
 // comparison is a report: the period asked for, and the one before.
 type comparison struct {
 	reportPeriod
 	before reportPeriod
-	week   *report.Week
+}
+
+func (c comparison) periods() report.Comparison {
+	return report.Comparison{Period: c.Period, Before: c.before.Period}
 }
 
 // callbacksUnaskedMost is how many unanswered calls a report traces unless it is asked to.
@@ -44,17 +45,17 @@ type comparison struct {
 const callbacksUnaskedMost = 10_000
 
 func (s *Handlers) compare(ctx context.Context, q reportQuery) (c comparison, err error) {
-	c.query, c.before.query = q, q.over(q.Before(q.today))
 	question := q.question(q.Dates)
 	question.Named = true
-	if c.Analysis, err = s.Reports.Analyse(ctx, question); err != nil {
+	both, err := s.Reports.Compare(ctx, question, q.today)
+	if err != nil {
 		return c, err
 	}
-	if c.before.Analysis, err = s.Reports.Analyse(ctx, q.question(c.before.query.Dates)); err != nil {
-		return c, err
+	period := func(p report.Period) reportPeriod {
+		return reportPeriod{Period: p, query: q.over(p.Dates), week: p.Week(float64(q.goal) / 100)}
 	}
-	c.week = c.Week(float64(q.goal) / 100)
-	if !q.allCallbacks && max(c.unanswered(), c.before.unanswered()) > callbacksUnaskedMost {
+	c = comparison{period(both.Period), period(both.Before)}
+	if !q.allCallbacks && max(c.Unanswered(), c.before.Unanswered()) > callbacksUnaskedMost {
 		return c, nil
 	}
 	if c.callbacks, err = s.callbackDelays(ctx, q); err != nil {
@@ -134,54 +135,31 @@ type stat struct {
 // stats sets a period's figures against those of the period before.
 func (c comparison) stats(of func(reportPeriod) []stat) []templates.Stat {
 	var list []templates.Stat
-	earlier, known, alike := of(c.before), c.before.known(), c.alike()
+	earlier, known, alike := of(c.before), c.before.HasData(), c.periods().CountsComparable()
 	for i, s := range of(c.reportPeriod) {
 		switch before := earlier[i]; {
 		case !known:
 		case s.count != nil && !alike:
 			s.Before = before.Value
 		case s.count != nil:
-			s.Before, s.Change = before.Value, countChange(*s.count, *before.count)
+			s.Before, s.Change = before.Value, change(report.CountChange(*s.count, *before.count), asPercent, neitherBetter)
 		case s.rate != nil:
-			s.Before, s.Change = before.Value, rateChange(s.rate, before.rate, s.way)
+			s.Before, s.Change = before.Value, change(report.RateChange(s.rate, before.rate), asPoints, s.way)
 		default:
-			s.Before, s.Change = before.Value, waitChange(s.seconds, before.seconds)
+			s.Before, s.Change = before.Value, change(report.WaitChange(s.seconds, before.seconds), asSpan, lowerBetter)
 		}
 		list = append(list, s.Stat)
 	}
 	return list
 }
 
-func (p reportPeriod) standing() report.Standing { return p.Over(p.query.elapsed()).Standing }
-func (p reportPeriod) known() bool               { return p.standing() != report.NoData }
-func (p reportPeriod) unfinished() bool          { return !p.query.today.After(p.query.To) }
-func (p reportPeriod) partial() bool             { return p.Coverage.Unheard(p.query.elapsed()) }
-
-// alike reports whether the two periods' counts can fairly be compared.
-func (c comparison) alike() bool { return !c.unfinished() && !c.patchy() }
-
-// patchy reports whether either period lacks days of all sites, or of one that has data on others.
-func (c comparison) patchy() bool {
-	return c.partial() || c.before.partial() || len(c.lacking(c.before)) > 0 || len(c.before.lacking(c.reportPeriod)) > 0
-}
-
-// lacking names the sites that have no data for some open days. One with none in either period is not in use.
-func (p reportPeriod) lacking(other reportPeriod) (sites []string) {
-	for i, s := range p.Coverage.Sites {
-		if !s.HasData() && !other.Coverage.Sites[i].HasData() {
-			continue
-		}
-		if n := s.UnheardDays(); n > 0 {
-			sites = append(sites, s.Site.Name+" ("+format.CountOf(n, "open day", "open days")+")")
-		}
-	}
-	return sites
-}
-
 // lackNote is empty unless the period's totals leave out some site's days.
 func (p reportPeriod) lackNote(other reportPeriod) string {
-	sites := p.lacking(other)
-	if len(sites) == 0 || !p.known() {
+	var sites []string
+	for _, s := range p.SitesLackingDays(other.Period) {
+		sites = append(sites, s.Site.Name+" ("+format.CountOf(s.UnheardDays(), "open day", "open days")+")")
+	}
+	if len(sites) == 0 || !p.HasData() {
 		return ""
 	}
 	return "The totals leave out days with no data at " + strings.Join(format.FirstFew(sites, calls.GapSitesShown, "and %d more"), ", ") + "."
@@ -190,11 +168,11 @@ func (p reportPeriod) lackNote(other reportPeriod) string {
 func (c comparison) cautions() []string {
 	var notes []string
 	switch {
-	case !c.before.known():
+	case !c.before.HasData():
 		notes = append(notes, "There is no data for the period before, so nothing is compared.")
-	case c.patchy():
+	case c.periods().LacksDays():
 		notes = append(notes, "Some days in these two periods have no data, so only rates and waits are compared.")
-	case c.unfinished():
+	case c.Unfinished():
 		notes = append(notes, "Today is not over, so only rates and waits are compared.")
 	case c.query.Len() != c.before.query.Len():
 		notes = append(notes, fmt.Sprintf("This period has %d days, and the one before has %d.", c.query.Len(), c.before.query.Len()))
@@ -202,10 +180,10 @@ func (c comparison) cautions() []string {
 	if note := c.lackNote(c.before); note != "" {
 		notes = append(notes, note)
 	}
-	if c.standing() == report.Gap {
+	if c.Standing() == report.Gap {
 		notes = append(notes, "This period has a known gap, so its counts may be too low.")
 	}
-	if c.before.standing() == report.Gap {
+	if c.before.Standing() == report.Gap {
 		notes = append(notes, "The period before has a known gap, so its counts may be too low.")
 	}
 	return append(notes, c.figureNotes()...)
@@ -224,5 +202,5 @@ func spellDelay(seconds *float64) string {
 	if seconds == nil {
 		return ""
 	}
-	return templates.Span(time.Duration(*seconds) * time.Second)
+	return asSpan(*seconds)
 }

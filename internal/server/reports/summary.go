@@ -51,7 +51,7 @@ func (p reportPeriod) callerStats() []stat {
 
 // shareValue is a count's share of a whole, with a bar. It opens the same calls as the count.
 func shareValue(count templates.Value, part, whole int64, tone templates.Tone) templates.Value {
-	share := shareOf(part, whole)
+	share := report.Ratio(part, whole)
 	if count.Text = templates.Percent(share); share != nil {
 		count.Bar = templates.Bar{Share: *share, Tone: tone}
 	}
@@ -62,7 +62,7 @@ func shareValue(count templates.Value, part, whole int64, tone templates.Tone) t
 func (c comparison) shareRow(name string, tone templates.Tone, part, whole int64, count func(reportPeriod) templates.Value) pages.ReportRow {
 	now := count(c.reportPeriod)
 	row := pages.ReportRow{Name: name, Values: []templates.Value{now, shareValue(now, part, whole, tone), {}}}
-	if c.before.known() {
+	if c.before.HasData() {
 		row.Values[2] = count(c.before)
 	}
 	return row

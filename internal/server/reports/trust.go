@@ -39,7 +39,7 @@ func standingBadge(s report.Standing) templates.Badge {
 }
 
 func (p reportPeriod) trust() pages.ReportTrust {
-	worst := p.standing()
+	worst := p.Standing()
 	t := pages.ReportTrust{Tone: standingTones[worst], Verdict: standingVerdicts[worst]}
 
 	// Those that cost calls are the last to be left out.
@@ -59,15 +59,7 @@ func (p reportPeriod) trust() pages.ReportTrust {
 	}
 	t.MoreClosures = len(closures) - len(t.Closures)
 
-	runs, days := map[report.Standing][]report.Dates{}, p.query.elapsed()
-	for day := days.From; !day.After(days.To); day = day.AddDays(1) {
-		standing := p.Coverage.Standing(day)
-		if own := runs[standing]; len(own) > 0 && own[len(own)-1].To.AddDays(1) == day {
-			own[len(own)-1].To = day
-		} else {
-			runs[standing] = append(own, report.Dates{From: day, To: day})
-		}
-	}
+	runs := p.StandingRuns()
 	for _, standing := range report.Standings {
 		var words []string
 		for _, run := range runs[standing] {

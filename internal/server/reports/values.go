@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"math"
 	"time"
 
 	"callvault/internal/call"
@@ -35,15 +34,19 @@ const (
 	lowerBetter   better = -1
 )
 
-func change(by float64, size string, way better) templates.Badge {
-	if by == 0 {
+// change words a movement, whose size is written by size. A nil one is not known.
+func change(by *float64, size func(float64) string, way better) templates.Badge {
+	if by == nil {
+		return templates.Badge{}
+	}
+	if *by == 0 {
 		return templates.Badge{Text: "No change", Tone: templates.Plain}
 	}
-	badge := templates.Badge{Text: "Up " + size, Tone: templates.Plain}
-	if by < 0 {
-		badge.Text = "Down " + size
+	badge := templates.Badge{Text: "Up " + size(*by), Tone: templates.Plain}
+	if *by < 0 {
+		badge.Text = "Down " + size(-*by)
 	}
-	if gain := by * float64(way); gain > 0 {
+	if gain := *by * float64(way); gain > 0 {
 		badge.Tone = templates.Good
 	} else if gain < 0 {
 		badge.Tone = templates.Bad
@@ -51,34 +54,6 @@ func change(by float64, size string, way better) templates.Badge {
 	return badge
 }
 
-func countChange(now, before int64) templates.Badge {
-	if before == 0 {
-		return templates.Badge{}
-	}
-	by := float64(now-before) / float64(before)
-	return change(by, templates.Percent(new(math.Abs(by))), neitherBetter)
-}
-
-// rateChange and waitChange round first, so that the change is that between the figures as shown.
-func rateChange(now, before *float64, way better) templates.Badge {
-	if now == nil || before == nil {
-		return templates.Badge{}
-	}
-	by := math.Round(*now*100) - math.Round(*before*100)
-	return change(by, format.CountOf(int(math.Abs(by)), "point", "points"), way)
-}
-
-func waitChange[N int32 | float64](now, before *N) templates.Badge {
-	if now == nil || before == nil {
-		return templates.Badge{}
-	}
-	by := math.Round(float64(*now)) - math.Round(float64(*before))
-	return change(by, templates.Span(time.Duration(math.Abs(by))*time.Second), lowerBetter)
-}
-
-func shareOf(part, whole int64) *float64 {
-	if whole == 0 {
-		return nil
-	}
-	return new(float64(part) / float64(whole))
-}
+func asPercent(share float64) string { return templates.Percent(&share) }
+func asPoints(points float64) string { return format.CountOf(int(points), "point", "points") }
+func asSpan(seconds float64) string  { return templates.Span(time.Duration(seconds) * time.Second) }
