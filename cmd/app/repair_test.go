@@ -18,6 +18,7 @@ import (
 	"callvault/internal/platform/damage"
 	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
+	"callvault/internal/vault/vaultdb"
 )
 
 const (
@@ -152,7 +153,7 @@ func TestADamagedPageOfEventsIsFoundAndOnlyThatPageIsGivenUp(t *testing.T) {
 	if gaps := i.value("SELECT string_agg(format('%L AND %L', started_at, ended_at), ', ') FROM incidents WHERE code = 'downtime' AND site_id = 0"); gaps != period {
 		t.Errorf("the gaps are %s, want %s", gaps, period)
 	}
-	if count, err := d.Queries.EventCount(t.Context()); err != nil || count != storedEvents {
+	if count, err := vaultdb.New(d.Queries).EventCount(t.Context()); err != nil || count != storedEvents {
 		t.Errorf("the vault counts %d events: %v", count, err)
 	}
 	i.worksAgain()

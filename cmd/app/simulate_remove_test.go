@@ -5,9 +5,11 @@ import (
 	"syscall"
 	"testing"
 
+	"callvault/internal/access/accessdb"
 	"callvault/internal/access/audit"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
+	"callvault/internal/vault/vaultdb"
 )
 
 func TestSimulateRefusesARealSourceAndRemovesItsOwnCalls(t *testing.T) {
@@ -33,13 +35,13 @@ func TestSimulateRefusesARealSourceAndRemovesItsOwnCalls(t *testing.T) {
 		t.Fatal(err)
 	}
 	i.refuses(map[string][]string{"has real calls": simulate, "--source": {"simulate"}, "leave out --calls": {"simulate", "--remove", "--calls", log}})
-	offered, err := d.Queries.SimulatedSinceRemoval(ctx)
+	offered, err := accessdb.New(d.Queries).SimulatedSinceRemoval(ctx)
 	if err != nil || !offered {
 		t.Errorf("no removal is offered: %v", err)
 	}
 
 	out := i.run("simulate", "--remove", "--source", "main")
-	if events, err := d.Queries.EventCount(ctx); events != 1 || !strings.Contains(out, "Removed from source main") {
+	if events, err := vaultdb.New(d.Queries).EventCount(ctx); events != 1 || !strings.Contains(out, "Removed from source main") {
 		t.Errorf("%d events are left after %q: %v", events, out, err)
 	}
 	entries, _, err := audit.Search(ctx, d.Queries, audit.Filter{}, 1)
@@ -47,7 +49,7 @@ func TestSimulateRefusesARealSourceAndRemovesItsOwnCalls(t *testing.T) {
 		t.Errorf("the audit log ends with %+v: %v", entries, err)
 	}
 	i.refuses(map[string][]string{"has real calls": simulate})
-	if offered, err := d.Queries.SimulatedSinceRemoval(ctx); err != nil || offered {
+	if offered, err := accessdb.New(d.Queries).SimulatedSinceRemoval(ctx); err != nil || offered {
 		t.Errorf("the removal is still offered: %v", err)
 	}
 }

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/vault"
 )
 
@@ -31,7 +32,7 @@ func (d *Data) adopt(ctx context.Context) error {
 	if err := errors.Join(d.db.start(ctx, true), d.db.checkDirect(ctx)); err != nil {
 		return err
 	}
-	pool, err := store.Open(d.db.directURL(), store.PoolConfig{Name: "adopt", Size: 1})
+	pool, err := postgres.Open(d.db.directURL(), postgres.PoolConfig{Name: "adopt", Size: 1})
 	if err != nil {
 		return err
 	}
@@ -40,7 +41,7 @@ func (d *Data) adopt(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	theirs, err := store.New(pool).SourceList(ctx)
+	theirs, err := ingestdb.New(pool).SourceList(ctx)
 	if err != nil {
 		return fmt.Errorf("read sources: %w", err)
 	}
@@ -49,7 +50,7 @@ func (d *Data) adopt(ctx context.Context) error {
 	}
 	// A database that has been set up keeps its own sources. Any other gets ours, so that no provider meets a 404.
 	if len(theirs) > 0 && folder.installation() != id.Installation {
-		if err := d.Sources.OverwriteCopy(ctx, store.New(pool)); err != nil {
+		if err := d.Sources.OverwriteCopy(ctx, pool); err != nil {
 			return err
 		}
 	}

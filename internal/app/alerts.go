@@ -7,11 +7,10 @@ import (
 
 	"callvault/internal/outbound/alert"
 	"callvault/internal/outbound/metrics"
-	"callvault/internal/platform/store"
 )
 
 func (a *App) startAlerts() http.Handler {
-	c, q := a.config, store.New(a.watch)
+	c, q := a.config, a.watch
 	counts := metrics.NewCounts(a.sources.Current)
 	a.meter.Answered = counts.Answered
 

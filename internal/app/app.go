@@ -26,7 +26,7 @@ import (
 	"callvault/internal/platform/duty"
 	"callvault/internal/platform/https"
 	"callvault/internal/platform/live"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/wake"
 	"callvault/internal/practice"
 	"callvault/internal/server"
@@ -126,12 +126,12 @@ func Start(ctx context.Context, c Config) (*App, error) {
 
 func (a *App) openPools() error {
 	var errs [5]error
-	a.ingest, errs[0] = a.openPool(store.PoolConfig{Name: "ingest", Size: 4, StatementTimeout: 5 * time.Second, Steady: true})
-	a.work, errs[1] = a.openPool(store.PoolConfig{Name: "workers", Size: int32(a.config.Workers) + 1, StatementTimeout: vault.Lease, Derived: true, Steady: true})
-	a.pages, errs[2] = a.openPool(store.PoolConfig{Name: "pages", Size: 4, StatementTimeout: 30 * time.Second})
+	a.ingest, errs[0] = a.openPool(postgres.PoolConfig{Name: "ingest", Size: 4, StatementTimeout: 5 * time.Second, Steady: true})
+	a.work, errs[1] = a.openPool(postgres.PoolConfig{Name: "workers", Size: int32(a.config.Workers) + 1, StatementTimeout: vault.Lease, Derived: true, Steady: true})
+	a.pages, errs[2] = a.openPool(postgres.PoolConfig{Name: "pages", Size: 4, StatementTimeout: 30 * time.Second})
 	// The board and the banner must stay current behind any number of slow reports.
-	a.watch, errs[3] = a.openPool(store.PoolConfig{Name: "watch", Size: 5, StatementTimeout: 10 * time.Second, Derived: true})
-	a.direct, errs[4] = a.openPoolAt(cmp.Or(a.config.DirectURL, a.config.DatabaseURL), store.PoolConfig{Name: "listener", Size: 1})
+	a.watch, errs[3] = a.openPool(postgres.PoolConfig{Name: "watch", Size: 5, StatementTimeout: 10 * time.Second, Derived: true})
+	a.direct, errs[4] = a.openPoolAt(cmp.Or(a.config.DirectURL, a.config.DatabaseURL), postgres.PoolConfig{Name: "listener", Size: 1})
 	return errors.Join(errs[:]...)
 }
 
@@ -160,7 +160,7 @@ func (a *App) wire(ctx context.Context) http.Handler {
 	a.loops.run(func(ctx context.Context) { workers.Run(ctx, c.Workers) })
 
 	a.Trust = &trust.Monitor{
-		Queries: store.New(a.watch), Practice: &a.sites, Sources: &a.sources, Limits: c.Limits,
+		Queries: a.watch, Practice: &a.sites, Sources: &a.sources, Limits: c.Limits,
 		Custody: a.committer.Custody, Self: self,
 		// This way the first webhook on a quiet line does not wait to find out, and the spool gets tried.
 		WentBlind: a.committer.Divert,
@@ -179,7 +179,7 @@ func (a *App) wire(ctx context.Context) http.Handler {
 	eraser, checkRemovals := a.startPrivacy(changedRelay.Raise)
 	a.Pages = server.New(server.Deps{
 		Log: c.Log, Now: c.Now, PublicURL: a.Public, IdleLock: c.IdleLock,
-		Accounts: auth.NewAccounts(a.pages, c.Now), TOTPKeys: a.totpKeys(), Queries: store.New(a.pages), Practice: &a.sites, Trust: a.Trust,
+		Accounts: auth.NewAccounts(a.pages, c.Now), TOTPKeys: a.totpKeys(), Queries: a.pages, Practice: &a.sites, Trust: a.Trust,
 		Hooks: vault.NewEndpoint(vault.Endpoint{
 			PublicURL: a.Public.String(), Sources: &a.sources, Committer: a.committer, Meter: &a.meter, Now: c.Now,
 			SelfTest: a.selfTest, OwnAccounts: a.ownAccounts(),

@@ -6,8 +6,9 @@ import (
 	"sync"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/platform/wake"
+	"callvault/internal/vault/vaultdb"
 )
 
 // loops are the background goroutines of one App. The zero value is ready to use.
@@ -48,17 +49,17 @@ func (a *App) every(pause, limit time.Duration, name string, chore func(context.
 const trafficKept = 35 * 24 * time.Hour
 
 func (a *App) startChores() {
-	q := store.New(a.watch)
+	q := a.watch
 	a.startIncidents(q)
 	a.every(time.Second, 5*time.Second, "count deliveries", func(ctx context.Context) error { return a.meter.Flush(ctx, q) })
-	a.every(time.Minute, time.Minute, "count events", q.EventCountMove)
+	a.every(time.Minute, time.Minute, "count events", vaultdb.New(q).EventCountMove)
 	a.every(time.Hour, time.Minute, "prune delivery counts and sweeps", func(ctx context.Context) error {
 		before := a.pruneNow().Add(-trafficKept)
-		return errors.Join(q.TrafficPrune(ctx, before), q.SweepsPrune(ctx, before))
+		return errors.Join(vaultdb.New(q).TrafficPrune(ctx, before), ingestdb.New(q).SweepsPrune(ctx, before))
 	})
 	a.every(2*time.Second, time.Hour, "learn the usual week", func(ctx context.Context) error {
 		began := time.Now()
-		err := a.Trust.Learn(ctx, store.New(a.pages))
+		err := a.Trust.Learn(ctx, a.pages)
 		// A small practice learns from an import within seconds, and a large one spends little on it.
 		wake.Pause(ctx, min(200*time.Since(began), 30*time.Minute))
 		return err
@@ -80,7 +81,7 @@ func (a *App) startChores() {
 func (a *App) lastChores() {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
-	q := store.New(a.watch)
+	q := a.watch
 	if err := errors.Join(a.meter.Flush(ctx, q), a.custodyLog.Save(ctx, q), a.holder.Leave(ctx, q), a.reporter.Leave(ctx, a.ownReport())); err != nil {
 		a.config.Log.Warn("could not tidy up before stopping", "error", err)
 	}

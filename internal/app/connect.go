@@ -17,7 +17,7 @@ import (
 	"callvault/internal/ingest/source"
 	"callvault/internal/platform/installation"
 	"callvault/internal/platform/localpg"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 )
 
 // identifyTimeout is as long as a connection gets to be made.
@@ -25,7 +25,7 @@ const identifyTimeout = 3 * time.Second
 
 // standing is what the last attempt to connect found.
 type standing struct {
-	store.Identity
+	postgres.Identity
 	err error // nil while the database is this folder's, and at this release's schema
 }
 
@@ -56,7 +56,7 @@ func (f dataFolder) installation() uuid.UUID {
 }
 
 // belongsTo reports whether a database that has tables is the folder's. A folder with nothing to tell by joins any.
-func (f dataFolder) belongsTo(ctx context.Context, q *store.Queries, db store.Identity) (bool, error) {
+func (f dataFolder) belongsTo(ctx context.Context, q postgres.Querier, db postgres.Identity) (bool, error) {
 	if id := f.installation(); id != uuid.Nil && db.Installation != uuid.Nil {
 		return id == db.Installation || slices.Contains(db.Replaced, id), nil
 	}
@@ -90,7 +90,7 @@ func (d *Data) checkPlace(f dataFolder) error {
 }
 
 // checkBelongs refuses a database that is not the folder's.
-func (d *Data) checkBelongs(ctx context.Context, f dataFolder, q *store.Queries, id store.Identity) error {
+func (d *Data) checkBelongs(ctx context.Context, f dataFolder, q postgres.Querier, id postgres.Identity) error {
 	if id.Schema == 0 && f.used() {
 		return d.db.trouble(installation.Empty, nil)
 	}
@@ -116,7 +116,7 @@ func (d *Data) connect(ctx context.Context) error {
 	return err
 }
 
-func (d *Data) meet(ctx context.Context) (id store.Identity, err error) {
+func (d *Data) meet(ctx context.Context) (id postgres.Identity, err error) {
 	folder, err := d.readFolder()
 	if err != nil {
 		return id, err
@@ -127,7 +127,7 @@ func (d *Data) meet(ctx context.Context) (id store.Identity, err error) {
 	if err := d.db.start(ctx, !folder.used()); err != nil {
 		return id, err
 	}
-	pool, err := store.Open(d.db.directURL(), store.PoolConfig{Name: "connect", Size: 1, StatementTimeout: 10 * time.Second})
+	pool, err := postgres.Open(d.db.directURL(), postgres.PoolConfig{Name: "connect", Size: 1, StatementTimeout: 10 * time.Second})
 	if err != nil {
 		return id, err
 	}
@@ -136,7 +136,7 @@ func (d *Data) meet(ctx context.Context) (id store.Identity, err error) {
 		return id, err
 	}
 	found := id.Schema
-	if err := d.checkBelongs(ctx, folder, store.New(pool), id); err != nil {
+	if err := d.checkBelongs(ctx, folder, pool, id); err != nil {
 		return id, err
 	}
 	wentBack := !d.servingSince.IsZero() && folder.tie.WentBackAt.After(d.servingSince) && id.Schema < db.Newest()
@@ -158,10 +158,10 @@ func (d *Data) meet(ctx context.Context) (id store.Identity, err error) {
 	return id, nil
 }
 
-func (d *Data) identify(ctx context.Context, pool *pgxpool.Pool) (store.Identity, error) {
+func (d *Data) identify(ctx context.Context, pool *pgxpool.Pool) (postgres.Identity, error) {
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 	defer cancel()
-	id, err := store.Identify(ctx, pool)
+	id, err := postgres.Identify(ctx, pool)
 	if isMissing(err) && d.Sources.ReadCopy().Exists {
 		return id, d.db.trouble(installation.Missing, nil)
 	}
@@ -171,9 +171,9 @@ func (d *Data) identify(ctx context.Context, pool *pgxpool.Pool) (store.Identity
 	return id, nil
 }
 
-func (d *Data) migrate(ctx context.Context, pool *pgxpool.Pool) (store.Identity, error) {
-	if err := store.Migrate(ctx, d.db.directURL()); err != nil {
-		return store.Identity{}, err
+func (d *Data) migrate(ctx context.Context, pool *pgxpool.Pool) (postgres.Identity, error) {
+	if err := postgres.Migrate(ctx, d.db.directURL()); err != nil {
+		return postgres.Identity{}, err
 	}
 	return d.identify(ctx, pool)
 }
@@ -183,7 +183,7 @@ func (d *Data) tie(f dataFolder, id uuid.UUID, others ...uuid.UUID) error {
 }
 
 // saveCopy keeps the sources in the data folder, which from then on belongs to this database.
-func (d *Data) saveCopy(ctx context.Context, q *store.Queries) error {
+func (d *Data) saveCopy(ctx context.Context, q postgres.Querier) error {
 	folder, err := d.readFolder()
 	if id := d.standing.Load().Installation; err == nil && !folder.tie.Bound() && id != uuid.Nil {
 		err = d.tie(folder, id)
@@ -195,12 +195,12 @@ func (d *Data) saveCopy(ctx context.Context, q *store.Queries) error {
 }
 
 // openPool returns a pool that makes connections only to this folder's database, at this release's schema.
-func (d *Data) openPool(c store.PoolConfig) (*pgxpool.Pool, error) {
+func (d *Data) openPool(c postgres.PoolConfig) (*pgxpool.Pool, error) {
 	return d.openPoolAt(d.config.DatabaseURL, c)
 }
 
 // openPoolAt takes an empty URL for the private database, whose address is known only once it runs.
-func (d *Data) openPoolAt(url string, c store.PoolConfig) (*pgxpool.Pool, error) {
+func (d *Data) openPoolAt(url string, c postgres.PoolConfig) (*pgxpool.Pool, error) {
 	c.BeforeConnect = func(ctx context.Context, config *pgx.ConnConfig) error {
 		select {
 		case <-d.tried.Done():
@@ -217,14 +217,14 @@ func (d *Data) openPoolAt(url string, c store.PoolConfig) (*pgxpool.Pool, error)
 	}
 	c.MetDamage = d.damage.Met
 	c.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error { return d.checkUnchanged(ctx, conn) }
-	return store.Open(cmp.Or(url, privateStandIn), c)
+	return postgres.Open(cmp.Or(url, privateStandIn), c)
 }
 
 // checkUnchanged fails if the database has been replaced or migrated since connect.
-func (d *Data) checkUnchanged(ctx context.Context, db store.DBTX) error {
+func (d *Data) checkUnchanged(ctx context.Context, db postgres.Querier) error {
 	ctx, cancel := context.WithTimeout(ctx, identifyTimeout)
 	defer cancel()
-	now, err := store.Identify(ctx, db)
+	now, err := postgres.Identify(ctx, db)
 	if was := d.standing.Load(); err == nil && (now.Installation != was.Installation || now.Schema != was.Schema) || isMissing(err) {
 		return errDatabaseChanged
 	}

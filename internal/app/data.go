@@ -15,8 +15,8 @@ import (
 	"callvault/internal/ingest/source"
 	"callvault/internal/ingest/worker"
 	"callvault/internal/platform/damage"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/secret"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 )
 
@@ -24,7 +24,7 @@ import (
 type Data struct {
 	Public   *url.URL // where providers reach the server
 	Pool     *pgxpool.Pool
-	Queries  *store.Queries
+	Queries  postgres.Querier
 	Sources  source.Registry
 	Accounts *auth.Accounts
 
@@ -72,10 +72,10 @@ func prepare(c Config) (d *Data, err error) {
 			return nil, err
 		}
 	}
-	if d.Pool, err = d.openPool(store.PoolConfig{Name: "command", Size: 4}); err != nil {
+	if d.Pool, err = d.openPool(postgres.PoolConfig{Name: "command", Size: 4}); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
-	d.Queries, d.Accounts = store.New(d.Pool), auth.NewAccounts(d.Pool, c.Now)
+	d.Queries, d.Accounts = d.Pool, auth.NewAccounts(d.Pool, c.Now)
 	return d, nil
 }
 

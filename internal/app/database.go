@@ -15,7 +15,8 @@ import (
 
 	"callvault/internal/platform/installation"
 	"callvault/internal/platform/localpg"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/platformdb"
+	"callvault/internal/platform/postgres"
 )
 
 // privateStandIn lets pools be made before the private database has an address.
@@ -50,11 +51,11 @@ func (db *database) checkDirect(ctx context.Context) error {
 	}
 	var prints [2]string
 	for i, url := range []string{db.url(), db.directURL()} {
-		pool, err := store.Open(url, store.PoolConfig{Name: "command", Size: 1})
+		pool, err := postgres.Open(url, postgres.PoolConfig{Name: "command", Size: 1})
 		if err != nil {
 			return err
 		}
-		described, err := store.New(pool).DatabaseDescribe(ctx)
+		described, err := platformdb.New(pool).DatabaseDescribe(ctx)
 		if pool.Close(); err != nil {
 			return fmt.Errorf("cannot reach %s; check that PostgreSQL is running and that both of its addresses are right: %w", db.config.DatabaseName(), err)
 		}

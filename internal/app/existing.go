@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"callvault/internal/platform/localpg"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 )
 
 // CheckExists keeps a command that was pointed at the wrong place from making a database,
@@ -26,7 +26,7 @@ func CheckExists(ctx context.Context, c Config) (err error) {
 		}
 		return nil
 	}
-	pool, err := store.Open(c.DatabaseURL, store.PoolConfig{Name: "command", Size: 1})
+	pool, err := postgres.Open(c.DatabaseURL, postgres.PoolConfig{Name: "command", Size: 1})
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func CheckExists(ctx context.Context, c Config) (err error) {
 
 // CheckBelongs says why a database is not the data folder's, and changes nothing.
 // With a nil db it says what can be told without one.
-func CheckBelongs(ctx context.Context, c Config, db store.DBTX) (err error) {
+func CheckBelongs(ctx context.Context, c Config, db postgres.Querier) (err error) {
 	d, err := prepare(c)
 	if err != nil {
 		return err
@@ -53,9 +53,9 @@ func CheckBelongs(ctx context.Context, c Config, db store.DBTX) (err error) {
 	if db == nil {
 		return d.checkPlace(folder)
 	}
-	id, err := store.Identify(ctx, db)
+	id, err := postgres.Identify(ctx, db)
 	if err != nil {
 		return err
 	}
-	return d.checkBelongs(ctx, folder, store.New(db), id)
+	return d.checkBelongs(ctx, folder, db, id)
 }

@@ -7,9 +7,10 @@ import (
 	"time"
 
 	"callvault/internal/call"
+	"callvault/internal/call/phone"
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/insight/report"
 	"callvault/internal/insight/trust"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 	"callvault/internal/sim"
 )
@@ -84,7 +85,7 @@ func TestPagesOfHistoryMissNothingWhenCallsShareASecond(t *testing.T) {
 	c.play(calls...)
 	c.Settle()
 	for _, typed := range []string{"", "0143", "(202) 555-0143", "+1 202 555 0143", "001 202 555 0143"} {
-		number, err := report.ParseNumber(typed)
+		number, err := phone.ParseNumber(typed)
 		c.must(err)
 		seen := map[string]bool{}
 		for next, pages := (report.Cursor{}), 0; pages == 0 || !next.IsZero(); pages++ {
@@ -114,7 +115,7 @@ func TestASiteCountsAsLiveOnlyIfItsWaitingCallersCanBeSeen(t *testing.T) {
 		t.Errorf("before any call: %v", got)
 	}
 
-	c.must(c.Queries.FeedsChecked(t.Context(), store.FeedsCheckedParams{SiteIds: []int32{c.north.ID}, SourceID: 1, ConfirmedAt: new(morning)}))
+	c.must(ingestdb.New(c.Queries).FeedsChecked(t.Context(), ingestdb.FeedsCheckedParams{SiteIds: []int32{c.north.ID}, SourceID: 1, ConfirmedAt: new(morning)}))
 	if got := coverage(); got != report.NeverHeard {
 		t.Errorf("after a probe that found no call: %v", got)
 	}

@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"callvault/internal/ingest/importer"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/vault"
 )
 
@@ -17,7 +17,7 @@ func (d *Data) Importer() *importer.Importer {
 // FinishImports writes the imported calls, beside a server's workers if there are any.
 func (d *Data) FinishImports(ctx context.Context) error {
 	// On the command's own pool, plans made while the tables were empty would read all of them for every batch.
-	pool, err := d.openPool(store.PoolConfig{Name: "import", Size: 2, StatementTimeout: vault.Lease, Derived: true, Steady: true})
+	pool, err := d.openPool(postgres.PoolConfig{Name: "import", Size: 2, StatementTimeout: vault.Lease, Derived: true, Steady: true})
 	if err != nil {
 		return err
 	}

@@ -12,10 +12,10 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/insight/report"
 	"callvault/internal/insight/trust"
 	"callvault/internal/platform/duty"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
@@ -66,7 +66,7 @@ func (p *process) record(second int, spooled int64) {
 	if spooled > 0 {
 		v.Reasons = []trust.Reason{{Code: trust.Database, Since: p.now}}
 	}
-	if err := (trust.Recorder{Queries: store.New(p.pool), Holder: duty.Holder("one"), Custody: p.log}).Record(p.t.Context(), v); err != nil {
+	if err := (trust.Recorder{Queries: p.pool, Holder: duty.Holder("one"), Custody: p.log}).Record(p.t.Context(), v); err != nil {
 		p.t.Fatal(err)
 	}
 }
@@ -138,7 +138,7 @@ func TestAnUnprovenTimeIsAGapOnlyIfTheWayInWasShut(t *testing.T) {
 				p.proof = vault.Proof{Passed: true, FailedAt: stage, Age: time.Duration(second) * time.Second}
 				p.record(second, 0)
 			}
-			err := store.New(o.pool).IncidentAdd(t.Context(), store.IncidentAddParams{Code: string(trust.Unproven), StartedAt: morning, EndedAt: &o.now})
+			err := insightdb.New(o.pool).IncidentAdd(t.Context(), insightdb.IncidentAddParams{Code: string(trust.Unproven), StartedAt: morning, EndedAt: &o.now})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -4,12 +4,13 @@ import (
 	"context"
 	"time"
 
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/insight/trust"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 )
 
 // startIncidents keeps this instance's account of its custody, and writes verdicts down.
-func (a *App) startIncidents(q *store.Queries) {
+func (a *App) startIncidents(q postgres.Querier) {
 	a.custodyLog = trust.NewCustodyLog(a.config.DataDir, trust.Intake{
 		Instance: a.reporter.ID, Custody: a.committer.Custody, Refusals: a.meter.Refusals, Proof: a.selfTest.Proof, Now: a.unleaptNow,
 	})
@@ -26,6 +27,6 @@ func (a *App) startIncidents(q *store.Queries) {
 		return recorder.Record(ctx, v.Settled())
 	})
 	a.every(time.Hour, time.Minute, "prune refusals", func(ctx context.Context) error {
-		return q.CustodyRefusalsPrune(ctx, a.pruneNow().Add(-24*time.Hour))
+		return insightdb.New(q).CustodyRefusalsPrune(ctx, a.pruneNow().Add(-24*time.Hour))
 	})
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"callvault/internal/ingest/replay"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/vault"
 )
 
@@ -19,7 +19,7 @@ func (a *App) startInspector(wakeWorkers func()) *replay.Runner {
 	}
 	a.every(time.Hour, time.Minute, "forget old replays", func(ctx context.Context) error { return runner.Prune(ctx, a.pruneNow()) })
 	a.every(10*time.Second, time.Hour, "note when events were received", func(ctx context.Context) error {
-		return vault.NoteSpans(ctx, store.New(a.pages))
+		return vault.NoteSpans(ctx, a.pages)
 	})
 	return runner
 }
@@ -27,7 +27,7 @@ func (a *App) startInspector(wakeWorkers func()) *replay.Runner {
 // WithReplays lends a command a runner that needs no server.
 func (d *Data) WithReplays(work func(*replay.Runner) error) error {
 	// Set up like the workers' own pool, whose statements it runs.
-	pool, err := d.openPool(store.PoolConfig{Name: "replay", Size: 2, Derived: true, Steady: true})
+	pool, err := d.openPool(postgres.PoolConfig{Name: "replay", Size: 2, Derived: true, Steady: true})
 	if err != nil {
 		return err
 	}

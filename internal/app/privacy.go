@@ -6,7 +6,6 @@ import (
 
 	"callvault/internal/access/removal"
 	"callvault/internal/ingest/privacy"
-	"callvault/internal/platform/store"
 	"callvault/internal/platform/wake"
 	"callvault/internal/vault"
 )
@@ -36,7 +35,7 @@ func (d *Data) Eraser() *privacy.Eraser {
 
 // startPruning prunes every hour, and as soon as the retention changes.
 func (a *App) startPruning() {
-	q := store.New(a.pages)
+	q := a.pages
 	var prunedAt time.Time
 	var prunedBy vault.Retention
 	a.every(2*time.Second, 24*time.Hour, "prune raw events", func(ctx context.Context) error {

@@ -8,7 +8,6 @@ import (
 
 	"callvault/internal/insight/trust"
 	"callvault/internal/platform/clock"
-	"callvault/internal/platform/store"
 	"callvault/internal/vault"
 	"callvault/internal/vault/instance"
 )
@@ -23,7 +22,7 @@ func (a *App) wireProof(wakeWorkers func()) *trust.Self {
 		wakeWorkers = nil
 	}
 	a.selfTest = vault.NewSelfTest(a.committer, wakeWorkers, c.Clock.Uptime)
-	a.reporter = instance.NewReporter(store.New(a.watch), c.DataDir, string(a.holder))
+	a.reporter = instance.NewReporter(a.watch, c.DataDir, string(a.holder))
 	a.clock = clock.NewLeapDetector(c.Clock, c.DataDir)
 	return &trust.Self{ID: a.reporter.ID, Proof: a.selfTest.Proof, Clock: c.Clock, Watch: a.clock, StartedAt: c.Clock.Uptime()}
 }
@@ -38,7 +37,7 @@ func (a *App) startProof(ctx context.Context) {
 		if a.clock.Read().Leap != 0 {
 			return nil
 		}
-		return trust.ForgetFuture(ctx, store.New(a.watch), v, now)
+		return trust.ForgetFuture(ctx, a.watch, v, now)
 	})
 	if a.connected() {
 		ctx, cancel := context.WithTimeout(ctx, firstProofWait)
@@ -119,7 +118,7 @@ func (a *App) pruneNow() time.Time {
 }
 
 func (a *App) ownAccounts() *vault.OwnAccounts {
-	return &vault.OwnAccounts{Queries: store.New(a.pages), Configured: func(sourceID int32) []string {
+	return &vault.OwnAccounts{Queries: a.pages, Configured: func(sourceID int32) []string {
 		for _, s := range a.sources.Current() {
 			if s.ID == sourceID {
 				return strings.FieldsFunc(s.Credentials.API.Account, func(r rune) bool { return r == ',' || r == ' ' })

@@ -8,6 +8,7 @@ import (
 
 	"callvault/internal/app"
 	"callvault/internal/insight/trust"
+	"callvault/internal/platform/platformdb"
 	"callvault/internal/testkit/apptest"
 	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
@@ -66,7 +67,7 @@ func TestAHealthyStartIsLiveAndSelfTestsLeaveNothing(t *testing.T) {
 				}
 			}
 			apptest.Eventually(t, "a verdict to be recorded", func() bool {
-				standing, err := c.Queries.DatabaseStanding(t.Context(), morning)
+				standing, err := platformdb.New(c.Queries).DatabaseStanding(t.Context(), morning)
 				return err == nil && standing.EverServed
 			})
 			c.Stop()

@@ -18,8 +18,8 @@ import (
 	"time"
 
 	"callvault/internal/app"
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/insight/trust"
-	"callvault/internal/platform/store"
 	"callvault/internal/provider"
 	"callvault/internal/provider/twilio"
 	"callvault/internal/testkit/apptest"
@@ -174,7 +174,7 @@ func TestCertificateIsJudgedAsAProviderWould(t *testing.T) {
 func TestAServerWatchesItsCertificateAndARestartKeepsTheIncident(t *testing.T) {
 	address, _ := serveCertificate(t, "127.0.0.1", morning.AddDate(0, 0, 3))
 	database, began := pgtest.URL(t), morning.Add(-time.Hour)
-	err := store.New(pgtest.PoolOn(t, database)).IncidentAdd(t.Context(), store.IncidentAddParams{Code: "certificate", StartedAt: began, Message: "From before."})
+	err := insightdb.New(pgtest.PoolOn(t, database)).IncidentAdd(t.Context(), insightdb.IncidentAddParams{Code: "certificate", StartedAt: began, Message: "From before."})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -17,7 +17,7 @@ import (
 	"callvault/internal/app"
 	"callvault/internal/platform/backup"
 	"callvault/internal/platform/installation"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/sim/twiliosim"
 	"callvault/internal/testkit/apptest"
 	"callvault/internal/testkit/pgtest"
@@ -122,7 +122,7 @@ func TestAnUpgradedDatabaseGoesBackToTheFirstReleaseAndForwardAgain(t *testing.T
 	c.must(upgraded.Close())
 
 	c.restoreFirstRelease(config, app.RestoreOptions{Replace: true, ForOlderRelease: true})
-	if version, err := store.SchemaVersion(t.Context(), pgtest.PoolOn(t, config.DatabaseURL)); version != 15 {
+	if version, err := postgres.SchemaVersion(t.Context(), pgtest.PoolOn(t, config.DatabaseURL)); version != 15 {
 		t.Fatalf("schema %d: %v", version, err)
 	}
 	c.serveFirstRelease(config, firstReleaseCalls...)
@@ -152,7 +152,7 @@ func TestAnotherInstallationOfTheFirstReleaseIsRefusedUnchanged(t *testing.T) {
 	if _, err := app.Open(t.Context(), config); err == nil || !strings.Contains(err.Error(), "another installation") {
 		t.Errorf("got %v", err)
 	}
-	if version, err := store.SchemaVersion(t.Context(), pgtest.PoolOn(t, config.DatabaseURL)); version != 15 {
+	if version, err := postgres.SchemaVersion(t.Context(), pgtest.PoolOn(t, config.DatabaseURL)); version != 15 {
 		t.Errorf("schema %d: %v", version, err)
 	}
 }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"callvault/internal/access/accessdb"
 	"callvault/internal/access/removal"
 	"callvault/internal/ingest/privacy"
-	"callvault/internal/platform/store"
 	"callvault/internal/platform/wake"
 	"callvault/internal/vault"
 )
@@ -52,7 +52,7 @@ func (d *Data) saveReplacedRemovals(ctx context.Context, pool *pgxpool.Pool, fol
 	if err != nil || id.Schema == 0 {
 		return
 	}
-	ours, err := folder.belongsTo(ctx, store.New(pool), id)
+	ours, err := folder.belongsTo(ctx, pool, id)
 	if ours {
 		err = d.removals().Save(ctx, pool)
 	}
@@ -63,11 +63,11 @@ func (d *Data) saveReplacedRemovals(ctx context.Context, pool *pgxpool.Pool, fol
 
 // removeSetAside deletes the damaged spool files that may hold an erased caller.
 func (d *Data) removeSetAside(ctx context.Context) error {
-	erasures, err := d.Queries.RemovalsErasures(ctx)
+	erasures, err := accessdb.New(d.Queries).RemovalsErasures(ctx)
 	if err != nil || len(erasures) == 0 {
 		return err
 	}
-	latest := slices.MaxFunc(erasures, func(a, b store.RemovalsErasuresRow) int { return a.ErasedAt.Compare(b.ErasedAt) })
+	latest := slices.MaxFunc(erasures, func(a, b accessdb.RemovalsErasuresRow) int { return a.ErasedAt.Compare(b.ErasedAt) })
 	return vault.RemoveSetAside(d.config.DataDir, latest.ErasedAt.Add(lateEvents))
 }
 
@@ -92,7 +92,7 @@ func (a *App) startRemovals(eraser *privacy.Eraser) func(context.Context) (remov
 		}
 		// Pages wait for a restored caller to go, so that is not left to an instance that may have stopped.
 		if !left.Restored {
-			if ours, _, err := a.holder.Take(ctx, store.New(a.Pool), "erase", a.config.Now(), erasingLease); err != nil || !ours {
+			if ours, _, err := a.holder.Take(ctx, a.Pool, "erase", a.config.Now(), erasingLease); err != nil || !ours {
 				return err
 			}
 		}

@@ -11,8 +11,9 @@ import (
 
 	"callvault/internal/platform/backup"
 	"callvault/internal/platform/installation"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/vault/instance"
+	"callvault/internal/vault/vaultdb"
 )
 
 // RestoreOptions are what an operator has allowed.
@@ -70,10 +71,10 @@ func (d *Data) restore(ctx context.Context, from *backup.File, o RestoreOptions)
 	if err := d.db.start(ctx, true); err != nil {
 		return done, fmt.Errorf("%w; if it is beyond repair, rename postgres/ in the data folder and restore again", err)
 	}
-	if err := store.Prepare(ctx, d.db.directURL()); err != nil {
+	if err := postgres.Prepare(ctx, d.db.directURL()); err != nil {
 		return done, fmt.Errorf("restore into %s: %w", d.config.DatabaseName(), err)
 	}
-	pool, err := store.Open(d.db.directURL(), store.PoolConfig{Name: "restore", Size: 1})
+	pool, err := postgres.Open(d.db.directURL(), postgres.PoolConfig{Name: "restore", Size: 1})
 	if err != nil {
 		return done, err
 	}
@@ -89,7 +90,7 @@ func (d *Data) restore(ctx context.Context, from *backup.File, o RestoreOptions)
 	}
 	done, err = from.Restore(ctx, pool, backup.Plan{
 		Now: d.config.Now(), ForOlderRelease: o.ForOlderRelease, Replaces: folder.installation(),
-		CheckReplaced:     func(q *store.Queries, db store.Identity) error { return d.checkReplaced(ctx, q, db, folder, o) },
+		CheckReplaced:     func(q postgres.Querier, db postgres.Identity) error { return d.checkReplaced(ctx, q, db, folder, o) },
 		CheckInstallation: func(id uuid.UUID) error { return checkBackup(id, folder, o) },
 	})
 	if err != nil {
@@ -110,7 +111,7 @@ func (d *Data) checkMove(ctx context.Context, folder dataFolder, from *backup.Fi
 		return nil // Nothing can be had from it, which may be the reason for the move.
 	}
 	defer func() { err = errors.Join(err, private.Close()) }()
-	if newest, err := private.Queries.EventNewestID(ctx); err == nil && newest > from.LastID("events") {
+	if newest, err := vaultdb.New(private.Queries).EventNewestID(ctx); err == nil && newest > from.LastID("events") {
 		return fmt.Errorf("%s has events that the backup lacks, so nothing was changed; unset DATABASE_URL to restore there, "+
 			"stop the server and take a new backup to move, or add --adopt to leave them behind", c.DatabaseName())
 	}
@@ -118,14 +119,14 @@ func (d *Data) checkMove(ctx context.Context, folder dataFolder, from *backup.Fi
 }
 
 // checkReplaced lets a restore replace only the data folder's own database. A rehearsal in another folder must not reach the live one.
-func (d *Data) checkReplaced(ctx context.Context, q *store.Queries, db store.Identity, folder dataFolder, o RestoreOptions) error {
+func (d *Data) checkReplaced(ctx context.Context, q postgres.Querier, db postgres.Identity, folder dataFolder, o RestoreOptions) error {
 	ours, err := folder.belongsTo(ctx, q, db)
 	if err != nil {
 		return fmt.Errorf("read the sources: %w", err)
 	}
 	// A folder in which a backup was rehearsed has the live database's id, but has never served it.
-	if ours && db.Schema > store.InstallationSchema && !instance.HasRunIn(d.config.DataDir) {
-		servedElsewhere, err := q.InstallationIsServed(ctx)
+	if ours && db.Schema > postgres.InstallationSchema && !instance.HasRunIn(d.config.DataDir) {
+		servedElsewhere, err := vaultdb.New(q).InstallationIsServed(ctx)
 		if err != nil {
 			return fmt.Errorf("read the instances: %w", err)
 		}

@@ -4,13 +4,13 @@ import (
 	"context"
 	"time"
 
-	"callvault/internal/platform/store"
 	"callvault/internal/vault"
+	"callvault/internal/vault/vaultdb"
 )
 
 // startStatus gives the monitor its view of the machine, and keeps what the charts are drawn from.
 func (a *App) startStatus() {
-	q := store.New(a.watch)
+	q := a.watch
 	a.Trust.DataDir = a.config.DataDir
 	a.watchStorage()
 	var sampler vault.BacklogSampler
@@ -22,7 +22,7 @@ func (a *App) startStatus() {
 		return sampler.Note(ctx, q, v.Backlog, v.At)
 	})
 	a.every(time.Hour, time.Minute, "prune samples and rejections", func(ctx context.Context) error {
-		return q.StatusPrune(ctx, a.pruneNow().Add(-trafficKept))
+		return vaultdb.New(q).StatusPrune(ctx, a.pruneNow().Add(-trafficKept))
 	})
 	if a.config.WatchCertificate && a.Public.Scheme == "https" {
 		a.Trust.ExpectCertificate()

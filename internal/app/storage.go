@@ -9,7 +9,7 @@ import (
 	"callvault/internal/ingest/replay"
 	"callvault/internal/insight/trust"
 	"callvault/internal/platform/damage"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 )
 
 // firstReadingAfter keeps the reading for damage out of the way of a start, which has a spool to drain and sweeps to make.
@@ -17,7 +17,7 @@ const firstReadingAfter = time.Minute
 
 // watchStorage looks for damaged pages, and for the loss of the private database's programs.
 func (a *App) watchStorage() {
-	q, began := store.New(a.watch), a.config.Now()
+	q, began := a.watch, a.config.Now()
 	var programs atomic.Pointer[trust.Storage]
 	programs.Store(&trust.Storage{})
 	a.Trust.Storage = func(ctx context.Context) trust.Storage {
@@ -52,7 +52,7 @@ func (d *Data) ReportDamage(ctx context.Context) {
 
 // Repair mends a damaged database, which may be one that cannot be opened in the usual way.
 func Repair(ctx context.Context, c Config, acceptLoss bool) (done damage.Repaired, err error) {
-	if err := CheckExists(ctx, c); err != nil && !store.IsDamage(err) {
+	if err := CheckExists(ctx, c); err != nil && !postgres.IsDamage(err) {
 		return done, err
 	}
 	d, err := prepare(c)
@@ -60,7 +60,7 @@ func Repair(ctx context.Context, c Config, acceptLoss bool) (done damage.Repaire
 		return done, err
 	}
 	defer func() { err = errors.Join(err, d.Close()) }()
-	if err := d.connect(ctx); err != nil && !store.IsDamage(err) {
+	if err := d.connect(ctx); err != nil && !postgres.IsDamage(err) {
 		return done, err
 	}
 	session, err := damage.Connect(ctx, d.db.directURL(), nil)

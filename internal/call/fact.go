@@ -1,6 +1,10 @@
 package call
 
-import "time"
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+)
 
 // Kind is what a fact says happened to a leg.
 type Kind string
@@ -149,4 +153,13 @@ func (f Fact) exact() time.Time {
 // shows that the source can feed a live board.
 func (f Fact) MidCall() bool {
 	return (f.Kind == Ringing || f.Kind == PickedUp || f.Routed) && !f.At.IsZero()
+}
+
+// AppendFacts decodes the stored facts of one event onto facts.
+func AppendFacts(facts []Fact, stored []byte) ([]Fact, error) {
+	var more []Fact
+	if err := json.Unmarshal(stored, &more); err != nil {
+		return facts, fmt.Errorf("read stored facts: %w", err)
+	}
+	return append(facts, more...), nil
 }

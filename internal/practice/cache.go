@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
+	"callvault/internal/practice/practicedb"
 )
 
 // Cache holds the newest directory that this process has read. The zero value is ready to use.
@@ -22,8 +23,8 @@ func (c *Cache) Current() *Directory {
 }
 
 // Refresh returns the directory as the database has it now, loading it only if it changed.
-func (c *Cache) Refresh(ctx context.Context, q *store.Queries) (*Directory, error) {
-	revision, err := q.RevisionGet(ctx)
+func (c *Cache) Refresh(ctx context.Context, q postgres.Querier) (*Directory, error) {
+	revision, err := practicedb.New(q).RevisionGet(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the settings revision: %w", err)
 	}

@@ -10,8 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
+	"callvault/internal/practice/practicedb"
 )
 
 // EverySite is the site of a closure that holds for all, those added later too.
@@ -152,8 +153,8 @@ func (s Site) Calendar() string {
 	return strings.Join(parts, ";")
 }
 
-func loadClosures(ctx context.Context, q *store.Queries) ([]Closure, error) {
-	rows, err := q.ClosureList(ctx)
+func loadClosures(ctx context.Context, q postgres.Querier) ([]Closure, error) {
+	rows, err := practicedb.New(q).ClosureList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read closures: %w", err)
 	}
@@ -194,7 +195,7 @@ func (e *Editor) storeClosure(ctx context.Context, c Closure) error {
 	if slices.ContainsFunc(e.Before.closures, func(held Closure) bool { held.ID = c.ID; return held == c }) {
 		return nil
 	}
-	err := e.q.ClosureAdd(ctx, store.ClosureAddParams{
+	err := practicedb.New(e.q).ClosureAdd(ctx, practicedb.ClosureAddParams{
 		SiteID: c.SiteID, Reason: c.Reason, Yearly: c.Yearly,
 		FirstDay: pgtype.Date{Time: c.First.Start(time.UTC), Valid: true}, FromMinute: int32(c.from),
 		LastDay: pgtype.Date{Time: c.Last.Start(time.UTC), Valid: true}, ToMinute: int32(c.to),
@@ -225,7 +226,7 @@ func (e *Editor) RemoveClosure(ctx context.Context, c Closure, now time.Time) er
 			}
 		}
 	}
-	if err := e.q.ClosureRemove(ctx, c.ID); err != nil {
+	if err := practicedb.New(e.q).ClosureRemove(ctx, c.ID); err != nil {
 		return fmt.Errorf("remove closure: %w", err)
 	}
 	return nil

@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"callvault/internal/call"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
+	"callvault/internal/practice/practicedb"
 )
 
 // Directory is the practice as of one revision. It never changes once loaded.
@@ -25,7 +26,7 @@ type Directory struct {
 	sourceSites map[int32][]int32
 	extensions  map[string]extension // by the provider's id
 	closures    []Closure
-	moves       map[call.Place][]store.MappingMove
+	moves       map[call.Place][]practicedb.MappingMove
 }
 
 type mapping struct {
@@ -37,9 +38,9 @@ type mapping struct {
 }
 
 // Load reads the directory from the database.
-func Load(ctx context.Context, q *store.Queries) (*Directory, error) {
+func Load(ctx context.Context, q postgres.Querier) (*Directory, error) {
 	// Read first: if a change slips in below, the revision is behind and the next check loads again.
-	revision, err := q.RevisionGet(ctx)
+	revision, err := practicedb.New(q).RevisionGet(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the settings revision: %w", err)
 	}
@@ -53,15 +54,15 @@ func Load(ctx context.Context, q *store.Queries) (*Directory, error) {
 	if d.moves, err = loadMoves(ctx, q); err != nil {
 		return nil, err
 	}
-	sites, err := q.SiteList(ctx)
+	sites, err := practicedb.New(q).SiteList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read sites: %w", err)
 	}
-	shutdowns, err := q.ShutdownList(ctx)
+	shutdowns, err := practicedb.New(q).ShutdownList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read which sites are closed: %w", err)
 	}
-	terms, err := q.EarlierTermsList(ctx)
+	terms, err := practicedb.New(q).EarlierTermsList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the sites' earlier hours and targets: %w", err)
 	}
@@ -78,7 +79,7 @@ func Load(ctx context.Context, q *store.Queries) (*Directory, error) {
 		d.sites = append(d.sites, site)
 		d.byID[site.ID], d.bySlug[site.Slug] = site, site
 	}
-	mappings, err := q.MappingList(ctx)
+	mappings, err := practicedb.New(q).MappingList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read mappings: %w", err)
 	}
@@ -92,7 +93,7 @@ func Load(ctx context.Context, q *store.Queries) (*Directory, error) {
 			d.places[row.SiteID] = append(d.places[row.SiteID], place)
 		}
 	}
-	served, err := q.SourceSiteList(ctx)
+	served, err := practicedb.New(q).SourceSiteList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the sources' sites: %w", err)
 	}
@@ -102,7 +103,7 @@ func Load(ctx context.Context, q *store.Queries) (*Directory, error) {
 	return d, d.loadExtensions(ctx, q)
 }
 
-func siteFromRow(row store.Site, terms []store.EarlierSiteTerm) (Site, error) {
+func siteFromRow(row practicedb.Site, terms []practicedb.EarlierSiteTerm) (Site, error) {
 	zone, known := storedZone(row.Zone)
 	hours, err := storedHours(row.Hours)
 	if err != nil {
@@ -200,7 +201,7 @@ func (d *Directory) latest(p call.Place) mapping {
 func (d *Directory) SourceSites(sourceID int32) []int32 { return d.sourceSites[sourceID] }
 
 // Served lists the sites that a source was said to serve, or else those it has had calls for.
-func (d *Directory) Served(sourceID int32, feeds []store.Feed) []int32 {
+func (d *Directory) Served(sourceID int32, feeds []Feed) []int32 {
 	if named := d.sourceSites[sourceID]; len(named) > 0 {
 		return named
 	}

@@ -11,17 +11,19 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/internal/call"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
+	"callvault/internal/practice/practicedb"
 )
 
 // Editor changes the practice inside one transaction. Calls whose site may have
 // changed are queued to be folded again.
 type Editor struct {
-	q *store.Queries
+	q postgres.Querier
 	// Before is the directory as it stood when the edit began.
 	Before *Directory
 	added  []Site
@@ -30,8 +32,8 @@ type Editor struct {
 // Edit runs change in a transaction. Workers pause for its length, so none can
 // write a call from the old mapping after the edit has looked for such calls.
 func Edit(ctx context.Context, pool *pgxpool.Pool, change func(*Editor) error) error {
-	return store.InTx(ctx, pool, func(q *store.Queries) error {
-		if err := q.RevisionRaise(ctx); err != nil {
+	return pgx.BeginFunc(ctx, pool, func(q pgx.Tx) error {
+		if err := practicedb.New(q).RevisionRaise(ctx); err != nil {
 			return fmt.Errorf("lock the settings: %w", err)
 		}
 		before, err := Load(ctx, q)
@@ -43,7 +45,7 @@ func Edit(ctx context.Context, pool *pgxpool.Pool, change func(*Editor) error) e
 }
 
 // Queries gives the edit's transaction to changes that other packages own.
-func (e *Editor) Queries() *store.Queries { return e.q }
+func (e *Editor) Queries() postgres.Querier { return e.q }
 
 var slugForm = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$`)
 
@@ -91,11 +93,11 @@ func (e *Editor) AddSite(ctx context.Context, s Site) (int32, error) {
 	if err := e.checkSite(&s); err != nil {
 		return 0, err
 	}
-	id, err := e.q.SiteAdd(ctx, store.SiteAddParams{
+	id, err := practicedb.New(e.q).SiteAdd(ctx, practicedb.SiteAddParams{
 		Slug: s.Slug, Name: s.Name, Zone: s.Zone.String(), Hours: s.Hours.stored(),
 		TargetS: s.TargetS, ShortS: s.ShortS, CreatedAt: s.CreatedAt, WarnWaitS: s.WarnWaitS, WarnCallers: s.WarnCallers,
 	})
-	if store.IsUniqueViolation(err) {
+	if postgres.IsUniqueViolation(err) {
 		return 0, errNameTaken.WithCommand(fmt.Sprintf(`site %q exists already, and "callvault site change" edits it`, s.Slug))
 	}
 	if err != nil {
@@ -135,7 +137,7 @@ func (e *Editor) ChangeSite(ctx context.Context, s Site) error {
 	if err := e.checkSite(&s); err != nil {
 		return err
 	}
-	err := e.q.SiteChange(ctx, store.SiteChangeParams{
+	err := practicedb.New(e.q).SiteChange(ctx, practicedb.SiteChangeParams{
 		ID: s.ID, Name: s.Name, Zone: s.Zone.String(), Hours: s.Hours.stored(), TargetS: s.TargetS, ShortS: s.ShortS,
 		WarnWaitS: s.WarnWaitS, WarnCallers: s.WarnCallers,
 	})
@@ -179,7 +181,7 @@ func (e *Editor) mapFreeQueue(ctx context.Context, siteID int32, p call.Place, f
 			places = append(places, call.Place{Kind: p.Kind, Value: id}.String())
 		}
 	}
-	after, err := e.q.CallsElsewhereEnd(ctx, store.CallsElsewhereEndParams{Places: places, SiteID: siteID, Since: freeSince})
+	after, err := practicedb.New(e.q).CallsElsewhereEnd(ctx, practicedb.CallsElsewhereEndParams{Places: places, SiteID: siteID, Since: freeSince})
 	if err != nil {
 		return fmt.Errorf("look for the queue's calls at other sites: %w", err)
 	}
@@ -195,14 +197,14 @@ func (e *Editor) Unmap(ctx context.Context, siteID int32, p call.Place, since ti
 }
 
 func (e *Editor) setMapping(ctx context.Context, p call.Place, since time.Time, siteID int32) error {
-	row := store.MappingSetParams{Kind: string(p.Kind), Value: p.Value, Since: since, SiteID: siteID}
+	row := practicedb.MappingSetParams{Kind: string(p.Kind), Value: p.Value, Since: since, SiteID: siteID}
 	if last := e.Before.latest(p); siteID == call.Unassigned {
 		row.FormerSiteID = cmp.Or(last.siteID, last.formerID)
 	}
 	if err := e.moveImported(ctx, p, since, siteID); err != nil {
 		return err
 	}
-	if err := e.q.MappingSet(ctx, row); err != nil {
+	if err := practicedb.New(e.q).MappingSet(ctx, row); err != nil {
 		return fmt.Errorf("map %s: %w", p.Kind, err)
 	}
 	if err := e.refoldListed(ctx, func(ext extension) bool { return ext.number == p.Value || ext.Name == p.Value }); err != nil {
@@ -215,7 +217,7 @@ func (e *Editor) refold(ctx context.Context, places []string, since time.Time) e
 	if len(places) == 0 {
 		return nil
 	}
-	if err := e.q.RefoldByPlace(ctx, store.RefoldByPlaceParams{Places: places, Since: since}); err != nil {
+	if err := practicedb.New(e.q).RefoldByPlace(ctx, practicedb.RefoldByPlaceParams{Places: places, Since: since}); err != nil {
 		return fmt.Errorf("find the calls to place again: %w", err)
 	}
 	return nil
@@ -224,7 +226,7 @@ func (e *Editor) refold(ctx context.Context, places []string, since time.Time) e
 // SetSourceSites says which sites a source serves. Its only site takes the calls
 // that nothing else places; calls that an earlier only site took stay there.
 func (e *Editor) SetSourceSites(ctx context.Context, sourceID int32, siteIDs []int32, now time.Time) error {
-	if err := e.q.SourceSitesSet(ctx, store.SourceSitesSetParams{SourceID: sourceID, SiteIds: siteIDs}); err != nil {
+	if err := practicedb.New(e.q).SourceSitesSet(ctx, practicedb.SourceSitesSetParams{SourceID: sourceID, SiteIds: siteIDs}); err != nil {
 		return fmt.Errorf("set the source's sites: %w", err)
 	}
 	only, p := call.Unassigned, call.SourcePlace(sourceID)

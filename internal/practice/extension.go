@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
+	"callvault/internal/practice/practicedb"
 )
 
 // Listed is one extension as a provider's directory lists it.
@@ -25,8 +26,8 @@ type extension struct {
 	siteID       int32
 }
 
-func (d *Directory) loadExtensions(ctx context.Context, q *store.Queries) error {
-	rows, err := q.ExtensionList(ctx)
+func (d *Directory) loadExtensions(ctx context.Context, q postgres.Querier) error {
+	rows, err := practicedb.New(q).ExtensionList(ctx)
 	if err != nil {
 		return fmt.Errorf("read extensions: %w", err)
 	}
@@ -70,7 +71,7 @@ func (d *Directory) Changed(listed []Listed) []Listed {
 func (e *Editor) SetExtensions(ctx context.Context, listed []Listed, now time.Time) error {
 	var places, made []string
 	for _, l := range listed {
-		err := e.q.ExtensionSet(ctx, store.ExtensionSetParams{ID: l.ID, Kind: string(l.Kind), Name: l.Name, Number: l.Number, Site: l.Site})
+		err := practicedb.New(e.q).ExtensionSet(ctx, practicedb.ExtensionSetParams{ID: l.ID, Kind: string(l.Kind), Name: l.Name, Number: l.Number, Site: l.Site})
 		if err != nil {
 			return fmt.Errorf("store an extension: %w", err)
 		}

@@ -8,8 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
+	"callvault/internal/practice/practicedb"
 )
 
 // Closed reports whether the site has been closed. It then keeps its calls, its readers and
@@ -49,7 +50,7 @@ func (s Site) inService(p Period) []Period {
 	return slices.DeleteFunc(append(parts, p), func(part Period) bool { return !part.From.Before(part.To) })
 }
 
-func (s *Site) takeShutdowns(rows []store.ShutdownListRow) {
+func (s *Site) takeShutdowns(rows []practicedb.ShutdownListRow) {
 	for _, row := range rows {
 		switch {
 		case row.SiteID != s.ID:
@@ -63,11 +64,11 @@ func (s *Site) takeShutdowns(rows []store.ShutdownListRow) {
 
 // RemoveSite closes a site that has calls or call-back notes, and deletes any other.
 func (e *Editor) RemoveSite(ctx context.Context, site Site, now time.Time) (closed bool, err error) {
-	closed, err = e.q.SiteHasHistory(ctx, site.ID)
+	closed, err = practicedb.New(e.q).SiteHasHistory(ctx, site.ID)
 	switch {
 	case err != nil:
 	case !closed:
-		err = e.q.SiteRemove(ctx, site.ID)
+		err = practicedb.New(e.q).SiteRemove(ctx, site.ID)
 	case !site.Closed():
 		return true, e.CloseSite(ctx, site, now, now)
 	}
@@ -86,7 +87,7 @@ func (e *Editor) CloseSite(ctx context.Context, site Site, since, now time.Time)
 	case since.Year() < 2000:
 		return refusal.Invalid("a site's closing date must be in 2000 or later")
 	}
-	if err := e.q.ShutdownBegin(ctx, store.ShutdownBeginParams{SiteID: site.ID, Since: since}); err != nil {
+	if err := practicedb.New(e.q).ShutdownBegin(ctx, practicedb.ShutdownBeginParams{SiteID: site.ID, Since: since}); err != nil {
 		return fmt.Errorf("close site: %w", err)
 	}
 	return nil
@@ -94,8 +95,17 @@ func (e *Editor) CloseSite(ctx context.Context, site Site, since, now time.Time)
 
 // ReopenSite puts a closed site back on the board, with the numbers that it still has.
 func (e *Editor) ReopenSite(ctx context.Context, id int32, now time.Time) error {
-	if err := e.q.ShutdownEnd(ctx, store.ShutdownEndParams{SiteID: id, Until: now}); err != nil {
+	if err := practicedb.New(e.q).ShutdownEnd(ctx, practicedb.ShutdownEndParams{SiteID: id, Until: now}); err != nil {
 		return fmt.Errorf("reopen site: %w", err)
 	}
 	return nil
+}
+
+// HasHistory reports whether a site has calls or notes, and so can be closed but not removed.
+func HasHistory(ctx context.Context, q postgres.Querier, siteID int32) (bool, error) {
+	has, err := practicedb.New(q).SiteHasHistory(ctx, siteID)
+	if err != nil {
+		return false, fmt.Errorf("look for a site's calls: %w", err)
+	}
+	return has, nil
 }

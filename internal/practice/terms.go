@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
+	"callvault/internal/practice/practicedb"
 )
 
 // termsMost bounds the work of finding a call's target.
@@ -186,7 +186,7 @@ func (s Site) checkTargets(before Site) error {
 	return nil
 }
 
-func (s *Site) takeEarlierTerms(rows []store.EarlierSiteTerm) error {
+func (s *Site) takeEarlierTerms(rows []practicedb.EarlierSiteTerm) error {
 	for _, row := range rows {
 		if row.SiteID != s.ID {
 			continue
@@ -201,11 +201,11 @@ func (s *Site) takeEarlierTerms(rows []store.EarlierSiteTerm) error {
 }
 
 func (e *Editor) storeEarlierTerms(ctx context.Context, s Site) error {
-	if err := e.q.EarlierTermsClear(ctx, s.ID); err != nil {
+	if err := practicedb.New(e.q).EarlierTermsClear(ctx, s.ID); err != nil {
 		return fmt.Errorf("replace the site's earlier hours and targets: %w", err)
 	}
 	for _, t := range s.earlier {
-		err := e.q.EarlierTermsAdd(ctx, store.EarlierTermsAddParams{
+		err := practicedb.New(e.q).EarlierTermsAdd(ctx, practicedb.EarlierTermsAddParams{
 			SiteID: s.ID, LastDay: pgtype.Date{Time: t.To.Start(time.UTC), Valid: true}, Hours: t.Hours.stored(), TargetS: t.TargetS, ShortS: t.ShortS,
 		})
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 
 	"callvault/internal/testkit/apptest"
 	"callvault/internal/vault"
+	"callvault/internal/vault/vaultdb"
 )
 
 func TestEventCountStaysExact(t *testing.T) {
@@ -22,7 +23,7 @@ func TestEventCountStaysExact(t *testing.T) {
 	}
 	move := func() (upTo int64) {
 		run("UPDATE event_count SET moved_at = 'epoch'")
-		must(a.Queries.EventCountMove(ctx))
+		must(vaultdb.New(a.Queries).EventCountMove(ctx))
 		must(a.Pool.QueryRow(ctx, "SELECT up_to_id FROM event_count").Scan(&upTo))
 		return upTo
 	}

@@ -13,9 +13,10 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/app"
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/reconcile"
 	"callvault/internal/ingest/source"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/provider"
 	"callvault/internal/testkit/apptest"
 )
@@ -51,18 +52,18 @@ func TestStatusSaysHowReconciliationStands(t *testing.T) {
 		}
 	}
 	ctx, q, ago := t.Context(), a.Queries, func(minutes int) time.Time { return clinicNoon.Add(-time.Duration(minutes) * time.Minute) }
-	must(q.ReconciliationBegin(ctx, src.ID))
-	must(q.SweepReached(ctx, store.SweepReachedParams{SourceID: src.ID, SweptTo: ago(2), FromAt: clinicNoon.AddDate(0, 0, -21)}))
-	must(q.TaskResult(ctx, store.TaskResultParams{SourceID: src.ID, Task: "probe", Error: "it answered 503"}))
-	must(q.SubscriptionSet(ctx, store.SubscriptionSetParams{
+	must(ingestdb.New(q).ReconciliationBegin(ctx, src.ID))
+	must(ingestdb.New(q).SweepReached(ctx, ingestdb.SweepReachedParams{SourceID: src.ID, SweptTo: ago(2), FromAt: clinicNoon.AddDate(0, 0, -21)}))
+	must(ingestdb.New(q).TaskResult(ctx, ingestdb.TaskResultParams{SourceID: src.ID, Task: "probe", Error: "it answered 503"}))
+	must(ingestdb.New(q).SubscriptionSet(ctx, ingestdb.SubscriptionSetParams{
 		SourceID: src.ID, ProviderID: "1", ExpiresAt: ago(-60), LapsedAt: ago(30), LapseReason: "blacklisted", RestoredAt: ago(29),
 	}))
 	for week := range 3 {
 		to := clinicNoon.AddDate(0, 0, -7*week)
-		must(q.SweepAdd(ctx, store.SweepAddParams{SourceID: src.ID, Cause: "backfill", StartedAt: ago(50 - week), FromAt: to.AddDate(0, 0, -7), ToAt: to}))
+		must(ingestdb.New(q).SweepAdd(ctx, ingestdb.SweepAddParams{SourceID: src.ID, Cause: "backfill", StartedAt: ago(50 - week), FromAt: to.AddDate(0, 0, -7), ToAt: to}))
 	}
-	must(q.SweepAdd(ctx, store.SweepAddParams{SourceID: src.ID, Cause: "lapse", StartedAt: ago(29), FromAt: ago(90), ToAt: ago(29), Recovered: 14, Corrected: 3}))
-	must(q.SweepAdd(ctx, store.SweepAddParams{SourceID: src.ID, Cause: "backfill", StartedAt: ago(9), FromAt: ago(90), ToAt: ago(9), Error: "it answered 500"}))
+	must(ingestdb.New(q).SweepAdd(ctx, ingestdb.SweepAddParams{SourceID: src.ID, Cause: "lapse", StartedAt: ago(29), FromAt: ago(90), ToAt: ago(29), Recovered: 14, Corrected: 3}))
+	must(ingestdb.New(q).SweepAdd(ctx, ingestdb.SweepAddParams{SourceID: src.ID, Cause: "backfill", StartedAt: ago(9), FromAt: ago(90), ToAt: ago(9), Error: "it answered 500"}))
 
 	admin.wantText("/status",
 		"bare Twilio No API credentials", "callvault source change bare --api-account", "billing Stripe Custody only",
@@ -80,9 +81,9 @@ func TestStatusSaysHowReconciliationStands(t *testing.T) {
 	if status := admin.post("/status/sweep", url.Values{"source": {"phones"}, "back": {"week"}}).status; status != http.StatusSeeOther {
 		t.Errorf("asking for a sweep: got %d", status)
 	}
-	state, err := q.ReconciliationGet(ctx, src.ID)
+	state, err := ingestdb.New(q).ReconciliationGet(ctx, src.ID)
 	must(err)
-	if diff := cmp.Diff(clinicNoon.AddDate(0, 0, -7), store.OrZero(state.WantedFrom)); diff != "" || state.WantedCause != string(reconcile.Manual) {
+	if diff := cmp.Diff(clinicNoon.AddDate(0, 0, -7), postgres.OrZero(state.WantedFrom)); diff != "" || state.WantedCause != string(reconcile.Manual) {
 		t.Errorf("a sweep is wanted for the cause %q\n%s", state.WantedCause, diff)
 	}
 	admin.wantText("/status", "A sweep has been asked for")

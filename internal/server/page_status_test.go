@@ -8,7 +8,8 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/testkit/apptest"
 	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
@@ -93,29 +94,29 @@ func TestIncidentsSayWhatWasRecovered(t *testing.T) {
 	// Of the calls at 11:10, 11:20 (both north) and 11:30 (south), a webhook told only of the second.
 	_, err := c.Pool.Exec(ctx, "UPDATE calls SET recovered = true WHERE provider_call_id = ANY ($1)", []string{c.northAnswered.ID, c.southAnswered.ID})
 	must(err)
-	for _, incident := range []store.IncidentAddParams{
+	for _, incident := range []insightdb.IncidentAddParams{
 		{Code: "downtime", SiteID: c.north.ID, StartedAt: *ago(55), EndedAt: ago(25), Message: "One site."},
 		{Code: "database", StartedAt: *ago(49), EndedAt: ago(25), Message: "From the middle of a call."},
 		{Code: "feed_gap", SourceID: 9, StartedAt: *ago(56), EndedAt: ago(25), Message: "Another source."},
 		{Code: "silence", SiteID: c.north.ID, StartedAt: *ago(45), EndedAt: ago(35), Message: "Between."},
 		{Code: "backlog_age", StartedAt: *ago(57), EndedAt: ago(25), Message: "Only held up."},
 	} {
-		must(c.Queries.IncidentAdd(ctx, incident))
+		must(insightdb.New(c.Queries).IncidentAdd(ctx, incident))
 	}
 	c.admin.wantText("/status", "Tue 3 Mar 11:05:00 Downtime Tue 3 Mar 11:35:00 after 30 min 1 call So far One site. Northside",
 		"2 calls So far From the middle", "None Not swept in full Another source", "None Not swept in full Between", "Does not apply Only held up")
 
 	_, err = c.Pool.Exec(ctx, "UPDATE sources SET created_at = $1", ago(120))
 	must(err)
-	must(c.Queries.ReconciliationBegin(ctx, 1))
-	must(c.Queries.SweepReached(ctx, store.SweepReachedParams{SourceID: 1, FromAt: *ago(120), SweptTo: *ago(15)}))
+	must(ingestdb.New(c.Queries).ReconciliationBegin(ctx, 1))
+	must(ingestdb.New(c.Queries).SweepReached(ctx, ingestdb.SweepReachedParams{SourceID: 1, FromAt: *ago(120), SweptTo: *ago(15)}))
 	c.admin.wantText("/status", "0 calls Swept in full Between", "1 call So far One site")
 	// A backfill that listed nothing may only show that the provider has forgotten.
-	must(c.Queries.SweepAdd(ctx, store.SweepAddParams{SourceID: 1, Cause: "backfill", StartedAt: clinicNoon, FinishedAt: clinicNoon, FromAt: *ago(120), ToAt: *ago(40)}))
+	must(ingestdb.New(c.Queries).SweepAdd(ctx, ingestdb.SweepAddParams{SourceID: 1, Cause: "backfill", StartedAt: clinicNoon, FinishedAt: clinicNoon, FromAt: *ago(120), ToAt: *ago(40)}))
 	c.admin.wantText("/status", "None Not swept in full Between")
 
 	for day := range 20 {
-		must(c.Queries.IncidentAdd(ctx, store.IncidentAddParams{Code: "disk", StartedAt: *ago(1440 * (day + 1)), EndedAt: ago(1440*(day+1) - 1), Message: "Long ago."}))
+		must(insightdb.New(c.Queries).IncidentAdd(ctx, insightdb.IncidentAddParams{Code: "disk", StartedAt: *ago(1440 * (day + 1)), EndedAt: ago(1440*(day+1) - 1), Message: "Long ago."}))
 	}
 	c.admin.wantText("/status", "Older")
 	if last := c.admin.wantText("/status?incidents=2", "Newer", "Wed 11 Feb 12:00:00"); strings.Contains(last, "Older") || strings.Contains(last, "One site") {

@@ -17,7 +17,7 @@ import (
 	"callvault/internal/access/removal"
 	"callvault/internal/insight/trust"
 	"callvault/internal/platform/installation"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
 
@@ -30,7 +30,7 @@ type Deps struct {
 
 	Accounts *auth.Accounts
 	TOTPKeys auth.Keys
-	Queries  *store.Queries // on a pool that ingest does not use
+	Queries  postgres.Querier // on a pool that ingest does not use
 	Practice *practice.Cache
 	Trust    *trust.Monitor
 

@@ -13,6 +13,7 @@ import (
 	"callvault/internal/access/audit"
 	"callvault/internal/testkit/apptest"
 	"callvault/internal/vault"
+	"callvault/internal/vault/vaultdb"
 )
 
 // holdRaw stores an event as a provider might have sent it, and returns its id.
@@ -22,7 +23,7 @@ func (c *clinic) holdRaw(t *testing.T, d vault.Delivery) int64 {
 	if err != nil {
 		t.Fatal(err)
 	}
-	id, err := c.Queries.EventNewestID(t.Context())
+	id, err := vaultdb.New(c.Queries).EventNewestID(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,8 +7,9 @@ import (
 	"time"
 
 	"callvault/internal/call/phone"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
+	"callvault/internal/vault/vaultdb"
 )
 
 const (
@@ -40,8 +41,8 @@ func (c Claim) MayHaveResults() bool { return c.Lane != Live || c.fence > 1 }
 // Take claims the oldest events of a lane that are ready. The claim and its
 // attempt commit before any work starts, so an event that kills the process
 // still runs out of attempts.
-func Take(ctx context.Context, q *store.Queries, lane Lane, now time.Time) ([]Claim, error) {
-	rows, err := q.ClaimTake(ctx, store.ClaimTakeParams{
+func Take(ctx context.Context, q postgres.Querier, lane Lane, now time.Time) ([]Claim, error) {
+	rows, err := vaultdb.New(q).ClaimTake(ctx, vaultdb.ClaimTakeParams{
 		Lane: int16(lane), Now: now, Until: now.Add(Lease), MaxEvents: ClaimEvents, MaxBytes: claimBytes,
 	})
 	if err != nil {
@@ -60,9 +61,9 @@ func Take(ctx context.Context, q *store.Queries, lane Lane, now time.Time) ([]Cl
 // Finish retires claims, in the transaction that writes their results. It
 // returns the ids of the events that were still ours, in order; the others
 // have passed to another worker.
-func Finish(ctx context.Context, q *store.Queries, claims []Claim) ([]int64, error) {
+func Finish(ctx context.Context, q postgres.Querier, claims []Claim) ([]int64, error) {
 	ids, fences := identify(claims)
-	ours, err := q.ClaimFinish(ctx, store.ClaimFinishParams{EventIds: ids, Claims: fences})
+	ours, err := vaultdb.New(q).ClaimFinish(ctx, vaultdb.ClaimFinishParams{EventIds: ids, Claims: fences})
 	if err != nil {
 		return nil, fmt.Errorf("finish %d events: %w", len(claims), err)
 	}
@@ -73,13 +74,13 @@ func Finish(ctx context.Context, q *store.Queries, claims []Claim) ([]int64, err
 // Fail records why an attempt failed. The event is tried again after 1, 2, 4
 // and 8 seconds, and then parked; one that is past a limit is parked at once.
 // It reports whether the claim was still ours.
-func Fail(ctx context.Context, q *store.Queries, c Claim, cause error, now time.Time) (bool, error) {
+func Fail(ctx context.Context, q postgres.Querier, c Claim, cause error, now time.Time) (bool, error) {
 	lane := c.Lane
 	if c.Attempt >= MaxAttempts || refusal.Is(cause, refusal.KindTooLarge) {
 		lane = dead
 	}
 	attempts := min(c.Attempt, MaxAttempts)
-	n, err := q.ClaimFail(ctx, store.ClaimFailParams{
+	n, err := vaultdb.New(q).ClaimFail(ctx, vaultdb.ClaimFailParams{
 		EventID: c.ID, Claim: c.fence, Lane: int16(lane), Attempts: attempts,
 		ReadyAt: now.Add(time.Second << (max(attempts, 1) - 1)), LastError: CleanText(phone.Mask(cause.Error()), 500),
 	})
@@ -91,25 +92,25 @@ func Fail(ctx context.Context, q *store.Queries, c Claim, cause error, now time.
 
 // FailSlow is Fail for an event that used up its time. Its other attempts are in
 // the bulk lane, so that a few such events cannot occupy every worker.
-func FailSlow(ctx context.Context, q *store.Queries, c Claim, cause error, now time.Time) error {
+func FailSlow(ctx context.Context, q postgres.Querier, c Claim, cause error, now time.Time) error {
 	c.Lane = Bulk
 	_, err := Fail(ctx, q, c, cause, now)
 	return err
 }
 
 // Release hands claims back with their attempt, when the fault was not the events'.
-func Release(ctx context.Context, q *store.Queries, claims []Claim, now time.Time) error {
+func Release(ctx context.Context, q postgres.Querier, claims []Claim, now time.Time) error {
 	return release(ctx, q, claims, now, false)
 }
 
 // ReleaseAlone is Release for a batch that ran out of time. From then on each of its events is claimed by itself.
-func ReleaseAlone(ctx context.Context, q *store.Queries, claims []Claim, now time.Time) error {
+func ReleaseAlone(ctx context.Context, q postgres.Querier, claims []Claim, now time.Time) error {
 	return release(ctx, q, claims, now, true)
 }
 
-func release(ctx context.Context, q *store.Queries, claims []Claim, now time.Time, alone bool) error {
+func release(ctx context.Context, q postgres.Querier, claims []Claim, now time.Time, alone bool) error {
 	ids, fences := identify(claims)
-	if err := q.ClaimRelease(ctx, store.ClaimReleaseParams{EventIds: ids, Claims: fences, Now: now, Alone: alone}); err != nil {
+	if err := vaultdb.New(q).ClaimRelease(ctx, vaultdb.ClaimReleaseParams{EventIds: ids, Claims: fences, Now: now, Alone: alone}); err != nil {
 		return fmt.Errorf("release %d events: %w", len(claims), err)
 	}
 	return nil

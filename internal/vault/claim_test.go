@@ -10,7 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
 )
@@ -21,7 +22,7 @@ var start = time.Date(2026, 3, 3, 15, 0, 0, 0, time.UTC)
 
 type fixture struct {
 	*testing.T
-	q        *store.Queries
+	q        postgres.Querier
 	sourceID int32
 }
 
@@ -30,10 +31,10 @@ func setUp(t *testing.T) fixture {
 	return setUpOn(t, pgtest.Pool(t))
 }
 
-func setUpOn(t *testing.T, db store.DBTX) fixture {
-	f := fixture{T: t, q: store.New(db)}
+func setUpOn(t *testing.T, db postgres.Querier) fixture {
+	f := fixture{T: t, q: db}
 	var err error
-	f.sourceID, err = f.q.SourceAdd(t.Context(), store.SourceAddParams{Name: "main", Provider: "twilio", CreatedAt: start})
+	f.sourceID, err = ingestdb.New(f.q).SourceAdd(t.Context(), ingestdb.SourceAddParams{Name: "main", Provider: "twilio", CreatedAt: start})
 	f.must(err)
 	return f
 }

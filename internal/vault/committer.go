@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/wake"
 )
 
@@ -104,7 +104,7 @@ func (c *Committer) Keep(e Event) (isNew bool, err error) {
 		if isNew, err = c.keepInDatabase(e); err == nil {
 			return isNew, nil
 		}
-		if store.IsDataFault(err) {
+		if postgres.IsDataFault(err) {
 			return false, err // It would never drain.
 		}
 		c.Divert(err)
@@ -156,8 +156,8 @@ func (c *Committer) commit(ctx context.Context, group []*request) {
 	for i, r := range group {
 		events[i] = r.event
 	}
-	isNew, err := Hold(ctx, store.New(c.pool), events)
-	if store.IsDataFault(err) && len(group) > 1 {
+	isNew, err := Hold(ctx, c.pool, events)
+	if postgres.IsDataFault(err) && len(group) > 1 {
 		// One event must not sink its neighbours.
 		for _, r := range group {
 			c.commit(ctx, []*request{r})
@@ -184,7 +184,7 @@ func (c *Committer) probe(ctx context.Context) error {
 
 // recover ends a diversion once the database takes a write, and drains the spool.
 func (c *Committer) recover(ctx context.Context) error {
-	q := store.New(c.pool)
+	q := c.pool
 	if c.diverted.Load() {
 		if c.probe(ctx) != nil {
 			// Its other connections are as dead or as stuck as this one.

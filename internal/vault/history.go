@@ -5,28 +5,29 @@ import (
 	"fmt"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
+	"callvault/internal/vault/vaultdb"
 )
 
 // BacklogSampler keeps the worst that the backlog has been in each minute.
 type BacklogSampler struct {
-	stored store.BacklogSampleAddParams
+	stored vaultdb.BacklogSampleAddParams
 }
 
 // Note records the backlog as seen at a time. It writes only for a new minute or a new worst.
-func (s *BacklogSampler) Note(ctx context.Context, q *store.Queries, b Backlog, at time.Time) error {
-	sample := store.BacklogSampleAddParams{
+func (s *BacklogSampler) Note(ctx context.Context, q postgres.Querier, b Backlog, at time.Time) error {
+	sample := vaultdb.BacklogSampleAddParams{
 		Minute: at.Truncate(time.Minute), Depth: b.Depth, LiveDepth: b.LiveDepth, AgeMs: b.OldestAge(at).Milliseconds(),
 	}
 	if last := s.stored; sample.Minute.Equal(last.Minute) {
-		sample = store.BacklogSampleAddParams{
+		sample = vaultdb.BacklogSampleAddParams{
 			Minute: last.Minute, Depth: max(sample.Depth, last.Depth), LiveDepth: max(sample.LiveDepth, last.LiveDepth), AgeMs: max(sample.AgeMs, last.AgeMs),
 		}
 	}
 	if sample == s.stored {
 		return nil
 	}
-	if err := q.BacklogSampleAdd(ctx, sample); err != nil {
+	if err := vaultdb.New(q).BacklogSampleAdd(ctx, sample); err != nil {
 		return fmt.Errorf("store a sample of the backlog: %w", err)
 	}
 	s.stored = sample
@@ -53,13 +54,13 @@ func (s Step) Deliveries() int64 { return s.Accepted + s.Repeated + s.Rejected +
 func (s Step) Counted() bool { return s.Sampled > 0 || s.Deliveries() > 0 }
 
 // ReadHistory returns n steps of a length in whole minutes, beginning at from.
-func ReadHistory(ctx context.Context, q *store.Queries, from time.Time, length time.Duration, n int) ([]Step, error) {
+func ReadHistory(ctx context.Context, q postgres.Querier, from time.Time, length time.Duration, n int) ([]Step, error) {
 	to := from.Add(time.Duration(n) * length)
-	samples, err := q.BacklogSampleList(ctx, store.BacklogSampleListParams{FromAt: from, ToAt: to})
+	samples, err := vaultdb.New(q).BacklogSampleList(ctx, vaultdb.BacklogSampleListParams{FromAt: from, ToAt: to})
 	if err != nil {
 		return nil, fmt.Errorf("read the backlog's samples: %w", err)
 	}
-	counts, err := q.TrafficList(ctx, store.TrafficListParams{FromAt: from, ToAt: to})
+	counts, err := vaultdb.New(q).TrafficList(ctx, vaultdb.TrafficListParams{FromAt: from, ToAt: to})
 	if err != nil {
 		return nil, fmt.Errorf("read delivery counts: %w", err)
 	}

@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
+	"callvault/internal/vault/vaultdb"
 )
 
 var errRenumbered = errors.New("the database no longer knows a source by the number that it had")
@@ -15,13 +16,13 @@ var errRenumbered = errors.New("the database no longer knows a source by the num
 // Hold stores events in one statement and queues the new ones for the workers.
 // It reports for each whether it was new. Under a key that is already held the
 // first body stays, and a webhook adds to the count of deliveries.
-func Hold(ctx context.Context, q *store.Queries, events []Event) ([]bool, error) {
+func Hold(ctx context.Context, q postgres.Querier, events []Event) ([]bool, error) {
 	return hold(ctx, q, events, false)
 }
 
 // hold is told when the events come from the spool, since a commit that we gave
 // up on may have stored the very same delivery, which must not count as a repeat.
-func hold(ctx context.Context, q *store.Queries, events []Event, spooled bool) ([]bool, error) {
+func hold(ctx context.Context, q postgres.Querier, events []Event, spooled bool) ([]bool, error) {
 	type name struct {
 		sourceID int32
 		key      string
@@ -36,7 +37,7 @@ func hold(ctx context.Context, q *store.Queries, events []Event, spooled bool) (
 		return cmp.Or(cmp.Compare(names[a].sourceID, names[b].sourceID), cmp.Compare(names[a].key, names[b].key))
 	})
 
-	rows := store.EventHoldParams{Spooled: spooled}
+	rows := vaultdb.EventHoldParams{Spooled: spooled}
 	first := make(map[name]int, len(events))
 	for _, i := range order {
 		// One statement may not write a key twice.
@@ -58,7 +59,7 @@ func hold(ctx context.Context, q *store.Queries, events []Event, spooled bool) (
 		rows.Bodies = append(rows.Bodies, e.Body)
 	}
 
-	added, err := q.EventHold(ctx, rows)
+	added, err := vaultdb.New(q).EventHold(ctx, rows)
 	if err != nil {
 		return nil, fmt.Errorf("store %d events: %w", len(events), err)
 	}

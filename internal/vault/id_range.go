@@ -6,7 +6,8 @@ import (
 	"math"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
+	"callvault/internal/vault/vaultdb"
 )
 
 // spanWidth is how many ids share a span, and so about the most events that a
@@ -18,9 +19,9 @@ type IDRange struct{ AfterID, UpToID int64 }
 
 // NoteSpans records when the events since the last span were received. Searches
 // are right without it, only slower, and any number of instances may run it.
-func NoteSpans(ctx context.Context, q *store.Queries) error {
+func NoteSpans(ctx context.Context, q postgres.Querier) error {
 	for {
-		added, err := q.EventSpanAdd(ctx, spanWidth)
+		added, err := vaultdb.New(q).EventSpanAdd(ctx, spanWidth)
 		if err != nil {
 			return fmt.Errorf("note when events were received: %w", err)
 		}
@@ -32,11 +33,11 @@ func NoteSpans(ctx context.Context, q *store.Queries) error {
 
 // idRangesWithin returns, lowest first, the ids among which are all events
 // received in a period. Ids follow time only roughly: a spool can be drained days late.
-func idRangesWithin(ctx context.Context, q *store.Queries, since, until time.Time) ([]IDRange, error) {
+func idRangesWithin(ctx context.Context, q postgres.Querier, since, until time.Time) ([]IDRange, error) {
 	if since.IsZero() && until.IsZero() {
 		return []IDRange{{0, math.MaxInt64}}, nil
 	}
-	spans, err := q.EventSpansWithin(ctx, store.EventSpansWithinParams{Since: since, Until: orForever(until)})
+	spans, err := vaultdb.New(q).EventSpansWithin(ctx, vaultdb.EventSpansWithinParams{Since: since, Until: orForever(until)})
 	if err != nil {
 		return nil, fmt.Errorf("find the events of a period: %w", err)
 	}

@@ -10,8 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
+	"callvault/internal/vault/vaultdb"
 )
 
 // Why an event cannot be had.
@@ -43,8 +44,8 @@ func (b Backlog) OldestAge(now time.Time) time.Duration {
 }
 
 // ReadBacklog measures the unfinished work.
-func ReadBacklog(ctx context.Context, q *store.Queries) (Backlog, error) {
-	row, err := q.PendingMeasure(ctx)
+func ReadBacklog(ctx context.Context, q postgres.Querier) (Backlog, error) {
+	row, err := vaultdb.New(q).PendingMeasure(ctx)
 	if err != nil {
 		return Backlog{}, fmt.Errorf("measure the backlog: %w", err)
 	}
@@ -52,8 +53,8 @@ func ReadBacklog(ctx context.Context, q *store.Queries) (Backlog, error) {
 }
 
 // Count returns how many events the vault holds.
-func Count(ctx context.Context, q *store.Queries) (int64, error) {
-	n, err := q.EventCount(ctx)
+func Count(ctx context.Context, q postgres.Querier) (int64, error) {
+	n, err := vaultdb.New(q).EventCount(ctx)
 	if err != nil {
 		return 0, fmt.Errorf("count events: %w", err)
 	}
@@ -105,7 +106,7 @@ type Listing struct {
 }
 
 // List returns one page, and whether more follow.
-func List(ctx context.Context, q *store.Queries, l Listing) (entries []Entry, more bool, err error) {
+func List(ctx context.Context, q postgres.Querier, l Listing) (entries []Entry, more bool, err error) {
 	if l.DeadOnly {
 		l.State = Dead
 	}
@@ -122,7 +123,7 @@ func List(ctx context.Context, q *store.Queries, l Listing) (entries []Entry, mo
 		return nil, false, err
 	}
 	if l.Among != nil {
-		sources, err := q.SourceNamesakes(ctx, l.SourceID)
+		sources, err := vaultdb.New(q).SourceNamesakes(ctx, l.SourceID)
 		if err != nil {
 			return nil, false, fmt.Errorf("read sources: %w", err)
 		}
@@ -142,7 +143,7 @@ func (l Listing) takes(e Entry, sources []int32) bool {
 var lanesOf = map[State][]int16{Pending: {int16(Live), int16(Bulk)}, Dead: {int16(dead)}}
 
 // find returns the page's ids, and one more if there is one.
-func (l Listing) find(ctx context.Context, q *store.Queries) ([]int64, error) {
+func (l Listing) find(ctx context.Context, q postgres.Querier) ([]int64, error) {
 	ranges, err := idRangesWithin(ctx, q, l.Since, l.Until)
 	if err != nil {
 		return nil, err
@@ -159,12 +160,12 @@ func (l Listing) find(ctx context.Context, q *store.Queries) ([]int64, error) {
 		}
 		var found []int64
 		if lanes, unfinished := lanesOf[l.State]; unfinished {
-			found, err = q.EventUnfinishedIDs(ctx, store.EventUnfinishedIDsParams{
+			found, err = vaultdb.New(q).EventUnfinishedIDs(ctx, vaultdb.EventUnfinishedIDsParams{
 				Lanes: lanes, SourceID: l.SourceID, Origins: wanted, Since: l.Since, Until: orForever(l.Until),
 				AfterID: s.AfterID, UpToID: upToID, MaxRows: room,
 			})
 		} else {
-			found, err = q.EventIDs(ctx, store.EventIDsParams{
+			found, err = vaultdb.New(q).EventIDs(ctx, vaultdb.EventIDsParams{
 				DoneOnly: l.State == Done, SourceID: l.SourceID, Origins: wanted, Since: l.Since, Until: orForever(l.Until),
 				AfterID: s.AfterID, UpToID: upToID, MaxRows: room,
 			})
@@ -177,8 +178,8 @@ func (l Listing) find(ctx context.Context, q *store.Queries) ([]int64, error) {
 	return ids, nil
 }
 
-func describe(ctx context.Context, q *store.Queries, ids []int64) ([]Entry, error) {
-	rows, err := q.EventDescribe(ctx, ids)
+func describe(ctx context.Context, q postgres.Querier, ids []int64) ([]Entry, error) {
+	rows, err := vaultdb.New(q).EventDescribe(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("describe events: %w", err)
 	}
@@ -193,7 +194,7 @@ func describe(ctx context.Context, q *store.Queries, ids []int64) ([]Entry, erro
 }
 
 // Describe returns one event's entry.
-func Describe(ctx context.Context, q *store.Queries, id int64) (Entry, error) {
+func Describe(ctx context.Context, q postgres.Querier, id int64) (Entry, error) {
 	entries, err := describe(ctx, q, []int64{id})
 	if err != nil {
 		return Entry{}, err
@@ -206,8 +207,8 @@ func Describe(ctx context.Context, q *store.Queries, id int64) (Entry, error) {
 
 // NewestWebhook returns the last webhook that was stored for a source. Its ID is 0 if there
 // is none, and it has no bytes if they have been pruned.
-func NewestWebhook(ctx context.Context, q *store.Queries, sourceID int32) (Event, error) {
-	id, err := q.SourceNewestWebhook(ctx, sourceID)
+func NewestWebhook(ctx context.Context, q postgres.Querier, sourceID int32) (Event, error) {
+	id, err := vaultdb.New(q).SourceNewestWebhook(ctx, sourceID)
 	if err != nil {
 		return Event{}, fmt.Errorf("find a source's newest webhook: %w", err)
 	}
@@ -223,8 +224,8 @@ func NewestWebhook(ctx context.Context, q *store.Queries, sourceID int32) (Event
 }
 
 // Get returns an event with its bytes as they were received.
-func Get(ctx context.Context, q *store.Queries, id int64) (Event, error) {
-	row, err := q.EventGet(ctx, id)
+func Get(ctx context.Context, q postgres.Querier, id int64) (Event, error) {
+	row, err := vaultdb.New(q).EventGet(ctx, id)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 		return Event{}, ErrNoEvent

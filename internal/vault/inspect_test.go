@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/platform/store"
 	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
 )
@@ -13,7 +12,7 @@ import (
 func TestASearchFindsWhatAFullScanWould(t *testing.T) {
 	t.Parallel()
 	pool := pgtest.Pool(t)
-	f := fixture{T: t, q: store.New(pool)}
+	f := fixture{T: t, q: pool}
 	// A second apart, but for three that a spool held back. The last thousand are too new for a span.
 	_, err := pool.Exec(t.Context(), `
 		INSERT INTO sources (name, provider, created_at) VALUES ('a', 'twilio', now()), ('b', 'twilio', now());

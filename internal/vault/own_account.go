@@ -7,7 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
+	"callvault/internal/vault/vaultdb"
 )
 
 // AccountNamer is a Verifier whose deliveries say which of the provider's accounts they are from.
@@ -24,8 +25,8 @@ const (
 )
 
 // NamedAccounts returns the accounts that a source's newest verified webhooks name.
-func NamedAccounts(ctx context.Context, q *store.Queries, sourceID int32, namer AccountNamer) (accounts []string, err error) {
-	rows, err := q.WebhooksNewest(ctx, store.WebhooksNewestParams{SourceID: sourceID, MaxRows: accountsFromEvents, MaxBytes: SmallBody})
+func NamedAccounts(ctx context.Context, q postgres.Querier, sourceID int32, namer AccountNamer) (accounts []string, err error) {
+	rows, err := vaultdb.New(q).WebhooksNewest(ctx, vaultdb.WebhooksNewestParams{SourceID: sourceID, MaxRows: accountsFromEvents, MaxBytes: SmallBody})
 	if err != nil {
 		return nil, fmt.Errorf("read the newest webhooks: %w", err)
 	}
@@ -39,7 +40,7 @@ func NamedAccounts(ctx context.Context, q *store.Queries, sourceID int32, namer 
 
 // OwnAccounts tells a provider's rejected deliveries from a stranger's, who does not know the account.
 type OwnAccounts struct {
-	Queries *store.Queries
+	Queries postgres.Querier
 	// Configured returns the accounts named in a source's credentials. The others are those of its newest verified webhooks.
 	Configured func(sourceID int32) []string
 
@@ -91,8 +92,8 @@ type RejectionRun struct {
 }
 
 // ReadRejectionRuns returns the runs that are going on, by source id.
-func ReadRejectionRuns(ctx context.Context, q *store.Queries) (map[int32]RejectionRun, error) {
-	rows, err := q.RejectionRunList(ctx)
+func ReadRejectionRuns(ctx context.Context, q postgres.Querier) (map[int32]RejectionRun, error) {
+	rows, err := vaultdb.New(q).RejectionRunList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the providers' rejected deliveries: %w", err)
 	}
@@ -117,15 +118,15 @@ func (m *Meter) rejectedOwn(sourceID int32, at time.Time, cause Cause) {
 }
 
 // flushRuns leaves in memory what it could not write.
-func (m *Meter) flushRuns(ctx context.Context, q *store.Queries) error {
+func (m *Meter) flushRuns(ctx context.Context, q postgres.Querier) error {
 	m.mu.Lock()
-	runs := make([]store.RejectionRunAddParams, 0, len(m.runs))
+	runs := make([]vaultdb.RejectionRunAddParams, 0, len(m.runs))
 	for id, run := range m.runs {
-		runs = append(runs, store.RejectionRunAddParams{SourceID: id, FirstAt: run.FirstAt, Deliveries: run.Deliveries, Cause: string(run.Cause)})
+		runs = append(runs, vaultdb.RejectionRunAddParams{SourceID: id, FirstAt: run.FirstAt, Deliveries: run.Deliveries, Cause: string(run.Cause)})
 	}
 	m.mu.Unlock()
 	for _, written := range runs {
-		if err := q.RejectionRunAdd(ctx, written); err != nil {
+		if err := vaultdb.New(q).RejectionRunAdd(ctx, written); err != nil {
 			return err
 		}
 		m.mu.Lock()

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
 )
@@ -13,7 +13,7 @@ import (
 // plans made for an empty queue must suit one that has been used since.
 func TestAClaimDoesNotReadPastItsShareOfTheQueue(t *testing.T) {
 	t.Parallel()
-	pool, err := store.Open(pgtest.URL(t), store.PoolConfig{Name: "test", Size: 1, StatementTimeout: time.Minute, Steady: true})
+	pool, err := postgres.Open(pgtest.URL(t), postgres.PoolConfig{Name: "test", Size: 1, StatementTimeout: time.Minute, Steady: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
+	"callvault/internal/vault/vaultdb"
 )
 
 // Cause is why a delivery was rejected. The values are stored.
@@ -51,8 +52,8 @@ type Rejections struct {
 }
 
 // ReadRejections lists the rejections since a time, the most telling cause first.
-func ReadRejections(ctx context.Context, q *store.Queries, since time.Time) ([]Rejections, error) {
-	rows, err := q.RejectionList(ctx, since.Truncate(time.Minute))
+func ReadRejections(ctx context.Context, q postgres.Querier, since time.Time) ([]Rejections, error) {
+	rows, err := vaultdb.New(q).RejectionList(ctx, since.Truncate(time.Minute))
 	if err != nil {
 		return nil, fmt.Errorf("read rejections: %w", err)
 	}

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
+	"callvault/internal/vault/vaultdb"
 )
 
 // Replay picks stored events to run through the parser again. A zero field sets no bound.
@@ -34,11 +35,11 @@ func (r Replay) Check() error {
 }
 
 // Extent returns the ids among which the chosen events are now. What arrives later is not part of the replay.
-func (r Replay) Extent(ctx context.Context, q *store.Queries) (IDRange, error) {
+func (r Replay) Extent(ctx context.Context, q postgres.Querier) (IDRange, error) {
 	if err := r.Check(); err != nil {
 		return IDRange{}, err
 	}
-	newest, err := q.EventNewestID(ctx)
+	newest, err := vaultdb.New(q).EventNewestID(ctx)
 	if err != nil {
 		return IDRange{}, fmt.Errorf("find the newest event: %w", err)
 	}
@@ -57,21 +58,21 @@ type Batch struct {
 }
 
 // Next returns the first of the chosen events within a range of ids.
-func (r Replay) Next(ctx context.Context, q *store.Queries, in IDRange) (Batch, error) {
-	chosen := store.EventsToReplayParams{
+func (r Replay) Next(ctx context.Context, q postgres.Querier, in IDRange) (Batch, error) {
+	chosen := vaultdb.EventsToReplayParams{
 		SourceID: r.SourceID, Since: r.Since, Until: orForever(r.Until), AfterID: in.AfterID, UpToID: in.UpToID, MaxRows: BatchEvents,
 	}
-	var found []store.EventsToReplayRow
+	var found []vaultdb.EventsToReplayRow
 	var err error
 	if r.DeadOnly {
 		var ids []int64
-		ids, err = q.EventsToRetry(ctx, store.EventsToRetryParams(chosen))
+		ids, err = vaultdb.New(q).EventsToRetry(ctx, vaultdb.EventsToRetryParams(chosen))
 		for _, id := range ids {
-			found = append(found, store.EventsToReplayRow{ID: id})
+			found = append(found, vaultdb.EventsToReplayRow{ID: id})
 		}
 	} else {
 		chosen.UpToID = min(in.UpToID, in.AfterID+batchIDs)
-		found, err = q.EventsToReplay(ctx, chosen)
+		found, err = vaultdb.New(q).EventsToReplay(ctx, chosen)
 	}
 	if err != nil {
 		return Batch{}, fmt.Errorf("find events to replay: %w", err)
@@ -92,8 +93,8 @@ func (r Replay) Next(ctx context.Context, q *store.Queries, in IDRange) (Batch, 
 
 // Requeue puts events into the bulk lane with fresh attempts, and returns
 // which. Those that are pruned, or waiting anyway, are left alone.
-func (r Replay) Requeue(ctx context.Context, q *store.Queries, ids []int64, now time.Time) ([]int64, error) {
-	queued, err := q.EventRequeue(ctx, store.EventRequeueParams{Ids: ids, DeadOnly: r.DeadOnly, Now: now})
+func (r Replay) Requeue(ctx context.Context, q postgres.Querier, ids []int64, now time.Time) ([]int64, error) {
+	queued, err := vaultdb.New(q).EventRequeue(ctx, vaultdb.EventRequeueParams{Ids: ids, DeadOnly: r.DeadOnly, Now: now})
 	if err != nil {
 		return nil, fmt.Errorf("queue events for replay: %w", err)
 	}
@@ -102,7 +103,7 @@ func (r Replay) Requeue(ctx context.Context, q *store.Queries, ids []int64, now 
 
 // Queue requeues all the chosen events at once, and returns how many. That
 // suits the dead, which are in the queue already; package replay paces the rest.
-func (r Replay) Queue(ctx context.Context, q *store.Queries, now time.Time) (total int64, err error) {
+func (r Replay) Queue(ctx context.Context, q postgres.Querier, now time.Time) (total int64, err error) {
 	left, err := r.Extent(ctx, q)
 	if err != nil {
 		return 0, err
@@ -123,9 +124,9 @@ func (r Replay) Queue(ctx context.Context, q *store.Queries, now time.Time) (tot
 
 // Rehearse shows visit those of the events that the replay would hand to a
 // worker, as the worker would get them. It claims nothing.
-func (r Replay) Rehearse(ctx context.Context, q *store.Queries, ids []int64, visit func(Claim)) error {
+func (r Replay) Rehearse(ctx context.Context, q postgres.Querier, ids []int64, visit func(Claim)) error {
 	for left := slices.Sorted(slices.Values(ids)); len(left) > 0; {
-		rows, err := q.EventsToRehearse(ctx, store.EventsToRehearseParams{
+		rows, err := vaultdb.New(q).EventsToRehearse(ctx, vaultdb.EventsToRehearseParams{
 			Ids: left, SourceID: r.SourceID, Since: r.Since, Until: orForever(r.Until), DeadOnly: r.DeadOnly, MaxBytes: claimBytes,
 		})
 		if err != nil {

@@ -10,8 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
+	"callvault/internal/vault/vaultdb"
 )
 
 // Retention is for how many days raw events are kept.
@@ -64,8 +65,8 @@ func (r Retention) Outlived(receivedAt, now time.Time) bool {
 func (d Delivery) Pruned() bool { return d.Method == "" }
 
 // ReadRetention returns the setting, and when the oldest event that still has its bytes arrived, if any has.
-func ReadRetention(ctx context.Context, q *store.Queries) (r Retention, oldest time.Time, err error) {
-	row, err := q.RetentionGet(ctx)
+func ReadRetention(ctx context.Context, q postgres.Querier) (r Retention, oldest time.Time, err error) {
+	row, err := vaultdb.New(q).RetentionGet(ctx)
 	if err != nil {
 		return 0, time.Time{}, fmt.Errorf("read how long events are kept: %w", err)
 	}
@@ -73,8 +74,8 @@ func ReadRetention(ctx context.Context, q *store.Queries) (r Retention, oldest t
 }
 
 // SetRetention changes the setting. A running server prunes by it.
-func SetRetention(ctx context.Context, q *store.Queries, r Retention) error {
-	if err := q.RetentionSet(ctx, int32(r)); err != nil {
+func SetRetention(ctx context.Context, q postgres.Querier, r Retention) error {
+	if err := vaultdb.New(q).RetentionSet(ctx, int32(r)); err != nil {
 		return fmt.Errorf("set how long events are kept: %w", err)
 	}
 	return nil
@@ -83,14 +84,14 @@ func SetRetention(ctx context.Context, q *store.Queries, r Retention) error {
 // Prune empties the finished events that have outlived the retention. Each keeps
 // its row, so its key still turns a repeat away. Before each small batch it
 // asks whether to go on.
-func Prune(ctx context.Context, q *store.Queries, now time.Time, goOn func() (bool, error)) error {
-	var last store.EventPruneRow
+func Prune(ctx context.Context, q postgres.Querier, now time.Time, goOn func() (bool, error)) error {
+	var last vaultdb.EventPruneRow
 	for {
 		ok, err := goOn()
 		if err != nil || !ok {
 			return err
 		}
-		last, err = q.EventPrune(ctx, store.EventPruneParams{AfterAt: last.ReceivedAt, AfterID: last.ID, Now: now, MaxRows: pruneBatch})
+		last, err = vaultdb.New(q).EventPrune(ctx, vaultdb.EventPruneParams{AfterAt: last.ReceivedAt, AfterID: last.ID, Now: now, MaxRows: pruneBatch})
 		if errors.Is(err, pgx.ErrNoRows) {
 			return nil
 		}

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
+	"callvault/internal/vault/vaultdb"
 )
 
 // erasedHeader marks a stored delivery that is no longer as it was received.
@@ -16,9 +17,9 @@ const erasedHeader = "Callvault-Erased"
 const scanBatch = 200
 
 // Scan shows visit the events after one id and up to another, reading a few at a time.
-func Scan(ctx context.Context, q *store.Queries, after, upToID int64, visit func(e Event, provider string) error) error {
+func Scan(ctx context.Context, q postgres.Querier, after, upToID int64, visit func(e Event, provider string) error) error {
 	for after < upToID {
-		rows, err := q.EventsBetween(ctx, store.EventsBetweenParams{AfterID: after, UpToID: upToID, MaxRows: scanBatch})
+		rows, err := vaultdb.New(q).EventsBetween(ctx, vaultdb.EventsBetweenParams{AfterID: after, UpToID: upToID, MaxRows: scanBatch})
 		if err != nil {
 			return fmt.Errorf("read the events after %d: %w", after, err)
 		}
@@ -44,9 +45,9 @@ func (d Delivery) AsRewritten(now time.Time) Delivery {
 }
 
 // Rewrite stores such a delivery, and is the only change ever made to a body.
-func Rewrite(ctx context.Context, q *store.Queries, id int64, d Delivery) error {
+func Rewrite(ctx context.Context, q postgres.Querier, id int64, d Delivery) error {
 	// A nil body would be stored as null.
-	if err := q.EventRewrite(ctx, store.EventRewriteParams{ID: id, Head: d.head(), Body: append([]byte{}, d.Body...)}); err != nil {
+	if err := vaultdb.New(q).EventRewrite(ctx, vaultdb.EventRewriteParams{ID: id, Head: d.head(), Body: append([]byte{}, d.Body...)}); err != nil {
 		return fmt.Errorf("rewrite event %d: %w", id, err)
 	}
 	return nil
@@ -60,14 +61,14 @@ func IsHashKey(key string) bool { return strings.Contains(key, "sha256:") }
 
 // Rekey gives an event another key. If another event of its source is held under that key or one
 // of the others, this one is a repeat: it goes, with its facts, and adds to that one's deliveries.
-func Rekey(ctx context.Context, q *store.Queries, e Event, key string, others ...string) (repeat bool, err error) {
-	held, err := q.EventsByKeys(ctx, store.EventsByKeysParams{SourceID: e.SourceID, Keys: append([]string{key}, others...)})
+func Rekey(ctx context.Context, q postgres.Querier, e Event, key string, others ...string) (repeat bool, err error) {
+	held, err := vaultdb.New(q).EventsByKeys(ctx, vaultdb.EventsByKeysParams{SourceID: e.SourceID, Keys: append([]string{key}, others...)})
 	switch {
 	case err != nil:
 	case len(held) == 0:
-		err = q.EventRekey(ctx, store.EventRekeyParams{ID: e.ID, EventKey: key})
+		err = vaultdb.New(q).EventRekey(ctx, vaultdb.EventRekeyParams{ID: e.ID, EventKey: key})
 	case held[0].ID != e.ID:
-		repeat, err = true, q.EventMerge(ctx, store.EventMergeParams{FirstID: held[0].ID, RepeatID: e.ID})
+		repeat, err = true, vaultdb.New(q).EventMerge(ctx, vaultdb.EventMergeParams{FirstID: held[0].ID, RepeatID: e.ID})
 	}
 	if err != nil {
 		return false, fmt.Errorf("change the key of event %d: %w", e.ID, err)

@@ -12,7 +12,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
+	"callvault/internal/vault/vaultdb"
 )
 
 // A trial writes an event to the real tables and rolls it back. No other
@@ -28,13 +29,13 @@ type txStarter interface {
 	Begin(context.Context) (pgx.Tx, error)
 }
 
-func rolledBack(ctx context.Context, db txStarter, work func(*store.Queries) error) error {
+func rolledBack(ctx context.Context, db txStarter, work func(postgres.Querier) error) error {
 	tx, err := db.Begin(ctx)
 	if err != nil {
 		return err
 	}
-	q := store.New(tx)
-	if err = q.SelfTestLimits(ctx); err == nil {
+	q := tx
+	if err = vaultdb.New(q).SelfTestLimits(ctx); err == nil {
 		err = work(q)
 	}
 	if rollbackErr := tx.Rollback(ctx); err == nil {
@@ -43,10 +44,10 @@ func rolledBack(ctx context.Context, db txStarter, work func(*store.Queries) err
 	return err
 }
 
-func trialInsert(ctx context.Context, q *store.Queries) error {
+func trialInsert(ctx context.Context, q postgres.Querier) error {
 	// Random, so that instances never wait for each other's.
 	id := -1 - rand.Int64()
-	return q.SelfTestInsert(ctx, store.SelfTestInsertParams{ID: id, EventKey: strconv.FormatInt(id, 10), Now: time.Now(), Lane: int16(trialLane)})
+	return vaultdb.New(q).SelfTestInsert(ctx, vaultdb.SelfTestInsertParams{ID: id, EventKey: strconv.FormatInt(id, 10), Now: time.Now(), Lane: int16(trialLane)})
 }
 
 // trialCommit inserts inside a savepoint. The transaction around it has written
@@ -55,15 +56,15 @@ func trialCommit(ctx context.Context, db txStarter) error {
 	return pgx.BeginFunc(ctx, db, func(tx pgx.Tx) error {
 		// A few rows still fit in a table's last page when the disk is full, but a new file does not.
 		// Other failures, such as a limit on temporary files, say nothing of webhooks.
-		if err := rolledBack(ctx, tx, func(q *store.Queries) error { return q.SelfTestSpill(ctx) }); isDiskFull(err) {
+		if err := rolledBack(ctx, tx, func(q postgres.Querier) error { return vaultdb.New(q).SelfTestSpill(ctx) }); isDiskFull(err) {
 			return err
 		}
-		return rolledBack(ctx, tx, func(q *store.Queries) error { return trialInsert(ctx, q) })
+		return rolledBack(ctx, tx, func(q postgres.Querier) error { return trialInsert(ctx, q) })
 	})
 }
 
 func trialClaim(ctx context.Context, pool *pgxpool.Pool) error {
-	return rolledBack(ctx, pool, func(q *store.Queries) error {
+	return rolledBack(ctx, pool, func(q postgres.Querier) error {
 		if err := trialInsert(ctx, q); err != nil {
 			return err
 		}

@@ -4,13 +4,14 @@ import (
 	"context"
 	"fmt"
 
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
+	"callvault/internal/vault/vaultdb"
 )
 
 // SetAside gives up on dead events. They stay dead and keep their bytes, but raise nothing
 // until a replay takes them up again. It changes none unless all are dead, and returns how many it changed.
-func SetAside(ctx context.Context, q *store.Queries, ids []int64) (int64, error) {
+func SetAside(ctx context.Context, q postgres.Querier, ids []int64) (int64, error) {
 	for _, id := range ids {
 		entry, err := Describe(ctx, q, id)
 		if err != nil {
@@ -20,16 +21,16 @@ func SetAside(ctx context.Context, q *store.Queries, ids []int64) (int64, error)
 			return 0, refusal.Conflict("event %d is %s, and only a dead event can be set aside", id, entry.State)
 		}
 	}
-	return setAside(ctx, q, store.EventsSetAsideParams{Ids: ids})
+	return setAside(ctx, q, vaultdb.EventsSetAsideParams{Ids: ids})
 }
 
 // SetAsideAll is SetAside for all the dead events of a source, or of every source if sourceID is 0.
-func SetAsideAll(ctx context.Context, q *store.Queries, sourceID int32) (int64, error) {
-	return setAside(ctx, q, store.EventsSetAsideParams{Every: true, SourceID: sourceID})
+func SetAsideAll(ctx context.Context, q postgres.Querier, sourceID int32) (int64, error) {
+	return setAside(ctx, q, vaultdb.EventsSetAsideParams{Every: true, SourceID: sourceID})
 }
 
-func setAside(ctx context.Context, q *store.Queries, chosen store.EventsSetAsideParams) (int64, error) {
-	ids, err := q.EventsSetAside(ctx, chosen)
+func setAside(ctx context.Context, q postgres.Querier, chosen vaultdb.EventsSetAsideParams) (int64, error) {
+	ids, err := vaultdb.New(q).EventsSetAside(ctx, chosen)
 	if err != nil {
 		return 0, fmt.Errorf("set events aside: %w", err)
 	}

@@ -8,7 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
+	"callvault/internal/vault/vaultdb"
 )
 
 // Reply times are counted in buckets that each reach a quarter further than the
@@ -28,12 +29,12 @@ type Meter struct {
 	refusals atomic.Int64
 
 	mu     sync.Mutex
-	counts map[meterKey]*store.TrafficAddParams
+	counts map[meterKey]*vaultdb.TrafficAddParams
 	runs   map[int32]RejectionRun // what is not yet stored of each, by source id
 
 	// Under a lock of their own, which accepted webhooks never wait for.
 	explaining sync.Mutex
-	rejections map[rejectionKey]store.RejectionAddParams
+	rejections map[rejectionKey]vaultdb.RejectionAddParams
 }
 
 type rejectionKey struct {
@@ -46,16 +47,16 @@ type meterKey struct {
 	minute   int64
 }
 
-func (m *Meter) count(sourceID int32, at time.Time, add func(*store.TrafficAddParams)) {
+func (m *Meter) count(sourceID int32, at time.Time, add func(*vaultdb.TrafficAddParams)) {
 	key := meterKey{sourceID, at.Unix() / 60}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	row := m.counts[key]
 	if row == nil {
 		if m.counts == nil {
-			m.counts = map[meterKey]*store.TrafficAddParams{}
+			m.counts = map[meterKey]*vaultdb.TrafficAddParams{}
 		}
-		row = &store.TrafficAddParams{SourceID: sourceID, Minute: time.Unix(key.minute*60, 0), Replies: make([]int32, replyBuckets)}
+		row = &vaultdb.TrafficAddParams{SourceID: sourceID, Minute: time.Unix(key.minute*60, 0), Replies: make([]int32, replyBuckets)}
 		m.counts[key] = row
 	}
 	add(row)
@@ -73,7 +74,7 @@ func (m *Meter) held(sourceID int32, at time.Time, isNew bool, took time.Duratio
 	} else {
 		m.notify(sourceID, "repeated", took)
 	}
-	m.count(sourceID, at, func(row *store.TrafficAddParams) {
+	m.count(sourceID, at, func(row *vaultdb.TrafficAddParams) {
 		delete(m.runs, sourceID)
 		if isNew {
 			row.Accepted++
@@ -90,7 +91,7 @@ func (m *Meter) Refusals() int64 { return m.refusals.Load() }
 func (m *Meter) refused(sourceID int32, at time.Time, took time.Duration) {
 	m.refusals.Add(1)
 	m.notify(sourceID, "refused", took)
-	m.count(sourceID, at, func(row *store.TrafficAddParams) {
+	m.count(sourceID, at, func(row *vaultdb.TrafficAddParams) {
 		row.Refused++
 		row.Replies[replyBucket(took)]++
 	})
@@ -100,7 +101,7 @@ func (m *Meter) refused(sourceID int32, at time.Time, took time.Duration) {
 func (m *Meter) rejected(sourceID int32, at time.Time, why *RejectedError) {
 	detail := m.countCause(sourceID, at, why)
 	m.notify(sourceID, "rejected", 0)
-	m.count(sourceID, at, func(row *store.TrafficAddParams) {
+	m.count(sourceID, at, func(row *vaultdb.TrafficAddParams) {
 		row.Rejected++
 		row.LastRejection = detail
 	})
@@ -109,23 +110,23 @@ func (m *Meter) rejected(sourceID int32, at time.Time, why *RejectedError) {
 // countCause counts a rejection under its cause, and returns its detail as stored.
 func (m *Meter) countCause(sourceID int32, at time.Time, why *RejectedError) string {
 	detail := CleanText(why.Detail, 400)
-	m.addRejections(store.RejectionAddParams{Minute: at.Truncate(time.Minute), SourceID: sourceID, Cause: string(why.Cause), Deliveries: 1, Detail: detail})
+	m.addRejections(vaultdb.RejectionAddParams{Minute: at.Truncate(time.Minute), SourceID: sourceID, Cause: string(why.Cause), Deliveries: 1, Detail: detail})
 	return detail
 }
 
-func (m *Meter) addRejections(more store.RejectionAddParams) {
+func (m *Meter) addRejections(more vaultdb.RejectionAddParams) {
 	key := rejectionKey{meterKey{more.SourceID, more.Minute.Unix() / 60}, Cause(more.Cause)}
 	m.explaining.Lock()
 	defer m.explaining.Unlock()
 	if m.rejections == nil {
-		m.rejections = map[rejectionKey]store.RejectionAddParams{}
+		m.rejections = map[rejectionKey]vaultdb.RejectionAddParams{}
 	}
 	more.Deliveries += m.rejections[key].Deliveries
 	m.rejections[key] = more
 }
 
 // Flush adds the counts to the database, and keeps those that it could not write.
-func (m *Meter) Flush(ctx context.Context, q *store.Queries) error {
+func (m *Meter) Flush(ctx context.Context, q postgres.Querier) error {
 	m.mu.Lock()
 	counts := m.counts
 	m.counts = nil
@@ -139,7 +140,7 @@ func (m *Meter) Flush(ctx context.Context, q *store.Queries) error {
 	err := m.flushRuns(ctx, q)
 	for _, row := range rejections {
 		if err == nil {
-			err = q.RejectionAdd(ctx, row)
+			err = vaultdb.New(q).RejectionAdd(ctx, row)
 		}
 		if err != nil {
 			m.addRejections(row)
@@ -147,10 +148,10 @@ func (m *Meter) Flush(ctx context.Context, q *store.Queries) error {
 	}
 	for _, row := range counts {
 		if err == nil {
-			err = q.TrafficAdd(ctx, *row)
+			err = vaultdb.New(q).TrafficAdd(ctx, *row)
 		}
 		if err != nil {
-			m.count(row.SourceID, row.Minute, func(newer *store.TrafficAddParams) { addCounts(newer, row) })
+			m.count(row.SourceID, row.Minute, func(newer *vaultdb.TrafficAddParams) { addCounts(newer, row) })
 		}
 	}
 	if err != nil {
@@ -159,7 +160,7 @@ func (m *Meter) Flush(ctx context.Context, q *store.Queries) error {
 	return nil
 }
 
-func addCounts(newer, older *store.TrafficAddParams) {
+func addCounts(newer, older *vaultdb.TrafficAddParams) {
 	newer.Accepted += older.Accepted
 	newer.Repeated += older.Repeated
 	newer.Rejected += older.Rejected
@@ -190,8 +191,8 @@ type Traffic struct {
 }
 
 // ReadTraffic returns every source's traffic since a time, by source id.
-func ReadTraffic(ctx context.Context, q *store.Queries, since time.Time) (map[int32]Traffic, error) {
-	rows, err := q.TrafficBySource(ctx, since.Truncate(time.Minute))
+func ReadTraffic(ctx context.Context, q postgres.Querier, since time.Time) (map[int32]Traffic, error) {
+	rows, err := vaultdb.New(q).TrafficBySource(ctx, since.Truncate(time.Minute))
 	if err != nil {
 		return nil, fmt.Errorf("read delivery counts: %w", err)
 	}
@@ -216,8 +217,8 @@ func (r Replies) add(stored []int32) {
 }
 
 // ReadReplies returns the reply times of some sources since a time, by source id.
-func ReadReplies(ctx context.Context, q *store.Queries, sourceIDs []int32, since time.Time) (map[int32]Replies, error) {
-	rows, err := q.TrafficReplies(ctx, store.TrafficRepliesParams{SourceIds: sourceIDs, Since: since.Truncate(time.Minute)})
+func ReadReplies(ctx context.Context, q postgres.Querier, sourceIDs []int32, since time.Time) (map[int32]Replies, error) {
+	rows, err := vaultdb.New(q).TrafficReplies(ctx, vaultdb.TrafficRepliesParams{SourceIds: sourceIDs, Since: since.Truncate(time.Minute)})
 	if err != nil {
 		return nil, fmt.Errorf("read reply times: %w", err)
 	}

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/platformdb"
+	"callvault/internal/platform/postgres"
 )
 
 // SpooledSource is a source as a spooled webhook names it.
@@ -19,12 +20,12 @@ type SpooledSource struct {
 
 // SourceFinder gives a spooled webhook's source its number in the database, and fails if that is another installation's.
 type SourceFinder interface {
-	FindSpooled(ctx context.Context, q *store.Queries, s SpooledSource) (int32, error)
+	FindSpooled(ctx context.Context, q postgres.Querier, s SpooledSource) (int32, error)
 }
 
 // Unspool moves the spool's webhooks into the database, and calls stored after each commit.
 // If it was the database that failed, the error is also returned as refusal.
-func Unspool(ctx context.Context, q *store.Queries, spool *Spool, sources SourceFinder, stored func()) (refusal, err error) {
+func Unspool(ctx context.Context, q postgres.Querier, spool *Spool, sources SourceFinder, stored func()) (refusal, err error) {
 	write := func(do func(context.Context) error) error {
 		if refusal == nil {
 			ctx, cancel := context.WithTimeout(ctx, drainTimeout)
@@ -50,7 +51,7 @@ func Unspool(ctx context.Context, q *store.Queries, spool *Spool, sources Source
 	return refusal, err
 }
 
-func renumber(ctx context.Context, q *store.Queries, sources SourceFinder, events []Event) error {
+func renumber(ctx context.Context, q postgres.Querier, sources SourceFinder, events []Event) error {
 	found := map[SpooledSource]int32{}
 	for i, e := range events {
 		provider, name, ok := addressedTo(e.URL)
@@ -81,13 +82,13 @@ func addressedTo(address string) (provider, name string, ok bool) {
 	return "", "", false
 }
 
-func recordGap(ctx context.Context, q *store.Queries, from, to time.Time) error {
+func recordGap(ctx context.Context, q postgres.Querier, from, to time.Time) error {
 	if to.Before(from) {
 		to = from
 	}
 	// Requests that share a write may have been received a little apart.
 	const margin = 2 * time.Second
-	err := q.GapRecord(ctx, store.GapRecordParams{
+	err := platformdb.New(q).GapRecord(ctx, platformdb.GapRecordParams{
 		FromAt: from.Add(-margin), ToAt: to.Add(margin),
 		Message: "A file of webhooks that were waiting for the database was damaged. Calls from that time are missing unless a sweep has fetched them.",
 	})

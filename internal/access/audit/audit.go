@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/access/accessdb"
+	"callvault/internal/platform/postgres"
 )
 
 // Via is how someone reached Callvault.
@@ -48,8 +49,8 @@ type Entry struct {
 }
 
 // Write adds a line and returns its id.
-func Write(ctx context.Context, q *store.Queries, e Entry) (int64, error) {
-	id, err := q.AuditInsert(ctx, store.AuditInsertParams{
+func Write(ctx context.Context, q postgres.Querier, e Entry) (int64, error) {
+	id, err := accessdb.New(q).AuditInsert(ctx, accessdb.AuditInsertParams{
 		At: e.At, Actor: Name(e.Actor), Via: string(e.Via), Address: e.Address, Action: e.Action, Detail: Scrub(e.Detail), Outcome: string(e.Outcome),
 	})
 	if err != nil {
@@ -59,8 +60,8 @@ func Write(ctx context.Context, q *store.Queries, e Entry) (int64, error) {
 }
 
 // Finish gives an unfinished line its detail and outcome. No other line is ever changed.
-func Finish(ctx context.Context, q *store.Queries, e Entry) error {
-	if err := q.AuditFinish(ctx, store.AuditFinishParams{ID: e.ID, Detail: Scrub(e.Detail), Outcome: string(e.Outcome)}); err != nil {
+func Finish(ctx context.Context, q postgres.Querier, e Entry) error {
+	if err := accessdb.New(q).AuditFinish(ctx, accessdb.AuditFinishParams{ID: e.ID, Detail: Scrub(e.Detail), Outcome: string(e.Outcome)}); err != nil {
 		return fmt.Errorf("finish a line of the audit log: %w", err)
 	}
 	return nil

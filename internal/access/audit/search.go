@@ -11,7 +11,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/access/accessdb"
+	"callvault/internal/platform/postgres"
 )
 
 // Filter picks lines. A field left out picks them all.
@@ -42,11 +43,11 @@ func (f Filter) mentions() string {
 }
 
 // Search returns up to limit lines, newest first, and whether older ones match too.
-func Search(ctx context.Context, q *store.Queries, f Filter, limit int) (entries []Entry, more bool, err error) {
+func Search(ctx context.Context, q postgres.Querier, f Filter, limit int) (entries []Entry, more bool, err error) {
 	if f.To.IsZero() {
 		f.To = time.Date(9999, time.December, 31, 0, 0, 0, 0, time.UTC)
 	}
-	rows, err := q.AuditSearch(ctx, store.AuditSearchParams{
+	rows, err := accessdb.New(q).AuditSearch(ctx, accessdb.AuditSearchParams{
 		Actor: f.Actor, Action: f.Action, Outcome: string(f.Outcome), Words: f.Words, Mentions: f.mentions(),
 		FromAt: f.From, ToAt: f.To, BeforeID: cmp.Or(f.BeforeID, math.MaxInt64), Most: int32(limit) + 1,
 	})
@@ -63,12 +64,17 @@ func Search(ctx context.Context, q *store.Queries, f Filter, limit int) (entries
 }
 
 // Names returns every actor and every action in the log, each in order.
-func Names(ctx context.Context, q *store.Queries) (actors, actions []string, err error) {
-	if actors, err = q.AuditActors(ctx); err == nil {
-		actions, err = q.AuditActions(ctx)
+func Names(ctx context.Context, q postgres.Querier) (actors, actions []string, err error) {
+	if actors, err = accessdb.New(q).AuditActors(ctx); err == nil {
+		actions, err = accessdb.New(q).AuditActions(ctx)
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("list the audit log's people and actions: %w", err)
 	}
 	return actors, actions, nil
+}
+
+// SimulatedSinceRemoval reports whether the log shows calls simulated since they were last removed.
+func SimulatedSinceRemoval(ctx context.Context, q postgres.Querier) (bool, error) {
+	return accessdb.New(q).SimulatedSinceRemoval(ctx)
 }

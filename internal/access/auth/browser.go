@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/access/accessdb"
 )
 
 const browserMarkLifetime = 90 * 24 * time.Hour
@@ -17,7 +17,7 @@ const browserMarkLifetime = 90 * 24 * time.Hour
 // markBrowser leaves proof that this browser knew the user's password. It opens
 // nothing: it only earns a separate count of failed sign-ins. The password's
 // hash signs it, so a new password voids it.
-func (s *Sessions) markBrowser(w http.ResponseWriter, user store.User) {
+func (s *Sessions) markBrowser(w http.ResponseWriter, user accessdb.User) {
 	mark := rand.Text()
 	http.SetCookie(w, &http.Cookie{
 		Name:     browserCookie(user),
@@ -31,7 +31,7 @@ func (s *Sessions) markBrowser(w http.ResponseWriter, user store.User) {
 }
 
 // browserMark returns the mark that the browser holds for this user, if it is genuine.
-func browserMark(r *http.Request, user store.User) (string, bool) {
+func browserMark(r *http.Request, user accessdb.User) (string, bool) {
 	cookie, err := r.Cookie(browserCookie(user))
 	// Anyone can sign with the decoy, and could then tell it from a real account.
 	if err != nil || user.PasswordHash == decoyHash {
@@ -42,12 +42,12 @@ func browserMark(r *http.Request, user store.User) (string, bool) {
 }
 
 // browserCookie differs by user, because a front desk's computer is shared.
-func browserCookie(user store.User) string {
+func browserCookie(user accessdb.User) string {
 	sum := sha256.Sum256([]byte(user.Email))
 	return "callvault_seen_" + hex.EncodeToString(sum[:4])
 }
 
-func signMark(user store.User, mark string) string {
+func signMark(user accessdb.User, mark string) string {
 	mac := hmac.New(sha256.New, []byte(user.PasswordHash))
 	mac.Write([]byte(mark))
 	return hex.EncodeToString(mac.Sum(nil)[:16])

@@ -6,7 +6,8 @@ import (
 	"context"
 	"fmt"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/access/accessdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
 
@@ -16,25 +17,25 @@ func (a *Accounts) TokensMadeBy(ctx context.Context, email string) ([]string, er
 	if err != nil {
 		return nil, err
 	}
-	names, err := a.queries.TokensMadeBy(ctx, email)
+	names, err := accessdb.New(a.queries).TokensMadeBy(ctx, email)
 	if err != nil {
 		return nil, fmt.Errorf("list the tokens that %s made: %w", email, err)
 	}
 	return names, nil
 }
 
-func deleteUser(ctx context.Context, q *store.Queries, email string) (deleted int64, err error) {
+func deleteUser(ctx context.Context, q postgres.Querier, email string) (deleted int64, err error) {
 	if err := deleteTokensMadeBy(ctx, q, email); err != nil {
 		return 0, err
 	}
-	if deleted, err = q.UserDelete(ctx, email); err != nil || deleted == 0 {
+	if deleted, err = accessdb.New(q).UserDelete(ctx, email); err != nil || deleted == 0 {
 		return 0, err
 	}
-	return deleted, q.ClaimsEnd(ctx, store.ClaimsEndParams{Name: email})
+	return deleted, accessdb.New(q).ClaimsEnd(ctx, accessdb.ClaimsEndParams{Name: email})
 }
 
-func deleteTokensMadeBy(ctx context.Context, q *store.Queries, email string) error {
-	names, err := q.TokensMadeBy(ctx, email)
+func deleteTokensMadeBy(ctx context.Context, q postgres.Querier, email string) error {
+	names, err := accessdb.New(q).TokensMadeBy(ctx, email)
 	if err != nil {
 		return err
 	}
@@ -46,22 +47,22 @@ func deleteTokensMadeBy(ctx context.Context, q *store.Queries, email string) err
 	return nil
 }
 
-func deleteToken(ctx context.Context, q *store.Queries, name string) (deleted int64, err error) {
-	if deleted, err = q.TokenDelete(ctx, name); err != nil || deleted == 0 {
+func deleteToken(ctx context.Context, q postgres.Querier, name string) (deleted int64, err error) {
+	if deleted, err = accessdb.New(q).TokenDelete(ctx, name); err != nil || deleted == 0 {
 		return 0, err
 	}
-	return deleted, q.ClaimsEnd(ctx, store.ClaimsEndParams{Name: name})
+	return deleted, accessdb.New(q).ClaimsEnd(ctx, accessdb.ClaimsEndParams{Name: name})
 }
 
 // endClaims frees the call-backs that someone had claimed and can no longer see,
 // which would otherwise keep colleagues from ringing them. A nil scope has not changed.
-func endClaims(ctx context.Context, q *store.Queries, name string, role Role, scope *practice.Scope) error {
+func endClaims(ctx context.Context, q postgres.Querier, name string, role Role, scope *practice.Scope) error {
 	switch {
 	case !role.AtLeast(Staff):
-		return q.ClaimsEnd(ctx, store.ClaimsEndParams{Name: name})
+		return accessdb.New(q).ClaimsEnd(ctx, accessdb.ClaimsEndParams{Name: name})
 	case scope == nil || scope.All:
 		return nil
 	default:
-		return q.ClaimsEnd(ctx, store.ClaimsEndParams{Name: name, KeptSites: scope.Sites})
+		return accessdb.New(q).ClaimsEnd(ctx, accessdb.ClaimsEndParams{Name: name, KeptSites: scope.Sites})
 	}
 }

@@ -10,7 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/access/accessdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
 
@@ -38,7 +39,7 @@ func (a *Accounts) Invite(ctx context.Context, email string, role Role, scope pr
 	if email, err = checkNewUser(email, role, scope); err != nil {
 		return link, err
 	}
-	err = store.InTx(ctx, a.pool, func(q *store.Queries) error {
+	err = pgx.BeginFunc(ctx, a.pool, func(q pgx.Tx) error {
 		if err := a.insertUser(ctx, q, email, "", role, scope); err != nil {
 			return err
 		}
@@ -59,8 +60,8 @@ func (a *Accounts) Recover(ctx context.Context, email string) (link Link, err er
 	if email, err = cleanEmail(email); err != nil {
 		return link, err
 	}
-	err = store.InTx(ctx, a.pool, func(q *store.Queries) error {
-		if err := q.UserSignOutEverywhere(ctx, email); err != nil {
+	err = pgx.BeginFunc(ctx, a.pool, func(q pgx.Tx) error {
+		if err := accessdb.New(q).UserSignOutEverywhere(ctx, email); err != nil {
 			return fmt.Errorf("sign out %s: %w", email, err)
 		}
 		link, err = a.newLink(ctx, q, email)
@@ -69,8 +70,8 @@ func (a *Accounts) Recover(ctx context.Context, email string) (link Link, err er
 	return link, err
 }
 
-func (a *Accounts) newLink(ctx context.Context, q *store.Queries, email string) (Link, error) {
-	user, err := q.UserByEmail(ctx, email)
+func (a *Accounts) newLink(ctx context.Context, q postgres.Querier, email string) (Link, error) {
+	user, err := accessdb.New(q).UserByEmail(ctx, email)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Link{}, noSuchUser(email)
 	}
@@ -81,7 +82,7 @@ func (a *Accounts) newLink(ctx context.Context, q *store.Queries, email string) 
 	if user.PasswordHash == "" {
 		link.ExpiresAt = a.now().Add(InvitationLifetime)
 	}
-	if err := q.UserLinkSet(ctx, store.UserLinkSetParams{Email: email, LinkHash: hashSecret(link.Secret), ExpiresAt: link.ExpiresAt}); err != nil {
+	if err := accessdb.New(q).UserLinkSet(ctx, accessdb.UserLinkSetParams{Email: email, LinkHash: hashSecret(link.Secret), ExpiresAt: link.ExpiresAt}); err != nil {
 		return Link{}, fmt.Errorf("make a link for %s: %w", email, err)
 	}
 	return link, nil
@@ -90,7 +91,7 @@ func (a *Accounts) newLink(ctx context.Context, q *store.Queries, email string) 
 // LinkHolder says whose password a link sets, without using it up: mail
 // and chat programs open a link before its reader does.
 func (a *Accounts) LinkHolder(ctx context.Context, secret string) (email string, invited bool, err error) {
-	user, err := a.queries.UserByLink(ctx, store.UserByLinkParams{LinkHash: hashSecret(secret), Now: a.now()})
+	user, err := accessdb.New(a.queries).UserByLink(ctx, accessdb.UserByLinkParams{LinkHash: hashSecret(secret), Now: a.now()})
 	return user.Email, user.PasswordHash == "", linkError(err)
 }
 
@@ -101,7 +102,7 @@ func (s *Sessions) UseLink(w http.ResponseWriter, r *http.Request, secret, passw
 	if err != nil {
 		return err
 	}
-	user, err := s.accounts.queries.UserLinkUse(r.Context(), store.UserLinkUseParams{
+	user, err := accessdb.New(s.accounts.queries).UserLinkUse(r.Context(), accessdb.UserLinkUseParams{
 		LinkHash: hashSecret(secret), PasswordHash: hash, Now: s.accounts.now(),
 	})
 	if err != nil {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"callvault/internal/access/accessdb"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/secret"
-	"callvault/internal/platform/store"
 )
 
 // What people change about their own accounts. Each change asks for the password
@@ -25,7 +25,7 @@ func (s *Sessions) ChangePassword(w http.ResponseWriter, r *http.Request, email,
 	if err != nil {
 		return err
 	}
-	user, err = s.accounts.queries.UserPasswordSet(r.Context(), store.UserPasswordSetParams{ID: user.ID, Generation: user.Generation, PasswordHash: hash})
+	user, err = accessdb.New(s.accounts.queries).UserPasswordSet(r.Context(), accessdb.UserPasswordSetParams{ID: user.ID, Generation: user.Generation, PasswordHash: hash})
 	if err != nil {
 		return ownChangeError(err)
 	}
@@ -51,7 +51,7 @@ func (s *Sessions) EnableTOTP(w http.ResponseWriter, r *http.Request, email, pas
 		return nil, err
 	}
 	codes, hashes := newRecoveryCodes()
-	return codes, s.setTOTP(w, r, store.UserTOTPSetParams{
+	return codes, s.setTOTP(w, r, accessdb.UserTOTPSetParams{
 		ID: user.ID, Generation: user.Generation, TotpSealed: key.Seal([]byte(e.Secret), secret.TOTP.Label(user.Email)), TotpStep: step, RecoveryHashes: hashes,
 	})
 }
@@ -62,7 +62,7 @@ func (s *Sessions) DisableTOTP(w http.ResponseWriter, r *http.Request, email, pa
 	if err != nil {
 		return err
 	}
-	return s.setTOTP(w, r, store.UserTOTPSetParams{ID: user.ID, Generation: user.Generation, RecoveryHashes: [][]byte{}})
+	return s.setTOTP(w, r, accessdb.UserTOTPSetParams{ID: user.ID, Generation: user.Generation, RecoveryHashes: [][]byte{}})
 }
 
 // RenewRecoveryCodes replaces all of the user's recovery codes.
@@ -72,14 +72,14 @@ func (s *Sessions) RenewRecoveryCodes(r *http.Request, email, password, code str
 		return nil, err
 	}
 	codes, hashes := newRecoveryCodes()
-	_, err = s.accounts.queries.UserRecoverySet(r.Context(), store.UserRecoverySetParams{ID: user.ID, Generation: user.Generation, RecoveryHashes: hashes})
+	_, err = accessdb.New(s.accounts.queries).UserRecoverySet(r.Context(), accessdb.UserRecoverySetParams{ID: user.ID, Generation: user.Generation, RecoveryHashes: hashes})
 	if err != nil {
 		return nil, ownChangeError(err)
 	}
 	return codes, nil
 }
 
-func (s *Sessions) checkBoth(r *http.Request, email, password, code string) (store.User, error) {
+func (s *Sessions) checkBoth(r *http.Request, email, password, code string) (accessdb.User, error) {
 	user, err := s.checkPassword(r, email, password)
 	if err != nil {
 		return user, err
@@ -90,8 +90,8 @@ func (s *Sessions) checkBoth(r *http.Request, email, password, code string) (sto
 	return s.checkCode(r.Context(), user.ID, user.Generation, code)
 }
 
-func (s *Sessions) setTOTP(w http.ResponseWriter, r *http.Request, change store.UserTOTPSetParams) error {
-	user, err := s.accounts.queries.UserTOTPSet(r.Context(), change)
+func (s *Sessions) setTOTP(w http.ResponseWriter, r *http.Request, change accessdb.UserTOTPSetParams) error {
+	user, err := accessdb.New(s.accounts.queries).UserTOTPSet(r.Context(), change)
 	if err != nil {
 		return ownChangeError(err)
 	}

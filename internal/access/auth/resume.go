@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/access/accessdb"
 )
 
 const keyUseProof = "use_proof"
@@ -26,7 +26,7 @@ func (s *Sessions) Resume(r *http.Request, proof string) (Viewer, error) {
 	if v.UseProof == "" || subtle.ConstantTimeCompare([]byte(v.UseProof), []byte(proof)) != 1 {
 		return v, ErrLocked
 	}
-	if _, err := s.accounts.queries.SessionUse(r.Context(), store.SessionUseParams{TokenHash: hashToken(s.token(r)), Now: s.accounts.now()}); err != nil {
+	if _, err := accessdb.New(s.accounts.queries).SessionUse(r.Context(), accessdb.SessionUseParams{TokenHash: hashToken(s.token(r)), Now: s.accounts.now()}); err != nil {
 		return v, fmt.Errorf("note a session's use: %w", err)
 	}
 	return v, nil

@@ -11,7 +11,7 @@ import (
 	"github.com/alexedwards/scs/v2"
 	"github.com/jackc/pgx/v5"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/access/accessdb"
 )
 
 // SessionLifetime outlasts the longest day at a front desk, but not the night after it.
@@ -67,7 +67,7 @@ func (s *Sessions) Holder(ctx context.Context, r *http.Request) (v Viewer, locke
 		return Viewer{}, false, ErrAnonymous
 	}
 	id := s.manager.GetInt32(ctx, keyUser)
-	row, err := s.accounts.queries.UserBySession(ctx, store.UserBySessionParams{
+	row, err := accessdb.New(s.accounts.queries).UserBySession(ctx, accessdb.UserBySessionParams{
 		ID: id, Generation: s.manager.GetInt32(ctx, keyGeneration), TokenHash: hashToken(s.token(r)),
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -100,8 +100,8 @@ func (s *Sessions) SignOut(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (s *Sessions) start(w http.ResponseWriter, r *http.Request, user store.User, until time.Time) error {
-	if err := s.accounts.queries.UserSignedIn(r.Context(), store.UserSignedInParams{ID: user.ID, Now: s.accounts.now()}); err != nil {
+func (s *Sessions) start(w http.ResponseWriter, r *http.Request, user accessdb.User, until time.Time) error {
+	if err := accessdb.New(s.accounts.queries).UserSignedIn(r.Context(), accessdb.UserSignedInParams{ID: user.ID, Now: s.accounts.now()}); err != nil {
 		return fmt.Errorf("note a sign-in: %w", err)
 	}
 	if err := s.write(w, r, keyUser, user, until); err != nil {
@@ -113,9 +113,9 @@ func (s *Sessions) start(w http.ResponseWriter, r *http.Request, user store.User
 
 // write records the generation that was read together with the password's hash.
 // If the password has changed since, the new session is void from the start.
-func (s *Sessions) write(w http.ResponseWriter, r *http.Request, key string, user store.User, until time.Time) error {
+func (s *Sessions) write(w http.ResponseWriter, r *http.Request, key string, user accessdb.User, until time.Time) error {
 	// Rows are only added here, so clearing here keeps the table small without a timer.
-	if err := s.accounts.queries.SessionDeleteExpired(r.Context(), s.accounts.now()); err != nil {
+	if err := accessdb.New(s.accounts.queries).SessionDeleteExpired(r.Context(), s.accounts.now()); err != nil {
 		return fmt.Errorf("clear expired sessions: %w", err)
 	}
 	ctx, err := s.load(r.Context(), r)

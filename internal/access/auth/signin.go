@@ -12,7 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/access/accessdb"
 )
 
 // One address runs out of guesses at an account long before the account does,
@@ -66,7 +66,7 @@ func (s *Sessions) GiveCode(w http.ResponseWriter, r *http.Request, code string)
 	return user.Email, s.start(w, r, user, s.accounts.now().Add(SessionLifetime))
 }
 
-func (s *Sessions) passwordProved(w http.ResponseWriter, r *http.Request, user store.User) error {
+func (s *Sessions) passwordProved(w http.ResponseWriter, r *http.Request, user accessdb.User) error {
 	if user.TotpSealed == nil {
 		return s.start(w, r, user, s.accounts.now().Add(SessionLifetime))
 	}
@@ -75,7 +75,7 @@ func (s *Sessions) passwordProved(w http.ResponseWriter, r *http.Request, user s
 
 // resume gives a new session to someone who has one and has just given their password. With
 // an authenticator it ends when the old one would have, so that no day goes without a code.
-func (s *Sessions) resume(w http.ResponseWriter, r *http.Request, user store.User) error {
+func (s *Sessions) resume(w http.ResponseWriter, r *http.Request, user accessdb.User) error {
 	if user.TotpSealed == nil {
 		return s.passwordProved(w, r, user)
 	}
@@ -98,7 +98,7 @@ func (s *Sessions) KnownEmail(ctx context.Context, typed string) string {
 	return ""
 }
 
-func (s *Sessions) checkPassword(r *http.Request, email, password string) (store.User, error) {
+func (s *Sessions) checkPassword(r *http.Request, email, password string) (accessdb.User, error) {
 	ctx := r.Context()
 	user, err := s.userOrDecoy(ctx, email)
 	if err != nil {
@@ -122,14 +122,14 @@ func (s *Sessions) checkPassword(r *http.Request, email, password string) (store
 }
 
 // userOrDecoy makes an unknown address take the same path as a known one.
-func (s *Sessions) userOrDecoy(ctx context.Context, typed string) (store.User, error) {
+func (s *Sessions) userOrDecoy(ctx context.Context, typed string) (accessdb.User, error) {
 	email, _ := cleanEmail(typed) // A malformed one becomes empty, which no user has.
-	user, err := s.accounts.queries.UserByEmail(ctx, email)
+	user, err := accessdb.New(s.accounts.queries).UserByEmail(ctx, email)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return store.User{Email: email, PasswordHash: decoyHash}, nil
+		return accessdb.User{Email: email, PasswordHash: decoyHash}, nil
 	}
 	if err != nil {
-		return store.User{}, fmt.Errorf("look up a user: %w", err)
+		return accessdb.User{}, fmt.Errorf("look up a user: %w", err)
 	}
 	user.PasswordHash = cmp.Or(user.PasswordHash, decoyHash) // Someone who is only invited has none.
 	return user, nil
@@ -137,7 +137,7 @@ func (s *Sessions) userOrDecoy(ctx context.Context, typed string) (store.User, e
 
 // meters picks the counts that an attempt falls under. A browser that has
 // signed in to the account before has its own, which no stranger can use up.
-func (s *Sessions) meters(r *http.Request, user store.User) []meter {
+func (s *Sessions) meters(r *http.Request, user accessdb.User) []meter {
 	// With the generation in the name, a command can clear the counts that a server holds in memory.
 	account := fmt.Sprint(user.Email, " ", user.Generation)
 	if mark, ok := browserMark(r, user); ok {

@@ -11,8 +11,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"callvault/internal/access/accessdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 )
 
@@ -39,15 +40,15 @@ func (a *Accounts) AddTokenAs(ctx context.Context, maker Viewer, name string, ro
 		return "", err
 	}
 	secret := tokenPrefix + rand.Text()
-	err := store.InTx(ctx, a.pool, func(q *store.Queries) error {
-		token := store.TokenInsertParams{Name: name, SecretHash: hashSecret(secret), Role: string(role), AllSites: scope.All, CreatedAt: a.now()}
+	err := pgx.BeginFunc(ctx, a.pool, func(q pgx.Tx) error {
+		token := accessdb.TokenInsertParams{Name: name, SecretHash: hashSecret(secret), Role: string(role), AllSites: scope.All, CreatedAt: a.now()}
 		if maker.UserID != 0 && role != Display {
 			var err error
-			if token.MadeBy, err = q.TokenMakerHold(ctx, maker.UserID); err != nil {
+			if token.MadeBy, err = accessdb.New(q).TokenMakerHold(ctx, maker.UserID); err != nil {
 				return err
 			}
 		}
-		id, err := q.TokenInsert(ctx, token)
+		id, err := accessdb.New(q).TokenInsert(ctx, token)
 		if err != nil {
 			return err
 		}
@@ -56,7 +57,7 @@ func (a *Accounts) AddTokenAs(ctx context.Context, maker Viewer, name string, ro
 	if errors.Is(err, pgx.ErrNoRows) {
 		return "", ErrAnonymous
 	}
-	if store.IsUniqueViolation(err) {
+	if postgres.IsUniqueViolation(err) {
 		return "", refusal.Invalid("token %q already exists; choose another name, or remove that token first", name)
 	}
 	if err != nil {
@@ -70,8 +71,8 @@ func (a *Accounts) ChangeToken(ctx context.Context, name string, grant Grant) er
 	if err := checkTokenName(name); err != nil {
 		return err
 	}
-	err := store.InTx(ctx, a.pool, func(q *store.Queries) error {
-		token, err := q.TokenLock(ctx, name)
+	err := pgx.BeginFunc(ctx, a.pool, func(q pgx.Tx) error {
+		token, err := accessdb.New(q).TokenLock(ctx, name)
 		if err != nil {
 			return err
 		}
@@ -88,7 +89,7 @@ func (a *Accounts) ChangeToken(ctx context.Context, name string, grant Grant) er
 		if err := endClaims(ctx, q, name, role, scope); err != nil {
 			return err
 		}
-		return q.TokenUpdate(ctx, store.TokenUpdateParams{ID: token.ID, Role: string(role), AllSites: token.AllSites})
+		return accessdb.New(q).TokenUpdate(ctx, accessdb.TokenUpdateParams{ID: token.ID, Role: string(role), AllSites: token.AllSites})
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return noSuchToken(name)
@@ -105,7 +106,7 @@ func (a *Accounts) RemoveToken(ctx context.Context, name string) error {
 		return err
 	}
 	var n int64
-	err := store.InTx(ctx, a.pool, func(q *store.Queries) (err error) {
+	err := pgx.BeginFunc(ctx, a.pool, func(q pgx.Tx) (err error) {
 		n, err = deleteToken(ctx, q, name)
 		return err
 	})
@@ -120,7 +121,7 @@ func (a *Accounts) RemoveToken(ctx context.Context, name string) error {
 
 // Tokens lists every token by name.
 func (a *Accounts) Tokens(ctx context.Context) ([]Account, error) {
-	rows, err := a.queries.TokenList(ctx)
+	rows, err := accessdb.New(a.queries).TokenList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list tokens: %w", err)
 	}
@@ -133,7 +134,7 @@ func (a *Accounts) Tokens(ctx context.Context) ([]Account, error) {
 
 // TokenViewer returns the holder of a secret, or ErrAnonymous.
 func (a *Accounts) TokenViewer(ctx context.Context, secret string) (Viewer, error) {
-	row, err := a.queries.TokenBySecret(ctx, hashSecret(secret))
+	row, err := accessdb.New(a.queries).TokenBySecret(ctx, hashSecret(secret))
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Viewer{}, ErrAnonymous
 	}
@@ -151,11 +152,11 @@ func hashSecret(secret string) []byte {
 	return sum[:]
 }
 
-func setTokenSites(ctx context.Context, q *store.Queries, id int32, scope practice.Scope) error {
-	if err := q.TokenSitesClear(ctx, id); err != nil || scope.All {
+func setTokenSites(ctx context.Context, q postgres.Querier, id int32, scope practice.Scope) error {
+	if err := accessdb.New(q).TokenSitesClear(ctx, id); err != nil || scope.All {
 		return err
 	}
-	return q.TokenSitesAdd(ctx, store.TokenSitesAddParams{TokenID: id, Sites: scope.Sites})
+	return accessdb.New(q).TokenSitesAdd(ctx, accessdb.TokenSitesAddParams{TokenID: id, Sites: scope.Sites})
 }
 
 func checkTokenName(name string) error {

@@ -15,9 +15,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/pquerna/otp/totp"
 
+	"callvault/internal/access/accessdb"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/secret"
-	"callvault/internal/platform/store"
 )
 
 const (
@@ -74,7 +74,7 @@ func (a *Accounts) ResetTOTP(ctx context.Context, email string) error {
 	if err != nil {
 		return err
 	}
-	n, err := a.queries.UserTOTPReset(ctx, email)
+	n, err := accessdb.New(a.queries).UserTOTPReset(ctx, email)
 	if err != nil {
 		return fmt.Errorf("turn off two-step sign-in for %s: %w", email, err)
 	}
@@ -92,10 +92,10 @@ func (s *Sessions) KeyLost(user Account) bool {
 
 // checkCode uses up a code from the app or a recovery code. The row's lock makes
 // both "once" and the limit hold across instances.
-func (s *Sessions) checkCode(ctx context.Context, id, generation int32, code string) (user store.User, err error) {
+func (s *Sessions) checkCode(ctx context.Context, id, generation int32, code string) (user accessdb.User, err error) {
 	var refusal error
-	err = store.InTx(ctx, s.accounts.pool, func(q *store.Queries) error {
-		if user, err = q.UserLockGeneration(ctx, store.UserLockGenerationParams{ID: id, Generation: generation}); err != nil {
+	err = pgx.BeginFunc(ctx, s.accounts.pool, func(q pgx.Tx) error {
+		if user, err = accessdb.New(q).UserLockGeneration(ctx, accessdb.UserLockGenerationParams{ID: id, Generation: generation}); err != nil {
 			return err
 		}
 		now := s.accounts.now()
@@ -106,7 +106,7 @@ func (s *Sessions) checkCode(ctx context.Context, id, generation int32, code str
 		if refusal = s.spendCode(&user, code, now); errors.Is(refusal, ErrWrongCode) {
 			user.CodesClearAt = perCode.afterFailure(now, user.CodesClearAt)
 		}
-		return q.UserCodeNote(ctx, store.UserCodeNoteParams{
+		return accessdb.New(q).UserCodeNote(ctx, accessdb.UserCodeNoteParams{
 			ID: id, TotpStep: user.TotpStep, RecoveryHashes: user.RecoveryHashes, CodesClearAt: user.CodesClearAt,
 		})
 	})
@@ -119,7 +119,7 @@ func (s *Sessions) checkCode(ctx context.Context, id, generation int32, code str
 	return user, refusal
 }
 
-func (s *Sessions) spendCode(user *store.User, code string, now time.Time) error {
+func (s *Sessions) spendCode(user *accessdb.User, code string, now time.Time) error {
 	if code = cleanCode(code); len(code) == recoveryCodeLength {
 		i := slices.IndexFunc(user.RecoveryHashes, func(hash []byte) bool { return bytes.Equal(hash, hashSecret(code)) })
 		if i < 0 {

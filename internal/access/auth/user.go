@@ -9,8 +9,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"callvault/internal/access/accessdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 )
 
@@ -30,7 +31,7 @@ func (a *Accounts) AddUser(ctx context.Context, email, password string, role Rol
 	if err != nil {
 		return err
 	}
-	return store.InTx(ctx, a.pool, func(q *store.Queries) error { return a.insertUser(ctx, q, email, hash, role, scope) })
+	return pgx.BeginFunc(ctx, a.pool, func(q pgx.Tx) error { return a.insertUser(ctx, q, email, hash, role, scope) })
 }
 
 func checkNewUser(typed string, role Role, scope practice.Scope) (email string, err error) {
@@ -43,11 +44,11 @@ func checkNewUser(typed string, role Role, scope practice.Scope) (email string, 
 	return email, checkGrant(role, scope)
 }
 
-func (a *Accounts) insertUser(ctx context.Context, q *store.Queries, email, hash string, role Role, scope practice.Scope) error {
-	id, err := q.UserInsert(ctx, store.UserInsertParams{
+func (a *Accounts) insertUser(ctx context.Context, q postgres.Querier, email, hash string, role Role, scope practice.Scope) error {
+	id, err := accessdb.New(q).UserInsert(ctx, accessdb.UserInsertParams{
 		Email: email, PasswordHash: hash, Role: string(role), AllSites: scope.All, CreatedAt: a.now(),
 	})
-	if store.IsUniqueViolation(err) {
+	if postgres.IsUniqueViolation(err) {
 		return refusal.Invalid("user %s already exists", email).WithCommand(`"callvault user change" alters it`)
 	}
 	if err == nil {
@@ -75,13 +76,13 @@ func (a *Accounts) ChangeUser(ctx context.Context, email, password string, grant
 			return err
 		}
 	}
-	err = store.InTx(ctx, a.pool, func(q *store.Queries) error {
+	err = pgx.BeginFunc(ctx, a.pool, func(q pgx.Tx) error {
 		if grant.Role != "" && grant.Role != Admin {
 			if err := keepAnAdmin(ctx, q, email); err != nil {
 				return err
 			}
 		}
-		user, err := q.UserLock(ctx, email)
+		user, err := accessdb.New(q).UserLock(ctx, email)
 		if err != nil {
 			return err
 		}
@@ -106,7 +107,7 @@ func (a *Accounts) ChangeUser(ctx context.Context, email, password string, grant
 		if err := endClaims(ctx, q, email, role, scope); err != nil {
 			return err
 		}
-		return q.UserUpdate(ctx, store.UserUpdateParams{
+		return accessdb.New(q).UserUpdate(ctx, accessdb.UserUpdateParams{
 			ID: user.ID, PasswordHash: user.PasswordHash, Role: string(role), AllSites: user.AllSites,
 		})
 	})
@@ -127,7 +128,7 @@ func (a *Accounts) RemoveUser(ctx context.Context, email string) error {
 		return err
 	}
 	var n int64
-	err = store.InTx(ctx, a.pool, func(q *store.Queries) (err error) {
+	err = pgx.BeginFunc(ctx, a.pool, func(q pgx.Tx) (err error) {
 		if err = keepAnAdmin(ctx, q, email); err == nil {
 			n, err = deleteUser(ctx, q, email)
 		}
@@ -143,8 +144,8 @@ func (a *Accounts) RemoveUser(ctx context.Context, email string) error {
 }
 
 // keepAnAdmin refuses to let the last admin go. One who is only invited does not count: they may never come.
-func keepAnAdmin(ctx context.Context, q *store.Queries, leaving string) error {
-	admins, err := q.AdminsLock(ctx)
+func keepAnAdmin(ctx context.Context, q postgres.Querier, leaving string) error {
+	admins, err := accessdb.New(q).AdminsLock(ctx)
 	if err == nil && len(admins) == 1 && admins[0] == leaving {
 		return refusal.Invalid("%s is the last admin who can sign in; make someone else an admin first", leaving)
 	}
@@ -153,7 +154,7 @@ func keepAnAdmin(ctx context.Context, q *store.Queries, leaving string) error {
 
 // Users lists every user by address.
 func (a *Accounts) Users(ctx context.Context) ([]Account, error) {
-	rows, err := a.queries.UserList(ctx)
+	rows, err := accessdb.New(a.queries).UserList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list users: %w", err)
 	}
@@ -168,11 +169,11 @@ func (a *Accounts) Users(ctx context.Context) ([]Account, error) {
 	return users, nil
 }
 
-func setUserSites(ctx context.Context, q *store.Queries, id int32, scope practice.Scope) error {
-	if err := q.UserSitesClear(ctx, id); err != nil || scope.All {
+func setUserSites(ctx context.Context, q postgres.Querier, id int32, scope practice.Scope) error {
+	if err := accessdb.New(q).UserSitesClear(ctx, id); err != nil || scope.All {
 		return err
 	}
-	return q.UserSitesAdd(ctx, store.UserSitesAddParams{UserID: id, Sites: scope.Sites})
+	return accessdb.New(q).UserSitesAdd(ctx, accessdb.UserSitesAddParams{UserID: id, Sites: scope.Sites})
 }
 
 func noSuchUser(email string) error {

@@ -8,8 +8,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"callvault/internal/access/accessdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/secret"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 )
 
@@ -19,7 +20,7 @@ func (k *Keeper) Apply(ctx context.Context, pool *pgxpool.Pool) (Summary, error)
 	// First, so that it cannot hold what another process has copied from a later state of the database.
 	kept, unread := k.read()
 	done := Summary{Unsaved: unread, since: kept.Since, comparedAt: kept.comparedAt}
-	held, err := readDatabase(ctx, store.New(pool))
+	held, err := readDatabase(ctx, pool)
 	if err != nil {
 		return done, err
 	}
@@ -49,7 +50,7 @@ func (k *Keeper) Apply(ctx context.Context, pool *pgxpool.Pool) (Summary, error)
 	return done, nil
 }
 
-func apply(ctx context.Context, q *store.Queries, lacking record, done *Summary) error {
+func apply(ctx context.Context, q postgres.Querier, lacking record, done *Summary) error {
 	held, err := readDatabase(ctx, q)
 	if err != nil {
 		return err
@@ -57,12 +58,12 @@ func apply(ctx context.Context, q *store.Queries, lacking record, done *Summary)
 	lacking = lacking.without(held) // Another instance may have been quicker.
 	for alias, e := range lacking.Erasures {
 		done.Callers++
-		err := q.ErasureRestore(ctx, store.ErasureRestoreParams{Alias: alias, Digests: e.Digests, SealedKey: e.SealedKey, ErasedAt: e.ErasedAt, ErasedBy: e.ErasedBy})
+		err := accessdb.New(q).ErasureRestore(ctx, accessdb.ErasureRestoreParams{Alias: alias, Digests: e.Digests, SealedKey: e.SealedKey, ErasedAt: e.ErasedAt, ErasedBy: e.ErasedBy})
 		if err != nil {
 			return err
 		}
 	}
-	accounts, err := q.AccountList(ctx)
+	accounts, err := accessdb.New(q).AccountList(ctx)
 	if err != nil {
 		return err
 	}
@@ -73,32 +74,32 @@ func apply(ctx context.Context, q *store.Queries, lacking record, done *Summary)
 			}
 		}
 	}
-	if err := q.AccessNoteAtOnce(ctx); err != nil {
+	if err := accessdb.New(q).AccessNoteAtOnce(ctx); err != nil {
 		return err
 	}
 	for account, change := range lacking.Access {
-		if err := q.AccessChangePut(ctx, store.AccessChangePutParams{Account: account, Version: change.Version, Access: change.Left}); err != nil {
+		if err := accessdb.New(q).AccessChangePut(ctx, accessdb.AccessChangePutParams{Account: account, Version: change.Version, Access: change.Left}); err != nil {
 			return err
 		}
 	}
-	admins, err := q.AdminsLock(ctx)
+	admins, err := accessdb.New(q).AdminsLock(ctx)
 	done.NoAdmin = len(admins) == 0 && len(done.Removed)+len(done.Narrowed) > 0
 	return err
 }
 
-func applyAccess(ctx context.Context, q *store.Queries, account store.AccountListRow, change access, done *Summary) (err error) {
+func applyAccess(ctx context.Context, q postgres.Querier, account accessdb.AccountListRow, change access, done *Summary) (err error) {
 	var narrowed bool
 	switch isUser := strings.HasPrefix(account.Account, "user:"); {
 	case change.Left == nil && isUser:
 		done.Removed = append(done.Removed, account.Name)
-		return q.UserRemoveAgain(ctx, account.ID)
+		return accessdb.New(q).UserRemoveAgain(ctx, account.ID)
 	case change.Left == nil:
 		done.Revoked = append(done.Revoked, account.Name)
-		return q.TokenRevokeAgain(ctx, account.ID)
+		return accessdb.New(q).TokenRevokeAgain(ctx, account.ID)
 	case isUser:
-		narrowed, err = q.UserNarrow(ctx, store.UserNarrowParams{ID: account.ID, Access: change.Left})
+		narrowed, err = accessdb.New(q).UserNarrow(ctx, accessdb.UserNarrowParams{ID: account.ID, Access: change.Left})
 	default:
-		narrowed, err = q.TokenNarrow(ctx, store.TokenNarrowParams{ID: account.ID, Access: change.Left})
+		narrowed, err = accessdb.New(q).TokenNarrow(ctx, accessdb.TokenNarrowParams{ID: account.ID, Access: change.Left})
 	}
 	if narrowed {
 		done.Narrowed = append(done.Narrowed, account.Name)

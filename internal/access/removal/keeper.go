@@ -11,8 +11,9 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"callvault/internal/access/accessdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/secret"
-	"callvault/internal/platform/store"
 )
 
 // compareEvery is how soon a record or a key that was put back in the folder is noticed.
@@ -42,8 +43,8 @@ type Back struct{ Calls, Events bool }
 // Check returns once the database has every removal of access that the record has, and the record
 // all that the database has. It costs one small query unless either has changed, so it suits every request.
 func (k *Keeper) Check(ctx context.Context, pool *pgxpool.Pool) (Back, error) {
-	q := store.New(pool)
-	before, err := q.RemovalsMark(ctx)
+	q := pool
+	before, err := accessdb.New(q).RemovalsMark(ctx)
 	if err != nil {
 		return Back{}, fmt.Errorf("look for erasures and removals: %w", err)
 	}
@@ -63,7 +64,7 @@ func (k *Keeper) Check(ctx context.Context, pool *pgxpool.Pool) (Back, error) {
 	if was := k.failing.Swap(done.Unsaved != nil); done.Unsaved != nil && !was {
 		k.Log.Error("a restore could undo the latest erasures and removals", "error", done.Unsaved)
 	}
-	after, err := q.RemovalsMark(ctx)
+	after, err := accessdb.New(q).RemovalsMark(ctx)
 	if err != nil {
 		return Back{}, fmt.Errorf("look for erasures and removals: %w", err)
 	}
@@ -75,7 +76,7 @@ func (k *Keeper) Check(ctx context.Context, pool *pgxpool.Pool) (Back, error) {
 
 // Save adds to the record what the database has. It can read a database of the first release, which noted only erasures.
 func (k *Keeper) Save(ctx context.Context, pool *pgxpool.Pool) error {
-	held, err := readDatabase(ctx, store.New(pool))
+	held, err := readDatabase(ctx, pool)
 	if err != nil && !isUndefinedTable(err) {
 		return err
 	}
@@ -87,16 +88,16 @@ func (k *Keeper) save(held record) error {
 }
 
 // readDatabase returns with an error what it had read until then.
-func readDatabase(ctx context.Context, q *store.Queries) (record, error) {
+func readDatabase(ctx context.Context, q postgres.Querier) (record, error) {
 	held := newRecord()
-	erasures, err := q.RemovalsErasures(ctx)
+	erasures, err := accessdb.New(q).RemovalsErasures(ctx)
 	if err != nil {
 		return held, fmt.Errorf("read erasures: %w", err)
 	}
 	for _, e := range erasures {
 		held.Erasures[e.Alias] = erasure{e.Digests, e.SealedKey, e.ErasedAt, e.ErasedBy}
 	}
-	changes, err := q.AccessChangeList(ctx)
+	changes, err := accessdb.New(q).AccessChangeList(ctx)
 	if err != nil {
 		return held, fmt.Errorf("read changes of access: %w", err)
 	}

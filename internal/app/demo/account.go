@@ -8,8 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/source"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/provider"
 	"callvault/internal/provider/rest"
 	"callvault/internal/sim"
@@ -74,13 +75,13 @@ func (a *account) own(calls ...sim.Call) []sim.Call {
 
 // skipBackfill leaves a provider with a tight rate limit its requests for probing,
 // and spares those that would read months in which the simulated account has no calls.
-func (a *account) skipBackfill(ctx context.Context, q *store.Queries) error {
+func (a *account) skipBackfill(ctx context.Context, q postgres.Querier) error {
 	remote, err := a.source.Connect(rest.Env{Now: time.Now})
 	if err != nil || remote.Pace().Probe <= probePaceMax {
 		return err
 	}
-	if err = q.ReconciliationBegin(ctx, a.source.ID); err == nil {
-		err = q.BackfillReached(ctx, store.BackfillReachedParams{SourceID: a.source.ID, BackfilledTo: a.source.CreatedAt.AddDate(0, 0, -183)})
+	if err = ingestdb.New(q).ReconciliationBegin(ctx, a.source.ID); err == nil {
+		err = ingestdb.New(q).BackfillReached(ctx, ingestdb.BackfillReachedParams{SourceID: a.source.ID, BackfilledTo: a.source.CreatedAt.AddDate(0, 0, -183)})
 	}
 	if err != nil {
 		return fmt.Errorf("mark the demo's history as read: %w", err)

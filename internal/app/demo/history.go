@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/wake"
 	"callvault/internal/sim"
 	"callvault/internal/vault"
@@ -73,7 +73,7 @@ func loseSome(past []pastCall) {
 
 // storeHistory puts calls in the vault, and returns when they are folded. They go
 // in as imports: that lane never delays a live call and never counts as a backlog.
-func storeHistory(ctx context.Context, q *store.Queries, past []pastCall) error {
+func storeHistory(ctx context.Context, q postgres.Querier, past []pastCall) error {
 	for batch := range slices.Chunk(past, callsPerWrite) {
 		var events []vault.Event
 		for _, c := range batch {
@@ -120,7 +120,7 @@ func (a *account) imported(ctx context.Context, w sim.Webhook) (vault.Event, err
 	return vault.Event{Delivery: delivery, SourceID: a.source.ID, Key: admission.Key, Origin: vault.Import, ReceivedAt: w.At}, err
 }
 
-func awaitWorkers(ctx context.Context, q *store.Queries) error {
+func awaitWorkers(ctx context.Context, q postgres.Querier) error {
 	for {
 		backlog, err := vault.ReadBacklog(ctx, q)
 		if err != nil || backlog.Depth == backlog.LiveDepth {

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/insight/trust"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
 
@@ -26,12 +27,12 @@ func outageTime(start time.Time, zone *time.Location) practice.Period {
 
 // withOutage takes one account's calls out of a past morning, so that reports have
 // a gap to show. It records the incidents that a real outage would have left.
-func (t *traffic) withOutage(ctx context.Context, q *store.Queries, past []pastCall, lost practice.Period) ([]pastCall, error) {
+func (t *traffic) withOutage(ctx context.Context, q postgres.Querier, past []pastCall, lost practice.Period) ([]pastCall, error) {
 	for _, f := range t.feeds {
 		if f.account.source.Name != outageSource {
 			continue
 		}
-		err := q.IncidentAdd(ctx, store.IncidentAddParams{
+		err := insightdb.New(q).IncidentAdd(ctx, insightdb.IncidentAddParams{
 			Code: string(trust.FeedGap), SiteID: f.siteID, SourceID: f.account.source.ID, StartedAt: lost.From, EndedAt: &lost.To,
 			Message: "Calls to " + f.script.site.name + " have not been reaching the board since " + lost.From.Format("15:04") + ". Phones may still be ringing.",
 		})

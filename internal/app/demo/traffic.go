@@ -8,8 +8,8 @@ import (
 
 	"callvault/internal/app"
 	"callvault/internal/ingest/reconcile"
-	"callvault/internal/platform/store"
 	"callvault/internal/platform/wake"
+	"callvault/internal/practice"
 	"callvault/internal/sim"
 )
 
@@ -105,8 +105,8 @@ func recoverFeed(ctx context.Context, f *feed, running *app.App, before, now tim
 			return err
 		}
 	}
-	rows, err := running.Queries.FeedList(ctx)
-	if slices.ContainsFunc(rows, func(row store.Feed) bool {
+	rows, err := practice.ReadFeeds(ctx, running.Queries)
+	if slices.ContainsFunc(rows, func(row practice.Feed) bool {
 		return row.SiteID == f.siteID && row.HasGap() && row.MissedAt.After(f.checkedAt)
 	}) {
 		f.check(now)

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"callvault/internal/app"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
 	"callvault/internal/testkit/pgtest"
@@ -50,9 +50,9 @@ func TestAUserWhoMayNotCreateTablesIsGivenTheGrantThatWorks(t *testing.T) {
 	c := app.Defaults()
 	c.DataDir, c.PublicURL, c.DatabaseURL = t.TempDir(), hangsUp(t), address.String()
 	expect(t, c, "database: "+cure)
-	wantLine(t, fmt.Sprint(store.Migrate(t.Context(), c.DatabaseURL)), cure)
+	wantLine(t, fmt.Sprint(postgres.Migrate(t.Context(), c.DatabaseURL)), cure)
 
 	_, err = owner.Exec(t.Context(), cure)
 	must(t, err)
-	must(t, store.Migrate(t.Context(), c.DatabaseURL))
+	must(t, postgres.Migrate(t.Context(), c.DatabaseURL))
 }

@@ -12,7 +12,8 @@ import (
 	"callvault/internal/app"
 	"callvault/internal/platform/installation"
 	"callvault/internal/platform/localpg"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/platformdb"
+	"callvault/internal/platform/postgres"
 )
 
 const (
@@ -23,9 +24,9 @@ const (
 // database is as much of the database as could be opened, and what was found on the way.
 type database struct {
 	reached, schema Finding
-	absent          bool           // there is none, as opposed to one that does not answer
-	queries         *store.Queries // nil unless it has this release's schema
-	standing        store.DatabaseStandingRow
+	absent          bool             // there is none, as opposed to one that does not answer
+	queries         postgres.Querier // nil unless it has this release's schema
+	standing        platformdb.DatabaseStandingRow
 
 	url     string
 	cluster *localpg.Cluster
@@ -56,7 +57,7 @@ func (db *database) open(ctx context.Context, c app.Config) (err error) {
 		url, c.DirectURL = db.cluster.URL(), ""
 	}
 	db.url = url
-	if db.pool, err = store.Open(url, store.PoolConfig{Name: "doctor", Size: 1, StatementTimeout: 30 * time.Second}); err != nil {
+	if db.pool, err = postgres.Open(url, postgres.PoolConfig{Name: "doctor", Size: 1, StatementTimeout: 30 * time.Second}); err != nil {
 		return err
 	}
 	before, err := db.version(ctx)
@@ -67,10 +68,10 @@ func (db *database) open(ctx context.Context, c app.Config) (err error) {
 		return err
 	}
 	if db.absent = before == 0; db.absent {
-		return cmp.Or(store.CheckMayCreate(ctx, db.pool), errors.New("the database answers but has no Callvault tables; "+pointAtIt))
+		return cmp.Or(postgres.CheckMayCreate(ctx, db.pool), errors.New("the database answers but has no Callvault tables; "+pointAtIt))
 	}
 	db.reached = found("database", OK, "It answers.")
-	if err := store.Migrate(ctx, cmp.Or(c.DirectURL, url)); err != nil {
+	if err := postgres.Migrate(ctx, cmp.Or(c.DirectURL, url)); err != nil {
 		db.schema = found("migrations", Failed, sentence(err))
 		return nil
 	}
@@ -83,8 +84,8 @@ func (db *database) open(ctx context.Context, c app.Config) (err error) {
 		db.schema.Text += fmt.Sprintf(" It was %d until now, so restart any server that runs an older release.", before)
 	}
 
-	db.queries = store.New(db.pool)
-	if db.standing, err = db.queries.DatabaseStanding(ctx, c.Now()); err != nil {
+	db.queries = db.pool
+	if db.standing, err = platformdb.New(db.queries).DatabaseStanding(ctx, c.Now()); err != nil {
 		return unreadable(err)
 	}
 	if db.standing.ReadOnly {
@@ -95,7 +96,7 @@ func (db *database) open(ctx context.Context, c app.Config) (err error) {
 }
 
 // checkBelongs leaves any other failure, such as a bad key or folder, to its own check.
-func checkBelongs(ctx context.Context, c app.Config, db store.DBTX) error {
+func checkBelongs(ctx context.Context, c app.Config, db postgres.Querier) error {
 	if trouble, ok := errors.AsType[*installation.Error](app.CheckBelongs(ctx, c, db)); ok {
 		return trouble
 	}
@@ -105,7 +106,7 @@ func checkBelongs(ctx context.Context, c app.Config, db store.DBTX) error {
 func (db *database) version(ctx context.Context) (int64, error) {
 	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
-	version, err := store.SchemaVersion(ctx, db.pool)
+	version, err := postgres.SchemaVersion(ctx, db.pool)
 	if err != nil {
 		return 0, unreadable(err)
 	}

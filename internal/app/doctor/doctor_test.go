@@ -16,7 +16,8 @@ import (
 	"callvault/db"
 	"callvault/internal/app"
 	"callvault/internal/app/doctor"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/platformdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/testkit/apptest"
 	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
@@ -63,7 +64,7 @@ func running(t *testing.T, tweaks ...func(*app.Config)) (*apptest.App, app.Confi
 	a.AddSite("north", "Northside")
 	a.AddSource("main", "twilio", "token")
 	apptest.Eventually(t, "the server to take its duty", func() bool {
-		standing, err := a.Queries.DatabaseStanding(t.Context(), a.Config.Now())
+		standing, err := platformdb.New(a.Queries).DatabaseStanding(t.Context(), a.Config.Now())
 		return err == nil && standing.Serving
 	})
 	c := a.Config
@@ -92,7 +93,7 @@ func TestNothingIsCreated(t *testing.T) {
 	c.DatabaseURL = pgtest.EmptyURL(t)
 	expect(t, c, "data_folder: does not exist", "database: no Callvault tables")
 
-	version, err := store.SchemaVersion(t.Context(), pgtest.PoolOn(t, c.DatabaseURL))
+	version, err := postgres.SchemaVersion(t.Context(), pgtest.PoolOn(t, c.DatabaseURL))
 	if _, statErr := os.Stat(c.DataDir); err != nil || version != 0 || !errors.Is(statErr, fs.ErrNotExist) {
 		t.Errorf("schema %d (%v), and the folder gives %v", version, err, statErr)
 	}
@@ -102,7 +103,7 @@ func TestAnOlderSchemaIsMigratedAndANewerIsReported(t *testing.T) {
 	t.Parallel()
 	c := app.Defaults()
 	c.DataDir, c.PublicURL, c.DatabaseURL = t.TempDir(), hangsUp(t), pgtest.EmptyURL(t)
-	must(t, store.Prepare(t.Context(), c.DatabaseURL))
+	must(t, postgres.Prepare(t.Context(), c.DatabaseURL))
 	_, err := pgtest.PoolOn(t, c.DatabaseURL).Exec(t.Context(), db.Schema[0].SQL+"; INSERT INTO goose_db_version (version_id, is_applied) VALUES (1, true)")
 	must(t, err)
 	report := expect(t, c)

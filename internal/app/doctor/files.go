@@ -14,8 +14,8 @@ import (
 	"callvault/internal/ingest/source"
 	"callvault/internal/insight/trust"
 	"callvault/internal/platform/damage"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/secret"
-	"callvault/internal/platform/store"
 	"callvault/internal/vault"
 )
 
@@ -54,7 +54,7 @@ func checkFolder(c app.Config) Finding {
 }
 
 // checkKey has only the data folder's copy of the sources to go by if q is nil.
-func checkKey(ctx context.Context, keyring secret.Keyring, q *store.Queries, sources []source.Source) Finding {
+func checkKey(ctx context.Context, keyring secret.Keyring, q postgres.Querier, sources []source.Source) Finding {
 	const check = "key"
 	if q != nil {
 		if err := keyring.Check(ctx, q); err != nil {

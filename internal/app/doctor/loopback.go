@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"callvault/internal/ingest/source"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/vault"
 )
 
@@ -17,7 +17,7 @@ import (
 const issuedSecretLeast = 32
 
 // checkLoopback replaces the finding about a public URL that only this machine can reach, if a provider has to.
-func checkLoopback(ctx context.Context, reached Finding, public *url.URL, q *store.Queries, sources []source.Source) Finding {
+func checkLoopback(ctx context.Context, reached Finding, public *url.URL, q postgres.Querier, sources []source.Source) Finding {
 	if reached.Result == Failed || q == nil || !isLoopback(public.String()) {
 		return reached
 	}
@@ -31,7 +31,7 @@ func checkLoopback(ctx context.Context, reached Finding, public *url.URL, q *sto
 }
 
 // isReal tells an account at a provider from a source that was made for the simulator.
-func isReal(ctx context.Context, q *store.Queries, s source.Source) bool {
+func isReal(ctx context.Context, q postgres.Querier, s source.Source) bool {
 	if s.Reconciled() {
 		return !isLoopback(s.Credentials.API.URL)
 	}

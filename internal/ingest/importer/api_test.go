@@ -18,6 +18,7 @@ import (
 	"callvault/internal/insight/report"
 	"callvault/internal/provider/calllog"
 	"callvault/internal/sim"
+	"callvault/internal/vault/vaultdb"
 )
 
 func (c *clinic) request(method, path, token, body string) (int, string) {
@@ -92,7 +93,7 @@ func TestAnExportImportsBackToTheSameCalls(t *testing.T) {
 			t.Errorf("got %d %s, want %d %s", status, reply, bad.status, bad.words)
 		}
 	}
-	if events, err := to.Queries.EventCount(t.Context()); events != 15 {
+	if events, err := vaultdb.New(to.Queries).EventCount(t.Context()); events != 15 {
 		t.Errorf("%d events after two refused files, %v", events, err)
 	}
 }

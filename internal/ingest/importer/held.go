@@ -8,7 +8,8 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/provider/imported"
 	"callvault/internal/provider/providers"
 	"callvault/internal/vault"
@@ -49,11 +50,11 @@ func (s *storing) lookUp(ctx context.Context, names []string, ids []uuid.UUID) e
 		ids, keys[i] = append(ids, s.idsOf(name)...), vault.Event{Key: name}.StoredKey()
 	}
 	// First, so that a row which a worker writes between the two queries is found by one of them.
-	unwritten, err := s.q.ImportUnwrittenRows(ctx, store.ImportUnwrittenRowsParams{ImportSourceID: s.sourceID, Keys: keys})
+	unwritten, err := ingestdb.New(s.q).ImportUnwrittenRows(ctx, ingestdb.ImportUnwrittenRowsParams{ImportSourceID: s.sourceID, Keys: keys})
 	if err != nil {
 		return err
 	}
-	events, err := s.q.ImportHeldEvents(ctx, store.ImportHeldEventsParams{ImportSourceID: s.sourceID, CallIds: ids})
+	events, err := ingestdb.New(s.q).ImportHeldEvents(ctx, ingestdb.ImportHeldEventsParams{ImportSourceID: s.sourceID, CallIds: ids})
 	if err != nil {
 		return err
 	}
@@ -79,12 +80,12 @@ func (s *storing) lookUp(ctx context.Context, names []string, ids []uuid.UUID) e
 	return nil
 }
 
-func callOf(e store.ImportHeldEventsRow) call.Call {
+func callOf(e ingestdb.ImportHeldEventsRow) call.Call {
 	if e.StartedAt == nil {
 		return call.Call{ID: e.CallID}
 	}
 	return call.Call{
-		ID: e.CallID, StartedAt: *e.StartedAt, EndedAt: store.OrZero(e.EndedAt),
+		ID: e.CallID, StartedAt: *e.StartedAt, EndedAt: postgres.OrZero(e.EndedAt),
 		Direction: call.Direction(*e.Direction), From: *e.FromNumber, To: *e.ToNumber,
 	}
 }

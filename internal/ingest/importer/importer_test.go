@@ -15,6 +15,7 @@ import (
 	"callvault/internal/app"
 	"callvault/internal/ingest/importer"
 	"callvault/internal/ingest/source"
+	"callvault/internal/practice/practicedb"
 	"callvault/internal/provider/calllog"
 	"callvault/internal/provider/imported"
 	"callvault/internal/vault"
@@ -72,7 +73,7 @@ func TestEachFormatImportsOnce(t *testing.T) {
 	})
 
 	t.Run("AFileIsNoFeed", func(t *testing.T) {
-		feeds, err := c.Queries.FeedList(t.Context())
+		feeds, err := practicedb.New(c.Queries).FeedList(t.Context())
 		sources, _ := c.Sources.List(t.Context(), c.Queries)
 		if err != nil || len(feeds) != 0 || len(sources) != 0 {
 			t.Errorf("feeds %v, sources %v, %v", feeds, sources, err)

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"callvault/internal/ingest/overlap"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
 )
 
 // refuseShift refuses a file whose rows without ids are providers' calls, read in another time zone.
@@ -24,7 +24,7 @@ func refuseShift(shift overlap.Shift) error {
 }
 
 // checkShift looks only at rows without ids, since an id finds its call in any zone.
-func (f *File) checkShift(ctx context.Context, q *store.Queries) error {
+func (f *File) checkShift(ctx context.Context, q postgres.Querier) error {
 	var unnamed []overlap.Sighting
 	for i := range f.rows {
 		if r := &f.rows[i]; r.isUnnamed() {

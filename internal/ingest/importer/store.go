@@ -9,18 +9,21 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/internal/call"
 	"callvault/internal/call/phone"
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/overlap"
 	"callvault/internal/ingest/privacy"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/secret"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 	"callvault/internal/provider/imported"
 	"callvault/internal/provider/providers"
 	"callvault/internal/vault"
+	"callvault/internal/vault/vaultdb"
 )
 
 // batch is how many rows go into one statement.
@@ -37,17 +40,17 @@ type Importer struct {
 
 // Store puts a file's new calls in the vault, all of them or none. Workers make the records afterwards.
 func (im *Importer) Store(ctx context.Context, f *File, name, by string) (Import, error) {
-	if err := f.checkShift(ctx, store.New(im.Pool)); err != nil {
+	if err := f.checkShift(ctx, im.Pool); err != nil {
 		return Import{}, err
 	}
 	done := Import{StartedAt: im.Now(), By: by, Name: vault.CleanText(name, 200), Summary: f.summary}
 	var err error
 	if !f.lastUnnamed.IsZero() {
 		// Outside the transaction, which would otherwise keep the workers waiting.
-		err = store.New(im.Pool).OverlapWatch(ctx, f.lastUnnamed)
+		err = ingestdb.New(im.Pool).OverlapWatch(ctx, f.lastUnnamed)
 	}
 	if err == nil {
-		err = store.InTx(ctx, im.Pool, func(q *store.Queries) error { return im.store(ctx, q, f, &done) })
+		err = pgx.BeginFunc(ctx, im.Pool, func(q pgx.Tx) error { return im.store(ctx, q, f, &done) })
 	}
 	if err != nil {
 		return Import{}, fmt.Errorf("store the calls; importing the file again is safe: %w", err)
@@ -57,15 +60,15 @@ func (im *Importer) Store(ctx context.Context, f *File, name, by string) (Import
 	return done, nil
 }
 
-func (im *Importer) store(ctx context.Context, q *store.Queries, f *File, done *Import) (err error) {
-	if err := q.ImportLock(ctx); err != nil {
+func (im *Importer) store(ctx context.Context, q postgres.Querier, f *File, done *Import) (err error) {
+	if err := ingestdb.New(q).ImportLock(ctx); err != nil {
 		return err
 	}
 	s := storing{q: q, directory: f.directory, at: done.StartedAt, summary: &done.Summary, newUnnamed: map[uuid.UUID]bool{}}
-	if s.sourceID, err = q.ImportSource(ctx, store.ImportSourceParams{Name: imported.Name, Now: done.StartedAt}); err != nil {
+	if s.sourceID, err = ingestdb.New(q).ImportSource(ctx, ingestdb.ImportSourceParams{Name: imported.Name, Now: done.StartedAt}); err != nil {
 		return err
 	}
-	if s.afterEventID, err = q.EventNewestID(ctx); err != nil {
+	if s.afterEventID, err = vaultdb.New(q).EventNewestID(ctx); err != nil {
 		return err
 	}
 	if s.erased, err = privacy.ReadKeys(ctx, q, im.Keyring); err != nil {
@@ -81,22 +84,22 @@ func (im *Importer) store(ctx context.Context, q *store.Queries, f *File, done *
 	}
 	done.sortSites()
 
-	record := store.ImportAddParams{StartedAt: done.StartedAt, StartedBy: done.By, FileName: done.Name, AfterEventID: s.afterEventID}
-	if record.LastEventID, err = q.EventNewestID(ctx); err != nil {
+	record := ingestdb.ImportAddParams{StartedAt: done.StartedAt, StartedBy: done.By, FileName: done.Name, AfterEventID: s.afterEventID}
+	if record.LastEventID, err = vaultdb.New(q).EventNewestID(ctx); err != nil {
 		return err
 	}
 	if record.Summary, err = json.Marshal(done.Summary); err != nil {
 		return err
 	}
-	if done.ID, err = q.ImportAdd(ctx, record); err != nil {
+	if done.ID, err = ingestdb.New(q).ImportAdd(ctx, record); err != nil {
 		return err
 	}
-	return q.ImportSharesAdd(ctx, store.ImportSharesAddParams{ImportID: done.ID, EventIds: s.shared})
+	return ingestdb.New(q).ImportSharesAdd(ctx, ingestdb.ImportSharesAddParams{ImportID: done.ID, EventIds: s.shared})
 }
 
 // storing is one file on its way into the vault.
 type storing struct {
-	q            *store.Queries
+	q            postgres.Querier
 	directory    *practice.Directory
 	sourceID     int32
 	afterEventID int64

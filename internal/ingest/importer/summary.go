@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"callvault/internal/call"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
 	"callvault/internal/provider/providers"
@@ -146,8 +147,8 @@ func (i Import) Notes() []string {
 var ErrNoImport = refusal.NotFound("no such import").WithCommand("each import's summary gives its number")
 
 // Get returns one import as it stands now.
-func Get(ctx context.Context, q *store.Queries, id int64) (Import, error) {
-	found, err := list(ctx, q, store.ImportListParams{ID: id, MaxRows: 1})
+func Get(ctx context.Context, q postgres.Querier, id int64) (Import, error) {
+	found, err := list(ctx, q, ingestdb.ImportListParams{ID: id, MaxRows: 1})
 	if err != nil {
 		return Import{}, err
 	}
@@ -158,12 +159,12 @@ func Get(ctx context.Context, q *store.Queries, id int64) (Import, error) {
 }
 
 // Recent returns the last fifty imports, newest first.
-func Recent(ctx context.Context, q *store.Queries) ([]Import, error) {
-	return list(ctx, q, store.ImportListParams{MaxRows: 50})
+func Recent(ctx context.Context, q postgres.Querier) ([]Import, error) {
+	return list(ctx, q, ingestdb.ImportListParams{MaxRows: 50})
 }
 
-func list(ctx context.Context, q *store.Queries, params store.ImportListParams) ([]Import, error) {
-	rows, err := q.ImportList(ctx, params)
+func list(ctx context.Context, q postgres.Querier, params ingestdb.ImportListParams) ([]Import, error) {
+	rows, err := ingestdb.New(q).ImportList(ctx, params)
 	if err != nil {
 		return nil, fmt.Errorf("read imports: %w", err)
 	}

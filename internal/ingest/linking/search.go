@@ -11,19 +11,20 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
 
 // Search joins some parts to the stored ones that belong with them.
 type Search struct {
-	Queries   *store.Queries
+	Queries   postgres.Querier
 	Directory *practice.Directory
 	Watches   Watches // never changed
 	// Load reads the facts of some ids. Nil reads all that are stored.
 	Load func(context.Context, []uuid.UUID) (call.Parts, error)
 	// Former are links that the parts had when they were last written. What was joined by them may now stand alone.
-	Former []store.JoinLink
+	Former []ingestdb.JoinLink
 }
 
 // Result is what a search found.
@@ -115,14 +116,14 @@ func (r *search) keepFormer(ctx context.Context) error {
 	if len(r.Former) == 0 {
 		return nil
 	}
-	sought := store.JoinLinksMeetingParams{LongestS: int32(call.LongestLink / time.Second)}
+	sought := ingestdb.JoinLinksMeetingParams{LongestS: int32(call.LongestLink / time.Second)}
 	var ids []uuid.UUID
 	for _, link := range r.Former {
 		kind, value, _ := strings.Cut(link.Key, ":")
 		sought.Keys = append(sought.Keys, string(call.LinkKind(kind).Sought())+":"+value)
 		sought.FromAts, sought.ToAts, ids = append(sought.FromAts, link.FromAt), append(sought.ToAts, link.ToAt), append(ids, link.CallID)
 	}
-	others, err := r.Queries.JoinLinksMeeting(ctx, sought)
+	others, err := ingestdb.New(r.Queries).JoinLinksMeeting(ctx, sought)
 	if err != nil {
 		return fmt.Errorf("find what calls were joined to: %w", err)
 	}
@@ -172,8 +173,8 @@ func (r *search) follow(ctx context.Context, kinds ...call.LinkKind) error {
 }
 
 func (r *search) candidates(ctx context.Context, links []call.Link) ([]uuid.UUID, error) {
-	linked := store.JoinLinksMeetingParams{LongestS: int32(call.LongestLink / time.Second)}
-	var unlinked store.JoinCallsMeetingParams
+	linked := ingestdb.JoinLinksMeetingParams{LongestS: int32(call.LongestLink / time.Second)}
+	var unlinked ingestdb.JoinCallsMeetingParams
 	for _, l := range links {
 		linked.Keys = append(linked.Keys, keyOf(l.Kind.Sought(), l.Value))
 		linked.FromAts, linked.ToAts = append(linked.FromAts, l.From), append(linked.ToAts, l.To)
@@ -183,13 +184,13 @@ func (r *search) candidates(ctx context.Context, links []call.Link) ([]uuid.UUID
 			unlinked.FromAts, unlinked.ToAts = append(unlinked.FromAts, l.From), append(unlinked.ToAts, l.To)
 		}
 	}
-	ids, err := r.Queries.JoinLinksMeeting(ctx, linked)
+	ids, err := ingestdb.New(r.Queries).JoinLinksMeeting(ctx, linked)
 	var more []uuid.UUID
 	if err == nil && len(unlinked.Addresses) > 0 {
 		for _, site := range r.Directory.InScope(practice.Scope{All: true}) {
 			unlinked.SiteIds = append(unlinked.SiteIds, site.ID)
 		}
-		more, err = r.Queries.JoinCallsMeeting(ctx, unlinked)
+		more, err = ingestdb.New(r.Queries).JoinCallsMeeting(ctx, unlinked)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("find the other parts of calls: %w", err)
@@ -218,13 +219,13 @@ func (r *search) load(ctx context.Context, ids []uuid.UUID) error {
 
 // Stored reads all the stored facts of some ids.
 func (s Search) Stored(ctx context.Context, ids []uuid.UUID) (call.Parts, error) {
-	rows, err := s.Queries.FactsOfCalls(ctx, ids)
+	rows, err := ingestdb.New(s.Queries).FactsOfCalls(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read the other parts of calls: %w", err)
 	}
 	parts := call.Parts{}
 	for _, row := range rows {
-		if parts[row.CallID], err = store.AppendFacts(parts[row.CallID], row.Facts); err != nil {
+		if parts[row.CallID], err = call.AppendFacts(parts[row.CallID], row.Facts); err != nil {
 			return nil, err
 		}
 	}
@@ -232,8 +233,8 @@ func (s Search) Stored(ctx context.Context, ids []uuid.UUID) (call.Parts, error)
 }
 
 // WriteLinks stores the links by which later searches find the parts.
-func (r Result) WriteLinks(ctx context.Context, q *store.Queries, watches Watches) error {
-	var rows store.JoinLinksWriteParams
+func (r Result) WriteLinks(ctx context.Context, q postgres.Querier, watches Watches) error {
+	var rows ingestdb.JoinLinksWriteParams
 	for id := range r.Facts {
 		rows.Written = append(rows.Written, id)
 		for _, l := range r.links[id] {
@@ -243,7 +244,7 @@ func (r Result) WriteLinks(ctx context.Context, q *store.Queries, watches Watche
 			}
 		}
 	}
-	if err := q.JoinLinksWrite(ctx, rows); err != nil {
+	if err := ingestdb.New(q).JoinLinksWrite(ctx, rows); err != nil {
 		return fmt.Errorf("record how calls are joined: %w", err)
 	}
 	return nil

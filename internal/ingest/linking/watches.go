@@ -10,7 +10,8 @@ import (
 	"strconv"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 )
 
 // Watches are the addresses at which calls have been joined, by their codes. They
@@ -18,8 +19,8 @@ import (
 type Watches map[int32]bool
 
 // ReadWatches returns the stored watches.
-func ReadWatches(ctx context.Context, q *store.Queries) (Watches, error) {
-	codes, err := q.JoinWatchList(ctx)
+func ReadWatches(ctx context.Context, q postgres.Querier) (Watches, error) {
+	codes, err := ingestdb.New(q).JoinWatchList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read where calls have been joined: %w", err)
 	}

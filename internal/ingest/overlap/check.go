@@ -9,7 +9,8 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
 
@@ -25,11 +26,11 @@ func PeriodOf(t time.Time) time.Time { return t.UTC().Truncate(period) }
 
 // Check matches the rows of one period in which calls have changed, and queues the rows that
 // must leave or come back. It reports whether there was such a period. q must be a transaction.
-func Check(ctx context.Context, q *store.Queries, d *practice.Directory) (worked bool, err error) {
-	if err := q.OverlapLock(ctx); err != nil {
+func Check(ctx context.Context, q postgres.Querier, d *practice.Directory) (worked bool, err error) {
+	if err := ingestdb.New(q).OverlapLock(ctx); err != nil {
 		return false, fmt.Errorf("wait to match imported rows: %w", err)
 	}
-	periods, err := q.OverlapChecksTake(ctx)
+	periods, err := ingestdb.New(q).OverlapChecksTake(ctx)
 	if err == nil && len(periods) > 0 {
 		err = checkPeriod(ctx, q, d, periods[0])
 	}
@@ -39,12 +40,12 @@ func Check(ctx context.Context, q *store.Queries, d *practice.Directory) (worked
 	return len(periods) > 0, nil
 }
 
-func checkPeriod(ctx context.Context, q *store.Queries, d *practice.Directory, start time.Time) error {
+func checkPeriod(ctx context.Context, q postgres.Querier, d *practice.Directory, start time.Time) error {
 	rows, told, err := readCalls(ctx, q, d, start)
 	if err != nil {
 		return err
 	}
-	leftOut, err := q.OverlapLeftOut(ctx, store.OverlapLeftOutParams{FromAt: start.Add(-margin), ToAt: start.Add(period + margin)})
+	leftOut, err := ingestdb.New(q).OverlapLeftOut(ctx, ingestdb.OverlapLeftOutParams{FromAt: start.Add(-margin), ToAt: start.Add(period + margin)})
 	if err != nil || len(told) == 0 && len(leftOut) == 0 {
 		return err
 	}
@@ -66,20 +67,20 @@ func checkPeriod(ctx context.Context, q *store.Queries, d *practice.Directory, s
 			back = append(back, row.CallID)
 		}
 	}
-	if err := q.OverlapPutBack(ctx, back); err != nil {
+	if err := ingestdb.New(q).OverlapPutBack(ctx, back); err != nil {
 		return err
 	}
 	gone, err := leaveOut(ctx, q, rows, start, func(id uuid.UUID) bool { return matched[id] && !wasLeftOut[id] })
 	if err != nil {
 		return err
 	}
-	return q.RefoldsAdd(ctx, append(back, gone...))
+	return ingestdb.New(q).RefoldsAdd(ctx, append(back, gone...))
 }
 
 // LeaveOutNew leaves out, before they are ever written, the new rows of one period that providers
 // have told of already, and returns their ids. rows are all that a file has in the period.
 // Rows of other files and periods are not weighed, so the Check that follows has the last word.
-func LeaveOutNew(ctx context.Context, q *store.Queries, d *practice.Directory, rows []call.Call, isNew func(uuid.UUID) bool) ([]uuid.UUID, error) {
+func LeaveOutNew(ctx context.Context, q postgres.Querier, d *practice.Directory, rows []call.Call, isNew func(uuid.UUID) bool) ([]uuid.UUID, error) {
 	start := PeriodOf(rows[0].StartedAt)
 	_, told, err := readCalls(ctx, q, d, start)
 	if err != nil || len(told) == 0 {
@@ -89,27 +90,27 @@ func LeaveOutNew(ctx context.Context, q *store.Queries, d *practice.Directory, r
 	return leaveOut(ctx, q, rows, start, func(id uuid.UUID) bool { return matched[id] && isNew(id) })
 }
 
-func leaveOut(ctx context.Context, q *store.Queries, rows []call.Call, start time.Time, chosen func(uuid.UUID) bool) ([]uuid.UUID, error) {
-	var p store.OverlapLeaveOutParams
+func leaveOut(ctx context.Context, q postgres.Querier, rows []call.Call, start time.Time, chosen func(uuid.UUID) bool) ([]uuid.UUID, error) {
+	var p ingestdb.OverlapLeaveOutParams
 	for _, row := range rows {
 		if chosen(row.ID) && PeriodOf(row.StartedAt).Equal(start) {
 			p.CallIds, p.StartedAts = append(p.CallIds, row.ID), append(p.StartedAts, row.StartedAt)
 		}
 	}
-	return p.CallIds, q.OverlapLeaveOut(ctx, p)
+	return p.CallIds, ingestdb.New(q).OverlapLeaveOut(ctx, p)
 }
 
 // readCalls returns the rows that are among the calls in and around a period, and the providers' calls there.
-func readCalls(ctx context.Context, q *store.Queries, d *practice.Directory, start time.Time) (rows, told []call.Call, err error) {
+func readCalls(ctx context.Context, q postgres.Querier, d *practice.Directory, start time.Time) (rows, told []call.Call, err error) {
 	return readBetween(ctx, q, d, start.Add(-margin), start.Add(period+margin))
 }
 
-func readBetween(ctx context.Context, q *store.Queries, d *practice.Directory, from, to time.Time) (rows, told []call.Call, err error) {
-	ask := store.OverlapCallsParams{FromAt: from, ToAt: to}
+func readBetween(ctx context.Context, q postgres.Querier, d *practice.Directory, from, to time.Time) (rows, told []call.Call, err error) {
+	ask := ingestdb.OverlapCallsParams{FromAt: from, ToAt: to}
 	for _, site := range d.InScope(practice.Scope{All: true}) {
 		ask.SiteIds = append(ask.SiteIds, site.ID)
 	}
-	found, err := q.OverlapCalls(ctx, ask)
+	found, err := ingestdb.New(q).OverlapCalls(ctx, ask)
 	for _, f := range found {
 		c := call.Call{
 			ID: f.ID, SiteID: f.SiteID, StartedAt: f.StartedAt, Direction: call.Direction(f.Direction),
@@ -125,15 +126,15 @@ func readBetween(ctx context.Context, q *store.Queries, d *practice.Directory, f
 }
 
 // foldRows gives the calls that some rows would be. One that was undone gives none.
-func foldRows(ctx context.Context, q *store.Queries, d *practice.Directory, ids []uuid.UUID) (rows []call.Call, err error) {
-	stored, err := q.FactsOfCalls(ctx, ids)
+func foldRows(ctx context.Context, q postgres.Querier, d *practice.Directory, ids []uuid.UUID) (rows []call.Call, err error) {
+	stored, err := ingestdb.New(q).FactsOfCalls(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
 	facts := make(map[uuid.UUID][]call.Fact, len(ids))
 	for _, row := range stored {
 		// Facts that cannot be read must not hold up every later period. Their row goes back to the workers.
-		facts[row.CallID], _ = store.AppendFacts(facts[row.CallID], row.Facts)
+		facts[row.CallID], _ = call.AppendFacts(facts[row.CallID], row.Facts)
 	}
 	for id, all := range facts {
 		if c, ok := call.Fold(all, d); ok {

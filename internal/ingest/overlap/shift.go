@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
 
@@ -29,7 +29,7 @@ type Shift struct {
 // FindShift reports whether rows, which it sorts, repeat providers' calls at another time, as they do
 // when read in the wrong zone. Rows whose number no provider told of within shiftMost say nothing
 // either way, so a long file that overlaps the providers' calls only at its end is found out too.
-func FindShift(ctx context.Context, q *store.Queries, d *practice.Directory, rows []Sighting) (Shift, error) {
+func FindShift(ctx context.Context, q postgres.Querier, d *practice.Directory, rows []Sighting) (Shift, error) {
 	slices.SortFunc(rows, func(a, b Sighting) int { return a.at.Compare(b.at) })
 	tally := shiftTally{rows: map[time.Duration]int{}, callers: map[time.Duration]map[string]bool{}}
 	for len(rows) > 0 {

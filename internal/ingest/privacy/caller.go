@@ -13,9 +13,10 @@ import (
 
 	"github.com/nyaruka/phonenumbers"
 
-	"callvault/internal/insight/report"
+	"callvault/internal/call/phone"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 )
 
@@ -54,8 +55,8 @@ func callerOf(text, region string) (Caller, bool) {
 }
 
 // Find reads a number however it was typed, and changes nothing.
-func Find(ctx context.Context, q *store.Queries, typed string) (Caller, error) {
-	number, err := report.ParseNumber(typed)
+func Find(ctx context.Context, q postgres.Querier, typed string) (Caller, error) {
+	number, err := phone.ParseNumber(typed)
 	if err != nil || len(number) < shortestNational {
 		return Caller{}, ErrNotANumber
 	}
@@ -68,14 +69,14 @@ func Find(ctx context.Context, q *store.Queries, typed string) (Caller, error) {
 		return Caller{}, ErrNotANumber
 	}
 
-	ours, err := q.NumberIsOurs(ctx, c.Number)
+	ours, err := ingestdb.New(q).NumberIsOurs(ctx, c.Number)
 	if err != nil {
 		return Caller{}, fmt.Errorf("look among the practice's numbers: %w", err)
 	}
 	if ours {
 		return Caller{}, ErrOurs
 	}
-	parties, err := q.PartiesEndingIn(ctx, c.national)
+	parties, err := ingestdb.New(q).PartiesEndingIn(ctx, c.national)
 	if err != nil {
 		return Caller{}, fmt.Errorf("count the caller's calls: %w", err)
 	}
@@ -93,8 +94,8 @@ func (c Caller) writes(digits string) bool {
 
 // findNational settles the country of digits without a plus: by the callers we
 // hold, or else by the practice's own lines. It never takes an ending for the whole.
-func findNational(ctx context.Context, q *store.Queries, digits, asDialled string) (Caller, error) {
-	parties, err := q.PartiesEndingIn(ctx, digits)
+func findNational(ctx context.Context, q postgres.Querier, digits, asDialled string) (Caller, error) {
+	parties, err := ingestdb.New(q).PartiesEndingIn(ctx, digits)
 	if err != nil {
 		return Caller{}, fmt.Errorf("look for the caller: %w", err)
 	}

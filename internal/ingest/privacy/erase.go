@@ -11,10 +11,11 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/internal/call/phone"
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/source"
 	"callvault/internal/platform/secret"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
+	"callvault/internal/vault/vaultdb"
 )
 
 const (
@@ -37,17 +38,17 @@ type Eraser struct {
 
 // Erase replaces a caller with an alias in all that is stored. It reads every
 // raw event, in short steps. If it is cut off, running it again finishes it.
-func (e *Eraser) Erase(ctx context.Context, c Caller, by string) (store.Erasure, error) {
+func (e *Eraser) Erase(ctx context.Context, c Caller, by string) (ingestdb.Erasure, error) {
 	b, err := e.begin(ctx, c, by)
 	if err != nil {
-		return store.Erasure{}, err
+		return ingestdb.Erasure{}, err
 	}
-	var done []store.Erasure
+	var done []ingestdb.Erasure
 	if err = e.Begun(ctx); err == nil {
 		done, err = e.search(ctx, []string{b.alias}, b, c.national[len(c.national)-endingLength:])
 	}
 	if err != nil {
-		return store.Erasure{}, fmt.Errorf("the erasure did not finish; erase the number again: %w", err)
+		return ingestdb.Erasure{}, fmt.Errorf("the erasure did not finish; erase the number again: %w", err)
 	}
 	return done[0], nil
 }
@@ -77,15 +78,15 @@ func (e *Eraser) begin(ctx context.Context, c Caller, by string) (begun, error) 
 		if len(known.keys) > 0 {
 			key = known.keys[0]
 		}
-		row := store.ErasureBeginParams{Alias: b.alias, SealedKey: outer.Seal(key, keyLabel), ErasedAt: e.Now(), ErasedBy: by}
+		row := ingestdb.ErasureBeginParams{Alias: b.alias, SealedKey: outer.Seal(key, keyLabel), ErasedAt: e.Now(), ErasedBy: by}
 		for _, spelling := range slices.Compact(slices.Sorted(slices.Values(c.spellings))) {
 			d := newHasher(key).of(spelling)
 			row.Digests = append(row.Digests, d[:])
 		}
-		if err := q.ErasureBegin(ctx, row); err != nil {
+		if err := ingestdb.New(q).ErasureBegin(ctx, row); err != nil {
 			return fmt.Errorf("record the erasure: %w", err)
 		}
-		b.upToID, err = q.EventNewestID(ctx)
+		b.upToID, err = vaultdb.New(q).EventNewestID(ctx)
 		return err
 	})
 	return b, err
@@ -110,12 +111,12 @@ func (o Outstanding) Any() bool { return o.any }
 
 // Outstanding finds the erasures that a restore undid, that an earlier release made, or that were cut off.
 func (e *Eraser) Outstanding(ctx context.Context) (o Outstanding, err error) {
-	q := store.New(e.Pool)
+	q := e.Pool
 	r, err := readRegister(ctx, q, e.Sources.Keyring)
 	if err != nil || len(r.all) == 0 {
 		return o, err
 	}
-	if o.ids, err = q.ErasedIDsUnsearched(ctx); err != nil {
+	if o.ids, err = ingestdb.New(q).ErasedIDsUnsearched(ctx); err != nil {
 		return o, fmt.Errorf("read the ids of erased calls: %w", err)
 	}
 	o.any = len(o.ids) > 0
@@ -142,7 +143,7 @@ func (e *Eraser) Finish(ctx context.Context, o Outstanding) error {
 	if _, err := e.search(ctx, o.aliases, begun{}, ending); err != nil {
 		return fmt.Errorf("finish erasing callers: %w", err)
 	}
-	if err := store.New(e.Pool).ErasedIDsSearched(ctx, o.ids); err != nil {
+	if err := ingestdb.New(e.Pool).ErasedIDsSearched(ctx, o.ids); err != nil {
 		return fmt.Errorf("note the search for erased calls: %w", err)
 	}
 	return nil

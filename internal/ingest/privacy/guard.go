@@ -7,8 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/secret"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 )
@@ -39,7 +40,7 @@ type idsAt struct {
 const keyRetry = 5 * time.Second
 
 // register costs no query unless the settings have changed.
-func (g *Guard) register(ctx context.Context, q *store.Queries, revision int64) (register, error) {
+func (g *Guard) register(ctx context.Context, q postgres.Querier, revision int64) (register, error) {
 	last := g.current.Load()
 	if last != nil && last.revision == revision && (last.locked == 0 || g.Now().Sub(last.readAt) < keyRetry) {
 		return last.register, nil
@@ -56,8 +57,8 @@ func (g *Guard) register(ctx context.Context, q *store.Queries, revision int64) 
 }
 
 // erasedIDs reads them again when their count has changed, since workers add to them without changing the settings.
-func (g *Guard) erasedIDs(ctx context.Context, q *store.Queries, revision int64) (erasedIDs, error) {
-	n, err := q.ErasedIDCount(ctx)
+func (g *Guard) erasedIDs(ctx context.Context, q postgres.Querier, revision int64) (erasedIDs, error) {
+	n, err := ingestdb.New(q).ErasedIDCount(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("count the ids of erased calls: %w", err)
 	}
@@ -73,7 +74,7 @@ func (g *Guard) erasedIDs(ctx context.Context, q *store.Queries, revision int64)
 
 // Screen returns a screen for one batch of events, or nil if nobody is erased.
 // q is the transaction that will write their calls, and holds the settings.
-func (g *Guard) Screen(ctx context.Context, q *store.Queries, directory *practice.Directory, providers provider.Set) (*Screen, error) {
+func (g *Guard) Screen(ctx context.Context, q postgres.Querier, directory *practice.Directory, providers provider.Set) (*Screen, error) {
 	r, err := g.register(ctx, q, directory.Revision)
 	if err != nil || len(r.all) == 0 {
 		return nil, err

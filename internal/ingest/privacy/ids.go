@@ -12,7 +12,8 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/provider/imported"
 )
 
@@ -22,8 +23,8 @@ type providerID struct{ provider, id string }
 // erasedIDs gives the alias of the erased caller whose call an id belongs to.
 type erasedIDs map[providerID]string
 
-func readErasedIDs(ctx context.Context, q *store.Queries) (erasedIDs, error) {
-	rows, err := q.ErasedIDList(ctx)
+func readErasedIDs(ctx context.Context, q postgres.Querier) (erasedIDs, error) {
+	rows, err := ingestdb.New(q).ErasedIDList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the ids of erased calls: %w", err)
 	}
@@ -121,7 +122,7 @@ func (s *Screen) learn(ctx context.Context, provider, alias string, ids []string
 			continue
 		}
 		s.learned[providerID{provider, id}] = alias
-		if err := s.q.ErasedIDAdd(ctx, store.ErasedIDAddParams{Provider: provider, ID: id, Alias: alias, Searched: s.searching}); err != nil {
+		if err := ingestdb.New(s.q).ErasedIDAdd(ctx, ingestdb.ErasedIDAddParams{Provider: provider, ID: id, Alias: alias, Searched: s.searching}); err != nil {
 			return fmt.Errorf("note the id of an erased call: %w", err)
 		}
 	}

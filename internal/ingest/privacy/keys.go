@@ -12,10 +12,12 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/secret"
-	"callvault/internal/platform/store"
 	"callvault/internal/provider/imported"
 	"callvault/internal/vault"
+	"callvault/internal/vault/vaultdb"
 )
 
 // There are few enough numbers to try them all against a plain hash of an erased caller's event.
@@ -88,12 +90,12 @@ func (s *Screen) renameCall(ctx context.Context, from, to string, dropped bool) 
 		encoded, _ := json.Marshal(id) // A string always can be.
 		return `"call":` + string(encoded)
 	}
-	rename := store.CallRenameParams{
+	rename := ingestdb.CallRenameParams{
 		OldID: call.ID(imported.Name, from), NewID: call.ID(imported.Name, to), ProviderCallID: to, OldJson: asInFacts(from), NewJson: asInFacts(to),
 	}
-	held, err := s.q.ImportHeldCalls(ctx, []uuid.UUID{rename.OldID})
+	held, err := ingestdb.New(s.q).ImportHeldCalls(ctx, []uuid.UUID{rename.OldID})
 	if err == nil && (len(held) > 0 || dropped) {
-		err = s.q.CallRename(ctx, rename)
+		err = ingestdb.New(s.q).CallRename(ctx, rename)
 	}
 	if err != nil {
 		return fmt.Errorf("give an imported call another id: %w", err)
@@ -105,7 +107,7 @@ func (s *Screen) renameCall(ctx context.Context, from, to string, dropped bool) 
 type Keys struct{ matcher }
 
 // ReadKeys returns the Keys of the erasures so far.
-func ReadKeys(ctx context.Context, q *store.Queries, keyring secret.Keyring) (Keys, error) {
+func ReadKeys(ctx context.Context, q postgres.Querier, keyring secret.Keyring) (Keys, error) {
 	r, err := readRegister(ctx, q, keyring)
 	return Keys{r.matcher()}, err
 }
@@ -119,7 +121,7 @@ func (k Keys) CallIDs(id uuid.UUID) (ids []uuid.UUID) {
 }
 
 // Recognise gives those of one source's events that are held under a keyed hash that key, so that they are not stored again.
-func (k Keys) Recognise(ctx context.Context, q *store.Queries, events []vault.Event) error {
+func (k Keys) Recognise(ctx context.Context, q postgres.Querier, events []vault.Event) error {
 	keyed := make([][]string, len(events))
 	for i, e := range events {
 		keyed[i] = k.keyed(keyedEventPrefix, e.StoredKey())
@@ -128,7 +130,7 @@ func (k Keys) Recognise(ctx context.Context, q *store.Queries, events []vault.Ev
 	if len(all) == 0 {
 		return nil
 	}
-	rows, err := q.EventsByKeys(ctx, store.EventsByKeysParams{SourceID: events[0].SourceID, Keys: all})
+	rows, err := vaultdb.New(q).EventsByKeys(ctx, vaultdb.EventsByKeysParams{SourceID: events[0].SourceID, Keys: all})
 	if err != nil {
 		return fmt.Errorf("look for erased callers' events: %w", err)
 	}

@@ -9,8 +9,9 @@ import (
 	"hash"
 	"slices"
 
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/secret"
-	"callvault/internal/platform/store"
 )
 
 // keyLabel is what the hashes' key is sealed under.
@@ -23,7 +24,7 @@ type register struct {
 	// keys are the hashes' keys that the installation's key opens. New hashes are made with the
 	// first. There is a second if a caller was erased while a restore had taken the first away.
 	keys     [][]byte
-	byDigest map[digest][]store.Erasure // oldest first
+	byDigest map[digest][]ingestdb.Erasure // oldest first
 	all      []Erasure
 	aliases  map[string]bool
 	locked   int
@@ -31,24 +32,24 @@ type register struct {
 
 // Erasure is a caller who was erased, as far as anything is known of them.
 type Erasure struct {
-	store.Erasure
+	ingestdb.Erasure
 	// Locked means that it was made with another key, so the number cannot be recognised in what arrives late.
 	Locked bool
 }
 
 // List returns every erasure, newest first.
-func List(ctx context.Context, q *store.Queries, keyring secret.Keyring) ([]Erasure, error) {
+func List(ctx context.Context, q postgres.Querier, keyring secret.Keyring) ([]Erasure, error) {
 	r, err := readRegister(ctx, q, keyring)
 	slices.Reverse(r.all)
 	return r.all, err
 }
 
-func readRegister(ctx context.Context, q *store.Queries, keyring secret.Keyring) (register, error) {
-	rows, err := q.ErasureList(ctx)
+func readRegister(ctx context.Context, q postgres.Querier, keyring secret.Keyring) (register, error) {
+	rows, err := ingestdb.New(q).ErasureList(ctx)
 	if err != nil {
 		return register{}, fmt.Errorf("read erasures: %w", err)
 	}
-	r := register{byDigest: map[digest][]store.Erasure{}, aliases: map[string]bool{}}
+	r := register{byDigest: map[digest][]ingestdb.Erasure{}, aliases: map[string]bool{}}
 	if len(rows) == 0 {
 		return r, nil
 	}
@@ -98,7 +99,7 @@ func (r register) matcher() matcher {
 	return m
 }
 
-func (m matcher) erasuresOf(spelling string) (erasures []store.Erasure) {
+func (m matcher) erasuresOf(spelling string) (erasures []ingestdb.Erasure) {
 	for _, h := range m.hashers {
 		erasures = append(erasures, m.byDigest[h.of(spelling)]...)
 	}

@@ -12,7 +12,7 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/ingest/privacy/redact"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/provider"
 	"callvault/internal/provider/imported"
 	"callvault/internal/vault"
@@ -28,7 +28,7 @@ type Screen struct {
 	// begun is the erasure that has just been asked for, if any.
 	begun begun
 
-	q         *store.Queries
+	q         postgres.Querier
 	sites     call.Mapping
 	providers provider.Set
 	now       time.Time

@@ -8,14 +8,17 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
 	"callvault/internal/call"
 	"callvault/internal/call/phone"
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/privacy/redact"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/vault"
+	"callvault/internal/vault/vaultdb"
 )
 
 const (
@@ -28,7 +31,7 @@ const (
 // search is one reading of all that is stored, for every erased caller.
 type search struct {
 	*Eraser
-	q      *store.Queries
+	q      postgres.Querier
 	screen *Screen
 	// ending is in every fact that can still hold an erased number.
 	ending string
@@ -41,12 +44,12 @@ type search struct {
 }
 
 // search does first what staff can see, since the raw events take longest. It returns the erasures of the aliases, finished.
-func (e *Eraser) search(ctx context.Context, aliases []string, b begun, ending string) (done []store.Erasure, err error) {
-	s := &search{Eraser: e, q: store.New(e.Pool), ending: ending, ofCalls: map[int64]string{}, events: map[string]int32{}, notes: map[string]int32{}}
+func (e *Eraser) search(ctx context.Context, aliases []string, b begun, ending string) (done []ingestdb.Erasure, err error) {
+	s := &search{Eraser: e, q: e.Pool, ending: ending, ofCalls: map[int64]string{}, events: map[string]int32{}, notes: map[string]int32{}}
 	for _, step := range []func(context.Context) error{
 		func(ctx context.Context) error { return s.prepare(ctx, b) },
 		s.rewriteFacts, s.rewriteNotes, s.renameImports,
-		func(ctx context.Context) error { return s.q.ErasuresOffCalls(ctx, aliases) },
+		func(ctx context.Context) error { return ingestdb.New(s.q).ErasuresOffCalls(ctx, aliases) },
 		s.rewriteEvents,
 		// Once more, for a worker that lacks the key and has meanwhile read an event as it was.
 		s.rewriteFacts,
@@ -60,7 +63,7 @@ func (e *Eraser) search(ctx context.Context, aliases []string, b begun, ending s
 		if !slices.Contains(aliases, erasure.Alias) {
 			continue
 		}
-		row, err := s.q.ErasureFinish(ctx, store.ErasureFinishParams{
+		row, err := ingestdb.New(s.q).ErasureFinish(ctx, ingestdb.ErasureFinishParams{
 			Alias: erasure.Alias, Events: s.events[erasure.Alias], Notes: s.notes[erasure.Alias],
 			// Its hashes can be keyed once its key is back, unless that was given up.
 			StillDue: erasure.Locked && len(erasure.SealedKey) > 0,
@@ -93,15 +96,15 @@ func (s *search) prepare(ctx context.Context, b begun) error {
 		matcher: r.matcher(), ids: ids, learned: erasedIDs{}, searching: true, begun: b,
 		sites: directory, providers: s.Sources.Providers, now: s.Now(),
 	}
-	s.upToID, err = s.q.EventNewestID(ctx)
+	s.upToID, err = vaultdb.New(s.q).EventNewestID(ctx)
 	return err
 }
 
 // rewriteEach changes rows a few at a time while the workers wait, so change reads each as it stands.
 func rewriteEach[T any](ctx context.Context, s *search, rows []T, change func(context.Context, T) error) error {
 	for batch := range slices.Chunk(rows, rewriteBatch) {
-		err := store.InTx(ctx, s.Pool, func(q *store.Queries) error {
-			if err := q.WorkersPause(ctx); err != nil {
+		err := pgx.BeginFunc(ctx, s.Pool, func(q pgx.Tx) error {
+			if err := ingestdb.New(q).WorkersPause(ctx); err != nil {
 				return fmt.Errorf("pause the workers: %w", err)
 			}
 			s.screen.q, s.screen.batch = q, nil
@@ -123,7 +126,7 @@ func (s *search) mayConcern(e vault.Event, provider string) bool {
 	return s.screen.mentioned(provider, payloadOf(e)) != "" || len(s.screen.named(e)) > 0
 }
 
-func asEvent(row store.Fact) vault.Event {
+func asEvent(row ingestdb.Fact) vault.Event {
 	return vault.Event{ID: row.EventID, Delivery: vault.Delivery{Body: row.Facts}}
 }
 
@@ -131,7 +134,7 @@ func asEvent(row store.Fact) vault.Event {
 func (s *search) rewriteFacts(ctx context.Context) error {
 	calls := map[uuid.UUID]bool{}
 	for after := int64(0); after < s.upToID; after += factsStep {
-		rows, err := s.q.FactsHolding(ctx, store.FactsHoldingParams{
+		rows, err := ingestdb.New(s.q).FactsHolding(ctx, ingestdb.FactsHoldingParams{
 			AfterID: after, UpToID: min(after+factsStep, s.upToID), Text: []byte(s.ending), Alias: []byte(phone.AliasPrefix),
 		})
 		if err != nil {
@@ -151,16 +154,16 @@ func (s *search) rewriteFacts(ctx context.Context) error {
 
 func (s *search) rewriteCall(ctx context.Context, id uuid.UUID) error {
 	q := s.screen.q
-	rows, err := q.FactsOfCalls(ctx, []uuid.UUID{id})
+	rows, err := ingestdb.New(q).FactsOfCalls(ctx, []uuid.UUID{id})
 	if err != nil {
 		return err
 	}
 	// Once the earliest has its alias, the rest follow it.
-	slices.SortFunc(rows, func(a, b store.Fact) int { return int(a.EventID - b.EventID) })
+	slices.SortFunc(rows, func(a, b ingestdb.Fact) int { return int(a.EventID - b.EventID) })
 	var all []call.Fact
 	for _, row := range rows {
 		e := asEvent(row)
-		if facts, _ := store.AppendFacts(nil, row.Facts); len(facts) > 0 {
+		if facts, _ := call.AppendFacts(nil, row.Facts); len(facts) > 0 {
 			e.ReceivedAt = facts[0].Seen
 		}
 		aliases, err := s.screen.aliasesFor(ctx, e, "", []uuid.UUID{id})
@@ -169,11 +172,11 @@ func (s *search) rewriteCall(ctx context.Context, id uuid.UUID) error {
 		}
 		if len(aliases) > 0 {
 			row.Facts = []byte(redact.Lookup(func(spelling string) string { return aliases[spelling] }).Payload(string(row.Facts)))
-			if err := q.FactsRewrite(ctx, store.FactsRewriteParams{CallID: id, EventID: row.EventID, Facts: row.Facts}); err != nil {
+			if err := ingestdb.New(q).FactsRewrite(ctx, ingestdb.FactsRewriteParams{CallID: id, EventID: row.EventID, Facts: row.Facts}); err != nil {
 				return err
 			}
 		}
-		all, _ = store.AppendFacts(all, row.Facts) // The refold reports facts that cannot be read.
+		all, _ = call.AppendFacts(all, row.Facts) // The refold reports facts that cannot be read.
 	}
 	alias, err := s.screen.learnCall(ctx, id, all)
 	for _, row := range rows {
@@ -236,20 +239,20 @@ func (s *search) erasedAfter(at time.Time, gave *string) redact.Lookup {
 
 // rewriteNotes empties what staff wrote about a caller, and takes the number out of what they wrote about others.
 func (s *search) rewriteNotes(ctx context.Context) error {
-	notes, err := s.q.NotesToSearch(ctx, s.ending)
+	notes, err := ingestdb.New(s.q).NotesToSearch(ctx, s.ending)
 	if err != nil {
 		return fmt.Errorf("search the notes: %w", err)
 	}
 	for _, note := range notes {
 		var alias string
 		lookup := s.erasedAfter(note.AboutAt, &alias)
-		to := store.NoteRewriteParams{ID: note.ID, Number: lookup.Payload(note.Number)}
+		to := ingestdb.NoteRewriteParams{ID: note.ID, Number: lookup.Payload(note.Number)}
 		if to.Number == note.Number {
 			if to.Note = lookup.Prose(note.Note); to.Note == note.Note {
 				continue
 			}
 		}
-		if err := s.q.NoteRewrite(ctx, to); err != nil {
+		if err := ingestdb.New(s.q).NoteRewrite(ctx, to); err != nil {
 			return fmt.Errorf("rewrite a note: %w", err)
 		}
 		if note.IsNote {
@@ -261,10 +264,10 @@ func (s *search) rewriteNotes(ctx context.Context) error {
 
 func (s *search) renameImports(ctx context.Context) error {
 	lookup := s.erasedAfter(time.Time{}, new(string))
-	imports, err := s.q.ImportNames(ctx)
+	imports, err := ingestdb.New(s.q).ImportNames(ctx)
 	for _, i := range imports {
 		if name := lookup.Prose(i.FileName); name != i.FileName && err == nil {
-			err = s.q.ImportRename(ctx, store.ImportRenameParams{ID: i.ID, FileName: name})
+			err = ingestdb.New(s.q).ImportRename(ctx, ingestdb.ImportRenameParams{ID: i.ID, FileName: name})
 		}
 	}
 	if err != nil {

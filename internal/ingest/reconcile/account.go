@@ -7,9 +7,10 @@ import (
 	"maps"
 	"slices"
 
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/simulated"
 	"callvault/internal/ingest/source"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/provider/rest"
@@ -27,7 +28,7 @@ const (
 )
 
 // checkNamedAccount compares the account that the newest webhooks name with the one in the credentials.
-func checkNamedAccount(ctx context.Context, q *store.Queries, s source.Source, account provider.Account) error {
+func checkNamedAccount(ctx context.Context, q postgres.Querier, s source.Source, account provider.Account) error {
 	namer, names := s.Provider.(vault.AccountNamer)
 	scoped, knows := account.(provider.Scoped)
 	// With several secrets, the newest webhooks may all be a subaccount's.
@@ -80,7 +81,7 @@ func (s *sweeper) readRecord(ctx context.Context, w provider.Window) error {
 		return err
 	}
 	// Only recent calls count, since the provider may have forgotten older ones.
-	witnesses, err := s.q.CallsHeardOfSource(ctx, store.CallsHeardOfSourceParams{
+	witnesses, err := ingestdb.New(s.q).CallsHeardOfSource(ctx, ingestdb.CallsHeardOfSourceParams{
 		SiteIds: s.allSiteIDs(), SourceID: s.source.ID, MaxRows: witnessesLeast, SimulatedMark: s.simulatedMark(),
 		FromAt: practice.Later(w.From, s.StartedAt.Add(-rememberedFor)), EndedBy: w.To.Add(-listedWithin),
 	})
@@ -119,7 +120,7 @@ func (s *sweeper) keepIfBelieved(ctx context.Context, d *doubt, records []provid
 	if err != nil {
 		return err
 	}
-	told, err := s.q.CallsToldByWebhook(ctx, slices.Collect(maps.Keys(collect(factsByCall{}, read))))
+	told, err := ingestdb.New(s.q).CallsToldByWebhook(ctx, slices.Collect(maps.Keys(collect(factsByCall{}, read))))
 	if err != nil {
 		return fmt.Errorf("look up the provider's calls: %w", err)
 	}

@@ -10,7 +10,8 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/callstore"
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/provider"
 	"callvault/internal/vault"
 )
@@ -18,13 +19,13 @@ import (
 // catchAnswers keeps what shows that a caller whom we hold as unanswered is now
 // talking. Such a call is neither missing nor over, so no sweep would be started for it.
 func (a *agent) catchAnswers(ctx context.Context, probed []fetched, now time.Time) error {
-	rows, err := a.q.CallsLiveOfSource(ctx, store.CallsLiveOfSourceParams{SourceID: a.source.ID, Now: now})
+	rows, err := ingestdb.New(a.q).CallsLiveOfSource(ctx, ingestdb.CallsLiveOfSourceParams{SourceID: a.source.ID, Now: now})
 	if err != nil {
 		return fmt.Errorf("read live calls: %w", err)
 	}
 	var unanswered []call.Call
 	for _, row := range rows {
-		if c := row.Record(now); c.Direction == call.Inbound && c.State != call.StateTalking && now.Sub(c.StartedAt) >= grace {
+		if c := callstore.Row(row).Record(now); c.Direction == call.Inbound && c.State != call.StateTalking && now.Sub(c.StartedAt) >= grace {
 			unanswered = append(unanswered, c)
 		}
 	}

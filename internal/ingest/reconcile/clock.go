@@ -5,7 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 )
 
 // A reading is stored again only when it has moved or is getting old.
@@ -16,7 +17,7 @@ const (
 
 // clockReader stores how far our clock is from one provider's, for trust to judge.
 type clockReader struct {
-	q        *store.Queries
+	q        postgres.Querier
 	sourceID int32
 
 	mu       sync.Mutex
@@ -31,7 +32,7 @@ func (c *clockReader) note(ctx context.Context, ahead time.Duration) {
 		return
 	}
 	// After a failure the next reply tries again.
-	if c.q.ClockReadingSet(ctx, store.ClockReadingSetParams{SourceID: c.sourceID, AheadMs: ahead.Milliseconds()}) == nil {
+	if ingestdb.New(c.q).ClockReadingSet(ctx, ingestdb.ClockReadingSetParams{SourceID: c.sourceID, AheadMs: ahead.Milliseconds()}) == nil {
 		c.stored, c.storedAt = ahead, time.Now()
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/practice"
 )
 
@@ -58,7 +58,7 @@ func (s *sweeper) forgottenTo(ctx context.Context) (*time.Time, error) {
 		}
 	}
 	// Catch-ups and backfills read a long stretch in steps, which speak for each other.
-	oldest, err := s.q.SweepsShareOldest(ctx, store.SweepsShareOldestParams{
+	oldest, err := ingestdb.New(s.q).SweepsShareOldest(ctx, ingestdb.SweepsShareOldestParams{
 		SourceID: s.source.ID, Since: s.StartedAt.Add(-24 * time.Hour), OldestListedAt: s.oldestListed, AtMost: end,
 	})
 	if err != nil {
@@ -73,7 +73,7 @@ func (a *agent) backToKnownCall(ctx context.Context, from, now time.Time) (time.
 	if now.Sub(from) <= rememberedFor {
 		return from, nil
 	}
-	known, err := a.q.CallLastSettledOfSource(ctx, store.CallLastSettledOfSourceParams{
+	known, err := ingestdb.New(a.q).CallLastSettledOfSource(ctx, ingestdb.CallLastSettledOfSourceParams{
 		SiteIds: a.allSiteIDs(), SourceID: a.source.ID, FromAt: from.Add(-witnessReach), ToAt: from,
 	})
 	if err != nil {

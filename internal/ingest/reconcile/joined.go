@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/linking"
 )
 
@@ -28,7 +29,7 @@ func (a *agent) continuing(ctx context.Context, theirs factsByCall) (map[uuid.UU
 	if err != nil || len(found.Continues) == 0 {
 		return nil, err
 	}
-	told, err := a.q.CallsToldByWebhook(ctx, slices.Collect(maps.Values(found.Continues)))
+	told, err := ingestdb.New(a.q).CallsToldByWebhook(ctx, slices.Collect(maps.Values(found.Continues)))
 	if err != nil {
 		return nil, fmt.Errorf("look up the calls that overflowed: %w", err)
 	}

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/platform/store"
+	"github.com/jackc/pgx/v5"
+
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/provider/rest"
 )
 
@@ -43,15 +45,15 @@ func (l limiter) Wait(ctx context.Context, limit rest.Limit) error {
 	p, _ := ctx.Value(purposeKey{}).(purpose)
 	for {
 		var wait time.Duration
-		err := store.InTx(ctx, l.Pool, func(q *store.Queries) error {
-			row, err := q.LimitTake(ctx, store.LimitTakeParams{SourceID: l.sourceID, Name: limit.Group})
+		err := pgx.BeginFunc(ctx, l.Pool, func(q pgx.Tx) error {
+			row, err := ingestdb.New(q).LimitTake(ctx, ingestdb.LimitTakeParams{SourceID: l.sourceID, Name: limit.Group})
 			if err != nil {
 				return err
 			}
 			if wait = admit(&row, limit, p, l.Now()); wait > 0 {
 				return nil
 			}
-			return q.LimitSpend(ctx, store.LimitSpendParams{SourceID: l.sourceID, Name: limit.Group, SentAt: row.SentAt, Purposes: row.Purposes})
+			return ingestdb.New(q).LimitSpend(ctx, ingestdb.LimitSpendParams{SourceID: l.sourceID, Name: limit.Group, SentAt: row.SentAt, Purposes: row.Purposes})
 		})
 		if err != nil {
 			return fmt.Errorf("count a request against its rate limit: %w", err)
@@ -63,7 +65,7 @@ func (l limiter) Wait(ctx context.Context, limit rest.Limit) error {
 }
 
 // admit adds a request to the log and returns 0, or says how long to wait before asking again.
-func admit(log *store.LimitTakeRow, limit rest.Limit, p purpose, now time.Time) time.Duration {
+func admit(log *ingestdb.LimitTakeRow, limit rest.Limit, p purpose, now time.Time) time.Duration {
 	if now.Before(log.HeldUntil) {
 		return log.HeldUntil.Sub(now)
 	}
@@ -94,7 +96,7 @@ func admit(log *store.LimitTakeRow, limit rest.Limit, p purpose, now time.Time) 
 }
 
 func (l limiter) Hold(ctx context.Context, limit rest.Limit, d time.Duration) error {
-	err := store.New(l.Pool).LimitHold(ctx, store.LimitHoldParams{SourceID: l.sourceID, Name: limit.Group, Until: l.Now().Add(d)})
+	err := ingestdb.New(l.Pool).LimitHold(ctx, ingestdb.LimitHoldParams{SourceID: l.sourceID, Name: limit.Group, Until: l.Now().Add(d)})
 	if err != nil {
 		return fmt.Errorf("record that the provider asked us to wait: %w", err)
 	}

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/provider/rest"
 )
 
@@ -16,7 +16,7 @@ var (
 
 func TestGreedyWorkNeverBreachesTheLimitOrDelaysAProbe(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	var log store.LimitTakeRow
+	var log ingestdb.LimitTakeRow
 	var sent []time.Time
 	made := map[purpose]int{}
 	for second := range 3600 {
@@ -44,7 +44,7 @@ func TestGreedyWorkNeverBreachesTheLimitOrDelaysAProbe(t *testing.T) {
 }
 
 func TestEagerProbesLeaveRoomForASweep(t *testing.T) {
-	var log store.LimitTakeRow
+	var log ingestdb.LimitTakeRow
 	for range 20 {
 		admit(&log, heavy, forLive, start)
 	}
@@ -54,7 +54,7 @@ func TestEagerProbesLeaveRoomForASweep(t *testing.T) {
 }
 
 func TestAHoldStopsEveryPurpose(t *testing.T) {
-	log := store.LimitTakeRow{HeldUntil: start.Add(time.Minute)}
+	log := ingestdb.LimitTakeRow{HeldUntil: start.Add(time.Minute)}
 	if wait := admit(&log, heavy, forLive, start); wait != time.Minute || len(log.SentAt) != 0 {
 		t.Errorf("wait %v, log %v", wait, log)
 	}

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/callstore"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/practice"
 	"callvault/internal/vault"
 )
 
@@ -24,7 +26,7 @@ func (a *agent) poll(ctx context.Context) (time.Duration, error) {
 	if err != nil {
 		return next, err
 	}
-	rows, err := a.q.CallsLiveOfSource(ctx, store.CallsLiveOfSourceParams{SourceID: a.source.ID, Now: now})
+	rows, err := ingestdb.New(a.q).CallsLiveOfSource(ctx, ingestdb.CallsLiveOfSourceParams{SourceID: a.source.ID, Now: now})
 	if err != nil {
 		return next, fmt.Errorf("read live calls: %w", err)
 	}
@@ -38,7 +40,7 @@ func (a *agent) poll(ctx context.Context) (time.Duration, error) {
 
 	live := make([]call.Call, len(rows))
 	for i, row := range rows {
-		live[i] = row.Record(now)
+		live[i] = callstore.Row(row).Record(now)
 	}
 	records, err := a.account.Poll(ctx, live)
 	if err != nil {
@@ -49,7 +51,7 @@ func (a *agent) poll(ctx context.Context) (time.Duration, error) {
 	}
 
 	polled := slices.DeleteFunc(feeds.served(), func(id int32) bool { return !needsPolling(id) })
-	if err := a.q.FeedsChecked(ctx, store.FeedsCheckedParams{SiteIds: polled, SourceID: a.source.ID, PolledAt: new(a.Now())}); err != nil {
+	if err := ingestdb.New(a.q).FeedsChecked(ctx, ingestdb.FeedsCheckedParams{SiteIds: polled, SourceID: a.source.ID, PolledAt: new(a.Now())}); err != nil {
 		return next, fmt.Errorf("record the poll: %w", err)
 	}
 	if a.source.HasWebhooks() {
@@ -64,7 +66,7 @@ func (f sourceFeeds) unclaimed() []int32 {
 	}
 	var ids []int32
 	for _, site := range f.directory.Sites() {
-		if !slices.ContainsFunc(f.all, func(feed store.Feed) bool { return feed.SiteID == site.ID }) {
+		if !slices.ContainsFunc(f.all, func(feed practice.Feed) bool { return feed.SiteID == site.ID }) {
 			ids = append(ids, site.ID)
 		}
 	}

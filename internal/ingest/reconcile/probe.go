@@ -13,7 +13,8 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 	"callvault/internal/vault"
 )
@@ -63,7 +64,7 @@ func (a *agent) probe(ctx context.Context) (time.Duration, error) {
 
 	for _, siteID := range slices.Sorted(maps.Keys(gaps)) {
 		g := gaps[siteID]
-		found, err := a.q.FeedMissed(ctx, store.FeedMissedParams{SiteID: siteID, SourceID: a.source.ID, Now: a.Now(), FirstDue: g.firstDue, LastDue: g.lastDue})
+		found, err := ingestdb.New(a.q).FeedMissed(ctx, ingestdb.FeedMissedParams{SiteID: siteID, SourceID: a.source.ID, Now: a.Now(), FirstDue: g.firstDue, LastDue: g.lastDue})
 		if err == nil && found > 0 {
 			err = Want(ctx, a.q, a.source.ID, g.firstStart.Add(-probeOverlap), Gap)
 		}
@@ -77,9 +78,9 @@ func (a *agent) probe(ctx context.Context) (time.Duration, error) {
 
 // confirm records that nothing is missing at these sites, unless sweeps show that the provider's answers cannot be relied on.
 func (a *agent) confirm(ctx context.Context, siteIDs []int32, now time.Time) error {
-	state, err := a.q.ReconciliationGet(ctx, a.source.ID)
+	state, err := ingestdb.New(a.q).ReconciliationGet(ctx, a.source.ID)
 	if err == nil && !strings.Contains(state.LastError, ErrListedNothing.Error()) {
-		err = a.q.FeedsChecked(ctx, store.FeedsCheckedParams{SiteIds: siteIDs, SourceID: a.source.ID, ConfirmedAt: &now})
+		err = ingestdb.New(a.q).FeedsChecked(ctx, ingestdb.FeedsCheckedParams{SiteIds: siteIDs, SourceID: a.source.ID, ConfirmedAt: &now})
 	}
 	if err != nil {
 		return fmt.Errorf("record that nothing is missing: %w", err)
@@ -91,7 +92,7 @@ func (a *agent) confirm(ctx context.Context, siteIDs []int32, now time.Time) err
 type gap struct{ firstStart, firstDue, lastDue time.Time }
 
 func (a *agent) findGaps(ctx context.Context, theirs factsByCall, feeds sourceFeeds, now time.Time) (map[int32]*gap, error) {
-	rows, err := a.q.CallsToldByWebhook(ctx, slices.Collect(maps.Keys(theirs)))
+	rows, err := ingestdb.New(a.q).CallsToldByWebhook(ctx, slices.Collect(maps.Keys(theirs)))
 	if err != nil {
 		return nil, fmt.Errorf("look up the provider's calls: %w", err)
 	}
@@ -145,7 +146,7 @@ func (a *agent) firstReportDue(ctx context.Context, c call.Call, feeds sourceFee
 	if now.Sub(overdue) < grace || feeds.heardAt(c.SiteID).After(c.StartedAt) || c.State == call.StateEnded && c.EndedAt.Before(overdue) {
 		return c.EndedAt, nil
 	}
-	past, err := a.q.NumberReportsLive(ctx, store.NumberReportsLiveParams{
+	past, err := ingestdb.New(a.q).NumberReportsLive(ctx, ingestdb.NumberReportsLiveParams{
 		SiteID: c.SiteID, Number: c.To, Since: now.AddDate(0, 0, -7), LeastS: int32((longestMenu + grace).Seconds()),
 	})
 	if err != nil {
@@ -161,16 +162,16 @@ func (a *agent) firstReportDue(ctx context.Context, c call.Call, feeds sourceFee
 type sourceFeeds struct {
 	directory *practice.Directory
 	sourceID  int32
-	all       []store.Feed
-	bySite    map[int32]store.Feed
+	all       []practice.Feed
+	bySite    map[int32]practice.Feed
 }
 
 func (a *agent) feeds(ctx context.Context) (sourceFeeds, error) {
-	all, err := a.q.FeedList(ctx)
+	all, err := practice.ReadFeeds(ctx, a.q)
 	if err != nil {
-		return sourceFeeds{}, fmt.Errorf("read feeds: %w", err)
+		return sourceFeeds{}, err
 	}
-	f := sourceFeeds{a.Practice.Current(), a.source.ID, all, map[int32]store.Feed{}}
+	f := sourceFeeds{a.Practice.Current(), a.source.ID, all, map[int32]practice.Feed{}}
 	for _, feed := range all {
 		if feed.SourceID == f.sourceID {
 			f.bySite[feed.SiteID] = feed
@@ -185,7 +186,7 @@ func (f sourceFeeds) served() []int32 { return slices.Clone(f.directory.Served(f
 func (f sourceFeeds) heardAt(siteID int32) (last time.Time) {
 	for id, feed := range f.bySite {
 		if id == siteID || siteID == call.Unassigned {
-			last = practice.Later(last, store.OrZero(feed.WebhookAt))
+			last = practice.Later(last, postgres.OrZero(feed.WebhookAt))
 		}
 	}
 	return last

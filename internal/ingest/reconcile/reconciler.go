@@ -13,10 +13,11 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/source"
 	"callvault/internal/platform/duty"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/secret"
-	"callvault/internal/platform/store"
 	"callvault/internal/platform/wake"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
@@ -60,7 +61,7 @@ type agent struct {
 	*Reconciler
 	source  source.Source
 	account provider.Account
-	q       *store.Queries
+	q       postgres.Querier
 
 	tasks []*task
 	ctx   context.Context // ends when the source changes or this instance loses the duty
@@ -141,7 +142,7 @@ func (r *Reconciler) onDuty(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, dutyLease/2)
 	defer cancel()
 	// The monitor reports a database that is away.
-	ours, _, _ := r.Holder.Take(ctx, store.New(r.Pool), "reconcile", now, dutyLease)
+	ours, _, _ := r.Holder.Take(ctx, r.Pool, "reconcile", now, dutyLease)
 	if ours {
 		r.renewedAt = now
 	}
@@ -170,13 +171,13 @@ func (r *Reconciler) keepAgentsFor(ctx context.Context, sources []source.Source)
 }
 
 func (r *Reconciler) newAgent(ctx context.Context, s source.Source) (*agent, error) {
-	a := &agent{Reconciler: r, source: s, q: store.New(r.Pool)}
+	a := &agent{Reconciler: r, source: s, q: r.Pool}
 	clock := &clockReader{q: a.q, sourceID: s.ID}
 	var err error
 	if a.account, err = s.Connect(rest.Env{Limiter: limiter{r, s.ID}, Now: r.Now, Dated: clock.note}); err != nil {
 		return nil, err
 	}
-	if err := a.q.ReconciliationBegin(ctx, s.ID); err != nil {
+	if err := ingestdb.New(a.q).ReconciliationBegin(ctx, s.ID); err != nil {
 		return nil, fmt.Errorf("begin reconciling: %w", err)
 	}
 	a.ctx, a.stop = context.WithCancel(ctx)
@@ -209,7 +210,7 @@ func (a *agent) do(t *task, startedAt time.Time) {
 	if err != nil {
 		a.Log.Warn("reconciliation failed", "source", a.source.Name, "task", t.name, "error", err)
 	}
-	if a.q.TaskResult(a.ctx, store.TaskResultParams{SourceID: a.source.ID, Task: t.name, Error: text}) == nil {
+	if ingestdb.New(a.q).TaskResult(a.ctx, ingestdb.TaskResultParams{SourceID: a.source.ID, Task: t.name, Error: text}) == nil {
 		t.lastError = &text
 	}
 }

@@ -12,8 +12,8 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/call/phone"
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/privacy"
-	"callvault/internal/platform/store"
 	"callvault/internal/provider"
 	"callvault/internal/vault"
 )
@@ -64,7 +64,7 @@ func (a *agent) toldByAlias(ctx context.Context, records []provider.Record) (map
 	if len(aliases) == 0 {
 		return told, nil
 	}
-	rows, err := a.q.CallsToldByWebhook(ctx, slices.Collect(maps.Keys(aliases)))
+	rows, err := ingestdb.New(a.q).CallsToldByWebhook(ctx, slices.Collect(maps.Keys(aliases)))
 	if err != nil {
 		return nil, fmt.Errorf("look up the provider's calls by their other ids: %w", err)
 	}
@@ -85,13 +85,13 @@ func (a *agent) readAndKeep(ctx context.Context, records []provider.Record, orig
 
 // factsBefore is what webhooks, and other events up to the marked one, say of some calls.
 func (a *agent) factsBefore(ctx context.Context, ids []uuid.UUID, mark int64) (factsByCall, error) {
-	rows, err := a.q.FactsBeforeSweep(ctx, store.FactsBeforeSweepParams{CallIds: ids, Mark: mark})
+	rows, err := ingestdb.New(a.q).FactsBeforeSweep(ctx, ingestdb.FactsBeforeSweepParams{CallIds: ids, Mark: mark})
 	if err != nil {
 		return nil, fmt.Errorf("read what is known of the calls: %w", err)
 	}
 	known := factsByCall{}
 	for _, row := range rows {
-		if known[row.CallID], err = store.AppendFacts(known[row.CallID], row.Facts); err != nil {
+		if known[row.CallID], err = call.AppendFacts(known[row.CallID], row.Facts); err != nil {
 			return nil, err
 		}
 	}

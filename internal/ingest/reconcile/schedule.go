@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/source"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/provider/rest"
@@ -29,8 +30,8 @@ const (
 )
 
 // Want asks whichever instance reconciles a source to sweep it at once, from a time until now.
-func Want(ctx context.Context, q *store.Queries, sourceID int32, from time.Time, cause Cause) error {
-	if err := q.SweepWant(ctx, store.SweepWantParams{SourceID: sourceID, FromAt: from, Cause: string(cause)}); err != nil {
+func Want(ctx context.Context, q postgres.Querier, sourceID int32, from time.Time, cause Cause) error {
+	if err := ingestdb.New(q).SweepWant(ctx, ingestdb.SweepWantParams{SourceID: sourceID, FromAt: from, Cause: string(cause)}); err != nil {
 		return fmt.Errorf("ask for a sweep: %w", err)
 	}
 	return nil
@@ -68,7 +69,7 @@ func (r *Reconciler) SweepNow(ctx context.Context, s source.Source, from time.Ti
 func (a *agent) sweepIfDue(ctx context.Context) (time.Duration, error) {
 	const lookEvery = time.Second
 	now := a.Now()
-	state, err := a.q.ReconciliationGet(ctx, a.source.ID)
+	state, err := ingestdb.New(a.q).ReconciliationGet(ctx, a.source.ID)
 	if err != nil {
 		return lookEvery, fmt.Errorf("read how far the record was swept: %w", err)
 	}
@@ -84,7 +85,7 @@ func (a *agent) sweepIfDue(ctx context.Context) (time.Duration, error) {
 		_, err = a.sweep(ctx, cause, provider.Window{From: *state.WantedFrom, To: now, Thorough: cause == Manual || cause == Restore})
 		// An admin sees the failure and can ask again. Any other request is tried until it works.
 		if ctx.Err() == nil && (err == nil || cause == Manual) {
-			err = errors.Join(err, a.q.SweepWantMet(ctx, store.SweepWantMetParams{
+			err = errors.Join(err, ingestdb.New(a.q).SweepWantMet(ctx, ingestdb.SweepWantMetParams{
 				SourceID: a.source.ID, WantedCount: state.WantedCount, Cause: state.WantedCause, FromAt: *state.WantedFrom, AgainFrom: now.Add(-overlap),
 			}))
 		}
@@ -106,7 +107,7 @@ func (a *agent) sweepIfDue(ctx context.Context) (time.Duration, error) {
 }
 
 // catchUp sweeps from where the last scheduled sweep ended, however long ago that was.
-func (a *agent) catchUp(ctx context.Context, state store.Reconciliation, now time.Time) error {
+func (a *agent) catchUp(ctx context.Context, state ingestdb.Reconciliation, now time.Time) error {
 	from, deepAt := now.Add(-deepReach), now
 	if now.Sub(state.DeepAt) < deepEvery {
 		from, deepAt = now, state.DeepAt
@@ -114,7 +115,7 @@ func (a *agent) catchUp(ctx context.Context, state store.Reconciliation, now tim
 	if !state.SweptTo.IsZero() {
 		from = practice.Earlier(from, state.SweptTo.Add(-overlap))
 	}
-	live, err := a.q.CallsLiveOfSource(ctx, store.CallsLiveOfSourceParams{SourceID: a.source.ID, Now: now})
+	live, err := ingestdb.New(a.q).CallsLiveOfSource(ctx, ingestdb.CallsLiveOfSourceParams{SourceID: a.source.ID, Now: now})
 	if err != nil {
 		return fmt.Errorf("find calls that may have ended: %w", err)
 	}
@@ -128,7 +129,7 @@ func (a *agent) catchUp(ctx context.Context, state store.Reconciliation, now tim
 
 	for stepwise := true; from.Before(now); {
 		w := provider.Window{From: from, To: now}
-		reached := store.SweepReachedParams{SourceID: a.source.ID, FromAt: from, SweptTo: now, DeepAt: deepAt}
+		reached := ingestdb.SweepReachedParams{SourceID: a.source.ID, FromAt: from, SweptTo: now, DeepAt: deepAt}
 		if stepwise && now.Sub(from) > deepReach+overlap {
 			w.To = from.Add(catchUpStep)
 			reached.SweptTo, reached.DeepAt = w.To, state.DeepAt
@@ -143,7 +144,7 @@ func (a *agent) catchUp(ctx context.Context, state store.Reconciliation, now tim
 		if err != nil {
 			return err
 		}
-		if err := a.q.SweepReached(ctx, reached); err != nil {
+		if err := ingestdb.New(a.q).SweepReached(ctx, reached); err != nil {
 			return fmt.Errorf("save how far the record was swept: %w", err)
 		}
 		from = w.To
@@ -153,7 +154,7 @@ func (a *agent) catchUp(ctx context.Context, state store.Reconciliation, now tim
 
 // backfill reads one more week of the time before the first sweep.
 func (a *agent) backfill(ctx context.Context) (time.Duration, error) {
-	state, err := a.q.ReconciliationGet(ctx, a.source.ID)
+	state, err := ingestdb.New(a.q).ReconciliationGet(ctx, a.source.ID)
 	if err != nil {
 		return retryAfter, fmt.Errorf("read how far back the record was read: %w", err)
 	}
@@ -169,5 +170,5 @@ func (a *agent) backfill(ctx context.Context) (time.Duration, error) {
 	if _, err := a.sweep(ctx, Backfill, w); err != nil {
 		return max(a.SweepEvery, time.Second), err
 	}
-	return 0, a.q.BackfillReached(ctx, store.BackfillReachedParams{SourceID: a.source.ID, BackfilledTo: w.From})
+	return 0, ingestdb.New(a.q).BackfillReached(ctx, ingestdb.BackfillReachedParams{SourceID: a.source.ID, BackfilledTo: w.From})
 }

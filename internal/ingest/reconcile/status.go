@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 )
 
 // Status is how one source's reconciliation stands. Zero times mean not yet, and empty errors that all is well.
@@ -13,6 +14,8 @@ type Status struct {
 	SweptTo, BackfilledTo                             time.Time
 	Wanted                                            bool // a sweep was asked for and has not finished
 	SweepError, ProbeError, PollError, DirectoryError string
+	SweepFailures                                     int32
+	SweepFailingSince                                 time.Time
 	Subscription                                      *Subscription // nil where the provider needs none
 }
 
@@ -27,26 +30,26 @@ type Subscription struct {
 }
 
 // ReadStatus returns the status of every source that has been reconciled, by id.
-func ReadStatus(ctx context.Context, q *store.Queries, now time.Time) (map[int32]Status, error) {
-	states, err := q.ReconciliationList(ctx)
+func ReadStatus(ctx context.Context, q postgres.Querier, now time.Time) (map[int32]Status, error) {
+	states, err := ingestdb.New(q).ReconciliationList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read how reconciliation stands: %w", err)
 	}
-	subscriptions, err := q.SubscriptionList(ctx)
+	subscriptions, err := ingestdb.New(q).SubscriptionList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read subscriptions: %w", err)
 	}
 	all := make(map[int32]Status, len(states))
 	for _, s := range states {
 		all[s.SourceID] = Status{
-			SweptTo: s.SweptTo, BackfilledTo: s.BackfilledTo, Wanted: s.WantedFrom != nil,
+			SweptTo: s.SweptTo, BackfilledTo: s.BackfilledTo, Wanted: s.WantedFrom != nil, SweepFailures: s.Failures, SweepFailingSince: s.FailingSince,
 			SweepError: s.LastError, ProbeError: s.ProbeError, PollError: s.PollError, DirectoryError: s.DirectoryError,
 		}
 	}
 	for _, s := range subscriptions {
 		status := all[s.SourceID]
 		status.Subscription = &Subscription{
-			Active: s.Active(now), ExpiresAt: s.ExpiresAt, CheckedAt: s.CheckedAt,
+			Active: isActive(s, now), ExpiresAt: s.ExpiresAt, CheckedAt: s.CheckedAt,
 			LapsedAt: s.LapsedAt, RestoredAt: s.RestoredAt, LapseReason: s.LapseReason, Error: s.LastError,
 		}
 		all[s.SourceID] = status
@@ -55,8 +58,8 @@ func ReadStatus(ctx context.Context, q *store.Queries, now time.Time) (map[int32
 }
 
 // RecentSweeps lists the newest sweeps of all sources.
-func RecentSweeps(ctx context.Context, q *store.Queries, limit int32) ([]Sweep, error) {
-	rows, err := q.SweepsRecent(ctx, limit)
+func RecentSweeps(ctx context.Context, q postgres.Querier, limit int32) ([]Sweep, error) {
+	rows, err := ingestdb.New(q).SweepsRecent(ctx, limit)
 	if err != nil {
 		return nil, fmt.Errorf("read sweeps: %w", err)
 	}

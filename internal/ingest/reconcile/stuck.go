@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
 )
 
 const (
@@ -31,5 +31,5 @@ func (a *agent) watchSweep(ctx context.Context) (time.Duration, error) {
 }
 
 func (a *agent) recordSweepResult(ctx context.Context, result error, began time.Time, failures int32) error {
-	return a.q.SweepResult(ctx, store.SweepResultParams{SourceID: a.source.ID, Error: errorText(result), Now: began, MoreFailures: failures})
+	return ingestdb.New(a.q).SweepResult(ctx, ingestdb.SweepResultParams{SourceID: a.source.ID, Error: errorText(result), Now: began, MoreFailures: failures})
 }

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	"callvault/internal/platform/store"
+	"github.com/jackc/pgx/v5"
+
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/provider"
 	"callvault/internal/vault"
 )
@@ -21,11 +23,11 @@ const (
 func (a *agent) keepSubscription(ctx context.Context) (time.Duration, error) {
 	// Someone who probes faster than this wants to hear of faults faster too.
 	next := min(subscriptionEvery, max(2*a.ProbeEvery, 5*time.Second))
-	rows, err := a.q.SubscriptionList(ctx)
+	rows, err := ingestdb.New(a.q).SubscriptionList(ctx)
 	if err != nil {
 		return next, fmt.Errorf("read the subscription: %w", err)
 	}
-	var before store.Subscription
+	var before ingestdb.Subscription
 	for _, row := range rows {
 		if row.SourceID == a.source.ID {
 			before = row
@@ -38,7 +40,7 @@ func (a *agent) keepSubscription(ctx context.Context) (time.Duration, error) {
 	s, failure := subscriber.Subscribe(ctx, a.source.HookURL(a.PublicURL), secrets[len(secrets)-1], provider.Subscription{
 		ID: before.ProviderID, ExpiresAt: before.ExpiresAt, Setup: before.Setup, LapsedAt: before.LapsedAt, LapseReason: before.LapseReason,
 	})
-	after := store.Subscription{
+	after := ingestdb.Subscription{
 		SourceID: a.source.ID, ProviderID: vault.CleanText(s.ID, 200), Setup: s.Setup, ExpiresAt: s.ExpiresAt, CheckedAt: a.Now(),
 		LapsedAt: before.LapsedAt, LapseReason: before.LapseReason, RestoredAt: before.RestoredAt, LastError: errorText(failure),
 	}
@@ -54,12 +56,17 @@ func (a *agent) keepSubscription(ctx context.Context) (time.Duration, error) {
 	// A subscription that was just made must be remembered even if we are stopping.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	return next, errors.Join(failure, store.InTx(ctx, a.Pool, func(q *store.Queries) error {
+	return next, errors.Join(failure, pgx.BeginFunc(ctx, a.Pool, func(q pgx.Tx) error {
 		if lapsed || restored {
 			if err := Want(ctx, q, a.source.ID, after.LapsedAt.Add(-lapseReach), Lapse); err != nil {
 				return err
 			}
 		}
-		return q.SubscriptionSet(ctx, store.SubscriptionSetParams(after))
+		return ingestdb.New(q).SubscriptionSet(ctx, ingestdb.SubscriptionSetParams(after))
 	}))
+}
+
+// isActive reports whether the subscription is known to be delivering.
+func isActive(s ingestdb.Subscription, now time.Time) bool {
+	return s.ProviderID != "" && (s.ExpiresAt.IsZero() || s.ExpiresAt.After(now))
 }

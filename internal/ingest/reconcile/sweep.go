@@ -9,10 +9,12 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/callstore"
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/vault"
+	"callvault/internal/vault/vaultdb"
 )
 
 // Cause says why a sweep ran.
@@ -70,7 +72,7 @@ type sweeper struct {
 func (a *agent) sweep(ctx context.Context, cause Cause, w provider.Window) (Sweep, error) {
 	s := &sweeper{agent: a, found: factsByCall{}, Sweep: Sweep{Source: a.source.Name, Cause: cause, StartedAt: a.Now(), From: w.From, To: w.To}}
 	var err error
-	if s.mark, err = a.q.EventNewestID(ctx); err != nil {
+	if s.mark, err = vaultdb.New(a.q).EventNewestID(ctx); err != nil {
 		return s.Sweep, fmt.Errorf("begin a sweep: %w", err)
 	}
 	// A backfill has no webhooks to be checked against, so it clears no doubt.
@@ -92,7 +94,7 @@ func (a *agent) sweep(ctx context.Context, cause Cause, w provider.Window) (Swee
 	}
 
 	s.FinishedAt, s.Error = a.Now(), errorText(err)
-	return s.Sweep, errors.Join(err, a.q.SweepAdd(ctx, store.SweepAddParams{
+	return s.Sweep, errors.Join(err, ingestdb.New(a.q).SweepAdd(ctx, ingestdb.SweepAddParams{
 		SourceID: a.source.ID, Cause: string(cause), StartedAt: s.StartedAt, FinishedAt: s.FinishedAt, FromAt: s.From, ToAt: s.To,
 		Listed: s.Listed, Stored: s.Stored, Recovered: s.Recovered, Corrected: s.Corrected, Error: s.Error,
 		OldestListedAt: s.oldestListed, ForgottenTo: forgottenTo,
@@ -125,7 +127,7 @@ func (a *agent) allSiteIDs() []int32 {
 
 // checkEmpty tests an empty answer against the calls that we know of.
 func (s *sweeper) checkEmpty(ctx context.Context, p practice.Period) error {
-	known, err := s.q.CallsEndedOfSource(ctx, store.CallsEndedOfSourceParams{
+	known, err := ingestdb.New(s.q).CallsEndedOfSource(ctx, ingestdb.CallsEndedOfSourceParams{
 		SiteIds: s.allSiteIDs(), SourceID: s.source.ID, FromAt: p.From, EndedBy: p.To.Add(-listedWithin), SimulatedMark: s.simulatedMark(),
 	})
 	if err != nil {
@@ -145,7 +147,7 @@ func (s *sweeper) fetchDetails(ctx context.Context, detailer provider.Detailer) 
 		_ = s.Settle(settleCtx)
 		cancel()
 	}
-	rows, err := s.q.CallsWithoutDetail(ctx, store.CallsWithoutDetailParams{
+	rows, err := ingestdb.New(s.q).CallsWithoutDetail(ctx, ingestdb.CallsWithoutDetailParams{
 		SiteIds: s.allSiteIDs(), SourceID: s.source.ID, FromAt: s.From, ToAt: s.To, RetryBefore: s.Now().Add(-listedWithin),
 	})
 	if err != nil {
@@ -156,7 +158,7 @@ func (s *sweeper) fetchDetails(ctx context.Context, detailer provider.Detailer) 
 		return err
 	}
 	for _, row := range rows {
-		c := row.Record(s.Now())
+		c := callstore.Row(row).Record(s.Now())
 		if !detailer.WantsDetail(c, s.Now()) {
 			continue
 		}
@@ -170,8 +172,8 @@ func (s *sweeper) fetchDetails(ctx context.Context, detailer provider.Detailer) 
 			err = s.keepPage(ctx, records)
 		}
 		// Even a failure counts as a try, or one call could fail every sweep for good.
-		asked := store.DetailAskedParams{CallID: c.ID, AskedAt: s.Now(), Answered: err == nil && len(records) > 0}
-		if err := errors.Join(err, s.q.DetailAsked(ctx, asked)); err != nil {
+		asked := ingestdb.DetailAskedParams{CallID: c.ID, AskedAt: s.Now(), Answered: err == nil && len(records) > 0}
+		if err := errors.Join(err, ingestdb.New(s.q).DetailAsked(ctx, asked)); err != nil {
 			return err
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"callvault/internal/ingest/source"
-	"callvault/internal/platform/store"
 	"callvault/internal/provider"
 	"callvault/internal/provider/rest"
 )
@@ -24,7 +23,7 @@ func (r *Reconciler) Try(ctx context.Context, s source.Source) error {
 	ctx, cancel := context.WithTimeout(withPurpose(ctx, forSweep), tryLimit)
 	defer cancel()
 	if _, err = account.Recent(ctx, r.Now().Add(-time.Minute)); err == nil {
-		err = checkNamedAccount(ctx, store.New(r.Pool), s, account)
+		err = checkNamedAccount(ctx, r.Pool, s, account)
 	}
 	if lister, ok := account.(provider.Lister); ok && err == nil {
 		if _, err = lister.Directory(ctx); err != nil {

@@ -13,8 +13,9 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/worker"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/vault"
 )
 
@@ -29,11 +30,11 @@ type finding struct {
 func (f finding) worthKeeping() bool { return f.Effect != "" || len(f.joining) > 0 }
 
 // joiningLookup finds what a dry run has found so far of some calls.
-type joiningLookup func(context.Context, *store.Queries, []uuid.UUID) (worker.Joining, error)
+type joiningLookup func(context.Context, postgres.Querier, []uuid.UUID) (worker.Joining, error)
 
 // recordedJoining is the joiningLookup of a recorded dry run.
-func (run Run) recordedJoining(ctx context.Context, q *store.Queries, ids []uuid.UUID) (worker.Joining, error) {
-	rows, err := q.ReplayJoining(ctx, store.ReplayJoiningParams{ReplayID: run.ID, CallIds: ids})
+func (run Run) recordedJoining(ctx context.Context, q postgres.Querier, ids []uuid.UUID) (worker.Joining, error) {
+	rows, err := ingestdb.New(q).ReplayJoining(ctx, ingestdb.ReplayJoiningParams{ReplayID: run.ID, CallIds: ids})
 	found := make(worker.Joining, len(rows))
 	for _, row := range rows {
 		found[row.CallID] = row.Joining
@@ -45,7 +46,7 @@ func (run Run) recordedJoining(ctx context.Context, q *store.Queries, ids []uuid
 func (r *Runner) inSnapshot(ctx context.Context, run Run, lookUp joiningLookup, work func(worker.Rehearsal) error) error {
 	readOnly := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
 	return pgx.BeginTxFunc(ctx, r.Workers.Pool, readOnly, func(tx pgx.Tx) error {
-		q := store.New(tx)
+		q := tx
 		return work(worker.Rehearsal{
 			Workers: r.Workers, Queries: q, Replay: run.Replay, UpToID: run.extent.UpToID,
 			Found: func(ctx context.Context, ids []uuid.UUID) (worker.Joining, error) { return lookUp(ctx, q, ids) },
@@ -96,23 +97,23 @@ func (r *Runner) rehearse(ctx context.Context, run Run) error {
 	if err != nil {
 		return err
 	}
-	judged := store.ReplayCallsForgetParams{ReplayID: run.ID}
+	judged := ingestdb.ReplayCallsForgetParams{ReplayID: run.ID}
 	for _, f := range findings {
 		judged.CallIds = append(judged.CallIds, f.CallID)
 	}
-	return store.InTx(ctx, r.Workers.Pool, func(q *store.Queries) error {
+	return pgx.BeginFunc(ctx, r.Workers.Pool, func(q pgx.Tx) error {
 		if err := r.advance(ctx, q, run, batch); err != nil {
 			return err
 		}
-		if err := q.ReplayCallsForget(ctx, judged); err != nil {
+		if err := ingestdb.New(q).ReplayCallsForget(ctx, judged); err != nil {
 			return err
 		}
-		return q.ReplayCallsAdd(ctx, findingRows(run.ID, findings))
+		return ingestdb.New(q).ReplayCallsAdd(ctx, findingRows(run.ID, findings))
 	})
 }
 
-func findingRows(runID int64, findings []finding) store.ReplayCallsAddParams {
-	rows := store.ReplayCallsAddParams{ReplayID: runID}
+func findingRows(runID int64, findings []finding) ingestdb.ReplayCallsAddParams {
+	rows := ingestdb.ReplayCallsAddParams{ReplayID: runID}
 	for _, f := range findings {
 		if !f.worthKeeping() {
 			continue
@@ -137,7 +138,7 @@ func (r *Runner) DryRun(ctx context.Context, chosen vault.Replay, progress func(
 	run := Run{Replay: chosen, DryRun: true, extent: extent, reachedID: extent.AfterID}
 	found := map[uuid.UUID]finding{}
 	for run.reachedID < extent.UpToID {
-		batch, findings, err := r.judgeNext(ctx, &run, func(_ context.Context, _ *store.Queries, ids []uuid.UUID) (worker.Joining, error) {
+		batch, findings, err := r.judgeNext(ctx, &run, func(_ context.Context, _ postgres.Querier, ids []uuid.UUID) (worker.Joining, error) {
 			earlier := make(worker.Joining, len(ids))
 			for _, id := range ids {
 				earlier[id] = found[id].joining
@@ -172,7 +173,7 @@ func newestFirst(findings []finding) []Difference {
 
 // Tally counts what a recorded dry run has found.
 func (r *Runner) Tally(ctx context.Context, run Run) (Tally, error) {
-	rows, err := r.queries().ReplayCallsTally(ctx, run.ID)
+	rows, err := ingestdb.New(r.queries()).ReplayCallsTally(ctx, run.ID)
 	if err != nil {
 		return Tally{}, fmt.Errorf("count what dry run %d found: %w", run.ID, err)
 	}
@@ -187,7 +188,7 @@ func (r *Runner) Tally(ctx context.Context, run Run) (Tally, error) {
 // are not stored, so they are worked out now, and a call that has been replayed since has no Effect.
 func (r *Runner) Differences(ctx context.Context, run Run, skip, limit int32) (differences []Difference, err error) {
 	err = r.inSnapshot(ctx, run, run.recordedJoining, func(rehearsal worker.Rehearsal) error {
-		rows, err := rehearsal.Queries.ReplayCallsPage(ctx, store.ReplayCallsPageParams{ReplayID: run.ID, Skip: skip, MaxRows: limit})
+		rows, err := ingestdb.New(rehearsal.Queries).ReplayCallsPage(ctx, ingestdb.ReplayCallsPageParams{ReplayID: run.ID, Skip: skip, MaxRows: limit})
 		if err != nil {
 			return err
 		}

@@ -11,9 +11,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/worker"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
 	"callvault/internal/vault"
 )
 
@@ -51,11 +52,11 @@ type Run struct {
 	queued    []int64
 }
 
-func runOf(row store.Replay) Run {
+func runOf(row ingestdb.Replay) Run {
 	return Run{
 		Replay: vault.Replay{SourceID: row.SourceID, Since: row.Since, Until: row.Until, DeadOnly: row.DeadOnly},
 		ID:     row.ID, DryRun: row.DryRun, StartedAt: row.StartedAt, StartedBy: row.StartedBy,
-		EndedAt: store.OrZero(row.EndedAt), StoppedBy: row.StoppedBy, Events: row.Events, Failed: row.Failed, Pruned: row.Pruned,
+		EndedAt: postgres.OrZero(row.EndedAt), StoppedBy: row.StoppedBy, Events: row.Events, Failed: row.Failed, Pruned: row.Pruned,
 		extent: vault.IDRange{AfterID: row.AfterID, UpToID: row.UpToID}, reachedID: row.ReachedID, step: row.Step, queued: row.Queued,
 	}
 }
@@ -84,7 +85,7 @@ type Runner struct {
 	Queued func()
 }
 
-func (r *Runner) queries() *store.Queries { return store.New(r.Workers.Pool) }
+func (r *Runner) queries() postgres.Querier { return r.Workers.Pool }
 
 // Start records a run. Asking again for one that is unfinished, as by a double click, returns that one.
 func (r *Runner) Start(ctx context.Context, chosen vault.Replay, dryRun bool, by string) (Run, error) {
@@ -92,12 +93,12 @@ func (r *Runner) Start(ctx context.Context, chosen vault.Replay, dryRun bool, by
 	if err != nil {
 		return Run{}, err
 	}
-	var row store.Replay
-	err = store.InTx(ctx, r.Workers.Pool, func(q *store.Queries) error {
-		if err := q.ReplayLock(ctx); err != nil {
+	var row ingestdb.Replay
+	err = pgx.BeginFunc(ctx, r.Workers.Pool, func(q pgx.Tx) error {
+		if err := ingestdb.New(q).ReplayLock(ctx); err != nil {
 			return err
 		}
-		unfinished, err := q.ReplaysUnfinished(ctx)
+		unfinished, err := ingestdb.New(q).ReplaysUnfinished(ctx)
 		if err != nil {
 			return err
 		}
@@ -110,7 +111,7 @@ func (r *Runner) Start(ctx context.Context, chosen vault.Replay, dryRun bool, by
 		if len(unfinished) >= MaxUnfinished {
 			return ErrTooMany
 		}
-		row, err = q.ReplayAdd(ctx, store.ReplayAddParams{
+		row, err = ingestdb.New(q).ReplayAdd(ctx, ingestdb.ReplayAddParams{
 			StartedAt: r.Workers.Now(), StartedBy: by, SourceID: chosen.SourceID, Since: chosen.Since, Until: chosen.Until,
 			DeadOnly: chosen.DeadOnly, DryRun: dryRun, AfterID: extent.AfterID, UpToID: extent.UpToID,
 		})
@@ -124,7 +125,7 @@ func (r *Runner) Start(ctx context.Context, chosen vault.Replay, dryRun bool, by
 
 // Get returns a run as it stands.
 func (r *Runner) Get(ctx context.Context, id int64) (Run, error) {
-	row, err := r.queries().ReplayGet(ctx, id)
+	row, err := ingestdb.New(r.queries()).ReplayGet(ctx, id)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Run{}, ErrNoRun
 	}
@@ -136,7 +137,7 @@ func (r *Runner) Get(ctx context.Context, id int64) (Run, error) {
 
 // Recent lists the unfinished runs, and then the newest.
 func (r *Runner) Recent(ctx context.Context, limit int32) ([]Run, error) {
-	rows, err := r.queries().ReplayList(ctx, limit)
+	rows, err := ingestdb.New(r.queries()).ReplayList(ctx, limit)
 	if err != nil {
 		return nil, fmt.Errorf("list replays: %w", err)
 	}
@@ -149,7 +150,7 @@ func (r *Runner) Recent(ctx context.Context, limit int32) ([]Run, error) {
 
 // Stop ends a run after the batch that the workers have. What it has replayed stays so.
 func (r *Runner) Stop(ctx context.Context, id int64, by string) error {
-	if err := r.queries().ReplayStop(ctx, store.ReplayStopParams{ID: id, StoppedBy: by, Now: r.Workers.Now()}); err != nil {
+	if err := ingestdb.New(r.queries()).ReplayStop(ctx, ingestdb.ReplayStopParams{ID: id, StoppedBy: by, Now: r.Workers.Now()}); err != nil {
 		return fmt.Errorf("stop replay %d: %w", id, err)
 	}
 	return nil
@@ -157,5 +158,5 @@ func (r *Runner) Stop(ctx context.Context, id int64, by string) error {
 
 // Prune forgets the runs that ended more than Kept ago.
 func (r *Runner) Prune(ctx context.Context, now time.Time) error {
-	return r.queries().ReplaysPrune(ctx, now.Add(-Kept))
+	return ingestdb.New(r.queries()).ReplaysPrune(ctx, now.Add(-Kept))
 }

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"callvault/internal/platform/store"
+	"github.com/jackc/pgx/v5"
+
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/wake"
 	"callvault/internal/vault"
 )
@@ -39,7 +42,7 @@ func (r *Runner) Work(ctx context.Context) error {
 func (r *Runner) StepOldest(ctx context.Context) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, stepLimit)
 	defer cancel()
-	unfinished, err := r.queries().ReplaysUnfinished(ctx)
+	unfinished, err := ingestdb.New(r.queries()).ReplaysUnfinished(ctx)
 	if err != nil {
 		return false, fmt.Errorf("look for replays: %w", err)
 	}
@@ -86,7 +89,7 @@ func (r *Runner) step(ctx context.Context, run Run) error {
 // queue stays as short as on any day, and a sweep or an import gets its turn.
 func (r *Runner) feed(ctx context.Context, run Run) error {
 	defer r.Queued()
-	work, err := r.queries().EventsUnfinished(ctx, run.queued)
+	work, err := ingestdb.New(r.queries()).EventsUnfinished(ctx, run.queued)
 	if err != nil || work.Untried > 0 {
 		return err
 	}
@@ -95,8 +98,8 @@ func (r *Runner) feed(ctx context.Context, run Run) error {
 	if err != nil {
 		return err
 	}
-	return store.InTx(ctx, r.Workers.Pool, func(q *store.Queries) error {
-		admitted, err := q.ReplayAdmit(ctx)
+	return pgx.BeginFunc(ctx, r.Workers.Pool, func(q pgx.Tx) error {
+		admitted, err := ingestdb.New(q).ReplayAdmit(ctx)
 		if err != nil {
 			return err
 		}
@@ -111,15 +114,15 @@ func (r *Runner) feed(ctx context.Context, run Run) error {
 }
 
 // advance records a step, in the transaction that holds its effects.
-func (r *Runner) advance(ctx context.Context, q *store.Queries, run Run, batch vault.Batch) error {
-	next := store.ReplayAdvanceParams{
+func (r *Runner) advance(ctx context.Context, q postgres.Querier, run Run, batch vault.Batch) error {
+	next := ingestdb.ReplayAdvanceParams{
 		ID: run.ID, Step: run.step, ReachedID: batch.ReachedID, Queued: run.queued,
 		Events: run.Events, Failed: run.Failed, Pruned: run.Pruned + batch.Pruned,
 	}
 	if batch.ReachedID >= run.extent.UpToID && len(run.queued) == 0 {
 		next.EndedAt = new(r.Workers.Now())
 	}
-	advanced, err := q.ReplayAdvance(ctx, next)
+	advanced, err := ingestdb.New(q).ReplayAdvance(ctx, next)
 	if err == nil && advanced == 0 {
 		return errNotNow
 	}

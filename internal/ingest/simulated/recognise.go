@@ -8,7 +8,8 @@ import (
 	"context"
 	"fmt"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/provider/providers"
 )
 
@@ -19,10 +20,10 @@ func Is(provider string, body []byte) bool {
 }
 
 // HasRealCalls reports whether a source has told of any call that was not simulated.
-func HasRealCalls(ctx context.Context, q *store.Queries, sourceID int32, provider string) (bool, error) {
-	ask := store.SourceCallEventsParams{SourceID: sourceID, MaxRows: 1000}
+func HasRealCalls(ctx context.Context, q postgres.Querier, sourceID int32, provider string) (bool, error) {
+	ask := ingestdb.SourceCallEventsParams{SourceID: sourceID, MaxRows: 1000}
 	for {
-		events, err := q.SourceCallEvents(ctx, ask)
+		events, err := ingestdb.New(q).SourceCallEvents(ctx, ask)
 		if err != nil {
 			return false, fmt.Errorf("look for the source's real calls: %w", err)
 		}

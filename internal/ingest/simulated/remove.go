@@ -7,12 +7,15 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/provider"
 	"callvault/internal/provider/providers"
 	"callvault/internal/vault"
+	"callvault/internal/vault/vaultdb"
 )
 
 // stride is how many events one statement looks through.
@@ -26,16 +29,16 @@ type Found struct {
 }
 
 // Find reads the whole vault for simulated webhooks.
-func Find(ctx context.Context, q *store.Queries) ([]Found, error) {
+func Find(ctx context.Context, q postgres.Querier) ([]Found, error) {
 	return search(ctx, q, 0, func([]int64) error { return nil })
 }
 
 // Remove deletes a source's simulated webhooks, or for source 0 all of them. Workers then remove
 // their calls; one of which a provider or a file has told too stays. It can be run again if it is cut short.
 func Remove(ctx context.Context, pool *pgxpool.Pool, sourceID int32) ([]Found, error) {
-	q := store.New(pool)
+	q := pool
 	found, err := search(ctx, q, sourceID, func(ids []int64) error {
-		return store.InTx(ctx, pool, func(q *store.Queries) error { return vault.Drop(ctx, q, ids) })
+		return pgx.BeginFunc(ctx, pool, func(q pgx.Tx) error { return vault.Drop(ctx, q, ids) })
 	})
 	if err != nil || len(found) == 0 {
 		return nil, err
@@ -45,29 +48,29 @@ func Remove(ctx context.Context, pool *pgxpool.Pool, sourceID int32) ([]Found, e
 		sources[i] = f.SourceID
 	}
 	// Or a site would go on counting as fed by a source that only ever simulated its calls.
-	if err := q.FeedsForgetEmpty(ctx, sources); err != nil {
+	if err := ingestdb.New(q).FeedsForgetEmpty(ctx, sources); err != nil {
 		return nil, fmt.Errorf("forget the sites of simulated calls: %w", err)
 	}
-	if err := q.LeftOutForgetGone(ctx); err != nil {
+	if err := ingestdb.New(q).LeftOutForgetGone(ctx); err != nil {
 		return nil, fmt.Errorf("forget simulated test calls: %w", err)
 	}
 	return found, nil
 }
 
 // search shows visit the ids of the simulated webhooks, some at a time.
-func search(ctx context.Context, q *store.Queries, sourceID int32, visit func(ids []int64) error) ([]Found, error) {
-	newest, err := q.EventNewestID(ctx)
+func search(ctx context.Context, q postgres.Querier, sourceID int32, visit func(ids []int64) error) ([]Found, error) {
+	newest, err := vaultdb.New(q).EventNewestID(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("look for simulated calls: %w", err)
 	}
-	var ask store.WebhooksHoldingParams
+	var ask ingestdb.WebhooksHoldingParams
 	for _, p := range providers.Where(func(p provider.Info) bool { return p.Simulated.Mark != nil }) {
 		ask.Providers, ask.Marks = append(ask.Providers, p.Name), append(ask.Marks, p.Simulated.Mark)
 	}
 	bySource, counted := map[int32]Found{}, map[uuid.UUID]bool{}
 	for ; ask.AfterID < newest; ask.AfterID = ask.UpToID {
 		ask.UpToID = ask.AfterID + stride
-		events, err := q.WebhooksHolding(ctx, ask)
+		events, err := ingestdb.New(q).WebhooksHolding(ctx, ask)
 		if err != nil {
 			return nil, fmt.Errorf("look for simulated calls: %w", err)
 		}

@@ -12,6 +12,7 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/ingest/simulated"
 	"callvault/internal/ingest/source"
+	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/provider/ringcentral"
 	"callvault/internal/provider/telnyx"
@@ -115,7 +116,7 @@ func TestRemovalLeavesOnlyRealCalls(t *testing.T) {
 		}
 	}
 	a.Requeue()
-	feeds, err := a.Queries.FeedList(ctx)
+	feeds, err := practice.ReadFeeds(ctx, a.Queries)
 	if calls := a.Calls(); len(calls) != 1 || calls[0].ProviderCallID != "CA3" || len(feeds) != 1 || feeds[0].SiteID != north.ID {
 		t.Errorf("after a replay the calls are %+v and the feeds %+v: %v", calls, feeds, err)
 	}

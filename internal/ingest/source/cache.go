@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/vault"
 )
 
@@ -41,7 +41,7 @@ func (c *Cache) Find(name string) (Source, bool) {
 
 // Refresh loads the sources if the settings revision has moved, or if one is
 // locked and its key may have come back.
-func (c *Cache) Refresh(ctx context.Context, q *store.Queries, revision int64) error {
+func (c *Cache) Refresh(ctx context.Context, q postgres.Querier, revision int64) error {
 	locked := slices.ContainsFunc(c.Current(), func(s Source) bool { return s.Locked != nil })
 	if s := c.current.Load(); s != nil && s.revision == revision && !locked {
 		return nil

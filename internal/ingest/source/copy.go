@@ -12,8 +12,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/platform/disk"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 )
 
 // copied is one source in the data folder's copy, which lets a server verify webhooks without its
@@ -69,9 +70,9 @@ func (c Copy) Installation() uuid.UUID {
 
 // SharesASource tells which database a copy came from when either has no id. A source's row
 // is never deleted, and no other has its name and the microsecond of its making.
-func (c Copy) SharesASource(ctx context.Context, q *store.Queries) (bool, error) {
+func (c Copy) SharesASource(ctx context.Context, q postgres.Querier) (bool, error) {
 	for _, s := range c.sources {
-		found, err := q.SourceExists(ctx, store.SourceExistsParams{Name: s.Name, CreatedAt: s.CreatedAt})
+		found, err := ingestdb.New(q).SourceExists(ctx, ingestdb.SourceExistsParams{Name: s.Name, CreatedAt: s.CreatedAt})
 		if err != nil || found {
 			return found, err
 		}
@@ -80,7 +81,7 @@ func (c Copy) SharesASource(ctx context.Context, q *store.Queries) (bool, error)
 }
 
 // SaveCopy brings the data folder's copy up to date, having first given the database whatever only the copy knew.
-func (r Registry) SaveCopy(ctx context.Context, q *store.Queries) error {
+func (r Registry) SaveCopy(ctx context.Context, q postgres.Querier) error {
 	if err := r.CatchUp(ctx, q); err != nil {
 		return err
 	}
@@ -88,12 +89,12 @@ func (r Registry) SaveCopy(ctx context.Context, q *store.Queries) error {
 }
 
 // OverwriteCopy makes the copy that of the database, and forgets any source that only the copy had.
-func (r Registry) OverwriteCopy(ctx context.Context, q *store.Queries) error {
+func (r Registry) OverwriteCopy(ctx context.Context, q postgres.Querier) error {
 	tie, err := r.tieTo(ctx, q)
 	if err != nil {
 		return err
 	}
-	rows, err := q.SourceListWithRemoved(ctx)
+	rows, err := ingestdb.New(q).SourceListWithRemoved(ctx)
 	if err != nil {
 		return fmt.Errorf("read sources: %w", err)
 	}
@@ -113,11 +114,11 @@ func (r Registry) OverwriteCopy(ctx context.Context, q *store.Queries) error {
 
 // LoadCopy fills the cache from the data folder's copy.
 func (c *Cache) LoadCopy() {
-	var rows []store.SourceListRow
+	var rows []ingestdb.SourceListRow
 	for _, s := range c.Registry.ReadCopy().sources {
 		// A source of a provider that only a newer release has must not shut the others out.
 		if s.RemovedAt == nil && c.Registry.Providers[s.Provider] != nil {
-			rows = append(rows, store.SourceListRow{ID: s.ID, Name: s.Name, Provider: s.Provider, Sealed: s.Sealed, CreatedAt: s.CreatedAt})
+			rows = append(rows, ingestdb.SourceListRow{ID: s.ID, Name: s.Name, Provider: s.Provider, Sealed: s.Sealed, CreatedAt: s.CreatedAt})
 		}
 	}
 	if sources, err := c.Registry.open(rows); err == nil {

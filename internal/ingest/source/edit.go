@@ -9,9 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/secret"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/provider/imported"
@@ -42,10 +43,10 @@ func (r Registry) Add(ctx context.Context, e *practice.Editor, s Source) (int32,
 	if err != nil {
 		return 0, err
 	}
-	id, err := e.Queries().SourceAdd(ctx, store.SourceAddParams{
+	id, err := ingestdb.New(e.Queries()).SourceAdd(ctx, ingestdb.SourceAddParams{
 		Name: s.Name, Provider: s.Provider.Info().Name, Sealed: sealed, CreatedAt: s.CreatedAt,
 	})
-	if store.IsUniqueViolation(err) {
+	if postgres.IsUniqueViolation(err) {
 		return 0, refusal.Conflict("another source has that name; choose a different one").
 			WithCommand(fmt.Sprintf(`source %q exists already, and "callvault source change" edits it`, s.Name))
 	}
@@ -65,7 +66,7 @@ func (r Registry) Change(ctx context.Context, e *practice.Editor, s Source) erro
 	if err != nil {
 		return err
 	}
-	if err := e.Queries().SourceSeal(ctx, store.SourceSealParams{ID: s.ID, Sealed: sealed}); err != nil {
+	if err := ingestdb.New(e.Queries()).SourceSeal(ctx, ingestdb.SourceSealParams{ID: s.ID, Sealed: sealed}); err != nil {
 		return fmt.Errorf("change source: %w", err)
 	}
 	return nil
@@ -73,13 +74,13 @@ func (r Registry) Change(ctx context.Context, e *practice.Editor, s Source) erro
 
 // Remove closes a source's URL and wipes its secrets. Its events and calls stay.
 func (r Registry) Remove(ctx context.Context, e *practice.Editor, id int32, now time.Time) error {
-	if err := e.Queries().SourceRemove(ctx, store.SourceRemoveParams{ID: id, Now: now}); err != nil {
+	if err := ingestdb.New(e.Queries()).SourceRemove(ctx, ingestdb.SourceRemoveParams{ID: id, Now: now}); err != nil {
 		return fmt.Errorf("remove source: %w", err)
 	}
 	return nil
 }
 
-func (r Registry) seal(ctx context.Context, q *store.Queries, s Source) ([]byte, error) {
+func (r Registry) seal(ctx context.Context, q postgres.Querier, s Source) ([]byte, error) {
 	if s.Locked = nil; s.Reconciled() {
 		if _, err := s.Connect(rest.Env{Now: time.Now}); err != nil {
 			return nil, refusal.From(err)

@@ -9,9 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/secret"
-	"callvault/internal/platform/store"
 	"callvault/internal/provider"
 	"callvault/internal/provider/rest"
 )
@@ -67,8 +68,8 @@ type Registry struct {
 }
 
 // List returns the sources by name.
-func (r Registry) List(ctx context.Context, q *store.Queries) ([]Source, error) {
-	rows, err := q.SourceList(ctx)
+func (r Registry) List(ctx context.Context, q postgres.Querier) ([]Source, error) {
+	rows, err := ingestdb.New(q).SourceList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read sources: %w", err)
 	}
@@ -76,7 +77,7 @@ func (r Registry) List(ctx context.Context, q *store.Queries) ([]Source, error) 
 }
 
 // Find returns one source.
-func (r Registry) Find(ctx context.Context, q *store.Queries, name string) (Source, error) {
+func (r Registry) Find(ctx context.Context, q postgres.Querier, name string) (Source, error) {
 	sources, err := r.List(ctx, q)
 	if err != nil {
 		return Source{}, err
@@ -89,11 +90,30 @@ func (r Registry) Find(ctx context.Context, q *store.Queries, name string) (Sour
 	return Source{}, errNoSource(name)
 }
 
-// IDOf finds a source whose events are wanted, even if it has been removed. Of several with one name it takes the newest.
-func IDOf(ctx context.Context, q *store.Queries, name string) (id int32, err error) {
-	rows, err := q.SourceNames(ctx)
+// Named is what is still known of a source once it has been removed.
+type Named struct {
+	ID             int32
+	Name, Provider string
+}
+
+// Names lists every source that there has been, since events and calls outlast their source.
+func Names(ctx context.Context, q postgres.Querier) ([]Named, error) {
+	rows, err := ingestdb.New(q).SourceNames(ctx)
 	if err != nil {
-		return 0, fmt.Errorf("read sources: %w", err)
+		return nil, fmt.Errorf("read sources: %w", err)
+	}
+	names := make([]Named, len(rows))
+	for i, row := range rows {
+		names[i] = Named(row)
+	}
+	return names, nil
+}
+
+// IDOf finds a source whose events are wanted, even if it has been removed. Of several with one name it takes the newest.
+func IDOf(ctx context.Context, q postgres.Querier, name string) (id int32, err error) {
+	rows, err := Names(ctx, q)
+	if err != nil {
+		return 0, err
 	}
 	for _, row := range rows {
 		if row.Name == name {
@@ -110,7 +130,7 @@ func errNoSource(name string) error {
 	return refusal.NotFound("there is no source %q", name).WithCommand(`"callvault source list" shows them`)
 }
 
-func (r Registry) open(rows []store.SourceListRow) ([]Source, error) {
+func (r Registry) open(rows []ingestdb.SourceListRow) ([]Source, error) {
 	key, keyErr := r.Keyring.Key()
 	sources := make([]Source, len(rows))
 	for i, row := range rows {

@@ -5,13 +5,13 @@ import (
 	"fmt"
 
 	"callvault/internal/ingest/privacy"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
 
 // withoutErased returns the jobs as they read once erased callers are out of their events.
 // It leaves the given ones alone, since they must pass again if the transaction fails.
-func (w *Workers) withoutErased(ctx context.Context, q *store.Queries, directory *practice.Directory, given []job) (jobs []job, err error) {
+func (w *Workers) withoutErased(ctx context.Context, q postgres.Querier, directory *practice.Directory, given []job) (jobs []job, err error) {
 	screen, err := w.Erased.Screen(ctx, q, directory, w.Providers)
 	if screen == nil {
 		return given, err
@@ -38,7 +38,7 @@ func (w *Workers) withoutErased(ctx context.Context, q *store.Queries, directory
 
 // screenFailed takes erased callers out of an event that cannot be written, and so may stay in the vault as dead.
 func (w *Workers) screenFailed(ctx context.Context, j job) error {
-	return w.withSettings(ctx, func(q *store.Queries, directory *practice.Directory) error {
+	return w.withSettings(ctx, func(q postgres.Querier, directory *practice.Directory) error {
 		_, err := w.withoutErased(ctx, q, directory, []job{{claim: j.claim}})
 		return err
 	})

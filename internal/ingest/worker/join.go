@@ -10,8 +10,9 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/linking"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
 
@@ -40,9 +41,9 @@ type joiner struct {
 }
 
 // withJoiner runs work as withSettings does, and again whenever joining calls has to undo it.
-func (w *Workers) withJoiner(ctx context.Context, work func(*store.Queries, *practice.Directory, *joiner) error) error {
+func (w *Workers) withJoiner(ctx context.Context, work func(postgres.Querier, *practice.Directory, *joiner) error) error {
 	for again := false; ; again = true {
-		err := w.withSettings(ctx, func(q *store.Queries, directory *practice.Directory) error {
+		err := w.withSettings(ctx, func(q postgres.Querier, directory *practice.Directory) error {
 			known := w.watches.Load()
 			if known == nil || known.directory != directory {
 				watches, err := linking.ReadWatches(ctx, q)
@@ -56,7 +57,7 @@ func (w *Workers) withJoiner(ctx context.Context, work func(*store.Queries, *pra
 		})
 		if unwatched, found := errors.AsType[unwatchedError](err); found {
 			// This waits for every write that is under way, so the next try sees all calls that were written unwatched.
-			if err := practice.Edit(ctx, w.Pool, func(e *practice.Editor) error { return e.Queries().JoinWatchesAdd(ctx, unwatched.codes) }); err != nil {
+			if err := practice.Edit(ctx, w.Pool, func(e *practice.Editor) error { return ingestdb.New(e.Queries()).JoinWatchesAdd(ctx, unwatched.codes) }); err != nil {
 				return fmt.Errorf("record where calls are joined: %w", err)
 			}
 		} else if !errors.Is(err, errJoinLockNeeded) {
@@ -80,7 +81,7 @@ func (j *joiner) lock(ctx context.Context, ids []uuid.UUID, fresh call.Parts) er
 	if j.locked = j.locked || j.concerned(fresh); j.locked {
 		keys = append([]int64{joinLock}, keys...)
 	}
-	if err := j.Queries.CallsLock(ctx, keys); err != nil {
+	if err := ingestdb.New(j.Queries).CallsLock(ctx, keys); err != nil {
 		return fmt.Errorf("lock calls: %w", err)
 	}
 	return nil
@@ -89,7 +90,7 @@ func (j *joiner) lock(ctx context.Context, ids []uuid.UUID, fresh call.Parts) er
 // join replaces the facts of calls that are joined to others, and adds those others. The shrunk ones may have lost facts.
 func (j *joiner) join(ctx context.Context, facts call.Parts, shrunk []uuid.UUID) (err error) {
 	if len(shrunk) > 0 {
-		if j.Former, err = j.Queries.JoinLinksOfCalls(ctx, shrunk); err != nil {
+		if j.Former, err = ingestdb.New(j.Queries).JoinLinksOfCalls(ctx, shrunk); err != nil {
 			return fmt.Errorf("read how calls were joined: %w", err)
 		}
 	}

@@ -6,7 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/vault"
 )
 
@@ -51,7 +52,7 @@ func (w *Workers) keepTime(ctx context.Context) *timeKeeper {
 func (w *Workers) unhindered(ctx context.Context, backend int32, patience time.Duration) bool {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	free, err := store.New(w.Pool).BackendUnhindered(ctx, backend)
+	free, err := ingestdb.New(w.Pool).BackendUnhindered(ctx, backend)
 	return err == nil && free
 }
 
@@ -61,11 +62,11 @@ func (k *timeKeeper) noteParsed() {
 	}
 }
 
-func (k *timeKeeper) noteBackend(ctx context.Context, q *store.Queries) error {
+func (k *timeKeeper) noteBackend(ctx context.Context, q postgres.Querier) error {
 	if k == nil {
 		return nil
 	}
-	backend, err := q.BackendID(ctx)
+	backend, err := ingestdb.New(q).BackendID(ctx)
 	if err != nil {
 		return fmt.Errorf("name the connection: %w", err)
 	}
@@ -96,7 +97,7 @@ func (w *Workers) failSlow(ctx context.Context, claim vault.Claim) error {
 	}
 	return try(func(ctx context.Context) error {
 		cause := fmt.Errorf("even on its own it took more than %g s, which is the limit", w.workTime().Seconds())
-		return vault.FailSlow(ctx, store.New(w.Pool), claim, cause, w.Now())
+		return vault.FailSlow(ctx, w.Pool, claim, cause, w.Now())
 	})
 }
 

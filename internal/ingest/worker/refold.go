@@ -5,7 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 	"callvault/internal/vault"
 )
@@ -20,12 +21,12 @@ func (w *Workers) refoldInTime(ctx context.Context) (worked bool, err error) {
 // refold rewrites a batch of the calls whose site may have changed. After one
 // that ran out of time, batches start again from one call and double.
 func (w *Workers) refold(ctx context.Context) (worked bool, err error) {
-	if left, err := store.New(w.Pool).RefoldsLeft(ctx); err != nil || !left {
+	if left, err := ingestdb.New(w.Pool).RefoldsLeft(ctx); err != nil || !left {
 		return false, err
 	}
 	size := vault.ClaimEvents - w.refoldCut.Load()
-	err = w.withJoiner(ctx, func(q *store.Queries, directory *practice.Directory, joins *joiner) error {
-		ids, err := q.RefoldsTake(ctx, size)
+	err = w.withJoiner(ctx, func(q postgres.Querier, directory *practice.Directory, joins *joiner) error {
+		ids, err := ingestdb.New(q).RefoldsTake(ctx, size)
 		if err != nil {
 			return fmt.Errorf("take calls to place again: %w", err)
 		}

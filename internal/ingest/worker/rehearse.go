@@ -10,8 +10,10 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/ingest/callstore"
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/linking"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 	"callvault/internal/vault"
 )
@@ -20,7 +22,7 @@ import (
 // queries should share one snapshot, or a live call could seem to differ.
 type Rehearsal struct {
 	Workers *Workers
-	Queries *store.Queries
+	Queries postgres.Querier
 	Replay  vault.Replay
 	UpToID  int64 // later events are not part of the replay
 	// Found gives what the dry run has found so far of some calls. It may leave out those with nothing.
@@ -47,9 +49,9 @@ func (j job) replaces() bool { return j.err == nil || len(j.Facts) > 0 }
 
 // Reach finds the calls that the events speak of, as stored or as read today.
 func (r Rehearsal) Reach(ctx context.Context, ids []int64) (Reach, error) {
-	links, err := r.Queries.FactLinksOfEvents(ctx, ids)
+	links, err := callstore.Links(ctx, r.Queries, ids)
 	if err != nil {
-		return Reach{}, fmt.Errorf("find the events' calls: %w", err)
+		return Reach{}, err
 	}
 	stored := map[int64][]uuid.UUID{}
 	for _, link := range links {
@@ -90,14 +92,14 @@ func (r Rehearsal) Foresee(ctx context.Context, calls Joining) ([]Prospect, erro
 	if err != nil {
 		return nil, err
 	}
-	rows, err := r.Queries.CallsToRehearse(ctx, ids)
+	rows, err := ingestdb.New(r.Queries).CallsToRehearse(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read calls for a dry run: %w", err)
 	}
 	if facts, err = r.join(ctx, ids, facts, rows, directory); err != nil {
 		return nil, err
 	}
-	leftOut, err := r.Queries.LeftOutAmong(ctx, ids)
+	leftOut, err := ingestdb.New(r.Queries).LeftOutAmong(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read which calls are left out: %w", err)
 	}
@@ -106,7 +108,7 @@ func (r Rehearsal) Foresee(ctx context.Context, calls Joining) ([]Prospect, erro
 	}
 	now, before := r.Workers.Now(), make(map[uuid.UUID]call.Call, len(rows))
 	for _, row := range rows {
-		before[row.ID] = row.Record(now)
+		before[row.ID] = callstore.Row(row).Record(now)
 	}
 	prospects := make([]Prospect, len(ids))
 	for i, id := range ids {
@@ -123,7 +125,7 @@ func (r Rehearsal) Foresee(ctx context.Context, calls Joining) ([]Prospect, erro
 
 // join joins the calls as the replay will. A dry run stores no links by which to find a part
 // that was never joined before, so it reads the calls that were going on beside them too.
-func (r Rehearsal) join(ctx context.Context, ids []uuid.UUID, facts call.Parts, rows []store.Call, directory *practice.Directory) (call.Parts, error) {
+func (r Rehearsal) join(ctx context.Context, ids []uuid.UUID, facts call.Parts, rows []ingestdb.Call, directory *practice.Directory) (call.Parts, error) {
 	parts := make(call.Parts, len(ids))
 	for _, id := range ids {
 		parts[id] = facts[id]
@@ -156,22 +158,22 @@ func (r Rehearsal) join(ctx context.Context, ids []uuid.UUID, facts call.Parts, 
 	return search.Join(ctx, parts)
 }
 
-func (r Rehearsal) callsBeside(ctx context.Context, rows []store.Call, directory *practice.Directory) ([]uuid.UUID, error) {
+func (r Rehearsal) callsBeside(ctx context.Context, rows []ingestdb.Call, directory *practice.Directory) ([]uuid.UUID, error) {
 	const slack = time.Minute // for a part that begins just as another ends
 	var during practice.Periods
 	for _, row := range rows {
 		// A stored time may be wild, which must not bring in years of calls.
-		end := practice.Earlier(practice.Later(row.StartedAt, store.OrZero(row.EndedAt)), row.StartedAt.Add(call.LongestLink))
+		end := practice.Earlier(practice.Later(row.StartedAt, postgres.OrZero(row.EndedAt)), row.StartedAt.Add(call.LongestLink))
 		during = during.Plus(practice.Period{From: row.StartedAt.Add(-slack), To: end.Add(slack)})
 	}
-	var ask store.CallsDuringParams
+	var ask ingestdb.CallsDuringParams
 	for _, p := range during {
 		ask.FromAts, ask.ToAts = append(ask.FromAts, p.From), append(ask.ToAts, p.To)
 	}
 	for _, site := range directory.InScope(practice.Scope{All: true}) {
 		ask.SiteIds = append(ask.SiteIds, site.ID)
 	}
-	ids, err := r.Queries.CallsDuring(ctx, ask)
+	ids, err := ingestdb.New(r.Queries).CallsDuring(ctx, ask)
 	if err != nil {
 		return nil, fmt.Errorf("find the calls beside those of a dry run: %w", err)
 	}
@@ -179,7 +181,7 @@ func (r Rehearsal) callsBeside(ctx context.Context, rows []store.Call, directory
 }
 
 func (r Rehearsal) factsAfter(ctx context.Context, calls Joining, ids []uuid.UUID) (map[uuid.UUID][]call.Fact, error) {
-	stored, err := r.Queries.FactsToRehearse(ctx, ids)
+	stored, err := ingestdb.New(r.Queries).FactsToRehearse(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read facts for a dry run: %w", err)
 	}
@@ -199,7 +201,7 @@ func (r Rehearsal) factsAfter(ctx context.Context, calls Joining, ids []uuid.UUI
 	})
 	for _, row := range stored {
 		if err == nil && !replaced[row.EventID] {
-			facts[row.CallID], err = store.AppendFacts(facts[row.CallID], row.Facts)
+			facts[row.CallID], err = call.AppendFacts(facts[row.CallID], row.Facts)
 		}
 	}
 	return facts, err

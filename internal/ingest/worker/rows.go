@@ -6,12 +6,12 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
 )
 
 // callRows lays calls out by column. An id with no call is one whose facts no longer describe any.
-func callRows(ids []uuid.UUID, calls map[uuid.UUID]call.Call) store.CallsWriteParams {
-	var p store.CallsWriteParams
+func callRows(ids []uuid.UUID, calls map[uuid.UUID]call.Call) ingestdb.CallsWriteParams {
+	var p ingestdb.CallsWriteParams
 	for _, id := range ids {
 		c, ok := calls[id]
 		if !ok {

@@ -11,7 +11,8 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/provider"
 )
 
@@ -52,7 +53,7 @@ func feedsOf(calls map[uuid.UUID]call.Call, facts map[uuid.UUID][]call.Fact, sit
 }
 
 // noteNotices records anything about a batch that an admin should hear of.
-func noteNotices(ctx context.Context, q *store.Queries, jobs []job) error {
+func noteNotices(ctx context.Context, q postgres.Querier, jobs []job) error {
 	type noticeKey struct {
 		sourceID int32
 		notice   provider.Notice
@@ -67,18 +68,18 @@ func noteNotices(ctx context.Context, q *store.Queries, jobs []job) error {
 	for _, key := range slices.SortedFunc(maps.Keys(notices), func(a, b noticeKey) int {
 		return cmp.Or(cmp.Compare(a.sourceID, b.sourceID), cmp.Compare(a.notice, b.notice))
 	}) {
-		if err := q.NoticeNote(ctx, store.NoticeNoteParams{SourceID: key.sourceID, Code: string(key.notice), At: notices[key]}); err != nil {
+		if err := ingestdb.New(q).NoticeNote(ctx, ingestdb.NoticeNoteParams{SourceID: key.sourceID, Code: string(key.notice), At: notices[key]}); err != nil {
 			return fmt.Errorf("record a notice: %w", err)
 		}
 	}
 	return nil
 }
 
-func noteFeeds(ctx context.Context, q *store.Queries, feeds map[feedKey]feedTimes) error {
+func noteFeeds(ctx context.Context, q postgres.Querier, feeds map[feedKey]feedTimes) error {
 	if len(feeds) == 0 {
 		return nil
 	}
-	var rows store.FeedsNoteParams
+	var rows ingestdb.FeedsNoteParams
 	// In one order, since every worker writes the same few rows.
 	for _, key := range slices.SortedFunc(maps.Keys(feeds), func(a, b feedKey) int {
 		return cmp.Or(cmp.Compare(a.siteID, b.siteID), cmp.Compare(a.sourceID, b.sourceID))
@@ -86,7 +87,7 @@ func noteFeeds(ctx context.Context, q *store.Queries, feeds map[feedKey]feedTime
 		rows.SiteIds, rows.SourceIds = append(rows.SiteIds, key.siteID), append(rows.SourceIds, key.sourceID)
 		rows.WebhookAts, rows.LiveAts = append(rows.WebhookAts, feeds[key].webhookAt), append(rows.LiveAts, feeds[key].liveAt)
 	}
-	if err := q.FeedsNote(ctx, rows); err != nil {
+	if err := ingestdb.New(q).FeedsNote(ctx, rows); err != nil {
 		return fmt.Errorf("record which sites were heard from: %w", err)
 	}
 	return nil

@@ -13,8 +13,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/privacy"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/wake"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
@@ -84,12 +85,12 @@ func (w *Workers) loop(ctx context.Context, takesBulk bool) {
 // that they take effect with no server running.
 func (w *Workers) DrainBulk(ctx context.Context) error {
 	step := func(ctx context.Context) (bool, error) { return w.Step(ctx, vault.Bulk) }
-	return drain(ctx, step, store.New(w.Pool).PendingBulkUntried)
+	return drain(ctx, step, ingestdb.New(w.Pool).PendingBulkUntried)
 }
 
 // DrainRefolds works until every call has the site that the present mapping gives it.
 func (w *Workers) DrainRefolds(ctx context.Context) error {
-	return drain(ctx, w.refold, store.New(w.Pool).RefoldsLeft)
+	return drain(ctx, w.refold, ingestdb.New(w.Pool).RefoldsLeft)
 }
 
 func drain(ctx context.Context, step, anyLeft func(context.Context) (bool, error)) error {
@@ -126,7 +127,7 @@ func (w *Workers) Step(ctx context.Context, lane vault.Lane) (bool, error) {
 	batchCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), w.workTime())
 	defer cancel()
 
-	claims, err := vault.Take(batchCtx, store.New(w.Pool), lane, w.Now())
+	claims, err := vault.Take(batchCtx, w.Pool, lane, w.Now())
 	if err != nil || len(claims) == 0 {
 		return false, err
 	}
@@ -182,7 +183,7 @@ func (w *Workers) settleOne(ctx context.Context, j job, keeper *timeKeeper) erro
 	if err := w.screenFailed(ctx, j); err != nil && !blamesEvents(err) {
 		return err
 	}
-	_, err := vault.Fail(ctx, store.New(w.Pool), j.claim, cause, w.Now())
+	_, err := vault.Fail(ctx, w.Pool, j.claim, cause, w.Now())
 	return err
 }
 
@@ -196,14 +197,14 @@ func countCalls(jobs []job) (n int) {
 
 func blamesEvents(err error) bool {
 	_, folding := errors.AsType[foldError](err)
-	return folding || store.IsDataFault(err)
+	return folding || postgres.IsDataFault(err)
 }
 
 // release hands claims back however long the database is away, since an outage must cost no attempt.
-func (w *Workers) release(ctx context.Context, claims []vault.Claim, how func(context.Context, *store.Queries, []vault.Claim, time.Time) error) {
+func (w *Workers) release(ctx context.Context, claims []vault.Claim, how func(context.Context, postgres.Querier, []vault.Claim, time.Time) error) {
 	for {
 		tryCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), handBackTime)
-		err := how(tryCtx, store.New(w.Pool), claims, w.Now())
+		err := how(tryCtx, w.Pool, claims, w.Now())
 		cancel()
 		if err == nil || !wake.Pause(ctx, pollEvery) {
 			return

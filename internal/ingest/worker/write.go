@@ -10,9 +10,11 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 	"callvault/internal/vault"
 )
@@ -33,7 +35,7 @@ func (w *Workers) write(ctx context.Context, jobs []job, keeper *timeKeeper) err
 
 // writeExcept settles the claims and writes their calls in one transaction, so a crash keeps both or neither.
 func (w *Workers) writeExcept(ctx context.Context, jobs []job, refusals []refusal, keeper *timeKeeper) error {
-	err := w.withJoiner(ctx, func(q *store.Queries, directory *practice.Directory, joins *joiner) error {
+	err := w.withJoiner(ctx, func(q postgres.Querier, directory *practice.Directory, joins *joiner) error {
 		if err := keeper.noteBackend(ctx, q); err != nil {
 			return err
 		}
@@ -61,10 +63,10 @@ func (w *Workers) writeExcept(ctx context.Context, jobs []job, refusals []refusa
 }
 
 // withSettings runs a transaction during which the mapping and the erasures cannot change.
-func (w *Workers) withSettings(ctx context.Context, work func(*store.Queries, *practice.Directory) error) error {
-	return store.InTx(ctx, w.Pool, func(q *store.Queries) error {
+func (w *Workers) withSettings(ctx context.Context, work func(postgres.Querier, *practice.Directory) error) error {
+	return pgx.BeginFunc(ctx, w.Pool, func(q pgx.Tx) error {
 		// First of all locks, so that it cannot deadlock with a change of mapping.
-		if err := q.RevisionHold(ctx); err != nil {
+		if err := ingestdb.New(q).RevisionHold(ctx); err != nil {
 			return fmt.Errorf("hold the site mapping: %w", err)
 		}
 		directory, err := w.Practice.Refresh(ctx, q)
@@ -76,7 +78,7 @@ func (w *Workers) withSettings(ctx context.Context, work func(*store.Queries, *p
 }
 
 // closeClaims finishes or fails each claim, and returns the jobs that had not passed to another worker.
-func (w *Workers) closeClaims(ctx context.Context, q *store.Queries, jobs []job) ([]job, error) {
+func (w *Workers) closeClaims(ctx context.Context, q postgres.Querier, jobs []job) ([]job, error) {
 	var good []vault.Claim
 	for _, j := range jobs {
 		if j.err == nil {
@@ -105,7 +107,7 @@ func (w *Workers) closeClaims(ctx context.Context, q *store.Queries, jobs []job)
 // forgetEarlierFacts drops what an earlier parse of these events said, and
 // returns the calls that it was about. A parse that now yields nothing but an
 // error leaves the earlier facts standing, and so does an event that was pruned.
-func forgetEarlierFacts(ctx context.Context, q *store.Queries, jobs []job) ([]uuid.UUID, error) {
+func forgetEarlierFacts(ctx context.Context, q postgres.Querier, jobs []job) ([]uuid.UUID, error) {
 	var again []int64
 	for _, j := range jobs {
 		if j.claim.MayHaveResults() && !j.claim.Pruned() && j.replaces() {
@@ -115,7 +117,7 @@ func forgetEarlierFacts(ctx context.Context, q *store.Queries, jobs []job) ([]uu
 	if len(again) == 0 {
 		return nil, nil
 	}
-	touched, err := q.FactsForget(ctx, again)
+	touched, err := ingestdb.New(q).FactsForget(ctx, again)
 	if err != nil {
 		return nil, fmt.Errorf("forget earlier facts: %w", err)
 	}
@@ -123,12 +125,12 @@ func forgetEarlierFacts(ctx context.Context, q *store.Queries, jobs []job) ([]uu
 }
 
 // foldAgain stores the jobs' facts, and rewrites their calls and the touched ones from all that is known.
-func foldAgain(ctx context.Context, q *store.Queries, directory *practice.Directory, joins *joiner, touched []uuid.UUID, jobs []job) error {
+func foldAgain(ctx context.Context, q postgres.Querier, directory *practice.Directory, joins *joiner, touched []uuid.UUID, jobs []job) error {
 	facts := make(map[uuid.UUID][]call.Fact, len(jobs))
 	for _, id := range touched {
 		facts[id] = nil
 	}
-	var add store.FactsAddParams
+	var add ingestdb.FactsAddParams
 	for _, j := range jobs {
 		for id, more := range j.Facts {
 			encoded, err := json.Marshal(more)
@@ -147,12 +149,12 @@ func foldAgain(ctx context.Context, q *store.Queries, directory *practice.Direct
 	if err := joins.lock(ctx, add.Touched, facts); err != nil {
 		return err
 	}
-	earlier, err := q.FactsAdd(ctx, add)
+	earlier, err := ingestdb.New(q).FactsAdd(ctx, add)
 	if err != nil {
 		return fmt.Errorf("store facts: %w", err)
 	}
 	for _, row := range earlier {
-		if facts[row.CallID], err = store.AppendFacts(facts[row.CallID], row.Facts); err != nil {
+		if facts[row.CallID], err = call.AppendFacts(facts[row.CallID], row.Facts); err != nil {
 			return foldError{err}
 		}
 	}
@@ -166,7 +168,7 @@ func foldAgain(ctx context.Context, q *store.Queries, directory *practice.Direct
 	if err != nil {
 		return err
 	}
-	if err := q.CallsWrite(ctx, callRows(slices.Collect(maps.Keys(facts)), calls)); err != nil {
+	if err := ingestdb.New(q).CallsWrite(ctx, callRows(slices.Collect(maps.Keys(facts)), calls)); err != nil {
 		return fmt.Errorf("write calls: %w", err)
 	}
 	return noteFeeds(ctx, q, feedsOf(calls, facts, directory))

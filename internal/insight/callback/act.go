@@ -15,8 +15,8 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/call/phone"
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 )
 
@@ -52,8 +52,8 @@ type lockedRow struct {
 // withRow runs act on the row that has the call among its attempts, and returns that row as
 // it then stands, also when act refuses.
 func (d *Desk) withRow(ctx context.Context, who Actor, callID uuid.UUID, act func(lockedRow) error) (row Row, err error) {
-	err = store.InTx(ctx, d.pool, func(q *store.Queries) error {
-		c, err := q.CallGet(ctx, callID)
+	err = pgx.BeginFunc(ctx, d.pool, func(q pgx.Tx) error {
+		c, err := insightdb.New(q).CallGet(ctx, callID)
 		switch {
 		case errors.Is(err, pgx.ErrNoRows):
 			return ErrNoCase
@@ -62,7 +62,7 @@ func (d *Desk) withRow(ctx context.Context, who Actor, callID uuid.UUID, act fun
 		case !who.Scope.Allows(c.SiteID), call.Direction(c.Direction) != call.Inbound, phone.IsAlias(c.FromNumber):
 			return ErrNoCase
 		}
-		if err := q.CallbackLock(ctx, c.FromNumber); err != nil {
+		if err := insightdb.New(q).CallbackLock(ctx, c.FromNumber); err != nil {
 			return fmt.Errorf("lock the call-back: %w", err)
 		}
 		r := reader{q: q, now: d.now()}
@@ -81,7 +81,7 @@ func (d *Desk) withRow(ctx context.Context, who Actor, callID uuid.UUID, act fun
 	return row.seenFrom(who.Scope), err
 }
 
-func (r reader) rowOfCall(ctx context.Context, c store.Call) (Row, error) {
+func (r reader) rowOfCall(ctx context.Context, c insightdb.Call) (Row, error) {
 	found := notOwed(c)
 	err := r.rowsOf(ctx, callers{callerOf(c.FromNumber, c.ID): {}}, allTime, func(row Row) {
 		if row.Has(c.ID) {
@@ -92,12 +92,12 @@ func (r reader) rowOfCall(ctx context.Context, c store.Call) (Row, error) {
 }
 
 // add appends an action, of which the caller gives only what is particular to its kind.
-func (l lockedRow) add(ctx context.Context, k kind, a store.CallbackActionAddParams) error {
+func (l lockedRow) add(ctx context.Context, k kind, a insightdb.CallbackActionAddParams) error {
 	a.Kind, a.DoneBy = string(k), l.who.Name
 	a.SiteID, a.Number, a.CallID, a.CallIds, a.OwedSince = l.SiteID, l.Number, l.ID(), l.CallIDs(), l.Since()
 	// It comes after all that the actor saw, whichever instance's or provider's clock is ahead.
 	a.DoneAt = later(l.now, later(l.SettledAt, l.actedAt))
-	if err := l.q.CallbackActionAdd(ctx, a); err != nil {
+	if err := insightdb.New(l.q).CallbackActionAdd(ctx, a); err != nil {
 		return fmt.Errorf("save what was done about the call-back: %w", err)
 	}
 	return nil
@@ -117,7 +117,7 @@ func (d *Desk) Claim(ctx context.Context, who Actor, callID uuid.UUID) (Row, err
 		case l.Claim.By != "" && l.Claim.By != who.Name:
 			return ErrClaimed
 		}
-		return l.add(ctx, kindClaim, store.CallbackActionAddParams{Until: new(l.now.Add(ClaimLife))})
+		return l.add(ctx, kindClaim, insightdb.CallbackActionAddParams{Until: new(l.now.Add(ClaimLife))})
 	})
 }
 
@@ -130,7 +130,7 @@ func (d *Desk) Release(ctx context.Context, who Actor, callID uuid.UUID) (Row, e
 		case l.Claim.By != who.Name && !who.Manager:
 			return ErrClaimed
 		}
-		return l.add(ctx, kindRelease, store.CallbackActionAddParams{Undoes: l.Claim.actionID})
+		return l.add(ctx, kindRelease, insightdb.CallbackActionAddParams{Undoes: l.Claim.actionID})
 	})
 }
 
@@ -146,7 +146,7 @@ func (d *Desk) Record(ctx context.Context, who Actor, callID uuid.UUID, outcome 
 		return Row{}, ErrBadNote
 	}
 	return d.withRow(ctx, who, callID, func(l lockedRow) error {
-		action := store.CallbackActionAddParams{Outcome: string(outcome), Note: text}
+		action := insightdb.CallbackActionAddParams{Outcome: string(outcome), Note: text}
 		if outcome == Retry {
 			if err := l.undo(ctx, l.closings); err != nil {
 				return err
@@ -154,7 +154,7 @@ func (d *Desk) Record(ctx context.Context, who Actor, callID uuid.UUID, outcome 
 			return l.add(ctx, kindTry, action)
 		}
 		// The very same closing again, as after a lost reply, has nothing to add.
-		if slices.ContainsFunc(l.closings, func(a store.CallbackAction) bool {
+		if slices.ContainsFunc(l.closings, func(a insightdb.CallbackAction) bool {
 			return a.DoneBy == who.Name && a.Outcome == action.Outcome && a.Note == text
 		}) {
 			return nil
@@ -180,7 +180,7 @@ func (l lockedRow) coversTo() time.Time {
 // stay. The row is back on the list unless someone else's closing is left.
 func (d *Desk) Reopen(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
 	return d.withRow(ctx, who, callID, func(l lockedRow) error {
-		theirs := slices.DeleteFunc(slices.Clone(l.closings), func(a store.CallbackAction) bool { return a.DoneBy != who.Name && !who.Manager })
+		theirs := slices.DeleteFunc(slices.Clone(l.closings), func(a insightdb.CallbackAction) bool { return a.DoneBy != who.Name && !who.Manager })
 		if len(theirs) == 0 && len(l.closings) > 0 {
 			return ErrNotYours
 		}
@@ -188,9 +188,9 @@ func (d *Desk) Reopen(ctx context.Context, who Actor, callID uuid.UUID) (Row, er
 	})
 }
 
-func (l lockedRow) undo(ctx context.Context, closings []store.CallbackAction) error {
+func (l lockedRow) undo(ctx context.Context, closings []insightdb.CallbackAction) error {
 	for _, closing := range closings {
-		if err := l.add(ctx, kindReopen, store.CallbackActionAddParams{Undoes: closing.ID}); err != nil {
+		if err := l.add(ctx, kindReopen, insightdb.CallbackActionAddParams{Undoes: closing.ID}); err != nil {
 			return err
 		}
 	}

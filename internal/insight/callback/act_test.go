@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"callvault/internal/access/accessdb"
 	"callvault/internal/insight/callback"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 )
 
@@ -202,7 +202,7 @@ func TestWhatStaffDo(t *testing.T) {
 		o.must(errOf(o.Claim(o.t.Context(), desk1, taken)))
 		o.must(errOf(o.Release(o.t.Context(), desk1, taken)))
 		o.must(errOf(o.Claim(o.t.Context(), desk2, taken)))
-		o.must(store.New(o.pool).ClaimsEnd(o.t.Context(), store.ClaimsEndParams{Name: desk1.Name, KeptSites: []int32{south.ID}}))
+		o.must(accessdb.New(o.pool).ClaimsEnd(o.t.Context(), accessdb.ClaimsEndParams{Name: desk1.Name, KeptSites: []int32{south.ID}}))
 		o.expect("north 7341 x1", "south 7341 x1 desk1", "north 7342 x1 desk2")
 	})
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 )
 
 const (
@@ -46,17 +46,17 @@ var Outcomes = []Outcome{Spoke, LeftMessage, Retry, GaveUp, WrongNumber, NotNeed
 // Desk reads and changes the call-back list.
 type Desk struct {
 	pool  *pgxpool.Pool
-	q     *store.Queries
+	q     postgres.Querier
 	now   func() time.Time
 	index *index
 }
 
 // NewDesk returns a desk. Any number may share a database.
 func NewDesk(pool *pgxpool.Pool, now func() time.Time) *Desk {
-	return &Desk{pool: pool, q: store.New(pool), now: now, index: newIndex()}
+	return &Desk{pool: pool, q: pool, now: now, index: newIndex()}
 }
 
 // On returns a desk that uses another pool, and shares what this one knows of long lists.
 func (d *Desk) On(pool *pgxpool.Pool) *Desk {
-	return &Desk{pool: pool, q: store.New(pool), now: d.now, index: d.index}
+	return &Desk{pool: pool, q: pool, now: d.now, index: d.index}
 }

@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
 )
 
 // phoneCall is a call, as far as call-backs need it.
 type phoneCall struct {
-	store.CallbackCallsRow
+	insightdb.CallbackCallsRow
 	lastSeenWaiting bool
 }
 

@@ -12,15 +12,15 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call/phone"
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
 )
 
 // history is what is known of one number, or of one call that has none.
 type history struct {
 	number   string
 	calls    []*phoneCall
-	actions  []store.CallbackAction // by id
-	erasedAt time.Time              // only for an erased caller's alias
+	actions  []insightdb.CallbackAction // by id
+	erasedAt time.Time                  // only for an erased caller's alias
 }
 
 // step is one moment of a history: an attempt, another call or an action.
@@ -28,7 +28,7 @@ type step struct {
 	at      time.Time
 	attempt *phoneCall
 	contact *phoneCall
-	action  *store.CallbackAction
+	action  *insightdb.CallbackAction
 }
 
 // rank orders the steps of one moment. People act on what the phones have done.

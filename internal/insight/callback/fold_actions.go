@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
 )
 
 // kind is the kind of an action. These are stored.
@@ -23,7 +23,7 @@ const (
 	kindCleared kind = "cleared"
 )
 
-func (f *folding) act(a store.CallbackAction, at time.Time) {
+func (f *folding) act(a insightdb.CallbackAction, at time.Time) {
 	for _, r := range f.rowsNamed(a) {
 		if f.rowOf[r.ID()] != r {
 			continue // The same action has just made it part of another.
@@ -56,7 +56,7 @@ func (f *folding) act(a store.CallbackAction, at time.Time) {
 // rowsNamed finds the rows that an action is about: several, if its calls have since moved to
 // different sites. If a replay or an erasure has given them all other ids, it is the row that
 // the number had at that site and time.
-func (f *folding) rowsNamed(a store.CallbackAction) (named []*foldedRow) {
+func (f *folding) rowsNamed(a insightdb.CallbackAction) (named []*foldedRow) {
 	for _, id := range a.CallIds {
 		if r := f.rowOf[id]; r != nil && !slices.Contains(named, r) {
 			named = append(named, r)
@@ -77,14 +77,14 @@ func (f *folding) rowsNamed(a store.CallbackAction) (named []*foldedRow) {
 	return nil
 }
 
-func until(a store.CallbackAction) time.Time {
+func until(a insightdb.CallbackAction) time.Time {
 	if a.Until == nil {
 		return a.DoneAt
 	}
 	return *a.Until
 }
 
-func (f *folding) close(r *foldedRow, a store.CallbackAction) {
+func (f *folding) close(r *foldedRow, a insightdb.CallbackAction) {
 	r.closings, r.Claim = append(r.closings, a), Claim{}
 	switch r.State {
 	case Waiting:
@@ -105,7 +105,7 @@ func (f *folding) close(r *foldedRow, a store.CallbackAction) {
 }
 
 // splitUncovered gives a row of their own to the attempts that were still going on when a row was closed.
-func (f *folding) splitUncovered(r *foldedRow, closing store.CallbackAction) {
+func (f *folding) splitUncovered(r *foldedRow, closing insightdb.CallbackAction) {
 	all := r.Attempts
 	r.Attempts = nil
 	for i, a := range all {
@@ -119,7 +119,7 @@ func (f *folding) splitUncovered(r *foldedRow, closing store.CallbackAction) {
 
 // undo takes back one closing. The row returns unless someone else closed it too.
 func (f *folding) undo(r *foldedRow, closingID int64, at time.Time) {
-	i := slices.IndexFunc(r.closings, func(a store.CallbackAction) bool { return a.ID == closingID })
+	i := slices.IndexFunc(r.closings, func(a insightdb.CallbackAction) bool { return a.ID == closingID })
 	if i < 0 {
 		return
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/insight/report"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 )
 
@@ -44,14 +44,14 @@ func (r reader) lastSeenWaiting(ctx context.Context, periods sitePeriods) ([]uui
 	if err != nil {
 		return nil, err
 	}
-	params := store.CallsLastSeenWaitingParams{Now: r.now, ExpiryS: int32(call.WaitingExpiry / time.Second)}
+	params := insightdb.CallsLastSeenWaitingParams{Now: r.now, ExpiryS: int32(call.WaitingExpiry / time.Second)}
 	params.SiteIds, params.Froms, params.Tos = periods.columns()
 	for siteID := range periods {
 		for _, gap := range gaps.At(siteID) {
 			params.GapSiteIds, params.GapFroms, params.GapTos = append(params.GapSiteIds, siteID), append(params.GapFroms, gap.From), append(params.GapTos, gap.To)
 		}
 	}
-	ids, err := r.q.CallsLastSeenWaiting(ctx, params)
+	ids, err := insightdb.New(r.q).CallsLastSeenWaiting(ctx, params)
 	if err != nil {
 		return nil, fmt.Errorf("find callers last seen waiting: %w", err)
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/practice"
 )
 
@@ -29,7 +29,7 @@ func (d *Desk) Open(ctx context.Context, sites []practice.Site) (List, error) {
 
 // Notes returns all that staff recorded at some sites within NoteLife, newest first.
 func (d *Desk) Notes(ctx context.Context, sites []practice.Site, skip, limit int32) ([]Note, error) {
-	rows, err := d.q.CallbackNotes(ctx, store.CallbackNotesParams{SiteIds: siteIDs(sites), Since: d.now().Add(-NoteLife), Skip: skip, MaxRows: limit})
+	rows, err := insightdb.New(d.q).CallbackNotes(ctx, insightdb.CallbackNotesParams{SiteIds: siteIDs(sites), Since: d.now().Add(-NoteLife), Skip: skip, MaxRows: limit})
 	if err != nil {
 		return nil, fmt.Errorf("read call-back notes: %w", err)
 	}

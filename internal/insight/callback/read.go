@@ -12,8 +12,10 @@ import (
 
 	"github.com/google/uuid"
 
+	"callvault/internal/access/accessdb"
 	"callvault/internal/call/phone"
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
 
@@ -61,7 +63,7 @@ func (periods sitePeriods) span() practice.Period {
 
 // reader folds rows as of one moment.
 type reader struct {
-	q   *store.Queries
+	q   postgres.Querier
 	now time.Time
 }
 
@@ -73,12 +75,12 @@ func (r reader) rowsAround(ctx context.Context, periods sitePeriods, visit func(
 	if len(periods) == 0 {
 		return nil
 	}
-	wanted := store.CallbackCandidatesParams{Earliest: periods.span().From}
+	wanted := insightdb.CallbackCandidatesParams{Earliest: periods.span().From}
 	wanted.SiteIds, wanted.Froms, wanted.Tos = periods.columns()
 	if wanted.LastSeenWaiting, err = r.lastSeenWaiting(ctx, periods); err != nil {
 		return err
 	}
-	found, err := r.q.CallbackCandidates(ctx, wanted)
+	found, err := insightdb.New(r.q).CallbackCandidates(ctx, wanted)
 	if err != nil {
 		return fmt.Errorf("find the callers who did not get through: %w", err)
 	}
@@ -122,7 +124,7 @@ func (r reader) rowsOf(ctx context.Context, set callers, period practice.Period,
 
 func (h history) reachesBeyond(p practice.Period) bool {
 	return slices.ContainsFunc(h.calls, func(c *phoneCall) bool { return c.leavesOwed() && !within(p, c.StartedAt) }) ||
-		slices.ContainsFunc(h.actions, func(a store.CallbackAction) bool {
+		slices.ContainsFunc(h.actions, func(a insightdb.CallbackAction) bool {
 			inMargin := !a.DoneAt.Before(p.From.Add(-Window - ClaimLife))
 			return inMargin && a.OwedSince.Before(p.To) && (a.OwedSince.Before(p.From) || !a.DoneAt.Before(p.To))
 		})
@@ -133,7 +135,7 @@ func (r reader) histories(ctx context.Context, of []caller, period practice.Peri
 		return nil, nil
 	}
 	histories := make(map[caller]*history, len(of))
-	wanted := store.CallbackCallsParams{FromAt: period.From, ToAt: period.To}
+	wanted := insightdb.CallbackCallsParams{FromAt: period.From, ToAt: period.To}
 	for _, who := range of {
 		if histories[who] = (&history{number: who.number}); who.number == "" {
 			wanted.Withheld = append(wanted.Withheld, who.withheld)
@@ -146,7 +148,7 @@ func (r reader) histories(ctx context.Context, of []caller, period practice.Peri
 		return nil, err
 	}
 	// A row shows the notes of NoteLife, which may be from before the period.
-	about := store.CallbackActionsParams{Numbers: wanted.Numbers, Since: period.From}
+	about := insightdb.CallbackActionsParams{Numbers: wanted.Numbers, Since: period.From}
 	if oldest := r.now.Add(-NoteLife); oldest.Before(about.Since) {
 		about.Since = oldest
 	}
@@ -161,7 +163,7 @@ func (r reader) histories(ctx context.Context, of []caller, period practice.Peri
 			historyOf[c.ID], about.CallIds = h, append(about.CallIds, c.ID)
 		}
 	}
-	actions, err := r.q.CallbackActions(ctx, about)
+	actions, err := insightdb.New(r.q).CallbackActions(ctx, about)
 	if err != nil {
 		return nil, fmt.Errorf("read what was done about call-backs: %w", err)
 	}
@@ -173,7 +175,7 @@ func (r reader) histories(ctx context.Context, of []caller, period practice.Peri
 	if !slices.ContainsFunc(wanted.Numbers, phone.IsAlias) {
 		return histories, nil
 	}
-	erasures, err := r.q.RemovalsErasures(ctx)
+	erasures, err := accessdb.New(r.q).RemovalsErasures(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read erasures: %w", err)
 	}
@@ -185,8 +187,8 @@ func (r reader) histories(ctx context.Context, of []caller, period practice.Peri
 	return histories, nil
 }
 
-func (r reader) calls(ctx context.Context, wanted store.CallbackCallsParams) ([]phoneCall, error) {
-	rows, err := r.q.CallbackCalls(ctx, wanted)
+func (r reader) calls(ctx context.Context, wanted insightdb.CallbackCallsParams) ([]phoneCall, error) {
+	rows, err := insightdb.New(r.q).CallbackCalls(ctx, wanted)
 	if err != nil {
 		return nil, fmt.Errorf("read the calls behind call-backs: %w", err)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/practice"
 )
 
@@ -20,8 +20,8 @@ type Row struct {
 	Notes     []Note    // newest first
 	Elsewhere []OtherRow
 
-	closings []store.CallbackAction // those that nobody has undone
-	actedAt  time.Time              // the time of the latest action
+	closings []insightdb.CallbackAction // those that nobody has undone
+	actedAt  time.Time                  // the time of the latest action
 }
 
 // Claim says who is ringing a caller. The zero value is nobody.
@@ -71,14 +71,14 @@ type Note struct {
 	ReopenedBy string
 }
 
-func noteOf(a store.CallbackAction, reopenedBy string) Note {
+func noteOf(a insightdb.CallbackAction, reopenedBy string) Note {
 	return Note{
 		SiteID: a.SiteID, Number: a.Number, CallID: a.CallID, Attempts: len(a.CallIds), OwedSince: a.OwedSince,
 		Outcome: Outcome(a.Outcome), Text: a.Note, By: a.DoneBy, At: a.DoneAt, ReopenedBy: reopenedBy,
 	}
 }
 
-func notOwed(c store.Call) Row {
+func notOwed(c insightdb.Call) Row {
 	alone := Attempt{
 		CallID: c.ID, Outcome: cmp.Or(call.Outcome(c.Outcome), call.Unknown), Line: c.ToNumber, Queue: c.Queue,
 		StartedAt: c.StartedAt, EndedAt: *cmp.Or(c.EndedAt, &c.StartedAt),

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/practice"
 )
 
@@ -95,14 +95,14 @@ func (d *Desk) views(ctx context.Context, wants []Want) ([]View, error) {
 }
 
 // callersBeside finds the callers who matter whichever page they are on: the claimed and the kept.
-func (r reader) callersBeside(ctx context.Context, wants []Want) (callers, []store.Call, error) {
+func (r reader) callersBeside(ctx context.Context, wants []Want) (callers, []insightdb.Call, error) {
 	var sites []int32
 	var kept []uuid.UUID
 	for _, w := range wants {
 		sites, kept = append(sites, siteIDs(w.Sites)...), append(kept, w.Keep...)
 	}
 	slices.Sort(sites)
-	claimed, err := r.q.CallbackClaimedCallers(ctx, store.CallbackClaimedCallersParams{Now: r.now, SiteIds: slices.Compact(sites)})
+	claimed, err := insightdb.New(r.q).CallbackClaimedCallers(ctx, insightdb.CallbackClaimedCallersParams{Now: r.now, SiteIds: slices.Compact(sites)})
 	if err != nil {
 		return nil, nil, fmt.Errorf("find the claimed call-backs: %w", err)
 	}
@@ -113,7 +113,7 @@ func (r reader) callersBeside(ctx context.Context, wants []Want) (callers, []sto
 	if len(kept) == 0 {
 		return set, nil, nil
 	}
-	found, err := r.q.CallbackCallsByID(ctx, kept)
+	found, err := insightdb.New(r.q).CallbackCallsByID(ctx, kept)
 	if err != nil {
 		return nil, nil, fmt.Errorf("find the call-backs that are being worked on: %w", err)
 	}

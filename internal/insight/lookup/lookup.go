@@ -17,11 +17,15 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/ingest/callstore"
+	"callvault/internal/ingest/source"
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/insight/report"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 	"callvault/internal/provider/providers"
+	"callvault/internal/vault/vaultdb"
 )
 
 const (
@@ -68,16 +72,16 @@ func (f Found) String() string {
 
 // Finder looks ids up.
 type Finder struct {
-	Queries  *store.Queries
+	Queries  postgres.Querier
 	Reports  *report.Reader
 	Practice *practice.Cache
 }
 
 // Calls returns the calls that were found, and those that the events speak of.
 func (f Finder) Calls(ctx context.Context, found Found) ([]uuid.UUID, error) {
-	links, err := f.Queries.FactLinksOfEvents(ctx, found.Events)
+	links, err := callstore.Links(ctx, f.Queries, found.Events)
 	if err != nil {
-		return nil, fmt.Errorf("find the events' calls: %w", err)
+		return nil, err
 	}
 	var ids []uuid.UUID
 	for _, link := range links[:min(len(links), maxFound)] {
@@ -89,7 +93,7 @@ func (f Finder) Calls(ctx context.Context, found Found) ([]uuid.UUID, error) {
 
 // Events returns the events that were found, and those that speak of the calls. It is never nil.
 func (f Finder) Events(ctx context.Context, found Found) ([]int64, error) {
-	links, err := f.Queries.FactLinksOfCalls(ctx, found.Calls)
+	links, err := insightdb.New(f.Queries).FactLinksOfCalls(ctx, found.Calls)
 	if err != nil {
 		return nil, fmt.Errorf("find a call's events: %w", err)
 	}
@@ -145,8 +149,8 @@ func (f Finder) Find(ctx context.Context, typed string) (Found, error) {
 	return found, err
 }
 
-func findIndexed(ctx context.Context, q *store.Queries, typed string) (found Found, err error) {
-	sources, err := q.SourceNames(ctx)
+func findIndexed(ctx context.Context, q postgres.Querier, typed string) (found Found, err error) {
+	sources, err := source.Names(ctx, q)
 	if err != nil {
 		return found, err
 	}
@@ -154,7 +158,7 @@ func findIndexed(ctx context.Context, q *store.Queries, typed string) (found Fou
 	for _, s := range sources {
 		calls = append(calls, call.ID(s.Provider, typed))
 	}
-	var events store.LookupEventsParams
+	var events insightdb.LookupEventsParams
 	for _, name := range strings.SplitN(typed, ", ", maxFound) {
 		if m := callForm.FindStringSubmatch(name); m != nil {
 			calls = append(calls, uuid.MustParse(m[1]))
@@ -163,14 +167,14 @@ func findIndexed(ctx context.Context, q *store.Queries, typed string) (found Fou
 			events.Ids = append(events.Ids, id)
 		}
 	}
-	if found.Calls, err = q.LookupCalls(ctx, calls); err != nil {
+	if found.Calls, err = insightdb.New(q).LookupCalls(ctx, calls); err != nil {
 		return found, err
 	}
 	// An imported row is kept under its call's id, and is among that call's events anyway.
 	if len(found.Calls) == 0 {
 		events.Keys = []string{typed}
 	}
-	found.Events, err = q.LookupEvents(ctx, events)
+	found.Events, err = insightdb.New(q).LookupEvents(ctx, events)
 	return found, err
 }
 
@@ -180,12 +184,12 @@ func couldBeLeg(typed string) bool {
 }
 
 // findLeg reads the facts, newest first. An index of legs would slow the workers for a search that is rare.
-func findLeg(ctx context.Context, q *store.Queries, id string) ([]uuid.UUID, error) {
+func findLeg(ctx context.Context, q postgres.Querier, id string) ([]uuid.UUID, error) {
 	quoted, err := json.Marshal(id)
 	if err != nil {
 		return nil, err
 	}
-	upTo, err := q.EventNewestID(ctx)
+	upTo, err := vaultdb.New(q).EventNewestID(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -193,7 +197,7 @@ func findLeg(ctx context.Context, q *store.Queries, id string) ([]uuid.UUID, err
 		if time.Since(began) > legPatience {
 			return nil, ErrTooSlow
 		}
-		calls, err := q.LookupCallsByFact(ctx, store.LookupCallsByFactParams{
+		calls, err := insightdb.New(q).LookupCallsByFact(ctx, insightdb.LookupCallsByFactParams{
 			AfterID: upTo - legStep, UpToID: upTo, MaxRows: maxFound,
 			AsLeg: append([]byte(`"leg":`), quoted...), AsCall: append([]byte(`"call":`), quoted...),
 		})

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/practice"
 )
 
@@ -86,7 +86,7 @@ func (r *Reader) Analyse(ctx context.Context, q Question) (*Analysis, error) {
 	}
 
 	for step := range slices.Chunk(stretchesOf(q.Range, c.Coverage, now), stretchesPerStep) {
-		params := store.AnalysisCallsParams{Now: now, Named: q.Named}
+		params := insightdb.AnalysisCallsParams{Now: now, Named: q.Named}
 		for _, outcome := range call.Outcomes {
 			params.Outcomes = append(params.Outcomes, string(outcome))
 		}
@@ -94,7 +94,7 @@ func (r *Reader) Analyse(ctx context.Context, q Question) (*Analysis, error) {
 			params.SiteIds, params.Froms, params.Tos = append(params.SiteIds, s.siteID), append(params.Froms, s.From), append(params.Tos, s.To)
 		}
 		if err := r.InTurn(ctx, func() error {
-			rows, err := r.q.AnalysisCalls(ctx, params)
+			rows, err := insightdb.New(r.q).AnalysisCalls(ctx, params)
 			for _, row := range rows {
 				c.count(sites[row.SiteID], row)
 			}

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
 )
 
 // counter is an analysis under way.
@@ -36,7 +36,7 @@ type brief struct {
 }
 
 // unpack reads the format that AnalysisCalls describes.
-func unpack(row store.AnalysisCallsRow) iter.Seq[brief] {
+func unpack(row insightdb.AnalysisCallsRow) iter.Seq[brief] {
 	return func(yield func(brief) bool) {
 		for i := 0; i < len(row.Starts); i += 8 {
 			start := int64(binary.BigEndian.Uint64(row.Starts[i:]))
@@ -56,7 +56,7 @@ func unpack(row store.AnalysisCallsRow) iter.Seq[brief] {
 	}
 }
 
-func (c *counter) count(site *siteCounter, row store.AnalysisCallsRow) {
+func (c *counter) count(site *siteCounter, row insightdb.AnalysisCallsRow) {
 	var day *Figures
 	var dayNumber int64
 	for b := range unpack(row) {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/practice"
 )
 
@@ -33,7 +33,7 @@ type siteSlot struct {
 type siteCounter struct {
 	SiteFigures
 	clock    wallClock
-	targets  []store.Target
+	targets  []Target
 	open     *bool
 	openings practice.Periods
 	from     int64  // when its days begin
@@ -71,7 +71,7 @@ func newSiteCounter(coverage SiteCoverage, open *bool, now time.Time) *siteCount
 
 func (s *siteCounter) slot(at wallTime) *siteSlot { return &s.week[at.weekday()][at.halfHour()] }
 
-func (s *siteCounter) targetAt(unix int64) *store.Target {
+func (s *siteCounter) targetAt(unix int64) *Target {
 	i := len(s.targets) - 1
 	for i > 0 && unix < s.targets[i].Since.Unix() {
 		i--
@@ -83,7 +83,7 @@ func (s *siteCounter) wants(start int64) bool {
 	return s.open == nil || *s.open == s.openings.Overlaps(practice.Period{From: time.Unix(start, 0), To: time.Unix(start, 1)})
 }
 
-func (s *siteCounter) count(start int64, at wallTime, one *store.CallsTallyRow) {
+func (s *siteCounter) count(start int64, at wallTime, one *insightdb.CallsTallyRow) {
 	slot := s.slot(at)
 	slot.add(one)
 	if i := (start - s.from) / halfHourS; i < int64(len(s.sound)) && s.sound[i] {

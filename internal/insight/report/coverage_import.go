@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/practice"
 )
 
@@ -57,7 +57,7 @@ func (w *watch) unheard(date practice.Date, day practice.Period) (unheard practi
 
 // readImported finds the calls from times when nothing listened, and the files that they may have come from.
 func (r *Reader) readImported(ctx context.Context, watches []*watch) error {
-	var params store.CoverageDaysParams
+	var params insightdb.CoverageDaysParams
 	bySite := map[int32]*watch{}
 	for _, w := range watches {
 		bySite[w.site.ID] = w
@@ -68,7 +68,7 @@ func (r *Reader) readImported(ctx context.Context, watches []*watch) error {
 			}
 		}
 	}
-	days, err := r.q.CoverageDays(ctx, params)
+	days, err := insightdb.New(r.q).CoverageDays(ctx, params)
 	if err != nil {
 		return fmt.Errorf("find imported days: %w", err)
 	}
@@ -79,7 +79,7 @@ func (r *Reader) readImported(ctx context.Context, watches []*watch) error {
 		w := bySite[row.SiteID]
 		w.importedCalls[w.site.Day(row.FirstAt)] = practice.Period{From: row.FirstAt, To: row.LastAt}
 	}
-	files, err := r.q.CoverageFiles(ctx)
+	files, err := insightdb.New(r.q).CoverageFiles(ctx)
 	if err != nil {
 		return fmt.Errorf("read which days the imported files span: %w", err)
 	}

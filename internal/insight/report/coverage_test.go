@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"callvault/internal/call"
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/insight/report"
-	"callvault/internal/platform/store"
 )
 
 func (l *ledger) wantCoverage(in report.Range, standings, incidents string) {
@@ -132,7 +132,7 @@ func TestASweepMendsOnlyWhatItRead(t *testing.T) {
 	// Pruning the list of sweeps changes no day's standing, and drops the routine and repeated ones.
 	l.sweep("scheduled", "2026-02-10 10:00", "2026-02-10 11:00", "2026-02-10 11:00", "")
 	l.sweep("scheduled", "2026-02-04 00:00", "2026-02-05 00:00", "2026-02-10 11:01", "listed nothing")
-	if err := store.New(l.pool).SweepsPrune(t.Context(), utc("2027-01-01 00:00")); err != nil {
+	if err := ingestdb.New(l.pool).SweepsPrune(t.Context(), utc("2027-01-01 00:00")); err != nil {
 		t.Fatal(err)
 	}
 	l.wantCoverage(l.days("2026-02-02", "2026-02-04"), "[2:reconciled 3:provisional 4:gap]", "[downtime:fetched backlog_age:delayed feed_gap:missing]")

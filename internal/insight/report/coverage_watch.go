@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/practice"
 )
 
@@ -29,7 +29,7 @@ type watch struct {
 	sinceFirstCall practice.Period // from that day on; empty if it has had none
 
 	importedCalls map[practice.Date]practice.Period // the first and last of each day from when nothing listened
-	files         []store.CoverageFilesRow
+	files         []insightdb.CoverageFilesRow
 }
 
 // feed is one source of a site.
@@ -55,7 +55,7 @@ func (w *watch) isSwept(p practice.Period, sourceID int32) bool {
 
 func (r *Reader) readWatches(ctx context.Context, in Range, now time.Time) ([]*watch, outages, error) {
 	siteIDs, _, _ := in.bounds(now)
-	oldest, err := r.q.CoverageFirstCalls(ctx, siteIDs)
+	oldest, err := insightdb.New(r.q).CoverageFirstCalls(ctx, siteIDs)
 	if err != nil {
 		return nil, outages{}, fmt.Errorf("find each site's first call: %w", err)
 	}
@@ -107,11 +107,11 @@ func (r *Reader) readWatches(ctx context.Context, in Range, now time.Time) ([]*w
 
 // readFeeds returns each site's sources.
 func (r *Reader) readFeeds(ctx context.Context, within practice.Period) (map[int32][]feed, error) {
-	sources, err := r.q.CoverageSources(ctx)
+	sources, err := insightdb.New(r.q).CoverageSources(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read which sources serve which sites: %w", err)
 	}
-	sweeps, err := r.q.CoverageSweeps(ctx, store.CoverageSweepsParams{FromAt: within.From, ToAt: within.To})
+	sweeps, err := insightdb.New(r.q).CoverageSweeps(ctx, insightdb.CoverageSweepsParams{FromAt: within.From, ToAt: within.To})
 	if err != nil {
 		return nil, fmt.Errorf("read sweeps: %w", err)
 	}
@@ -125,7 +125,7 @@ func (r *Reader) readFeeds(ctx context.Context, within practice.Period) (map[int
 	return bySite, nil
 }
 
-func feedOf(s store.CoverageSourcesRow, sweeps []store.CoverageSweepsRow) feed {
+func feedOf(s insightdb.CoverageSourcesRow, sweeps []insightdb.CoverageSweepsRow) feed {
 	f := feed{sourceID: s.SourceID, life: practice.Period{From: s.CreatedAt, To: latest}}
 	if s.RemovedAt != nil {
 		f.life.To = *s.RemovedAt

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/practice"
 )
 
@@ -148,8 +148,8 @@ var Definitions = []Definition{
 }
 
 // tallyOf is one call as CallsTally would count it. A wait or talk below zero is not known.
-func tallyOf(target *store.Target, outcome call.Outcome, waitS, talkS int32) store.CallsTallyRow {
-	row := store.CallsTallyRow{Outcome: string(outcome), Calls: 1, Band: -1}
+func tallyOf(target *Target, outcome call.Outcome, waitS, talkS int32) insightdb.CallsTallyRow {
+	row := insightdb.CallsTallyRow{Outcome: string(outcome), Calls: 1, Band: -1}
 	if waitS >= 0 {
 		row.Band, row.WaitSum = 0, int64(waitS)
 		for _, edge := range bandEdges {
@@ -170,7 +170,7 @@ func tallyOf(target *store.Target, outcome call.Outcome, waitS, talkS int32) sto
 	return row
 }
 
-func (f *Figures) add(row *store.CallsTallyRow) {
+func (f *Figures) add(row *insightdb.CallsTallyRow) {
 	waitKnown := row.Band >= 0
 	switch call.Outcome(row.Outcome) {
 	case call.Answered:
@@ -261,8 +261,8 @@ func (r *Reader) Today(ctx context.Context, sites []practice.Site) (map[int32]Da
 	return days, nil
 }
 
-func (r *Reader) tally(ctx context.Context, in Range, slot time.Duration, now time.Time) ([]store.CallsTallyRow, error) {
-	params := store.CallsTallyParams{Now: now, SlotS: int32(slot / time.Second), BandEdges: bandEdges}
+func (r *Reader) tally(ctx context.Context, in Range, slot time.Duration, now time.Time) ([]insightdb.CallsTallyRow, error) {
+	params := insightdb.CallsTallyParams{Now: now, SlotS: int32(slot / time.Second), BandEdges: bandEdges}
 	for _, site := range in.Sites {
 		for _, t := range site.TargetsIn(in.days(site, now)) {
 			p := t.Period(site.Zone, in.Period(site, now))
@@ -270,7 +270,7 @@ func (r *Reader) tally(ctx context.Context, in Range, slot time.Duration, now ti
 			params.Targets, params.Shorts = append(params.Targets, t.TargetS), append(params.Shorts, t.ShortS)
 		}
 	}
-	rows, err := r.q.CallsTally(ctx, params)
+	rows, err := insightdb.New(r.q).CallsTally(ctx, params)
 	if err != nil {
 		return nil, fmt.Errorf("count calls: %w", err)
 	}

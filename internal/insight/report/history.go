@@ -12,7 +12,8 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/source"
+	"callvault/internal/insight/insightdb"
 )
 
 // Record is a call with the name of its source.
@@ -41,7 +42,7 @@ func (r *Reader) Calls(ctx context.Context, f Filter, after Cursor, limit int32)
 	if after.IsZero() {
 		after.startedAt = latest
 	}
-	rows, err := r.q.CallsPicked(ctx, pick, after.startedAt, after.id, limit+1)
+	rows, err := callsPicked(ctx, r.q, pick, after.startedAt, after.id, limit+1)
 	if err != nil {
 		return Page{}, fmt.Errorf("list calls: %w", err)
 	}
@@ -81,7 +82,7 @@ func (r *Reader) Count(ctx context.Context, f Filter) (Matches, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := r.q.CallsPickedCount(ctx, pick)
+	rows, err := outcomesPicked(ctx, r.q, pick)
 	if err != nil {
 		return nil, fmt.Errorf("count matching calls: %w", err)
 	}
@@ -97,9 +98,9 @@ const namesSampled = 3000
 
 // Names returns the queues and people of the latest calls in a range, as suggestions for a filter.
 func (r *Reader) Names(ctx context.Context, in Range) (queues, agents []string, err error) {
-	params := store.CallsNamesParams{PerSite: int32(namesSampled/max(len(in.Sites), 1) + 1)}
+	params := insightdb.CallsNamesParams{PerSite: int32(namesSampled/max(len(in.Sites), 1) + 1)}
 	params.SiteIds, params.Froms, params.Tos = in.bounds(r.now())
-	row, err := r.q.CallsNames(ctx, params)
+	row, err := insightdb.New(r.q).CallsNames(ctx, params)
 	if err != nil {
 		return nil, nil, fmt.Errorf("list queues and people: %w", err)
 	}
@@ -107,12 +108,12 @@ func (r *Reader) Names(ctx context.Context, in Range) (queues, agents []string, 
 }
 
 // sources includes removed ones, whose calls remain.
-func (r *Reader) sources(ctx context.Context) (map[int32]store.SourceNamesRow, error) {
-	rows, err := r.q.SourceNames(ctx)
+func (r *Reader) sources(ctx context.Context) (map[int32]source.Named, error) {
+	rows, err := source.Names(ctx, r.q)
 	if err != nil {
-		return nil, fmt.Errorf("read sources: %w", err)
+		return nil, err
 	}
-	byID := make(map[int32]store.SourceNamesRow, len(rows))
+	byID := make(map[int32]source.Named, len(rows))
 	for _, row := range rows {
 		byID[row.ID] = row
 	}

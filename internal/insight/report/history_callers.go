@@ -34,7 +34,7 @@ func (r *Reader) Callers(ctx context.Context, f Filter, skip, limit int) (page C
 		if err != nil {
 			return err
 		}
-		rows, err := r.q.CallersPicked(ctx, pick, skip, limit)
+		rows, err := callersPicked(ctx, r.q, pick, skip, limit)
 		if err != nil {
 			return fmt.Errorf("list callers: %w", err)
 		}

@@ -5,18 +5,18 @@ import (
 	"fmt"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/practice"
 )
 
 // filterWindows turns a filter's hours, weekday and slot into instants. That is
 // done here and not in SQL so that one calendar decides every clock change.
-func (r *Reader) filterWindows(ctx context.Context, f Filter, in store.Bounds) (*store.Windows, error) {
-	spans, err := r.q.CallsSpan(ctx, store.CallsSpanParams{SiteIds: in.IDs, Froms: in.Froms, Tos: in.Tos})
+func (r *Reader) filterWindows(ctx context.Context, f Filter, in Bounds) (*Windows, error) {
+	spans, err := insightdb.New(r.q).CallsSpan(ctx, insightdb.CallsSpanParams{SiteIds: in.IDs, Froms: in.Froms, Tos: in.Tos})
 	if err != nil {
 		return nil, fmt.Errorf("find the first and last call: %w", err)
 	}
-	w := &store.Windows{}
+	w := &Windows{}
 	if len(spans) == 0 {
 		return w, nil
 	}

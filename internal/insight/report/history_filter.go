@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/call/phone"
 	"callvault/internal/practice"
 	"callvault/internal/provider/providers"
 )
@@ -15,8 +15,8 @@ type Filter struct {
 	Range
 	Outcomes       []call.Outcome // any of these, which may include InProgress
 	Direction      call.Direction
-	Number         Number // the caller, or the number that we dialled
-	Party          string // the same, but exactly as a call has it
+	Number         phone.Number // the caller, or the number that we dialled
+	Party          string       // the same, but exactly as a call has it
 	ProviderCallID string
 	Queue, Agent   string // exactly, or Unnamed
 	// WaitMin and WaitMax are inclusive. Either leaves out calls whose wait is not known.
@@ -46,8 +46,8 @@ const (
 // keyed reports whether an index leads straight to the filter's few calls.
 func (f Filter) keyed() bool { return f.Number != "" || f.Party != "" || f.ProviderCallID != "" }
 
-func (r *Reader) pick(ctx context.Context, f Filter, now time.Time) (p store.Pick, err error) {
-	p = store.Pick{
+func (r *Reader) pick(ctx context.Context, f Filter, now time.Time) (p Pick, err error) {
+	p = Pick{
 		Now: now, Sites: boundsOf(f.Range, now), NumberEnding: string(f.Number), NumberWhole: f.Party, Direction: string(f.Direction),
 		Queue: wantedName(f.Queue), Agent: wantedName(f.Agent), WaitMin: f.WaitMin, WaitMax: f.WaitMax, TalkMin: f.TalkMin, InTarget: f.InTarget,
 	}
@@ -83,7 +83,7 @@ func (r *Reader) pick(ctx context.Context, f Filter, now time.Time) (p store.Pic
 	return p, err
 }
 
-func boundsOf(in Range, now time.Time) (b store.Bounds) {
+func boundsOf(in Range, now time.Time) (b Bounds) {
 	b.IDs, b.Froms, b.Tos = in.bounds(now)
 	return b
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/insight/trust"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 )
 
@@ -57,7 +57,7 @@ func (w *watch) incidents(o outages, now time.Time) []Incident {
 }
 
 // parts cuts an incident to the site's days, and divides it by what it left in the figures.
-func (w *watch) parts(o outages, row store.CoverageIncidentsRow, now time.Time) []Incident {
+func (w *watch) parts(o outages, row insightdb.CoverageIncidentsRow, now time.Time) []Incident {
 	whole := practice.Period{From: row.StartedAt, To: now}
 	if row.EndedAt != nil {
 		whole.To = *row.EndedAt

@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/provider/providers"
@@ -79,13 +80,13 @@ func (s SiteLive) LongestWait(now time.Time) time.Duration {
 // Live returns every site's present, by site id. A site that is missing has never been heard from.
 func (r *Reader) Live(ctx context.Context) (map[int32]SiteLive, error) {
 	now := r.now()
-	rows, err := r.q.CallsLive(ctx, now)
+	rows, err := insightdb.New(r.q).CallsLive(ctx, now)
 	if err != nil {
 		return nil, fmt.Errorf("read live calls: %w", err)
 	}
-	feeds, err := r.q.FeedList(ctx)
+	feeds, err := practice.ReadFeeds(ctx, r.q)
 	if err != nil {
-		return nil, fmt.Errorf("read feeds: %w", err)
+		return nil, err
 	}
 
 	sites := make(map[int32]SiteLive, len(feeds))
@@ -95,7 +96,7 @@ func (r *Reader) Live(ctx context.Context) (map[int32]SiteLive, error) {
 		}
 		site := sites[feed.SiteID]
 		site.Coverage = max(site.Coverage, FinishedOnly)
-		if polled := now.Sub(store.OrZero(feed.PolledAt)) < pollHolds; polled || feed.ReportsLive() {
+		if polled := now.Sub(postgres.OrZero(feed.PolledAt)) < pollHolds; polled || feed.ReportsLive() {
 			site.Polled = !feed.ReportsLive() && (site.Polled || site.Coverage != Covered)
 			site.Coverage = Covered
 		}
@@ -140,14 +141,14 @@ func (r *Reader) markDoubtful(ctx context.Context, sites map[int32]SiteLive, now
 
 // probedOnly reports whether probes are all that a feed rests on. They say
 // whether calls are missing, and nothing of when calls would be reported.
-func probedOnly(f store.Feed) bool {
+func probedOnly(f practice.Feed) bool {
 	return f.WebhookAt == nil && f.PolledAt == nil && (f.ConfirmedAt != nil || f.MissedAt != nil)
 }
 
 // markUnseenAnswers finds the polled sites that use a provider's queues where a poll
 // sees a caller leave one, but not whether somebody answered.
 func (r *Reader) markUnseenAnswers(ctx context.Context, sites map[int32]SiteLive) error {
-	params := store.SitesQueueingAtParams{Recent: 20}
+	params := insightdb.SitesQueueingAtParams{Recent: 20}
 	for id, site := range sites {
 		if site.Polled {
 			params.SiteIds = append(params.SiteIds, id)
@@ -158,7 +159,7 @@ func (r *Reader) markUnseenAnswers(ctx context.Context, sites map[int32]SiteLive
 	}
 	for _, p := range providers.Where(func(p provider.Info) bool { return p.PollMissesQueueAnswers }) {
 		params.Provider = p.Name
-		queueing, err := r.q.SitesQueueingAt(ctx, params)
+		queueing, err := insightdb.New(r.q).SitesQueueingAt(ctx, params)
 		if err != nil {
 			return fmt.Errorf("see which polled sites have queues: %w", err)
 		}
@@ -171,7 +172,7 @@ func (r *Reader) markUnseenAnswers(ctx context.Context, sites map[int32]SiteLive
 	return nil
 }
 
-func waitingCallers(row store.CallsLiveRow) []Caller {
+func waitingCallers(row insightdb.CallsLiveRow) []Caller {
 	callers := make([]Caller, len(row.Sinces))
 	for i, since := range row.Sinces {
 		callers[i] = Caller{Queue: row.Queues[i], From: row.Froms[i], To: row.Tos[i], WaitingSince: since, heardAt: row.Expiries[i].Add(-call.WaitingExpiry)}

@@ -6,7 +6,8 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
 
@@ -19,11 +20,11 @@ type Talk struct {
 
 // Talks returns the conversations at each of the sites, in any direction, longest first.
 func (r *Reader) Talks(ctx context.Context, sites []practice.Site) (map[int32][]Talk, error) {
-	params := store.CallsTalkingParams{Now: r.now()}
+	params := insightdb.CallsTalkingParams{Now: r.now()}
 	for _, site := range sites {
 		params.SiteIds = append(params.SiteIds, site.ID)
 	}
-	rows, err := r.q.CallsTalking(ctx, params)
+	rows, err := insightdb.New(r.q).CallsTalking(ctx, params)
 	if err != nil {
 		return nil, fmt.Errorf("read who is on a call: %w", err)
 	}
@@ -31,7 +32,7 @@ func (r *Reader) Talks(ctx context.Context, sites []practice.Site) (map[int32][]
 	for _, row := range rows {
 		talks[row.SiteID] = append(talks[row.SiteID], Talk{
 			Direction: call.Direction(row.Direction), Agent: row.Agent, Queue: row.Queue,
-			From: row.FromNumber, To: row.ToNumber, Since: store.OrZero(row.AnsweredAt),
+			From: row.FromNumber, To: row.ToNumber, Since: postgres.OrZero(row.AnsweredAt),
 		})
 	}
 	return talks, nil
@@ -42,7 +43,7 @@ type QueueDay struct{ Answered, Abandoned int64 }
 
 // QueuesToday returns each site's queues by name. Calls that rang a phone directly are under "".
 func (r *Reader) QueuesToday(ctx context.Context, sites []practice.Site) (map[int32]map[string]QueueDay, error) {
-	var params store.QueuesSinceParams
+	var params insightdb.QueuesSinceParams
 	queues, now := map[int32]map[string]QueueDay{}, r.now()
 	for _, site := range sites {
 		day := site.Day(now)
@@ -50,7 +51,7 @@ func (r *Reader) QueuesToday(ctx context.Context, sites []practice.Site) (map[in
 		params.Froms, params.Tos = append(params.Froms, day.Start(site.Zone)), append(params.Tos, day.AddDays(1).Start(site.Zone))
 		queues[site.ID] = map[string]QueueDay{}
 	}
-	rows, err := r.q.QueuesSince(ctx, params)
+	rows, err := insightdb.New(r.q).QueuesSince(ctx, params)
 	if err != nil {
 		return nil, fmt.Errorf("count the day's calls by queue: %w", err)
 	}

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"time"
 
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/insight/trust"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
 
@@ -15,12 +16,12 @@ const lastReportBefore = time.Minute
 
 // outages is the incidents of a period, with the instances' accounts of it.
 type outages struct {
-	incidents []store.CoverageIncidentsRow
-	custody   []store.CustodyPeriod // oldest first
+	incidents []insightdb.CoverageIncidentsRow
+	custody   []insightdb.CustodyPeriod // oldest first
 }
 
-func readOutages(ctx context.Context, q *store.Queries, p practice.Period) (o outages, err error) {
-	if o.incidents, err = q.CoverageIncidents(ctx, store.CoverageIncidentsParams{FromAt: p.From, ToAt: p.To}); err != nil {
+func readOutages(ctx context.Context, q postgres.Querier, p practice.Period) (o outages, err error) {
+	if o.incidents, err = insightdb.New(q).CoverageIncidents(ctx, insightdb.CoverageIncidentsParams{FromAt: p.From, ToAt: p.To}); err != nil {
 		return o, fmt.Errorf("read incidents: %w", err)
 	}
 	for _, row := range o.incidents {
@@ -28,7 +29,7 @@ func readOutages(ctx context.Context, q *store.Queries, p practice.Period) (o ou
 			p.From = practice.Earlier(p.From, row.StartedAt)
 		}
 	}
-	if o.custody, err = q.CustodyPeriodsDuring(ctx, store.CustodyPeriodsDuringParams{FromAt: p.From.Add(-lastReportBefore), ToAt: p.To}); err != nil {
+	if o.custody, err = insightdb.New(q).CustodyPeriodsDuring(ctx, insightdb.CustodyPeriodsDuringParams{FromAt: p.From.Add(-lastReportBefore), ToAt: p.To}); err != nil {
 		return o, fmt.Errorf("read when webhooks were taken: %w", err)
 	}
 	return o, nil
@@ -36,13 +37,13 @@ func readOutages(ctx context.Context, q *store.Queries, p practice.Period) (o ou
 
 // isOurs reports whether an incident is about an instance, whose own account then says what it cost.
 // Stalled workers and a clock that has leapt raise the banner too, and lose nothing.
-func isOurs(row store.CoverageIncidentsRow) bool {
+func isOurs(row insightdb.CoverageIncidentsRow) bool {
 	code := trust.Code(row.Code)
 	return (code == trust.Database || code == trust.Unproven) && row.SourceID == anySource
 }
 
 // lost returns the parts of an incident in which events may have been lost, and not only held up.
-func (o outages) lost(row store.CoverageIncidentsRow, whole practice.Period) practice.Periods {
+func (o outages) lost(row insightdb.CoverageIncidentsRow, whole practice.Period) practice.Periods {
 	switch code := trust.Code(row.Code); {
 	case row.EndedAt == nil:
 	case code == trust.BacklogAge, code == trust.Unreadable && !row.Unread:
@@ -57,8 +58,8 @@ func (o outages) lost(row store.CoverageIncidentsRow, whole practice.Period) pra
 // an instance ran, that none refused a webhook, and that none was gone without a clean stop.
 func (o outages) unaccounted(outage practice.Period) practice.Periods {
 	var doubted, ran practice.Periods
-	previous := map[string]store.CustodyPeriod{}
-	absent := func(run store.CustodyPeriod, until time.Time) {
+	previous := map[string]insightdb.CustodyPeriod{}
+	absent := func(run insightdb.CustodyPeriod, until time.Time) {
 		if !run.Stopped && run.EndedAt.After(outage.From.Add(-lastReportBefore)) {
 			doubted = doubted.Plus(practice.Period{From: run.EndedAt, To: until}.Within(outage))
 		}
@@ -86,7 +87,7 @@ func (o outages) unaccounted(outage practice.Period) practice.Periods {
 type OwnGaps struct{ outages outages }
 
 // ReadOwnGaps reads at least those that touch a period.
-func ReadOwnGaps(ctx context.Context, q *store.Queries, p practice.Period) (OwnGaps, error) {
+func ReadOwnGaps(ctx context.Context, q postgres.Querier, p practice.Period) (OwnGaps, error) {
 	o, err := readOutages(ctx, q, p)
 	return OwnGaps{o}, err
 }
@@ -114,6 +115,6 @@ func (g OwnGaps) At(siteID int32) practice.Periods {
 }
 
 // concerns reports whether an incident made a site's figures stale.
-func concerns(row store.CoverageIncidentsRow, siteID int32) bool {
+func concerns(row insightdb.CoverageIncidentsRow, siteID int32) bool {
 	return trust.Code(row.Code).BannerAt(row.SiteID) && (row.SiteID == trust.AllSites || row.SiteID == siteID)
 }

@@ -7,14 +7,14 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 )
 
 // Reader answers questions about calls.
 type Reader struct {
-	q   *store.Queries
+	q   postgres.Querier
 	now func() time.Time
 
 	exporting, summing turn
@@ -22,7 +22,7 @@ type Reader struct {
 
 // NewReader returns a reader on a pool that ingest does not use.
 func NewReader(pool *pgxpool.Pool, now func() time.Time) *Reader {
-	return &Reader{q: store.New(pool), now: now, exporting: newTurn(), summing: newTurn()}
+	return &Reader{q: pool, now: now, exporting: newTurn(), summing: newTurn()}
 }
 
 // Range is some sites and a stretch of each one's own days.

@@ -12,8 +12,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"callvault/internal/call"
+	"callvault/internal/ingest/callstore"
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 	"callvault/internal/vault"
 )
@@ -43,7 +44,7 @@ type Step struct {
 
 // Call returns one call. The caller must check that its site is in scope.
 func (r *Reader) Call(ctx context.Context, id uuid.UUID) (Record, error) {
-	row, err := r.q.CallGet(ctx, id)
+	row, err := insightdb.New(r.q).CallGet(ctx, id)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Record{}, ErrNoCall
 	}
@@ -51,7 +52,7 @@ func (r *Reader) Call(ctx context.Context, id uuid.UUID) (Record, error) {
 		return Record{}, fmt.Errorf("read call: %w", err)
 	}
 	sources, err := r.sources(ctx)
-	return Record{row.Record(r.now()), sources[row.SourceID].Name}, err
+	return Record{callstore.Row(row).Record(r.now()), sources[row.SourceID].Name}, err
 }
 
 // Story tells a call from its facts.
@@ -63,11 +64,11 @@ func (r *Reader) Story(ctx context.Context, c call.Call, mapping *practice.Direc
 	return tellStory(c, events, mapping)
 }
 
-func tellStory(c call.Call, events []store.CallFactsRow, mapping call.Mapping) (Story, error) {
+func tellStory(c call.Call, events []insightdb.CallFactsRow, mapping call.Mapping) (Story, error) {
 	var story Story
 	var facts, byWebhook, traced []call.Fact
 	for i, event := range events {
-		more, err := store.AppendFacts(nil, event.Facts)
+		more, err := call.AppendFacts(nil, event.Facts)
 		if err != nil {
 			return Story{}, fmt.Errorf("event %d: %w", event.EventID, err)
 		}
@@ -111,7 +112,7 @@ type telling struct {
 }
 
 // timeline tells each thing once, by its best report.
-func timeline(c call.Call, facts []call.Fact, events []store.CallFactsRow, startFetched bool) []Step {
+func timeline(c call.Call, facts []call.Fact, events []insightdb.CallFactsRow, startFetched bool) []Step {
 	n := newNarrator(c, facts)
 	told := []telling{{Step: Step{At: c.StartedAt, Text: "Call began"}, about: subject{topic: beginning}}}
 	places := map[subject]int{told[0].about: 0}

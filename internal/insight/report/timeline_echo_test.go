@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
 )
 
 // The time for each leg should stay about level as the call grows.
@@ -27,7 +27,7 @@ func BenchmarkTimeline(b *testing.B) {
 				b.Fatal(err)
 			}
 			for b.Loop() {
-				if _, err := tellStory(call.Call{}, []store.CallFactsRow{{EventID: 1, Facts: encoded}}, extensions{}); err != nil {
+				if _, err := tellStory(call.Call{}, []insightdb.CallFactsRow{{EventID: 1, Facts: encoded}}, extensions{}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
 )
 
 type extensions map[string]call.Extension
@@ -68,13 +68,13 @@ func TestTimeline(t *testing.T) {
 			version(2, at(50, caller(call.Ended))), version(2, call.Fact{Kind: call.Judged, Outcome: call.Missed}),
 		}, []string{"0 Call began", "50 Call ended (sweep)", "50 The record counts it as missed (sweep)"}},
 	} {
-		events := make([]store.CallFactsRow, len(c.facts))
+		events := make([]insightdb.CallFactsRow, len(c.facts))
 		for i, f := range c.facts {
 			encoded, err := json.Marshal([]call.Fact{f})
 			if err != nil {
 				t.Fatal(err)
 			}
-			if events[i] = (store.CallFactsRow{EventID: int64(i + 1), Facts: encoded, Origin: "webhook"}); f.Fetched {
+			if events[i] = (insightdb.CallFactsRow{EventID: int64(i + 1), Facts: encoded, Origin: "webhook"}); f.Fetched {
 				events[i].Origin = "sweep"
 			}
 		}

@@ -10,7 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 	"callvault/internal/vault"
 	"callvault/internal/vault/instance"
@@ -134,10 +135,10 @@ func (l *CustodyLog) EndRun() {
 }
 
 // Save writes the account to the database, unless some of what was taken may still be in the spool.
-func (l *CustodyLog) Save(ctx context.Context, q *store.Queries) error {
+func (l *CustodyLog) Save(ctx context.Context, q postgres.Querier) error {
 	l.mu.Lock()
 	l.note()
-	rows := store.CustodyPeriodsSaveParams{Instance: l.intake.Instance}
+	rows := insightdb.CustodyPeriodsSaveParams{Instance: l.intake.Instance}
 	runs, refusals := slices.Clone(l.account.Runs), slices.Clone(l.account.Refusals)
 	for kind, list := range map[string][]practice.Period{Ran: runs[l.account.SavedRuns:], Refused: refusals} {
 		for i, p := range list {
@@ -152,7 +153,7 @@ func (l *CustodyLog) Save(ctx context.Context, q *store.Queries) error {
 	if c := l.intake.Custody(); c.Diverted || c.Spool.Events > 0 || c.Spool.Unreadable != "" {
 		return nil
 	}
-	if err := q.CustodyPeriodsSave(ctx, rows); err != nil {
+	if err := insightdb.New(q).CustodyPeriodsSave(ctx, rows); err != nil {
 		return fmt.Errorf("record when webhooks were taken: %w", err)
 	}
 

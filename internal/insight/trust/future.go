@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
+	"callvault/internal/platform/postgres"
 )
 
 const (
@@ -26,14 +27,14 @@ func past(t, now time.Time) time.Time {
 
 // ForgetFuture takes out of the database the times that a leapt clock left
 // there, unless the verdict doubts this instance's own clock.
-func ForgetFuture(ctx context.Context, q *store.Queries, v Verdict, now time.Time) error {
+func ForgetFuture(ctx context.Context, q postgres.Querier, v Verdict, now time.Time) error {
 	if ahead := v.Machine.ClockAhead; ahead == nil || ahead.Abs() > ClockTolerance || v.ClockLeap != 0 {
 		return nil
 	}
 	future := now.Add(futureAfter)
 	err := errors.Join(
-		q.FutureTimesForget(ctx, store.FutureTimesForgetParams{Now: now, Future: future, SweptTo: now.Add(-sweepAgain)}),
-		q.PendingForgetFuture(ctx, store.PendingForgetFutureParams{Now: now, Future: future}),
+		insightdb.New(q).FutureTimesForget(ctx, insightdb.FutureTimesForgetParams{Now: now, Future: future, SweptTo: now.Add(-sweepAgain)}),
+		insightdb.New(q).PendingForgetFuture(ctx, insightdb.PendingForgetFutureParams{Now: now, Future: future}),
 	)
 	if err != nil {
 		return fmt.Errorf("forget times that are in the future: %w", err)

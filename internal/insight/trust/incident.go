@@ -6,8 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/platform/duty"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
 
@@ -23,21 +24,21 @@ type Incident struct {
 }
 
 // RecentIncidents lists the open incidents and then the newest.
-func RecentIncidents(ctx context.Context, q *store.Queries, limit int32) ([]Incident, error) {
+func RecentIncidents(ctx context.Context, q postgres.Querier, limit int32) ([]Incident, error) {
 	return IncidentsAfter(ctx, q, 0, limit)
 }
 
 // IncidentsAfter is RecentIncidents without the first so many.
-func IncidentsAfter(ctx context.Context, q *store.Queries, skip, limit int32) ([]Incident, error) {
-	return incidentsOf(q.IncidentsRecent(ctx, store.IncidentsRecentParams{Skip: skip, MaxRows: limit}))
+func IncidentsAfter(ctx context.Context, q postgres.Querier, skip, limit int32) ([]Incident, error) {
+	return incidentsOf(insightdb.New(q).IncidentsRecent(ctx, insightdb.IncidentsRecentParams{Skip: skip, MaxRows: limit}))
 }
 
 // IncidentsDuring lists those of which any part fell in a period.
-func IncidentsDuring(ctx context.Context, q *store.Queries, p practice.Period) ([]Incident, error) {
-	return incidentsOf(q.IncidentsDuring(ctx, store.IncidentsDuringParams{FromAt: p.From, ToAt: p.To}))
+func IncidentsDuring(ctx context.Context, q postgres.Querier, p practice.Period) ([]Incident, error) {
+	return incidentsOf(insightdb.New(q).IncidentsDuring(ctx, insightdb.IncidentsDuringParams{FromAt: p.From, ToAt: p.To}))
 }
 
-func incidentsOf(rows []store.Incident, err error) ([]Incident, error) {
+func incidentsOf(rows []insightdb.Incident, err error) ([]Incident, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read incidents: %w", err)
 	}
@@ -45,14 +46,14 @@ func incidentsOf(rows []store.Incident, err error) ([]Incident, error) {
 	for i, row := range rows {
 		incidents[i] = Incident{
 			ID: row.ID, Code: Code(row.Code), SiteID: row.SiteID, SourceID: row.SourceID,
-			StartedAt: row.StartedAt, EndedAt: store.OrZero(row.EndedAt), Message: row.Message,
+			StartedAt: row.StartedAt, EndedAt: postgres.OrZero(row.EndedAt), Message: row.Message,
 		}
 	}
 	return incidents, nil
 }
 
 // ReadRecoveries counts the calls that only a provider's record told of, by id, for each incident in which calls could have been missed.
-func ReadRecoveries(ctx context.Context, q *store.Queries, incidents []Incident) (map[int64]int64, error) {
+func ReadRecoveries(ctx context.Context, q postgres.Querier, incidents []Incident) (map[int64]int64, error) {
 	var ids []int64
 	for _, i := range incidents {
 		// With these, every webhook still arrives and is held.
@@ -60,7 +61,7 @@ func ReadRecoveries(ctx context.Context, q *store.Queries, incidents []Incident)
 			ids = append(ids, i.ID)
 		}
 	}
-	rows, err := q.IncidentRecoveries(ctx, ids)
+	rows, err := insightdb.New(q).IncidentRecoveries(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("count recovered calls: %w", err)
 	}
@@ -81,7 +82,7 @@ const (
 
 // Recorder writes verdicts down as incidents. One instance at a time does so.
 type Recorder struct {
-	Queries *store.Queries
+	Queries postgres.Querier
 	Holder  duty.Holder
 	Custody *CustodyLog // this instance's
 }
@@ -100,7 +101,7 @@ func (r Recorder) Record(ctx context.Context, v Verdict) error {
 		return err
 	}
 
-	open, err := r.Queries.IncidentsOpen(ctx)
+	open, err := insightdb.New(r.Queries).IncidentsOpen(ctx)
 	if err != nil {
 		return fmt.Errorf("read open incidents: %w", err)
 	}
@@ -112,7 +113,7 @@ func (r Recorder) Record(ctx context.Context, v Verdict) error {
 		about := subject{Code(incident.Code), incident.SiteID, incident.SourceID}
 		if _, lasts := unrecorded[about]; lasts {
 			delete(unrecorded, about)
-		} else if err := r.Queries.IncidentEnd(ctx, store.IncidentEndParams{ID: incident.ID, Now: v.At}); err != nil {
+		} else if err := insightdb.New(r.Queries).IncidentEnd(ctx, insightdb.IncidentEndParams{ID: incident.ID, Now: v.At}); err != nil {
 			return fmt.Errorf("end an incident: %w", err)
 		}
 	}
@@ -161,7 +162,7 @@ func (r Recorder) recordGap(ctx context.Context, gap practice.Period) error {
 func length(p practice.Period) time.Duration { return p.To.Sub(p.From) }
 
 func (r Recorder) add(ctx context.Context, reason Reason, endedAt *time.Time) error {
-	err := r.Queries.IncidentAdd(ctx, store.IncidentAddParams{
+	err := insightdb.New(r.Queries).IncidentAdd(ctx, insightdb.IncidentAddParams{
 		Code: string(reason.Code), SiteID: reason.SiteID, SourceID: reason.SourceID,
 		StartedAt: reason.Since, EndedAt: endedAt, Message: reason.Message,
 	})

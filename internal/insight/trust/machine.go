@@ -8,7 +8,8 @@ import (
 	"syscall"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/platformdb"
+	"callvault/internal/platform/postgres"
 )
 
 // Machine is what is measured of this instance's surroundings. Nil is not known.
@@ -38,9 +39,9 @@ func ahead(asked, answered, theirs time.Time) time.Duration {
 }
 
 // describeDatabase goes by the machine's own clock and not Monitor.Now, since that clock is what it tests.
-func describeDatabase(ctx context.Context, q *store.Queries, wall func() time.Time) (clockAhead *time.Duration, fingerprint string, err error) {
+func describeDatabase(ctx context.Context, q postgres.Querier, wall func() time.Time) (clockAhead *time.Duration, fingerprint string, err error) {
 	asked := wall()
-	row, err := q.DatabaseDescribe(ctx)
+	row, err := platformdb.New(q).DatabaseDescribe(ctx)
 	if err != nil {
 		return nil, "", fmt.Errorf("read the database's clock: %w", err)
 	}

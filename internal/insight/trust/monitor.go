@@ -10,9 +10,10 @@ import (
 	"time"
 
 	"callvault/internal/ingest/source"
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/platform/clock"
 	"callvault/internal/platform/installation"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/wake"
 	"callvault/internal/practice"
 	"callvault/internal/vault"
@@ -38,7 +39,7 @@ type Self struct {
 // Monitor keeps this instance's verdict current.
 type Monitor struct {
 	Self      *Self // nil in a command, which looks on from outside
-	Queries   *store.Queries
+	Queries   postgres.Querier
 	Practice  *practice.Cache
 	Sources   *source.Cache
 	Limits    Limits
@@ -157,7 +158,7 @@ func (m *Monitor) judge(o Observations) Verdict {
 
 // keepStarts gives a reason that continues the start it had before, in this
 // process or, through its open incident, in another.
-func keepStarts(reasons, before []Reason, open []store.Incident) {
+func keepStarts(reasons, before []Reason, open []insightdb.Incident) {
 	starts := map[subject]time.Time{}
 	for _, r := range before {
 		starts[r.subject()] = r.Since

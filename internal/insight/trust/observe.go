@@ -7,14 +7,16 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/reconcile"
+	"callvault/internal/insight/insightdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/vault"
 	"callvault/internal/vault/instance"
 )
 
-func (m *Monitor) observe(ctx context.Context, o *Observations) ([]store.Incident, error) {
+func (m *Monitor) observe(ctx context.Context, o *Observations) ([]insightdb.Incident, error) {
 	wall := time.Now
 	if m.Self != nil {
 		wall = m.Self.Clock.Wall
@@ -36,9 +38,9 @@ func (m *Monitor) observe(ctx context.Context, o *Observations) ([]store.Inciden
 	if o.Machine.ClockAhead, o.Installation, err = describeDatabase(ctx, m.Queries, wall); err != nil {
 		return nil, err
 	}
-	feeds, err := m.Queries.FeedList(ctx)
+	feeds, err := practice.ReadFeeds(ctx, m.Queries)
 	if err != nil {
-		return nil, fmt.Errorf("read feeds: %w", err)
+		return nil, err
 	}
 	o.Sites, o.ClosedSites = m.siteStates(directory, feeds, o.Now), directory.ClosedIDs()
 	if err := m.addLostFeeds(ctx, o.Sites, directory, feeds); err != nil {
@@ -50,7 +52,7 @@ func (m *Monitor) observe(ctx context.Context, o *Observations) ([]store.Inciden
 	if err := m.addEndpointStates(ctx, o); err != nil {
 		return nil, err
 	}
-	open, err := m.Queries.IncidentsOpen(ctx)
+	open, err := insightdb.New(m.Queries).IncidentsOpen(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read open incidents: %w", err)
 	}
@@ -76,7 +78,7 @@ func (m *Monitor) addEndpointStates(ctx context.Context, o *Observations) error 
 	if err != nil {
 		return err
 	}
-	clocks, err := m.Queries.ClockReadingList(ctx)
+	clocks, err := insightdb.New(m.Queries).ClockReadingList(ctx)
 	if err != nil {
 		return fmt.Errorf("read the providers' clocks: %w", err)
 	}
@@ -96,7 +98,7 @@ func (m *Monitor) addEndpointStates(ctx context.Context, o *Observations) error 
 		}
 	}
 	// A provider whose clock agrees with ours since the leap shows that ours was set right.
-	if o.ClockLeap != 0 && slices.ContainsFunc(clocks, func(row store.ClockReadingListRow) bool {
+	if o.ClockLeap != 0 && slices.ContainsFunc(clocks, func(row insightdb.ClockReadingListRow) bool {
 		return row.AgeMs < o.leapHeld.Milliseconds() && (time.Duration(row.AheadMs)*time.Millisecond).Abs() <= ClockTolerance
 	}) {
 		m.Self.Watch.Confirm(o.ClockLeap)
@@ -104,10 +106,10 @@ func (m *Monitor) addEndpointStates(ctx context.Context, o *Observations) error 
 	return nil
 }
 
-func (m *Monitor) siteStates(directory *practice.Directory, feeds []store.Feed, now time.Time) []SiteState {
+func (m *Monitor) siteStates(directory *practice.Directory, feeds []practice.Feed, now time.Time) []SiteState {
 	heard := map[int32]time.Time{}
 	for _, feed := range feeds {
-		times := []time.Time{heard[feed.SiteID], past(store.OrZero(feed.WebhookAt), now), past(store.OrZero(feed.ConfirmedAt), now)}
+		times := []time.Time{heard[feed.SiteID], past(postgres.OrZero(feed.WebhookAt), now), past(postgres.OrZero(feed.ConfirmedAt), now)}
 		heard[feed.SiteID] = slices.MaxFunc(times, time.Time.Compare)
 	}
 	states := make([]SiteState, len(directory.Sites()))
@@ -120,22 +122,18 @@ func (m *Monitor) siteStates(directory *practice.Directory, feeds []store.Feed, 
 	return states
 }
 
-func (m *Monitor) sourceStates(ctx context.Context, directory *practice.Directory, feeds []store.Feed, now time.Time) ([]SourceState, error) {
-	health, err := m.Queries.SourceHealth(ctx, recentEvents)
+func (m *Monitor) sourceStates(ctx context.Context, directory *practice.Directory, feeds []practice.Feed, now time.Time) ([]SourceState, error) {
+	health, err := insightdb.New(m.Queries).SourceHealth(ctx, recentEvents)
 	if err != nil {
 		return nil, fmt.Errorf("read the sources' health: %w", err)
 	}
-	notices, err := m.Queries.NoticeList(ctx, now.Add(-noticeWindow))
+	notices, err := insightdb.New(m.Queries).NoticeList(ctx, now.Add(-noticeWindow))
 	if err != nil {
 		return nil, fmt.Errorf("read notices: %w", err)
 	}
-	sweeps, err := m.Queries.ReconciliationList(ctx)
+	reconciled, err := reconcile.ReadStatus(ctx, m.Queries, now)
 	if err != nil {
-		return nil, fmt.Errorf("read how reconciliation stands: %w", err)
-	}
-	subscriptions, err := m.Queries.SubscriptionList(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("read subscriptions: %w", err)
+		return nil, err
 	}
 	var states []SourceState
 	for _, s := range m.Sources.Current() {
@@ -155,23 +153,19 @@ func (m *Monitor) sourceStates(ctx context.Context, directory *practice.Director
 		}
 		for _, feed := range feeds {
 			if feed.SourceID == s.ID && feed.HasGap() && s.HasWebhooks() {
-				state.Gaps = append(state.Gaps, Gap{directory.Site(feed.SiteID), store.OrZero(feed.MissedSince)})
+				state.Gaps = append(state.Gaps, Gap{directory.Site(feed.SiteID), postgres.OrZero(feed.MissedSince)})
 			}
 		}
-		var pollError string
-		for _, row := range sweeps {
-			if row.SourceID == s.ID && s.Reconciled() {
-				state.SweepFailures, state.SweepFailingSince, state.SweepError = row.Failures, row.FailingSince, row.LastError
-				pollError = row.PollError
-			}
+		var status reconcile.Status
+		if s.Reconciled() {
+			status = reconciled[s.ID]
 		}
-		state.Polling = m.pollingOf(s, pollError, directory, feeds, now)
-		for _, row := range subscriptions {
-			if row.SourceID == s.ID && s.Reconciled() && s.HasWebhooks() {
-				state.Subscription = &SubscriptionState{Active: row.Active(now), Why: cmp.Or(row.LastError, row.LapseReason, "it expired")}
-				if row.RestoredAt.IsZero() && !row.LapsedAt.IsZero() {
-					state.Subscription.LapsedAt = row.LapsedAt
-				}
+		state.SweepFailures, state.SweepFailingSince, state.SweepError = status.SweepFailures, status.SweepFailingSince, status.SweepError
+		state.Polling = m.pollingOf(s, status.PollError, directory, feeds, now)
+		if sub := status.Subscription; sub != nil && s.HasWebhooks() {
+			state.Subscription = &SubscriptionState{Active: sub.Active, Why: cmp.Or(sub.Error, sub.LapseReason, "it expired")}
+			if sub.RestoredAt.IsZero() {
+				state.Subscription.LapsedAt = sub.LapsedAt
 			}
 		}
 		states = append(states, state)

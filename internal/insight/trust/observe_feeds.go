@@ -8,24 +8,25 @@ import (
 	"time"
 
 	"callvault/internal/ingest/source"
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 	"callvault/internal/provider/rest"
 )
 
 // feeding lists the sites whose calls come through a source: those that it was given, and those that it has had calls for.
-func feeding(directory *practice.Directory, feeds []store.Feed, s source.Source) []practice.Site {
+func feeding(directory *practice.Directory, feeds []practice.Feed, s source.Source) []practice.Site {
 	if s.Provider.Info().CustodyOnly {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(directory.Sites()), func(site practice.Site) bool {
 		return !slices.Contains(directory.SourceSites(s.ID), site.ID) &&
-			!slices.ContainsFunc(feeds, func(f store.Feed) bool { return f.SiteID == site.ID && f.SourceID == s.ID })
+			!slices.ContainsFunc(feeds, func(f practice.Feed) bool { return f.SiteID == site.ID && f.SourceID == s.ID })
 	})
 }
 
 // fedSites is the set of sites that any of the sources feeds.
-func fedSites(directory *practice.Directory, feeds []store.Feed, sources []source.Source) map[int32]bool {
+func fedSites(directory *practice.Directory, feeds []practice.Feed, sources []source.Source) map[int32]bool {
 	fed := map[int32]bool{}
 	for _, s := range sources {
 		for _, site := range feeding(directory, feeds, s) {
@@ -35,14 +36,14 @@ func fedSites(directory *practice.Directory, feeds []store.Feed, sources []sourc
 	return fed
 }
 
-func (m *Monitor) addLostFeeds(ctx context.Context, states []SiteState, directory *practice.Directory, feeds []store.Feed) error {
+func (m *Monitor) addLostFeeds(ctx context.Context, states []SiteState, directory *practice.Directory, feeds []practice.Feed) error {
 	var callProviders []string
 	for name, p := range m.Sources.Registry.Providers {
 		if !p.Info().CustodyOnly {
 			callProviders = append(callProviders, name)
 		}
 	}
-	rows, err := m.Queries.SitesOfRemovedSources(ctx, callProviders)
+	rows, err := insightdb.New(m.Queries).SitesOfRemovedSources(ctx, callProviders)
 	if err != nil {
 		return fmt.Errorf("read the sites of removed sources: %w", err)
 	}
@@ -59,7 +60,7 @@ func (m *Monitor) addLostFeeds(ctx context.Context, states []SiteState, director
 }
 
 // pollingOf returns nil unless polls are the source's only way to tell of calls.
-func (m *Monitor) pollingOf(s source.Source, pollError string, directory *practice.Directory, feeds []store.Feed, now time.Time) *Polling {
+func (m *Monitor) pollingOf(s source.Source, pollError string, directory *practice.Directory, feeds []practice.Feed, now time.Time) *Polling {
 	if s.HasWebhooks() || !s.Reconciled() {
 		return nil
 	}
@@ -78,7 +79,7 @@ func (m *Monitor) pollingOf(s source.Source, pollError string, directory *practi
 		times := []time.Time{past(s.CreatedAt, now), past(site.CreatedAt, now)}
 		for _, f := range feeds {
 			if f.SiteID == site.ID && f.SourceID == s.ID {
-				times = append(times, past(store.OrZero(f.PolledAt), now))
+				times = append(times, past(postgres.OrZero(f.PolledAt), now))
 			}
 		}
 		p.Sites = append(p.Sites, PolledSite{site, slices.MaxFunc(times, time.Time.Compare)})
@@ -87,10 +88,10 @@ func (m *Monitor) pollingOf(s source.Source, pollError string, directory *practi
 }
 
 // RemovalNote says which sites a source feeds, for whoever removes it. It is empty if there are none.
-func RemovalNote(ctx context.Context, q *store.Queries, directory *practice.Directory, sources []source.Source, s source.Source) (string, error) {
-	feeds, err := q.FeedList(ctx)
+func RemovalNote(ctx context.Context, q postgres.Querier, directory *practice.Directory, sources []source.Source, s source.Source) (string, error) {
+	feeds, err := practice.ReadFeeds(ctx, q)
 	if err != nil {
-		return "", fmt.Errorf("read feeds: %w", err)
+		return "", err
 	}
 	others := slices.DeleteFunc(slices.Clone(sources), func(other source.Source) bool { return other.ID == s.ID })
 	fedByOthers := fedSites(directory, feeds, others)

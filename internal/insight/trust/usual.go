@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
 
@@ -49,16 +50,16 @@ func (u *Usual) calls(site practice.Site, from, to time.Time) (expected float64,
 func slotOf(local time.Time) int { return int(local.Weekday())*96 + local.Hour()*4 + local.Minute()/15 }
 
 // Learn reads each site's usual week from its last four. A site with less history, or with no call in one of them, gets none.
-func (m *Monitor) Learn(ctx context.Context, q *store.Queries) error {
+func (m *Monitor) Learn(ctx context.Context, q postgres.Querier) error {
 	now := m.Now()
-	params := store.UsualCallsParams{FromAt: now.AddDate(0, 0, -7*usualWeeks), ToAt: now, SlotS: int32(slotLength / time.Second)}
+	params := insightdb.UsualCallsParams{FromAt: now.AddDate(0, 0, -7*usualWeeks), ToAt: now, SlotS: int32(slotLength / time.Second)}
 	// The first call of a site's four weeks may come a closed weekend into them.
 	params.KnownBy = params.FromAt.AddDate(0, 0, 3)
 	directory := m.Practice.Current()
 	for _, site := range directory.Sites() {
 		params.SiteIds = append(params.SiteIds, site.ID)
 	}
-	rows, err := q.UsualCalls(ctx, params)
+	rows, err := insightdb.New(q).UsualCalls(ctx, params)
 	if err != nil {
 		return fmt.Errorf("learn the sites' usual weeks: %w", err)
 	}

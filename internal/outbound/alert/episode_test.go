@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
+	"callvault/internal/insight/insightdb"
 	"callvault/internal/insight/trust"
 	"callvault/internal/outbound/alert"
-	"callvault/internal/platform/store"
 	"callvault/internal/testkit/alerttest"
 )
 
@@ -142,7 +142,7 @@ func TestDowntimeIsToldAfterwardsUnlessItWasARestart(t *testing.T) {
 	for _, lasted := range []time.Duration{time.Minute, time.Hour} {
 		began := r.now
 		r.now = r.now.Add(lasted)
-		r.must(r.Queries.IncidentAdd(t.Context(), store.IncidentAddParams{Code: string(trust.Downtime), StartedAt: began, EndedAt: new(r.now), Message: "It was off."}))
+		r.must(insightdb.New(r.Queries).IncidentAdd(t.Context(), insightdb.IncidentAddParams{Code: string(trust.Downtime), StartedAt: began, EndedAt: new(r.now), Message: "It was off."}))
 		r.pass(time.Minute)
 	}
 	wantText(t, r.want("alert ended: Callvault was not running"), "from 09:02 UTC on Tue 3 Mar to 10:02", "It was off.")

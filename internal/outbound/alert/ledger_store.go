@@ -14,8 +14,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"callvault/internal/outbound/outbounddb"
 	"callvault/internal/platform/disk"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 )
 
 const (
@@ -30,12 +31,12 @@ type ledgerStore interface {
 }
 
 // sharedLedger holds, in the database, the ledger of what every instance can see.
-type sharedLedger struct{ q *store.Queries }
+type sharedLedger struct{ q postgres.Querier }
 
 func (k sharedLedger) update(ctx context.Context, now time.Time, change func(*ledger) error) error {
 	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
-	row, err := k.q.AlertLedgerGet(ctx, sharedName)
+	row, err := outbounddb.New(k.q).AlertLedgerGet(ctx, sharedName)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return fmt.Errorf("read the record of alerts: %w", err)
 	}
@@ -51,7 +52,7 @@ func (k sharedLedger) update(ctx context.Context, now time.Time, change func(*le
 	if row.Version != 0 && bytes.Equal(before, after) {
 		return nil
 	}
-	written, err := k.q.AlertLedgerSwap(ctx, store.AlertLedgerSwapParams{Name: sharedName, Body: after, Now: now, ReadAt: row.Version})
+	written, err := outbounddb.New(k.q).AlertLedgerSwap(ctx, outbounddb.AlertLedgerSwapParams{Name: sharedName, Body: after, Now: now, ReadAt: row.Version})
 	if err == nil && written == 0 {
 		err = errors.New("another instance wrote first")
 	}
@@ -137,15 +138,15 @@ func (k *ownLedger) save() error {
 }
 
 // publish copies the ledger to the database, for the other instances' settings pages. Only Tick calls it.
-func (k *ownLedger) publish(ctx context.Context, q *store.Queries, now time.Time) error {
+func (k *ownLedger) publish(ctx context.Context, q postgres.Querier, now time.Time) error {
 	file := k.current()
 	if bytes.Equal(file.Ledger, k.published) {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
-	err := q.AlertLedgerCopy(ctx, store.AlertLedgerCopyParams{Name: file.Instance, Body: file.Ledger, Now: now})
-	if err := errors.Join(err, q.AlertLedgersPrune(ctx, now.Add(-copiesKept))); err != nil {
+	err := outbounddb.New(q).AlertLedgerCopy(ctx, outbounddb.AlertLedgerCopyParams{Name: file.Instance, Body: file.Ledger, Now: now})
+	if err := errors.Join(err, outbounddb.New(q).AlertLedgersPrune(ctx, now.Add(-copiesKept))); err != nil {
 		return fmt.Errorf("copy the record of alerts: %w", err)
 	}
 	k.published = file.Ledger

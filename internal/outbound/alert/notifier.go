@@ -16,7 +16,7 @@ import (
 	"callvault/internal/ingest/source"
 	"callvault/internal/insight/trust"
 	"callvault/internal/platform/duty"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
 
@@ -24,7 +24,7 @@ const senderLease = 30 * time.Second
 
 // Deps is what a Notifier needs.
 type Deps struct {
-	Queries   *store.Queries
+	Queries   postgres.Querier
 	Pool      *pgxpool.Pool   // for changes of the settings
 	Sources   source.Registry // the settings are sealed with the sources' key
 	Verdict   func() trust.Verdict

@@ -17,7 +17,6 @@ import (
 	"callvault/internal/insight/trust"
 	"callvault/internal/outbound/alert"
 	"callvault/internal/platform/secret"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 	"callvault/internal/testkit/alerttest"
 	"callvault/internal/testkit/pgtest"
@@ -50,7 +49,7 @@ func newRig(t *testing.T) *rig {
 func (r *rig) start(dataDir string) *alert.Notifier {
 	key := base64.StdEncoding.EncodeToString(make([]byte, 32))
 	n := alert.New(alert.Deps{
-		Queries: store.New(r.pool), Pool: r.pool, Sources: source.Registry{Keyring: secret.Keyring{Given: key, DataDir: dataDir}},
+		Queries: r.pool, Pool: r.pool, Sources: source.Registry{Keyring: secret.Keyring{Given: key, DataDir: dataDir}},
 		Verdict: func() trust.Verdict { return r.verdict }, Directory: func() *practice.Directory { return r.directory },
 		Attempted: func(alert.Channel, bool) {}, PublicURL: "https://calls.clinic.example", Now: func() time.Time { return r.now },
 		Log: slog.New(slog.DiscardHandler),

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"callvault/internal/outbound/outbounddb"
 	"callvault/internal/platform/disk"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/secret"
@@ -67,7 +68,7 @@ func (n *Notifier) refresh(ctx context.Context) error {
 	defer n.refreshing.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
-	sealed, err := n.Queries.AlertSettingsGet(ctx)
+	sealed, err := outbounddb.New(n.Queries).AlertSettingsGet(ctx)
 	if err != nil {
 		return fmt.Errorf("read the alert settings: %w", err)
 	}
@@ -95,7 +96,7 @@ func (n *Notifier) Change(ctx context.Context, edit func(*Settings) error) error
 	}
 	err = practice.Edit(ctx, n.Pool, func(e *practice.Editor) error {
 		q := e.Queries()
-		sealed, err := q.AlertSettingsGet(ctx)
+		sealed, err := outbounddb.New(q).AlertSettingsGet(ctx)
 		if err != nil {
 			return fmt.Errorf("read the alert settings: %w", err)
 		}
@@ -110,7 +111,7 @@ func (n *Notifier) Change(ctx context.Context, edit func(*Settings) error) error
 		if err != nil {
 			return fmt.Errorf("encode the alert settings: %w", err)
 		}
-		return q.AlertSettingsPut(ctx, key.Seal(plain, sealLabel))
+		return outbounddb.New(q).AlertSettingsPut(ctx, key.Seal(plain, sealLabel))
 	})
 	if err != nil {
 		return err

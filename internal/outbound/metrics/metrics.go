@@ -12,7 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"callvault/internal/insight/trust"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 	"callvault/internal/vault"
 )
@@ -47,7 +47,7 @@ var (
 
 // Collector reads the metrics from the running parts.
 type Collector struct {
-	Queries   *store.Queries
+	Queries   postgres.Querier
 	Verdict   func() trust.Verdict
 	Custody   func() vault.Custody
 	Proof     func() vault.Proof
@@ -129,13 +129,13 @@ func (c Collector) collectTrust(s scrape, v trust.Verdict) {
 func (c Collector) collectFeeds(s scrape) {
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
-	feeds, err := c.Queries.FeedList(ctx)
+	feeds, err := practice.ReadFeeds(ctx, c.Queries)
 	if err != nil {
 		return // The next verdict will say why.
 	}
 	last := map[int32]time.Time{}
 	for _, feed := range feeds {
-		if at := store.OrZero(feed.WebhookAt); at.After(last[feed.SiteID]) {
+		if at := postgres.OrZero(feed.WebhookAt); at.After(last[feed.SiteID]) {
 			last[feed.SiteID] = at
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/db"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 )
 
 const (
@@ -63,7 +63,7 @@ func Write(ctx context.Context, pool *pgxpool.Pool, to io.Writer, now time.Time)
 		if _, err := tx.Exec(ctx, "SET LOCAL DateStyle = ISO; SET LOCAL idle_in_transaction_session_timeout = 0; LOCK goose_db_version IN ACCESS SHARE MODE"); err != nil {
 			return err
 		}
-		if m.Schema, err = store.SchemaVersion(ctx, tx); err != nil {
+		if m.Schema, err = postgres.SchemaVersion(ctx, tx); err != nil {
 			return err
 		}
 		tables, err := tablesIn(ctx, tx, db.Tables)

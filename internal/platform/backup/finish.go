@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"callvault/db"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/platformdb"
 )
 
 // schema is the one that the database is left at.
@@ -39,7 +39,7 @@ func (r *restorer) finish(ctx context.Context) error {
 	err := r.tx.SendBatch(ctx, batch).Close()
 	if err == nil {
 		// Even with every event kept, what was known of outages in that time is gone.
-		err = store.New(r.tx).GapRecord(ctx, store.GapRecordParams{
+		err = platformdb.New(r.tx).GapRecord(ctx, platformdb.GapRecordParams{
 			FromAt: r.TakenAt, ToAt: r.Now,
 			Message: "Callvault was restored from a backup. Calls since then may be missing until a sweep has checked them.",
 		})

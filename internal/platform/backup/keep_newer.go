@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"callvault/internal/platform/damage"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 )
 
 // This file reads a database of any release and writes one of any earlier release,
@@ -125,7 +125,7 @@ func (r *restorer) mergeNewer(ctx context.Context) error {
 	if _, err := r.tx.Exec(ctx, "SET LOCAL enable_seqscan = DEFAULT; ANALYZE kept_events;"+mergeSources+countRepeats); err != nil {
 		return err
 	}
-	if r.schema() >= store.InstallationSchema {
+	if r.schema() >= postgres.InstallationSchema {
 		// Or the copy in a folder that has been out of use could pass for newer.
 		_, err := r.tx.Exec(ctx, `UPDATE sources s SET changed_at = c.changed_at FROM kept_sources c
 			WHERE s.id = c.new_id AND s.created_at = c.created_at AND s.changed_at < c.changed_at`)

@@ -15,7 +15,7 @@ import (
 	"github.com/pressly/goose/v3/lock"
 
 	"callvault/db"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 )
 
 // Plan says how to restore. Either check may refuse, and then nothing is changed.
@@ -24,7 +24,7 @@ type Plan struct {
 	// ForOlderRelease leaves the database at the backup's schema.
 	ForOlderRelease bool
 	// CheckReplaced is asked about a database that holds any site, source, person, token or event.
-	CheckReplaced func(*store.Queries, store.Identity) error
+	CheckReplaced func(postgres.Querier, postgres.Identity) error
 	// CheckInstallation is told whose backup it is.
 	CheckInstallation func(uuid.UUID) error
 	// Replaces is the installation that the data folder belongs to, if any.
@@ -48,7 +48,7 @@ type restorer struct {
 	tx pgx.Tx
 
 	// Of the database that is being replaced.
-	was      store.Identity
+	was      postgres.Identity
 	objects  []string
 	revision int64
 	lastIDs  map[string]map[string]int64 // by table and column
@@ -78,7 +78,7 @@ func (r *restorer) run(ctx context.Context) error {
 		return fmt.Errorf("take over the database, so nothing was changed; if it is beyond repair, restore into a new one: %w", err)
 	}
 	if r.Replaced = inUse; inUse {
-		if err := r.CheckReplaced(store.New(r.tx), r.was); err != nil {
+		if err := r.CheckReplaced(r.tx, r.was); err != nil {
 			return err
 		}
 		if err := r.saveNewer(ctx); err != nil {
@@ -119,7 +119,7 @@ func (r *restorer) lockTables(ctx context.Context) (inUse bool, err error) {
 	if _, err := r.tx.Exec(ctx, fmt.Sprint("SET LOCAL idle_in_transaction_session_timeout = 0; SELECT pg_advisory_xact_lock(", lock.DefaultLockID, ")")); err != nil {
 		return false, err
 	}
-	if r.was, err = store.Identify(ctx, r.tx); err != nil || r.was.Schema == 0 {
+	if r.was, err = postgres.Identify(ctx, r.tx); err != nil || r.was.Schema == 0 {
 		return false, err
 	}
 	if r.was.Schema > db.Newest() {
@@ -214,7 +214,7 @@ func (r *restorer) upgrade(ctx context.Context) error {
 	if err := migrate(ctx, upgraded, r.Schema, db.Newest()); err != nil {
 		return err
 	}
-	if r.Schema < store.InstallationSchema {
+	if r.Schema < postgres.InstallationSchema {
 		if _, err := upgraded.Exec(ctx, "UPDATE sources SET changed_at = $1", r.TakenAt); err != nil {
 			return err
 		}

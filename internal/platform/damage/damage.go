@@ -9,7 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 )
 
 // Cure is what to do about any damage.
@@ -17,13 +17,13 @@ const Cure = `run "callvault repair", which rebuilds what it can and asks before
 
 // WithCure adds the cure to an error that damage caused, and returns any other as it is.
 func WithCure(err error) error {
-	if !store.IsDamage(err) {
+	if !postgres.IsDamage(err) {
 		return err
 	}
 	return fmt.Errorf("the database is damaged on disk; %s: %w", Cure, err)
 }
 
-// isUnreadable is wider than store.IsDamage: without checksums, a damaged row can cause any internal error.
+// isUnreadable is wider than postgres.IsDamage: without checksums, a damaged row can cause any internal error.
 func isUnreadable(err error) bool {
 	pgErr, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && strings.HasPrefix(pgErr.Code, "XX")

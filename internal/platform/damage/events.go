@@ -9,7 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/insight/insightdb"
 )
 
 const (
@@ -116,7 +116,7 @@ func (w *rewriter) recordGaps(ctx context.Context, lost []int64) error {
 		return err
 	}
 	for _, g := range gaps {
-		err := store.New(w.tx).IncidentAdd(ctx, store.IncidentAddParams{
+		err := insightdb.New(w.tx).IncidentAdd(ctx, insightdb.IncidentAddParams{
 			Code: "downtime", StartedAt: g.From, EndedAt: &g.To, Message: "Some of what the phone system sent in this time was lost to damage on the database's disk.",
 		})
 		if err != nil {

@@ -9,7 +9,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/platformdb"
+	"callvault/internal/platform/postgres"
 )
 
 // Repair says how far a repair may go.
@@ -76,7 +77,7 @@ func (s *Session) rebuildIndexes(ctx context.Context, done *Repaired) ([]Place, 
 	if err != nil {
 		return nil, err
 	}
-	known, _ := readState(ctx, store.New(s.conn)) // Where this cannot be read, the reading is all there is to go by.
+	known, _ := readState(ctx, s.conn) // Where this cannot be read, the reading is all there is to go by.
 	if len(r.Places) == 0 && !known.Found {
 		return nil, nil
 	}
@@ -164,7 +165,7 @@ func (s *Session) rewrite(ctx context.Context, r Repair, tables []string, done *
 		if _, err := tx.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = 0"); err != nil {
 			return err
 		}
-		if err := store.LockTables(ctx, tx, all, "ACCESS EXCLUSIVE"); err != nil {
+		if err := postgres.LockTables(ctx, tx, all, "ACCESS EXCLUSIVE"); err != nil {
 			return err
 		}
 		return w.run(ctx, tables)
@@ -190,7 +191,7 @@ func (s *Session) confirm(ctx context.Context, tables []string) error {
 	var recorded bool
 	err = s.conn.QueryRow(ctx, "SELECT now(), to_regclass('damage_checks') IS NOT NULL").Scan(&now, &recorded)
 	if err == nil && recorded {
-		err = store.New(s.conn).DamageRecord(ctx, store.DamageRecordParams{BeganAt: now, Conclusive: true})
+		err = platformdb.New(s.conn).DamageRecord(ctx, platformdb.DamageRecordParams{BeganAt: now, Conclusive: true})
 	}
 	if err != nil {
 		return fmt.Errorf("the damage is repaired, but that could not be recorded; run this again: %w", err)

@@ -11,7 +11,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/vault/vaultdb"
 )
 
 // rewriter writes damaged tables afresh, inside one transaction. It copies the
@@ -65,12 +66,12 @@ func (w *rewriter) run(ctx context.Context, tables []string) error {
 
 // startReplay is part of the transaction, so that a server carries on with it if the command is stopped.
 func (w *rewriter) startReplay(ctx context.Context) error {
-	q := store.New(w.tx)
-	newest, err := q.EventNewestID(ctx)
+	q := w.tx
+	newest, err := vaultdb.New(q).EventNewestID(ctx)
 	if err != nil {
 		return err
 	}
-	run, err := q.ReplayAdd(ctx, store.ReplayAddParams{StartedAt: w.options.Now, StartedBy: "repair", UpToID: newest})
+	run, err := ingestdb.New(q).ReplayAdd(ctx, ingestdb.ReplayAddParams{StartedAt: w.options.Now, StartedBy: "repair", UpToID: newest})
 	w.ReplayID = run.ID
 	return err
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"callvault/db"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 )
 
 // Session is a connection of its own to the database, for reading and repairing it.
@@ -28,7 +28,7 @@ type Session struct {
 // Connect opens a session, which needs an address with no pooler in between.
 // met, which may be nil, is called at each damaged page.
 func Connect(ctx context.Context, url string, met func()) (*Session, error) {
-	pool, err := store.Open(url, store.PoolConfig{Name: "damage", Size: 1, MetDamage: met})
+	pool, err := postgres.Open(url, postgres.PoolConfig{Name: "damage", Size: 1, MetDamage: met})
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"callvault/internal/platform/localpg"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/platformdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/testkit/pgtest"
 )
 
@@ -62,7 +63,7 @@ func TestARoleThatIsNoSuperuserFindsAndRepairsDamage(t *testing.T) {
 			_, err = admin.Exec(ctx, "CREATE ROLE practice LOGIN; ALTER DATABASE callvault OWNER TO practice")
 			must(t, err)
 			url := func() string { return strings.Replace(cluster.URL(), "callvault@", "practice@", 1) }
-			must(t, store.Migrate(ctx, url()))
+			must(t, postgres.Migrate(ctx, url()))
 			_, err = admin.Exec(ctx, `INSERT INTO events (received_at, source_id, deliveries, event_key, origin, head, body)
 				SELECT now(), 1, 1, n, 'webhook', 'POST', repeat('x', 1900)::bytea FROM generate_series(1, 40) n;
 				INSERT INTO audit_log (at, actor, via, address, action, detail, outcome) VALUES (now(), '', '', '', '', '', '');
@@ -97,17 +98,17 @@ func TestARoleThatIsNoSuperuserFindsAndRepairsDamage(t *testing.T) {
 			}
 
 			// Its page is as damaged as it was, so the repair did not write it afresh.
-			if _, err := s.conn.Exec(ctx, "TABLE another_programs"); !store.IsDamage(err) {
+			if _, err := s.conn.Exec(ctx, "TABLE another_programs"); !postgres.IsDamage(err) {
 				t.Errorf("reading another program's table gave %v", err)
 			}
 
 			// Such a reading cannot rule out what a query met, so only a repair ends that.
 			var watch Watch
-			q := store.New(s.conn)
+			q := s.conn
 			watch.Met()
 			must(t, watch.Report(ctx, q))
 			must(t, watch.CheckIfDue(ctx, q, url()))
-			if row, err := q.DamageRead(ctx); err != nil || !row.Found || row.Due {
+			if row, err := platformdb.New(q).DamageRead(ctx); err != nil || !row.Found || row.Due {
 				t.Errorf("after a reading that found nothing: %+v, %v", row, err)
 			}
 			_, err = s.Repair(ctx, Repair{})

@@ -6,7 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/platformdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/wake"
 )
 
@@ -21,7 +22,7 @@ type State struct {
 
 // Check reads the whole database, and records what it finds for every instance to see.
 func (s *Session) Check(ctx context.Context) (Reading, State, error) {
-	q := store.New(s.conn)
+	q := s.conn
 	var began time.Time
 	if err := s.conn.QueryRow(ctx, "SELECT now()").Scan(&began); err != nil {
 		return Reading{}, State{}, err
@@ -31,7 +32,7 @@ func (s *Session) Check(ctx context.Context) (Reading, State, error) {
 		return r, State{}, err
 	}
 	if !s.readOnly {
-		err = q.DamageRecord(ctx, store.DamageRecordParams{BeganAt: began, Places: Describe(r.Places), Conclusive: s.Conclusive()})
+		err = platformdb.New(q).DamageRecord(ctx, platformdb.DamageRecordParams{BeganAt: began, Places: Describe(r.Places), Conclusive: s.Conclusive()})
 	}
 	if len(r.Places) > 0 {
 		// The record may be what is damaged, and then every instance meets that for itself.
@@ -44,10 +45,10 @@ func (s *Session) Check(ctx context.Context) (Reading, State, error) {
 	return r, state, err
 }
 
-func readState(ctx context.Context, q *store.Queries) (State, error) {
-	row, err := q.DamageRead(ctx)
+func readState(ctx context.Context, q postgres.Querier) (State, error) {
+	row, err := platformdb.New(q).DamageRead(ctx)
 	if err != nil {
-		return State{Found: store.IsDamage(err)}, fmt.Errorf("read what is known of damage: %w", err)
+		return State{Found: postgres.IsDamage(err)}, fmt.Errorf("read what is known of damage: %w", err)
 	}
 	return State{Found: row.Found, Places: row.Places}, nil
 }
@@ -62,12 +63,12 @@ type Watch struct {
 func (w *Watch) Met() { w.unreported.Store(new(time.Now())) }
 
 // Report passes on to every instance that damage was met, if any was.
-func (w *Watch) Report(ctx context.Context, q *store.Queries) error {
+func (w *Watch) Report(ctx context.Context, q postgres.Querier) error {
 	at := w.unreported.Load()
 	if at == nil {
 		return nil
 	}
-	if err := q.DamageMeet(ctx, time.Since(*at).Seconds()); err != nil {
+	if err := platformdb.New(q).DamageMeet(ctx, time.Since(*at).Seconds()); err != nil {
 		return fmt.Errorf("record that damage was met: %w", err)
 	}
 	w.unreported.CompareAndSwap(at, nil)
@@ -75,7 +76,7 @@ func (w *Watch) Report(ctx context.Context, q *store.Queries) error {
 }
 
 // State returns what is known now, or what was last known if the database cannot say.
-func (w *Watch) State(ctx context.Context, q *store.Queries) State {
+func (w *Watch) State(ctx context.Context, q postgres.Querier) State {
 	// Before the row, or a report made in between would be seen in neither.
 	met := w.unreported.Load() != nil
 	state, err := readState(ctx, q)
@@ -90,8 +91,8 @@ func (w *Watch) State(ctx context.Context, q *store.Queries) State {
 
 // CheckIfDue reads the whole database at a gentle pace: daily, after each start of PostgreSQL,
 // and when damage has been met. Of several instances, one does. url is as for Connect.
-func (w *Watch) CheckIfDue(ctx context.Context, q *store.Queries, url string) error {
-	if row, err := q.DamageRead(ctx); err != nil || !row.Due {
+func (w *Watch) CheckIfDue(ctx context.Context, q postgres.Querier, url string) error {
+	if row, err := platformdb.New(q).DamageRead(ctx); err != nil || !row.Due {
 		return err
 	}
 	s, err := Connect(ctx, url, w.Met)
@@ -107,7 +108,7 @@ func (w *Watch) CheckIfDue(ctx context.Context, q *store.Queries, url string) er
 	if err := s.conn.QueryRow(ctx, "SELECT pg_try_advisory_lock(7301, 40)").Scan(&ours); err != nil || !ours {
 		return err
 	}
-	if row, err := q.DamageRead(ctx); err != nil || !row.Due {
+	if row, err := platformdb.New(q).DamageRead(ctx); err != nil || !row.Due {
 		return err
 	}
 	resumed := time.Now()

@@ -10,7 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/platformdb"
+	"callvault/internal/platform/postgres"
 )
 
 // Holder is one instance's name when it asks for duties.
@@ -21,8 +22,8 @@ func NewHolder() Holder { return Holder(rand.Text()) }
 
 // Take gets or keeps a duty for the length of the lease. It also returns when
 // the duty was last attended to, by anyone.
-func (h Holder) Take(ctx context.Context, q *store.Queries, name string, now time.Time, lease time.Duration) (ours bool, previous time.Time, err error) {
-	previous, err = q.DutyTake(ctx, store.DutyTakeParams{Name: name, Holder: string(h), Now: now, Until: now.Add(lease)})
+func (h Holder) Take(ctx context.Context, q postgres.Querier, name string, now time.Time, lease time.Duration) (ours bool, previous time.Time, err error) {
+	previous, err = platformdb.New(q).DutyTake(ctx, platformdb.DutyTakeParams{Name: name, Holder: string(h), Now: now, Until: now.Add(lease)})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return false, time.Time{}, nil
 	}
@@ -33,8 +34,8 @@ func (h Holder) Take(ctx context.Context, q *store.Queries, name string, now tim
 }
 
 // Leave gives up every duty, so that another instance need not wait out the leases.
-func (h Holder) Leave(ctx context.Context, q *store.Queries) error {
-	if err := q.DutyLeave(ctx, string(h)); err != nil {
+func (h Holder) Leave(ctx context.Context, q postgres.Querier) error {
+	if err := platformdb.New(q).DutyLeave(ctx, string(h)); err != nil {
 		return fmt.Errorf("give up duties: %w", err)
 	}
 	return nil

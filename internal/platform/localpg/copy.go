@@ -14,7 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 )
 
 // connect opens a session that no setting can time out, and in which any two servers write values alike.
@@ -58,7 +58,7 @@ type writeHold struct {
 	tables []string
 }
 
-func listTables(ctx context.Context, db store.DBTX) ([]string, error) {
+func listTables(ctx context.Context, db postgres.Querier) ([]string, error) {
 	rows, _ := db.Query(ctx, `SELECT format('%I.%I', schemaname, tablename) FROM pg_tables
 		WHERE schemaname <> 'information_schema' AND schemaname !~ '^pg_' ORDER BY 1`)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
@@ -71,7 +71,7 @@ func holdWrites(ctx context.Context, conn *pgx.Conn) (h writeHold, err error) {
 	if h.tables, err = listTables(ctx, h.tx); err != nil {
 		return h, fmt.Errorf("list the tables: %w", err)
 	}
-	return h, store.LockTables(ctx, h.tx, h.tables, "EXCLUSIVE")
+	return h, postgres.LockTables(ctx, h.tx, h.tables, "EXCLUSIVE")
 }
 
 // check fails if the hold has lapsed, as it does when the server restarts, or does not cover a table made since.
@@ -163,7 +163,7 @@ type tableSummary struct {
 }
 
 // summarise uses the hash that partitioning stores data by, which no version may change.
-func summarise(ctx context.Context, db store.DBTX, table string) (s tableSummary, err error) {
+func summarise(ctx context.Context, db postgres.Querier, table string) (s tableSummary, err error) {
 	err = db.QueryRow(ctx, "SELECT count(*), coalesce(sum(hashtextextended(ROW(t.*)::text, 0)), 0)::text FROM "+table+" t").Scan(&s.rows, &s.hashSum)
 	return s, err
 }

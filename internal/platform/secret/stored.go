@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"strings"
 
+	"callvault/internal/platform/platformdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
 )
 
 // Kind is a kind of secret that the database holds. Each is in the query SealedList.
@@ -29,7 +30,7 @@ type LockedError struct {
 	Cause error
 
 	keyPath string
-	secrets []store.SealedListRow
+	secrets []platformdb.SealedListRow
 }
 
 func (e *LockedError) Error() string {
@@ -66,8 +67,8 @@ func (e *LockedError) What() string {
 }
 
 // Check tries the key on every stored secret, and returns a *LockedError if any stays shut.
-func (k Keyring) Check(ctx context.Context, q *store.Queries) error {
-	rows, err := q.SealedList(ctx)
+func (k Keyring) Check(ctx context.Context, q postgres.Querier) error {
+	rows, err := platformdb.New(q).SealedList(ctx)
 	if err != nil {
 		return fmt.Errorf("read the stored secrets: %w", err)
 	}
@@ -89,7 +90,7 @@ func (k Keyring) Check(ctx context.Context, q *store.Queries) error {
 
 // ForSealing returns the key for a new secret, and makes one if there is none. It never
 // lets one database hold secrets under two keys. q must hold the settings' lock.
-func (k Keyring) ForSealing(ctx context.Context, q *store.Queries) (Key, error) {
+func (k Keyring) ForSealing(ctx context.Context, q postgres.Querier) (Key, error) {
 	err := k.Check(ctx, q)
 	if _, locked := errors.AsType[*LockedError](err); locked {
 		return Key{}, refusal.From(err)
@@ -106,7 +107,7 @@ func (k Keyring) ForSealing(ctx context.Context, q *store.Queries) (Key, error) 
 
 // ForgetLocked wipes the secrets that the present key does not open, so that they
 // can be entered again after the key was lost. q must hold the settings' lock.
-func (k Keyring) ForgetLocked(ctx context.Context, q *store.Queries) error {
+func (k Keyring) ForgetLocked(ctx context.Context, q postgres.Querier) error {
 	// A file that cannot be read may well hold the right key.
 	if _, err := k.Key(); err != nil && !errors.Is(err, ErrNoKey) {
 		return refusal.Invalid("nothing was forgotten, since the key is there but cannot be used; repair or remove its file: %v", err)
@@ -117,7 +118,7 @@ func (k Keyring) ForgetLocked(ctx context.Context, q *store.Queries) error {
 		return err
 	}
 	for _, row := range locked.secrets {
-		if err := q.SealedForget(ctx, store.SealedForgetParams{Kind: row.Kind, ID: row.ID}); err != nil {
+		if err := platformdb.New(q).SealedForget(ctx, platformdb.SealedForgetParams{Kind: row.Kind, ID: row.ID}); err != nil {
 			return fmt.Errorf("forget a locked secret: %w", err)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/platformdb"
 )
 
 const (
@@ -64,7 +64,7 @@ func (r *Relay) send(ctx context.Context) {
 		}
 		sendCtx, cancel := context.WithTimeout(ctx, relayTimeout)
 		// A hint that is lost is made up for by the next poll.
-		_ = store.New(r.pool).Notify(sendCtx, store.NotifyParams{Channel: r.channel, Sender: r.self})
+		_ = platformdb.New(r.pool).Notify(sendCtx, platformdb.NotifyParams{Channel: r.channel, Sender: r.self})
 		cancel()
 		Pause(ctx, relayGap)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"callvault/internal/call"
+	"callvault/internal/call/phone"
 	"callvault/internal/ingest/privacy"
 	"callvault/internal/insight/report"
 	"callvault/internal/practice"
@@ -176,7 +177,7 @@ func TestANationalCallerIsRungBackFoundAndErased(t *testing.T) {
 	}
 
 	for _, typed := range []string{patient, "202 555 0142"} {
-		number, _ := report.ParseNumber(typed)
+		number, _ := phone.ParseNumber(typed)
 		filter := report.Filter{Range: report.Range{Sites: []practice.Site{p.Site}}, Number: number}
 		if page, err := report.NewReader(p.Pool, p.Config.Now).Calls(t.Context(), filter, report.Cursor{}, 10); err != nil || len(page.Calls) != 2 {
 			t.Errorf("a search for %s found %d calls: %v", typed, len(page.Calls), err)

@@ -9,6 +9,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
+	"callvault/internal/call/phone"
 	"callvault/internal/insight/report"
 	"callvault/internal/practice"
 	"callvault/internal/server"
@@ -44,8 +45,8 @@ func callFilter(p server.Params, directory *practice.Directory, v auth.Viewer) (
 	return f, nil
 }
 
-func numberParam(p server.Params) (report.Number, error) {
-	number, err := report.ParseNumber(p.Get("number"))
+func numberParam(p server.Params) (phone.Number, error) {
+	number, err := phone.ParseNumber(p.Get("number"))
 	if err != nil {
 		return "", server.BadParam("number", err.Error())
 	}

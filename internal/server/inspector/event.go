@@ -14,7 +14,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/callstore"
 	"callvault/internal/server"
 	"callvault/internal/vault"
 	"callvault/web/templates"
@@ -88,21 +88,17 @@ func eventView(e vault.Entry, q eventQuery) pages.EventView {
 }
 
 func (s *Handlers) eventFacts(r *http.Request, id int64, zone *time.Location) ([]pages.EventCall, error) {
-	rows, err := s.Queries.FactsReadFrom(r.Context(), id)
+	rows, err := callstore.Readings(r.Context(), s.Queries, id)
 	if err != nil {
-		return nil, fmt.Errorf("read the facts of event %d: %w", id, err)
+		return nil, err
 	}
 	calls := make([]pages.EventCall, len(rows))
 	for i, row := range rows {
-		facts, err := store.AppendFacts(nil, row.Facts)
-		if err != nil {
-			return nil, err
-		}
 		calls[i].EventsURL = "/vault?call=" + row.CallID.String()
 		if row.IsCall {
 			calls[i].URL = "/calls/" + row.CallID.String()
 		}
-		for _, f := range facts {
+		for _, f := range row.Facts {
 			told, err := factRow(f, zone)
 			if err != nil {
 				return nil, err

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/ingest/callstore"
 	"callvault/internal/insight/lookup"
 	"callvault/internal/server"
 	"callvault/internal/vault"
@@ -124,9 +125,9 @@ func (s *Handlers) eventRows(r *http.Request, q eventQuery, entries []vault.Entr
 	for i, e := range entries {
 		ids[i] = e.ID
 	}
-	links, err := s.Queries.FactLinksOfEvents(r.Context(), ids)
+	links, err := callstore.Links(r.Context(), s.Queries, ids)
 	if err != nil {
-		return nil, fmt.Errorf("find the events' calls: %w", err)
+		return nil, err
 	}
 	calls := map[int64][]string{}
 	for _, link := range links {

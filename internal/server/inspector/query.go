@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"callvault/internal/ingest/source"
 	"callvault/internal/insight/lookup"
-	"callvault/internal/platform/store"
 	"callvault/internal/server"
 	"callvault/internal/vault"
 	"callvault/web/templates"
@@ -26,7 +26,7 @@ var eventFilters = []string{"source", "state", "origin", "from", "until", "call"
 // eventQuery is a request's choice of events.
 type eventQuery struct {
 	server.Params
-	sources []store.SourceNamesRow
+	sources []source.Named
 	zone    *time.Location // of times that name none
 }
 
@@ -41,9 +41,9 @@ func (s *Handlers) readEventQuery(r *http.Request) (eventQuery, error) {
 }
 
 func (s *Handlers) eventQuery(ctx context.Context, params server.Params, zone *time.Location) (eventQuery, error) {
-	sources, err := s.Queries.SourceNames(ctx)
+	sources, err := source.Names(ctx, s.Queries)
 	if err != nil {
-		return eventQuery{}, fmt.Errorf("read sources: %w", err)
+		return eventQuery{}, err
 	}
 	return eventQuery{params, sources, zone}, nil
 }

@@ -9,8 +9,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/wake"
+	"callvault/internal/server/serverdb"
 )
 
 const (
@@ -28,7 +29,7 @@ var ErrUnderWay = errors.New("the form is still being worked on")
 
 // Store keeps forms in the database, since the two sendings may reach different instances.
 type Store struct {
-	Queries *store.Queries
+	Queries postgres.Querier
 	Now     func() time.Time
 }
 
@@ -39,7 +40,7 @@ func (s Store) Claim(ctx context.Context, f Form, lease time.Duration) (*Reply, 
 		// Cancelled halfway, it could leave a claim that nobody finishes.
 		query, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
 		now := s.Now()
-		claimed, err := s.Queries.FormClaim(query, store.FormClaimParams{ID: f.id, Now: now, Until: now.Add(lease)})
+		claimed, err := serverdb.New(s.Queries).FormClaim(query, serverdb.FormClaimParams{ID: f.id, Now: now, Until: now.Add(lease)})
 		cancel()
 		if err != nil {
 			return nil, fmt.Errorf("claim a form: %w", err)
@@ -57,7 +58,7 @@ func (s Store) Claim(ctx context.Context, f Form, lease time.Duration) (*Reply, 
 func (s Store) Await(ctx context.Context, f Form) (*Reply, error) {
 	for {
 		query, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
-		sealed, err := s.Queries.FormReply(query, store.FormReplyParams{ID: f.id, Now: s.Now()})
+		sealed, err := serverdb.New(s.Queries).FormReply(query, serverdb.FormReplyParams{ID: f.id, Now: s.Now()})
 		cancel()
 		switch {
 		case errors.Is(err, pgx.ErrNoRows):
@@ -89,7 +90,7 @@ func (s Store) Finish(ctx context.Context, f Form, sent *Recorder) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
 	defer cancel()
 	if !sent.repeatable() {
-		if err := s.Queries.FormForget(ctx, f.id); err != nil {
+		if err := serverdb.New(s.Queries).FormForget(ctx, f.id); err != nil {
 			return fmt.Errorf("forget a form: %w", err)
 		}
 		return nil
@@ -97,7 +98,7 @@ func (s Store) Finish(ctx context.Context, f Form, sent *Recorder) error {
 	plain, err := json.Marshal(sent.reply)
 	if err == nil {
 		now := s.Now()
-		err = s.Queries.FormFinish(ctx, store.FormFinishParams{ID: f.id, Sealed: f.key.Seal(plain, ""), Now: now, Until: now.Add(Kept)})
+		err = serverdb.New(s.Queries).FormFinish(ctx, serverdb.FormFinishParams{ID: f.id, Sealed: f.key.Seal(plain, ""), Now: now, Until: now.Add(Kept)})
 	}
 	if err != nil {
 		return fmt.Errorf("keep a form's reply: %w", err)

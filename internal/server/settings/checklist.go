@@ -60,7 +60,7 @@ func (s *Handlers) checklistPart(w http.ResponseWriter, r *http.Request, _ auth.
 }
 
 func (s *Handlers) checklistHide(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	if err := s.Queries.ChecklistHide(r.Context()); err != nil {
+	if err := setup.HideChecklist(r.Context(), s.Queries); err != nil {
 		return err
 	}
 	http.Redirect(w, r, string(templates.TabSites), http.StatusSeeOther)

@@ -2,7 +2,6 @@ package settings
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 
 	"callvault/internal/access/auth"
@@ -17,8 +16,8 @@ func (s *Handlers) siteStanding(ctx context.Context, site practice.Site) (standi
 	if site.Closed() {
 		standing.ClosedSince = siteMinute(site.ClosedAt, site)
 	}
-	if standing.HasHistory, err = s.Queries.SiteHasHistory(ctx, site.ID); err != nil {
-		return standing, fmt.Errorf("look for a site's calls: %w", err)
+	if standing.HasHistory, err = practice.HasHistory(ctx, s.Queries, site.ID); err != nil {
+		return standing, err
 	}
 	owed, err := s.Callbacks.Open(ctx, []practice.Site{site})
 	standing.Owed = len(owed.Rows)

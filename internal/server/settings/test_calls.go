@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"callvault/internal/access/audit"
 	"callvault/internal/access/auth"
 	"callvault/internal/call/phone"
 	"callvault/internal/ingest/simulated"
@@ -84,7 +85,7 @@ func (s *Handlers) offersRemoval(r *http.Request) (bool, error) {
 	if s.IsDemo {
 		return false, nil
 	}
-	return s.Queries.SimulatedSinceRemoval(r.Context())
+	return audit.SimulatedSinceRemoval(r.Context(), s.Queries)
 }
 
 func (s *Handlers) simulatedPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {

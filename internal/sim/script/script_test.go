@@ -8,7 +8,6 @@ import (
 	_ "time/tzdata"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
 	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
 	"callvault/internal/sim"
@@ -43,7 +42,7 @@ func directory(t *testing.T) *practice.Directory {
 			t.Fatal(err)
 		}
 	}
-	d, err := practice.Load(ctx, store.New(pool))
+	d, err := practice.Load(ctx, pool)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -17,6 +17,7 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/app"
 	"callvault/internal/outbound/mail"
+	"callvault/internal/outbound/outbounddb"
 	"callvault/internal/testkit/alerttest"
 	"callvault/internal/testkit/apptest"
 	"callvault/internal/testkit/pgtest"
@@ -70,7 +71,7 @@ func (c *watchedClinic) ownRecord() string {
 }
 
 func (c *watchedClinic) sharedRecord() string {
-	row, _ := c.Queries.AlertLedgerGet(c.t.Context(), "shared")
+	row, _ := outbounddb.New(c.Queries).AlertLedgerGet(c.t.Context(), "shared")
 	return string(row.Body)
 }
 

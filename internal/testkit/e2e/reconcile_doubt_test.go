@@ -17,7 +17,7 @@ import (
 	"callvault/internal/ingest/source"
 	"callvault/internal/insight/trust"
 	"callvault/internal/platform/backup"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 	"callvault/internal/sim"
 	"callvault/internal/sim/telnyxsim"
@@ -147,7 +147,7 @@ func TestTheSweepAfterARestoreIsTriedUntilItWorks(t *testing.T) {
 	saved, err := backup.Open(file.Name())
 	w.must(err)
 	_, err = saved.Restore(t.Context(), w.Pool, backup.Plan{
-		Now: w.clock.Now(), CheckReplaced: func(*store.Queries, store.Identity) error { return nil }, CheckInstallation: func(uuid.UUID) error { return nil },
+		Now: w.clock.Now(), CheckReplaced: func(postgres.Querier, postgres.Identity) error { return nil }, CheckInstallation: func(uuid.UUID) error { return nil },
 	})
 	w.must(err)
 	w.must(saved.Close())

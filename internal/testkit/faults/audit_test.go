@@ -17,7 +17,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/ingest/callstore"
 	"callvault/internal/provider"
 	"callvault/internal/provider/twilio"
 	"callvault/internal/vault"
@@ -191,7 +191,7 @@ func (a *audit) checkCalls(ids []uuid.UUID) {
 
 func (a *audit) storedCalls(ids []uuid.UUID) map[uuid.UUID]call.Call {
 	rows, _ := a.db.primary.pool.Query(a.t.Context(), "SELECT * FROM calls WHERE id = ANY ($1)", ids)
-	found, err := pgx.CollectRows(rows, pgx.RowToStructByName[store.Call])
+	found, err := pgx.CollectRows(rows, pgx.RowToStructByName[callstore.Row])
 	must(a.t, err)
 	calls := make(map[uuid.UUID]call.Call, len(found))
 	for _, row := range found {

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 )
 
 const pageBytes = 8192
@@ -17,7 +17,7 @@ type Page struct {
 }
 
 // PageOf finds a page of a table or index, which is given as an SQL expression such as 'events'.
-func PageOf(t testing.TB, db store.DBTX, dataDir, relation string, number int64) Page {
+func PageOf(t testing.TB, db postgres.Querier, dataDir, relation string, number int64) Page {
 	t.Helper()
 	var file string
 	if err := db.QueryRow(t.Context(), "SELECT pg_relation_filepath("+relation+")").Scan(&file); err != nil {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 )
 
 // Generous, since it only has to end a hang.
@@ -63,7 +63,7 @@ func Pool(t testing.TB) *pgxpool.Pool {
 // PoolOn returns a pool set up as Callvault's own are, closed when the test ends.
 func PoolOn(t testing.TB, url string) *pgxpool.Pool {
 	t.Helper()
-	pool, err := store.Open(url, store.PoolConfig{Name: "test", Size: 16, StatementTimeout: patience})
+	pool, err := postgres.Open(url, postgres.PoolConfig{Name: "test", Size: 16, StatementTimeout: patience})
 	if err != nil {
 		t.Fatalf("pgtest: %v", err)
 	}

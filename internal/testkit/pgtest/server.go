@@ -14,7 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"callvault/internal/platform/localpg"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 )
 
 const migratedTemplate = "callvault"
@@ -44,7 +44,7 @@ func startServer() (*server, error) {
 	if err := s.startJanitor(); err != nil {
 		return nil, errors.Join(fmt.Errorf("start the janitor: %w", err), s.close())
 	}
-	if err := store.Migrate(ctx, s.url(migratedTemplate)); err != nil {
+	if err := postgres.Migrate(ctx, s.url(migratedTemplate)); err != nil {
 		return nil, errors.Join(err, s.close())
 	}
 	return s, nil

@@ -9,8 +9,9 @@ import (
 	"slices"
 	"time"
 
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
-	"callvault/internal/platform/store"
+	"callvault/internal/vault/vaultdb"
 )
 
 // Lapse is for how long a report, or a self-test, is proof.
@@ -77,8 +78,8 @@ func (i Instance) Condition() string {
 }
 
 // List returns every instance but those that stopped cleanly with an empty spool.
-func List(ctx context.Context, q *store.Queries) ([]Instance, error) {
-	rows, err := q.InstanceList(ctx, int32(Lapse/time.Second))
+func List(ctx context.Context, q postgres.Querier) ([]Instance, error) {
+	rows, err := vaultdb.New(q).InstanceList(ctx, int32(Lapse/time.Second))
 	if err != nil {
 		return nil, fmt.Errorf("read the instances' reports: %w", err)
 	}
@@ -107,7 +108,7 @@ var (
 	ErrNoLeap  = refusal.Invalid("that instance does not report a clock that has leapt, so there is nothing to confirm")
 )
 
-func find(ctx context.Context, q *store.Queries, id string) (Instance, error) {
+func find(ctx context.Context, q postgres.Querier, id string) (Instance, error) {
 	list, err := List(ctx, q)
 	if err != nil {
 		return Instance{}, err
@@ -123,7 +124,7 @@ func find(ctx context.Context, q *store.Queries, id string) (Instance, error) {
 const RetiredNote = "Any webhooks in its spool stay missing, unless a sweep fetches their calls or its data folder is started again."
 
 // Retire stops waiting for an instance that is gone for good. If it does start again, it reports and drains its spool as usual.
-func Retire(ctx context.Context, q *store.Queries, id string) (Instance, error) {
+func Retire(ctx context.Context, q postgres.Querier, id string) (Instance, error) {
 	i, err := find(ctx, q, id)
 	if err != nil {
 		return i, err
@@ -131,7 +132,7 @@ func Retire(ctx context.Context, q *store.Queries, id string) (Instance, error) 
 	if i.Running {
 		return i, ErrRunning
 	}
-	retired, err := q.InstanceRetire(ctx, store.InstanceRetireParams{ID: id, ReportedAt: i.reportedAt})
+	retired, err := vaultdb.New(q).InstanceRetire(ctx, vaultdb.InstanceRetireParams{ID: id, ReportedAt: i.reportedAt})
 	if err != nil {
 		return i, fmt.Errorf("retire an instance: %w", err)
 	}
@@ -142,11 +143,11 @@ func Retire(ctx context.Context, q *store.Queries, id string) (Instance, error) 
 }
 
 // ConfirmClock tells an instance that the time to which its clock leapt is right.
-func ConfirmClock(ctx context.Context, q *store.Queries, id string) error {
+func ConfirmClock(ctx context.Context, q postgres.Querier, id string) error {
 	if _, err := find(ctx, q, id); err != nil {
 		return err
 	}
-	confirmed, err := q.InstanceConfirmClock(ctx, id)
+	confirmed, err := vaultdb.New(q).InstanceConfirmClock(ctx, id)
 	if err != nil {
 		return fmt.Errorf("confirm an instance's clock: %w", err)
 	}

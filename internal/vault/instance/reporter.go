@@ -14,8 +14,9 @@ import (
 	"time"
 
 	"callvault/internal/platform/disk"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/vault"
+	"callvault/internal/vault/vaultdb"
 )
 
 const reportEvery = 2 * time.Second
@@ -27,7 +28,7 @@ type Reporter struct {
 	ID string
 
 	host, folder, holder string
-	q                    *store.Queries
+	q                    postgres.Querier
 
 	mu     sync.Mutex
 	stored bool // the id is in the data folder
@@ -36,7 +37,7 @@ type Reporter struct {
 }
 
 // NewReporter returns the reporter for a data folder. holder names this process.
-func NewReporter(q *store.Queries, dataDir, holder string) *Reporter {
+func NewReporter(q postgres.Querier, dataDir, holder string) *Reporter {
 	r := &Reporter{q: q, holder: holder, folder: dataDir}
 	if folder, err := filepath.Abs(dataDir); err == nil {
 		r.folder = folder
@@ -90,7 +91,7 @@ func (r *Reporter) Leave(ctx context.Context, report Report) error {
 		_, err := r.write(ctx, report, true)
 		return err
 	}
-	if err := r.q.InstanceLeave(ctx, store.InstanceLeaveParams{ID: r.ID, Holder: r.holder}); err != nil {
+	if err := vaultdb.New(r.q).InstanceLeave(ctx, vaultdb.InstanceLeaveParams{ID: r.ID, Holder: r.holder}); err != nil {
 		return fmt.Errorf("record a clean stop: %w", err)
 	}
 	return nil
@@ -98,7 +99,7 @@ func (r *Reporter) Leave(ctx context.Context, report Report) error {
 
 func (r *Reporter) write(ctx context.Context, report Report, stopped bool) (clockConfirmed bool, err error) {
 	const most = 400
-	clockConfirmed, err = r.q.InstanceReport(ctx, store.InstanceReportParams{
+	clockConfirmed, err = vaultdb.New(r.q).InstanceReport(ctx, vaultdb.InstanceReportParams{
 		ID: r.ID, Holder: r.holder, Host: vault.CleanText(r.host, most), Folder: vault.CleanText(r.folder, most), Stopped: stopped,
 		Spooled: report.Spooled, Spooling: report.Spooling, Refusing: report.Refusing,
 		Unreadable: vault.CleanText(report.Unreadable, most), Unproven: vault.CleanText(report.Unproven, most),

@@ -6,8 +6,9 @@ import (
 	"time"
 
 	"callvault/internal/call"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
+	"callvault/internal/server/serverdb"
 )
 
 const (
@@ -33,8 +34,8 @@ func allSiteIDs(d *practice.Directory) (ids []int32) {
 }
 
 // Offers lists what is left to map, lines first and then the busiest. It never lists a caller's number.
-func Offers(ctx context.Context, q *store.Queries, d *practice.Directory, now time.Time) ([]Offer, error) {
-	rows, err := q.PlacesSeen(ctx, store.PlacesSeenParams{SiteIds: allSiteIDs(d), Since: now.Add(-offersReach)})
+func Offers(ctx context.Context, q postgres.Querier, d *practice.Directory, now time.Time) ([]Offer, error) {
+	rows, err := serverdb.New(q).PlacesSeen(ctx, serverdb.PlacesSeenParams{SiteIds: allSiteIDs(d), Since: now.Add(-offersReach)})
 	if err != nil {
 		return nil, fmt.Errorf("find what calls name: %w", err)
 	}

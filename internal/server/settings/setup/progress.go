@@ -8,8 +8,9 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/ingest/source"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
+	"callvault/internal/server/serverdb"
 )
 
 // callsReach is how far back a source's calls are looked for.
@@ -28,15 +29,15 @@ type Progress struct {
 }
 
 // ReadProgress works the progress out from what is there, so commands count as pages do.
-func ReadProgress(ctx context.Context, q *store.Queries, d *practice.Directory, sources []source.Source, now time.Time) (p Progress, err error) {
-	row, err := q.ChecklistRead(ctx)
+func ReadProgress(ctx context.Context, q postgres.Querier, d *practice.Directory, sources []source.Source, now time.Time) (p Progress, err error) {
+	row, err := serverdb.New(q).ChecklistRead(ctx)
 	if err != nil {
 		return p, fmt.Errorf("read the checklist: %w", err)
 	}
 	p.Hidden, p.HasPeople = row.Hidden, row.HasPeople
-	feeds, err := q.FeedList(ctx)
+	feeds, err := practice.ReadFeeds(ctx, q)
 	if err != nil {
-		return p, fmt.Errorf("read which sites were heard from: %w", err)
+		return p, err
 	}
 	for _, feed := range feeds {
 		p.FirstCall = p.FirstCall || feed.SiteID != call.Unassigned && (feed.WebhookAt != nil || feed.LiveAt != nil)
@@ -66,17 +67,22 @@ func ReadProgress(ctx context.Context, q *store.Queries, d *practice.Directory, 
 }
 
 // NewestCalls returns when each site last had a call from a source, newest first. Test calls count here.
-func NewestCalls(ctx context.Context, q *store.Queries, sourceID int32, now time.Time) ([]store.SourceNewestCallsRow, error) {
-	calls, err := q.SourceNewestCalls(ctx, store.SourceNewestCallsParams{SourceID: sourceID, Since: now.Add(-callsReach)})
+func NewestCalls(ctx context.Context, q postgres.Querier, sourceID int32, now time.Time) ([]serverdb.SourceNewestCallsRow, error) {
+	calls, err := serverdb.New(q).SourceNewestCalls(ctx, serverdb.SourceNewestCallsParams{SourceID: sourceID, Since: now.Add(-callsReach)})
 	if err != nil {
 		return nil, fmt.Errorf("find a source's newest calls: %w", err)
 	}
 	tests, err := TestCalls(ctx, q)
 	for _, c := range tests {
 		if c.SourceID == sourceID && now.Sub(c.StartedAt) <= callsReach {
-			calls = append(calls, store.SourceNewestCallsRow{SiteID: c.SiteID, StartedAt: c.StartedAt})
+			calls = append(calls, serverdb.SourceNewestCallsRow{SiteID: c.SiteID, StartedAt: c.StartedAt})
 		}
 	}
-	slices.SortStableFunc(calls, func(a, b store.SourceNewestCallsRow) int { return b.StartedAt.Compare(a.StartedAt) })
+	slices.SortStableFunc(calls, func(a, b serverdb.SourceNewestCallsRow) int { return b.StartedAt.Compare(a.StartedAt) })
 	return calls, err
+}
+
+// HideChecklist hides the checklist from every admin.
+func HideChecklist(ctx context.Context, q postgres.Querier) error {
+	return serverdb.New(q).ChecklistHide(ctx)
 }

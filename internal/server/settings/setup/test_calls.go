@@ -8,8 +8,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
+	"callvault/internal/server/serverdb"
 )
 
 // candidatesMax is how many of the newest calls are offered as an admin's own.
@@ -19,8 +20,8 @@ const candidatesMax = 20
 var ErrNoCall = errors.New("no such call")
 
 // TestCandidates lists the newest calls from outside, among which an admin's test would be.
-func TestCandidates(ctx context.Context, q *store.Queries, d *practice.Directory, now time.Time) ([]store.TestCallCandidatesRow, error) {
-	calls, err := q.TestCallCandidates(ctx, store.TestCallCandidatesParams{SiteIds: allSiteIDs(d), Since: now.Add(-callsReach), MaxRows: candidatesMax})
+func TestCandidates(ctx context.Context, q postgres.Querier, d *practice.Directory, now time.Time) ([]serverdb.TestCallCandidatesRow, error) {
+	calls, err := serverdb.New(q).TestCallCandidates(ctx, serverdb.TestCallCandidatesParams{SiteIds: allSiteIDs(d), Since: now.Add(-callsReach), MaxRows: candidatesMax})
 	if err != nil {
 		return nil, fmt.Errorf("read the newest calls: %w", err)
 	}
@@ -28,8 +29,8 @@ func TestCandidates(ctx context.Context, q *store.Queries, d *practice.Directory
 }
 
 // TestCalls lists the calls that were marked as tests, newest first.
-func TestCalls(ctx context.Context, q *store.Queries) ([]store.LeftOutCall, error) {
-	calls, err := q.TestCallList(ctx)
+func TestCalls(ctx context.Context, q postgres.Querier) ([]serverdb.LeftOutCall, error) {
+	calls, err := serverdb.New(q).TestCallList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the test calls: %w", err)
 	}
@@ -37,8 +38,8 @@ func TestCalls(ctx context.Context, q *store.Queries) ([]store.LeftOutCall, erro
 }
 
 // MarkTest has the workers take a call out of the history, every figure and the call-back list. Its events stay.
-func MarkTest(ctx context.Context, q *store.Queries, id uuid.UUID) error {
-	marked, err := q.TestCallMark(ctx, id)
+func MarkTest(ctx context.Context, q postgres.Querier, id uuid.UUID) error {
+	marked, err := serverdb.New(q).TestCallMark(ctx, id)
 	if err != nil {
 		return fmt.Errorf("mark a test call: %w", err)
 	}
@@ -49,8 +50,8 @@ func MarkTest(ctx context.Context, q *store.Queries, id uuid.UUID) error {
 }
 
 // UnmarkTest has the workers put a call back.
-func UnmarkTest(ctx context.Context, q *store.Queries, id uuid.UUID) error {
-	if err := q.TestCallUnmark(ctx, id); err != nil {
+func UnmarkTest(ctx context.Context, q postgres.Querier, id uuid.UUID) error {
+	if err := serverdb.New(q).TestCallUnmark(ctx, id); err != nil {
 		return fmt.Errorf("count a test call again: %w", err)
 	}
 	return nil

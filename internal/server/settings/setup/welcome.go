@@ -10,11 +10,13 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/internal/access/auth"
-	"callvault/internal/platform/store"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
+	"callvault/internal/server/serverdb"
 )
 
 // WelcomePath is where a link leads, with its secret on the end.
@@ -38,7 +40,7 @@ type Welcome struct {
 // NewSecret returns the secret of a new link, or "" if a user exists.
 func (w Welcome) NewSecret(ctx context.Context) (string, error) {
 	secret, now := rand.Text(), w.Now()
-	added, err := store.New(w.Pool).WelcomeAdd(ctx, store.WelcomeAddParams{SecretHash: hash(secret), Now: now, ExpiresAt: now.Add(welcomeLife)})
+	added, err := serverdb.New(w.Pool).WelcomeAdd(ctx, serverdb.WelcomeAddParams{SecretHash: hash(secret), Now: now, ExpiresAt: now.Add(welcomeLife)})
 	if err != nil {
 		return "", fmt.Errorf("store a link for the first admin: %w", err)
 	}
@@ -53,17 +55,17 @@ func (w Welcome) NewSecret(ctx context.Context) (string, error) {
 func (w Welcome) Awaited(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	awaited, err := store.New(w.Pool).WelcomeAwaited(ctx)
+	awaited, err := serverdb.New(w.Pool).WelcomeAwaited(ctx)
 	return err == nil && awaited
 }
 
 // Check returns ErrDeadLink unless the secret can still be used.
 func (w Welcome) Check(ctx context.Context, secret string) error {
-	return w.check(ctx, store.New(w.Pool), secret)
+	return w.check(ctx, w.Pool, secret)
 }
 
-func (w Welcome) check(ctx context.Context, q *store.Queries, secret string) error {
-	valid, err := q.WelcomeValid(ctx, store.WelcomeValidParams{SecretHash: hash(secret), Now: w.Now()})
+func (w Welcome) check(ctx context.Context, q postgres.Querier, secret string) error {
+	valid, err := serverdb.New(q).WelcomeValid(ctx, serverdb.WelcomeValidParams{SecretHash: hash(secret), Now: w.Now()})
 	if err != nil {
 		return fmt.Errorf("look up a link: %w", err)
 	}
@@ -75,8 +77,8 @@ func (w Welcome) check(ctx context.Context, q *store.Queries, secret string) err
 
 // CreateAdmin uses a link up. Of any number who try at once, one succeeds.
 func (w Welcome) CreateAdmin(ctx context.Context, secret, email, password string) error {
-	return store.InTx(ctx, w.Pool, func(q *store.Queries) error {
-		if err := q.WelcomeLock(ctx); err != nil {
+	return pgx.BeginFunc(ctx, w.Pool, func(q pgx.Tx) error {
+		if err := serverdb.New(q).WelcomeLock(ctx); err != nil {
 			return fmt.Errorf("wait for others with a link: %w", err)
 		}
 		if err := w.check(ctx, q, secret); err != nil {

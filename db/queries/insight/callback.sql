@@ -1,0 +1,69 @@
+-- These only fetch. Which calls make a row, and what clears it, is decided in internal/insight/callback.
+
+-- The calls whose callers may have a row at these sites and times: those that nobody took, and
+-- those that someone put back on the list. The conditions on `calls` repeat those of calls_missed.
+-- name: CallbackCandidates :many
+WITH wanted AS (
+    SELECT unnest(@site_ids::int[]) AS site_id, unnest(@froms::timestamptz[]) AS from_at, unnest(@tos::timestamptz[]) AS to_at
+)
+SELECT c.id, c.from_number FROM wanted w
+JOIN calls c ON c.site_id = w.site_id AND c.started_at >= w.from_at AND c.started_at < w.to_at
+WHERE c.direction = 'inbound' AND (c.outcome IN ('abandoned', 'missed', 'voicemail') OR c.stranded)
+  AND c.source_id NOT IN (SELECT s.id FROM sources s WHERE s.provider = 'import')
+UNION ALL
+SELECT c.id, c.from_number FROM callback_actions a JOIN calls c ON c.id = a.call_id JOIN wanted w ON w.site_id = c.site_id
+WHERE a.done_at >= @earliest AND a.kind IN ('claim', 'try', 'reopen') AND c.started_at < w.to_at
+UNION ALL
+SELECT c.id, c.from_number FROM calls c WHERE c.id = ANY (@last_seen_waiting::uuid[]);
+
+-- name: CallbackCallsByID :many
+SELECT c.* FROM calls c WHERE c.id = ANY (@ids::uuid[]) AND c.direction = 'inbound';
+
+-- The calls to and from some numbers, and some calls that have no number.
+-- The first conditions repeat those of calls_by_caller, and the second those of calls_live.
+-- name: CallbackCalls :many
+SELECT c.id, c.site_id, c.direction, c.state, c.outcome, c.from_number, c.to_number, c.queue,
+       c.started_at, c.answered_at, c.ended_at, c.expires_at, c.talk_s, c.blocked, c.stranded, c.machine,
+       (c.waiting_since IS NOT NULL)::boolean AS waited,
+       -- A new source fetches its provider's history, which was dealt with before we came.
+       (s.provider = 'import' OR c.recovered AND c.started_at < s.created_at - interval '24 hours')::boolean AS historical
+FROM (
+    SELECT x.* FROM unnest(@numbers::text[]) AS n(number) CROSS JOIN LATERAL (
+        SELECT p.* FROM calls p
+        WHERE (CASE WHEN p.direction = 'inbound' THEN p.from_number ELSE p.to_number END) = n.number
+          AND p.direction <> 'internal' AND (p.outcome <> '' OR p.state = 'talking')
+          AND p.started_at >= sqlc.arg(from_at)::timestamptz AND p.started_at < sqlc.arg(to_at)::timestamptz
+        OFFSET 0 -- Keeps it to one probe for each number, whatever the statistics say.
+    ) x
+    UNION ALL
+    SELECT y.* FROM calls y
+    WHERE y.expires_at IS NOT NULL AND y.state = 'waiting' AND y.outcome = '' AND y.direction = 'inbound'
+      AND coalesce(y.from_number = ANY (@numbers::text[]) AND y.started_at >= sqlc.arg(from_at)::timestamptz AND y.started_at < sqlc.arg(to_at)::timestamptz, false)
+    UNION ALL
+    SELECT z.* FROM calls z WHERE z.id = ANY (@withheld::uuid[])
+) c JOIN sources s ON s.id = c.source_id;
+
+-- By call as well as by number, since a replay may spell a call's number differently.
+-- name: CallbackActions :many
+SELECT a.* FROM callback_actions a
+WHERE (a.number = ANY (@numbers::text[]) OR a.call_id = ANY (@call_ids::uuid[])) AND coalesce(a.done_at >= sqlc.arg(since)::timestamptz, false)
+ORDER BY a.id;
+
+-- name: CallbackLock :exec
+SELECT pg_advisory_xact_lock(5, hashtext(@caller::text));
+
+-- name: CallbackActionAdd :exec
+INSERT INTO callback_actions (kind, site_id, number, call_id, call_ids, owed_since, until, undoes, outcome, note, done_by, done_at)
+VALUES (@kind, @site_id, @number, @call_id, @call_ids, @owed_since, @until, @undoes, @outcome, @note, @done_by, @done_at);
+
+-- The callers on whom a claim has yet to lapse. It may have ended in some other way.
+-- name: CallbackClaimedCallers :many
+SELECT DISTINCT c.id, c.from_number FROM callback_actions a JOIN calls c ON c.id = a.call_id
+WHERE a.kind = 'claim' AND a.until > sqlc.arg(now)::timestamptz AND c.site_id = ANY (@site_ids::int[]);
+
+-- name: CallbackNotes :many
+SELECT sqlc.embed(a),
+       coalesce((SELECT u.done_by FROM callback_actions u WHERE u.undoes = a.id AND u.undoes <> 0 LIMIT 1), '')::text AS reopened_by
+FROM callback_actions a
+WHERE a.site_id = ANY (@site_ids::int[]) AND a.done_at >= @since AND a.kind IN ('try', 'note', 'close')
+ORDER BY a.done_at DESC, a.id DESC LIMIT @max_rows OFFSET @skip;

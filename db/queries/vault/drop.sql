@@ -1,0 +1,18 @@
+-- name: EventsSetAside :many
+UPDATE pending p SET set_aside = true, parked_at = NULL
+FROM events e
+WHERE e.id = p.event_id AND p.lane = 2 AND NOT p.set_aside
+  AND (@every::boolean OR p.event_id = ANY (@ids::bigint[]))
+  AND (@source_id::int = 0 OR e.source_id = ANY (ARRAY(SELECT n.id FROM source_namesakes n WHERE n.of_id = @source_id)))
+RETURNING p.event_id;
+
+-- name: EventsDropPending :exec
+DELETE FROM pending WHERE event_id = ANY (@event_ids::bigint[]);
+
+-- name: EventsDrop :exec
+WITH dropped AS (
+    DELETE FROM events e WHERE e.id = ANY (@event_ids::bigint[])
+), forgotten AS (
+    DELETE FROM facts f WHERE f.event_id = ANY (@event_ids::bigint[]) RETURNING f.call_id
+)
+INSERT INTO refolds SELECT DISTINCT call_id FROM forgotten ON CONFLICT DO NOTHING;
