@@ -16,8 +16,8 @@ import (
 // auditTimeout keeps a frozen database from holding a request for long.
 const auditTimeout = 5 * time.Second
 
-var errUnrecorded = NewProblem(http.StatusServiceUnavailable, "Callvault cannot write its audit log",
-	"This has to be recorded first, so nothing was shown or changed. The phones are not affected. Try again in a moment, or tell an administrator.")
+var errUnrecorded = &ProblemError{http.StatusServiceUnavailable, "Callvault cannot write its audit log",
+	"This has to be recorded first, so nothing was shown or changed. The phones are not affected. Try again in a moment, or tell an administrator."}
 
 // newStrangerLines rations the lines that anyone can cause without an account.
 func newStrangerLines() *rate.Limiter { return rate.NewLimiter(rate.Every(10*time.Second), 60) }

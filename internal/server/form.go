@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/server/format"
 	"callvault/internal/server/once"
@@ -22,7 +23,7 @@ func ParseForm(r *http.Request) error {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err == nil || tooLarge {
 		return err
 	}
-	return BadRequest("The form could not be read. Reload the page and try again.")
+	return refusal.Invalid("The form could not be read. Reload the page and try again.")
 }
 
 // Posted reads the form before the handler runs.

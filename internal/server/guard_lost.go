@@ -12,13 +12,14 @@ import (
 	"time"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/wake"
 	"callvault/internal/practice"
 )
 
 const streamCheckEvery = 2 * time.Second
 
-var ErrAccessLost = NewProblem(http.StatusForbidden, "Not allowed", "Your access changed while this was under way, so it was stopped.")
+var ErrAccessLost = refusal.Forbidden("Your access changed while this was under way, so it was stopped.")
 
 // WhileAllowed returns a context for a download, which ends once its viewer may
 // see less than at the start. A database that cannot tell ends nothing, and nor does the

@@ -12,11 +12,12 @@ import (
 	"golang.org/x/time/rate"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/server/once"
 )
 
-var errUnderWay = NewProblem(http.StatusConflict, "That is still being done",
-	"The form was sent twice, and Callvault is still working on the first. It will not be done twice. Reload this page in a moment to see the result.")
+var errUnderWay = refusal.Conflict("The form was sent twice, and Callvault is still working on the first. It will not be done twice. Reload this page in a moment to see the result.").
+	Titled("That is still being done")
 
 // formLimits bounds what knowing forms again may cost.
 type formLimits struct {

@@ -14,8 +14,8 @@ const (
 	LockedSocketPath = "/locked/ws"
 )
 
-var errLocked = NewProblem(http.StatusUnauthorized, "Locked",
-	"This session has been idle for too long. Give the password again at /locked.")
+var errLocked = &ProblemError{http.StatusUnauthorized, "Locked",
+	"This session has been idle for too long. Give the password again at /locked."}
 
 // byHand reports whether a person made this request, as opposed to a page that
 // keeps itself current. Scripts report keys and the pointer with a POST.

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -12,6 +13,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/report"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 )
 
@@ -40,7 +42,7 @@ func ReadAPIParams(r *http.Request, taken ...string) (Params, error) {
 func ReadParams(r *http.Request) (Params, error) {
 	values, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {
-		return Params{}, BadRequest("the query string is malformed; percent-encode each value")
+		return Params{}, refusal.Invalid("the query string is malformed; percent-encode each value")
 	}
 	return checkedParams(values)
 }
@@ -58,7 +60,7 @@ func checkedParams(values url.Values) (Params, error) {
 }
 
 func BadParam(name, cure string) error {
-	return BadRequest(fmt.Sprintf("%.40s: %s", name, cure))
+	return refusal.Invalid("%s", cure).InField(name)
 }
 
 // Sites returns the sites asked for, or else all that the viewer may see.
@@ -102,8 +104,8 @@ func (p Params) Dates() (from, to practice.Date, err error) {
 	if from, err = p.Date("from"); err != nil {
 		return from, to, err
 	}
-	if to, err = p.Date("to"); err == nil && !from.IsZero() && !to.IsZero() && from.After(to) {
-		err = ErrDatesReversed
+	if to, err = p.Date("to"); err == nil {
+		err = report.Range{From: from, To: to}.Check()
 	}
 	return from, to, err
 }
@@ -140,7 +142,6 @@ func Choice[T ~string](p Params, name string, allowed []T) (T, error) {
 
 var (
 	ErrBadCursor     = BadParam("cursor", "give the `next` of the page before")
-	ErrDatesReversed = BadParam("from", "give a date that is not after `to`")
 	ErrWaitsReversed = BadParam("wait_min", "give a wait that is not above `wait_max`")
 )
 
@@ -159,10 +160,10 @@ func ReadQueryOrForm(r *http.Request) (Params, error) {
 		return ReadParams(r)
 	}
 	if err := r.ParseForm(); err != nil {
-		if ProblemOf(err) == errTooLarge {
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 			return Params{}, errTooLarge
 		}
-		return Params{}, BadRequest("The form is damaged. Open Calls and try again.")
+		return Params{}, refusal.Invalid("The form is damaged. Open Calls and try again.")
 	}
 	return checkedParams(r.Form)
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -12,54 +13,53 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/platform/refusal"
+	"callvault/internal/server/format"
 	"callvault/web/templates"
 )
 
-// ProblemError is an error whose words are safe to show. The text of any other
-// error goes only to the log.
+// ProblemError is what a failed request is answered with. A handler returns a refusal instead,
+// unless the fault is the server's or HTTP's. The text of any other error goes only to the log.
 type ProblemError struct {
 	Status int
 	Title  string
 	Detail string
 }
 
-func NewProblem(status int, title, detail string) *ProblemError {
-	return &ProblemError{status, title, detail}
-}
-
 func (p *ProblemError) Error() string { return p.Detail }
 
 var (
-	errSignedOut = NewProblem(http.StatusUnauthorized, "Not signed in",
-		"Send a valid token as `Authorization: Bearer TOKEN`, or sign in.")
-	ErrForbidden = NewProblem(http.StatusForbidden, "Not allowed",
-		"Your role does not include this. An administrator can change that.")
-	ErrSiteForbidden = NewProblem(http.StatusForbidden, "Not allowed",
-		"That site is not one of yours. An administrator can change that.")
-	errCrossOrigin = NewProblem(http.StatusForbidden, "Request refused",
-		"This request came from another website. Open Callvault itself and try again.")
-	ErrNotFound = NewProblem(http.StatusNotFound, "Not found",
-		"There is nothing at this address.")
-	errWrongMethod = NewProblem(http.StatusMethodNotAllowed, "Wrong method",
-		"This address does not take that kind of request.")
-	errTooLarge = NewProblem(http.StatusRequestEntityTooLarge, "Too large",
-		"The request is larger than Callvault accepts.")
-	ErrInternal = NewProblem(http.StatusInternalServerError, "Something went wrong",
-		"Callvault could not do that. The cause is in its log.")
-	ErrUnavailable = NewProblem(http.StatusServiceUnavailable, "Callvault cannot read its database",
-		"The database is not answering. The phones are not affected. Try again in a moment.")
+	errSignedOut = &ProblemError{http.StatusUnauthorized, "Not signed in",
+		"Send a valid token as `Authorization: Bearer TOKEN`, or sign in."}
+	ErrForbidden     = refusal.Forbidden("Your role does not include this. An administrator can change that.")
+	ErrSiteForbidden = refusal.Forbidden("That site is not one of yours. An administrator can change that.")
+	errCrossOrigin   = refusal.Forbidden("This request came from another website. Open Callvault itself and try again.").
+				Titled("Request refused")
+	ErrNotFound    = refusal.NotFound("There is nothing at this address.")
+	errWrongMethod = &ProblemError{http.StatusMethodNotAllowed, "Wrong method",
+		"This address does not take that kind of request."}
+	errTooLarge = refusal.TooLarge("The request is larger than Callvault accepts.")
+	errInternal = &ProblemError{http.StatusInternalServerError, "Something went wrong",
+		"Callvault could not do that. The cause is in its log."}
+	ErrUnavailable = &ProblemError{http.StatusServiceUnavailable, "Callvault cannot read its database",
+		"The database is not answering. The phones are not affected. Try again in a moment."}
 )
 
-// BadRequest blames the request. The detail is shown, so it names the parameter and the cure.
-func BadRequest(detail string) error {
-	return NewProblem(http.StatusBadRequest, "That request does not make sense", detail)
+// refusalReplies has the status and the default title for each kind of refusal.
+var refusalReplies = map[refusal.Kind]ProblemError{
+	refusal.KindInvalid:   {Status: http.StatusBadRequest, Title: "That request does not make sense"},
+	refusal.KindForbidden: {Status: http.StatusForbidden, Title: "Not allowed"},
+	refusal.KindNotFound:  {Status: http.StatusNotFound, Title: "Not found"},
+	refusal.KindConflict:  {Status: http.StatusConflict, Title: "That cannot be done now"},
+	refusal.KindGone:      {Status: http.StatusGone, Title: "Gone"},
+	refusal.KindTooLarge:  {Status: http.StatusRequestEntityTooLarge, Title: "Too large"},
+	refusal.KindTooMany:   {Status: http.StatusTooManyRequests, Title: "Too many requests"},
 }
 
-// fail is the one place where an error becomes a status code and a message.
+// fail answers a request whose handler returned an error.
 func (s *Server) fail(w http.ResponseWriter, r *http.Request, v auth.Viewer, err error) {
 	p := ProblemOf(err)
 	if trouble := s.Unusable(); trouble != nil && p.Status >= http.StatusInternalServerError {
-		p = NewProblem(http.StatusServiceUnavailable, "Callvault needs its administrator", trouble.Public()+" The phones are not affected.")
+		p = &ProblemError{http.StatusServiceUnavailable, "Callvault needs its administrator", trouble.Public() + " The phones are not affected."}
 	}
 	// Every open page asks every few seconds, which would bury the log in an outage.
 	routine := p.Status == http.StatusServiceUnavailable && r.URL.Path == idlePath
@@ -95,15 +95,21 @@ func sendProblem(w http.ResponseWriter, r *http.Request, v auth.Viewer, p *Probl
 	}))
 }
 
+// ProblemOf is the one place where an error becomes a status and a message.
 func ProblemOf(err error) *ProblemError {
 	if p, ok := errors.AsType[*ProblemError](err); ok {
 		return p
 	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return errTooLarge
+		err = errTooLarge
 	}
-	if refused, ok := refusal.As(err); ok && refused.Kind == refusal.KindInvalid {
-		return NewProblem(http.StatusBadRequest, "That request does not make sense", refused.Message)
+	if refused, ok := refusal.As(err); ok {
+		// What is missing reads like any unknown address, unless its refusal was written as a page.
+		if refused.Kind == refusal.KindNotFound && refused.Title == "" {
+			refused = ErrNotFound
+		}
+		p := refusalReplies[refused.Kind]
+		return &ProblemError{p.Status, cmp.Or(refused.Title, p.Title), refused.Words()}
 	}
 	switch {
 	case errors.Is(err, auth.ErrLocked):
@@ -113,8 +119,38 @@ func ProblemOf(err error) *ProblemError {
 	case IsOutage(err):
 		return ErrUnavailable
 	default:
-		return ErrInternal
+		return errInternal
 	}
+}
+
+// FormRefusal returns the status and the words of a refusal that belongs beside the form
+// that was sent. Any other error is the handler's to return.
+func FormRefusal(err error) (status int, words string, ok bool) {
+	switch p := ProblemOf(err); p.Status {
+	case http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusTooManyRequests:
+		return p.Status, p.Detail, true
+	default:
+		return 0, "", false
+	}
+}
+
+// FormResult is FormRefusal for a page that is drawn with or without a refusal. It passes any other error on.
+func FormResult(err error) (status int, result templates.FormResult, other error) {
+	if err == nil {
+		return http.StatusOK, result, nil
+	}
+	status, words, ok := FormRefusal(err)
+	if !ok {
+		return 0, result, err
+	}
+	return status, templates.FormResult{Error: format.Sentence(words)}, nil
+}
+
+// IsDatabaseError reports whether err is PostgreSQL's, whatever else was being asked at the time.
+func IsDatabaseError(err error) bool {
+	_, unreached := errors.AsType[*pgconn.ConnectError](err)
+	_, answered := errors.AsType[*pgconn.PgError](err)
+	return unreached || answered
 }
 
 // IsOutage tells a database that is away, frozen or full from a fault in our code.

@@ -14,8 +14,8 @@ import (
 // restoredWait is how long a request waits for erased callers to be taken out of a restored database.
 const restoredWait = 10 * time.Second
 
-var errRestored = NewProblem(http.StatusServiceUnavailable, "Callvault is finishing a restore",
-	"Callers who were erased after the backup are being erased again. The phones are not affected. Try again in a few minutes.")
+var errRestored = &ProblemError{http.StatusServiceUnavailable, "Callvault is finishing a restore",
+	"Callers who were erased after the backup are being erased again. The phones are not affected. Try again in a few minutes."}
 
 // awaitRemovals keeps a request from using what a restore has brought back. The database
 // may be restored at any moment and by any means, so each request asks.

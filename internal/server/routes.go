@@ -63,7 +63,7 @@ func Plain(h http.Handler) Handler {
 
 // noRoute stands in for ServeMux's own 404 and 405, which are plain text.
 func (s *Server) noRoute(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	problem := ErrNotFound
+	var problem error = ErrNotFound
 	for _, method := range []string{http.MethodGet, http.MethodPost} {
 		probe := *r
 		probe.Method = method

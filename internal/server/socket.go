@@ -12,13 +12,14 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/platform/live"
+	"callvault/internal/platform/refusal"
 )
 
 // ServeSocket keeps a page current from the feed that watch opens, for as long as same reports that
 // its viewer may see exactly what they could at first. An error from same that refuses the viewer ends it too.
 func ServeSocket(w http.ResponseWriter, r *http.Request, hub *live.Hub, watch func() (*live.Feed, func(), error), same func(context.Context) (bool, error)) error {
 	if !websocket.IsWebSocketUpgrade(r) {
-		return BadRequest("open this address as a websocket")
+		return refusal.Invalid("open this address as a websocket")
 	}
 	feed, stop, err := watch()
 	if err != nil {

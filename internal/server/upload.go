@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 	"time"
+
+	"callvault/internal/platform/refusal"
 )
 
 // TakeLonger moves the server's deadlines, which suit a page and not a file.
@@ -21,5 +23,4 @@ const (
 	importPatience = 5 * time.Second
 )
 
-var ErrImportBusy = NewProblem(http.StatusConflict, "Another import is under way",
-	"Callvault checks one file at a time. Try again in a moment.")
+var ErrImportBusy = refusal.Conflict("Callvault checks one file at a time. Try again in a moment.").Titled("Another import is under way")

@@ -18,7 +18,8 @@ import (
 // Why an event cannot be had.
 var (
 	ErrNoEvent = refusal.NotFound("no such event")
-	ErrPruned  = errors.New("the event's bytes have been pruned")
+	ErrPruned  = refusal.Gone("Retention has pruned this event’s headers and body. What was read from it, and its call, are kept.").
+			Titled("The bytes are gone")
 )
 
 // Backlog is the unfinished work.

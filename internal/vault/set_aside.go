@@ -18,7 +18,7 @@ func SetAside(ctx context.Context, q postgres.Querier, ids []int64) (int64, erro
 			return 0, fmt.Errorf("event %d: %w", id, err)
 		}
 		if entry.State != Dead {
-			return 0, refusal.Conflict("event %d is %s, and only a dead event can be set aside", id, entry.State)
+			return 0, refusal.Conflict("event %d is %s, and only a dead event can be set aside", id, entry.State).Titled("The event is not dead")
 		}
 	}
 	return setAside(ctx, q, vaultdb.EventsSetAsideParams{Ids: ids})

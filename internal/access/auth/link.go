@@ -12,6 +12,7 @@ import (
 
 	"callvault/internal/access/accessdb"
 	"callvault/internal/platform/postgres"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 )
 
@@ -22,7 +23,8 @@ const (
 )
 
 // ErrNoLink covers a link that was used, has expired, was replaced or never was.
-var ErrNoLink = errors.New("no such link")
+var ErrNoLink = refusal.NotFound("It has been used, has expired, or was replaced by a newer one. If you have chosen a password, sign in with it. Otherwise ask your administrator for a new link.").
+	Titled("This link no longer works")
 
 // Link lets whoever holds it set one user's password, once. Only its hash is stored.
 type Link struct {

@@ -47,7 +47,7 @@ func (r Registry) Add(ctx context.Context, e *practice.Editor, s Source) (int32,
 		Name: s.Name, Provider: s.Provider.Info().Name, Sealed: sealed, CreatedAt: s.CreatedAt,
 	})
 	if postgres.IsUniqueViolation(err) {
-		return 0, refusal.Conflict("another source has that name; choose a different one").
+		return 0, refusal.Invalid("another source has that name; choose a different one").
 			WithCommand(fmt.Sprintf(`source %q exists already, and "callvault source change" edits it`, s.Name))
 	}
 	if err != nil {
@@ -59,7 +59,7 @@ func (r Registry) Add(ctx context.Context, e *practice.Editor, s Source) (int32,
 // Change stores a source's credentials.
 func (r Registry) Change(ctx context.Context, e *practice.Editor, s Source) error {
 	if !s.HasWebhooks() && !s.Reconciled() {
-		return refusal.Conflict("the source would be left with no way to learn of anything; give it another first, or remove the source").
+		return refusal.Invalid("the source would be left with no way to learn of anything; give it another first, or remove the source").
 			WithCommand("it needs --secret to verify its webhooks, or API credentials to be polled")
 	}
 	sealed, err := r.seal(ctx, e.Queries(), s)

@@ -18,9 +18,9 @@ func (s Source) KeyMissing() bool { return s.Locked != nil && !errors.Is(s.Locke
 func (c *Credentials) AddSecret(secret string) error {
 	switch {
 	case slices.Contains(c.Secrets, secret):
-		return refusal.Conflict("the source has that secret already")
+		return refusal.Invalid("the source has that secret already")
 	case len(c.Secrets) >= secretsMax:
-		return refusal.Conflict("the source has %d secrets, which is the most; retire one first", secretsMax)
+		return refusal.Invalid("the source has %d secrets, which is the most; retire one first", secretsMax)
 	}
 	c.Secrets = append(slices.Clone(c.Secrets), secret)
 	return nil

@@ -36,7 +36,7 @@ type Range struct {
 }
 
 // ErrDatesReversed refuses a range that ends before it begins.
-var ErrDatesReversed = refusal.Invalid("from: give a date that is not after `to`").InField("from")
+var ErrDatesReversed = refusal.Invalid("give a date that is not after `to`").InField("from")
 
 // Check refuses dates that are the wrong way round.
 func (in Range) Check() error {

@@ -2,7 +2,6 @@ package alert
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -19,7 +18,7 @@ const (
 // ErrTooManyTests keeps the test button from being a way to flood someone.
 var ErrTooManyTests = refusal.TooMany("that is a lot of tests; wait ten seconds and try again")
 
-// SendTest tries a channel once, now, and returns what went wrong in words for the admin.
+// SendTest tries a channel once, now, and returns what went wrong there as a refusal, in words for the admin.
 func (n *Notifier) SendTest(ctx context.Context, channel Channel) error {
 	if !n.tests.AllowN(n.Now(), 1) {
 		return ErrTooManyTests
@@ -29,7 +28,10 @@ func (n *Notifier) SendTest(ctx context.Context, channel Channel) error {
 		return err
 	}
 	if channel == ByHeartbeat && s.HeartbeatURL != "" {
-		return n.beat(ctx, s)
+		if err := n.beat(ctx, s); err != nil {
+			return refusal.From(err)
+		}
+		return nil
 	}
 	notice := n.writer().test()
 	var tests []Delivery
@@ -41,7 +43,7 @@ func (n *Notifier) SendTest(ctx context.Context, channel Channel) error {
 		}
 	}
 	if len(tests) == 0 {
-		return errors.New("it is not set up")
+		return refusal.Invalid("it is not set up")
 	}
 	n.attempt(ctx, s, tests)
 	err = n.own.update(ctx, n.Now(), func(l *ledger) error {
@@ -50,7 +52,7 @@ func (n *Notifier) SendTest(ctx context.Context, channel Channel) error {
 	})
 	for _, d := range tests {
 		if d.State != Sent {
-			return errors.New(d.Error) // The recent notices have each recipient's.
+			return refusal.Invalid("%s", d.Error) // The recent notices have each recipient's.
 		}
 	}
 	return err

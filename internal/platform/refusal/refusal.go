@@ -21,6 +21,7 @@ const (
 	KindNotFound
 	KindConflict
 	KindForbidden
+	KindGone
 	KindTooLarge
 	KindTooMany
 )
@@ -28,17 +29,27 @@ const (
 // Error is a refusal.
 type Error struct {
 	Kind Kind
-	// Message says what is wrong and how to put it right. It is all that a page or the API
-	// shows, so text that a caller wraps around the error reaches only a terminal or the log.
+	// Message says what is wrong and how to put it right.
 	Message string
-	// Field names the form field at fault, if one is.
+	// Field names the form field or parameter at fault, if Message does not show which it is.
 	Field string
+	// Title heads a page that shows nothing but the refusal. Each kind has a default.
+	Title string
 
-	atTerminal string // in place of Message, where the cure is a command or a flag
+	atTerminal string // in place of Words, where the cure is a command or a flag
 	cause      error
 }
 
-func (e *Error) Error() string { return cmp.Or(e.atTerminal, e.Message) }
+// Words is all that a page or the API shows. Text that a caller wraps around
+// the error reaches only a terminal or the log.
+func (e *Error) Words() string {
+	if e.Field == "" {
+		return e.Message
+	}
+	return fmt.Sprintf("%.40s: %s", e.Field, e.Message)
+}
+
+func (e *Error) Error() string { return cmp.Or(e.atTerminal, e.Words()) }
 
 func (e *Error) Unwrap() error { return e.cause }
 
@@ -53,6 +64,9 @@ func Conflict(format string, args ...any) *Error { return newError(KindConflict,
 
 // Forbidden refuses a request because of who made it.
 func Forbidden(format string, args ...any) *Error { return newError(KindForbidden, format, args...) }
+
+// Gone refuses a request for something that existed once.
+func Gone(format string, args ...any) *Error { return newError(KindGone, format, args...) }
 
 // TooLarge refuses input for its size. Trying the same input again cannot help.
 // Its numbers are written as the manual writes them, such as 5,000.
@@ -83,9 +97,15 @@ func (e Error) InField(name string) *Error {
 	return &e
 }
 
+// Titled returns the refusal with a heading of its own.
+func (e Error) Titled(title string) *Error {
+	e.Title = title
+	return &e
+}
+
 // WithCommand returns the refusal with a cure that names a command or a flag, which pages leave out.
 func (e Error) WithCommand(cure string) *Error {
-	e.atTerminal = e.Message + "; " + cure
+	e.atTerminal = e.Words() + "; " + cure
 	return &e
 }
 

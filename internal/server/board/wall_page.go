@@ -6,12 +6,13 @@ import (
 	"net/http"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/server"
 	pages "callvault/web/templates/board"
 )
 
-var errNoWall = server.NewProblem(http.StatusNotFound, "This wallboard link does not work",
-	"It has been revoked, was mistyped, or is not a display token’s. An administrator can make a new one.")
+var errNoWall = refusal.NotFound("It has been revoked, was mistyped, or is not a display token’s. An administrator can make a new one.").
+	Titled("This wallboard link does not work")
 
 // wallAudience takes only a display token: an address ends up in bookmarks and
 // on screens, which is no place for one that opens more than totals.

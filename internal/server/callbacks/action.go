@@ -9,6 +9,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/callback"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/server"
 	"callvault/web/templates"
 	pages "callvault/web/templates/callbacks"
@@ -25,7 +26,7 @@ func (s *Handlers) callbackAction(w http.ResponseWriter, r *http.Request, v auth
 		return err
 	}
 	if err := r.ParseForm(); err != nil {
-		return server.BadRequest("The form is damaged or too large. Reload the list and try again.")
+		return refusal.Invalid("The form is damaged or too large. Reload the list and try again.")
 	}
 	id, err := uuid.Parse(r.PostFormValue("call"))
 	if err != nil {
@@ -73,18 +74,18 @@ func (s *Handlers) actOnCallback(r *http.Request, v auth.Viewer, id uuid.UUID) (
 
 // refuseCallback gives the reason. Without scripts it shows the list again, with whatever was typed.
 func (s *Handlers) refuseCallback(w http.ResponseWriter, r *http.Request, q callbackQuery, id uuid.UUID, row callback.Row, cause error) error {
-	notice, status := pages.CallbackNotice{Tone: templates.Bad}, http.StatusConflict
+	notice, status := pages.CallbackNotice{Tone: templates.Bad}, server.ProblemOf(cause).Status
 	switch {
 	case errors.Is(cause, callback.ErrClaimed):
 		notice.Text = row.Claim.By + " has already claimed " + q.Caller(row.Case) + ". Do not ring them."
 	case errors.Is(cause, callback.ErrSettled):
 		notice.Text = q.Caller(row.Case) + " has left the list. " + q.WhyLeft(row.Case, s.Now())
 	case errors.Is(cause, callback.ErrNotYours):
-		status, notice.Text = http.StatusForbidden, "Someone else closed the call-back to "+q.Caller(row.Case)+". A manager can reopen it."
+		notice.Text = "Someone else closed the call-back to " + q.Caller(row.Case) + ". A manager can reopen it."
 	case errors.Is(cause, callback.ErrNoCase):
-		status, notice.Text = http.StatusNotFound, "That call is not on your list, so nothing was saved."
+		notice.Text = "That call is not on your list, so nothing was saved."
 	case errors.Is(cause, callback.ErrBadOutcome), errors.Is(cause, callback.ErrBadNote):
-		status, notice.Text = http.StatusBadRequest, "Not saved: "+cause.Error()+"."
+		notice.Text = "Not saved: " + cause.Error() + "."
 		q.keep = append(q.keep, id)
 	default:
 		return cause

@@ -2,26 +2,21 @@ package calls
 
 import (
 	"context"
-	"errors"
-	"net/http"
 
 	"github.com/google/uuid"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/report"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/server"
 )
 
-var errNotToday = server.NewProblem(http.StatusForbidden, "Not allowed",
-	"That call is from an earlier day. Staff see today’s calls; a manager can look it up for you.")
+var errNotToday = refusal.Forbidden("That call is from an earlier day. Staff see today’s calls; a manager can look it up for you.")
 
 // allowedCall returns one call if the viewer may see it, with the directory that decided so.
 func (s *Handlers) allowedCall(ctx context.Context, v auth.Viewer, id uuid.UUID) (report.Record, *practice.Directory, error) {
 	c, err := s.Reports.Call(ctx, id)
-	if errors.Is(err, report.ErrNoCall) {
-		err = server.ErrNotFound
-	}
 	if err != nil {
 		return report.Record{}, nil, err
 	}

@@ -8,12 +8,14 @@ import (
 	"unicode"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/insight/report"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/server"
 )
 
 // The same words whether there is no such call or it is another site's.
-var errNoCallWithID = server.NewProblem(http.StatusNotFound, "No call has that id",
-	"None of the calls that you may see has that id. Check that all of it was copied, or go back and search by the phone number.")
+var errNoCallWithID = refusal.NotFound("None of the calls that you may see has that id. Check that all of it was copied, or go back and search by the phone number.").
+	Titled("No call has that id")
 
 // orByID opens the call whose id is in the history's form, whatever its other filters say, and leaves any other search to next.
 func (s *Handlers) orByID(next server.Handler) server.Handler {
@@ -53,7 +55,7 @@ func (s *Handlers) pageOfID(r *http.Request, v auth.Viewer, typed string) (strin
 		return "", err
 	}
 	for _, id := range ids {
-		if _, _, err := s.allowedCall(r.Context(), v, id); !errors.Is(err, server.ErrNotFound) && !errors.Is(err, server.ErrSiteForbidden) {
+		if _, _, err := s.allowedCall(r.Context(), v, id); !errors.Is(err, report.ErrNoCall) && !errors.Is(err, server.ErrSiteForbidden) {
 			return "/calls/" + id.String(), err
 		}
 	}

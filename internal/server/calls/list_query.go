@@ -11,6 +11,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/report"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/server"
 )
@@ -47,7 +48,7 @@ func (s *Handlers) readHistoryQuery(r *http.Request, params server.Params, direc
 		return q, err
 	}
 	if q.cursor, err = report.ParseCursor(params.Get("cursor")); err != nil {
-		return q, server.BadRequest("The link to this page is damaged. Choose Show calls to start from the newest.")
+		return q, refusal.Invalid("The link to this page is damaged. Choose Show calls to start from the newest.")
 	}
 
 	q.today = server.HomeSite(directory, q.Sites).Day(now)

@@ -10,6 +10,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/report"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/secret"
 	"callvault/internal/practice"
 	"callvault/internal/server"
@@ -24,8 +25,8 @@ import (
 // It leaves room for the name and label that may be pasted with a number.
 const searchLength = 120
 
-var errSearchEnded = server.NewProblem(http.StatusGone, "That search has ended",
-	"A search for a number works only for the person who made it, until they sign out. Type the number again.")
+var errSearchEnded = refusal.Gone("A search for a number works only for the person who made it, until they sign out. Type the number again.").
+	Titled("That search has ended")
 
 func (s *Handlers) searchKey(r *http.Request) (secret.Key, error) {
 	credential, isToken := server.BearerToken(r)

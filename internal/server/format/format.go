@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/nyaruka/phonenumbers"
 
@@ -145,4 +147,10 @@ func Definitions(in report.Range, now time.Time, names ...string) []templates.De
 		list = append(list, templates.Definition{Term: "Target", Meaning: text})
 	}
 	return list
+}
+
+// Sentence gives text a capital and a full stop.
+func Sentence(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
 }

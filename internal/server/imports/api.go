@@ -1,13 +1,13 @@
 package imports
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/importer"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/server"
 )
 
@@ -42,13 +42,13 @@ func (s *Handlers) apiImportUpload(w http.ResponseWriter, r *http.Request, v aut
 		return server.BadParam("site", "give it only once")
 	}
 	if strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
-		return server.BadRequest("send the file itself as the body, not in a form; with curl that is --data-binary @FILE")
+		return refusal.Invalid("send the file itself as the body, not in a form; with curl that is --data-binary @FILE")
 	}
 	stored, err := s.importFile(w, r, v, func() (upload, error) {
 		return upload{body: r.Body, name: params.Get("name"), Options: importOptions(params.Values)}, nil
 	})
-	if fault, ok := errors.AsType[fileError](err); ok {
-		return server.BadRequest("nothing was imported: " + flagsAsParams.Replace(fault.Error()))
+	if refused, ok := refusal.As(err); ok && refused.Kind == refusal.KindInvalid {
+		return refusal.Invalid("nothing was imported: %s", flagsAsParams.Replace(refused.Words()))
 	}
 	if err != nil {
 		return err

@@ -56,13 +56,7 @@ func (s *Handlers) importUpload(w http.ResponseWriter, r *http.Request, v auth.V
 	}
 	// A browser that is still sending shows a broken connection instead of our answer.
 	_, _ = io.Copy(io.Discard, r.Body)
-	if fault, ok := errors.AsType[fileError](err); ok {
-		err = server.BadRequest(flagsAsFields.Replace(fault.Error()))
-	}
-	if problem, ok := errors.AsType[*server.ProblemError](err); ok {
-		return s.importForm(w, r, v, u.Options, problem)
-	}
-	return err
+	return s.importForm(w, r, v, u.Options, err)
 }
 
 const maxFormParts = 100
@@ -70,7 +64,7 @@ const maxFormParts = 100
 // formUpload keeps the file in memory, where ParseMultipartForm would leave
 // callers' numbers in a temporary file.
 func formUpload(r *http.Request) (upload, error) {
-	errNoFile := server.BadRequest("choose a file to import")
+	errNoFile := refusal.Invalid("choose a file to import")
 	parts, err := r.MultipartReader()
 	if err != nil {
 		return upload{}, errNoFile
@@ -83,16 +77,16 @@ func formUpload(r *http.Request) (upload, error) {
 			break
 		}
 		if read > maxFormParts {
-			return u, importTooLarge(refusal.TooLarge("the form has more than %d fields, which is the limit", maxFormParts))
+			return u, refusal.TooLarge("the form has more than %d fields, which is the limit", maxFormParts)
 		}
 		var content []byte
 		if err == nil {
 			content, err = io.ReadAll(part)
 		}
 		if _, cut := errors.AsType[*http.MaxBytesError](err); cut {
-			return u, errImportTooLarge
+			return u, calllog.ErrTooLarge
 		} else if err != nil {
-			return u, server.BadRequest("the file did not arrive whole: try again")
+			return u, refusal.Invalid("the file did not arrive whole: try again")
 		}
 		if part.FormName() != "file" {
 			fields.Set(part.FormName(), string(content[:min(len(content), 200)]))
@@ -106,7 +100,13 @@ func formUpload(r *http.Request) (upload, error) {
 	return u, nil
 }
 
-func (s *Handlers) importForm(w http.ResponseWriter, r *http.Request, v auth.Viewer, chosen importer.Options, problem *server.ProblemError) error {
+func (s *Handlers) importForm(w http.ResponseWriter, r *http.Request, v auth.Viewer, chosen importer.Options, refused error) error {
+	status, words, ok := server.FormRefusal(refused)
+	if refused == nil {
+		status = http.StatusOK
+	} else if !ok {
+		return refused
+	}
 	ctx, cancel := context.WithTimeout(r.Context(), server.RequestTimeout)
 	defer cancel()
 	directory, err := s.Directory(ctx)
@@ -136,10 +136,7 @@ func (s *Handlers) importForm(w http.ResponseWriter, r *http.Request, v auth.Vie
 	for _, i := range recent {
 		view.Recent = append(view.Recent, importRow(i, directory))
 	}
-	status := http.StatusOK
-	if problem != nil {
-		status, view.Error = problem.Status, strings.TrimSuffix(problem.Detail, ".")
-	}
+	view.Error = flagsAsFields.Replace(strings.TrimSuffix(words, "."))
 	return server.Render(w, r, status, pages.Import(view))
 }
 

@@ -8,16 +8,9 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/importer"
-	"callvault/internal/platform/refusal"
 	"callvault/internal/provider/calllog"
 	"callvault/internal/server"
 )
-
-var errImportTooLarge = importTooLarge(calllog.ErrTooLarge)
-
-func importTooLarge(cause error) *server.ProblemError {
-	return server.NewProblem(http.StatusRequestEntityTooLarge, "Too large", cause.Error())
-}
 
 // upload is a file on its way in.
 type upload struct {
@@ -26,13 +19,10 @@ type upload struct {
 	importer.Options
 }
 
-// fileError is a fault in an uploaded file, in words that name the command's flags.
-type fileError struct{ error }
-
-// importFile checks and stores the file that open finds in the request.
+// importFile checks and stores the file that open finds in the request. Its refusals name the command's flags.
 func (s *Handlers) importFile(w http.ResponseWriter, r *http.Request, v auth.Viewer, open func() (upload, error)) (importer.Import, error) {
 	if r.ContentLength > uploadLimit {
-		return importer.Import{}, errImportTooLarge
+		return importer.Import{}, calllog.ErrTooLarge
 	}
 	ctx, cancel := server.TakeLonger(w, r)
 	defer cancel()
@@ -52,18 +42,12 @@ func (s *Handlers) importFile(w http.ResponseWriter, r *http.Request, v auth.Vie
 	u.Now = s.Now()
 	file, err := importer.Check(u.body, u.Options, directory)
 	if _, cut := errors.AsType[*http.MaxBytesError](err); cut {
-		return importer.Import{}, errImportTooLarge
-	}
-	if refusal.Is(err, refusal.KindTooLarge) {
-		return importer.Import{}, importTooLarge(err)
+		return importer.Import{}, calllog.ErrTooLarge
 	}
 	if err != nil {
-		return importer.Import{}, fileError{err}
+		return importer.Import{}, err
 	}
 	stored, err := s.Importer.Store(ctx, file, u.name, v.Name)
-	if refusal.Is(err, refusal.KindInvalid) {
-		return importer.Import{}, fileError{err}
-	}
 	if err == nil {
 		server.AuditDetail(r, importPath(stored))
 	}
@@ -88,11 +72,7 @@ func (s *Handlers) importInPath(r *http.Request) (importer.Import, error) {
 	if err != nil {
 		return importer.Import{}, server.ErrNotFound
 	}
-	found, err := importer.Get(r.Context(), s.Queries, id)
-	if errors.Is(err, importer.ErrNoImport) {
-		return found, server.ErrNotFound
-	}
-	return found, err
+	return importer.Get(r.Context(), s.Queries, id)
 }
 
 func importPath(i importer.Import) string { return "/import/" + strconv.FormatInt(i.ID, 10) }

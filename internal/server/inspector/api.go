@@ -1,7 +1,6 @@
 package inspector
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -67,9 +66,6 @@ func (s *Handlers) apiEvents(w http.ResponseWriter, r *http.Request, _ auth.View
 	return server.SendJSON(w, http.StatusOK, reply)
 }
 
-var errPruned = server.NewProblem(http.StatusGone, "The bytes are gone",
-	"Retention has pruned this event’s headers and body. What was read from it, and its call, are kept.")
-
 func (s *Handlers) apiEventRaw(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	params, err := server.ReadAPIParams(r, "part", "download")
 	if err != nil {
@@ -88,12 +84,7 @@ func (s *Handlers) apiEventRaw(w http.ResponseWriter, r *http.Request, _ auth.Vi
 		return server.BadParam("id", "give an event's `id`, which is a whole number")
 	}
 	event, err := vault.Get(r.Context(), s.Queries, id)
-	switch {
-	case errors.Is(err, vault.ErrNoEvent):
-		return server.ErrNotFound
-	case errors.Is(err, vault.ErrPruned):
-		return errPruned
-	case err != nil:
+	if err != nil {
 		return err
 	}
 	raw := event.Body

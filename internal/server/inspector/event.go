@@ -28,9 +28,6 @@ func (s *Handlers) describeEvent(r *http.Request, idText string) (vault.Entry, e
 		return vault.Entry{}, server.ErrNotFound
 	}
 	entry, err := vault.Describe(r.Context(), s.Queries, id)
-	if errors.Is(err, vault.ErrNoEvent) {
-		return entry, server.ErrNotFound
-	}
 	if err == nil {
 		server.AuditDetail(r, fmt.Sprint("event ", id))
 	}

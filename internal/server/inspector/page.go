@@ -99,7 +99,7 @@ func (s *Handlers) findEvents(w http.ResponseWriter, r *http.Request, v auth.Vie
 	}
 	view := s.vaultView(v, q)
 	var status int
-	if status, view.Result, err = refusalOnForm(err); err != nil {
+	if status, view.Result, err = server.FormResult(err); err != nil {
 		return err
 	}
 	return server.Render(w, r, status, pages.Vault(view))

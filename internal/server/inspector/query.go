@@ -3,7 +3,6 @@ package inspector
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -67,10 +66,7 @@ func (q eventQuery) replay() (chosen vault.Replay, err error) {
 	if chosen.Until, err = q.moment("until"); err != nil {
 		return chosen, err
 	}
-	if !chosen.Until.IsZero() && !chosen.Until.After(chosen.Since) {
-		return chosen, server.BadParam("until", "give a time that is later than “from”")
-	}
-	return chosen, nil
+	return chosen, chosen.Check()
 }
 
 // minuteLayout is how a browser's field for a date and time writes its value.
@@ -171,11 +167,3 @@ func (q eventQuery) form() pages.EventRangeForm {
 }
 
 func (q eventQuery) spell(t time.Time) string { return t.In(q.zone).Format("2 Jan 2006 15:04:05") }
-
-// refusalOnForm returns the status and the words for a form that was refused, and passes any other error on.
-func refusalOnForm(err error) (status int, result templates.FormResult, other error) {
-	if p, ok := errors.AsType[*server.ProblemError](err); ok {
-		return p.Status, templates.FormResult{Error: strings.ToUpper(p.Detail[:1]) + p.Detail[1:] + "."}, nil
-	}
-	return http.StatusOK, result, err
-}

@@ -1,7 +1,6 @@
 package inspector
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -39,8 +38,8 @@ func (s *Handlers) replaysPage(w http.ResponseWriter, r *http.Request, v auth.Vi
 	return s.drawReplays(w, r, v, q, nil)
 }
 
-func (s *Handlers) drawReplays(w http.ResponseWriter, r *http.Request, v auth.Viewer, q eventQuery, refusal error) error {
-	status, result, err := refusalOnForm(refusal)
+func (s *Handlers) drawReplays(w http.ResponseWriter, r *http.Request, v auth.Viewer, q eventQuery, refused error) error {
+	status, result, err := server.FormResult(refused)
 	if err != nil {
 		return err
 	}
@@ -66,10 +65,6 @@ func (s *Handlers) replayStart(w http.ResponseWriter, r *http.Request, v auth.Vi
 		return s.drawReplays(w, r, v, q, err)
 	}
 	run, err := s.Replays.Start(r.Context(), chosen, q.Get("do") != "replay", v.Name)
-	if errors.Is(err, replay.ErrTooMany) {
-		err = server.NewProblem(http.StatusConflict, "Too many replays",
-			fmt.Sprintf("%d replays are unfinished already. Wait for one to end, or open one below and stop it", replay.MaxUnfinished))
-	}
 	if err != nil {
 		return s.drawReplays(w, r, v, q, err)
 	}
@@ -84,11 +79,7 @@ func (s *Handlers) replayInPath(r *http.Request) (replay.Run, error) {
 	if err != nil {
 		return replay.Run{}, server.ErrNotFound
 	}
-	run, err := s.Replays.Get(r.Context(), id)
-	if errors.Is(err, replay.ErrNoRun) {
-		err = server.ErrNotFound
-	}
-	return run, err
+	return s.Replays.Get(r.Context(), id)
 }
 
 func (s *Handlers) replayStop(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {

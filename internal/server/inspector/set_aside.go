@@ -1,11 +1,9 @@
 package inspector
 
 import (
-	"fmt"
 	"net/http"
 
 	"callvault/internal/access/auth"
-	"callvault/internal/platform/refusal"
 	"callvault/internal/server"
 	"callvault/internal/vault"
 	"callvault/web/templates"
@@ -30,9 +28,7 @@ func (s *Handlers) setAsideDead(w http.ResponseWriter, r *http.Request, _ auth.V
 	if err != nil {
 		return err
 	}
-	if _, err = vault.SetAside(r.Context(), s.Queries, []int64{entry.ID}); refusal.Is(err, refusal.KindConflict) {
-		return server.NewProblem(http.StatusConflict, "The event is not dead", fmt.Sprint(err))
-	} else if err != nil {
+	if _, err = vault.SetAside(r.Context(), s.Queries, []int64{entry.ID}); err != nil {
 		return err
 	}
 	http.Redirect(w, r, templates.EventPath(entry.ID), http.StatusSeeOther)

@@ -1,24 +1,20 @@
 package people
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 
 	"github.com/boombuler/barcode/qr"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/server"
 	pages "callvault/web/templates/people"
 )
 
 const accountPath = "/account"
 
-var (
-	errNoOwnAccount = server.NewProblem(http.StatusBadRequest, "A token has no account", "This page is for people who sign in with a password.")
-	errNoLink       = server.NewProblem(http.StatusNotFound, "This link no longer works",
-		"It has been used, has expired, or was replaced by a newer one. If you have chosen a password, sign in with it. Otherwise ask your administrator for a new link.")
-)
+var errNoOwnAccount = refusal.Invalid("This page is for people who sign in with a password.").Titled("A token has no account")
 
 // ownAccount serves a page about whoever is signed in.
 func (s *Handlers) ownAccount(serve accountHandler) server.Handler {
@@ -120,14 +116,6 @@ func (s *Handlers) showRecoveryCodes(f *accessForm, done string, codes []string)
 
 // passwordLink is where an invitation or a reset leads.
 func (s *Handlers) passwordLink(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	err := s.choosePassword(w, r, v)
-	if errors.Is(err, auth.ErrNoLink) {
-		return errNoLink
-	}
-	return err
-}
-
-func (s *Handlers) choosePassword(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	w.Header().Set("X-Robots-Tag", "noindex")
 	// The address holds the secret. Unlike no-referrer, this still lets the form name its Origin.
 	w.Header().Set("Referrer-Policy", "strict-origin")

@@ -15,6 +15,7 @@ import (
 	"callvault/internal/access/audit"
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/lookup"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/server"
 	"callvault/internal/server/calls"
 	"callvault/internal/server/format"
@@ -52,11 +53,8 @@ func (s *Handlers) findAuditID(ctx context.Context, form url.Values) (lookup.Fou
 		return lookup.Found{}, nil
 	}
 	named, err := s.Finder.Find(ctx, typed)
-	if errors.Is(err, lookup.ErrTooSlow) {
-		if auditWords(typed) == typed {
-			return named, nil // It may be no id at all, such as a token's name, and can be looked for as text.
-		}
-		return named, server.BadRequest(err.Error())
+	if errors.Is(err, lookup.ErrTooSlow) && auditWords(typed) == typed {
+		return named, nil // It may be no id at all, such as a token's name, and can be looked for as text.
 	}
 	if !named.Empty() && auditWords(typed) != typed {
 		form.Set("text", named.String())
@@ -173,7 +171,7 @@ func auditFilter(p server.Params, zone *time.Location) (audit.Filter, error) {
 	if before := p.Get("before"); before != "" {
 		var err error
 		if f.BeforeID, err = strconv.ParseInt(before, 10, 64); err != nil || f.BeforeID < 1 {
-			return f, server.BadRequest("The link to this page is damaged. Open the audit log and start from the newest.")
+			return f, refusal.Invalid("The link to this page is damaged. Open the audit log and start from the newest.")
 		}
 	}
 	return f, nil

@@ -40,8 +40,8 @@ var accessDone = map[string]string{
 
 // refuse puts a refusal into the page, and returns any other error.
 func (f *accessForm) refuse(err error) error {
-	if refused, ok := refusal.As(err); ok {
-		f.Status, f.Result.Error = http.StatusBadRequest, "Nothing was changed: "+refused.Message+"."
+	if status, words, ok := server.FormRefusal(err); ok {
+		f.Status, f.Result.Error = status, "Nothing was changed: "+words+"."
 		return nil
 	}
 	if f.Status, f.Result.Error = signInRefusal(f.W, f.R, err, "That is not your current password."); f.Status == 0 {

@@ -2,7 +2,6 @@ package reports
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"net/http"
@@ -67,8 +66,8 @@ func (s *Handlers) compare(ctx context.Context, q reportQuery) (c comparison, er
 
 func (s *Handlers) reportPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	q, err := s.readReportQuery(r, v)
-	if refusal, ok := errors.AsType[periodError](err); ok {
-		return s.refusePeriod(w, r, v, q, refusal)
+	if err != nil && !q.today.IsZero() {
+		return s.refusePeriod(w, r, v, q, err)
 	}
 	if err != nil {
 		return err

@@ -22,8 +22,6 @@ import (
 )
 
 const (
-	// reportDaysMost is three years, with a leap day.
-	reportDaysMost      = 1096
 	reportMonthsOffered = 24
 	reportGoalDefault   = 80
 	reportMonthLayout   = "2006-01"
@@ -44,6 +42,7 @@ type reportQuery struct {
 	allCallbacks bool
 }
 
+// readReportQuery returns the rest of the query, today included, when it refuses only the dates.
 func (s *Handlers) readReportQuery(r *http.Request, v auth.Viewer) (reportQuery, error) {
 	directory, err := s.Directory(r.Context())
 	if err != nil {
@@ -78,10 +77,7 @@ func (s *Handlers) readReportQuery(r *http.Request, v auth.Viewer) (reportQuery,
 	if q.From, q.To, err = params.Dates(); err == nil {
 		q.Dates, err = reportDates(params.Get("month"), report.Range{From: q.From, To: q.To}, q.today)
 	}
-	if err != nil {
-		return q, periodError{err}
-	}
-	return q, nil
+	return q, err
 }
 
 // latestDay is the date at the site whose clock is furthest ahead.
@@ -105,15 +101,7 @@ func reportDates(month string, in report.Range, today practice.Date) (report.Dat
 		}
 		d = report.MonthOf(practice.DateOf(first))
 	}
-	switch {
-	case d.From.After(today):
-		return d, server.BadRequest("Those dates have not come yet. Choose a period that begins today or earlier.")
-	case d.From.Year < 1970:
-		return d, server.BadRequest("Reports go back to 1970 at most. Check the year.")
-	case d.Len() > reportDaysMost:
-		return d, server.BadRequest("A report covers three years at most. Choose a shorter period.")
-	}
-	return d, nil
+	return d, d.Check(today)
 }
 
 // elapsed is the days that have begun.

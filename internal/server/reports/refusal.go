@@ -5,21 +5,17 @@ import (
 	"net/http"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/insight/report"
 	"callvault/internal/server"
 	"callvault/internal/server/calls"
 	"callvault/web/templates"
 	pages "callvault/web/templates/reports"
 )
 
-// periodError refuses a report's dates, when the rest of its query is sound.
-type periodError struct{ error }
-
-func (e periodError) Unwrap() error { return e.error }
-
 // refusePeriod answers dates that give no report with the form, as it was filled in, and what to change.
-func (s *Handlers) refusePeriod(w http.ResponseWriter, r *http.Request, v auth.Viewer, q reportQuery, refusal periodError) error {
-	advice := templates.Empty{Title: "There is no report for these dates", Advice: server.ProblemOf(refusal).Detail}
-	if errors.Is(refusal, server.ErrDatesReversed) {
+func (s *Handlers) refusePeriod(w http.ResponseWriter, r *http.Request, v auth.Viewer, q reportQuery, refused error) error {
+	advice := templates.Empty{Title: "There is no report for these dates", Advice: server.ProblemOf(refused).Detail}
+	if errors.Is(refused, report.ErrDatesReversed) {
 		swapped := q
 		swapped.From, swapped.To = q.To, q.From
 		advice = calls.ReversedDatesAdvice(q.From, q.To, swapped.url("/reports"))

@@ -35,7 +35,7 @@ func (s *Handlers) changeAlerts(w http.ResponseWriter, r *http.Request, v auth.V
 	}
 	channel, action := alert.Channel(r.PostFormValue("channel")), r.PostFormValue("action")
 	if alertTestDone[channel] == "" || !slices.Contains([]string{"save", "test", "remove"}, action) {
-		return server.BadRequest("The form names no channel or no action. Reload the page and try again.")
+		return refusal.Invalid("The form names no channel or no action. Reload the page and try again.")
 	}
 	server.AuditDetail(r, strings.Replace(action, "test", "save and test", 1)+" "+string(channel))
 	typed := readAlertForm(r)
@@ -46,19 +46,19 @@ func (s *Handlers) changeAlerts(w http.ResponseWriter, r *http.Request, v auth.V
 		}
 		return applyAlertForm(settings, channel, typed)
 	})
-	_, invalid := refusal.As(err)
-	if err != nil && !invalid {
-		return err
-	}
-
+	refusedWith, words, invalid := server.FormRefusal(err)
 	status, result := http.StatusOK, templates.FormResult{Done: "Saved."}
 	switch {
 	case invalid:
-		status, result = http.StatusBadRequest, templates.FormResult{Error: "Not saved: " + err.Error() + "."}
+		status, result = refusedWith, templates.FormResult{Error: "Not saved: " + words + "."}
+	case err != nil:
+		return err
 	case action == "remove":
 		result.Done = "Removed."
 	case action == "test":
-		status, result = s.testAlerts(r.Context(), channel)
+		if status, result, err = s.testAlerts(r.Context(), channel); err != nil {
+			return err
+		}
 	}
 	view, err := s.alertsView(r.Context(), v)
 	if err != nil {
@@ -71,16 +71,17 @@ func (s *Handlers) changeAlerts(w http.ResponseWriter, r *http.Request, v auth.V
 	return server.Render(w, r, status, pages.AlertSettings(view))
 }
 
-func (s *Handlers) testAlerts(ctx context.Context, channel alert.Channel) (int, templates.FormResult) {
+func (s *Handlers) testAlerts(ctx context.Context, channel alert.Channel) (int, templates.FormResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, alertTestLimit)
 	defer cancel()
-	switch err := s.Alerts.SendTest(ctx, channel); {
-	case err == nil:
-		return http.StatusOK, templates.FormResult{Done: alertTestDone[channel]}
+	err := s.Alerts.SendTest(ctx, channel)
+	switch status, words, refused := server.FormRefusal(err); {
 	case errors.Is(err, alert.ErrTooManyTests):
-		return http.StatusTooManyRequests, templates.FormResult{Error: "Saved, but not tested: " + err.Error() + "."}
+		return status, templates.FormResult{Error: "Saved, but not tested: " + words + "."}, nil
+	case refused:
+		return http.StatusOK, templates.FormResult{Error: "Saved, but the test failed: " + words + "."}, nil
 	default:
-		return http.StatusOK, templates.FormResult{Error: "Saved, but the test failed: " + err.Error() + "."}
+		return http.StatusOK, templates.FormResult{Done: alertTestDone[channel]}, err
 	}
 }
 

@@ -1,18 +1,10 @@
 package settings
 
 import (
-	"context"
-	"errors"
-	"io/fs"
 	"net/http"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"callvault/internal/access/auth"
-	"callvault/internal/platform/refusal"
 	"callvault/internal/server"
 	"callvault/web/templates"
 	pages "callvault/web/templates/settings"
@@ -45,15 +37,12 @@ func onwardTo(w http.ResponseWriter, r *http.Request, path, news string) error {
 }
 
 // setupFrame is what surrounds a page, and refreshes s.Practice for it. With a refusal, the page is a form that was sent and is shown again.
-func (s *Handlers) setupFrame(r *http.Request, v auth.Viewer, title string, refusal error) (frame pages.SetupFrame, status int, err error) {
+func (s *Handlers) setupFrame(r *http.Request, v auth.Viewer, title string, refused error) (frame pages.SetupFrame, status int, err error) {
 	frame.Frame = s.PageFrame(v, templates.SectionSettings, title)
-	frame.Result.Done, status = setupNews[r.URL.Query().Get("done")], http.StatusOK
-	if refusal != nil {
-		if !BlamesTheForm(refusal) {
-			return frame, 0, refusal
-		}
-		frame.Result.Error, status = AsSentence(refusal.Error()), http.StatusBadRequest
+	if status, frame.Result, err = server.FormResult(refused); err != nil {
+		return frame, 0, err
 	}
+	frame.Result.Done = setupNews[r.URL.Query().Get("done")]
 	// Another instance may have made the change that led here.
 	directory, err := s.Directory(r.Context())
 	if err != nil {
@@ -61,25 +50,4 @@ func (s *Handlers) setupFrame(r *http.Request, v auth.Viewer, title string, refu
 	}
 	frame.Checklist, err = s.OpenChecklist(r.Context(), v, directory)
 	return frame, status, err
-}
-
-// BlamesTheForm tells what an edit refuses, in words written for whoever asked, from what goes wrong.
-func BlamesTheForm(err error) bool {
-	if _, keyFile := errors.AsType[*fs.PathError](err); keyFile {
-		return true // Only the admin can put that right.
-	}
-	_, database := errors.AsType[*pgconn.PgError](err)
-	return !database && !errors.Is(err, context.Canceled) && server.ProblemOf(err) == server.ErrInternal
-}
-
-func AsSentence(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
-}
-
-func formText(err error) string {
-	if refused, ok := refusal.As(err); ok {
-		return refused.Message
-	}
-	return err.Error()
 }

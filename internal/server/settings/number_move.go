@@ -2,19 +2,20 @@ package settings
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/http"
 	"time"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/server"
 	"callvault/web/templates"
 	pages "callvault/web/templates/settings"
 )
 
-var errMappingGone = server.NewProblem(http.StatusNotFound, "Not found", "It has been moved or taken away since. The Numbers page shows where it is now.")
+var errMappingGone = refusal.NotFound("It has been moved or taken away since. The Numbers page shows where it is now.").
+	Titled("Not found")
 
 func (s *Handlers) assignmentInPath(r *http.Request, directory *practice.Directory) (practice.Assignment, error) {
 	for _, a := range directory.Assignments(s.Now()) {
@@ -29,8 +30,8 @@ func (s *Handlers) numberMovePage(w http.ResponseWriter, r *http.Request, v auth
 	return s.drawMove(w, r, v, nil)
 }
 
-func (s *Handlers) drawMove(w http.ResponseWriter, r *http.Request, v auth.Viewer, refusal error) error {
-	frame, status, err := s.setupFrame(r, v, "Move or take away", refusal)
+func (s *Handlers) drawMove(w http.ResponseWriter, r *http.Request, v auth.Viewer, refused error) error {
+	frame, status, err := s.setupFrame(r, v, "Move or take away", refused)
 	if err != nil {
 		return err
 	}
@@ -66,7 +67,7 @@ func (s *Handlers) numberMove(w http.ResponseWriter, r *http.Request, v auth.Vie
 			return err
 		}
 		if to.ID == a.SiteID && !since.Before(a.Since) {
-			return errors.New("it is at that site already; choose another")
+			return refusal.Invalid("it is at that site already; choose another")
 		}
 		server.AuditDetail(r, fmt.Sprintf("a %s from %s to %s, %s", a.Kind, e.Before.Site(a.SiteID).Name, to.Name, words))
 		return e.Map(r.Context(), to.ID, a.Place, &since)
@@ -80,13 +81,13 @@ func (s *Handlers) numberMove(w http.ResponseWriter, r *http.Request, v auth.Vie
 func (s *Handlers) moveTime(r *http.Request, zone *time.Location) (since time.Time, words string, err error) {
 	switch when, date := TypedIn(r, "when"), TypedIn(r, "date"); {
 	case when != "date" && date != "":
-		return since, "", errors.New("a date is filled in but not chosen; choose it, or clear it")
+		return since, "", refusal.Invalid("a date is filled in but not chosen; choose it, or clear it")
 	case when == "now":
 		return s.Now(), "from now", nil
 	case when == "always":
 		return time.Time{}, "with all its calls", nil
 	case date == "":
-		return since, "", errors.New("give the date from which its calls move")
+		return since, "", refusal.Invalid("give the date from which its calls move")
 	default:
 		day, err := practice.ParseDate(date)
 		return day.Start(zone), "from " + day.String(), err

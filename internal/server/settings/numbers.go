@@ -2,8 +2,6 @@ package settings
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -11,6 +9,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/server"
 	"callvault/internal/server/format"
@@ -26,31 +25,25 @@ var placeKinds = []templates.Option{
 	{Value: string(call.PlaceNumber), Label: "Number"}, {Value: string(call.PlaceQueue), Label: "Queue"}, {Value: string(call.PlaceExtension), Label: "Extension"},
 }
 
-func placeKind(kind call.PlaceKind) (label string, ok bool) {
+func placeLabel(kind call.PlaceKind) string {
 	for _, option := range placeKinds {
 		if option.Value == string(kind) {
-			return option.Label, true
+			return option.Label
 		}
 	}
-	return "", false
+	return ""
 }
 
 // mapTyped gives a site the places in a box, one to a line.
 func mapTyped(ctx context.Context, e *practice.Editor, siteID int32, kind call.PlaceKind, text string) error {
-	if _, ok := placeKind(kind); !ok {
-		return errors.New("choose a number, a queue or an extension")
-	}
 	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
 	if len(lines) > typedPlacesMax {
-		return fmt.Errorf("add at most %d at a time", typedPlacesMax)
+		return refusal.Invalid("add at most %d at a time", typedPlacesMax)
 	}
 	for _, line := range lines {
 		p, err := practice.ParsePlace(kind, strings.TrimSpace(line))
 		if err != nil {
 			return err
-		}
-		if owner, ok := e.Before.Owner(p); ok && owner.ID != siteID && !owner.Closed() {
-			return fmt.Errorf("%s %s belongs to %s; to move it, choose “Move or take away” beside it under Numbers", p.Kind, p.Value, owner.Name)
 		}
 		if err := e.Map(ctx, siteID, p, nil); err != nil {
 			return err
@@ -69,14 +62,14 @@ func siteOptions(directory *practice.Directory, first ...templates.Option) []tem
 func chosenSite(directory *practice.Directory, slug string) (practice.Site, error) {
 	site, ok := directory.SiteBySlug(slug)
 	if !ok || site.Closed() {
-		return site, errors.New("choose a site from the list")
+		return site, refusal.Invalid("choose a site from the list")
 	}
 	return site, nil
 }
 
 func placeView(directory *practice.Directory, p call.Place) pages.PlaceView {
 	view := pages.PlaceView{Value: p.Value, Note: directory.Extension(p.Value).Name}
-	view.Kind, _ = placeKind(p.Kind)
+	view.Kind = placeLabel(p.Kind)
 	if p.Kind == call.PlaceNumber {
 		view.Value = format.Number(p.Value, "")
 	}
@@ -91,8 +84,8 @@ func (s *Handlers) numbersSettings(w http.ResponseWriter, r *http.Request, v aut
 	return s.drawNumbers(w, r, v, nil)
 }
 
-func (s *Handlers) drawNumbers(w http.ResponseWriter, r *http.Request, v auth.Viewer, refusal error) error {
-	frame, status, err := s.setupFrame(r, v, "Numbers", refusal)
+func (s *Handlers) drawNumbers(w http.ResponseWriter, r *http.Request, v auth.Viewer, refused error) error {
+	frame, status, err := s.setupFrame(r, v, "Numbers", refused)
 	if err != nil {
 		return err
 	}
@@ -145,7 +138,7 @@ func (s *Handlers) numbersAdd(w http.ResponseWriter, r *http.Request, v auth.Vie
 			return err
 		}
 		if TypedIn(r, "values") == "" {
-			return errors.New("type at least one number, queue or extension")
+			return refusal.Invalid("type at least one number, queue or extension")
 		}
 		server.AuditDetail(r, "site "+site.Slug)
 		return mapTyped(r.Context(), e, site.ID, call.PlaceKind(TypedIn(r, "kind")), TypedIn(r, "values"))
@@ -161,7 +154,7 @@ func (s *Handlers) numbersTake(w http.ResponseWriter, r *http.Request, v auth.Vi
 	var slugs []string
 	err := s.EditPractice(r.Context(), func(e *practice.Editor) error {
 		if len(r.PostForm) > setup.OffersMax {
-			return fmt.Errorf("map at most %d at a time", setup.OffersMax)
+			return refusal.Invalid("map at most %d at a time", setup.OffersMax)
 		}
 		for place := range r.PostForm {
 			if TypedIn(r, place) == "" {
@@ -178,7 +171,7 @@ func (s *Handlers) numbersTake(w http.ResponseWriter, r *http.Request, v auth.Vi
 			slugs = append(slugs, site.Slug)
 		}
 		if len(slugs) == 0 {
-			return errors.New("choose a site for at least one of them")
+			return refusal.Invalid("choose a site for at least one of them")
 		}
 		return nil
 	})

@@ -80,8 +80,8 @@ func (s *Handlers) retentionChange(w http.ResponseWriter, r *http.Request, v aut
 		typed = "forever"
 	}
 	wanted, err := vault.ParseRetention(typed)
-	if err != nil {
-		f.Status, f.Result.Error = http.StatusBadRequest, "Nothing was changed: "+err.Error()+"."
+	if status, words, ok := server.FormRefusal(err); ok {
+		f.Status, f.Result.Error = status, "Nothing was changed: "+words+"."
 		return s.showPrivacy(f, pages.PrivacyView{Days: typed})
 	}
 	retention, oldest, err := vault.ReadRetention(r.Context(), s.Queries)
@@ -108,11 +108,11 @@ func (s *Handlers) retentionChange(w http.ResponseWriter, r *http.Request, v aut
 
 // refuseErasure shows a refusal with the number still in its box, and returns any other error.
 func (s *Handlers) refuseErasure(f *server.Form, err error) error {
-	refused, ok := refusal.As(err)
+	status, words, ok := server.FormRefusal(err)
 	if !ok {
 		return err
 	}
-	f.Status, f.Result.Error = http.StatusBadRequest, "Nothing was erased: "+refused.Message+"."
+	f.Status, f.Result.Error = status, "Nothing was erased: "+words+"."
 	return s.showPrivacy(f, pages.PrivacyView{Number: f.Typed("number")})
 }
 
@@ -151,7 +151,7 @@ func (s *Handlers) callerErase(w http.ResponseWriter, r *http.Request, v auth.Vi
 		return err
 	}
 	if f.Value("confirm") == "" {
-		return server.BadRequest("An erasure has to be confirmed. Open Settings, then Privacy.")
+		return refusal.Invalid("An erasure has to be confirmed. Open Settings, then Privacy.")
 	}
 	caller, err := privacy.Find(ctx, s.Queries, f.Value("number"))
 	if err != nil {

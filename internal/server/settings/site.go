@@ -2,7 +2,6 @@ package settings
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/server"
 	"callvault/web/templates"
@@ -41,9 +41,7 @@ func readSiteForm(r *http.Request, v auth.Viewer, f pages.SiteForm) pages.SiteFo
 
 // applySiteForm sets what has no history, and returns the hours and targets, which have.
 func applySiteForm(f pages.SiteForm, site *practice.Site) (typed practice.Terms, err error) {
-	if site.Name = f.Name; f.Name == "" {
-		return typed, errors.New("give the site a name")
-	}
+	site.Name = f.Name
 	if err := site.SetZone(f.Zone); err != nil {
 		return typed, err
 	}
@@ -59,15 +57,15 @@ func applySiteForm(f pages.SiteForm, site *practice.Site) (typed practice.Terms,
 	} {
 		n, err := strconv.ParseUint(field.text, 10, 31)
 		if err != nil {
-			return typed, fmt.Errorf("%s must be a whole number", field.what)
+			return typed, refusal.Invalid("%s must be a whole number", field.what)
 		}
 		*field.into = int32(n)
 	}
 	return typed, nil
 }
 
-func (s *Handlers) drawSiteForm(w http.ResponseWriter, r *http.Request, v auth.Viewer, site practice.Site, form pages.SiteForm, refusal error) error {
-	frame, status, err := s.setupFrame(r, v, cmp.Or(site.Name, "Add a site"), refusal)
+func (s *Handlers) drawSiteForm(w http.ResponseWriter, r *http.Request, v auth.Viewer, site practice.Site, form pages.SiteForm, refused error) error {
+	frame, status, err := s.setupFrame(r, v, cmp.Or(site.Name, "Add a site"), refused)
 	if err != nil {
 		return err
 	}

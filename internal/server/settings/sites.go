@@ -1,8 +1,6 @@
 package settings
 
 import (
-	"cmp"
-	"errors"
 	"net/http"
 	"slices"
 	"strconv"
@@ -22,8 +20,8 @@ func (s *Handlers) sitesSettings(w http.ResponseWriter, r *http.Request, v auth.
 	return s.drawSites(w, r, v, pages.ClosureForm{}, nil)
 }
 
-func (s *Handlers) drawSites(w http.ResponseWriter, r *http.Request, v auth.Viewer, form pages.ClosureForm, refusal error) error {
-	frame, status, err := s.setupFrame(r, v, "Sites", refusal)
+func (s *Handlers) drawSites(w http.ResponseWriter, r *http.Request, v auth.Viewer, form pages.ClosureForm, refused error) error {
+	frame, status, err := s.setupFrame(r, v, "Sites", refused)
 	if err != nil {
 		return err
 	}
@@ -80,14 +78,11 @@ func (s *Handlers) closureAdd(w http.ResponseWriter, r *http.Request, v auth.Vie
 		First: TypedIn(r, "first"), From: TypedIn(r, "from"), Last: TypedIn(r, "last"), To: TypedIn(r, "to"),
 	}
 	err := s.EditPractice(r.Context(), func(e *practice.Editor) error {
-		if form.First == "" {
-			return errors.New("give the closure's first day")
-		}
 		c, err := practice.ParseClosure(form.First, form.From, form.Last, form.To)
 		if err != nil {
 			return err
 		}
-		c.Reason, c.Yearly = cmp.Or(form.Reason, "Closed"), form.Yearly
+		c.Reason, c.Yearly = form.Reason, form.Yearly
 		if form.Site.Chosen != everySiteValue || !v.Scope.All {
 			site, err := ownSite(e.Before, v, form.Site.Chosen)
 			if err != nil {

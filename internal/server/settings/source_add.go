@@ -2,12 +2,12 @@ package settings
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"slices"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/source"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/server"
@@ -16,7 +16,7 @@ import (
 	pages "callvault/web/templates/settings"
 )
 
-var errKeyAway = errors.New("nothing can be stored until the encryption key is back, or given up as lost")
+var errKeyAway = refusal.Invalid("nothing can be stored until the encryption key is back, or given up as lost")
 
 // typedSourceForm is what may be shown again of a form, which is never a secret.
 func typedSourceForm(r *http.Request) pages.SourceForm {
@@ -39,13 +39,13 @@ func (s *Handlers) sourceAddPage(w http.ResponseWriter, r *http.Request, v auth.
 	return s.drawSourceAdd(w, r, v, nil)
 }
 
-func (s *Handlers) drawSourceAdd(w http.ResponseWriter, r *http.Request, v auth.Viewer, refusal error) error {
+func (s *Handlers) drawSourceAdd(w http.ResponseWriter, r *http.Request, v auth.Viewer, refused error) error {
 	p, err := s.SourceRegistry.Provider(r.PathValue("provider"))
 	if err != nil {
 		return server.ErrNotFound
 	}
 	info := p.Info()
-	frame, status, err := s.setupFrame(r, v, "Connect "+info.Title, refusal)
+	frame, status, err := s.setupFrame(r, v, "Connect "+info.Title, refused)
 	if err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (s *Handlers) sourceAdd(w http.ResponseWriter, r *http.Request, v auth.View
 func (s *Handlers) serveTypedSites(r *http.Request, e *practice.Editor, src source.Source) error {
 	ids, err := e.Before.SiteIDs(r.PostForm["site"])
 	if err != nil {
-		return errors.New("one of those sites has been removed; choose again")
+		return refusal.Invalid("one of those sites has been removed; choose again")
 	}
 	return e.SetSourceSites(r.Context(), src.ID, ids, s.Now())
 }

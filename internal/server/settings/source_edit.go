@@ -1,13 +1,13 @@
 package settings
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/source"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/server"
@@ -51,7 +51,7 @@ func (s *Handlers) changeCredentials(w http.ResponseWriter, r *http.Request, v a
 func (s *Handlers) sourceSetAPI(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	return s.changeCredentials(w, r, v, "API credentials", "source-saved", func(_ *practice.Editor, src *source.Source) error {
 		if src.SetAPI(typedAPI(r), ""); !src.Reconciled() {
-			return errors.New("fill in the API credentials")
+			return refusal.Invalid("fill in the API credentials")
 		}
 		return nil
 	})
@@ -75,7 +75,7 @@ func (s *Handlers) sourceRetireSecret(w http.ResponseWriter, r *http.Request, v 
 		// Secrets are known only by position, which means another one after any change. The edit itself counts as one.
 		position, err := strconv.Atoi(TypedIn(r, "position"))
 		if err != nil || TypedIn(r, "revision") != fmt.Sprint(e.Before.Revision-1) {
-			return errors.New("the settings changed while that page was open, so nothing was retired; check the list and try again")
+			return refusal.Invalid("the settings changed while that page was open, so nothing was retired; check the list and try again")
 		}
 		return src.Credentials.RetireSecret(position)
 	})
@@ -84,7 +84,7 @@ func (s *Handlers) sourceRetireSecret(w http.ResponseWriter, r *http.Request, v 
 func (s *Handlers) sourceReenter(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	return s.changeCredentials(w, r, v, "secrets entered again", "source-saved", func(_ *practice.Editor, src *source.Source) error {
 		if src.Locked == nil {
-			return errors.New("its secrets can be read again, so they were left as they are")
+			return refusal.Invalid("its secrets can be read again, so they were left as they are")
 		}
 		return enterTyped(r, src)
 	})
@@ -123,11 +123,13 @@ func (s *Handlers) sourceTest(w http.ResponseWriter, r *http.Request, v auth.Vie
 	}
 	server.AuditDetail(r, "source "+src.Name)
 	if !src.Reconciled() {
-		return s.drawSource(w, r, v, errors.New("there are no API credentials to test"), "")
+		return s.drawSource(w, r, v, refusal.Invalid("there are no API credentials to test"), "")
 	}
-	if err := s.TrySource(r.Context(), src); err != nil {
+	if err := s.TrySource(r.Context(), src); server.IsDatabaseError(err) {
+		return err
+	} else if err != nil {
 		// Not wrapped: a provider that cannot be reached must not pass for our database.
-		return s.drawSource(w, r, v, errors.New("the test failed: "+vault.CleanText(err.Error(), 400)), "")
+		return s.drawSource(w, r, v, refusal.Invalid("the test failed: %s", vault.CleanText(err.Error(), 400)), "")
 	}
 	return s.drawSource(w, r, v, nil, "The test passed: "+src.Provider.Info().Title+" accepted the credentials and let Callvault read its calls.")
 }

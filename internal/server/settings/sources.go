@@ -16,6 +16,7 @@ import (
 	"callvault/internal/provider"
 	"callvault/internal/provider/providers"
 	"callvault/internal/server"
+	"callvault/internal/server/format"
 	"callvault/internal/server/settings/setup"
 	"callvault/internal/vault"
 	"callvault/web/templates"
@@ -51,7 +52,7 @@ func (s *Handlers) sourceWarnings(ctx context.Context, sources ...source.Source)
 	}
 	// A database that fails is for the page's other reads to report.
 	if locked, ok := errors.AsType[*secret.LockedError](s.SourceRegistry.Keyring.Check(ctx, s.Queries)); ok {
-		warnings.KeyFault, warnings.KeyPath = AsSentence(locked.Cause.Error()+", which locks "+locked.What()), s.SourceRegistry.Keyring.Path()
+		warnings.KeyFault, warnings.KeyPath = format.Sentence(locked.Cause.Error()+", which locks "+locked.What()), s.SourceRegistry.Keyring.Path()
 	}
 	return warnings
 }
@@ -60,8 +61,8 @@ func (s *Handlers) sourcesSettings(w http.ResponseWriter, r *http.Request, v aut
 	return s.drawSources(w, r, v, nil)
 }
 
-func (s *Handlers) drawSources(w http.ResponseWriter, r *http.Request, v auth.Viewer, refusal error) error {
-	frame, status, err := s.setupFrame(r, v, "Sources", refusal)
+func (s *Handlers) drawSources(w http.ResponseWriter, r *http.Request, v auth.Viewer, refused error) error {
+	frame, status, err := s.setupFrame(r, v, "Sources", refused)
 	if err != nil {
 		return err
 	}
@@ -95,12 +96,12 @@ func (s *Handlers) sourceSettings(w http.ResponseWriter, r *http.Request, v auth
 }
 
 // drawSource shows a source, with the refusal of one of its forms or the good news of a test.
-func (s *Handlers) drawSource(w http.ResponseWriter, r *http.Request, v auth.Viewer, refusal error, news string) error {
+func (s *Handlers) drawSource(w http.ResponseWriter, r *http.Request, v auth.Viewer, refused error, news string) error {
 	src, err := s.storedSource(r)
 	if err != nil {
 		return err
 	}
-	frame, status, err := s.setupFrame(r, v, src.Name, refusal)
+	frame, status, err := s.setupFrame(r, v, src.Name, refused)
 	if err != nil {
 		return err
 	}

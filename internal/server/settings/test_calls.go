@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 
@@ -58,9 +57,7 @@ func (s *Handlers) testCallMark(w http.ResponseWriter, r *http.Request, _ auth.V
 	if err != nil {
 		return err
 	}
-	if err := setup.MarkTest(r.Context(), s.Queries, id); errors.Is(err, setup.ErrNoCall) {
-		return server.ErrNotFound
-	} else if err != nil {
+	if err := setup.MarkTest(r.Context(), s.Queries, id); err != nil {
 		return err
 	}
 	s.Importer.Stored()

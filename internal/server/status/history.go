@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"callvault/internal/insight/trust"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
-	"callvault/internal/server"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 	pages "callvault/web/templates/status"
@@ -44,14 +44,14 @@ func readStatusQuery(values url.Values) (statusQuery, error) {
 	if name := values.Get("period"); name != "" {
 		i := slices.IndexFunc(statusPeriods, func(p statusPeriod) bool { return p.name == name })
 		if i < 0 {
-			return q, server.BadRequest("period must be 1h, 24h, 7d or 30d.")
+			return q, refusal.Invalid("period must be 1h, 24h, 7d or 30d.")
 		}
 		q.period = statusPeriods[i]
 	}
 	if text := values.Get("incidents"); text != "" {
 		page, err := strconv.ParseUint(text, 10, 16)
 		if err != nil || page == 0 {
-			return q, server.BadRequest("incidents must be a page number from 1 to 65535.")
+			return q, refusal.Invalid("incidents must be a page number from 1 to 65535.")
 		}
 		q.page = int(page)
 	}

@@ -1,7 +1,6 @@
 package status
 
 import (
-	"errors"
 	"net/http"
 	"strings"
 
@@ -43,12 +42,7 @@ func (s *Handlers) instanceConfirmClock(w http.ResponseWriter, r *http.Request, 
 }
 
 func backToInstances(w http.ResponseWriter, r *http.Request, err error) error {
-	switch {
-	case errors.Is(err, instance.ErrUnknown):
-		return server.ErrNotFound
-	case errors.Is(err, instance.ErrRunning), errors.Is(err, instance.ErrNoLeap):
-		return server.BadRequest(err.Error())
-	case err != nil:
+	if err != nil {
 		return err
 	}
 	server.AuditDetail(r, "instance "+r.PathValue("instance"))

@@ -2,13 +2,13 @@ package setup
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/google/uuid"
 
 	"callvault/internal/platform/postgres"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/server/serverdb"
 )
@@ -17,7 +17,7 @@ import (
 const candidatesMax = 20
 
 // ErrNoCall means that a call cannot be a test: there is none with that id, or it was imported.
-var ErrNoCall = errors.New("no such call")
+var ErrNoCall = refusal.NotFound("no such call")
 
 // TestCandidates lists the newest calls from outside, among which an admin's test would be.
 func TestCandidates(ctx context.Context, q postgres.Querier, d *practice.Directory, now time.Time) ([]serverdb.TestCallCandidatesRow, error) {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/platform/postgres"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/server/serverdb"
 )
@@ -26,7 +26,8 @@ const WelcomePath = "/welcome/"
 const welcomeLife = 7 * 24 * time.Hour
 
 // ErrDeadLink means that a link was never given out, has expired, or that a user exists.
-var ErrDeadLink = errors.New("the link no longer works")
+var ErrDeadLink = refusal.NotFound("It ends when the first account is made, or after seven days. Sign in if you have an account. If nobody has one, restart Callvault, and it prints a new link.").
+	Titled("This link no longer works")
 
 // Welcome gives out and honours links that create the first admin. They are kept
 // in the database, so each works at every instance and after a restart.
