@@ -4,25 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/platform/postgres"
-	"callvault/internal/vault"
 )
 
 // Adopt ties the data folder, its spool included, to the database that the settings
 // name, and makes that database if there is none. It returns the database open.
-func Adopt(ctx context.Context, c Config) (*Data, error) {
-	d, err := prepare(c)
-	if err != nil {
-		return nil, err
-	}
-	if err := d.adopt(ctx); err != nil {
-		return nil, errors.Join(err, d.Close())
-	}
-	return d, nil
-}
+func Adopt(ctx context.Context, c Config) (*Data, error) { return openBy(ctx, c, (*Data).adopt) }
 
 func (d *Data) adopt(ctx context.Context) error {
 	folder, err := d.readFolder()
@@ -45,7 +34,7 @@ func (d *Data) adopt(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read sources: %w", err)
 	}
-	if err := d.tie(folder, id.Installation, d.Spool().Installations()...); err != nil {
+	if err := d.bind(folder, id.Installation, d.Spool().Installations()...); err != nil {
 		return err
 	}
 	// A database that has been set up keeps its own sources. Any other gets ours, so that no provider meets a 404.
@@ -57,10 +46,5 @@ func (d *Data) adopt(ctx context.Context) error {
 	if err := d.connect(ctx); err != nil {
 		return err
 	}
-	return d.saveCopy(ctx, d.Queries)
-}
-
-// Spool returns the data folder's spool.
-func (d *Data) Spool() *vault.Spool {
-	return vault.NewSpool(filepath.Join(d.config.DataDir, "spool"), d.config.SpoolLimit)
+	return d.Sources.SaveCopy(ctx, d.Queries)
 }

@@ -2,18 +2,14 @@ package app
 
 import (
 	"context"
-	"net/http"
 
 	"callvault/internal/access/auth"
-	"callvault/internal/ingest/privacy"
-	"callvault/internal/ingest/replay"
 	"callvault/internal/insight/lookup"
 	"callvault/internal/insight/report"
 	"callvault/internal/platform/secret"
 	"callvault/internal/practice"
 	"callvault/internal/server"
 	"callvault/internal/server/board"
-	"callvault/internal/server/callbacks"
 	"callvault/internal/server/calls"
 	"callvault/internal/server/imports"
 	"callvault/internal/server/inspector"
@@ -23,19 +19,8 @@ import (
 	"callvault/internal/server/status"
 )
 
-// areaParts is what the areas' handlers share with the background jobs.
-type areaParts struct {
-	board     *board.Board
-	callbacks *callbacks.Handlers
-	replays   *replay.Runner
-	eraser    *privacy.Eraser
-	metrics   http.Handler
-
-	wakeWorkers, callsChanged func()
-}
-
 // mountAreas is the one list of the server's areas, with what each is given.
-func (a *App) mountAreas(p areaParts) {
+func (a *App) mountAreas(p parts) {
 	core, reader := a.Pages, report.NewReader(a.pages, a.config.Now)
 	finder := lookup.Finder{Queries: core.Queries, Reports: reader, Practice: &a.sites}
 	importer := a.Importer()
@@ -52,7 +37,7 @@ func (a *App) mountAreas(p areaParts) {
 			}
 			a.Trust.Check(ctx) // It brings the caches up to date.
 			p.wakeWorkers()
-			p.callsChanged()
+			p.changedRelay.Raise()
 			return nil
 		},
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -11,13 +12,12 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/privacy"
-	"callvault/internal/ingest/reconcile"
 	"callvault/internal/ingest/source"
-	"callvault/internal/ingest/worker"
 	"callvault/internal/platform/damage"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/secret"
 	"callvault/internal/practice"
+	"callvault/internal/vault"
 )
 
 // Data is the migrated database, open for a command. It works whether or not a server is running.
@@ -34,7 +34,7 @@ type Data struct {
 	damage damage.Watch
 	// servingSince is zero in a command.
 	servingSince time.Time
-	standing     atomic.Pointer[standing]
+	lastConnect  atomic.Pointer[connectResult]
 	// tried is done once the first attempt to connect is over.
 	tried     context.Context
 	markTried context.CancelFunc
@@ -42,12 +42,14 @@ type Data struct {
 
 // Open connects to the data folder's database, starting the private one if need be, and
 // migrates it. It makes a new database only for a folder that never had one.
-func Open(ctx context.Context, c Config) (*Data, error) {
+func Open(ctx context.Context, c Config) (*Data, error) { return openBy(ctx, c, (*Data).connect) }
+
+func openBy(ctx context.Context, c Config, connect func(*Data, context.Context) error) (*Data, error) {
 	d, err := prepare(c)
 	if err != nil {
 		return nil, err
 	}
-	if err := d.connect(ctx); err != nil {
+	if err := connect(d, ctx); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
@@ -60,7 +62,7 @@ func prepare(c Config) (d *Data, err error) {
 		c.DirectURL = "" // Left over in the environment, it would lead past the private database to another.
 	}
 	d = &Data{config: c, db: &database{config: c}}
-	d.standing.Store(&standing{err: errors.New("the database has not answered since Callvault started")})
+	d.lastConnect.Store(&connectResult{err: errors.New("the database has not answered since Callvault started")})
 	d.tried, d.markTried = context.WithCancel(context.Background())
 	if d.Public, err = c.Public(); err != nil {
 		return nil, err
@@ -97,26 +99,25 @@ func (d *Data) Edit(ctx context.Context, change func(*practice.Editor) error) er
 	if err := practice.Edit(ctx, d.Pool, change); err != nil {
 		return err
 	}
-	if err := d.saveCopy(ctx, d.Queries); err != nil {
+	if err := d.bindAndCopySources(ctx); err != nil {
 		d.config.Log.Warn("the change was made, but a file was not written", "error", err)
 	}
 	return d.Workers().DrainRefolds(ctx)
 }
 
-// Reconciler returns a reconciler for a command to drive by itself.
-func (d *Data) Reconciler() *reconcile.Reconciler {
-	c := d.config
-	return &reconcile.Reconciler{
-		Pool: d.Pool, Practice: &practice.Cache{}, PublicURL: d.Public.String(), ProbeEvery: c.ProbeEvery, ProbePaceMax: c.ProbePaceMax, SweepEvery: c.ReconcileEvery,
-		Keyring: d.Sources.Keyring, Stored: func() {}, Settle: d.Workers().DrainBulk, Now: c.Now, Sleep: c.Sleep, Log: c.Log,
+// bindAndCopySources ends a mere visit to the database: a folder that holds its sources belongs to it.
+func (d *Data) bindAndCopySources(ctx context.Context) error {
+	folder, err := d.readFolder()
+	if err == nil && !folder.binding.Bound() {
+		err = d.bind(folder, d.lastConnect.Load().Installation)
 	}
+	if err != nil {
+		return err
+	}
+	return d.Sources.SaveCopy(ctx, d.Queries)
 }
 
-// Workers returns workers for a command to drive by itself.
-func (d *Data) Workers() *worker.Workers {
-	return &worker.Workers{
-		Pool: d.Pool, Providers: d.config.Providers, Practice: &practice.Cache{}, Erased: d.erased,
-		// A running server's boards poll every second, which is soon enough for a command's changes.
-		Changed: func() {}, Now: d.config.Now, Log: d.config.Log,
-	}
+// Spool returns the data folder's spool.
+func (d *Data) Spool() *vault.Spool {
+	return vault.NewSpool(filepath.Join(d.config.DataDir, "spool"), d.config.SpoolLimit)
 }

@@ -2,66 +2,30 @@ package app
 
 import (
 	"context"
-	"log/slog"
-	"strings"
-	"time"
+	"errors"
+	"slices"
 
+	"callvault/internal/ingest/source"
 	"callvault/internal/insight/trust"
-	"callvault/internal/platform/clock"
 	"callvault/internal/vault"
 	"callvault/internal/vault/instance"
 )
 
-// firstProofWait bounds how long a start waits to be live. One that takes longer is stale until it is.
-const firstProofWait = 5 * time.Second
-
-// wireProof gives the monitor its evidence. The self-test waits for startProof, since it needs the socket.
-func (a *App) wireProof(wakeWorkers func()) *trust.Self {
-	c := a.config
-	if c.Workers == 0 {
-		wakeWorkers = nil
-	}
-	a.selfTest = vault.NewSelfTest(a.committer, wakeWorkers, c.Clock.Uptime)
-	a.reporter = instance.NewReporter(a.watch, c.DataDir, string(a.holder))
-	a.clock = clock.NewLeapDetector(c.Clock, c.DataDir)
-	return &trust.Self{ID: a.reporter.ID, Proof: a.selfTest.Proof, Clock: c.Clock, Watch: a.clock, StartedAt: c.Clock.Uptime()}
-}
-
-// startProof tests the way in and reports to the other instances, until Close.
-func (a *App) startProof(ctx context.Context) {
-	a.every(250*time.Millisecond, 5*time.Second, "report to the other instances", a.report)
-	a.every(time.Second, 5*time.Second, "save the clock's reading", func(context.Context) error { return a.clock.Save() })
-	a.every(3*time.Second, 5*time.Second, "forget times in the future", func(ctx context.Context) error {
-		// The time is read first, so that the verdict is not older than it.
-		now, v := a.config.Now(), a.Trust.Current()
-		if a.clock.Read().Leap != 0 {
-			return nil
-		}
-		return trust.ForgetFuture(ctx, a.watch, v, now)
-	})
-	if a.connected() {
-		ctx, cancel := context.WithTimeout(ctx, firstProofWait)
-		defer cancel()
-		a.Prove(ctx)
-	}
-	a.selfTests.run(func(ctx context.Context) {
-		a.selfTest.Run(ctx, a.Address, func(before, after vault.Proof) { logSelfTest(a.config.Log, before, after) })
-	})
-}
-
 // Prove makes a self-test and a report now, and returns the verdict that follows.
 func (a *App) Prove(ctx context.Context) trust.Verdict {
 	a.selfTest.Test(ctx, a.Address)
-	_ = a.report(ctx) // The chore that repeats it logs any failure.
+	_ = a.report(ctx) // The job that repeats it logs any failure.
 	return a.Trust.Check(ctx)
 }
 
-func logSelfTest(log *slog.Logger, before, after vault.Proof) {
-	if after.FailedAt != "" && before.FailedAt == "" {
-		log.Warn("the self-test failed", "at", after.FailedAt, "error", after.Failure)
-	} else if after.FailedAt == "" && before.FailedAt != "" {
-		log.Info("the self-test passes again")
-	}
+func (a *App) runSelfTests(ctx context.Context) {
+	a.selfTest.Run(ctx, a.Address, func(before, after vault.Proof) {
+		if after.FailedAt != "" && before.FailedAt == "" {
+			a.config.Log.Warn("the self-test failed", "at", after.FailedAt, "error", after.Failure)
+		} else if after.FailedAt == "" && before.FailedAt != "" {
+			a.config.Log.Info("the self-test passes again")
+		}
+	})
 }
 
 func (a *App) report(ctx context.Context) error {
@@ -89,6 +53,25 @@ func (a *App) ownReport() instance.Report {
 	return r
 }
 
+// ready reports whether a webhook could be taken now. One locked source among
+// several is no reason to take the others off the load balancer.
+func (a *App) ready(context.Context) error {
+	sources := a.sources.Current()
+	if len(sources) == 0 && a.sources.Revision() == 0 {
+		return errors.New("it has neither its database nor a copy of the sources")
+	}
+	if len(sources) > 0 && !slices.ContainsFunc(sources, func(s source.Source) bool { return s.Locked == nil }) {
+		return errors.New("no source's secrets can be read")
+	}
+	if a.committer.Custody().Refusing() {
+		return errors.New("neither the database nor the spool can be written")
+	}
+	if a.wayInLapsed() {
+		return errors.New("no self-test has got in lately")
+	}
+	return nil
+}
+
 // wayInLapsed reports whether the self-test shows that a webhook could not be kept.
 // Stalled workers lose nothing, and neither does the database while the spool works.
 func (a *App) wayInLapsed() bool {
@@ -100,30 +83,4 @@ func (a *App) wayInLapsed() bool {
 	default:
 		return true
 	}
-}
-
-func (a *App) unleaptNow() time.Time {
-	now, _ := a.clock.Corrected(a.config.Now)
-	return now
-}
-
-// pruneNow is the time by which anything is deleted for its age: the earliest that it may really be.
-func (a *App) pruneNow() time.Time {
-	now, state := a.clock.Corrected(a.config.Now)
-	now, margin := now.Add(state.Leap), state.Margin()
-	if ahead := a.Trust.Current().Machine.ClockAhead; ahead != nil && *ahead > trust.ClockTolerance {
-		margin = max(margin, *ahead)
-	}
-	return now.Add(-margin)
-}
-
-func (a *App) ownAccounts() *vault.OwnAccounts {
-	return &vault.OwnAccounts{Queries: a.pages, Configured: func(sourceID int32) []string {
-		for _, s := range a.sources.Current() {
-			if s.ID == sourceID {
-				return strings.FieldsFunc(s.Credentials.API.Account, func(r rune) bool { return r == ',' || r == ' ' })
-			}
-		}
-		return nil
-	}}
 }

@@ -16,7 +16,6 @@ import (
 )
 
 const (
-	removalsEvery = time.Second
 	// lateEvents is how long after an erasure a call that was then going on may send events.
 	lateEvents = 4 * time.Hour
 	// erasingLease only spares instances from doing the same work at once, which would do no harm.
@@ -25,6 +24,11 @@ const (
 
 func (d *Data) removals() *removal.Keeper {
 	return &removal.Keeper{Keyring: d.Sources.Keyring, Log: d.config.Log}
+}
+
+// Eraser returns an eraser that works with or without a server's workers.
+func (d *Data) Eraser() *privacy.Eraser {
+	return &privacy.Eraser{Pool: d.Pool, Sources: d.Sources, Refold: d.Workers().DrainRefolds, Begun: d.erasureBegun, Now: d.config.Now}
 }
 
 // Reapply applies again the erasures and removals of access that the database lacks, as after a
@@ -76,16 +80,16 @@ func (d *Data) erasureBegun(ctx context.Context) error {
 	return errors.Join(d.SaveRemovals(ctx), d.removeSetAside(ctx))
 }
 
-// startRemovals keeps the record and the database in step, and sees erasures to their end. It returns the check that requests wait for.
-func (a *App) startRemovals(eraser *privacy.Eraser) func(context.Context) (removal.Back, error) {
-	keeper := a.removals()
-	a.every(removalsEvery, time.Minute, "copy erasures and removals", func(ctx context.Context) error {
-		_, err := keeper.Check(ctx, a.Pool)
-		return err
-	})
-	a.every(removalsEvery, time.Minute, "delete spool files that may hold erased callers", a.removeSetAside)
+// copyRemovals keeps the data folder's record and the database in step.
+func (a *App) copyRemovals(ctx context.Context) error {
+	_, err := a.removalKeeper.Check(ctx, a.Pool)
+	return err
+}
+
+// erasureFinisher returns the job that sees erasures to their end.
+func (a *App) erasureFinisher(eraser *privacy.Eraser) func(context.Context) error {
 	triedLocked := false
-	a.every(removalsEvery, 24*time.Hour, "finish erasures", func(ctx context.Context) error {
+	return func(ctx context.Context) error {
 		left, err := eraser.Outstanding(ctx)
 		if err != nil || !left.Any() && (!left.Locked || triedLocked) {
 			return err
@@ -103,6 +107,5 @@ func (a *App) startRemovals(eraser *privacy.Eraser) func(context.Context) (remov
 		}
 		triedLocked = left.Locked
 		return nil
-	})
-	return func(ctx context.Context) (removal.Back, error) { return keeper.Check(ctx, a.pages) }
+	}
 }

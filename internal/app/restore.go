@@ -38,7 +38,7 @@ func Restore(ctx context.Context, c Config, from *backup.File, o RestoreOptions)
 	done, err := d.restore(ctx, from, o)
 	if err == nil && (!o.ForOlderRelease || !done.Replaced) {
 		if err = d.connect(ctx); err == nil {
-			err = d.saveCopy(ctx, d.Queries)
+			err = d.Sources.SaveCopy(ctx, d.Queries)
 		}
 		// Only this release can give a new database the folder's newer sources, which a second restore then keeps.
 		if err == nil && o.ForOlderRelease {
@@ -56,14 +56,10 @@ func (d *Data) restore(ctx context.Context, from *backup.File, o RestoreOptions)
 	if err != nil {
 		return done, err
 	}
-	// The other way round is how an installation moves out of its folder, and is checked with the database.
-	if d.db.isPrivate() && !o.Adopt {
-		if err := d.checkKind(folder); err != nil {
+	if !o.Adopt {
+		if err := d.checkMove(ctx, folder, from); err != nil {
 			return done, err
 		}
-	}
-	if err := d.checkMove(ctx, folder, from); err != nil && !o.Adopt {
-		return done, err
 	}
 	if err := d.db.checkDirect(ctx); err != nil {
 		return done, err
@@ -83,8 +79,8 @@ func (d *Data) restore(ctx context.Context, from *backup.File, o RestoreOptions)
 		d.saveReplacedRemovals(ctx, pool, folder)
 	}
 	if o.ForOlderRelease {
-		folder.tie.WentBackAt = time.Now()
-		if err := folder.tie.Write(d.config.DataDir); err != nil {
+		folder.binding.WentBackAt = time.Now()
+		if err := folder.binding.Write(d.config.DataDir); err != nil {
 			return done, err
 		}
 	}
@@ -96,12 +92,15 @@ func (d *Data) restore(ctx context.Context, from *backup.File, o RestoreOptions)
 	if err != nil {
 		return done, err
 	}
-	return done, d.tie(folder, done.Installation)
+	return done, d.bind(folder, done.Installation)
 }
 
-// checkMove keeps a move out of the private database from leaving behind the webhooks that the backup lacks.
+// checkMove refuses a move into the private database, and one out of it that leaves behind webhooks that the backup lacks.
 func (d *Data) checkMove(ctx context.Context, folder dataFolder, from *backup.File) (err error) {
-	if d.db.isPrivate() || !folder.tie.Private {
+	if d.db.isPrivate() {
+		return d.checkKind(folder)
+	}
+	if !folder.binding.Private {
 		return nil
 	}
 	c := d.config
@@ -145,7 +144,7 @@ func (d *Data) checkReplaced(ctx context.Context, q postgres.Querier, db postgre
 
 // checkBackup keeps a wrong file from taking over a folder that has sources, and so may have webhooks.
 func checkBackup(id uuid.UUID, folder dataFolder, o RestoreOptions) error {
-	ours := slices.Contains([]uuid.UUID{uuid.Nil, id}, folder.installation()) || folder.tie.Owns(id)
+	ours := slices.Contains([]uuid.UUID{uuid.Nil, id}, folder.installation()) || folder.binding.Owns(id)
 	if ours || folder.copy.Empty() || o.Adopt {
 		return nil
 	}

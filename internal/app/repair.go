@@ -3,45 +3,12 @@ package app
 import (
 	"context"
 	"errors"
-	"sync/atomic"
 	"time"
 
 	"callvault/internal/ingest/replay"
-	"callvault/internal/insight/trust"
 	"callvault/internal/platform/damage"
 	"callvault/internal/platform/postgres"
 )
-
-// firstReadingAfter keeps the reading for damage out of the way of a start, which has a spool to drain and sweeps to make.
-const firstReadingAfter = time.Minute
-
-// watchStorage looks for damaged pages, and for the loss of the private database's programs.
-func (a *App) watchStorage() {
-	q, began := a.watch, a.config.Now()
-	var programs atomic.Pointer[trust.Storage]
-	programs.Store(&trust.Storage{})
-	a.Trust.Storage = func(ctx context.Context) trust.Storage {
-		return trust.Storage{Damage: a.damage.State(ctx, q), Programs: programs.Load().Programs}
-	}
-	if a.db.isPrivate() {
-		a.every(5*time.Second, time.Minute, "look for PostgreSQL's programs", func(ctx context.Context) error {
-			cluster := a.db.privateCluster()
-			if cluster == nil {
-				return nil
-			}
-			err := cluster.CheckPrograms(ctx)
-			programs.Store(&trust.Storage{Programs: err})
-			return err
-		})
-	}
-	a.every(time.Second, 5*time.Second, "report damage", func(ctx context.Context) error { return a.damage.Report(ctx, q) })
-	a.every(2*time.Second, 7*24*time.Hour, "read the database for damage", func(ctx context.Context) error {
-		if a.config.Now().Sub(began) < firstReadingAfter && !a.damage.State(ctx, q).Found {
-			return nil
-		}
-		return a.damage.CheckIfDue(ctx, q, a.db.directURL())
-	})
-}
 
 // ReportDamage tells admins of any damage that a command's queries met.
 func (d *Data) ReportDamage(ctx context.Context) {
@@ -50,7 +17,7 @@ func (d *Data) ReportDamage(ctx context.Context) {
 	_ = d.damage.Report(ctx, d.Queries) // The command's own error says it too.
 }
 
-// Repair mends a damaged database, which may be one that cannot be opened in the usual way.
+// Repair repairs a damaged database, which may be one that cannot be opened in the usual way.
 func Repair(ctx context.Context, c Config, acceptLoss bool) (done damage.Repaired, err error) {
 	if err := CheckExists(ctx, c); err != nil && !postgres.IsDamage(err) {
 		return done, err

@@ -16,7 +16,7 @@ func (a *App) welcome() setup.Welcome {
 // OfferWelcome calls show with a link that creates the first admin, unless a user
 // exists. It does not wait: the database may not be there yet.
 func (a *App) OfferWelcome(show func(link string)) {
-	a.loops.run(func(ctx context.Context) {
+	a.running.start(a.config.Log, job{name: "offer the welcome link", loop: func(ctx context.Context) {
 		for ok := true; ok; ok = wake.Pause(ctx, time.Second) {
 			secret, err := a.welcome().NewSecret(ctx)
 			if secret != "" {
@@ -26,5 +26,5 @@ func (a *App) OfferWelcome(show func(link string)) {
 				return
 			}
 		}
-	})
+	}})
 }

@@ -1,0 +1,183 @@
+package app
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"callvault/internal/access/auth"
+	"callvault/internal/access/removal"
+	"callvault/internal/ingest/privacy"
+	"callvault/internal/ingest/replay"
+	"callvault/internal/ingest/worker"
+	"callvault/internal/insight/callback"
+	"callvault/internal/insight/report"
+	"callvault/internal/insight/trust"
+	"callvault/internal/outbound/alert"
+	"callvault/internal/outbound/metrics"
+	"callvault/internal/platform/clock"
+	"callvault/internal/platform/https"
+	"callvault/internal/platform/live"
+	"callvault/internal/platform/wake"
+	"callvault/internal/practice"
+	"callvault/internal/server"
+	"callvault/internal/server/board"
+	"callvault/internal/server/callbacks"
+	"callvault/internal/vault"
+	"callvault/internal/vault/instance"
+)
+
+// parts is what the areas' handlers and the background jobs use, besides the App's own fields.
+type parts struct {
+	workers   *worker.Workers
+	board     *board.Board
+	callbacks *callbacks.Handlers
+	replays   *replay.Runner
+	eraser    *privacy.Eraser
+	metrics   http.Handler
+
+	storedRelay, changedRelay          *wake.Relay
+	changed, boardChanged, listChanged wake.Signal
+	wakeWorkers                        func()
+}
+
+// wire builds the server and everything behind it, and starts nothing.
+func (a *App) wire() parts {
+	c, stored := a.config, wake.NewSignal()
+	p := parts{changed: wake.NewSignal(), boardChanged: wake.NewSignal(), listChanged: wake.NewSignal()}
+	p.storedRelay = wake.NewRelay(a.watch, a.direct, "callvault_stored", stored)
+	p.changedRelay = wake.NewRelay(a.watch, a.direct, "callvault_changed", p.changed)
+
+	// With workers of its own, an instance has no need to wake the others.
+	p.wakeWorkers = stored.Raise
+	wakeOwnWorkers := stored.Raise
+	if c.Workers == 0 {
+		p.wakeWorkers, wakeOwnWorkers = p.storedRelay.Raise, nil
+	}
+	a.committer = vault.NewCommitter(a.ingest, a.Spool(), a.Sources, p.wakeWorkers, c.Log)
+	a.selfTest = vault.NewSelfTest(a.committer, wakeOwnWorkers, c.Clock.Uptime)
+	p.workers = &worker.Workers{
+		SelfTest: a.selfTest,
+		Pool:     a.work, Providers: c.Providers, Practice: &a.sites, Erased: a.erased, Stored: stored, Changed: p.changedRelay.Raise, Now: c.Now, Log: c.Log,
+	}
+	a.wireTrust(p.changed.Raise)
+	p.metrics = a.wireAlerts()
+	a.wireReconciler(p)
+
+	a.removalKeeper, p.eraser = a.removals(), a.Eraser()
+	refold := p.eraser.Refold
+	p.eraser.Refold = func(ctx context.Context) error {
+		defer p.changedRelay.Raise()
+		return refold(ctx)
+	}
+	// On the pages' pool, so that a replay takes no connection that a live event needs.
+	p.replays = &replay.Runner{Workers: a.workersOn(a.pages), Queued: p.wakeWorkers}
+
+	a.Pages = server.New(server.Deps{
+		Log: c.Log, Now: c.Now, PublicURL: a.Public, IdleLock: c.IdleLock,
+		Accounts: auth.NewAccounts(a.pages, c.Now), TOTPKeys: a.totpKeys(), Queries: a.pages, Practice: &a.sites, Trust: a.Trust,
+		Hooks: vault.NewEndpoint(vault.Endpoint{
+			PublicURL: a.Public.String(), Sources: &a.sources, Committer: a.committer, Meter: &a.meter, Now: c.Now,
+			SelfTest: a.selfTest, OwnAccounts: a.ownAccounts(),
+		}),
+		Ready: a.ready, Unusable: a.Unusable,
+		CheckRemovals: func(ctx context.Context) (removal.Back, error) { return a.removalKeeper.Check(ctx, a.pages) },
+	})
+	p.board, p.callbacks = a.newBoard(), a.newCallbacks(p.listChanged, p.changedRelay.Raise)
+	a.mountAreas(p)
+	return p
+}
+
+func (a *App) wireTrust(changed func()) {
+	c := a.config
+	a.reporter = instance.NewReporter(a.watch, c.DataDir, string(a.holder))
+	a.clock = clock.NewLeapDetector(c.Clock, c.DataDir)
+	a.programsErr.Store(new(error))
+	a.Trust = &trust.Monitor{
+		Queries: a.watch, Practice: &a.sites, Sources: &a.sources, Limits: c.Limits, DataDir: c.DataDir, Custody: a.committer.Custody,
+		Self: &trust.Self{ID: a.reporter.ID, Proof: a.selfTest.Proof, Clock: c.Clock, Watch: a.clock, StartedAt: c.Clock.Uptime()},
+		Storage: func(ctx context.Context) trust.Storage {
+			return trust.Storage{Damage: a.damage.State(ctx, a.watch), Programs: *a.programsErr.Load()}
+		},
+		// This way the first webhook on a quiet line does not wait to find out, and the spool gets tried.
+		WentBlind: a.committer.Divert,
+		Changed:   changed, Now: c.Now, Log: c.Log,
+	}
+	if a.watchesCertificate() {
+		a.Trust.ExpectCertificate()
+	}
+}
+
+// newCustodyLog begins this run in the instance's account of its custody.
+func (a *App) newCustodyLog() *trust.CustodyLog {
+	return trust.NewCustodyLog(a.config.DataDir, trust.Intake{
+		Instance: a.reporter.ID, Custody: a.committer.Custody, Refusals: a.meter.Refusals, Proof: a.selfTest.Proof,
+		Now: func() time.Time {
+			now, _ := a.clock.Corrected(a.config.Now)
+			return now
+		},
+	})
+}
+
+// wireAlerts also returns the handler of the metrics, which count the alerts.
+func (a *App) wireAlerts() http.Handler {
+	c, q := a.config, a.watch
+	counts := metrics.NewCounts(a.sources.Current)
+	a.meter.Answered = counts.Answered
+
+	a.Alerts = alert.New(alert.Deps{
+		Queries: q, Pool: a.pages, Sources: a.Sources, Verdict: a.Trust.Current, Directory: a.sites.Current,
+		Attempted: counts.Attempted, PublicURL: a.Public.String(), Now: c.Now, Log: c.Log,
+	})
+	return metrics.Handler(metrics.Collector{
+		Queries: q, Verdict: a.Trust.Current, Custody: a.committer.Custody, Proof: a.selfTest.Proof, Ready: a.ready, Directory: a.sites.Current, Now: c.Now,
+	}, counts)
+}
+
+func (a *App) wireReconciler(p parts) {
+	r := a.Reconciler()
+	r.Practice, r.Sources, r.Holder, r.Stored, r.Settle = &a.sites, &a.sources, a.holder, p.wakeWorkers, p.workers.DrainBulk
+	r.Custody = a.committer.Custody
+	if a.config.Workers == 0 {
+		r.Settle = func(context.Context) error { return nil }
+	}
+	a.Reconciling = r
+}
+
+func (a *App) newBoard() *board.Board {
+	c := a.config
+	_, sockets := https.ShareFiles(c.OpenFiles)
+	a.hub = live.NewHub(live.Options{PublicURL: a.Public.String(), Now: c.Now, MaxSockets: sockets})
+	deps := board.Deps{
+		Calls: report.NewReader(a.watch, c.Now), Verdict: a.Trust.Current, Beat: a.hub.Beat, Now: c.Now, Log: c.Log,
+		Sites: func() []practice.Site { return a.sites.Current().OnBoard() },
+	}
+	if c.Demo != nil {
+		deps.FeedCut = c.Demo.FeedCut
+	}
+	return board.New(deps)
+}
+
+// newCallbacks makes a list that follows the changed signal. announce raises that signal on every instance.
+func (a *App) newCallbacks(changed wake.Signal, announce func()) *callbacks.Handlers {
+	c := a.config
+	hub := live.NewHub(live.Options{PublicURL: a.Public.String(), Now: c.Now})
+	watcher := &callback.Watcher{
+		Desk: callback.NewDesk(a.watch, c.Now), Changed: changed, Beat: hub.Beat, Log: c.Log,
+		Sites: func() []practice.Site { return a.sites.Current().InScope(practice.Scope{All: true}) },
+	}
+	// Claims and notes cannot be made again from the vault, so they use a pool whose commits are durable.
+	return &callbacks.Handlers{Server: a.Pages, Desk: watcher.Desk.On(a.pages), Watcher: watcher, Hub: hub, Changed: announce}
+}
+
+func (a *App) ownAccounts() *vault.OwnAccounts {
+	return &vault.OwnAccounts{Queries: a.pages, Configured: func(sourceID int32) []string {
+		for _, s := range a.sources.Current() {
+			if s.ID == sourceID {
+				return strings.FieldsFunc(s.Credentials.API.Account, func(r rune) bool { return r == ',' || r == ' ' })
+			}
+		}
+		return nil
+	}}
+}
