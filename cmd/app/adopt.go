@@ -11,11 +11,7 @@ import (
 type adoptCommand struct{}
 
 func (adoptCommand) Run(ctx context.Context, s *settings) (err error) {
-	config, err := s.config()
-	if err != nil {
-		return err
-	}
-	d, err := app.Adopt(ctx, config)
+	d, err := app.Adopt(ctx, s.config)
 	if err != nil {
 		return err
 	}
@@ -26,7 +22,7 @@ func (adoptCommand) Run(ctx context.Context, s *settings) (err error) {
 			return err
 		}
 		fmt.Printf("%s now belongs to %s.\nSources that take webhooks: %d. Webhooks in the spool, which the server moves there: %d.\n",
-			config.DataDir, config.DatabaseName(), len(sources), d.Spool().State().Events)
+			s.config.DataDir, s.config.DatabaseName(), len(sources), d.Spool().State().Events)
 		done, err := d.Reapply(ctx)
 		for _, line := range done.Applied() {
 			fmt.Println(line)

@@ -18,12 +18,8 @@ type backupCommand struct {
 }
 
 func (c backupCommand) Run(ctx context.Context, s *settings) error {
-	config, err := s.config()
-	if err != nil {
-		return err
-	}
 	// A mistyped folder must not yield a good-looking backup of nothing.
-	if err := app.CheckExists(ctx, config); err != nil {
+	if err := app.CheckExists(ctx, s.config); err != nil {
 		return err
 	}
 	if _, err := os.Lstat(c.File); err == nil {
@@ -43,7 +39,7 @@ func (c backupCommand) Run(ctx context.Context, s *settings) error {
 		if err := errors.Join(os.Rename(draft.Name(), c.File), disk.SyncDir(filepath.Dir(c.File))); err != nil {
 			return fmt.Errorf("write the backup: %w", err)
 		}
-		fmt.Printf("Wrote %d calls and %d events from %s to %s. It holds callers' numbers, so keep it safe.\n", m.Rows("calls"), m.Rows("events"), config.DatabaseName(), c.File)
+		fmt.Printf("Wrote %d calls and %d events from %s to %s. It holds callers' numbers, so keep it safe.\n", m.Rows("calls"), m.Rows("events"), s.config.DatabaseName(), c.File)
 		fmt.Printf("It does not hold the key to the providers' secrets, alert settings, two-step sign-in and erasures, which a restore needs. Keep a copy of %s or CALLVAULT_KEY somewhere else.\n", d.Sources.Keyring.Path())
 		return nil
 	})

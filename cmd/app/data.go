@@ -3,25 +3,40 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"time"
 
-	"callvault/internal/access/audit"
 	"callvault/internal/app"
 )
 
-// chosenCommand is the command being run, for the audit log.
-type chosenCommand = audit.Entry
-
 // withData runs a command's work on the open, migrated database, and records it in the audit log.
 func (s *settings) withData(ctx context.Context, work func(*app.Data) error) error {
-	c, err := s.config()
-	if err != nil {
-		return err
-	}
-	data, err := app.Open(ctx, c)
+	data, err := app.Open(ctx, s.config)
 	if err != nil {
 		return err
 	}
 	err = withRemovals(ctx, data, func() error { return s.recorded(ctx, data, work) })
 	data.ReportDamage(ctx)
 	return errors.Join(err, data.Close())
+}
+
+// withRemovals keeps a command from using what a restore by other means has brought back, and notes
+// in the data folder whatever it removes. Neither failure stops it, since it may be the cure.
+func withRemovals(ctx context.Context, d *app.Data, work func() error) error {
+	done, err := d.Reapply(ctx)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "Warning: erased callers or removed people may be back; could not", err)
+	} else if done.Any() {
+		for _, line := range done.Applied() {
+			fmt.Fprintln(os.Stderr, line)
+		}
+	}
+	err = work()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	if unsaved := d.SaveRemovals(ctx); unsaved != nil && err == nil {
+		fmt.Fprintln(os.Stderr, "Warning: the command worked, but could not", unsaved)
+	}
+	return err
 }

@@ -13,11 +13,7 @@ import (
 type doctorCommand struct{}
 
 func (doctorCommand) Run(ctx context.Context, s *settings) error {
-	config, err := s.config()
-	if err != nil {
-		return err
-	}
-	findings, err := doctor.Examine(ctx, config)
+	findings, err := doctor.Examine(ctx, s.config)
 	var rows [][]string
 	var failed []string
 	for _, f := range findings {

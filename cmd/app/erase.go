@@ -16,11 +16,7 @@ type eraseCommand struct {
 }
 
 func (c eraseCommand) Run(ctx context.Context, s *settings) error {
-	config, err := s.config()
-	if err != nil {
-		return err
-	}
-	if err := app.CheckExists(ctx, config); err != nil {
+	if err := app.CheckExists(ctx, s.config); err != nil {
 		return err
 	}
 	return s.withData(ctx, func(d *app.Data) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -68,14 +69,14 @@ func TestACommandTakesTheSettingsThatItsHelpLeavesOut(t *testing.T) {
 			value := values[flag.Target.Type().String()]
 			unset, _, _ := parse(t, "site", "list")
 			before, _, err := parse(t, "--"+flag.Name+"="+value, "site", "list")
-			if err != nil || before.Settings == unset.Settings {
+			if err != nil || reflect.DeepEqual(before, unset) {
 				t.Errorf("the flag had no effect: %v", err)
 			}
-			if after, _, err := parse(t, "site", "list", "--"+flag.Name+"="+value); err != nil || after.Settings != before.Settings {
+			if after, _, err := parse(t, "site", "list", "--"+flag.Name+"="+value); err != nil || !reflect.DeepEqual(after, before) {
 				t.Errorf("after the command, the flag gave %+v: %v", after.Settings, err)
 			}
 			t.Setenv(flag.Envs[0], value)
-			if variable, _, err := parse(t, "site", "list"); err != nil || variable.Settings != before.Settings {
+			if variable, _, err := parse(t, "site", "list"); err != nil || !reflect.DeepEqual(variable, before) {
 				t.Errorf("%s gave %+v: %v", flag.Envs[0], variable.Settings, err)
 			}
 		})

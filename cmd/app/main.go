@@ -75,5 +75,11 @@ func run(args []string) error {
 		return fmt.Errorf("%w; add --help to see what is expected", err)
 	}
 	cli.Settings.line = commandLine(chosen)
+	// The demo has its own data, so the practice's settings must not be able to stop it.
+	if chosen.Command() != "demo" {
+		if cli.Settings.config, err = cli.Settings.toConfig(); err != nil {
+			return err
+		}
+	}
 	return damage.WithCure(chosen.Run(&cli.Settings))
 }

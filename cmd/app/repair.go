@@ -14,11 +14,7 @@ type repairCommand struct {
 }
 
 func (c repairCommand) Run(ctx context.Context, s *settings) error {
-	config, err := s.config()
-	if err != nil {
-		return err
-	}
-	done, err := app.Repair(ctx, config, c.AcceptLoss)
+	done, err := app.Repair(ctx, s.config, c.AcceptLoss)
 	for _, note := range done.Notes {
 		fmt.Println(note)
 	}

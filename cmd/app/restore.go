@@ -19,20 +19,16 @@ type restoreCommand struct {
 }
 
 func (c restoreCommand) Run(ctx context.Context, s *settings) (err error) {
-	config, err := s.config()
-	if err != nil {
-		return err
-	}
 	file, err := backup.Open(c.File)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	d, done, err := app.Restore(ctx, config, file, app.RestoreOptions{Replace: c.Replace, Adopt: c.Adopt, ForOlderRelease: c.ForOlderRelease})
+	d, done, err := app.Restore(ctx, s.config, file, app.RestoreOptions{Replace: c.Replace, Adopt: c.Adopt, ForOlderRelease: c.ForOlderRelease})
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Restored %d calls and %d events, as of %s, into %s.\n", file.Rows("calls"), file.Rows("events"), file.TakenAt.Format(time.RFC3339), config.DatabaseName())
+	fmt.Printf("Restored %d calls and %d events, as of %s, into %s.\n", file.Rows("calls"), file.Rows("events"), file.TakenAt.Format(time.RFC3339), s.config.DatabaseName())
 	if done.Kept > 0 {
 		fmt.Printf("Kept %d events that came after the backup.\n", done.Kept)
 	}
@@ -58,4 +54,15 @@ func (c restoreCommand) Run(ctx context.Context, s *settings) (err error) {
 		return nil
 	}
 	return err
+}
+
+func reapplyAfterRestore(ctx context.Context, d *app.Data, takenAt time.Time) error {
+	done, err := d.Reapply(ctx)
+	if err != nil {
+		return fmt.Errorf(`the backup is restored, but erasures and removals made since are not yet applied; "callvault serve" does that before it shows anything: %w`, err)
+	}
+	for _, line := range done.Sentences(takenAt) {
+		fmt.Println(line)
+	}
+	return nil
 }

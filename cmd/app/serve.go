@@ -11,11 +11,7 @@ import (
 type serveCommand struct{}
 
 func (serveCommand) Run(ctx context.Context, s *settings) error {
-	c, err := s.config()
-	if err != nil {
-		return err
-	}
-	a, err := app.Start(ctx, c)
+	a, err := app.Start(ctx, s.config)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"callvault/internal/access/audit"
 	"callvault/internal/app"
 	"callvault/internal/insight/trust"
 	"callvault/internal/platform/https"
@@ -21,7 +22,8 @@ import (
 
 // settings are the flags that every command takes. Each is also a variable.
 type settings struct {
-	line chosenCommand
+	config app.Config  // made from the flags, for every command but demo
+	line   audit.Entry // the command being run, for the audit log
 
 	DatabaseURL  string        `group:"Settings" env:"DATABASE_URL" placeholder:"URL" help:"PostgreSQL to use. Without it, a private one runs in the data folder."`
 	Data         string        `group:"Settings" env:"CALLVAULT_DATA" placeholder:"FOLDER" help:"Folder for the private database, the spool and the key."`
@@ -66,7 +68,7 @@ func settingDefaults() kong.Vars {
 	}
 }
 
-func (s *settings) config() (app.Config, error) {
+func (s *settings) toConfig() (app.Config, error) {
 	c := app.Defaults()
 	c.DatabaseURL, c.DataDir, c.Listen, c.PublicURL, c.Workers = s.DatabaseURL, s.Data, s.Listen, s.PublicURL, s.Workers
 	c.Limits = trust.Limits{SilenceAfter: s.SilenceAfter, BacklogAfter: s.BacklogAfter, BacklogDepth: s.BacklogDepth}

@@ -14,23 +14,19 @@ type upgradeDatabaseCommand struct {
 }
 
 func (c upgradeDatabaseCommand) Run(ctx context.Context, s *settings) error {
-	config, err := s.config()
-	if err != nil {
-		return err
-	}
-	if config.DatabaseURL != "" {
+	if s.config.DatabaseURL != "" {
 		return errors.New("DATABASE_URL is set, and this command moves only the private database; upgrade your own PostgreSQL with its own tools")
 	}
-	upgrade := localpg.Upgrade{DataDir: config.DataDir, Programs: c.Programs, Progress: func(step localpg.Step) { fmt.Println(step) }}
+	upgrade := localpg.Upgrade{DataDir: s.config.DataDir, Programs: c.Programs, Progress: func(step localpg.Step) { fmt.Println(step) }}
 	done, err := upgrade.Run(ctx)
 	if err != nil {
 		return err
 	}
 	if !done.Moved {
-		fmt.Printf("The private database in %s is on PostgreSQL %d, the newest installed. Nothing was changed.\n", config.DataDir, done.From)
+		fmt.Printf("The private database in %s is on PostgreSQL %d, the newest installed. Nothing was changed.\n", s.config.DataDir, done.From)
 		return nil
 	}
-	fmt.Printf("The private database in %s is now on PostgreSQL %d, with all its %d rows. The old copy has been deleted.\n", config.DataDir, done.To, done.Rows)
+	fmt.Printf("The private database in %s is now on PostgreSQL %d, with all its %d rows. The old copy has been deleted.\n", s.config.DataDir, done.To, done.Rows)
 	if done.To != done.From {
 		fmt.Printf("Callvault no longer needs PostgreSQL %d.\n", done.From)
 	}
