@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/ingest/source"
 	"callvault/internal/platform/postgres"
 )
 
@@ -30,7 +30,7 @@ func (d *Data) adopt(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	theirs, err := ingestdb.New(pool).SourceList(ctx)
+	theirs, err := source.Count(ctx, pool)
 	if err != nil {
 		return fmt.Errorf("read sources: %w", err)
 	}
@@ -38,7 +38,7 @@ func (d *Data) adopt(ctx context.Context) error {
 		return err
 	}
 	// A database that has been set up keeps its own sources. Any other gets ours, so that no provider meets a 404.
-	if len(theirs) > 0 && folder.installation() != id.Installation {
+	if theirs > 0 && folder.installation() != id.Installation {
 		if err := d.Sources.OverwriteCopy(ctx, pool); err != nil {
 			return err
 		}

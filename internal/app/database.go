@@ -15,7 +15,6 @@ import (
 
 	"callvault/internal/platform/installation"
 	"callvault/internal/platform/localpg"
-	"callvault/internal/platform/platformdb"
 	"callvault/internal/platform/postgres"
 )
 
@@ -55,11 +54,10 @@ func (db *database) checkDirect(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		described, err := platformdb.New(pool).DatabaseDescribe(ctx)
+		_, prints[i], err = postgres.Describe(ctx, pool)
 		if pool.Close(); err != nil {
 			return fmt.Errorf("cannot reach %s; check that PostgreSQL is running and that both of its addresses are right: %w", db.config.DatabaseName(), err)
 		}
-		prints[i] = described.Fingerprint
 	}
 	if prints[0] != prints[1] {
 		return errors.New("CALLVAULT_DIRECT_DATABASE_URL leads to another database than DATABASE_URL, so nothing was changed; correct or unset it")

@@ -16,7 +16,6 @@ import (
 	"callvault/internal/app"
 	"callvault/internal/call"
 	"callvault/internal/ingest/importer"
-	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/privacy"
 	"callvault/internal/insight/callback"
 	"callvault/internal/insight/report"
@@ -31,7 +30,7 @@ const patient = "+12025550143"
 func withoutWorkers(c *app.Config) { c.Workers = 0 }
 
 // erase moves the clock on either side, so that what came before and after can be told apart.
-func (c *clinic) erase(typed string) ingestdb.Erasure {
+func (c *clinic) erase(typed string) privacy.Entry {
 	c.t.Helper()
 	c.clock.Advance(time.Second)
 	caller, err := privacy.Find(c.t.Context(), c.Queries, typed)

@@ -4,10 +4,9 @@ import (
 	"context"
 	"time"
 
-	"callvault/internal/ingest/ingestdb"
-	"callvault/internal/insight/insightdb"
+	"callvault/internal/ingest/reconcile"
+	"callvault/internal/insight/trust"
 	"callvault/internal/vault"
-	"callvault/internal/vault/vaultdb"
 )
 
 // jobs is the one list of what a server does in the background, in the order of starting.
@@ -24,7 +23,6 @@ func (a *App) jobs(p parts) map[stage][]job {
 			{name: "report damage", every: second, limit: 5 * second, run: func(ctx context.Context) error { return a.damage.Report(ctx, a.watch) }},
 			{name: "read the database for damage", every: 2 * second, limit: 7 * 24 * hour, oneInstance: true, run: a.damageScanner()},
 			{name: "sample the backlog", every: second, limit: 5 * second, run: a.backlogSampler()},
-			{name: "prune samples and rejections", every: hour, limit: minute, run: a.pruner(countsKept, vaultdb.New(a.watch).StatusPrune)},
 			{name: "read the public URL's certificate", every: minute, limit: minute, run: a.checkCertificate, off: !a.watchesCertificate()},
 			// Each instance tells of its own troubles, and one of them of the rest.
 			{name: "send alerts", every: second, limit: minute, run: a.Alerts.Tick},
@@ -35,11 +33,11 @@ func (a *App) jobs(p parts) map[stage][]job {
 			{name: "check trust", wokenBy: "its own timer", loop: a.Trust.Run},
 			{name: "account for custody", every: second, limit: second, run: a.noteCustody},
 			{name: "record incidents", every: second, limit: 5 * second, oneInstance: true, run: a.recordIncidents},
-			{name: "prune refusals", every: hour, limit: minute, run: a.pruner(24*hour, insightdb.New(a.watch).CustodyRefusalsPrune)},
+			{name: "prune refusals", every: hour, limit: minute, run: a.pruner(24*hour, trust.PruneRefusals)},
 			{name: "count deliveries", every: second, limit: 5 * second, run: func(ctx context.Context) error { return a.meter.Flush(ctx, a.watch) }},
-			{name: "count events", every: minute, limit: minute, run: vaultdb.New(a.watch).EventCountMove},
-			{name: "prune delivery counts", every: hour, limit: minute, run: a.pruner(countsKept, vaultdb.New(a.watch).TrafficPrune)},
-			{name: "prune sweeps", every: hour, limit: minute, run: a.pruner(countsKept, ingestdb.New(a.watch).SweepsPrune)},
+			{name: "count events", every: minute, limit: minute, run: func(ctx context.Context) error { return vault.AdvanceCount(ctx, a.watch) }},
+			{name: "prune statistics", every: hour, limit: minute, run: a.pruner(countsKept, vault.PruneStatistics)},
+			{name: "prune sweeps", every: hour, limit: minute, run: a.pruner(countsKept, reconcile.PruneSweeps)},
 			{name: "learn the usual week", every: 2 * second, limit: hour, run: a.learnUsualWeek},
 			{name: "copy the sources", every: second / 4, limit: 5 * second, run: a.sourceCopier()},
 			{name: "reconcile", wokenBy: "its own timer", oneInstance: true, loop: a.reconcile},
@@ -51,7 +49,7 @@ func (a *App) jobs(p parts) map[stage][]job {
 			{name: "refresh the board", wokenBy: "a changed call", loop: func(ctx context.Context) { p.board.Run(ctx, p.boardChanged) }},
 			{name: "refresh the call-back list", wokenBy: "a changed call", loop: p.refreshCallbacks},
 			{name: "replay", every: second, limit: hour, run: p.replays.Work, off: c.Workers == 0},
-			{name: "forget old replays", every: hour, limit: minute, run: a.pruner(0, p.replays.Prune)},
+			{name: "forget old replays", every: hour, limit: minute, run: func(ctx context.Context) error { return p.replays.Prune(ctx, a.pruneNow()) }},
 			{name: "note when events were received", every: 10 * second, limit: hour, run: func(ctx context.Context) error { return vault.NoteSpans(ctx, a.pages) }},
 			{name: "forget former admins", every: 5 * second, limit: 5 * second, run: a.Pages.ForgetFormerAdmins},
 			{name: "renew the certificate", wokenBy: "its own timer", loop: func(ctx context.Context) { a.certificates.Run(ctx, c.Sleep) }, off: !c.HTTPS.On()},

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"callvault/internal/insight/trust"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/wake"
 	"callvault/internal/vault"
 )
@@ -28,8 +29,8 @@ func (a *App) pruneNow() time.Time {
 }
 
 // pruner returns a job that deletes what is older than kept.
-func (a *App) pruner(kept time.Duration, prune func(ctx context.Context, before time.Time) error) func(context.Context) error {
-	return func(ctx context.Context) error { return prune(ctx, a.pruneNow().Add(-kept)) }
+func (a *App) pruner(kept time.Duration, prune func(context.Context, postgres.Querier, time.Time) error) func(context.Context) error {
+	return func(ctx context.Context) error { return prune(ctx, a.watch, a.pruneNow().Add(-kept)) }
 }
 
 // eventPruner prunes every hour, and as soon as the retention changes.

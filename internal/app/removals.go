@@ -3,12 +3,12 @@ package app
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/access/accessdb"
 	"callvault/internal/access/removal"
 	"callvault/internal/ingest/privacy"
 	"callvault/internal/platform/wake"
@@ -67,12 +67,12 @@ func (d *Data) saveReplacedRemovals(ctx context.Context, pool *pgxpool.Pool, fol
 
 // removeSetAside deletes the damaged spool files that may hold an erased caller.
 func (d *Data) removeSetAside(ctx context.Context) error {
-	erasures, err := accessdb.New(d.Queries).RemovalsErasures(ctx)
+	erasures, err := privacy.ErasedAt(ctx, d.Queries)
 	if err != nil || len(erasures) == 0 {
 		return err
 	}
-	latest := slices.MaxFunc(erasures, func(a, b accessdb.RemovalsErasuresRow) int { return a.ErasedAt.Compare(b.ErasedAt) })
-	return vault.RemoveSetAside(d.config.DataDir, latest.ErasedAt.Add(lateEvents))
+	latest := slices.MaxFunc(slices.Collect(maps.Values(erasures)), time.Time.Compare)
+	return vault.RemoveSetAside(d.config.DataDir, latest.Add(lateEvents))
 }
 
 // erasureBegun does for a new erasure what concerns this data folder. Other instances see to theirs.

@@ -12,8 +12,8 @@ import (
 	"callvault/internal/platform/backup"
 	"callvault/internal/platform/installation"
 	"callvault/internal/platform/postgres"
+	"callvault/internal/vault"
 	"callvault/internal/vault/instance"
-	"callvault/internal/vault/vaultdb"
 )
 
 // RestoreOptions are what an operator has allowed.
@@ -110,7 +110,7 @@ func (d *Data) checkMove(ctx context.Context, folder dataFolder, from *backup.Fi
 		return nil // Nothing can be had from it, which may be the reason for the move.
 	}
 	defer func() { err = errors.Join(err, private.Close()) }()
-	if newest, err := vaultdb.New(private.Queries).EventNewestID(ctx); err == nil && newest > from.LastID("events") {
+	if newest, err := vault.NewestID(ctx, private.Queries); err == nil && newest > from.LastID("events") {
 		return fmt.Errorf("%s has events that the backup lacks, so nothing was changed; unset DATABASE_URL to restore there, "+
 			"stop the server and take a new backup to move, or add --adopt to leave them behind", c.DatabaseName())
 	}
@@ -125,7 +125,7 @@ func (d *Data) checkReplaced(ctx context.Context, q postgres.Querier, db postgre
 	}
 	// A folder in which a backup was rehearsed has the live database's id, but has never served it.
 	if ours && db.Schema > postgres.InstallationSchema && !instance.HasRunIn(d.config.DataDir) {
-		servedElsewhere, err := vaultdb.New(q).InstallationIsServed(ctx)
+		servedElsewhere, err := instance.AnyHasServed(ctx, q)
 		if err != nil {
 			return fmt.Errorf("read the instances: %w", err)
 		}

@@ -1,9 +1,11 @@
 package call
 
 import (
+	"errors"
 	"maps"
 
-	"callvault/internal/platform/refusal"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 // The most that one call may hold. A queue that rings twenty phones every half
@@ -48,11 +50,15 @@ func (s Size) Check(more []Fact) error {
 			}
 		}
 		if len(s.legs)+len(fresh) > MaxLegs {
-			return refusal.TooLarge("the call has more than %d legs, which is the limit", MaxLegs)
+			return overLimit(MaxLegs, "legs")
 		}
 	}
 	if s.facts+len(more) > MaxFacts {
-		return refusal.TooLarge("the call has more than %d facts, which is the limit", MaxFacts)
+		return overLimit(MaxFacts, "facts")
 	}
 	return nil
+}
+
+func overLimit(limit int, things string) error {
+	return errors.New(message.NewPrinter(language.English).Sprintf("the call has more than %d %s, which is the limit", limit, things))
 }

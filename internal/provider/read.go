@@ -65,7 +65,7 @@ func Read(p Parser, e vault.Event) (r Reading, err error) {
 	for id, facts := range r.Facts {
 		if passed := (call.Size{}).Check(facts); passed != nil {
 			delete(r.Facts, id)
-			err = passed
+			err = refusal.TooLarge("%v", passed)
 		}
 	}
 	return r, err

@@ -237,3 +237,13 @@ func Get(ctx context.Context, q postgres.Querier, id int64) (Event, error) {
 	}
 	return storedEvent(row.ID, row.SourceID, row.EventKey, row.Origin, row.ReceivedAt, row.Head, row.Body), nil
 }
+
+// AdvanceCount adds the events that have settled to the stored count, so that Count has few left to read.
+func AdvanceCount(ctx context.Context, q postgres.Querier) error {
+	return vaultdb.New(q).EventCountMove(ctx)
+}
+
+// NewestID returns the highest id of any event, or 0.
+func NewestID(ctx context.Context, q postgres.Querier) (int64, error) {
+	return vaultdb.New(q).EventNewestID(ctx)
+}

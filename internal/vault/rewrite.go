@@ -75,3 +75,12 @@ func Rekey(ctx context.Context, q postgres.Querier, e Event, key string, others 
 	}
 	return repeat, nil
 }
+
+// HeldKeys returns those of the keys under which a source has an event.
+func HeldKeys(ctx context.Context, q postgres.Querier, sourceID int32, keys []string) (held []string, err error) {
+	rows, err := vaultdb.New(q).EventsByKeys(ctx, vaultdb.EventsByKeysParams{SourceID: sourceID, Keys: keys})
+	for _, row := range rows {
+		held = append(held, row.EventKey)
+	}
+	return held, err
+}

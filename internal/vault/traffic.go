@@ -259,3 +259,8 @@ func (r Replies) Quantile(share float64) time.Duration {
 	}
 	return 0
 }
+
+// PruneStatistics deletes the older counts of deliveries and rejections, and samples of the backlog.
+func PruneStatistics(ctx context.Context, q postgres.Querier, before time.Time) error {
+	return vaultdb.New(q).StatisticsPrune(ctx, before)
+}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/platform/platformdb"
+	"callvault/internal/platform/installation"
 	"callvault/internal/platform/postgres"
 )
 
@@ -88,10 +88,8 @@ func recordGap(ctx context.Context, q postgres.Querier, from, to time.Time) erro
 	}
 	// Requests that share a write may have been received a little apart.
 	const margin = 2 * time.Second
-	err := platformdb.New(q).GapRecord(ctx, platformdb.GapRecordParams{
-		FromAt: from.Add(-margin), ToAt: to.Add(margin),
-		Message: "A file of webhooks that were waiting for the database was damaged. Calls from that time are missing unless a sweep has fetched them.",
-	})
+	err := installation.RecordGap(ctx, q, from.Add(-margin), to.Add(margin),
+		"A file of webhooks that were waiting for the database was damaged. Calls from that time are missing unless a sweep has fetched them.")
 	if err != nil {
 		return fmt.Errorf("record the gap that a damaged file left: %w", err)
 	}

@@ -82,3 +82,6 @@ INSERT INTO notices AS n (source_id, code, first_at, last_at) VALUES (@source_id
 ON CONFLICT (source_id, code) DO UPDATE
 SET first_at = CASE WHEN n.last_at < excluded.last_at - interval '1 day' THEN excluded.first_at ELSE least(n.first_at, excluded.first_at) END,
     last_at = greatest(n.last_at, excluded.last_at);
+
+-- name: CallsByID :many
+SELECT * FROM calls WHERE id = ANY (@ids::uuid[]);

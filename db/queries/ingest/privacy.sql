@@ -75,9 +75,6 @@ WITH rewritten AS (
 )
 INSERT INTO refolds SELECT call_id FROM rewritten ON CONFLICT DO NOTHING;
 
--- name: FactsOfCalls :many
-SELECT call_id, event_id, facts FROM facts WHERE call_id = ANY (@call_ids::uuid[]);
-
 -- Gives a call another id wherever it is named. Its facts hold the provider's id as JSON, before and after.
 -- name: CallRename :exec
 WITH of_facts AS (

@@ -2,12 +2,6 @@
 SELECT count(*) FILTER (WHERE lane = 1 AND (attempts = 0 OR leased)) AS untried, count(*) AS unfinished
 FROM pending WHERE event_id = ANY (@ids::bigint[]);
 
--- name: FactsToRehearse :many
-SELECT call_id, event_id, facts FROM facts WHERE call_id = ANY (@call_ids::uuid[]);
-
--- name: CallsToRehearse :many
-SELECT * FROM calls WHERE id = ANY (@ids::uuid[]);
-
 -- The lock of ImportLock. An import that is being undone deletes events, and
 -- one of those queued at the same moment would wait for a worker for ever.
 -- name: ReplayAdmit :one

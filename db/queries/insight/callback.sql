@@ -16,9 +16,6 @@ WHERE a.done_at >= @earliest AND a.kind IN ('claim', 'try', 'reopen') AND c.star
 UNION ALL
 SELECT c.id, c.from_number FROM calls c WHERE c.id = ANY (@last_seen_waiting::uuid[]);
 
--- name: CallbackCallsByID :many
-SELECT c.* FROM calls c WHERE c.id = ANY (@ids::uuid[]) AND c.direction = 'inbound';
-
 -- The calls to and from some numbers, and some calls that have no number.
 -- The first conditions repeat those of calls_by_caller, and the second those of calls_live.
 -- name: CallbackCalls :many

@@ -1,13 +1,6 @@
 -- Throughout, a live call past its expiry reads as unknown, and each site comes
 -- with its own bounds, because a day begins at a different instant in each zone.
 
--- name: CallGet :one
-SELECT * FROM calls WHERE id = $1;
-
--- name: CallFacts :many
-SELECT f.event_id, f.facts, e.origin FROM facts f JOIN events e ON e.id = f.event_id
-WHERE f.call_id = $1 ORDER BY f.event_id;
-
 -- Inbound calls counted by site, slot, outcome and band of wait. Everything in
 -- report.Figures is a sum over these rows. A site comes once for each target that it had.
 -- name: CallsTally :many
@@ -27,6 +20,6 @@ LATERAL (
     GROUP BY 1, 2, 3
 ) t;
 
--- name: JoinFacts :many
+-- name: CallFacts :many
 SELECT f.call_id, f.event_id, f.facts, e.origin FROM facts f JOIN events e ON e.id = f.event_id
 WHERE f.call_id = ANY (@call_ids::uuid[]) ORDER BY f.event_id;

@@ -26,3 +26,12 @@ SET file_node = excluded.file_node, checked_at = excluded.checked_at, places = e
     met_at = coalesce(excluded.met_at, CASE WHEN d.file_node = excluded.file_node AND NOT @conclusive::boolean THEN d.met_at END)
 WHERE d.file_node <> excluded.file_node
    OR (d.checked_at <= excluded.checked_at AND (excluded.met_at IS NOT NULL OR coalesce(d.met_at, 'epoch') <= excluded.checked_at));
+
+-- name: DamageGapAdd :exec
+INSERT INTO incidents (code, site_id, source_id, started_at, ended_at, message)
+VALUES ('downtime', 0, 0, @from_at, @to_at::timestamptz, 'Some of what the phone system sent in this time was lost to damage on the database''s disk.');
+
+-- A replay of every event that is left. The earliest time stands for no limit.
+-- name: DamageReplayAdd :one
+INSERT INTO replays (started_at, started_by, source_id, since, until, dead_only, dry_run, after_id, up_to_id, reached_id)
+SELECT @now, 'repair', 0, '0001-01-01Z', '0001-01-01Z', false, false, 0, coalesce(max(e.id), 0), 0 FROM events e RETURNING id;

@@ -25,8 +25,9 @@ SELECT minute, accepted, repeated, rejected, refused, replies FROM traffic WHERE
 -- name: TrafficReplies :many
 SELECT source_id, replies FROM traffic WHERE source_id = ANY (@source_ids::int[]) AND minute >= @since;
 
--- name: StatusPrune :exec
-WITH samples AS (DELETE FROM backlog_samples s WHERE s.minute < @before)
+-- name: StatisticsPrune :exec
+WITH samples AS (DELETE FROM backlog_samples s WHERE s.minute < @before),
+     counts AS (DELETE FROM traffic t WHERE t.minute < @before)
 DELETE FROM rejections r WHERE r.minute < @before;
 
 -- The newest event is asked for as in EventIDs, and for the same reason.

@@ -136,6 +136,3 @@ FROM sources s
 LEFT JOIN traffic t ON t.source_id = s.id AND t.minute >= @since
 WHERE s.removed_at IS NULL
 GROUP BY s.id;
-
--- name: TrafficPrune :exec
-DELETE FROM traffic WHERE minute < @before;

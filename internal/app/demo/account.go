@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/ingest/reconcile"
 	"callvault/internal/ingest/source"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/provider"
@@ -80,10 +80,7 @@ func (a *account) skipBackfill(ctx context.Context, q postgres.Querier) error {
 	if err != nil || remote.Pace().Probe <= probePaceMax {
 		return err
 	}
-	if err = ingestdb.New(q).ReconciliationBegin(ctx, a.source.ID); err == nil {
-		err = ingestdb.New(q).BackfillReached(ctx, ingestdb.BackfillReachedParams{SourceID: a.source.ID, BackfilledTo: a.source.CreatedAt.AddDate(0, 0, -183)})
-	}
-	if err != nil {
+	if err := reconcile.SkipBackfill(ctx, q, a.source.ID, a.source.CreatedAt.AddDate(0, 0, -183)); err != nil {
 		return fmt.Errorf("mark the demo's history as read: %w", err)
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/insight/insightdb"
 	"callvault/internal/insight/trust"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
@@ -32,10 +31,10 @@ func (t *traffic) withOutage(ctx context.Context, q postgres.Querier, past []pas
 		if f.account.source.Name != outageSource {
 			continue
 		}
-		err := insightdb.New(q).IncidentAdd(ctx, insightdb.IncidentAddParams{
-			Code: string(trust.FeedGap), SiteID: f.siteID, SourceID: f.account.source.ID, StartedAt: lost.From, EndedAt: &lost.To,
+		err := trust.AddIncident(ctx, q, trust.Reason{
+			Code: trust.FeedGap, SiteID: f.siteID, SourceID: f.account.source.ID, Since: lost.From,
 			Message: "Calls to " + f.script.site.name + " have not been reaching the board since " + lost.From.Format("15:04") + ". Phones may still be ringing.",
-		})
+		}, &lost.To)
 		if err != nil {
 			return nil, fmt.Errorf("record the demo's outage: %w", err)
 		}

@@ -12,7 +12,6 @@ import (
 	"callvault/internal/app"
 	"callvault/internal/platform/installation"
 	"callvault/internal/platform/localpg"
-	"callvault/internal/platform/platformdb"
 	"callvault/internal/platform/postgres"
 )
 
@@ -26,7 +25,7 @@ type database struct {
 	reached, schema Finding
 	absent          bool             // there is none, as opposed to one that does not answer
 	queries         postgres.Querier // nil unless it has this release's schema
-	standing        platformdb.DatabaseStandingRow
+	standing        postgres.Standing
 
 	url     string
 	cluster *localpg.Cluster
@@ -85,7 +84,7 @@ func (db *database) open(ctx context.Context, c app.Config) (err error) {
 	}
 
 	db.queries = db.pool
-	if db.standing, err = platformdb.New(db.queries).DatabaseStanding(ctx, c.Now()); err != nil {
+	if db.standing, err = postgres.ReadStanding(ctx, db.queries, c.Now()); err != nil {
 		return unreadable(err)
 	}
 	if db.standing.ReadOnly {

@@ -2,14 +2,18 @@
 package callstore
 
 import (
+	"context"
+	"fmt"
 	"time"
+
+	"github.com/google/uuid"
 
 	"callvault/internal/call"
 	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/platform/postgres"
 )
 
-// Row is a row of the calls table. Every layer's generated type for that table converts to it.
+// Row is a row of the calls table.
 type Row ingestdb.Call
 
 // Record returns the row as a call, as it reads at now.
@@ -23,4 +27,17 @@ func (c Row) Record(now time.Time) call.Call {
 		WaitS: c.WaitS, TalkS: c.TalkS, TotalS: c.TotalS, Settled: c.Settled, Recovered: c.Recovered,
 		Blocked: c.Blocked, Stranded: c.Stranded, Machine: c.Machine,
 	}.AsOf(now)
+}
+
+// Rows returns the calls that exist among ids, in no order.
+func Rows(ctx context.Context, q postgres.Querier, ids ...uuid.UUID) ([]Row, error) {
+	found, err := ingestdb.New(q).CallsByID(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read calls: %w", err)
+	}
+	rows := make([]Row, len(found))
+	for i, row := range found {
+		rows[i] = Row(row)
+	}
+	return rows, nil
 }

@@ -53,3 +53,14 @@ func Readings(ctx context.Context, q postgres.Querier, eventID int64) ([]Reading
 	}
 	return readings, nil
 }
+
+// ReadableFacts returns the stored facts of some ids, passing over any that cannot be decoded.
+// Those are for the workers to report, and must not hold up other work.
+func ReadableFacts(ctx context.Context, q postgres.Querier, ids []uuid.UUID) (call.Parts, error) {
+	rows, err := ingestdb.New(q).FactsOfCalls(ctx, ids)
+	parts := call.Parts{}
+	for _, row := range rows {
+		parts[row.CallID], _ = call.AppendFacts(parts[row.CallID], row.Facts)
+	}
+	return parts, err
+}

@@ -23,7 +23,6 @@ import (
 	"callvault/internal/provider/imported"
 	"callvault/internal/provider/providers"
 	"callvault/internal/vault"
-	"callvault/internal/vault/vaultdb"
 )
 
 // batch is how many rows go into one statement.
@@ -68,7 +67,7 @@ func (im *Importer) store(ctx context.Context, q postgres.Querier, f *File, done
 	if s.sourceID, err = ingestdb.New(q).ImportSource(ctx, ingestdb.ImportSourceParams{Name: imported.Name, Now: done.StartedAt}); err != nil {
 		return err
 	}
-	if s.afterEventID, err = vaultdb.New(q).EventNewestID(ctx); err != nil {
+	if s.afterEventID, err = vault.NewestID(ctx, q); err != nil {
 		return err
 	}
 	if s.erased, err = privacy.ReadKeys(ctx, q, im.Keyring); err != nil {
@@ -85,7 +84,7 @@ func (im *Importer) store(ctx context.Context, q postgres.Querier, f *File, done
 	done.sortSites()
 
 	record := ingestdb.ImportAddParams{StartedAt: done.StartedAt, StartedBy: done.By, FileName: done.Name, AfterEventID: s.afterEventID}
-	if record.LastEventID, err = vaultdb.New(q).EventNewestID(ctx); err != nil {
+	if record.LastEventID, err = vault.NewestID(ctx, q); err != nil {
 		return err
 	}
 	if record.Summary, err = json.Marshal(done.Summary); err != nil {

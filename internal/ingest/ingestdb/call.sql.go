@@ -12,6 +12,57 @@ import (
 	"github.com/google/uuid"
 )
 
+const callsByID = `-- name: CallsByID :many
+SELECT id, started_at, waiting_since, answered_at, ended_at, expires_at, source_id, site_id, wait_s, talk_s, total_s, inferred, settled, recovered, direction, state, outcome, provider_call_id, from_number, to_number, queue, agent, places, blocked, stranded, machine FROM calls WHERE id = ANY ($1::uuid[])
+`
+
+func (q *Queries) CallsByID(ctx context.Context, ids []uuid.UUID) ([]Call, error) {
+	rows, err := q.db.Query(ctx, callsByID, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Call
+	for rows.Next() {
+		var i Call
+		if err := rows.Scan(
+			&i.ID,
+			&i.StartedAt,
+			&i.WaitingSince,
+			&i.AnsweredAt,
+			&i.EndedAt,
+			&i.ExpiresAt,
+			&i.SourceID,
+			&i.SiteID,
+			&i.WaitS,
+			&i.TalkS,
+			&i.TotalS,
+			&i.Inferred,
+			&i.Settled,
+			&i.Recovered,
+			&i.Direction,
+			&i.State,
+			&i.Outcome,
+			&i.ProviderCallID,
+			&i.FromNumber,
+			&i.ToNumber,
+			&i.Queue,
+			&i.Agent,
+			&i.Places,
+			&i.Blocked,
+			&i.Stranded,
+			&i.Machine,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const callsLock = `-- name: CallsLock :exec
 SELECT count(pg_advisory_xact_lock(key)) FROM unnest($1::bigint[]) AS key
 `

@@ -43,6 +43,30 @@ func (q *Queries) FactLinksOfEvents(ctx context.Context, eventIds []int64) ([]Fa
 	return items, nil
 }
 
+const factsOfCalls = `-- name: FactsOfCalls :many
+SELECT call_id, event_id, facts FROM facts WHERE call_id = ANY ($1::uuid[])
+`
+
+func (q *Queries) FactsOfCalls(ctx context.Context, callIds []uuid.UUID) ([]Fact, error) {
+	rows, err := q.db.Query(ctx, factsOfCalls, callIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Fact
+	for rows.Next() {
+		var i Fact
+		if err := rows.Scan(&i.CallID, &i.EventID, &i.Facts); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const factsReadFrom = `-- name: FactsReadFrom :many
 SELECT f.call_id, f.facts, (c.id IS NOT NULL)::boolean AS is_call
 FROM facts f LEFT JOIN calls c ON c.id = f.call_id

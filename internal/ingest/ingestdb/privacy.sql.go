@@ -295,30 +295,6 @@ func (q *Queries) FactsHolding(ctx context.Context, arg FactsHoldingParams) ([]F
 	return items, nil
 }
 
-const factsOfCalls = `-- name: FactsOfCalls :many
-SELECT call_id, event_id, facts FROM facts WHERE call_id = ANY ($1::uuid[])
-`
-
-func (q *Queries) FactsOfCalls(ctx context.Context, callIds []uuid.UUID) ([]Fact, error) {
-	rows, err := q.db.Query(ctx, factsOfCalls, callIds)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Fact
-	for rows.Next() {
-		var i Fact
-		if err := rows.Scan(&i.CallID, &i.EventID, &i.Facts); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const factsRewrite = `-- name: FactsRewrite :exec
 WITH rewritten AS (
     UPDATE facts f SET facts = $1 WHERE f.call_id = $2 AND f.event_id = $3 RETURNING f.call_id

@@ -12,57 +12,6 @@ import (
 	"github.com/google/uuid"
 )
 
-const callsToRehearse = `-- name: CallsToRehearse :many
-SELECT id, started_at, waiting_since, answered_at, ended_at, expires_at, source_id, site_id, wait_s, talk_s, total_s, inferred, settled, recovered, direction, state, outcome, provider_call_id, from_number, to_number, queue, agent, places, blocked, stranded, machine FROM calls WHERE id = ANY ($1::uuid[])
-`
-
-func (q *Queries) CallsToRehearse(ctx context.Context, ids []uuid.UUID) ([]Call, error) {
-	rows, err := q.db.Query(ctx, callsToRehearse, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Call
-	for rows.Next() {
-		var i Call
-		if err := rows.Scan(
-			&i.ID,
-			&i.StartedAt,
-			&i.WaitingSince,
-			&i.AnsweredAt,
-			&i.EndedAt,
-			&i.ExpiresAt,
-			&i.SourceID,
-			&i.SiteID,
-			&i.WaitS,
-			&i.TalkS,
-			&i.TotalS,
-			&i.Inferred,
-			&i.Settled,
-			&i.Recovered,
-			&i.Direction,
-			&i.State,
-			&i.Outcome,
-			&i.ProviderCallID,
-			&i.FromNumber,
-			&i.ToNumber,
-			&i.Queue,
-			&i.Agent,
-			&i.Places,
-			&i.Blocked,
-			&i.Stranded,
-			&i.Machine,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const eventsUnfinished = `-- name: EventsUnfinished :one
 SELECT count(*) FILTER (WHERE lane = 1 AND (attempts = 0 OR leased)) AS untried, count(*) AS unfinished
 FROM pending WHERE event_id = ANY ($1::bigint[])
@@ -78,30 +27,6 @@ func (q *Queries) EventsUnfinished(ctx context.Context, ids []int64) (EventsUnfi
 	var i EventsUnfinishedRow
 	err := row.Scan(&i.Untried, &i.Unfinished)
 	return i, err
-}
-
-const factsToRehearse = `-- name: FactsToRehearse :many
-SELECT call_id, event_id, facts FROM facts WHERE call_id = ANY ($1::uuid[])
-`
-
-func (q *Queries) FactsToRehearse(ctx context.Context, callIds []uuid.UUID) ([]Fact, error) {
-	rows, err := q.db.Query(ctx, factsToRehearse, callIds)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Fact
-	for rows.Next() {
-		var i Fact
-		if err := rows.Scan(&i.CallID, &i.EventID, &i.Facts); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const replayAdd = `-- name: ReplayAdd :one

@@ -249,3 +249,9 @@ func (r Result) WriteLinks(ctx context.Context, q postgres.Querier, watches Watc
 	}
 	return nil
 }
+
+// HasLinks reports whether an id may be joined to others.
+func HasLinks(ctx context.Context, q postgres.Querier, id uuid.UUID) (bool, error) {
+	links, err := ingestdb.New(q).JoinLinksOfCalls(ctx, []uuid.UUID{id})
+	return len(links) > 0, err
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/ingest/callstore"
 	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
@@ -127,14 +128,9 @@ func readBetween(ctx context.Context, q postgres.Querier, d *practice.Directory,
 
 // foldRows gives the calls that some rows would be. One that was undone gives none.
 func foldRows(ctx context.Context, q postgres.Querier, d *practice.Directory, ids []uuid.UUID) (rows []call.Call, err error) {
-	stored, err := ingestdb.New(q).FactsOfCalls(ctx, ids)
+	facts, err := callstore.ReadableFacts(ctx, q, ids)
 	if err != nil {
 		return nil, err
-	}
-	facts := make(map[uuid.UUID][]call.Fact, len(ids))
-	for _, row := range stored {
-		// Facts that cannot be read must not hold up every later period. Their row goes back to the workers.
-		facts[row.CallID], _ = call.AppendFacts(facts[row.CallID], row.Facts)
 	}
 	for id, all := range facts {
 		if c, ok := call.Fold(all, d); ok {

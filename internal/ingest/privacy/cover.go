@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
-	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/ingest/callstore"
 	"callvault/internal/ingest/privacy/redact"
 	"callvault/internal/vault"
 )
@@ -21,8 +21,8 @@ type begun struct {
 }
 
 // named returns the erasures of each number in an event, by its spelling there.
-func (m matcher) named(e vault.Event) map[string][]ingestdb.Erasure {
-	named := map[string][]ingestdb.Erasure{}
+func (m matcher) named(e vault.Event) map[string][]Entry {
+	named := map[string][]Entry{}
 	var note redact.Lookup = func(spelling string) string {
 		if erasures := m.erasuresOf(spelling); erasures != nil {
 			named[spelling] = erasures
@@ -45,7 +45,7 @@ func (s *Screen) aliasesFor(ctx context.Context, e vault.Event, provider string,
 		return nil, err
 	}
 	for spelling, erasures := range named {
-		if i := slices.IndexFunc(erasures, func(erasure ingestdb.Erasure) bool { return s.covers(erasure, e, calls) }); i >= 0 {
+		if i := slices.IndexFunc(erasures, func(erasure Entry) bool { return s.covers(erasure, e, calls) }); i >= 0 {
 			aliases[spelling] = erasures[i].Alias
 		}
 	}
@@ -74,14 +74,9 @@ func (s *Screen) callsOf(ctx context.Context, e vault.Event, provider string, id
 			}
 		}
 	}
-	rows, err := ingestdb.New(s.q).FactsOfCalls(ctx, ids)
+	stored, err := callstore.ReadableFacts(ctx, s.q, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read the calls of event %d: %w", e.ID, err)
-	}
-	stored := map[uuid.UUID][]call.Fact{}
-	for _, row := range rows {
-		// Facts that cannot be read fail the event when it is written.
-		stored[row.CallID], _ = call.AppendFacts(stored[row.CallID], row.Facts)
 	}
 	var calls []knownCall
 	for _, id := range ids {
@@ -95,13 +90,13 @@ func (s *Screen) callsOf(ctx context.Context, e vault.Event, provider string, id
 
 // covers reports whether an event that names the caller belongs to the time
 // before their erasure. So does one of no call, since nothing shows that it is new.
-func (s *Screen) covers(erasure ingestdb.Erasure, e vault.Event, calls []knownCall) bool {
+func (s *Screen) covers(erasure Entry, e vault.Event, calls []knownCall) bool {
 	if e.ReceivedAt.Before(erasure.ErasedAt) || len(calls) == 0 || erasure.Alias == s.begun.alias && e.ID <= s.begun.upToID {
 		return true
 	}
 	isAlias := func(address string) bool { return address == erasure.Alias }
 	isCaller := func(address string) bool {
-		return isAlias(address) || slices.ContainsFunc(s.erasuresOf(address), func(other ingestdb.Erasure) bool { return other.ID == erasure.ID })
+		return isAlias(address) || slices.ContainsFunc(s.erasuresOf(address), func(other Entry) bool { return other.ID == erasure.ID })
 	}
 	// A batch of Twilio's has other people's calls too.
 	if theirs := slices.DeleteFunc(slices.Clone(calls), func(c knownCall) bool { return !c.has(isCaller) }); len(theirs) > 0 {

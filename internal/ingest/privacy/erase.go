@@ -15,7 +15,7 @@ import (
 	"callvault/internal/ingest/source"
 	"callvault/internal/platform/secret"
 	"callvault/internal/practice"
-	"callvault/internal/vault/vaultdb"
+	"callvault/internal/vault"
 )
 
 const (
@@ -38,17 +38,17 @@ type Eraser struct {
 
 // Erase replaces a caller with an alias in all that is stored. It reads every
 // raw event, in short steps. If it is cut off, running it again finishes it.
-func (e *Eraser) Erase(ctx context.Context, c Caller, by string) (ingestdb.Erasure, error) {
+func (e *Eraser) Erase(ctx context.Context, c Caller, by string) (Entry, error) {
 	b, err := e.begin(ctx, c, by)
 	if err != nil {
-		return ingestdb.Erasure{}, err
+		return Entry{}, err
 	}
-	var done []ingestdb.Erasure
+	var done []Entry
 	if err = e.Begun(ctx); err == nil {
 		done, err = e.search(ctx, []string{b.alias}, b, c.national[len(c.national)-endingLength:])
 	}
 	if err != nil {
-		return ingestdb.Erasure{}, fmt.Errorf("the erasure did not finish; erase the number again: %w", err)
+		return Entry{}, fmt.Errorf("the erasure did not finish; erase the number again: %w", err)
 	}
 	return done[0], nil
 }
@@ -86,7 +86,7 @@ func (e *Eraser) begin(ctx context.Context, c Caller, by string) (begun, error) 
 		if err := ingestdb.New(q).ErasureBegin(ctx, row); err != nil {
 			return fmt.Errorf("record the erasure: %w", err)
 		}
-		b.upToID, err = vaultdb.New(q).EventNewestID(ctx)
+		b.upToID, err = vault.NewestID(ctx, q)
 		return err
 	})
 	return b, err

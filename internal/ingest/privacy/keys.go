@@ -17,7 +17,6 @@ import (
 	"callvault/internal/platform/secret"
 	"callvault/internal/provider/imported"
 	"callvault/internal/vault"
-	"callvault/internal/vault/vaultdb"
 )
 
 // There are few enough numbers to try them all against a plain hash of an erased caller's event.
@@ -130,14 +129,14 @@ func (k Keys) Recognise(ctx context.Context, q postgres.Querier, events []vault.
 	if len(all) == 0 {
 		return nil
 	}
-	rows, err := vaultdb.New(q).EventsByKeys(ctx, vaultdb.EventsByKeysParams{SourceID: events[0].SourceID, Keys: all})
+	held, err := vault.HeldKeys(ctx, q, events[0].SourceID, all)
 	if err != nil {
 		return fmt.Errorf("look for erased callers' events: %w", err)
 	}
-	for _, row := range rows {
+	for _, key := range held {
 		for i := range events {
-			if slices.Contains(keyed[i], row.EventKey) {
-				events[i].Key = row.EventKey
+			if slices.Contains(keyed[i], key) {
+				events[i].Key = key
 			}
 		}
 	}

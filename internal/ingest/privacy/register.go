@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash"
 	"slices"
+	"time"
 
 	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/platform/postgres"
@@ -24,15 +25,18 @@ type register struct {
 	// keys are the hashes' keys that the installation's key opens. New hashes are made with the
 	// first. There is a second if a caller was erased while a restore had taken the first away.
 	keys     [][]byte
-	byDigest map[digest][]ingestdb.Erasure // oldest first
+	byDigest map[digest][]Entry // oldest first
 	all      []Erasure
 	aliases  map[string]bool
 	locked   int
 }
 
-// Erasure is a caller who was erased, as far as anything is known of them.
+// Entry is all that the register holds of a caller who was erased.
+type Entry ingestdb.Erasure
+
+// Erasure is an entry as the present key can read it.
 type Erasure struct {
-	ingestdb.Erasure
+	Entry
 	// Locked means that it was made with another key, so the number cannot be recognised in what arrives late.
 	Locked bool
 }
@@ -44,12 +48,25 @@ func List(ctx context.Context, q postgres.Querier, keyring secret.Keyring) ([]Er
 	return r.all, err
 }
 
+// ErasedAt returns when each alias's caller was erased.
+func ErasedAt(ctx context.Context, q postgres.Querier) (map[string]time.Time, error) {
+	rows, err := ingestdb.New(q).ErasureList(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read erasures: %w", err)
+	}
+	times := make(map[string]time.Time, len(rows))
+	for _, row := range rows {
+		times[row.Alias] = row.ErasedAt
+	}
+	return times, nil
+}
+
 func readRegister(ctx context.Context, q postgres.Querier, keyring secret.Keyring) (register, error) {
 	rows, err := ingestdb.New(q).ErasureList(ctx)
 	if err != nil {
 		return register{}, fmt.Errorf("read erasures: %w", err)
 	}
-	r := register{byDigest: map[digest][]ingestdb.Erasure{}, aliases: map[string]bool{}}
+	r := register{byDigest: map[digest][]Entry{}, aliases: map[string]bool{}}
 	if len(rows) == 0 {
 		return r, nil
 	}
@@ -59,7 +76,7 @@ func readRegister(ctx context.Context, q postgres.Querier, keyring secret.Keyrin
 		if r.aliases[row.Alias] = true; noKey == nil {
 			key, _ = outer.Open(row.SealedKey, keyLabel)
 		}
-		if r.all = append(r.all, Erasure{row, key == nil}); key == nil {
+		if r.all = append(r.all, Erasure{Entry(row), key == nil}); key == nil {
 			r.locked++
 			continue
 		}
@@ -67,7 +84,7 @@ func readRegister(ctx context.Context, q postgres.Querier, keyring secret.Keyrin
 			r.keys = append(r.keys, key)
 		}
 		for _, d := range row.Digests {
-			r.byDigest[digest(d)] = append(r.byDigest[digest(d)], row)
+			r.byDigest[digest(d)] = append(r.byDigest[digest(d)], Entry(row))
 		}
 	}
 	return r, nil
@@ -99,7 +116,7 @@ func (r register) matcher() matcher {
 	return m
 }
 
-func (m matcher) erasuresOf(spelling string) (erasures []ingestdb.Erasure) {
+func (m matcher) erasuresOf(spelling string) (erasures []Entry) {
 	for _, h := range m.hashers {
 		erasures = append(erasures, m.byDigest[h.of(spelling)]...)
 	}

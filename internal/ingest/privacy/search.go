@@ -18,7 +18,6 @@ import (
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/vault"
-	"callvault/internal/vault/vaultdb"
 )
 
 const (
@@ -44,7 +43,7 @@ type search struct {
 }
 
 // search does first what staff can see, since the raw events take longest. It returns the erasures of the aliases, finished.
-func (e *Eraser) search(ctx context.Context, aliases []string, b begun, ending string) (done []ingestdb.Erasure, err error) {
+func (e *Eraser) search(ctx context.Context, aliases []string, b begun, ending string) (done []Entry, err error) {
 	s := &search{Eraser: e, q: e.Pool, ending: ending, ofCalls: map[int64]string{}, events: map[string]int32{}, notes: map[string]int32{}}
 	for _, step := range []func(context.Context) error{
 		func(ctx context.Context) error { return s.prepare(ctx, b) },
@@ -71,7 +70,7 @@ func (e *Eraser) search(ctx context.Context, aliases []string, b begun, ending s
 		if err != nil {
 			return nil, fmt.Errorf("note that the erasure has finished: %w", err)
 		}
-		done = append(done, row)
+		done = append(done, Entry(row))
 	}
 	if len(done) < len(aliases) {
 		return nil, fmt.Errorf("%d of the erasures went from the database meanwhile", len(aliases)-len(done))
@@ -96,7 +95,7 @@ func (s *search) prepare(ctx context.Context, b begun) error {
 		matcher: r.matcher(), ids: ids, learned: erasedIDs{}, searching: true, begun: b,
 		sites: directory, providers: s.Sources.Providers, now: s.Now(),
 	}
-	s.upToID, err = vaultdb.New(s.q).EventNewestID(ctx)
+	s.upToID, err = vault.NewestID(ctx, s.q)
 	return err
 }
 

@@ -2,15 +2,13 @@ package privacy
 
 import (
 	"fmt"
-
-	"callvault/internal/ingest/ingestdb"
 )
 
 // Elsewhere names the copies that an erasure cannot reach.
 const Elsewhere = "Backups, exported files and the phone provider still have their own copies."
 
 // Summary says what an erasure did.
-func Summary(e ingestdb.Erasure) string {
+func Summary(e Entry) string {
 	if e.Calls+e.Events+e.Notes == 0 {
 		return "Nothing was held for that number; check that it is the right one. Its earlier calls will be erased if they arrive later."
 	}

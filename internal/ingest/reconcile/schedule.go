@@ -172,3 +172,11 @@ func (a *agent) backfill(ctx context.Context) (time.Duration, error) {
 	}
 	return 0, ingestdb.New(a.q).BackfillReached(ctx, ingestdb.BackfillReachedParams{SourceID: a.source.ID, BackfilledTo: w.From})
 }
+
+// SkipBackfill marks a source's history as read back to a time, without reading it.
+func SkipBackfill(ctx context.Context, q postgres.Querier, sourceID int32, to time.Time) error {
+	if err := ingestdb.New(q).ReconciliationBegin(ctx, sourceID); err != nil {
+		return err
+	}
+	return ingestdb.New(q).BackfillReached(ctx, ingestdb.BackfillReachedParams{SourceID: sourceID, BackfilledTo: to})
+}

@@ -73,3 +73,8 @@ func RecentSweeps(ctx context.Context, q postgres.Querier, limit int32) ([]Sweep
 	}
 	return sweeps, nil
 }
+
+// PruneSweeps deletes the older sweeps, but for those that still tell which periods were checked.
+func PruneSweeps(ctx context.Context, q postgres.Querier, before time.Time) error {
+	return ingestdb.New(q).SweepsPrune(ctx, before)
+}

@@ -14,7 +14,6 @@ import (
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/vault"
-	"callvault/internal/vault/vaultdb"
 )
 
 // Cause says why a sweep ran.
@@ -72,7 +71,7 @@ type sweeper struct {
 func (a *agent) sweep(ctx context.Context, cause Cause, w provider.Window) (Sweep, error) {
 	s := &sweeper{agent: a, found: factsByCall{}, Sweep: Sweep{Source: a.source.Name, Cause: cause, StartedAt: a.Now(), From: w.From, To: w.To}}
 	var err error
-	if s.mark, err = vaultdb.New(a.q).EventNewestID(ctx); err != nil {
+	if s.mark, err = vault.NewestID(ctx, a.q); err != nil {
 		return s.Sweep, fmt.Errorf("begin a sweep: %w", err)
 	}
 	// A backfill has no webhooks to be checked against, so it clears no doubt.

@@ -15,7 +15,6 @@ import (
 	"callvault/internal/provider"
 	"callvault/internal/provider/providers"
 	"callvault/internal/vault"
-	"callvault/internal/vault/vaultdb"
 )
 
 // stride is how many events one statement looks through.
@@ -59,7 +58,7 @@ func Remove(ctx context.Context, pool *pgxpool.Pool, sourceID int32) ([]Found, e
 
 // search shows visit the ids of the simulated webhooks, some at a time.
 func search(ctx context.Context, q postgres.Querier, sourceID int32, visit func(ids []int64) error) ([]Found, error) {
-	newest, err := vaultdb.New(q).EventNewestID(ctx)
+	newest, err := vault.NewestID(ctx, q)
 	if err != nil {
 		return nil, fmt.Errorf("look for simulated calls: %w", err)
 	}

@@ -10,7 +10,6 @@ import (
 
 	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/platform/installation"
-	"callvault/internal/platform/platformdb"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/vault"
 )
@@ -23,14 +22,14 @@ func (r Registry) tieTo(ctx context.Context, q postgres.Querier) (installation.B
 	if err != nil {
 		return tie, err
 	}
-	db, err := platformdb.New(q).InstallationRead(ctx)
+	id, err := installation.DatabaseID(ctx, q)
 	if err != nil {
-		return tie, fmt.Errorf("read the installation's id: %w", err)
+		return tie, err
 	}
-	if tie.Bound() && tie.ID != db.ID {
+	if tie.Bound() && tie.ID != id {
 		return tie, errForeign
 	}
-	tie.ID = db.ID
+	tie.ID = id
 	return tie, nil
 }
 

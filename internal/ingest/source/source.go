@@ -162,3 +162,9 @@ func unseal(key secret.Key, sealed []byte, name string) (Credentials, error) {
 	}
 	return c, json.Unmarshal(plain, &c)
 }
+
+// Count returns how many sources are in use. Unlike List, it needs to know none of their providers.
+func Count(ctx context.Context, q postgres.Querier) (int, error) {
+	rows, err := ingestdb.New(q).SourceList(ctx)
+	return len(rows), err
+}

@@ -9,10 +9,11 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/platform/refusal"
 )
 
-// refusal keeps what one event says of one call from being stored.
-type refusal struct {
+// refusedFacts is what one event says of one call, and why it is not stored.
+type refusedFacts struct {
 	eventID int64
 	callID  uuid.UUID
 	cause   error
@@ -20,7 +21,7 @@ type refusal struct {
 
 // oversizeError undoes a transaction that would take calls past their limits.
 type oversizeError struct {
-	refusals []refusal
+	refusals []refusedFacts
 	stored   map[uuid.UUID]call.Size // of those calls, before the batch
 }
 
@@ -49,7 +50,7 @@ func checkSizes(facts map[uuid.UUID][]call.Fact, jobs []job) error {
 				continue
 			}
 			if err := size.Check(more); err != nil {
-				over.refusals = append(over.refusals, refusal{j.claim.ID, id, err})
+				over.refusals = append(over.refusals, refusedFacts{j.claim.ID, id, err})
 			} else {
 				size.Add(more)
 			}
@@ -62,14 +63,14 @@ func checkSizes(facts map[uuid.UUID][]call.Fact, jobs []job) error {
 }
 
 // withRefusals returns the jobs without the refused facts. What they say of other calls still counts.
-func withRefusals(jobs []job, refusals []refusal) []job {
+func withRefusals(jobs []job, refusals []refusedFacts) []job {
 	if len(refusals) == 0 {
 		return jobs
 	}
 	jobs = slices.Clone(jobs)
 	for _, r := range refusals {
 		j := &jobs[slices.IndexFunc(jobs, func(j job) bool { return j.claim.ID == r.eventID })]
-		j.Facts, j.err = maps.Clone(j.Facts), r.cause
+		j.Facts, j.err = maps.Clone(j.Facts), refusal.TooLarge("%v", r.cause)
 		delete(j.Facts, r.callID)
 	}
 	return jobs
@@ -102,17 +103,17 @@ func (f *fullCalls) note(sizes map[uuid.UUID]call.Size, now time.Time) {
 }
 
 // refusals lists what is already known not to fit.
-func (f *fullCalls) refusals(jobs []job, now time.Time) []refusal {
+func (f *fullCalls) refusals(jobs []job, now time.Time) []refusedFacts {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	maps.DeleteFunc(f.calls, func(_ uuid.UUID, c fullCall) bool { return now.Sub(c.readAt).Abs() > fullFor })
-	var refusals []refusal
+	var refusals []refusedFacts
 	for id, full := range f.calls {
 		for _, j := range jobs {
 			// The size may include what an earlier parse of the event said.
 			if more, speaks := j.Facts[id]; speaks && !j.claim.MayHaveResults() {
 				if err := full.Check(more); err != nil {
-					refusals = append(refusals, refusal{j.claim.ID, id, err})
+					refusals = append(refusals, refusedFacts{j.claim.ID, id, err})
 				}
 			}
 		}

@@ -92,9 +92,9 @@ func (r Rehearsal) Foresee(ctx context.Context, calls Joining) ([]Prospect, erro
 	if err != nil {
 		return nil, err
 	}
-	rows, err := ingestdb.New(r.Queries).CallsToRehearse(ctx, ids)
+	rows, err := callstore.Rows(ctx, r.Queries, ids...)
 	if err != nil {
-		return nil, fmt.Errorf("read calls for a dry run: %w", err)
+		return nil, err
 	}
 	if facts, err = r.join(ctx, ids, facts, rows, directory); err != nil {
 		return nil, err
@@ -108,7 +108,7 @@ func (r Rehearsal) Foresee(ctx context.Context, calls Joining) ([]Prospect, erro
 	}
 	now, before := r.Workers.Now(), make(map[uuid.UUID]call.Call, len(rows))
 	for _, row := range rows {
-		before[row.ID] = callstore.Row(row).Record(now)
+		before[row.ID] = row.Record(now)
 	}
 	prospects := make([]Prospect, len(ids))
 	for i, id := range ids {
@@ -125,7 +125,7 @@ func (r Rehearsal) Foresee(ctx context.Context, calls Joining) ([]Prospect, erro
 
 // join joins the calls as the replay will. A dry run stores no links by which to find a part
 // that was never joined before, so it reads the calls that were going on beside them too.
-func (r Rehearsal) join(ctx context.Context, ids []uuid.UUID, facts call.Parts, rows []ingestdb.Call, directory *practice.Directory) (call.Parts, error) {
+func (r Rehearsal) join(ctx context.Context, ids []uuid.UUID, facts call.Parts, rows []callstore.Row, directory *practice.Directory) (call.Parts, error) {
 	parts := make(call.Parts, len(ids))
 	for _, id := range ids {
 		parts[id] = facts[id]
@@ -158,7 +158,7 @@ func (r Rehearsal) join(ctx context.Context, ids []uuid.UUID, facts call.Parts, 
 	return search.Join(ctx, parts)
 }
 
-func (r Rehearsal) callsBeside(ctx context.Context, rows []ingestdb.Call, directory *practice.Directory) ([]uuid.UUID, error) {
+func (r Rehearsal) callsBeside(ctx context.Context, rows []callstore.Row, directory *practice.Directory) ([]uuid.UUID, error) {
 	const slack = time.Minute // for a part that begins just as another ends
 	var during practice.Periods
 	for _, row := range rows {
@@ -181,7 +181,7 @@ func (r Rehearsal) callsBeside(ctx context.Context, rows []ingestdb.Call, direct
 }
 
 func (r Rehearsal) factsAfter(ctx context.Context, calls Joining, ids []uuid.UUID) (map[uuid.UUID][]call.Fact, error) {
-	stored, err := ingestdb.New(r.Queries).FactsToRehearse(ctx, ids)
+	stored, err := ingestdb.New(r.Queries).FactsOfCalls(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read facts for a dry run: %w", err)
 	}

@@ -34,7 +34,7 @@ func (w *Workers) write(ctx context.Context, jobs []job, keeper *timeKeeper) err
 }
 
 // writeExcept settles the claims and writes their calls in one transaction, so a crash keeps both or neither.
-func (w *Workers) writeExcept(ctx context.Context, jobs []job, refusals []refusal, keeper *timeKeeper) error {
+func (w *Workers) writeExcept(ctx context.Context, jobs []job, refusals []refusedFacts, keeper *timeKeeper) error {
 	err := w.withJoiner(ctx, func(q postgres.Querier, directory *practice.Directory, joins *joiner) error {
 		if err := keeper.noteBackend(ctx, q); err != nil {
 			return err

@@ -1,8 +1,8 @@
 package callback
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,6 +15,7 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/call/phone"
+	"callvault/internal/ingest/callstore"
 	"callvault/internal/insight/insightdb"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
@@ -53,13 +54,12 @@ type lockedRow struct {
 // it then stands, also when act refuses.
 func (d *Desk) withRow(ctx context.Context, who Actor, callID uuid.UUID, act func(lockedRow) error) (row Row, err error) {
 	err = pgx.BeginFunc(ctx, d.pool, func(q pgx.Tx) error {
-		c, err := insightdb.New(q).CallGet(ctx, callID)
-		switch {
-		case errors.Is(err, pgx.ErrNoRows):
-			return ErrNoCase
-		case err != nil:
-			return fmt.Errorf("find the call-back: %w", err)
-		case !who.Scope.Allows(c.SiteID), call.Direction(c.Direction) != call.Inbound, phone.IsAlias(c.FromNumber):
+		calls, err := callstore.Rows(ctx, q, callID)
+		if len(calls) == 0 {
+			return cmp.Or[error](err, ErrNoCase)
+		}
+		c := calls[0]
+		if !who.Scope.Allows(c.SiteID) || call.Direction(c.Direction) != call.Inbound || phone.IsAlias(c.FromNumber) {
 			return ErrNoCase
 		}
 		if err := insightdb.New(q).CallbackLock(ctx, c.FromNumber); err != nil {
@@ -81,7 +81,7 @@ func (d *Desk) withRow(ctx context.Context, who Actor, callID uuid.UUID, act fun
 	return row.seenFrom(who.Scope), err
 }
 
-func (r reader) rowOfCall(ctx context.Context, c insightdb.Call) (Row, error) {
+func (r reader) rowOfCall(ctx context.Context, c callstore.Row) (Row, error) {
 	found := notOwed(c)
 	err := r.rowsOf(ctx, callers{callerOf(c.FromNumber, c.ID): {}}, allTime, func(row Row) {
 		if row.Has(c.ID) {

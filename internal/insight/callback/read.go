@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"callvault/internal/access/accessdb"
 	"callvault/internal/call/phone"
+	"callvault/internal/ingest/privacy"
 	"callvault/internal/insight/insightdb"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
@@ -175,13 +175,13 @@ func (r reader) histories(ctx context.Context, of []caller, period practice.Peri
 	if !slices.ContainsFunc(wanted.Numbers, phone.IsAlias) {
 		return histories, nil
 	}
-	erasures, err := accessdb.New(r.q).RemovalsErasures(ctx)
+	erasures, err := privacy.ErasedAt(ctx, r.q)
 	if err != nil {
-		return nil, fmt.Errorf("read erasures: %w", err)
+		return nil, err
 	}
-	for _, e := range erasures {
-		if h := histories[caller{number: e.Alias}]; h != nil {
-			h.erasedAt = e.ErasedAt
+	for alias, at := range erasures {
+		if h := histories[caller{number: alias}]; h != nil {
+			h.erasedAt = at
 		}
 	}
 	return histories, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/ingest/callstore"
 	"callvault/internal/insight/insightdb"
 	"callvault/internal/practice"
 )
@@ -78,7 +79,7 @@ func noteOf(a insightdb.CallbackAction, reopenedBy string) Note {
 	}
 }
 
-func notOwed(c insightdb.Call) Row {
+func notOwed(c callstore.Row) Row {
 	alone := Attempt{
 		CallID: c.ID, Outcome: cmp.Or(call.Outcome(c.Outcome), call.Unknown), Line: c.ToNumber, Queue: c.Queue,
 		StartedAt: c.StartedAt, EndedAt: *cmp.Or(c.EndedAt, &c.StartedAt),

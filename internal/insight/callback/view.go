@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"callvault/internal/call"
+	"callvault/internal/ingest/callstore"
 	"callvault/internal/insight/insightdb"
 	"callvault/internal/practice"
 )
@@ -95,7 +97,7 @@ func (d *Desk) views(ctx context.Context, wants []Want) ([]View, error) {
 }
 
 // callersBeside finds the callers who matter whichever page they are on: the claimed and the kept.
-func (r reader) callersBeside(ctx context.Context, wants []Want) (callers, []insightdb.Call, error) {
+func (r reader) callersBeside(ctx context.Context, wants []Want) (callers, []callstore.Row, error) {
 	var sites []int32
 	var kept []uuid.UUID
 	for _, w := range wants {
@@ -113,10 +115,11 @@ func (r reader) callersBeside(ctx context.Context, wants []Want) (callers, []ins
 	if len(kept) == 0 {
 		return set, nil, nil
 	}
-	found, err := insightdb.New(r.q).CallbackCallsByID(ctx, kept)
+	found, err := callstore.Rows(ctx, r.q, kept...)
 	if err != nil {
 		return nil, nil, fmt.Errorf("find the call-backs that are being worked on: %w", err)
 	}
+	found = slices.DeleteFunc(found, func(c callstore.Row) bool { return call.Direction(c.Direction) != call.Inbound })
 	for _, c := range found {
 		set.add(c.FromNumber, c.ID)
 	}

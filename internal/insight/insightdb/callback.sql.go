@@ -194,57 +194,6 @@ func (q *Queries) CallbackCalls(ctx context.Context, arg CallbackCallsParams) ([
 	return items, nil
 }
 
-const callbackCallsByID = `-- name: CallbackCallsByID :many
-SELECT c.id, c.started_at, c.waiting_since, c.answered_at, c.ended_at, c.expires_at, c.source_id, c.site_id, c.wait_s, c.talk_s, c.total_s, c.inferred, c.settled, c.recovered, c.direction, c.state, c.outcome, c.provider_call_id, c.from_number, c.to_number, c.queue, c.agent, c.places, c.blocked, c.stranded, c.machine FROM calls c WHERE c.id = ANY ($1::uuid[]) AND c.direction = 'inbound'
-`
-
-func (q *Queries) CallbackCallsByID(ctx context.Context, ids []uuid.UUID) ([]Call, error) {
-	rows, err := q.db.Query(ctx, callbackCallsByID, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Call
-	for rows.Next() {
-		var i Call
-		if err := rows.Scan(
-			&i.ID,
-			&i.StartedAt,
-			&i.WaitingSince,
-			&i.AnsweredAt,
-			&i.EndedAt,
-			&i.ExpiresAt,
-			&i.SourceID,
-			&i.SiteID,
-			&i.WaitS,
-			&i.TalkS,
-			&i.TotalS,
-			&i.Inferred,
-			&i.Settled,
-			&i.Recovered,
-			&i.Direction,
-			&i.State,
-			&i.Outcome,
-			&i.ProviderCallID,
-			&i.FromNumber,
-			&i.ToNumber,
-			&i.Queue,
-			&i.Agent,
-			&i.Places,
-			&i.Blocked,
-			&i.Stranded,
-			&i.Machine,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const callbackCandidates = `-- name: CallbackCandidates :many
 
 WITH wanted AS (

@@ -10,35 +10,6 @@ import (
 	"github.com/google/uuid"
 )
 
-type Call struct {
-	ID             uuid.UUID
-	StartedAt      time.Time
-	WaitingSince   *time.Time
-	AnsweredAt     *time.Time
-	EndedAt        *time.Time
-	ExpiresAt      *time.Time
-	SourceID       int32
-	SiteID         int32
-	WaitS          *int32
-	TalkS          *int32
-	TotalS         *int32
-	Inferred       bool
-	Settled        bool
-	Recovered      bool
-	Direction      string
-	State          string
-	Outcome        string
-	ProviderCallID string
-	FromNumber     string
-	ToNumber       string
-	Queue          string
-	Agent          string
-	Places         []string
-	Blocked        bool
-	Stranded       bool
-	Machine        bool
-}
-
 type CallbackAction struct {
 	ID        int64
 	Kind      string

@@ -13,18 +13,19 @@ import (
 )
 
 const callFacts = `-- name: CallFacts :many
-SELECT f.event_id, f.facts, e.origin FROM facts f JOIN events e ON e.id = f.event_id
-WHERE f.call_id = $1 ORDER BY f.event_id
+SELECT f.call_id, f.event_id, f.facts, e.origin FROM facts f JOIN events e ON e.id = f.event_id
+WHERE f.call_id = ANY ($1::uuid[]) ORDER BY f.event_id
 `
 
 type CallFactsRow struct {
+	CallID  uuid.UUID
 	EventID int64
 	Facts   []byte
 	Origin  string
 }
 
-func (q *Queries) CallFacts(ctx context.Context, callID uuid.UUID) ([]CallFactsRow, error) {
-	rows, err := q.db.Query(ctx, callFacts, callID)
+func (q *Queries) CallFacts(ctx context.Context, callIds []uuid.UUID) ([]CallFactsRow, error) {
+	rows, err := q.db.Query(ctx, callFacts, callIds)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +33,12 @@ func (q *Queries) CallFacts(ctx context.Context, callID uuid.UUID) ([]CallFactsR
 	var items []CallFactsRow
 	for rows.Next() {
 		var i CallFactsRow
-		if err := rows.Scan(&i.EventID, &i.Facts, &i.Origin); err != nil {
+		if err := rows.Scan(
+			&i.CallID,
+			&i.EventID,
+			&i.Facts,
+			&i.Origin,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -43,48 +49,8 @@ func (q *Queries) CallFacts(ctx context.Context, callID uuid.UUID) ([]CallFactsR
 	return items, nil
 }
 
-const callGet = `-- name: CallGet :one
-
-SELECT id, started_at, waiting_since, answered_at, ended_at, expires_at, source_id, site_id, wait_s, talk_s, total_s, inferred, settled, recovered, direction, state, outcome, provider_call_id, from_number, to_number, queue, agent, places, blocked, stranded, machine FROM calls WHERE id = $1
-`
-
-// Throughout, a live call past its expiry reads as unknown, and each site comes
-// with its own bounds, because a day begins at a different instant in each zone.
-func (q *Queries) CallGet(ctx context.Context, id uuid.UUID) (Call, error) {
-	row := q.db.QueryRow(ctx, callGet, id)
-	var i Call
-	err := row.Scan(
-		&i.ID,
-		&i.StartedAt,
-		&i.WaitingSince,
-		&i.AnsweredAt,
-		&i.EndedAt,
-		&i.ExpiresAt,
-		&i.SourceID,
-		&i.SiteID,
-		&i.WaitS,
-		&i.TalkS,
-		&i.TotalS,
-		&i.Inferred,
-		&i.Settled,
-		&i.Recovered,
-		&i.Direction,
-		&i.State,
-		&i.Outcome,
-		&i.ProviderCallID,
-		&i.FromNumber,
-		&i.ToNumber,
-		&i.Queue,
-		&i.Agent,
-		&i.Places,
-		&i.Blocked,
-		&i.Stranded,
-		&i.Machine,
-	)
-	return i, err
-}
-
 const callsTally = `-- name: CallsTally :many
+
 SELECT w.site_id::int AS site_id, t.slot, t.outcome, t.band, t.in_target, t.short, t.calls, t.wait_sum, t.talks, t.talk_sum
 FROM (SELECT unnest($1::int[]) AS site_id, unnest($2::timestamptz[]) AS from_at, unnest($3::timestamptz[]) AS to_at,
              unnest($4::int[]) AS target_s, unnest($5::int[]) AS short_s) w,
@@ -126,6 +92,8 @@ type CallsTallyRow struct {
 	TalkSum  int64
 }
 
+// Throughout, a live call past its expiry reads as unknown, and each site comes
+// with its own bounds, because a day begins at a different instant in each zone.
 // Inbound calls counted by site, slot, outcome and band of wait. Everything in
 // report.Figures is a sum over these rows. A site comes once for each target that it had.
 func (q *Queries) CallsTally(ctx context.Context, arg CallsTallyParams) ([]CallsTallyRow, error) {
@@ -157,43 +125,6 @@ func (q *Queries) CallsTally(ctx context.Context, arg CallsTallyParams) ([]Calls
 			&i.WaitSum,
 			&i.Talks,
 			&i.TalkSum,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const joinFacts = `-- name: JoinFacts :many
-SELECT f.call_id, f.event_id, f.facts, e.origin FROM facts f JOIN events e ON e.id = f.event_id
-WHERE f.call_id = ANY ($1::uuid[]) ORDER BY f.event_id
-`
-
-type JoinFactsRow struct {
-	CallID  uuid.UUID
-	EventID int64
-	Facts   []byte
-	Origin  string
-}
-
-func (q *Queries) JoinFacts(ctx context.Context, callIds []uuid.UUID) ([]JoinFactsRow, error) {
-	rows, err := q.db.Query(ctx, joinFacts, callIds)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []JoinFactsRow
-	for rows.Next() {
-		var i JoinFactsRow
-		if err := rows.Scan(
-			&i.CallID,
-			&i.EventID,
-			&i.Facts,
-			&i.Origin,
 		); err != nil {
 			return nil, err
 		}

@@ -25,7 +25,7 @@ import (
 	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/provider/providers"
-	"callvault/internal/vault/vaultdb"
+	"callvault/internal/vault"
 )
 
 const (
@@ -189,7 +189,7 @@ func findLeg(ctx context.Context, q postgres.Querier, id string) ([]uuid.UUID, e
 	if err != nil {
 		return nil, err
 	}
-	upTo, err := vaultdb.New(q).EventNewestID(ctx)
+	upTo, err := vault.NewestID(ctx, q)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
-	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/linking"
 	"callvault/internal/insight/insightdb"
 	"callvault/internal/platform/postgres"
@@ -25,15 +24,15 @@ func (r *Reader) factsOf(ctx context.Context, id uuid.UUID, directory *practice.
 		return nil, err
 	}
 	if parts == nil {
-		return insightdb.New(r.q).CallFacts(ctx, id)
+		return insightdb.New(r.q).CallFacts(ctx, []uuid.UUID{id})
 	}
 	return t.byEvent(parts[id])
 }
 
 // joinedAround returns the facts to fold under an id and under those beside it, or nil if it stands alone.
 func (r *Reader) joinedAround(ctx context.Context, id uuid.UUID, directory *practice.Directory, t *tracer) (call.Parts, error) {
-	links, err := ingestdb.New(r.q).JoinLinksOfCalls(ctx, []uuid.UUID{id})
-	if err != nil || len(links) == 0 {
+	linked, err := linking.HasLinks(ctx, r.q, id)
+	if err != nil || !linked {
 		return nil, err
 	}
 	search := linking.Search{Queries: r.q, Directory: directory, Load: t.load}
@@ -54,12 +53,12 @@ type tracer struct {
 }
 
 type tracedEvent struct {
-	insightdb.JoinFactsRow
+	insightdb.CallFactsRow
 	sourceID int32
 }
 
 func (t *tracer) load(ctx context.Context, ids []uuid.UUID) (call.Parts, error) {
-	rows, err := insightdb.New(t.q).JoinFacts(ctx, ids)
+	rows, err := insightdb.New(t.q).CallFacts(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +68,7 @@ func (t *tracer) load(ctx context.Context, ids []uuid.UUID) (call.Parts, error) 
 		if err != nil {
 			return nil, fmt.Errorf("event %d: %w", row.EventID, err)
 		}
-		origin := tracedEvent{JoinFactsRow: row}
+		origin := tracedEvent{CallFactsRow: row}
 		for _, f := range facts {
 			origin.sourceID, f.SourceID = f.SourceID, int32(len(t.origins))
 			parts[row.CallID] = append(parts[row.CallID], f)

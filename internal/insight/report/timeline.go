@@ -3,13 +3,11 @@ package report
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
 	"callvault/internal/call"
 	"callvault/internal/ingest/callstore"
@@ -44,15 +42,12 @@ type Step struct {
 
 // Call returns one call. The caller must check that its site is in scope.
 func (r *Reader) Call(ctx context.Context, id uuid.UUID) (Record, error) {
-	row, err := insightdb.New(r.q).CallGet(ctx, id)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return Record{}, ErrNoCall
-	}
-	if err != nil {
-		return Record{}, fmt.Errorf("read call: %w", err)
+	rows, err := callstore.Rows(ctx, r.q, id)
+	if len(rows) == 0 {
+		return Record{}, cmp.Or[error](err, ErrNoCall)
 	}
 	sources, err := r.sources(ctx)
-	return Record{callstore.Row(row).Record(r.now()), sources[row.SourceID].Name}, err
+	return Record{rows[0].Record(r.now()), sources[rows[0].SourceID].Name}, err
 }
 
 // Story tells a call from its facts.

@@ -179,3 +179,8 @@ func (l *CustodyLog) ranDuring(p practice.Period) (ran practice.Periods, refused
 	}
 	return ran, l.refusedAt.After(p.From)
 }
+
+// PruneRefusals deletes the older periods of refused webhooks that no incident overlaps.
+func PruneRefusals(ctx context.Context, q postgres.Querier, before time.Time) error {
+	return insightdb.New(q).CustodyRefusalsPrune(ctx, before)
+}

@@ -118,7 +118,7 @@ func (r Recorder) Record(ctx context.Context, v Verdict) error {
 		}
 	}
 	for _, reason := range unrecorded {
-		if err := r.add(ctx, reason, nil); err != nil {
+		if err := AddIncident(ctx, r.Queries, reason, nil); err != nil {
 			return err
 		}
 	}
@@ -145,7 +145,7 @@ func (r Recorder) recordGap(ctx context.Context, gap practice.Period) error {
 		if length(down) <= gapLeast {
 			continue
 		}
-		if err := r.add(ctx, Reason{Code: Downtime, Since: down.From, Message: "Callvault was not running."}, &down.To); err != nil {
+		if err := AddIncident(ctx, r.Queries, Reason{Code: Downtime, Since: down.From, Message: "Callvault was not running."}, &down.To); err != nil {
 			return err
 		}
 		if down.From.Equal(outageFrom) {
@@ -156,13 +156,14 @@ func (r Recorder) recordGap(ctx context.Context, gap practice.Period) error {
 		return nil
 	}
 	// Left open for Record to end, so that an outage and the draining of its spool are one incident.
-	return r.add(ctx, Reason{Code: Database, Since: outageFrom, Message: "Callvault could not use its database."}, nil)
+	return AddIncident(ctx, r.Queries, Reason{Code: Database, Since: outageFrom, Message: "Callvault could not use its database."}, nil)
 }
 
 func length(p practice.Period) time.Duration { return p.To.Sub(p.From) }
 
-func (r Recorder) add(ctx context.Context, reason Reason, endedAt *time.Time) error {
-	err := insightdb.New(r.Queries).IncidentAdd(ctx, insightdb.IncidentAddParams{
+// AddIncident records a reason as an incident, which stays open if endedAt is nil.
+func AddIncident(ctx context.Context, q postgres.Querier, reason Reason, endedAt *time.Time) error {
+	err := insightdb.New(q).IncidentAdd(ctx, insightdb.IncidentAddParams{
 		Code: string(reason.Code), SiteID: reason.SiteID, SourceID: reason.SourceID,
 		StartedAt: reason.Since, EndedAt: endedAt, Message: reason.Message,
 	})

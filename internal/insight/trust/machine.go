@@ -8,7 +8,6 @@ import (
 	"syscall"
 	"time"
 
-	"callvault/internal/platform/platformdb"
 	"callvault/internal/platform/postgres"
 )
 
@@ -41,9 +40,9 @@ func ahead(asked, answered, theirs time.Time) time.Duration {
 // describeDatabase goes by the machine's own clock and not Monitor.Now, since that clock is what it tests.
 func describeDatabase(ctx context.Context, q postgres.Querier, wall func() time.Time) (clockAhead *time.Duration, fingerprint string, err error) {
 	asked := wall()
-	row, err := platformdb.New(q).DatabaseDescribe(ctx)
+	now, fingerprint, err := postgres.Describe(ctx, q)
 	if err != nil {
 		return nil, "", fmt.Errorf("read the database's clock: %w", err)
 	}
-	return new(ahead(asked, wall(), row.Now)), row.Fingerprint, nil
+	return new(ahead(asked, wall(), now)), fingerprint, nil
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"callvault/db"
-	"callvault/internal/platform/platformdb"
+	"callvault/internal/platform/installation"
 )
 
 // schema is the one that the database is left at.
@@ -39,10 +39,8 @@ func (r *restorer) finish(ctx context.Context) error {
 	err := r.tx.SendBatch(ctx, batch).Close()
 	if err == nil {
 		// Even with every event kept, what was known of outages in that time is gone.
-		err = platformdb.New(r.tx).GapRecord(ctx, platformdb.GapRecordParams{
-			FromAt: r.TakenAt, ToAt: r.Now,
-			Message: "Callvault was restored from a backup. Calls since then may be missing until a sweep has checked them.",
-		})
+		err = installation.RecordGap(ctx, r.tx, r.TakenAt, r.Now,
+			"Callvault was restored from a backup. Calls since then may be missing until a sweep has checked them.")
 	}
 	if err != nil {
 		return fmt.Errorf("finish the restore: %w", err)

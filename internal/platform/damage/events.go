@@ -9,7 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"callvault/internal/insight/insightdb"
+	"callvault/internal/platform/platformdb"
 )
 
 const (
@@ -116,10 +116,7 @@ func (w *rewriter) recordGaps(ctx context.Context, lost []int64) error {
 		return err
 	}
 	for _, g := range gaps {
-		err := insightdb.New(w.tx).IncidentAdd(ctx, insightdb.IncidentAddParams{
-			Code: "downtime", StartedAt: g.From, EndedAt: &g.To, Message: "Some of what the phone system sent in this time was lost to damage on the database's disk.",
-		})
-		if err != nil {
+		if err := platformdb.New(w.tx).DamageGapAdd(ctx, platformdb.DamageGapAddParams{FromAt: g.From, ToAt: g.To}); err != nil {
 			return err
 		}
 		w.note("Lost %s received between %s and %s. That time is recorded as a gap.", count(g.Events, "raw event"), g.From.UTC().Format(time.RFC3339), g.To.UTC().Format(time.RFC3339))

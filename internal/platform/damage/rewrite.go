@@ -11,8 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"callvault/internal/ingest/ingestdb"
-	"callvault/internal/vault/vaultdb"
+	"callvault/internal/platform/platformdb"
 )
 
 // rewriter writes damaged tables afresh, inside one transaction. It copies the
@@ -59,20 +58,9 @@ func (w *rewriter) run(ctx context.Context, tables []string) error {
 		return err
 	}
 	if slices.ContainsFunc(tables, func(table string) bool { return rules[table].replay }) {
-		return w.startReplay(ctx)
+		// Part of the transaction, so that a server carries on with the replay if the command is stopped.
+		w.ReplayID, err = platformdb.New(w.tx).DamageReplayAdd(ctx, w.options.Now)
 	}
-	return nil
-}
-
-// startReplay is part of the transaction, so that a server carries on with it if the command is stopped.
-func (w *rewriter) startReplay(ctx context.Context) error {
-	q := w.tx
-	newest, err := vaultdb.New(q).EventNewestID(ctx)
-	if err != nil {
-		return err
-	}
-	run, err := ingestdb.New(q).ReplayAdd(ctx, ingestdb.ReplayAddParams{StartedAt: w.options.Now, StartedBy: "repair", UpToID: newest})
-	w.ReplayID = run.ID
 	return err
 }
 

@@ -10,6 +10,21 @@ import (
 	"time"
 )
 
+const damageGapAdd = `-- name: DamageGapAdd :exec
+INSERT INTO incidents (code, site_id, source_id, started_at, ended_at, message)
+VALUES ('downtime', 0, 0, $1, $2::timestamptz, 'Some of what the phone system sent in this time was lost to damage on the database''s disk.')
+`
+
+type DamageGapAddParams struct {
+	FromAt time.Time
+	ToAt   time.Time
+}
+
+func (q *Queries) DamageGapAdd(ctx context.Context, arg DamageGapAddParams) error {
+	_, err := q.db.Exec(ctx, damageGapAdd, arg.FromAt, arg.ToAt)
+	return err
+}
+
 const damageMeet = `-- name: DamageMeet :exec
 INSERT INTO damage_checks AS d (file_node, checked_at, met_at, places)
 VALUES (pg_relation_filenode('damage_checks')::bigint, 'epoch', now() - make_interval(secs => $1::float8), '')
@@ -69,4 +84,17 @@ type DamageRecordParams struct {
 func (q *Queries) DamageRecord(ctx context.Context, arg DamageRecordParams) error {
 	_, err := q.db.Exec(ctx, damageRecord, arg.BeganAt, arg.Places, arg.Conclusive)
 	return err
+}
+
+const damageReplayAdd = `-- name: DamageReplayAdd :one
+INSERT INTO replays (started_at, started_by, source_id, since, until, dead_only, dry_run, after_id, up_to_id, reached_id)
+SELECT $1, 'repair', 0, '0001-01-01Z', '0001-01-01Z', false, false, 0, coalesce(max(e.id), 0), 0 FROM events e RETURNING id
+`
+
+// A replay of every event that is left. The earliest time stands for no limit.
+func (q *Queries) DamageReplayAdd(ctx context.Context, now time.Time) (int64, error) {
+	row := q.db.QueryRow(ctx, damageReplayAdd, now)
+	var id int64
+	err := row.Scan(&id)
+	return id, err
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"callvault/internal/call"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/provider"
 	"callvault/internal/provider/calllog"
 	"callvault/internal/vault"
@@ -37,7 +38,7 @@ func foldLegs(legs []csvLeg, sites call.Mapping) (rows []calllog.Row, notCalls i
 		row, met := parents[leg.Sid]
 		if !met {
 			if err := (call.Size{}).Check(facts[leg.Sid]); err != nil {
-				return nil, 0, fmt.Errorf("line %d: %w: delete that call's lines", leg.Line, err)
+				return nil, 0, fmt.Errorf("line %d: %w: delete that call's lines", leg.Line, refusal.TooLarge("%v", err))
 			}
 			row = foldedRow(leg.Sid, facts[leg.Sid], sites)
 			parents[leg.Sid] = row

@@ -52,7 +52,7 @@ func (s *Handlers) showPrivacy(f *server.Form, view pages.PrivacyView) error {
 	}
 	for i, e := range erasures {
 		if done == strconv.Itoa(int(e.ID)) && e.Finished {
-			f.Result.Done = privacy.Summary(e.Erasure) + " " + privacy.Elsewhere
+			f.Result.Done = privacy.Summary(e.Entry) + " " + privacy.Elsewhere
 		}
 		if view.AnyLocked = view.AnyLocked || e.Locked; i < erasuresShown {
 			view.Erasures = append(view.Erasures, pages.ErasureRow{

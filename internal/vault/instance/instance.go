@@ -156,3 +156,8 @@ func ConfirmClock(ctx context.Context, q postgres.Querier, id string) error {
 	}
 	return nil
 }
+
+// AnyHasServed reports whether an instance has reported to this very database, and not only to one that it was restored from.
+func AnyHasServed(ctx context.Context, q postgres.Querier) (bool, error) {
+	return vaultdb.New(q).InstallationIsServed(ctx)
+}

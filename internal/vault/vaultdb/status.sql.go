@@ -204,13 +204,14 @@ func (q *Queries) RejectionRunList(ctx context.Context) ([]RejectionRunListRow, 
 	return items, nil
 }
 
-const statusPrune = `-- name: StatusPrune :exec
-WITH samples AS (DELETE FROM backlog_samples s WHERE s.minute < $1)
+const statisticsPrune = `-- name: StatisticsPrune :exec
+WITH samples AS (DELETE FROM backlog_samples s WHERE s.minute < $1),
+     counts AS (DELETE FROM traffic t WHERE t.minute < $1)
 DELETE FROM rejections r WHERE r.minute < $1
 `
 
-func (q *Queries) StatusPrune(ctx context.Context, before time.Time) error {
-	_, err := q.db.Exec(ctx, statusPrune, before)
+func (q *Queries) StatisticsPrune(ctx context.Context, before time.Time) error {
+	_, err := q.db.Exec(ctx, statisticsPrune, before)
 	return err
 }
 

@@ -443,12 +443,3 @@ func (q *Queries) TrafficBySource(ctx context.Context, since time.Time) ([]Traff
 	}
 	return items, nil
 }
-
-const trafficPrune = `-- name: TrafficPrune :exec
-DELETE FROM traffic WHERE minute < $1
-`
-
-func (q *Queries) TrafficPrune(ctx context.Context, before time.Time) error {
-	_, err := q.db.Exec(ctx, trafficPrune, before)
-	return err
-}
