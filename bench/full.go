@@ -90,7 +90,7 @@ func (b *bench) openFull(ctx context.Context, db *database, clusterURL string) e
 			return err
 		}
 	}
-	// These tie the data folder to the database that was just dropped.
+	// These bind the data folder to the database that was just dropped.
 	if err := errors.Join(os.RemoveAll(filepath.Join(db.dataDir, "installation.json")), os.RemoveAll(filepath.Join(db.dataDir, "sources.json"))); err != nil {
 		return err
 	}

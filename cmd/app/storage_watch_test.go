@@ -37,7 +37,7 @@ func (i install) watch() *watched {
 	w.App, err = app.Start(i.t.Context(), c)
 	i.check(err)
 	i.t.Cleanup(func() { i.check(w.Close()) })
-	apptest.Eventually(i.t, "the database", func() bool { return !w.Trust.Check(i.t.Context()).Blind })
+	apptest.Eventually(i.t, "the database", func() bool { return !w.Trust.Check(i.t.Context()).CannotRead })
 	return w
 }
 
@@ -55,7 +55,7 @@ func (w *watched) awaitNoReason(code trust.Code) {
 	w.t.Helper()
 	apptest.Eventually(w.t, "the end of "+string(code), func() bool {
 		v := w.Trust.Current()
-		return !v.Blind && !slices.ContainsFunc(v.Reasons, func(r trust.Reason) bool { return r.Code == code })
+		return !v.CannotRead && !slices.ContainsFunc(v.Reasons, func(r trust.Reason) bool { return r.Code == code })
 	})
 }
 

@@ -70,7 +70,7 @@ type App struct {
 	clock      *clock.LeapDetector
 
 	certificates  https.Certificates // nil without HTTPS
-	removalKeeper *removal.Keeper
+	removalKeeper *removal.Syncer
 	programsErr   atomic.Pointer[error] // why the private database's programs cannot be used
 
 	running, usingSocket jobRunner
@@ -157,8 +157,8 @@ func (a *App) serve(ctx context.Context, listener net.Listener, jobs map[stage][
 
 func (a *App) openPools() error {
 	var errs [5]error
-	a.ingest, errs[0] = a.openPool(postgres.PoolConfig{Name: "ingest", Size: 4, StatementTimeout: 5 * time.Second, Steady: true})
-	a.work, errs[1] = a.openPool(postgres.PoolConfig{Name: "workers", Size: int32(a.config.Workers) + 1, StatementTimeout: vault.Lease, Derived: true, Steady: true})
+	a.ingest, errs[0] = a.openPool(postgres.PoolConfig{Name: "ingest", Size: 4, StatementTimeout: 5 * time.Second, KeepPlans: true})
+	a.work, errs[1] = a.openPool(postgres.PoolConfig{Name: "workers", Size: int32(a.config.Workers) + 1, StatementTimeout: vault.Lease, Derived: true, KeepPlans: true})
 	a.pages, errs[2] = a.openPool(postgres.PoolConfig{Name: "pages", Size: 4, StatementTimeout: 30 * time.Second})
 	// The board and the banner must stay current behind any number of slow reports.
 	a.watch, errs[3] = a.openPool(postgres.PoolConfig{Name: "watch", Size: 5, StatementTimeout: 10 * time.Second, Derived: true})

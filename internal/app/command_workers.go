@@ -20,7 +20,7 @@ func (d *Data) Reconciler() *reconcile.Reconciler {
 	c := d.config
 	return &reconcile.Reconciler{
 		Pool: d.Pool, Practice: &practice.Cache{}, PublicURL: d.Public.String(), ProbeEvery: c.ProbeEvery, ProbePaceMax: c.ProbePaceMax, SweepEvery: c.ReconcileEvery,
-		Keyring: d.Sources.Keyring, Stored: func() {}, Settle: d.Workers().DrainBulk, Now: c.Now, Sleep: c.Sleep, Log: c.Log,
+		Keyring: d.Sources.Keyring, Stored: func() {}, AwaitWorkers: d.Workers().DrainBulk, Now: c.Now, Sleep: c.Sleep, Log: c.Log,
 	}
 }
 
@@ -43,7 +43,7 @@ func (d *Data) Importer() *importer.Importer {
 // FinishImports writes the imported calls, beside a server's workers if there are any.
 func (d *Data) FinishImports(ctx context.Context) error {
 	// On the command's own pool, plans made while the tables were empty would read all of them for every batch.
-	pool, err := d.openPool(postgres.PoolConfig{Name: "import", Size: 2, StatementTimeout: vault.Lease, Derived: true, Steady: true})
+	pool, err := d.openPool(postgres.PoolConfig{Name: "import", Size: 2, StatementTimeout: vault.Lease, Derived: true, KeepPlans: true})
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (d *Data) FinishImports(ctx context.Context) error {
 // WithReplays lends a command a runner that needs no server.
 func (d *Data) WithReplays(work func(*replay.Runner) error) error {
 	// Set up like the workers' own pool, whose statements it runs.
-	pool, err := d.openPool(postgres.PoolConfig{Name: "replay", Size: 2, Derived: true, Steady: true})
+	pool, err := d.openPool(postgres.PoolConfig{Name: "replay", Size: 2, Derived: true, KeepPlans: true})
 	if err != nil {
 		return err
 	}

@@ -271,7 +271,7 @@ func TestAnErasedCallerWhoWasWaitingIsNeverCountedAsNotReached(t *testing.T) {
 	c.Settle()
 	want := func(when string, want callback.Delays) {
 		t.Helper()
-		got, err := callback.NewDesk(c.Pool, c.clock.Now).Delays(t.Context(), []practice.Site{c.north}, practice.Date{}, practice.Date{})
+		got, err := callback.NewService(c.Pool, c.clock.Now).Delays(t.Context(), []practice.Site{c.north}, practice.Date{}, practice.Date{})
 		if err != nil || got != want {
 			t.Errorf("%s: %+v, %v", when, got, err)
 		}

@@ -130,7 +130,7 @@ func TestErasingTakesCallBacksAndNotesAndKeepsTheTotals(t *testing.T) {
 	other.Patient = "+12025550144"
 	c.play(first, other)
 	c.Settle()
-	desk, staff := callback.NewDesk(c.Pool, c.clock.Now), callback.Actor{Name: "desk@example.org", Scope: practice.Scope{All: true}}
+	desk, staff := callback.NewService(c.Pool, c.clock.Now), callback.Actor{Name: "desk@example.org", Scope: practice.Scope{All: true}}
 	acted := func(_ callback.Row, err error) { c.must(err) }
 	acted(desk.Record(ctx, staff, call.ID("twilio", "CA1"), callback.Spoke, "Ada Quince wants her results"))
 	acted(desk.Record(ctx, staff, call.ID("twilio", "CA3"), callback.Retry, "Try her sister on (202) 555–0143 after 2"))
@@ -139,7 +139,7 @@ func TestErasingTakesCallBacksAndNotesAndKeepsTheTotals(t *testing.T) {
 	c.Settle()
 	totals := func() (*report.Analysis, int) {
 		day := c.north.Day(morning)
-		analysis, err := report.NewReader(c.Pool, func() time.Time { return morning.Add(2 * time.Hour) }).Analyse(ctx, report.Question{Range: report.Range{Sites: sites, From: day, To: day}})
+		analysis, err := report.NewReader(c.Pool, func() time.Time { return morning.Add(2 * time.Hour) }).Analyse(ctx, report.Query{Range: report.Range{Sites: sites, From: day, To: day}})
 		c.must(err)
 		delays, err := desk.Delays(ctx, sites, day, day)
 		c.must(err)

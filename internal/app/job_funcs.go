@@ -45,7 +45,7 @@ func (a *App) backlogSampler() func(context.Context) error {
 	var sampler vault.BacklogSampler
 	return func(ctx context.Context) error {
 		v := a.Trust.Current()
-		if v.Blind {
+		if v.CannotRead {
 			return nil // No sample says unknown, where a zero would say healthy.
 		}
 		return sampler.Note(ctx, a.watch, v.Backlog, v.At)
@@ -59,10 +59,10 @@ func (a *App) noteCustody(context.Context) error {
 
 func (a *App) recordIncidents(ctx context.Context) error {
 	v := a.Trust.Current()
-	if v.Blind {
+	if v.CannotRead {
 		return nil // Recording would end incidents that may well go on.
 	}
-	return trust.Recorder{Queries: a.watch, Holder: a.holder, Custody: a.custodyLog}.Record(ctx, v.Settled())
+	return trust.Recorder{Queries: a.watch, Holder: a.holder, Custody: a.custodyLog}.Record(ctx, v.WithoutProvisional())
 }
 
 func (a *App) learnUsualWeek(ctx context.Context) error {

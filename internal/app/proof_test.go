@@ -145,7 +145,7 @@ func TestAnOldVerdictIsNoProof(t *testing.T) {
 	// A monitor that nothing runs, as when its loop has stalled.
 	stalled := &trust.Monitor{
 		Self: c.Trust.Self, Queries: c.Queries, Practice: c.Trust.Practice, Sources: c.Trust.Sources, Limits: c.Trust.Limits, DataDir: c.Trust.DataDir,
-		Custody: c.Trust.Custody, WentBlind: func(error) {}, Changed: func() {}, Now: c.Trust.Now, Log: c.Trust.Log,
+		Custody: c.Trust.Custody, DatabaseLost: func(error) {}, Changed: func() {}, Now: c.Trust.Now, Log: c.Trust.Log,
 	}
 	apptest.Eventually(t, "a live verdict", func() bool { return !stalled.Check(t.Context()).AnyStale() })
 	machine.Age(10 * time.Second)

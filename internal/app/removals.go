@@ -22,8 +22,8 @@ const (
 	erasingLease = 30 * time.Second
 )
 
-func (d *Data) removals() *removal.Keeper {
-	return &removal.Keeper{Keyring: d.Sources.Keyring, Log: d.config.Log}
+func (d *Data) removals() *removal.Syncer {
+	return &removal.Syncer{Keyring: d.Sources.Keyring, Log: d.config.Log}
 }
 
 // Eraser returns an eraser that works with or without a server's workers.

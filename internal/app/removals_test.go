@@ -114,7 +114,7 @@ func TestARestoreByAnyMeansBringsNothingBack(t *testing.T) {
 			c.importLog(unnamedCalls)
 			c.Settle()
 			desk := callback.Actor{Name: "less@example.org", Scope: practice.Scope{All: true}}
-			if _, err := callback.NewDesk(c.Pool, c.clock.Now).Record(ctx, desk, call.ID("twilio", "CA1"), callback.Retry, "PRIVATE"); err != nil {
+			if _, err := callback.NewService(c.Pool, c.clock.Now).Record(ctx, desk, call.ID("twilio", "CA1"), callback.Retry, "PRIVATE"); err != nil {
 				t.Fatal(err)
 			}
 			file := c.backUpNow()

@@ -82,7 +82,7 @@ func (a *App) wire() parts {
 			SelfTest: a.selfTest, OwnAccounts: a.ownAccounts(),
 		}),
 		Ready: a.ready, Unusable: a.Unusable,
-		CheckRemovals: func(ctx context.Context) (removal.Back, error) { return a.removalKeeper.Check(ctx, a.pages) },
+		CheckRemovals: func(ctx context.Context) (removal.Restored, error) { return a.removalKeeper.Check(ctx, a.pages) },
 	})
 	p.board, p.callbacks = a.newBoard(), a.newCallbacks(p.listChanged, p.changedRelay.Raise)
 	a.mountAreas(p)
@@ -96,13 +96,13 @@ func (a *App) wireTrust(changed func()) {
 	a.programsErr.Store(new(error))
 	a.Trust = &trust.Monitor{
 		Queries: a.watch, Practice: &a.sites, Sources: &a.sources, Limits: c.Limits, DataDir: c.DataDir, Custody: a.committer.Custody,
-		Self: &trust.Self{ID: a.reporter.ID, Proof: a.selfTest.Proof, Clock: c.Clock, Watch: a.clock, StartedAt: c.Clock.Uptime()},
+		Self: &trust.Self{ID: a.reporter.ID, Proof: a.selfTest.Proof, Clock: c.Clock, Leaps: a.clock, StartedAt: c.Clock.Uptime()},
 		Storage: func(ctx context.Context) trust.Storage {
 			return trust.Storage{Damage: a.damage.State(ctx, a.watch), Programs: *a.programsErr.Load()}
 		},
 		// This way the first webhook on a quiet line does not wait to find out, and the spool gets tried.
-		WentBlind: a.committer.Divert,
-		Changed:   changed, Now: c.Now, Log: c.Log,
+		DatabaseLost: a.committer.Divert,
+		Changed:      changed, Now: c.Now, Log: c.Log,
 	}
 	if a.watchesCertificate() {
 		a.Trust.ExpectCertificate()
@@ -137,10 +137,10 @@ func (a *App) wireAlerts() http.Handler {
 
 func (a *App) wireReconciler(p parts) {
 	r := a.Reconciler()
-	r.Practice, r.Sources, r.Holder, r.Stored, r.Settle = &a.sites, &a.sources, a.holder, p.wakeWorkers, p.workers.DrainBulk
+	r.Practice, r.Sources, r.Holder, r.Stored, r.AwaitWorkers = &a.sites, &a.sources, a.holder, p.wakeWorkers, p.workers.DrainBulk
 	r.Custody = a.committer.Custody
 	if a.config.Workers == 0 {
-		r.Settle = func(context.Context) error { return nil }
+		r.AwaitWorkers = func(context.Context) error { return nil }
 	}
 	a.Reconciling = r
 }
@@ -164,11 +164,11 @@ func (a *App) newCallbacks(changed wake.Signal, announce func()) *callbacks.Hand
 	c := a.config
 	hub := live.NewHub(live.Options{PublicURL: a.Public.String(), Now: c.Now})
 	watcher := &callback.Watcher{
-		Desk: callback.NewDesk(a.watch, c.Now), Changed: changed, Beat: hub.Beat, Log: c.Log,
+		Service: callback.NewService(a.watch, c.Now), Changed: changed, Beat: hub.Beat, Log: c.Log,
 		Sites: func() []practice.Site { return a.sites.Current().InScope(practice.Scope{All: true}) },
 	}
 	// Claims and notes cannot be made again from the vault, so they use a pool whose commits are durable.
-	return &callbacks.Handlers{Server: a.Pages, Desk: watcher.Desk.On(a.pages), Watcher: watcher, Hub: hub, Changed: announce}
+	return &callbacks.Handlers{Server: a.Pages, Callbacks: watcher.Service.On(a.pages), Watcher: watcher, Hub: hub, Changed: announce}
 }
 
 func (a *App) ownAccounts() *vault.OwnAccounts {

@@ -138,8 +138,8 @@ func (s Site) openOn(day Date) []span {
 	return open
 }
 
-// Calendar is the same for sites that are open at the same instants for the same reasons.
-func (s Site) Calendar() string {
+// CalendarKey is the same for sites that are open at the same instants for the same reasons.
+func (s Site) CalendarKey() string {
 	parts := []string{s.Zone.String()}
 	for _, t := range s.HoursIn(Date{}, Date{}) {
 		parts = append(parts, t.When(), t.Hours.String())

@@ -104,7 +104,7 @@ func (e *Editor) AddSite(ctx context.Context, s Site) (int32, error) {
 		return 0, fmt.Errorf("add site: %w", err)
 	}
 	e.added = append(e.added, s)
-	return id, e.refoldListed(ctx, func(ext extension) bool { return s.answersTo(ext.site) })
+	return id, e.refoldListed(ctx, func(ext extension) bool { return s.hasName(ext.site) })
 }
 
 func (e *Editor) reopenAs(ctx context.Context, closed, s Site) error {
@@ -147,7 +147,7 @@ func (e *Editor) ChangeSite(ctx context.Context, s Site) error {
 	if err := e.storeEarlierTerms(ctx, s); err != nil {
 		return err
 	}
-	return e.refoldListed(ctx, func(ext extension) bool { return s.answersTo(ext.site) != (ext.siteID == s.ID) })
+	return e.refoldListed(ctx, func(ext extension) bool { return s.hasName(ext.site) != (ext.siteID == s.ID) })
 }
 
 // Map gives a place to a site. A place that no site has takes its unassigned

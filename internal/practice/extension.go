@@ -13,8 +13,8 @@ import (
 	"callvault/internal/practice/practicedb"
 )
 
-// Listed is one extension as a provider's directory lists it.
-type Listed struct {
+// ListedExtension is one extension as a provider's directory lists it.
+type ListedExtension struct {
 	call.Extension
 	ID, Number string
 	Site, Zone string // the provider's name for its site, and that site's time zone
@@ -34,7 +34,7 @@ func (d *Directory) loadExtensions(ctx context.Context, q postgres.Querier) erro
 	d.extensions = make(map[string]extension, len(rows))
 	for _, row := range rows {
 		ext := extension{Extension: call.Extension{Kind: call.ExtensionKind(row.Kind), Name: row.Name}, number: row.Number, site: row.Site}
-		if i := slices.IndexFunc(d.sites, func(s Site) bool { return s.answersTo(row.Site) }); i >= 0 {
+		if i := slices.IndexFunc(d.sites, func(s Site) bool { return s.hasName(row.Site) }); i >= 0 {
 			ext.siteID = d.sites[i].ID
 		}
 		d.extensions[row.ID] = ext
@@ -45,8 +45,8 @@ func (d *Directory) loadExtensions(ctx context.Context, q postgres.Querier) erro
 // Extension implements call.Mapping.
 func (d *Directory) Extension(id string) call.Extension { return d.extensions[id].Extension }
 
-// answersTo reports whether a provider's name for a site means this one.
-func (s Site) answersTo(name string) bool {
+// hasName reports whether a provider's name for a site means this one.
+func (s Site) hasName(name string) bool {
 	return name != "" && (strings.EqualFold(s.Name, name) || strings.EqualFold(s.Slug, slugOf(name)))
 }
 
@@ -58,8 +58,8 @@ func slugOf(name string) string {
 }
 
 // Changed returns the listed extensions that are new, or differ from what we hold.
-func (d *Directory) Changed(listed []Listed) []Listed {
-	return slices.DeleteFunc(slices.Clone(listed), func(l Listed) bool {
+func (d *Directory) Changed(listed []ListedExtension) []ListedExtension {
+	return slices.DeleteFunc(slices.Clone(listed), func(l ListedExtension) bool {
 		held, ok := d.extensions[l.ID]
 		return ok && held.Extension == l.Extension && held.number == l.Number && held.site == l.Site
 	})
@@ -68,7 +68,7 @@ func (d *Directory) Changed(listed []Listed) []Listed {
 // SetExtensions stores a provider's directory. Extensions that it no longer lists
 // are kept, so that old calls keep their names. A practice with no sites yet gets
 // the directory's, closed until someone gives their hours.
-func (e *Editor) SetExtensions(ctx context.Context, listed []Listed, now time.Time) error {
+func (e *Editor) SetExtensions(ctx context.Context, listed []ListedExtension, now time.Time) error {
 	var places, made []string
 	for _, l := range listed {
 		err := practicedb.New(e.q).ExtensionSet(ctx, practicedb.ExtensionSetParams{ID: l.ID, Kind: string(l.Kind), Name: l.Name, Number: l.Number, Site: l.Site})

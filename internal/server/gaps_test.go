@@ -83,7 +83,7 @@ func TestASpooledOutageLeavesNoGapButARefusalDoes(t *testing.T) {
 			c.backdate(t)
 			c.awaitRecorded(t)
 			proxy.Cut()
-			apptest.Eventually(t, "the banner", func() bool { return c.Trust.Check(t.Context()).Blind })
+			apptest.Eventually(t, "the banner", func() bool { return c.Trust.Check(t.Context()).CannotRead })
 			c.clock.Advance(15 * time.Second)
 			body := "CallSid=CA1&CallStatus=completed&CallbackSource=call-progress-events&Direction=inbound&To=%2B12025550100&Pad="
 			if refusing {

@@ -65,7 +65,7 @@ func (s *Server) admit(r *http.Request, rt Route) (auth.Viewer, error) {
 	}
 	recent, remembered := s.admins.recall(r, s.Now())
 	remembered = remembered && rt.InOutage && recent.Role.AtLeast(rt.MinRole)
-	if remembered && s.Trust.Current().Blind {
+	if remembered && s.Trust.Current().CannotRead {
 		return recent, nil
 	}
 	v, err := s.viewerAfterRemovals(r)

@@ -43,7 +43,7 @@ func (s *Server) holder(ctx context.Context, r *http.Request) (auth.Viewer, erro
 	if secret, ok := BearerToken(r); ok {
 		return s.Accounts.TokenViewer(ctx, secret)
 	}
-	v, _, err := s.Sessions.Holder(ctx, r)
+	v, _, err := s.Sessions.ViewerEvenIfLocked(ctx, r)
 	return v, err
 }
 

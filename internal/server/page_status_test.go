@@ -41,7 +41,7 @@ func TestChartsTellUnknownFromZero(t *testing.T) {
 	admin.wantText("/status", "No signature 1 delivery to main, because it has no Verification-Token.")
 
 	proxy.Cut()
-	apptest.Eventually(t, "the outage to be seen", func() bool { return a.Trust.Current().Blind })
+	apptest.Eventually(t, "the outage to be seen", func() bool { return a.Trust.Current().CannotRead })
 	clock.Advance(time.Minute)
 	a.Trust.Check(t.Context())
 	admin.wantText("/status?period=7d", "The database cannot be read", "Free disk", "GiB")

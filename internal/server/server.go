@@ -41,7 +41,7 @@ type Deps struct {
 	// Unusable returns nil unless the database is one that an operator has to put right.
 	Unusable func() *installation.Error
 	// CheckRemovals is a removal.Keeper's Check, for which requests wait.
-	CheckRemovals func(context.Context) (removal.Back, error)
+	CheckRemovals func(context.Context) (removal.Restored, error)
 }
 
 // Server answers every request that Callvault gets.

@@ -9,11 +9,11 @@ import (
 	"callvault/internal/vault"
 )
 
-// A steady connection keeps its plans until the tables are next analysed, so
+// With KeepPlans a connection keeps its plans until the tables are next analysed, so
 // plans made for an empty queue must suit one that has been used since.
 func TestAClaimDoesNotReadPastItsShareOfTheQueue(t *testing.T) {
 	t.Parallel()
-	pool, err := postgres.Open(pgtest.URL(t), postgres.PoolConfig{Name: "test", Size: 1, StatementTimeout: time.Minute, Steady: true})
+	pool, err := postgres.Open(pgtest.URL(t), postgres.PoolConfig{Name: "test", Size: 1, StatementTimeout: time.Minute, KeepPlans: true})
 	if err != nil {
 		t.Fatal(err)
 	}

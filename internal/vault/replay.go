@@ -122,11 +122,11 @@ func (r Replay) Queue(ctx context.Context, q postgres.Querier, now time.Time) (t
 	return total, nil
 }
 
-// Rehearse shows visit those of the events that the replay would hand to a
+// Preview shows visit those of the events that the replay would hand to a
 // worker, as the worker would get them. It claims nothing.
-func (r Replay) Rehearse(ctx context.Context, q postgres.Querier, ids []int64, visit func(Claim)) error {
+func (r Replay) Preview(ctx context.Context, q postgres.Querier, ids []int64, visit func(Claim)) error {
 	for left := slices.Sorted(slices.Values(ids)); len(left) > 0; {
-		rows, err := vaultdb.New(q).EventsToRehearse(ctx, vaultdb.EventsToRehearseParams{
+		rows, err := vaultdb.New(q).EventsForDryRun(ctx, vaultdb.EventsForDryRunParams{
 			Ids: left, SourceID: r.SourceID, Since: r.Since, Until: orForever(r.Until), DeadOnly: r.DeadOnly, MaxBytes: claimBytes,
 		})
 		if err != nil {

@@ -27,7 +27,7 @@ WHERE pending.lane = 2
 RETURNING event_id;
 
 -- Those of the ids that EventRequeue would queue, lowest first, until their bodies come to max_bytes.
--- name: EventsToRehearse :many
+-- name: EventsForDryRun :many
 SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, coalesce(s.provider, '')::text AS provider
 FROM (
     SELECT c.id, sum(octet_length(c.body)) OVER (ORDER BY c.id) - octet_length(c.body) AS bytes_before

@@ -19,7 +19,7 @@ var ErrLocked = fmt.Errorf("locked for lack of use: %w", ErrAnonymous)
 // Viewer returns the user whose cookie r carries, or ErrLocked or ErrAnonymous. It reads
 // the database each time and ignores r's own context, so a socket can ask again later.
 func (s *Sessions) Viewer(ctx context.Context, r *http.Request) (Viewer, error) {
-	v, locked, err := s.Holder(ctx, r)
+	v, locked, err := s.ViewerEvenIfLocked(ctx, r)
 	if locked {
 		return Viewer{}, ErrLocked
 	}

@@ -28,18 +28,18 @@ func (a allowance) afterFailure(now, clearAt time.Time) time.Time {
 	return clearAt.Add(a.every)
 }
 
-// meter names one count of failures. The key is a hash so that a stranger
+// failureCount names one count of failures. The key is a hash so that a stranger
 // cannot choose its size.
-type meter struct {
+type failureCount struct {
 	key [sha256.Size]byte
 	allowance
 }
 
-func newMeter(a allowance, name string) meter {
-	return meter{key: sha256.Sum256([]byte(name)), allowance: a}
+func newFailureCount(a allowance, name string) failureCount {
+	return failureCount{key: sha256.Sum256([]byte(name)), allowance: a}
 }
 
-// limiter counts failures. For each meter it keeps only the time at which all
+// limiter counts failures. For each count it keeps only the time at which all
 // of them will have been forgiven.
 type limiter struct {
 	size int
@@ -52,12 +52,12 @@ func newLimiter(size int) *limiter {
 	return &limiter{size: size, clearAt: make(map[[sha256.Size]byte]time.Time)}
 }
 
-// wait returns how long it is until every meter allows another attempt.
-func (l *limiter) wait(now time.Time, meters []meter) time.Duration {
+// wait returns how long it is until every count allows another attempt.
+func (l *limiter) wait(now time.Time, counts []failureCount) time.Duration {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	var longest time.Duration
-	for _, m := range meters {
+	for _, m := range counts {
 		if at, ok := l.clearAt[m.key]; ok {
 			longest = max(longest, m.wait(now, at))
 		}
@@ -65,11 +65,11 @@ func (l *limiter) wait(now time.Time, meters []meter) time.Duration {
 	return longest
 }
 
-// fail counts one failure on every meter.
-func (l *limiter) fail(now time.Time, meters []meter) {
+// fail counts one failure on every count.
+func (l *limiter) fail(now time.Time, counts []failureCount) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, m := range meters {
+	for _, m := range counts {
 		at, ok := l.clearAt[m.key]
 		if !ok && len(l.clearAt) >= l.size {
 			l.makeRoom(now)

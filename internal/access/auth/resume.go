@@ -19,7 +19,7 @@ const keyUseProof = "use_proof"
 // Resume starts the idle time again for a page that still holds its proof of use, even
 // if the session has locked. It returns ErrLocked for any other, and ErrAnonymous for no session.
 func (s *Sessions) Resume(r *http.Request, proof string) (Viewer, error) {
-	v, _, err := s.Holder(r.Context(), r)
+	v, _, err := s.ViewerEvenIfLocked(r.Context(), r)
 	if err != nil {
 		return Viewer{}, err
 	}

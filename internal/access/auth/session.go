@@ -57,8 +57,8 @@ func NewSessions(accounts *Accounts, secure bool) *Sessions {
 	return &Sessions{accounts: accounts, manager: manager, failures: newLimiter(limiterSize)}
 }
 
-// Holder returns the user whose cookie r carries even if the session has locked, or ErrAnonymous.
-func (s *Sessions) Holder(ctx context.Context, r *http.Request) (v Viewer, locked bool, err error) {
+// ViewerEvenIfLocked returns the user whose cookie r carries even if the session has locked, or ErrAnonymous.
+func (s *Sessions) ViewerEvenIfLocked(ctx context.Context, r *http.Request) (v Viewer, locked bool, err error) {
 	ctx, err = s.load(ctx, r)
 	if err != nil {
 		return Viewer{}, false, err

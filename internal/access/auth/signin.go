@@ -104,17 +104,17 @@ func (s *Sessions) checkPassword(r *http.Request, email, password string) (acces
 	if err != nil {
 		return user, err
 	}
-	meters := s.meters(r, user)
-	if err := s.throttle(meters); err != nil {
+	counts := s.failureCounts(r, user)
+	if err := s.throttle(counts); err != nil {
 		return user, err
 	}
 	return user, s.accounts.hasher.do(ctx, func() error {
 		// Guesses sent together all pass the first check before any has failed.
-		if err := s.throttle(meters); err != nil {
+		if err := s.throttle(counts); err != nil {
 			return err
 		}
 		if !passwordMatches(user.PasswordHash, password) {
-			s.failures.fail(s.accounts.now(), meters)
+			s.failures.fail(s.accounts.now(), counts)
 			return ErrWrongPassword
 		}
 		return nil
@@ -135,24 +135,24 @@ func (s *Sessions) userOrDecoy(ctx context.Context, typed string) (accessdb.User
 	return user, nil
 }
 
-// meters picks the counts that an attempt falls under. A browser that has
+// failureCounts picks the counts that an attempt falls under. A browser that has
 // signed in to the account before has its own, which no stranger can use up.
-func (s *Sessions) meters(r *http.Request, user accessdb.User) []meter {
+func (s *Sessions) failureCounts(r *http.Request, user accessdb.User) []failureCount {
 	// With the generation in the name, a command can clear the counts that a server holds in memory.
 	account := fmt.Sprint(user.Email, " ", user.Generation)
 	if mark, ok := browserMark(r, user); ok {
-		return []meter{newMeter(perGuesser, "browser "+mark+" "+account)}
+		return []failureCount{newFailureCount(perGuesser, "browser "+mark+" "+account)}
 	}
 	address := clientNetwork(r)
-	return []meter{
-		newMeter(perGuesser, "guesser "+address+" "+account),
-		newMeter(perAccount, "account "+account),
-		newMeter(perAddress, "address "+address),
+	return []failureCount{
+		newFailureCount(perGuesser, "guesser "+address+" "+account),
+		newFailureCount(perAccount, "account "+account),
+		newFailureCount(perAddress, "address "+address),
 	}
 }
 
-func (s *Sessions) throttle(meters []meter) error {
-	if wait := s.failures.wait(s.accounts.now(), meters); wait > 0 {
+func (s *Sessions) throttle(counts []failureCount) error {
+	if wait := s.failures.wait(s.accounts.now(), counts); wait > 0 {
 		return &ThrottledError{RetryAfter: wait}
 	}
 	return nil

@@ -135,12 +135,12 @@ func TestADamagedHashMatchesNothing(t *testing.T) {
 func TestAFullLimiterKeepsTheCountsThatMatter(t *testing.T) {
 	const size = 10
 	l, now := newLimiter(size), time.Now()
-	target := []meter{newMeter(perGuesser, "target")}
+	target := []failureCount{newFailureCount(perGuesser, "target")}
 	for range perGuesser.burst {
 		l.fail(now, target)
 	}
 	for i := range 10 * size {
-		l.fail(now, []meter{newMeter(perGuesser, strconv.Itoa(i))})
+		l.fail(now, []failureCount{newFailureCount(perGuesser, strconv.Itoa(i))})
 	}
 	if len(l.clearAt) > size || l.wait(now, target) == 0 {
 		t.Errorf("%d counts kept, and the target waits %v", len(l.clearAt), l.wait(now, target))

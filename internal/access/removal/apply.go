@@ -16,16 +16,16 @@ import (
 
 // Apply applies to the database what it lacks of the record, and adds to the record what that lacks.
 // Access ends at once. An erasure is only listed again, as restored, for an Eraser to finish.
-func (k *Keeper) Apply(ctx context.Context, pool *pgxpool.Pool) (Summary, error) {
+func (s *Syncer) Apply(ctx context.Context, pool *pgxpool.Pool) (Summary, error) {
 	// First, so that it cannot hold what another process has copied from a later state of the database.
-	kept, unread := k.read()
+	kept, unread := s.read()
 	done := Summary{Unsaved: unread, since: kept.Since, comparedAt: kept.comparedAt}
 	held, err := readDatabase(ctx, pool)
 	if err != nil {
 		return done, err
 	}
 	// One that the key does not open would hold nothing back, and would stop any new secret from being stored.
-	key, noKey := k.Keyring.Key()
+	key, noKey := s.Keyring.Key()
 	lacking := kept.without(held)
 	maps.DeleteFunc(lacking.Erasures, func(_ string, e erasure) bool {
 		err := noKey
@@ -45,7 +45,7 @@ func (k *Keeper) Apply(ctx context.Context, pool *pgxpool.Pool) (Summary, error)
 		}
 	}
 	if unread == nil {
-		done.Unsaved = k.save(held)
+		done.Unsaved = s.save(held)
 	}
 	return done, nil
 }

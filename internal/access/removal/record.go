@@ -81,11 +81,11 @@ func (r record) without(other record) record {
 
 func (r record) empty() bool { return len(r.Erasures)+len(r.Access) == 0 }
 
-func (k *Keeper) path() string { return filepath.Join(k.Keyring.DataDir, FileName) }
+func (s *Syncer) path() string { return filepath.Join(s.Keyring.DataDir, FileName) }
 
-// fileMark changes whenever the file is written.
-func (k *Keeper) fileMark() string {
-	info, err := os.Stat(k.path())
+// fileVersion changes whenever the file is written.
+func (s *Syncer) fileVersion() string {
+	info, err := os.Stat(s.path())
 	if err != nil {
 		return ""
 	}
@@ -93,9 +93,9 @@ func (k *Keeper) fileMark() string {
 }
 
 // read returns an empty record, with no Since, if there is none.
-func (k *Keeper) read() (record, error) {
+func (s *Syncer) read() (record, error) {
 	r := newRecord()
-	encoded, err := os.ReadFile(k.path())
+	encoded, err := os.ReadFile(s.path())
 	if errors.Is(err, fs.ErrNotExist) {
 		return r, nil
 	}
@@ -103,23 +103,23 @@ func (k *Keeper) read() (record, error) {
 		return r, fmt.Errorf("read the record of erasures and removals: %w", err)
 	}
 	if json.Unmarshal(encoded, &r) != nil || r.Erasures == nil || r.Access == nil {
-		k.Log.Error("the record of erasures and removals is damaged, and is begun again from the database", "file", k.path())
+		s.Log.Error("the record of erasures and removals is damaged, and is begun again from the database", "file", s.path())
 		return newRecord(), nil //nolint:nilerr // It has been logged, and must not lock everyone out.
 	}
-	if info, err := os.Stat(k.path()); err == nil {
+	if info, err := os.Stat(s.path()); err == nil {
 		r.comparedAt = info.ModTime()
 	}
 	return r, nil
 }
 
 // change rewrites the record if edit reports a change. A server and commands may share the folder, so they take turns.
-func (k *Keeper) change(edit func(record) bool) error {
-	unlock, err := lockFolder(k.Keyring.DataDir)
+func (s *Syncer) change(edit func(record) bool) error {
+	unlock, err := lockFolder(s.Keyring.DataDir)
 	if err != nil {
 		return fmt.Errorf("lock the record of erasures and removals: %w", err)
 	}
 	defer unlock()
-	r, err := k.read()
+	r, err := s.read()
 	if err != nil {
 		return err
 	}
@@ -128,9 +128,9 @@ func (k *Keeper) change(edit func(record) bool) error {
 			r.Since = time.Now()
 		}
 		encoded, _ := json.Marshal(r) // It was all just decoded.
-		err = disk.Replace(k.path(), encoded)
+		err = disk.Replace(s.path(), encoded)
 	} else if time.Since(r.comparedAt).Abs() > touchEvery {
-		err = os.Chtimes(k.path(), time.Time{}, time.Now())
+		err = os.Chtimes(s.path(), time.Time{}, time.Now())
 	}
 	if err != nil {
 		return fmt.Errorf("write the record of erasures and removals: %w", err)

@@ -83,7 +83,7 @@ func returnCalls(ctx context.Context, running *app.App, clock func() time.Time) 
 	}
 	rushFrom, taken := clock().Add(-buildUp), map[uuid.UUID]int{}
 	for ok := true; ok; ok = wake.Pause(ctx, returnEvery) {
-		cases, err := callback.NewDesk(running.Pool, clock).Cases(ctx, directory.Sites(), practice.Date{}, practice.Date{})
+		cases, err := callback.NewService(running.Pool, clock).Cases(ctx, directory.Sites(), practice.Date{}, practice.Date{})
 		if err != nil {
 			return err
 		}
@@ -96,7 +96,7 @@ func returnCalls(ctx context.Context, running *app.App, clock func() time.Time) 
 					break
 				}
 				taken[last]++
-				err := s.take(ctx, callback.NewDesk(running.Pool, func() time.Time { return s.at }), who, last)
+				err := s.take(ctx, callback.NewService(running.Pool, func() time.Time { return s.at }), who, last)
 				if errors.Is(err, callback.ErrClaimed) || errors.Is(err, callback.ErrNoCase) {
 					taken[last] = math.MaxInt
 					break
@@ -111,7 +111,7 @@ func returnCalls(ctx context.Context, running *app.App, clock func() time.Time) 
 }
 
 // take claims first, so that a row which a visitor has claimed is left to them.
-func (s step) take(ctx context.Context, desk *callback.Desk, who callback.Actor, callID uuid.UUID) error {
+func (s step) take(ctx context.Context, desk *callback.Service, who callback.Actor, callID uuid.UUID) error {
 	_, err := desk.Claim(ctx, who, callID)
 	if s.outcome == "" || err != nil && (s.outcome == callback.Retry || !errors.Is(err, callback.ErrSettled)) {
 		return err

@@ -101,7 +101,7 @@ func recoverFeed(ctx context.Context, f *feed, running *app.App, before, now tim
 	}
 	sourceID := f.account.source.ID
 	if due := f.restoredAt.Add(sweepDelay); due.After(before) && !due.After(now) {
-		if err := reconcile.Want(ctx, running.Queries, sourceID, now.Add(-time.Hour), reconcile.Manual); err != nil {
+		if err := reconcile.RequestSweep(ctx, running.Queries, sourceID, now.Add(-time.Hour), reconcile.Manual); err != nil {
 			return err
 		}
 	}

@@ -48,9 +48,9 @@ func Examine(ctx context.Context, c app.Config) ([]Finding, error) {
 	keyring := secret.Keyring{Given: c.Key, DataDir: c.DataDir}
 	monitor := &trust.Monitor{
 		Queries: db.queries, Practice: &practice.Cache{}, Limits: c.Limits, DataDir: c.DataDir,
-		Sources:   &source.Cache{Registry: source.Registry{Providers: c.Providers, Keyring: keyring}},
-		Custody:   func() vault.Custody { return vault.Custody{Spool: spool} },
-		WentBlind: db.lost, Changed: func() {}, Now: c.Now, Log: slog.New(slog.DiscardHandler),
+		Sources:      &source.Cache{Registry: source.Registry{Providers: c.Providers, Keyring: keyring}},
+		Custody:      func() vault.Custody { return vault.Custody{Spool: spool} },
+		DatabaseLost: db.lost, Changed: func() {}, Now: c.Now, Log: slog.New(slog.DiscardHandler),
 	}
 	var certificateErr error
 	if public.Scheme == "https" {
@@ -60,7 +60,7 @@ func Examine(ctx context.Context, c app.Config) ([]Finding, error) {
 	if db.queries == nil {
 		monitor.Sources.LoadCopy()
 		verdict = monitor.CheckMachine()
-	} else if verdict = monitor.Check(ctx); !verdict.Blind {
+	} else if verdict = monitor.Check(ctx); !verdict.CannotRead {
 		// Silence is judged by the usual week, which is learnt for the sites that the first check read.
 		if err := monitor.Learn(ctx, db.queries); err != nil {
 			db.lost(err)
@@ -69,11 +69,11 @@ func Examine(ctx context.Context, c app.Config) ([]Finding, error) {
 	}
 
 	var directory *practice.Directory
-	if db.queries != nil && !verdict.Blind {
+	if db.queries != nil && !verdict.CannotRead {
 		directory = monitor.Practice.Current()
 	}
 	return slices.Concat([]Finding{
 		checkFolder(c), db.reached, db.schema, checkKey(ctx, keyring, db.queries, monitor.Sources.Current()), checkSpool(c.DataDir, spool),
 		checkLoopback(ctx, checkAddress(ctx, public, verdict.Installation, db), public, db.queries, monitor.Sources.Current()),
-	}, checkStorage(ctx, c, db), checkZones(directory), checkMachine(verdict, certificateErr), checkInstances(verdict.Settled()), checkReasons(verdict)), db.close()
+	}, checkStorage(ctx, c, db), checkZones(directory), checkMachine(verdict, certificateErr), checkInstances(verdict.WithoutProvisional()), checkReasons(verdict)), db.close()
 }

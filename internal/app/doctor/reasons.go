@@ -44,7 +44,7 @@ func raised(v trust.Verdict, code trust.Code, otherwise Result, text string) []F
 
 func checkReasons(v trust.Verdict) (findings []Finding) {
 	for _, well := range whenWell {
-		if v.Blind {
+		if v.CannotRead {
 			findings = append(findings, found(string(well.code), Skipped, needsDatabase))
 		} else {
 			findings = append(findings, raised(v, well.code, OK, well.text)...)
@@ -55,7 +55,7 @@ func checkReasons(v trust.Verdict) (findings []Finding) {
 
 // checkInstances goes by their reports, since only an instance can test its own way in.
 func checkInstances(v trust.Verdict) []Finding {
-	if v.Blind {
+	if v.CannotRead {
 		return []Finding{found("instances", Skipped, needsDatabase), found(string(trust.Unproven), Skipped, needsDatabase)}
 	}
 	var findings []Finding

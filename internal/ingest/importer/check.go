@@ -24,8 +24,8 @@ import (
 
 const (
 	longestID = 200
-	// mostTwins is how many different calls may have one id and begin in one second.
-	mostTwins = 20
+	// maxSameIDAndStart is how many different calls may have one id and begin in one second.
+	maxSameIDAndStart = 20
 )
 
 // File is a log that was read to its end and found good.
@@ -37,8 +37,8 @@ type File struct {
 	lastUnnamed time.Time
 }
 
-// checking is a file that is being read.
-type checking struct {
+// fileCheck is a file that is being read.
+type fileCheck struct {
 	*File
 	now    time.Time
 	counts map[string]int    // of rows with some content, or with some id and start
@@ -96,7 +96,7 @@ func check(r io.Reader, opts Options, directory *practice.Directory) (*File, err
 	f := &File{directory: directory, summary: Summary{Format: log.Format, NotCalls: log.NotCalls}}
 	f.summary.Calls = len(log.Rows)
 	f.rows = make([]row, 0, len(log.Rows))
-	c := checking{File: f, now: cmp.Or(opts.Now, time.Now()), counts: make(map[string]int, len(log.Rows)), withID: map[string][2]int{}}
+	c := fileCheck{File: f, now: cmp.Or(opts.Now, time.Now()), counts: make(map[string]int, len(log.Rows)), withID: map[string][2]int{}}
 	for _, logged := range log.Rows {
 		if logged.Live() {
 			f.summary.Live++
@@ -114,7 +114,7 @@ func check(r io.Reader, opts Options, directory *practice.Directory) (*File, err
 }
 
 // add takes a finished call.
-func (f checking) add(l calllog.Row) error {
+func (f fileCheck) add(l calllog.Row) error {
 	r := row{Row: imported.Row{
 		ProviderCallID: l.ProviderCallID, Site: l.Site, Queue: l.Queue, Direction: l.Direction, From: l.From, To: l.To,
 		Extension: l.Extension, Rang: l.Rang, Outcome: l.Outcome, Inferred: l.Inferred, Agent: l.Agent,
@@ -151,10 +151,10 @@ func (f checking) add(l calllog.Row) error {
 	} else if r.isUnnamed() || r.isCall(f.rows[earlier[0]].fold(f.directory), f.directory) || r.isCall(f.rows[earlier[1]].fold(f.directory), f.directory) {
 		f.summary.Repeated++ // Store finds a repeat of any row between those two.
 		return nil
-	} else if twin := imported.OtherID(r.ProviderCallID, r.StartedAt, 1); f.counts[twin] < mostTwins {
+	} else if twin := imported.OtherID(r.ProviderCallID, r.StartedAt, 1); f.counts[twin] < maxSameIDAndStart {
 		f.counts[twin]++
 	} else {
-		return fmt.Errorf("over %d different calls have this id and start: check that the columns are under the right headers", mostTwins)
+		return fmt.Errorf("over %d different calls have this id and start: check that the columns are under the right headers", maxSameIDAndStart)
 	}
 	f.withID[r.ProviderCallID] = [2]int{earlier[0], len(f.rows)}
 	if r.isUnnamed() && r.StartedAt.After(f.lastUnnamed) {
@@ -166,7 +166,7 @@ func (f checking) add(l calllog.Row) error {
 }
 
 // checkRow refuses what no call can be. An export's lengths are a provider's, and must go back in as they are.
-func (f checking) checkRow(r *row, exported bool) error {
+func (f fileCheck) checkRow(r *row, exported bool) error {
 	if len(r.ProviderCallID) > longestID {
 		return fmt.Errorf("the call's id is over %d bytes long: check that the columns are under the right headers", longestID)
 	}

@@ -31,12 +31,12 @@ type heldRow struct {
 }
 
 // idsOf lists the ids that a call with this provider's id may be held under.
-func (s *storing) idsOf(name string) []uuid.UUID {
+func (s *fileStore) idsOf(name string) []uuid.UUID {
 	return append(providers.CallIDs(name), s.erased.CallIDs(call.ID(imported.Name, name))...)
 }
 
 // claimedIDs lists those that only the id column gives, as in an export whose provider_call_id was cut.
-func (s *storing) claimedIDs(r *row) []uuid.UUID {
+func (s *fileStore) claimedIDs(r *row) []uuid.UUID {
 	if r.claimedID == uuid.Nil || !r.isUnnamed() {
 		return nil
 	}
@@ -44,7 +44,7 @@ func (s *storing) claimedIDs(r *row) []uuid.UUID {
 }
 
 // lookUp adds to s.held the calls with these provider's ids or ids.
-func (s *storing) lookUp(ctx context.Context, names []string, ids []uuid.UUID) error {
+func (s *fileStore) lookUp(ctx context.Context, names []string, ids []uuid.UUID) error {
 	keys := make([]string, len(names))
 	for i, name := range names {
 		ids, keys[i] = append(ids, s.idsOf(name)...), vault.Event{Key: name}.StoredKey()
@@ -91,7 +91,7 @@ func callOf(e ingestdb.ImportHeldEventsRow) call.Call {
 }
 
 // among returns the held call with one of the ids that the row is, if any, and whether any of the ids is in use.
-func (s *storing) among(r *row, ids []uuid.UUID) (same *heldCall, used bool) {
+func (s *fileStore) among(r *row, ids []uuid.UUID) (same *heldCall, used bool) {
 	for _, id := range ids {
 		held := s.held[id]
 		if held == nil {
@@ -107,7 +107,7 @@ func (s *storing) among(r *row, ids []uuid.UUID) (same *heldCall, used bool) {
 
 // identify finds the held call that a row is, or else a free id for it. name is the provider's id of either.
 // The row's own id and its first other one must have been looked up.
-func (s *storing) identify(ctx context.Context, r *row) (same *heldCall, name string, err error) {
+func (s *fileStore) identify(ctx context.Context, r *row) (same *heldCall, name string, err error) {
 	same, used := s.among(r, append(s.idsOf(r.ProviderCallID), s.claimedIDs(r)...))
 	if same != nil || r.isUnnamed() {
 		return same, r.ProviderCallID, nil

@@ -25,10 +25,10 @@ func refuseShift(shift overlap.Shift) error {
 
 // checkShift looks only at rows without ids, since an id finds its call in any zone.
 func (f *File) checkShift(ctx context.Context, q postgres.Querier) error {
-	var unnamed []overlap.Sighting
+	var unnamed []overlap.CallStart
 	for i := range f.rows {
 		if r := &f.rows[i]; r.isUnnamed() {
-			unnamed = append(unnamed, overlap.SightingOf(r.fold(f.directory)))
+			unnamed = append(unnamed, overlap.StartOf(r.fold(f.directory)))
 		}
 	}
 	shift, err := overlap.FindShift(ctx, q, f.directory, unnamed)

@@ -63,7 +63,7 @@ func (im *Importer) store(ctx context.Context, q postgres.Querier, f *File, done
 	if err := ingestdb.New(q).ImportLock(ctx); err != nil {
 		return err
 	}
-	s := storing{q: q, directory: f.directory, at: done.StartedAt, summary: &done.Summary, newUnnamed: map[uuid.UUID]bool{}}
+	s := fileStore{q: q, directory: f.directory, at: done.StartedAt, summary: &done.Summary, newUnnamed: map[uuid.UUID]bool{}}
 	if s.sourceID, err = ingestdb.New(q).ImportSource(ctx, ingestdb.ImportSourceParams{Name: imported.Name, Now: done.StartedAt}); err != nil {
 		return err
 	}
@@ -96,8 +96,8 @@ func (im *Importer) store(ctx context.Context, q postgres.Querier, f *File, done
 	return ingestdb.New(q).ImportSharesAdd(ctx, ingestdb.ImportSharesAddParams{ImportID: done.ID, EventIds: s.shared})
 }
 
-// storing is one file on its way into the vault.
-type storing struct {
+// fileStore is one file on its way into the vault.
+type fileStore struct {
 	q            postgres.Querier
 	directory    *practice.Directory
 	sourceID     int32
@@ -111,7 +111,7 @@ type storing struct {
 	newUnnamed map[uuid.UUID]bool      // stored, and not yet counted
 }
 
-func (s *storing) hold(ctx context.Context, rows []row) error {
+func (s *fileStore) hold(ctx context.Context, rows []row) error {
 	var names []string
 	var claimed []uuid.UUID
 	for _, r := range rows {
@@ -163,7 +163,7 @@ func (s *storing) hold(ctx context.Context, rows []row) error {
 	return nil
 }
 
-func (s *storing) eventOf(r row) vault.Event {
+func (s *fileStore) eventOf(r row) vault.Event {
 	body, _ := json.Marshal(r.Row) // Only a year could fail it, and Check has seen to those.
 	return vault.Event{
 		Delivery: vault.Delivery{Method: "IMPORT", URL: string(s.summary.Format), Body: body},
@@ -173,7 +173,7 @@ func (s *storing) eventOf(r row) vault.Event {
 
 // share sees to it that a call which an earlier file brought outlasts that file's undoing. If this
 // file tells it differently, as a corrected one does, it returns the event that will then stand.
-func (s *storing) share(r row, held *heldCall) []vault.Event {
+func (s *fileStore) share(r row, held *heldCall) []vault.Event {
 	if len(held.rows) == 0 {
 		return nil // Only a provider has told of it.
 	}
@@ -203,7 +203,7 @@ func (s *storing) share(r row, held *heldCall) []vault.Event {
 	return []vault.Event{e}
 }
 
-func (s *storing) noteAdded(r *row) {
+func (s *fileStore) noteAdded(r *row) {
 	site := s.directory.Site(r.siteID)
 	if s.summary.noteAdded(site, site.Day(r.StartedAt), r.Outcome); r.renamed {
 		s.summary.ReusedIDs++
@@ -211,7 +211,7 @@ func (s *storing) noteAdded(r *row) {
 }
 
 // countUnnamed counts each new row without an id as added, or as a call that a provider has told of.
-func (s *storing) countUnnamed(ctx context.Context, rows []row) error {
+func (s *fileStore) countUnnamed(ctx context.Context, rows []row) error {
 	if len(s.newUnnamed) == 0 {
 		return nil
 	}

@@ -50,7 +50,7 @@ func (s Search) Run(ctx context.Context, parts call.Parts) (Result, error) {
 	r := &search{Search: s, found: call.Parts{}, read: maps.Clone(parts), followed: map[call.Link]bool{}}
 	r.links = map[uuid.UUID][]call.Link{}
 	for id, facts := range parts {
-		if s.Watches.Concern(facts, s.Directory) {
+		if s.Watches.MayJoin(facts, s.Directory) {
 			r.keep(id)
 		}
 	}

@@ -37,8 +37,8 @@ func codeOf(address string) int32 {
 	return int32(binary.BigEndian.Uint16(sum[:]))
 }
 
-// Concern reports, without a query, whether the facts may have to be joined to others.
-func (w Watches) Concern(facts []call.Fact, sites call.Mapping) bool {
+// MayJoin reports, without a query, whether the facts may have to be joined to others.
+func (w Watches) MayJoin(facts []call.Fact, sites call.Mapping) bool {
 	if call.InConference(facts) || call.BridgedElsewhere(facts, sites) || len(call.OverflowLines(facts, sites)) > 0 {
 		return true
 	}

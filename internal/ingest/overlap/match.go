@@ -29,15 +29,15 @@ func match(rows, told []call.Call) map[uuid.UUID]bool {
 	slices.SortFunc(rows, byStart)
 	slices.SortFunc(told, byStart)
 	m := matcher{rows: rows, told: told, matched: map[uuid.UUID]bool{}, rowOf: map[int]int{}}
-	m.pair(reachByNumber, func(row, theirs *side) bool { return row.party != "" && row.party == theirs.party })
-	m.pair(reachBySite, func(row, theirs *side) bool {
+	m.pair(reachByNumber, func(row, theirs *matchKey) bool { return row.party != "" && row.party == theirs.party })
+	m.pair(reachBySite, func(row, theirs *matchKey) bool {
 		return (row.party == "" || theirs.party == "") && (row.site == theirs.site || row.site == call.Unassigned || theirs.site == call.Unassigned)
 	})
 	return m.matched
 }
 
-// side is what is compared of a call.
-type side struct {
+// matchKey is what is compared of a call.
+type matchKey struct {
 	party string
 	site  int32
 }
@@ -56,7 +56,7 @@ type candidate struct {
 }
 
 // pair matches as many as it can of the rows and calls that are still free.
-func (m *matcher) pair(reach time.Duration, fits func(row, theirs *side) bool) {
+func (m *matcher) pair(reach time.Duration, fits func(row, theirs *matchKey) bool) {
 	all := m.candidates(reach, fits)
 	options := map[int][]int{}
 	for _, c := range all {
@@ -90,17 +90,17 @@ func (m *matcher) pair(reach time.Duration, fits func(row, theirs *side) bool) {
 }
 
 // candidates lists the likeliest first.
-func (m *matcher) candidates(reach time.Duration, fits func(row, theirs *side) bool) (all []candidate) {
-	sides := make([]side, len(m.told))
+func (m *matcher) candidates(reach time.Duration, fits func(row, theirs *matchKey) bool) (all []candidate) {
+	sides := make([]matchKey, len(m.told))
 	for i, c := range m.told {
-		sides[i] = side{c.OutsideParty(), c.SiteID}
+		sides[i] = matchKey{c.OutsideParty(), c.SiteID}
 	}
 	for r := range m.rows {
 		row := &m.rows[r]
 		if m.matched[row.ID] {
 			continue
 		}
-		own, from, to := side{row.OutsideParty(), row.SiteID}, row.StartedAt.Add(-reach), row.StartedAt.Add(reach)
+		own, from, to := matchKey{row.OutsideParty(), row.SiteID}, row.StartedAt.Add(-reach), row.StartedAt.Add(reach)
 		first := sort.Search(len(m.told), func(i int) bool { return !m.told[i].StartedAt.Before(from) })
 		for t := first; t < len(m.told) && !m.told[t].StartedAt.After(to); t++ {
 			theirs := &m.told[t]

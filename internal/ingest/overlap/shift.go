@@ -29,8 +29,8 @@ type Shift struct {
 // FindShift reports whether rows, which it sorts, repeat providers' calls at another time, as they do
 // when read in the wrong zone. Rows whose number no provider told of within shiftMost say nothing
 // either way, so a long file that overlaps the providers' calls only at its end is found out too.
-func FindShift(ctx context.Context, q postgres.Querier, d *practice.Directory, rows []Sighting) (Shift, error) {
-	slices.SortFunc(rows, func(a, b Sighting) int { return a.at.Compare(b.at) })
+func FindShift(ctx context.Context, q postgres.Querier, d *practice.Directory, rows []CallStart) (Shift, error) {
+	slices.SortFunc(rows, func(a, b CallStart) int { return a.at.Compare(b.at) })
 	tally := shiftTally{rows: map[time.Duration]int{}, callers: map[time.Duration]map[string]bool{}}
 	for len(rows) > 0 {
 		n := 1
@@ -48,8 +48,8 @@ func FindShift(ctx context.Context, q postgres.Querier, d *practice.Directory, r
 	return tally.commonest(), nil
 }
 
-// Sighting is the little of a call that FindShift needs, since a file's calls would take much memory.
-type Sighting struct {
+// CallStart is the little of a call that FindShift needs, since a file's calls would take much memory.
+type CallStart struct {
 	party party
 	at    time.Time
 }
@@ -59,9 +59,9 @@ type party struct {
 	direction call.Direction
 }
 
-// SightingOf returns a call's sighting.
-func SightingOf(c call.Call) Sighting {
-	return Sighting{party{c.OutsideParty(), c.Direction}, c.StartedAt}
+// StartOf returns a call's party and start.
+func StartOf(c call.Call) CallStart {
+	return CallStart{party{c.OutsideParty(), c.Direction}, c.StartedAt}
 }
 
 type shiftTally struct {
@@ -70,10 +70,10 @@ type shiftTally struct {
 	callers  map[time.Duration]map[string]bool
 }
 
-func (t *shiftTally) add(rows []Sighting, told []call.Call) {
+func (t *shiftTally) add(rows []CallStart, told []call.Call) {
 	starts := map[party][]time.Time{}
 	for _, c := range told {
-		if s := SightingOf(c); s.party.number != "" {
+		if s := StartOf(c); s.party.number != "" {
 			starts[s.party] = append(starts[s.party], s.at)
 		}
 	}

@@ -81,14 +81,14 @@ func Find(ctx context.Context, q postgres.Querier, typed string) (Caller, error)
 		return Caller{}, fmt.Errorf("count the caller's calls: %w", err)
 	}
 	for _, party := range parties {
-		if c.writes(party.Number) {
+		if c.hasSpelling(party.Number) {
 			c.Calls += party.Calls
 		}
 	}
 	return c, nil
 }
 
-func (c Caller) writes(digits string) bool {
+func (c Caller) hasSpelling(digits string) bool {
 	return slices.Contains(c.spellings, digits) || slices.Contains(c.spellings, "+"+digits)
 }
 
@@ -101,7 +101,7 @@ func findNational(ctx context.Context, q postgres.Querier, digits, asDialled str
 	}
 	held := map[string]Caller{}
 	for _, party := range parties {
-		if c, ok := callerOf(party.Number, ""); ok && c.writes(digits) {
+		if c, ok := callerOf(party.Number, ""); ok && c.hasSpelling(digits) {
 			held[c.Number] = c
 		}
 	}

@@ -21,7 +21,7 @@ func BenchmarkSearch(b *testing.B) {
 		events[i].URL, events[i].Body = "https://calls.example.org/hooks/twilio/main", hook.Body()
 		size += len(events[i].Body)
 	}
-	s := search{screen: &Screen{matcher: register{keys: [][]byte{[]byte("key")}}.matcher(), ids: erasedIDs{{"twilio", "CA1"}: "erased:x"}}}
+	s := search{scrubber: &Scrubber{matcher: erasureIndex{keys: [][]byte{[]byte("key")}}.matcher(), ids: erasedIDs{{"twilio", "CA1"}: "erased:x"}}}
 	for i := 0; b.Loop(); i++ {
 		if s.mayConcern(events[i%len(events)], "twilio") {
 			b.Fatal("it took the event for an erased caller's")

@@ -54,18 +54,18 @@ func (e *Eraser) Erase(ctx context.Context, c Caller, by string) (Entry, error) 
 }
 
 // begin records the erasure as a change of settings, so every worker knows of it before it writes again.
-func (e *Eraser) begin(ctx context.Context, c Caller, by string) (begun, error) {
+func (e *Eraser) begin(ctx context.Context, c Caller, by string) (newErasure, error) {
 	outer, err := e.Sources.KeyForSealing(ctx, e.Pool)
 	if _, locked := errors.AsType[*secret.LockedError](err); locked {
-		return begun{}, ErrNoKey
+		return newErasure{}, ErrNoKey
 	}
 	if err != nil {
-		return begun{}, fmt.Errorf("get the encryption key: %w", err)
+		return newErasure{}, fmt.Errorf("get the encryption key: %w", err)
 	}
-	b := begun{alias: phone.NewAlias()}
+	b := newErasure{alias: phone.NewAlias()}
 	err = practice.Edit(ctx, e.Pool, func(edit *practice.Editor) error {
 		q := edit.Queries()
-		known, err := readRegister(ctx, q, e.Sources.Keyring)
+		known, err := readErasureIndex(ctx, q, e.Sources.Keyring)
 		if err != nil {
 			return err
 		}
@@ -112,7 +112,7 @@ func (o Outstanding) Any() bool { return o.any }
 // Outstanding finds the erasures that a restore undid, that an earlier release made, or that were cut off.
 func (e *Eraser) Outstanding(ctx context.Context) (o Outstanding, err error) {
 	q := e.Pool
-	r, err := readRegister(ctx, q, e.Sources.Keyring)
+	r, err := readErasureIndex(ctx, q, e.Sources.Keyring)
 	if err != nil || len(r.all) == 0 {
 		return o, err
 	}
@@ -140,7 +140,7 @@ func (e *Eraser) Finish(ctx context.Context, o Outstanding) error {
 	if o.numbers {
 		ending = ""
 	}
-	if _, err := e.search(ctx, o.aliases, begun{}, ending); err != nil {
+	if _, err := e.search(ctx, o.aliases, newErasure{}, ending); err != nil {
 		return fmt.Errorf("finish erasing callers: %w", err)
 	}
 	if err := ingestdb.New(e.Pool).ErasedIDsSearched(ctx, o.ids); err != nil {

@@ -21,12 +21,12 @@ type Guard struct {
 	Log     *slog.Logger
 	Now     func() time.Time
 
-	current atomic.Pointer[registerAt]
+	current atomic.Pointer[indexAt]
 	ids     atomic.Pointer[idsAt]
 }
 
-type registerAt struct {
-	register
+type indexAt struct {
+	erasureIndex
 	revision int64
 	readAt   time.Time
 }
@@ -39,20 +39,20 @@ type idsAt struct {
 // keyRetry is how soon a key that was put back is noticed.
 const keyRetry = 5 * time.Second
 
-// register costs no query unless the settings have changed.
-func (g *Guard) register(ctx context.Context, q postgres.Querier, revision int64) (register, error) {
+// index costs no query unless the settings have changed.
+func (g *Guard) index(ctx context.Context, q postgres.Querier, revision int64) (erasureIndex, error) {
 	last := g.current.Load()
 	if last != nil && last.revision == revision && (last.locked == 0 || g.Now().Sub(last.readAt) < keyRetry) {
-		return last.register, nil
+		return last.erasureIndex, nil
 	}
-	r, err := readRegister(ctx, q, g.Keyring)
+	r, err := readErasureIndex(ctx, q, g.Keyring)
 	if err != nil {
 		return r, err
 	}
 	if r.locked > 0 && (last == nil || last.locked != r.locked) {
 		g.Log.Warn("without the key that they were made with, some erasures do not hold for late events; put it back, or erase those numbers again", "erasures", r.locked)
 	}
-	g.current.Store(&registerAt{r, revision, g.Now()})
+	g.current.Store(&indexAt{r, revision, g.Now()})
 	return r, nil
 }
 
@@ -72,10 +72,10 @@ func (g *Guard) erasedIDs(ctx context.Context, q postgres.Querier, revision int6
 	return ids, err
 }
 
-// Screen returns a screen for one batch of events, or nil if nobody is erased.
+// Scrubber returns a scrubber for one batch of events, or nil if nobody is erased.
 // q is the transaction that will write their calls, and holds the settings.
-func (g *Guard) Screen(ctx context.Context, q postgres.Querier, directory *practice.Directory, providers provider.Set) (*Screen, error) {
-	r, err := g.register(ctx, q, directory.Revision)
+func (g *Guard) Scrubber(ctx context.Context, q postgres.Querier, directory *practice.Directory, providers provider.Set) (*Scrubber, error) {
+	r, err := g.index(ctx, q, directory.Revision)
 	if err != nil || len(r.all) == 0 {
 		return nil, err
 	}
@@ -83,5 +83,5 @@ func (g *Guard) Screen(ctx context.Context, q postgres.Querier, directory *pract
 	if err != nil {
 		return nil, err
 	}
-	return &Screen{matcher: r.matcher(), ids: ids, learned: erasedIDs{}, q: q, sites: directory, providers: providers, now: g.Now()}, nil
+	return &Scrubber{matcher: r.matcher(), ids: ids, learned: erasedIDs{}, q: q, sites: directory, providers: providers, now: g.Now()}, nil
 }

@@ -61,10 +61,10 @@ func unescaped(text string) string {
 	return string(plain)
 }
 
-func (s *Screen) aliasOf(id providerID) string { return cmp.Or(s.ids[id], s.learned[id]) }
+func (s *Scrubber) aliasOf(id providerID) string { return cmp.Or(s.ids[id], s.learned[id]) }
 
 // mentioned returns the alias of an erased caller whom a payload names by that alias or by an id of their call, or "".
-func (s *Screen) mentioned(provider, payload string) string {
+func (s *Scrubber) mentioned(provider, payload string) string {
 	for word := range words(payload) {
 		if s.aliases[word] {
 			return word
@@ -77,7 +77,7 @@ func (s *Screen) mentioned(provider, payload string) string {
 }
 
 // erasedParty returns the alias of the erased caller whose call the facts are about, or "".
-func (s *Screen) erasedParty(provider string, facts []call.Fact) string {
+func (s *Scrubber) erasedParty(provider string, facts []call.Fact) string {
 	for _, f := range facts {
 		for _, alias := range []string{f.From, f.To, s.aliasOf(providerID{provider, f.Call})} {
 			if s.aliases[alias] {
@@ -89,7 +89,7 @@ func (s *Screen) erasedParty(provider string, facts []call.Fact) string {
 }
 
 // providerOf says whose id a call has, or "" if that of no provider that sends events.
-func (s *Screen) providerOf(id uuid.UUID, facts []call.Fact) string {
+func (s *Scrubber) providerOf(id uuid.UUID, facts []call.Fact) string {
 	for name := range s.providers {
 		if name != imported.Name && len(facts) > 0 && call.ID(name, facts[0].Call) == id {
 			return name
@@ -102,7 +102,7 @@ func (s *Screen) providerOf(id uuid.UUID, facts []call.Fact) string {
 var sharedLeg = regexp.MustCompile(`^(.{0,7}|\d+|\d{4}-\d\d-.*)$`)
 
 // learnCall notes the ids of a call and of its legs if it is an erased caller's, and returns their alias.
-func (s *Screen) learnCall(ctx context.Context, id uuid.UUID, facts []call.Fact) (alias string, err error) {
+func (s *Scrubber) learnCall(ctx context.Context, id uuid.UUID, facts []call.Fact) (alias string, err error) {
 	provider := s.providerOf(id, facts)
 	if alias = s.erasedParty(provider, facts); alias == "" || provider == "" {
 		return alias, nil
@@ -116,7 +116,7 @@ func (s *Screen) learnCall(ctx context.Context, id uuid.UUID, facts []call.Fact)
 	return alias, s.learn(ctx, provider, alias, ids)
 }
 
-func (s *Screen) learn(ctx context.Context, provider, alias string, ids []string) error {
+func (s *Scrubber) learn(ctx context.Context, provider, alias string, ids []string) error {
 	for _, id := range ids {
 		if s.aliasOf(providerID{provider, id}) != "" {
 			continue

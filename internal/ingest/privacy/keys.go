@@ -54,7 +54,7 @@ func (m matcher) holdsNumber(id string) bool {
 }
 
 // rekey changes the key of an erased caller's event if it tells of their number. An imported row's is its call's id too.
-func (s *Screen) rekey(ctx context.Context, item *Item) (err error) {
+func (s *Scrubber) rekey(ctx context.Context, item *Item) (err error) {
 	e := &item.Event
 	if len(s.hashers) == 0 || strings.HasPrefix(e.Key, keyedEventPrefix) || strings.HasPrefix(e.Key, keyedRowPrefix) {
 		return nil
@@ -84,7 +84,7 @@ func (s *Screen) rekey(ctx context.Context, item *Item) (err error) {
 }
 
 // renameCall does nothing for a row that came late, and so has never been a call under its own id.
-func (s *Screen) renameCall(ctx context.Context, from, to string, dropped bool) error {
+func (s *Scrubber) renameCall(ctx context.Context, from, to string, dropped bool) error {
 	asInFacts := func(id string) string {
 		encoded, _ := json.Marshal(id) // A string always can be.
 		return `"call":` + string(encoded)
@@ -107,7 +107,7 @@ type Keys struct{ matcher }
 
 // ReadKeys returns the Keys of the erasures so far.
 func ReadKeys(ctx context.Context, q postgres.Querier, keyring secret.Keyring) (Keys, error) {
-	r, err := readRegister(ctx, q, keyring)
+	r, err := readErasureIndex(ctx, q, keyring)
 	return Keys{r.matcher()}, err
 }
 

@@ -30,8 +30,8 @@ const (
 // search is one reading of all that is stored, for every erased caller.
 type search struct {
 	*Eraser
-	q      postgres.Querier
-	screen *Screen
+	q        postgres.Querier
+	scrubber *Scrubber
 	// ending is in every fact that can still hold an erased number.
 	ending string
 	// upToID is the newest event when it began. Workers see to those that come later.
@@ -43,7 +43,7 @@ type search struct {
 }
 
 // search does first what staff can see, since the raw events take longest. It returns the erasures of the aliases, finished.
-func (e *Eraser) search(ctx context.Context, aliases []string, b begun, ending string) (done []Entry, err error) {
+func (e *Eraser) search(ctx context.Context, aliases []string, b newErasure, ending string) (done []Entry, err error) {
 	s := &search{Eraser: e, q: e.Pool, ending: ending, ofCalls: map[int64]string{}, events: map[string]int32{}, notes: map[string]int32{}}
 	for _, step := range []func(context.Context) error{
 		func(ctx context.Context) error { return s.prepare(ctx, b) },
@@ -58,7 +58,7 @@ func (e *Eraser) search(ctx context.Context, aliases []string, b begun, ending s
 			return nil, err
 		}
 	}
-	for _, erasure := range s.screen.all {
+	for _, erasure := range s.scrubber.all {
 		if !slices.Contains(aliases, erasure.Alias) {
 			continue
 		}
@@ -78,8 +78,8 @@ func (e *Eraser) search(ctx context.Context, aliases []string, b begun, ending s
 	return done, nil
 }
 
-func (s *search) prepare(ctx context.Context, b begun) error {
-	r, err := readRegister(ctx, s.q, s.Sources.Keyring)
+func (s *search) prepare(ctx context.Context, b newErasure) error {
+	r, err := readErasureIndex(ctx, s.q, s.Sources.Keyring)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (s *search) prepare(ctx context.Context, b begun) error {
 	if err != nil {
 		return err
 	}
-	s.screen = &Screen{
+	s.scrubber = &Scrubber{
 		matcher: r.matcher(), ids: ids, learned: erasedIDs{}, searching: true, begun: b,
 		sites: directory, providers: s.Sources.Providers, now: s.Now(),
 	}
@@ -106,7 +106,7 @@ func rewriteEach[T any](ctx context.Context, s *search, rows []T, change func(co
 			if err := ingestdb.New(q).WorkersPause(ctx); err != nil {
 				return fmt.Errorf("pause the workers: %w", err)
 			}
-			s.screen.q, s.screen.batch = q, nil
+			s.scrubber.q, s.scrubber.batch = q, nil
 			for _, row := range batch {
 				if err := change(ctx, row); err != nil {
 					return err
@@ -122,7 +122,7 @@ func rewriteEach[T any](ctx context.Context, s *search, rows []T, change func(co
 }
 
 func (s *search) mayConcern(e vault.Event, provider string) bool {
-	return s.screen.mentioned(provider, payloadOf(e)) != "" || len(s.screen.named(e)) > 0
+	return s.scrubber.mentioned(provider, payloadOf(e)) != "" || len(s.scrubber.named(e)) > 0
 }
 
 func asEvent(row ingestdb.Fact) vault.Event {
@@ -152,7 +152,7 @@ func (s *search) rewriteFacts(ctx context.Context) error {
 }
 
 func (s *search) rewriteCall(ctx context.Context, id uuid.UUID) error {
-	q := s.screen.q
+	q := s.scrubber.q
 	rows, err := ingestdb.New(q).FactsOfCalls(ctx, []uuid.UUID{id})
 	if err != nil {
 		return err
@@ -165,7 +165,7 @@ func (s *search) rewriteCall(ctx context.Context, id uuid.UUID) error {
 		if facts, _ := call.AppendFacts(nil, row.Facts); len(facts) > 0 {
 			e.ReceivedAt = facts[0].Seen
 		}
-		aliases, err := s.screen.aliasesFor(ctx, e, "", []uuid.UUID{id})
+		aliases, err := s.scrubber.aliasesFor(ctx, e, "", []uuid.UUID{id})
 		if err != nil {
 			return err
 		}
@@ -177,7 +177,7 @@ func (s *search) rewriteCall(ctx context.Context, id uuid.UUID) error {
 		}
 		all, _ = call.AppendFacts(all, row.Facts) // The refold reports facts that cannot be read.
 	}
-	alias, err := s.screen.learnCall(ctx, id, all)
+	alias, err := s.scrubber.learnCall(ctx, id, all)
 	for _, row := range rows {
 		if alias != "" {
 			s.ofCalls[row.EventID] = alias
@@ -189,8 +189,8 @@ func (s *search) rewriteCall(ctx context.Context, id uuid.UUID) error {
 // rewriteEvents searches every body, since a dead event or one of a type that we do not read belongs to no call.
 // It searches again if they showed ids that the facts did not.
 func (s *search) rewriteEvents(ctx context.Context) error {
-	for known := -1; known != len(s.screen.learned); {
-		known = len(s.screen.learned)
+	for known := -1; known != len(s.scrubber.learned); {
+		known = len(s.scrubber.learned)
 		var ids []int64
 		err := vault.Scan(ctx, s.q, 0, s.upToID, func(e vault.Event, provider string) error {
 			if s.ofCalls[e.ID] != "" || e.Rewritten() || s.mayConcern(e, provider) {
@@ -209,13 +209,13 @@ func (s *search) rewriteEvents(ctx context.Context) error {
 }
 
 func (s *search) rewriteEvent(ctx context.Context, id int64) error {
-	return vault.Scan(ctx, s.screen.q, id-1, id, func(e vault.Event, name string) error {
+	return vault.Scan(ctx, s.scrubber.q, id-1, id, func(e vault.Event, name string) error {
 		items := []Item{{Event: e, Provider: name, alias: s.ofCalls[id]}}
-		if parser := s.screen.parser(name); parser != nil && !e.Pruned() {
+		if parser := s.scrubber.parser(name); parser != nil && !e.Pruned() {
 			reading, _ := provider.Read(parser, e) // A worker reports what cannot be read.
 			items[0].Facts = reading.Facts
 		}
-		err := s.screen.Pass(ctx, items)
+		err := s.scrubber.Scrub(ctx, items)
 		if items[0].Changed && !e.Pruned() {
 			s.events[items[0].alias]++
 		}
@@ -226,8 +226,8 @@ func (s *search) rewriteEvent(ctx context.Context, id int64) error {
 // erasedAfter is the Lookup for what was written at a time. It notes the alias that it last gave.
 func (s *search) erasedAfter(at time.Time, gave *string) redact.Lookup {
 	return func(spelling string) string {
-		for _, erasure := range s.screen.erasuresOf(spelling) {
-			if !erasure.ErasedAt.Before(at) || erasure.Alias == s.screen.begun.alias {
+		for _, erasure := range s.scrubber.erasuresOf(spelling) {
+			if !erasure.ErasedAt.Before(at) || erasure.Alias == s.scrubber.begun.alias {
 				*gave = erasure.Alias
 				return erasure.Alias
 			}

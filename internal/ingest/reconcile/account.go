@@ -21,10 +21,10 @@ import (
 var ErrOtherAccount = errors.New("the API credentials are not for the account that sends the webhooks, so nothing that they list is kept; give this source that account's credentials")
 
 const (
-	// witnessesLeast is how many calls the record must lack before it is disbelieved.
-	witnessesLeast = 3
-	// doubtedMost is how many records a sweep holds back in memory. Past that it reads them again once it believes them.
-	doubtedMost = 10_000
+	// minKnownCalls is how many calls the record must lack before it is disbelieved.
+	minKnownCalls = 3
+	// maxUnconfirmed is how many records a sweep holds back in memory. Past that it reads them again once it believes them.
+	maxUnconfirmed = 10_000
 )
 
 // checkNamedAccount compares the account that the newest webhooks name with the one in the credentials.
@@ -56,15 +56,15 @@ func (n realNamer) NamedAccount(d vault.Delivery) string {
 }
 
 // simulatedMark picks out the calls that the record cannot be expected to list. A simulator's own record lists them all.
-func (a *agent) simulatedMark() []byte {
+func (a *sourceRunner) simulatedMark() []byte {
 	if rest.OnThisMachine(a.source.Credentials.API.URL) {
 		return nil
 	}
 	return a.source.Provider.Info().Simulated.Mark
 }
 
-// doubt holds back a sweep's records until one of them is of a call that a webhook told of.
-type doubt struct {
+// unconfirmedRecords holds back a sweep's records until one of them is of a call that a webhook told of.
+type unconfirmedRecords struct {
 	held     [][]provider.Record
 	records  int
 	ofCalls  bool // the record of calls listed something, and not only copies of webhooks
@@ -81,19 +81,19 @@ func (s *sweeper) readRecord(ctx context.Context, w provider.Window) error {
 		return err
 	}
 	// Only recent calls count, since the provider may have forgotten older ones.
-	witnesses, err := ingestdb.New(s.q).CallsHeardOfSource(ctx, ingestdb.CallsHeardOfSourceParams{
-		SiteIds: s.allSiteIDs(), SourceID: s.source.ID, MaxRows: witnessesLeast, SimulatedMark: s.simulatedMark(),
+	known, err := ingestdb.New(s.q).CallsHeardOfSource(ctx, ingestdb.CallsHeardOfSourceParams{
+		SiteIds: s.allSiteIDs(), SourceID: s.source.ID, MaxRows: minKnownCalls, SimulatedMark: s.simulatedMark(),
 		FromAt: practice.Later(w.From, s.StartedAt.Add(-rememberedFor)), EndedBy: w.To.Add(-listedWithin),
 	})
 	if err != nil {
 		return fmt.Errorf("count the calls that webhooks told of: %w", err)
 	}
-	if witnesses < witnessesLeast {
+	if known < minKnownCalls {
 		return s.account.Sweep(ctx, w, keep)
 	}
 
-	var d doubt
-	err = s.account.Sweep(ctx, w, func(records []provider.Record) error { return s.keepIfBelieved(ctx, &d, records) })
+	var d unconfirmedRecords
+	err = s.account.Sweep(ctx, w, func(records []provider.Record) error { return s.keepIfConfirmed(ctx, &d, records) })
 	switch {
 	case errors.Is(err, errReadAgain):
 		return s.account.Sweep(ctx, w, keep)
@@ -112,7 +112,7 @@ func (s *sweeper) readRecord(ctx context.Context, w provider.Window) error {
 	return err
 }
 
-func (s *sweeper) keepIfBelieved(ctx context.Context, d *doubt, records []provider.Record) error {
+func (s *sweeper) keepIfConfirmed(ctx context.Context, d *unconfirmedRecords, records []provider.Record) error {
 	if d.resolved {
 		return s.keepPage(ctx, records)
 	}
@@ -125,13 +125,13 @@ func (s *sweeper) keepIfBelieved(ctx context.Context, d *doubt, records []provid
 		return fmt.Errorf("look up the provider's calls: %w", err)
 	}
 	d.ofCalls = d.ofCalls || slices.ContainsFunc(records, func(r provider.Record) bool { return r.Key == "" })
-	if d.records += len(records); d.records <= doubtedMost {
+	if d.records += len(records); d.records <= maxUnconfirmed {
 		d.held = append(d.held, records)
 	}
 	if d.resolved = len(told) > 0; !d.resolved {
 		return nil
 	}
-	if d.records > doubtedMost {
+	if d.records > maxUnconfirmed {
 		return errReadAgain
 	}
 	for _, page := range d.held {

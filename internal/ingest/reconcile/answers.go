@@ -16,9 +16,9 @@ import (
 	"callvault/internal/vault"
 )
 
-// catchAnswers keeps what shows that a caller whom we hold as unanswered is now
+// keepUnreportedAnswers keeps what shows that a caller whom we hold as unanswered is now
 // talking. Such a call is neither missing nor over, so no sweep would be started for it.
-func (a *agent) catchAnswers(ctx context.Context, probed []fetched, now time.Time) error {
+func (a *sourceRunner) keepUnreportedAnswers(ctx context.Context, probed []fetched, now time.Time) error {
 	rows, err := ingestdb.New(a.q).CallsLiveOfSource(ctx, ingestdb.CallsLiveOfSourceParams{SourceID: a.source.ID, Now: now})
 	if err != nil {
 		return fmt.Errorf("read live calls: %w", err)
@@ -52,7 +52,7 @@ func (a *agent) catchAnswers(ctx context.Context, probed []fetched, now time.Tim
 	return nil
 }
 
-func (a *agent) keepIfAnswered(ctx context.Context, c call.Call, probed []fetched) error {
+func (a *sourceRunner) keepIfAnswered(ctx context.Context, c call.Call, probed []fetched) error {
 	answers := slices.DeleteFunc(slices.Clone(probed), func(record fetched) bool {
 		return !slices.ContainsFunc(record.facts[c.ID], func(f call.Fact) bool {
 			return slices.Contains([]call.Kind{call.PickedUp, call.Connected, call.Held, call.Accepted, call.Bridged}, f.Kind)

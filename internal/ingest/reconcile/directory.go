@@ -13,16 +13,16 @@ import (
 const directoryEvery = time.Hour
 
 // readDirectory brings the provider's names, queues and sites into the practice's mapping.
-func (a *agent) readDirectory(ctx context.Context) (time.Duration, error) {
+func (a *sourceRunner) readDirectory(ctx context.Context) (time.Duration, error) {
 	lister, _ := a.account.(provider.Lister)
 	entries, err := lister.Directory(ctx)
 	if err != nil {
 		return a.SweepEvery, err
 	}
-	listed := make([]practice.Listed, len(entries))
+	listed := make([]practice.ListedExtension, len(entries))
 	for i, e := range entries {
 		clean := func(text string) string { return vault.CleanText(text, 100) }
-		listed[i] = practice.Listed{
+		listed[i] = practice.ListedExtension{
 			Extension: call.Extension{Kind: e.Kind, Name: clean(e.Name)}, ID: clean(e.ID), Number: clean(e.Number), Site: clean(e.Site), Zone: e.Zone,
 		}
 	}

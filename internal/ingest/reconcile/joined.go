@@ -14,13 +14,13 @@ import (
 )
 
 // search finds what belongs with some calls. Nil for load reads all the stored facts of the others.
-func (a *agent) search(ctx context.Context, load func(context.Context, []uuid.UUID) (call.Parts, error)) (linking.Search, error) {
+func (a *sourceRunner) search(ctx context.Context, load func(context.Context, []uuid.UUID) (call.Parts, error)) (linking.Search, error) {
 	watches, err := linking.ReadWatches(ctx, a.q)
 	return linking.Search{Queries: a.q, Directory: a.Practice.Current(), Watches: watches, Load: load}, err
 }
 
 // continuing returns those of a probe's calls that only continue a call which a webhook told of.
-func (a *agent) continuing(ctx context.Context, theirs factsByCall) (map[uuid.UUID]bool, error) {
+func (a *sourceRunner) continuing(ctx context.Context, theirs factsByCall) (map[uuid.UUID]bool, error) {
 	search, err := a.search(ctx, nil)
 	if err != nil {
 		return nil, err

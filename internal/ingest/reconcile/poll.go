@@ -14,7 +14,7 @@ import (
 )
 
 // poll fetches live calls while a site is open whose webhooks cannot feed the board.
-func (a *agent) poll(ctx context.Context) (time.Duration, error) {
+func (a *sourceRunner) poll(ctx context.Context) (time.Duration, error) {
 	if a.source.HasWebhooks() && a.source.Provider.Info().ReportsArrival {
 		return 24 * time.Hour, nil
 	}

@@ -30,7 +30,7 @@ const (
 )
 
 // probe compares the provider's recent calls with those that webhooks told us of.
-func (a *agent) probe(ctx context.Context) (time.Duration, error) {
+func (a *sourceRunner) probe(ctx context.Context) (time.Duration, error) {
 	pace := a.account.Pace().Probe
 	next, now := max(a.ProbeEvery, min(pace, cmp.Or(a.ProbePaceMax, pace))), a.Now()
 	if a.otherAccount.Load() {
@@ -66,18 +66,18 @@ func (a *agent) probe(ctx context.Context) (time.Duration, error) {
 		g := gaps[siteID]
 		found, err := ingestdb.New(a.q).FeedMissed(ctx, ingestdb.FeedMissedParams{SiteID: siteID, SourceID: a.source.ID, Now: a.Now(), FirstDue: g.firstDue, LastDue: g.lastDue})
 		if err == nil && found > 0 {
-			err = Want(ctx, a.q, a.source.ID, g.firstStart.Add(-probeOverlap), Gap)
+			err = RequestSweep(ctx, a.q, a.source.ID, g.firstStart.Add(-probeOverlap), Gap)
 		}
 		if err != nil {
 			return next, fmt.Errorf("record missing calls: %w", err)
 		}
 	}
 	whole := slices.DeleteFunc(feeds.served(), func(id int32) bool { return gaps[id] != nil || feeds.bySite[id].HasGap() })
-	return next, errors.Join(a.confirm(ctx, whole, now), a.catchAnswers(ctx, probed, now))
+	return next, errors.Join(a.confirm(ctx, whole, now), a.keepUnreportedAnswers(ctx, probed, now))
 }
 
 // confirm records that nothing is missing at these sites, unless sweeps show that the provider's answers cannot be relied on.
-func (a *agent) confirm(ctx context.Context, siteIDs []int32, now time.Time) error {
+func (a *sourceRunner) confirm(ctx context.Context, siteIDs []int32, now time.Time) error {
 	state, err := ingestdb.New(a.q).ReconciliationGet(ctx, a.source.ID)
 	if err == nil && !strings.Contains(state.LastError, ErrListedNothing.Error()) {
 		err = ingestdb.New(a.q).FeedsChecked(ctx, ingestdb.FeedsCheckedParams{SiteIds: siteIDs, SourceID: a.source.ID, ConfirmedAt: &now})
@@ -91,7 +91,7 @@ func (a *agent) confirm(ctx context.Context, siteIDs []int32, now time.Time) err
 // gap is the calls missing at one site.
 type gap struct{ firstStart, firstDue, lastDue time.Time }
 
-func (a *agent) findGaps(ctx context.Context, theirs factsByCall, feeds sourceFeeds, now time.Time) (map[int32]*gap, error) {
+func (a *sourceRunner) findGaps(ctx context.Context, theirs factsByCall, feeds sourceFeeds, now time.Time) (map[int32]*gap, error) {
 	rows, err := ingestdb.New(a.q).CallsToldByWebhook(ctx, slices.Collect(maps.Keys(theirs)))
 	if err != nil {
 		return nil, fmt.Errorf("look up the provider's calls: %w", err)
@@ -125,7 +125,7 @@ func (a *agent) findGaps(ctx context.Context, theirs factsByCall, feeds sourceFe
 		if due.IsZero() || now.Sub(due) < grace {
 			continue
 		}
-		for _, siteID := range feeds.blame(c, due) {
+		for _, siteID := range feeds.sitesAffected(c, due) {
 			if gaps[siteID] == nil {
 				gaps[siteID] = &gap{c.StartedAt, due, due}
 			}
@@ -137,7 +137,7 @@ func (a *agent) findGaps(ctx context.Context, theirs factsByCall, feeds sourceFe
 }
 
 // firstReportDue is when a webhook should have told us of a call, or zero if none is due yet.
-func (a *agent) firstReportDue(ctx context.Context, c call.Call, feeds sourceFeeds, now time.Time) (time.Time, error) {
+func (a *sourceRunner) firstReportDue(ctx context.Context, c call.Call, feeds sourceFeeds, now time.Time) (time.Time, error) {
 	if a.source.Provider.Info().ReportsArrival {
 		return c.StartedAt, nil
 	}
@@ -166,7 +166,7 @@ type sourceFeeds struct {
 	bySite    map[int32]practice.Feed
 }
 
-func (a *agent) feeds(ctx context.Context) (sourceFeeds, error) {
+func (a *sourceRunner) feeds(ctx context.Context) (sourceFeeds, error) {
 	all, err := practice.ReadFeeds(ctx, a.q)
 	if err != nil {
 		return sourceFeeds{}, err
@@ -192,9 +192,9 @@ func (f sourceFeeds) heardAt(siteID int32) (last time.Time) {
 	return last
 }
 
-// blame picks the sites that a missing call makes stale. A call to a number that
+// sitesAffected picks the sites that a missing call makes stale. A call to a number that
 // is no site's is not our concern; one listed without numbers could be anyone's.
-func (f sourceFeeds) blame(c call.Call, due time.Time) []int32 {
+func (f sourceFeeds) sitesAffected(c call.Call, due time.Time) []int32 {
 	switch {
 	case c.SiteID != call.Unassigned:
 		return []int32{c.SiteID}

@@ -43,21 +43,21 @@ type Reconciler struct {
 	// ProbePaceMax, if set, overrules a provider that asks for longer between probes. Its rate limits still hold.
 	ProbePaceMax time.Duration
 
-	Custody func() vault.Custody        // this instance's; a command, which never probes, needs none
-	Stored  func()                      // wakes the workers
-	Settle  func(context.Context) error // returns when the workers have folded what was stored
-	Now     func() time.Time
-	Sleep   func(context.Context, time.Duration) bool
-	Log     *slog.Logger
+	Custody      func() vault.Custody        // this instance's; a command, which never probes, needs none
+	Stored       func()                      // wakes the workers
+	AwaitWorkers func(context.Context) error // returns when the workers have folded what was stored
+	Now          func() time.Time
+	Sleep        func(context.Context, time.Duration) bool
+	Log          *slog.Logger
 
-	agents    map[int32]*agent
+	runners   map[int32]*sourceRunner
 	renewedAt time.Time
 	running   sync.WaitGroup
 	busy      atomic.Int32
 }
 
-// agent looks after one source.
-type agent struct {
+// sourceRunner looks after one source.
+type sourceRunner struct {
 	*Reconciler
 	source  source.Source
 	account provider.Account
@@ -75,7 +75,7 @@ type agent struct {
 	otherAccount atomic.Bool
 }
 
-// task is one thing that an agent does again and again. Tasks run side by side,
+// task is one thing that a sourceRunner does again and again. Tasks run side by side,
 // so that a long one never holds up another.
 type task struct {
 	name    string
@@ -97,7 +97,7 @@ func (r *Reconciler) Run(ctx context.Context) {
 
 // Close stops the tasks and waits for them.
 func (r *Reconciler) Close() {
-	r.keepAgentsFor(context.Background(), nil)
+	r.keepRunnersFor(context.Background(), nil)
 	r.running.Wait()
 }
 
@@ -115,10 +115,10 @@ func (r *Reconciler) Tick(ctx context.Context) {
 	if len(sources) > 0 && !r.onDuty(ctx) {
 		sources = nil
 	}
-	r.keepAgentsFor(ctx, sources)
+	r.keepRunnersFor(ctx, sources)
 
 	now := r.Now()
-	for _, a := range r.agents {
+	for _, a := range r.runners {
 		for _, t := range a.tasks {
 			if t.busy.Load() || now.Before(t.dueAt) {
 				continue
@@ -149,29 +149,29 @@ func (r *Reconciler) onDuty(ctx context.Context) bool {
 	return ours
 }
 
-func (r *Reconciler) keepAgentsFor(ctx context.Context, sources []source.Source) {
-	kept := make(map[int32]*agent, len(sources))
+func (r *Reconciler) keepRunnersFor(ctx context.Context, sources []source.Source) {
+	kept := make(map[int32]*sourceRunner, len(sources))
 	for _, s := range sources {
-		a := r.agents[s.ID]
+		a := r.runners[s.ID]
 		if a == nil || !reflect.DeepEqual(a.source.Credentials, s.Credentials) {
 			var err error
-			if a, err = r.newAgent(ctx, s); err != nil {
+			if a, err = r.newRunner(ctx, s); err != nil {
 				r.Log.Error("cannot reconcile a source", "source", s.Name, "error", err)
 				continue
 			}
 		}
 		kept[s.ID] = a
 	}
-	for id, a := range r.agents {
+	for id, a := range r.runners {
 		if kept[id] != a {
 			a.stop()
 		}
 	}
-	r.agents = kept
+	r.runners = kept
 }
 
-func (r *Reconciler) newAgent(ctx context.Context, s source.Source) (*agent, error) {
-	a := &agent{Reconciler: r, source: s, q: r.Pool}
+func (r *Reconciler) newRunner(ctx context.Context, s source.Source) (*sourceRunner, error) {
+	a := &sourceRunner{Reconciler: r, source: s, q: r.Pool}
 	clock := &clockReader{q: a.q, sourceID: s.ID}
 	var err error
 	if a.account, err = s.Connect(rest.Env{Limiter: limiter{r, s.ID}, Now: r.Now, Dated: clock.note}); err != nil {
@@ -200,7 +200,7 @@ func (r *Reconciler) newAgent(ctx context.Context, s source.Source) (*agent, err
 }
 
 // do runs a task once, and reports its error when that differs from the last.
-func (a *agent) do(t *task, startedAt time.Time) {
+func (a *sourceRunner) do(t *task, startedAt time.Time) {
 	next, err := t.run(withPurpose(a.ctx, t.purpose))
 	t.dueAt = startedAt.Add(next)
 	text := errorText(err)

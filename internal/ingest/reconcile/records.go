@@ -28,7 +28,7 @@ type fetched struct {
 
 // read parses records, leaving out those that say nothing. One that cannot be
 // read is kept, so that it fails in plain view and a later release can replay it.
-func (a *agent) read(ctx context.Context, records []provider.Record, origin vault.Origin) ([]fetched, error) {
+func (a *sourceRunner) read(ctx context.Context, records []provider.Record, origin vault.Origin) ([]fetched, error) {
 	aliased, err := a.toldByAlias(ctx, records)
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func (a *agent) read(ctx context.Context, records []provider.Record, origin vaul
 }
 
 // toldByAlias returns those of the records' aliases under which webhooks have filed a call.
-func (a *agent) toldByAlias(ctx context.Context, records []provider.Record) (map[string]bool, error) {
+func (a *sourceRunner) toldByAlias(ctx context.Context, records []provider.Record) (map[string]bool, error) {
 	aliases := map[uuid.UUID]string{}
 	for _, record := range records {
 		if alias := record.Alias.Call; alias != "" {
@@ -75,7 +75,7 @@ func (a *agent) toldByAlias(ctx context.Context, records []provider.Record) (map
 }
 
 // readAndKeep reads records and keeps them.
-func (a *agent) readAndKeep(ctx context.Context, records []provider.Record, origin vault.Origin) ([]fetched, error) {
+func (a *sourceRunner) readAndKeep(ctx context.Context, records []provider.Record, origin vault.Origin) ([]fetched, error) {
 	all, err := a.read(ctx, records, origin)
 	if err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func (a *agent) readAndKeep(ctx context.Context, records []provider.Record, orig
 }
 
 // factsBefore is what webhooks, and other events up to the marked one, say of some calls.
-func (a *agent) factsBefore(ctx context.Context, ids []uuid.UUID, mark int64) (factsByCall, error) {
+func (a *sourceRunner) factsBefore(ctx context.Context, ids []uuid.UUID, mark int64) (factsByCall, error) {
 	rows, err := ingestdb.New(a.q).FactsBeforeSweep(ctx, ingestdb.FactsBeforeSweepParams{CallIds: ids, Mark: mark})
 	if err != nil {
 		return nil, fmt.Errorf("read what is known of the calls: %w", err)
@@ -114,7 +114,7 @@ func keyOf(kind string, byCall factsByCall) string {
 }
 
 // keep puts records in the vault, and returns those that were new to it.
-func (a *agent) keep(ctx context.Context, records []fetched) ([]fetched, error) {
+func (a *sourceRunner) keep(ctx context.Context, records []fetched) ([]fetched, error) {
 	if len(records) == 0 {
 		return nil, nil
 	}

@@ -29,8 +29,8 @@ const (
 	retryAfter = time.Minute
 )
 
-// Want asks whichever instance reconciles a source to sweep it at once, from a time until now.
-func Want(ctx context.Context, q postgres.Querier, sourceID int32, from time.Time, cause Cause) error {
+// RequestSweep asks whichever instance reconciles a source to sweep it at once, from a time until now.
+func RequestSweep(ctx context.Context, q postgres.Querier, sourceID int32, from time.Time, cause Cause) error {
 	if err := ingestdb.New(q).SweepWant(ctx, ingestdb.SweepWantParams{SourceID: sourceID, FromAt: from, Cause: string(cause)}); err != nil {
 		return fmt.Errorf("ask for a sweep: %w", err)
 	}
@@ -40,7 +40,7 @@ func Want(ctx context.Context, q postgres.Querier, sourceID int32, from time.Tim
 // SweepNow sweeps a source from a time until now in this process, for a command.
 // It returns the total of what it did, with or without an error.
 func (r *Reconciler) SweepNow(ctx context.Context, s source.Source, from time.Time) (Sweep, error) {
-	a, err := r.newAgent(ctx, s)
+	a, err := r.newRunner(ctx, s)
 	if err != nil {
 		return Sweep{}, err
 	}
@@ -62,11 +62,11 @@ func (r *Reconciler) SweepNow(ctx context.Context, s source.Source, from time.Ti
 		total.Listed, total.Stored = total.Listed+part.Listed, total.Stored+part.Stored
 		total.Recovered, total.Corrected = total.Recovered+part.Recovered, total.Corrected+part.Corrected
 	}
-	return total, errors.Join(err, r.Settle(ctx))
+	return total, errors.Join(err, r.AwaitWorkers(ctx))
 }
 
 // sweepIfDue runs a sweep that was asked for, and then the scheduled one.
-func (a *agent) sweepIfDue(ctx context.Context) (time.Duration, error) {
+func (a *sourceRunner) sweepIfDue(ctx context.Context) (time.Duration, error) {
 	const lookEvery = time.Second
 	now := a.Now()
 	state, err := ingestdb.New(a.q).ReconciliationGet(ctx, a.source.ID)
@@ -107,7 +107,7 @@ func (a *agent) sweepIfDue(ctx context.Context) (time.Duration, error) {
 }
 
 // catchUp sweeps from where the last scheduled sweep ended, however long ago that was.
-func (a *agent) catchUp(ctx context.Context, state ingestdb.Reconciliation, now time.Time) error {
+func (a *sourceRunner) catchUp(ctx context.Context, state ingestdb.Reconciliation, now time.Time) error {
 	from, deepAt := now.Add(-deepReach), now
 	if now.Sub(state.DeepAt) < deepEvery {
 		from, deepAt = now, state.DeepAt
@@ -153,7 +153,7 @@ func (a *agent) catchUp(ctx context.Context, state ingestdb.Reconciliation, now 
 }
 
 // backfill reads one more week of the time before the first sweep.
-func (a *agent) backfill(ctx context.Context) (time.Duration, error) {
+func (a *sourceRunner) backfill(ctx context.Context) (time.Duration, error) {
 	state, err := ingestdb.New(a.q).ReconciliationGet(ctx, a.source.ID)
 	if err != nil {
 		return retryAfter, fmt.Errorf("read how far back the record was read: %w", err)

@@ -20,7 +20,7 @@ const (
 )
 
 // keepSubscription has the provider check its subscription, and sweeps the gap that a lapse left.
-func (a *agent) keepSubscription(ctx context.Context) (time.Duration, error) {
+func (a *sourceRunner) keepSubscription(ctx context.Context) (time.Duration, error) {
 	// Someone who probes faster than this wants to hear of faults faster too.
 	next := min(subscriptionEvery, max(2*a.ProbeEvery, 5*time.Second))
 	rows, err := ingestdb.New(a.q).SubscriptionList(ctx)
@@ -58,7 +58,7 @@ func (a *agent) keepSubscription(ctx context.Context) (time.Duration, error) {
 	defer cancel()
 	return next, errors.Join(failure, pgx.BeginFunc(ctx, a.Pool, func(q pgx.Tx) error {
 		if lapsed || restored {
-			if err := Want(ctx, q, a.source.ID, after.LapsedAt.Add(-lapseReach), Lapse); err != nil {
+			if err := RequestSweep(ctx, q, a.source.ID, after.LapsedAt.Add(-lapseReach), Lapse); err != nil {
 				return err
 			}
 		}

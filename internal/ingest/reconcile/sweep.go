@@ -57,7 +57,7 @@ const (
 
 // sweeper is one sweep under way.
 type sweeper struct {
-	*agent
+	*sourceRunner
 	Sweep
 	mark  int64       // the newest event when it began
 	found factsByCall // what its new records say
@@ -68,8 +68,8 @@ type sweeper struct {
 }
 
 // sweep reads one window into the vault and records the run.
-func (a *agent) sweep(ctx context.Context, cause Cause, w provider.Window) (Sweep, error) {
-	s := &sweeper{agent: a, found: factsByCall{}, Sweep: Sweep{Source: a.source.Name, Cause: cause, StartedAt: a.Now(), From: w.From, To: w.To}}
+func (a *sourceRunner) sweep(ctx context.Context, cause Cause, w provider.Window) (Sweep, error) {
+	s := &sweeper{sourceRunner: a, found: factsByCall{}, Sweep: Sweep{Source: a.source.Name, Cause: cause, StartedAt: a.Now(), From: w.From, To: w.To}}
 	var err error
 	if s.mark, err = vault.NewestID(ctx, a.q); err != nil {
 		return s.Sweep, fmt.Errorf("begin a sweep: %w", err)
@@ -116,7 +116,7 @@ func (s *sweeper) keepPage(ctx context.Context, records []provider.Record) error
 	return err
 }
 
-func (a *agent) allSiteIDs() []int32 {
+func (a *sourceRunner) allSiteIDs() []int32 {
 	var ids []int32
 	for _, site := range a.Practice.Current().InScope(practice.Scope{All: true}) {
 		ids = append(ids, site.ID)
@@ -143,7 +143,7 @@ func (s *sweeper) fetchDetails(ctx context.Context, detailer provider.Detailer) 
 	if s.Stored > 0 {
 		// Calls that are not folded in time are asked about by the next sweep.
 		settleCtx, cancel := context.WithTimeout(ctx, settleLimit)
-		_ = s.Settle(settleCtx)
+		_ = s.AwaitWorkers(settleCtx)
 		cancel()
 	}
 	rows, err := ingestdb.New(s.q).CallsWithoutDetail(ctx, ingestdb.CallsWithoutDetailParams{

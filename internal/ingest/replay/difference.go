@@ -35,7 +35,7 @@ type Difference struct {
 // Change is one field in words. An empty value is not known.
 type Change struct{ Field, Before, After string }
 
-func differenceOf(p worker.Prospect, directory *practice.Directory) Difference {
+func differenceOf(p worker.Prediction, directory *practice.Directory) Difference {
 	known := p.Before
 	if known.State == "" {
 		known = p.After

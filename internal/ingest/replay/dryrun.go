@@ -23,44 +23,44 @@ import (
 // batch that bears on it, so the last of them has seen all the events that join it.
 type finding struct {
 	Difference
-	joining []int64
+	newEvents []int64
 }
 
 // worthKeeping is false for nearly every call, which keeps a dry run of years small.
-func (f finding) worthKeeping() bool { return f.Effect != "" || len(f.joining) > 0 }
+func (f finding) worthKeeping() bool { return f.Effect != "" || len(f.newEvents) > 0 }
 
-// joiningLookup finds what a dry run has found so far of some calls.
-type joiningLookup func(context.Context, postgres.Querier, []uuid.UUID) (worker.Joining, error)
+// newEventsLookup finds what a dry run has found so far of some calls.
+type newEventsLookup func(context.Context, postgres.Querier, []uuid.UUID) (worker.NewEvents, error)
 
-// recordedJoining is the joiningLookup of a recorded dry run.
-func (run Run) recordedJoining(ctx context.Context, q postgres.Querier, ids []uuid.UUID) (worker.Joining, error) {
+// recordedNewEvents is the newEventsLookup of a recorded dry run.
+func (run Run) recordedNewEvents(ctx context.Context, q postgres.Querier, ids []uuid.UUID) (worker.NewEvents, error) {
 	rows, err := ingestdb.New(q).ReplayJoining(ctx, ingestdb.ReplayJoiningParams{ReplayID: run.ID, CallIds: ids})
-	found := make(worker.Joining, len(rows))
+	found := make(worker.NewEvents, len(rows))
 	for _, row := range rows {
 		found[row.CallID] = row.Joining
 	}
 	return found, err
 }
 
-// inSnapshot lends a rehearsal that the database would not let write.
-func (r *Runner) inSnapshot(ctx context.Context, run Run, lookUp joiningLookup, work func(worker.Rehearsal) error) error {
+// inSnapshot lends a dry run that the database would not let write.
+func (r *Runner) inSnapshot(ctx context.Context, run Run, lookUp newEventsLookup, work func(worker.DryRun) error) error {
 	readOnly := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
 	return pgx.BeginTxFunc(ctx, r.Workers.Pool, readOnly, func(tx pgx.Tx) error {
 		q := tx
-		return work(worker.Rehearsal{
+		return work(worker.DryRun{
 			Workers: r.Workers, Queries: q, Replay: run.Replay, UpToID: run.extent.UpToID,
-			Found: func(ctx context.Context, ids []uuid.UUID) (worker.Joining, error) { return lookUp(ctx, q, ids) },
+			Found: func(ctx context.Context, ids []uuid.UUID) (worker.NewEvents, error) { return lookUp(ctx, q, ids) },
 		})
 	})
 }
 
-func (r *Runner) judge(ctx context.Context, rehearsal worker.Rehearsal, calls worker.Joining) ([]finding, error) {
-	prospects, err := rehearsal.Foresee(ctx, calls)
+func (r *Runner) judge(ctx context.Context, dry worker.DryRun, calls worker.NewEvents) ([]finding, error) {
+	predictions, err := dry.Predict(ctx, calls)
 	if err != nil {
 		return nil, err
 	}
-	findings := make([]finding, len(prospects))
-	for i, p := range prospects {
+	findings := make([]finding, len(predictions))
+	for i, p := range predictions {
 		findings[i] = finding{differenceOf(p, r.Workers.Practice.Current()), calls[p.ID]}
 	}
 	return findings, nil
@@ -68,32 +68,32 @@ func (r *Runner) judge(ctx context.Context, rehearsal worker.Rehearsal, calls wo
 
 // judgeNext reads a dry run's next batch and adds it to the run's counts.
 // lookUp brings in what earlier batches found of the same calls.
-func (r *Runner) judgeNext(ctx context.Context, run *Run, lookUp joiningLookup) (batch vault.Batch, findings []finding, err error) {
-	err = r.inSnapshot(ctx, *run, lookUp, func(rehearsal worker.Rehearsal) error {
-		if batch, err = run.Next(ctx, rehearsal.Queries, run.left()); err != nil {
+func (r *Runner) judgeNext(ctx context.Context, run *Run, lookUp newEventsLookup) (batch vault.Batch, findings []finding, err error) {
+	err = r.inSnapshot(ctx, *run, lookUp, func(dry worker.DryRun) error {
+		if batch, err = run.Next(ctx, dry.Queries, run.left()); err != nil {
 			return err
 		}
-		reach, err := rehearsal.Reach(ctx, batch.IDs)
+		affected, err := dry.Affected(ctx, batch.IDs)
 		if err != nil {
 			return err
 		}
-		run.Events, run.Failed = run.Events+reach.Events, run.Failed+reach.Failed
-		earlier, err := rehearsal.Found(ctx, slices.Collect(maps.Keys(reach.Calls)))
+		run.Events, run.Failed = run.Events+affected.Events, run.Failed+affected.Failed
+		earlier, err := dry.Found(ctx, slices.Collect(maps.Keys(affected.Calls)))
 		if err != nil {
 			return err
 		}
 		for id, events := range earlier {
-			reach.Calls[id] = append(reach.Calls[id], events...)
+			affected.Calls[id] = append(affected.Calls[id], events...)
 		}
-		findings, err = r.judge(ctx, rehearsal, reach.Calls)
+		findings, err = r.judge(ctx, dry, affected.Calls)
 		return err
 	})
 	return batch, findings, err
 }
 
-// rehearse takes a recorded dry run one batch further.
-func (r *Runner) rehearse(ctx context.Context, run Run) error {
-	batch, findings, err := r.judgeNext(ctx, &run, run.recordedJoining)
+// dryRunBatch takes a recorded dry run one batch further.
+func (r *Runner) dryRunBatch(ctx context.Context, run Run) error {
+	batch, findings, err := r.judgeNext(ctx, &run, run.recordedNewEvents)
 	if err != nil {
 		return err
 	}
@@ -118,8 +118,8 @@ func findingRows(runID int64, findings []finding) ingestdb.ReplayCallsAddParams 
 		if !f.worthKeeping() {
 			continue
 		}
-		joining := make([]string, len(f.joining))
-		for i, id := range f.joining {
+		joining := make([]string, len(f.newEvents))
+		for i, id := range f.newEvents {
 			joining[i] = strconv.FormatInt(id, 10)
 		}
 		rows.CallIds, rows.StartedAts = append(rows.CallIds, f.CallID), append(rows.StartedAts, f.StartedAt)
@@ -138,10 +138,10 @@ func (r *Runner) DryRun(ctx context.Context, chosen vault.Replay, progress func(
 	run := Run{Replay: chosen, DryRun: true, extent: extent, reachedID: extent.AfterID}
 	found := map[uuid.UUID]finding{}
 	for run.reachedID < extent.UpToID {
-		batch, findings, err := r.judgeNext(ctx, &run, func(_ context.Context, _ postgres.Querier, ids []uuid.UUID) (worker.Joining, error) {
-			earlier := make(worker.Joining, len(ids))
+		batch, findings, err := r.judgeNext(ctx, &run, func(_ context.Context, _ postgres.Querier, ids []uuid.UUID) (worker.NewEvents, error) {
+			earlier := make(worker.NewEvents, len(ids))
 			for _, id := range ids {
-				earlier[id] = found[id].joining
+				earlier[id] = found[id].newEvents
 			}
 			return earlier, nil
 		})
@@ -187,16 +187,16 @@ func (r *Runner) Tally(ctx context.Context, run Run) (Tally, error) {
 // Differences returns a page of the calls that a recorded dry run found. Values
 // are not stored, so they are worked out now, and a call that has been replayed since has no Effect.
 func (r *Runner) Differences(ctx context.Context, run Run, skip, limit int32) (differences []Difference, err error) {
-	err = r.inSnapshot(ctx, run, run.recordedJoining, func(rehearsal worker.Rehearsal) error {
-		rows, err := ingestdb.New(rehearsal.Queries).ReplayCallsPage(ctx, ingestdb.ReplayCallsPageParams{ReplayID: run.ID, Skip: skip, MaxRows: limit})
+	err = r.inSnapshot(ctx, run, run.recordedNewEvents, func(dry worker.DryRun) error {
+		rows, err := ingestdb.New(dry.Queries).ReplayCallsPage(ctx, ingestdb.ReplayCallsPageParams{ReplayID: run.ID, Skip: skip, MaxRows: limit})
 		if err != nil {
 			return err
 		}
-		calls := worker.Joining{}
+		calls := worker.NewEvents{}
 		for _, row := range rows {
 			calls[row.CallID] = row.Joining
 		}
-		findings, err := r.judge(ctx, rehearsal, calls)
+		findings, err := r.judge(ctx, dry, calls)
 		differences = newestFirst(findings)
 		return err
 	})

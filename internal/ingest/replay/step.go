@@ -75,9 +75,9 @@ func (r *Runner) Finish(ctx context.Context, run Run, progress func(Run)) (Run, 
 }
 
 func (r *Runner) step(ctx context.Context, run Run) error {
-	step := r.feed
+	step := r.queueBatch
 	if run.DryRun {
-		step = r.rehearse
+		step = r.dryRunBatch
 	}
 	if err := step(ctx, run); err != nil && !errors.Is(err, errNotNow) {
 		return fmt.Errorf("replay %d: %w", run.ID, err)
@@ -85,9 +85,9 @@ func (r *Runner) step(ctx context.Context, run Run) error {
 	return nil
 }
 
-// feed queues the next batch once the workers have tried the one before. So the
+// queueBatch queues the next batch once the workers have tried the one before. So the
 // queue stays as short as on any day, and a sweep or an import gets its turn.
-func (r *Runner) feed(ctx context.Context, run Run) error {
+func (r *Runner) queueBatch(ctx context.Context, run Run) error {
 	defer r.Queued()
 	work, err := ingestdb.New(r.queries()).EventsUnfinished(ctx, run.queued)
 	if err != nil || work.Untried > 0 {

@@ -39,7 +39,7 @@ func TestReplayDoublesNothingAndKeepsWhatStaffDid(t *testing.T) {
 	closed.Start, closed.Patient, noted.Patient = morning.Add(-10*time.Second), "+12025550144", "+12025550145"
 	c.play(closed, noted, script("CAanswered", call.Answered))
 	c.work()
-	desk, sites := callback.NewDesk(c.Pool, c.clock.Now), []practice.Site{c.north}
+	desk, sites := callback.NewService(c.Pool, c.clock.Now), []practice.Site{c.north}
 	staff := callback.Actor{Name: "desk", Scope: practice.Scope{All: true}}
 	acted := func(_ callback.Row, err error) { c.must(err) }
 	acted(desk.Record(t.Context(), staff, call.ID("twilio", closed.ID), callback.Spoke, "Booked for Friday"))

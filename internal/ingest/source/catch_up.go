@@ -16,21 +16,21 @@ import (
 
 var errForeign = errors.New("the database belongs to another installation than this data folder")
 
-// tieTo returns the data folder's tie, and fails unless it is to this database.
-func (r Registry) tieTo(ctx context.Context, q postgres.Querier) (installation.Binding, error) {
-	tie, err := installation.Read(r.Keyring.DataDir)
+// bindingTo returns the data folder's binding, and fails unless it is to this database.
+func (r Registry) bindingTo(ctx context.Context, q postgres.Querier) (installation.Binding, error) {
+	binding, err := installation.Read(r.Keyring.DataDir)
 	if err != nil {
-		return tie, err
+		return binding, err
 	}
 	id, err := installation.DatabaseID(ctx, q)
 	if err != nil {
-		return tie, err
+		return binding, err
 	}
-	if tie.Bound() && tie.ID != id {
-		return tie, errForeign
+	if binding.Bound() && binding.ID != id {
+		return binding, errForeign
 	}
-	tie.ID = id
-	return tie, nil
+	binding.ID = id
+	return binding, nil
 }
 
 // CatchUp gives the database each source that was added, changed or removed after the backup
@@ -38,7 +38,7 @@ func (r Registry) tieTo(ctx context.Context, q postgres.Querier) (installation.B
 func (r Registry) CatchUp(ctx context.Context, q postgres.Querier) error {
 	// The copy is read first, so that it is never the newer merely by a change made in between.
 	copies := r.ReadCopy().sources
-	tie, err := r.tieTo(ctx, q)
+	binding, err := r.bindingTo(ctx, q)
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (r Registry) CatchUp(ctx context.Context, q postgres.Querier) error {
 	}
 	// Removed ones come last in the copy, and go first here, to free their names.
 	for _, c := range slices.Backward(copies) {
-		if !tie.Owns(c.Installation) {
+		if !binding.Owns(c.Installation) {
 			continue
 		}
 		if err := r.catchUp(ctx, q, c, copies, rows); err != nil {

@@ -90,7 +90,7 @@ func (r Registry) SaveCopy(ctx context.Context, q postgres.Querier) error {
 
 // OverwriteCopy makes the copy that of the database, and forgets any source that only the copy had.
 func (r Registry) OverwriteCopy(ctx context.Context, q postgres.Querier) error {
-	tie, err := r.tieTo(ctx, q)
+	binding, err := r.bindingTo(ctx, q)
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (r Registry) OverwriteCopy(ctx context.Context, q postgres.Querier) error {
 	}
 	copies := make([]copied, len(rows))
 	for i, row := range rows {
-		copies[i] = copied{row.ID, row.Name, row.Provider, row.Sealed, row.CreatedAt, row.RemovedAt, row.ChangedAt, tie.ID}
+		copies[i] = copied{row.ID, row.Name, row.Provider, row.Sealed, row.CreatedAt, row.RemovedAt, row.ChangedAt, binding.ID}
 	}
 	encoded, err := json.Marshal(copies)
 	if err == nil {

@@ -12,8 +12,8 @@ import (
 // withoutErased returns the jobs as they read once erased callers are out of their events.
 // It leaves the given ones alone, since they must pass again if the transaction fails.
 func (w *Workers) withoutErased(ctx context.Context, q postgres.Querier, directory *practice.Directory, given []job) (jobs []job, err error) {
-	screen, err := w.Erased.Screen(ctx, q, directory, w.Providers)
-	if screen == nil {
+	scrubber, err := w.Erased.Scrubber(ctx, q, directory, w.Providers)
+	if scrubber == nil {
 		return given, err
 	}
 	defer blameEventsForPanic(&err)
@@ -21,7 +21,7 @@ func (w *Workers) withoutErased(ctx context.Context, q postgres.Querier, directo
 	for i, j := range given {
 		items[i] = privacy.Item{Event: j.claim.Event, Provider: j.claim.Provider, Facts: j.Facts}
 	}
-	if err := screen.Pass(ctx, items); err != nil {
+	if err := scrubber.Scrub(ctx, items); err != nil {
 		return nil, err
 	}
 	for i, j := range given {
@@ -36,8 +36,8 @@ func (w *Workers) withoutErased(ctx context.Context, q postgres.Querier, directo
 	return jobs, nil
 }
 
-// screenFailed takes erased callers out of an event that cannot be written, and so may stay in the vault as dead.
-func (w *Workers) screenFailed(ctx context.Context, j job) error {
+// scrubFailed takes erased callers out of an event that cannot be written, and so may stay in the vault as dead.
+func (w *Workers) scrubFailed(ctx context.Context, j job) error {
 	return w.withSettings(ctx, func(q postgres.Querier, directory *practice.Directory) error {
 		_, err := w.withoutErased(ctx, q, directory, []job{{claim: j.claim}})
 		return err

@@ -68,7 +68,7 @@ func (w *Workers) withJoiner(ctx context.Context, work func(postgres.Querier, *p
 
 func (j *joiner) concerned(parts call.Parts) bool {
 	for _, facts := range parts {
-		if j.Watches.Concern(facts, j.Directory) {
+		if j.Watches.MayJoin(facts, j.Directory) {
 			return true
 		}
 	}

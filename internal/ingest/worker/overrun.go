@@ -18,19 +18,19 @@ const (
 	samples = 10
 )
 
-// timeKeeper finds out whose fault it is when an event on its own runs out of
+// overrunCheck finds out whose fault it is when an event on its own runs out of
 // time. A frozen or locked database looks just the same to the worker, and must
-// cost no attempt, so the keeper looks from another connection as the work goes on.
-// A nil timeKeeper looks at nothing and blames nobody.
-type timeKeeper struct {
+// cost no attempt, so the check looks from another connection as the work goes on.
+// A nil overrunCheck looks at nothing and blames nobody.
+type overrunCheck struct {
 	parsed  atomic.Bool
 	backend atomic.Int32 // PostgreSQL's process for the event's transaction
 	spent   atomic.Int32 // the samples at which the time was going into the event itself
 }
 
-// keepTime samples until ctx ends.
-func (w *Workers) keepTime(ctx context.Context) *timeKeeper {
-	k, every := &timeKeeper{}, w.workTime()/samples
+// startOverrunCheck samples until ctx ends.
+func (w *Workers) startOverrunCheck(ctx context.Context) *overrunCheck {
+	k, every := &overrunCheck{}, w.workTime()/samples
 	go func() {
 		tick := time.NewTicker(every)
 		defer tick.Stop()
@@ -56,13 +56,13 @@ func (w *Workers) unhindered(ctx context.Context, backend int32, patience time.D
 	return err == nil && free
 }
 
-func (k *timeKeeper) noteParsed() {
+func (k *overrunCheck) noteParsed() {
 	if k != nil {
 		k.parsed.Store(true)
 	}
 }
 
-func (k *timeKeeper) noteBackend(ctx context.Context, q postgres.Querier) error {
+func (k *overrunCheck) noteBackend(ctx context.Context, q postgres.Querier) error {
 	if k == nil {
 		return nil
 	}
@@ -74,12 +74,12 @@ func (k *timeKeeper) noteBackend(ctx context.Context, q postgres.Querier) error 
 	return nil
 }
 
-func (k *timeKeeper) blamesEvent() bool { return k != nil && k.spent.Load() > samples/2 }
+func (k *overrunCheck) blamesEvent() bool { return k != nil && k.spent.Load() > samples/2 }
 
 // settleOverrun deals with claims whose time ran out. Unless one is known to be
 // at fault, they get their attempt back and will be claimed one at a time.
-func (w *Workers) settleOverrun(ctx context.Context, claims []vault.Claim, keeper *timeKeeper) {
-	if !keeper.blamesEvent() || w.failSlow(ctx, claims[0]) != nil {
+func (w *Workers) settleOverrun(ctx context.Context, claims []vault.Claim, check *overrunCheck) {
+	if !check.blamesEvent() || w.failSlow(ctx, claims[0]) != nil {
 		w.Log.Warn("events ran out of time, and will be tried one by one", "events", len(claims))
 		w.release(ctx, claims, vault.ReleaseAlone)
 	}
@@ -91,8 +91,8 @@ func (w *Workers) failSlow(ctx context.Context, claim vault.Claim) error {
 		defer cancel()
 		return step(ctx)
 	}
-	// The screen may be what is slow, and that must not keep the event from being parked.
-	if err := try(func(ctx context.Context) error { return w.screenFailed(ctx, job{claim: claim}) }); err != nil {
+	// The scrubber may be what is slow, and that must not keep the event from being parked.
+	if err := try(func(ctx context.Context) error { return w.scrubFailed(ctx, job{claim: claim}) }); err != nil {
 		w.Log.Warn("a slow event could not be searched for erased callers", "event", claim.ID, "error", err)
 	}
 	return try(func(ctx context.Context) error {

@@ -21,8 +21,8 @@ type refusedFacts struct {
 
 // oversizeError undoes a transaction that would take calls past their limits.
 type oversizeError struct {
-	refusals []refusedFacts
-	stored   map[uuid.UUID]call.Size // of those calls, before the batch
+	refused []refusedFacts
+	stored  map[uuid.UUID]call.Size // of those calls, before the batch
 }
 
 func (oversizeError) Error() string { return "a call would pass its limits" }
@@ -50,25 +50,25 @@ func checkSizes(facts map[uuid.UUID][]call.Fact, jobs []job) error {
 				continue
 			}
 			if err := size.Check(more); err != nil {
-				over.refusals = append(over.refusals, refusedFacts{j.claim.ID, id, err})
+				over.refused = append(over.refused, refusedFacts{j.claim.ID, id, err})
 			} else {
 				size.Add(more)
 			}
 		}
 	}
-	if len(over.refusals) == 0 {
+	if len(over.refused) == 0 {
 		return nil
 	}
 	return over
 }
 
-// withRefusals returns the jobs without the refused facts. What they say of other calls still counts.
-func withRefusals(jobs []job, refusals []refusedFacts) []job {
-	if len(refusals) == 0 {
+// withoutOverLimit returns the jobs without the refused facts. What they say of other calls still counts.
+func withoutOverLimit(jobs []job, refused []refusedFacts) []job {
+	if len(refused) == 0 {
 		return jobs
 	}
 	jobs = slices.Clone(jobs)
-	for _, r := range refusals {
+	for _, r := range refused {
 		j := &jobs[slices.IndexFunc(jobs, func(j job) bool { return j.claim.ID == r.eventID })]
 		j.Facts, j.err = maps.Clone(j.Facts), refusal.TooLarge("%v", r.cause)
 		delete(j.Facts, r.callID)
@@ -102,21 +102,21 @@ func (f *fullCalls) note(sizes map[uuid.UUID]call.Size, now time.Time) {
 	}
 }
 
-// refusals lists what is already known not to fit.
-func (f *fullCalls) refusals(jobs []job, now time.Time) []refusedFacts {
+// overLimit lists what is already known not to fit.
+func (f *fullCalls) overLimit(jobs []job, now time.Time) []refusedFacts {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	maps.DeleteFunc(f.calls, func(_ uuid.UUID, c fullCall) bool { return now.Sub(c.readAt).Abs() > fullFor })
-	var refusals []refusedFacts
+	var refused []refusedFacts
 	for id, full := range f.calls {
 		for _, j := range jobs {
 			// The size may include what an earlier parse of the event said.
 			if more, speaks := j.Facts[id]; speaks && !j.claim.MayHaveResults() {
 				if err := full.Check(more); err != nil {
-					refusals = append(refusals, refusedFacts{j.claim.ID, id, err})
+					refused = append(refused, refusedFacts{j.claim.ID, id, err})
 				}
 			}
 		}
 	}
-	return refusals
+	return refused
 }

@@ -131,9 +131,9 @@ func (w *Workers) Step(ctx context.Context, lane vault.Lane) (bool, error) {
 	if err != nil || len(claims) == 0 {
 		return false, err
 	}
-	var keeper *timeKeeper
+	var check *overrunCheck
 	if claims[0].Alone {
-		keeper = w.keepTime(batchCtx)
+		check = w.startOverrunCheck(batchCtx)
 	}
 	if lane == vault.Live && (len(claims) == vault.ClaimEvents || claims[0].Alone) {
 		w.Stored.Raise() // There is more than one worker's share.
@@ -141,13 +141,13 @@ func (w *Workers) Step(ctx context.Context, lane vault.Lane) (bool, error) {
 	settled := 0
 	jobs, err := w.parseAll(batchCtx, claims)
 	if err == nil {
-		keeper.noteParsed()
-		settled, err = w.settle(batchCtx, jobs, keeper)
+		check.noteParsed()
+		settled, err = w.settle(batchCtx, jobs, check)
 	}
 	switch {
 	case err == nil:
 	case batchCtx.Err() != nil:
-		w.settleOverrun(ctx, claims[settled:], keeper)
+		w.settleOverrun(ctx, claims[settled:], check)
 	default:
 		w.release(ctx, claims[settled:], vault.Release)
 		return true, err
@@ -158,29 +158,29 @@ func (w *Workers) Step(ctx context.Context, lane vault.Lane) (bool, error) {
 // settle writes a batch. If an event is to blame for a failure, the events go
 // one by one, so that it costs the others nothing. On any other failure it
 // returns how many of the jobs were settled before it.
-func (w *Workers) settle(ctx context.Context, jobs []job, keeper *timeKeeper) (int, error) {
+func (w *Workers) settle(ctx context.Context, jobs []job, check *overrunCheck) (int, error) {
 	if len(jobs) == 1 {
-		return 0, w.settleOne(ctx, jobs[0], keeper)
+		return 0, w.settleOne(ctx, jobs[0], check)
 	}
 	if countCalls(jobs) <= provider.MaxCalls {
-		if err := w.write(ctx, jobs, keeper); !blamesEvents(err) {
+		if err := w.write(ctx, jobs, check); !blamesEvents(err) {
 			return 0, err
 		}
 	}
 	for i, j := range jobs {
-		if err := w.settleOne(ctx, j, keeper); err != nil {
+		if err := w.settleOne(ctx, j, check); err != nil {
 			return i, err
 		}
 	}
 	return 0, nil
 }
 
-func (w *Workers) settleOne(ctx context.Context, j job, keeper *timeKeeper) error {
-	cause := w.write(ctx, []job{j}, keeper)
+func (w *Workers) settleOne(ctx context.Context, j job, check *overrunCheck) error {
+	cause := w.write(ctx, []job{j}, check)
 	if !blamesEvents(cause) {
 		return cause
 	}
-	if err := w.screenFailed(ctx, j); err != nil && !blamesEvents(err) {
+	if err := w.scrubFailed(ctx, j); err != nil && !blamesEvents(err) {
 		return err
 	}
 	_, err := vault.Fail(ctx, w.Pool, j.claim, cause, w.Now())

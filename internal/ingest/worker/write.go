@@ -20,30 +20,30 @@ import (
 )
 
 // write settles the jobs, and parks those that would take a call past its limits.
-func (w *Workers) write(ctx context.Context, jobs []job, keeper *timeKeeper) error {
-	refusals := w.full.refusals(jobs, w.Now())
+func (w *Workers) write(ctx context.Context, jobs []job, check *overrunCheck) error {
+	refused := w.full.overLimit(jobs, w.Now())
 	for {
-		err := w.writeExcept(ctx, jobs, refusals, keeper)
+		err := w.writeExcept(ctx, jobs, refused, check)
 		over, found := errors.AsType[oversizeError](err)
 		if !found {
 			return err
 		}
 		w.full.note(over.stored, w.Now())
-		refusals = append(refusals, over.refusals...)
+		refused = append(refused, over.refused...)
 	}
 }
 
 // writeExcept settles the claims and writes their calls in one transaction, so a crash keeps both or neither.
-func (w *Workers) writeExcept(ctx context.Context, jobs []job, refusals []refusedFacts, keeper *timeKeeper) error {
+func (w *Workers) writeExcept(ctx context.Context, jobs []job, refused []refusedFacts, check *overrunCheck) error {
 	err := w.withJoiner(ctx, func(q postgres.Querier, directory *practice.Directory, joins *joiner) error {
-		if err := keeper.noteBackend(ctx, q); err != nil {
+		if err := check.noteBackend(ctx, q); err != nil {
 			return err
 		}
-		screened, err := w.withoutErased(ctx, q, directory, jobs)
+		scrubbed, err := w.withoutErased(ctx, q, directory, jobs)
 		if err != nil {
 			return err
 		}
-		ours, err := w.closeClaims(ctx, q, withRefusals(screened, refusals))
+		ours, err := w.closeClaims(ctx, q, withoutOverLimit(scrubbed, refused))
 		if err != nil {
 			return err
 		}

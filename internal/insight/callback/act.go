@@ -52,8 +52,8 @@ type lockedRow struct {
 
 // withRow runs act on the row that has the call among its attempts, and returns that row as
 // it then stands, also when act refuses.
-func (d *Desk) withRow(ctx context.Context, who Actor, callID uuid.UUID, act func(lockedRow) error) (row Row, err error) {
-	err = pgx.BeginFunc(ctx, d.pool, func(q pgx.Tx) error {
+func (s *Service) withRow(ctx context.Context, who Actor, callID uuid.UUID, act func(lockedRow) error) (row Row, err error) {
+	err = pgx.BeginFunc(ctx, s.pool, func(q pgx.Tx) error {
 		calls, err := callstore.Rows(ctx, q, callID)
 		if len(calls) == 0 {
 			return cmp.Or[error](err, ErrNoCase)
@@ -65,7 +65,7 @@ func (d *Desk) withRow(ctx context.Context, who Actor, callID uuid.UUID, act fun
 		if err := insightdb.New(q).CallbackLock(ctx, c.FromNumber); err != nil {
 			return fmt.Errorf("lock the call-back: %w", err)
 		}
-		r := reader{q: q, now: d.now()}
+		r := reader{q: q, now: s.now()}
 		if row, err = r.rowOfCall(ctx, c); err != nil {
 			return err
 		}
@@ -104,13 +104,13 @@ func (l lockedRow) add(ctx context.Context, k kind, a insightdb.CallbackActionAd
 }
 
 // Find returns the row that has a call among its attempts, whether or not it is on the list.
-func (d *Desk) Find(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
-	return d.withRow(ctx, who, callID, func(lockedRow) error { return nil })
+func (s *Service) Find(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
+	return s.withRow(ctx, who, callID, func(lockedRow) error { return nil })
 }
 
 // Claim takes a row for ClaimLife, or renews the actor's own claim.
-func (d *Desk) Claim(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
-	return d.withRow(ctx, who, callID, func(l lockedRow) error {
+func (s *Service) Claim(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
+	return s.withRow(ctx, who, callID, func(l lockedRow) error {
 		switch {
 		case l.State != Waiting:
 			return ErrSettled
@@ -122,8 +122,8 @@ func (d *Desk) Claim(ctx context.Context, who Actor, callID uuid.UUID) (Row, err
 }
 
 // Release gives up the actor's claim. A manager may end anyone's.
-func (d *Desk) Release(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
-	return d.withRow(ctx, who, callID, func(l lockedRow) error {
+func (s *Service) Release(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
+	return s.withRow(ctx, who, callID, func(l lockedRow) error {
 		switch {
 		case l.Claim.By == "":
 			return nil
@@ -137,7 +137,7 @@ func (d *Desk) Release(ctx context.Context, who Actor, callID uuid.UUID) (Row, e
 // Record saves what came of a call-back. Retry leaves the row on the list, or puts it
 // back, and any other outcome closes it. It needs no claim and takes a row that has left
 // the list: the call that the note is about may itself have cleared the row.
-func (d *Desk) Record(ctx context.Context, who Actor, callID uuid.UUID, outcome Outcome, text string) (Row, error) {
+func (s *Service) Record(ctx context.Context, who Actor, callID uuid.UUID, outcome Outcome, text string) (Row, error) {
 	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 	switch {
 	case !slices.Contains(Outcomes, outcome):
@@ -145,7 +145,7 @@ func (d *Desk) Record(ctx context.Context, who Actor, callID uuid.UUID, outcome 
 	case !utf8.ValidString(text), utf8.RuneCountInString(text) > NoteLimit, strings.ContainsFunc(text, isControl):
 		return Row{}, ErrBadNote
 	}
-	return d.withRow(ctx, who, callID, func(l lockedRow) error {
+	return s.withRow(ctx, who, callID, func(l lockedRow) error {
 		action := insightdb.CallbackActionAddParams{Outcome: string(outcome), Note: text}
 		if outcome == Retry {
 			if err := l.undo(ctx, l.closings); err != nil {
@@ -178,8 +178,8 @@ func (l lockedRow) coversTo() time.Time {
 
 // Reopen undoes the actor's closings of a row, or for a manager everyone's. The notes
 // stay. The row is back on the list unless someone else's closing is left.
-func (d *Desk) Reopen(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
-	return d.withRow(ctx, who, callID, func(l lockedRow) error {
+func (s *Service) Reopen(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
+	return s.withRow(ctx, who, callID, func(l lockedRow) error {
 		theirs := slices.DeleteFunc(slices.Clone(l.closings), func(a insightdb.CallbackAction) bool { return a.DoneBy != who.Name && !who.Manager })
 		if len(theirs) == 0 && len(l.closings) > 0 {
 			return ErrNotYours

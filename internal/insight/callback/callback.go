@@ -3,7 +3,7 @@
 // A row of the list is a fold of two things: a number's calls, and the list of
 // what people did about them, which is only ever added to. So the order of
 // events, repeats and replays cannot change it. The rule is in fold.go, and the
-// list (Desk.View), the API and the reports (Desk.Cases) all go through it.
+// list (Service.View), the API and the reports (Service.Cases) all go through it.
 package callback
 
 import (
@@ -43,20 +43,20 @@ const (
 // Outcomes lists every outcome, in the order that pages offer them.
 var Outcomes = []Outcome{Spoke, LeftMessage, Retry, GaveUp, WrongNumber, NotNeeded}
 
-// Desk reads and changes the call-back list.
-type Desk struct {
+// Service reads and changes the call-back list.
+type Service struct {
 	pool  *pgxpool.Pool
 	q     postgres.Querier
 	now   func() time.Time
 	index *index
 }
 
-// NewDesk returns a desk. Any number may share a database.
-func NewDesk(pool *pgxpool.Pool, now func() time.Time) *Desk {
-	return &Desk{pool: pool, q: pool, now: now, index: newIndex()}
+// NewService returns a service. Any number may share a database.
+func NewService(pool *pgxpool.Pool, now func() time.Time) *Service {
+	return &Service{pool: pool, q: pool, now: now, index: newIndex()}
 }
 
-// On returns a desk that uses another pool, and shares what this one knows of long lists.
-func (d *Desk) On(pool *pgxpool.Pool) *Desk {
-	return &Desk{pool: pool, q: pool, now: d.now, index: d.index}
+// On returns a service that uses another pool, and shares what this one knows of long lists.
+func (s *Service) On(pool *pgxpool.Pool) *Service {
+	return &Service{pool: pool, q: pool, now: s.now, index: s.index}
 }

@@ -41,7 +41,7 @@ func (c Case) Delay() (time.Duration, bool) {
 // Cases returns the cases whose first attempt began on the sites' own days from one date
 // to another, oldest first, so each belongs to one period. Both dates are inclusive, and
 // a zero one sets no bound. The caller has applied its scope to the sites.
-func (d *Desk) Cases(ctx context.Context, sites []practice.Site, from, to practice.Date) ([]Case, error) {
+func (s *Service) Cases(ctx context.Context, sites []practice.Site, from, to practice.Date) ([]Case, error) {
 	periods := sitePeriods{}
 	for _, site := range sites {
 		period := allTime
@@ -54,7 +54,7 @@ func (d *Desk) Cases(ctx context.Context, sites []practice.Site, from, to practi
 		periods[site.ID] = period
 	}
 	var cases []Case
-	err := d.reader().rowsAround(ctx, periods, func(row Row) {
+	err := s.reader().rowsAround(ctx, periods, func(row Row) {
 		if period, wanted := periods[row.SiteID]; wanted && within(period, row.Attempts[0].StartedAt) {
 			cases = append(cases, row.Case)
 		}
@@ -64,8 +64,8 @@ func (d *Desk) Cases(ctx context.Context, sites []practice.Site, from, to practi
 }
 
 // Delays is Summarize of Cases.
-func (d *Desk) Delays(ctx context.Context, sites []practice.Site, from, to practice.Date) (Delays, error) {
-	cases, err := d.Cases(ctx, sites, from, to)
+func (s *Service) Delays(ctx context.Context, sites []practice.Site, from, to practice.Date) (Delays, error) {
+	cases, err := s.Cases(ctx, sites, from, to)
 	return Summarize(cases), err
 }
 

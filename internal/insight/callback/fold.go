@@ -79,8 +79,8 @@ type foldedRow struct {
 	keptUntil time.Time // when it expires if it is still waiting
 }
 
-// folding is the state of a fold, as of its latest step.
-type folding struct {
+// foldState is the state of a fold, as of its latest step.
+type foldState struct {
 	number  string
 	now     time.Time
 	rows    []*foldedRow
@@ -90,7 +90,7 @@ type folding struct {
 
 // fold returns every row that a history makes, settled or not.
 func (h history) fold(now time.Time) []Row {
-	f := folding{number: h.number, now: now, waiting: map[int32]*foldedRow{}, rowOf: map[uuid.UUID]*foldedRow{}}
+	f := foldState{number: h.number, now: now, waiting: map[int32]*foldedRow{}, rowOf: map[uuid.UUID]*foldedRow{}}
 	for _, s := range h.steps() {
 		f.expire(s.at)
 		switch {
@@ -127,7 +127,7 @@ func (h history) fold(now time.Time) []Row {
 	return rows
 }
 
-func (f *folding) expire(at time.Time) {
+func (f *foldState) expire(at time.Time) {
 	for _, r := range f.waiting {
 		if r.keptUntil.Before(at) {
 			f.settle(r, Expired, time.Time{})
@@ -135,14 +135,14 @@ func (f *folding) expire(at time.Time) {
 	}
 }
 
-func (f *folding) settle(r *foldedRow, state State, at time.Time) {
+func (f *foldState) settle(r *foldedRow, state State, at time.Time) {
 	if r.State == Waiting {
 		delete(f.waiting, r.SiteID)
 	}
 	r.State, r.SettledAt = state, at
 }
 
-func (f *folding) addAttempt(siteID int32, a Attempt) {
+func (f *foldState) addAttempt(siteID int32, a Attempt) {
 	r := f.waiting[siteID]
 	if r == nil {
 		r = &foldedRow{Row: Row{Case: Case{SiteID: siteID, Number: f.number, State: Waiting}}}
@@ -152,7 +152,7 @@ func (f *folding) addAttempt(siteID int32, a Attempt) {
 	r.keptUntil = later(r.keptUntil, a.StartedAt.Add(Window))
 }
 
-func (f *folding) addContact(c *phoneCall) {
+func (f *foldState) addContact(c *phoneCall) {
 	for _, r := range f.waiting {
 		if state, result := c.effect(r.Case, f.now); state == Waiting {
 			r.Contacts = append(r.Contacts, Contact{SiteID: c.SiteID, At: c.StartedAt, Result: result})
@@ -162,7 +162,7 @@ func (f *folding) addContact(c *phoneCall) {
 	}
 }
 
-func (f *folding) waitingBeside(siteID int32) (others []OtherRow) {
+func (f *foldState) waitingBeside(siteID int32) (others []OtherRow) {
 	for _, r := range f.waiting {
 		if r.SiteID != siteID {
 			others = append(others, OtherRow{SiteID: r.SiteID, ClaimedBy: r.Claim.By})

@@ -23,7 +23,7 @@ const (
 	kindCleared kind = "cleared"
 )
 
-func (f *folding) act(a insightdb.CallbackAction, at time.Time) {
+func (f *foldState) act(a insightdb.CallbackAction, at time.Time) {
 	for _, r := range f.rowsNamed(a) {
 		if f.rowOf[r.ID()] != r {
 			continue // The same action has just made it part of another.
@@ -56,7 +56,7 @@ func (f *folding) act(a insightdb.CallbackAction, at time.Time) {
 // rowsNamed finds the rows that an action is about: several, if its calls have since moved to
 // different sites. If a replay or an erasure has given them all other ids, it is the row that
 // the number had at that site and time.
-func (f *folding) rowsNamed(a insightdb.CallbackAction) (named []*foldedRow) {
+func (f *foldState) rowsNamed(a insightdb.CallbackAction) (named []*foldedRow) {
 	for _, id := range a.CallIds {
 		if r := f.rowOf[id]; r != nil && !slices.Contains(named, r) {
 			named = append(named, r)
@@ -84,7 +84,7 @@ func until(a insightdb.CallbackAction) time.Time {
 	return *a.Until
 }
 
-func (f *folding) close(r *foldedRow, a insightdb.CallbackAction) {
+func (f *foldState) close(r *foldedRow, a insightdb.CallbackAction) {
 	r.closings, r.Claim = append(r.closings, a), Claim{}
 	switch r.State {
 	case Waiting:
@@ -105,7 +105,7 @@ func (f *folding) close(r *foldedRow, a insightdb.CallbackAction) {
 }
 
 // splitUncovered gives a row of their own to the attempts that were still going on when a row was closed.
-func (f *folding) splitUncovered(r *foldedRow, closing insightdb.CallbackAction) {
+func (f *foldState) splitUncovered(r *foldedRow, closing insightdb.CallbackAction) {
 	all := r.Attempts
 	r.Attempts = nil
 	for i, a := range all {
@@ -118,7 +118,7 @@ func (f *folding) splitUncovered(r *foldedRow, closing insightdb.CallbackAction)
 }
 
 // undo takes back one closing. The row returns unless someone else closed it too.
-func (f *folding) undo(r *foldedRow, closingID int64, at time.Time) {
+func (f *foldState) undo(r *foldedRow, closingID int64, at time.Time) {
 	i := slices.IndexFunc(r.closings, func(a insightdb.CallbackAction) bool { return a.ID == closingID })
 	if i < 0 {
 		return
@@ -133,7 +133,7 @@ func (f *folding) undo(r *foldedRow, closingID int64, at time.Time) {
 }
 
 // putBack has a row waiting for another Window. It takes in a newer row of the same site, since a caller has only one.
-func (f *folding) putBack(r *foldedRow, at time.Time) {
+func (f *foldState) putBack(r *foldedRow, at time.Time) {
 	if newer := f.waiting[r.SiteID]; newer != nil && newer != r {
 		for _, a := range newer.Attempts {
 			f.rowOf[a.CallID] = r

@@ -109,8 +109,8 @@ func (x *index) read(ctx context.Context, r reader, siteIDs []int32) error {
 func compareEntries(a, b entry) int { return a.compare(b.Cursor) }
 
 // ready makes the index good enough for some views: it is reused only for a page of a long list.
-func (x *index) ready(ctx context.Context, r reader, wants []Want) error {
-	if slices.ContainsFunc(wants, func(w Want) bool { return len(x.lacking(w.Sites, r.now)) > 0 }) {
+func (x *index) ready(ctx context.Context, r reader, wants []Query) error {
+	if slices.ContainsFunc(wants, func(w Query) bool { return len(x.lacking(w.Sites, r.now)) > 0 }) {
 		// There is no telling how long this read will be.
 		if err := x.longRead.Acquire(ctx, 1); err != nil {
 			return err

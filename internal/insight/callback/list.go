@@ -15,9 +15,9 @@ type List struct {
 }
 
 // Open returns the whole list for some sites. Pages use View.
-func (d *Desk) Open(ctx context.Context, sites []practice.Site) (List, error) {
+func (s *Service) Open(ctx context.Context, sites []practice.Site) (List, error) {
 	var list List
-	r, ids := d.reader(), siteIDs(sites)
+	r, ids := s.reader(), siteIDs(sites)
 	err := r.rowsAround(ctx, openPeriods(ids, r.now), func(row Row) {
 		if row.State == Waiting && slices.Contains(ids, row.SiteID) {
 			list.Rows = append(list.Rows, row)
@@ -28,8 +28,8 @@ func (d *Desk) Open(ctx context.Context, sites []practice.Site) (List, error) {
 }
 
 // Notes returns all that staff recorded at some sites within NoteLife, newest first.
-func (d *Desk) Notes(ctx context.Context, sites []practice.Site, skip, limit int32) ([]Note, error) {
-	rows, err := insightdb.New(d.q).CallbackNotes(ctx, insightdb.CallbackNotesParams{SiteIds: siteIDs(sites), Since: d.now().Add(-NoteLife), Skip: skip, MaxRows: limit})
+func (s *Service) Notes(ctx context.Context, sites []practice.Site, skip, limit int32) ([]Note, error) {
+	rows, err := insightdb.New(s.q).CallbackNotes(ctx, insightdb.CallbackNotesParams{SiteIds: siteIDs(sites), Since: s.now().Add(-NoteLife), Skip: skip, MaxRows: limit})
 	if err != nil {
 		return nil, fmt.Errorf("read call-back notes: %w", err)
 	}

@@ -83,7 +83,7 @@ func TestWhoIsOwed(t *testing.T) {
 		last := o.miss(north, 4, "+12025557344")
 		o.must(errOf(o.Claim(o.t.Context(), desk1, claimed)))
 		o.record(desk2, closed, callback.Spoke, "")
-		view, err := o.View(o.t.Context(), callback.Want{Scope: everywhere, Sites: sites, Skip: 2, Limit: 2, Holder: desk1.Name, Keep: []uuid.UUID{closed, kept}})
+		view, err := o.View(o.t.Context(), callback.Query{Scope: everywhere, Sites: sites, Skip: 2, Limit: 2, Holder: desk1.Name, Keep: []uuid.UUID{closed, kept}})
 		o.must(err)
 		var got []uuid.UUID
 		for _, row := range view.Rows {
@@ -165,7 +165,7 @@ func TestWhoIsOwed(t *testing.T) {
 		o.miss(south, 2, "")
 		o.record(desk1, o.miss(south, 2, patient), callback.Retry, "south's note")
 		o.call(south, 5, "outbound", patient, "missed")
-		narrow, err := o.View(o.t.Context(), callback.Want{Scope: practice.Scope{Sites: []int32{north.ID}}, Sites: sites})
+		narrow, err := o.View(o.t.Context(), callback.Query{Scope: practice.Scope{Sites: []int32{north.ID}}, Sites: sites})
 		o.must(err)
 		if len(narrow.Rows) != 1 || len(narrow.Rows[0].Notes)+len(narrow.Rows[0].Contacts)+len(narrow.Rows[0].Elsewhere)+narrow.WithheldToday != 0 {
 			o.t.Errorf("north sees %+v", narrow)

@@ -13,7 +13,7 @@ import (
 // longList has so many callers waiting, each of whom rang once in the last few days.
 func longList(t testing.TB, callers int) *office {
 	o := &office{t: t, pool: pgtest.Pool(t), now: minute(60)}
-	o.Desk = callback.NewDesk(o.pool, func() time.Time { return o.now })
+	o.Service = callback.NewService(o.pool, func() time.Time { return o.now })
 	o.exec(`INSERT INTO sources (id, name, provider, created_at) OVERRIDING SYSTEM VALUE VALUES (101, 'main', 'twilio', $1)`, nine)
 	o.exec(`INSERT INTO calls (id, started_at, ended_at, source_id, site_id, inferred, settled, recovered, direction, state, outcome,
 			provider_call_id, from_number, to_number, queue, agent, places)
@@ -51,7 +51,7 @@ func TestPagesAndCursorsGoThroughTheListOnce(t *testing.T) {
 	o.must(err)
 	var after callback.Cursor
 	for skip := 0; skip < 60; skip += 7 {
-		for _, want := range []callback.Want{{After: after}, {Skip: skip}} {
+		for _, want := range []callback.Query{{After: after}, {Skip: skip}} {
 			want.Scope, want.Sites, want.Limit = everywhere, sites, 7
 			view, err := o.View(t.Context(), want)
 			o.must(err)
@@ -69,16 +69,16 @@ func TestPagesAndCursorsGoThroughTheListOnce(t *testing.T) {
 func BenchmarkLongList(b *testing.B) {
 	const callers = 110_000
 	o := longList(b, callers)
-	view := func(b *testing.B, desk *callback.Desk, skip int) {
-		got, err := desk.View(b.Context(), callback.Want{Scope: everywhere, Sites: sites, Skip: skip, Limit: 100})
+	view := func(b *testing.B, desk *callback.Service, skip int) {
+		got, err := desk.View(b.Context(), callback.Query{Scope: everywhere, Sites: sites, Skip: skip, Limit: 100})
 		if err != nil || got.Owed != callers || len(got.Rows) != 100 {
 			b.Fatalf("%d rows of %d, %v", len(got.Rows), got.Owed, err)
 		}
 	}
 	b.Run("count", func(b *testing.B) {
 		for b.Loop() {
-			o.Desk = callback.NewDesk(o.pool, func() time.Time { return o.now })
-			view(b, o.Desk, 0)
+			o.Service = callback.NewService(o.pool, func() time.Time { return o.now })
+			view(b, o.Service, 0)
 		}
 		runtime.GC()
 		var memory runtime.MemStats
@@ -86,11 +86,11 @@ func BenchmarkLongList(b *testing.B) {
 		b.ReportMetric(float64(memory.HeapAlloc)/1e6, "MB-held")
 		b.ReportMetric(float64(memory.HeapSys)/1e6, "MB-peak")
 	})
-	view(b, o.Desk, 0)
+	view(b, o.Service, 0)
 	for name, skip := range map[string]int{"first page": 0, "last page": callers - 100} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				view(b, o.Desk, skip)
+				view(b, o.Service, skip)
 			}
 		})
 	}

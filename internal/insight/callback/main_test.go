@@ -33,7 +33,7 @@ var (
 
 // office is a desk over calls that a test writes as the workers would. Times are minutes after nine.
 type office struct {
-	*callback.Desk
+	*callback.Service
 	t    testing.TB
 	pool *pgxpool.Pool
 	now  time.Time
@@ -47,7 +47,7 @@ func offices(t *testing.T) func(name string, test func(*office)) {
 	return func(name string, test func(*office)) {
 		t.Run(name, func(t *testing.T) {
 			o := &office{t: t, pool: pool, now: minute(60)}
-			o.Desk = callback.NewDesk(pool, func() time.Time { return o.now })
+			o.Service = callback.NewService(pool, func() time.Time { return o.now })
 			o.empty()
 			test(o)
 		})
@@ -94,7 +94,7 @@ func (o *office) miss(site practice.Site, at int, number string) uuid.UUID {
 
 func (o *office) list() callback.View {
 	o.t.Helper()
-	list, err := o.View(o.t.Context(), callback.Want{Scope: everywhere, Sites: sites, Limit: 100})
+	list, err := o.View(o.t.Context(), callback.Query{Scope: everywhere, Sites: sites, Limit: 100})
 	o.must(err)
 	return list
 }

@@ -9,10 +9,10 @@ import (
 )
 
 // Reported returns the cases that a report counts, from which both its figures and their lists are made. It reads in the reports' own turn.
-func (d *Desk) Reported(ctx context.Context, reports *report.Reader, q report.Question) ([]Case, error) {
+func (d *Service) Reported(ctx context.Context, reports *report.Reader, q report.Query) ([]Case, error) {
 	var all []Case
 	for sites := range slices.Chunk(q.Sites, 10) {
-		err := reports.InTurn(ctx, func() error {
+		err := reports.RunHeavy(ctx, func() error {
 			cases, err := d.Cases(ctx, sites, q.From, q.To)
 			for _, c := range cases {
 				site := sites[slices.IndexFunc(sites, func(s practice.Site) bool { return s.ID == c.SiteID })]

@@ -13,7 +13,7 @@ import (
 func TestAnUpgradeKeepsNotesClaimsAndWhatWasClosed(t *testing.T) {
 	t.Parallel()
 	o := &office{t: t, pool: pgtest.PoolOn(t, pgtest.EmptyURL(t)), now: minute(60)}
-	o.Desk = callback.NewDesk(o.pool, func() time.Time { return o.now })
+	o.Service = callback.NewService(o.pool, func() time.Time { return o.now })
 	for _, m := range db.Schema {
 		if strings.Contains(m.SQL, "CREATE TABLE callback_actions") {
 			o.writeAsTheEarlierRelease()

@@ -16,8 +16,8 @@ import (
 	"callvault/internal/practice"
 )
 
-// Want is the part of the list that someone asks for.
-type Want struct {
+// Query is the part of the list that someone asks for.
+type Query struct {
 	Scope practice.Scope
 	Sites []practice.Site
 	// The page is Limit rows, from Skip rows past After. A Limit of zero means all.
@@ -41,8 +41,8 @@ type View struct {
 }
 
 // View returns one page of the list.
-func (d *Desk) View(ctx context.Context, want Want) (View, error) {
-	views, err := d.views(ctx, []Want{want})
+func (s *Service) View(ctx context.Context, want Query) (View, error) {
+	views, err := s.views(ctx, []Query{want})
 	if err != nil {
 		return View{}, err
 	}
@@ -50,20 +50,20 @@ func (d *Desk) View(ctx context.Context, want Want) (View, error) {
 }
 
 // views reads each site and each caller once, however many want them.
-func (d *Desk) views(ctx context.Context, wants []Want) ([]View, error) {
-	r := d.reader()
+func (s *Service) views(ctx context.Context, wants []Query) ([]View, error) {
+	r := s.reader()
 	wants = slices.Clone(wants)
 	for i, w := range wants {
 		wants[i].Sites = slices.DeleteFunc(slices.Clone(w.Sites), func(s practice.Site) bool { return !w.Scope.Allows(s.ID) })
 	}
-	if err := d.index.ready(ctx, r, wants); err != nil {
+	if err := s.index.ready(ctx, r, wants); err != nil {
 		return nil, err
 	}
-	beside, kept, err := r.callersBeside(ctx, wants)
+	beside, kept, err := r.pinnedCallers(ctx, wants)
 	if err != nil {
 		return nil, err
 	}
-	held, set := d.index.current(), callers{}
+	held, set := s.index.current(), callers{}
 	views, pages := make([]View, len(wants)), make([][]entry, len(wants))
 	for i, w := range wants {
 		views[i], pages[i] = w.page(held, r.now)
@@ -96,8 +96,8 @@ func (d *Desk) views(ctx context.Context, wants []Want) ([]View, error) {
 	return views, nil
 }
 
-// callersBeside finds the callers who matter whichever page they are on: the claimed and the kept.
-func (r reader) callersBeside(ctx context.Context, wants []Want) (callers, []callstore.Row, error) {
+// pinnedCallers finds the callers who matter whichever page they are on: the claimed and the kept.
+func (r reader) pinnedCallers(ctx context.Context, wants []Query) (callers, []callstore.Row, error) {
 	var sites []int32
 	var kept []uuid.UUID
 	for _, w := range wants {
@@ -127,7 +127,7 @@ func (r reader) callersBeside(ctx context.Context, wants []Want) (callers, []cal
 }
 
 // page gives the totals, and the entries of the rows to show.
-func (w Want) page(held map[int32]*siteIndex, now time.Time) (View, []entry) {
+func (w Query) page(held map[int32]*siteIndex, now time.Time) (View, []entry) {
 	view := View{At: now, CountedAt: now}
 	var lists [][]entry
 	for _, site := range w.Sites {
@@ -188,7 +188,7 @@ func dropOldest(lists [][]entry, n int) (dropped int) {
 }
 
 // fill gives a view its rows, as they are now.
-func (w Want) fill(view *View, page []entry, beside callers, rows map[caller][]Row) {
+func (w Query) fill(view *View, page []entry, beside callers, rows map[caller][]Row) {
 	sites, shown := siteIDs(w.Sites), map[uuid.UUID]bool{}
 	show := func(row Row) {
 		if !shown[row.ID()] && slices.Contains(sites, row.SiteID) {

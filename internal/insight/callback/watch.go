@@ -23,15 +23,15 @@ const (
 
 // Screen is one open page.
 type Screen interface {
-	// Want is asked before each read.
-	Want() Want
+	// Query is asked before each read.
+	Query() Query
 	// Show gives it what it asked for. With read false the database did not answer, and the view means nothing.
 	Show(view View, read bool)
 }
 
 // Watcher reads the list once for all the screens of an instance, and keeps the order of a long list ready.
 type Watcher struct {
-	Desk    *Desk
+	Service *Service
 	Sites   func() []practice.Site // every one, Unassigned included
 	Changed wake.Signal
 	Beat    func() // tells the screens that what they hold is current
@@ -78,13 +78,13 @@ func (w *Watcher) Run(ctx context.Context) {
 func (w *Watcher) refresh(ctx context.Context) {
 	// Taken before the read, so that no screen gets a list older than its page.
 	screens := w.watching()
-	wants := make([]Want, len(screens))
+	wants := make([]Query, len(screens))
 	for i, screen := range screens {
-		wants[i] = screen.Want()
+		wants[i] = screen.Query()
 	}
 	readCtx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	views, err := w.Desk.views(readCtx, wants)
+	views, err := w.Service.views(readCtx, wants)
 	if err != nil && !w.failing && ctx.Err() == nil {
 		w.Log.Error("cannot read the call-back list", "error", err)
 	}
@@ -105,7 +105,7 @@ func (w *Watcher) renewIndex(ctx context.Context) {
 		began := time.Now()
 		readCtx, cancel := context.WithTimeout(ctx, indexLife/2)
 		// A failure is not logged: once the index is too old, each view reads it and reports its own.
-		_ = w.Desk.index.renew(readCtx, w.Desk.reader(), w.Sites())
+		_ = w.Service.index.renew(readCtx, w.Service.reader(), w.Sites())
 		cancel()
 		rest = min(max(restFactor*time.Since(began), pollEvery), indexLife/4)
 	}

@@ -11,8 +11,8 @@ import (
 	"callvault/internal/practice"
 )
 
-// Question is what a report is about.
-type Question struct {
+// Query is what a report is about.
+type Query struct {
 	Range
 	// Open keeps the calls that began in their site's opening hours, or outside them.
 	Open *bool
@@ -66,14 +66,14 @@ const (
 )
 
 // Analyse works out a report.
-func (r *Reader) Analyse(ctx context.Context, q Question) (*Analysis, error) {
+func (r *Reader) Analyse(ctx context.Context, q Query) (*Analysis, error) {
 	now := r.now()
 	c := &counter{
 		Analysis: &Analysis{Days: map[practice.Date]*Figures{}}, named: q.Named,
 		waits: map[int32]int64{}, callers: map[int64]caller{}, queues: map[string]*Figures{}, people: map[string]*Figures{},
 	}
 	sites := map[int32]*siteCounter{}
-	if err := r.InTurn(ctx, func() (err error) {
+	if err := r.RunHeavy(ctx, func() (err error) {
 		if c.Coverage, err = r.Coverage(ctx, q.Range); err != nil {
 			return err
 		}
@@ -93,7 +93,7 @@ func (r *Reader) Analyse(ctx context.Context, q Question) (*Analysis, error) {
 		for _, s := range step {
 			params.SiteIds, params.Froms, params.Tos = append(params.SiteIds, s.siteID), append(params.Froms, s.From), append(params.Tos, s.To)
 		}
-		if err := r.InTurn(ctx, func() error {
+		if err := r.RunHeavy(ctx, func() error {
 			rows, err := insightdb.New(r.q).AnalysisCalls(ctx, params)
 			for _, row := range rows {
 				c.count(sites[row.SiteID], row)

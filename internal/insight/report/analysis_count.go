@@ -26,8 +26,8 @@ type caller struct {
 	reached bool  // at any hour
 }
 
-// brief is as much of a call as figures need.
-type brief struct {
+// packedCall is as much of a call as figures need.
+type packedCall struct {
 	start        int64 // Unix seconds
 	outcome      call.Outcome
 	waitS, talkS int32 // below zero if not known
@@ -36,11 +36,11 @@ type brief struct {
 }
 
 // unpack reads the format that AnalysisCalls describes.
-func unpack(row insightdb.AnalysisCallsRow) iter.Seq[brief] {
-	return func(yield func(brief) bool) {
+func unpack(row insightdb.AnalysisCallsRow) iter.Seq[packedCall] {
+	return func(yield func(packedCall) bool) {
 		for i := 0; i < len(row.Starts); i += 8 {
 			start := int64(binary.BigEndian.Uint64(row.Starts[i:]))
-			b := brief{
+			b := packedCall{
 				start: start >> 3, outcome: InProgress, caller: int64(binary.BigEndian.Uint64(row.Callers[i:])),
 				waitS: int32(binary.BigEndian.Uint32(row.Lengths[i:]) - 1), talkS: int32(binary.BigEndian.Uint32(row.Lengths[i+4:]) - 1),
 			}

@@ -37,7 +37,7 @@ type siteCounter struct {
 	open     *bool
 	openings practice.Periods
 	from     int64  // when its days begin
-	sound    []bool // whether each half hour since then counts towards averages
+	averaged []bool // whether each half hour since then counts towards averages
 }
 
 func newSiteCounter(coverage SiteCoverage, open *bool, now time.Time) *siteCounter {
@@ -56,15 +56,15 @@ func newSiteCounter(coverage SiteCoverage, open *bool, now time.Time) *siteCount
 	// Real half hours, so a 25-hour day has one of them twice and a 23-hour day lacks one.
 	for from := span.From; from.Before(practice.Earlier(span.To, now)); from = from.Add(HalfHour) {
 		p := practice.Period{From: from, To: from.Add(HalfHour)}
-		sound := false
+		averaged := false
 		if open == nil || *open && s.openings.Overlaps(p) || !*open && !s.openings.Covers(p) {
 			slot, missing := s.slot(s.clock.read(from.Unix())), coverage.missing.Overlaps(p)
 			slot.troubled, slot.missing = slot.troubled || coverage.troubled.Overlaps(p), slot.missing || missing
-			if sound = !missing && !coverage.unheard.Overlaps(p) && !p.To.After(now); sound {
+			if averaged = !missing && !coverage.unheard.Overlaps(p) && !p.To.After(now); averaged {
 				slot.times++
 			}
 		}
-		s.sound = append(s.sound, sound)
+		s.averaged = append(s.averaged, averaged)
 	}
 	return s
 }
@@ -86,7 +86,7 @@ func (s *siteCounter) wants(start int64) bool {
 func (s *siteCounter) count(start int64, at wallTime, one *insightdb.CallsTallyRow) {
 	slot := s.slot(at)
 	slot.add(one)
-	if i := (start - s.from) / halfHourS; i < int64(len(s.sound)) && s.sound[i] {
+	if i := (start - s.from) / halfHourS; i < int64(len(s.averaged)) && s.averaged[i] {
 		if slot.inbound++; one.Outcome != string(call.Menu) {
 			slot.demand++
 		}

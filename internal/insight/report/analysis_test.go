@@ -21,9 +21,9 @@ func TestAnAnalysisCountsAsTheBoardDoes(t *testing.T) {
 	l.exec(`UPDATE calls SET expires_at = started_at WHERE outcome = '' AND wait_s < 60`)
 	in := l.days("2026-01-01", "2026-05-31")
 	want, err := l.Figures(t.Context(), in)
-	a := l.analyse(report.Question{Range: in, Named: true})
-	halves := l.analyse(report.Question{Range: in, Open: new(true)}).Figures
-	halves.Merge(&l.analyse(report.Question{Range: in, Open: new(false)}).Figures)
+	a := l.analyse(report.Query{Range: in, Named: true})
+	halves := l.analyse(report.Query{Range: in, Open: new(true)}).Figures
+	halves.Merge(&l.analyse(report.Query{Range: in, Open: new(false)}).Figures)
 	for name, got := range map[string]report.Figures{
 		"total": a.Figures, "days": a.Over(report.Dates{From: in.From, To: in.To}).Figures, "queues": a.Queues[0].Figures, "open and closed": halves,
 	} {
@@ -45,12 +45,12 @@ func TestPercentilesAndCallers(t *testing.T) {
 	l.calls(1, utc("2026-02-03 09:00"), "+12025550142", call.Answered, 1)
 
 	in := l.days("2026-02-02", "2026-02-02")
-	a := l.analyse(report.Question{Range: in})
+	a := l.analyse(report.Query{Range: in})
 	if got := fmt.Sprint(*a.MedianWaitS, *a.P90WaitS, a.Slowest, a.Callers, a.Unreached, a.UnreachedCalls, a.Withheld); got != "50 90 2 2 1 3 1" {
 		t.Errorf("all hours gave %s", got)
 	}
 	// Someone who rang too early and was answered later did get through.
-	a = l.analyse(report.Question{Range: in, Open: new(false)})
+	a = l.analyse(report.Query{Range: in, Open: new(false)})
 	if got := fmt.Sprint(a.MedianWaitS, a.Inbound(), a.Callers, a.Unreached, a.Withheld); got != "<nil> 5 2 1 0" {
 		t.Errorf("out of hours gave %s", got)
 	}
@@ -68,9 +68,9 @@ func TestClockChangeDays(t *testing.T) {
 			l.calls(1, utc(c.day+" 00:10").Add(time.Duration(i-6)*30*time.Minute), "", call.Answered, 1)
 		}
 		in := l.days(c.day, c.day)
-		a := l.analyse(report.Question{Range: in})
+		a := l.analyse(report.Query{Range: in})
 		sunday := a.Week(0.8)[time.Sunday]
-		open := l.analyse(report.Question{Range: in, Open: new(true)})
+		open := l.analyse(report.Query{Range: in, Open: new(true)})
 		if a.Inbound() != c.calls || a.Days[in.From].Inbound() != c.calls || open.Inbound() != c.open || sunday[3].Inbound() != c.atHalfPast {
 			t.Errorf("%s: %d calls, %d in opening hours and %d at 01:30, want %+v", c.day, a.Inbound(), open.Inbound(), sunday[3].Inbound(), c)
 		}
@@ -92,7 +92,7 @@ func TestAnOutageIsNotACalmMorning(t *testing.T) {
 	l.calls(4, utc("2026-02-16 09:01"), "", call.Answered, 1)
 	l.incident("downtime", "2026-02-16 09:02", "2026-02-16 11:00")
 	atNine := func(from, to string) report.Slot {
-		return l.analyse(report.Question{Range: l.days(from, to)}).Week(0.8)[time.Monday][18]
+		return l.analyse(report.Query{Range: l.days(from, to)}).Week(0.8)[time.Monday][18]
 	}
 
 	if s := atNine("2026-02-01", "2026-02-28"); s.Inbound() != 204 || *s.Typical != 100 || *s.Staff != 14 || !s.Troubled || s.Short {

@@ -21,7 +21,7 @@ type Comparison struct {
 }
 
 // Compare analyses the question's days, and those that Dates.Before sets against them.
-func (r *Reader) Compare(ctx context.Context, q Question, today practice.Date) (c Comparison, err error) {
+func (r *Reader) Compare(ctx context.Context, q Query, today practice.Date) (c Comparison, err error) {
 	c.Period = Period{Dates: Dates{q.From, q.To}, today: today}
 	c.Before = Period{Dates: c.Dates.Before(today), today: today}
 	if c.Analysis, err = r.Analyse(ctx, q); err != nil {

@@ -96,12 +96,12 @@ func DaysBetween(from, to practice.Date) int {
 // Coverage tells the standing of each site's days in a range, and the incidents in it.
 func (r *Reader) Coverage(ctx context.Context, in Range) (Completeness, error) {
 	now := r.now()
-	watches, outages, err := r.readWatches(ctx, in, now)
+	sites, outages, err := r.readSiteSources(ctx, in, now)
 	if err != nil {
 		return Completeness{}, err
 	}
 	var c Completeness
-	for _, w := range watches {
+	for _, w := range sites {
 		incidents := w.incidents(outages, now)
 		c.Sites = append(c.Sites, w.cover(incidents, now))
 		if w.site.ID != call.Unassigned {
@@ -112,13 +112,13 @@ func (r *Reader) Coverage(ctx context.Context, in Range) (Completeness, error) {
 	return c, nil
 }
 
-func (w *watch) cover(incidents []Incident, now time.Time) SiteCoverage {
+func (w *siteSources) cover(incidents []Incident, now time.Time) SiteCoverage {
 	s := SiteCoverage{Site: w.site, span: w.span}
 	for _, incident := range incidents {
 		s.troubled = s.troubled.Plus(incident.Period)
 		if incident.Effect == Missing {
 			s.missing = s.missing.Plus(incident.Period)
-			for _, p := range incident.felt(w.site) {
+			for _, p := range incident.countedPeriods(w.site) {
 				s.gaps = s.gaps.Plus(p)
 			}
 		}

@@ -31,7 +31,7 @@ func expected(site practice.Site, day practice.Period) practice.Periods {
 
 // unheard is the part of a day for which there was neither a source nor a file,
 // and whether a file leaves out some of the time in which calls are expected.
-func (w *watch) unheard(date practice.Date, day practice.Period) (unheard practice.Periods, partlyImported bool) {
+func (w *siteSources) unheard(date practice.Date, day practice.Period) (unheard practice.Periods, partlyImported bool) {
 	unheard = practice.Periods{day}.Minus(w.listening...)
 	calls, ok := w.importedCalls[date]
 	if !ok {
@@ -56,10 +56,10 @@ func (w *watch) unheard(date practice.Date, day practice.Period) (unheard practi
 }
 
 // readImported finds the calls from times when nothing listened, and the files that they may have come from.
-func (r *Reader) readImported(ctx context.Context, watches []*watch) error {
+func (r *Reader) readImported(ctx context.Context, sites []*siteSources) error {
 	var params insightdb.CoverageDaysParams
-	bySite := map[int32]*watch{}
-	for _, w := range watches {
+	bySite := map[int32]*siteSources{}
+	for _, w := range sites {
 		bySite[w.site.ID] = w
 		for _, p := range practice.Periods(nil).Plus(w.span.Within(w.sinceFirstCall)).Minus(w.listening...) {
 			for date := w.site.Day(p.From); date.Start(w.site.Zone).Before(p.To); date = date.AddDays(1) {
@@ -84,7 +84,7 @@ func (r *Reader) readImported(ctx context.Context, watches []*watch) error {
 		return fmt.Errorf("read which days the imported files span: %w", err)
 	}
 	for _, file := range files {
-		for _, w := range watches {
+		for _, w := range sites {
 			// Calls that were imported as unassigned may have been placed at any site since.
 			if file.Site == w.site.Slug || file.Site == "" {
 				w.files = append(w.files, file)

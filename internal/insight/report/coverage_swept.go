@@ -20,7 +20,7 @@ func (r *Reader) Swept(ctx context.Context, incidents []trust.Incident) (map[int
 	}
 	swept := make(map[int64]bool, len(incidents))
 	for _, i := range incidents {
-		var w watch
+		var w siteSources
 		for siteID, feeds := range bySite {
 			if i.SiteID == trust.AllSites || i.SiteID == siteID {
 				w.feeds = append(w.feeds, feeds...)

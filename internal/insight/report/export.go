@@ -20,8 +20,8 @@ const (
 	exportPageTimeout = 20 * time.Second
 )
 
-// strand is the calls of one site that an export has yet to yield.
-type strand struct {
+// siteCursor is the calls of one site that an export has yet to yield.
+type siteCursor struct {
 	filter Filter
 	Page
 }
@@ -32,20 +32,20 @@ type strand struct {
 // it stood when its page was read.
 func (r *Reader) Export(ctx context.Context, f Filter) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		strands := strandsOf(f)
-		limit := int32(min(max(exportHeld/max(len(strands), 1), exportPageLeast), exportPageMost))
-		for _, s := range strands {
+		cursors := cursorsOf(f)
+		limit := int32(min(max(exportHeld/max(len(cursors), 1), exportPageLeast), exportPageMost))
+		for _, s := range cursors {
 			if err := r.advance(ctx, s, limit); err != nil {
 				yield(Record{}, err)
 				return
 			}
 		}
-		strands = slices.DeleteFunc(strands, func(s *strand) bool { return len(s.Calls) == 0 })
-		slices.SortFunc(strands, byNextCall)
+		cursors = slices.DeleteFunc(cursors, func(s *siteCursor) bool { return len(s.Calls) == 0 })
+		slices.SortFunc(cursors, byNextCall)
 
-		for len(strands) > 0 {
-			s := strands[len(strands)-1]
-			strands = strands[:len(strands)-1]
+		for len(cursors) > 0 {
+			s := cursors[len(cursors)-1]
+			cursors = cursors[:len(cursors)-1]
 			if !yield(s.Calls[0], nil) {
 				return
 			}
@@ -56,33 +56,33 @@ func (r *Reader) Export(ctx context.Context, f Filter) iter.Seq2[Record, error] 
 				}
 			}
 			if len(s.Calls) > 0 {
-				place, _ := slices.BinarySearchFunc(strands, s, byNextCall)
-				strands = slices.Insert(strands, place, s)
+				place, _ := slices.BinarySearchFunc(cursors, s, byNextCall)
+				cursors = slices.Insert(cursors, place, s)
 			}
 		}
 	}
 }
 
-// strandsOf pages each site by itself, because a page of all sites has to read
+// cursorsOf pages each site by itself, because a page of all sites has to read
 // a page's worth of every one. A search by key finds all sites' calls at once.
-func strandsOf(f Filter) []*strand {
+func cursorsOf(f Filter) []*siteCursor {
 	if f.keyed() {
-		return []*strand{{filter: f}}
+		return []*siteCursor{{filter: f}}
 	}
-	strands := make([]*strand, len(f.Sites))
+	cursors := make([]*siteCursor, len(f.Sites))
 	for i, site := range f.Sites {
-		strands[i] = &strand{filter: f}
-		strands[i].filter.Sites, strands[i].filter.whole = []practice.Site{site}, f.Sites
+		cursors[i] = &siteCursor{filter: f}
+		cursors[i].filter.Sites, cursors[i].filter.whole = []practice.Site{site}, f.Sites
 	}
-	return strands
+	return cursors
 }
 
-func byNextCall(a, b *strand) int {
+func byNextCall(a, b *siteCursor) int {
 	x, y := &a.Calls[0], &b.Calls[0]
 	return cmp.Or(x.StartedAt.Compare(y.StartedAt), bytes.Compare(x.ID[:], y.ID[:]))
 }
 
-func (r *Reader) advance(ctx context.Context, s *strand, limit int32) (err error) {
+func (r *Reader) advance(ctx context.Context, s *siteCursor, limit int32) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, exportPageTimeout)
 	defer cancel()
 	if err := r.exporting.enter(ctx); err != nil {

@@ -29,7 +29,7 @@ type CallerPage struct {
 // Callers lists the different numbers among the inbound calls that a filter picks, those who rang most first.
 func (r *Reader) Callers(ctx context.Context, f Filter, skip, limit int) (page CallerPage, err error) {
 	f.Direction = call.Inbound
-	err = r.InTurn(ctx, func() error {
+	err = r.RunHeavy(ctx, func() error {
 		pick, err := r.pick(ctx, f, r.now())
 		if err != nil {
 			return err

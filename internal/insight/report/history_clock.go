@@ -25,7 +25,7 @@ func (r *Reader) filterWindows(ctx context.Context, f Filter, in Bounds) (*Windo
 	type place struct{ first, last int32 }
 	placed := map[string]place{}
 	for _, site := range f.Sites {
-		key := site.Calendar()
+		key := site.CalendarKey()
 		if _, ok := placed[key]; !ok {
 			first := len(w.Edges) + 1
 			for _, p := range f.clockWindows(site.Zone, span) {
@@ -54,9 +54,9 @@ func (f Filter) clockWindows(zone *time.Location, span practice.Period) []practi
 		if !to.After(from) || to.After(span.To) {
 			to = span.To
 		}
-		steady := time.FixedZone(from.Zone())
-		for day := practice.DateOf(from); day.Start(steady).Before(to); day = day.AddDays(1) {
-			start := day.Start(steady).Add(begins)
+		fixed := time.FixedZone(from.Zone())
+		for day := practice.DateOf(from); day.Start(fixed).Before(to); day = day.AddDays(1) {
+			start := day.Start(fixed).Add(begins)
 			p := practice.Period{From: start, To: start.Add(lasts)}
 			if p.From.Before(from) {
 				p.From = from

@@ -34,7 +34,7 @@ type Incident struct {
 
 // incidents picks out the site's own. A silence is recorded afresh each morning
 // that it lasts, from the same start, so those that overlap are made one.
-func (w *watch) incidents(o outages, now time.Time) []Incident {
+func (w *siteSources) incidents(o outages, now time.Time) []Incident {
 	var found []Incident
 	newest := map[trust.Code]int{}
 	for _, row := range o.incidents {
@@ -57,7 +57,7 @@ func (w *watch) incidents(o outages, now time.Time) []Incident {
 }
 
 // parts cuts an incident to the site's days, and divides it by what it left in the figures.
-func (w *watch) parts(o outages, row insightdb.CoverageIncidentsRow, now time.Time) []Incident {
+func (w *siteSources) parts(o outages, row insightdb.CoverageIncidentsRow, now time.Time) []Incident {
 	whole := practice.Period{From: row.StartedAt, To: now}
 	if row.EndedAt != nil {
 		whole.To = *row.EndedAt
@@ -67,7 +67,7 @@ func (w *watch) parts(o outages, row insightdb.CoverageIncidentsRow, now time.Ti
 		// A site had no calls to lose before it was made.
 		p.From = practice.Later(p.From, w.site.CreatedAt)
 		i := Incident{Period: p.Within(w.span), Sites: []practice.Site{w.site}, Code: trust.Code(row.Code), Effect: effect, Ongoing: row.EndedAt == nil}
-		if isEmpty(i.Period) || len(i.felt(w.site)) == 0 {
+		if isEmpty(i.Period) || len(i.countedPeriods(w.site)) == 0 {
 			return
 		}
 		if effect == Missing && !i.Ongoing && w.isSwept(i.Period, row.SourceID) {
@@ -89,9 +89,9 @@ func (w *watch) parts(o outages, row insightdb.CoverageIncidentsRow, now time.Ti
 	return parts
 }
 
-// felt is the part of an incident that counts against a site's days. A silence
+// countedPeriods is the part of an incident that counts against a site's days. A silence
 // dates from the last call heard, and a closed weekend within it proves nothing.
-func (i Incident) felt(site practice.Site) []practice.Period {
+func (i Incident) countedPeriods(site practice.Site) []practice.Period {
 	if i.Code == trust.Silence {
 		return slices.Collect(site.Openings(i.From, i.To))
 	}

@@ -82,7 +82,7 @@ func (l *ledger) days(from, to string) report.Range {
 	return report.Range{Sites: []practice.Site{l.site}, From: date(from), To: date(to)}
 }
 
-func (l *ledger) analyse(q report.Question) *report.Analysis {
+func (l *ledger) analyse(q report.Query) *report.Analysis {
 	l.t.Helper()
 	a, err := l.Analyse(l.t.Context(), q)
 	if err != nil {

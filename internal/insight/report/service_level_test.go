@@ -15,7 +15,7 @@ import (
 func (l *ledger) wantLevel(in report.Range, met, missed int64) report.Figures {
 	l.t.Helper()
 	f, err := l.Figures(l.t.Context(), in)
-	if a := l.analyse(report.Question{Range: in}); err != nil || a.Figures != f || f.InTarget() != met || f.OutOfTarget() != missed {
+	if a := l.analyse(report.Query{Range: in}); err != nil || a.Figures != f || f.InTarget() != met || f.OutOfTarget() != missed {
 		l.t.Errorf("%v to %v: want %d met and %d missed, got %+v and in the analysis %+v, %v", in.From, in.To, met, missed, f, a.Figures, err)
 	}
 	for inTarget, want := range map[bool]int64{true: met, false: missed} {
@@ -57,7 +57,7 @@ func TestEachCallIsJudgedByTheTargetAndHoursOfItsOwnDay(t *testing.T) {
 		l.calls(1, at, "", call.Abandoned, 7)
 	}
 	staff := func() int {
-		return *l.analyse(report.Question{Range: l.days("2026-06-09", "2026-06-09")}).Week(0.8)[time.Tuesday][18].Staff
+		return *l.analyse(report.Query{Range: l.days("2026-06-09", "2026-06-09")}).Week(0.8)[time.Tuesday][18].Staff
 	}
 	before := staff()
 	hours, err := practice.ParseHours("mon-sun 10:00-18:00")
@@ -78,7 +78,7 @@ func TestEachCallIsJudgedByTheTargetAndHoursOfItsOwnDay(t *testing.T) {
 	l.wantLevel(report.Range{Sites: []practice.Site{other, l.site}}, 20, 22)
 
 	listed, err := l.Count(t.Context(), report.Filter{Range: both, Open: new(true)})
-	if got := fmt.Sprint(l.analyse(report.Question{Range: both, Open: new(true)}).Inbound(), listed.Total(), err); got != "11 11 <nil>" {
+	if got := fmt.Sprint(l.analyse(report.Query{Range: both, Open: new(true)}).Inbound(), listed.Total(), err); got != "11 11 <nil>" {
 		t.Errorf("in opening hours: %s, want only the first morning's 11", got)
 	}
 	if after := staff(); after != before {

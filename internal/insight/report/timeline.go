@@ -56,10 +56,10 @@ func (r *Reader) Story(ctx context.Context, c call.Call, mapping *practice.Direc
 	if err != nil {
 		return Story{}, fmt.Errorf("read the call's facts: %w", err)
 	}
-	return tellStory(c, events, mapping)
+	return buildStory(c, events, mapping)
 }
 
-func tellStory(c call.Call, events []insightdb.CallFactsRow, mapping call.Mapping) (Story, error) {
+func buildStory(c call.Call, events []insightdb.CallFactsRow, mapping call.Mapping) (Story, error) {
 	var story Story
 	var facts, byWebhook, traced []call.Fact
 	for i, event := range events {
@@ -99,47 +99,47 @@ func tellStory(c call.Call, events []insightdb.CallFactsRow, mapping call.Mappin
 	return story, nil
 }
 
-// telling is one report of something that may have been reported several times.
-type telling struct {
+// candidateStep is one report of something that may have been reported several times.
+type candidateStep struct {
 	Step
-	about subject
-	worth int
+	about stepKey
+	rank  int
 }
 
 // timeline tells each thing once, by its best report.
 func timeline(c call.Call, facts []call.Fact, events []insightdb.CallFactsRow, startFetched bool) []Step {
-	n := newNarrator(c, facts)
-	told := []telling{{Step: Step{At: c.StartedAt, Text: "Call began"}, about: subject{topic: beginning}}}
-	places := map[subject]int{told[0].about: 0}
+	n := newDescriber(c, facts)
+	told := []candidateStep{{Step: Step{At: c.StartedAt, Text: "Call began"}, about: stepKey{kind: beginning}}}
+	places := map[stepKey]int{told[0].about: 0}
 	for _, f := range facts {
 		event := events[f.SourceID]
-		t := telling{Step: Step{At: f.At, Approximate: f.At.IsZero() || f.Guessed, EventID: event.EventID, Origin: vault.Origin(event.Origin)}}
-		if began := &told[0]; began.EventID == 0 || began.worth == 0 && f.Fetched == startFetched {
+		t := candidateStep{Step: Step{At: f.At, Approximate: f.At.IsZero() || f.Guessed, EventID: event.EventID, Origin: vault.Origin(event.Origin)}}
+		if began := &told[0]; began.EventID == 0 || began.rank == 0 && f.Fetched == startFetched {
 			if began.EventID, began.Origin = t.EventID, t.Origin; f.Fetched == startFetched {
-				began.worth++
+				began.rank++
 			}
 		}
-		if t.about, t.Text = n.tell(f); t.Text == "" {
+		if t.about, t.Text = n.describe(f); t.Text == "" {
 			continue
 		}
-		if t.worth = worthOf(c, f, t.about.topic); t.Approximate {
-			t.At, t.Untimed = likelyTime(c, f, t.about.topic), f.At.IsZero()
+		if t.rank = rankOf(c, f, t.about.kind); t.Approximate {
+			t.At, t.Untimed = likelyTime(c, f, t.about.kind), f.At.IsZero()
 		}
-		if t.about.topic == verdict {
+		if t.about.kind == verdict {
 			t.At, t.Untimed = cmp.Or(c.EndedAt, t.At), true
 		}
 		// Facts come in order of time, so of equal reports the earliest stays.
 		if i, met := places[t.about]; !met {
 			places[t.about], told = len(told), append(told, t)
-		} else if t.worth > told[i].worth {
+		} else if t.rank > told[i].rank {
 			told[i] = t
 		}
 	}
 
-	slices.SortStableFunc(told[1:], func(a, b telling) int { return b.worth - a.worth })
-	once := withoutEchoes(told)
-	slices.SortStableFunc(once[1:], func(a, b telling) int {
-		return cmp.Or(cmp.Compare(a.At.Unix(), b.At.Unix()), cmp.Compare(a.about.topic, b.about.topic), a.At.Compare(b.At))
+	slices.SortStableFunc(told[1:], func(a, b candidateStep) int { return b.rank - a.rank })
+	once := withoutDuplicates(told)
+	slices.SortStableFunc(once[1:], func(a, b candidateStep) int {
+		return cmp.Or(cmp.Compare(a.At.Unix(), b.At.Unix()), cmp.Compare(a.about.kind, b.about.kind), a.At.Compare(b.At))
 	})
 	steps := make([]Step, len(once))
 	for i, t := range once {
@@ -148,9 +148,9 @@ func timeline(c call.Call, facts []call.Fact, events []insightdb.CallFactsRow, s
 	return steps
 }
 
-// worthOf ranks reports as the fold does: a stated time first, and a webhook
+// rankOf ranks reports as the fold does: a stated time first, and a webhook
 // before the record, unless the record moved the call's end.
-func worthOf(c call.Call, f call.Fact, about topic) int {
+func rankOf(c call.Call, f call.Fact, about stepKind) int {
 	agrees := !f.At.IsZero() && !f.Guessed && (about != callEnd || f.At.Sub(c.EndedAt).Abs() < time.Second)
 	worth := 0
 	if agrees {
@@ -163,7 +163,7 @@ func worthOf(c call.Call, f call.Fact, about topic) int {
 }
 
 // likelyTime places a step that has no stated time. When we were told is the last resort, since a sweep may come days later.
-func likelyTime(c call.Call, f call.Fact, about topic) time.Time {
+func likelyTime(c call.Call, f call.Fact, about stepKind) time.Time {
 	at := f.At
 	switch about {
 	case greeting:

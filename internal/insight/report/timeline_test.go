@@ -80,7 +80,7 @@ func TestTimeline(t *testing.T) {
 		}
 		folded, _ := call.Fold(c.facts, directory)
 		folded.StartedAt = start
-		story, err := tellStory(folded, events, directory)
+		story, err := buildStory(folded, events, directory)
 		var got []string
 		for _, step := range story.Timeline {
 			line := fmt.Sprint(step.At.Sub(start).Seconds(), " ", step.Text)

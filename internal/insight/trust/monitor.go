@@ -32,28 +32,28 @@ type Self struct {
 	ID        string
 	Proof     func() vault.Proof
 	Clock     clock.Source
-	Watch     *clock.LeapDetector
+	Leaps     *clock.LeapDetector
 	StartedAt time.Duration // by Clock.Uptime
 }
 
 // Monitor keeps this instance's verdict current.
 type Monitor struct {
-	Self      *Self // nil in a command, which looks on from outside
-	Queries   postgres.Querier
-	Practice  *practice.Cache
-	Sources   *source.Cache
-	Limits    Limits
-	DataDir   string // whose disk is watched
-	Custody   func() vault.Custody
-	WentBlind func(error) // called when the database can no longer be read
-	Changed   func()      // called when the reasons differ from before
-	Now       func() time.Time
-	Log       *slog.Logger
-	Storage   func(context.Context) Storage // may be nil
+	Self         *Self // nil in a command, which looks on from outside
+	Queries      postgres.Querier
+	Practice     *practice.Cache
+	Sources      *source.Cache
+	Limits       Limits
+	DataDir      string // whose disk is watched
+	Custody      func() vault.Custody
+	DatabaseLost func(error) // called when the database can no longer be read
+	Changed      func()      // called when the reasons differ from before
+	Now          func() time.Time
+	Log          *slog.Logger
+	Storage      func(context.Context) Storage // may be nil
 
 	checking sync.Mutex
 	current  atomic.Pointer[Verdict]
-	usual    atomic.Pointer[map[int32]*Usual]
+	usual    atomic.Pointer[map[int32]*UsualWeek]
 
 	certificate    atomic.Pointer[CertificateState]
 	certificateDue atomic.Bool
@@ -116,9 +116,9 @@ func (m *Monitor) Check(ctx context.Context) Verdict {
 	}
 	keepStarts(v.Reasons, last.Reasons, open)
 	m.current.Store(&v)
-	if v.Blind && !last.Blind {
+	if v.CannotRead && !last.CannotRead {
 		m.Log.Error("cannot read the database", "error", err)
-		m.WentBlind(err)
+		m.DatabaseLost(err)
 	}
 	if !slices.Equal(v.Reasons, last.Reasons) {
 		m.Changed()
@@ -140,7 +140,7 @@ func (m *Monitor) observeSelf() Observations {
 	}
 	o := Observations{InstanceID: m.Self.ID, uptime: m.Self.Clock.Uptime()}
 	o.Starting = o.uptime-m.Self.StartedAt < instance.Lapse
-	now, state := m.Self.Watch.Corrected(m.Now)
+	now, state := m.Self.Leaps.Corrected(m.Now)
 	o.Now, o.ClockLeap, o.leapHeld = now, state.Leap, state.Held
 	return o
 }

@@ -66,7 +66,7 @@ func (m *Monitor) addEndpointStates(ctx context.Context, o *Observations) error 
 	if err != nil {
 		return err
 	}
-	rejections, err := vault.ReadRejections(ctx, m.Queries, now.Add(-lately))
+	rejections, err := vault.ReadRejections(ctx, m.Queries, now.Add(-recentWindow))
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (m *Monitor) addEndpointStates(ctx context.Context, o *Observations) error 
 	for i, s := range states {
 		ids[i] = s.ID
 	}
-	replies, err := vault.ReadReplies(ctx, m.Queries, ids, now.Add(-lately))
+	replies, err := vault.ReadReplies(ctx, m.Queries, ids, now.Add(-recentWindow))
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (m *Monitor) addEndpointStates(ctx context.Context, o *Observations) error 
 	if o.ClockLeap != 0 && slices.ContainsFunc(clocks, func(row insightdb.ClockReadingListRow) bool {
 		return row.AgeMs < o.leapHeld.Milliseconds() && (time.Duration(row.AheadMs)*time.Millisecond).Abs() <= ClockTolerance
 	}) {
-		m.Self.Watch.Confirm(o.ClockLeap)
+		m.Self.Leaps.Confirm(o.ClockLeap)
 	}
 	return nil
 }

@@ -37,7 +37,7 @@ func TestLiveNeedsProof(t *testing.T) {
 	} {
 		v := trust.Judge(c.seen, limits)
 		raised := slices.ContainsFunc(v.Reasons, func(r trust.Reason) bool { return r.Code == c.banner })
-		if want := c.banner != ""; v.Stale(1) != want || raised != want || v.Settled().Stale(1) != c.incident {
+		if want := c.banner != ""; v.Stale(1) != want || raised != want || v.WithoutProvisional().Stale(1) != c.incident {
 			t.Errorf("%s: %+v", name, v.Reasons)
 		}
 	}

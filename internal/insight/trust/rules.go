@@ -46,9 +46,9 @@ type Observations struct {
 // SiteState is a site and when it was last known to be reported on.
 type SiteState struct {
 	practice.Site
-	HeardAt    time.Time // by a webhook, or a probe that found nothing missing; zero if never
-	FeedLostAt time.Time // when its last source was removed; zero if it has one, or never had
-	Usual      *Usual    // nil with under four weeks of history
+	HeardAt    time.Time  // by a webhook, or a probe that found nothing missing; zero if never
+	FeedLostAt time.Time  // when its last source was removed; zero if it has one, or never had
+	Usual      *UsualWeek // nil with under four weeks of history
 }
 
 // SourceState is how one source is doing.
@@ -98,8 +98,8 @@ const (
 	unreadableLeast = 3
 	// slowLeast keeps one slow reply on a quiet line from being its p99.
 	slowLeast = 3
-	// lately is how far back rejections and reply times are judged.
-	lately       = 15 * time.Minute
+	// recentWindow is how far back rejections and reply times are judged.
+	recentWindow = 15 * time.Minute
 	noticeWindow = 24 * time.Hour
 )
 
@@ -113,7 +113,7 @@ func (o Observations) zone() *time.Location {
 
 // Judge applies the rules. A reason whose start the observations do not show starts now.
 func Judge(o Observations, limits Limits) Verdict {
-	v := Verdict{At: o.Now, Backlog: o.Backlog, Custody: o.Custody, Machine: o.Machine, Installation: o.Installation, Blind: o.CannotRead}
+	v := Verdict{At: o.Now, Backlog: o.Backlog, Custody: o.Custody, Machine: o.Machine, Installation: o.Installation, CannotRead: o.CannotRead}
 	v.ClockLeap, v.Instances, v.uptime = o.ClockLeap, o.Instances, o.uptime
 	custody := judgeCustody(o)
 	v.Reasons = slices.Concat(custody, judgeProof(o, len(custody) > 0), judgeLeap(o), judgeMachine(v))
@@ -132,7 +132,7 @@ func Judge(o Observations, limits Limits) Verdict {
 	}
 	// Dropped here and not from a source's sites, since a source with none speaks for them all.
 	v.Reasons = slices.DeleteFunc(v.Reasons, func(r Reason) bool { return slices.Contains(o.ClosedSites, r.SiteID) })
-	slices.SortStableFunc(v.Reasons, func(a, b Reason) int { return quiet(a) - quiet(b) })
+	slices.SortStableFunc(v.Reasons, func(a, b Reason) int { return sortRank(a) - sortRank(b) })
 	return v
 }
 
@@ -140,8 +140,8 @@ func (o Observations) others() []instance.Instance {
 	return slices.DeleteFunc(slices.Clone(o.Instances), func(i instance.Instance) bool { return i.ID == o.InstanceID })
 }
 
-// quiet sorts last what can wait. Steering raises no banner, but cuts patients off.
-func quiet(r Reason) int {
+// sortRank sorts last what can wait. Steering raises no banner, but cuts patients off.
+func sortRank(r Reason) int {
 	if r.Code.BannerAt(r.SiteID) || r.Code == Steering {
 		return 0
 	}

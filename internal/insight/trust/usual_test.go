@@ -19,7 +19,7 @@ func TestTheUsualWeekDoesNotExcuseSilenceInNewHours(t *testing.T) {
 	}
 	// Nobody usually rings on Friday or on Saturday, but only on Friday was the site open to learn that.
 	for day, silent := range map[int]bool{6: false, 7: true} {
-		state := trust.SiteState{Site: site, HeardAt: march(day, 9, 0), Usual: &trust.Usual{}}
+		state := trust.SiteState{Site: site, HeardAt: march(day, 9, 0), Usual: &trust.UsualWeek{}}
 		v := trust.Judge(trust.Observations{Now: march(day, 11, 0), Proof: vault.Proof{Passed: true}, Sites: []trust.SiteState{state}}, limits)
 		if v.Stale(site.ID) != silent {
 			t.Errorf("%d March: %+v", day, v.Reasons)

@@ -86,10 +86,10 @@ type Verdict struct {
 	ClockLeap time.Duration
 	// Instances is every instance's report, this one's included.
 	Instances []instance.Instance
-	// Installation is equal for all who use one running database. It is empty when blind.
+	// Installation is equal for all who use one running database. It is empty with CannotRead.
 	Installation string
-	// Blind means that the database could not be read, so other reasons cannot be seen.
-	Blind bool
+	// CannotRead means that the database could not be read, so other reasons cannot be seen.
+	CannotRead bool
 
 	uptime time.Duration // when it was made, by a clock that cannot leap
 }
@@ -105,8 +105,8 @@ func (v Verdict) Banner(scope practice.Scope) []Reason {
 	return reasons
 }
 
-// Settled returns the verdict without its provisional reasons.
-func (v Verdict) Settled() Verdict {
+// WithoutProvisional returns the verdict without its provisional reasons.
+func (v Verdict) WithoutProvisional() Verdict {
 	v.Reasons = slices.DeleteFunc(slices.Clone(v.Reasons), func(r Reason) bool { return r.Provisional })
 	return v
 }

@@ -97,11 +97,11 @@ func TestAnOutageIsToldOnceThoughTheSenderChangesAfterIt(t *testing.T) {
 	r := newRig(t)
 	second := r.start(t.TempDir())
 	r.pass(0)
-	r.verdict.Blind = true
+	r.verdict.CannotRead = true
 	r.pass(5*time.Minute, outage)
 	r.want(outageOpened)
 	// The other one is back first, and takes the lapsed lease while its spool drains.
-	r.verdict.Blind, r.instances = false, []*alert.Notifier{second, r.Notifier}
+	r.verdict.CannotRead, r.instances = false, []*alert.Notifier{second, r.Notifier}
 	r.pass(time.Minute, outage)
 	r.pass(2 * time.Minute)
 	r.want(outageEnded)
@@ -117,7 +117,7 @@ func TestAStandbySpeaksIfAnOutageLasts(t *testing.T) {
 	r := newRig(t)
 	r.start(t.TempDir())
 	r.pass(0)
-	r.verdict.Blind, r.instances = true, r.instances[1:]
+	r.verdict.CannotRead, r.instances = true, r.instances[1:]
 	r.pass(14*time.Minute, outage)
 	r.want()
 	r.pass(time.Minute, outage)
@@ -129,9 +129,9 @@ func TestAnOutageEndsNoOtherIncident(t *testing.T) {
 	disk := trust.Reason{Code: trust.Disk}
 	r.pass(5*time.Minute, held, disk)
 	r.want(heldOpened, "alert: Disk trouble")
-	r.verdict.Blind = true
+	r.verdict.CannotRead = true
 	r.pass(3*time.Minute, outage)
-	r.verdict.Blind = false
+	r.verdict.CannotRead = false
 	r.pass(2*time.Minute, held, disk)
 	r.want(outageOpened, outageEnded)
 }
@@ -164,12 +164,12 @@ func TestOneInstanceBeatsEveryMinuteWithOrWithoutTheDatabase(t *testing.T) {
 	r.start(t.TempDir())
 	r.change(func(s *alert.Settings) error { return s.SetHeartbeat(monitor.URL) })
 	r.pass(2 * time.Minute)
-	r.verdict.Blind = true
+	r.verdict.CannotRead = true
 	r.pass(2*time.Minute, outage)
 	if got := monitor.Requests(); got != 5 {
 		t.Errorf("%d beats in four minutes, want 5", got)
 	}
-	r.verdict.Blind, r.instances = false, r.instances[1:]
+	r.verdict.CannotRead, r.instances = false, r.instances[1:]
 	r.pass(20 * time.Second)
 	if got := monitor.Requests(); got != 6 {
 		t.Errorf("%d beats once the other took over, want 6", got)

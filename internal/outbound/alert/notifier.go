@@ -75,7 +75,7 @@ func (n *Notifier) holder() duty.Holder { return duty.Holder(n.own.current().Ins
 func (n *Notifier) Leave(ctx context.Context) error {
 	n.ticking.Lock()
 	defer n.ticking.Unlock()
-	if !n.configured() || n.Verdict().Blind {
+	if !n.configured() || n.Verdict().CannotRead {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
@@ -89,7 +89,7 @@ func (n *Notifier) Tick(ctx context.Context) error {
 	defer n.ticking.Unlock()
 	v := n.Verdict()
 	var errs []error
-	if !v.Blind {
+	if !v.CannotRead {
 		errs = append(errs, n.refresh(ctx))
 	}
 	s, err := n.Settings()
@@ -97,7 +97,7 @@ func (n *Notifier) Tick(ctx context.Context) error {
 		return errors.Join(append(errs, err)...)
 	}
 	sender := false
-	if !v.Blind {
+	if !v.CannotRead {
 		sender, err = n.claimSending(ctx)
 		errs = append(errs, err)
 	}
@@ -115,7 +115,7 @@ func (n *Notifier) Tick(ctx context.Context) error {
 			return n.tellDowntime(ctx, l, s.Destinations())
 		}))
 	}
-	if !v.Blind {
+	if !v.CannotRead {
 		errs = append(errs, n.own.publish(ctx, n.Queries, n.Now()))
 	}
 	return errors.Join(errs...)

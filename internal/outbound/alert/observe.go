@@ -15,9 +15,9 @@ const downtimeLeast = 2 * time.Minute
 // splitVerdict splits a verdict into this instance's own troubles and those that any instance would see.
 func (n *Notifier) splitVerdict(v trust.Verdict) (own, shared observation) {
 	now, directory := n.Now(), n.Directory()
-	own = observation{now: now, partial: v.Blind, closed: func(id int32) bool { return !directory.Site(id).OpenAt(now) }}
+	own = observation{now: now, partial: v.CannotRead, closed: func(id int32) bool { return !directory.Site(id).OpenAt(now) }}
 	shared = own
-	for _, r := range v.Settled().Reasons {
+	for _, r := range v.WithoutProvisional().Reasons {
 		e := Episode{
 			Code: r.Code, SiteID: r.SiteID, SourceID: r.SourceID, Site: n.siteName(r.SiteID), Source: r.Source,
 			Message: withoutNumbers(r.Message, 500), Remedy: withoutNumbers(r.Remedy, 500), Since: r.Since,

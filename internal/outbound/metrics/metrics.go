@@ -87,7 +87,7 @@ func (s scrape) flag(d *prometheus.Desc, on bool, labels ...string) {
 // Collect implements prometheus.Collector.
 func (c Collector) Collect(to chan<- prometheus.Metric) {
 	s, v, custody := scrape(to), c.Verdict(), c.Custody()
-	s.flag(databaseUp, !v.Blind)
+	s.flag(databaseUp, !v.CannotRead)
 	s.flag(custodyUp, c.Ready(context.Background()) == nil)
 	s.gauge(selfTestAge, c.Proof().Age.Seconds())
 	s.gauge(clockLeap, v.ClockLeap.Seconds())
@@ -95,7 +95,7 @@ func (c Collector) Collect(to chan<- prometheus.Metric) {
 	s.gauge(spoolBytes, float64(custody.Spool.Bytes))
 	s.gauge(spoolLimit, float64(custody.Spool.Limit))
 	c.collectTrust(s, v)
-	if v.Blind {
+	if v.CannotRead {
 		return
 	}
 	s.gauge(depth, float64(v.Backlog.LiveDepth), "live")

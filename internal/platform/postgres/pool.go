@@ -31,10 +31,10 @@ type PoolConfig struct {
 	// commits do not wait for the disk: a crash undoes them whole, and the
 	// events they finished are pending again.
 	Derived bool
-	// Steady is for the few short statements that every event passes through. They
+	// KeepPlans is for the few short statements that every event passes through. They
 	// are planned once, since planning takes longer than running them, and by
 	// index, since a plan made for an empty table would outlive its emptiness.
-	Steady bool
+	KeepPlans bool
 	// Either hook, if set, refuses a connection by returning an error.
 	BeforeConnect func(context.Context, *pgx.ConnConfig) error
 	AfterConnect  func(context.Context, *pgx.Conn) error
@@ -65,7 +65,7 @@ func Open(url string, c PoolConfig) (*pgxpool.Pool, error) {
 	params["idle_in_transaction_session_timeout"] = "10000"
 	// Compiling costs more than it saves on queries as short as ours.
 	params["jit"] = "off"
-	if c.Steady {
+	if c.KeepPlans {
 		params["plan_cache_mode"], params["enable_seqscan"] = "force_generic_plan", "off"
 		// A bitmap scan neither stops at a LIMIT nor marks the index entries of finished
 		// rows, so each claim would read every event since the queue's last vacuum.

@@ -52,20 +52,20 @@ func (s *Handlers) actOnCallback(r *http.Request, v auth.Viewer, id uuid.UUID) (
 	ctx, who := r.Context(), callbackActor(v)
 	switch r.PostFormValue("do") {
 	case "claim":
-		row, err = s.Desk.Claim(ctx, who, id)
+		row, err = s.Callbacks.Claim(ctx, who, id)
 		return doneClaimed, row, err
 	case "release":
-		row, err = s.Desk.Release(ctx, who, id)
+		row, err = s.Callbacks.Release(ctx, who, id)
 		return doneReleased, row, err
 	case "record":
 		outcome := callback.Outcome(r.PostFormValue("outcome"))
 		if done = doneClosed; outcome == callback.Retry {
 			done = doneNoted
 		}
-		row, err = s.Desk.Record(ctx, who, id, outcome, r.PostFormValue("note"))
+		row, err = s.Callbacks.Record(ctx, who, id, outcome, r.PostFormValue("note"))
 		return done, row, err
 	case "reopen":
-		row, err = s.Desk.Reopen(ctx, who, id)
+		row, err = s.Callbacks.Reopen(ctx, who, id)
 		return doneReopened, row, err
 	default:
 		return "", row, server.BadParam("do", "give claim, release, record or reopen")

@@ -51,7 +51,7 @@ func (s *Handlers) apiCallbacks(w http.ResponseWriter, r *http.Request, v auth.V
 	if err != nil {
 		return err
 	}
-	want := callback.Want{Scope: v.Scope, Sites: sites}
+	want := callback.Query{Scope: v.Scope, Sites: sites}
 	if params.Get("limit") != "" {
 		want.Limit = int(limit)
 	}
@@ -59,7 +59,7 @@ func (s *Handlers) apiCallbacks(w http.ResponseWriter, r *http.Request, v auth.V
 	if want.After, ok = callback.ParseCursor(params.Get("cursor")); !ok {
 		return server.ErrBadCursor
 	}
-	list, err := s.Desk.View(r.Context(), want)
+	list, err := s.Callbacks.View(r.Context(), want)
 	if err != nil {
 		return err
 	}

@@ -67,7 +67,7 @@ func (s *Handlers) takeCallbackNotice(w http.ResponseWriter, r *http.Request, q 
 	http.SetCookie(w, spent)
 	done, text, _ := strings.Cut(left[0].Value, ".")
 	id, _ := uuid.Parse(text) // A damaged one names no call.
-	row, err := s.Desk.Find(r.Context(), callbackActor(q.viewer), id)
+	row, err := s.Callbacks.Find(r.Context(), callbackActor(q.viewer), id)
 	switch {
 	case errors.Is(err, callback.ErrNoCase):
 		return notice, nil

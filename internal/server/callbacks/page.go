@@ -60,8 +60,8 @@ func (q callbackQuery) in(directory *practice.Directory) (_ callbackQuery, err e
 	return q, err
 }
 
-func (q callbackQuery) want() callback.Want {
-	return callback.Want{Scope: q.viewer.Scope, Sites: q.shown, Skip: q.Skip(), Limit: PerPage, Holder: q.viewer.Name, Keep: q.keep}
+func (q callbackQuery) want() callback.Query {
+	return callback.Query{Scope: q.viewer.Scope, Sites: q.shown, Skip: q.Skip(), Limit: PerPage, Holder: q.viewer.Name, Keep: q.keep}
 }
 
 func (q callbackQuery) values(page int) url.Values {
@@ -125,7 +125,7 @@ func (s *Handlers) callbacksPage(w http.ResponseWriter, r *http.Request, v auth.
 }
 
 func (s *Handlers) callbacksView(r *http.Request, q callbackQuery) (pages.CallbacksView, error) {
-	list, err := s.Desk.View(r.Context(), q.want())
+	list, err := s.Callbacks.View(r.Context(), q.want())
 	if err != nil {
 		return pages.CallbacksView{}, err
 	}
@@ -141,7 +141,7 @@ func (s *Handlers) closedCallbacksPage(w http.ResponseWriter, r *http.Request, v
 	if err != nil {
 		return err
 	}
-	notes, err := s.Desk.Notes(r.Context(), q.shown, int32(q.Skip()), PerPage+1)
+	notes, err := s.Callbacks.Notes(r.Context(), q.shown, int32(q.Skip()), PerPage+1)
 	if err != nil {
 		return err
 	}

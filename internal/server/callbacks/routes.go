@@ -11,8 +11,8 @@ import (
 // Handlers serves the area.
 type Handlers struct {
 	*server.Server
-	Desk    *callback.Desk
-	Watcher *callback.Watcher
+	Callbacks *callback.Service
+	Watcher   *callback.Watcher
 	// Hub is apart from the board's, whose heartbeat says nothing of this list.
 	Hub *live.Hub
 	// Changed has every instance read the list again.

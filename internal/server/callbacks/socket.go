@@ -40,7 +40,7 @@ type callbackScreen struct {
 	parts  []live.Fragment
 }
 
-func (c *callbackScreen) Want() callback.Want {
+func (c *callbackScreen) Query() callback.Query {
 	// A site that has been removed reads as one with no calls.
 	c.query, _ = c.query.in(c.server.Practice.Current())
 	return c.query.want()

@@ -39,7 +39,7 @@ func (s *Handlers) unlock(w http.ResponseWriter, r *http.Request, _ auth.Viewer)
 
 // whileLocked serves a locked session, and sends any other request on its way to next.
 func (s *Handlers) whileLocked(w http.ResponseWriter, r *http.Request, next string, serve func(auth.Viewer, pages.UnlockView) error) error {
-	v, locked, err := s.Sessions.Holder(r.Context(), r)
+	v, locked, err := s.Sessions.ViewerEvenIfLocked(r.Context(), r)
 	switch {
 	case errors.Is(err, auth.ErrAnonymous):
 		http.Redirect(w, r, server.WithNext("/login", next), http.StatusSeeOther)
@@ -64,7 +64,7 @@ func (s *Handlers) drawLocked(w http.ResponseWriter, r *http.Request, status int
 
 func (s *Handlers) lockedSocket(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	return s.Board.ServeBoard(w, r, func(ctx context.Context) (board.Audience, error) {
-		v, locked, err := s.Sessions.Holder(ctx, r)
+		v, locked, err := s.Sessions.ViewerEvenIfLocked(ctx, r)
 		if err == nil && !locked {
 			err = auth.ErrAnonymous
 		}

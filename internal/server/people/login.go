@@ -110,7 +110,7 @@ func (s *Handlers) logout(w http.ResponseWriter, r *http.Request, _ auth.Viewer)
 	// Failing to tell who it was must not keep them signed in.
 	lookup, cancel := context.WithTimeout(r.Context(), server.ViewerTimeout)
 	defer cancel()
-	v, _, _ := s.Sessions.Holder(lookup, r)
+	v, _, _ := s.Sessions.ViewerEvenIfLocked(lookup, r)
 	server.AuditActor(r, v.Name)
 	if err := s.Sessions.SignOut(w, r); err != nil {
 		return err

@@ -108,7 +108,7 @@ func (s *Handlers) apiReport(w http.ResponseWriter, r *http.Request, v auth.View
 	if _, err := reportDates("", in, latestDay(directory, in.Sites, s.Now())); err != nil {
 		return err
 	}
-	a, err := s.Reports.Analyse(r.Context(), report.Question{Range: in, Open: open})
+	a, err := s.Reports.Analyse(r.Context(), report.Query{Range: in, Open: open})
 	if err != nil {
 		return err
 	}

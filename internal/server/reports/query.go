@@ -107,8 +107,8 @@ func reportDates(month string, in report.Range, today practice.Date) (report.Dat
 // elapsed is the days that have begun.
 func (q reportQuery) elapsed() report.Dates { return q.UpTo(q.today) }
 
-func (q reportQuery) question(d report.Dates) report.Question {
-	return report.Question{Range: report.Range{Sites: q.sites, From: d.From, To: d.To}, Open: q.open}
+func (q reportQuery) question(d report.Dates) report.Query {
+	return report.Query{Range: report.Range{Sites: q.sites, From: d.From, To: d.To}, Open: q.open}
 }
 
 func (q reportQuery) over(d report.Dates) reportQuery {

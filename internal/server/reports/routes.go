@@ -12,7 +12,7 @@ import (
 type Handlers struct {
 	*server.Server
 	Reports   *report.Reader
-	Callbacks *callback.Desk
+	Callbacks *callback.Service
 }
 
 // Routes is the area's part of the routing table.

@@ -27,7 +27,7 @@ type Handlers struct {
 	TrySource func(context.Context, source.Source) error
 	Alerts    *alert.Notifier
 	Eraser    *privacy.Eraser
-	Callbacks *callback.Desk
+	Callbacks *callback.Service
 	Importer  *importer.Importer
 	IsDemo    bool
 

@@ -38,7 +38,7 @@ type vaultJSON struct {
 func (s *Handlers) measureVault(ctx context.Context) (vaultJSON, error) {
 	// Each is measured after the one that feeds it, so that zeros mean that every counted event is dealt with.
 	v := vaultJSON{Spooled: s.Trust.Custody().Spool.Events}
-	if s.Trust.Current().Blind {
+	if s.Trust.Current().CannotRead {
 		return v, nil
 	}
 	events, err := vault.Count(ctx, s.Queries)

@@ -80,7 +80,7 @@ func (s *Handlers) statusPage(w http.ResponseWriter, r *http.Request, v auth.Vie
 		view.Reasons = append(view.Reasons, words.reason(reason))
 	}
 	// The verdict is most needed just when the rest cannot be read.
-	if view.Unread = verdict.Blind; !view.Unread {
+	if view.Unread = verdict.CannotRead; !view.Unread {
 		err := s.readStatus(r.Context(), &view, verdict.Backlog, query, words)
 		if view.Unread = server.IsOutage(err); err != nil && !view.Unread {
 			return err

@@ -19,7 +19,7 @@ var colleague = callback.Actor{Name: "colleague@clinic.example", Scope: practice
 func (c *clinic) recordAsColleague(row string, outcome callback.Outcome) {
 	c.t.Helper()
 	id := uuid.MustParse(strings.TrimPrefix(row, "#callback-"))
-	if _, err := callback.NewDesk(c.Pool, c.clock.Now).Record(c.t.Context(), colleague, id, outcome, "by a colleague"); err != nil {
+	if _, err := callback.NewService(c.Pool, c.clock.Now).Record(c.t.Context(), colleague, id, outcome, "by a colleague"); err != nil {
 		c.t.Fatal(err)
 	}
 }

@@ -53,7 +53,7 @@ func TestASweepFillsTheTimeSinceARestoredBackup(t *testing.T) {
 		in := report.Range{Sites: []practice.Site{w.sites["north"]}}
 		in.From, err = practice.ParseDate(monday.Format(time.DateOnly))
 		w.must(err)
-		analysis, err := report.NewReader(w.Pool, w.clock.Now).Analyse(t.Context(), report.Question{Range: in})
+		analysis, err := report.NewReader(w.Pool, w.clock.Now).Analyse(t.Context(), report.Query{Range: in})
 		w.must(err)
 		// A step of the test's clock between two verdicts may have been recorded as a harmless outage.
 		found := slices.DeleteFunc(analysis.Coverage.Incidents, func(i report.Incident) bool { return i.Effect == report.Delayed })

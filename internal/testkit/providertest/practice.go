@@ -46,7 +46,7 @@ func (p *Practice) Deliver(seed uint64, bodies ...string) {
 // Owed lists, in order, the numbers that the call-back list offers to dial.
 func (p *Practice) Owed() (numbers []string) {
 	p.t.Helper()
-	list, err := callback.NewDesk(p.Pool, p.Config.Now).Open(p.t.Context(), []practice.Site{p.Site})
+	list, err := callback.NewService(p.Pool, p.Config.Now).Open(p.t.Context(), []practice.Site{p.Site})
 	if err != nil {
 		p.t.Fatal(err)
 	}

@@ -51,7 +51,7 @@ func (q *Queries) EventRequeue(ctx context.Context, arg EventRequeueParams) ([]i
 	return items, nil
 }
 
-const eventsToRehearse = `-- name: EventsToRehearse :many
+const eventsForDryRun = `-- name: EventsForDryRun :many
 SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, coalesce(s.provider, '')::text AS provider
 FROM (
     SELECT c.id, sum(octet_length(c.body)) OVER (ORDER BY c.id) - octet_length(c.body) AS bytes_before
@@ -66,7 +66,7 @@ WHERE chosen.bytes_before < $6::bigint
 ORDER BY e.id
 `
 
-type EventsToRehearseParams struct {
+type EventsForDryRunParams struct {
 	Ids      []int64
 	Since    time.Time
 	Until    time.Time
@@ -75,7 +75,7 @@ type EventsToRehearseParams struct {
 	MaxBytes int64
 }
 
-type EventsToRehearseRow struct {
+type EventsForDryRunRow struct {
 	ID         int64
 	SourceID   int32
 	EventKey   string
@@ -87,8 +87,8 @@ type EventsToRehearseRow struct {
 }
 
 // Those of the ids that EventRequeue would queue, lowest first, until their bodies come to max_bytes.
-func (q *Queries) EventsToRehearse(ctx context.Context, arg EventsToRehearseParams) ([]EventsToRehearseRow, error) {
-	rows, err := q.db.Query(ctx, eventsToRehearse,
+func (q *Queries) EventsForDryRun(ctx context.Context, arg EventsForDryRunParams) ([]EventsForDryRunRow, error) {
+	rows, err := q.db.Query(ctx, eventsForDryRun,
 		arg.Ids,
 		arg.Since,
 		arg.Until,
@@ -100,9 +100,9 @@ func (q *Queries) EventsToRehearse(ctx context.Context, arg EventsToRehearsePara
 		return nil, err
 	}
 	defer rows.Close()
-	var items []EventsToRehearseRow
+	var items []EventsForDryRunRow
 	for rows.Next() {
-		var i EventsToRehearseRow
+		var i EventsForDryRunRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.SourceID,

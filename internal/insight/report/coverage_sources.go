@@ -19,8 +19,8 @@ const emptyDaysListed = 1200
 
 const anySource int32 = 0
 
-// watch is how one site was listened to.
-type watch struct {
+// siteSources is how one site was listened to.
+type siteSources struct {
 	site      practice.Site
 	span      practice.Period // its whole days in the range, up to today
 	feeds     []feed
@@ -41,7 +41,7 @@ type feed struct {
 }
 
 // isSwept reports whether the provider's record of p was read, by every source that then served the site.
-func (w *watch) isSwept(p practice.Period, sourceID int32) bool {
+func (w *siteSources) isSwept(p practice.Period, sourceID int32) bool {
 	swept := false
 	for _, f := range w.feeds {
 		if part := p.Within(f.life); !isEmpty(part) && (sourceID == anySource || sourceID == f.sourceID) {
@@ -53,7 +53,7 @@ func (w *watch) isSwept(p practice.Period, sourceID int32) bool {
 	return swept
 }
 
-func (r *Reader) readWatches(ctx context.Context, in Range, now time.Time) ([]*watch, outages, error) {
+func (r *Reader) readSiteSources(ctx context.Context, in Range, now time.Time) ([]*siteSources, outages, error) {
 	siteIDs, _, _ := in.bounds(now)
 	oldest, err := insightdb.New(r.q).CoverageFirstCalls(ctx, siteIDs)
 	if err != nil {
@@ -64,10 +64,10 @@ func (r *Reader) readWatches(ctx context.Context, in Range, now time.Time) ([]*w
 		firstCall[row.SiteID] = row.StartedAt
 	}
 
-	var watches []*watch
+	var sites []*siteSources
 	all := practice.Period{From: latest, To: earliest}
 	for _, site := range in.Sites {
-		w := &watch{site: site, span: in.Period(site, now), importedCalls: map[practice.Date]practice.Period{}}
+		w := &siteSources{site: site, span: in.Period(site, now), importedCalls: map[practice.Date]practice.Period{}}
 		w.span.To = practice.Earlier(w.span.To, wholeDay(site.Day(now), site.Zone).To)
 		first, ok := firstCall[site.ID]
 		if !ok {
@@ -79,14 +79,14 @@ func (r *Reader) readWatches(ctx context.Context, in Range, now time.Time) ([]*w
 			w.span.From = practice.Later(w.span.From, practice.Earlier(firstDay, site.Day(w.span.To).AddDays(-emptyDaysListed).Start(site.Zone)))
 		}
 		all = practice.Period{From: practice.Earlier(all.From, w.span.From), To: practice.Later(all.To, w.span.To)}
-		watches = append(watches, w)
+		sites = append(sites, w)
 	}
 
 	feeds, err := r.readFeeds(ctx, all)
 	if err != nil {
 		return nil, outages{}, err
 	}
-	for _, w := range watches {
+	for _, w := range sites {
 		for _, f := range feeds[w.site.ID] {
 			w.feeds = append(w.feeds, f.roundDown(w.site))
 		}
@@ -98,11 +98,11 @@ func (r *Reader) readWatches(ctx context.Context, in Range, now time.Time) ([]*w
 			}
 		}
 	}
-	if err := r.readImported(ctx, watches); err != nil {
+	if err := r.readImported(ctx, sites); err != nil {
 		return nil, outages{}, err
 	}
 	found, err := readOutages(ctx, r.q, all)
-	return watches, found, err
+	return sites, found, err
 }
 
 // readFeeds returns each site's sources.

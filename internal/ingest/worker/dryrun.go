@@ -18,28 +18,28 @@ import (
 	"callvault/internal/vault"
 )
 
-// Rehearsal works out what a replay would write, and writes nothing. Its
+// DryRun works out what a replay would write, and writes nothing. Its
 // queries should share one snapshot, or a live call could seem to differ.
-type Rehearsal struct {
+type DryRun struct {
 	Workers *Workers
 	Queries postgres.Querier
 	Replay  vault.Replay
 	UpToID  int64 // later events are not part of the replay
 	// Found gives what the dry run has found so far of some calls. It may leave out those with nothing.
-	Found func(context.Context, []uuid.UUID) (Joining, error)
+	Found func(context.Context, []uuid.UUID) (NewEvents, error)
 }
 
-// Joining has, for each of some calls, the events that speak of it only as today's parser reads them.
-type Joining map[uuid.UUID][]int64
+// NewEvents has, for each of some calls, the events that speak of it only as today's parser reads them.
+type NewEvents map[uuid.UUID][]int64
 
-// Reach is what replaying some events would bear on.
-type Reach struct {
-	Calls          Joining
+// Affected is what replaying some events would bear on.
+type Affected struct {
+	Calls          NewEvents
 	Events, Failed int64
 }
 
-// Prospect is a call as it is and as it would be. One that does not exist is zero.
-type Prospect struct {
+// Prediction is a call as it is and as it would be. One that does not exist is zero.
+type Prediction struct {
 	ID            uuid.UUID
 	Before, After call.Call
 }
@@ -47,42 +47,42 @@ type Prospect struct {
 // replaces reports whether the job's facts take the place of the event's earlier ones.
 func (j job) replaces() bool { return j.err == nil || len(j.Facts) > 0 }
 
-// Reach finds the calls that the events speak of, as stored or as read today.
-func (r Rehearsal) Reach(ctx context.Context, ids []int64) (Reach, error) {
+// Affected finds the calls that the events speak of, as stored or as read today.
+func (r DryRun) Affected(ctx context.Context, ids []int64) (Affected, error) {
 	links, err := callstore.Links(ctx, r.Queries, ids)
 	if err != nil {
-		return Reach{}, err
+		return Affected{}, err
 	}
 	stored := map[int64][]uuid.UUID{}
 	for _, link := range links {
 		stored[link.EventID] = append(stored[link.EventID], link.CallID)
 	}
-	reach := Reach{Calls: Joining{}}
-	err = r.Replay.Rehearse(ctx, r.Queries, ids, func(claim vault.Claim) {
+	affected := Affected{Calls: NewEvents{}}
+	err = r.Replay.Preview(ctx, r.Queries, ids, func(claim vault.Claim) {
 		j := r.Workers.parse(claim)
-		reach.Events++
+		affected.Events++
 		if j.err != nil {
-			reach.Failed++
+			affected.Failed++
 		}
 		if !j.replaces() {
 			return
 		}
 		for _, id := range stored[claim.ID] {
-			if _, noted := reach.Calls[id]; !noted {
-				reach.Calls[id] = nil
+			if _, noted := affected.Calls[id]; !noted {
+				affected.Calls[id] = nil
 			}
 		}
 		for id := range j.Facts {
 			if !slices.Contains(stored[claim.ID], id) {
-				reach.Calls[id] = append(reach.Calls[id], claim.ID)
+				affected.Calls[id] = append(affected.Calls[id], claim.ID)
 			}
 		}
 	})
-	return reach, err
+	return affected, err
 }
 
-// Foresee folds each call from what its events would say after the whole replay.
-func (r Rehearsal) Foresee(ctx context.Context, calls Joining) ([]Prospect, error) {
+// Predict folds each call from what its events would say after the whole replay.
+func (r DryRun) Predict(ctx context.Context, calls NewEvents) ([]Prediction, error) {
 	ids := slices.Collect(maps.Keys(calls))
 	facts, err := r.factsAfter(ctx, calls, ids)
 	if err != nil {
@@ -110,22 +110,22 @@ func (r Rehearsal) Foresee(ctx context.Context, calls Joining) ([]Prospect, erro
 	for _, row := range rows {
 		before[row.ID] = row.Record(now)
 	}
-	prospects := make([]Prospect, len(ids))
+	predictions := make([]Prediction, len(ids))
 	for i, id := range ids {
-		prospects[i] = Prospect{ID: id, Before: before[id]}
+		predictions[i] = Prediction{ID: id, Before: before[id]}
 		folded, err := foldAll(map[uuid.UUID][]call.Fact{id: facts[id]}, directory)
 		if after, exists := folded[id]; exists {
-			prospects[i].After = after.AsOf(now)
+			predictions[i].After = after.AsOf(now)
 		} else if err != nil {
-			prospects[i].After = before[id] // Its events would fail, which leaves the call as it is.
+			predictions[i].After = before[id] // Its events would fail, which leaves the call as it is.
 		}
 	}
-	return prospects, nil
+	return predictions, nil
 }
 
 // join joins the calls as the replay will. A dry run stores no links by which to find a part
 // that was never joined before, so it reads the calls that were going on beside them too.
-func (r Rehearsal) join(ctx context.Context, ids []uuid.UUID, facts call.Parts, rows []callstore.Row, directory *practice.Directory) (call.Parts, error) {
+func (r DryRun) join(ctx context.Context, ids []uuid.UUID, facts call.Parts, rows []callstore.Row, directory *practice.Directory) (call.Parts, error) {
 	parts := make(call.Parts, len(ids))
 	for _, id := range ids {
 		parts[id] = facts[id]
@@ -158,7 +158,7 @@ func (r Rehearsal) join(ctx context.Context, ids []uuid.UUID, facts call.Parts, 
 	return search.Join(ctx, parts)
 }
 
-func (r Rehearsal) callsBeside(ctx context.Context, rows []callstore.Row, directory *practice.Directory) ([]uuid.UUID, error) {
+func (r DryRun) callsBeside(ctx context.Context, rows []callstore.Row, directory *practice.Directory) ([]uuid.UUID, error) {
 	const slack = time.Minute // for a part that begins just as another ends
 	var during practice.Periods
 	for _, row := range rows {
@@ -180,7 +180,7 @@ func (r Rehearsal) callsBeside(ctx context.Context, rows []callstore.Row, direct
 	return ids, nil
 }
 
-func (r Rehearsal) factsAfter(ctx context.Context, calls Joining, ids []uuid.UUID) (map[uuid.UUID][]call.Fact, error) {
+func (r DryRun) factsAfter(ctx context.Context, calls NewEvents, ids []uuid.UUID) (map[uuid.UUID][]call.Fact, error) {
 	stored, err := ingestdb.New(r.Queries).FactsOfCalls(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read facts for a dry run: %w", err)
@@ -192,7 +192,7 @@ func (r Rehearsal) factsAfter(ctx context.Context, calls Joining, ids []uuid.UUI
 		}
 	}
 	facts, replaced := map[uuid.UUID][]call.Fact{}, map[int64]bool{}
-	err = r.Replay.Rehearse(ctx, r.Queries, events, func(claim vault.Claim) {
+	err = r.Replay.Preview(ctx, r.Queries, events, func(claim vault.Claim) {
 		j := r.Workers.parse(claim)
 		replaced[claim.ID] = j.replaces()
 		for id, more := range j.Facts {

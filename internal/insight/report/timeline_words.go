@@ -7,11 +7,11 @@ import (
 	"callvault/internal/call"
 )
 
-// topic is a kind of step. Within one second, steps are told in this order.
-type topic int
+// stepKind is a kind of step. Within one second, steps are told in this order.
+type stepKind int
 
 const (
-	beginning topic = iota
+	beginning stepKind = iota
 	greeting
 	joining
 	ringing
@@ -26,15 +26,15 @@ const (
 	verdict
 )
 
-// subject is one thing that happened, however many facts report it.
-type subject struct {
-	topic topic
-	leg   string
-	hold  int // which of the leg's holds
+// stepKey is one thing that happened, however many facts report it.
+type stepKey struct {
+	kind stepKind
+	leg  string
+	hold int // which of the leg's holds
 }
 
-// legStory is what the timeline needs to speak of a leg.
-type legStory struct {
+// legSummary is what the timeline needs to speak of a leg.
+type legSummary struct {
 	role call.Role
 	name string
 	did  map[call.Kind]bool
@@ -45,26 +45,26 @@ type legStory struct {
 	onHold bool
 }
 
-func (l *legStory) hold() {
+func (l *legSummary) hold() {
 	if !l.onHold {
 		l.onHold = true
 		l.holds++
 	}
 }
 
-func (l *legStory) pickedUp() bool {
+func (l *legSummary) pickedUp() bool {
 	return l.did[call.PickedUp] || l.did[call.Accepted] || l.did[call.Connected] || l.did[call.Held]
 }
 
 // person reports whether the provider says outright that someone took the call here.
-func (l *legStory) person() bool {
+func (l *legSummary) person() bool {
 	return l.did[call.Connected] || l.did[call.Held] || l.did[call.Accepted] && l.did[call.Bridged] && !l.did[call.Screened]
 }
 
-// narrator puts one call's facts into words. It must be given them in order of time.
-type narrator struct {
+// describer puts one call's facts into words. It must be given them in order of time.
+type describer struct {
 	call.Call
-	legs map[string]*legStory
+	legs map[string]*legSummary
 	// Queues and the caller's leg echo what a phone did, so they speak only when no phone does.
 	phoneAnswered, phoneFinished bool
 	parkedAt                     time.Time // the last park told, which both parties report
@@ -79,15 +79,15 @@ func legOf(f call.Fact) string {
 	return f.Leg
 }
 
-func newNarrator(c call.Call, facts []call.Fact) *narrator {
-	n := &narrator{Call: c, legs: map[string]*legStory{}, parks: map[time.Time]bool{}}
+func newDescriber(c call.Call, facts []call.Fact) *describer {
+	n := &describer{Call: c, legs: map[string]*legSummary{}, parks: map[time.Time]bool{}}
 	for _, f := range facts {
 		if f.Kind == call.Parked {
 			n.parks[f.At] = true
 		}
 		l := n.legs[legOf(f)]
 		if l == nil {
-			l = &legStory{did: map[call.Kind]bool{}}
+			l = &legSummary{did: map[call.Kind]bool{}}
 			n.legs[legOf(f)] = l
 		}
 		if (f.Kind == call.Accepted || f.Kind == call.Bridged) && !l.did[f.Kind] {
@@ -108,46 +108,46 @@ func newNarrator(c call.Call, facts []call.Fact) *narrator {
 	return n
 }
 
-// tell puts a fact into words, or into none if it adds nothing to the story.
-func (n *narrator) tell(f call.Fact) (subject, string) {
-	l, about := n.legs[legOf(f)], subject{leg: legOf(f)}
+// describe puts a fact into words, or into none if it adds nothing to the story.
+func (n *describer) describe(f call.Fact) (stepKey, string) {
+	l, about := n.legs[legOf(f)], stepKey{leg: legOf(f)}
 	var text string
 	switch {
 	case f.Kind == call.Message, f.Kind == call.Recorded && n.Outcome == call.Voicemail:
-		return subject{topic: recording}, "Went to voicemail"
+		return stepKey{kind: recording}, "Went to voicemail"
 	case f.Kind == call.Recorded:
-		return subject{topic: recording, leg: "recording"}, "Recording began"
+		return stepKey{kind: recording, leg: "recording"}, "Recording began"
 	case f.Kind == call.Parked:
 		if f.At.Sub(n.parkedAt) > sameMoment {
 			n.parkedAt = f.At
 		}
-		return subject{topic: parking, leg: n.parkedAt.String()}, "Parked"
+		return stepKey{kind: parking, leg: n.parkedAt.String()}, "Parked"
 	case f.Kind == call.Judged && f.Outcome == n.Outcome && f.Outcome == call.Menu:
-		return subject{topic: verdict}, "The record shows that it ended in the menu"
+		return stepKey{kind: verdict}, "The record shows that it ended in the menu"
 	case f.Kind == call.Judged && f.Outcome == n.Outcome:
-		return subject{topic: verdict}, "The record counts it as " + string(f.Outcome)
+		return stepKey{kind: verdict}, "The record counts it as " + string(f.Outcome)
 	case f.Kind == call.Released && !n.phoneFinished && !n.endsTheCall(f):
-		return subject{topic: legEnd}, "Conversation finished"
+		return stepKey{kind: legEnd}, "Conversation finished"
 	case l.role == call.Queue:
-		about.topic, text = n.tellQueue(l, f)
+		about.kind, text = n.describeQueue(l, f)
 	case l.role == call.Caller:
-		about.topic, text = n.tellCaller(l, f)
+		about.kind, text = n.describeCaller(l, f)
 	default:
-		about.topic, text = n.tellPhone(l, f)
+		about.kind, text = n.describePhone(l, f)
 	}
-	if about.topic == holding || about.topic == resuming {
+	if about.kind == holding || about.kind == resuming {
 		about.hold = l.holds
 	}
 	return about, text
 }
 
 // endsTheCall reports whether "Call ended" will say the same.
-func (n *narrator) endsTheCall(f call.Fact) bool {
+func (n *describer) endsTheCall(f call.Fact) bool {
 	caller := n.legs[string(call.Caller)]
 	return caller != nil && caller.did[call.Ended] && (f.At.IsZero() || f.Guessed || n.EndedAt.Sub(f.At) < sameMoment)
 }
 
-func (n *narrator) tellCaller(l *legStory, f call.Fact) (topic, string) {
+func (n *describer) describeCaller(l *legSummary, f call.Fact) (stepKind, string) {
 	switch inbound := n.Direction == call.Inbound; {
 	case f.Kind == call.Held:
 		l.hold()
@@ -173,7 +173,7 @@ func (n *narrator) tellCaller(l *legStory, f call.Fact) (topic, string) {
 	return 0, ""
 }
 
-func (n *narrator) tellQueue(l *legStory, f call.Fact) (topic, string) {
+func (n *describer) describeQueue(l *legSummary, f call.Fact) (stepKind, string) {
 	queue := "the queue"
 	if l.name != "" {
 		queue = "the " + l.name + " queue"
@@ -199,7 +199,7 @@ func (n *narrator) tellQueue(l *legStory, f call.Fact) (topic, string) {
 	return legEnd, "Left " + queue
 }
 
-func (n *narrator) tellPhone(l *legStory, f call.Fact) (topic, string) {
+func (n *describer) describePhone(l *legSummary, f call.Fact) (stepKind, string) {
 	who := cmp.Or(l.name, "a phone")
 	switch f.Kind {
 	case call.Ringing:
@@ -221,13 +221,13 @@ func (n *narrator) tellPhone(l *legStory, f call.Fact) (topic, string) {
 	case call.Screened:
 		return screening, "No person took the call at " + who
 	case call.Ended:
-		return legEnd, n.tellPhoneEnd(l, f, who)
+		return legEnd, n.describePhoneEnd(l, f, who)
 	default:
 		return 0, ""
 	}
 }
 
-func (n *narrator) tellPhoneEnd(l *legStory, f call.Fact, who string) string {
+func (n *describer) describePhoneEnd(l *legSummary, f call.Fact, who string) string {
 	switch {
 	case f.Cause == call.Moved && n.parks[f.At]:
 		return ""

@@ -19,7 +19,7 @@ const (
 var errSweepOverdue = errors.New("a sweep has been running for over two hours")
 
 // watchSweep reports a sweep that goes on and on. It is left to run, since a long catch-up may yet finish.
-func (a *agent) watchSweep(ctx context.Context) (time.Duration, error) {
+func (a *sourceRunner) watchSweep(ctx context.Context) (time.Duration, error) {
 	began := a.sweepBegan.Load()
 	if began == nil || a.Now().Sub(*began) <= sweepLongest {
 		return time.Minute, nil
@@ -30,6 +30,6 @@ func (a *agent) watchSweep(ctx context.Context) (time.Duration, error) {
 	return time.Minute, nil
 }
 
-func (a *agent) recordSweepResult(ctx context.Context, result error, began time.Time, failures int32) error {
+func (a *sourceRunner) recordSweepResult(ctx context.Context, result error, began time.Time, failures int32) error {
 	return ingestdb.New(a.q).SweepResult(ctx, ingestdb.SweepResultParams{SourceID: a.source.ID, Error: errorText(result), Now: began, MoreFailures: failures})
 }

@@ -16,10 +16,10 @@ import (
 const (
 	// rememberedFor is how long every provider keeps a call. Routine sweeps stay within it.
 	rememberedFor = deepReach + 2*overlap
-	// witnessReach is how much further back a catch-up goes to list one call that we know of.
-	witnessReach = 7 * 24 * time.Hour
-	// holeLeast is how long the provider must list nothing before the calls that we know of are counted against it.
-	holeLeast = 12 * time.Hour
+	// knownCallLookback is how much further back a catch-up goes to list one call that we know of.
+	knownCallLookback = 7 * 24 * time.Hour
+	// minEmptyPeriod is how long the provider must list nothing before the calls that we know of are counted against it.
+	minEmptyPeriod = 12 * time.Hour
 )
 
 // noteListed keeps the hours in which the provider's record has calls, and the start of the oldest.
@@ -47,7 +47,7 @@ func (s *sweeper) forgottenTo(ctx context.Context) (*time.Time, error) {
 		return nil, nil //nolint:nilnil // It is stored as null.
 	}
 	for _, hole := range slices.Backward(practice.Periods{{From: s.From, To: end}}.Minus(s.listedHours...)) {
-		if hole.To.Sub(hole.From) < holeLeast || s.oldestListed == nil || hole.From.Before(*s.oldestListed) {
+		if hole.To.Sub(hole.From) < minEmptyPeriod || s.oldestListed == nil || hole.From.Before(*s.oldestListed) {
 			continue
 		}
 		// A day lost from the middle of the record casts doubt on all before it.
@@ -69,12 +69,12 @@ func (s *sweeper) forgottenTo(ctx context.Context) (*time.Time, error) {
 
 // backToKnownCall moves the start of a long catch-up back to a call that we hold. If the
 // provider still lists that, its silence about a closed weekend afterwards can be believed.
-func (a *agent) backToKnownCall(ctx context.Context, from, now time.Time) (time.Time, error) {
+func (a *sourceRunner) backToKnownCall(ctx context.Context, from, now time.Time) (time.Time, error) {
 	if now.Sub(from) <= rememberedFor {
 		return from, nil
 	}
 	known, err := ingestdb.New(a.q).CallLastSettledOfSource(ctx, ingestdb.CallLastSettledOfSourceParams{
-		SiteIds: a.allSiteIDs(), SourceID: a.source.ID, FromAt: from.Add(-witnessReach), ToAt: from,
+		SiteIds: a.allSiteIDs(), SourceID: a.source.ID, FromAt: from.Add(-knownCallLookback), ToAt: from,
 	})
 	if err != nil {
 		return from, fmt.Errorf("find the last call before a catch-up: %w", err)

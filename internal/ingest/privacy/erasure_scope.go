@@ -14,8 +14,8 @@ import (
 	"callvault/internal/vault"
 )
 
-// begun is an erasure that covers every event up to an id, whatever the clock said when they came.
-type begun struct {
+// newErasure is an erasure that covers every event up to an id, whatever the clock said when they came.
+type newErasure struct {
 	alias  string
 	upToID int64
 }
@@ -35,7 +35,7 @@ func (m matcher) named(e vault.Event) map[string][]Entry {
 }
 
 // aliasesFor returns the alias for each spelling in an event of a number that was erased after the event's call began.
-func (s *Screen) aliasesFor(ctx context.Context, e vault.Event, provider string, callIDs []uuid.UUID) (map[string]string, error) {
+func (s *Scrubber) aliasesFor(ctx context.Context, e vault.Event, provider string, callIDs []uuid.UUID) (map[string]string, error) {
 	aliases, named := map[string]string{}, s.named(e)
 	if len(named) == 0 {
 		return aliases, nil
@@ -66,7 +66,7 @@ func (c knownCall) has(party func(address string) bool) bool {
 }
 
 // callsOf folds the calls that an event is about. If it gave no facts, those are the calls whose ids it holds.
-func (s *Screen) callsOf(ctx context.Context, e vault.Event, provider string, ids []uuid.UUID) ([]knownCall, error) {
+func (s *Scrubber) callsOf(ctx context.Context, e vault.Event, provider string, ids []uuid.UUID) ([]knownCall, error) {
 	if len(ids) == 0 {
 		for _, word := range slices.Compact(slices.Sorted(words(payloadOf(e)))) {
 			if len(ids) < mostIDs {
@@ -90,7 +90,7 @@ func (s *Screen) callsOf(ctx context.Context, e vault.Event, provider string, id
 
 // covers reports whether an event that names the caller belongs to the time
 // before their erasure. So does one of no call, since nothing shows that it is new.
-func (s *Screen) covers(erasure Entry, e vault.Event, calls []knownCall) bool {
+func (s *Scrubber) covers(erasure Entry, e vault.Event, calls []knownCall) bool {
 	if e.ReceivedAt.Before(erasure.ErasedAt) || len(calls) == 0 || erasure.Alias == s.begun.alias && e.ID <= s.begun.upToID {
 		return true
 	}

@@ -19,72 +19,72 @@ import (
 // compareEvery is how soon a record or a key that was put back in the folder is noticed.
 const compareEvery = 5 * time.Second
 
-// Keeper keeps one data folder's record in step with the database.
-type Keeper struct {
+// Syncer keeps one data folder's record in step with the database.
+type Syncer struct {
 	Keyring secret.Keyring
 	Log     *slog.Logger
 
-	agreed  atomic.Pointer[agreement]
+	synced  atomic.Pointer[lastSync]
 	failing atomic.Bool
 }
 
-// agreement is a state of the database and one of the record, of which neither lacked anything of the other.
-type agreement struct {
-	marks
+// lastSync is a state of the database and one of the record, of which neither lacked anything of the other.
+type lastSync struct {
+	versions
 	at time.Time
 }
 
-// marks tell those states apart. A command may have added to the record what a restore has since taken from the database.
-type marks struct{ database, record string }
+// versions tell those states apart. A command may have added to the record what a restore has since taken from the database.
+type versions struct{ database, record string }
 
-// Back says what a restore has brought back of erased callers, and is not yet erased again.
-type Back struct{ Calls, Events bool }
+// Restored says what a restore has brought back of erased callers, and is not yet erased again.
+type Restored struct{ Calls, Events bool }
 
 // Check returns once the database has every removal of access that the record has, and the record
 // all that the database has. It costs one small query unless either has changed, so it suits every request.
-func (k *Keeper) Check(ctx context.Context, pool *pgxpool.Pool) (Back, error) {
+func (s *Syncer) Check(ctx context.Context, pool *pgxpool.Pool) (Restored, error) {
 	q := pool
 	before, err := accessdb.New(q).RemovalsMark(ctx)
 	if err != nil {
-		return Back{}, fmt.Errorf("look for erasures and removals: %w", err)
+		return Restored{}, fmt.Errorf("look for erasures and removals: %w", err)
 	}
-	found := marks{before.Mark, k.fileMark()}
-	if last := k.agreed.Load(); last != nil && last.marks == found && time.Since(last.at) < compareEvery {
-		return Back{before.CallsAreBack, before.EventsAreBack}, nil
+	found := versions{before.Mark, s.fileVersion()}
+	if last := s.synced.Load(); last != nil && last.versions == found && time.Since(last.at) < compareEvery {
+		return Restored{before.CallsAreBack, before.EventsAreBack}, nil
 	}
-	done, err := k.Apply(ctx, pool)
+	done, err := s.Apply(ctx, pool)
 	if err != nil {
-		return Back{}, err
+		return Restored{}, err
 	}
 	if done.Any() {
-		k.Log.Warn("the database lacked erasures or removals, as after a restore, so they were applied again",
+		s.Log.Warn("the database lacked erasures or removals, as after a restore, so they were applied again",
 			"callers", done.Callers, "people", len(done.Removed), "tokens", len(done.Revoked), "narrowed", len(done.Narrowed))
 	}
 	// A full disk must not lock everyone out.
-	if was := k.failing.Swap(done.Unsaved != nil); done.Unsaved != nil && !was {
-		k.Log.Error("a restore could undo the latest erasures and removals", "error", done.Unsaved)
+	if was := s.failing.Swap(done.Unsaved != nil); done.Unsaved != nil && !was {
+		s.Log.Error("a restore could undo the latest erasures and removals", "error", done.Unsaved)
 	}
 	after, err := accessdb.New(q).RemovalsMark(ctx)
 	if err != nil {
-		return Back{}, fmt.Errorf("look for erasures and removals: %w", err)
+		return Restored{}, fmt.Errorf("look for erasures and removals: %w", err)
 	}
-	if found == (marks{after.Mark, k.fileMark()}) && !done.Any() {
-		k.agreed.Store(&agreement{found, time.Now()})
+	if found == (versions{after.Mark, s.fileVersion()}) && !done.Any() {
+		s.synced.Store(&lastSync{found, time.Now()})
 	}
-	return Back{after.CallsAreBack, after.EventsAreBack}, nil
+	return Restored{after.CallsAreBack, after.EventsAreBack}, nil
 }
 
 // Save adds to the record what the database has. It can read a database of the first release, which noted only erasures.
-func (k *Keeper) Save(ctx context.Context, pool *pgxpool.Pool) error {
+func (s *Syncer) Save(ctx context.Context, pool *pgxpool.Pool) error {
 	held, err := readDatabase(ctx, pool)
 	if err != nil && !isUndefinedTable(err) {
 		return err
 	}
-	return k.save(held)
+	return s.save(held)
 }
 
-func (k *Keeper) save(held record) error {
-	return k.change(func(r record) bool { return r.add(held) })
+func (s *Syncer) save(held record) error {
+	return s.change(func(r record) bool { return r.add(held) })
 }
 
 // readDatabase returns with an error what it had read until then.

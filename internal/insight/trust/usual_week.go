@@ -21,12 +21,12 @@ const (
 	usualLeast = 3
 )
 
-// Usual is how many calls a site has, on average, in each quarter-hour of its week from Sunday midnight.
-type Usual [weekSlots]float64
+// UsualWeek is how many calls a site has, on average, in each quarter-hour of its week from Sunday midnight.
+type UsualWeek [weekSlots]float64
 
 // calls is how many the site would usually have had in its opening hours between two times. It stops counting at usualAlarm.
 // The count is too low, and so not `learnt`, if some of those hours are newer than the weeks that it comes from.
-func (u *Usual) calls(site practice.Site, from, to time.Time) (expected float64, learnt bool) {
+func (u *UsualWeek) calls(site practice.Site, from, to time.Time) (expected float64, learnt bool) {
 	learnt = true
 	hoursThen := site.TermsOn(site.Day(to).AddDays(-7 * usualWeeks)).Hours
 	for open := range site.Openings(from, to) {
@@ -63,10 +63,10 @@ func (m *Monitor) Learn(ctx context.Context, q postgres.Querier) error {
 	if err != nil {
 		return fmt.Errorf("learn the sites' usual weeks: %w", err)
 	}
-	usual := map[int32]*Usual{}
+	usual := map[int32]*UsualWeek{}
 	for _, row := range rows {
 		if usual[row.SiteID] == nil {
-			usual[row.SiteID] = &Usual{}
+			usual[row.SiteID] = &UsualWeek{}
 		}
 		local := time.Unix(row.Slot*int64(params.SlotS), 0).In(directory.Site(row.SiteID).Zone)
 		usual[row.SiteID][slotOf(local)] += float64(row.Calls) / usualWeeks

@@ -18,25 +18,25 @@ import (
 	"callvault/internal/vault"
 )
 
-// Screen takes erased callers out of stored events. It is for one goroutine.
-type Screen struct {
+// Scrubber takes erased callers out of stored events. It is for one goroutine.
+type Scrubber struct {
 	matcher
-	// ids is shared and never changes. What the screen finds out goes in learned.
+	// ids is shared and never changes. What the scrubber finds out goes in learned.
 	ids, learned erasedIDs
 	// searching means that all events will be searched for what is learned.
 	searching bool
 	// begun is the erasure that has just been asked for, if any.
-	begun begun
+	begun newErasure
 
 	q         postgres.Querier
 	sites     call.Mapping
 	providers provider.Set
 	now       time.Time
-	// batch is what the events that are being screened say, which is not stored yet.
+	// batch is what the events that are being scrubbed say, which is not stored yet.
 	batch map[uuid.UUID][]call.Fact
 }
 
-// Item is a stored event that is to be screened.
+// Item is a stored event that is to be scrubbed.
 type Item struct {
 	Event    vault.Event
 	Provider string
@@ -51,8 +51,8 @@ type Item struct {
 	alias string
 }
 
-// Pass rewrites those of the events that belong to an erased caller's time before the erasure.
-func (s *Screen) Pass(ctx context.Context, items []Item) error {
+// Scrub rewrites those of the events that belong to an erased caller's time before the erasure.
+func (s *Scrubber) Scrub(ctx context.Context, items []Item) error {
 	s.batch = map[uuid.UUID][]call.Fact{}
 	for _, item := range items {
 		for id, more := range item.Facts {
@@ -63,7 +63,7 @@ func (s *Screen) Pass(ctx context.Context, items []Item) error {
 	for known := -1; known != len(s.learned); {
 		known = len(s.learned)
 		for i := range items {
-			if err := s.pass(ctx, &items[i]); err != nil {
+			if err := s.scrubItem(ctx, &items[i]); err != nil {
 				return err
 			}
 		}
@@ -71,7 +71,7 @@ func (s *Screen) Pass(ctx context.Context, items []Item) error {
 	return nil
 }
 
-func (s *Screen) pass(ctx context.Context, item *Item) error {
+func (s *Scrubber) scrubItem(ctx context.Context, item *Item) error {
 	if item.Repeat {
 		return nil
 	}
@@ -107,7 +107,7 @@ func (s *Screen) pass(ctx context.Context, item *Item) error {
 func payloadOf(e vault.Event) string { return e.URL + " " + string(e.Body) }
 
 // parser is nil for a provider that this release does not have.
-func (s *Screen) parser(name string) provider.Parser {
+func (s *Scrubber) parser(name string) provider.Parser {
 	if name == imported.Name {
 		return imported.Parser{}
 	}
@@ -115,7 +115,7 @@ func (s *Screen) parser(name string) provider.Parser {
 }
 
 // strip leaves an event its harmless fields, with aliases for numbers, and learns the ids by which other events may name its call.
-func (s *Screen) strip(ctx context.Context, item *Item, lookup redact.Lookup) error {
+func (s *Scrubber) strip(ctx context.Context, item *Item, lookup redact.Lookup) error {
 	e, parser := &item.Event, s.parser(item.Provider)
 	if parser == nil {
 		e.Delivery = provider.WithBody(e.Delivery, nil) // No field is known to be harmless.

@@ -23,8 +23,8 @@ func (t turn) enter(ctx context.Context) error {
 
 func (t turn) leave() { <-t }
 
-// InTurn runs a heavy read from outside this package in the reports' own turn.
-func (r *Reader) InTurn(ctx context.Context, read func() error) error {
+// RunHeavy runs a heavy read from outside this package in the reports' own turn.
+func (r *Reader) RunHeavy(ctx context.Context, read func() error) error {
 	if err := r.summing.enter(ctx); err != nil {
 		return err
 	}

@@ -20,8 +20,8 @@ var keyLabel = secret.Erasures.Label("")
 
 type digest [sha256.Size]byte
 
-// register is the erasures, by the hashes of their numbers' spellings. It never changes once read.
-type register struct {
+// erasureIndex is the erasures, by the hashes of their numbers' spellings. It never changes once read.
+type erasureIndex struct {
 	// keys are the hashes' keys that the installation's key opens. New hashes are made with the
 	// first. There is a second if a caller was erased while a restore had taken the first away.
 	keys     [][]byte
@@ -43,7 +43,7 @@ type Erasure struct {
 
 // List returns every erasure, newest first.
 func List(ctx context.Context, q postgres.Querier, keyring secret.Keyring) ([]Erasure, error) {
-	r, err := readRegister(ctx, q, keyring)
+	r, err := readErasureIndex(ctx, q, keyring)
 	slices.Reverse(r.all)
 	return r.all, err
 }
@@ -61,12 +61,12 @@ func ErasedAt(ctx context.Context, q postgres.Querier) (map[string]time.Time, er
 	return times, nil
 }
 
-func readRegister(ctx context.Context, q postgres.Querier, keyring secret.Keyring) (register, error) {
+func readErasureIndex(ctx context.Context, q postgres.Querier, keyring secret.Keyring) (erasureIndex, error) {
 	rows, err := ingestdb.New(q).ErasureList(ctx)
 	if err != nil {
-		return register{}, fmt.Errorf("read erasures: %w", err)
+		return erasureIndex{}, fmt.Errorf("read erasures: %w", err)
 	}
-	r := register{byDigest: map[digest][]Entry{}, aliases: map[string]bool{}}
+	r := erasureIndex{byDigest: map[digest][]Entry{}, aliases: map[string]bool{}}
 	if len(rows) == 0 {
 		return r, nil
 	}
@@ -102,14 +102,14 @@ func (h hasher) of(text string) (d digest) {
 	return d
 }
 
-// matcher recognises what a register has only hashes of. It is for one goroutine.
+// matcher recognises what an index has only hashes of. It is for one goroutine.
 type matcher struct {
-	register
+	erasureIndex
 	hashers []hasher
 }
 
-func (r register) matcher() matcher {
-	m := matcher{register: r}
+func (r erasureIndex) matcher() matcher {
+	m := matcher{erasureIndex: r}
 	for _, key := range r.keys {
 		m.hashers = append(m.hashers, newHasher(key))
 	}
