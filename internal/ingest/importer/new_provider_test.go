@@ -38,8 +38,8 @@ func TestAProviderThatIsOnlyAddedToTheListHasItsExportRecognised(t *testing.T) {
 
 	c, start := openClinic(t), noon.Add(-time.Hour)
 	body, err := json.Marshal([]call.Fact{
-		{Call: "coo-17", Kind: call.Began, At: start, Direction: call.Inbound, From: "+13125550141", To: northLine},
-		{Call: "coo-17", Kind: call.Ended, At: start.Add(time.Minute)},
+		{Call: "coo-17", Role: call.Caller, Kind: call.Began, At: start, Direction: call.Inbound, From: "+13125550141", To: northLine},
+		{Call: "coo-17", Role: call.Caller, Kind: call.Ended, At: start.Add(time.Minute)},
 	})
 	if err != nil {
 		t.Fatal(err)

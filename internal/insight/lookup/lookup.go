@@ -16,9 +16,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"callvault/internal/call"
 	"callvault/internal/ingest/callstore"
-	"callvault/internal/ingest/source"
 	"callvault/internal/insight/insightdb"
 	"callvault/internal/insight/report"
 	"callvault/internal/platform/postgres"
@@ -150,14 +148,7 @@ func (f Finder) Find(ctx context.Context, typed string) (Found, error) {
 }
 
 func findIndexed(ctx context.Context, q postgres.Querier, typed string) (found Found, err error) {
-	sources, err := source.Names(ctx, q)
-	if err != nil {
-		return found, err
-	}
 	calls := providers.CallIDs(typed) // An imported call may be of a provider that has no source here.
-	for _, s := range sources {
-		calls = append(calls, call.ID(s.Provider, typed))
-	}
 	var events insightdb.LookupEventsParams
 	for _, name := range strings.SplitN(typed, ", ", maxFound) {
 		if m := callForm.FindStringSubmatch(name); m != nil {

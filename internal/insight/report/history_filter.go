@@ -68,14 +68,7 @@ func (r *Reader) pick(ctx context.Context, f Filter, now time.Time) (p Pick, err
 		p.UnreachedIn = new(boundsOf(in, now))
 	}
 	if f.ProviderCallID != "" {
-		sources, err := r.sources(ctx)
-		if err != nil {
-			return p, err
-		}
 		p.IDs = providers.CallIDs(f.ProviderCallID) // An imported call may be of a provider that has no source here.
-		for _, s := range sources {
-			p.IDs = append(p.IDs, call.ID(s.Provider, f.ProviderCallID))
-		}
 	}
 	if f.Open != nil || f.Weekday != nil || f.Slot != nil {
 		p.Windows, err = r.filterWindows(ctx, f, p.Sites)

@@ -1,9 +1,11 @@
 package twilio
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
+	"callvault/internal/call"
 	"callvault/internal/provider/calllog"
 )
 
@@ -25,17 +27,10 @@ var callsCSV = &calllog.Layout{
 	},
 }
 
-// csvLeg is one line of Twilio's log, under the names and in the words of its API.
+// csvLeg is one line of Twilio's log, as its API would have listed it.
 type csvLeg struct {
-	Line int
-
-	Sid, ParentSid      string
-	Created, Start, End time.Time
-	Duration            *int32
-	Status, Direction   string
-	From, To            string
-	AnsweredBy          string
-	ForwardedFrom       string
+	legRow
+	line int
 }
 
 // The console shows labels where the API has codes.
@@ -52,22 +47,23 @@ var (
 )
 
 func readCSVLeg(c *calllog.Cells) (csvLeg, error) {
-	leg := csvLeg{
-		Line: c.Line(), Sid: c.Text("Sid"), ParentSid: c.Text("ParentCallSid"), AnsweredBy: c.Text("AnsweredBy"),
-		ForwardedFrom: c.Text("ForwardedFrom"),
-		Start:         c.Time("StartTime"),
-		Created:       c.Time("DateCreated"),
-		End:           c.Time("EndTime"),
-		Duration:      c.Seconds("Duration"),
-		Status:        calllog.Cell(c, "Status", csvStatus),
-		Direction:     calllog.Cell(c, "Direction", csvDirection),
-		From:          c.Phone("From"),
-		To:            c.Phone("To"),
+	stamp := func(column string) string {
+		if t := c.Time(column); !t.IsZero() {
+			return t.UTC().Format(time.RFC1123Z)
+		}
+		return ""
 	}
+	leg := csvLeg{line: c.Line(), legRow: legRow{
+		SID: c.Text("Sid"), Parent: c.Text("ParentCallSid"), AnsweredBy: c.Text("AnsweredBy"), Forwarded: c.Text("ForwardedFrom"),
+		Start: stamp("StartTime"), Created: stamp("DateCreated"), End: stamp("EndTime"),
+		Duration: quotedSeconds(*cmp.Or(c.Seconds("Duration"), call.Seconds(0))),
+		Status:   calllog.Cell(c, "Status", csvStatus), Direction: calllog.Cell(c, "Direction", csvDirection),
+		From: c.Phone("From"), To: c.Phone("To"),
+	}}
 	switch {
 	case c.Err != nil:
 		return csvLeg{}, c.Err
-	case leg.Sid == "" || leg.Status == "" || leg.Direction == "" || leg.Start.IsZero() && leg.Created.IsZero():
+	case leg.SID == "" || leg.Status == "" || leg.Direction == "" || leg.Start == "" && leg.Created == "":
 		return csvLeg{}, errors.New("a call needs its Sid, Status, Direction and StartTime: fill them in, or delete the line if it is not a call")
 	case leg.Direction == "outbound-dial" && !c.Has("ParentCallSid"):
 		return csvLeg{}, errors.New("this phone was rung for another call, and no ParentCallSid column says which: " + csvCure)

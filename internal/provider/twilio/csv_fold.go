@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
-	"time"
 
 	"callvault/internal/call"
 	"callvault/internal/platform/refusal"
@@ -23,35 +21,35 @@ func foldLegs(legs []csvLeg, sites call.Mapping) (rows []calllog.Row, notCalls i
 	for _, leg := range legs {
 		more, err := csvLegFacts(leg)
 		if err != nil {
-			return nil, 0, fmt.Errorf("line %d: %w: correct it, or delete the line", leg.Line, err)
+			return nil, 0, fmt.Errorf("line %d: %w: correct it, or delete the line", leg.line, err)
 		}
-		sid := cmp.Or(leg.ParentSid, leg.Sid)
+		sid := cmp.Or(leg.Parent, leg.SID)
 		facts[sid] = append(facts[sid], more...)
 	}
 	joinOverflows(facts, sites)
 	// A call is folded once, however many lines repeat it. One that is no call has no row.
 	parents := map[string]*calllog.Row{}
 	for _, leg := range legs {
-		if leg.ParentSid != "" {
+		if leg.Parent != "" {
 			continue
 		}
-		row, met := parents[leg.Sid]
+		row, met := parents[leg.SID]
 		if !met {
-			if err := (call.Size{}).Check(facts[leg.Sid]); err != nil {
-				return nil, 0, fmt.Errorf("line %d: %w: delete that call's lines", leg.Line, refusal.TooLarge("%v", err))
+			if err := (call.Size{}).Check(facts[leg.SID]); err != nil {
+				return nil, 0, fmt.Errorf("line %d: %w: delete that call's lines", leg.line, refusal.TooLarge("%v", err))
 			}
-			row = foldedRow(leg.Sid, facts[leg.Sid], sites)
-			parents[leg.Sid] = row
+			row = foldedRow(leg.SID, facts[leg.SID], sites)
+			parents[leg.SID] = row
 		}
 		if row == nil {
 			notCalls++
 			continue
 		}
-		row.Line = leg.Line
+		row.Line = leg.line
 		rows = append(rows, *row)
 	}
 	for _, leg := range legs {
-		if _, met := parents[leg.ParentSid]; leg.ParentSid != "" && !met {
+		if _, met := parents[leg.Parent]; leg.Parent != "" && !met {
 			notCalls++
 		}
 	}
@@ -88,19 +86,7 @@ func rang(c call.Call, sites call.Mapping) (number string) {
 }
 
 func csvLegFacts(leg csvLeg) ([]call.Fact, error) {
-	fields := map[string]string{
-		"sid": leg.Sid, "parent_call_sid": leg.ParentSid, "status": leg.Status, "direction": leg.Direction,
-		"from": leg.From, "to": leg.To, "answered_by": leg.AnsweredBy, "forwarded_from": leg.ForwardedFrom,
-	}
-	for name, t := range map[string]time.Time{"date_created": leg.Created, "start_time": leg.Start, "end_time": leg.End} {
-		if !t.IsZero() {
-			fields[name] = t.UTC().Format(time.RFC1123Z)
-		}
-	}
-	if leg.Duration != nil {
-		fields["duration"] = strconv.Itoa(int(*leg.Duration))
-	}
-	body, err := json.Marshal(fields)
+	body, err := json.Marshal(leg.legRow)
 	if err != nil {
 		return nil, fmt.Errorf("encode the leg: %w", err)
 	}

@@ -21,10 +21,11 @@ func (twoLines) SiteOf(p call.Place, _ time.Time) int32 {
 func TestAnOverflowInTwiliosLogIsOneCall(t *testing.T) {
 	start := time.Date(2026, 3, 2, 15, 0, 0, 0, time.UTC)
 	leg := func(sid, parent, direction, status, to string, from, lasted int32) csvLeg {
-		return csvLeg{
-			Sid: sid, ParentSid: parent, Direction: direction, Status: status, From: "+12025550142", To: to, ForwardedFrom: "+12025550100",
-			Start: start.Add(time.Duration(from) * time.Second), End: start.Add(47 * time.Second), Duration: &lasted,
-		}
+		return csvLeg{legRow: legRow{
+			SID: sid, Parent: parent, Direction: direction, Status: status, From: "+12025550142", To: to, Forwarded: "+12025550100",
+			Start: start.Add(time.Duration(from) * time.Second).Format(time.RFC1123Z), End: start.Add(47 * time.Second).Format(time.RFC1123Z),
+			Duration: quotedSeconds(lasted),
+		}}
 	}
 	rows, notCalls, err := foldLegs([]csvLeg{
 		leg("CA1", "", "inbound", "completed", "+12025550100", 0, 47), leg("CA2", "CA1", "outbound-dial", "completed", "+12025550101", 0, 45),

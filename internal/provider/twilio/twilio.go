@@ -79,10 +79,9 @@ func (Provider) Parse(e vault.Event) (provider.Parsed, error) {
 	if err != nil {
 		return provider.Parsed{}, errors.New("the request is not a readable form")
 	}
-	cb := callback{fields: fields, sentAt: e.ReceivedAt, guessed: true}
-	facts, err := cb.facts()
+	facts, steers, err := FormFacts(fields, e.ReceivedAt)
 	parsed := provider.Parsed{Facts: facts}
-	if cb.steers() {
+	if steers {
 		parsed.Notices = []provider.Notice{provider.Steering}
 	}
 	return parsed, err

@@ -18,9 +18,6 @@ const (
 // extension is a person, a queue or a menu. The zero value is someone outside.
 type extension struct{ kind, name string }
 
-// QueueID returns the extension id of the queue with that name.
-func QueueID(name string) string { return extension{queueType, name}.id() }
-
 // StaffID returns the extension id of the person with that name.
 func StaffID(name string) string { return extension{userType, name}.id() }
 
