@@ -80,7 +80,7 @@ func TestABackupRestoresWholeAndNeverOverwritesUnasked(t *testing.T) {
 	if isNew, err := vault.Hold(t.Context(), after.Queries, event(2)); err != nil || !isNew[0] {
 		t.Errorf("the next event: %v, %v", isNew, err)
 	}
-	if incidents, err := trust.RecentIncidents(t.Context(), after.Queries, 10); err != nil || len(incidents) != 1 {
+	if incidents, err := trust.RecentIncidents(t.Context(), after.Queries, 0, 10); err != nil || len(incidents) != 1 {
 		t.Errorf("incidents %+v, %v", incidents, err)
 	}
 }

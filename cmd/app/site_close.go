@@ -54,8 +54,8 @@ func (c siteRemove) Run(ctx context.Context, s *settings) error {
 func closedWords(ctx context.Context, d *app.Data, site practice.Site) (string, error) {
 	words := fmt.Sprintf(`Closed site %s. Its history, numbers and readers are kept, and "callvault site add %[1]s" reopens it.`, site.Slug)
 	owed, err := callback.NewService(d.Pool, time.Now).Open(ctx, []practice.Site{site})
-	if len(owed.Rows) > 0 {
-		words += fmt.Sprintf("\nCallers still owed a call: %d. They stay on the call-back list.", len(owed.Rows))
+	if len(owed) > 0 {
+		words += fmt.Sprintf("\nCallers still owed a call: %d. They stay on the call-back list.", len(owed))
 	}
 	return words, err
 }

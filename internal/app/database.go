@@ -133,7 +133,4 @@ func (db *database) close() error {
 var errDatabaseChanged = errors.New("the database is no longer the one that Callvault was using")
 
 // isMissing reports whether the server answered that it has no database of that name.
-func isMissing(err error) bool {
-	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && pgErr.Code == "3D000"
-}
+func isMissing(err error) bool { return postgres.ErrorCode(err) == "3D000" }

@@ -271,7 +271,8 @@ func TestAnErasedCallerWhoWasWaitingIsNeverCountedAsNotReached(t *testing.T) {
 	c.Settle()
 	want := func(when string, want callback.Delays) {
 		t.Helper()
-		got, err := callback.NewService(c.Pool, c.clock.Now).Delays(t.Context(), []practice.Site{c.north}, practice.Date{}, practice.Date{})
+		cases, err := callback.NewService(c.Pool, c.clock.Now).Cases(t.Context(), []practice.Site{c.north}, practice.Date{}, practice.Date{})
+		got := callback.Summarize(cases)
 		if err != nil || got != want {
 			t.Errorf("%s: %+v, %v", when, got, err)
 		}

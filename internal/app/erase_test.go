@@ -141,7 +141,8 @@ func TestErasingTakesCallBacksAndNotesAndKeepsTheTotals(t *testing.T) {
 		day := c.north.Day(morning)
 		analysis, err := report.NewReader(c.Pool, func() time.Time { return morning.Add(2 * time.Hour) }).Analyse(ctx, report.Query{Range: report.Range{Sites: sites, From: day, To: day}})
 		c.must(err)
-		delays, err := desk.Delays(ctx, sites, day, day)
+		cases, err := desk.Cases(ctx, sites, day, day)
+		delays := callback.Summarize(cases)
 		c.must(err)
 		return analysis, delays.Owed + 10*delays.Closed
 	}
@@ -157,8 +158,8 @@ func TestErasingTakesCallBacksAndNotesAndKeepsTheTotals(t *testing.T) {
 	}
 	list, err := desk.Open(ctx, sites)
 	c.must(err)
-	if len(list.Rows) != 1 || list.Rows[0].Number != other.Patient || !regexp.MustCompile(`^Try her sister on erased:\w+ after 2$`).MatchString(list.Rows[0].Notes[0].Text) {
-		t.Errorf("the open call-backs are %+v", list.Rows)
+	if len(list) != 1 || list[0].Number != other.Patient || !regexp.MustCompile(`^Try her sister on erased:\w+ after 2$`).MatchString(list[0].Notes[0].Text) {
+		t.Errorf("the open call-backs are %+v", list)
 	}
 	if _, err := desk.Record(ctx, staff, call.ID("twilio", "CA2"), callback.Spoke, "Ada again"); !errors.Is(err, callback.ErrNoCase) {
 		t.Errorf("a note about the erased caller: %v", err)

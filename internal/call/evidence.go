@@ -94,7 +94,7 @@ func (e *evidence) applyRecord() {
 	}
 	for _, l := range e.attempts {
 		if l.pickedUp.happened && l.pickedUp.exact.IsZero() && l.lasted != nil && !l.ended.exact.IsZero() {
-			l.pickedUp.exact = l.ended.exact.Add(-duration(l.lasted))
+			l.pickedUp.exact = l.ended.exact.Add(-Duration(l.lasted))
 		}
 	}
 }

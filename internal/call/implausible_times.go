@@ -47,10 +47,10 @@ func (f *Fact) lead() time.Duration {
 }
 
 func (f *Fact) setAsideLengths() {
-	if duration(f.Waited) > impossibleSpan {
+	if Duration(f.Waited) > impossibleSpan {
 		f.Waited, f.TimeUnused = nil, true
 	}
-	if duration(f.Lasted) > impossibleSpan {
+	if Duration(f.Lasted) > impossibleSpan {
 		f.Lasted, f.TimeUnused = nil, true
 	}
 }

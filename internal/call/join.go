@@ -113,7 +113,7 @@ func (l *leg) taken() bool { return l.pickedUp.happened || l.accepted.happened }
 func (l *leg) takenAt() time.Time {
 	at := earliest(l.pickedUp.exact, l.accepted.exact)
 	if at.IsZero() && l.taken() && l.lasted != nil && !l.ended.exact.IsZero() {
-		return l.ended.exact.Add(-duration(l.lasted))
+		return l.ended.exact.Add(-Duration(l.lasted))
 	}
 	return at
 }

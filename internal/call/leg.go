@@ -20,7 +20,7 @@ func (m *moment) note(f Fact, secondsBefore *int32) {
 	if f.At.IsZero() {
 		return
 	}
-	t := f.At.Add(-duration(secondsBefore))
+	t := f.At.Add(-Duration(secondsBefore))
 	switch {
 	case f.Guessed:
 		m.guess = earliest(m.guess, t)
@@ -164,7 +164,8 @@ func (l *leg) waiting() bool { return l.rang.happened && !l.ended.happened && !l
 // since is when the caller began to wait on this leg.
 func (l *leg) since() time.Time { return earliest(l.began.at, l.rang.at) }
 
-func duration(seconds *int32) time.Duration {
+// Duration converts a length in seconds, and takes an unknown one for zero.
+func Duration(seconds *int32) time.Duration {
 	if seconds == nil {
 		return 0
 	}

@@ -79,7 +79,7 @@ func (f Fact) loggedCall() Call {
 		waitEnd = c.EndedAt
 	}
 	if c.WaitS != nil && !waitEnd.IsZero() {
-		c.WaitingSince = latest(waitEnd.Add(-duration(c.WaitS)), c.StartedAt)
+		c.WaitingSince = latest(waitEnd.Add(-Duration(c.WaitS)), c.StartedAt)
 	}
 	line := c.From
 	if c.Direction == Inbound {

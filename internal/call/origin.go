@@ -48,7 +48,7 @@ func directUndirected(facts []Fact, at time.Time, m Mapping) []Fact {
 		switch {
 		case f.Kind == Began:
 			facts[i].Kind = Ringing
-		case f.Kind == Ended && duration(f.Lasted) > 0:
+		case f.Kind == Ended && Duration(f.Lasted) > 0:
 			f.Kind, f.Role, f.At, f.Lasted = PickedUp, Phone, time.Time{}, nil
 			facts = append(facts, f)
 		}

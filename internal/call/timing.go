@@ -73,7 +73,7 @@ func (e *evidence) start() time.Time {
 	}
 	var stated, guessed, seen time.Time
 	for _, f := range e.facts {
-		before := max(duration(f.Waited), duration(f.Lasted))
+		before := max(Duration(f.Waited), Duration(f.Lasted))
 		switch {
 		case f.At.IsZero():
 			seen = earliest(seen, f.Seen.Add(-before))
@@ -134,7 +134,7 @@ func (e *evidence) placeUntimedQueues(start time.Time) (unanchored bool) {
 			// The same stay, told again by a second system without times.
 			l.rang.at, l.pickedUp.at, l.ended.at = time.Time{}, time.Time{}, time.Time{}
 		case l.waited != nil:
-			stays, total = append(stays, l), total+duration(l.waited)
+			stays, total = append(stays, l), total+Duration(l.waited)
 		}
 	}
 	if len(stays) == 0 {
@@ -161,7 +161,7 @@ func (e *evidence) placeUntimedQueues(start time.Time) (unanchored bool) {
 		at = end.Add(-total)
 	}
 	for _, l := range stays {
-		l.rang.at, at = at, at.Add(duration(l.waited))
+		l.rang.at, at = at, at.Add(Duration(l.waited))
 		if l.answeredByPerson() {
 			l.pickedUp.at = at
 		} else {

@@ -1,6 +1,8 @@
 package practice
 
 import (
+	"cmp"
+
 	"callvault/internal/call"
 	"callvault/internal/call/phone"
 )
@@ -16,4 +18,18 @@ func (d *Directory) CountryOf(siteID int32) string {
 		}
 	}
 	return ""
+}
+
+// HomeRegion is the country of the practice's own numbers, if they share one.
+func (d *Directory) HomeRegion() (region string) {
+	for _, site := range d.sites {
+		for _, number := range d.Mapped(site.ID, call.PlaceNumber) {
+			here := cmp.Or(phone.Country(number), region) // A softphone's name has no country.
+			if region != "" && region != here {
+				return ""
+			}
+			region = here
+		}
+	}
+	return region
 }

@@ -51,6 +51,11 @@ func (d Date) Weekday() time.Weekday { return d.Start(time.UTC).Weekday() }
 // Start returns the first instant of the day in a zone.
 func (d Date) Start(zone *time.Location) time.Time { return d.at(0, zone) }
 
+// Whole returns all of the day in a zone.
+func (d Date) Whole(zone *time.Location) Period {
+	return Period{d.Start(zone), d.AddDays(1).Start(zone)}
+}
+
 // at returns the instant at which the wall clock first reads that many minutes
 // past midnight, or jumps over that reading.
 func (d Date) at(minutes int, zone *time.Location) time.Time {

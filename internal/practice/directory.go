@@ -178,6 +178,9 @@ func (d *Directory) InScope(scope Scope) []Site {
 	return sites
 }
 
+// AllIDs lists every site that a call can be at: closed ones and Unassigned too.
+func (d *Directory) AllIDs() []int32 { return append(IDs(d.sites), call.Unassigned) }
+
 // Mapped lists a site's present numbers, queues or extensions, in the order added.
 func (d *Directory) Mapped(siteID int32, kind call.PlaceKind) []string {
 	var values []string

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -161,7 +160,7 @@ func (e *Editor) Map(ctx context.Context, siteID int32, p call.Place, since *tim
 	case last.siteID == siteID:
 		return nil
 	case owner.Closed():
-		return e.setMapping(ctx, p, slices.MaxFunc([]time.Time{last.since, owner.ClosedAt}, time.Time.Compare), siteID)
+		return e.setMapping(ctx, p, Later(last.since, owner.ClosedAt), siteID)
 	case last.siteID != call.Unassigned:
 		return refusal.Invalid("%s %s belongs to %s", p.Kind, p.Value, owner.Name).WithCures(
 			"to move it, choose “Move or take away” beside it under Numbers",

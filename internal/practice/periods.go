@@ -9,17 +9,20 @@ import (
 // Periods is a set of instants, as stretches that are in order and never touch.
 type Periods []Period
 
-// Plus returns the set with p added. It may change ps.
-func (ps Periods) Plus(p Period) Periods {
-	if !p.From.Before(p.To) {
-		return ps
+// Plus returns the set with more added. It may change ps.
+func (ps Periods) Plus(more ...Period) Periods {
+	for _, p := range more {
+		if p.Empty() {
+			continue
+		}
+		first := sort.Search(len(ps), func(i int) bool { return !ps[i].To.Before(p.From) })
+		end := first
+		for ; end < len(ps) && !ps[end].From.After(p.To); end++ {
+			p = Period{From: Earlier(p.From, ps[end].From), To: Later(p.To, ps[end].To)}
+		}
+		ps = slices.Replace(ps, first, end, p)
 	}
-	first := sort.Search(len(ps), func(i int) bool { return !ps[i].To.Before(p.From) })
-	end := first
-	for ; end < len(ps) && !ps[end].From.After(p.To); end++ {
-		p = Period{From: Earlier(p.From, ps[end].From), To: Later(p.To, ps[end].To)}
-	}
-	return slices.Replace(ps, first, end, p)
+	return ps
 }
 
 // Minus returns the set without the cuts.
@@ -60,6 +63,20 @@ func (ps Periods) Covers(p Period) bool {
 func (p Period) Within(o Period) Period {
 	return Period{From: Later(p.From, o.From), To: Earlier(p.To, o.To)}
 }
+
+// OnDays is Within for the days from one date to another in a zone, both included. A zero date sets no bound.
+func (p Period) OnDays(from, to Date, zone *time.Location) Period {
+	if !from.IsZero() {
+		p.From = Later(p.From, from.Start(zone))
+	}
+	if !to.IsZero() {
+		p.To = Earlier(p.To, to.AddDays(1).Start(zone))
+	}
+	return p
+}
+
+// Empty reports whether p includes no instant.
+func (p Period) Empty() bool { return !p.From.Before(p.To) }
 
 // Earlier returns the earlier of two times.
 func Earlier(a, b time.Time) time.Time {

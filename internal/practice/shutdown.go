@@ -47,7 +47,7 @@ func (s Site) inService(p Period) []Period {
 			p.From = shut.To
 		}
 	}
-	return slices.DeleteFunc(append(parts, p), func(part Period) bool { return !part.From.Before(part.To) })
+	return slices.DeleteFunc(append(parts, p), Period.Empty)
 }
 
 func (s *Site) takeShutdowns(rows []practicedb.ShutdownListRow) {

@@ -45,12 +45,24 @@ func (s Site) WarnAfterS(now time.Time) int32 { return cmp.Or(s.WarnWaitS, s.Tar
 // TargetAt is the target, in seconds, for a call that begins at t.
 func (s Site) TargetAt(t time.Time) int32 { return s.TermsOn(s.Day(t)).TargetS }
 
+// IDs lists the sites' ids.
+func IDs(sites []Site) []int32 {
+	ids := make([]int32, len(sites))
+	for i, site := range sites {
+		ids[i] = site.ID
+	}
+	return ids
+}
+
 // Period is a stretch of time that includes From and excludes To.
 type Period struct{ From, To time.Time }
 
 // OpenAt reports whether the site is open at t.
-func (s Site) OpenAt(t time.Time) bool {
-	for range s.Openings(t, t.Add(time.Nanosecond)) {
+func (s Site) OpenAt(t time.Time) bool { return s.OpensIn(Period{t, t.Add(time.Nanosecond)}) }
+
+// OpensIn reports whether the site is open at any time in p.
+func (s Site) OpensIn(p Period) bool {
+	for range s.Openings(p.From, p.To) {
 		return true
 	}
 	return false
@@ -76,14 +88,7 @@ func (s Site) usualOpenings(from, to time.Time) iter.Seq[Period] {
 	return func(yield func(Period) bool) {
 		for day := s.Day(from); day.Start(s.Zone).Before(to); day = day.AddDays(1) {
 			for _, open := range s.openOn(day) {
-				p := Period{day.at(open.from, s.Zone), day.at(open.to, s.Zone)}
-				if p.From.Before(from) {
-					p.From = from
-				}
-				if p.To.After(to) {
-					p.To = to
-				}
-				if p.From.Before(p.To) && !yield(p) {
+				if p := (Period{day.at(open.from, s.Zone), day.at(open.to, s.Zone)}).Within(Period{from, to}); !p.Empty() && !yield(p) {
 					return
 				}
 			}
@@ -95,9 +100,7 @@ func (s Site) usualOpenings(from, to time.Time) iter.Seq[Period] {
 // from, or since it was reopened. It reports false if that had not happened by now.
 func (s Site) OpenFor(d time.Duration, from, now time.Time) (time.Time, bool) {
 	for _, shut := range s.shutdowns {
-		if shut.To.After(from) {
-			from = shut.To
-		}
+		from = Later(from, shut.To)
 	}
 	for p := range s.Openings(from, now) {
 		length := p.To.Sub(p.From)

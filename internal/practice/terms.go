@@ -30,17 +30,6 @@ func sameTarget(a, b Terms) bool { return a.TargetS == b.TargetS && a.ShortS == 
 func (t Terms) endsBefore(day Date) bool  { return !t.To.IsZero() && t.To.number() < day.number() }
 func (t Terms) beginsAfter(day Date) bool { return !day.IsZero() && t.From.number() > day.number() }
 
-// Period is the terms' days as instants in a zone, cut to those within p.
-func (t Terms) Period(zone *time.Location, p Period) Period {
-	if !t.From.IsZero() {
-		p.From = Later(p.From, t.From.Start(zone))
-	}
-	if !t.To.IsZero() {
-		p.To = Earlier(p.To, t.To.AddDays(1).Start(zone))
-	}
-	return p
-}
-
 // When says which days the terms hold for, such as "from 2 Mar 2026". It is empty if they hold for all.
 func (t Terms) When() string {
 	spell := func(d Date) string { return d.Start(time.UTC).Format("2 Jan 2006") }

@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -98,7 +99,6 @@ type Entry struct {
 type Listing struct {
 	SourceID     int32 // with every other source that has had its name
 	State        State
-	DeadOnly     bool // the same as the state Dead
 	Origin       Origin
 	Since, Until time.Time // by receipt; Until itself is left out
 	Among        []int64   // if not nil, only these few events
@@ -108,12 +108,7 @@ type Listing struct {
 
 // List returns one page, and whether more follow.
 func List(ctx context.Context, q postgres.Querier, l Listing) (entries []Entry, more bool, err error) {
-	if l.DeadOnly {
-		l.State = Dead
-	}
-	if l.BeforeID == 0 {
-		l.BeforeID = math.MaxInt64
-	}
+	l.BeforeID = cmp.Or(l.BeforeID, math.MaxInt64)
 	ids := l.Among
 	if ids == nil {
 		if ids, err = l.find(ctx, q); err != nil {

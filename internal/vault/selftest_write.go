@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/internal/platform/postgres"
@@ -80,10 +79,7 @@ func trialClaim(ctx context.Context, pool *pgxpool.Pool) error {
 	})
 }
 
-func isDiskFull(err error) bool {
-	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && pgErr.Code == "53100"
-}
+func isDiskFull(err error) bool { return postgres.ErrorCode(err) == "53100" }
 
 // testCommit is the self-test's commit. A failure diverts nothing, since the
 // database may yet take a real webhook, but the spool is tried in case it does not.

@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -168,9 +169,7 @@ func addCounts(newer, older *vaultdb.TrafficAddParams) {
 	for i, n := range older.Replies {
 		newer.Replies[i] += n
 	}
-	if newer.LastRejection == "" {
-		newer.LastRejection = older.LastRejection
-	}
+	newer.LastRejection = cmp.Or(newer.LastRejection, older.LastRejection)
 }
 
 func replyBucket(took time.Duration) int {
@@ -180,12 +179,11 @@ func replyBucket(took time.Duration) int {
 
 // Traffic is what one source's endpoint did in a period.
 type Traffic struct {
-	Accepted      int64 // new events
-	Repeated      int64 // deliveries of an event already held
-	Rejected      int64 // unverified, too large or cut short
-	Refused       int64 // answered 503
-	LastRejection string
-	LastEventAt   time.Time // the newest webhook, however old; zero if there is none
+	Accepted    int64     // new events
+	Repeated    int64     // deliveries of an event already held
+	Rejected    int64     // unverified, too large or cut short
+	Refused     int64     // answered 503
+	LastEventAt time.Time // the newest webhook, however old; zero if there is none
 	// Reply times, rounded up by at most a quarter; zero when there were no replies.
 	P50, P99 time.Duration
 }
@@ -200,8 +198,8 @@ func ReadTraffic(ctx context.Context, q postgres.Querier, since time.Time) (map[
 	for _, row := range rows {
 		traffic[row.SourceID] = Traffic{
 			Accepted: row.Accepted, Repeated: row.Repeated, Rejected: row.Rejected, Refused: row.Refused,
-			LastRejection: row.LastRejection, LastEventAt: row.LastEventAt,
-			P50: Replies(row.Replies).Quantile(0.5), P99: Replies(row.Replies).Quantile(0.99),
+			LastEventAt: row.LastEventAt,
+			P50:         Replies(row.Replies).Quantile(0.5), P99: Replies(row.Replies).Quantile(0.99),
 		}
 	}
 	return traffic, nil

@@ -127,7 +127,6 @@ ON CONFLICT (source_id, minute) DO UPDATE SET
 SELECT s.id AS source_id,
        coalesce(sum(t.accepted), 0)::bigint AS accepted, coalesce(sum(t.repeated), 0)::bigint AS repeated,
        coalesce(sum(t.rejected), 0)::bigint AS rejected, coalesce(sum(t.refused), 0)::bigint AS refused,
-       coalesce((array_agg(t.last_rejection ORDER BY t.minute DESC) FILTER (WHERE t.rejected > 0))[1], '')::text AS last_rejection,
        ARRAY(SELECT sum(r.replies[i]) FROM traffic r, generate_subscripts(r.replies, 1) AS i
              WHERE r.source_id = s.id AND r.minute >= @since GROUP BY i ORDER BY i)::bigint[] AS replies,
        coalesce((SELECT e.received_at FROM events e WHERE e.source_id = ANY (ARRAY[s.id]) AND e.origin = 'webhook'

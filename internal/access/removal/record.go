@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -54,12 +55,8 @@ func newRecord() record {
 // add takes in what another record has that is new or newer, and reports whether there was any.
 func (r record) add(other record) bool {
 	more := other.without(r)
-	for alias, e := range more.Erasures {
-		r.Erasures[alias] = e
-	}
-	for account, a := range more.Access {
-		r.Access[account] = a
-	}
+	maps.Copy(r.Erasures, more.Erasures)
+	maps.Copy(r.Access, more.Access)
 	return !more.empty()
 }
 

@@ -2,13 +2,11 @@ package removal
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/internal/access/accessdb"
@@ -107,7 +105,4 @@ func readDatabase(ctx context.Context, q postgres.Querier) (record, error) {
 	return held, nil
 }
 
-func isUndefinedTable(err error) bool {
-	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && pgErr.Code == "42P01"
-}
+func isUndefinedTable(err error) bool { return postgres.ErrorCode(err) == "42P01" }

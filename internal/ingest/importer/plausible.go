@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"callvault/internal/call"
 )
 
 const (
@@ -29,16 +31,9 @@ func (r *row) checkTimes(now time.Time) error {
 	return nil
 }
 
-func lengthOf(seconds *int32) time.Duration {
-	if seconds == nil {
-		return 0
-	}
-	return time.Duration(*seconds) * time.Second
-}
-
 // checkLongest refuses a length that no call has.
 func (r *row) checkLongest() error {
-	longest := max(lengthOf(r.WaitS), lengthOf(r.TalkS), lengthOf(r.TotalS), r.AnsweredAt.Sub(r.StartedAt), r.EndedAt.Sub(r.StartedAt))
+	longest := max(call.Duration(r.WaitS), call.Duration(r.TalkS), call.Duration(r.TotalS), r.AnsweredAt.Sub(r.StartedAt), r.EndedAt.Sub(r.StartedAt))
 	if longest > longestCall {
 		return fmt.Errorf("the call would have lasted %.0f hours, and none lasts over a day: correct its times, and write lengths in seconds", longest.Hours())
 	}
@@ -54,7 +49,7 @@ func (r *row) checkAgreement() error {
 	case !r.EndedAt.IsZero() && r.AnsweredAt.Sub(r.EndedAt) > rounding:
 		return errors.New("answered_at is after ended_at: correct one of them")
 	}
-	wait, talk, total := lengthOf(r.WaitS), lengthOf(r.TalkS), lengthOf(r.TotalS)
+	wait, talk, total := call.Duration(r.WaitS), call.Duration(r.TalkS), call.Duration(r.TotalS)
 	if r.TotalS != nil && (max(wait, talk) > total+rounding || wait+talk > total+coarseTimes) {
 		return fmt.Errorf("wait_s and talk_s come to %.0f s, but total_s, the whole call, is %d s: correct them", (wait + talk).Seconds(), *r.TotalS)
 	}

@@ -187,9 +187,7 @@ func (r *search) candidates(ctx context.Context, links []call.Link) ([]uuid.UUID
 	ids, err := ingestdb.New(r.Queries).JoinLinksMeeting(ctx, linked)
 	var more []uuid.UUID
 	if err == nil && len(unlinked.Addresses) > 0 {
-		for _, site := range r.Directory.InScope(practice.Scope{All: true}) {
-			unlinked.SiteIds = append(unlinked.SiteIds, site.ID)
-		}
+		unlinked.SiteIds = r.Directory.AllIDs()
 		more, err = ingestdb.New(r.Queries).JoinCallsMeeting(ctx, unlinked)
 	}
 	if err != nil {

@@ -108,9 +108,7 @@ func readCalls(ctx context.Context, q postgres.Querier, d *practice.Directory, s
 
 func readBetween(ctx context.Context, q postgres.Querier, d *practice.Directory, from, to time.Time) (rows, told []call.Call, err error) {
 	ask := ingestdb.OverlapCallsParams{FromAt: from, ToAt: to}
-	for _, site := range d.InScope(practice.Scope{All: true}) {
-		ask.SiteIds = append(ask.SiteIds, site.ID)
-	}
+	ask.SiteIds = d.AllIDs()
 	found, err := ingestdb.New(q).OverlapCalls(ctx, ask)
 	for _, f := range found {
 		c := call.Call{

@@ -82,7 +82,7 @@ func (s *sweeper) readRecord(ctx context.Context, w provider.Window) error {
 	}
 	// Only recent calls count, since the provider may have forgotten older ones.
 	known, err := ingestdb.New(s.q).CallsHeardOfSource(ctx, ingestdb.CallsHeardOfSourceParams{
-		SiteIds: s.allSiteIDs(), SourceID: s.source.ID, MaxRows: minKnownCalls, SimulatedMark: s.simulatedMark(),
+		SiteIds: s.Practice.Current().AllIDs(), SourceID: s.source.ID, MaxRows: minKnownCalls, SimulatedMark: s.simulatedMark(),
 		FromAt: practice.Later(w.From, s.StartedAt.Add(-rememberedFor)), EndedBy: w.To.Add(-listedWithin),
 	})
 	if err != nil {

@@ -74,7 +74,7 @@ func (a *sourceRunner) backToKnownCall(ctx context.Context, from, now time.Time)
 		return from, nil
 	}
 	known, err := ingestdb.New(a.q).CallLastSettledOfSource(ctx, ingestdb.CallLastSettledOfSourceParams{
-		SiteIds: a.allSiteIDs(), SourceID: a.source.ID, FromAt: from.Add(-knownCallLookback), ToAt: from,
+		SiteIds: a.Practice.Current().AllIDs(), SourceID: a.source.ID, FromAt: from.Add(-knownCallLookback), ToAt: from,
 	})
 	if err != nil {
 		return from, fmt.Errorf("find the last call before a catch-up: %w", err)

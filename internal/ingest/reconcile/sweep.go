@@ -116,18 +116,10 @@ func (s *sweeper) keepPage(ctx context.Context, records []provider.Record) error
 	return err
 }
 
-func (a *sourceRunner) allSiteIDs() []int32 {
-	var ids []int32
-	for _, site := range a.Practice.Current().InScope(practice.Scope{All: true}) {
-		ids = append(ids, site.ID)
-	}
-	return ids
-}
-
 // checkEmpty tests an empty answer against the calls that we know of.
 func (s *sweeper) checkEmpty(ctx context.Context, p practice.Period) error {
 	known, err := ingestdb.New(s.q).CallsEndedOfSource(ctx, ingestdb.CallsEndedOfSourceParams{
-		SiteIds: s.allSiteIDs(), SourceID: s.source.ID, FromAt: p.From, EndedBy: p.To.Add(-listedWithin), SimulatedMark: s.simulatedMark(),
+		SiteIds: s.Practice.Current().AllIDs(), SourceID: s.source.ID, FromAt: p.From, EndedBy: p.To.Add(-listedWithin), SimulatedMark: s.simulatedMark(),
 	})
 	if err != nil {
 		return fmt.Errorf("count the calls that we know of: %w", err)
@@ -147,7 +139,7 @@ func (s *sweeper) fetchDetails(ctx context.Context, detailer provider.Detailer) 
 		cancel()
 	}
 	rows, err := ingestdb.New(s.q).CallsWithoutDetail(ctx, ingestdb.CallsWithoutDetailParams{
-		SiteIds: s.allSiteIDs(), SourceID: s.source.ID, FromAt: s.From, ToAt: s.To, RetryBefore: s.Now().Add(-listedWithin),
+		SiteIds: s.Practice.Current().AllIDs(), SourceID: s.source.ID, FromAt: s.From, ToAt: s.To, RetryBefore: s.Now().Add(-listedWithin),
 	})
 	if err != nil {
 		return fmt.Errorf("find the calls in doubt: %w", err)

@@ -56,7 +56,7 @@ func TestReplayDoublesNothingAndKeepsWhatStaffDid(t *testing.T) {
 	}
 	list, err := desk.Open(t.Context(), sites)
 	c.must(err)
-	if rows := list.Rows; len(rows) != 1 || len(rows[0].Attempts) != 1 || rows[0].Claim.By != "desk" || len(rows[0].Notes) != 1 || rows[0].Notes[0].Text != "Try after lunch" {
+	if rows := list; len(rows) != 1 || len(rows[0].Attempts) != 1 || rows[0].Claim.By != "desk" || len(rows[0].Notes) != 1 || rows[0].Notes[0].Text != "Try after lunch" {
 		t.Errorf("the list is %+v", rows)
 	}
 	closings, err := desk.Notes(t.Context(), sites, 0, 10)

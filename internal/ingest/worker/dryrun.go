@@ -170,9 +170,7 @@ func (r DryRun) callsBeside(ctx context.Context, rows []callstore.Row, directory
 	for _, p := range during {
 		ask.FromAts, ask.ToAts = append(ask.FromAts, p.From), append(ask.ToAts, p.To)
 	}
-	for _, site := range directory.InScope(practice.Scope{All: true}) {
-		ask.SiteIds = append(ask.SiteIds, site.ID)
-	}
+	ask.SiteIds = directory.AllIDs()
 	ids, err := ingestdb.New(r.Queries).CallsDuring(ctx, ask)
 	if err != nil {
 		return nil, fmt.Errorf("find the calls beside those of a dry run: %w", err)

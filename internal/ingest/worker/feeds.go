@@ -13,6 +13,7 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/platform/postgres"
+	"callvault/internal/practice"
 	"callvault/internal/provider"
 )
 
@@ -35,7 +36,7 @@ func feedsOf(calls map[uuid.UUID]call.Call, facts map[uuid.UUID][]call.Fact, sit
 			key := feedKey{c.SiteID, f.SourceID}
 			times := feeds[key]
 			if anyFetched = anyFetched || f.Fetched; !f.Fetched {
-				times.webhookAt = later(times.webhookAt, f.Seen)
+				times.webhookAt = practice.Later(times.webhookAt, f.Seen)
 				if f.MidCall() {
 					midCall = append(midCall, f.Seen)
 				}
@@ -45,7 +46,7 @@ func feedsOf(calls map[uuid.UUID]call.Call, facts map[uuid.UUID][]call.Fact, sit
 		// A ringing phone that is mapped to no site shows on no tile, even if the call's end places it later.
 		if key := (feedKey{c.SiteID, c.SourceID}); len(midCall) > 0 && (c.State != call.StateEnded && !anyFetched || call.SiteWhileLive(facts[id], sites) == c.SiteID) {
 			times := feeds[key]
-			times.liveAt = later(times.liveAt, slices.MaxFunc(midCall, time.Time.Compare))
+			times.liveAt = practice.Later(times.liveAt, slices.MaxFunc(midCall, time.Time.Compare))
 			feeds[key] = times
 		}
 	}
@@ -62,7 +63,7 @@ func noteNotices(ctx context.Context, q postgres.Querier, jobs []job) error {
 	for _, j := range jobs {
 		for _, notice := range j.Notices {
 			key := noticeKey{j.claim.SourceID, notice}
-			notices[key] = later(notices[key], j.claim.ReceivedAt)
+			notices[key] = practice.Later(notices[key], j.claim.ReceivedAt)
 		}
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(notices), func(a, b noticeKey) int {
@@ -91,11 +92,4 @@ func noteFeeds(ctx context.Context, q postgres.Querier, feeds map[feedKey]feedTi
 		return fmt.Errorf("record which sites were heard from: %w", err)
 	}
 	return nil
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

@@ -96,7 +96,7 @@ func (l lockedRow) add(ctx context.Context, k kind, a insightdb.CallbackActionAd
 	a.Kind, a.DoneBy = string(k), l.who.Name
 	a.SiteID, a.Number, a.CallID, a.CallIds, a.OwedSince = l.SiteID, l.Number, l.ID(), l.CallIDs(), l.Since()
 	// It comes after all that the actor saw, whichever instance's or provider's clock is ahead.
-	a.DoneAt = later(l.now, later(l.SettledAt, l.actedAt))
+	a.DoneAt = practice.Later(l.now, practice.Later(l.SettledAt, l.actedAt))
 	if err := insightdb.New(l.q).CallbackActionAdd(ctx, a); err != nil {
 		return fmt.Errorf("save what was done about the call-back: %w", err)
 	}
@@ -171,7 +171,7 @@ func isControl(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '
 func (l lockedRow) coversTo() time.Time {
 	end := slices.MaxFunc(l.Attempts, func(a, b Attempt) int { return a.EndedAt.Compare(b.EndedAt) }).EndedAt
 	if l.State == Waiting {
-		return later(end, l.now)
+		return practice.Later(end, l.now)
 	}
 	return end
 }

@@ -44,14 +44,7 @@ func (c Case) Delay() (time.Duration, bool) {
 func (s *Service) Cases(ctx context.Context, sites []practice.Site, from, to practice.Date) ([]Case, error) {
 	periods := sitePeriods{}
 	for _, site := range sites {
-		period := allTime
-		if !from.IsZero() {
-			period.From = from.Start(site.Zone)
-		}
-		if !to.IsZero() {
-			period.To = to.AddDays(1).Start(site.Zone)
-		}
-		periods[site.ID] = period
+		periods[site.ID] = allTime.OnDays(from, to, site.Zone)
 	}
 	var cases []Case
 	err := s.reader().rowsAround(ctx, periods, func(row Row) {
@@ -61,12 +54,6 @@ func (s *Service) Cases(ctx context.Context, sites []practice.Site, from, to pra
 	})
 	slices.SortFunc(cases, Compare)
 	return cases, err
-}
-
-// Delays is Summarize of Cases.
-func (s *Service) Delays(ctx context.Context, sites []practice.Site, from, to practice.Date) (Delays, error) {
-	cases, err := s.Cases(ctx, sites, from, to)
-	return Summarize(cases), err
 }
 
 // Summarize counts any choice of cases, such as one site's or those in opening hours.

@@ -13,6 +13,7 @@ import (
 
 	"callvault/internal/call/phone"
 	"callvault/internal/insight/insightdb"
+	"callvault/internal/practice"
 )
 
 // history is what is known of one number, or of one call that has none.
@@ -65,7 +66,7 @@ func (h history) steps() []step {
 		// An action follows the calls that it names, even where a provider's clock is ahead of ours.
 		at := a.DoneAt
 		for _, id := range a.CallIds {
-			at = later(at, began[id])
+			at = practice.Later(at, began[id])
 		}
 		steps = append(steps, step{at: at, action: &h.actions[i]})
 	}
@@ -149,7 +150,7 @@ func (f *foldState) addAttempt(siteID int32, a Attempt) {
 		f.rows, f.waiting[siteID] = append(f.rows, r), r
 	}
 	r.Attempts, f.rowOf[a.CallID] = append(r.Attempts, a), r
-	r.keptUntil = later(r.keptUntil, a.StartedAt.Add(Window))
+	r.keptUntil = practice.Later(r.keptUntil, a.StartedAt.Add(Window))
 }
 
 func (f *foldState) addContact(c *phoneCall) {
@@ -191,11 +192,4 @@ func (h history) notes() (notes []Note) {
 func notesFor(c Case, notes []Note, now time.Time) []Note {
 	oldest := now.Add(-NoteLife)
 	return notes[:sort.Search(len(notes), func(i int) bool { return notes[i].At.Before(oldest) && notes[i].At.Before(c.Attempts[0].StartedAt) })]
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"callvault/internal/insight/insightdb"
+	"callvault/internal/practice"
 )
 
 // kind is the kind of an action. These are stored.
@@ -31,7 +32,7 @@ func (f *foldState) act(a insightdb.CallbackAction, at time.Time) {
 		r.actedAt = at
 		switch kind(a.Kind) {
 		case kindClaim:
-			r.Claim, r.keptUntil = Claim{By: a.DoneBy, Until: until(a), actionID: a.ID}, later(r.keptUntil, until(a))
+			r.Claim, r.keptUntil = Claim{By: a.DoneBy, Until: until(a), actionID: a.ID}, practice.Later(r.keptUntil, until(a))
 		case kindRelease:
 			if r.Claim.actionID == a.Undoes {
 				r.Claim = Claim{}
@@ -147,5 +148,5 @@ func (f *foldState) putBack(r *foldedRow, at time.Time) {
 		f.rows = slices.DeleteFunc(f.rows, func(other *foldedRow) bool { return other == newer })
 	}
 	r.State, r.Outcome, r.ClosedBy, r.SettledAt, r.closings = Waiting, "", "", time.Time{}, nil
-	r.keptUntil, f.waiting[r.SiteID] = later(r.keptUntil, at.Add(Window)), r
+	r.keptUntil, f.waiting[r.SiteID] = practice.Later(r.keptUntil, at.Add(Window)), r
 }

@@ -125,7 +125,7 @@ func (x *index) ready(ctx context.Context, r reader, wants []Query) error {
 				calls += held[site.ID].calls
 			}
 		}
-		ids := siteIDs(w.Sites)
+		ids := practice.IDs(w.Sites)
 		if calls > shortListMost && w.Limit > 0 {
 			x.reused.Store(true)
 			ids = x.lacking(w.Sites, r.now)
@@ -157,19 +157,11 @@ func (x *index) olderThan(age time.Duration, sites []practice.Site, now time.Tim
 func (x *index) renew(ctx context.Context, r reader, sites []practice.Site) error {
 	due := x.olderThan(indexLife/2, sites, r.now)
 	if x.reused.Swap(false) {
-		due = siteIDs(sites)
+		due = practice.IDs(sites)
 	}
 	if err := x.longRead.Acquire(ctx, 1); err != nil {
 		return err
 	}
 	defer x.longRead.Release(1)
 	return x.read(ctx, r, due)
-}
-
-func siteIDs(sites []practice.Site) []int32 {
-	ids := make([]int32, len(sites))
-	for i, site := range sites {
-		ids[i] = site.ID
-	}
-	return ids
 }

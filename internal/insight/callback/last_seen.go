@@ -22,7 +22,7 @@ func (r reader) markLastSeenWaiting(ctx context.Context, calls []phoneCall) erro
 			if !seen || c.StartedAt.Before(p.From) {
 				p.From = c.StartedAt
 			}
-			p.To = later(p.To, c.StartedAt.Add(time.Second))
+			p.To = practice.Later(p.To, c.StartedAt.Add(time.Second))
 			periods[c.SiteID], doubtful[c.ID] = p, c
 		}
 	}

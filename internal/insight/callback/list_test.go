@@ -229,7 +229,8 @@ func TestWhoIsOwed(t *testing.T) {
 		o.miss(south, 33, "+12025557345")
 
 		from, to := north.Day(nine).AddDays(-30), north.Day(nine)
-		got, err := o.Delays(o.t.Context(), sites[:1], from, to)
+		cases, err := o.Cases(o.t.Context(), sites[:1], from, to)
+		got := callback.Summarize(cases)
 		o.must(err)
 		want := callback.Delays{
 			Owed: 7, CalledBack: 1, GotThrough: 1, Closed: 2, Waiting: 1, Expired: 2, Withheld: 1,
@@ -238,7 +239,7 @@ func TestWhoIsOwed(t *testing.T) {
 		if diff := cmp.Diff(want, got); diff != "" {
 			o.t.Error(diff)
 		}
-		cases, err := o.Cases(o.t.Context(), sites[:1], to, to)
+		cases, err = o.Cases(o.t.Context(), sites[:1], to, to)
 		o.must(err)
 		if ids := cases[0].CallIDs(); len(ids) != 2 || slices.Index(ids, second) != 1 {
 			o.t.Errorf("the first case has calls %v", ids)

@@ -55,7 +55,7 @@ func TestPagesAndCursorsGoThroughTheListOnce(t *testing.T) {
 			want.Scope, want.Sites, want.Limit = everywhere, sites, 7
 			view, err := o.View(t.Context(), want)
 			o.must(err)
-			same := slices.EqualFunc(view.Rows, whole.Rows[skip:min(skip+7, 60)], func(a, b callback.Row) bool { return a.ID() == b.ID() })
+			same := slices.EqualFunc(view.Rows, whole[skip:min(skip+7, 60)], func(a, b callback.Row) bool { return a.ID() == b.ID() })
 			if !same || (view.Next == nil) != (skip+7 >= 60) {
 				t.Fatalf("the page at %d has %d rows, and next %v", skip, len(view.Rows), view.Next)
 			}

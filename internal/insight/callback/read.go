@@ -98,7 +98,7 @@ func (r reader) rowsAround(ctx context.Context, periods sitePeriods, visit func(
 func (r reader) rowsOf(ctx context.Context, set callers, period practice.Period, visit func(Row)) error {
 	for batch := range slices.Chunk(slices.Collect(maps.Keys(set)), callersPerBatch) {
 		margin := Window + ClaimLife
-		histories, err := r.histories(ctx, batch, practice.Period{From: later(period.From, allTime.From.Add(margin)).Add(-margin), To: period.To.Add(margin)})
+		histories, err := r.histories(ctx, batch, practice.Period{From: practice.Later(period.From, allTime.From.Add(margin)).Add(-margin), To: period.To.Add(margin)})
 		if err != nil {
 			return err
 		}

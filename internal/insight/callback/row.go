@@ -99,7 +99,7 @@ func (r Row) Tries() (n int) {
 
 // recent keeps a call's id from being a way into history, which not every viewer may read.
 func (r Row) recent(now time.Time) bool {
-	return r.State == Waiting || now.Sub(later(r.Last().StartedAt, r.actedAt)) < NoteLife
+	return r.State == Waiting || now.Sub(practice.Later(r.Last().StartedAt, r.actedAt)) < NoteLife
 }
 
 // seenFrom leaves out what belongs to the sites outside a scope.

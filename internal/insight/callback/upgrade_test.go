@@ -30,7 +30,8 @@ func TestAnUpgradeKeepsNotesClaimsAndWhatWasClosed(t *testing.T) {
 		t.Errorf("the new row's notes are %+v", notes)
 	}
 	day := north.Day(nine)
-	got, err := o.Delays(t.Context(), sites, day, day)
+	cases, err := o.Cases(t.Context(), sites, day, day)
+	got := callback.Summarize(cases)
 	if err != nil || got.CalledBack != 2 || got.GotThrough != 1 || got.Closed != 1 || got.Waiting != 3 {
 		t.Errorf("the figures are %+v, %v", got, err)
 	}

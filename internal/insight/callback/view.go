@@ -101,7 +101,7 @@ func (r reader) pinnedCallers(ctx context.Context, wants []Query) (callers, []ca
 	var sites []int32
 	var kept []uuid.UUID
 	for _, w := range wants {
-		sites, kept = append(sites, siteIDs(w.Sites)...), append(kept, w.Keep...)
+		sites, kept = append(sites, practice.IDs(w.Sites)...), append(kept, w.Keep...)
 	}
 	slices.Sort(sites)
 	claimed, err := insightdb.New(r.q).CallbackClaimedCallers(ctx, insightdb.CallbackClaimedCallersParams{Now: r.now, SiteIds: slices.Compact(sites)})
@@ -189,7 +189,7 @@ func dropOldest(lists [][]entry, n int) (dropped int) {
 
 // fill gives a view its rows, as they are now.
 func (w Query) fill(view *View, page []entry, beside callers, rows map[caller][]Row) {
-	sites, shown := siteIDs(w.Sites), map[uuid.UUID]bool{}
+	sites, shown := practice.IDs(w.Sites), map[uuid.UUID]bool{}
 	show := func(row Row) {
 		if !shown[row.ID()] && slices.Contains(sites, row.SiteID) {
 			shown[row.ID()], view.Rows = true, append(view.Rows, row.seenFrom(w.Scope))

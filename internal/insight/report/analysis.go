@@ -58,7 +58,7 @@ type Named struct {
 	Name string
 }
 
-// A report reads in short steps, and gives up its turn between them, so that a
+// A report reads in short steps, and lets others run between them, so that a
 // long one neither holds much in memory nor makes a short one wait for all of it.
 const (
 	stretch          = 32 * 24 * time.Hour

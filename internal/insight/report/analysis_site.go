@@ -49,9 +49,7 @@ func newSiteCounter(coverage SiteCoverage, open *bool, now time.Time) *siteCount
 	s.lastTargetS = s.targetAt(span.To.Unix() - 1).TargetS
 	if open != nil {
 		// A day more, since a provider's clock may be ahead of ours.
-		for _, p := range slices.Collect(site.Openings(span.From, span.To.AddDate(0, 0, 1))) {
-			s.openings = s.openings.Plus(p)
-		}
+		s.openings = s.openings.Plus(slices.Collect(site.Openings(span.From, span.To.AddDate(0, 0, 1)))...)
 	}
 	// Real half hours, so a 25-hour day has one of them twice and a 23-hour day lacks one.
 	for from := span.From; from.Before(practice.Earlier(span.To, now)); from = from.Add(HalfHour) {

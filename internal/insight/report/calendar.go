@@ -135,7 +135,7 @@ func (s SiteCoverage) Worst() Standing {
 // Unheard reports whether nothing is known of a day on which a site was open.
 func (c Completeness) Unheard(d Dates) bool {
 	for day := d.From; !day.After(d.To); day = day.AddDays(1) {
-		opened := func(s SiteCoverage) bool { return opensIn(s.Site, wholeDay(day, s.Site.Zone)) }
+		opened := func(s SiteCoverage) bool { return s.Site.OpensIn(day.Whole(s.Site.Zone)) }
 		if c.Standing(day) == NoData && slices.ContainsFunc(c.Sites, opened) {
 			return true
 		}
@@ -160,7 +160,7 @@ func (s SiteCoverage) UnheardDays() (n int) {
 }
 
 func (s SiteCoverage) isUnheard(day practice.Date) bool {
-	return s.Site.ID != call.Unassigned && s.Standing(day) == NoData && opensIn(s.Site, wholeDay(day, s.Site.Zone))
+	return s.Site.ID != call.Unassigned && s.Standing(day) == NoData && s.Site.OpensIn(day.Whole(s.Site.Zone))
 }
 
 // hasHole reports whether, between days with data, the site lacks one that another site has.

@@ -118,31 +118,27 @@ func (w *siteSources) cover(incidents []Incident, now time.Time) SiteCoverage {
 		s.troubled = s.troubled.Plus(incident.Period)
 		if incident.Effect == Missing {
 			s.missing = s.missing.Plus(incident.Period)
-			for _, p := range incident.countedPeriods(w.site) {
-				s.gaps = s.gaps.Plus(p)
-			}
+			s.gaps = s.gaps.Plus(incident.countedPeriods(w.site)...)
 		}
 	}
-	if isEmpty(w.span) {
+	if w.span.Empty() {
 		return s
 	}
 	for date := w.site.Day(w.span.From); date.Start(w.site.Zone).Before(w.span.To); date = date.AddDays(1) {
-		day := wholeDay(date, w.site.Zone)
+		day := date.Whole(w.site.Zone)
 		unheard, partlyImported := w.unheard(date, day)
 		standing := Provisional
 		switch {
 		case unheard.Covers(day):
 			standing = NoData
-		case s.gaps.Overlaps(day), partlyImported, slices.ContainsFunc(unheard, func(p practice.Period) bool { return opensIn(w.site, p) }):
+		case s.gaps.Overlaps(day), partlyImported, slices.ContainsFunc(unheard, w.site.OpensIn):
 			standing = Gap
 		case !w.listening.Overlaps(day):
 			standing = Imported
 		case !day.To.After(now) && w.isSwept(day, anySource):
 			standing = Reconciled
 		}
-		for _, p := range unheard {
-			s.unheard = s.unheard.Plus(p)
-		}
+		s.unheard = s.unheard.Plus(unheard...)
 		s.Days = append(s.Days, DayStanding{date, standing})
 	}
 	return s

@@ -63,7 +63,7 @@ func (r *Reader) readImported(ctx context.Context, sites []*siteSources) error {
 		bySite[w.site.ID] = w
 		for _, p := range practice.Periods(nil).Plus(w.span.Within(w.sinceFirstCall)).Minus(w.listening...) {
 			for date := w.site.Day(p.From); date.Start(w.site.Zone).Before(p.To); date = date.AddDays(1) {
-				day := wholeDay(date, w.site.Zone).Within(p)
+				day := date.Whole(w.site.Zone).Within(p)
 				params.SiteIds, params.Froms, params.Tos = append(params.SiteIds, w.site.ID), append(params.Froms, day.From), append(params.Tos, day.To)
 			}
 		}

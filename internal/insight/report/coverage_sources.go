@@ -44,7 +44,7 @@ type feed struct {
 func (w *siteSources) isSwept(p practice.Period, sourceID int32) bool {
 	swept := false
 	for _, f := range w.feeds {
-		if part := p.Within(f.life); !isEmpty(part) && (sourceID == anySource || sourceID == f.sourceID) {
+		if part := p.Within(f.life); !part.Empty() && (sourceID == anySource || sourceID == f.sourceID) {
 			if swept = f.swept.Covers(part); !swept {
 				return false
 			}
@@ -68,7 +68,7 @@ func (r *Reader) readSiteSources(ctx context.Context, in Range, now time.Time) (
 	all := practice.Period{From: latest, To: earliest}
 	for _, site := range in.Sites {
 		w := &siteSources{site: site, span: in.Period(site, now), importedCalls: map[practice.Date]practice.Period{}}
-		w.span.To = practice.Earlier(w.span.To, wholeDay(site.Day(now), site.Zone).To)
+		w.span.To = practice.Earlier(w.span.To, site.Day(now).Whole(site.Zone).To)
 		first, ok := firstCall[site.ID]
 		if !ok {
 			first = now
@@ -139,7 +139,7 @@ func feedOf(s insightdb.CoverageSourcesRow, sweeps []insightdb.CoverageSweepsRow
 		case sweep.SourceID != s.SourceID:
 		case !sweep.Worked:
 			f.swept = f.swept.Minus(practice.Period{From: sweep.FromAt, To: sweep.ToAt})
-		case !isEmpty(forgotten):
+		case !forgotten.Empty():
 			// Only routine sweeps are counted above. One by hand cannot undo what was read in time.
 			if f.forgotten = append(f.forgotten, forgotten); sweep.Routine {
 				f.swept = f.swept.Minus(forgotten)
@@ -160,7 +160,7 @@ func feedOf(s insightdb.CoverageSourcesRow, sweeps []insightdb.CoverageSweepsRow
 // roundDown counts a day as remembered if the oldest call that the provider listed came as it began.
 func (f feed) roundDown(site practice.Site) feed {
 	for _, p := range f.forgotten {
-		day := wholeDay(site.Day(p.To), site.Zone)
+		day := site.Day(p.To).Whole(site.Zone)
 		before := practice.Period{From: day.From, To: p.To}
 		if next := (practice.Period{From: p.To, To: p.To.Add(time.Microsecond)}); f.swept.Covers(next) && !p.To.After(expected(site, day)[0].From.Add(quietEdge)) {
 			f.swept = slices.Clone(f.swept).Plus(before.Within(p))

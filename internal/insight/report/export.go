@@ -16,7 +16,7 @@ const (
 	exportHeld      = 5000
 	exportPageLeast = 100
 	exportPageMost  = 1000
-	// exportPageTimeout covers the wait for a turn as well as the query.
+	// exportPageTimeout covers the wait behind other exports as well as the query.
 	exportPageTimeout = 20 * time.Second
 )
 
@@ -85,10 +85,10 @@ func byNextCall(a, b *siteCursor) int {
 func (r *Reader) advance(ctx context.Context, s *siteCursor, limit int32) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, exportPageTimeout)
 	defer cancel()
-	if err := r.exporting.enter(ctx); err != nil {
+	if err := r.exporting.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer r.exporting.leave()
+	defer r.exporting.Release(1)
 	s.Page, err = r.Calls(ctx, s.filter, s.Next, limit)
 	return err
 }

@@ -61,9 +61,6 @@ func (f Figures) ServiceLevel() *float64 {
 	return Ratio(f.inTarget, f.inTarget+f.OutOfTarget())
 }
 
-// InTarget is the calls that count for the service level.
-func (f Figures) InTarget() int64 { return f.inTarget }
-
 // OutOfTarget is the calls that count against the service level. An unanswered
 // call missed the target however long it waited, so it needs no known wait.
 func (f Figures) OutOfTarget() int64 { return f.Offered() - f.Untimed() - f.shortAbandons - f.inTarget }
@@ -213,10 +210,10 @@ func (f *Figures) add(row *insightdb.CallsTallyRow) {
 // Figures sums the inbound calls in a range.
 func (r *Reader) Figures(ctx context.Context, in Range) (Figures, error) {
 	if in.isHeavy(r.now()) {
-		if err := r.summing.enter(ctx); err != nil {
+		if err := r.summing.Acquire(ctx, 1); err != nil {
 			return Figures{}, err
 		}
-		defer r.summing.leave()
+		defer r.summing.Release(1)
 	}
 	rows, err := r.tally(ctx, in, 0, r.now())
 	var f Figures
@@ -265,7 +262,7 @@ func (r *Reader) tally(ctx context.Context, in Range, slot time.Duration, now ti
 	params := insightdb.CallsTallyParams{Now: now, SlotS: int32(slot / time.Second), BandEdges: bandEdges}
 	for _, site := range in.Sites {
 		for _, t := range site.TargetsIn(in.days(site, now)) {
-			p := t.Period(site.Zone, in.Period(site, now))
+			p := in.Period(site, now).OnDays(t.From, t.To, site.Zone)
 			params.SiteIds, params.Froms, params.Tos = append(params.SiteIds, site.ID), append(params.Froms, p.From), append(params.Tos, p.To)
 			params.Targets, params.Shorts = append(params.Targets, t.TargetS), append(params.Shorts, t.ShortS)
 		}

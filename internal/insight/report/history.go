@@ -73,10 +73,10 @@ func (m Matches) Total() (total int64) {
 func (r *Reader) Count(ctx context.Context, f Filter) (Matches, error) {
 	now := r.now()
 	if !f.keyed() && f.isHeavy(now) {
-		if err := r.summing.enter(ctx); err != nil {
+		if err := r.summing.Acquire(ctx, 1); err != nil {
 			return nil, err
 		}
-		defer r.summing.leave()
+		defer r.summing.Release(1)
 	}
 	pick, err := r.pick(ctx, f, now)
 	if err != nil {

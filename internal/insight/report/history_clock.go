@@ -57,14 +57,8 @@ func (f Filter) clockWindows(zone *time.Location, span practice.Period) []practi
 		fixed := time.FixedZone(from.Zone())
 		for day := practice.DateOf(from); day.Start(fixed).Before(to); day = day.AddDays(1) {
 			start := day.Start(fixed).Add(begins)
-			p := practice.Period{From: start, To: start.Add(lasts)}
-			if p.From.Before(from) {
-				p.From = from
-			}
-			if p.To.After(to) {
-				p.To = to
-			}
-			if p.From.Before(p.To) && (f.Weekday == nil || day.Weekday() == *f.Weekday) {
+			p := practice.Period{From: start, To: start.Add(lasts)}.Within(practice.Period{From: from, To: to})
+			if !p.Empty() && (f.Weekday == nil || day.Weekday() == *f.Weekday) {
 				windows = append(windows, p)
 			}
 		}

@@ -21,9 +21,7 @@ type Talk struct {
 // Talks returns the conversations at each of the sites, in any direction, longest first.
 func (r *Reader) Talks(ctx context.Context, sites []practice.Site) (map[int32][]Talk, error) {
 	params := insightdb.CallsTalkingParams{Now: r.now()}
-	for _, site := range sites {
-		params.SiteIds = append(params.SiteIds, site.ID)
-	}
+	params.SiteIds = practice.IDs(sites)
 	rows, err := insightdb.New(r.q).CallsTalking(ctx, params)
 	if err != nil {
 		return nil, fmt.Errorf("read who is on a call: %w", err)

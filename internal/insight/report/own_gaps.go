@@ -76,10 +76,7 @@ func (o outages) unaccounted(outage practice.Period) practice.Periods {
 	for _, run := range previous {
 		absent(run, latest)
 	}
-	for _, p := range (practice.Periods{outage}).Minus(ran...) {
-		doubted = doubted.Plus(p)
-	}
-	return doubted
+	return doubted.Plus(practice.Periods{outage}.Minus(ran...)...)
 }
 
 // OwnGaps is the times that are over in which an event may have failed to reach us.
@@ -106,9 +103,7 @@ func (g OwnGaps) At(siteID int32) practice.Periods {
 	for _, row := range g.outages.incidents {
 		// A silence is as likely a quiet hour.
 		if row.EndedAt != nil && concerns(row, siteID) && trust.Code(row.Code) != trust.Silence {
-			for _, p := range g.outages.lost(row, practice.Period{From: row.StartedAt, To: *row.EndedAt}) {
-				gaps = gaps.Plus(p)
-			}
+			gaps = gaps.Plus(g.outages.lost(row, practice.Period{From: row.StartedAt, To: *row.EndedAt})...)
 		}
 	}
 	return gaps

@@ -3,9 +3,12 @@
 package report
 
 import (
+	"context"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/semaphore"
 
 	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
@@ -17,12 +20,23 @@ type Reader struct {
 	q   postgres.Querier
 	now func() time.Time
 
-	exporting, summing turn
+	// These each let one heavy read through at a time. However many are asked for, they
+	// then take one core and one connection, and leave the rest to webhooks and quick pages.
+	exporting, summing *semaphore.Weighted
 }
 
 // NewReader returns a reader on a pool that ingest does not use.
 func NewReader(pool *pgxpool.Pool, now func() time.Time) *Reader {
-	return &Reader{q: pool, now: now, exporting: newTurn(), summing: newTurn()}
+	return &Reader{q: pool, now: now, exporting: semaphore.NewWeighted(1), summing: semaphore.NewWeighted(1)}
+}
+
+// RunHeavy runs a heavy read once no other is running.
+func (r *Reader) RunHeavy(ctx context.Context, read func() error) error {
+	if err := r.summing.Acquire(ctx, 1); err != nil {
+		return fmt.Errorf("wait behind other reports: %w", err)
+	}
+	defer r.summing.Release(1)
+	return read()
 }
 
 // Range is some sites and a stretch of each one's own days.
@@ -68,14 +82,7 @@ func (r Range) days(site practice.Site, now time.Time) (from, to practice.Date) 
 // Period returns the instants between which one site's calls are in the range.
 func (r Range) Period(site practice.Site, now time.Time) practice.Period {
 	from, to := r.days(site, now)
-	p := practice.Period{From: earliest, To: latest}
-	if !from.IsZero() {
-		p.From = from.Start(site.Zone)
-	}
-	if !to.IsZero() {
-		p.To = to.AddDays(1).Start(site.Zone)
-	}
-	return p
+	return practice.Period{From: earliest, To: latest}.OnDays(from, to, site.Zone)
 }
 
 // heavyDays is how many days, added over the sites, a range may span and still be quick to sum.

@@ -13,7 +13,7 @@ import (
 // targetsOf lists every target that a site has had or is to have, oldest first.
 func targetsOf(site practice.Site) (targets []Target) {
 	for _, t := range site.TargetsIn(practice.Date{}, practice.Date{}) {
-		since := t.Period(site.Zone, practice.Period{From: earliest, To: latest}).From
+		since := practice.Period{From: earliest, To: latest}.OnDays(t.From, t.To, site.Zone).From
 		targets = append(targets, Target{Since: since, TargetS: t.TargetS, ShortS: t.ShortS})
 	}
 	return targets

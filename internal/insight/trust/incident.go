@@ -23,13 +23,8 @@ type Incident struct {
 	Message   string
 }
 
-// RecentIncidents lists the open incidents and then the newest.
-func RecentIncidents(ctx context.Context, q postgres.Querier, limit int32) ([]Incident, error) {
-	return IncidentsAfter(ctx, q, 0, limit)
-}
-
-// IncidentsAfter is RecentIncidents without the first so many.
-func IncidentsAfter(ctx context.Context, q postgres.Querier, skip, limit int32) ([]Incident, error) {
+// RecentIncidents lists the open incidents and then the newest, without the first skip of them.
+func RecentIncidents(ctx context.Context, q postgres.Querier, skip, limit int32) ([]Incident, error) {
 	return incidentsOf(insightdb.New(q).IncidentsRecent(ctx, insightdb.IncidentsRecentParams{Skip: skip, MaxRows: limit}))
 }
 

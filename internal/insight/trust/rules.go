@@ -201,10 +201,7 @@ func judgeBacklog(o Observations, limits Limits) []Reason {
 }
 
 func judgeSilence(site SiteState, now time.Time, limits Limits) []Reason {
-	since := site.CreatedAt
-	if site.HeardAt.After(since) {
-		since = site.HeardAt
-	}
+	since := practice.Later(site.CreatedAt, site.HeardAt)
 	if !site.OpenAt(now) {
 		return nil
 	}

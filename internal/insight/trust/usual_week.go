@@ -32,10 +32,7 @@ func (u *UsualWeek) calls(site practice.Site, from, to time.Time) (expected floa
 	for open := range site.Openings(from, to) {
 		for t := open.From; t.Before(open.To); {
 			// Every zone's offset is a whole number of slots.
-			end := t.Truncate(slotLength).Add(slotLength)
-			if end.After(open.To) {
-				end = open.To
-			}
+			end := practice.Earlier(t.Truncate(slotLength).Add(slotLength), open.To)
 			local := t.In(site.Zone)
 			learnt = learnt && hoursThen.Include(local)
 			expected += u[slotOf(local)] * float64(end.Sub(t)) / float64(slotLength)
@@ -56,9 +53,7 @@ func (m *Monitor) Learn(ctx context.Context, q postgres.Querier) error {
 	// The first call of a site's four weeks may come a closed weekend into them.
 	params.KnownBy = params.FromAt.AddDate(0, 0, 3)
 	directory := m.Practice.Current()
-	for _, site := range directory.Sites() {
-		params.SiteIds = append(params.SiteIds, site.ID)
-	}
+	params.SiteIds = practice.IDs(directory.Sites())
 	rows, err := insightdb.New(q).UsualCalls(ctx, params)
 	if err != nil {
 		return fmt.Errorf("learn the sites' usual weeks: %w", err)

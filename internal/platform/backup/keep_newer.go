@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"golang.org/x/sync/errgroup"
 
 	"callvault/internal/platform/damage"
@@ -100,7 +99,7 @@ func (r *restorer) saveRange(ctx context.Context, first, last int64) error {
 		_, err := tx.Exec(ctx, saveMissingEvents+" AND e.id BETWEEN $1 AND $2", first, last)
 		return err
 	})
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || !strings.HasPrefix(pgErr.Code, "XX") {
+	if !strings.HasPrefix(postgres.ErrorCode(err), "XX") {
 		return err
 	}
 	if first == last {

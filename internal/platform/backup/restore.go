@@ -2,7 +2,6 @@ package backup
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/pressly/goose/v3/lock"
 
@@ -65,7 +63,7 @@ func (f *File) Restore(ctx context.Context, pool *pgxpool.Pool, plan Plan) (done
 			defer func() { done = r.Restored }()
 			return r.run(ctx)
 		})
-		if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || pgErr.Code != "40P01" {
+		if postgres.ErrorCode(err) != "40P01" {
 			break
 		}
 	}

@@ -3,11 +3,8 @@
 package damage
 
 import (
-	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"callvault/internal/platform/postgres"
 )
@@ -24,10 +21,7 @@ func WithCure(err error) error {
 }
 
 // isUnreadable is wider than postgres.IsDamage: without checksums, a damaged row can cause any internal error.
-func isUnreadable(err error) bool {
-	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && strings.HasPrefix(pgErr.Code, "XX")
-}
+func isUnreadable(err error) bool { return strings.HasPrefix(postgres.ErrorCode(err), "XX") }
 
 // Place is the damage in one table or one index.
 type Place struct {

@@ -2,12 +2,12 @@ package damage
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
+
+	"callvault/internal/platform/postgres"
 )
 
 // pagesAtOnce keeps each statement short, so that none holds back a vacuum or a migration.
@@ -117,7 +117,7 @@ func (s *Session) scanRelation(ctx context.Context, rel relation) (place Place, 
 
 func (s *Session) read(ctx context.Context, sql string) error {
 	_, err := s.conn.Exec(ctx, sql)
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == "22023" {
+	if postgres.ErrorCode(err) == "22023" {
 		err = nil // It was shortened between the measuring and the reading, so those pages are gone.
 	}
 	if s.Pause != nil {

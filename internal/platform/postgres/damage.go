@@ -1,16 +1,9 @@
 package postgres
 
-import (
-	"errors"
-
-	"github.com/jackc/pgx/v5/pgconn"
-)
+import "github.com/jackc/pgx/v5/pgconn"
 
 // IsDamage reports whether PostgreSQL met a damaged table or index.
-func IsDamage(err error) bool {
-	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && (pgErr.Code == "XX001" || pgErr.Code == "XX002")
-}
+func IsDamage(err error) bool { return ErrorCode(err) == "XX001" || ErrorCode(err) == "XX002" }
 
 // reportDamage has met called whenever a statement on such a connection fails on damage. met may be nil.
 func reportDamage(c *pgconn.Config, met func()) {

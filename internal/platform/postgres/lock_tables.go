@@ -2,12 +2,10 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // LockTables locks tables, given as SQL names, until tx ends. A running server takes its locks
@@ -21,7 +19,7 @@ func LockTables(ctx context.Context, tx pgx.Tx, tables []string, mode string) er
 			_, err := tx.Exec(ctx, "SET LOCAL lock_timeout = '2min'; LOCK "+strings.Join(tables, ", ")+" IN "+mode+" MODE")
 			return err
 		})
-		if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == "40P01" {
+		if ErrorCode(err) == "40P01" {
 			continue
 		}
 		if err != nil {

@@ -102,22 +102,21 @@ func OrZero(t *time.Time) time.Time {
 	return *t
 }
 
-// IsUniqueViolation reports whether err says that a row with that key exists.
-func IsUniqueViolation(err error) bool {
-	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && pgErr.Code == "23505"
+// ErrorCode is the SQLSTATE with which PostgreSQL answered, or "" for any other error.
+func ErrorCode(err error) string {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return pgErr.Code
+	}
+	return ""
 }
+
+// IsUniqueViolation reports whether err says that a row with that key exists.
+func IsUniqueViolation(err error) bool { return ErrorCode(err) == "23505" }
 
 // IsDataFault reports whether PostgreSQL refused the data itself, as opposed to
 // being away, busy, full or read-only. Only then is an event to blame.
 func IsDataFault(err error) bool {
-	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	if !ok {
-		return false
-	}
-	switch pgErr.Code[:2] {
-	case "21", "22", "23", "54", "P0": // cardinality, data, integrity, program limit, raised
-		return true
-	}
-	return false
+	classes := []string{"21", "22", "23", "54", "P0"} // cardinality, data, integrity, program limit, raised
+	code := ErrorCode(err)
+	return code != "" && slices.Contains(classes, code[:2])
 }

@@ -10,6 +10,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/report"
+	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
 	"callvault/internal/server"
 	"callvault/internal/server/calls"
@@ -84,7 +85,7 @@ func (c comparison) exportRows() []exportRow {
 		tally := c.Over(one)
 		rows = append(rows, figuresRow("day", day.Weekday().String(), one, tally.Standing, &tally.Figures).noting(tally.Troubled))
 	}
-	for _, day := range weekFromMonday {
+	for _, day := range practice.Week {
 		for i, slot := range c.week[day] {
 			if slot.Inbound() == 0 && !slot.Troubled {
 				continue

@@ -7,14 +7,12 @@ import (
 	"time"
 
 	"callvault/internal/insight/report"
+	"callvault/internal/practice"
 	"callvault/internal/server/calls"
 	"callvault/internal/server/format"
 	"callvault/web/templates"
 	pages "callvault/web/templates/reports"
 )
-
-// weekFromMonday is in the order of filterWeekdays.
-var weekFromMonday = []time.Weekday{time.Monday, time.Tuesday, time.Wednesday, time.Thursday, time.Friday, time.Saturday, time.Sunday}
 
 func (c comparison) heat() pages.ReportHeat {
 	first, last, leftOut := c.week.BusyHalfHours(c.before.week)
@@ -32,7 +30,7 @@ func (c comparison) heat() pages.ReportHeat {
 	}
 	grid := func(id, title, hint string, cell func(*report.Slot, calls.Set) pages.HeatCell) pages.HeatMap {
 		m := pages.HeatMap{ID: id, Title: title, Hint: hint, Rows: make([]pages.HeatRow, last-first+1)}
-		for column, day := range weekFromMonday {
+		for column, day := range practice.Week {
 			if !c.query.hasWeekday(day) {
 				continue
 			}

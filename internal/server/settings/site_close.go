@@ -20,7 +20,7 @@ func (s *Handlers) siteStanding(ctx context.Context, site practice.Site) (standi
 		return standing, err
 	}
 	owed, err := s.Callbacks.Open(ctx, []practice.Site{site})
-	standing.Owed = len(owed.Rows)
+	standing.Owed = len(owed)
 	return standing, err
 }
 

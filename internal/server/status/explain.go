@@ -17,7 +17,7 @@ import (
 const incidentsShown = 20
 
 func (s *Handlers) readIncidents(ctx context.Context, q statusQuery, words statusWords) (view pages.IncidentsView, err error) {
-	incidents, err := trust.IncidentsAfter(ctx, s.Queries, int32((q.page-1)*incidentsShown), incidentsShown+1)
+	incidents, err := trust.RecentIncidents(ctx, s.Queries, int32((q.page-1)*incidentsShown), incidentsShown+1)
 	if err != nil {
 		return view, err
 	}

@@ -124,7 +124,7 @@ func (s *Handlers) readStatus(ctx context.Context, view *pages.StatusView, backl
 		return err
 	}
 
-	dead, _, err := vault.List(ctx, s.Queries, vault.Listing{DeadOnly: true, Limit: deadShown})
+	dead, _, err := vault.List(ctx, s.Queries, vault.Listing{State: vault.Dead, Limit: deadShown})
 	if err != nil {
 		return err
 	}

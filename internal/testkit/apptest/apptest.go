@@ -135,9 +135,7 @@ func (a *App) AddToken(name string, role auth.Role, sites ...practice.Site) stri
 
 func scopeOf(sites []practice.Site) practice.Scope {
 	scope := practice.Scope{All: len(sites) == 0}
-	for _, site := range sites {
-		scope.Sites = append(scope.Sites, site.ID)
-	}
+	scope.Sites = practice.IDs(sites)
 	return scope
 }
 

@@ -50,7 +50,7 @@ func (p *Practice) Owed() (numbers []string) {
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	for _, row := range list.Rows {
+	for _, row := range list {
 		numbers = append(numbers, row.Number)
 	}
 	slices.Sort(numbers)

@@ -392,7 +392,6 @@ const trafficBySource = `-- name: TrafficBySource :many
 SELECT s.id AS source_id,
        coalesce(sum(t.accepted), 0)::bigint AS accepted, coalesce(sum(t.repeated), 0)::bigint AS repeated,
        coalesce(sum(t.rejected), 0)::bigint AS rejected, coalesce(sum(t.refused), 0)::bigint AS refused,
-       coalesce((array_agg(t.last_rejection ORDER BY t.minute DESC) FILTER (WHERE t.rejected > 0))[1], '')::text AS last_rejection,
        ARRAY(SELECT sum(r.replies[i]) FROM traffic r, generate_subscripts(r.replies, 1) AS i
              WHERE r.source_id = s.id AND r.minute >= $1 GROUP BY i ORDER BY i)::bigint[] AS replies,
        coalesce((SELECT e.received_at FROM events e WHERE e.source_id = ANY (ARRAY[s.id]) AND e.origin = 'webhook'
@@ -404,14 +403,13 @@ GROUP BY s.id
 `
 
 type TrafficBySourceRow struct {
-	SourceID      int32
-	Accepted      int64
-	Repeated      int64
-	Rejected      int64
-	Refused       int64
-	LastRejection string
-	Replies       []int64
-	LastEventAt   time.Time
+	SourceID    int32
+	Accepted    int64
+	Repeated    int64
+	Rejected    int64
+	Refused     int64
+	Replies     []int64
+	LastEventAt time.Time
 }
 
 // The newest event is asked for as in EventIDs, and for the same reason.
@@ -430,7 +428,6 @@ func (q *Queries) TrafficBySource(ctx context.Context, since time.Time) ([]Traff
 			&i.Repeated,
 			&i.Rejected,
 			&i.Refused,
-			&i.LastRejection,
 			&i.Replies,
 			&i.LastEventAt,
 		); err != nil {

@@ -26,16 +26,9 @@ type Offer struct {
 	SiteID  int32 // where all those calls went, if to one site
 }
 
-func allSiteIDs(d *practice.Directory) (ids []int32) {
-	for _, site := range d.InScope(practice.Scope{All: true}) {
-		ids = append(ids, site.ID)
-	}
-	return ids
-}
-
 // Offers lists what is left to map, lines first and then the busiest. It never lists a caller's number.
 func Offers(ctx context.Context, q postgres.Querier, d *practice.Directory, now time.Time) ([]Offer, error) {
-	rows, err := serverdb.New(q).PlacesSeen(ctx, serverdb.PlacesSeenParams{SiteIds: allSiteIDs(d), Since: now.Add(-offersReach)})
+	rows, err := serverdb.New(q).PlacesSeen(ctx, serverdb.PlacesSeenParams{SiteIds: d.AllIDs(), Since: now.Add(-offersReach)})
 	if err != nil {
 		return nil, fmt.Errorf("find what calls name: %w", err)
 	}

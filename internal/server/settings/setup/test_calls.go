@@ -21,7 +21,7 @@ var ErrNoCall = refusal.NotFound("no such call")
 
 // TestCandidates lists the newest calls from outside, among which an admin's test would be.
 func TestCandidates(ctx context.Context, q postgres.Querier, d *practice.Directory, now time.Time) ([]serverdb.TestCallCandidatesRow, error) {
-	calls, err := serverdb.New(q).TestCallCandidates(ctx, serverdb.TestCallCandidatesParams{SiteIds: allSiteIDs(d), Since: now.Add(-callsReach), MaxRows: candidatesMax})
+	calls, err := serverdb.New(q).TestCallCandidates(ctx, serverdb.TestCallCandidatesParams{SiteIds: d.AllIDs(), Since: now.Add(-callsReach), MaxRows: candidatesMax})
 	if err != nil {
 		return nil, fmt.Errorf("read the newest calls: %w", err)
 	}
