@@ -17,7 +17,7 @@ func (adoptCommand) Run(ctx context.Context, s *settings) (err error) {
 	}
 	defer func() { err = errors.Join(err, d.Close()) }()
 	return s.recorded(ctx, d, func(d *app.Data) error {
-		sources, err := d.Sources.List(ctx, d.Queries)
+		sources, err := d.Sources.List(ctx, d.Pool)
 		if err != nil {
 			return err
 		}

@@ -90,7 +90,7 @@ func (s *settings) recorded(ctx context.Context, d *app.Data, work func(*app.Dat
 	line := s.line
 	line.At, line.Detail, line.Outcome = time.Now(), "", audit.Unfinished
 	var unwritten error
-	line.ID, unwritten = audit.Write(ctx, d.Queries, line)
+	line.ID, unwritten = audit.Write(ctx, d.Pool, line)
 
 	err := work(d)
 	if line.Outcome = audit.Failed; err == nil {
@@ -99,7 +99,7 @@ func (s *settings) recorded(ctx context.Context, d *app.Data, work func(*app.Dat
 	if unwritten == nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 		defer cancel()
-		unwritten = audit.Finish(ctx, d.Queries, line)
+		unwritten = audit.Finish(ctx, d.Pool, line)
 	}
 	if unwritten != nil && err == nil {
 		fmt.Fprintln(os.Stderr, "Warning: the command worked, but could not", unwritten)

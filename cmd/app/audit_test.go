@@ -29,7 +29,7 @@ func TestCommandsAreAuditedWithoutSecretsOrNumbers(t *testing.T) {
 	i.run("erase", "--dry-run", "+13125550142")
 	i.run("erase", "+13125550142")
 
-	entries, _, err := audit.Search(t.Context(), d.Queries, audit.Filter{}, 100)
+	entries, _, err := audit.Search(t.Context(), d.Pool, audit.Filter{}, 100)
 	if err != nil {
 		t.Fatal(err)
 	}

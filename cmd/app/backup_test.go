@@ -45,7 +45,7 @@ func TestABackupRestoresWholeAndNeverOverwritesUnasked(t *testing.T) {
 		body := fmt.Appendf(nil, "CallSid=CA%d&CallStatus=busy&CallbackSource=x&To=%%2B12025550100&Odd=\x00\xff\t\\.\n", n)
 		return []vault.Event{{Delivery: vault.Delivery{Method: "POST", Body: body}, SourceID: 1, Origin: vault.Sweep, ReceivedAt: time.Now()}}
 	}
-	_, err := vault.Hold(t.Context(), before.Queries, event(1))
+	_, err := vault.Hold(t.Context(), before.Pool, event(1))
 	must(err)
 	must(before.Workers().DrainBulk(t.Context()))
 	link, err := before.Accounts.Invite(t.Context(), "desk@example.org", auth.Staff, practice.Scope{All: true})
@@ -74,13 +74,13 @@ func TestABackupRestoresWholeAndNeverOverwritesUnasked(t *testing.T) {
 	if _, _, err := after.Accounts.LinkHolder(t.Context(), link.Secret); !errors.Is(err, auth.ErrNoLink) {
 		t.Errorf("a link from before the backup: %v", err)
 	}
-	if lines, _, err := audit.Search(t.Context(), after.Queries, audit.Filter{Action: "backup.run"}, 1); err != nil || len(lines) != 1 || lines[0].Outcome != audit.Done {
+	if lines, _, err := audit.Search(t.Context(), after.Pool, audit.Filter{Action: "backup.run"}, 1); err != nil || len(lines) != 1 || lines[0].Outcome != audit.Done {
 		t.Errorf("the backup's own line is %+v: %v", lines, err)
 	}
-	if isNew, err := vault.Hold(t.Context(), after.Queries, event(2)); err != nil || !isNew[0] {
+	if isNew, err := vault.Hold(t.Context(), after.Pool, event(2)); err != nil || !isNew[0] {
 		t.Errorf("the next event: %v, %v", isNew, err)
 	}
-	if incidents, err := trust.RecentIncidents(t.Context(), after.Queries, 0, 10); err != nil || len(incidents) != 1 {
+	if incidents, err := trust.RecentIncidents(t.Context(), after.Pool, 0, 10); err != nil || len(incidents) != 1 {
 		t.Errorf("incidents %+v, %v", incidents, err)
 	}
 }

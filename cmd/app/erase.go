@@ -20,7 +20,7 @@ func (c eraseCommand) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	return s.withData(ctx, func(d *app.Data) error {
-		caller, err := privacy.Find(ctx, d.Queries, strings.Join(c.Number, " "))
+		caller, err := privacy.Find(ctx, d.Pool, strings.Join(c.Number, " "))
 		if err != nil {
 			return err
 		}

@@ -58,7 +58,7 @@ func (c importCommand) Run(ctx context.Context, s *settings) error {
 		if err := finishImport(ctx, d, done); err != nil {
 			return fmt.Errorf("the calls are in the vault, and a server or the same command will finish them: %w", err)
 		}
-		if done, err = importer.Get(ctx, d.Queries, done.ID); err != nil {
+		if done, err = importer.Get(ctx, d.Pool, done.ID); err != nil {
 			return err
 		}
 		return printImport(done)
@@ -85,7 +85,7 @@ func finishImport(ctx context.Context, d *app.Data, started importer.Import) err
 		case err := <-finished:
 			return err
 		case <-tick:
-			if now, err := importer.Get(ctx, d.Queries, started.ID); err == nil {
+			if now, err := importer.Get(ctx, d.Pool, started.ID); err == nil {
 				fmt.Fprintf(os.Stderr, "Written %s of %s.\n", templates.Count(now.Added-now.Waiting), templates.Count(now.Added))
 			}
 		}

@@ -19,7 +19,7 @@ type instanceList struct{}
 
 func (instanceList) Run(ctx context.Context, s *settings) error {
 	return s.withData(ctx, func(d *app.Data) error {
-		list, err := instance.List(ctx, d.Queries)
+		list, err := instance.List(ctx, d.Pool)
 		if err != nil {
 			return err
 		}
@@ -37,7 +37,7 @@ type instanceRetire struct {
 
 func (c instanceRetire) Run(ctx context.Context, s *settings) error {
 	return s.withData(ctx, func(d *app.Data) error {
-		gone, err := instance.Retire(ctx, d.Queries, c.ID)
+		gone, err := instance.Retire(ctx, d.Pool, c.ID)
 		if err == nil {
 			fmt.Printf("Retired instance %s. %s\n", gone.Name(), instance.RetiredNote)
 		}
@@ -51,7 +51,7 @@ type instanceConfirmClock struct {
 
 func (c instanceConfirmClock) Run(ctx context.Context, s *settings) error {
 	return s.withData(ctx, func(d *app.Data) error {
-		err := instance.ConfirmClock(ctx, d.Queries, c.ID)
+		err := instance.ConfirmClock(ctx, d.Pool, c.ID)
 		if err == nil {
 			fmt.Printf("Instance %s now believes its clock, and prunes by it.\n", c.ID)
 		}

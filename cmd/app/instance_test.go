@@ -15,7 +15,7 @@ func TestAKilledServerIsListedUntilItRestartsOrIsRetired(t *testing.T) {
 	i.run("site", "add", "north", "--name", "Northside", "--tz", "UTC", "--hours", "always")
 	d := i.open()
 	reported := func() (list []instance.Instance) {
-		list, err := instance.List(t.Context(), d.Queries)
+		list, err := instance.List(t.Context(), d.Pool)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -44,7 +44,7 @@ func TestAKilledServerIsListedUntilItRestartsOrIsRetired(t *testing.T) {
 	serveUntil(syscall.SIGKILL)
 	id := reported()[0].ID
 	i.run("instance", "retire", id)
-	if _, err := instance.Retire(t.Context(), d.Queries, id); !errors.Is(err, instance.ErrUnknown) {
+	if _, err := instance.Retire(t.Context(), d.Pool, id); !errors.Is(err, instance.ErrUnknown) {
 		t.Errorf("it is still known: %v", err)
 	}
 }

@@ -132,12 +132,12 @@ func TestEveryAcknowledgedEventOutlivesTheProcess(t *testing.T) {
 	}
 
 	d := i.open()
-	entries, _, err := vault.List(t.Context(), d.Queries, vault.Listing{Limit: 1_000_000})
+	entries, _, err := vault.List(t.Context(), d.Pool, vault.Listing{Limit: 1_000_000})
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, entry := range entries {
-		event, err := vault.Get(t.Context(), d.Queries, entry.ID)
+		event, err := vault.Get(t.Context(), d.Pool, entry.ID)
 		if err != nil {
 			t.Fatal(err)
 		}

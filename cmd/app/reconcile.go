@@ -22,7 +22,7 @@ func (c reconcileCommand) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	return s.withData(ctx, func(d *app.Data) error {
-		src, err := d.Sources.Find(ctx, d.Queries, c.Source)
+		src, err := d.Sources.Find(ctx, d.Pool, c.Source)
 		if err != nil {
 			return err
 		}

@@ -30,7 +30,7 @@ func (c repairCommand) Run(ctx context.Context, s *settings) error {
 			return fmt.Errorf("the damage is gone, but some calls are still to be made again, which the server does when it runs: %w", err)
 		}
 		// A secret that was kept from a damaged page shows a wrong bit by not opening.
-		err := d.Sources.Keyring.Check(ctx, d.Queries)
+		err := d.Sources.Keyring.Check(ctx, d.Pool)
 		if locked, ok := errors.AsType[*secret.LockedError](err); ok {
 			fmt.Printf("These cannot be decrypted: %s. If the key is in its place, enter them again, a source's with \"callvault source change NAME --key-lost --secret ...\".\n", locked.What())
 		} else if err != nil {

@@ -63,7 +63,7 @@ func (i install) holdCalls(d *app.Data, first, last int) {
 		event.Key, event.ReceivedAt = fmt.Sprint("event ", n), firstReceipt.Add(time.Duration(n)*time.Minute)
 		// Twice, since a repeat uses up an id, which must not be taken for a lost event's.
 		for range 2 {
-			_, err := vault.Hold(i.t.Context(), d.Queries, []vault.Event{event})
+			_, err := vault.Hold(i.t.Context(), d.Pool, []vault.Event{event})
 			i.check(err)
 		}
 	}
@@ -153,7 +153,7 @@ func TestADamagedPageOfEventsIsFoundAndOnlyThatPageIsGivenUp(t *testing.T) {
 	if gaps := i.value("SELECT string_agg(format('%L AND %L', started_at, ended_at), ', ') FROM incidents WHERE code = 'downtime' AND site_id = 0"); gaps != period {
 		t.Errorf("the gaps are %s, want %s", gaps, period)
 	}
-	if count, err := vaultdb.New(d.Queries).EventCount(t.Context()); err != nil || count != storedEvents {
+	if count, err := vaultdb.New(d.Pool).EventCount(t.Context()); err != nil || count != storedEvents {
 		t.Errorf("the vault counts %d events: %v", count, err)
 	}
 	i.worksAgain()

@@ -28,7 +28,7 @@ func (c replayCommand) Run(ctx context.Context, s *settings) error {
 	}
 	return s.withData(ctx, func(d *app.Data) error {
 		if c.Source != "" {
-			if chosen.SourceID, err = source.IDOf(ctx, d.Queries, c.Source); err != nil {
+			if chosen.SourceID, err = source.IDOf(ctx, d.Pool, c.Source); err != nil {
 				return err
 			}
 		}

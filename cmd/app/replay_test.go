@@ -15,7 +15,7 @@ func TestReplayCommandRehearsesAndReplaysARangeWithNoServer(t *testing.T) {
 	i.run("source", "add", "main", "--provider", "twilio", "--secret", "token")
 	for day, id := range []string{"CA1", "CA2"} {
 		body := "CallSid=" + id + "&CallStatus=completed&CallbackSource=call-progress-events&Direction=inbound"
-		if _, err := vault.Hold(t.Context(), d.Queries, []vault.Event{{
+		if _, err := vault.Hold(t.Context(), d.Pool, []vault.Event{{
 			Delivery: vault.Delivery{Method: "POST", URL: "/", Body: []byte(body)},
 			SourceID: 1, Origin: vault.Webhook, ReceivedAt: time.Date(2026, 3, 1+day, 9, 0, 0, 0, time.UTC),
 		}}); err != nil {
@@ -50,7 +50,7 @@ func TestSetAsideCommandTakesOnlyDeadEventsAndIsAudited(t *testing.T) {
 	d := i.open()
 	i.run("source", "add", "main", "--provider", "twilio", "--secret", "token")
 	for _, body := range []string{"one", "two", "three"} {
-		if _, err := vault.Hold(t.Context(), d.Queries, []vault.Event{{Delivery: vault.Delivery{Method: "POST", URL: "/", Body: []byte(body)}, SourceID: 1, Origin: vault.Webhook}}); err != nil {
+		if _, err := vault.Hold(t.Context(), d.Pool, []vault.Event{{Delivery: vault.Delivery{Method: "POST", URL: "/", Body: []byte(body)}, SourceID: 1, Origin: vault.Webhook}}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -67,7 +67,7 @@ func TestSetAsideCommandTakesOnlyDeadEventsAndIsAudited(t *testing.T) {
 			t.Errorf("%s said %s", args, out)
 		}
 	}
-	lines, _, err := audit.Search(t.Context(), d.Queries, audit.Filter{Action: "event.set_aside", Outcome: audit.Done}, 10)
+	lines, _, err := audit.Search(t.Context(), d.Pool, audit.Filter{Action: "event.set_aside", Outcome: audit.Done}, 10)
 	if err != nil || len(lines) != 2 || !strings.Contains(lines[1].Detail, "1") {
 		t.Errorf("the audit log has %+v: %v", lines, err)
 	}

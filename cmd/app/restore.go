@@ -48,7 +48,7 @@ func (c restoreCommand) Run(ctx context.Context, s *settings) (err error) {
 	if err := reapplyAfterRestore(ctx, d, file.TakenAt); err != nil {
 		return err
 	}
-	err = d.Sources.Keyring.Check(ctx, d.Queries)
+	err = d.Sources.Keyring.Check(ctx, d.Pool)
 	if locked, ok := errors.AsType[*secret.LockedError](err); ok {
 		fmt.Printf("Locked until the backup's key is in %s or CALLVAULT_KEY: %s.\n", d.Sources.Keyring.Path(), locked.What())
 		return nil

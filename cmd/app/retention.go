@@ -22,11 +22,11 @@ func (c retentionCommand) Run(ctx context.Context, s *settings) error {
 	s.line.Detail = wanted.String()
 	return s.withData(ctx, func(d *app.Data) error {
 		if c.Days != "" {
-			if err := vault.SetRetention(ctx, d.Queries, wanted); err != nil {
+			if err := vault.SetRetention(ctx, d.Pool, wanted); err != nil {
 				return err
 			}
 		}
-		retention, oldest, err := vault.ReadRetention(ctx, d.Queries)
+		retention, oldest, err := vault.ReadRetention(ctx, d.Pool)
 		if err != nil {
 			return err
 		}

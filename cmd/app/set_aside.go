@@ -31,13 +31,13 @@ func (c setAsideCommand) Run(ctx context.Context, s *settings) error {
 
 func (c setAsideCommand) setAside(ctx context.Context, d *app.Data) (n int64, err error) {
 	if !c.All {
-		return vault.SetAside(ctx, d.Queries, c.IDs)
+		return vault.SetAside(ctx, d.Pool, c.IDs)
 	}
 	var sourceID int32
 	if c.Source != "" {
-		if sourceID, err = source.IDOf(ctx, d.Queries, c.Source); err != nil {
+		if sourceID, err = source.IDOf(ctx, d.Pool, c.Source); err != nil {
 			return 0, err
 		}
 	}
-	return vault.SetAsideAll(ctx, d.Queries, sourceID)
+	return vault.SetAsideAll(ctx, d.Pool, sourceID)
 }

@@ -46,7 +46,7 @@ func (c simulateCommand) Run(ctx context.Context, s *settings) error {
 	}
 	var directory *practice.Directory
 	err = s.withData(ctx, func(d *app.Data) error {
-		src, err := d.Sources.Find(ctx, d.Queries, c.Source)
+		src, err := d.Sources.Find(ctx, d.Pool, c.Source)
 		if err != nil {
 			return err
 		}

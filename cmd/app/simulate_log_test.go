@@ -46,7 +46,7 @@ func TestSimulatePlaysOneDayOfALog(t *testing.T) {
 		}
 	}
 	apptest.Eventually(t, "the workers to finish", func() bool {
-		backlog, err := vault.ReadBacklog(t.Context(), d.Queries)
+		backlog, err := vault.ReadBacklog(t.Context(), d.Pool)
 		return err == nil && backlog.Depth == 0
 	})
 

@@ -13,7 +13,7 @@ import (
 
 // refuseRealSource keeps made-up calls out of a practice's history.
 func refuseRealSource(ctx context.Context, d *app.Data, src source.Source) error {
-	hasReal, err := simulated.HasRealCalls(ctx, d.Queries, src.ID, src.Provider.Info().Name)
+	hasReal, err := simulated.HasRealCalls(ctx, d.Pool, src.ID, src.Provider.Info().Name)
 	if err == nil && hasReal {
 		return fmt.Errorf(`source %s has real calls, and made-up ones would count among them; try "callvault demo", or a new source in a separate data folder`, src.Name)
 	}
@@ -26,7 +26,7 @@ func (c simulateCommand) remove(ctx context.Context, d *app.Data) (err error) {
 	}
 	var sourceID int32
 	if c.Source != "" {
-		if sourceID, err = source.IDOf(ctx, d.Queries, c.Source); err != nil {
+		if sourceID, err = source.IDOf(ctx, d.Pool, c.Source); err != nil {
 			return err
 		}
 	}

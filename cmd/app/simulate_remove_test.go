@@ -35,21 +35,21 @@ func TestSimulateRefusesARealSourceAndRemovesItsOwnCalls(t *testing.T) {
 		t.Fatal(err)
 	}
 	i.refuses(map[string][]string{"has real calls": simulate, "--source": {"simulate"}, "leave out --calls": {"simulate", "--remove", "--calls", log}})
-	offered, err := accessdb.New(d.Queries).SimulatedSinceRemoval(ctx)
+	offered, err := accessdb.New(d.Pool).SimulatedSinceRemoval(ctx)
 	if err != nil || !offered {
 		t.Errorf("no removal is offered: %v", err)
 	}
 
 	out := i.run("simulate", "--remove", "--source", "main")
-	if events, err := vaultdb.New(d.Queries).EventCount(ctx); events != 1 || !strings.Contains(out, "Removed from source main") {
+	if events, err := vaultdb.New(d.Pool).EventCount(ctx); events != 1 || !strings.Contains(out, "Removed from source main") {
 		t.Errorf("%d events are left after %q: %v", events, out, err)
 	}
-	entries, _, err := audit.Search(ctx, d.Queries, audit.Filter{}, 1)
+	entries, _, err := audit.Search(ctx, d.Pool, audit.Filter{}, 1)
 	if err != nil || entries[0].Action != "simulate.remove" || entries[0].Outcome != audit.Done {
 		t.Errorf("the audit log ends with %+v: %v", entries, err)
 	}
 	i.refuses(map[string][]string{"has real calls": simulate})
-	if offered, err := accessdb.New(d.Queries).SimulatedSinceRemoval(ctx); err != nil || offered {
+	if offered, err := accessdb.New(d.Pool).SimulatedSinceRemoval(ctx); err != nil || offered {
 		t.Errorf("the removal is still offered: %v", err)
 	}
 }

@@ -57,7 +57,7 @@ func (f sourceFlags) apply(ctx context.Context, d *app.Data, e *practice.Editor,
 		*field = cmp.Or(strings.TrimSpace(value), *field)
 	}
 	if f.KeyLost {
-		return d.Sources.Keyring.ForgetLocked(ctx, e.Queries())
+		return d.Sources.Keyring.ForgetLocked(ctx, e.Tx())
 	}
 	return nil
 }
@@ -106,7 +106,7 @@ type sourceChange struct {
 
 func (c sourceChange) Run(ctx context.Context, s *settings) error {
 	return s.edit(ctx, func(d *app.Data, e *practice.Editor) (string, error) {
-		changed, err := d.Sources.Find(ctx, e.Queries(), c.Name)
+		changed, err := d.Sources.Find(ctx, e.Tx(), c.Name)
 		if err != nil {
 			return "", err
 		}
@@ -132,15 +132,15 @@ type sourceRemove struct {
 
 func (c sourceRemove) Run(ctx context.Context, s *settings) error {
 	return s.edit(ctx, func(d *app.Data, e *practice.Editor) (string, error) {
-		gone, err := d.Sources.Find(ctx, e.Queries(), c.Name)
+		gone, err := d.Sources.Find(ctx, e.Tx(), c.Name)
 		if err != nil {
 			return "", err
 		}
-		sources, err := d.Sources.List(ctx, e.Queries())
+		sources, err := d.Sources.List(ctx, e.Tx())
 		if err != nil {
 			return "", err
 		}
-		note, err := trust.RemovalNote(ctx, e.Queries(), e.Before, sources, gone)
+		note, err := trust.RemovalNote(ctx, e.Tx(), e.Before, sources, gone)
 		if err != nil {
 			return "", err
 		}
@@ -156,7 +156,7 @@ func (sourceList) Run(ctx context.Context, s *settings) error {
 		if err != nil {
 			return err
 		}
-		sources, err := d.Sources.List(ctx, d.Queries)
+		sources, err := d.Sources.List(ctx, d.Pool)
 		if err != nil {
 			return err
 		}

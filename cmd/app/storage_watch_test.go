@@ -45,7 +45,7 @@ func (i install) watch() *watched {
 func (w *watched) awaitReason(code trust.Code, words string) {
 	w.t.Helper()
 	apptest.Eventually(w.t, "the reason "+string(code), func() bool {
-		incidents, _ := trust.RecentIncidents(w.t.Context(), w.Queries, 0, 100)
+		incidents, _ := trust.RecentIncidents(w.t.Context(), w.Pool, 0, 100)
 		return slices.ContainsFunc(w.Trust.Current().Reasons, func(r trust.Reason) bool { return r.Code == code && strings.Contains(r.Remedy, words) }) &&
 			slices.ContainsFunc(incidents, func(i trust.Incident) bool { return i.Code == code && i.EndedAt.IsZero() })
 	})

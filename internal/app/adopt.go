@@ -46,5 +46,5 @@ func (d *Data) adopt(ctx context.Context) error {
 	if err := d.connect(ctx); err != nil {
 		return err
 	}
-	return d.Sources.SaveCopy(ctx, d.Queries)
+	return d.Sources.SaveCopy(ctx, d.Pool)
 }

@@ -22,7 +22,7 @@ import (
 // mountAreas is the one list of the server's areas, with what each is given.
 func (a *App) mountAreas(p parts) {
 	core, reader := a.Pages, report.NewReader(a.pages, a.config.Now)
-	finder := lookup.Finder{Queries: core.Queries, Reports: reader, Practice: &a.sites}
+	finder := lookup.Finder{DB: core.DB, Reports: reader, Practice: &a.sites}
 	importer := a.Importer()
 	importer.Stored = p.wakeWorkers
 

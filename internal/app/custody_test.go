@@ -69,7 +69,7 @@ func TestEndpointRefusesWhatItShouldAndCountsIt(t *testing.T) {
 		t.Fatalf("a body of exactly 1 MiB got %d and %d", first, second)
 	}
 	apptest.Eventually(t, "the deliveries to be counted", func() bool {
-		traffic, err := vault.ReadTraffic(t.Context(), c.Queries, morning)
+		traffic, err := vault.ReadTraffic(t.Context(), c.Pool, morning)
 		c.must(err)
 		main := traffic[1]
 		return main.Accepted == 1 && main.Repeated == 1 && main.Rejected == 4 && main.P99 > 0 && main.LastEventAt.Equal(morning)
@@ -182,7 +182,7 @@ func TestALostKeyIsOurFaultAndIsNeverReplacedUnasked(t *testing.T) {
 	}
 
 	reenter := func(e *practice.Editor) error {
-		main, err := c.Sources.Find(t.Context(), e.Queries(), "main")
+		main, err := c.Sources.Find(t.Context(), e.Tx(), "main")
 		c.must(err)
 		main.Credentials = source.Credentials{Secrets: []string{"token"}}
 		return c.Sources.Change(t.Context(), e, main)
@@ -195,7 +195,7 @@ func TestALostKeyIsOurFaultAndIsNeverReplacedUnasked(t *testing.T) {
 	}
 
 	c.Change(func(e *practice.Editor) error {
-		c.must(c.Sources.Keyring.ForgetLocked(t.Context(), e.Queries()))
+		c.must(c.Sources.Keyring.ForgetLocked(t.Context(), e.Tx()))
 		return reenter(e)
 	})
 	if got := c.post(finished(1)); got != 200 {

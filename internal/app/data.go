@@ -24,7 +24,6 @@ import (
 type Data struct {
 	Public   *url.URL // where providers reach the server
 	Pool     *pgxpool.Pool
-	Queries  postgres.Querier
 	Sources  source.Registry
 	Accounts *auth.Accounts
 
@@ -77,7 +76,7 @@ func prepare(c Config) (d *Data, err error) {
 	if d.Pool, err = d.openPool(postgres.PoolConfig{Name: "command", Size: 4}); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
-	d.Queries, d.Accounts = d.Pool, auth.NewAccounts(d.Pool, c.Now)
+	d.Accounts = auth.NewAccounts(d.Pool, c.Now)
 	return d, nil
 }
 
@@ -91,7 +90,7 @@ func (d *Data) Close() error {
 
 // Directory reads the sites and their mappings.
 func (d *Data) Directory(ctx context.Context) (*practice.Directory, error) {
-	return practice.Load(ctx, d.Queries)
+	return practice.Load(ctx, d.Pool)
 }
 
 // Edit changes sites, mappings or sources, and returns once the calls that it moves have moved.
@@ -114,7 +113,7 @@ func (d *Data) bindAndCopySources(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return d.Sources.SaveCopy(ctx, d.Queries)
+	return d.Sources.SaveCopy(ctx, d.Pool)
 }
 
 // Spool returns the data folder's spool.

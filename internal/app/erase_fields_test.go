@@ -47,7 +47,7 @@ func (c *clinic) hold(sourceID int32, method, query string, bodies ...string) {
 	c.t.Helper()
 	for _, body := range bodies {
 		d := vault.Delivery{Method: method, URL: "http://callvault.test/hooks/x/main" + query, Body: []byte(body)}
-		_, err := vault.Hold(c.t.Context(), c.Queries, []vault.Event{{Delivery: d, SourceID: sourceID, Origin: vault.Webhook, ReceivedAt: c.Config.Now()}})
+		_, err := vault.Hold(c.t.Context(), c.Pool, []vault.Event{{Delivery: d, SourceID: sourceID, Origin: vault.Webhook, ReceivedAt: c.Config.Now()}})
 		c.must(err)
 	}
 }
@@ -182,7 +182,7 @@ func TestErasingLeavesNoPlainHashAndCountsNothingTwice(t *testing.T) {
 			_, err := c.Pool.Exec(t.Context(), "INSERT INTO audit_log (at, actor, via, address, action, detail, outcome) VALUES (now(), '', '', '', 'call.view', $1, 'done')", "call "+oldIDs[0])
 			c.must(err)
 			if pruned {
-				c.must(vault.Prune(t.Context(), c.Queries, morning.AddDate(2, 0, 0), func() (bool, error) { return true, nil }))
+				c.must(vault.Prune(t.Context(), c.Pool, morning.AddDate(2, 0, 0), func() (bool, error) { return true, nil }))
 			}
 
 			c.erase(patient)
@@ -229,7 +229,7 @@ func TestAnUpgradeFinishesTheFirstReleasesErasures(t *testing.T) {
 	})
 	var erasures []privacy.Erasure
 	apptest.Eventually(t, "the erasure to be gone over", func() bool {
-		erasures, err = privacy.List(t.Context(), c.Queries, c.Sources.Keyring)
+		erasures, err = privacy.List(t.Context(), c.Pool, c.Sources.Keyring)
 		return err == nil && !erasures[0].Due
 	})
 	c.twilio = twiliosim.Account{URL: c.Address + "/hooks/twilio/main", Token: "token"}
@@ -254,7 +254,7 @@ func TestAPatientWhomADeskPhoneRangCanBeErased(t *testing.T) {
 	c.play(answered("CA3", morning, time.Second))
 	c.Settle()
 	for number, calls := range map[string]int32{patient: 2, neverRang: 1} {
-		found, err := privacy.Find(t.Context(), c.Queries, number)
+		found, err := privacy.Find(t.Context(), c.Pool, number)
 		c.must(err)
 		if done := c.erase(number); done.Calls != calls || found.Calls != int64(calls) {
 			t.Errorf("of %d calls it found %d and erased %d", calls, found.Calls, done.Calls)

@@ -33,7 +33,7 @@ func withoutWorkers(c *app.Config) { c.Workers = 0 }
 func (c *clinic) erase(typed string) privacy.Entry {
 	c.t.Helper()
 	c.clock.Advance(time.Second)
-	caller, err := privacy.Find(c.t.Context(), c.Queries, typed)
+	caller, err := privacy.Find(c.t.Context(), c.Pool, typed)
 	c.must(err)
 	done, err := c.Eraser().Erase(c.t.Context(), caller, "a test")
 	c.must(err)
@@ -88,7 +88,7 @@ func TestErasingReachesDeadPendingAndSpooledEvents(t *testing.T) {
 	spool := vault.NewSpool(t.TempDir(), 1<<20)
 	c.must(spool.Append(spooled))
 	c.must(spool.Drain(func(events []vault.Event) error {
-		_, err := vault.Hold(t.Context(), c.Queries, events)
+		_, err := vault.Hold(t.Context(), c.Pool, events)
 		return err
 	}, nil))
 	c.post(named + "&CallSid=CApending&CallStatus=ringing&CallbackSource=call-progress-events")
@@ -100,7 +100,7 @@ func TestErasingReachesDeadPendingAndSpooledEvents(t *testing.T) {
 		t.Errorf("the calls are %+v", calls)
 	}
 	for _, entry := range c.events() {
-		e, err := vault.Get(t.Context(), c.Queries, entry.ID)
+		e, err := vault.Get(t.Context(), c.Pool, entry.ID)
 		c.must(err)
 		if e.Header.Get("Callvault-Erased") == "" || e.Header.Get("X-Twilio-Signature") != "" {
 			t.Errorf("event %d has the headers %v", e.ID, e.Header)
@@ -112,7 +112,7 @@ func TestErasingReachesDeadPendingAndSpooledEvents(t *testing.T) {
 	c.post(named + "&CallSid=CAnewcall1&CallStatus=ringing&CallbackSource=call-progress-events")
 	c.post(transcript)
 	c.workOff()
-	e, err := vault.Get(t.Context(), c.Queries, c.events()[0].ID)
+	e, err := vault.Get(t.Context(), c.Pool, c.events()[0].ID)
 	if from := c.Calls()[0].From; err != nil || from != patient || string(e.Body) != transcript {
 		t.Errorf("a new call is from %q and has the event %q: %v", from, e.Body, err)
 	}
@@ -231,7 +231,7 @@ func TestANumberIsFoundHoweverItIsTypedAndOursAreRefused(t *testing.T) {
 		"+1202555": privacy.ErrNotANumber.Error(), "anonymous": privacy.ErrNotANumber.Error(),
 		"202 555 0100": privacy.ErrOurs.Error(), southLine: privacy.ErrOurs.Error(),
 	} {
-		caller, err := privacy.Find(t.Context(), c.Queries, typed)
+		caller, err := privacy.Find(t.Context(), c.Pool, typed)
 		if err != nil {
 			caller.Number = err.Error()
 		}
@@ -245,7 +245,7 @@ func TestAnErasureThatWasCutOffIsFinishedByTheNext(t *testing.T) {
 	c := newClinic(t)
 	c.play(answered("CA1", morning.Add(-time.Hour), time.Second))
 	c.Settle()
-	caller, err := privacy.Find(t.Context(), c.Queries, patient)
+	caller, err := privacy.Find(t.Context(), c.Pool, patient)
 	c.must(err)
 	broken := c.Eraser()
 	broken.Refold = func(context.Context) error { return errors.New("cut off") }
@@ -254,13 +254,13 @@ func TestAnErasureThatWasCutOffIsFinishedByTheNext(t *testing.T) {
 	}
 	done := c.erase(patient)
 	c.wantNoTrace("after the second run", apptest.AnySpelling(patient))
-	erasures, err := privacy.List(t.Context(), c.Queries, c.Sources.Keyring)
+	erasures, err := privacy.List(t.Context(), c.Pool, c.Sources.Keyring)
 	if err != nil || len(erasures) != 1 || !erasures[0].Finished || erasures[0].Locked || done.Calls != 1 {
 		t.Errorf("the erasures are %+v: %v", erasures, err)
 	}
 
 	c.must(os.Remove(c.Sources.Keyring.Path()))
-	if erasures, err = privacy.List(t.Context(), c.Queries, c.Sources.Keyring); err != nil || !erasures[0].Locked {
+	if erasures, err = privacy.List(t.Context(), c.Pool, c.Sources.Keyring); err != nil || !erasures[0].Locked {
 		t.Errorf("without the key the erasures are %+v: %v", erasures, err)
 	}
 	if _, err := c.Eraser().Erase(t.Context(), caller, "a test"); !errors.Is(err, privacy.ErrNoKey) {

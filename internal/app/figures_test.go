@@ -115,7 +115,7 @@ func TestASiteCountsAsLiveOnlyIfItsWaitingCallersCanBeSeen(t *testing.T) {
 		t.Errorf("before any call: %v", got)
 	}
 
-	c.must(ingestdb.New(c.Queries).FeedsChecked(t.Context(), ingestdb.FeedsCheckedParams{SiteIds: []int32{c.north.ID}, SourceID: 1, ConfirmedAt: new(morning)}))
+	c.must(ingestdb.New(c.Pool).FeedsChecked(t.Context(), ingestdb.FeedsCheckedParams{SiteIds: []int32{c.north.ID}, SourceID: 1, ConfirmedAt: new(morning)}))
 	if got := coverage(); got != report.NeverHeard {
 		t.Errorf("after a probe that found no call: %v", got)
 	}
@@ -150,7 +150,7 @@ func TestSilenceLearnsTheSitesWeek(t *testing.T) {
 	}
 	c.play(history...)
 	c.Settle()
-	c.must(c.Trust.Learn(t.Context(), c.Queries))
+	c.must(c.Trust.Learn(t.Context(), c.Pool))
 
 	for minutes, want := range map[int]bool{11: false, 12: true} {
 		c.clock.Set(morning.Add(time.Duration(minutes) * time.Minute))

@@ -89,7 +89,7 @@ func (c *clinic) post(body string) int {
 
 func (c *clinic) events() []vault.Entry {
 	c.t.Helper()
-	entries, _, err := vault.List(c.t.Context(), c.Queries, vault.Listing{Limit: 10_000})
+	entries, _, err := vault.List(c.t.Context(), c.Pool, vault.Listing{Limit: 10_000})
 	c.must(err)
 	return entries
 }

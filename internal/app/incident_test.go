@@ -66,7 +66,7 @@ func (p *process) record(second int, spooled int64) {
 	if spooled > 0 {
 		v.Reasons = []trust.Reason{{Code: trust.Database, Since: p.now}}
 	}
-	if err := (trust.Recorder{Queries: p.pool, Holder: duty.Holder("one"), Custody: p.log}).Record(p.t.Context(), v); err != nil {
+	if err := (trust.Recorder{DB: p.pool, Holder: duty.Holder("one"), Custody: p.log}).Record(p.t.Context(), v); err != nil {
 		p.t.Fatal(err)
 	}
 }

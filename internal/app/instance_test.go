@@ -72,7 +72,7 @@ func TestOnlyAnInstanceThatIsGoneCanBeRetired(t *testing.T) {
 	gone := c.vanish()
 	for id, want := range map[string]error{c.id(): instance.ErrRunning, "another": instance.ErrUnknown, gone.id(): nil} {
 		c.Prove(t.Context())
-		if _, err := instance.Retire(t.Context(), c.Queries, id); !errors.Is(err, want) {
+		if _, err := instance.Retire(t.Context(), c.Pool, id); !errors.Is(err, want) {
 			t.Errorf("retiring %s: %v, want %v", id, err, want)
 		}
 	}
@@ -139,7 +139,7 @@ func TestARestoreNeitherRevivesAnInstanceNorHidesOne(t *testing.T) {
 	c.exec("UPDATE instances SET restored_at = restored_at - $1::interval", instance.Lapse+time.Second)
 
 	c.stale(trust.Database, diedSince.id())
-	_, err = instance.Retire(t.Context(), c.Queries, diedSince.id())
+	_, err = instance.Retire(t.Context(), c.Pool, diedSince.id())
 	c.must(err)
 	c.awaitLive()
 }

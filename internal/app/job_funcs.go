@@ -62,7 +62,7 @@ func (a *App) recordIncidents(ctx context.Context) error {
 	if v.CannotRead {
 		return nil // Recording would end incidents that may well go on.
 	}
-	return trust.Recorder{Queries: a.watch, Holder: a.holder, Custody: a.custodyLog}.Record(ctx, v.WithoutProvisional())
+	return trust.Recorder{DB: a.watch, Holder: a.holder, Custody: a.custodyLog}.Record(ctx, v.WithoutProvisional())
 }
 
 func (a *App) learnUsualWeek(ctx context.Context) error {

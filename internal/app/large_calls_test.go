@@ -30,7 +30,7 @@ func (c *clinic) holdBatches(bodies ...string) {
 	c.t.Helper()
 	for _, body := range bodies {
 		key := vault.HashKey([]byte(body))
-		_, err := vault.Hold(c.t.Context(), c.Queries, []vault.Event{{
+		_, err := vault.Hold(c.t.Context(), c.Pool, []vault.Event{{
 			Delivery: vault.Delivery{Method: "POST", URL: "/hooks/twilio/main?bodySHA256=" + url.QueryEscape(key), Body: []byte(body)},
 			SourceID: 1, Key: key, Origin: vault.Webhook, ReceivedAt: morning,
 		}})

@@ -29,13 +29,13 @@ func TestALeapRaisesTheBannerAndPrunesNothing(t *testing.T) {
 			// An event that is old by any clock shows when pruning has run.
 			c.exec(`INSERT INTO events (source_id, event_key, origin, received_at, deliveries, head, body)
 				VALUES (1, 'old', 'webhook', $1, 1, 'POST /', 'FaxSid=1')`, morning.Add(-year))
-			c.must(vault.SetRetention(t.Context(), c.Queries, vault.LeastRetention))
+			c.must(vault.SetRetention(t.Context(), c.Pool, vault.LeastRetention))
 			apptest.Eventually(t, "the server to prune", func() bool { return c.unpruned() < 2 })
 			if c.unpruned() != 1 {
 				t.Error("today's event was pruned")
 			}
 
-			apptest.Eventually(t, "the leap to be reported", func() bool { return instance.ConfirmClock(t.Context(), c.Queries, c.id()) == nil })
+			apptest.Eventually(t, "the leap to be reported", func() bool { return instance.ConfirmClock(t.Context(), c.Pool, c.id()) == nil })
 			c.await(trust.Unproven, false)
 		})
 	}

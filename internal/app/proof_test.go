@@ -67,7 +67,7 @@ func TestAHealthyStartIsLiveAndSelfTestsLeaveNothing(t *testing.T) {
 				}
 			}
 			apptest.Eventually(t, "a verdict to be recorded", func() bool {
-				standing, err := platformdb.New(c.Queries).DatabaseStanding(t.Context(), morning)
+				standing, err := platformdb.New(c.Pool).DatabaseStanding(t.Context(), morning)
 				return err == nil && standing.EverServed
 			})
 			c.Stop()
@@ -144,7 +144,7 @@ func TestAnOldVerdictIsNoProof(t *testing.T) {
 	c.awaitLive()
 	// A monitor that nothing runs, as when its loop has stalled.
 	stalled := &trust.Monitor{
-		Self: c.Trust.Self, Queries: c.Queries, Practice: c.Trust.Practice, Sources: c.Trust.Sources, Limits: c.Trust.Limits, DataDir: c.Trust.DataDir,
+		Self: c.Trust.Self, DB: c.Pool, Practice: c.Trust.Practice, Sources: c.Trust.Sources, Limits: c.Trust.Limits, DataDir: c.Trust.DataDir,
 		Custody: c.Trust.Custody, DatabaseLost: func(error) {}, Changed: func() {}, Now: c.Trust.Now, Log: c.Trust.Log,
 	}
 	apptest.Eventually(t, "a live verdict", func() bool { return !stalled.Check(t.Context()).AnyStale() })

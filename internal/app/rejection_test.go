@@ -52,7 +52,7 @@ func (c *clinic) rejections(want int64) (list []vault.Rejections) {
 	c.t.Helper()
 	apptest.Eventually(c.t, "the rejections to be stored", func() bool {
 		var err error
-		list, err = vault.ReadRejections(c.t.Context(), c.Queries, c.clock.Now())
+		list, err = vault.ReadRejections(c.t.Context(), c.Pool, c.clock.Now())
 		c.must(err)
 		var stored int64
 		for _, r := range list {

@@ -67,7 +67,7 @@ func (d *Data) saveReplacedRemovals(ctx context.Context, pool *pgxpool.Pool, fol
 
 // removeSetAside deletes the damaged spool files that may hold an erased caller.
 func (d *Data) removeSetAside(ctx context.Context) error {
-	erasures, err := privacy.ErasedAt(ctx, d.Queries)
+	erasures, err := privacy.ErasedAt(ctx, d.Pool)
 	if err != nil || len(erasures) == 0 {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 func (d *Data) ReportDamage(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	_ = d.damage.Report(ctx, d.Queries) // The command's own error says it too.
+	_ = d.damage.Report(ctx, d.Pool) // The command's own error says it too.
 }
 
 // Repair repairs a damaged database, which may be one that cannot be opened in the usual way.

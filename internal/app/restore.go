@@ -38,7 +38,7 @@ func Restore(ctx context.Context, c Config, from *backup.File, o RestoreOptions)
 	done, err := d.restore(ctx, from, o)
 	if err == nil && (!o.ForOlderRelease || !done.Replaced) {
 		if err = d.connect(ctx); err == nil {
-			err = d.Sources.SaveCopy(ctx, d.Queries)
+			err = d.Sources.SaveCopy(ctx, d.Pool)
 		}
 		// Only this release can give a new database the folder's newer sources, which a second restore then keeps.
 		if err == nil && o.ForOlderRelease {
@@ -110,7 +110,7 @@ func (d *Data) checkMove(ctx context.Context, folder dataFolder, from *backup.Fi
 		return nil // Nothing can be had from it, which may be the reason for the move.
 	}
 	defer func() { err = errors.Join(err, private.Close()) }()
-	if newest, err := vault.NewestID(ctx, private.Queries); err == nil && newest > from.LastID("events") {
+	if newest, err := vault.NewestID(ctx, private.Pool); err == nil && newest > from.LastID("events") {
 		return fmt.Errorf("%s has events that the backup lacks, so nothing was changed; unset DATABASE_URL to restore there, "+
 			"stop the server and take a new backup to move, or add --adopt to leave them behind", c.DatabaseName())
 	}

@@ -39,37 +39,37 @@ func TestPruningSparesUnfinishedEventsAndKeepsTheCalls(t *testing.T) {
 	c.clock.Advance(2 * 24 * time.Hour)
 	c.post("FaxSid=young")
 	c.workOff()
-	_, err = vault.Hold(ctx, c.Queries, []vault.Event{{Delivery: vault.Delivery{Method: "POST", Body: []byte("FaxSid=2")}, SourceID: 1, Origin: vault.Webhook, ReceivedAt: morning}})
+	_, err = vault.Hold(ctx, c.Pool, []vault.Event{{Delivery: vault.Delivery{Method: "POST", Body: []byte("FaxSid=2")}, SourceID: 1, Origin: vault.Webhook, ReceivedAt: morning}})
 	c.must(err)
 	all, calls := c.unpruned(), c.Calls()
 	always := func() (bool, error) { return true, nil }
 
-	if r, _, err := vault.ReadRetention(ctx, c.Queries); err != nil || r != vault.UsualRetention {
+	if r, _, err := vault.ReadRetention(ctx, c.Pool); err != nil || r != vault.UsualRetention {
 		t.Fatalf("a new database keeps events %v: %v", r, err)
 	}
-	c.must(vault.Prune(ctx, c.Queries, morning.AddDate(0, 0, 400), always))
-	c.must(vault.Prune(ctx, c.Queries, morning.AddDate(9, 0, 0), func() (bool, error) { return false, nil }))
-	c.must(vault.SetRetention(ctx, c.Queries, vault.Forever))
-	c.must(vault.Prune(ctx, c.Queries, morning.AddDate(9, 0, 0), always))
-	if left := c.unpruned(); left != all || vault.SetRetention(ctx, c.Queries, 30) == nil {
+	c.must(vault.Prune(ctx, c.Pool, morning.AddDate(0, 0, 400), always))
+	c.must(vault.Prune(ctx, c.Pool, morning.AddDate(9, 0, 0), func() (bool, error) { return false, nil }))
+	c.must(vault.SetRetention(ctx, c.Pool, vault.Forever))
+	c.must(vault.Prune(ctx, c.Pool, morning.AddDate(9, 0, 0), always))
+	if left := c.unpruned(); left != all || vault.SetRetention(ctx, c.Pool, 30) == nil {
 		t.Fatalf("%d of %d events are left before any was due, or 30 days were taken", left, all)
 	}
 
 	c.clock.Set(morning.AddDate(0, 0, 32))
-	c.must(vault.SetRetention(ctx, c.Queries, vault.LeastRetention))
+	c.must(vault.SetRetention(ctx, c.Pool, vault.LeastRetention))
 	apptest.Eventually(t, "the server to prune", func() bool { return c.unpruned() <= 3 })
 	if backlog := c.Backlog(); c.unpruned() != 3 || backlog.Dead != 1 || backlog.Depth != 1 {
 		t.Errorf("%d events are left, want the dead, the pending and the young one; the backlog is %+v", c.unpruned(), backlog)
 	}
 
-	if ours, _, err := duty.NewHolder().Take(ctx, c.Queries, "prune", c.clock.Now(), time.Minute); ours || err != nil {
+	if ours, _, err := duty.NewHolder().Take(ctx, c.Pool, "prune", c.clock.Now(), time.Minute); ours || err != nil {
 		t.Errorf("another instance could have pruned too: %v", err)
 	}
 
 	c.play(old)
 	c.workOff()
 	c.Requeue()
-	count, err := vault.Count(ctx, c.Queries)
+	count, err := vault.Count(ctx, c.Pool)
 	if diff := cmp.Diff(calls, c.Calls()); diff != "" || len(calls) != 1 || err != nil || count != int64(all) || c.unpruned() > 3 {
 		t.Errorf("after late repeats and a replay, %d events became %d (%v), and the calls changed:\n%s", all, count, err, diff)
 	}
@@ -96,7 +96,7 @@ func TestPrunedCallsMoveWithTheirNumberAndGoWithTheirImport(t *testing.T) {
 	}
 	first := importIt()
 	c.Settle()
-	c.must(vault.Prune(ctx, c.Queries, morning.AddDate(2, 0, 0), func() (bool, error) { return true, nil }))
+	c.must(vault.Prune(ctx, c.Pool, morning.AddDate(2, 0, 0), func() (bool, error) { return true, nil }))
 	if left := c.unpruned(); left != 0 {
 		t.Fatalf("%d events are left", left)
 	}

@@ -22,7 +22,7 @@ func TestADeadEventRaisesItsReasonUntilItIsReadOrSetAside(t *testing.T) {
 	}
 	replayInVain := func(raisedMeanwhile bool) {
 		t.Helper()
-		_, err := vault.Replay{DeadOnly: true}.Queue(t.Context(), c.Queries, c.clock.Now())
+		_, err := vault.Replay{DeadOnly: true}.Queue(t.Context(), c.Pool, c.clock.Now())
 		c.must(err)
 		for range vault.MaxAttempts {
 			expect("during a replay", raisedMeanwhile, vault.Pending)
@@ -37,10 +37,10 @@ func TestADeadEventRaisesItsReasonUntilItIsReadOrSetAside(t *testing.T) {
 		t.Errorf("a replay made it news again: parked at %v, then %v", parkedAt, again)
 	}
 
-	_, err := vault.SetAside(t.Context(), c.Queries, []int64{id})
+	_, err := vault.SetAside(t.Context(), c.Pool, []int64{id})
 	c.must(err)
 	expect("set aside", false, vault.Dead)
-	if e, err := vault.Get(t.Context(), c.Queries, id); err != nil || string(e.Body) != unreadable {
+	if e, err := vault.Get(t.Context(), c.Pool, id); err != nil || string(e.Body) != unreadable {
 		t.Errorf("its bytes are %q: %v", e.Body, err)
 	}
 	replayInVain(false)

@@ -17,7 +17,7 @@ func TestAHistoryWithAHoleTeachesSilenceNothing(t *testing.T) {
 		c.play(one)
 	}
 	c.Settle()
-	c.must(c.Trust.Learn(t.Context(), c.Queries))
+	c.must(c.Trust.Learn(t.Context(), c.Pool))
 	c.clock.Advance(2 * time.Hour)
 	if !c.raised(trust.Silence) {
 		t.Error("no silence after two hours")

@@ -76,7 +76,7 @@ func (a *App) wire() parts {
 
 	a.Pages = server.New(server.Deps{
 		Log: c.Log, Now: c.Now, PublicURL: a.Public, IdleLock: c.IdleLock,
-		Accounts: auth.NewAccounts(a.pages, c.Now), TOTPKeys: a.totpKeys(), Queries: a.pages, Practice: &a.sites, Trust: a.Trust,
+		Accounts: auth.NewAccounts(a.pages, c.Now), TOTPKeys: a.totpKeys(), DB: a.pages, Practice: &a.sites, Trust: a.Trust,
 		Hooks: vault.NewEndpoint(vault.Endpoint{
 			PublicURL: a.Public.String(), Sources: &a.sources, Committer: a.committer, Meter: &a.meter, Now: c.Now,
 			SelfTest: a.selfTest, OwnAccounts: a.ownAccounts(),
@@ -95,7 +95,7 @@ func (a *App) wireTrust(changed func()) {
 	a.clock = clock.NewLeapDetector(c.Clock, c.DataDir)
 	a.programsErr.Store(new(error))
 	a.Trust = &trust.Monitor{
-		Queries: a.watch, Practice: &a.sites, Sources: &a.sources, Limits: c.Limits, DataDir: c.DataDir, Custody: a.committer.Custody,
+		DB: a.watch, Practice: &a.sites, Sources: &a.sources, Limits: c.Limits, DataDir: c.DataDir, Custody: a.committer.Custody,
 		Self: &trust.Self{ID: a.reporter.ID, Proof: a.selfTest.Proof, Clock: c.Clock, Leaps: a.clock, StartedAt: c.Clock.Uptime()},
 		Storage: func(ctx context.Context) trust.Storage {
 			return trust.Storage{Damage: a.damage.State(ctx, a.watch), Programs: *a.programsErr.Load()}
@@ -127,11 +127,11 @@ func (a *App) wireAlerts() http.Handler {
 	a.meter.Answered = counts.Answered
 
 	a.Alerts = alert.New(alert.Deps{
-		Queries: q, Pool: a.pages, Sources: a.Sources, Verdict: a.Trust.Current, Directory: a.sites.Current,
+		DB: q, Pool: a.pages, Sources: a.Sources, Verdict: a.Trust.Current, Directory: a.sites.Current,
 		Attempted: counts.Attempted, PublicURL: a.Public.String(), Now: c.Now, Log: c.Log,
 	})
 	return metrics.Handler(metrics.Collector{
-		Queries: q, Verdict: a.Trust.Current, Custody: a.committer.Custody, Proof: a.selfTest.Proof, Ready: a.ready, Directory: a.sites.Current, Now: c.Now,
+		DB: q, Verdict: a.Trust.Current, Custody: a.committer.Custody, Proof: a.selfTest.Proof, Ready: a.ready, Directory: a.sites.Current, Now: c.Now,
 	}, counts)
 }
 
@@ -172,7 +172,7 @@ func (a *App) newCallbacks(changed wake.Signal, announce func()) *callbacks.Hand
 }
 
 func (a *App) ownAccounts() *vault.OwnAccounts {
-	return &vault.OwnAccounts{Queries: a.pages, Configured: func(sourceID int32) []string {
+	return &vault.OwnAccounts{DB: a.pages, Configured: func(sourceID int32) []string {
 		for _, s := range a.sources.Current() {
 			if s.ID == sourceID {
 				return strings.FieldsFunc(s.Credentials.API.Account, func(r rune) bool { return r == ',' || r == ' ' })

@@ -47,7 +47,7 @@ func (c *clinic) workThroughRetries() {
 }
 
 func (c *clinic) replay(r vault.Replay) {
-	_, err := r.Queue(c.t.Context(), c.Queries, c.clock.Now())
+	_, err := r.Queue(c.t.Context(), c.Pool, c.clock.Now())
 	c.must(errors.Join(err, c.Workers().DrainBulk(c.t.Context())))
 }
 
@@ -130,7 +130,7 @@ func TestReplayChangesNothingAndBreaksNoSilence(t *testing.T) {
 		t.Error("a replay or a repeat passed for a sign of life")
 	}
 	incidents := func() []trust.Incident {
-		list, err := trust.RecentIncidents(t.Context(), c.Queries, 0, 10)
+		list, err := trust.RecentIncidents(t.Context(), c.Pool, 0, 10)
 		c.must(err)
 		return slices.DeleteFunc(list, func(i trust.Incident) bool { return i.Code != trust.Silence })
 	}
@@ -151,7 +151,7 @@ func TestDowntimeInOpeningHoursIsAnIncident(t *testing.T) {
 	c.clock.Advance(20 * time.Minute)
 	again := apptest.Start(t, c.Beside)
 	apptest.Eventually(t, "the incident", func() bool {
-		list, err := trust.RecentIncidents(t.Context(), again.Queries, 0, 10)
+		list, err := trust.RecentIncidents(t.Context(), again.Pool, 0, 10)
 		c.must(err)
 		return len(list) == 1 && list[0].Code == trust.Downtime && list[0].EndedAt.Sub(list[0].StartedAt) == 20*time.Minute
 	})

@@ -31,20 +31,20 @@ type Editor struct {
 // Edit runs change in a transaction. Workers pause for its length, so none can
 // write a call from the old mapping after the edit has looked for such calls.
 func Edit(ctx context.Context, pool *pgxpool.Pool, change func(*Editor) error) error {
-	return pgx.BeginFunc(ctx, pool, func(q pgx.Tx) error {
-		if err := practicedb.New(q).RevisionRaise(ctx); err != nil {
+	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
+		if err := practicedb.New(tx).RevisionRaise(ctx); err != nil {
 			return fmt.Errorf("lock the settings: %w", err)
 		}
-		before, err := Load(ctx, q)
+		before, err := Load(ctx, tx)
 		if err != nil {
 			return err
 		}
-		return change(&Editor{q: q, Before: before})
+		return change(&Editor{q: tx, Before: before})
 	})
 }
 
-// Queries gives the edit's transaction to changes that other packages own.
-func (e *Editor) Queries() postgres.Querier { return e.q }
+// Tx gives the edit's transaction to changes that other packages own.
+func (e *Editor) Tx() postgres.Querier { return e.q }
 
 var slugForm = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$`)
 

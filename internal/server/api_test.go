@@ -169,7 +169,7 @@ func TestAPIEventsGiveBackTheBytes(t *testing.T) {
 	c.Settle()
 	// Its events must still be found once it is gone.
 	c.Change(func(e *practice.Editor) error {
-		src, err := c.Sources.Find(t.Context(), e.Queries(), "second")
+		src, err := c.Sources.Find(t.Context(), e.Tx(), "second")
 		return errors.Join(err, c.Sources.Remove(t.Context(), e, src.ID, clinicNoon))
 	})
 

@@ -50,7 +50,7 @@ func (s *Server) audited(w http.ResponseWriter, r *http.Request, rt Route, v aut
 	if rt.MinRole != Anyone && !rt.InOutage {
 		ctx, cancel := context.WithTimeout(r.Context(), auditTimeout)
 		defer cancel()
-		if added.Id, err = audit.Write(ctx, s.Queries, line); err != nil {
+		if added.Id, err = audit.Write(ctx, s.DB, line); err != nil {
 			return fmt.Errorf("%w: %w", errUnrecorded, err)
 		}
 	}
@@ -91,9 +91,9 @@ func (s *Server) record(r *http.Request, line audit.Entry) {
 	defer cancel()
 	var err error
 	if line.ID == 0 {
-		_, err = audit.Write(ctx, s.Queries, line)
+		_, err = audit.Write(ctx, s.DB, line)
 	} else {
-		err = audit.Finish(ctx, s.Queries, line)
+		err = audit.Finish(ctx, s.DB, line)
 	}
 	if err != nil {
 		s.Log.Error("missing from the audit log", "actor", audit.Name(line.Actor), "address", line.Address, "action", line.Action,

@@ -21,7 +21,7 @@ import (
 // auditLines is the whole log, oldest first.
 func auditLines(t *testing.T, a *apptest.App) []string {
 	t.Helper()
-	entries, _, err := audit.Search(t.Context(), a.Queries, audit.Filter{}, 10_000)
+	entries, _, err := audit.Search(t.Context(), a.Pool, audit.Filter{}, 10_000)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -131,7 +131,7 @@ func TestSearchingTheAuditLog(t *testing.T) {
 		if i%10 == 0 {
 			line.Actor, line.Action, line.Outcome = "crm", "call.export", audit.Refused
 		}
-		if _, err := audit.Write(t.Context(), o.Queries, line); err != nil {
+		if _, err := audit.Write(t.Context(), o.Pool, line); err != nil {
 			t.Fatal(err)
 		}
 	}

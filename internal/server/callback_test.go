@@ -119,7 +119,7 @@ func TestCallbacksWithoutScripts(t *testing.T) {
 	expectIn(act(desk, atNorth, url.Values{"do": {"record"}, "outcome": {"spoke"}, "note": {hostile}}, http.StatusSeeOther), true, "Undo", "Nobody is on the list")
 
 	hangUp("d", atNorth.Line, 30*time.Minute)
-	if _, err := (vault.Replay{}).Queue(t.Context(), c.Queries, clinicNoon); err != nil {
+	if _, err := (vault.Replay{}).Queue(t.Context(), c.Pool, clinicNoon); err != nil {
 		t.Fatal(err)
 	}
 	c.Settle()

@@ -23,13 +23,13 @@ func TestEventCountStaysExact(t *testing.T) {
 	}
 	move := func() (upTo int64) {
 		run("UPDATE event_count SET moved_at = 'epoch'")
-		must(vaultdb.New(a.Queries).EventCountMove(ctx))
+		must(vaultdb.New(a.Pool).EventCountMove(ctx))
 		must(a.Pool.QueryRow(ctx, "SELECT up_to_id FROM event_count").Scan(&upTo))
 		return upTo
 	}
 	want := func(events int64) {
 		t.Helper()
-		if got, err := vault.Count(ctx, a.Queries); err != nil || got != events {
+		if got, err := vault.Count(ctx, a.Pool); err != nil || got != events {
 			t.Errorf("counted %d events, want %d: %v", got, events, err)
 		}
 	}

@@ -163,7 +163,7 @@ func TestAnAdminSetsADeadEventAside(t *testing.T) {
 	c.wantBody(t, "/api/v1/events?state=dead", true, `"state":"dead","set_aside":true`)
 	c.wantBody(t, "/api/v1/status", false, "dead_events")
 	apptest.Eventually(t, "the line in the audit log", func() bool {
-		lines, _, err := audit.Search(t.Context(), c.Queries, audit.Filter{Action: "event.set_aside", Words: fmt.Sprint(id), Outcome: audit.Done}, 10)
+		lines, _, err := audit.Search(t.Context(), c.Pool, audit.Filter{Action: "event.set_aside", Words: fmt.Sprint(id), Outcome: audit.Done}, 10)
 		return err == nil && len(lines) == 1
 	})
 }

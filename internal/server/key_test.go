@@ -24,7 +24,7 @@ func TestEveryKindOfSecretWaitsForItsKeyUntilThatIsGivenUp(t *testing.T) {
 		}
 	}
 	erase := func() error {
-		caller, err := privacy.Find(ctx, u.Queries, "+13125550142")
+		caller, err := privacy.Find(ctx, u.Pool, "+13125550142")
 		must(err)
 		_, err = u.Eraser().Erase(ctx, caller, "a test")
 		return err
@@ -33,7 +33,7 @@ func TestEveryKindOfSecretWaitsForItsKeyUntilThatIsGivenUp(t *testing.T) {
 	enrolment := url.Values{"secret": {u.secret}, "current": {apptest.Password}, "code": {u.code()}}
 	must(erase())
 	wantWords(t, u.it.post("/settings/alerts", heartbeat), http.StatusOK, "Saved")
-	must(keyring.Check(ctx, u.Queries))
+	must(keyring.Check(ctx, u.Pool))
 
 	const waiting = "the alert settings, one person's two-step sign-in and one erasure"
 	for name, lose := range map[string]func() error{
@@ -41,7 +41,7 @@ func TestEveryKindOfSecretWaitsForItsKeyUntilThatIsGivenUp(t *testing.T) {
 		"another": func() error { return os.WriteFile(keyring.Path(), []byte(strings.Repeat("B", 43)+"="), 0o600) },
 	} {
 		must(lose())
-		if locked, ok := errors.AsType[*secret.LockedError](keyring.Check(ctx, u.Queries)); !ok || locked.What() != waiting {
+		if locked, ok := errors.AsType[*secret.LockedError](keyring.Check(ctx, u.Pool)); !ok || locked.What() != waiting {
 			t.Fatalf("with the key %s: %v", name, locked)
 		}
 		if err := erase(); !errors.Is(err, privacy.ErrNoKey) {
@@ -62,7 +62,7 @@ func TestEveryKindOfSecretWaitsForItsKeyUntilThatIsGivenUp(t *testing.T) {
 	wantStatus(t, "giving the key up", u.it.post("/settings/key-lost", giveUp), http.StatusSeeOther)
 	wantWords(t, u.it.post("/settings/alerts", heartbeat), http.StatusOK, "Saved")
 	must(erase())
-	must(keyring.Check(ctx, u.Queries))
+	must(keyring.Check(ctx, u.Pool))
 
 	halfway := u.nobody.signedInAs(deskEmail)
 	wantWords(t, halfway.giveCode(u.nextCode()), http.StatusConflict, "lost its encryption key")

@@ -80,11 +80,11 @@ func TestASourceThatWasAddedAgainKeepsItsEvents(t *testing.T) {
 		t.Errorf("%d of %d events are found, and %d of a call's %d", got, all, gotOfCall, ofCall)
 	}
 	for name, want := range map[string]int{"main": all, "other": 0} {
-		src, err := c.Sources.Find(t.Context(), c.Queries, name)
+		src, err := c.Sources.Find(t.Context(), c.Pool, name)
 		if err != nil {
 			t.Fatal(err)
 		}
-		batch, err := vault.Replay{SourceID: src.ID}.Next(t.Context(), c.Queries, vault.IDRange{UpToID: 10_000})
+		batch, err := vault.Replay{SourceID: src.ID}.Next(t.Context(), c.Pool, vault.IDRange{UpToID: 10_000})
 		if err != nil || len(batch.IDs) != want {
 			t.Errorf("a replay of %s takes %d events, want %d (%v)", name, len(batch.IDs), want, err)
 		}

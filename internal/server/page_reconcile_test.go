@@ -51,7 +51,7 @@ func TestStatusSaysHowReconciliationStands(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	ctx, q, ago := t.Context(), a.Queries, func(minutes int) time.Time { return clinicNoon.Add(-time.Duration(minutes) * time.Minute) }
+	ctx, q, ago := t.Context(), a.Pool, func(minutes int) time.Time { return clinicNoon.Add(-time.Duration(minutes) * time.Minute) }
 	must(ingestdb.New(q).ReconciliationBegin(ctx, src.ID))
 	must(ingestdb.New(q).SweepReached(ctx, ingestdb.SweepReachedParams{SourceID: src.ID, SweptTo: ago(2), FromAt: clinicNoon.AddDate(0, 0, -21)}))
 	must(ingestdb.New(q).TaskResult(ctx, ingestdb.TaskResultParams{SourceID: src.ID, Task: "probe", Error: "it answered 503"}))

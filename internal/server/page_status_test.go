@@ -18,7 +18,7 @@ import (
 func awaitSample(t *testing.T, a *apptest.App, depth int64) {
 	t.Helper()
 	apptest.Eventually(t, "a sample", func() bool {
-		steps, err := vault.ReadHistory(t.Context(), a.Queries, a.Config.Now(), time.Minute, 1)
+		steps, err := vault.ReadHistory(t.Context(), a.Pool, a.Config.Now(), time.Minute, 1)
 		return err == nil && steps[0].Sampled == 1 && steps[0].Depth == depth
 	})
 }
@@ -101,22 +101,22 @@ func TestIncidentsSayWhatWasRecovered(t *testing.T) {
 		{Code: "silence", SiteID: c.north.ID, StartedAt: *ago(45), EndedAt: ago(35), Message: "Between."},
 		{Code: "backlog_age", StartedAt: *ago(57), EndedAt: ago(25), Message: "Only held up."},
 	} {
-		must(insightdb.New(c.Queries).IncidentAdd(ctx, incident))
+		must(insightdb.New(c.Pool).IncidentAdd(ctx, incident))
 	}
 	c.admin.wantText("/status", "Tue 3 Mar 11:05:00 Downtime Tue 3 Mar 11:35:00 after 30 min 1 call So far One site. Northside",
 		"2 calls So far From the middle", "None Not swept in full Another source", "None Not swept in full Between", "Does not apply Only held up")
 
 	_, err = c.Pool.Exec(ctx, "UPDATE sources SET created_at = $1", ago(120))
 	must(err)
-	must(ingestdb.New(c.Queries).ReconciliationBegin(ctx, 1))
-	must(ingestdb.New(c.Queries).SweepReached(ctx, ingestdb.SweepReachedParams{SourceID: 1, FromAt: *ago(120), SweptTo: *ago(15)}))
+	must(ingestdb.New(c.Pool).ReconciliationBegin(ctx, 1))
+	must(ingestdb.New(c.Pool).SweepReached(ctx, ingestdb.SweepReachedParams{SourceID: 1, FromAt: *ago(120), SweptTo: *ago(15)}))
 	c.admin.wantText("/status", "0 calls Swept in full Between", "1 call So far One site")
 	// A backfill that listed nothing may only show that the provider has forgotten.
-	must(ingestdb.New(c.Queries).SweepAdd(ctx, ingestdb.SweepAddParams{SourceID: 1, Cause: "backfill", StartedAt: clinicNoon, FinishedAt: clinicNoon, FromAt: *ago(120), ToAt: *ago(40)}))
+	must(ingestdb.New(c.Pool).SweepAdd(ctx, ingestdb.SweepAddParams{SourceID: 1, Cause: "backfill", StartedAt: clinicNoon, FinishedAt: clinicNoon, FromAt: *ago(120), ToAt: *ago(40)}))
 	c.admin.wantText("/status", "None Not swept in full Between")
 
 	for day := range 20 {
-		must(insightdb.New(c.Queries).IncidentAdd(ctx, insightdb.IncidentAddParams{Code: "disk", StartedAt: *ago(1440 * (day + 1)), EndedAt: ago(1440*(day+1) - 1), Message: "Long ago."}))
+		must(insightdb.New(c.Pool).IncidentAdd(ctx, insightdb.IncidentAddParams{Code: "disk", StartedAt: *ago(1440 * (day + 1)), EndedAt: ago(1440*(day+1) - 1), Message: "Long ago."}))
 	}
 	c.admin.wantText("/status", "Older")
 	if last := c.admin.wantText("/status?incidents=2", "Newer", "Wed 11 Feb 12:00:00"); strings.Contains(last, "Older") || strings.Contains(last, "One site") {

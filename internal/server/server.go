@@ -30,7 +30,7 @@ type Deps struct {
 
 	Accounts *auth.Accounts
 	TOTPKeys auth.Keys
-	Queries  postgres.Querier // on a pool that ingest does not use
+	DB       postgres.Querier // on a pool that ingest does not use
 	Practice *practice.Cache
 	Trust    *trust.Monitor
 
@@ -104,5 +104,5 @@ func (s *Server) PublicOrigin() string {
 
 // Directory returns the practice as it is now, since another instance or a command may just have changed it.
 func (s *Server) Directory(ctx context.Context) (*practice.Directory, error) {
-	return s.Practice.Refresh(ctx, s.Queries)
+	return s.Practice.Refresh(ctx, s.DB)
 }

@@ -56,7 +56,7 @@ func TestARemovedSiteKeepsItsCallersToItself(t *testing.T) {
 	c.admin.wantPage("/settings/sites/north", true, "Close this site", "1 caller is still owed a call")
 	c.admin.wantSaved("/settings/sites/north/remove", formOf("confirm", "yes"))
 	late := c.abandonNow(t, line, "+13125550152")
-	if _, err := (vault.Replay{}).Queue(t.Context(), c.Queries, c.clock.Now()); err != nil {
+	if _, err := (vault.Replay{}).Queue(t.Context(), c.Pool, c.clock.Now()); err != nil {
 		t.Fatal(err)
 	}
 	for _, scripted := range []sim.Call{c.northYesterday, c.northAnswered, owed, late} {

@@ -165,7 +165,7 @@ func TestNoStoredZoneFailsAQuery(t *testing.T) {
 		if warned := strings.Contains(c.admin.get("/reports").body, "does not know the time zone"); warned != (zone == unknown) {
 			t.Errorf("%s: the report warns of the zone: %v", zone, warned)
 		}
-		if err := c.Trust.Learn(t.Context(), c.Queries); err != nil {
+		if err := c.Trust.Learn(t.Context(), c.Pool); err != nil {
 			t.Errorf("%s: %v", zone, err)
 		}
 	}

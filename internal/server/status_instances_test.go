@@ -11,7 +11,7 @@ import (
 func TestAnAdminRetiresAnInstanceThatIsGone(t *testing.T) {
 	t.Parallel()
 	c := newClinic(t)
-	gone := instance.NewReporter(c.Queries, t.TempDir(), "a process")
+	gone := instance.NewReporter(c.Pool, t.TempDir(), "a process")
 	if err := gone.Leave(t.Context(), instance.Report{Spooled: 3}); err != nil {
 		t.Fatal(err)
 	}

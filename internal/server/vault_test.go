@@ -19,11 +19,11 @@ import (
 // holdRaw stores an event as a provider might have sent it, and returns its id.
 func (c *clinic) holdRaw(t *testing.T, d vault.Delivery) int64 {
 	t.Helper()
-	_, err := vault.Hold(t.Context(), c.Queries, []vault.Event{{Delivery: d, SourceID: 1, Origin: vault.Webhook, ReceivedAt: c.clock.Now()}})
+	_, err := vault.Hold(t.Context(), c.Pool, []vault.Event{{Delivery: d, SourceID: 1, Origin: vault.Webhook, ReceivedAt: c.clock.Now()}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	id, err := vaultdb.New(c.Queries).EventNewestID(t.Context())
+	id, err := vaultdb.New(c.Pool).EventNewestID(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,7 +61,7 @@ func TestVaultShowsAnOutsidersBytesAsTextAndRecordsTheView(t *testing.T) {
 		t.Errorf("downloaded %q with %v", file.body, file.header)
 	}
 	apptest.Eventually(t, "both views in the audit log", func() bool {
-		lines, _, err := audit.Search(t.Context(), c.Queries, audit.Filter{Action: "event.view", Actor: "clinic admin", Words: fmt.Sprint(id), Outcome: audit.Done}, 10)
+		lines, _, err := audit.Search(t.Context(), c.Pool, audit.Filter{Action: "event.view", Actor: "clinic admin", Words: fmt.Sprint(id), Outcome: audit.Done}, 10)
 		return err == nil && len(lines) == 2
 	})
 
@@ -105,7 +105,7 @@ func TestVaultSearchPagesAndKeepsNumbersOutOfAddresses(t *testing.T) {
 	if wantVaultPage(t, refused, http.StatusBadRequest, "find the call under Calls", `value="`+number, `value="2026-03-01T08:00"`); strings.Count(refused.body, number) != 1 {
 		t.Error("the number is in more than its field")
 	}
-	if lines, _, err := audit.Search(t.Context(), c.Queries, audit.Filter{Words: number[4:]}, 10); err != nil || len(lines) != 0 {
+	if lines, _, err := audit.Search(t.Context(), c.Pool, audit.Filter{Words: number[4:]}, 10); err != nil || len(lines) != 0 {
 		t.Errorf("the audit log has %+v, %v", lines, err)
 	}
 	for _, query := range []string{"state=lost", "source=none", "from=yesterday", "from=2026-03-02&until=2026-03-01", "cursor=x", "origin=fax"} {

@@ -184,7 +184,6 @@ func (c *Committer) probe(ctx context.Context) error {
 
 // recover ends a diversion once the database takes a write, and drains the spool.
 func (c *Committer) recover(ctx context.Context) error {
-	q := c.pool
 	if c.diverted.Load() {
 		if c.probe(ctx) != nil {
 			// Its other connections are as dead or as stuck as this one.
@@ -198,7 +197,7 @@ func (c *Committer) recover(ctx context.Context) error {
 		c.log.Info("the database is taking webhooks again")
 	}
 
-	refusal, err := Unspool(ctx, q, c.spool, c.sources, c.stored)
+	refusal, err := Unspool(ctx, c.pool, c.spool, c.sources, c.stored)
 	if refusal != nil && ctx.Err() == nil {
 		c.Divert(refusal)
 	}

@@ -40,7 +40,7 @@ func NamedAccounts(ctx context.Context, q postgres.Querier, sourceID int32, name
 
 // OwnAccounts tells a provider's rejected deliveries from a stranger's, who does not know the account.
 type OwnAccounts struct {
-	Queries postgres.Querier
+	DB postgres.Querier
 	// Configured returns the accounts named in a source's credentials. The others are those of its newest verified webhooks.
 	Configured func(sourceID int32) []string
 
@@ -75,7 +75,7 @@ func (o *OwnAccounts) named(ctx context.Context, source Source, d Delivery) bool
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), accountsTimeout)
 	defer cancel()
 	// The monitor reports a database that is away.
-	if accounts, err := NamedAccounts(ctx, o.Queries, source.ID, namer); err == nil {
+	if accounts, err := NamedAccounts(ctx, o.DB, source.ID, namer); err == nil {
 		known.accounts = accounts
 	}
 	known.at = time.Now()

@@ -33,9 +33,8 @@ func rolledBack(ctx context.Context, db txStarter, work func(postgres.Querier) e
 	if err != nil {
 		return err
 	}
-	q := tx
-	if err = vaultdb.New(q).SelfTestLimits(ctx); err == nil {
-		err = work(q)
+	if err = vaultdb.New(tx).SelfTestLimits(ctx); err == nil {
+		err = work(tx)
 	}
 	if rollbackErr := tx.Rollback(ctx); err == nil {
 		err = rollbackErr

@@ -17,7 +17,7 @@ func (a *Accounts) TokensMadeBy(ctx context.Context, email string) ([]string, er
 	if err != nil {
 		return nil, err
 	}
-	names, err := accessdb.New(a.queries).TokensMadeBy(ctx, email)
+	names, err := accessdb.New(a.pool).TokensMadeBy(ctx, email)
 	if err != nil {
 		return nil, fmt.Errorf("list the tokens that %s made: %w", email, err)
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
 
@@ -55,15 +54,14 @@ func (a Account) HasTOTP() bool { return a.totpSealed != nil }
 
 // Accounts keeps users and tokens.
 type Accounts struct {
-	pool    *pgxpool.Pool
-	queries postgres.Querier
-	hasher  *hasher
-	now     func() time.Time
+	pool   *pgxpool.Pool
+	hasher *hasher
+	now    func() time.Time
 }
 
 // NewAccounts returns the accounts in the given database.
 func NewAccounts(pool *pgxpool.Pool, now func() time.Time) *Accounts {
-	return &Accounts{pool: pool, queries: pool, hasher: newHasher(), now: now}
+	return &Accounts{pool: pool, hasher: newHasher(), now: now}
 }
 
 func newViewer(name, role string, allSites bool, sites []int32) Viewer {

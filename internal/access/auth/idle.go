@@ -30,7 +30,7 @@ func (s *Sessions) Viewer(ctx context.Context, r *http.Request) (Viewer, error) 
 // a session that has locked: only the password does.
 func (s *Sessions) NoteUse(r *http.Request) (time.Duration, error) {
 	now := s.accounts.now()
-	n, err := accessdb.New(s.accounts.queries).SessionUse(r.Context(), accessdb.SessionUseParams{
+	n, err := accessdb.New(s.accounts.pool).SessionUse(r.Context(), accessdb.SessionUseParams{
 		TokenHash: hashToken(s.token(r)), Now: now, ActiveAfter: now.Add(-s.IdleLock),
 	})
 	if err != nil {

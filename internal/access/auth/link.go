@@ -41,11 +41,11 @@ func (a *Accounts) Invite(ctx context.Context, email string, role Role, scope pr
 	if email, err = checkNewUser(email, role, scope); err != nil {
 		return link, err
 	}
-	err = pgx.BeginFunc(ctx, a.pool, func(q pgx.Tx) error {
-		if err := a.insertUser(ctx, q, email, "", role, scope); err != nil {
+	err = pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
+		if err := a.insertUser(ctx, tx, email, "", role, scope); err != nil {
 			return err
 		}
-		link, err = a.newLink(ctx, q, email)
+		link, err = a.newLink(ctx, tx, email)
 		return err
 	})
 	return link, err
@@ -53,7 +53,7 @@ func (a *Accounts) Invite(ctx context.Context, email string, role Role, scope pr
 
 // NewLink replaces any link that the user has. Their password works until the link is used.
 func (a *Accounts) NewLink(ctx context.Context, email string) (Link, error) {
-	return a.newLink(ctx, a.queries, email)
+	return a.newLink(ctx, a.pool, email)
 }
 
 // Recover lets a locked-out user back in. It ends their sessions, forgets their
@@ -62,11 +62,11 @@ func (a *Accounts) Recover(ctx context.Context, email string) (link Link, err er
 	if email, err = cleanEmail(email); err != nil {
 		return link, err
 	}
-	err = pgx.BeginFunc(ctx, a.pool, func(q pgx.Tx) error {
-		if err := accessdb.New(q).UserSignOutEverywhere(ctx, email); err != nil {
+	err = pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
+		if err := accessdb.New(tx).UserSignOutEverywhere(ctx, email); err != nil {
 			return fmt.Errorf("sign out %s: %w", email, err)
 		}
-		link, err = a.newLink(ctx, q, email)
+		link, err = a.newLink(ctx, tx, email)
 		return err
 	})
 	return link, err
@@ -93,7 +93,7 @@ func (a *Accounts) newLink(ctx context.Context, q postgres.Querier, email string
 // LinkHolder says whose password a link sets, without using it up: mail
 // and chat programs open a link before its reader does.
 func (a *Accounts) LinkHolder(ctx context.Context, secret string) (email string, invited bool, err error) {
-	user, err := accessdb.New(a.queries).UserByLink(ctx, accessdb.UserByLinkParams{LinkHash: hashSecret(secret), Now: a.now()})
+	user, err := accessdb.New(a.pool).UserByLink(ctx, accessdb.UserByLinkParams{LinkHash: hashSecret(secret), Now: a.now()})
 	return user.Email, user.PasswordHash == "", linkError(err)
 }
 
@@ -104,7 +104,7 @@ func (s *Sessions) UseLink(w http.ResponseWriter, r *http.Request, secret, passw
 	if err != nil {
 		return err
 	}
-	user, err := accessdb.New(s.accounts.queries).UserLinkUse(r.Context(), accessdb.UserLinkUseParams{
+	user, err := accessdb.New(s.accounts.pool).UserLinkUse(r.Context(), accessdb.UserLinkUseParams{
 		LinkHash: hashSecret(secret), PasswordHash: hash, Now: s.accounts.now(),
 	})
 	if err != nil {

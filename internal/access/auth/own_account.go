@@ -25,7 +25,7 @@ func (s *Sessions) ChangePassword(w http.ResponseWriter, r *http.Request, email,
 	if err != nil {
 		return err
 	}
-	user, err = accessdb.New(s.accounts.queries).UserPasswordSet(r.Context(), accessdb.UserPasswordSetParams{ID: user.ID, Generation: user.Generation, PasswordHash: hash})
+	user, err = accessdb.New(s.accounts.pool).UserPasswordSet(r.Context(), accessdb.UserPasswordSetParams{ID: user.ID, Generation: user.Generation, PasswordHash: hash})
 	if err != nil {
 		return ownChangeError(err)
 	}
@@ -72,7 +72,7 @@ func (s *Sessions) RenewRecoveryCodes(r *http.Request, email, password, code str
 		return nil, err
 	}
 	codes, hashes := newRecoveryCodes()
-	_, err = accessdb.New(s.accounts.queries).UserRecoverySet(r.Context(), accessdb.UserRecoverySetParams{ID: user.ID, Generation: user.Generation, RecoveryHashes: hashes})
+	_, err = accessdb.New(s.accounts.pool).UserRecoverySet(r.Context(), accessdb.UserRecoverySetParams{ID: user.ID, Generation: user.Generation, RecoveryHashes: hashes})
 	if err != nil {
 		return nil, ownChangeError(err)
 	}
@@ -91,7 +91,7 @@ func (s *Sessions) checkBoth(r *http.Request, email, password, code string) (acc
 }
 
 func (s *Sessions) setTOTP(w http.ResponseWriter, r *http.Request, change accessdb.UserTOTPSetParams) error {
-	user, err := accessdb.New(s.accounts.queries).UserTOTPSet(r.Context(), change)
+	user, err := accessdb.New(s.accounts.pool).UserTOTPSet(r.Context(), change)
 	if err != nil {
 		return ownChangeError(err)
 	}

@@ -26,7 +26,7 @@ func (s *Sessions) Resume(r *http.Request, proof string) (Viewer, error) {
 	if v.UseProof == "" || subtle.ConstantTimeCompare([]byte(v.UseProof), []byte(proof)) != 1 {
 		return v, ErrLocked
 	}
-	if _, err := accessdb.New(s.accounts.queries).SessionUse(r.Context(), accessdb.SessionUseParams{TokenHash: hashToken(s.token(r)), Now: s.accounts.now()}); err != nil {
+	if _, err := accessdb.New(s.accounts.pool).SessionUse(r.Context(), accessdb.SessionUseParams{TokenHash: hashToken(s.token(r)), Now: s.accounts.now()}); err != nil {
 		return v, fmt.Errorf("note a session's use: %w", err)
 	}
 	return v, nil

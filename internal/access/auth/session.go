@@ -46,7 +46,7 @@ type Sessions struct {
 // cookies travel only over https.
 func NewSessions(accounts *Accounts, secure bool) *Sessions {
 	manager := scs.New()
-	manager.Store = sessionStore{queries: accounts.queries, now: accounts.now}
+	manager.Store = sessionStore{q: accounts.pool, now: accounts.now}
 	manager.Cookie = scs.SessionCookie{
 		Name: "callvault_session", Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: secure,
 	}
@@ -67,7 +67,7 @@ func (s *Sessions) ViewerEvenIfLocked(ctx context.Context, r *http.Request) (v V
 		return Viewer{}, false, ErrAnonymous
 	}
 	id := s.manager.GetInt32(ctx, keyUser)
-	row, err := accessdb.New(s.accounts.queries).UserBySession(ctx, accessdb.UserBySessionParams{
+	row, err := accessdb.New(s.accounts.pool).UserBySession(ctx, accessdb.UserBySessionParams{
 		ID: id, Generation: s.manager.GetInt32(ctx, keyGeneration), TokenHash: hashToken(s.token(r)),
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -101,7 +101,7 @@ func (s *Sessions) SignOut(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Sessions) start(w http.ResponseWriter, r *http.Request, user accessdb.User, until time.Time) error {
-	if err := accessdb.New(s.accounts.queries).UserSignedIn(r.Context(), accessdb.UserSignedInParams{ID: user.ID, Now: s.accounts.now()}); err != nil {
+	if err := accessdb.New(s.accounts.pool).UserSignedIn(r.Context(), accessdb.UserSignedInParams{ID: user.ID, Now: s.accounts.now()}); err != nil {
 		return fmt.Errorf("note a sign-in: %w", err)
 	}
 	if err := s.write(w, r, keyUser, user, until); err != nil {
@@ -115,7 +115,7 @@ func (s *Sessions) start(w http.ResponseWriter, r *http.Request, user accessdb.U
 // If the password has changed since, the new session is void from the start.
 func (s *Sessions) write(w http.ResponseWriter, r *http.Request, key string, user accessdb.User, until time.Time) error {
 	// Rows are only added here, so clearing here keeps the table small without a timer.
-	if err := accessdb.New(s.accounts.queries).SessionDeleteExpired(r.Context(), s.accounts.now()); err != nil {
+	if err := accessdb.New(s.accounts.pool).SessionDeleteExpired(r.Context(), s.accounts.now()); err != nil {
 		return fmt.Errorf("clear expired sessions: %w", err)
 	}
 	ctx, err := s.load(r.Context(), r)

@@ -40,19 +40,19 @@ func (a *Accounts) AddTokenAs(ctx context.Context, maker Viewer, name string, ro
 		return "", err
 	}
 	secret := tokenPrefix + rand.Text()
-	err := pgx.BeginFunc(ctx, a.pool, func(q pgx.Tx) error {
+	err := pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
 		token := accessdb.TokenInsertParams{Name: name, SecretHash: hashSecret(secret), Role: string(role), AllSites: scope.All, CreatedAt: a.now()}
 		if maker.UserID != 0 && role != Display {
 			var err error
-			if token.MadeBy, err = accessdb.New(q).TokenMakerHold(ctx, maker.UserID); err != nil {
+			if token.MadeBy, err = accessdb.New(tx).TokenMakerHold(ctx, maker.UserID); err != nil {
 				return err
 			}
 		}
-		id, err := accessdb.New(q).TokenInsert(ctx, token)
+		id, err := accessdb.New(tx).TokenInsert(ctx, token)
 		if err != nil {
 			return err
 		}
-		return setTokenSites(ctx, q, id, scope)
+		return setTokenSites(ctx, tx, id, scope)
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return "", ErrAnonymous
@@ -71,8 +71,8 @@ func (a *Accounts) ChangeToken(ctx context.Context, name string, grant Grant) er
 	if err := checkTokenName(name); err != nil {
 		return err
 	}
-	err := pgx.BeginFunc(ctx, a.pool, func(q pgx.Tx) error {
-		token, err := accessdb.New(q).TokenLock(ctx, name)
+	err := pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
+		token, err := accessdb.New(tx).TokenLock(ctx, name)
 		if err != nil {
 			return err
 		}
@@ -82,14 +82,14 @@ func (a *Accounts) ChangeToken(ctx context.Context, name string, grant Grant) er
 		}
 		if scope != nil {
 			token.AllSites = scope.All
-			if err := setTokenSites(ctx, q, token.ID, *scope); err != nil {
+			if err := setTokenSites(ctx, tx, token.ID, *scope); err != nil {
 				return err
 			}
 		}
-		if err := endClaims(ctx, q, name, role, scope); err != nil {
+		if err := endClaims(ctx, tx, name, role, scope); err != nil {
 			return err
 		}
-		return accessdb.New(q).TokenUpdate(ctx, accessdb.TokenUpdateParams{ID: token.ID, Role: string(role), AllSites: token.AllSites})
+		return accessdb.New(tx).TokenUpdate(ctx, accessdb.TokenUpdateParams{ID: token.ID, Role: string(role), AllSites: token.AllSites})
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return noSuchToken(name)
@@ -106,8 +106,8 @@ func (a *Accounts) RemoveToken(ctx context.Context, name string) error {
 		return err
 	}
 	var n int64
-	err := pgx.BeginFunc(ctx, a.pool, func(q pgx.Tx) (err error) {
-		n, err = deleteToken(ctx, q, name)
+	err := pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) (err error) {
+		n, err = deleteToken(ctx, tx, name)
 		return err
 	})
 	if err != nil {
@@ -121,7 +121,7 @@ func (a *Accounts) RemoveToken(ctx context.Context, name string) error {
 
 // Tokens lists every token by name.
 func (a *Accounts) Tokens(ctx context.Context) ([]Account, error) {
-	rows, err := accessdb.New(a.queries).TokenList(ctx)
+	rows, err := accessdb.New(a.pool).TokenList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list tokens: %w", err)
 	}
@@ -134,7 +134,7 @@ func (a *Accounts) Tokens(ctx context.Context) ([]Account, error) {
 
 // TokenViewer returns the holder of a secret, or ErrAnonymous.
 func (a *Accounts) TokenViewer(ctx context.Context, secret string) (Viewer, error) {
-	row, err := accessdb.New(a.queries).TokenBySecret(ctx, hashSecret(secret))
+	row, err := accessdb.New(a.pool).TokenBySecret(ctx, hashSecret(secret))
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Viewer{}, ErrAnonymous
 	}

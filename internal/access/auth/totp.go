@@ -74,7 +74,7 @@ func (a *Accounts) ResetTOTP(ctx context.Context, email string) error {
 	if err != nil {
 		return err
 	}
-	n, err := accessdb.New(a.queries).UserTOTPReset(ctx, email)
+	n, err := accessdb.New(a.pool).UserTOTPReset(ctx, email)
 	if err != nil {
 		return fmt.Errorf("turn off two-step sign-in for %s: %w", email, err)
 	}
@@ -94,8 +94,8 @@ func (s *Sessions) KeyLost(user Account) bool {
 // both "once" and the limit hold across instances.
 func (s *Sessions) checkCode(ctx context.Context, id, generation int32, code string) (user accessdb.User, err error) {
 	var refusal error
-	err = pgx.BeginFunc(ctx, s.accounts.pool, func(q pgx.Tx) error {
-		if user, err = accessdb.New(q).UserLockGeneration(ctx, accessdb.UserLockGenerationParams{ID: id, Generation: generation}); err != nil {
+	err = pgx.BeginFunc(ctx, s.accounts.pool, func(tx pgx.Tx) error {
+		if user, err = accessdb.New(tx).UserLockGeneration(ctx, accessdb.UserLockGenerationParams{ID: id, Generation: generation}); err != nil {
 			return err
 		}
 		now := s.accounts.now()
@@ -106,7 +106,7 @@ func (s *Sessions) checkCode(ctx context.Context, id, generation int32, code str
 		if refusal = s.spendCode(&user, code, now); errors.Is(refusal, ErrWrongCode) {
 			user.CodesClearAt = perCode.afterFailure(now, user.CodesClearAt)
 		}
-		return accessdb.New(q).UserCodeNote(ctx, accessdb.UserCodeNoteParams{
+		return accessdb.New(tx).UserCodeNote(ctx, accessdb.UserCodeNoteParams{
 			ID: id, TotpStep: user.TotpStep, RecoveryHashes: user.RecoveryHashes, CodesClearAt: user.CodesClearAt,
 		})
 	})

@@ -31,7 +31,7 @@ func (a *Accounts) AddUser(ctx context.Context, email, password string, role Rol
 	if err != nil {
 		return err
 	}
-	return pgx.BeginFunc(ctx, a.pool, func(q pgx.Tx) error { return a.insertUser(ctx, q, email, hash, role, scope) })
+	return pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error { return a.insertUser(ctx, tx, email, hash, role, scope) })
 }
 
 func checkNewUser(typed string, role Role, scope practice.Scope) (email string, err error) {
@@ -76,13 +76,13 @@ func (a *Accounts) ChangeUser(ctx context.Context, email, password string, grant
 			return err
 		}
 	}
-	err = pgx.BeginFunc(ctx, a.pool, func(q pgx.Tx) error {
+	err = pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
 		if grant.Role != "" && grant.Role != Admin {
-			if err := keepAnAdmin(ctx, q, email); err != nil {
+			if err := keepAnAdmin(ctx, tx, email); err != nil {
 				return err
 			}
 		}
-		user, err := accessdb.New(q).UserLock(ctx, email)
+		user, err := accessdb.New(tx).UserLock(ctx, email)
 		if err != nil {
 			return err
 		}
@@ -95,19 +95,19 @@ func (a *Accounts) ChangeUser(ctx context.Context, email, password string, grant
 		}
 		if scope != nil {
 			user.AllSites = scope.All
-			if err := setUserSites(ctx, q, user.ID, *scope); err != nil {
+			if err := setUserSites(ctx, tx, user.ID, *scope); err != nil {
 				return err
 			}
 		}
 		if role != Admin {
-			if err := deleteTokensMadeBy(ctx, q, email); err != nil {
+			if err := deleteTokensMadeBy(ctx, tx, email); err != nil {
 				return err
 			}
 		}
-		if err := endClaims(ctx, q, email, role, scope); err != nil {
+		if err := endClaims(ctx, tx, email, role, scope); err != nil {
 			return err
 		}
-		return accessdb.New(q).UserUpdate(ctx, accessdb.UserUpdateParams{
+		return accessdb.New(tx).UserUpdate(ctx, accessdb.UserUpdateParams{
 			ID: user.ID, PasswordHash: user.PasswordHash, Role: string(role), AllSites: user.AllSites,
 		})
 	})
@@ -128,9 +128,9 @@ func (a *Accounts) RemoveUser(ctx context.Context, email string) error {
 		return err
 	}
 	var n int64
-	err = pgx.BeginFunc(ctx, a.pool, func(q pgx.Tx) (err error) {
-		if err = keepAnAdmin(ctx, q, email); err == nil {
-			n, err = deleteUser(ctx, q, email)
+	err = pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) (err error) {
+		if err = keepAnAdmin(ctx, tx, email); err == nil {
+			n, err = deleteUser(ctx, tx, email)
 		}
 		return err
 	})
@@ -154,7 +154,7 @@ func keepAnAdmin(ctx context.Context, q postgres.Querier, leaving string) error 
 
 // Users lists every user by address.
 func (a *Accounts) Users(ctx context.Context) ([]Account, error) {
-	rows, err := accessdb.New(a.queries).UserList(ctx)
+	rows, err := accessdb.New(a.pool).UserList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list users: %w", err)
 	}

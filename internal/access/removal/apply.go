@@ -39,7 +39,7 @@ func (s *Syncer) Apply(ctx context.Context, pool *pgxpool.Pool) (Summary, error)
 	})
 	if !lacking.empty() {
 		// As a change of settings, so that instances take turns and every worker knows before it writes again.
-		err := practice.Edit(ctx, pool, func(edit *practice.Editor) error { return apply(ctx, edit.Queries(), lacking, &done) })
+		err := practice.Edit(ctx, pool, func(edit *practice.Editor) error { return apply(ctx, edit.Tx(), lacking, &done) })
 		if err != nil {
 			return done, fmt.Errorf("apply erasures and removals again: %w", err)
 		}

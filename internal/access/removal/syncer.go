@@ -41,8 +41,7 @@ type Restored struct{ Calls, Events bool }
 // Check returns once the database has every removal of access that the record has, and the record
 // all that the database has. It costs one small query unless either has changed, so it suits every request.
 func (s *Syncer) Check(ctx context.Context, pool *pgxpool.Pool) (Restored, error) {
-	q := pool
-	before, err := accessdb.New(q).RemovalsMark(ctx)
+	before, err := accessdb.New(pool).RemovalsMark(ctx)
 	if err != nil {
 		return Restored{}, fmt.Errorf("look for erasures and removals: %w", err)
 	}
@@ -62,7 +61,7 @@ func (s *Syncer) Check(ctx context.Context, pool *pgxpool.Pool) (Restored, error
 	if was := s.failing.Swap(done.Unsaved != nil); done.Unsaved != nil && !was {
 		s.Log.Error("a restore could undo the latest erasures and removals", "error", done.Unsaved)
 	}
-	after, err := accessdb.New(q).RemovalsMark(ctx)
+	after, err := accessdb.New(pool).RemovalsMark(ctx)
 	if err != nil {
 		return Restored{}, fmt.Errorf("look for erasures and removals: %w", err)
 	}

@@ -84,16 +84,16 @@ func (d *Demo) start(ctx context.Context, c app.Config) (err error) {
 	d.run(func() error { return returnCalls(ctx, d.app, c.Now) })
 	d.run(func() error {
 		// A sweep that came sooner would claim to have recovered the whole day.
-		if err := storeHistory(ctx, d.app.Queries, lastDay); err != nil {
+		if err := storeHistory(ctx, d.app.Pool, lastDay); err != nil {
 			return err
 		}
 		live.opened.Wait()
 		d.running.Go(func() { d.app.Reconciling.Run(ctx) })
-		past, err := live.withOutage(ctx, d.app.Queries, live.pastCalls(historyStart(start, zone), start.Add(-recordReach), zone), outageTime(start, zone))
+		past, err := live.withOutage(ctx, d.app.Pool, live.pastCalls(historyStart(start, zone), start.Add(-recordReach), zone), outageTime(start, zone))
 		if err != nil {
 			return err
 		}
-		return storeHistory(ctx, d.app.Queries, past)
+		return storeHistory(ctx, d.app.Pool, past)
 	})
 	return nil
 }

@@ -36,7 +36,7 @@ func (d *Demo) install(ctx context.Context, c app.Config, zone *time.Location, l
 		}
 		for _, a := range d.accounts {
 			if a.source.ID, err = data.Sources.Add(ctx, e, a.source); err == nil {
-				err = a.skipBackfill(ctx, e.Queries())
+				err = a.skipBackfill(ctx, e.Tx())
 			}
 			if err != nil {
 				return err

@@ -101,11 +101,11 @@ func recoverFeed(ctx context.Context, f *feed, running *app.App, before, now tim
 	}
 	sourceID := f.account.source.ID
 	if due := f.restoredAt.Add(sweepDelay); due.After(before) && !due.After(now) {
-		if err := reconcile.RequestSweep(ctx, running.Queries, sourceID, now.Add(-time.Hour), reconcile.Manual); err != nil {
+		if err := reconcile.RequestSweep(ctx, running.Pool, sourceID, now.Add(-time.Hour), reconcile.Manual); err != nil {
 			return err
 		}
 	}
-	rows, err := practice.ReadFeeds(ctx, running.Queries)
+	rows, err := practice.ReadFeeds(ctx, running.Pool)
 	if slices.ContainsFunc(rows, func(row practice.Feed) bool {
 		return row.SiteID == f.siteID && row.HasGap() && row.MissedAt.After(f.checkedAt)
 	}) {

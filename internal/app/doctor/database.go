@@ -24,7 +24,7 @@ const (
 type database struct {
 	reached, schema Finding
 	absent          bool             // there is none, as opposed to one that does not answer
-	queries         postgres.Querier // nil unless it has this release's schema
+	migrated        postgres.Querier // nil unless it has this release's schema
 	standing        postgres.Standing
 
 	url     string
@@ -83,8 +83,8 @@ func (db *database) open(ctx context.Context, c app.Config) (err error) {
 		db.schema.Text += fmt.Sprintf(" It was %d until now, so restart any server that runs an older release.", before)
 	}
 
-	db.queries = db.pool
-	if db.standing, err = postgres.ReadStanding(ctx, db.queries, c.Now()); err != nil {
+	db.migrated = db.pool
+	if db.standing, err = postgres.ReadStanding(ctx, db.migrated, c.Now()); err != nil {
 		return unreadable(err)
 	}
 	if db.standing.ReadOnly {

@@ -47,7 +47,7 @@ func Examine(ctx context.Context, c app.Config) ([]Finding, error) {
 	spool := vault.NewSpool(filepath.Join(c.DataDir, "spool"), c.SpoolLimit).State()
 	keyring := secret.Keyring{Given: c.Key, DataDir: c.DataDir}
 	monitor := &trust.Monitor{
-		Queries: db.queries, Practice: &practice.Cache{}, Limits: c.Limits, DataDir: c.DataDir,
+		DB: db.migrated, Practice: &practice.Cache{}, Limits: c.Limits, DataDir: c.DataDir,
 		Sources:      &source.Cache{Registry: source.Registry{Providers: c.Providers, Keyring: keyring}},
 		Custody:      func() vault.Custody { return vault.Custody{Spool: spool} },
 		DatabaseLost: db.lost, Changed: func() {}, Now: c.Now, Log: slog.New(slog.DiscardHandler),
@@ -57,23 +57,23 @@ func Examine(ctx context.Context, c app.Config) ([]Finding, error) {
 		certificateErr = monitor.LookAtCertificate(ctx, public, nil)
 	}
 	var verdict trust.Verdict
-	if db.queries == nil {
+	if db.migrated == nil {
 		monitor.Sources.LoadCopy()
 		verdict = monitor.CheckMachine()
 	} else if verdict = monitor.Check(ctx); !verdict.CannotRead {
 		// Silence is judged by the usual week, which is learnt for the sites that the first check read.
-		if err := monitor.Learn(ctx, db.queries); err != nil {
+		if err := monitor.Learn(ctx, db.migrated); err != nil {
 			db.lost(err)
 		}
 		verdict = monitor.Check(ctx)
 	}
 
 	var directory *practice.Directory
-	if db.queries != nil && !verdict.CannotRead {
+	if db.migrated != nil && !verdict.CannotRead {
 		directory = monitor.Practice.Current()
 	}
 	return slices.Concat([]Finding{
-		checkFolder(c), db.reached, db.schema, checkKey(ctx, keyring, db.queries, monitor.Sources.Current()), checkSpool(c.DataDir, spool),
-		checkLoopback(ctx, checkAddress(ctx, public, verdict.Installation, db), public, db.queries, monitor.Sources.Current()),
+		checkFolder(c), db.reached, db.schema, checkKey(ctx, keyring, db.migrated, monitor.Sources.Current()), checkSpool(c.DataDir, spool),
+		checkLoopback(ctx, checkAddress(ctx, public, verdict.Installation, db), public, db.migrated, monitor.Sources.Current()),
 	}, checkStorage(ctx, c, db), checkZones(directory), checkMachine(verdict, certificateErr), checkInstances(verdict.WithoutProvisional()), checkReasons(verdict)), db.close()
 }

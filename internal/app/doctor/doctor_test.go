@@ -64,7 +64,7 @@ func running(t *testing.T, tweaks ...func(*app.Config)) (*apptest.App, app.Confi
 	a.AddSite("north", "Northside")
 	a.AddSource("main", "twilio", "token")
 	apptest.Eventually(t, "the server to take its duty", func() bool {
-		standing, err := platformdb.New(a.Queries).DatabaseStanding(t.Context(), a.Config.Now())
+		standing, err := platformdb.New(a.Pool).DatabaseStanding(t.Context(), a.Config.Now())
 		return err == nil && standing.Serving
 	})
 	c := a.Config

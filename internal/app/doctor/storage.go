@@ -22,7 +22,7 @@ func checkStorage(ctx context.Context, c app.Config, db *database) []Finding {
 		}
 	}
 	pages := found(string(trust.Damage), Skipped, needsDatabase)
-	if db.queries != nil {
+	if db.migrated != nil {
 		var err error
 		if pages.Text, storage.Damage, err = readForDamage(ctx, cmp.Or(c.DirectURL, db.url)); err != nil {
 			pages = found(pages.Check, Failed, sentence(err))

@@ -93,7 +93,7 @@ func TestAnExportImportsBackToTheSameCalls(t *testing.T) {
 			t.Errorf("got %d %s, want %d %s", status, reply, bad.status, bad.words)
 		}
 	}
-	if events, err := vaultdb.New(to.Queries).EventCount(t.Context()); events != 15 {
+	if events, err := vaultdb.New(to.Pool).EventCount(t.Context()); events != 15 {
 		t.Errorf("%d events after two refused files, %v", events, err)
 	}
 }

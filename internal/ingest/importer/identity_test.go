@@ -108,7 +108,7 @@ func TestUndoKeepsWhatAnotherFileBrought(t *testing.T) {
 		c.wantCalls(own, own+" 09:00:00 north inbound > missed -/-/-")
 		left := len(c.Calls())
 		c.undo(two)
-		if events, err := vaultdb.New(c.Queries).EventCount(t.Context()); left != 3 || len(c.Calls()) != 0 || events != 0 {
+		if events, err := vaultdb.New(c.Pool).EventCount(t.Context()); left != 3 || len(c.Calls()) != 0 || events != 0 {
 			t.Fatalf("%d calls after one undo, and %d calls and %d events after both: %v", left, len(c.Calls()), events, err)
 		}
 	}
@@ -247,7 +247,7 @@ func TestAFileSpansTheDaysThatItKeepsAfterAnUndo(t *testing.T) {
 	first := c.load(file, newYork)
 	c.load(file+"north,2026-03-06T09:00:00Z,missed\n", newYork)
 	c.undo(first)
-	if spans, err := insightdb.New(c.Queries).CoverageFiles(t.Context()); len(spans) != 1 || spans[0].FirstDay != "2026-03-02" || spans[0].LastDay != "2026-03-06" {
+	if spans, err := insightdb.New(c.Pool).CoverageFiles(t.Context()); len(spans) != 1 || spans[0].FirstDay != "2026-03-02" || spans[0].LastDay != "2026-03-06" {
 		t.Errorf("the files span %+v: %v", spans, err)
 	}
 }

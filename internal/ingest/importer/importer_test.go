@@ -58,14 +58,14 @@ func TestEachFormatImportsOnce(t *testing.T) {
 	wantAll()
 
 	t.Run("ReplayGivesTheSameCalls", func(t *testing.T) {
-		id, err := source.IDOf(t.Context(), c.Queries, imported.Name)
+		id, err := source.IDOf(t.Context(), c.Pool, imported.Name)
 		if err != nil {
 			t.Fatal(err)
 		}
 		if _, err := c.Pool.Exec(t.Context(), "TRUNCATE calls"); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := (vault.Replay{SourceID: id}).Queue(t.Context(), c.Queries, noon); err != nil {
+		if _, err := (vault.Replay{SourceID: id}).Queue(t.Context(), c.Pool, noon); err != nil {
 			t.Fatal(err)
 		}
 		c.Settle()
@@ -73,8 +73,8 @@ func TestEachFormatImportsOnce(t *testing.T) {
 	})
 
 	t.Run("AFileIsNoFeed", func(t *testing.T) {
-		feeds, err := practicedb.New(c.Queries).FeedList(t.Context())
-		sources, _ := c.Sources.List(t.Context(), c.Queries)
+		feeds, err := practicedb.New(c.Pool).FeedList(t.Context())
+		sources, _ := c.Sources.List(t.Context(), c.Pool)
 		if err != nil || len(feeds) != 0 || len(sources) != 0 {
 			t.Errorf("feeds %v, sources %v, %v", feeds, sources, err)
 		}
@@ -214,7 +214,7 @@ func TestTwoImportsAtOnceAddEachCallOnce(t *testing.T) {
 	}
 	both.Wait()
 	waiting := func() (n int) {
-		recent, err := importer.Recent(t.Context(), c.Queries)
+		recent, err := importer.Recent(t.Context(), c.Pool)
 		if err != nil || len(recent) != 2 {
 			t.Fatalf("%d imports, %v", len(recent), err)
 		}

@@ -49,7 +49,7 @@ func (im *Importer) Store(ctx context.Context, f *File, name, by string) (Import
 		err = ingestdb.New(im.Pool).OverlapWatch(ctx, f.lastUnnamed)
 	}
 	if err == nil {
-		err = pgx.BeginFunc(ctx, im.Pool, func(q pgx.Tx) error { return im.store(ctx, q, f, &done) })
+		err = pgx.BeginFunc(ctx, im.Pool, func(tx pgx.Tx) error { return im.store(ctx, tx, f, &done) })
 	}
 	if err != nil {
 		return Import{}, fmt.Errorf("store the calls; importing the file again is safe: %w", err)

@@ -15,29 +15,29 @@ import (
 // the wrong zone or site can go in again. Workers then rewrite or remove the
 // calls; what a provider or another file has told of them stays. Undoing twice does nothing.
 func (im *Importer) Undo(ctx context.Context, id int64, by string) error {
-	err := pgx.BeginFunc(ctx, im.Pool, func(q pgx.Tx) error {
-		if err := ingestdb.New(q).ImportLock(ctx); err != nil {
+	err := pgx.BeginFunc(ctx, im.Pool, func(tx pgx.Tx) error {
+		if err := ingestdb.New(tx).ImportLock(ctx); err != nil {
 			return err
 		}
-		events, err := ingestdb.New(q).ImportMarkUndone(ctx, ingestdb.ImportMarkUndoneParams{ID: id, Now: im.Now(), By: by})
+		events, err := ingestdb.New(tx).ImportMarkUndone(ctx, ingestdb.ImportMarkUndoneParams{ID: id, Now: im.Now(), By: by})
 		if errors.Is(err, pgx.ErrNoRows) {
 			return ErrNoImport
 		}
 		if err != nil {
 			return err
 		}
-		own, err := ingestdb.New(q).ImportRelease(ctx, ingestdb.ImportReleaseParams{ID: id, AfterEventID: events.AfterEventID, LastEventID: events.LastEventID})
+		own, err := ingestdb.New(tx).ImportRelease(ctx, ingestdb.ImportReleaseParams{ID: id, AfterEventID: events.AfterEventID, LastEventID: events.LastEventID})
 		if err != nil {
 			return err
 		}
 		// A check writes the same two tables in the other order.
-		if err := ingestdb.New(q).OverlapLock(ctx); err != nil {
+		if err := ingestdb.New(tx).OverlapLock(ctx); err != nil {
 			return err
 		}
-		if err := vault.Drop(ctx, q, own); err != nil {
+		if err := vault.Drop(ctx, tx, own); err != nil {
 			return err
 		}
-		return ingestdb.New(q).LeftOutForgetGone(ctx)
+		return ingestdb.New(tx).LeftOutForgetGone(ctx)
 	})
 	if err != nil {
 		return fmt.Errorf("undo import %d: %w", id, err)

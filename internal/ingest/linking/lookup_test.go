@@ -25,7 +25,7 @@ func TestTheIDOfAJoinedLegFindsTheWholeCall(t *testing.T) {
 				}
 			}
 			c.Settle()
-			finder, calls := lookup.Finder{Queries: c.Queries, Reports: report.NewReader(c.Pool, c.Pages.Now), Practice: c.Pages.Practice}, c.Calls()
+			finder, calls := lookup.Finder{DB: c.Pool, Reports: report.NewReader(c.Pool, c.Pages.Now), Practice: c.Pages.Practice}, c.Calls()
 			joining = slices.DeleteFunc(joining, func(sid string) bool {
 				return slices.ContainsFunc(calls, func(r report.Record) bool { return r.ProviderCallID == sid })
 			})

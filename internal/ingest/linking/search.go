@@ -18,7 +18,7 @@ import (
 
 // Search joins some parts to the stored ones that belong with them.
 type Search struct {
-	Queries   postgres.Querier
+	DB        postgres.Querier
 	Directory *practice.Directory
 	Watches   Watches // never changed
 	// Load reads the facts of some ids. Nil reads all that are stored.
@@ -123,7 +123,7 @@ func (r *search) keepFormer(ctx context.Context) error {
 		sought.Keys = append(sought.Keys, string(call.LinkKind(kind).Sought())+":"+value)
 		sought.FromAts, sought.ToAts, ids = append(sought.FromAts, link.FromAt), append(sought.ToAts, link.ToAt), append(ids, link.CallID)
 	}
-	others, err := ingestdb.New(r.Queries).JoinLinksMeeting(ctx, sought)
+	others, err := ingestdb.New(r.DB).JoinLinksMeeting(ctx, sought)
 	if err != nil {
 		return fmt.Errorf("find what calls were joined to: %w", err)
 	}
@@ -184,11 +184,11 @@ func (r *search) candidates(ctx context.Context, links []call.Link) ([]uuid.UUID
 			unlinked.FromAts, unlinked.ToAts = append(unlinked.FromAts, l.From), append(unlinked.ToAts, l.To)
 		}
 	}
-	ids, err := ingestdb.New(r.Queries).JoinLinksMeeting(ctx, linked)
+	ids, err := ingestdb.New(r.DB).JoinLinksMeeting(ctx, linked)
 	var more []uuid.UUID
 	if err == nil && len(unlinked.Addresses) > 0 {
 		unlinked.SiteIds = r.Directory.AllIDs()
-		more, err = ingestdb.New(r.Queries).JoinCallsMeeting(ctx, unlinked)
+		more, err = ingestdb.New(r.DB).JoinCallsMeeting(ctx, unlinked)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("find the other parts of calls: %w", err)
@@ -217,7 +217,7 @@ func (r *search) load(ctx context.Context, ids []uuid.UUID) error {
 
 // Stored reads all the stored facts of some ids.
 func (s Search) Stored(ctx context.Context, ids []uuid.UUID) (call.Parts, error) {
-	rows, err := ingestdb.New(s.Queries).FactsOfCalls(ctx, ids)
+	rows, err := ingestdb.New(s.DB).FactsOfCalls(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read the other parts of calls: %w", err)
 	}

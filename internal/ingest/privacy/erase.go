@@ -64,7 +64,7 @@ func (e *Eraser) begin(ctx context.Context, c Caller, by string) (newErasure, er
 	}
 	b := newErasure{alias: phone.NewAlias()}
 	err = practice.Edit(ctx, e.Pool, func(edit *practice.Editor) error {
-		q := edit.Queries()
+		q := edit.Tx()
 		known, err := readErasureIndex(ctx, q, e.Sources.Keyring)
 		if err != nil {
 			return err
@@ -111,12 +111,11 @@ func (o Outstanding) Any() bool { return o.any }
 
 // Outstanding finds the erasures that a restore undid, that an earlier release made, or that were cut off.
 func (e *Eraser) Outstanding(ctx context.Context) (o Outstanding, err error) {
-	q := e.Pool
-	r, err := readErasureIndex(ctx, q, e.Sources.Keyring)
+	r, err := readErasureIndex(ctx, e.Pool, e.Sources.Keyring)
 	if err != nil || len(r.all) == 0 {
 		return o, err
 	}
-	if o.ids, err = ingestdb.New(q).ErasedIDsUnsearched(ctx); err != nil {
+	if o.ids, err = ingestdb.New(e.Pool).ErasedIDsUnsearched(ctx); err != nil {
 		return o, fmt.Errorf("read the ids of erased calls: %w", err)
 	}
 	o.any = len(o.ids) > 0

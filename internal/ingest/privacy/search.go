@@ -102,11 +102,11 @@ func (s *search) prepare(ctx context.Context, b newErasure) error {
 // rewriteEach changes rows a few at a time while the workers wait, so change reads each as it stands.
 func rewriteEach[T any](ctx context.Context, s *search, rows []T, change func(context.Context, T) error) error {
 	for batch := range slices.Chunk(rows, rewriteBatch) {
-		err := pgx.BeginFunc(ctx, s.Pool, func(q pgx.Tx) error {
-			if err := ingestdb.New(q).WorkersPause(ctx); err != nil {
+		err := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+			if err := ingestdb.New(tx).WorkersPause(ctx); err != nil {
 				return fmt.Errorf("pause the workers: %w", err)
 			}
-			s.scrubber.q, s.scrubber.batch = q, nil
+			s.scrubber.q, s.scrubber.batch = tx, nil
 			for _, row := range batch {
 				if err := change(ctx, row); err != nil {
 					return err

@@ -16,7 +16,7 @@ import (
 // search finds what belongs with some calls. Nil for load reads all the stored facts of the others.
 func (a *sourceRunner) search(ctx context.Context, load func(context.Context, []uuid.UUID) (call.Parts, error)) (linking.Search, error) {
 	watches, err := linking.ReadWatches(ctx, a.q)
-	return linking.Search{Queries: a.q, Directory: a.Practice.Current(), Watches: watches, Load: load}, err
+	return linking.Search{DB: a.q, Directory: a.Practice.Current(), Watches: watches, Load: load}, err
 }
 
 // continuing returns those of a probe's calls that only continue a call which a webhook told of.

@@ -45,15 +45,15 @@ func (l limiter) Wait(ctx context.Context, limit rest.Limit) error {
 	p, _ := ctx.Value(purposeKey{}).(purpose)
 	for {
 		var wait time.Duration
-		err := pgx.BeginFunc(ctx, l.Pool, func(q pgx.Tx) error {
-			row, err := ingestdb.New(q).LimitTake(ctx, ingestdb.LimitTakeParams{SourceID: l.sourceID, Name: limit.Group})
+		err := pgx.BeginFunc(ctx, l.Pool, func(tx pgx.Tx) error {
+			row, err := ingestdb.New(tx).LimitTake(ctx, ingestdb.LimitTakeParams{SourceID: l.sourceID, Name: limit.Group})
 			if err != nil {
 				return err
 			}
 			if wait = admit(&row, limit, p, l.Now()); wait > 0 {
 				return nil
 			}
-			return ingestdb.New(q).LimitSpend(ctx, ingestdb.LimitSpendParams{SourceID: l.sourceID, Name: limit.Group, SentAt: row.SentAt, Purposes: row.Purposes})
+			return ingestdb.New(tx).LimitSpend(ctx, ingestdb.LimitSpendParams{SourceID: l.sourceID, Name: limit.Group, SentAt: row.SentAt, Purposes: row.Purposes})
 		})
 		if err != nil {
 			return fmt.Errorf("count a request against its rate limit: %w", err)

@@ -56,13 +56,13 @@ func (a *sourceRunner) keepSubscription(ctx context.Context) (time.Duration, err
 	// A subscription that was just made must be remembered even if we are stopping.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	return next, errors.Join(failure, pgx.BeginFunc(ctx, a.Pool, func(q pgx.Tx) error {
+	return next, errors.Join(failure, pgx.BeginFunc(ctx, a.Pool, func(tx pgx.Tx) error {
 		if lapsed || restored {
-			if err := RequestSweep(ctx, q, a.source.ID, after.LapsedAt.Add(-lapseReach), Lapse); err != nil {
+			if err := RequestSweep(ctx, tx, a.source.ID, after.LapsedAt.Add(-lapseReach), Lapse); err != nil {
 				return err
 			}
 		}
-		return ingestdb.New(q).SubscriptionSet(ctx, ingestdb.SubscriptionSetParams(after))
+		return ingestdb.New(tx).SubscriptionSet(ctx, ingestdb.SubscriptionSetParams(after))
 	}))
 }
 

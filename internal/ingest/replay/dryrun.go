@@ -46,10 +46,9 @@ func (run Run) recordedNewEvents(ctx context.Context, q postgres.Querier, ids []
 func (r *Runner) inSnapshot(ctx context.Context, run Run, lookUp newEventsLookup, work func(worker.DryRun) error) error {
 	readOnly := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
 	return pgx.BeginTxFunc(ctx, r.Workers.Pool, readOnly, func(tx pgx.Tx) error {
-		q := tx
 		return work(worker.DryRun{
-			Workers: r.Workers, Queries: q, Replay: run.Replay, UpToID: run.extent.UpToID,
-			Found: func(ctx context.Context, ids []uuid.UUID) (worker.NewEvents, error) { return lookUp(ctx, q, ids) },
+			Workers: r.Workers, DB: tx, Replay: run.Replay, UpToID: run.extent.UpToID,
+			Found: func(ctx context.Context, ids []uuid.UUID) (worker.NewEvents, error) { return lookUp(ctx, tx, ids) },
 		})
 	})
 }
@@ -70,7 +69,7 @@ func (r *Runner) judge(ctx context.Context, dry worker.DryRun, calls worker.NewE
 // lookUp brings in what earlier batches found of the same calls.
 func (r *Runner) judgeNext(ctx context.Context, run *Run, lookUp newEventsLookup) (batch vault.Batch, findings []finding, err error) {
 	err = r.inSnapshot(ctx, *run, lookUp, func(dry worker.DryRun) error {
-		if batch, err = run.Next(ctx, dry.Queries, run.left()); err != nil {
+		if batch, err = run.Next(ctx, dry.DB, run.left()); err != nil {
 			return err
 		}
 		affected, err := dry.Affected(ctx, batch.IDs)
@@ -101,14 +100,14 @@ func (r *Runner) dryRunBatch(ctx context.Context, run Run) error {
 	for _, f := range findings {
 		judged.CallIds = append(judged.CallIds, f.CallID)
 	}
-	return pgx.BeginFunc(ctx, r.Workers.Pool, func(q pgx.Tx) error {
-		if err := r.advance(ctx, q, run, batch); err != nil {
+	return pgx.BeginFunc(ctx, r.Workers.Pool, func(tx pgx.Tx) error {
+		if err := r.advance(ctx, tx, run, batch); err != nil {
 			return err
 		}
-		if err := ingestdb.New(q).ReplayCallsForget(ctx, judged); err != nil {
+		if err := ingestdb.New(tx).ReplayCallsForget(ctx, judged); err != nil {
 			return err
 		}
-		return ingestdb.New(q).ReplayCallsAdd(ctx, findingRows(run.ID, findings))
+		return ingestdb.New(tx).ReplayCallsAdd(ctx, findingRows(run.ID, findings))
 	})
 }
 
@@ -131,7 +130,7 @@ func findingRows(runID int64, findings []finding) ingestdb.ReplayCallsAddParams 
 
 // DryRun makes a whole dry run in memory, writing nothing at all, and returns the calls that would differ.
 func (r *Runner) DryRun(ctx context.Context, chosen vault.Replay, progress func(Run)) (Run, []Difference, error) {
-	extent, err := chosen.Extent(ctx, r.queries())
+	extent, err := chosen.Extent(ctx, r.Workers.Pool)
 	if err != nil {
 		return Run{}, nil, err
 	}
@@ -173,7 +172,7 @@ func newestFirst(findings []finding) []Difference {
 
 // Tally counts what a recorded dry run has found.
 func (r *Runner) Tally(ctx context.Context, run Run) (Tally, error) {
-	rows, err := ingestdb.New(r.queries()).ReplayCallsTally(ctx, run.ID)
+	rows, err := ingestdb.New(r.Workers.Pool).ReplayCallsTally(ctx, run.ID)
 	if err != nil {
 		return Tally{}, fmt.Errorf("count what dry run %d found: %w", run.ID, err)
 	}
@@ -188,7 +187,7 @@ func (r *Runner) Tally(ctx context.Context, run Run) (Tally, error) {
 // are not stored, so they are worked out now, and a call that has been replayed since has no Effect.
 func (r *Runner) Differences(ctx context.Context, run Run, skip, limit int32) (differences []Difference, err error) {
 	err = r.inSnapshot(ctx, run, run.recordedNewEvents, func(dry worker.DryRun) error {
-		rows, err := ingestdb.New(dry.Queries).ReplayCallsPage(ctx, ingestdb.ReplayCallsPageParams{ReplayID: run.ID, Skip: skip, MaxRows: limit})
+		rows, err := ingestdb.New(dry.DB).ReplayCallsPage(ctx, ingestdb.ReplayCallsPageParams{ReplayID: run.ID, Skip: skip, MaxRows: limit})
 		if err != nil {
 			return err
 		}

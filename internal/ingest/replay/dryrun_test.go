@@ -195,7 +195,7 @@ func TestADryRunDoesNotBringBackAnErasedCaller(t *testing.T) {
 	scripted := script("CAqueue", call.Answered)
 	c.play(scripted)
 	c.work()
-	caller, err := privacy.Find(t.Context(), c.Queries, scripted.Patient)
+	caller, err := privacy.Find(t.Context(), c.Pool, scripted.Patient)
 	c.must(err)
 	_, err = c.Eraser().Erase(t.Context(), caller, "admin")
 	c.must(err)

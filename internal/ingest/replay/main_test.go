@@ -128,7 +128,7 @@ func (c *clinic) fill(n int) {
 		body := fmt.Sprintf("CallSid=CAfill%d&CallStatus=completed&CallbackSource=call-progress-events&Direction=inbound&To=%%2B12025550100", c.filled)
 		events[i] = vault.Event{Delivery: vault.Delivery{Method: "POST", URL: c.twilio.URL, Body: []byte(body)}, SourceID: 1, Origin: vault.Webhook, ReceivedAt: c.clock.Now()}
 	}
-	_, err := vault.Hold(c.t.Context(), c.Queries, events)
+	_, err := vault.Hold(c.t.Context(), c.Pool, events)
 	c.must(err)
 }
 

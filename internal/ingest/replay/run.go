@@ -85,20 +85,18 @@ type Runner struct {
 	Queued func()
 }
 
-func (r *Runner) queries() postgres.Querier { return r.Workers.Pool }
-
 // Start records a run. Asking again for one that is unfinished, as by a double click, returns that one.
 func (r *Runner) Start(ctx context.Context, chosen vault.Replay, dryRun bool, by string) (Run, error) {
-	extent, err := chosen.Extent(ctx, r.queries())
+	extent, err := chosen.Extent(ctx, r.Workers.Pool)
 	if err != nil {
 		return Run{}, err
 	}
 	var row ingestdb.Replay
-	err = pgx.BeginFunc(ctx, r.Workers.Pool, func(q pgx.Tx) error {
-		if err := ingestdb.New(q).ReplayLock(ctx); err != nil {
+	err = pgx.BeginFunc(ctx, r.Workers.Pool, func(tx pgx.Tx) error {
+		if err := ingestdb.New(tx).ReplayLock(ctx); err != nil {
 			return err
 		}
-		unfinished, err := ingestdb.New(q).ReplaysUnfinished(ctx)
+		unfinished, err := ingestdb.New(tx).ReplaysUnfinished(ctx)
 		if err != nil {
 			return err
 		}
@@ -111,7 +109,7 @@ func (r *Runner) Start(ctx context.Context, chosen vault.Replay, dryRun bool, by
 		if len(unfinished) >= MaxUnfinished {
 			return ErrTooMany
 		}
-		row, err = ingestdb.New(q).ReplayAdd(ctx, ingestdb.ReplayAddParams{
+		row, err = ingestdb.New(tx).ReplayAdd(ctx, ingestdb.ReplayAddParams{
 			StartedAt: r.Workers.Now(), StartedBy: by, SourceID: chosen.SourceID, Since: chosen.Since, Until: chosen.Until,
 			DeadOnly: chosen.DeadOnly, DryRun: dryRun, AfterID: extent.AfterID, UpToID: extent.UpToID,
 		})
@@ -125,7 +123,7 @@ func (r *Runner) Start(ctx context.Context, chosen vault.Replay, dryRun bool, by
 
 // Get returns a run as it stands.
 func (r *Runner) Get(ctx context.Context, id int64) (Run, error) {
-	row, err := ingestdb.New(r.queries()).ReplayGet(ctx, id)
+	row, err := ingestdb.New(r.Workers.Pool).ReplayGet(ctx, id)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Run{}, ErrNoRun
 	}
@@ -137,7 +135,7 @@ func (r *Runner) Get(ctx context.Context, id int64) (Run, error) {
 
 // Recent lists the unfinished runs, and then the newest.
 func (r *Runner) Recent(ctx context.Context, limit int32) ([]Run, error) {
-	rows, err := ingestdb.New(r.queries()).ReplayList(ctx, limit)
+	rows, err := ingestdb.New(r.Workers.Pool).ReplayList(ctx, limit)
 	if err != nil {
 		return nil, fmt.Errorf("list replays: %w", err)
 	}
@@ -150,7 +148,7 @@ func (r *Runner) Recent(ctx context.Context, limit int32) ([]Run, error) {
 
 // Stop ends a run after the batch that the workers have. What it has replayed stays so.
 func (r *Runner) Stop(ctx context.Context, id int64, by string) error {
-	if err := ingestdb.New(r.queries()).ReplayStop(ctx, ingestdb.ReplayStopParams{ID: id, StoppedBy: by, Now: r.Workers.Now()}); err != nil {
+	if err := ingestdb.New(r.Workers.Pool).ReplayStop(ctx, ingestdb.ReplayStopParams{ID: id, StoppedBy: by, Now: r.Workers.Now()}); err != nil {
 		return fmt.Errorf("stop replay %d: %w", id, err)
 	}
 	return nil
@@ -158,5 +156,5 @@ func (r *Runner) Stop(ctx context.Context, id int64, by string) error {
 
 // Prune forgets the runs that ended more than Kept ago.
 func (r *Runner) Prune(ctx context.Context, now time.Time) error {
-	return ingestdb.New(r.queries()).ReplaysPrune(ctx, now.Add(-Kept))
+	return ingestdb.New(r.Workers.Pool).ReplaysPrune(ctx, now.Add(-Kept))
 }

@@ -42,7 +42,7 @@ func (r *Runner) Work(ctx context.Context) error {
 func (r *Runner) StepOldest(ctx context.Context) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, stepLimit)
 	defer cancel()
-	unfinished, err := ingestdb.New(r.queries()).ReplaysUnfinished(ctx)
+	unfinished, err := ingestdb.New(r.Workers.Pool).ReplaysUnfinished(ctx)
 	if err != nil {
 		return false, fmt.Errorf("look for replays: %w", err)
 	}
@@ -89,27 +89,27 @@ func (r *Runner) step(ctx context.Context, run Run) error {
 // queue stays as short as on any day, and a sweep or an import gets its turn.
 func (r *Runner) queueBatch(ctx context.Context, run Run) error {
 	defer r.Queued()
-	work, err := ingestdb.New(r.queries()).EventsUnfinished(ctx, run.queued)
+	work, err := ingestdb.New(r.Workers.Pool).EventsUnfinished(ctx, run.queued)
 	if err != nil || work.Untried > 0 {
 		return err
 	}
 	run.Events, run.Failed = run.Events+int64(len(run.queued)), run.Failed+work.Unfinished
-	batch, err := run.Next(ctx, r.queries(), run.left())
+	batch, err := run.Next(ctx, r.Workers.Pool, run.left())
 	if err != nil {
 		return err
 	}
-	return pgx.BeginFunc(ctx, r.Workers.Pool, func(q pgx.Tx) error {
-		admitted, err := ingestdb.New(q).ReplayAdmit(ctx)
+	return pgx.BeginFunc(ctx, r.Workers.Pool, func(tx pgx.Tx) error {
+		admitted, err := ingestdb.New(tx).ReplayAdmit(ctx)
 		if err != nil {
 			return err
 		}
 		if !admitted {
 			return errNotNow
 		}
-		if run.queued, err = run.Requeue(ctx, q, batch.IDs, r.Workers.Now()); err != nil {
+		if run.queued, err = run.Requeue(ctx, tx, batch.IDs, r.Workers.Now()); err != nil {
 			return err
 		}
-		return r.advance(ctx, q, run, batch)
+		return r.advance(ctx, tx, run, batch)
 	})
 }
 

@@ -35,9 +35,8 @@ func Find(ctx context.Context, q postgres.Querier) ([]Found, error) {
 // Remove deletes a source's simulated webhooks, or for source 0 all of them. Workers then remove
 // their calls; one of which a provider or a file has told too stays. It can be run again if it is cut short.
 func Remove(ctx context.Context, pool *pgxpool.Pool, sourceID int32) ([]Found, error) {
-	q := pool
-	found, err := search(ctx, q, sourceID, func(ids []int64) error {
-		return pgx.BeginFunc(ctx, pool, func(q pgx.Tx) error { return vault.Drop(ctx, q, ids) })
+	found, err := search(ctx, pool, sourceID, func(ids []int64) error {
+		return pgx.BeginFunc(ctx, pool, func(pool pgx.Tx) error { return vault.Drop(ctx, pool, ids) })
 	})
 	if err != nil || len(found) == 0 {
 		return nil, err
@@ -47,10 +46,10 @@ func Remove(ctx context.Context, pool *pgxpool.Pool, sourceID int32) ([]Found, e
 		sources[i] = f.SourceID
 	}
 	// Or a site would go on counting as fed by a source that only ever simulated its calls.
-	if err := ingestdb.New(q).FeedsForgetEmpty(ctx, sources); err != nil {
+	if err := ingestdb.New(pool).FeedsForgetEmpty(ctx, sources); err != nil {
 		return nil, fmt.Errorf("forget the sites of simulated calls: %w", err)
 	}
-	if err := ingestdb.New(q).LeftOutForgetGone(ctx); err != nil {
+	if err := ingestdb.New(pool).LeftOutForgetGone(ctx); err != nil {
 		return nil, fmt.Errorf("forget simulated test calls: %w", err)
 	}
 	return found, nil

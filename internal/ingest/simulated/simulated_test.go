@@ -80,7 +80,7 @@ func TestRemovalLeavesOnlyRealCalls(t *testing.T) {
 	a.AddSite("south", "Southgate", "+12025550110")
 	account := twiliosim.Account{URL: a.AddSource("main", "twilio", "a token"), Token: "a token"}
 	trial := ringcentralsim.Account{URL: a.AddSource("trial", "ringcentral", "a token"), Token: "a token"}
-	mainID, err := source.IDOf(ctx, a.Queries, "main")
+	mainID, err := source.IDOf(ctx, a.Pool, "main")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,7 +91,7 @@ func TestRemovalLeavesOnlyRealCalls(t *testing.T) {
 			t.Fatal(err)
 		}
 		a.Settle()
-		if got, err := simulated.HasRealCalls(ctx, a.Queries, mainID, "twilio"); got != wantReal || err != nil {
+		if got, err := simulated.HasRealCalls(ctx, a.Pool, mainID, "twilio"); got != wantReal || err != nil {
 			t.Errorf("after %s the source has real calls: %v, %v", id, got, err)
 		}
 	}
@@ -100,7 +100,7 @@ func TestRemovalLeavesOnlyRealCalls(t *testing.T) {
 	play(trial, "s-1", line, false)
 	play(otherAccount{account}, "CA3", line, true)
 
-	found, err := simulated.Find(ctx, a.Queries)
+	found, err := simulated.Find(ctx, a.Pool)
 	if err != nil || len(found) != 2 || found[0].Calls != 2 || found[1].Source != "trial" || found[1].Calls != 1 || len(a.Calls()) != 4 {
 		t.Fatalf("found %+v among %d calls: %v", found, len(a.Calls()), err)
 	}
@@ -116,7 +116,7 @@ func TestRemovalLeavesOnlyRealCalls(t *testing.T) {
 		}
 	}
 	a.Requeue()
-	feeds, err := practice.ReadFeeds(ctx, a.Queries)
+	feeds, err := practice.ReadFeeds(ctx, a.Pool)
 	if calls := a.Calls(); len(calls) != 1 || calls[0].ProviderCallID != "CA3" || len(feeds) != 1 || feeds[0].SiteID != north.ID {
 		t.Errorf("after a replay the calls are %+v and the feeds %+v: %v", calls, feeds, err)
 	}

@@ -39,11 +39,11 @@ func (r Registry) Add(ctx context.Context, e *practice.Editor, s Source) (int32,
 	if !s.HasWebhooks() && !s.Reconciled() {
 		return 0, refusal.Invalid("a source needs --secret to verify its webhooks, or API credentials to be polled")
 	}
-	sealed, err := r.seal(ctx, e.Queries(), s)
+	sealed, err := r.seal(ctx, e.Tx(), s)
 	if err != nil {
 		return 0, err
 	}
-	id, err := ingestdb.New(e.Queries()).SourceAdd(ctx, ingestdb.SourceAddParams{
+	id, err := ingestdb.New(e.Tx()).SourceAdd(ctx, ingestdb.SourceAddParams{
 		Name: s.Name, Provider: s.Provider.Info().Name, Sealed: sealed, CreatedAt: s.CreatedAt,
 	})
 	if postgres.IsUniqueViolation(err) {
@@ -62,11 +62,11 @@ func (r Registry) Change(ctx context.Context, e *practice.Editor, s Source) erro
 		return refusal.Invalid("the source would be left with no way to learn of anything; give it another first, or remove the source").
 			WithCommand("it needs --secret to verify its webhooks, or API credentials to be polled")
 	}
-	sealed, err := r.seal(ctx, e.Queries(), s)
+	sealed, err := r.seal(ctx, e.Tx(), s)
 	if err != nil {
 		return err
 	}
-	if err := ingestdb.New(e.Queries()).SourceSeal(ctx, ingestdb.SourceSealParams{ID: s.ID, Sealed: sealed}); err != nil {
+	if err := ingestdb.New(e.Tx()).SourceSeal(ctx, ingestdb.SourceSealParams{ID: s.ID, Sealed: sealed}); err != nil {
 		return fmt.Errorf("change source: %w", err)
 	}
 	return nil
@@ -74,7 +74,7 @@ func (r Registry) Change(ctx context.Context, e *practice.Editor, s Source) erro
 
 // Remove closes a source's URL and wipes its secrets. Its events and calls stay.
 func (r Registry) Remove(ctx context.Context, e *practice.Editor, id int32, now time.Time) error {
-	if err := ingestdb.New(e.Queries()).SourceRemove(ctx, ingestdb.SourceRemoveParams{ID: id, Now: now}); err != nil {
+	if err := ingestdb.New(e.Tx()).SourceRemove(ctx, ingestdb.SourceRemoveParams{ID: id, Now: now}); err != nil {
 		return fmt.Errorf("remove source: %w", err)
 	}
 	return nil

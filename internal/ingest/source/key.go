@@ -12,7 +12,7 @@ import (
 // KeyForSealing is the keyring's ForSealing, under the settings' lock, for a secret that is not a source's.
 func (r Registry) KeyForSealing(ctx context.Context, pool *pgxpool.Pool) (key secret.Key, err error) {
 	err = practice.Edit(ctx, pool, func(e *practice.Editor) error {
-		key, err = r.Keyring.ForSealing(ctx, e.Queries())
+		key, err = r.Keyring.ForSealing(ctx, e.Tx())
 		return err
 	})
 	return key, err

@@ -22,7 +22,7 @@ import (
 // queries should share one snapshot, or a live call could seem to differ.
 type DryRun struct {
 	Workers *Workers
-	Queries postgres.Querier
+	DB      postgres.Querier
 	Replay  vault.Replay
 	UpToID  int64 // later events are not part of the replay
 	// Found gives what the dry run has found so far of some calls. It may leave out those with nothing.
@@ -49,7 +49,7 @@ func (j job) replaces() bool { return j.err == nil || len(j.Facts) > 0 }
 
 // Affected finds the calls that the events speak of, as stored or as read today.
 func (r DryRun) Affected(ctx context.Context, ids []int64) (Affected, error) {
-	links, err := callstore.Links(ctx, r.Queries, ids)
+	links, err := callstore.Links(ctx, r.DB, ids)
 	if err != nil {
 		return Affected{}, err
 	}
@@ -58,7 +58,7 @@ func (r DryRun) Affected(ctx context.Context, ids []int64) (Affected, error) {
 		stored[link.EventID] = append(stored[link.EventID], link.CallID)
 	}
 	affected := Affected{Calls: NewEvents{}}
-	err = r.Replay.Preview(ctx, r.Queries, ids, func(claim vault.Claim) {
+	err = r.Replay.Preview(ctx, r.DB, ids, func(claim vault.Claim) {
 		j := r.Workers.parse(claim)
 		affected.Events++
 		if j.err != nil {
@@ -88,18 +88,18 @@ func (r DryRun) Predict(ctx context.Context, calls NewEvents) ([]Prediction, err
 	if err != nil {
 		return nil, err
 	}
-	directory, err := r.Workers.Practice.Refresh(ctx, r.Queries)
+	directory, err := r.Workers.Practice.Refresh(ctx, r.DB)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := callstore.Rows(ctx, r.Queries, ids...)
+	rows, err := callstore.Rows(ctx, r.DB, ids...)
 	if err != nil {
 		return nil, err
 	}
 	if facts, err = r.join(ctx, ids, facts, rows, directory); err != nil {
 		return nil, err
 	}
-	leftOut, err := ingestdb.New(r.Queries).LeftOutAmong(ctx, ids)
+	leftOut, err := ingestdb.New(r.DB).LeftOutAmong(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read which calls are left out: %w", err)
 	}
@@ -138,7 +138,7 @@ func (r DryRun) join(ctx context.Context, ids []uuid.UUID, facts call.Parts, row
 		_, given := parts[id]
 		return given
 	})
-	search := linking.Search{Queries: r.Queries, Directory: directory, Load: func(ctx context.Context, ids []uuid.UUID) (call.Parts, error) {
+	search := linking.Search{DB: r.DB, Directory: directory, Load: func(ctx context.Context, ids []uuid.UUID) (call.Parts, error) {
 		found, err := r.Found(ctx, ids)
 		if err != nil {
 			return nil, err
@@ -152,7 +152,7 @@ func (r DryRun) join(ctx context.Context, ids []uuid.UUID, facts call.Parts, row
 	for _, id := range beside {
 		parts[id] = others[id]
 	}
-	if search.Watches, err = linking.ReadWatches(ctx, r.Queries); err != nil {
+	if search.Watches, err = linking.ReadWatches(ctx, r.DB); err != nil {
 		return nil, err
 	}
 	return search.Join(ctx, parts)
@@ -171,7 +171,7 @@ func (r DryRun) callsBeside(ctx context.Context, rows []callstore.Row, directory
 		ask.FromAts, ask.ToAts = append(ask.FromAts, p.From), append(ask.ToAts, p.To)
 	}
 	ask.SiteIds = directory.AllIDs()
-	ids, err := ingestdb.New(r.Queries).CallsDuring(ctx, ask)
+	ids, err := ingestdb.New(r.DB).CallsDuring(ctx, ask)
 	if err != nil {
 		return nil, fmt.Errorf("find the calls beside those of a dry run: %w", err)
 	}
@@ -179,7 +179,7 @@ func (r DryRun) callsBeside(ctx context.Context, rows []callstore.Row, directory
 }
 
 func (r DryRun) factsAfter(ctx context.Context, calls NewEvents, ids []uuid.UUID) (map[uuid.UUID][]call.Fact, error) {
-	stored, err := ingestdb.New(r.Queries).FactsOfCalls(ctx, ids)
+	stored, err := ingestdb.New(r.DB).FactsOfCalls(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read facts for a dry run: %w", err)
 	}
@@ -190,7 +190,7 @@ func (r DryRun) factsAfter(ctx context.Context, calls NewEvents, ids []uuid.UUID
 		}
 	}
 	facts, replaced := map[uuid.UUID][]call.Fact{}, map[int64]bool{}
-	err = r.Replay.Preview(ctx, r.Queries, events, func(claim vault.Claim) {
+	err = r.Replay.Preview(ctx, r.DB, events, func(claim vault.Claim) {
 		j := r.Workers.parse(claim)
 		replaced[claim.ID] = j.replaces()
 		for id, more := range j.Facts {

@@ -53,11 +53,11 @@ func (w *Workers) withJoiner(ctx context.Context, work func(postgres.Querier, *p
 				known = &watchesAt{watches, directory}
 				w.watches.Store(known)
 			}
-			return work(q, directory, &joiner{linking.Search{Queries: q, Directory: directory, Watches: known.Watches}, again})
+			return work(q, directory, &joiner{linking.Search{DB: q, Directory: directory, Watches: known.Watches}, again})
 		})
 		if unwatched, found := errors.AsType[unwatchedError](err); found {
 			// This waits for every write that is under way, so the next try sees all calls that were written unwatched.
-			if err := practice.Edit(ctx, w.Pool, func(e *practice.Editor) error { return ingestdb.New(e.Queries()).JoinWatchesAdd(ctx, unwatched.codes) }); err != nil {
+			if err := practice.Edit(ctx, w.Pool, func(e *practice.Editor) error { return ingestdb.New(e.Tx()).JoinWatchesAdd(ctx, unwatched.codes) }); err != nil {
 				return fmt.Errorf("record where calls are joined: %w", err)
 			}
 		} else if !errors.Is(err, errJoinLockNeeded) {
@@ -81,7 +81,7 @@ func (j *joiner) lock(ctx context.Context, ids []uuid.UUID, fresh call.Parts) er
 	if j.locked = j.locked || j.concerned(fresh); j.locked {
 		keys = append([]int64{joinLock}, keys...)
 	}
-	if err := ingestdb.New(j.Queries).CallsLock(ctx, keys); err != nil {
+	if err := ingestdb.New(j.DB).CallsLock(ctx, keys); err != nil {
 		return fmt.Errorf("lock calls: %w", err)
 	}
 	return nil
@@ -90,7 +90,7 @@ func (j *joiner) lock(ctx context.Context, ids []uuid.UUID, fresh call.Parts) er
 // join replaces the facts of calls that are joined to others, and adds those others. The shrunk ones may have lost facts.
 func (j *joiner) join(ctx context.Context, facts call.Parts, shrunk []uuid.UUID) (err error) {
 	if len(shrunk) > 0 {
-		if j.Former, err = ingestdb.New(j.Queries).JoinLinksOfCalls(ctx, shrunk); err != nil {
+		if j.Former, err = ingestdb.New(j.DB).JoinLinksOfCalls(ctx, shrunk); err != nil {
 			return fmt.Errorf("read how calls were joined: %w", err)
 		}
 	}
@@ -109,5 +109,5 @@ func (j *joiner) join(ctx context.Context, facts call.Parts, shrunk []uuid.UUID)
 		return unwatchedError{found.Unwatched}
 	}
 	maps.Copy(facts, found.Facts)
-	return found.WriteLinks(ctx, j.Queries, j.Watches)
+	return found.WriteLinks(ctx, j.DB, j.Watches)
 }

@@ -53,8 +53,8 @@ type lockedRow struct {
 // withRow runs act on the row that has the call among its attempts, and returns that row as
 // it then stands, also when act refuses.
 func (s *Service) withRow(ctx context.Context, who Actor, callID uuid.UUID, act func(lockedRow) error) (row Row, err error) {
-	err = pgx.BeginFunc(ctx, s.pool, func(q pgx.Tx) error {
-		calls, err := callstore.Rows(ctx, q, callID)
+	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		calls, err := callstore.Rows(ctx, tx, callID)
 		if len(calls) == 0 {
 			return cmp.Or[error](err, ErrNoCase)
 		}
@@ -62,10 +62,10 @@ func (s *Service) withRow(ctx context.Context, who Actor, callID uuid.UUID, act 
 		if !who.Scope.Allows(c.SiteID) || call.Direction(c.Direction) != call.Inbound || phone.IsAlias(c.FromNumber) {
 			return ErrNoCase
 		}
-		if err := insightdb.New(q).CallbackLock(ctx, c.FromNumber); err != nil {
+		if err := insightdb.New(tx).CallbackLock(ctx, c.FromNumber); err != nil {
 			return fmt.Errorf("lock the call-back: %w", err)
 		}
-		r := reader{q: q, now: s.now()}
+		r := reader{q: tx, now: s.now()}
 		if row, err = r.rowOfCall(ctx, c); err != nil {
 			return err
 		}

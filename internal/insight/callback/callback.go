@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
-
-	"callvault/internal/platform/postgres"
 )
 
 const (
@@ -46,17 +44,16 @@ var Outcomes = []Outcome{Spoke, LeftMessage, Retry, GaveUp, WrongNumber, NotNeed
 // Service reads and changes the call-back list.
 type Service struct {
 	pool  *pgxpool.Pool
-	q     postgres.Querier
 	now   func() time.Time
 	index *index
 }
 
 // NewService returns a service. Any number may share a database.
 func NewService(pool *pgxpool.Pool, now func() time.Time) *Service {
-	return &Service{pool: pool, q: pool, now: now, index: newIndex()}
+	return &Service{pool: pool, now: now, index: newIndex()}
 }
 
 // On returns a service that uses another pool, and shares what this one knows of long lists.
 func (s *Service) On(pool *pgxpool.Pool) *Service {
-	return &Service{pool: pool, q: pool, now: s.now, index: s.index}
+	return &Service{pool: pool, now: s.now, index: s.index}
 }

@@ -23,7 +23,7 @@ func (s *Service) Open(ctx context.Context, sites []practice.Site) (rows []Row, 
 
 // Notes returns all that staff recorded at some sites within NoteLife, newest first.
 func (s *Service) Notes(ctx context.Context, sites []practice.Site, skip, limit int32) ([]Note, error) {
-	rows, err := insightdb.New(s.q).CallbackNotes(ctx, insightdb.CallbackNotesParams{SiteIds: practice.IDs(sites), Since: s.now().Add(-NoteLife), Skip: skip, MaxRows: limit})
+	rows, err := insightdb.New(s.pool).CallbackNotes(ctx, insightdb.CallbackNotesParams{SiteIds: practice.IDs(sites), Since: s.now().Add(-NoteLife), Skip: skip, MaxRows: limit})
 	if err != nil {
 		return nil, fmt.Errorf("read call-back notes: %w", err)
 	}

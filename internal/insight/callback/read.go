@@ -67,7 +67,7 @@ type reader struct {
 	now time.Time
 }
 
-func (s *Service) reader() reader { return reader{q: s.q, now: s.now()} }
+func (s *Service) reader() reader { return reader{q: s.pool, now: s.now()} }
 
 // rowsAround visits every row that had an attempt or was put back in these periods, with their
 // callers' other rows of about that time.

@@ -70,14 +70,14 @@ func (f Found) String() string {
 
 // Finder looks ids up.
 type Finder struct {
-	Queries  postgres.Querier
+	DB       postgres.Querier
 	Reports  *report.Reader
 	Practice *practice.Cache
 }
 
 // Calls returns the calls that were found, and those that the events speak of.
 func (f Finder) Calls(ctx context.Context, found Found) ([]uuid.UUID, error) {
-	links, err := callstore.Links(ctx, f.Queries, found.Events)
+	links, err := callstore.Links(ctx, f.DB, found.Events)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (f Finder) Calls(ctx context.Context, found Found) ([]uuid.UUID, error) {
 
 // Events returns the events that were found, and those that speak of the calls. It is never nil.
 func (f Finder) Events(ctx context.Context, found Found) ([]int64, error) {
-	links, err := insightdb.New(f.Queries).FactLinksOfCalls(ctx, found.Calls)
+	links, err := insightdb.New(f.DB).FactLinksOfCalls(ctx, found.Calls)
 	if err != nil {
 		return nil, fmt.Errorf("find a call's events: %w", err)
 	}
@@ -134,9 +134,9 @@ func (f Finder) Find(ctx context.Context, typed string) (Found, error) {
 	if typed = strings.TrimSpace(typed); typed == "" || !utf8.ValidString(typed) || strings.ContainsRune(typed, 0) {
 		return Found{}, nil
 	}
-	found, err := findIndexed(ctx, f.Queries, typed)
+	found, err := findIndexed(ctx, f.DB, typed)
 	if err == nil && found.Empty() && couldBeLeg(typed) {
-		found.Calls, err = findLeg(ctx, f.Queries, typed)
+		found.Calls, err = findLeg(ctx, f.DB, typed)
 	}
 	if err == nil {
 		found.Calls, err = f.withJoined(ctx, found.Calls)

@@ -35,7 +35,7 @@ func (r *Reader) joinedAround(ctx context.Context, id uuid.UUID, directory *prac
 	if err != nil || !linked {
 		return nil, err
 	}
-	search := linking.Search{Queries: r.q, Directory: directory, Load: t.load}
+	search := linking.Search{DB: r.q, Directory: directory, Load: t.load}
 	if search.Watches, err = linking.ReadWatches(ctx, r.q); err != nil {
 		return nil, err
 	}

@@ -77,7 +77,7 @@ const (
 
 // Recorder writes verdicts down as incidents. One instance at a time does so.
 type Recorder struct {
-	Queries postgres.Querier
+	DB      postgres.Querier
 	Holder  duty.Holder
 	Custody *CustodyLog // this instance's
 }
@@ -85,10 +85,10 @@ type Recorder struct {
 // Record opens an incident for each new reason and ends those that have gone.
 func (r Recorder) Record(ctx context.Context, v Verdict) error {
 	// First, so that no outage is seen to have ended before it is accounted for.
-	if err := r.Custody.Save(ctx, r.Queries); err != nil {
+	if err := r.Custody.Save(ctx, r.DB); err != nil {
 		return err
 	}
-	ours, previous, err := r.Holder.Take(ctx, r.Queries, "incidents", v.At, recorderLease)
+	ours, previous, err := r.Holder.Take(ctx, r.DB, "incidents", v.At, recorderLease)
 	if err != nil || !ours {
 		return err
 	}
@@ -96,7 +96,7 @@ func (r Recorder) Record(ctx context.Context, v Verdict) error {
 		return err
 	}
 
-	open, err := insightdb.New(r.Queries).IncidentsOpen(ctx)
+	open, err := insightdb.New(r.DB).IncidentsOpen(ctx)
 	if err != nil {
 		return fmt.Errorf("read open incidents: %w", err)
 	}
@@ -108,12 +108,12 @@ func (r Recorder) Record(ctx context.Context, v Verdict) error {
 		about := subject{Code(incident.Code), incident.SiteID, incident.SourceID}
 		if _, lasts := unrecorded[about]; lasts {
 			delete(unrecorded, about)
-		} else if err := insightdb.New(r.Queries).IncidentEnd(ctx, insightdb.IncidentEndParams{ID: incident.ID, Now: v.At}); err != nil {
+		} else if err := insightdb.New(r.DB).IncidentEnd(ctx, insightdb.IncidentEndParams{ID: incident.ID, Now: v.At}); err != nil {
 			return fmt.Errorf("end an incident: %w", err)
 		}
 	}
 	for _, reason := range unrecorded {
-		if err := AddIncident(ctx, r.Queries, reason, nil); err != nil {
+		if err := AddIncident(ctx, r.DB, reason, nil); err != nil {
 			return err
 		}
 	}
@@ -140,7 +140,7 @@ func (r Recorder) recordGap(ctx context.Context, gap practice.Period) error {
 		if length(down) <= gapLeast {
 			continue
 		}
-		if err := AddIncident(ctx, r.Queries, Reason{Code: Downtime, Since: down.From, Message: "Callvault was not running."}, &down.To); err != nil {
+		if err := AddIncident(ctx, r.DB, Reason{Code: Downtime, Since: down.From, Message: "Callvault was not running."}, &down.To); err != nil {
 			return err
 		}
 		if down.From.Equal(outageFrom) {
@@ -151,7 +151,7 @@ func (r Recorder) recordGap(ctx context.Context, gap practice.Period) error {
 		return nil
 	}
 	// Left open for Record to end, so that an outage and the draining of its spool are one incident.
-	return AddIncident(ctx, r.Queries, Reason{Code: Database, Since: outageFrom, Message: "Callvault could not use its database."}, nil)
+	return AddIncident(ctx, r.DB, Reason{Code: Database, Since: outageFrom, Message: "Callvault could not use its database."}, nil)
 }
 
 func length(p practice.Period) time.Duration { return p.To.Sub(p.From) }

@@ -39,7 +39,7 @@ type Self struct {
 // Monitor keeps this instance's verdict current.
 type Monitor struct {
 	Self         *Self // nil in a command, which looks on from outside
-	Queries      postgres.Querier
+	DB           postgres.Querier
 	Practice     *practice.Cache
 	Sources      *source.Cache
 	Limits       Limits

@@ -21,24 +21,24 @@ func (m *Monitor) observe(ctx context.Context, o *Observations) ([]insightdb.Inc
 	if m.Self != nil {
 		wall = m.Self.Clock.Wall
 	}
-	directory, err := m.Practice.Refresh(ctx, m.Queries)
+	directory, err := m.Practice.Refresh(ctx, m.DB)
 	if err != nil {
 		return nil, err
 	}
-	if err := m.Sources.Refresh(ctx, m.Queries, directory.Revision); err != nil {
+	if err := m.Sources.Refresh(ctx, m.DB, directory.Revision); err != nil {
 		return nil, err
 	}
 	// Before the backlog, which is where a spool drains to.
-	if o.Instances, err = instance.List(ctx, m.Queries); err != nil {
+	if o.Instances, err = instance.List(ctx, m.DB); err != nil {
 		return nil, err
 	}
-	if o.Backlog, err = vault.ReadBacklog(ctx, m.Queries); err != nil {
+	if o.Backlog, err = vault.ReadBacklog(ctx, m.DB); err != nil {
 		return nil, err
 	}
-	if o.Machine.ClockAhead, o.Installation, err = describeDatabase(ctx, m.Queries, wall); err != nil {
+	if o.Machine.ClockAhead, o.Installation, err = describeDatabase(ctx, m.DB, wall); err != nil {
 		return nil, err
 	}
-	feeds, err := practice.ReadFeeds(ctx, m.Queries)
+	feeds, err := practice.ReadFeeds(ctx, m.DB)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (m *Monitor) observe(ctx context.Context, o *Observations) ([]insightdb.Inc
 	if err := m.addEndpointStates(ctx, o); err != nil {
 		return nil, err
 	}
-	open, err := insightdb.New(m.Queries).IncidentsOpen(ctx)
+	open, err := insightdb.New(m.DB).IncidentsOpen(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read open incidents: %w", err)
 	}
@@ -62,11 +62,11 @@ func (m *Monitor) observe(ctx context.Context, o *Observations) ([]insightdb.Inc
 // addEndpointStates adds what was measured in talking to each source's provider.
 func (m *Monitor) addEndpointStates(ctx context.Context, o *Observations) error {
 	states, now := o.Sources, o.Now
-	runs, err := vault.ReadRejectionRuns(ctx, m.Queries)
+	runs, err := vault.ReadRejectionRuns(ctx, m.DB)
 	if err != nil {
 		return err
 	}
-	rejections, err := vault.ReadRejections(ctx, m.Queries, now.Add(-recentWindow))
+	rejections, err := vault.ReadRejections(ctx, m.DB, now.Add(-recentWindow))
 	if err != nil {
 		return err
 	}
@@ -74,11 +74,11 @@ func (m *Monitor) addEndpointStates(ctx context.Context, o *Observations) error 
 	for i, s := range states {
 		ids[i] = s.ID
 	}
-	replies, err := vault.ReadReplies(ctx, m.Queries, ids, now.Add(-recentWindow))
+	replies, err := vault.ReadReplies(ctx, m.DB, ids, now.Add(-recentWindow))
 	if err != nil {
 		return err
 	}
-	clocks, err := insightdb.New(m.Queries).ClockReadingList(ctx)
+	clocks, err := insightdb.New(m.DB).ClockReadingList(ctx)
 	if err != nil {
 		return fmt.Errorf("read the providers' clocks: %w", err)
 	}
@@ -123,15 +123,15 @@ func (m *Monitor) siteStates(directory *practice.Directory, feeds []practice.Fee
 }
 
 func (m *Monitor) sourceStates(ctx context.Context, directory *practice.Directory, feeds []practice.Feed, now time.Time) ([]SourceState, error) {
-	health, err := insightdb.New(m.Queries).SourceHealth(ctx, recentEvents)
+	health, err := insightdb.New(m.DB).SourceHealth(ctx, recentEvents)
 	if err != nil {
 		return nil, fmt.Errorf("read the sources' health: %w", err)
 	}
-	notices, err := insightdb.New(m.Queries).NoticeList(ctx, now.Add(-noticeWindow))
+	notices, err := insightdb.New(m.DB).NoticeList(ctx, now.Add(-noticeWindow))
 	if err != nil {
 		return nil, fmt.Errorf("read notices: %w", err)
 	}
-	reconciled, err := reconcile.ReadStatus(ctx, m.Queries, now)
+	reconciled, err := reconcile.ReadStatus(ctx, m.DB, now)
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,7 @@ func (m *Monitor) addLostFeeds(ctx context.Context, states []SiteState, director
 			callProviders = append(callProviders, name)
 		}
 	}
-	rows, err := insightdb.New(m.Queries).SitesOfRemovedSources(ctx, callProviders)
+	rows, err := insightdb.New(m.DB).SitesOfRemovedSources(ctx, callProviders)
 	if err != nil {
 		return fmt.Errorf("read the sites of removed sources: %w", err)
 	}

@@ -70,7 +70,7 @@ type Overview struct {
 // Overview reads the settings afresh, and every instance's recent deliveries.
 func (n *Notifier) Overview(ctx context.Context) (Overview, error) {
 	own := n.own.current()
-	bodies, err := outbounddb.New(n.Queries).AlertLedgersOfOthers(ctx, own.Instance)
+	bodies, err := outbounddb.New(n.DB).AlertLedgersOfOthers(ctx, own.Instance)
 	if err != nil {
 		return Overview{}, fmt.Errorf("read recent alerts: %w", err)
 	}

@@ -142,7 +142,7 @@ func TestDowntimeIsToldAfterwardsUnlessItWasARestart(t *testing.T) {
 	for _, lasted := range []time.Duration{time.Minute, time.Hour} {
 		began := r.now
 		r.now = r.now.Add(lasted)
-		r.must(insightdb.New(r.Queries).IncidentAdd(t.Context(), insightdb.IncidentAddParams{Code: string(trust.Downtime), StartedAt: began, EndedAt: new(r.now), Message: "It was off."}))
+		r.must(insightdb.New(r.DB).IncidentAdd(t.Context(), insightdb.IncidentAddParams{Code: string(trust.Downtime), StartedAt: began, EndedAt: new(r.now), Message: "It was off."}))
 		r.pass(time.Minute)
 	}
 	wantText(t, r.want("alert ended: Callvault was not running"), "from 09:02 UTC on Tue 3 Mar to 10:02", "It was off.")

@@ -24,7 +24,7 @@ const senderLease = 30 * time.Second
 
 // Deps is what a Notifier needs.
 type Deps struct {
-	Queries   postgres.Querier
+	DB        postgres.Querier
 	Pool      *pgxpool.Pool   // for changes of the settings
 	Sources   source.Registry // the settings are sealed with the sources' key
 	Verdict   func() trust.Verdict
@@ -80,7 +80,7 @@ func (n *Notifier) Leave(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
-	return n.holder().Leave(ctx, n.Queries)
+	return n.holder().Leave(ctx, n.DB)
 }
 
 // Tick looks at the verdict, and sends what is due.
@@ -110,13 +110,13 @@ func (n *Notifier) Tick(ctx context.Context) error {
 		return nil
 	}), n.own.save())
 	if sender {
-		errs = append(errs, n.decideAndSend(ctx, sharedLedger{n.Queries}, s, func(l *ledger) error {
+		errs = append(errs, n.decideAndSend(ctx, sharedLedger{n.DB}, s, func(l *ledger) error {
 			l.tell(shared, n.writer(), s.Destinations())
 			return n.tellDowntime(ctx, l, s.Destinations())
 		}))
 	}
 	if !v.CannotRead {
-		errs = append(errs, n.own.publish(ctx, n.Queries, n.Now()))
+		errs = append(errs, n.own.publish(ctx, n.DB, n.Now()))
 	}
 	return errors.Join(errs...)
 }
@@ -125,7 +125,7 @@ func (n *Notifier) Tick(ctx context.Context) error {
 func (n *Notifier) claimSending(ctx context.Context) (sender bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
-	sender, _, err = n.holder().Take(ctx, n.Queries, "alerts", n.Now(), senderLease)
+	sender, _, err = n.holder().Take(ctx, n.DB, "alerts", n.Now(), senderLease)
 	if err == nil {
 		n.own.setStandby(!sender)
 	}

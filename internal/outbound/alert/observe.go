@@ -51,7 +51,7 @@ func (n *Notifier) siteName(id int32) string {
 func (n *Notifier) tellDowntime(ctx context.Context, l *ledger, to []Destination) error {
 	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
-	rows, err := outbounddb.New(n.Queries).AlertDowntimes(ctx, outbounddb.AlertDowntimesParams{AfterID: l.DowntimeID, Since: l.Began})
+	rows, err := outbounddb.New(n.DB).AlertDowntimes(ctx, outbounddb.AlertDowntimesParams{AfterID: l.DowntimeID, Since: l.Began})
 	if err != nil {
 		return fmt.Errorf("read downtime: %w", err)
 	}

@@ -49,7 +49,7 @@ func newRig(t *testing.T) *rig {
 func (r *rig) start(dataDir string) *alert.Notifier {
 	key := base64.StdEncoding.EncodeToString(make([]byte, 32))
 	n := alert.New(alert.Deps{
-		Queries: r.pool, Pool: r.pool, Sources: source.Registry{Keyring: secret.Keyring{Given: key, DataDir: dataDir}},
+		DB: r.pool, Pool: r.pool, Sources: source.Registry{Keyring: secret.Keyring{Given: key, DataDir: dataDir}},
 		Verdict: func() trust.Verdict { return r.verdict }, Directory: func() *practice.Directory { return r.directory },
 		Attempted: func(alert.Channel, bool) {}, PublicURL: "https://calls.clinic.example", Now: func() time.Time { return r.now },
 		Log: slog.New(slog.DiscardHandler),
@@ -86,7 +86,7 @@ func (r *rig) silenceAt(slug, name, hours string) trust.Reason {
 		site.ID, err = e.AddSite(r.t.Context(), site)
 		return err
 	}))
-	r.directory, err = practice.Load(r.t.Context(), r.Queries)
+	r.directory, err = practice.Load(r.t.Context(), r.DB)
 	r.must(err)
 	return trust.Reason{Code: trust.Silence, SiteID: site.ID, Since: r.now, Message: "No call data for " + name + ".", Remedy: "Ring the site."}
 }

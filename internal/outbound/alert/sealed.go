@@ -68,7 +68,7 @@ func (n *Notifier) refresh(ctx context.Context) error {
 	defer n.refreshing.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
-	sealed, err := outbounddb.New(n.Queries).AlertSettingsGet(ctx)
+	sealed, err := outbounddb.New(n.DB).AlertSettingsGet(ctx)
 	if err != nil {
 		return fmt.Errorf("read the alert settings: %w", err)
 	}
@@ -95,7 +95,7 @@ func (n *Notifier) Change(ctx context.Context, edit func(*Settings) error) error
 		return fmt.Errorf("get the encryption key: %w", err)
 	}
 	err = practice.Edit(ctx, n.Pool, func(e *practice.Editor) error {
-		q := e.Queries()
+		q := e.Tx()
 		sealed, err := outbounddb.New(q).AlertSettingsGet(ctx)
 		if err != nil {
 			return fmt.Errorf("read the alert settings: %w", err)

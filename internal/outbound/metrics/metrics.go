@@ -47,7 +47,7 @@ var (
 
 // Collector reads the metrics from the running parts.
 type Collector struct {
-	Queries   postgres.Querier
+	DB        postgres.Querier
 	Verdict   func() trust.Verdict
 	Custody   func() vault.Custody
 	Proof     func() vault.Proof
@@ -129,7 +129,7 @@ func (c Collector) collectTrust(s scrape, v trust.Verdict) {
 func (c Collector) collectFeeds(s scrape) {
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
-	feeds, err := practice.ReadFeeds(ctx, c.Queries)
+	feeds, err := practice.ReadFeeds(ctx, c.DB)
 	if err != nil {
 		return // The next verdict will say why.
 	}

@@ -22,7 +22,6 @@ type State struct {
 
 // Check reads the whole database, and records what it finds for every instance to see.
 func (s *Session) Check(ctx context.Context) (Reading, State, error) {
-	q := s.conn
 	var began time.Time
 	if err := s.conn.QueryRow(ctx, "SELECT now()").Scan(&began); err != nil {
 		return Reading{}, State{}, err
@@ -32,7 +31,7 @@ func (s *Session) Check(ctx context.Context) (Reading, State, error) {
 		return r, State{}, err
 	}
 	if !s.readOnly {
-		err = platformdb.New(q).DamageRecord(ctx, platformdb.DamageRecordParams{BeganAt: began, Places: Describe(r.Places), Conclusive: s.Conclusive()})
+		err = platformdb.New(s.conn).DamageRecord(ctx, platformdb.DamageRecordParams{BeganAt: began, Places: Describe(r.Places), Conclusive: s.Conclusive()})
 	}
 	if len(r.Places) > 0 {
 		// The record may be what is damaged, and then every instance meets that for itself.
@@ -41,7 +40,7 @@ func (s *Session) Check(ctx context.Context) (Reading, State, error) {
 	if err != nil {
 		return r, State{}, fmt.Errorf("record the check for damage: %w", err)
 	}
-	state, err := readState(ctx, q)
+	state, err := readState(ctx, s.conn)
 	return r, state, err
 }
 

@@ -56,11 +56,11 @@ func bodiesOf(events ...[]pt.Event) (bodies []string) {
 // swept stores records as a sweep does.
 func swept(t *testing.T, p *pt.Practice, records ...provider.Record) {
 	t.Helper()
-	src, err := p.Sources.Find(t.Context(), p.Queries, "main")
+	src, err := p.Sources.Find(t.Context(), p.Pool, "main")
 	for _, r := range records {
 		e := vault.Event{Delivery: r.Delivery(), SourceID: src.ID, Key: fmt.Sprint("record-", rand.Uint64()), Origin: vault.Sweep, ReceivedAt: p.Config.Now()}
 		if pt.CheckHarmless(t, ringcentral.Provider{}, e); err == nil {
-			_, err = vault.Hold(t.Context(), p.Queries, []vault.Event{e})
+			_, err = vault.Hold(t.Context(), p.Pool, []vault.Event{e})
 		}
 	}
 	if err != nil {
@@ -183,7 +183,7 @@ func TestANationalCallerIsRungBackFoundAndErased(t *testing.T) {
 			t.Errorf("a search for %s found %d calls: %v", typed, len(page.Calls), err)
 		}
 	}
-	caller, err := privacy.Find(t.Context(), p.Queries, patient)
+	caller, err := privacy.Find(t.Context(), p.Pool, patient)
 	if err == nil {
 		_, err = p.Eraser().Erase(t.Context(), caller, "a test")
 	}

@@ -174,7 +174,7 @@ func TestHandshakeIsEchoedSmallAndNotStored(t *testing.T) {
 	if status, header, _ := pt.Send(t, d); status != 403 || header.Get("Validation-Token") != "" {
 		t.Errorf("status %d with %v", status, header)
 	}
-	if n, err := vault.Count(t.Context(), a.Queries); err != nil || n != 0 {
+	if n, err := vault.Count(t.Context(), a.Pool); err != nil || n != 0 {
 		t.Errorf("%d events stored, error %v", n, err)
 	}
 }

@@ -83,7 +83,7 @@ func (s *Handlers) apiImports(w http.ResponseWriter, r *http.Request, _ auth.Vie
 	if _, err := server.ReadAPIParams(r); err != nil {
 		return err
 	}
-	recent, err := importer.Recent(r.Context(), s.Queries)
+	recent, err := importer.Recent(r.Context(), s.DB)
 	if err != nil {
 		return err
 	}

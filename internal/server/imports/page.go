@@ -113,7 +113,7 @@ func (s *Handlers) importForm(w http.ResponseWriter, r *http.Request, v auth.Vie
 	if err != nil {
 		return err
 	}
-	recent, err := importer.Recent(ctx, s.Queries)
+	recent, err := importer.Recent(ctx, s.DB)
 	if err != nil {
 		return err
 	}

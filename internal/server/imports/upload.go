@@ -64,7 +64,7 @@ func (s *Handlers) undoImportInPath(w http.ResponseWriter, r *http.Request, v au
 	if err != nil {
 		return found, err
 	}
-	return importer.Get(ctx, s.Queries, found.ID)
+	return importer.Get(ctx, s.DB, found.ID)
 }
 
 func (s *Handlers) importInPath(r *http.Request) (importer.Import, error) {
@@ -72,7 +72,7 @@ func (s *Handlers) importInPath(r *http.Request) (importer.Import, error) {
 	if err != nil {
 		return importer.Import{}, server.ErrNotFound
 	}
-	return importer.Get(r.Context(), s.Queries, id)
+	return importer.Get(r.Context(), s.DB, id)
 }
 
 func importPath(i importer.Import) string { return "/import/" + strconv.FormatInt(i.ID, 10) }

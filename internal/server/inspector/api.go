@@ -48,7 +48,7 @@ func (s *Handlers) apiEvents(w http.ResponseWriter, r *http.Request, _ auth.View
 		return err
 	}
 	auditEventSearch(r, q.filters(named))
-	entries, more, err := vault.List(r.Context(), s.Queries, listing)
+	entries, more, err := vault.List(r.Context(), s.DB, listing)
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (s *Handlers) apiEventRaw(w http.ResponseWriter, r *http.Request, _ auth.Vi
 	if err != nil {
 		return server.BadParam("id", "give an event's `id`, which is a whole number")
 	}
-	event, err := vault.Get(r.Context(), s.Queries, id)
+	event, err := vault.Get(r.Context(), s.DB, id)
 	if err != nil {
 		return err
 	}

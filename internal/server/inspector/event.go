@@ -27,7 +27,7 @@ func (s *Handlers) describeEvent(r *http.Request, idText string) (vault.Entry, e
 	if err != nil {
 		return vault.Entry{}, server.ErrNotFound
 	}
-	entry, err := vault.Describe(r.Context(), s.Queries, id)
+	entry, err := vault.Describe(r.Context(), s.DB, id)
 	if err == nil {
 		server.AuditDetail(r, fmt.Sprint("event ", id))
 	}
@@ -45,7 +45,7 @@ func (s *Handlers) eventPage(w http.ResponseWriter, r *http.Request, v auth.View
 	}
 	view := eventView(entry, q)
 	view.Frame = s.PageFrame(v, templates.SectionVault, fmt.Sprint("Event ", entry.ID))
-	switch event, err := vault.Get(r.Context(), s.Queries, entry.ID); {
+	switch event, err := vault.Get(r.Context(), s.DB, entry.ID); {
 	case errors.Is(err, vault.ErrPruned):
 		view.Pruned = true
 	case err != nil:
@@ -85,7 +85,7 @@ func eventView(e vault.Entry, q eventQuery) pages.EventView {
 }
 
 func (s *Handlers) eventFacts(r *http.Request, id int64, zone *time.Location) ([]pages.EventCall, error) {
-	rows, err := callstore.Readings(r.Context(), s.Queries, id)
+	rows, err := callstore.Readings(r.Context(), s.DB, id)
 	if err != nil {
 		return nil, err
 	}

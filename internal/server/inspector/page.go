@@ -43,7 +43,7 @@ func (s *Handlers) vaultPage(w http.ResponseWriter, r *http.Request, v auth.View
 		filters := q.filters(named)
 		auditEventSearch(r, filters)
 		listing.Limit = eventsPerPage
-		entries, more, err := vault.List(r.Context(), s.Queries, listing)
+		entries, more, err := vault.List(r.Context(), s.DB, listing)
 		if err != nil {
 			return err
 		}
@@ -51,10 +51,10 @@ func (s *Handlers) vaultPage(w http.ResponseWriter, r *http.Request, v auth.View
 		if view.Rows, err = s.eventRows(r, q, entries); err != nil {
 			return err
 		}
-		if view.Held, err = vault.Count(r.Context(), s.Queries); err != nil {
+		if view.Held, err = vault.Count(r.Context(), s.DB); err != nil {
 			return err
 		}
-		backlog, err := vault.ReadBacklog(r.Context(), s.Queries)
+		backlog, err := vault.ReadBacklog(r.Context(), s.DB)
 		if err != nil {
 			return err
 		}
@@ -125,7 +125,7 @@ func (s *Handlers) eventRows(r *http.Request, q eventQuery, entries []vault.Entr
 	for i, e := range entries {
 		ids[i] = e.ID
 	}
-	links, err := callstore.Links(r.Context(), s.Queries, ids)
+	links, err := callstore.Links(r.Context(), s.DB, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +174,7 @@ func (s *Handlers) retryDead(w http.ResponseWriter, r *http.Request, _ auth.View
 	dead := vault.Replay{DeadOnly: true}
 	defer s.Replays.Queued()
 	if !params.Has("id") {
-		n, err := dead.Queue(r.Context(), s.Queries, s.Now())
+		n, err := dead.Queue(r.Context(), s.DB, s.Now())
 		server.AuditDetail(r, templates.Count(n)+" dead events")
 		if err == nil {
 			http.Redirect(w, r, fmt.Sprint("/vault?state=dead&retried=", n), http.StatusSeeOther)
@@ -185,7 +185,7 @@ func (s *Handlers) retryDead(w http.ResponseWriter, r *http.Request, _ auth.View
 	if err != nil {
 		return err
 	}
-	queued, err := dead.Requeue(r.Context(), s.Queries, []int64{entry.ID}, s.Now())
+	queued, err := dead.Requeue(r.Context(), s.DB, []int64{entry.ID}, s.Now())
 	if err == nil {
 		http.Redirect(w, r, fmt.Sprint(templates.EventPath(entry.ID), "?retried=", len(queued)), http.StatusSeeOther)
 	}

@@ -40,7 +40,7 @@ func (s *Handlers) readEventQuery(r *http.Request) (eventQuery, error) {
 }
 
 func (s *Handlers) eventQuery(ctx context.Context, params server.Params, zone *time.Location) (eventQuery, error) {
-	sources, err := source.Names(ctx, s.Queries)
+	sources, err := source.Names(ctx, s.DB)
 	if err != nil {
 		return eventQuery{}, err
 	}

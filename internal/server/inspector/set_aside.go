@@ -16,7 +16,7 @@ func (s *Handlers) setAsideDead(w http.ResponseWriter, r *http.Request, _ auth.V
 		return err
 	}
 	if !params.Has("id") {
-		n, err := vault.SetAsideAll(r.Context(), s.Queries, 0)
+		n, err := vault.SetAsideAll(r.Context(), s.DB, 0)
 		if err != nil {
 			return err
 		}
@@ -28,7 +28,7 @@ func (s *Handlers) setAsideDead(w http.ResponseWriter, r *http.Request, _ auth.V
 	if err != nil {
 		return err
 	}
-	if _, err = vault.SetAside(r.Context(), s.Queries, []int64{entry.ID}); err != nil {
+	if _, err = vault.SetAside(r.Context(), s.DB, []int64{entry.ID}); err != nil {
 		return err
 	}
 	http.Redirect(w, r, templates.EventPath(entry.ID), http.StatusSeeOther)

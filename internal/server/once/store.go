@@ -29,8 +29,8 @@ var ErrUnderWay = errors.New("the form is still being worked on")
 
 // Store keeps forms in the database, since the two sendings may reach different instances.
 type Store struct {
-	Queries postgres.Querier
-	Now     func() time.Time
+	DB  postgres.Querier
+	Now func() time.Time
 }
 
 // Claim returns the reply to an earlier sending of the form, waiting for it if need be.
@@ -40,7 +40,7 @@ func (s Store) Claim(ctx context.Context, f Form, lease time.Duration) (*Reply, 
 		// Cancelled halfway, it could leave a claim that nobody finishes.
 		query, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
 		now := s.Now()
-		claimed, err := serverdb.New(s.Queries).FormClaim(query, serverdb.FormClaimParams{ID: f.id, Now: now, Until: now.Add(lease)})
+		claimed, err := serverdb.New(s.DB).FormClaim(query, serverdb.FormClaimParams{ID: f.id, Now: now, Until: now.Add(lease)})
 		cancel()
 		if err != nil {
 			return nil, fmt.Errorf("claim a form: %w", err)
@@ -58,7 +58,7 @@ func (s Store) Claim(ctx context.Context, f Form, lease time.Duration) (*Reply, 
 func (s Store) Await(ctx context.Context, f Form) (*Reply, error) {
 	for {
 		query, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
-		sealed, err := serverdb.New(s.Queries).FormReply(query, serverdb.FormReplyParams{ID: f.id, Now: s.Now()})
+		sealed, err := serverdb.New(s.DB).FormReply(query, serverdb.FormReplyParams{ID: f.id, Now: s.Now()})
 		cancel()
 		switch {
 		case errors.Is(err, pgx.ErrNoRows):
@@ -90,7 +90,7 @@ func (s Store) Finish(ctx context.Context, f Form, sent *Recorder) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
 	defer cancel()
 	if !sent.repeatable() {
-		if err := serverdb.New(s.Queries).FormForget(ctx, f.id); err != nil {
+		if err := serverdb.New(s.DB).FormForget(ctx, f.id); err != nil {
 			return fmt.Errorf("forget a form: %w", err)
 		}
 		return nil
@@ -98,7 +98,7 @@ func (s Store) Finish(ctx context.Context, f Form, sent *Recorder) error {
 	plain, err := json.Marshal(sent.reply)
 	if err == nil {
 		now := s.Now()
-		err = serverdb.New(s.Queries).FormFinish(ctx, serverdb.FormFinishParams{ID: f.id, Sealed: f.key.Seal(plain, ""), Now: now, Until: now.Add(Kept)})
+		err = serverdb.New(s.DB).FormFinish(ctx, serverdb.FormFinishParams{ID: f.id, Sealed: f.key.Seal(plain, ""), Now: now, Until: now.Add(Kept)})
 	}
 	if err != nil {
 		return fmt.Errorf("keep a form's reply: %w", err)

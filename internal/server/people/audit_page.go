@@ -120,11 +120,11 @@ func (s *Handlers) auditPage(w http.ResponseWriter, r *http.Request, v auth.View
 	}
 	// The line about this very request is not finished yet.
 	filter.BeforeID = cmp.Or(filter.BeforeID, server.AuditEntryOf(r).Id)
-	entries, more, err := audit.Search(r.Context(), s.Queries, filter, auditPerPage)
+	entries, more, err := audit.Search(r.Context(), s.DB, filter, auditPerPage)
 	if err != nil {
 		return err
 	}
-	actors, actions, err := audit.Names(r.Context(), s.Queries)
+	actors, actions, err := audit.Names(r.Context(), s.DB)
 	if err != nil {
 		return err
 	}

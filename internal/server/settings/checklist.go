@@ -13,7 +13,7 @@ import (
 )
 
 func (s *Handlers) checklist(ctx context.Context, directory *practice.Directory) (list pages.Checklist, hidden bool, err error) {
-	p, err := setup.ReadProgress(ctx, s.Queries, directory, s.Sources.Current(), s.Now())
+	p, err := setup.ReadProgress(ctx, s.DB, directory, s.Sources.Current(), s.Now())
 	if err != nil {
 		return nil, false, err
 	}
@@ -60,7 +60,7 @@ func (s *Handlers) checklistPart(w http.ResponseWriter, r *http.Request, _ auth.
 }
 
 func (s *Handlers) checklistHide(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	if err := setup.HideChecklist(r.Context(), s.Queries); err != nil {
+	if err := setup.HideChecklist(r.Context(), s.DB); err != nil {
 		return err
 	}
 	http.Redirect(w, r, string(templates.TabSites), http.StatusSeeOther)

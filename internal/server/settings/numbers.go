@@ -90,7 +90,7 @@ func (s *Handlers) drawNumbers(w http.ResponseWriter, r *http.Request, v auth.Vi
 		return err
 	}
 	directory := s.Practice.Current()
-	offers, err := setup.Offers(r.Context(), s.Queries, directory, s.Now())
+	offers, err := setup.Offers(r.Context(), s.DB, directory, s.Now())
 	if err != nil {
 		return err
 	}

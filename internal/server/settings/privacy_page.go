@@ -31,7 +31,7 @@ func (s *Handlers) privacyPage(w http.ResponseWriter, r *http.Request, v auth.Vi
 // showPrivacy draws the page around whatever was typed.
 func (s *Handlers) showPrivacy(f *server.Form, view pages.PrivacyView) error {
 	ctx, done := f.R.Context(), f.R.URL.Query().Get("done")
-	retention, oldest, err := vault.ReadRetention(ctx, s.Queries)
+	retention, oldest, err := vault.ReadRetention(ctx, s.DB)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (s *Handlers) showPrivacy(f *server.Form, view pages.PrivacyView) error {
 		view.Forever, view.Days = retention == vault.Forever, strconv.Itoa(int(cmp.Or(retention, vault.UsualRetention)))
 	}
 
-	erasures, err := privacy.List(ctx, s.Queries, s.Eraser.Sources.Keyring)
+	erasures, err := privacy.List(ctx, s.DB, s.Eraser.Sources.Keyring)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (s *Handlers) retentionChange(w http.ResponseWriter, r *http.Request, v aut
 		f.Status, f.Result.Error = status, "Nothing was changed: "+words+"."
 		return s.showPrivacy(f, pages.PrivacyView{Days: typed})
 	}
-	retention, oldest, err := vault.ReadRetention(r.Context(), s.Queries)
+	retention, oldest, err := vault.ReadRetention(r.Context(), s.DB)
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (s *Handlers) retentionChange(w http.ResponseWriter, r *http.Request, v aut
 		})
 	}
 	server.AuditDetail(r, wanted.String())
-	if err := vault.SetRetention(r.Context(), s.Queries, wanted); err != nil {
+	if err := vault.SetRetention(r.Context(), s.DB, wanted); err != nil {
 		return err
 	}
 	return f.Finish(privacyPath, "retention")
@@ -121,7 +121,7 @@ func (s *Handlers) callerFind(w http.ResponseWriter, r *http.Request, v auth.Vie
 	if err != nil {
 		return err
 	}
-	caller, err := privacy.Find(r.Context(), s.Queries, f.Value("number"))
+	caller, err := privacy.Find(r.Context(), s.DB, f.Value("number"))
 	if err != nil {
 		return s.refuseErasure(f, err)
 	}
@@ -153,7 +153,7 @@ func (s *Handlers) callerErase(w http.ResponseWriter, r *http.Request, v auth.Vi
 	if f.Value("confirm") == "" {
 		return refusal.Invalid("An erasure has to be confirmed. Open Settings, then Privacy.")
 	}
-	caller, err := privacy.Find(ctx, s.Queries, f.Value("number"))
+	caller, err := privacy.Find(ctx, s.DB, f.Value("number"))
 	if err != nil {
 		return s.refuseErasure(f, err)
 	}

@@ -16,7 +16,7 @@ func (s *Handlers) siteStanding(ctx context.Context, site practice.Site) (standi
 	if site.Closed() {
 		standing.ClosedSince = siteMinute(site.ClosedAt, site)
 	}
-	if standing.HasHistory, err = practice.HasHistory(ctx, s.Queries, site.ID); err != nil {
+	if standing.HasHistory, err = practice.HasHistory(ctx, s.DB, site.ID); err != nil {
 		return standing, err
 	}
 	owed, err := s.Callbacks.Open(ctx, []practice.Site{site})

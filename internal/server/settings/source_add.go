@@ -69,7 +69,7 @@ func (s *Handlers) sourceAdd(w http.ResponseWriter, r *http.Request, v auth.View
 		if added.Provider, err = s.SourceRegistry.Provider(r.PathValue("provider")); err != nil {
 			return server.ErrNotFound
 		}
-		sources, err := s.SourceRegistry.List(ctx, e.Queries())
+		sources, err := s.SourceRegistry.List(ctx, e.Tx())
 		switch {
 		case err != nil:
 			return err

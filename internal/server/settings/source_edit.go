@@ -18,7 +18,7 @@ import (
 // editSource runs an edit on the source in the address, as it stands under the edit's lock.
 func (s *Handlers) editSource(r *http.Request, what string, edit func(*practice.Editor, source.Source) error) error {
 	return s.EditPractice(r.Context(), func(e *practice.Editor) error {
-		sources, err := s.SourceRegistry.List(r.Context(), e.Queries())
+		sources, err := s.SourceRegistry.List(r.Context(), e.Tx())
 		if err != nil {
 			return err
 		}
@@ -109,7 +109,7 @@ func (s *Handlers) sourceRemove(w http.ResponseWriter, r *http.Request, _ auth.V
 }
 
 func (s *Handlers) sourcesForget(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	err := s.EditPractice(r.Context(), func(e *practice.Editor) error { return s.SourceRegistry.Keyring.ForgetLocked(r.Context(), e.Queries()) })
+	err := s.EditPractice(r.Context(), func(e *practice.Editor) error { return s.SourceRegistry.Keyring.ForgetLocked(r.Context(), e.Tx()) })
 	if err != nil {
 		return s.drawSources(w, r, v, err)
 	}

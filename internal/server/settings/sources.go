@@ -25,7 +25,7 @@ import (
 
 // storedSources reads the database and not the cache, which may be a second behind another instance.
 func (s *Handlers) storedSources(ctx context.Context) ([]source.Source, error) {
-	return s.SourceRegistry.List(ctx, s.Queries)
+	return s.SourceRegistry.List(ctx, s.DB)
 }
 
 func sourceInPath(r *http.Request, sources []source.Source) (source.Source, error) {
@@ -51,7 +51,7 @@ func (s *Handlers) sourceWarnings(ctx context.Context, sources ...source.Source)
 		warnings.Address = setup.AddressFault(s.PublicURL)
 	}
 	// A database that fails is for the page's other reads to report.
-	if locked, ok := errors.AsType[*secret.LockedError](s.SourceRegistry.Keyring.Check(ctx, s.Queries)); ok {
+	if locked, ok := errors.AsType[*secret.LockedError](s.SourceRegistry.Keyring.Check(ctx, s.DB)); ok {
 		warnings.KeyFault, warnings.KeyPath = format.Sentence(locked.Cause.Error()+", which locks "+locked.What()), s.SourceRegistry.Keyring.Path()
 	}
 	return warnings
@@ -119,7 +119,7 @@ func (s *Handlers) drawSource(w http.ResponseWriter, r *http.Request, v auth.Vie
 	}
 	directory := s.Practice.Current()
 	view.Form.Sites = servedSites(directory, func(site practice.Site) bool { return slices.Contains(directory.SourceSites(src.ID), site.ID) })
-	if view.RemovalNote, err = trust.RemovalNote(r.Context(), s.Queries, directory, s.Sources.Current(), src); err != nil {
+	if view.RemovalNote, err = trust.RemovalNote(r.Context(), s.DB, directory, s.Sources.Current(), src); err != nil {
 		return err
 	}
 	var newest vault.Event
@@ -161,10 +161,10 @@ func signerOf(src source.Source, newest vault.Event) int {
 
 // arrivals says what has come from a source, and returns its newest webhook if it has one.
 func (s *Handlers) arrivals(ctx context.Context, src source.Source) (v pages.ArrivalsView, newest vault.Event, err error) {
-	if newest, err = vault.NewestWebhook(ctx, s.Queries, src.ID); err != nil {
+	if newest, err = vault.NewestWebhook(ctx, s.DB, src.ID); err != nil {
 		return v, newest, err
 	}
-	calls, err := setup.NewestCalls(ctx, s.Queries, src.ID, s.Now())
+	calls, err := setup.NewestCalls(ctx, s.DB, src.ID, s.Now())
 	if err != nil {
 		return v, newest, err
 	}

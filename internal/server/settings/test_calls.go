@@ -21,7 +21,7 @@ func (s *Handlers) testCallsPage(w http.ResponseWriter, r *http.Request, v auth.
 		return err
 	}
 	directory, view := s.Practice.Current(), pages.TestCallsView{SetupFrame: frame}
-	newest, err := setup.TestCandidates(r.Context(), s.Queries, directory, s.Now())
+	newest, err := setup.TestCandidates(r.Context(), s.DB, directory, s.Now())
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (s *Handlers) testCallsPage(w http.ResponseWriter, r *http.Request, v auth.
 		}
 		view.Newest = append(view.Newest, pages.TestCallRow{ID: c.ID.String(), When: siteMinute(c.StartedAt, site), Site: site.Name, Caller: caller})
 	}
-	marked, err := setup.TestCalls(r.Context(), s.Queries)
+	marked, err := setup.TestCalls(r.Context(), s.DB)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (s *Handlers) testCallMark(w http.ResponseWriter, r *http.Request, _ auth.V
 	if err != nil {
 		return err
 	}
-	if err := setup.MarkTest(r.Context(), s.Queries, id); err != nil {
+	if err := setup.MarkTest(r.Context(), s.DB, id); err != nil {
 		return err
 	}
 	s.Importer.Stored()
@@ -69,7 +69,7 @@ func (s *Handlers) testCallUnmark(w http.ResponseWriter, r *http.Request, _ auth
 	if err != nil {
 		return err
 	}
-	if err := setup.UnmarkTest(r.Context(), s.Queries, id); err != nil {
+	if err := setup.UnmarkTest(r.Context(), s.DB, id); err != nil {
 		return err
 	}
 	s.Importer.Stored()
@@ -82,7 +82,7 @@ func (s *Handlers) offersRemoval(r *http.Request) (bool, error) {
 	if s.IsDemo {
 		return false, nil
 	}
-	return audit.SimulatedSinceRemoval(r.Context(), s.Queries)
+	return audit.SimulatedSinceRemoval(r.Context(), s.DB)
 }
 
 func (s *Handlers) simulatedPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
@@ -92,7 +92,7 @@ func (s *Handlers) simulatedPage(w http.ResponseWriter, r *http.Request, v auth.
 	if err != nil {
 		return err
 	}
-	found, err := simulated.Find(ctx, s.Queries)
+	found, err := simulated.Find(ctx, s.DB)
 	if err != nil {
 		return err
 	}

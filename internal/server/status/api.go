@@ -41,10 +41,10 @@ func (s *Handlers) measureVault(ctx context.Context) (vaultJSON, error) {
 	if s.Trust.Current().CannotRead {
 		return v, nil
 	}
-	events, err := vault.Count(ctx, s.Queries)
+	events, err := vault.Count(ctx, s.DB)
 	var backlog vault.Backlog
 	if err == nil {
-		backlog, err = vault.ReadBacklog(ctx, s.Queries)
+		backlog, err = vault.ReadBacklog(ctx, s.DB)
 	}
 	if err == nil {
 		v.Events, v.Depth, v.Dead, v.OldestAgeS = &events, &backlog.Depth, &backlog.Dead, new(int64(backlog.OldestAge(s.Now())/time.Second))

@@ -17,7 +17,7 @@ import (
 const incidentsShown = 20
 
 func (s *Handlers) readIncidents(ctx context.Context, q statusQuery, words statusWords) (view pages.IncidentsView, err error) {
-	incidents, err := trust.RecentIncidents(ctx, s.Queries, int32((q.page-1)*incidentsShown), incidentsShown+1)
+	incidents, err := trust.RecentIncidents(ctx, s.DB, int32((q.page-1)*incidentsShown), incidentsShown+1)
 	if err != nil {
 		return view, err
 	}
@@ -27,7 +27,7 @@ func (s *Handlers) readIncidents(ctx context.Context, q statusQuery, words statu
 	if q.page > 1 {
 		view.NewerURL = statusQuery{q.period, q.page - 1}.url("incidents")
 	}
-	recoveries, err := trust.ReadRecoveries(ctx, s.Queries, incidents)
+	recoveries, err := trust.ReadRecoveries(ctx, s.DB, incidents)
 	if err != nil {
 		return view, err
 	}
@@ -78,7 +78,7 @@ func recoveryWords(calls int64, swept bool) (text, note string) {
 }
 
 func (s *Handlers) readRejections(ctx context.Context, words statusWords) ([]pages.ReasonView, error) {
-	list, err := vault.ReadRejections(ctx, s.Queries, words.now.Add(-trafficWindow))
+	list, err := vault.ReadRejections(ctx, s.DB, words.now.Add(-trafficWindow))
 	cures := map[int32]provider.Cures{}
 	for _, src := range s.Sources.Current() {
 		cures[src.ID] = src.Provider.Info().Cures

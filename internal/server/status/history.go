@@ -76,11 +76,11 @@ func (p statusPeriod) ending(now time.Time) practice.Period {
 
 func (s *Handlers) readVaultHistory(ctx context.Context, q statusQuery, words statusWords) (pages.VaultHistoryView, error) {
 	span := q.period.ending(words.now)
-	steps, err := vault.ReadHistory(ctx, s.Queries, span.From, q.period.step, q.period.steps)
+	steps, err := vault.ReadHistory(ctx, s.DB, span.From, q.period.step, q.period.steps)
 	if err != nil {
 		return pages.VaultHistoryView{}, err
 	}
-	incidents, err := trust.IncidentsDuring(ctx, s.Queries, span)
+	incidents, err := trust.IncidentsDuring(ctx, s.DB, span)
 	if err != nil {
 		return pages.VaultHistoryView{}, err
 	}

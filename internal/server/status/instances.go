@@ -33,12 +33,12 @@ func (s *Handlers) instanceViews(v trust.Verdict) (views []pages.InstanceView) {
 }
 
 func (s *Handlers) instanceRetire(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	_, err := instance.Retire(r.Context(), s.Queries, r.PathValue("instance"))
+	_, err := instance.Retire(r.Context(), s.DB, r.PathValue("instance"))
 	return backToInstances(w, r, err)
 }
 
 func (s *Handlers) instanceConfirmClock(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	return backToInstances(w, r, instance.ConfirmClock(r.Context(), s.Queries, r.PathValue("instance")))
+	return backToInstances(w, r, instance.ConfirmClock(r.Context(), s.DB, r.PathValue("instance")))
 }
 
 func backToInstances(w http.ResponseWriter, r *http.Request, err error) error {

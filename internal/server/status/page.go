@@ -95,7 +95,7 @@ func (s *Handlers) statusPage(w http.ResponseWriter, r *http.Request, v auth.Vie
 }
 
 func (s *Handlers) readStatus(ctx context.Context, view *pages.StatusView, backlog vault.Backlog, query statusQuery, words statusWords) error {
-	events, err := vault.Count(ctx, s.Queries)
+	events, err := vault.Count(ctx, s.DB)
 	if err != nil {
 		return err
 	}
@@ -107,11 +107,11 @@ func (s *Handlers) readStatus(ctx context.Context, view *pages.StatusView, backl
 		{Label: "Events held", Value: templates.Count(events), Note: "Byte for byte, as received"},
 	}
 
-	traffic, err := vault.ReadTraffic(ctx, s.Queries, words.now.Add(-trafficWindow))
+	traffic, err := vault.ReadTraffic(ctx, s.DB, words.now.Add(-trafficWindow))
 	if err != nil {
 		return err
 	}
-	statuses, err := reconcile.ReadStatus(ctx, s.Queries, words.now)
+	statuses, err := reconcile.ReadStatus(ctx, s.DB, words.now)
 	if err != nil {
 		return err
 	}
@@ -124,7 +124,7 @@ func (s *Handlers) readStatus(ctx context.Context, view *pages.StatusView, backl
 		return err
 	}
 
-	dead, _, err := vault.List(ctx, s.Queries, vault.Listing{State: vault.Dead, Limit: deadShown})
+	dead, _, err := vault.List(ctx, s.DB, vault.Listing{State: vault.Dead, Limit: deadShown})
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func (s *Handlers) sweepNow(w http.ResponseWriter, r *http.Request, _ auth.Viewe
 	if !ok || !src.Reconciled() {
 		return server.BadParam("source", "give a source that has API credentials")
 	}
-	if err := reconcile.RequestSweep(r.Context(), s.Queries, src.ID, s.Now().Add(-reach), reconcile.Manual); err != nil {
+	if err := reconcile.RequestSweep(r.Context(), s.DB, src.ID, s.Now().Add(-reach), reconcile.Manual); err != nil {
 		return err
 	}
 	http.Redirect(w, r, "/status#reconciliation", http.StatusSeeOther)

@@ -27,7 +27,7 @@ var causeWords = map[reconcile.Cause]string{
 }
 
 func (s *Handlers) readSweeps(ctx context.Context, words statusWords) ([]pages.SweepView, error) {
-	sweeps, err := reconcile.RecentSweeps(ctx, s.Queries, sweepsRead)
+	sweeps, err := reconcile.RecentSweeps(ctx, s.DB, sweepsRead)
 	runs := sweepRuns(sweeps)
 	var views []pages.SweepView
 	for _, run := range runs[:min(len(runs), sweepsShown)] {

@@ -142,7 +142,7 @@ func scopeOf(sites []practice.Site) practice.Scope {
 // Backlog measures the unfinished work.
 func (a *App) Backlog() vault.Backlog {
 	a.t.Helper()
-	backlog, err := vault.ReadBacklog(a.t.Context(), a.Queries)
+	backlog, err := vault.ReadBacklog(a.t.Context(), a.Pool)
 	a.must(err)
 	return backlog
 }

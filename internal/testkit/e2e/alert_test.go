@@ -71,7 +71,7 @@ func (c *watchedClinic) ownRecord() string {
 }
 
 func (c *watchedClinic) sharedRecord() string {
-	row, _ := outbounddb.New(c.Queries).AlertLedgerGet(c.t.Context(), "shared")
+	row, _ := outbounddb.New(c.Pool).AlertLedgerGet(c.t.Context(), "shared")
 	return string(row.Body)
 }
 

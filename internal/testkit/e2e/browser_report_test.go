@@ -36,7 +36,7 @@ func (c *clinic) twoMonths() {
 	add(monday(time.February, 9), call.Answered, 40, 50, 60)
 	add(monday(time.February, 9), call.Abandoned, 70, 80)
 	outage := monday(time.February, 16)
-	err := insightdb.New(c.Queries).IncidentAdd(c.t.Context(), insightdb.IncidentAddParams{
+	err := insightdb.New(c.Pool).IncidentAdd(c.t.Context(), insightdb.IncidentAddParams{
 		Code: string(trust.Downtime), SiteID: c.north.ID, StartedAt: outage, EndedAt: new(outage.Add(20 * time.Minute)),
 	})
 	if err != nil {

@@ -24,7 +24,7 @@ func TestBrowserAdminTakesTestAndSimulatedCallsOutOfTheFigures(t *testing.T) {
 		}
 	}
 	c.Settle()
-	if _, err := audit.Write(ctx, c.Queries, audit.Entry{At: c.clock.Now(), Via: audit.Command, Action: "simulate.run", Outcome: audit.Done}); err != nil {
+	if _, err := audit.Write(ctx, c.Pool, audit.Entry{At: c.clock.Now(), Via: audit.Command, Action: "simulate.run", Outcome: audit.Done}); err != nil {
 		t.Fatal(err)
 	}
 	page := c.signIn(auth.Admin)

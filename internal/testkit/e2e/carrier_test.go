@@ -205,10 +205,10 @@ func testLossyDay(t *testing.T, kind carrierKind) {
 	// A command asks for more than the schedule does, so only its second sweep must find nothing.
 	w.sweepByCommand(opens.Add(-time.Hour))
 	calls := w.Calls()
-	events, err := vault.Count(t.Context(), w.Queries)
+	events, err := vault.Count(t.Context(), w.Pool)
 	w.must(err)
 	again := w.sweepByCommand(opens.Add(-time.Hour))
-	eventsAfter, err := vault.Count(t.Context(), w.Queries)
+	eventsAfter, err := vault.Count(t.Context(), w.Pool)
 	w.must(err)
 	if diff := cmp.Diff(calls, w.Calls()); diff != "" || eventsAfter != events || again.Listed == 0 || again.Recovered+again.Corrected > 0 {
 		t.Errorf("a second sweep did %+v, stored %d events and changed:\n%s", again, eventsAfter-events, diff)

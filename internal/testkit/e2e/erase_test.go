@@ -68,13 +68,13 @@ func testErasure(t *testing.T, kind carrierKind) {
 	}
 
 	w.sweepByCommand(opens.Add(-time.Hour))
-	w.must(vault.Scan(t.Context(), w.Queries, 0, math.MaxInt64, func(e vault.Event, provider string) error {
+	w.must(vault.Scan(t.Context(), w.Pool, 0, math.MaxInt64, func(e vault.Event, provider string) error {
 		providertest.CheckHarmless(t, w.Config.Providers[provider], e)
 		return nil
 	}))
 
 	before := w.Calls()
-	caller, err := privacy.Find(t.Context(), w.Queries, "(312) 555-0177")
+	caller, err := privacy.Find(t.Context(), w.Pool, "(312) 555-0177")
 	w.must(err)
 	w.clock.Advance(time.Millisecond)
 	done, err := w.Eraser().Erase(t.Context(), caller, "a test")

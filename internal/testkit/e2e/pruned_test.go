@@ -45,7 +45,7 @@ func testPruned(t *testing.T, kind carrierKind) {
 
 	// The cut falls among the calls, so that some keep only their later events.
 	cut := opens.Add(6 * time.Minute)
-	w.must(vault.Prune(ctx, w.Queries, cut.AddDate(0, 0, int(vault.UsualRetention)), func() (bool, error) { return true, nil }))
+	w.must(vault.Prune(ctx, w.Pool, cut.AddDate(0, 0, int(vault.UsualRetention)), func() (bool, error) { return true, nil }))
 	if sweep := w.sweepByCommand(opens.Add(-time.Hour)); sweep.Recovered != 0 {
 		t.Errorf("a sweep after pruning recovered %d calls", sweep.Recovered)
 	}
@@ -57,7 +57,7 @@ func testPruned(t *testing.T, kind carrierKind) {
 			number = c.From
 		}
 	}
-	caller, err := privacy.Find(ctx, w.Queries, number)
+	caller, err := privacy.Find(ctx, w.Pool, number)
 	w.must(err)
 	w.must(w.WithReplays(func(r *replay.Runner) error {
 		run, err := r.Start(ctx, vault.Replay{}, false, "a test")

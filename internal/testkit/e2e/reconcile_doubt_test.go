@@ -101,7 +101,7 @@ func TestARecordThatIsNotBelievedNeverHoldsOffSilence(t *testing.T) {
 	w := openWorld(t, twilioKind(twiliosim.Options{}).blankWhile(&blank, "/"), opens)
 	w.halfLost(opens)
 	// Two sweeps now fail in each round.
-	w.must(reconcile.RequestSweep(t.Context(), w.Queries, w.source.ID, opens, reconcile.Lapse))
+	w.must(reconcile.RequestSweep(t.Context(), w.Pool, w.source.ID, opens, reconcile.Lapse))
 	w.runUntil(opens.Add(2*time.Hour), 10*time.Minute, nil)
 	if v := w.Trust.Check(t.Context()); !slices.ContainsFunc(v.Reasons, func(r trust.Reason) bool { return r.Code == trust.Silence }) {
 		t.Errorf("no silence: %+v", v.Reasons)
@@ -152,7 +152,7 @@ func TestTheSweepAfterARestoreIsTriedUntilItWorks(t *testing.T) {
 	w.must(err)
 	w.must(saved.Close())
 	// A request that reaches further back must not make it an ordinary sweep.
-	w.must(reconcile.RequestSweep(t.Context(), w.Queries, w.source.ID, opens.Add(-3*time.Hour), reconcile.Gap))
+	w.must(reconcile.RequestSweep(t.Context(), w.Pool, w.source.ID, opens.Add(-3*time.Hour), reconcile.Gap))
 
 	down.Store(true)
 	w.runUntil(opens.Add(2*time.Minute), time.Minute, nil)
@@ -172,15 +172,15 @@ func TestAGapDuringALongSweepDoesNotStartItAgain(t *testing.T) {
 	w = openWorld(t, twilioKind(twiliosim.Options{}).intercept(func(_ http.ResponseWriter, r *http.Request) bool {
 		if r.URL.Query().Get("StartTime>") == weekAgo.Format(time.RFC3339) {
 			readings.Add(1)
-			if err := reconcile.RequestSweep(r.Context(), w.Queries, w.source.ID, opens, reconcile.Gap); err != nil {
+			if err := reconcile.RequestSweep(r.Context(), w.Pool, w.source.ID, opens, reconcile.Gap); err != nil {
 				t.Error(err)
 			}
 		}
 		return false
 	}), opens)
-	w.must(reconcile.RequestSweep(t.Context(), w.Queries, w.source.ID, weekAgo, reconcile.Manual))
+	w.must(reconcile.RequestSweep(t.Context(), w.Pool, w.source.ID, weekAgo, reconcile.Manual))
 	w.runUntil(opens.Add(4*time.Second), time.Second, nil)
-	sweeps, err := reconcile.RecentSweeps(t.Context(), w.Queries, 100)
+	sweeps, err := reconcile.RecentSweeps(t.Context(), w.Pool, 100)
 	w.must(err)
 	asked := slices.DeleteFunc(sweeps, func(s reconcile.Sweep) bool { return s.Cause == reconcile.Scheduled || s.Cause == reconcile.Backfill })
 	if readings.Load() != 1 || len(asked) != 2 {

@@ -61,13 +61,13 @@ func TestRingCentralReplacesABlacklistedSubscription(t *testing.T) {
 			t.Errorf("%d calls began in the gap and %d after it, which proves little", recovered, heard)
 		}
 
-		status, err := reconcile.ReadStatus(t.Context(), w.Queries, w.clock.Now())
+		status, err := reconcile.ReadStatus(t.Context(), w.Pool, w.clock.Now())
 		w.must(err)
 		s := status[w.source.ID].Subscription
 		if !s.Active || !s.LapsedAt.Equal(blacklisted) || !s.RestoredAt.Equal(restored) || !strings.Contains(s.LapseReason, "Read timed out") {
 			t.Errorf("blacklisted at %v and restored at %v, but the status is %+v", blacklisted, restored, s)
 		}
-		sweeps, err := reconcile.RecentSweeps(t.Context(), w.Queries, 1000)
+		sweeps, err := reconcile.RecentSweeps(t.Context(), w.Pool, 1000)
 		w.must(err)
 		if !slices.ContainsFunc(sweeps, func(s reconcile.Sweep) bool {
 			return s.Cause == reconcile.Lapse && blacklisted.Sub(s.From) >= time.Hour

@@ -79,7 +79,7 @@ func testConnectingByForm(t *testing.T, kind carrierKind) {
 	w.runUntil(opens.Add(45*time.Minute), 3*time.Minute, nil)
 	directory, err := w.Directory(t.Context())
 	w.must(err)
-	offers, err := setup.Offers(t.Context(), w.Queries, directory, w.clock.Now())
+	offers, err := setup.Offers(t.Context(), w.Pool, directory, w.clock.Now())
 	w.must(err)
 	var offered []string
 	mapping := url.Values{}

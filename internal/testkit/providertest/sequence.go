@@ -149,7 +149,7 @@ func (s Suite) anyOrder(t *testing.T, sequence Sequence) {
 func (s Suite) concurrentWorkers(t *testing.T) {
 	a, _ := s.start(t)
 	site := a.AddSite("north", "Northside", Line, Phone1, Phone2)
-	src, err := a.Sources.Find(t.Context(), a.Queries, "main")
+	src, err := a.Sources.Find(t.Context(), a.Pool, "main")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -176,7 +176,7 @@ func (s Suite) concurrentWorkers(t *testing.T) {
 		running.Go(func() {
 			workers := a.Workers()
 			for i := lane; i < len(events); i += lanes {
-				_, err := vault.Hold(t.Context(), a.Queries, events[i:i+1])
+				_, err := vault.Hold(t.Context(), a.Pool, events[i:i+1])
 				if err == nil {
 					_, err = workers.Step(t.Context(), vault.Live)
 				}

@@ -97,7 +97,7 @@ func (s Suite) mustAccept(t *testing.T, url, body string, secret int) {
 
 func entries(t *testing.T, a *apptest.App) []vault.Entry {
 	t.Helper()
-	list, _, err := vault.List(t.Context(), a.Queries, vault.Listing{Limit: 100})
+	list, _, err := vault.List(t.Context(), a.Pool, vault.Listing{Limit: 100})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,7 +115,7 @@ func (s Suite) storesOnce(t *testing.T) {
 	if len(list) != 2 || list[0].Deliveries != 1 || list[1].Deliveries != 2 || list[0].State != vault.Done || list[1].State != vault.Done {
 		t.Fatalf("want two finished events, the first delivered twice; got %+v", list)
 	}
-	stored, err := vault.Get(t.Context(), a.Queries, list[1].ID)
+	stored, err := vault.Get(t.Context(), a.Pool, list[1].ID)
 	if err != nil {
 		t.Fatal(err)
 	}
