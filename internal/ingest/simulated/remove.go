@@ -36,7 +36,7 @@ func Find(ctx context.Context, q postgres.Querier) ([]Found, error) {
 // their calls; one of which a provider or a file has told too stays. It can be run again if it is cut short.
 func Remove(ctx context.Context, pool *pgxpool.Pool, sourceID int32) ([]Found, error) {
 	found, err := search(ctx, pool, sourceID, func(ids []int64) error {
-		return pgx.BeginFunc(ctx, pool, func(pool pgx.Tx) error { return vault.Drop(ctx, pool, ids) })
+		return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error { return vault.Drop(ctx, tx, ids) })
 	})
 	if err != nil || len(found) == 0 {
 		return nil, err
