@@ -44,7 +44,7 @@ func TestACommandAndAPageRefuseTheSameInputInTheSameWords(t *testing.T) {
 		{"site|add|north|--name=Westway", addSite, "slug=north", "another site has that name or short name; choose a different one"},
 		{"site|add|west|--name=a\tb", addSite, "name=a%09b", `"a\tb" cannot be a site's name; use one line of 1 to 100 characters`},
 		{"site|add|a/b", addSite, "slug=a/b", `"a/b" cannot be a short name; use up to 40 letters, digits, - and _`},
-		{"site|add|west|--tz=Eastern", addSite, "zone=Eastern", `"Eastern" is not a time zone; use a name such as America/New_York`},
+		{"site|add|west|--tz=Eastern", addSite, "zone=Eastern", `"Eastern" is not a time zone that follows summer time; use America/New_York`},
 		{"site|add|west|--hours=mon 9:00-5:30", addSite, "Monday=9:00-5:30", "write 5:30 as 17:30 for the afternoon"},
 		{"site|add|west|--target=0", addSite, "target=0", "the target must be at least 1 second"},
 		{"site|add|west|--short=61", addSite, "short=61", "61 seconds, cannot be above the target, 60 seconds"},

@@ -29,7 +29,7 @@ const (
 // Check refuses a period in which no event could be.
 func (r Replay) Check() error {
 	if !r.Until.IsZero() && !r.Until.After(r.Since) {
-		return refusal.Invalid("give a time that is later than “from”").InField("until").WithCommand("here that is --since")
+		return refusal.Invalid("give a time that is later than “from”").InField("until").WithCommand("give an --until that is after --since")
 	}
 	return nil
 }
