@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
@@ -34,7 +33,7 @@ func (r *restorer) saveNewer(ctx context.Context) error {
 	if err := r.listBackedUp(ctx); err != nil {
 		return err
 	}
-	if err := r.saveRange(ctx, 1, r.lastIDs["events"]["id"]); err != nil || r.Unreadable == 0 {
+	if err := r.saveEventsByID(ctx); err != nil || r.Unreadable == 0 {
 		return err
 	}
 	// It may be the index of ids that is damaged, and not the events.
@@ -93,30 +92,24 @@ func cutColumns(to io.Writer, from io.Reader, n int) error {
 	}
 }
 
-// saveRange halves a range of ids that meets a damaged page, until only the damaged events are left out.
-func (r *restorer) saveRange(ctx context.Context, first, last int64) error {
-	err := pgx.BeginFunc(ctx, r.tx, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, saveMissingEvents+" AND e.id BETWEEN $1 AND $2", first, last)
+// saveEventsByID leaves out only the events on damaged pages, and counts those that the backup lacks too.
+func (r *restorer) saveEventsByID(ctx context.Context) error {
+	newest := r.lastIDs["events"]["id"]
+	damaged, err := damage.Bisect(1, newest, newest, func(first, last int64) error {
+		err := pgx.BeginFunc(ctx, r.tx, func(tx pgx.Tx) error {
+			_, err := tx.Exec(ctx, saveMissingEvents+" AND e.id BETWEEN $1 AND $2", first, last)
+			return err
+		})
+		if err != nil {
+			// A scan of the whole table would meet the damage every time. If this fails, so does the next statement.
+			_, _ = r.tx.Exec(ctx, "SET LOCAL enable_seqscan = off")
+		}
 		return err
 	})
-	if !strings.HasPrefix(postgres.ErrorCode(err), "XX") {
+	if err != nil {
 		return err
 	}
-	if first == last {
-		var lost int64
-		err := r.tx.QueryRow(ctx, "SELECT 1 - count(*) FROM backed_up WHERE id = $1", first).Scan(&lost)
-		r.Unreadable += lost
-		return err
-	}
-	// A scan of the whole table would meet the damage every time.
-	if _, err := r.tx.Exec(ctx, "SET LOCAL enable_seqscan = off"); err != nil {
-		return err
-	}
-	middle := first + (last-first)/2
-	if err := r.saveRange(ctx, first, middle); err != nil {
-		return err
-	}
-	return r.saveRange(ctx, middle+1, last)
+	return r.tx.QueryRow(ctx, "SELECT count(*) FROM unnest($1::bigint[]) d(id) LEFT JOIN backed_up b USING (id) WHERE b.id IS NULL", damaged).Scan(&r.Unreadable)
 }
 
 // mergeNewer adds what was put aside to the restored rows. The events wait for the workers as if they had just come.

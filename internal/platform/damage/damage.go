@@ -62,9 +62,9 @@ func count(n int64, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// bisect calls try on the numbers from first to last, step at a time, and halves
+// Bisect calls try on the numbers from first to last, step at a time, and halves
 // each range that is unreadable. It returns the single numbers that are.
-func bisect(first, last, step int64, try func(first, last int64) error) (bad []int64, err error) {
+func Bisect(first, last, step int64, try func(first, last int64) error) (bad []int64, err error) {
 	for from := first; from <= last; from += step {
 		to := min(from+step-1, last)
 		switch err := try(from, to); {
@@ -74,7 +74,7 @@ func bisect(first, last, step int64, try func(first, last int64) error) (bad []i
 		case from == to:
 			bad = append(bad, from)
 		default:
-			within, err := bisect(from, to, (to-from+2)/2, try)
+			within, err := Bisect(from, to, (to-from+2)/2, try)
 			if err != nil {
 				return nil, err
 			}

@@ -54,7 +54,7 @@ func (w *rewriter) findLostEvents(ctx context.Context, c *tableCopy, withoutByte
 	if err != nil {
 		return err
 	}
-	w.lostEvents.whole, err = bisect(1, newest, idsAtOnce, func(first, last int64) error {
+	w.lostEvents.whole, err = Bisect(1, newest, idsAtOnce, func(first, last int64) error {
 		_, err := try(ctx, w.tx, fmt.Sprintf(`SELECT sum(deliveries) FROM events WHERE id = ANY (ARRAY(
 			SELECT generate_series(%d::bigint, %d) EXCEPT SELECT id FROM kept WHERE id BETWEEN %[1]d AND %[2]d))`, first, last))
 		return err

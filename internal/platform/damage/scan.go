@@ -95,7 +95,7 @@ func (s *Session) scanRelation(ctx context.Context, rel relation) (place Place, 
 		place.Index = rel.Name
 	}
 	byRows := !s.Conclusive() && !rel.Catalog
-	bad, err := bisect(0, rel.Pages-1, pagesAtOnce, func(first, last int64) error {
+	bad, err := Bisect(0, rel.Pages-1, pagesAtOnce, func(first, last int64) error {
 		switch {
 		case byRows && rel.Kind == "r":
 			return s.read(ctx, "SELECT sum(octet_length(record_send(t.*))) FROM "+rel.Name+" t WHERE "+onPages(first, last, s.tidRanges))

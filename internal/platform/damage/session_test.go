@@ -32,7 +32,7 @@ func TestBisectingTriesEachSoundNumberOnceAndFindsEachBadOne(t *testing.T) {
 				want = append(want, n)
 			}
 		}
-		got, err := bisect(0, 8, 5, func(first, last int64) error {
+		got, err := Bisect(0, 8, 5, func(first, last int64) error {
 			if slices.ContainsFunc(want, func(n int64) bool { return first <= n && n <= last }) {
 				return &pgconn.PgError{Code: "XX001"}
 			}

@@ -61,7 +61,7 @@ func walk(ctx context.Context, tx pgx.Tx, table, statement string, tidRanges boo
 		rows += n
 		return err
 	}
-	bad, err := bisect(0, pages-1, pagesAtOnce, func(first, last int64) error { return read(onPages(first, last, tidRanges)) })
+	bad, err := Bisect(0, pages-1, pagesAtOnce, func(first, last int64) error { return read(onPages(first, last, tidRanges)) })
 	if err != nil {
 		return 0, left, err
 	}

@@ -7,6 +7,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"callvault/internal/platform/wake"
 )
 
 const (
@@ -70,10 +72,6 @@ func unlock(file *os.File) {
 }
 
 func pause(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(pollEvery):
-		return nil
-	}
+	wake.Pause(ctx, pollEvery)
+	return ctx.Err()
 }
