@@ -32,7 +32,7 @@ demo: build ## Run a six-site practice on throwaway data
 
 test: ## Run every test with the race detector, on real PostgreSQL and Chromium
 	@scripts/need postgres chromium cc
-	CGO_ENABLED=1 go test -race -timeout 1h ./...
+	scripts/test
 
 # -mod=mod lets bench/go.mod follow when the product gains a dependency.
 bench: ## Measure Callvault beside two baselines; BENCH="-help" lists the flags

@@ -94,6 +94,7 @@ func TestARequestThatNeverEndsIsCutOff(t *testing.T) {
 }
 
 func TestWebhooksAreSpooledThroughAnOutageAndARestart(t *testing.T) {
+	t.Parallel()
 	for name, fault := range map[string]func(*pgtest.Proxy){"cut": (*pgtest.Proxy).Cut, "frozen": (*pgtest.Proxy).Stall} {
 		t.Run(name, func(t *testing.T) {
 			proxy := pgtest.NewProxy(t, pgtest.URL(t))
@@ -132,6 +133,7 @@ func TestWebhooksAreSpooledThroughAnOutageAndARestart(t *testing.T) {
 }
 
 func TestWithNowhereToWriteTheAnswerIs503(t *testing.T) {
+	t.Parallel()
 	for name, breakSpool := range map[string]func(*app.Config){
 		"full":       func(config *app.Config) { config.SpoolLimit = 10 },
 		"unwritable": func(config *app.Config) { _ = os.WriteFile(filepath.Join(config.DataDir, "spool"), nil, 0o600) },

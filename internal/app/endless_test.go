@@ -82,6 +82,7 @@ func TestEveryListingOfEveryProviderEnds(t *testing.T) {
 }
 
 func TestASweepThatNeverEndsRaisesReconcile(t *testing.T) {
+	t.Parallel()
 	reconcileUntilRaised := func(c *clinic, url string, step time.Duration, want string) {
 		api := anyAPI
 		api.URL = url

@@ -166,6 +166,7 @@ func TestEventsThatComeAfterTheErasureKeepOnlyHarmlessFields(t *testing.T) {
 }
 
 func TestErasingLeavesNoPlainHashAndCountsNothingTwice(t *testing.T) {
+	t.Parallel()
 	for _, pruned := range []bool{false, true} {
 		t.Run("pruned="+strconv.FormatBool(pruned), func(t *testing.T) {
 			c := newClinic(t)

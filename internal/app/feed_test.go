@@ -47,6 +47,7 @@ func TestRemovingASitesLastSourceRaisesItsBanner(t *testing.T) {
 }
 
 func TestAPolledSourceThatFailsRaisesTheBanner(t *testing.T) {
+	t.Parallel()
 	for name, fault := range map[string]struct {
 		status, polls int
 	}{"refused at once": {http.StatusUnauthorized, 1}, "missed three times": {http.StatusNotFound, 3}} {
@@ -106,6 +107,7 @@ func (c *clinic) sendAll(from sim.Provider, id string) (forbidden int) {
 }
 
 func TestASecretChangedAtTheProviderRaisesTheBanner(t *testing.T) {
+	t.Parallel()
 	for name, p := range map[string]struct {
 		secret  func(word string) string
 		account func(url, word string) sim.Provider

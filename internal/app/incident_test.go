@@ -72,6 +72,7 @@ func (p *process) record(second int, spooled int64) {
 }
 
 func TestAnOutageIsAGapOnlyWhereCustodyIsNotProven(t *testing.T) {
+	t.Parallel()
 	// The database is last written at second 0, and again at 600. Each case returns the process that is running by then.
 	for name, c := range map[string]struct {
 		during func(first *process) *process
@@ -129,6 +130,7 @@ func TestAnOutageIsAGapOnlyWhereCustodyIsNotProven(t *testing.T) {
 }
 
 func TestAnUnprovenTimeIsAGapOnlyIfTheWayInWasShut(t *testing.T) {
+	t.Parallel()
 	for stage, want := range map[vault.Stage]string{vault.AtSocket: "unproven 0-25 missing", vault.AtClaim: "unproven 0-25 delayed"} {
 		t.Run(string(stage), func(t *testing.T) {
 			t.Parallel()

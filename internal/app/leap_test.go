@@ -14,6 +14,7 @@ import (
 const year = 365 * 24 * time.Hour
 
 func TestALeapRaisesTheBannerAndPrunesNothing(t *testing.T) {
+	t.Parallel()
 	for name, leap := range map[string]func(*clinic, *apptest.Machine){
 		"while running":    func(_ *clinic, m *apptest.Machine) { m.Leap(2 * year) },
 		"across a restart": func(c *clinic, m *apptest.Machine) { c.restartOn(m, func() { m.Leap(2 * year) }) },

@@ -57,6 +57,7 @@ func (c *clinic) failInserts(sqlState, when string) (undo func()) {
 }
 
 func TestAHealthyStartIsLiveAndSelfTestsLeaveNothing(t *testing.T) {
+	t.Parallel()
 	for name, workers := range map[string]int{"with workers": 4, "custody only": 0} {
 		t.Run(name, func(t *testing.T) {
 			c := newClinic(t, func(config *app.Config) { config.Workers = workers })
@@ -98,6 +99,7 @@ func TestAStrangerCannotUseTheSelfTest(t *testing.T) {
 }
 
 func TestAFaultWithNoNameLapsesTheProofOnAQuietLine(t *testing.T) {
+	t.Parallel()
 	for name, fault := range map[string]struct {
 		pool string
 		code trust.Code

@@ -97,6 +97,7 @@ func (c *clinic) recordHas(text string) bool {
 }
 
 func TestARestoreByAnyMeansBringsNothingBack(t *testing.T) {
+	t.Parallel()
 	for _, stopped := range []bool{false, true} {
 		t.Run(map[bool]string{false: "under a running server", true: "before another instance starts"}[stopped], func(t *testing.T) {
 			c := newClinic(t)

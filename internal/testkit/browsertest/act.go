@@ -22,8 +22,10 @@ func (p *Page) Go(url string) int {
 func (p *Page) SignIn(baseURL, email, password string) {
 	p.t.Helper()
 	p.Go(strings.TrimSuffix(baseURL, "/") + "/login")
-	p.Type(`[name="email"]`, email)
-	p.Type(`[name="password"]`, password)
+	// Filled in whole, since the browser would draw a frame for each key.
+	for _, field := range [][2]string{{"email", email}, {"password", password}} {
+		onVisible[bool](p, `[name="`+field[0]+`"]`, fmt.Sprintf(`(el.focus(), el.value = %q, true)`, field[1]))
+	}
 	status := p.navigate("sign in as "+email, chromedp.KeyEvent(kb.Enter))
 	if status >= 400 || p.Eval("location.pathname") == "/login" {
 		p.fail("sign in as "+email, fmt.Errorf("refused with status %d", status))

@@ -32,10 +32,12 @@ type Page struct {
 	faults []string
 }
 
+var findChromium = sync.OnceValues(chromium.Find)
+
 // New opens a blank desktop-sized page in the light scheme, until the test ends.
 func New(t testing.TB) *Page {
 	t.Helper()
-	path, err := chromium.Find()
+	path, err := findChromium()
 	if err != nil {
 		t.Fatalf("browser: %v", err)
 	}
@@ -66,6 +68,8 @@ func launchOptions(path string) []chromedp.ExecAllocatorOption {
 		// Chromium will not start as root with its sandbox on.
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("hide-scrollbars", true),
+		// The first two are chromedp's choice. The others are pages for an address bar that nobody sees, and take most of a launch.
+		chromedp.Flag("disable-features", "Translate,BlinkGenPropertyTrees,WebUIOmniboxPopup,WebUIOmniboxAimPopup"),
 		// Neither the browser nor a page under test may reach beyond this machine.
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1"),
 		chromedp.Flag("no-proxy-server", true),

@@ -11,6 +11,7 @@ import (
 )
 
 func TestAnAdminSetsUpAlertsInTheBrowser(t *testing.T) {
+	t.Parallel()
 	c := openClinic(t)
 	mailbox, chat, monitor := alerttest.NewMailbox(t, mail.NoTLS, ""), alerttest.NewReceiver(t), alerttest.NewReceiver(t)
 	page := c.signIn(auth.Admin)

@@ -16,6 +16,7 @@ import (
 func withoutWorkers(config *app.Config) { config.Workers = 0 }
 
 func TestBrowserBannerRisesForSilenceAndClears(t *testing.T) {
+	t.Parallel()
 	c := openClinic(t, func(config *app.Config) { config.Limits.SilenceAfter = 10 * time.Minute })
 	page := c.signIn(auth.Staff)
 	c.ring(c.script(clinicNorthLine, "+12025557341"))
@@ -37,6 +38,7 @@ func TestBrowserBannerRisesForSilenceAndClears(t *testing.T) {
 }
 
 func TestBrowserBannerRisesForAStalledBacklogAndClears(t *testing.T) {
+	t.Parallel()
 	c := openClinic(t, withoutWorkers)
 	page := c.signIn(auth.Staff)
 	c.ring(c.script(clinicNorthLine, "+12025557341"))
@@ -50,6 +52,7 @@ func TestBrowserBannerRisesForAStalledBacklogAndClears(t *testing.T) {
 }
 
 func TestBrowserYoungBacklogRaisesNoBanner(t *testing.T) {
+	t.Parallel()
 	c := openClinic(t, withoutWorkers)
 	page := c.signIn(auth.Staff)
 	var hooks []sim.Webhook
@@ -73,8 +76,10 @@ func TestBrowserYoungBacklogRaisesNoBanner(t *testing.T) {
 }
 
 func TestBrowserBannerRisesWithoutTheDatabaseAndClears(t *testing.T) {
+	t.Parallel()
 	for name, outage := range map[string]func(*pgtest.Proxy){"cut": (*pgtest.Proxy).Cut, "frozen": (*pgtest.Proxy).Stall} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			proxy := pgtest.NewProxy(t, pgtest.URL(t))
 			c := openClinic(t, func(config *app.Config) { config.DatabaseURL = proxy.URL() })
 			page := c.signIn(auth.Staff)
@@ -94,6 +99,7 @@ func TestBrowserBannerRisesWithoutTheDatabaseAndClears(t *testing.T) {
 }
 
 func TestBrowserBannerRisesAfterSleepAndClears(t *testing.T) {
+	t.Parallel()
 	page := openClinic(t).signIn(auth.Staff)
 	// On waking, the wall clock has jumped and the page's steady clock may not have.
 	warned := page.Eval(`(() => {

@@ -16,6 +16,7 @@ import (
 )
 
 func TestBrowserCallerAppearsOnTheRightTileAndLeaves(t *testing.T) {
+	t.Parallel()
 	c := openClinic(t)
 	page := c.signIn(auth.Staff)
 	waitForTile(page, "north", "", "live")
@@ -46,6 +47,7 @@ func TestBrowserCallerAppearsOnTheRightTileAndLeaves(t *testing.T) {
 }
 
 func TestBrowserHostileTextStaysText(t *testing.T) {
+	t.Parallel()
 	const hostile = `"><img src=x id=planted onerror=alert(1)></div><p id="summary">`
 	c := openClinic(t)
 	page := c.signIn(auth.Admin)
@@ -110,6 +112,7 @@ func (c *clinic) listen(role auth.Role, sites ...practice.Site) *websocket.Conn 
 }
 
 func TestBrowserSocketCarriesOnlyWhatTheViewerMaySee(t *testing.T) {
+	t.Parallel()
 	c := openClinic(t, func(config *app.Config) { config.Limits.SilenceAfter = 10 * time.Minute })
 	page := c.signIn(auth.Staff, c.north)
 	staff, display := c.listen(auth.Staff, c.north), c.listen(auth.Display)
@@ -139,6 +142,7 @@ func TestBrowserSocketCarriesOnlyWhatTheViewerMaySee(t *testing.T) {
 }
 
 func TestBrowserBoardFollowsChangesOfAccess(t *testing.T) {
+	t.Parallel()
 	c := openClinic(t)
 	page := c.signIn(auth.Staff, c.north)
 
@@ -164,6 +168,7 @@ func (f *feedSwitch) FeedCut(site string) bool {
 }
 
 func TestBrowserDemoControlWorksByKeyboardAndKeepsFocus(t *testing.T) {
+	t.Parallel()
 	feeds := &feedSwitch{}
 	c := openClinic(t, func(config *app.Config) { config.Demo = feeds })
 	page := c.signIn(auth.Staff)

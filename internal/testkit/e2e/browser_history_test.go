@@ -20,6 +20,7 @@ func rowsShown(page *browsertest.Page) int {
 }
 
 func TestBrowserManagerFiltersPagesAndOpensACall(t *testing.T) {
+	t.Parallel()
 	c := openClinic(t)
 	for i := range 52 {
 		c.ring(c.script(clinicNorthLine, fmt.Sprintf("+120255%02d7399", i)))()
@@ -128,6 +129,7 @@ func searchByLastDigits(t *testing.T, c *clinic, page *browsertest.Page) {
 }
 
 func TestBrowserStaffSeeOnlyTheirSitesCallsOfToday(t *testing.T) {
+	t.Parallel()
 	c := openClinic(t)
 	yesterdays := c.script(clinicNorthLine, "+12025557341")
 	yesterdays.Start = yesterdays.Start.AddDate(0, 0, -1)
@@ -168,6 +170,7 @@ func TestBrowserStaffSeeOnlyTheirSitesCallsOfToday(t *testing.T) {
 }
 
 func TestBrowserStatusExplainsAStalledBacklog(t *testing.T) {
+	t.Parallel()
 	c := openClinic(t, withoutWorkers, func(config *app.Config) { config.Limits.BacklogAfter = 10 * time.Second })
 	hook := c.twilio.Webhooks(c.script(clinicNorthLine, "+12025557341"))[0]
 	c.send(hook, hook)

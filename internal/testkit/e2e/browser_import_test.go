@@ -20,6 +20,7 @@ func chooseFile(page *browsertest.Page, name string, content []byte) {
 }
 
 func TestBrowserAdminImportsAFileAndUndoesIt(t *testing.T) {
+	t.Parallel()
 	c := openClinic(t, func(c *app.Config) { c.Workers = 0 })
 	c.clock.Set(c.clock.Now().AddDate(0, 0, 7)) // The file's calls must be over.
 	log, err := os.ReadFile("../../provider/ringcentral/testdata/ringcentral.csv")

@@ -12,6 +12,7 @@ import (
 )
 
 func TestBrowserPersonFromInvitationToRemoval(t *testing.T) {
+	t.Parallel()
 	c := openClinic(t)
 	admin := c.signIn(auth.Admin)
 	admin.Go(c.Address + "/settings/people")

@@ -11,6 +11,7 @@ import (
 )
 
 func TestBrowserAdminErasesACallerAndSetsTheRetention(t *testing.T) {
+	t.Parallel()
 	c := openClinic(t)
 	directory, err := c.Directory(t.Context())
 	if err != nil {

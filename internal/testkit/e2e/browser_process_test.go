@@ -62,6 +62,7 @@ func (c servedClinic) serve() (process *os.Process, kill func()) {
 }
 
 func TestBrowserBannerRisesWhenTheServerDiesOrHangsAndClears(t *testing.T) {
+	t.Parallel()
 	c := openServedClinic(t)
 	_, kill := c.serve()
 	page := openBoard(t, c.Address, "staff@clinic.example")

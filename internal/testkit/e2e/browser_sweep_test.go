@@ -18,6 +18,7 @@ import (
 )
 
 func TestBrowserAdminSweepsAndSeesWhatChanged(t *testing.T) {
+	t.Parallel()
 	c := openClinic(t, func(config *app.Config) { config.ReconcileByHand = true })
 	carrier := twiliosim.NewCarrier(twiliosim.Options{Token: c.twilio.Token, Now: c.clock.Now})
 	api := httptest.NewServer(carrier)

@@ -14,6 +14,7 @@ import (
 )
 
 func TestBrowserAdminTakesTestAndSimulatedCallsOutOfTheFigures(t *testing.T) {
+	t.Parallel()
 	c, ctx := openClinic(t), t.Context()
 	for i, caller := range []string{"+13125550141", "+13125550142"} {
 		script := c.script(clinicNorthLine, caller)

@@ -39,6 +39,7 @@ func (o olderTwilio) Parse(e vault.Event) (provider.Parsed, error) {
 }
 
 func TestBrowserAdminInspectsRetriesAndReplays(t *testing.T) {
+	t.Parallel()
 	var upgraded atomic.Bool
 	c := openClinic(t, func(c *app.Config) { c.Providers = provider.NewSet(olderTwilio{upgraded: &upgraded}) })
 	script := c.script(clinicNorthLine, "+13125550142")

@@ -11,6 +11,7 @@ import (
 )
 
 func TestACallsPageSaysThatAWildTimeWasNotUsed(t *testing.T) {
+	t.Parallel()
 	c := openClinic(t)
 	script := c.script(clinicNorthLine, "+13125550143")
 	script.Queue, script.Phones = "", []string{"+12025550111"}

@@ -39,6 +39,7 @@ func (w *world) submit(token, path string, form url.Values, words string) {
 }
 
 func TestEachProviderIsConnectedByFormAndOffersOnlyThePracticesOwnNumbers(t *testing.T) {
+	t.Parallel()
 	for _, kind := range []carrierKind{
 		twilioKind(twiliosim.Options{}), telnyxKind(telnyxsim.Options{}, ""), ringCentralKind(ringcentralsim.Options{SingleSite: true}),
 	} {

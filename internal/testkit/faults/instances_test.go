@@ -25,6 +25,7 @@ import (
 )
 
 func TestAWebhookAtOneInstanceReachesASocketAtAnother(t *testing.T) {
+	t.Parallel()
 	for name, workers := range map[string][2]int{"TheReceiverFolds": {1, 0}, "TheWatchedOneFolds": {0, 1}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
