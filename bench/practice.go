@@ -9,10 +9,10 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/call"
 	"callvault/internal/ingest/source"
 	"callvault/internal/practice"
 	"callvault/internal/sim"
+	"callvault/internal/sim/script"
 )
 
 const (
@@ -60,7 +60,8 @@ func (db *database) addPractice(ctx context.Context, sites int) error {
 		}
 		return data.Edit(ctx, func(e *practice.Editor) error {
 			for site := range sites {
-				if err := addSite(ctx, e, site); err != nil {
+				named := practice.Site{Slug: slugOf(site), Name: fmt.Sprintf("Surgery %03d", site), Zone: time.UTC, CreatedAt: time.Now()}
+				if _, err := script.AddSite(ctx, e, named, simulatedSite(site)); err != nil {
 					return err
 				}
 			}
@@ -70,34 +71,6 @@ func (db *database) addPractice(ctx context.Context, sites int) error {
 			return err
 		})
 	})
-}
-
-func addSite(ctx context.Context, e *practice.Editor, site int) error {
-	hours, err := practice.ParseHours("always")
-	if err != nil {
-		return err
-	}
-	id, err := e.AddSite(ctx, practice.Site{
-		Slug: slugOf(site), Name: fmt.Sprintf("Surgery %03d", site), Zone: time.UTC, Hours: hours,
-		TargetS: practice.TargetDefault, ShortS: practice.ShortDefault, CreatedAt: time.Now(),
-	})
-	if err != nil {
-		return err
-	}
-	desk := simulatedSite(site)
-	places := []call.Place{{Kind: call.PlaceNumber, Value: desk.Line}}
-	for _, phone := range desk.Phones {
-		places = append(places, call.Place{Kind: call.PlaceNumber, Value: phone})
-	}
-	if desk.Queue != "" {
-		places = append(places, call.Place{Kind: call.PlaceQueue, Value: desk.Queue})
-	}
-	for _, place := range places {
-		if err := e.Map(ctx, id, place, nil); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // addTokens returns a token for each scope.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"callvault/internal/app"
+	"callvault/internal/practice"
 )
 
 // withData runs a command's work on the open, migrated database, and records it in the audit log.
@@ -19,6 +20,17 @@ func (s *settings) withData(ctx context.Context, work func(*app.Data) error) err
 	err = withRemovals(ctx, data, func() error { return s.recorded(ctx, data, work) })
 	data.ReportDamage(ctx)
 	return errors.Join(err, data.Close())
+}
+
+// withDirectory is withData for a command that needs the sites.
+func (s *settings) withDirectory(ctx context.Context, work func(*app.Data, *practice.Directory) error) error {
+	return s.withData(ctx, func(d *app.Data) error {
+		directory, err := d.Directory(ctx)
+		if err != nil {
+			return err
+		}
+		return work(d, directory)
+	})
 }
 
 // withRemovals keeps a command from using what a restore by other means has brought back, and notes

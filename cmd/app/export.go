@@ -35,11 +35,7 @@ func (c exportCommand) Run(ctx context.Context, s *settings) error {
 	if err := filter.Check(); err != nil {
 		return err
 	}
-	return s.withData(ctx, func(d *app.Data) error {
-		directory, err := d.Directory(ctx)
-		if err != nil {
-			return err
-		}
+	return s.withDirectory(ctx, func(d *app.Data, directory *practice.Directory) (err error) {
 		scope := practice.Scope{All: len(c.Site) == 0}
 		if scope.Sites, err = directory.SiteIDs(c.Site); err != nil {
 			return err

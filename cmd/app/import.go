@@ -11,6 +11,7 @@ import (
 
 	"callvault/internal/app"
 	"callvault/internal/ingest/importer"
+	"callvault/internal/practice"
 	"callvault/web/templates"
 )
 
@@ -42,11 +43,7 @@ func (c importCommand) Run(ctx context.Context, s *settings) error {
 		defer func() { _ = f.Close() }()
 		in, name = f, filepath.Base(c.File)
 	}
-	return s.withData(ctx, func(d *app.Data) error {
-		directory, err := d.Directory(ctx)
-		if err != nil {
-			return err
-		}
+	return s.withDirectory(ctx, func(d *app.Data, directory *practice.Directory) error {
 		file, err := importer.Check(in, importer.Options{Zone: c.TZ, Site: c.Site, DateOrder: c.DateOrder, Region: c.Region}, directory)
 		if err != nil {
 			return fmt.Errorf("nothing was imported from %s: %w", name, err)

@@ -27,10 +27,8 @@ func (c replayCommand) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	return s.withData(ctx, func(d *app.Data) error {
-		if c.Source != "" {
-			if chosen.SourceID, err = source.IDOf(ctx, d.Pool, c.Source); err != nil {
-				return err
-			}
+		if chosen.SourceID, err = source.IDOf(ctx, d.Pool, c.Source); err != nil {
+			return err
 		}
 		return d.WithReplays(func(runner *replay.Runner) error {
 			if c.DryRun {

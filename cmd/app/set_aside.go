@@ -33,11 +33,9 @@ func (c setAsideCommand) setAside(ctx context.Context, d *app.Data) (n int64, er
 	if !c.All {
 		return vault.SetAside(ctx, d.Pool, c.IDs)
 	}
-	var sourceID int32
-	if c.Source != "" {
-		if sourceID, err = source.IDOf(ctx, d.Pool, c.Source); err != nil {
-			return 0, err
-		}
+	sourceID, err := source.IDOf(ctx, d.Pool, c.Source)
+	if err != nil {
+		return 0, err
 	}
 	return vault.SetAsideAll(ctx, d.Pool, sourceID)
 }

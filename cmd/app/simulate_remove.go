@@ -24,11 +24,9 @@ func (c simulateCommand) remove(ctx context.Context, d *app.Data) (err error) {
 	if c.Calls != "" || c.Day != "" {
 		return errors.New("--remove takes out every simulated call, or with --source those of one source; leave out --calls and --day")
 	}
-	var sourceID int32
-	if c.Source != "" {
-		if sourceID, err = source.IDOf(ctx, d.Pool, c.Source); err != nil {
-			return err
-		}
+	sourceID, err := source.IDOf(ctx, d.Pool, c.Source)
+	if err != nil {
+		return err
 	}
 	removed, err := simulated.Remove(ctx, d.Pool, sourceID)
 	if err != nil {

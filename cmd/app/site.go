@@ -190,11 +190,7 @@ func (c siteChange) Run(ctx context.Context, s *settings) error {
 type siteList struct{}
 
 func (siteList) Run(ctx context.Context, s *settings) error {
-	return s.withData(ctx, func(d *app.Data) error {
-		directory, err := d.Directory(ctx)
-		if err != nil {
-			return err
-		}
+	return s.withDirectory(ctx, func(_ *app.Data, directory *practice.Directory) error {
 		rows := [][]string{{"SITE", "NAME", "ZONE", "HOURS", "TARGET", "WARNS", "NUMBERS", "QUEUES", "EXTENSIONS"}}
 		for _, site := range directory.AllSites() {
 			today := site.Day(time.Now())

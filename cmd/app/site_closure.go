@@ -66,11 +66,7 @@ func (c closureRemove) Run(ctx context.Context, s *settings) error {
 type closureList struct{}
 
 func (closureList) Run(ctx context.Context, s *settings) error {
-	return s.withData(ctx, func(d *app.Data) error {
-		directory, err := d.Directory(ctx)
-		if err != nil {
-			return err
-		}
+	return s.withDirectory(ctx, func(_ *app.Data, directory *practice.Directory) error {
 		rows := [][]string{{"ID", "SITE", "WHEN", "REASON"}}
 		for _, c := range directory.Closures(practice.Scope{All: true}) {
 			site := "all sites"

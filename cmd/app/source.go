@@ -151,11 +151,7 @@ func (c sourceRemove) Run(ctx context.Context, s *settings) error {
 type sourceList struct{}
 
 func (sourceList) Run(ctx context.Context, s *settings) error {
-	return s.withData(ctx, func(d *app.Data) error {
-		directory, err := d.Directory(ctx)
-		if err != nil {
-			return err
-		}
+	return s.withDirectory(ctx, func(d *app.Data, directory *practice.Directory) error {
 		sources, err := d.Sources.List(ctx, d.Pool)
 		if err != nil {
 			return err

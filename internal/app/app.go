@@ -70,7 +70,7 @@ type App struct {
 	clock      *clock.LeapDetector
 
 	certificates  https.Certificates // nil without HTTPS
-	removalKeeper *removal.Syncer
+	removalSyncer *removal.Syncer
 	programsErr   atomic.Pointer[error] // why the private database's programs cannot be used
 
 	running, usingSocket jobRunner

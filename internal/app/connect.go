@@ -63,7 +63,7 @@ func (d *Data) prepareDatabase(ctx context.Context) (id postgres.Identity, err e
 	}
 	wentBack := !d.servingSince.IsZero() && folder.binding.WentBackAt.After(d.servingSince) && id.Schema < db.Newest()
 	if wentBack || id.Schema < d.lastConnect.Load().Schema {
-		return id, d.db.trouble(installation.Older, nil)
+		return id, d.db.problem(installation.Older, nil)
 	}
 	if id.Schema < db.Newest() {
 		if id, err = d.migrate(ctx, pool); err != nil {
@@ -71,7 +71,7 @@ func (d *Data) prepareDatabase(ctx context.Context) (id postgres.Identity, err e
 		}
 	}
 	if id.Schema > db.Newest() {
-		return id, d.db.trouble(installation.Newer, nil)
+		return id, d.db.problem(installation.Newer, nil)
 	}
 	// A command that only visits another folder's database leaves its own folder free, until it edits.
 	if folder.binding.ID != id.Installation && (folder.used() || found == 0 || d.db.isPrivate() || !d.servingSince.IsZero()) {
@@ -85,7 +85,7 @@ func (d *Data) identify(ctx context.Context, pool *pgxpool.Pool) (postgres.Ident
 	defer cancel()
 	id, err := postgres.Identify(ctx, pool)
 	if isMissing(err) && d.Sources.ReadCopy().Exists {
-		return id, d.db.trouble(installation.Missing, nil)
+		return id, d.db.problem(installation.Missing, nil)
 	}
 	if err != nil {
 		return id, fmt.Errorf("cannot reach %s; check that PostgreSQL is running and that DATABASE_URL is right: %w", d.config.DatabaseName(), err)
@@ -139,8 +139,8 @@ func (d *Data) checkUnchanged(ctx context.Context, db postgres.Querier) error {
 
 // Unusable says why the database at hand is not being used, if that is for an operator to put right.
 func (d *Data) Unusable() *installation.Error {
-	trouble, _ := errors.AsType[*installation.Error](d.lastConnect.Load().err)
-	return trouble
+	problem, _ := errors.AsType[*installation.Error](d.lastConnect.Load().err)
+	return problem
 }
 
 func (d *Data) connected() bool { return d.lastConnect.Load().err == nil }

@@ -77,7 +77,7 @@ func (c Config) DatabaseName() string {
 	return fmt.Sprintf("the database %q at %s, port %d, that DATABASE_URL names", cmp.Or(address.Database, address.User), address.Host, address.Port)
 }
 
-func (db *database) trouble(t installation.Problem, cause error) error {
+func (db *database) problem(t installation.Problem, cause error) error {
 	return &installation.Error{Problem: t, Database: db.config.DatabaseName(), Cause: cause}
 }
 
@@ -98,17 +98,17 @@ func (db *database) start(ctx context.Context, create bool) (err error) {
 		}
 	}
 	if !exists && !create {
-		return db.trouble(installation.Missing, nil)
+		return db.problem(installation.Missing, nil)
 	}
 	if db.cluster == nil {
 		if db.cluster, err = localpg.Join(ctx, db.config.DataDir); err != nil {
-			return db.trouble(installation.Unstarting, err)
+			return db.problem(installation.Unstarting, err)
 		}
 		db.joined, _ = os.Stat(folder)
 		db.private.Store(new(db.cluster.URL()))
 	}
 	if err := db.cluster.Ensure(ctx); err != nil {
-		return db.trouble(installation.Unstarting, err)
+		return db.problem(installation.Unstarting, err)
 	}
 	return nil
 }

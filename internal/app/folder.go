@@ -57,9 +57,9 @@ func (d *Data) checkKind(f dataFolder) error {
 	case !f.binding.Bound() || f.binding.Private == d.db.isPrivate():
 		return nil
 	case f.binding.Private:
-		return d.db.trouble(installation.Misnamed, nil)
+		return d.db.problem(installation.Misnamed, nil)
 	default:
-		return d.db.trouble(installation.Unnamed, nil)
+		return d.db.problem(installation.Unnamed, nil)
 	}
 }
 
@@ -69,22 +69,22 @@ func (d *Data) checkPlace(f dataFolder) error {
 		return err
 	}
 	if f.binding.Bound() {
-		return d.db.trouble(installation.Missing, nil)
+		return d.db.problem(installation.Missing, nil)
 	}
-	return d.db.trouble(installation.Unsure, nil)
+	return d.db.problem(installation.Unsure, nil)
 }
 
 // checkBelongs refuses a database that is not the folder's.
 func (d *Data) checkBelongs(ctx context.Context, f dataFolder, q postgres.Querier, id postgres.Identity) error {
 	if id.Schema == 0 && f.used() {
-		return d.db.trouble(installation.Empty, nil)
+		return d.db.problem(installation.Empty, nil)
 	}
 	ours, err := f.belongsTo(ctx, q, id)
 	if err != nil {
 		return fmt.Errorf("read the sources: %w", err)
 	}
 	if !ours {
-		return d.db.trouble(installation.Foreign, nil)
+		return d.db.problem(installation.Foreign, nil)
 	}
 	return nil
 }

@@ -82,7 +82,7 @@ func (d *Data) erasureBegun(ctx context.Context) error {
 
 // copyRemovals keeps the data folder's record and the database in step.
 func (a *App) copyRemovals(ctx context.Context) error {
-	_, err := a.removalKeeper.Check(ctx, a.Pool)
+	_, err := a.removalSyncer.Check(ctx, a.Pool)
 	return err
 }
 

@@ -65,7 +65,7 @@ func (a *App) wire() parts {
 	p.metrics = a.wireAlerts()
 	a.wireReconciler(p)
 
-	a.removalKeeper, p.eraser = a.removals(), a.Eraser()
+	a.removalSyncer, p.eraser = a.removals(), a.Eraser()
 	refold := p.eraser.Refold
 	p.eraser.Refold = func(ctx context.Context) error {
 		defer p.changedRelay.Raise()
@@ -82,7 +82,7 @@ func (a *App) wire() parts {
 			SelfTest: a.selfTest, OwnAccounts: a.ownAccounts(),
 		}),
 		Ready: a.ready, Unusable: a.Unusable,
-		CheckRemovals: func(ctx context.Context) (removal.Restored, error) { return a.removalKeeper.Check(ctx, a.pages) },
+		CheckRemovals: func(ctx context.Context) (removal.Restored, error) { return a.removalSyncer.Check(ctx, a.pages) },
 	})
 	p.board, p.callbacks = a.newBoard(), a.newCallbacks(p.listChanged, p.changedRelay.Raise)
 	a.mountAreas(p)

@@ -14,7 +14,7 @@ const overdue = 21 * time.Second
 
 // feed is the endless stream of one site's calls. Only cut may be used from more than one goroutine.
 type feed struct {
-	script  script
+	script  siteScript
 	siteID  int32
 	account *account
 	cut     atomic.Bool // as the visitor last asked

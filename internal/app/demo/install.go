@@ -9,8 +9,8 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/app"
-	"callvault/internal/call"
 	"callvault/internal/practice"
+	"callvault/internal/sim/script"
 )
 
 // SignIn is one way into the demo.
@@ -30,7 +30,8 @@ func (d *Demo) install(ctx context.Context, c app.Config, zone *time.Location, l
 
 	err = data.Edit(ctx, func(e *practice.Editor) (err error) {
 		for _, s := range sites {
-			if live.feeds[s.slug].siteID, err = addSite(ctx, e, s, zone, c.Now()); err != nil {
+			named := practice.Site{Slug: s.slug, Name: s.name, Zone: zone, CreatedAt: c.Now()}
+			if live.feeds[s.slug].siteID, err = script.AddSite(ctx, e, named, s.Site); err != nil {
 				return err
 			}
 		}
@@ -48,33 +49,6 @@ func (d *Demo) install(ctx context.Context, c app.Config, zone *time.Location, l
 		return err
 	}
 	return d.addSignIns(ctx, data.Accounts)
-}
-
-func addSite(ctx context.Context, e *practice.Editor, s site, zone *time.Location, now time.Time) (int32, error) {
-	always, err := practice.ParseHours("always")
-	if err != nil {
-		return 0, err
-	}
-	id, err := e.AddSite(ctx, practice.Site{
-		Slug: s.slug, Name: s.name, Zone: zone, Hours: always,
-		TargetS: practice.TargetDefault, ShortS: practice.ShortDefault, CreatedAt: now,
-	})
-	if err != nil {
-		return 0, err
-	}
-	places := []call.Place{{Kind: call.PlaceNumber, Value: s.Line}}
-	for _, phone := range s.Phones {
-		places = append(places, call.Place{Kind: call.PlaceNumber, Value: phone})
-	}
-	if s.Queue != "" {
-		places = append(places, call.Place{Kind: call.PlaceQueue, Value: s.Queue})
-	}
-	for _, place := range places {
-		if err := e.Map(ctx, id, place, nil); err != nil {
-			return 0, err
-		}
-	}
-	return id, nil
 }
 
 func (d *Demo) addSignIns(ctx context.Context, accounts *auth.Accounts) (err error) {

@@ -19,9 +19,9 @@ const (
 	tide = 30 * time.Minute
 )
 
-// script is the calls of one site that began before the demo did, and the model
+// siteScript is the calls of one site that began before the demo did, and the model
 // that makes the later ones.
-type script struct {
+type siteScript struct {
 	site   site
 	calls  []sim.Call
 	desk   *sim.Desk
@@ -30,12 +30,12 @@ type script struct {
 
 // opening returns each site's rush up to start. Chance sometimes leaves the
 // queues short at that very moment, so it tries seeds until they are not.
-func opening(start time.Time, zone *time.Location) []script {
+func opening(start time.Time, zone *time.Location) []siteScript {
 	for seed := uint64(1); ; seed++ {
-		scripts := make([]script, len(sites))
+		scripts := make([]siteScript, len(sites))
 		for i, s := range sites {
 			desk, demand := sim.NewDesk(s.Site, seed), rush(s, start, zone)
-			scripts[i] = script{site: s, desk: desk, demand: demand, calls: desk.Calls(start.Add(-buildUp), start, demand)}
+			scripts[i] = siteScript{site: s, desk: desk, demand: demand, calls: desk.Calls(start.Add(-buildUp), start, demand)}
 		}
 		if queuesAt(scripts, start) >= 4 {
 			return scripts
@@ -45,7 +45,7 @@ func opening(start time.Time, zone *time.Location) []script {
 
 // queuesAt counts the sites where somebody is waiting at t, and still will be
 // once a visitor has signed in.
-func queuesAt(scripts []script, t time.Time) int {
+func queuesAt(scripts []siteScript, t time.Time) int {
 	queues := 0
 	for _, s := range scripts {
 		if slices.ContainsFunc(s.calls, func(c sim.Call) bool {

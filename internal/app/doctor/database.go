@@ -96,8 +96,8 @@ func (db *database) open(ctx context.Context, c app.Config) (err error) {
 
 // checkBelongs leaves any other failure, such as a bad key or folder, to its own check.
 func checkBelongs(ctx context.Context, c app.Config, db postgres.Querier) error {
-	if trouble, ok := errors.AsType[*installation.Error](app.CheckBelongs(ctx, c, db)); ok {
-		return trouble
+	if problem, ok := errors.AsType[*installation.Error](app.CheckBelongs(ctx, c, db)); ok {
+		return problem
 	}
 	return nil
 }

@@ -110,7 +110,11 @@ func Names(ctx context.Context, q postgres.Querier) ([]Named, error) {
 }
 
 // IDOf finds a source whose events are wanted, even if it has been removed. Of several with one name it takes the newest.
+// No name gives 0, which stands for every source.
 func IDOf(ctx context.Context, q postgres.Querier, name string) (id int32, err error) {
+	if name == "" {
+		return 0, nil
+	}
 	rows, err := Names(ctx, q)
 	if err != nil {
 		return 0, err

@@ -3,6 +3,7 @@
 package script
 
 import (
+	"context"
 	"fmt"
 
 	"callvault/internal/call"
@@ -24,4 +25,25 @@ func reception(d *practice.Directory, site practice.Site) (sim.Site, error) {
 		s.Queue = queues[0]
 	}
 	return s, nil
+}
+
+// AddSite saves a site that is always open, with the default targets, and maps to it
+// the numbers and queue that its simulated callers reach.
+func AddSite(ctx context.Context, e *practice.Editor, site practice.Site, reached sim.Site) (id int32, err error) {
+	site.TargetS, site.ShortS = practice.TargetDefault, practice.ShortDefault
+	if site.Hours, err = practice.ParseHours("always"); err != nil {
+		return 0, err
+	}
+	if id, err = e.AddSite(ctx, site); err != nil {
+		return 0, err
+	}
+	for _, number := range append([]string{reached.Line}, reached.Phones...) {
+		if err := e.Map(ctx, id, call.Place{Kind: call.PlaceNumber, Value: number}, nil); err != nil {
+			return 0, err
+		}
+	}
+	if reached.Queue == "" {
+		return id, nil
+	}
+	return id, e.Map(ctx, id, call.Place{Kind: call.PlaceQueue, Value: reached.Queue}, nil)
 }

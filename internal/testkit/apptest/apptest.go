@@ -134,9 +134,7 @@ func (a *App) AddToken(name string, role auth.Role, sites ...practice.Site) stri
 }
 
 func scopeOf(sites []practice.Site) practice.Scope {
-	scope := practice.Scope{All: len(sites) == 0}
-	scope.Sites = practice.IDs(sites)
-	return scope
+	return practice.Scope{All: len(sites) == 0, Sites: practice.IDs(sites)}
 }
 
 // Backlog measures the unfinished work.
