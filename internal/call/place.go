@@ -40,3 +40,19 @@ type Mapping interface {
 	// CountryOf returns the two letters of a site's country, or "". That of Unassigned is the one that all sites share.
 	CountryOf(siteID int32) string
 }
+
+// ExtensionKind says what is behind an extension.
+type ExtensionKind string
+
+// The kinds of extension. Their values are stored.
+const (
+	PersonExtension ExtensionKind = "person"
+	QueueExtension  ExtensionKind = "queue"
+	SystemExtension ExtensionKind = "system" // a menu, a mailbox, an announcement and the like
+)
+
+// Extension is what the provider's directory says of one. It is zero when there is no directory.
+type Extension struct {
+	Kind ExtensionKind
+	Name string
+}

@@ -1,7 +1,10 @@
 // Package phone puts the addresses that providers and people write into one form.
 package phone
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 var punctuation = strings.NewReplacer(" ", "", "-", "", ".", "", "(", "", ")", "")
 
@@ -53,3 +56,9 @@ func user(address string) string {
 	}
 	return address
 }
+
+// A code in front of a whole number, as hides our caller id, still makes a call.
+var featureCode = regexp.MustCompile(`^(\*\*?\d{1,6}|prk\d+)$`)
+
+// IsFeatureCode reports whether what was dialled is an order to the phone system, such as *801 to pick up a parked call.
+func IsFeatureCode(dialled string) bool { return featureCode.MatchString(dialled) }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
@@ -100,4 +102,13 @@ func (r Registry) seal(ctx context.Context, q postgres.Querier, s Source) ([]byt
 		return nil, fmt.Errorf("encode secrets: %w", err)
 	}
 	return key.Seal(plain, secret.Source.Label(s.Name)), nil
+}
+
+// KeyForSealing is the keyring's ForSealing, under the settings' lock, for a secret that is not a source's.
+func (r Registry) KeyForSealing(ctx context.Context, pool *pgxpool.Pool) (key secret.Key, err error) {
+	err = practice.Edit(ctx, pool, func(e *practice.Editor) error {
+		key, err = r.Keyring.ForSealing(ctx, e.Tx())
+		return err
+	})
+	return key, err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/ingest/overlap"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 	"callvault/internal/vault"
@@ -43,5 +44,14 @@ func (w *Workers) refold(ctx context.Context) (worked bool, err error) {
 		w.refoldCut.Store(vault.ClaimEvents - 1)
 		return true, nil
 	}
+	return worked, err
+}
+
+// checkOverlap matches one period's imported rows with providers' calls. What changes is left to refold.
+func (w *Workers) checkOverlap(ctx context.Context) (worked bool, err error) {
+	err = w.withSettings(ctx, func(q postgres.Querier, directory *practice.Directory) (err error) {
+		worked, err = overlap.Check(ctx, q, directory)
+		return err
+	})
 	return worked, err
 }
