@@ -82,19 +82,14 @@ type database struct {
 func (b *bench) emptyDatabase(ctx context.Context) (*database, error) {
 	b.made++
 	name := fmt.Sprint("run", b.made)
-	address, err := url.Parse(b.cluster.URL())
-	if err != nil {
-		return nil, err
-	}
-	address.Path = "/" + name
-	db := &database{url: address.String(), dataDir: filepath.Join(b.folder, name)}
+	db := &database{dataDir: filepath.Join(b.folder, name)}
 	if err := os.Mkdir(db.dataDir, 0o700); err != nil {
 		return nil, err
 	}
 	if _, err := b.admin.Exec(ctx, "CREATE DATABASE "+name); err != nil {
 		return nil, err
 	}
-	if db.Pool, err = pgxpool.New(ctx, db.url); err != nil {
+	if err := db.connect(ctx, b.cluster.URL(), name); err != nil {
 		return nil, err
 	}
 	db.release = func() error {
@@ -103,6 +98,17 @@ func (b *bench) emptyDatabase(ctx context.Context) (*database, error) {
 		return err
 	}
 	return db, nil
+}
+
+func (db *database) connect(ctx context.Context, clusterURL, name string) error {
+	address, err := url.Parse(clusterURL)
+	if err != nil {
+		return err
+	}
+	address.Path = "/" + name
+	db.url = address.String()
+	db.Pool, err = pgxpool.New(ctx, db.url)
+	return err
 }
 
 // await repeats a query until it answers true.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"net/url"
 	"os"
 	"path/filepath"
 
@@ -54,13 +53,7 @@ func (b *bench) openFull(ctx context.Context, db *database, clusterURL string) e
 		return err
 	}
 	defer admin.Close()
-	address, err := url.Parse(clusterURL)
-	if err != nil {
-		return err
-	}
-	address.Path = "/" + fullName
-	db.url = address.String()
-	if db.Pool, err = pgxpool.New(ctx, db.url); err != nil {
+	if err := db.connect(ctx, clusterURL, fullName); err != nil {
 		return err
 	}
 

@@ -21,7 +21,7 @@ type reply struct {
 // replies are in the order of their requests.
 type replies []reply
 
-// send shares requests among the connections until they run out or limit passes.
+// send shares requests among the connections until they run out or limit passes, and fails if any is not acknowledged.
 // With no schedule, each connection sends again as soon as it is answered.
 // With one, a reply is timed from when its request was due and not from when a
 // connection came free, so a stall counts against everything that it holds up.
@@ -45,7 +45,9 @@ func send(ctx context.Context, conns []*connection, requests []request, limit ti
 				if r.status, err = c.send(requests[i]); err != nil {
 					return fmt.Errorf("send a webhook: %w", err)
 				}
-				r.took = time.Since(r.due)
+				if r.took = time.Since(r.due); r.status/100 != 2 {
+					return fmt.Errorf("a webhook was answered %d", r.status)
+				}
 			}
 			return ctx.Err()
 		})
@@ -54,15 +56,8 @@ func send(ctx context.Context, conns []*connection, requests []request, limit ti
 	return all[:min(int(taken.Load()), len(all))], err
 }
 
-// allAcknowledged fails if any reply is not 2xx.
-func (rs replies) allAcknowledged() error {
-	for _, r := range rs {
-		if r.status/100 != 2 {
-			return fmt.Errorf("a webhook was answered %d", r.status)
-		}
-	}
-	return nil
-}
+// steadyRate is the schedule of eventsPerSecond.
+func steadyRate(i int) time.Duration { return time.Duration(i) * time.Second / eventsPerSecond }
 
 func (rs replies) p99() time.Duration {
 	took := make([]time.Duration, len(rs))

@@ -48,14 +48,14 @@ func (b *bench) boards(ctx context.Context) ([]line, error) {
 		if err != nil {
 			return err
 		}
-		answered, err := send(ctx, s.conns, m.before, 10*time.Minute, nil)
-		if err = errors.Join(err, answered.allAcknowledged()); err != nil {
+		if _, err := send(ctx, s.conns, m.before, 10*time.Minute, nil); err != nil {
 			return err
 		}
 		if err := errors.Join(s.holds(ctx, len(m.before), 0), s.finished(ctx)); err != nil {
 			return err
 		}
-		if answered, err = sendBoardTraffic(ctx, s, m, clients); err != nil {
+		answered, err := sendBoardTraffic(ctx, s, m, clients)
+		if err != nil {
 			return err
 		}
 		windows, peak = m.windows(b.runs, answered, clients), s.peakMemory()
@@ -129,8 +129,8 @@ func sendBoardTraffic(ctx context.Context, s *target, m *boardTraffic, clients [
 	if err := opening.Wait(); err != nil {
 		return nil, err
 	}
-	answered, err := send(ctx, s.conns, m.during, never, func(i int) time.Duration { return time.Duration(i) * time.Second / eventsPerSecond })
-	if err = errors.Join(err, answered.allAcknowledged(), s.finished(ctx)); err != nil {
+	answered, err := send(ctx, s.conns, m.during, never, steadyRate)
+	if err = errors.Join(err, s.finished(ctx)); err != nil {
 		return nil, err
 	}
 	wake.Pause(ctx, 2*time.Second) // for the last markers

@@ -26,7 +26,7 @@ func (b *bench) unfinishedRequests(ctx context.Context) ([]line, error) {
 	}
 	var runs []unfinishedRun
 	for run := range b.runs {
-		set := runConfig{name: fmt.Sprint("crowd-", run+1), contender: callvault, workers: b.workers, sites: usualSites}
+		set := b.usualRun("crowd", run, usualSites)
 		err := b.onEmpty(ctx, set, func(s *target) error {
 			answered, err := sendBesideUnfinished(ctx, s, requests)
 			if err != nil {
@@ -34,7 +34,7 @@ func (b *bench) unfinishedRequests(ctx context.Context) ([]line, error) {
 			}
 			runs = append(runs, unfinishedRun{answered.p99(), s.peakMemory()})
 			log.Printf("%-12s reply p99 %s, peak %s", set.name, millis(answered.p99()), megabytes(s.peakMemory()))
-			return answered.allAcknowledged()
+			return nil
 		})
 		if err != nil {
 			return nil, err
@@ -67,5 +67,5 @@ func sendBesideUnfinished(ctx context.Context, s *target, requests []request) (r
 		}
 	}
 	wake.Pause(ctx, 500*time.Millisecond) // for the server to read them all
-	return send(ctx, s.conns, requests, 2*time.Second, func(i int) time.Duration { return time.Duration(i) * time.Second / eventsPerSecond })
+	return send(ctx, s.conns, requests, 2*time.Second, steadyRate)
 }

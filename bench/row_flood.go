@@ -28,12 +28,8 @@ func (b *bench) flood(ctx context.Context) ([]line, error) {
 	var alone, flooded []throughput
 	var floodRates []float64
 	for run := range b.runs {
-		set := runConfig{name: fmt.Sprint("flood-", run+1), contender: callvault, workers: b.workers, sites: usualSites}
-		err := b.onEmpty(ctx, set, func(s *target) error {
-			result, err := b.measureThroughput(ctx, s, "no flood", requests, true)
-			alone = append(alone, result)
-			return err
-		})
+		set := b.usualRun("flood", run, usualSites)
+		err := b.onEmpty(ctx, set, func(s *target) error { return b.addRecorded(ctx, s, "no flood", requests, &alone) })
 		if err != nil {
 			return nil, err
 		}
@@ -44,11 +40,7 @@ func (b *bench) flood(ctx context.Context) ([]line, error) {
 			}
 			defer closeAll(conns)
 			forge := func(_ context.Context, i int) error { return conns[i].expect(forged[0], http.StatusForbidden) }
-			rate, err := alongside(ctx, len(conns), forge, func() error {
-				result, err := b.measureThroughput(ctx, s, set.name, requests, true)
-				flooded = append(flooded, result)
-				return err
-			})
+			rate, err := alongside(ctx, len(conns), forge, func() error { return b.addRecorded(ctx, s, set.name, requests, &flooded) })
 			floodRates = append(floodRates, rate)
 			return err
 		})

@@ -27,18 +27,12 @@ func (b *bench) fullIngest(ctx context.Context) ([]line, error) {
 		if len(second) <= warmUp {
 			return nil, errors.New("-length is too short for this row")
 		}
-		measure := func(s *target, name string, requests []request, results *[]throughput) error {
-			result, err := b.measureThroughput(ctx, s, name, requests, true)
-			*results = append(*results, result)
-			return err
-		}
-
-		set := runConfig{name: fmt.Sprint("empty-", run+1), contender: callvault, workers: b.workers, sites: fullSites}
-		if err := b.onEmpty(ctx, set, func(s *target) error { return measure(s, set.name, first, &empty) }); err != nil {
+		set := b.usualRun("empty", run, fullSites)
+		if err := b.onEmpty(ctx, set, func(s *target) error { return b.addRecorded(ctx, s, set.name, first, &empty) }); err != nil {
 			return nil, err
 		}
 		name := fmt.Sprint("full-", run+1)
-		if err := b.onFull(ctx, name, func(s *target, _ *reader) error { return measure(s, name, first, &full) }); err != nil {
+		if err := b.onFull(ctx, name, func(s *target, _ *reader) error { return b.addRecorded(ctx, s, name, first, &full) }); err != nil {
 			return nil, err
 		}
 		name = fmt.Sprint("reports-", run+1)
@@ -47,7 +41,7 @@ func (b *bench) fullIngest(ctx context.Context) ([]line, error) {
 				_, err := r.get(ctx, []string{"/api/v1/report", "/api/v1/calls.csv"}[loop%2])
 				return err
 			}
-			_, err := alongside(ctx, reportLoops, report, func() error { return measure(s, name, second, &disturbed) })
+			_, err := alongside(ctx, reportLoops, report, func() error { return b.addRecorded(ctx, s, name, second, &disturbed) })
 			return err
 		})
 		if err != nil {

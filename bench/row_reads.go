@@ -53,13 +53,11 @@ func (b *bench) reads(ctx context.Context) (lines []line, err error) {
 				}
 				runs[n/readsPerRun] = append(runs[n/readsPerRun], time.Since(began))
 			}
-			at := func(p int) time.Duration {
-				return median(runs, func(took []time.Duration) time.Duration { return percentile(took, p) })
-			}
-			log.Printf("reads        %s: p50 %s, p95 %s", page.name, millis(at(50)), millis(at(95)))
+			p50, p95 := medianPercentile(runs, 50), medianPercentile(runs, 95)
+			log.Printf("reads        %s: p50 %s, p95 %s", page.name, millis(p50), millis(p95))
 			lines = append(lines, line{
-				measure: fmt.Sprintf("%s calls stored over %d sites: %s p95", count(b.calls), fullSites, page.name), result: millis(at(95)),
-				beside: "p50: " + millis(at(50)), target: "under 200 ms", verdict: judge(at(95) < 200*time.Millisecond),
+				measure: fmt.Sprintf("%s calls stored over %d sites: %s p95", count(b.calls), fullSites, page.name), result: millis(p95),
+				beside: "p50: " + millis(p50), target: "under 200 ms", verdict: judge(p95 < 200*time.Millisecond),
 			})
 		}
 		return nil

@@ -54,6 +54,11 @@ func median[Run any, T cmp.Ordered](runs []Run, figure func(Run) T) T {
 	return percentile(values, 50)
 }
 
+// medianPercentile takes a percentile of each run, and the median of those.
+func medianPercentile(runs [][]time.Duration, p int) time.Duration {
+	return median(runs, func(took []time.Duration) time.Duration { return percentile(took, p) })
+}
+
 func millis(d time.Duration) string {
 	ms := d.Seconds() * 1000
 	if ms < 100 {

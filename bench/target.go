@@ -24,6 +24,11 @@ type runConfig struct {
 	sites     int
 }
 
+// usualRun is Callvault with its workers on. Runs are counted from 0, and named from 1.
+func (b *bench) usualRun(row string, run, sites int) runConfig {
+	return runConfig{name: fmt.Sprint(row, "-", run+1), contender: callvault, workers: b.workers, sites: sites}
+}
+
 // onEmpty does a run against a new process on a new database.
 func (b *bench) onEmpty(ctx context.Context, s runConfig, run func(*target) error) (err error) {
 	db, err := b.emptyDatabase(ctx)

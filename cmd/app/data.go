@@ -33,6 +33,28 @@ func (s *settings) withDirectory(ctx context.Context, work func(*app.Data, *prac
 	})
 }
 
+// change is withData for work that has something to print if it succeeds.
+func (s *settings) change(ctx context.Context, work func(*app.Data) (string, error)) error {
+	return s.withData(ctx, func(d *app.Data) error {
+		said, err := work(d)
+		if err == nil {
+			fmt.Println(said)
+		}
+		return err
+	})
+}
+
+// edit makes one change to the settings, and prints what it says once that is committed.
+func (s *settings) edit(ctx context.Context, change func(*app.Data, *practice.Editor) (string, error)) error {
+	return s.change(ctx, func(d *app.Data) (said string, err error) {
+		err = d.Edit(ctx, func(e *practice.Editor) (err error) {
+			said, err = change(d, e)
+			return err
+		})
+		return said, err
+	})
+}
+
 // withRemovals keeps a command from using what a restore by other means has brought back, and notes
 // in the data folder whatever it removes. Neither failure stops it, since it may be the cure.
 func withRemovals(ctx context.Context, d *app.Data, work func() error) error {

@@ -19,21 +19,18 @@ func (c eraseCommand) Run(ctx context.Context, s *settings) error {
 	if err := app.CheckExists(ctx, s.config); err != nil {
 		return err
 	}
-	return s.withData(ctx, func(d *app.Data) error {
+	return s.change(ctx, func(d *app.Data) (string, error) {
 		caller, err := privacy.Find(ctx, d.Pool, strings.Join(c.Number, " "))
 		if err != nil {
-			return err
+			return "", err
 		}
 		if c.DryRun {
-			fmt.Printf("Calls from or to that number: %d. Nothing was changed.\n", caller.Calls)
-			return nil
+			return fmt.Sprintf("Calls from or to that number: %d. Nothing was changed.", caller.Calls), nil
 		}
 		done, err := d.Eraser().Erase(ctx, caller, systemUser())
 		if err != nil {
-			return err
+			return "", err
 		}
-		fmt.Println(privacy.Summary(done))
-		fmt.Println(privacy.Elsewhere)
-		return nil
+		return privacy.Summary(done) + "\n" + privacy.Elsewhere, nil
 	})
 }

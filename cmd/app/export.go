@@ -36,8 +36,8 @@ func (c exportCommand) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	return s.withDirectory(ctx, func(d *app.Data, directory *practice.Directory) (err error) {
-		scope := practice.Scope{All: len(c.Site) == 0}
-		if scope.Sites, err = directory.SiteIDs(c.Site); err != nil {
+		scope, err := scopeOf(directory, c.Site)
+		if err != nil {
 			return err
 		}
 		filter.Sites = directory.InScope(scope)

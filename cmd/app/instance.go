@@ -36,12 +36,9 @@ type instanceRetire struct {
 }
 
 func (c instanceRetire) Run(ctx context.Context, s *settings) error {
-	return s.withData(ctx, func(d *app.Data) error {
+	return s.change(ctx, func(d *app.Data) (string, error) {
 		gone, err := instance.Retire(ctx, d.Pool, c.ID)
-		if err == nil {
-			fmt.Printf("Retired instance %s. %s\n", gone.Name(), instance.RetiredNote)
-		}
-		return err
+		return fmt.Sprintf("Retired instance %s. %s", gone.Name(), instance.RetiredNote), err
 	})
 }
 
@@ -50,11 +47,7 @@ type instanceConfirmClock struct {
 }
 
 func (c instanceConfirmClock) Run(ctx context.Context, s *settings) error {
-	return s.withData(ctx, func(d *app.Data) error {
-		err := instance.ConfirmClock(ctx, d.Pool, c.ID)
-		if err == nil {
-			fmt.Printf("Instance %s now believes its clock, and prunes by it.\n", c.ID)
-		}
-		return err
+	return s.change(ctx, func(d *app.Data) (string, error) {
+		return "Instance " + c.ID + " now believes its clock, and prunes by it.", instance.ConfirmClock(ctx, d.Pool, c.ID)
 	})
 }

@@ -20,16 +20,13 @@ func (c setAsideCommand) Run(ctx context.Context, s *settings) error {
 	if c.All == (len(c.IDs) > 0) || c.Source != "" && !c.All {
 		return errors.New("give either the numbers of dead events, or --all with or without --source")
 	}
-	return s.withData(ctx, func(d *app.Data) error {
+	return s.change(ctx, func(d *app.Data) (string, error) {
 		n, err := c.setAside(ctx, d)
-		if err == nil {
-			fmt.Printf("Events set aside: %d. Their bytes are kept, and \"callvault replay --dead\" tries them again.\n", n)
-		}
-		return err
+		return fmt.Sprintf(`Events set aside: %d. Their bytes are kept, and "callvault replay --dead" tries them again.`, n), err
 	})
 }
 
-func (c setAsideCommand) setAside(ctx context.Context, d *app.Data) (n int64, err error) {
+func (c setAsideCommand) setAside(ctx context.Context, d *app.Data) (int64, error) {
 	if !c.All {
 		return vault.SetAside(ctx, d.Pool, c.IDs)
 	}

@@ -20,7 +20,7 @@ func refuseRealSource(ctx context.Context, d *app.Data, src source.Source) error
 	return err
 }
 
-func (c simulateCommand) remove(ctx context.Context, d *app.Data) (err error) {
+func (c simulateCommand) remove(ctx context.Context, d *app.Data) error {
 	if c.Calls != "" || c.Day != "" {
 		return errors.New("--remove takes out every simulated call, or with --source those of one source; leave out --calls and --day")
 	}

@@ -209,18 +209,3 @@ func (siteList) Run(ctx context.Context, s *settings) error {
 		return printTable(rows)
 	})
 }
-
-// edit makes one change to the settings, and prints what it says once that is committed.
-func (s *settings) edit(ctx context.Context, change func(*app.Data, *practice.Editor) (string, error)) error {
-	return s.withData(ctx, func(d *app.Data) error {
-		var said string
-		err := d.Edit(ctx, func(e *practice.Editor) (err error) {
-			said, err = change(d, e)
-			return err
-		})
-		if err == nil {
-			fmt.Println(said)
-		}
-		return err
-	})
-}

@@ -162,12 +162,8 @@ func (sourceList) Run(ctx context.Context, s *settings) error {
 			if src.Locked != nil {
 				secrets = "locked: " + src.Locked.Error()
 			}
-			var slugs []string
-			for _, id := range directory.SourceSites(src.ID) {
-				slugs = append(slugs, directory.Site(id).Slug)
-			}
 			rows = append(rows, []string{
-				src.Name, src.Provider.Info().Name, secrets, fmt.Sprint(src.Reconciled()), cmp.Or(strings.Join(slugs, ", "), "any"), src.HookURL(d.Public.String()),
+				src.Name, src.Provider.Info().Name, secrets, fmt.Sprint(src.Reconciled()), cmp.Or(slugList(directory, directory.SourceSites(src.ID)), "any"), src.HookURL(d.Public.String()),
 			})
 		}
 		return printTable(rows)

@@ -7,6 +7,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/app"
+	"callvault/internal/practice"
 )
 
 type tokenCommand struct {
@@ -23,8 +24,8 @@ type tokenAdd struct {
 }
 
 func (c tokenAdd) Run(ctx context.Context, s *settings) error {
-	return s.withData(ctx, func(d *app.Data) error {
-		scope, err := readScope(ctx, d, c.Scope.Site)
+	return s.withDirectory(ctx, func(d *app.Data, directory *practice.Directory) error {
+		scope, err := scopeOf(directory, c.Scope.Site)
 		if err != nil {
 			return err
 		}
@@ -49,16 +50,12 @@ func (c tokenChange) Run(ctx context.Context, s *settings) error {
 	if c.Role == "" && !c.Scope.given() {
 		return errors.New("there is nothing to change; give --role, --site or --all-sites")
 	}
-	return s.withData(ctx, func(d *app.Data) error {
+	return s.change(ctx, func(d *app.Data) (string, error) {
 		grant, err := c.Scope.grant(ctx, d, c.Role)
 		if err != nil {
-			return err
+			return "", err
 		}
-		if err := d.Accounts.ChangeToken(ctx, c.Name, grant); err != nil {
-			return err
-		}
-		fmt.Printf("Changed token %s.\n", c.Name)
-		return nil
+		return "Changed token " + c.Name + ".", d.Accounts.ChangeToken(ctx, c.Name, grant)
 	})
 }
 
@@ -67,23 +64,13 @@ type tokenRemove struct {
 }
 
 func (c tokenRemove) Run(ctx context.Context, s *settings) error {
-	return s.withData(ctx, func(d *app.Data) error {
-		if err := d.Accounts.RemoveToken(ctx, c.Name); err != nil {
-			return err
-		}
-		fmt.Printf("Removed token %s.\n", c.Name)
-		return nil
+	return s.change(ctx, func(d *app.Data) (string, error) {
+		return "Removed token " + c.Name + ".", d.Accounts.RemoveToken(ctx, c.Name)
 	})
 }
 
 type tokenList struct{}
 
 func (tokenList) Run(ctx context.Context, s *settings) error {
-	return s.withData(ctx, func(d *app.Data) error {
-		tokens, err := d.Accounts.Tokens(ctx)
-		if err != nil {
-			return err
-		}
-		return printAccounts(ctx, d, "TOKEN", tokens)
-	})
+	return s.listAccounts(ctx, "TOKEN", (*auth.Accounts).Tokens)
 }

@@ -33,8 +33,8 @@ func (c userAdd) Run(ctx context.Context, s *settings) error {
 	if err != nil {
 		return err
 	}
-	return s.withData(ctx, func(d *app.Data) error {
-		scope, err := readScope(ctx, d, c.Scope.Site)
+	return s.withDirectory(ctx, func(d *app.Data, directory *practice.Directory) error {
+		scope, err := scopeOf(directory, c.Scope.Site)
 		if err != nil {
 			return err
 		}
@@ -68,23 +68,20 @@ func (c userChange) Run(ctx context.Context, s *settings) error {
 	if password == "" && c.Role == "" && !c.Scope.given() {
 		return errors.New("there is nothing to change; give --password, --role, --site or --all-sites")
 	}
-	return s.withData(ctx, func(d *app.Data) error {
+	return s.change(ctx, func(d *app.Data) (string, error) {
 		grant, err := c.Scope.grant(ctx, d, c.Role)
 		if err != nil {
-			return err
+			return "", err
 		}
 		tokens, err := d.Accounts.TokensMadeBy(ctx, c.Email)
 		if err != nil {
-			return err
+			return "", err
 		}
-		if err := d.Accounts.ChangeUser(ctx, c.Email, password, grant); err != nil {
-			return err
-		}
-		fmt.Printf("Changed user %s.\n", c.Email)
+		said := "Changed user " + c.Email + "."
 		if c.Role != "" && c.Role != auth.Admin {
-			printStopped(tokens)
+			said += stoppedTokens(tokens)
 		}
-		return nil
+		return said, d.Accounts.ChangeUser(ctx, c.Email, password, grant)
 	})
 }
 
@@ -118,36 +115,26 @@ type userRemove struct {
 }
 
 func (c userRemove) Run(ctx context.Context, s *settings) error {
-	return s.withData(ctx, func(d *app.Data) error {
+	return s.change(ctx, func(d *app.Data) (string, error) {
 		tokens, err := d.Accounts.TokensMadeBy(ctx, c.Email)
 		if err != nil {
-			return err
+			return "", err
 		}
-		if err := d.Accounts.RemoveUser(ctx, c.Email); err != nil {
-			return err
-		}
-		fmt.Printf("Removed user %s.\n", c.Email)
-		printStopped(tokens)
-		return nil
+		return "Removed user " + c.Email + "." + stoppedTokens(tokens), d.Accounts.RemoveUser(ctx, c.Email)
 	})
 }
 
-func printStopped(tokens []string) {
-	for _, name := range tokens {
-		fmt.Printf("Token %q, which they made, has stopped. If a program needs it, \"callvault token add\" makes another.\n", name)
+func stoppedTokens(names []string) (lines string) {
+	for _, name := range names {
+		lines += fmt.Sprintf("\nToken %q, which they made, has stopped. If a program needs it, \"callvault token add\" makes another.", name)
 	}
+	return lines
 }
 
 type userList struct{}
 
 func (userList) Run(ctx context.Context, s *settings) error {
-	return s.withData(ctx, func(d *app.Data) error {
-		users, err := d.Accounts.Users(ctx)
-		if err != nil {
-			return err
-		}
-		return printAccounts(ctx, d, "USER", users)
-	})
+	return s.listAccounts(ctx, "USER", (*auth.Accounts).Users)
 }
 
 // scopeFlags are a new user's or token's sites. Split at commas, --site "" would
@@ -168,36 +155,42 @@ func (f grantFlags) grant(ctx context.Context, d *app.Data, role auth.Role) (aut
 	if !f.given() {
 		return auth.Grant{Role: role}, nil
 	}
-	scope, err := readScope(ctx, d, f.Site)
+	directory, err := d.Directory(ctx)
+	if err != nil {
+		return auth.Grant{}, err
+	}
+	scope, err := scopeOf(directory, f.Site)
 	return auth.Grant{Role: role, Scope: &scope}, err
 }
 
-// readScope takes no sites to mean all of them.
-func readScope(ctx context.Context, d *app.Data, slugs []string) (practice.Scope, error) {
-	directory, err := d.Directory(ctx)
-	if err != nil {
-		return practice.Scope{}, err
-	}
+// scopeOf takes no sites to mean all of them.
+func scopeOf(directory *practice.Directory, slugs []string) (practice.Scope, error) {
 	ids, err := directory.SiteIDs(slugs)
 	return practice.Scope{All: len(slugs) == 0, Sites: ids}, err
 }
 
-func printAccounts(ctx context.Context, d *app.Data, heading string, accounts []auth.Account) error {
-	directory, err := d.Directory(ctx)
-	if err != nil {
-		return err
-	}
-	rows := [][]string{{heading, "ROLE", "SITES", "ADDED"}}
-	for _, account := range accounts {
-		var slugs []string
-		for _, id := range account.Scope.Sites {
-			slugs = append(slugs, directory.Site(id).Slug)
+func (s *settings) listAccounts(ctx context.Context, heading string, list func(*auth.Accounts, context.Context) ([]auth.Account, error)) error {
+	return s.withDirectory(ctx, func(d *app.Data, directory *practice.Directory) error {
+		accounts, err := list(d.Accounts, ctx)
+		if err != nil {
+			return err
 		}
-		sites := cmp.Or(strings.Join(slugs, ", "), "no sites")
-		if account.Scope.All {
-			sites = "all sites"
+		rows := [][]string{{heading, "ROLE", "SITES", "ADDED"}}
+		for _, account := range accounts {
+			sites := cmp.Or(slugList(directory, account.Scope.Sites), "no sites")
+			if account.Scope.All {
+				sites = "all sites"
+			}
+			rows = append(rows, []string{account.Name, string(account.Role), sites, account.CreatedAt.Format(time.DateOnly)})
 		}
-		rows = append(rows, []string{account.Name, string(account.Role), sites, account.CreatedAt.Format(time.DateOnly)})
+		return printTable(rows)
+	})
+}
+
+func slugList(directory *practice.Directory, ids []int32) string {
+	var slugs []string
+	for _, id := range ids {
+		slugs = append(slugs, directory.Site(id).Slug)
 	}
-	return printTable(rows)
+	return strings.Join(slugs, ", ")
 }

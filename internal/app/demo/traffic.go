@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -50,13 +51,7 @@ func newTraffic(accounts []*account, start time.Time, zone *time.Location) *traf
 }
 
 func (t *traffic) feedsOf(a *account) []*feed {
-	var feeds []*feed
-	for _, f := range t.feeds {
-		if f.account == a {
-			feeds = append(feeds, f)
-		}
-	}
-	return feeds
+	return slices.DeleteFunc(slices.Collect(maps.Values(t.feeds)), func(f *feed) bool { return f.account != a })
 }
 
 // FeedCut reports whether the site's webhooks are being lost.
