@@ -35,7 +35,7 @@ func (c exportCommand) Run(ctx context.Context, s *settings) error {
 	if err := filter.Check(); err != nil {
 		return err
 	}
-	return s.withDirectory(ctx, func(d *app.Data, directory *practice.Directory) (err error) {
+	return s.withDirectory(ctx, func(d *app.Data, directory *practice.Directory) error {
 		scope, err := scopeOf(directory, c.Site)
 		if err != nil {
 			return err

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Post makes a webhook's request, which its provider has yet to sign.
@@ -24,4 +26,26 @@ func Reply[T any](w http.ResponseWriter, status int, body T) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // It fails only when the client has gone.
+}
+
+// Render converts a page of an API's list. An empty one is [] in JSON, not null.
+func Render[Item, Row any](page []Item, convert func(Item) Row) []Row {
+	rows := make([]Row, len(page))
+	for i, item := range page {
+		rows[i] = convert(item)
+	}
+	return rows
+}
+
+// SendEach calls send for every item, so many at a time, and returns when all are done.
+func SendEach[T any](items []T, atOnce int, send func(T)) {
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for _, item := range items {
+		group.Go(func() error {
+			send(item)
+			return nil
+		})
+	}
+	_ = group.Wait() // None fails.
 }

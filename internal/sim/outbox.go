@@ -22,8 +22,15 @@ type Outbox struct {
 	mu     sync.Mutex
 	rng    *rand.Rand
 	faults Faults
+	future []*futureCall // by start
 	// Both in order of due: those not sent yet, and those that have met their faults.
 	parcels, onTheWay []Parcel
+}
+
+// futureCall is rendered only as it begins, which keeps the lists as short as the calls in progress however many were added.
+type futureCall struct {
+	Call
+	render func(Call) []Webhook
 }
 
 // NewOutbox returns an empty outbox. The same seed and calls meet the same faults.
@@ -36,13 +43,11 @@ func (o *Outbox) SetFaults(f Faults) {
 	o.faults = f
 }
 
-// Add schedules one call's webhooks.
-func (o *Outbox) Add(c Call, hooks []Webhook) {
+// Add schedules the webhooks that render gives for a call.
+func (o *Outbox) Add(c Call, render func(Call) []Webhook) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for _, w := range hooks {
-		o.parcels = InsertByTime(o.parcels, Parcel{Webhook: w, Call: c, due: w.At}, dueOf)
-	}
+	o.future = InsertByTime(o.future, &futureCall{c, render}, func(f *futureCall) time.Time { return f.Start })
 }
 
 func dueOf(p Parcel) time.Time { return p.due }
@@ -51,6 +56,18 @@ func dueOf(p Parcel) time.Time { return p.due }
 func (o *Outbox) Due(now time.Time) []Parcel {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	var due []Parcel
+	for ; len(o.future) > 0 && !o.future[0].Start.After(now); o.future = o.future[1:] {
+		begun := o.future[0]
+		for _, w := range begun.render(begun.Call) {
+			o.parcels = InsertByTime(o.parcels, Parcel{Webhook: w, Call: begun.Call, due: w.At}, dueOf)
+		}
+		due = o.appendDue(due, begun.Start)
+	}
+	return o.appendDue(due, now)
+}
+
+func (o *Outbox) appendDue(due []Parcel, now time.Time) []Parcel {
 	for len(o.parcels) > 0 && !o.parcels[0].due.After(now) {
 		p := o.parcels[0]
 		o.parcels = o.parcels[1:]
@@ -64,7 +81,6 @@ func (o *Outbox) Due(now time.Time) []Parcel {
 			o.onTheWay = InsertByTime(o.onTheWay, p, dueOf)
 		}
 	}
-	var due []Parcel
 	for len(o.onTheWay) > 0 && !o.onTheWay[0].due.After(now) {
 		due, o.onTheWay = append(due, o.onTheWay[0]), o.onTheWay[1:]
 	}

@@ -86,10 +86,9 @@ func replyPage[Item, T any](w http.ResponseWriter, r *http.Request, limit int, i
 	size = min(size, limit)
 	first, last := min((number-1)*size, len(items)), min(number*size, len(items))-1
 
-	p := page[T]{Records: []T{}}
+	p := page[T]{Records: sim.Render(items[first:last+1], render)}
 	p.Paging.Page, p.Paging.PerPage = number, size
-	for _, item := range items[first : last+1] {
-		p.Records = append(p.Records, render(item))
+	if len(p.Records) > 0 {
 		p.Paging.Start, p.Paging.End = &first, &last
 	}
 	if len(p.Records) == size {

@@ -86,11 +86,7 @@ func (c *Carrier) createSubscription(w http.ResponseWriter, r *http.Request) {
 func (c *Carrier) listSubscriptions(w http.ResponseWriter, _ *http.Request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	records := []subscriptionJSON{}
-	for _, s := range c.unexpired() {
-		records = append(records, c.describe(s))
-	}
-	sim.Reply(w, http.StatusOK, map[string][]subscriptionJSON{"records": records})
+	sim.Reply(w, http.StatusOK, map[string][]subscriptionJSON{"records": sim.Render(c.unexpired(), c.describe)})
 }
 
 // named returns the subscription in the request's path, or answers 404 and returns nil.

@@ -2,7 +2,6 @@ package ringcentralsim
 
 import (
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 
@@ -19,7 +18,6 @@ type Carrier struct {
 
 	mu            sync.Mutex
 	calls         []*sim.Call // by start
-	unsent        []*sim.Call // by start: those not yet in the outbox
 	byID          map[string]*sim.Call
 	longest       time.Duration
 	directory     map[extension]sim.Office
@@ -53,28 +51,18 @@ func NewCarrier(o Options) *Carrier {
 func (c *Carrier) Place(calls ...sim.Call) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	placed := make([]*sim.Call, len(calls))
-	for i, script := range calls {
-		placed[i], c.byID[script.ID] = &script, &script
+	for _, script := range calls {
+		c.calls, c.byID[script.ID] = sim.InsertByTime(c.calls, &script, startOf), &script
 		c.longest = max(c.longest, script.End().Sub(script.Start))
 		c.listParties(&script)
+		c.outbox.Add(script, c.opt.Webhooks)
 	}
-	c.calls, c.unsent = addByStart(c.calls, placed), addByStart(c.unsent, placed)
 }
 
-func addByStart(sorted, more []*sim.Call) []*sim.Call {
-	byStart := func(a, b *sim.Call) int { return a.Start.Compare(b.Start) }
-	checked := max(len(sorted)-1, 0)
-	sorted = append(sorted, more...)
-	if !slices.IsSortedFunc(sorted[checked:], byStart) {
-		slices.SortStableFunc(sorted, byStart)
-	}
-	return sorted
-}
+func startOf(script *sim.Call) time.Time { return script.Start }
 
 // begunBetween returns the calls that began from one time up to and including another.
 func (c *Carrier) begunBetween(from, to time.Time) []*sim.Call {
-	startOf := func(script *sim.Call) time.Time { return script.Start }
 	first := sim.FirstAfter(c.calls, from.Add(-time.Nanosecond), startOf)
 	return c.calls[first:max(first, sim.FirstAfter(c.calls, to, startOf))]
 }

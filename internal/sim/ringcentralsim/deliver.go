@@ -11,8 +11,6 @@ import (
 	"strconv"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"callvault/internal/sim"
 )
 
@@ -42,14 +40,7 @@ type delivery struct {
 func (c *Carrier) Deliver(ctx context.Context) {
 	c.delivering.Lock()
 	defer c.delivering.Unlock()
-	now := c.opt.Now()
-	// The outbox is slow to hold weeks of webhooks, so a call enters it only once it has begun.
-	var due []sim.Parcel
-	for _, script := range c.takeBegun(now) {
-		c.outbox.Add(*script, c.opt.Webhooks(*script))
-		due = append(due, c.outbox.Due(script.Start)...)
-	}
-	due = append(due, c.outbox.Due(now)...)
+	due := c.outbox.Due(c.opt.Now())
 
 	// A minute at a time, so that a blacklisting stops what follows it.
 	for len(due) > 0 && ctx.Err() == nil {
@@ -60,18 +51,6 @@ func (c *Carrier) Deliver(ctx context.Context) {
 		c.send(ctx, c.address(due[:n]))
 		due = due[n:]
 	}
-}
-
-func (c *Carrier) takeBegun(now time.Time) []*sim.Call {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	n := 0
-	for n < len(c.unsent) && !c.unsent[n].Start.After(now) {
-		n++
-	}
-	begun := c.unsent[:n:n]
-	c.unsent = c.unsent[n:]
-	return begun
 }
 
 func (c *Carrier) address(parcels []sim.Parcel) []*delivery {
@@ -89,23 +68,12 @@ func (c *Carrier) address(parcels []sim.Parcel) []*delivery {
 }
 
 func (c *Carrier) send(ctx context.Context, deliveries []*delivery) {
-	var group errgroup.Group
-	group.SetLimit(senders)
-	for _, d := range deliveries {
-		if d.parcel.Lost {
-			d.failure = timedOut
-			continue
+	sim.SendEach(deliveries, senders, func(d *delivery) {
+		d.failure = timedOut
+		for try := 0; try <= c.opt.Retries && !d.parcel.Lost && d.failure != ""; try++ {
+			d.failure = c.attempt(ctx, d)
 		}
-		group.Go(func() error {
-			for range 1 + c.opt.Retries {
-				if d.failure = c.attempt(ctx, d); d.failure == "" {
-					break
-				}
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // Failures are in the deliveries.
+	})
 
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -48,8 +48,6 @@ type Account struct {
 	NoPlus bool
 	// Withheld stands for a withheld number; "anonymous" if empty.
 	Withheld string
-	// V1 sends the older format, which is the default of a new connection.
-	V1 bool
 }
 
 // Key makes a repeatable signing key from any text.

@@ -29,11 +29,8 @@ type pageMeta struct {
 // replyPage renders only the page asked for. Too large a size is cut without a word.
 func replyPage[Item, Row any](w http.ResponseWriter, q url.Values, largest int, items []Item, render func(Item) Row) {
 	number, size := positive(q.Get("page[number]"), 1), min(positive(q.Get("page[size]"), usualPage), largest)
-	p := page[Row]{Data: []Row{}, Meta: pageMeta{number, size, (len(items) + size - 1) / size, len(items)}}
-	for _, item := range items[min((number-1)*size, len(items)):min(number*size, len(items))] {
-		p.Data = append(p.Data, render(item))
-	}
-	sim.Reply(w, http.StatusOK, p)
+	rows := sim.Render(items[min((number-1)*size, len(items)):min(number*size, len(items))], render)
+	sim.Reply(w, http.StatusOK, page[Row]{rows, pageMeta{number, size, (len(items) + size - 1) / size, len(items)}})
 }
 
 func positive(text string, otherwise int) int {

@@ -22,7 +22,6 @@ type Carrier struct {
 	mu        sync.Mutex
 	rng       *rand.Rand
 	stories   []*story // in order of start
-	unsent    []*story // those not yet in the outbox, likewise
 	bySession map[string]*story
 	longest   time.Duration // from any story's start to its last event
 	log       []*delivery   // the listed deliveries, in order of their events' times
@@ -58,7 +57,7 @@ func (c *Carrier) Place(calls ...sim.Call) {
 		}
 		c.longest = max(c.longest, s.events[len(s.events)-1].at.Sub(s.Start))
 		c.stories = sim.InsertByTime(c.stories, s, startOf)
-		c.unsent = sim.InsertByTime(c.unsent, s, startOf)
+		c.outbox.Add(s.Call, s.numberedHooks)
 	}
 }
 

@@ -8,23 +8,16 @@ import (
 func (s *story) conference(caller *leg) {
 	caller.report("conference.created", s.WaitStart())
 	caller.report("conference.participant.joined", s.WaitStart())
-	numbers := s.Phones
-	if len(numbers) == 0 {
-		numbers = []string{s.deskPhone()}
-	}
-	for i, number := range numbers {
+	for i, number := range s.phones() {
 		phone := s.dial(s.Line, number, s.WaitStart())
-		switch {
-		case s.Outcome == call.Answered && i == 0:
-			phone.answer(s.WaitEnd())
-			phone.report("conference.participant.joined", s.WaitEnd())
-			phone.report("conference.participant.left", s.TalkEnd())
-			phone.hangUp(s.TalkEnd(), "normal_clearing", "callee")
-		case s.Outcome == call.Answered || s.Outcome == call.Abandoned:
-			phone.hangUp(s.WaitEnd(), "originator_cancel", "caller")
-		default:
-			phone.hangUp(s.WaitEnd(), "timeout", "unknown")
+		if s.Outcome != call.Answered || i > 0 {
+			s.stopRinging(phone)
+			continue
 		}
+		phone.answer(s.WaitEnd())
+		phone.report("conference.participant.joined", s.WaitEnd())
+		phone.report("conference.participant.left", s.TalkEnd())
+		phone.hangUp(s.TalkEnd(), "normal_clearing", "callee")
 	}
 	caller.report("conference.participant.left", s.TalkEnd())
 	caller.report("conference.ended", s.TalkEnd())

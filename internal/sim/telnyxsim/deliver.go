@@ -5,9 +5,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"sort"
 	"strconv"
-	"sync"
 	"time"
 
 	"callvault/internal/sim"
@@ -55,15 +53,10 @@ func (c *Carrier) Deliver(ctx context.Context) {
 	defer c.delivering.Unlock()
 	now := c.options.Now()
 
-	var due, all []*delivery
-	c.retries = slices.DeleteFunc(c.retries, func(d *delivery) bool {
-		if !d.next.After(now) {
-			due = append(due, d)
-		}
-		return !d.next.After(now)
-	})
-	all = append(all, due...)
-	for _, p := range c.parcels(now) {
+	// A retry that is not due yet is passed over, and so comes back to the list.
+	all := c.retries
+	c.retries = nil
+	for _, p := range c.outbox.Due(now) {
 		d := &delivery{event: c.eventOf(p), next: p.At}
 		all = append(all, d)
 		switch {
@@ -73,12 +66,14 @@ func (c *Carrier) Deliver(ctx context.Context) {
 			}
 		case c.options.URL == "":
 			c.note(d, p.At, http.StatusOK)
-		default:
-			due = append(due, d)
 		}
 	}
 
-	c.sendAll(ctx, due, now)
+	sim.SendEach(all, senders, func(d *delivery) {
+		for !d.done && !d.next.After(now) && ctx.Err() == nil {
+			c.note(d, now, c.send(ctx, d, now))
+		}
+	})
 	for _, d := range all {
 		if d.done {
 			c.list(d)
@@ -88,22 +83,13 @@ func (c *Carrier) Deliver(ctx context.Context) {
 	}
 }
 
-// parcels hands the outbox each call only as it begins, which keeps the outbox
-// short however many calls have been placed.
-func (c *Carrier) parcels(now time.Time) []sim.Parcel {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	var due []sim.Parcel
-	for ; len(c.unsent) > 0 && !c.unsent[0].Start.After(now); c.unsent = c.unsent[1:] {
-		s := c.unsent[0]
-		hooks := make([]sim.Webhook, len(s.events))
-		for i, e := range s.events {
-			hooks[i] = sim.Webhook{At: e.at, Name: strconv.Itoa(i)} // Bodies differ by attempt, so the name leads back to the event.
-		}
-		c.outbox.Add(s.Call, hooks)
-		due = append(due, c.outbox.Due(s.Start)...)
+// numberedHooks has no bodies, since those differ by attempt. Each name leads back to its event.
+func (s *story) numberedHooks(sim.Call) []sim.Webhook {
+	hooks := make([]sim.Webhook, len(s.events))
+	for i, e := range s.events {
+		hooks[i] = sim.Webhook{At: e.at, Name: strconv.Itoa(i)}
 	}
-	return append(due, c.outbox.Due(now)...)
+	return hooks
 }
 
 func (c *Carrier) eventOf(p sim.Parcel) *event {
@@ -111,20 +97,6 @@ func (c *Carrier) eventOf(p sim.Parcel) *event {
 	defer c.mu.Unlock()
 	i, _ := strconv.Atoi(p.Name)
 	return &c.bySession[p.Call.ID].events[i]
-}
-
-func (c *Carrier) sendAll(ctx context.Context, due []*delivery, now time.Time) {
-	var running sync.WaitGroup
-	for sender := range min(senders, len(due)) {
-		running.Go(func() {
-			for i := sender; i < len(due); i += senders {
-				for d := due[i]; !d.done && !d.next.After(now) && ctx.Err() == nil; {
-					c.note(d, now, c.send(ctx, d, now))
-				}
-			}
-		})
-	}
-	running.Wait()
 }
 
 func (c *Carrier) send(ctx context.Context, d *delivery, now time.Time) (status int) {
@@ -188,5 +160,5 @@ func (c *Carrier) list(d *delivery) {
 
 // loggedBy counts the listed deliveries that began at or before t.
 func (c *Carrier) loggedBy(t time.Time) int {
-	return sort.Search(len(c.log), func(i int) bool { return c.log[i].event.at.After(t) })
+	return sim.FirstAfter(c.log, t, func(d *delivery) time.Time { return d.event.at })
 }

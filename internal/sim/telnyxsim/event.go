@@ -2,7 +2,6 @@ package telnyxsim
 
 import (
 	"encoding/json"
-	"strings"
 	"time"
 )
 
@@ -19,7 +18,6 @@ type meta struct {
 }
 
 type data struct {
-	CreatedAt  string  `json:"created_at,omitempty"` // v1
 	EventType  string  `json:"event_type"`
 	ID         string  `json:"id"`
 	OccurredAt string  `json:"occurred_at,omitempty"`
@@ -43,7 +41,6 @@ type payload struct {
 	HangupCause        string          `json:"hangup_cause,omitempty"`
 	HangupSource       string          `json:"hangup_source,omitempty"`
 	Novelty            []int           `json:"novelty,omitempty"`
-	OccurredAt         string          `json:"occurred_at,omitempty"` // v1
 	Queue              string          `json:"queue,omitempty"`
 	QueuePosition      int             `json:"queue_position,omitempty"`
 	Reason             string          `json:"reason,omitempty"`
@@ -60,22 +57,12 @@ type payload struct {
 
 // body renders one attempt. Attempts at one event differ only in their meta.
 func (e *event) body(attempt int, url string) []byte {
-	// These types always encode.
-	if e.leg.story.account.V1 {
-		text, _ := json.MarshalIndent(e.data(), "", "  ")
-		return text
-	}
-	text, _ := json.MarshalIndent(envelope{e.data(), meta{attempt, url}}, "", "  ")
+	text, _ := json.MarshalIndent(envelope{e.data(), meta{attempt, url}}, "", "  ") // These types always encode.
 	return text
 }
 
 func (e *event) data() data {
-	d := data{EventType: e.kind, ID: e.id(), OccurredAt: microseconds(e.at), Payload: e.payload(), RecordType: "event"}
-	if e.leg.story.account.V1 {
-		d.EventType = strings.ReplaceAll(d.EventType, ".", "_")
-		d.CreatedAt, d.Payload.OccurredAt, d.OccurredAt = d.OccurredAt, d.OccurredAt, ""
-	}
-	return d
+	return data{EventType: e.kind, ID: e.id(), OccurredAt: microseconds(e.at), Payload: e.payload(), RecordType: "event"}
 }
 
 func (e *event) payload() payload {

@@ -84,10 +84,7 @@ func (s *story) queue(caller *leg) {
 // ring transfers the call to a lone phone, which bridges it before any answer.
 // Several phones are dialled, and the one that answers is bridged then.
 func (s *story) ring(caller *leg) {
-	numbers := s.Phones
-	if len(numbers) == 0 {
-		numbers = []string{s.deskPhone()}
-	}
+	numbers := s.phones()
 	transfer := len(numbers) == 1
 	for i, number := range numbers {
 		var phone *leg
@@ -97,18 +94,30 @@ func (s *story) ring(caller *leg) {
 		} else {
 			phone = s.dial(s.Line, number, s.WaitStart())
 		}
-		switch {
-		case s.Outcome == call.Answered && i == 0:
-			phone.answer(s.WaitEnd())
-			if !transfer {
-				bridge(caller, phone, s.WaitEnd())
-			}
-			phone.hangUp(s.TalkEnd(), "normal_clearing", "caller")
-		case s.Outcome == call.Answered || s.Outcome == call.Abandoned:
-			phone.hangUp(s.WaitEnd(), "originator_cancel", "caller")
-		default:
-			phone.hangUp(s.WaitEnd(), "timeout", "unknown")
+		if s.Outcome != call.Answered || i > 0 {
+			s.stopRinging(phone)
+			continue
 		}
+		phone.answer(s.WaitEnd())
+		if !transfer {
+			bridge(caller, phone, s.WaitEnd())
+		}
+		phone.hangUp(s.TalkEnd(), "normal_clearing", "caller")
+	}
+}
+
+func (s *story) phones() []string {
+	if len(s.Phones) == 0 {
+		return []string{s.deskPhone()}
+	}
+	return s.Phones
+}
+
+func (s *story) stopRinging(phone *leg) {
+	if s.Outcome == call.Answered || s.Outcome == call.Abandoned {
+		phone.hangUp(s.WaitEnd(), "originator_cancel", "caller")
+	} else {
+		phone.hangUp(s.WaitEnd(), "timeout", "unknown")
 	}
 }
 

@@ -65,7 +65,7 @@ func (o Options) withDefaults() Options {
 }
 
 // Contrary returns o with the other choice made wherever Telnyx's behaviour is in doubt.
-// It leaves alone what is the practice's own choice, such as Trunk, Unlinked and V1.
+// It leaves alone what is the practice's own choice, such as Trunk and Unlinked.
 func (o Options) Contrary() Options {
 	o.TrunkTwoLegs, o.DequeueTwice, o.Sparse, o.Novel, o.NoPlus, o.Withheld = true, true, true, true, true, "Restricted"
 	o.Tries, o.RestartCount, o.KeepTimestamp, o.NoRedirects = 3, true, true, true

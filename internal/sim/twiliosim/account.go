@@ -44,10 +44,8 @@ func (a Account) Webhooks(c sim.Call) []sim.Webhook {
 		hooks := callbacksOf(rowsOf(a, &c))
 		sim.Sort(hooks)
 		return hooks
-	case c.Outbound && a.Plain:
-		return outboundEnd(&c)
 	case c.Outbound:
-		return outbound(&c)
+		return a.outbound(&c)
 	case a.Plain:
 		return []sim.Webhook{a.hangUp(&c)}
 	}

@@ -82,14 +82,8 @@ func (c *Carrier) callResource(r *row, at time.Time) callResource {
 func (c *Carrier) listCalls(w http.ResponseWriter, r *http.Request) {
 	at := c.recorded()
 	page, e, err := c.pageOfCalls(r, at)
-	if err != nil {
-		badRequest(w, err)
-		return
-	}
-	sim.Reply(w, http.StatusOK, struct {
-		envelope
-		Calls []callResource `json:"calls"`
-	}{e, render(page, func(r *row) callResource { return c.callResource(r, at) })})
+	e.Calls = sim.Render(page, func(r *row) callResource { return c.callResource(r, at) })
+	e.reply(w, err)
 }
 
 func (c *Carrier) pageOfCalls(r *http.Request, at time.Time) ([]*row, envelope, error) {

@@ -28,7 +28,6 @@ type Carrier struct {
 
 	mu     sync.Mutex
 	ledger ledger
-	future []*sim.Call // calls not yet in the outbox, by start
 }
 
 var _ sim.Carrier = (*Carrier)(nil)
@@ -56,7 +55,7 @@ func (c *Carrier) Place(calls ...sim.Call) {
 	slices.SortStableFunc(calls, func(a, b sim.Call) int { return a.Start.Compare(b.Start) })
 	for i := range calls {
 		c.ledger.add(c.account, &calls[i])
-		c.future = sim.InsertByTime(c.future, &calls[i], startOf)
+		c.outbox.Add(calls[i], c.account.Webhooks)
 	}
 }
 
@@ -74,32 +73,9 @@ func (c *Carrier) Requests() int { return int(c.requests.Load()) }
 
 // Deliver implements sim.Carrier. Twilio's retries follow at once, and nothing is ever sent later.
 func (c *Carrier) Deliver(ctx context.Context) {
-	due := c.due()
-	var next atomic.Int64
-	var sending sync.WaitGroup
-	for range min(senders, len(due)) {
-		sending.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(due)); i = next.Add(1) - 1 {
-				if !due[i].Lost {
-					c.courier.deliver(ctx, due[i].Webhook)
-				}
-			}
-		})
-	}
-	sending.Wait()
-}
-
-// due hands calls to the outbox only as they begin, so that its length is that
-// of the calls in progress however many were placed.
-func (c *Carrier) due() []sim.Parcel {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	now := c.options.Now()
-	var due []sim.Parcel
-	for ; len(c.future) > 0 && !c.future[0].Start.After(now); c.future = c.future[1:] {
-		begun := *c.future[0]
-		due = append(due, c.outbox.Due(begun.Start)...)
-		c.outbox.Add(begun, c.account.Webhooks(begun))
-	}
-	return append(due, c.outbox.Due(now)...)
+	sim.SendEach(c.outbox.Due(c.options.Now()), senders, func(p sim.Parcel) {
+		if !p.Lost {
+			c.courier.deliver(ctx, p.Webhook)
+		}
+	})
 }

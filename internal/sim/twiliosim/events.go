@@ -40,14 +40,8 @@ func (c *Carrier) listEvents(w http.ResponseWriter, r *http.Request) {
 		events = c.flow(found.of)
 	}
 	page, e, err := listing[event]{items: events, id: func(e event) string { return sid("EV", e.Request.URL) }}.page(c.options, r)
-	if err != nil {
-		badRequest(w, err)
-		return
-	}
-	sim.Reply(w, http.StatusOK, struct {
-		envelope
-		Events []event `json:"events"`
-	}{e, append([]event{}, page...)})
+	e.Events = page
+	e.reply(w, err)
 }
 
 // flow lists the requests that steered an inbound call.

@@ -103,6 +103,5 @@ func rowsOf(a Account, c *sim.Call) []*row {
 
 func queued(c *sim.Call) bool { return c.Routed() && c.Queue != "" }
 
-func startOf(c *sim.Call) time.Time      { return c.Start }
 func createdOf(r *row) time.Time         { return r.created }
 func messageStart(c *sim.Call) time.Time { return c.End().Add(-messageLength(c)) }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"callvault/internal/sim"
 )
 
 // envelope surrounds every list. It has no total.
@@ -18,6 +20,22 @@ type envelope struct {
 	First    string  `json:"first_page_uri"`
 	Previous *string `json:"previous_page_uri"`
 	Next     *string `json:"next_page_uri"`
+
+	// Only one of these is set.
+	Calls      []callResource      `json:"calls,omitzero"`
+	Events     []event             `json:"events,omitzero"`
+	Members    []memberResource    `json:"queue_members,omitzero"`
+	Queues     []queueResource     `json:"queues,omitzero"`
+	Recordings []recordingResource `json:"recordings,omitzero"`
+}
+
+// reply sends the list, unless err says what was wrong with the request for it.
+func (e envelope) reply(w http.ResponseWriter, err error) {
+	if err != nil {
+		badRequest(w, err)
+		return
+	}
+	sim.Reply(w, http.StatusOK, e)
 }
 
 // listing is what a request may list, before paging.
@@ -54,7 +72,7 @@ func (l listing[T]) page(o Options, r *http.Request) ([]T, envelope, error) {
 		e.Next = new(r.URL.Path + "?" + query.Encode())
 	}
 
-	var page []T
+	page := []T{} // An empty one is [] in JSON.
 	for _, item := range l.after(strings.TrimPrefix(token, "PA")) {
 		switch {
 		case l.match != nil && !l.match(item):
@@ -87,13 +105,4 @@ func (l listing[T]) after(id string) func(func(int, T) bool) {
 		return slices.Backward(l.items)
 	}
 	return slices.Backward(l.items[:at])
-}
-
-// render converts a page. An empty one is [] in JSON, not null.
-func render[T, Resource any](page []T, convert func(T) Resource) []Resource {
-	resources := make([]Resource, len(page))
-	for i, item := range page {
-		resources[i] = convert(item)
-	}
-	return resources
 }

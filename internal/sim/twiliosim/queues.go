@@ -62,14 +62,8 @@ func (c *Carrier) queuesNow() ([]queueResource, map[string][]memberResource) {
 func (c *Carrier) listQueues(w http.ResponseWriter, r *http.Request) {
 	queues, _ := c.queuesNow()
 	page, e, err := listing[queueResource]{items: queues, id: func(q queueResource) string { return q.SID }}.page(c.options, r)
-	if err != nil {
-		badRequest(w, err)
-		return
-	}
-	sim.Reply(w, http.StatusOK, struct {
-		envelope
-		Queues []queueResource `json:"queues"`
-	}{e, append([]queueResource{}, page...)})
+	e.Queues = page
+	e.reply(w, err)
 }
 
 func (c *Carrier) listMembers(w http.ResponseWriter, r *http.Request) {
@@ -80,12 +74,6 @@ func (c *Carrier) listMembers(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	page, e, err := listing[memberResource]{items: members[id], id: func(m memberResource) string { return m.CallSID }}.page(c.options, r)
-	if err != nil {
-		badRequest(w, err)
-		return
-	}
-	sim.Reply(w, http.StatusOK, struct {
-		envelope
-		Members []memberResource `json:"queue_members"`
-	}{e, append([]memberResource{}, page...)})
+	e.Members = page
+	e.reply(w, err)
 }

@@ -22,14 +22,7 @@ type recordingResource struct {
 func (c *Carrier) listRecordings(w http.ResponseWriter, r *http.Request) {
 	at := c.recorded()
 	page, e, err := c.pageOfRecordings(r, at)
-	if err != nil {
-		badRequest(w, err)
-		return
-	}
-	sim.Reply(w, http.StatusOK, struct {
-		envelope
-		Recordings []recordingResource `json:"recordings"`
-	}{e, render(page, func(of *sim.Call) recordingResource {
+	e.Recordings = sim.Render(page, func(of *sim.Call) recordingResource {
 		start := rfc2822(messageStart(of))
 		recording := recordingResource{
 			SID: sid("RE", of.ID), AccountSID: accountSID, CallSID: of.ID, Created: start, Start: start,
@@ -39,7 +32,8 @@ func (c *Carrier) listRecordings(w http.ResponseWriter, r *http.Request) {
 			recording.Duration, recording.Status = "-1", "processing"
 		}
 		return recording
-	})})
+	})
+	e.reply(w, err)
 }
 
 func (c *Carrier) pageOfRecordings(r *http.Request, at time.Time) ([]*sim.Call, envelope, error) {

@@ -52,25 +52,19 @@ func (a Account) unanswered(c *sim.Call) string {
 	return "no-answer"
 }
 
-// outbound is a call placed through the REST API, subscribed to all four events.
-func outbound(c *sim.Call) []sim.Webhook {
+// outbound is a call placed through the REST API, subscribed to all four events, or on a plain account to the last.
+func (a Account) outbound(c *sim.Call) []sim.Webhook {
 	l := leg{sid: c.ID, direction: "outbound-api", from: c.Line, to: c.Patient}
-	l.ring(c)
-	if c.Outcome == call.Answered {
-		l.converse(c)
-	} else {
-		l.report(c.WaitEnd(), "no-answer", 0)
+	if !a.Plain {
+		l.ring(c)
 	}
-	return l.hooks
-}
-
-// outboundEnd is a call placed through the REST API with the default subscription.
-func outboundEnd(c *sim.Call) []sim.Webhook {
-	l := leg{sid: c.ID, direction: "outbound-api", from: c.Line, to: c.Patient}
-	if c.Outcome == call.Answered {
-		l.report(c.TalkEnd(), "completed", c.Talk)
-	} else {
+	switch {
+	case c.Outcome != call.Answered:
 		l.report(c.WaitEnd(), "no-answer", 0)
+	case a.Plain:
+		l.report(c.TalkEnd(), "completed", c.Talk)
+	default:
+		l.converse(c)
 	}
 	return l.hooks
 }
