@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// Parcel is a webhook on its way.
-type Parcel struct {
+// Outgoing is a webhook on its way.
+type Outgoing struct {
 	Webhook
 	Call Call
 	// Lost means that the faults swallowed it: the carrier must treat it as a
@@ -24,7 +24,7 @@ type Outbox struct {
 	faults Faults
 	future []*futureCall // by start
 	// Both in order of due: those not sent yet, and those that have met their faults.
-	parcels, onTheWay []Parcel
+	unsent, onTheWay []Outgoing
 }
 
 // futureCall is rendered only as it begins, which keeps the lists as short as the calls in progress however many were added.
@@ -50,27 +50,27 @@ func (o *Outbox) Add(c Call, render func(Call) []Webhook) {
 	o.future = InsertByTime(o.future, &futureCall{c, render}, func(f *futureCall) time.Time { return f.Start })
 }
 
-func dueOf(p Parcel) time.Time { return p.due }
+func dueOf(p Outgoing) time.Time { return p.due }
 
-// Due removes and returns, in order, the parcels whose time has come.
-func (o *Outbox) Due(now time.Time) []Parcel {
+// Due removes and returns, in order, the webhooks whose time has come.
+func (o *Outbox) Due(now time.Time) []Outgoing {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	var due []Parcel
+	var due []Outgoing
 	for ; len(o.future) > 0 && !o.future[0].Start.After(now); o.future = o.future[1:] {
 		begun := o.future[0]
 		for _, w := range begun.render(begun.Call) {
-			o.parcels = InsertByTime(o.parcels, Parcel{Webhook: w, Call: begun.Call, due: w.At}, dueOf)
+			o.unsent = InsertByTime(o.unsent, Outgoing{Webhook: w, Call: begun.Call, due: w.At}, dueOf)
 		}
 		due = o.appendDue(due, begun.Start)
 	}
 	return o.appendDue(due, now)
 }
 
-func (o *Outbox) appendDue(due []Parcel, now time.Time) []Parcel {
-	for len(o.parcels) > 0 && !o.parcels[0].due.After(now) {
-		p := o.parcels[0]
-		o.parcels = o.parcels[1:]
+func (o *Outbox) appendDue(due []Outgoing, now time.Time) []Outgoing {
+	for len(o.unsent) > 0 && !o.unsent[0].due.After(now) {
+		p := o.unsent[0]
+		o.unsent = o.unsent[1:]
 		p.Lost = o.rng.Float64() < o.faults.Drop || o.faults.Lost != nil && o.faults.Lost(p.Call, p.At)
 		copies := 1
 		if !p.Lost && o.rng.Float64() < o.faults.Repeat {

@@ -34,7 +34,7 @@ type Setup struct {
 	Offices    []Office
 	Now        func() time.Time
 	Lag        time.Duration // by which its record trails the truth
-	Patience   time.Duration // for our answer to a webhook, where that can be set
+	ReplyLimit time.Duration // for our answer to a webhook, where that can be set
 }
 
 // Office is a reception desk as a phone system's directory knows it.

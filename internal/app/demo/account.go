@@ -20,8 +20,8 @@ import (
 const (
 	// recordLag is far less than a real provider's, so that a visitor sees lost calls come back.
 	recordLag = time.Second
-	// patience keeps a busy machine from losing webhooks that nobody cut.
-	patience = 15 * time.Second
+	// replyLimit keeps a busy machine from losing webhooks that nobody cut.
+	replyLimit = 15 * time.Second
 	// probePaceMax notices a cut feed within 20 seconds. Rate limits still hold: the
 	// extra requests are those that a real source keeps for polls and its backfill.
 	probePaceMax = 16 * time.Second
@@ -48,7 +48,7 @@ func openAccounts(ctx context.Context, providers provider.Set, publicURL string,
 		}
 		a := &account{simulator: simulators.List[i]}
 		a.source = source.Source{Name: name, Provider: providers[a.simulator.Name()], CreatedAt: now()}
-		setup := sim.Setup{URL: a.source.HookURL(publicURL), HookSuffix: a.source.Provider.Info().HookSuffix, Now: now, Lag: recordLag, Patience: patience}
+		setup := sim.Setup{URL: a.source.HookURL(publicURL), HookSuffix: a.source.Provider.Info().HookSuffix, Now: now, Lag: recordLag, ReplyLimit: replyLimit}
 		for _, s := range sites {
 			if s.source == name {
 				setup.Offices = append(setup.Offices, sim.Office{Site: s.Site, Name: s.name, Zone: zone.String()})
@@ -57,7 +57,7 @@ func openAccounts(ctx context.Context, providers provider.Set, publicURL string,
 		a.Account = a.simulator.Open(setup)
 		a.API.URL = "http://" + listener.Addr().String()
 		a.source.Credentials = source.Credentials{Secrets: []string{a.Secret}, API: a.API}
-		a.api = &http.Server{Handler: a.Carrier, ReadHeaderTimeout: patience}
+		a.api = &http.Server{Handler: a.Carrier, ReadHeaderTimeout: replyLimit}
 		go func() { _ = a.api.Serve(listener) }() // A failure shows on the status page, as a real provider's would.
 		accounts = append(accounts, a)
 	}

@@ -8,8 +8,9 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"callvault/internal/app"
 	"callvault/internal/platform/localpg"
@@ -28,15 +29,17 @@ type Demo struct {
 	app      *app.App
 	accounts []*account
 
+	jobs    *errgroup.Group
+	running context.Context // ends with stop, or with the failure of a job
 	stop    context.CancelFunc
-	running sync.WaitGroup
-	failed  chan error
 }
 
 // Start serves the demo until Close. ctx bounds only the start. The database,
 // data folder, key and public URL in c are ignored: they may be a real practice's.
 func Start(ctx context.Context, c app.Config) (*Demo, error) {
-	d := &Demo{stop: func() {}, failed: make(chan error, 1)}
+	d := &Demo{}
+	d.running, d.stop = context.WithCancel(context.WithoutCancel(ctx))
+	d.jobs, d.running = errgroup.WithContext(d.running)
 	if err := d.start(ctx, c); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
@@ -77,18 +80,21 @@ func (d *Demo) start(ctx context.Context, c app.Config) (err error) {
 		return err
 	}
 
-	ctx, d.stop = context.WithCancel(context.WithoutCancel(ctx))
+	ctx = d.running
 	for _, a := range d.accounts {
-		d.run(func() error { return live.run(ctx, a, d.app, c.Now) })
+		d.jobs.Go(func() error { return live.run(ctx, a, d.app, c.Now) })
 	}
-	d.run(func() error { return returnCalls(ctx, d.app, c.Now) })
-	d.run(func() error {
+	d.jobs.Go(func() error { return returnCalls(ctx, d.app, c.Now) })
+	d.jobs.Go(func() error {
 		// A sweep that came sooner would claim to have recovered the whole day.
 		if err := storeHistory(ctx, d.app.Pool, lastDay); err != nil {
 			return err
 		}
 		live.opened.Wait()
-		d.running.Go(func() { d.app.Reconciling.Run(ctx) })
+		d.jobs.Go(func() error {
+			d.app.Reconciling.Run(ctx)
+			return nil
+		})
 		past, err := live.withOutage(ctx, d.app.Pool, live.pastCalls(historyStart(start, zone), start.Add(-recordReach), zone), outageTime(start, zone))
 		if err != nil {
 			return err
@@ -96,18 +102,6 @@ func (d *Demo) start(ctx context.Context, c app.Config) (err error) {
 		return storeHistory(ctx, d.app.Pool, past)
 	})
 	return nil
-}
-
-// run starts a job whose failure stops the demo.
-func (d *Demo) run(job func() error) {
-	d.running.Go(func() {
-		if err := job(); err != nil {
-			select {
-			case d.failed <- err:
-			default: // Another has failed already.
-			}
-		}
-	})
 }
 
 // resolve returns the address to listen on with its port settled, and the URL
@@ -133,8 +127,8 @@ func (d *Demo) Wait(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
 		return nil
-	case err := <-d.failed:
-		return err
+	case <-d.running.Done():
+		return context.Cause(d.running)
 	case err := <-d.app.Failed():
 		return err
 	}
@@ -143,7 +137,7 @@ func (d *Demo) Wait(ctx context.Context) error {
 // Close stops the demo and deletes its data.
 func (d *Demo) Close() error {
 	d.stop()
-	d.running.Wait()
+	_ = d.jobs.Wait() // Wait has told of a failure, and stopping is none.
 	var errs []error
 	if d.app != nil {
 		errs = append(errs, d.app.Close())

@@ -15,8 +15,8 @@ const (
 	// have formed and every site has figures for today at any hour.
 	buildUp = 25 * time.Minute
 
-	// Afterwards it ebbs and returns, for as long as the demo runs.
-	tide = 30 * time.Minute
+	// Afterwards it falls and rises with this period, for as long as the demo runs.
+	rushCycle = 30 * time.Minute
 )
 
 // siteScript is the calls of one site that began before the demo did, and the model
@@ -67,7 +67,7 @@ func rush(s site, start time.Time, zone *time.Location) sim.Demand {
 		if since < 0 {
 			return max(usual(t), peak*min(1, 1.5*(1+since.Seconds()/buildUp.Seconds())))
 		}
-		return peak * (0.8 + 0.2*math.Cos(2*math.Pi*since.Seconds()/tide.Seconds()))
+		return peak * (0.8 + 0.2*math.Cos(2*math.Pi*since.Seconds()/rushCycle.Seconds()))
 	}
 }
 

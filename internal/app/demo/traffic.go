@@ -18,8 +18,8 @@ const (
 	tickEvery = 100 * time.Millisecond
 	// sweepDelay lets the last lost call reach the provider's record.
 	sweepDelay = 3 * recordLag
-	// mendingTime is how long after a restore a probe may still come upon calls that were lost.
-	mendingTime = 2 * time.Minute
+	// recoveryTime is how long after a restore a probe may still come upon calls that were lost.
+	recoveryTime = 2 * time.Minute
 )
 
 // traffic is the live calls of every site, and the control that cuts a feed.
@@ -91,7 +91,7 @@ func (t *traffic) run(ctx context.Context, a *account, running *app.App, clock f
 // recoverFeed does for a restored feed what an admin would: it asks for a sweep, and
 // rings the site again whenever a probe reports another of the lost calls.
 func recoverFeed(ctx context.Context, f *feed, running *app.App, before, now time.Time) error {
-	if f.losing || now.Sub(f.restoredAt) > mendingTime {
+	if f.losing || now.Sub(f.restoredAt) > recoveryTime {
 		return nil
 	}
 	sourceID := f.account.source.ID

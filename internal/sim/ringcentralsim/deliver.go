@@ -30,7 +30,7 @@ var client = &http.Client{
 
 // delivery is one notification on its way to one subscription.
 type delivery struct {
-	parcel  sim.Parcel
+	hook    sim.Outgoing
 	to      *subscription
 	serial  int
 	failure string
@@ -53,14 +53,14 @@ func (c *Carrier) Deliver(ctx context.Context) {
 	}
 }
 
-func (c *Carrier) address(parcels []sim.Parcel) []*delivery {
+func (c *Carrier) address(due []sim.Outgoing) []*delivery {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var deliveries []*delivery
-	for _, p := range parcels {
+	for _, p := range due {
 		for _, s := range c.subscriptions {
 			if c.hears(s, p.At) {
-				deliveries = append(deliveries, &delivery{parcel: p, to: s, serial: c.next()})
+				deliveries = append(deliveries, &delivery{hook: p, to: s, serial: c.next()})
 			}
 		}
 	}
@@ -70,7 +70,7 @@ func (c *Carrier) address(parcels []sim.Parcel) []*delivery {
 func (c *Carrier) send(ctx context.Context, deliveries []*delivery) {
 	sim.SendEach(deliveries, senders, func(d *delivery) {
 		d.failure = timedOut
-		for try := 0; try <= c.opt.Retries && !d.parcel.Lost && d.failure != ""; try++ {
+		for try := 0; try <= c.opt.Retries && !d.hook.Lost && d.failure != ""; try++ {
 			d.failure = c.attempt(ctx, d)
 		}
 	})
@@ -78,7 +78,7 @@ func (c *Carrier) send(ctx context.Context, deliveries []*delivery) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, d := range deliveries {
-		c.count(d.to, d.parcel.At, d.failure)
+		c.count(d.to, d.hook.At, d.failure)
 	}
 }
 
@@ -87,7 +87,7 @@ const untrusted = "HTTPS certificate is not valid"
 // attempt returns why the delivery failed, or "".
 func (c *Carrier) attempt(ctx context.Context, d *delivery) string {
 	var n notification
-	if err := json.Unmarshal(d.parcel.Body(), &n); err != nil {
+	if err := json.Unmarshal(d.hook.Body(), &n); err != nil {
 		return err.Error()
 	}
 	if n.Subscription = d.to.id; c.opt.FreshUUIDs {

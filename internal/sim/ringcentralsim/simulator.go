@@ -24,7 +24,7 @@ func (Simulator) Open(s sim.Setup) sim.Account {
 	api := provider.API{User: "demo", Secret: rand.Text(), JWT: rand.Text()}
 	carrier := NewCarrier(Options{
 		Account: account, ClientID: api.User, ClientSecret: api.Secret, JWT: api.JWT, Now: s.Now,
-		ReplyLimit: s.Patience, LogLag: s.Lag, ActiveLag: s.Lag,
+		ReplyLimit: s.ReplyLimit, LogLag: s.Lag, ActiveLag: s.Lag,
 		// The demo's history is never delivered, which must not be held against the subscription.
 		BlacklistAfter: 10 * 365 * 24 * time.Hour,
 	})

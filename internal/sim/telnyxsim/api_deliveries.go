@@ -49,7 +49,7 @@ func (c *Carrier) webhookDeliveries(w http.ResponseWriter, r *http.Request, now 
 		shown := age >= c.options.DeliveryLag && (c.options.DeliveryRetention == 0 || age < c.options.DeliveryRetention)
 		if shown && finished.holds(d.last().at) && matches(status, d.last().result()) &&
 			(len(kinds) == 0 || slices.Contains(kinds, d.event.kind)) &&
-			(matches(text, l.session) || text == l.id || text == l.story.connection()) {
+			(matches(text, l.session) || text == l.id || text == l.call.connection()) {
 			found = append(found, d)
 		}
 	}

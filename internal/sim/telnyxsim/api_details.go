@@ -85,7 +85,7 @@ func hasWrongField(q url.Values) bool {
 }
 
 // billed returns the legs that have rows.
-func (c *Carrier) billed(s *story) []*leg {
+func (c *Carrier) billed(s *playedCall) []*leg {
 	if !c.options.EmptyRows || s.Outbound {
 		return s.legs
 	}
@@ -101,7 +101,7 @@ func (c *Carrier) billed(s *story) []*leg {
 func (c *Carrier) detailRow(l *leg, kind string) detailRow {
 	connected := !l.answered.IsZero()
 	row := detailRow{
-		RecordType: kind, ID: l.id, TelnyxSessionID: l.session, CallControlID: l.controlID(), ConnectionID: l.story.connection(),
+		RecordType: kind, ID: l.id, TelnyxSessionID: l.session, CallControlID: l.controlID(), ConnectionID: l.call.connection(),
 		Direction: "outbound", LegDirection: "inbound", CLI: l.from, CLD: l.to,
 		StartedAt: wholeSeconds(l.began), FinishedAt: wholeSeconds(l.ended),
 		Attempted: c.flag(true), Connected: c.flag(connected), Completed: c.flag(connected),

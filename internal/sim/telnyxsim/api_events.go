@@ -44,18 +44,18 @@ func (c *Carrier) callEvents(w http.ResponseWriter, r *http.Request, now time.Ti
 		session = ""
 	}
 
-	var stories []*story
+	var calls []*playedCall
 	switch {
 	case c.options.Trunk, !matches(q.Get("filter[type]"), "webhook"):
 	case c.bySession[session] != nil:
-		stories = append(stories, c.bySession[session])
+		calls = append(calls, c.bySession[session])
 	case legID != "":
-		stories = c.stories
+		calls = c.calls
 	case session == "":
-		stories = c.during(now.Add(-24*time.Hour), now)
+		calls = c.during(now.Add(-24*time.Hour), now)
 	}
 	var found []*event
-	for _, s := range stories {
+	for _, s := range calls {
 		for i := range s.events {
 			e := &s.events[i]
 			if !e.at.Add(c.options.EventLag).After(now) && occurred.holds(e.at) &&

@@ -78,15 +78,15 @@ type queuedRow struct {
 }
 
 // queued lists a queue's callers in turn.
-func (c *Carrier) queued(name string, now time.Time) []*story {
-	var waiting []*story
+func (c *Carrier) queued(name string, now time.Time) []*playedCall {
+	var waiting []*playedCall
 	for _, s := range c.during(now, now) {
 		joined := slices.ContainsFunc(s.events, func(e event) bool { return e.kind == "call.enqueued" && !e.at.After(now) })
 		if joined && s.Queue == name && s.WaitEnd().After(now) {
 			waiting = append(waiting, s)
 		}
 	}
-	slices.SortStableFunc(waiting, func(a, b *story) int { return a.WaitStart().Compare(b.WaitStart()) })
+	slices.SortStableFunc(waiting, func(a, b *playedCall) int { return a.WaitStart().Compare(b.WaitStart()) })
 	return waiting
 }
 
@@ -108,7 +108,7 @@ func (c *Carrier) queueCalls(w http.ResponseWriter, r *http.Request, now time.Ti
 		refuse(w, http.StatusNotFound)
 		return
 	}
-	replyPage(w, r.URL.Query(), largestPage, waiting, func(s *story) queuedRow {
+	replyPage(w, r.URL.Query(), largestPage, waiting, func(s *playedCall) queuedRow {
 		l := s.legs[0]
 		return queuedRow{
 			RecordType: "queue_call", CallControlID: l.controlID(), CallLegID: l.id, CallSessionID: l.session,

@@ -21,9 +21,9 @@ type Carrier struct {
 
 	mu        sync.Mutex
 	rng       *rand.Rand
-	stories   []*story // in order of start
-	bySession map[string]*story
-	longest   time.Duration // from any story's start to its last event
+	calls     []*playedCall // in order of start
+	bySession map[string]*playedCall
+	longest   time.Duration // from any call's start to its last event
 	log       []*delivery   // the listed deliveries, in order of their events' times
 	logged    map[*event]bool
 	endpoints map[string]*endpoint
@@ -36,7 +36,7 @@ var _ sim.Carrier = (*Carrier)(nil)
 func NewCarrier(o Options) *Carrier {
 	c := &Carrier{
 		options: o.withDefaults(), outbox: sim.NewOutbox(o.Seed), rng: rand.New(rand.NewPCG(o.Seed, 0)),
-		bySession: map[string]*story{}, logged: map[*event]bool{}, endpoints: map[string]*endpoint{},
+		bySession: map[string]*playedCall{}, logged: map[*event]bool{}, endpoints: map[string]*endpoint{},
 	}
 	c.client = c.newClient()
 	c.routes = c.newRoutes()
@@ -56,7 +56,7 @@ func (c *Carrier) Place(calls ...sim.Call) {
 			c.bySession[l.session] = s
 		}
 		c.longest = max(c.longest, s.events[len(s.events)-1].at.Sub(s.Start))
-		c.stories = sim.InsertByTime(c.stories, s, startOf)
+		c.calls = sim.InsertByTime(c.calls, s, startOf)
 		c.outbox.Add(s.Call, s.numberedHooks)
 	}
 }
@@ -74,10 +74,10 @@ func (c *Carrier) Breaches() int {
 	return c.breaches
 }
 
-func startOf(s *story) time.Time { return s.Start }
+func startOf(s *playedCall) time.Time { return s.Start }
 
-// during returns, in order, at least the stories in which anything happened from one time to the other.
-func (c *Carrier) during(from, to time.Time) []*story {
-	first, end := sim.FirstAfter(c.stories, from.Add(-c.longest-time.Second), startOf), sim.FirstAfter(c.stories, to.Add(time.Second), startOf)
-	return c.stories[min(first, end):end]
+// during returns, in order, at least the calls in which anything happened from one time to the other.
+func (c *Carrier) during(from, to time.Time) []*playedCall {
+	first, end := sim.FirstAfter(c.calls, from.Add(-c.longest-time.Second), startOf), sim.FirstAfter(c.calls, to.Add(time.Second), startOf)
+	return c.calls[min(first, end):end]
 }

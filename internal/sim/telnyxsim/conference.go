@@ -5,7 +5,7 @@ import (
 )
 
 // conference keeps the caller in a conference and dials the phones. The one that answers is joined to it, and nothing is bridged.
-func (s *story) conference(caller *leg) {
+func (s *playedCall) conference(caller *leg) {
 	caller.report("conference.created", s.WaitStart())
 	caller.report("conference.participant.joined", s.WaitStart())
 	for i, number := range s.phones() {

@@ -84,7 +84,7 @@ func (c *Carrier) Deliver(ctx context.Context) {
 }
 
 // numberedHooks has no bodies, since those differ by attempt. Each name leads back to its event.
-func (s *story) numberedHooks(sim.Call) []sim.Webhook {
+func (s *playedCall) numberedHooks(sim.Call) []sim.Webhook {
 	hooks := make([]sim.Webhook, len(s.events))
 	for i, e := range s.events {
 		hooks[i] = sim.Webhook{At: e.at, Name: strconv.Itoa(i)}
@@ -92,7 +92,7 @@ func (s *story) numberedHooks(sim.Call) []sim.Webhook {
 	return hooks
 }
 
-func (c *Carrier) eventOf(p sim.Parcel) *event {
+func (c *Carrier) eventOf(p sim.Outgoing) *event {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	i, _ := strconv.Atoi(p.Name)

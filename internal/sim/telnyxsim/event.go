@@ -66,7 +66,7 @@ func (e *event) data() data {
 }
 
 func (e *event) payload() payload {
-	l, s := e.leg, e.leg.story
+	l, s := e.leg, e.leg.call
 	p := payload{
 		CallControlID: l.controlID(), CallLegID: l.id, CallSessionID: l.session,
 		ClientState: json.RawMessage("null"), ConnectionID: s.connection(),

@@ -16,7 +16,7 @@ const (
 
 // application plays an inbound call to a Call Control application, which
 // answers it at once, plays a menu, and then queues it or rings phones.
-func (s *story) application() {
+func (s *playedCall) application() {
 	caller := s.open("caller", s.Patient, s.Line, s.Start)
 	caller.answer(s.Start.Add(min(time.Second, s.Menu)))
 	if s.account.Novel {
@@ -60,9 +60,11 @@ func (s *story) application() {
 	}
 }
 
-func (s *story) messageStart() time.Time { return s.WaitEnd().Add(min(mailboxGreeting, s.After/2)) }
+func (s *playedCall) messageStart() time.Time {
+	return s.WaitEnd().Add(min(mailboxGreeting, s.After/2))
+}
 
-func (s *story) queue(caller *leg) {
+func (s *playedCall) queue(caller *leg) {
 	caller.report("call.enqueued", s.WaitStart())
 	switch s.Outcome {
 	case call.Answered:
@@ -83,7 +85,7 @@ func (s *story) queue(caller *leg) {
 
 // ring transfers the call to a lone phone, which bridges it before any answer.
 // Several phones are dialled, and the one that answers is bridged then.
-func (s *story) ring(caller *leg) {
+func (s *playedCall) ring(caller *leg) {
 	numbers := s.phones()
 	transfer := len(numbers) == 1
 	for i, number := range numbers {
@@ -106,14 +108,14 @@ func (s *story) ring(caller *leg) {
 	}
 }
 
-func (s *story) phones() []string {
+func (s *playedCall) phones() []string {
 	if len(s.Phones) == 0 {
 		return []string{s.deskPhone()}
 	}
 	return s.Phones
 }
 
-func (s *story) stopRinging(phone *leg) {
+func (s *playedCall) stopRinging(phone *leg) {
 	if s.Outcome == call.Answered || s.Outcome == call.Abandoned {
 		phone.hangUp(s.WaitEnd(), "originator_cancel", "caller")
 	} else {
@@ -121,7 +123,7 @@ func (s *story) stopRinging(phone *leg) {
 	}
 }
 
-func (s *story) dial(from, to string, at time.Time) *leg {
+func (s *playedCall) dial(from, to string, at time.Time) *leg {
 	phone := s.open("phone", from, to, at)
 	if s.account.Unlinked {
 		phone.session = uuid(phone.id, "session")
@@ -129,7 +131,7 @@ func (s *story) dial(from, to string, at time.Time) *leg {
 	return phone
 }
 
-func (s *story) deskPhone() string {
+func (s *playedCall) deskPhone() string {
 	user := strings.Join(strings.Fields(strings.ToLower(s.Agent)), ".")
 	return "sip:" + cmp.Or(user, "desk") + "@pbx.example.com"
 }
@@ -141,7 +143,7 @@ func bridge(a, b *leg, at time.Time) {
 
 // trunk plays an inbound call that is handed to the practice's own phone system.
 // If that has a menu it picks up at once, and Telnyx sees nothing of what follows.
-func (s *story) trunk() {
+func (s *playedCall) trunk() {
 	legs := []*leg{s.open("caller", s.Patient, s.Line, s.Start)}
 	if s.account.TrunkTwoLegs {
 		legs = append(legs, s.open("phone", s.Patient, s.Line, s.Start))
@@ -166,7 +168,7 @@ func (s *story) trunk() {
 	}
 }
 
-func (s *story) outbound() {
+func (s *playedCall) outbound() {
 	patient := s.open("patient", s.Line, s.Patient, s.Start)
 	if s.account.Trunk {
 		patient.report("call.bridged", s.Start)

@@ -39,7 +39,7 @@ func (Simulator) Sender(to sim.Source) (sim.Provider, error) {
 func (Simulator) Open(s sim.Setup) sim.Account {
 	account, apiKey := Account{URL: s.URL, PrivateKey: Key(rand.Text())}, rand.Text()
 	return sim.Account{
-		Carrier:  NewCarrier(Options{Account: account, APIKey: apiKey, Now: s.Now, Timeout: s.Patience, DetailLag: s.Lag}),
+		Carrier:  NewCarrier(Options{Account: account, APIKey: apiKey, Now: s.Now, Timeout: s.ReplyLimit, DetailLag: s.Lag}),
 		Webhooks: account, Secret: PublicKey(account.PrivateKey), API: provider.API{Account: ConnectionID, Secret: apiKey},
 	}
 }

@@ -105,9 +105,9 @@ func (c *Carrier) pageOfCalls(r *http.Request, at time.Time) ([]*row, envelope, 
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	rows := c.ledger.around(earliest, latest)
+	rows := c.index.around(earliest, latest)
 	if parent != "" {
-		rows = c.ledger.children[parent]
+		rows = c.index.children[parent]
 	}
 	return listing[*row]{
 		items: rows, backwards: !c.options.OldestFirst, id: func(r *row) string { return r.sid },
@@ -124,7 +124,7 @@ func (c *Carrier) pageOfCalls(r *http.Request, at time.Time) ([]*row, envelope, 
 func (c *Carrier) find(id string, at time.Time) *row {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if r := c.ledger.bySID[id]; r != nil && !r.created.After(at) {
+	if r := c.index.bySID[id]; r != nil && !r.created.After(at) {
 		return r
 	}
 	return nil

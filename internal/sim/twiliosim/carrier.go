@@ -20,14 +20,14 @@ const senders = 8
 type Carrier struct {
 	options Options
 	account Account
-	courier *courier
+	sender  *sender
 	outbox  *sim.Outbox
 	routes  *http.ServeMux
 
 	serving, requests, breaches atomic.Int64
 
-	mu     sync.Mutex
-	ledger ledger
+	mu    sync.Mutex
+	index callIndex
 }
 
 var _ sim.Carrier = (*Carrier)(nil)
@@ -40,9 +40,9 @@ func NewCarrier(o Options) *Carrier {
 		options: o,
 		account: Account{URL: address, Token: o.Token, CutOffIsCanceled: o.CutOffIsCanceled, Plain: o.Plain, Shapes: o.Shapes},
 		outbox:  sim.NewOutbox(o.Seed),
-		ledger:  newLedger(),
+		index:   newCallIndex(),
 	}
-	c.courier = newCourier(c.account, readOverrides(fragment))
+	c.sender = newSender(c.account, readOverrides(fragment))
 	c.route()
 	return c
 }
@@ -54,7 +54,7 @@ func (c *Carrier) Place(calls ...sim.Call) {
 	calls = slices.Clone(calls)
 	slices.SortStableFunc(calls, func(a, b sim.Call) int { return a.Start.Compare(b.Start) })
 	for i := range calls {
-		c.ledger.add(c.account, &calls[i])
+		c.index.add(c.account, &calls[i])
 		c.outbox.Add(calls[i], c.account.Webhooks)
 	}
 }
@@ -73,9 +73,9 @@ func (c *Carrier) Requests() int { return int(c.requests.Load()) }
 
 // Deliver implements sim.Carrier. Twilio's retries follow at once, and nothing is ever sent later.
 func (c *Carrier) Deliver(ctx context.Context) {
-	sim.SendEach(c.outbox.Due(c.options.Now()), senders, func(p sim.Parcel) {
+	sim.SendEach(c.outbox.Due(c.options.Now()), senders, func(p sim.Outgoing) {
 		if !p.Lost {
-			c.courier.deliver(ctx, p.Webhook)
+			c.sender.deliver(ctx, p.Webhook)
 		}
 	})
 }

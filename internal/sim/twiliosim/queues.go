@@ -33,7 +33,7 @@ func (c *Carrier) queuesNow() ([]queueResource, map[string][]memberResource) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var waiting []*sim.Call
-	for _, r := range c.ledger.around(now, now) {
+	for _, r := range c.index.around(now, now) {
 		if queued(r.of) && !now.Before(r.of.WaitStart()) && now.Before(r.of.WaitEnd()) {
 			waiting = append(waiting, r.of)
 		}
@@ -42,7 +42,7 @@ func (c *Carrier) queuesNow() ([]queueResource, map[string][]memberResource) {
 
 	var queues []queueResource
 	members := map[string][]memberResource{}
-	for _, name := range c.ledger.queues {
+	for _, name := range c.index.queues {
 		q := queueResource{SID: queueSID(name), Name: name, MaxSize: 1000}
 		for _, caller := range waiting {
 			if caller.Queue != name {

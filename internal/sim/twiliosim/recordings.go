@@ -45,7 +45,7 @@ func (c *Carrier) pageOfRecordings(r *http.Request, at time.Time) ([]*sim.Call, 
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	begun := c.ledger.messages[:sim.FirstAfter(c.ledger.messages, at, messageStart)]
+	begun := c.index.messages[:sim.FirstAfter(c.index.messages, at, messageStart)]
 	return listing[*sim.Call]{
 		items:     begun[sim.FirstAfter(begun, created.from.Add(-time.Nanosecond), messageStart):],
 		backwards: !c.options.OldestFirst,

@@ -27,7 +27,7 @@ func (c *Carrier) listTasks(w http.ResponseWriter, r *http.Request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	tasks, seen := []taskResource{}, map[string]bool{}
-	for _, leg := range c.ledger.around(now, now) {
+	for _, leg := range c.index.around(now, now) {
 		caller, status := leg.of, ""
 		switch {
 		case seen[caller.ID], !queued(caller), now.Before(caller.WaitStart()):

@@ -44,15 +44,15 @@ func readOverrides(fragment string) overrides {
 	return o
 }
 
-// courier delivers webhooks. Its timeouts run on real time, as the network does.
-type courier struct {
+// sender delivers webhooks. Its timeouts run on real time, as the network does.
+type sender struct {
 	account Account
 	rules   overrides
 	client  *http.Client
 }
 
-func newCourier(a Account, rules overrides) *courier {
-	return &courier{account: a, rules: rules, client: &http.Client{Transport: &http.Transport{
+func newSender(a Account, rules overrides) *sender {
+	return &sender{account: a, rules: rules, client: &http.Client{Transport: &http.Transport{
 		DialContext:           (&net.Dialer{Timeout: rules.connect}).DialContext,
 		TLSHandshakeTimeout:   rules.connect,
 		ResponseHeaderTimeout: rules.read,
@@ -61,7 +61,7 @@ func newCourier(a Account, rules overrides) *courier {
 	}}}
 }
 
-func (c *courier) deliver(ctx context.Context, w sim.Webhook) {
+func (c *sender) deliver(ctx context.Context, w sim.Webhook) {
 	ctx, cancel := context.WithTimeout(ctx, c.rules.total)
 	defer cancel()
 	for range 1 + c.rules.retries {
@@ -74,7 +74,7 @@ func (c *courier) deliver(ctx context.Context, w sim.Webhook) {
 }
 
 // attempt returns the kind of failure as the rp override names it, or "" for none.
-func (c *courier) attempt(ctx context.Context, w sim.Webhook) string {
+func (c *sender) attempt(ctx context.Context, w sim.Webhook) string {
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	req, err := c.account.Request(ctx, w)

@@ -27,8 +27,8 @@ func (r *row) status(at time.Time) string {
 	return "ringing"
 }
 
-// ledger is the truth, indexed so that a request costs what it lists and not what was placed.
-type ledger struct {
+// callIndex is the truth, indexed so that a request costs what it lists and not what was placed.
+type callIndex struct {
 	rows     []*row // by creation
 	bySID    map[string]*row
 	children map[string][]*row
@@ -37,9 +37,11 @@ type ledger struct {
 	longest  time.Duration
 }
 
-func newLedger() ledger { return ledger{bySID: map[string]*row{}, children: map[string][]*row{}} }
+func newCallIndex() callIndex {
+	return callIndex{bySID: map[string]*row{}, children: map[string][]*row{}}
+}
 
-func (l *ledger) add(a Account, c *sim.Call) {
+func (l *callIndex) add(a Account, c *sim.Call) {
 	if l.bySID[c.ID] != nil {
 		return
 	}
@@ -64,7 +66,7 @@ func (l *ledger) add(a Account, c *sim.Call) {
 }
 
 // around returns the rows that were created by to and can have lasted until from.
-func (l *ledger) around(from, to time.Time) []*row {
+func (l *callIndex) around(from, to time.Time) []*row {
 	first := sim.FirstAfter(l.rows, from.Add(-l.longest-time.Nanosecond), createdOf)
 	return l.rows[first:max(first, sim.FirstAfter(l.rows, to, createdOf))]
 }

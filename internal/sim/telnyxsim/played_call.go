@@ -10,8 +10,8 @@ import (
 	"callvault/internal/sim"
 )
 
-// story is one scripted call as Telnyx sees it. It never changes once played.
-type story struct {
+// playedCall is one scripted call as Telnyx sees it. It never changes once played.
+type playedCall struct {
 	sim.Call
 	account *Account
 	legs    []*leg
@@ -19,7 +19,7 @@ type story struct {
 }
 
 type leg struct {
-	story       *story
+	call        *playedCall
 	part        string // "caller", "phone" or "patient"
 	id, session string
 	incoming    bool
@@ -36,8 +36,8 @@ type event struct {
 	reason string // why a stay in a queue or a gather ended
 }
 
-func (a *Account) play(c sim.Call) *story {
-	s := &story{Call: c, account: a}
+func (a *Account) play(c sim.Call) *playedCall {
+	s := &playedCall{Call: c, account: a}
 	switch {
 	case c.Outbound:
 		s.outbound()
@@ -50,9 +50,9 @@ func (a *Account) play(c sim.Call) *story {
 	return s
 }
 
-func (s *story) open(part, from, to string, at time.Time) *leg {
+func (s *playedCall) open(part, from, to string, at time.Time) *leg {
 	l := &leg{
-		story: s, part: part, id: uuid(s.ID, "leg", strconv.Itoa(len(s.legs))), session: s.ID,
+		call: s, part: part, id: uuid(s.ID, "leg", strconv.Itoa(len(s.legs))), session: s.ID,
 		incoming: part == "caller", from: s.number(from), to: s.number(to), began: at,
 	}
 	s.legs = append(s.legs, l)
@@ -60,19 +60,19 @@ func (s *story) open(part, from, to string, at time.Time) *leg {
 	return l
 }
 
-func (s *story) number(address string) string {
+func (s *playedCall) number(address string) string {
 	if s.account.NoPlus {
 		address = strings.TrimPrefix(address, "+")
 	}
 	return cmp.Or(address, s.account.Withheld, "anonymous")
 }
 
-func (s *story) connection() string { return cmp.Or(s.account.Connection, ConnectionID) }
+func (s *playedCall) connection() string { return cmp.Or(s.account.Connection, ConnectionID) }
 
 func (l *leg) report(kind string, at time.Time) { l.explain(kind, at, "") }
 
 func (l *leg) explain(kind string, at time.Time, reason string) {
-	l.story.events = append(l.story.events, event{leg: l, kind: kind, at: at, reason: reason})
+	l.call.events = append(l.call.events, event{leg: l, kind: kind, at: at, reason: reason})
 }
 
 func (l *leg) answer(at time.Time) {
