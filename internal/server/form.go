@@ -1,10 +1,13 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/a-h/templ"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/platform/refusal"
@@ -59,12 +62,20 @@ type Form struct {
 	Result templates.FormResult
 }
 
-func (s *Server) ReadForm(w http.ResponseWriter, r *http.Request, v auth.Viewer) (*Form, error) {
-	f := &Form{W: w, R: r, Viewer: v, Sent: r.Method == http.MethodPost, Status: http.StatusOK}
-	err := ParseForm(r)
-	if err != nil {
-		return nil, err
-	}
+// WithForm gives a handler the request as a Form.
+func (s *Server) WithForm(serve func(*Form) error) Handler {
+	return Posted(func(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+		f, err := s.NewForm(w, r, v)
+		if err != nil {
+			return err
+		}
+		return serve(f)
+	})
+}
+
+// NewForm leaves the request's body unread. It reads the directory, which another instance may just have changed.
+func (s *Server) NewForm(w http.ResponseWriter, r *http.Request, v auth.Viewer) (f *Form, err error) {
+	f = &Form{W: w, R: r, Viewer: v, Sent: r.Method == http.MethodPost, Status: http.StatusOK}
 	if f.Directory, err = s.Directory(r.Context()); err != nil {
 		return nil, err
 	}
@@ -72,14 +83,33 @@ func (s *Server) ReadForm(w http.ResponseWriter, r *http.Request, v auth.Viewer)
 	return f, nil
 }
 
+// Context is the request's.
+func (f *Form) Context() context.Context { return f.R.Context() }
+
+// Trimmed is a value as valid text, without the space around it.
+func (f *Form) Trimmed(name string) string {
+	return strings.TrimSpace(strings.ToValidUTF8(f.Value(name), "\uFFFD"))
+}
+
+// Refuse puts a refusal into the page after lead, and reports whether err was one.
+func (f *Form) Refuse(lead string, err error) bool {
+	status, words, ok := FormRefusal(err)
+	if ok {
+		f.Status, f.Result.Error = status, lead+": "+words+"."
+	}
+	return ok
+}
+
+// Render answers with a page, under the status of any refusal.
+func (f *Form) Render(page templ.Component) error { return Render(f.W, f.R, f.Status, page) }
+
 func (f *Form) Value(name string) string { return f.R.PostForm.Get(name) }
 
 // Typed is a value that can be put back into its box.
 func (f *Form) Typed(name string) string { return strings.ToValidUTF8(f.Value(name), "") }
 
 func (f *Form) Finish(page, done string) error {
-	http.Redirect(f.W, f.R, page+"?done="+done, http.StatusSeeOther)
-	return nil
+	return Redirect(f.W, f.R, page+"?done="+done)
 }
 
 func (f *Form) When(t time.Time) string {

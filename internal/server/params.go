@@ -37,6 +37,16 @@ func ReadAPIParams(r *http.Request, taken ...string) (Params, error) {
 	return params, err
 }
 
+// ReadAPIRequest is ReadAPIParams with the directory, for a route that takes sites.
+func (s *Server) ReadAPIRequest(r *http.Request, taken ...string) (Params, *practice.Directory, error) {
+	params, err := ReadAPIParams(r, taken...)
+	if err != nil {
+		return params, nil, err
+	}
+	directory, err := s.Directory(r.Context())
+	return params, directory, err
+}
+
 // ReadParams refuses what r.URL.Query would drop in silence: a filter that
 // went missing would widen the answer.
 func ReadParams(r *http.Request) (Params, error) {
@@ -173,4 +183,16 @@ func VaultPath(page string, values url.Values) string {
 		return page
 	}
 	return page + "?" + values.Encode()
+}
+
+// OwnSite finds a site of the viewer's. Someone with only some sites cannot tell which others exist.
+func OwnSite(directory *practice.Directory, v auth.Viewer, slug string) (practice.Site, error) {
+	site, ok := directory.SiteBySlug(slug)
+	switch {
+	case !ok && v.Scope.All:
+		return site, ErrNotFound
+	case !ok || !v.Scope.Allows(site.ID):
+		return practice.Site{}, ErrSiteForbidden
+	}
+	return site, nil
 }

@@ -1,7 +1,11 @@
 package server
 
 import (
+	"cmp"
+	"context"
+	_ "embed"
 	"net/http"
+	"time"
 
 	"callvault/internal/access/auth"
 	"callvault/web/static"
@@ -75,5 +79,42 @@ func (s *Server) noRoute(w http.ResponseWriter, r *http.Request, _ auth.Viewer) 
 	// Someone who is signed in keeps their navigation. Failing to tell is no matter.
 	v, _ := s.Viewer(r.Context(), r)
 	s.fail(w, r, v, problem)
+	return nil
+}
+
+// readyTimeout answers before a load balancer's own patience runs out.
+const readyTimeout = 2 * time.Second
+
+// InstallationHeader, on /healthz, lets doctor tell this installation from
+// another. It is a hash that says nothing else, or InstallationUnknown.
+const (
+	InstallationHeader  = "Callvault-Installation"
+	InstallationUnknown = "unknown"
+)
+
+func (s *Server) healthz(w http.ResponseWriter, _ *http.Request, _ auth.Viewer) error {
+	w.Header().Set(InstallationHeader, cmp.Or(s.Trust.Current().Installation, InstallationUnknown))
+	sendText(w, http.StatusOK, "ok")
+	return nil
+}
+
+// readyz keeps the cause to itself, because anyone may ask. The status page has it.
+func (s *Server) readyz(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
+	defer cancel()
+	if s.Ready(ctx) == nil {
+		sendText(w, http.StatusOK, "ok")
+	} else {
+		sendText(w, http.StatusServiceUnavailable, "cannot store webhooks")
+	}
+	return nil
+}
+
+//go:embed openapi.yaml
+var openAPI []byte
+
+// describeAPI needs no token, since the description is the same for every practice.
+func describeAPI(w http.ResponseWriter, _ *http.Request, _ auth.Viewer) error {
+	Send(w, http.StatusOK, "application/yaml", openAPI)
 	return nil
 }

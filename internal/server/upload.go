@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"callvault/internal/platform/refusal"
 )
 
@@ -24,3 +26,13 @@ const (
 )
 
 var ErrImportBusy = refusal.Conflict("Callvault checks one file at a time. Try again in a moment.").Titled("Another import is under way")
+
+// AwaitImportSlot takes one of the slots, or gives up after importPatience.
+func AwaitImportSlot(ctx context.Context, slots *semaphore.Weighted) error {
+	ctx, cancel := context.WithTimeout(ctx, importPatience)
+	defer cancel()
+	if slots.Acquire(ctx, 1) != nil {
+		return ErrImportBusy
+	}
+	return nil
+}

@@ -33,3 +33,11 @@ type Period struct {
 	URL     string
 	Current bool
 }
+
+// Opening is a figure that leads to a list of n things, unless there are none.
+func Opening[N int | int64](text string, n N, url, opens string) Value {
+	if n <= 0 {
+		return Value{Text: text}
+	}
+	return Value{Text: text, URL: url, Opens: opens}
+}

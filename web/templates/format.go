@@ -58,3 +58,19 @@ func Percent(rate *float64) string {
 		return fmt.Sprintf("%.0f%%", whole)
 	}
 }
+
+// CountOf writes a number of things whose plural ends in s.
+func CountOf[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return Count(n) + " " + noun + "s"
+}
+
+// TrustWord is how the API and the board's script are told whether figures are current.
+func TrustWord(stale bool) string {
+	if stale {
+		return "stale"
+	}
+	return "live"
+}

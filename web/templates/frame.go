@@ -5,7 +5,11 @@
 // use only classes and SVG attributes.
 package templates
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+	"time"
+)
 
 // Section is a part of the site that has a link in the navigation.
 type Section string
@@ -59,3 +63,43 @@ type ProblemView struct {
 	Title  string
 	Detail string
 }
+
+// Idle is what a signed-in page needs to know when to go. It is zero on any other page.
+type Idle struct {
+	Limit  time.Duration // zero if the page never locks
+	Left   time.Duration
+	Access string // the role and sites that the page was drawn for
+	Proof  string // lets a page that stayed in use through an outage say so
+}
+
+// refresh has a browser without scripts ask for the page again just after it has locked.
+func (i Idle) refresh() string { return strconv.Itoa(int(i.Left/time.Second) + 2) }
+
+// SettingsTab is one page of the settings, named by its address.
+type SettingsTab string
+
+// The tabs. A manager gets only the first.
+const (
+	TabSites   SettingsTab = "/settings/sites"
+	TabNumbers SettingsTab = "/settings/numbers"
+	TabSources SettingsTab = "/settings/sources"
+	TabPeople  SettingsTab = "/settings/people"
+	TabTokens  SettingsTab = "/settings/tokens"
+	TabAlerts  SettingsTab = "/settings/alerts"
+	TabPrivacy SettingsTab = "/settings/privacy"
+	TabAudit   SettingsTab = "/settings/audit"
+)
+
+var settingsTabs = []struct {
+	tab   SettingsTab
+	label string
+}{
+	{TabSites, "Sites"}, {TabNumbers, "Numbers"}, {TabSources, "Sources"}, {TabPeople, "People"}, {TabTokens, "Links and tokens"},
+	{TabAlerts, "Alerts"}, {TabPrivacy, "Privacy"}, {TabAudit, "Audit log"},
+}
+
+// EventPath is the address of an event's page.
+func EventPath(id int64) string { return "/vault/" + strconv.FormatInt(id, 10) }
+
+// SourcePath is a source's own page.
+func SourcePath(name string) string { return string(TabSources) + "/" + name }

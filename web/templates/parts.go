@@ -63,3 +63,24 @@ type ListFoot struct {
 	Showing              string
 	PreviousURL, NextURL string
 }
+
+// FormResult is what a form says after it was sent: that it worked, or why not.
+type FormResult struct {
+	Done, Error string
+}
+
+// Input is one labelled box of a form.
+type Input struct {
+	Label, Name, Value, Hint string
+	Type                     string // "text" if empty
+	Autocomplete             string // "off" if empty
+	Required                 bool
+}
+
+// Change is one field that the record changed. Empty values are unknown.
+type Change struct {
+	Label  string
+	Before string
+	After  string
+	Why    string
+}

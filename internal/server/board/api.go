@@ -8,6 +8,7 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/insight/report"
 	"callvault/internal/server"
+	"callvault/web/templates"
 )
 
 // liveSiteJSON goes to display tokens, so it must never gain a caller's number or a person's name.
@@ -25,12 +26,8 @@ type liveJSON struct {
 	Sites []liveSiteJSON `json:"sites"`
 }
 
-func (s *Handlers) apiLive(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	params, err := server.ReadAPIParams(r, "site")
-	if err != nil {
-		return err
-	}
-	directory, err := s.Directory(r.Context())
+func (h *Handlers) apiLive(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	params, directory, err := h.ReadAPIRequest(r, "site")
 	if err != nil {
 		return err
 	}
@@ -38,18 +35,18 @@ func (s *Handlers) apiLive(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	if err != nil {
 		return err
 	}
-	present, err := s.Reports.Live(r.Context())
+	present, err := h.Reports.Live(r.Context())
 	if err != nil {
 		return err
 	}
-	verdict, now := s.Trust.Current(), s.Now()
+	verdict, now := h.Trust.Current(), h.Now()
 	reply := liveJSON{Sites: []liveSiteJSON{}}
 	for _, site := range sites {
 		calls := present[site.ID]
 		if site.Closed() || site.ID == call.Unassigned && len(calls.Waiting)+calls.Talking == 0 {
 			continue
 		}
-		row := liveSiteJSON{Site: server.NullText(site.Slug), Trust: server.TrustWord(verdict.Stale(site.ID)), Polled: calls.Polled}
+		row := liveSiteJSON{Site: server.NullText(site.Slug), Trust: templates.TrustWord(verdict.Stale(site.ID)), Polled: calls.Polled}
 		if calls.Coverage == report.Covered {
 			row.Waiting, row.Doubtful = new(len(calls.Waiting)), new(calls.Doubtful())
 			if !calls.TalkingUnknown {

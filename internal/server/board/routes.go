@@ -17,15 +17,15 @@ type Handlers struct {
 }
 
 // Routes lists the screens and the socket.
-func (s *Handlers) Routes() []server.Route {
+func (h *Handlers) Routes() []server.Route {
 	return []server.Route{
-		{Pattern: "GET /{$}", MinRole: auth.Staff, Handle: s.boardPage},
-		{Pattern: "GET /ws", MinRole: auth.Display, Handle: s.socket, Stream: true},
-		{Pattern: "GET /sites/{site}", MinRole: auth.Staff, Handle: s.sitePage},
-		{Pattern: "GET /wall/{token}", MinRole: server.Anyone, Handle: s.wallPage},
-		{Pattern: "GET /wall/{token}/ws", MinRole: server.Anyone, Handle: s.wallSocket, Stream: true},
-		{Pattern: "POST /demo/feed", MinRole: auth.Staff, Handle: s.demoFeed, Audit: "demo.feed"},
-		{Pattern: "GET /api/v1/live", MinRole: auth.Display, Handle: s.apiLive},
+		{Pattern: "GET /{$}", MinRole: auth.Staff, Handle: h.boardPage},
+		{Pattern: "GET /ws", MinRole: auth.Display, Handle: h.socket, Stream: true},
+		{Pattern: "GET /sites/{site}", MinRole: auth.Staff, Handle: h.sitePage},
+		{Pattern: "GET /wall/{token}", MinRole: server.Anyone, Handle: h.wallPage},
+		{Pattern: "GET /wall/{token}/ws", MinRole: server.Anyone, Handle: h.wallSocket, Stream: true},
+		{Pattern: "POST /demo/feed", MinRole: auth.Staff, Handle: h.demoFeed, Audit: "demo.feed"},
+		{Pattern: "GET /api/v1/live", MinRole: auth.Display, Handle: h.apiLive},
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -20,8 +22,8 @@ func callbackActor(v auth.Viewer) callback.Actor {
 }
 
 // callbackAction takes every form on the list.
-func (s *Handlers) callbackAction(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := ReadQuery(s.Server, r, v)
+func (h *Handlers) callbackAction(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := ReadQuery(h.Server, r, v)
 	if err != nil {
 		return err
 	}
@@ -33,39 +35,38 @@ func (s *Handlers) callbackAction(w http.ResponseWriter, r *http.Request, v auth
 		return server.BadParam("call", "give the id of one of the caller's attempts")
 	}
 	server.AuditDetail(r, "call "+id.String())
-	done, row, err := s.actOnCallback(r, v, id)
+	done, row, err := h.actOnCallback(r, v, id)
 	if err != nil {
-		return s.refuseCallback(w, r, q, id, row, err)
+		return h.refuseCallback(w, r, q, id, row, err)
 	}
 	server.AuditDetail(r, string(done)+", call "+id.String())
-	s.Changed()
+	h.Changed()
 
 	if r.Header.Get(server.NoticeOnlyHeader) != "" {
-		return server.Render(w, r, http.StatusOK, pages.CallbackToast(q.doneNotice(done, row, s.Now()), q.url("/callbacks", q.Page)))
+		return server.Render(w, r, http.StatusOK, pages.CallbackToast(q.doneNotice(done, row, h.Now()), q.url("/callbacks", q.Page)))
 	}
 	leaveCallbackNotice(w, done, id)
-	http.Redirect(w, r, q.url("/callbacks", q.Page)+"#callback-"+row.ID().String(), http.StatusSeeOther)
-	return nil
+	return server.Redirect(w, r, q.url("/callbacks", q.Page)+"#callback-"+row.ID().String())
 }
 
-func (s *Handlers) actOnCallback(r *http.Request, v auth.Viewer, id uuid.UUID) (done callbackDone, row callback.Row, err error) {
+func (h *Handlers) actOnCallback(r *http.Request, v auth.Viewer, id uuid.UUID) (done callbackDone, row callback.Row, err error) {
 	ctx, who := r.Context(), callbackActor(v)
 	switch r.PostFormValue("do") {
 	case "claim":
-		row, err = s.Callbacks.Claim(ctx, who, id)
+		row, err = h.Callbacks.Claim(ctx, who, id)
 		return doneClaimed, row, err
 	case "release":
-		row, err = s.Callbacks.Release(ctx, who, id)
+		row, err = h.Callbacks.Release(ctx, who, id)
 		return doneReleased, row, err
 	case "record":
 		outcome := callback.Outcome(r.PostFormValue("outcome"))
 		if done = doneClosed; outcome == callback.Retry {
 			done = doneNoted
 		}
-		row, err = s.Callbacks.Record(ctx, who, id, outcome, r.PostFormValue("note"))
+		row, err = h.Callbacks.Record(ctx, who, id, outcome, r.PostFormValue("note"))
 		return done, row, err
 	case "reopen":
-		row, err = s.Callbacks.Reopen(ctx, who, id)
+		row, err = h.Callbacks.Reopen(ctx, who, id)
 		return doneReopened, row, err
 	default:
 		return "", row, server.BadParam("do", "give claim, release, record or reopen")
@@ -73,13 +74,13 @@ func (s *Handlers) actOnCallback(r *http.Request, v auth.Viewer, id uuid.UUID) (
 }
 
 // refuseCallback gives the reason. Without scripts it shows the list again, with whatever was typed.
-func (s *Handlers) refuseCallback(w http.ResponseWriter, r *http.Request, q callbackQuery, id uuid.UUID, row callback.Row, cause error) error {
+func (h *Handlers) refuseCallback(w http.ResponseWriter, r *http.Request, q callbackQuery, id uuid.UUID, row callback.Row, cause error) error {
 	notice, status := pages.CallbackNotice{Tone: templates.Bad}, server.ProblemOf(cause).Status
 	switch {
 	case errors.Is(cause, callback.ErrClaimed):
 		notice.Text = row.Claim.By + " has already claimed " + q.Caller(row.Case) + ". Do not ring them."
 	case errors.Is(cause, callback.ErrSettled):
-		notice.Text = q.Caller(row.Case) + " has left the list. " + q.WhyLeft(row.Case, s.Now())
+		notice.Text = q.Caller(row.Case) + " has left the list. " + q.WhyLeft(row.Case, h.Now())
 	case errors.Is(cause, callback.ErrNotYours):
 		notice.Text = "Someone else closed the call-back to " + q.Caller(row.Case) + ". A manager can reopen it."
 	case errors.Is(cause, callback.ErrNoCase):
@@ -93,7 +94,7 @@ func (s *Handlers) refuseCallback(w http.ResponseWriter, r *http.Request, q call
 	if r.Header.Get(server.NoticeOnlyHeader) != "" {
 		return server.Render(w, r, status, pages.CallbackToast(notice, ""))
 	}
-	view, err := s.callbacksView(r, q)
+	view, err := h.callbacksView(r, q)
 	if err != nil {
 		return err
 	}
@@ -104,4 +105,68 @@ func (s *Handlers) refuseCallback(w http.ResponseWriter, r *http.Request, q call
 		}
 	}
 	return server.Render(w, r, status, pages.Callbacks(view))
+}
+
+// callbackDone is what an action on the list did. The audit log holds these words.
+type callbackDone string
+
+const (
+	doneClaimed  callbackDone = "claimed"
+	doneReleased callbackDone = "released"
+	doneClosed   callbackDone = "closed"
+	doneNoted    callbackDone = "noted"
+	doneReopened callbackDone = "reopened"
+)
+
+// doneNotice goes by how the row now stands, so that it never says what the list does not show.
+func (q callbackQuery) doneNotice(done callbackDone, row callback.Row, now time.Time) pages.CallbackNotice {
+	notice, caller := pages.CallbackNotice{Tone: templates.Good}, q.Caller(row.Case)
+	switch waiting := row.State == callback.Waiting; {
+	case done == doneClosed && !waiting:
+		notice.Text, notice.Undo = "Saved. The call-back to "+caller+" is closed.", row.ID().String()
+		if row.State == callback.NotOwed {
+			notice.Undo = ""
+		}
+	case !waiting:
+		notice.Tone, notice.Text = templates.Plain, caller+" stays off the list. "+q.WhyLeft(row.Case, now)
+	case done == doneClaimed:
+		notice.Text = caller + " is yours for " + templates.Span(callback.ClaimLife) + "."
+	case done == doneReleased:
+		notice.Tone, notice.Text = templates.Plain, "Released. Anyone may claim "+caller+"."
+	case done == doneReopened:
+		notice.Text = caller + " is back on the list."
+	default:
+		notice.Text = "Saved. " + caller + " is on the list, to be tried again later."
+	}
+	return notice
+}
+
+// noticeCookie carries an action's result across its redirect. In the address, it would return on every reload.
+func noticeCookie(value string, maxAge int) *http.Cookie {
+	//nolint:gosec // It holds no secret, and must work over plain http too.
+	return &http.Cookie{Name: "callvault_callback_done", Value: value, Path: "/callbacks", MaxAge: maxAge, HttpOnly: true, SameSite: http.SameSiteStrictMode}
+}
+
+func leaveCallbackNotice(w http.ResponseWriter, done callbackDone, callID uuid.UUID) {
+	http.SetCookie(w, noticeCookie(string(done)+"."+callID.String(), 30))
+}
+
+// takeCallbackNotice returns what leaveCallbackNotice left, once.
+func (h *Handlers) takeCallbackNotice(w http.ResponseWriter, r *http.Request, q callbackQuery) (notice pages.CallbackNotice, err error) {
+	spent := noticeCookie("", -1)
+	left := r.CookiesNamed(spent.Name)
+	if len(left) == 0 {
+		return notice, nil
+	}
+	http.SetCookie(w, spent)
+	done, text, _ := strings.Cut(left[0].Value, ".")
+	id, _ := uuid.Parse(text) // A damaged one names no call.
+	row, err := h.Callbacks.Find(r.Context(), callbackActor(q.viewer), id)
+	switch {
+	case errors.Is(err, callback.ErrNoCase):
+		return notice, nil
+	case err != nil:
+		return notice, err
+	}
+	return q.doneNotice(callbackDone(done), row, h.Now()), nil
 }

@@ -11,6 +11,7 @@ import (
 	"callvault/internal/insight/callback"
 	"callvault/internal/practice"
 	"callvault/internal/server"
+	"callvault/web/templates"
 )
 
 type callbackJSON struct {
@@ -34,12 +35,8 @@ type callbacksJSON struct {
 }
 
 // apiCallbacks gives the whole list unless a limit is asked for.
-func (s *Handlers) apiCallbacks(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	params, err := server.ReadAPIParams(r, "site", "limit", "cursor")
-	if err != nil {
-		return err
-	}
-	directory, err := s.Directory(r.Context())
+func (h *Handlers) apiCallbacks(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	params, directory, err := h.ReadAPIRequest(r, "site", "limit", "cursor")
 	if err != nil {
 		return err
 	}
@@ -59,15 +56,15 @@ func (s *Handlers) apiCallbacks(w http.ResponseWriter, r *http.Request, v auth.V
 	if want.After, ok = callback.ParseCursor(params.Get("cursor")); !ok {
 		return server.ErrBadCursor
 	}
-	list, err := s.Callbacks.View(r.Context(), want)
+	list, err := h.Callbacks.View(r.Context(), want)
 	if err != nil {
 		return err
 	}
 
-	verdict := s.Trust.Current()
+	verdict := h.Trust.Current()
 	reply := callbacksJSON{
 		Callbacks: []callbackJSON{}, WithheldToday: list.WithheldToday,
-		Trust: server.TrustWord(slices.ContainsFunc(sites, func(site practice.Site) bool { return verdict.Stale(site.ID) })),
+		Trust: templates.TrustWord(slices.ContainsFunc(sites, func(site practice.Site) bool { return verdict.Stale(site.ID) })),
 	}
 	if list.Next != nil {
 		reply.Next = new(list.Next.String())

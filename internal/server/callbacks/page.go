@@ -76,7 +76,7 @@ func (q callbackQuery) values(page int) url.Values {
 }
 
 func (q callbackQuery) url(path string, page int) string {
-	return (&url.URL{Path: path, RawQuery: q.values(page).Encode()}).String()
+	return server.VaultPath(path, q.values(page))
 }
 
 func (q callbackQuery) Skip() int { return (q.Page - 1) * PerPage }
@@ -102,56 +102,52 @@ func (q callbackQuery) siteChoice() templates.Choice {
 	if len(inScope) < 2 {
 		return templates.Choice{}
 	}
-	choice := templates.Choice{Chosen: q.Get("site"), Options: []templates.Option{{Label: "All your sites"}}}
-	for _, site := range inScope {
-		choice.Options = append(choice.Options, templates.Option{Value: site.SlugOrUnassigned(), Label: site.Name})
-	}
-	return choice
+	return templates.Choice{Chosen: q.Get("site"), Options: format.SiteOptions(inScope, templates.Option{Label: "All your sites"})}
 }
 
-func (s *Handlers) callbacksPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := ReadQuery(s.Server, r, v)
+func (h *Handlers) callbacksPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := ReadQuery(h.Server, r, v)
 	if err != nil {
 		return err
 	}
-	view, err := s.callbacksView(r, q)
+	view, err := h.callbacksView(r, q)
 	if err != nil {
 		return err
 	}
-	if view.Notice, err = s.takeCallbackNotice(w, r, q); err != nil {
+	if view.Notice, err = h.takeCallbackNotice(w, r, q); err != nil {
 		return err
 	}
 	return server.Render(w, r, http.StatusOK, pages.Callbacks(view))
 }
 
-func (s *Handlers) callbacksView(r *http.Request, q callbackQuery) (pages.CallbacksView, error) {
-	list, err := s.Callbacks.View(r.Context(), q.want())
+func (h *Handlers) callbacksView(r *http.Request, q callbackQuery) (pages.CallbacksView, error) {
+	list, err := h.Callbacks.View(r.Context(), q.want())
 	if err != nil {
 		return pages.CallbacksView{}, err
 	}
 	view := q.view(list)
-	view.Frame = s.PageFrame(q.viewer, templates.SectionCallbacks, "")
+	view.Frame = h.PageFrame(q.viewer, templates.SectionCallbacks, "")
 	view.Site, view.Socket = q.siteChoice(), q.url("/callbacks/ws", q.Page)
 	view.ShowClosed, view.Definitions = q.viewer.Role.AtLeast(auth.Manager), callbackDefinitions
 	return view, nil
 }
 
-func (s *Handlers) closedCallbacksPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := ReadQuery(s.Server, r, v)
+func (h *Handlers) closedCallbacksPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := ReadQuery(h.Server, r, v)
 	if err != nil {
 		return err
 	}
-	notes, err := s.Callbacks.Notes(r.Context(), q.shown, int32(q.Skip()), PerPage+1)
+	notes, err := h.Callbacks.Notes(r.Context(), q.shown, int32(q.Skip()), PerPage+1)
 	if err != nil {
 		return err
 	}
 	view := pages.ClosedCallbacksView{
-		Frame: s.PageFrame(v, templates.SectionCallbacks, "Recent call-back notes"),
+		Frame: h.PageFrame(v, templates.SectionCallbacks, "Recent call-back notes"),
 		Lede:  "All that staff recorded in the last " + templates.Span(callback.NoteLife) + ", newest first. Rows that a call cleared are here only if someone recorded an outcome.",
 		Site:  q.siteChoice(), ShowSite: len(q.shown) > 1, Action: q.url("/callbacks", 1),
 		Foot: q.foot("/callbacks/closed", len(notes) > PerPage),
 	}
-	now := s.Now()
+	now := h.Now()
 	for _, n := range notes[:min(len(notes), PerPage)] {
 		site := q.Directory.Site(n.SiteID)
 		at := n.At.In(site.Zone)

@@ -20,12 +20,12 @@ type Handlers struct {
 }
 
 // Routes is the area's part of the routing table.
-func (s *Handlers) Routes() []server.Route {
+func (h *Handlers) Routes() []server.Route {
 	return []server.Route{
-		{Pattern: "GET /callbacks", MinRole: auth.Staff, Handle: s.callbacksPage, Audit: "callback.list"},
-		{Pattern: "POST /callbacks", MinRole: auth.Staff, Handle: s.callbackAction, Audit: "callback.act"},
-		{Pattern: "GET /callbacks/ws", MinRole: auth.Staff, Handle: s.callbackSocket, Stream: true},
-		{Pattern: "GET /callbacks/closed", MinRole: auth.Manager, Handle: s.closedCallbacksPage, Audit: "callback.search"},
-		{Pattern: "GET /api/v1/callbacks", MinRole: auth.Staff, Handle: s.apiCallbacks, Audit: "callback.list"},
+		{Pattern: "GET /callbacks", MinRole: auth.Staff, Handle: h.callbacksPage, Audit: "callback.list"},
+		{Pattern: "POST /callbacks", MinRole: auth.Staff, Handle: h.callbackAction, Audit: "callback.act"},
+		{Pattern: "GET /callbacks/ws", MinRole: auth.Staff, Handle: h.callbackSocket, Stream: true},
+		{Pattern: "GET /callbacks/closed", MinRole: auth.Manager, Handle: h.closedCallbacksPage, Audit: "callback.search"},
+		{Pattern: "GET /api/v1/callbacks", MinRole: auth.Staff, Handle: h.apiCallbacks, Audit: "callback.list"},
 	}
 }

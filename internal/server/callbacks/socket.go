@@ -18,15 +18,15 @@ import (
 
 // callbackSocket sends one viewer's list for as long as they may see exactly that.
 // Unlike the board it is drawn for each screen, since a claim reads differently to its holder.
-func (s *Handlers) callbackSocket(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := ReadQuery(s.Server, r, v)
+func (h *Handlers) callbackSocket(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := ReadQuery(h.Server, r, v)
 	if err != nil {
 		return err
 	}
-	screen := &callbackScreen{server: s, query: q}
-	watch := func() (*live.Feed, func(), error) { return &screen.feed, s.Watcher.Watch(screen), nil }
-	return server.ServeSocket(w, r, s.Hub, watch, func(ctx context.Context) (bool, error) {
-		current, err := s.Viewer(ctx, r)
+	screen := &callbackScreen{server: h, query: q}
+	watch := func() (*live.Feed, func(), error) { return &screen.feed, h.Watcher.Watch(screen), nil }
+	return server.ServeSocket(w, r, h.Hub, watch, func(ctx context.Context) (bool, error) {
+		current, err := h.Viewer(ctx, r)
 		return current.Covers(v.Role, v.Scope) && v.Covers(current.Role, current.Scope), err
 	})
 }

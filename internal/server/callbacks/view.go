@@ -91,7 +91,7 @@ func (q callbackQuery) row(row callback.Row, now time.Time) pages.CallbackRow {
 	site, manager := q.Directory.Site(row.SiteID), q.viewer.Role.AtLeast(auth.Manager)
 	view := pages.CallbackRow{
 		Age: spellAge(now.Sub(row.Since())), Since: spellOnSiteClock(row.Since(), now, site), Overdue: now.Sub(row.Since()) >= callbackOverdue,
-		Number: q.Caller(row.Case), Where: site.Name, Count: CallbackCount(len(row.Attempts), "attempt"),
+		Number: q.Caller(row.Case), Where: site.Name, Count: templates.CountOf(len(row.Attempts), "attempt"),
 		Hints: q.hints(row, now), Holder: pages.HeldByNobody, Left: q.WhyLeft(row.Case, now),
 	}
 	if queue := row.Last().Queue; queue != "" {
@@ -196,7 +196,7 @@ func (q callbackQuery) hints(row callback.Row, now time.Time) (hints []string) {
 	when := func(c callback.Contact) string { return spellOnSiteClock(c.At, now, q.Directory.Site(row.SiteID)) }
 	for _, u := range unreached {
 		if c, ok := latest[u.result]; ok {
-			hints = append(hints, fmt.Sprintf("%s to this number %s, the latest at %s.", CallbackCount(count[u.result], "call"), u.words, when(c)))
+			hints = append(hints, fmt.Sprintf("%s to this number %s, the latest at %s.", templates.CountOf(count[u.result], "call"), u.words, when(c)))
 		}
 	}
 	if c, ok := latest[callback.SpokeElsewhere]; ok {
@@ -245,11 +245,4 @@ func spellOnSiteClock(t, now time.Time, site practice.Site) string {
 		return t.In(site.Zone).Format("15:04")
 	}
 	return t.In(site.Zone).Format("Mon 2 Jan 15:04")
-}
-
-func CallbackCount(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return templates.Count(n) + " " + noun + "s"
 }

@@ -53,12 +53,8 @@ func newCallJSON(c report.Record, site practice.Site) callJSON {
 	}
 }
 
-func (s *Handlers) apiCalls(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	params, err := server.ReadAPIParams(r, slices.Concat(server.CallFilterParams, []string{"limit", "cursor"})...)
-	if err != nil {
-		return err
-	}
-	directory, err := s.Directory(r.Context())
+func (h *Handlers) apiCalls(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	params, directory, err := h.ReadAPIRequest(r, slices.Concat(server.CallFilterParams, []string{"limit", "cursor"})...)
 	if err != nil {
 		return err
 	}
@@ -74,7 +70,7 @@ func (s *Handlers) apiCalls(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	if err != nil {
 		return server.ErrBadCursor
 	}
-	page, err := s.Reports.Calls(r.Context(), filter, cursor, limit)
+	page, err := h.Reports.Calls(r.Context(), filter, cursor, limit)
 	if err != nil {
 		return err
 	}
@@ -85,7 +81,7 @@ func (s *Handlers) apiCalls(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	return server.SendJSON(w, http.StatusOK, reply)
 }
 
-func (s *Handlers) apiCall(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) apiCall(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	id, err := uuid.Parse(r.PathValue("id"))
 	if err != nil {
 		return server.BadParam("id", "give a call's `id`; to search by the provider's, use ?provider_call_id=")
@@ -93,7 +89,7 @@ func (s *Handlers) apiCall(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	if _, err := server.ReadAPIParams(r); err != nil {
 		return err
 	}
-	c, directory, err := s.allowedCall(r.Context(), v, id)
+	c, directory, err := h.allowedCall(r.Context(), v, id)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ import (
 const attemptsShown = 12
 
 // callAttempts lists the calls from and to the person at the other end of c, as far as the viewer may see them.
-func (s *Handlers) callAttempts(r *http.Request, v auth.Viewer, c call.Call, directory *practice.Directory) (pages.Attempts, error) {
+func (h *Handlers) callAttempts(r *http.Request, v auth.Viewer, c call.Call, directory *practice.Directory) (pages.Attempts, error) {
 	var view pages.Attempts
 	f := report.Filter{Party: c.From}
 	if c.Direction == call.Outbound {
@@ -31,15 +31,15 @@ func (s *Handlers) callAttempts(r *http.Request, v auth.Viewer, c call.Call, dir
 	if f.Range, err = (server.Params{}).CallRange(directory, v); err != nil {
 		return view, err
 	}
-	matches, err := s.Reports.Count(r.Context(), f)
+	matches, err := h.Reports.Count(r.Context(), f)
 	if err != nil {
 		return view, err
 	}
-	page, err := s.Reports.Calls(r.Context(), f, report.Cursor{}, attemptsShown)
+	page, err := h.Reports.Calls(r.Context(), f, report.Cursor{}, attemptsShown)
 	if err == nil && !slices.ContainsFunc(page.Calls, func(other report.Record) bool { return other.ID == c.ID }) {
 		// Around an old call, what came next matters more than what came last.
 		f.To = directory.Site(c.SiteID).Day(c.StartedAt).AddDays(1)
-		page, err = s.Reports.Calls(r.Context(), f, report.Cursor{}, attemptsShown)
+		page, err = h.Reports.Calls(r.Context(), f, report.Cursor{}, attemptsShown)
 	}
 	if err != nil {
 		return view, err
@@ -47,12 +47,12 @@ func (s *Handlers) callAttempts(r *http.Request, v auth.Viewer, c call.Call, dir
 
 	view.Summary = attemptsSummary(matches.Total(), len(page.Calls), f.TodayOnly)
 	for _, other := range page.Calls {
-		row := callRow(other.Call, directory, s.Now())
+		row := callRow(other.Call, directory, h.Now())
 		row.Current = other.ID == c.ID
 		view.Rows = append(view.Rows, row)
 	}
 	if phone.IsNumber(f.Party) && matches.Total() > 1 {
-		sealed, err := s.sealSearch(r, f.Party)
+		sealed, err := h.sealSearch(r, f.Party)
 		if err != nil {
 			return view, err
 		}

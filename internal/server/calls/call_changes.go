@@ -44,10 +44,10 @@ func callCheck(story report.Story, site practice.Site) pages.CheckView {
 	return v
 }
 
-func callChange(field call.Field, before, after call.Call, site practice.Site) pages.Change {
+func callChange(field call.Field, before, after call.Call, site practice.Site) templates.Change {
 	label, was := callField(field, before, site)
 	_, is := callField(field, after, site)
-	change := pages.Change{Label: label, Before: was, After: is}
+	change := templates.Change{Label: label, Before: was, After: is}
 	switch {
 	case was == "", field == call.FieldOutcome && cmp.Or(before.Outcome, call.Unknown) == call.Unknown:
 		change.Why = "No webhook said"

@@ -1,6 +1,7 @@
 package calls
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -12,6 +13,7 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
 	"callvault/internal/insight/report"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/provider/imported"
 	"callvault/internal/server"
@@ -21,28 +23,28 @@ import (
 	pages "callvault/web/templates/calls"
 )
 
-func (s *Handlers) callPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) callPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	id, err := uuid.Parse(r.PathValue("id"))
 	if err != nil {
 		return server.ErrNotFound
 	}
-	c, directory, err := s.allowedCall(r.Context(), v, id)
+	c, directory, err := h.allowedCall(r.Context(), v, id)
 	if err != nil {
 		return err
 	}
-	story, err := s.Reports.Story(r.Context(), c.Call, directory)
+	story, err := h.Reports.Story(r.Context(), c.Call, directory)
 	if err != nil {
 		return err
 	}
 	site := directory.Site(c.SiteID)
 	view := callView(c, story, site, format.PracticeLine(c.Call, directory), v.Role.AtLeast(auth.Admin))
-	if view.Attempts, err = s.callAttempts(r, v, c.Call, directory); err != nil {
+	if view.Attempts, err = h.callAttempts(r, v, c.Call, directory); err != nil {
 		return err
 	}
 	view.Printed = fmt.Sprintf("Call %s, as Callvault held it on %s. Times are in %s. Printed by %s.",
-		c.ID, s.Now().In(site.Zone).Format("2 January 2006 at 15:04"), site.Zone, v.Name)
+		c.ID, h.Now().In(site.Zone).Format("2 January 2006 at 15:04"), site.Zone, v.Name)
 	// The title goes into browser history, so it leaves the number out.
-	view.Frame = s.PageFrame(v, templates.SectionCalls, "Call at "+c.StartedAt.In(site.Zone).Format("15:04"))
+	view.Frame = h.PageFrame(v, templates.SectionCalls, "Call at "+c.StartedAt.In(site.Zone).Format("15:04"))
 	return server.Render(w, r, http.StatusOK, pages.Call(view))
 }
 
@@ -177,4 +179,25 @@ func callEvidence(c report.Record) string {
 	default:
 		return "The provider’s reports as it happened"
 	}
+}
+
+var errNotToday = refusal.Forbidden("That call is from an earlier day. Staff see today’s calls; a manager can look it up for you.")
+
+// allowedCall returns one call if the viewer may see it, with the directory that decided so.
+func (h *Handlers) allowedCall(ctx context.Context, v auth.Viewer, id uuid.UUID) (report.Record, *practice.Directory, error) {
+	c, err := h.Reports.Call(ctx, id)
+	if err != nil {
+		return report.Record{}, nil, err
+	}
+	directory, err := h.Directory(ctx)
+	if err != nil {
+		return report.Record{}, nil, err
+	}
+	switch site := directory.Site(c.SiteID); {
+	case !v.Scope.Allows(site.ID):
+		return report.Record{}, nil, server.ErrSiteForbidden
+	case !v.Role.AtLeast(auth.Manager) && site.Day(c.StartedAt) != site.Day(h.Now()):
+		return report.Record{}, nil, errNotToday
+	}
+	return c, directory, nil
 }

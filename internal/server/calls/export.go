@@ -20,23 +20,23 @@ const exportStall = 30 * time.Second
 // headerStretches keeps the lists of days well inside what a proxy takes as headers.
 const headerStretches = 20
 
-func (s *Handlers) apiExport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) apiExport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	params, err := server.ReadAPIParams(r, server.CallFilterParams...)
 	if err != nil {
 		return err
 	}
-	return s.export(w, r, v, func(directory *practice.Directory) (report.Filter, error) { return callFilter(params, directory, v) })
+	return h.export(w, r, v, func(directory *practice.Directory) (report.Filter, error) { return callFilter(params, directory, v) })
 }
 
 // pageExport is the download behind the history page's button.
-func (s *Handlers) pageExport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	return s.export(w, r, v, func(directory *practice.Directory) (report.Filter, error) { return s.historyFilter(r, v, directory) })
+func (h *Handlers) pageExport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	return h.export(w, r, v, func(directory *practice.Directory) (report.Filter, error) { return h.historyFilter(r, v, directory) })
 }
 
-func (s *Handlers) export(w http.ResponseWriter, r *http.Request, v auth.Viewer, filterIn func(*practice.Directory) (report.Filter, error)) error {
+func (h *Handlers) export(w http.ResponseWriter, r *http.Request, v auth.Viewer, filterIn func(*practice.Directory) (report.Filter, error)) error {
 	ctx, cancel := context.WithTimeout(r.Context(), server.RequestTimeout)
 	defer cancel()
-	directory, err := s.Directory(ctx)
+	directory, err := h.Directory(ctx)
 	if err != nil {
 		return err
 	}
@@ -44,14 +44,14 @@ func (s *Handlers) export(w http.ResponseWriter, r *http.Request, v auth.Viewer,
 	if err != nil {
 		return err
 	}
-	export, err := exporter.Prepare(ctx, s.Reports, filter)
+	export, err := exporter.Prepare(ctx, h.Reports, filter)
 	if err != nil {
 		return err
 	}
 
 	out := &download{w: w, export: export}
 	log := export.NewLog(out)
-	allowed, stop := s.WhileAllowed(r, v)
+	allowed, stop := h.WhileAllowed(r, v)
 	defer stop()
 	if _, err = export.Write(allowed, log); err != nil && errors.Is(context.Cause(allowed), server.ErrAccessLost) {
 		err = server.ErrAccessLost
@@ -60,7 +60,7 @@ func (s *Handlers) export(w http.ResponseWriter, r *http.Request, v auth.Viewer,
 		return err
 	}
 	if !out.broken && allowed.Err() == nil {
-		s.Log.Error("an export failed part of the way through", "error", err)
+		h.Log.Error("an export failed part of the way through", "error", err)
 	}
 	// The 200 has gone. Cutting the connection tells the client, and the last
 	// line tells whoever opens the file that it saved all the same.

@@ -25,11 +25,7 @@ func (a Address) NarrowedBy(filter []string) Address {
 
 // opens links a figure to the list, which holds n calls.
 func (a Address) opens(text string, n int64, which string) templates.Value {
-	v := templates.Value{Text: text}
-	if n > 0 {
-		v.URL, v.Opens = a.page(), fmt.Sprintf("Open %s %s", format.CountOf(n, "call", "calls"), which)
-	}
-	return v
+	return templates.Opening(text, n, a.page(), fmt.Sprintf("Open %s %s", templates.CountOf(n, "call"), which))
 }
 
 // Opens links a figure to the n calls that a further filter picks.

@@ -13,13 +13,6 @@ import (
 	pages "callvault/web/templates/calls"
 )
 
-func filterBadge(outcome call.Outcome) templates.Badge {
-	if outcome == report.InProgress {
-		return format.InProgressBadge
-	}
-	return format.OutcomeBadges[outcome]
-}
-
 // filterLists are the filters that are one choice from a list, whose first option is no filter.
 func (q historyQuery) filterLists() []pages.FilterList {
 	var directions, weekdays, slots []templates.Option
@@ -65,11 +58,9 @@ func (q historyQuery) form(inScope []practice.Site) pages.FilterView {
 		TalkMin: q.address.Get("talk_min"),
 		Lists:   q.filterLists(),
 	}
-	for _, site := range inScope {
-		f.Sites.Options = append(f.Sites.Options, templates.Option{Value: site.SlugOrUnassigned(), Label: site.Name})
-	}
+	f.Sites.Options = format.SiteOptions(inScope)
 	for _, o := range FilterOutcomes {
-		f.Outcomes.Options = append(f.Outcomes.Options, templates.Option{Value: string(o), Label: filterBadge(o).Text})
+		f.Outcomes.Options = append(f.Outcomes.Options, templates.Option{Value: string(o), Label: format.OutcomeBadge(o).Text})
 	}
 	if f.Dated {
 		var open practice.Date
@@ -108,7 +99,7 @@ func (q historyQuery) chips() []pages.Chip {
 		}
 	}
 	for _, outcome := range q.Outcomes {
-		add(filterBadge(outcome).Text, a.without("outcome", string(outcome)))
+		add(format.OutcomeBadge(outcome).Text, a.without("outcome", string(outcome)))
 	}
 	if q.Queue != "" {
 		add(namedChip("Queue: ", q.Queue, "No queue"), a.With("queue"))

@@ -2,8 +2,10 @@ package calls
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"callvault/internal/access/auth"
@@ -18,44 +20,44 @@ import (
 
 const callsPerPage = 50
 
-func (s *Handlers) callsPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) callsPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	params, err := server.ReadParams(r)
 	if err != nil {
 		return err
 	}
 	if params.Get("number") != "" {
-		return s.callsSearch(w, r, v) // Someone wrote it into the address, where it must not stay.
+		return h.callsSearch(w, r, v) // Someone wrote it into the address, where it must not stay.
 	}
-	ctx, now := r.Context(), s.Now()
-	directory, err := s.Directory(ctx)
+	ctx, now := r.Context(), h.Now()
+	directory, err := h.Directory(ctx)
 	if err != nil {
 		return err
 	}
-	q, err := s.readHistoryQuery(r, params, directory, v, now)
+	q, err := h.readHistoryQuery(r, params, directory, v, now)
 	if err != nil {
-		return s.refuseHistory(w, r, v, q, directory, err)
+		return h.refuseHistory(w, r, v, q, directory, err)
 	}
-	matches, page, err := s.historyPage(ctx, &q)
+	matches, page, err := h.historyPage(ctx, &q)
 	if err != nil {
 		return err
 	}
-	coverage, err := s.Reports.Coverage(ctx, q.Range)
+	coverage, err := h.Reports.Coverage(ctx, q.Range)
 	if err != nil {
 		return err
 	}
 
 	view := pages.CallsView{
-		Frame: s.PageFrame(v, templates.SectionCalls, q.title()), Lede: q.lede(),
+		Frame: h.PageFrame(v, templates.SectionCalls, q.title()), Lede: q.lede(),
 		Filter: q.form(directory.InScope(v.Scope)), Chips: q.chips(), Gaps: historyGaps(coverage, now),
 		Total: matches.Total(), Empty: q.advice(), ShowSite: len(q.Sites) > 1,
 	}
-	if view.Filter.Queues, view.Filter.Agents, err = s.Reports.Names(ctx, q.Range); err != nil {
+	if view.Filter.Queues, view.Filter.Agents, err = h.Reports.Names(ctx, q.Range); err != nil {
 		return err
 	}
 	if q.narrowed() {
 		view.Outcomes = slices.DeleteFunc(outcomeShares(matches, q.address), func(share pages.Share) bool { return share.Count == 0 })
 	} else if view.Total > 0 {
-		figures, err := s.Reports.Figures(ctx, q.Range)
+		figures, err := h.Reports.Figures(ctx, q.Range)
 		if err != nil {
 			return err
 		}
@@ -82,20 +84,20 @@ func (s *Handlers) callsPage(w http.ResponseWriter, r *http.Request, v auth.View
 
 // historyPage widens the dates that nobody chose when they hold no calls, as
 // after an import of old ones, so that the page does not open on nothing.
-func (s *Handlers) historyPage(ctx context.Context, q *historyQuery) (report.Matches, report.Page, error) {
+func (h *Handlers) historyPage(ctx context.Context, q *historyQuery) (report.Matches, report.Page, error) {
 	if q.typedBadly {
 		return nil, report.Page{}, nil
 	}
-	matches, err := s.Reports.Count(ctx, q.Filter)
+	matches, err := h.Reports.Count(ctx, q.Filter)
 	if err == nil && matches.Total() == 0 && q.datesAssumed && !q.narrowed() {
 		q.From, q.datesAssumed = practice.Date{}, false
 		q.address = q.pinned()
-		matches, err = s.Reports.Count(ctx, q.Filter)
+		matches, err = h.Reports.Count(ctx, q.Filter)
 	}
 	if err != nil || matches.Total() == 0 {
 		return nil, report.Page{}, err
 	}
-	page, err := s.Reports.Calls(ctx, q.Filter, q.cursor, callsPerPage)
+	page, err := h.Reports.Calls(ctx, q.Filter, q.cursor, callsPerPage)
 	return matches, page, err
 }
 
@@ -135,10 +137,70 @@ func callsSummary(c Set, listed int64) pages.CallsSummary {
 func outcomeShares(counts report.Matches, list Address) []pages.Share {
 	var shares []pages.Share
 	for _, outcome := range FilterOutcomes {
-		if badge, n := filterBadge(outcome), counts[outcome]; n > 0 || outcome != report.InProgress {
+		if badge, n := format.OutcomeBadge(outcome), counts[outcome]; n > 0 || outcome != report.InProgress {
 			v := list.With("outcome", string(outcome)).opens(templates.Count(n), n, "with this outcome")
 			shares = append(shares, pages.Share{Label: badge.Text, Value: v.Text, URL: v.URL, Opens: v.Opens, Count: n, Tone: badge.Tone})
 		}
 	}
 	return shares
+}
+
+// A long history may have many gaps, and they must not bury the calls.
+const (
+	GapSitesShown = 4
+	gapDaysShown  = 5
+)
+
+// historyGaps says, a line a site, on which days calls may be missing, latest first.
+func historyGaps(coverage report.Completeness, now time.Time) []string {
+	var lines []string
+	for _, site := range coverage.Sites {
+		// Unassigned has no phones of its own, so it would only repeat the others.
+		if site.Site.ID == call.Unassigned && len(coverage.Sites) > 1 {
+			continue
+		}
+		var days []string
+		for _, day := range slices.Backward(site.Days) {
+			if day.Standing == report.Gap {
+				days = append(days, format.Day(day.Date.Start(site.Site.Zone), now.In(site.Site.Zone)))
+			}
+		}
+		if len(days) > 0 {
+			lines = append(lines, site.Site.Name+": "+strings.Join(format.FirstFew(days, gapDaysShown, "and %d earlier"), ", "))
+		}
+	}
+	return format.FirstFew(lines, GapSitesShown, "And %d more of your sites.")
+}
+
+// refuseHistory answers filters that give no list with the form, as it was filled in, and what to change.
+// It returns any other error as it is.
+func (h *Handlers) refuseHistory(w http.ResponseWriter, r *http.Request, v auth.Viewer, q historyQuery, directory *practice.Directory, refused error) error {
+	p := server.ProblemOf(refused)
+	if p.Status != http.StatusBadRequest && !errors.Is(refused, errSearchEnded) {
+		return refused
+	}
+	form := q.form(directory.InScope(v.Scope))
+	form.From, form.To, form.Periods = q.address.Get("from"), q.address.Get("to"), nil
+	advice := templates.Empty{Title: "These filters cannot be used", Advice: p.Detail, LinkText: "Clear the filters", LinkURL: "/calls"}
+	switch {
+	case errors.Is(refused, errSearchEnded):
+		advice = templates.Empty{Title: p.Title, Advice: p.Detail}
+	case errors.Is(refused, report.ErrDatesReversed):
+		advice = ReversedDatesAdvice(q.From, q.To, q.address.Between(q.To, q.From).page())
+	case errors.Is(refused, server.ErrWaitsReversed):
+		advice = templates.Empty{
+			Title: "“Wait from” is more than “Wait up to”", Advice: "No wait can be both. Change one of them under More filters.",
+			LinkText: "Swap them", LinkURL: q.address.With("wait_min", form.WaitMax).With("wait_max", form.WaitMin).page(),
+		}
+	}
+	return server.Render(w, r, p.Status, pages.Calls(pages.CallsView{
+		Frame: h.PageFrame(v, templates.SectionCalls, q.title()), Filter: form, Empty: advice,
+	}))
+}
+
+func ReversedDatesAdvice(from, to practice.Date, swappedURL string) templates.Empty {
+	return templates.Empty{
+		Title: "From is after To", Advice: "Choose a From date that is on or before the To date.",
+		LinkText: "Show " + format.Date(to) + " to " + format.Date(from), LinkURL: swappedURL,
+	}
 }

@@ -32,10 +32,10 @@ type historyQuery struct {
 // historyDaysDefault keeps the first page's figures quick however long the history is.
 const historyDaysDefault = 7
 
-func (s *Handlers) readHistoryQuery(r *http.Request, params server.Params, directory *practice.Directory, v auth.Viewer, now time.Time) (historyQuery, error) {
+func (h *Handlers) readHistoryQuery(r *http.Request, params server.Params, directory *practice.Directory, v auth.Viewer, now time.Time) (historyQuery, error) {
 	q := historyQuery{address: addressOf(params)}
 	// The other filters are read even if the search has ended, so that the form can keep them.
-	params, errSearch := s.openSearch(r, params)
+	params, errSearch := h.openSearch(r, params)
 	params.Del("provider_call_id") // The page has no such filter.
 	q.typed = params.Get("number")
 	if _, err := numberParam(params); err != nil {
@@ -110,13 +110,13 @@ func (a Address) Between(from, to practice.Date) Address {
 }
 
 func (a Address) At(path string) string {
-	return (&url.URL{Path: path, RawQuery: url.Values(a).Encode()}).String()
+	return server.VaultPath(path, url.Values(a))
 }
 
 func (a Address) page() string { return a.At("/calls") }
 
 // callsSearch takes the history page's form, and sends the browser to an address that it can come back to.
-func (s *Handlers) callsSearch(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+func (h *Handlers) callsSearch(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	params, err := server.ReadQueryOrForm(r)
 	if err != nil {
 		return err
@@ -128,12 +128,11 @@ func (s *Handlers) callsSearch(w http.ResponseWriter, r *http.Request, _ auth.Vi
 	}
 	address := addressOf(params)
 	if typed := strings.TrimSpace(params.Get("number")); typed != "" {
-		sealed, err := s.sealSearch(r, typed)
+		sealed, err := h.sealSearch(r, typed)
 		if err != nil {
 			return err
 		}
 		address = address.With("search", sealed)
 	}
-	http.Redirect(w, r, address.page(), http.StatusSeeOther)
-	return nil
+	return server.Redirect(w, r, address.page())
 }

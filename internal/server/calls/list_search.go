@@ -3,10 +3,13 @@ package calls
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 	"strings"
+	"unicode"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/report"
@@ -28,10 +31,10 @@ const searchLength = 120
 var errSearchEnded = refusal.Gone("A search for a number works only for the person who made it, until they sign out. Type the number again.").
 	Titled("That search has ended")
 
-func (s *Handlers) searchKey(r *http.Request) (secret.Key, error) {
+func (h *Handlers) searchKey(r *http.Request) (secret.Key, error) {
 	credential, isToken := server.BearerToken(r)
 	if !isToken {
-		own, err := s.Sessions.LastingSecret(r)
+		own, err := h.Sessions.LastingSecret(r)
 		if err != nil {
 			return secret.Key{}, err
 		}
@@ -41,8 +44,8 @@ func (s *Handlers) searchKey(r *http.Request) (secret.Key, error) {
 	return secret.Keyring{Given: base64.StdEncoding.EncodeToString(sum[:])}.Key()
 }
 
-func (s *Handlers) sealSearch(r *http.Request, typed string) (string, error) {
-	key, err := s.searchKey(r)
+func (h *Handlers) sealSearch(r *http.Request, typed string) (string, error) {
+	key, err := h.searchKey(r)
 	if err != nil {
 		return "", err
 	}
@@ -50,12 +53,12 @@ func (s *Handlers) sealSearch(r *http.Request, typed string) (string, error) {
 }
 
 // openSearch returns a copy of the parameters in which `search` has given `number` its value.
-func (s *Handlers) openSearch(r *http.Request, p server.Params) (server.Params, error) {
-	p = server.Params{maps.Clone(p.Values)}
+func (h *Handlers) openSearch(r *http.Request, p server.Params) (server.Params, error) {
+	p = server.Params{Values: maps.Clone(p.Values)}
 	if p.Get("search") == "" {
 		return p, nil
 	}
-	key, err := s.searchKey(r)
+	key, err := h.searchKey(r)
 	if err != nil {
 		return p, err
 	}
@@ -73,13 +76,64 @@ func (s *Handlers) openSearch(r *http.Request, p server.Params) (server.Params, 
 
 // historyFilter returns the calls that a request with the history page's
 // parameters asks for, cut down to what the viewer may see. Dates left out set no bound.
-func (s *Handlers) historyFilter(r *http.Request, v auth.Viewer, directory *practice.Directory) (report.Filter, error) {
+func (h *Handlers) historyFilter(r *http.Request, v auth.Viewer, directory *practice.Directory) (report.Filter, error) {
 	params, err := server.ReadQueryOrForm(r)
 	if err != nil {
 		return report.Filter{}, err
 	}
-	if params, err = s.openSearch(r, params); err != nil {
+	if params, err = h.openSearch(r, params); err != nil {
 		return report.Filter{}, err
 	}
 	return callFilter(params, directory, v)
+}
+
+// The same words whether there is no such call or it is another site's.
+var errNoCallWithID = refusal.NotFound("None of the calls that you may see has that id. Check that all of it was copied, or go back and search by the phone number.").
+	Titled("No call has that id")
+
+// orByID opens the call whose id is in the history's form, whatever its other filters say, and leaves any other search to next.
+func (h *Handlers) orByID(next server.Handler) server.Handler {
+	return func(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+		params, err := server.ReadQueryOrForm(r)
+		if err != nil {
+			return err
+		}
+		typed := strings.TrimSpace(params.Get("id"))
+		asked := typed != ""
+		// People paste an id into the first box that they see. Digits alone there are a phone number.
+		if !asked && strings.ContainsFunc(params.Get("number"), unicode.IsLetter) {
+			typed = params.Get("number")
+		}
+		switch page, err := h.pageOfID(r, v, typed); {
+		case err != nil:
+			return err
+		case page != "":
+			return server.Redirect(w, r, page)
+		case asked:
+			return errNoCallWithID
+		default:
+			return next(w, r, v)
+		}
+	}
+}
+
+// pageOfID returns "" if the id names nothing that the viewer may see.
+func (h *Handlers) pageOfID(r *http.Request, v auth.Viewer, typed string) (string, error) {
+	found, err := h.Finder.Find(r.Context(), typed)
+	if err != nil || found.Empty() {
+		return "", err
+	}
+	ids, err := h.Finder.Calls(r.Context(), found)
+	if err != nil {
+		return "", err
+	}
+	for _, id := range ids {
+		if _, _, err := h.allowedCall(r.Context(), v, id); !errors.Is(err, report.ErrNoCall) && !errors.Is(err, server.ErrSiteForbidden) {
+			return "/calls/" + id.String(), err
+		}
+	}
+	if v.Role.AtLeast(auth.Admin) { // An event that made no call is still in the vault.
+		return server.VaultPath("/vault", url.Values{"call": {found.String()}}), nil
+	}
+	return "", nil
 }

@@ -16,15 +16,15 @@ type Handlers struct {
 }
 
 // Routes is the area's part of the routing table.
-func (s *Handlers) Routes() []server.Route {
+func (h *Handlers) Routes() []server.Route {
 	return []server.Route{
-		{Pattern: "GET /calls", MinRole: auth.Staff, Handle: s.callsPage, Audit: "call.search"},
-		{Pattern: "POST /calls", MinRole: auth.Staff, Handle: s.orByID(s.callsSearch)},
-		{Pattern: "GET /calls/{id}", MinRole: auth.Staff, Handle: s.callPage, Audit: "call.view"},
-		{Pattern: "GET /calls.csv", MinRole: auth.Manager, Handle: s.pageExport, Stream: true, Audit: "call.export"},
-		{Pattern: "POST /calls.csv", MinRole: auth.Manager, Handle: s.pageExport, Stream: true, Audit: "call.export"},
-		{Pattern: "GET /api/v1/calls", MinRole: auth.Staff, Handle: s.apiCalls, Audit: "call.search"},
-		{Pattern: "GET /api/v1/calls/{id}", MinRole: auth.Staff, Handle: s.apiCall, Audit: "call.view"},
-		{Pattern: "GET /api/v1/calls.csv", MinRole: auth.Manager, Handle: s.apiExport, Stream: true, Audit: "call.export"},
+		{Pattern: "GET /calls", MinRole: auth.Staff, Handle: h.callsPage, Audit: "call.search"},
+		{Pattern: "POST /calls", MinRole: auth.Staff, Handle: h.orByID(h.callsSearch)},
+		{Pattern: "GET /calls/{id}", MinRole: auth.Staff, Handle: h.callPage, Audit: "call.view"},
+		{Pattern: "GET /calls.csv", MinRole: auth.Manager, Handle: h.pageExport, Stream: true, Audit: "call.export"},
+		{Pattern: "POST /calls.csv", MinRole: auth.Manager, Handle: h.pageExport, Stream: true, Audit: "call.export"},
+		{Pattern: "GET /api/v1/calls", MinRole: auth.Staff, Handle: h.apiCalls, Audit: "call.search"},
+		{Pattern: "GET /api/v1/calls/{id}", MinRole: auth.Staff, Handle: h.apiCall, Audit: "call.view"},
+		{Pattern: "GET /api/v1/calls.csv", MinRole: auth.Manager, Handle: h.apiExport, Stream: true, Audit: "call.export"},
 	}
 }

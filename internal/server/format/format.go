@@ -121,13 +121,6 @@ func FirstFew(items []string, shown int, rest string) []string {
 	return append(items[:shown], fmt.Sprintf(rest, len(items)-shown))
 }
 
-func CountOf[N int | int64](n N, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return templates.Count(n) + " " + many
-}
-
 func OutcomeBadge(outcome call.Outcome) templates.Badge {
 	if outcome == report.InProgress {
 		return InProgressBadge
@@ -153,4 +146,17 @@ func Definitions(in report.Range, now time.Time, names ...string) []templates.De
 func Sentence(text string) string {
 	first, size := utf8.DecodeRuneInString(text)
 	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
+}
+
+// SiteOptions offers sites in a list, after any options that come first.
+func SiteOptions(sites []practice.Site, first ...templates.Option) []templates.Option {
+	for _, site := range sites {
+		first = append(first, templates.Option{Value: site.SlugOrUnassigned(), Label: site.Name})
+	}
+	return first
+}
+
+// Minute writes a time in full, on a site's clock.
+func Minute(t time.Time, site practice.Site) string {
+	return t.In(site.Zone).Format("2 Jan 2006 15:04")
 }

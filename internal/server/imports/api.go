@@ -33,7 +33,7 @@ func apiImportOf(i importer.Import) apiImportReply {
 	return reply
 }
 
-func (s *Handlers) apiImportUpload(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) apiImportUpload(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	params, err := server.ReadAPIParams(r, "tz", "site", "date_order", "region", "name")
 	if err != nil {
 		return err
@@ -44,7 +44,7 @@ func (s *Handlers) apiImportUpload(w http.ResponseWriter, r *http.Request, v aut
 	if strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
 		return refusal.Invalid("send the file itself as the body, not in a form; with curl that is --data-binary @FILE")
 	}
-	stored, err := s.importFile(w, r, v, func() (upload, error) {
+	stored, err := h.importFile(w, r, v, func() (upload, error) {
 		return upload{body: r.Body, name: params.Get("name"), Options: importOptions(params.Values)}, nil
 	})
 	if refused, ok := refusal.As(err); ok && refused.Kind == refusal.KindInvalid {
@@ -57,33 +57,33 @@ func (s *Handlers) apiImportUpload(w http.ResponseWriter, r *http.Request, v aut
 	return server.SendJSON(w, http.StatusAccepted, apiImportOf(stored))
 }
 
-func (s *Handlers) apiImport(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+func (h *Handlers) apiImport(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	if _, err := server.ReadAPIParams(r); err != nil {
 		return err
 	}
-	found, err := s.importInPath(r)
+	found, err := h.importInPath(r)
 	if err != nil {
 		return err
 	}
 	return server.SendJSON(w, http.StatusOK, apiImportOf(found))
 }
 
-func (s *Handlers) apiImportUndo(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) apiImportUndo(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	if _, err := server.ReadAPIParams(r); err != nil {
 		return err
 	}
-	undone, err := s.undoImportInPath(w, r, v)
+	undone, err := h.undoImportInPath(w, r, v)
 	if err != nil {
 		return err
 	}
 	return server.SendJSON(w, http.StatusOK, apiImportOf(undone))
 }
 
-func (s *Handlers) apiImports(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+func (h *Handlers) apiImports(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	if _, err := server.ReadAPIParams(r); err != nil {
 		return err
 	}
-	recent, err := importer.Recent(r.Context(), s.DB)
+	recent, err := importer.Recent(r.Context(), h.DB)
 	if err != nil {
 		return err
 	}

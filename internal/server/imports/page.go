@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/importer"
@@ -20,6 +19,7 @@ import (
 	"callvault/internal/provider/calllog"
 	"callvault/internal/provider/providers"
 	"callvault/internal/server"
+	"callvault/internal/server/format"
 	"callvault/web/templates"
 	pages "callvault/web/templates/imports"
 )
@@ -31,32 +31,27 @@ var flagsAsFields = strings.NewReplacer(
 	"with --site", "under “Site”", "--tz", "“Time zone”", "--site", "“Site”", "--region", "“Country”", "--date-order", "“Dates”",
 )
 
-func importTime(t time.Time, directory *practice.Directory) string {
-	return t.In(server.HomeSite(directory, directory.Sites()).Zone).Format("2 Jan 2006 15:04")
-}
-
 func importOptions(values url.Values) importer.Options {
 	get := func(name string) string { return strings.TrimSpace(values.Get(name)) }
 	return importer.Options{Zone: get("tz"), Site: get("site"), DateOrder: get("date_order"), Region: get("region")}
 }
 
-func (s *Handlers) importPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	return s.importForm(w, r, v, importer.Options{}, nil)
+func (h *Handlers) importPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	return h.importForm(w, r, v, importer.Options{}, nil)
 }
 
-func (s *Handlers) importUpload(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) importUpload(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	var u upload
-	stored, err := s.importFile(w, r, v, func() (_ upload, err error) {
+	stored, err := h.importFile(w, r, v, func() (_ upload, err error) {
 		u, err = formUpload(r)
 		return u, err
 	})
 	if err == nil {
-		http.Redirect(w, r, importPath(stored), http.StatusSeeOther)
-		return nil
+		return server.Redirect(w, r, importPath(stored))
 	}
 	// A browser that is still sending shows a broken connection instead of our answer.
 	_, _ = io.Copy(io.Discard, r.Body)
-	return s.importForm(w, r, v, u.Options, err)
+	return h.importForm(w, r, v, u.Options, err)
 }
 
 const maxFormParts = 100
@@ -100,7 +95,7 @@ func formUpload(r *http.Request) (upload, error) {
 	return u, nil
 }
 
-func (s *Handlers) importForm(w http.ResponseWriter, r *http.Request, v auth.Viewer, chosen importer.Options, refused error) error {
+func (h *Handlers) importForm(w http.ResponseWriter, r *http.Request, v auth.Viewer, chosen importer.Options, refused error) error {
 	status, words, ok := server.FormRefusal(refused)
 	if refused == nil {
 		status = http.StatusOK
@@ -109,26 +104,25 @@ func (s *Handlers) importForm(w http.ResponseWriter, r *http.Request, v auth.Vie
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), server.RequestTimeout)
 	defer cancel()
-	directory, err := s.Directory(ctx)
+	directory, err := h.Directory(ctx)
 	if err != nil {
 		return err
 	}
-	recent, err := importer.Recent(ctx, s.DB)
+	recent, err := importer.Recent(ctx, h.DB)
 	if err != nil {
 		return err
 	}
 	view := pages.ImportView{
-		Frame:   s.PageFrame(v, templates.SectionImport, "Import calls"),
+		Frame:   h.PageFrame(v, templates.SectionImport, "Import calls"),
 		Formats: append([]*calllog.Layout{calllog.Own}, providers.Logs()...),
 		Limit:   fmt.Sprintf("%d MiB and %s rows", calllog.MaxSize>>20, templates.Count(calllog.MaxRows)),
 		Zone:    chosen.Zone, Region: chosen.Region, Zones: []string{"UTC"},
-		Site: templates.Choice{Chosen: chosen.Site, Options: []templates.Option{{Label: "By the number dialled"}}},
+		Site: templates.Choice{Chosen: chosen.Site, Options: format.SiteOptions(directory.Sites(), templates.Option{Label: "By the number dialled"})},
 		DateOrder: templates.Choice{Chosen: chosen.DateOrder, Options: []templates.Option{
 			{Label: "As the file shows"}, {Value: "dmy", Label: "Day first"}, {Value: "mdy", Label: "Month first"},
 		}},
 	}
 	for _, site := range directory.Sites() {
-		view.Site.Options = append(view.Site.Options, templates.Option{Value: site.Slug, Label: site.Name})
 		view.Zones = append(view.Zones, site.Zone.String())
 	}
 	slices.Sort(view.Zones)
@@ -143,7 +137,7 @@ func (s *Handlers) importForm(w http.ResponseWriter, r *http.Request, v auth.Vie
 func importRow(i importer.Import, directory *practice.Directory) pages.ImportRow {
 	row := pages.ImportRow{
 		Number: i.ID, URL: importPath(i), Name: cmp.Or(i.Name, "Unnamed file"), Format: i.FormatTitle(), By: i.By,
-		When:  importTime(i.StartedAt, directory),
+		When:  format.Minute(i.StartedAt, server.HomeSite(directory, directory.Sites())),
 		Calls: i.Calls, Added: i.Added, State: templates.Badge{Text: "Done", Tone: templates.Good},
 	}
 	switch {
@@ -159,14 +153,14 @@ func importRow(i importer.Import, directory *practice.Directory) pages.ImportRow
 	return row
 }
 
-func (s *Handlers) importSummaryPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	i, err := s.importInPath(r)
+func (h *Handlers) importSummaryPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	i, err := h.importInPath(r)
 	if err != nil {
 		return err
 	}
-	directory := s.Practice.Current()
+	directory := h.Practice.Current()
 	view := pages.ImportSummaryView{
-		Frame: s.PageFrame(v, templates.SectionImport, "Import"), ImportRow: importRow(i, directory),
+		Frame: h.PageFrame(v, templates.SectionImport, "Import"), ImportRow: importRow(i, directory),
 		Waiting: i.Waiting, Notes: i.Notes(),
 		Figures: []templates.Figure{
 			{Label: "Calls in the file", Value: templates.Count(i.Calls)},
@@ -176,7 +170,7 @@ func (s *Handlers) importSummaryPage(w http.ResponseWriter, r *http.Request, v a
 		},
 	}
 	if i.UndoneAt != nil {
-		view.Undone = importTime(*i.UndoneAt, directory) + " by " + i.UndoneBy
+		view.Undone = format.Minute(*i.UndoneAt, server.HomeSite(directory, directory.Sites())) + " by " + i.UndoneBy
 	}
 	for _, c := range i.AddedBySite {
 		site := pages.ImportedSite{Name: c.Name, Calls: c.Calls, Days: c.Days()}
@@ -191,10 +185,10 @@ func (s *Handlers) importSummaryPage(w http.ResponseWriter, r *http.Request, v a
 	return server.Render(w, r, http.StatusOK, pages.ImportSummary(view))
 }
 
-func (s *Handlers) importUndo(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	undone, err := s.undoImportInPath(w, r, v)
-	if err == nil {
-		http.Redirect(w, r, importPath(undone), http.StatusSeeOther)
+func (h *Handlers) importUndo(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	undone, err := h.undoImportInPath(w, r, v)
+	if err != nil {
+		return err
 	}
-	return err
+	return server.Redirect(w, r, importPath(undone))
 }

@@ -10,10 +10,8 @@ import (
 	"callvault/internal/server"
 )
 
-const (
-	// uploadLimit leaves room for the form around the largest file.
-	uploadLimit = calllog.MaxSize + server.BodyLimit
-)
+// uploadLimit leaves room for the form around the largest file.
+const uploadLimit = calllog.MaxSize + server.BodyLimit
 
 // Handlers serves the area.
 type Handlers struct {
@@ -24,16 +22,16 @@ type Handlers struct {
 }
 
 // Routes is the area's part of the routing table.
-func (s *Handlers) Routes() []server.Route {
+func (h *Handlers) Routes() []server.Route {
 	return []server.Route{
-		{Pattern: "GET /import", MinRole: auth.Admin, Handle: s.importPage},
-		{Pattern: "POST /import", MinRole: auth.Admin, Handle: s.importUpload, Stream: true, BodyLimit: uploadLimit, Audit: "import.run"},
-		{Pattern: "GET /import/{id}", MinRole: auth.Admin, Handle: s.importSummaryPage},
-		{Pattern: "POST /import/{id}/undo", MinRole: auth.Admin, Handle: s.importUndo, Stream: true, Audit: "import.undo"},
-		{Pattern: "GET /api/v1/imports", MinRole: auth.Admin, Handle: s.apiImports},
-		{Pattern: "POST /api/v1/imports", MinRole: auth.Admin, Handle: s.apiImportUpload, Stream: true, BodyLimit: uploadLimit, Audit: "import.run"},
-		{Pattern: "GET /api/v1/imports/{id}", MinRole: auth.Admin, Handle: s.apiImport},
-		{Pattern: "POST /api/v1/imports/{id}/undo", MinRole: auth.Admin, Handle: s.apiImportUndo, Stream: true, Audit: "import.undo"},
+		{Pattern: "GET /import", MinRole: auth.Admin, Handle: h.importPage},
+		{Pattern: "POST /import", MinRole: auth.Admin, Handle: h.importUpload, Stream: true, BodyLimit: uploadLimit, Audit: "import.run"},
+		{Pattern: "GET /import/{id}", MinRole: auth.Admin, Handle: h.importSummaryPage},
+		{Pattern: "POST /import/{id}/undo", MinRole: auth.Admin, Handle: h.importUndo, Stream: true, Audit: "import.undo"},
+		{Pattern: "GET /api/v1/imports", MinRole: auth.Admin, Handle: h.apiImports},
+		{Pattern: "POST /api/v1/imports", MinRole: auth.Admin, Handle: h.apiImportUpload, Stream: true, BodyLimit: uploadLimit, Audit: "import.run"},
+		{Pattern: "GET /api/v1/imports/{id}", MinRole: auth.Admin, Handle: h.apiImport},
+		{Pattern: "POST /api/v1/imports/{id}/undo", MinRole: auth.Admin, Handle: h.apiImportUndo, Stream: true, Audit: "import.undo"},
 	}
 }
 

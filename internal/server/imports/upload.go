@@ -20,26 +20,26 @@ type upload struct {
 }
 
 // importFile checks and stores the file that open finds in the request. Its refusals name the command's flags.
-func (s *Handlers) importFile(w http.ResponseWriter, r *http.Request, v auth.Viewer, open func() (upload, error)) (importer.Import, error) {
+func (h *Handlers) importFile(w http.ResponseWriter, r *http.Request, v auth.Viewer, open func() (upload, error)) (importer.Import, error) {
 	if r.ContentLength > uploadLimit {
 		return importer.Import{}, calllog.ErrTooLarge
 	}
 	ctx, cancel := server.TakeLonger(w, r)
 	defer cancel()
-	if err := server.AwaitImportSlot(ctx, s.importing); err != nil {
+	if err := server.AwaitImportSlot(ctx, h.importing); err != nil {
 		return importer.Import{}, err
 	}
-	defer s.importing.Release(1)
+	defer h.importing.Release(1)
 
 	u, err := open()
 	if err != nil {
 		return importer.Import{}, err
 	}
-	directory, err := s.Directory(ctx)
+	directory, err := h.Directory(ctx)
 	if err != nil {
 		return importer.Import{}, err
 	}
-	u.Now = s.Now()
+	u.Now = h.Now()
 	file, err := importer.Check(u.body, u.Options, directory)
 	if _, cut := errors.AsType[*http.MaxBytesError](err); cut {
 		return importer.Import{}, calllog.ErrTooLarge
@@ -47,32 +47,32 @@ func (s *Handlers) importFile(w http.ResponseWriter, r *http.Request, v auth.Vie
 	if err != nil {
 		return importer.Import{}, err
 	}
-	stored, err := s.Importer.Store(ctx, file, u.name, v.Name)
+	stored, err := h.Importer.Store(ctx, file, u.name, v.Name)
 	if err == nil {
 		server.AuditDetail(r, importPath(stored))
 	}
 	return stored, err
 }
 
-func (s *Handlers) undoImportInPath(w http.ResponseWriter, r *http.Request, v auth.Viewer) (importer.Import, error) {
+func (h *Handlers) undoImportInPath(w http.ResponseWriter, r *http.Request, v auth.Viewer) (importer.Import, error) {
 	ctx, cancel := server.TakeLonger(w, r)
 	defer cancel()
-	found, err := s.importInPath(r.WithContext(ctx))
+	found, err := h.importInPath(r.WithContext(ctx))
 	if err == nil {
-		err = s.Importer.Undo(ctx, found.ID, v.Name)
+		err = h.Importer.Undo(ctx, found.ID, v.Name)
 	}
 	if err != nil {
 		return found, err
 	}
-	return importer.Get(ctx, s.DB, found.ID)
+	return importer.Get(ctx, h.DB, found.ID)
 }
 
-func (s *Handlers) importInPath(r *http.Request) (importer.Import, error) {
+func (h *Handlers) importInPath(r *http.Request) (importer.Import, error) {
 	id, err := strconv.ParseInt(r.PathValue("id"), 10, 64)
 	if err != nil {
 		return importer.Import{}, server.ErrNotFound
 	}
-	return importer.Get(r.Context(), s.DB, id)
+	return importer.Get(r.Context(), h.DB, id)
 }
 
 func importPath(i importer.Import) string { return "/import/" + strconv.FormatInt(i.ID, 10) }

@@ -31,16 +31,16 @@ type eventsJSON struct {
 	Next   *string     `json:"next"`
 }
 
-func (s *Handlers) apiEvents(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+func (h *Handlers) apiEvents(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	params, err := server.ReadAPIParams(r, append([]string{"limit", "cursor"}, eventFilters...)...)
 	if err != nil {
 		return err
 	}
-	q, err := s.eventQuery(r.Context(), params, time.UTC)
+	q, err := h.eventQuery(r.Context(), params, time.UTC)
 	if err != nil {
 		return err
 	}
-	listing, named, err := s.eventListing(r.Context(), q)
+	listing, named, err := h.eventListing(r.Context(), q)
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (s *Handlers) apiEvents(w http.ResponseWriter, r *http.Request, _ auth.View
 		return err
 	}
 	auditEventSearch(r, q.filters(named))
-	entries, more, err := vault.List(r.Context(), s.DB, listing)
+	entries, more, err := vault.List(r.Context(), h.DB, listing)
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (s *Handlers) apiEvents(w http.ResponseWriter, r *http.Request, _ auth.View
 	return server.SendJSON(w, http.StatusOK, reply)
 }
 
-func (s *Handlers) apiEventRaw(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+func (h *Handlers) apiEventRaw(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	params, err := server.ReadAPIParams(r, "part", "download")
 	if err != nil {
 		return err
@@ -83,7 +83,7 @@ func (s *Handlers) apiEventRaw(w http.ResponseWriter, r *http.Request, _ auth.Vi
 	if err != nil {
 		return server.BadParam("id", "give an event's `id`, which is a whole number")
 	}
-	event, err := vault.Get(r.Context(), s.DB, id)
+	event, err := vault.Get(r.Context(), h.DB, id)
 	if err != nil {
 		return err
 	}

@@ -22,30 +22,30 @@ import (
 )
 
 // describeEvent finds the event that a request names, and notes it for the audit log.
-func (s *Handlers) describeEvent(r *http.Request, idText string) (vault.Entry, error) {
+func (h *Handlers) describeEvent(r *http.Request, idText string) (vault.Entry, error) {
 	id, err := strconv.ParseInt(idText, 10, 64)
 	if err != nil {
 		return vault.Entry{}, server.ErrNotFound
 	}
-	entry, err := vault.Describe(r.Context(), s.DB, id)
+	entry, err := vault.Describe(r.Context(), h.DB, id)
 	if err == nil {
 		server.AuditDetail(r, fmt.Sprint("event ", id))
 	}
 	return entry, err
 }
 
-func (s *Handlers) eventPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := s.readEventQuery(r)
+func (h *Handlers) eventPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := h.readEventQuery(r)
 	if err != nil {
 		return err
 	}
-	entry, err := s.describeEvent(r, r.PathValue("id"))
+	entry, err := h.describeEvent(r, r.PathValue("id"))
 	if err != nil {
 		return err
 	}
 	view := eventView(entry, q)
-	view.Frame = s.PageFrame(v, templates.SectionVault, fmt.Sprint("Event ", entry.ID))
-	switch event, err := vault.Get(r.Context(), s.DB, entry.ID); {
+	view.Frame = h.PageFrame(v, templates.SectionVault, fmt.Sprint("Event ", entry.ID))
+	switch event, err := vault.Get(r.Context(), h.DB, entry.ID); {
 	case errors.Is(err, vault.ErrPruned):
 		view.Pruned = true
 	case err != nil:
@@ -54,7 +54,7 @@ func (s *Handlers) eventPage(w http.ResponseWriter, r *http.Request, v auth.View
 		view.Erased = event.Header.Get("Callvault-Erased") != ""
 		view.Request, view.Headers, view.Payloads = rawText([]byte(event.Method+" "+event.URL)), rawPairs(event.Header), payloadsOf(event)
 	}
-	if view.Calls, err = s.eventFacts(r, entry.ID, q.zone); err != nil {
+	if view.Calls, err = h.eventFacts(r, entry.ID, q.zone); err != nil {
 		return err
 	}
 	return server.Render(w, r, http.StatusOK, pages.Event(view))
@@ -84,8 +84,8 @@ func eventView(e vault.Entry, q eventQuery) pages.EventView {
 	return view
 }
 
-func (s *Handlers) eventFacts(r *http.Request, id int64, zone *time.Location) ([]pages.EventCall, error) {
-	rows, err := callstore.Readings(r.Context(), s.DB, id)
+func (h *Handlers) eventFacts(r *http.Request, id int64, zone *time.Location) ([]pages.EventCall, error) {
+	rows, err := callstore.Readings(r.Context(), h.DB, id)
 	if err != nil {
 		return nil, err
 	}
@@ -128,4 +128,11 @@ func factRow(f call.Fact, zone *time.Location) (pages.FactRow, error) {
 		row.Details = append(row.Details, templates.Figure{Label: strings.ReplaceAll(name, "_", " "), Value: text})
 	}
 	return row, nil
+}
+
+func eventBadge(e vault.Entry) templates.Badge {
+	if e.SetAside {
+		return templates.Badge{Text: "Set aside", Tone: templates.Plain}
+	}
+	return eventStateBadges[e.State]
 }

@@ -1,7 +1,6 @@
 package inspector
 
 import (
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -31,30 +30,29 @@ var (
 )
 
 // vaultSearch takes the form by POST, so that a number typed in place of a call's id never reaches an address.
-func (s *Handlers) vaultSearch(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	return s.findEvents(w, r, v, func(q eventQuery, _ vault.Listing, named lookup.Found) error {
-		http.Redirect(w, r, server.VaultPath("/vault", q.filters(named)), http.StatusSeeOther)
-		return nil
+func (h *Handlers) vaultSearch(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	return h.findEvents(w, r, v, func(q eventQuery, _ vault.Listing, named lookup.Found) error {
+		return server.Redirect(w, r, server.VaultPath("/vault", q.filters(named)))
 	})
 }
 
-func (s *Handlers) vaultPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	return s.findEvents(w, r, v, func(q eventQuery, listing vault.Listing, named lookup.Found) error {
+func (h *Handlers) vaultPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	return h.findEvents(w, r, v, func(q eventQuery, listing vault.Listing, named lookup.Found) error {
 		filters := q.filters(named)
 		auditEventSearch(r, filters)
 		listing.Limit = eventsPerPage
-		entries, more, err := vault.List(r.Context(), s.DB, listing)
+		entries, more, err := vault.List(r.Context(), h.DB, listing)
 		if err != nil {
 			return err
 		}
-		view := s.vaultView(v, q)
-		if view.Rows, err = s.eventRows(r, q, entries); err != nil {
+		view := h.vaultView(v, q)
+		if view.Rows, err = h.eventRows(r, q, entries); err != nil {
 			return err
 		}
-		if view.Held, err = vault.Count(r.Context(), s.DB); err != nil {
+		if view.Held, err = vault.Count(r.Context(), h.DB); err != nil {
 			return err
 		}
-		backlog, err := vault.ReadBacklog(r.Context(), s.DB)
+		backlog, err := vault.ReadBacklog(r.Context(), h.DB)
 		if err != nil {
 			return err
 		}
@@ -85,19 +83,19 @@ func (s *Handlers) vaultPage(w http.ResponseWriter, r *http.Request, v auth.View
 }
 
 // findEvents hands on a search that makes sense, and gives any other back in its form.
-func (s *Handlers) findEvents(w http.ResponseWriter, r *http.Request, v auth.Viewer, found func(eventQuery, vault.Listing, lookup.Found) error) error {
-	q, err := s.readEventQuery(r)
+func (h *Handlers) findEvents(w http.ResponseWriter, r *http.Request, v auth.Viewer, found func(eventQuery, vault.Listing, lookup.Found) error) error {
+	q, err := h.readEventQuery(r)
 	if err != nil {
 		return err
 	}
-	listing, named, err := s.eventListing(r.Context(), q)
+	listing, named, err := h.eventListing(r.Context(), q)
 	if err == nil && listing.Among != nil && named.Empty() {
 		err = errNoSuchCall
 	}
 	if err == nil {
 		return found(q, listing, named)
 	}
-	view := s.vaultView(v, q)
+	view := h.vaultView(v, q)
 	var status int
 	if status, view.Result, err = server.FormResult(err); err != nil {
 		return err
@@ -105,9 +103,9 @@ func (s *Handlers) findEvents(w http.ResponseWriter, r *http.Request, v auth.Vie
 	return server.Render(w, r, status, pages.Vault(view))
 }
 
-func (s *Handlers) vaultView(v auth.Viewer, q eventQuery) pages.VaultView {
+func (h *Handlers) vaultView(v auth.Viewer, q eventQuery) pages.VaultView {
 	view := pages.VaultView{
-		Frame: s.PageFrame(v, templates.SectionVault, "Vault"), Range: q.form(), Call: q.Get("call"), ReplayURL: "/vault/replay",
+		Frame: h.PageFrame(v, templates.SectionVault, "Vault"), Range: q.form(), Call: q.Get("call"), ReplayURL: "/vault/replay",
 		State:  templates.Choice{Chosen: q.Get("state"), Options: []templates.Option{{Label: "Any state"}}},
 		Origin: templates.Choice{Chosen: q.Get("origin"), Options: []templates.Option{{Label: "Any way"}}},
 	}
@@ -120,12 +118,12 @@ func (s *Handlers) vaultView(v auth.Viewer, q eventQuery) pages.VaultView {
 	return view
 }
 
-func (s *Handlers) eventRows(r *http.Request, q eventQuery, entries []vault.Entry) ([]pages.EventRow, error) {
+func (h *Handlers) eventRows(r *http.Request, q eventQuery, entries []vault.Entry) ([]pages.EventRow, error) {
 	ids := make([]int64, len(entries))
 	for i, e := range entries {
 		ids[i] = e.ID
 	}
-	links, err := callstore.Links(r.Context(), s.DB, ids)
+	links, err := callstore.Links(r.Context(), h.DB, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -163,38 +161,4 @@ func eventsAdvice(filters url.Values) templates.Empty {
 	default:
 		return templates.Empty{Title: "No events match", Advice: "Try a longer period, or fewer filters.", LinkText: "Show all events", LinkURL: "/vault"}
 	}
-}
-
-// retryDead gives fresh attempts to the dead event that the form names, or else to all of them.
-func (s *Handlers) retryDead(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	params, err := server.ReadQueryOrForm(r)
-	if err != nil {
-		return err
-	}
-	dead := vault.Replay{DeadOnly: true}
-	defer s.Replays.Queued()
-	if !params.Has("id") {
-		n, err := dead.Queue(r.Context(), s.DB, s.Now())
-		server.AuditDetail(r, templates.Count(n)+" dead events")
-		if err == nil {
-			http.Redirect(w, r, fmt.Sprint("/vault?state=dead&retried=", n), http.StatusSeeOther)
-		}
-		return err
-	}
-	entry, err := s.describeEvent(r, params.Get("id"))
-	if err != nil {
-		return err
-	}
-	queued, err := dead.Requeue(r.Context(), s.DB, []int64{entry.ID}, s.Now())
-	if err == nil {
-		http.Redirect(w, r, fmt.Sprint(templates.EventPath(entry.ID), "?retried=", len(queued)), http.StatusSeeOther)
-	}
-	return err
-}
-
-func retriedWords(n int64) string {
-	if n == 0 {
-		return "Nothing was dead, so nothing was retried."
-	}
-	return fmt.Sprintf("Retrying %s. What fails five more times is parked again, in about 15 seconds; reload to see.", pages.EventCount(n))
 }

@@ -30,17 +30,17 @@ type eventQuery struct {
 }
 
 // readEventQuery reads a page's address or form. The vault belongs to no site, so it keeps the first site's clock.
-func (s *Handlers) readEventQuery(r *http.Request) (eventQuery, error) {
+func (h *Handlers) readEventQuery(r *http.Request) (eventQuery, error) {
 	params, err := server.ReadQueryOrForm(r)
 	if err != nil {
 		return eventQuery{}, err
 	}
-	directory := s.Practice.Current()
-	return s.eventQuery(r.Context(), params, server.HomeSite(directory, directory.Sites()).Zone)
+	directory := h.Practice.Current()
+	return h.eventQuery(r.Context(), params, server.HomeSite(directory, directory.Sites()).Zone)
 }
 
-func (s *Handlers) eventQuery(ctx context.Context, params server.Params, zone *time.Location) (eventQuery, error) {
-	sources, err := source.Names(ctx, s.DB)
+func (h *Handlers) eventQuery(ctx context.Context, params server.Params, zone *time.Location) (eventQuery, error) {
+	sources, err := source.Names(ctx, h.DB)
 	if err != nil {
 		return eventQuery{}, err
 	}
@@ -115,13 +115,13 @@ func (q eventQuery) listing() (vault.Listing, error) {
 }
 
 // eventListing also returns what the id that was asked for names.
-func (s *Handlers) eventListing(ctx context.Context, q eventQuery) (listing vault.Listing, named lookup.Found, err error) {
+func (h *Handlers) eventListing(ctx context.Context, q eventQuery) (listing vault.Listing, named lookup.Found, err error) {
 	typed := strings.TrimSpace(q.Get("call"))
 	if listing, err = q.listing(); err != nil || typed == "" {
 		return listing, named, err
 	}
-	if named, err = s.Finder.Find(ctx, typed); err == nil {
-		listing.Among, err = s.Finder.Events(ctx, named)
+	if named, err = h.Finder.Find(ctx, typed); err == nil {
+		listing.Among, err = h.Finder.Events(ctx, named)
 	}
 	return listing, named, err
 }

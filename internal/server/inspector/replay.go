@@ -12,7 +12,6 @@ import (
 	"callvault/internal/server"
 	"callvault/internal/server/format"
 	"callvault/web/templates"
-	callspages "callvault/web/templates/calls"
 	pages "callvault/web/templates/inspector"
 )
 
@@ -30,24 +29,24 @@ var effectBadges = map[replay.Effect]templates.Badge{
 
 func replayPath(run replay.Run) string { return fmt.Sprint("/vault/replay/", run.ID) }
 
-func (s *Handlers) replaysPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := s.readEventQuery(r)
+func (h *Handlers) replaysPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := h.readEventQuery(r)
 	if err != nil {
 		return err
 	}
-	return s.drawReplays(w, r, v, q, nil)
+	return h.drawReplays(w, r, v, q, nil)
 }
 
-func (s *Handlers) drawReplays(w http.ResponseWriter, r *http.Request, v auth.Viewer, q eventQuery, refused error) error {
+func (h *Handlers) drawReplays(w http.ResponseWriter, r *http.Request, v auth.Viewer, q eventQuery, refused error) error {
 	status, result, err := server.FormResult(refused)
 	if err != nil {
 		return err
 	}
-	runs, err := s.Replays.Recent(r.Context(), replaysListed)
+	runs, err := h.Replays.Recent(r.Context(), replaysListed)
 	if err != nil {
 		return err
 	}
-	view := pages.ReplaysView{Frame: s.PageFrame(v, templates.SectionVault, "Replay"), Range: q.form(), Result: result}
+	view := pages.ReplaysView{Frame: h.PageFrame(v, templates.SectionVault, "Replay"), Range: q.form(), Result: result}
 	for _, run := range runs {
 		view.Runs = append(view.Runs, q.replayRow(run))
 	}
@@ -55,53 +54,50 @@ func (s *Handlers) drawReplays(w http.ResponseWriter, r *http.Request, v auth.Vi
 }
 
 // replayStart makes a dry run unless the form says outright to replay.
-func (s *Handlers) replayStart(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := s.readEventQuery(r)
+func (h *Handlers) replayStart(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := h.readEventQuery(r)
 	if err != nil {
 		return err
 	}
 	chosen, err := q.replay()
 	if err != nil {
-		return s.drawReplays(w, r, v, q, err)
+		return h.drawReplays(w, r, v, q, err)
 	}
-	run, err := s.Replays.Start(r.Context(), chosen, q.Get("do") != "replay", v.Name)
+	run, err := h.Replays.Start(r.Context(), chosen, q.Get("do") != "replay", v.Name)
 	if err != nil {
-		return s.drawReplays(w, r, v, q, err)
+		return h.drawReplays(w, r, v, q, err)
 	}
 	row := q.replayRow(run)
 	server.AuditDetail(r, row.Title+": "+row.Range)
-	http.Redirect(w, r, row.URL, http.StatusSeeOther)
-	return nil
+	return server.Redirect(w, r, row.URL)
 }
 
-func (s *Handlers) replayInPath(r *http.Request) (replay.Run, error) {
+func (h *Handlers) replayInPath(r *http.Request) (replay.Run, error) {
 	id, err := strconv.ParseInt(r.PathValue("id"), 10, 64)
 	if err != nil {
 		return replay.Run{}, server.ErrNotFound
 	}
-	return s.Replays.Get(r.Context(), id)
+	return h.Replays.Get(r.Context(), id)
 }
 
-func (s *Handlers) replayStop(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	run, err := s.replayInPath(r)
+func (h *Handlers) replayStop(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	run, err := h.replayInPath(r)
 	if err != nil {
 		return err
 	}
-	if err := s.Replays.Stop(r.Context(), run.ID, v.Name); err != nil {
+	if err := h.Replays.Stop(r.Context(), run.ID, v.Name); err != nil {
 		return err
 	}
-	http.Redirect(w, r, replayPath(run), http.StatusSeeOther)
-	return nil
+	return server.Redirect(w, r, replayPath(run))
 }
 
-func (s *Handlers) replayPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	run, view, err := s.replayView(r, v)
+func (h *Handlers) replayPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	run, view, err := h.replayView(r, v)
 	if err != nil {
 		return err
 	}
 	if run.DryRun && run.Ended() {
-		http.Redirect(w, r, replayPath(run)+"/changes", http.StatusSeeOther)
-		return nil
+		return server.Redirect(w, r, replayPath(run)+"/changes")
 	}
 	// A refresh takes the keyboard's place on the page, so it can be turned off.
 	if view.Refreshes = !run.Ended() && !r.URL.Query().Has("still"); view.Refreshes {
@@ -110,14 +106,13 @@ func (s *Handlers) replayPage(w http.ResponseWriter, r *http.Request, v auth.Vie
 	return server.Render(w, r, http.StatusOK, pages.Replay(view))
 }
 
-func (s *Handlers) replayChanges(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	run, view, err := s.replayView(r, v)
+func (h *Handlers) replayChanges(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	run, view, err := h.replayView(r, v)
 	if err != nil {
 		return err
 	}
 	if !run.DryRun || !run.Ended() {
-		http.Redirect(w, r, replayPath(run), http.StatusSeeOther)
-		return nil
+		return server.Redirect(w, r, replayPath(run))
 	}
 	var skip uint64
 	if text := r.URL.Query().Get("skip"); text != "" {
@@ -125,11 +120,11 @@ func (s *Handlers) replayChanges(w http.ResponseWriter, r *http.Request, v auth.
 			return server.BadParam("skip", "give a whole number of calls")
 		}
 	}
-	tally, err := s.Replays.Tally(r.Context(), run)
+	tally, err := h.Replays.Tally(r.Context(), run)
 	if err != nil {
 		return err
 	}
-	differences, err := s.Replays.Differences(r.Context(), run, int32(skip), changesPerPage)
+	differences, err := h.Replays.Differences(r.Context(), run, int32(skip), changesPerPage)
 	if err != nil {
 		return err
 	}
@@ -144,26 +139,26 @@ func (s *Handlers) replayChanges(w http.ResponseWriter, r *http.Request, v auth.
 	return server.Render(w, r, http.StatusOK, pages.Replay(view))
 }
 
-func (s *Handlers) replayView(r *http.Request, v auth.Viewer) (replay.Run, pages.ReplayView, error) {
-	run, err := s.replayInPath(r)
+func (h *Handlers) replayView(r *http.Request, v auth.Viewer) (replay.Run, pages.ReplayView, error) {
+	run, err := h.replayInPath(r)
 	if err != nil {
 		return run, pages.ReplayView{}, err
 	}
-	q, err := s.readEventQuery(r)
+	q, err := h.readEventQuery(r)
 	if err != nil {
 		return run, pages.ReplayView{}, err
 	}
 	view := pages.ReplayView{
 		ReplayRow: q.replayRow(run), DryRun: run.DryRun, Ended: run.Ended(), StoppedBy: run.StoppedBy,
 		Percent: run.Percent(), Failed: run.Failed, Pruned: run.Pruned, Chosen: url.Values{"source": {q.sourceName(run.SourceID)}},
-		Idle: !run.Ended() && run.Events == 0 && s.Now().Sub(run.StartedAt) > 15*time.Second,
+		Idle: !run.Ended() && run.Events == 0 && h.Now().Sub(run.StartedAt) > 15*time.Second,
 	}
 	for name, t := range map[string]time.Time{"from": run.Since, "until": run.Until} {
 		if !t.IsZero() {
 			view.Chosen.Set(name, t.UTC().Format(time.RFC3339Nano))
 		}
 	}
-	view.Frame = s.PageFrame(v, templates.SectionVault, view.Title)
+	view.Frame = h.PageFrame(v, templates.SectionVault, view.Title)
 	return run, view, nil
 }
 
@@ -183,7 +178,7 @@ func findingsView(tally replay.Tally, differences []replay.Difference) *pages.Fi
 			}
 		}
 		for _, c := range d.Changes {
-			found.Changes = append(found.Changes, callspages.Change{Label: c.Field, Before: c.Before, After: c.After})
+			found.Changes = append(found.Changes, templates.Change{Label: c.Field, Before: c.Before, After: c.After})
 		}
 		view.Calls = append(view.Calls, found)
 	}

@@ -17,29 +17,25 @@ const accountPath = "/account"
 var errNoOwnAccount = refusal.Invalid("This page is for people who sign in with a password.").Titled("A token has no account")
 
 // ownAccount serves a page about whoever is signed in.
-func (s *Handlers) ownAccount(serve accountHandler) server.Handler {
-	return func(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) ownAccount(serve accountHandler) server.Handler {
+	return h.form(func(f *accessForm) error {
 		// A token may be named like anyone's address.
-		if _, isToken := server.BearerToken(r); isToken {
+		if _, isToken := server.BearerToken(f.R); isToken {
 			return errNoOwnAccount
 		}
-		f, err := s.readAccessForm(w, r, v)
-		if err != nil {
-			return err
-		}
-		user, err := findAccount(r, s.Accounts.Users, func(a auth.Account) bool { return a.Name == v.Name })
+		user, err := findAccount(f.R, h.Accounts.Users, func(a auth.Account) bool { return a.Name == f.Viewer.Name })
 		if err != nil {
 			return err
 		}
 		return serve(f, user)
-	}
+	})
 }
 
-func (s *Handlers) accountPage(f *accessForm, user auth.Account) error {
+func (h *Handlers) accountPage(f *accessForm, user auth.Account) error {
 	if f.Sent {
 		password, err := f.newPassword()
 		if err == nil {
-			err = s.Sessions.ChangePassword(f.W, f.R, user.Name, f.Value("current"), password)
+			err = h.Sessions.ChangePassword(f.W, f.R, user.Name, f.Value("current"), password)
 		}
 		if err == nil {
 			return f.Finish(accountPath, "password")
@@ -48,14 +44,14 @@ func (s *Handlers) accountPage(f *accessForm, user auth.Account) error {
 			return err
 		}
 	}
-	return server.Render(f.W, f.R, f.Status, pages.Account(pages.AccountView{
-		Frame: s.PageFrame(f.Viewer, "", "Your account"), Result: f.Result, PersonRow: s.personRow(f, user),
-		HasTOTP: user.HasTOTP(), KeyLost: s.Sessions.KeyLost(user), RecoveryCodes: user.RecoveryCodes,
+	return f.Render(pages.Account(pages.AccountView{
+		Frame: h.PageFrame(f.Viewer, "", "Your account"), Result: f.Result, PersonRow: h.personRow(f, user),
+		HasTOTP: user.HasTOTP(), KeyLost: h.Sessions.KeyLost(user), RecoveryCodes: user.RecoveryCodes,
 	}))
 }
 
 // totpOn keeps the new secret in the form, so nothing is stored until a code has proved it.
-func (s *Handlers) totpOn(f *accessForm, user auth.Account) error {
+func (h *Handlers) totpOn(f *accessForm, user auth.Account) error {
 	if user.HasTOTP() {
 		http.Redirect(f.W, f.R, accountPath, http.StatusSeeOther)
 		server.AuditDetail(f.R, "it was on already")
@@ -66,9 +62,9 @@ func (s *Handlers) totpOn(f *accessForm, user auth.Account) error {
 		return err
 	}
 	if f.Sent {
-		codes, err := s.Sessions.EnableTOTP(f.W, f.R, user.Name, f.Value("current"), enrolment, f.Value("code"))
+		codes, err := h.Sessions.EnableTOTP(f.W, f.R, user.Name, f.Value("current"), enrolment, f.Value("code"))
 		if err == nil {
-			return s.showRecoveryCodes(f, "Two-step sign-in is on, and your other browsers are signed out.", codes)
+			return h.showRecoveryCodes(f, "Two-step sign-in is on, and your other browsers are signed out.", codes)
 		}
 		if err := f.refuse(err); err != nil {
 			return err
@@ -78,67 +74,65 @@ func (s *Handlers) totpOn(f *accessForm, user auth.Account) error {
 	if err != nil {
 		return fmt.Errorf("draw a QR code: %w", err)
 	}
-	return server.Render(f.W, f.R, f.Status, pages.EnrolTOTP(pages.EnrolView{
-		Frame: s.PageFrame(f.Viewer, "", "Turn on two-step sign-in"), Result: f.Result, Secret: enrolment.Secret, QR: picture,
+	return f.Render(pages.EnrolTOTP(pages.EnrolView{
+		Frame: h.PageFrame(f.Viewer, "", "Turn on two-step sign-in"), Result: f.Result, Secret: enrolment.Secret, QR: picture,
 	}))
 }
 
-func (s *Handlers) totpOff(f *accessForm, user auth.Account) error {
+func (h *Handlers) totpOff(f *accessForm, user auth.Account) error {
 	view := pages.AccessConfirmView{
 		BackURL: accountPath, Question: "Turn off two-step sign-in?", Button: "Turn it off", Danger: true, NeedsProof: true,
 		Effect: "Your password alone will sign you in. To move to a new phone, turn it off here and then on again.",
 	}
-	return s.confirmAccess(f, view, func() error {
-		if err := s.Sessions.DisableTOTP(f.W, f.R, user.Name, f.Value("current"), f.Value("code")); err != nil {
+	return h.confirmAccess(f, view, func() error {
+		if err := h.Sessions.DisableTOTP(f.W, f.R, user.Name, f.Value("current"), f.Value("code")); err != nil {
 			return err
 		}
 		return f.Finish(accountPath, "off")
 	})
 }
 
-func (s *Handlers) totpCodes(f *accessForm, user auth.Account) error {
+func (h *Handlers) totpCodes(f *accessForm, user auth.Account) error {
 	view := pages.AccessConfirmView{
 		BackURL: accountPath, Question: "Make new recovery codes?", Button: "Make new codes", NeedsProof: true,
 		Effect: "The ones that you have now stop working.",
 	}
-	return s.confirmAccess(f, view, func() error {
-		codes, err := s.Sessions.RenewRecoveryCodes(f.R, user.Name, f.Value("current"), f.Value("code"))
+	return h.confirmAccess(f, view, func() error {
+		codes, err := h.Sessions.RenewRecoveryCodes(f.R, user.Name, f.Value("current"), f.Value("code"))
 		if err != nil {
 			return err
 		}
-		return s.showRecoveryCodes(f, "Your earlier codes no longer work.", codes)
+		return h.showRecoveryCodes(f, "Your earlier codes no longer work.", codes)
 	})
 }
 
-func (s *Handlers) showRecoveryCodes(f *accessForm, done string, codes []string) error {
-	return server.Render(f.W, f.R, http.StatusOK, pages.RecoveryCodes(s.PageFrame(f.Viewer, "", "Your recovery codes"), done, codes))
+func (h *Handlers) showRecoveryCodes(f *accessForm, done string, codes []string) error {
+	return server.Render(f.W, f.R, http.StatusOK, pages.RecoveryCodes(h.PageFrame(f.Viewer, "", "Your recovery codes"), done, codes))
 }
 
 // passwordLink is where an invitation or a reset leads.
-func (s *Handlers) passwordLink(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) passwordLink(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	w.Header().Set("X-Robots-Tag", "noindex")
 	// The address holds the secret. Unlike no-referrer, this still lets the form name its Origin.
 	w.Header().Set("Referrer-Policy", "strict-origin")
-	email, invited, err := s.Accounts.LinkHolder(r.Context(), r.PathValue("token"))
+	email, invited, err := h.Accounts.LinkHolder(r.Context(), r.PathValue("token"))
 	if err != nil {
 		return err
 	}
-	f, err := s.readAccessForm(w, r, v)
-	if err != nil {
-		return err
-	}
-	if f.Sent {
-		server.AuditActor(r, email)
-		password, err := f.newPassword()
-		if err == nil {
-			err = s.Sessions.UseLink(w, r, r.PathValue("token"), password)
+	return h.form(func(f *accessForm) error {
+		if f.Sent {
+			server.AuditActor(r, email)
+			password, err := f.newPassword()
+			if err == nil {
+				err = h.Sessions.UseLink(w, r, r.PathValue("token"), password)
+			}
+			if leadOn(w, r, err, "/") {
+				return nil
+			}
+			if err := f.refuse(err); err != nil {
+				return err
+			}
 		}
-		if leadOn(w, r, err, "/") {
-			return nil
-		}
-		if err := f.refuse(err); err != nil {
-			return err
-		}
-	}
-	return server.Render(w, r, f.Status, pages.ChoosePassword(pages.LoginView{Email: email, Error: f.Result.Error}, invited))
+		return server.Render(w, r, f.Status, pages.ChoosePassword(pages.LoginView{Email: email, Error: f.Result.Error}, invited))
+	})(w, r, v)
 }

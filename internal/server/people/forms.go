@@ -20,12 +20,14 @@ import (
 // accessForm is a form about people or tokens.
 type accessForm struct{ *server.Form }
 
-func (s *Handlers) readAccessForm(w http.ResponseWriter, r *http.Request, v auth.Viewer) (*accessForm, error) {
-	f, err := s.ReadForm(w, r, v)
-	if err == nil && !f.Sent {
-		f.Result.Done = accessDone[r.Form.Get("done")]
-	}
-	return &accessForm{f}, err
+// form is WithForm for this area, whose pages tell of what was last done.
+func (h *Handlers) form(serve func(*accessForm) error) server.Handler {
+	return h.WithForm(func(f *server.Form) error {
+		if !f.Sent {
+			f.Result.Done = accessDone[f.R.Form.Get("done")]
+		}
+		return serve(&accessForm{f})
+	})
 }
 
 // accessDone is keyed by the `done` of the page that a form leads to.
@@ -40,8 +42,7 @@ var accessDone = map[string]string{
 
 // refuse puts a refusal into the page, and returns any other error.
 func (f *accessForm) refuse(err error) error {
-	if status, words, ok := server.FormRefusal(err); ok {
-		f.Status, f.Result.Error = status, "Nothing was changed: "+words+"."
+	if f.Refuse("Nothing was changed", err) {
 		return nil
 	}
 	if f.Status, f.Result.Error = signInRefusal(f.W, f.R, err, "That is not your current password."); f.Status == 0 {
@@ -132,7 +133,7 @@ func findAccount(r *http.Request, list func(context.Context) ([]auth.Account, er
 }
 
 // confirmAccess asks, and on a POST acts. An act that works has sent its own reply.
-func (s *Handlers) confirmAccess(f *accessForm, view pages.AccessConfirmView, act func() error) error {
+func (h *Handlers) confirmAccess(f *accessForm, view pages.AccessConfirmView, act func() error) error {
 	if f.Sent {
 		err := act()
 		if err == nil {
@@ -142,6 +143,6 @@ func (s *Handlers) confirmAccess(f *accessForm, view pages.AccessConfirmView, ac
 			return err
 		}
 	}
-	view.Frame, view.Result = s.PageFrame(f.Viewer, templates.SectionSettings, view.Question), f.Result
-	return server.Render(f.W, f.R, f.Status, pages.AccessConfirm(view))
+	view.Frame, view.Result = h.PageFrame(f.Viewer, templates.SectionSettings, view.Question), f.Result
+	return f.Render(pages.AccessConfirm(view))
 }

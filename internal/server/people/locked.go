@@ -12,49 +12,44 @@ import (
 )
 
 // lockedPage is where an idle screen falls back to. It leads on to next once any tab has unlocked.
-func (s *Handlers) lockedPage(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	return s.whileLocked(w, r, SafeNext(r.URL.Query().Get("next")), func(v auth.Viewer, form pages.UnlockView) error {
-		return s.drawLocked(w, r, http.StatusOK, v, form)
+func (h *Handlers) lockedPage(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	return h.whileLocked(w, r, SafeNext(r.URL.Query().Get("next")), func(v auth.Viewer, form pages.UnlockView) error {
+		return h.drawLocked(w, r, http.StatusOK, v, form)
 	})
 }
 
-func (s *Handlers) unlock(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	if err := server.ParseForm(r); err != nil {
-		return err
-	}
-	return s.whileLocked(w, r, SafeNext(r.Form.Get("next")), func(v auth.Viewer, form pages.UnlockView) error {
+func (h *Handlers) unlock(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	return h.whileLocked(w, r, SafeNext(r.Form.Get("next")), func(v auth.Viewer, form pages.UnlockView) error {
 		server.AuditActor(r, v.Name)
-		err := s.Sessions.Unlock(w, r, v.Name, r.PostForm.Get("password"))
+		err := h.Sessions.Unlock(w, r, v.Name, r.PostForm.Get("password"))
 		if err == nil {
-			http.Redirect(w, r, form.Next, http.StatusSeeOther)
-			return nil
+			return server.Redirect(w, r, form.Next)
 		}
 		var status int
 		if status, form.Error = signInRefusal(w, r, err, "That password does not match."); status == 0 {
 			return err
 		}
-		return s.drawLocked(w, r, status, v, form)
+		return h.drawLocked(w, r, status, v, form)
 	})
 }
 
 // whileLocked serves a locked session, and sends any other request on its way to next.
-func (s *Handlers) whileLocked(w http.ResponseWriter, r *http.Request, next string, serve func(auth.Viewer, pages.UnlockView) error) error {
-	v, locked, err := s.Sessions.ViewerEvenIfLocked(r.Context(), r)
+func (h *Handlers) whileLocked(w http.ResponseWriter, r *http.Request, next string, serve func(auth.Viewer, pages.UnlockView) error) error {
+	v, locked, err := h.Sessions.ViewerEvenIfLocked(r.Context(), r)
 	switch {
 	case errors.Is(err, auth.ErrAnonymous):
-		http.Redirect(w, r, server.WithNext("/login", next), http.StatusSeeOther)
+		return server.Redirect(w, r, server.WithNext("/login", next))
 	case err != nil:
 		return err
 	case !locked:
-		http.Redirect(w, r, next, http.StatusSeeOther)
+		return server.Redirect(w, r, next)
 	default:
-		return serve(v, pages.UnlockView{Whose: v.Name, Next: next, After: s.IdleLock})
+		return serve(v, pages.UnlockView{Whose: v.Name, Next: next, After: h.IdleLock})
 	}
-	return nil
 }
 
-func (s *Handlers) drawLocked(w http.ResponseWriter, r *http.Request, status int, v auth.Viewer, form pages.UnlockView) error {
-	view, err := s.Board.Board.View(r.Context(), board.TotalsAudience(v))
+func (h *Handlers) drawLocked(w http.ResponseWriter, r *http.Request, status int, v auth.Viewer, form pages.UnlockView) error {
+	view, err := h.Board.Board.View(r.Context(), board.TotalsAudience(v))
 	if err != nil {
 		return err
 	}
@@ -62,9 +57,9 @@ func (s *Handlers) drawLocked(w http.ResponseWriter, r *http.Request, status int
 	return server.Render(w, r, status, pages.Locked(view, form))
 }
 
-func (s *Handlers) lockedSocket(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	return s.Board.ServeBoard(w, r, func(ctx context.Context) (board.Audience, error) {
-		v, locked, err := s.Sessions.ViewerEvenIfLocked(ctx, r)
+func (h *Handlers) lockedSocket(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	return h.Board.ServeBoard(w, r, func(ctx context.Context) (board.Audience, error) {
+		v, locked, err := h.Sessions.ViewerEvenIfLocked(ctx, r)
 		if err == nil && !locked {
 			err = auth.ErrAnonymous
 		}

@@ -12,27 +12,27 @@ import (
 	"strings"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/server"
+	"callvault/web/templates"
 	pages "callvault/web/templates/people"
+	settingspages "callvault/web/templates/settings"
 )
 
 // codePath is the second step of a sign-in.
 const codePath = "/login/code"
 
-func (s *Handlers) loginForm(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	if s.Unusable() != nil {
+func (h *Handlers) loginForm(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	if h.Unusable() != nil {
 		return server.ErrUnavailable
 	}
-	return server.Render(w, r, http.StatusOK, pages.Login(pages.LoginView{Next: SafeNext(r.URL.Query().Get("next")), NoUsers: s.Welcome.Awaited(r.Context())}))
+	return server.Render(w, r, http.StatusOK, pages.Login(pages.LoginView{Next: SafeNext(r.URL.Query().Get("next")), NoUsers: h.Welcome.Awaited(r.Context())}))
 }
 
-func (s *Handlers) login(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	if err := server.ParseForm(r); err != nil {
-		return err
-	}
+func (h *Handlers) login(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	email, next := r.PostForm.Get("email"), SafeNext(r.Form.Get("next"))
-	err := s.Sessions.SignIn(w, r, email, r.PostForm.Get("password"))
-	server.AuditActor(r, s.Sessions.KnownEmail(r.Context(), email))
+	err := h.Sessions.SignIn(w, r, email, r.PostForm.Get("password"))
+	server.AuditActor(r, h.Sessions.KnownEmail(r.Context(), email))
 	if leadOn(w, r, err, next) {
 		return nil
 	}
@@ -55,16 +55,13 @@ func leadOn(w http.ResponseWriter, r *http.Request, err error, next string) bool
 	return true
 }
 
-func (s *Handlers) codeForm(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+func (h *Handlers) codeForm(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	return server.Render(w, r, http.StatusOK, pages.LoginCode(pages.LoginView{Next: SafeNext(r.URL.Query().Get("next"))}))
 }
 
-func (s *Handlers) giveCode(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	if err := server.ParseForm(r); err != nil {
-		return err
-	}
+func (h *Handlers) giveCode(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	view := pages.LoginView{Next: SafeNext(r.Form.Get("next"))}
-	email, err := s.Sessions.GiveCode(w, r, r.PostForm.Get("code"))
+	email, err := h.Sessions.GiveCode(w, r, r.PostForm.Get("code"))
 	server.AuditActor(r, email)
 	if leadOn(w, r, err, view.Next) {
 		return nil
@@ -106,17 +103,16 @@ func signInRefusal(w http.ResponseWriter, r *http.Request, err error, mismatch s
 	}
 }
 
-func (s *Handlers) logout(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+func (h *Handlers) logout(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	// Failing to tell who it was must not keep them signed in.
 	lookup, cancel := context.WithTimeout(r.Context(), server.ViewerTimeout)
 	defer cancel()
-	v, _, _ := s.Sessions.ViewerEvenIfLocked(lookup, r)
+	v, _, _ := h.Sessions.ViewerEvenIfLocked(lookup, r)
 	server.AuditActor(r, v.Name)
-	if err := s.Sessions.SignOut(w, r); err != nil {
+	if err := h.Sessions.SignOut(w, r); err != nil {
 		return err
 	}
-	http.Redirect(w, r, "/login", http.StatusSeeOther)
-	return nil
+	return server.Redirect(w, r, "/login")
 }
 
 // SafeNext returns next if it is a path on this server, and otherwise the board.
@@ -127,4 +123,39 @@ func SafeNext(next string) string {
 		return "/"
 	}
 	return (&url.URL{Path: path.Clean(u.Path), RawQuery: u.Query().Encode()}).RequestURI()
+}
+
+func (h *Handlers) welcomePage(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	if err := h.Welcome.Check(r.Context(), r.PathValue("secret")); err != nil {
+		return err
+	}
+	return server.Render(w, r, http.StatusOK, pages.Welcome(pages.WelcomeView{}))
+}
+
+func (h *Handlers) welcomeAdmin(f *server.Form) error {
+	secret, email, password := f.R.PathValue("secret"), f.Trimmed("email"), f.Value("password")
+	// Checked first without the lock, so that a stranger never waits for it.
+	err := h.Welcome.Check(f.Context(), secret)
+	if err == nil && password != f.Value("again") {
+		err = refusal.Invalid("the two passwords differ; type them again")
+	}
+	if err == nil {
+		err = h.Welcome.CreateAdmin(f.Context(), secret, email, password)
+	}
+	if err != nil {
+		status, result, err := server.FormResult(err)
+		if err != nil {
+			return err
+		}
+		return server.Render(f.W, f.R, status, pages.Welcome(pages.WelcomeView{Email: email, Error: result.Error}))
+	}
+	server.AuditActor(f.R, h.Sessions.KnownEmail(f.Context(), email))
+	next := string(templates.TabSites)
+	if len(h.Practice.Current().Sites()) == 0 {
+		next = settingspages.AddSitePath
+	}
+	if err := h.Sessions.SignIn(f.W, f.R, email, password); err != nil {
+		h.Log.Warn("the first admin was made, but must sign in by hand", "error", err)
+	}
+	return server.Redirect(f.W, f.R, next)
 }

@@ -2,7 +2,6 @@ package people
 
 import (
 	"fmt"
-	"net/http"
 	"strings"
 
 	"callvault/internal/access/auth"
@@ -14,21 +13,18 @@ import (
 const tokensPath = string(templates.TabTokens)
 
 // tokensPage lists display links and API tokens, and takes the form that makes one.
-func (s *Handlers) tokensPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	f, err := s.readAccessForm(w, r, v)
-	if err != nil {
-		return err
-	}
-	view := pages.TokensView{Frame: s.PageFrame(v, templates.SectionSettings, "Links and tokens")}
+func (h *Handlers) tokensPage(f *accessForm) error {
+	view := pages.TokensView{Frame: h.PageFrame(f.Viewer, templates.SectionSettings, "Links and tokens")}
 	if f.Sent {
-		if view.Made, err = s.makeToken(f); err != nil {
+		var err error
+		if view.Made, err = h.makeToken(f); err != nil {
 			view.Name = f.Typed("name")
 			if err := f.refuse(err); err != nil {
 				return err
 			}
 		}
 	}
-	tokens, err := s.Accounts.Tokens(r.Context())
+	tokens, err := h.Accounts.Tokens(f.Context())
 	if err != nil {
 		return err
 	}
@@ -39,23 +35,23 @@ func (s *Handlers) tokensPage(w http.ResponseWriter, r *http.Request, v auth.Vie
 		})
 	}
 	view.Result, view.Grant = f.Result, f.grantFields(auth.Viewer{Role: auth.Display})
-	return server.Render(w, r, f.Status, pages.Tokens(view))
+	return f.Render(pages.Tokens(view))
 }
 
-func (s *Handlers) makeToken(f *accessForm) (pages.Handover, error) {
+func (h *Handlers) makeToken(f *accessForm) (pages.Handover, error) {
 	role, scope, err := f.grant()
 	if err != nil {
 		return pages.Handover{}, err
 	}
 	name := strings.TrimSpace(f.Value("name"))
-	secret, err := s.Accounts.AddTokenAs(f.R.Context(), f.Viewer, name, role, scope)
+	secret, err := h.Accounts.AddTokenAs(f.Context(), f.Viewer, name, role, scope)
 	if err != nil {
 		return pages.Handover{}, err
 	}
 	server.AuditDetail(f.R, f.describe(name, role, scope))
 	if role == auth.Display {
 		return pages.Handover{
-			Title: "The link for “" + name + "”", Label: "Display link", Secret: s.PublicOrigin() + "/wall/" + secret,
+			Title: "The link for “" + name + "”", Label: "Display link", Secret: h.PublicOrigin() + "/wall/" + secret,
 			Advice: "Open it on the screen. It needs no sign-in, and works until you revoke it. Callvault cannot show it again, so copy it now.",
 		}, nil
 	}
@@ -66,22 +62,18 @@ func (s *Handlers) makeToken(f *accessForm) (pages.Handover, error) {
 	return pages.Handover{Title: "The token for “" + name + "”", Label: "API token", Secret: secret, Advice: advice}, nil
 }
 
-func (s *Handlers) tokenRemove(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	f, err := s.readAccessForm(w, r, v)
+func (h *Handlers) tokenRemove(f *accessForm) error {
+	token, err := accountInPath(f.R, h.Accounts.Tokens)
 	if err != nil {
 		return err
 	}
-	token, err := accountInPath(r, s.Accounts.Tokens)
-	if err != nil {
-		return err
-	}
-	server.AuditDetail(r, token.Name)
+	server.AuditDetail(f.R, token.Name)
 	view := pages.AccessConfirmView{
 		Tab: templates.TabTokens, BackURL: tokensPath, Question: "Revoke “" + token.Name + "”?", Button: "Revoke", Danger: true,
 		Effect: "Every screen or program that uses it stops within seconds. It cannot be brought back, but you can make a new one.",
 	}
-	return s.confirmAccess(f, view, func() error {
-		if err := s.Accounts.RemoveToken(r.Context(), token.Name); err != nil {
+	return h.confirmAccess(f, view, func() error {
+		if err := h.Accounts.RemoveToken(f.Context(), token.Name); err != nil {
 			return err
 		}
 		return f.Finish(tokensPath, "revoked")

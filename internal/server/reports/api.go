@@ -79,12 +79,8 @@ type reportIncidentJSON struct {
 	Note   string        `json:"note"`
 }
 
-func (s *Handlers) apiReport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	params, err := server.ReadAPIParams(r, "site", "from", "to", "hours", "detail")
-	if err != nil {
-		return err
-	}
-	directory, err := s.Directory(r.Context())
+func (h *Handlers) apiReport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	params, directory, err := h.ReadAPIRequest(r, "site", "from", "to", "hours", "detail")
 	if err != nil {
 		return err
 	}
@@ -95,7 +91,7 @@ func (s *Handlers) apiReport(w http.ResponseWriter, r *http.Request, v auth.View
 		return err
 	}
 	if open == nil && detail == "" {
-		f, err := s.Reports.Figures(r.Context(), in)
+		f, err := h.Reports.Figures(r.Context(), in)
 		if err != nil {
 			return err
 		}
@@ -105,10 +101,10 @@ func (s *Handlers) apiReport(w http.ResponseWriter, r *http.Request, v auth.View
 	if in.From.IsZero() {
 		return server.BadParam("from", "give a first date when asking for `hours` or `detail`")
 	}
-	if _, err := reportDates("", in, latestDay(directory, in.Sites, s.Now())); err != nil {
+	if _, err := reportDates("", in, latestDay(directory, in.Sites, h.Now())); err != nil {
 		return err
 	}
-	a, err := s.Reports.Analyse(r.Context(), report.Query{Range: in, Open: open})
+	a, err := h.Reports.Analyse(r.Context(), report.Query{Range: in, Open: open})
 	if err != nil {
 		return err
 	}

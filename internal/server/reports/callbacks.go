@@ -17,7 +17,6 @@ import (
 	"callvault/internal/server/calls"
 	"callvault/internal/server/format"
 	"callvault/web/templates"
-	callbackspages "callvault/web/templates/callbacks"
 	pages "callvault/web/templates/reports"
 )
 
@@ -49,18 +48,13 @@ var (
 	}
 )
 
-func (s *Handlers) callbackDelays(ctx context.Context, q reportQuery) (*callback.Delays, error) {
-	cases, err := s.Callbacks.Reported(ctx, s.Reports, q.question(q.Dates))
+func (h *Handlers) callbackDelays(ctx context.Context, q reportQuery) (*callback.Delays, error) {
+	cases, err := h.Callbacks.Reported(ctx, h.Reports, q.question(q.Dates))
 	return new(callback.Summarize(cases)), err
 }
 
 func (g callbackGroup) opens(q reportQuery, text string, n int) templates.Value {
-	v := templates.Value{Text: text}
-	if n > 0 {
-		v.URL = q.url(callbackReportPath, "show", g.key)
-		v.Opens = fmt.Sprintf("Open %s: %s", callbacks.CallbackCount(n, "call-back"), g.words)
-	}
-	return v
+	return templates.Opening(text, n, q.url(callbackReportPath, "show", g.key), fmt.Sprintf("Open %s: %s", templates.CountOf(n, "call-back"), g.words))
 }
 
 func (p reportPeriod) callbackStats() []stat {
@@ -95,12 +89,12 @@ func (c comparison) callbackView() pages.ReportCallbacks {
 	return view
 }
 
-func (s *Handlers) callbackReportPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := s.readReportQuery(r, v)
+func (h *Handlers) callbackReportPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := h.readReportQuery(r, v)
 	if err != nil {
 		return err
 	}
-	list, err := callbacks.ReadQuery(s.Server, r, v)
+	list, err := callbacks.ReadQuery(h.Server, r, v)
 	if err != nil {
 		return err
 	}
@@ -110,7 +104,7 @@ func (s *Handlers) callbackReportPage(w http.ResponseWriter, r *http.Request, v 
 		return server.BadParam("show", "give owed, timed, called_back, got_through, closed, waiting, erased or expired")
 	}
 	group := groups[i]
-	cases, err := s.Callbacks.Reported(r.Context(), s.Reports, q.question(q.Dates))
+	cases, err := h.Callbacks.Reported(r.Context(), h.Reports, q.question(q.Dates))
 	if err != nil {
 		return err
 	}
@@ -118,9 +112,9 @@ func (s *Handlers) callbackReportPage(w http.ResponseWriter, r *http.Request, v 
 	slices.SortFunc(cases, callback.Compare)
 
 	rest := cases[min(list.Skip(), len(cases)):]
-	view := callbackspages.CallbackReportView{
-		Frame: s.PageFrame(v, templates.SectionReports, "Call-backs: "+group.words), BackURL: q.url("/reports") + "#report-callbacks",
-		Lede:  callbacks.CallbackCount(len(cases), "call-back") + " · " + q.String() + " · " + q.where() + " · " + q.hours(),
+	view := pages.CallbackReportView{
+		Frame: h.PageFrame(v, templates.SectionReports, "Call-backs: "+group.words), BackURL: q.url("/reports") + "#report-callbacks",
+		Lede:  templates.CountOf(len(cases), "call-back") + " · " + q.String() + " · " + q.where() + " · " + q.hours(),
 		Total: len(cases),
 		Foot: callbacks.Foot(list.Page, len(rest) > callbacks.PerPage, func(page int) string {
 			return q.url(callbackReportPath, "show", group.key, "page", strconv.Itoa(page))
@@ -129,7 +123,7 @@ func (s *Handlers) callbackReportPage(w http.ResponseWriter, r *http.Request, v 
 	for _, c := range rest[:min(len(rest), callbacks.PerPage)] {
 		site := list.Directory.Site(c.SiteID)
 		began := c.Attempts[0].StartedAt.In(site.Zone)
-		row := callbackspages.ReportedCallback{
+		row := pages.ReportedCallback{
 			Call: c.ID().String(), Day: format.Day(began, q.now.In(site.Zone)), Time: began.Format("15:04"),
 			Number: list.Caller(c), Site: site.Name, Attempts: len(c.Attempts), Fate: cmp.Or(list.WhyLeft(c, q.now), "Still on the list."),
 		}

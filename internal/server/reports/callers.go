@@ -18,20 +18,16 @@ const callersPath = "/reports/callers"
 
 // opensCallers links a figure to the n callers that it counts.
 func (q reportQuery) opensCallers(text string, n int64, which string, filter ...string) templates.Value {
-	v := templates.Value{Text: text}
-	if n > 0 {
-		v.URL, v.Opens = q.url(callersPath, filter...), "Open "+format.CountOf(n, "caller", "callers")+" "+which
-	}
-	return v
+	return templates.Opening(text, n, q.url(callersPath, filter...), "Open "+templates.CountOf(n, "caller")+" "+which)
 }
 
 // callersPage lists the callers behind a report's "Different callers" or "Never got through".
-func (s *Handlers) callersPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := s.readReportQuery(r, v)
+func (h *Handlers) callersPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := h.readReportQuery(r, v)
 	if err != nil {
 		return err
 	}
-	list, err := callbacks.ReadQuery(s.Server, r, v)
+	list, err := callbacks.ReadQuery(h.Server, r, v)
 	if err != nil {
 		return err
 	}
@@ -40,21 +36,21 @@ func (s *Handlers) callersPage(w http.ResponseWriter, r *http.Request, v auth.Vi
 		return err
 	}
 	filter := report.Filter{Range: q.question(q.Dates).Range, Open: q.open, Unreached: unreached != ""}
-	page, err := s.Reports.Callers(r.Context(), filter, list.Skip(), callbacks.PerPage)
+	page, err := h.Reports.Callers(r.Context(), filter, list.Skip(), callbacks.PerPage)
 	if err != nil {
 		return err
 	}
 
-	title, calls := "Different callers", templates.Value{Text: format.CountOf(page.TotalCalls, "call", "calls")}
+	title, calls := "Different callers", templates.Value{Text: templates.CountOf(page.TotalCalls, "call")}
 	var kept []string
 	if filter.Unreached {
 		title, kept = "Callers who never got through", []string{"unreached", "1"}
 		calls = q.set(nil).Opens(calls.Text, page.TotalCalls, "from these callers", kept...)
 	}
 	view := pages.ReportCallersView{
-		Frame: s.PageFrame(v, templates.SectionReports, title), BackURL: q.url("/reports") + "#report-callers",
+		Frame: h.PageFrame(v, templates.SectionReports, title), BackURL: q.url("/reports") + "#report-callers",
 		Lede:  q.String() + " · " + q.where() + " · " + q.hours(),
-		Total: page.Total, Count: format.CountOf(page.Total, "caller", "callers"), Calls: calls, ShowAnswered: !filter.Unreached,
+		Total: page.Total, Count: templates.CountOf(page.Total, "caller"), Calls: calls, ShowAnswered: !filter.Unreached,
 		Foot: callbacks.Foot(list.Page, int64(list.Skip()+len(page.Callers)) < page.Total, func(page int) string {
 			return q.url(callersPath, append(kept, "page", strconv.Itoa(page))...)
 		}),

@@ -30,12 +30,12 @@ var reportColumns = []string{
 // exportRow is cells by column. Those left out are empty.
 type exportRow map[string]string
 
-func (s *Handlers) reportExport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := s.readReportQuery(r, v)
+func (h *Handlers) reportExport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := h.readReportQuery(r, v)
 	if err != nil {
 		return err
 	}
-	c, err := s.compare(r.Context(), q)
+	c, err := h.compare(r.Context(), q)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"callvault/internal/insight/report"
 	"callvault/internal/practice"
 	"callvault/internal/server/calls"
-	"callvault/internal/server/format"
 	"callvault/web/templates"
 	pages "callvault/web/templates/reports"
 )
@@ -61,7 +60,7 @@ func (c comparison) heat() pages.ReportHeat {
 			"If that leaves nothing for a site, the figure has a + and the truth is higher, or it is a dash.")
 	}
 	if leftOut > 0 {
-		h.Notes = append(h.Notes, fmt.Sprintf("Not shown: %s outside %s to %s.", format.CountOf(leftOut, "call", "calls"), slotTime(first), slotTime(last+1)))
+		h.Notes = append(h.Notes, fmt.Sprintf("Not shown: %s outside %s to %s.", templates.CountOf(leftOut, "call"), slotTime(first), slotTime(last+1)))
 	}
 	return h
 }

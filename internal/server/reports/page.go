@@ -2,6 +2,7 @@ package reports
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"net/http"
@@ -43,10 +44,10 @@ func (c comparison) periods() report.Comparison {
 // Each takes lookups of its own, which for more would cost more than all the other figures.
 const callbacksUnaskedMost = 10_000
 
-func (s *Handlers) compare(ctx context.Context, q reportQuery) (c comparison, err error) {
+func (h *Handlers) compare(ctx context.Context, q reportQuery) (c comparison, err error) {
 	question := q.question(q.Dates)
 	question.Named = true
-	both, err := s.Reports.Compare(ctx, question, q.today)
+	both, err := h.Reports.Compare(ctx, question, q.today)
 	if err != nil {
 		return c, err
 	}
@@ -57,28 +58,28 @@ func (s *Handlers) compare(ctx context.Context, q reportQuery) (c comparison, er
 	if !q.allCallbacks && max(c.Unanswered(), c.before.Unanswered()) > callbacksUnaskedMost {
 		return c, nil
 	}
-	if c.callbacks, err = s.callbackDelays(ctx, q); err != nil {
+	if c.callbacks, err = h.callbackDelays(ctx, q); err != nil {
 		return c, err
 	}
-	c.before.callbacks, err = s.callbackDelays(ctx, c.before.query)
+	c.before.callbacks, err = h.callbackDelays(ctx, c.before.query)
 	return c, err
 }
 
-func (s *Handlers) reportPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := s.readReportQuery(r, v)
+func (h *Handlers) reportPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := h.readReportQuery(r, v)
 	if err != nil && !q.today.IsZero() {
-		return s.refusePeriod(w, r, v, q, err)
+		return h.refusePeriod(w, r, v, q, err)
 	}
 	if err != nil {
 		return err
 	}
-	c, err := s.compare(r.Context(), q)
+	c, err := h.compare(r.Context(), q)
 	if err != nil {
 		return err
 	}
-	now := q.now.In(server.HomeSite(s.Practice.Current(), q.sites).Zone)
+	now := q.now.In(server.HomeSite(h.Practice.Current(), q.sites).Zone)
 	view := pages.ReportView{
-		Frame: s.PageFrame(v, templates.SectionReports, "Report for "+q.String()),
+		Frame: h.PageFrame(v, templates.SectionReports, "Report for "+q.String()),
 		Lede:  q.where() + " · " + q.hours() + " · As at " + now.Format("15:04:05 MST, 2 Jan 2006"), Form: q.form(), Trust: c.trust(),
 		FiguresURL: q.url("/reports.csv"), CallsURL: q.calls().At("/calls.csv"),
 	}
@@ -87,21 +88,21 @@ func (s *Handlers) reportPage(w http.ResponseWriter, r *http.Request, v auth.Vie
 	}
 	if c.Inbound() > 0 {
 		c.fill(&view)
-	} else if view.Empty, err = s.reportAdvice(r.Context(), q); err != nil {
+	} else if view.Empty, err = h.reportAdvice(r.Context(), q); err != nil {
 		return err
 	}
 	return server.Render(w, r, http.StatusOK, pages.Report(view))
 }
 
 // reportAdvice leads from a period with no calls to one that has some, as after an import of old ones.
-func (s *Handlers) reportAdvice(ctx context.Context, q reportQuery) (*templates.Empty, error) {
+func (h *Handlers) reportAdvice(ctx context.Context, q reportQuery) (*templates.Empty, error) {
 	filter := report.Filter{Range: report.Range{Sites: q.sites, To: q.today}, Direction: call.Inbound}
-	page, err := s.Reports.Calls(ctx, filter, report.Cursor{}, 1)
+	page, err := h.Reports.Calls(ctx, filter, report.Cursor{}, 1)
 	if err != nil || len(page.Calls) == 0 {
 		return &templates.Empty{Title: "No calls yet", Advice: "A report appears here with the first call to these sites, or once their past calls are imported."}, err
 	}
 	newest := page.Calls[0]
-	month := report.MonthOf(s.Practice.Current().Site(newest.SiteID).Day(newest.StartedAt))
+	month := report.MonthOf(h.Practice.Current().Site(newest.SiteID).Day(newest.StartedAt))
 	advice := &templates.Empty{Title: "No calls are on record for this period", Advice: "Choose other dates, sites or hours."}
 	if month != q.Dates {
 		advice.LinkText, advice.LinkURL = "Show "+month.String()+", which has the latest call", q.over(month).url("/reports")
@@ -156,7 +157,7 @@ func (c comparison) stats(of func(reportPeriod) []stat) []templates.Stat {
 func (p reportPeriod) lackNote(other reportPeriod) string {
 	var sites []string
 	for _, s := range p.SitesLackingDays(other.Period) {
-		sites = append(sites, s.Site.Name+" ("+format.CountOf(s.UnheardDays(), "open day", "open days")+")")
+		sites = append(sites, s.Site.Name+" ("+templates.CountOf(s.UnheardDays(), "open day")+")")
 	}
 	if len(sites) == 0 || !p.HasData() {
 		return ""
@@ -202,4 +203,20 @@ func spellDelay(seconds *float64) string {
 		return ""
 	}
 	return asSpan(*seconds)
+}
+
+// refusePeriod answers dates that give no report with the form, as it was filled in, and what to change.
+func (h *Handlers) refusePeriod(w http.ResponseWriter, r *http.Request, v auth.Viewer, q reportQuery, refused error) error {
+	advice := templates.Empty{Title: "There is no report for these dates", Advice: server.ProblemOf(refused).Detail}
+	if errors.Is(refused, report.ErrDatesReversed) {
+		swapped := q
+		swapped.From, swapped.To = q.To, q.From
+		advice = calls.ReversedDatesAdvice(q.From, q.To, swapped.url("/reports"))
+	}
+	q.From, q.To = q.today, q.today.AddDays(-1) // so that no period is marked as the present one
+	form := q.form()
+	form.From, form.To = r.URL.Query().Get("from"), r.URL.Query().Get("to")
+	return server.Render(w, r, http.StatusBadRequest, pages.Report(pages.ReportView{
+		Frame: h.PageFrame(v, templates.SectionReports, "Report"), Lede: q.where() + " · " + q.hours(), Form: form, Empty: &advice,
+	}))
 }

@@ -43,8 +43,8 @@ type reportQuery struct {
 }
 
 // readReportQuery returns the rest of the query, today included, when it refuses only the dates.
-func (s *Handlers) readReportQuery(r *http.Request, v auth.Viewer) (reportQuery, error) {
-	directory, err := s.Directory(r.Context())
+func (h *Handlers) readReportQuery(r *http.Request, v auth.Viewer) (reportQuery, error) {
+	directory, err := h.Directory(r.Context())
 	if err != nil {
 		return reportQuery{}, err
 	}
@@ -61,7 +61,7 @@ func (s *Handlers) readReportQuery(r *http.Request, v auth.Viewer) (reportQuery,
 
 	q := reportQuery{
 		sites: sites, inScope: directory.InScope(v.Scope), open: open, goal: reportGoalDefault,
-		now: s.Now(), kept: url.Values{}, allCallbacks: params.Has("callbacks"),
+		now: h.Now(), kept: url.Values{}, allCallbacks: params.Has("callbacks"),
 	}
 	for _, name := range []string{"site", "hours", "goal"} {
 		for _, value := range params.Values[name] {

@@ -16,12 +16,12 @@ type Handlers struct {
 }
 
 // Routes is the area's part of the routing table.
-func (s *Handlers) Routes() []server.Route {
+func (h *Handlers) Routes() []server.Route {
 	return []server.Route{
-		{Pattern: "GET /reports", MinRole: auth.Manager, Handle: s.reportPage},
-		{Pattern: "GET " + callersPath, MinRole: auth.Manager, Handle: s.callersPage, Audit: "call.search"},
-		{Pattern: "GET /reports.csv", MinRole: auth.Manager, Handle: s.reportExport, Audit: "report.export"},
-		{Pattern: "GET /api/v1/report", MinRole: auth.Manager, Handle: s.apiReport},
-		{Pattern: "GET " + callbackReportPath, MinRole: auth.Manager, Handle: s.callbackReportPage, Audit: "callback.search"},
+		{Pattern: "GET /reports", MinRole: auth.Manager, Handle: h.reportPage},
+		{Pattern: "GET " + callersPath, MinRole: auth.Manager, Handle: h.callersPage, Audit: "call.search"},
+		{Pattern: "GET /reports.csv", MinRole: auth.Manager, Handle: h.reportExport, Audit: "report.export"},
+		{Pattern: "GET /api/v1/report", MinRole: auth.Manager, Handle: h.apiReport},
+		{Pattern: "GET " + callbackReportPath, MinRole: auth.Manager, Handle: h.callbackReportPage, Audit: "callback.search"},
 	}
 }

@@ -1,18 +1,17 @@
 package settings
 
 import (
+	"cmp"
+	"context"
 	"net/http"
-	"strings"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/practice"
 	"callvault/internal/server"
+	"callvault/internal/server/settings/setup"
 	"callvault/web/templates"
 	pages "callvault/web/templates/settings"
 )
-
-func TypedIn(r *http.Request, name string) string {
-	return strings.TrimSpace(strings.ToValidUTF8(r.PostForm.Get(name), "\uFFFD"))
-}
 
 // setupNews is what a page says after a change. The address carries only the
 // key, so a link cannot put words in Callvault's mouth.
@@ -31,23 +30,78 @@ var setupNews = map[string]string{
 	"simulated-removed": "The simulated calls are leaving the figures now.",
 }
 
-func onwardTo(w http.ResponseWriter, r *http.Request, path, news string) error {
-	http.Redirect(w, r, path+"?done="+news, http.StatusSeeOther)
-	return nil
+// show serves a page that is also drawn for a refused form, when none was sent.
+func (h *Handlers) show(draw func(f *server.Form, refused error) error) server.Handler {
+	return func(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+		f, err := h.NewForm(w, r, v)
+		if err != nil {
+			return err
+		}
+		return draw(f, nil)
+	}
 }
 
-// setupFrame is what surrounds a page, and refreshes s.Practice for it. With a refusal, the page is a form that was sent and is shown again.
-func (s *Handlers) setupFrame(r *http.Request, v auth.Viewer, title string, refused error) (frame pages.SetupFrame, status int, err error) {
-	frame.Frame = s.PageFrame(v, templates.SectionSettings, title)
-	if status, frame.Result, err = server.FormResult(refused); err != nil {
-		return frame, 0, err
+// setupFrame is what surrounds a page. With a refusal, the page is a form that was sent and is shown again.
+func (h *Handlers) setupFrame(f *server.Form, title string, refused error) (frame pages.SetupFrame, err error) {
+	frame.Frame = h.PageFrame(f.Viewer, templates.SectionSettings, title)
+	if f.Status, frame.Result, err = server.FormResult(refused); err != nil {
+		return frame, err
 	}
-	frame.Result.Done = setupNews[r.URL.Query().Get("done")]
-	// Another instance may have made the change that led here.
-	directory, err := s.Directory(r.Context())
+	frame.Result.Done = cmp.Or(f.Result.Done, setupNews[f.R.URL.Query().Get("done")])
+	frame.Checklist, err = h.OpenChecklist(f.Context(), f.Viewer, f.Directory)
+	return frame, err
+}
+
+func (h *Handlers) checklist(ctx context.Context, directory *practice.Directory) (list pages.Checklist, hidden bool, err error) {
+	p, err := setup.ReadProgress(ctx, h.DB, directory, h.Sources.Current(), h.Now())
 	if err != nil {
-		return frame, 0, err
+		return nil, false, err
 	}
-	frame.Checklist, err = s.OpenChecklist(r.Context(), v, directory)
-	return frame, status, err
+	site, numbers, sources := pages.AddSitePath, "What patients dial", string(templates.TabSources)
+	if p.HasSite {
+		site = string(templates.TabSites)
+	}
+	if p.Stray && !p.FirstCall {
+		numbers = "A call matched no site"
+	}
+	alerts, locked := h.Alerts.Settings()
+	first := sources
+	if p.Source != "" {
+		first = templates.SourcePath(p.Source)
+	}
+	return pages.Checklist{
+		{Title: "Add a site", Hint: "Its time zone and hours", URL: site, Done: p.HasSite},
+		{Title: "Give it numbers", Hint: numbers, URL: string(templates.TabNumbers), Done: p.HasPlaces},
+		{Title: "Add a source", Hint: "Your phone provider", URL: sources, Done: p.Source != ""},
+		{Title: "Ring the practice", Hint: "And see the call arrive", URL: first, Done: p.FirstCall},
+		{Title: "Add your people", Hint: "Staff and managers", URL: string(templates.TabPeople), Done: p.HasPeople},
+		{Title: "Set up alerts", Hint: "Hear of trouble first", URL: string(templates.TabAlerts), Done: locked == nil && len(alerts.Destinations()) > 0},
+	}, p.Hidden, nil
+}
+
+// OpenChecklist returns the checklist for a page, or nil if this viewer has none to see.
+func (h *Handlers) OpenChecklist(ctx context.Context, v auth.Viewer, directory *practice.Directory) (pages.Checklist, error) {
+	if v.Role != auth.Admin {
+		return nil, nil
+	}
+	list, hidden, err := h.checklist(ctx, directory)
+	if err != nil || hidden || list.Next() < 0 {
+		return nil, err
+	}
+	return list, nil
+}
+
+func (h *Handlers) checklistPart(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	list, _, err := h.checklist(r.Context(), h.Practice.Current())
+	if err != nil {
+		return err
+	}
+	return server.Render(w, r, http.StatusOK, pages.ChecklistPart(list))
+}
+
+func (h *Handlers) checklistHide(f *server.Form) error {
+	if err := setup.HideChecklist(f.Context(), h.DB); err != nil {
+		return err
+	}
+	return server.Redirect(f.W, f.R, string(templates.TabSites))
 }

@@ -2,12 +2,9 @@ package settings
 
 import (
 	"context"
-	"net/http"
 	"slices"
 	"strings"
-	"time"
 
-	"callvault/internal/access/auth"
 	"callvault/internal/call"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
@@ -52,13 +49,6 @@ func mapTyped(ctx context.Context, e *practice.Editor, siteID int32, kind call.P
 	return nil
 }
 
-func siteOptions(directory *practice.Directory, first ...templates.Option) []templates.Option {
-	for _, site := range directory.Sites() {
-		first = append(first, templates.Option{Value: site.Slug, Label: site.Name})
-	}
-	return first
-}
-
 func chosenSite(directory *practice.Directory, slug string) (practice.Site, error) {
 	site, ok := directory.SiteBySlug(slug)
 	if !ok || site.Closed() {
@@ -76,34 +66,26 @@ func placeView(directory *practice.Directory, p call.Place) pages.PlaceView {
 	return view
 }
 
-func siteMinute(t time.Time, site practice.Site) string {
-	return t.In(site.Zone).Format("2 Jan 2006 15:04")
-}
-
-func (s *Handlers) numbersSettings(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	return s.drawNumbers(w, r, v, nil)
-}
-
-func (s *Handlers) drawNumbers(w http.ResponseWriter, r *http.Request, v auth.Viewer, refused error) error {
-	frame, status, err := s.setupFrame(r, v, "Numbers", refused)
+func (h *Handlers) drawNumbers(f *server.Form, refused error) error {
+	frame, err := h.setupFrame(f, "Numbers", refused)
 	if err != nil {
 		return err
 	}
-	directory := s.Practice.Current()
-	offers, err := setup.Offers(r.Context(), s.DB, directory, s.Now())
+	directory := f.Directory
+	offers, err := setup.Offers(f.Context(), h.DB, directory, h.Now())
 	if err != nil {
 		return err
 	}
 	view := pages.NumbersView{
-		SetupFrame: frame, Values: TypedIn(r, "values"),
-		Kind: templates.Choice{Options: placeKinds, Chosen: TypedIn(r, "kind")},
-		Site: templates.Choice{Options: siteOptions(directory), Chosen: TypedIn(r, "site")},
+		SetupFrame: frame, Values: f.Trimmed("values"),
+		Kind: templates.Choice{Options: placeKinds, Chosen: f.Trimmed("kind")},
+		Site: templates.Choice{Options: format.SiteOptions(directory.Sites()), Chosen: f.Trimmed("site")},
 	}
-	choices := siteOptions(directory, templates.Option{Label: "Leave for now"})
+	choices := format.SiteOptions(directory.Sites(), templates.Option{Label: "Leave for now"})
 	for _, o := range offers {
 		row := pages.OfferRow{
-			PlaceView: placeView(directory, o.Place), Key: o.String(), Calls: templates.Count(o.Calls), Last: siteMinute(o.LastAt, directory.Site(o.SiteID)),
-			Site: templates.Choice{Options: choices, Chosen: r.PostForm.Get(o.String())},
+			PlaceView: placeView(directory, o.Place), Key: o.String(), Calls: templates.Count(o.Calls), Last: format.Minute(o.LastAt, directory.Site(o.SiteID)),
+			Site: templates.Choice{Options: choices, Chosen: f.Value(o.String())},
 		}
 		switch {
 		case o.Kind != call.PlaceNumber:
@@ -116,56 +98,56 @@ func (s *Handlers) drawNumbers(w http.ResponseWriter, r *http.Request, v auth.Vi
 		}
 		view.Offers = append(view.Offers, row)
 	}
-	for _, a := range directory.Assignments(s.Now()) {
+	for _, a := range directory.Assignments(h.Now()) {
 		view.Mapped = append(view.Mapped, assignmentRow(directory, a))
 	}
-	return server.Render(w, r, status, pages.NumbersSettings(view))
+	return f.Render(pages.NumbersSettings(view))
 }
 
 func assignmentRow(directory *practice.Directory, a practice.Assignment) pages.AssignmentRow {
 	site := directory.Site(a.SiteID)
 	row := pages.AssignmentRow{PlaceView: placeView(directory, a.Place), ID: a.ID, Site: site.Label(), Since: "Always"}
 	if !a.Since.IsZero() {
-		row.Since = siteMinute(a.Since, site)
+		row.Since = format.Minute(a.Since, site)
 	}
 	return row
 }
 
-func (s *Handlers) numbersAdd(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	err := s.EditPractice(r.Context(), func(e *practice.Editor) error {
-		site, err := chosenSite(e.Before, TypedIn(r, "site"))
+func (h *Handlers) numbersAdd(f *server.Form) error {
+	err := h.EditPractice(f.Context(), func(e *practice.Editor) error {
+		site, err := chosenSite(e.Before, f.Trimmed("site"))
 		if err != nil {
 			return err
 		}
-		if TypedIn(r, "values") == "" {
+		if f.Trimmed("values") == "" {
 			return refusal.Invalid("type at least one number, queue or extension")
 		}
-		server.AuditDetail(r, "site "+site.Slug)
-		return mapTyped(r.Context(), e, site.ID, call.PlaceKind(TypedIn(r, "kind")), TypedIn(r, "values"))
+		server.AuditDetail(f.R, "site "+site.Slug)
+		return mapTyped(f.Context(), e, site.ID, call.PlaceKind(f.Trimmed("kind")), f.Trimmed("values"))
 	})
 	if err != nil {
-		return s.drawNumbers(w, r, v, err)
+		return h.drawNumbers(f, err)
 	}
-	return onwardTo(w, r, string(templates.TabNumbers), "mapped")
+	return f.Finish(string(templates.TabNumbers), "mapped")
 }
 
 // numbersTake maps offers. Each field is named for a place, and holds a site or nothing.
-func (s *Handlers) numbersTake(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) numbersTake(f *server.Form) error {
 	var slugs []string
-	err := s.EditPractice(r.Context(), func(e *practice.Editor) error {
-		if len(r.PostForm) > setup.OffersMax {
+	err := h.EditPractice(f.Context(), func(e *practice.Editor) error {
+		if len(f.R.PostForm) > setup.OffersMax {
 			return refusal.Invalid("map at most %d at a time", setup.OffersMax)
 		}
-		for place := range r.PostForm {
-			if TypedIn(r, place) == "" {
+		for place := range f.R.PostForm {
+			if f.Trimmed(place) == "" {
 				continue
 			}
-			site, err := chosenSite(e.Before, TypedIn(r, place))
+			site, err := chosenSite(e.Before, f.Trimmed(place))
 			if err != nil {
 				return err
 			}
 			kind, value, _ := strings.Cut(place, ":")
-			if err := mapTyped(r.Context(), e, site.ID, call.PlaceKind(kind), value); err != nil {
+			if err := mapTyped(f.Context(), e, site.ID, call.PlaceKind(kind), value); err != nil {
 				return err
 			}
 			slugs = append(slugs, site.Slug)
@@ -176,9 +158,9 @@ func (s *Handlers) numbersTake(w http.ResponseWriter, r *http.Request, v auth.Vi
 		return nil
 	})
 	if err != nil {
-		return s.drawNumbers(w, r, v, err)
+		return h.drawNumbers(f, err)
 	}
 	slices.Sort(slugs)
-	server.AuditDetail(r, "site "+strings.Join(slices.Compact(slugs), ", "))
-	return onwardTo(w, r, string(templates.TabNumbers), "mapped")
+	server.AuditDetail(f.R, "site "+strings.Join(slices.Compact(slugs), ", "))
+	return f.Finish(string(templates.TabNumbers), "mapped")
 }

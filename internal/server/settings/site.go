@@ -3,10 +3,10 @@ package settings
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
@@ -26,17 +26,17 @@ func siteFormOf(site practice.Site) pages.SiteForm {
 }
 
 // readSiteForm lays what was typed over a form. Only the hours and targets are a manager's to change.
-func readSiteForm(r *http.Request, v auth.Viewer, f pages.SiteForm) pages.SiteForm {
+func readSiteForm(f *server.Form, form pages.SiteForm) pages.SiteForm {
 	for i, day := range practice.Week {
-		f.Days[i] = TypedIn(r, day.String())
+		form.Days[i] = f.Trimmed(day.String())
 	}
-	f.Target, f.Short = TypedIn(r, "target"), TypedIn(r, "short")
-	f.HoursSince, f.TargetsSince = TypedIn(r, "hours_since"), TypedIn(r, "targets_since")
-	if v.Role == auth.Admin {
-		f.Name, f.Zone, f.WarnWait, f.WarnCallers = TypedIn(r, "name"), TypedIn(r, "zone"), TypedIn(r, "warn_wait"), TypedIn(r, "warn_callers")
-		f.Slug, f.Numbers = TypedIn(r, "slug"), TypedIn(r, "numbers")
+	form.Target, form.Short = f.Trimmed("target"), f.Trimmed("short")
+	form.HoursSince, form.TargetsSince = f.Trimmed("hours_since"), f.Trimmed("targets_since")
+	if f.Viewer.Role == auth.Admin {
+		form.Name, form.Zone, form.WarnWait, form.WarnCallers = f.Trimmed("name"), f.Trimmed("zone"), f.Trimmed("warn_wait"), f.Trimmed("warn_callers")
+		form.Slug, form.Numbers = f.Trimmed("slug"), f.Trimmed("numbers")
 	}
-	return f
+	return form
 }
 
 // applySiteForm sets what has no history, and returns the hours and targets, which have.
@@ -64,38 +64,38 @@ func applySiteForm(f pages.SiteForm, site *practice.Site) (typed practice.Terms,
 	return typed, nil
 }
 
-func (s *Handlers) drawSiteForm(w http.ResponseWriter, r *http.Request, v auth.Viewer, site practice.Site, form pages.SiteForm, refused error) error {
-	frame, status, err := s.setupFrame(r, v, cmp.Or(site.Name, "Add a site"), refused)
+func (h *Handlers) drawSiteForm(f *server.Form, site practice.Site, form pages.SiteForm, refused error) error {
+	frame, err := h.setupFrame(f, cmp.Or(site.Name, "Add a site"), refused)
 	if err != nil {
 		return err
 	}
-	view := pages.SiteSettingsView{SetupFrame: frame, Form: form, Slug: site.Slug, Admin: v.Role == auth.Admin}
+	view := pages.SiteSettingsView{SetupFrame: frame, Form: form, Slug: site.Slug, Admin: f.Viewer.Role == auth.Admin}
 	for i, day := range practice.Week {
 		view.DayNames[i] = day.String()
 	}
 	if site.Slug != "" {
 		view.ZoneWarning = site.ZoneWarning()
 		view.HoursHistory, view.TargetsHistory = siteHistory(site)
-		if view.Standing, err = s.siteStanding(r.Context(), site); err != nil {
+		if view.Standing, err = h.siteStanding(f.Context(), site); err != nil {
 			return err
 		}
 	}
-	return server.Render(w, r, status, pages.SiteSettings(view))
+	return f.Render(pages.SiteSettings(view))
 }
 
-func (s *Handlers) siteAddPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) siteAddPage(f *server.Form, _ error) error {
 	form := pages.SiteForm{Target: fmt.Sprint(practice.TargetDefault), Short: fmt.Sprint(practice.ShortDefault)}
 	copy(form.Days[:], slices.Repeat([]string{"08:00-18:00"}, 5))
-	if sites := s.Practice.Current().Sites(); len(sites) > 0 {
+	if sites := h.Practice.Current().Sites(); len(sites) > 0 {
 		form.Zone = sites[0].Zone.String()
 	}
-	return s.drawSiteForm(w, r, v, practice.Site{}, form, nil)
+	return h.drawSiteForm(f, practice.Site{}, form, nil)
 }
 
-func (s *Handlers) siteAdd(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	ctx, form := r.Context(), readSiteForm(r, v, pages.SiteForm{})
-	site, news := practice.Site{CreatedAt: s.Now()}, "site-added"
-	err := s.EditPractice(ctx, func(e *practice.Editor) error {
+func (h *Handlers) siteAdd(f *server.Form) error {
+	ctx, form := f.Context(), readSiteForm(f, pages.SiteForm{})
+	site, news := practice.Site{CreatedAt: h.Now()}, "site-added"
+	err := h.EditPractice(ctx, func(e *practice.Editor) error {
 		typed, err := applySiteForm(form, &site)
 		if err != nil {
 			return err
@@ -111,60 +111,92 @@ func (s *Handlers) siteAdd(w http.ResponseWriter, r *http.Request, v auth.Viewer
 		return mapTyped(ctx, e, site.ID, call.PlaceNumber, form.Numbers)
 	})
 	if err != nil {
-		return s.drawSiteForm(w, r, v, practice.Site{}, form, err)
+		return h.drawSiteForm(f, practice.Site{}, form, err)
 	}
-	server.AuditDetail(r, "site "+site.Slug)
-	return onwardTo(w, r, string(templates.TabSites), news)
+	server.AuditDetail(f.R, "site "+site.Slug)
+	return f.Finish(string(templates.TabSites), news)
 }
 
-// ownSite finds a site of the viewer's. Someone with only some sites cannot tell which others exist.
-func ownSite(directory *practice.Directory, v auth.Viewer, slug string) (practice.Site, error) {
-	site, ok := directory.SiteBySlug(slug)
-	switch {
-	case !ok && v.Scope.All:
-		return site, server.ErrNotFound
-	case !ok || !v.Scope.Allows(site.ID):
-		return practice.Site{}, server.ErrSiteForbidden
-	}
-	return site, nil
-}
-
-func (s *Handlers) siteSettings(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	directory, err := s.Directory(r.Context())
+func (h *Handlers) siteSettings(f *server.Form, _ error) error {
+	site, err := server.OwnSite(f.Directory, f.Viewer, f.R.PathValue("site"))
 	if err != nil {
 		return err
 	}
-	site, err := ownSite(directory, v, r.PathValue("site"))
-	if err != nil {
-		return err
-	}
-	return s.drawSiteForm(w, r, v, site, siteFormOf(site), nil)
+	return h.drawSiteForm(f, site, siteFormOf(site), nil)
 }
 
-func (s *Handlers) siteChange(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) siteChange(f *server.Form) error {
 	var before, after practice.Site
 	var form pages.SiteForm
-	err := s.EditPractice(r.Context(), func(e *practice.Editor) (err error) {
-		if before, err = ownSite(e.Before, v, r.PathValue("site")); err != nil {
+	err := h.EditPractice(f.Context(), func(e *practice.Editor) (err error) {
+		if before, err = server.OwnSite(e.Before, f.Viewer, f.R.PathValue("site")); err != nil {
 			return err
 		}
-		after, form = before, readSiteForm(r, v, siteFormOf(before))
+		after, form = before, readSiteForm(f, siteFormOf(before))
 		typed, err := applySiteForm(form, &after)
 		if err != nil {
 			return err
 		}
-		if err := amendFromForm(&after, typed, form, s.Now()); err != nil {
+		if err := amendFromForm(&after, typed, form, h.Now()); err != nil {
 			return err
 		}
-		return e.ChangeSite(r.Context(), after)
+		return e.ChangeSite(f.Context(), after)
 	})
 	if err != nil {
-		return s.drawSiteForm(w, r, v, before, form, err)
+		return h.drawSiteForm(f, before, form, err)
 	}
 	detail := fmt.Sprintf("site %s: %s, open %s, target %d s", after.Slug, after.Zone, after.Hours, after.TargetS)
 	if form.HoursSince != "" || form.TargetsSince != "" {
 		detail += fmt.Sprintf("; hours from %s, targets from %s", cmp.Or(form.HoursSince, "today"), cmp.Or(form.TargetsSince, "today"))
 	}
-	server.AuditDetail(r, detail)
-	return onwardTo(w, r, string(templates.TabSites), "site-saved")
+	server.AuditDetail(f.R, detail)
+	return f.Finish(string(templates.TabSites), "site-saved")
+}
+
+// amendFromForm dates what was changed on a site's form. Its hours and its targets each have a date of their own.
+// A date given with nothing changed beside it makes what the form shows hold from then.
+func amendFromForm(site *practice.Site, typed practice.Terms, f pages.SiteForm, now time.Time) error {
+	var hours, targets practice.Amendment
+	if !typed.Hours.Equal(site.Hours) || f.HoursSince != "" {
+		hours.Hours = &typed.Hours
+	}
+	redated := f.TargetsSince != "" && typed.TargetS == site.TargetS && typed.ShortS == site.ShortS
+	if redated || typed.TargetS != site.TargetS {
+		targets.TargetS = &typed.TargetS
+	}
+	if redated || typed.ShortS != site.ShortS {
+		targets.ShortS = &typed.ShortS
+	}
+	if err := amendSince(site, hours, f.HoursSince, now); err != nil {
+		return err
+	}
+	return amendSince(site, targets, f.TargetsSince, now)
+}
+
+func amendSince(site *practice.Site, a practice.Amendment, since string, now time.Time) (err error) {
+	if since != "" {
+		if a.Since, err = practice.ParseDate(since); err != nil {
+			return err
+		}
+	}
+	return site.Amend(a, now)
+}
+
+// termsHistory lists a site's hours or targets, newest first, or nothing if they never changed.
+func termsHistory(all []practice.Terms, spell func(practice.Terms) string) (lines []string) {
+	if len(all) < 2 {
+		return nil
+	}
+	for _, t := range slices.Backward(all) {
+		lines = append(lines, fmt.Sprintf("%s (%s)", spell(t), t.When()))
+	}
+	return lines
+}
+
+func siteHistory(site practice.Site) (hours, targets []string) {
+	var always practice.Date
+	return termsHistory(site.HoursIn(always, always), func(t practice.Terms) string { return "Open " + t.Hours.String() }),
+		termsHistory(site.TargetsIn(always, always), func(t practice.Terms) string {
+			return fmt.Sprintf("Answer within %d s, quick hang-ups under %d s", t.TargetS, t.ShortS)
+		})
 }

@@ -1,7 +1,7 @@
 package settings
 
 import (
-	"net/http"
+	"context"
 	"slices"
 	"strconv"
 
@@ -9,6 +9,7 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/practice"
 	"callvault/internal/server"
+	"callvault/internal/server/format"
 	"callvault/web/templates"
 	pages "callvault/web/templates/settings"
 )
@@ -16,49 +17,45 @@ import (
 // everySiteValue cannot be a site's short name, which never begins with an underscore.
 const everySiteValue = "_all"
 
-func (s *Handlers) sitesSettings(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	return s.drawSites(w, r, v, pages.ClosureForm{}, nil)
-}
-
-func (s *Handlers) drawSites(w http.ResponseWriter, r *http.Request, v auth.Viewer, form pages.ClosureForm, refused error) error {
-	frame, status, err := s.setupFrame(r, v, "Sites", refused)
+func (h *Handlers) drawSites(f *server.Form, refused error) error {
+	frame, err := h.setupFrame(f, "Sites", refused)
 	if err != nil {
 		return err
 	}
-	directory := s.Practice.Current()
-	view := pages.SitesSettingsView{SetupFrame: frame, Admin: v.Role == auth.Admin, Closure: form}
-	if v.Scope.All {
+	directory := f.Directory
+	view := pages.SitesSettingsView{SetupFrame: frame, Admin: f.Viewer.Role == auth.Admin, Closure: typedClosure(f)}
+	if f.Viewer.Scope.All {
 		view.Closure.Site.Options = []templates.Option{{Value: everySiteValue, Label: "All sites"}}
 	}
 	for _, site := range directory.AllSites() {
-		if !v.Scope.Allows(site.ID) {
+		if !f.Viewer.Scope.Allows(site.ID) {
 			continue
 		}
 		if site.Closed() {
-			view.Closed = append(view.Closed, pages.ClosedSiteRow{Slug: site.Slug, Name: site.Name, Since: siteMinute(site.ClosedAt, site)})
+			view.Closed = append(view.Closed, pages.ClosedSiteRow{Slug: site.Slug, Name: site.Name, Since: format.Minute(site.ClosedAt, site)})
 			continue
 		}
 		view.Closure.Site.Options = append(view.Closure.Site.Options, templates.Option{Value: site.Slug, Label: site.Name})
-		today := site.Day(s.Now())
+		today := site.Day(h.Now())
 		row := pages.SiteSettingsRow{
 			Slug: site.Slug, Name: site.Name, Zone: site.Zone.String(), Hours: site.HoursFrom(today), Target: site.TargetsFrom(today, "%d s"),
 			Numbers: len(directory.Mapped(site.ID, call.PlaceNumber)), Now: templates.Badge{Text: "Closed", Tone: templates.Plain},
 		}
-		if site.OpenAt(s.Now()) {
+		if site.OpenAt(h.Now()) {
 			row.Now = templates.Badge{Text: "Open", Tone: templates.Good}
 		}
 		view.Sites = append(view.Sites, row)
 	}
-	for _, c := range directory.Closures(v.Scope) {
-		row := pages.ClosureRow{ID: c.ID, When: c.When(), Reason: c.Reason, Site: closureSite(directory, c), CanRemove: mayClose(v, c.SiteID)}
-		if c.Over(directory.Site(c.SiteID).Day(s.Now())) {
+	for _, c := range directory.Closures(f.Viewer.Scope) {
+		row := pages.ClosureRow{ID: c.ID, When: c.When(), Reason: c.Reason, Site: closureSite(directory, c), CanRemove: mayClose(f.Viewer, c.SiteID)}
+		if c.Over(directory.Site(c.SiteID).Day(h.Now())) {
 			view.Past = append(view.Past, row)
 		} else {
 			view.Coming = append(view.Coming, row)
 		}
 	}
 	slices.Reverse(view.Past)
-	return server.Render(w, r, status, pages.SitesSettings(view))
+	return f.Render(pages.SitesSettings(view))
 }
 
 func closureSite(directory *practice.Directory, c practice.Closure) string {
@@ -72,51 +69,102 @@ func mayClose(v auth.Viewer, siteID int32) bool {
 	return v.Scope.All || siteID != practice.EverySite && v.Scope.Allows(siteID)
 }
 
-func (s *Handlers) closureAdd(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	form := pages.ClosureForm{
-		Site: templates.Choice{Chosen: TypedIn(r, "site")}, Reason: TypedIn(r, "reason"), Yearly: TypedIn(r, "yearly") != "",
-		First: TypedIn(r, "first"), From: TypedIn(r, "from"), Last: TypedIn(r, "last"), To: TypedIn(r, "to"),
-	}
-	err := s.EditPractice(r.Context(), func(e *practice.Editor) error {
+func (h *Handlers) closureAdd(f *server.Form) error {
+	form := typedClosure(f)
+	err := h.EditPractice(f.Context(), func(e *practice.Editor) error {
 		c, err := practice.ParseClosure(form.First, form.From, form.Last, form.To)
 		if err != nil {
 			return err
 		}
 		c.Reason, c.Yearly = form.Reason, form.Yearly
-		if form.Site.Chosen != everySiteValue || !v.Scope.All {
-			site, err := ownSite(e.Before, v, form.Site.Chosen)
+		if form.Site.Chosen != everySiteValue || !f.Viewer.Scope.All {
+			site, err := server.OwnSite(e.Before, f.Viewer, form.Site.Chosen)
 			if err != nil {
 				return err
 			}
 			c.SiteID = site.ID
 		}
-		server.AuditDetail(r, closureSite(e.Before, c)+": "+c.When())
-		return e.AddClosure(r.Context(), c)
+		server.AuditDetail(f.R, closureSite(e.Before, c)+": "+c.When())
+		return e.AddClosure(f.Context(), c)
 	})
 	if err != nil {
-		return s.drawSites(w, r, v, form, err)
+		return h.drawSites(f, err)
 	}
-	return onwardTo(w, r, string(templates.TabSites), "closure-added")
+	return f.Finish(string(templates.TabSites), "closure-added")
 }
 
-func (s *Handlers) closureRemove(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	id, err := strconv.ParseInt(r.PathValue("closure"), 10, 32)
+func (h *Handlers) closureRemove(f *server.Form) error {
+	id, err := strconv.ParseInt(f.R.PathValue("closure"), 10, 32)
 	if err != nil {
 		return server.ErrNotFound
 	}
-	err = s.EditPractice(r.Context(), func(e *practice.Editor) error {
+	err = h.EditPractice(f.Context(), func(e *practice.Editor) error {
 		c, ok := e.Before.Closure(int32(id))
 		if !ok {
 			return server.ErrNotFound
 		}
-		if !mayClose(v, c.SiteID) {
+		if !mayClose(f.Viewer, c.SiteID) {
 			return server.ErrSiteForbidden
 		}
-		server.AuditDetail(r, closureSite(e.Before, c)+": "+c.When())
-		return e.RemoveClosure(r.Context(), c, s.Now())
+		server.AuditDetail(f.R, closureSite(e.Before, c)+": "+c.When())
+		return e.RemoveClosure(f.Context(), c, h.Now())
 	})
 	if err != nil {
 		return err
 	}
-	return onwardTo(w, r, string(templates.TabSites), "closure-removed")
+	return f.Finish(string(templates.TabSites), "closure-removed")
+}
+
+func typedClosure(f *server.Form) pages.ClosureForm {
+	return pages.ClosureForm{
+		Site: templates.Choice{Chosen: f.Trimmed("site")}, Reason: f.Trimmed("reason"), Yearly: f.Trimmed("yearly") != "",
+		First: f.Trimmed("first"), From: f.Trimmed("from"), Last: f.Trimmed("last"), To: f.Trimmed("to"),
+	}
+}
+
+// siteStanding is what someone should know before closing, removing or reopening a site.
+func (h *Handlers) siteStanding(ctx context.Context, site practice.Site) (standing pages.SiteStanding, err error) {
+	if site.Closed() {
+		standing.ClosedSince = format.Minute(site.ClosedAt, site)
+	}
+	if standing.HasHistory, err = practice.HasHistory(ctx, h.DB, site.ID); err != nil {
+		return standing, err
+	}
+	owed, err := h.Callbacks.Open(ctx, []practice.Site{site})
+	standing.Owed = len(owed)
+	return standing, err
+}
+
+// editSiteInPath makes a change, which returns what the list of sites is to say of it.
+func (h *Handlers) editSiteInPath(f *server.Form, change func(*practice.Editor, practice.Site) (string, error)) error {
+	var news string
+	err := h.EditPractice(f.Context(), func(e *practice.Editor) error {
+		site, err := server.OwnSite(e.Before, f.Viewer, f.R.PathValue("site"))
+		if err != nil {
+			return err
+		}
+		server.AuditDetail(f.R, "site "+site.Slug)
+		news, err = change(e, site)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return f.Finish(string(templates.TabSites), news)
+}
+
+func (h *Handlers) siteRemove(f *server.Form) error {
+	return h.editSiteInPath(f, func(e *practice.Editor, site practice.Site) (string, error) {
+		closed, err := e.RemoveSite(f.Context(), site, h.Now())
+		if closed {
+			return "site-closed", err
+		}
+		return "site-removed", err
+	})
+}
+
+func (h *Handlers) siteReopen(f *server.Form) error {
+	return h.editSiteInPath(f, func(e *practice.Editor, site practice.Site) (string, error) {
+		return "site-reopened", e.ReopenSite(f.Context(), site.ID, h.Now())
+	})
 }

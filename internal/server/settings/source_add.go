@@ -2,10 +2,8 @@ package settings
 
 import (
 	"cmp"
-	"net/http"
 	"slices"
 
-	"callvault/internal/access/auth"
 	"callvault/internal/ingest/source"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
@@ -19,82 +17,78 @@ import (
 var errKeyAway = refusal.Invalid("nothing can be stored until the encryption key is back, or given up as lost")
 
 // typedSourceForm is what may be shown again of a form, which is never a secret.
-func typedSourceForm(r *http.Request) pages.SourceForm {
+func typedSourceForm(f *server.Form) pages.SourceForm {
 	return pages.SourceForm{
-		Name: TypedIn(r, "name"), URL: TypedIn(r, "api-url"), Account: TypedIn(r, "api-account"), User: TypedIn(r, "api-user"), PollOnly: TypedIn(r, "poll") != "",
+		Name: f.Trimmed("name"), URL: f.Trimmed("api-url"), Account: f.Trimmed("api-account"), User: f.Trimmed("api-user"), PollOnly: f.Trimmed("poll") != "",
 	}
 }
 
-func typedAPI(r *http.Request) provider.API {
-	form := typedSourceForm(r)
-	return provider.API{URL: form.URL, Account: form.Account, User: form.User, Secret: TypedIn(r, "api-secret"), JWT: TypedIn(r, "api-jwt")}
+func typedAPI(f *server.Form) provider.API {
+	form := typedSourceForm(f)
+	return provider.API{URL: form.URL, Account: form.Account, User: form.User, Secret: f.Trimmed("api-secret"), JWT: f.Trimmed("api-jwt")}
 }
 
 // enterTyped reads the form that gives all of a source's credentials at once.
-func enterTyped(r *http.Request, src *source.Source) error {
-	return src.Enter(TypedIn(r, "secret"), typedAPI(r), typedSourceForm(r).PollOnly)
+func enterTyped(f *server.Form, src *source.Source) error {
+	return src.Enter(f.Trimmed("secret"), typedAPI(f), typedSourceForm(f).PollOnly)
 }
 
-func (s *Handlers) sourceAddPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	return s.drawSourceAdd(w, r, v, nil)
-}
-
-func (s *Handlers) drawSourceAdd(w http.ResponseWriter, r *http.Request, v auth.Viewer, refused error) error {
-	p, err := s.SourceRegistry.Provider(r.PathValue("provider"))
+func (h *Handlers) drawSourceAdd(f *server.Form, refused error) error {
+	p, err := h.SourceRegistry.Provider(f.R.PathValue("provider"))
 	if err != nil {
 		return server.ErrNotFound
 	}
 	info := p.Info()
-	frame, status, err := s.setupFrame(r, v, "Connect "+info.Title, refused)
+	frame, err := h.setupFrame(f, "Connect "+info.Title, refused)
 	if err != nil {
 		return err
 	}
 	frame.Result.Error = pages.InFormWords(info, frame.Result.Error)
-	form := typedSourceForm(r)
-	if _, taken := s.Sources.Find(info.Name); !taken {
+	form := typedSourceForm(f)
+	if _, taken := h.Sources.Find(info.Name); !taken {
 		form.Name = cmp.Or(form.Name, info.Name)
 	}
-	form.Sites = servedSites(s.Practice.Current(), func(site practice.Site) bool { return slices.Contains(r.PostForm["site"], site.Slug) })
+	form.Sites = servedSites(h.Practice.Current(), func(site practice.Site) bool { return slices.Contains(f.R.PostForm["site"], site.Slug) })
 	view := pages.SourceAddView{
-		SetupFrame: frame, Provider: info, Form: form, Warnings: s.sourceWarnings(r.Context(), s.Sources.Current()...),
-		HookBase: source.Source{Provider: p}.HookURL(s.PublicURL.String()),
+		SetupFrame: frame, Provider: info, Form: form, Warnings: h.sourceWarnings(f.Context(), h.Sources.Current()...),
+		HookBase: source.Source{Provider: p}.HookURL(h.PublicURL.String()),
 	}
-	view.Warnings.Address = setup.AddressFault(s.PublicURL)
-	return server.Render(w, r, status, pages.SourceAdd(view))
+	view.Warnings.Address = setup.AddressFault(h.PublicURL)
+	return f.Render(pages.SourceAdd(view))
 }
 
-func (s *Handlers) sourceAdd(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	ctx, added := r.Context(), source.Source{Name: TypedIn(r, "name"), CreatedAt: s.Now()}
-	err := s.EditPractice(ctx, func(e *practice.Editor) (err error) {
-		if added.Provider, err = s.SourceRegistry.Provider(r.PathValue("provider")); err != nil {
+func (h *Handlers) sourceAdd(f *server.Form) error {
+	ctx, added := f.Context(), source.Source{Name: f.Trimmed("name"), CreatedAt: h.Now()}
+	err := h.EditPractice(ctx, func(e *practice.Editor) (err error) {
+		if added.Provider, err = h.SourceRegistry.Provider(f.R.PathValue("provider")); err != nil {
 			return server.ErrNotFound
 		}
-		sources, err := s.SourceRegistry.List(ctx, e.Tx())
+		sources, err := h.SourceRegistry.List(ctx, e.Tx())
 		switch {
 		case err != nil:
 			return err
 		case slices.ContainsFunc(sources, source.Source.KeyMissing):
 			return errKeyAway
 		}
-		if err := enterTyped(r, &added); err != nil {
+		if err := enterTyped(f, &added); err != nil {
 			return err
 		}
-		if added.ID, err = s.SourceRegistry.Add(ctx, e, added); err != nil {
+		if added.ID, err = h.SourceRegistry.Add(ctx, e, added); err != nil {
 			return err
 		}
-		return s.serveTypedSites(r, e, added)
+		return h.serveTypedSites(f, e, added)
 	})
 	if err != nil {
-		return s.drawSourceAdd(w, r, v, err)
+		return h.drawSourceAdd(f, err)
 	}
-	server.AuditDetail(r, "source "+added.Name)
-	return onwardTo(w, r, templates.SourcePath(added.Name), "source-added")
+	server.AuditDetail(f.R, "source "+added.Name)
+	return f.Finish(templates.SourcePath(added.Name), "source-added")
 }
 
-func (s *Handlers) serveTypedSites(r *http.Request, e *practice.Editor, src source.Source) error {
-	ids, err := e.Before.SiteIDs(r.PostForm["site"])
+func (h *Handlers) serveTypedSites(f *server.Form, e *practice.Editor, src source.Source) error {
+	ids, err := e.Before.SiteIDs(f.R.PostForm["site"])
 	if err != nil {
 		return refusal.Invalid("one of those sites has been removed; choose again")
 	}
-	return e.SetSourceSites(r.Context(), src.ID, ids, s.Now())
+	return e.SetSourceSites(f.Context(), src.ID, ids, h.Now())
 }

@@ -24,8 +24,8 @@ import (
 )
 
 // storedSources reads the database and not the cache, which may be a second behind another instance.
-func (s *Handlers) storedSources(ctx context.Context) ([]source.Source, error) {
-	return s.SourceRegistry.List(ctx, s.DB)
+func (h *Handlers) storedSources(ctx context.Context) ([]source.Source, error) {
+	return h.SourceRegistry.List(ctx, h.DB)
 }
 
 func sourceInPath(r *http.Request, sources []source.Source) (source.Source, error) {
@@ -36,8 +36,8 @@ func sourceInPath(r *http.Request, sources []source.Source) (source.Source, erro
 	return sources[i], nil
 }
 
-func (s *Handlers) storedSource(r *http.Request) (source.Source, error) {
-	sources, err := s.storedSources(r.Context())
+func (h *Handlers) storedSource(r *http.Request) (source.Source, error) {
+	sources, err := h.storedSources(r.Context())
 	if err != nil {
 		return source.Source{}, err
 	}
@@ -45,89 +45,79 @@ func (s *Handlers) storedSource(r *http.Request) (source.Source, error) {
 }
 
 // sourceWarnings is what stands in the way of any source.
-func (s *Handlers) sourceWarnings(ctx context.Context, sources ...source.Source) (warnings pages.SourceWarnings) {
+func (h *Handlers) sourceWarnings(ctx context.Context, sources ...source.Source) (warnings pages.SourceWarnings) {
 	// Sources that are all polled have no use for the address.
 	if len(sources) == 0 || slices.ContainsFunc(sources, source.Source.HasWebhooks) {
-		warnings.Address = setup.AddressFault(s.PublicURL)
+		warnings.Address = setup.AddressFault(h.PublicURL)
 	}
 	// A database that fails is for the page's other reads to report.
-	if locked, ok := errors.AsType[*secret.LockedError](s.SourceRegistry.Keyring.Check(ctx, s.DB)); ok {
-		warnings.KeyFault, warnings.KeyPath = format.Sentence(locked.Cause.Error()+", which locks "+locked.What()), s.SourceRegistry.Keyring.Path()
+	if locked, ok := errors.AsType[*secret.LockedError](h.SourceRegistry.Keyring.Check(ctx, h.DB)); ok {
+		warnings.KeyFault, warnings.KeyPath = format.Sentence(locked.Cause.Error()+", which locks "+locked.What()), h.SourceRegistry.Keyring.Path()
 	}
 	return warnings
 }
 
-func (s *Handlers) sourcesSettings(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	return s.drawSources(w, r, v, nil)
-}
-
-func (s *Handlers) drawSources(w http.ResponseWriter, r *http.Request, v auth.Viewer, refused error) error {
-	frame, status, err := s.setupFrame(r, v, "Sources", refused)
+func (h *Handlers) drawSources(f *server.Form, refused error) error {
+	frame, err := h.setupFrame(f, "Sources", refused)
 	if err != nil {
 		return err
 	}
-	sources, err := s.storedSources(r.Context())
+	sources, err := h.storedSources(f.Context())
 	if err != nil {
 		return err
 	}
-	view := pages.SourcesSettingsView{SetupFrame: frame, Warnings: s.sourceWarnings(r.Context(), sources...)}
-	view.Providers = providers.Where(func(p provider.Info) bool { return s.SourceRegistry.Providers[p.Name] != nil })
-	if view.Simulated, err = s.offersRemoval(r); err != nil {
+	view := pages.SourcesSettingsView{SetupFrame: frame, Warnings: h.sourceWarnings(f.Context(), sources...)}
+	view.Providers = providers.Where(func(p provider.Info) bool { return h.SourceRegistry.Providers[p.Name] != nil })
+	if view.Simulated, err = h.offersRemoval(f.R); err != nil {
 		return err
 	}
 	for _, src := range sources {
-		arrivals, _, err := s.arrivals(r.Context(), src)
+		arrivals, _, err := h.arrivals(f.Context(), src)
 		if err != nil {
 			return err
 		}
 		var sites []string
-		for _, id := range s.Practice.Current().SourceSites(src.ID) {
-			sites = append(sites, s.Practice.Current().Site(id).Name)
+		for _, id := range h.Practice.Current().SourceSites(src.ID) {
+			sites = append(sites, h.Practice.Current().Site(id).Name)
 		}
 		view.Sources = append(view.Sources, pages.SourceSettingsRow{
 			Name: src.Name, Provider: src.Provider.Info(), Sites: strings.Join(sites, ", "), Reconciled: src.Reconciled(), Locked: src.Locked != nil, Badge: arrivals.Badge,
 		})
 	}
-	return server.Render(w, r, status, pages.SourcesSettings(view))
+	return f.Render(pages.SourcesSettings(view))
 }
 
-func (s *Handlers) sourceSettings(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	return s.drawSource(w, r, v, nil, "")
-}
-
-// drawSource shows a source, with the refusal of one of its forms or the good news of a test.
-func (s *Handlers) drawSource(w http.ResponseWriter, r *http.Request, v auth.Viewer, refused error, news string) error {
-	src, err := s.storedSource(r)
+// drawSource shows a source, with what came of one of its forms.
+func (h *Handlers) drawSource(f *server.Form, refused error) error {
+	src, err := h.storedSource(f.R)
 	if err != nil {
 		return err
 	}
-	frame, status, err := s.setupFrame(r, v, src.Name, refused)
+	frame, err := h.setupFrame(f, src.Name, refused)
 	if err != nil {
 		return err
 	}
-	if frame.Result.Error = pages.InFormWords(src.Provider.Info(), frame.Result.Error); news != "" {
-		frame.Result.Done = news
-	}
+	frame.Result.Error = pages.InFormWords(src.Provider.Info(), frame.Result.Error)
 	view := pages.SourceSettingsView{
-		SetupFrame: frame, Name: src.Name, Provider: src.Provider.Info(), Warnings: s.sourceWarnings(r.Context(), src),
-		URL: src.HookURL(s.PublicURL.String()), Revision: s.Practice.Current().Revision,
+		SetupFrame: frame, Name: src.Name, Provider: src.Provider.Info(), Warnings: h.sourceWarnings(f.Context(), src),
+		URL: src.HookURL(h.PublicURL.String()), Revision: h.Practice.Current().Revision,
 		Locked: src.Locked != nil, Secrets: len(src.Credentials.Secrets), Reconciled: src.Reconciled(),
 		Form: pages.SourceForm{URL: src.Credentials.API.URL, Account: src.Credentials.API.Account, User: src.Credentials.API.User},
 	}
-	if r.PostForm.Has("api-url") {
-		view.Form = typedSourceForm(r)
+	if f.R.PostForm.Has("api-url") {
+		view.Form = typedSourceForm(f)
 	}
-	directory := s.Practice.Current()
+	directory := h.Practice.Current()
 	view.Form.Sites = servedSites(directory, func(site practice.Site) bool { return slices.Contains(directory.SourceSites(src.ID), site.ID) })
-	if view.RemovalNote, err = trust.RemovalNote(r.Context(), s.DB, directory, s.Sources.Current(), src); err != nil {
+	if view.RemovalNote, err = trust.RemovalNote(f.Context(), h.DB, directory, h.Sources.Current(), src); err != nil {
 		return err
 	}
 	var newest vault.Event
-	if view.Arrivals, newest, err = s.arrivals(r.Context(), src); err != nil {
+	if view.Arrivals, newest, err = h.arrivals(f.Context(), src); err != nil {
 		return err
 	}
 	view.Signer = signerOf(src, newest)
-	return server.Render(w, r, status, pages.SourceSettings(view))
+	return f.Render(pages.SourceSettings(view))
 }
 
 func servedSites(directory *practice.Directory, served func(practice.Site) bool) (sites []pages.ServedSite) {
@@ -140,12 +130,12 @@ func servedSites(directory *practice.Directory, served func(practice.Site) bool)
 	return sites
 }
 
-func (s *Handlers) arrivalsPart(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	src, err := s.storedSource(r)
+func (h *Handlers) arrivalsPart(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	src, err := h.storedSource(r)
 	if err != nil {
 		return err
 	}
-	view, newest, err := s.arrivals(r.Context(), src)
+	view, newest, err := h.arrivals(r.Context(), src)
 	if err != nil {
 		return err
 	}
@@ -160,16 +150,16 @@ func signerOf(src source.Source, newest vault.Event) int {
 }
 
 // arrivals says what has come from a source, and returns its newest webhook if it has one.
-func (s *Handlers) arrivals(ctx context.Context, src source.Source) (v pages.ArrivalsView, newest vault.Event, err error) {
-	if newest, err = vault.NewestWebhook(ctx, s.DB, src.ID); err != nil {
+func (h *Handlers) arrivals(ctx context.Context, src source.Source) (v pages.ArrivalsView, newest vault.Event, err error) {
+	if newest, err = vault.NewestWebhook(ctx, h.DB, src.ID); err != nil {
 		return v, newest, err
 	}
-	calls, err := setup.NewestCalls(ctx, s.DB, src.ID, s.Now())
+	calls, err := setup.NewestCalls(ctx, h.DB, src.ID, h.Now())
 	if err != nil {
 		return v, newest, err
 	}
-	directory, custody := s.Practice.Current(), src.Provider.Info().CustodyOnly
-	delivered := "The latest delivery was verified and stored on " + siteMinute(newest.ReceivedAt, directory.Unassigned()) + "."
+	directory, custody := h.Practice.Current(), src.Provider.Info().CustodyOnly
+	delivered := "The latest delivery was verified and stored on " + format.Minute(newest.ReceivedAt, directory.Unassigned()) + "."
 	say := func(badge string, tone templates.Tone, title, detail string) {
 		v = pages.ArrivalsView{Badge: templates.Badge{Text: badge, Tone: tone}, Title: title, Detail: detail}
 	}
@@ -178,11 +168,11 @@ func (s *Handlers) arrivals(ctx context.Context, src source.Source) (v pages.Arr
 		say("Locked", templates.Bad, "Nothing can be taken in", "Its secrets cannot be read, so every delivery is turned away.")
 		return v, newest, nil //nolint:nilerr // Being locked is what the page shows.
 	case len(calls) > 0 && calls[0].SiteID == call.Unassigned:
-		say("No site", templates.Warn, "A call has arrived, but matches no site", "It began on "+siteMinute(calls[0].StartedAt, directory.Unassigned())+", and is kept under Unassigned.")
+		say("No site", templates.Warn, "A call has arrived, but matches no site", "It began on "+format.Minute(calls[0].StartedAt, directory.Unassigned())+", and is kept under Unassigned.")
 		v.LinkText, v.LinkURL = "Give it a site", string(templates.TabNumbers)
 	case len(calls) > 0:
 		site := directory.Site(calls[0].SiteID)
-		say("Receiving", templates.Good, "Calls are arriving", "The latest began on "+siteMinute(calls[0].StartedAt, site)+", at "+site.Name+".")
+		say("Receiving", templates.Good, "Calls are arriving", "The latest began on "+format.Minute(calls[0].StartedAt, site)+", at "+site.Name+".")
 		v.LinkText, v.LinkURL = "Open the board", "/"
 	case newest.ID != 0 && custody:
 		say("Receiving", templates.Good, "Events are arriving", delivered)
@@ -194,7 +184,7 @@ func (s *Handlers) arrivals(ctx context.Context, src source.Source) (v pages.Arr
 		say("Waiting", templates.Busy, "Waiting for your first call", "Once the provider is set up as described below, ring one of the practice’s numbers.")
 	}
 	v.HasCalls = len(calls) > 0
-	for _, reason := range s.Trust.Current().Reasons {
+	for _, reason := range h.Trust.Current().Reasons {
 		trouble := templates.Definition{Term: reason.Message, Meaning: reason.Remedy}
 		if reason.SourceID == src.ID && !slices.Contains(v.Troubles, trouble) {
 			v.Troubles, v.Badge = append(v.Troubles, trouble), templates.Badge{Text: "Needs attention", Tone: templates.Warn}

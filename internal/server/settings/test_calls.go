@@ -11,17 +11,18 @@ import (
 	"callvault/internal/call/phone"
 	"callvault/internal/ingest/simulated"
 	"callvault/internal/server"
+	"callvault/internal/server/format"
 	"callvault/internal/server/settings/setup"
 	pages "callvault/web/templates/settings"
 )
 
-func (s *Handlers) testCallsPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	frame, status, err := s.setupFrame(r, v, "Test calls", nil)
+func (h *Handlers) testCallsPage(f *server.Form, _ error) error {
+	frame, err := h.setupFrame(f, "Test calls", nil)
 	if err != nil {
 		return err
 	}
-	directory, view := s.Practice.Current(), pages.TestCallsView{SetupFrame: frame}
-	newest, err := setup.TestCandidates(r.Context(), s.DB, directory, s.Now())
+	directory, view := f.Directory, pages.TestCallsView{SetupFrame: frame}
+	newest, err := setup.TestCandidates(f.Context(), h.DB, directory, h.Now())
 	if err != nil {
 		return err
 	}
@@ -30,84 +31,75 @@ func (s *Handlers) testCallsPage(w http.ResponseWriter, r *http.Request, v auth.
 		if phone.IsNumber(c.FromNumber) {
 			caller = "Ending " + c.FromNumber[len(c.FromNumber)-4:]
 		}
-		view.Newest = append(view.Newest, pages.TestCallRow{ID: c.ID.String(), When: siteMinute(c.StartedAt, site), Site: site.Name, Caller: caller})
+		view.Newest = append(view.Newest, pages.TestCallRow{ID: c.ID.String(), When: format.Minute(c.StartedAt, site), Site: site.Name, Caller: caller})
 	}
-	marked, err := setup.TestCalls(r.Context(), s.DB)
+	marked, err := setup.TestCalls(f.Context(), h.DB)
 	if err != nil {
 		return err
 	}
 	for _, c := range marked {
 		site := directory.Site(c.SiteID)
-		view.Marked = append(view.Marked, pages.TestCallRow{ID: c.CallID.String(), When: siteMinute(c.StartedAt, site), Site: site.Name})
+		view.Marked = append(view.Marked, pages.TestCallRow{ID: c.CallID.String(), When: format.Minute(c.StartedAt, site), Site: site.Name})
 	}
-	return server.Render(w, r, status, pages.TestCalls(view))
+	return f.Render(pages.TestCalls(view))
 }
 
-func postedCall(r *http.Request) (uuid.UUID, error) {
-	id, err := uuid.Parse(TypedIn(r, "call"))
-	if err != nil {
-		return id, server.BadParam("call", "give a call's id")
-	}
-	server.AuditDetail(r, "call "+id.String())
-	return id, nil
-}
-
-func (s *Handlers) testCallMark(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	id, err := postedCall(r)
-	if err != nil {
-		return err
-	}
-	if err := setup.MarkTest(r.Context(), s.DB, id); err != nil {
-		return err
-	}
-	s.Importer.Stored()
-	return onwardTo(w, r, pages.TestCallsPath, "test-marked")
-}
-
-func (s *Handlers) testCallUnmark(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	id, err := postedCall(r)
-	if err != nil {
-		return err
-	}
-	if err := setup.UnmarkTest(r.Context(), s.DB, id); err != nil {
-		return err
-	}
-	s.Importer.Stored()
-	return onwardTo(w, r, pages.TestCallsPath, "test-unmarked")
+// markTestCall marks the call that the form names as a test, or takes the mark off.
+func (h *Handlers) markTestCall(mark bool) server.Handler {
+	return h.WithForm(func(f *server.Form) error {
+		id, err := uuid.Parse(f.Trimmed("call"))
+		if err != nil {
+			return server.BadParam("call", "give a call's id")
+		}
+		server.AuditDetail(f.R, "call "+id.String())
+		change, done := setup.UnmarkTest, "test-unmarked"
+		if mark {
+			change, done = setup.MarkTest, "test-marked"
+		}
+		if err := change(f.Context(), h.DB, id); err != nil {
+			return err
+		}
+		h.Importer.Stored()
+		return f.Finish(pages.TestCallsPath, done)
+	})
 }
 
 // offersRemoval reports whether calls were simulated since the last removal. It asks the audit
 // log, because finding them takes a reading of the whole vault. The demo has no other calls.
-func (s *Handlers) offersRemoval(r *http.Request) (bool, error) {
-	if s.IsDemo {
+func (h *Handlers) offersRemoval(r *http.Request) (bool, error) {
+	if h.IsDemo {
 		return false, nil
 	}
-	return audit.SimulatedSinceRemoval(r.Context(), s.DB)
+	return audit.SimulatedSinceRemoval(r.Context(), h.DB)
 }
 
-func (s *Handlers) simulatedPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) simulatedPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	ctx, cancel := server.TakeLonger(w, r)
 	defer cancel()
-	frame, status, err := s.setupFrame(r.WithContext(ctx), v, "Simulated calls", nil)
+	f, err := h.NewForm(w, r.WithContext(ctx), v)
 	if err != nil {
 		return err
 	}
-	found, err := simulated.Find(ctx, s.DB)
+	frame, err := h.setupFrame(f, "Simulated calls", nil)
+	if err != nil {
+		return err
+	}
+	found, err := simulated.Find(ctx, h.DB)
 	if err != nil {
 		return err
 	}
 	view := pages.SimulatedView{SetupFrame: frame}
-	for _, f := range found {
-		view.Sources = append(view.Sources, pages.SimulatedSource{Name: f.Source, Calls: f.Calls, Events: f.Events})
+	for _, src := range found {
+		view.Sources = append(view.Sources, pages.SimulatedSource{Name: src.Source, Calls: src.Calls, Events: src.Events})
 	}
-	return server.Render(w, r, status, pages.Simulated(view))
+	return f.Render(pages.Simulated(view))
 }
 
-func (s *Handlers) simulatedRemove(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+func (h *Handlers) simulatedRemove(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	ctx, cancel := server.TakeLonger(w, r)
 	defer cancel()
-	removed, err := simulated.Remove(ctx, s.Importer.Pool, 0)
-	s.Importer.Stored()
+	removed, err := simulated.Remove(ctx, h.Importer.Pool, 0)
+	h.Importer.Stored()
 	if err != nil {
 		return err
 	}
@@ -116,5 +108,5 @@ func (s *Handlers) simulatedRemove(w http.ResponseWriter, r *http.Request, _ aut
 		calls += f.Calls
 	}
 	server.AuditDetail(r, fmt.Sprintf("%d calls", calls))
-	return onwardTo(w, r, pages.SimulatedPath, "simulated-removed")
+	return server.Redirect(w, r, pages.SimulatedPath+"?done=simulated-removed")
 }

@@ -9,6 +9,7 @@ import (
 	"callvault/internal/insight/trust"
 	"callvault/internal/server"
 	"callvault/internal/vault"
+	"callvault/web/templates"
 )
 
 type statusJSON struct {
@@ -35,40 +36,40 @@ type vaultJSON struct {
 	Spooled    int64  `json:"spooled"`
 }
 
-func (s *Handlers) measureVault(ctx context.Context) (vaultJSON, error) {
+func (h *Handlers) measureVault(ctx context.Context) (vaultJSON, error) {
 	// Each is measured after the one that feeds it, so that zeros mean that every counted event is dealt with.
-	v := vaultJSON{Spooled: s.Trust.Custody().Spool.Events}
-	if s.Trust.Current().CannotRead {
+	v := vaultJSON{Spooled: h.Trust.Custody().Spool.Events}
+	if h.Trust.Current().CannotRead {
 		return v, nil
 	}
-	events, err := vault.Count(ctx, s.DB)
+	events, err := vault.Count(ctx, h.DB)
 	var backlog vault.Backlog
 	if err == nil {
-		backlog, err = vault.ReadBacklog(ctx, s.DB)
+		backlog, err = vault.ReadBacklog(ctx, h.DB)
 	}
 	if err == nil {
-		v.Events, v.Depth, v.Dead, v.OldestAgeS = &events, &backlog.Depth, &backlog.Dead, new(int64(backlog.OldestAge(s.Now())/time.Second))
+		v.Events, v.Depth, v.Dead, v.OldestAgeS = &events, &backlog.Depth, &backlog.Dead, new(int64(backlog.OldestAge(h.Now())/time.Second))
 	} else if server.IsOutage(err) {
 		err = nil
 	}
 	return v, err
 }
 
-func (s *Handlers) apiStatus(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+func (h *Handlers) apiStatus(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	if _, err := server.ReadAPIParams(r); err != nil {
 		return err
 	}
-	verdict := s.Trust.Check(r.Context())
-	measured, err := s.measureVault(r.Context())
+	verdict := h.Trust.Check(r.Context())
+	measured, err := h.measureVault(r.Context())
 	if err != nil {
 		return err
 	}
 	reply := statusJSON{
-		Trust:   server.TrustWord(verdict.AnyStale()),
+		Trust:   templates.TrustWord(verdict.AnyStale()),
 		Reasons: make([]reasonJSON, len(verdict.Reasons)),
 		Vault:   measured,
 	}
-	directory := s.Practice.Current()
+	directory := h.Practice.Current()
 	for i, reason := range verdict.Reasons {
 		reply.Reasons[i] = reasonJSON{
 			Code: reason.Code, Site: server.NullText(directory.Site(reason.SiteID).Slug), Source: server.NullText(reason.Source),

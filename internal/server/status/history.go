@@ -74,21 +74,21 @@ func (p statusPeriod) ending(now time.Time) practice.Period {
 	return practice.Period{From: end.Add(-time.Duration(p.steps) * p.step), To: end}
 }
 
-func (s *Handlers) readVaultHistory(ctx context.Context, q statusQuery, words statusWords) (pages.VaultHistoryView, error) {
+func (h *Handlers) readVaultHistory(ctx context.Context, q statusQuery, words statusWords) (pages.VaultHistoryView, error) {
 	span := q.period.ending(words.now)
-	steps, err := vault.ReadHistory(ctx, s.DB, span.From, q.period.step, q.period.steps)
+	steps, err := vault.ReadHistory(ctx, h.DB, span.From, q.period.step, q.period.steps)
 	if err != nil {
 		return pages.VaultHistoryView{}, err
 	}
-	incidents, err := trust.IncidentsDuring(ctx, s.DB, span)
+	incidents, err := trust.IncidentsDuring(ctx, h.DB, span)
 	if err != nil {
 		return pages.VaultHistoryView{}, err
 	}
-	h := vaultHistory{words, q.period, steps, incidents}
+	past := vaultHistory{words, q.period, steps, incidents}
 	view := pages.VaultHistoryView{
 		Note:   "Each column is " + templates.Span(q.period.step) + ", for all sources together.",
-		Charts: []pages.TitledChart{h.traffic(), h.replies(), h.depth(), h.age()},
-		Rows:   h.rows(),
+		Charts: []pages.TitledChart{past.traffic(), past.replies(), past.depth(), past.age()},
+		Rows:   past.rows(),
 	}
 	for _, p := range statusPeriods {
 		view.Periods = append(view.Periods, templates.Period{Label: p.label, URL: statusQuery{p, q.page}.url("history"), Current: p == q.period})

@@ -1,22 +1,24 @@
 package status
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/trust"
 	"callvault/internal/server"
+	"callvault/internal/server/format"
 	"callvault/internal/vault/instance"
 	"callvault/web/templates"
 	pages "callvault/web/templates/status"
 )
 
-func (s *Handlers) instanceViews(v trust.Verdict) (views []pages.InstanceView) {
+func (h *Handlers) instanceViews(v trust.Verdict) (views []pages.InstanceView) {
 	for _, i := range v.Instances {
 		condition := strings.TrimPrefix(i.Condition(), "is ")
 		view := pages.InstanceView{
-			ID: i.ID, Where: i.Folder + " on " + i.Host, This: i.ID == s.Trust.Self.ID,
+			ID: i.ID, Where: i.Folder + " on " + i.Host, This: i.ID == h.Trust.Self.ID,
 			Condition: strings.ToUpper(condition[:1]) + condition[1:] + ". Last report " + templates.Span(max(i.Age, 0)) + " ago.",
 			Badge:     templates.Badge{Text: "Running", Tone: templates.Good},
 		}
@@ -32,13 +34,13 @@ func (s *Handlers) instanceViews(v trust.Verdict) (views []pages.InstanceView) {
 	return views
 }
 
-func (s *Handlers) instanceRetire(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	_, err := instance.Retire(r.Context(), s.DB, r.PathValue("instance"))
+func (h *Handlers) instanceRetire(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	_, err := instance.Retire(r.Context(), h.DB, r.PathValue("instance"))
 	return backToInstances(w, r, err)
 }
 
-func (s *Handlers) instanceConfirmClock(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	return backToInstances(w, r, instance.ConfirmClock(r.Context(), s.DB, r.PathValue("instance")))
+func (h *Handlers) instanceConfirmClock(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	return backToInstances(w, r, instance.ConfirmClock(r.Context(), h.DB, r.PathValue("instance")))
 }
 
 func backToInstances(w http.ResponseWriter, r *http.Request, err error) error {
@@ -46,6 +48,29 @@ func backToInstances(w http.ResponseWriter, r *http.Request, err error) error {
 		return err
 	}
 	server.AuditDetail(r, "instance "+r.PathValue("instance"))
-	http.Redirect(w, r, "/status#instances", http.StatusSeeOther)
-	return nil
+	return server.Redirect(w, r, "/status#instances")
+}
+
+func (w statusWords) machine(v trust.Verdict) []templates.Figure {
+	disk := templates.Figure{Label: "Free disk", Note: "For the data folder; noted below " + trust.Size(v.DiskWanted())}
+	if free := v.Machine.FreeBytes; free != nil {
+		disk.Value = trust.Size(*free)
+	}
+	clock := templates.Figure{Label: "Clock", Note: "Compared with the database's; noted beyond " + templates.Span(trust.ClockTolerance)}
+	if ahead := v.Machine.ClockAhead; ahead != nil {
+		clock.Value = strings.NewReplacer("in step with", "In step", " of", "").Replace(trust.Offset(*ahead))
+	}
+	certificate := templates.Figure{Label: "Certificate"}
+	switch c := v.Machine.Certificate; {
+	case c != nil && c.DaysLeft(w.now) < 0:
+		certificate.Value, certificate.Note = "Expired", "On "+w.minute(c.ExpiresAt)
+	case c != nil:
+		certificate.Value = fmt.Sprintf("%d days", c.DaysLeft(w.now))
+		certificate.Note = "Until " + format.Day(c.ExpiresAt.In(w.now.Location()), w.now) + "; noted under " + templates.Span(trust.CertificateNotice)
+	case strings.HasPrefix(w.publicURL, "https:"):
+		certificate.Note = "This server has not been able to reach its own public URL"
+	default:
+		certificate.Note = "The public URL is not https"
+	}
+	return []templates.Figure{disk, clock, certificate}
 }

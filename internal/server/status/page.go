@@ -58,30 +58,30 @@ type statusWords struct {
 	sourceNames map[int32]string
 }
 
-func (s *Handlers) statusPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) statusPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	query, err := readStatusQuery(r.URL.Query())
 	if err != nil {
 		return err
 	}
-	verdict := s.Trust.Check(r.Context())
-	directory := s.Practice.Current()
-	words := statusWords{directory, s.Now().In(server.HomeSite(directory, directory.Sites()).Zone), s.PublicURL.String(), map[int32]string{}}
-	for _, src := range s.Sources.Current() {
+	verdict := h.Trust.Check(r.Context())
+	directory := h.Practice.Current()
+	words := statusWords{directory, h.Now().In(server.HomeSite(directory, directory.Sites()).Zone), h.PublicURL.String(), map[int32]string{}}
+	for _, src := range h.Sources.Current() {
 		words.sourceNames[src.ID] = src.Name
 	}
 
 	view := pages.StatusView{
-		Frame:  s.PageFrame(v, templates.SectionStatus, "Status"),
+		Frame:  h.PageFrame(v, templates.SectionStatus, "Status"),
 		Lede:   words.now.Format("As of 15:04:05 MST on Monday 2 January"),
-		Window: "last 24 hours", RefreshURL: query.url(""), Machine: words.machine(verdict), Instances: s.instanceViews(verdict),
+		Window: "last 24 hours", RefreshURL: query.url(""), Machine: words.machine(verdict), Instances: h.instanceViews(verdict),
 	}
-	view.Verdict, view.Advice = verdictWords(verdict, len(directory.Sites()) > 0 && len(s.Sources.Current()) > 0)
+	view.Verdict, view.Advice = verdictWords(verdict, len(directory.Sites()) > 0 && len(h.Sources.Current()) > 0)
 	for _, reason := range verdict.Reasons {
 		view.Reasons = append(view.Reasons, words.reason(reason))
 	}
 	// The verdict is most needed just when the rest cannot be read.
 	if view.Unread = verdict.CannotRead; !view.Unread {
-		err := s.readStatus(r.Context(), &view, verdict.Backlog, query, words)
+		err := h.readStatus(r.Context(), &view, verdict.Backlog, query, words)
 		if view.Unread = server.IsOutage(err); err != nil && !view.Unread {
 			return err
 		}
@@ -94,12 +94,12 @@ func (s *Handlers) statusPage(w http.ResponseWriter, r *http.Request, v auth.Vie
 	return server.Render(w, r, http.StatusOK, pages.Status(view))
 }
 
-func (s *Handlers) readStatus(ctx context.Context, view *pages.StatusView, backlog vault.Backlog, query statusQuery, words statusWords) error {
-	events, err := vault.Count(ctx, s.DB)
+func (h *Handlers) readStatus(ctx context.Context, view *pages.StatusView, backlog vault.Backlog, query statusQuery, words statusWords) error {
+	events, err := vault.Count(ctx, h.DB)
 	if err != nil {
 		return err
 	}
-	limits := s.Trust.Limits
+	limits := h.Trust.Limits
 	view.Vault = []templates.Figure{
 		{Label: "Backlog depth", Value: templates.Count(backlog.Depth), Note: "Events waiting; noted above " + templates.Count(limits.BacklogDepth)},
 		{Label: "Backlog age", Value: templates.Span(backlog.OldestAge(words.now)), Note: "Oldest wait; stale above " + templates.Span(limits.BacklogAfter)},
@@ -107,24 +107,24 @@ func (s *Handlers) readStatus(ctx context.Context, view *pages.StatusView, backl
 		{Label: "Events held", Value: templates.Count(events), Note: "Byte for byte, as received"},
 	}
 
-	traffic, err := vault.ReadTraffic(ctx, s.DB, words.now.Add(-trafficWindow))
+	traffic, err := vault.ReadTraffic(ctx, h.DB, words.now.Add(-trafficWindow))
 	if err != nil {
 		return err
 	}
-	statuses, err := reconcile.ReadStatus(ctx, s.DB, words.now)
+	statuses, err := reconcile.ReadStatus(ctx, h.DB, words.now)
 	if err != nil {
 		return err
 	}
-	for _, src := range s.Sources.Current() {
+	for _, src := range h.Sources.Current() {
 		view.Sources = append(view.Sources, words.source(src, traffic[src.ID], statuses[src.ID].Subscription != nil))
 		view.Standings = append(view.Standings, words.standing(src, statuses[src.ID]))
 	}
 
-	if view.Sweeps, err = s.readSweeps(ctx, words); err != nil {
+	if view.Sweeps, err = h.readSweeps(ctx, words); err != nil {
 		return err
 	}
 
-	dead, _, err := vault.List(ctx, s.DB, vault.Listing{State: vault.Dead, Limit: deadShown})
+	dead, _, err := vault.List(ctx, h.DB, vault.Listing{State: vault.Dead, Limit: deadShown})
 	if err != nil {
 		return err
 	}
@@ -135,13 +135,13 @@ func (s *Handlers) readStatus(ctx context.Context, view *pages.StatusView, backl
 		})
 	}
 
-	if view.History, err = s.readVaultHistory(ctx, query, words); err != nil {
+	if view.History, err = h.readVaultHistory(ctx, query, words); err != nil {
 		return err
 	}
-	if view.Rejections, err = s.readRejections(ctx, words); err != nil {
+	if view.Rejections, err = h.readRejections(ctx, words); err != nil {
 		return err
 	}
-	view.Incidents, err = s.readIncidents(ctx, query, words)
+	view.Incidents, err = h.readIncidents(ctx, query, words)
 	return err
 }
 

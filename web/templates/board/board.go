@@ -144,13 +144,6 @@ func (v TileView) talking() string {
 	return v.count(v.Talking)
 }
 
-func trustOf(stale bool) string {
-	if stale {
-		return "stale"
-	}
-	return "live"
-}
-
 func (v TileView) count(n int) string {
 	if !v.Counted {
 		return ""

@@ -124,19 +124,3 @@ type ClosedCallback struct {
 	Note, By, After, ReopenedBy   string
 	Closing, MayReopen            bool
 }
-
-// CallbackReportView is the rows behind one of a report's call-back figures.
-type CallbackReportView struct {
-	Frame         templates.Frame
-	Lede, BackURL string
-	Total         int
-	Rows          []ReportedCallback
-	Foot          templates.ListFoot
-}
-
-// ReportedCallback is one row, and what became of it.
-type ReportedCallback struct {
-	Call, Day, Time, Number, Site string
-	Attempts                      int
-	Fate, Delay                   string
-}

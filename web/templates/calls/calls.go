@@ -26,13 +26,6 @@ type CallsView struct {
 	Definitions []templates.Definition
 }
 
-func (v CallsView) count() string {
-	if v.Total == 1 {
-		return "1 call"
-	}
-	return templates.Count(v.Total) + " calls"
-}
-
 // FilterView is the form above the history.
 type FilterView struct {
 	Number           string
@@ -178,13 +171,5 @@ type CheckView struct {
 	Badge   templates.Badge
 	When    string
 	Why     string
-	Changes []Change
-}
-
-// Change is one field that the record changed. Empty values are unknown.
-type Change struct {
-	Label  string
-	Before string
-	After  string
-	Why    string
+	Changes []templates.Change
 }

@@ -4,16 +4,7 @@ import (
 	"net/url"
 
 	"callvault/web/templates"
-	callspages "callvault/web/templates/calls"
 )
-
-// EventCount writes a number of events.
-func EventCount(n int64) string {
-	if n == 1 {
-		return "1 event"
-	}
-	return templates.Count(n) + " events"
-}
 
 // EventRangeForm is the fields that choose a source and a period.
 type EventRangeForm struct {
@@ -159,5 +150,5 @@ type FoundCall struct {
 	ProviderID, Lede string
 	URL              string // empty if it does not exist
 	Effect           templates.Badge
-	Changes          []callspages.Change
+	Changes          []templates.Change
 }

@@ -123,3 +123,38 @@ type HeatCell struct {
 }
 
 func (c HeatCell) level() string { return "level-" + strconv.Itoa(c.Level) }
+
+// ReportCallersView is one page of the callers behind a report's figure.
+type ReportCallersView struct {
+	Frame         templates.Frame
+	Lede, BackURL string
+	Total         int64           // on all pages
+	Count         string          // Total in words
+	Calls         templates.Value // that they made
+	ShowAnswered  bool
+	Rows          []ReportCaller
+	Foot          templates.ListFoot
+}
+
+// ReportCaller is one number. Its address, time and site are those of its latest call.
+type ReportCaller struct {
+	URL, Number     string
+	Calls, Answered int64
+	Day, Time, Site string
+}
+
+// CallbackReportView is the rows behind one of a report's call-back figures.
+type CallbackReportView struct {
+	Frame         templates.Frame
+	Lede, BackURL string
+	Total         int
+	Rows          []ReportedCallback
+	Foot          templates.ListFoot
+}
+
+// ReportedCallback is one row, and what became of it.
+type ReportedCallback struct {
+	Call, Day, Time, Number, Site string
+	Attempts                      int
+	Fate, Delay                   string
+}

@@ -37,11 +37,11 @@ type AlertNotice struct {
 func (c AlertCard) badge() templates.Badge {
 	switch {
 	case !c.On:
-		return templates.Badge{"Off", templates.Plain}
+		return templates.Badge{Text: "Off", Tone: templates.Plain}
 	case c.Failing:
-		return templates.Badge{"Failing", templates.Bad}
+		return templates.Badge{Text: "Failing", Tone: templates.Bad}
 	default:
-		return templates.Badge{"On", templates.Good}
+		return templates.Badge{Text: "On", Tone: templates.Good}
 	}
 }
 
@@ -61,6 +61,6 @@ func (c AlertCard) urlInput(label, hint string) templates.Input {
 }
 
 var (
-	mailSecurities = []templates.Option{{"starttls", "STARTTLS (port 587)"}, {"tls", "TLS (port 465)"}, {"none", "None (a relay of your own)"}}
-	webhookFormats = []templates.Option{{"slack", "Slack"}, {"teams", "Microsoft Teams"}, {"json", "Something else (JSON)"}}
+	mailSecurities = []templates.Option{{Value: "starttls", Label: "STARTTLS (port 587)"}, {Value: "tls", Label: "TLS (port 465)"}, {Value: "none", Label: "None (a relay of your own)"}}
+	webhookFormats = []templates.Option{{Value: "slack", Label: "Slack"}, {Value: "teams", Label: "Microsoft Teams"}, {Value: "json", Label: "Something else (JSON)"}}
 )

@@ -118,3 +118,37 @@ type VaultHistoryRow struct {
 }
 
 var vaultHistoryHeadings = []string{"Accepted", "Repeated", "Rejected", "Answered 503", "Reply p99", "Depth", "Live depth", "Age"}
+
+// StandingView is how one source's reconciliation stands.
+type StandingView struct {
+	Name     string
+	Provider string
+	Badge    templates.Badge
+	Facts    []templates.Figure
+	Problems []string
+	Advice   string
+	Command  string
+	CanSweep bool
+}
+
+// SweepView is one sweep, or several in a row that found nothing.
+type SweepView struct {
+	Started string
+	Source  string
+	Cause   string
+	Window  string
+	Result  string
+	Found   bool // it recovered or corrected a call
+	Error   string
+}
+
+// InstanceView is one of the servers that share the database.
+type InstanceView struct {
+	ID, Where  string
+	This       bool // it drew this page
+	Badge      templates.Badge
+	Condition  string
+	CanRetire  bool
+	RetireNote string
+	ClockLeapt bool
+}

@@ -3,12 +3,9 @@ package status
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"strings"
 
 	"callvault/internal/insight/trust"
 	"callvault/internal/provider"
-	"callvault/internal/server/format"
 	"callvault/internal/vault"
 	"callvault/web/templates"
 	pages "callvault/web/templates/status"
@@ -16,8 +13,8 @@ import (
 
 const incidentsShown = 20
 
-func (s *Handlers) readIncidents(ctx context.Context, q statusQuery, words statusWords) (view pages.IncidentsView, err error) {
-	incidents, err := trust.RecentIncidents(ctx, s.DB, int32((q.page-1)*incidentsShown), incidentsShown+1)
+func (h *Handlers) readIncidents(ctx context.Context, q statusQuery, words statusWords) (view pages.IncidentsView, err error) {
+	incidents, err := trust.RecentIncidents(ctx, h.DB, int32((q.page-1)*incidentsShown), incidentsShown+1)
 	if err != nil {
 		return view, err
 	}
@@ -27,11 +24,11 @@ func (s *Handlers) readIncidents(ctx context.Context, q statusQuery, words statu
 	if q.page > 1 {
 		view.NewerURL = statusQuery{q.period, q.page - 1}.url("incidents")
 	}
-	recoveries, err := trust.ReadRecoveries(ctx, s.DB, incidents)
+	recoveries, err := trust.ReadRecoveries(ctx, h.DB, incidents)
 	if err != nil {
 		return view, err
 	}
-	swept, err := s.Reports.Swept(ctx, incidents)
+	swept, err := h.Reports.Swept(ctx, incidents)
 	for _, incident := range incidents {
 		row := words.incident(incident)
 		if calls, applies := recoveries[incident.ID]; applies {
@@ -63,10 +60,7 @@ func (w statusWords) incident(i trust.Incident) pages.IncidentView {
 
 // recoveryWords says that no call was missed only once a sweep has looked.
 func recoveryWords(calls int64, swept bool) (text, note string) {
-	text = templates.Count(calls) + " calls"
-	if calls == 1 {
-		text = "1 call"
-	}
+	text = templates.CountOf(calls, "call")
 	switch {
 	case swept:
 		return text, "Swept in full"
@@ -77,10 +71,10 @@ func recoveryWords(calls int64, swept bool) (text, note string) {
 	}
 }
 
-func (s *Handlers) readRejections(ctx context.Context, words statusWords) ([]pages.ReasonView, error) {
-	list, err := vault.ReadRejections(ctx, s.DB, words.now.Add(-trafficWindow))
+func (h *Handlers) readRejections(ctx context.Context, words statusWords) ([]pages.ReasonView, error) {
+	list, err := vault.ReadRejections(ctx, h.DB, words.now.Add(-trafficWindow))
 	cures := map[int32]provider.Cures{}
-	for _, src := range s.Sources.Current() {
+	for _, src := range h.Sources.Current() {
 		cures[src.ID] = src.Provider.Info().Cures
 	}
 	var views []pages.ReasonView
@@ -103,28 +97,4 @@ func (s *Handlers) readRejections(ctx context.Context, words statusWords) ([]pag
 		})
 	}
 	return views, err
-}
-
-func (w statusWords) machine(v trust.Verdict) []templates.Figure {
-	disk := templates.Figure{Label: "Free disk", Note: "For the data folder; noted below " + trust.Size(v.DiskWanted())}
-	if free := v.Machine.FreeBytes; free != nil {
-		disk.Value = trust.Size(*free)
-	}
-	clock := templates.Figure{Label: "Clock", Note: "Compared with the database's; noted beyond " + templates.Span(trust.ClockTolerance)}
-	if ahead := v.Machine.ClockAhead; ahead != nil {
-		clock.Value = strings.NewReplacer("in step with", "In step", " of", "").Replace(trust.Offset(*ahead))
-	}
-	certificate := templates.Figure{Label: "Certificate"}
-	switch c := v.Machine.Certificate; {
-	case c != nil && c.DaysLeft(w.now) < 0:
-		certificate.Value, certificate.Note = "Expired", "On "+w.minute(c.ExpiresAt)
-	case c != nil:
-		certificate.Value = fmt.Sprintf("%d days", c.DaysLeft(w.now))
-		certificate.Note = "Until " + format.Day(c.ExpiresAt.In(w.now.Location()), w.now) + "; noted under " + templates.Span(trust.CertificateNotice)
-	case strings.HasPrefix(w.publicURL, "https:"):
-		certificate.Note = "This server has not been able to reach its own public URL"
-	default:
-		certificate.Note = "The public URL is not https"
-	}
-	return []templates.Figure{disk, clock, certificate}
 }

@@ -31,16 +31,6 @@ func newFormLimits() formLimits {
 	return formLimits{strangers: rate.NewLimiter(5, 100), uploads: semaphore.NewWeighted(2)}
 }
 
-// AwaitImportSlot takes one of the slots, or gives up after importPatience.
-func AwaitImportSlot(ctx context.Context, slots *semaphore.Weighted) error {
-	ctx, cancel := context.WithTimeout(ctx, importPatience)
-	defer cancel()
-	if slots.Acquire(ctx, 1) != nil {
-		return ErrImportBusy
-	}
-	return nil
-}
-
 // actsOnce reports whether a repeat of r must not act. Whatever changes anything is
 // audited. A page's script keeps its page after it posts, so what it sends again is meant.
 func actsOnce(r *http.Request, rt Route) bool {

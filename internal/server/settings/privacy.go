@@ -20,18 +20,12 @@ import (
 // erasuresShown keeps the page short. The audit log has every erasure.
 const erasuresShown = 50
 
-func (s *Handlers) privacyPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	f, err := s.ReadForm(w, r, v)
-	if err != nil {
-		return err
-	}
-	return s.showPrivacy(f, pages.PrivacyView{})
-}
+func (h *Handlers) privacyPage(f *server.Form) error { return h.showPrivacy(f, pages.PrivacyView{}) }
 
 // showPrivacy draws the page around whatever was typed.
-func (s *Handlers) showPrivacy(f *server.Form, view pages.PrivacyView) error {
-	ctx, done := f.R.Context(), f.R.URL.Query().Get("done")
-	retention, oldest, err := vault.ReadRetention(ctx, s.DB)
+func (h *Handlers) showPrivacy(f *server.Form, view pages.PrivacyView) error {
+	ctx, done := f.Context(), f.R.URL.Query().Get("done")
+	retention, oldest, err := vault.ReadRetention(ctx, h.DB)
 	if err != nil {
 		return err
 	}
@@ -46,7 +40,7 @@ func (s *Handlers) showPrivacy(f *server.Form, view pages.PrivacyView) error {
 		view.Forever, view.Days = retention == vault.Forever, strconv.Itoa(int(cmp.Or(retention, vault.UsualRetention)))
 	}
 
-	erasures, err := privacy.List(ctx, s.DB, s.Eraser.Sources.Keyring)
+	erasures, err := privacy.List(ctx, h.DB, h.Eraser.Sources.Keyring)
 	if err != nil {
 		return err
 	}
@@ -60,38 +54,33 @@ func (s *Handlers) showPrivacy(f *server.Form, view pages.PrivacyView) error {
 			})
 		}
 	}
-	view.Frame, view.Result = s.PageFrame(f.Viewer, templates.SectionSettings, "Privacy"), f.Result
-	return server.Render(f.W, f.R, f.Status, pages.Privacy(view))
+	view.Frame, view.Result = h.PageFrame(f.Viewer, templates.SectionSettings, "Privacy"), f.Result
+	return f.Render(pages.Privacy(view))
 }
 
-func (s *Handlers) askPrivacy(f *server.Form, view pages.PrivacyQuestionView) error {
-	view.Frame = s.PageFrame(f.Viewer, templates.SectionSettings, "Privacy") // A title ends up in the browser's history.
+func (h *Handlers) askPrivacy(f *server.Form, view pages.PrivacyQuestionView) error {
+	view.Frame = h.PageFrame(f.Viewer, templates.SectionSettings, "Privacy") // A title ends up in the browser's history.
 	return server.Render(f.W, f.R, http.StatusOK, pages.PrivacyQuestion(view))
 }
 
 // retentionChange asks first if the change would remove anything at once.
-func (s *Handlers) retentionChange(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	f, err := s.ReadForm(w, r, v)
-	if err != nil {
-		return err
-	}
+func (h *Handlers) retentionChange(f *server.Form) error {
 	typed := f.Typed("days")
 	if f.Value("keep") == "forever" {
 		typed = "forever"
 	}
 	wanted, err := vault.ParseRetention(typed)
-	if status, words, ok := server.FormRefusal(err); ok {
-		f.Status, f.Result.Error = status, "Nothing was changed: "+words+"."
-		return s.showPrivacy(f, pages.PrivacyView{Days: typed})
+	if f.Refuse("Nothing was changed", err) {
+		return h.showPrivacy(f, pages.PrivacyView{Days: typed})
 	}
-	retention, oldest, err := vault.ReadRetention(r.Context(), s.DB)
+	retention, oldest, err := vault.ReadRetention(f.Context(), h.DB)
 	if err != nil {
 		return err
 	}
 	shorter := retention == vault.Forever || wanted < retention
 	if shorter && wanted.Outlived(oldest, f.Now) && f.Value("confirm") == "" {
-		server.AuditDetail(r, "only asked: "+wanted.String())
-		return s.askPrivacy(f, pages.PrivacyQuestionView{
+		server.AuditDetail(f.R, "only asked: "+wanted.String())
+		return h.askPrivacy(f, pages.PrivacyQuestionView{
 			Question: "Keep raw events " + wanted.String() + "?", Button: "Remove older events", Action: privacyPath, Field: "days", Value: typed,
 			Effects: []string{
 				"Raw events from before " + wanted.Cutoff(f.Now).Format("2 January 2006") + " are removed now, and can no longer be inspected or replayed.",
@@ -99,37 +88,31 @@ func (s *Handlers) retentionChange(w http.ResponseWriter, r *http.Request, v aut
 			},
 		})
 	}
-	server.AuditDetail(r, wanted.String())
-	if err := vault.SetRetention(r.Context(), s.DB, wanted); err != nil {
+	server.AuditDetail(f.R, wanted.String())
+	if err := vault.SetRetention(f.Context(), h.DB, wanted); err != nil {
 		return err
 	}
 	return f.Finish(privacyPath, "retention")
 }
 
 // refuseErasure shows a refusal with the number still in its box, and returns any other error.
-func (s *Handlers) refuseErasure(f *server.Form, err error) error {
-	status, words, ok := server.FormRefusal(err)
-	if !ok {
+func (h *Handlers) refuseErasure(f *server.Form, err error) error {
+	if !f.Refuse("Nothing was erased", err) {
 		return err
 	}
-	f.Status, f.Result.Error = status, "Nothing was erased: "+words+"."
-	return s.showPrivacy(f, pages.PrivacyView{Number: f.Typed("number")})
+	return h.showPrivacy(f, pages.PrivacyView{Number: f.Typed("number")})
 }
 
-func (s *Handlers) callerFind(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	f, err := s.ReadForm(w, r, v)
+func (h *Handlers) callerFind(f *server.Form) error {
+	caller, err := privacy.Find(f.Context(), h.DB, f.Value("number"))
 	if err != nil {
-		return err
+		return h.refuseErasure(f, err)
 	}
-	caller, err := privacy.Find(r.Context(), s.DB, f.Value("number"))
-	if err != nil {
-		return s.refuseErasure(f, err)
-	}
-	held := fmt.Sprintf("Callvault holds %s from or to this number.", format.CountOf(caller.Calls, "call", "calls"))
+	held := fmt.Sprintf("Callvault holds %s from or to this number.", templates.CountOf(caller.Calls, "call"))
 	if caller.Calls == 0 {
 		held += " Check that it is the right one."
 	}
-	return s.askPrivacy(f, pages.PrivacyQuestionView{
+	return h.askPrivacy(f, pages.PrivacyQuestionView{
 		Question: "Erase " + format.Number(caller.Number, "") + "?", Button: "Erase this caller", Action: privacyPath + "/erase", Field: "number", Value: caller.Number,
 		Effects: []string{
 			held,
@@ -143,28 +126,28 @@ func (s *Handlers) callerFind(w http.ResponseWriter, r *http.Request, v auth.Vie
 
 var errErasing = refusal.Invalid("another erasure is under way; try again when the list shows it as done")
 
-func (s *Handlers) callerErase(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) callerErase(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	ctx, cancel := server.TakeLonger(w, r)
 	defer cancel()
-	f, err := s.ReadForm(w, r.WithContext(ctx), v)
+	f, err := h.NewForm(w, r.WithContext(ctx), v)
 	if err != nil {
 		return err
 	}
 	if f.Value("confirm") == "" {
 		return refusal.Invalid("An erasure has to be confirmed. Open Settings, then Privacy.")
 	}
-	caller, err := privacy.Find(ctx, s.DB, f.Value("number"))
+	caller, err := privacy.Find(ctx, h.DB, f.Value("number"))
 	if err != nil {
-		return s.refuseErasure(f, err)
+		return h.refuseErasure(f, err)
 	}
-	if !s.erasing.TryLock() {
-		return s.refuseErasure(f, errErasing)
+	if !h.erasing.TryLock() {
+		return h.refuseErasure(f, errErasing)
 	}
-	defer s.erasing.Unlock()
+	defer h.erasing.Unlock()
 	// Half an erasure is of no use, so it outlasts a closed tab and a proxy's patience.
-	done, err := s.Eraser.Erase(context.WithoutCancel(ctx), caller, v.Name)
+	done, err := h.Eraser.Erase(context.WithoutCancel(ctx), caller, v.Name)
 	if err != nil {
-		return s.refuseErasure(f, err)
+		return h.refuseErasure(f, err)
 	}
 	server.AuditDetail(r, privacy.Summary(done))
 	return f.Finish(privacyPath, strconv.Itoa(int(done.ID)))

@@ -17,7 +17,6 @@ import (
 	"callvault/internal/insight/lookup"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/server"
-	"callvault/internal/server/calls"
 	"callvault/internal/server/format"
 	"callvault/web/templates"
 	pages "callvault/web/templates/people"
@@ -47,12 +46,12 @@ func auditWords(typed string) string {
 }
 
 // findAuditID looks up the form's text. An id that auditWords would take for a phone number is replaced there by our own.
-func (s *Handlers) findAuditID(ctx context.Context, form url.Values) (lookup.Found, error) {
+func (h *Handlers) findAuditID(ctx context.Context, form url.Values) (lookup.Found, error) {
 	typed := strings.TrimSpace(form.Get("text"))
 	if _, err := netip.ParseAddr(typed); err == nil {
 		return lookup.Found{}, nil
 	}
-	named, err := s.Finder.Find(ctx, typed)
+	named, err := h.Finder.Find(ctx, typed)
 	if errors.Is(err, lookup.ErrTooSlow) && auditWords(typed) == typed {
 		return named, nil // It may be no id at all, such as a token's name, and can be looked for as text.
 	}
@@ -63,8 +62,8 @@ func (s *Handlers) findAuditID(ctx context.Context, form url.Values) (lookup.Fou
 }
 
 // auditAddress has the filters, with any number that was typed left behind.
-func auditAddress(values url.Values) calls.Address {
-	address := calls.Address{}
+func auditAddress(values url.Values) url.Values {
+	address := url.Values{}
 	for _, name := range auditParams {
 		value := values.Get(name)
 		switch name {
@@ -74,34 +73,30 @@ func auditAddress(values url.Values) calls.Address {
 			value = audit.Name(value)
 		}
 		if value != "" {
-			address = address.With(name, value)
+			address.Set(name, value)
 		}
 	}
 	return address
 }
 
 // auditSearch takes the form as a POST, so that what was typed never gets into an address.
-func (s *Handlers) auditSearch(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	if err := server.ParseForm(r); err != nil {
+func (h *Handlers) auditSearch(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+	if _, err := h.findAuditID(r.Context(), r.PostForm); err != nil {
 		return err
 	}
-	if _, err := s.findAuditID(r.Context(), r.PostForm); err != nil {
-		return err
-	}
-	http.Redirect(w, r, auditAddress(r.PostForm).At(auditPath), http.StatusSeeOther)
-	return nil
+	return server.Redirect(w, r, server.VaultPath(auditPath, auditAddress(r.PostForm)))
 }
 
-func (s *Handlers) auditPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) auditPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	params, err := server.ReadParams(r)
 	if err != nil {
 		return err
 	}
-	f, err := s.readAccessForm(w, r, v)
+	f, err := h.NewForm(w, r, v)
 	if err != nil {
 		return err
 	}
-	named, err := s.findAuditID(r.Context(), params.Values)
+	named, err := h.findAuditID(r.Context(), params.Values)
 	if err != nil {
 		return err
 	}
@@ -112,25 +107,25 @@ func (s *Handlers) auditPage(w http.ResponseWriter, r *http.Request, v auth.View
 	}
 	// Whoever opened one of a call's raw events has seen the call.
 	filter.Calls = named.Calls
-	if filter.Events, err = s.Finder.Events(r.Context(), named); err != nil {
+	if filter.Events, err = h.Finder.Events(r.Context(), named); err != nil {
 		return err
 	}
 	if filter.Words == named.String() {
 		filter.Words = "" // As text, "event 12" would find event 123.
 	}
 	// The line about this very request is not finished yet.
-	filter.BeforeID = cmp.Or(filter.BeforeID, server.AuditEntryOf(r).Id)
-	entries, more, err := audit.Search(r.Context(), s.DB, filter, auditPerPage)
+	filter.BeforeID = cmp.Or(filter.BeforeID, server.AuditLineID(r))
+	entries, more, err := audit.Search(r.Context(), h.DB, filter, auditPerPage)
 	if err != nil {
 		return err
 	}
-	actors, actions, err := audit.Names(r.Context(), s.DB)
+	actors, actions, err := audit.Names(r.Context(), h.DB)
 	if err != nil {
 		return err
 	}
 
 	view := pages.AuditView{
-		Frame: s.PageFrame(v, templates.SectionSettings, "Audit log"), Zone: f.Now.Location().String(), Filtered: len(address) > 0,
+		Frame: h.PageFrame(v, templates.SectionSettings, "Audit log"), Zone: f.Now.Location().String(), Filtered: len(address) > 0,
 		Person: auditChoice("Anyone", actors, filter.Actor, audit.Name), Action: auditChoice("Any action", actions, filter.Action, audit.ActionName),
 		Result: templates.Choice{Chosen: string(filter.Outcome), Options: []templates.Option{{Label: "Any result"}}},
 		Text:   address.Get("text"), From: address.Get("from"), To: address.Get("to"),
@@ -146,10 +141,11 @@ func (s *Handlers) auditPage(w http.ResponseWriter, r *http.Request, v auth.View
 		})
 	}
 	if params.Get("before") != "" {
-		view.NewestURL = address.At(auditPath)
+		view.NewestURL = server.VaultPath(auditPath, address)
 	}
 	if more {
-		view.OlderURL = address.With("before", strconv.FormatInt(entries[len(entries)-1].ID, 10)).At(auditPath)
+		address.Set("before", strconv.FormatInt(entries[len(entries)-1].ID, 10))
+		view.OlderURL = server.VaultPath(auditPath, address)
 	}
 	return server.Render(w, r, http.StatusOK, pages.Audit(view))
 }
