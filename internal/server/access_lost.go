@@ -19,6 +19,7 @@ import (
 
 const streamCheckEvery = 2 * time.Second
 
+// ErrAccessLost is the cause with which a context from WhileAllowed ends.
 var ErrAccessLost = refusal.Forbidden("Your access changed while this was under way, so it was stopped.")
 
 // WhileAllowed returns a context for a download, which ends once its viewer may
@@ -29,7 +30,7 @@ func (s *Server) WhileAllowed(r *http.Request, admitted auth.Viewer) (ctx contex
 	credentials := &http.Request{Header: r.Header.Clone()}
 	go func() {
 		for wake.Pause(ctx, streamCheckEvery); ctx.Err() == nil; wake.Pause(ctx, streamCheckEvery) {
-			v, err := s.holder(ctx, credentials)
+			v, err := s.viewerEvenIfLocked(ctx, credentials)
 			if errors.Is(err, auth.ErrAnonymous) || err == nil && !v.Covers(admitted.Role, admitted.Scope) {
 				cancel(ErrAccessLost)
 			}
@@ -38,8 +39,8 @@ func (s *Server) WhileAllowed(r *http.Request, admitted auth.Viewer) (ctx contex
 	return ctx, func() { cancel(nil) }
 }
 
-// holder is like viewer, but also tells whose a locked session is.
-func (s *Server) holder(ctx context.Context, r *http.Request) (auth.Viewer, error) {
+// viewerEvenIfLocked is like Viewer, but also tells whose a locked session is.
+func (s *Server) viewerEvenIfLocked(ctx context.Context, r *http.Request) (auth.Viewer, error) {
 	if secret, ok := BearerToken(r); ok {
 		return s.Accounts.TokenViewer(ctx, secret)
 	}

@@ -23,14 +23,14 @@ const auditTimeout = 5 * time.Second
 var errUnrecorded = &ProblemError{http.StatusServiceUnavailable, "Callvault cannot write its audit log",
 	"This has to be recorded first, so nothing was shown or changed. The phones are not affected. Try again in a moment, or tell an administrator."}
 
-// newStrangerLines rations the lines that anyone can cause without an account.
-func newStrangerLines() *rate.Limiter { return rate.NewLimiter(rate.Every(10*time.Second), 60) }
+// newAnonymousLines rations the lines that anyone can cause without an account.
+func newAnonymousLines() *rate.Limiter { return rate.NewLimiter(rate.Every(10*time.Second), 60) }
 
 type auditKey struct{}
 
 // auditEntry is what a handler adds to its route's line in the audit log.
 type auditEntry struct {
-	Id            int64 // of the line, if it was written before the handler ran
+	id            int64 // of the line, if it was written before the handler ran
 	actor, detail string
 }
 
@@ -38,36 +38,36 @@ func withAuditEntry(ctx context.Context) context.Context {
 	return context.WithValue(ctx, auditKey{}, &auditEntry{})
 }
 
-func AuditEntryOf(r *http.Request) *auditEntry { return r.Context().Value(auditKey{}).(*auditEntry) }
+func auditEntryOf(r *http.Request) *auditEntry { return r.Context().Value(auditKey{}).(*auditEntry) }
 
 // AuditLineID is the id of the request's own line, if that was written before the handler ran.
-func AuditLineID(r *http.Request) int64 { return AuditEntryOf(r).Id }
+func AuditLineID(r *http.Request) int64 { return auditEntryOf(r).id }
 
 // AuditDetail says what the request acted on. It must hold no secret and no caller's number.
-func AuditDetail(r *http.Request, detail string) { AuditEntryOf(r).detail = detail }
+func AuditDetail(r *http.Request, detail string) { auditEntryOf(r).detail = detail }
 
 // AuditActor names the account that a route open to anyone turned out to be about.
-func AuditActor(r *http.Request, name string) { AuditEntryOf(r).actor = name }
+func AuditActor(r *http.Request, name string) { auditEntryOf(r).actor = name }
 
 // audited runs a route and records it. Behind a sign-in the line comes first,
 // and without it the handler does not run. Signing in and out is recorded
 // afterwards, since only then is it known who it was.
 func (s *Server) audited(w http.ResponseWriter, r *http.Request, rt Route, v auth.Viewer) (err error) {
-	added, line := AuditEntryOf(r), s.auditLine(r, rt, v, audit.Unfinished)
+	added, line := auditEntryOf(r), s.auditLine(r, rt, v, audit.Unfinished)
 	if rt.MinRole != Anyone && !rt.InOutage {
 		ctx, cancel := context.WithTimeout(r.Context(), auditTimeout)
 		defer cancel()
-		if added.Id, err = audit.Write(ctx, s.DB, line); err != nil {
+		if added.id, err = audit.Write(ctx, s.DB, line); err != nil {
 			return fmt.Errorf("%w: %w", errUnrecorded, err)
 		}
 	}
 	// It stands if the handler panics, which is how an export that breaks off ends.
 	status := http.StatusInternalServerError
 	defer func() {
-		line.ID, line.Actor, line.Outcome = added.Id, cmp.Or(added.actor, v.Name), outcomeOf(status)
+		line.ID, line.Actor, line.Outcome = added.id, cmp.Or(added.actor, v.Name), outcomeOf(status)
 		line.Detail = cmp.Or(added.detail, s.auditSubject(r, line.Outcome))
 		cheap := line.Actor == "" || status == http.StatusTooManyRequests
-		if rt.MinRole != Anyone || !cheap || s.strangerLines.AllowN(s.Now(), 1) {
+		if rt.MinRole != Anyone || !cheap || s.anonymousLines.AllowN(s.Now(), 1) {
 			s.record(r, line)
 		}
 	}()
@@ -171,5 +171,6 @@ var (
 		"site", "from", "to", "outcome", "direction", "queue", "agent",
 		"wait_min", "wait_max", "talk_min", "service", "hours", "weekday", "slot", "unreached",
 	}
+	// CallFilterParams is what the API takes.
 	CallFilterParams = append(slices.Clone(CommonFilterParams), "number", "provider_call_id")
 )

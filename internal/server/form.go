@@ -39,7 +39,7 @@ func Posted(h Handler) Handler {
 	}
 }
 
-// ConfirmedPost is posted for what cannot be undone.
+// ConfirmedPost is Posted for what cannot be undone.
 func ConfirmedPost(h Handler) Handler {
 	return Posted(func(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 		if r.PostForm.Get("confirm") != "yes" {
@@ -49,7 +49,7 @@ func ConfirmedPost(h Handler) Handler {
 	})
 }
 
-// Form is one request for a page that takes its own form, and what has come of it so far.
+// Form is one request for a page with a form, and what has come of it so far.
 type Form struct {
 	W         http.ResponseWriter
 	R         *http.Request
@@ -103,15 +103,18 @@ func (f *Form) Refuse(lead string, err error) bool {
 // Render answers with a page, under the status of any refusal.
 func (f *Form) Render(page templ.Component) error { return Render(f.W, f.R, f.Status, page) }
 
+// Value is a field as it was sent.
 func (f *Form) Value(name string) string { return f.R.PostForm.Get(name) }
 
 // Typed is a value that can be put back into its box.
 func (f *Form) Typed(name string) string { return strings.ToValidUTF8(f.Value(name), "") }
 
+// Finish leads on to a page, which words the key done for itself.
 func (f *Form) Finish(page, done string) error {
 	return Redirect(f.W, f.R, page+"?done="+done)
 }
 
+// When writes a time on the viewer's clock.
 func (f *Form) When(t time.Time) string {
 	t = t.In(f.Now.Location())
 	return format.Day(t, f.Now) + ", " + t.Format("15:04")

@@ -13,6 +13,7 @@ import (
 	"callvault/internal/access/auth"
 )
 
+// The usual limits on a request.
 const (
 	BodyLimit      = 64 << 10
 	RequestTimeout = 20 * time.Second
@@ -72,7 +73,7 @@ func (s *Server) admit(r *http.Request, rt Route) (auth.Viewer, error) {
 	if remembered && errors.Is(err, ErrUnavailable) {
 		return recent, nil
 	}
-	if err == nil && v.IdleLock > 0 && byHand(r) {
+	if err == nil && v.IdleLock > 0 && byPerson(r) {
 		v.LocksIn, err = s.noteUse(r, v)
 	}
 	if err == nil && !v.Role.AtLeast(rt.MinRole) {

@@ -8,6 +8,7 @@ import (
 	"callvault/internal/access/auth"
 )
 
+// The addresses of the idle lock.
 const (
 	idlePath         = "/idle"
 	LockedPath       = "/locked"
@@ -17,9 +18,9 @@ const (
 var errLocked = &ProblemError{http.StatusUnauthorized, "Locked",
 	"This session has been idle for too long. Give the password again at /locked."}
 
-// byHand reports whether a person made this request, as opposed to a page that
+// byPerson reports whether a person made this request, as opposed to a page that
 // keeps itself current. Scripts report keys and the pointer with a POST.
-func byHand(r *http.Request) bool {
+func byPerson(r *http.Request) bool {
 	switch {
 	case r.Method == http.MethodPost:
 		return true

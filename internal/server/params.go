@@ -69,6 +69,7 @@ func checkedParams(values url.Values) (Params, error) {
 	return Params{values}, nil
 }
 
+// BadParam refuses a parameter, and says what to give instead.
 func BadParam(name, cure string) error {
 	return refusal.Invalid("%s", cure).InField(name)
 }
@@ -120,6 +121,7 @@ func (p Params) Dates() (from, to practice.Date, err error) {
 	return from, to, err
 }
 
+// Date is zero if the parameter is left out.
 func (p Params) Date(name string) (practice.Date, error) {
 	if p.Get(name) == "" {
 		return practice.Date{}, nil
@@ -131,6 +133,7 @@ func (p Params) Date(name string) (practice.Date, error) {
 	return date, nil
 }
 
+// Limit is how many rows an API call asks for.
 func (p Params) Limit() (int32, error) {
 	if p.Get("limit") == "" {
 		return apiLimitDefault, nil
@@ -142,6 +145,7 @@ func (p Params) Limit() (int32, error) {
 	return int32(n), nil
 }
 
+// Choice reads a parameter that is either left out or one of allowed.
 func Choice[T ~string](p Params, name string, allowed []T) (T, error) {
 	value := T(p.Get(name))
 	if value != "" && !slices.Contains(allowed, value) {
@@ -150,6 +154,7 @@ func Choice[T ~string](p Params, name string, allowed []T) (T, error) {
 	return value, nil
 }
 
+// Refusals of parameters that several routes take.
 var (
 	ErrBadCursor     = BadParam("cursor", "give the `next` of the page before")
 	ErrWaitsReversed = BadParam("wait_min", "give a wait that is not above `wait_max`")
@@ -178,7 +183,8 @@ func ReadQueryOrForm(r *http.Request) (Params, error) {
 	return checkedParams(r.Form)
 }
 
-func VaultPath(page string, values url.Values) string {
+// WithQuery is the address of a page, with its parameters if it has any.
+func WithQuery(page string, values url.Values) string {
 	if len(values) == 0 {
 		return page
 	}

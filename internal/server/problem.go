@@ -27,6 +27,7 @@ type ProblemError struct {
 
 func (p *ProblemError) Error() string { return p.Detail }
 
+// The answers that several routes share.
 var (
 	errSignedOut = &ProblemError{http.StatusUnauthorized, "Not signed in",
 		"Send a valid token as `Authorization: Bearer TOKEN`, or sign in."}
@@ -186,4 +187,5 @@ func loginPath(r *http.Request, locked bool) string {
 	return WithNext(page, r.URL.RequestURI())
 }
 
+// MetricsPath is where Prometheus reads.
 const MetricsPath = "/metrics"

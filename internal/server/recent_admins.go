@@ -81,7 +81,7 @@ func (a *recentAdmins) remembered(now time.Time) []credentials {
 func (s *Server) ForgetFormerAdmins(ctx context.Context) error {
 	for _, c := range s.admins.remembered(s.Now()) {
 		r := &http.Request{Header: http.Header{"Authorization": {c.authorization}, "Cookie": {c.cookie}}}
-		v, err := s.holder(ctx, r) // An idle screen cannot be unlocked in an outage.
+		v, err := s.viewerEvenIfLocked(ctx, r) // An idle screen cannot be unlocked in an outage.
 		if err != nil && !errors.Is(err, auth.ErrAnonymous) {
 			return err
 		}

@@ -25,6 +25,7 @@ func Render(w http.ResponseWriter, r *http.Request, status int, page templ.Compo
 	return nil
 }
 
+// SendJSON answers with JSON, encoded in full first.
 func SendJSON[T any](w http.ResponseWriter, status int, reply T) error {
 	body, err := json.Marshal(reply)
 	if err != nil {
@@ -38,6 +39,7 @@ func sendText(w http.ResponseWriter, status int, line string) {
 	Send(w, status, "text/plain; charset=utf-8", []byte(line+"\n"))
 }
 
+// Send answers with a whole body.
 func Send(w http.ResponseWriter, status int, contentType string, body []byte) {
 	w.Header().Set("Content-Type", contentType)
 	w.WriteHeader(status)
@@ -58,6 +60,7 @@ func NullText[T ~string](text T) *T {
 	return &text
 }
 
+// NullTime writes a time in UTC, and the zero time as null.
 func NullTime(t time.Time) *string {
 	if t.IsZero() {
 		return nil

@@ -21,14 +21,14 @@ var errUnderWay = refusal.Conflict("The form was sent twice, and Callvault is st
 
 // formLimits bounds what knowing forms again may cost.
 type formLimits struct {
-	// strangers rations the rows that anyone can cause without an account.
-	strangers *rate.Limiter
+	// anonymous rations the rows that anyone can cause without an account.
+	anonymous *rate.Limiter
 	// uploads has room for the two sendings of one file, since each is held in memory.
 	uploads *semaphore.Weighted
 }
 
 func newFormLimits() formLimits {
-	return formLimits{strangers: rate.NewLimiter(5, 100), uploads: semaphore.NewWeighted(2)}
+	return formLimits{anonymous: rate.NewLimiter(5, 100), uploads: semaphore.NewWeighted(2)}
 }
 
 // actsOnce reports whether a repeat of r must not act. Whatever changes anything is
@@ -48,18 +48,18 @@ func (s *Server) serveOnce(w http.ResponseWriter, r *http.Request, rt Route, ref
 		serve(w, r)
 		return nil
 	case rt.Stream && refusal == nil:
-		ctx, cancel := TakeLonger(w, r)
+		ctx, cancel := ExtendDeadline(w, r)
 		defer cancel()
-		r, lease = r.WithContext(ctx), importTimeout
+		r, lease = r.WithContext(ctx), longTimeout
 	}
 	if upload {
-		if err := AwaitImportSlot(r.Context(), s.forms.uploads); err != nil {
+		if err := AwaitUploadSlot(r.Context(), s.forms.uploads); err != nil {
 			return err
 		}
 		defer s.forms.uploads.Release(1)
 	}
 	form, ok := once.Read(r)
-	if !ok || rt.MinRole == Anyone && !s.forms.strangers.Allow() {
+	if !ok || rt.MinRole == Anyone && !s.forms.anonymous.Allow() {
 		serve(w, r)
 		return nil
 	}
@@ -76,7 +76,7 @@ func (s *Server) serveOnce(w http.ResponseWriter, r *http.Request, rt Route, ref
 	switch {
 	case errors.Is(err, once.ErrUnderWay):
 		return errUnderWay
-	case earlier != nil && s.mayHave(r, *earlier, refusal == nil):
+	case earlier != nil && s.mayReceiveReply(r, *earlier, refusal == nil):
 		earlier.Send(w)
 	case earlier != nil, refusal != nil, err != nil:
 		// Signing out must work without the database, and any other form goes on to say what is wrong with it.
@@ -102,9 +102,9 @@ func (s *Server) senderOf(r *http.Request) string {
 	return s.Sessions.Secret(r)
 }
 
-// mayHave reports whether r comes from whoever was given the reply. A form can replace or end its
+// mayReceiveReply reports whether r comes from whoever was given the reply. A form can replace or end its
 // own session, as a new password does, and its repeat then has the old cookie or the new one.
-func (s *Server) mayHave(r *http.Request, reply once.Reply, admitted bool) bool {
+func (s *Server) mayReceiveReply(r *http.Request, reply once.Reply, admitted bool) bool {
 	after := &http.Request{Header: http.Header{}}
 	for _, cookie := range (&http.Response{Header: reply.Header}).Cookies() {
 		after.AddCookie(cookie)

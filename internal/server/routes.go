@@ -58,6 +58,7 @@ func (s *Server) coreRoutes() []Route {
 	}
 }
 
+// Plain serves a route with a handler that needs no viewer.
 func Plain(h http.Handler) Handler {
 	return func(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 		h.ServeHTTP(w, r)

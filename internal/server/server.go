@@ -55,8 +55,8 @@ type Server struct {
 	crossOrigin *http.CrossOriginProtection
 	headers     map[string]string
 
-	strangerLines *rate.Limiter
-	forms         formLimits
+	anonymousLines *rate.Limiter
+	forms          formLimits
 }
 
 // New returns a server with only its own routes. Mount adds those of the areas.
@@ -68,8 +68,8 @@ func New(deps Deps) *Server {
 		crossOrigin: http.NewCrossOriginProtection(),
 		headers:     securityHeaders(deps.PublicURL),
 
-		strangerLines: newStrangerLines(),
-		forms:         newFormLimits(),
+		anonymousLines: newAnonymousLines(),
+		forms:          newFormLimits(),
 	}
 	s.Sessions.IdleLock, s.Sessions.Keys = deps.IdleLock, deps.TOTPKeys
 	// Behind a proxy that rewrites Host, our own forms would look foreign.

@@ -38,11 +38,13 @@ type Frame struct {
 	Idle        Idle
 }
 
+// Titled is the same frame with another title.
 func (f Frame) Titled(title string) Frame {
 	f.Title = title
 	return f
 }
 
+// FullTitle is a title as the browser's tab shows it.
 func FullTitle(title string) string { return title + " · Callvault" }
 
 // BannerID is the id of the Banner on every page.

@@ -43,15 +43,15 @@ type audience struct {
 	screens int
 	feed    live.Feed
 
-	banner  drawing[templates.BannerView]
-	summary drawing[pages.SummaryView]
-	demo    drawing[pages.DemoView]
-	grid    drawing[[]int32]
-	queues  drawing[pages.QueuesView]
-	talks   drawing[pages.TalksView]
+	banner  cachedFragment[templates.BannerView]
+	summary cachedFragment[pages.SummaryView]
+	demo    cachedFragment[pages.DemoView]
+	grid    cachedFragment[[]int32]
+	queues  cachedFragment[pages.QueuesView]
+	talks   cachedFragment[pages.TalksView]
 }
 
-func (a *audience) publish(ctx context.Context, p *picture) error {
+func (a *audience) publish(ctx context.Context, p *snapshot) error {
 	tiles := p.tilesFor(a.Audience)
 	siteIDs := make([]int32, len(tiles))
 	for i, t := range tiles {
@@ -61,23 +61,23 @@ func (a *audience) publish(ctx context.Context, p *picture) error {
 	drawTile := func(v pages.TileView) templ.Component { return pages.Tile(v, p.now) }
 	drawCallers := func(v pages.CallersView) templ.Component { return pages.Callers(v, p.now) }
 
-	page := sheet{fragments: make([]live.Fragment, 0, 4+3*len(tiles))}
-	page.add(a.banner.of(ctx, templates.BannerID, banner, templates.BannerView.Equal, templates.Banner))
-	page.add(a.summary.of(ctx, pages.SummaryID, summary(tiles, banner), same, pages.Summary))
-	page.add(a.demo.of(ctx, pages.DemoID, p.demo(a.Audience, tiles), pages.DemoView.Equal, pages.Demo))
-	page.add(a.grid.of(ctx, pages.GridID, siteIDs, slices.Equal, pages.Grid))
+	page := fragmentList{fragments: make([]live.Fragment, 0, 4+3*len(tiles))}
+	page.add(a.banner.draw(ctx, templates.BannerID, banner, templates.BannerView.Equal, templates.Banner))
+	page.add(a.summary.draw(ctx, pages.SummaryID, summary(tiles, banner), same, pages.Summary))
+	page.add(a.demo.draw(ctx, pages.DemoID, p.demo(a.Audience, tiles), pages.DemoView.Equal, pages.Demo))
+	page.add(a.grid.draw(ctx, pages.GridID, siteIDs, slices.Equal, pages.Grid))
 	for _, t := range tiles {
 		id := t.site.ID
 		drawn, tile := &t.tile, t.view.Tile
 		if a.links(t.site) {
 			drawn, tile.Linked = &t.linkedTile, true
 		}
-		page.add(drawn.of(ctx, pages.TileID(id), tile, same, drawTile))
-		page.add(t.today.of(ctx, pages.TodayID(id), t.view.Today, pages.TodayView.Equal, pages.Today))
+		page.add(drawn.draw(ctx, pages.TileID(id), tile, same, drawTile))
+		page.add(t.today.draw(ctx, pages.TodayID(id), t.view.Today, pages.TodayView.Equal, pages.Today))
 		if a.Detail {
 			a.addDetail(ctx, &page, p, t.state)
 		} else if !a.TotalsOnly {
-			page.add(t.callers.of(ctx, pages.CallersID(id), t.view.Callers, pages.CallersView.Equal, drawCallers))
+			page.add(t.callers.draw(ctx, pages.CallersID(id), t.view.Callers, pages.CallersView.Equal, drawCallers))
 		}
 	}
 	if page.err != nil {
@@ -87,37 +87,37 @@ func (a *audience) publish(ctx context.Context, p *picture) error {
 	return nil
 }
 
-func (a *audience) addDetail(ctx context.Context, page *sheet, p *picture, s siteState) {
+func (a *audience) addDetail(ctx context.Context, page *fragmentList, p *snapshot, s siteState) {
 	day := p.today.queues[s.ID]
 	if !s.dayKnown {
 		day = nil
 	}
 	drawQueues := func(v pages.QueuesView) templ.Component { return pages.Queues(v, p.now) }
 	drawTalks := func(v pages.TalksView) templ.Component { return pages.Talks(v, p.now) }
-	page.add(a.queues.of(ctx, pages.QueuesID, s.queues(day), pages.QueuesView.Equal, drawQueues))
-	page.add(a.talks.of(ctx, pages.TalksID, s.talks(p.talks[s.ID]), pages.TalksView.Equal, drawTalks))
+	page.add(a.queues.draw(ctx, pages.QueuesID, s.queues(day), pages.QueuesView.Equal, drawQueues))
+	page.add(a.talks.draw(ctx, pages.TalksID, s.talks(p.talks[s.ID]), pages.TalksView.Equal, drawTalks))
 }
 
-// sheet collects a page's fragments, and the first failure to draw one.
-type sheet struct {
+// fragmentList collects a page's fragments, and the first failure to draw one.
+type fragmentList struct {
 	fragments []live.Fragment
 	err       error
 }
 
-func (s *sheet) add(f live.Fragment, err error) {
+func (s *fragmentList) add(f live.Fragment, err error) {
 	if s.err == nil {
 		s.fragments, s.err = append(s.fragments, f), err
 	}
 }
 
-// drawing remembers a fragment and the view that it was drawn from.
-type drawing[V any] struct {
+// cachedFragment remembers a fragment and the view that it was drawn from.
+type cachedFragment[V any] struct {
 	view     V
 	fragment live.Fragment
 }
 
-// of draws the view, unless it is the one drawn last.
-func (d *drawing[V]) of(ctx context.Context, id string, view V, equal func(V, V) bool, draw func(V) templ.Component) (live.Fragment, error) {
+// draw draws the view, unless it is the one drawn last.
+func (d *cachedFragment[V]) draw(ctx context.Context, id string, view V, equal func(V, V) bool, draw func(V) templ.Component) (live.Fragment, error) {
 	if d.fragment.HTML != nil && equal(d.view, view) {
 		return d.fragment, nil
 	}

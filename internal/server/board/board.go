@@ -62,7 +62,7 @@ type Board struct {
 	beatAt     time.Time
 
 	mu        sync.Mutex
-	picture   picture
+	snapshot  snapshot
 	audiences map[string]*audience
 }
 
@@ -114,13 +114,13 @@ func (b *Board) Changed() {
 }
 
 // View returns the board for a page, read no earlier than this call.
-func (b *Board) View(ctx context.Context, a Audience) (pages.BoardView, error) {
+func (b *Board) View(ctx context.Context, a Audience) (pages.View, error) {
 	if err := b.catchUp(ctx, b.watched()); err != nil {
-		return pages.BoardView{}, err
+		return pages.View{}, err
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.picture.view(a, b.deps.Now()), nil
+	return b.snapshot.view(a, b.deps.Now()), nil
 }
 
 // Watch returns the audience's feed, which is kept current until stop is called.
@@ -157,7 +157,7 @@ func (b *Board) watched() bool {
 	return len(b.audiences) > 0
 }
 
-// catchUp waits for a fresh picture. While anyone was watching, the day's figures have been kept up.
+// catchUp waits for a fresh snapshot. While anyone was watching, the day's figures have been kept up.
 func (b *Board) catchUp(ctx context.Context, wasWatched bool) error {
 	if !wasWatched {
 		if err := b.todayLoop.Await(ctx); err != nil {
@@ -235,9 +235,9 @@ func (b *Board) readLive(ctx context.Context) {
 func (b *Board) publish(ctx context.Context, in inputs) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.picture.update(in)
+	b.snapshot.update(in)
 	for _, a := range b.audiences {
-		if err := a.publish(ctx, &b.picture); err != nil {
+		if err := a.publish(ctx, &b.snapshot); err != nil {
 			return err
 		}
 	}

@@ -94,7 +94,7 @@ func drawn(b *Board) (tile []byte, banner string) {
 	synctest.Wait()
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.picture.byID[1].linkedTile.fragment.HTML, string(b.audiences[everyone.key()].banner.fragment.HTML)
+	return b.snapshot.byID[1].linkedTile.fragment.HTML, string(b.audiences[everyone.key()].banner.fragment.HTML)
 }
 
 func oneWaits(s *fakeState) {
@@ -197,7 +197,7 @@ func TestDetailIsReadOnlyForASitesOwnPage(t *testing.T) {
 		if n := calls.state().detailReads; n != 0 {
 			t.Errorf("the all-sites board cost %d reads of detail", n)
 		}
-		watch(t, b, SiteAudience(testSite(1, "always")))
+		watch(t, b, siteAudience(testSite(1, "always")))
 		if calls.state().detailReads < 2 {
 			t.Error("a site's page began without its queues and conversations")
 		}

@@ -19,8 +19,8 @@ import (
 // listed is how many callers of a queue, and how many conversations, a site's page names.
 const listed = 40
 
-// SiteView returns one site's own page, read no earlier than this call.
-func (b *Board) SiteView(ctx context.Context, site practice.Site) (pages.SitePageView, error) {
+// siteView returns one site's own page, read no earlier than this call.
+func (b *Board) siteView(ctx context.Context, site practice.Site) (pages.SitePageView, error) {
 	talks, err := b.deps.Calls.Talks(ctx, []practice.Site{site})
 	if err != nil {
 		return pages.SitePageView{}, err
@@ -29,21 +29,21 @@ func (b *Board) SiteView(ctx context.Context, site practice.Site) (pages.SitePag
 	if err != nil {
 		return pages.SitePageView{}, err
 	}
-	board, err := b.View(ctx, SiteAudience(site))
+	board, err := b.View(ctx, siteAudience(site))
 	if err != nil {
 		return pages.SitePageView{}, err
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	v := pages.SitePageView{BoardView: board, Name: site.Name, Warns: warnsWhen(site, board.Now)}
-	if t := b.picture.byID[site.ID]; t != nil {
+	v := pages.SitePageView{View: board, Name: site.Name, Warns: warnsWhen(site, board.Now)}
+	if t := b.snapshot.byID[site.ID]; t != nil {
 		v.Queues, v.Talks = t.state.queues(queues[site.ID]), t.state.talks(talks[site.ID])
 	}
 	return v, nil
 }
 
-// SiteAudience is everyone who has one site's own page open.
-func SiteAudience(site practice.Site) Audience {
+// siteAudience is everyone who has one site's own page open.
+func siteAudience(site practice.Site) Audience {
 	return Audience{Scope: practice.Scope{Sites: []int32{site.ID}}, Detail: true}
 }
 

@@ -12,7 +12,7 @@ func TestAnOutageStaysOnTheTileAfterItsBanner(t *testing.T) {
 	whole := report.Day{Figures: report.Figures{Answered: 7, Abandoned: 1}}
 	cut := whole
 	cut.Gaps = []practice.Period{{From: monday.Add(-70 * time.Minute), To: monday.Add(-5 * time.Minute)}}
-	var p picture
+	var p snapshot
 	p.update(inputs{
 		now: monday, sites: []practice.Site{testSite(1, "always"), testSite(2, "always")}, present: map[int32]report.SiteLive{1: covered(), 2: covered()},
 		today: days{bySite: map[int32]report.Day{1: cut, 2: whole}, readAt: monday},

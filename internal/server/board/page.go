@@ -16,30 +16,31 @@ import (
 	pages "callvault/web/templates/board"
 )
 
-func AudienceOf(v auth.Viewer) Audience {
+func audienceOf(v auth.Viewer) Audience {
 	return Audience{Scope: v.Scope, TotalsOnly: !v.Role.AtLeast(auth.Staff)}
 }
 
+// TotalsAudience is the viewer's sites, with nothing about any one caller.
 func TotalsAudience(v auth.Viewer) Audience {
 	return Audience{Scope: v.Scope, TotalsOnly: true}
 }
 
-func boardFrame(v auth.Viewer, view pages.BoardView) templates.Frame {
+func frameOf(v auth.Viewer, view pages.View) templates.Frame {
 	frame := server.FrameFor(v)
 	frame.Section, frame.Banner = templates.SectionBoard, view.Frame.Banner
 	return frame
 }
 
-func (h *Handlers) boardPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	// Someone who has just added a site expects to see it.
 	if _, err := h.Directory(r.Context()); err != nil {
 		return err
 	}
-	view, err := h.Board.View(r.Context(), AudienceOf(v))
+	view, err := h.Board.View(r.Context(), audienceOf(v))
 	if err != nil {
 		return err
 	}
-	view.Frame, view.Socket = boardFrame(v, view), "/ws"
+	view.Frame, view.Socket = frameOf(v, view), "/ws"
 	return server.Render(w, r, http.StatusOK, pages.Board(view))
 }
 
@@ -78,12 +79,12 @@ func (h *Handlers) sitePage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	if err != nil {
 		return err
 	}
-	view, err := h.Board.SiteView(r.Context(), site)
+	view, err := h.Board.siteView(r.Context(), site)
 	if err != nil {
 		return err
 	}
 	query := url.Values{"site": {site.Slug}}.Encode()
-	view.Frame, view.Socket, view.CallsURL = boardFrame(v, view.BoardView), "/ws?"+query, "/calls?"+query
+	view.Frame, view.Socket, view.CallsURL = frameOf(v, view.View), "/ws?"+query, "/calls?"+query
 	return server.Render(w, r, http.StatusOK, pages.SitePage(view))
 }
 
@@ -105,7 +106,7 @@ func (h *Handlers) wallAudience(ctx context.Context, r *http.Request) (Audience,
 func (h *Handlers) wallPage(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	w.Header().Set("Referrer-Policy", "no-referrer")
 	w.Header().Set("X-Robots-Tag", "noindex")
-	var view pages.BoardView
+	var view pages.View
 	audience, err := h.wallAudience(r.Context(), r)
 	if err == nil {
 		view, err = h.Board.View(r.Context(), audience)
@@ -131,13 +132,13 @@ func (h *Handlers) socket(w http.ResponseWriter, r *http.Request, _ auth.Viewer)
 		v, err := h.Viewer(ctx, r)
 		slug := r.URL.Query().Get("site")
 		if err != nil || slug == "" {
-			return AudienceOf(v), err
+			return audienceOf(v), err
 		}
 		if !v.Role.AtLeast(auth.Staff) {
 			return Audience{}, server.ErrForbidden
 		}
 		site, err := h.liveSite(v, slug)
-		return SiteAudience(site), err
+		return siteAudience(site), err
 	})
 }
 

@@ -19,7 +19,7 @@ type Handlers struct {
 // Routes lists the screens and the socket.
 func (h *Handlers) Routes() []server.Route {
 	return []server.Route{
-		{Pattern: "GET /{$}", MinRole: auth.Staff, Handle: h.boardPage},
+		{Pattern: "GET /{$}", MinRole: auth.Staff, Handle: h.page},
 		{Pattern: "GET /ws", MinRole: auth.Display, Handle: h.socket, Stream: true},
 		{Pattern: "GET /sites/{site}", MinRole: auth.Staff, Handle: h.sitePage},
 		{Pattern: "GET /wall/{token}", MinRole: server.Anyone, Handle: h.wallPage},

@@ -104,7 +104,7 @@ func TestStaleSiteStopsItsTimersAndLeavesTheTotals(t *testing.T) {
 		now: monday, sites: []practice.Site{testSite(1, "always"), testSite(2, "always")}, verdict: silence(1),
 		present: map[int32]report.SiteLive{1: covered(waiting("", "", 10)), 2: covered(waiting("", "", 10))},
 	}
-	var p picture
+	var p snapshot
 	p.update(in)
 	in.now = monday.Add(time.Minute)
 	p.update(in)
@@ -125,7 +125,7 @@ func TestStaleSiteStopsItsTimersAndLeavesTheTotals(t *testing.T) {
 }
 
 func TestOldFiguresBecomeDashesOnALiveTile(t *testing.T) {
-	var p picture
+	var p snapshot
 	p.update(inputs{
 		now: monday, sites: []practice.Site{testSite(1, "always")}, present: map[int32]report.SiteLive{1: covered()},
 		today: days{bySite: map[int32]report.Day{1: {Figures: report.Figures{Answered: 7}}}, readAt: monday.Add(-todayLife)},
@@ -137,7 +137,7 @@ func TestOldFiguresBecomeDashesOnALiveTile(t *testing.T) {
 
 func TestUnassignedShowsOnlyWithCallsAndOnlyToAllSites(t *testing.T) {
 	in := inputs{now: monday, sites: []practice.Site{testSite(1, "always"), (&practice.Directory{}).Unassigned()}}
-	var p picture
+	var p snapshot
 	p.update(in)
 	if n := len(p.tilesFor(everyone)); n != 1 {
 		t.Errorf("%d tiles with no unassigned call", n)

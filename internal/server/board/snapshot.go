@@ -26,8 +26,8 @@ type inputs struct {
 	feedCut func(siteSlug string) bool
 }
 
-// picture is the whole practice as of the last refresh. Audiences see parts of it.
-type picture struct {
+// snapshot is the whole practice as of the last refresh. Audiences see parts of it.
+type snapshot struct {
 	inputs
 	shown []*siteTile // in order
 	byID  map[int32]*siteTile
@@ -40,14 +40,14 @@ type siteTile struct {
 	view       pages.SiteView
 	staleSince time.Time // zero while the site is current
 
-	tile, linkedTile drawing[pages.TileView]
-	today            drawing[pages.TodayView]
-	callers          drawing[pages.CallersView]
+	tile, linkedTile cachedFragment[pages.TileView]
+	today            cachedFragment[pages.TodayView]
+	callers          cachedFragment[pages.CallersView]
 }
 
-func (p *picture) update(in inputs) {
+func (p *snapshot) update(in inputs) {
 	before := p.byID
-	*p = picture{inputs: in, byID: make(map[int32]*siteTile, len(in.sites))}
+	*p = snapshot{inputs: in, byID: make(map[int32]*siteTile, len(in.sites))}
 	for _, site := range in.sites {
 		t := before[site.ID]
 		if t == nil {
@@ -74,7 +74,7 @@ func (p *picture) update(in inputs) {
 	}
 }
 
-func (p *picture) tilesFor(a Audience) []*siteTile {
+func (p *snapshot) tilesFor(a Audience) []*siteTile {
 	var tiles []*siteTile
 	for _, t := range p.shown {
 		if a.Scope.Allows(t.site.ID) {
@@ -84,10 +84,10 @@ func (p *picture) tilesFor(a Audience) []*siteTile {
 	return tiles
 }
 
-func (p *picture) view(a Audience, now time.Time) pages.BoardView {
+func (p *snapshot) view(a Audience, now time.Time) pages.View {
 	tiles := p.tilesFor(a)
 	banner := server.Banner(p.verdict, a.Scope, p.sites)
-	v := pages.BoardView{
+	v := pages.View{
 		Frame:       templates.Frame{Banner: banner},
 		Now:         now,
 		Summary:     summary(tiles, banner),
@@ -132,7 +132,7 @@ func summary(tiles []*siteTile, banner templates.BannerView) pages.SummaryView {
 	return v
 }
 
-func (p *picture) demo(a Audience, tiles []*siteTile) pages.DemoView {
+func (p *snapshot) demo(a Audience, tiles []*siteTile) pages.DemoView {
 	var v pages.DemoView
 	if p.feedCut == nil || a.TotalsOnly || a.Detail {
 		return v

@@ -17,12 +17,12 @@ import (
 	pages "callvault/web/templates/callbacks"
 )
 
-func callbackActor(v auth.Viewer) callback.Actor {
+func actorOf(v auth.Viewer) callback.Actor {
 	return callback.Actor{Name: v.Name, Scope: v.Scope, Manager: v.Role.AtLeast(auth.Manager)}
 }
 
-// callbackAction takes every form on the list.
-func (h *Handlers) callbackAction(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+// act takes every form on the list.
+func (h *Handlers) act(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	q, err := ReadQuery(h.Server, r, v)
 	if err != nil {
 		return err
@@ -35,22 +35,22 @@ func (h *Handlers) callbackAction(w http.ResponseWriter, r *http.Request, v auth
 		return server.BadParam("call", "give the id of one of the caller's attempts")
 	}
 	server.AuditDetail(r, "call "+id.String())
-	done, row, err := h.actOnCallback(r, v, id)
+	done, row, err := h.apply(r, v, id)
 	if err != nil {
-		return h.refuseCallback(w, r, q, id, row, err)
+		return h.refuse(w, r, q, id, row, err)
 	}
 	server.AuditDetail(r, string(done)+", call "+id.String())
 	h.Changed()
 
 	if r.Header.Get(server.NoticeOnlyHeader) != "" {
-		return server.Render(w, r, http.StatusOK, pages.CallbackToast(q.doneNotice(done, row, h.Now()), q.url("/callbacks", q.Page)))
+		return server.Render(w, r, http.StatusOK, pages.Toast(q.doneNotice(done, row, h.Now()), q.url("/callbacks", q.Page)))
 	}
-	leaveCallbackNotice(w, done, id)
+	leaveNotice(w, done, id)
 	return server.Redirect(w, r, q.url("/callbacks", q.Page)+"#callback-"+row.ID().String())
 }
 
-func (h *Handlers) actOnCallback(r *http.Request, v auth.Viewer, id uuid.UUID) (done callbackDone, row callback.Row, err error) {
-	ctx, who := r.Context(), callbackActor(v)
+func (h *Handlers) apply(r *http.Request, v auth.Viewer, id uuid.UUID) (done actionDone, row callback.Row, err error) {
+	ctx, who := r.Context(), actorOf(v)
 	switch r.PostFormValue("do") {
 	case "claim":
 		row, err = h.Callbacks.Claim(ctx, who, id)
@@ -73,9 +73,9 @@ func (h *Handlers) actOnCallback(r *http.Request, v auth.Viewer, id uuid.UUID) (
 	}
 }
 
-// refuseCallback gives the reason. Without scripts it shows the list again, with whatever was typed.
-func (h *Handlers) refuseCallback(w http.ResponseWriter, r *http.Request, q callbackQuery, id uuid.UUID, row callback.Row, cause error) error {
-	notice, status := pages.CallbackNotice{Tone: templates.Bad}, server.ProblemOf(cause).Status
+// refuse gives the reason. Without scripts it shows the list again, with whatever was typed.
+func (h *Handlers) refuse(w http.ResponseWriter, r *http.Request, q Query, id uuid.UUID, row callback.Row, cause error) error {
+	notice, status := pages.Notice{Tone: templates.Bad}, server.ProblemOf(cause).Status
 	switch {
 	case errors.Is(cause, callback.ErrClaimed):
 		notice.Text = row.Claim.By + " has already claimed " + q.Caller(row.Case) + ". Do not ring them."
@@ -92,35 +92,35 @@ func (h *Handlers) refuseCallback(w http.ResponseWriter, r *http.Request, q call
 		return cause
 	}
 	if r.Header.Get(server.NoticeOnlyHeader) != "" {
-		return server.Render(w, r, status, pages.CallbackToast(notice, ""))
+		return server.Render(w, r, status, pages.Toast(notice, ""))
 	}
-	view, err := h.callbacksView(r, q)
+	view, err := h.listView(r, q)
 	if err != nil {
 		return err
 	}
 	view.Notice = notice
 	for i, row := range view.Rows {
 		if status == http.StatusBadRequest && slices.Contains(row.Calls, id.String()) {
-			view.Rows[i].Draft = pages.CallbackDraft{Outcome: r.PostFormValue("outcome"), Note: r.PostFormValue("note")}
+			view.Rows[i].Draft = pages.Draft{Outcome: r.PostFormValue("outcome"), Note: r.PostFormValue("note")}
 		}
 	}
-	return server.Render(w, r, status, pages.Callbacks(view))
+	return server.Render(w, r, status, pages.List(view))
 }
 
-// callbackDone is what an action on the list did. The audit log holds these words.
-type callbackDone string
+// actionDone is what an action on the list did. The audit log holds these words.
+type actionDone string
 
 const (
-	doneClaimed  callbackDone = "claimed"
-	doneReleased callbackDone = "released"
-	doneClosed   callbackDone = "closed"
-	doneNoted    callbackDone = "noted"
-	doneReopened callbackDone = "reopened"
+	doneClaimed  actionDone = "claimed"
+	doneReleased actionDone = "released"
+	doneClosed   actionDone = "closed"
+	doneNoted    actionDone = "noted"
+	doneReopened actionDone = "reopened"
 )
 
 // doneNotice goes by how the row now stands, so that it never says what the list does not show.
-func (q callbackQuery) doneNotice(done callbackDone, row callback.Row, now time.Time) pages.CallbackNotice {
-	notice, caller := pages.CallbackNotice{Tone: templates.Good}, q.Caller(row.Case)
+func (q Query) doneNotice(done actionDone, row callback.Row, now time.Time) pages.Notice {
+	notice, caller := pages.Notice{Tone: templates.Good}, q.Caller(row.Case)
 	switch waiting := row.State == callback.Waiting; {
 	case done == doneClosed && !waiting:
 		notice.Text, notice.Undo = "Saved. The call-back to "+caller+" is closed.", row.ID().String()
@@ -147,12 +147,12 @@ func noticeCookie(value string, maxAge int) *http.Cookie {
 	return &http.Cookie{Name: "callvault_callback_done", Value: value, Path: "/callbacks", MaxAge: maxAge, HttpOnly: true, SameSite: http.SameSiteStrictMode}
 }
 
-func leaveCallbackNotice(w http.ResponseWriter, done callbackDone, callID uuid.UUID) {
+func leaveNotice(w http.ResponseWriter, done actionDone, callID uuid.UUID) {
 	http.SetCookie(w, noticeCookie(string(done)+"."+callID.String(), 30))
 }
 
-// takeCallbackNotice returns what leaveCallbackNotice left, once.
-func (h *Handlers) takeCallbackNotice(w http.ResponseWriter, r *http.Request, q callbackQuery) (notice pages.CallbackNotice, err error) {
+// takeNotice returns what leaveCallbackNotice left, once.
+func (h *Handlers) takeNotice(w http.ResponseWriter, r *http.Request, q Query) (notice pages.Notice, err error) {
 	spent := noticeCookie("", -1)
 	left := r.CookiesNamed(spent.Name)
 	if len(left) == 0 {
@@ -161,12 +161,12 @@ func (h *Handlers) takeCallbackNotice(w http.ResponseWriter, r *http.Request, q 
 	http.SetCookie(w, spent)
 	done, text, _ := strings.Cut(left[0].Value, ".")
 	id, _ := uuid.Parse(text) // A damaged one names no call.
-	row, err := h.Callbacks.Find(r.Context(), callbackActor(q.viewer), id)
+	row, err := h.Callbacks.Find(r.Context(), actorOf(q.viewer), id)
 	switch {
 	case errors.Is(err, callback.ErrNoCase):
 		return notice, nil
 	case err != nil:
 		return notice, err
 	}
-	return q.doneNotice(callbackDone(done), row, h.Now()), nil
+	return q.doneNotice(actionDone(done), row, h.Now()), nil
 }

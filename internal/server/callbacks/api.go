@@ -14,7 +14,7 @@ import (
 	"callvault/web/templates"
 )
 
-type callbackJSON struct {
+type rowJSON struct {
 	ID           uuid.UUID   `json:"id"`
 	Number       *string     `json:"number"`
 	Site         *string     `json:"site"`
@@ -27,15 +27,15 @@ type callbackJSON struct {
 	ClaimedUntil *string     `json:"claimed_until"`
 }
 
-type callbacksJSON struct {
-	Callbacks     []callbackJSON `json:"callbacks"`
-	Next          *string        `json:"next"`
-	WithheldToday int            `json:"withheld_today"`
-	Trust         string         `json:"trust"`
+type listJSON struct {
+	Callbacks     []rowJSON `json:"callbacks"`
+	Next          *string   `json:"next"`
+	WithheldToday int       `json:"withheld_today"`
+	Trust         string    `json:"trust"`
 }
 
-// apiCallbacks gives the whole list unless a limit is asked for.
-func (h *Handlers) apiCallbacks(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+// apiList gives the whole list unless a limit is asked for.
+func (h *Handlers) apiList(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	params, directory, err := h.ReadAPIRequest(r, "site", "limit", "cursor")
 	if err != nil {
 		return err
@@ -62,21 +62,21 @@ func (h *Handlers) apiCallbacks(w http.ResponseWriter, r *http.Request, v auth.V
 	}
 
 	verdict := h.Trust.Current()
-	reply := callbacksJSON{
-		Callbacks: []callbackJSON{}, WithheldToday: list.WithheldToday,
+	reply := listJSON{
+		Callbacks: []rowJSON{}, WithheldToday: list.WithheldToday,
 		Trust: templates.TrustWord(slices.ContainsFunc(sites, func(site practice.Site) bool { return verdict.Stale(site.ID) })),
 	}
 	if list.Next != nil {
 		reply.Next = new(list.Next.String())
 	}
 	for _, row := range list.Rows {
-		reply.Callbacks = append(reply.Callbacks, callbackAsJSON(row, directory.Site(row.SiteID), list.At))
+		reply.Callbacks = append(reply.Callbacks, rowAsJSON(row, directory.Site(row.SiteID), list.At))
 	}
 	return server.SendJSON(w, http.StatusOK, reply)
 }
 
-func callbackAsJSON(row callback.Row, site practice.Site, now time.Time) callbackJSON {
-	return callbackJSON{
+func rowAsJSON(row callback.Row, site practice.Site, now time.Time) rowJSON {
+	return rowJSON{
 		ID: row.ID(), Number: server.NullText(row.Number), Site: server.NullText(site.Slug), Attempts: len(row.Attempts),
 		Since: server.NullTime(row.Since()), AgeS: int64(max(now.Sub(row.Since()), 0) / time.Second), Calls: row.CallIDs(), Tries: row.Tries(),
 		ClaimedBy: server.NullText(row.Claim.By), ClaimedUntil: server.NullTime(row.Claim.Until),

@@ -19,10 +19,11 @@ import (
 	pages "callvault/web/templates/callbacks"
 )
 
+// PerPage is how many rows a page of call-backs or callers has.
 const PerPage = 100
 
-// callbackQuery is the part of a list of call-backs that a viewer asked for.
-type callbackQuery struct {
+// Query is the part of a list of call-backs that a viewer asked for.
+type Query struct {
 	server.Params
 	viewer    auth.Viewer
 	Directory *practice.Directory
@@ -31,7 +32,8 @@ type callbackQuery struct {
 	keep      []uuid.UUID // calls whose rows the viewer is working on
 }
 
-func ReadQuery(s *server.Server, r *http.Request, v auth.Viewer) (q callbackQuery, err error) {
+// ReadQuery reads the sites and the page from a request's address.
+func ReadQuery(s *server.Server, r *http.Request, v auth.Viewer) (q Query, err error) {
 	if q.Params, err = server.ReadParams(r); err != nil {
 		return q, err
 	}
@@ -54,17 +56,17 @@ func ReadQuery(s *server.Server, r *http.Request, v auth.Viewer) (q callbackQuer
 }
 
 // in looks the sites up, which an open socket must do again as they change.
-func (q callbackQuery) in(directory *practice.Directory) (_ callbackQuery, err error) {
+func (q Query) in(directory *practice.Directory) (_ Query, err error) {
 	q.Directory = directory
 	q.shown, err = q.Sites(directory, q.viewer.Scope)
 	return q, err
 }
 
-func (q callbackQuery) want() callback.Query {
+func (q Query) want() callback.Query {
 	return callback.Query{Scope: q.viewer.Scope, Sites: q.shown, Skip: q.Skip(), Limit: PerPage, Holder: q.viewer.Name, Keep: q.keep}
 }
 
-func (q callbackQuery) values(page int) url.Values {
+func (q Query) values(page int) url.Values {
 	values := url.Values{}
 	if q.Get("site") != "" {
 		values["site"] = q.Values["site"]
@@ -75,16 +77,18 @@ func (q callbackQuery) values(page int) url.Values {
 	return values
 }
 
-func (q callbackQuery) url(path string, page int) string {
-	return server.VaultPath(path, q.values(page))
+func (q Query) url(path string, page int) string {
+	return server.WithQuery(path, q.values(page))
 }
 
-func (q callbackQuery) Skip() int { return (q.Page - 1) * PerPage }
+// Skip is how many rows the earlier pages hold.
+func (q Query) Skip() int { return (q.Page - 1) * PerPage }
 
-func (q callbackQuery) foot(path string, more bool) templates.ListFoot {
+func (q Query) foot(path string, more bool) templates.ListFoot {
 	return Foot(q.Page, more, func(page int) string { return q.url(path, page) })
 }
 
+// Foot links a page to those before and after it.
 func Foot(page int, more bool, address func(page int) string) templates.ListFoot {
 	foot := templates.ListFoot{Showing: fmt.Sprintf("Page %d, with up to %d on each", page, PerPage)}
 	if page > 1 {
@@ -97,7 +101,7 @@ func Foot(page int, more bool, address func(page int) string) templates.ListFoot
 }
 
 // siteChoice is empty for someone who has only one site.
-func (q callbackQuery) siteChoice() templates.Choice {
+func (q Query) siteChoice() templates.Choice {
 	inScope := q.Directory.InScope(q.viewer.Scope)
 	if len(inScope) < 2 {
 		return templates.Choice{}
@@ -105,34 +109,34 @@ func (q callbackQuery) siteChoice() templates.Choice {
 	return templates.Choice{Chosen: q.Get("site"), Options: format.SiteOptions(inScope, templates.Option{Label: "All your sites"})}
 }
 
-func (h *Handlers) callbacksPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	q, err := ReadQuery(h.Server, r, v)
 	if err != nil {
 		return err
 	}
-	view, err := h.callbacksView(r, q)
+	view, err := h.listView(r, q)
 	if err != nil {
 		return err
 	}
-	if view.Notice, err = h.takeCallbackNotice(w, r, q); err != nil {
+	if view.Notice, err = h.takeNotice(w, r, q); err != nil {
 		return err
 	}
-	return server.Render(w, r, http.StatusOK, pages.Callbacks(view))
+	return server.Render(w, r, http.StatusOK, pages.List(view))
 }
 
-func (h *Handlers) callbacksView(r *http.Request, q callbackQuery) (pages.CallbacksView, error) {
+func (h *Handlers) listView(r *http.Request, q Query) (pages.ListView, error) {
 	list, err := h.Callbacks.View(r.Context(), q.want())
 	if err != nil {
-		return pages.CallbacksView{}, err
+		return pages.ListView{}, err
 	}
 	view := q.view(list)
 	view.Frame = h.PageFrame(q.viewer, templates.SectionCallbacks, "")
 	view.Site, view.Socket = q.siteChoice(), q.url("/callbacks/ws", q.Page)
-	view.ShowClosed, view.Definitions = q.viewer.Role.AtLeast(auth.Manager), callbackDefinitions
+	view.ShowClosed, view.Definitions = q.viewer.Role.AtLeast(auth.Manager), definitions
 	return view, nil
 }
 
-func (h *Handlers) closedCallbacksPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) closedPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	q, err := ReadQuery(h.Server, r, v)
 	if err != nil {
 		return err
@@ -141,7 +145,7 @@ func (h *Handlers) closedCallbacksPage(w http.ResponseWriter, r *http.Request, v
 	if err != nil {
 		return err
 	}
-	view := pages.ClosedCallbacksView{
+	view := pages.ClosedView{
 		Frame: h.PageFrame(v, templates.SectionCallbacks, "Recent call-back notes"),
 		Lede:  "All that staff recorded in the last " + templates.Span(callback.NoteLife) + ", newest first. Rows that a call cleared are here only if someone recorded an outcome.",
 		Site:  q.siteChoice(), ShowSite: len(q.shown) > 1, Action: q.url("/callbacks", 1),
@@ -151,10 +155,10 @@ func (h *Handlers) closedCallbacksPage(w http.ResponseWriter, r *http.Request, v
 	for _, n := range notes[:min(len(notes), PerPage)] {
 		site := q.Directory.Site(n.SiteID)
 		at := n.At.In(site.Zone)
-		view.Rows = append(view.Rows, pages.ClosedCallback{
+		view.Rows = append(view.Rows, pages.ClosedRow{
 			Call: n.CallID.String(), Day: format.Day(at, now.In(site.Zone)), Time: at.Format("15:04"),
 			Number: q.spell(n.Number, n.SiteID, ""), Site: site.Name, Attempts: n.Attempts,
-			Outcome: callbackOutcomes[n.Outcome], Note: n.Text, By: n.By, After: spellAge(n.At.Sub(n.OwedSince)),
+			Outcome: outcomeBadges[n.Outcome], Note: n.Text, By: n.By, After: spellAge(n.At.Sub(n.OwedSince)),
 			ReopenedBy: n.ReopenedBy, Closing: n.Outcome != callback.Retry,
 			MayReopen: n.Outcome != callback.Retry && n.ReopenedBy == "" && !phone.IsAlias(n.Number),
 		})
@@ -165,5 +169,5 @@ func (h *Handlers) closedCallbacksPage(w http.ResponseWriter, r *http.Request, v
 			LinkText: "Open the call-back list", LinkURL: view.Action,
 		}
 	}
-	return server.Render(w, r, http.StatusOK, pages.ClosedCallbacks(view))
+	return server.Render(w, r, http.StatusOK, pages.Closed(view))
 }

@@ -22,10 +22,10 @@ type Handlers struct {
 // Routes is the area's part of the routing table.
 func (h *Handlers) Routes() []server.Route {
 	return []server.Route{
-		{Pattern: "GET /callbacks", MinRole: auth.Staff, Handle: h.callbacksPage, Audit: "callback.list"},
-		{Pattern: "POST /callbacks", MinRole: auth.Staff, Handle: h.callbackAction, Audit: "callback.act"},
-		{Pattern: "GET /callbacks/ws", MinRole: auth.Staff, Handle: h.callbackSocket, Stream: true},
-		{Pattern: "GET /callbacks/closed", MinRole: auth.Manager, Handle: h.closedCallbacksPage, Audit: "callback.search"},
-		{Pattern: "GET /api/v1/callbacks", MinRole: auth.Staff, Handle: h.apiCallbacks, Audit: "callback.list"},
+		{Pattern: "GET /callbacks", MinRole: auth.Staff, Handle: h.page, Audit: "callback.list"},
+		{Pattern: "POST /callbacks", MinRole: auth.Staff, Handle: h.act, Audit: "callback.act"},
+		{Pattern: "GET /callbacks/ws", MinRole: auth.Staff, Handle: h.socket, Stream: true},
+		{Pattern: "GET /callbacks/closed", MinRole: auth.Manager, Handle: h.closedPage, Audit: "callback.search"},
+		{Pattern: "GET /api/v1/callbacks", MinRole: auth.Staff, Handle: h.apiList, Audit: "callback.list"},
 	}
 }

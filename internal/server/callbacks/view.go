@@ -19,10 +19,10 @@ import (
 
 const (
 	attemptsInRow, notesInRow = 3, 3
-	callbackOverdue           = time.Hour
+	overdueAfter              = time.Hour
 )
 
-var callbackOutcomes = map[callback.Outcome]templates.Badge{
+var outcomeBadges = map[callback.Outcome]templates.Badge{
 	callback.Spoke:       {Text: "Spoke to them", Tone: templates.Good},
 	callback.LeftMessage: {Text: "Left a message", Tone: templates.Held},
 	callback.Retry:       {Text: "Try again later", Tone: templates.Busy},
@@ -31,7 +31,7 @@ var callbackOutcomes = map[callback.Outcome]templates.Badge{
 	callback.NotNeeded:   {Text: "No call needed", Tone: templates.Plain},
 }
 
-var callbackDefinitions = []templates.Definition{
+var definitions = []templates.Definition{
 	{Term: "Owed a call", Meaning: "A number that hung up waiting, rang out, reached voicemail, hung up while parked or being transferred, or was last seen waiting. " +
 		"It has one row at each site that it tried, for " + templates.Span(callback.Window) + " after its last attempt or our last try. Imported calls and blocked callers make none."},
 	{Term: "Clears by itself", Meaning: "When that number rings again and is answered, or when this site rings it and talks for " + templates.Span(callback.ShortestConversation) +
@@ -45,13 +45,13 @@ var callbackDefinitions = []templates.Definition{
 var dialable = regexp.MustCompile(`^\+?[0-9]+$`)
 
 // view fills in the parts of the page that change.
-func (q callbackQuery) view(list callback.View) pages.CallbacksView {
-	view := pages.CallbacksView{
+func (q Query) view(list callback.View) pages.ListView {
+	view := pages.ListView{
 		Summary: q.summary(list), Foot: q.foot("/callbacks", list.Next != nil),
-		Form: pages.CallbackForm{Action: q.url("/callbacks", q.Page), NoteLimit: callback.NoteLimit},
+		Form: pages.Form{Action: q.url("/callbacks", q.Page), NoteLimit: callback.NoteLimit},
 	}
 	for _, outcome := range callback.Outcomes {
-		view.Form.Outcomes = append(view.Form.Outcomes, templates.Option{Value: string(outcome), Label: callbackOutcomes[outcome].Text})
+		view.Form.Outcomes = append(view.Form.Outcomes, templates.Option{Value: string(outcome), Label: outcomeBadges[outcome].Text})
 	}
 	for _, row := range list.Rows {
 		view.Rows = append(view.Rows, q.row(row, list.At))
@@ -70,12 +70,12 @@ func (q callbackQuery) view(list callback.View) pages.CallbacksView {
 	return view
 }
 
-func (q callbackQuery) summary(list callback.View) pages.CallbackSummary {
+func (q Query) summary(list callback.View) pages.Summary {
 	oldest := ""
 	if list.Owed > 0 {
 		oldest = spellAge(list.At.Sub(list.OldestSince))
 	}
-	summary := pages.CallbackSummary{Owed: list.Owed, Figures: []templates.Figure{
+	summary := pages.Summary{Owed: list.Owed, Figures: []templates.Figure{
 		{Label: "Owed a call", Value: templates.Count(list.Owed)},
 		{Label: "Oldest", Value: oldest},
 		{Label: "Claimed", Value: templates.Count(list.Claimed)},
@@ -87,10 +87,10 @@ func (q callbackQuery) summary(list callback.View) pages.CallbackSummary {
 	return summary
 }
 
-func (q callbackQuery) row(row callback.Row, now time.Time) pages.CallbackRow {
+func (q Query) row(row callback.Row, now time.Time) pages.Row {
 	site, manager := q.Directory.Site(row.SiteID), q.viewer.Role.AtLeast(auth.Manager)
-	view := pages.CallbackRow{
-		Age: spellAge(now.Sub(row.Since())), Since: spellOnSiteClock(row.Since(), now, site), Overdue: now.Sub(row.Since()) >= callbackOverdue,
+	view := pages.Row{
+		Age: spellAge(now.Sub(row.Since())), Since: spellOnSiteClock(row.Since(), now, site), Overdue: now.Sub(row.Since()) >= overdueAfter,
 		Number: q.Caller(row.Case), Where: site.Name, Count: templates.CountOf(len(row.Attempts), "attempt"),
 		Hints: q.hints(row, now), Holder: pages.HeldByNobody, Left: q.WhyLeft(row.Case, now),
 	}
@@ -104,7 +104,7 @@ func (q callbackQuery) row(row callback.Row, now time.Time) pages.CallbackRow {
 		view.Calls = append(view.Calls, id.String())
 	}
 	for _, a := range row.Attempts[max(len(row.Attempts)-attemptsInRow, 0):] {
-		attempt := pages.CallbackAttempt{Outcome: attemptBadge(a), When: spellOnSiteClock(a.EndedAt, now, site)}
+		attempt := pages.Attempt{Outcome: attemptBadge(a), When: spellOnSiteClock(a.EndedAt, now, site)}
 		if manager || site.Day(a.StartedAt) == site.Day(now) {
 			attempt.URL = "/calls/" + a.CallID.String()
 		}
@@ -122,7 +122,7 @@ func (q callbackQuery) row(row callback.Row, now time.Time) pages.CallbackRow {
 		if n.ReopenedBy != "" {
 			byline += ", reopened by " + n.ReopenedBy
 		}
-		view.Notes = append(view.Notes, pages.CallbackNote{Outcome: callbackOutcomes[n.Outcome].Text, Text: n.Text, Byline: byline})
+		view.Notes = append(view.Notes, pages.Note{Outcome: outcomeBadges[n.Outcome].Text, Text: n.Text, Byline: byline})
 	}
 	switch until := row.Claim.Until.In(site.Zone).Format("15:04"); row.Claim.By {
 	case "":
@@ -146,7 +146,7 @@ func attemptBadge(a callback.Attempt) templates.Badge {
 }
 
 // WhyLeft says why a case is not on the list, and is empty for one that is.
-func (q callbackQuery) WhyLeft(c callback.Case, now time.Time) string {
+func (q Query) WhyLeft(c callback.Case, now time.Time) string {
 	at := spellOnSiteClock(c.SettledAt, now, q.Directory.Site(c.SiteID))
 	switch c.State {
 	case callback.Waiting:
@@ -160,7 +160,7 @@ func (q callbackQuery) WhyLeft(c callback.Case, now time.Time) string {
 		if who == q.viewer.Name {
 			who = "You"
 		}
-		return who + " recorded “" + callbackOutcomes[c.Outcome].Text + "”."
+		return who + " recorded “" + outcomeBadges[c.Outcome].Text + "”."
 	case callback.Expired:
 		return "Their last attempt was over " + templates.Span(callback.Window) + " ago."
 	case callback.Erased:
@@ -181,7 +181,7 @@ var unreached = []struct {
 }
 
 // hints is what to know before ringing.
-func (q callbackQuery) hints(row callback.Row, now time.Time) (hints []string) {
+func (q Query) hints(row callback.Row, now time.Time) (hints []string) {
 	if row.Number == "" {
 		return []string{"Listen to the message in the phone system. It may give a number."}
 	}
@@ -220,11 +220,12 @@ func (q callbackQuery) hints(row callback.Row, now time.Time) (hints []string) {
 	return hints
 }
 
-func (q callbackQuery) Caller(c callback.Case) string {
+// Caller is the number as the site would dial it.
+func (q Query) Caller(c callback.Case) string {
 	return q.spell(c.Number, c.SiteID, c.Last().Line)
 }
 
-func (q callbackQuery) spell(number string, siteID int32, line string) string {
+func (q Query) spell(number string, siteID int32, line string) string {
 	if number == "" {
 		return "Withheld number"
 	}

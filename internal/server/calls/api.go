@@ -53,12 +53,12 @@ func newCallJSON(c report.Record, site practice.Site) callJSON {
 	}
 }
 
-func (h *Handlers) apiCalls(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) apiList(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	params, directory, err := h.ReadAPIRequest(r, slices.Concat(server.CallFilterParams, []string{"limit", "cursor"})...)
 	if err != nil {
 		return err
 	}
-	filter, err := callFilter(params, directory, v)
+	filter, err := readFilter(params, directory, v)
 	if err != nil {
 		return err
 	}

@@ -17,8 +17,8 @@ import (
 
 const attemptsShown = 12
 
-// callAttempts lists the calls from and to the person at the other end of c, as far as the viewer may see them.
-func (h *Handlers) callAttempts(r *http.Request, v auth.Viewer, c call.Call, directory *practice.Directory) (pages.Attempts, error) {
+// attempts lists the calls from and to the person at the other end of c, as far as the viewer may see them.
+func (h *Handlers) attempts(r *http.Request, v auth.Viewer, c call.Call, directory *practice.Directory) (pages.Attempts, error) {
 	var view pages.Attempts
 	f := report.Filter{Party: c.From}
 	if c.Direction == call.Outbound {

@@ -38,7 +38,7 @@ func (h *Handlers) callPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	}
 	site := directory.Site(c.SiteID)
 	view := callView(c, story, site, format.PracticeLine(c.Call, directory), v.Role.AtLeast(auth.Admin))
-	if view.Attempts, err = h.callAttempts(r, v, c.Call, directory); err != nil {
+	if view.Attempts, err = h.attempts(r, v, c.Call, directory); err != nil {
 		return err
 	}
 	view.Printed = fmt.Sprintf("Call %s, as Callvault held it on %s. Times are in %s. Printed by %s.",

@@ -25,12 +25,12 @@ func (h *Handlers) apiExport(w http.ResponseWriter, r *http.Request, v auth.View
 	if err != nil {
 		return err
 	}
-	return h.export(w, r, v, func(directory *practice.Directory) (report.Filter, error) { return callFilter(params, directory, v) })
+	return h.export(w, r, v, func(directory *practice.Directory) (report.Filter, error) { return readFilter(params, directory, v) })
 }
 
 // pageExport is the download behind the history page's button.
 func (h *Handlers) pageExport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	return h.export(w, r, v, func(directory *practice.Directory) (report.Filter, error) { return h.historyFilter(r, v, directory) })
+	return h.export(w, r, v, func(directory *practice.Directory) (report.Filter, error) { return h.exportFilter(r, v, directory) })
 }
 
 func (h *Handlers) export(w http.ResponseWriter, r *http.Request, v auth.Viewer, filterIn func(*practice.Directory) (report.Filter, error)) error {

@@ -16,6 +16,7 @@ type Set struct {
 	List Address
 }
 
+// NarrowedBy adds filters, which come as name and value.
 func (a Address) NarrowedBy(filter []string) Address {
 	for pair := range slices.Chunk(filter, 2) {
 		a = a.With(pair[0], pair[1])
@@ -33,6 +34,7 @@ func (c Set) Opens(text string, n int64, which string, filter ...string) templat
 	return c.List.NarrowedBy(filter).opens(text, n, which)
 }
 
+// InboundLink counts and opens all of the calls.
 func (c Set) InboundLink() templates.Value {
 	return c.Opens(templates.Count(c.Inbound()), c.Inbound(), "in all")
 }
@@ -42,6 +44,7 @@ func (c Set) offered() templates.Value {
 	return list.opens(templates.Count(c.Offered()), c.Offered(), "that reached a queue or a phone")
 }
 
+// Outcome counts and opens the calls that ended in one way.
 func (c Set) Outcome(outcome call.Outcome) templates.Value {
 	return c.Opens(templates.Count(c.Count(outcome)), c.Count(outcome), "with this outcome", "outcome", string(outcome))
 }
@@ -54,18 +57,22 @@ func (c Set) ServiceLevelLink() templates.Value {
 	return c.Opens(templates.Percent(c.ServiceLevel()), c.OutOfTarget(), "that missed the target", "service", "missed")
 }
 
+// AbandonRateLink opens the abandoned calls.
 func (c Set) AbandonRateLink() templates.Value {
 	return c.Opens(templates.Percent(c.AbandonRate()), c.Abandoned, "abandoned", "outcome", string(call.Abandoned))
 }
 
+// Wait links a figure to the answered calls whose wait is known.
 func (c Set) Wait(text string) templates.Value {
 	return c.Opens(text, c.Timed(), "answered with a known wait", "outcome", string(call.Answered), "wait_min", "0")
 }
 
+// Talk links a length of time to the answered calls whose talk time is known.
 func (c Set) Talk(seconds *float64) templates.Value {
 	return c.Opens(format.Seconds(seconds), c.Talks(), "answered with a known talk time", "outcome", string(call.Answered), "talk_min", "0")
 }
 
+// StatOf labels a figure.
 func StatOf(key, label string, value templates.Value) templates.Stat {
 	return templates.Stat{Key: key, Label: label, Value: value}
 }

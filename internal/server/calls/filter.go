@@ -15,12 +15,13 @@ import (
 	"callvault/internal/server"
 )
 
+// What the filters by outcome and by weekday take, in the order in which pages offer them.
 var (
 	FilterOutcomes = append(slices.Clone(call.Outcomes), report.InProgress)
 	FilterWeekdays = []string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"}
 )
 
-func callFilter(p server.Params, directory *practice.Directory, v auth.Viewer) (report.Filter, error) {
+func readFilter(p server.Params, directory *practice.Directory, v auth.Viewer) (report.Filter, error) {
 	f := report.Filter{ProviderCallID: p.Get("provider_call_id"), Queue: p.Get("queue"), Agent: p.Get("agent")}
 	var errs [12]error
 	f.Range, errs[0] = p.CallRange(directory, v)

@@ -14,7 +14,7 @@ import (
 )
 
 // filterLists are the filters that are one choice from a list, whose first option is no filter.
-func (q historyQuery) filterLists() []pages.FilterList {
+func (q listQuery) filterLists() []pages.FilterList {
 	var directions, weekdays, slots []templates.Option
 	for _, d := range call.Directions {
 		directions = append(directions, templates.Option{Value: string(d), Label: format.DirectionWords[d]})
@@ -26,7 +26,7 @@ func (q historyQuery) filterLists() []pages.FilterList {
 		slots = append(slots, templates.Option{Value: spellSlot(at), Label: spellSlot(at) + " to " + spellSlot(at+30*time.Minute)})
 	}
 	list := func(label, name string, options ...templates.Option) pages.FilterList {
-		choice := templates.Choice{Chosen: q.address.Get(name), Options: append([]templates.Option{{Label: "Any"}}, options...)}
+		choice := templates.Choice{Chosen: q.address.get(name), Options: append([]templates.Option{{Label: "Any"}}, options...)}
 		if name == "slot" && q.Slot != nil {
 			choice.Chosen = spellSlot(*q.Slot)
 		}
@@ -48,14 +48,14 @@ func spellSlot(at time.Duration) string {
 	return fmt.Sprintf("%02d:%02d", at/time.Hour, at%time.Hour/time.Minute)
 }
 
-func (q historyQuery) form(inScope []practice.Site) pages.FilterView {
+func (q listQuery) form(inScope []practice.Site) pages.FilterView {
 	f := pages.FilterView{
 		Number: q.typed, NumberBad: q.typedBadly, NumberLength: searchLength,
 		Sites:    pages.Ticks{Label: "Site", Name: "site", None: "All your sites", Several: "sites", Chosen: q.address["site"]},
 		Outcomes: pages.Ticks{Label: "Outcome", Name: "outcome", None: "Any", Several: "outcomes", Chosen: q.address["outcome"]},
 		Dated:    !q.TodayOnly, From: q.From.String(), To: q.To.String(), DatesAssumed: q.datesAssumed,
-		Queue: q.Queue, Agent: q.Agent, WaitMin: q.address.Get("wait_min"), WaitMax: q.address.Get("wait_max"),
-		TalkMin: q.address.Get("talk_min"),
+		Queue: q.Queue, Agent: q.Agent, WaitMin: q.address.get("wait_min"), WaitMax: q.address.get("wait_max"),
+		TalkMin: q.address.get("talk_min"),
 		Lists:   q.filterLists(),
 	}
 	f.Sites.Options = format.SiteOptions(inScope)
@@ -76,12 +76,12 @@ func (q historyQuery) form(inScope []practice.Site) pages.FilterView {
 	return f
 }
 
-func (q historyQuery) period(label string, from, to practice.Date) templates.Period {
+func (q listQuery) period(label string, from, to practice.Date) templates.Period {
 	return templates.Period{Label: label, URL: q.address.Between(from, to).page(), Current: q.From == from && q.To == to}
 }
 
 // chips names every filter in force, each with the address of the same list without it.
-func (q historyQuery) chips() []pages.Chip {
+func (q listQuery) chips() []pages.Chip {
 	var chips []pages.Chip
 	add := func(label string, without Address) {
 		chips = append(chips, pages.Chip{Label: label, URL: without.page()})
@@ -134,18 +134,18 @@ func namedChip(prefix, name, unnamed string) string {
 }
 
 // narrowed reports whether the list is less than all the inbound calls of its sites and dates.
-func (q historyQuery) narrowed() bool {
+func (q listQuery) narrowed() bool {
 	return len(q.address.With("site").With("from").With("to").without("direction", string(call.Inbound))) > 0
 }
 
-func (q historyQuery) title() string {
+func (q listQuery) title() string {
 	if q.TodayOnly {
 		return "Today’s calls"
 	}
 	return "Call history"
 }
 
-func (q historyQuery) lede() string {
+func (q listQuery) lede() string {
 	switch {
 	case len(q.Sites) == 1 && (q.address["site"] != nil || q.Sites[0].ID != call.Unassigned):
 		return q.Sites[0].Name + " · " + q.dates()
@@ -156,7 +156,7 @@ func (q historyQuery) lede() string {
 	}
 }
 
-func (q historyQuery) dates() string {
+func (q listQuery) dates() string {
 	switch {
 	case q.TodayOnly:
 		return format.Date(q.today)
@@ -174,7 +174,7 @@ func (q historyQuery) dates() string {
 }
 
 // advice is what to say when no call matches.
-func (q historyQuery) advice() templates.Empty {
+func (q listQuery) advice() templates.Empty {
 	none := templates.Empty{Title: "No calls match", LinkText: "Clear the filters", LinkURL: "/calls"}
 	switch {
 	case q.typedBadly:

@@ -18,26 +18,26 @@ import (
 	pages "callvault/web/templates/calls"
 )
 
-const callsPerPage = 50
+const perPage = 50
 
-func (h *Handlers) callsPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) listPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	params, err := server.ReadParams(r)
 	if err != nil {
 		return err
 	}
 	if params.Get("number") != "" {
-		return h.callsSearch(w, r, v) // Someone wrote it into the address, where it must not stay.
+		return h.search(w, r, v) // Someone wrote it into the address, where it must not stay.
 	}
 	ctx, now := r.Context(), h.Now()
 	directory, err := h.Directory(ctx)
 	if err != nil {
 		return err
 	}
-	q, err := h.readHistoryQuery(r, params, directory, v, now)
+	q, err := h.readListQuery(r, params, directory, v, now)
 	if err != nil {
-		return h.refuseHistory(w, r, v, q, directory, err)
+		return h.refuseFilters(w, r, v, q, directory, err)
 	}
-	matches, page, err := h.historyPage(ctx, &q)
+	matches, page, err := h.readList(ctx, &q)
 	if err != nil {
 		return err
 	}
@@ -46,9 +46,9 @@ func (h *Handlers) callsPage(w http.ResponseWriter, r *http.Request, v auth.View
 		return err
 	}
 
-	view := pages.CallsView{
+	view := pages.ListView{
 		Frame: h.PageFrame(v, templates.SectionCalls, q.title()), Lede: q.lede(),
-		Filter: q.form(directory.InScope(v.Scope)), Chips: q.chips(), Gaps: historyGaps(coverage, now),
+		Filter: q.form(directory.InScope(v.Scope)), Chips: q.chips(), Gaps: gapLines(coverage, now),
 		Total: matches.Total(), Empty: q.advice(), ShowSite: len(q.Sites) > 1,
 	}
 	if view.Filter.Queues, view.Filter.Agents, err = h.Reports.Names(ctx, q.Range); err != nil {
@@ -61,7 +61,7 @@ func (h *Handlers) callsPage(w http.ResponseWriter, r *http.Request, v auth.View
 		if err != nil {
 			return err
 		}
-		view.Summary = callsSummary(Set{&figures, q.address.With("direction", string(call.Inbound))}, view.Total)
+		view.Summary = summaryOf(Set{&figures, q.address.With("direction", string(call.Inbound))}, view.Total)
 		if changes := q.TargetChanges(now); changes != "" {
 			view.Summary.Notes = append(view.Summary.Notes, changes)
 		}
@@ -79,12 +79,12 @@ func (h *Handlers) callsPage(w http.ResponseWriter, r *http.Request, v auth.View
 	if !page.Next.IsZero() {
 		view.OlderURL = q.address.With("cursor", page.Next.String()).page()
 	}
-	return server.Render(w, r, http.StatusOK, pages.Calls(view))
+	return server.Render(w, r, http.StatusOK, pages.List(view))
 }
 
-// historyPage widens the dates that nobody chose when they hold no calls, as
+// readList widens the dates that nobody chose when they hold no calls, as
 // after an import of old ones, so that the page does not open on nothing.
-func (h *Handlers) historyPage(ctx context.Context, q *historyQuery) (report.Matches, report.Page, error) {
+func (h *Handlers) readList(ctx context.Context, q *listQuery) (report.Matches, report.Page, error) {
 	if q.typedBadly {
 		return nil, report.Page{}, nil
 	}
@@ -97,14 +97,14 @@ func (h *Handlers) historyPage(ctx context.Context, q *historyQuery) (report.Mat
 	if err != nil || matches.Total() == 0 {
 		return nil, report.Page{}, err
 	}
-	page, err := h.Reports.Calls(ctx, q.Filter, q.cursor, callsPerPage)
+	page, err := h.Reports.Calls(ctx, q.Filter, q.cursor, perPage)
 	return matches, page, err
 }
 
-func callRow(c call.Call, directory *practice.Directory, now time.Time) pages.CallRow {
+func callRow(c call.Call, directory *practice.Directory, now time.Time) pages.Row {
 	site, line := directory.Site(c.SiteID), format.PracticeLine(c, directory)
 	started := c.StartedAt.In(site.Zone)
-	return pages.CallRow{
+	return pages.Row{
 		URL: "/calls/" + c.ID.String(), Day: format.Day(started, now.In(site.Zone)), Time: started.Format(time.TimeOnly),
 		Site: site.Name, Party: format.OtherParty(c, line), Direction: format.DirectionWords[c.Direction], Inbound: c.Direction == call.Inbound,
 		Queue: c.Queue, Agent: format.Number(c.Agent, line),
@@ -112,8 +112,8 @@ func callRow(c call.Call, directory *practice.Directory, now time.Time) pages.Ca
 	}
 }
 
-func callsSummary(c Set, listed int64) pages.CallsSummary {
-	summary := pages.CallsSummary{Figures: []templates.Stat{
+func summaryOf(c Set, listed int64) pages.Summary {
+	summary := pages.Summary{Figures: []templates.Stat{
 		StatOf("inbound", "Inbound calls", c.InboundLink()),
 		StatOf("offered", "Offered", c.offered()),
 		{Key: "service_level", Label: "Service level", Value: c.ServiceLevelLink(), Note: c.ServiceLevelHint()},
@@ -151,8 +151,8 @@ const (
 	gapDaysShown  = 5
 )
 
-// historyGaps says, a line a site, on which days calls may be missing, latest first.
-func historyGaps(coverage report.Completeness, now time.Time) []string {
+// gapLines says, a line a site, on which days calls may be missing, latest first.
+func gapLines(coverage report.Completeness, now time.Time) []string {
 	var lines []string
 	for _, site := range coverage.Sites {
 		// Unassigned has no phones of its own, so it would only repeat the others.
@@ -172,15 +172,15 @@ func historyGaps(coverage report.Completeness, now time.Time) []string {
 	return format.FirstFew(lines, GapSitesShown, "And %d more of your sites.")
 }
 
-// refuseHistory answers filters that give no list with the form, as it was filled in, and what to change.
+// refuseFilters answers filters that give no list with the form, as it was filled in, and what to change.
 // It returns any other error as it is.
-func (h *Handlers) refuseHistory(w http.ResponseWriter, r *http.Request, v auth.Viewer, q historyQuery, directory *practice.Directory, refused error) error {
+func (h *Handlers) refuseFilters(w http.ResponseWriter, r *http.Request, v auth.Viewer, q listQuery, directory *practice.Directory, refused error) error {
 	p := server.ProblemOf(refused)
 	if p.Status != http.StatusBadRequest && !errors.Is(refused, errSearchEnded) {
 		return refused
 	}
 	form := q.form(directory.InScope(v.Scope))
-	form.From, form.To, form.Periods = q.address.Get("from"), q.address.Get("to"), nil
+	form.From, form.To, form.Periods = q.address.get("from"), q.address.get("to"), nil
 	advice := templates.Empty{Title: "These filters cannot be used", Advice: p.Detail, LinkText: "Clear the filters", LinkURL: "/calls"}
 	switch {
 	case errors.Is(refused, errSearchEnded):
@@ -193,11 +193,12 @@ func (h *Handlers) refuseHistory(w http.ResponseWriter, r *http.Request, v auth.
 			LinkText: "Swap them", LinkURL: q.address.With("wait_min", form.WaitMax).With("wait_max", form.WaitMin).page(),
 		}
 	}
-	return server.Render(w, r, p.Status, pages.Calls(pages.CallsView{
+	return server.Render(w, r, p.Status, pages.List(pages.ListView{
 		Frame: h.PageFrame(v, templates.SectionCalls, q.title()), Filter: form, Empty: advice,
 	}))
 }
 
+// ReversedDatesAdvice offers the same dates the right way round.
 func ReversedDatesAdvice(from, to practice.Date, swappedURL string) templates.Empty {
 	return templates.Empty{
 		Title: "From is after To", Advice: "Choose a From date that is on or before the To date.",

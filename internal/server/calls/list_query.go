@@ -16,8 +16,8 @@ import (
 	"callvault/internal/server"
 )
 
-// historyQuery is what the history page was asked for.
-type historyQuery struct {
+// listQuery is what the history page was asked for.
+type listQuery struct {
 	report.Filter
 	// address leaves out the dates only while nobody has chosen any, so that
 	// links neither turn the default into a choice nor a choice into the default.
@@ -29,11 +29,11 @@ type historyQuery struct {
 	datesAssumed bool
 }
 
-// historyDaysDefault keeps the first page's figures quick however long the history is.
-const historyDaysDefault = 7
+// daysDefault keeps the first page's figures quick however long the history is.
+const daysDefault = 7
 
-func (h *Handlers) readHistoryQuery(r *http.Request, params server.Params, directory *practice.Directory, v auth.Viewer, now time.Time) (historyQuery, error) {
-	q := historyQuery{address: addressOf(params)}
+func (h *Handlers) readListQuery(r *http.Request, params server.Params, directory *practice.Directory, v auth.Viewer, now time.Time) (listQuery, error) {
+	q := listQuery{address: addressOf(params)}
 	// The other filters are read even if the search has ended, so that the form can keep them.
 	params, errSearch := h.openSearch(r, params)
 	params.Del("provider_call_id") // The page has no such filter.
@@ -43,7 +43,7 @@ func (h *Handlers) readHistoryQuery(r *http.Request, params server.Params, direc
 		params.Del("number")
 	}
 	var err error
-	q.Filter, err = callFilter(params, directory, v)
+	q.Filter, err = readFilter(params, directory, v)
 	if err := cmp.Or(err, errSearch); err != nil {
 		return q, err
 	}
@@ -56,7 +56,7 @@ func (h *Handlers) readHistoryQuery(r *http.Request, params server.Params, direc
 	case q.TodayOnly:
 		q.From, q.To, q.address = practice.Date{}, practice.Date{}, q.address.With("from").With("to")
 	case !params.Has("from") && !params.Has("to") && q.typed == "":
-		q.From, q.datesAssumed = q.today.AddDays(1-historyDaysDefault), true
+		q.From, q.datesAssumed = q.today.AddDays(1-daysDefault), true
 	default:
 		q.address = q.pinned()
 	}
@@ -64,7 +64,7 @@ func (h *Handlers) readHistoryQuery(r *http.Request, params server.Params, direc
 }
 
 // pinned is the address with its dates spelt out, for a link to where there is no default.
-func (q historyQuery) pinned() Address {
+func (q listQuery) pinned() Address {
 	if q.TodayOnly {
 		return q.address
 	}
@@ -74,11 +74,11 @@ func (q historyQuery) pinned() Address {
 // Address is the filters in an address of the history page. It never holds a number.
 type Address url.Values
 
-var historyPageParams = append(slices.Clone(server.CommonFilterParams), "search")
+var listParams = append(slices.Clone(server.CommonFilterParams), "search")
 
 func addressOf(p server.Params) Address {
 	a := Address{}
-	for _, name := range historyPageParams {
+	for _, name := range listParams {
 		values := slices.DeleteFunc(slices.Clone(p.Values[name]), func(v string) bool { return v == "" })
 		if len(values) > 0 {
 			a[name] = values
@@ -90,7 +90,7 @@ func addressOf(p server.Params) Address {
 	return a
 }
 
-func (a Address) Get(name string) string { return url.Values(a).Get(name) }
+func (a Address) get(name string) string { return url.Values(a).Get(name) }
 
 // With returns a copy in which a parameter has these values, or is left out if there are none.
 func (a Address) With(name string, values ...string) Address {
@@ -105,18 +105,20 @@ func (a Address) without(name, value string) Address {
 	return a.With(name, slices.DeleteFunc(slices.Clone(a[name]), func(v string) bool { return v == value })...)
 }
 
+// Between sets the dates. A zero one is no bound.
 func (a Address) Between(from, to practice.Date) Address {
 	return a.With("from", from.String()).With("to", to.String()).without("to", "")
 }
 
+// At is the same filters on another page.
 func (a Address) At(path string) string {
-	return server.VaultPath(path, url.Values(a))
+	return server.WithQuery(path, url.Values(a))
 }
 
 func (a Address) page() string { return a.At("/calls") }
 
-// callsSearch takes the history page's form, and sends the browser to an address that it can come back to.
-func (h *Handlers) callsSearch(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+// search takes the history page's form, and sends the browser to an address that it can come back to.
+func (h *Handlers) search(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	params, err := server.ReadQueryOrForm(r)
 	if err != nil {
 		return err

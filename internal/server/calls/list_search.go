@@ -74,9 +74,9 @@ func (h *Handlers) openSearch(r *http.Request, p server.Params) (server.Params, 
 	return p, nil
 }
 
-// historyFilter returns the calls that a request with the history page's
+// exportFilter returns the calls that a request with the history page's
 // parameters asks for, cut down to what the viewer may see. Dates left out set no bound.
-func (h *Handlers) historyFilter(r *http.Request, v auth.Viewer, directory *practice.Directory) (report.Filter, error) {
+func (h *Handlers) exportFilter(r *http.Request, v auth.Viewer, directory *practice.Directory) (report.Filter, error) {
 	params, err := server.ReadQueryOrForm(r)
 	if err != nil {
 		return report.Filter{}, err
@@ -84,7 +84,7 @@ func (h *Handlers) historyFilter(r *http.Request, v auth.Viewer, directory *prac
 	if params, err = h.openSearch(r, params); err != nil {
 		return report.Filter{}, err
 	}
-	return callFilter(params, directory, v)
+	return readFilter(params, directory, v)
 }
 
 // The same words whether there is no such call or it is another site's.
@@ -133,7 +133,7 @@ func (h *Handlers) pageOfID(r *http.Request, v auth.Viewer, typed string) (strin
 		}
 	}
 	if v.Role.AtLeast(auth.Admin) { // An event that made no call is still in the vault.
-		return server.VaultPath("/vault", url.Values{"call": {found.String()}}), nil
+		return server.WithQuery("/vault", url.Values{"call": {found.String()}}), nil
 	}
 	return "", nil
 }

@@ -18,12 +18,12 @@ type Handlers struct {
 // Routes is the area's part of the routing table.
 func (h *Handlers) Routes() []server.Route {
 	return []server.Route{
-		{Pattern: "GET /calls", MinRole: auth.Staff, Handle: h.callsPage, Audit: "call.search"},
-		{Pattern: "POST /calls", MinRole: auth.Staff, Handle: h.orByID(h.callsSearch)},
+		{Pattern: "GET /calls", MinRole: auth.Staff, Handle: h.listPage, Audit: "call.search"},
+		{Pattern: "POST /calls", MinRole: auth.Staff, Handle: h.orByID(h.search)},
 		{Pattern: "GET /calls/{id}", MinRole: auth.Staff, Handle: h.callPage, Audit: "call.view"},
 		{Pattern: "GET /calls.csv", MinRole: auth.Manager, Handle: h.pageExport, Stream: true, Audit: "call.export"},
 		{Pattern: "POST /calls.csv", MinRole: auth.Manager, Handle: h.pageExport, Stream: true, Audit: "call.export"},
-		{Pattern: "GET /api/v1/calls", MinRole: auth.Staff, Handle: h.apiCalls, Audit: "call.search"},
+		{Pattern: "GET /api/v1/calls", MinRole: auth.Staff, Handle: h.apiList, Audit: "call.search"},
 		{Pattern: "GET /api/v1/calls/{id}", MinRole: auth.Staff, Handle: h.apiCall, Audit: "call.view"},
 		{Pattern: "GET /api/v1/calls.csv", MinRole: auth.Manager, Handle: h.apiExport, Stream: true, Audit: "call.export"},
 	}

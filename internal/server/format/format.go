@@ -1,3 +1,4 @@
+// Package format words calls, numbers and times alike for every area.
 package format
 
 import (
@@ -18,6 +19,7 @@ import (
 	"callvault/web/templates"
 )
 
+// OutcomeBadges words how calls end.
 var OutcomeBadges = map[call.Outcome]templates.Badge{
 	call.Answered:  {Text: "Answered", Tone: templates.Good},
 	call.Abandoned: {Text: "Abandoned", Tone: templates.Bad},
@@ -27,8 +29,10 @@ var OutcomeBadges = map[call.Outcome]templates.Badge{
 	call.Unknown:   {Text: "Unknown", Tone: templates.Vague},
 }
 
+// InProgressBadge stands for anything that has not ended.
 var InProgressBadge = templates.Badge{Text: "In progress", Tone: templates.Busy}
 
+// DirectionWords names the directions of calls.
 var DirectionWords = map[call.Direction]string{
 	call.Inbound: "Inbound", call.Outbound: "Outbound", call.Internal: "Internal",
 }
@@ -111,6 +115,7 @@ func Day(t, now time.Time) string {
 	return t.Format("2 Jan 2006")
 }
 
+// Date writes a date in full.
 func Date(d practice.Date) string { return d.Start(time.UTC).Format("2 January 2006") }
 
 // FirstFew never sums up a single item, which would take as much room as the item.
@@ -121,6 +126,7 @@ func FirstFew(items []string, shown int, rest string) []string {
 	return append(items[:shown], fmt.Sprintf(rest, len(items)-shown))
 }
 
+// OutcomeBadge also words report.InProgress, by which calls are filtered and counted.
 func OutcomeBadge(outcome call.Outcome) templates.Badge {
 	if outcome == report.InProgress {
 		return InProgressBadge

@@ -17,14 +17,14 @@ var flagsAsParams = strings.NewReplacer(
 	"--tz", "tz", "--site", "site", "--region", "region", "--date-order", "date_order",
 )
 
-type apiImportReply struct {
+type importJSON struct {
 	importer.Import
 	State string   `json:"state"`
 	Notes []string `json:"notes"`
 }
 
-func apiImportOf(i importer.Import) apiImportReply {
-	reply := apiImportReply{Import: i, State: "done", Notes: append([]string{}, i.Notes()...)}
+func importAsJSON(i importer.Import) importJSON {
+	reply := importJSON{Import: i, State: "done", Notes: append([]string{}, i.Notes()...)}
 	if i.UndoneAt != nil {
 		reply.State = "undone"
 	} else if i.Waiting > 0 {
@@ -33,7 +33,7 @@ func apiImportOf(i importer.Import) apiImportReply {
 	return reply
 }
 
-func (h *Handlers) apiImportUpload(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) apiUpload(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	params, err := server.ReadAPIParams(r, "tz", "site", "date_order", "region", "name")
 	if err != nil {
 		return err
@@ -44,8 +44,8 @@ func (h *Handlers) apiImportUpload(w http.ResponseWriter, r *http.Request, v aut
 	if strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
 		return refusal.Invalid("send the file itself as the body, not in a form; with curl that is --data-binary @FILE")
 	}
-	stored, err := h.importFile(w, r, v, func() (upload, error) {
-		return upload{body: r.Body, name: params.Get("name"), Options: importOptions(params.Values)}, nil
+	stored, err := h.store(w, r, v, func() (upload, error) {
+		return upload{body: r.Body, name: params.Get("name"), Options: readOptions(params.Values)}, nil
 	})
 	if refused, ok := refusal.As(err); ok && refused.Kind == refusal.KindInvalid {
 		return refusal.Invalid("nothing was imported: %s", flagsAsParams.Replace(refused.Words()))
@@ -54,10 +54,10 @@ func (h *Handlers) apiImportUpload(w http.ResponseWriter, r *http.Request, v aut
 		return err
 	}
 	w.Header().Set("Location", fmt.Sprintf("/api/v1/imports/%d", stored.ID))
-	return server.SendJSON(w, http.StatusAccepted, apiImportOf(stored))
+	return server.SendJSON(w, http.StatusAccepted, importAsJSON(stored))
 }
 
-func (h *Handlers) apiImport(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+func (h *Handlers) apiGet(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	if _, err := server.ReadAPIParams(r); err != nil {
 		return err
 	}
@@ -65,21 +65,21 @@ func (h *Handlers) apiImport(w http.ResponseWriter, r *http.Request, _ auth.View
 	if err != nil {
 		return err
 	}
-	return server.SendJSON(w, http.StatusOK, apiImportOf(found))
+	return server.SendJSON(w, http.StatusOK, importAsJSON(found))
 }
 
-func (h *Handlers) apiImportUndo(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) apiUndo(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	if _, err := server.ReadAPIParams(r); err != nil {
 		return err
 	}
-	undone, err := h.undoImportInPath(w, r, v)
+	undone, err := h.undoInPath(w, r, v)
 	if err != nil {
 		return err
 	}
-	return server.SendJSON(w, http.StatusOK, apiImportOf(undone))
+	return server.SendJSON(w, http.StatusOK, importAsJSON(undone))
 }
 
-func (h *Handlers) apiImports(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
+func (h *Handlers) apiList(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	if _, err := server.ReadAPIParams(r); err != nil {
 		return err
 	}
@@ -87,9 +87,9 @@ func (h *Handlers) apiImports(w http.ResponseWriter, r *http.Request, _ auth.Vie
 	if err != nil {
 		return err
 	}
-	replies := make([]apiImportReply, len(recent))
+	replies := make([]importJSON, len(recent))
 	for n, i := range recent {
-		replies[n] = apiImportOf(i)
+		replies[n] = importAsJSON(i)
 	}
-	return server.SendJSON(w, http.StatusOK, map[string][]apiImportReply{"imports": replies})
+	return server.SendJSON(w, http.StatusOK, map[string][]importJSON{"imports": replies})
 }

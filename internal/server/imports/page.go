@@ -31,18 +31,18 @@ var flagsAsFields = strings.NewReplacer(
 	"with --site", "under “Site”", "--tz", "“Time zone”", "--site", "“Site”", "--region", "“Country”", "--date-order", "“Dates”",
 )
 
-func importOptions(values url.Values) importer.Options {
+func readOptions(values url.Values) importer.Options {
 	get := func(name string) string { return strings.TrimSpace(values.Get(name)) }
 	return importer.Options{Zone: get("tz"), Site: get("site"), DateOrder: get("date_order"), Region: get("region")}
 }
 
-func (h *Handlers) importPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	return h.importForm(w, r, v, importer.Options{}, nil)
+func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	return h.drawForm(w, r, v, importer.Options{}, nil)
 }
 
-func (h *Handlers) importUpload(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) upload(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	var u upload
-	stored, err := h.importFile(w, r, v, func() (_ upload, err error) {
+	stored, err := h.store(w, r, v, func() (_ upload, err error) {
 		u, err = formUpload(r)
 		return u, err
 	})
@@ -51,7 +51,7 @@ func (h *Handlers) importUpload(w http.ResponseWriter, r *http.Request, v auth.V
 	}
 	// A browser that is still sending shows a broken connection instead of our answer.
 	_, _ = io.Copy(io.Discard, r.Body)
-	return h.importForm(w, r, v, u.Options, err)
+	return h.drawForm(w, r, v, u.Options, err)
 }
 
 const maxFormParts = 100
@@ -89,13 +89,13 @@ func formUpload(r *http.Request) (upload, error) {
 			u.body, u.name = bytes.NewReader(content), part.FileName()
 		}
 	}
-	if u.Options = importOptions(fields); u.body == nil {
+	if u.Options = readOptions(fields); u.body == nil {
 		return u, errNoFile
 	}
 	return u, nil
 }
 
-func (h *Handlers) importForm(w http.ResponseWriter, r *http.Request, v auth.Viewer, chosen importer.Options, refused error) error {
+func (h *Handlers) drawForm(w http.ResponseWriter, r *http.Request, v auth.Viewer, chosen importer.Options, refused error) error {
 	status, words, ok := server.FormRefusal(refused)
 	if refused == nil {
 		status = http.StatusOK
@@ -112,7 +112,7 @@ func (h *Handlers) importForm(w http.ResponseWriter, r *http.Request, v auth.Vie
 	if err != nil {
 		return err
 	}
-	view := pages.ImportView{
+	view := pages.FormView{
 		Frame:   h.PageFrame(v, templates.SectionImport, "Import calls"),
 		Formats: append([]*calllog.Layout{calllog.Own}, providers.Logs()...),
 		Limit:   fmt.Sprintf("%d MiB and %s rows", calllog.MaxSize>>20, templates.Count(calllog.MaxRows)),
@@ -128,14 +128,14 @@ func (h *Handlers) importForm(w http.ResponseWriter, r *http.Request, v auth.Vie
 	slices.Sort(view.Zones)
 	view.Zones = slices.Compact(view.Zones)
 	for _, i := range recent {
-		view.Recent = append(view.Recent, importRow(i, directory))
+		view.Recent = append(view.Recent, rowOf(i, directory))
 	}
 	view.Error = flagsAsFields.Replace(strings.TrimSuffix(words, "."))
-	return server.Render(w, r, status, pages.Import(view))
+	return server.Render(w, r, status, pages.Form(view))
 }
 
-func importRow(i importer.Import, directory *practice.Directory) pages.ImportRow {
-	row := pages.ImportRow{
+func rowOf(i importer.Import, directory *practice.Directory) pages.Row {
+	row := pages.Row{
 		Number: i.ID, URL: importPath(i), Name: cmp.Or(i.Name, "Unnamed file"), Format: i.FormatTitle(), By: i.By,
 		When:  format.Minute(i.StartedAt, server.HomeSite(directory, directory.Sites())),
 		Calls: i.Calls, Added: i.Added, State: templates.Badge{Text: "Done", Tone: templates.Good},
@@ -153,14 +153,14 @@ func importRow(i importer.Import, directory *practice.Directory) pages.ImportRow
 	return row
 }
 
-func (h *Handlers) importSummaryPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+func (h *Handlers) summaryPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	i, err := h.importInPath(r)
 	if err != nil {
 		return err
 	}
 	directory := h.Practice.Current()
-	view := pages.ImportSummaryView{
-		Frame: h.PageFrame(v, templates.SectionImport, "Import"), ImportRow: importRow(i, directory),
+	view := pages.SummaryView{
+		Frame: h.PageFrame(v, templates.SectionImport, "Import"), Row: rowOf(i, directory),
 		Waiting: i.Waiting, Notes: i.Notes(),
 		Figures: []templates.Figure{
 			{Label: "Calls in the file", Value: templates.Count(i.Calls)},
@@ -173,7 +173,7 @@ func (h *Handlers) importSummaryPage(w http.ResponseWriter, r *http.Request, v a
 		view.Undone = format.Minute(*i.UndoneAt, server.HomeSite(directory, directory.Sites())) + " by " + i.UndoneBy
 	}
 	for _, c := range i.AddedBySite {
-		site := pages.ImportedSite{Name: c.Name, Calls: c.Calls, Days: c.Days()}
+		site := pages.Site{Name: c.Name, Calls: c.Calls, Days: c.Days()}
 		if now, exists := directory.SiteBySlug(c.Site); exists || c.Site == "" {
 			site.URL = "/calls?" + url.Values{"site": {now.SlugOrUnassigned()}, "from": {c.From}, "to": {c.To}}.Encode()
 		}
@@ -182,11 +182,11 @@ func (h *Handlers) importSummaryPage(w http.ResponseWriter, r *http.Request, v a
 	if i.Waiting > 0 {
 		w.Header().Set("Refresh", "2") // The page follows the work without a script.
 	}
-	return server.Render(w, r, http.StatusOK, pages.ImportSummary(view))
+	return server.Render(w, r, http.StatusOK, pages.Summary(view))
 }
 
-func (h *Handlers) importUndo(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	undone, err := h.undoImportInPath(w, r, v)
+func (h *Handlers) undo(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	undone, err := h.undoInPath(w, r, v)
 	if err != nil {
 		return err
 	}

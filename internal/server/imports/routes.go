@@ -24,14 +24,14 @@ type Handlers struct {
 // Routes is the area's part of the routing table.
 func (h *Handlers) Routes() []server.Route {
 	return []server.Route{
-		{Pattern: "GET /import", MinRole: auth.Admin, Handle: h.importPage},
-		{Pattern: "POST /import", MinRole: auth.Admin, Handle: h.importUpload, Stream: true, BodyLimit: uploadLimit, Audit: "import.run"},
-		{Pattern: "GET /import/{id}", MinRole: auth.Admin, Handle: h.importSummaryPage},
-		{Pattern: "POST /import/{id}/undo", MinRole: auth.Admin, Handle: h.importUndo, Stream: true, Audit: "import.undo"},
-		{Pattern: "GET /api/v1/imports", MinRole: auth.Admin, Handle: h.apiImports},
-		{Pattern: "POST /api/v1/imports", MinRole: auth.Admin, Handle: h.apiImportUpload, Stream: true, BodyLimit: uploadLimit, Audit: "import.run"},
-		{Pattern: "GET /api/v1/imports/{id}", MinRole: auth.Admin, Handle: h.apiImport},
-		{Pattern: "POST /api/v1/imports/{id}/undo", MinRole: auth.Admin, Handle: h.apiImportUndo, Stream: true, Audit: "import.undo"},
+		{Pattern: "GET /import", MinRole: auth.Admin, Handle: h.page},
+		{Pattern: "POST /import", MinRole: auth.Admin, Handle: h.upload, Stream: true, BodyLimit: uploadLimit, Audit: "import.run"},
+		{Pattern: "GET /import/{id}", MinRole: auth.Admin, Handle: h.summaryPage},
+		{Pattern: "POST /import/{id}/undo", MinRole: auth.Admin, Handle: h.undo, Stream: true, Audit: "import.undo"},
+		{Pattern: "GET /api/v1/imports", MinRole: auth.Admin, Handle: h.apiList},
+		{Pattern: "POST /api/v1/imports", MinRole: auth.Admin, Handle: h.apiUpload, Stream: true, BodyLimit: uploadLimit, Audit: "import.run"},
+		{Pattern: "GET /api/v1/imports/{id}", MinRole: auth.Admin, Handle: h.apiGet},
+		{Pattern: "POST /api/v1/imports/{id}/undo", MinRole: auth.Admin, Handle: h.apiUndo, Stream: true, Audit: "import.undo"},
 	}
 }
 

@@ -19,14 +19,14 @@ type upload struct {
 	importer.Options
 }
 
-// importFile checks and stores the file that open finds in the request. Its refusals name the command's flags.
-func (h *Handlers) importFile(w http.ResponseWriter, r *http.Request, v auth.Viewer, open func() (upload, error)) (importer.Import, error) {
+// store checks and stores the file that open finds in the request. Its refusals name the command's flags.
+func (h *Handlers) store(w http.ResponseWriter, r *http.Request, v auth.Viewer, open func() (upload, error)) (importer.Import, error) {
 	if r.ContentLength > uploadLimit {
 		return importer.Import{}, calllog.ErrTooLarge
 	}
-	ctx, cancel := server.TakeLonger(w, r)
+	ctx, cancel := server.ExtendDeadline(w, r)
 	defer cancel()
-	if err := server.AwaitImportSlot(ctx, h.importing); err != nil {
+	if err := server.AwaitUploadSlot(ctx, h.importing); err != nil {
 		return importer.Import{}, err
 	}
 	defer h.importing.Release(1)
@@ -54,8 +54,8 @@ func (h *Handlers) importFile(w http.ResponseWriter, r *http.Request, v auth.Vie
 	return stored, err
 }
 
-func (h *Handlers) undoImportInPath(w http.ResponseWriter, r *http.Request, v auth.Viewer) (importer.Import, error) {
-	ctx, cancel := server.TakeLonger(w, r)
+func (h *Handlers) undoInPath(w http.ResponseWriter, r *http.Request, v auth.Viewer) (importer.Import, error) {
+	ctx, cancel := server.ExtendDeadline(w, r)
 	defer cancel()
 	found, err := h.importInPath(r.WithContext(ctx))
 	if err == nil {

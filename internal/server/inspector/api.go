@@ -36,7 +36,7 @@ func (h *Handlers) apiEvents(w http.ResponseWriter, r *http.Request, _ auth.View
 	if err != nil {
 		return err
 	}
-	q, err := h.eventQuery(r.Context(), params, time.UTC)
+	q, err := h.newQuery(r.Context(), params, time.UTC)
 	if err != nil {
 		return err
 	}

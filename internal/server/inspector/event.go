@@ -35,7 +35,7 @@ func (h *Handlers) describeEvent(r *http.Request, idText string) (vault.Entry, e
 }
 
 func (h *Handlers) eventPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := h.readEventQuery(r)
+	q, err := h.readQuery(r)
 	if err != nil {
 		return err
 	}
@@ -60,13 +60,13 @@ func (h *Handlers) eventPage(w http.ResponseWriter, r *http.Request, v auth.View
 	return server.Render(w, r, http.StatusOK, pages.Event(view))
 }
 
-func eventView(e vault.Entry, q eventQuery) pages.EventView {
+func eventView(e vault.Entry, q query) pages.EventView {
 	view := pages.EventView{
 		ID: e.ID, State: eventBadge(e), SetAside: e.SetAside, Dead: e.State == vault.Dead, Pending: e.State == vault.Pending, Error: e.LastError,
-		Lede: fmt.Sprintf("%s · %s · %s", e.Source, eventOriginWords[e.Origin], e.ReceivedAt.In(q.zone).Format("Monday 2 January 2006 at 15:04")),
+		Lede: fmt.Sprintf("%s · %s · %s", e.Source, originWords[e.Origin], e.ReceivedAt.In(q.zone).Format("Monday 2 January 2006 at 15:04")),
 		Record: []templates.Figure{
 			{Label: "Source", Value: e.Source},
-			{Label: "Came by", Value: eventOriginWords[e.Origin]},
+			{Label: "Came by", Value: originWords[e.Origin]},
 			{Label: "First received", Value: e.ReceivedAt.In(q.zone).Format("2 Jan 2006 15:04:05.000 MST")},
 			{Label: "Its own id", Value: e.Key},
 			{Label: "Deliveries", Value: templates.Count(e.Deliveries)},
@@ -134,5 +134,5 @@ func eventBadge(e vault.Entry) templates.Badge {
 	if e.SetAside {
 		return templates.Badge{Text: "Set aside", Tone: templates.Plain}
 	}
-	return eventStateBadges[e.State]
+	return stateBadges[e.State]
 }

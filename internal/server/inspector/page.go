@@ -18,26 +18,26 @@ import (
 const eventsPerPage = 50
 
 var (
-	eventStateBadges = map[vault.State]templates.Badge{
+	stateBadges = map[vault.State]templates.Badge{
 		vault.Pending: {Text: "Pending", Tone: templates.Busy},
 		vault.Done:    {Text: "Done", Tone: templates.Good},
 		vault.Dead:    {Text: "Dead", Tone: templates.Bad},
 	}
-	eventOriginWords = map[vault.Origin]string{vault.Webhook: "Webhook", vault.Poll: "Poll", vault.Sweep: "Sweep", vault.Import: "Import"}
+	originWords = map[vault.Origin]string{vault.Webhook: "Webhook", vault.Poll: "Poll", vault.Sweep: "Sweep", vault.Import: "Import"}
 
 	errNoSuchCall = server.BadParam("call", "no event speaks of a call with that id, or has it as its own. Give the whole id of a call, a leg or an event. "+
 		"To go by a phone number, find the call under Calls and choose “All its events”")
 )
 
-// vaultSearch takes the form by POST, so that a number typed in place of a call's id never reaches an address.
-func (h *Handlers) vaultSearch(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	return h.findEvents(w, r, v, func(q eventQuery, _ vault.Listing, named lookup.Found) error {
-		return server.Redirect(w, r, server.VaultPath("/vault", q.filters(named)))
+// search takes the form by POST, so that a number typed in place of a call's id never reaches an address.
+func (h *Handlers) search(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	return h.findEvents(w, r, v, func(q query, _ vault.Listing, named lookup.Found) error {
+		return server.Redirect(w, r, server.WithQuery("/vault", q.filters(named)))
 	})
 }
 
-func (h *Handlers) vaultPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	return h.findEvents(w, r, v, func(q eventQuery, listing vault.Listing, named lookup.Found) error {
+func (h *Handlers) listPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	return h.findEvents(w, r, v, func(q query, listing vault.Listing, named lookup.Found) error {
 		filters := q.filters(named)
 		auditEventSearch(r, filters)
 		listing.Limit = eventsPerPage
@@ -45,7 +45,7 @@ func (h *Handlers) vaultPage(w http.ResponseWriter, r *http.Request, v auth.View
 		if err != nil {
 			return err
 		}
-		view := h.vaultView(v, q)
+		view := h.listView(v, q)
 		if view.Rows, err = h.eventRows(r, q, entries); err != nil {
 			return err
 		}
@@ -68,23 +68,23 @@ func (h *Handlers) vaultPage(w http.ResponseWriter, r *http.Request, v auth.View
 			}
 		}
 		if listing.BeforeID != 0 {
-			view.NewestURL = server.VaultPath("/vault", filters)
+			view.NewestURL = server.WithQuery("/vault", filters)
 		}
 		if more {
 			filters.Set("cursor", strconv.FormatInt(entries[len(entries)-1].ID, 10))
-			view.OlderURL = server.VaultPath("/vault", filters)
+			view.OlderURL = server.WithQuery("/vault", filters)
 		}
 		for _, name := range []string{"cursor", "state", "origin", "call"} {
 			filters.Del(name)
 		}
-		view.ReplayURL = server.VaultPath("/vault/replay", filters)
-		return server.Render(w, r, http.StatusOK, pages.Vault(view))
+		view.ReplayURL = server.WithQuery("/vault/replay", filters)
+		return server.Render(w, r, http.StatusOK, pages.List(view))
 	})
 }
 
 // findEvents hands on a search that makes sense, and gives any other back in its form.
-func (h *Handlers) findEvents(w http.ResponseWriter, r *http.Request, v auth.Viewer, found func(eventQuery, vault.Listing, lookup.Found) error) error {
-	q, err := h.readEventQuery(r)
+func (h *Handlers) findEvents(w http.ResponseWriter, r *http.Request, v auth.Viewer, found func(query, vault.Listing, lookup.Found) error) error {
+	q, err := h.readQuery(r)
 	if err != nil {
 		return err
 	}
@@ -95,30 +95,30 @@ func (h *Handlers) findEvents(w http.ResponseWriter, r *http.Request, v auth.Vie
 	if err == nil {
 		return found(q, listing, named)
 	}
-	view := h.vaultView(v, q)
+	view := h.listView(v, q)
 	var status int
 	if status, view.Result, err = server.FormResult(err); err != nil {
 		return err
 	}
-	return server.Render(w, r, status, pages.Vault(view))
+	return server.Render(w, r, status, pages.List(view))
 }
 
-func (h *Handlers) vaultView(v auth.Viewer, q eventQuery) pages.VaultView {
-	view := pages.VaultView{
+func (h *Handlers) listView(v auth.Viewer, q query) pages.ListView {
+	view := pages.ListView{
 		Frame: h.PageFrame(v, templates.SectionVault, "Vault"), Range: q.form(), Call: q.Get("call"), ReplayURL: "/vault/replay",
 		State:  templates.Choice{Chosen: q.Get("state"), Options: []templates.Option{{Label: "Any state"}}},
 		Origin: templates.Choice{Chosen: q.Get("origin"), Options: []templates.Option{{Label: "Any way"}}},
 	}
 	for _, state := range vault.States {
-		view.State.Options = append(view.State.Options, templates.Option{Value: string(state), Label: eventStateBadges[state].Text})
+		view.State.Options = append(view.State.Options, templates.Option{Value: string(state), Label: stateBadges[state].Text})
 	}
 	for _, origin := range vault.Origins {
-		view.Origin.Options = append(view.Origin.Options, templates.Option{Value: string(origin), Label: eventOriginWords[origin]})
+		view.Origin.Options = append(view.Origin.Options, templates.Option{Value: string(origin), Label: originWords[origin]})
 	}
 	return view
 }
 
-func (h *Handlers) eventRows(r *http.Request, q eventQuery, entries []vault.Entry) ([]pages.EventRow, error) {
+func (h *Handlers) eventRows(r *http.Request, q query, entries []vault.Entry) ([]pages.EventRow, error) {
 	ids := make([]int64, len(entries))
 	for i, e := range entries {
 		ids[i] = e.ID
@@ -136,7 +136,7 @@ func (h *Handlers) eventRows(r *http.Request, q eventQuery, entries []vault.Entr
 	rows := make([]pages.EventRow, len(entries))
 	for i, e := range entries {
 		rows[i] = pages.EventRow{
-			ID: e.ID, Received: q.spell(e.ReceivedAt), Source: e.Source, Origin: eventOriginWords[e.Origin], Key: e.Key,
+			ID: e.ID, Received: q.spell(e.ReceivedAt), Source: e.Source, Origin: originWords[e.Origin], Key: e.Key,
 			Deliveries: e.Deliveries, State: eventBadge(e), Pruned: e.Pruned, CallURLs: calls[e.ID],
 		}
 		if e.State != vault.Done {

@@ -22,33 +22,33 @@ import (
 // eventFilters are the parameters that choose events, on the pages and in the API.
 var eventFilters = []string{"source", "state", "origin", "from", "until", "call"}
 
-// eventQuery is a request's choice of events.
-type eventQuery struct {
+// query is a request's choice of events.
+type query struct {
 	server.Params
 	sources []source.Named
 	zone    *time.Location // of times that name none
 }
 
-// readEventQuery reads a page's address or form. The vault belongs to no site, so it keeps the first site's clock.
-func (h *Handlers) readEventQuery(r *http.Request) (eventQuery, error) {
+// readQuery reads a page's address or form. The vault belongs to no site, so it keeps the first site's clock.
+func (h *Handlers) readQuery(r *http.Request) (query, error) {
 	params, err := server.ReadQueryOrForm(r)
 	if err != nil {
-		return eventQuery{}, err
+		return query{}, err
 	}
 	directory := h.Practice.Current()
-	return h.eventQuery(r.Context(), params, server.HomeSite(directory, directory.Sites()).Zone)
+	return h.newQuery(r.Context(), params, server.HomeSite(directory, directory.Sites()).Zone)
 }
 
-func (h *Handlers) eventQuery(ctx context.Context, params server.Params, zone *time.Location) (eventQuery, error) {
+func (h *Handlers) newQuery(ctx context.Context, params server.Params, zone *time.Location) (query, error) {
 	sources, err := source.Names(ctx, h.DB)
 	if err != nil {
-		return eventQuery{}, err
+		return query{}, err
 	}
-	return eventQuery{params, sources, zone}, nil
+	return query{params, sources, zone}, nil
 }
 
 // replay returns the source and the period.
-func (q eventQuery) replay() (chosen vault.Replay, err error) {
+func (q query) replay() (chosen vault.Replay, err error) {
 	if name := q.Get("source"); name != "" {
 		// A removed source keeps its events. If its name was used again, the id of any holder stands for them all.
 		for _, source := range q.sources {
@@ -72,7 +72,7 @@ func (q eventQuery) replay() (chosen vault.Replay, err error) {
 // minuteLayout is how a browser's field for a date and time writes its value.
 const minuteLayout = "2006-01-02T15:04"
 
-func (q eventQuery) moment(name string) (time.Time, error) {
+func (q query) moment(name string) (time.Time, error) {
 	text := strings.TrimSpace(q.Get(name))
 	if text == "" {
 		return time.Time{}, nil
@@ -86,7 +86,7 @@ func (q eventQuery) moment(name string) (time.Time, error) {
 }
 
 // field gives a time back to its field, which takes only one of the forms that moment reads.
-func (q eventQuery) field(name string) string {
+func (q query) field(name string) string {
 	t, err := q.moment(name)
 	if err != nil || t.IsZero() {
 		return q.Get(name)
@@ -94,7 +94,7 @@ func (q eventQuery) field(name string) string {
 	return strings.TrimSuffix(t.In(q.zone).Format(minuteLayout+":05"), ":00")
 }
 
-func (q eventQuery) listing() (vault.Listing, error) {
+func (q query) listing() (vault.Listing, error) {
 	chosen, err := q.replay()
 	listing := vault.Listing{SourceID: chosen.SourceID, Since: chosen.Since, Until: chosen.Until}
 	if err != nil {
@@ -115,7 +115,7 @@ func (q eventQuery) listing() (vault.Listing, error) {
 }
 
 // eventListing also returns what the id that was asked for names.
-func (h *Handlers) eventListing(ctx context.Context, q eventQuery) (listing vault.Listing, named lookup.Found, err error) {
+func (h *Handlers) eventListing(ctx context.Context, q query) (listing vault.Listing, named lookup.Found, err error) {
 	typed := strings.TrimSpace(q.Get("call"))
 	if listing, err = q.listing(); err != nil || typed == "" {
 		return listing, named, err
@@ -128,7 +128,7 @@ func (h *Handlers) eventListing(ctx context.Context, q eventQuery) (listing vaul
 
 // filters returns the parameters in force, once they have been checked. What was
 // typed for the call is left out, since it could be a caller's number.
-func (q eventQuery) filters(named lookup.Found) url.Values {
+func (q query) filters(named lookup.Found) url.Values {
 	values := url.Values{}
 	for _, name := range eventFilters {
 		if name != "call" && q.Get(name) != "" {
@@ -151,12 +151,12 @@ func auditEventSearch(r *http.Request, filters url.Values) {
 	server.AuditDetail(r, cmp.Or(strings.Replace(strings.Join(parts, ", "), "call event ", "event ", 1), "all events"))
 }
 
-func (q eventQuery) form() pages.EventRangeForm {
+func (q query) form() pages.RangeForm {
 	var names []string
 	for _, source := range q.sources {
 		names = append(names, source.Name)
 	}
-	form := pages.EventRangeForm{
+	form := pages.RangeForm{
 		Source: templates.Choice{Chosen: q.Get("source"), Options: []templates.Option{{Label: "Every source"}}},
 		From:   q.field("from"), Until: q.field("until"), Zone: q.zone.String(),
 	}
@@ -166,4 +166,4 @@ func (q eventQuery) form() pages.EventRangeForm {
 	return form
 }
 
-func (q eventQuery) spell(t time.Time) string { return t.In(q.zone).Format("2 Jan 2006 15:04:05") }
+func (q query) spell(t time.Time) string { return t.In(q.zone).Format("2 Jan 2006 15:04:05") }

@@ -30,14 +30,14 @@ var effectBadges = map[replay.Effect]templates.Badge{
 func replayPath(run replay.Run) string { return fmt.Sprint("/vault/replay/", run.ID) }
 
 func (h *Handlers) replaysPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := h.readEventQuery(r)
+	q, err := h.readQuery(r)
 	if err != nil {
 		return err
 	}
 	return h.drawReplays(w, r, v, q, nil)
 }
 
-func (h *Handlers) drawReplays(w http.ResponseWriter, r *http.Request, v auth.Viewer, q eventQuery, refused error) error {
+func (h *Handlers) drawReplays(w http.ResponseWriter, r *http.Request, v auth.Viewer, q query, refused error) error {
 	status, result, err := server.FormResult(refused)
 	if err != nil {
 		return err
@@ -55,7 +55,7 @@ func (h *Handlers) drawReplays(w http.ResponseWriter, r *http.Request, v auth.Vi
 
 // replayStart makes a dry run unless the form says outright to replay.
 func (h *Handlers) replayStart(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := h.readEventQuery(r)
+	q, err := h.readQuery(r)
 	if err != nil {
 		return err
 	}
@@ -144,7 +144,7 @@ func (h *Handlers) replayView(r *http.Request, v auth.Viewer) (replay.Run, pages
 	if err != nil {
 		return run, pages.ReplayView{}, err
 	}
-	q, err := h.readEventQuery(r)
+	q, err := h.readQuery(r)
 	if err != nil {
 		return run, pages.ReplayView{}, err
 	}
@@ -185,7 +185,7 @@ func findingsView(tally replay.Tally, differences []replay.Difference) *pages.Fi
 	return view
 }
 
-func (q eventQuery) sourceName(id int32) string {
+func (q query) sourceName(id int32) string {
 	for _, source := range q.sources {
 		if source.ID == id {
 			return source.Name
@@ -194,7 +194,7 @@ func (q eventQuery) sourceName(id int32) string {
 	return ""
 }
 
-func (q eventQuery) replayRow(run replay.Run) pages.ReplayRow {
+func (q query) replayRow(run replay.Run) pages.ReplayRow {
 	row := pages.ReplayRow{
 		URL: replayPath(run), Title: fmt.Sprint("Replay ", run.ID), Range: "All events", Events: run.Events,
 		When: q.spell(run.StartedAt), By: run.StartedBy, State: templates.Badge{Text: "Finished", Tone: templates.Good},

@@ -18,8 +18,8 @@ type Handlers struct {
 // Routes is the area's part of the routing table.
 func (h *Handlers) Routes() []server.Route {
 	return []server.Route{
-		{Pattern: "GET /vault", MinRole: auth.Admin, Handle: h.vaultPage, Audit: "event.search"},
-		{Pattern: "POST /vault", MinRole: auth.Admin, Handle: h.vaultSearch},
+		{Pattern: "GET /vault", MinRole: auth.Admin, Handle: h.listPage, Audit: "event.search"},
+		{Pattern: "POST /vault", MinRole: auth.Admin, Handle: h.search},
 		{Pattern: "GET /vault/{id}", MinRole: auth.Admin, Handle: h.eventPage, Audit: "event.view"},
 		{Pattern: "POST /vault/retry", MinRole: auth.Admin, Handle: h.retryDead, Audit: "event.retry"},
 		{Pattern: "POST /vault/set-aside", MinRole: auth.Admin, Handle: h.setAsideDead, Audit: "event.set_aside"},

@@ -18,7 +18,7 @@ var errNoOwnAccount = refusal.Invalid("This page is for people who sign in with 
 
 // ownAccount serves a page about whoever is signed in.
 func (h *Handlers) ownAccount(serve accountHandler) server.Handler {
-	return h.form(func(f *accessForm) error {
+	return h.withForm(func(f *form) error {
 		// A token may be named like anyone's address.
 		if _, isToken := server.BearerToken(f.R); isToken {
 			return errNoOwnAccount
@@ -31,7 +31,7 @@ func (h *Handlers) ownAccount(serve accountHandler) server.Handler {
 	})
 }
 
-func (h *Handlers) accountPage(f *accessForm, user auth.Account) error {
+func (h *Handlers) accountPage(f *form, user auth.Account) error {
 	if f.Sent {
 		password, err := f.newPassword()
 		if err == nil {
@@ -51,7 +51,7 @@ func (h *Handlers) accountPage(f *accessForm, user auth.Account) error {
 }
 
 // totpOn keeps the new secret in the form, so nothing is stored until a code has proved it.
-func (h *Handlers) totpOn(f *accessForm, user auth.Account) error {
+func (h *Handlers) totpOn(f *form, user auth.Account) error {
 	if user.HasTOTP() {
 		http.Redirect(f.W, f.R, accountPath, http.StatusSeeOther)
 		server.AuditDetail(f.R, "it was on already")
@@ -79,12 +79,12 @@ func (h *Handlers) totpOn(f *accessForm, user auth.Account) error {
 	}))
 }
 
-func (h *Handlers) totpOff(f *accessForm, user auth.Account) error {
-	view := pages.AccessConfirmView{
+func (h *Handlers) totpOff(f *form, user auth.Account) error {
+	view := pages.ConfirmView{
 		BackURL: accountPath, Question: "Turn off two-step sign-in?", Button: "Turn it off", Danger: true, NeedsProof: true,
 		Effect: "Your password alone will sign you in. To move to a new phone, turn it off here and then on again.",
 	}
-	return h.confirmAccess(f, view, func() error {
+	return h.confirm(f, view, func() error {
 		if err := h.Sessions.DisableTOTP(f.W, f.R, user.Name, f.Value("current"), f.Value("code")); err != nil {
 			return err
 		}
@@ -92,12 +92,12 @@ func (h *Handlers) totpOff(f *accessForm, user auth.Account) error {
 	})
 }
 
-func (h *Handlers) totpCodes(f *accessForm, user auth.Account) error {
-	view := pages.AccessConfirmView{
+func (h *Handlers) totpCodes(f *form, user auth.Account) error {
+	view := pages.ConfirmView{
 		BackURL: accountPath, Question: "Make new recovery codes?", Button: "Make new codes", NeedsProof: true,
 		Effect: "The ones that you have now stop working.",
 	}
-	return h.confirmAccess(f, view, func() error {
+	return h.confirm(f, view, func() error {
 		codes, err := h.Sessions.RenewRecoveryCodes(f.R, user.Name, f.Value("current"), f.Value("code"))
 		if err != nil {
 			return err
@@ -106,7 +106,7 @@ func (h *Handlers) totpCodes(f *accessForm, user auth.Account) error {
 	})
 }
 
-func (h *Handlers) showRecoveryCodes(f *accessForm, done string, codes []string) error {
+func (h *Handlers) showRecoveryCodes(f *form, done string, codes []string) error {
 	return server.Render(f.W, f.R, http.StatusOK, pages.RecoveryCodes(h.PageFrame(f.Viewer, "", "Your recovery codes"), done, codes))
 }
 
@@ -119,14 +119,14 @@ func (h *Handlers) passwordLink(w http.ResponseWriter, r *http.Request, v auth.V
 	if err != nil {
 		return err
 	}
-	return h.form(func(f *accessForm) error {
+	return h.withForm(func(f *form) error {
 		if f.Sent {
 			server.AuditActor(r, email)
 			password, err := f.newPassword()
 			if err == nil {
 				err = h.Sessions.UseLink(w, r, r.PathValue("token"), password)
 			}
-			if leadOn(w, r, err, "/") {
+			if redirectIfAccepted(w, r, err, "/") {
 				return nil
 			}
 			if err := f.refuse(err); err != nil {

@@ -84,7 +84,7 @@ func (h *Handlers) auditSearch(w http.ResponseWriter, r *http.Request, _ auth.Vi
 	if _, err := h.findAuditID(r.Context(), r.PostForm); err != nil {
 		return err
 	}
-	return server.Redirect(w, r, server.VaultPath(auditPath, auditAddress(r.PostForm)))
+	return server.Redirect(w, r, server.WithQuery(auditPath, auditAddress(r.PostForm)))
 }
 
 func (h *Handlers) auditPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
@@ -141,11 +141,11 @@ func (h *Handlers) auditPage(w http.ResponseWriter, r *http.Request, v auth.View
 		})
 	}
 	if params.Get("before") != "" {
-		view.NewestURL = server.VaultPath(auditPath, address)
+		view.NewestURL = server.WithQuery(auditPath, address)
 	}
 	if more {
 		address.Set("before", strconv.FormatInt(entries[len(entries)-1].ID, 10))
-		view.OlderURL = server.VaultPath(auditPath, address)
+		view.OlderURL = server.WithQuery(auditPath, address)
 	}
 	return server.Render(w, r, http.StatusOK, pages.Audit(view))
 }

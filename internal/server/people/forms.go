@@ -17,21 +17,21 @@ import (
 	pages "callvault/web/templates/people"
 )
 
-// accessForm is a form about people or tokens.
-type accessForm struct{ *server.Form }
+// form is a form about people or tokens.
+type form struct{ *server.Form }
 
-// form is WithForm for this area, whose pages tell of what was last done.
-func (h *Handlers) form(serve func(*accessForm) error) server.Handler {
+// withForm is WithForm for this area, whose pages tell of what was last done.
+func (h *Handlers) withForm(serve func(*form) error) server.Handler {
 	return h.WithForm(func(f *server.Form) error {
 		if !f.Sent {
-			f.Result.Done = accessDone[f.R.Form.Get("done")]
+			f.Result.Done = doneMessages[f.R.Form.Get("done")]
 		}
-		return serve(&accessForm{f})
+		return serve(&form{f})
 	})
 }
 
-// accessDone is keyed by the `done` of the page that a form leads to.
-var accessDone = map[string]string{
+// doneMessages is keyed by the `done` of the page that a form leads to.
+var doneMessages = map[string]string{
 	"changed":  "Saved. It counts from now, on every screen that they have open.",
 	"removed":  "Removed, and signed out everywhere.",
 	"reset":    "Two-step sign-in is off for them. They can turn it on again from their account.",
@@ -41,7 +41,7 @@ var accessDone = map[string]string{
 }
 
 // refuse puts a refusal into the page, and returns any other error.
-func (f *accessForm) refuse(err error) error {
+func (f *form) refuse(err error) error {
 	if f.Refuse("Nothing was changed", err) {
 		return nil
 	}
@@ -55,7 +55,7 @@ func (f *accessForm) refuse(err error) error {
 }
 
 // newPassword reads a password that was typed twice.
-func (f *accessForm) newPassword() (string, error) {
+func (f *form) newPassword() (string, error) {
 	if f.Value("password") != f.Value("again") {
 		return "", refusal.Invalid("the two new passwords differ")
 	}
@@ -63,7 +63,7 @@ func (f *accessForm) newPassword() (string, error) {
 }
 
 // grant reads the role and the sites. Ticking nothing never means all of them.
-func (f *accessForm) grant() (auth.Role, practice.Scope, error) {
+func (f *form) grant() (auth.Role, practice.Scope, error) {
 	role, slugs := auth.Role(f.Value("role")), f.R.PostForm["site"]
 	switch ids, err := f.Directory.SiteIDs(slugs); {
 	case role.AlwaysAllSites(), f.Value("all_sites") != "":
@@ -78,7 +78,7 @@ func (f *accessForm) grant() (auth.Role, practice.Scope, error) {
 }
 
 // grantFields shows what was sent, or else what the account has.
-func (f *accessForm) grantFields(has auth.Viewer) pages.GrantFields {
+func (f *form) grantFields(has auth.Viewer) pages.GrantFields {
 	fields := pages.GrantFields{Role: string(has.Role), AllSites: has.Scope.All}
 	failed := f.Result.Error != ""
 	if failed {
@@ -95,7 +95,7 @@ func (f *accessForm) grantFields(has auth.Viewer) pages.GrantFields {
 	return fields
 }
 
-func (f *accessForm) sitesOf(scope practice.Scope) string {
+func (f *form) sitesOf(scope practice.Scope) string {
 	if scope.All {
 		return "All sites"
 	}
@@ -107,11 +107,11 @@ func (f *accessForm) sitesOf(scope practice.Scope) string {
 }
 
 // describe is an account as the audit log has it.
-func (f *accessForm) describe(name string, role auth.Role, scope practice.Scope) string {
+func (f *form) describe(name string, role auth.Role, scope practice.Scope) string {
 	return audit.Name(name) + ", " + f.describeGrant(role, scope)
 }
 
-func (f *accessForm) describeGrant(role auth.Role, scope practice.Scope) string {
+func (f *form) describeGrant(role auth.Role, scope practice.Scope) string {
 	return string(role) + " (" + f.sitesOf(scope) + ")"
 }
 
@@ -132,8 +132,8 @@ func findAccount(r *http.Request, list func(context.Context) ([]auth.Account, er
 	return accounts[i], nil
 }
 
-// confirmAccess asks, and on a POST acts. An act that works has sent its own reply.
-func (h *Handlers) confirmAccess(f *accessForm, view pages.AccessConfirmView, act func() error) error {
+// confirm asks, and on a POST acts. An act that works has sent its own reply.
+func (h *Handlers) confirm(f *form, view pages.ConfirmView, act func() error) error {
 	if f.Sent {
 		err := act()
 		if err == nil {
@@ -144,5 +144,5 @@ func (h *Handlers) confirmAccess(f *accessForm, view pages.AccessConfirmView, ac
 		}
 	}
 	view.Frame, view.Result = h.PageFrame(f.Viewer, templates.SectionSettings, view.Question), f.Result
-	return f.Render(pages.AccessConfirm(view))
+	return f.Render(pages.Confirm(view))
 }

@@ -13,13 +13,13 @@ import (
 
 // lockedPage is where an idle screen falls back to. It leads on to next once any tab has unlocked.
 func (h *Handlers) lockedPage(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	return h.whileLocked(w, r, SafeNext(r.URL.Query().Get("next")), func(v auth.Viewer, form pages.UnlockView) error {
+	return h.whileLocked(w, r, safeNext(r.URL.Query().Get("next")), func(v auth.Viewer, form pages.UnlockView) error {
 		return h.drawLocked(w, r, http.StatusOK, v, form)
 	})
 }
 
 func (h *Handlers) unlock(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	return h.whileLocked(w, r, SafeNext(r.Form.Get("next")), func(v auth.Viewer, form pages.UnlockView) error {
+	return h.whileLocked(w, r, safeNext(r.Form.Get("next")), func(v auth.Viewer, form pages.UnlockView) error {
 		server.AuditActor(r, v.Name)
 		err := h.Sessions.Unlock(w, r, v.Name, r.PostForm.Get("password"))
 		if err == nil {

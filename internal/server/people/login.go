@@ -26,14 +26,14 @@ func (h *Handlers) loginForm(w http.ResponseWriter, r *http.Request, _ auth.View
 	if h.Unusable() != nil {
 		return server.ErrUnavailable
 	}
-	return server.Render(w, r, http.StatusOK, pages.Login(pages.LoginView{Next: SafeNext(r.URL.Query().Get("next")), NoUsers: h.Welcome.Awaited(r.Context())}))
+	return server.Render(w, r, http.StatusOK, pages.Login(pages.LoginView{Next: safeNext(r.URL.Query().Get("next")), NoUsers: h.Welcome.Awaited(r.Context())}))
 }
 
 func (h *Handlers) login(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	email, next := r.PostForm.Get("email"), SafeNext(r.Form.Get("next"))
+	email, next := r.PostForm.Get("email"), safeNext(r.Form.Get("next"))
 	err := h.Sessions.SignIn(w, r, email, r.PostForm.Get("password"))
 	server.AuditActor(r, h.Sessions.KnownEmail(r.Context(), email))
-	if leadOn(w, r, err, next) {
+	if redirectIfAccepted(w, r, err, next) {
 		return nil
 	}
 	status, message := signInRefusal(w, r, err, "That e-mail address and password do not match.")
@@ -43,8 +43,8 @@ func (h *Handlers) login(w http.ResponseWriter, r *http.Request, _ auth.Viewer) 
 	return server.Render(w, r, status, pages.Login(pages.LoginView{Email: strings.ToValidUTF8(email, ""), Next: next, Error: message}))
 }
 
-// leadOn follows a password that was accepted, and reports whether it was.
-func leadOn(w http.ResponseWriter, r *http.Request, err error, next string) bool {
+// redirectIfAccepted follows a password that was accepted, and reports whether it was.
+func redirectIfAccepted(w http.ResponseWriter, r *http.Request, err error, next string) bool {
 	if errors.Is(err, auth.ErrCodeNeeded) {
 		server.AuditDetail(r, "password accepted, code still to come")
 		next = server.WithNext(codePath, next)
@@ -56,14 +56,14 @@ func leadOn(w http.ResponseWriter, r *http.Request, err error, next string) bool
 }
 
 func (h *Handlers) codeForm(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	return server.Render(w, r, http.StatusOK, pages.LoginCode(pages.LoginView{Next: SafeNext(r.URL.Query().Get("next"))}))
+	return server.Render(w, r, http.StatusOK, pages.LoginCode(pages.LoginView{Next: safeNext(r.URL.Query().Get("next"))}))
 }
 
 func (h *Handlers) giveCode(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	view := pages.LoginView{Next: SafeNext(r.Form.Get("next"))}
+	view := pages.LoginView{Next: safeNext(r.Form.Get("next"))}
 	email, err := h.Sessions.GiveCode(w, r, r.PostForm.Get("code"))
 	server.AuditActor(r, email)
-	if leadOn(w, r, err, view.Next) {
+	if redirectIfAccepted(w, r, err, view.Next) {
 		return nil
 	}
 	if errors.Is(err, auth.ErrAnonymous) {
@@ -115,9 +115,9 @@ func (h *Handlers) logout(w http.ResponseWriter, r *http.Request, _ auth.Viewer)
 	return server.Redirect(w, r, "/login")
 }
 
-// SafeNext returns next if it is a path on this server, and otherwise the board.
+// safeNext returns next if it is a path on this server, and otherwise the board.
 // Browsers take "//host" and "/\host" for other servers.
-func SafeNext(next string) string {
+func safeNext(next string) string {
 	u, err := url.Parse(next)
 	if err != nil || !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.Contains(u.Path, `\`) {
 		return "/"
@@ -129,7 +129,7 @@ func (h *Handlers) welcomePage(w http.ResponseWriter, r *http.Request, _ auth.Vi
 	if err := h.Welcome.Check(r.Context(), r.PathValue("secret")); err != nil {
 		return err
 	}
-	return server.Render(w, r, http.StatusOK, pages.Welcome(pages.WelcomeView{}))
+	return server.Render(w, r, http.StatusOK, pages.Welcome(pages.LoginView{}))
 }
 
 func (h *Handlers) welcomeAdmin(f *server.Form) error {
@@ -147,7 +147,7 @@ func (h *Handlers) welcomeAdmin(f *server.Form) error {
 		if err != nil {
 			return err
 		}
-		return server.Render(f.W, f.R, status, pages.Welcome(pages.WelcomeView{Email: email, Error: result.Error}))
+		return server.Render(f.W, f.R, status, pages.Welcome(pages.LoginView{Email: email, Error: result.Error}))
 	}
 	server.AuditActor(f.R, h.Sessions.KnownEmail(f.Context(), email))
 	next := string(templates.TabSites)

@@ -20,7 +20,7 @@ func TestNextNeverLeavesThisServer(t *testing.T) {
 		"/.//other.example":      "/other.example",
 		"/%2Fother.example":      "/other.example",
 	} {
-		if got := SafeNext(next); got != want {
+		if got := safeNext(next); got != want {
 			t.Errorf("safeNext(%q) = %q, want %q", next, got, want)
 		}
 	}

@@ -16,11 +16,11 @@ import (
 const peoplePath = string(templates.TabPeople)
 
 // accountHandler serves a page about one user.
-type accountHandler func(f *accessForm, user auth.Account) error
+type accountHandler func(f *form, user auth.Account) error
 
-// peoplePage lists everyone, and takes the form that invites one more.
-func (h *Handlers) peoplePage(f *accessForm) error {
-	view := pages.PeopleView{Frame: h.PageFrame(f.Viewer, templates.SectionSettings, "People")}
+// listPage lists everyone, and takes the form that invites one more.
+func (h *Handlers) listPage(f *form) error {
+	view := pages.ListView{Frame: h.PageFrame(f.Viewer, templates.SectionSettings, "People")}
 	if f.Sent {
 		var err error
 		if view.Link, err = h.invite(f); err != nil {
@@ -41,31 +41,31 @@ func (h *Handlers) peoplePage(f *accessForm) error {
 		return err
 	}
 	view.Result, view.Grant = f.Result, f.grantFields(auth.Viewer{Role: auth.Staff})
-	return f.Render(pages.People(view))
+	return f.Render(pages.List(view))
 }
 
-func (h *Handlers) invite(f *accessForm) (pages.Handover, error) {
+func (h *Handlers) invite(f *form) (pages.ShownSecret, error) {
 	role, scope, err := f.grant()
 	if err != nil {
-		return pages.Handover{}, err
+		return pages.ShownSecret{}, err
 	}
 	link, err := h.Accounts.Invite(f.Context(), f.Value("email"), role, scope)
 	if err != nil {
-		return pages.Handover{}, err
+		return pages.ShownSecret{}, err
 	}
 	server.AuditDetail(f.R, f.describe(link.Email, role, scope))
-	return h.linkHandover(f, link), nil
+	return h.linkSecret(f, link), nil
 }
 
-func (h *Handlers) linkHandover(f *accessForm, link auth.Link) pages.Handover {
-	return pages.Handover{
+func (h *Handlers) linkSecret(f *form, link auth.Link) pages.ShownSecret {
+	return pages.ShownSecret{
 		Title: "Give this link to " + link.Email, Label: "One-time link", Secret: h.PublicOrigin() + link.Path(),
 		Advice: "It lets them choose a password. It works once, until " + link.ExpiresAt.In(f.Now.Location()).Format("Monday 2 January at 15:04") +
 			". Callvault does not send it and cannot show it again, so copy it now.",
 	}
 }
 
-func (h *Handlers) personRow(f *accessForm, user auth.Account) pages.PersonRow {
+func (h *Handlers) personRow(f *form, user auth.Account) pages.PersonRow {
 	row := pages.PersonRow{
 		URL: personPath(user), Email: user.Name, Role: string(user.Role), Sites: f.sitesOf(user.Scope), Own: user.Name == f.Viewer.Name,
 		SignIn: templates.Badge{Text: "Password", Tone: templates.Plain},
@@ -93,7 +93,7 @@ func personPath(user auth.Account) string { return fmt.Sprintf("%s/%d", peoplePa
 
 // person serves a page about the user whom the address names.
 func (h *Handlers) person(serve accountHandler) server.Handler {
-	return h.form(func(f *accessForm) error {
+	return h.withForm(func(f *form) error {
 		user, err := accountInPath(f.R, h.Accounts.Users)
 		if err != nil {
 			return err
@@ -103,7 +103,7 @@ func (h *Handlers) person(serve accountHandler) server.Handler {
 	})
 }
 
-func (h *Handlers) personPage(f *accessForm, user auth.Account) error {
+func (h *Handlers) personPage(f *form, user auth.Account) error {
 	tokens, err := h.Accounts.TokensMadeBy(f.Context(), user.Name)
 	if err != nil {
 		return err
@@ -128,26 +128,26 @@ func (h *Handlers) personPage(f *accessForm, user auth.Account) error {
 	}))
 }
 
-func (h *Handlers) personLink(f *accessForm, user auth.Account) error {
-	view := pages.AccessConfirmView{
+func (h *Handlers) personLink(f *form, user auth.Account) error {
+	view := pages.ConfirmView{
 		Tab: templates.TabPeople, BackURL: personPath(user), Question: "Make a password link for " + user.Name + "?", Button: "Make the link",
 		Effect: "Whoever opens it chooses the password, so hand it over yourself. It replaces any earlier link. A password that they have works until the link is used.",
 	}
-	return h.confirmAccess(f, view, func() error {
+	return h.confirm(f, view, func() error {
 		link, err := h.Accounts.NewLink(f.Context(), user.Name)
 		if err != nil {
 			return err
 		}
-		return server.Render(f.W, f.R, http.StatusOK, pages.PersonLink(h.PageFrame(f.Viewer, templates.SectionSettings, "Password link"), h.linkHandover(f, link)))
+		return server.Render(f.W, f.R, http.StatusOK, pages.PersonLink(h.PageFrame(f.Viewer, templates.SectionSettings, "Password link"), h.linkSecret(f, link)))
 	})
 }
 
-func (h *Handlers) personTOTP(f *accessForm, user auth.Account) error {
-	view := pages.AccessConfirmView{
+func (h *Handlers) personTOTP(f *form, user auth.Account) error {
+	view := pages.ConfirmView{
 		Tab: templates.TabPeople, BackURL: personPath(user), Question: "Turn off two-step sign-in for " + user.Name + "?", Button: "Turn it off", Danger: true,
 		Effect: "Make sure that it is really they who ask. They are signed out everywhere, and their password alone then signs them in.",
 	}
-	return h.confirmAccess(f, view, func() error {
+	return h.confirm(f, view, func() error {
 		// Otherwise a browser left open could do without the password and the code.
 		if user.Name == f.Viewer.Name {
 			return refusal.Invalid("your own is turned off from your account, with a code")
@@ -159,16 +159,16 @@ func (h *Handlers) personTOTP(f *accessForm, user auth.Account) error {
 	})
 }
 
-func (h *Handlers) personRemove(f *accessForm, user auth.Account) error {
+func (h *Handlers) personRemove(f *form, user auth.Account) error {
 	tokens, err := h.Accounts.TokensMadeBy(f.Context(), user.Name)
 	if err != nil {
 		return err
 	}
-	view := pages.AccessConfirmView{
+	view := pages.ConfirmView{
 		Tab: templates.TabPeople, BackURL: personPath(user), Question: "Remove " + user.Name + "?", Button: "Remove", Danger: true, Tokens: tokens,
 		Effect: "They are signed out everywhere, and their open screens close within seconds. Callers they had claimed are free for others. Their call-back notes and their lines in the audit log stay.",
 	}
-	return h.confirmAccess(f, view, func() error {
+	return h.confirm(f, view, func() error {
 		if err := h.Accounts.RemoveUser(f.Context(), user.Name); err != nil {
 			return err
 		}

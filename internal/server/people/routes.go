@@ -43,8 +43,8 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "GET /account/totp/codes", MinRole: auth.Staff, Handle: h.ownAccount(h.totpCodes)},
 		{Pattern: "POST /account/totp/codes", MinRole: auth.Staff, Handle: h.ownAccount(h.totpCodes), Audit: "totp.codes"},
 
-		{Pattern: "GET /settings/people", MinRole: auth.Admin, Handle: h.form(h.peoplePage)},
-		{Pattern: "POST /settings/people", MinRole: auth.Admin, Handle: h.form(h.peoplePage), Audit: "user.add"},
+		{Pattern: "GET /settings/people", MinRole: auth.Admin, Handle: h.withForm(h.listPage)},
+		{Pattern: "POST /settings/people", MinRole: auth.Admin, Handle: h.withForm(h.listPage), Audit: "user.add"},
 		{Pattern: "GET /settings/people/{id}", MinRole: auth.Admin, Handle: h.person(h.personPage)},
 		{Pattern: "POST /settings/people/{id}", MinRole: auth.Admin, Handle: h.person(h.personPage), Audit: "user.change"},
 		{Pattern: "GET /settings/people/{id}/link", MinRole: auth.Admin, Handle: h.person(h.personLink)},
@@ -54,10 +54,10 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "GET /settings/people/{id}/remove", MinRole: auth.Admin, Handle: h.person(h.personRemove)},
 		{Pattern: "POST /settings/people/{id}/remove", MinRole: auth.Admin, Handle: h.person(h.personRemove), Audit: "user.remove"},
 
-		{Pattern: "GET /settings/tokens", MinRole: auth.Admin, Handle: h.form(h.tokensPage)},
-		{Pattern: "POST /settings/tokens", MinRole: auth.Admin, Handle: h.form(h.tokensPage), Audit: "token.add"},
-		{Pattern: "GET /settings/tokens/{id}/remove", MinRole: auth.Admin, Handle: h.form(h.tokenRemove)},
-		{Pattern: "POST /settings/tokens/{id}/remove", MinRole: auth.Admin, Handle: h.form(h.tokenRemove), Audit: "token.remove"},
+		{Pattern: "GET /settings/tokens", MinRole: auth.Admin, Handle: h.withForm(h.tokensPage)},
+		{Pattern: "POST /settings/tokens", MinRole: auth.Admin, Handle: h.withForm(h.tokensPage), Audit: "token.add"},
+		{Pattern: "GET /settings/tokens/{id}/remove", MinRole: auth.Admin, Handle: h.withForm(h.tokenRemove)},
+		{Pattern: "POST /settings/tokens/{id}/remove", MinRole: auth.Admin, Handle: h.withForm(h.tokenRemove), Audit: "token.remove"},
 
 		{Pattern: "GET /settings/audit", MinRole: auth.Admin, Handle: h.auditPage, Audit: "audit.search"},
 		{Pattern: "POST /settings/audit", MinRole: auth.Admin, Handle: server.Posted(h.auditSearch)},

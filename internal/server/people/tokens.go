@@ -13,7 +13,7 @@ import (
 const tokensPath = string(templates.TabTokens)
 
 // tokensPage lists display links and API tokens, and takes the form that makes one.
-func (h *Handlers) tokensPage(f *accessForm) error {
+func (h *Handlers) tokensPage(f *form) error {
 	view := pages.TokensView{Frame: h.PageFrame(f.Viewer, templates.SectionSettings, "Links and tokens")}
 	if f.Sent {
 		var err error
@@ -38,19 +38,19 @@ func (h *Handlers) tokensPage(f *accessForm) error {
 	return f.Render(pages.Tokens(view))
 }
 
-func (h *Handlers) makeToken(f *accessForm) (pages.Handover, error) {
+func (h *Handlers) makeToken(f *form) (pages.ShownSecret, error) {
 	role, scope, err := f.grant()
 	if err != nil {
-		return pages.Handover{}, err
+		return pages.ShownSecret{}, err
 	}
 	name := strings.TrimSpace(f.Value("name"))
 	secret, err := h.Accounts.AddTokenAs(f.Context(), f.Viewer, name, role, scope)
 	if err != nil {
-		return pages.Handover{}, err
+		return pages.ShownSecret{}, err
 	}
 	server.AuditDetail(f.R, f.describe(name, role, scope))
 	if role == auth.Display {
-		return pages.Handover{
+		return pages.ShownSecret{
 			Title: "The link for “" + name + "”", Label: "Display link", Secret: h.PublicOrigin() + "/wall/" + secret,
 			Advice: "Open it on the screen. It needs no sign-in, and works until you revoke it. Callvault cannot show it again, so copy it now.",
 		}, nil
@@ -59,20 +59,20 @@ func (h *Handlers) makeToken(f *accessForm) (pages.Handover, error) {
 	if f.Viewer.UserID != 0 {
 		advice += " It stops if you are removed or are no longer an admin."
 	}
-	return pages.Handover{Title: "The token for “" + name + "”", Label: "API token", Secret: secret, Advice: advice}, nil
+	return pages.ShownSecret{Title: "The token for “" + name + "”", Label: "API token", Secret: secret, Advice: advice}, nil
 }
 
-func (h *Handlers) tokenRemove(f *accessForm) error {
+func (h *Handlers) tokenRemove(f *form) error {
 	token, err := accountInPath(f.R, h.Accounts.Tokens)
 	if err != nil {
 		return err
 	}
 	server.AuditDetail(f.R, token.Name)
-	view := pages.AccessConfirmView{
+	view := pages.ConfirmView{
 		Tab: templates.TabTokens, BackURL: tokensPath, Question: "Revoke “" + token.Name + "”?", Button: "Revoke", Danger: true,
 		Effect: "Every screen or program that uses it stops within seconds. It cannot be brought back, but you can make a new one.",
 	}
-	return h.confirmAccess(f, view, func() error {
+	return h.confirm(f, view, func() error {
 		if err := h.Accounts.RemoveToken(f.Context(), token.Name); err != nil {
 			return err
 		}

@@ -11,7 +11,7 @@ import (
 	"callvault/internal/server"
 )
 
-type reportJSON struct {
+type figuresJSON struct {
 	Inbound        int64    `json:"inbound"`
 	InProgress     int64    `json:"in_progress"`
 	Answered       int64    `json:"answered"`
@@ -32,29 +32,29 @@ type reportJSON struct {
 	ServiceLevelNote    string `json:"service_level_note,omitempty"`
 }
 
-// reportDetailJSON adds what takes a reading of every call, and so comes only on request.
-type reportDetailJSON struct {
-	reportJSON
-	MedianWaitS      *int32               `json:"median_wait_s"`
-	P90WaitS         *int32               `json:"p90_wait_s"`
-	Callers          int64                `json:"callers"`
-	UnreachedCallers int64                `json:"unreached_callers"`
-	Withheld         int64                `json:"withheld"`
-	Coverage         []reportCoverageJSON `json:"coverage"`
-	Incidents        []reportIncidentJSON `json:"incidents"`
-	Closures         []reportClosureJSON  `json:"closures"`
-	Targets          []reportTargetJSON   `json:"targets"`
+// detailJSON adds what takes a reading of every call, and so comes only on request.
+type detailJSON struct {
+	figuresJSON
+	MedianWaitS      *int32         `json:"median_wait_s"`
+	P90WaitS         *int32         `json:"p90_wait_s"`
+	Callers          int64          `json:"callers"`
+	UnreachedCallers int64          `json:"unreached_callers"`
+	Withheld         int64          `json:"withheld"`
+	Coverage         []coverageJSON `json:"coverage"`
+	Incidents        []incidentJSON `json:"incidents"`
+	Closures         []closureJSON  `json:"closures"`
+	Targets          []targetJSON   `json:"targets"`
 }
 
-type reportClosureJSON struct {
+type closureJSON struct {
 	Sites  []string `json:"sites"`
 	From   string   `json:"from"`
 	To     string   `json:"to"`
 	Reason string   `json:"reason"`
 }
 
-// reportTargetJSON is a run of one site's days that have the same target.
-type reportTargetJSON struct {
+// targetJSON is a run of one site's days that have the same target.
+type targetJSON struct {
 	Site    string `json:"site"`
 	From    string `json:"from"`
 	To      string `json:"to"`
@@ -62,15 +62,15 @@ type reportTargetJSON struct {
 	ShortS  int32  `json:"short_s"`
 }
 
-// reportCoverageJSON is a run of one site's days that have the same standing.
-type reportCoverageJSON struct {
+// coverageJSON is a run of one site's days that have the same standing.
+type coverageJSON struct {
 	Site     string          `json:"site"`
 	From     string          `json:"from"`
 	To       string          `json:"to"`
 	Standing report.Standing `json:"standing"`
 }
 
-type reportIncidentJSON struct {
+type incidentJSON struct {
 	Code   trust.Code    `json:"code"`
 	Sites  []string      `json:"sites"`
 	From   time.Time     `json:"from"`
@@ -95,13 +95,13 @@ func (h *Handlers) apiReport(w http.ResponseWriter, r *http.Request, v auth.View
 		if err != nil {
 			return err
 		}
-		return server.SendJSON(w, http.StatusOK, reportJSONOf(f))
+		return server.SendJSON(w, http.StatusOK, figuresAsJSON(f))
 	}
 
 	if in.From.IsZero() {
 		return server.BadParam("from", "give a first date when asking for `hours` or `detail`")
 	}
-	if _, err := reportDates("", in, latestDay(directory, in.Sites, h.Now())); err != nil {
+	if _, err := readDates("", in, latestDay(directory, in.Sites, h.Now())); err != nil {
 		return err
 	}
 	a, err := h.Reports.Analyse(r.Context(), report.Query{Range: in, Open: open})
@@ -109,13 +109,13 @@ func (h *Handlers) apiReport(w http.ResponseWriter, r *http.Request, v auth.View
 		return err
 	}
 	if detail == "" {
-		return server.SendJSON(w, http.StatusOK, reportJSONOf(a.Figures))
+		return server.SendJSON(w, http.StatusOK, figuresAsJSON(a.Figures))
 	}
-	return server.SendJSON(w, http.StatusOK, reportDetailOf(a))
+	return server.SendJSON(w, http.StatusOK, detailOf(a))
 }
 
-func reportJSONOf(f report.Figures) reportJSON {
-	return reportJSON{
+func figuresAsJSON(f report.Figures) figuresJSON {
+	return figuresJSON{
 		Inbound: f.Inbound(), InProgress: f.InProgress,
 		Answered: f.Answered, Abandoned: f.Abandoned, Voicemail: f.Voicemail,
 		Missed: f.Missed, Menu: f.Menu, Unknown: f.Unknown,
@@ -126,22 +126,22 @@ func reportJSONOf(f report.Figures) reportJSON {
 	}
 }
 
-func reportDetailOf(a *report.Analysis) reportDetailJSON {
-	reply := reportDetailJSON{
-		reportJSON: reportJSONOf(a.Figures), MedianWaitS: a.MedianWaitS, P90WaitS: a.P90WaitS,
+func detailOf(a *report.Analysis) detailJSON {
+	reply := detailJSON{
+		figuresJSON: figuresAsJSON(a.Figures), MedianWaitS: a.MedianWaitS, P90WaitS: a.P90WaitS,
 		Callers: a.Callers, UnreachedCallers: a.Unreached, Withheld: a.Withheld,
-		Coverage: []reportCoverageJSON{}, Incidents: []reportIncidentJSON{}, Closures: reportClosuresOf(a), Targets: reportTargetsOf(a),
+		Coverage: []coverageJSON{}, Incidents: []incidentJSON{}, Closures: closuresOf(a), Targets: targetsOf(a),
 	}
 	for _, s := range a.Coverage.Sites {
 		for i, day := range s.Days {
 			if i == 0 || day.Standing != s.Days[i-1].Standing {
-				reply.Coverage = append(reply.Coverage, reportCoverageJSON{Site: s.Site.SlugOrUnassigned(), From: day.Date.String(), Standing: day.Standing})
+				reply.Coverage = append(reply.Coverage, coverageJSON{Site: s.Site.SlugOrUnassigned(), From: day.Date.String(), Standing: day.Standing})
 			}
 			reply.Coverage[len(reply.Coverage)-1].To = day.Date.String()
 		}
 	}
 	for _, i := range a.Coverage.Incidents {
-		incident := reportIncidentJSON{Code: i.Code, From: i.From.UTC(), Effect: i.Effect, Note: i.Note()}
+		incident := incidentJSON{Code: i.Code, From: i.From.UTC(), Effect: i.Effect, Note: i.Note()}
 		if !i.Ongoing {
 			incident.To = new(i.To.UTC())
 		}
@@ -153,10 +153,10 @@ func reportDetailOf(a *report.Analysis) reportDetailJSON {
 	return reply
 }
 
-func reportClosuresOf(a *report.Analysis) []reportClosureJSON {
-	list := []reportClosureJSON{}
+func closuresOf(a *report.Analysis) []closureJSON {
+	list := []closureJSON{}
 	for _, c := range a.Closures() {
-		closure := reportClosureJSON{From: c.First.String(), To: c.Last.String(), Reason: c.Reason}
+		closure := closureJSON{From: c.First.String(), To: c.Last.String(), Reason: c.Reason}
 		for _, site := range c.Sites {
 			closure.Sites = append(closure.Sites, site.Slug)
 		}
@@ -165,15 +165,15 @@ func reportClosuresOf(a *report.Analysis) []reportClosureJSON {
 	return list
 }
 
-func reportTargetsOf(a *report.Analysis) []reportTargetJSON {
-	list := []reportTargetJSON{}
+func targetsOf(a *report.Analysis) []targetJSON {
+	list := []targetJSON{}
 	for _, s := range a.Coverage.Sites {
 		if len(s.Days) == 0 {
 			continue
 		}
 		first, last := s.Days[0].Date, s.Days[len(s.Days)-1].Date
 		for _, t := range s.Site.TargetsIn(first, last) {
-			list = append(list, reportTargetJSON{
+			list = append(list, targetJSON{
 				Site: s.Site.SlugOrUnassigned(), From: cmp.Or(t.From, first).String(), To: cmp.Or(t.To, last).String(), TargetS: t.TargetS, ShortS: t.ShortS,
 			})
 		}

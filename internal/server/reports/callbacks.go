@@ -20,7 +20,7 @@ import (
 	pages "callvault/web/templates/reports"
 )
 
-const callbackReportPath = "/reports/callbacks"
+const callbacksPath = "/reports/callbacks"
 
 // callbackGroup is the rows behind one figure.
 type callbackGroup struct {
@@ -48,16 +48,16 @@ var (
 	}
 )
 
-func (h *Handlers) callbackDelays(ctx context.Context, q reportQuery) (*callback.Delays, error) {
+func (h *Handlers) callbackDelays(ctx context.Context, q query) (*callback.Delays, error) {
 	cases, err := h.Callbacks.Reported(ctx, h.Reports, q.question(q.Dates))
 	return new(callback.Summarize(cases)), err
 }
 
-func (g callbackGroup) opens(q reportQuery, text string, n int) templates.Value {
-	return templates.Opening(text, n, q.url(callbackReportPath, "show", g.key), fmt.Sprintf("Open %s: %s", templates.CountOf(n, "call-back"), g.words))
+func (g callbackGroup) opens(q query, text string, n int) templates.Value {
+	return templates.Opening(text, n, q.url(callbacksPath, "show", g.key), fmt.Sprintf("Open %s: %s", templates.CountOf(n, "call-back"), g.words))
 }
 
-func (p reportPeriod) callbackStats() []stat {
+func (p period) callbackStats() []stat {
 	d, owed := p.callbacks, ""
 	if d.Owed > 0 { // Imported calls owe none, so a zero would be nothing to compare with.
 		owed = templates.Count(d.Owed)
@@ -69,18 +69,18 @@ func (p reportPeriod) callbackStats() []stat {
 	}
 }
 
-func (c comparison) callbackView() pages.ReportCallbacks {
+func (c comparison) callbackView() pages.CallbackFigures {
 	d := c.callbacks
 	switch {
 	case d == nil:
-		return pages.ReportCallbacks{
+		return pages.CallbackFigures{
 			Note:   "Not worked out, since tracing this many unanswered calls takes a few seconds.",
 			AskURL: c.query.url("/reports", "callbacks", "1") + "#report-callbacks",
 		}
 	case d.Owed == 0:
-		return pages.ReportCallbacks{Note: "Nobody was owed a call. Imported calls and a provider’s old history do not count here."}
+		return pages.CallbackFigures{Note: "Nobody was owed a call. Imported calls and a provider’s old history do not count here."}
 	}
-	view := pages.ReportCallbacks{Stats: c.stats(reportPeriod.callbackStats)}
+	view := pages.CallbackFigures{Stats: c.stats(period.callbackStats)}
 	for _, g := range stateGroups {
 		if n := d.Count(callback.State(g.key)); n > 0 || g.key != string(callback.Erased) {
 			view.Fates = append(view.Fates, templates.Stat{Key: g.key, Label: g.words, Value: g.opens(c.query, templates.Count(n), n)})
@@ -89,8 +89,8 @@ func (c comparison) callbackView() pages.ReportCallbacks {
 	return view
 }
 
-func (h *Handlers) callbackReportPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := h.readReportQuery(r, v)
+func (h *Handlers) callbacksPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := h.readQuery(r, v)
 	if err != nil {
 		return err
 	}
@@ -112,18 +112,18 @@ func (h *Handlers) callbackReportPage(w http.ResponseWriter, r *http.Request, v 
 	slices.SortFunc(cases, callback.Compare)
 
 	rest := cases[min(list.Skip(), len(cases)):]
-	view := pages.CallbackReportView{
+	view := pages.CallbacksView{
 		Frame: h.PageFrame(v, templates.SectionReports, "Call-backs: "+group.words), BackURL: q.url("/reports") + "#report-callbacks",
 		Lede:  templates.CountOf(len(cases), "call-back") + " · " + q.String() + " · " + q.where() + " · " + q.hours(),
 		Total: len(cases),
 		Foot: callbacks.Foot(list.Page, len(rest) > callbacks.PerPage, func(page int) string {
-			return q.url(callbackReportPath, "show", group.key, "page", strconv.Itoa(page))
+			return q.url(callbacksPath, "show", group.key, "page", strconv.Itoa(page))
 		}),
 	}
 	for _, c := range rest[:min(len(rest), callbacks.PerPage)] {
 		site := list.Directory.Site(c.SiteID)
 		began := c.Attempts[0].StartedAt.In(site.Zone)
-		row := pages.ReportedCallback{
+		row := pages.Callback{
 			Call: c.ID().String(), Day: format.Day(began, q.now.In(site.Zone)), Time: began.Format("15:04"),
 			Number: list.Caller(c), Site: site.Name, Attempts: len(c.Attempts), Fate: cmp.Or(list.WhyLeft(c, q.now), "Still on the list."),
 		}
@@ -135,5 +135,5 @@ func (h *Handlers) callbackReportPage(w http.ResponseWriter, r *http.Request, v 
 	if len(view.Rows) == 0 {
 		view.Foot.Empty = templates.Empty{Title: "No call-backs here", Advice: "Choose other dates or sites in the report.", LinkText: "Back to the report", LinkURL: view.BackURL}
 	}
-	return server.Render(w, r, http.StatusOK, pages.CallbackReport(view))
+	return server.Render(w, r, http.StatusOK, pages.Callbacks(view))
 }

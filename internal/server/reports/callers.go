@@ -17,13 +17,13 @@ import (
 const callersPath = "/reports/callers"
 
 // opensCallers links a figure to the n callers that it counts.
-func (q reportQuery) opensCallers(text string, n int64, which string, filter ...string) templates.Value {
+func (q query) opensCallers(text string, n int64, which string, filter ...string) templates.Value {
 	return templates.Opening(text, n, q.url(callersPath, filter...), "Open "+templates.CountOf(n, "caller")+" "+which)
 }
 
 // callersPage lists the callers behind a report's "Different callers" or "Never got through".
 func (h *Handlers) callersPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := h.readReportQuery(r, v)
+	q, err := h.readQuery(r, v)
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (h *Handlers) callersPage(w http.ResponseWriter, r *http.Request, v auth.Vi
 		title, kept = "Callers who never got through", []string{"unreached", "1"}
 		calls = q.set(nil).Opens(calls.Text, page.TotalCalls, "from these callers", kept...)
 	}
-	view := pages.ReportCallersView{
+	view := pages.CallersView{
 		Frame: h.PageFrame(v, templates.SectionReports, title), BackURL: q.url("/reports") + "#report-callers",
 		Lede:  q.String() + " · " + q.where() + " · " + q.hours(),
 		Total: page.Total, Count: templates.CountOf(page.Total, "caller"), Calls: calls, ShowAnswered: !filter.Unreached,
@@ -58,7 +58,7 @@ func (h *Handlers) callersPage(w http.ResponseWriter, r *http.Request, v auth.Vi
 	for _, c := range page.Callers {
 		site := list.Directory.Site(c.LastSiteID)
 		last := c.LastAt.In(site.Zone)
-		view.Rows = append(view.Rows, pages.ReportCaller{
+		view.Rows = append(view.Rows, pages.Caller{
 			URL: "/calls/" + c.LastID.String(), Number: format.Number(c.Number, format.PracticeLine(call.Call{SiteID: site.ID}, list.Directory)),
 			Calls: c.Calls, Answered: c.Answered, Day: format.Day(last, q.now.In(site.Zone)), Time: last.Format("15:04"), Site: site.Name,
 		})
@@ -66,5 +66,5 @@ func (h *Handlers) callersPage(w http.ResponseWriter, r *http.Request, v auth.Vi
 	if len(view.Rows) == 0 {
 		view.Foot.Empty = templates.Empty{Title: "No callers here", Advice: "Choose other dates or sites in the report.", LinkText: "Back to the report", LinkURL: view.BackURL}
 	}
-	return server.Render(w, r, http.StatusOK, pages.ReportCallers(view))
+	return server.Render(w, r, http.StatusOK, pages.Callers(view))
 }

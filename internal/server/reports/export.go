@@ -16,8 +16,8 @@ import (
 	"callvault/internal/server/calls"
 )
 
-// reportColumns is one set for every row, so that a spreadsheet can filter and pivot by `section`.
-var reportColumns = []string{
+// exportColumns is one set for every row, so that a spreadsheet can filter and pivot by `section`.
+var exportColumns = []string{
 	"section", "name", "from", "to", "data", "note",
 	"inbound", "answered", "abandoned", "voicemail", "missed", "menu", "unknown", "in_progress",
 	"service_level", "abandon_rate", "mean_wait_s", "mean_talk_s", "wait_unknown",
@@ -30,8 +30,8 @@ var reportColumns = []string{
 // exportRow is cells by column. Those left out are empty.
 type exportRow map[string]string
 
-func (h *Handlers) reportExport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := h.readReportQuery(r, v)
+func (h *Handlers) export(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := h.readQuery(r, v)
 	if err != nil {
 		return err
 	}
@@ -39,10 +39,10 @@ func (h *Handlers) reportExport(w http.ResponseWriter, r *http.Request, v auth.V
 	if err != nil {
 		return err
 	}
-	lines := [][]string{reportColumns}
+	lines := [][]string{exportColumns}
 	for _, row := range c.exportRows() {
-		line := make([]string, len(reportColumns))
-		for i, column := range reportColumns {
+		line := make([]string, len(exportColumns))
+		for i, column := range exportColumns {
 			line[i] = calllog.Text(row[column])
 		}
 		lines = append(lines, line)
@@ -60,7 +60,7 @@ func (h *Handlers) reportExport(w http.ResponseWriter, r *http.Request, v auth.V
 
 func (c comparison) exportRows() []exportRow {
 	days, standing := c.query.elapsed(), c.Standing()
-	rows := []exportRow{c.totalRow("total", c.before), c.before.totalRow("before", c.reportPeriod)}
+	rows := []exportRow{c.totalRow("total", c.before), c.before.totalRow("before", c.period)}
 	for _, i := range c.Coverage.Incidents {
 		site := i.Sites[0]
 		rows = append(rows, exportRow{
@@ -70,7 +70,7 @@ func (c comparison) exportRows() []exportRow {
 	}
 	rows = append(rows, c.noteRows()...)
 	for i, s := range c.Sites {
-		if coverage := c.Coverage.Sites[i]; hasReportRow(coverage, s.Inbound() > 0) {
+		if coverage := c.Coverage.Sites[i]; hasRow(coverage, s.Inbound() > 0) {
 			rows = append(rows, figuresRow("site", s.Site.Name, days, coverage.Worst(), &s.Figures).noting(coverage.Troubled()))
 		}
 	}
@@ -101,7 +101,7 @@ func (c comparison) exportRows() []exportRow {
 	return append(rows, exportRow{"section": "note", "name": "Staff needed", "note": "Staff needed " + staffAssumptions(c.query.goal)})
 }
 
-func (p reportPeriod) totalRow(section string, other reportPeriod) exportRow {
+func (p period) totalRow(section string, other period) exportRow {
 	q := p.query
 	row := figuresRow(section, q.where()+", "+q.hours(), q.elapsed(), p.Standing(), &p.Figures)
 	if row["note"] = strings.TrimSpace(standingVerdicts[p.Standing()] + ". " + p.lackNote(other)); p.HasData() {

@@ -13,7 +13,7 @@ import (
 	pages "callvault/web/templates/reports"
 )
 
-func (c comparison) heat() pages.ReportHeat {
+func (c comparison) heat() pages.Heat {
 	first, last, leftOut := c.week.BusyHalfHours(c.before.week)
 	var mostCalls, mostStaff float64
 	troubled := false
@@ -43,7 +43,7 @@ func (c comparison) heat() pages.ReportHeat {
 		}
 		return m
 	}
-	h := pages.ReportHeat{Assumptions: staffAssumptions(c.query.goal), Maps: []pages.HeatMap{
+	h := pages.Heat{Assumptions: staffAssumptions(c.query.goal), Maps: []pages.HeatMap{
 		grid("heat-calls", "Calls", "Inbound, on an average such day", func(s *report.Slot, calls calls.Set) pages.HeatCell {
 			return amountCell(s, calls, s.Typical, mostCalls)
 		}),
@@ -71,7 +71,7 @@ func staffAssumptions(goal int) string {
 		"and that each site answers only its own. Add time for notes, breaks and the front desk, and allow for days busier than the average.", goal)
 }
 
-func (q reportQuery) hasWeekday(day time.Weekday) bool {
+func (q query) hasWeekday(day time.Weekday) bool {
 	return int(day-q.From.Weekday()+7)%7 < q.elapsed().Len()
 }
 

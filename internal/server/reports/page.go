@@ -20,20 +20,20 @@ import (
 	pages "callvault/web/templates/reports"
 )
 
-// reportPeriod is one period's figures, and the query whose links open them.
-type reportPeriod struct {
+// period is one period's figures, and the query whose links open them.
+type period struct {
 	report.Period
-	query     reportQuery
+	query     query
 	week      *report.Week
 	callbacks *callback.Delays // nil if they were not worked out
 }
 
-func (p reportPeriod) all() calls.Set { return p.query.set(&p.Figures) }
+func (p period) all() calls.Set { return p.query.set(&p.Figures) }
 
 // comparison is a report: the period asked for, and the one before.
 type comparison struct {
-	reportPeriod
-	before reportPeriod
+	period
+	before period
 }
 
 func (c comparison) periods() report.Comparison {
@@ -44,17 +44,17 @@ func (c comparison) periods() report.Comparison {
 // Each takes lookups of its own, which for more would cost more than all the other figures.
 const callbacksUnaskedMost = 10_000
 
-func (h *Handlers) compare(ctx context.Context, q reportQuery) (c comparison, err error) {
+func (h *Handlers) compare(ctx context.Context, q query) (c comparison, err error) {
 	question := q.question(q.Dates)
 	question.Named = true
 	both, err := h.Reports.Compare(ctx, question, q.today)
 	if err != nil {
 		return c, err
 	}
-	period := func(p report.Period) reportPeriod {
-		return reportPeriod{Period: p, query: q.over(p.Dates), week: p.Week(float64(q.goal) / 100)}
+	periodOf := func(p report.Period) period {
+		return period{Period: p, query: q.over(p.Dates), week: p.Week(float64(q.goal) / 100)}
 	}
-	c = comparison{period(both.Period), period(both.Before)}
+	c = comparison{periodOf(both.Period), periodOf(both.Before)}
 	if !q.allCallbacks && max(c.Unanswered(), c.before.Unanswered()) > callbacksUnaskedMost {
 		return c, nil
 	}
@@ -65,8 +65,8 @@ func (h *Handlers) compare(ctx context.Context, q reportQuery) (c comparison, er
 	return c, err
 }
 
-func (h *Handlers) reportPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := h.readReportQuery(r, v)
+func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := h.readQuery(r, v)
 	if err != nil && !q.today.IsZero() {
 		return h.refusePeriod(w, r, v, q, err)
 	}
@@ -78,7 +78,7 @@ func (h *Handlers) reportPage(w http.ResponseWriter, r *http.Request, v auth.Vie
 		return err
 	}
 	now := q.now.In(server.HomeSite(h.Practice.Current(), q.sites).Zone)
-	view := pages.ReportView{
+	view := pages.View{
 		Frame: h.PageFrame(v, templates.SectionReports, "Report for "+q.String()),
 		Lede:  q.where() + " · " + q.hours() + " · As at " + now.Format("15:04:05 MST, 2 Jan 2006"), Form: q.form(), Trust: c.trust(),
 		FiguresURL: q.url("/reports.csv"), CallsURL: q.calls().At("/calls.csv"),
@@ -88,14 +88,14 @@ func (h *Handlers) reportPage(w http.ResponseWriter, r *http.Request, v auth.Vie
 	}
 	if c.Inbound() > 0 {
 		c.fill(&view)
-	} else if view.Empty, err = h.reportAdvice(r.Context(), q); err != nil {
+	} else if view.Empty, err = h.emptyAdvice(r.Context(), q); err != nil {
 		return err
 	}
 	return server.Render(w, r, http.StatusOK, pages.Report(view))
 }
 
-// reportAdvice leads from a period with no calls to one that has some, as after an import of old ones.
-func (h *Handlers) reportAdvice(ctx context.Context, q reportQuery) (*templates.Empty, error) {
+// emptyAdvice leads from a period with no calls to one that has some, as after an import of old ones.
+func (h *Handlers) emptyAdvice(ctx context.Context, q query) (*templates.Empty, error) {
 	filter := report.Filter{Range: report.Range{Sites: q.sites, To: q.today}, Direction: call.Inbound}
 	page, err := h.Reports.Calls(ctx, filter, report.Cursor{}, 1)
 	if err != nil || len(page.Calls) == 0 {
@@ -110,9 +110,9 @@ func (h *Handlers) reportAdvice(ctx context.Context, q reportQuery) (*templates.
 	return advice, nil
 }
 
-func (c comparison) fill(view *pages.ReportView) {
+func (c comparison) fill(view *pages.View) {
 	view.Before, view.Caution = c.before.query.String(), strings.Join(c.cautions(), " ")
-	view.Headlines, view.Callers = c.stats(reportPeriod.headlines), c.stats(reportPeriod.callerStats)
+	view.Headlines, view.Callers = c.stats(period.headlines), c.stats(period.callerStats)
 	view.Outcomes, view.Bands, view.Callbacks = c.outcomes(), c.bands(), c.callbackView()
 	view.TrendUnit, view.Volume, view.Level = c.charts()
 	view.Heat, view.Tables = c.heat(), c.tables()
@@ -133,10 +133,10 @@ type stat struct {
 }
 
 // stats sets a period's figures against those of the period before.
-func (c comparison) stats(of func(reportPeriod) []stat) []templates.Stat {
+func (c comparison) stats(of func(period) []stat) []templates.Stat {
 	var list []templates.Stat
 	earlier, known, alike := of(c.before), c.before.HasData(), c.periods().CountsComparable()
-	for i, s := range of(c.reportPeriod) {
+	for i, s := range of(c.period) {
 		switch before := earlier[i]; {
 		case !known:
 		case s.count != nil && !alike:
@@ -154,7 +154,7 @@ func (c comparison) stats(of func(reportPeriod) []stat) []templates.Stat {
 }
 
 // lackNote is empty unless the period's totals leave out some site's days.
-func (p reportPeriod) lackNote(other reportPeriod) string {
+func (p period) lackNote(other period) string {
 	var sites []string
 	for _, s := range p.SitesLackingDays(other.Period) {
 		sites = append(sites, s.Site.Name+" ("+templates.CountOf(s.UnheardDays(), "open day")+")")
@@ -206,7 +206,7 @@ func spellDelay(seconds *float64) string {
 }
 
 // refusePeriod answers dates that give no report with the form, as it was filled in, and what to change.
-func (h *Handlers) refusePeriod(w http.ResponseWriter, r *http.Request, v auth.Viewer, q reportQuery, refused error) error {
+func (h *Handlers) refusePeriod(w http.ResponseWriter, r *http.Request, v auth.Viewer, q query, refused error) error {
 	advice := templates.Empty{Title: "There is no report for these dates", Advice: server.ProblemOf(refused).Detail}
 	if errors.Is(refused, report.ErrDatesReversed) {
 		swapped := q
@@ -216,7 +216,7 @@ func (h *Handlers) refusePeriod(w http.ResponseWriter, r *http.Request, v auth.V
 	q.From, q.To = q.today, q.today.AddDays(-1) // so that no period is marked as the present one
 	form := q.form()
 	form.From, form.To = r.URL.Query().Get("from"), r.URL.Query().Get("to")
-	return server.Render(w, r, http.StatusBadRequest, pages.Report(pages.ReportView{
+	return server.Render(w, r, http.StatusBadRequest, pages.Report(pages.View{
 		Frame: h.PageFrame(v, templates.SectionReports, "Report"), Lede: q.where() + " · " + q.hours(), Form: form, Empty: &advice,
 	}))
 }

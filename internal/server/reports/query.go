@@ -22,15 +22,15 @@ import (
 )
 
 const (
-	reportMonthsOffered = 24
-	reportGoalDefault   = 80
-	reportMonthLayout   = "2006-01"
+	monthsOffered = 24
+	goalDefault   = 80
+	monthLayout   = "2006-01"
 )
 
-var reportGoals = []string{"70", "80", "90", "95"}
+var goals = []string{"70", "80", "90", "95"}
 
-// reportQuery is what a report was asked for.
-type reportQuery struct {
+// query is what a report was asked for.
+type query struct {
 	report.Dates
 	sites, inScope []practice.Site
 	open           *bool
@@ -42,25 +42,25 @@ type reportQuery struct {
 	allCallbacks bool
 }
 
-// readReportQuery returns the rest of the query, today included, when it refuses only the dates.
-func (h *Handlers) readReportQuery(r *http.Request, v auth.Viewer) (reportQuery, error) {
+// readQuery returns the rest of the query, today included, when it refuses only the dates.
+func (h *Handlers) readQuery(r *http.Request, v auth.Viewer) (query, error) {
 	directory, err := h.Directory(r.Context())
 	if err != nil {
-		return reportQuery{}, err
+		return query{}, err
 	}
 	params, err := server.ReadParams(r)
 	if err != nil {
-		return reportQuery{}, err
+		return query{}, err
 	}
 	sites, errSites := params.Sites(directory, v.Scope)
 	open, errHours := params.Either("hours", "open", "closed")
-	goal, errGoal := server.Choice(params, "goal", reportGoals)
+	goal, errGoal := server.Choice(params, "goal", goals)
 	if err := cmp.Or(errSites, errHours, errGoal); err != nil {
-		return reportQuery{}, err
+		return query{}, err
 	}
 
-	q := reportQuery{
-		sites: sites, inScope: directory.InScope(v.Scope), open: open, goal: reportGoalDefault,
+	q := query{
+		sites: sites, inScope: directory.InScope(v.Scope), open: open, goal: goalDefault,
 		now: h.Now(), kept: url.Values{}, allCallbacks: params.Has("callbacks"),
 	}
 	for _, name := range []string{"site", "hours", "goal"} {
@@ -75,7 +75,7 @@ func (h *Handlers) readReportQuery(r *http.Request, v auth.Viewer) (reportQuery,
 	}
 	q.today = latestDay(directory, q.sites, q.now)
 	if q.From, q.To, err = params.Dates(); err == nil {
-		q.Dates, err = reportDates(params.Get("month"), report.Range{From: q.From, To: q.To}, q.today)
+		q.Dates, err = readDates(params.Get("month"), report.Range{From: q.From, To: q.To}, q.today)
 	}
 	return q, err
 }
@@ -91,11 +91,11 @@ func latestDay(directory *practice.Directory, sites []practice.Site, now time.Ti
 	return today
 }
 
-func reportDates(month string, in report.Range, today practice.Date) (report.Dates, error) {
+func readDates(month string, in report.Range, today practice.Date) (report.Dates, error) {
 	d := report.Dates{To: cmp.Or(in.To, today)}
 	d.From = cmp.Or(in.From, d.To.AddDays(-6))
 	if month != "" {
-		first, err := time.Parse(reportMonthLayout, month)
+		first, err := time.Parse(monthLayout, month)
 		if err != nil {
 			return d, server.BadParam("month", "give a month as YYYY-MM")
 		}
@@ -105,25 +105,25 @@ func reportDates(month string, in report.Range, today practice.Date) (report.Dat
 }
 
 // elapsed is the days that have begun.
-func (q reportQuery) elapsed() report.Dates { return q.UpTo(q.today) }
+func (q query) elapsed() report.Dates { return q.UpTo(q.today) }
 
-func (q reportQuery) question(d report.Dates) report.Query {
+func (q query) question(d report.Dates) report.Query {
 	return report.Query{Range: report.Range{Sites: q.sites, From: d.From, To: d.To}, Open: q.open}
 }
 
-func (q reportQuery) over(d report.Dates) reportQuery {
+func (q query) over(d report.Dates) query {
 	q.Dates = d
 	return q
 }
 
-func (q reportQuery) at(site practice.Site) reportQuery {
+func (q query) at(site practice.Site) query {
 	q.kept = maps.Clone(q.kept)
 	q.kept.Set("site", site.SlugOrUnassigned())
 	return q
 }
 
 // url is a page for the same sites, days and hours. More parameters come as name and value.
-func (q reportQuery) url(path string, more ...string) string {
+func (q query) url(path string, more ...string) string {
 	values := url.Values{"from": {q.From.String()}, "to": {q.To.String()}}
 	maps.Copy(values, q.kept)
 	for pair := range slices.Chunk(more, 2) {
@@ -133,11 +133,11 @@ func (q reportQuery) url(path string, more ...string) string {
 }
 
 // calls is the history's list of the report's calls.
-func (q reportQuery) calls() calls.Address {
+func (q query) calls() calls.Address {
 	return calls.Address(q.kept).With("goal").Between(q.From, q.To).With("direction", string(call.Inbound))
 }
 
-func (q reportQuery) where() string {
+func (q query) where() string {
 	// Unassigned counts, or a site's name would head figures that are not its alone.
 	if !q.kept.Has("site") && len(q.sites) > 1 {
 		return "All your sites"
@@ -149,21 +149,21 @@ func (q reportQuery) where() string {
 	return strings.Join(names, ", ")
 }
 
-var reportHours = []templates.Option{
+var hoursOptions = []templates.Option{
 	{Label: "All hours"}, {Value: "open", Label: "Opening hours"}, {Value: "closed", Label: "Out of hours"},
 }
 
-func (q reportQuery) hours() string {
-	return reportHours[slices.IndexFunc(reportHours, func(o templates.Option) bool { return o.Value == q.kept.Get("hours") })].Label
+func (q query) hours() string {
+	return hoursOptions[slices.IndexFunc(hoursOptions, func(o templates.Option) bool { return o.Value == q.kept.Get("hours") })].Label
 }
 
-func (q reportQuery) form() pages.ReportForm {
-	f := pages.ReportForm{
+func (q query) form() pages.Form {
+	f := pages.Form{
 		From: q.From.String(), To: q.To.String(), SitesLabel: q.where(), Month: q.months(),
-		Hours: templates.Choice{Chosen: q.kept.Get("hours"), Options: reportHours},
+		Hours: templates.Choice{Chosen: q.kept.Get("hours"), Options: hoursOptions},
 		Goal:  templates.Choice{Chosen: strconv.Itoa(q.goal)},
 	}
-	for _, goal := range reportGoals {
+	for _, goal := range goals {
 		f.Goal.Options = append(f.Goal.Options, templates.Option{Value: goal, Label: goal + "% in target"})
 	}
 	for _, site := range q.inScope {
@@ -190,13 +190,13 @@ func (q reportQuery) form() pages.ReportForm {
 }
 
 // months offers the latest months, and the report's own however old it is.
-func (q reportQuery) months() templates.Choice {
+func (q query) months() templates.Choice {
 	option := func(month report.Dates) templates.Option {
-		return templates.Option{Value: month.From.Start(time.UTC).Format(reportMonthLayout), Label: month.String()}
+		return templates.Option{Value: month.From.Start(time.UTC).Format(monthLayout), Label: month.String()}
 	}
 	own := option(report.MonthOf(q.From))
 	choice := templates.Choice{Chosen: own.Value}
-	for month := report.MonthOf(q.today); len(choice.Options) < reportMonthsOffered; month = report.MonthOf(month.From.AddDays(-1)) {
+	for month := report.MonthOf(q.today); len(choice.Options) < monthsOffered; month = report.MonthOf(month.From.AddDays(-1)) {
 		choice.Options = append(choice.Options, option(month))
 	}
 	if !slices.Contains(choice.Options, own) {

@@ -18,10 +18,10 @@ type Handlers struct {
 // Routes is the area's part of the routing table.
 func (h *Handlers) Routes() []server.Route {
 	return []server.Route{
-		{Pattern: "GET /reports", MinRole: auth.Manager, Handle: h.reportPage},
+		{Pattern: "GET /reports", MinRole: auth.Manager, Handle: h.page},
 		{Pattern: "GET " + callersPath, MinRole: auth.Manager, Handle: h.callersPage, Audit: "call.search"},
-		{Pattern: "GET /reports.csv", MinRole: auth.Manager, Handle: h.reportExport, Audit: "report.export"},
+		{Pattern: "GET /reports.csv", MinRole: auth.Manager, Handle: h.export, Audit: "report.export"},
 		{Pattern: "GET /api/v1/report", MinRole: auth.Manager, Handle: h.apiReport},
-		{Pattern: "GET " + callbackReportPath, MinRole: auth.Manager, Handle: h.callbackReportPage, Audit: "callback.search"},
+		{Pattern: "GET " + callbacksPath, MinRole: auth.Manager, Handle: h.callbacksPage, Audit: "callback.search"},
 	}
 }

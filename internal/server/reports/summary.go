@@ -20,7 +20,7 @@ func asFloat(seconds *int32) *float64 {
 	return new(float64(*seconds))
 }
 
-func (p reportPeriod) headlines() []stat {
+func (p period) headlines() []stat {
 	all := p.all()
 	var slowest templates.Value
 	if p.P90WaitS != nil {
@@ -39,7 +39,7 @@ func (p reportPeriod) headlines() []stat {
 	}
 }
 
-func (p reportPeriod) callerStats() []stat {
+func (p period) callerStats() []stat {
 	callers := calls.StatOf("callers", "Different callers", p.query.opensCallers(templates.Count(p.Callers), p.Callers, "in all"))
 	if p.Withheld > 0 {
 		callers.Note = "Besides " + templates.CountOf(p.Withheld, "call") + " with no number"
@@ -60,38 +60,38 @@ func shareValue(count templates.Value, part, whole int64, tone templates.Tone) t
 }
 
 // shareRow is a count, its share of a whole, and the same count in the period before.
-func (c comparison) shareRow(name string, tone templates.Tone, part, whole int64, count func(reportPeriod) templates.Value) pages.ReportRow {
-	now := count(c.reportPeriod)
-	row := pages.ReportRow{Name: name, Values: []templates.Value{now, shareValue(now, part, whole, tone), {}}}
+func (c comparison) shareRow(name string, tone templates.Tone, part, whole int64, count func(period) templates.Value) pages.Row {
+	now := count(c.period)
+	row := pages.Row{Name: name, Values: []templates.Value{now, shareValue(now, part, whole, tone), {}}}
 	if c.before.HasData() {
 		row.Values[2] = count(c.before)
 	}
 	return row
 }
 
-func (c comparison) outcomes() pages.ReportTable {
-	t := pages.ReportTable{
+func (c comparison) outcomes() pages.Table {
+	t := pages.Table{
 		ID: "outcomes", Title: "Outcomes", Heads: []string{"Outcome", "Calls", "Share", "Before"},
-		Total: new(c.shareRow("Inbound", "", c.Inbound(), c.Inbound(), func(p reportPeriod) templates.Value { return p.all().InboundLink() })),
+		Total: new(c.shareRow("Inbound", "", c.Inbound(), c.Inbound(), func(p period) templates.Value { return p.all().InboundLink() })),
 	}
 	for _, outcome := range calls.FilterOutcomes {
 		if badge := format.OutcomeBadge(outcome); outcome != report.InProgress || c.InProgress+c.before.InProgress > 0 {
 			t.Rows = append(t.Rows, c.shareRow(badge.Text, badge.Tone, c.Count(outcome), c.Inbound(),
-				func(p reportPeriod) templates.Value { return p.all().Outcome(outcome) }))
+				func(p period) templates.Value { return p.all().Outcome(outcome) }))
 		}
 	}
 	return t
 }
 
-func (p reportPeriod) bandsOf(outcome call.Outcome) [4]int64 {
+func (p period) bandsOf(outcome call.Outcome) [4]int64 {
 	if outcome == call.Answered {
 		return p.AnsweredBands
 	}
 	return p.AbandonedBands
 }
 
-func (c comparison) bands() pages.ReportTable {
-	t := pages.ReportTable{
+func (c comparison) bands() pages.Table {
+	t := pages.Table{
 		ID: "bands", Title: "How long callers waited", Hint: "Shares of each outcome", Heads: []string{"Wait", "Calls", "Share", "Before"},
 	}
 	for _, outcome := range []call.Outcome{call.Answered, call.Abandoned} {
@@ -103,7 +103,7 @@ func (c comparison) bands() pages.ReportTable {
 				filter = append(filter, "wait_max", strconv.Itoa(int(*longest)))
 			}
 			name, whole := badge.Text+", "+strings.ToLower(report.BandNames[band]), bands[0]+bands[1]+bands[2]+bands[3]
-			t.Rows = append(t.Rows, c.shareRow(name, badge.Tone, n, whole, func(p reportPeriod) templates.Value {
+			t.Rows = append(t.Rows, c.shareRow(name, badge.Tone, n, whole, func(p period) templates.Value {
 				n := p.bandsOf(outcome)[band]
 				return p.all().Opens(templates.Count(n), n, "in this band", filter...)
 			}))
@@ -113,11 +113,11 @@ func (c comparison) bands() pages.ReportTable {
 }
 
 // set is those of a report's calls that a filter picks. Filters come as name and value.
-func (q reportQuery) set(f *report.Figures, filter ...string) calls.Set {
+func (q query) set(f *report.Figures, filter ...string) calls.Set {
 	return calls.Set{Figures: f, List: q.calls().NarrowedBy(filter)}
 }
 
-var reportHeads = []string{"Inbound", "Answered", "Abandoned", "Voicemail", "Missed", "Service level", "Abandon rate", "Mean wait", "Mean talk"}
+var figureHeads = []string{"Inbound", "Answered", "Abandoned", "Voicemail", "Missed", "Service level", "Abandon rate", "Mean wait", "Mean talk"}
 
 // figureValues fills the columns of reportHeads.
 func figureValues(c calls.Set) []templates.Value {

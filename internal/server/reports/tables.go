@@ -11,45 +11,45 @@ import (
 	pages "callvault/web/templates/reports"
 )
 
-// reportNamesShown is how many queues or people the page lists. The export has them all.
-const reportNamesShown = 60
+// namesShown is how many queues or people the page lists. The export has them all.
+const namesShown = 60
 
-func (c comparison) tables() []pages.ReportTable {
-	tables := []pages.ReportTable{c.bySite(), c.byQueue(), c.byPerson(), c.byDay()}
+func (c comparison) tables() []pages.Table {
+	tables := []pages.Table{c.bySite(), c.byQueue(), c.byPerson(), c.byDay()}
 	// One row would only repeat the summary.
-	return slices.DeleteFunc(tables, func(t pages.ReportTable) bool { return len(t.Rows) < 2 })
+	return slices.DeleteFunc(tables, func(t pages.Table) bool { return len(t.Rows) < 2 })
 }
 
-func figureTable(id, title, first string) pages.ReportTable {
-	return pages.ReportTable{ID: id, Title: title, Heads: slices.Concat([]string{first}, reportHeads)}
+func figureTable(id, title, first string) pages.Table {
+	return pages.Table{ID: id, Title: title, Heads: slices.Concat([]string{first}, figureHeads)}
 }
 
 // standingRow draws dashes where there is no data, because zeros would say that nobody rang.
-func (q reportQuery) standingRow(name string, f *report.Figures, standing report.Standing, troubled bool) pages.ReportRow {
-	row := pages.ReportRow{Name: name, URL: q.url("/reports"), Values: figureValues(q.set(f)), Standing: standingBadge(standing), Shaded: troubled}
+func (q query) standingRow(name string, f *report.Figures, standing report.Standing, troubled bool) pages.Row {
+	row := pages.Row{Name: name, URL: q.url("/reports"), Values: figureValues(q.set(f)), Standing: standingBadge(standing), Shaded: troubled}
 	if standing == report.NoData && f.Inbound() == 0 {
 		clear(row.Values)
 	}
 	return row
 }
 
-// hasReportRow leaves out Unassigned and closed sites where they have nothing to tell.
-func hasReportRow(s report.SiteCoverage, hadCalls bool) bool {
+// hasRow leaves out Unassigned and closed sites where they have nothing to tell.
+func hasRow(s report.SiteCoverage, hadCalls bool) bool {
 	return hadCalls || s.Site.ID != call.Unassigned && (!s.Site.Closed() || s.Worst() == report.Gap)
 }
 
-func (c comparison) bySite() pages.ReportTable {
+func (c comparison) bySite() pages.Table {
 	t := figureTable("sites", "By site", "Site")
 	t.Hint = "Open a site for its own report"
 	for i, s := range c.Sites {
-		if coverage := c.Coverage.Sites[i]; hasReportRow(coverage, s.Inbound() > 0) {
+		if coverage := c.Coverage.Sites[i]; hasRow(coverage, s.Inbound() > 0) {
 			t.Rows = append(t.Rows, c.query.at(s.Site).standingRow(s.Site.Name, &s.Figures, coverage.Worst(), coverage.Troubled()))
 		}
 	}
 	return t
 }
 
-func (c comparison) byDay() pages.ReportTable {
+func (c comparison) byDay() pages.Table {
 	steps, unit := c.query.elapsed().Steps()
 	t := figureTable("days", "By "+unit, "Date")
 	for _, d := range steps {
@@ -59,24 +59,24 @@ func (c comparison) byDay() pages.ReportTable {
 	return t
 }
 
-func (c comparison) byQueue() pages.ReportTable {
+func (c comparison) byQueue() pages.Table {
 	t := figureTable("queues", "By queue", "Queue")
 	for _, queue := range busiest(c.Queues, &t) {
 		calls := c.query.set(&queue.Figures, "queue", cmp.Or(queue.Name, report.Unnamed))
-		t.Rows = append(t.Rows, pages.ReportRow{Name: cmp.Or(queue.Name, "No queue"), Values: figureValues(calls)})
+		t.Rows = append(t.Rows, pages.Row{Name: cmp.Or(queue.Name, "No queue"), Values: figureValues(calls)})
 	}
 	return t
 }
 
-func (c comparison) byPerson() pages.ReportTable {
-	t := pages.ReportTable{
+func (c comparison) byPerson() pages.Table {
+	t := pages.Table{
 		ID: "people", Title: "By person", Hint: "Inbound calls that each answered",
 		Heads: []string{"Taken by", "Answered", "Share", "Mean wait", "Mean talk", "Total talk"},
 	}
 	for _, person := range busiest(c.People, &t) {
 		calls := c.query.set(&person.Figures, "agent", cmp.Or(person.Name, report.Unnamed))
 		answered := calls.Outcome(call.Answered)
-		t.Rows = append(t.Rows, pages.ReportRow{Name: cmp.Or(person.Name, "Not known"), Values: []templates.Value{
+		t.Rows = append(t.Rows, pages.Row{Name: cmp.Or(person.Name, "Not known"), Values: []templates.Value{
 			answered, shareValue(answered, person.Answered, c.Answered, templates.Vague),
 			calls.Wait(format.Seconds(person.MeanWaitS())), calls.Talk(person.MeanTalkS()), calls.Talk(person.TalkS()),
 		}})
@@ -85,10 +85,10 @@ func (c comparison) byPerson() pages.ReportTable {
 }
 
 // busiest returns as many as the table shows, and has it say so if that is not all.
-func busiest(all []report.Named, t *pages.ReportTable) []report.Named {
-	if len(all) <= reportNamesShown {
+func busiest(all []report.Named, t *pages.Table) []report.Named {
+	if len(all) <= namesShown {
 		return all
 	}
-	t.Foot = "The busiest " + templates.Count(reportNamesShown) + " of " + templates.Count(len(all)) + ". Choose fewer sites, or export the figures, to see the rest."
-	return all[:reportNamesShown]
+	t.Foot = "The busiest " + templates.Count(namesShown) + " of " + templates.Count(len(all)) + ". Choose fewer sites, or export the figures, to see the rest."
+	return all[:namesShown]
 }

@@ -10,11 +10,11 @@ import (
 	pages "callvault/web/templates/reports"
 )
 
-// reportIncidentsShown keeps a bad year from burying the figures. The export has them all.
-const reportIncidentsShown = 12
+// incidentsShown keeps a bad year from burying the figures. The export has them all.
+const incidentsShown = 12
 
-// reportClosuresShown has room for a year's public holidays.
-const reportClosuresShown = 15
+// closuresShown has room for a year's public holidays.
+const closuresShown = 15
 
 var standingTones = map[report.Standing]templates.Tone{
 	report.Gap: templates.Warn, report.Provisional: templates.Busy, report.Imported: templates.Vague,
@@ -38,24 +38,24 @@ func standingBadge(s report.Standing) templates.Badge {
 	return templates.Badge{Text: s.Label(), Tone: standingTones[s]}
 }
 
-func (p reportPeriod) trust() pages.ReportTrust {
+func (p period) trust() pages.Trust {
 	worst := p.Standing()
-	t := pages.ReportTrust{Tone: standingTones[worst], Verdict: standingVerdicts[worst]}
+	t := pages.Trust{Tone: standingTones[worst], Verdict: standingVerdicts[worst]}
 
 	// Those that cost calls are the last to be left out.
 	missing := func(i report.Incident) bool { return i.Effect == report.Missing }
 	incidents := p.Coverage.Incidents
-	if len(incidents) > reportIncidentsShown && slices.ContainsFunc(incidents, missing) {
+	if len(incidents) > incidentsShown && slices.ContainsFunc(incidents, missing) {
 		incidents = slices.DeleteFunc(slices.Clone(incidents), func(i report.Incident) bool { return !missing(i) })
 	}
-	for _, i := range incidents[:min(len(incidents), reportIncidentsShown)] {
-		t.Incidents = append(t.Incidents, pages.ReportIncident{When: i.When(), Where: i.Where(), What: i.What()})
+	for _, i := range incidents[:min(len(incidents), incidentsShown)] {
+		t.Incidents = append(t.Incidents, pages.Incident{When: i.When(), Where: i.Where(), What: i.What()})
 	}
 	t.More = len(p.Coverage.Incidents) - len(t.Incidents)
 
 	closures := p.Closures()
-	for _, c := range closures[:min(len(closures), reportClosuresShown)] {
-		t.Closures = append(t.Closures, pages.ReportIncident{When: c.When(), Where: c.Where(), What: c.What()})
+	for _, c := range closures[:min(len(closures), closuresShown)] {
+		t.Closures = append(t.Closures, pages.Incident{When: c.When(), Where: c.Where(), What: c.What()})
 	}
 	t.MoreClosures = len(closures) - len(t.Closures)
 
@@ -73,7 +73,7 @@ func (p reportPeriod) trust() pages.ReportTrust {
 }
 
 // short writes some of the report's days, with the year only if the report spans several.
-func (q reportQuery) short(d report.Dates) string {
+func (q query) short(d report.Dates) string {
 	layout := "2 Jan"
 	if q.From.Year != q.To.Year {
 		layout += " 2006"

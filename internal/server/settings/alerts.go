@@ -26,7 +26,7 @@ func (h *Handlers) alertsPage(w http.ResponseWriter, r *http.Request, v auth.Vie
 	if err != nil {
 		return err
 	}
-	return server.Render(w, r, http.StatusOK, pages.AlertSettings(view))
+	return server.Render(w, r, http.StatusOK, pages.Alerts(view))
 }
 
 // alertsView never holds a saved password or address.
@@ -112,7 +112,7 @@ func (h *Handlers) changeAlerts(f *server.Form) error {
 	f.Result.Done = "Saved."
 	invalid := f.Refuse("Not saved", err)
 	switch {
-	case invalid:
+	case invalid: // The form says why.
 	case err != nil:
 		return err
 	case action == "remove":
@@ -130,7 +130,7 @@ func (h *Handlers) changeAlerts(f *server.Form) error {
 	if card.Result = f.Result; invalid {
 		card.Form = typed
 	}
-	return f.Render(pages.AlertSettings(view))
+	return f.Render(pages.Alerts(view))
 }
 
 func (h *Handlers) testAlerts(ctx context.Context, channel alert.Channel) (int, templates.FormResult, error) {

@@ -13,9 +13,9 @@ import (
 	pages "callvault/web/templates/settings"
 )
 
-// setupNews is what a page says after a change. The address carries only the
+// doneMessages is what a page says after a change. The address carries only the
 // key, so a link cannot put words in Callvault's mouth.
-var setupNews = map[string]string{
+var doneMessages = map[string]string{
 	"site-added": "The site was added.", "site-saved": "The site was saved.", "site-removed": "The site was removed.",
 	"site-closed":   "The site was closed. Its history is kept, and callers who are owed a call stay on the call-back list.",
 	"site-reopened": "The site is open again, with its history, its people and the numbers that it still had.",
@@ -41,13 +41,13 @@ func (h *Handlers) show(draw func(f *server.Form, refused error) error) server.H
 	}
 }
 
-// setupFrame is what surrounds a page. With a refusal, the page is a form that was sent and is shown again.
-func (h *Handlers) setupFrame(f *server.Form, title string, refused error) (frame pages.SetupFrame, err error) {
+// frame is what surrounds a page. With a refusal, the page is a form that was sent and is shown again.
+func (h *Handlers) frame(f *server.Form, title string, refused error) (frame pages.SetupFrame, err error) {
 	frame.Frame = h.PageFrame(f.Viewer, templates.SectionSettings, title)
 	if f.Status, frame.Result, err = server.FormResult(refused); err != nil {
 		return frame, err
 	}
-	frame.Result.Done = cmp.Or(f.Result.Done, setupNews[f.R.URL.Query().Get("done")])
+	frame.Result.Done = cmp.Or(f.Result.Done, doneMessages[f.R.URL.Query().Get("done")])
 	frame.Checklist, err = h.OpenChecklist(f.Context(), f.Viewer, f.Directory)
 	return frame, err
 }

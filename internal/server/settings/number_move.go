@@ -27,7 +27,7 @@ func (h *Handlers) assignmentInPath(r *http.Request, directory *practice.Directo
 }
 
 func (h *Handlers) drawMove(f *server.Form, refused error) error {
-	frame, err := h.setupFrame(f, "Move or take away", refused)
+	frame, err := h.frame(f, "Move or take away", refused)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (h *Handlers) drawMove(f *server.Form, refused error) error {
 	if err != nil {
 		return err
 	}
-	return f.Render(pages.MoveSettings(pages.MoveView{
+	return f.Render(pages.Move(pages.MoveView{
 		SetupFrame: frame, AssignmentRow: assignmentRow(directory, a), When: cmp.Or(f.Trimmed("when"), "now"), Date: f.Trimmed("date"),
 		To: templates.Choice{
 			Options: append(format.SiteOptions(directory.Sites()), templates.Option{Value: practice.UnassignedSlug, Label: "No site"}),

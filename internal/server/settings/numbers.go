@@ -67,7 +67,7 @@ func placeView(directory *practice.Directory, p call.Place) pages.PlaceView {
 }
 
 func (h *Handlers) drawNumbers(f *server.Form, refused error) error {
-	frame, err := h.setupFrame(f, "Numbers", refused)
+	frame, err := h.frame(f, "Numbers", refused)
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (h *Handlers) drawNumbers(f *server.Form, refused error) error {
 	for _, a := range directory.Assignments(h.Now()) {
 		view.Mapped = append(view.Mapped, assignmentRow(directory, a))
 	}
-	return f.Render(pages.NumbersSettings(view))
+	return f.Render(pages.Numbers(view))
 }
 
 func assignmentRow(directory *practice.Directory, a practice.Assignment) pages.AssignmentRow {
@@ -131,8 +131,8 @@ func (h *Handlers) numbersAdd(f *server.Form) error {
 	return f.Finish(string(templates.TabNumbers), "mapped")
 }
 
-// numbersTake maps offers. Each field is named for a place, and holds a site or nothing.
-func (h *Handlers) numbersTake(f *server.Form) error {
+// mapOffers maps offers. Each field is named for a place, and holds a site or nothing.
+func (h *Handlers) mapOffers(f *server.Form) error {
 	var slugs []string
 	err := h.EditPractice(f.Context(), func(e *practice.Editor) error {
 		if len(f.R.PostForm) > setup.OffersMax {

@@ -127,7 +127,7 @@ func (h *Handlers) callerFind(f *server.Form) error {
 var errErasing = refusal.Invalid("another erasure is under way; try again when the list shows it as done")
 
 func (h *Handlers) callerErase(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	ctx, cancel := server.TakeLonger(w, r)
+	ctx, cancel := server.ExtendDeadline(w, r)
 	defer cancel()
 	f, err := h.NewForm(w, r.WithContext(ctx), v)
 	if err != nil {

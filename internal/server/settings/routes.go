@@ -45,7 +45,7 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "GET /settings/sites", MinRole: auth.Manager, Handle: h.show(h.drawSites)},
 		{Pattern: "GET /settings/add-site", MinRole: auth.Admin, Handle: h.show(h.siteAddPage)},
 		{Pattern: "POST /settings/add-site", MinRole: auth.Admin, Handle: h.WithForm(h.siteAdd), Audit: "site.add"},
-		{Pattern: "GET /settings/sites/{site}", MinRole: auth.Manager, Handle: h.show(h.siteSettings)},
+		{Pattern: "GET /settings/sites/{site}", MinRole: auth.Manager, Handle: h.show(h.sitePage)},
 		{Pattern: "POST /settings/sites/{site}", MinRole: auth.Manager, Handle: h.WithForm(h.siteChange), Audit: "site.change"},
 		{Pattern: "POST /settings/sites/{site}/remove", MinRole: auth.Admin, Handle: server.ConfirmedPost(h.WithForm(h.siteRemove)), Audit: "site.remove"},
 		{Pattern: "POST /settings/sites/{site}/reopen", MinRole: auth.Admin, Handle: h.WithForm(h.siteReopen), Audit: "site.reopen"},
@@ -54,7 +54,7 @@ func (h *Handlers) Routes() []server.Route {
 
 		{Pattern: "GET /settings/numbers", MinRole: auth.Admin, Handle: h.show(h.drawNumbers)},
 		{Pattern: "POST /settings/numbers", MinRole: auth.Admin, Handle: h.WithForm(h.numbersAdd), Audit: "mapping.add"},
-		{Pattern: "POST /settings/numbers/seen", MinRole: auth.Admin, Handle: h.WithForm(h.numbersTake), Audit: "mapping.add"},
+		{Pattern: "POST /settings/numbers/seen", MinRole: auth.Admin, Handle: h.WithForm(h.mapOffers), Audit: "mapping.add"},
 		{Pattern: "GET /settings/numbers/{mapping}", MinRole: auth.Admin, Handle: h.show(h.drawMove)},
 		{Pattern: "POST /settings/numbers/{mapping}", MinRole: auth.Admin, Handle: h.WithForm(h.numberMove), Audit: "mapping.move"},
 

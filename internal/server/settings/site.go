@@ -65,14 +65,11 @@ func applySiteForm(f pages.SiteForm, site *practice.Site) (typed practice.Terms,
 }
 
 func (h *Handlers) drawSiteForm(f *server.Form, site practice.Site, form pages.SiteForm, refused error) error {
-	frame, err := h.setupFrame(f, cmp.Or(site.Name, "Add a site"), refused)
+	frame, err := h.frame(f, cmp.Or(site.Name, "Add a site"), refused)
 	if err != nil {
 		return err
 	}
-	view := pages.SiteSettingsView{SetupFrame: frame, Form: form, Slug: site.Slug, Admin: f.Viewer.Role == auth.Admin}
-	for i, day := range practice.Week {
-		view.DayNames[i] = day.String()
-	}
+	view := pages.SiteView{SetupFrame: frame, Form: form, Slug: site.Slug, Admin: f.Viewer.Role == auth.Admin}
 	if site.Slug != "" {
 		view.ZoneWarning = site.ZoneWarning()
 		view.HoursHistory, view.TargetsHistory = siteHistory(site)
@@ -80,7 +77,7 @@ func (h *Handlers) drawSiteForm(f *server.Form, site practice.Site, form pages.S
 			return err
 		}
 	}
-	return f.Render(pages.SiteSettings(view))
+	return f.Render(pages.Site(view))
 }
 
 func (h *Handlers) siteAddPage(f *server.Form, _ error) error {
@@ -117,7 +114,7 @@ func (h *Handlers) siteAdd(f *server.Form) error {
 	return f.Finish(string(templates.TabSites), news)
 }
 
-func (h *Handlers) siteSettings(f *server.Form, _ error) error {
+func (h *Handlers) sitePage(f *server.Form, _ error) error {
 	site, err := server.OwnSite(f.Directory, f.Viewer, f.R.PathValue("site"))
 	if err != nil {
 		return err

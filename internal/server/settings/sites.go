@@ -18,12 +18,12 @@ import (
 const everySiteValue = "_all"
 
 func (h *Handlers) drawSites(f *server.Form, refused error) error {
-	frame, err := h.setupFrame(f, "Sites", refused)
+	frame, err := h.frame(f, "Sites", refused)
 	if err != nil {
 		return err
 	}
 	directory := f.Directory
-	view := pages.SitesSettingsView{SetupFrame: frame, Admin: f.Viewer.Role == auth.Admin, Closure: typedClosure(f)}
+	view := pages.SitesView{SetupFrame: frame, Admin: f.Viewer.Role == auth.Admin, Closure: typedClosure(f)}
 	if f.Viewer.Scope.All {
 		view.Closure.Site.Options = []templates.Option{{Value: everySiteValue, Label: "All sites"}}
 	}
@@ -37,7 +37,7 @@ func (h *Handlers) drawSites(f *server.Form, refused error) error {
 		}
 		view.Closure.Site.Options = append(view.Closure.Site.Options, templates.Option{Value: site.Slug, Label: site.Name})
 		today := site.Day(h.Now())
-		row := pages.SiteSettingsRow{
+		row := pages.SiteRow{
 			Slug: site.Slug, Name: site.Name, Zone: site.Zone.String(), Hours: site.HoursFrom(today), Target: site.TargetsFrom(today, "%d s"),
 			Numbers: len(directory.Mapped(site.ID, call.PlaceNumber)), Now: templates.Badge{Text: "Closed", Tone: templates.Plain},
 		}
@@ -55,7 +55,7 @@ func (h *Handlers) drawSites(f *server.Form, refused error) error {
 		}
 	}
 	slices.Reverse(view.Past)
-	return f.Render(pages.SitesSettings(view))
+	return f.Render(pages.Sites(view))
 }
 
 func closureSite(directory *practice.Directory, c practice.Closure) string {

@@ -14,7 +14,7 @@ import (
 	pages "callvault/web/templates/settings"
 )
 
-var errKeyAway = refusal.Invalid("nothing can be stored until the encryption key is back, or given up as lost")
+var errKeyMissing = refusal.Invalid("nothing can be stored until the encryption key is back, or given up as lost")
 
 // typedSourceForm is what may be shown again of a form, which is never a secret.
 func typedSourceForm(f *server.Form) pages.SourceForm {
@@ -39,7 +39,7 @@ func (h *Handlers) drawSourceAdd(f *server.Form, refused error) error {
 		return server.ErrNotFound
 	}
 	info := p.Info()
-	frame, err := h.setupFrame(f, "Connect "+info.Title, refused)
+	frame, err := h.frame(f, "Connect "+info.Title, refused)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (h *Handlers) sourceAdd(f *server.Form) error {
 		case err != nil:
 			return err
 		case slices.ContainsFunc(sources, source.Source.KeyMissing):
-			return errKeyAway
+			return errKeyMissing
 		}
 		if err := enterTyped(f, &added); err != nil {
 			return err

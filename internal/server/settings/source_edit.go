@@ -33,7 +33,7 @@ func (h *Handlers) editSource(f *server.Form, what string, edit func(*practice.E
 func (h *Handlers) changeCredentials(f *server.Form, what, news string, change func(*practice.Editor, *source.Source) error) error {
 	err := h.editSource(f, ": "+what, func(e *practice.Editor, src source.Source) error {
 		if src.KeyMissing() {
-			return errKeyAway
+			return errKeyMissing
 		}
 		if err := change(e, &src); err != nil {
 			return err

@@ -58,7 +58,7 @@ func (h *Handlers) sourceWarnings(ctx context.Context, sources ...source.Source)
 }
 
 func (h *Handlers) drawSources(f *server.Form, refused error) error {
-	frame, err := h.setupFrame(f, "Sources", refused)
+	frame, err := h.frame(f, "Sources", refused)
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (h *Handlers) drawSources(f *server.Form, refused error) error {
 	if err != nil {
 		return err
 	}
-	view := pages.SourcesSettingsView{SetupFrame: frame, Warnings: h.sourceWarnings(f.Context(), sources...)}
+	view := pages.SourcesView{SetupFrame: frame, Warnings: h.sourceWarnings(f.Context(), sources...)}
 	view.Providers = providers.Where(func(p provider.Info) bool { return h.SourceRegistry.Providers[p.Name] != nil })
 	if view.Simulated, err = h.offersRemoval(f.R); err != nil {
 		return err
@@ -80,11 +80,11 @@ func (h *Handlers) drawSources(f *server.Form, refused error) error {
 		for _, id := range h.Practice.Current().SourceSites(src.ID) {
 			sites = append(sites, h.Practice.Current().Site(id).Name)
 		}
-		view.Sources = append(view.Sources, pages.SourceSettingsRow{
+		view.Sources = append(view.Sources, pages.SourceRow{
 			Name: src.Name, Provider: src.Provider.Info(), Sites: strings.Join(sites, ", "), Reconciled: src.Reconciled(), Locked: src.Locked != nil, Badge: arrivals.Badge,
 		})
 	}
-	return f.Render(pages.SourcesSettings(view))
+	return f.Render(pages.Sources(view))
 }
 
 // drawSource shows a source, with what came of one of its forms.
@@ -93,12 +93,12 @@ func (h *Handlers) drawSource(f *server.Form, refused error) error {
 	if err != nil {
 		return err
 	}
-	frame, err := h.setupFrame(f, src.Name, refused)
+	frame, err := h.frame(f, src.Name, refused)
 	if err != nil {
 		return err
 	}
 	frame.Result.Error = pages.InFormWords(src.Provider.Info(), frame.Result.Error)
-	view := pages.SourceSettingsView{
+	view := pages.SourceView{
 		SetupFrame: frame, Name: src.Name, Provider: src.Provider.Info(), Warnings: h.sourceWarnings(f.Context(), src),
 		URL: src.HookURL(h.PublicURL.String()), Revision: h.Practice.Current().Revision,
 		Locked: src.Locked != nil, Secrets: len(src.Credentials.Secrets), Reconciled: src.Reconciled(),
@@ -117,14 +117,14 @@ func (h *Handlers) drawSource(f *server.Form, refused error) error {
 		return err
 	}
 	view.Signer = signerOf(src, newest)
-	return f.Render(pages.SourceSettings(view))
+	return f.Render(pages.Source(view))
 }
 
-func servedSites(directory *practice.Directory, served func(practice.Site) bool) (sites []pages.ServedSite) {
+func servedSites(directory *practice.Directory, served func(practice.Site) bool) (sites []templates.SiteTick) {
 	for _, site := range directory.AllSites() {
 		// Left out, a closed site would be dropped by saving, and the one that remains would get its callers.
 		if !site.Closed() || served(site) {
-			sites = append(sites, pages.ServedSite{Slug: site.Slug, Name: site.Label(), Served: served(site)})
+			sites = append(sites, templates.SiteTick{Slug: site.Slug, Name: site.Label(), Ticked: served(site)})
 		}
 	}
 	return sites

@@ -17,7 +17,7 @@ import (
 )
 
 func (h *Handlers) testCallsPage(f *server.Form, _ error) error {
-	frame, err := h.setupFrame(f, "Test calls", nil)
+	frame, err := h.frame(f, "Test calls", nil)
 	if err != nil {
 		return err
 	}
@@ -74,13 +74,13 @@ func (h *Handlers) offersRemoval(r *http.Request) (bool, error) {
 }
 
 func (h *Handlers) simulatedPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	ctx, cancel := server.TakeLonger(w, r)
+	ctx, cancel := server.ExtendDeadline(w, r)
 	defer cancel()
 	f, err := h.NewForm(w, r.WithContext(ctx), v)
 	if err != nil {
 		return err
 	}
-	frame, err := h.setupFrame(f, "Simulated calls", nil)
+	frame, err := h.frame(f, "Simulated calls", nil)
 	if err != nil {
 		return err
 	}
@@ -88,15 +88,11 @@ func (h *Handlers) simulatedPage(w http.ResponseWriter, r *http.Request, v auth.
 	if err != nil {
 		return err
 	}
-	view := pages.SimulatedView{SetupFrame: frame}
-	for _, src := range found {
-		view.Sources = append(view.Sources, pages.SimulatedSource{Name: src.Source, Calls: src.Calls, Events: src.Events})
-	}
-	return f.Render(pages.Simulated(view))
+	return f.Render(pages.Simulated(pages.SimulatedView{SetupFrame: frame, Sources: found}))
 }
 
 func (h *Handlers) simulatedRemove(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	ctx, cancel := server.TakeLonger(w, r)
+	ctx, cancel := server.ExtendDeadline(w, r)
 	defer cancel()
 	removed, err := simulated.Remove(ctx, h.Importer.Pool, 0)
 	h.Importer.Stored()

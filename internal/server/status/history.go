@@ -18,35 +18,35 @@ import (
 	pages "callvault/web/templates/status"
 )
 
-// statusPeriod is a length of time that the charts can cover.
-type statusPeriod struct {
+// period is a length of time that the charts can cover.
+type period struct {
 	name, label string
 	step        time.Duration
 	steps       int
 	layout      string // of the axis
 }
 
-var statusPeriods = []statusPeriod{
+var periods = []period{
 	{"1h", "Last hour", time.Minute, 60, "15:04"},
 	{"24h", "24 hours", 30 * time.Minute, 48, "15:04"},
 	{"7d", "7 days", 3 * time.Hour, 56, "Mon 2"},
 	{"30d", "30 days", 12 * time.Hour, 60, "2 Jan"},
 }
 
-// statusQuery is what the page's address chooses.
-type statusQuery struct {
-	period statusPeriod
+// query is what the page's address chooses.
+type query struct {
+	period period
 	page   int // of incidents, from 1
 }
 
-func readStatusQuery(values url.Values) (statusQuery, error) {
-	q := statusQuery{period: statusPeriods[1], page: 1}
+func readQuery(values url.Values) (query, error) {
+	q := query{period: periods[1], page: 1}
 	if name := values.Get("period"); name != "" {
-		i := slices.IndexFunc(statusPeriods, func(p statusPeriod) bool { return p.name == name })
+		i := slices.IndexFunc(periods, func(p period) bool { return p.name == name })
 		if i < 0 {
 			return q, refusal.Invalid("period must be 1h, 24h, 7d or 30d.")
 		}
-		q.period = statusPeriods[i]
+		q.period = periods[i]
 	}
 	if text := values.Get("incidents"); text != "" {
 		page, err := strconv.ParseUint(text, 10, 16)
@@ -58,7 +58,7 @@ func readStatusQuery(values url.Values) (statusQuery, error) {
 	return q, nil
 }
 
-func (q statusQuery) url(fragment string) string {
+func (q query) url(fragment string) string {
 	values := url.Values{"period": {q.period.name}}
 	if q.page > 1 {
 		values.Set("incidents", strconv.Itoa(q.page))
@@ -67,14 +67,14 @@ func (q statusQuery) url(fragment string) string {
 }
 
 // ending is the period's steps up to the one under way, which begin at round times on now's clock.
-func (p statusPeriod) ending(now time.Time) practice.Period {
+func (p period) ending(now time.Time) practice.Period {
 	_, seconds := now.Zone()
 	offset := time.Duration(seconds) * time.Second
 	end := now.Add(offset).Truncate(p.step).Add(p.step - offset)
 	return practice.Period{From: end.Add(-time.Duration(p.steps) * p.step), To: end}
 }
 
-func (h *Handlers) readVaultHistory(ctx context.Context, q statusQuery, words statusWords) (pages.VaultHistoryView, error) {
+func (h *Handlers) readVaultHistory(ctx context.Context, q query, words wording) (pages.VaultHistoryView, error) {
 	span := q.period.ending(words.now)
 	steps, err := vault.ReadHistory(ctx, h.DB, span.From, q.period.step, q.period.steps)
 	if err != nil {
@@ -90,16 +90,16 @@ func (h *Handlers) readVaultHistory(ctx context.Context, q statusQuery, words st
 		Charts: []pages.TitledChart{past.traffic(), past.replies(), past.depth(), past.age()},
 		Rows:   past.rows(),
 	}
-	for _, p := range statusPeriods {
-		view.Periods = append(view.Periods, templates.Period{Label: p.label, URL: statusQuery{p, q.page}.url("history"), Current: p == q.period})
+	for _, p := range periods {
+		view.Periods = append(view.Periods, templates.Period{Label: p.label, URL: query{p, q.page}.url("history"), Current: p == q.period})
 	}
 	return view, nil
 }
 
 // vaultHistory draws the vault's recent past.
 type vaultHistory struct {
-	statusWords
-	period    statusPeriod
+	wording
+	period    period
 	steps     []vault.Step
 	incidents []trust.Incident
 }

@@ -13,16 +13,16 @@ import (
 
 const incidentsShown = 20
 
-func (h *Handlers) readIncidents(ctx context.Context, q statusQuery, words statusWords) (view pages.IncidentsView, err error) {
+func (h *Handlers) readIncidents(ctx context.Context, q query, words wording) (view pages.IncidentsView, err error) {
 	incidents, err := trust.RecentIncidents(ctx, h.DB, int32((q.page-1)*incidentsShown), incidentsShown+1)
 	if err != nil {
 		return view, err
 	}
 	if len(incidents) > incidentsShown {
-		incidents, view.OlderURL = incidents[:incidentsShown], statusQuery{q.period, q.page + 1}.url("incidents")
+		incidents, view.OlderURL = incidents[:incidentsShown], query{q.period, q.page + 1}.url("incidents")
 	}
 	if q.page > 1 {
-		view.NewerURL = statusQuery{q.period, q.page - 1}.url("incidents")
+		view.NewerURL = query{q.period, q.page - 1}.url("incidents")
 	}
 	recoveries, err := trust.ReadRecoveries(ctx, h.DB, incidents)
 	if err != nil {
@@ -40,14 +40,14 @@ func (h *Handlers) readIncidents(ctx context.Context, q statusQuery, words statu
 }
 
 // sourceName is empty for no source in particular.
-func (w statusWords) sourceName(id int32) string {
+func (w wording) sourceName(id int32) string {
 	if id == 0 {
 		return ""
 	}
 	return cmp.Or(w.sourceNames[id], "(removed)")
 }
 
-func (w statusWords) incident(i trust.Incident) pages.IncidentView {
+func (w wording) incident(i trust.Incident) pages.IncidentView {
 	v := pages.IncidentView{
 		Badge: reasonBadge(i.Code, i.SiteID), Started: w.moment(i.StartedAt), Where: w.where(i.SiteID, w.sourceName(i.SourceID)), Message: i.Message,
 		Ended: "Still open", Lasted: templates.Span(w.now.Sub(i.StartedAt)) + " so far", Recovered: "Does not apply",
@@ -71,7 +71,7 @@ func recoveryWords(calls int64, swept bool) (text, note string) {
 	}
 }
 
-func (h *Handlers) readRejections(ctx context.Context, words statusWords) ([]pages.ReasonView, error) {
+func (h *Handlers) readRejections(ctx context.Context, words wording) ([]pages.ReasonView, error) {
 	list, err := vault.ReadRejections(ctx, h.DB, words.now.Add(-trafficWindow))
 	cures := map[int32]provider.Cures{}
 	for _, src := range h.Sources.Current() {

@@ -51,7 +51,7 @@ func backToInstances(w http.ResponseWriter, r *http.Request, err error) error {
 	return server.Redirect(w, r, "/status#instances")
 }
 
-func (w statusWords) machine(v trust.Verdict) []templates.Figure {
+func (w wording) machine(v trust.Verdict) []templates.Figure {
 	disk := templates.Figure{Label: "Free disk", Note: "For the data folder; noted below " + trust.Size(v.DiskWanted())}
 	if free := v.Machine.FreeBytes; free != nil {
 		disk.Value = trust.Size(*free)

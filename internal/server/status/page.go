@@ -50,30 +50,30 @@ var reasonWords = map[trust.Code]string{
 	trust.Downtime:         "Downtime",
 }
 
-// statusWords puts the status into words, by the clock of the practice's first site.
-type statusWords struct {
+// wording puts the status into words, by the clock of the practice's first site.
+type wording struct {
 	directory   *practice.Directory
 	now         time.Time
 	publicURL   string
 	sourceNames map[int32]string
 }
 
-func (h *Handlers) statusPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	query, err := readStatusQuery(r.URL.Query())
+func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := readQuery(r.URL.Query())
 	if err != nil {
 		return err
 	}
 	verdict := h.Trust.Check(r.Context())
 	directory := h.Practice.Current()
-	words := statusWords{directory, h.Now().In(server.HomeSite(directory, directory.Sites()).Zone), h.PublicURL.String(), map[int32]string{}}
+	words := wording{directory, h.Now().In(server.HomeSite(directory, directory.Sites()).Zone), h.PublicURL.String(), map[int32]string{}}
 	for _, src := range h.Sources.Current() {
 		words.sourceNames[src.ID] = src.Name
 	}
 
-	view := pages.StatusView{
+	view := pages.View{
 		Frame:  h.PageFrame(v, templates.SectionStatus, "Status"),
 		Lede:   words.now.Format("As of 15:04:05 MST on Monday 2 January"),
-		Window: "last 24 hours", RefreshURL: query.url(""), Machine: words.machine(verdict), Instances: h.instanceViews(verdict),
+		Window: "last 24 hours", RefreshURL: q.url(""), Machine: words.machine(verdict), Instances: h.instanceViews(verdict),
 	}
 	view.Verdict, view.Advice = verdictWords(verdict, len(directory.Sites()) > 0 && len(h.Sources.Current()) > 0)
 	for _, reason := range verdict.Reasons {
@@ -81,7 +81,7 @@ func (h *Handlers) statusPage(w http.ResponseWriter, r *http.Request, v auth.Vie
 	}
 	// The verdict is most needed just when the rest cannot be read.
 	if view.Unread = verdict.CannotRead; !view.Unread {
-		err := h.readStatus(r.Context(), &view, verdict.Backlog, query, words)
+		err := h.readStatus(r.Context(), &view, verdict.Backlog, q, words)
 		if view.Unread = server.IsOutage(err); err != nil && !view.Unread {
 			return err
 		}
@@ -94,7 +94,7 @@ func (h *Handlers) statusPage(w http.ResponseWriter, r *http.Request, v auth.Vie
 	return server.Render(w, r, http.StatusOK, pages.Status(view))
 }
 
-func (h *Handlers) readStatus(ctx context.Context, view *pages.StatusView, backlog vault.Backlog, query statusQuery, words statusWords) error {
+func (h *Handlers) readStatus(ctx context.Context, view *pages.View, backlog vault.Backlog, q query, words wording) error {
 	events, err := vault.Count(ctx, h.DB)
 	if err != nil {
 		return err
@@ -135,13 +135,13 @@ func (h *Handlers) readStatus(ctx context.Context, view *pages.StatusView, backl
 		})
 	}
 
-	if view.History, err = h.readVaultHistory(ctx, query, words); err != nil {
+	if view.History, err = h.readVaultHistory(ctx, q, words); err != nil {
 		return err
 	}
 	if view.Rejections, err = h.readRejections(ctx, words); err != nil {
 		return err
 	}
-	view.Incidents, err = h.readIncidents(ctx, query, words)
+	view.Incidents, err = h.readIncidents(ctx, q, words)
 	return err
 }
 
@@ -173,17 +173,17 @@ func reasonBadge(code trust.Code, siteID int32) templates.Badge {
 	return badge
 }
 
-func (w statusWords) moment(t time.Time) string {
+func (w wording) moment(t time.Time) string {
 	t = t.In(w.now.Location())
 	return format.Day(t, w.now) + " " + t.Format(time.TimeOnly)
 }
 
-func (w statusWords) minute(t time.Time) string {
+func (w wording) minute(t time.Time) string {
 	t = t.In(w.now.Location())
 	return format.Day(t, w.now) + " " + t.Format("15:04")
 }
 
-func (w statusWords) where(siteID int32, sourceName string) string {
+func (w wording) where(siteID int32, sourceName string) string {
 	switch {
 	case siteID != trust.AllSites:
 		return w.directory.Site(siteID).Name
@@ -194,7 +194,7 @@ func (w statusWords) where(siteID int32, sourceName string) string {
 	}
 }
 
-func (w statusWords) reason(r trust.Reason) pages.ReasonView {
+func (w wording) reason(r trust.Reason) pages.ReasonView {
 	view := pages.ReasonView{
 		Badge: reasonBadge(r.Code, r.SiteID), Message: r.Message, Remedy: r.Remedy,
 		Detail: fmt.Sprintf("%s · since %s (%s) · %s", w.where(r.SiteID, r.Source), w.moment(r.Since), templates.Span(w.now.Sub(r.Since)), r.Code),
@@ -212,7 +212,7 @@ func (w statusWords) reason(r trust.Reason) pages.ReasonView {
 	return view
 }
 
-func (w statusWords) source(src source.Source, t vault.Traffic, subscribed bool) pages.SourceView {
+func (w wording) source(src source.Source, t vault.Traffic, subscribed bool) pages.SourceView {
 	info := src.Provider.Info()
 	v := pages.SourceView{
 		Name: src.Name, Provider: info.Title, LastEvent: "None yet",

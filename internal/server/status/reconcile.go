@@ -34,7 +34,7 @@ func (h *Handlers) sweepNow(w http.ResponseWriter, r *http.Request, _ auth.Viewe
 	return server.Redirect(w, r, "/status#reconciliation")
 }
 
-func (w statusWords) standing(src source.Source, status reconcile.Status) pages.StandingView {
+func (w wording) standing(src source.Source, status reconcile.Status) pages.StandingView {
 	info := src.Provider.Info()
 	v := pages.StandingView{Name: src.Name, Provider: info.Title}
 	switch {
@@ -98,7 +98,7 @@ func (w statusWords) standing(src source.Source, status reconcile.Status) pages.
 	return v
 }
 
-func (w statusWords) subscription(sub reconcile.Subscription) []templates.Figure {
+func (w wording) subscription(sub reconcile.Subscription) []templates.Figure {
 	state := templates.Figure{Label: "Subscription", Value: "Not delivering", Note: "Checked " + w.moment(sub.CheckedAt)}
 	if sub.Active {
 		state.Value = "Active"
@@ -132,7 +132,7 @@ var causeWords = map[reconcile.Cause]string{
 	reconcile.Restore:   "After a restore",
 }
 
-func (h *Handlers) readSweeps(ctx context.Context, words statusWords) ([]pages.SweepView, error) {
+func (h *Handlers) readSweeps(ctx context.Context, words wording) ([]pages.SweepView, error) {
 	sweeps, err := reconcile.RecentSweeps(ctx, h.DB, sweepsRead)
 	runs := sweepRuns(sweeps)
 	var views []pages.SweepView
@@ -181,7 +181,7 @@ func sweepRuns(sweeps []reconcile.Sweep) []sweepRun {
 	return runs
 }
 
-func (w statusWords) sweep(run sweepRun) pages.SweepView {
+func (w wording) sweep(run sweepRun) pages.SweepView {
 	v := pages.SweepView{
 		Started: w.moment(run.StartedAt), Source: run.Source, Cause: cmp.Or(causeWords[run.Cause], string(run.Cause)),
 		Window: w.window(run.From, run.To), Result: run.Summary(), Found: run.Recovered+run.Corrected > 0, Error: run.Error,
@@ -193,7 +193,7 @@ func (w statusWords) sweep(run sweepRun) pages.SweepView {
 }
 
 // window names a day once, and leaves out the time of day over long stretches.
-func (w statusWords) window(from, to time.Time) string {
+func (w wording) window(from, to time.Time) string {
 	from, to = from.In(w.now.Location()), to.In(w.now.Location())
 	switch {
 	case to.Sub(from) > 72*time.Hour:

@@ -23,7 +23,7 @@ func (h *Handlers) Routes() []server.Route {
 	return []server.Route{
 		{Pattern: "POST /status/instances/{instance}/retire", MinRole: auth.Admin, Handle: server.ConfirmedPost(h.instanceRetire), Audit: "instance.retire"},
 		{Pattern: "POST /status/instances/{instance}/confirm-clock", MinRole: auth.Admin, Handle: server.ConfirmedPost(h.instanceConfirmClock), Audit: "clock.confirm"},
-		{Pattern: "GET /status", MinRole: auth.Admin, Handle: h.statusPage, InOutage: true},
+		{Pattern: "GET /status", MinRole: auth.Admin, Handle: h.page, InOutage: true},
 		{Pattern: "POST /status/sweep", MinRole: auth.Admin, Handle: server.Posted(h.sweepNow), Audit: "reconcile.run"},
 		{Pattern: "GET /api/v1/status", MinRole: auth.Admin, Handle: h.apiStatus, InOutage: true},
 		{Pattern: "GET " + server.MetricsPath, MinRole: auth.Metrics, Handle: server.Plain(h.Metrics), InOutage: true},

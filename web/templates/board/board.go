@@ -1,3 +1,4 @@
+// Package board draws the live board, a site's page and the wallboard, whole and in fragments.
 package board
 
 import (
@@ -27,8 +28,8 @@ func TodayID(siteID int32) string { return "today-" + strconv.Itoa(int(siteID)) 
 // CallersID is the id of a site's Callers.
 func CallersID(siteID int32) string { return "callers-" + strconv.Itoa(int(siteID)) }
 
-// BoardView is the whole board as one viewer sees it.
-type BoardView struct {
+// View is the whole board as one viewer sees it.
+type View struct {
 	Frame       templates.Frame
 	Socket      string // the path of the socket that keeps it current
 	Address     string // the page's own, if reloading might send a form again

@@ -10,7 +10,7 @@ const (
 
 // SitePageView is one site in full. Its board holds that site alone.
 type SitePageView struct {
-	BoardView
+	View
 	Name     string
 	Warns    string
 	CallsURL string

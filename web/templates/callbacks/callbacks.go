@@ -1,3 +1,4 @@
+// Package callbacks draws the call-back list and its recent notes.
 package callbacks
 
 import (
@@ -9,46 +10,46 @@ import (
 
 // The ids of the call-back list's fragments.
 const (
-	CallbackSummaryID = "callback-summary"
-	CallbackRowsID    = "callback-rows"
+	SummaryID = "callback-summary"
+	RowsID    = "callback-rows"
 )
 
-// CallbacksView is the call-back list.
-type CallbacksView struct {
+// ListView is the call-back list.
+type ListView struct {
 	Frame       templates.Frame
 	Site        templates.Choice
 	Socket      string // the address of its updates
 	ShowClosed  bool
-	Notice      CallbackNotice
-	Summary     CallbackSummary
-	Rows        []CallbackRow
+	Notice      Notice
+	Summary     Summary
+	Rows        []Row
 	Foot        templates.ListFoot
-	Form        CallbackForm
+	Form        Form
 	Definitions []templates.Definition
 }
 
-// CallbackForm is what every form on the list has in common.
-type CallbackForm struct {
+// Form is what every form on the list has in common.
+type Form struct {
 	Action    string
 	Outcomes  []templates.Option
 	NoteLimit int
 }
 
-// CallbackNotice is the result of what the viewer last did.
-type CallbackNotice struct {
+// Notice is the result of what the viewer last did.
+type Notice struct {
 	Text string
 	Tone templates.Tone
 	Undo string // the call whose closing may be undone
 }
 
-// CallbackSummary is the figures above the list.
-type CallbackSummary struct {
+// Summary is the figures above the list.
+type Summary struct {
 	Owed      int
 	Figures   []templates.Figure
 	CountedAt string // set when the totals are older than the rows
 }
 
-func (v CallbackSummary) title() string {
+func (v Summary) title() string {
 	if v.Owed == 0 {
 		return "Call-backs"
 	}
@@ -65,8 +66,8 @@ const (
 	HeldByOther  Holder = "theirs"
 )
 
-// CallbackRow is one caller who is owed a call.
-type CallbackRow struct {
+// Row is one caller who is owed a call.
+type Row struct {
 	Calls      []string // the id of each attempt, oldest first
 	Age, Since string
 	Overdue    bool
@@ -74,50 +75,50 @@ type CallbackRow struct {
 	Tel        string // empty when the number cannot be dialled
 	Where      string
 	Count      string
-	Attempts   []CallbackAttempt // the latest few
+	Attempts   []Attempt // the latest few
 	Hints      []string
-	Notes      []CallbackNote
+	Notes      []Note
 	Left       string // why it is not on the list, if it is not
 
 	Holder     Holder
 	Claim      string
 	MayRelease bool
-	Draft      CallbackDraft
+	Draft      Draft
 }
 
 // ID is the id of the row's element.
-func (r CallbackRow) ID() string { return "callback-" + r.Calls[0] }
+func (r Row) ID() string { return "callback-" + r.Calls[0] }
 
-func (r CallbackRow) calls() string { return strings.Join(r.Calls, " ") }
+func (r Row) calls() string { return strings.Join(r.Calls, " ") }
 
-// CallbackDraft is what was typed into a form that was refused.
-type CallbackDraft struct{ Outcome, Note string }
+// Draft is what was typed into a form that was refused.
+type Draft struct{ Outcome, Note string }
 
-// CallbackAttempt is one call that nobody took.
-type CallbackAttempt struct {
+// Attempt is one call that nobody took.
+type Attempt struct {
 	Outcome templates.Badge
 	When    string
 	URL     string // empty when the viewer may not open it
 }
 
-// CallbackNote is what someone recorded about a number.
-type CallbackNote struct {
+// Note is what someone recorded about a number.
+type Note struct {
 	Outcome, Text, Byline string
 }
 
-// ClosedCallbacksView is what staff have recorded lately.
-type ClosedCallbacksView struct {
+// ClosedView is what staff have recorded lately.
+type ClosedView struct {
 	Frame    templates.Frame
 	Lede     string
 	Site     templates.Choice
 	ShowSite bool
 	Action   string
-	Rows     []ClosedCallback
+	Rows     []ClosedRow
 	Foot     templates.ListFoot
 }
 
-// ClosedCallback is one closing or try.
-type ClosedCallback struct {
+// ClosedRow is one closing or try.
+type ClosedRow struct {
 	Call, Day, Time, Number, Site string
 	Attempts                      int
 	Outcome                       templates.Badge

@@ -11,8 +11,8 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import "callvault/web/templates"
 
-// ClosedCallbacks is what staff have recorded lately. It needs no script.
-func ClosedCallbacks(v ClosedCallbacksView) templ.Component {
+// Closed is what staff have recorded lately. It needs no script.
+func Closed(v ClosedView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -57,7 +57,7 @@ func ClosedCallbacks(v ClosedCallbacksView) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = callbackSites("/callbacks/closed", v.Site).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = siteForm("/callbacks/closed", v.Site).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -93,7 +93,7 @@ func ClosedCallbacks(v ClosedCallbacksView) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					for _, row := range v.Rows {
-						templ_7745c5c3_Err = closedCallback(row, v).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = closedRow(row, v).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -127,7 +127,7 @@ func ClosedCallbacks(v ClosedCallbacksView) templ.Component {
 	})
 }
 
-func closedCallback(r ClosedCallback, v ClosedCallbacksView) templ.Component {
+func closedRow(r ClosedRow, v ClosedView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

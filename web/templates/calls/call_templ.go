@@ -329,7 +329,7 @@ func Call(v CallView) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if len(v.Attempts.Rows) > 1 {
-					templ_7745c5c3_Err = callsTable(v.Attempts.Rows, false, true).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = table(v.Attempts.Rows, false, true).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -1,3 +1,4 @@
+// Package calls draws the call history and each call's page.
 package calls
 
 import (
@@ -7,17 +8,17 @@ import (
 	"callvault/web/templates"
 )
 
-// CallsView is one page of call history.
-type CallsView struct {
+// ListView is one page of call history.
+type ListView struct {
 	Frame       templates.Frame
 	Lede        string
 	Filter      FilterView
 	Chips       []Chip
-	Gaps        []string     // why the chosen days may lack calls
-	Summary     CallsSummary // only while the list is all of some sites and dates
-	Total       int64        // on all pages
-	Outcomes    []Share      // of the listed calls, when there is no Summary
-	Rows        []CallRow
+	Gaps        []string // why the chosen days may lack calls
+	Summary     Summary  // only while the list is all of some sites and dates
+	Total       int64    // on all pages
+	Outcomes    []Share  // of the listed calls, when there is no Summary
+	Rows        []Row
 	Empty       templates.Empty // shown when there are no rows
 	ShowSite    bool
 	ExportURL   string // empty for those who may not export
@@ -75,8 +76,8 @@ func (t Ticks) summary() string {
 // Chip is a filter in force, and the address that removes it.
 type Chip struct{ Label, URL string }
 
-// CallsSummary is the figures for the chosen sites and dates.
-type CallsSummary struct {
+// Summary is the figures for the chosen sites and dates.
+type Summary struct {
 	Figures  []templates.Stat
 	Outcomes []Share
 	Notes    []string
@@ -113,8 +114,8 @@ func segments(shares []Share) []segment {
 	return placed
 }
 
-// CallRow is one call in the history. Empty strings are unknown.
-type CallRow struct {
+// Row is one call in the history. Empty strings are unknown.
+type Row struct {
 	URL       string
 	Day       string
 	Time      string
@@ -151,7 +152,7 @@ type CallView struct {
 // Attempts is the calls from and to one number.
 type Attempts struct {
 	Summary string
-	Rows    []CallRow
+	Rows    []Row
 	AllURL  string
 }
 

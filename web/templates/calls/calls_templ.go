@@ -11,8 +11,8 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import "callvault/web/templates"
 
-// Calls is the call history. It needs no script.
-func Calls(v CallsView) templ.Component {
+// List is the call history. It needs no script.
+func List(v ListView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -65,7 +65,7 @@ func Calls(v CallsView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = callsFilter(v.Filter).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = filterForm(v.Filter).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -168,7 +168,7 @@ func Calls(v CallsView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if len(v.Summary.Figures) > 0 {
-				templ_7745c5c3_Err = callsSummary(v.Summary).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = summary(v.Summary).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -254,7 +254,7 @@ func Calls(v CallsView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = callsTable(v.Rows, true, v.ShowSite).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = table(v.Rows, true, v.ShowSite).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -353,8 +353,8 @@ func Calls(v CallsView) templ.Component {
 	})
 }
 
-// callsFilter is posted, so that the number in it never reaches an address.
-func callsFilter(v FilterView) templ.Component {
+// filterForm is posted, so that the number in it never reaches an address.
+func filterForm(v FilterView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -492,7 +492,7 @@ func callsFilter(v FilterView) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templates.FiltersKeptTrue().Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = templates.FiltersScript().Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -817,7 +817,7 @@ func filterTicks(t Ticks) templ.Component {
 	})
 }
 
-func callsSummary(v CallsSummary) templ.Component {
+func summary(v Summary) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1045,7 +1045,7 @@ func shareBar(shares []Share) templ.Component {
 	})
 }
 
-func callsTable(rows []CallRow, showParty, showSite bool) templ.Component {
+func table(rows []Row, showParty, showSite bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

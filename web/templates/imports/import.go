@@ -1,3 +1,4 @@
+// Package imports draws the form for a call log, and what became of each import.
 package imports
 
 import (
@@ -5,8 +6,8 @@ import (
 	"callvault/web/templates"
 )
 
-// ImportView is the form that takes a file, and the files taken before.
-type ImportView struct {
+// FormView is the form that takes a file, and the files taken before.
+type FormView struct {
 	templates.Frame
 	Error           string
 	Limit           string
@@ -14,30 +15,30 @@ type ImportView struct {
 	Zones           []string // to suggest
 	Site, DateOrder templates.Choice
 	Formats         []*calllog.Layout
-	Recent          []ImportRow
+	Recent          []Row
 }
 
-// ImportRow is one file that was imported.
-type ImportRow struct {
+// Row is one file that was imported.
+type Row struct {
 	URL, Name, Format, When, By string
 	Calls, Added                int
 	Number                      int64
 	State                       templates.Badge
 }
 
-// ImportSummaryView is how far one import has got, and what became of its calls.
-type ImportSummaryView struct {
+// SummaryView is how far one import has got, and what became of its calls.
+type SummaryView struct {
 	templates.Frame
-	ImportRow
+	Row
 	Waiting int
 	Undone  string // when and by whom, if it was
 	Figures []templates.Figure
 	Notes   []string
-	Sites   []ImportedSite
+	Sites   []Site
 }
 
-// ImportedSite is the calls that an import added at one site.
-type ImportedSite struct {
+// Site is the calls that an import added at one site.
+type Site struct {
 	Name, Days string
 	URL        string // empty if the site has been removed
 	Calls      int

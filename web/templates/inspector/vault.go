@@ -1,3 +1,4 @@
+// Package inspector draws the vault's raw events, and replays of them.
 package inspector
 
 import (
@@ -6,17 +7,17 @@ import (
 	"callvault/web/templates"
 )
 
-// EventRangeForm is the fields that choose a source and a period.
-type EventRangeForm struct {
+// RangeForm is the fields that choose a source and a period.
+type RangeForm struct {
 	Source      templates.Choice
 	From, Until string
 	Zone        string
 }
 
-// VaultView is the search for events.
-type VaultView struct {
+// ListView is the search for events.
+type ListView struct {
 	Frame         templates.Frame
-	Range         EventRangeForm
+	Range         RangeForm
 	State, Origin templates.Choice
 	Call          string
 	Result        templates.FormResult
@@ -99,7 +100,7 @@ type FactRow struct {
 // ReplaysView is the form that starts a replay, and the recent ones.
 type ReplaysView struct {
 	Frame  templates.Frame
-	Range  EventRangeForm
+	Range  RangeForm
 	Result templates.FormResult
 	Runs   []ReplayRow
 }

@@ -11,8 +11,8 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import "callvault/web/templates"
 
-// Vault is the search for events. Its form is posted, so that nothing typed reaches an address unchecked.
-func Vault(v VaultView) templ.Component {
+// List is the search for events. Its form is posted, so that nothing typed reaches an address unchecked.
+func List(v ListView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -273,7 +273,7 @@ func Vault(v VaultView) templ.Component {
 	})
 }
 
-func eventRange(f EventRangeForm) templ.Component {
+func eventRange(f RangeForm) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -148,7 +148,7 @@ func Login(v LoginView) templ.Component {
 }
 
 // Locked is the board's totals, with the form that leads back to where the viewer was.
-func Locked(v boardpages.BoardView, form UnlockView) templ.Component {
+func Locked(v boardpages.View, form UnlockView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -336,7 +336,7 @@ func LoginCode(v LoginView) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = accessGate("Enter your code", "/login/code", v.Error).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = signInFrame("Enter your code", "/login/code", v.Error).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -401,7 +401,7 @@ func ChoosePassword(v LoginView, invited bool) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = accessGate(choosePasswordTitle(invited), "", v.Error).Render(templ.WithChildren(ctx, templ_7745c5c3_Var16), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = signInFrame(choosePasswordTitle(invited), "", v.Error).Render(templ.WithChildren(ctx, templ_7745c5c3_Var16), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -416,8 +416,8 @@ func choosePasswordTitle(invited bool) string {
 	return "Choose a new password"
 }
 
-// accessGate frames a form for someone who is not signed in. Without an action it posts to its own address.
-func accessGate(title, action, failure string) templ.Component {
+// signInFrame frames a form for someone who is not signed in. Without an action it posts to its own address.
+func signInFrame(title, action, failure string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -518,7 +518,7 @@ func accessGate(title, action, failure string) templ.Component {
 }
 
 // Welcome is where the link that a first start prints leads.
-func Welcome(v WelcomeView) templ.Component {
+func Welcome(v LoginView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -561,7 +561,7 @@ func Welcome(v WelcomeView) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = accessGate("Create the first administrator", "", v.Error).Render(templ.WithChildren(ctx, templ_7745c5c3_Var23), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = signInFrame("Create the first administrator", "", v.Error).Render(templ.WithChildren(ctx, templ_7745c5c3_Var23), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

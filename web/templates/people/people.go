@@ -1,3 +1,4 @@
+// Package people draws signing in, accounts, tokens and the audit log.
 package people
 
 import (
@@ -44,18 +45,18 @@ func roleLabel(roles []roleChoice, value string) string {
 	return value
 }
 
-// Handover is a secret on the one page that ever shows it. Without a Secret nothing is drawn.
-type Handover struct {
+// ShownSecret is a secret on the one page that ever shows it. Without a Secret nothing is drawn.
+type ShownSecret struct {
 	Title, Label, Secret, Advice string
 }
 
-// PeopleView is everyone who signs in, and the form that invites one more.
-type PeopleView struct {
+// ListView is everyone who signs in, and the form that invites one more.
+type ListView struct {
 	Frame     templates.Frame
 	Checklist settingspages.Checklist
 	Result    templates.FormResult
 	People    []PersonRow
-	Link      Handover
+	Link      ShownSecret
 	Email     string
 	Grant     GrantFields
 }
@@ -79,8 +80,8 @@ type PersonView struct {
 	Tokens           []string // that stop if they are no longer an admin
 }
 
-// AccessConfirmView asks before something that cannot be undone.
-type AccessConfirmView struct {
+// ConfirmView asks before something that cannot be undone.
+type ConfirmView struct {
 	Frame                             templates.Frame
 	Result                            templates.FormResult
 	Tab                               templates.SettingsTab // empty on someone's own account
@@ -95,7 +96,7 @@ type TokensView struct {
 	Frame  templates.Frame
 	Result templates.FormResult
 	Tokens []TokenRow
-	Made   Handover
+	Made   ShownSecret
 	Name   string
 	Grant  GrantFields
 }
@@ -172,11 +173,6 @@ type AuditRow struct {
 func outsideSections(f templates.Frame) templates.Frame {
 	f.Section = ""
 	return f
-}
-
-// WelcomeView is the form that creates the first admin.
-type WelcomeView struct {
-	Email, Error string
 }
 
 // LoginView is the sign-in form.

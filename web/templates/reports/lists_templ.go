@@ -11,8 +11,8 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import "callvault/web/templates"
 
-// ReportCallers lists the numbers behind one of a report's figures.
-func ReportCallers(v ReportCallersView) templ.Component {
+// Callers lists the numbers behind one of a report's figures.
+func Callers(v CallersView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -250,8 +250,8 @@ func ReportCallers(v ReportCallersView) templ.Component {
 	})
 }
 
-// CallbackReport lists the rows behind one of a report's call-back figures.
-func CallbackReport(v CallbackReportView) templ.Component {
+// Callbacks lists the rows behind one of a report's call-back figures.
+func Callbacks(v CallbacksView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

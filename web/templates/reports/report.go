@@ -1,3 +1,4 @@
+// Package reports draws the report, and the lists that its figures open.
 package reports
 
 import (
@@ -6,34 +7,34 @@ import (
 	"callvault/web/templates"
 )
 
-// ReportView is the report page.
-type ReportView struct {
+// View is the report page.
+type View struct {
 	templates.Frame
 	Lede string
-	Form ReportForm
+	Form Form
 	// The exports of the figures and of the calls behind them. Dates that were refused have neither, and no Trust.
 	FiguresURL, CallsURL string
 
-	Trust ReportTrust
+	Trust Trust
 	Empty *templates.Empty // if set, there are no figures
 
 	Before    string // what the figures are compared with
 	Caution   string
 	Headlines []templates.Stat
-	Outcomes  ReportTable
-	Bands     ReportTable
+	Outcomes  Table
+	Bands     Table
 	Callers   []templates.Stat
-	Callbacks ReportCallbacks
+	Callbacks CallbackFigures
 
 	TrendUnit     string
 	Volume, Level templates.Chart
-	Heat          ReportHeat
-	Tables        []ReportTable
+	Heat          Heat
+	Tables        []Table
 	Definitions   []templates.Definition
 }
 
-// ReportForm chooses what a report is about.
-type ReportForm struct {
+// Form chooses what a report is about.
+type Form struct {
 	Periods     []templates.Period
 	Month       templates.Choice
 	Kept        []templates.Option // the name and value of each parameter that choosing a month keeps
@@ -43,15 +44,15 @@ type ReportForm struct {
 	Hours, Goal templates.Choice
 }
 
-// ReportTrust says how far the figures can be believed.
-type ReportTrust struct {
+// Trust says how far the figures can be believed.
+type Trust struct {
 	Tone      templates.Tone
 	Verdict   string
 	Standings []StandingDays
-	Incidents []ReportIncident
+	Incidents []Incident
 	More      int // incidents that only the export lists
 
-	Closures     []ReportIncident
+	Closures     []Incident
 	MoreClosures int
 }
 
@@ -61,38 +62,38 @@ type StandingDays struct {
 	Days  string
 }
 
-// ReportIncident is one note on the data.
-type ReportIncident struct{ When, Where, What string }
+// Incident is one note on the data.
+type Incident struct{ When, Where, What string }
 
-// ReportCallbacks is how callers who were owed a call fared.
-type ReportCallbacks struct {
+// CallbackFigures is how callers who were owed a call fared.
+type CallbackFigures struct {
 	Stats  []templates.Stat
 	Fates  []templates.Stat // how many ended in each way
 	Note   string
 	AskURL string // if set, the figures are worked out only on request
 }
 
-// ReportTable is rows of figures.
-type ReportTable struct {
+// Table is rows of figures.
+type Table struct {
 	ID, Title, Hint string
 	Heads           []string // of the name, and then of each value
-	Rows            []ReportRow
-	Total           *ReportRow
+	Rows            []Row
+	Total           *Row
 	Foot            string
 }
 
-// ReportRow is one line of a table. All of a table's rows have a standing, or none does.
-type ReportRow struct {
+// Row is one line of a table. All of a table's rows have a standing, or none does.
+type Row struct {
 	Name, URL string
 	Values    []templates.Value
 	Standing  templates.Badge
 	Shaded    bool
 }
 
-func (t ReportTable) hasStanding() bool { return len(t.Rows) > 0 && t.Rows[0].Standing.Text != "" }
+func (t Table) hasStanding() bool { return len(t.Rows) > 0 && t.Rows[0].Standing.Text != "" }
 
-// ReportHeat is the week by half hour, in several figures.
-type ReportHeat struct {
+// Heat is the week by half hour, in several figures.
+type Heat struct {
 	Maps        []HeatMap
 	Notes       []string
 	Assumptions string
@@ -124,36 +125,36 @@ type HeatCell struct {
 
 func (c HeatCell) level() string { return "level-" + strconv.Itoa(c.Level) }
 
-// ReportCallersView is one page of the callers behind a report's figure.
-type ReportCallersView struct {
+// CallersView is one page of the callers behind a report's figure.
+type CallersView struct {
 	Frame         templates.Frame
 	Lede, BackURL string
 	Total         int64           // on all pages
 	Count         string          // Total in words
 	Calls         templates.Value // that they made
 	ShowAnswered  bool
-	Rows          []ReportCaller
+	Rows          []Caller
 	Foot          templates.ListFoot
 }
 
-// ReportCaller is one number. Its address, time and site are those of its latest call.
-type ReportCaller struct {
+// Caller is one number. Its address, time and site are those of its latest call.
+type Caller struct {
 	URL, Number     string
 	Calls, Answered int64
 	Day, Time, Site string
 }
 
-// CallbackReportView is the rows behind one of a report's call-back figures.
-type CallbackReportView struct {
+// CallbacksView is the rows behind one of a report's call-back figures.
+type CallbacksView struct {
 	Frame         templates.Frame
 	Lede, BackURL string
 	Total         int
-	Rows          []ReportedCallback
+	Rows          []Callback
 	Foot          templates.ListFoot
 }
 
-// ReportedCallback is one row, and what became of it.
-type ReportedCallback struct {
+// Callback is one row, and what became of it.
+type Callback struct {
 	Call, Day, Time, Number, Site string
 	Attempts                      int
 	Fate, Delay                   string

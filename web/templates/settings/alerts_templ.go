@@ -11,8 +11,8 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import "callvault/web/templates"
 
-// AlertSettings says where alerts go, and what became of the recent ones.
-func AlertSettings(v AlertsView) templ.Component {
+// Alerts says where alerts go, and what became of the recent ones.
+func Alerts(v AlertsView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -15,8 +15,8 @@ import (
 	"callvault/web/templates"
 )
 
-// NumbersSettings lists what brings calls to each site.
-func NumbersSettings(v NumbersView) templ.Component {
+// Numbers lists what brings calls to each site.
+func Numbers(v NumbersView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -98,7 +98,7 @@ func NumbersSettings(v NumbersView) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = setupCard("mapped", "Numbers, queues and extensions", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = card("mapped", "Numbers, queues and extensions", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -153,14 +153,14 @@ func NumbersSettings(v NumbersView) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = setupCard("add-numbers", "Add to a site", "Earlier calls that had no site go there too. A queue takes all its calls, past ones too, whichever number was dialled, so leave out one that sites share.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = card("add-numbers", "Add to a site", "Earlier calls that had no site go there too. A queue takes all its calls, past ones too, whichever number was dialled, so leave out one that sites share.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = setupPage(v.SetupFrame, templates.TabNumbers).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = page(v.SetupFrame, templates.TabNumbers).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -385,7 +385,7 @@ func placeOffers(offers []OfferRow) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = setupCard("offers", "Seen in calls, with no site", "These come from recent calls. Choose a site for each one that is the practice’s own.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = card("offers", "Seen in calls, with no site", "These come from recent calls. Choose a site for each one that is the practice’s own.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -514,8 +514,8 @@ func placeTable(rows []AssignmentRow) templ.Component {
 	})
 }
 
-// MoveSettings asks where a number goes, and how much of its history goes with it.
-func MoveSettings(v MoveView) templ.Component {
+// Move asks where a number goes, and how much of its history goes with it.
+func Move(v MoveView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -607,7 +607,7 @@ func MoveSettings(v MoveView) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = setupPage(v.SetupFrame, templates.TabNumbers).Render(templ.WithChildren(ctx, templ_7745c5c3_Var24), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = page(v.SetupFrame, templates.TabNumbers).Render(templ.WithChildren(ctx, templ_7745c5c3_Var24), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -1,3 +1,4 @@
+// Package settings draws the pages for sites, numbers, sources, alerts and privacy.
 package settings
 
 import (
@@ -39,18 +40,18 @@ func (c Checklist) done() (n int) {
 	return n
 }
 
-// SitesSettingsView is the viewer's sites and their closures.
-type SitesSettingsView struct {
+// SitesView is the viewer's sites and their closures.
+type SitesView struct {
 	SetupFrame
 	Admin        bool
-	Sites        []SiteSettingsRow
+	Sites        []SiteRow
 	Closed       []ClosedSiteRow
 	Coming, Past []ClosureRow
 	Closure      ClosureForm
 }
 
-// SiteSettingsRow is one site in the list.
-type SiteSettingsRow struct {
+// SiteRow is one site in the list.
+type SiteRow struct {
 	Slug, Name, Zone, Hours, Target string
 	Numbers                         int
 	Now                             templates.Badge
@@ -90,20 +91,19 @@ type SiteForm struct {
 	HoursSince, TargetsSince             string // empty for today
 }
 
-// SiteSettingsView is the form for one site.
-type SiteSettingsView struct {
+// SiteView is the form for one site.
+type SiteView struct {
 	SetupFrame
 	Form     SiteForm
 	Slug     string // empty for a new site
 	Admin    bool
-	DayNames [7]string
 	Standing SiteStanding
 
 	ZoneWarning                  string
 	HoursHistory, TargetsHistory []string // newest first
 }
 
-func siteSettingsPath(slug string) string {
+func sitePath(slug string) string {
 	if slug == "" {
 		return AddSitePath
 	}

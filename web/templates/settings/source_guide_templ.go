@@ -17,7 +17,7 @@ import (
 )
 
 // slotGuide says where a source's address may go without displacing anything.
-func slotGuide(v SourceSettingsView) templ.Component {
+func slotGuide(v SourceView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -180,7 +180,7 @@ func guideSection(section provider.Section, hookURL string) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = setupCard(section.ID, section.Title, section.Advice).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = card(section.ID, section.Title, section.Advice).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

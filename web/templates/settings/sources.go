@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"callvault/internal/ingest/simulated"
 	"callvault/internal/provider"
 	"callvault/web/templates"
 )
@@ -16,25 +17,25 @@ type SourceWarnings struct {
 	KeyFault, KeyPath string
 }
 
-// SourcesSettingsView is the list of sources.
-type SourcesSettingsView struct {
+// SourcesView is the list of sources.
+type SourcesView struct {
 	SetupFrame
 	Warnings  SourceWarnings
-	Sources   []SourceSettingsRow
+	Sources   []SourceRow
 	Providers []provider.Info // those that can be connected
 	// Simulated means that there may be simulated calls to remove.
 	Simulated bool
 }
 
-// SourceSettingsRow is one source in the list.
-type SourceSettingsRow struct {
+// SourceRow is one source in the list.
+type SourceRow struct {
 	Name, Sites        string
 	Provider           provider.Info
 	Reconciled, Locked bool
 	Badge              templates.Badge
 }
 
-func (r SourceSettingsRow) recovery() string {
+func (r SourceRow) recovery() string {
 	switch {
 	case len(r.Provider.API) == 0:
 		return "Not offered"
@@ -51,13 +52,7 @@ func (r SourceSettingsRow) recovery() string {
 type SourceForm struct {
 	Name, URL, Account, User string
 	PollOnly                 bool
-	Sites                    []ServedSite
-}
-
-// ServedSite is a site that a source may be said to serve.
-type ServedSite struct {
-	Slug, Name string
-	Served     bool
+	Sites                    []templates.SiteTick
 }
 
 // SourceAddView is the form for a new source.
@@ -69,8 +64,8 @@ type SourceAddView struct {
 	HookBase string // the hook URL, less the source's name
 }
 
-// SourceSettingsView is one source's page.
-type SourceSettingsView struct {
+// SourceView is one source's page.
+type SourceView struct {
 	SetupFrame
 	Name        string
 	Provider    provider.Info
@@ -138,11 +133,5 @@ type TestCallRow struct{ ID, When, Site, Caller string }
 // SimulatedView is the page that offers to remove simulated calls.
 type SimulatedView struct {
 	SetupFrame
-	Sources []SimulatedSource
-}
-
-// SimulatedSource is what one source holds that was simulated.
-type SimulatedSource struct {
-	Name          string
-	Calls, Events int
+	Sources []simulated.Found
 }

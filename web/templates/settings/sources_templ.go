@@ -17,8 +17,8 @@ import (
 	"callvault/web/templates"
 )
 
-// SourcesSettings lists the sources, and the providers that can be connected.
-func SourcesSettings(v SourcesSettingsView) templ.Component {
+// Sources lists the sources, and the providers that can be connected.
+func Sources(v SourcesView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -174,7 +174,7 @@ func SourcesSettings(v SourcesSettingsView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if len(v.Sources) > 0 || v.Simulated {
-				templ_7745c5c3_Err = unrealCallLinks(v.Simulated).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = testCallLinks(v.Simulated).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -250,7 +250,7 @@ func SourcesSettings(v SourcesSettingsView) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = setupCard("providers", "Connect a provider", "Choose the company that carries the practice’s calls.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = card("providers", "Connect a provider", "Choose the company that carries the practice’s calls.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -262,7 +262,7 @@ func SourcesSettings(v SourcesSettingsView) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = setupPage(v.SetupFrame, templates.TabSources).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = page(v.SetupFrame, templates.TabSources).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -337,7 +337,7 @@ func sourceWarnings(w SourceWarnings) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templates.FinalStep("The key is lost for good", "/settings/key-lost", "Every secret that it locked is forgotten: you enter each source’s and the alert settings again, and people set up two-step sign-in anew. No call or event is lost.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = templates.ConfirmStep("The key is lost for good", "/settings/key-lost", "Every secret that it locked is forgotten: you enter each source’s and the alert settings again, and people set up two-step sign-in anew. No call or event is lost.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -454,7 +454,7 @@ func SourceAdd(v SourceAddView) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = setupCard("account", "The account", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var19), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = card("account", "The account", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var19), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -477,7 +477,7 @@ func SourceAdd(v SourceAddView) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = setupCard("api", "API credentials", v.Provider.Guide.APIAdvice).Render(templ.WithChildren(ctx, templ_7745c5c3_Var21), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = card("api", "API credentials", v.Provider.Guide.APIAdvice).Render(templ.WithChildren(ctx, templ_7745c5c3_Var21), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -500,7 +500,7 @@ func SourceAdd(v SourceAddView) templ.Component {
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = setupCard("served", "Sites (optional)", servedAdvice).Render(templ.WithChildren(ctx, templ_7745c5c3_Var22), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = card("served", "Sites (optional)", servedAdvice).Render(templ.WithChildren(ctx, templ_7745c5c3_Var22), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -516,7 +516,7 @@ func SourceAdd(v SourceAddView) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = setupPage(v.SetupFrame, templates.TabSources).Render(templ.WithChildren(ctx, templ_7745c5c3_Var17), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = page(v.SetupFrame, templates.TabSources).Render(templ.WithChildren(ctx, templ_7745c5c3_Var17), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -622,7 +622,7 @@ func apiFields(p provider.Info, f SourceForm) templ.Component {
 	})
 }
 
-func servedFields(sites []ServedSite) templ.Component {
+func servedFields(sites []templates.SiteTick) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -661,7 +661,7 @@ func servedFields(sites []ServedSite) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if site.Served {
+			if site.Ticked {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 44, " checked")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -693,8 +693,8 @@ func servedFields(sites []ServedSite) templ.Component {
 	})
 }
 
-// SourceSettings is one source's page.
-func SourceSettings(v SourceSettingsView) templ.Component {
+// Source is one source's page.
+func Source(v SourceView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -837,7 +837,7 @@ func SourceSettings(v SourceSettingsView) templ.Component {
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = setupCard("served", "Sites", servedAdvice).Render(templ.WithChildren(ctx, templ_7745c5c3_Var32), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = card("served", "Sites", servedAdvice).Render(templ.WithChildren(ctx, templ_7745c5c3_Var32), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -896,7 +896,7 @@ func SourceSettings(v SourceSettingsView) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = setupCard("reenter", "Enter its secrets again", v.Provider.Guide.APIAdvice).Render(templ.WithChildren(ctx, templ_7745c5c3_Var34), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = card("reenter", "Enter its secrets again", v.Provider.Guide.APIAdvice).Render(templ.WithChildren(ctx, templ_7745c5c3_Var34), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -905,13 +905,13 @@ func SourceSettings(v SourceSettingsView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templates.FinalStep("Remove this source", path+"/remove", "Its address stops answering and its secrets are wiped. Its events and calls are kept. Take the address out at the provider too. "+v.RemovalNote).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = templates.ConfirmStep("Remove this source", path+"/remove", "Its address stops answering and its secrets are wiped. Its events and calls are kept. Take the address out at the provider too. "+v.RemovalNote).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = setupPage(v.SetupFrame, templates.TabSources).Render(templ.WithChildren(ctx, templ_7745c5c3_Var29), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = page(v.SetupFrame, templates.TabSources).Render(templ.WithChildren(ctx, templ_7745c5c3_Var29), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1070,7 +1070,7 @@ func ArrivalsPart(v ArrivalsView) templ.Component {
 	})
 }
 
-func pasteGuide(v SourceSettingsView) templ.Component {
+func pasteGuide(v SourceView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1089,7 +1089,7 @@ func pasteGuide(v SourceSettingsView) templ.Component {
 		ctx = templ.ClearChildren(ctx)
 		switch {
 		case v.Secrets == 0:
-			templ_7745c5c3_Err = setupCard("paste", "Nothing to paste", "This source has no secret for webhooks, so Callvault polls it in opening hours. Add a secret below to receive calls as they happen.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = card("paste", "Nothing to paste", "This source has no secret for webhooks, so Callvault polls it in opening hours. Add a secret below to receive calls as they happen.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1138,7 +1138,7 @@ func pasteGuide(v SourceSettingsView) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = setupCard("paste", "Nothing to paste", "Callvault subscribes to this account’s calls by itself, within a minute, and keeps the subscription alive.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var45), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = card("paste", "Nothing to paste", "Callvault subscribes to this account’s calls by itself, within a minute, and keeps the subscription alive.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var45), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1177,7 +1177,7 @@ func pasteGuide(v SourceSettingsView) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = setupCard("paste", "Paste this at "+v.Provider.Title, "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var48), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = card("paste", "Paste this at "+v.Provider.Title, "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var48), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1277,7 +1277,7 @@ func pasteLine(id, label, address, advice string) templ.Component {
 	})
 }
 
-func sourceAPI(v SourceSettingsView, path string) templ.Component {
+func sourceAPI(v SourceView, path string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1362,14 +1362,14 @@ func sourceAPI(v SourceSettingsView, path string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if v.Reconciled && v.Secrets > 0 && !v.Provider.Subscribes {
-				templ_7745c5c3_Err = templates.FinalStep("Remove the API credentials", path+"/credentials/remove", "Webhooks go on arriving, but one that is lost will stay lost.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = templates.ConfirmStep("Remove the API credentials", path+"/credentials/remove", "Webhooks go on arriving, but one that is lost will stay lost.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = setupCard("api", "API credentials", v.Provider.Guide.APIAdvice).Render(templ.WithChildren(ctx, templ_7745c5c3_Var55), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = card("api", "API credentials", v.Provider.Guide.APIAdvice).Render(templ.WithChildren(ctx, templ_7745c5c3_Var55), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1377,7 +1377,7 @@ func sourceAPI(v SourceSettingsView, path string) templ.Component {
 	})
 }
 
-func sourceSecrets(v SourceSettingsView, path string) templ.Component {
+func sourceSecrets(v SourceView, path string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1492,7 +1492,7 @@ func sourceSecrets(v SourceSettingsView, path string) templ.Component {
 							}
 							return nil
 						})
-						templ_7745c5c3_Err = templates.FinalStep(fmt.Sprintf("Retire secret %d", i+1), path+"/secrets/retire", "Any delivery that is still made with it will be refused.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var61), templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = templates.ConfirmStep(fmt.Sprintf("Retire secret %d", i+1), path+"/secrets/retire", "Any delivery that is still made with it will be refused.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var61), templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -1536,7 +1536,7 @@ func sourceSecrets(v SourceSettingsView, path string) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = setupCard("secrets", "Webhook secrets", "Every secret listed is accepted, so changing one loses nothing. "+v.Provider.Guide.Rotation).Render(templ.WithChildren(ctx, templ_7745c5c3_Var59), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = card("secrets", "Webhook secrets", "Every secret listed is accepted, so changing one loses nothing. "+v.Provider.Guide.Rotation).Render(templ.WithChildren(ctx, templ_7745c5c3_Var59), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -74,7 +74,7 @@ func TestCalls(v TestCallsView) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = setupCard("newest", "The newest calls", "Find yours by its time and the end of your number.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = card("newest", "The newest calls", "Find yours by its time and the end of your number.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -97,14 +97,14 @@ func TestCalls(v TestCallsView) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = setupCard("marked", "Marked as tests", "These arrived, and are left out of the history, the figures and the call-back list.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = card("marked", "Marked as tests", "These arrived, and are left out of the history, the figures and the call-back list.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = setupPage(v.SetupFrame, templates.TabSources).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = page(v.SetupFrame, templates.TabSources).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -302,7 +302,7 @@ func Simulated(v SimulatedView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if len(v.Sources) == 0 {
-				templ_7745c5c3_Err = setupCard("none", "No simulated call is stored", "Every call here came from a phone provider or an imported file.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = card("none", "No simulated call is stored", "Every call here came from a phone provider or an imported file.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -337,9 +337,9 @@ func Simulated(v SimulatedView) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var16 string
-						templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(src.Name)
+						templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(src.Source)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/settings/test_calls.templ`, Line: 71, Col: 34}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/settings/test_calls.templ`, Line: 71, Col: 36}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var16))
 						if templ_7745c5c3_Err != nil {
@@ -390,14 +390,14 @@ func Simulated(v SimulatedView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templates.FinalStep("Remove the simulated calls", SimulatedPath+"/remove", "They leave the history, every figure and the call-back list, and their events are deleted. Real and imported calls stay.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = templates.ConfirmStep("Remove the simulated calls", SimulatedPath+"/remove", "They leave the history, every figure and the call-back list, and their events are deleted. Real and imported calls stay.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = setupPage(v.SetupFrame, templates.TabSources).Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = page(v.SetupFrame, templates.TabSources).Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -405,8 +405,8 @@ func Simulated(v SimulatedView) templ.Component {
 	})
 }
 
-// unrealCallLinks leads from the list of sources to the two pages above.
-func unrealCallLinks(simulated bool) templ.Component {
+// testCallLinks leads from the list of sources to the two pages above.
+func testCallLinks(simulated bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

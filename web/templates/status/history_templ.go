@@ -621,13 +621,13 @@ func instances(list []InstanceView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if i.CanRetire {
-				templ_7745c5c3_Err = templates.FinalStep("Retire this instance", "/status/instances/"+i.ID+"/retire", i.RetireNote).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = templates.ConfirmStep("Retire this instance", "/status/instances/"+i.ID+"/retire", i.RetireNote).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 			if i.ClockLeapt {
-				templ_7745c5c3_Err = templates.FinalStep("Confirm that its clock is right", "/status/instances/"+i.ID+"/confirm-clock", "Check the date and time on that machine first. Callvault will then delete old raw events by it.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = templates.ConfirmStep("Confirm that its clock is right", "/status/instances/"+i.ID+"/confirm-clock", "Check the date and time on that machine first. Callvault will then delete old raw events by it.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -1,3 +1,4 @@
+// Package status draws the status page.
 package status
 
 import (
@@ -6,8 +7,8 @@ import (
 	"callvault/web/templates"
 )
 
-// StatusView is the admin's view of whether the figures can be trusted.
-type StatusView struct {
+// View is the admin's view of whether the figures can be trusted.
+type View struct {
 	Frame     templates.Frame
 	Lede      string
 	Verdict   templates.Badge
