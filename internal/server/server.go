@@ -40,7 +40,7 @@ type Deps struct {
 	Ready func(context.Context) error
 	// Unusable returns nil unless the database is one that an operator has to put right.
 	Unusable func() *installation.Error
-	// CheckRemovals is a removal.Keeper's Check, for which requests wait.
+	// CheckRemovals is a removal.Syncer's Check, for which requests wait.
 	CheckRemovals func(context.Context) (removal.Restored, error)
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
 	"callvault/internal/ingest/privacy"
 	"callvault/internal/platform/secret"
@@ -68,4 +69,15 @@ func TestEveryKindOfSecretWaitsForItsKeyUntilThatIsGivenUp(t *testing.T) {
 	wantWords(t, halfway.giveCode(u.nextCode()), http.StatusConflict, "lost its encryption key")
 	wantStatus(t, "a recovery code", halfway.giveCode(u.recoveryCodes[0]), http.StatusSeeOther)
 	wantWords(t, u.it.get("/settings/people"), http.StatusOK, "key lost")
+}
+
+func TestAKeyFileThatCannotBeUsedIsNamedOnTheFormThatFirstNeedsIt(t *testing.T) {
+	t.Parallel()
+	a := apptest.Start(t, func(c *app.Config) { c.Key = "" })
+	if err := os.WriteFile(a.Sources.Keyring.Path(), []byte("half a key"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	admin := stranger(t, a).bearing(a.AddToken("it", auth.Admin))
+	heartbeat := url.Values{"channel": {"heartbeat"}, "action": {"save"}, "url": {a.Address + "/healthz"}}
+	wantWords(t, admin.post("/settings/alerts", heartbeat), http.StatusBadRequest, a.Sources.Keyring.Path())
 }

@@ -204,7 +204,7 @@ func TestANumberIsJoinedOnceItIsMappedAndReplayed(t *testing.T) {
 
 	directory, err = c.Directory(t.Context())
 	c.must(err)
-	story, err := report.NewReader(c.Pool, c.Config.Now).Story(t.Context(), c.Calls()[0].Call, directory)
+	story, err := report.NewReader(c.Pool, c.Config.Now).Detail(t.Context(), c.Calls()[0].Call, directory)
 	c.must(err)
 	if !slices.ContainsFunc(story.Timeline, func(s report.Step) bool { return s.Text == "Answered by "+mobile && s.EventID != 0 }) {
 		t.Errorf("the timeline is %+v", story.Timeline)

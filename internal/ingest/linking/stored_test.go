@@ -25,7 +25,7 @@ func TestAJoinedCallTellsItsDeskAndADryRunLeavesItWhole(t *testing.T) {
 	answered := calls[slices.IndexFunc(calls, func(r report.Record) bool { return r.Outcome == call.Answered })]
 	directory, err := c.Directory(t.Context())
 	c.must(err)
-	story, err := report.NewReader(c.Pool, c.Config.Now).Story(t.Context(), answered.Call, directory)
+	story, err := report.NewReader(c.Pool, c.Config.Now).Detail(t.Context(), answered.Call, directory)
 	c.must(err)
 	if !slices.ContainsFunc(story.Timeline, func(s report.Step) bool { return s.Text == "Answered by +12025550111" && s.EventID != 0 }) {
 		t.Errorf("the timeline is %+v", story.Timeline)

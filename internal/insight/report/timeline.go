@@ -20,8 +20,8 @@ import (
 // ErrNoCall means that there is no call with that id.
 var ErrNoCall = refusal.NotFound("no such call")
 
-// Story is how a call went, and what the provider's record did to it.
-type Story struct {
+// CallDetail is how a call went, and what the provider's record did to it.
+type CallDetail struct {
 	Timeline []Step
 	// Before is the call by its webhooks alone and After by everything. Both are
 	// zero unless it has ended and something about it was fetched.
@@ -50,30 +50,30 @@ func (r *Reader) Call(ctx context.Context, id uuid.UUID) (Record, error) {
 	return Record{rows[0].Record(r.now()), sources[rows[0].SourceID].Name}, err
 }
 
-// Story tells a call from its facts.
-func (r *Reader) Story(ctx context.Context, c call.Call, mapping *practice.Directory) (Story, error) {
+// Detail tells a call from its facts.
+func (r *Reader) Detail(ctx context.Context, c call.Call, mapping *practice.Directory) (CallDetail, error) {
 	events, err := r.factsOf(ctx, c.ID, mapping)
 	if err != nil {
-		return Story{}, fmt.Errorf("read the call's facts: %w", err)
+		return CallDetail{}, fmt.Errorf("read the call's facts: %w", err)
 	}
-	return buildStory(c, events, mapping)
+	return buildDetail(c, events, mapping)
 }
 
-func buildStory(c call.Call, events []insightdb.CallFactsRow, mapping call.Mapping) (Story, error) {
-	var story Story
+func buildDetail(c call.Call, events []insightdb.CallFactsRow, mapping call.Mapping) (CallDetail, error) {
+	var detail CallDetail
 	var facts, byWebhook, traced []call.Fact
 	for i, event := range events {
 		more, err := call.AppendFacts(nil, event.Facts)
 		if err != nil {
-			return Story{}, fmt.Errorf("event %d: %w", event.EventID, err)
+			return CallDetail{}, fmt.Errorf("event %d: %w", event.EventID, err)
 		}
 		facts = append(facts, more...)
 		for _, f := range more {
 			// An imported row is no record that webhooks could be checked against.
 			if !f.Fetched || f.Kind == call.Logged {
 				byWebhook = append(byWebhook, f)
-			} else if f.Seen.After(story.FetchedAt) {
-				story.FetchedAt = f.Seen
+			} else if f.Seen.After(detail.FetchedAt) {
+				detail.FetchedAt = f.Seen
 			}
 			// Resolve sorts and rewrites facts, and uses the source only to break
 			// ties. So that field can carry the way back to the event.
@@ -84,19 +84,19 @@ func buildStory(c call.Call, events []insightdb.CallFactsRow, mapping call.Mappi
 
 	after, _ := call.Fold(facts, mapping)
 	if after.State == call.StateEnded && len(byWebhook) < len(facts) {
-		story.Before, _ = call.Fold(byWebhook, mapping)
-		story.After = after
+		detail.Before, _ = call.Fold(byWebhook, mapping)
+		detail.After = after
 	}
 	// The record's verdict is a step only where the other steps do not lead to it.
 	isVerdict := func(f call.Fact) bool { return f.Kind == call.Judged }
 	if unjudged, _ := call.Fold(slices.DeleteFunc(facts, isVerdict), mapping); unjudged.Outcome == after.Outcome {
 		traced = slices.DeleteFunc(traced, isVerdict)
 	}
-	startFetched := slices.Contains(call.Changes(story.Before, story.After), call.FieldStart)
+	startFetched := slices.Contains(call.Changes(detail.Before, detail.After), call.FieldStart)
 	resolved := call.Resolve(traced, mapping)
-	story.TimeUnused = slices.ContainsFunc(resolved, func(f call.Fact) bool { return f.TimeUnused })
-	story.Timeline = timeline(c, resolved, events, startFetched)
-	return story, nil
+	detail.TimeUnused = slices.ContainsFunc(resolved, func(f call.Fact) bool { return f.TimeUnused })
+	detail.Timeline = timeline(c, resolved, events, startFetched)
+	return detail, nil
 }
 
 // candidateStep is one report of something that may have been reported several times.

@@ -80,9 +80,9 @@ func TestTimeline(t *testing.T) {
 		}
 		folded, _ := call.Fold(c.facts, directory)
 		folded.StartedAt = start
-		story, err := buildStory(folded, events, directory)
+		detail, err := buildDetail(folded, events, directory)
 		var got []string
-		for _, step := range story.Timeline {
+		for _, step := range detail.Timeline {
 			line := fmt.Sprint(step.At.Sub(start).Seconds(), " ", step.Text)
 			if step.Origin == "sweep" {
 				line += " (sweep)"

@@ -108,7 +108,7 @@ func newDescriber(c call.Call, facts []call.Fact) *describer {
 	return n
 }
 
-// describe puts a fact into words, or into none if it adds nothing to the story.
+// describe puts a fact into words, or into none if it adds nothing to the detail.
 func (n *describer) describe(f call.Fact) (stepKey, string) {
 	l, about := n.legs[legOf(f)], stepKey{leg: legOf(f)}
 	var text string

@@ -100,9 +100,12 @@ func (k Keyring) ForSealing(ctx context.Context, q postgres.Querier) (Key, error
 	}
 	key, err := k.Key()
 	if errors.Is(err, ErrNoKey) {
-		return k.create()
+		key, err = k.create()
 	}
-	return key, err
+	if err != nil {
+		return Key{}, refusal.From(err) // It is about the key's file, which only the admin can put right.
+	}
+	return key, nil
 }
 
 // ForgetLocked wipes the secrets that the present key does not open, so that they

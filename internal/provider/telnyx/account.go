@@ -25,8 +25,8 @@ const (
 	logLag      = 2 * time.Minute
 	detailLag   = 6 * time.Minute
 
-	// A glance reads this many pages of a list at most, and leaves the rest to a sweep.
-	glancePages = 3
+	// A probe or a poll reads this many pages of a list at most, and leaves the rest to a sweep.
+	newestPages = 3
 	allPages    = math.MaxInt
 )
 
@@ -93,26 +93,26 @@ func (a *account) Sweep(ctx context.Context, w provider.Window, keep func([]prov
 
 // Recent implements provider.Account.
 func (a *account) Recent(ctx context.Context, since time.Time) ([]provider.Record, error) {
-	var g glance
-	g.note(a.read(ctx, deliveries, url.Values{
+	var n newestRecords
+	n.note(a.read(ctx, deliveries, url.Values{
 		"filter[status][eq]": {"failed"}, "filter[started_at][gte]": {stamp(since.Add(-deliveryLag))},
-	}, glancePages, g.keep))
-	a.readActive(ctx, &g)
+	}, newestPages, n.keep))
+	a.readActive(ctx, &n)
 	for _, l := range detailLists {
-		g.note(a.read(ctx, l, url.Values{"filter[finished_at][gte]": {stamp(since.Add(-detailLag))}}, glancePages, g.keep))
+		n.note(a.read(ctx, l, url.Values{"filter[finished_at][gte]": {stamp(since.Add(-detailLag))}}, newestPages, n.keep))
 	}
-	return g.result()
+	return n.result()
 }
 
 // Poll implements provider.Account. A connection has one webhook URL, and where
 // another program holds it, Telnyx still lists what it sent there. The call log
 // is slower, and makes up for any event that the list leaves out.
 func (a *account) Poll(ctx context.Context, _ []call.Call) ([]provider.Record, error) {
-	var g glance
+	var n newestRecords
 	now := a.client.Now()
-	g.note(a.read(ctx, deliveries, url.Values{"filter[started_at][gte]": {stamp(now.Add(-deliveryLag))}}, glancePages, g.keep))
-	g.note(a.read(ctx, callLog, url.Values{"filter[occurred_at][gte]": {stamp(now.Add(-logLag))}}, glancePages, g.keep))
-	return g.result()
+	n.note(a.read(ctx, deliveries, url.Values{"filter[started_at][gte]": {stamp(now.Add(-deliveryLag))}}, newestPages, n.keep))
+	n.note(a.read(ctx, callLog, url.Values{"filter[occurred_at][gte]": {stamp(now.Add(-logLag))}}, newestPages, n.keep))
+	return n.result()
 }
 
 // ours reports whether the source covers a connection.

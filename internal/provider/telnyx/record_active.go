@@ -28,17 +28,17 @@ type activeCall struct {
 const startStep = 5 * time.Second
 
 // readActive adds the calls in progress, which Telnyx lists only by connection.
-func (a *account) readActive(ctx context.Context, g *glance) {
+func (a *account) readActive(ctx context.Context, n *newestRecords) {
 	for _, connection := range a.connections {
 		query := url.Values{"page[limit]": {"250"}}
-		for range glancePages {
+		for range newestPages {
 			p, err := a.get(ctx, "/v2/connections/"+connection+"/active_calls", query, activeLimit)
 			if rest.Status(err) == http.StatusUnprocessableEntity {
 				break // Telnyx keeps no such list for this kind of connection. The other lists still serve.
 			}
-			g.note(err)
+			n.note(err)
 			for _, row := range p.Data {
-				g.records = append(g.records, activeRecord(row, a.client.Now()))
+				n.records = append(n.records, activeRecord(row, a.client.Now()))
 			}
 			if len(p.Data) == 0 || p.Meta.Cursors.After == "" {
 				break

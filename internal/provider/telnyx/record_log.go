@@ -55,9 +55,9 @@ func (a *account) Detail(ctx context.Context, c call.Call) ([]provider.Record, e
 		label, _ := labelOf(loggedEvent(row))
 		return r, connection, wanted && string(label.Payload.Session) == c.ProviderCallID
 	}
-	var g glance
-	g.note(a.read(ctx, ofCall, url.Values{"filter[application_session_id]": {c.ProviderCallID}}, glancePages, g.keep))
-	return g.records, g.failed
+	var n newestRecords
+	n.note(a.read(ctx, ofCall, url.Values{"filter[application_session_id]": {c.ProviderCallID}}, newestPages, n.keep))
+	return n.records, n.failed
 }
 
 func loggedRecord(row json.RawMessage) (provider.Record, loose, bool) {

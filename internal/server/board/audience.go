@@ -19,7 +19,7 @@ import (
 type Audience struct {
 	Scope      practice.Scope
 	TotalsOnly bool // nothing about any one caller
-	Detail     bool // the queues and conversations of its one site; see SiteAudience
+	Detail     bool // the queues and conversations of its one site; see siteAudience
 }
 
 // Equal reports whether both see the same.

@@ -151,7 +151,7 @@ func leaveNotice(w http.ResponseWriter, done actionDone, callID uuid.UUID) {
 	http.SetCookie(w, noticeCookie(string(done)+"."+callID.String(), 30))
 }
 
-// takeNotice returns what leaveCallbackNotice left, once.
+// takeNotice returns what leaveNotice left, once.
 func (h *Handlers) takeNotice(w http.ResponseWriter, r *http.Request, q Query) (notice pages.Notice, err error) {
 	spent := noticeCookie("", -1)
 	left := r.CookiesNamed(spent.Name)

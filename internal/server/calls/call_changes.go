@@ -13,9 +13,9 @@ import (
 )
 
 // callCheck says what the provider's record did to a call. It is zero if that was never read.
-func callCheck(story report.Story, site practice.Site) pages.CheckView {
-	before, after := story.Before, story.After
-	fetchedAt := story.FetchedAt.In(site.Zone)
+func callCheck(detail report.CallDetail, site practice.Site) pages.CheckView {
+	before, after := detail.Before, detail.After
+	fetchedAt := detail.FetchedAt.In(site.Zone)
 	v := pages.CheckView{When: fetchedAt.Format("Read at 15:04 on Mon 2 Jan")}
 	switch changes := call.Changes(before, after); {
 	case after.State == "":

@@ -32,12 +32,12 @@ func (h *Handlers) callPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	if err != nil {
 		return err
 	}
-	story, err := h.Reports.Story(r.Context(), c.Call, directory)
+	detail, err := h.Reports.Detail(r.Context(), c.Call, directory)
 	if err != nil {
 		return err
 	}
 	site := directory.Site(c.SiteID)
-	view := callView(c, story, site, format.PracticeLine(c.Call, directory), v.Role.AtLeast(auth.Admin))
+	view := callView(c, detail, site, format.PracticeLine(c.Call, directory), v.Role.AtLeast(auth.Admin))
 	if view.Attempts, err = h.attempts(r, v, c.Call, directory); err != nil {
 		return err
 	}
@@ -48,13 +48,13 @@ func (h *Handlers) callPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	return server.Render(w, r, http.StatusOK, pages.Call(view))
 }
 
-func callView(c report.Record, story report.Story, site practice.Site, line string, withEvents bool) pages.CallView {
+func callView(c report.Record, detail report.CallDetail, site practice.Site, line string, withEvents bool) pages.CallView {
 	day := site.Day(c.StartedAt).String()
 	view := pages.CallView{
 		Heading: callHeading(c.Call, line),
 		Lede:    site.Name + " · " + c.StartedAt.In(site.Zone).Format("Monday 2 January 2006 at 15:04"),
 		Outcome: format.CallBadge(c.Call),
-		Note:    callNote(c.Call, story),
+		Note:    callNote(c.Call, detail),
 		BackURL: "/calls?" + url.Values{"site": {site.SlugOrUnassigned()}, "from": {day}, "to": {day}}.Encode(),
 		Figures: []templates.Figure{
 			{Label: "Wait", Value: format.Seconds(c.WaitS)},
@@ -62,7 +62,7 @@ func callView(c report.Record, story report.Story, site practice.Site, line stri
 			{Label: "Whole call", Value: format.Seconds(c.TotalS)},
 		},
 		Stages: callStages(c.Call),
-		Check:  callCheck(story, site),
+		Check:  callCheck(detail, site),
 		Record: []templates.Figure{
 			{Label: "Direction", Value: format.DirectionWords[c.Direction]},
 			{Label: "From", Value: c.From},
@@ -80,7 +80,7 @@ func callView(c report.Record, story report.Story, site practice.Site, line stri
 	if withEvents {
 		view.EventsURL = "/vault?call=" + c.ID.String()
 	}
-	for _, step := range story.Timeline {
+	for _, step := range detail.Timeline {
 		view.Timeline = append(view.Timeline, callMoment(step, c.Call, site, withEvents))
 	}
 	if last := len(view.Timeline) - 1; last > 0 {
@@ -141,9 +141,9 @@ func callHeading(c call.Call, line string) string {
 	}
 }
 
-func callNote(c call.Call, story report.Story) string {
+func callNote(c call.Call, detail report.CallDetail) string {
 	note := outcomeNote(c)
-	if story.TimeUnused {
+	if detail.TimeUnused {
 		note += " The provider gave a time for this call that cannot be true. That time was not used."
 	}
 	return strings.TrimSpace(note)

@@ -71,7 +71,7 @@ func (h *Handlers) readQuery(r *http.Request, v auth.Viewer) (query, error) {
 		}
 	}
 	if goal != "" {
-		q.goal, _ = strconv.Atoi(goal) // It is one of reportGoals.
+		q.goal, _ = strconv.Atoi(goal) // It is one of goals.
 	}
 	q.today = latestDay(directory, q.sites, q.now)
 	if q.From, q.To, err = params.Dates(); err == nil {

@@ -119,7 +119,7 @@ func (q query) set(f *report.Figures, filter ...string) calls.Set {
 
 var figureHeads = []string{"Inbound", "Answered", "Abandoned", "Voicemail", "Missed", "Service level", "Abandon rate", "Mean wait", "Mean talk"}
 
-// figureValues fills the columns of reportHeads.
+// figureValues fills the columns of figureHeads.
 func figureValues(c calls.Set) []templates.Value {
 	return []templates.Value{
 		c.InboundLink(), c.Outcome(call.Answered), c.Outcome(call.Abandoned), c.Outcome(call.Voicemail), c.Outcome(call.Missed),

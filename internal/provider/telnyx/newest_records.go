@@ -8,36 +8,36 @@ import (
 	"callvault/internal/provider/rest"
 )
 
-// glance gathers the newest records of several lists, any of which an account may lack.
-type glance struct {
+// newestRecords gathers the newest records of several lists, any of which an account may lack.
+type newestRecords struct {
 	records         []provider.Record
 	answered        bool
 	refused, failed error
 }
 
-func (g *glance) keep(records []provider.Record) error {
-	g.records = append(g.records, records...)
+func (n *newestRecords) keep(records []provider.Record) error {
+	n.records = append(n.records, records...)
 	return nil
 }
 
 // note takes the result of reading one list.
-func (g *glance) note(err error) {
+func (n *newestRecords) note(err error) {
 	switch {
 	case err == nil, errors.Is(err, errMorePages):
-		g.answered = true
+		n.answered = true
 	case unavailable(err):
-		g.refused = errors.Join(g.refused, err)
+		n.refused = errors.Join(n.refused, err)
 	default:
-		g.failed = errors.Join(g.failed, err)
+		n.failed = errors.Join(n.failed, err)
 	}
 }
 
 // result is an error if no list could be read, since that must not pass for a quiet spell.
-func (g *glance) result() ([]provider.Record, error) {
-	if !g.answered {
-		return g.records, errors.Join(g.failed, g.refused)
+func (n *newestRecords) result() ([]provider.Record, error) {
+	if !n.answered {
+		return n.records, errors.Join(n.failed, n.refused)
 	}
-	return g.records, g.failed
+	return n.records, n.failed
 }
 
 // unavailable reports whether the account or its key has no such endpoint.
