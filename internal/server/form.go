@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/a-h/templ"
+	"golang.org/x/sync/semaphore"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/platform/refusal"
@@ -17,8 +18,8 @@ import (
 	"callvault/web/templates"
 )
 
-// ParseForm fills r.Form, and blames the request if it cannot.
-func ParseForm(r *http.Request) error {
+// parseForm fills r.Form, and blames the request if it cannot.
+func parseForm(r *http.Request) error {
 	err := r.ParseForm()
 	// That field is the guard's, and some handlers take every field as theirs.
 	r.PostForm.Del(once.Field)
@@ -32,7 +33,7 @@ func ParseForm(r *http.Request) error {
 // Posted reads the form before the handler runs.
 func Posted(h Handler) Handler {
 	return func(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-		if err := ParseForm(r); err != nil {
+		if err := parseForm(r); err != nil {
 			return err
 		}
 		return h(w, r, v)
@@ -118,4 +119,31 @@ func (f *Form) Finish(page, done string) error {
 func (f *Form) When(t time.Time) string {
 	t = t.In(f.Now.Location())
 	return format.Day(t, f.Now) + ", " + t.Format("15:04")
+}
+
+// ExtendDeadline moves the server's deadlines, which suit a page and not a file.
+func ExtendDeadline(w http.ResponseWriter, r *http.Request) (context.Context, context.CancelFunc) {
+	deadline, control := time.Now().Add(longTimeout), http.NewResponseController(w)
+	// These fail only on a connection that is gone, which the next read finds too.
+	_, _ = control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline.Add(RequestTimeout))
+	return context.WithDeadline(r.Context(), deadline)
+}
+
+const (
+	// longTimeout covers sending the largest file on a slow line, and storing it.
+	longTimeout = 10 * time.Minute
+	// uploadSlotWait is enough for an upload that a second click has just cancelled to let go.
+	uploadSlotWait = 5 * time.Second
+)
+
+var errUploadBusy = refusal.Conflict("Callvault checks one file at a time. Try again in a moment.").Titled("Another import is under way")
+
+// AwaitUploadSlot takes one of the slots, or gives up after uploadSlotWait.
+func AwaitUploadSlot(ctx context.Context, slots *semaphore.Weighted) error {
+	ctx, cancel := context.WithTimeout(ctx, uploadSlotWait)
+	defer cancel()
+	if slots.Acquire(ctx, 1) != nil {
+		return errUploadBusy
+	}
+	return nil
 }

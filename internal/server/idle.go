@@ -45,7 +45,7 @@ func (s *Server) idleTime(w http.ResponseWriter, r *http.Request, v auth.Viewer)
 
 // resume is for a page whose reports of use were lost to an outage.
 func (s *Server) resume(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
-	if err := ParseForm(r); err != nil {
+	if err := parseForm(r); err != nil {
 		return err
 	}
 	if err := s.awaitRemovals(r); err != nil {

@@ -6,7 +6,6 @@
 package templates
 
 import (
-	"slices"
 	"strconv"
 	"time"
 )
@@ -54,9 +53,6 @@ const BannerID = "trust-banner"
 type BannerView struct {
 	Lines []string
 }
-
-// Equal reports whether both draw the same.
-func (v BannerView) Equal(o BannerView) bool { return slices.Equal(v.Lines, o.Lines) }
 
 // ProblemView is a request that could not be served.
 type ProblemView struct {

@@ -126,3 +126,11 @@ func Opening[N int | int64](text string, n N, url, opens string) Value {
 	}
 	return Value{Text: text, URL: url, Opens: opens}
 }
+
+// Options offers each value under its label, after any options that come first.
+func Options[T ~string](values []T, label func(T) string, first ...Option) []Option {
+	for _, value := range values {
+		first = append(first, Option{Value: string(value), Label: label(value)})
+	}
+	return first
+}

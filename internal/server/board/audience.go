@@ -3,6 +3,7 @@ package board
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/a-h/templ"
@@ -62,22 +63,22 @@ func (a *audience) publish(ctx context.Context, p *snapshot) error {
 	drawCallers := func(v pages.CallersView) templ.Component { return pages.Callers(v, p.now) }
 
 	page := fragmentList{fragments: make([]live.Fragment, 0, 4+3*len(tiles))}
-	page.add(a.banner.draw(ctx, templates.BannerID, banner, templates.BannerView.Equal, templates.Banner))
-	page.add(a.summary.draw(ctx, pages.SummaryID, summary(tiles, banner), same, pages.Summary))
-	page.add(a.demo.draw(ctx, pages.DemoID, p.demo(a.Audience, tiles), pages.DemoView.Equal, pages.Demo))
-	page.add(a.grid.draw(ctx, pages.GridID, siteIDs, slices.Equal, pages.Grid))
+	page.add(a.banner.draw(ctx, templates.BannerID, banner, templates.Banner))
+	page.add(a.summary.draw(ctx, pages.SummaryID, summary(tiles, banner), pages.Summary))
+	page.add(a.demo.draw(ctx, pages.DemoID, p.demo(a.Audience, tiles), pages.Demo))
+	page.add(a.grid.draw(ctx, pages.GridID, siteIDs, pages.Grid))
 	for _, t := range tiles {
 		id := t.site.ID
 		drawn, tile := &t.tile, t.view.Tile
 		if a.links(t.site) {
 			drawn, tile.Linked = &t.linkedTile, true
 		}
-		page.add(drawn.draw(ctx, pages.TileID(id), tile, same, drawTile))
-		page.add(t.today.draw(ctx, pages.TodayID(id), t.view.Today, pages.TodayView.Equal, pages.Today))
+		page.add(drawn.draw(ctx, pages.TileID(id), tile, drawTile))
+		page.add(t.today.draw(ctx, pages.TodayID(id), t.view.Today, pages.Today))
 		if a.Detail {
 			a.addDetail(ctx, &page, p, t.state)
 		} else if !a.TotalsOnly {
-			page.add(t.callers.draw(ctx, pages.CallersID(id), t.view.Callers, pages.CallersView.Equal, drawCallers))
+			page.add(t.callers.draw(ctx, pages.CallersID(id), t.view.Callers, drawCallers))
 		}
 	}
 	if page.err != nil {
@@ -94,8 +95,8 @@ func (a *audience) addDetail(ctx context.Context, page *fragmentList, p *snapsho
 	}
 	drawQueues := func(v pages.QueuesView) templ.Component { return pages.Queues(v, p.now) }
 	drawTalks := func(v pages.TalksView) templ.Component { return pages.Talks(v, p.now) }
-	page.add(a.queues.draw(ctx, pages.QueuesID, s.queues(day), pages.QueuesView.Equal, drawQueues))
-	page.add(a.talks.draw(ctx, pages.TalksID, s.talks(p.talks[s.ID]), pages.TalksView.Equal, drawTalks))
+	page.add(a.queues.draw(ctx, pages.QueuesID, s.queues(day), drawQueues))
+	page.add(a.talks.draw(ctx, pages.TalksID, s.talks(p.talks[s.ID]), drawTalks))
 }
 
 // fragmentList collects a page's fragments, and the first failure to draw one.
@@ -117,13 +118,11 @@ type cachedFragment[V any] struct {
 }
 
 // draw draws the view, unless it is the one drawn last.
-func (d *cachedFragment[V]) draw(ctx context.Context, id string, view V, equal func(V, V) bool, draw func(V) templ.Component) (live.Fragment, error) {
-	if d.fragment.HTML != nil && equal(d.view, view) {
+func (d *cachedFragment[V]) draw(ctx context.Context, id string, view V, draw func(V) templ.Component) (live.Fragment, error) {
+	if d.fragment.HTML != nil && reflect.DeepEqual(d.view, view) {
 		return d.fragment, nil
 	}
 	fragment, err := server.DrawFragment(ctx, id, draw(view))
 	d.view, d.fragment = view, fragment
 	return fragment, err
 }
-
-func same[V comparable](a, b V) bool { return a == b }

@@ -50,9 +50,7 @@ func (q Query) view(list callback.View) pages.ListView {
 		Summary: q.summary(list), Foot: q.foot("/callbacks", list.Next != nil),
 		Form: pages.Form{Action: q.url("/callbacks", q.Page), NoteLimit: callback.NoteLimit},
 	}
-	for _, outcome := range callback.Outcomes {
-		view.Form.Outcomes = append(view.Form.Outcomes, templates.Option{Value: string(outcome), Label: outcomeBadges[outcome].Text})
-	}
+	view.Form.Outcomes = templates.Options(callback.Outcomes, func(o callback.Outcome) string { return outcomeBadges[o].Text })
 	for _, row := range list.Rows {
 		view.Rows = append(view.Rows, q.row(row, list.At))
 	}

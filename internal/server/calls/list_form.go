@@ -15,10 +15,8 @@ import (
 
 // filterLists are the filters that are one choice from a list, whose first option is no filter.
 func (q listQuery) filterLists() []pages.FilterList {
-	var directions, weekdays, slots []templates.Option
-	for _, d := range call.Directions {
-		directions = append(directions, templates.Option{Value: string(d), Label: format.DirectionWords[d]})
-	}
+	directions := templates.Options(call.Directions, func(d call.Direction) string { return format.DirectionWords[d] })
+	var weekdays, slots []templates.Option
 	for i, day := range FilterWeekdays {
 		weekdays = append(weekdays, templates.Option{Value: day, Label: time.Weekday((i+1)%7).String() + "s"})
 	}
@@ -59,9 +57,7 @@ func (q listQuery) form(inScope []practice.Site) pages.FilterView {
 		Lists:   q.filterLists(),
 	}
 	f.Sites.Options = format.SiteOptions(inScope)
-	for _, o := range FilterOutcomes {
-		f.Outcomes.Options = append(f.Outcomes.Options, templates.Option{Value: string(o), Label: format.OutcomeBadge(o).Text})
-	}
+	f.Outcomes.Options = templates.Options(FilterOutcomes, func(o call.Outcome) string { return format.OutcomeBadge(o).Text })
 	if f.Dated {
 		var open practice.Date
 		yesterday := q.today.AddDays(-1)

@@ -104,18 +104,12 @@ func (h *Handlers) findEvents(w http.ResponseWriter, r *http.Request, v auth.Vie
 }
 
 func (h *Handlers) listView(v auth.Viewer, q query) pages.ListView {
-	view := pages.ListView{
+	states := templates.Options(vault.States, func(s vault.State) string { return stateBadges[s].Text }, templates.Option{Label: "Any state"})
+	origins := templates.Options(vault.Origins, func(o vault.Origin) string { return originWords[o] }, templates.Option{Label: "Any way"})
+	return pages.ListView{
 		Frame: h.PageFrame(v, templates.SectionVault, "Vault"), Range: q.form(), Call: q.Get("call"), ReplayURL: "/vault/replay",
-		State:  templates.Choice{Chosen: q.Get("state"), Options: []templates.Option{{Label: "Any state"}}},
-		Origin: templates.Choice{Chosen: q.Get("origin"), Options: []templates.Option{{Label: "Any way"}}},
+		State: templates.Choice{Chosen: q.Get("state"), Options: states}, Origin: templates.Choice{Chosen: q.Get("origin"), Options: origins},
 	}
-	for _, state := range vault.States {
-		view.State.Options = append(view.State.Options, templates.Option{Value: string(state), Label: stateBadges[state].Text})
-	}
-	for _, origin := range vault.Origins {
-		view.Origin.Options = append(view.Origin.Options, templates.Option{Value: string(origin), Label: originWords[origin]})
-	}
-	return view
 }
 
 func (h *Handlers) eventRows(r *http.Request, q query, entries []vault.Entry) ([]pages.EventRow, error) {

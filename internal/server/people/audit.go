@@ -124,14 +124,12 @@ func (h *Handlers) auditPage(w http.ResponseWriter, r *http.Request, v auth.View
 		return err
 	}
 
+	results := templates.Options(audit.Outcomes, func(o audit.Outcome) string { return auditBadges[o].Text }, templates.Option{Label: "Any result"})
 	view := pages.AuditView{
 		Frame: h.PageFrame(v, templates.SectionSettings, "Audit log"), Zone: f.Now.Location().String(), Filtered: len(address) > 0,
 		Person: auditChoice("Anyone", actors, filter.Actor, audit.Name), Action: auditChoice("Any action", actions, filter.Action, audit.ActionName),
-		Result: templates.Choice{Chosen: string(filter.Outcome), Options: []templates.Option{{Label: "Any result"}}},
+		Result: templates.Choice{Chosen: string(filter.Outcome), Options: results},
 		Text:   address.Get("text"), From: address.Get("from"), To: address.Get("to"),
-	}
-	for _, outcome := range audit.Outcomes {
-		view.Result.Options = append(view.Result.Options, templates.Option{Value: string(outcome), Label: auditBadges[outcome].Text})
 	}
 	for _, e := range entries {
 		at := e.At.In(f.Now.Location())
@@ -178,10 +176,7 @@ func auditChoice(all string, values []string, chosen string, label func(string) 
 	if chosen != "" && !slices.Contains(values, chosen) {
 		values = append(values, chosen)
 	}
-	choice := templates.Choice{Chosen: chosen, Options: []templates.Option{{Label: all}}}
-	for _, value := range values {
-		choice.Options = append(choice.Options, templates.Option{Value: value, Label: label(value)})
-	}
+	choice := templates.Choice{Chosen: chosen, Options: templates.Options(values, label, templates.Option{Label: all})}
 	slices.SortFunc(choice.Options[1:], func(a, b templates.Option) int { return cmp.Compare(a.Label, b.Label) })
 	return choice
 }

@@ -1,21 +1,11 @@
 package reports
 
-// This file is the report's call-back figures, and the list that each of them opens.
-
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"net/http"
-	"slices"
-	"strconv"
 
-	"callvault/internal/access/auth"
 	"callvault/internal/insight/callback"
-	"callvault/internal/server"
-	"callvault/internal/server/callbacks"
 	"callvault/internal/server/calls"
-	"callvault/internal/server/format"
 	"callvault/web/templates"
 	pages "callvault/web/templates/reports"
 )
@@ -87,53 +77,4 @@ func (c comparison) callbackView() pages.CallbackFigures {
 		}
 	}
 	return view
-}
-
-func (h *Handlers) callbacksPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := h.readQuery(r, v)
-	if err != nil {
-		return err
-	}
-	list, err := callbacks.ReadQuery(h.Server, r, v)
-	if err != nil {
-		return err
-	}
-	groups := append([]callbackGroup{owedGroup, timedGroup}, stateGroups...)
-	i := slices.IndexFunc(groups, func(g callbackGroup) bool { return g.key == cmp.Or(list.Get("show"), owedGroup.key) })
-	if i < 0 {
-		return server.BadParam("show", "give owed, timed, called_back, got_through, closed, waiting, erased or expired")
-	}
-	group := groups[i]
-	cases, err := h.Callbacks.Reported(r.Context(), h.Reports, q.question(q.Dates))
-	if err != nil {
-		return err
-	}
-	cases = slices.DeleteFunc(cases, func(c callback.Case) bool { return !group.has(c) })
-	slices.SortFunc(cases, callback.Compare)
-
-	rest := cases[min(list.Skip(), len(cases)):]
-	view := pages.CallbacksView{
-		Frame: h.PageFrame(v, templates.SectionReports, "Call-backs: "+group.words), BackURL: q.url("/reports") + "#report-callbacks",
-		Lede:  templates.CountOf(len(cases), "call-back") + " · " + q.String() + " · " + q.where() + " · " + q.hours(),
-		Total: len(cases),
-		Foot: callbacks.Foot(list.Page, len(rest) > callbacks.PerPage, func(page int) string {
-			return q.url(callbacksPath, "show", group.key, "page", strconv.Itoa(page))
-		}),
-	}
-	for _, c := range rest[:min(len(rest), callbacks.PerPage)] {
-		site := list.Directory.Site(c.SiteID)
-		began := c.Attempts[0].StartedAt.In(site.Zone)
-		row := pages.Callback{
-			Call: c.ID().String(), Day: format.Day(began, q.now.In(site.Zone)), Time: began.Format("15:04"),
-			Number: list.Caller(c), Site: site.Name, Attempts: len(c.Attempts), Fate: cmp.Or(list.WhyLeft(c, q.now), "Still on the list."),
-		}
-		if delay, timed := c.Delay(); timed {
-			row.Delay = spellDelay(new(delay.Seconds()))
-		}
-		view.Rows = append(view.Rows, row)
-	}
-	if len(view.Rows) == 0 {
-		view.Foot.Empty = templates.Empty{Title: "No call-backs here", Advice: "Choose other dates or sites in the report.", LinkText: "Back to the report", LinkURL: view.BackURL}
-	}
-	return server.Render(w, r, http.StatusOK, pages.Callbacks(view))
 }

@@ -163,9 +163,7 @@ func (q query) form() pages.Form {
 		Hours: templates.Choice{Chosen: q.kept.Get("hours"), Options: hoursOptions},
 		Goal:  templates.Choice{Chosen: strconv.Itoa(q.goal)},
 	}
-	for _, goal := range goals {
-		f.Goal.Options = append(f.Goal.Options, templates.Option{Value: goal, Label: goal + "% in target"})
-	}
+	f.Goal.Options = templates.Options(goals, func(goal string) string { return goal + "% in target" })
 	for _, site := range q.inScope {
 		slug := site.SlugOrUnassigned()
 		f.Sites = append(f.Sites, templates.SiteTick{Slug: slug, Name: site.Name, Ticked: slices.Contains(q.kept["site"], slug)})

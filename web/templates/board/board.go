@@ -85,11 +85,6 @@ type DemoView struct {
 	CutName string
 }
 
-// Equal reports whether both draw the same.
-func (v DemoView) Equal(o DemoView) bool {
-	return v.CutSlug == o.CutSlug && v.CutName == o.CutName && slices.Equal(v.Sites, o.Sites)
-}
-
 // SiteView is one site. Its parts change at different rates, so each is a
 // fragment of its own.
 type SiteView struct {
@@ -197,13 +192,6 @@ type TodayView struct {
 	Spark        Spark
 }
 
-// Equal reports whether both draw the same.
-func (v TodayView) Equal(o TodayView) bool {
-	return v.SiteID == o.SiteID && v.Answered == o.Answered && v.Abandoned == o.Abandoned &&
-		v.ServiceLevel == o.ServiceLevel && v.Spark.From == o.Spark.From && v.Spark.Unit == o.Spark.Unit &&
-		slices.Equal(v.Spark.Counts, o.Spark.Counts)
-}
-
 // Spark is a small chart of calls in equal periods, the last of which is now.
 type Spark struct {
 	Counts []int64
@@ -249,14 +237,6 @@ type CallersView struct {
 	Queues []QueueView
 	More   int // waiting, but left off the list
 	Nobody bool
-}
-
-// Equal reports whether both draw the same.
-func (v CallersView) Equal(o CallersView) bool {
-	return v.SiteID == o.SiteID && v.More == o.More && v.Nobody == o.Nobody &&
-		slices.EqualFunc(v.Queues, o.Queues, func(a, b QueueView) bool {
-			return a.Name == b.Name && a.Waiting == b.Waiting && slices.Equal(a.Callers, b.Callers)
-		})
 }
 
 // QueueView is one queue's callers, oldest first.

@@ -1,7 +1,5 @@
 package board
 
-import "slices"
-
 // The ids of the fragments that only a site's own page has.
 const (
 	QueuesID = "queues"
@@ -24,14 +22,6 @@ type QueuesView struct {
 	Rows  []QueueRow
 }
 
-// Equal reports whether both draw the same.
-func (v QueuesView) Equal(o QueuesView) bool {
-	return v.Stale == o.Stale && slices.EqualFunc(v.Rows, o.Rows, func(a, b QueueRow) bool {
-		return a.Name == b.Name && a.Waiting == b.Waiting && a.Answered == b.Answered && a.Abandoned == b.Abandoned &&
-			slices.Equal(a.Callers, b.Callers)
-	})
-}
-
 // QueueRow is one queue. Empty strings are unknown.
 type QueueRow struct {
 	Name                         string
@@ -46,11 +36,6 @@ type TalksView struct {
 	Note  string
 	Rows  []TalkRow
 	More  int
-}
-
-// Equal reports whether both draw the same.
-func (v TalksView) Equal(o TalksView) bool {
-	return v.Stale == o.Stale && v.Note == o.Note && v.More == o.More && slices.Equal(v.Rows, o.Rows)
 }
 
 // TalkRow is one conversation. It never holds a patient's whole number.

@@ -188,7 +188,7 @@ func guideSection(section provider.Section, hookURL string) templ.Component {
 	})
 }
 
-// ArrivalsUpdate is ArrivalsPart with the parts elsewhere on a source's page that a delivery can change.
+// ArrivalsUpdate is arrivalsPart with the parts elsewhere on a source's page that a delivery can change.
 func ArrivalsUpdate(v ArrivalsView, secrets, signer int) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -206,7 +206,7 @@ func ArrivalsUpdate(v ArrivalsView, secrets, signer int) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = ArrivalsPart(v).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = arrivalsPart(v).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -753,7 +753,7 @@ func Source(v SourceView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ArrivalsPart(v.Arrivals).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = arrivalsPart(v.Arrivals).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -919,8 +919,8 @@ func Source(v SourceView) templ.Component {
 	})
 }
 
-// ArrivalsPart says what has come from a source. A page fetches it again to keep it current.
-func ArrivalsPart(v ArrivalsView) templ.Component {
+// arrivalsPart says what has come from a source. A page fetches it again to keep it current.
+func arrivalsPart(v ArrivalsView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -1,11 +1,14 @@
 package reports
 
 import (
+	"cmp"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
+	"callvault/internal/insight/callback"
 	"callvault/internal/insight/report"
 	"callvault/internal/server"
 	"callvault/internal/server/callbacks"
@@ -21,13 +24,17 @@ func (q query) opensCallers(text string, n int64, which string, filter ...string
 	return templates.Opening(text, n, q.url(callersPath, filter...), "Open "+templates.CountOf(n, "caller")+" "+which)
 }
 
+// readListQuery reads the report that a list belongs to, and the page of the list that is wanted.
+func (h *Handlers) readListQuery(r *http.Request, v auth.Viewer) (q query, list callbacks.Query, err error) {
+	if q, err = h.readQuery(r, v); err == nil {
+		list, err = callbacks.ReadQuery(h.Server, r, v)
+	}
+	return q, list, err
+}
+
 // callersPage lists the callers behind a report's "Different callers" or "Never got through".
 func (h *Handlers) callersPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := h.readQuery(r, v)
-	if err != nil {
-		return err
-	}
-	list, err := callbacks.ReadQuery(h.Server, r, v)
+	q, list, err := h.readListQuery(r, v)
 	if err != nil {
 		return err
 	}
@@ -67,4 +74,49 @@ func (h *Handlers) callersPage(w http.ResponseWriter, r *http.Request, v auth.Vi
 		view.Foot.Empty = templates.Empty{Title: "No callers here", Advice: "Choose other dates or sites in the report.", LinkText: "Back to the report", LinkURL: view.BackURL}
 	}
 	return server.Render(w, r, http.StatusOK, pages.Callers(view))
+}
+
+func (h *Handlers) callbacksPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, list, err := h.readListQuery(r, v)
+	if err != nil {
+		return err
+	}
+	groups := append([]callbackGroup{owedGroup, timedGroup}, stateGroups...)
+	i := slices.IndexFunc(groups, func(g callbackGroup) bool { return g.key == cmp.Or(list.Get("show"), owedGroup.key) })
+	if i < 0 {
+		return server.BadParam("show", "give owed, timed, called_back, got_through, closed, waiting, erased or expired")
+	}
+	group := groups[i]
+	cases, err := h.Callbacks.Reported(r.Context(), h.Reports, q.question(q.Dates))
+	if err != nil {
+		return err
+	}
+	cases = slices.DeleteFunc(cases, func(c callback.Case) bool { return !group.has(c) })
+	slices.SortFunc(cases, callback.Compare)
+
+	rest := cases[min(list.Skip(), len(cases)):]
+	view := pages.CallbacksView{
+		Frame: h.PageFrame(v, templates.SectionReports, "Call-backs: "+group.words), BackURL: q.url("/reports") + "#report-callbacks",
+		Lede:  templates.CountOf(len(cases), "call-back") + " · " + q.String() + " · " + q.where() + " · " + q.hours(),
+		Total: len(cases),
+		Foot: callbacks.Foot(list.Page, len(rest) > callbacks.PerPage, func(page int) string {
+			return q.url(callbacksPath, "show", group.key, "page", strconv.Itoa(page))
+		}),
+	}
+	for _, c := range rest[:min(len(rest), callbacks.PerPage)] {
+		site := list.Directory.Site(c.SiteID)
+		began := c.Attempts[0].StartedAt.In(site.Zone)
+		row := pages.Callback{
+			Call: c.ID().String(), Day: format.Day(began, q.now.In(site.Zone)), Time: began.Format("15:04"),
+			Number: list.Caller(c), Site: site.Name, Attempts: len(c.Attempts), Fate: cmp.Or(list.WhyLeft(c, q.now), "Still on the list."),
+		}
+		if delay, timed := c.Delay(); timed {
+			row.Delay = spellDelay(new(delay.Seconds()))
+		}
+		view.Rows = append(view.Rows, row)
+	}
+	if len(view.Rows) == 0 {
+		view.Foot.Empty = templates.Empty{Title: "No call-backs here", Advice: "Choose other dates or sites in the report.", LinkText: "Back to the report", LinkURL: view.BackURL}
+	}
+	return server.Render(w, r, http.StatusOK, pages.Callbacks(view))
 }
