@@ -3,11 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/chromedp/chromedp"
 
+	"callvault/internal/testkit/browsertest"
 	"callvault/internal/testkit/browsertest/chromium"
 )
 
@@ -17,16 +17,7 @@ func openBrowser(ctx context.Context) (tab context.Context, closeBrowser func(),
 	if err != nil {
 		return nil, nil, err
 	}
-	browser, quit := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(path),
-		chromedp.DisableGPU,
-		chromedp.WindowSize(1280, 800),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // It will not start as root otherwise.
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-		chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("disable-quic", true),
-	)...)
+	browser, quit := chromedp.NewExecAllocator(ctx, append(browsertest.LaunchOptions(path), chromedp.WindowSize(1280, 800))...)
 	tab, closeTab := chromedp.NewContext(browser)
 	closeBrowser = func() { closeTab(); quit() }
 	// A deadline on the first action would go on to limit the browser's life.

@@ -209,3 +209,15 @@ func (c *Client) toldToWait(res *http.Response) time.Duration {
 	}
 	return 0
 }
+
+// SaysRefused reports whether the stored text of an error is that of a provider turning the credentials down.
+func SaysRefused(errorText string) bool {
+	says := func(status int) bool { return strings.Contains(errorText, fmt.Sprintf(" answered %d ", status)) }
+	return says(http.StatusUnauthorized) || says(http.StatusForbidden)
+}
+
+// OnThisMachine reports whether an API's address is a loopback one, as a simulator's is.
+func OnThisMachine(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && isLoopback(u.Hostname())
+}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"callvault/internal/provider"
+	"callvault/internal/provider/harmless"
 	"callvault/internal/vault"
 )
 
@@ -75,4 +76,12 @@ func headerNames(h http.Header) (headers, bool) {
 		}
 	}
 	return headers{}, false
+}
+
+// harmlessEvent is only the envelope, since what it holds may be anything.
+var harmlessEvent = harmless.Keep("type", "timestamp")
+
+// Harmless implements provider.Redactor.
+func (Provider) Harmless(e vault.Event, _ func(item []byte) bool) vault.Delivery {
+	return provider.WithBody(e.Delivery, harmlessEvent.Body(e.Body))
 }

@@ -42,7 +42,7 @@ func New(t testing.TB) *Page {
 		t.Fatalf("browser: %v", err)
 	}
 	// Not the test's context, which ends before the cleanup below has run.
-	browser, closeBrowser := chromedp.NewExecAllocator(context.Background(), launchOptions(path)...)
+	browser, closeBrowser := chromedp.NewExecAllocator(context.Background(), LaunchOptions(path)...)
 	tab, closeTab := chromedp.NewContext(browser)
 	p := &Page{Patience: time.Minute, t: t, ctx: tab}
 	t.Cleanup(closeBrowser)
@@ -61,7 +61,8 @@ func New(t testing.TB) *Page {
 	return p
 }
 
-func launchOptions(path string) []chromedp.ExecAllocatorOption {
+// LaunchOptions starts the Chromium at path headless, able to reach nothing but this machine.
+func LaunchOptions(path string) []chromedp.ExecAllocatorOption {
 	return append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(path),
 		chromedp.DisableGPU,
