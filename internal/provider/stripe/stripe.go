@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"callvault/internal/provider"
-	"callvault/internal/provider/harmless"
 	"callvault/internal/vault"
 )
 
@@ -103,12 +102,4 @@ func readHeader(header string) (stamp string, signatures [][]byte) {
 		}
 	}
 	return stamp, signatures
-}
-
-// harmlessEvent is only the envelope, since what it holds may be anything.
-var harmlessEvent = harmless.Keep("id", "object", "type", "created", "api_version", "livemode")
-
-// Harmless implements provider.Redactor.
-func (Provider) Harmless(e vault.Event, _ func(item []byte) bool) vault.Delivery {
-	return provider.WithBody(e.Delivery, harmlessEvent.Body(e.Body))
 }
