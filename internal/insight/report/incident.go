@@ -67,7 +67,7 @@ func (w *siteSources) parts(o outages, row insightdb.CoverageIncidentsRow, now t
 		// A site had no calls to lose before it was made.
 		p.From = practice.Later(p.From, w.site.CreatedAt)
 		i := Incident{Period: p.Within(w.span), Sites: []practice.Site{w.site}, Code: trust.Code(row.Code), Effect: effect, Ongoing: row.EndedAt == nil}
-		if i.Period.Empty() || len(i.countedPeriods(w.site)) == 0 {
+		if i.Empty() || len(i.countedPeriods(w.site)) == 0 {
 			return
 		}
 		if effect == Missing && !i.Ongoing && w.isSwept(i.Period, row.SourceID) {

@@ -53,7 +53,7 @@ func (s siteState) late(c report.Caller) bool {
 
 func (s siteState) tile() pages.TileView {
 	v := pages.TileView{
-		SiteID: s.ID, Slug: s.Site.SlugOrUnassigned(), Name: s.Name, Note: strings.TrimSpace(s.note() + " " + s.day.ServiceLevelNote()),
+		SiteID: s.ID, Slug: s.SlugOrUnassigned(), Name: s.Name, Note: strings.TrimSpace(s.note() + " " + s.day.ServiceLevelNote()),
 		Stale: s.stale(), Counted: s.counted(), Waiting: len(s.Waiting), Talking: s.Talking, TalkingUnknown: s.TalkingUnknown,
 		Crowded:  !s.stale() && s.WarnCallers > 0 && len(s.Waiting)-s.Doubtful() >= int(s.WarnCallers),
 		Doubtful: s.Doubtful(),
