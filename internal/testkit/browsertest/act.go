@@ -59,16 +59,28 @@ func (p *Page) Press(keys string) {
 	run(p, "press keys", chromedp.KeyEvent(keys))
 }
 
+// Hover moves the mouse to an element once it is visible.
+func (p *Page) Hover(selector string) {
+	p.t.Helper()
+	at := p.centreOf(selector)
+	run(p, "hover over "+selector, chromedp.MouseEvent("mouseMoved", at[0], at[1]))
+}
+
 // clickOn aims at a point and not at a node, since a live page may replace the
 // node between finding and clicking it.
 func (p *Page) clickOn(selector string) chromedp.Action[chromedp.Void] {
 	p.t.Helper()
-	at := onVisible[[2]float64](p, selector, `{
+	at := p.centreOf(selector)
+	return chromedp.MouseClickXY(at[0], at[1])
+}
+
+func (p *Page) centreOf(selector string) [2]float64 {
+	p.t.Helper()
+	return onVisible[[2]float64](p, selector, `{
 		el.scrollIntoView({block: "center", inline: "center", behavior: "instant"});
 		const box = el.getClientRects()[0];
 		return [box.x + box.width / 2, box.y + box.height / 2];
 	}`)
-	return chromedp.MouseClickXY(at[0], at[1])
 }
 
 func (p *Page) navigate(what string, trigger chromedp.Action[chromedp.Void]) int {

@@ -41,9 +41,11 @@ func (d callbackDesk) waitUntilGone(row string) {
 	d.WaitFor(fmt.Sprintf(`!document.querySelector(%q)`, row+":not(.gone)"))
 }
 
-// aim clicks once the list has been still for as long as a person needs to see it.
+// aim clicks once the list has been still for as long as a person needs to see it. The pointer
+// comes first, or a list that it has left may close up between that wait and the click.
 func (d callbackDesk) aim(selector string) {
-	d.WaitFor(fmt.Sprintf(`document.querySelector(%q) && !document.querySelector("[data-moved]")`, selector))
+	d.Hover(selector)
+	d.WaitFor(`!document.querySelector("[data-moved]")`)
 	d.Click(selector)
 }
 
