@@ -39,6 +39,7 @@ type owedCallers struct {
 }
 
 func TestCallbacksWithoutScripts(t *testing.T) {
+	t.Parallel()
 	const patient, hostile = "+13125550150", `<img src=x id="planted">`
 	c := newClinic(t)
 	hangUp := func(serial, line string, ago time.Duration) sim.Call {

@@ -182,6 +182,7 @@ func visibleWords(page string) string {
 }
 
 func TestEveryViewAgreesOnADayThatTheClocksChange(t *testing.T) {
+	t.Parallel()
 	d := newChangeDay(t)
 	d.checkFilters(t)
 	d.checkFigures(t)

@@ -31,6 +31,7 @@ func (c *clinic) addOldCalls(t *testing.T, count int, agent string) {
 }
 
 func TestExportListsWhatCallsDoes(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	c.addOldCalls(t, 5000, "")
 	for _, query := range []string{
@@ -59,6 +60,7 @@ func TestExportListsWhatCallsDoes(t *testing.T) {
 }
 
 func TestExportCellsAndRefusals(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	c.backdate(t)
 	manager := stranger(t, c.App).bearing(c.AddToken("manager", auth.Manager, c.north))
@@ -105,6 +107,7 @@ func TestExportCellsAndRefusals(t *testing.T) {
 }
 
 func TestFailedExportDoesNotLookWhole(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	// Far more than sockets buffer, so the export cannot end while nobody reads.
 	c.addOldCalls(t, 15_000, strings.Repeat("x", 3000))

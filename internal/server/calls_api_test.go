@@ -54,6 +54,7 @@ func (c client) wantCalls(query string, calls ...sim.Call) {
 }
 
 func TestAPICallFields(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	c.admin.wantJSON("calls?provider_call_id="+c.northAnswered.ID, fmt.Sprintf(`{"next": null, "calls": [{
 		"id": %q, "source": "main", "provider_call_id": %q, "site": "north", "queue": "Reception",
@@ -79,6 +80,7 @@ func TestAPICallFields(t *testing.T) {
 }
 
 func TestAPICallFiltersAndPages(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	for _, limit := range []string{"1", "2", "7", "1000"} {
 		c.admin.wantCalls("limit="+limit,
@@ -96,6 +98,7 @@ func TestAPICallFiltersAndPages(t *testing.T) {
 }
 
 func TestAPIScope(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	staff := c.admin.bearing(c.AddToken("staff", auth.Staff, c.north))
 	manager := c.admin.bearing(c.AddToken("manager", auth.Manager, c.north))
@@ -119,6 +122,7 @@ func TestAPIScope(t *testing.T) {
 }
 
 func TestAPILiveAndReport(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	c.admin.wantJSON("live", `{"sites": [
 		{"site": "east", "trust": "live", "polled": false, "waiting": null, "doubtful": null, "talking": null, "longest_wait_s": null},
@@ -135,6 +139,7 @@ func TestAPILiveAndReport(t *testing.T) {
 }
 
 func TestAPIStatusTellsOfSilence(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	held := len(fetch[struct{ Events []struct{} }](c.admin, "events?limit=1000").Events)
 	c.admin.wantJSON("status", fmt.Sprintf(`{"trust": "live", "reasons": [],
@@ -158,6 +163,7 @@ func TestAPIStatusTellsOfSilence(t *testing.T) {
 }
 
 func TestAPIEventsGiveBackTheBytes(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	second := twiliosim.Account{URL: c.AddSource("second", "twilio", "another token") + "?tag=1", Token: "another token"}
 	hooks := second.Webhooks(c.northAnswered)
@@ -205,6 +211,7 @@ func TestAPIEventsGiveBackTheBytes(t *testing.T) {
 }
 
 func TestAPIRefusals(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	farFuture := base64.RawURLEncoding.EncodeToString([]byte(strings.Repeat("\x7f", 24)))
 	for route, names := range map[string][]string{

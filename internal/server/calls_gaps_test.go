@@ -75,6 +75,7 @@ func TestAWeekendWithTheServerOffIsAGap(t *testing.T) {
 }
 
 func TestASpooledOutageLeavesNoGapButARefusalDoes(t *testing.T) {
+	t.Parallel()
 	for name, refusing := range map[string]bool{"spooled": false, "refused": true} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -15,6 +15,7 @@ import (
 func init() { leastRoles["POST /calls"] = auth.Staff }
 
 func TestHistoryExportsASearchAndSaysWhichDaysHaveAGap(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	address := c.admin.post("/calls", url.Values{"number": {"(312) 555-0142"}}).header.Get("Location")
 	link := regexp.MustCompile(`/calls\.csv[^"]*`).FindString(c.admin.get(address).body)

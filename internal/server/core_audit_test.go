@@ -33,6 +33,7 @@ func auditLines(t *testing.T, a *apptest.App) []string {
 }
 
 func TestTheAuditLogSaysWhoDidWhat(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	c.AddUser(deskEmail, auth.Staff, c.north)
 	nobody, own, foreign := stranger(t, c.App), recordID(c.northAnswered), recordID(c.southAnswered)
@@ -69,6 +70,7 @@ func TestTheAuditLogSaysWhoDidWhat(t *testing.T) {
 }
 
 func TestNoNumberTypedAnywhereReachesTheAuditLog(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	const digits = "3125550142"
 	named := stranger(t, c.App).bearing(c.AddToken("for "+digits, auth.Admin))
@@ -98,6 +100,7 @@ func TestNoNumberTypedAnywhereReachesTheAuditLog(t *testing.T) {
 }
 
 func TestNothingIsShownOrChangedUnrecorded(t *testing.T) {
+	t.Parallel()
 	o := newOffice(t)
 	if _, err := o.Pool.Exec(t.Context(), "ALTER TABLE audit_log ADD CHECK (false) NOT VALID"); err != nil {
 		t.Fatal(err)
@@ -111,6 +114,7 @@ func TestNothingIsShownOrChangedUnrecorded(t *testing.T) {
 }
 
 func TestStrangersCannotFillTheAuditLog(t *testing.T) {
+	t.Parallel()
 	o := newOffice(t)
 	for range 70 {
 		o.nobody.giveCode("123456")
@@ -122,6 +126,7 @@ func TestStrangersCannotFillTheAuditLog(t *testing.T) {
 }
 
 func TestSearchingTheAuditLog(t *testing.T) {
+	t.Parallel()
 	o := newOffice(t)
 	for i := range 60 {
 		line := audit.Entry{

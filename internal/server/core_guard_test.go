@@ -29,6 +29,7 @@ func wantStatus(t *testing.T, what string, r reply, status int) {
 }
 
 func TestSignInReturnsToThePageAndSignOutHolds(t *testing.T) {
+	t.Parallel()
 	_, nobody := startWithDesk(t)
 	login, err := url.Parse(nobody.get("/calls?outcome=missed").header.Get("Location"))
 	if err != nil || login.Path != "/login" {
@@ -47,6 +48,7 @@ func TestSignInReturnsToThePageAndSignOutHolds(t *testing.T) {
 }
 
 func TestFailedSignIns(t *testing.T) {
+	t.Parallel()
 	_, nobody := startWithDesk(t, apptest.NewClock(clinicNoon).Use)
 	wantStatus(t, "bytes that are not text", nobody.do(http.MethodPost, "/login", "email=%00%ff&password=%00"), http.StatusUnauthorized)
 	wantStatus(t, "a broken form", nobody.do(http.MethodPost, "/login", "email=%zz"), http.StatusBadRequest)
@@ -62,6 +64,7 @@ func TestFailedSignIns(t *testing.T) {
 }
 
 func TestFormsFromOtherOriginsAreRefused(t *testing.T) {
+	t.Parallel()
 	// The public URL is only a name here: requests go to loopback, as from a proxy that rewrites Host.
 	_, nobody := startWithDesk(t, func(c *app.Config) { c.PublicURL = "https://calls.example.org" })
 	desk := nobody.with("Origin", "https://calls.example.org").signedInAs(deskEmail)
@@ -75,6 +78,7 @@ func TestFormsFromOtherOriginsAreRefused(t *testing.T) {
 }
 
 func TestPagesCarryTheSecurityHeaders(t *testing.T) {
+	t.Parallel()
 	a, nobody := startWithDesk(t)
 	desk := nobody.signedInAs(deskEmail)
 	for _, path := range []string{"/", "/login", "/status", "/no-such-page", "/api/v1/live"} {
@@ -90,6 +94,7 @@ func TestPagesCarryTheSecurityHeaders(t *testing.T) {
 }
 
 func TestWebhooksAreNeverRedirected(t *testing.T) {
+	t.Parallel()
 	_, nobody := startWithDesk(t)
 	for _, path := range []string{"/hooks/twilio/none", "/hooks//twilio/none", "/hooks/twilio/../none"} {
 		r := nobody.with("Origin", "https://other.example").post(path, nil)
@@ -100,6 +105,7 @@ func TestWebhooksAreNeverRedirected(t *testing.T) {
 }
 
 func TestAnOutageIsNotASignOut(t *testing.T) {
+	t.Parallel()
 	proxy := pgtest.NewProxy(t, pgtest.URL(t))
 	a, nobody := startWithDesk(t, func(c *app.Config) { c.DatabaseURL = proxy.URL() })
 	desk, program := nobody.signedInAs(deskEmail), nobody.bearing(a.AddToken("crm", auth.Admin))

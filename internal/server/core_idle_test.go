@@ -21,6 +21,7 @@ func init() {
 }
 
 func TestOnlyAPersonPutsOffTheLockAndOnlyThePasswordLiftsIt(t *testing.T) {
+	t.Parallel()
 	const limit = 10 * time.Minute
 	clock := apptest.NewClock(clinicNoon)
 	a := apptest.Start(t, clock.Use, func(c *app.Config) { c.IdleLock = limit })

@@ -183,6 +183,7 @@ func (c *clinic) routes(method string) []string {
 }
 
 func TestNoRouteLeaksAcrossSitesOrRoles(t *testing.T) {
+	t.Parallel()
 	w := newWalk(t)
 	w.read()
 	w.count()

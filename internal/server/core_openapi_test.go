@@ -100,6 +100,7 @@ func (d described) queries() url.Values {
 }
 
 func TestTheOpenAPIDescriptionIsTrue(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	nobody := stranger(t, c.App)
 	operations := readDescription(t, nobody)

@@ -12,6 +12,7 @@ import (
 )
 
 func TestAnOutageLetsNoFormerAdminBackIn(t *testing.T) {
+	t.Parallel()
 	proxy := pgtest.NewProxy(t, pgtest.URL(t))
 	a, nobody := startWithDesk(t, func(c *app.Config) { c.DatabaseURL = proxy.URL() })
 	for _, email := range []string{"stays@example.org", "removed@example.org", "demoted@example.org"} {

@@ -147,6 +147,7 @@ func (v visitor) visit(pattern string, about target, values url.Values) reply {
 func isSocket(pattern string) bool { return strings.HasSuffix(pattern, "/ws") }
 
 func TestEveryRouteAsEveryRole(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	for _, v := range c.visitors(t) {
 		for _, pattern := range patterns(c.App) {

@@ -45,6 +45,7 @@ func wantVaultPage(t *testing.T, r reply, status int, words ...string) {
 var eventLink = regexp.MustCompile(`<a href="/vault/(\d+)">`)
 
 func TestVaultShowsAnOutsidersBytesAsTextAndRecordsTheView(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	const markup = `</code><script>alert(1)</script>`
 	const body = markup + "\x00\xff\r\n\u202e é"
@@ -76,6 +77,7 @@ func TestVaultShowsAnOutsidersBytesAsTextAndRecordsTheView(t *testing.T) {
 }
 
 func TestVaultSaysThatAnEventWasPruned(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	if _, err := c.Pool.Exec(t.Context(), "UPDATE events SET head = '', body = '' WHERE id = 1"); err != nil {
 		t.Fatal(err)
@@ -85,6 +87,7 @@ func TestVaultSaysThatAnEventWasPruned(t *testing.T) {
 }
 
 func TestVaultSearchPagesAndKeepsNumbersOutOfAddresses(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	hooks := len(c.twilio.Webhooks(c.northAnswered))
 	for _, typed := range []string{c.northAnswered.ID, " " + recordID(c.northAnswered), c.Address + "/calls/" + recordID(c.northAnswered)} {
@@ -129,6 +132,7 @@ func TestVaultSearchPagesAndKeepsNumbersOutOfAddresses(t *testing.T) {
 }
 
 func TestVaultRetriesOnlyTheDead(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	if _, err := c.Pool.Exec(t.Context(), `INSERT INTO pending (event_id, lane, queued_at, ready_at, size, attempts, last_error)
 		SELECT n, 2, now(), now(), 1, 5, 'it was <odd>' FROM generate_series(1, 3) n`); err != nil {

@@ -81,6 +81,7 @@ func twice(password string) url.Values {
 }
 
 func TestALinkSetsAPasswordOnceAndOnlyInTime(t *testing.T) {
+	t.Parallel()
 	o := newOffice(t)
 	invitation := url.Values{"email": {"Desk@Example.org"}, "role": {"staff"}}
 	wantWords(t, o.it.post("/settings/people", invitation), http.StatusBadRequest, `value="Desk@Example.org"`)
@@ -112,6 +113,7 @@ func TestALinkSetsAPasswordOnceAndOnlyInTime(t *testing.T) {
 }
 
 func TestTheLastAdminStays(t *testing.T) {
+	t.Parallel()
 	o := newOffice(t)
 	demotion := url.Values{"role": {"manager"}, "all_sites": {"1"}}
 	link := o.handedOver(o.it.post("/settings/people", url.Values{"email": {"second@example.org"}, "role": {"admin"}}))
@@ -130,6 +132,7 @@ func TestTheLastAdminStays(t *testing.T) {
 }
 
 func TestChangingOnesOwnPassword(t *testing.T) {
+	t.Parallel()
 	o := newOffice(t)
 	elsewhere := o.nobody.signedInAs(itEmail)
 	form := twice("a second password")
@@ -146,6 +149,7 @@ func TestChangingOnesOwnPassword(t *testing.T) {
 }
 
 func TestTokensAreShownOnceAndRevoked(t *testing.T) {
+	t.Parallel()
 	const hostile = `<img src=x id="planted">`
 	o := newOffice(t)
 	wall := o.handedOver(o.it.post("/settings/tokens", url.Values{"name": {hostile}, "role": {"display"}, "site": {"south"}}))
@@ -170,6 +174,7 @@ func TestTokensAreShownOnceAndRevoked(t *testing.T) {
 }
 
 func TestLosingAccessClosesSocketsOnEveryInstance(t *testing.T) {
+	t.Parallel()
 	o := newOffice(t)
 	o.AddSource("main", "twilio", "an auth token") // which makes the key that instances share
 	second := apptest.Start(t, o.clock.Use, o.Beside)

@@ -66,6 +66,7 @@ func (c client) giveCode(code string) reply {
 }
 
 func TestACodeIsNeededAndWorksOnce(t *testing.T) {
+	t.Parallel()
 	u := newTwoStep(t)
 	var row []byte
 	if err := u.Pool.QueryRow(t.Context(), "SELECT totp_sealed FROM users WHERE email = $1", deskEmail).Scan(&row); err != nil || bytes.Contains(row, []byte(u.secret)) {
@@ -94,6 +95,7 @@ func TestACodeIsNeededAndWorksOnce(t *testing.T) {
 }
 
 func TestWrongCodesAreLimitedAcrossInstances(t *testing.T) {
+	t.Parallel()
 	u := newTwoStep(t)
 	halfway := u.nobody.signedInAs(deskEmail)
 	for range 5 {
@@ -110,6 +112,7 @@ func TestWrongCodesAreLimitedAcrossInstances(t *testing.T) {
 }
 
 func TestTwoStepIsChangedWithACodeOrByAnAdmin(t *testing.T) {
+	t.Parallel()
 	u := newTwoStep(t)
 	proof := func(code string) url.Values { return url.Values{"current": {apptest.Password}, "code": {code}} }
 	renewed := recoveryCodesIn(u.desk.post("/account/totp/codes", proof(u.nextCode())))
@@ -128,6 +131,7 @@ func TestTwoStepIsChangedWithACodeOrByAnAdmin(t *testing.T) {
 }
 
 func TestUnlockingTakesNoCodeButNeverLengthensASession(t *testing.T) {
+	t.Parallel()
 	u := newTwoStep(t, func(c *app.Config) { c.IdleLock = time.Hour })
 	u.clock.Advance(auth.SessionLifetime - time.Minute)
 	desk := u.desk.holding(u.desk.post("/login/unlock", url.Values{"password": {apptest.Password}}))
@@ -140,6 +144,7 @@ func TestUnlockingTakesNoCodeButNeverLengthensASession(t *testing.T) {
 }
 
 func TestALostKeyLeavesRecoveryCodesAndIsNotReplaced(t *testing.T) {
+	t.Parallel()
 	u := newTwoStep(t, func(c *app.Config) { c.Key = "" })
 	if err := os.Remove(u.Sources.Keyring.Path()); err != nil {
 		t.Fatal(err)

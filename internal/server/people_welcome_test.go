@@ -32,6 +32,7 @@ func firstAdmin(email, password, again string) url.Values {
 }
 
 func TestTheWelcomeLinkMakesOneAdminAndIsNotLogged(t *testing.T) {
+	t.Parallel()
 	var log bytes.Buffer
 	a := apptest.Start(t, func(c *app.Config) {
 		c.Log = slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))
@@ -64,6 +65,7 @@ func TestTheWelcomeLinkMakesOneAdminAndIsNotLogged(t *testing.T) {
 }
 
 func TestTheWelcomeLinkEndsWithTimeOrWithAnyUser(t *testing.T) {
+	t.Parallel()
 	clock := apptest.NewClock(clinicNoon)
 	a := apptest.Start(t, clock.Use)
 	nobody, old := stranger(t, a), welcomeLink(a)

@@ -16,6 +16,7 @@ import (
 )
 
 func TestEveryKindOfSecretWaitsForItsKeyUntilThatIsGivenUp(t *testing.T) {
+	t.Parallel()
 	u := newTwoStep(t, func(c *app.Config) { c.Key = "" })
 	ctx, keyring := t.Context(), u.Sources.Keyring
 	must := func(err error) {

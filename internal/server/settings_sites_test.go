@@ -84,6 +84,7 @@ func (c *clinic) wantPlaced(scripted sim.Call, site practice.Site) {
 }
 
 func TestASiteIsAddedWholeOrNotAtAllAndKeepsItsCallsWhenRemoved(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	for _, bad := range [][3]string{
 		{"name", "NORTHSIDE", "Another site has that name"},
@@ -121,6 +122,7 @@ func TestASiteIsAddedWholeOrNotAtAllAndKeepsItsCallsWhenRemoved(t *testing.T) {
 var closureRemoval = regexp.MustCompile(`/settings/closures/\d+/remove`)
 
 func TestAManagerChangesOnlyTheirOwnHoursTargetsAndClosures(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	manager := c.admin.bearing(c.AddToken("manager", auth.Manager, c.north))
 	manager.wantSaved("/settings/sites/north", siteForm("warn_callers", "9", "numbers", "+12025550120"))
@@ -155,6 +157,7 @@ func TestAManagerChangesOnlyTheirOwnHoursTargetsAndClosures(t *testing.T) {
 }
 
 func TestAClosureCountsForSilenceReportsAndHistory(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	c.admin.wantRefusal("/settings/closures", formOf("site", "north", "first", "2026-03-03", "last", "2026-03-02", "reason", "Training"), "must end after it begins", `value="Training"`)
 	c.admin.wantRefusal("/settings/closures", formOf("site", "north", "first", "2026-03-03", "last", "2027-03-03"), "a year at most")
@@ -182,6 +185,7 @@ func TestAClosureCountsForSilenceReportsAndHistory(t *testing.T) {
 }
 
 func TestMovingANumberChangesHistoryOnlyFromTheChosenDate(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	address := func() string {
 		return regexp.MustCompile(`href="([^"]+)" aria-label="Move or take away [^"]*0100"`).FindStringSubmatch(c.admin.get("/settings/numbers").body)[1]
@@ -207,6 +211,7 @@ func TestMovingANumberChangesHistoryOnlyFromTheChosenDate(t *testing.T) {
 }
 
 func TestOnlyWhatCannotTakeAnotherSitesCallsIsOffered(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	page := c.admin.get("/settings/numbers").body
 	// Every site's calls wait in a queue of one name.
@@ -218,6 +223,7 @@ func TestOnlyWhatCannotTakeAnotherSitesCallsIsOffered(t *testing.T) {
 }
 
 func TestTheChecklistShowsToAnAdminUntilDoneOrHidden(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	for _, tab := range []string{"numbers", "people", "alerts"} {
 		c.admin.wantText("/settings/"+tab, "4 of 6 done")

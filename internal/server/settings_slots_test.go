@@ -11,6 +11,7 @@ import (
 )
 
 func TestTheGuidesDisplaceNothingAndEventStreamsCanBeFollowed(t *testing.T) {
+	t.Parallel()
 	const page = "/settings/sources/main"
 	a, admin := startWithAdmin(t)
 	address := a.AddSource("main", "twilio", "token")

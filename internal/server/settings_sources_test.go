@@ -47,6 +47,7 @@ func accepts(t *testing.T, from twiliosim.Account) bool {
 }
 
 func TestASecretIsRotatedWithOverlapAndNeverShown(t *testing.T) {
+	t.Parallel()
 	const page = "/settings/sources/main"
 	c := newClinic(t)
 	old, fresh := c.twilio, twiliosim.Account{URL: c.twilio.URL, Token: "the-new-token"}
@@ -80,6 +81,7 @@ func TestASecretIsRotatedWithOverlapAndNeverShown(t *testing.T) {
 }
 
 func TestEveryProviderCanBeAddedAndRefusalsUseTheFormsWords(t *testing.T) {
+	t.Parallel()
 	a, admin := startWithAdmin(t)
 	for name := range a.Sources.Providers {
 		admin.wantText("/settings/add-source/"+name, "A provider cannot reach "+a.Address)
@@ -111,6 +113,7 @@ func TestEveryProviderCanBeAddedAndRefusalsUseTheFormsWords(t *testing.T) {
 }
 
 func TestBothOfTelnyxsAddressesTakeACall(t *testing.T) {
+	t.Parallel()
 	const page = "/settings/sources/trunk"
 	a, admin := startWithAdmin(t)
 	c := &clinic{App: a, admin: admin, south: a.AddSite("south", "Southgate")}
@@ -129,6 +132,7 @@ func TestBothOfTelnyxsAddressesTakeACall(t *testing.T) {
 }
 
 func TestWhoeverWaitsForTheFirstCallIsToldOfAWrongSecret(t *testing.T) {
+	t.Parallel()
 	a, admin := startWithAdmin(t)
 	if accepts(t, twiliosim.Account{URL: a.AddSource("main", "twilio", "mistyped"), Token: "token"}) {
 		t.Fatal("the delivery was taken")
@@ -140,6 +144,7 @@ func TestWhoeverWaitsForTheFirstCallIsToldOfAWrongSecret(t *testing.T) {
 }
 
 func TestAStoredAPISecretStaysWithItsAddress(t *testing.T) {
+	t.Parallel()
 	const page = "/settings/sources/main"
 	_, admin := startWithAdmin(t)
 	api := httptest.NewServer(twiliosim.NewCarrier(twiliosim.Options{Token: "token", Now: app.Defaults().Now}))
@@ -157,6 +162,7 @@ func TestAStoredAPISecretStaysWithItsAddress(t *testing.T) {
 }
 
 func TestSecretsAreEnteredAgainAfterTheKeyIsLost(t *testing.T) {
+	t.Parallel()
 	const page = "/settings/sources/main"
 	a, admin := startWithAdmin(t)
 	twilio := twiliosim.Account{URL: a.AddSource("main", "twilio", "token"), Token: "token"}

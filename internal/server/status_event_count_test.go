@@ -9,6 +9,7 @@ import (
 )
 
 func TestEventCountStaysExact(t *testing.T) {
+	t.Parallel()
 	a, ctx := apptest.Start(t), t.Context()
 	must := func(err error) {
 		t.Helper()

@@ -36,6 +36,7 @@ func (c client) wantText(path string, phrases ...string) string {
 }
 
 func TestStatusSaysHowReconciliationStands(t *testing.T) {
+	t.Parallel()
 	// Nothing reconciles, so the page shows just what the test stores and no request is made.
 	a := apptest.Start(t, apptest.NewClock(clinicNoon).Use, func(c *app.Config) { c.ReconcileByHand = true })
 	a.AddSite("north", "Northside")
@@ -90,6 +91,7 @@ func TestStatusSaysHowReconciliationStands(t *testing.T) {
 }
 
 func TestACallWithOnlyWebhooksTellsItsAnswerOnce(t *testing.T) {
+	t.Parallel()
 	c := newClinic(t)
 	text := c.admin.wantText("/calls/"+recordID(c.northAnswered), "Joined the Reception queue", "Answered by Priya", "Call ended")
 	for _, unwanted := range []string{"Put through", "Finished with", "Provider’s record", "From a sweep"} {
