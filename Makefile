@@ -4,8 +4,10 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The linter's makers advise against a tool line in go.mod, which would build it with other dependencies than they tested.
 LINTER_VERSION = v2.15.0
 LINTER = $(CURDIR)/bin/tools/golangci-lint
+# What make test leaves to make test-long.
+LONG_TESTS = NothingAcknowledgedIsLost|WithEverySwitchThrown|HistoryAlwaysShowsWhatItsControlsSay|EveryFigureEqualsTheLength
 
-.PHONY: bench build install uninstall dist check-install demo test faults fuzz lint linter generate check-generated help
+.PHONY: bench build install uninstall dist check-install demo test test-long faults fuzz lint linter generate check-generated help
 
 build: ## Build bin/callvault, one file with everything embedded
 	CGO_ENABLED=0 go build -ldflags "-X main.version=$(VERSION)" -o bin/callvault ./cmd/app
@@ -30,9 +32,14 @@ demo: build ## Run a six-site practice on throwaway data
 	@scripts/need postgres
 	bin/callvault demo
 
-test: ## Run every test with the race detector, on real PostgreSQL and Chromium
+# The slowest packages start first, so that they do not end alone.
+test: ## Run the tests with the race detector, on real PostgreSQL and Chromium; test-long has the rest
 	@scripts/need postgres chromium cc
-	scripts/test
+	scripts/test -skip '$(LONG_TESTS)' ./internal/testkit/e2e ./cmd/app ./internal/server ./internal/app/... ./...
+
+test-long: ## Run the long suites: every kind of fault, the providers' odd settings, and the seeded walks
+	@scripts/need postgres chromium cc
+	scripts/test -run '$(LONG_TESTS)' $$(grep -rlE '^func Test[A-Za-z]*($(LONG_TESTS))' ./cmd ./internal | xargs -n 1 dirname | sort -u)
 
 # -mod=mod lets bench/go.mod follow when the product gains a dependency.
 bench: ## Measure Callvault beside two baselines; BENCH="-help" lists the flags
