@@ -3,6 +3,8 @@ package calllog
 import (
 	"fmt"
 	"time"
+
+	"callvault/internal/platform/table"
 )
 
 // Cells reads the values of one row. An empty cell gives the zero value, and the
@@ -10,18 +12,8 @@ import (
 type Cells struct {
 	Err    error
 	table  *Table
-	record record
-}
-
-// Each reads every row of a table, and names the line of the first that fails.
-func Each[T any](t *Table, read func(*Cells) (T, error)) (all []T, err error) {
-	all = make([]T, len(t.records))
-	for i, rec := range t.records {
-		if all[i], err = read(&Cells{table: t, record: rec}); err != nil {
-			return nil, fmt.Errorf("line %d: %w", rec.line, err)
-		}
-	}
-	return all, nil
+	line   int
+	fields []string // of the known columns
 }
 
 // Cell parses one column.
@@ -37,10 +29,10 @@ func Cell[T any](c *Cells, column string, parse func(string) (T, error)) T {
 }
 
 // Line is where the row begins in its file.
-func (c *Cells) Line() int { return c.record.line }
+func (c *Cells) Line() int { return c.line }
 
 // Raw is the known columns' cells as they were written.
-func (c *Cells) Raw() []string { return c.record.fields }
+func (c *Cells) Raw() []string { return c.fields }
 
 // Has reports whether the log has a column.
 func (c *Cells) Has(column string) bool {
@@ -49,7 +41,13 @@ func (c *Cells) Has(column string) bool {
 }
 
 // Text reads a column of text.
-func (c *Cells) Text(column string) string { return c.table.cell(c.record, column) }
+func (c *Cells) Text(column string) string {
+	i, ok := c.table.columns[column]
+	if !ok {
+		return ""
+	}
+	return table.Clean(c.fields[i])
+}
 
 // Time reads a column that holds a date with a time of day.
 func (c *Cells) Time(column string) time.Time { return Cell(c, column, c.table.ParseTime) }

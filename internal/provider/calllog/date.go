@@ -31,6 +31,9 @@ var (
 
 // shownOrder returns the order that a date shows by itself, if it does.
 func shownOrder(text string) DateOrder {
+	if len(text) > 4 && text[0] == '2' && text[1] == '0' && text[4] == '-' {
+		return "" // The year is first, as it mostly is.
+	}
 	date := withoutWeekday(text)
 	switch m := numericDate.FindStringSubmatch(date); {
 	case m == nil:
@@ -56,17 +59,6 @@ func shownOrder(text string) DateOrder {
 
 func withoutWeekday(text string) string {
 	return strings.Trim(weekday.ReplaceAllString(text, ""), " ,.")
-}
-
-// dateOrder returns the order of the first date in the log that shows one. A
-// later date that contradicts it then fails to parse.
-func (t *Table) dateOrder() DateOrder {
-	for _, rec := range t.records {
-		if order := shownOrder(t.cell(rec, t.layout.Date)); order != "" {
-			return order
-		}
-	}
-	return ""
 }
 
 // parseDate returns midnight UTC on the date written.

@@ -27,11 +27,20 @@ type Layout struct {
 	Marks   []string          // the columns that tell this format from the others
 	Needs   []string
 	Cure    string // for a header that lacks one of them
-	Date    string // the column that holds the day
+	Date    string // the column that holds the day, which shows the order of dates
 	Result  string // a column that every call fills in
 
-	// Read gives the table's calls, and counts its lines that are none.
-	Read func(t *Table) (rows []Row, notCalls int, err error)
+	// Separator is for a log that always has the same one. Otherwise the usual ones are tried.
+	Separator rune
+	// IsLine makes a layout with no header, whose Columns are in the order of its cells. A file has
+	// that layout if IsLine accepts one of its first lines. A line may have more cells or fewer.
+	IsLine func(cells []string) bool
+	// SkipsDamage is for a log that is appended to, a line at a time. Lines that cannot
+	// be split, and those for which Read returns ErrDamaged, are counted and passed over.
+	SkipsDamage bool
+
+	// Read yields the calls of one sheet as it finds them, and returns any error that yield does.
+	Read func(t *Table, yield func(Row) error) error
 }
 
 // Own is the layout that Callvault writes.
@@ -39,13 +48,23 @@ var Own = &Layout{
 	Format: Callvault, Title: "Callvault CSV", System: "Callvault CSV", File: "Callvault's CSV",
 	Advice:  "An export from Callvault, or any spreadsheet with the columns started_at, outcome, and site or to.",
 	Columns: Columns, Marks: []string{"started_at"}, Needs: []string{"outcome"}, Cure: "add one", Date: "started_at", Result: "outcome",
-	Read: func(t *Table) ([]Row, int, error) {
-		rows, err := Each(t, ownRow)
-		if err != nil {
-			return nil, 0, err
-		}
-		return rows, 0, t.CompleteCallers(rows)
+	Read: func(t *Table, yield func(Row) error) error {
+		return t.Each(func(c *Cells) error {
+			row, err := ownRow(c)
+			if err != nil {
+				return err
+			}
+			t.CompleteCallers(&row)
+			return yield(row)
+		})
 	},
+}
+
+// Columns lists Own's headers. A log may have them in any order, and others besides, which are ignored.
+var Columns = []string{
+	"id", "source", "provider_call_id", "site", "queue", "direction", "from", "to", "state", "outcome", "inferred",
+	"agent", "started_at", "answered_at", "ended_at", "wait_s", "talk_s", "total_s", "settled", "recovered",
+	"coverage", "marks",
 }
 
 // names gives each column by the Letters of any header that means it.
@@ -68,18 +87,11 @@ func Letters(text string) string {
 	}, text)
 }
 
-// layoutOf returns nil for a line that is no header.
-func layoutOf(header []string, others []*Layout) *Layout {
-	for _, l := range append([]*Layout{Own}, others...) {
-		names := l.names()
-		missing := func(mark string) bool {
-			return !slices.ContainsFunc(header, func(h string) bool { return names[Letters(h)] == mark })
-		}
-		if !slices.ContainsFunc(l.Marks, missing) {
-			return l
-		}
-	}
-	return nil
+// isHeader reports whether a line has every column that marks the layout.
+func (l *Layout) isHeader(cells []string, names map[string]string) bool {
+	return !slices.ContainsFunc(l.Marks, func(mark string) bool {
+		return !slices.ContainsFunc(cells, func(h string) bool { return names[Letters(h)] == mark })
+	})
 }
 
 // Spelled reads a word by its letters alone. Its message lists the words expected.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"callvault/internal/platform/refusal"
+	"callvault/internal/platform/table"
 	"callvault/internal/provider/calllog"
 )
 
@@ -18,12 +19,12 @@ func TestALogPastALimitIsRefusedWithThatLimit(t *testing.T) {
 	t.Parallel()
 	commas := func(n int) string { return strings.Repeat(",", n) }
 	for name, tc := range map[string]struct{ text, want string }{
-		"LongTitle":      {commas(calllog.MaxRow+1) + "\n" + shortHeader, "line 1: the row is longer than 1 MiB"},
-		"LongLine":       {shortHeader + shortRow + "\r\n" + commas(calllog.MaxRow+1), "line 3: the row is longer than 1 MiB"},
-		"RowOfManyLines": {shortHeader + "\n" + strings.Repeat("\"\n\",", calllog.MaxRow), "line 3: the row is longer than 1 MiB"},
-		"OpenQuote":      {shortHeader + `"` + strings.Repeat(shortRow+"\n", calllog.MaxRow/10), "every quote is closed"},
-		"WideHeader":     {"started_at,outcome" + commas(calllog.MaxColumns), "line 1: the row has more than 16,384 cells"},
-		"WideRow":        {shortHeader + commas(calllog.MaxColumns), "line 2: the row has more than 16,384 cells"},
+		"LongTitle":      {commas(table.MaxRow+1) + "\n" + shortHeader, "line 1: the row is longer than 1 MiB"},
+		"LongLine":       {shortHeader + shortRow + "\r\n" + commas(table.MaxRow+1), "line 3: the row is longer than 1 MiB"},
+		"RowOfManyLines": {shortHeader + "\n" + strings.Repeat("\"\n\",", table.MaxRow), "line 3: the row is longer than 1 MiB"},
+		"OpenQuote":      {shortHeader + `"` + strings.Repeat(shortRow+"\n", table.MaxRow/10), "every quote is closed"},
+		"WideHeader":     {"started_at,outcome" + commas(table.MaxColumns), "line 1: the row has more than 16,384 cells"},
+		"WideRow":        {shortHeader + commas(table.MaxColumns), "line 2: the row has more than 16,384 cells"},
 		"LongCell":       {shortHeader + shortRow + strings.Repeat("x", calllog.MaxCell+1), "line 2: agent is longer than 4 KiB"},
 		"BlankRows":      {shortHeader + strings.Repeat(",\n", 2_000_001), "more than 2,000,000 rows"},
 	} {
@@ -36,9 +37,9 @@ func TestALogPastALimitIsRefusedWithThatLimit(t *testing.T) {
 func TestALogAtTheLimitsIsRead(t *testing.T) {
 	t.Parallel()
 	longest := shortRow + strings.Repeat("x", calllog.MaxCell) + ","
-	longest += strings.Repeat("y", calllog.MaxRow-len(longest))
-	widest := shortRow + strings.Repeat(",", calllog.MaxColumns-3)
-	text := shortHeader + longest + "\n" + widest + strings.Repeat("\n", 2*calllog.MaxRow) + longest
+	longest += strings.Repeat("y", table.MaxRow-len(longest))
+	widest := shortRow + strings.Repeat(",", table.MaxColumns-3)
+	text := shortHeader + longest + "\n" + widest + strings.Repeat("\n", 2*table.MaxRow) + longest
 	rows, err := calllog.Read(strings.NewReader(text), calllog.Options{})
 	if err != nil || len(rows) != 3 || len(rows[2].Agent) != calllog.MaxCell {
 		t.Errorf("got %d rows and %v", len(rows), err)

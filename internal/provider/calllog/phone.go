@@ -3,7 +3,6 @@ package calllog
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -48,25 +47,24 @@ func (o Options) ParsePhone(text string) (string, error) {
 	}
 }
 
-// CompleteCallers restores the plus of any caller id that lacks one, since those are never misdialled.
-// It refuses a log in which most of them have no country code, and nothing that could give them
-// one. A row's site or line does that later, and a few odd numbers are no reason to refuse.
-func (o Options) CompleteCallers(rows []Row) error {
-	var named, lacking, first int
-	for i := range rows {
-		r := &rows[i]
-		if r.Direction != call.Inbound || r.From == "" && r.To == "" {
-			continue
-		}
-		named++
-		r.From, r.To = phone.Complete(r.From, strings.ToUpper(o.Region)), phone.Complete(r.To, strings.ToUpper(o.Region))
-		// An export has the digits that a provider gave, and must go back in.
-		if (phone.LacksCountry(r.From) || phone.LacksCountry(r.To)) && r.Site == "" && !phone.IsNumber(r.To) && uuid.Validate(r.ID) != nil {
-			lacking, first = lacking+1, cmp.Or(first, r.Line)
-		}
+// CompleteCallers restores the plus of a caller id that lacks one, since those are never misdialled.
+func (t *Table) CompleteCallers(r *Row) {
+	if r.Direction != call.Inbound || r.From == "" && r.To == "" {
+		return
 	}
-	if o.Region == "" && 2*lacking > named {
-		return fmt.Errorf("line %d: a number has no country code: write it with one, or name the country with --region, such as --region US", first)
+	t.callers.named++
+	r.From, r.To = phone.Complete(r.From, strings.ToUpper(t.Region)), phone.Complete(r.To, strings.ToUpper(t.Region))
+	// An export has the digits that a provider gave, and must go back in.
+	if (phone.LacksCountry(r.From) || phone.LacksCountry(r.To)) && r.Site == "" && !phone.IsNumber(r.To) && uuid.Validate(r.ID) != nil {
+		t.callers.lacking, t.callers.firstLacking = t.callers.lacking+1, cmp.Or(t.callers.firstLacking, r.Line)
+	}
+}
+
+// checkCallers refuses a log in which most caller ids have no country code, and nothing that could give
+// them one. A row's site or line does that later, and a few odd numbers are no reason to refuse.
+func (t *Table) checkCallers() error {
+	if t.Region == "" && 2*t.callers.lacking > t.callers.named {
+		return AtLine(t.callers.firstLacking, errors.New("a number has no country code: write it with one, or name the country with --region, such as --region US"))
 	}
 	return nil
 }

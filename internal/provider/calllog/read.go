@@ -4,23 +4,15 @@
 package calllog
 
 import (
-	"bufio"
-	"bytes"
-	"compress/gzip"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"regexp"
 	"strconv"
-	"strings"
 	"time"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"callvault/internal/call"
+	"callvault/internal/platform/table"
 )
 
 // Options settle what a log may leave open. Messages call them --tz,
@@ -31,6 +23,7 @@ type Options struct {
 	Region    string         // of phone numbers without a country code, such as "US"
 
 	Layouts []*Layout    // those to recognise besides Own
+	Chosen  *Layout      // if set, the only one to recognise
 	Sites   call.Mapping // for a layout whose lines are folded into calls
 
 	keepsPlus bool // the log's numbers have not lost their plus to a spreadsheet
@@ -50,75 +43,44 @@ func ReadFile(path string, opts Options) ([]Row, error) {
 	return rows, nil
 }
 
-// Log is a whole file, in the order of its lines.
+// Log is a whole file in memory, in the order of its lines. Reader is for those that may be large.
 type Log struct {
 	Format Format
 	Rows   []Row
-	// NotCalls counts lines such as faxes, and legs whose call is not in the file.
-	NotCalls int
+	Skipped
 }
 
 // Read reads a whole log in Callvault's own format.
 func Read(r io.Reader, opts Options) ([]Row, error) {
-	t, err := open(r, opts)
-	if err != nil {
-		return nil, err
-	}
-	if t.layout != Own {
-		return nil, fmt.Errorf("this is a %s: import it, and use an export of its calls here", t.layout.Title)
-	}
-	rows, _, err := Own.Read(t)
-	return rows, err
+	log, err := readWhole(r, opts, true)
+	return log.Rows, err
 }
 
-// ReadAny reads a whole log, gzipped or not, in the format that its header shows.
-func ReadAny(r io.Reader, opts Options) (Log, error) {
-	t, err := open(r, opts)
+// ReadAny reads a whole log in the format that its first lines show.
+func ReadAny(r io.Reader, opts Options) (Log, error) { return readWhole(r, opts, false) }
+
+func readWhole(r io.Reader, opts Options, onlyOwn bool) (Log, error) {
+	file, err := table.Open(r)
 	if err != nil {
 		return Log{}, err
 	}
-	rows, notCalls, err := t.layout.Read(t)
-	return Log{Format: t.layout.Format, Rows: rows, NotCalls: notCalls}, err
-}
-
-func open(r io.Reader, opts Options) (*Table, error) {
-	text, err := readText(r)
+	defer file.Close()
+	reader, err := NewReader(file, opts)
 	if err != nil {
-		return nil, err
+		return Log{}, err
 	}
-	opts.keepsPlus = writtenWhole.MatchString(text)
-	t, err := readTable(text, opts)
-	if err == nil && t.DateOrder == "" {
-		t.DateOrder = t.dateOrder()
+	if onlyOwn && reader.Layout != Own {
+		return Log{}, fmt.Errorf("this is a %s: import it, and use an export of its calls here", reader.Layout.Title)
 	}
-	return t, err
-}
-
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-func readText(r io.Reader) (string, error) {
-	buffered := bufio.NewReader(r)
-	r = buffered
-	if magic, _ := buffered.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
-		unzipped, err := gzip.NewReader(buffered)
-		if err != nil {
-			return "", fmt.Errorf("unzip: %w: copy or export the file again", err)
-		}
-		r = unzipped
+	log := Log{Format: reader.Layout.Format}
+	log.Skipped, err = reader.Each(func(row Row) error {
+		log.Rows = append(log.Rows, row)
+		return nil
+	})
+	if err != nil {
+		return Log{}, err
 	}
-	r = transform.NewReader(r, unicode.BOMOverride(encoding.UTF8Validator))
-	text, err := io.ReadAll(&shortLines{Reader: io.LimitReader(r, MaxSize+1)})
-	switch {
-	case errors.Is(err, encoding.ErrInvalidUTF8):
-		return "", fmt.Errorf(`line %d is not UTF-8 text: save the file as "CSV UTF-8"`, 1+bytes.Count(text, []byte("\n")))
-	case errors.Is(err, errLongRow):
-		return "", fmt.Errorf("line %d: %w", 1+strings.Count(lineEnds.Replace(string(text)), "\n"), err)
-	case err != nil:
-		return "", fmt.Errorf("read: %w: check that it is a whole CSV file", err)
-	case len(text) > MaxSize:
-		return "", ErrTooLarge
-	}
-	return lineEnds.Replace(string(text)), nil
+	return log, nil
 }
 
 var phoneLike = regexp.MustCompile(`^\+?[\d ().-]{10,}$`)

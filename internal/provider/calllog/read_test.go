@@ -62,6 +62,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"Gzip":           zipped(t, clean),
 		"BOM":            "\ufeff" + clean,
 		"UTF16WithTabs":  wide,
+		"Windows1252":    strings.ReplaceAll(clean, "ë", "\xeb"),
 		"CRLF":           strings.ReplaceAll(clean, "\n", "\r\n"),
 		"Semicolons":     "sep=;\n" + strings.ReplaceAll(clean, ",", ";"),
 		"Spaces":         strings.ReplaceAll(clean, ",", " , "),
@@ -148,7 +149,6 @@ func TestADoubtfulLineIsNamedWithItsCure(t *testing.T) {
 		"RoundedNumber":  {line: at + ";menu;;1.20256E+10", want: "lost digits"},
 		"ExtraCell":      {line: at + ";menu;;;x", want: "5 cells"},
 		"OpenQuote":      {line: at + `;"menu`, want: "quote"},
-		"NotUTF8":        {line: at + ";men\xfc", want: "UTF-8"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := calllog.Read(strings.NewReader("Title\nstarted_at;outcome;wait_s;from\n\n"+tc.line+"\n"), tc.opts)

@@ -14,7 +14,8 @@ import (
 // Row is one logged call. A zero time, an empty string and a nil duration all
 // mean that the log does not say.
 type Row struct {
-	Line int // where the row begins in its file, for messages
+	Line  int    // where the row begins in its file, for messages
+	Sheet string // of a workbook
 
 	ID             string
 	Source         string

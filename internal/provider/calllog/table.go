@@ -1,90 +1,77 @@
 package calllog
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
+
+	"callvault/internal/platform/table"
 )
 
-// Columns lists the format's headers. A log may have them in any order, and
-// others besides, which are ignored.
-var Columns = []string{
-	"id", "source", "provider_call_id", "site", "queue", "direction", "from", "to", "state", "outcome", "inferred",
-	"agent", "started_at", "answered_at", "ended_at", "wait_s", "talk_s", "total_s", "settled", "recovered",
-	"coverage", "marks",
-}
+// ErrDamaged is what a layout that skips damage returns for a line that it cannot use.
+var ErrDamaged = errors.New("the line is damaged: delete it")
 
-// titleLines is how far down a file the header may be.
-const titleLines = 50
+var errNoColumn = errors.New("the header has no")
 
-// Table is a log split into cells.
+// Table is one sheet of a log, whose layout is known.
 type Table struct {
 	Options
+	// NotCalls is for the layout to count lines such as faxes, and legs whose call is not in the file.
+	NotCalls int
+
+	sheet     *table.Sheet
 	layout    *Layout
 	names     map[string]string
 	separator rune
-	header    []string
-	columns   map[string]int // each known column's place in a record
+	header    table.Row      // of line 0 if the layout has none
+	columns   map[string]int // each known column's place in Cells
 	places    []int          // and, in that order, their places in the file
-	records   []record
+	damaged   map[int]bool   // by line, since a layout may read them twice
+	callers   struct{ named, lacking, firstLacking int }
 }
 
-// record is the cells of one row that are in known columns.
-type record struct {
-	line   int
-	fields []string
-}
-
-func readTable(text string, opts Options) (*Table, error) {
-	if strings.TrimSpace(text) == "" {
-		return nil, errors.New("the file is empty, so it has no header with a started_at column: save or download it again")
-	}
-	number := 0
-	for line := range strings.Lines(text) {
-		if number++; number > titleLines {
-			break
+// findTable returns the table that begins highest in the sheet, or nil if it has none of the layouts.
+func findTable(sheet *table.Sheet, layouts []*Layout, opts Options) (*Table, error) {
+	var found *Table
+	lines := TitleLines
+	for _, separator := range sheet.Separators() {
+		head, err := sheet.Head(separator, lines)
+		if err != nil {
+			return nil, err
 		}
-		text = text[len(line):]
-		for _, separator := range ",;\t|" {
-			header, err := newCSV(strings.NewReader(line), separator).Read()
-			known := layoutOf(header, opts.Layouts)
-			if err != nil || known == nil {
+		for _, l := range layouts {
+			if l.Separator != 0 && l.Separator != separator && sheet.IsText() {
 				continue
 			}
-			t := &Table{Options: opts, layout: known, names: known.names(), separator: separator, header: header, columns: map[string]int{}}
-			if err := t.findColumns(); err != nil {
-				return nil, fmt.Errorf("line %d: %w", number, err)
+			names := l.names()
+			i := slices.IndexFunc(head, func(row table.Row) bool {
+				return row.Line <= lines && (l.IsLine != nil && l.IsLine(row.Cells) || l.IsLine == nil && l.isHeader(row.Cells, names))
+			})
+			if i < 0 {
+				continue
 			}
-			return t, t.readRecords(text, number)
+			found = &Table{Options: opts, sheet: sheet, layout: l, names: names, separator: separator, header: head[i], columns: map[string]int{}, damaged: map[int]bool{}}
+			if lines = head[i].Line - 1; l.IsLine != nil {
+				found.header = table.Row{Cells: l.Columns}
+			}
 		}
 	}
-	message := "found no header with a started_at column: the log must be CSV text with at least started_at, outcome, and site or to"
-	for _, l := range opts.Layouts {
-		message += ", or " + l.File
+	if found == nil {
+		return nil, nil
 	}
-	return nil, errors.New(message)
+	if err := found.findColumns(); err != nil {
+		return nil, AtLine(found.header.Line, err)
+	}
+	return found, nil
 }
 
 // columnOf returns the column that a header such as "Started At" or "Wait (s)" names, if any.
 func (t *Table) columnOf(header string) string { return t.names[Letters(header)] }
 
-func newCSV(text io.Reader, separator rune) *csv.Reader {
-	r := csv.NewReader(text)
-	r.Comma = separator
-	r.FieldsPerRecord = -1
-	r.TrimLeadingSpace = separator != '\t' // It would swallow empty cells between tabs.
-	return r
-}
-
 func (t *Table) findColumns() error {
-	if len(t.header) > MaxColumns {
-		return errManyColumns
-	}
-	for i, header := range t.header {
+	for i, header := range t.header.Cells {
 		column := t.columnOf(header)
 		if column == "" {
 			continue
@@ -96,102 +83,103 @@ func (t *Table) findColumns() error {
 	}
 	for _, column := range t.layout.Needs {
 		if _, ok := t.columns[column]; !ok {
-			return fmt.Errorf("the header has no %s column: %s", column, t.layout.Cure)
+			return fmt.Errorf("%w %s column: %s", errNoColumn, column, t.layout.Cure)
 		}
 	}
 	return nil
 }
 
-func (t *Table) readRecords(text string, headerLine int) error {
-	rows := &shortRows{text: text}
-	r := newCSV(rows, t.separator)
-	r.ReuseRecord = true
-	for read := 1; ; read++ {
-		start := rows.allowRowAfter(int(r.InputOffset()))
-		fields, err := r.Read()
-		if errors.Is(err, io.EOF) {
-			return nil
+// Header is the sheet's header as it was written.
+func (t *Table) Header() []string { return t.header.Cells }
+
+// Each visits the rows in order, and names the line of the first that fails. Every call
+// begins at the top again, so a layout can look ahead without keeping the rows.
+func (t *Table) Each(visit func(*Cells) error) error {
+	return t.scan(func(c *Cells, _ []string) error { return visit(c) })
+}
+
+// All reads every row into memory. It is for a layout in which any line may bear on any other.
+func All[T any](t *Table, read func(*Cells) (T, error)) (all []T, err error) {
+	err = t.Each(func(c *Cells) error {
+		value, err := read(c)
+		if err == nil {
+			all = append(all, value)
 		}
-		if parse, ok := errors.AsType[*csv.ParseError](err); ok {
-			return fmt.Errorf("line %d: %w: put the cell in quotes, and double each quote inside it", headerLine+parse.StartLine, parse.Err)
-		}
+		return err
+	})
+	return all, err
+}
+
+func (t *Table) scan(visit func(c *Cells, all []string) error) error {
+	rows := t.sheet.Rows
+	if t.layout.SkipsDamage {
+		rows = t.sheet.Lines
+	}
+	for row, err := range rows(t.separator, t.header.Line) {
 		if err != nil {
-			return fmt.Errorf("line %d: %w", headerLine+1+strings.Count(text[:start], "\n"), err)
+			return err
 		}
-		if read > maxRowsRead {
-			return errManyBlanks
-		}
-		line, _ := r.FieldPos(0)
-		rec, err := t.recordOf(headerLine+line, fields)
-		if err != nil {
-			return fmt.Errorf("line %d: %w", rec.line, err)
-		}
-		if t.isDecoration(rec, fields) {
+		c := t.cellsOf(row)
+		if !row.Damaged && t.isDecoration(c, row.Cells) {
 			continue
 		}
-		if len(fields) > len(t.header) && !blank(fields[len(t.header):]) {
-			return fmt.Errorf("line %d has %d cells but the header has %d: put quotes round any cell that holds %q",
-				rec.line, len(fields), len(t.header), t.separator)
+		if err = t.checkShape(c, row); err == nil {
+			err = visit(c, row.Cells)
 		}
-		if len(t.records) == MaxRows {
-			return errManyRows
+		if t.layout.SkipsDamage && errors.Is(err, ErrDamaged) {
+			t.damaged[row.Line] = true
+		} else if err != nil {
+			return AtLine(row.Line, err)
 		}
-		t.records = append(t.records, rec)
 	}
+	return nil
 }
 
-// recordOf keeps only the known columns, so that a wide file takes no more memory than a narrow one.
-func (t *Table) recordOf(line int, fields []string) (record, error) {
-	rec := record{line: line}
-	if len(fields) > MaxColumns {
-		return rec, errManyColumns
-	}
-	rec.fields = make([]string, len(t.places))
+func (t *Table) cellsOf(row table.Row) *Cells {
+	c := &Cells{table: t, line: row.Line, fields: make([]string, len(t.places))}
 	for i, place := range t.places {
-		if place >= len(fields) {
-			break
-		}
-		if rec.fields[i] = fields[place]; len(fields[place]) > MaxCell {
-			return rec, fmt.Errorf("%s %w", t.columnOf(t.header[place]), errLongCell)
+		if place < len(row.Cells) {
+			c.fields[i] = row.Cells[place]
 		}
 	}
-	return rec, nil
+	return c
 }
 
-// isDecoration reports whether a record is no call: a blank row, a spreadsheet's
+func (t *Table) checkShape(c *Cells, row table.Row) error {
+	width := len(t.header.Cells)
+	// A workbook's cells cannot slip, so one beside the table is somebody's note.
+	slipped := t.sheet.IsText() && t.layout.IsLine == nil && len(row.Cells) > width && !table.Blank(row.Cells[width:])
+	long := slices.IndexFunc(c.fields, func(cell string) bool { return len(cell) > MaxCell })
+	switch formula := slices.Index(c.fields, table.NotCalculated); {
+	case t.layout.SkipsDamage && (row.Damaged || slipped || long >= 0):
+		return ErrDamaged
+	case long >= 0:
+		return fmt.Errorf("%s %w", t.columnOf(t.header.Cells[t.places[long]]), errLongCell)
+	case slipped:
+		return fmt.Errorf("the row has %d cells but the header has %d: put quotes round any cell that holds %q", len(row.Cells), width, t.separator)
+	case formula >= 0:
+		return fmt.Errorf("%s is a formula that was never worked out: open the workbook in a spreadsheet program, and save it again", t.columnOf(t.header.Cells[t.places[formula]]))
+	}
+	return nil
+}
+
+var totalLabel = regexp.MustCompile(`(?i)^(grand |sub-? ?)?(totals?|sum|average)\b`)
+
+// isDecoration reports whether a row is no call: a blank one, a spreadsheet's
 // total, or the header again where logs were joined end to end.
-func (t *Table) isDecoration(rec record, fields []string) bool {
-	first := strings.ToLower(strings.Trim(fields[0], " :"))
-	total := t.cell(rec, t.layout.Result) == "" && slices.Contains([]string{"total", "totals", "grand total"}, first)
-	return total || blank(fields) || t.columnOf(t.cell(rec, t.layout.Date)) == t.layout.Date
-}
-
-func blank(fields []string) bool { return strings.TrimSpace(strings.Join(fields, "")) == "" }
-
-// cell returns a record's value in a column, or "" if it has none.
-func (t *Table) cell(rec record, column string) string {
-	i, ok := t.columns[column]
-	if !ok {
-		return ""
+func (t *Table) isDecoration(c *Cells, all []string) bool {
+	first := slices.IndexFunc(all, func(cell string) bool { return strings.TrimSpace(cell) != "" })
+	if first < 0 {
+		return true
 	}
-	// PostgreSQL cannot store a NUL, and a no-break space would make two agents of one.
-	text := strings.Join(strings.FieldsFunc(rec.fields[i], func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r)
-	}), " ")
-	if isPlaceholder(text) {
-		return ""
+	date := c.Text(t.layout.Date)
+	if date != "" && date[0] >= '0' && date[0] <= '9' && c.Text(t.layout.Result) != "" {
+		return false
 	}
-	// Export guards a cell that a spreadsheet would run as a formula.
-	if strings.Contains(text, ";'") {
-		text = innerGuard.ReplaceAllString(text, ";$1")
+	// A site or a queue may be called Total Care, but its calls have a date.
+	label := table.Clean(all[first])
+	if totalLabel.MatchString(label) && (date == label || !strings.ContainsAny(date, "-/:. ") && len(date) < 8) {
+		return true
 	}
-	if len(text) > 1 && text[0] == '\'' && strings.ContainsRune("=+-@ '", rune(text[1])) {
-		return strings.TrimSpace(text[1:])
-	}
-	return text
-}
-
-// isPlaceholder reports whether text is how other programs write an empty cell.
-func isPlaceholder(text string) bool {
-	return slices.Contains([]string{"null", "NULL", `\N`, "NaN", "N/A", "n/a", "#N/A", "-", "–", "—"}, text)
+	return date != "" && t.columnOf(date) == t.layout.Date
 }

@@ -72,10 +72,10 @@ func readPortalLine(c *calllog.Cells) (portalLine, error) {
 	return l, nil
 }
 
-func portalRows(t *calllog.Table) (rows []calllog.Row, notCalls int, err error) {
-	lines, err := calllog.Each(t, readPortalLine)
+func portalRows(t *calllog.Table, yield func(calllog.Row) error) error {
+	lines, err := calllog.All(t, readPortalLine)
 	if err != nil {
-		return nil, 0, err
+		return err
 	}
 	var sessions []portalSession
 	for len(lines) > 0 {
@@ -85,13 +85,13 @@ func portalRows(t *calllog.Table) (rows []calllog.Row, notCalls int, err error) 
 		}
 		switch {
 		case head.kind == "":
-			return nil, 0, fmt.Errorf("line %d has no Type, so it is a leg, but no call is above it: download the log again, and do not sort it", head.Line())
+			return fmt.Errorf("line %d has no Type, so it is a leg, but no call is above it: download the log again, and do not sort it", head.Line())
 		case head.kind == "fax", head.direction == call.Outbound && phone.IsFeatureCode(head.Text("To")):
-			notCalls++
+			t.NotCalls++
 		default:
 			row, err := portalCall(resummarise(head, lines[1:end]), lines[1:end], t.Options)
 			if err != nil {
-				return nil, 0, fmt.Errorf("line %d: %w", head.Line(), err)
+				return fmt.Errorf("line %d: %w", head.Line(), err)
 			}
 			sessions = append(sessions, portalSession{row, lines[:end]})
 		}
@@ -101,12 +101,15 @@ func portalRows(t *calllog.Table) (rows []calllog.Row, notCalls int, err error) 
 	halves := ringBacks(sessions)
 	for i, s := range sessions {
 		if halves[i] {
-			notCalls++
-		} else {
-			rows = append(rows, s.Row)
+			t.NotCalls++
+			continue
+		}
+		t.CompleteCallers(&s.Row)
+		if err := yield(s.Row); err != nil {
+			return err
 		}
 	}
-	return rows, notCalls, t.CompleteCallers(rows)
+	return nil
 }
 
 func portalCall(head portalLine, legs []portalLine, opts calllog.Options) (calllog.Row, error) {

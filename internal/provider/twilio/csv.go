@@ -18,12 +18,21 @@ var callsCSV = &calllog.Layout{
 	Aliases: map[string]string{"callsid": "Sid", "parentcall": "ParentCallSid"},
 	Marks:   []string{"Sid", "Status"}, Needs: []string{"StartTime", "Duration", "Direction", "From", "To"},
 	Cure: csvCure, Date: "StartTime", Result: "Status",
-	Read: func(t *calllog.Table) ([]calllog.Row, int, error) {
-		legs, err := calllog.Each(t, readCSVLeg)
+	Read: func(t *calllog.Table, yield func(calllog.Row) error) error {
+		legs, err := calllog.All(t, readCSVLeg)
 		if err != nil {
-			return nil, 0, err
+			return err
 		}
-		return foldLegs(legs, t.Sites)
+		var rows []calllog.Row
+		if rows, t.NotCalls, err = foldLegs(legs, t.Sites); err != nil {
+			return err
+		}
+		for _, row := range rows {
+			if err := yield(row); err != nil {
+				return err
+			}
+		}
+		return nil
 	},
 }
 

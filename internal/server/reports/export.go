@@ -2,7 +2,6 @@ package reports
 
 import (
 	"bytes"
-	"encoding/csv"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -10,8 +9,8 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/report"
+	"callvault/internal/platform/table"
 	"callvault/internal/practice"
-	"callvault/internal/provider/calllog"
 	"callvault/internal/server"
 	"callvault/internal/server/calls"
 )
@@ -39,18 +38,16 @@ func (h *Handlers) export(w http.ResponseWriter, r *http.Request, v auth.Viewer)
 	if err != nil {
 		return err
 	}
-	lines := [][]string{exportColumns}
+	var body bytes.Buffer
+	out := table.NewWriter(&body, exportColumns)
 	for _, row := range c.exportRows() {
 		line := make([]string, len(exportColumns))
 		for i, column := range exportColumns {
-			line[i] = calllog.Text(row[column])
+			line[i] = row[column]
 		}
-		lines = append(lines, line)
+		_ = out.Write(line) // Close reports a failure.
 	}
-	body := bytes.NewBufferString("\ufeff") // Without it Excel misreads UTF-8.
-	out := csv.NewWriter(body)
-	out.UseCRLF = true
-	if err := out.WriteAll(lines); err != nil {
+	if err := out.Close(); err != nil {
 		return fmt.Errorf("write the report: %w", err)
 	}
 	w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="report-%s-to-%s.csv"`, q.From, q.elapsed().To))
