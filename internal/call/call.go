@@ -93,8 +93,9 @@ type Call struct {
 var idSpace = uuid.MustParse("6f1c0e5a-93d4-4b7e-8a52-1d0c7be3f940")
 
 // ID derives a call's id from the provider's, so that it survives any rebuild.
-func ID(provider, providerCallID string) uuid.UUID {
-	return uuid.NewSHA1(idSpace, []byte(provider+":"+providerCallID))
+// The space is the provider's name, with the source's where two sources may use one id.
+func ID(space, providerCallID string) uuid.UUID {
+	return uuid.NewSHA1(idSpace, []byte(space+":"+providerCallID))
 }
 
 // AsOf returns the call as it reads at now. A live call whose end was lost must

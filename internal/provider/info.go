@@ -2,6 +2,7 @@ package provider
 
 import (
 	"regexp"
+	"strings"
 	"time"
 
 	"callvault/internal/provider/calllog"
@@ -28,6 +29,7 @@ type Info struct {
 	Logs []*calllog.Layout
 
 	// GlobalIDs means that no two calls have one id, whichever accounts they belong to.
+	// Without it, each source's ids are its own. It decides the id of every stored call, so it never changes.
 	GlobalIDs bool
 	// IDForm tells its call ids from other providers'. It is nil if nothing does.
 	IDForm *regexp.Regexp
@@ -44,6 +46,18 @@ type Info struct {
 	Cures     Cures
 	Simulated Simulated
 }
+
+// IDSpace names the calls among which an id from this source is unique. It is what call.ID takes for
+// the provider. It goes by the source's name, which outlasts a restore and a removal as its number does not.
+func (i Info) IDSpace(source string) string {
+	if i.GlobalIDs || i.CustodyOnly || i.Name == "" || source == "" {
+		return i.Name
+	}
+	return i.Name + "/" + source
+}
+
+// IsSourceSpace reports whether an id space is one source's own.
+func IsSourceSpace(space string) bool { return strings.Contains(space, "/") }
 
 // ExampleAPIFlags is the least that a command must be given to open the provider's record, each flag after a space.
 func (i Info) ExampleAPIFlags() (flags string) {

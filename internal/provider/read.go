@@ -40,7 +40,7 @@ func Read(p Parser, e vault.Event) (r Reading, err error) {
 	}
 	parsed, err := p.Parse(e)
 	r = Reading{Facts: map[uuid.UUID][]call.Fact{}, Notices: parsed.Notices}
-	name := p.Info().Name
+	space := p.Info().IDSpace(e.SourceName)
 	for _, f := range parsed.Facts {
 		if f.Call == "" || len(f.Call) > maxText || f.Kind == call.Logged && !storable(f.At) {
 			err = errors.New("it has a call id or a time that cannot be real")
@@ -53,7 +53,7 @@ func Read(p Parser, e vault.Event) (r Reading, err error) {
 			*text = vault.CleanText(*text, maxText)
 		}
 		f.SourceID, f.Seen, f.Fetched = e.SourceID, e.ReceivedAt.UTC(), e.Origin == vault.Poll || e.Origin == vault.Sweep || f.Kind == call.Logged
-		id := call.ID(name, f.Call)
+		id := call.ID(space, f.Call)
 		if f.Log != nil {
 			id = call.ID(f.Log.Provider, f.Call)
 		}

@@ -51,7 +51,7 @@ func Take(ctx context.Context, q postgres.Querier, lane Lane, now time.Time) ([]
 	claims := make([]Claim, len(rows))
 	for i, row := range rows {
 		claims[i] = Claim{
-			Event:    storedEvent(row.ID, row.SourceID, row.EventKey, row.Origin, row.ReceivedAt, row.Head, row.Body),
+			Event:    storedEvent(row.ID, row.SourceID, row.SourceName, row.EventKey, row.Origin, row.ReceivedAt, row.Head, row.Body),
 			Provider: row.Provider, Lane: lane, Attempt: row.Attempts, Alone: row.Alone, fence: row.Claim,
 		}
 	}

@@ -48,6 +48,7 @@ type Event struct {
 	ID       int64 // given by the vault
 	SourceID int32
 	// SourceName, if set, must be that of source SourceID, or the event is not stored. A restore can renumber sources.
+	// An event that is read from the vault has it.
 	SourceName string
 	Key        string // the event's own id within its source
 	Origin     Origin
@@ -84,8 +85,8 @@ func (d Delivery) head() []byte {
 }
 
 // storedEvent takes the columns one by one, since each query has a row type of its own.
-func storedEvent(id int64, sourceID int32, key, origin string, receivedAt time.Time, head, body []byte) Event {
-	return Event{Delivery: deliveryFrom(head, body), ID: id, SourceID: sourceID, Key: key, Origin: Origin(origin), ReceivedAt: receivedAt}
+func storedEvent(id int64, sourceID int32, sourceName, key, origin string, receivedAt time.Time, head, body []byte) Event {
+	return Event{Delivery: deliveryFrom(head, body), ID: id, SourceID: sourceID, SourceName: sourceName, Key: key, Origin: Origin(origin), ReceivedAt: receivedAt}
 }
 
 func deliveryFrom(head, body []byte) Delivery {

@@ -230,7 +230,7 @@ func Get(ctx context.Context, q postgres.Querier, id int64) (Event, error) {
 	case len(row.Head) == 0:
 		return Event{}, ErrPruned
 	}
-	return storedEvent(row.ID, row.SourceID, row.EventKey, row.Origin, row.ReceivedAt, row.Head, row.Body), nil
+	return storedEvent(row.ID, row.SourceID, row.SourceName, row.EventKey, row.Origin, row.ReceivedAt, row.Head, row.Body), nil
 }
 
 // AdvanceCount adds the events that have settled to the stored count, so that Count has few left to read.

@@ -136,7 +136,7 @@ func (r Replay) Preview(ctx context.Context, q postgres.Querier, ids []int64, vi
 		for _, row := range rows {
 			size += len(row.Body)
 			visit(Claim{
-				Event:    storedEvent(row.ID, row.SourceID, row.EventKey, row.Origin, row.ReceivedAt, row.Head, row.Body),
+				Event:    storedEvent(row.ID, row.SourceID, row.SourceName, row.EventKey, row.Origin, row.ReceivedAt, row.Head, row.Body),
 				Provider: row.Provider, Lane: Bulk, Attempt: 1,
 			})
 		}

@@ -27,7 +27,7 @@ func Scan(ctx context.Context, q postgres.Querier, after, upToID int64, visit fu
 			return nil
 		}
 		for _, row := range rows {
-			e := storedEvent(row.ID, row.SourceID, row.EventKey, row.Origin, row.ReceivedAt, row.Head, row.Body)
+			e := storedEvent(row.ID, row.SourceID, row.SourceName, row.EventKey, row.Origin, row.ReceivedAt, row.Head, row.Body)
 			if err := visit(e, row.Provider); err != nil {
 				return err
 			}

@@ -37,6 +37,12 @@ INSERT INTO import_shares SELECT @import_id::bigint, unnest(@event_ids::bigint[]
 INSERT INTO imports (started_at, started_by, file_name, after_event_id, last_event_id, summary)
 VALUES ($1, $2, $3, $4, $5, $6) RETURNING id;
 
+-- name: ImportSpacesSet :exec
+UPDATE imports SET id_spaces = @id_spaces::text[] WHERE id = @id;
+
+-- name: ImportSpaces :many
+SELECT DISTINCT unnest(id_spaces)::text AS space FROM imports;
+
 -- An id of 0 lists the newest.
 -- name: ImportList :many
 SELECT i.id, i.started_at, i.started_by, i.file_name, i.summary, i.undone_at, i.undone_by, unfinished.waiting, unfinished.dead

@@ -59,7 +59,8 @@ WHERE e.id = ANY (@ids::bigint[])
 ORDER BY e.id DESC;
 
 -- name: EventGet :one
-SELECT id, source_id, event_key, origin, received_at, head, body FROM events WHERE id = $1;
+SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, coalesce(s.name, '')::text AS source_name
+FROM events e LEFT JOIN sources s ON s.id = e.source_id WHERE e.id = $1;
 
 -- name: SourceNewestWebhook :one
 SELECT coalesce(max(id), 0)::bigint FROM events WHERE source_id = $1 AND origin = 'webhook';

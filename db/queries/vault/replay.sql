@@ -28,7 +28,8 @@ RETURNING event_id;
 
 -- Those of the ids that EventRequeue would queue, lowest first, until their bodies come to max_bytes.
 -- name: EventsForDryRun :many
-SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, coalesce(s.provider, '')::text AS provider
+SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, coalesce(s.provider, '')::text AS provider,
+       coalesce(s.name, '')::text AS source_name
 FROM (
     SELECT c.id, sum(octet_length(c.body)) OVER (ORDER BY c.id) - octet_length(c.body) AS bytes_before
     FROM events c LEFT JOIN pending p ON p.event_id = c.id

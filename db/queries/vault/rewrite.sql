@@ -26,7 +26,8 @@ WITH oldest AS MATERIALIZED (
 SELECT d.id, d.received_at FROM due d ORDER BY d.received_at DESC, d.id DESC LIMIT 1;
 
 -- name: EventsBetween :many
-SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, coalesce(s.provider, '')::text AS provider
+SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, coalesce(s.provider, '')::text AS provider,
+       coalesce(s.name, '')::text AS source_name
 FROM events e LEFT JOIN sources s ON s.id = e.source_id
 WHERE e.id > @after_id AND e.id <= @up_to_id ORDER BY e.id LIMIT @max_rows::int;
 

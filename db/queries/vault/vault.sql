@@ -50,7 +50,8 @@ WITH locked AS MATERIALIZED (
     RETURNING p.event_id, p.attempts, p.claim, p.alone
 )
 SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body,
-       coalesce(s.provider, 'of a source that this database does not have')::text AS provider, c.attempts, c.claim, c.alone
+       coalesce(s.provider, 'of a source that this database does not have')::text AS provider,
+       coalesce(s.name, '')::text AS source_name, c.attempts, c.claim, c.alone
 FROM claimed c
 JOIN events e ON e.id = c.event_id
 LEFT JOIN sources s ON s.id = e.source_id

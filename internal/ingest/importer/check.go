@@ -124,7 +124,7 @@ func (f fileCheck) add(l calllog.Row) error {
 	}}
 	r.claimedID, _ = uuid.Parse(l.ID) // Another system's id is of no use, and no harm.
 	var exported bool
-	r.Provider, exported = providers.OwnerOf(r.ProviderCallID, r.claimedID)
+	r.Provider, exported = providers.OwnerOf(r.ProviderCallID, r.claimedID, f.spacesOf(l)...)
 	if err := f.checkRow(&r, exported); err != nil {
 		return err
 	}
@@ -145,7 +145,7 @@ func (f fileCheck) add(l calllog.Row) error {
 		f.counts[content]++
 		r.ProviderCallID = fmt.Sprintf("%s%s-%d", imported.Unnamed, content, f.counts[content])
 	}
-	earlier, met := f.withID[r.ProviderCallID]
+	earlier, met := f.withID[r.Key()]
 	if !met {
 		earlier[0] = len(f.rows)
 	} else if r.isUnnamed() || r.isCall(f.rows[earlier[0]].fold(f.directory), f.directory) || r.isCall(f.rows[earlier[1]].fold(f.directory), f.directory) {
@@ -156,7 +156,7 @@ func (f fileCheck) add(l calllog.Row) error {
 	} else {
 		return fmt.Errorf("over %d different calls have this id and start: check that the columns are under the right headers", maxSameIDAndStart)
 	}
-	f.withID[r.ProviderCallID] = [2]int{earlier[0], len(f.rows)}
+	f.withID[r.Key()] = [2]int{earlier[0], len(f.rows)}
 	if r.isUnnamed() && r.StartedAt.After(f.lastUnnamed) {
 		f.lastUnnamed = r.StartedAt
 	}

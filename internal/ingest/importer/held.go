@@ -3,6 +3,7 @@ package importer
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -10,6 +11,8 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/platform/postgres"
+	"callvault/internal/provider"
+	"callvault/internal/provider/calllog"
 	"callvault/internal/provider/imported"
 	"callvault/internal/provider/providers"
 	"callvault/internal/vault"
@@ -32,7 +35,39 @@ type heldRow struct {
 
 // idsOf lists the ids that a call with this provider's id may be held under.
 func (s *fileStore) idsOf(name string) []uuid.UUID {
-	return append(providers.CallIDs(name), s.erased.CallIDs(call.ID(imported.Name, name))...)
+	return append(providers.CallIDs(name, s.spaces...), s.erased.CallIDs(call.ID(imported.Name, name))...)
+}
+
+// spacesOf lists the id spaces that an exported row's source may have had to itself.
+func (fileCheck) spacesOf(l calllog.Row) []string {
+	if l.ID == "" || l.Source == imported.Name {
+		return nil
+	}
+	return providers.SourceSpaces(l.Source)
+}
+
+// ownIDs lists the ids that a row's call may be held under, the likeliest first. One that
+// an export shows to be one source's is never another source's call with the same id.
+func (s *fileStore) ownIDs(r *row) []uuid.UUID {
+	switch {
+	case provider.IsSourceSpace(r.Provider):
+		return append([]uuid.UUID{r.id()}, providers.CallIDs(r.ProviderCallID)...)
+	case r.claimedID != uuid.Nil && !r.isUnnamed() && len(s.spaces) > 0:
+		// An export names "import" as the source of a call that came from a file.
+		if space, proven := providers.OwnerOf(r.ProviderCallID, r.claimedID, s.spaces...); proven && provider.IsSourceSpace(space) {
+			return append([]uuid.UUID{r.claimedID}, providers.CallIDs(r.ProviderCallID)...)
+		}
+	}
+	return append(s.idsOf(r.ProviderCallID), s.claimedIDs(r)...)
+}
+
+// noteSpace records that the file has calls in the row's id space, if that is one source's.
+func (s *fileStore) noteSpace(r *row) {
+	if provider.IsSourceSpace(r.Provider) && !slices.Contains(s.fileSpaces, r.Provider) {
+		if s.fileSpaces = append(s.fileSpaces, r.Provider); !slices.Contains(s.spaces, r.Provider) {
+			s.spaces = append(s.spaces, r.Provider)
+		}
+	}
 }
 
 // claimedIDs lists those that only the id column gives, as in an export whose provider_call_id was cut.
@@ -48,6 +83,9 @@ func (s *fileStore) lookUp(ctx context.Context, names []string, ids []uuid.UUID)
 	keys := make([]string, len(names))
 	for i, name := range names {
 		ids, keys[i] = append(ids, s.idsOf(name)...), vault.Event{Key: name}.StoredKey()
+		for _, space := range s.spaces {
+			keys = append(keys, vault.Event{Key: imported.Row{Provider: space, ProviderCallID: name}.Key()}.StoredKey())
+		}
 	}
 	// First, so that a row which a worker writes between the two queries is found by one of them.
 	unwritten, err := ingestdb.New(s.q).ImportUnwrittenRows(ctx, ingestdb.ImportUnwrittenRowsParams{ImportSourceID: s.sourceID, Keys: keys})
@@ -108,7 +146,7 @@ func (s *fileStore) among(r *row, ids []uuid.UUID) (same *heldCall, used bool) {
 // identify finds the held call that a row is, or else a free id for it. name is the provider's id of either.
 // The row's own id and its first other one must have been looked up.
 func (s *fileStore) identify(ctx context.Context, r *row) (same *heldCall, name string, err error) {
-	same, used := s.among(r, append(s.idsOf(r.ProviderCallID), s.claimedIDs(r)...))
+	same, used := s.among(r, s.ownIDs(r))
 	if same != nil || r.isUnnamed() {
 		return same, r.ProviderCallID, nil
 	}

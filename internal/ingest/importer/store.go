@@ -14,6 +14,7 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/call/phone"
+	"callvault/internal/ingest/callstore"
 	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/overlap"
 	"callvault/internal/ingest/privacy"
@@ -73,6 +74,9 @@ func (im *Importer) store(ctx context.Context, q postgres.Querier, f *File, done
 	if s.erased, err = privacy.ReadKeys(ctx, q, im.Keyring); err != nil {
 		return err
 	}
+	if s.spaces, err = callstore.SourceSpaces(ctx, q); err != nil {
+		return err
+	}
 	for rows := range slices.Chunk(f.rows, batch) {
 		if err := s.hold(ctx, rows); err != nil {
 			return err
@@ -93,6 +97,11 @@ func (im *Importer) store(ctx context.Context, q postgres.Querier, f *File, done
 	if done.ID, err = ingestdb.New(q).ImportAdd(ctx, record); err != nil {
 		return err
 	}
+	if len(s.fileSpaces) > 0 {
+		if err := ingestdb.New(q).ImportSpacesSet(ctx, ingestdb.ImportSpacesSetParams{ID: done.ID, IDSpaces: s.fileSpaces}); err != nil {
+			return err
+		}
+	}
 	return ingestdb.New(q).ImportSharesAdd(ctx, ingestdb.ImportSharesAddParams{ImportID: done.ID, EventIds: s.shared})
 }
 
@@ -105,6 +114,8 @@ type fileStore struct {
 	at           time.Time
 	erased       privacy.Keys
 	summary      *Summary
+	// spaces are the id spaces of single sources, and fileSpaces those of them that the file has calls in.
+	spaces, fileSpaces []string
 
 	held       map[uuid.UUID]*heldCall // of the present batch
 	shared     []int64                 // earlier imports' events that this file has too
@@ -115,6 +126,7 @@ func (s *fileStore) hold(ctx context.Context, rows []row) error {
 	var names []string
 	var claimed []uuid.UUID
 	for _, r := range rows {
+		s.noteSpace(&r)
 		if names, claimed = append(names, r.ProviderCallID), append(claimed, s.claimedIDs(&r)...); !r.isUnnamed() {
 			names = append(names, imported.OtherID(r.ProviderCallID, r.StartedAt, 1))
 		}
@@ -167,7 +179,7 @@ func (s *fileStore) eventOf(r row) vault.Event {
 	body, _ := json.Marshal(r.Row) // Only a year could fail it, and Check has seen to those.
 	return vault.Event{
 		Delivery: vault.Delivery{Method: "IMPORT", URL: string(s.summary.Format), Body: body},
-		SourceID: s.sourceID, Key: r.ProviderCallID, Origin: vault.Import, ReceivedAt: s.at,
+		SourceID: s.sourceID, Key: r.Key(), Origin: vault.Import, ReceivedAt: s.at,
 	}
 }
 
@@ -180,7 +192,8 @@ func (s *fileStore) share(r row, held *heldCall) []vault.Event {
 	site := s.directory.Site(r.siteID)
 	s.summary.noteBrought(site, site.Day(r.StartedAt))
 	var underOwnID bool
-	r.Provider, underOwnID = providers.OwnerOf(r.ProviderCallID, held.ID)
+	r.Provider, underOwnID = providers.OwnerOf(r.ProviderCallID, held.ID, s.spaces...)
+	s.noteSpace(&r)
 	e := s.eventOf(r)
 	if i := slices.IndexFunc(held.rows, func(h heldRow) bool { return bytes.Equal(h.body, e.Body) }); i >= 0 {
 		s.shared = append(s.shared, held.rows[i].eventID)
@@ -193,7 +206,7 @@ func (s *fileStore) share(r row, held *heldCall) []vault.Event {
 		}
 		return nil
 	}
-	e.Key = imported.LaterKey(r.ProviderCallID, s.afterEventID)
+	e.Key = imported.LaterKey(r.Key(), s.afterEventID)
 	for _, h := range held.rows {
 		// The row that was received first stands, whatever the clock has done since.
 		if after := h.receivedAt.Add(time.Microsecond); e.ReceivedAt.Before(after) {

@@ -35,12 +35,12 @@ func (m matcher) named(e vault.Event) map[string][]Entry {
 }
 
 // aliasesFor returns the alias for each spelling in an event of a number that was erased after the event's call began.
-func (s *Scrubber) aliasesFor(ctx context.Context, e vault.Event, provider string, callIDs []uuid.UUID) (map[string]string, error) {
+func (s *Scrubber) aliasesFor(ctx context.Context, e vault.Event, space string, callIDs []uuid.UUID) (map[string]string, error) {
 	aliases, named := map[string]string{}, s.named(e)
 	if len(named) == 0 {
 		return aliases, nil
 	}
-	calls, err := s.callsOf(ctx, e, provider, callIDs)
+	calls, err := s.callsOf(ctx, e, space, callIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -66,11 +66,11 @@ func (c knownCall) has(party func(address string) bool) bool {
 }
 
 // callsOf folds the calls that an event is about. If it gave no facts, those are the calls whose ids it holds.
-func (s *Scrubber) callsOf(ctx context.Context, e vault.Event, provider string, ids []uuid.UUID) ([]knownCall, error) {
+func (s *Scrubber) callsOf(ctx context.Context, e vault.Event, space string, ids []uuid.UUID) ([]knownCall, error) {
 	if len(ids) == 0 {
-		for _, word := range slices.Compact(slices.Sorted(words(payloadOf(e)))) {
+		for _, word := range slices.Compact(slices.Sorted(idsIn(space, payloadOf(e)))) {
 			if len(ids) < mostIDs {
-				ids = append(ids, call.ID(provider, word))
+				ids = append(ids, call.ID(space, word))
 			}
 		}
 	}

@@ -3,21 +3,27 @@ package privacy
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"iter"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/ingest/callstore"
 	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/platform/postgres"
+	"callvault/internal/provider"
 	"callvault/internal/provider/imported"
+	"callvault/internal/vault"
 )
 
-// providerID is a provider's id for a call, or for a part of one.
+// providerID is a provider's id for a call, or for a part of one. Its provider is an id space.
 type providerID struct{ provider, id string }
 
 // erasedIDs gives the alias of the erased caller whose call an id belongs to.
@@ -63,13 +69,37 @@ func unescaped(text string) string {
 
 func (s *Scrubber) aliasOf(id providerID) string { return cmp.Or(s.ids[id], s.learned[id]) }
 
+// spaceOf gives the id space of an event from a provider.
+func (s *Scrubber) spaceOf(e vault.Event, name string) string {
+	if parser := s.parser(name); parser != nil {
+		return parser.Info().IDSpace(e.SourceName)
+	}
+	return name
+}
+
+// idsIn yields all in a payload that could be an id of the space. One source's own ids may have any
+// character in them, so there each whole JSON value counts too.
+func idsIn(space, payload string) iter.Seq[string] {
+	if !provider.IsSourceSpace(space) {
+		return words(payload)
+	}
+	ids := slices.Collect(words(payload))
+	for _, value := range jsonValue.FindAllString(payload, -1) {
+		_ = json.Unmarshal([]byte(value), &value) // A number stays as it is written.
+		ids = append(ids, strings.TrimSpace(value))
+	}
+	return slices.Values(ids)
+}
+
+var jsonValue = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\d[\d.]*`)
+
 // mentioned returns the alias of an erased caller whom a payload names by that alias or by an id of their call, or "".
-func (s *Scrubber) mentioned(provider, payload string) string {
-	for word := range words(payload) {
+func (s *Scrubber) mentioned(space, payload string) string {
+	for word := range idsIn(space, payload) {
 		if s.aliases[word] {
 			return word
 		}
-		if alias := s.aliasOf(providerID{provider, word}); alias != "" {
+		if alias := s.aliasOf(providerID{space, word}); alias != "" {
 			return alias
 		}
 	}
@@ -77,9 +107,9 @@ func (s *Scrubber) mentioned(provider, payload string) string {
 }
 
 // erasedParty returns the alias of the erased caller whose call the facts are about, or "".
-func (s *Scrubber) erasedParty(provider string, facts []call.Fact) string {
+func (s *Scrubber) erasedParty(space string, facts []call.Fact) string {
 	for _, f := range facts {
-		for _, alias := range []string{f.From, f.To, s.aliasOf(providerID{provider, f.Call})} {
+		for _, alias := range []string{f.From, f.To, s.aliasOf(providerID{space, f.Call})} {
 			if s.aliases[alias] {
 				return alias
 			}
@@ -88,14 +118,24 @@ func (s *Scrubber) erasedParty(provider string, facts []call.Fact) string {
 	return ""
 }
 
-// providerOf says whose id a call has, or "" if that of no provider that sends events.
-func (s *Scrubber) providerOf(id uuid.UUID, facts []call.Fact) string {
-	for name := range s.providers {
-		if name != imported.Name && len(facts) > 0 && call.ID(name, facts[0].Call) == id {
-			return name
+// spaceOfCall gives the space of a call's id, or "" if that is of no provider that sends events.
+func (s *Scrubber) spaceOfCall(ctx context.Context, id uuid.UUID, facts []call.Fact) (space string, err error) {
+	if len(facts) == 0 {
+		return "", nil
+	}
+	if s.spaces == nil {
+		own, err := callstore.SourceSpaces(ctx, s.q)
+		if err != nil {
+			return "", err
+		}
+		s.spaces = slices.AppendSeq(own, maps.Keys(s.providers))
+	}
+	for _, space := range s.spaces {
+		if space != imported.Name && call.ID(space, facts[0].Call) == id {
+			return space, nil
 		}
 	}
-	return ""
+	return "", nil
 }
 
 // sharedLeg matches what a parser calls a leg for want of an id, and other calls may have too: a short word, a number or a time.
@@ -103,8 +143,11 @@ var sharedLeg = regexp.MustCompile(`^(.{0,7}|\d+|\d{4}-\d\d-.*)$`)
 
 // learnCall notes the ids of a call and of its legs if it is an erased caller's, and returns their alias.
 func (s *Scrubber) learnCall(ctx context.Context, id uuid.UUID, facts []call.Fact) (alias string, err error) {
-	provider := s.providerOf(id, facts)
-	if alias = s.erasedParty(provider, facts); alias == "" || provider == "" {
+	space, err := s.spaceOfCall(ctx, id, facts)
+	if err != nil {
+		return "", err
+	}
+	if alias = s.erasedParty(space, facts); alias == "" || space == "" {
 		return alias, nil
 	}
 	ids := []string{facts[0].Call}
@@ -113,16 +156,16 @@ func (s *Scrubber) learnCall(ctx context.Context, id uuid.UUID, facts []call.Fac
 			ids = append(ids, f.Leg)
 		}
 	}
-	return alias, s.learn(ctx, provider, alias, ids)
+	return alias, s.learn(ctx, space, alias, ids)
 }
 
-func (s *Scrubber) learn(ctx context.Context, provider, alias string, ids []string) error {
+func (s *Scrubber) learn(ctx context.Context, space, alias string, ids []string) error {
 	for _, id := range ids {
-		if s.aliasOf(providerID{provider, id}) != "" {
+		if s.aliasOf(providerID{space, id}) != "" {
 			continue
 		}
-		s.learned[providerID{provider, id}] = alias
-		if err := ingestdb.New(s.q).ErasedIDAdd(ctx, ingestdb.ErasedIDAddParams{Provider: provider, ID: id, Alias: alias, Searched: s.searching}); err != nil {
+		s.learned[providerID{space, id}] = alias
+		if err := ingestdb.New(s.q).ErasedIDAdd(ctx, ingestdb.ErasedIDAddParams{Provider: space, ID: id, Alias: alias, Searched: s.searching}); err != nil {
 			return fmt.Errorf("note the id of an erased call: %w", err)
 		}
 	}

@@ -32,6 +32,8 @@ type Scrubber struct {
 	sites     call.Mapping
 	providers provider.Set
 	now       time.Time
+	// spaces are all the id spaces that calls may be in. They are read when first needed.
+	spaces []string
 	// batch is what the events that are being scrubbed say, which is not stored yet.
 	batch map[uuid.UUID][]call.Fact
 }
@@ -75,8 +77,8 @@ func (s *Scrubber) scrubItem(ctx context.Context, item *Item) error {
 	if item.Repeat {
 		return nil
 	}
-	e := item.Event
-	aliases, err := s.aliasesFor(ctx, e, item.Provider, slices.Collect(maps.Keys(item.Facts)))
+	e, space := item.Event, s.spaceOf(item.Event, item.Provider)
+	aliases, err := s.aliasesFor(ctx, e, space, slices.Collect(maps.Keys(item.Facts)))
 	if err != nil {
 		return err
 	}
@@ -84,9 +86,9 @@ func (s *Scrubber) scrubItem(ctx context.Context, item *Item) error {
 		item.alias = alias
 	}
 	for _, facts := range item.Facts {
-		item.alias = cmp.Or(item.alias, s.erasedParty(item.Provider, facts))
+		item.alias = cmp.Or(item.alias, s.erasedParty(space, facts))
 	}
-	if item.alias = cmp.Or(item.alias, s.mentioned(item.Provider, payloadOf(e))); item.alias == "" && !e.Rewritten() {
+	if item.alias = cmp.Or(item.alias, s.mentioned(space, payloadOf(e))); item.alias == "" && !e.Rewritten() {
 		return nil
 	}
 	if !e.Pruned() {
@@ -122,8 +124,9 @@ func (s *Scrubber) strip(ctx context.Context, item *Item, lookup redact.Lookup) 
 		return nil
 	}
 	var theirs []byte
+	space := s.spaceOf(*e, item.Provider)
 	d := parser.Harmless(*e, func(part []byte) bool {
-		if lookup.Payload(string(part)) == string(part) && s.mentioned(item.Provider, string(part)) == "" {
+		if lookup.Payload(string(part)) == string(part) && s.mentioned(space, string(part)) == "" {
 			return false
 		}
 		theirs = append(theirs, part...)
@@ -133,7 +136,7 @@ func (s *Scrubber) strip(ctx context.Context, item *Item, lookup redact.Lookup) 
 		if theirs == nil {
 			theirs = []byte(payloadOf(*e))
 		}
-		if err := s.learn(ctx, item.Provider, item.alias, linker.Links(theirs)); err != nil {
+		if err := s.learn(ctx, space, item.alias, linker.Links(theirs)); err != nil {
 			return err
 		}
 	}

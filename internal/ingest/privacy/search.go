@@ -122,7 +122,7 @@ func rewriteEach[T any](ctx context.Context, s *search, rows []T, change func(co
 }
 
 func (s *search) mayConcern(e vault.Event, provider string) bool {
-	return s.scrubber.mentioned(provider, payloadOf(e)) != "" || len(s.scrubber.named(e)) > 0
+	return s.scrubber.mentioned(s.scrubber.spaceOf(e, provider), payloadOf(e)) != "" || len(s.scrubber.named(e)) > 0
 }
 
 func asEvent(row ingestdb.Fact) vault.Event {

@@ -39,7 +39,7 @@ func (a *sourceRunner) read(ctx context.Context, records []provider.Record, orig
 		if aliased[record.Alias.Call] {
 			record.Kind = record.Alias.Kind
 		}
-		e := vault.Event{Delivery: record.Delivery(), SourceID: a.source.ID, Key: record.Key, Origin: origin, ReceivedAt: now}
+		e := vault.Event{Delivery: record.Delivery(), SourceID: a.source.ID, SourceName: a.source.Name, Key: record.Key, Origin: origin, ReceivedAt: now}
 		reading, err := provider.Read(a.source.Provider, e)
 		if err == nil && len(reading.Facts) == 0 {
 			continue
@@ -57,7 +57,7 @@ func (a *sourceRunner) toldByAlias(ctx context.Context, records []provider.Recor
 	aliases := map[uuid.UUID]string{}
 	for _, record := range records {
 		if alias := record.Alias.Call; alias != "" {
-			aliases[call.ID(a.source.Provider.Info().Name, alias)] = alias
+			aliases[call.ID(a.source.Provider.Info().IDSpace(a.source.Name), alias)] = alias
 		}
 	}
 	told := map[string]bool{}

@@ -22,7 +22,6 @@ import (
 	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
-	"callvault/internal/provider/providers"
 	"callvault/internal/vault"
 )
 
@@ -148,7 +147,10 @@ func (f Finder) Find(ctx context.Context, typed string) (Found, error) {
 }
 
 func findIndexed(ctx context.Context, q postgres.Querier, typed string) (found Found, err error) {
-	calls := providers.CallIDs(typed) // An imported call may be of a provider that has no source here.
+	calls, err := callstore.IDsOf(ctx, q, typed)
+	if err != nil {
+		return found, err
+	}
 	var events insightdb.LookupEventsParams
 	for _, name := range strings.SplitN(typed, ", ", maxFound) {
 		if m := callForm.FindStringSubmatch(name); m != nil {

@@ -6,8 +6,8 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/call/phone"
+	"callvault/internal/ingest/callstore"
 	"callvault/internal/practice"
-	"callvault/internal/provider/providers"
 )
 
 // Filter picks calls. An empty field picks them all.
@@ -68,7 +68,9 @@ func (r *Reader) pick(ctx context.Context, f Filter, now time.Time) (p Pick, err
 		p.UnreachedIn = new(boundsOf(in, now))
 	}
 	if f.ProviderCallID != "" {
-		p.IDs = providers.CallIDs(f.ProviderCallID) // An imported call may be of a provider that has no source here.
+		if p.IDs, err = callstore.IDsOf(ctx, r.q, f.ProviderCallID); err != nil {
+			return p, err
+		}
 	}
 	if f.Open != nil || f.Weekday != nil || f.Slot != nil {
 		p.Windows, err = r.filterWindows(ctx, f, p.Sites)

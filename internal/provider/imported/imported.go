@@ -18,7 +18,7 @@ const Name = "import"
 
 // Row is one finished call, and the body of one event. Its JSON is a stored format.
 type Row struct {
-	// Provider is whose id ProviderCallID is, or Name if we cannot tell.
+	// Provider is the id space of ProviderCallID, or Name if we cannot tell.
 	Provider       string         `json:"provider"`
 	ProviderCallID string         `json:"provider_call_id"`
 	Site           string         `json:"site,omitempty"`
@@ -62,7 +62,9 @@ func (r Row) Fact() call.Fact {
 type Parser struct{}
 
 // Info implements provider.Parser.
-func (Parser) Info() provider.Info { return provider.Info{Name: Name, Title: "Imported files"} }
+func (Parser) Info() provider.Info {
+	return provider.Info{Name: Name, Title: "Imported files", GlobalIDs: true}
+}
 
 // Parse implements provider.Parser.
 func (Parser) Parse(e vault.Event) (provider.Parsed, error) {

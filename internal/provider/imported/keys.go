@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"callvault/internal/provider"
 )
 
 // OtherID is the nth id, from 1, for a call whose own id belongs to a different call.
@@ -18,10 +20,18 @@ func OtherID(providerCallID string, start time.Time, n int) string {
 	return id
 }
 
+// Key is that of the first event that tells of a row's call. Two sources' calls may share an id.
+func (r Row) Key() string {
+	if provider.IsSourceSpace(r.Provider) {
+		return r.Provider + ":" + r.ProviderCallID
+	}
+	return r.ProviderCallID
+}
+
 // LaterKey is the key of the event in which a later file gives its own account of an
 // imported call. mark must differ from that of any other import that stored an event.
-func LaterKey(providerCallID string, mark int64) string {
-	return fmt.Sprintf("%s (after event %d)", providerCallID, mark)
+func LaterKey(key string, mark int64) string {
+	return fmt.Sprintf("%s (after event %d)", key, mark)
 }
 
 var laterSuffix = regexp.MustCompile(` \(after event \d+\)$`)

@@ -72,7 +72,8 @@ func (q *Queries) EventDescribe(ctx context.Context, ids []int64) ([]EventDescri
 }
 
 const eventGet = `-- name: EventGet :one
-SELECT id, source_id, event_key, origin, received_at, head, body FROM events WHERE id = $1
+SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, coalesce(s.name, '')::text AS source_name
+FROM events e LEFT JOIN sources s ON s.id = e.source_id WHERE e.id = $1
 `
 
 type EventGetRow struct {
@@ -83,6 +84,7 @@ type EventGetRow struct {
 	ReceivedAt time.Time
 	Head       []byte
 	Body       []byte
+	SourceName string
 }
 
 func (q *Queries) EventGet(ctx context.Context, id int64) (EventGetRow, error) {
@@ -96,6 +98,7 @@ func (q *Queries) EventGet(ctx context.Context, id int64) (EventGetRow, error) {
 		&i.ReceivedAt,
 		&i.Head,
 		&i.Body,
+		&i.SourceName,
 	)
 	return i, err
 }

@@ -52,7 +52,8 @@ func (q *Queries) EventRequeue(ctx context.Context, arg EventRequeueParams) ([]i
 }
 
 const eventsForDryRun = `-- name: EventsForDryRun :many
-SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, coalesce(s.provider, '')::text AS provider
+SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, coalesce(s.provider, '')::text AS provider,
+       coalesce(s.name, '')::text AS source_name
 FROM (
     SELECT c.id, sum(octet_length(c.body)) OVER (ORDER BY c.id) - octet_length(c.body) AS bytes_before
     FROM events c LEFT JOIN pending p ON p.event_id = c.id
@@ -84,6 +85,7 @@ type EventsForDryRunRow struct {
 	Head       []byte
 	Body       []byte
 	Provider   string
+	SourceName string
 }
 
 // Those of the ids that EventRequeue would queue, lowest first, until their bodies come to max_bytes.
@@ -112,6 +114,7 @@ func (q *Queries) EventsForDryRun(ctx context.Context, arg EventsForDryRunParams
 			&i.Head,
 			&i.Body,
 			&i.Provider,
+			&i.SourceName,
 		); err != nil {
 			return nil, err
 		}

@@ -117,7 +117,8 @@ func (q *Queries) EventRewrite(ctx context.Context, arg EventRewriteParams) erro
 }
 
 const eventsBetween = `-- name: EventsBetween :many
-SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, coalesce(s.provider, '')::text AS provider
+SELECT e.id, e.source_id, e.event_key, e.origin, e.received_at, e.head, e.body, coalesce(s.provider, '')::text AS provider,
+       coalesce(s.name, '')::text AS source_name
 FROM events e LEFT JOIN sources s ON s.id = e.source_id
 WHERE e.id > $1 AND e.id <= $2 ORDER BY e.id LIMIT $3::int
 `
@@ -137,6 +138,7 @@ type EventsBetweenRow struct {
 	Head       []byte
 	Body       []byte
 	Provider   string
+	SourceName string
 }
 
 func (q *Queries) EventsBetween(ctx context.Context, arg EventsBetweenParams) ([]EventsBetweenRow, error) {
@@ -157,6 +159,7 @@ func (q *Queries) EventsBetween(ctx context.Context, arg EventsBetweenParams) ([
 			&i.Head,
 			&i.Body,
 			&i.Provider,
+			&i.SourceName,
 		); err != nil {
 			return nil, err
 		}
