@@ -27,7 +27,10 @@ type options struct {
 	profile    string
 	calls      int
 	fullFolder string
+	logRows    int
 }
+
+const logRowsDefault = 500_000
 
 // row is one measurement, which may fill several lines of the table.
 type row struct {
@@ -42,6 +45,7 @@ var rows = []row{
 	{"screen", (*bench).screen},
 	{"flood", (*bench).flood},
 	{"crowd", (*bench).unfinishedRequests},
+	{"import", (*bench).imports},
 	{"reads", (*bench).reads},
 	{"export", (*bench).export},
 	{"full", (*bench).fullIngest},
@@ -105,8 +109,9 @@ func parseFlags() (options, error) {
 	flag.StringVar(&o.profile, "profile", "", "write a CPU profile of each of Callvault's runs into this `folder`")
 	flag.IntVar(&o.calls, "calls", 3_500_000, "calls in the filled database")
 	flag.StringVar(&o.fullFolder, "full", "", "keep the filled database in this `folder`, for later runs to use again")
+	flag.IntVar(&o.logRows, "log-rows", logRowsDefault, "rows in each imported file")
 	flag.Parse()
-	if flag.NArg() > 0 || o.runs < 1 || o.length <= 0 || o.pool < 1 || o.workers < 1 || o.calls < 1 {
+	if flag.NArg() > 0 || o.runs < 1 || o.length <= 0 || o.pool < 1 || o.workers < 1 || o.calls < 1 || o.logRows < 1 {
 		return o, errors.New("give only flags, with numbers above zero; -help lists them")
 	}
 	return o, nil

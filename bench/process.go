@@ -31,6 +31,7 @@ type processConfig struct {
 	Workers     int
 	Pool        int
 	Profile     string
+	Import      string // a file to import, instead of serving
 }
 
 // process is a running contender.
@@ -40,7 +41,7 @@ type process struct {
 	input   io.Closer
 }
 
-// startProcess returns once the contender listens. It runs until its input
+// startProcess returns once the contender listens, or has imported its file. It runs until its input
 // closes, so it cannot outlive this program however that ends.
 func startProcess(o processConfig) (*process, error) {
 	self, err := os.Executable()
@@ -99,6 +100,9 @@ func serve(ctx context.Context) error {
 			return err
 		}
 		defer pprof.StopCPUProfile()
+	}
+	if o.Import != "" {
+		return runImport(ctx, o)
 	}
 	switch o.Contender {
 	case oneInsert:

@@ -47,11 +47,10 @@ func (b *bench) onEmpty(ctx context.Context, s runConfig, run func(*target) erro
 // on does a run against a new process.
 func (b *bench) on(ctx context.Context, db *database, s runConfig, run func(*target) error) (err error) {
 	o := processConfig{Contender: s.contender, DatabaseURL: db.url, DataDir: db.dataDir, Workers: s.workers, Pool: b.pool}
-	if b.profile != "" && s.contender == callvault {
-		if err := os.MkdirAll(b.profile, 0o755); err != nil {
+	if s.contender == callvault {
+		if o.Profile, err = b.profilePath(s.name); err != nil {
 			return err
 		}
-		o.Profile = filepath.Join(b.profile, s.name+".prof")
 	}
 	st := &target{contender: s.contender, db: db}
 	if st.process, err = startProcess(o); err != nil {
@@ -70,6 +69,14 @@ func (b *bench) on(ctx context.Context, db *database, s runConfig, run func(*tar
 		return fmt.Errorf("%s, %s: %w", s.name, s.contender, err)
 	}
 	return nil
+}
+
+// profilePath is empty unless profiles were asked for.
+func (b *bench) profilePath(run string) (string, error) {
+	if b.profile == "" {
+		return "", nil
+	}
+	return filepath.Join(b.profile, run+".prof"), os.MkdirAll(b.profile, 0o755)
 }
 
 // finished waits until workers have committed the result of every stored event.

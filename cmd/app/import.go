@@ -49,6 +49,7 @@ func (c importCommand) Run(ctx context.Context, s *settings) error {
 			return fmt.Errorf("nothing was imported from %s: %w", name, err)
 		}
 		done, err := d.Importer().Store(ctx, file, name, importedBy)
+		file.Close()
 		if err != nil {
 			return err
 		}

@@ -638,6 +638,17 @@ components:
         still_live: {type: integer}
         on_provider_days: {type: integer, description: "Rows without an id that match a call which a provider has told of"}
         not_calls: {type: integer}
+        damaged_lines: {type: integer, description: "Lines of a log that could not be read, and were skipped"}
+        skipped_sheets:
+          type: array
+          description: "Sheets of a workbook that hold something, and were not read"
+          items:
+            type: object
+            required: [name, rows, hidden]
+            properties:
+              name: {type: string}
+              rows: {type: integer}
+              hidden: {type: boolean, description: "It has calls, and was skipped for being hidden"}
         unknown_outcome: {type: integer}
         reused_ids: {type: integer, description: "Added calls whose id belongs to a different call"}
         added_by_site: {type: array, items: {$ref: "#/components/schemas/SiteCount"}, nullable: true}

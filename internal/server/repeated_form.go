@@ -13,6 +13,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/platform/refusal"
+	"callvault/internal/platform/scratch"
 	"callvault/internal/server/once"
 )
 
@@ -23,7 +24,7 @@ var errUnderWay = refusal.Conflict("The form was sent twice, and Callvault is st
 type formLimits struct {
 	// anonymous rations the rows that anyone can cause without an account.
 	anonymous *rate.Limiter
-	// uploads has room for the two sendings of one file, since each is held in memory.
+	// uploads has room for the two sendings of one file, since each takes scratch space.
 	uploads *semaphore.Weighted
 }
 
@@ -58,7 +59,9 @@ func (s *Server) serveOnce(w http.ResponseWriter, r *http.Request, rt Route, ref
 		}
 		defer s.forms.uploads.Release(1)
 	}
-	form, ok := once.Read(r)
+	var body scratch.Buffer
+	defer body.Close()
+	form, ok := once.Read(r, &body)
 	if !ok || rt.MinRole == Anyone && !s.forms.anonymous.Allow() {
 		serve(w, r)
 		return nil

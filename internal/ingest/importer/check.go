@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -15,7 +16,10 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/ingest/overlap"
 	"callvault/internal/platform/refusal"
+	"callvault/internal/platform/scratch"
+	"callvault/internal/platform/table"
 	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
 	"callvault/internal/provider/imported"
@@ -28,89 +32,114 @@ const (
 	maxSameIDAndStart = 20
 )
 
-// File is a log that was read to its end and found good.
+// File is a log that was read to its end and found good. It must be closed.
 type File struct {
 	directory *practice.Directory
-	rows      []row
+	rows      rowFile
+	unnamed   []unnamedRow        // by start
+	starts    []overlap.CallStart // of those
 	summary   Summary
-	// lastUnnamed is the latest start of a row without an id.
-	lastUnnamed time.Time
 }
 
-// fileCheck is a file that is being read.
+// Close gives back the file's scratch space.
+func (f *File) Close() { f.rows.Close() }
+
+// Summary says what is known of the file before it is stored.
+func (f *File) Summary() Summary { return f.summary }
+
+// Calls yields the call that each row would make by itself.
+func (f *File) Calls() iter.Seq2[call.Call, error] {
+	return func(yield func(call.Call, error) bool) {
+		for rows, err := range f.rows.batches() {
+			if err != nil {
+				yield(call.Call{}, err)
+				return
+			}
+			for i := range rows {
+				if !yield(rows[i].fold(f.directory), nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// fileCheck is a file that is being read. It keeps a few bytes of each row.
 type fileCheck struct {
 	*File
 	now    time.Time
-	counts map[string]int    // of rows with some content, or with some id and start
-	withID map[string][2]int // the places of the first and the latest row with an id
+	site   string              // of the rows that name none
+	counts map[digest]int32    // of rows with some content in some sheet, or with some id and start
+	withID map[digest][2]int64 // the places of the first and the latest row with an id
 }
 
-// row is a call that may be stored.
-type row struct {
-	imported.Row
-	siteID int32
-	// claimedID is the id column's, which is all that names a call whose provider_call_id was cut from an export.
-	claimedID uuid.UUID
-	renamed   bool // its own id was another call's
+// digest stands for a text in less memory.
+type digest [16]byte
+
+func digestOf(text string) digest {
+	sum := sha256.Sum256([]byte(text))
+	return digest(sum[:])
 }
 
-func (r *row) isUnnamed() bool { return strings.HasPrefix(r.ProviderCallID, imported.Unnamed) }
-
-func (r *row) id() uuid.UUID { return call.ID(r.Provider, r.ProviderCallID) }
-
-// fold gives the call that the row makes by itself.
-func (r *row) fold(sites call.Mapping) call.Call {
-	c, _ := call.Fold([]call.Fact{r.Fact()}, sites)
-	c.ID = r.id()
-	return c
-}
-
-// isCall reports whether the row is a call that has its id.
-func (r *row) isCall(c call.Call, sites call.Mapping) bool {
-	const shortestUnique = 20 // CALL17 has the form of a provider's ids, but is a counter.
-	return call.SameCall(r.fold(sites), c, providers.Named(r.Provider).GlobalIDs && len(r.ProviderCallID) >= shortestUnique)
-}
-
-// Check reads a file. Any error is a refusal of the file or the options, names the cure, and quotes no caller's number.
+// Check reads a file. Any error but scratch.ErrDisk is a refusal of the file or the options, names the cure, and quotes no caller's number.
 func Check(r io.Reader, opts Options, directory *practice.Directory) (*File, error) {
-	f, err := check(r, opts, directory)
+	file, err := table.Open(r)
 	if err != nil {
-		return nil, refusal.From(err)
+		return nil, refuse(err)
+	}
+	defer file.Close()
+	return CheckTable(file, opts, directory)
+}
+
+// CheckTable is Check for a file that is open already, and stays so.
+func CheckTable(file *table.File, opts Options, directory *practice.Directory) (*File, error) {
+	f := &File{directory: directory}
+	if err := f.check(file, opts); err != nil {
+		f.Close()
+		return nil, refuse(err)
 	}
 	return f, nil
 }
 
-func check(r io.Reader, opts Options, directory *practice.Directory) (*File, error) {
-	reading, err := opts.reading(directory)
+func refuse(err error) error {
+	if errors.Is(err, scratch.ErrDisk) {
+		return err
+	}
+	return refusal.From(err)
+}
+
+func (f *File) check(file *table.File, opts Options) error {
+	reading, err := opts.reading(f.directory)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	fallback, err := slugOf(directory, opts.Site)
+	c := fileCheck{File: f, now: cmp.Or(opts.Now, time.Now()), counts: map[digest]int32{}, withID: map[digest][2]int64{}}
+	if c.site, err = slugOf(f.directory, opts.Site); err != nil {
+		return fmt.Errorf("--site: %w", err)
+	}
+	log, err := calllog.NewReader(file, reading)
 	if err != nil {
-		return nil, fmt.Errorf("--site: %w", err)
+		return err
 	}
-	log, err := calllog.ReadAny(r, reading)
-	if err != nil {
-		return nil, err
+	f.summary.Format = log.Layout.Format
+	skipped, err := log.Each(c.take)
+	f.summary.NotCalls, f.summary.Damaged, f.summary.SkippedSheets = skipped.NotCalls, skipped.Damaged, append([]calllog.SkippedSheet{}, skipped.Sheets...)
+	slices.SortFunc(f.unnamed, func(a, b unnamedRow) int { return cmp.Compare(a.startMs, b.startMs) })
+	return err
+}
+
+func (f fileCheck) take(l calllog.Row) (err error) {
+	if f.summary.Calls++; l.Live() {
+		f.summary.Live++
+		return nil
 	}
-	f := &File{directory: directory, summary: Summary{Format: log.Format, NotCalls: log.NotCalls}}
-	f.summary.Calls = len(log.Rows)
-	f.rows = make([]row, 0, len(log.Rows))
-	c := fileCheck{File: f, now: cmp.Or(opts.Now, time.Now()), counts: make(map[string]int, len(log.Rows)), withID: map[string][2]int{}}
-	for _, logged := range log.Rows {
-		if logged.Live() {
-			f.summary.Live++
-			continue
-		}
-		logged.Site, err = slugOf(directory, cmp.Or(logged.Site, fallback))
-		if err == nil {
-			err = c.add(logged)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", logged.Line, err)
-		}
+	if l.Site, err = slugOf(f.directory, cmp.Or(l.Site, f.site)); err != nil {
+		return err
 	}
-	return f, nil
+	if l.Site == "" && l.To == "" {
+		l.Site, _ = slugOf(f.directory, l.Sheet) // A workbook may have a sheet for each site.
+	}
+	return f.add(l)
 }
 
 // add takes a finished call.
@@ -141,28 +170,48 @@ func (f fileCheck) add(l calllog.Row) error {
 		return nil
 	}
 	if r.ProviderCallID == "" {
+		// Equal rows in two sheets are one call, as they are in two files: one sheet may be an extract of another.
 		content := r.content()
-		f.counts[content]++
-		r.ProviderCallID = fmt.Sprintf("%s%s-%d", imported.Unnamed, content, f.counts[content])
+		inSheet := digestOf(content + l.Sheet)
+		f.counts[inSheet]++
+		r.ProviderCallID = fmt.Sprintf("%s%s-%d", imported.Unnamed, content, f.counts[inSheet])
 	}
-	earlier, met := f.withID[r.Key()]
+	id := digestOf(r.Key())
+	earlier, met := f.withID[id]
+	if met {
+		if repeats, err := f.repeats(&r, earlier); repeats || err != nil {
+			f.summary.Repeated++
+			return err
+		}
+	}
+	c := r.fold(f.directory)
+	r.siteID = c.SiteID
+	place, err := f.rows.add(&r)
 	if !met {
-		earlier[0] = len(f.rows)
-	} else if r.isUnnamed() || r.isCall(f.rows[earlier[0]].fold(f.directory), f.directory) || r.isCall(f.rows[earlier[1]].fold(f.directory), f.directory) {
-		f.summary.Repeated++ // Store finds a repeat of any row between those two.
-		return nil
-	} else if twin := imported.OtherID(r.ProviderCallID, r.StartedAt, 1); f.counts[twin] < maxSameIDAndStart {
-		f.counts[twin]++
-	} else {
-		return fmt.Errorf("over %d different calls have this id and start: check that the columns are under the right headers", maxSameIDAndStart)
+		earlier[0] = place
 	}
-	f.withID[r.Key()] = [2]int{earlier[0], len(f.rows)}
-	if r.isUnnamed() && r.StartedAt.After(f.lastUnnamed) {
-		f.lastUnnamed = r.StartedAt
+	f.withID[id] = [2]int64{earlier[0], place}
+	if r.isUnnamed() {
+		f.unnamed, f.starts = append(f.unnamed, unnamedRow{r.StartedAt.UnixMilli(), place}), append(f.starts, overlap.StartOf(c))
 	}
-	r.siteID = r.fold(f.directory).SiteID
-	f.rows = append(f.rows, r)
-	return nil
+	return err
+}
+
+// repeats reports whether a row is the first or the latest call with its id. Store finds a repeat of any between those two.
+func (f fileCheck) repeats(r *row, places [2]int64) (bool, error) {
+	if r.isUnnamed() {
+		return true, nil
+	}
+	for _, place := range places {
+		if earlier, err := f.rows.at(place); err != nil || r.isCall(earlier.fold(f.directory), f.directory) {
+			return true, err
+		}
+	}
+	twin := digestOf(imported.OtherID(r.ProviderCallID, r.StartedAt, 1))
+	if f.counts[twin]++; f.counts[twin] > maxSameIDAndStart {
+		return false, fmt.Errorf("over %d different calls have this id and start: check that the columns are under the right headers", maxSameIDAndStart)
+	}
+	return false, nil
 }
 
 // checkRow refuses what no call can be. An export's lengths are a provider's, and must go back in as they are.
@@ -178,53 +227,6 @@ func (f fileCheck) checkRow(r *row, exported bool) error {
 		return err
 	}
 	return r.checkAgreement()
-}
-
-// fillTimes works out the times and lengths that follow from the others. A
-// wait never does, since the time before an answer may have been spent in a menu.
-func (r *row) fillTimes(talksToTheEnd bool) {
-	switch {
-	case r.EndedAt.IsZero() && r.TotalS != nil:
-		r.EndedAt = r.StartedAt.Add(time.Duration(*r.TotalS) * time.Second)
-	case !r.EndedAt.IsZero() && r.TotalS == nil:
-		r.TotalS = secondsBetween(r.StartedAt, r.EndedAt)
-	}
-	switch {
-	case !talksToTheEnd || r.Outcome != call.Answered || r.EndedAt.IsZero():
-	case r.AnsweredAt.IsZero() && r.TalkS != nil:
-		if at := r.EndedAt.Add(-time.Duration(*r.TalkS) * time.Second); !at.Before(r.StartedAt) {
-			r.AnsweredAt = at
-		}
-	case !r.AnsweredAt.IsZero() && r.TalkS == nil:
-		r.TalkS = secondsBetween(r.AnsweredAt, r.EndedAt)
-	}
-}
-
-// secondsBetween is nil for a length that no call has.
-func secondsBetween(from, to time.Time) *int32 {
-	d := to.Sub(from).Round(time.Second)
-	if d < 0 || d > 7*24*time.Hour {
-		return nil
-	}
-	return call.Seconds(int32(d / time.Second))
-}
-
-// content names a row by what it says, however that was spelled. The site
-// counts only when no number stands for it, so that adding --site to a second
-// import of a file does not make its calls new. Changing this would.
-func (r *row) content() string {
-	place := r.To
-	if place == "" {
-		place = cmp.Or(r.Extension, r.Site)
-	}
-	parts := []string{r.StartedAt.Format(time.RFC3339Nano), string(r.Direction), r.From, place, string(r.Outcome), r.Queue, r.Agent}
-	for _, seconds := range []*int32{r.WaitS, r.TalkS, r.TotalS} {
-		if parts = append(parts, ""); seconds != nil {
-			parts[len(parts)-1] = fmt.Sprint(*seconds)
-		}
-	}
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\n")))
-	return fmt.Sprintf("%x", sum[:12])
 }
 
 // slugOf finds a site by its short name or its full one, in any case.

@@ -21,12 +21,15 @@ type Options struct {
 	DateOrder string
 	Region    string // of numbers without a country code
 
+	// Chosen, if set, is the layout to read the file by.
+	Chosen *calllog.Layout
+
 	// Now is what shows a row to be in the future. Zero means the machine's clock.
 	Now time.Time
 }
 
 func (o Options) reading(directory *practice.Directory) (calllog.Options, error) {
-	r := calllog.Options{DateOrder: calllog.DateOrder(strings.ToLower(o.DateOrder)), Region: strings.ToUpper(o.Region), Layouts: providers.Logs(), Sites: directory}
+	r := calllog.Options{DateOrder: calllog.DateOrder(strings.ToLower(o.DateOrder)), Region: strings.ToUpper(o.Region), Layouts: providers.Logs(), Chosen: o.Chosen, Sites: directory}
 	if r.DateOrder != "" && r.DateOrder != calllog.DayFirst && r.DateOrder != calllog.MonthFirst {
 		return r, errors.New("--date-order must be dmy or mdy")
 	}

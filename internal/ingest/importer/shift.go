@@ -25,13 +25,7 @@ func refuseShift(shift overlap.Shift) error {
 
 // checkShift looks only at rows without ids, since an id finds its call in any zone.
 func (f *File) checkShift(ctx context.Context, q postgres.Querier) error {
-	var unnamed []overlap.CallStart
-	for i := range f.rows {
-		if r := &f.rows[i]; r.isUnnamed() {
-			unnamed = append(unnamed, overlap.StartOf(r.fold(f.directory)))
-		}
-	}
-	shift, err := overlap.FindShift(ctx, q, f.directory, unnamed)
+	shift, err := overlap.FindShift(ctx, q, f.directory, f.starts)
 	if err != nil {
 		return fmt.Errorf("compare the file with providers' calls: %w", err)
 	}

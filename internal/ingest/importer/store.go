@@ -12,11 +12,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"callvault/internal/call"
 	"callvault/internal/call/phone"
 	"callvault/internal/ingest/callstore"
 	"callvault/internal/ingest/ingestdb"
-	"callvault/internal/ingest/overlap"
 	"callvault/internal/ingest/privacy"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/secret"
@@ -25,9 +23,6 @@ import (
 	"callvault/internal/provider/providers"
 	"callvault/internal/vault"
 )
-
-// batch is how many rows go into one statement.
-const batch = 2000
 
 // Importer stores files, and tells how far the workers have got with them.
 type Importer struct {
@@ -45,9 +40,9 @@ func (im *Importer) Store(ctx context.Context, f *File, name, by string) (Import
 	}
 	done := Import{StartedAt: im.Now(), By: by, Name: vault.CleanText(name, 200), Summary: f.summary}
 	var err error
-	if !f.lastUnnamed.IsZero() {
+	if len(f.unnamed) > 0 {
 		// Outside the transaction, which would otherwise keep the workers waiting.
-		err = ingestdb.New(im.Pool).OverlapWatch(ctx, f.lastUnnamed)
+		err = ingestdb.New(im.Pool).OverlapWatch(ctx, f.unnamed[len(f.unnamed)-1].start().Add(time.Millisecond))
 	}
 	if err == nil {
 		err = pgx.BeginFunc(ctx, im.Pool, func(tx pgx.Tx) error { return im.store(ctx, tx, f, &done) })
@@ -64,7 +59,7 @@ func (im *Importer) store(ctx context.Context, q postgres.Querier, f *File, done
 	if err := ingestdb.New(q).ImportLock(ctx); err != nil {
 		return err
 	}
-	s := fileStore{q: q, directory: f.directory, at: done.StartedAt, summary: &done.Summary, newUnnamed: map[uuid.UUID]bool{}}
+	s := fileStore{q: q, directory: f.directory, at: done.StartedAt, summary: &done.Summary, newUnnamed: map[int64]bool{}}
 	if s.sourceID, err = ingestdb.New(q).ImportSource(ctx, ingestdb.ImportSourceParams{Name: imported.Name, Now: done.StartedAt}); err != nil {
 		return err
 	}
@@ -77,12 +72,15 @@ func (im *Importer) store(ctx context.Context, q postgres.Querier, f *File, done
 	if s.spaces, err = callstore.SourceSpaces(ctx, q); err != nil {
 		return err
 	}
-	for rows := range slices.Chunk(f.rows, batch) {
-		if err := s.hold(ctx, rows); err != nil {
+	for rows, err := range f.rows.batches() {
+		if err == nil {
+			err = s.hold(ctx, rows)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	if err := s.countUnnamed(ctx, f.rows); err != nil {
+	if err := s.countUnnamed(ctx, f); err != nil {
 		return err
 	}
 	done.sortSites()
@@ -119,7 +117,7 @@ type fileStore struct {
 
 	held       map[uuid.UUID]*heldCall // of the present batch
 	shared     []int64                 // earlier imports' events that this file has too
-	newUnnamed map[uuid.UUID]bool      // stored, and not yet counted
+	newUnnamed map[int64]bool          // the places of rows without an id that were stored, and are not yet counted
 }
 
 func (s *fileStore) hold(ctx context.Context, rows []row) error {
@@ -144,7 +142,8 @@ func (s *fileStore) hold(ctx context.Context, rows []row) error {
 			return err
 		}
 		if name != r.ProviderCallID {
-			r.Provider, r.ProviderCallID, r.renamed = imported.Name, name, true
+			r.rename(imported.Name, name)
+			r.renamed = true
 		}
 		switch {
 		case same == nil:
@@ -167,7 +166,7 @@ func (s *fileStore) hold(ctx context.Context, rows []row) error {
 		case !isNew[i]:
 			s.summary.Held++ // An earlier import has it, in an event that cannot be read.
 		case r.isUnnamed():
-			s.newUnnamed[r.id()] = true
+			s.newUnnamed[r.place] = true
 		default:
 			s.noteAdded(&r)
 		}
@@ -176,9 +175,8 @@ func (s *fileStore) hold(ctx context.Context, rows []row) error {
 }
 
 func (s *fileStore) eventOf(r row) vault.Event {
-	body, _ := json.Marshal(r.Row) // Only a year could fail it, and Check has seen to those.
 	return vault.Event{
-		Delivery: vault.Delivery{Method: "IMPORT", URL: string(s.summary.Format), Body: body},
+		Delivery: vault.Delivery{Method: "IMPORT", URL: string(s.summary.Format), Body: r.encode()},
 		SourceID: s.sourceID, Key: r.Key(), Origin: vault.Import, ReceivedAt: s.at,
 	}
 }
@@ -191,8 +189,8 @@ func (s *fileStore) share(r row, held *heldCall) []vault.Event {
 	}
 	site := s.directory.Site(r.siteID)
 	s.summary.noteBrought(site, site.Day(r.StartedAt))
-	var underOwnID bool
-	r.Provider, underOwnID = providers.OwnerOf(r.ProviderCallID, held.ID, s.spaces...)
+	owner, underOwnID := providers.OwnerOf(r.ProviderCallID, held.ID, s.spaces...)
+	r.rename(owner, r.ProviderCallID)
 	s.noteSpace(&r)
 	e := s.eventOf(r)
 	if i := slices.IndexFunc(held.rows, func(h heldRow) bool { return bytes.Equal(h.body, e.Body) }); i >= 0 {
@@ -221,39 +219,4 @@ func (s *fileStore) noteAdded(r *row) {
 	if s.summary.noteAdded(site, site.Day(r.StartedAt), r.Outcome); r.renamed {
 		s.summary.ReusedIDs++
 	}
-}
-
-// countUnnamed counts each new row without an id as added, or as a call that a provider has told of.
-func (s *fileStore) countUnnamed(ctx context.Context, rows []row) error {
-	if len(s.newUnnamed) == 0 {
-		return nil
-	}
-	periods := map[time.Time][]*row{}
-	for i := range rows {
-		if r := &rows[i]; r.isUnnamed() {
-			start := overlap.PeriodOf(r.StartedAt)
-			periods[start] = append(periods[start], r)
-		}
-	}
-	for _, inPeriod := range periods {
-		calls := make([]call.Call, len(inPeriod))
-		for i, r := range inPeriod {
-			calls[i] = r.fold(s.directory)
-		}
-		leftOut, err := overlap.LeaveOutNew(ctx, s.q, s.directory, calls, func(id uuid.UUID) bool { return s.newUnnamed[id] })
-		if err != nil {
-			return err
-		}
-		for _, id := range leftOut {
-			s.newUnnamed[id] = false
-		}
-		for _, r := range inPeriod {
-			if added, stored := s.newUnnamed[r.id()]; added {
-				s.noteAdded(r)
-			} else if site := s.directory.Site(r.siteID); stored {
-				s.summary.noteCovered(site, site.Day(r.StartedAt))
-			}
-		}
-	}
-	return nil
 }

@@ -29,6 +29,9 @@ type Summary struct {
 	Covered  int `json:"on_provider_days"`
 
 	NotCalls int `json:"not_calls"`
+	// Damaged counts the lines of a log that could not be read.
+	Damaged       int                    `json:"damaged_lines"`
+	SkippedSheets []calllog.SkippedSheet `json:"skipped_sheets"`
 	// Unknown counts the added calls whose outcome the file does not show.
 	Unknown int `json:"unknown_outcome"`
 	// ReusedIDs counts the added calls whose id belongs to a different call.
@@ -134,6 +137,14 @@ func (i Import) Notes() []string {
 	note(i.Live, "Skipped as still going on: %d. Import a later file to get them.")
 	note(i.Repeated, "Skipped as repeating a call from an earlier line: %d.")
 	note(i.NotCalls, "Skipped as not calls: %d. These are faxes, or legs of calls that are not in the file.")
+	note(i.Damaged, "Skipped as damaged lines: %d. A crash or a full disk leaves such lines in a log, and their calls may be missing.")
+	for _, sheet := range i.SkippedSheets {
+		why := "It has no header like that of the calls. If it holds calls, give it one and import the file again."
+		if sheet.Hidden {
+			why = "It is hidden. If its calls belong here, unhide it and import the file again."
+		}
+		notes = append(notes, fmt.Sprintf("Rows not read in the sheet %s: %d. %s", calllog.Quote(sheet.Name), sheet.Rows, why))
+	}
 	note(i.Unknown, "Added with an unknown outcome: %d. The file does not show whether a person answered.")
 	for _, c := range i.AddedBySite {
 		if c.Site == "" {
@@ -172,6 +183,7 @@ func list(ctx context.Context, q postgres.Querier, params ingestdb.ImportListPar
 	for n, row := range rows {
 		i := Import{ID: row.ID, StartedAt: row.StartedAt.UTC(), By: row.StartedBy, Name: row.FileName, Waiting: int(row.Waiting), Failed: int(row.Dead)}
 		i.UndoneAt, i.UndoneBy = row.UndoneAt, row.UndoneBy
+		i.SkippedSheets = []calllog.SkippedSheet{} // Older summaries have none.
 		if err := json.Unmarshal(row.Summary, &i.Summary); err != nil {
 			return nil, fmt.Errorf("read import %d: %w", row.ID, err)
 		}

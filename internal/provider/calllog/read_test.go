@@ -93,6 +93,7 @@ func TestSpellingsOfATime(t *testing.T) {
 		"2026-03-04 14:30", "2026/3/4 14:30:00.000", "2026-03-04 19:30:00+00", "2026-03-04 19:30:00 UTC", "20260304T193000Z",
 		"3/4/2026 2:30 PM", "03/04/26 2:30:00\u202fp.m.", "4-Mar-26 14:30 EST", "March 4th, 2026 at 2:30pm",
 		"Wed, 04 Mar 2026 20:30:00 +0100", "1772652600", "1772652600000", "46085.604167",
+		"2026-03-04 14:30:00 2026-03-04 14:30:00", "2026-03-04 14:30:00 14:30:00",
 	} {
 		rows, err := calllog.Read(strings.NewReader("started_at;outcome\n"+text+";menu"),
 			calllog.Options{Zone: newYork(t), DateOrder: calllog.MonthFirst})
@@ -110,7 +111,7 @@ func TestOneDateSettlesTheOrderOfTheRest(t *testing.T) {
 }
 
 func TestSpellingsOfADuration(t *testing.T) {
-	for _, text := range []string{"1083", "1083 s", "1083.0", "1082,6", "1,083", "1 083", "1,083.00", "1.083,00", "18:03", "0:18:03"} {
+	for _, text := range []string{"1083", "1083 s", "1083.0", "1082,6", "1,083", "1 083", "1,083.00", "1.083,00", "18:03", "0:18:03", "00:18:02.6", "18m 3s", "18 min 3 sec", "0h18m03s", "18 minutes, 3 seconds"} {
 		rows, err := calllog.Read(strings.NewReader("started_at,outcome,talk_s\n2026-03-04T09:30:00Z,answered,\""+text+`"`), calllog.Options{})
 		if err != nil || *rows[0].TalkS != 1083 {
 			t.Errorf("%q read as %v, %v; want 1083", text, rows, err)
@@ -143,6 +144,7 @@ func TestADoubtfulLineIsNamedWithItsCure(t *testing.T) {
 		"NoOutcome":      {line: at, want: "outcome is empty"},
 		"StrangeOutcome": {line: at + ";lost", want: "abandoned"},
 		"Thousands":      {line: at + ";menu;1.083", want: "thousands or decimals"},
+		"PartOfADay":     {line: at + ";menu;0.001446759", want: "h:mm:ss"},
 		"Negative":       {line: at + ";menu;-4", want: "whole seconds"},
 		"SlippedColumn":  {line: at + ";menu;+12025550143", want: "wait_s"},
 		"NationalNumber": {line: at + ";menu;;2025550143", want: "--region"},

@@ -12,19 +12,32 @@ import (
 const longestCall = 7 * 24 * 3600
 
 var (
-	stopwatch = regexp.MustCompile(`^(?:(\d+):)?(\d+):([0-5]\d)$`)
+	stopwatch = regexp.MustCompile(`^(?:(\d+):)?(\d+):([0-5]\d)(?:[.,](\d)\d*)?$`)
+	withUnits = regexp.MustCompile(`^(?:(\d{1,6}) ?h(?:ours?|rs?)?[., ]*)?(?:(\d{1,6}) ?m(?:in(?:ute)?s?)?[., ]*)?(?:(\d{1,6}) ?s(?:ec(?:ond)?s?)?\.?)?$`)
+	partOfDay = regexp.MustCompile(`^0[.,]0[0-4]\d{3,}$`)
 	oneGroup  = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 	decimal   = regexp.MustCompile(`^\+?\d+(\.\d+)?([eE][+-]?\d+)?$`)
 	padding   = regexp.MustCompile(`[ '’]|s(ec(ond)?s?)?$`)
 )
 
-// parseSeconds reads a duration, rounded to whole seconds: 83, 83 s, 83.0, 83,0, 1 083, 1:23 or 0:01:23.
+// ParseSeconds reads a duration as it is read where commas separate the cells.
+func ParseSeconds(text string) (*int32, error) { return parseSeconds(text, ',') }
+
+// parseSeconds reads a duration, rounded to whole seconds: 83, 83 s, 83.0, 83,0, 1 083, 1:23, 0:01:23 or 1m 23s.
 func parseSeconds(text string, separator rune) (*int32, error) {
+	if n, err := strconv.ParseUint(text, 10, 32); err == nil && n <= longestCall {
+		return new(int32(n)), nil
+	}
 	number := padding.ReplaceAllString(text, "")
+	units := withUnits.FindStringSubmatch(strings.ToLower(text))
 	point, comma := strings.LastIndex(number, "."), strings.LastIndex(number, ",")
 	switch m := stopwatch.FindStringSubmatch(number); {
 	case m != nil:
-		number = strconv.Itoa(atoi(m[1])*3600 + atoi(m[2])*60 + atoi(m[3]))
+		number = strconv.Itoa(atoi(m[1])*3600 + atoi(m[2])*60 + atoi(m[3]) + (atoi(m[4])+5)/10)
+	case units != nil && text != "":
+		number = strconv.Itoa(atoi(units[1])*3600 + atoi(units[2])*60 + atoi(units[3]))
+	case partOfDay.MatchString(number):
+		return nil, fmt.Errorf("%s looks like a spreadsheet's time that has lost its format: format the column as h:mm:ss, or write whole seconds", Quote(text))
 	case oneGroup.MatchString(number) && separator != ',':
 		return nil, fmt.Errorf("%s could have thousands or decimals: write whole seconds without separators", Quote(text))
 	case oneGroup.MatchString(number) || point > comma:

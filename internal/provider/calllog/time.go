@@ -13,7 +13,9 @@ var (
 	dateAndTime = regexp.MustCompile(`(?i)^(.+?)(?:T|,? at |,? )(\d{1,2}):([0-5]\d)(?::([0-5]\d)(?:[.,](\d+))?)? ?(?:([ap])\.?m\b\.?)? ?(.*)$`)
 	compactTime = regexp.MustCompile(`^(\d{8}T\d\d)(\d\d)(\d\d)`)
 	timeFirst   = regexp.MustCompile(`^(\d\d?:\d\d:\d\d [A-Z]+) (\d{4}-\d\d-\d\d)$`)
-	utcOffset   = regexp.MustCompile(`(?i)^(?:Z|UTC|GMT|(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?(?: \(?[a-z]+\)?)?)$`)
+	// A workbook's date column and its time column may each hold both, and show one.
+	twoCells  = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)(?: \d\d:[\d:.]+)? (?:\d{4}-\d\d-\d\d )?(\d\d?:\d\d[\d:.]*)$`)
+	utcOffset = regexp.MustCompile(`(?i)^(?:Z|UTC|GMT|(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?(?: \(?[a-z]+\)?)?)$`)
 
 	// These lengths keep to the years in which there have been call logs.
 	unixSeconds = regexp.MustCompile(`^(\d{9}|1\d{9})$`)
@@ -29,6 +31,9 @@ func (o Options) ParseTime(text string) (time.Time, error) {
 	if t, err := time.Parse(time.RFC3339, text); err == nil {
 		return t, nil
 	}
+	if wall, err := time.Parse(time.DateTime, text); err == nil {
+		return o.inZone(text, wall, "")
+	}
 	number, _ := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
 	switch {
 	case unixSeconds.MatchString(text):
@@ -40,6 +45,7 @@ func (o Options) ParseTime(text string) (time.Time, error) {
 	}
 
 	spaced := timeFirst.ReplaceAllString(compactTime.ReplaceAllString(text, "$1:$2:$3"), "$2 $1")
+	spaced = twoCells.ReplaceAllString(spaced, "$1 $2")
 	m := dateAndTime.FindStringSubmatch(spaced)
 	if m == nil || atoi(m[2]) > 23 || (m[6] != "" && atoi(m[2]) > 12) {
 		return time.Time{}, fmt.Errorf("%s is not a date with a time of day: write it like 2026-03-04T09:30:00-05:00", Quote(text))

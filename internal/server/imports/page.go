@@ -1,7 +1,6 @@
 package imports
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -15,6 +14,7 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/importer"
 	"callvault/internal/platform/refusal"
+	"callvault/internal/platform/scratch"
 	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
 	"callvault/internal/provider/providers"
@@ -42,8 +42,10 @@ func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) e
 
 func (h *Handlers) upload(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	var u upload
+	var file scratch.Buffer
+	defer file.Close()
 	stored, err := h.store(w, r, v, func() (_ upload, err error) {
-		u, err = formUpload(r)
+		u, err = formUpload(r, &file)
 		return u, err
 	})
 	if err == nil {
@@ -56,9 +58,9 @@ func (h *Handlers) upload(w http.ResponseWriter, r *http.Request, v auth.Viewer)
 
 const maxFormParts = 100
 
-// formUpload keeps the file in memory, where ParseMultipartForm would leave
-// callers' numbers in a temporary file.
-func formUpload(r *http.Request) (upload, error) {
+// formUpload copies the file to scratch space, since the options come after it.
+// ParseMultipartForm would leave callers' numbers in a file with a name.
+func formUpload(r *http.Request, file *scratch.Buffer) (upload, error) {
 	errNoFile := refusal.Invalid("choose a file to import")
 	parts, err := r.MultipartReader()
 	if err != nil {
@@ -74,19 +76,23 @@ func formUpload(r *http.Request) (upload, error) {
 		if read > maxFormParts {
 			return u, refusal.TooLarge("the form has more than %d fields, which is the limit", maxFormParts)
 		}
-		var content []byte
-		if err == nil {
-			content, err = io.ReadAll(part)
+		switch {
+		case err != nil:
+		case part.FormName() != "file":
+			var value []byte
+			value, err = io.ReadAll(io.LimitReader(part, 200))
+			fields.Set(part.FormName(), string(value))
+		case part.FileName() != "" && u.body == nil:
+			_, err = io.Copy(file, part)
+			u.body, u.name = file.Reader(), part.FileName()
 		}
-		if _, cut := errors.AsType[*http.MaxBytesError](err); cut {
+		switch _, cut := errors.AsType[*http.MaxBytesError](err); {
+		case cut:
 			return u, calllog.ErrTooLarge
-		} else if err != nil {
+		case errors.Is(err, scratch.ErrDisk):
+			return u, err
+		case err != nil:
 			return u, refusal.Invalid("the file did not arrive whole: try again")
-		}
-		if part.FormName() != "file" {
-			fields.Set(part.FormName(), string(content[:min(len(content), 200)]))
-		} else if part.FileName() != "" {
-			u.body, u.name = bytes.NewReader(content), part.FileName()
 		}
 	}
 	if u.Options = readOptions(fields); u.body == nil {

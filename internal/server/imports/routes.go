@@ -17,7 +17,7 @@ const uploadLimit = calllog.MaxSize + server.BodyLimit
 type Handlers struct {
 	*server.Server
 	Importer *importer.Importer
-	// importing has room for one, because a file is held in memory while it is checked.
+	// importing has room for one, since checking a file takes a processor and scratch space.
 	importing *semaphore.Weighted
 }
 

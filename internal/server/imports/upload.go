@@ -47,6 +47,7 @@ func (h *Handlers) store(w http.ResponseWriter, r *http.Request, v auth.Viewer, 
 	if err != nil {
 		return importer.Import{}, err
 	}
+	defer file.Close()
 	stored, err := h.Importer.Store(ctx, file, u.name, v.Name)
 	if err == nil {
 		server.AuditDetail(r, importPath(stored))

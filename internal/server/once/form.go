@@ -11,11 +11,16 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
+	"errors"
+	"fmt"
+	"hash"
 	"io"
 	"mime"
+	"mime/multipart"
 	"net/http"
 	"regexp"
 
+	"callvault/internal/platform/scratch"
 	"callvault/internal/platform/secret"
 )
 
@@ -50,31 +55,33 @@ func IsStampedUpload(r *http.Request) bool {
 	if boundaryOf(r) == "" {
 		return false
 	}
-	head, _ := peek(r, io.LimitReader(r.Body, uploadHead))
+	head, _ := io.ReadAll(io.LimitReader(r.Body, uploadHead))
+	putBack(r, bytes.NewReader(head))
 	return uploadField.Match(head)
 }
 
 // Read returns the form that r sends, unless it lacks the field or did not arrive
-// whole. It holds the body in memory, and leaves it to be read again.
-func Read(r *http.Request) (form Form, ok bool) {
-	body, whole := peek(r, r.Body)
-	if !whole {
-		return Form{}, false
+// whole. It copies the body to kept, from where it is left to be read again.
+func Read(r *http.Request, kept *scratch.Buffer) (form Form, ok bool) {
+	_, err := io.Copy(kept, r.Body)
+	putBack(r, kept.Reader())
+	head := make([]byte, min(kept.Size(), uploadHead))
+	boundary := boundaryOf(r)
+	if boundary == "" {
+		head = make([]byte, kept.Size()) // A plain form is small, and its field may be anywhere.
 	}
-	parts := [][]byte{body}
-	if boundary := boundaryOf(r); boundary != "" {
-		// A browser draws a new boundary for each sending.
-		ok, parts = uploadField.Match(body[:min(len(body), uploadHead)]), bytes.Split(body, []byte(boundary))
-	} else {
-		ok = plainField.Match(body)
+	if err == nil {
+		_, err = io.ReadFull(kept.Reader(), head)
 	}
-	if !ok {
+	if err != nil || boundary == "" && !plainField.Match(head) || boundary != "" && !uploadField.Match(head) {
 		return Form{}, false
 	}
 	content := sha256.New()
 	content.Write([]byte(r.URL.RequestURI() + "\x00"))
-	for _, part := range parts {
-		content.Write(part)
+	if boundary == "" {
+		content.Write(head)
+	} else if hashParts(content, multipart.NewReader(kept.Reader(), boundary)) != nil {
+		return Form{}, false
 	}
 	raw := content.Sum(nil)
 	id := sha256.Sum256(raw)
@@ -87,13 +94,29 @@ func boundaryOf(r *http.Request) string {
 	return params["boundary"]
 }
 
-// peek reads from r's body, and puts what it read back in front of the rest.
+// hashParts leaves out the boundary, which a browser draws afresh for each sending.
+func hashParts(content hash.Hash, parts *multipart.Reader) error {
+	for {
+		part, err := parts.NextRawPart()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		size, err := io.Copy(content, part)
+		if err != nil {
+			return err
+		}
+		_, _ = fmt.Fprintf(content, "\x00%d %q\x00", size, part.Header.Get("Content-Disposition")) // A hash never fails.
+	}
+}
+
+// putBack puts what was read of r's body in front of the rest.
 // A body's errors last, so whoever reads it next meets the same one.
-func peek(r *http.Request, from io.Reader) (read []byte, whole bool) {
-	read, err := io.ReadAll(from)
+func putBack(r *http.Request, read io.Reader) {
 	r.Body = struct {
 		io.Reader
 		io.Closer
-	}{io.MultiReader(bytes.NewReader(read), r.Body), r.Body}
-	return read, err == nil
+	}{io.MultiReader(read, r.Body), r.Body}
 }
