@@ -28,12 +28,16 @@ var sharedActions = map[string]string{
 }
 
 // flaggedActions are commands that a flag turns into something else.
-var flaggedActions = map[string]string{"erase --dry-run": "caller.find", "import --undo": "import.undo", "simulate --remove": "simulate.remove"}
+var flaggedActions = map[string]string{
+	"erase --dry-run": "caller.find",
+	"import --undo":   "import.undo", "import --layouts": "layout.list", "import --forget-layout": "layout.forget",
+	"simulate --remove": "simulate.remove",
+}
 
 // Only these values are copied into the log. Of any other flag it has the name.
 var (
 	namedByArgument = []string{"site", "source", "user", "token", "reconcile", "set-aside", "instance"}
-	harmlessFlags   = []string{"role", "site", "source", "since", "until", "from", "to", "undo"}
+	harmlessFlags   = []string{"role", "site", "source", "since", "until", "from", "to", "undo", "forget-layout"}
 )
 
 // commandLine is the chosen command as the audit log has it. Its action is empty if it is not recorded.

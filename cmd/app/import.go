@@ -7,29 +7,39 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"callvault/internal/app"
 	"callvault/internal/ingest/importer"
+	"callvault/internal/ingest/layout"
 	"callvault/internal/practice"
 	"callvault/web/templates"
 )
 
 type importCommand struct {
-	File      string `arg:"" optional:"" help:"${log_files}, gzipped or not. - reads standard input."`
-	TZ        string `name:"tz" placeholder:"ZONE" help:"Time zone of times written without one, such as America/New_York."`
-	Site      string `placeholder:"SITE" help:"Site of the calls that name none."`
-	DateOrder string `placeholder:"dmy|mdy" help:"How to read a date such as 03/04/2026, if the file does not show it."`
-	Region    string `placeholder:"CC" help:"Country, such as US, of numbers with no country code. Default: that of the sites' own numbers."`
-	Undo      int64  `placeholder:"NUMBER" help:"Take out the calls that only an earlier import brought, instead of reading a file."`
+	File         string   `arg:"" optional:"" help:"${log_files}, gzipped or not. - reads standard input."`
+	TZ           string   `name:"tz" placeholder:"ZONE" help:"Time zone of times written without one, such as America/New_York."`
+	Site         string   `placeholder:"SITE" help:"Site of the calls that name none."`
+	DateOrder    string   `placeholder:"dmy|mdy" help:"How to read a date such as 03/04/2026, if the file does not show it."`
+	Region       string   `placeholder:"CC" help:"Country, such as US, of numbers with no country code. Default: that of the sites' own numbers."`
+	Column       []string `sep:"none" placeholder:"FIELD=HEADER" help:"Which column holds a field, in a layout that is not known. started_at=Date+Time joins two. Repeat it."`
+	Word         []string `sep:"none" placeholder:"WORD=OUTCOME" help:"What a word in such a file means: an outcome, a direction, or skip for a row that is no call. Repeat it."`
+	Layouts      bool     `help:"List the layouts that are remembered, instead of reading a file."`
+	ForgetLayout int64    `placeholder:"NUMBER" help:"Forget a remembered layout, instead of reading a file."`
+	Undo         int64    `placeholder:"NUMBER" help:"Take out the calls that only an earlier import brought, instead of reading a file."`
 }
 
 const importedBy = "command line"
 
 func (c importCommand) Run(ctx context.Context, s *settings) error {
 	switch {
-	case (c.File == "") == (c.Undo == 0):
-		return errors.New("name either a file to import, or with --undo the number of an import")
+	case len(slices.DeleteFunc([]bool{c.File != "", c.Undo != 0, c.Layouts, c.ForgetLayout != 0}, func(given bool) bool { return !given })) != 1:
+		return errors.New("name either a file to import, or with --undo the number of an import, or use one of --layouts and --forget-layout")
+	case c.Layouts:
+		return s.withData(ctx, func(d *app.Data) error { return listLayouts(ctx, d) })
+	case c.ForgetLayout != 0:
+		return s.withData(ctx, func(d *app.Data) error { return forgetLayout(ctx, d, c.ForgetLayout) })
 	case c.Undo != 0:
 		return s.withData(ctx, func(d *app.Data) error { return undoImport(ctx, d, c.Undo) })
 	}
@@ -44,7 +54,13 @@ func (c importCommand) Run(ctx context.Context, s *settings) error {
 		in, name = f, filepath.Base(c.File)
 	}
 	return s.withDirectory(ctx, func(d *app.Data, directory *practice.Directory) error {
-		file, err := importer.Check(in, importer.Options{Zone: c.TZ, Site: c.Site, DateOrder: c.DateOrder, Region: c.Region}, directory)
+		remembered, err := layout.List(ctx, d.Pool)
+		if err != nil {
+			return err
+		}
+		file, err := importer.Check(in, importer.Options{
+			Zone: c.TZ, Site: c.Site, DateOrder: c.DateOrder, Region: c.Region, Columns: c.Column, Words: c.Word, Remembered: remembered,
+		}, directory)
 		if err != nil {
 			return fmt.Errorf("nothing was imported from %s: %w", name, err)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"callvault/internal/ingest/layout"
 	"callvault/internal/ingest/reconcile"
 	"callvault/internal/insight/trust"
 	"callvault/internal/vault"
@@ -38,6 +39,7 @@ func (a *App) jobs(p parts) map[stage][]job {
 			{name: "count events", every: minute, limit: minute, run: func(ctx context.Context) error { return vault.AdvanceCount(ctx, a.watch) }},
 			{name: "prune statistics", every: hour, limit: minute, run: a.pruner(countsKept, vault.PruneStatistics)},
 			{name: "prune sweeps", every: hour, limit: minute, run: a.pruner(countsKept, reconcile.PruneSweeps)},
+			{name: "delete files that were never imported", every: minute, limit: minute, run: func(ctx context.Context) error { return layout.PruneDrafts(ctx, a.pages, c.Now()) }},
 			{name: "learn the usual week", every: 2 * second, limit: hour, run: a.learnUsualWeek},
 			{name: "copy the sources", every: second / 4, limit: 5 * second, run: a.sourceCopier()},
 			{name: "reconcile", wokenBy: "its own timer", oneInstance: true, loop: a.reconcile},

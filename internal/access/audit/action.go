@@ -64,6 +64,11 @@ var actionNames = map[string]string{
 
 	"import.run":           "Import calls",
 	"import.undo":          "Undo an import",
+	"import.view":          "Look at a file before importing it",
+	"import.choose":        "Say how a file is read",
+	"import.discard":       "Discard a file that was not imported",
+	"layout.list":          "List the remembered layouts",
+	"layout.forget":        "Forget a layout",
 	"reconcile.run":        "Run a sweep",
 	"event.retry":          "Retry dead events",
 	"event.set_aside":      "Set dead events aside",

@@ -16,6 +16,7 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/ingest/layout"
 	"callvault/internal/ingest/overlap"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/scratch"
@@ -39,6 +40,7 @@ type File struct {
 	unnamed   []unnamedRow        // by start
 	starts    []overlap.CallStart // of those
 	summary   Summary
+	plan      *layout.Plan // if it has a layout of its own
 }
 
 // Close gives back the file's scratch space.
@@ -82,6 +84,7 @@ func digestOf(text string) digest {
 }
 
 // Check reads a file. Any error but scratch.ErrDisk is a refusal of the file or the options, names the cure, and quotes no caller's number.
+// It is a *layout.QuestionError if somebody must first say how the file is read.
 func Check(r io.Reader, opts Options, directory *practice.Directory) (*File, error) {
 	file, err := table.Open(r)
 	if err != nil {
@@ -105,22 +108,18 @@ func refuse(err error) error {
 	if errors.Is(err, scratch.ErrDisk) {
 		return err
 	}
+	if q, ok := errors.AsType[*layout.QuestionError](err); ok {
+		return q
+	}
 	return refusal.From(err)
 }
 
 func (f *File) check(file *table.File, opts Options) error {
-	reading, err := opts.reading(f.directory)
+	log, opts, err := f.open(file, opts)
 	if err != nil {
 		return err
 	}
-	c := fileCheck{File: f, now: cmp.Or(opts.Now, time.Now()), counts: map[digest]int32{}, withID: map[digest][2]int64{}}
-	if c.site, err = slugOf(f.directory, opts.Site); err != nil {
-		return fmt.Errorf("--site: %w", err)
-	}
-	log, err := calllog.NewReader(file, reading)
-	if err != nil {
-		return err
-	}
+	c := fileCheck{File: f, now: cmp.Or(opts.Now, time.Now()), site: opts.Site, counts: map[digest]int32{}, withID: map[digest][2]int64{}}
 	f.summary.Format = log.Layout.Format
 	skipped, err := log.Each(c.take)
 	f.summary.NotCalls, f.summary.Damaged, f.summary.SkippedSheets = skipped.NotCalls, skipped.Damaged, append([]calllog.SkippedSheet{}, skipped.Sheets...)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nyaruka/phonenumbers"
 
+	"callvault/internal/ingest/layout"
 	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
 	"callvault/internal/provider/providers"
@@ -21,15 +22,18 @@ type Options struct {
 	DateOrder string
 	Region    string // of numbers without a country code
 
-	// Chosen, if set, is the layout to read the file by.
-	Chosen *calllog.Layout
+	// These are for a layout that is not known, and are those of layout.Request.
+	Columns, Words []string
+	Mapping        *layout.Mapping
+	Ask            bool
+	Remembered     []layout.Remembered
 
 	// Now is what shows a row to be in the future. Zero means the machine's clock.
 	Now time.Time
 }
 
 func (o Options) reading(directory *practice.Directory) (calllog.Options, error) {
-	r := calllog.Options{DateOrder: calllog.DateOrder(strings.ToLower(o.DateOrder)), Region: strings.ToUpper(o.Region), Layouts: providers.Logs(), Chosen: o.Chosen, Sites: directory}
+	r := calllog.Options{DateOrder: calllog.DateOrder(strings.ToLower(o.DateOrder)), Region: strings.ToUpper(o.Region), Layouts: providers.Logs(), Sites: directory}
 	if r.DateOrder != "" && r.DateOrder != calllog.DayFirst && r.DateOrder != calllog.MonthFirst {
 		return r, errors.New("--date-order must be dmy or mdy")
 	}

@@ -100,6 +100,11 @@ func (im *Importer) store(ctx context.Context, q postgres.Querier, f *File, done
 			return err
 		}
 	}
+	if f.plan != nil {
+		if err := f.plan.Remember(ctx, q, done.ID, done.Name, done.By, done.StartedAt); err != nil {
+			return err
+		}
+	}
 	return ingestdb.New(q).ImportSharesAdd(ctx, ingestdb.ImportSharesAddParams{ImportID: done.ID, EventIds: s.shared})
 }
 

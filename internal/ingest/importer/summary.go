@@ -10,6 +10,7 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/ingest/layout"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
@@ -20,6 +21,7 @@ import (
 // Summary says what became of a file's calls. Its JSON is stored, and is the API's.
 type Summary struct {
 	Format calllog.Format `json:"format"`
+	Layout *LayoutUse     `json:"layout,omitempty"`
 	// Calls is the sum of the five counts after it.
 	Calls    int `json:"calls"`
 	Added    int `json:"added"`
@@ -45,6 +47,9 @@ type Summary struct {
 
 // FormatTitle names the file's format for people.
 func (s Summary) FormatTitle() string {
+	if s.Format == layout.Format {
+		return layout.Title
+	}
 	for _, l := range providers.Logs() {
 		if l.Format == s.Format {
 			return l.Title
@@ -127,6 +132,9 @@ func (i Import) Notes() []string {
 		if n > 0 {
 			notes = append(notes, fmt.Sprintf(text, n))
 		}
+	}
+	if i.Layout != nil && i.UndoneAt == nil {
+		notes = append(notes, i.Layout.note())
 	}
 	note(i.Failed, "Could not be written: %d. The status page lists them as dead events.")
 	for _, c := range i.CoveredBySite {

@@ -19,6 +19,10 @@ func (im *Importer) Undo(ctx context.Context, id int64, by string) error {
 		if err := ingestdb.New(tx).ImportLock(ctx); err != nil {
 			return err
 		}
+		// The layout may be what was wrong.
+		if err := ingestdb.New(tx).LayoutDoubt(ctx, id); err != nil {
+			return err
+		}
 		events, err := ingestdb.New(tx).ImportMarkUndone(ctx, ingestdb.ImportMarkUndoneParams{ID: id, Now: im.Now(), By: by})
 		if errors.Is(err, pgx.ErrNoRows) {
 			return ErrNoImport

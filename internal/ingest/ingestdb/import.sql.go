@@ -126,7 +126,7 @@ func (q *Queries) ImportHeldEvents(ctx context.Context, arg ImportHeldEventsPara
 
 const importList = `-- name: ImportList :many
 SELECT i.id, i.started_at, i.started_by, i.file_name, i.summary, i.undone_at, i.undone_by, unfinished.waiting, unfinished.dead
-FROM (SELECT id, started_at, started_by, file_name, after_event_id, last_event_id, summary, undone_at, undone_by, id_spaces FROM imports m WHERE $1::bigint IN (0, m.id) ORDER BY m.id DESC LIMIT $2::int) i, LATERAL (
+FROM (SELECT id, started_at, started_by, file_name, after_event_id, last_event_id, summary, undone_at, undone_by, id_spaces, layout_id FROM imports m WHERE $1::bigint IN (0, m.id) ORDER BY m.id DESC LIMIT $2::int) i, LATERAL (
     SELECT count(*) FILTER (WHERE p.lane = 1) AS waiting, count(*) FILTER (WHERE p.lane = 2) AS dead
     FROM pending p JOIN events e ON e.id = p.event_id
     WHERE p.event_id > i.after_event_id AND p.event_id <= i.last_event_id AND e.source_id = (SELECT s.id FROM sources s WHERE s.provider = 'import')

@@ -67,6 +67,26 @@ type Fact struct {
 	Facts   []byte
 }
 
+type ImportDraft struct {
+	ID       []byte
+	Owner    string
+	Until    time.Time
+	FileName string
+	Sealed   []byte
+	Choices  []byte
+	Revision int32
+}
+
+type ImportLayout struct {
+	ID          int64
+	HeaderHash  []byte
+	Mapping     []byte
+	FileName    string
+	ConfirmedAt time.Time
+	ConfirmedBy string
+	Doubted     bool
+}
+
 type JoinLink struct {
 	CallID uuid.UUID
 	Key    string

@@ -86,6 +86,10 @@ func (e *Eraser) begin(ctx context.Context, c Caller, by string) (newErasure, er
 		if err := ingestdb.New(q).ErasureBegin(ctx, row); err != nil {
 			return fmt.Errorf("record the erasure: %w", err)
 		}
+		// A file that waits on the import page is sealed, so it cannot be searched. Its sender has it still.
+		if err := ingestdb.New(q).DraftsDeleteAll(ctx); err != nil {
+			return fmt.Errorf("delete the files that wait to be imported: %w", err)
+		}
 		b.upToID, err = vault.NewestID(ctx, q)
 		return err
 	})

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -165,6 +166,13 @@ func tallyOf(target *Target, outcome call.Outcome, waitS, talkS int32) insightdb
 		row.Talks, row.TalkSum = 1, int64(talkS)
 	}
 	return row
+}
+
+// AddCall counts an inbound call that is not stored. It knows no site's target, so the service level is not kept.
+func (f *Figures) AddCall(c call.Call) {
+	unknown := new(int32(-1))
+	row := tallyOf(&Target{}, c.Outcome, *cmp.Or(c.WaitS, unknown), *cmp.Or(c.TalkS, unknown))
+	f.add(&row)
 }
 
 func (f *Figures) add(row *insightdb.CallsTallyRow) {

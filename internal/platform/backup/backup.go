@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -75,7 +76,11 @@ func Write(ctx context.Context, pool *pgxpool.Pool, to io.Writer, now time.Time)
 			if err != nil {
 				return err
 			}
-			tag, err := tx.Conn().PgConn().CopyTo(ctx, entry, "COPY "+pgx.Identifier{name}.Sanitize()+" TO STDOUT")
+			rows := pgx.Identifier{name}.Sanitize()
+			if slices.Contains(db.ShortLived, name) {
+				rows = "(SELECT * FROM " + rows + " WHERE false)"
+			}
+			tag, err := tx.Conn().PgConn().CopyTo(ctx, entry, "COPY "+rows+" TO STDOUT")
 			if err != nil {
 				return fmt.Errorf("copy %s: %w", name, err)
 			}

@@ -43,7 +43,7 @@ var rules = map[string]rule{
 	"api_limits": disposable, "backlog_samples": disposable, "clock_readings": disposable, "damage_checks": disposable,
 	"detail_requests": disposable, "duties": disposable, "rejection_runs": disposable, "extensions": disposable, "notices": disposable, "rejections": disposable,
 	"replay_calls": disposable, "replays": disposable, "sessions": disposable, "traffic": disposable, "welcome_links": disposable,
-	"form_replies": disposable,
+	"form_replies": disposable, "import_drafts": disposable,
 
 	// One wrong bit in these could let someone see another site.
 	"users":          {exact: true, advice: `Add the missing people again, an admin with "callvault user add".`},
@@ -66,6 +66,7 @@ var rules = map[string]rule{
 	"overlap_checks": {replaceable: true, fixup: refoldEvery + " ON CONFLICT DO NOTHING"},
 	"left_out_calls": {fixup: refoldEvery + " ON CONFLICT DO NOTHING", advice: "Test calls whose mark is missing count again, until they are marked again."},
 	"import_shares":  {advice: "Undoing an import may take out calls that a later file also brought. Importing that file again brings them back."},
+	"import_layouts": {exact: true, advice: "The next file with a layout that is missing is asked about again."},
 	"mapping_moves":  {advice: "Imported calls that had moved with their number may go back to the site that their file names."},
 
 	"mappings": {advice: `Look over the numbers, queues and extensions in "callvault site list".`},

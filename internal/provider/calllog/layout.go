@@ -32,6 +32,8 @@ type Layout struct {
 
 	// Separator is for a log that always has the same one. Otherwise the usual ones are tried.
 	Separator rune
+	// Names, if set, names the cells of a header before they are looked up, so that two which read the same can differ.
+	Names func(header []string) []string
 	// IsLine makes a layout with no header, whose Columns are in the order of its cells. A file has
 	// that layout if IsLine accepts one of its first lines. A line may have more cells or fewer.
 	IsLine func(cells []string) bool
@@ -89,6 +91,9 @@ func Letters(text string) string {
 
 // isHeader reports whether a line has every column that marks the layout.
 func (l *Layout) isHeader(cells []string, names map[string]string) bool {
+	if l.Names != nil {
+		cells = l.Names(cells)
+	}
 	return !slices.ContainsFunc(l.Marks, func(mark string) bool {
 		return !slices.ContainsFunc(cells, func(h string) bool { return names[Letters(h)] == mark })
 	})

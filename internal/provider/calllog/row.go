@@ -67,6 +67,9 @@ func (r Row) Live() bool { return r.State != call.StateEnded }
 
 var roundedID = regexp.MustCompile(`^\d([.,]\d+)?E\+\d+$`)
 
+// IsRounded reports whether an id is what a spreadsheet leaves of a long number.
+func IsRounded(id string) bool { return roundedID.MatchString(id) }
+
 func ownRow(c *Cells) (Row, error) {
 	row := Row{
 		Line:           c.Line(),
@@ -101,7 +104,7 @@ func ownRow(c *Cells) (Row, error) {
 	switch {
 	case c.Err != nil:
 		return Row{}, c.Err
-	case roundedID.MatchString(row.ProviderCallID):
+	case IsRounded(row.ProviderCallID):
 		return Row{}, errors.New("provider_call_id was rounded by a spreadsheet and no longer tells calls apart: export the log again, keeping that column as text")
 	case row.StartedAt.IsZero():
 		return Row{}, errors.New("started_at is empty: fill it in, or delete the line if it is not a call")

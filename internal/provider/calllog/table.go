@@ -55,6 +55,8 @@ func findTable(sheet *table.Sheet, layouts []*Layout, opts Options) (*Table, err
 			found = &Table{Options: opts, sheet: sheet, layout: l, names: names, separator: separator, header: head[i], columns: map[string]int{}, damaged: map[int]bool{}}
 			if lines = head[i].Line - 1; l.IsLine != nil {
 				found.header = table.Row{Cells: l.Columns}
+			} else if l.Names != nil {
+				found.header.Cells = l.Names(head[i].Cells)
 			}
 		}
 	}

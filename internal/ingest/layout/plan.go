@@ -1,0 +1,117 @@
+package layout
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"slices"
+
+	"callvault/internal/platform/scratch"
+	"callvault/internal/platform/table"
+	"callvault/internal/practice"
+	"callvault/internal/provider/calllog"
+)
+
+// Request is what came with a file.
+type Request struct {
+	// Columns and Words are as typed: FIELD=HEADER, and WORD=OUTCOME.
+	Columns, Words []string
+	// Chosen is a whole mapping that a person has looked over. It stands in place of all else.
+	Chosen *Mapping
+	// Ask has the file's layout proposed, even if it is known.
+	Ask        bool
+	Remembered []Remembered
+
+	Zone, Site, DateOrder, Region string
+}
+
+// Plan is how one file is read.
+type Plan struct {
+	Mapping
+	Layout *calllog.Layout
+	hash   []byte
+	// From is the remembered layout that the file was read by, if nobody has said anything new.
+	From *Remembered
+}
+
+// Choose returns the plan for a file, or nil for one that is left to the known formats. tryKnown
+// gives their refusal of it, if any. While anything is unconfirmed, the error is a *QuestionError.
+func Choose(file *table.File, req Request, directory *practice.Directory, tryKnown func() error) (*Plan, error) {
+	told := req.Chosen != nil || len(req.Columns)+len(req.Words) > 0
+	insisted := told || req.Ask
+	if !insisted && len(req.Remembered) == 0 && tryKnown() == nil {
+		return nil, nil
+	}
+	s, err := Find(file)
+	if err != nil && insisted {
+		return nil, err
+	}
+	var earlier *Remembered
+	if i := slices.IndexFunc(req.Remembered, func(r Remembered) bool { return s != nil && bytes.Equal(r.hash, s.hash()) }); i >= 0 {
+		earlier = &req.Remembered[i]
+	} else if !insisted && (s == nil || !s.isUnknown(tryKnown())) {
+		return nil, nil
+	}
+	if err := s.ReadFirst(); err != nil {
+		return nil, err
+	}
+	m, confirmed, err := s.mappingFor(req, earlier, directory)
+	if err != nil {
+		return nil, err
+	}
+	q := s.Ask(file, m, directory)
+	if q.Cause != nil && errors.Is(q.Cause, scratch.ErrDisk) {
+		return nil, q.Cause
+	}
+	// What the file shows outranks what an earlier one did.
+	m.DateOrder = cmp.Or(req.DateOrder, q.ShownOrder, m.DateOrder)
+	q.Mapping, q.Earlier, q.Unconfirmed, q.repeatsColumns = m, earlier, !confirmed, !confirmed || len(req.Columns) > 0
+	if !confirmed || q.Cause != nil || len(q.Open()) > 0 {
+		return nil, q
+	}
+	plan := &Plan{Mapping: m, Layout: s.layoutOf(m, m.read), hash: s.hash()}
+	if !told {
+		plan.From = earlier
+	}
+	// An export must go on being read whole, with its ids and marks.
+	if !slices.ContainsFunc(calllog.Columns, func(name string) bool { return s.index(name) < 0 }) {
+		plan.hash = nil
+	}
+	return plan, nil
+}
+
+// isUnknown reports whether the sheet seems to hold calls that the known formats have nothing useful to say of.
+func (s *Sheet) isUnknown(refused error) bool {
+	own := s.ownColumns()
+	return s.Dated && (errors.Is(refused, calllog.ErrNoLayout) || refused != nil && own[StartedAt] != "" && own[Outcome] == "")
+}
+
+// mappingFor lays what was asked over what is remembered. Its columns are a proposal unless confirmed is set.
+func (s *Sheet) mappingFor(req Request, earlier *Remembered, directory *practice.Directory) (m Mapping, confirmed bool, err error) {
+	if req.Chosen != nil {
+		return *req.Chosen, true, nil
+	}
+	m = NewMapping()
+	m.Zone, m.Site, m.DateOrder, m.Region = req.Zone, req.Site, req.DateOrder, req.Region
+	if err := m.explainAll(req.Words); err != nil {
+		return m, false, err
+	}
+	if m.Columns, err = s.nameColumns(req.Columns); err != nil {
+		return m, false, err
+	}
+	switch {
+	case len(req.Columns) > 0:
+		confirmed = true
+	case earlier != nil:
+		m.Columns, confirmed = earlier.Columns, !earlier.Doubted
+	case len(req.Words) > 0 && m.Has(StartedAt) && m.Has(Outcome):
+		confirmed = true // The headers are Callvault's own.
+	default:
+		m.Columns = s.proposeColumns(directory)
+	}
+	// Nothing of a doubted layout may slip into an import beside what was typed.
+	if earlier != nil && (!earlier.Doubted || !confirmed) {
+		m = m.Over(earlier.ForNextFile(directory))
+	}
+	return m, confirmed && !req.Ask, nil
+}
