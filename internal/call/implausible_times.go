@@ -14,9 +14,9 @@ const (
 	promptDelivery = 5 * time.Minute
 )
 
-// No provider has calls outside these years.
+// No call that is sent or played again is outside these years. A clock that was never set says 1970 or 1980.
 var (
-	earliestCall = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
+	earliestCall = time.Date(1990, 1, 1, 0, 0, 0, 0, time.UTC)
 	latestCall   = time.Date(3000, 1, 1, 0, 0, 0, 0, time.UTC)
 )
 
