@@ -108,6 +108,11 @@ type Fact struct {
 	Routed  bool    `json:"routed,omitempty"`
 	Outcome Outcome `json:"outcome,omitempty"` // for Judged
 
+	// Step marks a fact from a phone system that reports each step of a call, but has no legs and does not say
+	// when one ends. Resolve works that out. The steps are the caller's Began, a queue's or a phone's Ringing,
+	// a phone's Connected, Message, and the caller's Ended, whose cause is RangOut if the system let go.
+	Step bool `json:"step,omitempty"`
+
 	// Record names the item in the provider's own record that the fact was read
 	// from. Only the facts of an item's newest version count.
 	Record string `json:"record,omitempty"`

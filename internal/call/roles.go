@@ -25,9 +25,9 @@ func newestVersions(facts []Fact) []Fact {
 // Resolve returns a call's facts as the fold reads them: in order, without
 // replaced versions or implausible times, and with every leg's role and name filled in.
 func Resolve(facts []Fact, m Mapping) []Fact {
-	facts = newestVersions(expandLogged(facts))
+	facts = withoutLaterCalls(newestVersions(expandLogged(facts)))
 	slices.SortFunc(facts, compareFacts)
-	return matchLegs(assignRoles(applyDirectory(findOrigin(withoutImplausibleTimes(facts), m), m), m))
+	return matchLegs(assignRoles(applyDirectory(findOrigin(legsFromSteps(withoutImplausibleTimes(facts)), m), m), m))
 }
 
 // applyDirectory works out what is behind each extension. Without a directory,

@@ -32,6 +32,20 @@ type Parser interface {
 type Parsed struct {
 	Facts   []call.Fact
 	Notices []Notice
+	// Notes tell an admin, in whole sentences, of parts that could not be used. They are no
+	// failure and are not stored: a page that shows them reads the event again.
+	Notes []string
+}
+
+// Note adds a note, unless there are more than anyone would read.
+func (p *Parsed) Note(note string) {
+	const most = 20
+	switch {
+	case len(p.Notes) < most:
+		p.Notes = append(p.Notes, note)
+	case len(p.Notes) == most:
+		p.Notes = append(p.Notes, "There is more, which is not listed.")
+	}
 }
 
 // Notice is something about an event that an admin should put right.
@@ -43,6 +57,8 @@ const (
 	Steering Notice = "steering"
 	// OldFormat means that the provider is set to send a format that we do not read.
 	OldFormat Notice = "old_format"
+	// ReusedID means that a call came under the id of an earlier one. Workers find that, since no single event shows it.
+	ReusedID Notice = "reused_id"
 )
 
 // Set holds, by name, the providers that a source may have.

@@ -53,6 +53,21 @@ func feedsOf(calls map[uuid.UUID]call.Call, facts map[uuid.UUID][]call.Fact, sit
 	return feeds
 }
 
+// markReusedIDs gives a notice to each job that is the newest to tell of a call whose id was taken.
+func markReusedIDs(jobs []job, facts map[uuid.UUID][]call.Fact) {
+	for id, all := range facts {
+		seen := call.IDReusedAt(all)
+		if seen.IsZero() {
+			continue
+		}
+		for i, j := range jobs {
+			if j.Facts[id] != nil && !j.claim.ReceivedAt.Before(seen) {
+				jobs[i].Notices = append(slices.Clip(j.Notices), provider.ReusedID)
+			}
+		}
+	}
+}
+
 // noteNotices records anything about a batch that an admin should hear of.
 func noteNotices(ctx context.Context, q postgres.Querier, jobs []job) error {
 	type noticeKey struct {

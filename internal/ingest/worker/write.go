@@ -161,6 +161,7 @@ func foldAgain(ctx context.Context, q postgres.Querier, directory *practice.Dire
 	if err := checkSizes(facts, jobs); err != nil {
 		return err
 	}
+	markReusedIDs(jobs, facts)
 	if err := joins.join(ctx, facts, touched); err != nil {
 		return err
 	}

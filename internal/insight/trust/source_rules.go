@@ -8,6 +8,9 @@ import (
 	"callvault/internal/provider"
 )
 
+// reusedIDLasts is long enough to span the quiet between two calls.
+const reusedIDLasts = time.Hour
+
 func judgeSource(s SourceState, now time.Time, zone *time.Location) []Reason {
 	var reasons []Reason
 	if s.Locked != nil {
@@ -22,6 +25,13 @@ func judgeSource(s SourceState, now time.Time, zone *time.Location) []Reason {
 			Code: Unreadable, Since: now,
 			Message: "Call data is arriving in a form that Callvault cannot read. Phones may still be ringing.",
 			Remedy:  fmt.Sprintf(`Every event is stored. Read the errors of source %s, correct its format at the provider or upgrade Callvault, then run "callvault replay --dead".`, s.Name),
+		})...)
+	}
+	if seen, ok := s.Notices[provider.ReusedID]; ok && now.Sub(seen.To) < reusedIDLasts && len(reasons) == 0 {
+		reasons = append(reasons, s.atItsSites(Reason{
+			Code: Unreadable, Since: now,
+			Message: "Some calls are not being counted, because the phone system gave them the ids of earlier calls.",
+			Remedy:  fmt.Sprintf("Every event is stored. Have source %s give each call an id that it has never used, such as by adding the time at which it restarted. This clears an hour after the last such call.", s.Name),
 		})...)
 	}
 	if seen, ok := s.Notices[provider.OldFormat]; ok {
