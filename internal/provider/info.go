@@ -39,6 +39,8 @@ type Info struct {
 
 	Secret Field   // what verifies its webhooks; zero if it Subscribes
 	API    []Field // what opens its record, in the order of the form
+	// NewSecret makes up a secret for an admin who leaves it empty, and is shown it once. It is nil where the provider gives the secret.
+	NewSecret func() string
 	// SecretOpensAPI marks a provider whose signing secret can stand in for an API key.
 	SecretOpensAPI bool
 	Guide          Guide
@@ -111,6 +113,9 @@ type Step struct {
 	ID, Label, Advice string
 	Text              func(hookURL string) string
 }
+
+// SecretPlaceholder stands for the source's secret in a step's text. A page that has just made the secret up puts it in.
+const SecretPlaceholder = "YOUR_SIGNING_SECRET"
 
 // Cures are a provider's own words for trouble with its webhooks.
 type Cures struct {

@@ -17,6 +17,7 @@ import (
 type Reading struct {
 	Facts   map[uuid.UUID][]call.Fact
 	Notices []Notice
+	Notes   []string
 }
 
 const (
@@ -39,7 +40,7 @@ func Read(p Parser, e vault.Event) (r Reading, err error) {
 		}
 	}
 	parsed, err := p.Parse(e)
-	r = Reading{Facts: map[uuid.UUID][]call.Fact{}, Notices: parsed.Notices}
+	r = Reading{Facts: map[uuid.UUID][]call.Fact{}, Notices: parsed.Notices, Notes: parsed.Notes}
 	space := p.Info().IDSpace(e.SourceName)
 	for _, f := range parsed.Facts {
 		if f.Call == "" || len(f.Call) > maxText || f.Kind == call.Logged && !storable(f.At) {

@@ -42,11 +42,13 @@ func (s *Source) SetAPI(api provider.API, signingSecret string) {
 	s.Credentials.API = api
 }
 
-// AddSecret adds a secret that was typed, or makes one up for a provider that Callvault hands it to.
+// AddSecret adds a secret that was typed, or makes one up for a provider that Callvault or the admin hands it to.
 func (s *Source) AddSecret(typed string) error {
 	switch info := s.Provider.Info(); {
 	case info.Subscribes:
 		typed = rand.Text()
+	case typed == "" && info.NewSecret != nil:
+		typed = info.NewSecret()
 	case typed == "":
 		return refusal.Invalid("fill in “%s”", info.Secret.Label)
 	}

@@ -15,6 +15,7 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
 	"callvault/internal/ingest/callstore"
+	"callvault/internal/ingest/source"
 	"callvault/internal/server"
 	"callvault/internal/vault"
 	"callvault/web/templates"
@@ -53,6 +54,9 @@ func (h *Handlers) eventPage(w http.ResponseWriter, r *http.Request, v auth.View
 	default:
 		view.Erased = event.Header.Get("Callvault-Erased") != ""
 		view.Request, view.Headers, view.Payloads = rawText([]byte(event.Method+" "+event.URL)), rawPairs(event.Header), payloadsOf(event)
+		if view.Notes, err = source.NotesOn(r.Context(), h.DB, event); err != nil {
+			return err
+		}
 	}
 	if view.Calls, err = h.eventFacts(r, entry.ID, q.zone); err != nil {
 		return err

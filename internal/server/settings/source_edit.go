@@ -35,19 +35,24 @@ func (h *Handlers) editSource(f *server.Form, what string, edit func(*practice.E
 
 // changeCredentials stores a change to a source's credentials, and leads back to its page.
 func (h *Handlers) changeCredentials(f *server.Form, what, news string, change func(*practice.Editor, *source.Source) error) error {
+	var changed source.Source
+	secretAdded := false
 	err := h.editSource(f, ": "+what, func(e *practice.Editor, src source.Source) error {
 		if src.KeyMissing() {
 			return errKeyMissing
 		}
+		had := len(src.Credentials.Secrets)
 		if err := change(e, &src); err != nil {
 			return err
 		}
+		changed, secretAdded = src, len(src.Credentials.Secrets) > had
+		changed.Locked = nil
 		return h.SourceRegistry.Change(f.Context(), e, src)
 	})
 	if err != nil {
 		return h.drawSource(f, err)
 	}
-	return f.Finish(templates.SourcePath(f.R.PathValue("source")), news)
+	return h.finishSource(f, changed, secretAdded, news)
 }
 
 func (h *Handlers) sourceSetAPI(f *server.Form) error {
@@ -205,7 +210,17 @@ func (h *Handlers) sourceAdd(f *server.Form) error {
 		return h.drawSourceAdd(f, err)
 	}
 	server.AuditDetail(f.R, "source "+added.Name)
-	return f.Finish(templates.SourcePath(added.Name), "source-added")
+	return h.finishSource(f, added, true, "source-added")
+}
+
+// finishSource leads to a source's page after a change. A secret that was made up for the admin is never
+// shown again, so then the page is the reply.
+func (h *Handlers) finishSource(f *server.Form, src source.Source, secretAdded bool, news string) error {
+	if !secretAdded || f.Trimmed("secret") != "" || src.Provider.Info().NewSecret == nil || !src.HasWebhooks() {
+		return f.Finish(templates.SourcePath(src.Name), news)
+	}
+	f.Result.Done = doneMessages[news]
+	return h.drawSourceWith(f, src, nil, src.Credentials.Secrets[len(src.Credentials.Secrets)-1])
 }
 
 func (h *Handlers) serveTypedSites(f *server.Form, e *practice.Editor, src source.Source) error {

@@ -93,6 +93,10 @@ func (h *Handlers) drawSource(f *server.Form, refused error) error {
 	if err != nil {
 		return err
 	}
+	return h.drawSourceWith(f, src, refused, "")
+}
+
+func (h *Handlers) drawSourceWith(f *server.Form, src source.Source, refused error, newSecret string) error {
 	frame, err := h.frame(f, src.Name, refused)
 	if err != nil {
 		return err
@@ -100,7 +104,7 @@ func (h *Handlers) drawSource(f *server.Form, refused error) error {
 	frame.Result.Error = pages.InFormWords(src.Provider.Info(), frame.Result.Error)
 	view := pages.SourceView{
 		SetupFrame: frame, Name: src.Name, Provider: src.Provider.Info(), Warnings: h.sourceWarnings(f.Context(), src),
-		URL: src.HookURL(h.PublicURL.String()), Revision: h.Practice.Current().Revision,
+		URL: src.HookURL(h.PublicURL.String()), Revision: h.Practice.Current().Revision, NewSecret: newSecret,
 		Locked: src.Locked != nil, Secrets: len(src.Credentials.Secrets), Reconciled: src.Reconciled(),
 		Form: pages.SourceForm{URL: src.Credentials.API.URL, Account: src.Credentials.API.Account, User: src.Credentials.API.User},
 	}
@@ -184,6 +188,11 @@ func (h *Handlers) arrivals(ctx context.Context, src source.Source) (v pages.Arr
 		say("Waiting", templates.Busy, "Waiting for your first call", "Once the provider is set up as described below, ring one of the practice’s numbers.")
 	}
 	v.HasCalls = len(calls) > 0
+	if newest.URL != "" {
+		if reading, _ := provider.Read(src.Provider, newest); len(reading.Notes) > 0 { // A worker reports what cannot be read.
+			v.Troubles = append(v.Troubles, templates.Definition{Term: "Not all of the latest delivery could be used.", Meaning: reading.Notes[0]})
+		}
+	}
 	for _, reason := range h.Trust.Current().Reasons {
 		trouble := templates.Definition{Term: reason.Message, Meaning: reason.Remedy}
 		if reason.SourceID == src.ID && !slices.Contains(v.Troubles, trouble) {

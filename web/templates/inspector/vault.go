@@ -53,6 +53,7 @@ type EventView struct {
 	SetAside       bool
 	Pruned, Erased bool
 	Error          string
+	Notes          []string
 	Result         templates.FormResult
 	Record         []templates.Figure
 	Request        RawText

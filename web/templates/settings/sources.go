@@ -67,6 +67,7 @@ type SourceAddView struct {
 // SourceView is one source's page.
 type SourceView struct {
 	SetupFrame
+	NewSecret   string // only in the reply to the form that made it up
 	Name        string
 	Provider    provider.Info
 	Warnings    SourceWarnings
@@ -103,6 +104,15 @@ func (f SourceForm) input(field provider.Field) templates.Input {
 		in.Type = "url"
 	}
 	return in
+}
+
+// secretToAdd is the box for one more secret.
+func secretToAdd(p provider.Info) provider.Field {
+	field := provider.Field{Flag: "secret", Secret: true, Label: p.Secret.Label + " to add"}
+	if p.NewSecret != nil {
+		field.Hint = p.Secret.Hint
+	}
+	return field
 }
 
 // InFormWords replaces the flags that an error names with the labels of a provider's boxes.
