@@ -46,7 +46,7 @@ type Office struct {
 
 // Account is a made-up account, and what a source needs to use it.
 type Account struct {
-	Carrier  Carrier
+	Carrier  Carrier  // nil for a phone system with no API
 	Webhooks Provider // renders calls as the carrier would send them
 	Secret   string
 	API      provider.API // but for its URL, which is wherever the carrier is served

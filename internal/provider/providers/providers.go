@@ -7,6 +7,7 @@ import (
 
 	"callvault/internal/provider"
 	"callvault/internal/provider/calllog"
+	"callvault/internal/provider/generic"
 	"callvault/internal/provider/ringcentral"
 	"callvault/internal/provider/standard"
 	"callvault/internal/provider/stripe"
@@ -19,6 +20,7 @@ var List = []provider.System{
 	twilio.Provider{},
 	telnyx.Provider{},
 	ringcentral.Provider{},
+	generic.Provider{},
 	stripe.Provider{},
 	standard.Provider{},
 }

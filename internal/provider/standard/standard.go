@@ -3,6 +3,9 @@
 package standard
 
 import (
+	"crypto/rand"
+	"encoding/base64"
+	"fmt"
 	"net/http"
 	"strconv"
 	"time"
@@ -38,6 +41,18 @@ func (Provider) CheckSecret(secret string) error {
 
 // Admit implements vault.Verifier.
 func (Provider) Admit(d vault.Delivery, secrets []string, now time.Time) (vault.Admission, error) {
+	return Verify(d, secrets, now, tolerance)
+}
+
+// NewSecret makes up a signing secret.
+func NewSecret() string {
+	key := make([]byte, 32)
+	_, _ = rand.Read(key) // It never fails.
+	return "whsec_" + base64.StdEncoding.EncodeToString(key)
+}
+
+// Verify admits a delivery that was signed within some time of now. Other providers that sign in this way use it too.
+func Verify(d vault.Delivery, secrets []string, now time.Time, within time.Duration) (vault.Admission, error) {
 	names, ok := headerNames(d.Header)
 	if !ok {
 		return vault.Admission{}, vault.Reject(vault.Unsigned, "it lacks webhook-id, webhook-timestamp or webhook-signature, and their svix- twins")
@@ -51,8 +66,8 @@ func (Provider) Admit(d vault.Delivery, secrets []string, now time.Time) (vault.
 		return vault.Admission{}, vault.Reject(vault.WrongSecret, "the signature matches none of the source's secrets")
 	}
 	// Age comes second, so that this reason is given only for a genuine request.
-	if now.Sub(time.Unix(sent, 0)).Abs() > tolerance {
-		return vault.Admission{}, vault.Reject(vault.WrongTime, "it was signed more than 5 minutes from now; check this machine's clock")
+	if now.Sub(time.Unix(sent, 0)).Abs() > within {
+		return vault.Admission{}, vault.Reject(vault.WrongTime, fmt.Sprintf("it was signed more than %s from now; check this machine's clock and the sender's", inWords(within)))
 	}
 	return vault.Admission{
 		Key:   id,
@@ -63,6 +78,13 @@ func (Provider) Admit(d vault.Delivery, secrets []string, now time.Time) (vault.
 
 // Parse implements provider.Provider.
 func (Provider) Parse(vault.Event) (provider.Parsed, error) { return provider.Parsed{}, nil }
+
+func inWords(d time.Duration) string {
+	if d > time.Hour {
+		return fmt.Sprintf("%.0f hours", d.Hours())
+	}
+	return fmt.Sprintf("%.0f minutes", d.Minutes())
+}
 
 type headers struct{ id, timestamp, signature string }
 

@@ -3,6 +3,7 @@ package simulators
 
 import (
 	"callvault/internal/sim"
+	"callvault/internal/sim/genericsim"
 	"callvault/internal/sim/ringcentralsim"
 	"callvault/internal/sim/telnyxsim"
 	"callvault/internal/sim/twiliosim"
@@ -13,4 +14,5 @@ var List = []sim.Simulator{
 	twiliosim.Simulator{},
 	telnyxsim.Simulator{},
 	ringcentralsim.Simulator{},
+	genericsim.Simulator{},
 }

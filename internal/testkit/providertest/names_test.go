@@ -16,8 +16,9 @@ import (
 // A comment begins a line or follows a space, which the slashes of a URL do not.
 var comment = regexp.MustCompile(`(^|\s)(//|-- ).*`)
 
-// borrows lists the packages that read another provider's format: Telnyx's TeXML callbacks are Twilio's.
-var borrows = map[string][]string{"twilio": {"internal/provider/telnyx"}}
+// borrows lists the packages that read another provider's format: Telnyx's TeXML callbacks are Twilio's,
+// and generic's webhooks are signed as standard's are.
+var borrows = map[string][]string{"twilio": {"internal/provider/telnyx"}, "standard": {"internal/provider/generic"}}
 
 func TestAProviderIsNamedOnlyInItsOwnPackagesAndTheLists(t *testing.T) {
 	source := sourceFiles(t)
