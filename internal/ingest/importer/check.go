@@ -176,6 +176,9 @@ func (f fileCheck) add(l calllog.Row) error {
 		r.ProviderCallID = fmt.Sprintf("%s%s-%d", imported.Unnamed, content, f.counts[inSheet])
 	}
 	id := digestOf(r.Key())
+	if l.Source == imported.Name && !exported {
+		id = digestOf(r.Key() + l.ID) // Calls that were imported before may be of two sources, which only their own ids still show.
+	}
 	earlier, met := f.withID[id]
 	if met {
 		if repeats, err := f.repeats(&r, earlier); repeats || err != nil {
