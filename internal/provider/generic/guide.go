@@ -12,10 +12,10 @@ var guide = provider.Guide{
 	Paste:    "Have a script post each step of a call to it, as in the example below.",
 	Sections: []provider.Section{{
 		ID: "example", Title: "Try it",
-		Advice: "Paste these into one shell, on a machine with curl and openssl. Then have your phone system call send as each thing happens: started, queued, ringing, answered, voicemail and ended. No two calls may ever have the same id.",
+		Advice: "Paste these into one shell, on a machine with curl and openssl. Then have your phone system send an event as each thing happens: started, queued, ringing, answered, voicemail and ended. No two calls may ever have the same id.",
 		Steps: []provider.Step{
 			{
-				ID: "example-send", Label: "1. Define send", Advice: "It signs what it is given, and posts it.",
+				ID: "example-send", Label: "1. Define send", Advice: "It signs what it is given, and posts it. The second line must hold the source’s signing secret.",
 				Text: func(hookURL string) string {
 					return "url='" + strings.ReplaceAll(hookURL, "'", "%27") + "'\nsecret='" + provider.SecretPlaceholder + "'\n" + sendFunction
 				},

@@ -181,7 +181,7 @@ func (h *Handlers) drawSourceAdd(f *server.Form, refused error) error {
 		SetupFrame: frame, Provider: info, Form: form, Warnings: h.sourceWarnings(f.Context(), h.Sources.Current()...),
 		HookBase: source.Source{Provider: p}.HookURL(h.PublicURL.String()),
 	}
-	view.Warnings.Address = setup.AddressFault(h.PublicURL)
+	view.Warnings.Address = setup.AddressFaultFor(info, h.PublicURL)
 	return f.Render(pages.SourceAdd(view))
 }
 

@@ -46,9 +46,14 @@ func (h *Handlers) storedSource(r *http.Request) (source.Source, error) {
 
 // sourceWarnings is what stands in the way of any source.
 func (h *Handlers) sourceWarnings(ctx context.Context, sources ...source.Source) (warnings pages.SourceWarnings) {
-	// Sources that are all polled have no use for the address.
-	if len(sources) == 0 || slices.ContainsFunc(sources, source.Source.HasWebhooks) {
+	if len(sources) == 0 {
 		warnings.Address = setup.AddressFault(h.PublicURL)
+	}
+	for _, src := range sources {
+		// A source that is polled has no use for the address.
+		if src.HasWebhooks() && warnings.Address == "" {
+			warnings.Address = setup.AddressFaultFor(src.Provider.Info(), h.PublicURL)
+		}
 	}
 	// A database that fails is for the page's other reads to report.
 	if locked, ok := errors.AsType[*secret.LockedError](h.SourceRegistry.Keyring.Check(ctx, h.DB)); ok {

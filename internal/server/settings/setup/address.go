@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"callvault/internal/provider"
 )
 
 // sharedSpace is what carriers and private VPNs number their own networks from.
@@ -23,6 +25,14 @@ func AddressFault(public *url.URL) string {
 	default:
 		return ""
 	}
+}
+
+// AddressFaultFor is AddressFault for one provider. A sender that the practice runs can reach a private address.
+func AddressFaultFor(info provider.Info, public *url.URL) string {
+	if info.SelfHosted && isPrivate(public.Hostname()) {
+		return ""
+	}
+	return AddressFault(public)
 }
 
 func isPrivate(host string) bool {
