@@ -107,7 +107,7 @@ func finishImport(ctx context.Context, d *app.Data, started importer.Import) err
 }
 
 func printImport(done importer.Import) error {
-	fmt.Printf("Import %d, a %s. Calls in the file: %s. Added: %s. Already held: %s.\n",
+	fmt.Printf("Import %d: %s. Calls in the file: %s. Added: %s. Already held: %s.\n",
 		done.ID, done.FormatTitle(), templates.Count(done.Calls), templates.Count(done.Added), templates.Count(done.Held))
 	rows := [][]string{{"SITE", "ADDED", "DAYS"}}
 	for _, c := range done.AddedBySite {

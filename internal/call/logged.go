@@ -17,11 +17,14 @@ type Log struct {
 	TotalS     *int32    `json:"total_s,omitempty"`
 	Settled    bool      `json:"settled,omitempty"`
 	Recovered  bool      `json:"recovered,omitempty"`
+	// Stages are there for a row that another file may add to.
+	Stages []Stage `json:"stages,omitempty"`
 }
 
 func isLogged(f Fact) bool { return f.Kind == Logged }
 
-// splitLogged parts the imported row from what providers reported. Of several files' rows, the first received stands.
+// splitLogged parts the imported row from what providers reported. Of several files' rows, the first
+// received stands, unless they are parts of one account.
 func splitLogged(facts []Fact) (row Fact, reported []Fact) {
 	for _, f := range facts {
 		if !isLogged(f) {
@@ -30,7 +33,7 @@ func splitLogged(facts []Fact) (row Fact, reported []Fact) {
 			row = f
 		}
 	}
-	return row, reported
+	return joinParts(row, facts), reported
 }
 
 // foldLogged folds a call that was imported. If a provider tells of it too, its

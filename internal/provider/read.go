@@ -57,6 +57,9 @@ func Read(p Parser, e vault.Event) (r Reading, err error) {
 		id := call.ID(space, f.Call)
 		if f.Log != nil {
 			id = call.ID(f.Log.Provider, f.Call)
+			for i, s := range f.Log.Stages {
+				f.Log.Stages[i].Queue, f.Log.Stages[i].Agent = vault.CleanText(s.Queue, maxText), vault.CleanText(s.Agent, maxText)
+			}
 		}
 		r.Facts[id] = append(r.Facts[id], f)
 	}

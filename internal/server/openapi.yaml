@@ -630,7 +630,7 @@ components:
         started_at: {type: string, format: date-time}
         by: {type: string}
         name: {type: string}
-        format: {type: string, enum: [callvault, ringcentral, twilio]}
+        format: {type: string, description: "The layout that the file was read by, such as callvault. Later releases may add to these"}
         calls: {type: integer, description: "The sum of the next five"}
         added: {type: integer}
         already_held: {type: integer}

@@ -148,7 +148,7 @@ func (f fileCheck) add(l calllog.Row) error {
 		Extension: l.Extension, Rang: l.Rang, Outcome: l.Outcome, Inferred: l.Inferred, Agent: l.Agent,
 		StartedAt: l.StartedAt.UTC(), AnsweredAt: l.AnsweredAt.UTC(), EndedAt: l.EndedAt.UTC(),
 		WaitS: l.WaitS, TalkS: l.TalkS, TotalS: l.TotalS, Settled: l.Settled, Recovered: l.Recovered,
-		Blocked: l.Blocked, Stranded: l.Stranded, Machine: l.Machine,
+		Blocked: l.Blocked, Stranded: l.Stranded, Machine: l.Machine, Stages: l.Stages,
 	}}
 	r.claimedID, _ = uuid.Parse(l.ID) // Another system's id is of no use, and no harm.
 	var exported bool

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/call/phone"
 	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/provider"
@@ -31,6 +32,17 @@ type heldRow struct {
 	eventID    int64
 	receivedAt time.Time
 	body       []byte // empty once pruned
+}
+
+// isFromElsewhere reports whether the call came from another phone system's log than the row, as
+// their sites or lines show. Such ids are the time and a counter, so two systems can give out the same.
+func (h *heldCall) isFromElsewhere(r *row) bool {
+	return len(r.Stages) > 0 && slices.ContainsFunc(h.rows, func(held heldRow) bool {
+		var other imported.Row
+		return json.Unmarshal(held.body, &other) == nil && len(other.Stages) > 0 &&
+			(r.Site != "" && other.Site != "" && r.Site != other.Site ||
+				r.Stages[0].Rough && other.Stages[0].Rough && r.Direction == call.Inbound && phone.IsNumber(r.To) && phone.IsNumber(other.To) && r.To != other.To)
+	})
 }
 
 // idsOf lists the ids that a call with this provider's id may be held under.
@@ -135,7 +147,7 @@ func (s *fileStore) among(r *row, ids []uuid.UUID) (same *heldCall, used bool) {
 		if held == nil {
 			continue
 		}
-		if r.isUnnamed() || held.StartedAt.IsZero() || r.isCall(held.Call, s.directory) {
+		if r.isUnnamed() || held.StartedAt.IsZero() || r.isCall(held.Call, s.directory) && !held.isFromElsewhere(r) {
 			return held, true
 		}
 		used = true

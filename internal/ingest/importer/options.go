@@ -8,6 +8,7 @@ import (
 
 	"github.com/nyaruka/phonenumbers"
 
+	"callvault/internal/call"
 	"callvault/internal/ingest/layout"
 	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
@@ -42,6 +43,7 @@ func (o Options) reading(directory *practice.Directory) (calllog.Options, error)
 	} else if phonenumbers.GetCountryCodeForRegion(r.Region) == 0 {
 		return r, errors.New("--region must be a country's two letters, such as US or GB")
 	}
+	r.SiteZone = siteZone(directory, o.Site)
 	if o.Zone != "" {
 		var err error
 		if r.Zone, err = practice.ParseZone(o.Zone); err != nil {
@@ -49,4 +51,19 @@ func (o Options) reading(directory *practice.Directory) (calllog.Options, error)
 		}
 	}
 	return r, nil
+}
+
+// siteZone is the zone of the site that was named, or else the one that all sites share. It is nil if there is none.
+func siteZone(directory *practice.Directory, name string) (zone *time.Location) {
+	slug, _ := slugOf(directory, name) // The caller refuses a site that does not exist.
+	for _, site := range directory.AllSites() {
+		switch {
+		case site.ID == call.Unassigned, slug != "" && site.Slug != slug:
+		case zone != nil && zone.String() != site.Zone.String():
+			return nil
+		default:
+			zone = site.Zone
+		}
+	}
+	return zone
 }

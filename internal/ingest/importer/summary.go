@@ -144,7 +144,7 @@ func (i Import) Notes() []string {
 	note(i.ReusedIDs, "Added with an id that a different call has: %d. Their time or caller shows them to be other calls, so each has its start added to its id.")
 	note(i.Live, "Skipped as still going on: %d. Import a later file to get them.")
 	note(i.Repeated, "Skipped as repeating a call from an earlier line: %d.")
-	note(i.NotCalls, "Skipped as not calls: %d. These are faxes, or legs of calls that are not in the file.")
+	note(i.NotCalls, "Skipped as not calls: %d. These are lines such as faxes, pauses, or legs of calls that are not in the file.")
 	note(i.Damaged, "Skipped as damaged lines: %d. A crash or a full disk leaves such lines in a log, and their calls may be missing.")
 	for _, sheet := range i.SkippedSheets {
 		why := "It has no header like that of the calls. If it holds calls, give it one and import the file again."

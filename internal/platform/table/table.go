@@ -45,6 +45,8 @@ type Row struct {
 	Cells []string
 	// Damaged marks a line that could not be split, and has no cells. Only Lines gives those.
 	Damaged bool
+	// Text is the line before it was split. Only Lines gives it, and only from text.
+	Text string
 }
 
 // Blank reports whether cells hold nothing but space.

@@ -175,7 +175,7 @@ func (s *Sheet) textLines(separator rune, below, last int) iter.Seq2[Row, error]
 				continue
 			}
 			one.Reset(strings.NewReader(line))
-			row := Row{Line: number}
+			row := Row{Line: number, Text: strings.TrimSuffix(line, "\n")}
 			if row.Cells, err = r.Read(); len(row.Cells) > MaxColumns {
 				yield(Row{}, atLine(number, errManyColumns))
 				return

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"callvault/internal/platform/table"
 )
 
 // Format says who wrote a log. Its values are stored.
@@ -40,6 +42,9 @@ type Layout struct {
 	// SkipsDamage is for a log that is appended to, a line at a time. Lines that cannot
 	// be split, and those for which Read returns ErrDamaged, are counted and passed over.
 	SkipsDamage bool
+	// Mend splits a line of such a log where the usual way will not do, and otherwise returns nil.
+	// Where a cut line and the next have run together it gives the cells of each, and the line counts as damaged.
+	Mend func(row table.Row) (lines [][]string)
 
 	// Read yields the calls of one sheet as it finds them, and returns any error that yield does.
 	Read func(t *Table, yield func(Row) error) error

@@ -14,6 +14,7 @@ import (
 
 var (
 	scientific  = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+?\d+$`)
+	asQuantity  = regexp.MustCompile(`^(?:(\d{7,})[.,]00?|(\d{1,3}(?:,\d{3}){2,})(?:\.00?)?)$`)
 	dialled     = regexp.MustCompile(`^\+?\d+$`)
 	punctuation = strings.NewReplacer("(0)", "", " ", "", "-", "", ".", "", "(", "", ")", "")
 )
@@ -35,6 +36,9 @@ func (o Options) ParsePhone(text string) (string, error) {
 	}
 	if scientific.MatchString(text) {
 		return "", errors.New("was rounded by a spreadsheet and has lost digits: export the log again, keeping that column as text")
+	}
+	if m := asQuantity.FindStringSubmatch(text); m != nil {
+		text = strings.ReplaceAll(m[1]+m[2], ",", "")
 	}
 	switch digits, country := punctuation.Replace(text), strings.ToUpper(o.Region); {
 	case !dialled.MatchString(digits):

@@ -19,6 +19,7 @@ import (
 // --date-order and --region, so commands should too.
 type Options struct {
 	Zone      *time.Location // of times written without one
+	SiteZone  *time.Location // stands in for Zone in a log that a phone system wrote by its own clock
 	DateOrder DateOrder      // of dates like 03/04/2026, where no date in the log shows it
 	Region    string         // of phone numbers without a country code, such as "US"
 

@@ -49,6 +49,8 @@ type Row struct {
 	Coverage string
 	// Extension and Rang are clues to the site that only providers' logs give: an extension's number, and a staff phone's.
 	Extension, Rang string
+	// Stages are for a row with an id that may be only a part of its call. Those of every file are summed together.
+	Stages []call.Stage
 }
 
 // RowOf is a call as a log has it, but for its id and the names of its source and site.

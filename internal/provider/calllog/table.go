@@ -3,6 +3,7 @@ package calllog
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -117,7 +118,7 @@ func (t *Table) scan(visit func(c *Cells, all []string) error) error {
 	if t.layout.SkipsDamage {
 		rows = t.sheet.Lines
 	}
-	for row, err := range rows(t.separator, t.header.Line) {
+	for row, err := range t.mended(rows(t.separator, t.header.Line)) {
 		if err != nil {
 			return err
 		}
@@ -135,6 +136,29 @@ func (t *Table) scan(visit func(c *Cells, all []string) error) error {
 		}
 	}
 	return nil
+}
+
+// mended gives the rows as the layout's Mend splits them.
+func (t *Table) mended(rows iter.Seq2[table.Row, error]) iter.Seq2[table.Row, error] {
+	if t.layout.Mend == nil {
+		return rows
+	}
+	return func(yield func(table.Row, error) bool) {
+		for row, err := range rows {
+			lines := t.layout.Mend(row)
+			if lines == nil && !yield(row, err) {
+				return
+			}
+			if len(lines) > 1 {
+				t.damaged[row.Line] = true
+			}
+			for _, cells := range lines {
+				if !yield(table.Row{Line: row.Line, Cells: cells}, nil) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (t *Table) cellsOf(row table.Row) *Cells {
@@ -180,7 +204,10 @@ func (t *Table) isDecoration(c *Cells, all []string) bool {
 	}
 	// A site or a queue may be called Total Care, but its calls have a date.
 	label := table.Clean(all[first])
-	if totalLabel.MatchString(label) && (date == label || !strings.ContainsAny(date, "-/:. ") && len(date) < 8) {
+	if totalLabel.MatchString(date) {
+		return true
+	}
+	if totalLabel.MatchString(label) && !strings.ContainsAny(date, "-/:. ") && len(date) < 8 {
 		return true
 	}
 	return date != "" && t.columnOf(date) == t.layout.Date

@@ -89,8 +89,7 @@ func (o Options) inZone(text string, wall time.Time, written string) (time.Time,
 			continue
 		}
 		if !found.IsZero() && !found.Equal(t) {
-			return time.Time{}, fmt.Errorf("%s happened twice in %s, as the clocks went back: add its UTC offset, such as %s",
-				Quote(text), o.Zone, found.Format("-07:00"))
+			return time.Time{}, &repeatedTimeError{text, found, t}
 		}
 		found = t
 	}

@@ -14,7 +14,7 @@ const Unnamed = "row-"
 var harmlessEvent = harmless.Keep(
 	"provider", "provider_call_id", "site", "queue", "direction", "from", "to", "extension", "rang", "outcome", "inferred", "agent",
 	"started_at", "answered_at", "ended_at", "wait_s", "talk_s", "total_s", "settled", "recovered", "blocked", "stranded", "machine",
-)
+).With("stages", harmless.Each(harmless.Keep("outcome", "start", "end", "queue", "agent", "rough").Object))
 
 // Harmless implements provider.Redactor.
 func (Parser) Harmless(e vault.Event, _ func(item []byte) bool) vault.Delivery {

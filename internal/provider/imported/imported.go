@@ -42,6 +42,7 @@ type Row struct {
 	Blocked        bool           `json:"blocked,omitempty"`
 	Stranded       bool           `json:"stranded,omitempty"`
 	Machine        bool           `json:"machine,omitempty"`
+	Stages         []call.Stage   `json:"stages,omitempty"`
 }
 
 // Fact is all that the row says.
@@ -53,7 +54,7 @@ func (r Row) Fact() call.Fact {
 		Blocked: r.Blocked, Stranded: r.Stranded, Machine: r.Machine,
 		Log: &call.Log{
 			Provider: r.Provider, Site: r.Site, Rang: r.Rang, AnsweredAt: r.AnsweredAt, EndedAt: r.EndedAt,
-			TotalS: r.TotalS, Settled: r.Settled, Recovered: r.Recovered,
+			TotalS: r.TotalS, Settled: r.Settled, Recovered: r.Recovered, Stages: r.Stages,
 		},
 	}
 }

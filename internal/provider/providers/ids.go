@@ -30,7 +30,9 @@ func CallIDs(providerCallID string, sourceSpaces ...string) []uuid.UUID {
 		ids = append(ids, call.ID(space, providerCallID))
 	}
 	for _, s := range List {
-		if info := s.Info(); !info.CustodyOnly {
+		// A system that only writes logs has ids of its own only if their form shows them.
+		_, sends := s.(provider.Provider)
+		if info := s.Info(); !info.CustodyOnly && (sends || info.IDForm != nil) {
 			ids = append(ids, call.ID(info.Name, providerCallID))
 		}
 	}

@@ -6,12 +6,14 @@ import (
 	"slices"
 
 	"callvault/internal/provider"
+	"callvault/internal/provider/asterisk"
 	"callvault/internal/provider/calllog"
 	"callvault/internal/provider/generic"
 	"callvault/internal/provider/ringcentral"
 	"callvault/internal/provider/standard"
 	"callvault/internal/provider/stripe"
 	"callvault/internal/provider/telnyx"
+	"callvault/internal/provider/threecx"
 	"callvault/internal/provider/twilio"
 )
 
@@ -21,6 +23,8 @@ var List = []provider.System{
 	telnyx.Provider{},
 	ringcentral.Provider{},
 	generic.Provider{},
+	asterisk.System{},
+	threecx.System{},
 	stripe.Provider{},
 	standard.Provider{},
 }

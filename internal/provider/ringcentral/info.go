@@ -11,9 +11,11 @@ import (
 // Info implements provider.System.
 func (Provider) Info() provider.Info { return info }
 
+var sessionID = regexp.MustCompile(`^s-\w+$`)
+
 var info = provider.Info{
 	Name: "ringcentral", Title: "RingCentral", Subscribes: true, ReportsArrival: true, ReplyLimit: 3 * time.Second,
-	Logs: []*calllog.Layout{portalLog}, GlobalIDs: true, IDForm: regexp.MustCompile(`^s-\w+$`),
+	Logs: []*calllog.Layout{portalLog, analyticsReport}, GlobalIDs: true, IDForm: sessionID,
 
 	API: []provider.Field{
 		{Flag: "api-user", Label: "Client id", Help: "the client id", Example: "CLIENT_ID"},

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"callvault/internal/provider"
+	"callvault/internal/provider/calllog"
 )
 
 // Info implements provider.System.
@@ -12,7 +13,7 @@ func (Provider) Info() provider.Info { return info }
 
 var info = provider.Info{
 	Name: "telnyx", Title: "Telnyx", ReportsArrival: true, ReplyLimit: 2 * time.Second,
-	GlobalIDs: true, IDForm: regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`),
+	Logs: []*calllog.Layout{cdrExport}, GlobalIDs: true, IDForm: regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`),
 
 	Secret: provider.Field{Flag: "secret", Secret: true, Label: "Public key", Hint: "44 characters, from Keys & Credentials in the Telnyx portal."},
 	API: []provider.Field{

@@ -55,6 +55,10 @@ func detailFacts(kind string, body []byte) ([]call.Fact, error) {
 	if json.Unmarshal(body, &row) != nil || row.Session == "" {
 		return nil, errors.New("it is a detail record with no telnyx_session_id")
 	}
+	return row.facts(kind)
+}
+
+func (row detailRow) facts(kind string) ([]call.Fact, error) {
 	started, ok := recordTime(row.StartedAt)
 	if !ok {
 		return nil, errors.New("it is a detail record whose started_at is not a time")

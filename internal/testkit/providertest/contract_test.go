@@ -81,8 +81,8 @@ func lacks(t *testing.T, s provider.System) (missing []string) {
 	for _, l := range info.Logs {
 		need(!slices.Contains([]string{string(l.Format), l.Title, l.System, l.File, l.Advice, l.Cure}, ""), "the words of a log")
 		need(!slices.ContainsFunc(slices.Concat(l.Marks, l.Needs, []string{l.Date, l.Result}), func(c string) bool { return !slices.Contains(l.Columns, c) }), "a column that its log names")
-		need(slices.ContainsFunc(filesOf(t, s, "testdata/*.csv"), func(text []byte) bool {
-			log, err := calllog.ReadAny(bytes.NewReader(text), calllog.Options{Zone: time.UTC, Region: "US", Layouts: providers.Logs(), Sites: &practice.Directory{}})
+		need(slices.ContainsFunc(filesOf(t, s, "testdata/*.*"), func(text []byte) bool {
+			log, err := calllog.ReadAny(bytes.NewReader(text), calllog.Options{Zone: time.UTC, Region: "US", DateOrder: calllog.MonthFirst, Layouts: providers.Logs(), Sites: &practice.Directory{}})
 			return err == nil && log.Format == l.Format && len(log.Rows) > 0
 		}), "a sample in testdata that reads as a "+l.Title)
 	}
