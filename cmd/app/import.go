@@ -94,14 +94,17 @@ func undoImport(ctx context.Context, d *app.Data, id int64) error {
 func finishImport(ctx context.Context, d *app.Data, started importer.Import) error {
 	finished := make(chan error, 1)
 	go func() { finished <- d.FinishImports(ctx) }()
-	for tick := time.Tick(2 * time.Second); ; {
+	for pause := 2 * time.Second; ; {
 		select {
 		case err := <-finished:
 			return err
-		case <-tick:
+		case <-time.After(pause):
+			began := time.Now()
 			if now, err := importer.Get(ctx, d.Pool, started.ID); err == nil {
 				fmt.Fprintf(os.Stderr, "Written %s of %s.\n", templates.Count(now.Added-now.Waiting), templates.Count(now.Added))
 			}
+			// Counting what is left must take little from the writing.
+			pause = min(max(2*time.Second, 20*time.Since(began)), 15*time.Second)
 		}
 	}
 }

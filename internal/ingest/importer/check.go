@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"iter"
 	"slices"
@@ -17,7 +18,6 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/ingest/layout"
-	"callvault/internal/ingest/overlap"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/scratch"
 	"callvault/internal/platform/table"
@@ -37,8 +37,7 @@ const (
 type File struct {
 	directory *practice.Directory
 	rows      rowFile
-	unnamed   []unnamedRow        // by start
-	starts    []overlap.CallStart // of those
+	unnamed   []unnamedRow // by start
 	summary   Summary
 	plan      *layout.Plan // if it has a layout of its own
 }
@@ -70,9 +69,16 @@ func (f *File) Calls() iter.Seq2[call.Call, error] {
 type fileCheck struct {
 	*File
 	now    time.Time
-	site   string              // of the rows that name none
-	counts map[digest]int32    // of rows with some content in some sheet, or with some id and start
-	withID map[digest][2]int64 // the places of the first and the latest row with an id
+	site   string               // of the rows that name none
+	twins  map[digest]int8      // counts the rows that have an earlier row's id, by id and start
+	alike  map[digest]alikeRows // by content, of rows without an id
+	withID map[digest][2]int64  // the places of the first and the latest row with an id
+}
+
+// alikeRows counts the rows that say the same.
+type alikeRows struct {
+	inSheet, inFile int32
+	sheet           uint32 // the checksum of the latest one's name
 }
 
 // digest stands for a text in less memory.
@@ -119,7 +125,7 @@ func (f *File) check(file *table.File, opts Options) error {
 	if err != nil {
 		return err
 	}
-	c := fileCheck{File: f, now: cmp.Or(opts.Now, time.Now()), site: opts.Site, counts: map[digest]int32{}, withID: map[digest][2]int64{}}
+	c := fileCheck{File: f, now: cmp.Or(opts.Now, time.Now()), site: opts.Site, twins: map[digest]int8{}, alike: map[digest]alikeRows{}, withID: map[digest][2]int64{}}
 	f.summary.Format = log.Layout.Format
 	skipped, err := log.Each(c.take)
 	f.summary.NotCalls, f.summary.Damaged, f.summary.SkippedSheets = skipped.NotCalls, skipped.Damaged, append([]calllog.SkippedSheet{}, skipped.Sheets...)
@@ -169,11 +175,7 @@ func (f fileCheck) add(l calllog.Row) error {
 		return nil
 	}
 	if r.ProviderCallID == "" {
-		// Equal rows in two sheets are one call, as they are in two files: one sheet may be an extract of another.
-		content := r.content()
-		inSheet := digestOf(content + l.Sheet)
-		f.counts[inSheet]++
-		r.ProviderCallID = fmt.Sprintf("%s%s-%d", imported.Unnamed, content, f.counts[inSheet])
+		return f.addWithoutID(&r, l.Sheet)
 	}
 	id := digestOf(r.Key())
 	if l.Source == imported.Name && !exported {
@@ -185,18 +187,39 @@ func (f fileCheck) add(l calllog.Row) error {
 			f.summary.Repeated++
 			return err
 		}
+	} else {
+		earlier[0] = f.rows.Size()
 	}
-	c := r.fold(f.directory)
-	r.siteID = c.SiteID
-	place, err := f.rows.add(&r)
-	if !met {
-		earlier[0] = place
+	f.withID[id] = [2]int64{earlier[0], f.rows.Size()}
+	return f.keep(&r)
+}
+
+// addWithoutID names a row by its content and its count among equal rows. Equal rows in two
+// sheets are one call, as they are in two files, since one sheet may be an extract of another.
+func (f fileCheck) addWithoutID(r *row, sheet string) error {
+	content := r.content()
+	key, sum := digestOf(content), crc32.ChecksumIEEE([]byte(sheet))
+	alike := f.alike[key]
+	if alike.sheet != sum {
+		alike.sheet, alike.inSheet = sum, 0
 	}
-	f.withID[id] = [2]int64{earlier[0], place}
+	alike.inSheet++
+	repeats := alike.inSheet <= alike.inFile
+	alike.inFile = max(alike.inFile, alike.inSheet)
+	if f.alike[key] = alike; repeats {
+		f.summary.Repeated++
+		return nil
+	}
+	r.ProviderCallID = fmt.Sprintf("%s%s-%d", imported.Unnamed, content, alike.inSheet)
+	return f.keep(r)
+}
+
+func (f fileCheck) keep(r *row) error {
 	if r.isUnnamed() {
-		f.unnamed, f.starts = append(f.unnamed, unnamedRow{r.StartedAt.UnixMilli(), place}), append(f.starts, overlap.StartOf(c))
+		f.unnamed = append(f.unnamed, unnamedRow{r.StartedAt.UnixMilli(), f.rows.Size()})
 	}
-	return err
+	r.siteID = r.fold(f.directory).SiteID
+	return f.rows.add(r)
 }
 
 // repeats reports whether a row is the first or the latest call with its id. Store finds a repeat of any between those two.
@@ -210,7 +233,7 @@ func (f fileCheck) repeats(r *row, places [2]int64) (bool, error) {
 		}
 	}
 	twin := digestOf(imported.OtherID(r.ProviderCallID, r.StartedAt, 1))
-	if f.counts[twin]++; f.counts[twin] > maxSameIDAndStart {
+	if f.twins[twin]++; f.twins[twin] > maxSameIDAndStart {
 		return false, fmt.Errorf("over %d different calls have this id and start: check that the columns are under the right headers", maxSameIDAndStart)
 	}
 	return false, nil

@@ -50,6 +50,12 @@ func (s *fileStore) idsOf(name string) []uuid.UUID {
 	return append(providers.CallIDs(name, s.spaces...), s.erased.CallIDs(call.ID(imported.Name, name))...)
 }
 
+// otherIDs is idsOf for a name from imported.OtherID, which no provider gives.
+func (s *fileStore) otherIDs(name string) []uuid.UUID {
+	id := call.ID(imported.Name, name)
+	return append([]uuid.UUID{id}, s.erased.CallIDs(id)...)
+}
+
 // spacesOf lists the id spaces that an exported row's source may have had to itself.
 func (fileCheck) spacesOf(l calllog.Row) []string {
 	if l.ID == "" || l.Source == imported.Name {
@@ -90,11 +96,11 @@ func (s *fileStore) claimedIDs(r *row) []uuid.UUID {
 	return append(s.erased.CallIDs(r.claimedID), r.claimedID)
 }
 
-// lookUp adds to s.held the calls with these provider's ids or ids.
+// lookUp adds to s.held the calls with these ids, and the rows with these provider's ids that are yet to be written.
 func (s *fileStore) lookUp(ctx context.Context, names []string, ids []uuid.UUID) error {
 	keys := make([]string, len(names))
 	for i, name := range names {
-		ids, keys[i] = append(ids, s.idsOf(name)...), vault.Event{Key: name}.StoredKey()
+		keys[i] = vault.Event{Key: name}.StoredKey()
 		for _, space := range s.spaces {
 			keys = append(keys, vault.Event{Key: imported.Row{Provider: space, ProviderCallID: name}.Key()}.StoredKey())
 		}
@@ -157,20 +163,20 @@ func (s *fileStore) among(r *row, ids []uuid.UUID) (same *heldCall, used bool) {
 
 // identify finds the held call that a row is, or else a free id for it. name is the provider's id of either.
 // The row's own id and its first other one must have been looked up.
-func (s *fileStore) identify(ctx context.Context, r *row) (same *heldCall, name string, err error) {
-	same, used := s.among(r, s.ownIDs(r))
+func (s *fileStore) identify(ctx context.Context, r *row, ownIDs []uuid.UUID) (same *heldCall, name string, err error) {
+	same, used := s.among(r, ownIDs)
 	if same != nil || r.isUnnamed() {
 		return same, r.ProviderCallID, nil
 	}
 	for n := 1; ; n++ {
 		name = imported.OtherID(r.ProviderCallID, r.StartedAt, n)
 		if n > 1 {
-			if err := s.lookUp(ctx, []string{name}, nil); err != nil {
+			if err := s.lookUp(ctx, []string{name}, s.otherIDs(name)); err != nil {
 				return nil, "", err
 			}
 		}
 		// Asked even if the row's own id is free: the call that had it may have been undone since.
-		switch same, taken := s.among(r, s.idsOf(name)); {
+		switch same, taken := s.among(r, s.otherIDs(name)); {
 		case same != nil, used && !taken:
 			return same, name, nil
 		case !taken:

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"sync"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 
 	"callvault/internal/platform/scratch"
@@ -25,36 +27,44 @@ type rowFile struct{ scratch.Buffer }
 
 const rowHead = 4 + 4 + len(uuid.UUID{})
 
-// add returns the place at which the row can be read again.
-func (f *rowFile) add(r *row) (place int64, err error) {
-	body, place := r.encode(), f.Size()
+// add puts a row at the end. The size before that is its place.
+func (f *rowFile) add(r *row) error {
+	body := r.encode()
 	record := binary.BigEndian.AppendUint32(make([]byte, 0, rowHead+len(body)), uint32(len(body)))
 	record = append(binary.BigEndian.AppendUint32(record, uint32(r.siteID)), r.claimedID[:]...)
-	_, err = f.Write(append(record, body...))
-	return place, err
+	_, err := f.Write(append(record, body...))
+	return err
 }
 
 func (f *rowFile) at(place int64) (row, error) {
 	return readRow(io.NewSectionReader(f, place, f.Size()-place), place)
 }
 
-// batches yields the rows in the order in which they were added.
+// batches yields the rows in the order in which they were added. It reads
+// a batch ahead, so that the database does not wait for it.
 func (f *rowFile) batches() iter.Seq2[[]row, error] {
 	return func(yield func([]row, error) bool) {
-		in := bufio.NewReaderSize(f.Reader(), 64<<10)
-		for place := int64(0); place < f.Size(); {
-			rows := make([]row, 0, batch)
-			for end := min(place+batchBytes, f.Size()); place < end && len(rows) < batch; {
-				r, err := readRow(in, place)
-				if err != nil {
-					yield(nil, err)
-					return
-				}
-				rows, place = append(rows, r), place+int64(rowHead+len(r.body))
+		in, place := bufio.NewReaderSize(f.Reader(), 64<<10), int64(0)
+		var next []row
+		var err error
+		read := func() {
+			next = make([]row, 0, batch)
+			for end := min(place+batchBytes, f.Size()); err == nil && place < end && len(next) < batch; {
+				var r row
+				r, err = readRow(in, place)
+				next, place = append(next, r), place+int64(rowHead+len(r.body))
 			}
-			if !yield(rows, nil) {
+		}
+		var reading sync.WaitGroup
+		defer reading.Wait()
+		for read(); err == nil && len(next) > 0; reading.Wait() {
+			rows := next
+			if reading.Go(read); !yield(rows, nil) {
 				return
 			}
+		}
+		if err != nil {
+			yield(nil, err)
 		}
 	}
 }
@@ -68,7 +78,7 @@ func readRow(in io.Reader, place int64) (row, error) {
 		_, err = io.ReadFull(in, r.body)
 	}
 	if err == nil {
-		err = json.Unmarshal(r.body, &r.Row)
+		err = jsonv2.Unmarshal(r.body, &r.Row)
 	}
 	if err != nil {
 		return row{}, fmt.Errorf("read a checked row again: %w", err)

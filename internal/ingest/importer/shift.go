@@ -25,7 +25,15 @@ func refuseShift(shift overlap.Shift) error {
 
 // checkShift looks only at rows without ids, since an id finds its call in any zone.
 func (f *File) checkShift(ctx context.Context, q postgres.Querier) error {
-	shift, err := overlap.FindShift(ctx, q, f.directory, f.starts)
+	starts := make([]overlap.CallStart, len(f.unnamed))
+	for i, u := range f.unnamed {
+		r, err := f.rows.at(u.place)
+		if err != nil {
+			return err
+		}
+		starts[i] = overlap.StartOf(r.fold(f.directory))
+	}
+	shift, err := overlap.FindShift(ctx, q, f.directory, starts)
 	if err != nil {
 		return fmt.Errorf("compare the file with providers' calls: %w", err)
 	}

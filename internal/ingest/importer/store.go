@@ -126,23 +126,30 @@ type fileStore struct {
 }
 
 func (s *fileStore) hold(ctx context.Context, rows []row) error {
+	for i := range rows {
+		s.noteSpace(&rows[i])
+	}
 	var names []string
-	var claimed []uuid.UUID
-	for _, r := range rows {
-		s.noteSpace(&r)
-		if names, claimed = append(names, r.ProviderCallID), append(claimed, s.claimedIDs(&r)...); !r.isUnnamed() {
-			names = append(names, imported.OtherID(r.ProviderCallID, r.StartedAt, 1))
+	var ids []uuid.UUID
+	ownIDs := make([][]uuid.UUID, len(rows))
+	for i := range rows {
+		r := &rows[i]
+		ownIDs[i] = s.ownIDs(r)
+		if names, ids = append(names, r.ProviderCallID), append(ids, ownIDs[i]...); !r.isUnnamed() {
+			other := imported.OtherID(r.ProviderCallID, r.StartedAt, 1)
+			names, ids = append(names, other), append(ids, s.otherIDs(other)...)
 		}
 	}
 	s.held = make(map[uuid.UUID]*heldCall, len(rows))
-	if err := s.lookUp(ctx, names, claimed); err != nil {
+	if err := s.lookUp(ctx, names, ids); err != nil {
 		return err
 	}
 
-	var fresh []row
-	var events, retold []vault.Event
-	for _, r := range rows {
-		same, name, err := s.identify(ctx, &r)
+	fresh, events := make([]*row, 0, len(rows)), make([]vault.Event, 0, len(rows))
+	var retold []vault.Event
+	for i := range rows {
+		r := &rows[i]
+		same, name, err := s.identify(ctx, r, ownIDs[i])
 		if err != nil {
 			return err
 		}
@@ -173,13 +180,13 @@ func (s *fileStore) hold(ctx context.Context, rows []row) error {
 		case r.isUnnamed():
 			s.newUnnamed[r.place] = true
 		default:
-			s.noteAdded(&r)
+			s.noteAdded(r)
 		}
 	}
 	return nil
 }
 
-func (s *fileStore) eventOf(r row) vault.Event {
+func (s *fileStore) eventOf(r *row) vault.Event {
 	return vault.Event{
 		Delivery: vault.Delivery{Method: "IMPORT", URL: string(s.summary.Format), Body: r.encode()},
 		SourceID: s.sourceID, Key: r.Key(), Origin: vault.Import, ReceivedAt: s.at,
@@ -188,7 +195,7 @@ func (s *fileStore) eventOf(r row) vault.Event {
 
 // share sees to it that a call which an earlier file brought outlasts that file's undoing. If this
 // file tells it differently, as a corrected one does, it returns the event that will then stand.
-func (s *fileStore) share(r row, held *heldCall) []vault.Event {
+func (s *fileStore) share(r *row, held *heldCall) []vault.Event {
 	if len(held.rows) == 0 {
 		return nil // Only a provider has told of it.
 	}
@@ -196,7 +203,7 @@ func (s *fileStore) share(r row, held *heldCall) []vault.Event {
 	s.summary.noteBrought(site, site.Day(r.StartedAt))
 	owner, underOwnID := providers.OwnerOf(r.ProviderCallID, held.ID, s.spaces...)
 	r.rename(owner, r.ProviderCallID)
-	s.noteSpace(&r)
+	s.noteSpace(r)
 	e := s.eventOf(r)
 	if i := slices.IndexFunc(held.rows, func(h heldRow) bool { return bytes.Equal(h.body, e.Body) }); i >= 0 {
 		s.shared = append(s.shared, held.rows[i].eventID)

@@ -57,7 +57,13 @@ func Open(url string, c PoolConfig) (*pgxpool.Pool, error) {
 	}
 	followPrimary(&cfg.ConnConfig.Config)
 	reportDamage(&cfg.ConnConfig.Config, c.MetDamage)
-	cfg.BeforeConnect, cfg.AfterConnect = c.BeforeConnect, c.AfterConnect
+	cfg.BeforeConnect = c.BeforeConnect
+	cfg.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		if sendUUIDsAsBytes(conn.TypeMap()); c.AfterConnect == nil {
+			return nil
+		}
+		return c.AfterConnect(ctx, conn)
+	}
 	params := cfg.ConnConfig.RuntimeParams
 	params["application_name"] = "callvault " + c.Name
 	params["statement_timeout"] = strconv.FormatInt(c.StatementTimeout.Milliseconds(), 10)

@@ -3,10 +3,11 @@
 package imported
 
 import (
-	"encoding/json"
 	"errors"
 	"slices"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"callvault/internal/call"
 	"callvault/internal/provider"
