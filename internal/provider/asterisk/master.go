@@ -1,8 +1,8 @@
 package asterisk
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,9 +23,9 @@ var masterCSV = &calllog.Layout{
 // masterReader reads one Master.csv.
 type masterReader struct {
 	*calllog.Table
-	yield func(calllog.Row) error
-	clock calllog.Clock
-	legs  legs
+	yield  func(calllog.Row) error
+	clock  calllog.Clock
+	owners localOwners
 	// offset is how far the log's clock was last seen to be ahead of UTC.
 	offset      time.Duration
 	offsetKnown bool
@@ -34,23 +34,15 @@ type masterReader struct {
 }
 
 func readMaster(t *calllog.Table, yield func(calllog.Row) error) error {
-	m := &masterReader{Table: t, yield: yield, clock: t.Clock(), legs: legs{}}
+	m := &masterReader{Table: t, yield: yield, clock: t.Clock(), owners: localOwners{}}
 	if err := m.survey(); err != nil {
 		return err
 	}
 	calls := calllog.Grouping[*record]{
 		Read: m.read, Gap: longestCall, At: func(r *record) time.Time { return r.start },
-		Key: func(r *record) string {
-			if r.isLeg() {
-				return ""
-			}
-			return cmp.Or(r.id, r.channel)
-		},
+		Key: m.owners.keyOf,
 	}
-	if err := calls.Each(t, m.readGroup); err != nil {
-		return err
-	}
-	return m.readStrayLegs()
+	return calls.Each(t, m.readGroup)
 }
 
 func (m *masterReader) read(c *calllog.Cells) (*record, error) {
@@ -60,7 +52,7 @@ func (m *masterReader) read(c *calllog.Cells) (*record, error) {
 	return readRecord(c, m.Options)
 }
 
-// survey collects the legs, which only their channel's name ties to their call.
+// survey learns what a single record cannot show.
 func (m *masterReader) survey() error {
 	var hadID bool
 	var cut int
@@ -72,9 +64,8 @@ func (m *masterReader) survey() error {
 		if hadID && r.id == "" {
 			cut = r.line
 		}
-		if hadID = r.id != ""; r.isLeg() {
-			m.legs.add(r)
-		}
+		hadID = r.id != ""
+		m.owners.note(r)
 		if !m.offsetKnown {
 			m.learnOffset(r)
 		}
@@ -112,16 +103,18 @@ func (m *masterReader) startOf(first *record) (start time.Time, offset time.Dura
 // readGroup reads the records of one id. Without ids they are those of one channel's name, which a restart gives out again.
 func (m *masterReader) readGroup(records []*record) error {
 	const longestRetry = time.Minute // of a queue, between two rounds of ringing
-	if records[0].isLeg() {
-		return nil
-	}
 	slices.SortStableFunc(records, func(a, b *record) int { return a.start.Compare(b.start) })
+	own, all := splitLegs(records)
+	if len(own) == 0 {
+		return m.readStrayLegs(records, all)
+	}
+	records = own
 	for len(records) > 0 {
 		n, end := 1, records[0].end
 		for ; n < len(records) && (records[0].id != "" || records[n].src == records[0].src && records[n].start.Sub(end) <= longestRetry); n++ {
 			end = latestOf(end, records[n].end)
 		}
-		if err := m.readCall(records[:n]); err != nil {
+		if err := m.readCall(records[:n], all); err != nil {
 			return calllog.AtLine(records[0].line, err)
 		}
 		records = records[n:]
@@ -132,10 +125,10 @@ func (m *masterReader) readGroup(records []*record) error {
 // notCallApps take no call of their own: they send faxes, fetch messages, or pick up a call that has its own records.
 var notCallApps = []string{"receivefax", "sendfax", "voicemailmain", "parkedcall", "pickup", "pickupchan", "chanspy", "appdial", "appqueue"}
 
-func (m *masterReader) readCall(records []*record) error {
+func (m *masterReader) readCall(records []*record, all legs) error {
 	first, lines := records[0], len(records)
 	records = slices.DeleteFunc(slices.Clone(records), func(r *record) bool { return r.channel != first.channel && r.peer != first.channel })
-	stages := m.legs.stagesOf(records, first.start, 0)
+	stages := all.stagesOf(records, first.start, 0)
 	if slices.Contains(notCallApps, first.app) || records[len(records)-1].app == "receivefax" || phone.IsFeatureCode(first.dst) {
 		m.NotCalls += lines
 		return nil
@@ -182,30 +175,30 @@ func (m *masterReader) finish(row calllog.Row, first *record, stages []call.Stag
 	return m.yield(row)
 }
 
-// readStrayLegs reads the legs whose call is in another file. Only one that names its call, and tells how it ended, is of use.
-func (m *masterReader) readStrayLegs() error {
-	for _, l := range m.legs.unused() {
-		stages := m.legs.stagesOf([]*record{l}, time.Time{}, 1)
-		if !l.linked || !slices.ContainsFunc(stages, isPickedUp) {
-			m.NotCalls++
-			continue
-		}
-		for i := range stages {
-			if stages[i].Outcome == call.Voicemail {
-				stages[i].Agent = endpointOf(l.channel) // The caller's record takes this channel for a person.
+// readStrayLegs reads legs whose call is in another file. They are of use only if they name it, and tell who picked up.
+func (m *masterReader) readStrayLegs(records []*record, all legs) error {
+	var stages []call.Stage
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		for _, s := range all.stagesOf(all[name], time.Time{}, 1) {
+			if s.Outcome == call.Voicemail {
+				s.Agent = endpointOf(name) // The caller's record takes this channel for a person.
+			}
+			if isPickedUp(s) {
+				stages = append(stages, s)
 			}
 		}
-		stages = slices.DeleteFunc(stages, func(s call.Stage) bool { return !isPickedUp(s) })
-		from, _ := m.ParsePhone(l.src) // The call's own record will say if it cannot be read.
-		row := calllog.Row{Line: l.line, ProviderCallID: l.id, From: from, Direction: call.Inbound}
-		if isExtension(from) {
-			row.Direction = call.Internal
-		}
-		if err := m.finish(row, l, stages); err != nil {
-			return calllog.AtLine(l.line, err)
-		}
 	}
-	return nil
+	first := records[0]
+	if !first.linked || len(stages) == 0 {
+		m.NotCalls += len(records)
+		return nil
+	}
+	from, _ := m.ParsePhone(first.src) // The call's own record will say if it cannot be read.
+	row := calllog.Row{Line: first.line, ProviderCallID: first.id, From: from, Direction: call.Inbound}
+	if isExtension(from) {
+		row.Direction = call.Internal
+	}
+	return m.finish(row, first, stages)
 }
 
 var (

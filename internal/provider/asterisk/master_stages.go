@@ -11,43 +11,6 @@ import (
 	"callvault/internal/call"
 )
 
-// legs holds the records of Local channels' far halves, by the channel's name.
-type legs map[string][]*leg
-
-type leg struct {
-	record
-	used bool
-}
-
-func (all legs) add(r *record) {
-	name := strings.TrimSuffix(r.channel, ";2")
-	all[name] = append(all[name], &leg{record: *r})
-}
-
-// of returns what the Local channel that a record rang did in its turn.
-func (all legs) of(r *record) (records []*record) {
-	name, local := strings.CutSuffix(r.peer, ";1")
-	for _, l := range all[name] {
-		if local && len(records) < maxStages && !l.start.After(r.end.Add(slack)) && !l.end.Before(r.start.Add(-slack)) {
-			l.used, records = true, append(records, &l.record)
-		}
-	}
-	slices.SortStableFunc(records, func(a, b *record) int { return a.start.Compare(b.start) })
-	return records
-}
-
-func (all legs) unused() (records []*record) {
-	for _, named := range all {
-		for _, l := range named {
-			if !l.used {
-				records = append(records, &l.record)
-			}
-		}
-	}
-	slices.SortFunc(records, func(a, b *record) int { return cmp.Compare(a.line, b.line) })
-	return records
-}
-
 var (
 	// menuApps speak to the caller, or do nothing. Asterisk calls a channel ANSWERED as soon as one of them picks up.
 	menuApps = []string{
@@ -139,7 +102,6 @@ func (all legs) stagesOf(records []*record, began time.Time, depth int) (stages 
 
 // addRinging adds the wait of one Dial or Queue, and whatever picked up.
 func (all legs) addRinging(stages []call.Stage, step []*record, began time.Time, goesOn bool, depth int) []call.Stage {
-	const deepest = 3
 	first := step[0]
 	wait := call.Stage{Outcome: call.Missed, Start: first.start, Queue: first.queue()}
 	preAnswered := slices.ContainsFunc(step, (*record).answeredBySystem)
@@ -147,7 +109,7 @@ func (all legs) addRinging(stages []call.Stage, step []*record, began time.Time,
 	var firstRing time.Time
 	for _, r := range step {
 		var far []*record
-		if depth < deepest {
+		if depth < deepestLocal {
 			far = all.of(r)
 		}
 		for _, rung := range append(far[:len(far):len(far)], r) {
@@ -218,11 +180,4 @@ func outboundStages(records []*record) []call.Stage {
 	}
 	answer := records[i].answer
 	return []call.Stage{{Outcome: call.Unknown, Start: first.start, End: answer}, {Outcome: call.Answered, Start: answer, End: latestOf(last.end, records[i].end)}}
-}
-
-func latestOf(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }

@@ -35,12 +35,12 @@ func (c *callLines) distance(l *line) time.Duration {
 	return least
 }
 
-// groupLines joins stages into calls, earliest first: by their id, or else by their caller and times.
+// groupLines makes calls of the lines that have one id, or of one caller's by their times.
 func groupLines(lines []*line) (calls []*callLines) {
 	followers := map[*line][]*line{}
 	var heads []*line
 	for _, l := range lines {
-		if l.continues {
+		if l.continues && len(heads) > 0 {
 			head := heads[len(heads)-1]
 			followers[head] = append(followers[head], l)
 		} else {
@@ -49,20 +49,16 @@ func groupLines(lines []*line) (calls []*callLines) {
 	}
 	slices.SortStableFunc(heads, compareLines)
 
-	byID, open := map[string]*callLines{}, map[string][]*callLines{}
+	var open []*callLines
 	for _, l := range heads {
-		c, caller := byID[l.callID], l.from.number
-		if l.callID == "" {
-			open[caller] = slices.DeleteFunc(open[caller], func(c *callLines) bool { return l.start.Sub(c.end) > slack })
-			c = continued(open[caller], l)
-		}
-		if c == nil {
+		open = slices.DeleteFunc(open, func(c *callLines) bool { return l.start.Sub(c.end) > slack })
+		var c *callLines
+		if l.callID != "" && len(calls) > 0 {
+			c = calls[0]
+		} else if c = continued(open, l); c == nil {
 			c = &callLines{}
-			calls = append(calls, c)
-			if l.callID != "" {
-				byID[l.callID] = c
-			} else if len(open[caller]) < maxOpen {
-				open[caller] = append(open[caller], c)
+			if calls = append(calls, c); len(open) < maxOpen {
+				open = append(open, c)
 			}
 		}
 		for _, stage := range append([]*line{l}, followers[l]...) {

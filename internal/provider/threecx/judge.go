@@ -25,43 +25,49 @@ type extensions struct {
 	queues, phones map[*party]bool
 }
 
-func learnExtensions(lines []*line) extensions {
-	e := extensions{queues: map[*party]bool{}, phones: map[*party]bool{}}
-	for _, l := range lines {
-		switch {
-		case l.inQueue, l.status == redirected:
-			e.queues[l.to] = true
-		case l.ringing > 0:
-			e.phones[l.to] = true
-		}
+func (e extensions) learn(l *line) {
+	switch {
+	case l.inQueue, l.status == redirected:
+		e.queues[l.to] = true
+	case l.ringing > 0:
+		e.phones[l.to] = true
 	}
-	return e
 }
 
 func readReport(t *calllog.Table, yield func(calllog.Row) error) error {
-	reader := lineReader{opts: t.Options, clock: t.Clock(), parties: map[string]*party{}}
-	lines, err := calllog.All(t, reader.read)
-	if err != nil {
-		return err
+	const longestStage = 4 * time.Hour
+	reader := lineReader{opts: t.Options, parties: map[string]*party{}}
+	known, seen := extensions{queues: map[*party]bool{}, phones: map[*party]bool{}}, map[[12]byte]int32{}
+	related := calllog.Grouping[*line]{
+		// Every line is read once before any call is judged.
+		Read: func(c *calllog.Cells) (*line, error) {
+			l, err := reader.read(c)
+			if err == nil {
+				known.learn(l)
+			}
+			return l, err
+		},
+		Key: func(l *line) string { return l.key }, Gap: longestStage, At: func(l *line) time.Time { return l.start },
 	}
-	known, seen := learnExtensions(lines), map[[12]byte]int{}
-	for _, c := range groupLines(lines) {
-		if slices.ContainsFunc(c.lines, func(l *line) bool { return fax.MatchString(l.to.name) }) {
-			t.NotCalls += len(c.lines)
-			continue
+	return related.Each(t, func(lines []*line) error {
+		for _, c := range groupLines(lines) {
+			if slices.ContainsFunc(c.lines, func(l *line) bool { return fax.MatchString(l.to.name) }) {
+				t.NotCalls += len(c.lines)
+				continue
+			}
+			row := known.rowOf(c)
+			t.CompleteCallers(&row)
+			// Only some reports have ids. Naming a call by its caller and start lets two reports of one week give it once.
+			sum := sha256.Sum256([]byte(row.From + " " + row.StartedAt.UTC().Format(time.RFC3339)))
+			key := [12]byte(sum[:])
+			seen[key]++
+			row.ProviderCallID = fmt.Sprintf("%s%x-%d", imported.Unnamed, key, seen[key])
+			if err := yield(row); err != nil {
+				return err
+			}
 		}
-		row := known.rowOf(c)
-		t.CompleteCallers(&row)
-		// Only some reports have ids. Naming a call by its caller and start lets two reports of one week give it once.
-		sum := sha256.Sum256([]byte(row.From + " " + row.StartedAt.UTC().Format(time.RFC3339)))
-		key := [12]byte(sum[:])
-		seen[key]++
-		row.ProviderCallID = fmt.Sprintf("%s%x-%d", imported.Unnamed, key, seen[key])
-		if err := yield(row); err != nil {
-			return err
-		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func (e extensions) rowOf(c *callLines) calllog.Row {

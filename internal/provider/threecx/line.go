@@ -48,6 +48,7 @@ func (p party) isExtension() bool {
 // line is one stage of a call.
 type line struct {
 	place            int
+	key              string // the same for all lines that may be of one call
 	callID, did      string
 	from, to         *party
 	direction        call.Direction
@@ -73,9 +74,12 @@ type lineReader struct {
 }
 
 func (r *lineReader) read(c *calllog.Cells) (*line, error) {
+	if r.above == nil || c.Line() <= r.above.place { // Each reading of the file begins afresh.
+		r.above, r.clock = nil, r.opts.Clock()
+	}
 	direction := calllog.Letters(c.Text("Direction"))
 	l := &line{
-		place: c.Line(), callID: strings.Clone(c.Text("Call ID")), did: cmp.Or(calllog.Cell(c, "Did", r.parseParty), nobody).number,
+		place: c.Line(), callID: c.Text("Call ID"), did: cmp.Or(calllog.Cell(c, "Did", r.parseParty), nobody).number,
 		from: calllog.Cell(c, "From", r.parseParty), to: calllog.Cell(c, "To", r.parseParty),
 		status: calllog.Cell(c, "Status", parseStatus), start: calllog.Cell(c, "Call Time", r.parseTime),
 		ringing: call.Duration(c.Seconds("Ringing")), talking: call.Duration(c.Seconds("Talking")),
@@ -89,7 +93,9 @@ func (r *lineReader) read(c *calllog.Cells) (*line, error) {
 	case l.start.IsZero() && (r.above == nil || l.callID != ""):
 		return nil, errors.New("the Call Time is empty, and no call is above it: export the report again, and do not sort it")
 	case l.start.IsZero():
-		l.start, l.continues = r.above.end(), true
+		l.start, l.continues, l.key = r.above.end(), true, r.above.key
+	default:
+		l.key = cmp.Or(l.callID, "from "+l.from.number)
 	}
 	// A queue plays music, so the report counts the wait as talking.
 	l.inQueue = strings.HasSuffix(direction, "queue") || l.status == waiting || l.status == unanswered && l.ringing == 0 && l.talking > 0
