@@ -14,6 +14,7 @@ import (
 	"callvault/internal/ingest/importer"
 	"callvault/internal/ingest/layout"
 	"callvault/internal/practice"
+	"callvault/internal/vault"
 	"callvault/web/templates"
 )
 
@@ -94,17 +95,16 @@ func undoImport(ctx context.Context, d *app.Data, id int64) error {
 func finishImport(ctx context.Context, d *app.Data, started importer.Import) error {
 	finished := make(chan error, 1)
 	go func() { finished <- d.FinishImports(ctx) }()
-	for pause := 2 * time.Second; ; {
+	for tick := time.After(2 * time.Second); ; {
 		select {
 		case err := <-finished:
 			return err
-		case <-time.After(pause):
-			began := time.Now()
-			if now, err := importer.Get(ctx, d.Pool, started.ID); err == nil {
-				fmt.Fprintf(os.Stderr, "Written %s of %s.\n", templates.Count(now.Added-now.Waiting), templates.Count(now.Added))
+		case <-tick:
+			// The import's own count would be exact, but reads all of its events.
+			if left, err := vault.ReadBacklog(ctx, d.Pool); err == nil {
+				fmt.Fprintf(os.Stderr, "Written %s of %s.\n", templates.Count(max(started.Added-int(left.Depth), 0)), templates.Count(started.Added))
 			}
-			// Counting what is left must take little from the writing.
-			pause = min(max(2*time.Second, 20*time.Since(began)), 15*time.Second)
+			tick = time.After(5 * time.Second)
 		}
 	}
 }

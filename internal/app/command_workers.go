@@ -49,6 +49,8 @@ func (d *Data) FinishImports(ctx context.Context) error {
 	}
 	defer pool.Close()
 	workers := d.workersOn(pool)
+	// No webhook waits for these workers, and each claim has to pass the finished events since the last vacuum.
+	workers.Batch = 1000
 	// With two, one folds while the database writes the other's batch.
 	second := make(chan error, 1)
 	go func() { second <- workers.DrainBulk(ctx) }()

@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -18,7 +19,7 @@ const (
 	// MaxAttempts is the attempt whose failure parks an event as dead.
 	MaxAttempts = 5
 
-	// ClaimEvents is the most that one worker takes at a time.
+	// ClaimEvents is how many a worker usually takes at a time.
 	ClaimEvents = 200
 
 	claimBytes = 4 << 20
@@ -42,8 +43,13 @@ func (c Claim) MayHaveResults() bool { return c.Lane != Live || c.fence > 1 }
 // attempt commit before any work starts, so an event that kills the process
 // still runs out of attempts.
 func Take(ctx context.Context, q postgres.Querier, lane Lane, now time.Time) ([]Claim, error) {
+	return TakeUpTo(ctx, q, lane, now, ClaimEvents)
+}
+
+// TakeUpTo is Take for a batch of another size.
+func TakeUpTo(ctx context.Context, q postgres.Querier, lane Lane, now time.Time, events int32) ([]Claim, error) {
 	rows, err := vaultdb.New(q).ClaimTake(ctx, vaultdb.ClaimTakeParams{
-		Lane: int16(lane), Now: now, Until: now.Add(Lease), MaxEvents: ClaimEvents, MaxBytes: claimBytes,
+		Lane: int16(lane), Now: now, Until: now.Add(Lease), MaxEvents: events, MaxBytes: claimBytes,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("claim events: %w", err)
@@ -62,6 +68,10 @@ func Take(ctx context.Context, q postgres.Querier, lane Lane, now time.Time) ([]
 // returns the ids of the events that were still ours, in order; the others
 // have passed to another worker.
 func Finish(ctx context.Context, q postgres.Querier, claims []Claim) ([]int64, error) {
+	byID := func(a, b Claim) int { return cmp.Compare(a.ID, b.ID) }
+	if !slices.IsSortedFunc(claims, byID) {
+		claims = slices.SortedFunc(slices.Values(claims), byID)
+	}
 	ids, fences := identify(claims)
 	ours, err := vaultdb.New(q).ClaimFinish(ctx, vaultdb.ClaimFinishParams{EventIds: ids, Claims: fences})
 	if err != nil {

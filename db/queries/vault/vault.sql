@@ -57,11 +57,12 @@ JOIN events e ON e.id = c.event_id
 LEFT JOIN sources s ON s.id = e.source_id
 ORDER BY e.id;
 
+-- The ids must be in order, since width_bucket finds one by halving.
 -- name: ClaimFinish :many
 WITH finished AS (
     DELETE FROM pending p
     WHERE p.event_id = ANY (@event_ids::bigint[])
-      AND p.claim = (@claims::int[])[array_position(@event_ids::bigint[], p.event_id)]
+      AND p.claim = (@claims::int[])[width_bucket(p.event_id, @event_ids::bigint[])]
     RETURNING p.event_id, p.attempts, p.last_error
 ), remembered AS (
     UPDATE events e SET attempts = f.attempts, last_error = f.last_error

@@ -42,6 +42,8 @@ type Workers struct {
 	Log       *slog.Logger
 	// WorkTime is how long one batch may take. Zero means WorkTimeDefault.
 	WorkTime time.Duration
+	// Batch is how many events a worker takes at a time. Zero means vault.ClaimEvents.
+	Batch int32
 
 	full      fullCalls
 	watches   atomic.Pointer[watchesAt]
@@ -127,7 +129,7 @@ func (w *Workers) Step(ctx context.Context, lane vault.Lane) (bool, error) {
 	batchCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), w.workTime())
 	defer cancel()
 
-	claims, err := vault.Take(batchCtx, w.Pool, lane, w.Now())
+	claims, err := vault.TakeUpTo(batchCtx, w.Pool, lane, w.Now(), cmp.Or(w.Batch, vault.ClaimEvents))
 	if err != nil || len(claims) == 0 {
 		return false, err
 	}

@@ -84,12 +84,15 @@ func readWhole(r io.Reader, opts Options, onlyOwn bool) (Log, error) {
 	return log, nil
 }
 
-var phoneLike = regexp.MustCompile(`^\+?[\d ().-]{10,}$`)
+var (
+	phoneLike = regexp.MustCompile(`^\+?[\d ().-]{10,}$`)
+	isoDate   = regexp.MustCompile(`^\d{4}-\d\d-\d\d$`)
+)
 
 // Quote shows a cell in a message. A slipped column can put a caller's number
 // in any cell, and messages end up in logs.
 func Quote(text string) string {
-	if phoneLike.MatchString(text) && !numericDate.MatchString(text) {
+	if phoneLike.MatchString(text) && !numericDate.MatchString(text) && !isoDate.MatchString(text) {
 		return "(what may be a phone number)"
 	}
 	if runes := []rune(text); len(runes) > 48 {

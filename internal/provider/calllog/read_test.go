@@ -73,6 +73,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"OtherWords":     strings.NewReplacer(",,abandoned,", ",Anonymous,Abandoned,N/A", "+12025550143", "'+1 (202) 555-0143").Replace(clean),
 		"PlusDropped":    strings.ReplaceAll(clean, "+1", "1"),
 		"TotalRow":       clean + "Total,,,,0,\n",
+		"TotalLabelLast": clean + ",,,,0,Grand total:\n",
 		"Padding":        strings.ReplaceAll(clean, "Zoë", "\u00a0Zoë\x00"),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -161,6 +162,16 @@ func TestADoubtfulLineIsNamedWithItsCure(t *testing.T) {
 				t.Errorf("the message holds a caller's number: %v", err)
 			}
 		})
+	}
+}
+
+func TestACallIsNotTakenForATotalByItsSitesName(t *testing.T) {
+	const header = "site,started_at,outcome\n"
+	if rows, err := calllog.Read(strings.NewReader(header+"Total Care,4 Mar 2026 09:30Z,missed\nTotal Care,Mar 4 2026 09:31Z,missed"), calllog.Options{}); len(rows) != 2 {
+		t.Errorf("got %v, %v", rows, err)
+	}
+	if _, err := calllog.Read(strings.NewReader(header+"Total Care,,missed"), calllog.Options{}); err == nil {
+		t.Error("a call with no start was passed over")
 	}
 }
 

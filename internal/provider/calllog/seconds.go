@@ -1,6 +1,7 @@
 package calllog
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -37,7 +38,7 @@ func parseSeconds(text string, separator rune) (*int32, error) {
 	case units != nil && text != "":
 		number = strconv.Itoa(atoi(units[1])*3600 + atoi(units[2])*60 + atoi(units[3]))
 	case partOfDay.MatchString(number):
-		return nil, fmt.Errorf("%s looks like a spreadsheet's time that has lost its format: format the column as h:mm:ss, or write whole seconds", Quote(text))
+		return nil, errors.New("is a small fraction, like a spreadsheet's time that has lost its format: format the column as h:mm:ss, or write whole seconds")
 	case oneGroup.MatchString(number) && separator != ',':
 		return nil, fmt.Errorf("%s could have thousands or decimals: write whole seconds without separators", Quote(text))
 	case oneGroup.MatchString(number) || point > comma:

@@ -194,21 +194,15 @@ var totalLabel = regexp.MustCompile(`(?i)^(grand |sub-? ?)?(totals?|sum|average)
 // isDecoration reports whether a row is no call: a blank one, a spreadsheet's
 // total, or the header again where logs were joined end to end.
 func (t *Table) isDecoration(c *Cells, all []string) bool {
-	first := slices.IndexFunc(all, func(cell string) bool { return strings.TrimSpace(cell) != "" })
-	if first < 0 {
-		return true
-	}
-	date := c.Text(t.layout.Date)
-	if date != "" && date[0] >= '0' && date[0] <= '9' && c.Text(t.layout.Result) != "" {
+	date, result := c.Text(t.layout.Date), c.Text(t.layout.Result)
+	isNumber := func(text string) bool { return text != "" && text[0] >= '0' && text[0] <= '9' }
+	switch {
+	case isNumber(date) && result != "":
 		return false
-	}
-	// A site or a queue may be called Total Care, but its calls have a date.
-	label := table.Clean(all[first])
-	if totalLabel.MatchString(date) {
+	case table.Blank(all), totalLabel.MatchString(date), date != "" && t.columnOf(date) == t.layout.Date:
 		return true
 	}
-	if totalLabel.MatchString(label) && !strings.ContainsAny(date, "-/:. ") && len(date) < 8 {
-		return true
-	}
-	return date != "" && t.columnOf(date) == t.layout.Date
+	// A site or a queue may be called Total Care, but its calls have a date and a result, where a total has at most counts.
+	noCall := !strings.ContainsAny(date, "-/:. ") && len(date) < 8 && (result == "" || isNumber(result) || totalLabel.MatchString(result))
+	return noCall && slices.ContainsFunc(all, func(cell string) bool { return totalLabel.MatchString(table.Clean(cell)) })
 }

@@ -73,43 +73,58 @@ func readPortalLine(c *calllog.Cells) (portalLine, error) {
 }
 
 func portalRows(t *calllog.Table, yield func(calllog.Row) error) error {
-	lines, err := calllog.All(t, readPortalLine)
+	halves, err := findRingBacks(t)
 	if err != nil {
 		return err
 	}
-	var sessions []portalSession
-	for len(lines) > 0 {
-		head, end := lines[0], 1
-		for end < len(lines) && lines[end].kind == "" {
-			end++
-		}
-		switch {
-		case head.kind == "":
-			return fmt.Errorf("line %d has no Type, so it is a leg, but no call is above it: download the log again, and do not sort it", head.Line())
-		case head.kind == "fax", head.direction == call.Outbound && phone.IsFeatureCode(head.Text("To")):
+	notCalls, err := eachSession(t, func(s portalSession) error {
+		if halves[s.Line] {
 			t.NotCalls++
-		default:
-			row, err := portalCall(resummarise(head, lines[1:end]), lines[1:end], t.Options)
-			if err != nil {
-				return fmt.Errorf("line %d: %w", head.Line(), err)
-			}
-			sessions = append(sessions, portalSession{row, lines[:end]})
-		}
-		lines = lines[end:]
-	}
-	markRepeats(sessions)
-	halves := ringBacks(sessions)
-	for i, s := range sessions {
-		if halves[i] {
-			t.NotCalls++
-			continue
+			return nil
 		}
 		t.CompleteCallers(&s.Row)
-		if err := yield(s.Row); err != nil {
-			return err
+		return yield(s.Row)
+	})
+	t.NotCalls += notCalls
+	return err
+}
+
+// eachSession visits each call with the legs below it, and counts those that are no calls.
+func eachSession(t *calllog.Table, visit func(portalSession) error) (notCalls int, err error) {
+	var lines []portalLine
+	met := metSessions{}
+	finish := func() error {
+		if len(lines) == 0 {
+			return nil
 		}
+		head, s := lines[0], portalSession{lines: lines}
+		if lines = nil; head.kind == "fax" || head.direction == call.Outbound && phone.IsFeatureCode(head.Text("To")) {
+			notCalls++
+			return nil
+		}
+		var err error
+		if s.Row, err = portalCall(resummarise(head, s.lines[1:]), s.lines[1:], t.Options); err != nil {
+			return calllog.AtLine(head.Line(), err)
+		}
+		s.Repeat = met.repeats(s)
+		return visit(s)
 	}
-	return nil
+	err = t.Each(func(c *calllog.Cells) error {
+		line, err := readPortalLine(c)
+		switch {
+		case err != nil:
+		case line.kind != "":
+			err = finish()
+		case len(lines) == 0:
+			err = errors.New("the line has no Type, so it is a leg, but no call is above it: download the log again, and do not sort it")
+		}
+		lines = append(lines, line)
+		return err
+	})
+	if err == nil {
+		err = finish()
+	}
+	return notCalls, err
 }
 
 func portalCall(head portalLine, legs []portalLine, opts calllog.Options) (calllog.Row, error) {

@@ -2,6 +2,7 @@ package ringcentral
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"slices"
 	"strings"
 	"time"
@@ -41,22 +42,59 @@ func resummarise(head portalLine, legs []portalLine) portalLine {
 	return whole
 }
 
-// markRepeats marks each call whose every cell, and every cell of its legs, is that of an earlier one.
-// A lone line with no number is not marked, since two withheld callers can give up alike within a minute.
-func markRepeats(sessions []portalSession) {
-	met := map[string]bool{}
-	for i, s := range sessions {
-		texts := make([]string, len(s.lines))
-		for n, l := range s.lines {
-			texts[n] = strings.Join(l.Raw(), "\x00")
-		}
-		slices.Sort(texts[1:]) // Legs are listed in no known order.
-		text := strings.Join(texts, "\n")
-		sessions[i].Repeat, met[text] = met[text] && (s.From != "" || len(s.lines) > 1), true
+// metSessions has a digest of each call's lines.
+type metSessions map[[16]byte]bool
+
+// repeats reports whether a call's every cell, and every cell of its legs, is that of an earlier one.
+// A lone line with no number never does, since two withheld callers can give up alike within a minute.
+func (met metSessions) repeats(s portalSession) bool {
+	texts := make([]string, len(s.lines))
+	for n, l := range s.lines {
+		texts[n] = strings.Join(l.Raw(), "\x00")
 	}
+	slices.Sort(texts[1:]) // Legs are listed in no known order.
+	sum := sha256.Sum256([]byte(strings.Join(texts, "\n")))
+	before := met[[16]byte(sum[:])]
+	met[[16]byte(sum[:])] = true
+	return before && (s.From != "" || len(s.lines) > 1)
 }
 
-func (s portalSession) isRingOut() bool { return strings.HasPrefix(s.lines[0].action, "ringout") }
+// findRingBacks returns the lines of the calls that ringBacks finds. Only the calls that could be paired are kept in memory.
+func findRingBacks(t *calllog.Table) (map[int]bool, error) {
+	used := false
+	err := t.Each(func(c *calllog.Cells) error {
+		used = used || isRingOut(calllog.Letters(c.Text("Action")))
+		return nil
+	})
+	if err != nil || !used {
+		return nil, err
+	}
+	dialled := map[[2]string]bool{}
+	if _, err := eachSession(t, func(s portalSession) error {
+		if s.isRingOut() {
+			dialled[[2]string{s.To, s.Extension}] = true
+		}
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	var sessions []portalSession
+	_, err = eachSession(t, func(s portalSession) error {
+		if s.isRingOut() || dialled[[2]string{s.From, s.Extension}] {
+			sessions = append(sessions, s)
+		}
+		return nil
+	})
+	lines := map[int]bool{}
+	for i, found := range ringBacks(sessions) {
+		lines[sessions[i].Line] = found
+	}
+	return lines, err
+}
+
+func isRingOut(action string) bool { return strings.HasPrefix(action, "ringout") }
+
+func (s portalSession) isRingOut() bool { return isRingOut(s.lines[0].action) }
 
 // ringBacks finds the incoming calls with which click-to-call rang its own user, as if from the number dialled.
 // Each outgoing half has one at most: that of its user, within the minute, which is nearest to it in length.

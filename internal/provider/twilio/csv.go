@@ -18,22 +18,7 @@ var callsCSV = &calllog.Layout{
 	Aliases: map[string]string{"callsid": "Sid", "parentcall": "ParentCallSid"},
 	Marks:   []string{"Sid", "Status"}, Needs: []string{"StartTime", "Duration", "Direction", "From", "To"},
 	Cure: csvCure, Date: "StartTime", Result: "Status",
-	Read: func(t *calllog.Table, yield func(calllog.Row) error) error {
-		legs, err := calllog.All(t, readCSVLeg)
-		if err != nil {
-			return err
-		}
-		var rows []calllog.Row
-		if rows, t.NotCalls, err = foldLegs(legs, t.Sites); err != nil {
-			return err
-		}
-		for _, row := range rows {
-			if err := yield(row); err != nil {
-				return err
-			}
-		}
-		return nil
-	},
+	Read: readCSV,
 }
 
 // csvLeg is one line of Twilio's log, as its API would have listed it.

@@ -13,47 +13,89 @@ import (
 	"callvault/internal/vault"
 )
 
-// foldLegs joins Twilio's legs into calls. They pass through Parse and the
-// fold as a sweep's records do, so that a file and the API cannot judge a call
-// differently. Legs whose call is not in the file are counted and left out.
-func foldLegs(legs []csvLeg, sites call.Mapping) (rows []calllog.Row, notCalls int, err error) {
-	facts := map[string][]call.Fact{}
-	for _, leg := range legs {
-		more, err := csvLegFacts(leg)
-		if err != nil {
-			return nil, 0, fmt.Errorf("line %d: %w: correct it, or delete the line", leg.line, err)
-		}
-		sid := cmp.Or(leg.Parent, leg.SID)
-		facts[sid] = append(facts[sid], more...)
-	}
-	joinOverflows(facts, sites)
-	// A call is folded once, however many lines repeat it. One that is no call has no row.
-	parents := map[string]*calllog.Row{}
-	for _, leg := range legs {
-		if leg.Parent != "" {
-			continue
-		}
-		row, met := parents[leg.SID]
-		if !met {
-			if err := (call.Size{}).Check(facts[leg.SID]); err != nil {
-				return nil, 0, fmt.Errorf("line %d: %w: delete that call's lines", leg.line, refusal.TooLarge("%v", err))
+// csvCall is the lines that have one Sid, or have it as their parent.
+type csvCall struct {
+	sid   string
+	lines []int // its own, of which there are several if the log repeats it
+	legs  int
+	facts []call.Fact
+}
+
+// eachCSVCall gathers the legs of each call. They pass through Parse and the fold
+// as a sweep's records do, so that a file and the API cannot judge a call differently.
+func eachCSVCall(t *calllog.Table, visit func(csvCall) error) error {
+	sidOf := func(leg csvLeg) string { return cmp.Or(leg.Parent, leg.SID) }
+	return calllog.Grouping[csvLeg]{Read: readCSVLeg, Key: sidOf}.Each(t, func(legs []csvLeg) error {
+		c := csvCall{sid: sidOf(legs[0]), legs: len(legs)}
+		for _, leg := range legs {
+			more, err := csvLegFacts(leg)
+			if err != nil {
+				return calllog.AtLine(leg.line, fmt.Errorf("%w: correct it, or delete the line", err))
 			}
-			row = foldedRow(leg.SID, facts[leg.SID], sites)
-			parents[leg.SID] = row
+			if c.facts = append(c.facts, more...); leg.Parent == "" {
+				c.lines = append(c.lines, leg.line)
+			}
 		}
-		if row == nil {
-			notCalls++
-			continue
+		return visit(c)
+	})
+}
+
+// readCSV keeps in memory only the calls at lines between which calls overflow, and yields those last.
+func readCSV(t *calllog.Table, yield func(calllog.Row) error) error {
+	overflows := map[string]bool{}
+	err := eachCSVCall(t, func(c csvCall) error {
+		for _, line := range call.OverflowLines(c.facts, t.Sites) {
+			overflows[line] = true
 		}
-		row.Line = leg.line
-		rows = append(rows, *row)
+		return nil
+	})
+	if err != nil {
+		return err
 	}
-	for _, leg := range legs {
-		if _, met := parents[leg.Parent]; leg.Parent != "" && !met {
-			notCalls++
+	var kept []csvCall
+	parts := call.Parts{}
+	err = eachCSVCall(t, func(c csvCall) error {
+		if !slices.ContainsFunc(c.facts, func(f call.Fact) bool { return overflows[f.To] }) || !call.WithinLimits(c.facts) {
+			return c.yieldRows(t, yield)
+		}
+		kept, parts[call.ID(name, c.sid)] = append(kept, c), c.facts
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	joined := call.Join(parts, t.Sites).Facts
+	for _, c := range kept {
+		if facts, changed := joined[call.ID(name, c.sid)]; changed {
+			c.facts = facts
+		}
+		if err := c.yieldRows(t, yield); err != nil {
+			return err
 		}
 	}
-	return rows, notCalls, nil
+	return nil
+}
+
+// yieldRows folds the call once, however many lines repeat it. Legs whose call is not in the file are counted and left out.
+func (c csvCall) yieldRows(t *calllog.Table, yield func(calllog.Row) error) error {
+	if len(c.lines) == 0 {
+		t.NotCalls += c.legs
+		return nil
+	}
+	if err := (call.Size{}).Check(c.facts); err != nil {
+		return calllog.AtLine(c.lines[0], fmt.Errorf("%w: delete that call's lines", refusal.TooLarge("%v", err)))
+	}
+	row := foldedRow(c.sid, c.facts, t.Sites)
+	if row == nil {
+		t.NotCalls += len(c.lines)
+		return nil
+	}
+	for _, row.Line = range c.lines {
+		if err := yield(*row); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // foldedRow is nil if the facts describe no call.
@@ -96,23 +138,4 @@ func csvLegFacts(leg csvLeg) ([]call.Fact, error) {
 		facts = append(facts, more...)
 	}
 	return facts, err
-}
-
-// joinOverflows moves the facts of a call that came in from another of our lines to the call that it continues.
-func joinOverflows(facts map[string][]call.Fact, sites call.Mapping) {
-	lines := map[string]bool{}
-	for _, own := range facts {
-		for _, line := range call.OverflowLines(own, sites) {
-			lines[line] = true
-		}
-	}
-	parts := call.Parts{}
-	for sid, own := range facts {
-		if slices.ContainsFunc(own, func(f call.Fact) bool { return lines[f.To] }) && call.WithinLimits(own) {
-			parts[call.ID(name, sid)] = own
-		}
-	}
-	for id, joined := range call.Join(parts, sites).Facts {
-		facts[parts[id][0].Call] = joined
-	}
 }

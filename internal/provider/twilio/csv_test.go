@@ -1,11 +1,13 @@
 package twilio
 
 import (
+	"strings"
 	"testing"
 	"time"
 
 	"callvault/internal/call"
 	"callvault/internal/practice"
+	"callvault/internal/provider/calllog"
 )
 
 // twoLines maps two numbers, both of one site.
@@ -19,19 +21,14 @@ func (twoLines) SiteOf(p call.Place, _ time.Time) int32 {
 }
 
 func TestAnOverflowInTwiliosLogIsOneCall(t *testing.T) {
-	start := time.Date(2026, 3, 2, 15, 0, 0, 0, time.UTC)
-	leg := func(sid, parent, direction, status, to string, from, lasted int32) csvLeg {
-		return csvLeg{legRow: legRow{
-			SID: sid, Parent: parent, Direction: direction, Status: status, From: "+12025550142", To: to, Forwarded: "+12025550100",
-			Start: start.Add(time.Duration(from) * time.Second).Format(time.RFC1123Z), End: start.Add(47 * time.Second).Format(time.RFC1123Z),
-			Duration: quotedSeconds(lasted),
-		}}
-	}
-	rows, notCalls, err := foldLegs([]csvLeg{
-		leg("CA1", "", "inbound", "completed", "+12025550100", 0, 47), leg("CA2", "CA1", "outbound-dial", "completed", "+12025550101", 0, 45),
-		leg("CA3", "", "inbound", "completed", "+12025550101", 1, 46), leg("CA4", "CA3", "outbound-dial", "canceled", "+12025550112", 7, 0),
-	}, twoLines{&practice.Directory{}})
-	if err != nil || notCalls != 1 || len(rows) != 1 || rows[0].Outcome != call.Abandoned {
-		t.Errorf("%+v and %d that are no calls: %v", rows, notCalls, err)
+	const log = `Sid,ParentCallSid,Direction,Status,To,StartTime,Duration,EndTime,From,ForwardedFrom
+CA1,,inbound,completed,+12025550100,2026-03-02T15:00:00Z,47,REST
+CA2,CA1,outbound-dial,completed,+12025550101,2026-03-02T15:00:00Z,45,REST
+CA3,,inbound,completed,+12025550101,2026-03-02T15:00:01Z,46,REST
+CA4,CA3,outbound-dial,canceled,+12025550112,2026-03-02T15:00:07Z,0,REST`
+	text := strings.ReplaceAll(log, "REST", "2026-03-02T15:00:47Z,+12025550142,+12025550100")
+	got, err := calllog.ReadAny(strings.NewReader(text), calllog.Options{Layouts: info.Logs, Sites: twoLines{&practice.Directory{}}})
+	if err != nil || got.NotCalls != 1 || len(got.Rows) != 1 || got.Rows[0].Outcome != call.Abandoned {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }

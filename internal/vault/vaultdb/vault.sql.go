@@ -44,7 +44,7 @@ const claimFinish = `-- name: ClaimFinish :many
 WITH finished AS (
     DELETE FROM pending p
     WHERE p.event_id = ANY ($1::bigint[])
-      AND p.claim = ($2::int[])[array_position($1::bigint[], p.event_id)]
+      AND p.claim = ($2::int[])[width_bucket(p.event_id, $1::bigint[])]
     RETURNING p.event_id, p.attempts, p.last_error
 ), remembered AS (
     UPDATE events e SET attempts = f.attempts, last_error = f.last_error
@@ -58,6 +58,7 @@ type ClaimFinishParams struct {
 	Claims   []int32
 }
 
+// The ids must be in order, since width_bucket finds one by halving.
 func (q *Queries) ClaimFinish(ctx context.Context, arg ClaimFinishParams) ([]int64, error) {
 	rows, err := q.db.Query(ctx, claimFinish, arg.EventIds, arg.Claims)
 	if err != nil {
