@@ -150,6 +150,11 @@ k1,2026-01-09 09:00:00,Bo,Answered,50
 2026-01-10 09:00,Missed,31
 2026-01-10 09:05,Missed,0
 `, []string{"09:00:00 north inbound > voicemail -/-/-", "09:05:00 north inbound > missed -/-/-"}},
+		{"a row for each phone, and no id", "2026-01-12", `Call Time,Caller ID,Agent,Result
+2026-01-12 09:00:07,3125550141,Ann,Missed
+2026-01-12 09:00:07,3125550141,Bo,Missed
+2026-01-12 09:00:09,,Bo,Missed
+`, []string{"09:00:07 north inbound +13125550141> missed -/-/-", "09:00:09 north inbound > missed -/-/-"}},
 		{"no header", "2026-01-11", "2026-01-11 09:00,+13125550141,served\n2026-01-11 09:05,+13125550142,abandon\n",
 			[]string{"09:00:00 north inbound +13125550141> answered -/-/-", "09:05:00 north inbound +13125550142> abandoned -/-/-"}},
 	} {

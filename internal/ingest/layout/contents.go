@@ -98,11 +98,15 @@ func (s *Sheet) contents() []*contents {
 				c.filled++
 			}
 		}
-		having := map[kind]int{}
+		having, withheld, zeros := map[kind]int{}, 0, 0
 		for text, n := range c.counts {
 			k := kindOf(text)
+			if isNothing(text) {
+				zeros += n // Logs write 0 for a time that never came.
+				continue
+			}
 			if phone.IsWithheld(text) && k == kindText {
-				having[0] += n
+				withheld += n
 			}
 			for bit := kindMoment; bit <= kindText; bit <<= 1 {
 				if k&bit != 0 {
@@ -112,9 +116,12 @@ func (s *Sheet) contents() []*contents {
 		}
 		for bit := kindMoment; bit <= kindText; bit <<= 1 {
 			// Extensions and withheld callers stand among phone numbers.
-			if having[bit]*10 >= c.filled*9 && c.filled > 0 || bit == kindPhone && having[bit]*2 > c.filled-having[0] && having[bit] > 0 {
+			if n, rest := having[bit], c.filled-zeros; n > 0 && (n*10 >= rest*9 || bit == kindPhone && n*2 > rest-withheld) {
 				c.kinds |= bit
 			}
+		}
+		if zeros > 0 && zeros == c.filled {
+			c.kinds = kindLength
 		}
 		all[i] = c
 	}

@@ -55,6 +55,9 @@ func Choose(file *table.File, req Request, directory *practice.Directory, tryKno
 	if err := s.ReadFirst(); err != nil {
 		return nil, err
 	}
+	if !insisted && earlier == nil && !s.Dated {
+		return nil, nil // Its rows were read only for a fault in them, which would be why no date was found.
+	}
 	m, confirmed, err := s.mappingFor(req, earlier, directory)
 	if err != nil {
 		return nil, err
@@ -69,7 +72,8 @@ func Choose(file *table.File, req Request, directory *practice.Directory, tryKno
 	if !confirmed || q.Cause != nil || len(q.Open()) > 0 {
 		return nil, q
 	}
-	plan := &Plan{Mapping: m, Layout: s.layoutOf(m, m.read), hash: s.hash()}
+	read := func(t *calllog.Table, yield func(calllog.Row) error) error { return m.read(q.toTheSecond, t, yield) }
+	plan := &Plan{Mapping: m, Layout: s.layoutOf(m, read), hash: s.hash()}
 	if !told {
 		plan.From = earlier
 	}
@@ -80,10 +84,10 @@ func Choose(file *table.File, req Request, directory *practice.Directory, tryKno
 	return plan, nil
 }
 
-// isUnknown reports whether the sheet seems to hold calls that the known formats have nothing useful to say of.
+// isUnknown reports whether the sheet is one that the known formats have nothing useful to say of.
 func (s *Sheet) isUnknown(refused error) bool {
 	own := s.ownColumns()
-	return s.Dated && (errors.Is(refused, calllog.ErrNoLayout) || refused != nil && own[StartedAt] != "" && own[Outcome] == "")
+	return errors.Is(refused, calllog.ErrNoLayout) || refused != nil && own[StartedAt] != "" && own[Outcome] == ""
 }
 
 // mappingFor lays what was asked over what is remembered. Its columns are a proposal unless confirmed is set.

@@ -36,8 +36,8 @@ var columnRules = []columnRule{
 	headed(Total, kindLength, `^total(call)?(duration|time|length|sec)`, `^(call|contact)?(duration|length)|^(dauer|duree|duracion)`),
 	headed(OtherParty, 0, `^(customer|patient|external|client|remote)(phone|number|phonenumber)$`),
 	headed(OwnLine, 0, `^(system|internal|virtual|tracking|our|own)(phone)?number$`),
-	headed(From, 0, `^(from|caller|calling|callingparty|source|originating)(phone)?(number|no|num)$|^(src|ani|cli)$`, `^(caller|callerid|calling|callfrom)$`),
-	headed(To, 0, `^(to|called|callee|calledparty|finalcalledparty|diall?ed|destination)(phone)?(number|no|num)$|^(dnis|ddi|numberdiall?ed)$`,
+	headed(From, 0, `^(from|caller|calling|callingparty|source|originating)(phone)?(number|no|num)$|^(src|ani|cli|anumber)$`, `^(caller|callerid|calling|callfrom)$`),
+	headed(To, 0, `^(to|called|callee|calledparty|finalcalledparty|diall?ed|destination)(phone)?(number|no|num)$|^(dnis|ddi|bnumber|numberdiall?ed)$`,
 		`^(dst|did|callee|called|destination|receiver|callto)$`),
 	headed(Agent, 0, `^(agent|answeredby|handledby|operator|user|staff|employee|receptionist|rep|server)(name)?$`, `^(agent|operator|user)id$|^(extension|ext)$`),
 	headed(Queue, 0, `^(call)?(queue|ringgroup|huntgroup|skill|department|csq)(name)?$`),
@@ -159,12 +159,14 @@ func (p *proposer) outcome() {
 		}
 	}
 	if best == nil {
-		for _, field := range []Field{AnsweredAt, Talk, Agent} {
+		for _, field := range []Field{AnsweredAt, Talk, Agent, Total} {
 			// One that is always filled in tells no calls apart.
 			if c := p.chosen[field]; c != nil && slices.ContainsFunc(c.cells, isNothing) {
 				p.take(OutcomeClue, c)
 			}
 		}
+		// Every row then has one word, as suits a report of abandoned calls alone.
+		p.take(OutcomeClue, p.chosen[StartedAt])
 		return
 	}
 	p.take(Outcome, best)

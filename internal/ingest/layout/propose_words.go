@@ -22,7 +22,7 @@ var notCalls = means(Skip, `fax|^sms|^mms|^chat|^email|phantom`)
 
 var outcomeRules = []wordRule{
 	notCalls,
-	means(call.Voicemail, `voicemail|voicemessage|^vm$|leftmessage|messageleft|mailbox`),
+	means(call.Voicemail, `voicemail|voicemessage|^vm$|leftmessage$|messageleft|mailbox`),
 	means(call.Menu, `ivr|menu|prequeue|attendant|greeting`),
 	means(call.Abandoned, `abandon|hang|hungup|drop|cancel|^lost`),
 	means(call.Missed, `miss|noanswer|unanswer|notanswer|unserved|unhandled|notconnect|busy|reject|declin|refus|fail|congest|timeout|timedout|ringout|blocked|afterhours|outofhours`),
@@ -41,7 +41,7 @@ var (
 	yes = regexp.MustCompile(`^(y|yes|true|t|1|filled)$`)
 	no  = regexp.MustCompile(`^(n|no|false|f|0|empty)$`)
 	// answerClue matches the header of a column that only an answered call fills in.
-	answerClue = regexp.MustCompile(`answer|handled|connect|talk|agent|conversation|bill`)
+	answerClue = regexp.MustCompile(`answer|handled|connect|talk|agent|conversation|bill|duration|length`)
 )
 
 func firstMeaning(rules []wordRule, text string) string {

@@ -44,8 +44,9 @@ type rowReader struct {
 	units map[Field]time.Duration
 }
 
-// read yields a call for each row, or for each group of rows that share an id.
-func (m Mapping) read(t *calllog.Table, yield func(calllog.Row) error) error {
+// read yields a call for each row, or for each group of rows that are one call. Without ids, those
+// are rows with one caller and start, if toTheSecond says that a redial could not have both.
+func (m Mapping) read(toTheSecond bool, t *calllog.Table, yield func(calllog.Row) error) error {
 	r := rowReader{Mapping: m, table: t, units: map[Field]time.Duration{}}
 	for _, field := range []Field{Wait, Talk, Total} {
 		if m.Has(field) {
@@ -70,9 +71,15 @@ func (m Mapping) read(t *calllog.Table, yield func(calllog.Row) error) error {
 		}
 		return nil
 	}
-	if m.Has(CallID) {
+	key := func(row calllog.Row) string {
+		if row.ProviderCallID == "" && toTheSecond && row.Direction == call.Inbound && row.From != "" {
+			return row.From + " " + row.StartedAt.String()
+		}
+		return row.ProviderCallID
+	}
+	if m.Has(CallID) || toTheSecond && m.Has(From, OtherParty) {
 		return calllog.Grouping[calllog.Row]{
-			Read: r.row, Key: func(row calllog.Row) string { return row.ProviderCallID },
+			Read: r.row, Key: key,
 			Gap: sameCallWithin, At: func(row calllog.Row) time.Time { return row.StartedAt },
 		}.Each(t, give)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -35,6 +36,7 @@ type Findings struct {
 	AmbiguousDate string
 	NoOffset      bool // some time does not give its own
 	Placed        bool // some row shows its site
+	toTheSecond   bool // some start is not a whole minute
 }
 
 // Unexplained lists the words that nobody has given a meaning.
@@ -128,11 +130,14 @@ func (r *reviewer) count(field Field, text, meaning string) error {
 	return nil
 }
 
+var withSeconds = regexp.MustCompile(`\d:\d\d:(0[1-9]|[1-5]\d)|^\d{9,13}$`)
+
 func (r *reviewer) noteStart(text string) {
 	parses := func(zone *time.Location, order calllog.DateOrder) bool {
 		_, err := calllog.Options{Zone: zone, DateOrder: order}.ParseTime(text)
 		return err == nil
 	}
+	r.toTheSecond = r.toTheSecond || withSeconds.MatchString(text)
 	if !r.NoOffset && !parses(nil, calllog.DayFirst) && !parses(nil, calllog.MonthFirst) {
 		r.NoOffset = true
 	}
