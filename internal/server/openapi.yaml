@@ -204,6 +204,8 @@ paths:
         - {name: site, in: query, description: "The site of rows that name none", schema: {type: string, example: north}}
         - {name: date_order, in: query, description: "For dates such as 03/02/2026", schema: {type: string, enum: [dmy, mdy]}}
         - {name: region, in: query, description: "The country of numbers with no country code", schema: {type: string, example: US}}
+        - {name: column, in: query, description: "FIELD=HEADER, for a layout that is not known. `started_at=Date+Time` joins two columns", schema: {type: array, items: {type: string, example: "outcome=outcome"}}}
+        - {name: word, in: query, description: "WORD=MEANING, where the meaning is an outcome, a direction or `skip`", schema: {type: array, items: {type: string, example: "Y=answered"}}}
         - {name: name, in: query, description: "What to call the file in the list of imports", schema: {type: string, example: CallLog.csv}}
       requestBody:
         required: true
@@ -218,6 +220,33 @@ paths:
         "202":
           description: The file is on disk, and its calls follow
           content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}
+        "400":
+          description: Nothing was imported. If the file's layout or one of its words must be explained, there is a proposal
+          content: {application/json: {schema: {$ref: "#/components/schemas/ImportRefusal"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/layouts:
+    get:
+      operationId: listLayouts
+      summary: The remembered layouts of imported files
+      x-least-role: admin
+      responses:
+        "200":
+          description: The latest confirmed first
+          content: {application/json: {schema: {$ref: "#/components/schemas/Layouts"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/layouts/{id}/forget:
+    post:
+      operationId: forgetLayout
+      summary: Forget a layout, and keep the calls that it read
+      x-least-role: admin
+      parameters:
+        - $ref: "#/components/parameters/serial_id"
+      responses:
+        "200":
+          description: The layouts that are left
+          content: {application/json: {schema: {$ref: "#/components/schemas/Layouts"}}}
         default: {$ref: "#/components/responses/Error"}
 
   /api/v1/imports/{id}:
@@ -615,6 +644,47 @@ components:
         origin: {$ref: "#/components/schemas/Origin"}
         pruned: {type: boolean, description: "Retention has removed its bytes"}
 
+    ImportRefusal:
+      type: object
+      required: [error]
+      properties:
+        error: {type: string}
+        columns: {type: array, items: {type: string}, description: "The file's headers"}
+        proposal:
+          type: object
+          description: Parameters to check and send with the file. Each `?` must be replaced
+          required: [column, word]
+          properties:
+            column: {type: array, items: {type: string}}
+            word: {type: array, items: {type: string}}
+            tz: {type: string}
+            site: {type: string}
+            date_order: {type: string}
+
+    Layouts:
+      type: object
+      required: [layouts]
+      properties:
+        layouts: {type: array, items: {$ref: "#/components/schemas/Layout"}}
+
+    Layout:
+      type: object
+      required: [id, columns, outcomes, directions, file_name, confirmed_at, confirmed_by, doubted]
+      properties:
+        id: {type: integer, format: int64}
+        columns: {type: object, description: "The headers of each field", additionalProperties: {type: array, items: {type: string}}}
+        outcomes: {type: object, description: "The meaning of each word, in lower case", additionalProperties: {type: string}}
+        directions: {type: object, additionalProperties: {type: string}}
+        tz: {type: string}
+        site: {type: string, description: "Used again only with `keeps_site`, or while there is one site"}
+        keeps_site: {type: boolean}
+        date_order: {type: string}
+        region: {type: string}
+        file_name: {type: string}
+        confirmed_at: {type: string, format: date-time}
+        confirmed_by: {type: string}
+        doubted: {type: boolean, description: "An import that used it was undone, so it must be confirmed again"}
+
     Imports:
       type: object
       required: [imports]
@@ -631,6 +701,12 @@ components:
         by: {type: string}
         name: {type: string}
         format: {type: string, description: "The layout that the file was read by, such as callvault. Later releases may add to these"}
+        layout:
+          type: object
+          description: Only where the format is `mapped`
+          properties:
+            remembered: {type: boolean, description: "An earlier file's layout was used, and nothing was asked"}
+            tz: {type: string}
         calls: {type: integer, description: "The sum of the next five"}
         added: {type: integer}
         already_held: {type: integer}

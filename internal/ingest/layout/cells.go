@@ -113,6 +113,17 @@ func unitOf(header string) time.Duration {
 	}
 }
 
+var zeroHours = regexp.MustCompile(`^0?0:\d\d:\d\d$`)
+
+// withHours reads 0:02 as two minutes, for a column that also has such lengths as 0:00:20. Some
+// programs format each cell by itself, and leave the seconds off whole minutes.
+func withHours(text string) string {
+	if strings.Count(text, ":") == 1 {
+		return text + ":00"
+	}
+	return text
+}
+
 func readLength(text string, unit time.Duration) (*int32, error) {
 	if unit == time.Second || !plain.MatchString(text) {
 		return calllog.ParseSeconds(text)

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -145,4 +146,16 @@ func (c *contents) share(test func(string) bool) float64 {
 func (c *contents) hasWords() bool {
 	const most = 30
 	return c.filled > 0 && len(c.counts) <= most && !c.is(kindMoment|kindDate|kindClock|kindPhone|kindEpoch)
+}
+
+// lengths reads each cell as a length, or as nil.
+func (c *contents) lengths() []*int32 {
+	all, unit, hours := make([]*int32, len(c.cells)), unitOf(c.name), slices.ContainsFunc(c.cells, zeroHours.MatchString)
+	for i, text := range c.cells {
+		if hours {
+			text = withHours(text)
+		}
+		all[i], _ = readLength(text, unit)
+	}
+	return all
 }

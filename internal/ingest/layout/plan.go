@@ -72,7 +72,7 @@ func Choose(file *table.File, req Request, directory *practice.Directory, tryKno
 	if !confirmed || q.Cause != nil || len(q.Open()) > 0 {
 		return nil, q
 	}
-	read := func(t *calllog.Table, yield func(calllog.Row) error) error { return m.read(q.toTheSecond, t, yield) }
+	read := func(t *calllog.Table, yield func(calllog.Row) error) error { return m.read(q.Findings, t, yield) }
 	plan := &Plan{Mapping: m, Layout: s.layoutOf(m, read), hash: s.hash()}
 	if !told {
 		plan.From = earlier

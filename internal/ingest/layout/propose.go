@@ -221,10 +221,9 @@ func (p *proposer) lengths() {
 	if wait == nil || total == nil || p.chosen[Talk] != nil {
 		return
 	}
-	for i, text := range total.cells {
-		whole, err := readLength(text, unitOf(total.name))
-		waited, _ := readLength(wait.cells[i], unitOf(wait.name))
-		if err == nil && whole != nil && waited != nil && *whole+1 < *waited {
+	waits := wait.lengths()
+	for i, whole := range total.lengths() {
+		if whole != nil && waits[i] != nil && *whole+1 < *waits[i] {
 			p.take(Talk, total)
 			delete(p.columns, Total)
 			return

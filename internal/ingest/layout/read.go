@@ -40,14 +40,15 @@ func (s *Sheet) layoutOf(m Mapping, read func(*calllog.Table, func(calllog.Row) 
 // rowReader reads the rows of one sheet.
 type rowReader struct {
 	Mapping
+	found Findings
 	table *calllog.Table
 	units map[Field]time.Duration
 }
 
 // read yields a call for each row, or for each group of rows that are one call. Without ids, those
-// are rows with one caller and start, if toTheSecond says that a redial could not have both.
-func (m Mapping) read(toTheSecond bool, t *calllog.Table, yield func(calllog.Row) error) error {
-	r := rowReader{Mapping: m, table: t, units: map[Field]time.Duration{}}
+// are rows with one caller and start, if times are to the second, so that a redial could not have both.
+func (m Mapping) read(found Findings, t *calllog.Table, yield func(calllog.Row) error) error {
+	r := rowReader{Mapping: m, found: found, table: t, units: map[Field]time.Duration{}}
 	for _, field := range []Field{Wait, Talk, Total} {
 		if m.Has(field) {
 			r.units[field] = unitOf(m.Columns[field][0])
@@ -72,12 +73,12 @@ func (m Mapping) read(toTheSecond bool, t *calllog.Table, yield func(calllog.Row
 		return nil
 	}
 	key := func(row calllog.Row) string {
-		if row.ProviderCallID == "" && toTheSecond && row.Direction == call.Inbound && row.From != "" {
+		if row.ProviderCallID == "" && found.toTheSecond && row.Direction == call.Inbound && row.From != "" {
 			return row.From + " " + row.StartedAt.String()
 		}
 		return row.ProviderCallID
 	}
-	if m.Has(CallID) || toTheSecond && m.Has(From, OtherParty) {
+	if m.Has(CallID) || found.toTheSecond && m.Has(From, OtherParty) {
 		return calllog.Grouping[calllog.Row]{
 			Read: r.row, Key: key,
 			Gap: sameCallWithin, At: func(row calllog.Row) time.Time { return row.StartedAt },
@@ -160,14 +161,19 @@ func (r rowReader) fillLengths(row *calllog.Row, queuedAt time.Time) {
 }
 
 func (r rowReader) length(c *calllog.Cells, field Field) *int32 {
-	switch unit := r.units[field]; unit {
-	case 0:
+	if !r.Has(field) {
 		return nil
-	case time.Second:
-		return c.Seconds(r.Columns[field][0])
-	default:
-		return calllog.Cell(c, r.Columns[field][0], func(text string) (*int32, error) { return readLength(text, unit) })
 	}
+	column, unit := r.Columns[field][0], r.units[field]
+	if unit == time.Second && !r.found.writesHours[field] {
+		return c.Seconds(column) // It knows the file's decimal mark.
+	}
+	return calllog.Cell(c, column, func(text string) (*int32, error) {
+		if r.found.writesHours[field] {
+			text = withHours(text)
+		}
+		return readLength(text, unit)
+	})
 }
 
 func (r rowReader) number(c *calllog.Cells, field Field) string {

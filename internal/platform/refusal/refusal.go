@@ -78,7 +78,8 @@ func TooLarge(format string, args ...any) *Error {
 func TooMany(format string, args ...any) *Error { return newError(KindTooMany, format, args...) }
 
 func newError(kind Kind, format string, args ...any) *Error {
-	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+	err := fmt.Errorf(format, args...)
+	return &Error{Kind: kind, Message: err.Error(), cause: errors.Unwrap(err)}
 }
 
 // From makes a refusal of the whole of err's text, which the caller knows to be safe to show.

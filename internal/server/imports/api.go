@@ -1,12 +1,14 @@
 package imports
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/importer"
+	"callvault/internal/ingest/layout"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/server"
 )
@@ -23,6 +25,12 @@ type importJSON struct {
 	Notes []string `json:"notes"`
 }
 
+type questionJSON struct {
+	Error    string          `json:"error"`
+	Columns  []string        `json:"columns"`
+	Proposal layout.Proposal `json:"proposal"`
+}
+
 func importAsJSON(i importer.Import) importJSON {
 	reply := importJSON{Import: i, State: "done", Notes: append([]string{}, i.Notes()...)}
 	if i.UndoneAt != nil {
@@ -34,7 +42,7 @@ func importAsJSON(i importer.Import) importJSON {
 }
 
 func (h *Handlers) apiUpload(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	params, err := server.ReadAPIParams(r, "tz", "site", "date_order", "region", "name")
+	params, err := server.ReadAPIParams(r, "tz", "site", "date_order", "region", "name", "column", "word")
 	if err != nil {
 		return err
 	}
@@ -45,8 +53,16 @@ func (h *Handlers) apiUpload(w http.ResponseWriter, r *http.Request, v auth.View
 		return refusal.Invalid("send the file itself as the body, not in a form; with curl that is --data-binary @FILE")
 	}
 	stored, err := h.store(w, r, v, func() (upload, error) {
-		return upload{body: r.Body, name: params.Get("name"), Options: readOptions(params.Values)}, nil
+		u := upload{body: r.Body, name: params.Get("name"), Options: readOptions(params.Values)}
+		u.Columns, u.Words = params.Values["column"], params.Values["word"]
+		return u, nil
 	})
+	if q, ok := errors.AsType[*layout.QuestionError](err); ok && refusal.Is(err, refusal.KindInvalid) {
+		return server.SendJSON(w, http.StatusBadRequest, questionJSON{
+			Error:   "nothing was imported: " + q.Summary() + "; check the parameters in proposal, replace any ?, and send the file again with them",
+			Columns: q.Columns, Proposal: q.Proposal(),
+		})
+	}
 	if refused, ok := refusal.As(err); ok && refused.Kind == refusal.KindInvalid {
 		return refusal.Invalid("nothing was imported: %s", flagsAsParams.Replace(refused.Words()))
 	}

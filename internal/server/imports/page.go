@@ -8,11 +8,11 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/importer"
+	"callvault/internal/ingest/layout"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/scratch"
 	"callvault/internal/practice"
@@ -33,7 +33,7 @@ var flagsAsFields = strings.NewReplacer(
 
 func readOptions(values url.Values) importer.Options {
 	get := func(name string) string { return strings.TrimSpace(values.Get(name)) }
-	return importer.Options{Zone: get("tz"), Site: get("site"), DateOrder: get("date_order"), Region: get("region")}
+	return importer.Options{Zone: get("tz"), Site: get("site"), DateOrder: get("date_order"), Region: get("region"), Ask: values.Has("ask")}
 }
 
 func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
@@ -50,6 +50,9 @@ func (h *Handlers) upload(w http.ResponseWriter, r *http.Request, v auth.Viewer)
 	})
 	if err == nil {
 		return server.Redirect(w, r, importPath(stored))
+	}
+	if q, ok := errors.AsType[*layout.QuestionError](err); ok {
+		return h.hold(w, r, v, u.name, &file, q)
 	}
 	// A browser that is still sending shows a broken connection instead of our answer.
 	_, _ = io.Copy(io.Discard, r.Body)
@@ -118,21 +121,23 @@ func (h *Handlers) drawForm(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	if err != nil {
 		return err
 	}
+	remembered, err := layout.List(ctx, h.DB)
+	if err != nil {
+		return err
+	}
 	view := pages.FormView{
 		Frame:   h.PageFrame(v, templates.SectionImport, "Import calls"),
 		Formats: append([]*calllog.Layout{calllog.Own}, providers.Logs()...),
 		Limit:   fmt.Sprintf("%d MiB and %s rows", calllog.MaxSize>>20, templates.Count(calllog.MaxRows)),
-		Zone:    chosen.Zone, Region: chosen.Region, Zones: []string{"UTC"},
+		Zone:    chosen.Zone, Region: chosen.Region, Zones: zonesOf(directory), Ask: chosen.Ask,
 		Site: templates.Choice{Chosen: chosen.Site, Options: format.SiteOptions(directory.Sites(), templates.Option{Label: "By the number dialled"})},
 		DateOrder: templates.Choice{Chosen: chosen.DateOrder, Options: []templates.Option{
 			{Label: "As the file shows"}, {Value: "dmy", Label: "Day first"}, {Value: "mdy", Label: "Month first"},
 		}},
 	}
-	for _, site := range directory.Sites() {
-		view.Zones = append(view.Zones, site.Zone.String())
+	for _, l := range remembered {
+		view.Layouts = append(view.Layouts, layoutView(l, directory))
 	}
-	slices.Sort(view.Zones)
-	view.Zones = slices.Compact(view.Zones)
 	for _, i := range recent {
 		view.Recent = append(view.Recent, rowOf(i, directory))
 	}
@@ -178,12 +183,21 @@ func (h *Handlers) summaryPage(w http.ResponseWriter, r *http.Request, v auth.Vi
 	if i.UndoneAt != nil {
 		view.Undone = format.Minute(*i.UndoneAt, server.HomeSite(directory, directory.Sites())) + " by " + i.UndoneBy
 	}
+	report := url.Values{}
 	for _, c := range i.AddedBySite {
 		site := pages.Site{Name: c.Name, Calls: c.Calls, Days: c.Days()}
 		if now, exists := directory.SiteBySlug(c.Site); exists || c.Site == "" {
 			site.URL = "/calls?" + url.Values{"site": {now.SlugOrUnassigned()}, "from": {c.From}, "to": {c.To}}.Encode()
+			report.Set("from", min(cmp.Or(report.Get("from"), c.From), c.From))
+			report.Set("to", max(report.Get("to"), c.To))
+			if len(i.AddedBySite) == 1 {
+				report.Set("site", now.SlugOrUnassigned())
+			}
 		}
 		view.Sites = append(view.Sites, site)
+	}
+	if len(report) > 0 && i.Waiting == 0 && i.UndoneAt == nil {
+		view.ReportURL = "/reports?" + report.Encode()
 	}
 	if i.Waiting > 0 {
 		w.Header().Set("Refresh", "2") // The page follows the work without a script.

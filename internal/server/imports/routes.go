@@ -1,4 +1,4 @@
-// Package imports serves uploads of call logs, and their undoing.
+// Package imports serves uploads of call logs, the questions about a layout that is not known, and undoing.
 package imports
 
 import (
@@ -28,6 +28,14 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "POST /import", MinRole: auth.Admin, Handle: h.upload, Stream: true, BodyLimit: uploadLimit, Audit: "import.run"},
 		{Pattern: "GET /import/{id}", MinRole: auth.Admin, Handle: h.summaryPage},
 		{Pattern: "POST /import/{id}/undo", MinRole: auth.Admin, Handle: h.undo, Stream: true, Audit: "import.undo"},
+		{Pattern: "GET /import/drafts/{token}", MinRole: auth.Admin, Handle: h.withDraft(h.choicesPage), Stream: true, Audit: "import.view"},
+		{Pattern: "POST /import/drafts/{token}/choices", MinRole: auth.Admin, Handle: server.Posted(h.withDraft(h.choose)), Stream: true, Audit: "import.choose"},
+		{Pattern: "GET /import/drafts/{token}/preview", MinRole: auth.Admin, Handle: h.withDraft(h.previewPage), Stream: true, Audit: "import.view"},
+		{Pattern: "POST /import/drafts/{token}/confirm", MinRole: auth.Admin, Handle: server.Posted(h.withDraft(h.confirmDraft)), Stream: true, Audit: "import.run"},
+		{Pattern: "POST /import/drafts/{token}/discard", MinRole: auth.Admin, Handle: h.discardDraft, Audit: "import.discard"},
+		{Pattern: "POST /import/layouts/{id}/forget", MinRole: auth.Admin, Handle: h.forget, Audit: "layout.forget"},
+		{Pattern: "GET /api/v1/layouts", MinRole: auth.Admin, Handle: h.apiLayouts},
+		{Pattern: "POST /api/v1/layouts/{id}/forget", MinRole: auth.Admin, Handle: h.apiForget, Audit: "layout.forget"},
 		{Pattern: "GET /api/v1/imports", MinRole: auth.Admin, Handle: h.apiList},
 		{Pattern: "POST /api/v1/imports", MinRole: auth.Admin, Handle: h.apiUpload, Stream: true, BodyLimit: uploadLimit, Audit: "import.run"},
 		{Pattern: "GET /api/v1/imports/{id}", MinRole: auth.Admin, Handle: h.apiGet},

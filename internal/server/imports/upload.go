@@ -8,6 +8,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/importer"
+	"callvault/internal/ingest/layout"
 	"callvault/internal/provider/calllog"
 	"callvault/internal/server"
 )
@@ -37,6 +38,9 @@ func (h *Handlers) store(w http.ResponseWriter, r *http.Request, v auth.Viewer, 
 	}
 	directory, err := h.Directory(ctx)
 	if err != nil {
+		return importer.Import{}, err
+	}
+	if u.Remembered, err = layout.List(ctx, h.DB); err != nil {
 		return importer.Import{}, err
 	}
 	u.Now = h.Now()

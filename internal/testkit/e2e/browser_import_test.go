@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/base64"
 	"fmt"
 	"os"
 	"strings"
@@ -14,9 +15,9 @@ import (
 func chooseFile(page *browsertest.Page, name string, content []byte) {
 	page.Eval(fmt.Sprintf(`{
 		const chosen = new DataTransfer();
-		chosen.items.add(new File([%+q], %q));
+		chosen.items.add(new File([Uint8Array.from(atob(%q), c => c.charCodeAt(0))], %q));
 		document.querySelector("[type=file]").files = chosen.files;
-	}`, content, name))
+	}`, base64.StdEncoding.EncodeToString(content), name))
 }
 
 func TestBrowserAdminImportsAFileAndUndoesIt(t *testing.T) {

@@ -15,6 +15,8 @@ type FormView struct {
 	Zones           []string // to suggest
 	Site, DateOrder templates.Choice
 	Formats         []*calllog.Layout
+	Ask             bool
+	Layouts         []Layout
 	Recent          []Row
 }
 
@@ -30,11 +32,12 @@ type Row struct {
 type SummaryView struct {
 	templates.Frame
 	Row
-	Waiting int
-	Undone  string // when and by whom, if it was
-	Figures []templates.Figure
-	Notes   []string
-	Sites   []Site
+	Waiting   int
+	ReportURL string // once there are calls to report on
+	Undone    string // when and by whom, if it was
+	Figures   []templates.Figure
+	Notes     []string
+	Sites     []Site
 }
 
 // Site is the calls that an import added at one site.
