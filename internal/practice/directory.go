@@ -25,6 +25,7 @@ type Directory struct {
 	places      map[int32][]call.Place   // each site's present mappings, in the order added
 	sourceSites map[int32][]int32
 	extensions  map[string]extension // by the provider's id
+	names       map[NameKind]Names
 	closures    []Closure
 	moves       map[call.Place][]practicedb.MappingMove
 }
@@ -100,7 +101,10 @@ func Load(ctx context.Context, q postgres.Querier) (*Directory, error) {
 	for _, row := range served {
 		d.sourceSites[row.SourceID] = append(d.sourceSites[row.SourceID], row.SiteID)
 	}
-	return d, d.loadExtensions(ctx, q)
+	if err := d.loadExtensions(ctx, q); err != nil {
+		return nil, err
+	}
+	return d, d.loadNames(ctx, q)
 }
 
 func siteFromRow(row practicedb.Site, terms []practicedb.EarlierSiteTerm) (Site, error) {

@@ -10,13 +10,13 @@ SELECT * FROM users WHERE email = @email;
 SELECT * FROM users WHERE email = @email FOR UPDATE;
 
 -- name: UserBySession :one
-SELECT email, role, all_sites,
+SELECT email, full_name, role, all_sites,
        ARRAY(SELECT site_id FROM user_sites WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites,
        sessions.active_at
 FROM users, sessions WHERE id = @id AND generation = @generation AND token_hash = @token_hash;
 
 -- name: UserList :many
-SELECT id, email, role, all_sites, created_at, signed_in_at, link_expires_at, totp_sealed,
+SELECT id, email, full_name, role, all_sites, created_at, signed_in_at, link_expires_at, totp_sealed,
        (password_hash = '')::boolean AS invited, cardinality(recovery_hashes)::integer AS recovery_codes,
        ARRAY(SELECT site_id FROM user_sites WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites
 FROM users ORDER BY email;

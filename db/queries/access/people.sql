@@ -52,3 +52,9 @@ SELECT 'release', k.site_id, k.number, k.call_id, k.call_ids, k.owed_since, k.id
 WHERE k.kind = 'claim' AND k.done_by = @name
   AND k.until > (SELECT max(a.done_at) FROM callback_actions a WHERE a.done_by = @name)
   AND NOT EXISTS (SELECT FROM calls c WHERE c.id = k.call_id AND c.site_id = ANY (@kept_sites::integer[]));
+
+-- name: UserNames :many
+SELECT email, full_name FROM users;
+
+-- name: UserNameSet :execrows
+UPDATE users SET full_name = @full_name WHERE email = @email;

@@ -293,7 +293,7 @@ func (q *Queries) TokensMadeBy(ctx context.Context, email string) ([]string, err
 }
 
 const userByEmail = `-- name: UserByEmail :one
-SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at FROM users WHERE email = $1
+SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name FROM users WHERE email = $1
 `
 
 func (q *Queries) UserByEmail(ctx context.Context, email string) (User, error) {
@@ -314,12 +314,13 @@ func (q *Queries) UserByEmail(ctx context.Context, email string) (User, error) {
 		&i.TotpStep,
 		&i.RecoveryHashes,
 		&i.CodesClearAt,
+		&i.FullName,
 	)
 	return i, err
 }
 
 const userBySession = `-- name: UserBySession :one
-SELECT email, role, all_sites,
+SELECT email, full_name, role, all_sites,
        ARRAY(SELECT site_id FROM user_sites WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites,
        sessions.active_at
 FROM users, sessions WHERE id = $1 AND generation = $2 AND token_hash = $3
@@ -333,6 +334,7 @@ type UserBySessionParams struct {
 
 type UserBySessionRow struct {
 	Email    string
+	FullName string
 	Role     string
 	AllSites bool
 	Sites    []int32
@@ -344,6 +346,7 @@ func (q *Queries) UserBySession(ctx context.Context, arg UserBySessionParams) (U
 	var i UserBySessionRow
 	err := row.Scan(
 		&i.Email,
+		&i.FullName,
 		&i.Role,
 		&i.AllSites,
 		&i.Sites,
@@ -392,7 +395,7 @@ func (q *Queries) UserInsert(ctx context.Context, arg UserInsertParams) (int32, 
 }
 
 const userList = `-- name: UserList :many
-SELECT id, email, role, all_sites, created_at, signed_in_at, link_expires_at, totp_sealed,
+SELECT id, email, full_name, role, all_sites, created_at, signed_in_at, link_expires_at, totp_sealed,
        (password_hash = '')::boolean AS invited, cardinality(recovery_hashes)::integer AS recovery_codes,
        ARRAY(SELECT site_id FROM user_sites WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites
 FROM users ORDER BY email
@@ -401,6 +404,7 @@ FROM users ORDER BY email
 type UserListRow struct {
 	ID            int32
 	Email         string
+	FullName      string
 	Role          string
 	AllSites      bool
 	CreatedAt     time.Time
@@ -424,6 +428,7 @@ func (q *Queries) UserList(ctx context.Context) ([]UserListRow, error) {
 		if err := rows.Scan(
 			&i.ID,
 			&i.Email,
+			&i.FullName,
 			&i.Role,
 			&i.AllSites,
 			&i.CreatedAt,
@@ -445,7 +450,7 @@ func (q *Queries) UserList(ctx context.Context) ([]UserListRow, error) {
 }
 
 const userLock = `-- name: UserLock :one
-SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at FROM users WHERE email = $1 FOR UPDATE
+SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name FROM users WHERE email = $1 FOR UPDATE
 `
 
 func (q *Queries) UserLock(ctx context.Context, email string) (User, error) {
@@ -466,6 +471,7 @@ func (q *Queries) UserLock(ctx context.Context, email string) (User, error) {
 		&i.TotpStep,
 		&i.RecoveryHashes,
 		&i.CodesClearAt,
+		&i.FullName,
 	)
 	return i, err
 }

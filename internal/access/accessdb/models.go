@@ -40,4 +40,5 @@ type User struct {
 	TotpStep       int64
 	RecoveryHashes [][]byte
 	CodesClearAt   time.Time
+	FullName       string
 }

@@ -56,7 +56,7 @@ func (q *Queries) ClaimsEnd(ctx context.Context, arg ClaimsEndParams) error {
 }
 
 const userByLink = `-- name: UserByLink :one
-SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at FROM users WHERE link_hash = $1 AND link_expires_at > $2::timestamptz
+SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name FROM users WHERE link_hash = $1 AND link_expires_at > $2::timestamptz
 `
 
 type UserByLinkParams struct {
@@ -82,6 +82,7 @@ func (q *Queries) UserByLink(ctx context.Context, arg UserByLinkParams) (User, e
 		&i.TotpStep,
 		&i.RecoveryHashes,
 		&i.CodesClearAt,
+		&i.FullName,
 	)
 	return i, err
 }
@@ -125,7 +126,7 @@ func (q *Queries) UserLinkSet(ctx context.Context, arg UserLinkSetParams) error 
 const userLinkUse = `-- name: UserLinkUse :one
 UPDATE users SET password_hash = $1, generation = generation + 1, link_hash = NULL, link_expires_at = NULL
 WHERE link_hash = $2 AND link_expires_at > $3::timestamptz
-RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at
+RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name
 `
 
 type UserLinkUseParams struct {
@@ -152,12 +153,13 @@ func (q *Queries) UserLinkUse(ctx context.Context, arg UserLinkUseParams) (User,
 		&i.TotpStep,
 		&i.RecoveryHashes,
 		&i.CodesClearAt,
+		&i.FullName,
 	)
 	return i, err
 }
 
 const userLockGeneration = `-- name: UserLockGeneration :one
-SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at FROM users WHERE id = $1 AND generation = $2 FOR UPDATE
+SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name FROM users WHERE id = $1 AND generation = $2 FOR UPDATE
 `
 
 type UserLockGenerationParams struct {
@@ -183,14 +185,61 @@ func (q *Queries) UserLockGeneration(ctx context.Context, arg UserLockGeneration
 		&i.TotpStep,
 		&i.RecoveryHashes,
 		&i.CodesClearAt,
+		&i.FullName,
 	)
 	return i, err
+}
+
+const userNameSet = `-- name: UserNameSet :execrows
+UPDATE users SET full_name = $1 WHERE email = $2
+`
+
+type UserNameSetParams struct {
+	FullName string
+	Email    string
+}
+
+func (q *Queries) UserNameSet(ctx context.Context, arg UserNameSetParams) (int64, error) {
+	result, err := q.db.Exec(ctx, userNameSet, arg.FullName, arg.Email)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const userNames = `-- name: UserNames :many
+SELECT email, full_name FROM users
+`
+
+type UserNamesRow struct {
+	Email    string
+	FullName string
+}
+
+func (q *Queries) UserNames(ctx context.Context) ([]UserNamesRow, error) {
+	rows, err := q.db.Query(ctx, userNames)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []UserNamesRow
+	for rows.Next() {
+		var i UserNamesRow
+		if err := rows.Scan(&i.Email, &i.FullName); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const userPasswordSet = `-- name: UserPasswordSet :one
 UPDATE users SET password_hash = $1, generation = generation + 1, link_hash = NULL, link_expires_at = NULL
 WHERE id = $2 AND generation = $3
-RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at
+RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name
 `
 
 type UserPasswordSetParams struct {
@@ -218,6 +267,7 @@ func (q *Queries) UserPasswordSet(ctx context.Context, arg UserPasswordSetParams
 		&i.TotpStep,
 		&i.RecoveryHashes,
 		&i.CodesClearAt,
+		&i.FullName,
 	)
 	return i, err
 }
@@ -279,7 +329,7 @@ const userTOTPSet = `-- name: UserTOTPSet :one
 UPDATE users SET totp_sealed = $1, totp_step = $2, recovery_hashes = $3,
     codes_clear_at = 'epoch', generation = generation + 1
 WHERE id = $4 AND generation = $5
-RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at
+RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name
 `
 
 type UserTOTPSetParams struct {
@@ -314,6 +364,7 @@ func (q *Queries) UserTOTPSet(ctx context.Context, arg UserTOTPSetParams) (User,
 		&i.TotpStep,
 		&i.RecoveryHashes,
 		&i.CodesClearAt,
+		&i.FullName,
 	)
 	return i, err
 }

@@ -17,9 +17,11 @@ var ErrAnonymous = errors.New("not signed in")
 
 // Viewer is whoever stands behind a request: a user or a token.
 type Viewer struct {
-	Name  string // the e-mail address, or the token's name
-	Role  Role
-	Scope practice.Scope
+	Name string // the e-mail address, or the token's name
+	// FullName is what a user is called, if they have said. It identifies nobody.
+	FullName string
+	Role     Role
+	Scope    practice.Scope
 	// UserID is the user who answers for it: the user, or the token's maker. Zero for a token with none.
 	UserID int32
 

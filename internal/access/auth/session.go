@@ -77,7 +77,7 @@ func (s *Sessions) ViewerEvenIfLocked(ctx context.Context, r *http.Request) (v V
 		return Viewer{}, false, fmt.Errorf("look up a session's user: %w", err)
 	}
 	v = newViewer(row.Email, row.Role, row.AllSites, row.Sites)
-	v.UserID = id
+	v.UserID, v.FullName = id, row.FullName
 	if s.IdleLock == 0 {
 		return v, false, nil
 	}

@@ -165,6 +165,7 @@ func (a *Accounts) Users(ctx context.Context) ([]Account, error) {
 			Invited: row.Invited, SignedInAt: row.SignedInAt, LinkExpiresAt: row.LinkExpiresAt,
 			RecoveryCodes: int(row.RecoveryCodes), totpSealed: row.TotpSealed,
 		}
+		users[i].FullName = row.FullName
 	}
 	return users, nil
 }

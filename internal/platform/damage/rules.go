@@ -69,6 +69,7 @@ var rules = map[string]rule{
 	"import_layouts": {exact: true, advice: "The next file with a layout that is missing is asked about again."},
 	"mapping_moves":  {advice: "Imported calls that had moved with their number may go back to the site that their file names."},
 
+	"names":    {advice: "Some phones and queues may have lost their names. Give them again under Names."},
 	"mappings": {advice: `Look over the numbers, queues and extensions in "callvault site list".`},
 	"sources":  {advice: `Look over "callvault source list" now: webhooks for a source that is missing are refused until it is added again.`},
 	"erasures": {advice: "What is stored stays erased, but a caller whose erasure is missing is not recognised in what arrives late."},

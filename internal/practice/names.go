@@ -1,0 +1,142 @@
+package practice
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"callvault/internal/call"
+	"callvault/internal/platform/postgres"
+	"callvault/internal/practice/practicedb"
+)
+
+// NameKind says what is named.
+type NameKind string
+
+// The things that have names. The values are stored.
+const (
+	StaffNames NameKind = "staff"
+	QueueNames NameKind = "queue"
+)
+
+// Names knows what the staff, or the queues, are called. Ids with one name are one group:
+// a person with several phones, say. A group's key is its name, or the id of one that has none.
+type Names struct {
+	kind        NameKind
+	own, listed map[string]string   // by id
+	groups      map[string][]string // the ids that were given each name
+	// holders has, for a short stand-in, the unnamed ids that are known to have it.
+	holders map[string][]string
+}
+
+// StaffName returns what to show for a call's agent, or "" for none.
+func (d *Directory) StaffName(id string) string { return d.Names(StaffNames).Of(id) }
+
+// QueueName returns what to show for a call's queue, or "" for none.
+func (d *Directory) QueueName(id string) string { return d.Names(QueueNames).Of(id) }
+
+// Names returns the names of one kind.
+func (d *Directory) Names(kind NameKind) Names {
+	n := d.names[kind]
+	n.kind = kind
+	return n
+}
+
+// Own returns the name that the practice gave an id, if any.
+func (n Names) Own(id string) string { return n.own[id] }
+
+// Listed returns the phone system's name for an id, if any, which may be the id itself.
+func (n Names) Listed(id string) string {
+	if n.listed[id] == "" && readable(id) {
+		return id
+	}
+	return n.listed[id]
+}
+
+// Key returns the key of an id's group. Some calls hold a provider's name where others hold
+// its id, so a name that the practice gave to the first holds for both.
+func (n Names) Key(id string) string {
+	return cmp.Or(n.own[id], n.own[n.listed[id]], n.listed[id], id)
+}
+
+// IDs lists the ids in a group.
+func (n Names) IDs(key string) []string {
+	ids := append([]string{}, n.groups[key]...)
+	if n.Key(key) == key && !slices.Contains(ids, key) {
+		ids = append(ids, key)
+	}
+	return ids
+}
+
+// Of returns what to show for an id.
+func (n Names) Of(id string) string { return n.Label(n.Key(id)) }
+
+// Label returns what to show for a group: its name, or a stand-in for its id.
+func (n Names) Label(key string) string {
+	if len(n.groups[key]) > 0 {
+		return key
+	}
+	short, long := standIn(n.kind, key)
+	if len(n.groups[short]) > 0 || slices.ContainsFunc(n.holders[short], func(id string) bool { return id != key }) {
+		return long
+	}
+	return short
+}
+
+// Among returns the same names, with stand-ins that also tell these ids or keys apart.
+// Without it, they are told apart only from those that a site has been given.
+func (n Names) Among(ids []string) Names {
+	holders := map[string][]string{}
+	maps.Copy(holders, n.holders)
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		// Two are enough to show that a stand-in is shared.
+		if short, _ := standIn(n.kind, id); n.Key(id) == id && len(holders[short]) < 2 && !slices.Contains(holders[short], id) {
+			holders[short] = append(slices.Clone(holders[short]), id)
+		}
+	}
+	n.holders = holders
+	return n
+}
+
+// loadNames needs the mappings and the extensions.
+func (d *Directory) loadNames(ctx context.Context, q postgres.Querier) error {
+	rows, err := practicedb.New(q).NameList(ctx)
+	if err != nil {
+		return fmt.Errorf("read the names of staff and queues: %w", err)
+	}
+	d.names = map[NameKind]Names{StaffNames: d.buildNames(StaffNames, rows), QueueNames: d.buildNames(QueueNames, rows)}
+	return nil
+}
+
+func (d *Directory) buildNames(kind NameKind, rows []practicedb.NameListRow) Names {
+	n := Names{kind: kind, own: map[string]string{}, listed: map[string]string{}, groups: map[string][]string{}}
+	var ids []string
+	for _, row := range rows {
+		if NameKind(row.Kind) == kind {
+			n.own[row.ID], n.listed[row.ID] = row.OwnName, row.ListedName
+			ids = append(ids, row.ID)
+		}
+	}
+	for id, ext := range d.extensions {
+		if checkName(ext.Name) == nil {
+			n.listed[id] = ext.Name
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		if key := n.Key(id); key != id {
+			n.groups[key] = append(n.groups[key], id)
+		}
+	}
+
+	var mapped []string
+	for p := range d.mappings {
+		if p.Kind != call.PlaceSource && (p.Kind == call.PlaceQueue) == (kind == QueueNames) {
+			mapped = append(mapped, p.Value)
+		}
+	}
+	return n.Among(mapped)
+}
