@@ -28,6 +28,7 @@ type commands struct {
 	Source    sourceCommand    `cmd:"" help:"Manage the provider accounts that send events."`
 	User      userCommand      `cmd:"" help:"Manage the people who sign in."`
 	Token     tokenCommand     `cmd:"" help:"Manage API tokens."`
+	Patients  patientsCommand  `cmd:"" help:"Manage the list that puts patients' names beside numbers."`
 	Import    importCommand    `cmd:"" help:"Add past calls from a call log."`
 	Export    exportCommand    `cmd:"" help:"Write calls as CSV."`
 	Replay    replayCommand    `cmd:"" help:"Work out the calls again from the stored events."`

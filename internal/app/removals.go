@@ -12,6 +12,7 @@ import (
 	"callvault/internal/access/removal"
 	"callvault/internal/ingest/privacy"
 	"callvault/internal/platform/wake"
+	"callvault/internal/practice/patient"
 	"callvault/internal/vault"
 )
 
@@ -29,6 +30,11 @@ func (d *Data) removals() *removal.Syncer {
 // Eraser returns an eraser that works with or without a server's workers.
 func (d *Data) Eraser() *privacy.Eraser {
 	return &privacy.Eraser{Pool: d.Pool, Sources: d.Sources, Refold: d.Workers().DrainRefolds, Begun: d.erasureBegun, Now: d.config.Now}
+}
+
+// Patients returns the store of the patient list, which leaves out erased callers.
+func (d *Data) Patients() patient.Store {
+	return patient.Store{Pool: d.Pool, ReadErased: d.Eraser().ErasedNumbers, Now: d.config.Now}
 }
 
 // Reapply applies again the erasures and removals of access that the database lacks, as after a

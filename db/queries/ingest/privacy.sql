@@ -34,6 +34,7 @@ UPDATE erasures e
 SET finished = true, due = @still_due, restored = '',
     events = CASE WHEN e.finished THEN e.events ELSE @events::int END,
     notes = CASE WHEN e.finished THEN e.notes ELSE @notes::int END,
+    patients = CASE WHEN e.finished THEN e.patients ELSE @patients::int END,
     calls = CASE WHEN e.finished THEN e.calls ELSE (SELECT count(*) FROM calls c WHERE e.alias IN (c.from_number, c.to_number)) END
 WHERE e.alias = @alias RETURNING *;
 

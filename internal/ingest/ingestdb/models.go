@@ -59,6 +59,7 @@ type Erasure struct {
 	Notes     int32
 	Due       bool
 	Restored  string
+	Patients  int32
 }
 
 type Fact struct {

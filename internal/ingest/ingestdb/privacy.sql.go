@@ -175,14 +175,16 @@ UPDATE erasures e
 SET finished = true, due = $1, restored = '',
     events = CASE WHEN e.finished THEN e.events ELSE $2::int END,
     notes = CASE WHEN e.finished THEN e.notes ELSE $3::int END,
+    patients = CASE WHEN e.finished THEN e.patients ELSE $4::int END,
     calls = CASE WHEN e.finished THEN e.calls ELSE (SELECT count(*) FROM calls c WHERE e.alias IN (c.from_number, c.to_number)) END
-WHERE e.alias = $4 RETURNING id, alias, digests, sealed_key, erased_at, erased_by, finished, calls, events, notes, due, restored
+WHERE e.alias = $5 RETURNING id, alias, digests, sealed_key, erased_at, erased_by, finished, calls, events, notes, due, restored, patients
 `
 
 type ErasureFinishParams struct {
 	StillDue bool
 	Events   int32
 	Notes    int32
+	Patients int32
 	Alias    string
 }
 
@@ -192,6 +194,7 @@ func (q *Queries) ErasureFinish(ctx context.Context, arg ErasureFinishParams) (E
 		arg.StillDue,
 		arg.Events,
 		arg.Notes,
+		arg.Patients,
 		arg.Alias,
 	)
 	var i Erasure
@@ -208,12 +211,13 @@ func (q *Queries) ErasureFinish(ctx context.Context, arg ErasureFinishParams) (E
 		&i.Notes,
 		&i.Due,
 		&i.Restored,
+		&i.Patients,
 	)
 	return i, err
 }
 
 const erasureList = `-- name: ErasureList :many
-SELECT id, alias, digests, sealed_key, erased_at, erased_by, finished, calls, events, notes, due, restored FROM erasures ORDER BY erased_at, id
+SELECT id, alias, digests, sealed_key, erased_at, erased_by, finished, calls, events, notes, due, restored, patients FROM erasures ORDER BY erased_at, id
 `
 
 func (q *Queries) ErasureList(ctx context.Context) ([]Erasure, error) {
@@ -238,6 +242,7 @@ func (q *Queries) ErasureList(ctx context.Context) ([]Erasure, error) {
 			&i.Notes,
 			&i.Due,
 			&i.Restored,
+			&i.Patients,
 		); err != nil {
 			return nil, err
 		}

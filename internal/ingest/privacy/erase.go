@@ -157,7 +157,7 @@ const Elsewhere = "Backups, exported files and the phone provider still have the
 
 // Summary says what an erasure did.
 func Summary(e Entry) string {
-	if e.Calls+e.Events+e.Notes == 0 {
+	if e.Calls+e.Events+e.Notes+e.Patients == 0 {
 		return "Nothing was held for that number; check that it is the right one. Its earlier calls will be erased if they arrive later."
 	}
 	count := func(n int32, noun string) string {
@@ -166,6 +166,10 @@ func Summary(e Entry) string {
 		}
 		return fmt.Sprint(n, " ", noun)
 	}
-	return fmt.Sprintf("Erased the caller from %s, %s and %s. The calls still count in totals.",
+	summary := fmt.Sprintf("Erased the caller from %s, %s and %s. The calls still count in totals.",
 		count(e.Calls, "call"), count(e.Events, "raw event"), count(e.Notes, "note"))
+	if e.Patients > 0 {
+		summary += " Took " + count(e.Patients, "name") + " off the patient list."
+	}
+	return summary
 }

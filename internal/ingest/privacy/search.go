@@ -38,16 +38,16 @@ type search struct {
 	upToID int64
 	// ofCalls gives the alias for each event that has facts of an erased call, which is all that finds a pruned one.
 	ofCalls map[int64]string
-	// events and notes count what was changed, by alias.
-	events, notes map[string]int32
+	// events, notes and patients count what was changed, by alias.
+	events, notes, patients map[string]int32
 }
 
 // search does first what staff can see, since the raw events take longest. It returns the erasures of the aliases, finished.
 func (e *Eraser) search(ctx context.Context, aliases []string, b newErasure, ending string) (done []Entry, err error) {
-	s := &search{Eraser: e, q: e.Pool, ending: ending, ofCalls: map[int64]string{}, events: map[string]int32{}, notes: map[string]int32{}}
+	s := &search{Eraser: e, q: e.Pool, ending: ending, ofCalls: map[int64]string{}, events: map[string]int32{}, notes: map[string]int32{}, patients: map[string]int32{}}
 	for _, step := range []func(context.Context) error{
 		func(ctx context.Context) error { return s.prepare(ctx, b) },
-		s.rewriteFacts, s.rewriteNotes, s.renameImports,
+		s.erasePatients, s.rewriteFacts, s.rewriteNotes, s.renameImports,
 		func(ctx context.Context) error { return ingestdb.New(s.q).ErasuresOffCalls(ctx, aliases) },
 		s.rewriteEvents,
 		// Once more, for a worker that lacks the key and has meanwhile read an event as it was.
@@ -63,7 +63,7 @@ func (e *Eraser) search(ctx context.Context, aliases []string, b newErasure, end
 			continue
 		}
 		row, err := ingestdb.New(s.q).ErasureFinish(ctx, ingestdb.ErasureFinishParams{
-			Alias: erasure.Alias, Events: s.events[erasure.Alias], Notes: s.notes[erasure.Alias],
+			Alias: erasure.Alias, Events: s.events[erasure.Alias], Notes: s.notes[erasure.Alias], Patients: s.patients[erasure.Alias],
 			// Its hashes can be keyed once its key is back, unless that was given up.
 			StillDue: erasure.Locked && len(erasure.SealedKey) > 0,
 		})

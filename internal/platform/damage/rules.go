@@ -52,6 +52,10 @@ var rules = map[string]rule{
 	"access_changes": {exact: true},
 	"token_sites":    {exact: true, advice: "Make again the tokens and wallboard links that have lost their sites."},
 
+	// One wrong bit could put a name beside another's number, or show it at another site.
+	"patient_numbers": {exact: true, advice: "Upload the patient list again."},
+	"patient_list":    {advice: "Upload the patient list again."},
+
 	// A wrong period would prune events for good.
 	"retention": {
 		exact: true, fixup: "INSERT INTO retention (days) VALUES (0) ON CONFLICT DO NOTHING",
