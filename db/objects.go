@@ -12,7 +12,6 @@ var Tables = []string{
 	"damage_checks", "installation", "instances", "rejection_runs", "erased_ids", "access_changes", "site_shutdowns",
 	"callback_actions", "earlier_site_terms", "join_links", "join_watches", "form_replies", "import_shares", "left_out_calls",
 	"overlap_checks", "mapping_moves", "import_layouts", "import_drafts", "names",
-	"overlap_checks", "mapping_moves", "import_layouts", "import_drafts",
 	"patient_numbers", "patient_list",
 }
 
