@@ -24,7 +24,7 @@ var unrecordedVerbs = []string{"list", "doctor"}
 // sharedActions are commands that do what a page does, so that one search finds both.
 var sharedActions = map[string]string{
 	"export": "call.export", "erase": "caller.erase", "replay": "replay.start", "retention": "retention.change", "set-aside": "event.set_aside",
-	"instance.confirm-clock": "clock.confirm",
+	"instance.confirm-clock": "clock.confirm", "name.staff": "name.change", "name.queue": "name.change",
 }
 
 // flaggedActions are commands that a flag turns into something else.
@@ -36,7 +36,7 @@ var flaggedActions = map[string]string{
 
 // Only these values are copied into the log. Of any other flag it has the name.
 var (
-	namedByArgument = []string{"site", "source", "user", "token", "reconcile", "set-aside", "instance"}
+	namedByArgument = []string{"site", "source", "user", "token", "reconcile", "set-aside", "instance", "name"}
 	harmlessFlags   = []string{"role", "site", "source", "since", "until", "from", "to", "undo", "forget-layout"}
 )
 

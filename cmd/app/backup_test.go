@@ -48,7 +48,7 @@ func TestABackupRestoresWholeAndNeverOverwritesUnasked(t *testing.T) {
 	_, err := vault.Hold(t.Context(), before.Pool, event(1))
 	must(err)
 	must(before.Workers().DrainBulk(t.Context()))
-	link, err := before.Accounts.Invite(t.Context(), "desk@example.org", auth.Staff, practice.Scope{All: true})
+	link, err := before.Accounts.Invite(t.Context(), "desk@example.org", "", auth.Staff, practice.Scope{All: true})
 	must(err)
 	old.run("backup", file)
 	old.mustFail("exists already", "backup", file)
@@ -71,7 +71,7 @@ func TestABackupRestoresWholeAndNeverOverwritesUnasked(t *testing.T) {
 	if got != want {
 		t.Errorf("restored %s\nwant %s", got, want)
 	}
-	if _, _, err := after.Accounts.LinkHolder(t.Context(), link.Secret); !errors.Is(err, auth.ErrNoLink) {
+	if _, err := after.Accounts.LinkHolder(t.Context(), link.Secret); !errors.Is(err, auth.ErrNoLink) {
 		t.Errorf("a link from before the backup: %v", err)
 	}
 	if lines, _, err := audit.Search(t.Context(), after.Pool, audit.Filter{Action: "backup.run"}, 1); err != nil || len(lines) != 1 || lines[0].Outcome != audit.Done {

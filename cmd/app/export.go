@@ -41,7 +41,7 @@ func (c exportCommand) Run(ctx context.Context, s *settings) error {
 			return err
 		}
 		filter.Sites = directory.InScope(scope)
-		export, err := exporter.Prepare(ctx, report.NewReader(d.Pool, time.Now), filter)
+		export, err := exporter.Prepare(ctx, report.NewReader(d.Pool, time.Now), directory, filter)
 		if err != nil {
 			return err
 		}

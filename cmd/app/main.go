@@ -27,6 +27,7 @@ type commands struct {
 	Site      siteCommand      `cmd:"" help:"Manage sites, their hours and their numbers."`
 	Source    sourceCommand    `cmd:"" help:"Manage the provider accounts that send events."`
 	User      userCommand      `cmd:"" help:"Manage the people who sign in."`
+	Name      nameCommand      `cmd:"" help:"Name the staff and queues that calls hold."`
 	Token     tokenCommand     `cmd:"" help:"Manage API tokens."`
 	Patients  patientsCommand  `cmd:"" help:"Manage the list that puts patients' names beside numbers."`
 	Import    importCommand    `cmd:"" help:"Add past calls from a call log."`

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +26,7 @@ type userAdd struct {
 	Email    string     `arg:"" help:"The e-mail address that they sign in with."`
 	Role     auth.Role  `required:"" help:"admin, manager or staff."`
 	Password string     `required:"" help:"8 to 256 characters, or @FILE."`
+	Name     string     `help:"What colleagues see on their claims and notes."`
 	Scope    scopeFlags `embed:""`
 }
 
@@ -38,7 +40,7 @@ func (c userAdd) Run(ctx context.Context, s *settings) error {
 		if err != nil {
 			return err
 		}
-		if err := d.Accounts.AddUser(ctx, c.Email, password, c.Role, scope); err != nil {
+		if err := d.Accounts.AddNamedUser(ctx, c.Email, c.Name, password, c.Role, scope); err != nil {
 			return err
 		}
 		fmt.Printf("Added user %s (%s).\n", c.Email, c.Role)
@@ -50,6 +52,7 @@ type userChange struct {
 	Email    string     `arg:"" help:"Their e-mail address."`
 	Role     auth.Role  `help:"admin, manager or staff. A new role signs them out. An admin who is demoted loses the API tokens that they made."`
 	Password *string    `help:"A new password, or @FILE. It signs them out."`
+	Name     *string    `help:"What colleagues see on their claims and notes."`
 	Scope    grantFlags `embed:""`
 }
 
@@ -65,8 +68,8 @@ func (c userChange) Run(ctx context.Context, s *settings) error {
 			return fmt.Errorf("the password is empty; choose one with %d to %d characters", auth.PasswordMin, auth.PasswordMax)
 		}
 	}
-	if password == "" && c.Role == "" && !c.Scope.given() {
-		return errors.New("there is nothing to change; give --password, --role, --site or --all-sites")
+	if password == "" && c.Role == "" && c.Name == nil && !c.Scope.given() {
+		return errors.New("there is nothing to change; give --name, --password, --role, --site or --all-sites")
 	}
 	return s.change(ctx, func(d *app.Data) (string, error) {
 		grant, err := c.Scope.grant(ctx, d, c.Role)
@@ -81,6 +84,7 @@ func (c userChange) Run(ctx context.Context, s *settings) error {
 		if c.Role != "" && c.Role != auth.Admin {
 			said += stoppedTokens(tokens)
 		}
+		grant.FullName = c.Name
 		return said, d.Accounts.ChangeUser(ctx, c.Email, password, grant)
 	})
 }
@@ -176,12 +180,20 @@ func (s *settings) listAccounts(ctx context.Context, heading string, list func(*
 			return err
 		}
 		rows := [][]string{{heading, "ROLE", "SITES", "ADDED"}}
+		named := slices.ContainsFunc(accounts, func(a auth.Account) bool { return a.FullName != "" })
+		if named {
+			rows[0] = append(rows[0], "NAME")
+		}
 		for _, account := range accounts {
 			sites := cmp.Or(slugList(directory, account.Scope.Sites), "no sites")
 			if account.Scope.All {
 				sites = "all sites"
 			}
-			rows = append(rows, []string{account.Name, string(account.Role), sites, account.CreatedAt.Format(time.DateOnly)})
+			row := []string{account.Name, string(account.Role), sites, account.CreatedAt.Format(time.DateOnly)}
+			if named {
+				row = append(row, account.FullName)
+			}
+			rows = append(rows, row)
 		}
 		return printTable(rows)
 	})

@@ -29,7 +29,7 @@ func (a *App) mountAreas(p parts) {
 	boardArea := &board.Handlers{Server: core, Board: p.board, Hub: a.hub, Reports: reader, Demo: a.config.Demo}
 	settingsArea := &settings.Handlers{
 		Server: core, Sources: &a.sources, SourceRegistry: a.Sources, TrySource: a.Reconciling.Try,
-		Alerts: a.Alerts, Eraser: p.eraser, Importer: importer, Callbacks: p.callbacks.Callbacks, IsDemo: a.config.Demo != nil,
+		Alerts: a.Alerts, Eraser: p.eraser, Importer: importer, Reports: reader, Callbacks: p.callbacks.Callbacks, IsDemo: a.config.Demo != nil,
 		// Unlike a command, a page does not wait for calls to move: the workers see to that.
 		EditPractice: func(ctx context.Context, change func(*practice.Editor) error) error {
 			if err := practice.Edit(ctx, a.pages, change); err != nil {

@@ -151,7 +151,7 @@ func (a *App) newBoard() *board.Board {
 	a.hub = live.NewHub(live.Options{PublicURL: a.Public.String(), Now: c.Now, MaxSockets: sockets})
 	deps := board.Deps{
 		Calls: report.NewReader(a.watch, c.Now), Verdict: a.Trust.Current, Beat: a.hub.Beat, Now: c.Now, Log: c.Log,
-		Sites: func() []practice.Site { return a.sites.Current().OnBoard() },
+		Sites: func() []practice.Site { return a.sites.Current().OnBoard() }, Directory: a.sites.Current,
 	}
 	if c.Demo != nil {
 		deps.FeedCut = c.Demo.FeedCut

@@ -37,9 +37,11 @@ func (d *Directory) StaffName(id string) string { return d.Names(StaffNames).Of(
 // QueueName returns what to show for a call's queue, or "" for none.
 func (d *Directory) QueueName(id string) string { return d.Names(QueueNames).Of(id) }
 
-// Names returns the names of one kind.
-func (d *Directory) Names(kind NameKind) Names {
-	n := d.names[kind]
+// Names returns the names of one kind. A nil directory has only stand-ins.
+func (d *Directory) Names(kind NameKind) (n Names) {
+	if d != nil {
+		n = d.names[kind]
+	}
 	n.kind = kind
 	return n
 }
@@ -59,6 +61,14 @@ func (n Names) Listed(id string) string {
 // its id, so a name that the practice gave to the first holds for both.
 func (n Names) Key(id string) string {
 	return cmp.Or(n.own[id], n.own[n.listed[id]], n.listed[id], id)
+}
+
+// Group returns the key of the group that a name, or any of its ids, stands for.
+func (n Names) Group(nameOrID string) string {
+	if len(n.groups[nameOrID]) > 0 {
+		return nameOrID
+	}
+	return n.Key(nameOrID)
 }
 
 // IDs lists the ids in a group.
@@ -82,6 +92,12 @@ func (n Names) Label(key string) string {
 	if len(n.groups[short]) > 0 || slices.ContainsFunc(n.holders[short], func(id string) bool { return id != key }) {
 		return long
 	}
+	return short
+}
+
+// StandIn words an id as if it had no name.
+func (n Names) StandIn(id string) string {
+	short, _ := standIn(n.kind, id)
 	return short
 }
 

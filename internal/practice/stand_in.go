@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+
+	"callvault/internal/call/phone"
 )
 
 var (
 	// An address, with or without the display name and brackets of a SIP header.
-	sipAddress  = regexp.MustCompile(`(?i)(?:^|<)sips?:(?:([^@;>]*)[^@>]*@)?([^:;?>]*)`)
+	sipAddress  = regexp.MustCompile(`(?i)(?:^|<)sips?:(?:([^@;:>]*)[^@>]*@)?([^:;?>]*)`)
 	bareAddress = regexp.MustCompile(`^([^\s@/]+)@([^\s@:;]+)\S*$`)
 	appAddress  = regexp.MustCompile(`(?i)^(?:client|tel):(.*)$`)
 	// A channel, such as PJSIP/101 or Local/101@from-queue/n.
@@ -30,6 +32,8 @@ func standIn(kind NameKind, id string) (short, long string) {
 		thing, numbered = "Queue", "Queue"
 	}
 	switch digits := onlyDigits.MatchString(user); {
+	case phone.IsAlias(id):
+		return "Erased number", "Erased number"
 	case user == "" && id != "":
 		short, long = thing, thing
 	case digits && len(user) <= extensionDigits:
@@ -50,6 +54,9 @@ func standIn(kind NameKind, id string) (short, long string) {
 
 // splitAddress returns who an address stands for, and where they are. Anything else is all user.
 func splitAddress(id string) (user, place string) {
+	if !strings.ContainsAny(id, ":@/") {
+		return id, ""
+	}
 	if m := sipAddress.FindStringSubmatch(id); m != nil {
 		if m[1] == "" {
 			return m[2], ""
@@ -67,6 +74,12 @@ func splitAddress(id string) (user, place string) {
 		return m[1], m[2]
 	}
 	return id, ""
+}
+
+// IsAddress reports whether text is a SIP address or the like, which means nothing to staff.
+func IsAddress(text string) bool {
+	user, _ := splitAddress(text)
+	return user != text
 }
 
 // readable reports whether text is a name, and not an address, a number or a machine's id.

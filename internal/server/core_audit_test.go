@@ -79,6 +79,7 @@ func TestNoNumberTypedAnywhereReachesTheAuditLog(t *testing.T) {
 		for _, name := range []string{"email", "password", "code", "name", "number", "provider_call_id", "call", "note", "text", "person", "site", "source", "queue", "reason"} {
 			fields.Set(name, typed)
 		}
+		fields.Set("name", strings.TrimSuffix(typed, "@example.org")) // A person's name cannot be an address.
 		for _, pattern := range append(c.routes("GET"), c.routes("POST")...) {
 			method, path, _ := strings.Cut(pattern, " ")
 			path = regexp.MustCompile(`\{.*?\}`).ReplaceAllLiteralString(path, url.PathEscape(typed))

@@ -31,6 +31,9 @@ var siteForms = map[string]func(target) url.Values{
 	"POST /settings/sites/{site}": func(target) url.Values {
 		return url.Values{"Tuesday": {"08:00-18:00"}, "target": {"45"}, "short": {"5"}}
 	},
+	"POST /settings/names": func(at target) url.Values {
+		return url.Values{"kind": {"queue"}, "id": {at.call.Queue}, "name": {"Front desk"}}
+	},
 	"POST /settings/closures":                  func(at target) url.Values { return url.Values{"site": {at.site}, "first": {"2026-05-01"}} },
 	"POST /settings/closures/{closure}/remove": func(target) url.Values { return url.Values{"confirm": {"yes"}} },
 }
@@ -42,6 +45,7 @@ var aboutNoSite = regexp.MustCompile(`^POST /(login|logout|idle|account|password
 var mustShowOtherSites = []string{
 	"GET /{$}", "GET /ws", "GET /sites/{site}", "GET /calls", "GET /calls/{id}", "GET /calls.csv", "GET /callbacks", "GET /callbacks/ws",
 	"GET /callbacks/closed", "GET /reports", "GET /reports.csv", "GET /settings/sites", "GET /settings/sites/{site}",
+	"GET /settings/names",
 	"GET /api/v1/live", "GET /api/v1/calls", "GET /api/v1/calls/{id}", "GET /api/v1/calls.csv", "GET /api/v1/callbacks",
 }
 
@@ -100,7 +104,7 @@ func (w *walk) hangUp(line, patient string) sim.Call {
 	w.t.Helper()
 	w.serial++
 	script := sim.Call{
-		ID: fmt.Sprintf("CAf%031d", w.serial), Line: line, Patient: patient, Queue: "Reception",
+		ID: fmt.Sprintf("CAf%031d", w.serial), Line: line, Patient: patient, Queue: "Northqueue",
 		Start: clinicNoon.Add(-10 * time.Minute), Wait: 20 * time.Second, Outcome: call.Abandoned,
 	}
 	if line != w.northAnswered.Line {

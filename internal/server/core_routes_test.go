@@ -28,6 +28,8 @@ var leastRoles = map[string]auth.Role{
 
 	"GET /login/code": public, "POST /login/code": public, "GET /password/{token}": public, "POST /password/{token}": public,
 	"GET /account": auth.Staff, "POST /account": auth.Staff,
+	"GET /account/name": auth.Staff, "POST /account/name": auth.Staff,
+	"GET /settings/names": auth.Manager, "POST /settings/names": auth.Manager,
 	"GET /account/totp": auth.Staff, "POST /account/totp": auth.Staff,
 	"GET /account/totp/off": auth.Staff, "POST /account/totp/off": auth.Staff,
 	"GET /account/totp/codes": auth.Staff, "POST /account/totp/codes": auth.Staff,

@@ -31,6 +31,7 @@ func HomeSite(directory *practice.Directory, sites []practice.Site) practice.Sit
 func FrameFor(v auth.Viewer) templates.Frame {
 	return templates.Frame{
 		Email:       v.Name,
+		SignedIn:    v.ShownName(),
 		Idle:        templates.Idle{Limit: v.IdleLock, Left: v.LocksIn, Access: accessMark(v), Proof: v.UseProof},
 		ShowCalls:   v.Role.AtLeast(auth.Staff),
 		ShowReports: v.Role.AtLeast(auth.Manager),

@@ -41,6 +41,8 @@ paths:
         - $ref: "#/components/parameters/direction"
         - $ref: "#/components/parameters/queue"
         - $ref: "#/components/parameters/agent"
+        - $ref: "#/components/parameters/queue_name"
+        - $ref: "#/components/parameters/agent_name"
         - $ref: "#/components/parameters/wait_min"
         - $ref: "#/components/parameters/wait_max"
         - $ref: "#/components/parameters/talk_min"
@@ -85,6 +87,8 @@ paths:
         - $ref: "#/components/parameters/direction"
         - $ref: "#/components/parameters/queue"
         - $ref: "#/components/parameters/agent"
+        - $ref: "#/components/parameters/queue_name"
+        - $ref: "#/components/parameters/agent_name"
         - $ref: "#/components/parameters/wait_min"
         - $ref: "#/components/parameters/wait_max"
         - $ref: "#/components/parameters/talk_min"
@@ -368,6 +372,16 @@ components:
       in: query
       description: "That exact name. `-` picks calls with none"
       schema: {type: string, example: Desk 1}
+    queue_name:
+      name: queue_name
+      in: query
+      description: "Every queue that has this name. For one that has no name yet, give its `queue`. `-` picks calls with none"
+      schema: {type: string, example: Reception}
+    agent_name:
+      name: agent_name
+      in: query
+      description: "Every phone of the person with this name. For one that has no name yet, give its `agent`. `-` picks calls with none"
+      schema: {type: string, example: Desk 1}
     wait_min:
       name: wait_min
       in: query
@@ -474,7 +488,7 @@ components:
 
     Call:
       type: object
-      required: [id, source, provider_call_id, site, queue, direction, from, to, state, outcome, inferred, agent, started_at, answered_at, ended_at, wait_s, talk_s, total_s, settled, recovered]
+      required: [id, source, provider_call_id, site, queue, direction, from, to, state, outcome, inferred, agent, started_at, answered_at, ended_at, wait_s, talk_s, total_s, settled, recovered, agent_name, queue_name]
       properties:
         id: {type: string, format: uuid, description: "Stays the same through a replay"}
         source: {type: string}
@@ -488,6 +502,8 @@ components:
         outcome: {type: string, enum: [answered, abandoned, voicemail, missed, menu, unknown, null], nullable: true}
         inferred: {type: boolean, description: "The evidence that a person answered is indirect"}
         agent: {type: string, nullable: true}
+        agent_name: {type: string, nullable: true, description: "What pages call the agent: a name, or a stand-in such as Extension 101"}
+        queue_name: {type: string, nullable: true, description: "What pages call the queue"}
         started_at: {type: string, format: date-time}
         answered_at: {type: string, format: date-time, nullable: true}
         ended_at: {type: string, format: date-time, nullable: true}

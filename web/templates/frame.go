@@ -29,6 +29,7 @@ const (
 type Frame struct {
 	Title       string
 	Email       string // who is signed in; without it there is no navigation
+	SignedIn    string // what they are called
 	Section     Section
 	ShowCalls   bool
 	ShowReports bool
@@ -76,10 +77,11 @@ func (i Idle) refresh() string { return strconv.Itoa(int(i.Left/time.Second) + 2
 // SettingsTab is one page of the settings, named by its address.
 type SettingsTab string
 
-// The tabs. A manager gets only the first.
+// The tabs.
 const (
 	TabSites   SettingsTab = "/settings/sites"
 	TabNumbers SettingsTab = "/settings/numbers"
+	TabNames   SettingsTab = "/settings/names"
 	TabSources SettingsTab = "/settings/sources"
 	TabPeople  SettingsTab = "/settings/people"
 	TabTokens  SettingsTab = "/settings/tokens"
@@ -92,9 +94,12 @@ var settingsTabs = []struct {
 	tab   SettingsTab
 	label string
 }{
-	{TabSites, "Sites"}, {TabNumbers, "Numbers"}, {TabSources, "Sources"}, {TabPeople, "People"}, {TabTokens, "Links and tokens"},
+	{TabSites, "Sites"}, {TabNumbers, "Numbers"}, {TabNames, "Names"}, {TabSources, "Sources"}, {TabPeople, "People"}, {TabTokens, "Links and tokens"},
 	{TabAlerts, "Alerts"}, {TabPrivacy, "Privacy"}, {TabAudit, "Audit log"},
 }
+
+// managerTabs are those that are not for admins alone.
+var managerTabs = []SettingsTab{TabSites, TabNames}
 
 // EventPath is the address of an event's page.
 func EventPath(id int64) string { return "/vault/" + strconv.FormatInt(id, 10) }

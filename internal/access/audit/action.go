@@ -30,6 +30,7 @@ var actionNames = map[string]string{
 
 	"account.link":     "Set own password by link",
 	"account.password": "Change own password",
+	"account.name":     "Change own name",
 	"totp.enable":      "Turn two-step on",
 	"totp.disable":     "Turn two-step off",
 	"totp.codes":       "Make recovery codes",
@@ -53,6 +54,7 @@ var actionNames = map[string]string{
 	"site.closure.remove": "Remove a closure",
 	"mapping.add":         "Add a number or queue",
 	"mapping.move":        "Move a number or queue",
+	"name.change":         "Name a phone or queue",
 	"source.add":          "Add a source",
 	"source.change":       "Change a source",
 	"source.test":         "Test a source",

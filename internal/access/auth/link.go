@@ -37,12 +37,15 @@ type Link struct {
 func (l Link) Path() string { return "/password/" + l.Secret }
 
 // Invite adds a user who cannot sign in until they have used the link.
-func (a *Accounts) Invite(ctx context.Context, email string, role Role, scope practice.Scope) (link Link, err error) {
+func (a *Accounts) Invite(ctx context.Context, email, fullName string, role Role, scope practice.Scope) (link Link, err error) {
 	if email, err = checkNewUser(email, role, scope); err != nil {
 		return link, err
 	}
 	err = pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
 		if err := a.insertUser(ctx, tx, email, "", role, scope); err != nil {
+			return err
+		}
+		if err := setFullName(ctx, tx, email, fullName); err != nil {
 			return err
 		}
 		link, err = a.newLink(ctx, tx, email)
@@ -92,9 +95,9 @@ func (a *Accounts) newLink(ctx context.Context, q postgres.Querier, email string
 
 // LinkHolder says whose password a link sets, without using it up: mail
 // and chat programs open a link before its reader does.
-func (a *Accounts) LinkHolder(ctx context.Context, secret string) (email string, invited bool, err error) {
+func (a *Accounts) LinkHolder(ctx context.Context, secret string) (Account, error) {
 	user, err := accessdb.New(a.pool).UserByLink(ctx, accessdb.UserByLinkParams{LinkHash: hashSecret(secret), Now: a.now()})
-	return user.Email, user.PasswordHash == "", linkError(err)
+	return Account{Viewer: Viewer{Name: user.Email, FullName: user.FullName}, Invited: user.PasswordHash == ""}, linkError(err)
 }
 
 // UseLink sets the password, ends the user's other sessions and signs this browser

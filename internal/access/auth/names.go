@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"callvault/internal/access/accessdb"
+	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
 )
 
@@ -82,11 +83,15 @@ func (a *Accounts) SetFullName(ctx context.Context, email, typed string) error {
 	if err != nil {
 		return err
 	}
+	return setFullName(ctx, a.pool, email, typed)
+}
+
+func setFullName(ctx context.Context, q postgres.Querier, email, typed string) error {
 	name, err := CleanFullName(typed)
 	if err != nil {
 		return err
 	}
-	n, err := accessdb.New(a.pool).UserNameSet(ctx, accessdb.UserNameSetParams{Email: email, FullName: name})
+	n, err := accessdb.New(q).UserNameSet(ctx, accessdb.UserNameSetParams{Email: email, FullName: name})
 	if err != nil {
 		return fmt.Errorf("name user %s: %w", email, err)
 	}

@@ -42,6 +42,8 @@ func (r Role) AtLeast(least Role) bool {
 type Grant struct {
 	Role  Role            // empty keeps the role
 	Scope *practice.Scope // nil keeps the sites
+	// FullName is for users only. Nil keeps it.
+	FullName *string
 }
 
 // apply returns the grant's result for an account that has the given role, and

@@ -23,6 +23,11 @@ func tokenOnlyRole(role Role) error {
 
 // AddUser creates someone who can sign in.
 func (a *Accounts) AddUser(ctx context.Context, email, password string, role Role, scope practice.Scope) error {
+	return a.AddNamedUser(ctx, email, "", password, role, scope)
+}
+
+// AddNamedUser is AddUser for someone whose name is known.
+func (a *Accounts) AddNamedUser(ctx context.Context, email, fullName, password string, role Role, scope practice.Scope) error {
 	email, err := checkNewUser(email, role, scope)
 	if err != nil {
 		return err
@@ -31,7 +36,12 @@ func (a *Accounts) AddUser(ctx context.Context, email, password string, role Rol
 	if err != nil {
 		return err
 	}
-	return pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error { return a.insertUser(ctx, tx, email, hash, role, scope) })
+	return pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
+		if err := a.insertUser(ctx, tx, email, hash, role, scope); err != nil {
+			return err
+		}
+		return setFullName(ctx, tx, email, fullName)
+	})
 }
 
 func checkNewUser(typed string, role Role, scope practice.Scope) (email string, err error) {
@@ -89,6 +99,11 @@ func (a *Accounts) ChangeUser(ctx context.Context, email, password string, grant
 		role, scope, err := grant.apply(Role(user.Role), user.AllSites)
 		if err != nil {
 			return err
+		}
+		if grant.FullName != nil {
+			if err := setFullName(ctx, tx, email, *grant.FullName); err != nil {
+				return err
+			}
 		}
 		if hash != "" {
 			user.PasswordHash = hash

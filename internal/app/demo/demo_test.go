@@ -148,6 +148,9 @@ func TestAVisitorCutsAFeedAndRestoresIt(t *testing.T) {
 	})
 
 	awaitClosedCallbacks(t, d)
+	if names := get(t, d, "/settings/names"); strings.Contains(names, "No name yet") || !strings.Contains(names, "Central desk 3") {
+		t.Errorf("not every desk and queue has a name: %s", names)
+	}
 	status := get(t, d, "/status")
 	for _, want := range []string{"Twilio", "Telnyx", "RingCentral", "Active", "Calls were missing"} {
 		if !strings.Contains(status, want) {

@@ -7,6 +7,7 @@ import (
 	_ "time/tzdata"
 
 	"callvault/internal/call"
+	"callvault/internal/practice"
 	"callvault/internal/sim"
 )
 
@@ -22,6 +23,24 @@ func TestEverySiteHasFiguresAtAnyHourInAnyZone(t *testing.T) {
 					return !c.Outbound && c.Outcome == call.Answered && c.End().Before(start) && c.Start.In(zone).Day() == start.In(zone).Day()
 				}) {
 					t.Errorf("%s has answered nobody today at %s", s.site.slug, start.In(zone))
+				}
+			}
+		}
+	}
+}
+
+func TestEverySiteHasAWorkingDayBehindItAtAnyHourOfAnyDay(t *testing.T) {
+	for _, day := range []time.Time{monday, monday.AddDate(0, 0, 5), monday.AddDate(0, 4, 0)} {
+		for hour := range 24 {
+			start := day.Add(time.Duration(hour) * time.Hour)
+			zone := chooseZone(start, "UTC")
+			for _, s := range sites {
+				midnight, busy := practice.DateOf(start.In(zone)).Start(zone), map[time.Time]bool{}
+				for _, c := range sim.NewDesk(s.Site, 1).Calls(midnight, start.Add(-buildUp), usualDemand(s, start, zone)) {
+					busy[c.Start.Truncate(30*time.Minute)] = true
+				}
+				if len(busy) < 5 {
+					t.Errorf("%s has calls in %d half hours before the rush at %s", s.slug, len(busy), start.In(zone))
 				}
 			}
 		}

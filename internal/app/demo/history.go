@@ -39,7 +39,7 @@ func (t *traffic) pastCalls(from, to time.Time, zone *time.Location) []pastCall 
 	var past []pastCall
 	for _, f := range t.feeds {
 		s := f.script.site
-		calls := sim.NewDesk(s.Site, uint64(from.Unix())).Calls(from, to, sim.PracticeWeek(s.perDay, zone))
+		calls := sim.NewDesk(s.Site, uint64(from.Unix())).Calls(from, to, usualDemand(s, t.historyEnd, zone))
 		if to.Equal(t.historyEnd) {
 			f.place(calls...)
 		}

@@ -43,7 +43,7 @@ func (d *Demo) install(ctx context.Context, c app.Config, zone *time.Location, l
 				return err
 			}
 		}
-		return nil
+		return live.nameDesks(ctx, e)
 	})
 	if err != nil {
 		return err
@@ -57,7 +57,7 @@ func (d *Demo) addSignIns(ctx context.Context, accounts *auth.Accounts) (err err
 	everywhere := practice.Scope{All: true}
 	for _, role := range []auth.Role{auth.Staff, auth.Manager, auth.Admin} {
 		in := SignIn{Role: role, Email: string(role) + "@example.com", Password: password}
-		if err := accounts.AddUser(ctx, in.Email, in.Password, role, everywhere); err != nil {
+		if err := accounts.AddNamedUser(ctx, in.Email, signInNames[role], in.Password, role, everywhere); err != nil {
 			return err
 		}
 		d.SignIns = append(d.SignIns, in)

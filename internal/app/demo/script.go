@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"callvault/internal/practice"
 	"callvault/internal/sim"
 )
 
@@ -61,13 +62,27 @@ func queuesAt(scripts []siteScript, t time.Time) int {
 func rush(s site, start time.Time, zone *time.Location) sim.Demand {
 	// Redials, which the desk adds, make up the rest of the rush's calls.
 	peak := 0.9 * s.share() * sim.RushCalls / sim.RushLength.Hours()
-	usual := sim.PracticeWeek(s.perDay, zone)
+	usual := usualDemand(s, start, zone)
 	return func(t time.Time) float64 {
 		since := t.Sub(start)
 		if since < 0 {
 			return max(usual(t), peak*min(1, 1.5*(1+since.Seconds()/buildUp.Seconds())))
 		}
 		return peak * (0.8 + 0.2*math.Cos(2*math.Pi*since.Seconds()/rushCycle.Seconds()))
+	}
+}
+
+// busyDay compares the demo's own day with a Wednesday, so that its rush does not dwarf the hours before.
+const busyDay = 2
+
+// usualDemand is the demand on s apart from the rush. The day on which the demo starts is a busy working day, even at a weekend.
+func usualDemand(s site, start time.Time, zone *time.Location) sim.Demand {
+	week, today := sim.PracticeWeek(s.perDay, zone), practice.DateOf(start.In(zone))
+	return func(t time.Time) float64 {
+		if t = t.In(zone); practice.DateOf(t) == today {
+			return busyDay * week(t.AddDate(0, 0, int(time.Wednesday-t.Weekday())))
+		}
+		return week(t)
 	}
 }
 

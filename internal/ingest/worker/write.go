@@ -54,7 +54,10 @@ func (w *Workers) writeExcept(ctx context.Context, jobs []job, refused []refused
 		if err := foldAgain(ctx, q, directory, joins, touched, ours); err != nil {
 			return err
 		}
-		return noteNotices(ctx, q, ours)
+		if err := noteNotices(ctx, q, ours); err != nil {
+			return err
+		}
+		return practice.RecordNames(ctx, q, queueNames(ours, directory))
 	})
 	if err == nil {
 		w.Changed()

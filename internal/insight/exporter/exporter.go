@@ -15,20 +15,21 @@ import (
 
 // Export is the calls that a filter picks, not yet read.
 type Export struct {
-	reader   *report.Reader
-	filter   report.Filter
-	coverage report.Completeness
+	reader    *report.Reader
+	directory *practice.Directory
+	filter    report.Filter
+	coverage  report.Completeness
 }
 
 // Prepare reads what must be known before the first call is written.
-func Prepare(ctx context.Context, reader *report.Reader, filter report.Filter) (*Export, error) {
+func Prepare(ctx context.Context, reader *report.Reader, directory *practice.Directory, filter report.Filter) (*Export, error) {
 	// Every day is judged by itself, and no call is older than this.
 	days, oldest := filter.Range, practice.Date{Year: 1970, Month: 1, Day: 1}
 	if !days.From.IsZero() && oldest.After(days.From) {
 		days.From = oldest
 	}
 	coverage, err := reader.Coverage(ctx, days)
-	return &Export{reader: reader, filter: filter, coverage: coverage}, err
+	return &Export{reader: reader, directory: directory, filter: filter, coverage: coverage}, err
 }
 
 // noteStretches keeps the note of gaps inside what a spreadsheet's cell holds.
@@ -55,6 +56,7 @@ func (e *Export) Write(ctx context.Context, log *calllog.Writer) (calls int, err
 		}
 		s, row := sites[c.SiteID], calllog.RowOf(c.Call)
 		row.ID, row.Source, row.Site = c.ID.String(), c.Source, s.Site.Slug
+		row.AgentName, row.QueueName = e.directory.StaffName(c.Agent), e.directory.QueueName(c.Queue)
 		// A day that has a call is never without data, though it may have begun since Prepare.
 		if row.Coverage = string(s.Standing(s.Site.Day(c.StartedAt))); row.Coverage == string(report.NoData) {
 			row.Coverage = string(report.Provisional)

@@ -16,8 +16,8 @@ type Query struct {
 	Range
 	// Open keeps the calls that began in their site's opening hours, or outside them.
 	Open *bool
-	// Named asks for figures by queue and by person too, which take longer.
-	Named bool
+	// NamedBy asks for figures by queue and by person too, which take longer, under its names.
+	NamedBy *practice.Directory
 }
 
 // Analysis is a report's figures. All come from one reading of each call, so they add up.
@@ -52,10 +52,10 @@ type SiteFigures struct {
 	lastTargetS int32
 }
 
-// Named is the figures of a queue or person. The name is empty for calls that have none.
+// Named is the figures of a queue or person. Key and Name are empty for calls that have none.
 type Named struct {
 	Figures
-	Name string
+	Key, Name string // of its Group
 }
 
 // A report reads in short steps, and lets others run between them, so that a
@@ -69,7 +69,7 @@ const (
 func (r *Reader) Analyse(ctx context.Context, q Query) (*Analysis, error) {
 	now := r.now()
 	c := &counter{
-		Analysis: &Analysis{Days: map[practice.Date]*Figures{}}, named: q.Named,
+		Analysis: &Analysis{Days: map[practice.Date]*Figures{}}, namedBy: q.NamedBy,
 		waits: map[int32]int64{}, callers: map[int64]caller{}, queues: map[string]*Figures{}, people: map[string]*Figures{},
 	}
 	sites := map[int32]*siteCounter{}
@@ -86,7 +86,7 @@ func (r *Reader) Analyse(ctx context.Context, q Query) (*Analysis, error) {
 	}
 
 	for step := range slices.Chunk(stretchesOf(q.Range, c.Coverage, now), stretchesPerStep) {
-		params := insightdb.AnalysisCallsParams{Now: now, Named: q.Named}
+		params := insightdb.AnalysisCallsParams{Now: now, Named: q.NamedBy != nil}
 		for _, outcome := range call.Outcomes {
 			params.Outcomes = append(params.Outcomes, string(outcome))
 		}

@@ -10,12 +10,13 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/insight/insightdb"
+	"callvault/internal/practice"
 )
 
 // counter is an analysis under way.
 type counter struct {
 	*Analysis
-	named          bool
+	namedBy        *practice.Directory
 	waits          map[int32]int64 // answered calls by their wait
 	callers        map[int64]caller
 	queues, people map[string]*Figures
@@ -76,10 +77,10 @@ func (c *counter) count(site *siteCounter, row insightdb.AnalysisCallsRow) {
 		if answered && b.waitS >= 0 {
 			c.waits[b.waitS]++
 		}
-		if c.named {
+		if c.namedBy != nil {
 			figuresIn(c.queues, b.queue).add(&one)
 		}
-		if c.named && answered {
+		if c.namedBy != nil && answered {
 			figuresIn(c.people, b.agent).add(&one)
 		}
 	}
@@ -129,13 +130,21 @@ func (c *counter) finish() {
 		}
 		quicker = upTo
 	}
-	c.Queues, c.People = busiestFirst(c.queues), busiestFirst(c.people)
+	if c.namedBy != nil {
+		c.Queues, c.People = busiestFirst(c.queues, c.namedBy.Names(practice.QueueNames)), busiestFirst(c.people, c.namedBy.Names(practice.StaffNames))
+	}
 }
 
-func busiestFirst(byName map[string]*Figures) []Named {
+// busiestFirst adds together the ids that share a name.
+func busiestFirst(byID map[string]*Figures, names practice.Names) []Named {
+	byKey := map[string]*Figures{}
+	for id, f := range byID {
+		figuresIn(byKey, names.Key(id)).Merge(f)
+	}
+	names = names.Among(slices.Collect(maps.Keys(byID)))
 	var list []Named
-	for name, f := range byName {
-		list = append(list, Named{*f, name})
+	for key, f := range byKey {
+		list = append(list, Named{*f, key, names.Label(key)})
 	}
 	slices.SortFunc(list, func(a, b Named) int {
 		return cmp.Or(cmp.Compare(b.Inbound(), a.Inbound()), cmp.Compare(a.Name, b.Name))

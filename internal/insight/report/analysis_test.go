@@ -8,6 +8,7 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/insight/report"
+	"callvault/internal/practice"
 )
 
 func TestAnAnalysisCountsAsTheBoardDoes(t *testing.T) {
@@ -21,7 +22,7 @@ func TestAnAnalysisCountsAsTheBoardDoes(t *testing.T) {
 	l.exec(`UPDATE calls SET expires_at = started_at WHERE outcome = '' AND wait_s < 60`)
 	in := l.days("2026-01-01", "2026-05-31")
 	want, err := l.Figures(t.Context(), in)
-	a := l.analyse(report.Query{Range: in, Named: true})
+	a := l.analyse(report.Query{Range: in, NamedBy: &practice.Directory{}})
 	halves := l.analyse(report.Query{Range: in, Open: new(true)}).Figures
 	halves.Merge(&l.analyse(report.Query{Range: in, Open: new(false)}).Figures)
 	for name, got := range map[string]report.Figures{

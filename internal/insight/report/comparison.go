@@ -27,7 +27,7 @@ func (r *Reader) Compare(ctx context.Context, q Query, today practice.Date) (c C
 	if c.Analysis, err = r.Analyse(ctx, q); err != nil {
 		return c, err
 	}
-	q.From, q.To, q.Named = c.Before.Dates.From, c.Before.Dates.To, false
+	q.From, q.To, q.NamedBy = c.Before.Dates.From, c.Before.Dates.To, nil
 	c.Before.Analysis, err = r.Analyse(ctx, q)
 	return c, err
 }

@@ -19,6 +19,8 @@ type Filter struct {
 	Party          string       // the same, but exactly as a call has it
 	ProviderCallID string
 	Queue, Agent   string // exactly, or Unnamed
+	// QueueGroup and AgentGroup pick the calls of every id that goes by one name.
+	QueueGroup, AgentGroup Group
 	// WaitMin and WaitMax are inclusive. Either leaves out calls whose wait is not known.
 	WaitMin, WaitMax *int32
 	// TalkMin leaves out calls whose talk is shorter, or not known.
@@ -43,6 +45,24 @@ const (
 	Unnamed = "-"
 )
 
+// Group is a person's phones, or the queues that share a name. The zero value picks every call.
+type Group struct {
+	Key string // as practice.Names has it, or Unnamed
+	ids []string
+}
+
+// GroupOf finds a group by its name, or by any of its ids.
+func GroupOf(names practice.Names, nameOrID string) Group {
+	switch nameOrID {
+	case "":
+		return Group{}
+	case Unnamed:
+		return Group{Unnamed, []string{""}}
+	}
+	key := names.Group(nameOrID)
+	return Group{key, names.IDs(key)}
+}
+
 // keyed reports whether an index leads straight to the filter's few calls.
 func (f Filter) keyed() bool { return f.Number != "" || f.Party != "" || f.ProviderCallID != "" }
 
@@ -50,6 +70,7 @@ func (r *Reader) pick(ctx context.Context, f Filter, now time.Time) (p Pick, err
 	p = Pick{
 		Now: now, Sites: boundsOf(f.Range, now), NumberEnding: string(f.Number), NumberWhole: f.Party, Direction: string(f.Direction),
 		Queue: wantedName(f.Queue), Agent: wantedName(f.Agent), WaitMin: f.WaitMin, WaitMax: f.WaitMax, TalkMin: f.TalkMin, InTarget: f.InTarget,
+		Queues: f.QueueGroup.ids, Agents: f.AgentGroup.ids,
 	}
 	for _, site := range f.Sites {
 		p.Targets = append(p.Targets, targetsOf(site))

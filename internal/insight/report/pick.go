@@ -24,16 +24,17 @@ type Pick struct {
 	Sites   Bounds
 	Targets [][]Target
 
-	IDs          []uuid.UUID // nil for any
-	NumberEnding string
-	NumberWhole  string // the outside party's address, exactly
-	Direction    string
-	Outcomes     []string // the empty string is a call in progress
-	Queue, Agent *string
-	WaitMin      *int32
-	WaitMax      *int32
-	TalkMin      *int32
-	InTarget     *bool
+	IDs            []uuid.UUID // nil for any
+	NumberEnding   string
+	NumberWhole    string // the outside party's address, exactly
+	Direction      string
+	Outcomes       []string // the empty string is a call in progress
+	Queue, Agent   *string
+	Queues, Agents []string // any of these; nil for any at all
+	WaitMin        *int32
+	WaitMax        *int32
+	TalkMin        *int32
+	InTarget       *bool
 	// UnreachedIn keeps known callers who have no answered call within it.
 	UnreachedIn *Bounds
 	Windows     *Windows
@@ -96,6 +97,7 @@ func (p Pick) conditions() (keys, rest string, args pgx.NamedArgs) {
 		"now": p.Now, "site_ids": p.Sites.IDs, "froms": p.Sites.Froms, "tos": p.Sites.Tos,
 		"ids": p.IDs, "ending": p.NumberEnding, "whole": p.NumberWhole, "direction": p.Direction, "outcomes": p.Outcomes,
 		"queue": p.Queue, "agent": p.Agent, "wait_min": p.WaitMin, "wait_max": p.WaitMax, "talk_min": p.TalkMin, "in_target": p.InTarget,
+		"queues": p.Queues, "agents": p.Agents,
 	}
 	p.addTargets(args)
 	if w := p.Windows; w != nil {
@@ -115,6 +117,8 @@ func (p Pick) conditions() (keys, rest string, args pgx.NamedArgs) {
 		when(len(p.Outcomes) > 0, pickOutcome+` = ANY (@outcomes)`),
 		when(p.Queue != nil, `c.queue = @queue`),
 		when(p.Agent != nil, `c.agent = @agent`),
+		when(p.Queues != nil, `c.queue = ANY (@queues)`),
+		when(p.Agents != nil, `c.agent = ANY (@agents)`),
 		when(p.WaitMin != nil, `c.wait_s >= @wait_min`),
 		when(p.WaitMax != nil, `c.wait_s <= @wait_max`),
 		when(p.TalkMin != nil, `c.talk_s >= @talk_min`),

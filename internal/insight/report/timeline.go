@@ -56,10 +56,10 @@ func (r *Reader) Detail(ctx context.Context, c call.Call, mapping *practice.Dire
 	if err != nil {
 		return CallDetail{}, fmt.Errorf("read the call's facts: %w", err)
 	}
-	return buildDetail(c, events, mapping)
+	return buildDetail(c, events, mapping, mapping)
 }
 
-func buildDetail(c call.Call, events []insightdb.CallFactsRow, mapping call.Mapping) (CallDetail, error) {
+func buildDetail(c call.Call, events []insightdb.CallFactsRow, mapping call.Mapping, names *practice.Directory) (CallDetail, error) {
 	var detail CallDetail
 	var facts, byWebhook, traced []call.Fact
 	for i, event := range events {
@@ -95,7 +95,7 @@ func buildDetail(c call.Call, events []insightdb.CallFactsRow, mapping call.Mapp
 	startFetched := slices.Contains(call.Changes(detail.Before, detail.After), call.FieldStart)
 	resolved := call.Resolve(traced, mapping)
 	detail.TimeUnused = slices.ContainsFunc(resolved, func(f call.Fact) bool { return f.TimeUnused })
-	detail.Timeline = timeline(c, resolved, events, startFetched)
+	detail.Timeline = timeline(newDescriber(c, resolved, names), resolved, events, startFetched)
 	return detail, nil
 }
 
@@ -107,8 +107,8 @@ type candidateStep struct {
 }
 
 // timeline tells each thing once, by its best report.
-func timeline(c call.Call, facts []call.Fact, events []insightdb.CallFactsRow, startFetched bool) []Step {
-	n := newDescriber(c, facts)
+func timeline(n *describer, facts []call.Fact, events []insightdb.CallFactsRow, startFetched bool) []Step {
+	c := n.Call
 	told := []candidateStep{{Step: Step{At: c.StartedAt, Text: "Call began"}, about: stepKey{kind: beginning}}}
 	places := map[stepKey]int{told[0].about: 0}
 	for _, f := range facts {

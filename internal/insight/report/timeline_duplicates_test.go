@@ -27,7 +27,7 @@ func BenchmarkTimeline(b *testing.B) {
 				b.Fatal(err)
 			}
 			for b.Loop() {
-				if _, err := buildDetail(call.Call{}, []insightdb.CallFactsRow{{EventID: 1, Facts: encoded}}, extensions{}); err != nil {
+				if _, err := buildDetail(call.Call{}, []insightdb.CallFactsRow{{EventID: 1, Facts: encoded}}, extensions{}, nil); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -62,7 +62,7 @@ func TestTimeline(t *testing.T) {
 			at(0, caller(call.Began)), at(2, call.Fact{Kind: call.Ringing, Leg: "b", Role: call.Phone, To: "204"}),
 			at(6, call.Fact{Kind: call.Accepted, Leg: "b"}), at(8, call.Fact{Kind: call.Bridged, Leg: "b"}), at(8, call.Fact{Kind: call.Bridged, Leg: "a"}),
 			at(9, call.Fact{Kind: call.Recorded}), at(50, call.Fact{Kind: call.Ended, Leg: "a"}),
-		}, []string{"0 Call began", "2 Rang 204", "8 Answered by 204", "9 Recording began", "50 Call ended"}},
+		}, []string{"0 Call began", "2 Rang Extension 204", "8 Answered by Extension 204", "9 Recording began", "50 Call ended"}},
 		"only the newest version of the record speaks": {[]call.Fact{
 			at(0, caller(call.Began)), at(40, caller(call.Ended)), version(1, at(45, caller(call.Ended))), version(1, at(3, person("2", call.Ringing, ""))),
 			version(2, at(50, caller(call.Ended))), version(2, call.Fact{Kind: call.Judged, Outcome: call.Missed}),
@@ -80,7 +80,7 @@ func TestTimeline(t *testing.T) {
 		}
 		folded, _ := call.Fold(c.facts, directory)
 		folded.StartedAt = start
-		detail, err := buildDetail(folded, events, directory)
+		detail, err := buildDetail(folded, events, directory, nil)
 		var got []string
 		for _, step := range detail.Timeline {
 			line := fmt.Sprint(step.At.Sub(start).Seconds(), " ", step.Text)

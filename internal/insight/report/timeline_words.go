@@ -2,9 +2,11 @@ package report
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"callvault/internal/call"
+	"callvault/internal/practice"
 )
 
 // stepKind is a kind of step. Within one second, steps are told in this order.
@@ -35,9 +37,9 @@ type stepKey struct {
 
 // legSummary is what the timeline needs to speak of a leg.
 type legSummary struct {
-	role call.Role
-	name string
-	did  map[call.Kind]bool
+	role     call.Role
+	id, name string // the id is what the call would hold as its agent or queue
+	did      map[call.Kind]bool
 	// joinedAt is the later of its pick-up and its bridge, for a provider that reports them apart.
 	joinedAt time.Time
 
@@ -79,7 +81,7 @@ func legOf(f call.Fact) string {
 	return f.Leg
 }
 
-func newDescriber(c call.Call, facts []call.Fact) *describer {
+func newDescriber(c call.Call, facts []call.Fact, directory *practice.Directory) *describer {
 	n := &describer{Call: c, legs: map[string]*legSummary{}, parks: map[time.Time]bool{}}
 	for _, f := range facts {
 		if f.Kind == call.Parked {
@@ -95,17 +97,38 @@ func newDescriber(c call.Call, facts []call.Fact) *describer {
 		}
 		l.role, l.did[f.Kind] = cmp.Or(l.role, f.Role), true
 		if l.role == call.Queue {
-			l.name = cmp.Or(f.QueueName, l.name)
+			l.id = cmp.Or(f.QueueName, l.id, f.QueueID)
 		} else {
-			l.name = cmp.Or(f.Agent, l.name, f.To)
+			l.id = cmp.Or(f.Agent, l.id, f.To)
 		}
 	}
+	n.nameLegs(directory)
 	for _, l := range n.legs {
 		if l.role == call.Phone && l.pickedUp() && !l.did[call.Screened] {
 			n.phoneAnswered, n.phoneFinished = true, n.phoneFinished || l.did[call.Ended]
 		}
 	}
 	return n
+}
+
+func (n *describer) nameLegs(directory *practice.Directory) {
+	var ids []string
+	for _, l := range n.legs {
+		if l.role != call.Caller {
+			ids = append(ids, l.id)
+		}
+	}
+	staff, queues := directory.Names(practice.StaffNames).Among(ids), directory.Names(practice.QueueNames)
+	for _, l := range n.legs {
+		switch {
+		case l.role == call.Queue:
+			l.name = queues.Of(l.id)
+		case n.Direction == call.Outbound && l.id == n.To:
+			l.name = l.id // The far end is no member of staff.
+		default:
+			l.name = staff.Of(l.id)
+		}
+	}
 }
 
 // describe puts a fact into words, or into none if it adds nothing to the detail.
@@ -175,7 +198,9 @@ func (n *describer) describeCaller(l *legSummary, f call.Fact) (stepKind, string
 
 func (n *describer) describeQueue(l *legSummary, f call.Fact) (stepKind, string) {
 	queue := "the queue"
-	if l.name != "" {
+	if strings.Contains(strings.ToLower(l.name), "queue") {
+		queue = l.name
+	} else if l.name != "" {
 		queue = "the " + l.name + " queue"
 	}
 	switch {

@@ -17,10 +17,13 @@ type Writer struct {
 	underNotes []string // empty cells
 }
 
+// nameColumns follow Columns in a log that is written.
+var nameColumns = []string{"agent_name", "queue_name"}
+
 // NewWriter begins a log with its header. Each note heads an empty column after the
 // others: there it is never counted as a call, and even a log with no calls can carry it.
 func NewWriter(w io.Writer, notes ...string) *Writer {
-	return &Writer{out: table.NewWriter(w, slices.Concat(Columns, notes)), underNotes: make([]string, len(notes))}
+	return &Writer{out: table.NewWriter(w, slices.Concat(Columns, nameColumns, notes)), underNotes: make([]string, len(notes))}
 }
 
 // Write adds a call, with its cells in the order of Columns.
@@ -30,7 +33,7 @@ func (w *Writer) Write(r Row) error {
 		r.From, r.To, string(r.State), string(r.Outcome), strconv.FormatBool(r.Inferred), r.Agent,
 		timeCell(r.StartedAt), timeCell(r.AnsweredAt), timeCell(r.EndedAt),
 		secondsCell(r.WaitS), secondsCell(r.TalkS), secondsCell(r.TotalS),
-		strconv.FormatBool(r.Settled), strconv.FormatBool(r.Recovered), r.Coverage, r.marksCell(),
+		strconv.FormatBool(r.Settled), strconv.FormatBool(r.Recovered), r.Coverage, r.marksCell(), r.AgentName, r.QueueName,
 	}, w.underNotes...))
 	if err != nil {
 		return fmt.Errorf("write the log: %w", err)

@@ -28,13 +28,14 @@ type Calls interface {
 
 // Deps is what a Board needs. Only FeedCut may be left out.
 type Deps struct {
-	Calls   Calls
-	Sites   func() []practice.Site // in the order of their tiles, Unassigned included
-	Verdict func() trust.Verdict
-	Beat    func()                     // tells the screens that what they hold is current
-	FeedCut func(siteSlug string) bool // set only in the demo
-	Now     func() time.Time
-	Log     *slog.Logger
+	Calls     Calls
+	Sites     func() []practice.Site     // in the order of their tiles, Unassigned included
+	Directory func() *practice.Directory // for the names of staff and queues
+	Verdict   func() trust.Verdict
+	Beat      func()                     // tells the screens that what they hold is current
+	FeedCut   func(siteSlug string) bool // set only in the demo
+	Now       func() time.Time
+	Log       *slog.Logger
 }
 
 const (
@@ -191,7 +192,7 @@ func (b *Board) refresh(ctx context.Context) {
 		return
 	}
 	in := inputs{
-		now: b.deps.Now(), sites: b.deps.Sites(), verdict: b.deps.Verdict(),
+		now: b.deps.Now(), sites: b.deps.Sites(), directory: b.deps.Directory(), verdict: b.deps.Verdict(),
 		present: b.present, talks: b.talks, today: *b.today.Load(), feedCut: b.deps.FeedCut,
 	}
 	if b.unreadable {

@@ -66,12 +66,13 @@ func onBoard(t *testing.T, test func(*testing.T, *Board, *fakeCalls)) {
 	synctest.Test(t, func(t *testing.T) {
 		calls := &fakeCalls{fakeState: fakeState{present: map[int32]report.SiteLive{1: covered(), 2: covered()}}}
 		b := New(Deps{
-			Calls:   calls,
-			Sites:   func() []practice.Site { return []practice.Site{testSite(1, "always"), testSite(2, "always")} },
-			Verdict: func() trust.Verdict { return trust.Verdict{} },
-			Beat:    func() { calls.edit(func(s *fakeState) { s.beats++ }) },
-			Now:     time.Now,
-			Log:     slog.New(slog.DiscardHandler),
+			Directory: new(practice.Cache).Current,
+			Calls:     calls,
+			Sites:     func() []practice.Site { return []practice.Site{testSite(1, "always"), testSite(2, "always")} },
+			Verdict:   func() trust.Verdict { return trust.Verdict{} },
+			Beat:      func() { calls.edit(func(s *fakeState) { s.beats++ }) },
+			Now:       time.Now,
+			Log:       slog.New(slog.DiscardHandler),
 		})
 		var running sync.WaitGroup
 		running.Go(func() { b.Run(t.Context(), nil) })

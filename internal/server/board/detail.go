@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"callvault/internal/call"
@@ -73,12 +72,15 @@ func warnsWhen(site practice.Site, now time.Time) string {
 
 // queues goes by name, so that a row stays where its reader left it. day is nil if it is not known.
 func (s siteState) queues(day map[string]report.QueueDay) pages.QueuesView {
-	waiting := map[string][]report.Caller{}
-	for name := range day {
-		waiting[name] = nil
+	names := s.queueNames().Among(slices.Collect(maps.Keys(day)))
+	waiting, totals := map[string][]report.Caller{}, map[string]report.QueueDay{}
+	for id, d := range day {
+		name := names.Of(id)
+		waiting[name], totals[name] = nil, report.QueueDay{Answered: totals[name].Answered + d.Answered, Abandoned: totals[name].Abandoned + d.Abandoned}
 	}
 	for _, c := range s.Waiting {
-		waiting[c.Queue] = append(waiting[c.Queue], c)
+		name := names.Of(c.Queue)
+		waiting[name] = append(waiting[name], c)
 	}
 	v := pages.QueuesView{Stale: s.stale()}
 	for _, name := range slices.Sorted(maps.Keys(waiting)) {
@@ -88,7 +90,7 @@ func (s siteState) queues(day map[string]report.QueueDay) pages.QueuesView {
 			row.Waiting = templates.Count(len(callers))
 		}
 		if day != nil {
-			row.Answered, row.Abandoned = templates.Count(day[name].Answered), templates.Count(day[name].Abandoned)
+			row.Answered, row.Abandoned = templates.Count(totals[name].Answered), templates.Count(totals[name].Abandoned)
 		}
 		for _, c := range callers[:len(callers)-row.More] {
 			row.Callers = append(row.Callers, s.caller(c))
@@ -112,8 +114,13 @@ func (s siteState) talks(talks []report.Talk) pages.TalksView {
 		v.Note = "Nobody is on a call."
 	}
 	v.More = max(len(talks)-listed, 0)
+	agents := make([]string, len(talks))
+	for i, t := range talks {
+		agents[i] = t.Agent
+	}
+	staff := s.directory.Names(practice.StaffNames).Among(agents)
 	for _, t := range talks[:len(talks)-v.More] {
-		row := pages.TalkRow{Agent: deskName(t.Agent), Via: cmp.Or(t.Queue, "Direct"), Length: pages.Timer{Since: t.Since, StoppedAt: s.staleSince}}
+		row := pages.TalkRow{Agent: staff.Of(t.Agent), Via: cmp.Or(s.directory.QueueName(t.Queue), "Direct"), Length: pages.Timer{Since: t.Since, StoppedAt: s.staleSince}}
 		switch t.Direction {
 		case call.Inbound:
 			row.LastDigits, row.Label = mask(report.Caller{From: t.From, To: t.To})
@@ -126,12 +133,4 @@ func (s siteState) talks(talks []report.Talk) pages.TalksView {
 		v.Rows = append(v.Rows, row)
 	}
 	return v
-}
-
-// deskName shortens a SIP address to the part that tells one desk from another.
-func deskName(agent string) string {
-	if address, ok := strings.CutPrefix(agent, "sip:"); ok {
-		agent, _, _ = strings.Cut(address, "@")
-	}
-	return agent
 }

@@ -24,6 +24,7 @@ const (
 type siteState struct {
 	practice.Site
 	report.SiteLive
+	directory *practice.Directory // for names
 	day       report.Day
 	dayKnown  bool
 	dayReadAt time.Time
@@ -143,6 +144,15 @@ func (s siteState) today() pages.TodayView {
 	return v
 }
 
+// queueNames tells apart the queues in which callers are waiting.
+func (s siteState) queueNames() practice.Names {
+	ids := make([]string, len(s.Waiting))
+	for i, c := range s.Waiting {
+		ids[i] = c.Queue
+	}
+	return s.directory.Names(practice.QueueNames).Among(ids)
+}
+
 // callers lists the longest waits, grouped so that the queue with the oldest comes first.
 func (s siteState) callers() pages.CallersView {
 	v := pages.CallersView{
@@ -150,8 +160,9 @@ func (s siteState) callers() pages.CallersView {
 		More:   max(len(s.Waiting)-callersShown, 0),
 		Nobody: len(s.Waiting) == 0 && s.counted() && !s.stale() && !s.closed() && s.ID != call.Unassigned,
 	}
+	names := s.queueNames()
 	for i, c := range s.Waiting {
-		name := cmp.Or(c.Queue, "Ringing")
+		name := cmp.Or(names.Of(c.Queue), "Ringing")
 		at := slices.IndexFunc(v.Queues, func(q pages.QueueView) bool { return q.Name == name })
 		if at < 0 && i < callersShown {
 			at, v.Queues = len(v.Queues), append(v.Queues, pages.QueueView{Name: name})

@@ -202,7 +202,7 @@ func TestConversationsNameTheDeskAndMaskThePatient(t *testing.T) {
 	})
 	want := []pages.TalkRow{
 		{Agent: "desk.2", LastDigits: "0171", Via: "Repeats"},
-		{Agent: "desk@clinic.example", LastDigits: "0172", Via: "Calling out"},
+		{Agent: "desk", LastDigits: "0172", Via: "Calling out"},
 	}
 	if diff := cmp.Diff(want, got.Rows); diff != "" {
 		t.Error(diff)

@@ -17,13 +17,14 @@ import (
 
 // inputs is everything that one refresh has read.
 type inputs struct {
-	now     time.Time
-	sites   []practice.Site
-	verdict trust.Verdict
-	present map[int32]report.SiteLive
-	talks   map[int32][]report.Talk
-	today   days
-	feedCut func(siteSlug string) bool
+	now       time.Time
+	sites     []practice.Site
+	directory *practice.Directory
+	verdict   trust.Verdict
+	present   map[int32]report.SiteLive
+	talks     map[int32][]report.Talk
+	today     days
+	feedCut   func(siteSlug string) bool
 }
 
 // snapshot is the whole practice as of the last refresh. Audiences see parts of it.
@@ -60,7 +61,7 @@ func (p *snapshot) update(in inputs) {
 			t.staleSince = in.now
 		}
 
-		state := siteState{Site: site, SiteLive: in.present[site.ID], now: in.now, staleSince: t.staleSince}
+		state := siteState{Site: site, directory: in.directory, SiteLive: in.present[site.ID], now: in.now, staleSince: t.staleSince}
 		// Old figures may stay on a tile that says it is old, and nowhere else.
 		if state.stale() || in.now.Sub(in.today.readAt) < todayLife {
 			state.day, state.dayKnown = in.today.bySite[site.ID]

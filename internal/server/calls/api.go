@@ -34,6 +34,8 @@ type callJSON struct {
 	TotalS         *int32         `json:"total_s"`
 	Settled        bool           `json:"settled"`
 	Recovered      bool           `json:"recovered"`
+	AgentName      *string        `json:"agent_name"`
+	QueueName      *string        `json:"queue_name"`
 }
 
 type callsJSON struct {
@@ -41,15 +43,16 @@ type callsJSON struct {
 	Next  *string    `json:"next"`
 }
 
-func newCallJSON(c report.Record, site practice.Site) callJSON {
+func newCallJSON(c report.Record, directory *practice.Directory) callJSON {
 	return callJSON{
 		ID: c.ID, Source: c.Source, ProviderCallID: server.NullText(c.ProviderCallID),
-		Site: server.NullText(site.Slug), Queue: server.NullText(c.Queue),
+		Site: server.NullText(directory.Site(c.SiteID).Slug), Queue: server.NullText(c.Queue),
 		Direction: c.Direction, From: server.NullText(c.From), To: server.NullText(c.To),
 		State: c.State, Outcome: server.NullText(c.Outcome), Inferred: c.Inferred, Agent: server.NullText(c.Agent),
 		StartedAt: server.NullTime(c.StartedAt), AnsweredAt: server.NullTime(c.AnsweredAt), EndedAt: server.NullTime(c.EndedAt),
 		WaitS: c.WaitS, TalkS: c.TalkS, TotalS: c.TotalS,
 		Settled: c.Settled, Recovered: c.Recovered,
+		AgentName: server.NullText(directory.StaffName(c.Agent)), QueueName: server.NullText(directory.QueueName(c.Queue)),
 	}
 }
 
@@ -76,7 +79,7 @@ func (h *Handlers) apiList(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	}
 	reply := callsJSON{Calls: make([]callJSON, len(page.Calls)), Next: server.NullText(page.Next.String())}
 	for i, c := range page.Calls {
-		reply.Calls[i] = newCallJSON(c, directory.Site(c.SiteID))
+		reply.Calls[i] = newCallJSON(c, directory)
 	}
 	return server.SendJSON(w, http.StatusOK, reply)
 }
@@ -93,5 +96,5 @@ func (h *Handlers) apiCall(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	if err != nil {
 		return err
 	}
-	return server.SendJSON(w, http.StatusOK, newCallJSON(c, directory.Site(c.SiteID)))
+	return server.SendJSON(w, http.StatusOK, newCallJSON(c, directory))
 }

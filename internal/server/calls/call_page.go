@@ -37,18 +37,20 @@ func (h *Handlers) callPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		return err
 	}
 	site := directory.Site(c.SiteID)
-	view := callView(c, detail, site, format.PracticeLine(c.Call, directory), v.Role.AtLeast(auth.Admin))
+	view := callView(c, detail, directory, v.Role.AtLeast(auth.Admin))
 	if view.Attempts, err = h.attempts(r, v, c.Call, directory); err != nil {
 		return err
 	}
 	view.Printed = fmt.Sprintf("Call %s, as Callvault held it on %s. Times are in %s. Printed by %s.",
-		c.ID, h.Now().In(site.Zone).Format("2 January 2006 at 15:04"), site.Zone, v.Name)
+		c.ID, h.Now().In(site.Zone).Format("2 January 2006 at 15:04"), site.Zone, v.ShownName())
 	// The title goes into browser history, so it leaves the number out.
 	view.Frame = h.PageFrame(v, templates.SectionCalls, "Call at "+c.StartedAt.In(site.Zone).Format("15:04"))
 	return server.Render(w, r, http.StatusOK, pages.Call(view))
 }
 
-func callView(c report.Record, detail report.CallDetail, site practice.Site, line string, withEvents bool) pages.CallView {
+func callView(c report.Record, detail report.CallDetail, directory *practice.Directory, withEvents bool) pages.CallView {
+	site, line := directory.Site(c.SiteID), format.PracticeLine(c.Call, directory)
+	c.Call, detail.Before, detail.After = withNames(c.Call, directory), withNames(detail.Before, directory), withNames(detail.After, directory)
 	day := site.Day(c.StartedAt).String()
 	view := pages.CallView{
 		Heading: callHeading(c.Call, line),
@@ -87,6 +89,17 @@ func callView(c report.Record, detail report.CallDetail, site practice.Site, lin
 		view.Timeline[last].Tone = view.Outcome.Tone
 	}
 	return view
+}
+
+// withNames is a call as its page shows it, with names in place of ids and of the practice's own addresses.
+func withNames(c call.Call, directory *practice.Directory) call.Call {
+	c.Agent, c.Queue = directory.StaffName(c.Agent), directory.QueueName(c.Queue)
+	for _, end := range []*string{&c.From, &c.To} {
+		if practice.IsAddress(*end) {
+			*end = directory.StaffName(*end)
+		}
+	}
+	return c
 }
 
 // callStages divides a finished call's length, where the evidence gives every part.

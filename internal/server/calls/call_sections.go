@@ -48,9 +48,10 @@ func (h *Handlers) attempts(r *http.Request, v auth.Viewer, c call.Call, directo
 		return view, err
 	}
 
+	names := namesAmong(directory, nil, nil, page.Calls)
 	view.Summary = attemptsSummary(matches.Total(), len(page.Calls), f.TodayOnly)
 	for _, other := range page.Calls {
-		row := callRow(other.Call, directory, h.Now())
+		row := callRow(other.Call, directory, names, h.Now())
 		row.Current = other.ID == c.ID
 		view.Rows = append(view.Rows, row)
 	}

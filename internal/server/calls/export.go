@@ -44,7 +44,7 @@ func (h *Handlers) export(w http.ResponseWriter, r *http.Request, v auth.Viewer,
 	if err != nil {
 		return err
 	}
-	export, err := exporter.Prepare(ctx, h.Reports, filter)
+	export, err := exporter.Prepare(ctx, h.Reports, directory, filter)
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func spellSlot(at time.Duration) string {
 	return fmt.Sprintf("%02d:%02d", at/time.Hour, at%time.Hour/time.Minute)
 }
 
-func (q listQuery) form(inScope []practice.Site) pages.FilterView {
+func (q listQuery) form(inScope []practice.Site, names listNames) pages.FilterView {
 	f := pages.FilterView{
 		Number: q.typed, NumberBad: q.typedBadly, NumberLength: searchLength,
 		Sites:    pages.Ticks{Label: "Site", Name: "site", None: "All your sites", Several: "sites", Chosen: q.address["site"]},
@@ -55,6 +55,7 @@ func (q listQuery) form(inScope []practice.Site) pages.FilterView {
 		Queue: q.Queue, Agent: q.Agent, WaitMin: q.address.get("wait_min"), WaitMax: q.address.get("wait_max"),
 		TalkMin: q.address.get("talk_min"),
 		Lists:   q.filterLists(),
+		Queues:  names.queues.choice(q.QueueGroup.Key, noQueue), Agents: names.staff.choice(q.AgentGroup.Key, noPerson),
 	}
 	f.Sites.Options = format.SiteOptions(inScope)
 	f.Outcomes.Options = templates.Options(FilterOutcomes, func(o call.Outcome) string { return format.OutcomeBadge(o).Text })
@@ -77,7 +78,7 @@ func (q listQuery) period(label string, from, to practice.Date) templates.Period
 }
 
 // chips names every filter in force, each with the address of the same list without it.
-func (q listQuery) chips() []pages.Chip {
+func (q listQuery) chips(names listNames) []pages.Chip {
 	var chips []pages.Chip
 	add := func(label string, without Address) {
 		chips = append(chips, pages.Chip{Label: label, URL: without.page()})
@@ -98,10 +99,16 @@ func (q listQuery) chips() []pages.Chip {
 		add(format.OutcomeBadge(outcome).Text, a.without("outcome", string(outcome)))
 	}
 	if q.Queue != "" {
-		add(namedChip("Queue: ", q.Queue, "No queue"), a.With("queue"))
+		add(namedChip("Queue: ", names.queues.Of(q.Queue), noQueue), a.With("queue"))
+	}
+	if key := q.QueueGroup.Key; key != "" {
+		add(namedChip("Queue: ", names.queues.Label(key), noQueue), a.With("queue_name"))
 	}
 	if q.Agent != "" {
-		add(namedChip("Taken by ", q.Agent, "No person named"), a.With("agent"))
+		add(namedChip("Taken by ", names.staff.Of(q.Agent), noPerson), a.With("agent"))
+	}
+	if key := q.AgentGroup.Key; key != "" {
+		add(namedChip("Taken by ", names.staff.Label(key), noPerson), a.With("agent_name"))
 	}
 	if q.WaitMin != nil {
 		add("Waited at least "+format.Seconds(q.WaitMin), a.With("wait_min"))
@@ -179,7 +186,7 @@ func (q listQuery) advice() templates.Empty {
 		none.Advice = "Only today’s calls were searched. Try just the last four digits, or ask a manager to look at earlier days."
 	case q.typed != "":
 		none.Advice = "Try just the last four digits. A caller who withheld their number can be found only by the time of the call."
-	case len(q.chips()) > 0 || !q.cursor.IsZero():
+	case len(q.chips(listNames{})) > 0 || !q.cursor.IsZero():
 		none.Advice = "Remove a filter above, or choose other dates."
 	case q.TodayOnly:
 		return templates.Empty{Title: "No calls yet today", Advice: "Calls are listed here as soon as they begin. For earlier days, ask a manager."}

@@ -46,13 +46,15 @@ func (h *Handlers) listPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		return err
 	}
 
+	names, err := h.listNames(ctx, q, directory, page.Calls)
+	if err != nil {
+		return err
+	}
+
 	view := pages.ListView{
 		Frame: h.PageFrame(v, templates.SectionCalls, q.title()), Lede: q.lede(),
-		Filter: q.form(directory.InScope(v.Scope)), Chips: q.chips(), Gaps: gapLines(coverage, now),
+		Filter: q.form(directory.InScope(v.Scope), names), Chips: q.chips(names), Gaps: gapLines(coverage, now),
 		Total: matches.Total(), Empty: q.advice(), ShowSite: len(q.Sites) > 1,
-	}
-	if view.Filter.Queues, view.Filter.Agents, err = h.Reports.Names(ctx, q.Range); err != nil {
-		return err
 	}
 	if q.narrowed() {
 		view.Outcomes = slices.DeleteFunc(outcomeShares(matches, q.address), func(share pages.Share) bool { return share.Count == 0 })
@@ -68,7 +70,7 @@ func (h *Handlers) listPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		view.Definitions = format.Definitions(q.Range, now, "Inbound", "Offered", "Wait", "Service level", "Abandon rate", "Mean wait")
 	}
 	for _, c := range page.Calls {
-		view.Rows = append(view.Rows, callRow(c.Call, directory, now))
+		view.Rows = append(view.Rows, callRow(c.Call, directory, names, now))
 	}
 	if v.Role.AtLeast(auth.Manager) && view.Total > 0 {
 		view.ExportURL = q.pinned().At("/calls.csv")
@@ -101,13 +103,13 @@ func (h *Handlers) readList(ctx context.Context, q *listQuery) (report.Matches, 
 	return matches, page, err
 }
 
-func callRow(c call.Call, directory *practice.Directory, now time.Time) pages.Row {
+func callRow(c call.Call, directory *practice.Directory, names listNames, now time.Time) pages.Row {
 	site, line := directory.Site(c.SiteID), format.PracticeLine(c, directory)
 	started := c.StartedAt.In(site.Zone)
 	return pages.Row{
 		URL: "/calls/" + c.ID.String(), Day: format.Day(started, now.In(site.Zone)), Time: started.Format(time.TimeOnly),
-		Site: site.Name, Party: format.OtherParty(c, line), Direction: format.DirectionWords[c.Direction], Inbound: c.Direction == call.Inbound,
-		Queue: c.Queue, Agent: format.Number(c.Agent, line),
+		Site: site.Name, Party: format.OtherParty(withNames(c, directory), line), Direction: format.DirectionWords[c.Direction], Inbound: c.Direction == call.Inbound,
+		Queue: names.queues.Of(c.Queue), Agent: names.staff.Of(c.Agent),
 		Outcome: format.CallBadge(c), Wait: format.Seconds(c.WaitS), Talk: format.Seconds(c.TalkS),
 	}
 }
@@ -179,7 +181,7 @@ func (h *Handlers) refuseFilters(w http.ResponseWriter, r *http.Request, v auth.
 	if p.Status != http.StatusBadRequest && !errors.Is(refused, errSearchEnded) {
 		return refused
 	}
-	form := q.form(directory.InScope(v.Scope))
+	form := q.form(directory.InScope(v.Scope), namesAmong(directory, nil, nil, nil))
 	form.From, form.To, form.Periods = q.address.get("from"), q.address.get("to"), nil
 	advice := templates.Empty{Title: "These filters cannot be used", Advice: p.Detail, LinkText: "Clear the filters", LinkURL: "/calls"}
 	switch {

@@ -44,6 +44,28 @@ func (h *Handlers) accountPage(f *form, user auth.Account) error {
 			return err
 		}
 	}
+	return h.drawAccount(f, user)
+}
+
+func (h *Handlers) accountName(f *form, user auth.Account) error {
+	if f.Sent {
+		err := h.Accounts.SetFullName(f.Context(), user.Name, f.Value("name"))
+		if err == nil {
+			server.AuditDetail(f.R, renamed(user.FullName, f.Trimmed("name")))
+			return f.Finish(accountPath, "named")
+		}
+		if err := f.refuse(err); err != nil {
+			return err
+		}
+		user.FullName = f.Typed("name")
+	}
+	return h.drawAccount(f, user)
+}
+
+// renamed words a change of name for the audit log.
+func renamed(from, to string) string { return fmt.Sprintf("name %q, was %q", to, from) }
+
+func (h *Handlers) drawAccount(f *form, user auth.Account) error {
 	return f.Render(pages.Account(pages.AccountView{
 		Frame: h.PageFrame(f.Viewer, "", "Your account"), Result: f.Result, PersonRow: h.personRow(f, user),
 		HasTOTP: user.HasTOTP(), KeyLost: h.Sessions.KeyLost(user), RecoveryCodes: user.RecoveryCodes,
@@ -115,14 +137,18 @@ func (h *Handlers) passwordLink(w http.ResponseWriter, r *http.Request, v auth.V
 	w.Header().Set("X-Robots-Tag", "noindex")
 	// The address holds the secret. Unlike no-referrer, this still lets the form name its Origin.
 	w.Header().Set("Referrer-Policy", "strict-origin")
-	email, invited, err := h.Accounts.LinkHolder(r.Context(), r.PathValue("token"))
+	holder, err := h.Accounts.LinkHolder(r.Context(), r.PathValue("token"))
 	if err != nil {
 		return err
 	}
 	return h.withForm(func(f *form) error {
 		if f.Sent {
-			server.AuditActor(r, email)
+			server.AuditActor(r, holder.Name)
 			password, err := f.newPassword()
+			if err == nil && holder.Invited && f.Trimmed("name") != "" {
+				holder.FullName = f.Typed("name")
+				err = h.Accounts.SetFullName(r.Context(), holder.Name, f.Value("name"))
+			}
 			if err == nil {
 				err = h.Sessions.UseLink(w, r, r.PathValue("token"), password)
 			}
@@ -133,6 +159,6 @@ func (h *Handlers) passwordLink(w http.ResponseWriter, r *http.Request, v auth.V
 				return err
 			}
 		}
-		return server.Render(w, r, f.Status, pages.ChoosePassword(pages.LoginView{Email: email, Error: f.Result.Error}, invited))
+		return server.Render(w, r, f.Status, pages.ChoosePassword(pages.LoginView{Email: holder.Name, Name: holder.FullName, Error: f.Result.Error}, holder.Invited))
 	})(w, r, v)
 }

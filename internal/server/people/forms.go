@@ -32,6 +32,7 @@ func (h *Handlers) withForm(serve func(*form) error) server.Handler {
 
 // doneMessages is keyed by the `done` of the page that a form leads to.
 var doneMessages = map[string]string{
+	"named":    "Your name was saved.",
 	"changed":  "Saved. It counts from now, on every screen that they have open.",
 	"removed":  "Removed, and signed out everywhere.",
 	"reset":    "Two-step sign-in is off for them. They can turn it on again from their account.",

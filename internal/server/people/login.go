@@ -140,14 +140,14 @@ func (h *Handlers) welcomeAdmin(f *server.Form) error {
 		err = refusal.Invalid("the two passwords differ; type them again")
 	}
 	if err == nil {
-		err = h.Welcome.CreateAdmin(f.Context(), secret, email, password)
+		err = h.Welcome.CreateAdmin(f.Context(), secret, email, f.Value("name"), password)
 	}
 	if err != nil {
 		status, result, err := server.FormResult(err)
 		if err != nil {
 			return err
 		}
-		return server.Render(f.W, f.R, status, pages.Welcome(pages.LoginView{Email: email, Error: result.Error}))
+		return server.Render(f.W, f.R, status, pages.Welcome(pages.LoginView{Email: email, Name: f.Typed("name"), Error: result.Error}))
 	}
 	server.AuditActor(f.R, h.Sessions.KnownEmail(f.Context(), email))
 	next := string(templates.TabSites)

@@ -24,7 +24,7 @@ func (h *Handlers) listPage(f *form) error {
 	if f.Sent {
 		var err error
 		if view.Link, err = h.invite(f); err != nil {
-			view.Email = f.Typed("email")
+			view.Email, view.Name = f.Typed("email"), f.Typed("name")
 			if err := f.refuse(err); err != nil {
 				return err
 			}
@@ -49,7 +49,7 @@ func (h *Handlers) invite(f *form) (pages.ShownSecret, error) {
 	if err != nil {
 		return pages.ShownSecret{}, err
 	}
-	link, err := h.Accounts.Invite(f.Context(), f.Value("email"), role, scope)
+	link, err := h.Accounts.Invite(f.Context(), f.Value("email"), f.Value("name"), role, scope)
 	if err != nil {
 		return pages.ShownSecret{}, err
 	}
@@ -67,7 +67,7 @@ func (h *Handlers) linkSecret(f *form, link auth.Link) pages.ShownSecret {
 
 func (h *Handlers) personRow(f *form, user auth.Account) pages.PersonRow {
 	row := pages.PersonRow{
-		URL: personPath(user), Email: user.Name, Role: string(user.Role), Sites: f.sitesOf(user.Scope), Own: user.Name == f.Viewer.Name,
+		URL: personPath(user), Email: user.Name, Name: user.FullName, Role: string(user.Role), Sites: f.sitesOf(user.Scope), Own: user.Name == f.Viewer.Name,
 		SignIn: templates.Badge{Text: "Password", Tone: templates.Plain},
 	}
 	if user.SignedInAt != nil {
@@ -110,11 +110,16 @@ func (h *Handlers) personPage(f *form, user auth.Account) error {
 	}
 	if f.Sent {
 		role, scope, err := f.grant()
-		if err == nil {
-			err = h.Accounts.ChangeUser(f.Context(), user.Name, "", auth.Grant{Role: role, Scope: &scope})
+		grant, detail := auth.Grant{Role: role, Scope: &scope}, f.describe(user.Name, role, scope)+"; was "+f.describeGrant(user.Role, user.Scope)
+		if name := f.Typed("name"); f.R.PostForm.Has("name") && name != user.FullName {
+			grant.FullName, detail = &name, detail+"; "+renamed(user.FullName, name)
+			user.FullName = name
 		}
 		if err == nil {
-			server.AuditDetail(f.R, f.describe(user.Name, role, scope)+"; was "+f.describeGrant(user.Role, user.Scope))
+			err = h.Accounts.ChangeUser(f.Context(), user.Name, "", grant)
+		}
+		if err == nil {
+			server.AuditDetail(f.R, detail)
 			return f.Finish(peoplePath, "changed")
 		}
 		if err := f.refuse(err); err != nil {

@@ -36,6 +36,8 @@ func (h *Handlers) Routes() []server.Route {
 
 		{Pattern: "GET /account", MinRole: auth.Staff, Handle: h.ownAccount(h.accountPage)},
 		{Pattern: "POST /account", MinRole: auth.Staff, Handle: h.ownAccount(h.accountPage), Audit: "account.password"},
+		{Pattern: "GET /account/name", MinRole: auth.Staff, Handle: h.ownAccount(h.accountName)},
+		{Pattern: "POST /account/name", MinRole: auth.Staff, Handle: h.ownAccount(h.accountName), Audit: "account.name"},
 		{Pattern: "GET /account/totp", MinRole: auth.Staff, Handle: h.ownAccount(h.totpOn)},
 		{Pattern: "POST /account/totp", MinRole: auth.Staff, Handle: h.ownAccount(h.totpOn), Audit: "totp.enable"},
 		{Pattern: "GET /account/totp/off", MinRole: auth.Staff, Handle: h.ownAccount(h.totpOff)},

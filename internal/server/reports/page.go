@@ -46,7 +46,7 @@ const callbacksUnaskedMost = 10_000
 
 func (h *Handlers) compare(ctx context.Context, q query) (c comparison, err error) {
 	question := q.question(q.Dates)
-	question.Named = true
+	question.NamedBy = q.directory
 	both, err := h.Reports.Compare(ctx, question, q.today)
 	if err != nil {
 		return c, err

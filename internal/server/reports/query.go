@@ -32,6 +32,7 @@ var goals = []string{"70", "80", "90", "95"}
 // query is what a report was asked for.
 type query struct {
 	report.Dates
+	directory      *practice.Directory
 	sites, inScope []practice.Site
 	open           *bool
 	goal           int // percent of calls to answer within the target
@@ -60,7 +61,7 @@ func (h *Handlers) readQuery(r *http.Request, v auth.Viewer) (query, error) {
 	}
 
 	q := query{
-		sites: sites, inScope: directory.InScope(v.Scope), open: open, goal: goalDefault,
+		directory: directory, sites: sites, inScope: directory.InScope(v.Scope), open: open, goal: goalDefault,
 		now: h.Now(), kept: url.Values{}, allCallbacks: params.Has("callbacks"),
 	}
 	for _, name := range []string{"site", "hours", "goal"} {

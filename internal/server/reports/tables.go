@@ -62,7 +62,7 @@ func (c comparison) byDay() pages.Table {
 func (c comparison) byQueue() pages.Table {
 	t := figureTable("queues", "By queue", "Queue")
 	for _, queue := range busiest(c.Queues, &t) {
-		calls := c.query.set(&queue.Figures, "queue", cmp.Or(queue.Name, report.Unnamed))
+		calls := c.query.set(&queue.Figures, "queue_name", cmp.Or(queue.Key, report.Unnamed))
 		t.Rows = append(t.Rows, pages.Row{Name: cmp.Or(queue.Name, "No queue"), Values: figureValues(calls)})
 	}
 	return t
@@ -74,7 +74,7 @@ func (c comparison) byPerson() pages.Table {
 		Heads: []string{"Taken by", "Answered", "Share", "Mean wait", "Mean talk", "Total talk"},
 	}
 	for _, person := range busiest(c.People, &t) {
-		calls := c.query.set(&person.Figures, "agent", cmp.Or(person.Name, report.Unnamed))
+		calls := c.query.set(&person.Figures, "agent_name", cmp.Or(person.Key, report.Unnamed))
 		answered := calls.Outcome(call.Answered)
 		t.Rows = append(t.Rows, pages.Row{Name: cmp.Or(person.Name, "Not known"), Values: []templates.Value{
 			answered, shareValue(answered, person.Answered, c.Answered, templates.Vague),

@@ -20,6 +20,7 @@ var doneMessages = map[string]string{
 	"site-closed":   "The site was closed. Its history is kept, and callers who are owed a call stay on the call-back list.",
 	"site-reopened": "The site is open again, with its history, its people and the numbers that it still had.",
 	"closure-added": "The closure was added.", "closure-removed": "The closure was removed.",
+	"named":  "The name was saved.",
 	"mapped": "Saved. Calls that had no site are moving to it now.", "moved": "Saved. Calls from that time on are moving now.",
 	"source-added": "The source was added.", "source-saved": "The source was saved.", "source-removed": "The source was removed. Its events and calls are kept.",
 	"secret-added":   "The new secret is accepted beside the old. Retire the old one once the provider has changed over.",

@@ -57,8 +57,20 @@ func chosenSite(directory *practice.Directory, slug string) (practice.Site, erro
 	return site, nil
 }
 
+// placeName is what a number, queue or extension is called, if that is more than its id.
+func placeName(directory *practice.Directory, p call.Place) string {
+	kind := practice.StaffNames
+	if p.Kind == call.PlaceQueue {
+		kind = practice.QueueNames
+	}
+	if name := directory.Names(kind).Key(p.Value); name != p.Value {
+		return name
+	}
+	return ""
+}
+
 func placeView(directory *practice.Directory, p call.Place) pages.PlaceView {
-	view := pages.PlaceView{Value: p.Value, Note: directory.Extension(p.Value).Name}
+	view := pages.PlaceView{Value: p.Value, Note: placeName(directory, p)}
 	view.Kind = placeLabel(p.Kind)
 	if p.Kind == call.PlaceNumber {
 		view.Value = format.Number(p.Value, "")
@@ -88,7 +100,7 @@ func (h *Handlers) drawNumbers(f *server.Form, refused error) error {
 			Site: templates.Choice{Options: choices, Chosen: f.Value(o.String())},
 		}
 		switch {
-		case o.Kind != call.PlaceNumber:
+		case o.Kind != call.PlaceNumber, row.Note != "":
 		case o.Dialled:
 			row.Note = "Callers dial it"
 		case o.SiteID != call.Unassigned:

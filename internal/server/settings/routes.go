@@ -10,6 +10,7 @@ import (
 	"callvault/internal/ingest/privacy"
 	"callvault/internal/ingest/source"
 	"callvault/internal/insight/callback"
+	"callvault/internal/insight/report"
 	"callvault/internal/outbound/alert"
 	"callvault/internal/practice"
 	"callvault/internal/server"
@@ -29,6 +30,7 @@ type Handlers struct {
 	Eraser    *privacy.Eraser
 	Callbacks *callback.Service
 	Importer  *importer.Importer
+	Reports   *report.Reader
 	IsDemo    bool
 
 	// erasing is held by the one erasure that may run, because each reads every raw event.
@@ -57,6 +59,9 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "POST /settings/numbers/seen", MinRole: auth.Admin, Handle: h.WithForm(h.mapOffers), Audit: "mapping.add"},
 		{Pattern: "GET /settings/numbers/{mapping}", MinRole: auth.Admin, Handle: h.show(h.drawMove)},
 		{Pattern: "POST /settings/numbers/{mapping}", MinRole: auth.Admin, Handle: h.WithForm(h.numberMove), Audit: "mapping.move"},
+
+		{Pattern: "GET /settings/names", MinRole: auth.Manager, Handle: h.show(h.drawNames)},
+		{Pattern: "POST /settings/names", MinRole: auth.Manager, Handle: h.WithForm(h.nameChange), Audit: "name.change"},
 
 		{Pattern: "GET /settings/sources", MinRole: auth.Admin, Handle: h.show(h.drawSources)},
 		{Pattern: "GET /settings/add-source/{provider}", MinRole: auth.Admin, Handle: h.show(h.drawSourceAdd)},

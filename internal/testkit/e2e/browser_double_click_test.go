@@ -108,8 +108,8 @@ func TestBrowserDoubleClickOnASlowLinkActsOnceAndShowsTheResult(t *testing.T) {
 	page.Click(`[name="site"][value="north"]`)
 	actsOnce(`.form-card [type="submit"]`, "user.add")
 	invitation := page.Text("#handover")
-	if email, _, err := c.Accounts.LinkHolder(t.Context(), invitation[strings.LastIndex(invitation, "/")+1:]); err != nil || email != "desk@clinic.example" {
-		t.Errorf("the link that was shown is for %q: %v", email, err)
+	if holder, err := c.Accounts.LinkHolder(t.Context(), invitation[strings.LastIndex(invitation, "/")+1:]); err != nil || holder.Name != "desk@clinic.example" {
+		t.Errorf("the link that was shown is for %q: %v", holder.Name, err)
 	}
 
 	page.Go(link.address + "/settings/tokens")

@@ -37,8 +37,8 @@ type FilterView struct {
 	From, To         string
 	DatesAssumed     bool
 	Periods          []templates.Period
-	Queue, Agent     string
-	Queues, Agents   []string // suggestions
+	Queue, Agent     string // exact ids from a link, which the form keeps
+	Queues, Agents   templates.Choice
 	WaitMin, WaitMax string
 	TalkMin          string
 	Lists            []FilterList

@@ -24,7 +24,7 @@ type roleChoice struct{ value, label, meaning string }
 var (
 	personRoles = []roleChoice{
 		{"staff", "Staff", "The board, call-backs and today’s calls."},
-		{"manager", "Manager", "Also history, reports, exports, and their sites’ hours."},
+		{"manager", "Manager", "Also history, reports, exports, and their sites’ hours and names."},
 		{"admin", "Admin", "Everything, always at every site."},
 	}
 	tokenRoles = []roleChoice{
@@ -52,19 +52,20 @@ type ShownSecret struct {
 
 // ListView is everyone who signs in, and the form that invites one more.
 type ListView struct {
-	Frame     templates.Frame
-	Checklist settingspages.Checklist
-	Result    templates.FormResult
-	People    []PersonRow
-	Link      ShownSecret
-	Email     string
-	Grant     GrantFields
+	Frame       templates.Frame
+	Checklist   settingspages.Checklist
+	Result      templates.FormResult
+	People      []PersonRow
+	Link        ShownSecret
+	Email, Name string
+	Grant       GrantFields
 }
 
 // PersonRow is one user.
 type PersonRow struct {
 	URL, Email, Role, Sites string
-	Own                     bool // it is the viewer
+	Name                    string // empty if they have given none
+	Own                     bool   // it is the viewer
 	SignIn                  templates.Badge
 	LastSeen, LinkUntil     string
 }
@@ -178,6 +179,7 @@ func outsideSections(f templates.Frame) templates.Frame {
 // LoginView is the sign-in form.
 type LoginView struct {
 	Email string
+	Name  string // where a new user is asked for it
 	Error string
 	Next  string // where to go afterwards
 	// NoUsers means that the first admin has not been created.

@@ -77,7 +77,7 @@ func (w Welcome) check(ctx context.Context, q postgres.Querier, secret string) e
 }
 
 // CreateAdmin uses a link up. Of any number who try at once, one succeeds.
-func (w Welcome) CreateAdmin(ctx context.Context, secret, email, password string) error {
+func (w Welcome) CreateAdmin(ctx context.Context, secret, email, fullName, password string) error {
 	return pgx.BeginFunc(ctx, w.Pool, func(tx pgx.Tx) error {
 		if err := serverdb.New(tx).WelcomeLock(ctx); err != nil {
 			return fmt.Errorf("wait for others with a link: %w", err)
@@ -85,7 +85,7 @@ func (w Welcome) CreateAdmin(ctx context.Context, secret, email, password string
 		if err := w.check(ctx, tx, secret); err != nil {
 			return err
 		}
-		return w.Accounts.AddUser(ctx, email, password, auth.Admin, practice.Scope{All: true})
+		return w.Accounts.AddNamedUser(ctx, email, fullName, password, auth.Admin, practice.Scope{All: true})
 	})
 }
 
