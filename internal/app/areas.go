@@ -27,6 +27,7 @@ func (a *App) mountAreas(p parts) {
 	importer.Stored = p.wakeWorkers
 
 	boardArea := &board.Handlers{Server: core, Board: p.board, Hub: a.hub, Reports: reader, Demo: a.config.Demo}
+	callsArea := &calls.Handlers{Server: core, Reports: reader, Finder: finder, Voicemails: a.newVoicemails(reader)}
 	settingsArea := &settings.Handlers{
 		Server: core, Sources: &a.sources, SourceRegistry: a.Sources, TrySource: a.Reconciling.Try,
 		Alerts: a.Alerts, Eraser: p.eraser, Importer: importer, Reports: reader, Callbacks: p.callbacks.Callbacks, IsDemo: a.config.Demo != nil,
@@ -43,7 +44,8 @@ func (a *App) mountAreas(p parts) {
 	}
 	for _, area := range []interface{ Routes() []server.Route }{
 		boardArea,
-		&calls.Handlers{Server: core, Reports: reader, Finder: finder},
+		callsArea,
+		&calls.VoicemailHandlers{Handlers: callsArea, Rows: p.callbacks.Callbacks},
 		p.callbacks,
 		&reports.Handlers{Server: core, Reports: reader, Callbacks: p.callbacks.Callbacks},
 		&status.Handlers{Server: core, Reports: reader, Sources: &a.sources, Metrics: p.metrics},

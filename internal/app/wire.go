@@ -81,7 +81,7 @@ func (a *App) wire() parts {
 			PublicURL: a.Public.String(), Sources: &a.sources, Committer: a.committer, Meter: &a.meter, Now: c.Now,
 			SelfTest: a.selfTest, OwnAccounts: a.ownAccounts(),
 		}),
-		Ready: a.ready, Unusable: a.Unusable,
+		Ready: a.ready, Unusable: a.Unusable, LacksMailbox: a.sources.LacksMailbox,
 		CheckRemovals: func(ctx context.Context) (removal.Restored, error) { return a.removalSyncer.Check(ctx, a.pages) },
 	})
 	p.board, p.callbacks = a.newBoard(), a.newCallbacks(p.listChanged, p.changedRelay.Raise)

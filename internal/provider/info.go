@@ -87,6 +87,7 @@ type Guide struct {
 	// APIAdvice says where the API credentials come from, and what they are for.
 	APIAdvice string
 	Rotation  string // how to change the secret
+	Voicemail VoicemailGuide
 
 	Paste      string // empty where there is nothing to paste
 	SuffixNote string // ends the sentence in which a command asks for HookSuffix

@@ -80,6 +80,17 @@ func (s *Server) audited(w http.ResponseWriter, r *http.Request, rt Route, v aut
 	return err
 }
 
+// auditedLately reports whether an earlier line stands for this request too. In any doubt it does not.
+func (s *Server) auditedLately(r *http.Request, rt Route, v auth.Viewer) bool {
+	if rt.AuditOnceIn == 0 {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), auditTimeout)
+	defer cancel()
+	found, err := audit.Has(ctx, s.DB, s.auditLine(r, rt, v, audit.Done), rt.AuditOnceIn)
+	return found && err == nil
+}
+
 func (s *Server) auditLine(r *http.Request, rt Route, v auth.Viewer, outcome audit.Outcome) audit.Entry {
 	line := audit.Entry{
 		At: s.Now(), Actor: v.Name, Via: audit.Browser, Address: auth.ClientAddress(r).String(),

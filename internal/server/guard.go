@@ -44,7 +44,7 @@ func (s *Server) guard(rt Route) http.Handler {
 // serveRoute runs the handler, or answers with the error that admit gave.
 func (s *Server) serveRoute(w http.ResponseWriter, r *http.Request, rt Route, v auth.Viewer, err error) {
 	switch {
-	case err == nil && rt.Audit == "":
+	case err == nil && (rt.Audit == "" || s.auditedLately(r, rt, v)):
 		err = rt.Handle(w, r, v)
 	case err == nil:
 		err = s.audited(w, r, rt, v)

@@ -32,6 +32,8 @@ type Route struct {
 	// Audit names the action for the audit log. Without it the request is not recorded,
 	// and a form that is sent twice runs twice.
 	Audit string
+	// AuditOnceIn spares a request its line if the viewer did the same to the same thing so lately.
+	AuditOnceIn time.Duration
 }
 
 // Mount adds routes, each behind the guard. It is called before the first request.

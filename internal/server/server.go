@@ -34,6 +34,8 @@ type Deps struct {
 	Practice *practice.Cache
 	Trust    *trust.Monitor
 
+	// LacksMailbox reports whether a source is of a phone system that does not give its voicemails.
+	LacksMailbox func(sourceID int32) bool
 	// Hooks gets every request under /hooks/, exactly as it arrived.
 	Hooks http.Handler
 	// Ready returns nil while this instance can take custody of a webhook.
@@ -133,6 +135,6 @@ func contentPolicy(public *url.URL) string {
 	if !strings.HasPrefix(public.Host, "[") {
 		connect += " " + strings.Replace(public.Scheme, "http", "ws", 1) + "://" + public.Host
 	}
-	return "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src " + connect +
+	return "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; media-src 'self'; connect-src " + connect +
 		"; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 }

@@ -41,3 +41,9 @@ SELECT EXISTS (
     SELECT FROM audit_log r WHERE r.action = 'simulate.run' AND r.outcome = 'done' AND NOT EXISTS (
         SELECT FROM audit_log d WHERE d.action = 'simulate.remove' AND d.outcome = 'done' AND d.id > r.id
           AND (d.detail NOT LIKE '%--source%' OR substring(d.detail, '--source (\S+)') = substring(r.detail, '--source (\S+)'))));
+
+-- name: AuditHas :one
+SELECT EXISTS (
+    SELECT FROM audit_log
+    WHERE at >= @since AND actor = @actor AND via = @via AND action = @action AND detail = @detail AND outcome = @outcome
+);

@@ -23,7 +23,8 @@ SELECT c.id, c.site_id, c.direction, c.state, c.outcome, c.from_number, c.to_num
        c.started_at, c.answered_at, c.ended_at, c.expires_at, c.talk_s, c.blocked, c.stranded, c.machine,
        (c.waiting_since IS NOT NULL)::boolean AS waited,
        -- A new source fetches its provider's history, which was dealt with before we came.
-       (s.provider = 'import' OR c.recovered AND c.started_at < s.created_at - interval '24 hours')::boolean AS historical
+       (s.provider = 'import' OR c.recovered AND c.started_at < s.created_at - interval '24 hours')::boolean AS historical,
+       c.source_id
 FROM (
     SELECT x.* FROM unnest(@numbers::text[]) AS n(number) CROSS JOIN LATERAL (
         SELECT p.* FROM calls p

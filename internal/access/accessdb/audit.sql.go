@@ -85,6 +85,36 @@ func (q *Queries) AuditFinish(ctx context.Context, arg AuditFinishParams) error 
 	return err
 }
 
+const auditHas = `-- name: AuditHas :one
+SELECT EXISTS (
+    SELECT FROM audit_log
+    WHERE at >= $1 AND actor = $2 AND via = $3 AND action = $4 AND detail = $5 AND outcome = $6
+)
+`
+
+type AuditHasParams struct {
+	Since   time.Time
+	Actor   string
+	Via     string
+	Action  string
+	Detail  string
+	Outcome string
+}
+
+func (q *Queries) AuditHas(ctx context.Context, arg AuditHasParams) (bool, error) {
+	row := q.db.QueryRow(ctx, auditHas,
+		arg.Since,
+		arg.Actor,
+		arg.Via,
+		arg.Action,
+		arg.Detail,
+		arg.Outcome,
+	)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const auditInsert = `-- name: AuditInsert :one
 INSERT INTO audit_log (at, actor, via, address, action, detail, outcome)
 VALUES ($1, $2, $3, $4, $5, $6, $7)

@@ -59,6 +59,17 @@ func Write(ctx context.Context, q postgres.Querier, e Entry) (int64, error) {
 	return id, nil
 }
 
+// Has reports whether a line like e was written at most so long before it.
+func Has(ctx context.Context, q postgres.Querier, e Entry, within time.Duration) (bool, error) {
+	found, err := accessdb.New(q).AuditHas(ctx, accessdb.AuditHasParams{
+		Since: e.At.Add(-within), Actor: Name(e.Actor), Via: string(e.Via), Action: e.Action, Detail: Scrub(e.Detail), Outcome: string(e.Outcome),
+	})
+	if err != nil {
+		return false, fmt.Errorf("read the audit log: %w", err)
+	}
+	return found, nil
+}
+
 // Finish gives an unfinished line its detail and outcome. No other line is ever changed.
 func Finish(ctx context.Context, q postgres.Querier, e Entry) error {
 	if err := accessdb.New(q).AuditFinish(ctx, accessdb.AuditFinishParams{ID: e.ID, Detail: Scrub(e.Detail), Outcome: string(e.Outcome)}); err != nil {

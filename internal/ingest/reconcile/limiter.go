@@ -19,14 +19,18 @@ const (
 	forLive     purpose = "live" // probes, polls and subscriptions
 	forSweep    purpose = "sweep"
 	forBackfill purpose = "backfill"
+	forPerson   purpose = "person" // what someone at a screen waits for
 )
 
 // Tenths of each limit that other purposes must leave unused. So no backfill or
 // sweep can starve a probe, and no probe interval can starve the sweeps.
 var reservedTenths = map[purpose]int{forLive: 3, forSweep: 2}
 
-// backfillTenths is the most that a backfill takes.
-const backfillTenths = 4
+// mostTenths is the most of each limit that a purpose takes.
+var mostTenths = map[purpose]int{forBackfill: 4, forPerson: 3}
+
+// personPatience is the longest that a person is kept waiting for a turn.
+const personPatience = 3 * time.Second
 
 type purposeKey struct{}
 
@@ -58,6 +62,9 @@ func (l limiter) Wait(ctx context.Context, limit rest.Limit) error {
 		if err != nil {
 			return fmt.Errorf("count a request against its rate limit: %w", err)
 		}
+		if p == forPerson && wait > personPatience {
+			return rest.ErrRateLimited
+		}
 		if wait == 0 || !l.Sleep(ctx, wait) {
 			return ctx.Err()
 		}
@@ -87,7 +94,8 @@ func admit(log *ingestdb.LimitTakeRow, limit rest.Limit, p purpose, now time.Tim
 			free -= max(limit.Requests*tenths/10-used[other], 0)
 		}
 	}
-	overShare := p == forBackfill && used[p] >= max(limit.Requests*backfillTenths/10, 1)
+	most, capped := mostTenths[p]
+	overShare := capped && used[p] >= max(limit.Requests*most/10, 1)
 	if (free <= 0 || overShare) && len(log.SentAt) > 0 {
 		return log.SentAt[0].Add(window).Sub(now)
 	}

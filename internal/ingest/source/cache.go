@@ -68,3 +68,8 @@ func (c *Cache) ForEndpoint(provider, name string) (vault.Source, error) {
 	}
 	return vault.Source{ID: s.ID, Name: s.Name, Verifier: s.Provider, Secrets: s.Credentials.Secrets}, s.Locked
 }
+
+// LacksMailbox reports whether a source in use is of a phone system that does not give its voicemails.
+func (c *Cache) LacksMailbox(id int32) bool {
+	return slices.ContainsFunc(c.Current(), func(s Source) bool { return s.ID == id && !s.Provider.Info().HasMailbox() })
+}

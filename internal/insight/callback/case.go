@@ -34,6 +34,7 @@ type Attempt struct {
 	Stranded           bool // answered, but hung up while parked or being transferred
 	Line, Queue        string
 	StartedAt, EndedAt time.Time
+	SourceID           int32
 }
 
 // Case is one number's attempts at one site, up to whatever settled them.

@@ -102,7 +102,8 @@ SELECT c.id, c.site_id, c.direction, c.state, c.outcome, c.from_number, c.to_num
        c.started_at, c.answered_at, c.ended_at, c.expires_at, c.talk_s, c.blocked, c.stranded, c.machine,
        (c.waiting_since IS NOT NULL)::boolean AS waited,
        -- A new source fetches its provider's history, which was dealt with before we came.
-       (s.provider = 'import' OR c.recovered AND c.started_at < s.created_at - interval '24 hours')::boolean AS historical
+       (s.provider = 'import' OR c.recovered AND c.started_at < s.created_at - interval '24 hours')::boolean AS historical,
+       c.source_id
 FROM (
     SELECT x.id, x.started_at, x.waiting_since, x.answered_at, x.ended_at, x.expires_at, x.source_id, x.site_id, x.wait_s, x.talk_s, x.total_s, x.inferred, x.settled, x.recovered, x.direction, x.state, x.outcome, x.provider_call_id, x.from_number, x.to_number, x.queue, x.agent, x.places, x.blocked, x.stranded, x.machine FROM unnest($1::text[]) AS n(number) CROSS JOIN LATERAL (
         SELECT p.id, p.started_at, p.waiting_since, p.answered_at, p.ended_at, p.expires_at, p.source_id, p.site_id, p.wait_s, p.talk_s, p.total_s, p.inferred, p.settled, p.recovered, p.direction, p.state, p.outcome, p.provider_call_id, p.from_number, p.to_number, p.queue, p.agent, p.places, p.blocked, p.stranded, p.machine FROM calls p
@@ -146,6 +147,7 @@ type CallbackCallsRow struct {
 	Machine    bool
 	Waited     bool
 	Historical bool
+	SourceID   int32
 }
 
 // The calls to and from some numbers, and some calls that have no number.
@@ -183,6 +185,7 @@ func (q *Queries) CallbackCalls(ctx context.Context, arg CallbackCallsParams) ([
 			&i.Machine,
 			&i.Waited,
 			&i.Historical,
+			&i.SourceID,
 		); err != nil {
 			return nil, err
 		}

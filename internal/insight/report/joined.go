@@ -54,7 +54,8 @@ type tracer struct {
 
 type tracedEvent struct {
 	insightdb.CallFactsRow
-	sourceID int32
+	sourceID       int32
+	providerCallID string
 }
 
 func (t *tracer) load(ctx context.Context, ids []uuid.UUID) (call.Parts, error) {
@@ -70,7 +71,7 @@ func (t *tracer) load(ctx context.Context, ids []uuid.UUID) (call.Parts, error) 
 		}
 		origin := tracedEvent{CallFactsRow: row}
 		for _, f := range facts {
-			origin.sourceID, f.SourceID = f.SourceID, int32(len(t.origins))
+			origin.providerCallID, origin.sourceID, f.SourceID = f.Call, f.SourceID, int32(len(t.origins))
 			parts[row.CallID] = append(parts[row.CallID], f)
 		}
 		t.origins = append(t.origins, origin)

@@ -53,11 +53,15 @@ type Env struct {
 	Dated func(ctx context.Context, ahead time.Duration)
 }
 
-// Client talks to one host. It never follows a link or a redirect to another,
-// since every request carries credentials.
+// Client talks to one host. Since every request carries credentials, only
+// Download follows a link or a redirect to another.
 type Client struct {
 	Env
-	base *url.URL
+	// MediaHosts are the provider's other hosts, from which a download needs credentials.
+	MediaHosts []string
+
+	base        *url.URL
+	own, public *http.Client // for downloads from those hosts, and from any other
 }
 
 var httpClient = &http.Client{
@@ -71,7 +75,7 @@ func NewClient(address string, env Env) (*Client, error) {
 	if err != nil || u.Host == "" || u.Scheme != "https" && (u.Scheme != "http" || !isLoopback(u.Hostname())) {
 		return nil, errors.New("--api-url must be an https address, or an http one on this machine")
 	}
-	return &Client{Env: env, base: u}, nil
+	return &Client{Env: env, base: u, own: httpClient, public: publicClient}, nil
 }
 
 func isLoopback(host string) bool {

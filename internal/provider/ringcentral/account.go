@@ -37,6 +37,8 @@ type account struct {
 	path   string // of the account's own resources
 	// granted is how long the subscription was last given to live, or 0 before this process has seen that.
 	granted atomic.Int64
+
+	messageLinks messageLinks
 }
 
 var (
@@ -65,6 +67,7 @@ func (Provider) Connect(api provider.API, env rest.Env) (provider.Account, error
 	if err != nil {
 		return nil, err
 	}
+	client.MediaHosts = mediaHosts(api.URL)
 	return &account{client: client, signIn: newSignIn(client, api), path: "/restapi/v1.0/account/" + api.Account}, nil
 }
 
@@ -73,9 +76,13 @@ func (*account) Pace() provider.Pace {
 	return provider.Pace{Probe: 30 * time.Second, Poll: 15 * time.Second}
 }
 
-// do makes a request with the shared token. Tokens die early when a password
-// changes or a sixth session opens, so a 401 gets one more try with a new one.
 func (a *account) do(ctx context.Context, r rest.Request) ([]byte, error) {
+	return a.signed(ctx, r, a.client.Do)
+}
+
+// signed makes a request with the shared token. Tokens die early when a password
+// changes or a sixth session opens, so a 401 gets one more try with a new one.
+func (a *account) signed(ctx context.Context, r rest.Request, send func(context.Context, rest.Request) ([]byte, error)) ([]byte, error) {
 	refused := ""
 	for {
 		token, err := a.signIn.token(ctx, refused)
@@ -86,7 +93,7 @@ func (a *account) do(ctx context.Context, r rest.Request) ([]byte, error) {
 		if r.Body != nil {
 			r.Header.Set("Content-Type", "application/json")
 		}
-		body, err := a.client.Do(ctx, r)
+		body, err := send(ctx, r)
 		if rest.Status(err) != http.StatusUnauthorized || refused != "" {
 			return body, explain(err)
 		}

@@ -18,6 +18,8 @@ const (
 	overreach = 4 * time.Hour
 	// recentReach is the longest call that a probe looks for in the log. Sweeps find longer ones.
 	recentReach = time.Hour
+
+	logTime = "2006-01-02T15:04:05.000Z"
 )
 
 // item is a record as it was given, with what could be read of it.
@@ -72,8 +74,7 @@ func (a *account) readLog(ctx context.Context, from, to time.Time, bound rest.Bo
 	if from.After(to) {
 		return nil
 	}
-	const layout = "2006-01-02T15:04:05.000Z"
-	query := url.Values{"view": {"Detailed"}, "perPage": {pageSize}, "dateFrom": {from.UTC().Format(layout)}, "dateTo": {to.UTC().Format(layout)}}
+	query := url.Values{"view": {"Detailed"}, "perPage": {pageSize}, "dateFrom": {from.UTC().Format(logTime)}, "dateTo": {to.UTC().Format(logTime)}}
 
 	// The two records of a RingOut can straddle pages, so each page waits for the next.
 	var before, held []item

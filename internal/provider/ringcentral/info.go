@@ -25,8 +25,12 @@ var info = provider.Info{
 	},
 	Guide: provider.Guide{
 		Summary:   "RingEX. Callvault subscribes by itself.",
-		APIAdvice: "In RingCentral’s Developer Console, make a server app that signs in by JWT, with CallControl, ReadCallLog, ReadAccounts and webhook subscriptions. Their support has to approve CallControl, so ask early.",
+		APIAdvice: "In RingCentral’s Developer Console, make a server app that signs in by JWT, with CallControl, ReadCallLog, ReadAccounts, ReadMessages and webhook subscriptions. Their support has to approve CallControl, so ask early.",
 		Rotation:  "Callvault makes this secret up, and subscribes with the newest within a minute. Retire the old one after that.",
+		Voicemail: provider.VoicemailGuide{
+			Audio:      "To play voicemail, the app needs ReadMessages, and the JWT’s user must be allowed to read each mailbox. A queue’s mailbox needs a super admin or one of its managers.",
+			Transcript: "RingCentral makes a transcript only where the account has voicemail to text, and it is turned on for the mailbox.",
+		},
 	},
 
 	Simulated: provider.Simulated{Mark: []byte("00000000-0000-4000-8000-000000000000")}, // the subscription

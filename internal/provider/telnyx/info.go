@@ -24,6 +24,10 @@ var info = provider.Info{
 		Summary:   "SIP connections, Call Control and TeXML.",
 		APIAdvice: "Telnyx gives up on a webhook within seconds. With an API key, Callvault fetches what it missed. It only reads.",
 		Rotation:  "Add the new public key here before you activate it at Telnyx. Retire the old one once the new one signs.",
+		Voicemail: provider.VoicemailGuide{
+			Audio:      "Callvault plays the recording that began after every queue and phone gave up, with an API key. It cannot play recordings that are kept in your own bucket.",
+			Transcript: "Telnyx makes a transcript only where your application records with transcription turned on. Its built-in voicemail has none.",
+		},
 		Paste:     "On a connection that has no webhook URL yet, set the webhook API version to 2. The default is 1, which Callvault does not read.",
 		Failover:  "Telnyx tries it when the first has failed. Use it only beside Callvault’s own address. If a second Callvault shares this database, put that one’s host name in it.",
 		LookFirst: "Each place holds one address. Never replace an address that is already there, or change its API version. Do not change the number formats either: your phone system routes calls by them, and Callvault reads them as they are.",

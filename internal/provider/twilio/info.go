@@ -32,6 +32,10 @@ var info = provider.Info{
 		Summary:   "Programmable Voice, Studio and TaskRouter.",
 		APIAdvice: "Twilio never sends a lost webhook again later. With the account SID, Callvault fetches what it missed. It only reads.",
 		Rotation:  "Create a secondary auth token at Twilio and add it here. Then promote it at Twilio, and retire the old one here.",
+		Voicemail: provider.VoicemailGuide{
+			Audio:      "Callvault plays what <Record> took, with the account SID and the auth token, or an API key that may read recordings and transcriptions. It cannot play recordings that are encrypted or kept in your own storage.",
+			Transcript: `Twilio makes a transcript only where <Record> has transcribe="true", for a message of up to two minutes, and charges for it.`,
+		},
 		Paste:     "Paste all of it. The part after # makes Twilio try again when an answer is slow or fails. Inside TwiML, write each & as &amp;.",
 		LookFirst: "Each place holds one address. Never replace an address that is already there: your own voicemail, routing or reports may depend on it. Look first, and use Event Streams, below, for any that is taken.",
 		Slots: []provider.Slot{

@@ -30,6 +30,8 @@ type Query struct {
 	shown     []practice.Site
 	Page      int
 	keep      []uuid.UUID // calls whose rows the viewer is working on
+
+	lacksMailbox func(sourceID int32) bool
 }
 
 // ReadQuery reads the sites and the page from a request's address.
@@ -51,7 +53,7 @@ func ReadQuery(s *server.Server, r *http.Request, v auth.Viewer) (q Query, err e
 	if err != nil {
 		return q, err
 	}
-	q.viewer, q.Page = v, int(page)
+	q.viewer, q.Page, q.lacksMailbox = v, int(page), s.LacksMailbox
 	return q.in(directory)
 }
 

@@ -98,6 +98,7 @@ func (q Query) row(row callback.Row, now time.Time) pages.Row {
 	if dialable.MatchString(row.Number) && row.State == callback.Waiting {
 		view.Tel = "tel:" + row.Number
 	}
+	view.Voicemails = q.voicemails(row, now)
 	for _, id := range row.CallIDs() {
 		view.Calls = append(view.Calls, id.String())
 	}
@@ -181,7 +182,7 @@ var unreached = []struct {
 // hints is what to know before ringing.
 func (q Query) hints(row callback.Row, now time.Time) (hints []string) {
 	if row.Number == "" {
-		return []string{"Listen to the message in the phone system. It may give a number."}
+		return []string{"Listen to the message. It may give a number."}
 	}
 	if row.Last().Outcome == call.Unknown {
 		hints = append(hints, "Callvault did not hear how this call ended, so they may have been answered.")

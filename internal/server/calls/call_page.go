@@ -41,6 +41,9 @@ func (h *Handlers) callPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	if view.Attempts, err = h.attempts(r, v, c.Call, directory); err != nil {
 		return err
 	}
+	if h.Voicemails.Offered(c) {
+		view.Voicemail.Call = c.ID.String()
+	}
 	view.Printed = fmt.Sprintf("Call %s, as Callvault held it on %s. Times are in %s. Printed by %s.",
 		c.ID, h.Now().In(site.Zone).Format("2 January 2006 at 15:04"), site.Zone, v.ShownName())
 	// The title goes into browser history, so it leaves the number out.

@@ -5,6 +5,7 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/lookup"
 	"callvault/internal/insight/report"
+	"callvault/internal/insight/voicemail"
 	"callvault/internal/server"
 )
 
@@ -13,6 +14,8 @@ type Handlers struct {
 	*server.Server
 	Reports *report.Reader
 	Finder  lookup.Finder
+
+	Voicemails *voicemail.Fetcher
 }
 
 // Routes is the area's part of the routing table.

@@ -35,6 +35,8 @@ func (c *Carrier) newRoutes() *http.ServeMux {
 	route("GET "+account+"/call-log", heavy, c.callLog)
 	route("GET "+account+"/active-calls", heavy, c.activeCalls)
 	route("GET "+account+"/telephony/sessions/{id}", light, c.showSession)
+	route("GET "+account+"/extension/{extension}/message-store/{id}", light, c.showMessage)
+	route("GET "+account+"/extension/{extension}/message-store/{id}/content/{attachment}", medium, c.showAttachment)
 	route("GET "+account+"/sites", light, c.sites)
 	route("GET "+account+"/extension", medium, c.extensions)
 	route("GET "+account+"/call-queues", medium, c.callQueues)

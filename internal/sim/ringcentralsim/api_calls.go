@@ -31,6 +31,9 @@ func (c *Carrier) callLog(w http.ResponseWriter, r *http.Request) {
 		if c.opt.WindowByEnd {
 			dated = script.End()
 		}
+		if session := r.FormValue("telephonySessionId"); session != "" && session != script.ID {
+			return false
+		}
 		return !dated.Before(from) && !dated.After(to) && now.Sub(script.End()) >= c.opt.LogLag
 	})
 	c.replyRecords(w, r, entries, now)

@@ -3,6 +3,8 @@ package ringcentralsim
 import (
 	"cmp"
 	"time"
+
+	"callvault/internal/sim"
 )
 
 // Options set up a Carrier. Zero values are the likeliest behaviour.
@@ -60,6 +62,14 @@ type Options struct {
 	// MissedWithoutLegs logs every call that was missed or abandoned as Missed, with no legs.
 	MissedWithoutLegs bool
 
+	Mailbox sim.Mailbox
+	// LateMessageLink adds a voicemail to its record only when that is amended, five minutes after the call.
+	LateMessageLink bool
+	// TranscriptAsFile sends a transcript as a file of no type, with a byte order mark.
+	TranscriptAsFile bool
+	// NoReadMessages is an app without that scope, and OthersMailboxesClosed a user who may read only their own.
+	NoReadMessages, OthersMailboxesClosed bool
+
 	// SingleSite is an account without the multi-site feature: sites is refused, and no extension has one.
 	SingleSite bool
 }
@@ -88,5 +98,6 @@ func (o Options) Contrary() Options {
 	o.TokenLife, o.EvictNewest, o.NoRetryAfter = 10*time.Minute, true, true
 	o.LogLag, o.ActiveLag, o.OldestFirst, o.WindowByEnd = 30*time.Second, 10*time.Second, true, true
 	o.AbandonedAsMissed, o.MemberLegsUnderQueue, o.OldLog, o.OfflineSummary = true, true, true, true
+	o.LateMessageLink, o.TranscriptAsFile = true, true
 	return o
 }

@@ -20,9 +20,9 @@ type record struct {
 	Legacy  string `json:"sessionId"`
 	Session string `json:"telephonySessionId"`
 	leg
-	Modified string `json:"lastModifiedTime"`
-	Message  *link  `json:"message,omitempty"`
-	Legs     []leg  `json:"legs,omitempty"`
+	Modified string       `json:"lastModifiedTime"`
+	Message  *messageLink `json:"message,omitempty"`
+	Legs     []leg        `json:"legs,omitempty"`
 }
 
 type leg struct {
@@ -75,9 +75,10 @@ func (o Options) record(e entry, asOf time.Time) record {
 	case asOf.Before(e.End()):
 		r.Result, r.Seconds, r.Millis, r.Legs, r.Modified = "In Progress", nil, nil, nil, stamp(asOf)
 	case asOf.Sub(e.End()) >= amendedAfter:
-		if r.Modified = stamp(e.End().Add(amendedAfter)); e.Outcome == call.Voicemail {
-			r.Message = &link{accountPath + accountID + "/message-store/" + r.ID}
-		}
+		r.Modified = stamp(e.End().Add(amendedAfter))
+	}
+	if since := asOf.Sub(e.End()); e.Outcome == call.Voicemail && since >= 0 && (since >= amendedAfter || !o.LateMessageLink) {
+		r.Message = messageOf(e.Call)
 	}
 	return r
 }

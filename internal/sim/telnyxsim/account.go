@@ -34,6 +34,10 @@ type Account struct {
 	Trunk bool
 	// TrunkTwoLegs also reports the leg from Telnyx to that system.
 	TrunkTwoLegs bool
+	// Storage is the address at which the carrier is served, for the links of the built-in voicemail. Without it they lead nowhere.
+	Storage string
+	// BuiltInLinkLife is how long those links work: 10 minutes.
+	BuiltInLinkLife time.Duration
 	// Unlinked gives each phone that the application dials a call session of its own.
 	Unlinked bool
 	// Conference makes a caller who is not queued wait in a conference, into which the phones are dialled.

@@ -14,6 +14,8 @@ const (
 	CallEvents        = "call_events"
 	ActiveCalls       = "active_calls"
 	Queues            = "queues"
+	Recordings        = "recordings"
+	Transcriptions    = "recording_transcriptions"
 )
 
 const detailLimit = 40
@@ -36,6 +38,9 @@ func (c *Carrier) newRoutes() *http.ServeMux {
 	routes.Handle("GET /v2/connections/{id}/active_calls", c.guard(ActiveCalls, c.options.OtherLimit, c.activeCalls))
 	routes.Handle("GET /v2/queues/{name}", c.guard(Queues, c.options.OtherLimit, c.queue))
 	routes.Handle("GET /v2/queues/{name}/calls", c.guard(Queues, c.options.OtherLimit, c.queueCalls))
+	routes.Handle("GET /v2/recordings", c.guard(Recordings, c.options.OtherLimit, c.recordings))
+	routes.Handle("GET /v2/recording_transcriptions", c.guard(Transcriptions, c.options.OtherLimit, c.transcriptions))
+	routes.HandleFunc("GET /storage/{session}", c.storage)
 	routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { refuse(w, http.StatusNotFound) })
 	return routes
 }

@@ -110,7 +110,7 @@ func (e *event) payload() payload {
 	case "calls.voicemail.completed":
 		p = payload{
 			CallSessionID: l.session, ConnectionID: s.connection(), From: l.from, To: l.to,
-			RecordingURL: "https://recordings.example.com/" + l.id + ".mp3",
+			RecordingURL: s.builtInLink(),
 		}
 	}
 	if s.account.Sparse {

@@ -3,6 +3,8 @@ package telnyxsim
 import (
 	"cmp"
 	"time"
+
+	"callvault/internal/sim"
 )
 
 // Options set up a Carrier. Zero values are the likeliest behaviour.
@@ -45,8 +47,16 @@ type Options struct {
 	EventLag time.Duration // until an event is in call_events: 20 s
 	// EventsInPayload puts a logged event under payload, and not under metadata.event.
 	EventsInPayload bool
-	// IgnoreSessionFilter makes call_events list other calls' events too.
+	// IgnoreSessionFilter makes the lists of events, recordings and transcriptions hold other calls' too.
 	IgnoreSessionFilter bool
+
+	Mailbox sim.Mailbox
+	// StaleLinks lists a recording with the link that was made when it ended, and not with a fresh one.
+	StaleLinks bool
+	// StorageRedirects sends each download on to another address.
+	StorageRedirects bool
+	// BuiltInIsListed puts the messages of a trunk's voicemail among the recordings.
+	BuiltInIsListed bool
 
 	// OtherLimit is the requests allowed each clock minute at each endpoint but detail_records: any number.
 	OtherLimit int
@@ -72,5 +82,6 @@ func (o Options) Contrary() Options {
 	o.DetailLag, o.EmptyRows, o.OtherLegIDs, o.LooseRows, o.WrongFieldIsEmpty = 150*time.Second, true, true, true, true
 	o.DeliveryLag, o.DeliveryRetention, o.Unlisted, o.OldestFirst = 15*time.Second, 72*time.Hour, 0.3, true
 	o.EventLag, o.EventsInPayload, o.OtherLimit = 45*time.Second, true, 150
+	o.StaleLinks, o.StorageRedirects, o.BuiltInIsListed = true, true, true
 	return o
 }

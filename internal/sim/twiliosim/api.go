@@ -3,6 +3,7 @@ package twiliosim
 import (
 	"net/http"
 	"strconv"
+	"strings"
 
 	"callvault/internal/sim"
 )
@@ -35,12 +36,14 @@ func (c *Carrier) route() {
 	c.routes.HandleFunc("GET /v1/Workspaces", c.listWorkspaces)
 	c.routes.HandleFunc("GET /v1/Workspaces/"+workspaceSID+"/Tasks", c.listTasks)
 	for path, handler := range map[string]http.HandlerFunc{
-		"/Calls.json":                c.listCalls,
-		"/Calls/{file}":              c.fetchCall,
-		"/Calls/{sid}/Events.json":   c.listEvents,
-		"/Recordings.json":           c.listRecordings,
-		"/Queues.json":               c.listQueues,
-		"/Queues/{sid}/Members.json": c.listMembers,
+		"/Calls.json":                           c.listCalls,
+		"/Calls/{file}":                         c.fetchCall,
+		"/Calls/{sid}/Events.json":              c.listEvents,
+		"/Recordings.json":                      c.listRecordings,
+		"/Recordings/{file}":                    c.fetchMedia,
+		"/Recordings/{sid}/Transcriptions.json": c.listTranscriptions,
+		"/Queues.json":                          c.listQueues,
+		"/Queues/{sid}/Members.json":            c.listMembers,
 	} {
 		c.routes.HandleFunc("GET "+accountPath+path, handler)
 	}
@@ -55,6 +58,8 @@ func (c *Carrier) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	user, secret, _ := r.BasicAuth()
 	switch {
+	case strings.HasPrefix(r.URL.Path, signedPath):
+		c.fetchSigned(w, r)
 	case secret == "", (user != accountSID || secret != c.options.Token) && (user != keySID || secret != c.options.KeySecret):
 		w.Header().Set("WWW-Authenticate", `Basic realm="Twilio API"`)
 		refuse(w, http.StatusUnauthorized, 20003, "Authenticate")

@@ -1,6 +1,10 @@
 package twiliosim
 
-import "time"
+import (
+	"time"
+
+	"callvault/internal/sim"
+)
 
 // Options set up a Carrier.
 type Options struct {
@@ -19,6 +23,8 @@ type Options struct {
 	Concurrency int           // requests served at once; 0 for 10
 	MaxPageSize int           // 0 for Twilio's 1,000
 
+	Mailbox sim.Mailbox
+
 	Shapes
 	Switches
 }
@@ -35,6 +41,7 @@ type Switches struct {
 	BlankForNull     bool // a field with no value is "", not null
 	EmptyPages       bool // a list opens with a page that has only a link to the next
 	NoDialBridged    bool // a <Dial> result leaves out DialBridged
+	MediaRedirects   bool // a recording is served from a signed link
 
 	EventsKeptFor time.Duration // 0 for ever
 }
@@ -44,5 +51,6 @@ func Contrary() Switches {
 	return Switches{
 		CutOffIsCanceled: true, DatesOnly: true, BeforeIsUpTo: true, OldestFirst: true, HideLive: true,
 		StartIsAnswer: true, BlankForNull: true, EmptyPages: true, NoDialBridged: true, EventsKeptFor: 7 * 24 * time.Hour,
+		MediaRedirects: true,
 	}
 }

@@ -27,6 +27,8 @@ type envelope struct {
 	Members    []memberResource    `json:"queue_members,omitzero"`
 	Queues     []queueResource     `json:"queues,omitzero"`
 	Recordings []recordingResource `json:"recordings,omitzero"`
+
+	Transcriptions []transcriptionResource `json:"transcriptions,omitzero"`
 }
 
 // reply sends the list, unless err says what was wrong with the request for it.

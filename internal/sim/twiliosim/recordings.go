@@ -50,6 +50,8 @@ func (c *Carrier) pageOfRecordings(r *http.Request, at time.Time) ([]*sim.Call, 
 		items:     begun[sim.FirstAfter(begun, created.from.Add(-time.Nanosecond), messageStart):],
 		backwards: !c.options.OldestFirst,
 		id:        func(of *sim.Call) string { return sid("RE", of.ID) },
-		match:     func(of *sim.Call) bool { return created.holds(messageStart(of)) && (callSID == "" || callSID == of.ID) },
+		match: func(of *sim.Call) bool {
+			return created.holds(messageStart(of)) && (callSID == "" || callSID == of.ID) && c.options.Mailbox.Keeps(*of, at)
+		},
 	}.page(c.options, r)
 }

@@ -84,6 +84,8 @@ type Row struct {
 	Claim      string
 	MayRelease bool
 	Draft      Draft
+
+	Voicemails []templates.Voicemail
 }
 
 // ID is the id of the row's element.

@@ -134,6 +134,7 @@ type Row struct {
 // CallView is one call's record and how it unfolded.
 type CallView struct {
 	Frame     templates.Frame
+	Voicemail templates.Voicemail
 	Heading   string
 	Lede      string
 	Outcome   templates.Badge
