@@ -55,6 +55,16 @@ func (f warnFlags) apply(site *practice.Site) {
 	site.WarnWaitS, site.WarnCallers = *cmp.Or(f.WarnWait, &site.WarnWaitS), *cmp.Or(f.WarnCallers, &site.WarnCallers)
 }
 
+// callbackFlags are a site's rules for its call-back list.
+type callbackFlags struct {
+	Tries  *int32 `placeholder:"N" help:"A call-back closes after this many unanswered tries. A new site's default: 3."`
+	Target *int32 `placeholder:"MINUTES" help:"A call-back stands out after this many minutes of opening hours. A new site's default: 60."`
+}
+
+func (f callbackFlags) apply(site *practice.Site) error {
+	return site.SetCallbackRules(*cmp.Or(f.Tries, new(site.CallbackTries())), *cmp.Or(f.Target, new(site.CallbackTargetMin())))
+}
+
 func warnsAt(site practice.Site) string {
 	if site.WarnCallers == 0 {
 		return fmt.Sprintf("%ds", site.WarnAfterS(time.Now()))
@@ -77,20 +87,24 @@ func (f placeFlags) mapTo(ctx context.Context, e *practice.Editor, site practice
 
 // siteFlags are a site's own settings. What is not given stays as it is.
 type siteFlags struct {
-	Name   *string    `help:"Its name on the board. A new site's default: the short name."`
-	TZ     string     `name:"tz" help:"Its time zone, such as America/New_York. A new site's default: UTC."`
-	Hours  string     `help:"Opening hours, such as \"mon-fri 08:00-18:30, sat 09:00-12:00\", always or never. A range that starts before 16:00 and runs past midnight must say so: 09:00-05:00+1. A new site's default: always."`
-	Target *int32     `help:"Seconds within which a call should be answered. A new site's default: ${target}."`
-	Short  *int32     `help:"Callers who hang up in fewer seconds stay out of the service level. A new site's default: ${short}."`
-	Warn   warnFlags  `embed:""`
-	Places placeFlags `embed:""`
-	Since  string     `help:"The date from which new hours and targets hold; the default is today. Taking a number, queue or extension from another site needs it: the date from which its calls move, or now."`
+	Name     *string       `help:"Its name on the board. A new site's default: the short name."`
+	TZ       string        `name:"tz" help:"Its time zone, such as America/New_York. A new site's default: UTC."`
+	Hours    string        `help:"Opening hours, such as \"mon-fri 08:00-18:30, sat 09:00-12:00\", always or never. A range that starts before 16:00 and runs past midnight must say so: 09:00-05:00+1. A new site's default: always."`
+	Target   *int32        `help:"Seconds within which a call should be answered. A new site's default: ${target}."`
+	Short    *int32        `help:"Callers who hang up in fewer seconds stay out of the service level. A new site's default: ${short}."`
+	Warn     warnFlags     `embed:""`
+	Callback callbackFlags `embed:"" prefix:"callback-"`
+	Places   placeFlags    `embed:""`
+	Since    string        `help:"The date from which new hours and targets hold; the default is today. Taking a number, queue or extension from another site needs it: the date from which its calls move, or now."`
 }
 
 // applyUndated sets what has no history, and returns what has.
 func (f siteFlags) applyUndated(site *practice.Site) (a practice.Amendment, err error) {
 	site.Name = *cmp.Or(f.Name, &site.Name)
 	f.Warn.apply(site)
+	if err := f.Callback.apply(site); err != nil {
+		return a, err
+	}
 	if err := site.SetZone(cmp.Or(f.TZ, site.Zone.String())); err != nil {
 		return a, err
 	}

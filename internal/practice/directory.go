@@ -116,6 +116,7 @@ func siteFromRow(row practicedb.Site, terms []practicedb.EarlierSiteTerm) (Site,
 	site := Site{
 		ID: row.ID, Slug: row.Slug, Name: row.Name, Zone: zone, ZoneUnknown: !known, Hours: hours,
 		TargetS: row.TargetS, ShortS: row.ShortS, CreatedAt: row.CreatedAt, WarnWaitS: row.WarnWaitS, WarnCallers: row.WarnCallers,
+		callbackTries: row.CallbackTries, callbackTargetMin: row.CallbackTargetMin,
 	}
 	err = site.takeEarlierTerms(terms)
 	return site, err

@@ -95,6 +95,7 @@ func (e *Editor) AddSite(ctx context.Context, s Site) (int32, error) {
 	id, err := practicedb.New(e.q).SiteAdd(ctx, practicedb.SiteAddParams{
 		Slug: s.Slug, Name: s.Name, Zone: s.Zone.String(), Hours: s.Hours.stored(),
 		TargetS: s.TargetS, ShortS: s.ShortS, CreatedAt: s.CreatedAt, WarnWaitS: s.WarnWaitS, WarnCallers: s.WarnCallers,
+		CallbackTries: s.CallbackTries(), CallbackTargetMin: s.CallbackTargetMin(),
 	})
 	if postgres.IsUniqueViolation(err) {
 		return 0, errNameTaken.WithCommand(fmt.Sprintf(`site %q exists already, and "callvault site change" edits it`, s.Slug))
@@ -130,7 +131,7 @@ func (e *Editor) Site(slug string) (Site, error) {
 	return site, nil
 }
 
-// ChangeSite stores a site's name, zone, hours, targets and warning thresholds. Earlier
+// ChangeSite stores a site's name, zone, hours, targets, call-back rules and warning thresholds. Earlier
 // days keep their hours and targets if those were changed through Site.Amend.
 func (e *Editor) ChangeSite(ctx context.Context, s Site) error {
 	if err := e.checkSite(&s); err != nil {
@@ -139,6 +140,7 @@ func (e *Editor) ChangeSite(ctx context.Context, s Site) error {
 	err := practicedb.New(e.q).SiteChange(ctx, practicedb.SiteChangeParams{
 		ID: s.ID, Name: s.Name, Zone: s.Zone.String(), Hours: s.Hours.stored(), TargetS: s.TargetS, ShortS: s.ShortS,
 		WarnWaitS: s.WarnWaitS, WarnCallers: s.WarnCallers,
+		CallbackTries: s.CallbackTries(), CallbackTargetMin: s.CallbackTargetMin(),
 	})
 	if err != nil {
 		return fmt.Errorf("change site: %w", err)

@@ -37,6 +37,8 @@ type Site struct {
 
 	WarnWaitS   int32 // the board warns of a longer wait than this; 0 follows the target
 	WarnCallers int32 // and of this many callers waiting at once; 0 is never
+
+	callbackTries, callbackTargetMin int32 // 0 is the default
 }
 
 // WarnAfterS is the longest wait, in seconds, of which the board does not warn.

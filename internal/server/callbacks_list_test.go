@@ -109,11 +109,21 @@ func TestCallbacksWithoutScripts(t *testing.T) {
 
 	page := act(c.admin, atSouth, url.Values{"do": {"record"}, "outcome": {"retry"}, "note": {"a note of the south"}}, http.StatusSeeOther)
 	expectIn(page, true, "a note of the south", "Also on the list at Southgate")
-	expectIn(act(desk, atSouth, url.Values{"do": {"claim"}}, http.StatusNotFound), false, "a note of the south", "Southgate")
+	expectIn(act(desk, atSouth, url.Values{"do": {"claim"}}, http.StatusNotFound), false, "a note of the south", "at Southgate")
 	expectIn(act(desk, atNorth, url.Values{"do": {"claim"}}, http.StatusSeeOther), true, "Yours until 12:15", `href="tel:`+patient)
 	page = act(manager, atNorth, url.Values{"do": {"claim"}}, http.StatusConflict)
 	expectIn(page, true, "north desk has already claimed (312) 555-0150")
 	expectIn(page, false, "tel:")
+
+	later := url.Values{"do": {"record"}, "outcome": {"retry"}, "clock": {"2026-03-03T11:00"}, "note": {"at the dentist"}}
+	expectIn(act(desk, atNorth, later, http.StatusBadRequest), true, "still to come", "at the dentist", `value="2026-03-03T11:00"`)
+	later.Set("clock", "2026-03-03T15:00")
+	expectIn(act(desk, atNorth, later, http.StatusSeeOther), true, "comes back at 15:00", "Nobody to ring now")
+	expectIn(desk.get("/callbacks?show=later").body, true, "Back at 15:00", "Put off until 15:00", "waited 20 s in Reception")
+	expectIn(desk.get("/callbacks?keep="+recordID(atNorth)+"&keep="+recordID(atSouth)).body, true, "Back at 15:00")
+	expectIn(desk.get("/api/v1/callbacks").body, true, `"put_off_until":"2026-03-03T15:00:00Z"`)
+	wantStatus(t, "an unknown part", desk.get("/callbacks?show=some"), http.StatusBadRequest)
+	expectIn(act(desk, atNorth, url.Values{"do": {"record"}, "outcome": {"handed_over"}, "note": {"to whom"}}, http.StatusBadRequest), true, "choose a colleague", "to whom")
 
 	long := strings.Repeat("n", callback.NoteLimit+1)
 	expectIn(act(desk, atNorth, url.Values{"do": {"record"}, "outcome": {"spoke"}, "note": {long}}, http.StatusBadRequest), true, "at most 500", long)

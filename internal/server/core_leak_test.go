@@ -139,6 +139,9 @@ func (w *walk) otherSites() *regexp.Regexp {
 // echo matches where a page repeats what was typed into its search form or address.
 var echo = regexp.MustCompile(`<input [^>]*name="(number|next|provider_call_id)"[^>]*>|<a href="/(login|locked)[^>]*>`)
 
+// handOverChoices matches the names of the sites that a call-back can be handed to, which is all that is told of them.
+var handOverChoices = regexp.MustCompile(`<optgroup label="Another site">(\s*<option value="site:\d+">\w+</option>)+\s*</optgroup>`)
+
 // withoutValues matches the metrics' figures, which may hold any digits by chance.
 var withoutValues = regexp.MustCompile(`(?m) \S+$|le="[^"]*"`)
 
@@ -172,7 +175,7 @@ func (w *walk) inspect(v visitor, shown map[string]string) {
 		hidden = append(hidden, mentions("2026-03-02T", w.northYesterday))
 	}
 	for pattern, text := range shown {
-		text = echo.ReplaceAllString(text, "")
+		text = handOverChoices.ReplaceAllString(echo.ReplaceAllString(text, ""), "")
 		for _, secret := range hidden {
 			if leak := secret.FindString(text); leak != "" {
 				w.t.Errorf("%s, %s: shown %q", v.name, pattern, leak)
@@ -201,7 +204,11 @@ func (w *walk) read() {
 		{"site": {"south"}}, {"site": {"north", "south"}}, {"site": {"unassigned"}}, {"from": {"2026-03-01"}, "to": {"2026-03-04"}},
 	}
 	for _, about := range []sim.Call{w.southAnswered, w.unassigned, w.northYesterday} {
-		queries = append(queries, url.Values{"from": {"2026-03-01"}, "number": {about.Patient}}, url.Values{"provider_call_id": {about.ID}})
+		number := about.Patient
+		if about.ID == w.northYesterday.ID {
+			number = number[len(number)-7:] // The whole number would rightly open this caller's week to staff.
+		}
+		queries = append(queries, url.Values{"from": {"2026-03-01"}, "number": {number}}, url.Values{"provider_call_id": {about.ID}})
 	}
 	for _, v := range w.visitors {
 		shown := map[string]string{}

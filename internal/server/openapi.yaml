@@ -31,9 +31,10 @@ paths:
     get:
       operationId: listCalls
       summary: Calls, newest first, including those in progress
-      description: Staff get only today's calls.
+      description: Staff get only today's calls, or the last seven days of a caller whose whole number they give.
       x-least-role: staff
       parameters:
+        - {name: Callvault-Number, in: header, description: "The same as `number`, and kept out of the address", schema: {type: string}}
         - $ref: "#/components/parameters/site"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
@@ -67,6 +68,7 @@ paths:
       summary: One call
       x-least-role: staff
       parameters:
+        - {name: Callvault-Number, in: header, description: "The caller's whole number, which staff need for a call from the six days before today", schema: {type: string}}
         - {name: id, in: path, required: true, schema: {type: string, format: uuid}}
       responses:
         "200":
@@ -524,7 +526,7 @@ components:
 
     Callback:
       type: object
-      required: [id, number, site, attempts, since, age_s, calls, tries, claimed_by, claimed_until]
+      required: [id, number, site, attempts, since, age_s, calls, tries, put_off_until, handed_to, past_target, claimed_by, claimed_until]
       properties:
         id: {type: string, format: uuid, description: "The first attempt's call"}
         number: {type: string, nullable: true, description: "Null for a withheld caller's voicemail"}
@@ -533,7 +535,10 @@ components:
         since: {type: string, format: date-time, description: "When the first attempt ended"}
         age_s: {type: integer}
         calls: {type: array, items: {type: string, format: uuid}, description: "Every attempt"}
-        tries: {type: integer, description: "Calls to the number since then that were unanswered, too short or picked up by a machine"}
+        tries: {type: integer, description: "The site's tries since then that did not reach the caller, whether the phones or a person told of them"}
+        put_off_until: {type: string, format: date-time, nullable: true, description: "When a row that is put off comes back"}
+        handed_to: {type: string, nullable: true, description: "The e-mail address of the colleague who is to ring"}
+        past_target: {type: boolean, description: "Owed for longer than the site's call-back target, in opening hours"}
         claimed_by: {type: string, nullable: true}
         claimed_until: {type: string, format: date-time, nullable: true}
 

@@ -59,7 +59,7 @@ func ReadParams(r *http.Request) (Params, error) {
 
 func checkedParams(values url.Values) (Params, error) {
 	for name, list := range values {
-		if len(list) > 1 && !slices.Contains([]string{"site", "outcome", "column", "word"}, name) {
+		if len(list) > 1 && !slices.Contains([]string{"site", "outcome", "column", "word", "keep"}, name) {
 			return Params{}, BadParam(name, "give it only once")
 		}
 		if slices.ContainsFunc(list, func(v string) bool { return !utf8.ValidString(v) || strings.ContainsRune(v, 0) }) {

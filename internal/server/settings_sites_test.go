@@ -125,7 +125,10 @@ func TestAManagerChangesOnlyTheirOwnHoursTargetsAndClosures(t *testing.T) {
 	t.Parallel()
 	c := newClinic(t)
 	manager := c.admin.bearing(c.AddToken("manager", auth.Manager, c.north))
-	manager.wantSaved("/settings/sites/north", siteForm("warn_callers", "9", "numbers", "+12025550120"))
+	manager.wantSaved("/settings/sites/north", siteForm("warn_callers", "9", "numbers", "+12025550120", "callback_tries", "2", "callback_target", "90"))
+	if got := c.siteNow("north"); got.CallbackTries() != 2 || got.CallbackTarget() != 90*time.Minute {
+		t.Errorf("the call-back rules are %d tries and %s", got.CallbackTries(), got.CallbackTarget())
+	}
 	if got := c.siteNow("north"); got.TargetS != 45 || got.OpenAt(clinicNoon) || got.Name != "Northside" || got.Zone != time.UTC || got.WarnCallers != 0 {
 		t.Errorf("stored %+v", got)
 	}

@@ -80,6 +80,14 @@
     for (const slot of [...order.children].reverse()) following = byId(slot.id) ?? list.insertBefore(slot.cloneNode(), following);
   }
 
+  // Colleagues come and go, and a row that is handed to another site has other ones.
+  function renewRecipients(select, fresh) {
+    if (select.innerHTML === fresh.innerHTML) return;
+    const chosen = select.value;
+    select.replaceChildren(...fresh.children);
+    select.value = [...select.options].some((option) => option.value === chosen) ? chosen : "";
+  }
+
   function update(row, fresh) {
     if (!row.firstElementChild) {
       row.replaceWith(fresh);
@@ -90,6 +98,7 @@
       row.querySelector("details").open = fresh.matches(".mine") || drafts.begun(row);
     }
     row.className = fresh.className;
+    renewRecipients(row.querySelector('[name="to"]'), fresh.querySelector('[name="to"]'));
     replace(row.firstElementChild, fresh.firstElementChild);
     drafts.restore(row);
   }

@@ -5,6 +5,7 @@
 function keepDrafts(viewer) {
   const LIFE_MS = 24 * 60 * 60 * 1000;
   const KEY = "callback-drafts";
+  const DETAILS = ["pause", "clock", "to"]; // the fields that only some outcomes need
 
   let all = [];
   try {
@@ -32,7 +33,8 @@ function keepDrafts(viewer) {
     const replaced = about(row);
     const { call, note, outcome } = fields(row);
     all = all.filter((draft) => !replaced.includes(draft));
-    if (begun(row)) all.push({ viewer, call: call.value, note: note.value, outcome: outcome.value, at: Date.now() });
+    const details = Object.fromEntries(DETAILS.map((name) => [name, fields(row)[name].value]));
+    if (begun(row)) all.push({ viewer, call: call.value, note: note.value, outcome: outcome.value, details, at: Date.now() });
     store();
   }
 
@@ -42,12 +44,16 @@ function keepDrafts(viewer) {
     const { call, note, outcome } = fields(row);
     if (drafts.length === 0 || (begun(row) && drafts.every((draft) => draft.call === call.value))) return;
     note.value = drafts.map((draft) => draft.note).filter(Boolean).join("\n");
-    outcome.value = drafts.findLast((draft) => draft.outcome)?.outcome ?? "";
+    const chosen = drafts.findLast((draft) => draft.outcome);
+    outcome.value = chosen?.outcome ?? "";
+    for (const [name, value] of Object.entries(chosen?.details ?? {})) fields(row)[name].value = value;
     row.querySelector("details").open = true;
     save(row);
   }
 
   function clear(row) {
+    row.querySelector(".callback-form").reset();
+    // After a refusal without scripts, the form's defaults are what was typed.
     fields(row).note.value = "";
     for (const outcome of fields(row).outcome) outcome.checked = false;
     save(row);

@@ -1,7 +1,7 @@
 -- These only fetch. Which calls make a row, and what clears it, is decided in internal/insight/callback.
 
 -- The calls whose callers may have a row at these sites and times: those that nobody took, and
--- those that someone put back on the list. The conditions on `calls` repeat those of calls_missed.
+-- those that someone put back on the list or handed there. The conditions on `calls` repeat those of calls_missed.
 -- name: CallbackCandidates :many
 WITH wanted AS (
     SELECT unnest(@site_ids::int[]) AS site_id, unnest(@froms::timestamptz[]) AS from_at, unnest(@tos::timestamptz[]) AS to_at
@@ -11,8 +11,10 @@ JOIN calls c ON c.site_id = w.site_id AND c.started_at >= w.from_at AND c.starte
 WHERE c.direction = 'inbound' AND (c.outcome IN ('abandoned', 'missed', 'voicemail') OR c.stranded)
   AND c.source_id NOT IN (SELECT s.id FROM sources s WHERE s.provider = 'import')
 UNION ALL
-SELECT c.id, c.from_number FROM callback_actions a JOIN calls c ON c.id = a.call_id JOIN wanted w ON w.site_id = c.site_id
-WHERE a.done_at >= @earliest AND a.kind IN ('claim', 'try', 'reopen') AND c.started_at < w.to_at
+SELECT DISTINCT c.id, c.from_number FROM callback_actions a JOIN calls c ON c.id = a.call_id
+CROSS JOIN LATERAL (VALUES (c.site_id), (a.site_id), (a.to_site_id)) AS held (site_id) JOIN wanted w ON w.site_id = held.site_id
+WHERE a.done_at >= @earliest_put_off AND greatest(a.done_at, a.until) >= sqlc.arg(earliest)::timestamptz
+  AND a.kind IN ('claim', 'try', 'reopen') AND c.started_at < w.to_at
 UNION ALL
 SELECT c.id, c.from_number FROM calls c WHERE c.id = ANY (@last_seen_waiting::uuid[]);
 
@@ -20,7 +22,7 @@ SELECT c.id, c.from_number FROM calls c WHERE c.id = ANY (@last_seen_waiting::uu
 -- The first conditions repeat those of calls_by_caller, and the second those of calls_live.
 -- name: CallbackCalls :many
 SELECT c.id, c.site_id, c.direction, c.state, c.outcome, c.from_number, c.to_number, c.queue,
-       c.started_at, c.answered_at, c.ended_at, c.expires_at, c.talk_s, c.blocked, c.stranded, c.machine,
+       c.started_at, c.answered_at, c.ended_at, c.expires_at, c.wait_s, c.talk_s, c.blocked, c.stranded, c.machine,
        (c.waiting_since IS NOT NULL)::boolean AS waited,
        -- A new source fetches its provider's history, which was dealt with before we came.
        (s.provider = 'import' OR c.recovered AND c.started_at < s.created_at - interval '24 hours')::boolean AS historical,
@@ -51,13 +53,20 @@ ORDER BY a.id;
 SELECT pg_advisory_xact_lock(5, hashtext(@caller::text));
 
 -- name: CallbackActionAdd :exec
-INSERT INTO callback_actions (kind, site_id, number, call_id, call_ids, owed_since, until, undoes, outcome, note, done_by, done_at)
-VALUES (@kind, @site_id, @number, @call_id, @call_ids, @owed_since, @until, @undoes, @outcome, @note, @done_by, @done_at);
+INSERT INTO callback_actions (kind, site_id, number, call_id, call_ids, owed_since, until, undoes, outcome, note, to_person, to_site_id, done_by, done_at)
+VALUES (@kind, @site_id, @number, @call_id, @call_ids, @owed_since, @until, @undoes, @outcome, @note, @to_person, @to_site_id, @done_by, @done_at);
 
 -- The callers on whom a claim has yet to lapse. It may have ended in some other way.
 -- name: CallbackClaimedCallers :many
 SELECT DISTINCT c.id, c.from_number FROM callback_actions a JOIN calls c ON c.id = a.call_id
-WHERE a.kind = 'claim' AND a.until > sqlc.arg(now)::timestamptz AND c.site_id = ANY (@site_ids::int[]);
+WHERE a.kind = 'claim' AND a.until > sqlc.arg(now)::timestamptz AND (c.site_id = ANY (@site_ids::int[]) OR a.site_id = ANY (@site_ids::int[]));
+
+-- Someone who can sign in and see the site. The lock makes their removal wait, so that it frees this row too.
+-- name: CallbackColleagueLock :many
+SELECT u.id FROM users u
+WHERE u.email = @email AND u.password_hash <> ''
+  AND (u.all_sites OR EXISTS (SELECT FROM user_sites s WHERE s.user_id = u.id AND s.site_id = @site_id))
+FOR SHARE OF u;
 
 -- name: CallbackNotes :many
 SELECT sqlc.embed(a),

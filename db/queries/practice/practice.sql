@@ -9,12 +9,14 @@ UPDATE settings SET revision = revision + 1 FROM (SELECT pg_advisory_xact_lock(7
 SELECT * FROM sites ORDER BY lower(name), id;
 
 -- name: SiteAdd :one
-INSERT INTO sites (slug, name, zone, hours, target_s, short_s, created_at, warn_wait_s, warn_callers)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO sites (slug, name, zone, hours, target_s, short_s, created_at, warn_wait_s, warn_callers, callback_tries, callback_target_min)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 RETURNING id;
 
 -- name: SiteChange :exec
-UPDATE sites SET name = $2, zone = $3, hours = $4, target_s = $5, short_s = $6, warn_wait_s = $7, warn_callers = $8 WHERE id = $1;
+UPDATE sites SET name = $2, zone = $3, hours = $4, target_s = $5, short_s = $6, warn_wait_s = $7, warn_callers = $8,
+    callback_tries = $9, callback_target_min = $10
+WHERE id = $1;
 
 -- name: EarlierTermsList :many
 SELECT * FROM earlier_site_terms ORDER BY site_id, last_day;
@@ -26,7 +28,7 @@ DELETE FROM earlier_site_terms WHERE site_id = $1;
 INSERT INTO earlier_site_terms (site_id, last_day, hours, target_s, short_s) VALUES ($1, $2, $3, $4, $5);
 
 -- name: SiteHasHistory :one
-SELECT (EXISTS (SELECT FROM calls c WHERE c.site_id = @id) OR EXISTS (SELECT FROM callback_actions n WHERE n.site_id = @id))::boolean;
+SELECT (EXISTS (SELECT FROM calls c WHERE c.site_id = @id) OR EXISTS (SELECT FROM callback_actions n WHERE n.site_id = @id OR n.to_site_id = @id))::boolean;
 
 -- name: SiteRemove :exec
 WITH ended AS (

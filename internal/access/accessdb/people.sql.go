@@ -38,9 +38,13 @@ func (q *Queries) AdminsLock(ctx context.Context) ([]string, error) {
 const claimsEnd = `-- name: ClaimsEnd :exec
 INSERT INTO callback_actions (kind, site_id, number, call_id, call_ids, owed_since, undoes, done_by, done_at)
 SELECT 'release', k.site_id, k.number, k.call_id, k.call_ids, k.owed_since, k.id, '', k.done_at FROM callback_actions k
-WHERE k.kind = 'claim' AND k.done_by = $1
-  AND k.until > (SELECT max(a.done_at) FROM callback_actions a WHERE a.done_by = $1)
-  AND NOT EXISTS (SELECT FROM calls c WHERE c.id = k.call_id AND c.site_id = ANY ($2::integer[]))
+WHERE (k.kind = 'claim' AND k.done_by = $1 AND k.until > (SELECT max(a.done_at) FROM callback_actions a WHERE a.done_by = $1)
+       OR k.to_person = $1 AND k.to_person <> '' AND NOT EXISTS (SELECT FROM callback_actions u WHERE u.undoes = k.id AND u.undoes <> 0))
+  AND NOT EXISTS (
+      SELECT FROM calls c WHERE c.id = k.call_id
+        -- A row is at its call's site, unless it has been handed to another.
+        AND CASE WHEN EXISTS (SELECT FROM callback_actions h WHERE h.call_id = ANY (k.call_ids) AND h.to_site_id IS NOT NULL)
+                 THEN k.site_id ELSE c.site_id END = ANY ($2::integer[]))
 `
 
 type ClaimsEndParams struct {
@@ -48,8 +52,8 @@ type ClaimsEndParams struct {
 	KeptSites []int32
 }
 
-// Ends someone's claims on call-backs, but for those at the sites that they keep. Each release takes
-// its claim's time, and a claim that lapsed before their latest action needs none, so no clock is read.
+// Ends someone's claims on call-backs and the hand-overs to them, but for those at the sites that they keep. Each
+// release takes the time of what it ends, and a claim that lapsed before their latest action needs none, so no clock is read.
 func (q *Queries) ClaimsEnd(ctx context.Context, arg ClaimsEndParams) error {
 	_, err := q.db.Exec(ctx, claimsEnd, arg.Name, arg.KeptSites)
 	return err

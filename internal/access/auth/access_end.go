@@ -54,7 +54,7 @@ func deleteToken(ctx context.Context, q postgres.Querier, name string) (deleted 
 	return deleted, accessdb.New(q).ClaimsEnd(ctx, accessdb.ClaimsEndParams{Name: name})
 }
 
-// endClaims frees the call-backs that someone had claimed and can no longer see,
+// endClaims frees the call-backs that someone had claimed or been handed, and can no longer see,
 // which would otherwise keep colleagues from ringing them. A nil scope has not changed.
 func endClaims(ctx context.Context, q postgres.Querier, name string, role Role, scope *practice.Scope) error {
 	switch {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
 	"callvault/internal/insight/callback"
 	"callvault/internal/platform/wake"
@@ -42,12 +43,17 @@ var results = []result{
 	{callback.Spoke, ""},
 	{callback.LeftMessage, "Asked them to ring after 2."},
 	{callback.LeftMessage, ""},
-	{callback.GaveUp, "Rang twice, no mailbox."},
 	{callback.NotNeeded, "Came to the desk in person."},
 	{callback.WrongNumber, "Wanted the dentist next door."},
 }
 
-var retries = []string{"Line busy.", "Driving. Asked us to ring later.", "No answer, mailbox full."}
+// unfinished is what may come before the result.
+var unfinished = []result{
+	{callback.NoAnswer, "Line busy."},
+	{callback.NoAnswer, "Mailbox full."},
+	{callback.Retry, "Driving. Asked us to ring later."},
+	{callback.HandedOver, "About their referral, which you were dealing with."},
+}
 
 // step is one thing that a desk does about a case. Without an outcome it is a claim.
 type step struct {
@@ -67,9 +73,9 @@ func plan(c callback.Case, zone *time.Location, rushFrom time.Time) (deskNumber 
 		return t.Add(ringingTime + time.Duration(float64(median)*math.Exp(0.7*rng.NormFloat64())))
 	}
 	at := after(c.Last().EndedAt, 14*time.Minute)
-	if rng.IntN(5) == 0 && c.Number != "" {
-		steps = append(steps, step{at, result{callback.Retry, retries[rng.IntN(len(retries))]}})
-		at = after(at, 2*time.Hour)
+	if rng.IntN(4) == 0 && c.Number != "" {
+		steps = append(steps, step{at, unfinished[rng.IntN(len(unfinished))]})
+		at = after(at.Add(callback.RetryAfter), 30*time.Minute)
 	}
 	return 1 + rng.IntN(2), append(steps, step{at: at.Add(-ringingTime)}, step{at, results[rng.IntN(len(results))]})
 }
@@ -97,7 +103,7 @@ func returnCalls(ctx context.Context, running *app.App, clock func() time.Time) 
 				}
 				taken[last]++
 				err := s.take(ctx, callback.NewService(running.Pool, func() time.Time { return s.at }), who, last)
-				if errors.Is(err, callback.ErrClaimed) || errors.Is(err, callback.ErrNoCase) {
+				if errors.Is(err, callback.ErrClaimed) || errors.Is(err, callback.ErrNoCase) || errors.Is(err, callback.ErrBadRecipient) {
 					taken[last] = math.MaxInt
 					break
 				}
@@ -113,9 +119,21 @@ func returnCalls(ctx context.Context, running *app.App, clock func() time.Time) 
 // take claims first, so that a row which a visitor has claimed is left to them.
 func (s step) take(ctx context.Context, desk *callback.Service, who callback.Actor, callID uuid.UUID) error {
 	_, err := desk.Claim(ctx, who, callID)
-	if s.outcome == "" || err != nil && (s.outcome == callback.Retry || !errors.Is(err, callback.ErrSettled)) {
+	if errors.Is(err, callback.ErrHandedOver) { // The visitor has had their chance.
+		if _, err = desk.GiveBack(ctx, who, callID); err == nil {
+			_, err = desk.Claim(ctx, who, callID)
+		}
+	}
+	if s.outcome == "" || err != nil && (slices.Contains(unfinished, s.result) || !errors.Is(err, callback.ErrSettled)) {
 		return err
 	}
-	_, err = desk.Record(ctx, who, callID, s.outcome, s.note)
+	switch s.outcome {
+	case callback.Retry:
+		_, err = desk.PutOff(ctx, who, callID, callback.When{Pause: callback.OneHour}, s.note)
+	case callback.HandedOver:
+		_, err = desk.HandOver(ctx, who, callID, callback.Recipient{Person: string(auth.Staff) + "@example.com"}, s.note)
+	default:
+		_, err = desk.Record(ctx, who, callID, s.outcome, s.note)
+	}
 	return err
 }

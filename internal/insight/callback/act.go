@@ -31,9 +31,10 @@ var (
 
 // Why an action is refused, given the state of its row.
 var (
-	ErrClaimed  = refusal.Conflict("someone else has claimed the call-back")
-	ErrSettled  = refusal.Conflict("the call-back is no longer on the list")
-	ErrNotYours = refusal.Forbidden("someone else closed the call-back")
+	ErrClaimed    = refusal.Conflict("someone else has claimed the call-back")
+	ErrHandedOver = refusal.Conflict("the call-back was handed to someone else")
+	ErrSettled    = refusal.Conflict("the call-back is no longer on the list")
+	ErrNotYours   = refusal.Forbidden("someone else closed the call-back")
 )
 
 // Actor is who acts on the list.
@@ -59,14 +60,14 @@ func (s *Service) withRow(ctx context.Context, who Actor, callID uuid.UUID, act 
 			return cmp.Or[error](err, ErrNoCase)
 		}
 		c := calls[0]
-		if !who.Scope.Allows(c.SiteID) || call.Direction(c.Direction) != call.Inbound || phone.IsAlias(c.FromNumber) {
+		if call.Direction(c.Direction) != call.Inbound || phone.IsAlias(c.FromNumber) {
 			return ErrNoCase
 		}
 		if err := insightdb.New(tx).CallbackLock(ctx, c.FromNumber); err != nil {
 			return fmt.Errorf("lock the call-back: %w", err)
 		}
 		r := reader{q: tx, now: s.now()}
-		if row, err = r.rowOfCall(ctx, c); err != nil {
+		if row, err = r.rowOfCall(ctx, c, who.Scope); err != nil {
 			return err
 		}
 		if !row.recent(r.now) || row.State == Withheld || row.State == NotOwed && row.Number == "" && call.Outcome(c.Outcome) != call.Voicemail {
@@ -75,20 +76,28 @@ func (s *Service) withRow(ctx context.Context, who Actor, callID uuid.UUID, act 
 		if err := act(lockedRow{Row: row, reader: r, who: who}); err != nil {
 			return err
 		}
-		row, err = r.rowOfCall(ctx, c)
+		row, err = r.rowOfCall(ctx, c, who.Scope)
 		return err
 	})
 	return row.seenFrom(who.Scope), err
 }
 
-func (r reader) rowOfCall(ctx context.Context, c callstore.Row) (Row, error) {
+// rowOfCall goes by the row's site, which after a hand-over is not the call's.
+func (r reader) rowOfCall(ctx context.Context, c callstore.Row, scope practice.Scope) (Row, error) {
 	found := notOwed(c)
 	err := r.rowsOf(ctx, callers{callerOf(c.FromNumber, c.ID): {}}, allTime, func(row Row) {
 		if row.Has(c.ID) {
 			found = row
 		}
 	})
-	return found, err
+	if err != nil {
+		return Row{}, err
+	}
+	found, allowed := found.at(scope.Allows)
+	if !allowed || !found.Has(c.ID) {
+		return Row{}, ErrNoCase
+	}
+	return found, nil
 }
 
 // add appends an action, of which the caller gives only what is particular to its kind.
@@ -108,7 +117,7 @@ func (s *Service) Find(ctx context.Context, who Actor, callID uuid.UUID) (Row, e
 	return s.withRow(ctx, who, callID, func(lockedRow) error { return nil })
 }
 
-// Claim takes a row for ClaimLife, or renews the actor's own claim.
+// Claim takes a row for ClaimLife, or renews the actor's own claim. A row that was put off comes back.
 func (s *Service) Claim(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
 	return s.withRow(ctx, who, callID, func(l lockedRow) error {
 		switch {
@@ -116,6 +125,8 @@ func (s *Service) Claim(ctx context.Context, who Actor, callID uuid.UUID) (Row, 
 			return ErrSettled
 		case l.Claim.By != "" && l.Claim.By != who.Name:
 			return ErrClaimed
+		case l.HandedTo != "" && l.HandedTo != who.Name && l.Claim.By != who.Name:
+			return ErrHandedOver
 		}
 		return l.add(ctx, kindClaim, insightdb.CallbackActionAddParams{Until: new(l.now.Add(ClaimLife))})
 	})
@@ -134,33 +145,71 @@ func (s *Service) Release(ctx context.Context, who Actor, callID uuid.UUID) (Row
 	})
 }
 
-// Record saves what came of a call-back. Retry leaves the row on the list, or puts it
-// back, and any other outcome closes it. It needs no claim and takes a row that has left
+// GiveBack makes a row that was handed to a colleague everyone's again.
+func (s *Service) GiveBack(ctx context.Context, who Actor, callID uuid.UUID) (Row, error) {
+	return s.withRow(ctx, who, callID, func(l lockedRow) error {
+		if l.HandedTo == "" {
+			return nil
+		}
+		return l.add(ctx, kindRelease, insightdb.CallbackActionAddParams{Undoes: l.handOverID})
+	})
+}
+
+// Record saves what came of a call-back. Retry leaves the row on the list, or puts it back, NoAnswer
+// is a try, and any other outcome closes it. It needs no claim and takes a row that has left
 // the list: the call that the note is about may itself have cleared the row.
 func (s *Service) Record(ctx context.Context, who Actor, callID uuid.UUID, outcome Outcome, text string) (Row, error) {
-	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
-	switch {
-	case !slices.Contains(Outcomes, outcome):
+	if !slices.Contains(Outcomes, outcome) || outcome == HandedOver {
 		return Row{}, ErrBadOutcome
-	case !utf8.ValidString(text), utf8.RuneCountInString(text) > NoteLimit, strings.ContainsFunc(text, isControl):
-		return Row{}, ErrBadNote
 	}
-	return s.withRow(ctx, who, callID, func(l lockedRow) error {
-		action := insightdb.CallbackActionAddParams{Outcome: string(outcome), Note: text}
-		if outcome == Retry {
-			if err := l.undo(ctx, l.closings); err != nil {
-				return err
-			}
-			return l.add(ctx, kindTry, action)
-		}
-		// The very same closing again, as after a lost reply, has nothing to add.
-		if slices.ContainsFunc(l.closings, func(a insightdb.CallbackAction) bool {
-			return a.DoneBy == who.Name && a.Outcome == action.Outcome && a.Note == text
-		}) {
+	return s.withNote(ctx, who, callID, outcome, text, func(l lockedRow, action insightdb.CallbackActionAddParams) error {
+		switch {
+		case outcome == Retry:
+			return l.keepOwed(ctx, action)
+		case outcome == NoAnswer:
+			return l.recordNoAnswer(ctx, action)
+		case l.closedAlreadyBy(action):
 			return nil
 		}
 		action.Until = new(l.coversTo())
 		return l.add(ctx, kindClose, action)
+	})
+}
+
+// withNote is withRow for an action that has an outcome and words. Once a row
+// is another site's, they reach that site as a note, and change nothing else.
+func (s *Service) withNote(ctx context.Context, who Actor, callID uuid.UUID, outcome Outcome, text string,
+	act func(lockedRow, insightdb.CallbackActionAddParams) error,
+) (Row, error) {
+	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	if !utf8.ValidString(text) || utf8.RuneCountInString(text) > NoteLimit || strings.ContainsFunc(text, isControl) {
+		return Row{}, ErrBadNote
+	}
+	return s.withRow(ctx, who, callID, func(l lockedRow) error {
+		action := insightdb.CallbackActionAddParams{Outcome: string(outcome), Note: text}
+		switch {
+		case l.State != Moved:
+			return act(l, action)
+		case len(l.Notes) > 0 && l.Notes[0].By == who.Name && l.Notes[0].Outcome == outcome && l.Notes[0].Text == text:
+			return nil
+		default:
+			return l.add(ctx, kindNote, action)
+		}
+	})
+}
+
+// keepOwed adds an action that says that the caller is still owed a call.
+func (l lockedRow) keepOwed(ctx context.Context, action insightdb.CallbackActionAddParams) error {
+	if err := l.undo(ctx, l.closings); err != nil {
+		return err
+	}
+	return l.add(ctx, kindTry, action)
+}
+
+// closedAlreadyBy reports whether this is the very same closing again, as after a lost reply.
+func (l lockedRow) closedAlreadyBy(action insightdb.CallbackActionAddParams) bool {
+	return slices.ContainsFunc(l.closings, func(a insightdb.CallbackAction) bool {
+		return a.DoneBy == l.who.Name && a.Outcome == action.Outcome && a.Note == action.Note
 	})
 }
 

@@ -109,7 +109,7 @@ func TestWhatStaffDo(t *testing.T) {
 	run("a closing is undone by its author or a manager", func(o *office) {
 		id := o.miss(north, 1, patient)
 		for _, who := range []callback.Actor{desk1, manager} {
-			o.record(desk1, id, callback.GaveUp, "")
+			o.record(desk1, id, callback.WrongNumber, "")
 			if _, err := o.Reopen(o.t.Context(), desk2, id); !errors.Is(err, callback.ErrNotYours) {
 				o.t.Errorf("reopening another's: %v", err)
 			}

@@ -13,12 +13,16 @@ import (
 )
 
 const (
-	// Window is how long a row stays after its latest attempt or try. It outlasts any holiday weekend.
+	// Window is how long a row stays after its latest attempt or try, or after it returns from being put off. It outlasts any holiday weekend.
 	Window = 7 * 24 * time.Hour
 	// ShortestConversation is how long the practice's call must last to clear a row. A shorter one is a try.
 	ShortestConversation = 30 * time.Second
 	// ClaimLife is how long a claim stands unless it is renewed.
 	ClaimLife = 15 * time.Minute
+	// RetryAfter is how long a row is put off by a try that nobody answered.
+	RetryAfter = time.Hour
+	// PutOffMost is the longest that a row can be put off.
+	PutOffMost = 14 * 24 * time.Hour
 	// NoteLife is how long a note is shown beside its number.
 	NoteLife = 30 * 24 * time.Hour
 	// NoteLimit is the length of the longest note, in characters.
@@ -28,18 +32,19 @@ const (
 // Outcome is what staff say came of a call-back. These are stored.
 type Outcome string
 
-// The outcomes. All but Retry close the row.
+// The outcomes. Retry and HandedOver leave the caller owed a call, and so does NoAnswer until the site's last try.
 const (
 	Spoke       Outcome = "spoke"
 	LeftMessage Outcome = "message"
 	Retry       Outcome = "retry"
-	GaveUp      Outcome = "no_answer"
+	NoAnswer    Outcome = "no_answer"
+	HandedOver  Outcome = "handed_over"
 	WrongNumber Outcome = "wrong_number"
 	NotNeeded   Outcome = "not_needed"
 )
 
 // Outcomes lists every outcome, in the order that pages offer them.
-var Outcomes = []Outcome{Spoke, LeftMessage, Retry, GaveUp, WrongNumber, NotNeeded}
+var Outcomes = []Outcome{Spoke, LeftMessage, NoAnswer, Retry, HandedOver, WrongNumber, NotNeeded}
 
 // Service reads and changes the call-back list.
 type Service struct {

@@ -24,13 +24,17 @@ const (
 	// NotOwed is never folded. It stands in for a call that is in no case, such as
 	// one that turned out to have been answered while someone wrote about it.
 	NotOwed State = "not_owed"
+	// Moved is how a case looks from a site that handed it to another. It is counted where it went.
+	Moved State = "moved"
 )
 
 // Attempt is one call on which the caller did not get through.
 // Its outcome is unknown if they were last seen waiting.
 type Attempt struct {
 	CallID             uuid.UUID
+	SiteID             int32 // the site that they rang, which may have handed the case on
 	Outcome            call.Outcome
+	WaitS              *int32
 	Stranded           bool // answered, but hung up while parked or being transferred
 	Line, Queue        string
 	StartedAt, EndedAt time.Time
@@ -46,7 +50,7 @@ type Case struct {
 	State     State
 	Outcome   Outcome   // only when Closed
 	ClosedBy  string    // only when Closed
-	SettledAt time.Time // only when CalledBack, GotThrough or Closed
+	SettledAt time.Time // only when CalledBack, GotThrough, Closed or Moved
 }
 
 // ID names the case without its number. It is that of its first call.

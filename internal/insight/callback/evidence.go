@@ -86,6 +86,6 @@ func (c *phoneCall) effect(on Case, now time.Time) (State, Result) {
 func (c *phoneCall) attempt() Attempt {
 	return Attempt{
 		CallID: c.ID, Outcome: cmp.Or(call.Outcome(c.Outcome), call.Unknown), Stranded: c.Stranded, Line: c.ToNumber, Queue: c.Queue,
-		StartedAt: c.StartedAt, EndedAt: *cmp.Or(c.EndedAt, &c.StartedAt), SourceID: c.SourceID,
+		StartedAt: c.StartedAt, EndedAt: *cmp.Or(c.EndedAt, &c.StartedAt), SourceID: c.SourceID, SiteID: c.SiteID, WaitS: c.WaitS,
 	}
 }

@@ -117,6 +117,12 @@ func (h history) fold(now time.Time) []Row {
 		if r.State != Waiting || !r.Claim.Until.After(now) {
 			r.Claim = Claim{}
 		}
+		if r.State != Waiting || !r.PutOffUntil.After(now) {
+			r.PutOffUntil = time.Time{}
+		}
+		if r.State != Waiting {
+			r.HandedTo = ""
+		}
 		rows = append(rows, r.Row)
 	}
 	for i := range rows {
@@ -149,7 +155,7 @@ func (f *foldState) addAttempt(siteID int32, a Attempt) {
 		r = &foldedRow{Row: Row{Case: Case{SiteID: siteID, Number: f.number, State: Waiting}}}
 		f.rows, f.waiting[siteID] = append(f.rows, r), r
 	}
-	r.Attempts, f.rowOf[a.CallID] = append(r.Attempts, a), r
+	r.Attempts, f.rowOf[a.CallID], r.PutOffUntil = append(r.Attempts, a), r, time.Time{}
 	r.keptUntil = practice.Later(r.keptUntil, a.StartedAt.Add(Window))
 }
 
@@ -157,6 +163,9 @@ func (f *foldState) addContact(c *phoneCall) {
 	for _, r := range f.waiting {
 		if state, result := c.effect(r.Case, f.now); state == Waiting {
 			r.Contacts = append(r.Contacts, Contact{SiteID: c.SiteID, At: c.StartedAt, Result: result})
+			if !c.inbound() && c.SiteID == r.SiteID {
+				r.tries.dialled(c.StartedAt)
+			}
 		} else {
 			f.settle(r, state, c.connectedAt())
 		}

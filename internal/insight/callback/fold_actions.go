@@ -16,7 +16,7 @@ type kind string
 const (
 	kindClaim   kind = "claim"
 	kindRelease kind = "release"
-	kindTry     kind = "try"  // the caller is still owed a call, whatever had settled the row
+	kindTry     kind = "try"  // the caller is still owed a call, whatever had settled the row; it may put the row off or hand it over
 	kindNote    kind = "note" // words that change nothing
 	kindClose   kind = "close"
 	kindReopen  kind = "reopen"
@@ -29,20 +29,28 @@ func (f *foldState) act(a insightdb.CallbackAction, at time.Time) {
 		if f.rowOf[r.ID()] != r {
 			continue // The same action has just made it part of another.
 		}
-		r.actedAt = at
+		r.actedAt, r.lastAction = at, a
 		switch kind(a.Kind) {
 		case kindClaim:
 			r.Claim, r.keptUntil = Claim{By: a.DoneBy, Until: until(a), actionID: a.ID}, practice.Later(r.keptUntil, until(a))
+			r.PutOffUntil = time.Time{}
 		case kindRelease:
 			if r.Claim.actionID == a.Undoes {
 				r.Claim = Claim{}
+			}
+			if r.handOverID == a.Undoes {
+				r.HandedTo, r.handOverID = "", 0
 			}
 		case kindTry:
 			f.putBack(r, at)
 			if r.Claim.By == a.DoneBy {
 				r.Claim = Claim{}
 			}
+			r.tries.recorded(Outcome(a.Outcome), at)
+			r.putOff(a)
+			f.handOver(r, a, at)
 		case kindClose:
+			r.tries.recorded(Outcome(a.Outcome), at)
 			f.close(r, a)
 		case kindReopen:
 			f.undo(r, a.Undoes, at)
@@ -133,7 +141,7 @@ func (f *foldState) undo(r *foldedRow, closingID int64, at time.Time) {
 	}
 }
 
-// putBack has a row waiting for another Window. It takes in a newer row of the same site, since a caller has only one.
+// putBack has a row waiting for another Window. It takes in any other row of the same site, since a caller has only one.
 func (f *foldState) putBack(r *foldedRow, at time.Time) {
 	if newer := f.waiting[r.SiteID]; newer != nil && newer != r {
 		for _, a := range newer.Attempts {
@@ -145,8 +153,15 @@ func (f *foldState) putBack(r *foldedRow, at time.Time) {
 		if newer.Claim.Until.After(at) {
 			r.Claim = newer.Claim
 		}
+		if newer.HandedTo != "" {
+			r.HandedTo, r.handOverID = newer.HandedTo, newer.handOverID
+		}
+		if newer.tries.total > r.tries.total {
+			r.tries = newer.tries
+		}
+		r.departures = append(r.departures, newer.departures...)
 		f.rows = slices.DeleteFunc(f.rows, func(other *foldedRow) bool { return other == newer })
 	}
-	r.State, r.Outcome, r.ClosedBy, r.SettledAt, r.closings = Waiting, "", "", time.Time{}, nil
+	r.State, r.Outcome, r.ClosedBy, r.SettledAt, r.closings, r.PutOffUntil = Waiting, "", "", time.Time{}, nil, time.Time{}
 	r.keptUntil, f.waiting[r.SiteID] = practice.Later(r.keptUntil, at.Add(Window)), r
 }

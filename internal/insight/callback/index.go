@@ -28,13 +28,25 @@ type entry struct {
 	number string
 }
 
-// siteIndex is one site's list as it was at one moment. It is never changed.
+// siteIndex is one site's list as it was at one moment. It is never changed once it is read.
 type siteIndex struct {
-	at       time.Time
-	serial   int64 // of the read that made it
-	calls    int   // the attempts that the read came across, as a measure of its cost
-	entries  []entry
-	withheld []time.Time // when each call that cannot be returned began
+	at          time.Time
+	serial      int64              // of the read that made it
+	calls       int                // the attempts that the read came across, as a measure of its cost
+	due, putOff []entry            // between them, every waiting row
+	handed      map[string][]entry // those of the due rows that are a colleague's, by colleague
+	withheld    []time.Time        // when each call that cannot be returned began
+}
+
+func (x *siteIndex) add(row Row) {
+	e := entry{row.place(), row.Number}
+	if !row.PutOffUntil.IsZero() {
+		x.putOff = append(x.putOff, e)
+		return
+	}
+	if x.due = append(x.due, e); row.HandedTo != "" {
+		x.handed[row.HandedTo] = append(x.handed[row.HandedTo], e)
+	}
 }
 
 type index struct {
@@ -75,7 +87,7 @@ func openPeriod(now time.Time) practice.Period {
 func (x *index) read(ctx context.Context, r reader, siteIDs []int32) error {
 	fresh, serial := map[int32]*siteIndex{}, x.serial.Add(1)
 	for _, id := range siteIDs {
-		fresh[id] = &siteIndex{at: r.now, serial: serial}
+		fresh[id] = &siteIndex{at: r.now, serial: serial, handed: map[string][]entry{}}
 	}
 	err := r.rowsAround(ctx, openPeriods(siteIDs, r.now), func(row Row) {
 		site := fresh[row.SiteID]
@@ -85,7 +97,7 @@ func (x *index) read(ctx context.Context, r reader, siteIDs []int32) error {
 		site.calls += len(row.Attempts)
 		switch row.State {
 		case Waiting:
-			site.entries = append(site.entries, entry{row.place(), row.Number})
+			site.add(row)
 		case Withheld:
 			site.withheld = append(site.withheld, row.Last().StartedAt)
 		}
@@ -94,7 +106,9 @@ func (x *index) read(ctx context.Context, r reader, siteIDs []int32) error {
 		return err
 	}
 	for _, site := range fresh {
-		slices.SortFunc(site.entries, compareEntries)
+		for _, list := range append(slices.Collect(maps.Values(site.handed)), site.due, site.putOff) {
+			slices.SortFunc(list, compareEntries)
+		}
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()

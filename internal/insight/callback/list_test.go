@@ -170,7 +170,7 @@ func TestWhoIsOwed(t *testing.T) {
 		if len(narrow.Rows) != 1 || len(narrow.Rows[0].Notes)+len(narrow.Rows[0].Contacts)+len(narrow.Rows[0].Elsewhere)+narrow.WithheldToday != 0 {
 			o.t.Errorf("north sees %+v", narrow)
 		}
-		if row := o.list().Rows[0]; len(row.Notes) != 1 || row.Notes[0].Text != "south's note" || row.Tries() != 1 || len(row.Elsewhere) != 1 {
+		if row := o.list().Rows[0]; len(row.Notes) != 1 || row.Notes[0].Text != "south's note" || len(row.Contacts) != 1 || len(row.Elsewhere) != 1 {
 			o.t.Errorf("all sites see %+v", row)
 		}
 	})

@@ -44,11 +44,14 @@ func offices(t *testing.T) func(name string, test func(*office)) {
 	pool := pgtest.Pool(t)
 	(&office{t: t, pool: pool}).exec(`INSERT INTO sources (id, name, provider, created_at) OVERRIDING SYSTEM VALUE
 		VALUES (101, 'main', 'twilio', $1), (102, 'files', 'import', $1)`, nine)
+	(&office{t: t, pool: pool}).exec(`INSERT INTO sites (slug, name, zone, hours, target_s, short_s, created_at)
+		VALUES ('north', 'North', 'UTC', 'always', 60, 5, $1), ('south', 'South', 'UTC', 'always', 60, 5, $1)`, nine)
 	return func(name string, test func(*office)) {
 		t.Run(name, func(t *testing.T) {
 			o := &office{t: t, pool: pool, now: minute(60)}
 			o.Service = callback.NewService(pool, func() time.Time { return o.now })
 			o.empty()
+			o.exec(`UPDATE sites SET zone = 'UTC', hours = 'always', callback_tries = 3`)
 			test(o)
 		})
 	}

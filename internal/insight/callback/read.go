@@ -27,6 +27,11 @@ var allTime = practice.Period{To: time.Date(20000, 1, 1, 0, 0, 0, 0, time.UTC)}
 
 func within(p practice.Period, t time.Time) bool { return !t.Before(p.From) && t.Before(p.To) }
 
+// earlier goes back from t, but not past the start of time.
+func earlier(t time.Time, by time.Duration) time.Time {
+	return practice.Later(t, allTime.From.Add(by)).Add(-by)
+}
+
 // caller names a history: a number, or the one call of someone who withheld theirs.
 type caller struct {
 	number   string
@@ -75,7 +80,7 @@ func (r reader) rowsAround(ctx context.Context, periods sitePeriods, visit func(
 	if len(periods) == 0 {
 		return nil
 	}
-	wanted := insightdb.CallbackCandidatesParams{Earliest: periods.span().From}
+	wanted := insightdb.CallbackCandidatesParams{Earliest: periods.span().From, EarliestPutOff: earlier(periods.span().From, PutOffMost)}
 	wanted.SiteIds, wanted.Froms, wanted.Tos = periods.columns()
 	if wanted.LastSeenWaiting, err = r.lastSeenWaiting(ctx, periods); err != nil {
 		return err
@@ -98,7 +103,7 @@ func (r reader) rowsAround(ctx context.Context, periods sitePeriods, visit func(
 func (r reader) rowsOf(ctx context.Context, set callers, period practice.Period, visit func(Row)) error {
 	for batch := range slices.Chunk(slices.Collect(maps.Keys(set)), callersPerBatch) {
 		margin := Window + ClaimLife
-		histories, err := r.histories(ctx, batch, practice.Period{From: practice.Later(period.From, allTime.From.Add(margin)).Add(-margin), To: period.To.Add(margin)})
+		histories, err := r.histories(ctx, batch, practice.Period{From: earlier(period.From, margin), To: period.To.Add(margin)})
 		if err != nil {
 			return err
 		}
@@ -125,8 +130,10 @@ func (r reader) rowsOf(ctx context.Context, set callers, period practice.Period,
 func (h history) reachesBeyond(p practice.Period) bool {
 	return slices.ContainsFunc(h.calls, func(c *phoneCall) bool { return c.leavesOwed() && !within(p, c.StartedAt) }) ||
 		slices.ContainsFunc(h.actions, func(a insightdb.CallbackAction) bool {
-			inMargin := !a.DoneAt.Before(p.From.Add(-Window - ClaimLife))
-			return inMargin && a.OwedSince.Before(p.To) && (a.OwedSince.Before(p.From) || !a.DoneAt.Before(p.To))
+			// Putting a row off counts as an action at the time of its return.
+			last := practice.Later(a.DoneAt, noteOf(a, "").PutOffUntil)
+			inMargin := !last.Before(p.From.Add(-Window - ClaimLife))
+			return inMargin && a.OwedSince.Before(p.To) && (a.OwedSince.Before(p.From) || !last.Before(p.To))
 		})
 }
 
@@ -148,7 +155,7 @@ func (r reader) histories(ctx context.Context, of []caller, period practice.Peri
 		return nil, err
 	}
 	// A row shows the notes of NoteLife, which may be from before the period.
-	about := insightdb.CallbackActionsParams{Numbers: wanted.Numbers, Since: period.From}
+	about := insightdb.CallbackActionsParams{Numbers: wanted.Numbers, Since: earlier(period.From, PutOffMost)}
 	if oldest := r.now.Add(-NoteLife); oldest.Before(about.Since) {
 		about.Since = oldest
 	}

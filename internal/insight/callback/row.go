@@ -20,9 +20,16 @@ type Row struct {
 	Contacts  []Contact // since the first attempt, oldest first
 	Notes     []Note    // newest first
 	Elsewhere []OtherRow
+	// PutOffUntil is when a waiting row comes back into view. It is zero for one that is in view.
+	PutOffUntil time.Time
+	HandedTo    string // the colleague who is to ring, if it is not for everyone
 
-	closings []insightdb.CallbackAction // those that nobody has undone
-	actedAt  time.Time                  // the time of the latest action
+	closings   []insightdb.CallbackAction // those that nobody has undone
+	actedAt    time.Time                  // the time of the latest action
+	lastAction insightdb.CallbackAction
+	tries      tryCount
+	handOverID int64 // the action that set HandedTo
+	departures []Row // the row as it left each site that handed it on, oldest first
 }
 
 // Claim says who is ringing a caller. The zero value is nobody.
@@ -60,41 +67,39 @@ type OtherRow struct {
 
 // Note is what someone recorded about a call-back.
 type Note struct {
-	SiteID     int32
-	Number     string
-	CallID     uuid.UUID // the first attempt
-	Attempts   int
-	OwedSince  time.Time
-	Outcome    Outcome
-	Text       string
-	By         string
-	At         time.Time
-	ReopenedBy string
+	SiteID      int32
+	Number      string
+	CallID      uuid.UUID // the first attempt
+	Attempts    int
+	OwedSince   time.Time
+	Outcome     Outcome
+	Text        string
+	By          string
+	At          time.Time
+	ReopenedBy  string
+	Closing     bool // it closed the row
+	PutOffUntil time.Time
+	To          Recipient // only when HandedOver
 }
 
 func noteOf(a insightdb.CallbackAction, reopenedBy string) Note {
-	return Note{
+	n := Note{
 		SiteID: a.SiteID, Number: a.Number, CallID: a.CallID, Attempts: len(a.CallIds), OwedSince: a.OwedSince,
 		Outcome: Outcome(a.Outcome), Text: a.Note, By: a.DoneBy, At: a.DoneAt, ReopenedBy: reopenedBy,
+		Closing: kind(a.Kind) == kindClose, To: Recipient{Person: a.ToPerson, SiteID: siteOrNone(a.ToSiteID)},
 	}
+	if kind(a.Kind) == kindTry && a.Until != nil {
+		n.PutOffUntil = *a.Until
+	}
+	return n
 }
 
 func notOwed(c callstore.Row) Row {
 	alone := Attempt{
-		CallID: c.ID, Outcome: cmp.Or(call.Outcome(c.Outcome), call.Unknown), Line: c.ToNumber, Queue: c.Queue,
+		CallID: c.ID, SiteID: c.SiteID, WaitS: c.WaitS, Outcome: cmp.Or(call.Outcome(c.Outcome), call.Unknown), Line: c.ToNumber, Queue: c.Queue,
 		StartedAt: c.StartedAt, EndedAt: *cmp.Or(c.EndedAt, &c.StartedAt),
 	}
 	return Row{Case: Case{SiteID: c.SiteID, Number: c.FromNumber, Attempts: []Attempt{alone}, State: NotOwed}}
-}
-
-// Tries counts the practice's calls to the number that did not reach the caller.
-func (r Row) Tries() (n int) {
-	for _, c := range r.Contacts {
-		if c.Result != SpokeElsewhere && c.Result != RangElsewhere {
-			n++
-		}
-	}
-	return n
 }
 
 // recent keeps a call's id from being a way into history, which not every viewer may read.

@@ -36,6 +36,12 @@ func TestAnUpgradeKeepsNotesClaimsAndWhatWasClosed(t *testing.T) {
 		t.Errorf("the figures are %+v, %v", got, err)
 	}
 
+	for _, c := range cases {
+		if c.Number == "+12025557343" && (c.State != callback.Closed || c.Outcome != callback.NoAnswer || len(c.Attempts) != 2) {
+			t.Errorf("the row that was closed at its first try with no answer is now %+v", c)
+		}
+	}
+
 	o.set(o.call(north, 61, "outbound", patient, "answered"), "talk_s = 2")
 	o.record(desk1, rows[0].ID(), callback.Spoke, "")
 	o.expect("north 7345 x1 desk2", "north 7341 x1")

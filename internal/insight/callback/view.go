@@ -16,10 +16,22 @@ import (
 	"callvault/internal/practice"
 )
 
+// Part is some of the waiting rows.
+type Part string
+
+// The parts of the list.
+const (
+	Whole  Part = ""
+	Due    Part = "now"   // not put off
+	Later  Part = "later" // put off
+	Handed Part = "mine"  // due, and handed to the query's Holder
+)
+
 // Query is the part of the list that someone asks for.
 type Query struct {
 	Scope practice.Scope
 	Sites []practice.Site
+	Part  Part
 	// The page is Limit rows, from Skip rows past After. A Limit of zero means all.
 	After       Cursor
 	Skip, Limit int
@@ -37,6 +49,7 @@ type View struct {
 	Next          *Cursor // nil on the last page
 
 	Owed, Claimed, WithheldToday int
+	PutOff, Handed               int // how many of Owed are in the parts Later and Handed
 	OldestSince                  time.Time
 }
 
@@ -141,14 +154,19 @@ func (w Query) page(held map[int32]*siteIndex, now time.Time) (View, []entry) {
 				view.WithheldToday++
 			}
 		}
-		if len(x.entries) == 0 {
-			continue
+		for _, list := range [][]entry{x.due, x.putOff} {
+			if len(list) == 0 {
+				continue
+			}
+			if since := time.UnixMicro(list[0].sinceMicros); view.Owed == 0 || since.Before(view.OldestSince) {
+				view.OldestSince = since
+			}
+			view.Owed += len(list)
 		}
-		if since := time.UnixMicro(x.entries[0].sinceMicros); view.Owed == 0 || since.Before(view.OldestSince) {
-			view.OldestSince = since
+		view.PutOff, view.Handed = view.PutOff+len(x.putOff), view.Handed+len(x.handed[w.Holder])
+		for _, list := range w.listsOf(x) {
+			lists = append(lists, list[sort.Search(len(list), func(i int) bool { return list[i].compare(w.After) > 0 }):])
 		}
-		view.Owed += len(x.entries)
-		lists = append(lists, x.entries[sort.Search(len(x.entries), func(i int) bool { return x.entries[i].compare(w.After) > 0 }):])
 	}
 	skip := w.Skip - dropOldest(lists, w.Skip)
 	for i, list := range lists {
@@ -162,6 +180,25 @@ func (w Query) page(held map[int32]*siteIndex, now time.Time) (View, []entry) {
 		entries, view.Next = entries[:w.Limit], new(entries[w.Limit-1].Cursor)
 	}
 	return view, entries
+}
+
+func (w Query) listsOf(x *siteIndex) [][]entry {
+	switch w.Part {
+	case Due:
+		return [][]entry{x.due}
+	case Later:
+		return [][]entry{x.putOff}
+	case Handed:
+		return [][]entry{x.handed[w.Holder]}
+	default:
+		return [][]entry{x.due, x.putOff}
+	}
+}
+
+// has asks of the row itself what listsOf asks of the index, which may be older.
+func (w Query) has(row Row) bool {
+	due := row.PutOffUntil.IsZero()
+	return row.State == Waiting && (w.Part == Whole || w.Part == Due && due || w.Part == Later && !due || w.Part == Handed && due && row.HandedTo == w.Holder)
 }
 
 // dropOldest takes up to n of the oldest entries off some sorted lists, and returns how many.
@@ -197,14 +234,18 @@ func (w Query) fill(view *View, page []entry, beside callers, rows map[caller][]
 	}
 	for _, e := range page {
 		for _, row := range rows[callerOf(e.number, e.id)] {
-			if row.State == Waiting && row.Has(e.id) {
+			if w.has(row) && row.Has(e.id) {
 				show(row)
 			}
 		}
 	}
 	for who := range beside {
 		for _, row := range rows[who] {
-			if row.Claim.By != "" && slices.Contains(sites, row.SiteID) {
+			row, here := row.at(func(id int32) bool { return slices.Contains(sites, id) })
+			if !here {
+				continue
+			}
+			if row.Claim.By != "" {
 				view.Claimed++
 			}
 			if row.Claim.By != "" && row.Claim.By == w.Holder || row.recent(view.At) && slices.ContainsFunc(w.Keep, row.Has) {

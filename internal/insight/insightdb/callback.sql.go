@@ -13,8 +13,8 @@ import (
 )
 
 const callbackActionAdd = `-- name: CallbackActionAdd :exec
-INSERT INTO callback_actions (kind, site_id, number, call_id, call_ids, owed_since, until, undoes, outcome, note, done_by, done_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+INSERT INTO callback_actions (kind, site_id, number, call_id, call_ids, owed_since, until, undoes, outcome, note, to_person, to_site_id, done_by, done_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
 `
 
 type CallbackActionAddParams struct {
@@ -28,6 +28,8 @@ type CallbackActionAddParams struct {
 	Undoes    int64
 	Outcome   string
 	Note      string
+	ToPerson  string
+	ToSiteID  *int32
 	DoneBy    string
 	DoneAt    time.Time
 }
@@ -44,6 +46,8 @@ func (q *Queries) CallbackActionAdd(ctx context.Context, arg CallbackActionAddPa
 		arg.Undoes,
 		arg.Outcome,
 		arg.Note,
+		arg.ToPerson,
+		arg.ToSiteID,
 		arg.DoneBy,
 		arg.DoneAt,
 	)
@@ -51,7 +55,7 @@ func (q *Queries) CallbackActionAdd(ctx context.Context, arg CallbackActionAddPa
 }
 
 const callbackActions = `-- name: CallbackActions :many
-SELECT a.id, a.kind, a.site_id, a.number, a.call_id, a.call_ids, a.owed_since, a.until, a.undoes, a.outcome, a.note, a.done_by, a.done_at FROM callback_actions a
+SELECT a.id, a.kind, a.site_id, a.number, a.call_id, a.call_ids, a.owed_since, a.until, a.undoes, a.outcome, a.note, a.done_by, a.done_at, a.to_person, a.to_site_id FROM callback_actions a
 WHERE (a.number = ANY ($1::text[]) OR a.call_id = ANY ($2::uuid[])) AND coalesce(a.done_at >= $3::timestamptz, false)
 ORDER BY a.id
 `
@@ -86,6 +90,8 @@ func (q *Queries) CallbackActions(ctx context.Context, arg CallbackActionsParams
 			&i.Note,
 			&i.DoneBy,
 			&i.DoneAt,
+			&i.ToPerson,
+			&i.ToSiteID,
 		); err != nil {
 			return nil, err
 		}
@@ -99,7 +105,7 @@ func (q *Queries) CallbackActions(ctx context.Context, arg CallbackActionsParams
 
 const callbackCalls = `-- name: CallbackCalls :many
 SELECT c.id, c.site_id, c.direction, c.state, c.outcome, c.from_number, c.to_number, c.queue,
-       c.started_at, c.answered_at, c.ended_at, c.expires_at, c.talk_s, c.blocked, c.stranded, c.machine,
+       c.started_at, c.answered_at, c.ended_at, c.expires_at, c.wait_s, c.talk_s, c.blocked, c.stranded, c.machine,
        (c.waiting_since IS NOT NULL)::boolean AS waited,
        -- A new source fetches its provider's history, which was dealt with before we came.
        (s.provider = 'import' OR c.recovered AND c.started_at < s.created_at - interval '24 hours')::boolean AS historical,
@@ -141,6 +147,7 @@ type CallbackCallsRow struct {
 	AnsweredAt *time.Time
 	EndedAt    *time.Time
 	ExpiresAt  *time.Time
+	WaitS      *int32
 	TalkS      *int32
 	Blocked    bool
 	Stranded   bool
@@ -179,6 +186,7 @@ func (q *Queries) CallbackCalls(ctx context.Context, arg CallbackCallsParams) ([
 			&i.AnsweredAt,
 			&i.EndedAt,
 			&i.ExpiresAt,
+			&i.WaitS,
 			&i.TalkS,
 			&i.Blocked,
 			&i.Stranded,
@@ -207,16 +215,19 @@ JOIN calls c ON c.site_id = w.site_id AND c.started_at >= w.from_at AND c.starte
 WHERE c.direction = 'inbound' AND (c.outcome IN ('abandoned', 'missed', 'voicemail') OR c.stranded)
   AND c.source_id NOT IN (SELECT s.id FROM sources s WHERE s.provider = 'import')
 UNION ALL
-SELECT c.id, c.from_number FROM callback_actions a JOIN calls c ON c.id = a.call_id JOIN wanted w ON w.site_id = c.site_id
-WHERE a.done_at >= $4 AND a.kind IN ('claim', 'try', 'reopen') AND c.started_at < w.to_at
+SELECT DISTINCT c.id, c.from_number FROM callback_actions a JOIN calls c ON c.id = a.call_id
+CROSS JOIN LATERAL (VALUES (c.site_id), (a.site_id), (a.to_site_id)) AS held (site_id) JOIN wanted w ON w.site_id = held.site_id
+WHERE a.done_at >= $4 AND greatest(a.done_at, a.until) >= $5::timestamptz
+  AND a.kind IN ('claim', 'try', 'reopen') AND c.started_at < w.to_at
 UNION ALL
-SELECT c.id, c.from_number FROM calls c WHERE c.id = ANY ($5::uuid[])
+SELECT c.id, c.from_number FROM calls c WHERE c.id = ANY ($6::uuid[])
 `
 
 type CallbackCandidatesParams struct {
 	SiteIds         []int32
 	Froms           []time.Time
 	Tos             []time.Time
+	EarliestPutOff  time.Time
 	Earliest        time.Time
 	LastSeenWaiting []uuid.UUID
 }
@@ -228,12 +239,13 @@ type CallbackCandidatesRow struct {
 
 // These only fetch. Which calls make a row, and what clears it, is decided in internal/insight/callback.
 // The calls whose callers may have a row at these sites and times: those that nobody took, and
-// those that someone put back on the list. The conditions on `calls` repeat those of calls_missed.
+// those that someone put back on the list or handed there. The conditions on `calls` repeat those of calls_missed.
 func (q *Queries) CallbackCandidates(ctx context.Context, arg CallbackCandidatesParams) ([]CallbackCandidatesRow, error) {
 	rows, err := q.db.Query(ctx, callbackCandidates,
 		arg.SiteIds,
 		arg.Froms,
 		arg.Tos,
+		arg.EarliestPutOff,
 		arg.Earliest,
 		arg.LastSeenWaiting,
 	)
@@ -257,7 +269,7 @@ func (q *Queries) CallbackCandidates(ctx context.Context, arg CallbackCandidates
 
 const callbackClaimedCallers = `-- name: CallbackClaimedCallers :many
 SELECT DISTINCT c.id, c.from_number FROM callback_actions a JOIN calls c ON c.id = a.call_id
-WHERE a.kind = 'claim' AND a.until > $1::timestamptz AND c.site_id = ANY ($2::int[])
+WHERE a.kind = 'claim' AND a.until > $1::timestamptz AND (c.site_id = ANY ($2::int[]) OR a.site_id = ANY ($2::int[]))
 `
 
 type CallbackClaimedCallersParams struct {
@@ -291,6 +303,39 @@ func (q *Queries) CallbackClaimedCallers(ctx context.Context, arg CallbackClaime
 	return items, nil
 }
 
+const callbackColleagueLock = `-- name: CallbackColleagueLock :many
+SELECT u.id FROM users u
+WHERE u.email = $1 AND u.password_hash <> ''
+  AND (u.all_sites OR EXISTS (SELECT FROM user_sites s WHERE s.user_id = u.id AND s.site_id = $2))
+FOR SHARE OF u
+`
+
+type CallbackColleagueLockParams struct {
+	Email  string
+	SiteID int32
+}
+
+// Someone who can sign in and see the site. The lock makes their removal wait, so that it frees this row too.
+func (q *Queries) CallbackColleagueLock(ctx context.Context, arg CallbackColleagueLockParams) ([]int32, error) {
+	rows, err := q.db.Query(ctx, callbackColleagueLock, arg.Email, arg.SiteID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int32
+	for rows.Next() {
+		var id int32
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const callbackLock = `-- name: CallbackLock :exec
 SELECT pg_advisory_xact_lock(5, hashtext($1::text))
 `
@@ -301,7 +346,7 @@ func (q *Queries) CallbackLock(ctx context.Context, caller string) error {
 }
 
 const callbackNotes = `-- name: CallbackNotes :many
-SELECT a.id, a.kind, a.site_id, a.number, a.call_id, a.call_ids, a.owed_since, a.until, a.undoes, a.outcome, a.note, a.done_by, a.done_at,
+SELECT a.id, a.kind, a.site_id, a.number, a.call_id, a.call_ids, a.owed_since, a.until, a.undoes, a.outcome, a.note, a.done_by, a.done_at, a.to_person, a.to_site_id,
        coalesce((SELECT u.done_by FROM callback_actions u WHERE u.undoes = a.id AND u.undoes <> 0 LIMIT 1), '')::text AS reopened_by
 FROM callback_actions a
 WHERE a.site_id = ANY ($1::int[]) AND a.done_at >= $2 AND a.kind IN ('try', 'note', 'close')
@@ -348,6 +393,8 @@ func (q *Queries) CallbackNotes(ctx context.Context, arg CallbackNotesParams) ([
 			&i.CallbackAction.Note,
 			&i.CallbackAction.DoneBy,
 			&i.CallbackAction.DoneAt,
+			&i.CallbackAction.ToPerson,
+			&i.CallbackAction.ToSiteID,
 			&i.ReopenedBy,
 		); err != nil {
 			return nil, err

@@ -24,6 +24,8 @@ type CallbackAction struct {
 	Note      string
 	DoneBy    string
 	DoneAt    time.Time
+	ToPerson  string
+	ToSiteID  *int32
 }
 
 type CustodyPeriod struct {

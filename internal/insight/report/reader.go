@@ -47,6 +47,8 @@ type Range struct {
 	From, To practice.Date
 	// TodayOnly narrows each site to its own present day as well.
 	TodayOnly bool
+	// DaysBefore lets that many earlier days in, in spite of TodayOnly.
+	DaysBefore int
 }
 
 // ErrDatesReversed refuses a range that ends before it begins.
@@ -69,8 +71,8 @@ var (
 func (r Range) days(site practice.Site, now time.Time) (from, to practice.Date) {
 	from, to = r.From, r.To
 	if today := site.Day(now); r.TodayOnly {
-		if from.IsZero() || today.After(from) {
-			from = today
+		if first := today.AddDays(-r.DaysBefore); from.IsZero() || first.After(from) {
+			from = first
 		}
 		if to.IsZero() || to.After(today) {
 			to = today

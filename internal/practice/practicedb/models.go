@@ -47,16 +47,18 @@ type MappingMove struct {
 }
 
 type Site struct {
-	ID          int32
-	Slug        string
-	Name        string
-	Zone        string
-	Hours       string
-	TargetS     int32
-	ShortS      int32
-	CreatedAt   time.Time
-	WarnWaitS   int32
-	WarnCallers int32
+	ID                int32
+	Slug              string
+	Name              string
+	Zone              string
+	Hours             string
+	TargetS           int32
+	ShortS            int32
+	CreatedAt         time.Time
+	WarnWaitS         int32
+	WarnCallers       int32
+	CallbackTries     int32
+	CallbackTargetMin int32
 }
 
 type SourceSite struct {

@@ -313,21 +313,23 @@ func (q *Queries) ShutdownList(ctx context.Context) ([]ShutdownListRow, error) {
 }
 
 const siteAdd = `-- name: SiteAdd :one
-INSERT INTO sites (slug, name, zone, hours, target_s, short_s, created_at, warn_wait_s, warn_callers)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO sites (slug, name, zone, hours, target_s, short_s, created_at, warn_wait_s, warn_callers, callback_tries, callback_target_min)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 RETURNING id
 `
 
 type SiteAddParams struct {
-	Slug        string
-	Name        string
-	Zone        string
-	Hours       string
-	TargetS     int32
-	ShortS      int32
-	CreatedAt   time.Time
-	WarnWaitS   int32
-	WarnCallers int32
+	Slug              string
+	Name              string
+	Zone              string
+	Hours             string
+	TargetS           int32
+	ShortS            int32
+	CreatedAt         time.Time
+	WarnWaitS         int32
+	WarnCallers       int32
+	CallbackTries     int32
+	CallbackTargetMin int32
 }
 
 func (q *Queries) SiteAdd(ctx context.Context, arg SiteAddParams) (int32, error) {
@@ -341,6 +343,8 @@ func (q *Queries) SiteAdd(ctx context.Context, arg SiteAddParams) (int32, error)
 		arg.CreatedAt,
 		arg.WarnWaitS,
 		arg.WarnCallers,
+		arg.CallbackTries,
+		arg.CallbackTargetMin,
 	)
 	var id int32
 	err := row.Scan(&id)
@@ -348,18 +352,22 @@ func (q *Queries) SiteAdd(ctx context.Context, arg SiteAddParams) (int32, error)
 }
 
 const siteChange = `-- name: SiteChange :exec
-UPDATE sites SET name = $2, zone = $3, hours = $4, target_s = $5, short_s = $6, warn_wait_s = $7, warn_callers = $8 WHERE id = $1
+UPDATE sites SET name = $2, zone = $3, hours = $4, target_s = $5, short_s = $6, warn_wait_s = $7, warn_callers = $8,
+    callback_tries = $9, callback_target_min = $10
+WHERE id = $1
 `
 
 type SiteChangeParams struct {
-	ID          int32
-	Name        string
-	Zone        string
-	Hours       string
-	TargetS     int32
-	ShortS      int32
-	WarnWaitS   int32
-	WarnCallers int32
+	ID                int32
+	Name              string
+	Zone              string
+	Hours             string
+	TargetS           int32
+	ShortS            int32
+	WarnWaitS         int32
+	WarnCallers       int32
+	CallbackTries     int32
+	CallbackTargetMin int32
 }
 
 func (q *Queries) SiteChange(ctx context.Context, arg SiteChangeParams) error {
@@ -372,12 +380,14 @@ func (q *Queries) SiteChange(ctx context.Context, arg SiteChangeParams) error {
 		arg.ShortS,
 		arg.WarnWaitS,
 		arg.WarnCallers,
+		arg.CallbackTries,
+		arg.CallbackTargetMin,
 	)
 	return err
 }
 
 const siteHasHistory = `-- name: SiteHasHistory :one
-SELECT (EXISTS (SELECT FROM calls c WHERE c.site_id = $1) OR EXISTS (SELECT FROM callback_actions n WHERE n.site_id = $1))::boolean
+SELECT (EXISTS (SELECT FROM calls c WHERE c.site_id = $1) OR EXISTS (SELECT FROM callback_actions n WHERE n.site_id = $1 OR n.to_site_id = $1))::boolean
 `
 
 func (q *Queries) SiteHasHistory(ctx context.Context, id int32) (bool, error) {
@@ -388,7 +398,7 @@ func (q *Queries) SiteHasHistory(ctx context.Context, id int32) (bool, error) {
 }
 
 const siteList = `-- name: SiteList :many
-SELECT id, slug, name, zone, hours, target_s, short_s, created_at, warn_wait_s, warn_callers FROM sites ORDER BY lower(name), id
+SELECT id, slug, name, zone, hours, target_s, short_s, created_at, warn_wait_s, warn_callers, callback_tries, callback_target_min FROM sites ORDER BY lower(name), id
 `
 
 func (q *Queries) SiteList(ctx context.Context) ([]Site, error) {
@@ -411,6 +421,8 @@ func (q *Queries) SiteList(ctx context.Context) ([]Site, error) {
 			&i.CreatedAt,
 			&i.WarnWaitS,
 			&i.WarnCallers,
+			&i.CallbackTries,
+			&i.CallbackTargetMin,
 		); err != nil {
 			return nil, err
 		}

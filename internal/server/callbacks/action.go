@@ -1,11 +1,10 @@
 package callbacks
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -23,7 +22,7 @@ func actorOf(v auth.Viewer) callback.Actor {
 
 // act takes every form on the list.
 func (h *Handlers) act(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := ReadQuery(h.Server, r, v)
+	q, err := h.readListQuery(r, v)
 	if err != nil {
 		return err
 	}
@@ -58,18 +57,41 @@ func (h *Handlers) apply(r *http.Request, v auth.Viewer, id uuid.UUID) (done act
 	case "release":
 		row, err = h.Callbacks.Release(ctx, who, id)
 		return doneReleased, row, err
+	case "take":
+		row, err = h.Callbacks.HandOver(ctx, who, id, callback.Recipient{Person: who.Name}, "")
+		return doneHanded, row, err
+	case "give_back":
+		row, err = h.Callbacks.GiveBack(ctx, who, id)
+		return doneReleased, row, err
 	case "record":
-		outcome := callback.Outcome(r.PostFormValue("outcome"))
-		if done = doneClosed; outcome == callback.Retry {
-			done = doneNoted
-		}
-		row, err = h.Callbacks.Record(ctx, who, id, outcome, r.PostFormValue("note"))
-		return done, row, err
+		return h.record(ctx, who, id, draftOf(r))
 	case "reopen":
 		row, err = h.Callbacks.Reopen(ctx, who, id)
 		return doneReopened, row, err
 	default:
-		return "", row, server.BadParam("do", "give claim, release, record or reopen")
+		return "", row, server.BadParam("do", "give claim, release, take, give_back, record or reopen")
+	}
+}
+
+func draftOf(r *http.Request) pages.Draft {
+	field := r.PostFormValue
+	return pages.Draft{Outcome: field("outcome"), Note: field("note"), Pause: field("pause"), Clock: field("clock"), To: field("to")}
+}
+
+func (h *Handlers) record(ctx context.Context, who callback.Actor, id uuid.UUID, form pages.Draft) (done actionDone, row callback.Row, err error) {
+	switch outcome := callback.Outcome(form.Outcome); outcome {
+	case callback.Retry:
+		row, err = h.Callbacks.PutOff(ctx, who, id, callback.When{Pause: callback.Pause(form.Pause), Clock: form.Clock}, form.Note)
+		return doneNoted, row, err
+	case callback.HandedOver:
+		row, err = h.Callbacks.HandOver(ctx, who, id, parseRecipient(form.To), form.Note)
+		return doneHanded, row, err
+	case callback.NoAnswer:
+		row, err = h.Callbacks.Record(ctx, who, id, outcome, form.Note)
+		return doneTried, row, err
+	default:
+		row, err = h.Callbacks.Record(ctx, who, id, outcome, form.Note)
+		return doneClosed, row, err
 	}
 }
 
@@ -78,14 +100,16 @@ func (h *Handlers) refuse(w http.ResponseWriter, r *http.Request, q Query, id uu
 	notice, status := pages.Notice{Tone: templates.Bad}, server.ProblemOf(cause).Status
 	switch {
 	case errors.Is(cause, callback.ErrClaimed):
-		notice.Text = row.Claim.By + " has already claimed " + q.Caller(row.Case) + ". Do not ring them."
+		notice.Text = q.people.Of(row.Claim.By) + " has already claimed " + q.Caller(row.Case) + ". Do not ring them."
+	case errors.Is(cause, callback.ErrHandedOver):
+		notice.Text = q.Caller(row.Case) + " was handed to " + q.people.Of(row.HandedTo) + ". Choose “Take over” if you are to ring them instead."
 	case errors.Is(cause, callback.ErrSettled):
 		notice.Text = q.Caller(row.Case) + " has left the list. " + q.WhyLeft(row.Case, h.Now())
 	case errors.Is(cause, callback.ErrNotYours):
 		notice.Text = "Someone else closed the call-back to " + q.Caller(row.Case) + ". A manager can reopen it."
 	case errors.Is(cause, callback.ErrNoCase):
 		notice.Text = "That call is not on your list, so nothing was saved."
-	case errors.Is(cause, callback.ErrBadOutcome), errors.Is(cause, callback.ErrBadNote):
+	case status == http.StatusBadRequest && r.PostFormValue("do") == "record", errors.Is(cause, callback.ErrBadRecipient):
 		notice.Text = "Not saved: " + cause.Error() + "."
 		q.keep = append(q.keep, id)
 	default:
@@ -101,72 +125,8 @@ func (h *Handlers) refuse(w http.ResponseWriter, r *http.Request, q Query, id uu
 	view.Notice = notice
 	for i, row := range view.Rows {
 		if status == http.StatusBadRequest && slices.Contains(row.Calls, id.String()) {
-			view.Rows[i].Draft = pages.Draft{Outcome: r.PostFormValue("outcome"), Note: r.PostFormValue("note")}
+			view.Rows[i].Draft = draftOf(r)
 		}
 	}
 	return server.Render(w, r, status, pages.List(view))
-}
-
-// actionDone is what an action on the list did. The audit log holds these words.
-type actionDone string
-
-const (
-	doneClaimed  actionDone = "claimed"
-	doneReleased actionDone = "released"
-	doneClosed   actionDone = "closed"
-	doneNoted    actionDone = "noted"
-	doneReopened actionDone = "reopened"
-)
-
-// doneNotice goes by how the row now stands, so that it never says what the list does not show.
-func (q Query) doneNotice(done actionDone, row callback.Row, now time.Time) pages.Notice {
-	notice, caller := pages.Notice{Tone: templates.Good}, q.Caller(row.Case)
-	switch waiting := row.State == callback.Waiting; {
-	case done == doneClosed && !waiting:
-		notice.Text, notice.Undo = "Saved. The call-back to "+caller+" is closed.", row.ID().String()
-		if row.State == callback.NotOwed {
-			notice.Undo = ""
-		}
-	case !waiting:
-		notice.Tone, notice.Text = templates.Plain, caller+" stays off the list. "+q.WhyLeft(row.Case, now)
-	case done == doneClaimed:
-		notice.Text = caller + " is yours for " + templates.Span(callback.ClaimLife) + "."
-	case done == doneReleased:
-		notice.Tone, notice.Text = templates.Plain, "Released. Anyone may claim "+caller+"."
-	case done == doneReopened:
-		notice.Text = caller + " is back on the list."
-	default:
-		notice.Text = "Saved. " + caller + " is on the list, to be tried again later."
-	}
-	return notice
-}
-
-// noticeCookie carries an action's result across its redirect. In the address, it would return on every reload.
-func noticeCookie(value string, maxAge int) *http.Cookie {
-	//nolint:gosec // It holds no secret, and must work over plain http too.
-	return &http.Cookie{Name: "callvault_callback_done", Value: value, Path: "/callbacks", MaxAge: maxAge, HttpOnly: true, SameSite: http.SameSiteStrictMode}
-}
-
-func leaveNotice(w http.ResponseWriter, done actionDone, callID uuid.UUID) {
-	http.SetCookie(w, noticeCookie(string(done)+"."+callID.String(), 30))
-}
-
-// takeNotice returns what leaveNotice left, once.
-func (h *Handlers) takeNotice(w http.ResponseWriter, r *http.Request, q Query) (notice pages.Notice, err error) {
-	spent := noticeCookie("", -1)
-	left := r.CookiesNamed(spent.Name)
-	if len(left) == 0 {
-		return notice, nil
-	}
-	http.SetCookie(w, spent)
-	done, text, _ := strings.Cut(left[0].Value, ".")
-	id, _ := uuid.Parse(text) // A damaged one names no call.
-	row, err := h.Callbacks.Find(r.Context(), actorOf(q.viewer), id)
-	switch {
-	case errors.Is(err, callback.ErrNoCase):
-		return notice, nil
-	case err != nil:
-		return notice, err
-	}
-	return q.doneNotice(actionDone(done), row, h.Now()), nil
 }

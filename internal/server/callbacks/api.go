@@ -25,6 +25,9 @@ type rowJSON struct {
 	Tries        int         `json:"tries"`
 	ClaimedBy    *string     `json:"claimed_by"`
 	ClaimedUntil *string     `json:"claimed_until"`
+	PutOffUntil  *string     `json:"put_off_until"`
+	HandedTo     *string     `json:"handed_to"`
+	PastTarget   bool        `json:"past_target"`
 }
 
 type listJSON struct {
@@ -80,5 +83,6 @@ func rowAsJSON(row callback.Row, site practice.Site, now time.Time) rowJSON {
 		ID: row.ID(), Number: server.NullText(row.Number), Site: server.NullText(site.Slug), Attempts: len(row.Attempts),
 		Since: server.NullTime(row.Since()), AgeS: int64(max(now.Sub(row.Since()), 0) / time.Second), Calls: row.CallIDs(), Tries: row.Tries(),
 		ClaimedBy: server.NullText(row.Claim.By), ClaimedUntil: server.NullTime(row.Claim.Until),
+		PutOffUntil: server.NullTime(row.PutOffUntil), HandedTo: server.NullText(row.HandedTo), PastTarget: site.PastCallbackTarget(row.Since(), now),
 	}
 }

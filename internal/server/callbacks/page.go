@@ -22,12 +22,16 @@ import (
 // PerPage is how many rows a page of call-backs or callers has.
 const PerPage = 100
 
+var listParts = []callback.Part{callback.Due, callback.Later, callback.Handed}
+
 // Query is the part of a list of call-backs that a viewer asked for.
 type Query struct {
 	server.Params
 	viewer    auth.Viewer
 	Directory *practice.Directory
+	people    auth.Names
 	shown     []practice.Site
+	part      callback.Part
 	Page      int
 	keep      []uuid.UUID // calls whose rows the viewer is working on
 
@@ -53,8 +57,22 @@ func ReadQuery(s *server.Server, r *http.Request, v auth.Viewer) (q Query, err e
 	if err != nil {
 		return q, err
 	}
+	if q.people, err = s.Accounts.Names(r.Context()); err != nil {
+		return q, err
+	}
 	q.viewer, q.Page, q.lacksMailbox = v, int(page), s.LacksMailbox
 	return q.in(directory)
+}
+
+// readListQuery is ReadQuery for the open list, which has parts.
+func (h *Handlers) readListQuery(r *http.Request, v auth.Viewer) (Query, error) {
+	q, err := ReadQuery(h.Server, r, v)
+	if err != nil {
+		return q, err
+	}
+	part, err := server.Choice(q.Params, "show", listParts)
+	q.part = cmp.Or(part, callback.Due)
+	return q, err
 }
 
 // in looks the sites up, which an open socket must do again as they change.
@@ -65,13 +83,16 @@ func (q Query) in(directory *practice.Directory) (_ Query, err error) {
 }
 
 func (q Query) want() callback.Query {
-	return callback.Query{Scope: q.viewer.Scope, Sites: q.shown, Skip: q.Skip(), Limit: PerPage, Holder: q.viewer.Name, Keep: q.keep}
+	return callback.Query{Scope: q.viewer.Scope, Sites: q.shown, Part: q.part, Skip: q.Skip(), Limit: PerPage, Holder: q.viewer.Name, Keep: q.keep}
 }
 
 func (q Query) values(page int) url.Values {
 	values := url.Values{}
 	if q.Get("site") != "" {
 		values["site"] = q.Values["site"]
+	}
+	if q.part == callback.Later || q.part == callback.Handed {
+		values.Set("show", string(q.part))
 	}
 	if page > 1 {
 		values.Set("page", strconv.Itoa(page))
@@ -112,7 +133,7 @@ func (q Query) siteChoice() templates.Choice {
 }
 
 func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := ReadQuery(h.Server, r, v)
+	q, err := h.readListQuery(r, v)
 	if err != nil {
 		return err
 	}
@@ -131,7 +152,11 @@ func (h *Handlers) listView(r *http.Request, q Query) (pages.ListView, error) {
 	if err != nil {
 		return pages.ListView{}, err
 	}
-	view := q.view(list)
+	colleagues, err := h.colleagues(r.Context(), q.viewer, q.people)
+	if err != nil {
+		return pages.ListView{}, err
+	}
+	view := q.view(list, colleagues)
 	view.Frame = h.PageFrame(q.viewer, templates.SectionCallbacks, "")
 	view.Site, view.Socket = q.siteChoice(), q.url("/callbacks/ws", q.Page)
 	view.ShowClosed, view.Definitions = q.viewer.Role.AtLeast(auth.Manager), definitions
@@ -156,13 +181,16 @@ func (h *Handlers) closedPage(w http.ResponseWriter, r *http.Request, v auth.Vie
 	now := h.Now()
 	for _, n := range notes[:min(len(notes), PerPage)] {
 		site := q.Directory.Site(n.SiteID)
-		at := n.At.In(site.Zone)
+		at, reopenedBy := n.At.In(site.Zone), ""
+		if n.ReopenedBy != "" {
+			reopenedBy = q.people.Of(n.ReopenedBy)
+		}
 		view.Rows = append(view.Rows, pages.ClosedRow{
 			Call: n.CallID.String(), Day: format.Day(at, now.In(site.Zone)), Time: at.Format("15:04"),
 			Number: q.spell(n.Number, n.SiteID, ""), Site: site.Name, Attempts: n.Attempts,
-			Outcome: outcomeBadges[n.Outcome], Note: n.Text, By: n.By, After: spellAge(n.At.Sub(n.OwedSince)),
-			ReopenedBy: n.ReopenedBy, Closing: n.Outcome != callback.Retry,
-			MayReopen: n.Outcome != callback.Retry && n.ReopenedBy == "" && !phone.IsAlias(n.Number),
+			Outcome: q.NoteBadge(n, now), Note: n.Text, By: q.people.Of(n.By), After: spellAge(n.At.Sub(n.OwedSince)),
+			ReopenedBy: reopenedBy, Closing: n.Closing,
+			MayReopen: n.Closing && n.ReopenedBy == "" && !phone.IsAlias(n.Number),
 		})
 	}
 	if len(view.Rows) == 0 {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"net/http"
 	"reflect"
+	"sync/atomic"
+	"time"
 
 	"github.com/a-h/templ"
 
@@ -19,14 +21,20 @@ import (
 // socket sends one viewer's list for as long as they may see exactly that.
 // Unlike the board it is drawn for each screen, since a claim reads differently to its holder.
 func (h *Handlers) socket(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := ReadQuery(h.Server, r, v)
+	q, err := h.readListQuery(r, v)
 	if err != nil {
 		return err
 	}
 	open := &screen{handlers: h, query: q}
+	if err := open.readPeople(r.Context(), v); err != nil {
+		return err
+	}
 	watch := func() (*live.Feed, func(), error) { return &open.feed, h.Watcher.Watch(open), nil }
 	return server.ServeSocket(w, r, h.Hub, watch, func(ctx context.Context) (bool, error) {
 		current, err := h.Viewer(ctx, r)
+		if err == nil {
+			err = open.readPeople(ctx, v)
+		}
 		return current.Covers(v.Role, v.Scope) && v.Covers(current.Role, current.Scope), err
 	})
 }
@@ -38,6 +46,33 @@ type screen struct {
 	feed     live.Feed
 	drawn    pages.ListView
 	parts    []live.Fragment
+	// people is renewed by the socket, and read by the watcher.
+	people atomic.Pointer[screenPeople]
+}
+
+type screenPeople struct {
+	names      auth.Names
+	colleagues []auth.Account
+	readAt     time.Time
+}
+
+// peopleLife is how long an open page goes without learning of a new colleague or a new name.
+const peopleLife = 30 * time.Second
+
+func (c *screen) readPeople(ctx context.Context, viewer auth.Viewer) error {
+	now := c.handlers.Now()
+	if held := c.people.Load(); held != nil && now.Sub(held.readAt).Abs() < peopleLife {
+		return nil
+	}
+	names, err := c.handlers.Accounts.Names(ctx)
+	if err != nil {
+		return err
+	}
+	colleagues, err := c.handlers.colleagues(ctx, viewer, names)
+	if err == nil {
+		c.people.Store(&screenPeople{names, colleagues, now})
+	}
+	return err
 }
 
 func (c *screen) Query() callback.Query {
@@ -53,7 +88,9 @@ func (c *screen) Show(list callback.View, read bool) {
 }
 
 func (c *screen) publish(ctx context.Context, list callback.View, read bool) error {
-	if view := c.query.view(list); read && !reflect.DeepEqual(view, c.drawn) {
+	people := c.people.Load()
+	c.query.people = people.names
+	if view := c.query.view(list, people.colleagues); read && !reflect.DeepEqual(view, c.drawn) {
 		parts, err := drawFragments(ctx, view)
 		if err != nil {
 			return err

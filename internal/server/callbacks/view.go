@@ -3,8 +3,6 @@ package callbacks
 import (
 	"fmt"
 	"regexp"
-	"slices"
-	"strings"
 	"time"
 
 	"callvault/internal/access/auth"
@@ -17,27 +15,18 @@ import (
 	pages "callvault/web/templates/callbacks"
 )
 
-const (
-	attemptsInRow, notesInRow = 3, 3
-	overdueAfter              = time.Hour
-)
-
-var outcomeBadges = map[callback.Outcome]templates.Badge{
-	callback.Spoke:       {Text: "Spoke to them", Tone: templates.Good},
-	callback.LeftMessage: {Text: "Left a message", Tone: templates.Held},
-	callback.Retry:       {Text: "Try again later", Tone: templates.Busy},
-	callback.GaveUp:      {Text: "Could not reach them", Tone: templates.Warn},
-	callback.WrongNumber: {Text: "Wrong number", Tone: templates.Plain},
-	callback.NotNeeded:   {Text: "No call needed", Tone: templates.Plain},
-}
+const attemptsInRow = 3
 
 var definitions = []templates.Definition{
 	{Term: "Owed a call", Meaning: "A number that hung up waiting, rang out, reached voicemail, hung up while parked or being transferred, or was last seen waiting. " +
 		"It has one row at each site that it tried, for " + templates.Span(callback.Window) + " after its last attempt or our last try. Imported calls and blocked callers make none."},
 	{Term: "Clears by itself", Meaning: "When that number rings again and is answered, or when this site rings it and talks for " + templates.Span(callback.ShortestConversation) +
 		" or more. A shorter call, a known answering machine or another site’s call clears nothing. Only its own site clears a voicemail."},
-	{Term: "Claimed", Meaning: "Someone is ringing them. A claim lapses after " + templates.Span(callback.ClaimLife) +
-		". “Try again later” keeps the caller on the list, or puts them back. Every other outcome closes the row."},
+	{Term: "Claimed", Meaning: "Someone is ringing them. A claim lapses after " + templates.Span(callback.ClaimLife) + "."},
+	{Term: "Tries", Meaning: "This site’s calls that did not reach them, each counted once. “No answer” puts the row off for " + templates.Span(callback.RetryAfter) +
+		", and closes it at the site’s last try."},
+	{Term: "Later", Meaning: "Rows that “No answer” or “Try later” has put off. Each comes back by itself at its time, or at once if the caller rings again and is not answered."},
+	{Term: "Past target", Meaning: "The caller has been owed a call for longer than the site’s call-back target, counting only opening hours."},
 	{Term: "Withheld", Meaning: "Calls with no number and no message, which cannot be returned. A withheld caller’s voicemail gets a row of its own."},
 }
 
@@ -45,17 +34,30 @@ var definitions = []templates.Definition{
 var dialable = regexp.MustCompile(`^\+?[0-9]+$`)
 
 // view fills in the parts of the page that change.
-func (q Query) view(list callback.View) pages.ListView {
+func (q Query) view(list callback.View, colleagues []auth.Account) pages.ListView {
 	view := pages.ListView{
 		Summary: q.summary(list), Foot: q.foot("/callbacks", list.Next != nil),
 		Form: pages.Form{Action: q.url("/callbacks", q.Page), NoteLimit: callback.NoteLimit},
 	}
 	view.Form.Outcomes = templates.Options(callback.Outcomes, func(o callback.Outcome) string { return outcomeBadges[o].Text })
+	view.Form.Pauses = templates.Options(callback.Pauses, func(p callback.Pause) string { return pauseWords[p] })
+	recipients := map[int32]pages.Recipients{}
 	for _, row := range list.Rows {
-		view.Rows = append(view.Rows, q.row(row, list.At))
+		if _, known := recipients[row.SiteID]; !known {
+			recipients[row.SiteID] = q.recipients(row.SiteID, colleagues)
+		}
+		drawn := q.row(row, list.At)
+		drawn.Recipients, drawn.Draft.Pause = recipients[row.SiteID], string(callback.OneHour)
+		view.Rows = append(view.Rows, drawn)
 	}
 	switch {
 	case len(list.Rows) > 0:
+	case q.part == callback.Later && list.PutOff == 0:
+		view.Foot.Empty = templates.Empty{Title: "Nothing is put off", Advice: "A caller waits here after you record “No answer” or “Try later”."}
+	case q.part == callback.Handed && list.Handed == 0:
+		view.Foot.Empty = templates.Empty{Title: "Nothing is waiting for you", Advice: "A caller whom a colleague hands to you appears here."}
+	case q.part == callback.Due && list.Owed > 0 && list.Owed == list.PutOff:
+		view.Foot.Empty = templates.Empty{Title: "Nobody to ring now", Advice: "Keep this page open. Callers who are put off come back here at their time."}
 	case list.Owed == 0:
 		view.Foot.Empty = templates.Empty{
 			Title: "Nobody is on the list", Advice: "Keep this page open. A caller who hangs up, rings out or leaves a message appears here.",
@@ -73,12 +75,22 @@ func (q Query) summary(list callback.View) pages.Summary {
 	if list.Owed > 0 {
 		oldest = spellAge(list.At.Sub(list.OldestSince))
 	}
-	summary := pages.Summary{Owed: list.Owed, Figures: []templates.Figure{
+	summary := pages.Summary{Due: list.Owed - list.PutOff, Figures: []templates.Figure{
 		{Label: "Owed a call", Value: templates.Count(list.Owed)},
 		{Label: "Oldest", Value: oldest},
 		{Label: "Claimed", Value: templates.Count(list.Claimed)},
 		{Label: "Withheld today", Value: templates.Count(list.WithheldToday)},
 	}}
+	addPart := func(part callback.Part, label string, n int) {
+		other := q
+		other.part = part
+		summary.Parts = append(summary.Parts, pages.Part{Key: string(part), Label: label, Count: templates.Count(n), URL: other.url("/callbacks", 1), Current: part == q.part})
+	}
+	addPart(callback.Due, "To ring now", summary.Due)
+	addPart(callback.Later, "Later", list.PutOff)
+	if list.Handed > 0 || q.part == callback.Handed {
+		addPart(callback.Handed, "Handed to you", list.Handed)
+	}
 	if list.CountedAt.Before(list.At) {
 		summary.CountedAt = list.CountedAt.In(server.HomeSite(q.Directory, q.shown).Zone).Format("15:04:05")
 	}
@@ -88,12 +100,24 @@ func (q Query) summary(list callback.View) pages.Summary {
 func (q Query) row(row callback.Row, now time.Time) pages.Row {
 	site, manager := q.Directory.Site(row.SiteID), q.viewer.Role.AtLeast(auth.Manager)
 	view := pages.Row{
-		Age: spellAge(now.Sub(row.Since())), Since: spellOnSiteClock(row.Since(), now, site), Overdue: now.Sub(row.Since()) >= overdueAfter,
+		Age: spellAge(now.Sub(row.Since())), Since: spellOnSiteClock(row.Since(), now, site),
 		Number: q.Caller(row.Case), Where: site.Name, Count: templates.CountOf(len(row.Attempts), "attempt"),
-		Hints: q.hints(row, now), Holder: pages.HeldByNobody, Left: q.WhyLeft(row.Case, now),
+		Hints: q.hints(row, now), Holder: pages.HeldByNobody, Left: q.WhyLeft(row.Case, now), Notes: q.notes(row, now), Moved: row.State == callback.Moved,
 	}
-	if queue := row.Last().Queue; queue != "" {
-		view.Where += " · " + queue
+	switch {
+	case !row.PutOffUntil.IsZero():
+		view.Back = "Back at " + spellOnSiteClock(row.PutOffUntil, now, site)
+	case row.State == callback.Waiting && site.PastCallbackTarget(row.Since(), now):
+		view.Overdue = "Past " + templates.Span(site.CallbackTarget()) + " target"
+	}
+	if tries, most := row.Tries(), int(site.CallbackTries()); tries > 0 {
+		view.Tries = fmt.Sprintf("Tried %d of %d times", tries, max(tries, most))
+	}
+	if row.HandedTo != "" {
+		view.HandedTo, view.ForViewer = q.people.Of(row.HandedTo), row.HandedTo == q.viewer.Name
+	}
+	if last := row.Last(); last.Queue != "" && !waitKnown(last) {
+		view.Where += " · " + q.Directory.QueueName(last.Queue)
 	}
 	if dialable.MatchString(row.Number) && row.State == callback.Waiting {
 		view.Tel = "tel:" + row.Number
@@ -104,34 +128,29 @@ func (q Query) row(row callback.Row, now time.Time) pages.Row {
 	}
 	for _, a := range row.Attempts[max(len(row.Attempts)-attemptsInRow, 0):] {
 		attempt := pages.Attempt{Outcome: attemptBadge(a), When: spellOnSiteClock(a.EndedAt, now, site)}
-		if manager || site.Day(a.StartedAt) == site.Day(now) {
+		if waitKnown(a) {
+			attempt.Waited = "waited " + templates.Span(time.Duration(*a.WaitS)*time.Second)
+			if a.Queue != "" {
+				attempt.Waited += " in " + q.Directory.QueueName(a.Queue)
+			}
+		}
+		if q.viewer.Scope.Allows(a.SiteID) && (manager || site.Day(a.StartedAt) == site.Day(now)) {
 			attempt.URL = "/calls/" + a.CallID.String()
 		}
 		view.Attempts = append(view.Attempts, attempt)
-	}
-	for i, n := range row.Notes {
-		// All of the row's own notes, and the number's latest few.
-		if i >= notesInRow && !row.Has(n.CallID) {
-			continue
-		}
-		byline := n.By + ", " + spellOnSiteClock(n.At, now, site)
-		if n.SiteID != row.SiteID && q.viewer.Scope.Allows(n.SiteID) {
-			byline += ", for " + q.Directory.Site(n.SiteID).Name
-		}
-		if n.ReopenedBy != "" {
-			byline += ", reopened by " + n.ReopenedBy
-		}
-		view.Notes = append(view.Notes, pages.Note{Outcome: outcomeBadges[n.Outcome].Text, Text: n.Text, Byline: byline})
 	}
 	switch until := row.Claim.Until.In(site.Zone).Format("15:04"); row.Claim.By {
 	case "":
 	case q.viewer.Name:
 		view.Holder, view.Claim, view.MayRelease = pages.HeldByViewer, "Yours until "+until, true
 	default:
-		view.Holder, view.Claim, view.MayRelease = pages.HeldByOther, "Claimed by "+row.Claim.By+" until "+until, manager
+		view.Holder, view.Claim, view.MayRelease = pages.HeldByOther, "Claimed by "+q.people.Of(row.Claim.By)+" until "+until, manager
 	}
 	return view
 }
+
+// waitKnown is false for a caller who was answered at first, whose wait is not the one that they gave up on.
+func waitKnown(a callback.Attempt) bool { return a.WaitS != nil && *a.WaitS > 0 && !a.Stranded }
 
 func attemptBadge(a callback.Attempt) templates.Badge {
 	badge := format.OutcomeBadges[a.Outcome]
@@ -155,11 +174,13 @@ func (q Query) WhyLeft(c callback.Case, now time.Time) string {
 	case callback.GotThrough:
 		return "They rang again and were answered at " + at + "."
 	case callback.Closed:
-		who := c.ClosedBy
-		if who == q.viewer.Name {
+		who := q.people.Of(c.ClosedBy)
+		if c.ClosedBy == q.viewer.Name {
 			who = "You"
 		}
-		return who + " recorded “" + outcomeBadges[c.Outcome].Text + "”."
+		return who + " recorded “" + closingBadge(c.Outcome).Text + "”."
+	case callback.Moved:
+		return "They were handed to another site at " + at + "."
 	case callback.Expired:
 		return "Their last attempt was over " + templates.Span(callback.Window) + " ago."
 	case callback.Erased:
@@ -167,56 +188,6 @@ func (q Query) WhyLeft(c callback.Case, now time.Time) string {
 	default:
 		return "The phone system’s record now shows that they are not owed a call."
 	}
-}
-
-// unreached words the practice's calls that did not reach the caller.
-var unreached = []struct {
-	result callback.Result
-	words  string
-}{
-	{callback.Unanswered, "went unanswered"},
-	{callback.TooShort, "ended within " + templates.Span(callback.ShortestConversation) + " of the pick-up"},
-	{callback.Machine, "reached an answering machine"},
-}
-
-// hints is what to know before ringing.
-func (q Query) hints(row callback.Row, now time.Time) (hints []string) {
-	if row.Number == "" {
-		return []string{"Listen to the message. It may give a number."}
-	}
-	if row.Last().Outcome == call.Unknown {
-		hints = append(hints, "Callvault did not hear how this call ended, so they may have been answered.")
-	}
-	count, latest := map[callback.Result]int{}, map[callback.Result]callback.Contact{}
-	for _, c := range row.Contacts {
-		count[c.Result]++
-		latest[c.Result] = c
-	}
-	when := func(c callback.Contact) string { return spellOnSiteClock(c.At, now, q.Directory.Site(row.SiteID)) }
-	for _, u := range unreached {
-		if c, ok := latest[u.result]; ok {
-			hints = append(hints, fmt.Sprintf("%s to this number %s, the latest at %s.", templates.CountOf(count[u.result], "call"), u.words, when(c)))
-		}
-	}
-	if c, ok := latest[callback.SpokeElsewhere]; ok {
-		hints = append(hints, fmt.Sprintf("%s rang them at %s, perhaps about something else.", q.Directory.Site(c.SiteID).Name, when(c)))
-	}
-	if c, ok := latest[callback.RangElsewhere]; ok {
-		hints = append(hints, fmt.Sprintf("They got through to %s at %s, but their message was left here.", q.Directory.Site(c.SiteID).Name, when(c)))
-	}
-	var others []string
-	for _, other := range row.Elsewhere {
-		name := q.Directory.Site(other.SiteID).Name
-		if other.ClaimedBy != "" {
-			name += " (claimed by " + other.ClaimedBy + ")"
-		}
-		others = append(others, name)
-	}
-	if len(others) > 0 {
-		slices.Sort(others)
-		hints = append(hints, "Also on the list at "+strings.Join(others, ", ")+".")
-	}
-	return hints
 }
 
 // Caller is the number as the site would dial it.

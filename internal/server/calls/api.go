@@ -61,10 +61,14 @@ func (h *Handlers) apiList(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	if err != nil {
 		return err
 	}
+	if err := takeNumberHeader(r, params); err != nil {
+		return err
+	}
 	filter, err := readFilter(params, directory, v)
 	if err != nil {
 		return err
 	}
+	auditCallerWeek(r, filter)
 	limit, err := params.Limit()
 	if err != nil {
 		return err
@@ -92,7 +96,7 @@ func (h *Handlers) apiCall(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	if _, err := server.ReadAPIParams(r); err != nil {
 		return err
 	}
-	c, directory, err := h.allowedCall(r.Context(), v, id)
+	c, directory, err := h.callOfCaller(r.Context(), v, id, r.Header.Get(numberHeader))
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,11 @@ func (h *Handlers) callPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	if err != nil {
 		return server.ErrNotFound
 	}
-	c, directory, err := h.allowedCall(r.Context(), v, id)
+	typed, err := h.searchedNumber(r)
+	if err != nil {
+		return err
+	}
+	c, directory, err := h.callOfCaller(r.Context(), v, id, typed)
 	if err != nil {
 		return err
 	}
@@ -38,8 +42,11 @@ func (h *Handlers) callPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	}
 	site := directory.Site(c.SiteID)
 	view := callView(c, detail, directory, v.Role.AtLeast(auth.Admin))
-	if view.Attempts, err = h.attempts(r, v, c.Call, directory); err != nil {
+	if view.Attempts, err = h.attempts(r, v, c.Call, directory, typed); err != nil {
 		return err
+	}
+	if typed != "" {
+		view.BackURL = withSearch("/calls", r.URL.Query().Get("search"))
 	}
 	if h.Voicemails.Offered(c) {
 		view.Voicemail.Call = c.ID.String()
@@ -197,7 +204,7 @@ func callEvidence(c report.Record) string {
 	}
 }
 
-var errNotToday = refusal.Forbidden("That call is from an earlier day. Staff see today’s calls; a manager can look it up for you.")
+var errNotToday = refusal.Forbidden("That call is from an earlier day. Search Calls for the caller’s whole number to see their last seven days, or ask a manager.")
 
 // allowedCall returns one call if the viewer may see it, with the directory that decided so.
 func (h *Handlers) allowedCall(ctx context.Context, v auth.Viewer, id uuid.UUID) (report.Record, *practice.Directory, error) {

@@ -21,7 +21,7 @@ import (
 const attemptsShown = 12
 
 // attempts lists the calls from and to the person at the other end of c, as far as the viewer may see them.
-func (h *Handlers) attempts(r *http.Request, v auth.Viewer, c call.Call, directory *practice.Directory) (pages.Attempts, error) {
+func (h *Handlers) attempts(r *http.Request, v auth.Viewer, c call.Call, directory *practice.Directory, searched string) (pages.Attempts, error) {
 	var view pages.Attempts
 	f := report.Filter{Party: c.From}
 	if c.Direction == call.Outbound {
@@ -33,6 +33,9 @@ func (h *Handlers) attempts(r *http.Request, v auth.Viewer, c call.Call, directo
 	var err error
 	if f.Range, err = (server.Params{}).CallRange(directory, v); err != nil {
 		return view, err
+	}
+	if f.TodayOnly && inCallerWeek(c, searched, v, directory, h.Now()) {
+		f.DaysBefore = callerWeekDaysBefore
 	}
 	matches, err := h.Reports.Count(r.Context(), f)
 	if err != nil {
@@ -49,10 +52,13 @@ func (h *Handlers) attempts(r *http.Request, v auth.Viewer, c call.Call, directo
 	}
 
 	names := namesAmong(directory, nil, nil, page.Calls)
-	view.Summary = attemptsSummary(matches.Total(), len(page.Calls), f.TodayOnly)
+	view.Summary = attemptsSummary(matches.Total(), len(page.Calls), f.Range)
 	for _, other := range page.Calls {
 		row := callRow(other.Call, directory, names, h.Now())
 		row.Current = other.ID == c.ID
+		if f.DaysBefore > 0 {
+			row.URL = withSearch(row.URL, r.URL.Query().Get("search"))
+		}
 		view.Rows = append(view.Rows, row)
 	}
 	if phone.IsNumber(f.Party) && matches.Total() > 1 {
@@ -65,9 +71,11 @@ func (h *Handlers) attempts(r *http.Request, v auth.Viewer, c call.Call, directo
 	return view, nil
 }
 
-func attemptsSummary(total int64, shown int, todayOnly bool) string {
+func attemptsSummary(total int64, shown int, in report.Range) string {
 	where := "at your sites"
-	if todayOnly {
+	if in.DaysBefore > 0 {
+		where += " in the last seven days"
+	} else if in.TodayOnly {
 		where += " today"
 	}
 	switch {

@@ -42,6 +42,7 @@ func readFilter(p server.Params, directory *practice.Directory, v auth.Viewer) (
 	if err := cmp.Or(errs[:]...); err != nil {
 		return f, err
 	}
+	widenToCallerWeek(&f, p.Get("number"), directory)
 	if f.WaitMin != nil && f.WaitMax != nil && *f.WaitMin > *f.WaitMax {
 		return f, server.ErrWaitsReversed
 	}

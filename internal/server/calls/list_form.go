@@ -142,6 +142,9 @@ func (q listQuery) narrowed() bool {
 }
 
 func (q listQuery) title() string {
+	if q.DaysBefore > 0 {
+		return "One caller’s last seven days"
+	}
 	if q.TodayOnly {
 		return "Today’s calls"
 	}
@@ -161,6 +164,8 @@ func (q listQuery) lede() string {
 
 func (q listQuery) dates() string {
 	switch {
+	case q.DaysBefore > 0:
+		return format.Date(q.today.AddDays(-q.DaysBefore)) + " to " + format.Date(q.today)
 	case q.TodayOnly:
 		return format.Date(q.today)
 	case q.From.IsZero() && q.To.IsZero():
@@ -182,14 +187,16 @@ func (q listQuery) advice() templates.Empty {
 	switch {
 	case q.typedBadly:
 		none.Title, none.Advice = "That is not a number to search for", "Type one whole phone number, or at least its last four digits."
+	case q.DaysBefore > 0:
+		none.Advice = "The last seven days were searched. Ask whether they rang from another phone, or ask a manager to look at earlier days."
 	case q.typed != "" && q.TodayOnly:
-		none.Advice = "Only today’s calls were searched. Try just the last four digits, or ask a manager to look at earlier days."
+		none.Advice = "Only today’s calls were searched. Type the whole number, with its area code, to see that caller’s last seven days."
 	case q.typed != "":
 		none.Advice = "Try just the last four digits. A caller who withheld their number can be found only by the time of the call."
 	case len(q.chips(listNames{})) > 0 || !q.cursor.IsZero():
 		none.Advice = "Remove a filter above, or choose other dates."
 	case q.TodayOnly:
-		return templates.Empty{Title: "No calls yet today", Advice: "Calls are listed here as soon as they begin. For earlier days, ask a manager."}
+		return templates.Empty{Title: "No calls yet today", Advice: "Calls are listed here as soon as they begin. Search for a whole number to see that caller’s last seven days."}
 	default:
 		return templates.Empty{Title: "No calls yet", Advice: "Ring one of your sites, then reload this page. If the call is not here, an administrator can see why under Status."}
 	}

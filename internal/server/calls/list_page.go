@@ -37,6 +37,7 @@ func (h *Handlers) listPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	if err != nil {
 		return h.refuseFilters(w, r, v, q, directory, err)
 	}
+	auditCallerWeek(r, q.Filter)
 	matches, page, err := h.readList(ctx, &q)
 	if err != nil {
 		return err
@@ -71,6 +72,11 @@ func (h *Handlers) listPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	}
 	for _, c := range page.Calls {
 		view.Rows = append(view.Rows, callRow(c.Call, directory, names, now))
+	}
+	if q.DaysBefore > 0 {
+		for i, row := range view.Rows {
+			view.Rows[i].URL = withSearch(row.URL, q.address.get("search"))
+		}
 	}
 	if v.Role.AtLeast(auth.Manager) && view.Total > 0 {
 		view.ExportURL = q.pinned().At("/calls.csv")

@@ -22,15 +22,17 @@ func siteFormOf(site practice.Site) pages.SiteForm {
 	return pages.SiteForm{
 		Name: site.Name, Zone: site.Zone.String(), Days: site.Hours.Days(), Target: fmt.Sprint(site.TargetS), Short: fmt.Sprint(site.ShortS),
 		WarnWait: blankIfZero(site.WarnWaitS), WarnCallers: blankIfZero(site.WarnCallers),
+		CallbackTries: fmt.Sprint(site.CallbackTries()), CallbackTarget: fmt.Sprint(site.CallbackTargetMin()),
 	}
 }
 
-// readSiteForm lays what was typed over a form. Only the hours and targets are a manager's to change.
+// readSiteForm lays what was typed over a form. Only the hours, targets and call-back rules are a manager's to change.
 func readSiteForm(f *server.Form, form pages.SiteForm) pages.SiteForm {
 	for i, day := range practice.Week {
 		form.Days[i] = f.Trimmed(day.String())
 	}
 	form.Target, form.Short = f.Trimmed("target"), f.Trimmed("short")
+	form.CallbackTries, form.CallbackTarget = cmp.Or(f.Trimmed("callback_tries"), form.CallbackTries), cmp.Or(f.Trimmed("callback_target"), form.CallbackTarget)
 	form.HoursSince, form.TargetsSince = f.Trimmed("hours_since"), f.Trimmed("targets_since")
 	if f.Viewer.Role == auth.Admin {
 		form.Name, form.Zone, form.WarnWait, form.WarnCallers = f.Trimmed("name"), f.Trimmed("zone"), f.Trimmed("warn_wait"), f.Trimmed("warn_callers")
@@ -48,12 +50,14 @@ func applySiteForm(f pages.SiteForm, site *practice.Site) (typed practice.Terms,
 	if typed.Hours, err = practice.HoursOfDays(f.Days); err != nil {
 		return typed, err
 	}
+	var tries, targetMin int32
 	for _, field := range []struct {
 		what, text string
 		into       *int32
 	}{
 		{"the time to answer within", f.Target, &typed.TargetS}, {"the limit for quick hang-ups", f.Short, &typed.ShortS},
 		{"the wait to warn of", cmp.Or(f.WarnWait, "0"), &site.WarnWaitS}, {"the number of callers to warn of", cmp.Or(f.WarnCallers, "0"), &site.WarnCallers},
+		{"the number of tries", f.CallbackTries, &tries}, {"the call-back target", f.CallbackTarget, &targetMin},
 	} {
 		n, err := strconv.ParseUint(field.text, 10, 31)
 		if err != nil {
@@ -61,7 +65,7 @@ func applySiteForm(f pages.SiteForm, site *practice.Site) (typed practice.Terms,
 		}
 		*field.into = int32(n)
 	}
-	return typed, nil
+	return typed, site.SetCallbackRules(tries, targetMin)
 }
 
 func (h *Handlers) drawSiteForm(f *server.Form, site practice.Site, form pages.SiteForm, refused error) error {
@@ -80,8 +84,16 @@ func (h *Handlers) drawSiteForm(f *server.Form, site practice.Site, form pages.S
 	return f.Render(pages.Site(view))
 }
 
+func newSiteForm() pages.SiteForm {
+	var site practice.Site
+	return pages.SiteForm{
+		Target: fmt.Sprint(practice.TargetDefault), Short: fmt.Sprint(practice.ShortDefault),
+		CallbackTries: fmt.Sprint(site.CallbackTries()), CallbackTarget: fmt.Sprint(site.CallbackTargetMin()),
+	}
+}
+
 func (h *Handlers) siteAddPage(f *server.Form, _ error) error {
-	form := pages.SiteForm{Target: fmt.Sprint(practice.TargetDefault), Short: fmt.Sprint(practice.ShortDefault)}
+	form := newSiteForm()
 	copy(form.Days[:], slices.Repeat([]string{"08:00-18:00"}, 5))
 	if sites := h.Practice.Current().Sites(); len(sites) > 0 {
 		form.Zone = sites[0].Zone.String()
@@ -90,7 +102,7 @@ func (h *Handlers) siteAddPage(f *server.Form, _ error) error {
 }
 
 func (h *Handlers) siteAdd(f *server.Form) error {
-	ctx, form := f.Context(), readSiteForm(f, pages.SiteForm{})
+	ctx, form := f.Context(), readSiteForm(f, newSiteForm())
 	site, news := practice.Site{CreatedAt: h.Now()}, "site-added"
 	err := h.EditPractice(ctx, func(e *practice.Editor) error {
 		typed, err := applySiteForm(form, &site)
@@ -143,6 +155,9 @@ func (h *Handlers) siteChange(f *server.Form) error {
 		return h.drawSiteForm(f, before, form, err)
 	}
 	detail := fmt.Sprintf("site %s: %s, open %s, target %d s", after.Slug, after.Zone, after.Hours, after.TargetS)
+	if after.CallbackTries() != before.CallbackTries() || after.CallbackTarget() != before.CallbackTarget() {
+		detail += fmt.Sprintf("; call-backs within %d min, %d tries", after.CallbackTargetMin(), after.CallbackTries())
+	}
 	if form.HoursSince != "" || form.TargetsSince != "" {
 		detail += fmt.Sprintf("; hours from %s, targets from %s", cmp.Or(form.HoursSince, "today"), cmp.Or(form.TargetsSince, "today"))
 	}

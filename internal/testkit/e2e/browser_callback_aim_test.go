@@ -142,11 +142,11 @@ func TestBrowserARowInHandStaysAndSaysWhatBecameOfIt(t *testing.T) {
 	}
 
 	c.recordAsColleague(noted, callback.WrongNumber)
-	desk.waitForText(noted, colleague.Name+" recorded “Wrong number”")
+	desk.waitForText(noted, "Colleague recorded “Wrong number”")
 	desk.Click(noted + ` [value="spoke"]`)
 	desk.Click(noted + ` [value="record"]`)
 	desk.waitUntilGone(noted)
 	desk.Click(`#callback-notice [value="reopen"]`)
-	desk.waitForText("#callback-notice", "(202) 555-7342 stays off the list. "+colleague.Name+" recorded")
+	desk.waitForText("#callback-notice", "(202) 555-7342 stays off the list. Colleague recorded")
 	desk.WaitFor(`document.getElementById("callback-notice").hidden`)
 }

@@ -19,12 +19,13 @@ func TestBrowserANoteOutlastsAnOutageAndALock(t *testing.T) {
 	row := c.play(c.script(clinicNorthLine, "+12025557341"))
 	desk := c.openCallbacks(c.Address, "desk@clinic.example")
 	note := func(text string) string {
-		return fmt.Sprintf(`(f => f.checkVisibility() && f.note.value === %q && f.outcome.value === "retry")(document.querySelector(%q))`, text, row+" .callback-form")
+		return fmt.Sprintf(`(f => f.checkVisibility() && f.note.value === %q && f.outcome.value === "retry" && f.pause.value === "")(document.querySelector(%q))`, text, row+" .callback-form")
 	}
 	// A tab talks to the server whenever it is shown, which spares the wait for its timer.
 	const show = `document.dispatchEvent(new Event("visibilitychange"))`
 	desk.Click(row + " summary")
 	desk.Click(row + ` [value="retry"]`)
+	desk.choose(row, "pause", "Any time: keep it in view")
 
 	t.Log("the database is away for longer than the lock allows, and she types on")
 	proxy.Cut()
@@ -56,7 +57,7 @@ func TestBrowserANoteOutlastsAnOutageAndALock(t *testing.T) {
 	awaitUseCounted()
 	c.clock.Advance(limit)
 	desk.WaitFor(`document.getElementById("password") && !document.body.innerHTML.includes("Ring after")`)
-	c.recordAsColleague(row, "no_answer")
+	c.recordAsColleague(row, "wrong_number")
 	desk.Type("#password", apptest.Password)
 	desk.Follow(".unlock .primary")
 	desk.WaitFor(note("Ring after two"))

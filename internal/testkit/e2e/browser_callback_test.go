@@ -10,6 +10,7 @@ import (
 	"callvault/internal/app"
 	"callvault/internal/call"
 	"callvault/internal/insight/callback"
+	"callvault/internal/practice"
 	"callvault/internal/sim"
 	"callvault/internal/testkit/apptest"
 	"callvault/internal/testkit/browsertest"
@@ -32,8 +33,10 @@ func (c *clinic) openCallbacks(address, email string) callbackDesk {
 	return callbackDesk{page, email}
 }
 
+func (d callbackDesk) name() string { return auth.Names{}.Of(d.email) }
+
 func (d callbackDesk) waitForText(selector, words string) {
-	d.WaitFor(fmt.Sprintf(`document.querySelector(%q).innerText.includes(%q)`, selector, words))
+	d.WaitFor(fmt.Sprintf(`document.querySelector(%q)?.innerText.includes(%q)`, selector, words))
 }
 
 // waitUntilGone also takes a row that only holds its place under the pointer.
@@ -47,6 +50,25 @@ func (d callbackDesk) aim(selector string) {
 	d.Hover(selector)
 	d.WaitFor(`!document.querySelector("[data-moved]")`)
 	d.Click(selector)
+}
+
+// choose picks an option of a drop-down list in a row's form, by its words.
+func (d callbackDesk) choose(row, name, words string) {
+	d.WaitFor(fmt.Sprintf(`(list => {
+		const option = list.checkVisibility() && [...list.options].find((o) => o.text === %q);
+		return option && (option.selected = true) && list.dispatchEvent(new Event("input", {bubbles: true}));
+	})(document.querySelector(%q))`, words, row+` [name="`+name+`"]`))
+}
+
+// begin opens a row's form and chooses an outcome.
+func (d callbackDesk) begin(row, outcome string) {
+	d.aim(row + ":not(.gone) summary")
+	d.Click(row + ` [value="` + outcome + `"]`)
+}
+
+func (d callbackDesk) save(row, notice string) {
+	d.Click(row + ` [value="record"]`)
+	d.waitForText("#callback-notice", notice)
 }
 
 // catchDialling lists in window.dialled what the page lets through, since headless Chromium has no telephone.
@@ -76,7 +98,7 @@ func TestBrowserReceptionistsMorning(t *testing.T) {
 	t.Parallel()
 	const first, second, third = "+12025557341", "+12025557342", "+12025557343"
 	// Either instance may win the race, so both need the same limits.
-	limits := func(config *app.Config) { config.Limits.SilenceAfter, config.IdleLock = 20*time.Minute, time.Hour }
+	limits := func(config *app.Config) { config.Limits.SilenceAfter, config.IdleLock = 20*time.Minute, 90*time.Minute }
 	c := openClinic(t, limits)
 	beside := apptest.Start(t, c.Beside, limits)
 	winner, loser := c.openCallbacks(c.Address, "desk1@clinic.example"), c.openCallbacks(beside.Address, "desk2@clinic.example")
@@ -104,8 +126,8 @@ func TestBrowserReceptionistsMorning(t *testing.T) {
 		winner, loser = loser, winner
 	}
 	winner.waitForText(row, "Yours until 09:16")
-	loser.waitForText("#callback-notice", winner.email+" has already claimed (202) 555-7341")
-	loser.waitForText(row, "Claimed by "+winner.email)
+	loser.waitForText("#callback-notice", winner.name()+" has already claimed (202) 555-7341")
+	loser.waitForText(row, "Claimed by "+winner.name())
 	if loser.Visible(row+` [href^="tel:"]`) || !winner.Visible(row+` .button[href="tel:`+first+`"]`) {
 		t.Error("the link to dial is not the winner's alone")
 	}
@@ -141,7 +163,50 @@ func TestBrowserReceptionistsMorning(t *testing.T) {
 	winner.waitUntilGone(again)
 	loser.waitUntilGone(again)
 	loser.Click(`#callback-notice [value="reopen"]`)
-	winner.waitForText(again, "reopened by "+loser.email)
+	winner.waitForText(again, "reopened by "+loser.name())
+
+	t.Log("nobody answers, and the row is out of the way until the caller rings again")
+	brief := c.answered(clinicNorthLine, first)
+	brief.Outbound, brief.Queue, brief.Talk = true, "", 3*time.Second
+	c.play(brief)
+	winner.waitForText(again, "Tried 1 of 3 times")
+	winner.begin(again, "no_answer")
+	winner.save(again, "is under Later")
+	loser.waitUntilGone(again)
+	loser.waitForText("#callback-part-later", "1")
+	c.play(c.script(clinicNorthLine, first))
+	loser.waitForText(again+":not(.gone)", "2 attempts")
+	loser.waitForText(again, "Tried 1 of 3 times")
+
+	t.Log("it is put off, and comes back by itself")
+	loser.begin(again, "retry")
+	loser.choose(again, "pause", "In 30 minutes")
+	loser.save(again, "comes back at")
+	winner.waitUntilGone(again)
+	loser.waitUntilGone(again)
+	c.clock.Advance(30 * time.Minute)
+	winner.waitForText(again+":not(.gone)", "Put off until")
+
+	t.Log("it is handed to a colleague, who hands it to another site while a note is being typed")
+	winner.begin(again, "handed_over")
+	winner.choose(again, "to", loser.name())
+	winner.Type(again+" textarea", "You know her")
+	winner.save(again, "is now for "+loser.name())
+	loser.waitForText(again+":not(.gone)", "For you")
+	winner.waitForText(again, "Take over")
+	winner.begin(again, "retry")
+	winner.Type(again+" textarea", "Mornings are best")
+	loser.begin(again, "handed_over")
+	loser.choose(again, "to", "Southgate")
+	loser.save(again, "is now on the list at Southgate")
+	loser.waitUntilGone(again)
+	winner.waitForText(again, "They were handed to another site")
+	winner.save(again, "which sees any note that you saved")
+	winner.waitUntilGone(again)
+	rows, err := callback.NewService(c.Pool, c.clock.Now).Open(t.Context(), []practice.Site{c.south})
+	if err != nil || len(rows) != 2 || rows[1].Notes[0].Text != "Mornings are best" {
+		t.Errorf("the other site has %+v, %v", rows, err)
+	}
 
 	t.Log("a claim lapses, and silence raises the banner")
 	forgotten := c.play(c.script(clinicNorthLine, third))
@@ -154,8 +219,11 @@ func TestBrowserReceptionistsMorning(t *testing.T) {
 	winner.WaitFor(`getComputedStyle(document.querySelector("#callback-summary dd")).color !== getComputedStyle(document.body).color`)
 
 	for _, desk := range []callbackDesk{winner, loser} {
-		if page := desk.Eval(`document.documentElement.outerHTML`); strings.Contains(page, "Southgate") || strings.Contains(page, "555-7399") {
+		if page := desk.Eval(`document.documentElement.outerHTML`); strings.Contains(page, "555-7399") {
 			t.Errorf("%s was shown another site", desk.email)
+		}
+		if desk.Eval(`[...document.querySelectorAll(".callback:not(.gone) .callback-facts")].some((row) => row.innerText.includes("Southgate"))`) != "false" {
+			t.Errorf("a row on %s's page names another site", desk.email)
 		}
 		if desk.Eval(`window.sameDocument`) != "true" {
 			t.Errorf("%s's page was loaded again", desk.email)

@@ -32,6 +32,7 @@ type ListView struct {
 type Form struct {
 	Action    string
 	Outcomes  []templates.Option
+	Pauses    []templates.Option
 	NoteLimit int
 }
 
@@ -44,16 +45,23 @@ type Notice struct {
 
 // Summary is the figures above the list.
 type Summary struct {
-	Owed      int
+	Due       int // the rows that are not put off
+	Parts     []Part
 	Figures   []templates.Figure
 	CountedAt string // set when the totals are older than the rows
 }
 
+// Part is a link to some of the rows.
+type Part struct {
+	Key, Label, Count, URL string
+	Current                bool
+}
+
 func (v Summary) title() string {
-	if v.Owed == 0 {
+	if v.Due == 0 {
 		return "Call-backs"
 	}
-	return fmt.Sprintf("(%d) Call-backs", v.Owed)
+	return fmt.Sprintf("(%d) Call-backs", v.Due)
 }
 
 // Holder says who has claimed a row. Each is also a class in the stylesheet.
@@ -70,19 +78,25 @@ const (
 type Row struct {
 	Calls      []string // the id of each attempt, oldest first
 	Age, Since string
-	Overdue    bool
+	Overdue    string // says so, if it is past its site's target
+	Back       string // says when, if it is put off
 	Number     string
 	Tel        string // empty when the number cannot be dialled
 	Where      string
 	Count      string
+	Tries      string
 	Attempts   []Attempt // the latest few
 	Hints      []string
 	Notes      []Note
 	Left       string // why it is not on the list, if it is not
+	Moved      bool   // it left for another site
 
 	Holder     Holder
 	Claim      string
 	MayRelease bool
+	HandedTo   string // the name of the colleague who is to ring, if any
+	ForViewer  bool   // that colleague is the viewer
+	Recipients Recipients
 	Draft      Draft
 
 	Voicemails []templates.Voicemail
@@ -93,13 +107,19 @@ func (r Row) ID() string { return "callback-" + r.Calls[0] }
 
 func (r Row) calls() string { return strings.Join(r.Calls, " ") }
 
-// Draft is what was typed into a form that was refused.
-type Draft struct{ Outcome, Note string }
+func (r Row) forOther() bool { return r.HandedTo != "" && !r.ForViewer && r.Holder != HeldByViewer }
+
+// Recipients is where a row can be handed.
+type Recipients struct{ Colleagues, Sites []templates.Option }
+
+// Draft is what a row's form holds: at first its defaults, and after a refusal what was typed.
+type Draft struct{ Outcome, Note, Pause, Clock, To string }
 
 // Attempt is one call that nobody took.
 type Attempt struct {
 	Outcome templates.Badge
 	When    string
+	Waited  string // for how long and in which queue, if that is known
 	URL     string // empty when the viewer may not open it
 }
 

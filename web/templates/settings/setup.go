@@ -88,6 +88,7 @@ type SiteForm struct {
 	Name, Slug, Zone, Numbers            string
 	Days                                 [7]string
 	Target, Short, WarnWait, WarnCallers string
+	CallbackTries, CallbackTarget        string
 	HoursSince, TargetsSince             string // empty for today
 }
 
