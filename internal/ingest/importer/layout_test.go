@@ -129,9 +129,9 @@ Incoming,13/01/2026 09:11,(312) 555-0143,202-555-0100,9
 Incoming,13/01/2026 09:12,(312) 555-0143,202-555-0100,9
 Fax,13/01/2026 09:15,(312) 555-0144,202-555-0100,20
 `, []string{
-			"09:00:00 north inbound +13125550141>+12025550100 answered -/-/60", "09:05:00 north outbound +12025550100>+13125550142 answered -/-/30",
-			"09:10:00 north inbound +13125550143>+12025550100 missed -/-/0", "09:11:00 north inbound +13125550143>+12025550100 answered -/-/9",
-			"09:12:00 north inbound +13125550143>+12025550100 answered -/-/9",
+			"09:00:00 north inbound +13125550141>+12025550100 answered -/60/-", "09:05:00 north outbound +12025550100>+13125550142 answered -/30/-",
+			"09:10:00 north inbound +13125550143>+12025550100 missed -/-/-", "09:11:00 north inbound +13125550143>+12025550100 answered -/9/-",
+			"09:12:00 north inbound +13125550143>+12025550100 answered -/9/-",
 		}},
 		{"no outcome column, and times of day that pass midnight", "2026-01-07", `Date,Start time,Queue start,Answer time,End time
 2026-01-07,23:59:30,23:59:40,00:00:10,00:01:10
@@ -155,6 +155,11 @@ k1,2026-01-09 09:00:00,Bo,Answered,50
 2026-01-12 09:00:07,3125550141,Bo,Missed
 2026-01-12 09:00:09,,Bo,Missed
 `, []string{"09:00:07 north inbound +13125550141> missed -/-/-", "09:00:09 north inbound > missed -/-/-"}},
+		{"dates that have lost their format, row numbers, and counts in the total", "2026-01-14", `Call ID,Date,Time,Talk
+1,46036,09:00:00,0:01
+2,46036,09:01:00,0:00:00
+Totals,2,,0:01:00
+`, []string{"09:00:00 north inbound > answered -/60/-", "09:01:00 north inbound > abandoned -/-/-"}},
 		{"no header", "2026-01-11", "2026-01-11 09:00,+13125550141,served\n2026-01-11 09:05,+13125550142,abandon\n",
 			[]string{"09:00:00 north inbound +13125550141> answered -/-/-", "09:05:00 north inbound +13125550142> abandoned -/-/-"}},
 	} {

@@ -69,6 +69,10 @@ func (m Mapping) timeText(c *calllog.Cells, field Field) string {
 	if text == "" || clock == "" {
 		return ""
 	}
+	if serialDay.MatchString(text) {
+		day, _ := calllog.Options{Zone: time.UTC}.ParseTime(text + ".0") // The pattern has matched it.
+		text = day.Format(time.DateOnly)
+	}
 	return midnight.ReplaceAllString(text, "") + " " + dayZero.ReplaceAllString(clock, "")
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // kind is a set of things that a cell could be. 0:02:05 is both a time of day and a length.
-type kind uint8
+type kind uint16
 
 const (
 	kindMoment kind = 1 << iota // a date with a time of day
@@ -19,7 +19,8 @@ const (
 	kindClock
 	kindLength
 	kindPhone
-	kindEpoch // a count of seconds or days, which only a header shows to be a moment
+	kindEpoch  // a count of seconds or days, which only a header shows to be a moment
+	kindSerial // a spreadsheet's count of whole days, likewise
 	kindText
 )
 
@@ -27,6 +28,7 @@ var (
 	clockTime = regexp.MustCompile(`(?i)^([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d([.,]\d+)?)?( ?[ap]\.?m\.?)?$`)
 	plain     = regexp.MustCompile(`^\d+([.,]\d+)?$`)
 	midnight  = regexp.MustCompile(`(?i)[ T](0?0:00(:00(\.0+)?)?|12:00(:00)? ?AM)$`)
+	serialDay = regexp.MustCompile(`^4\d{4}$`)
 	compact   = regexp.MustCompile(`^(19|20)\d{6}$`)
 )
 
@@ -54,6 +56,8 @@ func kindOf(text string) (k kind) {
 		return kindText
 	}
 	switch isPlain := plain.MatchString(text); {
+	case serialDay.MatchString(text):
+		k |= kindSerial
 	case isPlain && isMoment(text):
 		k |= kindEpoch
 	case isPlain && !compact.MatchString(text):
@@ -86,7 +90,7 @@ type contents struct {
 	cells   []string       // one for each row
 	counts  map[string]int // of each value that is not empty
 	filled  int
-	kinds   kind // that nearly all of its values have
+	kinds   kind // that most of its values have
 }
 
 func (s *Sheet) contents() []*contents {
@@ -117,7 +121,7 @@ func (s *Sheet) contents() []*contents {
 		}
 		for bit := kindMoment; bit <= kindText; bit <<= 1 {
 			// Extensions and withheld callers stand among phone numbers.
-			if n, rest := having[bit], c.filled-zeros; n > 0 && (n*10 >= rest*9 || bit == kindPhone && n*2 > rest-withheld) {
+			if n, rest := having[bit], c.filled-zeros; n > 0 && (n*4 >= rest*3 || bit == kindPhone && n*2 > rest-withheld) {
 				c.kinds |= bit
 			}
 		}

@@ -51,6 +51,7 @@ var (
 	directionHeader = regexp.MustCompile(`direction|^inout$`)
 	siteHeader      = regexp.MustCompile(`site|location|practice|surgery|clinic|branch|office`)
 	voicemailHeader = regexp.MustCompile(`voicemail`)
+	rowNumber       = regexp.MustCompile(`^\d{1,5}$`)
 	numberHeader    = regexp.MustCompile(`phone|number|tel|customer$`)
 )
 
@@ -84,8 +85,8 @@ func (s *Sheet) proposeColumns(directory *practice.Directory) map[Field][]string
 	pr.take(Site, pr.first(func(c *contents) bool {
 		return siteHeader.MatchString(c.letters) && c.share(func(name string) bool { return hasSite(directory, name) }) == 1
 	}))
-	// A spreadsheet's row numbers begin again in the next file, and are no help in telling calls apart.
-	if id := pr.chosen[CallID]; id != nil && id.letters == "id" && id.is(kindLength) {
+	// Row numbers begin again in every file, and would make one call of two sites' calls.
+	if id := pr.chosen[CallID]; id != nil && len(id.counts) == id.filled && id.share(rowNumber.MatchString) == 1 {
 		delete(pr.columns, CallID)
 	}
 	return pr.columns
@@ -119,7 +120,9 @@ func (p *proposer) start() {
 	if p.chosen[StartedAt] != nil {
 		return
 	}
-	p.take(StartedAt, p.first(func(c *contents) bool { return c.is(kindDate) && !notStartHeader.MatchString(c.letters) }))
+	p.take(StartedAt, p.first(func(c *contents) bool {
+		return (c.is(kindDate) || c.is(kindSerial) && strings.Contains(c.letters, "date")) && !notStartHeader.MatchString(c.letters)
+	}))
 	if p.chosen[StartedAt] == nil {
 		p.take(StartedAt, p.chosen[QueuedAt])
 		return
@@ -160,8 +163,8 @@ func (p *proposer) outcome() {
 	}
 	if best == nil {
 		for _, field := range []Field{AnsweredAt, Talk, Agent, Total} {
-			// One that is always filled in tells no calls apart.
-			if c := p.chosen[field]; c != nil && slices.ContainsFunc(c.cells, isNothing) {
+			// A name or a length that every row has may be that of a phone which only rang.
+			if c := p.chosen[field]; c != nil && (field == AnsweredAt || slices.ContainsFunc(c.cells, isNothing)) {
 				p.take(OutcomeClue, c)
 			}
 		}
@@ -215,15 +218,18 @@ func (p *proposer) numbers() {
 	}
 }
 
-// lengths decides whether a lone "Duration" includes the wait. It does not if it is ever the shorter of the two.
+// lengths decides whether a lone "Duration" includes the wait. It does not if it is ever the shorter of the two, or zero with no wait to show why.
 func (p *proposer) lengths() {
-	wait, total := p.chosen[Wait], p.chosen[Total]
-	if wait == nil || total == nil || p.chosen[Talk] != nil {
+	total := p.chosen[Total]
+	if total == nil || p.chosen[Talk] != nil {
 		return
 	}
-	waits := wait.lengths()
+	var waits []*int32
+	if wait := p.chosen[Wait]; wait != nil {
+		waits = wait.lengths()
+	}
 	for i, whole := range total.lengths() {
-		if whole != nil && waits[i] != nil && *whole+1 < *waits[i] {
+		if whole != nil && (waits == nil && *whole == 0 || waits != nil && waits[i] != nil && *whole+1 < *waits[i]) {
 			p.take(Talk, total)
 			delete(p.columns, Total)
 			return

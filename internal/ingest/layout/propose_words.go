@@ -32,7 +32,7 @@ var outcomeRules = []wordRule{
 
 var directionRules = []wordRule{
 	notCalls,
-	means(call.Internal, `internal|intercom|^local$|^int$`),
+	means(call.Internal, `^internal|intercom|^local$|^int$`),
 	means(call.Outbound, `outbound|outgoing|^out$|^o$|originat|^diall?ed|^placed|^made`),
 	means(call.Inbound, `inbound|incoming|^in$|^i$|terminat|^received|^missed`),
 }

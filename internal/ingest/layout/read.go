@@ -29,7 +29,10 @@ func (s *Sheet) layoutOf(m Mapping, read func(*calllog.Table, func(calllog.Row) 
 	used = slices.Compact(used)
 	l := &calllog.Layout{
 		Format: Format, Title: Title, Columns: used, Marks: used, Names: namesOf, Separator: s.separator, Read: read,
-		Date: m.Columns[StartedAt][0], Result: slices.Concat(m.Columns[Outcome], m.Columns[OutcomeClue])[0],
+		Date: m.Columns[StartedAt][0],
+	}
+	if m.Has(Outcome) {
+		l.Result = m.Columns[Outcome][0]
 	}
 	if s.header == 0 {
 		l.Columns, l.Names, l.IsLine = s.Names, nil, hasDate

@@ -108,9 +108,13 @@ func filled(cells []string) (n int) {
 }
 
 func hasDate(cells []string) bool {
-	return slices.ContainsFunc(cells[:min(len(cells), maxColumns)], func(cell string) bool {
-		return kindOf(table.Clean(cell))&(kindMoment|kindDate|kindEpoch) != 0
-	})
+	var kinds kind
+	for _, cell := range cells[:min(len(cells), maxColumns)] {
+		if kinds |= kindOf(table.Clean(cell)); kinds&(kindMoment|kindDate|kindEpoch) != 0 {
+			return true
+		}
+	}
+	return kinds&kindSerial != 0 && kinds&kindClock != 0
 }
 
 // isFigure reports whether a cell is one that no header has.
