@@ -13,6 +13,7 @@ var Tables = []string{
 	"callback_actions", "earlier_site_terms", "join_links", "join_watches", "form_replies", "import_shares", "left_out_calls",
 	"overlap_checks", "mapping_moves", "import_layouts", "import_drafts", "names",
 	"patient_numbers", "patient_list",
+	"staff_facts", "staff_versions",
 }
 
 // ShortLived names the tables whose rows no backup has, since they are promised to be gone soon.

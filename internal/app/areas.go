@@ -6,6 +6,7 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/lookup"
 	"callvault/internal/insight/report"
+	"callvault/internal/insight/staffing"
 	"callvault/internal/platform/secret"
 	"callvault/internal/practice"
 	"callvault/internal/server"
@@ -26,7 +27,7 @@ func (a *App) mountAreas(p parts) {
 	importer := a.Importer()
 	importer.Stored = p.wakeWorkers
 
-	boardArea := &board.Handlers{Server: core, Board: p.board, Hub: a.hub, Reports: reader, Demo: a.config.Demo}
+	boardArea := &board.Handlers{Server: core, Board: p.board, Hub: a.hub, Reports: reader, Staff: staffing.NewReader(a.pages, a.sites.Current, a.config.Now), Demo: a.config.Demo}
 	callsArea := &calls.Handlers{Server: core, Reports: reader, Finder: finder, Voicemails: a.newVoicemails(reader)}
 	settingsArea := &settings.Handlers{
 		Server: core, Sources: &a.sources, SourceRegistry: a.Sources, TrySource: a.Reconciling.Try,

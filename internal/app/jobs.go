@@ -6,6 +6,7 @@ import (
 
 	"callvault/internal/ingest/layout"
 	"callvault/internal/ingest/reconcile"
+	"callvault/internal/ingest/staffstore"
 	"callvault/internal/insight/trust"
 	"callvault/internal/vault"
 )
@@ -38,6 +39,7 @@ func (a *App) jobs(p parts) map[stage][]job {
 			{name: "count deliveries", every: second, limit: 5 * second, run: func(ctx context.Context) error { return a.meter.Flush(ctx, a.watch) }},
 			{name: "count events", every: minute, limit: minute, run: func(ctx context.Context) error { return vault.AdvanceCount(ctx, a.watch) }},
 			{name: "prune statistics", every: hour, limit: minute, run: a.pruner(countsKept, vault.PruneStatistics)},
+			{name: "prune the history of staff states", every: hour, limit: minute, oneInstance: true, run: a.pruner(staffstore.Kept, staffstore.Prune)},
 			{name: "prune sweeps", every: hour, limit: minute, run: a.pruner(countsKept, reconcile.PruneSweeps)},
 			{name: "delete files that were never imported", every: minute, limit: minute, run: func(ctx context.Context) error { return layout.PruneDrafts(ctx, a.pages, c.Now()) }},
 			{name: "learn the usual week", every: 2 * second, limit: hour, run: a.learnUsualWeek},

@@ -13,6 +13,7 @@ import (
 	"callvault/internal/ingest/worker"
 	"callvault/internal/insight/callback"
 	"callvault/internal/insight/report"
+	"callvault/internal/insight/staffing"
 	"callvault/internal/insight/trust"
 	"callvault/internal/outbound/alert"
 	"callvault/internal/outbound/metrics"
@@ -150,6 +151,7 @@ func (a *App) newBoard() *board.Board {
 	_, sockets := https.ShareFiles(c.OpenFiles)
 	a.hub = live.NewHub(live.Options{PublicURL: a.Public.String(), Now: c.Now, MaxSockets: sockets})
 	deps := board.Deps{
+		Staff: staffing.NewReader(a.watch, a.sites.Current, c.Now).Sites,
 		Calls: report.NewReader(a.watch, c.Now), Verdict: a.Trust.Current, Beat: a.hub.Beat, Now: c.Now, Log: c.Log,
 		Sites: func() []practice.Site { return a.sites.Current().OnBoard() }, Directory: a.sites.Current,
 	}

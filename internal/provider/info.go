@@ -25,6 +25,8 @@ type Info struct {
 	ReportsArrival bool
 	// PollMissesQueueAnswers marks a provider whose polls see a caller leave a queue, but not whether somebody answered.
 	PollMissesQueueAnswers bool
+	// TellsStaff marks a provider that can tell who is free, and says what that takes. It is empty for one that cannot.
+	TellsStaff string
 	// Logs are the layouts of the call logs that it writes.
 	Logs []*calllog.Layout
 

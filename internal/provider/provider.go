@@ -3,6 +3,7 @@ package provider
 
 import (
 	"callvault/internal/call"
+	"callvault/internal/call/staff"
 	"callvault/internal/vault"
 )
 
@@ -31,6 +32,7 @@ type Parser interface {
 // Parsed is what one event says.
 type Parsed struct {
 	Facts   []call.Fact
+	Staff   []staff.Fact // what it says of people, apart from any call
 	Notices []Notice
 	// Notes tell an admin, in whole sentences, of parts that could not be used. They are no
 	// failure and are not stored: a page that shows them reads the event again.

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
+	"callvault/internal/call/staff"
 	"callvault/internal/platform/limit"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/vault"
@@ -16,6 +17,7 @@ import (
 // Reading is what an event says, by call, and fit to be stored.
 type Reading struct {
 	Facts   map[uuid.UUID][]call.Fact
+	Staff   []staff.Fact
 	Notices []Notice
 	Notes   []string
 }
@@ -39,8 +41,12 @@ func Read(p Parser, e vault.Event) (r Reading, err error) {
 			return Reading{}, err
 		}
 	}
-	parsed, err := p.Parse(e)
+	parsed, err := parse(p, e)
 	r = Reading{Facts: map[uuid.UUID][]call.Fact{}, Notices: parsed.Notices, Notes: parsed.Notes}
+	var tooMany error
+	if r.Staff, tooMany = readStaff(parsed.Staff, e); tooMany != nil {
+		err = tooMany
+	}
 	space := p.Info().IDSpace(e.SourceName)
 	for _, f := range parsed.Facts {
 		if f.Call == "" || len(f.Call) > maxText || f.Kind == call.Logged && !storable(f.At) {

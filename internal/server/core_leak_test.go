@@ -15,6 +15,8 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/app"
 	"callvault/internal/call"
+	"callvault/internal/call/staff"
+	"callvault/internal/practice"
 	"callvault/internal/sim"
 	"callvault/internal/testkit/apptest"
 )
@@ -46,7 +48,7 @@ var mustShowOtherSites = []string{
 	"GET /{$}", "GET /ws", "GET /sites/{site}", "GET /calls", "GET /calls/{id}", "GET /calls.csv", "GET /callbacks", "GET /callbacks/ws",
 	"GET /callbacks/closed", "GET /reports", "GET /reports.csv", "GET /settings/sites", "GET /settings/sites/{site}",
 	"GET /settings/names",
-	"GET /api/v1/live", "GET /api/v1/calls", "GET /api/v1/calls/{id}", "GET /api/v1/calls.csv", "GET /api/v1/callbacks",
+	"GET /api/v1/staff", "GET /api/v1/live", "GET /api/v1/calls", "GET /api/v1/calls/{id}", "GET /api/v1/calls.csv", "GET /api/v1/callbacks",
 }
 
 type uncutFeeds struct{}
@@ -72,6 +74,9 @@ func newWalk(t *testing.T) *walk {
 	w.foreign = target{site: "south", call: w.hangUpElsewhere(c.southAnswered.Line)}
 	w.foreign.closure = w.closeSite("south", "Southholiday")
 
+	w.signIn("Priya", c.north)
+	w.signIn("Southperson", c.south)
+
 	southDesk := stranger(t, c.App).bearing(c.AddToken("Southdesk", auth.Staff, c.south))
 	for outcome, about := range map[string]sim.Call{"retry": w.foreign.call, "spoke": w.hangUpElsewhere(c.southAnswered.Line)} {
 		form := url.Values{"call": {recordID(about)}, "do": {"record"}, "outcome": {outcome}, "note": {"Southnote"}}
@@ -85,6 +90,20 @@ func newWalk(t *testing.T) *walk {
 	}
 	w.visitors = append(c.visitors(t), locked)
 	return w
+}
+
+// signIn makes a member of staff free at a site.
+func (w *walk) signIn(person string, site practice.Site) {
+	w.t.Helper()
+	w.Change(func(e *practice.Editor) error {
+		return e.Map(w.t.Context(), site.ID, call.Place{Kind: call.PlaceExtension, Value: person}, nil)
+	})
+	for _, hook := range w.twilio.StaffWebhooks(sim.StaffChange{Person: person, At: clinicNoon.Add(-time.Hour), State: staff.Free}) {
+		if err := sim.Send(w.t.Context(), w.twilio, hook); err != nil {
+			w.t.Fatal(err)
+		}
+	}
+	w.Settle()
 }
 
 // closeSite adds a closure on a day of its own, and returns its id.

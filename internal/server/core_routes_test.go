@@ -43,6 +43,7 @@ var leastRoles = map[string]auth.Role{
 	"POST /demo/feed": auth.Staff,
 
 	"GET /api/v1/live":       auth.Display,
+	"GET /api/v1/staff":      auth.Staff,
 	"GET /api/v1/calls":      auth.Staff,
 	"GET /api/v1/calls/{id}": auth.Staff,
 	"GET /api/v1/calls.csv":  auth.Manager,

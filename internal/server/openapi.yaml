@@ -27,6 +27,20 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Live"}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/staff:
+    get:
+      operationId: listStaff
+      summary: What each member of staff is doing now
+      description: Someone who answers for several sites has a row for each. A site whose phone system does not tell has no rows.
+      x-least-role: staff
+      parameters:
+        - $ref: "#/components/parameters/site"
+      responses:
+        "200":
+          description: The staff, by site and name
+          content: {application/json: {schema: {$ref: "#/components/schemas/Staff"}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/v1/calls:
     get:
       operationId: listCalls
@@ -471,7 +485,7 @@ components:
 
     LiveSite:
       type: object
-      required: [site, trust, polled, waiting, doubtful, talking, longest_wait_s]
+      required: [site, trust, polled, waiting, doubtful, talking, longest_wait_s, free, away]
       properties:
         site: {type: string, nullable: true, description: "Null for unassigned calls"}
         trust: {$ref: "#/components/schemas/Trust"}
@@ -480,6 +494,26 @@ components:
         doubtful: {type: integer, nullable: true, description: "How many of those were waiting when call data was interrupted, and may have gone"}
         talking: {type: integer, nullable: true}
         longest_wait_s: {type: integer, nullable: true, description: "Leaves out the doubtful. 0 when nobody waits, and null when all who do are doubtful"}
+        free: {type: integer, nullable: true, description: "Staff who could take a call. Null where the phone system does not tell"}
+        away: {type: integer, nullable: true, description: "Staff who are signed in and not taking calls. Null where the phone system does not tell"}
+
+    Staff:
+      type: object
+      required: [staff]
+      properties:
+        staff: {type: array, items: {$ref: "#/components/schemas/StaffMember"}}
+
+    StaffMember:
+      type: object
+      required: [id, name, site, state, since, reason, trust]
+      properties:
+        id: {type: string, description: "The agent of their calls"}
+        name: {type: string}
+        site: {type: string, nullable: true, description: "Null for someone whom nothing places"}
+        state: {type: string, enum: [free, ringing, talking, away, offline]}
+        since: {type: string, format: date-time, description: "When the state began, or was first seen"}
+        reason: {type: string, nullable: true, description: "Why they are away, in words for people"}
+        trust: {$ref: "#/components/schemas/Trust"}
 
     Calls:
       type: object

@@ -50,7 +50,8 @@ WHERE source_id = @source_id;
 UPDATE reconciliation
 SET probe_error     = CASE WHEN @task::text = 'probe' THEN @error::text ELSE probe_error END,
     poll_error      = CASE WHEN @task::text = 'poll' THEN @error::text ELSE poll_error END,
-    directory_error = CASE WHEN @task::text = 'directory' THEN @error::text ELSE directory_error END
+    directory_error = CASE WHEN @task::text = 'directory' THEN @error::text ELSE directory_error END,
+    staff_error = CASE WHEN @task::text = 'staff' THEN @error::text ELSE staff_error END
 WHERE source_id = @source_id;
 
 -- name: SweepAdd :exec

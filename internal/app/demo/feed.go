@@ -17,6 +17,7 @@ type feed struct {
 	script  siteScript
 	siteID  int32
 	account *account
+	shift   *shift
 	cut     atomic.Bool // as the visitor last asked
 
 	losing     bool      // as it is applied
@@ -75,6 +76,7 @@ func (f *feed) place(calls ...sim.Call) {
 	if len(calls) > 0 {
 		calls = f.account.own(calls...)
 		f.account.Carrier.Place(calls...)
+		f.shift.take(calls)
 		f.ongoing = append(f.ongoing, calls...)
 	}
 }

@@ -36,7 +36,7 @@ func newTraffic(accounts []*account, start time.Time, zone *time.Location) *traf
 	t := &traffic{feeds: map[string]*feed{}, historyEnd: start.Add(-buildUp)}
 	for _, s := range opening(start, zone) {
 		i := slices.IndexFunc(accounts, func(a *account) bool { return a.source.Name == s.site.source })
-		f := &feed{script: s, account: accounts[i], planned: start}
+		f := &feed{script: s, account: accounts[i], planned: start, shift: newShift(s.site.Site, accounts[i].Carrier, t.historyEnd)}
 		f.place(s.calls...)
 		t.feeds[s.site.slug] = f
 	}

@@ -109,6 +109,7 @@ type Reconciliation struct {
 	ProbeError     string
 	PollError      string
 	DirectoryError string
+	StaffError     string
 }
 
 type Replay struct {

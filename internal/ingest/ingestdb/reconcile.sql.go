@@ -504,7 +504,7 @@ func (q *Queries) ReconciliationBegin(ctx context.Context, sourceID int32) error
 }
 
 const reconciliationGet = `-- name: ReconciliationGet :one
-SELECT source_id, swept_to, deep_at, backfilled_to, wanted_from, wanted_cause, wanted_count, failures, failing_since, last_error, probe_error, poll_error, directory_error FROM reconciliation WHERE source_id = $1
+SELECT source_id, swept_to, deep_at, backfilled_to, wanted_from, wanted_cause, wanted_count, failures, failing_since, last_error, probe_error, poll_error, directory_error, staff_error FROM reconciliation WHERE source_id = $1
 `
 
 func (q *Queries) ReconciliationGet(ctx context.Context, sourceID int32) (Reconciliation, error) {
@@ -524,12 +524,13 @@ func (q *Queries) ReconciliationGet(ctx context.Context, sourceID int32) (Reconc
 		&i.ProbeError,
 		&i.PollError,
 		&i.DirectoryError,
+		&i.StaffError,
 	)
 	return i, err
 }
 
 const reconciliationList = `-- name: ReconciliationList :many
-SELECT source_id, swept_to, deep_at, backfilled_to, wanted_from, wanted_cause, wanted_count, failures, failing_since, last_error, probe_error, poll_error, directory_error FROM reconciliation
+SELECT source_id, swept_to, deep_at, backfilled_to, wanted_from, wanted_cause, wanted_count, failures, failing_since, last_error, probe_error, poll_error, directory_error, staff_error FROM reconciliation
 `
 
 func (q *Queries) ReconciliationList(ctx context.Context) ([]Reconciliation, error) {
@@ -555,6 +556,7 @@ func (q *Queries) ReconciliationList(ctx context.Context) ([]Reconciliation, err
 			&i.ProbeError,
 			&i.PollError,
 			&i.DirectoryError,
+			&i.StaffError,
 		); err != nil {
 			return nil, err
 		}
@@ -869,7 +871,8 @@ const taskResult = `-- name: TaskResult :exec
 UPDATE reconciliation
 SET probe_error     = CASE WHEN $1::text = 'probe' THEN $2::text ELSE probe_error END,
     poll_error      = CASE WHEN $1::text = 'poll' THEN $2::text ELSE poll_error END,
-    directory_error = CASE WHEN $1::text = 'directory' THEN $2::text ELSE directory_error END
+    directory_error = CASE WHEN $1::text = 'directory' THEN $2::text ELSE directory_error END,
+    staff_error = CASE WHEN $1::text = 'staff' THEN $2::text ELSE staff_error END
 WHERE source_id = $3
 `
 

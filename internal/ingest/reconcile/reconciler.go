@@ -196,6 +196,10 @@ func (r *Reconciler) newRunner(ctx context.Context, s source.Source) (*sourceRun
 	if _, ok := a.account.(provider.Lister); ok {
 		a.tasks = append(a.tasks, &task{name: "directory", purpose: forSweep, run: a.readDirectory})
 	}
+	// Snapshots alone are too far apart to say who is free now.
+	if _, ok := a.account.(provider.StaffLister); ok && s.HasWebhooks() {
+		a.tasks = append(a.tasks, &task{name: "staff", purpose: forSweep, run: a.readStaff})
+	}
 	return a, nil
 }
 

@@ -14,6 +14,7 @@ type Status struct {
 	SweptTo, BackfilledTo                             time.Time
 	Wanted                                            bool // a sweep was asked for and has not finished
 	SweepError, ProbeError, PollError, DirectoryError string
+	StaffError                                        string
 	SweepFailures                                     int32
 	SweepFailingSince                                 time.Time
 	Subscription                                      *Subscription // nil where the provider needs none
@@ -43,7 +44,7 @@ func ReadStatus(ctx context.Context, q postgres.Querier, now time.Time) (map[int
 	for _, s := range states {
 		all[s.SourceID] = Status{
 			SweptTo: s.SweptTo, BackfilledTo: s.BackfilledTo, Wanted: s.WantedFrom != nil, SweepFailures: s.Failures, SweepFailingSince: s.FailingSince,
-			SweepError: s.LastError, ProbeError: s.ProbeError, PollError: s.PollError, DirectoryError: s.DirectoryError,
+			SweepError: s.LastError, ProbeError: s.ProbeError, PollError: s.PollError, DirectoryError: s.DirectoryError, StaffError: s.StaffError,
 		}
 	}
 	for _, s := range subscriptions {

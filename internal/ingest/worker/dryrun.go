@@ -45,7 +45,7 @@ type Prediction struct {
 }
 
 // replaces reports whether the job's facts take the place of the event's earlier ones.
-func (j job) replaces() bool { return j.err == nil || len(j.Facts) > 0 }
+func (j job) replaces() bool { return j.err == nil || len(j.Facts)+len(j.Staff) > 0 }
 
 // Affected finds the calls that the events speak of, as stored or as read today.
 func (r DryRun) Affected(ctx context.Context, ids []int64) (Affected, error) {

@@ -54,10 +54,13 @@ func (w *Workers) writeExcept(ctx context.Context, jobs []job, refused []refused
 		if err := foldAgain(ctx, q, directory, joins, touched, ours); err != nil {
 			return err
 		}
+		if err := writeStaff(ctx, q, ours); err != nil {
+			return err
+		}
 		if err := noteNotices(ctx, q, ours); err != nil {
 			return err
 		}
-		return practice.RecordNames(ctx, q, queueNames(ours, directory))
+		return practice.RecordNames(ctx, q, append(queueNames(ours, directory), staffNames(ours, directory)...))
 	})
 	if err == nil {
 		w.Changed()
@@ -107,16 +110,20 @@ func (w *Workers) closeClaims(ctx context.Context, q postgres.Querier, jobs []jo
 	return ours, nil
 }
 
-// forgetEarlierFacts drops what an earlier parse of these events said, and
-// returns the calls that it was about. A parse that now yields nothing but an
-// error leaves the earlier facts standing, and so does an event that was pruned.
-func forgetEarlierFacts(ctx context.Context, q postgres.Querier, jobs []job) ([]uuid.UUID, error) {
-	var again []int64
+// parsedAgain lists the events whose earlier facts give way to new ones. A parse that now yields
+// nothing but an error leaves the earlier facts standing, and so does an event that was pruned.
+func parsedAgain(jobs []job) (ids []int64) {
 	for _, j := range jobs {
 		if j.claim.MayHaveResults() && !j.claim.Pruned() && j.replaces() {
-			again = append(again, j.claim.ID)
+			ids = append(ids, j.claim.ID)
 		}
 	}
+	return ids
+}
+
+// forgetEarlierFacts drops what an earlier parse of these events said, and returns the calls that it was about.
+func forgetEarlierFacts(ctx context.Context, q postgres.Querier, jobs []job) ([]uuid.UUID, error) {
+	again := parsedAgain(jobs)
 	if len(again) == 0 {
 		return nil, nil
 	}

@@ -24,9 +24,10 @@ func (Provider) Info() provider.Info {
 			Flag: "secret", Secret: true, Label: "Signing secret",
 			Hint: "Leave it empty, and Callvault makes one up. Your own must be whsec_ followed by base64.",
 		},
-		NewSecret: standard.NewSecret,
-		Guide:     guide,
-		Simulated: provider.Simulated{Mark: []byte(`"simulated":"callvault simulate"`)},
+		TellsStaff: "To show who is free, have the script send a “staff” event whenever someone’s state changes.",
+		NewSecret:  standard.NewSecret,
+		Guide:      guide,
+		Simulated:  provider.Simulated{Mark: []byte(`"simulated":"callvault simulate"`)},
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/call/phone"
+	"callvault/internal/call/staff"
 	"callvault/internal/platform/limit"
 	"callvault/internal/provider"
 	"callvault/internal/vault"
@@ -30,7 +31,7 @@ var fieldsOf = map[string][]string{
 	"answered":  {"agent"},
 	"voicemail": {},
 	"ended":     {"by"},
-	"staff":     {"agent", "state"},
+	"staff":     {"agent", "state", "queue", "name"},
 }
 
 var errNotJSON = errors.New("it is not one JSON object or an array of them; check the script's quotes and commas")
@@ -57,6 +58,7 @@ func (Provider) Parse(e vault.Event) (parsed provider.Parsed, err error) {
 		if f, ok := it.read(raw, e.ReceivedAt); ok {
 			parsed.Facts = append(parsed.Facts, f)
 		}
+		parsed.Staff = append(parsed.Staff, it.staff...)
 		for _, note := range it.notes {
 			if batch {
 				note = fmt.Sprintf("Item %d: %s", i+1, note)
@@ -75,6 +77,7 @@ func withoutMark(body []byte) []byte {
 // item is one event of a body, and what was wrong with it.
 type item struct {
 	fields map[string]json.RawMessage
+	staff  []staff.Fact
 	notes  []string
 }
 
@@ -100,20 +103,27 @@ func (it *item) read(raw []byte, received time.Time) (f call.Fact, ok bool) {
 		}
 	}
 	if event == "staff" {
+		it.staff = it.staffFacts()
 		return f, false
 	}
 	if f.Call = it.text("call"); f.Call == "" || len(f.Call) > longestID {
 		it.note("It has no “call” of up to %d bytes to say which call it is about, so it was not used.", longestID)
 		return f, false
 	}
-	if f.At, ok = parseTime(it.text("at")); !ok {
-		it.note("Its “at” is not a time with a zone, such as 2026-03-03T09:00:00-05:00, so the time at which it arrived was used.")
-		f.At, f.Guessed = received.UTC(), true
-	}
+	f.At, f.Guessed = it.time(received)
 	f.Step = true
 	it.describe(event, &f)
 	f.Agent = f.Extension
 	return f, true
+}
+
+// time reads "at", and without it guesses the time given.
+func (it *item) time(guess time.Time) (at time.Time, guessed bool) {
+	if at, ok := parseTime(it.text("at")); ok {
+		return at, false
+	}
+	it.note("Its “at” is not a time with a zone, such as 2026-03-03T09:00:00-05:00, so the time at which it arrived was used.")
+	return guess.UTC(), true
 }
 
 func (it *item) describe(event string, f *call.Fact) {

@@ -39,6 +39,7 @@ type account struct {
 	granted atomic.Int64
 
 	messageLinks messageLinks
+	staffFilters staffFilters
 }
 
 var (

@@ -22,10 +22,14 @@ func (Provider) Harmless(e vault.Event, _ func(item []byte) bool) vault.Delivery
 	item := leg.And("id", "sessionId", "telephonySessionId", "type").With("legs", harmless.Each(leg.Object)).
 		With("transferTarget", harmless.Keep().Object).With("transferee", harmless.Keep().Object)
 
+	member := harmless.Keep("acceptCurrentQueueCalls").With("member", harmless.Keep("id").Object)
+	notified := session.And("extensionId", "telephonyStatus", "presenceStatus", "userStatus", "dndStatus", "dndStatusPersonal", "acceptCallQueueCalls").
+		With("records", harmless.Each(member.Object))
+
 	// A filter's query can name a caller.
 	filter := harmless.Text(func(event string) string { return strings.Split(event, "?")[0] })
 	byKind := map[string]harmless.Fields{
-		"":      harmless.Keep("uuid", "timestamp", "subscriptionId").With("event", filter).With("body", session.Object),
+		"":      harmless.Keep("uuid", "timestamp", "subscriptionId").With("event", filter).With("body", notified.Object),
 		logKind: item, ringBackKind: item, sessionKind: session,
 	}
 	return provider.WithBody(e.Delivery, byKind[provider.RecordKind(e)].Body(e.Body))

@@ -16,6 +16,7 @@ var sessionID = regexp.MustCompile(`^s-\w+$`)
 var info = provider.Info{
 	Name: "ringcentral", Title: "RingCentral", Subscribes: true, ReportsArrival: true, ReplyLimit: 3 * time.Second,
 	Logs: []*calllog.Layout{portalLog, analyticsReport}, GlobalIDs: true, IDForm: sessionID,
+	TellsStaff: "RingCentral says who is free once the app has the ReadPresence scope. The status page tells you if it is missing.",
 
 	API: []provider.Field{
 		{Flag: "api-user", Label: "Client id", Help: "the client id", Example: "CLIENT_ID"},
@@ -25,7 +26,7 @@ var info = provider.Info{
 	},
 	Guide: provider.Guide{
 		Summary:   "RingEX. Callvault subscribes by itself.",
-		APIAdvice: "In RingCentral’s Developer Console, make a server app that signs in by JWT, with CallControl, ReadCallLog, ReadAccounts, ReadMessages and webhook subscriptions. Their support has to approve CallControl, so ask early.",
+		APIAdvice: "In RingCentral’s Developer Console, make a server app that signs in by JWT, with CallControl, ReadCallLog, ReadAccounts, ReadMessages, ReadPresence and webhook subscriptions. Their support has to approve CallControl, so ask early.",
 		Rotation:  "Callvault makes this secret up, and subscribes with the newest within a minute. Retire the old one after that.",
 		Voicemail: provider.VoicemailGuide{
 			Audio:      "To play voicemail, the app needs ReadMessages, and the JWT’s user must be allowed to read each mailbox. A queue’s mailbox needs a super admin or one of its managers.",

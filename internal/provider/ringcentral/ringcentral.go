@@ -95,6 +95,10 @@ func (Provider) Parse(e vault.Event) (provider.Parsed, error) {
 		return provider.Parsed{}, errors.New("it is a kind of record that this release does not know")
 	}
 	facts, err := read(e.Body)
+	if err == nil && len(facts) == 0 && provider.RecordKind(e) == "" {
+		people, err := presenceFacts(e.Body)
+		return provider.Parsed{Staff: people}, err
+	}
 	return provider.Parsed{Facts: facts}, err
 }
 

@@ -28,14 +28,12 @@ const (
 )
 
 type subscription struct {
-	ID       string    `json:"id"`
-	Status   string    `json:"status"`
-	Expires  time.Time `json:"expirationTime"`
-	Filters  []string  `json:"eventFilters"`
-	Disabled []struct {
-		Reason string `json:"reason"`
-	} `json:"disabledFilters"`
-	Mode struct {
+	ID       string           `json:"id"`
+	Status   string           `json:"status"`
+	Expires  time.Time        `json:"expirationTime"`
+	Filters  []string         `json:"eventFilters"`
+	Disabled []disabledFilter `json:"disabledFilters"`
+	Mode     struct {
 		Address string `json:"address"`
 	} `json:"deliveryMode"`
 	Blacklisted struct {
@@ -44,15 +42,21 @@ type subscription struct {
 	} `json:"blacklistedData"`
 }
 
+type disabledFilter struct {
+	Filter string `json:"filter"`
+	Reason string `json:"reason"`
+}
+
 // fault says why the subscription delivers no calls, or is empty.
 func (s subscription) fault() string {
+	disabled := slices.IndexFunc(s.Disabled, func(d disabledFilter) bool { return !strings.Contains(d.Filter, presenceFilter) })
 	switch {
 	case oneOf(s.Status, "Blacklisted"):
 		return "blacklisted: " + cmp.Or(s.Blacklisted.Reason, "no reason given")
 	case !oneOf(s.Status, "Active"):
 		return "its status is " + cmp.Or(s.Status, "missing")
-	case len(s.Disabled) > 0:
-		return "its filter is disabled (" + s.Disabled[0].Reason + "); check that the app has the CallControl scope"
+	case disabled >= 0:
+		return "its filter is disabled (" + s.Disabled[disabled].Reason + "); check that the app has the CallControl scope"
 	case !slices.ContainsFunc(s.Filters, func(f string) bool { return strings.HasSuffix(f, callsFilter) }):
 		return "it no longer covers telephony sessions"
 	}
@@ -64,6 +68,7 @@ type upkeep struct {
 	*account
 	address, secret string
 	state           provider.Subscription
+	current         subscription   // the one in state, as RingCentral last showed it
 	ours            []subscription // all that point at the address
 	abandoned       []subscription // blacklisted, and pointing at this source's hook under another public URL
 }
@@ -93,6 +98,7 @@ func (u *upkeep) run(ctx context.Context) error {
 			return fmt.Errorf("subscribe: %w", err)
 		}
 	}
+	u.addStaffFilters(ctx)
 	return u.deleteOthers(ctx)
 }
 
@@ -177,7 +183,7 @@ func (u *upkeep) learn(s subscription, err error) error {
 	case !s.Expires.After(now):
 		u.lapse(s.Expires, "expired")
 	default:
-		u.state.ExpiresAt = s.Expires
+		u.state.ExpiresAt, u.current = s.Expires, s
 	}
 	return nil
 }
@@ -196,7 +202,17 @@ func (u *upkeep) renewIfDue(ctx context.Context) error {
 	return nil
 }
 
+// create asks for calls alone if RingCentral will not give presence with them.
 func (u *upkeep) create(ctx context.Context) error {
+	filters := u.filters()
+	err := u.createWith(ctx, filters)
+	if code, _ := refusal(err); unavailable(err) && code != "SUB-505" && !strings.HasPrefix(code, "SUB-52") {
+		return u.createWith(ctx, filters[:1])
+	}
+	return err
+}
+
+func (u *upkeep) createWith(ctx context.Context, filters []string) error {
 	type mode struct {
 		Transport string `json:"transportType"`
 		Address   string `json:"address"`
@@ -206,7 +222,7 @@ func (u *upkeep) create(ctx context.Context) error {
 		Filters []string `json:"eventFilters"`
 		Seconds int      `json:"expiresIn"`
 		Mode    mode     `json:"deliveryMode"`
-	}{[]string{u.path + callsFilter}, int(askedLife.Seconds()), mode{"WebHook", u.address, u.secret}})
+	}{filters, int(askedLife.Seconds()), mode{"WebHook", u.address, u.secret}})
 	if err != nil {
 		return fmt.Errorf("encode the request: %w", err)
 	}
@@ -228,7 +244,7 @@ func (u *upkeep) create(ctx context.Context) error {
 	case s.fault() != "":
 		return errors.Join(errors.New("RingCentral made a subscription, but "+s.fault()), u.delete(ctx, s.ID))
 	}
-	u.state.ID, u.state.ExpiresAt, u.state.Setup = s.ID, s.Expires, u.setup()
+	u.state.ID, u.state.ExpiresAt, u.state.Setup, u.current = s.ID, s.Expires, u.setup(), s
 	u.granted.Store(int64(s.Expires.Sub(u.client.Now())))
 	return nil
 }

@@ -24,6 +24,7 @@ var HarmlessFields = harmless.Keep(
 	"RecordingStatus", "RecordingSource", "RecordingDuration", "ConferenceSid", "StatusCallbackEvent",
 	"Hold", "Muted", "Coaching", "StartConferenceOnEnter", "ParticipantCallStatus", "ReasonParticipantLeft",
 	"EventType", "Sid", "TimestampMs", "WorkspaceSid", "TaskSid", "TaskAge", "TaskQueueSid", "TaskQueueName", "ReservationSid", "WorkerSid", "WorkerName",
+	"WorkerActivitySid", "WorkerActivityName", "WorkerVersion", "TaskChannelUniqueName",
 ).
 	With("TaskAttributes", harmless.Embedded(harmless.Keep("call_sid", "from", "to", "direction").Object)).
 	With("TaskCanceledReason", harmless.Text(cancelGist)).

@@ -28,6 +28,7 @@ var info = provider.Info{
 		{Flag: "api-secret", Secret: true, Label: "API key secret (optional)", Help: "the key's secret or the auth token", Example: "@token.txt"},
 	},
 	SecretOpensAPI: true,
+	TellsStaff:     "Twilio says who is free only with TaskRouter or Flex. Let its event callback send worker and reservation events, and give an API key that may read TaskRouter.",
 	Guide: provider.Guide{
 		Summary:   "Programmable Voice, Studio and TaskRouter.",
 		APIAdvice: "Twilio never sends a lost webhook again later. With the account SID, Callvault fetches what it missed. It only reads.",

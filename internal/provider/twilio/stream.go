@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"callvault/internal/call"
+	"callvault/internal/provider"
 )
 
 // cloudEvent is one event of an Event Streams batch.
@@ -53,40 +53,37 @@ func (l looseFields) form() url.Values {
 
 // parseStream reads a batch. One unreadable event fails it, in plain view, but
 // the facts of the others are returned with the error so that they still count.
-func parseStream(body []byte, receivedAt time.Time) ([]call.Fact, error) {
+func parseStream(body []byte, receivedAt time.Time) (parsed provider.Parsed, first error) {
 	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
 		body = append(append([]byte("["), body...), ']')
 	}
 	var batch []json.RawMessage
 	if err := json.Unmarshal(body, &batch); err != nil {
-		return nil, errors.New("the body is not a JSON array of Event Streams events")
+		return parsed, errors.New("the body is not a JSON array of Event Streams events")
 	}
-	var facts []call.Fact
-	var first error
 	for i, raw := range batch {
-		more, err := streamFacts(raw, receivedAt)
+		err := readStreamEvent(&parsed, raw, receivedAt)
 		if err != nil && first == nil {
 			first = fmt.Errorf("event %d of %d in the batch: %w", i+1, len(batch), err)
 		}
-		facts = append(facts, more...)
 	}
-	return facts, first
+	return parsed, first
 }
 
-func streamFacts(raw json.RawMessage, receivedAt time.Time) ([]call.Fact, error) {
+func readStreamEvent(into *provider.Parsed, raw json.RawMessage, receivedAt time.Time) error {
 	var event cloudEvent
 	if json.Unmarshal(raw, &event) != nil || event.Type == "" {
-		return nil, errors.New("it is not a CloudEvent with a type")
+		return errors.New("it is not a CloudEvent with a type")
 	}
 	voice, isVoice := strings.CutPrefix(event.Type, "com.twilio.voice.")
 	task, isTask := strings.CutPrefix(event.Type, "com.twilio.taskrouter.")
 	isStatus := strings.Contains(voice, "status-callback.call.")
 	if !isTask && (!isVoice || !strings.Contains(voice, "status-callback") && !strings.HasPrefix(voice, "twiml.")) {
-		return nil, nil // the sink's test, Studio, Insights and the like
+		return nil // the sink's test, Studio, Insights and the like
 	}
 	var data streamData
 	if json.Unmarshal(event.Data, &data) != nil {
-		return nil, errors.New("its data is not in the documented shape")
+		return errors.New("its data is not in the documented shape")
 	}
 
 	cb := callback{fields: data.Request.Parameters.form(), sentAt: receivedAt, guessed: true}
@@ -102,5 +99,7 @@ func streamFacts(raw json.RawMessage, receivedAt time.Time) ([]call.Fact, error)
 	case isStatus:
 		cb.fields.Set("CallbackSource", "call-progress-events")
 	}
-	return cb.facts()
+	facts, err := cb.facts()
+	into.Facts, into.Staff = append(into.Facts, facts...), append(into.Staff, cb.staffFacts()...)
+	return err
 }

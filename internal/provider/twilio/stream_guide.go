@@ -23,7 +23,7 @@ var streamGuide = provider.Section{
 	},
 }
 
-// streamTypes are the types of Twilio's Event Streams that say something of a call, less their "com.twilio." prefix.
+// streamTypes are the types of Twilio's Event Streams that say something of a call or a worker, less their "com.twilio." prefix.
 var streamTypes = []string{
 	"voice.status-callback.call.initiated", "voice.status-callback.call.ringing", "voice.status-callback.call.answered", "voice.status-callback.call.completed",
 	"voice.status-callback.recording.processed", "voice.status-callback.amd.detected", "voice.status-callback.conference.participant.updated",
@@ -32,6 +32,7 @@ var streamTypes = []string{
 	"taskrouter.task-queue.entered", "taskrouter.task-queue.moved", "taskrouter.workflow.timeout",
 	"taskrouter.reservation.created", "taskrouter.reservation.accepted", "taskrouter.reservation.rejected", "taskrouter.reservation.timeout",
 	"taskrouter.reservation.canceled", "taskrouter.reservation.rescinded", "taskrouter.reservation.wrapup", "taskrouter.reservation.completed",
+	"taskrouter.worker.activity.update", "taskrouter.worker.deleted",
 }
 
 func sinkCommand(hookURL string) string {

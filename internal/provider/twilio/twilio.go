@@ -72,15 +72,14 @@ func (Provider) Parse(e vault.Event) (provider.Parsed, error) {
 		return provider.Parsed{Facts: facts}, err
 	}
 	if hashedBody(e.Delivery) != "" {
-		facts, err := parseStream(e.Body, e.ReceivedAt)
-		return provider.Parsed{Facts: facts}, err
+		return parseStream(e.Body, e.ReceivedAt)
 	}
 	fields, err := formOf(e.Delivery)
 	if err != nil {
 		return provider.Parsed{}, errors.New("the request is not a readable form")
 	}
 	facts, steers, err := FormFacts(fields, e.ReceivedAt)
-	parsed := provider.Parsed{Facts: facts}
+	parsed := provider.Parsed{Facts: facts, Staff: callback{fields: fields, sentAt: e.ReceivedAt, guessed: true}.staffFacts()}
 	if steers {
 		parsed.Notices = []provider.Notice{provider.Steering}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
+	"callvault/internal/call/staff"
 	"callvault/internal/insight/report"
 	"callvault/internal/server"
 	"callvault/web/templates"
@@ -20,6 +21,8 @@ type liveSiteJSON struct {
 	Doubtful     *int    `json:"doubtful"`
 	Talking      *int    `json:"talking"`
 	LongestWaitS *int    `json:"longest_wait_s"`
+	Free         *int    `json:"free"`
+	Away         *int    `json:"away"`
 }
 
 type liveJSON struct {
@@ -39,6 +42,10 @@ func (h *Handlers) apiLive(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	if err != nil {
 		return err
 	}
+	staffed, err := h.Staff.Sites(r.Context())
+	if err != nil {
+		return err
+	}
 	verdict, now := h.Trust.Current(), h.Now()
 	reply := liveJSON{Sites: []liveSiteJSON{}}
 	for _, site := range sites {
@@ -55,6 +62,9 @@ func (h *Handlers) apiLive(w http.ResponseWriter, r *http.Request, v auth.Viewer
 			if _, known := calls.FirstInLine(); known || len(calls.Waiting) == 0 {
 				row.LongestWaitS = new(int(calls.LongestWait(now) / time.Second))
 			}
+		}
+		if people := staffed[site.ID]; people.Counted() {
+			row.Free, row.Away = new(people.Count(staff.Free)), new(people.Count(staff.Away))
 		}
 		reply.Sites = append(reply.Sites, row)
 	}

@@ -49,6 +49,7 @@ type audience struct {
 	demo    cachedFragment[pages.DemoView]
 	grid    cachedFragment[[]int32]
 	queues  cachedFragment[pages.QueuesView]
+	staff   cachedFragment[pages.StaffView]
 	talks   cachedFragment[pages.TalksView]
 }
 
@@ -96,6 +97,7 @@ func (a *audience) addDetail(ctx context.Context, page *fragmentList, p *snapsho
 	drawQueues := func(v pages.QueuesView) templ.Component { return pages.Queues(v, p.now) }
 	drawTalks := func(v pages.TalksView) templ.Component { return pages.Talks(v, p.now) }
 	page.add(a.queues.draw(ctx, pages.QueuesID, s.queues(day), drawQueues))
+	page.add(a.staff.draw(ctx, pages.StaffID, s.staffList(), func(v pages.StaffView) templ.Component { return pages.Staff(v, p.now) }))
 	page.add(a.talks.draw(ctx, pages.TalksID, s.talks(p.talks[s.ID]), drawTalks))
 }
 

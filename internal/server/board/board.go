@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"callvault/internal/insight/report"
+	"callvault/internal/insight/staffing"
 	"callvault/internal/insight/trust"
 	"callvault/internal/platform/live"
 	"callvault/internal/platform/wake"
@@ -26,9 +27,10 @@ type Calls interface {
 	QueuesToday(ctx context.Context, sites []practice.Site) (map[int32]map[string]report.QueueDay, error)
 }
 
-// Deps is what a Board needs. Only FeedCut may be left out.
+// Deps is what a Board needs. Only Staff and FeedCut may be left out.
 type Deps struct {
 	Calls     Calls
+	Staff     func(context.Context) (map[int32]staffing.Site, error)
 	Sites     func() []practice.Site     // in the order of their tiles, Unassigned included
 	Directory func() *practice.Directory // for the names of staff and queues
 	Verdict   func() trust.Verdict
@@ -59,6 +61,7 @@ type Board struct {
 	// Only liveLoop touches these.
 	present    map[int32]report.SiteLive
 	talks      map[int32][]report.Talk
+	staff      map[int32]staffing.Site
 	unreadable bool
 	beatAt     time.Time
 
@@ -193,7 +196,7 @@ func (b *Board) refresh(ctx context.Context) {
 	}
 	in := inputs{
 		now: b.deps.Now(), sites: b.deps.Sites(), directory: b.deps.Directory(), verdict: b.deps.Verdict(),
-		present: b.present, talks: b.talks, today: *b.today.Load(), feedCut: b.deps.FeedCut,
+		present: b.present, talks: b.talks, staff: b.staff, today: *b.today.Load(), feedCut: b.deps.FeedCut,
 	}
 	if b.unreadable {
 		// The monitor may take seconds more to find out, and the screens must not wait for it.
@@ -220,6 +223,10 @@ func (b *Board) readLive(ctx context.Context) {
 	if sites := b.detailed(); err == nil && len(sites) > 0 {
 		talks, err = b.deps.Calls.Talks(readCtx, sites)
 	}
+	var staff map[int32]staffing.Site
+	if err == nil && b.deps.Staff != nil {
+		staff, err = b.deps.Staff(readCtx)
+	}
 	if err != nil {
 		if !b.unreadable && ctx.Err() == nil {
 			b.deps.Log.Error("cannot read live calls for the board", "error", err)
@@ -230,7 +237,7 @@ func (b *Board) readLive(ctx context.Context) {
 	if b.unreadable {
 		b.todayLoop.Changed.Raise()
 	}
-	b.present, b.talks, b.unreadable = present, talks, false
+	b.present, b.talks, b.staff, b.unreadable = present, talks, staff, false
 }
 
 func (b *Board) publish(ctx context.Context, in inputs) error {

@@ -36,6 +36,7 @@ func (b *Board) siteView(ctx context.Context, site practice.Site) (pages.SitePag
 	defer b.mu.Unlock()
 	v := pages.SitePageView{View: board, Name: site.Name, Warns: warnsWhen(site, board.Now)}
 	if t := b.snapshot.byID[site.ID]; t != nil {
+		v.Staff = t.state.staffList()
 		v.Queues, v.Talks = t.state.queues(queues[site.ID]), t.state.talks(talks[site.ID])
 	}
 	return v, nil

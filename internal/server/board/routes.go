@@ -3,6 +3,7 @@ package board
 import (
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/report"
+	"callvault/internal/insight/staffing"
 	"callvault/internal/platform/live"
 	"callvault/internal/server"
 )
@@ -13,6 +14,7 @@ type Handlers struct {
 	Board   *Board
 	Hub     *live.Hub
 	Reports *report.Reader
+	Staff   *staffing.Reader
 	Demo    Demo // nil outside the demo
 }
 
@@ -26,6 +28,7 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "GET /wall/{token}/ws", MinRole: server.Anyone, Handle: h.wallSocket, Stream: true},
 		{Pattern: "POST /demo/feed", MinRole: auth.Staff, Handle: h.demoFeed, Audit: "demo.feed"},
 		{Pattern: "GET /api/v1/live", MinRole: auth.Display, Handle: h.apiLive},
+		{Pattern: "GET /api/v1/staff", MinRole: auth.Staff, Handle: h.apiStaff},
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/insight/report"
+	"callvault/internal/insight/staffing"
 	"callvault/internal/practice"
 	"callvault/web/templates"
 	pages "callvault/web/templates/board"
@@ -25,6 +26,7 @@ type siteState struct {
 	practice.Site
 	report.SiteLive
 	directory *practice.Directory // for names
+	staff     staffing.Site
 	day       report.Day
 	dayKnown  bool
 	dayReadAt time.Time
@@ -57,7 +59,7 @@ func (s siteState) tile() pages.TileView {
 		SiteID: s.ID, Slug: s.SlugOrUnassigned(), Name: s.Name, Note: strings.TrimSpace(s.note() + " " + s.day.ServiceLevelNote()),
 		Stale: s.stale(), Counted: s.counted(), Waiting: len(s.Waiting), Talking: s.Talking, TalkingUnknown: s.TalkingUnknown,
 		Crowded:  !s.stale() && s.WarnCallers > 0 && len(s.Waiting)-s.Doubtful() >= int(s.WarnCallers),
-		Doubtful: s.Doubtful(),
+		Doubtful: s.Doubtful(), Staff: s.staffCounts(),
 	}
 	if s.ID != call.Unassigned {
 		v.Zone = s.Zone.String()
@@ -74,6 +76,8 @@ func (s siteState) tile() pages.TileView {
 		v.Badge = templates.Badge{Text: "Long wait", Tone: templates.Warn}
 	case v.Crowded:
 		v.Badge = templates.Badge{Text: "Long queue", Tone: templates.Warn}
+	case v.Staff.Warning != "":
+		v.Badge = templates.Badge{Text: "Not answering", Tone: templates.Warn}
 	case v.Doubtful > 0:
 		v.Badge = templates.Badge{Text: "Wait in doubt", Tone: templates.Warn}
 	case s.closed():

@@ -7,6 +7,7 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/insight/report"
+	"callvault/internal/insight/staffing"
 	"callvault/internal/insight/trust"
 	"callvault/internal/practice"
 	"callvault/internal/server"
@@ -23,6 +24,7 @@ type inputs struct {
 	verdict   trust.Verdict
 	present   map[int32]report.SiteLive
 	talks     map[int32][]report.Talk
+	staff     map[int32]staffing.Site
 	today     days
 	feedCut   func(siteSlug string) bool
 }
@@ -61,7 +63,7 @@ func (p *snapshot) update(in inputs) {
 			t.staleSince = in.now
 		}
 
-		state := siteState{Site: site, directory: in.directory, SiteLive: in.present[site.ID], now: in.now, staleSince: t.staleSince}
+		state := siteState{Site: site, directory: in.directory, SiteLive: in.present[site.ID], staff: in.staff[site.ID], now: in.now, staleSince: t.staleSince}
 		// Old figures may stay on a tile that says it is old, and nowhere else.
 		if state.stale() || in.now.Sub(in.today.readAt) < todayLife {
 			state.day, state.dayKnown = in.today.bySite[site.ID]
@@ -157,6 +159,7 @@ func definitions(tiles []*siteTile, now time.Time) []templates.Definition {
 	}
 	return append([]templates.Definition{
 		{Term: "Callers waiting", Meaning: "Inbound callers who are in a queue or ringing a phone now, shown by the last four digits of their number."},
+		{Term: "Free, on the phone and away", Meaning: "The site’s staff who are signed in, as the phone system reports them. On the phone is ringing or talking. Away is on a break, finishing after a call, or not taking calls."},
 		{Term: "Answered and abandoned", Meaning: "Inbound calls since the site’s own midnight that a person took, and those whose caller hung up while waiting. A dash means not known."},
 	}, format.Definitions(report.Range{Sites: sites, TodayOnly: true}, now, "Offered", "Wait", "Service level")...)
 }

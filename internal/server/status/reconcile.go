@@ -71,6 +71,7 @@ func (w wording) standing(src source.Source, status reconcile.Status) pages.Stan
 	problem("The last probe", status.ProbeError)
 	problem("The last poll", status.PollError)
 	problem("Reading the directory", status.DirectoryError)
+	problem("Reading who is free", status.StaffError)
 	sub := status.Subscription
 	if !src.HasWebhooks() {
 		sub, v.Advice = nil, "It has no secret for webhooks, so its live calls are polled in opening hours."

@@ -41,6 +41,7 @@ type Account struct {
 	RingOut bool
 
 	Pause Pause
+	Presence
 }
 
 // Webhooks returns the notifications about c, in order of time. Every id derives

@@ -31,6 +31,7 @@ func (c *Carrier) newRoutes() *http.ServeMux {
 	route("GET "+subscriptions, light, c.listSubscriptions)
 	route("GET "+subscriptions+"/{id}", light, c.showSubscription)
 	route("POST "+subscriptions+"/{id}/renew", light, c.renewSubscription)
+	route("PUT "+subscriptions+"/{id}", medium, c.changeSubscription)
 	route("DELETE "+subscriptions+"/{id}", medium, c.deleteSubscription)
 	route("GET "+account+"/call-log", heavy, c.callLog)
 	route("GET "+account+"/active-calls", heavy, c.activeCalls)
@@ -40,6 +41,8 @@ func (c *Carrier) newRoutes() *http.ServeMux {
 	route("GET "+account+"/sites", light, c.sites)
 	route("GET "+account+"/extension", medium, c.extensions)
 	route("GET "+account+"/call-queues", medium, c.callQueues)
+	route("GET "+account+"/presence", heavy, c.listPresence)
+	route("GET "+account+"/call-queues/{id}/presence", light, c.queuePresence)
 	mux.HandleFunc("/", notFound)
 	return mux
 }

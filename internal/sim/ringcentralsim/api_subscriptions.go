@@ -68,6 +68,9 @@ func (c *Carrier) createSubscription(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusBadRequest, "SUB-508", "Bad event filter")
 		return
 	}
+	if c.refusesFilters(w, asked.Filters) {
+		return
+	}
 	if code := c.handshake(r.Context(), asked.Mode.Address, asked.Mode.Token); code != "" {
 		refuse(w, http.StatusBadRequest, code, "The address failed its check")
 		return

@@ -3,6 +3,7 @@ package ringcentralsim
 import (
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"callvault/internal/sim"
@@ -14,6 +15,8 @@ type Carrier struct {
 	outbox *sim.Outbox
 	routes *http.ServeMux
 
+	lacksPresence atomic.Bool
+
 	delivering sync.Mutex // one Deliver at a time, so that outcomes are counted in order
 
 	mu            sync.Mutex
@@ -21,6 +24,7 @@ type Carrier struct {
 	byID          map[string]*sim.Call
 	longest       time.Duration
 	directory     map[extension]sim.Office
+	roster        sim.Roster
 	subscriptions []*subscription
 	tokens        []token // oldest first
 	groups        map[string]*group
@@ -34,14 +38,15 @@ var _ sim.Carrier = (*Carrier)(nil)
 func NewCarrier(o Options) *Carrier {
 	c := &Carrier{
 		opt: o.withDefaults(), outbox: sim.NewOutbox(o.Seed),
-		byID: map[string]*sim.Call{}, directory: map[extension]sim.Office{}, groups: newGroups(),
+		byID: map[string]*sim.Call{}, directory: map[extension]sim.Office{}, groups: newGroups(), roster: sim.Roster{},
 	}
+	c.lacksPresence.Store(o.NoPresence)
 	c.routes = c.newRoutes()
 	for _, site := range o.Sites {
 		c.listSite(site)
 	}
 	if o.URL != "" {
-		byHand := c.subscribe(o.URL, o.Token, []string{accountPath + "~/telephony/sessions"}, c.opt.LongestGrant)
+		byHand := c.subscribe(o.URL, o.Token, []string{accountPath + "~/telephony/sessions", accountPath + "~/presence"}, c.opt.LongestGrant)
 		byHand.created = time.Time{}
 	}
 	return c

@@ -59,7 +59,7 @@ func (c *Carrier) address(due []sim.Outgoing) []*delivery {
 	var deliveries []*delivery
 	for _, p := range due {
 		for _, s := range c.subscriptions {
-			if c.hears(s, p.At) {
+			if c.hears(s, p.At) && s.wants(p.Webhook) {
 				deliveries = append(deliveries, &delivery{hook: p, to: s, serial: c.next()})
 			}
 		}
@@ -86,7 +86,10 @@ const untrusted = "HTTPS certificate is not valid"
 
 // attempt returns why the delivery failed, or "".
 func (c *Carrier) attempt(ctx context.Context, d *delivery) string {
-	var n notification
+	var n struct {
+		notification
+		Body json.RawMessage `json:"body"` // a call's or a presence's
+	}
 	if err := json.Unmarshal(d.hook.Body(), &n); err != nil {
 		return err.Error()
 	}
@@ -94,7 +97,11 @@ func (c *Carrier) attempt(ctx context.Context, d *delivery) string {
 		n.UUID = uuidOf(n.UUID, strconv.Itoa(d.serial))
 	}
 	account := Account{URL: d.to.address, Token: d.to.token, TokenAsValidation: c.opt.TokenAsValidation}
-	req, err := account.Request(ctx, sim.Webhook{Body: n.encode})
+	body, err := json.Marshal(n)
+	if err != nil {
+		return err.Error()
+	}
+	req, err := account.Request(ctx, sim.Webhook{Body: func() []byte { return body }})
 	if err != nil {
 		return err.Error()
 	}

@@ -30,6 +30,10 @@ type Options struct {
 	ExpandFilters bool
 	// NoCallControl is an app without that scope, whose telephony filter comes back disabled.
 	NoCallControl bool
+	// NoPresence is an app without the scope for presence, whose filters come back disabled.
+	NoPresence bool
+	// RefusesWholeSubscription makes such a filter fail the request instead.
+	RefusesWholeSubscription bool
 
 	LongestGrant   time.Duration // of a subscription, whatever was asked: 7 days
 	BlacklistAfter time.Duration // of nothing but failures: 10 minutes
@@ -95,6 +99,7 @@ func (o Options) Contrary() Options {
 	o.TokenAsValidation, o.QueueAnswers, o.NoReasons, o.DisconnectsTwice, o.NamesWithheld, o.RingOut = true, true, true, true, true, true
 	o.Retries, o.FreshUUIDs, o.HandshakeHasToken, o.HandshakeOnRenewal, o.ExpandFilters = 1, true, true, true, true
 	o.LongestGrant, o.BlacklistAfter, o.BlacklistLifts = 15*time.Minute, 5*time.Minute, 15*time.Minute
+	o.Presence, o.RefusesWholeSubscription = Presence{SequenceRestarts: true, OnlyChanges: true, NewCallHandling: true, WrapUpIsBusy: true}, true
 	o.TokenLife, o.EvictNewest, o.NoRetryAfter = 10*time.Minute, true, true
 	o.LogLag, o.ActiveLag, o.OldestFirst, o.WindowByEnd = 30*time.Second, 10*time.Second, true, true
 	o.AbandonedAsMissed, o.MemberLegsUnderQueue, o.OldLog, o.OfflineSummary = true, true, true, true

@@ -60,18 +60,23 @@ func (c *Carrier) subscribe(address, token string, filters []string, asked time.
 		created: now, grant: min(asked, c.opt.LongestGrant),
 	}
 	s.expires = now.Add(s.grant)
+	c.setFilters(s, filters)
+	c.subscriptions = append(c.subscriptions, s)
+	return s
+}
+
+func (c *Carrier) setFilters(s *subscription, filters []string) {
+	s.filters, s.disabled = nil, nil
 	for _, filter := range filters {
 		if c.opt.ExpandFilters {
 			filter = strings.Replace(filter, "~", accountID, 1)
 		}
-		if c.opt.NoCallControl && isTelephony(filter) {
+		if c.opt.NoCallControl && isTelephony(filter) || c.lacksPresence.Load() && isPresence(filter) {
 			s.disabled = append(s.disabled, filter)
 		} else {
 			s.filters = append(s.filters, filter)
 		}
 	}
-	c.subscriptions = append(c.subscriptions, s)
-	return s
 }
 
 func isTelephony(filter string) bool { return strings.HasSuffix(filter, "/telephony/sessions") }
@@ -90,7 +95,7 @@ func (c *Carrier) barred(s *subscription, t time.Time) bool {
 
 // hears reports whether something that happened at t is sent to s.
 func (c *Carrier) hears(s *subscription, t time.Time) bool {
-	return !t.Before(s.created) && t.Before(s.expires) && !c.barred(s, t) && slices.ContainsFunc(s.filters, isTelephony)
+	return !t.Before(s.created) && t.Before(s.expires) && !c.barred(s, t)
 }
 
 // count notes how a delivery went, and blacklists after too long without a success.

@@ -26,6 +26,7 @@ type Account struct {
 	// reported only at hang-up. Its queues are <Enqueue>'s and not TaskRouter's.
 	Plain bool
 	Shapes
+	Workforce
 
 	forwardedFrom string
 }

@@ -35,6 +35,7 @@ func (c *Carrier) route() {
 	c.routes.HandleFunc("/", notFound)
 	c.routes.HandleFunc("GET /v1/Workspaces", c.listWorkspaces)
 	c.routes.HandleFunc("GET /v1/Workspaces/"+workspaceSID+"/Tasks", c.listTasks)
+	c.routeWorkers()
 	for path, handler := range map[string]http.HandlerFunc{
 		"/Calls.json":                           c.listCalls,
 		"/Calls/{file}":                         c.fetchCall,

@@ -28,6 +28,8 @@ type Carrier struct {
 
 	mu    sync.Mutex
 	index callIndex
+	// Every change of a worker, and those that changed their activity.
+	roster, activities sim.Roster
 }
 
 var _ sim.Carrier = (*Carrier)(nil)
@@ -38,9 +40,10 @@ func NewCarrier(o Options) *Carrier {
 	address, fragment, _ := strings.Cut(o.URL, "#")
 	c := &Carrier{
 		options: o,
-		account: Account{URL: address, Token: o.Token, CutOffIsCanceled: o.CutOffIsCanceled, Plain: o.Plain, Shapes: o.Shapes},
+		account: Account{URL: address, Token: o.Token, CutOffIsCanceled: o.CutOffIsCanceled, Plain: o.Plain, Shapes: o.Shapes, Workforce: o.Workforce},
 		outbox:  sim.NewOutbox(o.Seed),
 		index:   newCallIndex(),
+		roster:  sim.Roster{}, activities: sim.Roster{},
 	}
 	c.sender = newSender(c.account, readOverrides(fragment))
 	c.route()

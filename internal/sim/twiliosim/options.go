@@ -27,6 +27,7 @@ type Options struct {
 
 	Shapes
 	Switches
+	Workforce
 }
 
 // Switches choose between behaviours that Twilio's documentation leaves open.

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"callvault/internal/call"
+	"callvault/internal/call/staff"
 	"callvault/internal/sim"
 )
 
@@ -11,12 +12,14 @@ type taskResource struct {
 	SID        string `json:"sid"`
 	Status     string `json:"assignment_status,omitempty"`
 	Attributes string `json:"attributes,omitempty"`
+	// DefaultActivity is a workspace's.
+	DefaultActivity string `json:"default_activity_sid,omitempty"`
 }
 
 func (c *Carrier) listWorkspaces(w http.ResponseWriter, _ *http.Request) {
 	workspaces := []taskResource{}
 	if !c.options.Plain {
-		workspaces = append(workspaces, taskResource{SID: workspaceSID})
+		workspaces = append(workspaces, taskResource{SID: workspaceSID, DefaultActivity: sid("WA", c.account.activity(staff.Offline))})
 	}
 	sim.Reply(w, http.StatusOK, map[string][]taskResource{"workspaces": workspaces})
 }
@@ -37,7 +40,7 @@ func (c *Carrier) listTasks(w http.ResponseWriter, r *http.Request) {
 			status = "assigned"
 		}
 		if seen[caller.ID] = true; status != "" && (wanted == "" || wanted == status) {
-			tasks = append(tasks, taskResource{sid("WT", caller.ID), status, attributes(caller)})
+			tasks = append(tasks, taskResource{SID: sid("WT", caller.ID), Status: status, Attributes: attributes(caller)})
 		}
 	}
 	sim.Reply(w, http.StatusOK, map[string][]taskResource{"tasks": tasks})

@@ -12,6 +12,10 @@ import (
 const eventsDrop = `-- name: EventsDrop :exec
 WITH dropped AS (
     DELETE FROM events e WHERE e.id = ANY ($1::bigint[])
+), of_staff AS (
+    DELETE FROM staff_facts s WHERE s.event_id = ANY ($1::bigint[]) RETURNING s.source_id, s.person
+), changed AS (
+    UPDATE staff_versions v SET version = gen_random_uuid() WHERE (v.source_id, v.person) IN (SELECT source_id, person FROM of_staff)
 ), forgotten AS (
     DELETE FROM facts f WHERE f.event_id = ANY ($1::bigint[]) RETURNING f.call_id
 )

@@ -110,12 +110,14 @@ type TileView struct {
 	Late     bool // the longest wait is past the site's threshold
 	Crowded  bool // and the number waiting
 
+	Staff StaffCounts
+
 	TalkingUnknown bool // even though the others are known
 	Linked         bool // to the site's own page
 }
 
-// Warns reports whether the site is past either of its thresholds.
-func (v TileView) Warns() bool { return v.Late || v.Crowded }
+// Warns reports whether the site is past either of its thresholds, or has callers whom nobody is answering.
+func (v TileView) Warns() bool { return v.Late || v.Crowded || v.Staff.Warning != "" }
 
 // Rank sorts the worst sites first. To the script, 0 and 1 are trouble.
 func (v TileView) Rank() int {

@@ -14,6 +14,7 @@ type SitePageView struct {
 	CallsURL string
 	Queues   QueuesView
 	Talks    TalksView
+	Staff    StaffView
 }
 
 // QueuesView is every queue that has a caller now or has had one today.

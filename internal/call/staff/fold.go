@@ -1,0 +1,104 @@
+package staff
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// A phone whose end was never reported must not ring or talk for ever.
+const (
+	RingingExpiry = 10 * time.Minute
+	TalkingExpiry = 4 * time.Hour
+)
+
+// Person is what one person's facts come to.
+type Person struct {
+	// Listed is false for someone who has left, or of whom we know only that their phone was used.
+	Listed bool
+	Name   string
+	State  State // empty for an activity whose meaning is not known
+	Reason string
+	Since  time.Time
+	Queues []Queue // those that they are a member of, by id
+	// HeardAt is when their newest fact reached us, and ToldAt when the newest that came by webhook did.
+	HeardAt, ToldAt time.Time
+}
+
+// Queue is a queue as facts name it. Name may be empty.
+type Queue struct{ ID, Name string }
+
+// Fold makes a person of their facts, whatever the order and however often each is repeated.
+func Fold(facts []Fact, meanings Meanings) Person {
+	facts = slices.SortedFunc(slices.Values(facts), compare)
+	var p Person
+	standing := map[Aspect]Fact{}
+	for i, f := range facts {
+		if meaning, known := meanings[Meaning(f.Activity)]; known {
+			f.State = meaning
+		}
+		standing[f.Aspect], p.Name = f, cmp.Or(f.Name, p.Name)
+		if f.Seen.After(p.HeardAt) {
+			p.HeardAt = f.Seen
+		}
+		if !f.Fetched && f.Seen.After(p.ToldAt) {
+			p.ToldAt = f.Seen
+		}
+		// The facts of one instant are one change.
+		if i+1 < len(facts) && facts[i+1].At.Equal(f.At) {
+			continue
+		}
+		state, reason := combine(standing)
+		if state != p.State {
+			p.State, p.Since = state, f.At
+		}
+		p.Reason = reason
+	}
+	presence, told := standing[Presence]
+	p.Listed = told && presence.State != Gone
+	for aspect, f := range standing {
+		if id, ok := aspect.queue(); ok && f.State != Gone {
+			p.Queues = append(p.Queues, Queue{id, f.Label})
+		}
+	}
+	slices.SortFunc(p.Queues, func(a, b Queue) int { return cmp.Compare(a.ID, b.ID) })
+	return p
+}
+
+// combine gives Free only if no aspect speaks against it.
+func combine(standing map[Aspect]Fact) (state State, reason string) {
+	presence, phone := standing[Presence], standing[Phone]
+	member, takesQueue := false, false
+	for aspect, f := range standing {
+		if _, ok := aspect.queue(); ok && f.State != Gone {
+			member, takesQueue = true, takesQueue || f.State == Free
+		}
+	}
+	switch {
+	case phone.State == Talking, phone.State == Ringing:
+		return phone.State, ""
+	case presence.State == Away:
+		return Away, presence.Label
+	case presence.State != Free:
+		return presence.State, ""
+	case phone.State == Away:
+		return Away, "Finishing after a call"
+	case standing[DoNotDisturb].State == Away:
+		return Away, "Do not disturb"
+	case standing[AllQueues].State == Away, member && !takesQueue:
+		return Away, "Not taking queue calls"
+	}
+	return Free, ""
+}
+
+// AsOf ends a ring or a call that has gone unreported for too long. Nothing shows that the person is free, so they are away.
+func (p Person) AsOf(now time.Time) Person {
+	expiry := TalkingExpiry
+	if p.State == Ringing {
+		expiry = RingingExpiry
+	}
+	if end := p.HeardAt.Add(expiry); (p.State == Ringing || p.State == Talking) && now.After(end) {
+		p.State, p.Since, p.Reason = Away, end, "The end of their last call was not reported"
+	}
+	return p
+}
