@@ -32,6 +32,9 @@ func TestStaffSeeACallersWeekByTheWholeNumberOnly(t *testing.T) {
 			t.Fatalf("%s leads to %q", whole, link)
 		}
 		wantWords(t, desk.get(link), http.StatusOK, "the only one at your sites in the last seven days")
+		if desk.get(strings.Replace(link, "?", "/voicemail?", 1)).status == http.StatusForbidden {
+			t.Error("the search does not reach the call's voicemail")
+		}
 	}
 	_, otherSearch, _ := strings.Cut(desk.leadsTo("/calls", "number", c.northAnswered.Patient), "?")
 	for _, query := range []string{"", otherSearch, "number=" + url.QueryEscape(yesterday.Patient)} {

@@ -49,7 +49,7 @@ func (h *Handlers) callPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		view.BackURL = withSearch("/calls", r.URL.Query().Get("search"))
 	}
 	if h.Voicemails.Offered(c) {
-		view.Voicemail.Call = c.ID.String()
+		view.Voicemail = templates.Voicemail{Call: c.ID.String(), Search: r.URL.Query().Get("search")}
 	}
 	view.Printed = fmt.Sprintf("Call %s, as Callvault held it on %s. Times are in %s. Printed by %s.",
 		c.ID, h.Now().In(site.Zone).Format("2 January 2006 at 15:04"), site.Zone, v.ShownName())

@@ -45,7 +45,11 @@ func (h *VoicemailHandlers) allowedVoicemail(r *http.Request, v auth.Viewer) (ca
 	if err != nil {
 		return call.Call{}, nil, server.ErrNotFound
 	}
-	c, directory, refused := h.allowedCall(r.Context(), v, id)
+	typed, err := h.searchedNumber(r)
+	if err != nil {
+		return call.Call{}, nil, err
+	}
+	c, directory, refused := h.callOfCaller(r.Context(), v, id, typed)
 	if !refusal.Is(refused, refusal.KindForbidden) {
 		return c.Call, directory, refused
 	}
@@ -101,7 +105,7 @@ func (h *VoicemailHandlers) render(w http.ResponseWriter, r *http.Request, v aut
 	if c.From != "" {
 		caller = format.OtherParty(c, format.PracticeLine(c, directory))
 	}
-	view.Voicemail = templates.Voicemail{Call: c.ID.String()}
+	view.Voicemail = templates.Voicemail{Call: c.ID.String(), Search: r.URL.Query().Get("search")}
 	view.Heading, view.When = "Voicemail from "+caller, c.StartedAt.In(site.Zone).Format("Monday 2 January at 15:04")
 	view.Frame = h.PageFrame(v, templates.SectionCallbacks, "Voicemail")
 	if _, _, err := h.allowedCall(r.Context(), v, c.ID); err == nil {
