@@ -76,8 +76,13 @@ func (m Mapping) read(found Findings, t *calllog.Table, yield func(calllog.Row) 
 		return nil
 	}
 	key := func(row calllog.Row) string {
-		if row.ProviderCallID == "" && found.toTheSecond && row.Direction == call.Inbound && row.From != "" {
+		switch {
+		case row.ProviderCallID != "" || !found.toTheSecond || row.Direction != call.Inbound:
+		case row.From != "":
 			return row.From + " " + row.StartedAt.String()
+		case row.WaitS != nil && *row.WaitS > 0 && row.Outcome != call.Answered && m.Has(Agent):
+			// Two withheld callers would hardly ring in one second and also give up in one.
+			return fmt.Sprint(row.StartedAt, *row.WaitS, row.Queue)
 		}
 		return row.ProviderCallID
 	}
