@@ -40,6 +40,8 @@ type Completeness struct {
 type SiteCoverage struct {
 	Site practice.Site
 	Days []DayStanding
+	// SourceIDs is the sources that served the site on any of those days.
+	SourceIDs []int32
 
 	span     practice.Period  // the days, as instants
 	troubled practice.Periods // by any incident
@@ -123,6 +125,11 @@ func (w *siteSources) cover(incidents []Incident, now time.Time) SiteCoverage {
 	}
 	if w.span.Empty() {
 		return s
+	}
+	for _, f := range w.feeds {
+		if !f.life.Within(w.span).Empty() {
+			s.SourceIDs = append(s.SourceIDs, f.sourceID)
+		}
 	}
 	for date := w.site.Day(w.span.From); date.Start(w.site.Zone).Before(w.span.To); date = date.AddDays(1) {
 		day := date.Whole(w.site.Zone)

@@ -129,6 +129,9 @@ type Cursor struct {
 // IsZero reports whether c is the start of a list, or the Next of its last page.
 func (c Cursor) IsZero() bool { return c.id == uuid.Nil }
 
+// StartedAt is when the last call before the cursor began.
+func (c Cursor) StartedAt() time.Time { return c.startedAt }
+
 // String writes the cursor for a URL.
 func (c Cursor) String() string {
 	if c.IsZero() {

@@ -87,6 +87,15 @@ func (r Range) Period(site practice.Site, now time.Time) practice.Period {
 	return practice.Period{From: earliest, To: latest}.OnDays(from, to, site.Zone)
 }
 
+// Periods returns each site's Period, by its id.
+func (r Range) Periods(now time.Time) map[int32]practice.Period {
+	periods := make(map[int32]practice.Period, len(r.Sites))
+	for _, site := range r.Sites {
+		periods[site.ID] = r.Period(site, now)
+	}
+	return periods
+}
+
 // heavyDays is how many days, added over the sites, a range may span and still be quick to sum.
 const heavyDays = 1000
 
