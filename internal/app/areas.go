@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/insight/caller"
 	"callvault/internal/insight/lookup"
 	"callvault/internal/insight/report"
 	"callvault/internal/insight/staffing"
@@ -24,6 +25,7 @@ import (
 func (a *App) mountAreas(p parts) {
 	core, reader := a.Pages, report.NewReader(a.pages, a.config.Now)
 	finder := lookup.Finder{DB: core.DB, Reports: reader, Practice: &a.sites}
+	callers := caller.Reader{Reports: reader, Callbacks: p.callbacks.Callbacks, Now: a.config.Now}
 	importer := a.Importer()
 	importer.Stored = p.wakeWorkers
 
@@ -47,6 +49,7 @@ func (a *App) mountAreas(p parts) {
 		boardArea,
 		callsArea,
 		&calls.VoicemailHandlers{Handlers: callsArea, Rows: p.callbacks.Callbacks},
+		&calls.CallerHandlers{Handlers: callsArea, Providers: a.config.Providers, Callers: callers},
 		p.callbacks,
 		&reports.Handlers{Server: core, Reports: reader, Callbacks: p.callbacks.Callbacks},
 		&status.Handlers{Server: core, Reports: reader, Sources: &a.sources, Metrics: p.metrics},

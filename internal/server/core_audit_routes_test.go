@@ -12,12 +12,14 @@ import (
 var unaudited = map[string]string{
 	"POST /calls":          "it only leads to GET /calls, which is recorded",
 	"POST /settings/audit": "it only leads to GET /settings/audit, which is recorded",
+	"POST /caller":         "it only leads to GET /caller, which is recorded",
+	"POST /notes":          "it only leads to GET /notes, which is recorded",
 	"POST /vault":          "it only leads to GET /vault, which is recorded",
 	"POST /idle":           "it reports a key or the pointer, several times a minute",
 }
 
 // showsCallers matches the addresses under which calls, call-backs and raw events are read.
-var showsCallers = regexp.MustCompile(`^GET (/api/v1)?/(calls|callbacks|events)\b|^GET /vault(/\{id\})?$|\.csv$|/(raw|changes)$`)
+var showsCallers = regexp.MustCompile(`^GET (/api/v1)?/(calls|caller|notes|callbacks|events)\b|^GET /vault(/\{id\})?$|\.csv$|/(raw|changes)$`)
 
 func TestEveryRouteThatChangesOrShowsCallersIsAudited(t *testing.T) {
 	t.Parallel()

@@ -156,7 +156,7 @@ func (w *walk) otherSites() *regexp.Regexp {
 }
 
 // echo matches where a page repeats what was typed into its search form or address.
-var echo = regexp.MustCompile(`<input [^>]*name="(number|next|provider_call_id)"[^>]*>|<a href="/(login|locked)[^>]*>`)
+var echo = regexp.MustCompile(`<input [^>]*name="(number|words|next|provider_call_id)"[^>]*>|<a href="/(login|locked)[^>]*>`)
 
 // handOverChoices matches the names of the sites that a call-back can be handed to, which is all that is told of them.
 var handOverChoices = regexp.MustCompile(`<optgroup label="Another site">(\s*<option value="site:\d+">\w+</option>)+\s*</optgroup>`)

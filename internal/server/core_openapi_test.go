@@ -54,7 +54,14 @@ func (d described) try(c client, id string, query url.Values) reply {
 	if d.RequestBody != nil {
 		body = fmt.Sprint(d.RequestBody.Value.Content["text/csv"].Example)
 	}
-	target := strings.ReplaceAll(d.path, "{id}", id) + "?" + query.Encode()
+	whole := url.Values{}
+	for _, p := range d.Parameters {
+		if p.Value.In == openapi3.ParameterInQuery && p.Value.Required {
+			whole.Set(p.Value.Name, fmt.Sprint(p.Value.Schema.Value.Example))
+		}
+	}
+	maps.Copy(whole, query)
+	target := strings.ReplaceAll(d.path, "{id}", id) + "?" + whole.Encode()
 	r := c.do(d.method, target, body)
 	response := d.Responses.Status(r.status)
 	if response == nil && r.status >= http.StatusBadRequest {

@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -137,11 +138,19 @@ func (v visitor) address(pattern string, about target) (method, path string) {
 	})
 }
 
+// querySubjects names the target for the routes that take it in the query and not in the path.
+var querySubjects = map[string]func(target) url.Values{}
+
 // visit requests a route. The values go in the address of a GET and in the form of a POST.
 func (v visitor) visit(pattern string, about target, values url.Values) reply {
 	v.t.Helper()
 	method, path := v.address(pattern, about)
 	if method == http.MethodGet {
+		if subject, needed := querySubjects[pattern]; needed && !values.Has("number") {
+			given := values
+			values = subject(about)
+			maps.Copy(values, given)
+		}
 		return v.get(path + "?" + values.Encode())
 	}
 	return v.do(method, path, values.Encode())

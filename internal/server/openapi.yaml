@@ -124,6 +124,23 @@ paths:
           content: {text/csv: {schema: {type: string}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/caller:
+    get:
+      operationId: getCaller
+      summary: One number's calls and notes, newest first, and whether any may be missing
+      x-least-role: manager
+      parameters:
+        - {name: number, in: query, required: true, description: "The whole number. Without a plus it is in the sites' country", schema: {type: string, example: "+13125550142"}}
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - {name: limit, in: query, description: "How many calls. Default: 1000", schema: {type: integer, minimum: 1, maximum: 1000, example: 1}}
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of calls, with the notes of the same stretch of time
+          content: {application/json: {schema: {$ref: "#/components/schemas/Caller"}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/v1/callbacks:
     get:
       operationId: listCallbacks
@@ -548,6 +565,33 @@ components:
         total_s: {type: integer, nullable: true}
         settled: {type: boolean, description: "The provider's own record was seen"}
         recovered: {type: boolean, description: "Only that record told of the call"}
+
+    Caller:
+      type: object
+      required: [calls, notes, complete, gaps, all_sites, next]
+      properties:
+        calls: {type: array, items: {$ref: "#/components/schemas/Call"}}
+        notes: {type: array, items: {$ref: "#/components/schemas/Note"}}
+        complete: {type: boolean, description: "False if calls of the period may be missing at the token's sites"}
+        gaps: {type: array, items: {$ref: "#/components/schemas/Coverage"}, description: "The days that are `gap` or `no_data`"}
+        all_sites: {type: boolean, description: "False if the practice has sites that the token cannot see"}
+        next: {$ref: "#/components/schemas/Next"}
+
+    Note:
+      type: object
+      required: [at, site, call, kind, outcome, note, by, by_name, put_off_until, to_person, to_site]
+      properties:
+        at: {type: string, format: date-time}
+        site: {type: string, nullable: true}
+        call: {type: string, format: uuid, description: "The first attempt of the call-back that it is about"}
+        kind: {type: string, enum: [try, note, close, reopen]}
+        outcome: {type: string, nullable: true, description: "What staff chose, such as `spoke`, `message` or `no_answer`"}
+        note: {type: string}
+        by: {type: string, description: "An e-mail address, or a token's name"}
+        by_name: {type: string}
+        put_off_until: {type: string, format: date-time, nullable: true}
+        to_person: {type: string, nullable: true, description: "The colleague to whom it was handed"}
+        to_site: {type: string, nullable: true, description: "The site to which it was handed"}
 
     Callbacks:
       type: object

@@ -30,6 +30,12 @@ var actionNames = map[string]string{
 	"caller.find":      "Find a caller to erase",
 	"caller.erase":     "Erase a caller",
 
+	"caller.view":   "View one caller",
+	"caller.print":  "Make a complaint file",
+	"caller.review": "Review a caller’s export",
+	"caller.export": "Export one caller",
+	"note.search":   "Search notes",
+
 	"account.link":     "Set own password by link",
 	"account.password": "Change own password",
 	"account.name":     "Change own name",

@@ -3,36 +3,33 @@ package callback
 import (
 	"context"
 	"fmt"
-	"time"
-
-	"github.com/google/uuid"
 
 	"callvault/internal/insight/insightdb"
 	"callvault/internal/practice"
 )
 
+// The kinds of Action that readers tell apart. The others only add their outcome and words.
+const (
+	KindClaim   = string(kindClaim)
+	KindRelease = string(kindRelease)
+	KindReopen  = string(kindReopen)
+)
+
 // Action is one thing that someone did about a call-back, as it was recorded.
 type Action struct {
-	ID      int64
-	Kind    string
-	SiteID  int32
-	Number  string
-	CallID  uuid.UUID // the row's first attempt
-	Outcome Outcome
-	Text    string
-	By      string
-	At      time.Time
+	Note // with no outcome or text, if it is a claim, a release or a reopening
+	ID   int64
+	Kind string
 }
 
-func actionOf(a insightdb.CallbackAction) Action {
-	return Action{
-		ID: a.ID, Kind: a.Kind, SiteID: a.SiteID, Number: a.Number, CallID: a.CallID,
-		Outcome: Outcome(a.Outcome), Text: a.Note, By: a.DoneBy, At: a.DoneAt,
-	}
+// actionAt places an action at the site through which the reader may see it.
+func actionAt(a insightdb.CallbackAction, siteID int32) Action {
+	a.SiteID = siteID
+	return Action{Note: noteOf(a, ""), ID: a.ID, Kind: a.Kind}
 }
 
 // IsClaim reports whether the action only says who was to ring: a claim, or its release.
-func (a Action) IsClaim() bool { return kind(a.Kind) == kindClaim || kind(a.Kind) == kindRelease }
+func (a Action) IsClaim() bool { return a.Kind == KindClaim || a.Kind == KindRelease }
 
 // ActionsOf returns the latest of what staff did about a number, newest first, however long ago.
 // It looks at each of some sites, by id, within a period.
@@ -45,8 +42,7 @@ func (s *Service) ActionsOf(ctx context.Context, number string, periods map[int3
 	}
 	actions := make([]Action, len(rows))
 	for i, row := range rows {
-		actions[i] = actionOf(row.CallbackAction)
-		actions[i].SiteID = row.ShownAt
+		actions[i] = actionAt(row.CallbackAction, row.ShownAt)
 	}
 	return actions, nil
 }

@@ -42,7 +42,7 @@ func (s *Service) SearchNotes(ctx context.Context, typed string, periods map[int
 		return found, fmt.Errorf("search the notes: %w", err)
 	}
 	for _, row := range rows {
-		found.Notes, found.Total = append(found.Notes, actionOf(row.CallbackAction)), row.Total
+		found.Notes, found.Total = append(found.Notes, actionAt(row.CallbackAction, row.ShownAt)), row.Total
 	}
 	return found, nil
 }

@@ -1,18 +1,20 @@
 package caller
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"callvault/internal/call/phone"
 	"callvault/internal/insight/callback"
 )
+
+var numberLike = regexp.MustCompile(`\p{Nd}([ ().-]{0,2}\p{Nd}){6,}`)
 
 // MayNameOthers reports whether a note has a phone number in it, or a part of any of these names.
 // It is a prompt for the person who reads the note: no rule can tell whom free text is about.
 func MayNameOthers(note string, names []string) bool {
-	if phone.Mask(note) != note {
+	if numberLike.MatchString(note) {
 		return true
 	}
 	words := callback.Words(strings.ToLower(note))

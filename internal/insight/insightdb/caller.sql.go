@@ -11,11 +11,12 @@ import (
 )
 
 const callerActions = `-- name: CallerActions :many
-SELECT a.id, a.kind, a.site_id, a.number, a.call_id, a.call_ids, a.owed_since, a.until, a.undoes, a.outcome, a.note, a.done_by, a.done_at, w.site_id::int AS shown_at
+SELECT a.id, a.kind, a.site_id, a.number, a.call_id, a.call_ids, a.owed_since, a.until, a.undoes, a.outcome, a.note, a.done_by, a.done_at, a.to_person, a.to_site_id, w.site_id::int AS shown_at
 FROM callback_actions a
 LEFT JOIN calls moved ON moved.id = a.call_id
 JOIN (SELECT unnest($1::int[]) AS site_id, unnest($2::timestamptz[]) AS from_at, unnest($3::timestamptz[]) AS to_at) w
-    ON w.site_id = CASE WHEN a.site_id = ANY ($1::int[]) THEN a.site_id ELSE moved.site_id END
+    ON w.site_id = CASE WHEN a.site_id = ANY ($1::int[]) THEN a.site_id
+                        WHEN a.to_site_id = ANY ($1::int[]) THEN a.to_site_id ELSE moved.site_id END
 WHERE a.id IN (
     SELECT n.id FROM callback_actions n WHERE n.number = $4::text
     UNION
@@ -39,7 +40,7 @@ type CallerActionsRow struct {
 }
 
 // By call as well as by number, since a replay may spell a call's number differently.
-// An action shows at its own site, or else at the one that its call has been moved to.
+// An action shows at its own site, or else at the one that it handed the row to, or that its call has been moved to.
 func (q *Queries) CallerActions(ctx context.Context, arg CallerActionsParams) ([]CallerActionsRow, error) {
 	rows, err := q.db.Query(ctx, callerActions,
 		arg.SiteIds,
@@ -69,6 +70,8 @@ func (q *Queries) CallerActions(ctx context.Context, arg CallerActionsParams) ([
 			&i.CallbackAction.Note,
 			&i.CallbackAction.DoneBy,
 			&i.CallbackAction.DoneAt,
+			&i.CallbackAction.ToPerson,
+			&i.CallbackAction.ToSiteID,
 			&i.ShownAt,
 		); err != nil {
 			return nil, err
@@ -83,20 +86,22 @@ func (q *Queries) CallerActions(ctx context.Context, arg CallerActionsParams) ([
 
 const noteSearch = `-- name: NoteSearch :many
 WITH found AS MATERIALIZED (
-    SELECT n.id, n.site_id, n.done_at FROM callback_actions n
-    WHERE n.note <> '' AND to_tsvector('simple', regexp_replace(n.note, '[[:punct:]‘’“”„«»¿¡…–—]', ' ', 'g')) @@ to_tsquery('simple', $1::text)
+    SELECT n.id, n.done_at, CASE WHEN n.site_id = ANY ($1::int[]) THEN n.site_id ELSE n.to_site_id END AS site_id
+    FROM callback_actions n
+    WHERE n.note <> '' AND to_tsvector('simple', regexp_replace(n.note, '[[:punct:]‘’“”„«»¿¡…–—]', ' ', 'g')) @@ to_tsquery('simple', $2::text)
 ), page AS (
-    SELECT f.id, count(*) OVER () AS total FROM found f
-    JOIN (SELECT unnest($2::int[]) AS site_id, unnest($3::timestamptz[]) AS from_at, unnest($4::timestamptz[]) AS to_at) w
+    SELECT f.id, w.site_id, count(*) OVER () AS total FROM found f
+    JOIN (SELECT unnest($1::int[]) AS site_id, unnest($3::timestamptz[]) AS from_at, unnest($4::timestamptz[]) AS to_at) w
         ON w.site_id = f.site_id AND f.done_at >= w.from_at AND f.done_at < w.to_at
     ORDER BY f.done_at DESC, f.id DESC LIMIT $6 OFFSET $5
 )
-SELECT a.id, a.kind, a.site_id, a.number, a.call_id, a.call_ids, a.owed_since, a.until, a.undoes, a.outcome, a.note, a.done_by, a.done_at, page.total::bigint AS total FROM page JOIN callback_actions a ON a.id = page.id ORDER BY a.done_at DESC, a.id DESC
+SELECT a.id, a.kind, a.site_id, a.number, a.call_id, a.call_ids, a.owed_since, a.until, a.undoes, a.outcome, a.note, a.done_by, a.done_at, a.to_person, a.to_site_id, page.site_id::int AS shown_at, page.total::bigint AS total
+FROM page JOIN callback_actions a ON a.id = page.id ORDER BY a.done_at DESC, a.id DESC
 `
 
 type NoteSearchParams struct {
-	Words   string
 	SiteIds []int32
+	Words   string
 	Froms   []time.Time
 	Tos     []time.Time
 	Skip    int32
@@ -105,6 +110,7 @@ type NoteSearchParams struct {
 
 type NoteSearchRow struct {
 	CallbackAction CallbackAction
+	ShownAt        int32
 	Total          int64
 }
 
@@ -112,8 +118,8 @@ type NoteSearchRow struct {
 // may walk the notes by date, and take each one apart in search of a rare word.
 func (q *Queries) NoteSearch(ctx context.Context, arg NoteSearchParams) ([]NoteSearchRow, error) {
 	rows, err := q.db.Query(ctx, noteSearch,
-		arg.Words,
 		arg.SiteIds,
+		arg.Words,
 		arg.Froms,
 		arg.Tos,
 		arg.Skip,
@@ -140,6 +146,9 @@ func (q *Queries) NoteSearch(ctx context.Context, arg NoteSearchParams) ([]NoteS
 			&i.CallbackAction.Note,
 			&i.CallbackAction.DoneBy,
 			&i.CallbackAction.DoneAt,
+			&i.CallbackAction.ToPerson,
+			&i.CallbackAction.ToSiteID,
+			&i.ShownAt,
 			&i.Total,
 		); err != nil {
 			return nil, err

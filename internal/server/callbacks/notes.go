@@ -3,7 +3,9 @@ package callbacks
 import (
 	"time"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/insight/callback"
+	"callvault/internal/practice"
 	"callvault/web/templates"
 	pages "callvault/web/templates/callbacks"
 )
@@ -36,18 +38,22 @@ func closingBadge(o callback.Outcome) templates.Badge {
 
 // NoteBadge says what someone recorded, without their own words.
 func (q Query) NoteBadge(n callback.Note, now time.Time) templates.Badge {
+	return noteBadge(n, q.Directory, q.people, now)
+}
+
+func noteBadge(n callback.Note, directory *practice.Directory, people auth.Names, now time.Time) templates.Badge {
 	badge := outcomeBadges[n.Outcome]
 	switch {
 	case n.Closing:
 		return closingBadge(n.Outcome)
 	case n.Outcome == callback.Retry && !n.PutOffUntil.IsZero():
-		badge.Text = "Put off until " + spellOnSiteClock(n.PutOffUntil, now, q.Directory.Site(n.SiteID))
+		badge.Text = "Put off until " + spellOnSiteClock(n.PutOffUntil, now, directory.Site(n.SiteID))
 	case n.To.Person != "" && n.To.Person == n.By:
 		badge.Text = "Taken over"
 	case n.To.Person != "":
-		badge.Text = "Handed to " + q.people.Of(n.To.Person)
+		badge.Text = "Handed to " + people.Of(n.To.Person)
 	case n.To.SiteID != 0:
-		badge.Text = "Handed to " + q.Directory.Site(n.To.SiteID).Name
+		badge.Text = "Handed to " + directory.Site(n.To.SiteID).Name
 	case n.Outcome == callback.HandedOver:
 		badge.Text = "Note" // It was written after the row had gone to another site.
 	}

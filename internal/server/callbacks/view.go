@@ -7,6 +7,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
+	"callvault/internal/call/phone"
 	"callvault/internal/insight/callback"
 	"callvault/internal/practice"
 	"callvault/internal/server"
@@ -123,6 +124,9 @@ func (q Query) row(row callback.Row, now time.Time) pages.Row {
 		view.Tel = "tel:" + row.Number
 	}
 	view.Voicemails = q.voicemails(row, now)
+	if manager && phone.IsNumber(row.Number) {
+		view.CallerURL = "/caller?call=" + row.ID().String()
+	}
 	for _, id := range row.CallIDs() {
 		view.Calls = append(view.Calls, id.String())
 	}

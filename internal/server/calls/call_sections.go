@@ -53,6 +53,7 @@ func (h *Handlers) attempts(r *http.Request, v auth.Viewer, c call.Call, directo
 
 	names := namesAmong(directory, nil, nil, page.Calls)
 	view.Summary = attemptsSummary(matches.Total(), len(page.Calls), f.Range)
+	view.CallerURL = callerURL(c, v)
 	for _, other := range page.Calls {
 		row := callRow(other.Call, directory, names, h.Now())
 		row.Current = other.ID == c.ID

@@ -58,20 +58,28 @@ func (h *Handlers) openSearch(r *http.Request, p server.Params) (server.Params, 
 	if p.Get("search") == "" {
 		return p, nil
 	}
+	typed, err := h.unseal(r, p.Get("search"))
+	if err == nil {
+		p.Set("number", typed)
+	}
+	return p, err
+}
+
+// unseal returns what sealSearch was given.
+func (h *Handlers) unseal(r *http.Request, text string) (string, error) {
 	key, err := h.searchKey(r)
 	if err != nil {
-		return p, err
+		return "", err
 	}
-	sealed, err := base64.RawURLEncoding.DecodeString(p.Get("search"))
+	sealed, err := base64.RawURLEncoding.DecodeString(text)
 	if err != nil {
-		return p, errSearchEnded
+		return "", errSearchEnded
 	}
 	typed, err := key.Open(sealed, "")
 	if err != nil {
-		return p, errSearchEnded
+		return "", errSearchEnded
 	}
-	p.Set("number", strings.TrimSpace(string(typed)))
-	return p, nil
+	return strings.TrimSpace(string(typed)), nil
 }
 
 // exportFilter returns the calls that a request with the history page's

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 )
 
@@ -26,6 +27,20 @@ func (p *Page) Dark(dark bool) {
 		_, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{scheme}})
 		return err
 	}))
+}
+
+// Print returns the page as a PDF, and leaves it in its print styles until Dark is called.
+func (p *Page) Print() (pdf []byte) {
+	p.t.Helper()
+	run(p, "print", chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		if _, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"}); err != nil {
+			return err
+		}
+		printed, err := chromedp.Call(ctx, page.PrintToPDF, page.PrintToPDFParams{})
+		pdf = printed.Data
+		return err
+	}))
+	return pdf
 }
 
 // Screenshot saves the whole page, however long, as a PNG.

@@ -76,6 +76,8 @@ const (
 
 // Row is one caller who is owed a call.
 type Row struct {
+	CallerURL string // only for a manager
+
 	Calls      []string // the id of each attempt, oldest first
 	Age, Since string
 	Overdue    string // says so, if it is past its site's target

@@ -22,6 +22,7 @@ type ListView struct {
 	Empty       templates.Empty // shown when there are no rows
 	ShowSite    bool
 	ExportURL   string // empty for those who may not export
+	CallerURL   string // empty unless a manager searched for one caller
 	NewestURL   string // empty on the first page
 	OlderURL    string // empty on the last
 	Definitions []templates.Definition
@@ -152,9 +153,10 @@ type CallView struct {
 
 // Attempts is the calls from and to one number.
 type Attempts struct {
-	Summary string
-	Rows    []Row
-	AllURL  string
+	Summary   string
+	Rows      []Row
+	AllURL    string
+	CallerURL string // empty for those who may not open it
 }
 
 // Moment is one step of a call.
