@@ -40,7 +40,7 @@ func (c exportCommand) Run(ctx context.Context, s *settings) error {
 		if err != nil {
 			return err
 		}
-		filter.Sites = directory.InScope(scope)
+		filter.Sites, filter.PatientsFor = directory.InScope(scope), &scope
 		export, err := exporter.Prepare(ctx, report.NewReader(d.Pool, time.Now), directory, filter)
 		if err != nil {
 			return err

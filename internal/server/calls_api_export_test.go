@@ -66,9 +66,9 @@ func TestExportCellsAndRefusals(t *testing.T) {
 	manager := stranger(t, c.App).bearing(c.AddToken("manager", auth.Manager, c.north))
 	r := manager.get("/api/v1/calls.csv?provider_call_id=" + c.northAnswered.ID)
 	want := "\ufeffid,source,provider_call_id,site,queue,direction,from,to,state,outcome,inferred,agent," +
-		"started_at,answered_at,ended_at,wait_s,talk_s,total_s,settled,recovered,coverage,marks,agent_name,queue_name\r\n" +
+		"started_at,answered_at,ended_at,wait_s,talk_s,total_s,settled,recovered,coverage,marks,agent_name,queue_name,patients\r\n" +
 		recordID(c.northAnswered) + ",main," + c.northAnswered.ID + ",north,Reception,inbound,+13125550142,+12025550100,ended,answered,false,Priya," +
-		"2026-03-03T11:10:00Z,2026-03-03T11:10:25Z,2026-03-03T11:11:55Z,20,90,115,false,false,provisional,,Priya,Reception\r\n"
+		"2026-03-03T11:10:00Z,2026-03-03T11:10:25Z,2026-03-03T11:11:55Z,20,90,115,false,false,provisional,,Priya,Reception,\r\n"
 	if diff := cmp.Diff(want, r.body); diff != "" || r.header.Get("Content-Type") != "text/csv; charset=utf-8" {
 		t.Errorf("%s (-want +got):\n%s", r.header.Get("Content-Type"), diff)
 	}
@@ -93,7 +93,7 @@ func TestExportCellsAndRefusals(t *testing.T) {
 		lines, csvErr := csv.NewReader(strings.NewReader(body)).ReadAll()
 		rows, err := calllog.Read(strings.NewReader(body), calllog.Options{})
 		if err := errors.Join(csvErr, err); err != nil || len(lines) != calls+1 || len(rows) != calls ||
-			!strings.Contains(body, ",recovered,coverage,marks,agent_name,queue_name,Calls may be missing on: north 2026-03-02\r\n") {
+			!strings.Contains(body, ",recovered,coverage,marks,agent_name,queue_name,patients,Calls may be missing on: north 2026-03-02\r\n") {
 			t.Errorf("%s: %v, want %d calls and the lost day:\n%s", query, err, calls, body)
 		}
 	}

@@ -59,7 +59,7 @@ func TestAPICallFields(t *testing.T) {
 	c.admin.wantJSON("calls?provider_call_id="+c.northAnswered.ID, fmt.Sprintf(`{"next": null, "calls": [{
 		"id": %q, "source": "main", "provider_call_id": %q, "site": "north", "queue": "Reception",
 		"direction": "inbound", "from": "+13125550142", "to": "+12025550100",
-		"state": "ended", "outcome": "answered", "inferred": false, "agent": "Priya", "agent_name": "Priya", "queue_name": "Reception",
+		"state": "ended", "outcome": "answered", "inferred": false, "agent": "Priya", "agent_name": "Priya", "queue_name": "Reception", "patients": [],
 		"started_at": "2026-03-03T11:10:00Z", "answered_at": "2026-03-03T11:10:25Z", "ended_at": "2026-03-03T11:11:55Z",
 		"wait_s": 20, "talk_s": 90, "total_s": 115, "settled": false, "recovered": false}]}`,
 		recordID(c.northAnswered), c.northAnswered.ID))

@@ -62,11 +62,16 @@ func (c client) post(path string, form url.Values) reply {
 
 func (c client) do(method, path, form string) reply {
 	c.t.Helper()
+	return c.sendAs(method, path, "application/x-www-form-urlencoded", form)
+}
+
+func (c client) sendAs(method, path, contentType, form string) reply {
+	c.t.Helper()
 	req, err := http.NewRequestWithContext(c.t.Context(), method, c.base+path, strings.NewReader(form))
 	if err != nil {
 		c.t.Fatal(err)
 	}
-	req.Header = c.with("Content-Type", "application/x-www-form-urlencoded").header
+	req.Header = c.with("Content-Type", contentType).header
 	resp, err := http.DefaultTransport.RoundTrip(req)
 	if err != nil {
 		c.t.Fatalf("%s %s: %v", method, path, err)

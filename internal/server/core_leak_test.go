@@ -77,6 +77,13 @@ func newWalk(t *testing.T) *walk {
 	w.signIn("Priya", c.north)
 	w.signIn("Southperson", c.south)
 
+	// A patient of the south shares each number that rang the north.
+	var patients []string
+	for _, number := range []string{c.northAnswered.Patient, c.northWaiting.Patient, w.own.call.Patient, "+13125550151"} {
+		patients = append(patients, "Ann Listed,"+number+",", "Southpatient,"+number+",south")
+	}
+	c.ListPatients(patients...)
+
 	southDesk := stranger(t, c.App).bearing(c.AddToken("Southdesk", auth.Staff, c.south))
 	for outcome, about := range map[string]sim.Call{"retry": w.foreign.call, "spoke": w.hangUpElsewhere(c.southAnswered.Line)} {
 		form := url.Values{"call": {recordID(about)}, "do": {"record"}, "outcome": {outcome}, "note": {"Southnote"}}
@@ -179,7 +186,7 @@ func (w *walk) inspect(v visitor, shown map[string]string) {
 	delete(shown, "GET /openapi.yaml") // A fixed file, whose examples use the same fictional numbers as the clinic.
 	if v.role == auth.Metrics {
 		// The metrics name every site, and no caller.
-		if leak := mentions("Priya", append(w.elsewhere, w.northAnswered, w.own.call)...).FindString(withoutValues.ReplaceAllString(shown["GET /metrics"], "")); leak != "" {
+		if leak := mentions("Priya|Ann Listed", append(w.elsewhere, w.northAnswered, w.own.call)...).FindString(withoutValues.ReplaceAllString(shown["GET /metrics"], "")); leak != "" {
 			w.t.Errorf("the metrics show %q", leak)
 		}
 		delete(shown, "GET /metrics")
@@ -187,9 +194,9 @@ func (w *walk) inspect(v visitor, shown map[string]string) {
 	hidden := []*regexp.Regexp{others}
 	switch callers := []sim.Call{w.northYesterday, w.northAnswered, w.northWaiting, w.own.call}; {
 	case v.name == "nobody", v.role == auth.Metrics:
-		hidden = append(hidden, mentions("Northside", callers...))
+		hidden = append(hidden, mentions("Northside|Ann Listed", callers...))
 	case !v.role.AtLeast(auth.Staff):
-		hidden = append(hidden, mentions("Priya", callers...))
+		hidden = append(hidden, mentions("Priya|Ann Listed", callers...))
 	case v.role == auth.Staff:
 		hidden = append(hidden, mentions("2026-03-02T", w.northYesterday))
 	}

@@ -53,7 +53,7 @@ func TestEveryFormActsOnceWhenSentTwice(t *testing.T) {
 	}
 	for _, pattern := range patterns(c.App) {
 		// Uploads have a test of their own.
-		if !strings.HasPrefix(pattern, "POST ") || pattern == "POST /import" || pattern == "POST /api/v1/imports" {
+		if !strings.HasPrefix(pattern, "POST ") || pattern == "POST /import" || pattern == "POST /settings/patients" || pattern == "POST /api/v1/imports" {
 			continue
 		}
 		sender := admin

@@ -541,7 +541,7 @@ components:
 
     Call:
       type: object
-      required: [id, source, provider_call_id, site, queue, direction, from, to, state, outcome, inferred, agent, started_at, answered_at, ended_at, wait_s, talk_s, total_s, settled, recovered, agent_name, queue_name]
+      required: [id, source, provider_call_id, site, queue, direction, from, to, state, outcome, inferred, agent, started_at, answered_at, ended_at, wait_s, talk_s, total_s, settled, recovered, agent_name, queue_name, patients]
       properties:
         id: {type: string, format: uuid, description: "Stays the same through a replay"}
         source: {type: string}
@@ -565,6 +565,7 @@ components:
         total_s: {type: integer, nullable: true}
         settled: {type: boolean, description: "The provider's own record was seen"}
         recovered: {type: boolean, description: "Only that record told of the call"}
+        patients: {type: array, items: {type: string}, description: "The names on the patient list under the caller's number, or the number dialled on an outbound call. A hint, since a family shares a number"}
 
     Caller:
       type: object

@@ -31,7 +31,19 @@ var patientAreas = []int{
 	508, 516, 518, 540, 570, 571, 585, 603, 607, 609, 610, 617, 667, 703, 717, 732, 757, 804, 856, 919,
 }
 
-// patientNumber draws from 555-0100 to 555-0199, which are reserved for fiction.
+// Only 555-0100 to 555-0199 are used, which are reserved for fiction.
+const patientNumberForm, patientsInArea = "+1%d55501%02d", 100
+
 func patientNumber(rng *rand.Rand) string {
-	return fmt.Sprintf("+1%d55501%02d", patientAreas[rng.IntN(len(patientAreas))], rng.IntN(100))
+	return fmt.Sprintf(patientNumberForm, patientAreas[rng.IntN(len(patientAreas))], rng.IntN(patientsInArea))
+}
+
+// PatientNumbers lists every number that a made-up caller can have.
+func PatientNumbers() (numbers []string) {
+	for _, area := range patientAreas {
+		for i := range patientsInArea {
+			numbers = append(numbers, fmt.Sprintf(patientNumberForm, area, i))
+		}
+	}
+	return numbers
 }

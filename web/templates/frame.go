@@ -79,15 +79,16 @@ type SettingsTab string
 
 // The tabs.
 const (
-	TabSites   SettingsTab = "/settings/sites"
-	TabNumbers SettingsTab = "/settings/numbers"
-	TabNames   SettingsTab = "/settings/names"
-	TabSources SettingsTab = "/settings/sources"
-	TabPeople  SettingsTab = "/settings/people"
-	TabTokens  SettingsTab = "/settings/tokens"
-	TabAlerts  SettingsTab = "/settings/alerts"
-	TabPrivacy SettingsTab = "/settings/privacy"
-	TabAudit   SettingsTab = "/settings/audit"
+	TabSites    SettingsTab = "/settings/sites"
+	TabNumbers  SettingsTab = "/settings/numbers"
+	TabNames    SettingsTab = "/settings/names"
+	TabSources  SettingsTab = "/settings/sources"
+	TabPeople   SettingsTab = "/settings/people"
+	TabTokens   SettingsTab = "/settings/tokens"
+	TabAlerts   SettingsTab = "/settings/alerts"
+	TabPrivacy  SettingsTab = "/settings/privacy"
+	TabPatients SettingsTab = "/settings/patients"
+	TabAudit    SettingsTab = "/settings/audit"
 )
 
 var settingsTabs = []struct {
@@ -95,7 +96,7 @@ var settingsTabs = []struct {
 	label string
 }{
 	{TabSites, "Sites"}, {TabNumbers, "Numbers"}, {TabNames, "Names"}, {TabSources, "Sources"}, {TabPeople, "People"}, {TabTokens, "Links and tokens"},
-	{TabAlerts, "Alerts"}, {TabPrivacy, "Privacy"}, {TabAudit, "Audit log"},
+	{TabAlerts, "Alerts"}, {TabPatients, "Patients"}, {TabPrivacy, "Privacy"}, {TabAudit, "Audit log"},
 }
 
 // managerTabs are those that are not for admins alone.

@@ -72,6 +72,9 @@ var actionNames = map[string]string{
 	"retention.change":    "Change retention",
 	"checklist.hide":      "Hide the checklist",
 
+	"patients.import": "Upload the patient list",
+	"patients.clear":  "Remove the patient list",
+
 	"import.run":           "Import calls",
 	"import.undo":          "Undo an import",
 	"import.view":          "Look at a file before importing it",

@@ -48,6 +48,9 @@ func (d *Demo) install(ctx context.Context, c app.Config, zone *time.Location, l
 	if err != nil {
 		return err
 	}
+	if err := addPatients(ctx, data); err != nil {
+		return err
+	}
 	return d.addSignIns(ctx, data.Accounts)
 }
 

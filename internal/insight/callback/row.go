@@ -11,6 +11,7 @@ import (
 	"callvault/internal/ingest/callstore"
 	"callvault/internal/insight/insightdb"
 	"callvault/internal/practice"
+	"callvault/internal/practice/patient"
 )
 
 // Row is a case, with what has been done about its number.
@@ -22,7 +23,8 @@ type Row struct {
 	Elsewhere []OtherRow
 	// PutOffUntil is when a waiting row comes back into view. It is zero for one that is in view.
 	PutOffUntil time.Time
-	HandedTo    string // the colleague who is to ring, if it is not for everyone
+	HandedTo    string            // the colleague who is to ring, if it is not for everyone
+	Patients    []patient.Patient // only in a View
 
 	closings   []insightdb.CallbackAction // those that nobody has undone
 	actedAt    time.Time                  // the time of the latest action

@@ -106,7 +106,7 @@ func (s *Service) views(ctx context.Context, wants []Query) ([]View, error) {
 	for i, w := range wants {
 		w.fill(&views[i], pages[i], beside, rows)
 	}
-	return views, nil
+	return views, r.addPatients(ctx, wants, views)
 }
 
 // pinnedCallers finds the callers who matter whichever page they are on: the claimed and the kept.

@@ -10,6 +10,7 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/insight/report"
 	"callvault/internal/practice"
+	"callvault/internal/practice/patient"
 	"callvault/internal/provider/calllog"
 )
 
@@ -57,6 +58,7 @@ func (e *Export) Write(ctx context.Context, log *calllog.Writer) (calls int, err
 		s, row := sites[c.SiteID], calllog.RowOf(c.Call)
 		row.ID, row.Source, row.Site = c.ID.String(), c.Source, s.Site.Slug
 		row.AgentName, row.QueueName = e.directory.StaffName(c.Agent), e.directory.QueueName(c.Queue)
+		row.Patients = patient.Names(c.Patients)
 		// A day that has a call is never without data, though it may have begun since Prepare.
 		if row.Coverage = string(s.Standing(s.Site.Day(c.StartedAt))); row.Coverage == string(report.NoData) {
 			row.Coverage = string(report.Provisional)

@@ -14,12 +14,15 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/ingest/source"
 	"callvault/internal/insight/insightdb"
+	"callvault/internal/practice/patient"
 )
 
 // Record is a call with the name of its source.
 type Record struct {
 	call.Call
 	Source string
+	// Patients is filled in by AddPatients, and for a Filter with PatientsFor.
+	Patients []patient.Patient
 }
 
 // Page is some calls, newest first.
@@ -53,9 +56,12 @@ func (r *Reader) Calls(ctx context.Context, f Filter, after Cursor, limit int32)
 		page.Next = Cursor{rows[limit-1].StartedAt, rows[limit-1].ID}
 	}
 	for _, row := range rows {
-		page.Calls = append(page.Calls, Record{row.Record(now), sources[row.SourceID].Name})
+		page.Calls = append(page.Calls, Record{Call: row.Record(now), Source: sources[row.SourceID].Name})
 	}
-	return page, nil
+	if f.PatientsFor != nil {
+		err = r.AddPatients(ctx, *f.PatientsFor, page.Calls)
+	}
+	return page, err
 }
 
 // Matches counts the calls that a filter picks, by outcome or InProgress.

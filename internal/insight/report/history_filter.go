@@ -17,6 +17,7 @@ type Filter struct {
 	Direction      call.Direction
 	Number         phone.Number // the caller, or the number that we dialled
 	Party          string       // the same, but exactly as a call has it
+	Parties        []string     // any of these, exactly; nil for any, and empty for none
 	ProviderCallID string
 	Queue, Agent   string // exactly, or Unnamed
 	// QueueGroup and AgentGroup pick the calls of every id that goes by one name.
@@ -34,6 +35,8 @@ type Filter struct {
 	Slot    *time.Duration
 	// Unreached picks the inbound calls of known callers who have no answered one in the Range.
 	Unreached bool
+	// PatientsFor picks nothing. It has each call come with the patients whom that scope may see.
+	PatientsFor *practice.Scope
 
 	whole []practice.Site // the sites of the filter that an export split this one from
 }
@@ -64,11 +67,13 @@ func GroupOf(names practice.Names, nameOrID string) Group {
 }
 
 // keyed reports whether an index leads straight to the filter's few calls.
-func (f Filter) keyed() bool { return f.Number != "" || f.Party != "" || f.ProviderCallID != "" }
+func (f Filter) keyed() bool {
+	return f.Number != "" || f.Party != "" || f.Parties != nil || f.ProviderCallID != ""
+}
 
 func (r *Reader) pick(ctx context.Context, f Filter, now time.Time) (p Pick, err error) {
 	p = Pick{
-		Now: now, Sites: boundsOf(f.Range, now), NumberEnding: string(f.Number), NumberWhole: f.Party, Direction: string(f.Direction),
+		Now: now, Sites: boundsOf(f.Range, now), NumberEnding: string(f.Number), NumberWhole: f.Party, Parties: f.Parties, Direction: string(f.Direction),
 		Queue: wantedName(f.Queue), Agent: wantedName(f.Agent), WaitMin: f.WaitMin, WaitMax: f.WaitMax, TalkMin: f.TalkMin, InTarget: f.InTarget,
 		Queues: f.QueueGroup.ids, Agents: f.AgentGroup.ids,
 	}

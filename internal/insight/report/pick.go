@@ -26,7 +26,8 @@ type Pick struct {
 
 	IDs            []uuid.UUID // nil for any
 	NumberEnding   string
-	NumberWhole    string // the outside party's address, exactly
+	NumberWhole    string   // the outside party's address, exactly
+	Parties        []string // any of these outside parties; nil for any
 	Direction      string
 	Outcomes       []string // the empty string is a call in progress
 	Queue, Agent   *string
@@ -77,6 +78,8 @@ const (
 		OR c.direction <> 'inbound' AND reverse(c.to_number) BETWEEN reverse(@ending) AND reverse(@ending) || '~')`
 	pickWhole = `(c.direction <> 'outbound' AND reverse(c.from_number) = reverse(@whole)
 		OR c.direction = 'outbound' AND reverse(c.to_number) = reverse(@whole))`
+	pickParties = `(c.direction <> 'outbound' AND reverse(c.from_number) = ANY (@reversed_parties)
+		OR c.direction = 'outbound' AND reverse(c.to_number) = ANY (@reversed_parties))`
 	// The CASE is null for the calls that the service level leaves out: short abandons, and answers with no known wait.
 	pickService = `c.direction = 'inbound' AND ` + pickOutcome + ` IN ('answered', 'abandoned', 'voicemail', 'missed')
 		AND CASE WHEN c.outcome = 'answered' THEN c.wait_s <= w.targets[width_bucket(c.started_at, w.sinces)]
@@ -100,6 +103,7 @@ func (p Pick) conditions() (keys, rest string, args pgx.NamedArgs) {
 		"queues": p.Queues, "agents": p.Agents,
 	}
 	p.addTargets(args)
+	args["reversed_parties"] = reversed(p.Parties)
 	if w := p.Windows; w != nil {
 		args["edges"], args["firsts"], args["lasts"] = w.Edges, w.Firsts, w.Lasts
 	}
@@ -110,6 +114,7 @@ func (p Pick) conditions() (keys, rest string, args pgx.NamedArgs) {
 		when(p.IDs != nil, `c.id = ANY (@ids)`),
 		when(p.NumberEnding != "", pickEnding),
 		when(p.NumberWhole != "", pickWhole),
+		when(p.Parties != nil, pickParties),
 	)
 	rest = allOf(
 		pickInSite,
@@ -141,6 +146,16 @@ func (p Pick) addTargets(args pgx.NamedArgs) {
 		newests = append(newests, int32(len(sinces)))
 	}
 	args["sinces"], args["targets"], args["shorts"], args["oldests"], args["newests"] = sinces, targets, shorts, oldests, newests
+}
+
+func reversed(numbers []string) []string {
+	backwards := make([]string, len(numbers))
+	for i, number := range numbers {
+		digits := []byte(number)
+		slices.Reverse(digits)
+		backwards[i] = string(digits)
+	}
+	return backwards
 }
 
 func when(wanted bool, condition string) string {

@@ -47,7 +47,7 @@ func (r *Reader) Call(ctx context.Context, id uuid.UUID) (Record, error) {
 		return Record{}, cmp.Or[error](err, ErrNoCall)
 	}
 	sources, err := r.sources(ctx)
-	return Record{rows[0].Record(r.now()), sources[rows[0].SourceID].Name}, err
+	return Record{Call: rows[0].Record(r.now()), Source: sources[rows[0].SourceID].Name}, err
 }
 
 // Detail tells a call from its facts.

@@ -55,11 +55,11 @@ func (m Matches) For(number string, scope practice.Scope) (patients []Patient) {
 	return patients
 }
 
-// Names is For without the ids. It is never nil.
-func (m Matches) Names(number string, scope practice.Scope) []string {
-	names := []string{}
-	for _, p := range m.For(number, scope) {
-		names = append(names, p.Name)
+// Names returns the patients' names. It is never nil.
+func Names(patients []Patient) []string {
+	names := make([]string, len(patients))
+	for i, p := range patients {
+		names[i] = p.Name
 	}
 	return names
 }

@@ -196,7 +196,7 @@ func TestLookupAndSearchKeepToTheScope(t *testing.T) {
 	for want, scope := range map[string]practice.Scope{
 		"Zoë O'Brien, Seán O'Brien, Ivo Straße": everywhere, "Zoë O'Brien, Seán O'Brien": f.north, "Seán O'Brien, Ivo Straße": f.south, "": {},
 	} {
-		if got := strings.Join(matches.Names("+12025550143", scope), ", "); got != want {
+		if got := strings.Join(patient.Names(matches.For("+12025550143", scope)), ", "); got != want {
 			t.Errorf("%+v sees %q", scope, got)
 		}
 	}

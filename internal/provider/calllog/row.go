@@ -49,6 +49,8 @@ type Row struct {
 	Coverage string
 	// AgentName and QueueName are written and never read, since a name is no part of a call.
 	AgentName, QueueName string
+	// Patients is never read either: an erasure could not find them among stored rows.
+	Patients []string
 	// Extension and Rang are clues to the site that only providers' logs give: an extension's number, and a staff phone's.
 	Extension, Rang string
 	// Stages are for a row with an id that may be only a part of its call. Those of every file are summed together.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"callvault/internal/platform/table"
@@ -18,7 +19,7 @@ type Writer struct {
 }
 
 // nameColumns follow Columns in a log that is written.
-var nameColumns = []string{"agent_name", "queue_name"}
+var nameColumns = []string{"agent_name", "queue_name", "patients"}
 
 // NewWriter begins a log with its header. Each note heads an empty column after the
 // others: there it is never counted as a call, and even a log with no calls can carry it.
@@ -34,6 +35,7 @@ func (w *Writer) Write(r Row) error {
 		timeCell(r.StartedAt), timeCell(r.AnsweredAt), timeCell(r.EndedAt),
 		secondsCell(r.WaitS), secondsCell(r.TalkS), secondsCell(r.TotalS),
 		strconv.FormatBool(r.Settled), strconv.FormatBool(r.Recovered), r.Coverage, r.marksCell(), r.AgentName, r.QueueName,
+		strings.Join(r.Patients, "; "),
 	}, w.underNotes...))
 	if err != nil {
 		return fmt.Errorf("write the log: %w", err)

@@ -102,7 +102,7 @@ func (q Query) row(row callback.Row, now time.Time) pages.Row {
 	site, manager := q.Directory.Site(row.SiteID), q.viewer.Role.AtLeast(auth.Manager)
 	view := pages.Row{
 		Age: spellAge(now.Sub(row.Since())), Since: spellOnSiteClock(row.Since(), now, site),
-		Number: q.Caller(row.Case), Where: site.Name, Count: templates.CountOf(len(row.Attempts), "attempt"),
+		Number: q.Caller(row.Case), Patients: row.Patients, Where: site.Name, Count: templates.CountOf(len(row.Attempts), "attempt"),
 		Hints: q.hints(row, now), Holder: pages.HeldByNobody, Left: q.WhyLeft(row.Case, now), Notes: q.notes(row, now), Moved: row.State == callback.Moved,
 	}
 	switch {

@@ -10,6 +10,7 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/insight/report"
 	"callvault/internal/practice"
+	"callvault/internal/practice/patient"
 	"callvault/internal/server"
 )
 
@@ -36,6 +37,7 @@ type callJSON struct {
 	Recovered      bool           `json:"recovered"`
 	AgentName      *string        `json:"agent_name"`
 	QueueName      *string        `json:"queue_name"`
+	Patients       []string       `json:"patients"`
 }
 
 type callsJSON struct {
@@ -51,7 +53,7 @@ func newCallJSON(c report.Record, directory *practice.Directory) callJSON {
 		State: c.State, Outcome: server.NullText(c.Outcome), Inferred: c.Inferred, Agent: server.NullText(c.Agent),
 		StartedAt: server.NullTime(c.StartedAt), AnsweredAt: server.NullTime(c.AnsweredAt), EndedAt: server.NullTime(c.EndedAt),
 		WaitS: c.WaitS, TalkS: c.TalkS, TotalS: c.TotalS,
-		Settled: c.Settled, Recovered: c.Recovered,
+		Settled: c.Settled, Recovered: c.Recovered, Patients: patient.Names(c.Patients),
 		AgentName: server.NullText(directory.StaffName(c.Agent)), QueueName: server.NullText(directory.QueueName(c.Queue)),
 	}
 }
@@ -98,6 +100,9 @@ func (h *Handlers) apiCall(w http.ResponseWriter, r *http.Request, v auth.Viewer
 	}
 	c, directory, err := h.callOfCaller(r.Context(), v, id, r.Header.Get(numberHeader))
 	if err != nil {
+		return err
+	}
+	if c.Patients, err = h.Reports.PatientsOf(r.Context(), v.Scope, c.Call); err != nil {
 		return err
 	}
 	return server.SendJSON(w, http.StatusOK, newCallJSON(c, directory))

@@ -42,6 +42,9 @@ func (h *Handlers) callPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	}
 	site := directory.Site(c.SiteID)
 	view := callView(c, detail, directory, v.Role.AtLeast(auth.Admin))
+	if view.Patients, err = h.Reports.PatientsOf(r.Context(), v.Scope, c.Call); err != nil {
+		return err
+	}
 	if view.Attempts, err = h.attempts(r, v, c.Call, directory, typed); err != nil {
 		return err
 	}

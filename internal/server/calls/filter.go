@@ -22,7 +22,7 @@ var (
 )
 
 func readFilter(p server.Params, directory *practice.Directory, v auth.Viewer) (report.Filter, error) {
-	f := report.Filter{ProviderCallID: p.Get("provider_call_id"), Queue: p.Get("queue"), Agent: p.Get("agent")}
+	f := report.Filter{ProviderCallID: p.Get("provider_call_id"), Queue: p.Get("queue"), Agent: p.Get("agent"), PatientsFor: &v.Scope}
 	f.QueueGroup = report.GroupOf(directory.Names(practice.QueueNames), p.Get("queue_name"))
 	f.AgentGroup = report.GroupOf(directory.Names(practice.StaffNames), p.Get("agent_name"))
 	var errs [12]error

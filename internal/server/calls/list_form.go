@@ -48,7 +48,7 @@ func spellSlot(at time.Duration) string {
 
 func (q listQuery) form(inScope []practice.Site, names listNames) pages.FilterView {
 	f := pages.FilterView{
-		Number: q.typed, NumberBad: q.typedBadly, NumberLength: searchLength,
+		Number: q.typed, NumberBad: q.typedBadly, NumberLength: searchLength, OrName: q.name.offered,
 		Sites:    pages.Ticks{Label: "Site", Name: "site", None: "All your sites", Several: "sites", Chosen: q.address["site"]},
 		Outcomes: pages.Ticks{Label: "Outcome", Name: "outcome", None: "Any", Several: "outcomes", Chosen: q.address["outcome"]},
 		Dated:    !q.TodayOnly, From: q.From.String(), To: q.To.String(), DatesAssumed: q.datesAssumed,
@@ -84,7 +84,9 @@ func (q listQuery) chips(names listNames) []pages.Chip {
 		chips = append(chips, pages.Chip{Label: label, URL: without.page()})
 	}
 	a := q.address
-	if q.typed != "" {
+	if q.Parties != nil {
+		add("Patient: "+q.typed, a.With("search"))
+	} else if q.typed != "" {
 		add("Number: "+q.typed, a.With("search"))
 	}
 	if !q.From.IsZero() || !q.To.IsZero() {
@@ -185,6 +187,8 @@ func (q listQuery) dates() string {
 func (q listQuery) advice() templates.Empty {
 	none := templates.Empty{Title: "No calls match", LinkText: "Clear the filters", LinkURL: "/calls"}
 	switch {
+	case q.Parties != nil:
+		none.Advice = q.nameAdvice()
 	case q.typedBadly:
 		none.Title, none.Advice = "That is not a number to search for", "Type one whole phone number, or at least its last four digits."
 	case q.DaysBefore > 0:

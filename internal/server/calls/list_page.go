@@ -12,6 +12,7 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/insight/report"
 	"callvault/internal/practice"
+	"callvault/internal/practice/patient"
 	"callvault/internal/server"
 	"callvault/internal/server/format"
 	"callvault/web/templates"
@@ -71,7 +72,9 @@ func (h *Handlers) listPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		view.Definitions = format.Definitions(q.Range, now, "Inbound", "Offered", "Wait", "Service level", "Abandon rate", "Mean wait")
 	}
 	for _, c := range page.Calls {
-		view.Rows = append(view.Rows, callRow(c.Call, directory, names, now))
+		row := callRow(c.Call, directory, names, now)
+		row.Patients = c.Patients
+		view.Rows = append(view.Rows, row)
 	}
 	if q.DaysBefore > 0 {
 		for i, row := range view.Rows {
@@ -194,6 +197,8 @@ func (h *Handlers) refuseFilters(w http.ResponseWriter, r *http.Request, v auth.
 	switch {
 	case errors.Is(refused, errSearchEnded):
 		advice = templates.Empty{Title: p.Title, Advice: p.Detail}
+	case errors.Is(refused, patient.ErrTooVague):
+		advice = templates.Empty{Title: "Type more of the name", Advice: p.Detail}
 	case errors.Is(refused, report.ErrDatesReversed):
 		advice = ReversedDatesAdvice(q.From, q.To, q.address.Between(q.To, q.From).page())
 	case errors.Is(refused, server.ErrWaitsReversed):

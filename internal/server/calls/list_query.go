@@ -22,8 +22,9 @@ type listQuery struct {
 	// address leaves out the dates only while nobody has chosen any, so that
 	// links neither turn the default into a choice nor a choice into the default.
 	address      Address
-	typed        string // the searched number, as it was typed
+	typed        string // the searched number or name, as it was typed
 	typedBadly   bool
+	name         nameSearch
 	cursor       report.Cursor
 	today        practice.Date
 	datesAssumed bool
@@ -38,15 +39,18 @@ func (h *Handlers) readListQuery(r *http.Request, params server.Params, director
 	params, errSearch := h.openSearch(r, params)
 	params.Del("provider_call_id") // The page has no such filter.
 	q.typed = params.Get("number")
+	var errName error
+	q.name, errName = h.takeName(r.Context(), params, v)
 	if _, err := numberParam(params); err != nil {
 		q.typedBadly = true
 		params.Del("number")
 	}
 	var err error
 	q.Filter, err = readFilter(params, directory, v)
-	if err := cmp.Or(err, errSearch); err != nil {
+	if err := cmp.Or(err, errSearch, errName); err != nil {
 		return q, err
 	}
+	q.Parties = q.name.numbers
 	if q.cursor, err = report.ParseCursor(params.Get("cursor")); err != nil {
 		return q, refusal.Invalid("The link to this page is damaged. Choose Show calls to start from the newest.")
 	}
@@ -71,7 +75,7 @@ func (q listQuery) pinned() Address {
 	return q.address.Between(q.From, q.To)
 }
 
-// Address is the filters in an address of the history page. It never holds a number.
+// Address is the filters in an address of the history page. It never holds a number or a name.
 type Address url.Values
 
 var listParams = append(slices.Clone(server.CommonFilterParams), "search")

@@ -19,7 +19,7 @@ import (
 	"callvault/internal/server"
 )
 
-// An address ends up in browser history and proxy logs, so a searched number
+// An address ends up in browser history and proxy logs, so a searched number or name
 // travels in it only as `search`: encrypted, with a key made from the viewer's
 // session. Paging, Back, unlocking and export are then plain links, nothing is stored, and
 // the link says nothing to anyone else, or to anyone at all after sign-out.
@@ -92,7 +92,13 @@ func (h *Handlers) exportFilter(r *http.Request, v auth.Viewer, directory *pract
 	if params, err = h.openSearch(r, params); err != nil {
 		return report.Filter{}, err
 	}
-	return readFilter(params, directory, v)
+	name, err := h.takeName(r.Context(), params, v)
+	if err != nil {
+		return report.Filter{}, err
+	}
+	filter, err := readFilter(params, directory, v)
+	filter.Parties = name.numbers
+	return filter, err
 }
 
 // The same words whether there is no such call or it is another site's.

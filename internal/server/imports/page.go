@@ -13,7 +13,6 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/importer"
 	"callvault/internal/ingest/layout"
-	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/scratch"
 	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
@@ -59,49 +58,9 @@ func (h *Handlers) upload(w http.ResponseWriter, r *http.Request, v auth.Viewer)
 	return h.drawForm(w, r, v, u.Options, err)
 }
 
-const maxFormParts = 100
-
-// formUpload copies the file to scratch space, since the options come after it.
-// ParseMultipartForm would leave callers' numbers in a file with a name.
 func formUpload(r *http.Request, file *scratch.Buffer) (upload, error) {
-	errNoFile := refusal.Invalid("choose a file to import")
-	parts, err := r.MultipartReader()
-	if err != nil {
-		return upload{}, errNoFile
-	}
-	var u upload
-	fields := url.Values{}
-	for read := 1; ; read++ {
-		part, err := parts.NextPart()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if read > maxFormParts {
-			return u, refusal.TooLarge("the form has more than %d fields, which is the limit", maxFormParts)
-		}
-		switch {
-		case err != nil:
-		case part.FormName() != "file":
-			var value []byte
-			value, err = io.ReadAll(io.LimitReader(part, 200))
-			fields.Set(part.FormName(), string(value))
-		case part.FileName() != "" && u.body == nil:
-			_, err = io.Copy(file, part)
-			u.body, u.name = file.Reader(), part.FileName()
-		}
-		switch _, cut := errors.AsType[*http.MaxBytesError](err); {
-		case cut:
-			return u, calllog.ErrTooLarge
-		case errors.Is(err, scratch.ErrDisk):
-			return u, err
-		case err != nil:
-			return u, refusal.Invalid("the file did not arrive whole: try again")
-		}
-	}
-	if u.Options = readOptions(fields); u.body == nil {
-		return u, errNoFile
-	}
-	return u, nil
+	name, fields, err := server.ReadUpload(r, file)
+	return upload{body: file.Reader(), name: name, Options: readOptions(fields)}, err
 }
 
 func (h *Handlers) drawForm(w http.ResponseWriter, r *http.Request, v auth.Viewer, chosen importer.Options, refused error) error {

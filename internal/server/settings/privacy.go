@@ -10,6 +10,7 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/privacy"
 	"callvault/internal/platform/refusal"
+	"callvault/internal/practice/patient"
 	"callvault/internal/server"
 	"callvault/internal/server/format"
 	"callvault/internal/vault"
@@ -109,7 +110,13 @@ func (h *Handlers) callerFind(f *server.Form) error {
 		return h.refuseErasure(f, err)
 	}
 	held := fmt.Sprintf("Callvault holds %s from or to this number.", templates.CountOf(caller.Calls, "call"))
-	if caller.Calls == 0 {
+	listed, err := patient.Lookup(f.Context(), h.DB, caller.Number)
+	if err != nil {
+		return err
+	}
+	if n := len(listed.For(caller.Number, f.Viewer.Scope)); n > 0 {
+		held += " The patient list has " + templates.CountOf(n, "name") + " under it. Everyone who has the number is taken off that list, and left out of later uploads."
+	} else if caller.Calls == 0 {
 		held += " Check that it is the right one."
 	}
 	return h.askPrivacy(f, pages.PrivacyQuestionView{

@@ -13,6 +13,7 @@ import (
 	"callvault/internal/insight/report"
 	"callvault/internal/outbound/alert"
 	"callvault/internal/practice"
+	"callvault/internal/practice/patient"
 	"callvault/internal/server"
 	pages "callvault/web/templates/settings"
 )
@@ -31,10 +32,13 @@ type Handlers struct {
 	Callbacks *callback.Service
 	Importer  *importer.Importer
 	Reports   *report.Reader
+	Patients  patient.Store
 	IsDemo    bool
 
 	// erasing is held by the one erasure that may run, because each reads every raw event.
 	erasing sync.Mutex
+	// uploadingPatients is held by the one list that may be read, because each takes a processor and scratch space.
+	uploadingPatients sync.Mutex
 }
 
 // Routes is the area's part of the routing table.
@@ -79,6 +83,9 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "POST /settings/sources/{source}/remove", MinRole: auth.Admin, Handle: server.ConfirmedPost(h.WithForm(h.sourceRemove)), Audit: "source.remove"},
 		{Pattern: "GET /settings/alerts", MinRole: auth.Admin, Handle: h.alertsPage},
 		{Pattern: "POST /settings/alerts", MinRole: auth.Admin, Handle: h.WithForm(h.changeAlerts), Audit: "alerts.change"},
+		{Pattern: "GET " + patientsPath, MinRole: auth.Admin, Handle: h.WithForm(h.patientsPage)},
+		{Pattern: "POST " + patientsPath, MinRole: auth.Admin, Handle: h.patientsUpload, Stream: true, BodyLimit: patientsLimit, Audit: "patients.import"},
+		{Pattern: "POST " + patientsPath + "/clear", MinRole: auth.Admin, Handle: server.ConfirmedPost(h.WithForm(h.patientsClear)), Audit: "patients.clear"},
 		// A number travels only in the body of a POST.
 		{Pattern: "GET " + privacyPath, MinRole: auth.Admin, Handle: h.WithForm(h.privacyPage)},
 		{Pattern: "POST " + privacyPath, MinRole: auth.Admin, Handle: h.WithForm(h.retentionChange), Audit: "retention.change"},

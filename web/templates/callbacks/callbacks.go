@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"callvault/internal/practice/patient"
 	"callvault/web/templates"
 )
 
@@ -83,6 +84,7 @@ type Row struct {
 	Overdue    string // says so, if it is past its site's target
 	Back       string // says when, if it is put off
 	Number     string
+	Patients   []patient.Patient
 	Tel        string // empty when the number cannot be dialled
 	Where      string
 	Count      string

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"callvault/internal/practice/patient"
 	"callvault/web/templates"
 )
 
@@ -33,6 +34,7 @@ type FilterView struct {
 	Number           string
 	NumberBad        bool
 	NumberLength     int
+	OrName           bool // there is a patient list to search
 	Sites, Outcomes  Ticks
 	Dated            bool // whether the viewer may choose dates
 	From, To         string
@@ -122,6 +124,7 @@ type Row struct {
 	Time      string
 	Site      string
 	Party     string // the person outside the practice
+	Patients  []patient.Patient
 	Direction string
 	Inbound   bool
 	Queue     string
@@ -137,6 +140,7 @@ type CallView struct {
 	Frame     templates.Frame
 	Voicemail templates.Voicemail
 	Heading   string
+	Patients  []patient.Patient
 	Lede      string
 	Outcome   templates.Badge
 	Note      string

@@ -107,7 +107,7 @@ func Privacy(v PrivacyView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "</form><form class=\"card form-card\" method=\"post\" action=\"/settings/privacy/find\"><h2>Erase a caller</h2><p>Removes their number, name and call-back notes from calls and raw events. Their calls still count in totals.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "</form><form class=\"card form-card\" method=\"post\" action=\"/settings/privacy/find\"><h2>Erase a caller</h2><p>Removes their number, name and call-back notes from calls and raw events, and takes them off the patient list. Their calls still count in totals.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
