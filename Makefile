@@ -34,7 +34,7 @@ demo: build ## Run a six-site practice on throwaway data
 
 # The slowest packages start first, so that they do not end alone.
 test: ## Run the tests with the race detector, on real PostgreSQL and Chromium; test-long has the rest
-	@scripts/need postgres chromium cc
+	@scripts/need postgres chromium cc curl openssl
 	scripts/test -skip '$(LONG_TESTS)' ./internal/testkit/e2e ./cmd/app ./internal/server ./internal/app/... ./...
 
 test-long: ## Run the long suites: every kind of fault, the providers' odd settings, and the seeded walks

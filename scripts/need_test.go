@@ -53,8 +53,10 @@ func (m machine) add(name, body string) {
 	}
 }
 
-func (m machine) need() (said, installed string, ok bool) {
-	cmd := exec.Command(filepath.Join(m.root, "scripts/need"), "postgres", "chromium")
+func (m machine) need() (said, installed string, ok bool) { return m.needOnly("postgres", "chromium") }
+
+func (m machine) needOnly(things ...string) (said, installed string, ok bool) {
+	cmd := exec.Command(filepath.Join(m.root, "scripts/need"), things...)
 	cmd.Env = []string{"PATH=" + filepath.Join(m.root, "path"), "MACHINE=" + m.root}
 	out, err := cmd.CombinedOutput()
 	record, _ := os.ReadFile(filepath.Join(m.root, "installed"))
@@ -105,5 +107,12 @@ func TestNeedExplainsWhenItCannotInstall(t *testing.T) {
 				t.Fatalf("succeeded: %v; ran:\n%s\nsaid:\n%s", ok, installed, said)
 			}
 		})
+	}
+}
+
+func TestNeedInstallsOnlyTheProgramThatIsMissing(t *testing.T) {
+	m := newMachine(t, map[string]string{"openssl": "", "dnf": installs + `; /bin/cp "$MACHINE/path/openssl" "$MACHINE/path/curl"`})
+	if said, installed, ok := m.needOnly("curl", "openssl"); !ok || installed != "dnf install -y curl\n" {
+		t.Errorf("it installed %q, and said: %s", installed, said)
 	}
 }
