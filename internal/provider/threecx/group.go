@@ -91,11 +91,11 @@ func continued(open []*callLines, l *line) (best *callLines) {
 		first := c.lines[0]
 		last := c.lines[len(c.lines)-1]
 		switch {
-		case len(c.lines) == 1 && first.from == l.from && first.to == l.to && first.start.Equal(l.start) && first.end().Equal(l.end()) && l.from.number != "":
+		case len(c.lines) == 1 && *first.from == *l.from && *first.to == *l.to && first.start.Equal(l.start) && first.end().Equal(l.end()) && l.from.number != "":
 			return c // The line is there twice.
 		case first.direction != l.direction, l.did != "" && first.did != l.did:
 		// Coming in by the same way is a new call, unless somebody has just sent the caller back there.
-		case first.to == l.to && (last == first || last.status != answered || l.start.Sub(c.end).Abs() > time.Second):
+		case *first.to == *l.to && (last == first || last.status != answered || l.start.Sub(c.end).Abs() > time.Second):
 		case best == nil || c.distance(l) < best.distance(l):
 			best = c
 		}

@@ -22,22 +22,22 @@ var (
 
 // extensions is what a whole report shows of its destinations, which a single line may not.
 type extensions struct {
-	queues, phones map[*party]bool
+	queues, phones map[party]bool
 }
 
 func (e extensions) learn(l *line) {
 	switch {
 	case l.inQueue, l.status == redirected:
-		e.queues[l.to] = true
-	case l.ringing > 0:
-		e.phones[l.to] = true
+		e.queues[*l.to] = true
+	case l.ringing > 0 && l.direction != call.Outbound: // Those are patients, and would be a long list.
+		e.phones[*l.to] = true
 	}
 }
 
 func readReport(t *calllog.Table, yield func(calllog.Row) error) error {
 	const longestStage = 4 * time.Hour
 	reader := lineReader{opts: t.Options, parties: map[string]*party{}}
-	known, seen := extensions{queues: map[*party]bool{}, phones: map[*party]bool{}}, map[[12]byte]int32{}
+	known, seen := extensions{queues: map[party]bool{}, phones: map[party]bool{}}, map[[12]byte]int32{}
 	related := calllog.Grouping[*line]{
 		// Every line is read once before any call is judged.
 		Read: func(c *calllog.Cells) (*line, error) {
@@ -98,22 +98,22 @@ func (e extensions) rowOf(c *callLines) calllog.Row {
 func (e extensions) stageOf(c *callLines, i int) call.Stage {
 	l := c.lines[i]
 	s := call.Stage{Outcome: call.Menu, Start: l.start, End: l.end()}
-	if e.queues[l.to] {
+	if e.queues[*l.to] {
 		s.Queue = cmp.Or(l.to.name, l.to.number)
 	}
 	switch {
-	case l.status == waiting, l.status == redirected, l.status == answered && e.queues[l.to]:
+	case l.status == waiting, l.status == redirected, l.status == answered && e.queues[*l.to]:
 		s.Outcome = call.Unknown
 	case l.status == answered && mailbox.MatchString(l.to.name):
 		s.Outcome = call.Voicemail
 	case l.status == answered && e.isPerson(c, i):
 		s.Outcome, s.Start, s.Agent = call.Answered, l.pickedUp(), cmp.Or(l.to.name, l.to.number)
 	case l.status == answered:
-	case l.direction != call.Outbound && !e.queues[l.to] && !e.phones[l.to] && l.ending != call.Missed:
+	case l.direction != call.Outbound && !e.queues[*l.to] && !e.phones[*l.to] && l.ending != call.Missed:
 		// The caller was gone before a greeting could pick up.
 	case l.ending != "":
 		s.Outcome = l.ending
-	case i < len(c.lines)-1 && c.end.Sub(l.end()) > 0, c.end.Sub(l.end()) > slack, !e.queues[l.to] && l.ringing == 0:
+	case i < len(c.lines)-1 && c.end.Sub(l.end()) > 0, c.end.Sub(l.end()) > slack, !e.queues[*l.to] && l.ringing == 0:
 		s.Outcome = call.Missed // The call went on without it, or the phone never rang.
 	default:
 		s.Outcome = call.Abandoned
@@ -133,6 +133,6 @@ func (e extensions) isPerson(c *callLines, i int) bool {
 	}
 	return slices.ContainsFunc(c.lines[:i], func(before *line) bool {
 		handedOn := before.status == waiting || before.status == redirected && before.ringing > 0
-		return before.end().Sub(l.start).Abs() <= slack && (handedOn || e.phones[l.to] || parking.MatchString(before.to.number))
+		return before.end().Sub(l.start).Abs() <= slack && (handedOn || e.phones[*l.to] || parking.MatchString(before.to.number))
 	})
 }

@@ -69,7 +69,7 @@ type lineReader struct {
 	opts  calllog.Options
 	clock calllog.Clock
 	above *line
-	// parties holds each spelling once, since a long report repeats a few extensions and callers.
+	// parties spares parsing recent spellings again, since a report repeats a few extensions.
 	parties map[string]*party
 }
 
@@ -140,6 +140,10 @@ func (r *lineReader) parseTime(text string) (time.Time, error) {
 func (r *lineReader) parseParty(text string) (_ *party, err error) {
 	if p := r.parties[text]; p != nil {
 		return p, nil
+	}
+	const mostParties = 4096
+	if len(r.parties) == mostParties {
+		clear(r.parties)
 	}
 	p, text := &party{}, strings.Clone(text)
 	r.parties[text] = p
