@@ -101,12 +101,11 @@ func (r *record) isLeg() bool { return strings.HasSuffix(r.channel, ";2") }
 
 var roundedID = regexp.MustCompile(`^(\d{9,10}|\d[.,]\d+E\+09)$`)
 
+var groupedID = regexp.MustCompile(`^(\d)[., ](\d{3})[., ](\d{3})[., ](\d{3})\b`)
+
 // plainID undoes what a spreadsheet does to an id that it takes for a quantity.
 func plainID(id string) string {
-	if strings.Contains(id, ".") {
-		return strings.ReplaceAll(id, ",", "")
-	}
-	return strings.Replace(id, ",", ".", 1)
+	return strings.Replace(groupedID.ReplaceAllString(id, "$1$2$3$4"), ",", ".", 1)
 }
 
 func checkID(id string) error {

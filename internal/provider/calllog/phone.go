@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
+	"golang.org/x/text/width"
 
 	"callvault/internal/call"
 	"callvault/internal/call/phone"
@@ -31,7 +32,7 @@ var writtenWhole = regexp.MustCompile(`\+\d[\d ().-]{7}|\(\d{3}\) \d{3}-`)
 // ParsePhone returns a number as E.164, and a withheld one as "". An extension, a SIP address without a number, and digits
 // that make no whole number, such as a misdial, stay as they are. Its errors never quote the number.
 func (o Options) ParsePhone(text string) (string, error) {
-	if phone.IsWithheld(text) {
+	if text = width.Fold.String(text); phone.IsWithheld(text) { // Japanese and Chinese keyboards type full-width digits.
 		return "", nil
 	}
 	if scientific.MatchString(text) {

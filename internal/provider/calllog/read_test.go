@@ -3,7 +3,6 @@ package calllog_test
 import (
 	"bytes"
 	"compress/gzip"
-	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"callvault/internal/call"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/provider/calllog"
 )
 
@@ -195,8 +195,8 @@ func TestWhatIsNotAWholeLogIsRefused(t *testing.T) {
 			t.Errorf("%s was read", name)
 		}
 	}
-	huge := strings.NewReader(clean + strings.Repeat("\n", calllog.MaxSize))
-	if _, err := calllog.Read(huge, calllog.Options{}); !errors.Is(err, calllog.ErrTooLarge) {
+	huge := strings.NewReader(clean + strings.Repeat("\n", 8_000_000))
+	if _, err := calllog.Read(huge, calllog.Options{}); !refusal.Is(err, refusal.KindTooLarge) {
 		t.Errorf("an oversized log gave %v", err)
 	}
 }
@@ -204,7 +204,7 @@ func TestWhatIsNotAWholeLogIsRefused(t *testing.T) {
 func TestCallersAreReadAsAProviderWouldGiveThem(t *testing.T) {
 	for text, want := range map[string]string{
 		"+266696687": "", "+737 874 2833": "", "sip:anonymous@anonymous.invalid": "", "No Caller ID": "", "PRIVATE NUMBER": "", "Number withheld": "",
-		"tel:+13125550142": "+13125550142", "sip:+13125550142@pbx.example.com": "+13125550142",
+		"＋１ ３１２－５５５－０１４２": "+13125550142", "tel:+13125550142": "+13125550142", "sip:+13125550142@pbx.example.com": "+13125550142",
 		"sip:desk@pbx.example.com": "sip:desk@pbx.example.com", "Private Clinic": "Private Clinic",
 	} {
 		rows, err := calllog.Read(strings.NewReader("site,started_at,outcome,from\nnorth,2026-03-02T09:00:00Z,missed,"+text), calllog.Options{})

@@ -138,3 +138,17 @@ func TestEveryLayoutReadsTheSameHoweverItWasSaved(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIDThatWasSavedAsAQuantityIsTheSameID(t *testing.T) {
+	t.Parallel()
+	file, err := os.ReadFile("../asterisk/testdata/master.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const id = "1772460000.1"
+	for _, saved := range []string{"1772460000,1", "1,772,460,000.1", "1.772.460.000,1", "1 772 460 000,1", "1\u00a0772\u00a0460\u00a0000,1"} {
+		if log, err := readLog(bytes.Replace(file, []byte(id), []byte(saved), 1)); err != nil || log.Rows[0].ProviderCallID != id {
+			t.Errorf("%s was read as %+v: %v", saved, log.Rows, err)
+		}
+	}
+}
