@@ -18,7 +18,7 @@ import (
 
 type simulateCommand struct {
 	Source    string   `help:"The source to send webhooks to. It must have no real calls."`
-	Calls     string   `placeholder:"FILE" help:"A call log to play: CSV, gzipped or not, up to 64 MiB of text. Without it, forty made-up calls in five minutes."`
+	Calls     string   `placeholder:"FILE" help:"A call log to play: CSV, gzipped or not, up to 256 MiB of text. Without it, forty made-up calls in five minutes."`
 	Day       string   `placeholder:"YYYY-MM-DD" help:"Only the log's calls that began on this day at their site."`
 	Speed     *float64 `placeholder:"N" help:"Times real time; 0 is as fast as possible. Default: 0 for a log, otherwise 1."`
 	Shuffle   bool     `help:"Deliver webhooks out of order."`

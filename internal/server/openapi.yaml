@@ -246,7 +246,7 @@ paths:
         - {name: name, in: query, description: "What to call the file in the list of imports", schema: {type: string, example: CallLog.csv}}
       requestBody:
         required: true
-        description: The file itself, as CSV or an Excel workbook (.xlsx), which may be gzipped. Its content tells which. At most 64 MiB of text and 500,000 rows.
+        description: The file itself, as CSV or an Excel workbook (.xlsx), which may be gzipped. Its content tells which. At most 256 MiB of text and 500,000 rows.
         content:
           text/csv:
             schema: {type: string, format: binary}

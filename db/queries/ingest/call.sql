@@ -14,7 +14,7 @@ WITH added AS (
 SELECT f.call_id, f.facts FROM facts f WHERE f.call_id = ANY (@touched::uuid[]);
 
 -- A zero time and a duration of -1 stand for null, which these arrays cannot carry.
--- Wherever a call was or now is, imported rows without an id are matched again: see internal/ingest/overlap.
+-- Wherever a call was or now is, imported rows are matched again: see internal/ingest/overlap.
 -- name: CallsWrite :exec
 WITH left_out AS (
     SELECT l.call_id, l.started_at FROM left_out_calls l WHERE l.call_id = ANY (@ids::uuid[] || @gone::uuid[])

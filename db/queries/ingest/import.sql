@@ -43,13 +43,23 @@ UPDATE imports SET id_spaces = @id_spaces::text[] WHERE id = @id;
 -- name: ImportSpaces :many
 SELECT DISTINCT unnest(id_spaces)::text AS space FROM imports;
 
--- An id of 0 lists the newest.
+-- An id of 0 lists the newest. Other sources' events in an import's range are few, so they are
+-- found by their index and taken off, which spares a look at each of the import's own.
 -- name: ImportList :many
 SELECT i.id, i.started_at, i.started_by, i.file_name, i.summary, i.undone_at, i.undone_by, unfinished.waiting, unfinished.dead
 FROM (SELECT * FROM imports m WHERE @id::bigint IN (0, m.id) ORDER BY m.id DESC LIMIT @max_rows::int) i, LATERAL (
-    SELECT count(*) FILTER (WHERE p.lane = 1) AS waiting, count(*) FILTER (WHERE p.lane = 2) AS dead
-    FROM pending p JOIN events e ON e.id = p.event_id
-    WHERE p.event_id > i.after_event_id AND p.event_id <= i.last_event_id AND e.source_id = (SELECT s.id FROM sources s WHERE s.provider = 'import')
+    SELECT (own.waiting - others.waiting)::bigint AS waiting, (own.dead - others.dead)::bigint AS dead
+    FROM (
+        SELECT count(*) FILTER (WHERE p.lane = 1) AS waiting, count(*) FILTER (WHERE p.lane = 2) AS dead
+        FROM pending p WHERE p.lane IN (1, 2) AND p.event_id > i.after_event_id AND p.event_id <= i.last_event_id
+    ) own, (
+        SELECT count(*) FILTER (WHERE p.lane = 1) AS waiting, count(*) FILTER (WHERE p.lane = 2) AS dead
+        FROM pending p WHERE p.event_id = ANY (ARRAY(
+            SELECT e.id FROM events e
+            WHERE e.source_id = ANY (ARRAY(SELECT s.id FROM sources s WHERE s.provider <> 'import')) AND e.origin = ANY (@origins::text[])
+              AND e.id > i.after_event_id AND e.id <= i.last_event_id
+        ))
+    ) others
 ) unfinished
 ORDER BY i.id DESC;
 

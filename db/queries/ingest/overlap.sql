@@ -15,12 +15,23 @@ WITH taken AS (
 )
 SELECT DISTINCT period FROM taken;
 
--- Providers' calls, and the imported rows that have no id.
 -- name: OverlapCalls :many
-SELECT c.id, c.site_id, c.started_at, c.direction, c.outcome, c.from_number, c.to_number, (s.provider = 'import')::boolean AS is_row
-FROM calls c JOIN sources s ON s.id = c.source_id
-WHERE c.site_id = ANY (@site_ids::int[]) AND c.started_at >= @from_at AND c.started_at < @to_at
-  AND (s.provider <> 'import' OR c.provider_call_id LIKE 'row-%');
+SELECT c.id, c.provider_call_id, c.site_id, c.started_at, c.ended_at, c.direction, c.outcome, c.from_number, c.to_number, c.agent,
+       c.wait_s, c.talk_s, c.total_s, (c.source_id IN (SELECT s.id FROM sources s WHERE s.provider = 'import'))::boolean AS is_row
+FROM calls c
+WHERE c.site_id = ANY (@site_ids::int[]) AND c.started_at >= @from_at AND c.started_at < @to_at;
+
+-- name: OverlapAnyCall :one
+SELECT EXISTS (SELECT FROM calls c WHERE c.site_id = ANY (@site_ids::int[]) AND c.started_at >= @from_at AND c.started_at < @to_at);
+
+-- The imports that added or share each call's rows.
+-- name: OverlapFiles :many
+SELECT f.call_id, i.id AS import_id
+FROM facts f JOIN imports i ON i.undone_at IS NULL AND f.event_id > i.after_event_id AND f.event_id <= i.last_event_id
+WHERE f.call_id = ANY (@call_ids::uuid[])
+UNION
+SELECT f.call_id, s.import_id FROM facts f JOIN import_shares s ON s.event_id = f.event_id WHERE f.call_id = ANY (@call_ids::uuid[])
+ORDER BY import_id;
 
 -- name: OverlapLeftOut :many
 SELECT call_id, started_at FROM left_out_calls WHERE reason = 'overlap' AND started_at >= @from_at AND started_at < @to_at;

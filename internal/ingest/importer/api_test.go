@@ -16,7 +16,6 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
 	"callvault/internal/insight/report"
-	"callvault/internal/provider/calllog"
 	"callvault/internal/sim"
 	"callvault/internal/vault/vaultdb"
 )
@@ -79,7 +78,7 @@ func TestAnExportImportsBackToTheSameCalls(t *testing.T) {
 
 	var bomb bytes.Buffer
 	z, _ := gzip.NewWriterLevel(&bomb, gzip.BestSpeed)
-	_, _ = z.Write(bytes.Repeat([]byte("\n"), calllog.MaxSize+1))
+	_, _ = z.Write(bytes.Repeat([]byte("\n"), 8_000_001))
 	_ = z.Close()
 	for _, bad := range []struct {
 		body   string
@@ -87,7 +86,7 @@ func TestAnExportImportsBackToTheSameCalls(t *testing.T) {
 		words  string
 	}{
 		{"site,started_at,outcome\nnorth,2026-01-05T09:00:00Z,missed\nnorth,2026-01-05 09:00,missed", http.StatusBadRequest, "tz=America/New_York"},
-		{bomb.String(), http.StatusRequestEntityTooLarge, "64 MiB"},
+		{bomb.String(), http.StatusRequestEntityTooLarge, "2,000,000 rows"},
 	} {
 		if status, reply := to.request(http.MethodPost, "/api/v1/imports", token, bad.body); status != bad.status || !strings.Contains(reply, bad.words) {
 			t.Errorf("got %d %s, want %d %s", status, reply, bad.status, bad.words)

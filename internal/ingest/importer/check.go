@@ -37,7 +37,7 @@ const (
 type File struct {
 	directory *practice.Directory
 	rows      rowFile
-	unnamed   []unnamedRow // by start
+	notes     []rowNote // by start
 	summary   Summary
 	plan      *layout.Plan // if it has a layout of its own
 }
@@ -129,7 +129,7 @@ func (f *File) check(file *table.File, opts Options) error {
 	f.summary.Format = log.Layout.Format
 	skipped, err := log.Each(c.take)
 	f.summary.NotCalls, f.summary.Damaged, f.summary.SkippedSheets = skipped.NotCalls, skipped.Damaged, append([]calllog.SkippedSheet{}, skipped.Sheets...)
-	slices.SortFunc(f.unnamed, func(a, b unnamedRow) int { return cmp.Compare(a.startMs, b.startMs) })
+	slices.SortFunc(f.notes, func(a, b rowNote) int { return cmp.Compare(a.startMs, b.startMs) })
 	return err
 }
 
@@ -215,10 +215,8 @@ func (f fileCheck) addWithoutID(r *row, sheet string) error {
 }
 
 func (f fileCheck) keep(r *row) error {
-	if r.isUnnamed() {
-		f.unnamed = append(f.unnamed, unnamedRow{r.StartedAt.UnixMilli(), f.rows.Size()})
-	}
 	r.siteID = r.fold(f.directory).SiteID
+	f.notes = append(f.notes, rowNote{r.StartedAt.UnixMilli(), f.rows.Size(), r.siteID, r.isUnnamed(), r.Outcome == call.Unknown})
 	return f.rows.add(r)
 }
 

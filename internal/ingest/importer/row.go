@@ -20,7 +20,6 @@ type row struct {
 	siteID int32
 	// claimedID is the id column's, which is all that names a call whose provider_call_id was cut from an export.
 	claimedID uuid.UUID
-	renamed   bool   // its own id was another call's
 	place     int64  // in the rowFile
 	body      []byte // Row as JSON, once that is known
 }

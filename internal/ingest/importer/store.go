@@ -17,6 +17,7 @@ import (
 	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/privacy"
 	"callvault/internal/platform/postgres"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/secret"
 	"callvault/internal/practice"
 	"callvault/internal/provider/imported"
@@ -40,12 +41,15 @@ func (im *Importer) Store(ctx context.Context, f *File, name, by string) (Import
 	}
 	done := Import{StartedAt: im.Now(), By: by, Name: vault.CleanText(name, 200), Summary: f.summary}
 	var err error
-	if len(f.unnamed) > 0 {
+	if len(f.notes) > 0 {
 		// Outside the transaction, which would otherwise keep the workers waiting.
-		err = ingestdb.New(im.Pool).OverlapWatch(ctx, f.unnamed[len(f.unnamed)-1].start().Add(time.Millisecond))
+		err = ingestdb.New(im.Pool).OverlapWatch(ctx, f.notes[len(f.notes)-1].start().Add(time.Millisecond))
 	}
 	if err == nil {
 		err = pgx.BeginFunc(ctx, im.Pool, func(tx pgx.Tx) error { return im.store(ctx, tx, f, &done) })
+	}
+	if refusal.Is(err, refusal.KindInvalid) {
+		return Import{}, err
 	}
 	if err != nil {
 		return Import{}, fmt.Errorf("store the calls; importing the file again is safe: %w", err)
@@ -59,7 +63,7 @@ func (im *Importer) store(ctx context.Context, q postgres.Querier, f *File, done
 	if err := ingestdb.New(q).ImportLock(ctx); err != nil {
 		return err
 	}
-	s := fileStore{q: q, directory: f.directory, at: done.StartedAt, summary: &done.Summary, newUnnamed: map[int64]bool{}}
+	s := fileStore{q: q, directory: f.directory, at: done.StartedAt, summary: &done.Summary, otherNames: map[int64]string{}}
 	if s.sourceID, err = ingestdb.New(q).ImportSource(ctx, ingestdb.ImportSourceParams{Name: imported.Name, Now: done.StartedAt}); err != nil {
 		return err
 	}
@@ -80,7 +84,7 @@ func (im *Importer) store(ctx context.Context, q postgres.Querier, f *File, done
 			return err
 		}
 	}
-	if err := s.countUnnamed(ctx, f); err != nil {
+	if err := s.countNew(ctx, f); err != nil {
 		return err
 	}
 	done.sortSites()
@@ -122,7 +126,8 @@ type fileStore struct {
 
 	held       map[uuid.UUID]*heldCall // of the present batch
 	shared     []int64                 // earlier imports' events that this file has too
-	newUnnamed map[int64]bool          // the places of rows without an id that were stored, and are not yet counted
+	newPlaces  []int64                 // in order, of the rows that were stored and are not yet counted
+	otherNames map[int64]string        // by place, of the rows whose own id was another call's
 }
 
 func (s *fileStore) hold(ctx context.Context, rows []row) error {
@@ -155,7 +160,7 @@ func (s *fileStore) hold(ctx context.Context, rows []row) error {
 		}
 		if name != r.ProviderCallID {
 			r.rename(imported.Name, name)
-			r.renamed = true
+			s.otherNames[r.place] = name
 		}
 		switch {
 		case same == nil:
@@ -174,13 +179,10 @@ func (s *fileStore) hold(ctx context.Context, rows []row) error {
 		return err
 	}
 	for i, r := range fresh {
-		switch {
-		case !isNew[i]:
+		if isNew[i] {
+			s.newPlaces = append(s.newPlaces, r.place)
+		} else {
 			s.summary.Held++ // An earlier import has it, in an event that cannot be read.
-		case r.isUnnamed():
-			s.newUnnamed[r.place] = true
-		default:
-			s.noteAdded(r)
 		}
 	}
 	return nil
@@ -224,11 +226,4 @@ func (s *fileStore) share(r *row, held *heldCall) []vault.Event {
 		}
 	}
 	return []vault.Event{e}
-}
-
-func (s *fileStore) noteAdded(r *row) {
-	site := s.directory.Site(r.siteID)
-	if s.summary.noteAdded(site, site.Day(r.StartedAt), r.Outcome); r.renamed {
-		s.summary.ReusedIDs++
-	}
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/call"
 	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/layout"
 	"callvault/internal/platform/postgres"
@@ -16,6 +15,7 @@ import (
 	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
 	"callvault/internal/provider/providers"
+	"callvault/internal/vault"
 )
 
 // Summary says what became of a file's calls. Its JSON is stored, and is the API's.
@@ -86,10 +86,10 @@ func countIn(counts []SiteCount, site practice.Site, day practice.Date) []SiteCo
 	return counts
 }
 
-func (s *Summary) noteAdded(site practice.Site, day practice.Date, outcome call.Outcome) {
+func (s *Summary) noteAdded(site practice.Site, day practice.Date, unknown bool) {
 	s.Added, s.AddedBySite = s.Added+1, countIn(s.AddedBySite, site, day)
 	s.noteBrought(site, day)
-	if outcome == call.Unknown {
+	if unknown {
 		s.Unknown++
 	}
 }
@@ -138,7 +138,7 @@ func (i Import) Notes() []string {
 	}
 	note(i.Failed, "Could not be written: %d. The status page lists them as dead events.")
 	for _, c := range i.CoveredBySite {
-		notes = append(notes, fmt.Sprintf("Left out at %s, %s: %d. They have no id, and match calls that a provider has told of, so they would be counted twice.",
+		notes = append(notes, fmt.Sprintf("Left out at %s, %s: %d. They match calls that a provider has told of, so they would be counted twice.",
 			c.Name, c.Days(), c.Calls))
 	}
 	note(i.ReusedIDs, "Added with an id that a different call has: %d. Their time or caller shows them to be other calls, so each has its start added to its id.")
@@ -183,6 +183,7 @@ func Recent(ctx context.Context, q postgres.Querier) ([]Import, error) {
 }
 
 func list(ctx context.Context, q postgres.Querier, params ingestdb.ImportListParams) ([]Import, error) {
+	params.Origins = []string{string(vault.Webhook), string(vault.Poll), string(vault.Sweep)}
 	rows, err := ingestdb.New(q).ImportList(ctx, params)
 	if err != nil {
 		return nil, fmt.Errorf("read imports: %w", err)

@@ -149,7 +149,7 @@ type CallsWriteParams struct {
 }
 
 // A zero time and a duration of -1 stand for null, which these arrays cannot carry.
-// Wherever a call was or now is, imported rows without an id are matched again: see internal/ingest/overlap.
+// Wherever a call was or now is, imported rows are matched again: see internal/ingest/overlap.
 func (q *Queries) CallsWrite(ctx context.Context, arg CallsWriteParams) error {
 	_, err := q.db.Exec(ctx, callsWrite,
 		arg.Ids,

@@ -45,11 +45,28 @@ func (q *Queries) LeftOutForgetGone(ctx context.Context) error {
 	return err
 }
 
+const overlapAnyCall = `-- name: OverlapAnyCall :one
+SELECT EXISTS (SELECT FROM calls c WHERE c.site_id = ANY ($1::int[]) AND c.started_at >= $2 AND c.started_at < $3)
+`
+
+type OverlapAnyCallParams struct {
+	SiteIds []int32
+	FromAt  time.Time
+	ToAt    time.Time
+}
+
+func (q *Queries) OverlapAnyCall(ctx context.Context, arg OverlapAnyCallParams) (bool, error) {
+	row := q.db.QueryRow(ctx, overlapAnyCall, arg.SiteIds, arg.FromAt, arg.ToAt)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const overlapCalls = `-- name: OverlapCalls :many
-SELECT c.id, c.site_id, c.started_at, c.direction, c.outcome, c.from_number, c.to_number, (s.provider = 'import')::boolean AS is_row
-FROM calls c JOIN sources s ON s.id = c.source_id
+SELECT c.id, c.provider_call_id, c.site_id, c.started_at, c.ended_at, c.direction, c.outcome, c.from_number, c.to_number, c.agent,
+       c.wait_s, c.talk_s, c.total_s, (c.source_id IN (SELECT s.id FROM sources s WHERE s.provider = 'import'))::boolean AS is_row
+FROM calls c
 WHERE c.site_id = ANY ($1::int[]) AND c.started_at >= $2 AND c.started_at < $3
-  AND (s.provider <> 'import' OR c.provider_call_id LIKE 'row-%')
 `
 
 type OverlapCallsParams struct {
@@ -59,17 +76,22 @@ type OverlapCallsParams struct {
 }
 
 type OverlapCallsRow struct {
-	ID         uuid.UUID
-	SiteID     int32
-	StartedAt  time.Time
-	Direction  string
-	Outcome    string
-	FromNumber string
-	ToNumber   string
-	IsRow      bool
+	ID             uuid.UUID
+	ProviderCallID string
+	SiteID         int32
+	StartedAt      time.Time
+	EndedAt        *time.Time
+	Direction      string
+	Outcome        string
+	FromNumber     string
+	ToNumber       string
+	Agent          string
+	WaitS          *int32
+	TalkS          *int32
+	TotalS         *int32
+	IsRow          bool
 }
 
-// Providers' calls, and the imported rows that have no id.
 func (q *Queries) OverlapCalls(ctx context.Context, arg OverlapCallsParams) ([]OverlapCallsRow, error) {
 	rows, err := q.db.Query(ctx, overlapCalls, arg.SiteIds, arg.FromAt, arg.ToAt)
 	if err != nil {
@@ -81,12 +103,18 @@ func (q *Queries) OverlapCalls(ctx context.Context, arg OverlapCallsParams) ([]O
 		var i OverlapCallsRow
 		if err := rows.Scan(
 			&i.ID,
+			&i.ProviderCallID,
 			&i.SiteID,
 			&i.StartedAt,
+			&i.EndedAt,
 			&i.Direction,
 			&i.Outcome,
 			&i.FromNumber,
 			&i.ToNumber,
+			&i.Agent,
+			&i.WaitS,
+			&i.TalkS,
+			&i.TotalS,
 			&i.IsRow,
 		); err != nil {
 			return nil, err
@@ -123,6 +151,41 @@ func (q *Queries) OverlapChecksTake(ctx context.Context) ([]time.Time, error) {
 			return nil, err
 		}
 		items = append(items, period)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const overlapFiles = `-- name: OverlapFiles :many
+SELECT f.call_id, i.id AS import_id
+FROM facts f JOIN imports i ON i.undone_at IS NULL AND f.event_id > i.after_event_id AND f.event_id <= i.last_event_id
+WHERE f.call_id = ANY ($1::uuid[])
+UNION
+SELECT f.call_id, s.import_id FROM facts f JOIN import_shares s ON s.event_id = f.event_id WHERE f.call_id = ANY ($1::uuid[])
+ORDER BY import_id
+`
+
+type OverlapFilesRow struct {
+	CallID   uuid.UUID
+	ImportID int64
+}
+
+// The imports that added or share each call's rows.
+func (q *Queries) OverlapFiles(ctx context.Context, callIds []uuid.UUID) ([]OverlapFilesRow, error) {
+	rows, err := q.db.Query(ctx, overlapFiles, callIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OverlapFilesRow
+	for rows.Next() {
+		var i OverlapFilesRow
+		if err := rows.Scan(&i.CallID, &i.ImportID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -75,6 +75,10 @@ func draftKey(token string) (id []byte, key secret.Key, err error) {
 
 // Hold keeps the file that a question is about, and returns its token.
 func (d Drafts) Hold(ctx context.Context, name string, file []byte, q *QuestionError) (token string, err error) {
+	const largest = 64 << 20 // It is in memory several times over whenever it is shown.
+	if len(file) > largest {
+		return "", refusal.TooLarge("a file of over %d MiB cannot be held while you choose its columns: gzip it, or import a few days of it first, so that its layout is remembered", largest>>20)
+	}
 	choices, p := Choices{Mapping: q.Mapping, Reason: NewLayout}, q.Proposal()
 	if q.Earlier != nil {
 		if choices.Reason = KnownLayout; q.Earlier.Doubted {

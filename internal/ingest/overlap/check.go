@@ -25,29 +25,35 @@ const (
 // PeriodOf is the start of the period in which a row that began at t is matched.
 func PeriodOf(t time.Time) time.Time { return t.UTC().Truncate(period) }
 
-// Check matches the rows of one period in which calls have changed, and queues the rows that
+// Check matches the rows of some periods in which calls have changed, and queues the rows that
 // must leave or come back. It reports whether there was such a period. q must be a transaction.
 func Check(ctx context.Context, q postgres.Querier, d *practice.Directory) (worked bool, err error) {
+	const mostPeriods, enoughCalls = 50, 2000 // in one transaction
 	if err := ingestdb.New(q).OverlapLock(ctx); err != nil {
 		return false, fmt.Errorf("wait to match imported rows: %w", err)
 	}
-	periods, err := ingestdb.New(q).OverlapChecksTake(ctx)
-	if err == nil && len(periods) > 0 {
-		err = checkPeriod(ctx, q, d, periods[0])
+	for n, calls := 0, 0; n < mostPeriods && calls < enoughCalls; n++ {
+		periods, err := ingestdb.New(q).OverlapChecksTake(ctx)
+		if err != nil {
+			return false, fmt.Errorf("take a period to match imported rows in: %w", err)
+		}
+		if len(periods) == 0 {
+			return n > 0, nil
+		}
+		rows, told, err := readCalls(ctx, q, d, periods[0])
+		if calls += len(rows) + len(told); err == nil {
+			err = checkPeriod(ctx, q, d, periods[0], rows, told)
+		}
+		if err != nil {
+			return false, fmt.Errorf("match imported rows with other calls: %w", err)
+		}
 	}
-	if err != nil {
-		return false, fmt.Errorf("match imported rows with providers' calls: %w", err)
-	}
-	return len(periods) > 0, nil
+	return true, nil
 }
 
-func checkPeriod(ctx context.Context, q postgres.Querier, d *practice.Directory, start time.Time) error {
-	rows, told, err := readCalls(ctx, q, d, start)
-	if err != nil {
-		return err
-	}
+func checkPeriod(ctx context.Context, q postgres.Querier, d *practice.Directory, start time.Time, rows, told []call.Call) error {
 	leftOut, err := ingestdb.New(q).OverlapLeftOut(ctx, ingestdb.OverlapLeftOutParams{FromAt: start.Add(-margin), ToAt: start.Add(period + margin)})
-	if err != nil || len(told) == 0 && len(leftOut) == 0 {
+	if err != nil || len(leftOut) == 0 && (len(rows) == 0 || len(told) == 0 && !mayRepeat(rows)) {
 		return err
 	}
 	ids, wasLeftOut := make([]uuid.UUID, len(leftOut)), make(map[uuid.UUID]bool, len(leftOut))
@@ -60,7 +66,10 @@ func checkPeriod(ctx context.Context, q postgres.Querier, d *practice.Directory,
 	}
 	// One that was just left out is among the calls until a worker gets to it.
 	rows = append(slices.DeleteFunc(rows, func(c call.Call) bool { return wasLeftOut[c.ID] }), folded...)
-	matched := match(rows, told)
+	matched, err := repeatsAmong(ctx, q, rows, told)
+	if err != nil {
+		return err
+	}
 
 	var back []uuid.UUID
 	for _, row := range leftOut {
@@ -78,17 +87,29 @@ func checkPeriod(ctx context.Context, q postgres.Querier, d *practice.Directory,
 	return ingestdb.New(q).RefoldsAdd(ctx, append(back, gone...))
 }
 
-// LeaveOutNew leaves out, before they are ever written, the new rows of one period that providers
-// have told of already, and returns their ids. rows are all that a file has in the period.
-// Rows of other files and periods are not weighed, so the Check that follows has the last word.
-func LeaveOutNew(ctx context.Context, q postgres.Querier, d *practice.Directory, rows []call.Call, isNew func(uuid.UUID) bool) ([]uuid.UUID, error) {
-	start := PeriodOf(rows[0].StartedAt)
-	_, told, err := readCalls(ctx, q, d, start)
-	if err != nil || len(told) == 0 {
+// repeatsAmong returns the rows that a provider's call, or another file's row, stands for.
+func repeatsAmong(ctx context.Context, q postgres.Querier, rows, told []call.Call) (map[uuid.UUID]bool, error) {
+	if !mayRepeat(rows) {
+		return match(rows, told), nil
+	}
+	ids, repeats := make([]uuid.UUID, len(rows)), make(map[uuid.UUID]bool, len(rows))
+	for i, row := range rows {
+		ids[i], repeats[row.ID] = row.ID, true
+	}
+	brought, err := ingestdb.New(q).OverlapFiles(ctx, ids)
+	if err != nil {
 		return nil, err
 	}
-	matched := match(rows, told)
-	return leaveOut(ctx, q, rows, start, func(id uuid.UUID) bool { return matched[id] && isNew(id) })
+	files := make(map[uuid.UUID][]int64, len(rows))
+	for _, b := range brought {
+		files[b.CallID] = append(files[b.CallID], b.ImportID)
+	}
+	kept := oneOfEach(rows, files)
+	matched := match(kept, told)
+	for _, row := range kept {
+		repeats[row.ID] = matched[row.ID]
+	}
+	return repeats, nil
 }
 
 func leaveOut(ctx context.Context, q postgres.Querier, rows []call.Call, start time.Time, chosen func(uuid.UUID) bool) ([]uuid.UUID, error) {
@@ -97,6 +118,9 @@ func leaveOut(ctx context.Context, q postgres.Querier, rows []call.Call, start t
 		if chosen(row.ID) && PeriodOf(row.StartedAt).Equal(start) {
 			p.CallIds, p.StartedAts = append(p.CallIds, row.ID), append(p.StartedAts, row.StartedAt)
 		}
+	}
+	if len(p.CallIds) == 0 {
+		return nil, nil
 	}
 	return p.CallIds, ingestdb.New(q).OverlapLeaveOut(ctx, p)
 }
@@ -113,7 +137,8 @@ func readBetween(ctx context.Context, q postgres.Querier, d *practice.Directory,
 	for _, f := range found {
 		c := call.Call{
 			ID: f.ID, SiteID: f.SiteID, StartedAt: f.StartedAt, Direction: call.Direction(f.Direction),
-			Outcome: call.Outcome(f.Outcome), From: f.FromNumber, To: f.ToNumber,
+			Outcome: call.Outcome(f.Outcome), From: f.FromNumber, To: f.ToNumber, ProviderCallID: f.ProviderCallID, Agent: f.Agent,
+			EndedAt: postgres.OrZero(f.EndedAt), WaitS: f.WaitS, TalkS: f.TalkS, TotalS: f.TotalS,
 		}
 		if f.IsRow {
 			rows = append(rows, c)

@@ -1,6 +1,5 @@
-// Package overlap keeps an imported row that has no id from counting beside a
-// provider's record of the same call. The row stays in the vault, and is left out
-// of the calls for as long as a provider's call matches it.
+// Package overlap keeps a call that came by two roads from counting twice, where no id joins them. An imported row
+// stays in the vault, and is left out of the calls for as long as a provider's call, or a better row of another file, matches it.
 package overlap
 
 import (
@@ -16,6 +15,7 @@ import (
 
 // Logs cut times to the minute, and clocks differ. Without a number to go by, less is allowed.
 const (
+	reachByID     = 5 * time.Minute
 	reachByNumber = 3 * time.Minute
 	reachBySite   = 90 * time.Second
 )
@@ -23,27 +23,50 @@ const (
 // match returns the rows that are calls of a provider's. Each call accounts for
 // one row at most. The result does not depend on the order of either list, which it sorts.
 func match(rows, told []call.Call) map[uuid.UUID]bool {
-	byStart := func(a, b call.Call) int {
-		return cmp.Or(a.StartedAt.Compare(b.StartedAt), slices.Compare(a.ID[:], b.ID[:]))
+	if len(told) == 0 {
+		return nil
 	}
-	slices.SortFunc(rows, byStart)
-	slices.SortFunc(told, byStart)
-	m := matcher{rows: rows, told: told, matched: map[uuid.UUID]bool{}, rowOf: map[int]int{}}
-	m.pair(reachByNumber, func(row, theirs *matchKey) bool { return row.party != "" && row.party == theirs.party })
+	m := newMatcher(rows, told)
+	m.pair(reachByID, sharesID)
+	// A row with an id that no provider gave is more likely a call that they missed, so it needs more proof.
+	m.pairLogs(func(row, _ *matchKey) bool { return ownID(row.Call) == "" || hasProvidersID(row.Call) })
+	m.pair(reachByNumber, func(row, theirs *matchKey) bool {
+		return row.party != "" && row.party == theirs.party && ownID(row.Call) == ""
+	})
 	m.pair(reachBySite, func(row, theirs *matchKey) bool {
-		return (row.party == "" || theirs.party == "") && (row.site == theirs.site || row.site == call.Unassigned || theirs.site == call.Unassigned)
+		return (row.party == "" || theirs.party == "") && sitesAgree(row.Call, theirs.Call) && ownID(row.Call) == ""
 	})
 	return m.matched
 }
 
-// matchKey is what is compared of a call.
+func sortByStart(calls []call.Call) []call.Call {
+	slices.SortFunc(calls, func(a, b call.Call) int {
+		return cmp.Or(a.StartedAt.Compare(b.StartedAt), slices.Compare(a.ID[:], b.ID[:]))
+	})
+	return calls
+}
+
+// matchKey is a call with its outside party worked out.
 type matchKey struct {
+	*call.Call
 	party string
-	site  int32
+}
+
+func keysOf(calls []call.Call) []matchKey {
+	keys := make([]matchKey, len(calls))
+	for i := range calls {
+		keys[i] = matchKey{&calls[i], calls[i].OutsideParty()}
+	}
+	return keys
+}
+
+// newMatcher sorts both lists.
+func newMatcher(rows, told []call.Call) *matcher {
+	return &matcher{rows: keysOf(sortByStart(rows)), told: keysOf(sortByStart(told)), matched: map[uuid.UUID]bool{}, rowOf: map[int]int{}}
 }
 
 type matcher struct {
-	rows, told []call.Call
+	rows, told []matchKey
 	matched    map[uuid.UUID]bool
 	rowOf      map[int]int // by the place of the provider's call
 }
@@ -91,20 +114,16 @@ func (m *matcher) pair(reach time.Duration, fits func(row, theirs *matchKey) boo
 
 // candidates lists the likeliest first.
 func (m *matcher) candidates(reach time.Duration, fits func(row, theirs *matchKey) bool) (all []candidate) {
-	sides := make([]matchKey, len(m.told))
-	for i, c := range m.told {
-		sides[i] = matchKey{c.OutsideParty(), c.SiteID}
-	}
 	for r := range m.rows {
 		row := &m.rows[r]
 		if m.matched[row.ID] {
 			continue
 		}
-		own, from, to := matchKey{row.OutsideParty(), row.SiteID}, row.StartedAt.Add(-reach), row.StartedAt.Add(reach)
+		from, to := row.StartedAt.Add(-reach), row.StartedAt.Add(reach)
 		first := sort.Search(len(m.told), func(i int) bool { return !m.told[i].StartedAt.Before(from) })
 		for t := first; t < len(m.told) && !m.told[t].StartedAt.After(to); t++ {
 			theirs := &m.told[t]
-			if !fits(&own, &sides[t]) || theirs.Direction != row.Direction {
+			if theirs.Direction != row.Direction || !fits(row, theirs) {
 				continue
 			}
 			if _, taken := m.rowOf[t]; taken {

@@ -20,15 +20,15 @@ const (
 	shiftStretch = 7 * 24 * time.Hour
 )
 
-// Shift is how much later some rows are than the providers' calls that they repeat. It is zero for none.
+// Shift is how much later some rows are than the held calls that they repeat. It is zero for none.
 type Shift struct {
 	By   time.Duration
 	Rows int
 }
 
-// FindShift reports whether rows, which it sorts, repeat providers' calls at another time, as they do
-// when read in the wrong zone. Rows whose number no provider told of within shiftMost say nothing
-// either way, so a long file that overlaps the providers' calls only at its end is found out too.
+// FindShift reports whether rows, which it sorts, repeat held calls at another time, as they do
+// when read in the wrong zone. Rows whose number is not held within shiftMost say nothing
+// either way, so a long file that overlaps the held calls only at its end is found out too.
 func FindShift(ctx context.Context, q postgres.Querier, d *practice.Directory, rows []CallStart) (Shift, error) {
 	slices.SortFunc(rows, func(a, b CallStart) int { return a.at.Compare(b.at) })
 	tally := shiftTally{rows: map[time.Duration]int{}, callers: map[time.Duration]map[string]bool{}}
@@ -38,11 +38,11 @@ func FindShift(ctx context.Context, q postgres.Querier, d *practice.Directory, r
 			n++
 		}
 		const reach = shiftMost + reachByNumber
-		_, told, err := readBetween(ctx, q, d, rows[0].at.Add(-reach), rows[n-1].at.Add(reach))
+		imported, told, err := readBetween(ctx, q, d, rows[0].at.Add(-reach), rows[n-1].at.Add(reach))
 		if err != nil {
 			return Shift{}, err
 		}
-		tally.add(rows[:n], told)
+		tally.add(rows[:n], append(told, imported...))
 		rows = rows[n:]
 	}
 	return tally.commonest(), nil

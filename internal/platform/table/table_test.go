@@ -189,7 +189,7 @@ func TestAWorkbookPastALimitIsRefusedWithThatLimit(t *testing.T) {
 		"longer than 1 MiB":             oneSheet(`<row><c><v>`+strings.Repeat("1", 2*table.MaxRow)+`</v></c></row>`, "").zipped(t),
 		"more than 16,384 cells":        oneSheet(`<row><c r="XFE1"><v>1</v></c></row>`, "").zipped(t),
 		"more than 2,000,000 rows":      oneSheet(`<row r="4000000000"><c><v>1</v></c></row>`, "").zipped(t),
-		"more than 64 MiB of text":      oneSheet(strings.Repeat(`<row><c t="s"><v>0</v></c></row>`, 130), "").with("xl/sharedStrings.xml", long).zipped(t),
+		"more than 256 MiB of text":     oneSheet(strings.Repeat(`<row><c t="s"><v>0</v></c></row>`, 2*table.MaxSize/table.MaxRow+2), "").with("xl/sharedStrings.xml", long).zipped(t),
 	} {
 		if _, err := table.Open(strings.NewReader(content)); !refusal.Is(err, refusal.KindTooLarge) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

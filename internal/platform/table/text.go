@@ -32,6 +32,9 @@ func (f *File) readText(r io.Reader) error {
 		if len(line) > MaxRow {
 			return atLine(number, errLongRow)
 		}
+		if number > maxLines {
+			return errManyRows
+		}
 		empty = empty && len(bytes.TrimSpace(line)) == 0
 		stored = append(append(stored[:0], line...), '\n')
 		if err := f.store(stored); err != nil {

@@ -135,8 +135,8 @@ func (s *sharedStrings) read(part *zip.File) error {
 			return v.take(token)
 		}
 		text := v.finish()
-		if size += len(text); size > MaxSize || len(s.ends) == maxSharedEntries {
-			return ErrTooLarge
+		if size += len(text); size > maxSharedText || len(s.ends) == maxSharedEntries {
+			return errSharedText
 		}
 		block = append(block, text...)
 		if s.ends = append(s.ends, uint32(len(block))); len(s.ends)%stringsPerBlock == 0 {
