@@ -12,7 +12,7 @@ import (
 )
 
 type nameCommand struct {
-	Staff nameStaff `cmd:"" help:"Name a phone. Phones with the same name are one person."`
+	Staff nameStaff `cmd:"" help:"Name a phone, or make several one person with the same name."`
 	Queue nameQueue `cmd:"" help:"Name a queue."`
 	List  nameList  `cmd:"" help:"List the phones and queues in calls, the unnamed first."`
 }

@@ -14,6 +14,7 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/practice"
 	"callvault/internal/sim"
+	"callvault/internal/testkit/apptest"
 )
 
 const (
@@ -102,11 +103,15 @@ func TestAManagerMakesTwoPhonesOnePerson(t *testing.T) {
 	wantStatus(t, "the same name", name("staff", deskTwo, " Lead  <b> "), http.StatusSeeOther)
 	wantStatus(t, "a queue's name", name("queue", rawQueue, "Repeats"), http.StatusSeeOther)
 
-	// What the phone system says later, or says again in a replay, does not displace them.
+	// Neither what the phone system says later nor working the calls out again displaces them.
 	listed := []practice.ListedName{{Kind: practice.StaffNames, ID: deskOne, Name: "Spare", At: clinicNoon}}
 	if err := practice.RecordNames(t.Context(), c.Pool, append(listed, practice.ListedName{Kind: practice.StaffNames, ID: deskOne, Name: "Older"})); err != nil {
 		t.Fatal(err)
 	}
+	if _, err := c.Pool.Exec(t.Context(), "INSERT INTO refolds SELECT id FROM calls ON CONFLICT DO NOTHING"); err != nil {
+		t.Fatal(err)
+	}
+	c.Settle()
 	type namedCalls struct {
 		Calls []struct {
 			Agent, Queue string
@@ -120,16 +125,16 @@ func TestAManagerMakesTwoPhonesOnePerson(t *testing.T) {
 			t.Errorf("%s lists %+v, want %d calls", query, got, want)
 		}
 	}
-	if row := manager.get("/calls.csv?agent=" + deskOne).body; !strings.Contains(row, ",Lead <b>,Repeats\r\n") {
+	if row := manager.get("/calls.csv?agent=" + deskOne).body; !strings.Contains(row, ",Lead <b>,Repeats") {
 		t.Errorf("the export lacks the names: %s", row)
 	}
 
 	report := manager.get("/reports?from=2026-03-03&to=2026-03-03").body
 	link := regexp.MustCompile(`href="(/calls\?[^"]*agent_name=Lead[^"]*)"[^>]*>(\d+)<`).FindStringSubmatch(report)
-	if link == nil || link[2] != "4" || strings.Count(report, ">Lead &lt;b&gt;<") != 1 {
-		t.Fatalf("the report has no one row of 4 calls for the person: %q", link)
+	if link == nil || link[2] != "3" || strings.Count(report, ">Lead &lt;b&gt;<") != 1 {
+		t.Fatalf("the report has no one row of 3 finished calls for the person: %q", link)
 	}
-	if rows := strings.Count(manager.get(html.UnescapeString(link[1])).body, `href="/calls/`); rows != 4 {
+	if rows := strings.Count(manager.get(html.UnescapeString(link[1])).body, `href="/calls/`); rows != 3 {
 		t.Errorf("the figure opens %d calls", rows)
 	}
 	if log := c.admin.get("/settings/audit?action=name.change").body; !strings.Contains(log, "queue Queue ending 3f2a: Repeats") {
@@ -139,6 +144,35 @@ func TestAManagerMakesTwoPhonesOnePerson(t *testing.T) {
 	wantStatus(t, "taking a name away", name("staff", deskOne, ""), http.StatusSeeOther)
 	if page := manager.get("/calls/" + recordID(answered)).body; !strings.Contains(page, "Answered by Spare") {
 		t.Errorf("the phone system's latest name is not back: %s", page)
+	}
+}
+
+func TestAQueuesIDTakesTheNameThatEventsGiveIt(t *testing.T) {
+	t.Parallel()
+	c := newClinic(t)
+	directory, err := c.Directory(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if ids := directory.Names(practice.QueueNames).IDs("Reception"); len(ids) != 2 || !strings.HasPrefix(ids[0], "WQ") {
+		t.Errorf("Reception is known by %q, want its id and its name", ids)
+	}
+}
+
+func TestAnInvitedPersonsNameIsAskedForAndKept(t *testing.T) {
+	t.Parallel()
+	c := newClinic(t)
+	invite := url.Values{"email": {"new@example.org"}, "name": {"new@example.org"}, "role": {"staff"}, "all_sites": {"1"}}
+	wantStatus(t, "an address as a name", c.admin.post("/settings/people", invite), http.StatusBadRequest)
+	invite.Set("name", "New desk")
+	link := regexp.MustCompile(`/password/\w+`).FindString(c.admin.post("/settings/people", invite).body)
+	if page := stranger(t, c.App).get(link).body; !strings.Contains(page, `value="New desk"`) {
+		t.Errorf("the invitation does not offer the name: %s", page)
+	}
+	form := url.Values{"name": {"Evening desk"}, "password": {apptest.Password}, "again": {apptest.Password}}
+	wantStatus(t, "taking up the invitation", stranger(t, c.App).post(link, form), http.StatusSeeOther)
+	if page := c.admin.get("/settings/people").body; !strings.Contains(page, ">Evening desk<") {
+		t.Errorf("the list lacks their own choice of name: %s", page)
 	}
 }
 

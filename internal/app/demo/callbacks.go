@@ -96,7 +96,7 @@ func returnCalls(ctx context.Context, running *app.App, clock func() time.Time) 
 		for _, c := range slices.Backward(cases) {
 			site, last := directory.Site(c.SiteID), c.Last().CallID
 			deskNumber, steps := plan(c, site.Zone, rushFrom)
-			who := callback.Actor{Name: fmt.Sprintf("%s.desk%d@example.com", site.Slug, deskNumber), Scope: practice.Scope{All: true}}
+			who := callback.Actor{Name: deskAccount(site, deskNumber), Scope: practice.Scope{All: true}}
 			for _, s := range steps[min(taken[last], len(steps)):] {
 				if c.State == callback.Withheld || s.at.After(clock()) || !c.SettledAt.IsZero() && s.at.After(c.SettledAt) {
 					break

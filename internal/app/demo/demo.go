@@ -84,6 +84,7 @@ func (d *Demo) start(ctx context.Context, c app.Config) (err error) {
 	for _, a := range d.accounts {
 		d.jobs.Go(func() error { return live.run(ctx, a, d.app, c.Now) })
 	}
+	d.jobs.Go(func() error { return live.nameQueues(ctx, d.app, c.Now) })
 	d.jobs.Go(func() error { return returnCalls(ctx, d.app, c.Now) })
 	d.jobs.Go(func() error {
 		// A sweep that came sooner would claim to have recovered the whole day.

@@ -148,9 +148,10 @@ func TestAVisitorCutsAFeedAndRestoresIt(t *testing.T) {
 	})
 
 	awaitClosedCallbacks(t, d)
-	if names := get(t, d, "/settings/names"); strings.Contains(names, "No name yet") || !strings.Contains(names, "Central desk 3") {
-		t.Errorf("not every desk and queue has a name: %s", names)
-	}
+	await(t, d, "a name for every desk and queue", func([]string, int) bool {
+		names := get(t, d, "/settings/names")
+		return !strings.Contains(names, "No name yet") && strings.Contains(names, "Central consulting room")
+	})
 	status := get(t, d, "/status")
 	for _, want := range []string{"Twilio", "Telnyx", "RingCentral", "Active", "Calls were missing"} {
 		if !strings.Contains(status, want) {

@@ -1,12 +1,18 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/app"
 	"callvault/internal/call"
+	"callvault/internal/insight/report"
+	"callvault/internal/platform/wake"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
 	"callvault/internal/sim"
@@ -14,26 +20,56 @@ import (
 
 var signInNames = map[auth.Role]string{auth.Staff: "Demo receptionist", auth.Manager: "Demo manager", auth.Admin: "Demo administrator"}
 
-// nameDesks names each phone and queue that its provider knows only by an address, as a manager
-// would. It learns those addresses by reading one answered call of each desk.
+// nameEvery is how often the demo looks for a queue that has no name.
+const nameEvery = 3 * time.Second
+
+// deskAccount is the address of a desk that works the call-back list, which pages show as "Northside Desk 1".
+func deskAccount(site practice.Site, number int) string {
+	return fmt.Sprintf("%s.desk.%d@example.com", strings.ToLower(strings.ReplaceAll(site.Name, " ", ".")), number)
+}
+
+// nameDesks names each phone that its provider knows only by an address or a number, as a
+// manager would. It learns what the provider calls them by reading one call of each.
 func (t *traffic) nameDesks(ctx context.Context, e *practice.Editor) error {
 	for _, f := range t.feeds {
 		site, named := f.script.site, map[string]bool{}
-		busy := func(time.Time) float64 { return 20 * float64(len(site.Staff)) }
-		for _, c := range f.account.own(sim.NewDesk(site.Site, 1).Calls(t.historyEnd.Add(-3*time.Hour), t.historyEnd, busy)...) {
-			if c.Outbound || c.Outcome != call.Answered || named[c.Agent] {
+		desk, busy := sim.NewDesk(site.Site, 1), func(time.Time) float64 { return 20 * float64(len(site.Staff)) }
+		for _, c := range f.account.own(append(desk.Calls(t.historyEnd.Add(-3*time.Hour), t.historyEnd, busy), desk.Outbound(t.historyEnd))...) {
+			name := cmp.Or(c.Agent, site.name+" consulting room")
+			if !c.Outbound && c.Outcome != call.Answered || named[name] {
 				continue
 			}
-			named[c.Agent] = true
+			named[name] = true
 			held, err := f.account.fold(ctx, c, e.Before)
-			if err == nil && held.Agent != "" && held.Agent != c.Agent {
-				err = e.SetName(ctx, practice.StaffNames, held.Agent, c.Agent)
-			}
-			if err == nil && held.Queue != "" && held.Queue != c.Queue {
-				err = e.SetName(ctx, practice.QueueNames, held.Queue, c.Queue)
+			if err == nil && held.Agent != "" && held.Agent != name {
+				err = e.SetName(ctx, practice.StaffNames, held.Agent, name)
 			}
 			if err != nil {
 				return fmt.Errorf("name the demo's desks: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+// nameQueues runs until ctx ends. A provider's record may give a queue an id that its webhooks never do.
+func (t *traffic) nameQueues(ctx context.Context, running *app.App, clock func() time.Time) error {
+	for wake.Pause(ctx, nameEvery) {
+		directory, err := running.Directory(ctx)
+		if err != nil {
+			return err
+		}
+		seen, err := report.NewReader(running.Pool, clock).Seen(ctx, directory)
+		if err != nil {
+			return err
+		}
+		for _, s := range seen {
+			f := t.feeds[directory.Site(slices.Max(s.SiteIDs)).Slug]
+			if f == nil || !s.Unnamed || s.Kind != practice.QueueNames {
+				continue
+			}
+			if err := practice.Edit(ctx, running.Pool, func(e *practice.Editor) error { return e.SetName(ctx, s.Kind, s.ID, f.script.site.Queue) }); err != nil {
+				return fmt.Errorf("name the demo's queues: %w", err)
 			}
 		}
 	}

@@ -75,14 +75,20 @@ func rush(s site, start time.Time, zone *time.Location) sim.Demand {
 // busyDay compares the demo's own day with a Wednesday, so that its rush does not dwarf the hours before.
 const busyDay = 2
 
+// firstCallHour keeps the night out of that day, since a tile's chart begins at the first call.
+const firstCallHour = 7
+
 // usualDemand is the demand on s apart from the rush. The day on which the demo starts is a busy working day, even at a weekend.
 func usualDemand(s site, start time.Time, zone *time.Location) sim.Demand {
 	week, today := sim.PracticeWeek(s.perDay, zone), practice.DateOf(start.In(zone))
 	return func(t time.Time) float64 {
-		if t = t.In(zone); practice.DateOf(t) == today {
-			return busyDay * week(t.AddDate(0, 0, int(time.Wednesday-t.Weekday())))
+		switch t = t.In(zone); {
+		case practice.DateOf(t) != today:
+			return week(t)
+		case t.Hour() < firstCallHour:
+			return 0
 		}
-		return week(t)
+		return busyDay * week(t.AddDate(0, 0, int(time.Wednesday-t.Weekday())))
 	}
 }
 

@@ -81,9 +81,13 @@ func (w *historyWalk) picks(s walkScreen, c call.Call) bool {
 	if c.Direction == call.Outbound {
 		party = c.To
 	}
+	queue := c.Queue
+	if queue == "" {
+		queue = "-"
+	}
 	least, err := strconv.Atoi(s.control("wait_min"))
 	return allows("site", map[int32]string{w.north.ID: "north", w.south.ID: "south"}[c.SiteID]) &&
-		allows("outcome", string(c.Outcome)) && allows("direction", string(c.Direction)) && allows("queue", c.Queue) &&
+		allows("outcome", string(c.Outcome)) && allows("direction", string(c.Direction)) && allows("queue_name", queue) &&
 		allows("weekday", strings.ToLower(c.StartedAt.Format("Mon"))) && allows("hours", "open") &&
 		day >= s.control("from") && (s.control("to") == "" || day <= s.control("to")) &&
 		strings.HasSuffix(party, walkNumbers[s.control("number")]) &&
@@ -155,7 +159,7 @@ func (w *historyWalk) change() {
 	if w.here().Path == "/calls" {
 		choices = append(choices, [][2]string{
 			{"number", ""}, {"outcome", "answered"}, {"outcome", "abandoned"}, {"from", ""}, {"to", ""},
-			{"queue", apptest.OneOf(w.random, "", "Reception")}, {"wait_min", apptest.OneOf(w.random, "", "5")},
+			{"queue_name", w.page.Eval(fmt.Sprintf(`document.querySelector("[name=queue_name]").options[%d].value`, w.random.IntN(2)))}, {"wait_min", apptest.OneOf(w.random, "", "5")},
 			{"direction", apptest.OneOf(w.random, "", "inbound")}, {"weekday", apptest.OneOf(w.random, "", "", "mon")},
 		}...)
 	}
@@ -188,7 +192,7 @@ func (w *historyWalk) set(name, value string) {
 // wantControls fails if two pages' controls differ.
 func (w *historyWalk) wantControls(was, got walkScreen) {
 	w.t.Helper()
-	for _, name := range []string{"number", "site", "outcome", "from", "to", "queue", "wait_min", "direction", "weekday", "hours"} {
+	for _, name := range []string{"number", "site", "outcome", "from", "to", "queue_name", "wait_min", "direction", "weekday", "hours"} {
 		if was.control(name) != got.control(name) {
 			w.fail("%s went from %q to %q", name, was.control(name), got.control(name))
 		}
