@@ -6,7 +6,6 @@ import (
 )
 
 func TestCommandsNameStaffQueuesAndUsers(t *testing.T) {
-	t.Parallel()
 	i := newInstall(t)
 	for _, step := range []struct {
 		args []string

@@ -270,13 +270,16 @@ func TestAnErasureThatWasCutOffIsFinishedByTheNext(t *testing.T) {
 
 func TestWorkersDoNotAskAboutErasuresForEachBatch(t *testing.T) {
 	c := newClinic(t, withoutWorkers)
-	c.play(answered("CA1", morning, time.Second))
-	c.workOff()
+	// The first call teaches its queue's name, which is a change of settings.
+	for _, id := range []string{"CA0", "CA1"} {
+		c.play(answered(id, morning, time.Second))
+		c.workOff()
+	}
 	_, err := c.Pool.Exec(t.Context(), "ALTER TABLE erasures RENAME TO unreadable")
 	c.must(err)
 	c.play(answered("CA2", morning, time.Second))
 	c.workOff()
-	if calls := c.Calls(); len(calls) != 2 {
+	if calls := c.Calls(); len(calls) != 3 {
 		t.Errorf("the calls are %+v", calls)
 	}
 }
