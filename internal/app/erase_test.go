@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/app"
 	"callvault/internal/call"
 	"callvault/internal/ingest/importer"
@@ -137,6 +138,9 @@ func TestErasingTakesCallBacksAndNotesAndKeepsTheTotals(t *testing.T) {
 	c.clock.Advance(time.Hour)
 	c.play(second)
 	c.Settle()
+	c.AddUser("nurse@example.org", auth.Staff, c.north)
+	acted(desk.HandOver(ctx, staff, call.ID("twilio", "CA2"), callback.Recipient{Person: "nurse@example.org"}, "Mrs Quince asked for you"))
+	acted(desk.Record(ctx, staff, call.ID("twilio", "CA2"), callback.NoAnswer, "No reply from Mrs Quince"))
 	totals := func() (*report.Analysis, int) {
 		day := c.north.Day(morning)
 		analysis, err := report.NewReader(c.Pool, func() time.Time { return morning.Add(2 * time.Hour) }).Analyse(ctx, report.Query{Range: report.Range{Sites: sites, From: day, To: day}})
@@ -148,7 +152,7 @@ func TestErasingTakesCallBacksAndNotesAndKeepsTheTotals(t *testing.T) {
 	}
 	figures, cases := totals()
 
-	if done := c.erase("tel:+1-202-555-0143"); done.Calls != 2 || done.Notes != 2 {
+	if done := c.erase("tel:+1-202-555-0143"); done.Calls != 2 || done.Notes != 4 {
 		t.Errorf("it did %+v", done)
 	}
 	c.wantNoTrace("after the erasure", apptest.AnySpelling(patient), regexp.MustCompile("Quince"))

@@ -119,7 +119,7 @@ func TestCallbacksWithoutScripts(t *testing.T) {
 	expectIn(act(desk, atNorth, later, http.StatusBadRequest), true, "still to come", "at the dentist", `value="2026-03-03T11:00"`)
 	later.Set("clock", "2026-03-03T15:00")
 	expectIn(act(desk, atNorth, later, http.StatusSeeOther), true, "comes back at 15:00", "Nobody to ring now")
-	expectIn(desk.get("/callbacks?show=later").body, true, "Back at 15:00", "Put off until 15:00", "waited 20 s in Reception")
+	expectIn(desk.get("/callbacks?show=later").body, true, "Back at 15:00", "Put off until 15:00", "waited 20 s", "Northside · Reception")
 	expectIn(desk.get("/callbacks?keep="+recordID(atNorth)+"&keep="+recordID(atSouth)).body, true, "Back at 15:00")
 	expectIn(desk.get("/api/v1/callbacks").body, true, `"put_off_until":"2026-03-03T15:00:00Z"`)
 	wantStatus(t, "an unknown part", desk.get("/callbacks?show=some"), http.StatusBadRequest)

@@ -4,6 +4,8 @@
 SELECT sqlc.embed(a), w.site_id::int AS shown_at
 FROM callback_actions a
 LEFT JOIN calls moved ON moved.id = a.call_id
+    -- A row that was handed on has left its call's site, which must not see what the other site did.
+    AND NOT EXISTS (SELECT FROM callback_actions h WHERE h.call_id = ANY (a.call_ids) AND h.to_site_id IS NOT NULL)
 JOIN (SELECT unnest(@site_ids::int[]) AS site_id, unnest(@froms::timestamptz[]) AS from_at, unnest(@tos::timestamptz[]) AS to_at) w
     ON w.site_id = CASE WHEN a.site_id = ANY (@site_ids::int[]) THEN a.site_id
                         WHEN a.to_site_id = ANY (@site_ids::int[]) THEN a.to_site_id ELSE moved.site_id END

@@ -52,6 +52,7 @@ var unfinished = []result{
 	{callback.NoAnswer, "Line busy."},
 	{callback.NoAnswer, "Mailbox full."},
 	{callback.Retry, "Driving. Asked us to ring later."},
+	{callback.HandedOver, "Wants to move the appointment that you booked."},
 	{callback.HandedOver, "About their referral, which you were dealing with."},
 }
 
@@ -73,7 +74,12 @@ func plan(c callback.Case, zone *time.Location, rushFrom time.Time) (deskNumber 
 		return t.Add(ringingTime + time.Duration(float64(median)*math.Exp(0.7*rng.NormFloat64())))
 	}
 	at := after(c.Last().EndedAt, 14*time.Minute)
-	if rng.IntN(4) == 0 && c.Number != "" {
+	oneIn := 6
+	if c.Last().EndedAt.After(rushFrom) { // A visitor should find some of each on the list.
+		oneIn = 3
+	}
+	if rng.IntN(oneIn) == 0 && c.Number != "" {
+		at = after(c.Last().EndedAt, 2*time.Minute)
 		steps = append(steps, step{at, unfinished[rng.IntN(len(unfinished))]})
 		at = after(at.Add(callback.RetryAfter), 30*time.Minute)
 	}

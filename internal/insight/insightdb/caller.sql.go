@@ -14,6 +14,8 @@ const callerActions = `-- name: CallerActions :many
 SELECT a.id, a.kind, a.site_id, a.number, a.call_id, a.call_ids, a.owed_since, a.until, a.undoes, a.outcome, a.note, a.done_by, a.done_at, a.to_person, a.to_site_id, w.site_id::int AS shown_at
 FROM callback_actions a
 LEFT JOIN calls moved ON moved.id = a.call_id
+    -- A row that was handed on has left its call's site, which must not see what the other site did.
+    AND NOT EXISTS (SELECT FROM callback_actions h WHERE h.call_id = ANY (a.call_ids) AND h.to_site_id IS NOT NULL)
 JOIN (SELECT unnest($1::int[]) AS site_id, unnest($2::timestamptz[]) AS from_at, unnest($3::timestamptz[]) AS to_at) w
     ON w.site_id = CASE WHEN a.site_id = ANY ($1::int[]) THEN a.site_id
                         WHEN a.to_site_id = ANY ($1::int[]) THEN a.to_site_id ELSE moved.site_id END

@@ -112,13 +112,13 @@ func (q Query) row(row callback.Row, now time.Time) pages.Row {
 		view.Overdue = "Past " + templates.Span(site.CallbackTarget()) + " target"
 	}
 	if tries, most := row.Tries(), int(site.CallbackTries()); tries > 0 {
-		view.Tries = fmt.Sprintf("Tried %d of %d times", tries, max(tries, most))
+		view.Tries = fmt.Sprintf("%d of %d tries made", tries, max(tries, most))
 	}
 	if row.HandedTo != "" {
 		view.HandedTo, view.ForViewer = q.people.Of(row.HandedTo), row.HandedTo == q.viewer.Name
 	}
-	if last := row.Last(); last.Queue != "" && !waitKnown(last) {
-		view.Where += " · " + q.Directory.QueueName(last.Queue)
+	if queue := row.Last().Queue; queue != "" {
+		view.Where += " · " + q.Directory.QueueName(queue)
 	}
 	if dialable.MatchString(row.Number) && row.State == callback.Waiting {
 		view.Tel = "tel:" + row.Number
@@ -132,9 +132,10 @@ func (q Query) row(row callback.Row, now time.Time) pages.Row {
 	}
 	for _, a := range row.Attempts[max(len(row.Attempts)-attemptsInRow, 0):] {
 		attempt := pages.Attempt{Outcome: attemptBadge(a), When: spellOnSiteClock(a.EndedAt, now, site)}
-		if waitKnown(a) {
+		// A caller who was answered at first did not give up on that wait.
+		if a.WaitS != nil && *a.WaitS > 0 && !a.Stranded {
 			attempt.Waited = "waited " + templates.Span(time.Duration(*a.WaitS)*time.Second)
-			if a.Queue != "" {
+			if a.Queue != "" && a.Queue != row.Last().Queue {
 				attempt.Waited += " in " + q.Directory.QueueName(a.Queue)
 			}
 		}
@@ -152,9 +153,6 @@ func (q Query) row(row callback.Row, now time.Time) pages.Row {
 	}
 	return view
 }
-
-// waitKnown is false for a caller who was answered at first, whose wait is not the one that they gave up on.
-func waitKnown(a callback.Attempt) bool { return a.WaitS != nil && *a.WaitS > 0 && !a.Stranded }
 
 func attemptBadge(a callback.Attempt) templates.Badge {
 	badge := format.OutcomeBadges[a.Outcome]

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -17,6 +16,7 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
 	"callvault/internal/call/phone"
+	"callvault/internal/insight/caller"
 	"callvault/internal/insight/report"
 	"callvault/internal/practice"
 	"callvault/internal/server"
@@ -28,23 +28,12 @@ const callerWeekDaysBefore = 6
 // numberHeader gives the API a number, which then stays out of the address and so out of proxies' logs.
 const numberHeader = "Callvault-Number"
 
-// wholeNumber returns as E.164 what was typed, if that is a whole number at one of the sites.
-func wholeNumber(typed string, directory *practice.Directory, sites []practice.Site) string {
-	number, err := phone.ParseNumber(typed)
-	if err != nil || strings.HasPrefix(string(number), "+") {
-		return string(number)
-	}
-	for _, site := range sites {
-		if whole := phone.Complete(string(number), directory.CountryOf(site.ID)); strings.HasPrefix(whole, "+") {
-			return whole
-		}
-	}
-	return ""
-}
-
 // widenToCallerWeek lets a filter that is held to today reach back a week, if its number is whole.
 func widenToCallerWeek(f *report.Filter, typed string, directory *practice.Directory) {
-	if whole := wholeNumber(typed, directory, f.Sites); f.TodayOnly && whole != "" {
+	if !f.TodayOnly {
+		return
+	}
+	if whole, notWhole := caller.WholeNumber(typed, directory, f.Sites); notWhole == nil {
 		f.Number, f.DaysBefore = phone.Number(whole), callerWeekDaysBefore
 	}
 }
@@ -55,8 +44,13 @@ func inCallerWeek(c call.Call, typed string, v auth.Viewer, directory *practice.
 	if c.Direction == call.Outbound {
 		party = c.To
 	}
-	whole := wholeNumber(typed, directory, append([]practice.Site{site}, directory.InScope(v.Scope)...))
-	return whole != "" && whole == party && !site.Day(now).AddDays(-callerWeekDaysBefore).After(site.Day(c.StartedAt))
+	// A number in national form may be whole at the call's site, or only at another of the viewer's.
+	names := func(sites []practice.Site) bool {
+		whole, notWhole := caller.WholeNumber(typed, directory, sites)
+		return notWhole == nil && whole == party
+	}
+	inWeek := !site.Day(now).AddDays(-callerWeekDaysBefore).After(site.Day(c.StartedAt))
+	return inWeek && (names([]practice.Site{site}) || names(directory.InScope(v.Scope)))
 }
 
 // callOfCaller is allowedCall for a viewer who may have given the caller's number.

@@ -200,7 +200,7 @@ func (q listQuery) advice() templates.Empty {
 	case len(q.chips(listNames{})) > 0 || !q.cursor.IsZero():
 		none.Advice = "Remove a filter above, or choose other dates."
 	case q.TodayOnly:
-		return templates.Empty{Title: "No calls yet today", Advice: "Calls are listed here as soon as they begin. Search for a whole number to see that caller’s last seven days."}
+		return templates.Empty{Title: "No calls yet today", Advice: "Calls are listed here as soon as they begin. For earlier days, search for the caller’s number or ask a manager."}
 	default:
 		return templates.Empty{Title: "No calls yet", Advice: "Ring one of your sites, then reload this page. If the call is not here, an administrator can see why under Status."}
 	}

@@ -76,6 +76,9 @@ func (h *Handlers) listPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		row.Patients = c.Patients
 		view.Rows = append(view.Rows, row)
 	}
+	if q.TodayOnly && q.typed == "" {
+		view.Lede += ". Search for a whole number to see that caller’s last seven days."
+	}
 	if q.DaysBefore > 0 {
 		for i, row := range view.Rows {
 			view.Rows[i].URL = withSearch(row.URL, q.address.get("search"))

@@ -110,6 +110,9 @@ func (h *Handlers) callbacksPage(w http.ResponseWriter, r *http.Request, v auth.
 			Call: c.ID().String(), Day: format.Day(began, q.now.In(site.Zone)), Time: began.Format("15:04"),
 			Number: list.Caller(c), Site: site.Name, Attempts: len(c.Attempts), Fate: cmp.Or(list.WhyLeft(c, q.now), "Still on the list."),
 		}
+		if v.Scope.Allows(c.Attempts[0].SiteID) {
+			row.URL = "/calls/" + row.Call
+		}
 		if delay, timed := c.Delay(); timed {
 			row.Delay = spellDelay(new(delay.Seconds()))
 		}

@@ -169,14 +169,14 @@ func TestBrowserReceptionistsMorning(t *testing.T) {
 	brief := c.answered(clinicNorthLine, first)
 	brief.Outbound, brief.Queue, brief.Talk = true, "", 3*time.Second
 	c.play(brief)
-	winner.waitForText(again, "Tried 1 of 3 times")
+	winner.waitForText(again, "1 of 3 tries made")
 	winner.begin(again, "no_answer")
 	winner.save(again, "is under Later")
 	loser.waitUntilGone(again)
 	loser.waitForText("#callback-part-later", "1")
 	c.play(c.script(clinicNorthLine, first))
 	loser.waitForText(again+":not(.gone)", "2 attempts")
-	loser.waitForText(again, "Tried 1 of 3 times")
+	loser.waitForText(again, "1 of 3 tries made")
 
 	t.Log("it is put off, and comes back by itself")
 	loser.begin(again, "retry")

@@ -123,7 +123,7 @@ type Draft struct{ Outcome, Note, Pause, Clock, To string }
 type Attempt struct {
 	Outcome templates.Badge
 	When    string
-	Waited  string // for how long and in which queue, if that is known
+	Waited  string // for how long, and in which queue if not the row's
 	URL     string // empty when the viewer may not open it
 }
 

@@ -158,4 +158,5 @@ type Callback struct {
 	Call, Day, Time, Number, Site string
 	Attempts                      int
 	Fate, Delay                   string
+	URL                           string // of the first call; empty if that was to a site that the reader may not see
 }
