@@ -134,7 +134,7 @@ func (w *walk) hangUp(line, patient string) sim.Call {
 		Start: clinicNoon.Add(-10 * time.Minute), Wait: 20 * time.Second, Outcome: call.Abandoned,
 	}
 	if line != w.northAnswered.Line {
-		script.Queue = "Southqueue"
+		script.Queue, script.Outcome, script.After = "Southqueue", call.Voicemail, 20*time.Second
 	}
 	if err := sim.NewSteps(w.twilio, script).Until(w.t.Context(), clinicNoon); err != nil {
 		w.t.Fatal(err)

@@ -38,6 +38,7 @@ func newTraffic(accounts []*account, start time.Time, zone *time.Location) *traf
 		i := slices.IndexFunc(accounts, func(a *account) bool { return a.source.Name == s.site.source })
 		f := &feed{script: s, account: accounts[i], planned: start, shift: newShift(s.site.Site, accounts[i].Carrier, t.historyEnd)}
 		f.place(s.calls...)
+		f.place(f.voicemail(start))
 		t.feeds[s.site.slug] = f
 	}
 	t.opened.Add(len(accounts))
