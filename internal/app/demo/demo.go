@@ -100,7 +100,7 @@ func (d *Demo) start(ctx context.Context, c app.Config) (err error) {
 		if err != nil {
 			return err
 		}
-		return storeHistory(ctx, d.app.Pool, append(live.complaint(start, zone), past...))
+		return storeWithVoicemails(ctx, d.app.Pool, append(live.complaint(start, zone), past...))
 	})
 	return nil
 }

@@ -2,6 +2,7 @@ package calls
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"net/http"
 	"strings"
@@ -106,7 +107,7 @@ func (h *VoicemailHandlers) render(w http.ResponseWriter, r *http.Request, v aut
 		caller = format.OtherParty(c, format.PracticeLine(c, directory))
 	}
 	view.Voicemail = templates.Voicemail{Call: c.ID.String(), Search: r.URL.Query().Get("search")}
-	view.Heading, view.When = "Voicemail from "+caller, c.StartedAt.In(site.Zone).Format("Monday 2 January at 15:04")
+	view.Caller, view.When = caller, cmp.Or(c.EndedAt, c.StartedAt).In(site.Zone).Format("Monday 2 January at 15:04")
 	view.Frame = h.PageFrame(v, templates.SectionCallbacks, "Voicemail")
 	if _, _, err := h.allowedCall(r.Context(), v, c.ID); err == nil {
 		view.CallURL = "/calls/" + c.ID.String()

@@ -219,6 +219,27 @@ func TestVoicemailThatCannotBeHadSaysWhyAndTellsAnAdminTheCure(t *testing.T) {
 	}
 }
 
+func TestVoicemailOfACallWithSeveralIDs(t *testing.T) {
+	t.Parallel()
+	north, south := carrierSites["north"], carrierSites["south"]
+	for name, kind := range map[string]carrierKind{
+		"TwilioOverflow": twilioKind(twiliosim.Options{Shapes: twiliosim.Shapes{Overflow: map[string]string{north.Line: south.Line}}}),
+		"TelnyxUnlinked": telnyxKind(telnyxsim.Options{Account: telnyxsim.Account{Conference: true, Unlinked: true}}, ""),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := openMailWorld(t, kind)
+			c := sim.Call{
+				ID: "call", Line: north.Line, Patient: "+13125550101", Phones: south.Phones[:1],
+				Start: w.clock.Now(), Menu: 5 * time.Second, Wait: 30 * time.Second, After: 20 * time.Second, Outcome: call.Voicemail,
+			}
+			w.carrier.Place(c)
+			w.runUntil(c.End().Add(2*time.Minute), 30*time.Second, nil)
+			w.want(w.admin, c, "", "", http.StatusOK, "<audio")
+		})
+	}
+}
+
 func TestVoicemailOfATrunkIsPlayedFromItsWebhooksLinkUntilThatExpires(t *testing.T) {
 	t.Parallel()
 	w := openMailWorld(t, carrierKind{provider: "telnyx", open: func(now func() time.Time, hookURL, apiURL string) (sim.Carrier, source.Credentials) {
