@@ -3,6 +3,7 @@ package server_test
 import (
 	"context"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"html"
 	"net/http"
@@ -17,7 +18,9 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
+	"callvault/internal/insight/callback"
 	"callvault/internal/platform/postgres"
+	"callvault/internal/practice"
 	"callvault/internal/practice/patient"
 	"callvault/internal/sim"
 	"callvault/internal/testkit/apptest"
@@ -165,6 +168,46 @@ func TestAComplaintFileSaysWhatItCovers(t *testing.T) {
 	if !strings.Contains(log, "caller.view"+subject+"; caller.print"+subject) || apptest.AnySpelling(complainer).MatchString(log+address) {
 		t.Errorf("the audit log has %q", log)
 	}
+}
+
+func TestACallerWhoWasHandedOverOpensWithoutTheOtherSitesCalls(t *testing.T) {
+	t.Parallel()
+	c := newComplaint(t)
+	desk, actor := callback.NewService(c.Pool, c.clock.Now), callback.Actor{Name: "jo@example.org", Scope: practice.Scope{All: true}}
+	id := call.ID("twilio", c.rang[1].ID)
+	_, errHand := desk.HandOver(t.Context(), actor, id, callback.Recipient{SiteID: c.north.ID}, "Registered with you")
+	_, errClaim := desk.Claim(t.Context(), actor, id)
+	_, errRenew := desk.Claim(t.Context(), actor, id)
+	if err := errors.Join(errHand, errClaim, errRenew); err != nil {
+		t.Fatal(err)
+	}
+	page := visibleWords(c.oneSite.get("/caller?call=" + id.String()).body)
+	if !strings.Contains(page, "Handed to Northside Registered with you") || strings.Contains(page, "South") ||
+		strings.Count(page, "Rang the practice") != 2 || strings.Count(page, "Claimed the call-back") != 1 {
+		t.Errorf("the page reads: %s", page)
+	}
+	found := c.oneSite.get(c.oneSite.post("/notes", url.Values{"words": {"registered"}}).header.Get("Location")).body
+	if !strings.Contains(found, "Registered with you") {
+		t.Errorf("the search reads: %s", visibleWords(found))
+	}
+}
+
+func TestACallersNumberIsReadInTheCountryOfTheViewersSites(t *testing.T) {
+	t.Parallel()
+	c := newComplaint(t)
+	london := stranger(t, c.App).bearing(c.AddToken("london", auth.Manager, c.AddSite("london", "London", "+442079460100")))
+	script := sim.Call{ID: fmt.Sprintf("CAd%031d", 1), Line: "+442079460100", Patient: "+447700900123", Start: c.clock.Now().Add(-time.Minute), Queue: "London", Wait: time.Second, Outcome: call.Abandoned}
+	if err := sim.NewSteps(c.twilio, script).Until(t.Context(), c.clock.Now()); err != nil {
+		t.Fatal(err)
+	}
+	c.Settle()
+	for _, typed := range []string{"07700 900123", "+44 (0)7700 900123", "0044 7700 900123", "447700900123", " 447700900123", "Mob. 07700-900-123"} {
+		if got := fetch[callerReply](london, "caller?number="+url.QueryEscape(typed)); len(got.Calls) != 1 {
+			t.Errorf("%q finds %d calls, want 1", typed, len(got.Calls))
+		}
+	}
+	// Those digits are a whole number in both of the practice's countries.
+	c.admin.wantAPIError("caller?number=2079460143", http.StatusBadRequest)
 }
 
 func TestALongHistoryIsPagedAndItsFileSaysThatItIsCut(t *testing.T) {

@@ -25,8 +25,8 @@ func (t *traffic) complaint(start time.Time, zone *time.Location) (past []pastCa
 	}{
 		{"north", 2 * time.Minute, 412 * time.Second, call.Abandoned},
 		{"north", 11 * time.Minute, 265 * time.Second, call.Abandoned},
-		{"central", 19 * time.Minute, 188 * time.Second, call.Abandoned},
-		{"north", 9*time.Hour + 41*time.Minute, 300 * time.Second, call.Voicemail},
+		{"north", 19 * time.Minute, 188 * time.Second, call.Abandoned},
+		{"central", 9*time.Hour + 56*time.Minute, 300 * time.Second, call.Voicemail},
 		{"north", 25*time.Hour + 12*time.Minute, 9 * time.Second, call.Answered},
 	} {
 		f := t.feeds[try.site]

@@ -31,6 +31,11 @@ func actionAt(a insightdb.CallbackAction, siteID int32) Action {
 // IsClaim reports whether the action only says who was to ring: a claim, or its release.
 func (a Action) IsClaim() bool { return a.Kind == KindClaim || a.Kind == KindRelease }
 
+// Renews reports whether the action only lengthens a claim that still stood.
+func (a Action) Renews(before Action) bool {
+	return a.Kind == KindClaim && before.Kind == KindClaim && a.By == before.By && a.CallID == before.CallID && a.At.Sub(before.At) < ClaimLife
+}
+
 // ActionsOf returns the latest of what staff did about a number, newest first, however long ago.
 // It looks at each of some sites, by id, within a period.
 func (s *Service) ActionsOf(ctx context.Context, number string, periods map[int32]practice.Period, limit int32) ([]Action, error) {

@@ -70,14 +70,18 @@ type Entry struct {
 	Action *callback.Action
 }
 
-// Entries returns the calls and the actions together, oldest first.
+// Entries returns the calls and the actions together, oldest first. It leaves out a claim that only renews the one before.
 func (h History) Entries() []Entry {
 	entries := make([]Entry, 0, len(h.Calls)+len(h.Actions))
 	for _, c := range slices.Backward(h.Calls) {
 		entries = append(entries, Entry{At: c.StartedAt, SiteID: c.SiteID, Call: &c})
 	}
+	var before callback.Action
 	for _, a := range slices.Backward(h.Actions) {
-		entries = append(entries, Entry{At: a.At, SiteID: a.SiteID, Action: &a})
+		if !a.Renews(before) {
+			entries = append(entries, Entry{At: a.At, SiteID: a.SiteID, Action: &a})
+		}
+		before = a
 	}
 	slices.SortStableFunc(entries, func(a, b Entry) int { return a.At.Compare(b.At) })
 	return entries

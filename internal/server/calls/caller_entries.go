@@ -75,6 +75,7 @@ func (w entryWords) call(c report.Record) pages.CallerEntry {
 		What: "Rang the practice", URL: "/calls/" + c.ID.String(), Outcome: format.CallBadge(c.Call),
 		Who: w.directory.StaffName(c.Agent), Wait: format.Seconds(c.WaitS),
 	}
+	row.WaitUnknown = c.WaitS == nil && c.Direction == call.Inbound && c.Outcome != call.Menu
 	if c.Outcome == call.Answered {
 		row.Talk = format.Seconds(c.TalkS)
 	}

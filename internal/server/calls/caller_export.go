@@ -83,7 +83,7 @@ func (h *CallerHandlers) reviewExport(w http.ResponseWriter, r *http.Request, v 
 	}
 	view := pages.CallerExportView{
 		Frame: h.PageFrame(v, templates.SectionCalls, "Export for the patient"), BackURL: q.address.At("/caller"),
-		Number: q.spelled(), Form: q.form(), Calls: len(e.history.Calls), TooLong: !e.history.Whole(), AllSites: q.seesAllSites(),
+		Number: q.spelled(), Period: q.period(), Form: q.form(), Calls: len(e.history.Calls), TooLong: !e.history.Whole(), AllSites: q.seesAllSites(),
 	}
 	for _, p := range e.patients {
 		sealed, err := h.sealSearch(r, patientKey(p))

@@ -68,7 +68,14 @@ func verdictOf(c caller.Coverage) templates.Badge {
 	case len(c.Sites) == 0:
 		return templates.Badge{Text: "Callvault has no record of this period, so it cannot say what calls there were.", Tone: templates.Warn}
 	case !c.Complete():
-		return templates.Badge{Text: "Calls may be missing from this record. Where it shows none, that does not prove that none was made.", Tone: templates.Warn}
+		var names []string
+		for _, site := range c.Sites {
+			if slices.ContainsFunc(site.Runs, caller.Run.IsGap) {
+				names = append(names, site.Site.Name)
+			}
+		}
+		where := strings.Join(format.FirstFew(names, GapSitesShown, "and %d more sites"), ", ")
+		return templates.Badge{Text: "Calls may be missing from this record, on some days at " + where + ". A call that it does not show may still have been made.", Tone: templates.Warn}
 	case c.Has(report.Provisional):
 		return templates.Badge{Text: "No gap is known in this record, but not all of it has been checked with the phone company.", Tone: templates.Busy}
 	case c.Has(report.Imported):
@@ -130,6 +137,15 @@ func (q callerQuery) limits(c caller.Coverage) (limits []string) {
 	}
 	if !q.viewer.Scope.All {
 		limits = append(limits, "A call that could not be placed at any site is not in it.")
+	}
+	var unlisted []string
+	for _, site := range q.Sites {
+		if site.ID != call.Unassigned && !slices.ContainsFunc(c.Sites, func(s caller.SiteCoverage) bool { return s.Site.ID == site.ID }) {
+			unlisted = append(unlisted, site.Name)
+		}
+	}
+	if len(unlisted) > 0 {
+		limits = append(limits, "Callvault has no record of this period at "+strings.Join(unlisted, ", ")+".")
 	}
 	if q.From.IsZero() && len(c.Sites) > 0 {
 		limits = append(limits, "It says nothing of the time before the first day that is listed for each site.")

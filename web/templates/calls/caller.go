@@ -53,6 +53,7 @@ type CallerEntry struct {
 	Detail, Note     string
 	Who, Wait, Talk  string
 	Voicemail        templates.Voicemail
+	WaitUnknown      bool // as against having no meaning
 	Minor            bool // it only says who was to ring
 }
 
@@ -79,14 +80,14 @@ type StandingLine struct {
 
 // CallerExportView is what a manager checks before a patient gets their record.
 type CallerExportView struct {
-	Frame             templates.Frame
-	BackURL, Number   string
-	Form              CallerForm
-	Calls             int
-	TooLong, AllSites bool
-	Patients          []templates.Option
-	Notes             []ReviewedNote
-	Reviewed          int64 // the newest action that the page knew of
+	Frame                   templates.Frame
+	BackURL, Number, Period string
+	Form                    CallerForm
+	Calls                   int
+	TooLong, AllSites       bool
+	Patients                []templates.Option
+	Notes                   []ReviewedNote
+	Reviewed                int64 // the newest action that the page knew of
 }
 
 // ReviewedNote is a note that can be left out of an export.
