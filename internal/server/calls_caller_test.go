@@ -82,7 +82,10 @@ func (c *complaint) hangUp(line, note string) {
 }
 
 type callerReply struct {
-	Calls    []struct{ ID string }
+	Calls []struct {
+		ID       string
+		Patients []string
+	}
 	Notes    []struct{ Site, Outcome, Note string }
 	Complete bool
 	Gaps     []struct{ Site, From, To, Standing string }
@@ -109,7 +112,9 @@ func TestCallerAPIPagesWithinScopeAndKnowsItsGaps(t *testing.T) {
 	if diff := cmp.Diff(want, slices.Concat(calls, notes)); diff != "" {
 		t.Error(diff)
 	}
-	if own := fetch[callerReply](c.oneSite, path); len(own.Calls) != 2 || len(own.Notes) != 2 || own.AllSites {
+	c.importPatients()
+	own := fetch[callerReply](c.oneSite.with("Callvault-Number", complainer), "caller")
+	if len(own.Calls) != 2 || len(own.Notes) != 2 || own.AllSites || len(own.Calls[0].Patients) != 2 {
 		t.Errorf("one site's manager gets %+v", own)
 	}
 

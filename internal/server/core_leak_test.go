@@ -256,6 +256,9 @@ func (w *walk) read() {
 	}
 }
 
+// sealedChoice matches a value that is encrypted afresh each time.
+var sealedChoice = regexp.MustCompile(`name="patient" value="[^"]*"`)
+
 // count finds what no search for words can: a total that takes in another site.
 // More calls elsewhere must not change a byte of what the north is shown.
 func (w *walk) count() {
@@ -266,7 +269,7 @@ func (w *walk) count() {
 			for _, pattern := range w.routes("GET") {
 				// The page that turns on two-step sign-in has a new secret each time.
 				if !v.role.AlwaysAllSites() && v.mayUse(pattern) && pattern != "GET /account/totp" {
-					shown[v.name+", "+pattern] = formStamp.ReplaceAllString(v.visit(pattern, w.own, nil).body, "")
+					shown[v.name+", "+pattern] = sealedChoice.ReplaceAllString(formStamp.ReplaceAllString(v.visit(pattern, w.own, nil).body, ""), "")
 				}
 			}
 		}

@@ -130,6 +130,7 @@ paths:
       summary: One number's calls and notes, newest first, and whether any may be missing
       x-least-role: manager
       parameters:
+        - {name: Callvault-Number, in: header, description: "In place of `number`, and kept out of the address", schema: {type: string}}
         - {name: number, in: query, required: true, description: "The whole number. Without a plus it is in the sites' country", schema: {type: string, example: "+13125550142"}}
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"

@@ -50,6 +50,9 @@ func (h *CallerHandlers) apiCaller(w http.ResponseWriter, r *http.Request, v aut
 	if err != nil {
 		return err
 	}
+	if err := takeNumberHeader(r, params); err != nil {
+		return err
+	}
 	var q caller.Query
 	if q.Range, err = params.CallRange(directory, v); err != nil {
 		return err
@@ -72,6 +75,9 @@ func (h *CallerHandlers) apiCaller(w http.ResponseWriter, r *http.Request, v aut
 		return err
 	}
 	auditCaller(r, q, history)
+	if err := h.Reports.AddPatients(r.Context(), v.Scope, history.Calls); err != nil {
+		return err
+	}
 	coverage, err := h.Callers.Coverage(r.Context(), q.Range)
 	if err != nil {
 		return err
