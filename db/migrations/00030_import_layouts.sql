@@ -5,7 +5,6 @@ CREATE TABLE import_layouts (
     id           bigint      GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     header_hash  bytea       NOT NULL UNIQUE,
     mapping      jsonb       NOT NULL,
-    file_name    text        NOT NULL,
     confirmed_at timestamptz NOT NULL,
     confirmed_by text        NOT NULL,
     -- An import that used it was undone, so it is only a proposal until someone confirms it again.

@@ -1,9 +1,11 @@
 -- name: LayoutList :many
-SELECT * FROM import_layouts ORDER BY confirmed_at DESC, id DESC;
+SELECT l.*, coalesce((
+    SELECT i.file_name FROM imports i WHERE i.layout_id = l.id AND i.started_at = l.confirmed_at ORDER BY i.id LIMIT 1), '')::text AS file_name
+FROM import_layouts l ORDER BY l.confirmed_at DESC, l.id DESC;
 
 -- name: LayoutSave :one
-INSERT INTO import_layouts (header_hash, mapping, file_name, confirmed_at, confirmed_by) VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (header_hash) DO UPDATE SET mapping = excluded.mapping, file_name = excluded.file_name,
+INSERT INTO import_layouts (header_hash, mapping, confirmed_at, confirmed_by) VALUES ($1, $2, $3, $4)
+ON CONFLICT (header_hash) DO UPDATE SET mapping = excluded.mapping,
     confirmed_at = excluded.confirmed_at, confirmed_by = excluded.confirmed_by, doubted = false
 RETURNING id;
 

@@ -167,7 +167,7 @@ func (f fileCheck) add(l calllog.Row) error {
 		if f.summary.Format == calllog.Callvault && r.Site == "" && r.To == "" {
 			return errors.New("the call has neither a site nor a to number: fill one in, or name its site with --site")
 		}
-		r.fillTimes(f.summary.Format == calllog.Callvault)
+		r.fillTimes(f.summary.Format == calllog.Callvault || f.plan != nil && f.plan.OwnColumns)
 	}
 
 	if l.Repeat {
@@ -226,7 +226,7 @@ func (f fileCheck) repeats(r *row, places [2]int64) (bool, error) {
 		return true, nil
 	}
 	for _, place := range places {
-		if earlier, err := f.rows.at(place); err != nil || r.isCall(earlier.fold(f.directory), f.directory) {
+		if earlier, err := f.rows.at(place); err != nil || r.isCall(earlier.fold(f.directory), f.directory) && !r.isElsewhere(earlier.Row, f.summary.Format) {
 			return true, err
 		}
 	}

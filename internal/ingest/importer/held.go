@@ -9,7 +9,6 @@ import (
 	"github.com/google/uuid"
 
 	"callvault/internal/call"
-	"callvault/internal/call/phone"
 	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/provider"
@@ -34,14 +33,11 @@ type heldRow struct {
 	body       []byte // empty once pruned
 }
 
-// isFromElsewhere reports whether the call came from another phone system's log than the row, as
-// their sites or lines show. Such ids are the time and a counter, so two systems can give out the same.
-func (h *heldCall) isFromElsewhere(r *row) bool {
-	return len(r.Stages) > 0 && slices.ContainsFunc(h.rows, func(held heldRow) bool {
+// isFromElsewhere reports whether the call came from another site's log than the row.
+func (h *heldCall) isFromElsewhere(r *row, format calllog.Format) bool {
+	return r.mayShareID(format) && slices.ContainsFunc(h.rows, func(held heldRow) bool {
 		var other imported.Row
-		return json.Unmarshal(held.body, &other) == nil && len(other.Stages) > 0 &&
-			(r.Site != "" && other.Site != "" && r.Site != other.Site ||
-				r.Stages[0].Rough && other.Stages[0].Rough && r.Direction == call.Inbound && phone.IsNumber(r.To) && phone.IsNumber(other.To) && r.To != other.To)
+		return json.Unmarshal(held.body, &other) == nil && r.isElsewhere(other, format)
 	})
 }
 
@@ -153,7 +149,7 @@ func (s *fileStore) among(r *row, ids []uuid.UUID) (same *heldCall, used bool) {
 		if held == nil {
 			continue
 		}
-		if r.isUnnamed() || held.StartedAt.IsZero() || r.isCall(held.Call, s.directory) && !held.isFromElsewhere(r) {
+		if held.StartedAt.IsZero() || (r.isUnnamed() || r.isCall(held.Call, s.directory)) && !held.isFromElsewhere(r, s.summary.Format) {
 			return held, true
 		}
 		used = true
@@ -165,7 +161,7 @@ func (s *fileStore) among(r *row, ids []uuid.UUID) (same *heldCall, used bool) {
 // The row's own id and its first other one must have been looked up.
 func (s *fileStore) identify(ctx context.Context, r *row, ownIDs []uuid.UUID) (same *heldCall, name string, err error) {
 	same, used := s.among(r, ownIDs)
-	if same != nil || r.isUnnamed() {
+	if same != nil || !r.mayBeRenamed(s.summary.Format) {
 		return same, r.ProviderCallID, nil
 	}
 	for n := 1; ; n++ {

@@ -24,9 +24,17 @@ func (f *File) open(file *table.File, opts Options) (*calllog.Reader, Options, e
 	f.plan, err = layout.Choose(file, layout.Request{
 		Columns: opts.Columns, Words: opts.Words, Chosen: opts.Mapping, Ask: opts.Ask, Remembered: opts.Remembered,
 		Zone: opts.Zone, Site: opts.Site, DateOrder: strings.ToLower(opts.DateOrder), Region: opts.Region,
-	}, f.directory, func() error {
-		_, err := known()
-		return err
+	}, f.directory, layout.Known{
+		Open: func() error {
+			_, err := known()
+			return err
+		},
+		ReadsAsOwn: func(m layout.Mapping) bool {
+			trial := &File{directory: f.directory}
+			defer trial.Close()
+			err := trial.check(file, Options{Zone: m.Zone, Site: m.Site, DateOrder: m.DateOrder, Region: m.Region, Now: opts.Now})
+			return err == nil && trial.summary.Format == calllog.Callvault
+		},
 	})
 	if err != nil {
 		return nil, opts, err

@@ -105,7 +105,7 @@ func (im *Importer) store(ctx context.Context, q postgres.Querier, f *File, done
 		}
 	}
 	if f.plan != nil {
-		if err := f.plan.Remember(ctx, q, done.ID, done.Name, done.By, done.StartedAt); err != nil {
+		if err := f.plan.Remember(ctx, q, done.ID, done.By, done.StartedAt); err != nil {
 			return err
 		}
 	}
@@ -140,7 +140,7 @@ func (s *fileStore) hold(ctx context.Context, rows []row) error {
 	for i := range rows {
 		r := &rows[i]
 		ownIDs[i] = s.ownIDs(r)
-		if names, ids = append(names, r.ProviderCallID), append(ids, ownIDs[i]...); !r.isUnnamed() {
+		if names, ids = append(names, r.ProviderCallID), append(ids, ownIDs[i]...); r.mayBeRenamed(s.summary.Format) {
 			other := imported.OtherID(r.ProviderCallID, r.StartedAt, 1)
 			names, ids = append(names, other), append(ids, s.otherIDs(other)...)
 		}
@@ -165,7 +165,7 @@ func (s *fileStore) hold(ctx context.Context, rows []row) error {
 		switch {
 		case same == nil:
 			c := r.fold(s.directory)
-			s.held[c.ID] = &heldCall{Call: c, thisFile: true}
+			s.held[c.ID] = &heldCall{Call: c, rows: []heldRow{{body: r.encode()}}, thisFile: true}
 			fresh, events = append(fresh, r), append(events, s.eventOf(r))
 		case same.thisFile:
 			s.summary.Repeated++

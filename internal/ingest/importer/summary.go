@@ -141,7 +141,7 @@ func (i Import) Notes() []string {
 		notes = append(notes, fmt.Sprintf("Left out at %s, %s: %d. They match calls that a provider has told of, so they would be counted twice.",
 			c.Name, c.Days(), c.Calls))
 	}
-	note(i.ReusedIDs, "Added with an id that a different call has: %d. Their time or caller shows them to be other calls, so each has its start added to its id.")
+	note(i.ReusedIDs, "Added with an id that a different call has: %d. Their time, caller or site shows them to be other calls, so each has its start added to its id.")
 	note(i.Live, "Skipped as still going on: %d. Import a later file to get them.")
 	note(i.Repeated, "Skipped as repeating a call from an earlier line: %d.")
 	note(i.NotCalls, "Skipped as not calls: %d. These are lines such as faxes, pauses, or legs of calls that are not in the file.")

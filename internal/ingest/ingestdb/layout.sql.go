@@ -135,26 +135,38 @@ func (q *Queries) LayoutForget(ctx context.Context, id int64) (int64, error) {
 }
 
 const layoutList = `-- name: LayoutList :many
-SELECT id, header_hash, mapping, file_name, confirmed_at, confirmed_by, doubted FROM import_layouts ORDER BY confirmed_at DESC, id DESC
+SELECT l.id, l.header_hash, l.mapping, l.confirmed_at, l.confirmed_by, l.doubted, coalesce((
+    SELECT i.file_name FROM imports i WHERE i.layout_id = l.id AND i.started_at = l.confirmed_at ORDER BY i.id LIMIT 1), '')::text AS file_name
+FROM import_layouts l ORDER BY l.confirmed_at DESC, l.id DESC
 `
 
-func (q *Queries) LayoutList(ctx context.Context) ([]ImportLayout, error) {
+type LayoutListRow struct {
+	ID          int64
+	HeaderHash  []byte
+	Mapping     []byte
+	ConfirmedAt time.Time
+	ConfirmedBy string
+	Doubted     bool
+	FileName    string
+}
+
+func (q *Queries) LayoutList(ctx context.Context) ([]LayoutListRow, error) {
 	rows, err := q.db.Query(ctx, layoutList)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ImportLayout
+	var items []LayoutListRow
 	for rows.Next() {
-		var i ImportLayout
+		var i LayoutListRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.HeaderHash,
 			&i.Mapping,
-			&i.FileName,
 			&i.ConfirmedAt,
 			&i.ConfirmedBy,
 			&i.Doubted,
+			&i.FileName,
 		); err != nil {
 			return nil, err
 		}
@@ -181,8 +193,8 @@ func (q *Queries) LayoutNoteUse(ctx context.Context, arg LayoutNoteUseParams) er
 }
 
 const layoutSave = `-- name: LayoutSave :one
-INSERT INTO import_layouts (header_hash, mapping, file_name, confirmed_at, confirmed_by) VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (header_hash) DO UPDATE SET mapping = excluded.mapping, file_name = excluded.file_name,
+INSERT INTO import_layouts (header_hash, mapping, confirmed_at, confirmed_by) VALUES ($1, $2, $3, $4)
+ON CONFLICT (header_hash) DO UPDATE SET mapping = excluded.mapping,
     confirmed_at = excluded.confirmed_at, confirmed_by = excluded.confirmed_by, doubted = false
 RETURNING id
 `
@@ -190,7 +202,6 @@ RETURNING id
 type LayoutSaveParams struct {
 	HeaderHash  []byte
 	Mapping     []byte
-	FileName    string
 	ConfirmedAt time.Time
 	ConfirmedBy string
 }
@@ -199,7 +210,6 @@ func (q *Queries) LayoutSave(ctx context.Context, arg LayoutSaveParams) (int64, 
 	row := q.db.QueryRow(ctx, layoutSave,
 		arg.HeaderHash,
 		arg.Mapping,
-		arg.FileName,
 		arg.ConfirmedAt,
 		arg.ConfirmedBy,
 	)

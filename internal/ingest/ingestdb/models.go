@@ -78,16 +78,6 @@ type ImportDraft struct {
 	Revision int32
 }
 
-type ImportLayout struct {
-	ID          int64
-	HeaderHash  []byte
-	Mapping     []byte
-	FileName    string
-	ConfirmedAt time.Time
-	ConfirmedBy string
-	Doubted     bool
-}
-
 type JoinLink struct {
 	CallID uuid.UUID
 	Key    string

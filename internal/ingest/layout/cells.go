@@ -3,9 +3,7 @@ package layout
 import (
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -27,7 +25,13 @@ func wordOf(text string) string {
 }
 
 // isNothing reports whether a cell is empty, or a length of zero.
-func isNothing(text string) bool { return strings.Trim(text, "0:., hms") == "" }
+func isNothing(text string) bool {
+	if !strings.Contains(text, "0") || strings.ContainsAny(text, "123456789") {
+		return text == ""
+	}
+	_, err := calllog.ParseSeconds(text)
+	return err == nil || strings.Trim(strings.TrimSuffix(text, "ms"), "0:., ") == ""
+}
 
 // word is what a row says of its outcome or its direction.
 func (m Mapping) word(c *calllog.Cells, field Field) string {
@@ -115,25 +119,6 @@ func unitOf(header string) time.Duration {
 	default:
 		return time.Second
 	}
-}
-
-var zeroHours = regexp.MustCompile(`^0?0:\d\d:\d\d$`)
-
-// withHours reads 0:02 as two minutes, for a column that also has such lengths as 0:00:20. Some
-// programs format each cell by itself, and leave the seconds off whole minutes.
-func withHours(text string) string {
-	if strings.Count(text, ":") == 1 {
-		return text + ":00"
-	}
-	return text
-}
-
-func readLength(text string, unit time.Duration) (*int32, error) {
-	if unit == time.Second || !plain.MatchString(text) {
-		return calllog.ParseSeconds(text)
-	}
-	number, _ := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64) // The pattern has matched it.
-	return calllog.ParseSeconds(strconv.FormatFloat(math.Round(number*unit.Seconds()), 'f', 0, 64))
 }
 
 // namedNumber finds the number in `"Ann Lee" <2025550143>` and in `Ann Lee (2025550143)`.

@@ -154,12 +154,12 @@ func (c *contents) hasWords() bool {
 
 // lengths reads each cell as a length, or as nil.
 func (c *contents) lengths() []*int32 {
-	all, unit, hours := make([]*int32, len(c.cells)), unitOf(c.name), slices.ContainsFunc(c.cells, zeroHours.MatchString)
+	all, unit, hours := make([]*int32, len(c.cells)), unitOf(c.name), slices.ContainsFunc(c.cells, calllog.ShowsHours)
 	for i, text := range c.cells {
 		if hours {
-			text = withHours(text)
+			text = calllog.WithHours(text)
 		}
-		all[i], _ = readLength(text, unit)
+		all[i], _ = calllog.ParseLength(text, unit)
 	}
 	return all
 }

@@ -56,7 +56,8 @@ type Reason string
 const (
 	NewLayout     Reason = "new"
 	DoubtedLayout Reason = "doubted"
-	KnownLayout   Reason = "known" // but this file leaves something open
+	NoHeader      Reason = "no header" // so the remembered layout may be another system's
+	KnownLayout   Reason = "known"     // but this file leaves something open
 )
 
 // Drafts is one person's held files. They are sealed under their tokens, so a copy of the database does not open them.
@@ -83,6 +84,8 @@ func (d Drafts) Hold(ctx context.Context, name string, file []byte, q *QuestionE
 	if q.Earlier != nil {
 		if choices.Reason = KnownLayout; q.Earlier.Doubted {
 			choices.Reason = DoubtedLayout
+		} else if q.noHeader {
+			choices.Reason = NoHeader
 		}
 	}
 	if p.Zone != Unknown {

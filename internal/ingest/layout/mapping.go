@@ -81,6 +81,12 @@ func (m Mapping) directionOf(word string) string {
 	return m.Directions[word]
 }
 
+// keepsOwnWords reports whether each of Callvault's own words means what it says.
+func (m Mapping) keepsOwnWords() bool {
+	return !slices.ContainsFunc(call.Outcomes, func(o call.Outcome) bool { return m.outcomeOf(string(o)) != string(o) }) &&
+		!slices.ContainsFunc(call.Directions, func(d call.Direction) bool { return m.directionOf(string(d)) != string(d) })
+}
+
 // Explain gives a word of the outcome or the direction its meaning.
 func (m Mapping) Explain(field Field, word, meaning string) error {
 	words, known := m.Outcomes, slices.Contains(call.Outcomes, call.Outcome(meaning))

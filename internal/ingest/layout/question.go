@@ -27,13 +27,14 @@ type QuestionError struct {
 	Earlier *Remembered
 
 	repeatsColumns bool
+	noHeader       bool
 	own            map[Field]string
 	directory      *practice.Directory
 }
 
 // Ask reads the whole file by a mapping's columns, for what it leaves open.
 func (s *Sheet) Ask(file *table.File, m Mapping, directory *practice.Directory) *QuestionError {
-	q := &QuestionError{Mapping: m, Columns: s.Names, own: s.ownColumns(), directory: directory}
+	q := &QuestionError{Mapping: m, Columns: s.Names, noHeader: s.header == 0, own: s.ownColumns(), directory: directory}
 	q.Findings, q.Cause = s.review(file, m, directory)
 	return q
 }
@@ -88,6 +89,8 @@ func (q *QuestionError) Summary() string {
 		reason = "Callvault does not know this file's layout"
 	case q.Earlier.Doubted:
 		reason = "an import with this file's layout was undone, so the layout must be confirmed again"
+	case q.noHeader:
+		reason = "the file has no header to show that it is laid out like an earlier one"
 	default:
 		reason = "the file's layout is to be confirmed"
 	}

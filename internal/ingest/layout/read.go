@@ -43,33 +43,44 @@ func (s *Sheet) layoutOf(m Mapping, read func(*calllog.Table, func(calllog.Row) 
 // rowReader reads the rows of one sheet.
 type rowReader struct {
 	Mapping
-	found Findings
 	table *calllog.Table
 	units map[Field]time.Duration
+	// ownColumns has rows taken as they stand, as in Plan.OwnColumns.
+	ownColumns bool
 }
 
 // read yields a call for each row, or for each group of rows that are one call. Without ids, those
 // are rows with one caller and start, if times are to the second, so that a redial could not have both.
-func (m Mapping) read(found Findings, t *calllog.Table, yield func(calllog.Row) error) error {
-	r := rowReader{Mapping: m, found: found, table: t, units: map[Field]time.Duration{}}
+func (m Mapping) read(found Findings, ownColumns bool, t *calllog.Table, yield func(calllog.Row) error) error {
+	r := rowReader{Mapping: m, table: t, ownColumns: ownColumns, units: map[Field]time.Duration{}}
 	for _, field := range []Field{Wait, Talk, Total} {
 		if m.Has(field) {
 			r.units[field] = unitOf(m.Columns[field][0])
 		}
 	}
-	give := func(rows []calllog.Row) error {
-		if rows[0].Outcome == Skip {
-			t.NotCalls++
-			return nil
-		}
+	giveCall := func(rows []calllog.Row) error {
 		// A call that one phone missed and another took was answered.
 		best := slices.MinFunc(rows, func(a, b calllog.Row) int {
 			return cmp.Or(cmp.Compare(slices.Index(furthest, a.Outcome), slices.Index(furthest, b.Outcome)), a.StartedAt.Compare(b.StartedAt))
 		})
 		for _, row := range rows {
 			row.Repeat = row.Line != best.Line
-			t.CompleteCallers(&row)
 			if err := yield(row); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	give := func(rows []calllog.Row) error {
+		if rows[0].Outcome == Skip {
+			t.NotCalls++
+			return nil
+		}
+		for i := range rows {
+			t.CompleteCallers(&rows[i])
+		}
+		for _, c := range splitCalls(rows) {
+			if err := giveCall(c.rows); err != nil {
 				return err
 			}
 		}
@@ -77,7 +88,7 @@ func (m Mapping) read(found Findings, t *calllog.Table, yield func(calllog.Row) 
 	}
 	key := func(row calllog.Row) string {
 		switch {
-		case row.ProviderCallID != "" || !found.toTheSecond || row.Direction != call.Inbound:
+		case row.ProviderCallID != "" || !found.toTheSecond || row.Direction != call.Inbound || r.ownColumns:
 		case row.From != "":
 			return row.From + " " + row.StartedAt.String()
 		case row.WaitS != nil && *row.WaitS > 0 && row.Outcome != call.Answered && m.Has(Agent):
@@ -126,7 +137,9 @@ func (r rowReader) row(c *calllog.Cells) (calllog.Row, error) {
 	if row.EndedAt = r.time(c, EndedAt, row.StartedAt); row.Outcome == call.Answered {
 		row.AnsweredAt = r.time(c, AnsweredAt, row.StartedAt)
 	}
-	r.fillLengths(&row, r.time(c, QueuedAt, row.StartedAt))
+	if !r.ownColumns {
+		r.fillLengths(&row, r.time(c, QueuedAt, row.StartedAt))
+	}
 	switch {
 	case c.Err != nil:
 		// Any column may have been chosen, so the cell that is quoted may hold a number among other words.
@@ -172,16 +185,7 @@ func (r rowReader) length(c *calllog.Cells, field Field) *int32 {
 	if !r.Has(field) {
 		return nil
 	}
-	column, unit := r.Columns[field][0], r.units[field]
-	if unit == time.Second && !r.found.writesHours[field] {
-		return c.Seconds(column) // It knows the file's decimal mark.
-	}
-	return calllog.Cell(c, column, func(text string) (*int32, error) {
-		if r.found.writesHours[field] {
-			text = withHours(text)
-		}
-		return readLength(text, unit)
-	})
+	return c.Length(r.Columns[field][0], r.units[field])
 }
 
 func (r rowReader) number(c *calllog.Cells, field Field) string {

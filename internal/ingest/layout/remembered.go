@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -21,6 +22,7 @@ var ErrNoLayout = refusal.NotFound("no such layout").WithCommand(`"callvault imp
 type Remembered struct {
 	ID int64 `json:"id"`
 	Mapping
+	// FileName is that of the import which confirmed it. It is kept only there, where an erasure looks.
 	FileName    string    `json:"file_name"`
 	ConfirmedAt time.Time `json:"confirmed_at"`
 	ConfirmedBy string    `json:"confirmed_by"`
@@ -31,10 +33,14 @@ type Remembered struct {
 }
 
 // ForNextFile leaves the site open where it could be another's: every site's file has the same layout.
-func (r Remembered) ForNextFile(directory *practice.Directory) Mapping {
+// It leaves the time zone open too, if the file may be from a site in another. site is the one that was named, if any.
+func (r Remembered) ForNextFile(directory *practice.Directory, site string) Mapping {
 	m := r.Mapping
 	if !m.KeepsSite && len(directory.Sites()) > 1 || !hasSite(directory, m.Site) {
 		m.Site = ""
+	}
+	if zone := proposeZone(directory, cmp.Or(site, m.Site)); zone != m.Zone && zone != proposeZone(directory, r.Site) {
+		m.Zone = ""
 	}
 	return m
 }
@@ -59,7 +65,7 @@ func List(ctx context.Context, q postgres.Querier) ([]Remembered, error) {
 
 // Remember stores the plan's layout if it is new or changed, and notes that an import used it.
 // It belongs in the import's transaction, so that only a layout that worked is kept.
-func (p *Plan) Remember(ctx context.Context, q postgres.Querier, importID int64, fileName, by string, at time.Time) error {
+func (p *Plan) Remember(ctx context.Context, q postgres.Querier, importID int64, by string, at time.Time) error {
 	if p.hash == nil {
 		return nil
 	}
@@ -72,7 +78,7 @@ func (p *Plan) Remember(ctx context.Context, q postgres.Querier, importID int64,
 	if err != nil {
 		return err
 	}
-	row := ingestdb.LayoutSaveParams{HeaderHash: p.hash, Mapping: mapping, FileName: fileName, ConfirmedAt: at, ConfirmedBy: by}
+	row := ingestdb.LayoutSaveParams{HeaderHash: p.hash, Mapping: mapping, ConfirmedAt: at, ConfirmedBy: by}
 	if use.LayoutID, err = ingestdb.New(q).LayoutSave(ctx, row); err != nil {
 		return fmt.Errorf("remember the layout: %w", err)
 	}

@@ -34,10 +34,9 @@ type Findings struct {
 	// ShownOrder is the order of day and month, if any date shows it. AmbiguousDate is one that needs it otherwise.
 	ShownOrder    string
 	AmbiguousDate string
-	NoOffset      bool           // some time does not give its own
-	Placed        bool           // some row shows its site
-	writesHours   map[Field]bool // some length under an hour is written with its hours
-	toTheSecond   bool           // some start is not a whole minute
+	NoOffset      bool // some time does not give its own
+	Placed        bool // some row shows its site
+	toTheSecond   bool // some start is not a whole minute
 }
 
 // Unexplained lists the words that nobody has given a meaning.
@@ -71,7 +70,6 @@ func (s *Sheet) review(file *table.File, m Mapping, directory *practice.Director
 		return Findings{}, err
 	}
 	r := reviewer{mapping: m, directory: directory, words: map[Field]map[string]*Word{Outcome: {}, Direction: {}}}
-	r.writesHours = map[Field]bool{}
 	reader, err := calllog.NewReader(file, calllog.Options{Chosen: s.layoutOf(m, func(t *calllog.Table, _ func(calllog.Row) error) error {
 		r.ShownOrder = string(t.DateOrder)
 		return t.Each(r.visit)
@@ -112,9 +110,6 @@ func (r *reviewer) visit(c *calllog.Cells) error {
 		}
 	}
 	r.noteStart(m.timeText(c, StartedAt))
-	for _, field := range []Field{Wait, Talk, Total} {
-		r.writesHours[field] = r.writesHours[field] || zeroHours.MatchString(m.text(c, field))
-	}
 	r.Placed = r.Placed || m.text(c, Site) != "" || hasPlace(r.directory, call.PlaceQueue, m.text(c, Queue)) ||
 		hasLine(r.directory, m.text(c, To)) || hasLine(r.directory, m.text(c, OwnLine))
 	return nil

@@ -137,7 +137,7 @@ func namesOf(header []string) []string {
 	return names
 }
 
-var longNumber = regexp.MustCompile(`\+?\(?\d([ ()./-]{0,2}\d){6,}`)
+var longNumber = regexp.MustCompile(`\+?\(?\d([ ()./_\p{Pd}]{0,3}\d){6,}`)
 
 // clean makes a header or a word fit to print and to store. "Forwarded to" any number is then one word.
 func clean(text string) string {

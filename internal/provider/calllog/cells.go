@@ -2,6 +2,7 @@ package calllog
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"callvault/internal/platform/table"
@@ -56,6 +57,19 @@ func (c *Cells) Time(column string) time.Time { return Cell(c, column, c.table.P
 func (c *Cells) Phone(column string) string { return Cell(c, column, c.table.ParsePhone) }
 
 // Seconds reads a column of durations.
-func (c *Cells) Seconds(column string) *int32 {
-	return Cell(c, column, func(text string) (*int32, error) { return parseSeconds(text, c.table.separator) })
+func (c *Cells) Seconds(column string) *int32 { return c.Length(column, time.Second) }
+
+// Length reads a column of durations in which a plain number counts the unit.
+func (c *Cells) Length(column string, unit time.Duration) *int32 {
+	t := c.table
+	return Cell(c, column, func(text string) (*int32, error) {
+		if whole := WithHours(text); whole != text && t.showsHours[t.columns[column]] {
+			// Text may have been typed by hand either way, unless somebody has seen a preview of it.
+			if t.sheet.IsText() && t.Chosen == nil && strings.ContainsAny(text, "123456789") {
+				return nil, fmt.Errorf("%s could be minutes and seconds, or hours and minutes, since other lengths there have their hours: write them all like 0:02:00", Quote(text))
+			}
+			text = whole
+		}
+		return parseLength(text, t.separator, unit)
+	})
 }

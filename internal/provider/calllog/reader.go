@@ -86,7 +86,11 @@ func (r *Reader) survey(opts Options) error {
 	isWhole := func(cell string) bool { return strings.ContainsAny(cell, "+(") && writtenWhole.MatchString(cell) }
 	rows := 0
 	for _, t := range r.tables {
+		t.showsHours = make([]bool, len(t.places))
 		err := t.scan(func(c *Cells, all []string) error {
+			for i, cell := range c.fields {
+				t.showsHours[i] = t.showsHours[i] || ShowsHours(strings.TrimSpace(cell))
+			}
 			if opts.DateOrder == "" {
 				opts.DateOrder = shownOrder(c.Text(t.layout.Date))
 			}

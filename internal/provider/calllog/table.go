@@ -30,7 +30,9 @@ type Table struct {
 	columns   map[string]int // each known column's place in Cells
 	places    []int          // and, in that order, their places in the file
 	damaged   map[int]bool   // by line, since a layout may read them twice
-	callers   struct{ named, lacking, firstLacking int }
+	// showsHours has the known columns, by place in Cells, in which some cell ShowsHours.
+	showsHours []bool
+	callers    struct{ named, lacking, firstLacking int }
 }
 
 // findTable returns the table that begins highest in the sheet, or nil if it has none of the layouts.

@@ -23,6 +23,7 @@ const shownRows = 5
 var reasons = map[layout.Reason]string{
 	layout.NewLayout:     "Callvault has not seen this layout before, so it has filled in what each column and word seems to mean. Put right whatever is wrong, and it will remember for next time.",
 	layout.DoubtedLayout: "An import made with these choices was undone, so one of them may be wrong. Look them over before you go on.",
+	layout.NoHeader:      "This file has no headers, so Callvault has filled in the choices for the last one with as many columns. Check that they fit this file too.",
 	layout.KnownLayout:   "Callvault remembers this layout, and has filled in the earlier choices.",
 }
 

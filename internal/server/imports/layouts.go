@@ -42,7 +42,7 @@ func layoutView(l layout.Remembered, directory *practice.Directory) pages.Layout
 	add("Time zone", l.Zone)
 	add("Dates", map[string]string{"dmy": "Day first", "mdy": "Month first"}[l.DateOrder])
 	add("Country", l.Region)
-	if site, ok := directory.SiteBySlug(l.ForNextFile(directory).Site); ok {
+	if site, ok := directory.SiteBySlug(l.ForNextFile(directory, "").Site); ok {
 		add("Every file's site", site.Name)
 	}
 	return view
