@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,8 +30,6 @@ var (
 	// The report writes "Desk 1 (101)".
 	nameAndNumber = regexp.MustCompile(`^(.*?) ?\(([^()]+)\)$`)
 	viaTrunk      = regexp.MustCompile(`^Inbound:.*?Via trunk: [^()]*\((\+?\d+)\)`)
-	gaveUp        = regexp.MustCompile(`(?i)(ended|terminated) by `)
-	turnedAway    = regexp.MustCompile(`(?i)timed out|no answer|busy|forwarded|not allowed|no route|declined`)
 )
 
 // party is one end of a stage.
@@ -123,11 +122,14 @@ func (r *lineReader) readDetails(l *line, details string) {
 		did, _ := r.parseParty(m[1]) // Digits alone cannot fail.
 		l.did = cmp.Or(l.did, did.number)
 	}
-	steps := strings.Split(details, "→")
-	switch last := steps[len(steps)-1]; {
-	case gaveUp.MatchString(last):
+	last := strings.ToLower(details[max(strings.LastIndex(details, "→"), 0):])
+	says := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(last, phrase) })
+	}
+	switch {
+	case says("ended by ", "terminated by "):
 		l.ending = call.Abandoned
-	case turnedAway.MatchString(last):
+	case says("timed out", "no answer", "busy", "forwarded", "not allowed", "no route", "declined"):
 		l.ending = call.Missed
 	}
 }
