@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"callvault/internal/call"
+	"callvault/internal/call/phone"
 	"callvault/internal/ingest/importer"
+	"callvault/internal/ingest/privacy"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/sim"
 	"callvault/internal/sim/genericsim"
@@ -198,5 +200,24 @@ func TestAFileThatMayRepeatAnotherIsRefused(t *testing.T) {
 	}
 	if done := c.receive(plain("south", noCallers...)); done.Added != 5 || len(c.Calls()) != 10 {
 		t.Errorf("%d calls after another site's file: %+v", len(c.Calls()), done.Summary)
+	}
+}
+
+func TestAnErasureLeavesTwoFilesCallCountedOnce(t *testing.T) {
+	t.Parallel()
+	c := openClinic(t)
+	c.receive(plain("north", ",09:00:20,41,missed,,"))
+	c.receive(plain("north", ",09:00,41,abandoned,,"))
+	caller, err := privacy.Find(t.Context(), c.Pool, "+13125550141")
+	if err == nil {
+		_, err = c.Eraser().Erase(t.Context(), caller, "a test")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.Requeue()
+	c.finish()
+	if calls := c.Calls(); len(calls) != 1 || !phone.IsAlias(calls[0].From) {
+		t.Errorf("the calls are %+v", calls)
 	}
 }

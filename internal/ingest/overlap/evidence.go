@@ -35,6 +35,11 @@ func toldApartByID(a, b *call.Call) bool {
 	return ours != "" && theirs != "" && ours != theirs && counterInID.ReplaceAllString(ours, "0") == counterInID.ReplaceAllString(theirs, "0")
 }
 
+// sameParty goes by an erased caller's alias too, so that an erasure parts no pair.
+func sameParty(a, b *matchKey) bool {
+	return a.party != "" && a.party == b.party || phone.IsAlias(a.From) && a.From == b.From || phone.IsAlias(a.To) && a.To == b.To
+}
+
 func sitesAgree(a, b *call.Call) bool {
 	return a.SiteID == b.SiteID || a.SiteID == call.Unassigned || b.SiteID == call.Unassigned
 }
@@ -48,7 +53,7 @@ func mayBeOne(a, b *matchKey) bool {
 // sharesID reports whether a row and a provider's call have one id, in a space that the row could not name.
 func sharesID(row, theirs *matchKey) bool {
 	return theirs.ProviderCallID != "" && ownID(row.Call) == theirs.ProviderCallID && call.SameCall(*row.Call, *theirs.Call, false) &&
-		(row.party != "" && row.party == theirs.party || sitesAgree(row.Call, theirs.Call))
+		(sameParty(row, theirs) || sitesAgree(row.Call, theirs.Call))
 }
 
 // isCertain reports whether two records are of one call by their own evidence: a redial, or
@@ -57,7 +62,7 @@ func isCertain(a, b *matchKey) bool {
 	if !mayBeOne(a, b) {
 		return false
 	}
-	apart, oneParty := a.StartedAt.Sub(b.StartedAt).Abs(), a.party != "" && a.party == b.party
+	apart, oneParty := a.StartedAt.Sub(b.StartedAt).Abs(), sameParty(a, b)
 	exact := !isWholeMinute(a.StartedAt) || !isWholeMinute(b.StartedAt)
 	// One log may begin at the queue, and the other at the menu before it.
 	endTogether := !a.EndedAt.IsZero() && a.EndedAt.Sub(b.EndedAt).Abs() <= secondsApart
@@ -83,7 +88,7 @@ func isCertain(a, b *matchKey) bool {
 
 // isLikely reports whether two records would be of one call, if their logs were known to tell of the same calls.
 func isLikely(a, b *matchKey) bool {
-	near := a.party != "" && a.party == b.party || inOneMinute(a, b) || a.StartedAt.Sub(b.StartedAt).Abs() <= secondsApart
+	near := sameParty(a, b) || inOneMinute(a, b) || a.StartedAt.Sub(b.StartedAt).Abs() <= secondsApart
 	return near && mayBeOne(a, b) && endsAlike(a, b)
 }
 

@@ -27,7 +27,7 @@ func (m *matcher) pairLogs(apart func(row, theirs *matchKey) bool) (doubtful int
 		return doubtful
 	}
 	m.pair(reachByNumber, allowed(func(row, theirs *matchKey) bool {
-		return (isLikely(row, theirs) || row.party != "" && row.party == theirs.party && inOneMinute(row, theirs) && mayBeOne(row, theirs)) &&
+		return (isLikely(row, theirs) || sameParty(row, theirs) && inOneMinute(row, theirs) && mayBeOne(row, theirs)) &&
 			!toldApartByID(row.Call, theirs.Call)
 	}))
 	return 0
