@@ -159,7 +159,7 @@ func definitions(tiles []*siteTile, now time.Time) []templates.Definition {
 	}
 	return append([]templates.Definition{
 		{Term: "Callers waiting", Meaning: "Inbound callers who are in a queue or ringing a phone now, shown by the last four digits of their number."},
-		{Term: "Free, on the phone and away", Meaning: "The site’s staff who are signed in, as the phone system reports them. On the phone is ringing or talking. Away is on a break, finishing after a call, or not taking calls."},
+		{Term: "Free, busy and away", Meaning: "The site’s staff who are signed in, as the phone system reports them. Busy is ringing or talking, on any call. Away is on a break, finishing after a call, or not taking calls."},
 		{Term: "Answered and abandoned", Meaning: "Inbound calls since the site’s own midnight that a person took, and those whose caller hung up while waiting. A dash means not known."},
 	}, format.Definitions(report.Range{Sites: sites, TodayOnly: true}, now, "Offered", "Wait", "Service level")...)
 }

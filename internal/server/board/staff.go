@@ -1,6 +1,7 @@
 package board
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -17,19 +18,22 @@ import (
 // staffListed is how many people in one state a site's page names.
 const staffListed = 60
 
-var mismatchWords = map[staffing.Mismatch]string{
-	staffing.WaitingWhileFree: "Callers wait while someone is free",
-	staffing.NobodySignedIn:   "Callers wait with nobody signed in",
-}
-
 // staffCounts is all that a tile says of staff, and goes to wallboards too.
 func (s siteState) staffCounts() pages.StaffCounts {
 	v := pages.StaffCounts{Hidden: s.ID == call.Unassigned, Known: s.staff.Counted()}
 	if v.Known {
 		v.Free, v.Busy, v.Away = s.staff.Count(staff.Free), s.staff.Count(staff.Ringing, staff.Talking), s.staff.Count(staff.Away)
 	}
-	if _, waiting := s.FirstInLine(); waiting && !s.stale() && !v.Hidden {
-		v.Warning = mismatchWords[s.staff.Mismatch(s.LongestWait(s.now), s.now)]
+	if _, waiting := s.FirstInLine(); !waiting || s.stale() || v.Hidden {
+		return v
+	}
+	switch mismatch := s.staff.Mismatch(s.LongestWait(s.now), s.now); {
+	case mismatch == staffing.NobodySignedIn:
+		v.Warning = "Callers wait with nobody signed in"
+	case mismatch == staffing.WaitingWhileFree && v.Free > 1:
+		v.Warning = fmt.Sprintf("Callers wait while %d staff are free", v.Free)
+	case mismatch == staffing.WaitingWhileFree:
+		v.Warning = "Callers wait while someone is free"
 	}
 	return v
 }

@@ -47,8 +47,8 @@ func TestBrowserShowsWhoIsFree(t *testing.T) {
 
 	const line = `[data-site="north"] .staff-line`
 	page := c.signIn(auth.Staff)
-	waitForWords(page, line, "1 free 0 on the phone 1 away")
-	waitForWords(page, `[data-site="south"] .staff-line`, "not reported")
+	waitForWords(page, line, "1 free 0 busy 1 away")
+	waitForWords(page, `[data-site="south"] .staff-line`, "do not say")
 	display := c.AddToken("wall", auth.Display)
 	live := page.Eval(fmt.Sprintf(`fetch("/api/v1/live", {credentials: "omit", headers: {Authorization: "Bearer %s"}}).then(reply => reply.text())`, display))
 	if !strings.Contains(live, `"free":1,"away":1`) || !strings.Contains(live, `"free":null,"away":null`) {
