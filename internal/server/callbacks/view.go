@@ -3,6 +3,7 @@ package callbacks
 import (
 	"fmt"
 	"regexp"
+	"strings"
 	"time"
 
 	"callvault/internal/access/auth"
@@ -117,8 +118,11 @@ func (q Query) row(row callback.Row, now time.Time) pages.Row {
 	if row.HandedTo != "" {
 		view.HandedTo, view.ForViewer = q.people.Of(row.HandedTo), row.HandedTo == q.viewer.Name
 	}
-	if queue := row.Last().Queue; queue != "" {
-		view.Where += " · " + q.Directory.QueueName(queue)
+	switch queue := q.Directory.QueueName(row.Last().Queue); {
+	case strings.HasPrefix(queue, site.Name+" "):
+		view.Where = queue
+	case queue != "":
+		view.Where += " · " + queue
 	}
 	if dialable.MatchString(row.Number) && row.State == callback.Waiting {
 		view.Tel = "tel:" + row.Number
