@@ -19,16 +19,17 @@ var (
 	fullHeader  = header(`(full|display|legal)?name|patient`)
 	firstHeader = header(`(legal)?(first|fore|given|christian|f)names?|first|namefirst`)
 	lastHeader  = header(`(legal)?(last|sur|family|l)name|last|namelast`)
-	idHeader    = header(`id|mrn|patient(number|no|num|ref)|(chart|record|medicalrecord|emis)(id|number|no|num)?`)
+	idHeader    = header(`id|pid|mrn|pat(ient)?(number|no|num|ref)|(chart|record|medicalrecord|emis)(id|number|no|num)?`)
 	siteHeader  = header(`(usual|registered|home)?(site|branch)(name)?`)
-	phoneHeader = header(phoneWords + `(phone|tel|mob|cell|landline|contact(n|\d))` + `(ephone|ile|ular|umber|o|s)?` + phoneWords)
+	// "Contact phone" is the patient's, but in some systems "phone_contact" is their emergency contact's.
+	phoneHeader = header(`(contact|` + phoneWords + `)*(phones?|tel|telephone|mob|mobile|cell|cellular|landline|contact(no|num|number|\d))(` + phoneWords + `)*`)
 )
 
-const phoneWords = `(home|work|business|office|day|daytime|evening|night|primary|secondary|second|main|other|alt|alternate|alternative|` +
-	`preferred|contact|sms|mobile|mob|cell|landline|telephone|phone|tel|numbers?|num|no|nr|\d)*`
+const phoneWords = `home|hm|work|wk|business|biz|office|day|daytime|evening|night|primary|secondary|second|main|other|alt|alternate|alternative|` +
+	`preferred|sms|wireless|mobile|mob|cell|landline|telephone|phone|tel|numbers?|num|no|nr|\d`
 
 func header(pattern string) *regexp.Regexp {
-	return regexp.MustCompile(`^(patient(s|details)?|pt)?(` + pattern + `)$`)
+	return regexp.MustCompile(`^(patient(s|details)?|pat|pt)?(` + pattern + `)$`)
 }
 
 // columns says which cells of a sheet are read. Each place counts from 1, and 0 is none.

@@ -116,6 +116,8 @@ func TestOtherLayouts(t *testing.T) {
 		"Patient,Patient Name,Doctor name,CellPhone\n7,Ann Lee (03/02/1980),Dr Wu,2025550143\n":    {ann},
 		"patient_name,contact_number,Pharmacy phone\nAnn Lee DOB 3 Feb 1980,2025550143,2025550144": {ann},
 		"MRN,Name,Phone type,Phone number\n7,Ann Lee,Home,2025550143\n7,Ann Lee,Cell,2025550144\n": {ann + " 7", "+12025550144 Ann Lee 7"},
+		"PatNum,LName,FName,HmPhone,WkPhone,WirelessPhone\n7,Lee,Ann,,,(202)555-0143\n":            {ann + " 7"},
+		"fname,lname,phone_biz,phone_contact\nAnn,Lee,2025550143,2025550144\n":                     {ann},
 		"id,name,phone\n7,Bo Lee,2025550144\n7,Bo Lee,2025550199\n,Ann Lee,2025550143\n":           {ann},
 	} {
 		if list := f.upload(file); list.Patients != 1 {
