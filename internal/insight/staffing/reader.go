@@ -4,6 +4,7 @@ package staffing
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -32,6 +33,15 @@ type Reader struct {
 	people   map[staffstore.Who]folded
 	meanings map[int32]sourceMeanings
 	calls    callSites
+	last     answer
+}
+
+// answer is what Sites last returned, and what it was made from.
+type answer struct {
+	sites     map[int32]Site
+	versions  []staffstore.Version
+	directory *practice.Directory
+	madeAt    time.Time // by the machine's own clock
 }
 
 type folded struct {
@@ -49,7 +59,7 @@ func NewReader(q postgres.Querier, directory func() *practice.Directory, now fun
 	return &Reader{q: q, directory: directory, now: now, reading: semaphore.NewWeighted(1), meanings: map[int32]sourceMeanings{}}
 }
 
-// Sites returns each site's staff, by site id. Nothing is known of a site that is missing.
+// Sites returns each site's staff, by site id. Nothing is known of a site that is missing. Callers must not change the result.
 func (r *Reader) Sites(ctx context.Context) (map[int32]Site, error) {
 	if err := r.reading.Acquire(ctx, 1); err != nil {
 		return nil, fmt.Errorf("wait to read who is free: %w", err)
@@ -59,18 +69,23 @@ func (r *Reader) Sites(ctx context.Context) (map[int32]Site, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A board asks with every call that changes, far more often than any person does.
+	now, directory := r.now(), r.directory()
+	if r.last.directory == directory && time.Since(r.last.madeAt) < recentEvery && slices.Equal(r.last.versions, versions) {
+		return r.last.sites, nil
+	}
 	if err := r.readMeanings(ctx, versions); err != nil {
 		return nil, err
 	}
 	if err := r.foldChanged(ctx, versions); err != nil {
 		return nil, err
 	}
-	now, directory := r.now(), r.directory()
 	phones := r.listed(versions, directory, now)
 	if err := r.calls.refresh(ctx, r.q, directory, phones, now); err != nil {
 		return nil, err
 	}
-	return bySite(phones, r.calls, directory, now), nil
+	r.last = answer{bySite(phones, r.calls, directory, now), versions, directory, time.Now()}
+	return r.last.sites, nil
 }
 
 func (r *Reader) readMeanings(ctx context.Context, versions []staffstore.Version) error {
