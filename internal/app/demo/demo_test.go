@@ -74,6 +74,15 @@ func submit(t *testing.T, browser *http.Client, address string, form url.Values)
 // get returns a page or an answer of the API, as an admin.
 func get(t *testing.T, d *demo.Demo, path string) string {
 	t.Helper()
+	status, body := answer(t, d, path)
+	if status != http.StatusOK {
+		t.Fatalf("%s answered %d", path, status)
+	}
+	return body
+}
+
+func answer(t *testing.T, d *demo.Demo, path string) (status int, text string) {
+	t.Helper()
 	req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, d.Address+path, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -85,10 +94,10 @@ func get(t *testing.T, d *demo.Demo, path string) string {
 	}
 	defer func() { _ = resp.Body.Close() }()
 	body, err := io.ReadAll(resp.Body)
-	if err != nil || resp.StatusCode != http.StatusOK {
+	if err != nil {
 		t.Fatalf("%s answered %s: %v", path, resp.Status, err)
 	}
-	return string(body)
+	return resp.StatusCode, string(body)
 }
 
 // recoveredSince reports whether a sweep has brought back a call that began at the site after a time.
@@ -148,6 +157,7 @@ func TestAVisitorCutsAFeedAndRestoresIt(t *testing.T) {
 	})
 
 	awaitClosedCallbacks(t, d)
+	awaitComplaintsVoicemail(t, d)
 	await(t, d, "a name for every desk and queue", func([]string, int) bool {
 		names := get(t, d, "/settings/names")
 		return !strings.Contains(names, "No name yet") && strings.Contains(names, "Central consulting room")

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -74,11 +75,15 @@ func draftKey(token string) (id []byte, key secret.Key, err error) {
 	return sum[:], key, err
 }
 
-// Hold keeps the file that a question is about, and returns its token.
-func (d Drafts) Hold(ctx context.Context, name string, file []byte, q *QuestionError) (token string, err error) {
+// Hold keeps the file that a question is about, and returns its token. It reads none of a file that is too large.
+func (d Drafts) Hold(ctx context.Context, name string, upload *io.SectionReader, q *QuestionError) (token string, err error) {
 	const largest = 64 << 20 // It is in memory several times over whenever it is shown.
-	if len(file) > largest {
+	if upload.Size() > largest {
 		return "", refusal.TooLarge("a file of over %d MiB cannot be held while you choose its columns: gzip it, or import a few days of it first, so that its layout is remembered", largest>>20)
+	}
+	file := make([]byte, upload.Size())
+	if _, err := io.ReadFull(upload, file); err != nil {
+		return "", fmt.Errorf("read the file to hold: %w", err)
 	}
 	choices, p := Choices{Mapping: q.Mapping, Reason: NewLayout}, q.Proposal()
 	if q.Earlier != nil {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/google/uuid"
+
 	"callvault/internal/call"
 	"callvault/internal/insight/callback"
 	"callvault/internal/insight/report"
@@ -60,6 +62,32 @@ func (r Reader) Read(ctx context.Context, q Query, after report.Cursor, limit in
 		h.Actions, h.ActionsCut = h.Actions[:ActionLimit], true
 	}
 	return h, err
+}
+
+// AnyCall names a call of the number that the query's sites know of, on any date: one of
+// their own, or else one that their staff did something about. It is uuid.Nil if there is none.
+func (r Reader) AnyCall(ctx context.Context, q Query) (uuid.UUID, error) {
+	q.From, q.To = practice.Date{}, practice.Date{}
+	page, err := r.Reports.Calls(ctx, q.filter(), report.Cursor{}, 1)
+	if err != nil {
+		return uuid.Nil, err
+	}
+	h := History{Page: page}
+	if len(h.Calls) == 0 {
+		h.Actions, err = r.Callbacks.ActionsOf(ctx, q.Number, q.Periods(r.Now()), 1)
+	}
+	return h.LatestCall(), err
+}
+
+// LatestCall names the newest call, or else the call of the newest action. It is uuid.Nil if there is neither.
+func (h History) LatestCall() uuid.UUID {
+	switch {
+	case len(h.Calls) > 0:
+		return h.Calls[0].ID
+	case len(h.Actions) > 0:
+		return h.Actions[0].CallID
+	}
+	return uuid.Nil
 }
 
 // Entry is a call or an action. The other is nil.

@@ -42,6 +42,8 @@ type SiteCoverage struct {
 	Days []DayStanding
 	// SourceIDs is the sources that served the site on any of those days.
 	SourceIDs []int32
+	// FirstCallDay is zero if the site has never had a call, in the range or out of it.
+	FirstCallDay practice.Date
 
 	span     practice.Period  // the days, as instants
 	troubled practice.Periods // by any incident
@@ -116,6 +118,9 @@ func (r *Reader) Coverage(ctx context.Context, in Range) (Completeness, error) {
 
 func (w *siteSources) cover(incidents []Incident, now time.Time) SiteCoverage {
 	s := SiteCoverage{Site: w.site, span: w.span}
+	if !w.sinceFirstCall.Empty() {
+		s.FirstCallDay = w.site.Day(w.sinceFirstCall.From)
+	}
 	for _, incident := range incidents {
 		s.troubled = s.troubled.Plus(incident.Period)
 		if incident.Effect == Missing {

@@ -74,7 +74,9 @@ func (h *CallerHandlers) apiCaller(w http.ResponseWriter, r *http.Request, v aut
 	if err != nil {
 		return err
 	}
-	auditCaller(r, q, history)
+	if err := h.auditCaller(r, q, history, uuid.Nil); err != nil {
+		return err
+	}
 	if err := h.Reports.AddPatients(r.Context(), v.Scope, history.Calls); err != nil {
 		return err
 	}

@@ -48,7 +48,9 @@ func (h *CallerHandlers) readExport(r *http.Request, q callerQuery) (e callerExp
 	if e.history, err = h.Callers.Read(r.Context(), q.Query, report.Cursor{}, callerPerExport); err != nil {
 		return e, err
 	}
-	auditCaller(r, q.Query, e.history)
+	if err := h.auditCaller(r, q.Query, e.history, q.openedBy); err != nil {
+		return e, err
+	}
 	if e.patients, err = h.listedPatients(r.Context(), q); err != nil {
 		return e, err
 	}

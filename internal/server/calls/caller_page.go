@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/google/uuid"
+
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
 	"callvault/internal/insight/caller"
@@ -73,7 +75,9 @@ func (h *CallerHandlers) callerView(r *http.Request, q callerQuery, after report
 	if history, err = h.Callers.Read(ctx, q.Query, after, limit); err != nil {
 		return view, history, err
 	}
-	auditCaller(r, q.Query, history)
+	if err := h.auditCaller(r, q.Query, history, q.openedBy); err != nil {
+		return view, history, err
+	}
 	totals, err := h.Callers.Count(ctx, q.Query)
 	if err != nil {
 		return view, history, err
@@ -112,7 +116,11 @@ func callerFigures(t caller.Totals) []templates.Figure {
 	return append(figures, templates.Figure{Label: "Calls to this number", Value: templates.Count(t.Outbound.Total())})
 }
 
+// listedPatients names nobody unless the viewer's sites have dealt with the number, or any number could be looked up in the list.
 func (h *CallerHandlers) listedPatients(ctx context.Context, q callerQuery) ([]patient.Patient, error) {
+	if known, err := h.Callers.AnyCall(ctx, q.Query); err != nil || known == uuid.Nil {
+		return nil, err
+	}
 	matches, err := patient.Lookup(ctx, h.DB, q.Number)
 	return matches.For(q.Number, q.viewer.Scope), err
 }

@@ -1,6 +1,7 @@
 package calls
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"strings"
@@ -33,6 +34,7 @@ type callerQuery struct {
 	directory *practice.Directory
 	viewer    auth.Viewer
 	typed     string
+	openedBy  uuid.UUID // the call in the address, if there is one
 }
 
 // callerAddress keeps only what a caller's pages take.
@@ -85,7 +87,10 @@ func (h *CallerHandlers) readCallerQuery(r *http.Request, v auth.Viewer) (q call
 	q.viewer, q.address, q.Sites = v, callerAddress(q.params), q.directory.InScope(v.Scope)
 	switch {
 	case q.params.Get("call") != "":
-		q.Number, err = h.numberOfCall(r, v, q.params.Get("call"))
+		if q.openedBy, err = uuid.Parse(q.params.Get("call")); err != nil {
+			return q, server.ErrNotFound
+		}
+		q.Number, err = h.numberOfCall(r, v, q.openedBy)
 	case q.params.Get("search") != "":
 		if q.typed, err = h.unseal(r, q.params.Get("search")); err == nil {
 			q.Number, err = caller.WholeNumber(q.typed, q.directory, q.Sites)
@@ -99,11 +104,7 @@ func (h *CallerHandlers) readCallerQuery(r *http.Request, v auth.Viewer) (q call
 	return q, err
 }
 
-func (h *CallerHandlers) numberOfCall(r *http.Request, v auth.Viewer, text string) (string, error) {
-	id, err := uuid.Parse(text)
-	if err != nil {
-		return "", server.ErrNotFound
-	}
+func (h *CallerHandlers) numberOfCall(r *http.Request, v auth.Viewer, id uuid.UUID) (string, error) {
 	c, _, err := h.allowedCall(r.Context(), v, id)
 	if errors.Is(err, server.ErrSiteForbidden) {
 		// Another site may have handed its caller to one of the viewer's.
@@ -135,12 +136,19 @@ func (h *CallerHandlers) find(w http.ResponseWriter, r *http.Request, _ auth.Vie
 }
 
 // auditCaller says whose records were read by naming one of their calls.
-func auditCaller(r *http.Request, q caller.Query, history caller.History) {
+func (h *CallerHandlers) auditCaller(r *http.Request, q caller.Query, history caller.History, openedBy uuid.UUID) (err error) {
+	id := cmp.Or(history.LatestCall(), openedBy)
+	if id == uuid.Nil {
+		if id, err = h.Callers.AnyCall(r.Context(), q); err != nil {
+			return err
+		}
+	}
 	detail := "a number with no calls"
-	if len(history.Calls) > 0 {
-		detail = "the caller of call " + history.Calls[0].ID.String()
+	if id != uuid.Nil {
+		detail = "the caller of call " + id.String()
 	}
 	server.AuditDetail(r, detail+auditDates(q.Range))
+	return nil
 }
 
 func auditDates(in report.Range) (text string) {

@@ -60,6 +60,12 @@ func (h *CallerHandlers) statement(ctx context.Context, q callerQuery) (pages.St
 		s.Incidents = append(s.Incidents, i.Note())
 	}
 	s.Incidents = format.FirstFew(s.Incidents, incidentsStated, "And %d earlier. Choose a shorter period to see them.")
+	if coverage.Dead {
+		s.Incidents = append(s.Incidents, "Some call data that may be from this period could not be read, so calls may be missing. An admin can see why in the vault.")
+	}
+	if coverage.Waiting {
+		s.Incidents = append(s.Incidents, "Some call data that may be from this period is still waiting to be read, so calls may be missing. Make this record again later.")
+	}
 	return s, nil
 }
 

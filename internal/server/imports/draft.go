@@ -3,7 +3,6 @@ package imports
 import (
 	"bytes"
 	"context"
-	"io"
 	"net/http"
 	"strconv"
 
@@ -37,11 +36,7 @@ func (h *Handlers) drafts(v auth.Viewer) layout.Drafts {
 func (h *Handlers) hold(w http.ResponseWriter, r *http.Request, v auth.Viewer, name string, file *scratch.Buffer, q *layout.QuestionError) error {
 	ctx, cancel := server.ExtendDeadline(w, r)
 	defer cancel()
-	content := make([]byte, file.Size())
-	if _, err := io.ReadFull(file.Reader(), content); err != nil {
-		return err
-	}
-	token, err := h.drafts(v).Hold(ctx, name, content, q)
+	token, err := h.drafts(v).Hold(ctx, name, file.Reader(), q)
 	if err != nil {
 		return err
 	}
