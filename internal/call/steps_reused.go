@@ -38,14 +38,8 @@ func withoutLaterCalls(facts []Fact) []Fact {
 	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Step && !f.At.Before(later.At) })
 }
 
-// IDReusedAt is when we last heard of a call that is not counted because an earlier one has its id, or zero.
-func IDReusedAt(facts []Fact) (seen time.Time) {
-	if later, found := laterStart(facts); found {
-		for _, f := range facts {
-			if f.Step && !f.At.Before(later.At) {
-				seen = latest(seen, f.Seen)
-			}
-		}
-	}
-	return seen
+// IDReused reports whether the facts tell of a call that is not counted because an earlier one has its id.
+func IDReused(facts []Fact) bool {
+	_, found := laterStart(facts)
+	return found
 }

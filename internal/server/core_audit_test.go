@@ -55,7 +55,7 @@ func TestTheAuditLogSaysWhoDidWhat(t *testing.T) {
 		"desk@example.org|browser|session.signin|wrong password|refused",
 		"|browser|session.signin|wrong password|refused",
 		"desk@example.org|browser|session.signin||done",
-		"desk@example.org|browser|call.search|by number|done",
+		"desk@example.org|browser|call.search|one caller’s last seven days|done",
 		"desk@example.org|browser|call.view|call " + own + "|done",
 		"desk@example.org|browser|call.view|call " + foreign + "|refused",
 		"desk@example.org|browser|call.export||refused",

@@ -53,15 +53,15 @@ func feedsOf(calls map[uuid.UUID]call.Call, facts map[uuid.UUID][]call.Fact, sit
 	return feeds
 }
 
-// markReusedIDs gives a notice to each job that is the newest to tell of a call whose id was taken.
+// markReusedIDs gives a notice to each job that tells of a call whose id was used twice.
+// Any of them may be the one that shows it, since workers finish in any order.
 func markReusedIDs(jobs []job, facts map[uuid.UUID][]call.Fact) {
 	for id, all := range facts {
-		seen := call.IDReusedAt(all)
-		if seen.IsZero() {
+		if !call.IDReused(all) {
 			continue
 		}
 		for i, j := range jobs {
-			if j.Facts[id] != nil && !j.claim.ReceivedAt.Before(seen) {
+			if j.Facts[id] != nil {
 				jobs[i].Notices = append(slices.Clip(j.Notices), provider.ReusedID)
 			}
 		}
