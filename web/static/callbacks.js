@@ -65,6 +65,8 @@
       if (slot && (slot.id === row.id || !byId(slot.id))) {
         row.id = slot.id;
         row.dataset.calls = slot.dataset.calls;
+        // An attempt that arrives while the form is open is not one that its try was a reply to.
+        if (!row.querySelector("details").open) row.querySelector('[name="attempts"]').value = slot.dataset.calls.split(" ").length;
         if (!worked && row.matches(".left")) retire(row);
       } else if (slot || !worked) {
         retire(row); // If it has become part of another row, its draft goes there.

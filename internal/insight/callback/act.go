@@ -167,7 +167,7 @@ func (s *Service) Record(ctx context.Context, who Actor, callID uuid.UUID, outco
 		case outcome == Retry:
 			return l.keepOwed(ctx, action)
 		case outcome == NoAnswer:
-			return l.recordNoAnswer(ctx, action)
+			return l.recordNoAnswer(ctx, action, 0)
 		case l.closedAlreadyBy(action):
 			return nil
 		}

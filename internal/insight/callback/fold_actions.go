@@ -34,6 +34,7 @@ func (f *foldState) act(a insightdb.CallbackAction, at time.Time) {
 		case kindClaim:
 			r.Claim, r.keptUntil = Claim{By: a.DoneBy, Until: until(a), actionID: a.ID}, practice.Later(r.keptUntil, until(a))
 			r.PutOffUntil = time.Time{}
+			r.tries.claimed(at)
 		case kindRelease:
 			if r.Claim.actionID == a.Undoes {
 				r.Claim = Claim{}
@@ -42,12 +43,13 @@ func (f *foldState) act(a insightdb.CallbackAction, at time.Time) {
 				r.HandedTo, r.handOverID = "", 0
 			}
 		case kindTry:
+			triedAt := r.triedAt(a)
 			f.putBack(r, at)
 			if r.Claim.By == a.DoneBy {
 				r.Claim = Claim{}
 			}
 			r.tries.recorded(Outcome(a.Outcome), at)
-			r.putOff(a)
+			r.putOff(a, triedAt)
 			f.handOver(r, a, at)
 		case kindClose:
 			r.tries.recorded(Outcome(a.Outcome), at)

@@ -2,6 +2,7 @@ package callback_test
 
 import (
 	"errors"
+	"fmt"
 	"testing"
 	"time"
 
@@ -64,6 +65,45 @@ func TestTries(t *testing.T) {
 		o.must(errOf(o.Reopen(o.t.Context(), desk2, id)))
 		o.expectParts(1, 0)
 	})
+
+	for _, tries := range []int{1, 3} {
+		for name, c := range map[string]struct {
+			begin func(*office, uuid.UUID)
+			shown int
+		}{
+			"dial":  {func(o *office, _ uuid.UUID) { o.call(north, 60, "outbound", patient, "missed") }, 2},
+			"claim": {func(o *office, id uuid.UUID) { o.must(errOf(o.Claim(o.t.Context(), desk1, id))) }, 2},
+			"page":  {func(*office, uuid.UUID) {}, 1},
+		} {
+			run(fmt.Sprintf("a voicemail since the %s stays in view at try 1 of %d", name, tries), func(o *office) {
+				o.exec(`UPDATE sites SET callback_tries = $1`, tries)
+				id := o.miss(north, 1, patient)
+				c.begin(o, id)
+				o.call(north, 61, "inbound", patient, "voicemail")
+				o.now = minute(63)
+				for range 2 { // The first reply is lost.
+					o.must(errOf(o.RecordNoAnswer(o.t.Context(), desk1, id, "", c.shown)))
+					o.expectTries(id, 1, callback.Waiting)
+					o.expectParts(1, 0)
+				}
+				o.call(north, 65, "outbound", patient, "missed")
+				o.now = minute(67)
+				o.must(errOf(o.RecordNoAnswer(o.t.Context(), desk1, id, "", c.shown)))
+				o.expectParts(0, tries/3)
+			})
+		}
+		run(fmt.Sprintf("so does one that is reported late, or follows a long greeting, at try 1 of %d", tries), func(o *office) {
+			o.exec(`UPDATE sites SET callback_tries = $1`, tries)
+			late, greeted := o.miss(north, 1, patient), o.miss(north, 2, other)
+			o.call(north, 55, "outbound", patient, "missed")
+			o.call(north, 55, "outbound", other, "answered")
+			o.call(north, 57, "inbound", other, "voicemail")
+			o.record(desk1, late, callback.NoAnswer, "")
+			o.record(desk1, greeted, callback.NoAnswer, "")
+			o.call(north, 57, "inbound", patient, "voicemail")
+			o.expectParts(2, 0)
+		})
+	}
 
 	run("changing the number of tries changes no past row", func(o *office) {
 		closed, open := o.miss(north, 1, patient), o.miss(north, 2, other)

@@ -1,10 +1,10 @@
 package callbacks
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"slices"
+	"strconv"
 
 	"github.com/google/uuid"
 
@@ -64,7 +64,7 @@ func (h *Handlers) apply(r *http.Request, v auth.Viewer, id uuid.UUID) (done act
 		row, err = h.Callbacks.GiveBack(ctx, who, id)
 		return doneReleased, row, err
 	case "record":
-		return h.record(ctx, who, id, draftOf(r))
+		return h.record(r, who, id)
 	case "reopen":
 		row, err = h.Callbacks.Reopen(ctx, who, id)
 		return doneReopened, row, err
@@ -78,7 +78,8 @@ func draftOf(r *http.Request) pages.Draft {
 	return pages.Draft{Outcome: field("outcome"), Note: field("note"), Pause: field("pause"), Clock: field("clock"), To: field("to")}
 }
 
-func (h *Handlers) record(ctx context.Context, who callback.Actor, id uuid.UUID, form pages.Draft) (done actionDone, row callback.Row, err error) {
+func (h *Handlers) record(r *http.Request, who callback.Actor, id uuid.UUID) (done actionDone, row callback.Row, err error) {
+	ctx, form := r.Context(), draftOf(r)
 	switch outcome := callback.Outcome(form.Outcome); outcome {
 	case callback.Retry:
 		row, err = h.Callbacks.PutOff(ctx, who, id, callback.When{Pause: callback.Pause(form.Pause), Clock: form.Clock}, form.Note)
@@ -87,7 +88,8 @@ func (h *Handlers) record(ctx context.Context, who callback.Actor, id uuid.UUID,
 		row, err = h.Callbacks.HandOver(ctx, who, id, parseRecipient(form.To), form.Note)
 		return doneHanded, row, err
 	case callback.NoAnswer:
-		row, err = h.Callbacks.Record(ctx, who, id, outcome, form.Note)
+		shown, _ := strconv.Atoi(r.PostFormValue("attempts")) // Zero stands for not known.
+		row, err = h.Callbacks.RecordNoAnswer(ctx, who, id, form.Note, shown)
 		return doneTried, row, err
 	default:
 		row, err = h.Callbacks.Record(ctx, who, id, outcome, form.Note)

@@ -57,6 +57,8 @@ func (q Query) doneNotice(done actionDone, row callback.Row, now time.Time) page
 		notice.Text = caller + " is now on the list at " + q.Directory.Site(row.SiteID).Name + "."
 	case !row.PutOffUntil.IsZero():
 		notice.Text = "Saved. " + caller + " is under Later, and comes back at " + spellOnSiteClock(row.PutOffUntil, now, q.Directory.Site(row.SiteID)) + "."
+	case done == doneTried:
+		notice.Tone, notice.Text = templates.Plain, "Saved. "+caller+" has rung again, so they stay on the list."
 	default:
 		notice.Text = "Saved. " + caller + " stays on the list."
 	}
