@@ -11,7 +11,7 @@ var Tables = []string{
 	"alert_settings", "alert_ledgers", "event_spans", "replays", "replay_calls", "retention", "erasures", "custody_periods",
 	"damage_checks", "installation", "instances", "rejection_runs", "erased_ids", "access_changes", "site_shutdowns",
 	"callback_actions", "earlier_site_terms", "join_links", "join_watches", "form_replies", "import_shares", "left_out_calls",
-	"overlap_checks", "mapping_moves", "import_layouts", "import_drafts", "names",
+	"overlap_checks", "mapping_moves", "import_layouts", "import_drafts", "names", "listed_names",
 	"patient_numbers", "patient_list",
 	"staff_facts", "staff_versions",
 }

@@ -29,6 +29,16 @@ type Names struct {
 	groups      map[string][]string // the ids that were given each name
 	// holders has, for a short stand-in, the unnamed ids that are known to have it.
 	holders map[string][]string
+	// bySource has every phone system's names, also those that another contradicts.
+	bySource map[sourceID]string
+	// followers has, for a phone system's name, the ids that go by it for want of one of the practice's own.
+	followers map[string][]string
+}
+
+// sourceID is an id as one source uses it.
+type sourceID struct {
+	source int32
+	id     string
 }
 
 // StaffName returns what to show for a call's agent, or "" for none.
@@ -56,6 +66,12 @@ func (n Names) Listed(id string) string {
 	}
 	return n.listed[id]
 }
+
+// ListedBy returns one source's latest name for an id, whether or not it is shown.
+func (n Names) ListedBy(source int32, id string) string { return n.bySource[sourceID{source, id}] }
+
+// Followers lists the other ids that a name given to this one would rename too. See Key.
+func (n Names) Followers(id string) []string { return n.followers[id] }
 
 // Key returns the key of an id's group. Some calls hold a provider's name where others hold
 // its id, so a name that the practice gave to the first holds for both.
@@ -128,12 +144,24 @@ func (d *Directory) loadNames(ctx context.Context, q postgres.Querier) error {
 
 func (d *Directory) buildNames(kind NameKind, rows []practicedb.NameListRow) Names {
 	n := Names{kind: kind, own: map[string]string{}, listed: map[string]string{}, groups: map[string][]string{}}
-	var ids []string
+	n.bySource, n.followers = map[sourceID]string{}, map[string][]string{}
+	var ids, disputed []string
 	for _, row := range rows {
-		if NameKind(row.Kind) == kind {
-			n.own[row.ID], n.listed[row.ID] = row.OwnName, row.ListedName
-			ids = append(ids, row.ID)
+		if NameKind(row.Kind) != kind {
+			continue
 		}
+		ids, n.own[row.ID] = append(ids, row.ID), cmp.Or(row.OwnName, n.own[row.ID])
+		if row.ListedName == "" {
+			continue
+		}
+		if other := n.listed[row.ID]; other != "" && other != row.ListedName {
+			disputed = append(disputed, row.ID)
+		}
+		n.listed[row.ID], n.bySource[sourceID{row.SourceID, row.ID}] = row.ListedName, row.ListedName
+	}
+	// Either name would be shown for the other phone system's person too.
+	for _, id := range disputed {
+		delete(n.listed, id)
 	}
 	for id, ext := range d.extensions {
 		if checkName(ext.Name) == nil {
@@ -145,6 +173,9 @@ func (d *Directory) buildNames(kind NameKind, rows []practicedb.NameListRow) Nam
 	for _, id := range slices.Compact(ids) {
 		if key := n.Key(id); key != id {
 			n.groups[key] = append(n.groups[key], id)
+		}
+		if name := n.listed[id]; name != "" && name != id && n.own[id] == "" {
+			n.followers[name] = append(n.followers[name], id)
 		}
 	}
 

@@ -48,6 +48,7 @@ func (e *Editor) SetName(ctx context.Context, kind NameKind, id, name string) er
 // ListedName is what a phone system called one of its staff or queues at some time.
 type ListedName struct {
 	Kind     NameKind
+	SourceID int32
 	ID, Name string
 	At       time.Time
 }
@@ -59,6 +60,7 @@ func RecordNames(ctx context.Context, q postgres.Querier, listed []ListedName) e
 	for _, l := range listed {
 		if l.ID != "" && l.ID != l.Name && checkName(l.Name) == nil {
 			p.Kinds, p.Ids, p.Names, p.Ats = append(p.Kinds, string(l.Kind)), append(p.Ids, l.ID), append(p.Names, l.Name), append(p.Ats, l.At)
+			p.SourceIds = append(p.SourceIds, l.SourceID)
 		}
 	}
 	if len(p.Ids) == 0 {

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"net/http"
@@ -203,5 +204,32 @@ func TestTakingAColleaguesNameDoesNotPassForThem(t *testing.T) {
 	}
 	if log := c.admin.get("/settings/audit?action=account.name").body; !strings.Contains(log, "one@example.org") {
 		t.Errorf("the audit log does not hold the account: %s", log)
+	}
+}
+
+func TestAManagerCannotRenameAnotherSitesPhoneThroughItsListedName(t *testing.T) {
+	t.Parallel()
+	c := newClinic(t)
+	for i, s := range []sim.Call{{Agent: "Reception"}, {Agent: "Back office"}, {Agent: "Triage"}, {Agent: deskOne}, {Agent: deskTwo, Line: c.southAnswered.Line}} {
+		s.ID, s.Line, s.Patient = fmt.Sprintf("CAf%031d", i), cmp.Or(s.Line, c.northAnswered.Line), fmt.Sprintf("+1312555016%d", i)
+		s.Queue, s.Start, s.Wait, s.Talk, s.Outcome = rawQueue, clinicNoon.Add(-10*time.Minute), 20*time.Second, time.Minute, call.Answered
+		if err := sim.NewSteps(c.twilio, s).Until(t.Context(), clinicNoon); err != nil {
+			t.Fatal(err)
+		}
+	}
+	c.Settle()
+	var listed []practice.ListedName
+	for id, name := range map[string]string{deskTwo: "Reception", "in no call": "Back office", deskOne: "Triage"} {
+		listed = append(listed, practice.ListedName{Kind: practice.StaffNames, ID: id, Name: name, At: clinicNoon})
+	}
+	if err := practice.RecordNames(t.Context(), c.Pool, listed); err != nil {
+		t.Fatal(err)
+	}
+	c.AddUser("manager@example.org", auth.Manager, c.north)
+	manager := stranger(t, c.App).signedInAs("manager@example.org")
+	for id, want := range map[string]int{"Reception": http.StatusForbidden, "Back office": http.StatusForbidden, "Triage": http.StatusSeeOther} {
+		form := url.Values{"kind": {"staff"}, "id": {id}, "name": {"Lead"}}
+		wantStatus(t, "a manager naming "+id, manager.post("/settings/names", form), want)
+		wantStatus(t, "an admin naming "+id, c.admin.post("/settings/names", form), http.StatusSeeOther)
 	}
 }

@@ -19,9 +19,18 @@ SET version = excluded.version,
 DELETE FROM staff_facts WHERE event_id = ANY (@event_ids::bigint[]) RETURNING source_id, person, aspect;
 
 -- name: StaffVersions :many
-SELECT v.source_id, v.person, v.version, (coalesce(r.staff_error, '') <> '')::boolean AS failing
+SELECT v.source_id, v.person, v.version, (coalesce(r.staff_error, '') <> '')::boolean AS failing,
+       coalesce(r.lists_staff, false)::boolean AS lists_staff, coalesce(r.staff_listed_at, '0001-01-01Z')::timestamptz AS listed_at
 FROM staff_versions v JOIN sources s ON s.id = v.source_id LEFT JOIN reconciliation r ON r.source_id = v.source_id
+WHERE s.removed_at IS NULL
 ORDER BY v.source_id, v.person;
+
+-- A source that is no longer asked has no fault in answering.
+-- name: StaffListersSet :exec
+UPDATE reconciliation SET lists_staff = NOT lists_staff, staff_error = '' WHERE lists_staff <> (source_id = ANY (@source_ids::int[]));
+
+-- name: StaffListed :exec
+UPDATE reconciliation SET staff_listed_at = $2 WHERE source_id = $1;
 
 -- The newest facts of each aspect of some people.
 -- name: StaffFactsNewest :many

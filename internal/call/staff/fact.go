@@ -38,12 +38,17 @@ const (
 	DoNotDisturb Aspect = "dnd"
 	// AllQueues is Away while they refuse the calls of every queue.
 	AllQueues Aspect = "queues"
+	// SignedOut is when they last signed out, which ends what Answering said before.
+	SignedOut Aspect = "signed-out"
 )
 
-const queuePrefix, activityPrefix = "queue:", "activity:"
+const queuePrefix, answeringPrefix, activityPrefix = "queue:", "answering:", "activity:"
 
 // InQueue is the aspect of being a queue's member: Free if they take its calls, and Away if not.
 func InQueue(id string) Aspect { return Aspect(queuePrefix + id) }
+
+// Answering is InQueue for a phone system that never says when someone leaves a queue, so it lapses unless it is repeated.
+func Answering(id string) Aspect { return Aspect(answeringPrefix + id) }
 
 // Meaning is the aspect of a fact, about no person, that says which state one of the practice's own activities stands for.
 func Meaning(activity string) Aspect { return Aspect(activityPrefix + activity) }

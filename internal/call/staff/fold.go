@@ -3,6 +3,7 @@ package staff
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -11,6 +12,9 @@ const (
 	RingingExpiry = 10 * time.Minute
 	TalkingExpiry = 4 * time.Hour
 )
+
+// LongestShift is how long what was said of someone can hold without being said again.
+const LongestShift = 14 * time.Hour
 
 // Person is what one person's facts come to.
 type Person struct {
@@ -61,8 +65,29 @@ func Fold(facts []Fact, meanings Meanings) Person {
 			p.Queues = append(p.Queues, Queue{id, f.Label})
 		}
 	}
+	p.Queues = append(p.Queues, stillAnswering(standing)...)
 	slices.SortFunc(p.Queues, func(a, b Queue) int { return cmp.Compare(a.ID, b.ID) })
 	return p
+}
+
+// stillAnswering lists the queues that were named in the person's latest shift. The last one
+// outlasts signing out, so that its site can tell that nobody is signed in.
+func stillAnswering(standing map[Aspect]Fact) (queues []Queue) {
+	namedAt := map[string]time.Time{}
+	var last time.Time
+	for aspect, f := range standing {
+		if id, ok := strings.CutPrefix(string(aspect), answeringPrefix); ok {
+			if namedAt[id] = f.At; f.At.After(last) {
+				last = f.At
+			}
+		}
+	}
+	for id, at := range namedAt {
+		if standing[Presence].At.Sub(at) <= LongestShift && (at.After(standing[SignedOut].At) || at.Equal(last)) {
+			queues = append(queues, Queue{ID: id})
+		}
+	}
+	return queues
 }
 
 // combine gives Free only if no aspect speaks against it.

@@ -81,3 +81,31 @@ func TestASnapshotGivesOnlyWhatChanged(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestAQueueThatIsNotNamedAgainIsLeft(t *testing.T) {
+	in := func(at int, queue string) []Fact {
+		return []Fact{told(at, Presence, Free), told(at, Answering(queue), Free)}
+	}
+	out := func(at int) []Fact { return []Fact{told(at, Presence, Offline), told(at, SignedOut, Offline)} }
+	shift := int(LongestShift.Seconds())
+	for name, c := range map[string]struct {
+		facts []Fact
+		want  []Queue
+	}{
+		"two in one shift":       {slices.Concat(in(0, "north"), in(shift, "south")), []Queue{{ID: "north"}, {ID: "south"}}},
+		"another the next shift": {slices.Concat(in(0, "north"), in(shift+1, "south")), []Queue{{ID: "south"}}},
+		"none the next shift":    {append(in(0, "north"), told(shift+1, Presence, Free)), nil},
+		"signed out":             {slices.Concat(in(0, "north"), out(1)), []Queue{{ID: "north"}}},
+		"signed in to another":   {slices.Concat(in(0, "north"), out(1), in(2, "south")), []Queue{{ID: "south"}}},
+		"and out again":          {slices.Concat(in(0, "north"), out(1), in(2, "south"), out(3)), []Queue{{ID: "south"}}},
+		"a listed member":        {[]Fact{told(0, InQueue("north"), Free), told(2*shift, Presence, Offline)}, []Queue{{ID: "north"}}},
+	} {
+		rng := rand.New(rand.NewPCG(1, 2))
+		for range 20 {
+			rng.Shuffle(len(c.facts), func(i, j int) { c.facts[i], c.facts[j] = c.facts[j], c.facts[i] })
+			if got := Fold(c.facts, nil).Queues; !slices.Equal(got, c.want) {
+				t.Fatalf("%s: got %v, want %v", name, got, c.want)
+			}
+		}
+	}
+}

@@ -100,6 +100,8 @@ type Reconciliation struct {
 	PollError      string
 	DirectoryError string
 	StaffError     string
+	ListsStaff     bool
+	StaffListedAt  time.Time
 }
 
 type Replay struct {

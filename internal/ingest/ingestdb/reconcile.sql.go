@@ -504,7 +504,7 @@ func (q *Queries) ReconciliationBegin(ctx context.Context, sourceID int32) error
 }
 
 const reconciliationGet = `-- name: ReconciliationGet :one
-SELECT source_id, swept_to, deep_at, backfilled_to, wanted_from, wanted_cause, wanted_count, failures, failing_since, last_error, probe_error, poll_error, directory_error, staff_error FROM reconciliation WHERE source_id = $1
+SELECT source_id, swept_to, deep_at, backfilled_to, wanted_from, wanted_cause, wanted_count, failures, failing_since, last_error, probe_error, poll_error, directory_error, staff_error, lists_staff, staff_listed_at FROM reconciliation WHERE source_id = $1
 `
 
 func (q *Queries) ReconciliationGet(ctx context.Context, sourceID int32) (Reconciliation, error) {
@@ -525,12 +525,14 @@ func (q *Queries) ReconciliationGet(ctx context.Context, sourceID int32) (Reconc
 		&i.PollError,
 		&i.DirectoryError,
 		&i.StaffError,
+		&i.ListsStaff,
+		&i.StaffListedAt,
 	)
 	return i, err
 }
 
 const reconciliationList = `-- name: ReconciliationList :many
-SELECT source_id, swept_to, deep_at, backfilled_to, wanted_from, wanted_cause, wanted_count, failures, failing_since, last_error, probe_error, poll_error, directory_error, staff_error FROM reconciliation
+SELECT source_id, swept_to, deep_at, backfilled_to, wanted_from, wanted_cause, wanted_count, failures, failing_since, last_error, probe_error, poll_error, directory_error, staff_error, lists_staff, staff_listed_at FROM reconciliation
 `
 
 func (q *Queries) ReconciliationList(ctx context.Context) ([]Reconciliation, error) {
@@ -557,6 +559,8 @@ func (q *Queries) ReconciliationList(ctx context.Context) ([]Reconciliation, err
 			&i.PollError,
 			&i.DirectoryError,
 			&i.StaffError,
+			&i.ListsStaff,
+			&i.StaffListedAt,
 		); err != nil {
 			return nil, err
 		}

@@ -194,17 +194,45 @@ func (q *Queries) StaffForgetUnheard(ctx context.Context, before time.Time) erro
 	return err
 }
 
+const staffListed = `-- name: StaffListed :exec
+UPDATE reconciliation SET staff_listed_at = $2 WHERE source_id = $1
+`
+
+type StaffListedParams struct {
+	SourceID      int32
+	StaffListedAt time.Time
+}
+
+func (q *Queries) StaffListed(ctx context.Context, arg StaffListedParams) error {
+	_, err := q.db.Exec(ctx, staffListed, arg.SourceID, arg.StaffListedAt)
+	return err
+}
+
+const staffListersSet = `-- name: StaffListersSet :exec
+UPDATE reconciliation SET lists_staff = NOT lists_staff, staff_error = '' WHERE lists_staff <> (source_id = ANY ($1::int[]))
+`
+
+// A source that is no longer asked has no fault in answering.
+func (q *Queries) StaffListersSet(ctx context.Context, sourceIds []int32) error {
+	_, err := q.db.Exec(ctx, staffListersSet, sourceIds)
+	return err
+}
+
 const staffVersions = `-- name: StaffVersions :many
-SELECT v.source_id, v.person, v.version, (coalesce(r.staff_error, '') <> '')::boolean AS failing
+SELECT v.source_id, v.person, v.version, (coalesce(r.staff_error, '') <> '')::boolean AS failing,
+       coalesce(r.lists_staff, false)::boolean AS lists_staff, coalesce(r.staff_listed_at, '0001-01-01Z')::timestamptz AS listed_at
 FROM staff_versions v JOIN sources s ON s.id = v.source_id LEFT JOIN reconciliation r ON r.source_id = v.source_id
+WHERE s.removed_at IS NULL
 ORDER BY v.source_id, v.person
 `
 
 type StaffVersionsRow struct {
-	SourceID int32
-	Person   string
-	Version  uuid.UUID
-	Failing  bool
+	SourceID   int32
+	Person     string
+	Version    uuid.UUID
+	Failing    bool
+	ListsStaff bool
+	ListedAt   time.Time
 }
 
 func (q *Queries) StaffVersions(ctx context.Context) ([]StaffVersionsRow, error) {
@@ -221,6 +249,8 @@ func (q *Queries) StaffVersions(ctx context.Context) ([]StaffVersionsRow, error)
 			&i.Person,
 			&i.Version,
 			&i.Failing,
+			&i.ListsStaff,
+			&i.ListedAt,
 		); err != nil {
 			return nil, err
 		}

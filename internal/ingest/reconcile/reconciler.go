@@ -50,10 +50,11 @@ type Reconciler struct {
 	Sleep        func(context.Context, time.Duration) bool
 	Log          *slog.Logger
 
-	runners   map[int32]*sourceRunner
-	renewedAt time.Time
-	running   sync.WaitGroup
-	busy      atomic.Int32
+	runners      map[int32]*sourceRunner
+	staffListers []int32 // as last stored, or nil
+	renewedAt    time.Time
+	running      sync.WaitGroup
+	busy         atomic.Int32
 }
 
 // sourceRunner looks after one source.
@@ -113,9 +114,12 @@ func (r *Reconciler) Tick(ctx context.Context) {
 		}
 	}
 	if len(sources) > 0 && !r.onDuty(ctx) {
-		sources = nil
+		r.keepRunnersFor(ctx, nil)
+		r.staffListers = nil // The instance on duty may change them.
+	} else {
+		r.keepRunnersFor(ctx, sources)
+		r.noteStaffListers(ctx)
 	}
-	r.keepRunnersFor(ctx, sources)
 
 	now := r.Now()
 	for _, a := range r.runners {
@@ -196,8 +200,7 @@ func (r *Reconciler) newRunner(ctx context.Context, s source.Source) (*sourceRun
 	if _, ok := a.account.(provider.Lister); ok {
 		a.tasks = append(a.tasks, &task{name: "directory", purpose: forSweep, run: a.readDirectory})
 	}
-	// Snapshots alone are too far apart to say who is free now.
-	if _, ok := a.account.(provider.StaffLister); ok && s.HasWebhooks() {
+	if a.listsStaff() {
 		a.tasks = append(a.tasks, &task{name: "staff", purpose: forSweep, run: a.readStaff})
 	}
 	return a, nil

@@ -3,9 +3,11 @@ package reconcile
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/ingest/staffstore"
 	"callvault/internal/practice"
 	"callvault/internal/provider"
@@ -19,6 +21,30 @@ const (
 	// changesPerRecord keeps a large practice's first snapshot within the limits on one event.
 	changesPerRecord = 500
 )
+
+// listsStaff needs webhooks, since snapshots alone are too far apart to say who is free now.
+func (a *sourceRunner) listsStaff() bool {
+	_, ok := a.account.(provider.StaffLister)
+	return ok && a.source.HasWebhooks()
+}
+
+// noteStaffListers tells readers which sources' staff are not all known until a snapshot has come.
+func (r *Reconciler) noteStaffListers(ctx context.Context) {
+	ids := []int32{}
+	for id, a := range r.runners {
+		if a.listsStaff() {
+			ids = append(ids, id)
+		}
+	}
+	if slices.Sort(ids); r.staffListers != nil && slices.Equal(ids, r.staffListers) {
+		return
+	}
+	if err := ingestdb.New(r.Pool).StaffListersSet(ctx, ids); err != nil {
+		r.Log.Warn("cannot note which sources list their staff", "error", err)
+		return
+	}
+	r.staffListers = ids
+}
 
 // readStaff mends the states that lost webhooks left wrong. A snapshot that changes nothing is not stored.
 func (a *sourceRunner) readStaff(ctx context.Context) (time.Duration, error) {
@@ -51,5 +77,8 @@ func (a *sourceRunner) readStaff(ctx context.Context) (time.Duration, error) {
 	if _, err := a.keep(ctx, records); err != nil {
 		return next, err
 	}
-	return next, errors.Join(fault, practice.RecordNames(ctx, a.q, staffstore.NewNames(snapshot, askedAt, a.Practice.Current())))
+	if err := ingestdb.New(a.q).StaffListed(ctx, ingestdb.StaffListedParams{SourceID: a.source.ID, StaffListedAt: askedAt}); err != nil {
+		return next, fmt.Errorf("note that staff were listed: %w", err)
+	}
+	return next, errors.Join(fault, practice.RecordNames(ctx, a.q, staffstore.NewNames(a.source.ID, snapshot, askedAt, a.Practice.Current())))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"callvault/internal/call/staff"
 	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/platform/postgres"
 )
@@ -15,6 +16,7 @@ type Status struct {
 	Wanted                                            bool // a sweep was asked for and has not finished
 	SweepError, ProbeError, PollError, DirectoryError string
 	StaffError                                        string
+	StaffUnlisted                                     bool // its staff are withheld for want of a snapshot
 	SweepFailures                                     int32
 	SweepFailingSince                                 time.Time
 	Subscription                                      *Subscription // nil where the provider needs none
@@ -45,6 +47,7 @@ func ReadStatus(ctx context.Context, q postgres.Querier, now time.Time) (map[int
 		all[s.SourceID] = Status{
 			SweptTo: s.SweptTo, BackfilledTo: s.BackfilledTo, Wanted: s.WantedFrom != nil, SweepFailures: s.Failures, SweepFailingSince: s.FailingSince,
 			SweepError: s.LastError, ProbeError: s.ProbeError, PollError: s.PollError, DirectoryError: s.DirectoryError, StaffError: s.StaffError,
+			StaffUnlisted: s.ListsStaff && now.Sub(s.StaffListedAt) > staff.LongestShift,
 		}
 	}
 	for _, s := range subscriptions {

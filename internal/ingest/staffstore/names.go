@@ -8,11 +8,11 @@ import (
 	"callvault/internal/practice"
 )
 
-// NewNames lists the names that some facts, told at one time, give to people, where they are news.
-func NewNames(facts []staff.Fact, toldAt time.Time, directory *practice.Directory) (listed []practice.ListedName) {
+// NewNames lists the names that one source's facts, told at one time, give to people, where they are news.
+func NewNames(sourceID int32, facts []staff.Fact, toldAt time.Time, directory *practice.Directory) (listed []practice.ListedName) {
 	for _, f := range facts {
-		if id := cmp.Or(f.Name, f.Person); f.FullName != "" && directory.Names(practice.StaffNames).Listed(id) != f.FullName {
-			listed = append(listed, practice.ListedName{Kind: practice.StaffNames, ID: id, Name: f.FullName, At: toldAt})
+		if id := cmp.Or(f.Name, f.Person); f.FullName != "" && directory.Names(practice.StaffNames).ListedBy(sourceID, id) != f.FullName {
+			listed = append(listed, practice.ListedName{Kind: practice.StaffNames, SourceID: sourceID, ID: id, Name: f.FullName, At: toldAt})
 		}
 	}
 	return listed

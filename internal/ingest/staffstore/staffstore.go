@@ -69,6 +69,9 @@ type Version struct {
 	ID uuid.UUID
 	// Failing means that the last try at the source's snapshot met a fault.
 	Failing bool
+	// Lists means that the source is asked for snapshots, and ListedAt is when it last gave one, if ever.
+	Lists    bool
+	ListedAt time.Time
 }
 
 // Versions lists everyone of the sources that exist, by source and person.
@@ -79,7 +82,7 @@ func Versions(ctx context.Context, q postgres.Querier) ([]Version, error) {
 	}
 	versions := make([]Version, len(rows))
 	for i, row := range rows {
-		versions[i] = Version{Who{row.SourceID, row.Person}, row.Version, row.Failing}
+		versions[i] = Version{Who{row.SourceID, row.Person}, row.Version, row.Failing, row.ListsStaff, row.ListedAt.UTC()}
 	}
 	return versions, nil
 }

@@ -13,8 +13,8 @@ func queueNames(jobs []job, directory *practice.Directory) (listed []practice.Li
 	for _, j := range jobs {
 		for _, facts := range j.Facts {
 			for _, f := range facts {
-				if f.QueueID != "" && f.QueueName != "" && known.Listed(f.QueueID) != f.QueueName && directory.Extension(f.QueueID).Name == "" {
-					listed = append(listed, practice.ListedName{Kind: practice.QueueNames, ID: f.QueueID, Name: f.QueueName, At: cmp.Or(f.Seen, f.At)})
+				if f.QueueID != "" && f.QueueName != "" && known.ListedBy(j.claim.SourceID, f.QueueID) != f.QueueName && directory.Extension(f.QueueID).Name == "" {
+					listed = append(listed, practice.ListedName{Kind: practice.QueueNames, SourceID: j.claim.SourceID, ID: f.QueueID, Name: f.QueueName, At: cmp.Or(f.Seen, f.At)})
 				}
 			}
 		}

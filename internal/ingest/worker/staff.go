@@ -21,7 +21,7 @@ func writeStaff(ctx context.Context, q postgres.Querier, jobs []job) error {
 
 func staffNames(jobs []job, directory *practice.Directory) (listed []practice.ListedName) {
 	for _, j := range jobs {
-		listed = append(listed, staffstore.NewNames(j.Staff, j.claim.ReceivedAt, directory)...)
+		listed = append(listed, staffstore.NewNames(j.claim.SourceID, j.Staff, j.claim.ReceivedAt, directory)...)
 	}
 	return listed
 }

@@ -21,12 +21,14 @@ type phone struct {
 	staffstore.Who
 	state staff.Person
 	agent string // as their calls have it
+	// awaitsList means that their source has not listed its staff, so only those who sent a webhook are known.
+	awaitsList bool
 }
 
 // phoneOf leaves out queues, menus and mailboxes, which a provider may give a presence too.
 func phoneOf(who staffstore.Who, p staff.Person, directory *practice.Directory) (found phone, isPerson bool) {
 	listed := directory.Extension(who.Person)
-	return phone{who, p, cmp.Or(listed.Name, p.Name, who.Person)}, listed.Kind == "" || listed.Kind == call.PersonExtension
+	return phone{Who: who, state: p, agent: cmp.Or(listed.Name, p.Name, who.Person)}, listed.Kind == "" || listed.Kind == call.PersonExtension
 }
 
 // ownSites returns the site that an admin gave the phone, and the one that its provider's directory does.

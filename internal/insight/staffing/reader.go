@@ -144,18 +144,24 @@ func horizon(facts []staff.Fact, depth int) (at time.Time) {
 	return at
 }
 
-// listed returns the people whom a source still tells of.
+// listed returns the people whose state a source still vouches for.
 func (r *Reader) listed(versions []staffstore.Version, directory *practice.Directory, now time.Time) []phone {
 	toldAt := map[int32]time.Time{}
 	for who, p := range r.people {
 		toldAt[who.SourceID] = practice.Later(toldAt[who.SourceID], p.ToldAt)
 	}
+	recent := func(at time.Time) bool { return now.Sub(at) <= staff.LongestShift }
 	var phones []phone
 	for _, v := range versions {
-		if p := r.people[v.Who]; p.Listed && (!v.Failing || now.Sub(toldAt[v.SourceID]) < webhookHolds) {
-			if found, isPerson := phoneOf(v.Who, p.AsOf(now), directory); isPerson {
-				phones = append(phones, found)
-			}
+		p := r.people[v.Who]
+		// Being signed out outlasts a shift, as long as the source is there to tell of its end.
+		confirmed := recent(p.HeardAt) || recent(v.ListedAt) || p.State == staff.Offline && recent(toldAt[v.SourceID])
+		if !p.Listed || !confirmed || v.Failing && now.Sub(toldAt[v.SourceID]) >= webhookHolds {
+			continue
+		}
+		if found, isPerson := phoneOf(v.Who, p.AsOf(now), directory); isPerson {
+			found.awaitsList = v.Lists && !recent(v.ListedAt)
+			phones = append(phones, found)
 		}
 	}
 	return phones

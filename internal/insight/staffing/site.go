@@ -12,6 +12,8 @@ import (
 // Site is who answers one site's calls.
 type Site struct {
 	People []Person // by name
+	// incomplete means that some of its staff are on a phone system that has yet to list them.
+	incomplete bool
 }
 
 // Person is one member of staff, however many phones they have.
@@ -34,7 +36,7 @@ func (s Site) Count(states ...staff.State) (n int) {
 }
 
 // Counted reports whether everyone's state is known. Otherwise counts must not be shown, least of all a zero.
-func (s Site) Counted() bool { return len(s.People) > 0 && s.Count("") == 0 }
+func (s Site) Counted() bool { return !s.incomplete && len(s.People) > 0 && s.Count("") == 0 }
 
 // Mismatch is a way in which staff and waiting callers do not meet.
 type Mismatch int
@@ -52,6 +54,7 @@ const offerTime = 15 * time.Second
 // Mismatch judges the site, given how long its first caller in line has waited.
 func (s Site) Mismatch(waited time.Duration, now time.Time) Mismatch {
 	switch {
+	case s.incomplete:
 	case s.Counted() && s.Count(staff.Offline) == len(s.People):
 		return NobodySignedIn
 	case waited >= offerTime && slices.ContainsFunc(s.People, func(p Person) bool { return p.State == staff.Free && now.Sub(p.Since) >= offerTime }):
@@ -87,7 +90,8 @@ func bySite(phones []phone, calls callSites, directory *practice.Directory, now 
 	}
 	names, sites := directory.Names(practice.StaffNames).Among(agents), make(map[int32]Site, len(answering))
 	for id, own := range answering {
-		sites[id] = Site{peopleOf(own, names)}
+		known := slices.DeleteFunc(own, func(p phone) bool { return p.awaitsList })
+		sites[id] = Site{People: peopleOf(known, names), incomplete: len(known) < len(own)}
 	}
 	return sites
 }

@@ -35,7 +35,8 @@ var rules = map[string]rule{
 		replaceable: true, replay: true,
 		advice: "Every event is replayed to make them again. Where retention has pruned an event, its call stands as it is, but cannot be made again.",
 	},
-	"staff_facts": {replaceable: true, replay: true, advice: "Every event is replayed to make them again."},
+	"listed_names": {replaceable: true, replay: true, advice: "Every event is replayed to make them again."},
+	"staff_facts":  {replaceable: true, replay: true, advice: "Every event is replayed to make them again."},
 	"staff_versions": {replaceable: true, fixup: `INSERT INTO staff_versions (source_id, person, aspects)
 		SELECT source_id, person, array_agg(DISTINCT aspect) FROM staff_facts GROUP BY 1, 2 ON CONFLICT DO NOTHING`},
 	"join_links":   {replaceable: true, fixup: refoldEvery + " ON CONFLICT DO NOTHING"},

@@ -11,7 +11,9 @@ import (
 )
 
 const nameList = `-- name: NameList :many
-SELECT kind, id, own_name, listed_name FROM names
+SELECT kind, id, own_name, ''::text AS listed_name, 0::int AS source_id FROM names
+UNION ALL
+SELECT kind, id, '', name, source_id FROM listed_names
 `
 
 type NameListRow struct {
@@ -19,6 +21,7 @@ type NameListRow struct {
 	ID         string
 	OwnName    string
 	ListedName string
+	SourceID   int32
 }
 
 func (q *Queries) NameList(ctx context.Context) ([]NameListRow, error) {
@@ -35,6 +38,7 @@ func (q *Queries) NameList(ctx context.Context) ([]NameListRow, error) {
 			&i.ID,
 			&i.OwnName,
 			&i.ListedName,
+			&i.SourceID,
 		); err != nil {
 			return nil, err
 		}
@@ -64,34 +68,37 @@ func (q *Queries) NameSet(ctx context.Context, arg NameSetParams) error {
 
 const namesRecord = `-- name: NamesRecord :exec
 WITH told AS (
-    SELECT DISTINCT ON (t.kind, t.id) t.kind, t.id, t.name, t.at
-    FROM (SELECT unnest($1::text[]) AS kind, unnest($2::text[]) AS id, unnest($3::text[]) AS name, unnest($4::timestamptz[]) AS at) t
-    ORDER BY t.kind, t.id, t.at DESC, t.name DESC
+    SELECT DISTINCT ON (t.kind, t.id, t.source_id) t.kind, t.id, t.source_id, t.name, t.at
+    FROM (SELECT unnest($1::text[]) AS kind, unnest($2::text[]) AS id, unnest($3::int[]) AS source_id,
+                 unnest($4::text[]) AS name, unnest($5::timestamptz[]) AS at) t
+    ORDER BY t.kind, t.id, t.source_id, t.at DESC, t.name DESC
 ), stored AS (
-    INSERT INTO names AS n (kind, id, listed_name, listed_at) SELECT told.kind, told.id, told.name, told.at FROM told
-    ON CONFLICT (kind, id) DO UPDATE SET listed_name = excluded.listed_name, listed_at = excluded.listed_at
-    WHERE (excluded.listed_at, excluded.listed_name) > (n.listed_at, n.listed_name)
-    RETURNING n.kind, n.id, n.listed_name
+    INSERT INTO listed_names AS n (kind, id, source_id, name, at) SELECT told.kind, told.id, told.source_id, told.name, told.at FROM told
+    ON CONFLICT (kind, id, source_id) DO UPDATE SET name = excluded.name, at = excluded.at
+    WHERE (excluded.at, excluded.name) > (n.at, n.name)
+    RETURNING n.kind, n.id, n.source_id, n.name
 )
 UPDATE settings SET revision = revision + 1
 WHERE 0 < (SELECT count(*) FROM stored s WHERE NOT EXISTS (
-    SELECT FROM names o WHERE o.kind = s.kind AND o.id = s.id AND o.listed_name = s.listed_name
+    SELECT FROM listed_names o WHERE o.kind = s.kind AND o.id = s.id AND o.source_id = s.source_id AND o.name = s.name
 ))
 `
 
 type NamesRecordParams struct {
-	Kinds []string
-	Ids   []string
-	Names []string
-	Ats   []time.Time
+	Kinds     []string
+	Ids       []string
+	SourceIds []int32
+	Names     []string
+	Ats       []time.Time
 }
 
-// Keeps the latest name of each id, whatever order they come in. Workers hold the advisory lock
+// Keeps each source's latest name for an id, whatever order they come in. Workers hold the advisory lock
 // that RevisionRaise takes, and a name places no call, so the revision rises here without it.
 func (q *Queries) NamesRecord(ctx context.Context, arg NamesRecordParams) error {
 	_, err := q.db.Exec(ctx, namesRecord,
 		arg.Kinds,
 		arg.Ids,
+		arg.SourceIds,
 		arg.Names,
 		arg.Ats,
 	)

@@ -24,7 +24,10 @@ func (it *item) staffFacts() []staff.Fact {
 	f.Sequence = int64(slices.Index(staff.States, f.State))
 	facts := []staff.Fact{f}
 	if queue := it.text("queue"); queue != "" {
-		facts = append(facts, staff.Fact{Person: f.Person, Aspect: staff.InQueue(queue), State: staff.Free, At: f.At})
+		facts = append(facts, staff.Fact{Person: f.Person, Aspect: staff.Answering(queue), State: staff.Free, At: f.At})
+	}
+	if f.State == staff.Offline {
+		facts = append(facts, staff.Fact{Person: f.Person, Aspect: staff.SignedOut, State: staff.Offline, At: f.At})
 	}
 	return facts
 }

@@ -72,6 +72,9 @@ func (w wording) standing(src source.Source, status reconcile.Status) pages.Stan
 	problem("The last poll", status.PollError)
 	problem("Reading the directory", status.DirectoryError)
 	problem("Reading who is free", status.StaffError)
+	if status.StaffUnlisted && status.StaffError != "" {
+		v.Problems = append(v.Problems, "Until the phone system lists all its staff, its sites show no counts of who is free, and no warnings about them.")
+	}
 	sub := status.Subscription
 	if !src.HasWebhooks() {
 		sub, v.Advice = nil, "It has no secret for webhooks, so its live calls are polled in opening hours."

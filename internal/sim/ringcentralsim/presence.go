@@ -20,6 +20,8 @@ type Presence struct {
 	NewCallHandling bool
 	// WrapUpIsBusy shows someone who is away straight after a call as Busy, and not by what they accept.
 	WrapUpIsBusy bool
+	// PresenceHooksNeedNoScope sends presence webhooks to an app whose requests for presence NoPresence refuses.
+	PresenceHooksNeedNoScope bool
 }
 
 // leftQueue reports whether the person is away by turning their queue off, which only the queue's own feed tells. Half of them do so.

@@ -71,7 +71,7 @@ func (c *Carrier) setFilters(s *subscription, filters []string) {
 		if c.opt.ExpandFilters {
 			filter = strings.Replace(filter, "~", accountID, 1)
 		}
-		if c.opt.NoCallControl && isTelephony(filter) || c.lacksPresence.Load() && isPresence(filter) {
+		if c.opt.NoCallControl && isTelephony(filter) || c.lacksPresence.Load() && !c.opt.PresenceHooksNeedNoScope && isPresence(filter) {
 			s.disabled = append(s.disabled, filter)
 		} else {
 			s.filters = append(s.filters, filter)

@@ -278,8 +278,8 @@ func TestStaffHistoryIsBoundedAndRepeatsKeepTheTimer(t *testing.T) {
 	w := world{App: a, t: t}
 	before := w.count("staff_facts")
 	w.must(staffstore.Prune(t.Context(), a.Pool, start.Add(time.Minute)))
-	// Each event is a state and a queue. Those of the leaver go, and Jo's first.
-	if gone := before - w.count("staff_facts"); gone != 4 {
+	// Each event is a state and a queue, and signing out is a third fact. Those of the leaver go, and Jo's first.
+	if gone := before - w.count("staff_facts"); gone != 5 {
 		t.Errorf("%d facts were pruned", gone)
 	}
 	if diff := cmp.Diff(map[string]seenState{"Jo": {staff.Away, start}}, staffAt(t, staffReader(a), north)); diff != "" {
