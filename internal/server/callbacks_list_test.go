@@ -15,6 +15,7 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
 	"callvault/internal/insight/callback"
+	"callvault/internal/server"
 	"callvault/internal/sim"
 	"callvault/internal/testkit/apptest"
 	"callvault/internal/vault"
@@ -153,4 +154,27 @@ func TestCallbacksWithoutScripts(t *testing.T) {
 	}
 	expectIn(manager.get("/reports/callbacks").body, false, "Southgate")
 	wantStatus(t, "an unknown group", manager.get("/reports/callbacks?show=some"), http.StatusBadRequest)
+}
+
+func TestNoAnswerFromAPageThatLacksTheLatestAttemptKeepsTheRowInView(t *testing.T) {
+	t.Parallel()
+	c := newClinic(t)
+	hangUp := func(serial string, ago time.Duration) sim.Call {
+		script := c.northWithheld
+		script.ID, script.Patient, script.Start = "CA"+strings.Repeat(serial, 32), "+13125550150", clinicNoon.Add(-ago)
+		if err := sim.NewSteps(c.twilio, script).Until(t.Context(), clinicNoon); err != nil {
+			t.Fatal(err)
+		}
+		c.Settle()
+		return script
+	}
+	first := hangUp("a", 15*time.Minute)
+	if page := c.admin.get("/callbacks").body; !strings.Contains(page, `name="attempts" value="1"`) {
+		t.Errorf("the form does not say how many attempts it showed: %s", page)
+	}
+	hangUp("b", 5*time.Minute)
+	form := url.Values{"call": {recordID(first)}, "do": {"record"}, "outcome": {"no_answer"}, "attempts": {"1"}}
+	if notice := c.admin.with(server.NoticeOnlyHeader, "1").post("/callbacks", form).body; !strings.Contains(notice, "has rung again, so they stay on the list") {
+		t.Errorf("the notice is %s", notice)
+	}
 }
