@@ -18,7 +18,7 @@ func TestImportAndExportNeedNoServer(t *testing.T) {
 		t.Errorf("the summary reads:\n%s", summary)
 	}
 	export := i.run("export", "--site", "north", "--to", "2026-03-02", "--outcome", "answered")
-	if lines := strings.Split(export, "\r\n"); len(lines) != 2 || !strings.HasSuffix(export, "Desk 1,2026-03-02T13:15:00Z,,2026-03-02T13:18:10Z,,165,190,true,true,imported,") {
+	if lines := strings.Split(export, "\r\n"); len(lines) != 2 || !strings.HasSuffix(export, "Desk 1,2026-03-02T13:15:00Z,,2026-03-02T13:18:10Z,,165,190,true,true,imported,,Desk 1,,") {
 		t.Errorf("the export reads:\n%s", export)
 	}
 }

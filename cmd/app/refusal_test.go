@@ -63,7 +63,7 @@ func TestACommandAndAPageRefuseTheSameInputInTheSameWords(t *testing.T) {
 		{"erase|+12025550100", "POST /settings/privacy/find", "number=%2B12025550100", "that is one of the practice's own numbers"},
 		{"replay|--since=2026-03-02|--until=2026-03-01", "POST /vault/replay", "from=2026-03-02&until=2026-03-01", "until: give a time that is later than “from”"},
 		{"export|--from=2026-03-02|--to=2026-03-01", "GET /api/v1/calls?from=2026-03-02&to=2026-03-01", "", "from: give a date that is not after `to`"},
-		{"import|-", "POST /api/v1/imports", "", "the file is empty, so it has no header with a started_at column"},
+		{"import|-", "POST /api/v1/imports", "", "the file is empty, so it has no header: save or download it again"},
 	} {
 		i.mustFail(tc.words, strings.Split(tc.command, "|")...)
 

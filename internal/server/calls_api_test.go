@@ -125,9 +125,9 @@ func TestAPILiveAndReport(t *testing.T) {
 	t.Parallel()
 	c := newClinic(t)
 	c.admin.wantJSON("live", `{"sites": [
-		{"site": "east", "trust": "live", "polled": false, "waiting": null, "doubtful": null, "talking": null, "longest_wait_s": null},
-		{"site": "north", "trust": "live", "polled": false, "waiting": 1, "doubtful": 0, "talking": 0, "longest_wait_s": 55},
-		{"site": "south", "trust": "live", "polled": false, "waiting": 1, "doubtful": 0, "talking": 0, "longest_wait_s": 115}]}`)
+		{"site": "east", "trust": "live", "polled": false, "waiting": null, "doubtful": null, "talking": null, "longest_wait_s": null, "free": null, "away": null},
+		{"site": "north", "trust": "live", "polled": false, "waiting": 1, "doubtful": 0, "talking": 0, "longest_wait_s": 55, "free": null, "away": null},
+		{"site": "south", "trust": "live", "polled": false, "waiting": 1, "doubtful": 0, "talking": 0, "longest_wait_s": 115, "free": null, "away": null}]}`)
 	c.admin.wantJSON("report?site=north", `{"inbound": 4, "in_progress": 1, "answered": 2, "abandoned": 1,
 		"voicemail": 0, "missed": 0, "menu": 0, "unknown": 0, "wait_unknown": 0, "answered_wait_unknown": 0,
 		"service_level": 0.3333333333333333, "abandon_rate": 0.3333333333333333, "mean_wait_s": 50, "mean_talk_s": 90,
@@ -159,7 +159,7 @@ func TestAPIStatusTellsOfSilence(t *testing.T) {
 	if r := status.Reasons[0]; r.Code != "silence" || r.Site == "" || r.Message == "" || r.Since.IsZero() {
 		t.Errorf("incomplete reason %+v", r)
 	}
-	c.admin.wantJSON("live?site=north", `{"sites": [{"site": "north", "trust": "stale", "polled": false, "waiting": 0, "doubtful": 0, "talking": 0, "longest_wait_s": 0}]}`)
+	c.admin.wantJSON("live?site=north", `{"sites": [{"site": "north", "trust": "stale", "polled": false, "waiting": 0, "doubtful": 0, "talking": 0, "longest_wait_s": 0, "free": null, "away": null}]}`)
 }
 
 func TestAPIEventsGiveBackTheBytes(t *testing.T) {

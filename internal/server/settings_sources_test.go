@@ -83,8 +83,12 @@ func TestASecretIsRotatedWithOverlapAndNeverShown(t *testing.T) {
 func TestEveryProviderCanBeAddedAndRefusalsUseTheFormsWords(t *testing.T) {
 	t.Parallel()
 	a, admin := startWithAdmin(t)
-	for name := range a.Sources.Providers {
-		admin.wantText("/settings/add-source/"+name, "A provider cannot reach "+a.Address)
+	for name, p := range a.Sources.Providers {
+		// A sender that the practice runs may well be on this machine.
+		page := admin.get("/settings/add-source/" + name)
+		if warned := strings.Contains(page.body, "A provider cannot reach "+a.Address); page.status != http.StatusOK || warned == p.Info().SelfHosted {
+			t.Errorf("%s: status %d, and warned of the address: %v", name, page.status, warned)
+		}
 	}
 	for _, bad := range []struct {
 		provider string

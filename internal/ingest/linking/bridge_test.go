@@ -206,7 +206,7 @@ func TestANumberIsJoinedOnceItIsMappedAndReplayed(t *testing.T) {
 	c.must(err)
 	story, err := report.NewReader(c.Pool, c.Config.Now).Detail(t.Context(), c.Calls()[0].Call, directory)
 	c.must(err)
-	if !slices.ContainsFunc(story.Timeline, func(s report.Step) bool { return s.Text == "Answered by "+mobile && s.EventID != 0 }) {
+	if !slices.ContainsFunc(story.Timeline, func(s report.Step) bool { return s.Text == "Answered by Phone ending 0177" && s.EventID != 0 }) {
 		t.Errorf("the timeline is %+v", story.Timeline)
 	}
 }

@@ -27,7 +27,7 @@ func TestAJoinedCallTellsItsDeskAndADryRunLeavesItWhole(t *testing.T) {
 	c.must(err)
 	story, err := report.NewReader(c.Pool, c.Config.Now).Detail(t.Context(), answered.Call, directory)
 	c.must(err)
-	if !slices.ContainsFunc(story.Timeline, func(s report.Step) bool { return s.Text == "Answered by +12025550111" && s.EventID != 0 }) {
+	if !slices.ContainsFunc(story.Timeline, func(s report.Step) bool { return s.Text == "Answered by Phone ending 0111" && s.EventID != 0 }) {
 		t.Errorf("the timeline is %+v", story.Timeline)
 	}
 

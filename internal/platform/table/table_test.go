@@ -141,7 +141,8 @@ func TestAMergedCellBelongsToEachRowThatItSpans(t *testing.T) {
 func TestADamagedLineCostsNoOther(t *testing.T) {
 	t.Parallel()
 	want := []table.Row{
-		{Line: 1, Damaged: true}, {Line: 2, Cells: []string{"a", "é"}}, {Line: 4, Damaged: true}, {Line: 4, Cells: []string{"c", "d|e"}},
+		{Line: 1, Damaged: true, Text: `x|"cut`}, {Line: 2, Cells: []string{"a", "é"}, Text: "a|é"},
+		{Line: 4, Damaged: true}, {Line: 4, Cells: []string{"c", "d|e"}, Text: `c|"d|e"`},
 	}
 	if diff := cmp.Diff(want, lines(t, firstSheet(t, "x|\"cut\r\na|\xe9\r\rb|\x00\x00c|\"d|e\""), '|')); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

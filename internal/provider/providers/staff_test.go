@@ -50,7 +50,7 @@ func TestWhatEventsSayOfStaffAlsoAfterAnErasure(t *testing.T) {
 			`[{"type":"com.twilio.taskrouter.worker.activity.update","time":"2026-03-02T09:00:10Z","data":{"payload":{"worker_sid":"WK1","worker_activity_name":"Available"}}}]`, "WK1 presence free 10",
 		},
 
-		"a script's state":       {generic.Provider{}, `{"event":"staff","agent":101,"state":"Away","queue":"desk","at":"2026-03-02T09:00:10Z"}`, "101 presence away 10, 101 queue:desk free 10"},
+		"a script's state":       {generic.Provider{}, `{"event":"staff","agent":101,"state":"Away","queue":"desk","at":"2026-03-02T09:00:10Z"}`, "101 presence away 10, 101 answering:desk free 10"},
 		"a time in the future":   {generic.Provider{}, `{"event":"staff","agent":"101","state":"free","at":"2031-03-02T09:00:10Z"}`, "101 presence free 30"},
 		"no time":                {generic.Provider{}, `{"event":"staff","agent":"101","state":"free"}`, "101 presence free 30"},
 		"a state that is not":    {generic.Provider{}, `{"event":"staff","agent":"101","state":"gone"}`, ""},
