@@ -36,7 +36,7 @@ func (a *Accounts) Names(ctx context.Context) (Names, error) {
 		names[row.Email] = cmp.Or(row.FullName, standIn(row.Email))
 	}
 	// People choose their own names, so taking a colleague's must not pass for the colleague.
-	names.tellApart(func(email string) string { return email[:strings.Index(email, "@")] })
+	names.tellApart(func(email string) string { return strings.Split(email, "@")[0] })
 	names.tellApart(func(email string) string { return email[strings.Index(email, "@")+1:] })
 	return names, nil
 }

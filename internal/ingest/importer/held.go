@@ -94,9 +94,9 @@ func (s *fileStore) claimedIDs(r *row) []uuid.UUID {
 
 // lookUp adds to s.held the calls with these ids, and the rows with these provider's ids that are yet to be written.
 func (s *fileStore) lookUp(ctx context.Context, names []string, ids []uuid.UUID) error {
-	keys := make([]string, len(names))
-	for i, name := range names {
-		keys[i] = vault.Event{Key: name}.StoredKey()
+	var keys []string
+	for _, name := range names {
+		keys = append(keys, vault.Event{Key: name}.StoredKey())
 		for _, space := range s.spaces {
 			keys = append(keys, vault.Event{Key: imported.Row{Provider: space, ProviderCallID: name}.Key()}.StoredKey())
 		}

@@ -133,7 +133,7 @@ func TestACrashLosesOnlyWhatItDamaged(t *testing.T) {
 		"records run on":         {join(master[:7], []string{master[7][:70]}, master[8:]), 1, slices.Delete(slices.Clone(masterCalls), 3, 4)},
 		"only a line end lost":   {join(master[:7], []string{strings.TrimSpace(master[7])}, master[8:]), 1, masterCalls},
 		"a cut last record":      {join(master[:16], []string{master[16][:120]}), 1, masterCalls[:8]},
-		"cut before its id":      {join(master[:16], []string{master[16][:strings.Index(master[16], `,"1772`)]}), 1, masterCalls[:8]},
+		"cut before its id":      {join(master[:16], []string{strings.Split(master[16], `,"1772`)[0]}), 1, masterCalls[:8]},
 		"a wait that never ends": {join(queue[:8]), 0, []string{queueCalls[0], "2026-03-02 14:05:00 north inbound +12025550172> unknown -/-/-"}},
 		"a cut last event": {
 			join(queue[:5], []string{queue[5][:len(queue[5])-4]}), 1,

@@ -45,9 +45,9 @@ func (c *clinic) receive(r road) importer.Import {
 
 var scriptKey = []byte("a key of twenty-four bytes or more")
 
-func scripted(id, patient string, second int, outcome call.Outcome, wait, talk time.Duration) sim.Call {
+func scripted(id, patient string, second int, outcome call.Outcome, waitS, talkS int) sim.Call {
 	return sim.Call{
-		ID: id, Line: northLine, Patient: patient, Queue: "desk", Agent: "101", Outcome: outcome, Wait: wait * time.Second, Talk: talk * time.Second,
+		ID: id, Line: northLine, Patient: patient, Queue: "desk", Agent: "101", Outcome: outcome, Wait: time.Duration(waitS) * time.Second, Talk: time.Duration(talkS) * time.Second,
 		Start: time.Date(2026, time.March, 2, 14, 0, second, 0, time.UTC),
 	}
 }

@@ -30,8 +30,8 @@ func (owners localOwners) note(r *record) {
 		owner.key = strings.TrimSuffix(r.channel, ";2")
 	}
 	// The clones let go of the line that they were cut from.
-	owner.key = strings.Clone(owner.key)
-	owners[strings.Clone(name)] = append(owners[name], owner)
+	name, owner.key = strings.Clone(name), strings.Clone(owner.key)
+	owners[name] = append(owners[name], owner)
 }
 
 // keyOf is the same for all the records of a call. It is empty for a leg whose call is not in the file.

@@ -74,15 +74,17 @@ func (e extensions) rowOf(c *callLines) calllog.Row {
 	first := c.lines[0]
 	row := calllog.Row{Line: first.place, Direction: first.direction, From: first.from.number, StartedAt: first.start}
 	stages := make([]call.Stage, len(c.lines))
+	var ringing []call.Stage
 	for i, l := range c.lines {
 		stages[i], row.To = e.stageOf(c, i), cmp.Or(row.To, l.did)
 		if l.to.isExtension() && stages[i].Outcome != call.Menu {
 			row.Extension = cmp.Or(row.Extension, l.to.number)
 		}
 		if stages[i].Outcome == call.Answered && l.ringing > 0 {
-			stages = append(stages, call.Stage{Outcome: call.Unknown, Start: l.start, End: l.pickedUp()})
+			ringing = append(ringing, call.Stage{Outcome: call.Unknown, Start: l.start, End: l.pickedUp()})
 		}
 	}
+	stages = slices.Concat(stages, ringing)
 	if row.Direction != call.Inbound {
 		row.To, row.Extension = cmp.Or(first.to.number, first.to.name), first.from.number
 	} else if first.to.isExtension() {
