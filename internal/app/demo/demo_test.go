@@ -152,6 +152,8 @@ func TestAVisitorCutsAFeedAndRestoresIt(t *testing.T) {
 	for _, site := range cut {
 		submit(t, browser, d.Address+"/demo/feed", url.Values{"site": {site}, "cut": {"false"}})
 	}
+	// Straight away, since the sweeps that load the history soon push it off the page.
+	await(t, d, "the sweep for the lost calls", func([]string, int) bool { return strings.Contains(get(t, d, "/status"), "Calls were missing") })
 	await(t, d, "every site live, with its lost calls back", func(stale []string, _ int) bool {
 		return len(stale) == 0 && !slices.ContainsFunc(cut, func(site string) bool { return !recoveredSince(t, d, site, since) })
 	})
@@ -163,7 +165,7 @@ func TestAVisitorCutsAFeedAndRestoresIt(t *testing.T) {
 		return !strings.Contains(names, "No name yet") && strings.Contains(names, "Central consulting room")
 	})
 	status := get(t, d, "/status")
-	for _, want := range []string{"Twilio", "Telnyx", "RingCentral", "Active", "Calls were missing"} {
+	for _, want := range []string{"Twilio", "Telnyx", "RingCentral", "Active"} {
 		if !strings.Contains(status, want) {
 			t.Errorf("the status page lacks %q", want)
 		}
