@@ -26,7 +26,7 @@ type tile struct {
 // await polls the live board until ok accepts it.
 func await(t *testing.T, d *demo.Demo, what string, ok func(stale []string, waiting int) bool) {
 	t.Helper()
-	deadline := time.After(10 * time.Minute)
+	deadline := time.After(4 * time.Minute)
 	for {
 		var stale []string
 		waiting := 0
@@ -149,6 +149,8 @@ func TestAVisitorCutsAFeedAndRestoresIt(t *testing.T) {
 		submit(t, browser, d.Address+"/demo/feed", url.Values{"site": {site}, "cut": {"true"}})
 	}
 	await(t, d, "those sites alone stale", func(stale []string, _ int) bool { return slices.Equal(stale, cut) })
+	// Restoring a feed asks for a sweep too, and one that still waited would be listed as that one.
+	await(t, d, "the sweep for the lost calls", func([]string, int) bool { return strings.Contains(get(t, d, "/status"), "Calls were missing") })
 	for _, site := range cut {
 		submit(t, browser, d.Address+"/demo/feed", url.Values{"site": {site}, "cut": {"false"}})
 	}
@@ -162,8 +164,6 @@ func TestAVisitorCutsAFeedAndRestoresIt(t *testing.T) {
 		names := get(t, d, "/settings/names")
 		return !strings.Contains(names, "No name yet") && strings.Contains(names, "Central consulting room")
 	})
-	// On a busy machine it waits behind the first sweep and the history.
-	await(t, d, "the sweep for the lost calls", func([]string, int) bool { return strings.Contains(get(t, d, "/status"), "Calls were missing") })
 	status := get(t, d, "/status")
 	for _, want := range []string{"Twilio", "Telnyx", "RingCentral", "Active"} {
 		if !strings.Contains(status, want) {
