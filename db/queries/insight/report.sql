@@ -3,13 +3,15 @@
 
 -- Inbound calls counted by site, slot, outcome and band of wait. Everything in
 -- report.Figures is a sum over these rows. A site comes once for each target that it had.
+-- The calls of a number that is not a patient's have the outcome 'ignored'.
 -- name: CallsTally :many
 SELECT w.site_id::int AS site_id, t.slot, t.outcome, t.band, t.in_target, t.short, t.calls, t.wait_sum, t.talks, t.talk_sum
 FROM (SELECT unnest(@site_ids::int[]) AS site_id, unnest(@froms::timestamptz[]) AS from_at, unnest(@tos::timestamptz[]) AS to_at,
              unnest(@targets::int[]) AS target_s, unnest(@shorts::int[]) AS short_s) w,
 LATERAL (
     SELECT (CASE WHEN @slot_s::int = 0 THEN 0 ELSE floor(date_part('epoch', c.started_at - w.from_at) / @slot_s::int) END)::int AS slot,
-           (CASE WHEN c.expires_at <= @now::timestamptz THEN 'unknown' ELSE c.outcome END)::text AS outcome,
+           (CASE WHEN (c.site_id, c.from_number) IN (SELECT i.site_id, i.number FROM ignored_at_sites i) THEN 'ignored'
+                 WHEN c.expires_at <= @now::timestamptz THEN 'unknown' ELSE c.outcome END)::text AS outcome,
            coalesce(width_bucket(c.wait_s, @band_edges::int[]), -1)::int AS band,
            count(*) FILTER (WHERE c.wait_s <= w.target_s) AS in_target,
            count(*) FILTER (WHERE c.wait_s < w.short_s) AS short,

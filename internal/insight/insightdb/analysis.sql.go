@@ -15,7 +15,8 @@ SELECT w.site_id::int AS site_id, t.starts, t.lengths, t.callers, t.queues, t.ag
 FROM (SELECT unnest($1::int[]) AS site_id, unnest($2::timestamptz[]) AS from_at, unnest($3::timestamptz[]) AS to_at) w,
 LATERAL (
     SELECT string_agg(int8send(floor(date_part('epoch', c.started_at))::bigint * 8 + coalesce(
-               array_position($4::text[], CASE WHEN c.expires_at <= $5::timestamptz THEN 'unknown' ELSE c.outcome END), 0)), '')::bytea AS starts,
+               array_position($4::text[], CASE WHEN (c.site_id, c.from_number) IN (SELECT i.site_id, i.number FROM ignored_at_sites i) THEN 'ignored'
+                                                      WHEN c.expires_at <= $5::timestamptz THEN 'unknown' ELSE c.outcome END), 0)), '')::bytea AS starts,
            string_agg(int8send((coalesce(c.wait_s::bigint + 1, 0) << 32) | coalesce(c.talk_s::bigint + 1, 0)), '')::bytea AS lengths,
            string_agg(int8send(CASE WHEN c.from_number = '' THEN 0 ELSE hashtextextended(c.from_number, 0) END), '')::bytea AS callers,
            coalesce(string_agg(c.queue, E'\n') FILTER (WHERE $6::boolean), '')::text AS queues,

@@ -120,6 +120,7 @@ SELECT w.site_id::int AS site_id, c.queue,
 FROM (SELECT unnest($1::int[]) AS site_id, unnest($2::timestamptz[]) AS from_at, unnest($3::timestamptz[]) AS to_at) w
 JOIN calls c ON c.site_id = w.site_id AND c.started_at >= w.from_at AND c.started_at < w.to_at
 WHERE c.direction = 'inbound' AND (c.queue <> '' OR c.outcome IN ('answered', 'abandoned'))
+  AND NOT ((c.site_id, c.from_number) IN (SELECT i.site_id, i.number FROM ignored_at_sites i))
 GROUP BY 1, 2
 `
 

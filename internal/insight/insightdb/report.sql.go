@@ -56,7 +56,8 @@ FROM (SELECT unnest($1::int[]) AS site_id, unnest($2::timestamptz[]) AS from_at,
              unnest($4::int[]) AS target_s, unnest($5::int[]) AS short_s) w,
 LATERAL (
     SELECT (CASE WHEN $6::int = 0 THEN 0 ELSE floor(date_part('epoch', c.started_at - w.from_at) / $6::int) END)::int AS slot,
-           (CASE WHEN c.expires_at <= $7::timestamptz THEN 'unknown' ELSE c.outcome END)::text AS outcome,
+           (CASE WHEN (c.site_id, c.from_number) IN (SELECT i.site_id, i.number FROM ignored_at_sites i) THEN 'ignored'
+                 WHEN c.expires_at <= $7::timestamptz THEN 'unknown' ELSE c.outcome END)::text AS outcome,
            coalesce(width_bucket(c.wait_s, $8::int[]), -1)::int AS band,
            count(*) FILTER (WHERE c.wait_s <= w.target_s) AS in_target,
            count(*) FILTER (WHERE c.wait_s < w.short_s) AS short,
@@ -96,6 +97,7 @@ type CallsTallyRow struct {
 // with its own bounds, because a day begins at a different instant in each zone.
 // Inbound calls counted by site, slot, outcome and band of wait. Everything in
 // report.Figures is a sum over these rows. A site comes once for each target that it had.
+// The calls of a number that is not a patient's have the outcome 'ignored'.
 func (q *Queries) CallsTally(ctx context.Context, arg CallsTallyParams) ([]CallsTallyRow, error) {
 	rows, err := q.db.Query(ctx, callsTally,
 		arg.SiteIds,

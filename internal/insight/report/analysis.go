@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"callvault/internal/call"
 	"callvault/internal/insight/insightdb"
 	"callvault/internal/practice"
 )
@@ -87,7 +86,7 @@ func (r *Reader) Analyse(ctx context.Context, q Query) (*Analysis, error) {
 
 	for step := range slices.Chunk(stretchesOf(q.Range, c.Coverage, now), stretchesPerStep) {
 		params := insightdb.AnalysisCallsParams{Now: now, Named: q.NamedBy != nil}
-		for _, outcome := range call.Outcomes {
+		for _, outcome := range packedOutcomes {
 			params.Outcomes = append(params.Outcomes, string(outcome))
 		}
 		for _, s := range step {

@@ -36,6 +36,9 @@ type packedCall struct {
 	queue, agent string
 }
 
+// packedOutcomes fills the three bits that a packed call has for its outcome.
+var packedOutcomes = slices.Concat(call.Outcomes, []call.Outcome{ignored})
+
 // unpack reads the format that AnalysisCalls describes.
 func unpack(row insightdb.AnalysisCallsRow) iter.Seq[packedCall] {
 	return func(yield func(packedCall) bool) {
@@ -46,7 +49,7 @@ func unpack(row insightdb.AnalysisCallsRow) iter.Seq[packedCall] {
 				waitS: int32(binary.BigEndian.Uint32(row.Lengths[i:]) - 1), talkS: int32(binary.BigEndian.Uint32(row.Lengths[i+4:]) - 1),
 			}
 			if place := start & 7; place > 0 {
-				b.outcome = call.Outcomes[place-1]
+				b.outcome = packedOutcomes[place-1]
 			}
 			b.queue, row.Queues, _ = strings.Cut(row.Queues, "\n")
 			b.agent, row.Agents, _ = strings.Cut(row.Agents, "\n")
@@ -62,7 +65,9 @@ func (c *counter) count(site *siteCounter, row insightdb.AnalysisCallsRow) {
 	var dayNumber int64
 	for b := range unpack(row) {
 		wanted, answered := site.wants(b.start), b.outcome == call.Answered
-		c.countCaller(b.caller, wanted, answered)
+		if b.outcome != ignored {
+			c.countCaller(b.caller, wanted, answered)
+		}
 		if !wanted {
 			continue
 		}
@@ -77,7 +82,7 @@ func (c *counter) count(site *siteCounter, row insightdb.AnalysisCallsRow) {
 		if answered && b.waitS >= 0 {
 			c.waits[b.waitS]++
 		}
-		if c.namedBy != nil {
+		if c.namedBy != nil && b.outcome != ignored {
 			figuresIn(c.queues, b.queue).add(&one)
 		}
 		if c.namedBy != nil && answered {

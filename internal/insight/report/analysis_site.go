@@ -84,7 +84,7 @@ func (s *siteCounter) wants(start int64) bool {
 func (s *siteCounter) count(start int64, at wallTime, one *insightdb.CallsTallyRow) {
 	slot := s.slot(at)
 	slot.add(one)
-	if i := (start - s.from) / halfHourS; i < int64(len(s.averaged)) && s.averaged[i] {
+	if i := (start - s.from) / halfHourS; i < int64(len(s.averaged)) && s.averaged[i] && one.Outcome != string(ignored) {
 		if slot.inbound++; one.Outcome != string(call.Menu) {
 			slot.demand++
 		}

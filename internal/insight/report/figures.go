@@ -28,6 +28,9 @@ func BandLimits(band int) (least int32, longest *int32) {
 	return least, longest
 }
 
+// ignored is the outcome under which the queries count a call from a number that is marked as not a patient.
+const ignored call.Outcome = "ignored"
+
 // Figures counts inbound calls. It holds only sums, so figures for several sites
 // or periods add up, and rates are worked out last.
 type Figures struct {
@@ -37,6 +40,8 @@ type Figures struct {
 	// WaitUnknown counts offered calls whose wait the source could not tell. They
 	// are left out of the mean wait and the bands.
 	WaitUnknown int64
+	// LeftOut counts the calls of numbers that are marked as not a patient. They are in no other figure.
+	LeftOut int64
 
 	inTarget, shortAbandons int64
 	untimed                 int64
@@ -103,6 +108,7 @@ func (f *Figures) Merge(other *Figures) {
 		f.AbandonedBands[band] += other.AbandonedBands[band]
 	}
 	f.WaitUnknown += other.WaitUnknown
+	f.LeftOut += other.LeftOut
 	f.inTarget += other.inTarget
 	f.shortAbandons += other.shortAbandons
 	f.untimed += other.untimed
@@ -134,7 +140,7 @@ type Definition struct{ Name, Text string }
 
 // Definitions explains the methods of Figures.
 var Definitions = []Definition{
-	{"Inbound", "Every call to the practice: the six outcomes, plus calls still in progress."},
+	{"Inbound", "Every call to the practice: the six outcomes, plus calls still in progress. Calls from numbers that are marked as not a patient are left out of this and every other figure."},
 	{"Offered", "Calls that reached a queue or a phone: answered, abandoned, voicemail and missed."},
 	{"Wait", "From joining a queue or the first phone ringing, until someone answers or the caller or the queue gives up. Time in a menu is not counted."},
 	{"Service level", "Calls answered within the site's target, as a share of offered calls. Callers who hung up almost at once are left out. Where the wait is not known, an unanswered call counts as a miss and an answered one is left out. If that is over a tenth of the answered calls, the figure is a dash."},
@@ -206,6 +212,9 @@ func (f *Figures) add(row *insightdb.CallsTallyRow) {
 	case call.Unknown:
 		f.Unknown += row.Calls
 		return
+	case ignored:
+		f.LeftOut += row.Calls
+		return
 	default:
 		f.InProgress += row.Calls
 		return
@@ -259,8 +268,10 @@ func (r *Reader) Today(ctx context.Context, sites []practice.Site) (map[int32]Da
 	for _, row := range rows {
 		day := days[row.SiteID]
 		day.add(&row)
-		// A provider's clock may run a little ahead of ours.
-		day.HalfHours[min(int(row.Slot), len(day.HalfHours)-1)] += row.Calls
+		if call.Outcome(row.Outcome) != ignored {
+			// A provider's clock may run a little ahead of ours.
+			day.HalfHours[min(int(row.Slot), len(day.HalfHours)-1)] += row.Calls
+		}
 		days[row.SiteID] = day
 	}
 	return days, nil

@@ -35,6 +35,8 @@ type Filter struct {
 	Slot    *time.Duration
 	// Unreached picks the inbound calls of known callers who have no answered one in the Range.
 	Unreached bool
+	// Ignored picks the inbound calls of numbers that are marked as not a patient, or all the other calls.
+	Ignored *bool
 	// PatientsFor picks nothing. It has each call come with the patients whom that scope may see.
 	PatientsFor *practice.Scope
 
@@ -75,7 +77,7 @@ func (r *Reader) pick(ctx context.Context, f Filter, now time.Time) (p Pick, err
 	p = Pick{
 		Now: now, Sites: boundsOf(f.Range, now), NumberEnding: string(f.Number), NumberWhole: f.Party, Parties: f.Parties, Direction: string(f.Direction),
 		Queue: wantedName(f.Queue), Agent: wantedName(f.Agent), WaitMin: f.WaitMin, WaitMax: f.WaitMax, TalkMin: f.TalkMin, InTarget: f.InTarget,
-		Queues: f.QueueGroup.ids, Agents: f.AgentGroup.ids,
+		Queues: f.QueueGroup.ids, Agents: f.AgentGroup.ids, Ignored: f.Ignored,
 	}
 	for _, site := range f.Sites {
 		p.Targets = append(p.Targets, targetsOf(site))

@@ -36,6 +36,7 @@ type Pick struct {
 	WaitMax        *int32
 	TalkMin        *int32
 	InTarget       *bool
+	Ignored        *bool
 	// UnreachedIn keeps known callers who have no answered call within it.
 	UnreachedIn *Bounds
 	Windows     *Windows
@@ -85,10 +86,12 @@ const (
 		AND CASE WHEN c.outcome = 'answered' THEN c.wait_s <= w.targets[width_bucket(c.started_at, w.sinces)]
 		         WHEN c.outcome = 'abandoned' AND c.wait_s < w.shorts[width_bucket(c.started_at, w.sinces)] THEN NULL
 		         ELSE false END = @in_target`
+	pickIgnored   = `(c.direction = 'inbound' AND (c.site_id, c.from_number) IN (SELECT site_id, number FROM ignored_at_sites)) = @ignored::boolean`
 	pickUnreached = `c.direction = 'inbound' AND ` + pickOutcome + ` <> 'answered' AND c.from_number <> '' AND NOT EXISTS (
 		SELECT FROM calls a
 		WHERE reverse(a.from_number) = reverse(c.from_number) AND a.direction = 'inbound'
 		  AND a.outcome = 'answered' AND (a.expires_at IS NULL OR a.expires_at > @now)
+		  AND (a.site_id, a.from_number) NOT IN (SELECT site_id, number FROM ignored_at_sites)
 		  AND a.started_at >= (@reach_froms::timestamptz[])[array_position(@reach_ids::int[], a.site_id)]
 		  AND a.started_at < (@reach_tos::timestamptz[])[array_position(@reach_ids::int[], a.site_id)]
 		OFFSET 0)`
@@ -100,7 +103,7 @@ func (p Pick) conditions() (keys, rest string, args pgx.NamedArgs) {
 		"now": p.Now, "site_ids": p.Sites.IDs, "froms": p.Sites.Froms, "tos": p.Sites.Tos,
 		"ids": p.IDs, "ending": p.NumberEnding, "whole": p.NumberWhole, "direction": p.Direction, "outcomes": p.Outcomes,
 		"queue": p.Queue, "agent": p.Agent, "wait_min": p.WaitMin, "wait_max": p.WaitMax, "talk_min": p.TalkMin, "in_target": p.InTarget,
-		"queues": p.Queues, "agents": p.Agents,
+		"queues": p.Queues, "agents": p.Agents, "ignored": p.Ignored,
 	}
 	p.addTargets(args)
 	args["reversed_parties"] = reversed(p.Parties)
@@ -128,6 +131,7 @@ func (p Pick) conditions() (keys, rest string, args pgx.NamedArgs) {
 		when(p.WaitMax != nil, `c.wait_s <= @wait_max`),
 		when(p.TalkMin != nil, `c.talk_s >= @talk_min`),
 		when(p.InTarget != nil, pickService),
+		when(p.Ignored != nil, pickIgnored),
 		when(p.Windows != nil, `width_bucket(c.started_at, w.edges) % 2 = 1`),
 		when(p.UnreachedIn != nil, pickUnreached),
 	)

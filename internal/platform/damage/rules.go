@@ -60,6 +60,10 @@ var rules = map[string]rule{
 	"patient_numbers": {exact: true, advice: "Upload the patient list again."},
 	"patient_list":    {advice: "Upload the patient list again."},
 
+	// One wrong digit would leave a patient's calls out.
+	"ignored_numbers": {exact: true, advice: "Numbers whose mark is missing count as patients again, until they are marked again."},
+	"day_notes":       {advice: "Some notes on days may be gone."},
+
 	// A wrong period would prune events for good.
 	"retention": {
 		exact: true, fixup: "INSERT INTO retention (days) VALUES (0) ON CONFLICT DO NOTHING",
