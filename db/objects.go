@@ -14,17 +14,19 @@ var Tables = []string{
 	"overlap_checks", "mapping_moves", "import_layouts", "import_drafts", "names", "listed_names",
 	"patient_numbers", "patient_list",
 	"staff_facts", "staff_versions",
+	"regions", "site_regions", "user_regions", "token_regions",
 	"ignored_numbers", "day_notes",
 }
 
 // ShortLived names the tables whose rows no backup has, since they are promised to be gone soon.
 var ShortLived = []string{"import_drafts"}
 
-var views = []string{"telling_sweeps", "source_namesakes", "ignored_at_sites"}
+var views = []string{"telling_sweeps", "source_namesakes", "user_sight", "token_sight", "ignored_at_sites"}
 
 var functions = []string{
 	"uncount_events", "end_welcome_links", "user_account", "token_account", "sign_in_mark", "lesser_role", "note_access",
 	"note_user_access", "note_token_access", "overlap_period",
+	"note_user", "note_token", "note_region_access",
 }
 
 // Objects lists all that the migrations make, as in "TABLE events". The database keeps

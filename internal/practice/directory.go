@@ -17,8 +17,9 @@ import (
 type Directory struct {
 	Revision int64
 
-	sites       []Site // by name
-	inService   []Site // those that are not closed
+	sites       []Site   // by name
+	inService   []Site   // those that are not closed
+	regions     []Region // by name
 	byID        map[int32]Site
 	bySlug      map[string]Site
 	mappings    map[call.Place][]mapping // oldest first
@@ -67,12 +68,17 @@ func Load(ctx context.Context, q postgres.Querier) (*Directory, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the sites' earlier hours and targets: %w", err)
 	}
+	var regionOf map[int32]Region
+	if d.regions, regionOf, err = loadRegions(ctx, q); err != nil {
+		return nil, err
+	}
 	for _, row := range sites {
 		site, err := siteFromRow(row, terms)
 		if err != nil {
 			// Not wrapped: hours that were stored and cannot be read are no fault of whoever asks.
 			return nil, fmt.Errorf("read site %s: %s", row.Slug, err.Error())
 		}
+		site.Region = regionOf[site.ID]
 		site.Closures = d.Closures(Scope{Sites: []int32{site.ID}})
 		if site.takeShutdowns(shutdowns); !site.Closed() {
 			d.inService = append(d.inService, site)

@@ -24,6 +24,9 @@ type Site struct {
 	CreatedAt time.Time
 	ClosedAt  time.Time // zero unless it has been closed
 
+	// Region is zero if the site is in none. Only Editor.SetRegion stores it, since it decides who sees the site.
+	Region Region
+
 	// ZoneUnknown means that this machine has no zone of the stored name, so Zone runs on UTC.
 	ZoneUnknown bool
 

@@ -11,14 +11,16 @@ SELECT * FROM users WHERE email = @email FOR UPDATE;
 
 -- name: UserBySession :one
 SELECT email, full_name, role, all_sites,
-       ARRAY(SELECT site_id FROM user_sites WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites,
+       ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id ORDER BY region_id)::integer[] AS regions,
+       ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites,
        sessions.active_at
 FROM users, sessions WHERE id = @id AND generation = @generation AND token_hash = @token_hash;
 
 -- name: UserList :many
 SELECT id, email, full_name, role, all_sites, created_at, signed_in_at, link_expires_at, totp_sealed,
        (password_hash = '')::boolean AS invited, cardinality(recovery_hashes)::integer AS recovery_codes,
-       ARRAY(SELECT site_id FROM user_sites WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites
+       ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id ORDER BY region_id)::integer[] AS regions,
+       ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites
 FROM users ORDER BY email;
 
 -- name: UserUpdate :exec
@@ -33,7 +35,8 @@ WHERE id = @id;
 DELETE FROM users WHERE email = @email;
 
 -- name: UserSitesClear :exec
-DELETE FROM user_sites WHERE user_id = @user_id;
+WITH regions AS (DELETE FROM user_regions r WHERE r.user_id = @user_id)
+DELETE FROM user_sites s WHERE s.user_id = @user_id;
 
 -- name: UserSitesAdd :exec
 INSERT INTO user_sites (user_id, site_id)
@@ -57,13 +60,15 @@ SELECT id, role, all_sites FROM tokens WHERE name = @name FOR UPDATE;
 
 -- name: TokenBySecret :one
 SELECT name, role, all_sites, coalesce(made_by, 0)::integer AS made_by,
-       ARRAY(SELECT site_id FROM token_sites WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
+       ARRAY(SELECT region_id FROM token_regions WHERE token_id = tokens.id ORDER BY region_id)::integer[] AS regions,
+       ARRAY(SELECT site_id FROM token_sight WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
 FROM tokens WHERE secret_hash = @secret_hash;
 
 -- name: TokenList :many
 SELECT id, name, role, all_sites, created_at,
        coalesce((SELECT email FROM users WHERE users.id = tokens.made_by), '')::text AS maker,
-       ARRAY(SELECT site_id FROM token_sites WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
+       ARRAY(SELECT region_id FROM token_regions WHERE token_id = tokens.id ORDER BY region_id)::integer[] AS regions,
+       ARRAY(SELECT site_id FROM token_sight WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
 FROM tokens ORDER BY name;
 
 -- name: TokenUpdate :exec
@@ -73,7 +78,8 @@ UPDATE tokens SET role = @role, all_sites = @all_sites, made_by = CASE WHEN @rol
 DELETE FROM tokens WHERE name = @name;
 
 -- name: TokenSitesClear :exec
-DELETE FROM token_sites WHERE token_id = @token_id;
+WITH regions AS (DELETE FROM token_regions r WHERE r.token_id = @token_id)
+DELETE FROM token_sites s WHERE s.token_id = @token_id;
 
 -- name: TokenSitesAdd :exec
 INSERT INTO token_sites (token_id, site_id)

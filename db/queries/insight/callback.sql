@@ -65,7 +65,7 @@ WHERE a.kind = 'claim' AND a.until > sqlc.arg(now)::timestamptz AND (c.site_id =
 -- name: CallbackColleagueLock :many
 SELECT u.id FROM users u
 WHERE u.email = @email AND u.password_hash <> ''
-  AND (u.all_sites OR EXISTS (SELECT FROM user_sites s WHERE s.user_id = u.id AND s.site_id = @site_id))
+  AND (u.all_sites OR EXISTS (SELECT FROM user_sight s WHERE s.user_id = u.id AND s.site_id = @site_id))
 FOR SHARE OF u;
 
 -- name: CallbackNotes :many

@@ -88,7 +88,8 @@ func (q *Queries) SessionUse(ctx context.Context, arg SessionUseParams) (int64, 
 
 const tokenBySecret = `-- name: TokenBySecret :one
 SELECT name, role, all_sites, coalesce(made_by, 0)::integer AS made_by,
-       ARRAY(SELECT site_id FROM token_sites WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
+       ARRAY(SELECT region_id FROM token_regions WHERE token_id = tokens.id ORDER BY region_id)::integer[] AS regions,
+       ARRAY(SELECT site_id FROM token_sight WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
 FROM tokens WHERE secret_hash = $1
 `
 
@@ -97,6 +98,7 @@ type TokenBySecretRow struct {
 	Role     string
 	AllSites bool
 	MadeBy   int32
+	Regions  []int32
 	Sites    []int32
 }
 
@@ -108,6 +110,7 @@ func (q *Queries) TokenBySecret(ctx context.Context, secretHash []byte) (TokenBy
 		&i.Role,
 		&i.AllSites,
 		&i.MadeBy,
+		&i.Regions,
 		&i.Sites,
 	)
 	return i, err
@@ -157,7 +160,8 @@ func (q *Queries) TokenInsert(ctx context.Context, arg TokenInsertParams) (int32
 const tokenList = `-- name: TokenList :many
 SELECT id, name, role, all_sites, created_at,
        coalesce((SELECT email FROM users WHERE users.id = tokens.made_by), '')::text AS maker,
-       ARRAY(SELECT site_id FROM token_sites WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
+       ARRAY(SELECT region_id FROM token_regions WHERE token_id = tokens.id ORDER BY region_id)::integer[] AS regions,
+       ARRAY(SELECT site_id FROM token_sight WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
 FROM tokens ORDER BY name
 `
 
@@ -168,6 +172,7 @@ type TokenListRow struct {
 	AllSites  bool
 	CreatedAt time.Time
 	Maker     string
+	Regions   []int32
 	Sites     []int32
 }
 
@@ -187,6 +192,7 @@ func (q *Queries) TokenList(ctx context.Context) ([]TokenListRow, error) {
 			&i.AllSites,
 			&i.CreatedAt,
 			&i.Maker,
+			&i.Regions,
 			&i.Sites,
 		); err != nil {
 			return nil, err
@@ -245,7 +251,8 @@ func (q *Queries) TokenSitesAdd(ctx context.Context, arg TokenSitesAddParams) er
 }
 
 const tokenSitesClear = `-- name: TokenSitesClear :exec
-DELETE FROM token_sites WHERE token_id = $1
+WITH regions AS (DELETE FROM token_regions r WHERE r.token_id = $1)
+DELETE FROM token_sites s WHERE s.token_id = $1
 `
 
 func (q *Queries) TokenSitesClear(ctx context.Context, tokenID int32) error {
@@ -321,7 +328,8 @@ func (q *Queries) UserByEmail(ctx context.Context, email string) (User, error) {
 
 const userBySession = `-- name: UserBySession :one
 SELECT email, full_name, role, all_sites,
-       ARRAY(SELECT site_id FROM user_sites WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites,
+       ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id ORDER BY region_id)::integer[] AS regions,
+       ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites,
        sessions.active_at
 FROM users, sessions WHERE id = $1 AND generation = $2 AND token_hash = $3
 `
@@ -337,6 +345,7 @@ type UserBySessionRow struct {
 	FullName string
 	Role     string
 	AllSites bool
+	Regions  []int32
 	Sites    []int32
 	ActiveAt time.Time
 }
@@ -349,6 +358,7 @@ func (q *Queries) UserBySession(ctx context.Context, arg UserBySessionParams) (U
 		&i.FullName,
 		&i.Role,
 		&i.AllSites,
+		&i.Regions,
 		&i.Sites,
 		&i.ActiveAt,
 	)
@@ -397,7 +407,8 @@ func (q *Queries) UserInsert(ctx context.Context, arg UserInsertParams) (int32, 
 const userList = `-- name: UserList :many
 SELECT id, email, full_name, role, all_sites, created_at, signed_in_at, link_expires_at, totp_sealed,
        (password_hash = '')::boolean AS invited, cardinality(recovery_hashes)::integer AS recovery_codes,
-       ARRAY(SELECT site_id FROM user_sites WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites
+       ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id ORDER BY region_id)::integer[] AS regions,
+       ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites
 FROM users ORDER BY email
 `
 
@@ -413,6 +424,7 @@ type UserListRow struct {
 	TotpSealed    []byte
 	Invited       bool
 	RecoveryCodes int32
+	Regions       []int32
 	Sites         []int32
 }
 
@@ -437,6 +449,7 @@ func (q *Queries) UserList(ctx context.Context) ([]UserListRow, error) {
 			&i.TotpSealed,
 			&i.Invited,
 			&i.RecoveryCodes,
+			&i.Regions,
 			&i.Sites,
 		); err != nil {
 			return nil, err
@@ -493,7 +506,8 @@ func (q *Queries) UserSitesAdd(ctx context.Context, arg UserSitesAddParams) erro
 }
 
 const userSitesClear = `-- name: UserSitesClear :exec
-DELETE FROM user_sites WHERE user_id = $1
+WITH regions AS (DELETE FROM user_regions r WHERE r.user_id = $1)
+DELETE FROM user_sites s WHERE s.user_id = $1
 `
 
 func (q *Queries) UserSitesClear(ctx context.Context, userID int32) error {

@@ -66,3 +66,17 @@ func endClaims(ctx context.Context, q postgres.Querier, name string, role Role, 
 		return accessdb.New(q).ClaimsEnd(ctx, accessdb.ClaimsEndParams{Name: name, KeptSites: scope.Sites})
 	}
 }
+
+// EndClaimsOutsideRegions frees the call-backs that people hold at sites which have just left their regions.
+func EndClaimsOutsideRegions(ctx context.Context, q postgres.Querier) error {
+	holders, err := accessdb.New(q).RegionHolders(ctx)
+	if err != nil {
+		return fmt.Errorf("list whose access follows a region: %w", err)
+	}
+	for _, holder := range holders {
+		if err := accessdb.New(q).ClaimsEnd(ctx, accessdb.ClaimsEndParams{Name: holder.Name, KeptSites: holder.Sites}); err != nil {
+			return fmt.Errorf("free call-backs outside a region: %w", err)
+		}
+	}
+	return nil
+}

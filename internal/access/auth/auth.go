@@ -66,9 +66,12 @@ func NewAccounts(pool *pgxpool.Pool, now func() time.Time) *Accounts {
 	return &Accounts{pool: pool, hasher: newHasher(), now: now}
 }
 
-func newViewer(name, role string, allSites bool, sites []int32) Viewer {
+func newViewer(name, role string, allSites bool, sites, regions []int32) Viewer {
 	if allSites {
 		return Viewer{Name: name, Role: Role(role), Scope: practice.Scope{All: true}}
 	}
-	return Viewer{Name: name, Role: Role(role), Scope: practice.Scope{Sites: sites}}
+	if len(regions) == 0 {
+		regions = nil
+	}
+	return Viewer{Name: name, Role: Role(role), Scope: practice.Scope{Sites: sites, Regions: regions}}
 }

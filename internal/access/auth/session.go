@@ -76,7 +76,7 @@ func (s *Sessions) ViewerEvenIfLocked(ctx context.Context, r *http.Request) (v V
 	if err != nil {
 		return Viewer{}, false, fmt.Errorf("look up a session's user: %w", err)
 	}
-	v = newViewer(row.Email, row.Role, row.AllSites, row.Sites)
+	v = newViewer(row.Email, row.Role, row.AllSites, row.Sites, row.Regions)
 	v.UserID, v.FullName = id, row.FullName
 	if s.IdleLock == 0 {
 		return v, false, nil

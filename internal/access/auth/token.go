@@ -127,7 +127,7 @@ func (a *Accounts) Tokens(ctx context.Context) ([]Account, error) {
 	}
 	tokens := make([]Account, len(rows))
 	for i, row := range rows {
-		tokens[i] = Account{Viewer: newViewer(row.Name, row.Role, row.AllSites, row.Sites), ID: row.ID, CreatedAt: row.CreatedAt, Maker: row.Maker}
+		tokens[i] = Account{Viewer: newViewer(row.Name, row.Role, row.AllSites, row.Sites, row.Regions), ID: row.ID, CreatedAt: row.CreatedAt, Maker: row.Maker}
 	}
 	return tokens, nil
 }
@@ -141,7 +141,7 @@ func (a *Accounts) TokenViewer(ctx context.Context, secret string) (Viewer, erro
 	if err != nil {
 		return Viewer{}, fmt.Errorf("look up a token: %w", err)
 	}
-	v := newViewer(row.Name, row.Role, row.AllSites, row.Sites)
+	v := newViewer(row.Name, row.Role, row.AllSites, row.Sites, row.Regions)
 	v.UserID = row.MadeBy
 	return v, nil
 }
@@ -155,6 +155,9 @@ func hashSecret(secret string) []byte {
 func setTokenSites(ctx context.Context, q postgres.Querier, id int32, scope practice.Scope) error {
 	if err := accessdb.New(q).TokenSitesClear(ctx, id); err != nil || scope.All {
 		return err
+	}
+	if len(scope.Regions) > 0 {
+		return accessdb.New(q).TokenRegionsAdd(ctx, accessdb.TokenRegionsAddParams{TokenID: id, Regions: scope.Regions})
 	}
 	return accessdb.New(q).TokenSitesAdd(ctx, accessdb.TokenSitesAddParams{TokenID: id, Sites: scope.Sites})
 }

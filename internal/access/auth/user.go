@@ -176,7 +176,7 @@ func (a *Accounts) Users(ctx context.Context) ([]Account, error) {
 	users := make([]Account, len(rows))
 	for i, row := range rows {
 		users[i] = Account{
-			Viewer: newViewer(row.Email, row.Role, row.AllSites, row.Sites), ID: row.ID, CreatedAt: row.CreatedAt,
+			Viewer: newViewer(row.Email, row.Role, row.AllSites, row.Sites, row.Regions), ID: row.ID, CreatedAt: row.CreatedAt,
 			Invited: row.Invited, SignedInAt: row.SignedInAt, LinkExpiresAt: row.LinkExpiresAt,
 			RecoveryCodes: int(row.RecoveryCodes), totpSealed: row.TotpSealed,
 		}
@@ -188,6 +188,9 @@ func (a *Accounts) Users(ctx context.Context) ([]Account, error) {
 func setUserSites(ctx context.Context, q postgres.Querier, id int32, scope practice.Scope) error {
 	if err := accessdb.New(q).UserSitesClear(ctx, id); err != nil || scope.All {
 		return err
+	}
+	if len(scope.Regions) > 0 {
+		return accessdb.New(q).UserRegionsAdd(ctx, accessdb.UserRegionsAddParams{UserID: id, Regions: scope.Regions})
 	}
 	return accessdb.New(q).UserSitesAdd(ctx, accessdb.UserSitesAddParams{UserID: id, Sites: scope.Sites})
 }

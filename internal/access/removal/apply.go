@@ -88,7 +88,7 @@ func apply(ctx context.Context, q postgres.Querier, lacking record, done *Summar
 }
 
 func applyAccess(ctx context.Context, q postgres.Querier, account accessdb.AccountListRow, change access, done *Summary) (err error) {
-	var narrowed bool
+	var narrowed, lostRegions bool
 	switch isUser := strings.HasPrefix(account.Account, "user:"); {
 	case change.Left == nil && isUser:
 		done.Removed = append(done.Removed, account.Name)
@@ -97,11 +97,17 @@ func applyAccess(ctx context.Context, q postgres.Querier, account accessdb.Accou
 		done.Revoked = append(done.Revoked, account.Name)
 		return accessdb.New(q).TokenRevokeAgain(ctx, account.ID)
 	case isUser:
+		if lostRegions, err = accessdb.New(q).UserRegionsNarrow(ctx, accessdb.UserRegionsNarrowParams{ID: account.ID, Access: change.Left}); err != nil {
+			return err
+		}
 		narrowed, err = accessdb.New(q).UserNarrow(ctx, accessdb.UserNarrowParams{ID: account.ID, Access: change.Left})
 	default:
+		if lostRegions, err = accessdb.New(q).TokenRegionsNarrow(ctx, accessdb.TokenRegionsNarrowParams{ID: account.ID, Access: change.Left}); err != nil {
+			return err
+		}
 		narrowed, err = accessdb.New(q).TokenNarrow(ctx, accessdb.TokenNarrowParams{ID: account.ID, Access: change.Left})
 	}
-	if narrowed {
+	if narrowed || lostRegions {
 		done.Narrowed = append(done.Narrowed, account.Name)
 	}
 	return err

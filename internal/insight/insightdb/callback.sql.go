@@ -306,7 +306,7 @@ func (q *Queries) CallbackClaimedCallers(ctx context.Context, arg CallbackClaime
 const callbackColleagueLock = `-- name: CallbackColleagueLock :many
 SELECT u.id FROM users u
 WHERE u.email = $1 AND u.password_hash <> ''
-  AND (u.all_sites OR EXISTS (SELECT FROM user_sites s WHERE s.user_id = u.id AND s.site_id = $2))
+  AND (u.all_sites OR EXISTS (SELECT FROM user_sight s WHERE s.user_id = u.id AND s.site_id = $2))
 FOR SHARE OF u
 `
 

@@ -56,6 +56,11 @@ var rules = map[string]rule{
 	"access_changes": {exact: true},
 	"token_sites":    {exact: true, advice: "Make again the tokens and wallboard links that have lost their sites."},
 
+	"regions":       {exact: true, advice: "Make the missing regions again, and give them to their people."},
+	"site_regions":  {exact: true, advice: "Put sites in their regions again."},
+	"user_regions":  {exact: true, advice: "Give people their regions again."},
+	"token_regions": {exact: true, advice: "Make again the tokens and wallboard links that have lost their regions."},
+
 	// One wrong bit could put a name beside another's number, or show it at another site.
 	"patient_numbers": {exact: true, advice: "Upload the patient list again."},
 	"patient_list":    {advice: "Upload the patient list again."},
