@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/user"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,7 +25,7 @@ var unrecordedVerbs = []string{"list", "doctor"}
 // sharedActions are commands that do what a page does, so that one search finds both.
 var sharedActions = map[string]string{
 	"export": "call.export", "erase": "caller.erase", "replay": "replay.start", "retention": "retention.change", "set-aside": "event.set_aside",
-	"instance.confirm-clock": "clock.confirm", "name.staff": "name.change", "name.queue": "name.change",
+	"instance.confirm-clock": "clock.confirm", "name.staff": "name.change", "name.queue": "name.change", "region.rename": "region.change",
 }
 
 // flaggedActions are commands that a flag turns into something else.
@@ -36,8 +37,8 @@ var flaggedActions = map[string]string{
 
 // Only these values are copied into the log. Of any other flag it has the name.
 var (
-	namedByArgument = []string{"site", "source", "user", "token", "reconcile", "set-aside", "instance", "name"}
-	harmlessFlags   = []string{"role", "site", "source", "since", "until", "from", "to", "undo", "forget-layout"}
+	namedByArgument = []string{"site", "region", "source", "user", "token", "reconcile", "set-aside", "instance", "name"}
+	harmlessFlags   = []string{"role", "site", "group", "source", "since", "until", "from", "to", "undo", "forget-layout"}
 )
 
 // commandLine is the chosen command as the audit log has it. Its action is empty if it is not recorded.
@@ -55,7 +56,7 @@ func commandLine(chosen *kong.Context) audit.Entry {
 			details = append(details, fmt.Sprint(step.Positional.Target.Interface()))
 		case step.Flag == nil || slices.Contains(chosen.Model.Flags, step.Flag): // the settings, which every command takes
 		case slices.Contains(harmlessFlags, step.Flag.Name):
-			details = append(details, "--"+step.Flag.Name+" "+strings.Trim(fmt.Sprint(step.Flag.Target.Interface()), "[]"))
+			details = append(details, "--"+step.Flag.Name+" "+strings.Trim(fmt.Sprint(reflect.Indirect(step.Flag.Target)), "[]"))
 		default:
 			details = append(details, "--"+step.Flag.Name)
 		}

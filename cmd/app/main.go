@@ -25,6 +25,7 @@ type commands struct {
 	Demo      demoCommand      `cmd:"" help:"Try Callvault on a made-up practice, with throwaway data." settings:"listen,workers,idle-lock,backlog-after,backlog-depth"`
 	Serve     serveCommand     `cmd:"" help:"Take webhooks and serve the screens." settings:"all"`
 	Site      siteCommand      `cmd:"" help:"Manage sites, their hours and their numbers."`
+	Region    regionCommand    `cmd:"" help:"Manage regions, which sites join with --group."`
 	Source    sourceCommand    `cmd:"" help:"Manage the provider accounts that send events."`
 	User      userCommand      `cmd:"" help:"Manage the people who sign in."`
 	Name      nameCommand      `cmd:"" help:"Name the staff and queues that calls hold."`

@@ -88,6 +88,7 @@ func (f placeFlags) mapTo(ctx context.Context, e *practice.Editor, site practice
 // siteFlags are a site's own settings. What is not given stays as it is.
 type siteFlags struct {
 	Name     *string       `help:"Its name on the board. A new site's default: the short name."`
+	Group    *string       `placeholder:"REGION" help:"Its region, which is made if it is new. An empty name takes it out of its region."`
 	TZ       string        `name:"tz" help:"Its time zone, such as America/New_York. A new site's default: UTC."`
 	Hours    string        `help:"Opening hours, such as \"mon-fri 08:00-18:30, sat 09:00-12:00\", always or never. A range that starts before 16:00 and runs past midnight must say so: 09:00-05:00+1. A new site's default: always."`
 	Target   *int32        `help:"Seconds within which a call should be answered. A new site's default: ${target}."`
@@ -171,7 +172,11 @@ func (c siteAdd) Run(ctx context.Context, s *settings) error {
 		if site.ID, err = e.AddSite(ctx, site); err != nil {
 			return "", err
 		}
-		return fmt.Sprintf("%s site %s (%s, open %s).", verb, site.Slug, site.Zone, site.Hours), c.Flags.Places.mapTo(ctx, e, site, c.Flags.Since)
+		region, err := c.Flags.setRegion(ctx, e, site.ID)
+		if err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("%s site %s (%s, open %s).%s", verb, site.Slug, site.Zone, site.Hours, region), c.Flags.Places.mapTo(ctx, e, site, c.Flags.Since)
 	})
 }
 
@@ -197,7 +202,11 @@ func (c siteChange) Run(ctx context.Context, s *settings) error {
 		if err := c.Drop.each(e.Before.FindPlace, func(p call.Place) error { return e.Unmap(ctx, site.ID, p, time.Now()) }); err != nil {
 			return "", err
 		}
-		return "Changed site " + site.Slug + "." + from, c.Flags.Places.mapTo(ctx, e, site, c.Flags.Since)
+		region, err := c.Flags.setRegion(ctx, e, site.ID)
+		if err != nil {
+			return "", err
+		}
+		return "Changed site " + site.Slug + "." + region + from, c.Flags.Places.mapTo(ctx, e, site, c.Flags.Since)
 	})
 }
 

@@ -25,7 +25,7 @@ type tokenAdd struct {
 
 func (c tokenAdd) Run(ctx context.Context, s *settings) error {
 	return s.withDirectory(ctx, func(d *app.Data, directory *practice.Directory) error {
-		scope, err := scopeOf(directory, c.Scope.Site)
+		scope, err := scopeOf(directory, c.Scope.Site, c.Scope.Group)
 		if err != nil {
 			return err
 		}
@@ -48,7 +48,7 @@ type tokenChange struct {
 
 func (c tokenChange) Run(ctx context.Context, s *settings) error {
 	if c.Role == "" && !c.Scope.given() {
-		return errors.New("there is nothing to change; give --role, --site or --all-sites")
+		return errors.New("there is nothing to change; give --role, --site, --group or --all-sites")
 	}
 	return s.change(ctx, func(d *app.Data) (string, error) {
 		grant, err := c.Scope.grant(ctx, d, c.Role)

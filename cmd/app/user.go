@@ -36,7 +36,7 @@ func (c userAdd) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	return s.withDirectory(ctx, func(d *app.Data, directory *practice.Directory) error {
-		scope, err := scopeOf(directory, c.Scope.Site)
+		scope, err := scopeOf(directory, c.Scope.Site, c.Scope.Group)
 		if err != nil {
 			return err
 		}
@@ -69,7 +69,7 @@ func (c userChange) Run(ctx context.Context, s *settings) error {
 		}
 	}
 	if password == "" && c.Role == "" && c.Name == nil && !c.Scope.given() {
-		return errors.New("there is nothing to change; give --name, --password, --role, --site or --all-sites")
+		return errors.New("there is nothing to change; give --name, --password, --role, --site, --group or --all-sites")
 	}
 	return s.change(ctx, func(d *app.Data) (string, error) {
 		grant, err := c.Scope.grant(ctx, d, c.Role)
@@ -144,16 +144,18 @@ func (userList) Run(ctx context.Context, s *settings) error {
 // scopeFlags are a new user's or token's sites. Split at commas, --site "" would
 // be an empty list, and a script's unset variable would grant every site.
 type scopeFlags struct {
-	Site []string `sep:"none" help:"A site that may be seen. Repeat for more. Default: all sites, present and future."`
+	Site  []string `sep:"none" xor:"sites" help:"A site that may be seen. Repeat for more. Default: all sites, present and future."`
+	Group []string `sep:"none" xor:"sites" placeholder:"REGION" help:"A region, whose sites may be seen for as long as they are in it. Repeat for more."`
 }
 
 // grantFlags change a user's or token's sites.
 type grantFlags struct {
 	Site     []string `sep:"none" xor:"sites" help:"A site that may be seen. Repeat for more. The list replaces the stored one."`
+	Group    []string `sep:"none" xor:"sites" placeholder:"REGION" help:"A region, whose sites may be seen for as long as they are in it. Repeat for more. The list replaces the stored sites."`
 	AllSites bool     `xor:"sites" help:"Allow all sites, present and future."`
 }
 
-func (f grantFlags) given() bool { return f.AllSites || len(f.Site) > 0 }
+func (f grantFlags) given() bool { return f.AllSites || len(f.Site)+len(f.Group) > 0 }
 
 func (f grantFlags) grant(ctx context.Context, d *app.Data, role auth.Role) (auth.Grant, error) {
 	if !f.given() {
@@ -163,12 +165,15 @@ func (f grantFlags) grant(ctx context.Context, d *app.Data, role auth.Role) (aut
 	if err != nil {
 		return auth.Grant{}, err
 	}
-	scope, err := scopeOf(directory, f.Site)
+	scope, err := scopeOf(directory, f.Site, f.Group)
 	return auth.Grant{Role: role, Scope: &scope}, err
 }
 
-// scopeOf takes no sites to mean all of them.
-func scopeOf(directory *practice.Directory, slugs []string) (practice.Scope, error) {
+// scopeOf takes no sites and no regions to mean all of them.
+func scopeOf(directory *practice.Directory, slugs, regions []string) (practice.Scope, error) {
+	if len(regions) > 0 {
+		return directory.RegionScope(regions)
+	}
 	ids, err := directory.SiteIDs(slugs)
 	return practice.Scope{All: len(slugs) == 0, Sites: ids}, err
 }
@@ -186,6 +191,9 @@ func (s *settings) listAccounts(ctx context.Context, heading string, list func(*
 		}
 		for _, account := range accounts {
 			sites := cmp.Or(slugList(directory, account.Scope.Sites), "no sites")
+			if regions := directory.RegionNames(account.Scope); len(regions) > 0 {
+				sites = "region " + strings.Join(regions, ", ") + " (" + sites + ")"
+			}
 			if account.Scope.All {
 				sites = "all sites"
 			}

@@ -38,6 +38,15 @@ func (d *Directory) Regions() []Region { return d.regions }
 // RegionByName finds a region, whatever the case and spacing of the name.
 func (d *Directory) RegionByName(name string) (Region, bool) { return regionNamed(d.regions, name) }
 
+// FindRegion is RegionByName with a refusal.
+func (d *Directory) FindRegion(name string) (Region, error) {
+	region, ok := d.RegionByName(name)
+	if !ok {
+		return Region{}, refusal.Invalid("there is no region %.100q", name).WithCommand(`"callvault region list" shows them`)
+	}
+	return region, nil
+}
+
 func regionNamed(regions []Region, name string) (Region, bool) {
 	if i := slices.IndexFunc(regions, func(r Region) bool { return sameName(r.Name, name) }); i >= 0 {
 		return regions[i], true
@@ -66,9 +75,9 @@ func (d *Directory) RegionNames(scope Scope) (names []string) {
 func (d *Directory) RegionScope(names []string) (Scope, error) {
 	var scope Scope
 	for _, name := range names {
-		region, ok := d.RegionByName(name)
-		if !ok {
-			return Scope{}, refusal.Invalid("there is no region %.100q", name).WithCommand(`"callvault region list" shows them`)
+		region, err := d.FindRegion(name)
+		if err != nil {
+			return Scope{}, err
 		}
 		if !slices.Contains(scope.Regions, region.ID) {
 			scope.Regions = append(scope.Regions, region.ID)

@@ -179,7 +179,7 @@ func (s *Server) auditSubject(r *http.Request, outcome audit.Outcome) string {
 var (
 	// CommonFilterParams is what the history page and the API both take.
 	CommonFilterParams = []string{
-		"site", "from", "to", "outcome", "direction", "queue", "agent", "queue_name", "agent_name",
+		"site", "group", "from", "to", "outcome", "direction", "queue", "agent", "queue_name", "agent_name",
 		"wait_min", "wait_max", "talk_min", "service", "hours", "weekday", "slot", "unreached",
 	}
 	// CallFilterParams is what the API takes.

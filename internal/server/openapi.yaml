@@ -21,6 +21,7 @@ paths:
       x-least-role: display
       parameters:
         - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/group"
       responses:
         "200":
           description: A row for each site
@@ -35,6 +36,7 @@ paths:
       x-least-role: staff
       parameters:
         - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/group"
       responses:
         "200":
           description: The staff, by site and name
@@ -50,6 +52,7 @@ paths:
       parameters:
         - {name: Callvault-Number, in: header, description: "The same as `number`, and kept out of the address", schema: {type: string}}
         - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/group"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
         - $ref: "#/components/parameters/outcome"
@@ -97,6 +100,7 @@ paths:
       x-least-role: manager
       parameters:
         - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/group"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
         - $ref: "#/components/parameters/outcome"
@@ -149,6 +153,7 @@ paths:
       x-least-role: staff
       parameters:
         - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/group"
         - {name: limit, in: query, description: "Default: the whole list", schema: {type: integer, minimum: 1, maximum: 1000, example: 1}}
         - $ref: "#/components/parameters/cursor"
       responses:
@@ -165,6 +170,7 @@ paths:
       x-least-role: manager
       parameters:
         - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/group"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
         - $ref: "#/components/parameters/hours"
@@ -376,6 +382,11 @@ components:
       in: query
       description: "Sites' short names, or `_unassigned`. Default: all of the token's"
       schema: {type: array, items: {type: string, example: north}}
+    group:
+      name: group
+      in: query
+      description: "A region's name, in any case. It keeps only the sites that are in that region now"
+      schema: {type: string, example: Uptown}
     from:
       name: from
       in: query

@@ -74,8 +74,7 @@ func BadParam(name, cure string) error {
 	return refusal.Invalid("%s", cure).InField(name)
 }
 
-// Sites returns the sites asked for, or else all that the viewer may see.
-func (p Params) Sites(directory *practice.Directory, scope practice.Scope) ([]practice.Site, error) {
+func (p Params) namedSites(directory *practice.Directory, scope practice.Scope) ([]practice.Site, error) {
 	var sites []practice.Site
 	for _, slug := range slices.Compact(slices.Sorted(slices.Values(p.Values["site"]))) {
 		site, exists := directory.SiteBySlug(slug)

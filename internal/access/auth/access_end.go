@@ -80,3 +80,17 @@ func EndClaimsOutsideRegions(ctx context.Context, q postgres.Querier) error {
 	}
 	return nil
 }
+
+// RemoveRegion removes a region, and frees the call-backs that people held through it.
+func RemoveRegion(ctx context.Context, e *practice.Editor, region practice.Region) error {
+	// It is emptied first, because nothing tells afterwards whose access it was.
+	for _, site := range region.Among(e.Before.AllSites()) {
+		if _, err := e.SetRegion(ctx, site.ID, ""); err != nil {
+			return err
+		}
+	}
+	if err := EndClaimsOutsideRegions(ctx, e.Tx()); err != nil {
+		return err
+	}
+	return e.RemoveRegion(ctx, region.ID)
+}

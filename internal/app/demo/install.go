@@ -34,6 +34,9 @@ func (d *Demo) install(ctx context.Context, c app.Config, zone *time.Location, l
 			if live.feeds[s.slug].siteID, err = script.AddSite(ctx, e, named, s.Site); err != nil {
 				return err
 			}
+			if _, err := e.SetRegion(ctx, live.feeds[s.slug].siteID, s.region); err != nil {
+				return err
+			}
 		}
 		for _, a := range d.accounts {
 			if a.source.ID, err = data.Sources.Add(ctx, e, a.source); err == nil {

@@ -30,7 +30,7 @@ type liveJSON struct {
 }
 
 func (h *Handlers) apiLive(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	params, directory, err := h.ReadAPIRequest(r, "site")
+	params, directory, err := h.ReadAPIRequest(r, "site", "group")
 	if err != nil {
 		return err
 	}

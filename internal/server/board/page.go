@@ -33,14 +33,24 @@ func frameOf(v auth.Viewer, view pages.View) templates.Frame {
 
 func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	// Someone who has just added a site expects to see it.
-	if _, err := h.Directory(r.Context()); err != nil {
-		return err
-	}
-	view, err := h.Board.View(r.Context(), audienceOf(v))
+	directory, err := h.Directory(r.Context())
 	if err != nil {
 		return err
 	}
-	view.Frame, view.Socket = frameOf(v, view), "/ws"
+	query, err := regionQuery(r)
+	if err != nil {
+		return err
+	}
+	audience, err := h.regionAudience(v, query)
+	if err != nil {
+		return err
+	}
+	view, err := h.Board.View(r.Context(), audience)
+	if err != nil {
+		return err
+	}
+	view.Frame, view.Socket = frameOf(v, view), server.WithQuery("/ws", query)
+	view.Region = server.RegionChoice(directory, v.Scope, query.Get("group"))
 	return server.Render(w, r, http.StatusOK, pages.Board(view))
 }
 
@@ -126,13 +136,16 @@ func (h *Handlers) wallSocket(w http.ResponseWriter, r *http.Request, _ auth.Vie
 	return h.ServeBoard(w, r, func(ctx context.Context) (Audience, error) { return h.wallAudience(ctx, r) })
 }
 
-// socket sends the viewer's board, or with ?site= that site's own page.
+// socket sends the viewer's board, with ?group= one region of it, or with ?site= that site's own page.
 func (h *Handlers) socket(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	return h.ServeBoard(w, r, func(ctx context.Context) (Audience, error) {
 		v, err := h.Viewer(ctx, r)
+		if err != nil {
+			return Audience{}, err
+		}
 		slug := r.URL.Query().Get("site")
-		if err != nil || slug == "" {
-			return audienceOf(v), err
+		if slug == "" {
+			return h.socketAudience(v, r)
 		}
 		if !v.Role.AtLeast(auth.Staff) {
 			return Audience{}, server.ErrForbidden

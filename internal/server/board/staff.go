@@ -96,7 +96,7 @@ type personJSON struct {
 }
 
 func (h *Handlers) apiStaff(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	params, directory, err := h.ReadAPIRequest(r, "site")
+	params, directory, err := h.ReadAPIRequest(r, "site", "group")
 	if err != nil {
 		return err
 	}

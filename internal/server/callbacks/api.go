@@ -39,7 +39,7 @@ type listJSON struct {
 
 // apiList gives the whole list unless a limit is asked for.
 func (h *Handlers) apiList(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	params, directory, err := h.ReadAPIRequest(r, "site", "limit", "cursor")
+	params, directory, err := h.ReadAPIRequest(r, "site", "group", "limit", "cursor")
 	if err != nil {
 		return err
 	}

@@ -91,6 +91,9 @@ func (q Query) values(page int) url.Values {
 	if q.Get("site") != "" {
 		values["site"] = q.Values["site"]
 	}
+	if q.Get("group") != "" {
+		values["group"] = q.Values["group"]
+	}
 	if q.part == callback.Later || q.part == callback.Handed {
 		values.Set("show", string(q.part))
 	}
@@ -132,6 +135,10 @@ func (q Query) siteChoice() templates.Choice {
 	return templates.Choice{Chosen: q.Get("site"), Options: format.SiteOptions(inScope, templates.Option{Label: "All your sites"})}
 }
 
+func (q Query) regionChoice() templates.Choice {
+	return server.RegionChoice(q.Directory, q.viewer.Scope, q.Get("group"))
+}
+
 func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	q, err := h.readListQuery(r, v)
 	if err != nil {
@@ -158,7 +165,7 @@ func (h *Handlers) listView(r *http.Request, q Query) (pages.ListView, error) {
 	}
 	view := q.view(list, colleagues)
 	view.Frame = h.PageFrame(q.viewer, templates.SectionCallbacks, "")
-	view.Site, view.Socket = q.siteChoice(), q.url("/callbacks/ws", q.Page)
+	view.Region, view.Site, view.Socket = q.regionChoice(), q.siteChoice(), q.url("/callbacks/ws", q.Page)
 	view.ShowClosed, view.Definitions = q.viewer.Role.AtLeast(auth.Manager), definitions
 	return view, nil
 }
@@ -175,7 +182,7 @@ func (h *Handlers) closedPage(w http.ResponseWriter, r *http.Request, v auth.Vie
 	view := pages.ClosedView{
 		Frame: h.PageFrame(v, templates.SectionCallbacks, "Recent call-back notes"),
 		Lede:  "All that staff recorded in the last " + templates.Span(callback.NoteLife) + ", newest first. Rows that a call cleared are here only if someone recorded an outcome.",
-		Site:  q.siteChoice(), ShowSite: len(q.shown) > 1, Action: q.url("/callbacks", 1),
+		Site:  q.siteChoice(), Region: q.regionChoice(), ShowSite: len(q.shown) > 1, Action: q.url("/callbacks", 1),
 		Foot: q.foot("/callbacks/closed", len(notes) > PerPage),
 	}
 	now := h.Now()

@@ -35,7 +35,9 @@ func (h *Handlers) socket(w http.ResponseWriter, r *http.Request, v auth.Viewer)
 		if err == nil {
 			err = open.readPeople(ctx, v)
 		}
-		return current.Covers(v.Role, v.Scope) && v.Covers(current.Role, current.Scope), err
+		// The list of a region that was renamed or removed would read as nobody being owed a call.
+		_, errRegion := q.Region(h.Practice.Current(), v.Scope)
+		return errRegion == nil && current.Covers(v.Role, v.Scope) && v.Covers(current.Role, current.Scope), err
 	})
 }
 

@@ -48,7 +48,7 @@ func spellSlot(at time.Duration) string {
 
 func (q listQuery) form(inScope []practice.Site, names listNames) pages.FilterView {
 	f := pages.FilterView{
-		Number: q.typed, NumberBad: q.typedBadly, NumberLength: searchLength, OrName: q.name.offered,
+		Number: q.typed, NumberBad: q.typedBadly, NumberLength: searchLength, OrName: q.name.offered, Region: q.region,
 		Sites:    pages.Ticks{Label: "Site", Name: "site", None: "All your sites", Several: "sites", Chosen: q.address["site"]},
 		Outcomes: pages.Ticks{Label: "Outcome", Name: "outcome", None: "Any", Several: "outcomes", Chosen: q.address["outcome"]},
 		Dated:    !q.TodayOnly, From: q.From.String(), To: q.To.String(), DatesAssumed: q.datesAssumed,
@@ -91,6 +91,9 @@ func (q listQuery) chips(names listNames) []pages.Chip {
 	}
 	if !q.From.IsZero() || !q.To.IsZero() {
 		add(q.dates(), a.Between(practice.Date{}, practice.Date{}))
+	}
+	if q.region.Chosen != "" {
+		add("Region: "+q.region.Chosen, a.With("group"))
 	}
 	for _, site := range q.Sites {
 		if slug := site.SlugOrUnassigned(); slices.Contains(a["site"], slug) {
@@ -140,7 +143,7 @@ func namedChip(prefix, name, unnamed string) string {
 
 // narrowed reports whether the list is less than all the inbound calls of its sites and dates.
 func (q listQuery) narrowed() bool {
-	return len(q.address.With("site").With("from").With("to").without("direction", string(call.Inbound))) > 0
+	return len(q.address.With("site").With("group").With("from").With("to").without("direction", string(call.Inbound))) > 0
 }
 
 func (q listQuery) title() string {
@@ -155,6 +158,8 @@ func (q listQuery) title() string {
 
 func (q listQuery) lede() string {
 	switch {
+	case q.region.Chosen != "" && q.address["site"] == nil:
+		return "Your sites in " + q.region.Chosen + " · " + q.dates()
 	case len(q.Sites) == 1 && (q.address["site"] != nil || q.Sites[0].ID != call.Unassigned):
 		return q.Sites[0].Name + " · " + q.dates()
 	case q.address["site"] != nil:

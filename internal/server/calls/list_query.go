@@ -14,6 +14,7 @@ import (
 	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/server"
+	"callvault/web/templates"
 )
 
 // listQuery is what the history page was asked for.
@@ -26,6 +27,7 @@ type listQuery struct {
 	typedBadly   bool
 	name         nameSearch
 	cursor       report.Cursor
+	region       templates.Choice
 	today        practice.Date
 	datesAssumed bool
 }
@@ -50,7 +52,7 @@ func (h *Handlers) readListQuery(r *http.Request, params server.Params, director
 	if err := cmp.Or(err, errSearch, errName); err != nil {
 		return q, err
 	}
-	q.Parties = q.name.numbers
+	q.Parties, q.region = q.name.numbers, server.RegionChoice(directory, v.Scope, params.Get("group"))
 	if q.cursor, err = report.ParseCursor(params.Get("cursor")); err != nil {
 		return q, refusal.Invalid("The link to this page is damaged. Choose Show calls to start from the newest.")
 	}

@@ -24,7 +24,7 @@ import (
 // notesAddress keeps only what the search of notes takes. Its words are sealed as a number is.
 func notesAddress(p server.Params) Address {
 	a := Address{}
-	for _, name := range []string{"words", "site", "from", "to"} {
+	for _, name := range []string{"words", "group", "site", "from", "to"} {
 		if p.Get(name) != "" {
 			a[name] = p.Values[name]
 		}
@@ -63,6 +63,7 @@ func (h *CallerHandlers) notesPage(w http.ResponseWriter, r *http.Request, v aut
 	if sites := directory.InScope(v.Scope); len(sites) > 1 {
 		view.Site = templates.Choice{Chosen: params.Get("site"), Options: format.SiteOptions(sites, templates.Option{Label: "All your sites"})}
 	}
+	view.Region = server.RegionChoice(directory, v.Scope, params.Get("group"))
 	status := http.StatusOK
 	if err := h.findNotes(r, v, params, directory, &view); err != nil {
 		switch status = server.ProblemOf(err).Status; {

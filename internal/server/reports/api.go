@@ -80,7 +80,7 @@ type incidentJSON struct {
 }
 
 func (h *Handlers) apiReport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	params, directory, err := h.ReadAPIRequest(r, "site", "from", "to", "hours", "detail")
+	params, directory, err := h.ReadAPIRequest(r, "site", "group", "from", "to", "hours", "detail")
 	if err != nil {
 		return err
 	}

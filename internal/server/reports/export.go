@@ -66,6 +66,7 @@ func (c comparison) exportRows() []exportRow {
 		})
 	}
 	rows = append(rows, c.noteRows()...)
+	rows = append(rows, c.regionRows()...)
 	for i, s := range c.Sites {
 		if coverage := c.Coverage.Sites[i]; hasRow(coverage, s.Inbound() > 0) {
 			rows = append(rows, figuresRow("site", s.Site.Name, days, coverage.Worst(), &s.Figures).noting(coverage.Troubled()))

@@ -34,6 +34,7 @@ type query struct {
 	report.Dates
 	directory      *practice.Directory
 	sites, inScope []practice.Site
+	region         templates.Choice
 	open           *bool
 	goal           int // percent of calls to answer within the target
 	now            time.Time
@@ -64,13 +65,14 @@ func (h *Handlers) readQuery(r *http.Request, v auth.Viewer) (query, error) {
 		directory: directory, sites: sites, inScope: directory.InScope(v.Scope), open: open, goal: goalDefault,
 		now: h.Now(), kept: url.Values{}, allCallbacks: params.Has("callbacks"),
 	}
-	for _, name := range []string{"site", "hours", "goal"} {
+	for _, name := range []string{"group", "site", "hours", "goal"} {
 		for _, value := range params.Values[name] {
 			if value != "" {
 				q.kept.Add(name, value)
 			}
 		}
 	}
+	q.region = server.RegionChoice(directory, v.Scope, params.Get("group"))
 	if goal != "" {
 		q.goal, _ = strconv.Atoi(goal) // It is one of goals.
 	}
@@ -139,6 +141,12 @@ func (q query) calls() calls.Address {
 }
 
 func (q query) where() string {
+	if region, chosen := q.directory.RegionByName(q.region.Chosen); chosen && !q.kept.Has("site") {
+		return q.regionName(region, q.sites)
+	}
+	if len(q.sites) == 0 {
+		return "No sites"
+	}
 	// Unassigned counts, or a site's name would head figures that are not its alone.
 	if !q.kept.Has("site") && len(q.sites) > 1 {
 		return "All your sites"
@@ -160,7 +168,7 @@ func (q query) hours() string {
 
 func (q query) form() pages.Form {
 	f := pages.Form{
-		From: q.From.String(), To: q.To.String(), SitesLabel: q.where(), Month: q.months(),
+		From: q.From.String(), To: q.To.String(), SitesLabel: q.where(), Region: q.region, Month: q.months(),
 		Hours: templates.Choice{Chosen: q.kept.Get("hours"), Options: hoursOptions},
 		Goal:  templates.Choice{Chosen: strconv.Itoa(q.goal)},
 	}

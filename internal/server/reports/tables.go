@@ -15,7 +15,7 @@ import (
 const namesShown = 60
 
 func (c comparison) tables() []pages.Table {
-	tables := []pages.Table{c.bySite(), c.byQueue(), c.byPerson(), c.byDay()}
+	tables := []pages.Table{c.byRegion(), c.bySite(), c.byQueue(), c.byPerson(), c.byDay()}
 	// One row would only repeat the summary.
 	return slices.DeleteFunc(tables, func(t pages.Table) bool { return len(t.Rows) < 2 })
 }

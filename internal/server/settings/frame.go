@@ -19,6 +19,7 @@ var doneMessages = map[string]string{
 	"site-added": "The site was added.", "site-saved": "The site was saved.", "site-removed": "The site was removed.",
 	"site-closed":   "The site was closed. Its history is kept, and callers who are owed a call stay on the call-back list.",
 	"site-reopened": "The site is open again, with its history, its people and the numbers that it still had.",
+	"region-added":  "The region was added.", "region-saved": "The region was saved.", "region-removed": "The region was removed.",
 	"closure-added": "The closure was added.", "closure-removed": "The closure was removed.",
 	"named":  "The name was saved.",
 	"mapped": "Saved. Calls that had no site are moving to it now.", "moved": "Saved. Calls from that time on are moving now.",

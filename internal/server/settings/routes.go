@@ -58,6 +58,12 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "POST /settings/closures", MinRole: auth.Manager, Handle: h.WithForm(h.closureAdd), Audit: "site.closure.add"},
 		{Pattern: "POST /settings/closures/{closure}/remove", MinRole: auth.Manager, Handle: h.WithForm(h.closureRemove), Audit: "site.closure.remove"},
 
+		{Pattern: "GET /settings/regions", MinRole: auth.Admin, Handle: h.show(h.drawRegions)},
+		{Pattern: "POST /settings/regions", MinRole: auth.Admin, Handle: h.WithForm(h.regionAdd), Audit: "region.add"},
+		{Pattern: "GET /settings/regions/{region}", MinRole: auth.Admin, Handle: h.show(h.drawRegion)},
+		{Pattern: "POST /settings/regions/{region}", MinRole: auth.Admin, Handle: h.WithForm(h.regionChange), Audit: "region.change"},
+		{Pattern: "POST /settings/regions/{region}/remove", MinRole: auth.Admin, Handle: server.ConfirmedPost(h.WithForm(h.regionRemove)), Audit: "region.remove"},
+
 		{Pattern: "GET /settings/numbers", MinRole: auth.Admin, Handle: h.show(h.drawNumbers)},
 		{Pattern: "POST /settings/numbers", MinRole: auth.Admin, Handle: h.WithForm(h.numbersAdd), Audit: "mapping.add"},
 		{Pattern: "POST /settings/numbers/seen", MinRole: auth.Admin, Handle: h.WithForm(h.mapOffers), Audit: "mapping.add"},

@@ -74,6 +74,7 @@ func (h *Handlers) drawSiteForm(f *server.Form, site practice.Site, form pages.S
 		return err
 	}
 	view := pages.SiteView{SetupFrame: frame, Form: form, Slug: site.Slug, Admin: f.Viewer.Role == auth.Admin}
+	view.Region = siteRegionChoice(f, site)
 	if site.Slug != "" {
 		view.ZoneWarning = site.ZoneWarning()
 		view.HoursHistory, view.TargetsHistory = siteHistory(site)
@@ -103,7 +104,7 @@ func (h *Handlers) siteAddPage(f *server.Form, _ error) error {
 
 func (h *Handlers) siteAdd(f *server.Form) error {
 	ctx, form := f.Context(), readSiteForm(f, newSiteForm())
-	site, news := practice.Site{CreatedAt: h.Now()}, "site-added"
+	site, news, moved := practice.Site{CreatedAt: h.Now()}, "site-added", ""
 	err := h.EditPractice(ctx, func(e *practice.Editor) error {
 		typed, err := applySiteForm(form, &site)
 		if err != nil {
@@ -117,12 +118,15 @@ func (h *Handlers) siteAdd(f *server.Form) error {
 		if site.ID, err = e.AddSite(ctx, site); err != nil {
 			return err
 		}
+		if moved, err = setSiteRegion(f, e, site.ID); err != nil {
+			return err
+		}
 		return mapTyped(ctx, e, site.ID, call.PlaceNumber, form.Numbers)
 	})
 	if err != nil {
 		return h.drawSiteForm(f, practice.Site{}, form, err)
 	}
-	server.AuditDetail(f.R, "site "+site.Slug)
+	server.AuditDetail(f.R, "site "+site.Slug+moved)
 	return f.Finish(string(templates.TabSites), news)
 }
 
@@ -137,6 +141,7 @@ func (h *Handlers) sitePage(f *server.Form, _ error) error {
 func (h *Handlers) siteChange(f *server.Form) error {
 	var before, after practice.Site
 	var form pages.SiteForm
+	var moved string
 	err := h.EditPractice(f.Context(), func(e *practice.Editor) (err error) {
 		if before, err = server.OwnSite(e.Before, f.Viewer, f.R.PathValue("site")); err != nil {
 			return err
@@ -147,6 +152,9 @@ func (h *Handlers) siteChange(f *server.Form) error {
 			return err
 		}
 		if err := amendFromForm(&after, typed, form, h.Now()); err != nil {
+			return err
+		}
+		if moved, err = setSiteRegion(f, e, before.ID); err != nil {
 			return err
 		}
 		return e.ChangeSite(f.Context(), after)
@@ -161,7 +169,7 @@ func (h *Handlers) siteChange(f *server.Form) error {
 	if form.HoursSince != "" || form.TargetsSince != "" {
 		detail += fmt.Sprintf("; hours from %s, targets from %s", cmp.Or(form.HoursSince, "today"), cmp.Or(form.TargetsSince, "today"))
 	}
-	server.AuditDetail(f.R, detail)
+	server.AuditDetail(f.R, detail+moved)
 	return f.Finish(string(templates.TabSites), "site-saved")
 }
 

@@ -38,7 +38,7 @@ func (h *Handlers) drawSites(f *server.Form, refused error) error {
 		view.Closure.Site.Options = append(view.Closure.Site.Options, templates.Option{Value: site.Slug, Label: site.Name})
 		today := site.Day(h.Now())
 		row := pages.SiteRow{
-			Slug: site.Slug, Name: site.Name, Zone: site.Zone.String(), Hours: site.HoursFrom(today), Target: site.TargetsFrom(today, "%d s"),
+			Slug: site.Slug, Name: site.Name, Region: site.Region.Name, Zone: site.Zone.String(), Hours: site.HoursFrom(today), Target: site.TargetsFrom(today, "%d s"),
 			Numbers: len(directory.Mapped(site.ID, call.PlaceNumber)), Now: templates.Badge{Text: "Closed", Tone: templates.Plain},
 		}
 		if site.OpenAt(h.Now()) {

@@ -34,6 +34,7 @@ type View struct {
 	Socket      string // the path of the socket that keeps it current
 	Address     string // the page's own, if reloading might send a form again
 	Now         time.Time
+	Region      templates.Choice
 	Summary     SummaryView
 	Demo        DemoView
 	Sites       []SiteView

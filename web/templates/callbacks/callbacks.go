@@ -17,16 +17,16 @@ const (
 
 // ListView is the call-back list.
 type ListView struct {
-	Frame       templates.Frame
-	Site        templates.Choice
-	Socket      string // the address of its updates
-	ShowClosed  bool
-	Notice      Notice
-	Summary     Summary
-	Rows        []Row
-	Foot        templates.ListFoot
-	Form        Form
-	Definitions []templates.Definition
+	Frame        templates.Frame
+	Site, Region templates.Choice
+	Socket       string // the address of its updates
+	ShowClosed   bool
+	Notice       Notice
+	Summary      Summary
+	Rows         []Row
+	Foot         templates.ListFoot
+	Form         Form
+	Definitions  []templates.Definition
 }
 
 // Form is what every form on the list has in common.
@@ -134,13 +134,13 @@ type Note struct {
 
 // ClosedView is what staff have recorded lately.
 type ClosedView struct {
-	Frame    templates.Frame
-	Lede     string
-	Site     templates.Choice
-	ShowSite bool
-	Action   string
-	Rows     []ClosedRow
-	Foot     templates.ListFoot
+	Frame        templates.Frame
+	Lede         string
+	Site, Region templates.Choice
+	ShowSite     bool
+	Action       string
+	Rows         []ClosedRow
+	Foot         templates.ListFoot
 }
 
 // ClosedRow is one closing or try.

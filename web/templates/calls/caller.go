@@ -102,6 +102,7 @@ type NotesView struct {
 	Words    string
 	Length   int
 	Site     templates.Choice
+	Region   templates.Choice
 	From, To string
 	Result   templates.FormResult
 	Total    int64

@@ -35,6 +35,7 @@ type FilterView struct {
 	NumberBad        bool
 	NumberLength     int
 	OrName           bool // there is a patient list to search
+	Region           templates.Choice
 	Sites, Outcomes  Ticks
 	Dated            bool // whether the viewer may choose dates
 	From, To         string

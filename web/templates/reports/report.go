@@ -38,6 +38,7 @@ type Form struct {
 	Periods     []templates.Period
 	Month       templates.Choice
 	Kept        []templates.Option // the name and value of each parameter that choosing a month keeps
+	Region      templates.Choice
 	Sites       []templates.SiteTick
 	SitesLabel  string
 	From, To    string

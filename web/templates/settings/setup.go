@@ -53,6 +53,7 @@ type SitesView struct {
 // SiteRow is one site in the list.
 type SiteRow struct {
 	Slug, Name, Zone, Hours, Target string
+	Region                          string
 	Numbers                         int
 	Now                             templates.Badge
 }
@@ -95,6 +96,7 @@ type SiteForm struct {
 // SiteView is the form for one site.
 type SiteView struct {
 	SetupFrame
+	Region   templates.Choice
 	Form     SiteForm
 	Slug     string // empty for a new site
 	Admin    bool
