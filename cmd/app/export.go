@@ -17,7 +17,8 @@ import (
 
 type exportCommand struct {
 	File      string         `arg:"" optional:"" help:"The CSV file to make. Default: standard output."`
-	Site      []string       `placeholder:"SITE" help:"Only this site's calls. Repeat it for more."`
+	Site      []string       `xor:"sites" placeholder:"SITE" help:"Only this site's calls. Repeat it for more."`
+	Group     []string       `sep:"none" xor:"sites" placeholder:"REGION" help:"A region whose sites to export. Repeat for more."`
 	From      string         `placeholder:"YYYY-MM-DD" help:"First day, by each site's own clock."`
 	To        string         `placeholder:"YYYY-MM-DD" help:"Last day."`
 	Outcome   []call.Outcome `enum:"answered,abandoned,voicemail,missed,menu,unknown" placeholder:"OUTCOME" help:"Only calls that ended so: ${enum}. Repeat it for more."`
@@ -36,7 +37,7 @@ func (c exportCommand) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	return s.withDirectory(ctx, func(d *app.Data, directory *practice.Directory) error {
-		scope, err := scopeOf(directory, c.Site)
+		scope, err := scopeOf(directory, c.Site, c.Group)
 		if err != nil {
 			return err
 		}

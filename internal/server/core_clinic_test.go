@@ -36,6 +36,8 @@ func newClinic(t *testing.T, tweaks ...func(*app.Config)) *clinic {
 	c.App = apptest.Start(t, append([]func(*app.Config){c.clock.Use}, tweaks...)...)
 	c.north, c.south = c.AddSite("north", "Northside", northLine), c.AddSite("south", "Southgate", southLine)
 	c.AddSite("east", "Eastfield")
+	c.SetRegion(c.north, "Uptown")
+	c.SetRegion(c.south, "Southregion")
 	c.twilio = twiliosim.Account{URL: c.AddSource("main", "twilio", authToken), Token: authToken}
 	c.admin = stranger(t, c.App).bearing(c.AddToken("clinic admin", auth.Admin))
 

@@ -227,7 +227,7 @@ func TestNoRouteLeaksAcrossSitesOrRoles(t *testing.T) {
 // read asks every page, export and API route for the other sites in each way that an address can.
 func (w *walk) read() {
 	queries := []url.Values{
-		{"site": {"south"}}, {"site": {"north", "south"}}, {"site": {"unassigned"}}, {"from": {"2026-03-01"}, "to": {"2026-03-04"}},
+		{"site": {"south"}}, {"site": {"north", "south"}}, {"site": {"unassigned"}}, {"group": {"Southregion"}}, {"from": {"2026-03-01"}, "to": {"2026-03-04"}},
 	}
 	for _, about := range []sim.Call{w.southAnswered, w.unassigned, w.northYesterday} {
 		number := about.Patient

@@ -12,6 +12,7 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/practice"
 	"callvault/internal/sim"
+	"callvault/internal/testkit/apptest"
 )
 
 const public auth.Role = ""
@@ -58,7 +59,7 @@ func leastRole(pattern string) auth.Role {
 	return auth.Admin
 }
 
-// visitor is a client with a role. All but admins and the metrics token have only the north site.
+// visitor is a client with a role. All but admins and the metrics token have only the north site, one of them through its region.
 type visitor struct {
 	client
 	name  string
@@ -92,7 +93,11 @@ func (c *clinic) visitors(t *testing.T) []visitor {
 			visitors = append(visitors, visitor{client: nobody.signedInAs(email), name: string(role) + " user", role: role})
 		}
 	}
-	return visitors
+	const regional = "regional@example.org"
+	if err := c.Accounts.AddUser(t.Context(), regional, apptest.Password, auth.Manager, c.RegionScope("Uptown")); err != nil {
+		t.Fatal(err)
+	}
+	return append(visitors, visitor{client: nobody.signedInAs(regional), name: "manager of a region", role: auth.Manager})
 }
 
 // target is what a request is about: one site, and things that belong to it.

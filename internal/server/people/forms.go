@@ -69,6 +69,9 @@ func (f *form) grant() (auth.Role, practice.Scope, error) {
 	switch ids, err := f.Directory.SiteIDs(slugs); {
 	case role.AlwaysAllSites(), f.Value("all_sites") != "":
 		return role, practice.Scope{All: true}, nil
+	case f.R.PostForm.Has("group"):
+		scope, err := f.Directory.RegionScope(f.R.PostForm["group"])
+		return role, scope, err
 	case err != nil:
 		return role, practice.Scope{}, refusal.Invalid("one of those sites has been removed")
 	case len(ids) == 0:
@@ -85,9 +88,18 @@ func (f *form) grantFields(has auth.Viewer) pages.GrantFields {
 	if failed {
 		fields = pages.GrantFields{Role: f.Value("role"), AllSites: f.Value("all_sites") != ""}
 	}
+	for _, region := range f.Directory.Regions() {
+		ticked := slices.Contains(has.Scope.Regions, region.ID)
+		if failed {
+			ticked = slices.Contains(f.R.PostForm["group"], region.Name)
+		}
+		if f.Viewer.Scope.Includes(practice.Scope{Regions: []int32{region.ID}}) {
+			fields.Regions = append(fields.Regions, pages.RegionTick{Name: region.Name, Ticked: ticked})
+		}
+	}
 	// Closed sites too, or saving the form would take their history from its readers.
 	for _, site := range f.Directory.AllSites() {
-		ticked := slices.Contains(has.Scope.Sites, site.ID)
+		ticked := len(has.Scope.Regions) == 0 && slices.Contains(has.Scope.Sites, site.ID)
 		if failed {
 			ticked = slices.Contains(f.R.PostForm["site"], site.Slug)
 		}
@@ -103,6 +115,9 @@ func (f *form) sitesOf(scope practice.Scope) string {
 	var names []string
 	for _, site := range f.Directory.InScope(scope) {
 		names = append(names, site.Label())
+	}
+	if regions := f.Directory.RegionNames(scope); len(regions) > 0 {
+		return "Region " + strings.Join(regions, ", ") + ": " + cmp.Or(strings.Join(names, ", "), "no sites yet")
 	}
 	return cmp.Or(strings.Join(names, ", "), "No sites")
 }

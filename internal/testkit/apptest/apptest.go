@@ -133,6 +133,25 @@ func (a *App) AddToken(name string, role auth.Role, sites ...practice.Site) stri
 	return token
 }
 
+// SetRegion moves a site to a region, which it makes if need be. An empty name takes it out.
+func (a *App) SetRegion(site practice.Site, name string) {
+	a.t.Helper()
+	a.Change(func(e *practice.Editor) error {
+		_, err := e.SetRegion(a.t.Context(), site.ID, name)
+		return err
+	})
+}
+
+// RegionScope is the access that follows a region.
+func (a *App) RegionScope(name string) practice.Scope {
+	a.t.Helper()
+	directory, err := a.Directory(a.t.Context())
+	a.must(err)
+	scope, err := directory.RegionScope([]string{name})
+	a.must(err)
+	return scope
+}
+
 func scopeOf(sites []practice.Site) practice.Scope {
 	return practice.Scope{All: len(sites) == 0, Sites: practice.IDs(sites)}
 }

@@ -15,7 +15,14 @@ import (
 type GrantFields struct {
 	Role     string
 	AllSites bool
+	Regions  []RegionTick
 	Sites    []templates.SiteTick
+}
+
+// RegionTick is a region that access can follow.
+type RegionTick struct {
+	Name   string
+	Ticked bool
 }
 
 // roleChoice is a role as a form offers it.
