@@ -58,12 +58,14 @@ func TestRegionsFilterAndSubtotal(t *testing.T) {
 	c.admin.wantShown("", true, true)
 	c.admin.wantShown("group=uptown", true, false)
 	c.admin.wantShown("group=Empty", false, false)
-	c.admin.wantShown("group=Uptown&site=south", false, false)
+	if body := c.admin.get("/api/v1/calls?group=Uptown&site=south").body; strings.Contains(body, "provider_call_id") {
+		t.Errorf("a site outside the region has calls in it: %s", body)
+	}
 	wantStatus(t, "an empty region's report", c.admin.get("/reports?group=Empty"), http.StatusOK)
-	c.admin.wantAPIError("/api/v1/report?group=Nowhere", http.StatusBadRequest)
+	c.admin.wantAPIError("report?group=Nowhere", http.StatusBadRequest)
 	north := stranger(t, c.App).bearing(c.AddToken("north", auth.Manager, c.north))
 	for _, name := range []string{"Nowhere", "Southregion", "Empty"} {
-		north.wantAPIError("/api/v1/report?group="+name, http.StatusForbidden)
+		north.wantAPIError("report?group="+name, http.StatusForbidden)
 	}
 
 	// Eastfield has no calls, and one call has no site.
@@ -111,7 +113,7 @@ func TestAccessFollowsARegion(t *testing.T) {
 			ClaimedBy *string `json:"claimed_by"`
 		}
 	}
-	row := fetch[owed](c.admin, "/api/v1/callbacks?site=north").Callbacks[0]
+	row := fetch[owed](c.admin, "callbacks?site=north").Callbacks[0]
 	wantStatus(t, "a claim", manager.post("/callbacks", url.Values{"call": {row.ID}, "do": {"claim"}}), http.StatusSeeOther)
 	screens := []*screen{manager.watch("/ws"), manager.watch("/callbacks/ws")}
 	wantStatus(t, "a swap of sites", c.admin.post(page, url.Values{"name": {"Uptown"}, "site": {"south"}}), http.StatusSeeOther)
@@ -119,7 +121,7 @@ func TestAccessFollowsARegion(t *testing.T) {
 	for _, s := range screens {
 		apptest.Eventually(t, "the end of her socket", func() bool { return s.closed() == live.CloseAccessChanged })
 	}
-	if by := fetch[owed](c.admin, "/api/v1/callbacks?site=north").Callbacks[0].ClaimedBy; by != nil {
+	if by := fetch[owed](c.admin, "callbacks?site=north").Callbacks[0].ClaimedBy; by != nil {
 		t.Errorf("%s still holds a call-back at a site that left her region", *by)
 	}
 
