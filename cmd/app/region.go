@@ -12,7 +12,7 @@ import (
 type regionCommand struct {
 	List   regionList   `cmd:"" help:"List the regions and their sites."`
 	Rename regionRename `cmd:"" help:"Rename a region, keeping its sites and the access that follows it."`
-	Remove regionRemove `cmd:"" help:"Remove a region. Its sites stay, and whoever saw them through it loses them."`
+	Remove regionRemove `cmd:"" help:"Remove a region and the access that it gave, keeping its sites."`
 }
 
 type regionList struct{}
