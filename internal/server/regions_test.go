@@ -61,6 +61,12 @@ func TestRegionsFilterAndSubtotal(t *testing.T) {
 	if body := c.admin.get("/api/v1/calls?group=Uptown&site=south").body; strings.Contains(body, "provider_call_id") {
 		t.Errorf("a site outside the region has calls in it: %s", body)
 	}
+	if !strings.Contains(c.admin.get("/callbacks?group=Uptown&site=south").body, "No site matches") {
+		t.Error("a site outside the region reads as owing nobody a call")
+	}
+	if page := c.admin.get("/reports").body; !strings.Contains(page, "By region") || !strings.Contains(page, "group=Uptown") {
+		t.Error("the report has no subtotal that opens its region")
+	}
 	wantStatus(t, "an empty region's report", c.admin.get("/reports?group=Empty"), http.StatusOK)
 	c.admin.wantAPIError("report?group=Nowhere", http.StatusBadRequest)
 	north := stranger(t, c.App).bearing(c.AddToken("north", auth.Manager, c.north))

@@ -54,6 +54,11 @@ func (q Query) view(list callback.View, colleagues []auth.Account) pages.ListVie
 	}
 	switch {
 	case len(list.Rows) > 0:
+	case len(q.shown) == 0 && q.Get("group") != "":
+		view.Foot.Empty = templates.Empty{
+			Title: "No site matches", Advice: "None of the chosen sites is in that region. Callers may be waiting at others.",
+			LinkText: "Show all your sites", LinkURL: "/callbacks",
+		}
 	case q.part == callback.Later && list.PutOff == 0:
 		view.Foot.Empty = templates.Empty{Title: "Nothing is put off", Advice: "A caller waits here after you record “No answer” or “Try later”."}
 	case q.part == callback.Handed && list.Handed == 0:

@@ -144,8 +144,8 @@ func (q query) where() string {
 	if region, chosen := q.directory.RegionByName(q.region.Chosen); chosen && !q.kept.Has("site") {
 		return q.regionName(region, q.sites)
 	}
-	if len(q.sites) == 0 {
-		return "No sites"
+	if len(q.sites) == 0 && q.region.Chosen != "" {
+		return "None of the chosen sites is in " + q.region.Chosen
 	}
 	// Unassigned counts, or a site's name would head figures that are not its alone.
 	if !q.kept.Has("site") && len(q.sites) > 1 {
