@@ -16,6 +16,7 @@ var Tables = []string{
 	"staff_facts", "staff_versions",
 	"regions", "site_regions", "user_regions", "token_regions",
 	"ignored_numbers", "day_notes",
+	"site_merges", "group_targets",
 }
 
 // ShortLived names the tables whose rows no backup has, since they are promised to be gone soon.

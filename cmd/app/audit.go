@@ -32,13 +32,15 @@ var sharedActions = map[string]string{
 var flaggedActions = map[string]string{
 	"erase --dry-run": "caller.find",
 	"import --undo":   "import.undo", "import --layouts": "layout.list", "import --forget-layout": "layout.forget",
+	"site --undo":       "site.reopen",
+	"site --dry-run":    "site.merge.preview",
 	"simulate --remove": "simulate.remove",
 }
 
 // Only these values are copied into the log. Of any other flag it has the name.
 var (
 	namedByArgument = []string{"site", "region", "source", "user", "token", "reconcile", "set-aside", "instance", "name"}
-	harmlessFlags   = []string{"role", "site", "group", "source", "since", "until", "from", "to", "undo", "forget-layout"}
+	harmlessFlags   = []string{"role", "site", "group", "source", "since", "until", "from", "to", "undo", "forget-layout", "target", "short"}
 )
 
 // commandLine is the chosen command as the audit log has it. Its action is empty if it is not recorded.
@@ -68,7 +70,7 @@ func commandLine(chosen *kong.Context) audit.Entry {
 	if len(words) == 1 {
 		action = cmp.Or(flagged, sharedActions[action], action+".run")
 	} else {
-		action = cmp.Or(sharedActions[action], action)
+		action = cmp.Or(flagged, sharedActions[action], action)
 	}
 	return audit.Entry{Actor: systemUser(), Via: audit.Command, Action: action, Detail: strings.Join(slices.Compact(details), " ")}
 }

@@ -17,8 +17,10 @@ type siteCommand struct {
 	List   siteList   `cmd:"" help:"List the sites."`
 	Change siteChange `cmd:"" help:"Change a site, keeping whatever is not given."`
 	Close  siteClose  `cmd:"" help:"Take a site off the board and the alerts, and keep its history and readers."`
+	Merge  siteMerge  `cmd:"" help:"Move a site's numbers, people and whole history to another, after showing what will move."`
 	Remove siteRemove `cmd:"" help:"Delete a site that has no calls, or close one that has."`
 
+	Targets siteTargets    `cmd:"" help:"Show, set or lock the targets of the whole group."`
 	Closure closureCommand `cmd:"" help:"Manage holidays and other closures, which count as outside opening hours."`
 }
 
@@ -91,8 +93,8 @@ type siteFlags struct {
 	Group    *string       `placeholder:"REGION" help:"Its region, which is made if it is new. An empty name takes it out of its region."`
 	TZ       string        `name:"tz" help:"Its time zone, such as America/New_York. A new site's default: UTC."`
 	Hours    string        `help:"Opening hours, such as \"mon-fri 08:00-18:30, sat 09:00-12:00\", always or never. A range that starts before 16:00 and runs past midnight must say so: 09:00-05:00+1. A new site's default: always."`
-	Target   *int32        `help:"Seconds within which a call should be answered. A new site's default: ${target}."`
-	Short    *int32        `help:"Callers who hang up in fewer seconds stay out of the service level. A new site's default: ${short}."`
+	Target   *int32        `help:"Seconds within which a call should be answered. A new site's default: the group's, or ${target}."`
+	Short    *int32        `help:"Callers who hang up in fewer seconds stay out of the service level. A new site's default: the group's, or ${short}."`
 	Warn     warnFlags     `embed:""`
 	Callback callbackFlags `embed:"" prefix:"callback-"`
 	Places   placeFlags    `embed:""`
@@ -117,15 +119,15 @@ func (f siteFlags) applyUndated(site *practice.Site) (a practice.Amendment, err 
 }
 
 // newSite is a site with these settings, which hold for its past too.
-func (f siteFlags) newSite(slug string) (practice.Site, error) {
+func (f siteFlags) newSite(slug string, group practice.Terms) (practice.Site, error) {
 	site := practice.Site{Slug: slug, Name: slug, Zone: time.UTC}
 	f.Hours = cmp.Or(f.Hours, "always")
 	a, err := f.applyUndated(&site)
 	if err != nil {
 		return site, err
 	}
-	site.Hours, site.TargetS = *a.Hours, *cmp.Or(a.TargetS, new(int32(practice.TargetDefault)))
-	site.ShortS = *cmp.Or(a.ShortS, new(min(practice.ShortDefault, site.TargetS)))
+	site.Hours, site.TargetS = *a.Hours, *cmp.Or(a.TargetS, &group.TargetS)
+	site.ShortS = *cmp.Or(a.ShortS, new(min(group.ShortS, site.TargetS)))
 	return site, nil
 }
 
@@ -155,11 +157,15 @@ type siteAdd struct {
 }
 
 func (c siteAdd) Run(ctx context.Context, s *settings) error {
-	site, err := c.Flags.newSite(c.Slug)
-	if err != nil {
+	// Tried first, so that a mistake is refused without opening the database.
+	if _, err := c.Flags.newSite(c.Slug, practice.Terms{}); err != nil {
 		return err
 	}
 	return s.edit(ctx, func(_ *app.Data, e *practice.Editor) (said string, err error) {
+		site, err := c.Flags.newSite(c.Slug, e.Before.GroupTargets().Newest())
+		if err != nil {
+			return "", err
+		}
 		verb := "Added"
 		if earlier, _ := e.Before.SiteBySlug(c.Slug); earlier.Closed() {
 			// From its own settings, since a default zone or target would rewrite its history.
@@ -220,6 +226,11 @@ func (siteList) Run(ctx context.Context, s *settings) error {
 			hours := site.HoursFrom(today)
 			if site.Closed() {
 				hours = "closed since " + site.Day(site.ClosedAt).String()
+			} else if !site.ClosesAt.IsZero() {
+				hours += "; closes on " + site.Day(site.ClosesAt).String()
+			}
+			if site.Merged() {
+				hours = "merging into " + directory.Site(site.Merge.IntoID).Slug
 			}
 			mapped := func(kind call.PlaceKind) string {
 				return cmp.Or(strings.Join(directory.Mapped(site.ID, kind), ", "), "-")

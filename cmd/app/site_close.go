@@ -13,7 +13,8 @@ import (
 
 type siteClose struct {
 	Slug  string `arg:"" name:"site" help:"Its short name."`
-	Since string `help:"The first day on which it did not open, such as 2026-03-02. Default: from now."`
+	Since string `help:"The first day on which it does not open, such as 2026-03-02, up to a year ahead. Default: from now."`
+	Undo  bool   `help:"Reopen it, or call off a closing that is to come."`
 }
 
 func (c siteClose) Run(ctx context.Context, s *settings) error {
@@ -23,12 +24,18 @@ func (c siteClose) Run(ctx context.Context, s *settings) error {
 			return "", err
 		}
 		now := time.Now()
+		if c.Undo {
+			return "Site " + site.Slug + " is open.", e.ReopenSite(ctx, site.ID, now)
+		}
 		since, err := parseSince(cmp.Or(c.Since, "now"), site.Zone, now)
 		if err == nil && (c.Since != "" || !site.Closed()) {
 			err = e.CloseSite(ctx, site, since, now)
 		}
 		if err != nil {
 			return "", err
+		}
+		if since.After(now) {
+			return fmt.Sprintf(`Site %s closes on %s, and "callvault site close %[1]s --undo" calls that off.`, site.Slug, site.Day(since)), nil
 		}
 		return closedWords(ctx, d, site)
 	})

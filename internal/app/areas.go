@@ -9,7 +9,6 @@ import (
 	"callvault/internal/insight/report"
 	"callvault/internal/insight/staffing"
 	"callvault/internal/platform/secret"
-	"callvault/internal/practice"
 	"callvault/internal/server"
 	"callvault/internal/server/board"
 	"callvault/internal/server/calls"
@@ -34,16 +33,7 @@ func (a *App) mountAreas(p parts) {
 	settingsArea := &settings.Handlers{
 		Server: core, Sources: &a.sources, SourceRegistry: a.Sources, TrySource: a.Reconciling.Try,
 		Alerts: a.Alerts, Eraser: p.eraser, Patients: a.Patients(), Importer: importer, Reports: reader, Callbacks: p.callbacks.Callbacks, IsDemo: a.config.Demo != nil,
-		// Unlike a command, a page does not wait for calls to move: the workers see to that.
-		EditPractice: func(ctx context.Context, change func(*practice.Editor) error) error {
-			if err := practice.Edit(ctx, a.pages, change); err != nil {
-				return err
-			}
-			a.Trust.Check(ctx) // It brings the caches up to date.
-			p.wakeWorkers()
-			p.changedRelay.Raise()
-			return nil
-		},
+		EditPractice: a.editPractice(p),
 	}
 	for _, area := range []interface{ Routes() []server.Route }{
 		boardArea,

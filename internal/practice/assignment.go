@@ -52,7 +52,7 @@ func (d *Directory) PlacesAny() bool {
 func (d *Directory) FreeSlug(name string) string {
 	base := cmp.Or(slugOf(name), "site")
 	slug := base
-	for n := 2; d.bySlug[slug].ID != 0; n++ {
+	for n := 2; d.givenSiteOf(call.Place{Kind: call.PlaceSite, Value: slug}, time.Time{}) != call.Unassigned; n++ {
 		slug = base[:min(len(base), 35)] + "-" + strconv.Itoa(n)
 	}
 	return slug

@@ -147,7 +147,7 @@ func (s Site) CalendarKey() string {
 	for _, c := range s.Closures {
 		parts = append(parts, c.When())
 	}
-	if s.Closed() || len(s.shutdowns) > 0 {
+	if s.Closed() || !s.ClosesAt.IsZero() || len(s.shutdowns) > 0 {
 		parts = append(parts, s.Slug)
 	}
 	return strings.Join(parts, ";")

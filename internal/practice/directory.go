@@ -17,24 +17,29 @@ import (
 type Directory struct {
 	Revision int64
 
-	sites       []Site   // by name
-	inService   []Site   // those that are not closed
-	regions     []Region // by name
-	byID        map[int32]Site
-	bySlug      map[string]Site
-	mappings    map[call.Place][]mapping // oldest first
-	places      map[int32][]call.Place   // each site's present mappings, in the order added
-	sourceSites map[int32][]int32
-	extensions  map[string]extension // by the provider's id
-	names       map[NameKind]Names
-	closures    []Closure
-	moves       map[call.Place][]practicedb.MappingMove
+	sites        []Site   // by name
+	inService    []Site   // those that are not closed
+	regions      []Region // by name
+	byID         map[int32]Site
+	bySlug       map[string]Site
+	mappings     map[call.Place][]mapping // oldest first
+	places       map[int32][]call.Place   // each site's present mappings, in the order added
+	sourceSites  map[int32][]int32
+	extensions   map[string]extension // by the provider's id
+	names        map[NameKind]Names
+	closures     []Closure
+	merged       []Site          // into others
+	merges       map[int32]Merge // by the merged site
+	groupTargets GroupTargets
+	moves        map[call.Place][]practicedb.MappingMove
 }
 
 type mapping struct {
 	since  time.Time
 	siteID int32
 	id     int32
+	// givenID is the site that an admin chose, which may have been merged into siteID since.
+	givenID int32
 	// formerID is the site that the place was taken from, where it was given to none.
 	formerID int32
 }
@@ -56,6 +61,13 @@ func Load(ctx context.Context, q postgres.Querier) (*Directory, error) {
 	if d.moves, err = loadMoves(ctx, q); err != nil {
 		return nil, err
 	}
+	if d.groupTargets, err = loadGroupTargets(ctx, q); err != nil {
+		return nil, err
+	}
+	merges, err := ReadMerges(ctx, q)
+	if err != nil {
+		return nil, err
+	}
 	sites, err := practicedb.New(q).SiteList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read sites: %w", err)
@@ -72,6 +84,7 @@ func Load(ctx context.Context, q postgres.Querier) (*Directory, error) {
 	if d.regions, regionOf, err = loadRegions(ctx, q); err != nil {
 		return nil, err
 	}
+	var all []Site
 	for _, row := range sites {
 		site, err := siteFromRow(row, terms)
 		if err != nil {
@@ -80,24 +93,22 @@ func Load(ctx context.Context, q postgres.Querier) (*Directory, error) {
 		}
 		site.Region = regionOf[site.ID]
 		site.Closures = d.Closures(Scope{Sites: []int32{site.ID}})
-		if site.takeShutdowns(shutdowns); !site.Closed() {
-			d.inService = append(d.inService, site)
-		}
-		d.sites = append(d.sites, site)
-		d.byID[site.ID], d.bySlug[site.Slug] = site, site
+		site.takeShutdowns(shutdowns)
+		all = append(all, site)
 	}
+	d.takeSites(all, merges)
 	mappings, err := practicedb.New(q).MappingList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read mappings: %w", err)
 	}
 	for _, row := range mappings {
 		place := call.Place{Kind: call.PlaceKind(row.Kind), Value: row.Value}
-		d.mappings[place] = append(d.mappings[place], mapping{row.Since, row.SiteID, row.ID, row.FormerSiteID})
+		d.mappings[place] = append(d.mappings[place], mapping{row.Since, d.Successor(row.SiteID), row.ID, row.SiteID, row.FormerSiteID})
 	}
 	for _, row := range mappings {
 		place := call.Place{Kind: call.PlaceKind(row.Kind), Value: row.Value}
-		if d.latest(place).since.Equal(row.Since) {
-			d.places[row.SiteID] = append(d.places[row.SiteID], place)
+		if m := d.latest(place); m.since.Equal(row.Since) {
+			d.places[m.siteID] = append(d.places[m.siteID], place)
 		}
 	}
 	served, err := practicedb.New(q).SourceSiteList(ctx)
@@ -155,9 +166,9 @@ func (d *Directory) SiteBySlug(slug string) (Site, bool) {
 func (d *Directory) SiteIDs(slugs []string) ([]int32, error) {
 	ids := make([]int32, 0, len(slugs))
 	for _, slug := range slugs {
-		site, ok := d.bySlug[slug]
-		if !ok {
-			return nil, errNoSite(slug)
+		site, err := d.unmergedSite(slug)
+		if err != nil {
+			return nil, err
 		}
 		ids = append(ids, site.ID)
 	}
@@ -166,11 +177,16 @@ func (d *Directory) SiteIDs(slugs []string) ([]int32, error) {
 }
 
 // Unassigned stands in for the site of calls that nothing places. It has no
-// slug, and borrows the first site's zone so that "today" means the same there.
+// slug, and borrows the first site's zone so that "today" means the same there. It has the group's targets.
 func (d *Directory) Unassigned() Site {
 	site := Site{ID: call.Unassigned, Name: "Unassigned", Zone: time.UTC, TargetS: TargetDefault, ShortS: ShortDefault}
 	if len(d.sites) > 0 {
 		site.Zone = d.sites[0].Zone
+	}
+	for _, t := range d.groupTargets.History {
+		until := site.newestTerms()
+		until.To = t.From.AddDays(-1)
+		site.earlier, site.TargetS, site.ShortS = append(site.earlier, until), t.TargetS, t.ShortS
 	}
 	return site
 }
@@ -232,15 +248,24 @@ func (d *Directory) Served(sourceID int32, feeds []Feed) []int32 {
 // SiteOf implements call.Mapping. Where an admin has mapped nothing, an
 // extension belongs to the site that its provider's directory names.
 func (d *Directory) SiteOf(p call.Place, at time.Time) int32 {
+	return d.Successor(d.givenSiteOf(p, at))
+}
+
+func (d *Directory) givenSiteOf(p call.Place, at time.Time) int32 {
 	if p.Kind == call.PlaceSite {
-		return d.bySlug[p.Value].ID
+		site, _ := d.EverBySlug(p.Value)
+		return site.ID
 	}
 	own, byNumber, byName, listed := d.mappingsOf(p, at)
-	return cmp.Or(own.siteID, byNumber.siteID, byName.siteID, listed)
+	return cmp.Or(own.givenID, byNumber.givenID, byName.givenID, listed)
 }
 
 // FormerSiteOf implements call.Mapping.
 func (d *Directory) FormerSiteOf(p call.Place, at time.Time) int32 {
+	return d.Successor(d.givenFormerSiteOf(p, at))
+}
+
+func (d *Directory) givenFormerSiteOf(p call.Place, at time.Time) int32 {
 	own, byNumber, byName, _ := d.mappingsOf(p, at)
 	return cmp.Or(own.formerID, byNumber.formerID, byName.formerID)
 }

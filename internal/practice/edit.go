@@ -68,6 +68,9 @@ func (e *Editor) checkSite(s *Site) error {
 	if s.Name = strings.TrimSpace(s.Name); s.Name == "" {
 		return refusal.Invalid("give the site a name")
 	}
+	if earlier, _ := e.Before.EverBySlug(s.Slug); earlier.Merged() {
+		return e.Before.checkUnmerged(earlier.ID)
+	}
 	if err := s.checkTargets(e.Before.bySlug[s.Slug]); err != nil {
 		return err
 	}
@@ -103,6 +106,11 @@ func (e *Editor) AddSite(ctx context.Context, s Site) (int32, error) {
 	if err != nil {
 		return 0, fmt.Errorf("add site: %w", err)
 	}
+	s.ID = id
+	e.Before.groupTargets.giveHistory(&s)
+	if err := e.storeEarlierTerms(ctx, s); err != nil {
+		return 0, err
+	}
 	e.added = append(e.added, s)
 	return id, e.refoldListed(ctx, func(ext extension) bool { return s.hasName(ext.site) })
 }
@@ -111,6 +119,7 @@ func (e *Editor) reopenAs(ctx context.Context, closed, s Site) error {
 	// Settings that were written afresh, and not amended from the site's own, must not reach back over its history.
 	if s.ID != closed.ID {
 		fresh := s
+		s.absorbed = closed.absorbed
 		s.ID, s.earlier, s.Hours, s.TargetS, s.ShortS = closed.ID, closed.earlier, closed.Hours, closed.TargetS, closed.ShortS
 		if err := s.Amend(Amendment{Hours: &fresh.Hours, TargetS: &fresh.TargetS, ShortS: &fresh.ShortS}, s.CreatedAt); err != nil {
 			return err
@@ -123,13 +132,7 @@ func (e *Editor) reopenAs(ctx context.Context, closed, s Site) error {
 }
 
 // Site finds the site to edit.
-func (e *Editor) Site(slug string) (Site, error) {
-	site, ok := e.Before.SiteBySlug(slug)
-	if !ok {
-		return Site{}, errNoSite(slug)
-	}
-	return site, nil
-}
+func (e *Editor) Site(slug string) (Site, error) { return e.Before.unmergedSite(slug) }
 
 // ChangeSite stores a site's name, zone, hours, targets, call-back rules and warning thresholds. Earlier
 // days keep their hours and targets if those were changed through Site.Amend.
@@ -137,6 +140,15 @@ func (e *Editor) ChangeSite(ctx context.Context, s Site) error {
 	if err := e.checkSite(&s); err != nil {
 		return err
 	}
+	for _, changed := range append([]Site{s}, s.absorbed...) {
+		if err := e.storeSite(ctx, changed); err != nil {
+			return err
+		}
+	}
+	return e.refoldListed(ctx, func(ext extension) bool { return s.hasName(ext.site) != (ext.siteID == s.ID) })
+}
+
+func (e *Editor) storeSite(ctx context.Context, s Site) error {
 	err := practicedb.New(e.q).SiteChange(ctx, practicedb.SiteChangeParams{
 		ID: s.ID, Name: s.Name, Zone: s.Zone.String(), Hours: s.Hours.stored(), TargetS: s.TargetS, ShortS: s.ShortS,
 		WarnWaitS: s.WarnWaitS, WarnCallers: s.WarnCallers,
@@ -145,10 +157,7 @@ func (e *Editor) ChangeSite(ctx context.Context, s Site) error {
 	if err != nil {
 		return fmt.Errorf("change site: %w", err)
 	}
-	if err := e.storeEarlierTerms(ctx, s); err != nil {
-		return err
-	}
-	return e.refoldListed(ctx, func(ext extension) bool { return s.hasName(ext.site) != (ext.siteID == s.ID) })
+	return e.storeEarlierTerms(ctx, s)
 }
 
 // Map gives a place to a site. A place that no site has takes its unassigned
@@ -200,7 +209,7 @@ func (e *Editor) Unmap(ctx context.Context, siteID int32, p call.Place, since ti
 func (e *Editor) setMapping(ctx context.Context, p call.Place, since time.Time, siteID int32) error {
 	row := practicedb.MappingSetParams{Kind: string(p.Kind), Value: p.Value, Since: since, SiteID: siteID}
 	if last := e.Before.latest(p); siteID == call.Unassigned {
-		row.FormerSiteID = cmp.Or(last.siteID, last.formerID)
+		row.FormerSiteID = cmp.Or(last.givenID, last.formerID)
 	}
 	if err := e.moveImported(ctx, p, since, siteID); err != nil {
 		return err

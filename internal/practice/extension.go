@@ -23,7 +23,7 @@ type ListedExtension struct {
 type extension struct {
 	call.Extension
 	number, site string
-	siteID       int32
+	siteID       int32 // which may have been merged since
 }
 
 func (d *Directory) loadExtensions(ctx context.Context, q postgres.Querier) error {
@@ -32,10 +32,11 @@ func (d *Directory) loadExtensions(ctx context.Context, q postgres.Querier) erro
 		return fmt.Errorf("read extensions: %w", err)
 	}
 	d.extensions = make(map[string]extension, len(rows))
+	sites := d.EverKnown()
 	for _, row := range rows {
 		ext := extension{Extension: call.Extension{Kind: call.ExtensionKind(row.Kind), Name: row.Name}, number: row.Number, site: row.Site}
-		if i := slices.IndexFunc(d.sites, func(s Site) bool { return s.hasName(row.Site) }); i >= 0 {
-			ext.siteID = d.sites[i].ID
+		if i := slices.IndexFunc(sites, func(s Site) bool { return s.hasName(row.Site) }); i >= 0 {
+			ext.siteID = sites[i].ID
 		}
 		d.extensions[row.ID] = ext
 	}
@@ -70,6 +71,7 @@ func (d *Directory) Changed(listed []ListedExtension) []ListedExtension {
 // the directory's, closed until someone gives their hours.
 func (e *Editor) SetExtensions(ctx context.Context, listed []ListedExtension, now time.Time) error {
 	var places, made []string
+	group := e.Before.groupTargets.Newest()
 	for _, l := range listed {
 		err := practicedb.New(e.q).ExtensionSet(ctx, practicedb.ExtensionSetParams{ID: l.ID, Kind: string(l.Kind), Name: l.Name, Number: l.Number, Site: l.Site})
 		if err != nil {
@@ -77,7 +79,7 @@ func (e *Editor) SetExtensions(ctx context.Context, listed []ListedExtension, no
 		}
 		places = append(places, placesOf(l.ID)...)
 
-		site := Site{Slug: slugOf(l.Site), Name: l.Site, Zone: listedZone(l.Zone), Hours: hoursNotGiven, TargetS: TargetDefault, ShortS: ShortDefault, CreatedAt: now}
+		site := Site{Slug: slugOf(l.Site), Name: l.Site, Zone: listedZone(l.Zone), Hours: hoursNotGiven, TargetS: group.TargetS, ShortS: group.ShortS, CreatedAt: now}
 		if len(e.Before.sites) > 0 || slices.Contains(made, site.Slug) || e.checkSite(&site) != nil {
 			continue
 		}

@@ -16,7 +16,7 @@ var _ call.MoveHistory = (*Directory)(nil)
 // MovedFrom implements call.MoveHistory.
 func (d *Directory) MovedFrom(p call.Place, siteID int32, at, importedAt time.Time) bool {
 	return slices.ContainsFunc(d.moves[p], func(m practicedb.MappingMove) bool {
-		return m.SiteID == siteID && !at.Before(m.Since) && !importedAt.After(m.ImportedBy)
+		return d.Successor(m.SiteID) == siteID && !at.Before(m.Since) && !importedAt.After(m.ImportedBy)
 	})
 }
 

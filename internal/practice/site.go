@@ -23,6 +23,8 @@ type Site struct {
 	Closures  []Closure // its own, and those of every site
 	CreatedAt time.Time
 	ClosedAt  time.Time // zero unless it has been closed
+	ClosesAt  time.Time // zero unless it is to close on a day to come
+	Merge     Merge     // zero unless it was merged into another
 
 	// Region is zero if the site is in none. Only Editor.SetRegion stores it, since it decides who sees the site.
 	Region Region
@@ -36,6 +38,7 @@ type Site struct {
 	ShortS  int32 // a caller who hangs up sooner is left out of the service level
 
 	earlier   []Terms  // oldest first
+	absorbed  []Site   // merged into this one; their earlier calls keep their targets
 	shutdowns []Period // from an earlier closing to the reopening, oldest first
 
 	WarnWaitS   int32 // the board warns of a longer wait than this; 0 follows the target
@@ -75,7 +78,7 @@ func (s Site) OpensIn(p Period) bool {
 
 // Openings yields, in order, the parts of [from, to) in which the site is open.
 func (s Site) Openings(from, to time.Time) iter.Seq[Period] {
-	if !s.Closed() && len(s.shutdowns) == 0 {
+	if !s.Closed() && s.ClosesAt.IsZero() && len(s.shutdowns) == 0 {
 		return s.usualOpenings(from, to)
 	}
 	return func(yield func(Period) bool) {

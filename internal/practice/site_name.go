@@ -20,9 +20,11 @@ func (e *Editor) checkNameFree(s Site) error {
 	if before, ok := e.Before.bySlug[s.Slug]; ok && before.Name == s.Name {
 		return nil
 	}
-	for _, other := range slices.Concat(e.Before.sites, e.added) {
+	for _, other := range slices.Concat(e.Before.EverKnown(), e.added) {
 		switch {
-		case other.Slug == s.Slug || !sameName(other.Name, s.Name):
+		case s.HadSlug(other.Slug) || !sameName(other.Name, s.Name):
+		case other.Merged():
+			return e.Before.checkUnmerged(other.ID)
 		case other.Closed():
 			return refusal.Invalid("a closed site has that name; reopen it from the list of sites, add it with its short name, %s, or choose a different name", other.Slug)
 		default:

@@ -155,6 +155,13 @@ func (s *Site) Amend(a Amendment, now time.Time) error {
 		return refusal.Invalid("a site's hours and targets can change %d times at most; give an earlier date, which replaces the changes since", termsMost)
 	}
 	newest := all[len(all)-1]
+	// The calls that came with a merged site are this one's now, so a target for their days holds for them too.
+	s.absorbed = slices.Clone(s.absorbed)
+	for i := range s.absorbed {
+		if err := s.absorbed[i].Amend(Amendment{Since: since, TargetS: a.TargetS, ShortS: a.ShortS}, now); err != nil {
+			return err
+		}
+	}
 	s.earlier, s.Hours, s.TargetS, s.ShortS = all[:len(all)-1], newest.Hours, newest.TargetS, newest.ShortS
 	return nil
 }

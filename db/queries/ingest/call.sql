@@ -33,7 +33,7 @@ WITH left_out AS (
 INSERT INTO calls (
     id, source_id, provider_call_id, site_id, queue, direction, from_number, to_number, state, outcome, inferred, agent,
     started_at, waiting_since, answered_at, ended_at, expires_at, wait_s, talk_s, total_s, settled, recovered, places,
-    blocked, stranded, machine
+    blocked, stranded, machine, former_site_id
 )
 SELECT * FROM (
     SELECT unnest(@ids::uuid[]) AS id, unnest(@source_ids::int[]) AS source_id, unnest(@provider_call_ids::text[]) AS provider_call_id,
@@ -48,7 +48,8 @@ SELECT * FROM (
            nullif(unnest(@talks::int[]), -1) AS talk_s, nullif(unnest(@totals::int[]), -1) AS total_s,
            unnest(@settleds::boolean[]) AS settled, unnest(@recovereds::boolean[]) AS recovered,
            string_to_array(unnest(@places::text[]), E'\n') AS places, unnest(@blockeds::boolean[]) AS blocked,
-           unnest(@strandeds::boolean[]) AS stranded, unnest(@machines::boolean[]) AS machine
+           unnest(@strandeds::boolean[]) AS stranded, unnest(@machines::boolean[]) AS machine,
+           nullif(unnest(@former_site_ids::int[]), 0) AS former_site_id
 ) written WHERE written.id NOT IN (SELECT call_id FROM left_out)
 ON CONFLICT (id) DO UPDATE SET
     source_id = excluded.source_id, site_id = excluded.site_id, queue = excluded.queue, direction = excluded.direction,
@@ -57,7 +58,7 @@ ON CONFLICT (id) DO UPDATE SET
     waiting_since = excluded.waiting_since, answered_at = excluded.answered_at, ended_at = excluded.ended_at,
     expires_at = excluded.expires_at, wait_s = excluded.wait_s, talk_s = excluded.talk_s, total_s = excluded.total_s,
     settled = excluded.settled, recovered = excluded.recovered, places = excluded.places,
-    blocked = excluded.blocked, stranded = excluded.stranded, machine = excluded.machine;
+    blocked = excluded.blocked, stranded = excluded.stranded, machine = excluded.machine, former_site_id = excluded.former_site_id;
 
 -- name: RefoldsTake :many
 WITH locked AS MATERIALIZED (

@@ -28,7 +28,8 @@ DELETE FROM earlier_site_terms WHERE site_id = $1;
 INSERT INTO earlier_site_terms (site_id, last_day, hours, target_s, short_s) VALUES ($1, $2, $3, $4, $5);
 
 -- name: SiteHasHistory :one
-SELECT (EXISTS (SELECT FROM calls c WHERE c.site_id = @id) OR EXISTS (SELECT FROM callback_actions n WHERE n.site_id = @id OR n.to_site_id = @id))::boolean;
+SELECT (EXISTS (SELECT FROM calls c WHERE c.site_id = @id) OR EXISTS (SELECT FROM callback_actions n WHERE n.site_id = @id OR n.to_site_id = @id)
+    OR EXISTS (SELECT FROM site_merges m WHERE m.into_site_id = @id))::boolean;
 
 -- name: SiteRemove :exec
 WITH ended AS (
@@ -39,14 +40,20 @@ WITH ended AS (
 DELETE FROM sites s WHERE s.id = @id;
 
 -- name: ShutdownList :many
-SELECT site_id, since, until FROM site_shutdowns ORDER BY since, id;
+SELECT site_id, since, until, planned FROM site_shutdowns ORDER BY since, id;
 
 -- name: ShutdownBegin :exec
-INSERT INTO site_shutdowns (site_id, since) VALUES (@site_id, @since)
-ON CONFLICT (site_id) WHERE until IS NULL DO UPDATE SET since = excluded.since;
+INSERT INTO site_shutdowns (site_id, since, planned) VALUES (@site_id, @since, @planned)
+ON CONFLICT (site_id) WHERE until IS NULL DO UPDATE SET since = excluded.since, planned = excluded.planned;
+
+-- name: ShutdownsFallDue :exec
+UPDATE site_shutdowns SET planned = false WHERE planned AND since <= @now;
 
 -- name: ShutdownEnd :exec
-UPDATE site_shutdowns SET until = greatest(since, @until::timestamptz) WHERE site_id = @site_id AND until IS NULL;
+WITH called_off AS (
+    DELETE FROM site_shutdowns p WHERE p.site_id = @site_id AND p.planned
+)
+UPDATE site_shutdowns s SET until = greatest(s.since, @until::timestamptz) WHERE s.site_id = @site_id AND s.until IS NULL AND NOT s.planned;
 
 -- name: MappingList :many
 SELECT id, kind, value, since, coalesce(site_id, 0)::int AS site_id, former_site_id FROM mappings ORDER BY since, id;

@@ -252,12 +252,13 @@ func (f fileCheck) checkRow(r *row, exported bool) error {
 	return r.checkAgreement()
 }
 
-// slugOf finds a site by its short name or its full one, in any case.
+// slugOf finds a site by its short name or its full one, in any case. A merged site keeps
+// its own, since a row without an id is known by it, and would count again under another.
 func slugOf(directory *practice.Directory, name string) (string, error) {
-	if site, ok := directory.SiteBySlug(name); ok || name == "" {
+	if site, ok := directory.EverBySlug(name); ok || name == "" {
 		return site.Slug, nil
 	}
-	sites := directory.AllSites()
+	sites := directory.EverKnown()
 	named := func(site practice.Site) bool { return strings.EqualFold(site.Slug, name) }
 	if !slices.ContainsFunc(sites, named) {
 		named = func(site practice.Site) bool { return strings.EqualFold(site.Name, name) }
@@ -265,7 +266,7 @@ func slugOf(directory *practice.Directory, name string) (string, error) {
 	switch i := slices.IndexFunc(sites, named); {
 	case i < 0:
 		return "", fmt.Errorf(`there is no site %s: add it with "callvault site add", or correct the name`, calllog.Quote(name))
-	case slices.ContainsFunc(sites[i+1:], named):
+	case !sites[i].Merged() && slices.ContainsFunc(sites[i+1:], named):
 		return "", fmt.Errorf("two sites are called %s: use the short name, such as %s", calllog.Quote(name), sites[i].Slug)
 	default:
 		return sites[i].Slug, nil

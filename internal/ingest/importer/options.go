@@ -56,7 +56,7 @@ func (o Options) reading(directory *practice.Directory) (calllog.Options, error)
 // siteZone is the zone of the site that was named, or else the one that all sites share. It is nil if there is none.
 func siteZone(directory *practice.Directory, name string) (zone *time.Location) {
 	slug, _ := slugOf(directory, name) // The caller refuses a site that does not exist.
-	for _, site := range directory.AllSites() {
+	for _, site := range directory.EverKnown() {
 		switch {
 		case site.ID == call.Unassigned, slug != "" && site.Slug != slug:
 		case zone != nil && zone.String() != site.Zone.String():

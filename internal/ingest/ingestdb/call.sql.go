@@ -13,7 +13,7 @@ import (
 )
 
 const callsByID = `-- name: CallsByID :many
-SELECT id, started_at, waiting_since, answered_at, ended_at, expires_at, source_id, site_id, wait_s, talk_s, total_s, inferred, settled, recovered, direction, state, outcome, provider_call_id, from_number, to_number, queue, agent, places, blocked, stranded, machine FROM calls WHERE id = ANY ($1::uuid[])
+SELECT id, started_at, waiting_since, answered_at, ended_at, expires_at, source_id, site_id, wait_s, talk_s, total_s, inferred, settled, recovered, direction, state, outcome, provider_call_id, from_number, to_number, queue, agent, places, blocked, stranded, machine, former_site_id FROM calls WHERE id = ANY ($1::uuid[])
 `
 
 func (q *Queries) CallsByID(ctx context.Context, ids []uuid.UUID) ([]Call, error) {
@@ -52,6 +52,7 @@ func (q *Queries) CallsByID(ctx context.Context, ids []uuid.UUID) ([]Call, error
 			&i.Blocked,
 			&i.Stranded,
 			&i.Machine,
+			&i.FormerSiteID,
 		); err != nil {
 			return nil, err
 		}
@@ -75,25 +76,25 @@ func (q *Queries) CallsLock(ctx context.Context, keys []int64) error {
 
 const callsWrite = `-- name: CallsWrite :exec
 WITH left_out AS (
-    SELECT l.call_id, l.started_at FROM left_out_calls l WHERE l.call_id = ANY ($1::uuid[] || $27::uuid[])
+    SELECT l.call_id, l.started_at FROM left_out_calls l WHERE l.call_id = ANY ($1::uuid[] || $28::uuid[])
 ), gone AS (
-    DELETE FROM calls c WHERE c.id = ANY ($27::uuid[] || ARRAY(SELECT call_id FROM left_out))
+    DELETE FROM calls c WHERE c.id = ANY ($28::uuid[] || ARRAY(SELECT call_id FROM left_out))
 ), checks AS (
     INSERT INTO overlap_checks
     SELECT DISTINCT overlap_period(changed.at + edge.margin)
     FROM (
         SELECT unnest($13::timestamptz[]) AS at
         UNION ALL SELECT o.started_at FROM left_out o
-        UNION ALL SELECT b.started_at FROM calls b WHERE b.id = ANY ($1::uuid[] || $27::uuid[])
+        UNION ALL SELECT b.started_at FROM calls b WHERE b.id = ANY ($1::uuid[] || $28::uuid[])
     ) changed, (SELECT unnest(ARRAY[interval '-30 minutes', interval '30 minutes']) AS margin) edge
     WHERE (SELECT unnamed_rows_until FROM settings) IS NOT NULL AND changed.at + edge.margin <= (SELECT unnamed_rows_until FROM settings) + interval '30 minutes'
 )
 INSERT INTO calls (
     id, source_id, provider_call_id, site_id, queue, direction, from_number, to_number, state, outcome, inferred, agent,
     started_at, waiting_since, answered_at, ended_at, expires_at, wait_s, talk_s, total_s, settled, recovered, places,
-    blocked, stranded, machine
+    blocked, stranded, machine, former_site_id
 )
-SELECT id, source_id, provider_call_id, site_id, queue, direction, from_number, to_number, state, outcome, inferred, agent, started_at, waiting_since, answered_at, ended_at, expires_at, wait_s, talk_s, total_s, settled, recovered, places, blocked, stranded, machine FROM (
+SELECT id, source_id, provider_call_id, site_id, queue, direction, from_number, to_number, state, outcome, inferred, agent, started_at, waiting_since, answered_at, ended_at, expires_at, wait_s, talk_s, total_s, settled, recovered, places, blocked, stranded, machine, former_site_id FROM (
     SELECT unnest($1::uuid[]) AS id, unnest($2::int[]) AS source_id, unnest($3::text[]) AS provider_call_id,
            unnest($4::int[]) AS site_id, unnest($5::text[]) AS queue, unnest($6::text[]) AS direction,
            unnest($7::text[]) AS from_number, unnest($8::text[]) AS to_number, unnest($9::text[]) AS state,
@@ -106,7 +107,8 @@ SELECT id, source_id, provider_call_id, site_id, queue, direction, from_number, 
            nullif(unnest($19::int[]), -1) AS talk_s, nullif(unnest($20::int[]), -1) AS total_s,
            unnest($21::boolean[]) AS settled, unnest($22::boolean[]) AS recovered,
            string_to_array(unnest($23::text[]), E'\n') AS places, unnest($24::boolean[]) AS blocked,
-           unnest($25::boolean[]) AS stranded, unnest($26::boolean[]) AS machine
+           unnest($25::boolean[]) AS stranded, unnest($26::boolean[]) AS machine,
+           nullif(unnest($27::int[]), 0) AS former_site_id
 ) written WHERE written.id NOT IN (SELECT call_id FROM left_out)
 ON CONFLICT (id) DO UPDATE SET
     source_id = excluded.source_id, site_id = excluded.site_id, queue = excluded.queue, direction = excluded.direction,
@@ -115,7 +117,7 @@ ON CONFLICT (id) DO UPDATE SET
     waiting_since = excluded.waiting_since, answered_at = excluded.answered_at, ended_at = excluded.ended_at,
     expires_at = excluded.expires_at, wait_s = excluded.wait_s, talk_s = excluded.talk_s, total_s = excluded.total_s,
     settled = excluded.settled, recovered = excluded.recovered, places = excluded.places,
-    blocked = excluded.blocked, stranded = excluded.stranded, machine = excluded.machine
+    blocked = excluded.blocked, stranded = excluded.stranded, machine = excluded.machine, former_site_id = excluded.former_site_id
 `
 
 type CallsWriteParams struct {
@@ -145,6 +147,7 @@ type CallsWriteParams struct {
 	Blockeds        []bool
 	Strandeds       []bool
 	Machines        []bool
+	FormerSiteIds   []int32
 	Gone            []uuid.UUID
 }
 
@@ -178,6 +181,7 @@ func (q *Queries) CallsWrite(ctx context.Context, arg CallsWriteParams) error {
 		arg.Blockeds,
 		arg.Strandeds,
 		arg.Machines,
+		arg.FormerSiteIds,
 		arg.Gone,
 	)
 	return err

@@ -37,6 +37,7 @@ type Call struct {
 	Blocked        bool
 	Stranded       bool
 	Machine        bool
+	FormerSiteID   *int32
 }
 
 type ErasedID struct {

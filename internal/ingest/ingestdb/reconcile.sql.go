@@ -114,7 +114,7 @@ func (q *Queries) CallsHeardOfSource(ctx context.Context, arg CallsHeardOfSource
 }
 
 const callsLiveOfSource = `-- name: CallsLiveOfSource :many
-SELECT id, started_at, waiting_since, answered_at, ended_at, expires_at, source_id, site_id, wait_s, talk_s, total_s, inferred, settled, recovered, direction, state, outcome, provider_call_id, from_number, to_number, queue, agent, places, blocked, stranded, machine FROM calls WHERE expires_at > $1::timestamptz AND source_id = $2
+SELECT id, started_at, waiting_since, answered_at, ended_at, expires_at, source_id, site_id, wait_s, talk_s, total_s, inferred, settled, recovered, direction, state, outcome, provider_call_id, from_number, to_number, queue, agent, places, blocked, stranded, machine, former_site_id FROM calls WHERE expires_at > $1::timestamptz AND source_id = $2
 `
 
 type CallsLiveOfSourceParams struct {
@@ -158,6 +158,7 @@ func (q *Queries) CallsLiveOfSource(ctx context.Context, arg CallsLiveOfSourcePa
 			&i.Blocked,
 			&i.Stranded,
 			&i.Machine,
+			&i.FormerSiteID,
 		); err != nil {
 			return nil, err
 		}
@@ -201,7 +202,7 @@ func (q *Queries) CallsToldByWebhook(ctx context.Context, callIds []uuid.UUID) (
 }
 
 const callsWithoutDetail = `-- name: CallsWithoutDetail :many
-SELECT c.id, c.started_at, c.waiting_since, c.answered_at, c.ended_at, c.expires_at, c.source_id, c.site_id, c.wait_s, c.talk_s, c.total_s, c.inferred, c.settled, c.recovered, c.direction, c.state, c.outcome, c.provider_call_id, c.from_number, c.to_number, c.queue, c.agent, c.places, c.blocked, c.stranded, c.machine FROM calls c LEFT JOIN detail_requests d ON d.call_id = c.id
+SELECT c.id, c.started_at, c.waiting_since, c.answered_at, c.ended_at, c.expires_at, c.source_id, c.site_id, c.wait_s, c.talk_s, c.total_s, c.inferred, c.settled, c.recovered, c.direction, c.state, c.outcome, c.provider_call_id, c.from_number, c.to_number, c.queue, c.agent, c.places, c.blocked, c.stranded, c.machine, c.former_site_id FROM calls c LEFT JOIN detail_requests d ON d.call_id = c.id
 WHERE c.site_id = ANY ($1::int[]) AND c.source_id = $2 AND c.started_at >= $3 AND c.started_at < $4
   AND c.state = 'ended'
   AND (d.call_id IS NULL OR NOT d.answered AND d.tries < 3 AND d.asked_at < $5)
@@ -258,6 +259,7 @@ func (q *Queries) CallsWithoutDetail(ctx context.Context, arg CallsWithoutDetail
 			&i.Blocked,
 			&i.Stranded,
 			&i.Machine,
+			&i.FormerSiteID,
 		); err != nil {
 			return nil, err
 		}

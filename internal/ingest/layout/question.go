@@ -154,7 +154,7 @@ func (q *QuestionError) Proposal() Proposal {
 
 // proposeZone gives the site's zone, or the one that all sites share, or "".
 func proposeZone(directory *practice.Directory, slug string) (zone string) {
-	if site, ok := directory.SiteBySlug(slug); ok {
+	if site, ok := directory.EverBySlug(slug); ok {
 		return site.Zone.String()
 	}
 	for _, site := range directory.Sites() {

@@ -167,7 +167,7 @@ func hasLine(directory *practice.Directory, text string) bool {
 }
 
 func hasSite(directory *practice.Directory, name string) bool {
-	return slices.ContainsFunc(directory.AllSites(), func(s practice.Site) bool {
+	return slices.ContainsFunc(directory.EverKnown(), func(s practice.Site) bool {
 		return strings.EqualFold(s.Slug, name) || strings.EqualFold(s.Name, name)
 	})
 }

@@ -7,10 +7,11 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/ingest/ingestdb"
+	"callvault/internal/practice"
 )
 
 // callRows lays calls out by column. An id with no call is one whose facts no longer describe any.
-func callRows(ids []uuid.UUID, calls map[uuid.UUID]call.Call) ingestdb.CallsWriteParams {
+func callRows(ids []uuid.UUID, calls map[uuid.UUID]call.Call, directory *practice.Directory) ingestdb.CallsWriteParams {
 	var p ingestdb.CallsWriteParams
 	for _, id := range ids {
 		c, ok := calls[id]
@@ -26,6 +27,7 @@ func callRows(ids []uuid.UUID, calls map[uuid.UUID]call.Call) ingestdb.CallsWrit
 		p.SourceIds = append(p.SourceIds, c.SourceID)
 		p.ProviderCallIds = append(p.ProviderCallIds, c.ProviderCallID)
 		p.SiteIds = append(p.SiteIds, c.SiteID)
+		p.FormerSiteIds = append(p.FormerSiteIds, directory.FormerSite(c))
 		p.Queues = append(p.Queues, c.Queue)
 		p.Directions = append(p.Directions, string(c.Direction))
 		p.Froms = append(p.Froms, c.From)

@@ -179,7 +179,7 @@ func foldAgain(ctx context.Context, q postgres.Querier, directory *practice.Dire
 	if err != nil {
 		return err
 	}
-	if err := ingestdb.New(q).CallsWrite(ctx, callRows(slices.Collect(maps.Keys(facts)), calls)); err != nil {
+	if err := ingestdb.New(q).CallsWrite(ctx, callRows(slices.Collect(maps.Keys(facts)), calls, directory)); err != nil {
 		return fmt.Errorf("write calls: %w", err)
 	}
 	return noteFeeds(ctx, q, feedsOf(calls, facts, directory))

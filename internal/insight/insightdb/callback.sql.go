@@ -111,19 +111,19 @@ SELECT c.id, c.site_id, c.direction, c.state, c.outcome, c.from_number, c.to_num
        (s.provider = 'import' OR c.recovered AND c.started_at < s.created_at - interval '24 hours')::boolean AS historical,
        c.source_id
 FROM (
-    SELECT x.id, x.started_at, x.waiting_since, x.answered_at, x.ended_at, x.expires_at, x.source_id, x.site_id, x.wait_s, x.talk_s, x.total_s, x.inferred, x.settled, x.recovered, x.direction, x.state, x.outcome, x.provider_call_id, x.from_number, x.to_number, x.queue, x.agent, x.places, x.blocked, x.stranded, x.machine FROM unnest($1::text[]) AS n(number) CROSS JOIN LATERAL (
-        SELECT p.id, p.started_at, p.waiting_since, p.answered_at, p.ended_at, p.expires_at, p.source_id, p.site_id, p.wait_s, p.talk_s, p.total_s, p.inferred, p.settled, p.recovered, p.direction, p.state, p.outcome, p.provider_call_id, p.from_number, p.to_number, p.queue, p.agent, p.places, p.blocked, p.stranded, p.machine FROM calls p
+    SELECT x.id, x.started_at, x.waiting_since, x.answered_at, x.ended_at, x.expires_at, x.source_id, x.site_id, x.wait_s, x.talk_s, x.total_s, x.inferred, x.settled, x.recovered, x.direction, x.state, x.outcome, x.provider_call_id, x.from_number, x.to_number, x.queue, x.agent, x.places, x.blocked, x.stranded, x.machine, x.former_site_id FROM unnest($1::text[]) AS n(number) CROSS JOIN LATERAL (
+        SELECT p.id, p.started_at, p.waiting_since, p.answered_at, p.ended_at, p.expires_at, p.source_id, p.site_id, p.wait_s, p.talk_s, p.total_s, p.inferred, p.settled, p.recovered, p.direction, p.state, p.outcome, p.provider_call_id, p.from_number, p.to_number, p.queue, p.agent, p.places, p.blocked, p.stranded, p.machine, p.former_site_id FROM calls p
         WHERE (CASE WHEN p.direction = 'inbound' THEN p.from_number ELSE p.to_number END) = n.number
           AND p.direction <> 'internal' AND (p.outcome <> '' OR p.state = 'talking')
           AND p.started_at >= $2::timestamptz AND p.started_at < $3::timestamptz
         OFFSET 0 -- Keeps it to one probe for each number, whatever the statistics say.
     ) x
     UNION ALL
-    SELECT y.id, y.started_at, y.waiting_since, y.answered_at, y.ended_at, y.expires_at, y.source_id, y.site_id, y.wait_s, y.talk_s, y.total_s, y.inferred, y.settled, y.recovered, y.direction, y.state, y.outcome, y.provider_call_id, y.from_number, y.to_number, y.queue, y.agent, y.places, y.blocked, y.stranded, y.machine FROM calls y
+    SELECT y.id, y.started_at, y.waiting_since, y.answered_at, y.ended_at, y.expires_at, y.source_id, y.site_id, y.wait_s, y.talk_s, y.total_s, y.inferred, y.settled, y.recovered, y.direction, y.state, y.outcome, y.provider_call_id, y.from_number, y.to_number, y.queue, y.agent, y.places, y.blocked, y.stranded, y.machine, y.former_site_id FROM calls y
     WHERE y.expires_at IS NOT NULL AND y.state = 'waiting' AND y.outcome = '' AND y.direction = 'inbound'
       AND coalesce(y.from_number = ANY ($1::text[]) AND y.started_at >= $2::timestamptz AND y.started_at < $3::timestamptz, false)
     UNION ALL
-    SELECT z.id, z.started_at, z.waiting_since, z.answered_at, z.ended_at, z.expires_at, z.source_id, z.site_id, z.wait_s, z.talk_s, z.total_s, z.inferred, z.settled, z.recovered, z.direction, z.state, z.outcome, z.provider_call_id, z.from_number, z.to_number, z.queue, z.agent, z.places, z.blocked, z.stranded, z.machine FROM calls z WHERE z.id = ANY ($4::uuid[])
+    SELECT z.id, z.started_at, z.waiting_since, z.answered_at, z.ended_at, z.expires_at, z.source_id, z.site_id, z.wait_s, z.talk_s, z.total_s, z.inferred, z.settled, z.recovered, z.direction, z.state, z.outcome, z.provider_call_id, z.from_number, z.to_number, z.queue, z.agent, z.places, z.blocked, z.stranded, z.machine, z.former_site_id FROM calls z WHERE z.id = ANY ($4::uuid[])
 ) c JOIN sources s ON s.id = c.source_id
 `
 

@@ -103,6 +103,9 @@ func (r *Reader) Analyse(ctx context.Context, q Query) (*Analysis, error) {
 		}
 	}
 
+	if err := r.RunHeavy(ctx, func() error { return r.keepTargets(ctx, q.Range, c, sites, now) }); err != nil {
+		return nil, err
+	}
 	for _, site := range q.Sites {
 		figures := sites[site.ID].total()
 		c.Sites = append(c.Sites, figures)

@@ -86,7 +86,7 @@ func (r *Reader) readImported(ctx context.Context, sites []*siteSources) error {
 	for _, file := range files {
 		for _, w := range sites {
 			// Calls that were imported as unassigned may have been placed at any site since.
-			if file.Site == w.site.Slug || file.Site == "" {
+			if w.site.HadSlug(file.Site) || file.Site == "" {
 				w.files = append(w.files, file)
 			}
 		}

@@ -233,9 +233,16 @@ func (r *Reader) Figures(ctx context.Context, in Range) (Figures, error) {
 		defer r.summing.Release(1)
 	}
 	rows, err := r.tally(ctx, in, 0, r.now())
+	if err != nil {
+		return Figures{}, err
+	}
 	var f Figures
 	for _, row := range rows {
 		f.add(&row)
+	}
+	corrections, err := r.corrections(ctx, in, r.now())
+	for _, one := range corrections {
+		one.applyTo(&f)
 	}
 	return f, err
 }
@@ -274,7 +281,13 @@ func (r *Reader) Today(ctx context.Context, sites []practice.Site) (map[int32]Da
 		}
 		days[row.SiteID] = day
 	}
-	return days, nil
+	corrections, err := r.corrections(ctx, Range{Sites: sites, TodayOnly: true}, now)
+	for _, one := range corrections {
+		day := days[one.SiteID]
+		one.applyTo(&day.Figures)
+		days[one.SiteID] = day
+	}
+	return days, err
 }
 
 func (r *Reader) tally(ctx context.Context, in Range, slot time.Duration, now time.Time) ([]insightdb.CallsTallyRow, error) {

@@ -79,6 +79,7 @@ func (r *Reader) pick(ctx context.Context, f Filter, now time.Time) (p Pick, err
 		Queue: wantedName(f.Queue), Agent: wantedName(f.Agent), WaitMin: f.WaitMin, WaitMax: f.WaitMax, TalkMin: f.TalkMin, InTarget: f.InTarget,
 		Queues: f.QueueGroup.ids, Agents: f.AgentGroup.ids, Ignored: f.Ignored,
 	}
+	p.kept = f.keptTargets(now)
 	for _, site := range f.Sites {
 		p.Targets = append(p.Targets, targetsOf(site))
 	}

@@ -23,6 +23,7 @@ type Pick struct {
 	// Sites, and each one's service targets, oldest first.
 	Sites   Bounds
 	Targets [][]Target
+	kept    []keptTarget
 
 	IDs            []uuid.UUID // nil for any
 	NumberEnding   string
@@ -81,10 +82,12 @@ const (
 		OR c.direction = 'outbound' AND reverse(c.to_number) = reverse(@whole))`
 	pickParties = `(c.direction <> 'outbound' AND reverse(c.from_number) = ANY (@reversed_parties)
 		OR c.direction = 'outbound' AND reverse(c.to_number) = ANY (@reversed_parties))`
+	pickTarget = `w.targets[width_bucket(c.started_at, w.sinces)]`
+	pickShort  = `w.shorts[width_bucket(c.started_at, w.sinces)]`
 	// The CASE is null for the calls that the service level leaves out: short abandons, and answers with no known wait.
 	pickService = `c.direction = 'inbound' AND ` + pickOutcome + ` IN ('answered', 'abandoned', 'voicemail', 'missed')
-		AND CASE WHEN c.outcome = 'answered' THEN c.wait_s <= w.targets[width_bucket(c.started_at, w.sinces)]
-		         WHEN c.outcome = 'abandoned' AND c.wait_s < w.shorts[width_bucket(c.started_at, w.sinces)] THEN NULL
+		AND CASE WHEN c.outcome = 'answered' THEN c.wait_s <= ` + pickTarget + `
+		         WHEN c.outcome = 'abandoned' AND c.wait_s < ` + pickShort + ` THEN NULL
 		         ELSE false END = @in_target`
 	pickIgnored   = `(c.direction = 'inbound' AND (c.site_id, c.from_number) IN (SELECT site_id, number FROM ignored_at_sites)) = @ignored::boolean`
 	pickUnreached = `c.direction = 'inbound' AND ` + pickOutcome + ` <> 'answered' AND c.from_number <> '' AND NOT EXISTS (
@@ -130,7 +133,7 @@ func (p Pick) conditions() (keys, rest string, args pgx.NamedArgs) {
 		when(p.WaitMin != nil, `c.wait_s >= @wait_min`),
 		when(p.WaitMax != nil, `c.wait_s <= @wait_max`),
 		when(p.TalkMin != nil, `c.talk_s >= @talk_min`),
-		when(p.InTarget != nil, pickService),
+		when(p.InTarget != nil, p.serviceCondition(args)),
 		when(p.Ignored != nil, pickIgnored),
 		when(p.Windows != nil, `width_bucket(c.started_at, w.edges) % 2 = 1`),
 		when(p.UnreachedIn != nil, pickUnreached),

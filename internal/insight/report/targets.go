@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -21,7 +20,7 @@ func targetsOf(site practice.Site) (targets []Target) {
 
 // Targets states the targets that the range's calls are judged by.
 func (r Range) Targets(now time.Time) string {
-	return r.bySite(false, func(site practice.Site) string {
+	own := r.bySite(false, func(site practice.Site) string {
 		var parts []string
 		for _, t := range site.TargetsIn(r.daysSoFar(site, now)) {
 			parts = append(parts, strings.TrimSpace(fmt.Sprintf("Answer within %d seconds %s", t.TargetS, t.When()))+
@@ -29,18 +28,14 @@ func (r Range) Targets(now time.Time) string {
 		}
 		return strings.Join(parts, " ")
 	})
+	return strings.TrimSpace(own + " " + r.KeptTargets(now))
 }
 
 // TargetChanges says which sites had more than one target in the range. It is empty if none had.
 func (r Range) TargetChanges(now time.Time) string {
 	changes := r.bySite(true, func(site practice.Site) string {
 		all := site.TargetsIn(r.daysSoFar(site, now))
-		return spellChanged(all, func(t practice.Terms) string {
-			if slices.ContainsFunc(all, func(other practice.Terms) bool { return other.ShortS != t.ShortS }) {
-				return fmt.Sprintf("%d seconds (quick hang-ups under %d)", t.TargetS, t.ShortS)
-			}
-			return fmt.Sprintf("%d seconds", t.TargetS)
-		})
+		return spellChanged(all, func(t practice.Terms) string { return spellTarget(t, all) })
 	})
 	if changes == "" {
 		return ""

@@ -78,6 +78,9 @@ var rules = map[string]rule{
 		fixup:  "INSERT INTO refolds SELECT id FROM calls WHERE site_id <> 0 AND site_id NOT IN (SELECT id FROM sites) ON CONFLICT DO NOTHING",
 		advice: `Look over "callvault site list", and add any site that is missing.`,
 	},
+	// A wrong site would show one site's callers to another's staff.
+	"site_merges":      {exact: true, advice: `A merged site may be back in "callvault site list". Merge it again.`},
+	"group_targets":    {advice: `Look over the group's targets with "callvault site targets".`},
 	"callback_actions": {advice: "Call-backs whose closing is missing are back on the list, and some notes may be gone."},
 
 	"overlap_checks": {replaceable: true, fixup: refoldEvery + " ON CONFLICT DO NOTHING"},

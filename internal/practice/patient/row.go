@@ -35,15 +35,15 @@ type rowReader struct {
 func newRowReader(c columns, directory *practice.Directory, region string, omitted *omissions) rowReader {
 	home := cmp.Or(region, directory.HomeRegion())
 	r := rowReader{columns: c, sites: map[string]int32{"": noSite}, countries: map[int32]string{noSite: home}, own: map[string]bool{}, omitted: omitted}
-	for _, site := range directory.AllSites() {
-		r.sites[fold(table.Clean(site.Name))] = site.ID
+	for _, site := range directory.EverKnown() {
+		r.sites[fold(table.Clean(site.Name))] = directory.Successor(site.ID)
 		r.countries[site.ID] = cmp.Or(region, directory.CountryOf(site.ID), home)
 		for _, number := range directory.Mapped(site.ID, call.PlaceNumber) {
 			r.own[number] = true
 		}
 	}
-	for _, site := range directory.AllSites() {
-		r.sites[fold(site.Slug)] = site.ID
+	for _, site := range directory.EverKnown() {
+		r.sites[fold(site.Slug)] = directory.Successor(site.ID)
 	}
 	return r
 }

@@ -38,6 +38,12 @@ type Feed struct {
 	PolledAt    *time.Time
 }
 
+type GroupTarget struct {
+	FirstDay pgtype.Date
+	TargetS  int32
+	ShortS   int32
+}
+
 type MappingMove struct {
 	Kind       string
 	Value      string
@@ -59,6 +65,13 @@ type Site struct {
 	WarnCallers       int32
 	CallbackTries     int32
 	CallbackTargetMin int32
+}
+
+type SiteMerge struct {
+	SiteID     int32
+	IntoSiteID int32
+	MergedAt   time.Time
+	FinishedAt *time.Time
 }
 
 type SourceSite struct {

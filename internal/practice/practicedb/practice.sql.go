@@ -254,22 +254,26 @@ func (q *Queries) RevisionRaise(ctx context.Context) error {
 }
 
 const shutdownBegin = `-- name: ShutdownBegin :exec
-INSERT INTO site_shutdowns (site_id, since) VALUES ($1, $2)
-ON CONFLICT (site_id) WHERE until IS NULL DO UPDATE SET since = excluded.since
+INSERT INTO site_shutdowns (site_id, since, planned) VALUES ($1, $2, $3)
+ON CONFLICT (site_id) WHERE until IS NULL DO UPDATE SET since = excluded.since, planned = excluded.planned
 `
 
 type ShutdownBeginParams struct {
-	SiteID int32
-	Since  time.Time
+	SiteID  int32
+	Since   time.Time
+	Planned bool
 }
 
 func (q *Queries) ShutdownBegin(ctx context.Context, arg ShutdownBeginParams) error {
-	_, err := q.db.Exec(ctx, shutdownBegin, arg.SiteID, arg.Since)
+	_, err := q.db.Exec(ctx, shutdownBegin, arg.SiteID, arg.Since, arg.Planned)
 	return err
 }
 
 const shutdownEnd = `-- name: ShutdownEnd :exec
-UPDATE site_shutdowns SET until = greatest(since, $1::timestamptz) WHERE site_id = $2 AND until IS NULL
+WITH called_off AS (
+    DELETE FROM site_shutdowns p WHERE p.site_id = $2 AND p.planned
+)
+UPDATE site_shutdowns s SET until = greatest(s.since, $1::timestamptz) WHERE s.site_id = $2 AND s.until IS NULL AND NOT s.planned
 `
 
 type ShutdownEndParams struct {
@@ -283,13 +287,14 @@ func (q *Queries) ShutdownEnd(ctx context.Context, arg ShutdownEndParams) error 
 }
 
 const shutdownList = `-- name: ShutdownList :many
-SELECT site_id, since, until FROM site_shutdowns ORDER BY since, id
+SELECT site_id, since, until, planned FROM site_shutdowns ORDER BY since, id
 `
 
 type ShutdownListRow struct {
-	SiteID int32
-	Since  time.Time
-	Until  *time.Time
+	SiteID  int32
+	Since   time.Time
+	Until   *time.Time
+	Planned bool
 }
 
 func (q *Queries) ShutdownList(ctx context.Context) ([]ShutdownListRow, error) {
@@ -301,7 +306,12 @@ func (q *Queries) ShutdownList(ctx context.Context) ([]ShutdownListRow, error) {
 	var items []ShutdownListRow
 	for rows.Next() {
 		var i ShutdownListRow
-		if err := rows.Scan(&i.SiteID, &i.Since, &i.Until); err != nil {
+		if err := rows.Scan(
+			&i.SiteID,
+			&i.Since,
+			&i.Until,
+			&i.Planned,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -310,6 +320,15 @@ func (q *Queries) ShutdownList(ctx context.Context) ([]ShutdownListRow, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const shutdownsFallDue = `-- name: ShutdownsFallDue :exec
+UPDATE site_shutdowns SET planned = false WHERE planned AND since <= $1
+`
+
+func (q *Queries) ShutdownsFallDue(ctx context.Context, now time.Time) error {
+	_, err := q.db.Exec(ctx, shutdownsFallDue, now)
+	return err
 }
 
 const siteAdd = `-- name: SiteAdd :one
@@ -387,7 +406,8 @@ func (q *Queries) SiteChange(ctx context.Context, arg SiteChangeParams) error {
 }
 
 const siteHasHistory = `-- name: SiteHasHistory :one
-SELECT (EXISTS (SELECT FROM calls c WHERE c.site_id = $1) OR EXISTS (SELECT FROM callback_actions n WHERE n.site_id = $1 OR n.to_site_id = $1))::boolean
+SELECT (EXISTS (SELECT FROM calls c WHERE c.site_id = $1) OR EXISTS (SELECT FROM callback_actions n WHERE n.site_id = $1 OR n.to_site_id = $1)
+    OR EXISTS (SELECT FROM site_merges m WHERE m.into_site_id = $1))::boolean
 `
 
 func (q *Queries) SiteHasHistory(ctx context.Context, id int32) (bool, error) {

@@ -13,7 +13,6 @@ import (
 	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/server"
-	"callvault/internal/server/format"
 	"callvault/web/templates"
 	pages "callvault/web/templates/imports"
 )
@@ -56,7 +55,7 @@ func (h *Handlers) drawChoices(w http.ResponseWriter, r *http.Request, d *draft,
 		Rows: sheet.First[:min(len(sheet.First), shownRows)], Outcomes: wordViews(layout.Outcome, q.Outcomes), Directions: wordViews(layout.Direction, q.Directions),
 		OutcomeColumns: list(m, layout.Outcome, layout.OutcomeClue), DirectionColumn: list(m, layout.Direction),
 		Zone: m.Zone, Zones: zonesOf(d.directory), Region: m.Region, KeepsSite: m.KeepsSite, ManySites: len(d.directory.Sites()) > 1,
-		Site:          templates.Choice{Chosen: m.Site, Options: format.SiteOptions(d.directory.Sites(), templates.Option{Label: noSiteLabel(q)})},
+		Site:          templates.Choice{Chosen: m.Site, Options: siteOptions(d.directory, noSiteLabel(q))},
 		AmbiguousDate: q.AmbiguousDate,
 		DateOrder: templates.Choice{Chosen: m.DateOrder, Options: []templates.Option{
 			{Label: "Choose"}, {Value: "dmy", Label: "Day first"}, {Value: "mdy", Label: "Month first"},

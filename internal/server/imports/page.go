@@ -89,7 +89,7 @@ func (h *Handlers) drawForm(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		Formats: append([]*calllog.Layout{calllog.Own}, providers.Logs()...),
 		Limit:   fmt.Sprintf("%d MiB and %s rows", calllog.MaxSize>>20, templates.Count(calllog.MaxRows)),
 		Zone:    chosen.Zone, Region: chosen.Region, Zones: zonesOf(directory), Ask: chosen.Ask,
-		Site: templates.Choice{Chosen: chosen.Site, Options: format.SiteOptions(directory.Sites(), templates.Option{Label: "By the number dialled"})},
+		Site: templates.Choice{Chosen: chosen.Site, Options: siteOptions(directory, "By the number dialled")},
 		DateOrder: templates.Choice{Chosen: chosen.DateOrder, Options: []templates.Option{
 			{Label: "As the file shows"}, {Value: "dmy", Label: "Day first"}, {Value: "mdy", Label: "Month first"},
 		}},
@@ -145,7 +145,8 @@ func (h *Handlers) summaryPage(w http.ResponseWriter, r *http.Request, v auth.Vi
 	report := url.Values{}
 	for _, c := range i.AddedBySite {
 		site := pages.Site{Name: c.Name, Calls: c.Calls, Days: c.Days()}
-		if now, exists := directory.SiteBySlug(c.Site); exists || c.Site == "" {
+		if then, exists := directory.EverBySlug(c.Site); exists || c.Site == "" {
+			now := directory.Site(directory.Successor(then.ID))
 			site.URL = "/calls?" + url.Values{"site": {now.SlugOrUnassigned()}, "from": {c.From}, "to": {c.To}}.Encode()
 			report.Set("from", min(cmp.Or(report.Get("from"), c.From), c.From))
 			report.Set("to", max(report.Get("to"), c.To))
@@ -170,4 +171,13 @@ func (h *Handlers) undo(w http.ResponseWriter, r *http.Request, v auth.Viewer) e
 		return err
 	}
 	return server.Redirect(w, r, importPath(undone))
+}
+
+// siteOptions offers merged sites too, since their old files are in their own zone and are known again by their site.
+func siteOptions(directory *practice.Directory, none string) []templates.Option {
+	options := format.SiteOptions(directory.Sites(), templates.Option{Label: none})
+	for _, old := range directory.MergedSites() {
+		options = append(options, templates.Option{Value: old.Slug, Label: old.Name + " (now part of " + directory.Site(directory.Successor(old.ID)).Name + ")"})
+	}
+	return options
 }

@@ -41,6 +41,9 @@ func hasRow(s report.SiteCoverage, hadCalls bool) bool {
 func (c comparison) bySite() pages.Table {
 	t := figureTable("sites", "By site", "Site")
 	t.Hint = "Open a site for its own report"
+	if c.query.question(c.query.Dates).TargetsDiffer(c.query.now) != "" {
+		t.Hint = "These sites have different targets, so their service levels do not compare. " + t.Hint
+	}
 	for i, s := range c.Sites {
 		if coverage := c.Coverage.Sites[i]; hasRow(coverage, s.Inbound() > 0) {
 			t.Rows = append(t.Rows, c.query.at(s.Site).standingRow(s.Site.Name, &s.Figures, coverage.Worst(), coverage.Troubled()))

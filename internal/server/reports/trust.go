@@ -95,7 +95,7 @@ func (c comparison) figureNotes() []string {
 	if c.before.HasData() {
 		in.From = c.before.query.From
 	}
-	notes := []string{in.TargetChanges(q.now)}
+	notes := []string{q.question(q.Dates).TargetsDiffer(q.now), in.TargetChanges(q.now), in.KeptTargets(q.now)}
 	if q.open != nil {
 		notes = append(notes, in.HoursChanges(q.now))
 	}

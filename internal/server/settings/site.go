@@ -59,13 +59,26 @@ func applySiteForm(f pages.SiteForm, site *practice.Site) (typed practice.Terms,
 		{"the wait to warn of", cmp.Or(f.WarnWait, "0"), &site.WarnWaitS}, {"the number of callers to warn of", cmp.Or(f.WarnCallers, "0"), &site.WarnCallers},
 		{"the number of tries", f.CallbackTries, &tries}, {"the call-back target", f.CallbackTarget, &targetMin},
 	} {
-		n, err := strconv.ParseUint(field.text, 10, 31)
-		if err != nil {
-			return typed, refusal.Invalid("%s must be a whole number", field.what)
+		if *field.into, err = wholeNumber(field.what, field.text); err != nil {
+			return typed, err
 		}
-		*field.into = int32(n)
 	}
 	return typed, site.SetCallbackRules(tries, targetMin)
+}
+
+func wholeNumber(what, text string) (int32, error) {
+	n, err := strconv.ParseUint(text, 10, 31)
+	if err != nil {
+		return 0, refusal.Invalid("%s must be a whole number", what)
+	}
+	return int32(n), nil
+}
+
+func optionalDate(text string) (practice.Date, error) {
+	if text == "" {
+		return practice.Date{}, nil
+	}
+	return practice.ParseDate(text)
 }
 
 func (h *Handlers) drawSiteForm(f *server.Form, site practice.Site, form pages.SiteForm, refused error) error {
@@ -75,6 +88,7 @@ func (h *Handlers) drawSiteForm(f *server.Form, site practice.Site, form pages.S
 	}
 	view := pages.SiteView{SetupFrame: frame, Form: form, Slug: site.Slug, Admin: f.Viewer.Role == auth.Admin}
 	view.Region = siteRegionChoice(f, site)
+	view.TargetsLocked = f.Directory.GroupTargets().Locked
 	if site.Slug != "" {
 		view.ZoneWarning = site.ZoneWarning()
 		view.HoursHistory, view.TargetsHistory = siteHistory(site)
@@ -85,16 +99,17 @@ func (h *Handlers) drawSiteForm(f *server.Form, site practice.Site, form pages.S
 	return f.Render(pages.Site(view))
 }
 
-func newSiteForm() pages.SiteForm {
+func newSiteForm(directory *practice.Directory) pages.SiteForm {
+	group := directory.GroupTargets().Newest()
 	var site practice.Site
 	return pages.SiteForm{
-		Target: fmt.Sprint(practice.TargetDefault), Short: fmt.Sprint(practice.ShortDefault),
+		Target: fmt.Sprint(group.TargetS), Short: fmt.Sprint(group.ShortS),
 		CallbackTries: fmt.Sprint(site.CallbackTries()), CallbackTarget: fmt.Sprint(site.CallbackTargetMin()),
 	}
 }
 
 func (h *Handlers) siteAddPage(f *server.Form, _ error) error {
-	form := newSiteForm()
+	form := newSiteForm(f.Directory)
 	copy(form.Days[:], slices.Repeat([]string{"08:00-18:00"}, 5))
 	if sites := h.Practice.Current().Sites(); len(sites) > 0 {
 		form.Zone = sites[0].Zone.String()
@@ -103,7 +118,7 @@ func (h *Handlers) siteAddPage(f *server.Form, _ error) error {
 }
 
 func (h *Handlers) siteAdd(f *server.Form) error {
-	ctx, form := f.Context(), readSiteForm(f, newSiteForm())
+	ctx, form := f.Context(), readSiteForm(f, newSiteForm(f.Directory))
 	site, news, moved := practice.Site{CreatedAt: h.Now()}, "site-added", ""
 	err := h.EditPractice(ctx, func(e *practice.Editor) error {
 		typed, err := applySiteForm(form, &site)
@@ -157,6 +172,9 @@ func (h *Handlers) siteChange(f *server.Form) error {
 		if moved, err = setSiteRegion(f, e, before.ID); err != nil {
 			return err
 		}
+		if f.Viewer.Role != auth.Admin {
+			return e.ChangeSiteAsManager(f.Context(), after)
+		}
 		return e.ChangeSite(f.Context(), after)
 	})
 	if err != nil {
@@ -194,10 +212,8 @@ func amendFromForm(site *practice.Site, typed practice.Terms, f pages.SiteForm, 
 }
 
 func amendSince(site *practice.Site, a practice.Amendment, since string, now time.Time) (err error) {
-	if since != "" {
-		if a.Since, err = practice.ParseDate(since); err != nil {
-			return err
-		}
+	if a.Since, err = optionalDate(since); err != nil {
+		return err
 	}
 	return site.Amend(a, now)
 }
@@ -216,7 +232,9 @@ func termsHistory(all []practice.Terms, spell func(practice.Terms) string) (line
 func siteHistory(site practice.Site) (hours, targets []string) {
 	var always practice.Date
 	return termsHistory(site.HoursIn(always, always), func(t practice.Terms) string { return "Open " + t.Hours.String() }),
-		termsHistory(site.TargetsIn(always, always), func(t practice.Terms) string {
-			return fmt.Sprintf("Answer within %d s, quick hang-ups under %d s", t.TargetS, t.ShortS)
-		})
+		termsHistory(site.TargetsIn(always, always), spellTargets)
+}
+
+func spellTargets(t practice.Terms) string {
+	return fmt.Sprintf("Answer within %d s, quick hang-ups under %d s", t.TargetS, t.ShortS)
 }

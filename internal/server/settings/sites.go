@@ -28,7 +28,7 @@ func (h *Handlers) drawSites(f *server.Form, refused error) error {
 		view.Closure.Site.Options = []templates.Option{{Value: everySiteValue, Label: "All sites"}}
 	}
 	for _, site := range directory.AllSites() {
-		if !f.Viewer.Scope.Allows(site.ID) {
+		if !f.Viewer.Scope.Allows(site.ID) || site.Merged() {
 			continue
 		}
 		if site.Closed() {
@@ -44,6 +44,9 @@ func (h *Handlers) drawSites(f *server.Form, refused error) error {
 		if site.OpenAt(h.Now()) {
 			row.Now = templates.Badge{Text: "Open", Tone: templates.Good}
 		}
+		if !site.ClosesAt.IsZero() {
+			row.Hours += "; closes for good on " + format.Date(site.Day(site.ClosesAt))
+		}
 		view.Sites = append(view.Sites, row)
 	}
 	for _, c := range directory.Closures(f.Viewer.Scope) {
@@ -55,6 +58,7 @@ func (h *Handlers) drawSites(f *server.Form, refused error) error {
 		}
 	}
 	slices.Reverse(view.Past)
+	view.Merged = mergedRows(directory, f.Viewer.Scope)
 	return f.Render(pages.Sites(view))
 }
 
@@ -127,6 +131,9 @@ func (h *Handlers) siteStanding(ctx context.Context, site practice.Site) (standi
 	if site.Closed() {
 		standing.ClosedSince = format.Minute(site.ClosedAt, site)
 	}
+	if !site.ClosesAt.IsZero() {
+		standing.ClosesOn = format.Date(site.Day(site.ClosesAt))
+	}
 	if standing.HasHistory, err = practice.HasHistory(ctx, h.DB, site.ID); err != nil {
 		return standing, err
 	}
@@ -160,6 +167,25 @@ func (h *Handlers) siteRemove(f *server.Form) error {
 			return "site-closed", err
 		}
 		return "site-removed", err
+	})
+}
+
+func (h *Handlers) siteClose(f *server.Form) error {
+	return h.editSiteInPath(f, func(e *practice.Editor, site practice.Site) (string, error) {
+		now := h.Now()
+		since := now
+		day, err := optionalDate(f.Trimmed("since"))
+		if err != nil {
+			return "", err
+		}
+		if !day.IsZero() {
+			since = day.Start(site.Zone)
+			server.AuditDetail(f.R, "site "+site.Slug+" from "+day.String())
+		}
+		if since.After(now) {
+			return "site-closing", e.CloseSite(f.Context(), site, since, now)
+		}
+		return "site-closed", e.CloseSite(f.Context(), site, since, now)
 	})
 }
 

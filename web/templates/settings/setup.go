@@ -46,6 +46,7 @@ type SitesView struct {
 	Admin        bool
 	Sites        []SiteRow
 	Closed       []ClosedSiteRow
+	Merged       []MergedSiteRow
 	Coming, Past []ClosureRow
 	Closure      ClosureForm
 }
@@ -66,6 +67,7 @@ type ClosedSiteRow struct {
 // SiteStanding decides whether a site can be removed, closed or reopened.
 type SiteStanding struct {
 	ClosedSince string // empty unless it is closed
+	ClosesOn    string // empty unless it is to close
 	HasHistory  bool
 	Owed        int // callers on its call-back list
 }
@@ -101,6 +103,8 @@ type SiteView struct {
 	Slug     string // empty for a new site
 	Admin    bool
 	Standing SiteStanding
+	// TargetsLocked is for the whole group, and binds managers.
+	TargetsLocked bool
 
 	ZoneWarning                  string
 	HoursHistory, TargetsHistory []string // newest first
