@@ -11,9 +11,10 @@ import (
 )
 
 type closureCommand struct {
-	Add    closureAdd    `cmd:"" help:"Add a closure for one site, several or all."`
-	List   closureList   `cmd:"" help:"List the closures."`
-	Remove closureRemove `cmd:"" help:"Remove a closure, keeping the past years of a yearly one."`
+	Add      closureAdd      `cmd:"" help:"Add a closure for one site, several or all."`
+	Holidays closureHolidays `cmd:"" help:"List a country's coming public holidays, and with --confirm add them."`
+	List     closureList     `cmd:"" help:"List the closures."`
+	Remove   closureRemove   `cmd:"" help:"Remove a closure, keeping the past years of a yearly one."`
 }
 
 type closureAdd struct {

@@ -185,8 +185,8 @@ func (e *Editor) AddClosure(ctx context.Context, c Closure) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	if len(e.Before.closures) >= closuresMax {
-		return refusal.Invalid("there are %d closures, which is the most; remove some old ones", closuresMax)
+	if e.closuresAdded++; len(e.Before.closures)+e.closuresAdded > closuresMax {
+		return refusal.Invalid("there can be %d closures at most; remove some old ones", closuresMax)
 	}
 	return e.storeClosure(ctx, c)
 }

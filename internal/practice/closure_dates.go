@@ -54,3 +54,16 @@ func (c Closure) Compare(other Closure) int {
 }
 
 func minuteOf(t time.Time) int { return t.Hour()*minutesPerHour + t.Minute() }
+
+// WholeDay is a closure of all of one day, at every site.
+func WholeDay(day Date, reason string) Closure {
+	return Closure{Reason: reason, First: day, Last: day, to: minutesPerDay}
+}
+
+// ClosedAllDay reports whether one closure covers the whole day at a site, or at EverySite.
+func (d *Directory) ClosedAllDay(siteID int32, day Date) bool {
+	return slices.ContainsFunc(d.Closures(Scope{Sites: []int32{siteID}}), func(c Closure) bool {
+		closed, covered := c.on(day)
+		return covered && closed == span{0, minutesPerDay}
+	})
+}

@@ -26,6 +26,8 @@ type Editor struct {
 	// Before is the directory as it stood when the edit began.
 	Before *Directory
 	added  []Site
+
+	closuresAdded int
 }
 
 // Edit runs change in a transaction. Workers pause for its length, so none can

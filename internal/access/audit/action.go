@@ -78,6 +78,11 @@ var actionNames = map[string]string{
 	"retention.change":    "Change retention",
 	"checklist.hide":      "Hide the checklist",
 
+	"site.closure.holidays": "Propose or add holidays",
+	"site.import":           "Set up from a spreadsheet",
+	"site.preview":          "Preview a set-up spreadsheet",
+	"site.export":           "Export the set-up",
+
 	"patients.import": "Upload the patient list",
 	"patients.clear":  "Remove the patient list",
 

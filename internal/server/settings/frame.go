@@ -24,6 +24,7 @@ var doneMessages = map[string]string{
 	"site-merged":  "The sites were merged. The history is moving now, newest calls first.",
 	"targets-set":  "Every site has the group’s targets from that date.", "targets-unlocked": "Managers can change their sites’ targets again.",
 	"closure-added": "The closure was added.", "closure-removed": "The closure was removed.",
+	"holidays-added": "The holidays were added as closures.", "holidays-held": "Those days were closed already.",
 	"named":  "The name was saved.",
 	"mapped": "Saved. Calls that had no site are moving to it now.", "moved": "Saved. Calls from that time on are moving now.",
 	"source-added": "The source was added.", "source-saved": "The source was saved.", "source-removed": "The source was removed. Its events and calls are kept.",

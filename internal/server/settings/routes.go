@@ -63,6 +63,8 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "POST /settings/sites/{site}/reopen", MinRole: auth.Admin, Handle: h.WithForm(h.siteReopen), Audit: "site.reopen"},
 		{Pattern: "POST /settings/closures", MinRole: auth.Manager, Handle: h.WithForm(h.closureAdd), Audit: "site.closure.add"},
 		{Pattern: "POST /settings/closures/{closure}/remove", MinRole: auth.Manager, Handle: h.WithForm(h.closureRemove), Audit: "site.closure.remove"},
+		{Pattern: "GET " + pages.HolidaysPath, MinRole: auth.Admin, Handle: h.show(h.drawHolidays)},
+		{Pattern: "POST " + pages.HolidaysPath, MinRole: auth.Admin, Handle: h.WithForm(h.holidaysAdd), Audit: "site.closure.holidays"},
 
 		{Pattern: "GET /settings/regions", MinRole: auth.Admin, Handle: h.show(h.drawRegions)},
 		{Pattern: "POST /settings/regions", MinRole: auth.Admin, Handle: h.WithForm(h.regionAdd), Audit: "region.add"},
