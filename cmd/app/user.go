@@ -53,6 +53,7 @@ type userChange struct {
 	Role     auth.Role  `help:"admin, manager or staff. A new role signs them out. An admin who is demoted loses the API tokens that they made."`
 	Password *string    `help:"A new password, or @FILE. It signs them out."`
 	Name     *string    `help:"What colleagues see on their claims and notes."`
+	NewEmail *string    `name:"email" help:"A new address to sign in with. It signs them out."`
 	Scope    grantFlags `embed:""`
 }
 
@@ -68,8 +69,8 @@ func (c userChange) Run(ctx context.Context, s *settings) error {
 			return fmt.Errorf("the password is empty; choose one with %d to %d characters", auth.PasswordMin, auth.PasswordMax)
 		}
 	}
-	if password == "" && c.Role == "" && c.Name == nil && !c.Scope.given() {
-		return errors.New("there is nothing to change; give --name, --password, --role, --site, --group or --all-sites")
+	if password == "" && c.Role == "" && c.Name == nil && c.NewEmail == nil && !c.Scope.given() {
+		return errors.New("there is nothing to change; give --name, --email, --password, --role, --site, --group or --all-sites")
 	}
 	return s.change(ctx, func(d *app.Data) (string, error) {
 		grant, err := c.Scope.grant(ctx, d, c.Role)
@@ -84,7 +85,7 @@ func (c userChange) Run(ctx context.Context, s *settings) error {
 		if c.Role != "" && c.Role != auth.Admin {
 			said += stoppedTokens(tokens)
 		}
-		grant.FullName = c.Name
+		grant.FullName, grant.Email = c.Name, c.NewEmail
 		return said, d.Accounts.ChangeUser(ctx, c.Email, password, grant)
 	})
 }

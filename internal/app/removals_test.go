@@ -124,7 +124,9 @@ func TestARestoreByAnyMeansBringsNothingBack(t *testing.T) {
 			if stopped {
 				other = &clinic{t: t, App: apptest.Start(t, c.Beside)}
 			}
-			c.must(c.Accounts.RemoveUser(ctx, "gone@example.org"))
+			// A new address does not make a new account.
+			c.must(c.Accounts.ChangeUser(ctx, "gone@example.org", "", auth.Grant{Email: new("renamed@example.org")}))
+			c.must(c.Accounts.RemoveUser(ctx, "renamed@example.org"))
 			c.must(c.Accounts.RemoveToken(ctx, "revoked"))
 			c.must(c.Accounts.RemoveToken(ctx, "wall"))
 			onlyNorth := auth.Grant{Role: auth.Staff, Scope: &practice.Scope{Sites: []int32{c.north.ID}}}

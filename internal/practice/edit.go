@@ -22,7 +22,7 @@ import (
 // Editor changes the practice inside one transaction. Calls whose site may have
 // changed are queued to be folded again.
 type Editor struct {
-	q postgres.Querier
+	q postgres.Beginner
 	// Before is the directory as it stood when the edit began.
 	Before *Directory
 	added  []Site
@@ -46,7 +46,17 @@ func Edit(ctx context.Context, pool *pgxpool.Pool, change func(*Editor) error) e
 }
 
 // Tx gives the edit's transaction to changes that other packages own.
-func (e *Editor) Tx() postgres.Querier { return e.q }
+func (e *Editor) Tx() postgres.Beginner { return e.q }
+
+// Try makes part of the edit, which is undone alone if it fails. After one that
+// works, Before is read again, so that the next part is checked against it.
+func (e *Editor) Try(ctx context.Context, change func(*Editor) error) error {
+	err := pgx.BeginFunc(ctx, e.q, func(tx pgx.Tx) error { return change(&Editor{q: tx, Before: e.Before}) })
+	if err == nil {
+		e.Before, err = Load(ctx, e.q)
+	}
+	return err
+}
 
 var slugForm = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$`)
 

@@ -33,6 +33,10 @@ var siteForms = map[string]func(target) url.Values{
 	"POST /settings/sites/{site}": func(target) url.Values {
 		return url.Values{"Tuesday": {"08:00-18:00"}, "target": {"45"}, "short": {"5"}}
 	},
+	"POST /settings/people":             func(at target) url.Values { return invitation(newAddress(), "staff", at.site) },
+	"POST /settings/people/{id}":        func(target) url.Values { return url.Values{"role": {"staff"}, "site": {"north"}} },
+	"POST /settings/people/{id}/link":   func(target) url.Values { return nil },
+	"POST /settings/people/{id}/remove": func(target) url.Values { return nil },
 	"POST /settings/names": func(at target) url.Values {
 		return url.Values{"kind": {"queue"}, "id": {at.call.Queue}, "name": {"Front desk"}}
 	},
@@ -47,7 +51,7 @@ var aboutNoSite = regexp.MustCompile(`^POST /(login|logout|idle|account|password
 var mustShowOtherSites = []string{
 	"GET /{$}", "GET /ws", "GET /sites/{site}", "GET /calls", "GET /calls/{id}", "GET /calls.csv", "GET /callbacks", "GET /callbacks/ws",
 	"GET /callbacks/closed", "GET /reports", "GET /reports.csv", "GET /settings/sites", "GET /settings/sites/{site}",
-	"GET /settings/names",
+	"GET /settings/names", "GET /settings/people", "GET /settings/people/{id}",
 	"GET /api/v1/staff", "GET /api/v1/live", "GET /api/v1/calls", "GET /api/v1/calls/{id}", "GET /api/v1/calls.csv", "GET /api/v1/callbacks",
 }
 
@@ -73,6 +77,7 @@ func newWalk(t *testing.T) *walk {
 	w.own = target{site: "north", call: w.hangUp(c.northAnswered.Line, "+13125550150")}
 	w.foreign = target{site: "south", call: w.hangUpElsewhere(c.southAnswered.Line)}
 	w.foreign.closure = w.closeSite("south", "Southholiday")
+	w.own.person, w.foreign.person = c.invite("Northcolleague", c.north), c.invite("Southcolleague", c.south)
 
 	w.signIn("Priya", c.north)
 	w.signIn("Southperson", c.south)
@@ -344,6 +349,7 @@ func (w *walk) write() {
 			continue
 		}
 		w.own.closure = w.closeSite("north", "Training") // The visitor before may have removed theirs.
+		w.own.person = w.invite("Northcolleague", w.north)
 		shown := map[string]string{}
 		for _, pattern := range patterns(w.App) {
 			if strings.HasPrefix(pattern, "GET ") || pattern == "/" || aboutNoSite.MatchString(pattern) {

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"crypto/rand"
 	"fmt"
 	"maps"
 	"net/http"
@@ -35,6 +36,11 @@ var leastRoles = map[string]auth.Role{
 	"GET /account/totp": auth.Staff, "POST /account/totp": auth.Staff,
 	"GET /account/totp/off": auth.Staff, "POST /account/totp/off": auth.Staff,
 	"GET /account/totp/codes": auth.Staff, "POST /account/totp/codes": auth.Staff,
+
+	"GET /settings/people": auth.Manager, "POST /settings/people": auth.Manager,
+	"GET /settings/people/{id}": auth.Manager, "POST /settings/people/{id}": auth.Manager,
+	"GET /settings/people/{id}/link": auth.Manager, "POST /settings/people/{id}/link": auth.Manager,
+	"GET /settings/people/{id}/remove": auth.Manager, "POST /settings/people/{id}/remove": auth.Manager,
 
 	"GET /metrics": auth.Metrics,
 
@@ -73,6 +79,9 @@ func (v visitor) mayUse(pattern string) bool {
 	if least != public && (v.role == auth.Metrics || least == auth.Metrics) {
 		return v.role == least || v.role == auth.Admin
 	}
+	if strings.Contains(pattern, " /settings/people") && v.token != "" {
+		return v.role == auth.Admin // A manager invites only in person.
+	}
 	return least == public || v.role.AtLeast(least)
 }
 
@@ -100,11 +109,28 @@ func (c *clinic) visitors(t *testing.T) []visitor {
 	return append(visitors, visitor{client: nobody.signedInAs(regional), name: "manager of a region", role: auth.Manager})
 }
 
+// invite adds a member of staff who has yet to choose a password, and returns their id.
+func (c *clinic) invite(name string, site practice.Site) (id string) {
+	t := c.admin.t
+	t.Helper()
+	link, err := c.Accounts.Invite(t.Context(), newAddress(), name, auth.Staff, practice.Scope{Sites: []int32{site.ID}})
+	if err == nil {
+		err = c.Pool.QueryRow(t.Context(), "SELECT id::text FROM users WHERE email = $1", link.Email).Scan(&id)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return id
+}
+
+func newAddress() string { return strings.ToLower(rand.Text()) + "@example.org" }
+
 // target is what a request is about: one site, and things that belong to it.
 type target struct {
 	site    string
 	call    sim.Call
 	closure string
+	person  string
 }
 
 // pathValues gives each path parameter, named with the segment before it, a value that belongs to the target.
@@ -113,6 +139,7 @@ func (v visitor) pathValues(about target) map[string]string {
 		"sites/{site}":       about.site,
 		"calls/{id}":         recordID(about.call),
 		"closures/{closure}": about.closure,
+		"people/{id}":        about.person,
 		"events/{id}":        "1",
 		"wall/{token}":       v.token,
 		"password/{token}":   v.token,
@@ -167,11 +194,12 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 	t.Parallel()
 	c := newClinic(t)
 	for _, v := range c.visitors(t) {
+		invited := c.invite("Northcolleague", c.north)
 		for _, pattern := range patterns(c.App) {
 			if pattern == "POST /login" || pattern == "POST /logout" {
 				continue // They change who the visitor is, and have tests of their own.
 			}
-			got := v.visit(pattern, target{site: "north", call: c.northAnswered}, nil)
+			got := v.visit(pattern, target{site: "north", call: c.northAnswered, person: invited}, nil)
 			toSignIn := strings.HasPrefix(got.header.Get("Location"), "/login")
 			var right bool
 			switch {

@@ -100,7 +100,7 @@ var settingsTabs = []struct {
 }
 
 // managerTabs are those that are not for admins alone.
-var managerTabs = []SettingsTab{TabSites, TabNames}
+var managerTabs = []SettingsTab{TabSites, TabPeople, TabNames}
 
 // EventPath is the address of an event's page.
 func EventPath(id int64) string { return "/vault/" + strconv.FormatInt(id, 10) }

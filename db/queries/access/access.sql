@@ -17,7 +17,7 @@ SELECT email, full_name, role, all_sites,
 FROM users, sessions WHERE id = @id AND generation = @generation AND token_hash = @token_hash;
 
 -- name: UserList :many
-SELECT id, email, full_name, role, all_sites, created_at, signed_in_at, link_expires_at, totp_sealed,
+SELECT id, email, full_name, role, all_sites, created_at, signed_in_at, link_expires_at, link_by, totp_sealed, first_email,
        (password_hash = '')::boolean AS invited, cardinality(recovery_hashes)::integer AS recovery_codes,
        ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites
@@ -31,7 +31,7 @@ SET generation = generation + (password_hash <> @password_hash OR role <> @role)
     password_hash = @password_hash, role = @role, all_sites = @all_sites
 WHERE id = @id;
 
--- name: UserDelete :execrows
+-- name: UserDelete :exec
 DELETE FROM users WHERE email = @email;
 
 -- name: UserSitesClear :exec

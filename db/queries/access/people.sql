@@ -9,7 +9,7 @@ UPDATE users SET signed_in_at = @now::timestamptz WHERE id = @id;
 UPDATE users SET generation = generation + 1, codes_clear_at = 'epoch' WHERE email = @email;
 
 -- name: UserLinkSet :exec
-UPDATE users SET link_hash = @link_hash, link_expires_at = @expires_at::timestamptz WHERE email = @email;
+UPDATE users SET link_hash = @link_hash, link_expires_at = @expires_at::timestamptz, link_by = @link_by WHERE email = @email;
 
 -- name: UserByLink :one
 SELECT * FROM users WHERE link_hash = @link_hash AND link_expires_at > @now::timestamptz;
@@ -62,3 +62,20 @@ SELECT email, full_name FROM users;
 
 -- name: UserNameSet :execrows
 UPDATE users SET full_name = @full_name WHERE email = @email;
+
+-- name: UserAccess :one
+SELECT email, role, all_sites,
+       ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id)::integer[] AS regions,
+       ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id)::integer[] AS sites
+FROM users WHERE id = @id;
+
+-- name: UserEmailSet :exec
+UPDATE users SET first_email = coalesce(nullif(first_email, ''), email), email = @new_email,
+    generation = generation + 1, link_hash = NULL, link_expires_at = NULL
+WHERE id = @id;
+
+-- name: CallbackActionsReaddress :exec
+UPDATE callback_actions
+SET done_by = CASE WHEN done_by = @email THEN @new_email::text ELSE done_by END,
+    to_person = CASE WHEN to_person = @email THEN @new_email::text ELSE to_person END
+WHERE done_by = @email OR to_person = @email;

@@ -2,7 +2,7 @@
 -- name: SealedList :many
 SELECT 'source'::text AS kind, s.name AS owner, s.id, s.sealed::bytea AS sealed FROM sources s WHERE octet_length(s.sealed) > 0
 UNION ALL SELECT 'alert settings', '', 0, a.sealed FROM alert_settings a
-UNION ALL SELECT 'totp', u.email, u.id, u.totp_sealed FROM users u WHERE octet_length(u.totp_sealed) > 0
+UNION ALL SELECT 'totp', coalesce(nullif(u.first_email, ''), u.email), u.id, u.totp_sealed FROM users u WHERE octet_length(u.totp_sealed) > 0
 UNION ALL SELECT 'erasures', '', e.id, e.sealed_key FROM erasures e WHERE octet_length(e.sealed_key) > 0
 ORDER BY 1, 2, 3;
 

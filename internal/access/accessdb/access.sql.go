@@ -300,7 +300,7 @@ func (q *Queries) TokensMadeBy(ctx context.Context, email string) ([]string, err
 }
 
 const userByEmail = `-- name: UserByEmail :one
-SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name FROM users WHERE email = $1
+SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email FROM users WHERE email = $1
 `
 
 func (q *Queries) UserByEmail(ctx context.Context, email string) (User, error) {
@@ -322,6 +322,8 @@ func (q *Queries) UserByEmail(ctx context.Context, email string) (User, error) {
 		&i.RecoveryHashes,
 		&i.CodesClearAt,
 		&i.FullName,
+		&i.LinkBy,
+		&i.FirstEmail,
 	)
 	return i, err
 }
@@ -365,16 +367,13 @@ func (q *Queries) UserBySession(ctx context.Context, arg UserBySessionParams) (U
 	return i, err
 }
 
-const userDelete = `-- name: UserDelete :execrows
+const userDelete = `-- name: UserDelete :exec
 DELETE FROM users WHERE email = $1
 `
 
-func (q *Queries) UserDelete(ctx context.Context, email string) (int64, error) {
-	result, err := q.db.Exec(ctx, userDelete, email)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+func (q *Queries) UserDelete(ctx context.Context, email string) error {
+	_, err := q.db.Exec(ctx, userDelete, email)
+	return err
 }
 
 const userInsert = `-- name: UserInsert :one
@@ -405,7 +404,7 @@ func (q *Queries) UserInsert(ctx context.Context, arg UserInsertParams) (int32, 
 }
 
 const userList = `-- name: UserList :many
-SELECT id, email, full_name, role, all_sites, created_at, signed_in_at, link_expires_at, totp_sealed,
+SELECT id, email, full_name, role, all_sites, created_at, signed_in_at, link_expires_at, link_by, totp_sealed, first_email,
        (password_hash = '')::boolean AS invited, cardinality(recovery_hashes)::integer AS recovery_codes,
        ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites
@@ -421,7 +420,9 @@ type UserListRow struct {
 	CreatedAt     time.Time
 	SignedInAt    *time.Time
 	LinkExpiresAt *time.Time
+	LinkBy        int32
 	TotpSealed    []byte
+	FirstEmail    string
 	Invited       bool
 	RecoveryCodes int32
 	Regions       []int32
@@ -446,7 +447,9 @@ func (q *Queries) UserList(ctx context.Context) ([]UserListRow, error) {
 			&i.CreatedAt,
 			&i.SignedInAt,
 			&i.LinkExpiresAt,
+			&i.LinkBy,
 			&i.TotpSealed,
+			&i.FirstEmail,
 			&i.Invited,
 			&i.RecoveryCodes,
 			&i.Regions,
@@ -463,7 +466,7 @@ func (q *Queries) UserList(ctx context.Context) ([]UserListRow, error) {
 }
 
 const userLock = `-- name: UserLock :one
-SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name FROM users WHERE email = $1 FOR UPDATE
+SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email FROM users WHERE email = $1 FOR UPDATE
 `
 
 func (q *Queries) UserLock(ctx context.Context, email string) (User, error) {
@@ -485,6 +488,8 @@ func (q *Queries) UserLock(ctx context.Context, email string) (User, error) {
 		&i.RecoveryHashes,
 		&i.CodesClearAt,
 		&i.FullName,
+		&i.LinkBy,
+		&i.FirstEmail,
 	)
 	return i, err
 }

@@ -41,4 +41,6 @@ type User struct {
 	RecoveryHashes [][]byte
 	CodesClearAt   time.Time
 	FullName       string
+	LinkBy         int32
+	FirstEmail     string
 }

@@ -35,6 +35,23 @@ func (q *Queries) AdminsLock(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
+const callbackActionsReaddress = `-- name: CallbackActionsReaddress :exec
+UPDATE callback_actions
+SET done_by = CASE WHEN done_by = $1 THEN $2::text ELSE done_by END,
+    to_person = CASE WHEN to_person = $1 THEN $2::text ELSE to_person END
+WHERE done_by = $1 OR to_person = $1
+`
+
+type CallbackActionsReaddressParams struct {
+	Email    string
+	NewEmail string
+}
+
+func (q *Queries) CallbackActionsReaddress(ctx context.Context, arg CallbackActionsReaddressParams) error {
+	_, err := q.db.Exec(ctx, callbackActionsReaddress, arg.Email, arg.NewEmail)
+	return err
+}
+
 const claimsEnd = `-- name: ClaimsEnd :exec
 INSERT INTO callback_actions (kind, site_id, number, call_id, call_ids, owed_since, undoes, done_by, done_at)
 SELECT 'release', k.site_id, k.number, k.call_id, k.call_ids, k.owed_since, k.id, '', k.done_at FROM callback_actions k
@@ -59,8 +76,36 @@ func (q *Queries) ClaimsEnd(ctx context.Context, arg ClaimsEndParams) error {
 	return err
 }
 
+const userAccess = `-- name: UserAccess :one
+SELECT email, role, all_sites,
+       ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id)::integer[] AS regions,
+       ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id)::integer[] AS sites
+FROM users WHERE id = $1
+`
+
+type UserAccessRow struct {
+	Email    string
+	Role     string
+	AllSites bool
+	Regions  []int32
+	Sites    []int32
+}
+
+func (q *Queries) UserAccess(ctx context.Context, id int32) (UserAccessRow, error) {
+	row := q.db.QueryRow(ctx, userAccess, id)
+	var i UserAccessRow
+	err := row.Scan(
+		&i.Email,
+		&i.Role,
+		&i.AllSites,
+		&i.Regions,
+		&i.Sites,
+	)
+	return i, err
+}
+
 const userByLink = `-- name: UserByLink :one
-SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name FROM users WHERE link_hash = $1 AND link_expires_at > $2::timestamptz
+SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email FROM users WHERE link_hash = $1 AND link_expires_at > $2::timestamptz
 `
 
 type UserByLinkParams struct {
@@ -87,6 +132,8 @@ func (q *Queries) UserByLink(ctx context.Context, arg UserByLinkParams) (User, e
 		&i.RecoveryHashes,
 		&i.CodesClearAt,
 		&i.FullName,
+		&i.LinkBy,
+		&i.FirstEmail,
 	)
 	return i, err
 }
@@ -112,25 +159,47 @@ func (q *Queries) UserCodeNote(ctx context.Context, arg UserCodeNoteParams) erro
 	return err
 }
 
+const userEmailSet = `-- name: UserEmailSet :exec
+UPDATE users SET first_email = coalesce(nullif(first_email, ''), email), email = $1,
+    generation = generation + 1, link_hash = NULL, link_expires_at = NULL
+WHERE id = $2
+`
+
+type UserEmailSetParams struct {
+	NewEmail string
+	ID       int32
+}
+
+func (q *Queries) UserEmailSet(ctx context.Context, arg UserEmailSetParams) error {
+	_, err := q.db.Exec(ctx, userEmailSet, arg.NewEmail, arg.ID)
+	return err
+}
+
 const userLinkSet = `-- name: UserLinkSet :exec
-UPDATE users SET link_hash = $1, link_expires_at = $2::timestamptz WHERE email = $3
+UPDATE users SET link_hash = $1, link_expires_at = $2::timestamptz, link_by = $3 WHERE email = $4
 `
 
 type UserLinkSetParams struct {
 	LinkHash  []byte
 	ExpiresAt time.Time
+	LinkBy    int32
 	Email     string
 }
 
 func (q *Queries) UserLinkSet(ctx context.Context, arg UserLinkSetParams) error {
-	_, err := q.db.Exec(ctx, userLinkSet, arg.LinkHash, arg.ExpiresAt, arg.Email)
+	_, err := q.db.Exec(ctx, userLinkSet,
+		arg.LinkHash,
+		arg.ExpiresAt,
+		arg.LinkBy,
+		arg.Email,
+	)
 	return err
 }
 
 const userLinkUse = `-- name: UserLinkUse :one
 UPDATE users SET password_hash = $1, generation = generation + 1, link_hash = NULL, link_expires_at = NULL
 WHERE link_hash = $2 AND link_expires_at > $3::timestamptz
-RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name
+RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email
 `
 
 type UserLinkUseParams struct {
@@ -158,12 +227,14 @@ func (q *Queries) UserLinkUse(ctx context.Context, arg UserLinkUseParams) (User,
 		&i.RecoveryHashes,
 		&i.CodesClearAt,
 		&i.FullName,
+		&i.LinkBy,
+		&i.FirstEmail,
 	)
 	return i, err
 }
 
 const userLockGeneration = `-- name: UserLockGeneration :one
-SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name FROM users WHERE id = $1 AND generation = $2 FOR UPDATE
+SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email FROM users WHERE id = $1 AND generation = $2 FOR UPDATE
 `
 
 type UserLockGenerationParams struct {
@@ -190,6 +261,8 @@ func (q *Queries) UserLockGeneration(ctx context.Context, arg UserLockGeneration
 		&i.RecoveryHashes,
 		&i.CodesClearAt,
 		&i.FullName,
+		&i.LinkBy,
+		&i.FirstEmail,
 	)
 	return i, err
 }
@@ -243,7 +316,7 @@ func (q *Queries) UserNames(ctx context.Context) ([]UserNamesRow, error) {
 const userPasswordSet = `-- name: UserPasswordSet :one
 UPDATE users SET password_hash = $1, generation = generation + 1, link_hash = NULL, link_expires_at = NULL
 WHERE id = $2 AND generation = $3
-RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name
+RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email
 `
 
 type UserPasswordSetParams struct {
@@ -272,6 +345,8 @@ func (q *Queries) UserPasswordSet(ctx context.Context, arg UserPasswordSetParams
 		&i.RecoveryHashes,
 		&i.CodesClearAt,
 		&i.FullName,
+		&i.LinkBy,
+		&i.FirstEmail,
 	)
 	return i, err
 }
@@ -333,7 +408,7 @@ const userTOTPSet = `-- name: UserTOTPSet :one
 UPDATE users SET totp_sealed = $1, totp_step = $2, recovery_hashes = $3,
     codes_clear_at = 'epoch', generation = generation + 1
 WHERE id = $4 AND generation = $5
-RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name
+RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email
 `
 
 type UserTOTPSetParams struct {
@@ -369,6 +444,8 @@ func (q *Queries) UserTOTPSet(ctx context.Context, arg UserTOTPSetParams) (User,
 		&i.RecoveryHashes,
 		&i.CodesClearAt,
 		&i.FullName,
+		&i.LinkBy,
+		&i.FirstEmail,
 	)
 	return i, err
 }

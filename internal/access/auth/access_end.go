@@ -13,7 +13,7 @@ import (
 
 // TokensMadeBy names the tokens that stop when the user is removed or is no longer an admin.
 func (a *Accounts) TokensMadeBy(ctx context.Context, email string) ([]string, error) {
-	email, err := cleanEmail(email)
+	email, err := CleanEmail(email)
 	if err != nil {
 		return nil, err
 	}
@@ -24,14 +24,14 @@ func (a *Accounts) TokensMadeBy(ctx context.Context, email string) ([]string, er
 	return names, nil
 }
 
-func deleteUser(ctx context.Context, q postgres.Querier, email string) (deleted int64, err error) {
+func deleteUser(ctx context.Context, q postgres.Querier, email string) error {
 	if err := deleteTokensMadeBy(ctx, q, email); err != nil {
-		return 0, err
+		return err
 	}
-	if deleted, err = accessdb.New(q).UserDelete(ctx, email); err != nil || deleted == 0 {
-		return 0, err
+	if err := accessdb.New(q).UserDelete(ctx, email); err != nil {
+		return err
 	}
-	return deleted, accessdb.New(q).ClaimsEnd(ctx, accessdb.ClaimsEndParams{Name: email})
+	return accessdb.New(q).ClaimsEnd(ctx, accessdb.ClaimsEndParams{Name: email})
 }
 
 func deleteTokensMadeBy(ctx context.Context, q postgres.Querier, email string) error {

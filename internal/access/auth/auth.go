@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
 
@@ -47,8 +48,10 @@ type Account struct {
 	Invited       bool // they have no password yet
 	SignedInAt    *time.Time
 	LinkExpiresAt *time.Time
+	LinkManager   string // the manager who made their latest link, if one did
 	RecoveryCodes int
 	totpSealed    []byte
+	firstEmail    string
 }
 
 // HasTOTP reports whether signing in takes a code as well as the password.
@@ -56,14 +59,15 @@ func (a Account) HasTOTP() bool { return a.totpSealed != nil }
 
 // Accounts keeps users and tokens.
 type Accounts struct {
-	pool   *pgxpool.Pool
+	pool   postgres.Beginner
+	by     Viewer // on whose behalf users are listed and changed
 	hasher *hasher
 	now    func() time.Time
 }
 
 // NewAccounts returns the accounts in the given database.
 func NewAccounts(pool *pgxpool.Pool, now func() time.Time) *Accounts {
-	return &Accounts{pool: pool, hasher: newHasher(), now: now}
+	return &Accounts{pool: pool, by: operator, hasher: newHasher(), now: now}
 }
 
 func newViewer(name, role string, allSites bool, sites, regions []int32) Viewer {

@@ -22,8 +22,8 @@ const (
 	ResetLifetime      = 24 * time.Hour
 )
 
-// ErrNoLink covers a link that was used, has expired, was replaced or never was.
-var ErrNoLink = refusal.NotFound("It has been used, has expired, or was replaced by a newer one. If you have chosen a password, sign in with it. Otherwise ask your administrator for a new link.").
+// ErrNoLink covers a link that was used, has expired, was replaced, has lapsed with its maker's access, or never was.
+var ErrNoLink = refusal.NotFound("It has been used, has expired, or was replaced by a newer one. If you have chosen a password, sign in with it. Otherwise ask your manager or administrator for a new link.").
 	Titled("This link no longer works")
 
 // Link lets whoever holds it set one user's password, once. Only its hash is stored.
@@ -55,14 +55,18 @@ func (a *Accounts) Invite(ctx context.Context, email, fullName string, role Role
 }
 
 // NewLink replaces any link that the user has. Their password works until the link is used.
-func (a *Accounts) NewLink(ctx context.Context, email string) (Link, error) {
-	return a.newLink(ctx, a.pool, email)
+func (a *Accounts) NewLink(ctx context.Context, email string) (link Link, err error) {
+	err = pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
+		link, err = a.newLink(ctx, tx, email)
+		return err
+	})
+	return link, err
 }
 
 // Recover lets a locked-out user back in. It ends their sessions, forgets their
 // failed sign-ins on every instance, and returns a link that sets a new password.
 func (a *Accounts) Recover(ctx context.Context, email string) (link Link, err error) {
-	if email, err = cleanEmail(email); err != nil {
+	if email, err = CleanEmail(email); err != nil {
 		return link, err
 	}
 	err = pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
@@ -76,18 +80,19 @@ func (a *Accounts) Recover(ctx context.Context, email string) (link Link, err er
 }
 
 func (a *Accounts) newLink(ctx context.Context, q postgres.Querier, email string) (Link, error) {
-	user, err := accessdb.New(q).UserByEmail(ctx, email)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return Link{}, noSuchUser(email)
-	}
+	user, err := a.lockUser(ctx, q, email)
 	if err != nil {
-		return Link{}, fmt.Errorf("look up a user: %w", err)
+		return Link{}, err
+	}
+	// With a reset, a manager could act under a colleague's name.
+	if a.by.Role != Admin && user.PasswordHash != "" {
+		return Link{}, errAdminsOwn
 	}
 	link := Link{Email: email, Secret: rand.Text(), ExpiresAt: a.now().Add(ResetLifetime)}
 	if user.PasswordHash == "" {
 		link.ExpiresAt = a.now().Add(InvitationLifetime)
 	}
-	if err := accessdb.New(q).UserLinkSet(ctx, accessdb.UserLinkSetParams{Email: email, LinkHash: hashSecret(link.Secret), ExpiresAt: link.ExpiresAt}); err != nil {
+	if err := accessdb.New(q).UserLinkSet(ctx, accessdb.UserLinkSetParams{Email: email, LinkHash: hashSecret(link.Secret), ExpiresAt: link.ExpiresAt, LinkBy: a.by.UserID}); err != nil {
 		return Link{}, fmt.Errorf("make a link for %s: %w", email, err)
 	}
 	return link, nil
@@ -97,6 +102,9 @@ func (a *Accounts) newLink(ctx context.Context, q postgres.Querier, email string
 // and chat programs open a link before its reader does.
 func (a *Accounts) LinkHolder(ctx context.Context, secret string) (Account, error) {
 	user, err := accessdb.New(a.pool).UserByLink(ctx, accessdb.UserByLinkParams{LinkHash: hashSecret(secret), Now: a.now()})
+	if err == nil {
+		err = checkLinkMaker(ctx, a.pool, user)
+	}
 	return Account{Viewer: Viewer{Name: user.Email, FullName: user.FullName}, Invited: user.PasswordHash == ""}, linkError(err)
 }
 
@@ -107,8 +115,15 @@ func (s *Sessions) UseLink(w http.ResponseWriter, r *http.Request, secret, passw
 	if err != nil {
 		return err
 	}
-	user, err := accessdb.New(s.accounts.pool).UserLinkUse(r.Context(), accessdb.UserLinkUseParams{
-		LinkHash: hashSecret(secret), PasswordHash: hash, Now: s.accounts.now(),
+	var user accessdb.User
+	err = pgx.BeginFunc(r.Context(), s.accounts.pool, func(tx pgx.Tx) error {
+		user, err = accessdb.New(tx).UserLinkUse(r.Context(), accessdb.UserLinkUseParams{
+			LinkHash: hashSecret(secret), PasswordHash: hash, Now: s.accounts.now(),
+		})
+		if err != nil {
+			return err
+		}
+		return checkLinkMaker(r.Context(), tx, user)
 	})
 	if err != nil {
 		return linkError(err)

@@ -79,7 +79,7 @@ func CleanFullName(typed string) (string, error) {
 
 // SetFullName changes what a user is called. An empty name takes it away.
 func (a *Accounts) SetFullName(ctx context.Context, email, typed string) error {
-	email, err := cleanEmail(email)
+	email, err := CleanEmail(email)
 	if err != nil {
 		return err
 	}

@@ -52,7 +52,7 @@ func (s *Sessions) EnableTOTP(w http.ResponseWriter, r *http.Request, email, pas
 	}
 	codes, hashes := newRecoveryCodes()
 	return codes, s.setTOTP(w, r, accessdb.UserTOTPSetParams{
-		ID: user.ID, Generation: user.Generation, TotpSealed: key.Seal([]byte(e.Secret), secret.TOTP.Label(user.Email)), TotpStep: step, RecoveryHashes: hashes,
+		ID: user.ID, Generation: user.Generation, TotpSealed: key.Seal([]byte(e.Secret), secret.TOTP.Label(firstEmail(user))), TotpStep: step, RecoveryHashes: hashes,
 	})
 }
 

@@ -42,8 +42,8 @@ func (r Role) AtLeast(least Role) bool {
 type Grant struct {
 	Role  Role            // empty keeps the role
 	Scope *practice.Scope // nil keeps the sites
-	// FullName is for users only. Nil keeps it.
-	FullName *string
+	// These are for users only. Nil keeps them.
+	FullName, Email *string
 }
 
 // apply returns the grant's result for an account that has the given role, and

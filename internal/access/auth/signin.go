@@ -123,7 +123,7 @@ func (s *Sessions) checkPassword(r *http.Request, email, password string) (acces
 
 // userOrDecoy makes an unknown address take the same path as a known one.
 func (s *Sessions) userOrDecoy(ctx context.Context, typed string) (accessdb.User, error) {
-	email, _ := cleanEmail(typed) // A malformed one becomes empty, which no user has.
+	email, _ := CleanEmail(typed) // A malformed one becomes empty, which no user has.
 	user, err := accessdb.New(s.accounts.pool).UserByEmail(ctx, email)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return accessdb.User{Email: email, PasswordHash: decoyHash}, nil

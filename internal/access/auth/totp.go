@@ -70,7 +70,7 @@ func NewEnrolment(email, earlier string) (Enrolment, error) {
 
 // ResetTOTP turns a user's two-step sign-in off for them, and ends their sessions.
 func (a *Accounts) ResetTOTP(ctx context.Context, email string) error {
-	email, err := cleanEmail(email)
+	email, err := CleanEmail(email)
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (a *Accounts) ResetTOTP(ctx context.Context, email string) error {
 
 // KeyLost reports whether the user has an authenticator whose codes cannot be checked.
 func (s *Sessions) KeyLost(user Account) bool {
-	_, err := s.openTOTP(user.Name, user.totpSealed)
+	_, err := s.openTOTP(user.firstEmail, user.totpSealed)
 	return user.HasTOTP() && err != nil
 }
 
@@ -128,7 +128,7 @@ func (s *Sessions) spendCode(user *accessdb.User, code string, now time.Time) er
 		user.RecoveryHashes = slices.Delete(user.RecoveryHashes, i, i+1)
 		return nil
 	}
-	shared, err := s.openTOTP(user.Email, user.TotpSealed)
+	shared, err := s.openTOTP(firstEmail(*user), user.TotpSealed)
 	if err != nil {
 		return err
 	}

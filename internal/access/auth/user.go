@@ -1,9 +1,10 @@
 package auth
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -45,7 +46,7 @@ func (a *Accounts) AddNamedUser(ctx context.Context, email, fullName, password s
 }
 
 func checkNewUser(typed string, role Role, scope practice.Scope) (email string, err error) {
-	if email, err = cleanEmail(typed); err != nil {
+	if email, err = CleanEmail(typed); err != nil {
 		return "", err
 	}
 	if role.TokenOnly() {
@@ -55,10 +56,16 @@ func checkNewUser(typed string, role Role, scope practice.Scope) (email string, 
 }
 
 func (a *Accounts) insertUser(ctx context.Context, q postgres.Querier, email, hash string, role Role, scope practice.Scope) error {
+	if !a.by.manages(role, scope) {
+		return errBeyondOwn
+	}
 	id, err := accessdb.New(q).UserInsert(ctx, accessdb.UserInsertParams{
 		Email: email, PasswordHash: hash, Role: string(role), AllSites: scope.All, CreatedAt: a.now(),
 	})
 	if postgres.IsUniqueViolation(err) {
+		if a.by.Role != Admin {
+			return errAddressUnavailable
+		}
 		return refusal.Invalid("user %s already exists", email).WithCommand(`"callvault user change" alters it`)
 	}
 	if err == nil {
@@ -71,14 +78,17 @@ func (a *Accounts) insertUser(ctx context.Context, q postgres.Querier, email, ha
 }
 
 // ChangeUser applies the grant and, unless it is empty, the new password. A new
-// password or role ends all of the user's sessions, and an admin who is demoted loses the tokens that they made.
+// password, role or address ends all of the user's sessions, and an admin who is demoted loses the tokens that they made.
 func (a *Accounts) ChangeUser(ctx context.Context, email, password string, grant Grant) error {
-	email, err := cleanEmail(email)
+	email, err := CleanEmail(email)
 	if err != nil {
 		return err
 	}
 	if grant.Role.TokenOnly() {
 		return tokenOnlyRole(grant.Role)
+	}
+	if a.by.Role != Admin && (password != "" || grant.Email != nil) {
+		return errAdminsOwn
 	}
 	var hash string
 	if password != "" {
@@ -92,13 +102,16 @@ func (a *Accounts) ChangeUser(ctx context.Context, email, password string, grant
 				return err
 			}
 		}
-		user, err := accessdb.New(tx).UserLock(ctx, email)
+		user, err := a.lockUser(ctx, tx, email)
 		if err != nil {
 			return err
 		}
 		role, scope, err := grant.apply(Role(user.Role), user.AllSites)
 		if err != nil {
 			return err
+		}
+		if !a.by.manages(role, *cmp.Or(scope, &a.by.Scope)) {
+			return errBeyondOwn
 		}
 		if grant.FullName != nil {
 			if err := setFullName(ctx, tx, email, *grant.FullName); err != nil {
@@ -122,40 +135,41 @@ func (a *Accounts) ChangeUser(ctx context.Context, email, password string, grant
 		if err := endClaims(ctx, tx, email, role, scope); err != nil {
 			return err
 		}
+		if grant.Email != nil {
+			if err := setEmail(ctx, tx, user, *grant.Email); err != nil {
+				return err
+			}
+		}
 		return accessdb.New(tx).UserUpdate(ctx, accessdb.UserUpdateParams{
 			ID: user.ID, PasswordHash: user.PasswordHash, Role: string(role), AllSites: user.AllSites,
 		})
 	})
-	if errors.Is(err, pgx.ErrNoRows) {
-		return noSuchUser(email)
-	}
-	if err != nil {
+	if err != nil && !refusal.Is(err, refusal.KindNotFound) {
 		return fmt.Errorf("change user %s: %w", email, err)
 	}
-	return nil
+	return err
 }
 
 // RemoveUser deletes a user, and the tokens that they made. Ids are never reused, so
 // their sessions stay dead even if the same address is added again.
 func (a *Accounts) RemoveUser(ctx context.Context, email string) error {
-	email, err := cleanEmail(email)
+	email, err := CleanEmail(email)
 	if err != nil {
 		return err
 	}
-	var n int64
-	err = pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) (err error) {
-		if err = keepAnAdmin(ctx, tx, email); err == nil {
-			n, err = deleteUser(ctx, tx, email)
+	err = pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
+		if err := keepAnAdmin(ctx, tx, email); err != nil {
+			return err
 		}
-		return err
+		if _, err := a.lockUser(ctx, tx, email); err != nil {
+			return err
+		}
+		return deleteUser(ctx, tx, email)
 	})
-	if err != nil {
+	if err != nil && !refusal.Is(err, refusal.KindNotFound) {
 		return fmt.Errorf("remove user %s: %w", email, err)
 	}
-	if n == 0 {
-		return noSuchUser(email)
-	}
-	return nil
+	return err
 }
 
 // keepAnAdmin refuses to let the last admin go. One who is only invited does not count: they may never come.
@@ -173,16 +187,25 @@ func (a *Accounts) Users(ctx context.Context) ([]Account, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list users: %w", err)
 	}
-	users := make([]Account, len(rows))
+	users, byID := make([]Account, len(rows)), map[int32]Viewer{0: operator}
 	for i, row := range rows {
 		users[i] = Account{
 			Viewer: newViewer(row.Email, row.Role, row.AllSites, row.Sites, row.Regions), ID: row.ID, CreatedAt: row.CreatedAt,
 			Invited: row.Invited, SignedInAt: row.SignedInAt, LinkExpiresAt: row.LinkExpiresAt,
-			RecoveryCodes: int(row.RecoveryCodes), totpSealed: row.TotpSealed,
+			RecoveryCodes: int(row.RecoveryCodes), totpSealed: row.TotpSealed, firstEmail: cmp.Or(row.FirstEmail, row.Email),
 		}
-		users[i].FullName = row.FullName
+		users[i].FullName, byID[row.ID] = row.FullName, users[i].Viewer
 	}
-	return users, nil
+	for i, row := range rows {
+		maker := byID[row.LinkBy]
+		if !maker.manages(users[i].Role, users[i].Scope) {
+			users[i].LinkExpiresAt = nil
+		}
+		if maker.Role == Manager {
+			users[i].LinkManager = maker.Name
+		}
+	}
+	return slices.DeleteFunc(users, func(u Account) bool { return !a.by.manages(u.Role, u.Scope) }), nil
 }
 
 func setUserSites(ctx context.Context, q postgres.Querier, id int32, scope practice.Scope) error {
@@ -199,8 +222,8 @@ func noSuchUser(email string) error {
 	return refusal.NotFound("there is no user %s", email).WithCommand(`"callvault user list" shows them`)
 }
 
-// cleanEmail returns the one spelling under which an address is stored.
-func cleanEmail(typed string) (string, error) {
+// CleanEmail returns the one spelling under which an address is stored.
+func CleanEmail(typed string) (string, error) {
 	email := strings.ToLower(strings.TrimSpace(typed))
 	name, host, _ := strings.Cut(email, "@")
 	if name == "" || host == "" || strings.Contains(host, "@") || len(email) > emailMax ||

@@ -21,6 +21,12 @@ import (
 // runs its statements there, so its caller decides what they commit with.
 type Querier interface{ platformdb.DBTX }
 
+// Beginner is a Querier that can begin a transaction. Inside one, that is a savepoint.
+type Beginner interface {
+	Querier
+	Begin(context.Context) (pgx.Tx, error)
+}
+
 // PoolConfig sizes one pool. Each kind of work has its own, so that slow pages
 // cannot take the connections that webhooks need.
 type PoolConfig struct {

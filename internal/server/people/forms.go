@@ -72,6 +72,8 @@ func (f *form) grant() (auth.Role, practice.Scope, error) {
 	case f.R.PostForm.Has("group"):
 		scope, err := f.Directory.RegionScope(f.R.PostForm["group"])
 		return role, scope, err
+	case len(slugs) == 0 && !f.Viewer.Scope.All:
+		return role, practice.Scope{}, refusal.Invalid("tick at least one site")
 	case err != nil:
 		return role, practice.Scope{}, refusal.Invalid("one of those sites has been removed")
 	case len(ids) == 0:
@@ -88,6 +90,7 @@ func (f *form) grantFields(has auth.Viewer) pages.GrantFields {
 	if failed {
 		fields = pages.GrantFields{Role: f.Value("role"), AllSites: f.Value("all_sites") != ""}
 	}
+	fields.StaffOnly, fields.OwnSitesOnly = f.Viewer.Role != auth.Admin, !f.Viewer.Scope.All
 	for _, region := range f.Directory.Regions() {
 		ticked := slices.Contains(has.Scope.Regions, region.ID)
 		if failed {
@@ -99,6 +102,9 @@ func (f *form) grantFields(has auth.Viewer) pages.GrantFields {
 	}
 	// Closed sites too, or saving the form would take their history from its readers.
 	for _, site := range f.Directory.AllSites() {
+		if !f.Viewer.Scope.Allows(site.ID) {
+			continue
+		}
 		ticked := len(has.Scope.Regions) == 0 && slices.Contains(has.Scope.Sites, site.ID)
 		if failed {
 			ticked = slices.Contains(f.R.PostForm["site"], site.Slug)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"callvault/internal/access/audit"
 	"callvault/internal/access/auth"
@@ -18,7 +19,17 @@ const peoplePath = string(templates.TabPeople)
 // accountHandler serves a page about one user.
 type accountHandler func(f *form, user auth.Account) error
 
-// listPage lists everyone, and takes the form that invites one more.
+// withPeople serves a page about other people. A manager's token is kept out, since the people that it invited would outlast it.
+func (h *Handlers) withPeople(serve func(*form) error) server.Handler {
+	return h.withForm(func(f *form) error {
+		if _, isToken := server.BearerToken(f.R); isToken && f.Viewer.Role != auth.Admin {
+			return refusal.Forbidden("Sign in as a manager to see or invite staff.").Titled("A token cannot do that")
+		}
+		return serve(f)
+	})
+}
+
+// listPage lists everyone whom the viewer manages, and takes the form that invites one more.
 func (h *Handlers) listPage(f *form) error {
 	view := pages.ListView{Frame: h.PageFrame(f.Viewer, templates.SectionSettings, "People")}
 	if f.Sent {
@@ -30,7 +41,7 @@ func (h *Handlers) listPage(f *form) error {
 			}
 		}
 	}
-	users, err := h.Accounts.Users(f.Context())
+	users, err := h.Accounts.As(f.Viewer).Users(f.Context())
 	if err != nil {
 		return err
 	}
@@ -49,7 +60,10 @@ func (h *Handlers) invite(f *form) (pages.ShownSecret, error) {
 	if err != nil {
 		return pages.ShownSecret{}, err
 	}
-	link, err := h.Accounts.Invite(f.Context(), f.Value("email"), f.Value("name"), role, scope)
+	if email, err := auth.CleanEmail(f.Value("email")); err == nil && f.Viewer.Role != auth.Admin {
+		server.AuditDetail(f.R, audit.Name(email)) // An admin can then see which addresses a manager has tried.
+	}
+	link, err := h.Accounts.As(f.Viewer).Invite(f.Context(), f.Value("email"), f.Value("name"), role, scope)
 	if err != nil {
 		return pages.ShownSecret{}, err
 	}
@@ -93,8 +107,8 @@ func personPath(user auth.Account) string { return fmt.Sprintf("%s/%d", peoplePa
 
 // person serves a page about the user whom the address names.
 func (h *Handlers) person(serve accountHandler) server.Handler {
-	return h.withForm(func(f *form) error {
-		user, err := accountInPath(f.R, h.Accounts.Users)
+	return h.withPeople(func(f *form) error {
+		user, err := accountInPath(f.R, h.Accounts.As(f.Viewer).Users)
 		if err != nil {
 			return err
 		}
@@ -108,6 +122,7 @@ func (h *Handlers) personPage(f *form, user auth.Account) error {
 	if err != nil {
 		return err
 	}
+	email := user.Name
 	if f.Sent {
 		role, scope, err := f.grant()
 		grant, detail := auth.Grant{Role: role, Scope: &scope}, f.describe(user.Name, role, scope)+"; was "+f.describeGrant(user.Role, user.Scope)
@@ -115,8 +130,12 @@ func (h *Handlers) personPage(f *form, user auth.Account) error {
 			grant.FullName, detail = &name, detail+"; "+renamed(user.FullName, name)
 			user.FullName = name
 		}
+		if f.R.PostForm.Has("email") && !strings.EqualFold(f.Trimmed("email"), user.Name) {
+			email = f.Trimmed("email")
+			grant.Email, detail = &email, detail+"; new address "+audit.Name(email)
+		}
 		if err == nil {
-			err = h.Accounts.ChangeUser(f.Context(), user.Name, "", grant)
+			err = h.Accounts.As(f.Viewer).ChangeUser(f.Context(), user.Name, "", grant)
 		}
 		if err == nil {
 			server.AuditDetail(f.R, detail)
@@ -129,7 +148,7 @@ func (h *Handlers) personPage(f *form, user auth.Account) error {
 	return f.Render(pages.Person(pages.PersonView{
 		Frame: h.PageFrame(f.Viewer, templates.SectionSettings, user.Name), Result: f.Result,
 		PersonRow: h.personRow(f, user), Grant: f.grantFields(user.Viewer), Invited: user.Invited, HasTOTP: user.HasTOTP(), Tokens: tokens,
-		AuditURL: auditPath + "?" + url.Values{"person": {audit.Name(user.Name)}}.Encode(),
+		NewEmail: email, LinkManager: user.LinkManager, AuditURL: auditPath + "?" + url.Values{"person": {audit.Name(user.Name)}}.Encode(),
 	}))
 }
 
@@ -139,7 +158,7 @@ func (h *Handlers) personLink(f *form, user auth.Account) error {
 		Effect: "Whoever opens it chooses the password, so hand it over yourself. It replaces any earlier link. A password that they have works until the link is used.",
 	}
 	return h.confirm(f, view, func() error {
-		link, err := h.Accounts.NewLink(f.Context(), user.Name)
+		link, err := h.Accounts.As(f.Viewer).NewLink(f.Context(), user.Name)
 		if err != nil {
 			return err
 		}
@@ -174,7 +193,7 @@ func (h *Handlers) personRemove(f *form, user auth.Account) error {
 		Effect: "They are signed out everywhere, and their open screens close within seconds. Callers they had claimed are free for others. Their call-back notes and their lines in the audit log stay.",
 	}
 	return h.confirm(f, view, func() error {
-		if err := h.Accounts.RemoveUser(f.Context(), user.Name); err != nil {
+		if err := h.Accounts.As(f.Viewer).RemoveUser(f.Context(), user.Name); err != nil {
 			return err
 		}
 		return f.Finish(peoplePath, "removed")

@@ -13,6 +13,9 @@ import (
 
 // GrantFields is the role and the sites in a form.
 type GrantFields struct {
+	// These two leave out what a manager cannot give.
+	StaffOnly, OwnSitesOnly bool
+
 	Role     string
 	AllSites bool
 	Regions  []RegionTick
@@ -31,7 +34,7 @@ type roleChoice struct{ value, label, meaning string }
 var (
 	personRoles = []roleChoice{
 		{"staff", "Staff", "The board, call-backs and today’s calls."},
-		{"manager", "Manager", "Also history, reports, exports, and their sites’ hours and names."},
+		{"manager", "Manager", "Also history, reports, exports, and their sites’ hours, names and staff."},
 		{"admin", "Admin", "Everything, always at every site."},
 	}
 	tokenRoles = []roleChoice{
@@ -77,7 +80,7 @@ type PersonRow struct {
 	LastSeen, LinkUntil     string
 }
 
-// PersonView is what an admin can change about one user.
+// PersonView is what an admin or a manager can change about one user.
 type PersonView struct {
 	PersonRow
 	Frame            templates.Frame
@@ -85,6 +88,8 @@ type PersonView struct {
 	Grant            GrantFields
 	Invited, HasTOTP bool
 	AuditURL         string
+	NewEmail         string   // as typed
+	LinkManager      string   // who made their latest link, if a manager did
 	Tokens           []string // that stop if they are no longer an admin
 }
 
