@@ -113,14 +113,16 @@ func (p *Preview) changes(d *practice.Directory, newlyIgnored int64, now time.Ti
 	oldCountry, intoCountry := d.CountryOf(p.Old.ID), d.CountryOf(p.Into.ID)
 
 	say(true, "OLD leaves the board and every list, and its history reads as NEW’s, in past reports too.")
-	say(newlyIgnored == 0, "The group’s totals and its service level stay as they are.")
+	sameZone := p.Old.Zone.String() == p.Into.Zone.String()
+	say(newlyIgnored == 0 && sameZone, "The group’s totals and its service level stay as they are.")
+	say(newlyIgnored == 0 && !sameZone, "The group’s totals and its service level stay as they are, but for calls near midnight at either end of a report.")
 	say(newlyIgnored > 0, fmt.Sprintf("A number that either site marked as not a patient is then marked for both. Calls that leave the group’s totals for that reason: %d.", newlyIgnored))
 	say(!same(practice.Site.TargetsIn, func(t practice.Terms) string { return fmt.Sprint(t.TargetS, t.ShortS) }),
 		fmt.Sprintf("The targets differ. OLD’s past calls are still judged by the target that they had, now %d seconds. New calls are judged by NEW’s, now %d seconds.",
 			p.Old.TargetAt(now), p.Into.TargetAt(now)))
 	say(ownClosures || !same(practice.Site.HoursIn, func(t practice.Terms) string { return t.Hours.String() }),
 		"The opening hours or closures differ. NEW’s then decide which of OLD’s past calls were in hours, so that split can change. OLD’s own closures are dropped.")
-	say(p.Old.Zone.String() != p.Into.Zone.String(),
+	say(!sameZone,
 		"The time zones differ. OLD’s past calls are then shown on NEW’s clock, so their times of day change, and one near midnight can count on another day.")
 	say(oldCountry != "" && intoCountry != "" && oldCountry != intoCountry,
 		"The sites are in different countries. A caller’s number that came without its country code is read as from the merged site’s country, after a replay too.")

@@ -38,7 +38,7 @@ func (q query) within(r report.RegionFigures) query {
 
 func (c comparison) byRegion() pages.Table {
 	t := figureTable("regions", "By region", "Region")
-	t.Hint = "Each site counts in the region that it is in today"
+	t.Hint = c.targetsWarning() + "Each site counts in the region that it is in today"
 	for _, r := range c.Regions() {
 		t.Rows = append(t.Rows, c.query.within(r).standingRow(c.query.regionName(r.Region, r.Sites), &r.Figures, r.Standing, r.Troubled))
 	}

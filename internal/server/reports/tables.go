@@ -38,12 +38,17 @@ func hasRow(s report.SiteCoverage, hadCalls bool) bool {
 	return hadCalls || s.Site.ID != call.Unassigned && (!s.Site.Closed() || s.Worst() == report.Gap)
 }
 
+// targetsWarning goes before the hint of a table that sets sites' service levels side by side.
+func (c comparison) targetsWarning() string {
+	if c.query.question(c.query.Dates).TargetsDiffer(c.query.now) == "" {
+		return ""
+	}
+	return "The sites have different targets, so these service levels do not compare. "
+}
+
 func (c comparison) bySite() pages.Table {
 	t := figureTable("sites", "By site", "Site")
-	t.Hint = "Open a site for its own report"
-	if c.query.question(c.query.Dates).TargetsDiffer(c.query.now) != "" {
-		t.Hint = "These sites have different targets, so their service levels do not compare. " + t.Hint
-	}
+	t.Hint = c.targetsWarning() + "Open a site for its own report"
 	for i, s := range c.Sites {
 		if coverage := c.Coverage.Sites[i]; hasRow(coverage, s.Inbound() > 0) {
 			t.Rows = append(t.Rows, c.query.at(s.Site).standingRow(s.Site.Name, &s.Figures, coverage.Worst(), coverage.Troubled()))
