@@ -64,9 +64,8 @@ func (c exportCommand) Run(ctx context.Context, s *settings) error {
 func (c exportCommand) write(ctx context.Context, export *exporter.Export) (calls int, err error) {
 	out := os.Stdout
 	if c.File != "" && c.File != "-" {
-		// It holds callers' numbers, so only its owner may read it.
-		if out, err = os.OpenFile(c.File, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
-			return 0, fmt.Errorf("make the export: %w; name a new file in a folder that you may write to", err)
+		if out, err = createExport(c.File); err != nil {
+			return 0, err
 		}
 		defer func() { err = errors.Join(err, out.Close()) }()
 	}
@@ -75,6 +74,15 @@ func (c exportCommand) write(ctx context.Context, export *exporter.Export) (call
 		log.Abandon()
 	}
 	return calls, err
+}
+
+// createExport makes a file that only its owner may read, since it tells of callers or of who can sign in.
+func createExport(name string) (*os.File, error) {
+	out, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return nil, fmt.Errorf("make the export: %w; name a new file in a folder that you may write to", err)
+	}
+	return out, nil
 }
 
 func optionalDate(text string) (practice.Date, error) {

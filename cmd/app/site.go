@@ -19,6 +19,8 @@ type siteCommand struct {
 	Close  siteClose  `cmd:"" help:"Take a site off the board and the alerts, and keep its history and readers."`
 	Merge  siteMerge  `cmd:"" help:"Move a site's numbers, people and whole history to another, after showing what will move."`
 	Remove siteRemove `cmd:"" help:"Delete a site that has no calls, or close one that has."`
+	Import siteImport `cmd:"" help:"Add or change sites, numbers and people from one spreadsheet, whole or not at all."`
+	Export siteExport `cmd:"" help:"Write the sites, numbers and people as a spreadsheet that import takes."`
 
 	Targets siteTargets    `cmd:"" help:"Show, set or lock the targets of the whole group."`
 	Closure closureCommand `cmd:"" help:"Manage holidays and other closures, which count as outside opening hours."`

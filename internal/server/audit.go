@@ -91,13 +91,20 @@ func (s *Server) auditedLately(r *http.Request, rt Route, v auth.Viewer) bool {
 	return found && err == nil
 }
 
-func (s *Server) auditLine(r *http.Request, rt Route, v auth.Viewer, outcome audit.Outcome) audit.Entry {
-	line := audit.Entry{
-		At: s.Now(), Actor: v.Name, Via: audit.Browser, Address: auth.ClientAddress(r).String(),
-		Action: rt.Audit, Detail: s.auditSubject(r, outcome), Outcome: outcome,
-	}
-	if _, isToken := BearerToken(r); isToken && rt.MinRole != Anyone {
+// AuditBy begins a line with who sent the request, when and how.
+func (s *Server) AuditBy(r *http.Request, v auth.Viewer) audit.Entry {
+	line := audit.Entry{At: s.Now(), Actor: v.Name, Via: audit.Browser, Address: auth.ClientAddress(r).String()}
+	if _, isToken := BearerToken(r); isToken {
 		line.Via = audit.Token
+	}
+	return line
+}
+
+func (s *Server) auditLine(r *http.Request, rt Route, v auth.Viewer, outcome audit.Outcome) audit.Entry {
+	line := s.AuditBy(r, v)
+	line.Action, line.Detail, line.Outcome = rt.Audit, s.auditSubject(r, outcome), outcome
+	if rt.MinRole == Anyone {
+		line.Via = audit.Browser // Such a route reads no token.
 	}
 	return line
 }

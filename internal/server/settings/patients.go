@@ -3,9 +3,7 @@ package settings
 import (
 	"context"
 	"io"
-	"net/http"
 
-	"callvault/internal/access/auth"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/scratch"
 	"callvault/internal/platform/table"
@@ -45,13 +43,7 @@ func (h *Handlers) showPatients(f *server.Form, region string) error {
 	return f.Render(pages.Patients(view))
 }
 
-func (h *Handlers) patientsUpload(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	ctx, cancel := server.ExtendDeadline(w, r)
-	defer cancel()
-	f, err := h.NewForm(w, r.WithContext(ctx), v)
-	if err != nil {
-		return err
-	}
+func (h *Handlers) patientsUpload(f *server.Form) error {
 	region, err := h.replacePatients(f)
 	if err == nil {
 		return f.Finish(patientsPath, "uploaded")
@@ -60,7 +52,7 @@ func (h *Handlers) patientsUpload(w http.ResponseWriter, r *http.Request, v auth
 		return err
 	}
 	// A browser that is still sending shows a broken connection instead of our answer.
-	_, _ = io.Copy(io.Discard, r.Body)
+	_, _ = io.Copy(io.Discard, f.R.Body)
 	return h.showPatients(f, region)
 }
 

@@ -6,12 +6,14 @@ import (
 	"sync"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/access/setupsheet"
 	"callvault/internal/ingest/importer"
 	"callvault/internal/ingest/privacy"
 	"callvault/internal/ingest/source"
 	"callvault/internal/insight/callback"
 	"callvault/internal/insight/report"
 	"callvault/internal/outbound/alert"
+	"callvault/internal/platform/table"
 	"callvault/internal/practice"
 	"callvault/internal/practice/patient"
 	"callvault/internal/server"
@@ -72,6 +74,13 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "POST /settings/regions/{region}", MinRole: auth.Admin, Handle: h.WithForm(h.regionChange), Audit: "region.change"},
 		{Pattern: "POST /settings/regions/{region}/remove", MinRole: auth.Admin, Handle: server.ConfirmedPost(h.WithForm(h.regionRemove)), Audit: "region.remove"},
 
+		{Pattern: "GET " + pages.SpreadsheetPath, MinRole: auth.Admin, Handle: h.show(h.spreadsheetPage)},
+		{Pattern: "POST " + pages.SpreadsheetPath, MinRole: auth.Admin, Handle: h.withUpload(h.spreadsheetApply), Stream: true, BodyLimit: spreadsheetLimit, Audit: "site.import"},
+		{Pattern: "GET " + pages.SpreadsheetPath + "/preview", MinRole: auth.Admin, Handle: h.show(h.spreadsheetPage)},
+		{Pattern: "POST " + pages.SpreadsheetPath + "/preview", MinRole: auth.Admin, Handle: h.withUpload(h.spreadsheetPreview), Stream: true, BodyLimit: spreadsheetLimit, Audit: "site.preview"},
+		{Pattern: "GET " + pages.SpreadsheetPath + ".csv", MinRole: auth.Admin, Handle: h.spreadsheetExport("setup.csv", "text/csv; charset=utf-8", setupsheet.Export.WriteCSV), Audit: "site.export"},
+		{Pattern: "GET " + pages.SpreadsheetPath + ".xlsx", MinRole: auth.Admin, Handle: h.spreadsheetExport("setup.xlsx", table.WorkbookType, setupsheet.Export.WriteWorkbook), Audit: "site.export"},
+
 		{Pattern: "GET /settings/numbers", MinRole: auth.Admin, Handle: h.show(h.drawNumbers)},
 		{Pattern: "POST /settings/numbers", MinRole: auth.Admin, Handle: h.WithForm(h.numbersAdd), Audit: "mapping.add"},
 		{Pattern: "POST /settings/numbers/seen", MinRole: auth.Admin, Handle: h.WithForm(h.mapOffers), Audit: "mapping.add"},
@@ -98,7 +107,7 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "GET /settings/alerts", MinRole: auth.Admin, Handle: h.alertsPage},
 		{Pattern: "POST /settings/alerts", MinRole: auth.Admin, Handle: h.WithForm(h.changeAlerts), Audit: "alerts.change"},
 		{Pattern: "GET " + patientsPath, MinRole: auth.Admin, Handle: h.WithForm(h.patientsPage)},
-		{Pattern: "POST " + patientsPath, MinRole: auth.Admin, Handle: h.patientsUpload, Stream: true, BodyLimit: patientsLimit, Audit: "patients.import"},
+		{Pattern: "POST " + patientsPath, MinRole: auth.Admin, Handle: h.withUpload(h.patientsUpload), Stream: true, BodyLimit: patientsLimit, Audit: "patients.import"},
 		{Pattern: "POST " + patientsPath + "/clear", MinRole: auth.Admin, Handle: server.ConfirmedPost(h.WithForm(h.patientsClear)), Audit: "patients.clear"},
 		// A number travels only in the body of a POST.
 		{Pattern: "GET " + privacyPath, MinRole: auth.Admin, Handle: h.WithForm(h.privacyPage)},
