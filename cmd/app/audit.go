@@ -25,6 +25,7 @@ var unrecordedVerbs = []string{"list", "doctor"}
 // sharedActions are commands that do what a page does, so that one search finds both.
 var sharedActions = map[string]string{
 	"export": "call.export", "erase": "caller.erase", "replay": "replay.start", "retention": "retention.change", "set-aside": "event.set_aside",
+	"ignore":                 "number.ignore",
 	"instance.confirm-clock": "clock.confirm", "name.staff": "name.change", "name.queue": "name.change", "region.rename": "region.change",
 }
 
@@ -32,8 +33,9 @@ var sharedActions = map[string]string{
 var flaggedActions = map[string]string{
 	"erase --dry-run": "caller.find",
 	"import --undo":   "import.undo", "import --layouts": "layout.list", "import --forget-layout": "layout.forget",
-	"site --undo":       "site.reopen",
-	"site --dry-run":    "site.merge.preview",
+	"site --undo":    "site.reopen",
+	"site --dry-run": "site.merge.preview",
+	"ignore --undo":  "number.unignore", "ignore --list": "number.list",
 	"simulate --remove": "simulate.remove",
 }
 

@@ -31,6 +31,7 @@ type commands struct {
 	Name      nameCommand      `cmd:"" help:"Name the staff and queues that calls hold."`
 	Token     tokenCommand     `cmd:"" help:"Manage API tokens."`
 	Patients  patientsCommand  `cmd:"" help:"Manage the list that puts patients' names beside numbers."`
+	Ignore    ignoreCommand    `cmd:"" help:"Mark a number as not a patient, to leave its calls out of the figures."`
 	Import    importCommand    `cmd:"" help:"Add past calls from a call log."`
 	Export    exportCommand    `cmd:"" help:"Write calls as CSV."`
 	Replay    replayCommand    `cmd:"" help:"Work out the calls again from the stored events."`

@@ -12,6 +12,7 @@ import (
 	"callvault/internal/server"
 	"callvault/internal/server/board"
 	"callvault/internal/server/calls"
+	"callvault/internal/server/ignored"
 	"callvault/internal/server/imports"
 	"callvault/internal/server/inspector"
 	"callvault/internal/server/people"
@@ -42,6 +43,7 @@ func (a *App) mountAreas(p parts) {
 		&calls.CallerHandlers{Handlers: callsArea, Providers: a.config.Providers, Callers: callers},
 		p.callbacks,
 		&reports.Handlers{Server: core, Reports: reader, Callbacks: p.callbacks.Callbacks},
+		&ignored.Handlers{Server: core, Reports: reader, EditPractice: settingsArea.EditPractice},
 		&status.Handlers{Server: core, Reports: reader, Sources: &a.sources, Metrics: p.metrics},
 		&inspector.Handlers{Server: core, Replays: p.replays, Finder: finder},
 		imports.New(core, importer),

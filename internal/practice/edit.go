@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -69,7 +67,7 @@ func CheckSlug(slug string) error {
 }
 
 func checkLabel(what, text string) error {
-	if strings.TrimSpace(text) == "" || !utf8.ValidString(text) || utf8.RuneCountInString(text) > 100 || strings.ContainsFunc(text, unicode.IsControl) {
+	if !IsLine(text, 100) {
 		return refusal.Invalid("%q cannot be %s; use one line of 1 to 100 characters", text, what)
 	}
 	return nil

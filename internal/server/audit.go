@@ -187,7 +187,7 @@ var (
 	// CommonFilterParams is what the history page and the API both take.
 	CommonFilterParams = []string{
 		"site", "group", "from", "to", "outcome", "direction", "queue", "agent", "queue_name", "agent_name",
-		"wait_min", "wait_max", "talk_min", "service", "hours", "weekday", "slot", "unreached",
+		"wait_min", "wait_max", "talk_min", "service", "hours", "weekday", "slot", "unreached", "left_out",
 	}
 	// CallFilterParams is what the API takes.
 	CallFilterParams = append(slices.Clone(CommonFilterParams), "number", "provider_call_id")

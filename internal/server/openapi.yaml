@@ -69,6 +69,7 @@ paths:
         - $ref: "#/components/parameters/weekday"
         - $ref: "#/components/parameters/slot"
         - $ref: "#/components/parameters/unreached"
+        - $ref: "#/components/parameters/left_out"
         - $ref: "#/components/parameters/number"
         - $ref: "#/components/parameters/provider_call_id"
         - $ref: "#/components/parameters/limit"
@@ -117,6 +118,7 @@ paths:
         - $ref: "#/components/parameters/weekday"
         - $ref: "#/components/parameters/slot"
         - $ref: "#/components/parameters/unreached"
+        - $ref: "#/components/parameters/left_out"
         - $ref: "#/components/parameters/number"
         - $ref: "#/components/parameters/provider_call_id"
       responses:
@@ -462,6 +464,11 @@ components:
       in: query
       description: "The start of a half hour, by the site's clock"
       schema: {type: string, pattern: "^[0-2][0-9]:[03]0$", example: "08:30"}
+    left_out:
+      name: left_out
+      in: query
+      description: "Only the inbound calls of numbers that are marked as not a patient, or none of them"
+      schema: {type: string, enum: [only, none]}
     unreached:
       name: unreached
       in: query
@@ -581,14 +588,24 @@ components:
 
     Caller:
       type: object
-      required: [calls, notes, complete, gaps, all_sites, next]
+      required: [calls, notes, marks, complete, gaps, all_sites, next]
       properties:
         calls: {type: array, items: {$ref: "#/components/schemas/Call"}}
         notes: {type: array, items: {$ref: "#/components/schemas/Note"}}
+        marks: {type: array, items: {$ref: "#/components/schemas/Mark"}, description: "Where the number is marked as not a patient, whatever the dates"}
         complete: {type: boolean, description: "False if calls of the period may be missing at the token's sites"}
         gaps: {type: array, items: {$ref: "#/components/schemas/Coverage"}, description: "The days that are `gap` or `no_data`"}
         all_sites: {type: boolean, description: "False if the practice has sites that the token cannot see"}
         next: {$ref: "#/components/schemas/Next"}
+
+    Mark:
+      type: object
+      required: [site, reason, by, at]
+      properties:
+        site: {type: string, nullable: true, description: "Null for all sites"}
+        reason: {type: string}
+        by: {type: string}
+        at: {type: string, format: date-time}
 
     Note:
       type: object
@@ -635,8 +652,9 @@ components:
 
     Report:
       type: object
-      required: [inbound, in_progress, answered, abandoned, voicemail, missed, menu, unknown, service_level, abandon_rate, mean_wait_s, mean_talk_s, answered_bands, abandoned_bands, wait_unknown]
+      required: [inbound, left_out, in_progress, answered, abandoned, voicemail, missed, menu, unknown, service_level, abandon_rate, mean_wait_s, mean_talk_s, answered_bands, abandoned_bands, wait_unknown]
       properties:
+        left_out: {type: integer, description: "Calls from numbers that are marked as not a patient. They are in no other figure"}
         inbound: {type: integer, description: "The sum of the next seven"}
         in_progress: {type: integer}
         answered: {type: integer}
@@ -663,6 +681,15 @@ components:
         incidents: {type: array, items: {$ref: "#/components/schemas/Incident"}}
         closures: {type: array, items: {$ref: "#/components/schemas/Closure"}}
         targets: {type: array, items: {$ref: "#/components/schemas/Target"}}
+        day_notes: {type: array, items: {$ref: "#/components/schemas/DayNote"}}
+
+    DayNote:
+      type: object
+      required: [site, day, note]
+      properties:
+        site: {type: string}
+        day: {type: string, format: date}
+        note: {type: string}
 
     Closure:
       type: object

@@ -3,6 +3,7 @@ package templates
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -23,6 +24,7 @@ type Column struct {
 	Label   string // on the axis, where there is room
 	Title   string // under the pointer
 	URL     string // optional. Only a pointer can follow it, so the page must offer it elsewhere too
+	Note    string // what people wrote about it, which the page must list too
 	Shaded  bool   // an incident fell in it
 	Unknown bool   // nothing was measured in it
 }
@@ -153,6 +155,13 @@ func (c Chart) unknownRuns() (runs []chartBox) {
 	}
 	return runs
 }
+
+func (c Chart) anyNoted() bool {
+	return slices.ContainsFunc(c.Columns, func(column Column) bool { return column.Note != "" })
+}
+
+// tip is all that shows under the pointer.
+func (c Column) tip() string { return strings.TrimSpace(c.Title + "\n" + c.Note) }
 
 func (c Chart) anyShaded() bool {
 	for _, column := range c.Columns {

@@ -109,3 +109,21 @@ SELECT id, file_name FROM imports;
 
 -- name: ImportRename :exec
 UPDATE imports SET file_name = @file_name WHERE id = @id;
+
+-- name: MarksToSearch :many
+SELECT id, number, reason, marked_at FROM ignored_numbers;
+
+-- Two spellings of a number get one alias, and a site needs only one mark for it.
+-- name: MarkRewrite :exec
+WITH repeated AS (
+    DELETE FROM ignored_numbers i WHERE i.id = @id AND EXISTS (
+        SELECT FROM ignored_numbers o WHERE o.id <> i.id AND o.number = @number AND o.site_id IS NOT DISTINCT FROM i.site_id)
+    RETURNING i.id
+)
+UPDATE ignored_numbers m SET number = @number, reason = @reason WHERE m.id = @id AND NOT EXISTS (SELECT FROM repeated);
+
+-- name: DayNotesToSearch :many
+SELECT id, note, written_at FROM day_notes WHERE note ~ '[0-9]';
+
+-- name: DayNoteRewrite :exec
+UPDATE day_notes SET note = @note WHERE id = @id;

@@ -18,7 +18,7 @@ WHERE a.done_at >= @earliest_put_off AND greatest(a.done_at, a.until) >= sqlc.ar
 UNION ALL
 SELECT c.id, c.from_number FROM calls c WHERE c.id = ANY (@last_seen_waiting::uuid[]);
 
--- The calls to and from some numbers, and some calls that have no number.
+-- The calls to and from some numbers, and some calls that have no number. Those from a number that is not a patient's are left out.
 -- The first conditions repeat those of calls_by_caller, and the second those of calls_live.
 -- name: CallbackCalls :many
 SELECT c.id, c.site_id, c.direction, c.state, c.outcome, c.from_number, c.to_number, c.queue,
@@ -41,7 +41,8 @@ FROM (
       AND coalesce(y.from_number = ANY (@numbers::text[]) AND y.started_at >= sqlc.arg(from_at)::timestamptz AND y.started_at < sqlc.arg(to_at)::timestamptz, false)
     UNION ALL
     SELECT z.* FROM calls z WHERE z.id = ANY (@withheld::uuid[])
-) c JOIN sources s ON s.id = c.source_id;
+) c JOIN sources s ON s.id = c.source_id
+WHERE NOT (c.direction = 'inbound' AND (c.site_id, c.from_number) IN (SELECT i.site_id, i.number FROM ignored_at_sites i));
 
 -- By call as well as by number, since a replay may spell a call's number differently.
 -- name: CallbackActions :many

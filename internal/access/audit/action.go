@@ -36,6 +36,15 @@ var actionNames = map[string]string{
 	"caller.export": "Export one caller",
 	"note.search":   "Search notes",
 
+	"number.frequent": "View the most frequent callers",
+	"number.list":     "View the numbers that are not patients",
+	"number.review":   "Look at a number before marking it",
+	"number.ignore":   "Mark a number as not a patient",
+	"number.unignore": "Count a number’s calls again",
+	"daynote.add":     "Write a note on a day",
+	"daynote.change":  "Change a note on a day",
+	"daynote.delete":  "Delete a note on a day",
+
 	"account.link":     "Set own password by link",
 	"account.password": "Change own password",
 	"account.name":     "Change own name",

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -100,7 +101,7 @@ func (d *Demo) start(ctx context.Context, c app.Config) (err error) {
 		if err != nil {
 			return err
 		}
-		return storeWithVoicemails(ctx, d.app.Pool, append(live.complaint(start, zone), past...))
+		return storeWithVoicemails(ctx, d.app.Pool, slices.Concat(live.complaint(start, zone), live.robocalls(start, zone), past))
 	})
 	return nil
 }

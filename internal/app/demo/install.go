@@ -54,6 +54,9 @@ func (d *Demo) install(ctx context.Context, c app.Config, zone *time.Location, l
 	if err := addPatients(ctx, data); err != nil {
 		return err
 	}
+	if err := live.addDayNotes(ctx, data.Pool, c.Now(), zone); err != nil {
+		return err
+	}
 	return d.addSignIns(ctx, data.Accounts)
 }
 

@@ -51,6 +51,50 @@ func (q *Queries) CallRename(ctx context.Context, arg CallRenameParams) error {
 	return err
 }
 
+const dayNoteRewrite = `-- name: DayNoteRewrite :exec
+UPDATE day_notes SET note = $1 WHERE id = $2
+`
+
+type DayNoteRewriteParams struct {
+	Note string
+	ID   int32
+}
+
+func (q *Queries) DayNoteRewrite(ctx context.Context, arg DayNoteRewriteParams) error {
+	_, err := q.db.Exec(ctx, dayNoteRewrite, arg.Note, arg.ID)
+	return err
+}
+
+const dayNotesToSearch = `-- name: DayNotesToSearch :many
+SELECT id, note, written_at FROM day_notes WHERE note ~ '[0-9]'
+`
+
+type DayNotesToSearchRow struct {
+	ID        int32
+	Note      string
+	WrittenAt time.Time
+}
+
+func (q *Queries) DayNotesToSearch(ctx context.Context) ([]DayNotesToSearchRow, error) {
+	rows, err := q.db.Query(ctx, dayNotesToSearch)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DayNotesToSearchRow
+	for rows.Next() {
+		var i DayNotesToSearchRow
+		if err := rows.Scan(&i.ID, &i.Note, &i.WrittenAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const erasedIDAdd = `-- name: ErasedIDAdd :exec
 INSERT INTO erased_ids (provider, id, alias, searched) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING
 `
@@ -359,6 +403,63 @@ type ImportRenameParams struct {
 func (q *Queries) ImportRename(ctx context.Context, arg ImportRenameParams) error {
 	_, err := q.db.Exec(ctx, importRename, arg.FileName, arg.ID)
 	return err
+}
+
+const markRewrite = `-- name: MarkRewrite :exec
+WITH repeated AS (
+    DELETE FROM ignored_numbers i WHERE i.id = $3 AND EXISTS (
+        SELECT FROM ignored_numbers o WHERE o.id <> i.id AND o.number = $1 AND o.site_id IS NOT DISTINCT FROM i.site_id)
+    RETURNING i.id
+)
+UPDATE ignored_numbers m SET number = $1, reason = $2 WHERE m.id = $3 AND NOT EXISTS (SELECT FROM repeated)
+`
+
+type MarkRewriteParams struct {
+	Number string
+	Reason string
+	ID     int32
+}
+
+// Two spellings of a number get one alias, and a site needs only one mark for it.
+func (q *Queries) MarkRewrite(ctx context.Context, arg MarkRewriteParams) error {
+	_, err := q.db.Exec(ctx, markRewrite, arg.Number, arg.Reason, arg.ID)
+	return err
+}
+
+const marksToSearch = `-- name: MarksToSearch :many
+SELECT id, number, reason, marked_at FROM ignored_numbers
+`
+
+type MarksToSearchRow struct {
+	ID       int32
+	Number   string
+	Reason   string
+	MarkedAt time.Time
+}
+
+func (q *Queries) MarksToSearch(ctx context.Context) ([]MarksToSearchRow, error) {
+	rows, err := q.db.Query(ctx, marksToSearch)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []MarksToSearchRow
+	for rows.Next() {
+		var i MarksToSearchRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Number,
+			&i.Reason,
+			&i.MarkedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const noteRewrite = `-- name: NoteRewrite :exec

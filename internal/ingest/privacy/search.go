@@ -47,7 +47,7 @@ func (e *Eraser) search(ctx context.Context, aliases []string, b newErasure, end
 	s := &search{Eraser: e, q: e.Pool, ending: ending, ofCalls: map[int64]string{}, events: map[string]int32{}, notes: map[string]int32{}, patients: map[string]int32{}}
 	for _, step := range []func(context.Context) error{
 		func(ctx context.Context) error { return s.prepare(ctx, b) },
-		s.erasePatients, s.rewriteFacts, s.rewriteNotes, s.renameImports,
+		s.erasePatients, s.rewriteFacts, s.rewriteMarks, s.rewriteNotes, s.rewriteDayNotes, s.renameImports,
 		func(ctx context.Context) error { return ingestdb.New(s.q).ErasuresOffCalls(ctx, aliases) },
 		s.rewriteEvents,
 		// Once more, for a worker that lacks the key and has meanwhile read an event as it was.

@@ -45,6 +45,9 @@ func (h *Handlers) callPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	if view.Patients, err = h.Reports.PatientsOf(r.Context(), v.Scope, c.Call); err != nil {
 		return err
 	}
+	if view.Mark, err = h.callMark(r.Context(), c.Call, directory, v); err != nil {
+		return err
+	}
 	if view.Attempts, err = h.attempts(r, v, c.Call, directory, typed); err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ const callerLimitDefault = 1000
 type callerJSON struct {
 	Calls    []callJSON `json:"calls"`
 	Notes    []noteJSON `json:"notes"`
+	Marks    []markJSON `json:"marks"`
 	Complete bool       `json:"complete"`
 	Gaps     []gapJSON  `json:"gaps"`
 	AllSites bool       `json:"all_sites"`
@@ -88,9 +89,13 @@ func (h *CallerHandlers) apiCaller(w http.ResponseWriter, r *http.Request, v aut
 	if err != nil {
 		return err
 	}
+	marks, _, err := h.marksOf(r.Context(), q, v.Scope)
+	if err != nil {
+		return err
+	}
 
 	reply := callerJSON{
-		Calls: make([]callJSON, len(history.Calls)), Notes: []noteJSON{}, Gaps: gapsOf(coverage),
+		Calls: make([]callJSON, len(history.Calls)), Notes: []noteJSON{}, Marks: marksAsJSON(marks, directory), Gaps: gapsOf(coverage),
 		Complete: coverage.Complete() && !history.ActionsCut, AllSites: coversAllSites(directory, v.Scope), Next: server.NullText(history.Next.String()),
 	}
 	for i, c := range history.Calls {

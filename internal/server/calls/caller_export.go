@@ -18,6 +18,7 @@ import (
 	"callvault/internal/insight/report"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/platform/table"
+	"callvault/internal/practice/ignore"
 	"callvault/internal/practice/patient"
 	"callvault/internal/server"
 	"callvault/internal/server/format"
@@ -40,6 +41,7 @@ type callerExport struct {
 	callerQuery
 	history  caller.History
 	patients []patient.Patient
+	marks    ignore.Marks
 	words    entryWords
 }
 
@@ -54,17 +56,22 @@ func (h *CallerHandlers) readExport(r *http.Request, q callerQuery) (e callerExp
 	if e.patients, err = h.listedPatients(r.Context(), q); err != nil {
 		return e, err
 	}
+	if e.marks, _, err = h.marksOf(r.Context(), q.Query, q.viewer.Scope); err != nil {
+		return e, err
+	}
 	e.words, err = h.entryWords(r.Context(), q.directory)
 	return e, err
 }
 
 // isDoubtful reports whether a note is left out unless the manager says otherwise.
-func (e callerExport) isDoubtful(a callback.Action) bool {
+func (e callerExport) isDoubtful(a callback.Action) bool { return e.mayNameOthers(a.Text) }
+
+func (e callerExport) mayNameOthers(text string) bool {
 	var names []string
 	for _, p := range e.patients {
 		names = append(names, p.Name)
 	}
-	return caller.MayNameOthers(a.Text, names)
+	return caller.MayNameOthers(text, names)
 }
 
 func omitField(a callback.Action) string { return "omit-" + strconv.FormatInt(a.ID, 10) }
@@ -143,7 +150,7 @@ func (h *CallerHandlers) accessExport(w http.ResponseWriter, r *http.Request, v 
 
 	var file bytes.Buffer
 	out := table.NewWriter(&file, []string{"Date", "Time", "Site", "What", "Result", "Waited (seconds)", "Talked (seconds)", "Staff", "Details", "Note"})
-	for _, row := range slices.Concat(e.entryRows(), e.aboutRows(asker, statement)) {
+	for _, row := range slices.Concat(e.entryRows(), e.markRows(), e.aboutRows(asker, statement)) {
 		_ = out.Write(row) // Close reports a failure.
 	}
 	if err := out.Close(); err != nil {

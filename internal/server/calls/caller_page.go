@@ -99,6 +99,9 @@ func (h *CallerHandlers) callerView(r *http.Request, q callerQuery, after report
 		view.Partial = fmt.Sprintf("Only the latest %s of this period’s %s calls are listed here. Choose a shorter period to see the others.",
 			templates.Count(len(history.Calls)), templates.Count(total))
 	}
+	if err := h.addMarks(ctx, q, &view); err != nil {
+		return view, history, err
+	}
 	view.Statement, err = h.statement(ctx, q)
 	return view, history, err
 }

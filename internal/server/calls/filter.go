@@ -25,7 +25,7 @@ func readFilter(p server.Params, directory *practice.Directory, v auth.Viewer) (
 	f := report.Filter{ProviderCallID: p.Get("provider_call_id"), Queue: p.Get("queue"), Agent: p.Get("agent"), PatientsFor: &v.Scope}
 	f.QueueGroup = report.GroupOf(directory.Names(practice.QueueNames), p.Get("queue_name"))
 	f.AgentGroup = report.GroupOf(directory.Names(practice.StaffNames), p.Get("agent_name"))
-	var errs [12]error
+	var errs [13]error
 	f.Range, errs[0] = p.CallRange(directory, v)
 	f.Outcomes, errs[1] = outcomesParam(p)
 	f.Direction, errs[2] = server.Choice(p, "direction", call.Directions)
@@ -38,6 +38,7 @@ func readFilter(p server.Params, directory *practice.Directory, v auth.Viewer) (
 	f.Slot, errs[9] = slotParam(p)
 	_, errs[10] = server.Choice(p, "unreached", []string{"1"})
 	f.TalkMin, errs[11] = secondsParam(p, "talk_min")
+	f.Ignored, errs[12] = p.Either(leftOutParam, leftOutOnly, leftOutNone)
 	f.Unreached = p.Get("unreached") != ""
 	if err := cmp.Or(errs[:]...); err != nil {
 		return f, err

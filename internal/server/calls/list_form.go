@@ -39,6 +39,8 @@ func (q listQuery) filterLists() []pages.FilterList {
 		list("Weekday", "weekday", weekdays...),
 		list("Half hour", "slot", slots...),
 		list("Callers", "unreached", templates.Option{Value: "1", Label: "Never got through"}),
+		list("Not patients", leftOutParam,
+			templates.Option{Value: leftOutNone, Label: "Counted in the figures"}, templates.Option{Value: leftOutOnly, Label: "Left out as not patients"}),
 	}
 }
 
@@ -141,9 +143,9 @@ func namedChip(prefix, name, unnamed string) string {
 	return prefix + name
 }
 
-// narrowed reports whether the list is less than all the inbound calls of its sites and dates.
+// narrowed reports whether the list is less than all the inbound calls that the figures of its sites and dates count.
 func (q listQuery) narrowed() bool {
-	return len(q.address.With("site").With("group").With("from").With("to").without("direction", string(call.Inbound))) > 0
+	return len(q.address.With("site").With("group").With("from").With("to").without("direction", string(call.Inbound)).without(leftOutParam, leftOutNone)) > 0
 }
 
 func (q listQuery) title() string {

@@ -65,7 +65,14 @@ func (h *Handlers) listPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		if err != nil {
 			return err
 		}
-		view.Summary = summaryOf(Set{&figures, q.address.With("direction", string(call.Inbound))}, view.Total)
+		counted, listed := Set{&figures, q.address.With("direction", string(call.Inbound))}, view.Total
+		if figures.LeftOut > 0 {
+			counted.List = counted.List.Counted()
+		}
+		if q.Ignored == nil {
+			listed -= figures.LeftOut
+		}
+		view.Summary = summaryOf(counted, listed)
 		if changes := q.TargetChanges(now); changes != "" {
 			view.Summary.Notes = append(view.Summary.Notes, changes)
 		}
@@ -75,6 +82,9 @@ func (h *Handlers) listPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		row := callRow(c.Call, directory, names, now)
 		row.Patients = c.Patients
 		view.Rows = append(view.Rows, row)
+	}
+	if err := h.tagLeftOut(ctx, page.Calls, view.Rows); err != nil {
+		return err
 	}
 	if q.TodayOnly && q.typed == "" {
 		view.Lede += ". Search for a whole number to see that caller’s last seven days."
@@ -141,6 +151,7 @@ func summaryOf(c Set, listed int64) pages.Summary {
 		counts[outcome] = c.Count(outcome)
 	}
 	summary.Outcomes = outcomeShares(counts, c.List)
+	summary.LeftOut = templates.LeftOut{Count: c.LeftOut, Calls: c.LeftOutLink()}
 	if listed > c.Inbound() {
 		summary.Notes = append(summary.Notes, "These figures count inbound calls. The list also has outbound and internal ones.")
 	}

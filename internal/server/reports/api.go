@@ -8,11 +8,13 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/report"
 	"callvault/internal/insight/trust"
+	"callvault/internal/practice/daynote"
 	"callvault/internal/server"
 )
 
 type figuresJSON struct {
 	Inbound        int64    `json:"inbound"`
+	LeftOut        int64    `json:"left_out"`
 	InProgress     int64    `json:"in_progress"`
 	Answered       int64    `json:"answered"`
 	Abandoned      int64    `json:"abandoned"`
@@ -44,6 +46,7 @@ type detailJSON struct {
 	Incidents        []incidentJSON `json:"incidents"`
 	Closures         []closureJSON  `json:"closures"`
 	Targets          []targetJSON   `json:"targets"`
+	DayNotes         []dayNoteJSON  `json:"day_notes"`
 }
 
 type closureJSON struct {
@@ -101,7 +104,8 @@ func (h *Handlers) apiReport(w http.ResponseWriter, r *http.Request, v auth.View
 	if in.From.IsZero() {
 		return server.BadParam("from", "give a first date when asking for `hours` or `detail`")
 	}
-	if _, err := readDates("", in, latestDay(directory, in.Sites, h.Now())); err != nil {
+	dates, err := readDates("", in, latestDay(directory, in.Sites, h.Now()))
+	if err != nil {
 		return err
 	}
 	a, err := h.Reports.Analyse(r.Context(), report.Query{Range: in, Open: open})
@@ -111,12 +115,18 @@ func (h *Handlers) apiReport(w http.ResponseWriter, r *http.Request, v auth.View
 	if detail == "" {
 		return server.SendJSON(w, http.StatusOK, figuresAsJSON(a.Figures))
 	}
-	return server.SendJSON(w, http.StatusOK, detailOf(a))
+	notes, err := daynote.Between(r.Context(), h.DB, in.Sites, dates.From, dates.To)
+	if err != nil {
+		return err
+	}
+	reply := detailOf(a)
+	reply.DayNotes = dayNotesAsJSON(notes, directory)
+	return server.SendJSON(w, http.StatusOK, reply)
 }
 
 func figuresAsJSON(f report.Figures) figuresJSON {
 	return figuresJSON{
-		Inbound: f.Inbound(), InProgress: f.InProgress,
+		Inbound: f.Inbound(), LeftOut: f.LeftOut, InProgress: f.InProgress,
 		Answered: f.Answered, Abandoned: f.Abandoned, Voicemail: f.Voicemail,
 		Missed: f.Missed, Menu: f.Menu, Unknown: f.Unknown,
 		ServiceLevel: f.ServiceLevel(), AbandonRate: f.AbandonRate(),

@@ -35,7 +35,7 @@ func (c comparison) daySteps() (steps []trendStep, unit string) {
 		steps = append(steps, trendStep{
 			Column: templates.Column{
 				Label: d.From.Start(time.UTC).Format(layout), Title: q.short(d) + " (" + now.Standing.Label() + ")",
-				Shaded: now.Troubled,
+				Shaded: now.Troubled, Note: c.dayNotesOver(d),
 			},
 			now: q.over(d).set(&now.Figures), before: &before.Figures, blank: now.Standing == report.NoData,
 		})

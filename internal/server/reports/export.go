@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,7 +24,7 @@ var exportColumns = []string{
 	"answered_under_1_min", "answered_1_to_2_min", "answered_2_to_5_min", "answered_5_min_or_more",
 	"abandoned_under_1_min", "abandoned_1_to_2_min", "abandoned_2_to_5_min", "abandoned_5_min_or_more",
 	"median_wait_s", "p90_wait_s", "callers", "unreached_callers", "owed_callbacks", "median_callback_s", "p90_callback_s",
-	"typical_calls", "staff_needed",
+	"typical_calls", "staff_needed", "left_out",
 }
 
 // exportRow is cells by column. Those left out are empty.
@@ -66,6 +67,7 @@ func (c comparison) exportRows() []exportRow {
 		})
 	}
 	rows = append(rows, c.noteRows()...)
+	rows = append(append(rows, c.leftOutRow()), c.dayNoteRows()...)
 	rows = append(rows, c.regionRows()...)
 	for i, s := range c.Sites {
 		if coverage := c.Coverage.Sites[i]; hasRow(coverage, s.Inbound() > 0) {
@@ -118,6 +120,9 @@ func figuresRow(section, name string, d report.Dates, standing report.Standing, 
 		return row
 	}
 	row["inbound"], row["wait_unknown"] = numberCell(new(f.Inbound())), numberCell(&f.WaitUnknown)
+	if !slices.Contains([]string{"queue", "person", "half_hour"}, section) {
+		row["left_out"] = numberCell(&f.LeftOut)
+	}
 	for _, outcome := range calls.FilterOutcomes {
 		row[string(outcome)] = numberCell(new(f.Count(outcome)))
 	}

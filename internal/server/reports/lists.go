@@ -42,7 +42,7 @@ func (h *Handlers) callersPage(w http.ResponseWriter, r *http.Request, v auth.Vi
 	if err != nil {
 		return err
 	}
-	filter := report.Filter{Range: q.question(q.Dates).Range, Open: q.open, Unreached: unreached != ""}
+	filter := report.Filter{Range: q.question(q.Dates).Range, Open: q.open, Unreached: unreached != "", Ignored: new(false)}
 	page, err := h.Reports.Callers(r.Context(), filter, list.Skip(), callbacks.PerPage)
 	if err != nil {
 		return err

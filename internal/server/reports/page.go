@@ -13,6 +13,7 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/insight/callback"
 	"callvault/internal/insight/report"
+	"callvault/internal/practice/daynote"
 	"callvault/internal/server"
 	"callvault/internal/server/calls"
 	"callvault/internal/server/format"
@@ -33,7 +34,8 @@ func (p period) all() calls.Set { return p.query.set(&p.Figures) }
 // comparison is a report: the period asked for, and the one before.
 type comparison struct {
 	period
-	before period
+	before   period
+	dayNotes []daynote.Note
 }
 
 func (c comparison) periods() report.Comparison {
@@ -54,7 +56,10 @@ func (h *Handlers) compare(ctx context.Context, q query) (c comparison, err erro
 	periodOf := func(p report.Period) period {
 		return period{Period: p, query: q.over(p.Dates), week: p.Week(float64(q.goal) / 100)}
 	}
-	c = comparison{periodOf(both.Period), periodOf(both.Before)}
+	c = comparison{period: periodOf(both.Period), before: periodOf(both.Before)}
+	if c.dayNotes, err = daynote.Between(ctx, h.DB, q.sites, q.From, q.To); err != nil {
+		return c, err
+	}
 	if !q.allCallbacks && max(c.Unanswered(), c.before.Unanswered()) > callbacksUnaskedMost {
 		return c, nil
 	}
@@ -82,12 +87,15 @@ func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) e
 		Frame: h.PageFrame(v, templates.SectionReports, "Report for "+q.String()),
 		Lede:  q.where() + " · " + q.hours() + " · As at " + now.Format("15:04:05 MST, 2 Jan 2006"), Form: q.form(), Trust: c.trust(),
 		FiguresURL: q.url("/reports.csv"), CallsURL: q.calls().At("/calls.csv"),
+		LeftOut: c.leftOut(), DayNotes: c.dayNotesCard(),
 	}
 	if q.allCallbacks {
 		view.FiguresURL = q.url("/reports.csv", "callbacks", "1")
 	}
 	if c.Inbound() > 0 {
 		c.fill(&view)
+	} else if c.LeftOut > 0 {
+		view.Empty = &templates.Empty{Title: "Every call in this period is left out", Advice: "They are all from numbers that are marked as not a patient. Open them above, or choose other dates."}
 	} else if view.Empty, err = h.emptyAdvice(r.Context(), q); err != nil {
 		return err
 	}
@@ -96,7 +104,7 @@ func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) e
 
 // emptyAdvice leads from a period with no calls to one that has some, as after an import of old ones.
 func (h *Handlers) emptyAdvice(ctx context.Context, q query) (*templates.Empty, error) {
-	filter := report.Filter{Range: report.Range{Sites: q.sites, To: q.today}, Direction: call.Inbound}
+	filter := report.Filter{Range: report.Range{Sites: q.sites, To: q.today}, Direction: call.Inbound, Ignored: new(false)}
 	page, err := h.Reports.Calls(ctx, filter, report.Cursor{}, 1)
 	if err != nil || len(page.Calls) == 0 {
 		return &templates.Empty{Title: "No calls yet", Advice: "A report appears here with the first call to these sites, or once their past calls are imported."}, err

@@ -15,6 +15,7 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/insight/report"
 	"callvault/internal/practice"
+	"callvault/internal/practice/ignore"
 	"callvault/internal/server"
 	"callvault/internal/server/calls"
 	"callvault/web/templates"
@@ -42,6 +43,8 @@ type query struct {
 	// kept is the parameters besides the dates, which links to other reports carry over.
 	kept         url.Values
 	allCallbacks bool
+	// marked means that some number is marked as not a patient at these sites, so lists must leave its calls out too.
+	marked bool
 }
 
 // readQuery returns the rest of the query, today included, when it refuses only the dates.
@@ -75,6 +78,9 @@ func (h *Handlers) readQuery(r *http.Request, v auth.Viewer) (query, error) {
 	q.region = server.RegionChoice(directory, v.Scope, params.Get("group"))
 	if goal != "" {
 		q.goal, _ = strconv.Atoi(goal) // It is one of goals.
+	}
+	if q.marked, err = ignore.AnyAt(r.Context(), h.DB, q.sites); err != nil {
+		return query{}, err
 	}
 	q.today = latestDay(directory, q.sites, q.now)
 	if q.From, q.To, err = params.Dates(); err == nil {
@@ -137,7 +143,11 @@ func (q query) url(path string, more ...string) string {
 
 // calls is the history's list of the report's calls.
 func (q query) calls() calls.Address {
-	return calls.Address(q.kept).With("goal").Between(q.From, q.To).With("direction", string(call.Inbound))
+	list := calls.Address(q.kept).With("goal").Between(q.From, q.To).With("direction", string(call.Inbound))
+	if q.marked {
+		return list.Counted()
+	}
+	return list
 }
 
 func (q query) where() string {

@@ -23,5 +23,9 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "GET /reports.csv", MinRole: auth.Manager, Handle: h.export, Audit: "report.export"},
 		{Pattern: "GET /api/v1/report", MinRole: auth.Manager, Handle: h.apiReport},
 		{Pattern: "GET " + callbacksPath, MinRole: auth.Manager, Handle: h.callbacksPage, Audit: "callback.search"},
+		{Pattern: "GET " + dayNotesPath, MinRole: auth.Manager, Handle: h.WithForm(h.dayNotesPage)},
+		{Pattern: "POST " + dayNotesPath, MinRole: auth.Manager, Handle: h.editDayNotes("added", h.addDayNote), Audit: "daynote.add"},
+		{Pattern: "POST " + dayNoteChangePath, MinRole: auth.Manager, Handle: h.editDayNotes("changed", h.changeDayNote), Audit: "daynote.change"},
+		{Pattern: "POST " + dayNoteDeletePath, MinRole: auth.Manager, Handle: h.editDayNotes("deleted", h.deleteDayNote), Audit: "daynote.delete"},
 	}
 }

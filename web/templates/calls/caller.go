@@ -14,11 +14,13 @@ type CallerView struct {
 	Partial        string      // what was left off, if anything
 	LaterURL       string      // set if something happened after the period
 	Statement      Statement
+	Mark           templates.MarkNotice
 
 	// Only on the page.
 	Patients            []patient.Patient
 	Form                CallerForm
 	PrintURL, ExportURL string
+	MarkURL             string
 	NewestURL, OlderURL string
 	// Only in the file.
 	BackURL string

@@ -82,6 +82,7 @@ type Chip struct{ Label, URL string }
 
 // Summary is the figures for the chosen sites and dates.
 type Summary struct {
+	LeftOut  templates.LeftOut
 	Figures  []templates.Stat
 	Outcomes []Share
 	Notes    []string
@@ -133,12 +134,14 @@ type Row struct {
 	Outcome   templates.Badge
 	Wait      string
 	Talk      string
+	LeftOut   bool // its number is marked as not a patient
 	Current   bool // the page is this call's own
 }
 
 // CallView is one call's record and how it unfolded.
 type CallView struct {
 	Frame     templates.Frame
+	Mark      templates.MarkNotice
 	Voicemail templates.Voicemail
 	Heading   string
 	Patients  []patient.Patient

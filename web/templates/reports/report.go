@@ -15,8 +15,10 @@ type View struct {
 	// The exports of the figures and of the calls behind them. Dates that were refused have neither, and no Trust.
 	FiguresURL, CallsURL string
 
-	Trust Trust
-	Empty *templates.Empty // if set, there are no figures
+	Trust    Trust
+	LeftOut  templates.LeftOut
+	DayNotes DayNotes
+	Empty    *templates.Empty // if set, there are no figures
 
 	Before    string // what the figures are compared with
 	Caution   string
