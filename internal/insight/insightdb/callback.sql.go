@@ -125,6 +125,7 @@ FROM (
     UNION ALL
     SELECT z.id, z.started_at, z.waiting_since, z.answered_at, z.ended_at, z.expires_at, z.source_id, z.site_id, z.wait_s, z.talk_s, z.total_s, z.inferred, z.settled, z.recovered, z.direction, z.state, z.outcome, z.provider_call_id, z.from_number, z.to_number, z.queue, z.agent, z.places, z.blocked, z.stranded, z.machine, z.former_site_id FROM calls z WHERE z.id = ANY ($4::uuid[])
 ) c JOIN sources s ON s.id = c.source_id
+WHERE NOT (c.direction = 'inbound' AND (c.site_id, c.from_number) IN (SELECT i.site_id, i.number FROM ignored_at_sites i))
 `
 
 type CallbackCallsParams struct {
@@ -157,7 +158,7 @@ type CallbackCallsRow struct {
 	SourceID   int32
 }
 
-// The calls to and from some numbers, and some calls that have no number.
+// The calls to and from some numbers, and some calls that have no number. Those from a number that is not a patient's are left out.
 // The first conditions repeat those of calls_by_caller, and the second those of calls_live.
 func (q *Queries) CallbackCalls(ctx context.Context, arg CallbackCallsParams) ([]CallbackCallsRow, error) {
 	rows, err := q.db.Query(ctx, callbackCalls,

@@ -3,6 +3,7 @@
 package ignore
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -27,7 +28,8 @@ type Mark struct {
 }
 
 func markOf(row practicedb.IgnoredNumber) Mark {
-	return Mark{ID: row.ID, Number: row.Number, SiteID: postgres.OrZero(row.SiteID), Reason: row.Reason, By: row.MarkedBy, At: row.MarkedAt}
+	siteID := cmp.Or(row.SiteID, new(practice.EverySite))
+	return Mark{ID: row.ID, Number: row.Number, SiteID: *siteID, Reason: row.Reason, By: row.MarkedBy, At: row.MarkedAt}
 }
 
 func marksOf(rows []practicedb.IgnoredNumber, err error) (Marks, error) {

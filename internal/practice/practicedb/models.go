@@ -10,6 +10,15 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
+type DayNote struct {
+	ID        int32
+	SiteID    int32
+	Day       pgtype.Date
+	Note      string
+	WrittenBy string
+	WrittenAt time.Time
+}
+
 type EarlierSiteTerm struct {
 	SiteID  int32
 	LastDay pgtype.Date
@@ -42,6 +51,15 @@ type GroupTarget struct {
 	FirstDay pgtype.Date
 	TargetS  int32
 	ShortS   int32
+}
+
+type IgnoredNumber struct {
+	ID       int32
+	Number   string
+	SiteID   *int32
+	Reason   string
+	MarkedBy string
+	MarkedAt time.Time
 }
 
 type MappingMove struct {

@@ -21,7 +21,7 @@ const attemptsInRow = 3
 
 var definitions = []templates.Definition{
 	{Term: "Owed a call", Meaning: "A number that hung up waiting, rang out, reached voicemail, hung up while parked or being transferred, or was last seen waiting. " +
-		"It has one row at each site that it tried, for " + templates.Span(callback.Window) + " after its last attempt or our last try. Imported calls and blocked callers make none."},
+		"It has one row at each site that it tried, for " + templates.Span(callback.Window) + " after its last attempt or our last try. Imported calls, blocked callers and numbers that are marked as not a patient make none."},
 	{Term: "Clears by itself", Meaning: "When that number rings again and is answered, or when this site rings it and talks for " + templates.Span(callback.ShortestConversation) +
 		" or more. A shorter call, a known answering machine or another site’s call clears nothing. Only its own site clears a voicemail."},
 	{Term: "Claimed", Meaning: "Someone is ringing them. A claim lapses after " + templates.Span(callback.ClaimLife) + "."},
