@@ -98,6 +98,8 @@ func figuresOn(page *html.Node) (figures []shownFigure) {
 			if strings.HasPrefix(card, "heat-") {
 				f.place = "cell"
 			}
+		case n.Data == "a" && card == "left-out" && hasClass(n, "opens"):
+			f.address, f.promise = attribute(n, "href"), attribute(n, "title")
 		case n.Data == "b" && hasClass(n.Parent.Parent, "legend"):
 			f.place = "legend"
 		case n.Data == "li" && attribute(n, "data-fate") != "":
@@ -285,6 +287,8 @@ func TestEveryFigureEqualsTheLengthOfTheListThatItOpens(t *testing.T) {
 	for _, id := range linkedCalls(c.admin.get("/reports/callbacks?show=waiting&from=2026-03-06&to=2026-03-10").body)[:3] {
 		wantStatus(t, "closing a call-back", c.admin.post("/callbacks", url.Values{"call": {id}, "do": {"record"}, "outcome": {"wrong_number"}}), http.StatusSeeOther)
 	}
+	mark := url.Values{"number": {apptest.RandomCaller(10)}, "site": {"north"}, "reason": {"Sales"}}
+	wantStatus(t, "marking a frequent caller", c.admin.post("/reports/ignored/new", mark), http.StatusSeeOther)
 	r := newFigureReader(c.admin)
 
 	r.check("/reports?from=2026-03-03&to=2026-03-10", random)
@@ -303,7 +307,7 @@ func TestEveryFigureEqualsTheLengthOfTheListThatItOpens(t *testing.T) {
 			"hours=closed", "queue=-", "direction=outbound", "wait_min=5&wait_max=60", "service=missed", "unreached=1", "outcome=missed&outcome=menu")), random)
 	}
 
-	for _, place := range []string{"callers", "unreached", "owed", "median_callback", "waiting", "closed", "called_back", "offered", "legend", "volume-chart", "level-chart", "heat-level", "report-people"} {
+	for _, place := range []string{"callers", "unreached", "owed", "median_callback", "waiting", "closed", "called_back", "offered", "legend", "volume-chart", "level-chart", "heat-level", "report-people", "left-out"} {
 		if !slices.ContainsFunc(slices.Collect(maps.Keys(r.checked)), func(checked string) bool { return slices.Contains(strings.Fields(checked), place) }) {
 			t.Errorf("no figure was checked at %q, only at %q", place, slices.Sorted(maps.Keys(r.checked)))
 		}

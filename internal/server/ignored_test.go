@@ -111,8 +111,8 @@ func TestANumberThatIsNotAPatient(t *testing.T) {
 	pageHolds(t, c.admin, "/settings/audit", true, "Mark a number as not a patient")
 	figures := newFigureReader(c.admin)
 	figures.t = t
-	figures.openAll("/reports?from=2026-03-03", "")
-	figures.openAll("/calls", "")
+	figures.openAll("/reports?from=2026-03-03", "left_out=only")
+	figures.openAll("/calls", "left_out=only")
 
 	postAnswers(t, manager, "/reports/ignored", "mark="+hiddenID(t, manager.get("/reports/ignored"), "mark"), http.StatusSeeOther)
 	wantFigures("north", "6 inbound, 4 abandoned, 0 left out")
@@ -123,7 +123,7 @@ func TestANumberThatIsNotAPatient(t *testing.T) {
 	postAnswers(t, manager, "/reports/ignored", "mark="+hiddenID(t, c.admin.get("/reports/ignored"), "mark"), http.StatusForbidden)
 	postAnswers(t, c.admin, markPath+"?call="+recordID(c.unassigned), "all=1&reason=Elsewhere", http.StatusSeeOther)
 	wantFigures("south", "2 inbound, 0 abandoned, 1 left out")
-	wantFigures("unassigned", "0 inbound, 0 abandoned, 1 left out")
+	wantFigures("_unassigned", "0 inbound, 0 abandoned, 1 left out")
 	pageHolds(t, manager, "/reports/ignored", true, "Everywhere")
 	pageHolds(t, manager, "/reports/ignored", false, "Elsewhere")
 }
