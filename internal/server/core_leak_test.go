@@ -77,6 +77,7 @@ func newWalk(t *testing.T) *walk {
 	w.own = target{site: "north", call: w.hangUp(c.northAnswered.Line, "+13125550150")}
 	w.foreign = target{site: "south", call: w.hangUpElsewhere(c.southAnswered.Line)}
 	w.foreign.closure = w.closeSite("south", "Southholiday")
+	w.markAndNote(&w.foreign, "Southwords")
 	w.own.person, w.foreign.person = c.invite("Northcolleague", c.north), c.invite("Southcolleague", c.south)
 
 	w.signIn("Priya", c.north)
@@ -349,6 +350,7 @@ func (w *walk) write() {
 			continue
 		}
 		w.own.closure = w.closeSite("north", "Training") // The visitor before may have removed theirs.
+		w.markAndNote(&w.own, "Busy")
 		w.own.person = w.invite("Northcolleague", w.north)
 		shown := map[string]string{}
 		for _, pattern := range patterns(w.App) {

@@ -131,6 +131,8 @@ type target struct {
 	call    sim.Call
 	closure string
 	person  string
+
+	mark, dayNote string
 }
 
 // pathValues gives each path parameter, named with the segment before it, a value that belongs to the target.

@@ -153,3 +153,29 @@ func TestNotesOnADay(t *testing.T) {
 	postAnswers(t, manager, path+"/delete", "id="+own, http.StatusSeeOther)
 	pageHolds(t, manager, "/reports", false, "Three off sick")
 }
+
+func init() {
+	siteForms["POST /reports/ignored/new"] = func(at target) url.Values {
+		return url.Values{"number": {"+18005550166"}, "site": {at.site}, "reason": {"Sales"}}
+	}
+	siteForms["POST /reports/ignored"] = func(at target) url.Values { return url.Values{"mark": {at.mark}} }
+	siteForms["POST /reports/day-notes"] = func(at target) url.Values {
+		return url.Values{"site": {at.site}, "day": {"2026-03-01"}, "note": {"Two off sick"}}
+	}
+	aboutNote := func(at target) url.Values { return url.Values{"id": {at.dayNote}, "note": {"Three off sick"}} }
+	siteForms["POST /reports/day-notes/change"], siteForms["POST /reports/day-notes/delete"] = aboutNote, aboutNote
+	mustShowOtherSites = append(mustShowOtherSites, "GET /reports/frequent", "GET /reports/ignored", "GET /reports/day-notes")
+}
+
+// markAndNote gives a target a new mark and a new note on a day, in place of any that it had.
+func (w *walk) markAndNote(at *target, words string) {
+	w.t.Helper()
+	err := w.Pool.QueryRow(w.t.Context(), `
+		WITH site AS (SELECT id FROM sites WHERE slug = $1), cleared AS (DELETE FROM day_notes WHERE site_id IN (SELECT id FROM site)),
+		mark AS (INSERT INTO ignored_numbers (number, site_id, reason, marked_by, marked_at) SELECT $3, id, $2, 'admin', $4 FROM site RETURNING id),
+		note AS (INSERT INTO day_notes (site_id, day, note, written_by, written_at) SELECT id, '2026-03-03', $2, 'admin', $4 FROM site RETURNING id)
+		SELECT mark.id::text, note.id::text FROM mark, note`, at.site, words, fmt.Sprintf("+1800555%04d", 2000+w.serial), clinicNoon).Scan(&at.mark, &at.dayNote)
+	if err != nil {
+		w.t.Fatal(err)
+	}
+}
