@@ -18,9 +18,10 @@ type tokenCommand struct {
 }
 
 type tokenAdd struct {
-	Name  string     `arg:"" help:"A name that says what uses it."`
-	Role  auth.Role  `required:"" help:"admin, manager, staff, display or metrics. A display token opens the wallboard at /wall/TOKEN, and a metrics token /metrics alone."`
-	Scope scopeFlags `embed:""`
+	Name  string        `arg:"" help:"A name that says what uses it."`
+	Role  auth.Role     `required:"" help:"admin, manager, staff, display or metrics. A display token opens the wallboard at /wall/TOKEN, and a metrics token /metrics alone."`
+	Scope scopeFlags    `embed:""`
+	Show  []auth.Figure `placeholder:"FIGURE" help:"The only figures that a display link shows: waiting, longest-wait, owed, staff, on-a-call, answered, service-level, hung-up or chart. Default: all of them."`
 }
 
 func (c tokenAdd) Run(ctx context.Context, s *settings) error {
@@ -29,7 +30,7 @@ func (c tokenAdd) Run(ctx context.Context, s *settings) error {
 		if err != nil {
 			return err
 		}
-		secret, err := d.Accounts.AddToken(ctx, c.Name, c.Role, scope)
+		secret, err := d.Accounts.AddTokenAs(ctx, auth.Viewer{}, c.Name, c.Role, scope, c.Show...)
 		if err != nil {
 			return err
 		}

@@ -190,6 +190,10 @@ func (s *settings) listAccounts(ctx context.Context, heading string, list func(*
 		if named {
 			rows[0] = append(rows[0], "NAME")
 		}
+		displays := slices.ContainsFunc(accounts, func(a auth.Account) bool { return a.Role == auth.Display })
+		if displays {
+			rows[0] = append(rows[0], "SHOWS")
+		}
 		for _, account := range accounts {
 			sites := cmp.Or(slugList(directory, account.Scope.Sites), "no sites")
 			if regions := directory.RegionNames(account.Scope); len(regions) > 0 {
@@ -201,6 +205,9 @@ func (s *settings) listAccounts(ctx context.Context, heading string, list func(*
 			row := []string{account.Name, string(account.Role), sites, account.CreatedAt.Format(time.DateOnly)}
 			if named {
 				row = append(row, account.FullName)
+			}
+			if account.Role == auth.Display {
+				row = append(row, auth.JoinFigures(account.Figures))
 			}
 			rows = append(rows, row)
 		}

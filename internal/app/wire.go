@@ -85,7 +85,8 @@ func (a *App) wire() parts {
 		Ready: a.ready, Unusable: a.Unusable, LacksMailbox: a.sources.LacksMailbox,
 		CheckRemovals: func(ctx context.Context) (removal.Restored, error) { return a.removalSyncer.Check(ctx, a.pages) },
 	})
-	p.board, p.callbacks = a.newBoard(), a.newCallbacks(p.listChanged, p.changedRelay.Raise)
+	p.callbacks = a.newCallbacks(p.listChanged, p.changedRelay.Raise)
+	p.board = a.newBoard(p.callbacks.Callbacks)
 	a.mountAreas(p)
 	return p
 }
@@ -146,12 +147,12 @@ func (a *App) wireReconciler(p parts) {
 	a.Reconciling = r
 }
 
-func (a *App) newBoard() *board.Board {
+func (a *App) newBoard(callbacks *callback.Service) *board.Board {
 	c := a.config
 	_, sockets := https.ShareFiles(c.OpenFiles)
 	a.hub = live.NewHub(live.Options{PublicURL: a.Public.String(), Now: c.Now, MaxSockets: sockets})
 	deps := board.Deps{
-		Staff: staffing.NewReader(a.watch, a.sites.Current, c.Now).Sites,
+		Staff: staffing.NewReader(a.watch, a.sites.Current, c.Now).Sites, Owed: callbacks.Owed,
 		Calls: report.NewReader(a.watch, c.Now), Verdict: a.Trust.Current, Beat: a.hub.Beat, Now: c.Now, Log: c.Log,
 		Sites: func() []practice.Site { return a.sites.Current().OnBoard() }, Directory: a.sites.Current,
 	}

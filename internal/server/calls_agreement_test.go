@@ -268,7 +268,8 @@ func (d changeDay) checkFigures(t *testing.T) {
 		}
 
 		var tile string
-		shows := fmt.Sprintf("Answered %d Abandoned %d Service level %s ", want.Answered, want.Abandoned, templates.Percent(&want.ServiceLevel))
+		target := templates.Span(time.Duration(site.TargetS) * time.Second)
+		shows := fmt.Sprintf("Answered %d Answered within %s %s Hung up waiting %d ", want.Answered, target, templates.Percent(&want.ServiceLevel), want.Abandoned)
 		t.Logf("waiting for the tile of %s to read %q", site.Slug, shows)
 		apptest.Eventually(t, "the board to agree", func() bool {
 			_, tile, _ = strings.Cut(d.manager.get("/").body, fmt.Sprintf(`data-site=%q`, site.Slug))

@@ -18,6 +18,7 @@ paths:
     get:
       operationId: getLive
       summary: Who is waiting and talking now, by site
+      description: A figure that a display link does not show is null.
       x-least-role: display
       parameters:
         - $ref: "#/components/parameters/site"

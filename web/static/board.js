@@ -97,7 +97,9 @@
     const now = performance.now() + serverAhead;
     for (const timer of all("[data-since]")) {
       const text = clock(now - Number(timer.dataset.since));
-      if (timer.textContent !== text) timer.textContent = text;
+      if (timer.textContent === text) continue;
+      timer.textContent = text;
+      timer.dataset.length = text.length;
     }
   }
 

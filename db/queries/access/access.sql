@@ -44,8 +44,8 @@ SELECT @user_id, unnest(@sites::integer[])
 ON CONFLICT DO NOTHING;
 
 -- name: TokenInsert :one
-INSERT INTO tokens (name, secret_hash, role, all_sites, created_at, made_by)
-VALUES (@name, @secret_hash, @role, @all_sites, @created_at, nullif(@made_by::integer, 0))
+INSERT INTO tokens (name, secret_hash, role, all_sites, created_at, figures, made_by)
+VALUES (@name, @secret_hash, @role, @all_sites, @created_at, @figures, nullif(@made_by::integer, 0))
 RETURNING id;
 
 -- The lock keeps a token from slipping in while its maker is being demoted.
@@ -59,13 +59,13 @@ SELECT t.name FROM tokens t JOIN users u ON u.id = t.made_by WHERE u.email = @em
 SELECT id, role, all_sites FROM tokens WHERE name = @name FOR UPDATE;
 
 -- name: TokenBySecret :one
-SELECT name, role, all_sites, coalesce(made_by, 0)::integer AS made_by,
+SELECT name, role, all_sites, figures, coalesce(made_by, 0)::integer AS made_by,
        ARRAY(SELECT region_id FROM token_regions WHERE token_id = tokens.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM token_sight WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
 FROM tokens WHERE secret_hash = @secret_hash;
 
 -- name: TokenList :many
-SELECT id, name, role, all_sites, created_at,
+SELECT id, name, role, all_sites, figures, created_at,
        coalesce((SELECT email FROM users WHERE users.id = tokens.made_by), '')::text AS maker,
        ARRAY(SELECT region_id FROM token_regions WHERE token_id = tokens.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM token_sight WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites

@@ -25,6 +25,8 @@ type Viewer struct {
 	Scope    practice.Scope
 	// UserID is the user who answers for it: the user, or the token's maker. Zero for a token with none.
 	UserID int32
+	// Figures is what a token shows while it is a display link. Ask Sees.
+	Figures []Figure
 
 	// How long the session may go unused, and how much of that is left. Both are zero if it never locks.
 	IdleLock, LocksIn time.Duration

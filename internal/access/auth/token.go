@@ -30,8 +30,9 @@ func (a *Accounts) AddToken(ctx context.Context, name string, role Role, scope p
 
 // AddTokenAs is AddToken for a token that ends when its maker is removed or is no longer an
 // admin. One made with a token takes that token's maker, or it would be a way to stay on.
-// A display link belongs to its screen and shows no caller, so it has no maker.
-func (a *Accounts) AddTokenAs(ctx context.Context, maker Viewer, name string, role Role, scope practice.Scope) (string, error) {
+// A display link belongs to its screen and shows no caller, so it has no maker. It shows
+// the given figures, or all of them if that is nil.
+func (a *Accounts) AddTokenAs(ctx context.Context, maker Viewer, name string, role Role, scope practice.Scope, figures ...Figure) (string, error) {
 	name = strings.TrimSpace(name)
 	if err := checkTokenName(name); err != nil {
 		return "", err
@@ -39,9 +40,14 @@ func (a *Accounts) AddTokenAs(ctx context.Context, maker Viewer, name string, ro
 	if err := checkGrant(role, scope); err != nil {
 		return "", err
 	}
+	figures, err := checkFigures(role, figures)
+	if err != nil {
+		return "", err
+	}
 	secret := tokenPrefix + rand.Text()
-	err := pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
+	err = pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
 		token := accessdb.TokenInsertParams{Name: name, SecretHash: hashSecret(secret), Role: string(role), AllSites: scope.All, CreatedAt: a.now()}
+		token.Figures = convertAll[string](figures)
 		if maker.UserID != 0 && role != Display {
 			var err error
 			if token.MadeBy, err = accessdb.New(tx).TokenMakerHold(ctx, maker.UserID); err != nil {
@@ -128,6 +134,7 @@ func (a *Accounts) Tokens(ctx context.Context) ([]Account, error) {
 	tokens := make([]Account, len(rows))
 	for i, row := range rows {
 		tokens[i] = Account{Viewer: newViewer(row.Name, row.Role, row.AllSites, row.Sites, row.Regions), ID: row.ID, CreatedAt: row.CreatedAt, Maker: row.Maker}
+		tokens[i].Figures = FiguresNamed(row.Figures)
 	}
 	return tokens, nil
 }
@@ -142,7 +149,7 @@ func (a *Accounts) TokenViewer(ctx context.Context, secret string) (Viewer, erro
 		return Viewer{}, fmt.Errorf("look up a token: %w", err)
 	}
 	v := newViewer(row.Name, row.Role, row.AllSites, row.Sites, row.Regions)
-	v.UserID = row.MadeBy
+	v.UserID, v.Figures = row.MadeBy, FiguresNamed(row.Figures)
 	return v, nil
 }
 

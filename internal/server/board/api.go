@@ -25,6 +25,23 @@ type liveSiteJSON struct {
 	Away         *int    `json:"away"`
 }
 
+// seenBy makes null the figures that a display link leaves out.
+func (row liveSiteJSON) seenBy(v auth.Viewer) liveSiteJSON {
+	if !v.Sees(auth.FigureWaiting) {
+		row.Waiting, row.Doubtful = nil, nil
+	}
+	if !v.Sees(auth.FigureLongestWait) {
+		row.LongestWaitS = nil
+	}
+	if !v.Sees(auth.FigureOnACall) {
+		row.Talking = nil
+	}
+	if !v.Sees(auth.FigureStaff) {
+		row.Free, row.Away = nil, nil
+	}
+	return row
+}
+
 type liveJSON struct {
 	Sites []liveSiteJSON `json:"sites"`
 }
@@ -66,7 +83,7 @@ func (h *Handlers) apiLive(w http.ResponseWriter, r *http.Request, v auth.Viewer
 		if people := staffed[site.ID]; people.Counted() {
 			row.Free, row.Away = new(people.Count(staff.Free)), new(people.Count(staff.Away))
 		}
-		reply.Sites = append(reply.Sites, row)
+		reply.Sites = append(reply.Sites, row.seenBy(v))
 	}
 	return server.SendJSON(w, http.StatusOK, reply)
 }

@@ -19,8 +19,9 @@ import (
 // Audience is what a viewer may see of the board.
 type Audience struct {
 	Scope      practice.Scope
-	TotalsOnly bool // nothing about any one caller
-	Detail     bool // the queues and conversations of its one site; see siteAudience
+	TotalsOnly bool         // nothing about any one caller
+	Detail     bool         // the queues and conversations of its one site; see siteAudience
+	Hidden     pages.Hidden // the figures that a display link leaves out
 }
 
 // Equal reports whether both see the same.
@@ -28,9 +29,9 @@ func (a Audience) Equal(other Audience) bool { return a.key() == other.key() }
 
 func (a Audience) key() string {
 	if a.Scope.All {
-		return fmt.Sprint(a.TotalsOnly, " all")
+		return fmt.Sprint(a.TotalsOnly, a.Hidden, " all")
 	}
-	return fmt.Sprint(a.TotalsOnly, a.Detail, slices.Sorted(slices.Values(a.Scope.Sites)))
+	return fmt.Sprint(a.TotalsOnly, a.Hidden, a.Detail, slices.Sorted(slices.Values(a.Scope.Sites)))
 }
 
 // links reports whether a site's tile leads to its own page.
@@ -47,6 +48,7 @@ type audience struct {
 	banner  cachedFragment[templates.BannerView]
 	summary cachedFragment[pages.SummaryView]
 	demo    cachedFragment[pages.DemoView]
+	targets cachedFragment[string]
 	grid    cachedFragment[[]int32]
 	queues  cachedFragment[pages.QueuesView]
 	staff   cachedFragment[pages.StaffView]
@@ -63,23 +65,25 @@ func (a *audience) publish(ctx context.Context, p *snapshot) error {
 	drawTile := func(v pages.TileView) templ.Component { return pages.Tile(v, p.now) }
 	drawCallers := func(v pages.CallersView) templ.Component { return pages.Callers(v, p.now) }
 
-	page := fragmentList{fragments: make([]live.Fragment, 0, 4+3*len(tiles))}
+	page := fragmentList{fragments: make([]live.Fragment, 0, 5+4*len(tiles))}
 	page.add(a.banner.draw(ctx, templates.BannerID, banner, templates.Banner))
-	page.add(a.summary.draw(ctx, pages.SummaryID, summary(tiles, banner), pages.Summary))
+	page.add(a.summary.draw(ctx, pages.SummaryID, summary(tiles, banner, a.Hidden), pages.Summary))
 	page.add(a.demo.draw(ctx, pages.DemoID, p.demo(a.Audience, tiles), pages.Demo))
+	page.add(a.targets.draw(ctx, pages.TargetsID, targetsNote(tiles, a.Hidden), pages.Targets))
 	page.add(a.grid.draw(ctx, pages.GridID, siteIDs, pages.Grid))
 	for _, t := range tiles {
-		id := t.site.ID
-		drawn, tile := &t.tile, t.view.Tile
+		id, face := t.site.ID, t.face(a.Hidden)
+		drawn, tile := &face.tile, face.view.Tile
 		if a.links(t.site) {
-			drawn, tile.Linked = &t.linkedTile, true
+			drawn, tile.Linked = &face.linkedTile, true
 		}
 		page.add(drawn.draw(ctx, pages.TileID(id), tile, drawTile))
-		page.add(t.today.draw(ctx, pages.TodayID(id), t.view.Today, pages.Today))
+		page.add(face.today.draw(ctx, pages.TodayID(id), face.view.Today, pages.Today))
+		page.add(face.chart.draw(ctx, pages.ChartID(id), face.view.Chart, pages.Chart))
 		if a.Detail {
 			a.addDetail(ctx, &page, p, t.state)
 		} else if !a.TotalsOnly {
-			page.add(t.callers.draw(ctx, pages.CallersID(id), t.view.Callers, drawCallers))
+			page.add(face.callers.draw(ctx, pages.CallersID(id), face.view.Callers, drawCallers))
 		}
 	}
 	if page.err != nil {

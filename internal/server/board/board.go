@@ -27,10 +27,11 @@ type Calls interface {
 	QueuesToday(ctx context.Context, sites []practice.Site) (map[int32]map[string]report.QueueDay, error)
 }
 
-// Deps is what a Board needs. Only Staff and FeedCut may be left out.
+// Deps is what a Board needs. Only Staff, Owed and FeedCut may be left out.
 type Deps struct {
 	Calls     Calls
 	Staff     func(context.Context) (map[int32]staffing.Site, error)
+	Owed      func(context.Context, []practice.Site) (map[int32]int, error)
 	Sites     func() []practice.Site     // in the order of their tiles, Unassigned included
 	Directory func() *practice.Directory // for the names of staff and queues
 	Verdict   func() trust.Verdict
@@ -53,10 +54,11 @@ const (
 type Board struct {
 	deps Deps
 
-	// Who is waiting is cheap to read and urgent. The day's figures are neither,
-	// so they have a loop of their own and never hold up a new caller.
-	liveLoop, todayLoop live.Loop
-	today               atomic.Pointer[days]
+	// Who is waiting is cheap to read and urgent. The day's figures and the callers owed
+	// a call are neither, so each has a loop of its own and never holds up a new caller.
+	liveLoop, todayLoop, owedLoop live.Loop
+	owed                          atomic.Pointer[owedCounts]
+	today                         atomic.Pointer[days]
 
 	// Only liveLoop touches these.
 	present    map[int32]report.SiteLive
@@ -89,9 +91,14 @@ func New(deps Deps) *Board {
 			Poll: 5 * time.Second, Changed: wake.NewSignal(),
 			RestFactor: 9, RestMin: 250 * time.Millisecond, RestMax: 5 * time.Second,
 		},
+		owedLoop: live.Loop{
+			Poll: 5 * time.Second, Changed: wake.NewSignal(),
+			RestFactor: 19, RestMin: time.Second, RestMax: 5 * time.Second,
+		},
 		audiences: map[string]*audience{},
 	}
 	b.today.Store(&days{})
+	b.owed.Store(&owedCounts{})
 	return b
 }
 
@@ -100,6 +107,7 @@ func (b *Board) Run(ctx context.Context, changes wake.Signal) {
 	var loops sync.WaitGroup
 	defer loops.Wait()
 	loops.Go(func() { b.todayLoop.Run(ctx, b.watched, b.readToday) })
+	loops.Go(func() { b.owedLoop.Run(ctx, b.watched, b.readOwed) })
 	loops.Go(func() { b.liveLoop.Run(ctx, b.watched, b.refresh) })
 	for {
 		select {
@@ -115,6 +123,7 @@ func (b *Board) Run(ctx context.Context, changes wake.Signal) {
 func (b *Board) Changed() {
 	b.liveLoop.Changed.Raise()
 	b.todayLoop.Changed.Raise()
+	b.owedLoop.Changed.Raise()
 }
 
 // View returns the board for a page, read no earlier than this call.
@@ -164,7 +173,11 @@ func (b *Board) watched() bool {
 // catchUp waits for a fresh snapshot. While anyone was watching, the day's figures have been kept up.
 func (b *Board) catchUp(ctx context.Context, wasWatched bool) error {
 	if !wasWatched {
-		if err := b.todayLoop.Await(ctx); err != nil {
+		var counting sync.WaitGroup
+		counting.Go(func() { b.awaitOwed(ctx) })
+		err := b.todayLoop.Await(ctx)
+		counting.Wait()
+		if err != nil {
 			return err
 		}
 	}
@@ -196,7 +209,7 @@ func (b *Board) refresh(ctx context.Context) {
 	}
 	in := inputs{
 		now: b.deps.Now(), sites: b.deps.Sites(), directory: b.deps.Directory(), verdict: b.deps.Verdict(),
-		present: b.present, talks: b.talks, staff: b.staff, today: *b.today.Load(), feedCut: b.deps.FeedCut,
+		present: b.present, talks: b.talks, staff: b.staff, today: *b.today.Load(), owed: *b.owed.Load(), feedCut: b.deps.FeedCut,
 	}
 	if b.unreadable {
 		// The monitor may take seconds more to find out, and the screens must not wait for it.

@@ -95,7 +95,7 @@ func drawn(b *Board) (tile []byte, banner string) {
 	synctest.Wait()
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.snapshot.byID[1].linkedTile.fragment.HTML, string(b.audiences[everyone.key()].banner.fragment.HTML)
+	return b.snapshot.byID[1].face(everyone.Hidden).linkedTile.fragment.HTML, string(b.audiences[everyone.key()].banner.fragment.HTML)
 }
 
 func oneWaits(s *fakeState) {

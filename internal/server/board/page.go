@@ -17,12 +17,12 @@ import (
 )
 
 func audienceOf(v auth.Viewer) Audience {
-	return Audience{Scope: v.Scope, TotalsOnly: !v.Role.AtLeast(auth.Staff)}
+	return Audience{Scope: v.Scope, TotalsOnly: !v.Role.AtLeast(auth.Staff), Hidden: hiddenFrom(v)}
 }
 
 // TotalsAudience is the viewer's sites, with nothing about any one caller.
 func TotalsAudience(v auth.Viewer) Audience {
-	return Audience{Scope: v.Scope, TotalsOnly: true}
+	return Audience{Scope: v.Scope, TotalsOnly: true, Hidden: hiddenFrom(v)}
 }
 
 func frameOf(v auth.Viewer, view pages.View) templates.Frame {

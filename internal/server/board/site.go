@@ -15,11 +15,8 @@ import (
 	pages "callvault/web/templates/board"
 )
 
-const (
-	// callersShown keeps a tile's height steady in a rush. The rest are counted.
-	callersShown   = 6
-	halfHoursShown = 24
-)
+// callersShown keeps a tile's height steady in a rush. The rest are counted.
+const callersShown = 6
 
 // siteState is all that is known of one site. Its methods say what the tile shows.
 type siteState struct {
@@ -30,13 +27,16 @@ type siteState struct {
 	day       report.Day
 	dayKnown  bool
 	dayReadAt time.Time
+	owed      int
+	owedKnown bool
+	hidden    pages.Hidden
 
 	now        time.Time
 	staleSince time.Time
 }
 
 func (s siteState) view() pages.SiteView {
-	return pages.SiteView{Tile: s.tile(), Today: s.today(), Callers: s.callers()}
+	return pages.SiteView{Tile: s.tile(), Today: s.today(), Chart: s.chart(), Callers: s.callers()}
 }
 
 func (s siteState) stale() bool      { return !s.staleSince.IsZero() }
@@ -56,10 +56,13 @@ func (s siteState) late(c report.Caller) bool {
 
 func (s siteState) tile() pages.TileView {
 	v := pages.TileView{
-		SiteID: s.ID, Slug: s.SlugOrUnassigned(), Name: s.Name, Note: strings.TrimSpace(s.note() + " " + s.day.ServiceLevelNote()),
+		SiteID: s.ID, Slug: s.SlugOrUnassigned(), Name: s.Name, Note: s.note(), Hidden: s.hidden,
 		Stale: s.stale(), Counted: s.counted(), Waiting: len(s.Waiting), Talking: s.Talking, TalkingUnknown: s.TalkingUnknown,
 		Crowded:  !s.stale() && s.WarnCallers > 0 && len(s.Waiting)-s.Doubtful() >= int(s.WarnCallers),
-		Doubtful: s.Doubtful(), Staff: s.staffCounts(),
+		Doubtful: s.Doubtful(), Staff: s.staffCounts(), Owed: s.owedText(),
+	}
+	if !s.hidden.ServiceLevel {
+		v.Note = strings.TrimSpace(v.Note + " " + s.day.ServiceLevelNote())
 	}
 	if s.ID != call.Unassigned {
 		v.Zone = s.Zone.String()
@@ -67,6 +70,7 @@ func (s siteState) tile() pages.TileView {
 	if len(s.Waiting) > 0 {
 		v.Longest, v.Late = s.timer(s.Waiting[0]), s.late(s.Waiting[0])
 	}
+	v = withoutHidden(v)
 	switch {
 	case v.Stale:
 		v.Badge = templates.Badge{Text: "Not current", Tone: templates.Bad}
@@ -102,12 +106,12 @@ func (s siteState) note() string {
 		return "Waiting for the first call. Ring this site’s number, and the call should appear here."
 	case !s.counted():
 		return "This site’s calls are reported only once they end, so who is waiting now is not known."
-	case s.Doubtful() > 0 && !s.stale():
+	case s.Doubtful() > 0 && !s.stale() && !s.hidden.Waiting:
 		return doubtNote(s.Doubtful())
 	case s.closed():
 		return s.nextOpening()
 	case s.Polled && !s.stale():
-		return "Checked with the provider every few seconds."
+		return "Checked with the phone company every few seconds."
 	default:
 		return ""
 	}
@@ -128,24 +132,6 @@ func (s siteState) nextOpening() string {
 		}
 	}
 	return ""
-}
-
-func (s siteState) today() pages.TodayView {
-	v := pages.TodayView{SiteID: s.ID}
-	if !s.dayKnown || s.neverHeard() {
-		return v
-	}
-	v.Answered, v.Abandoned = templates.Count(s.day.Answered), templates.Count(s.day.Abandoned)
-	v.ServiceLevel = templates.Percent(s.day.ServiceLevel())
-
-	// The chart starts at a call, so the night does not use up its width.
-	skipped := max(len(s.day.HalfHours)-halfHoursShown, 0)
-	if first := slices.IndexFunc(s.day.HalfHours[skipped:], func(n int64) bool { return n > 0 }); first >= 0 {
-		first += skipped
-		from := s.Day(s.dayReadAt).Start(s.Zone).Add(time.Duration(first) * 30 * time.Minute)
-		v.Spark = pages.Spark{Counts: s.day.HalfHours[first:], From: from.In(s.Zone).Format("15:04"), Unit: "half-hour"}
-	}
-	return v
 }
 
 // queueNames tells apart the queues in which callers are waiting.
@@ -212,6 +198,9 @@ const gapsNamed = 3
 func (s siteState) withGaps(v pages.SiteView) pages.SiteView {
 	if len(s.day.Gaps) == 0 || s.stale() || s.ID == call.Unassigned || v.Today.Answered == "" {
 		return v
+	}
+	if s.hidden.Answered && s.hidden.Abandoned && s.hidden.ServiceLevel && s.hidden.Chart && s.hidden.Owed {
+		return v // Nothing on show rests on the missing calls.
 	}
 	v.Tile.Note = strings.TrimSpace(v.Tile.Note + " Calls " + s.spellGaps(s.day.Gaps) + " may be missing.")
 	v.Today.Answered += "+"

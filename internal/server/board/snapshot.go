@@ -26,6 +26,7 @@ type inputs struct {
 	talks     map[int32][]report.Talk
 	staff     map[int32]staffing.Site
 	today     days
+	owed      owedCounts
 	feedCut   func(siteSlug string) bool
 }
 
@@ -36,16 +37,12 @@ type snapshot struct {
 	byID  map[int32]*siteTile
 }
 
-// siteTile is one site's view and its fragments, which all audiences share.
+// siteTile is one site, as every audience has it.
 type siteTile struct {
 	site       practice.Site
 	state      siteState
-	view       pages.SiteView
 	staleSince time.Time // zero while the site is current
-
-	tile, linkedTile cachedFragment[pages.TileView]
-	today            cachedFragment[pages.TodayView]
-	callers          cachedFragment[pages.CallersView]
+	faces      map[pages.Hidden]*tileFace
 }
 
 func (p *snapshot) update(in inputs) {
@@ -54,7 +51,7 @@ func (p *snapshot) update(in inputs) {
 	for _, site := range in.sites {
 		t := before[site.ID]
 		if t == nil {
-			t = &siteTile{}
+			t = &siteTile{faces: map[pages.Hidden]*tileFace{}}
 		}
 		switch {
 		case !in.verdict.Stale(site.ID):
@@ -69,10 +66,16 @@ func (p *snapshot) update(in inputs) {
 			state.day, state.dayKnown = in.today.bySite[site.ID]
 			state.dayReadAt = in.today.readAt
 		}
+		if state.stale() || in.now.Sub(in.owed.readAt) < todayLife {
+			state.owed, state.owedKnown = in.owed.bySite[site.ID]
+		}
 		if site.ID == call.Unassigned && !state.hasCalls() {
 			continue
 		}
-		t.site, t.state, t.view = site, state, state.withGaps(state.view())
+		t.site, t.state = site, state
+		for _, face := range t.faces {
+			face.fresh = false
+		}
 		p.shown, p.byID[site.ID] = append(p.shown, t), t
 	}
 }
@@ -93,12 +96,13 @@ func (p *snapshot) view(a Audience, now time.Time) pages.View {
 	v := pages.View{
 		Frame:       templates.Frame{Banner: banner},
 		Now:         now,
-		Summary:     summary(tiles, banner),
+		Summary:     summary(tiles, banner, a.Hidden),
+		Targets:     targetsNote(tiles, a.Hidden),
 		Demo:        p.demo(a, tiles),
 		Definitions: definitions(tiles, now),
 	}
 	for _, t := range tiles {
-		site := t.view
+		site := t.face(a.Hidden).view
 		site.Tile.Linked = a.links(t.site)
 		if a.TotalsOnly || a.Detail {
 			site.Callers = pages.CallersView{SiteID: t.site.ID}
@@ -112,10 +116,10 @@ func (p *snapshot) view(a Audience, now time.Time) pages.View {
 	return v
 }
 
-func summary(tiles []*siteTile, banner templates.BannerView) pages.SummaryView {
-	v := pages.SummaryView{Stale: len(banner.Lines) > 0}
+func summary(tiles []*siteTile, banner templates.BannerView, hidden pages.Hidden) pages.SummaryView {
+	v := pages.SummaryView{Stale: len(banner.Lines) > 0, Hidden: hidden}
 	for _, t := range tiles {
-		tile := t.view.Tile
+		tile := t.face(hidden).view.Tile
 		counts := tile.Counted && !tile.Stale
 		if counts {
 			v.Waiting += tile.Waiting
@@ -159,7 +163,10 @@ func definitions(tiles []*siteTile, now time.Time) []templates.Definition {
 	}
 	return append([]templates.Definition{
 		{Term: "Callers waiting", Meaning: "Inbound callers who are in a queue or ringing a phone now, shown by the last four digits of their number."},
+		{Term: "Owed a call", Meaning: "Callers on the site’s call-back list, from any day, including those put off until later."},
 		{Term: "Free, busy and away", Meaning: "The site’s staff who are signed in, as the phone system reports them. Busy is ringing or talking, on any call. Away is on a break, finishing after a call, or not taking calls."},
-		{Term: "Answered and abandoned", Meaning: "Inbound calls since the site’s own midnight that a person took, and those whose caller hung up while waiting. A dash means not known."},
+		{Term: "Answered and hung up", Meaning: "Inbound calls since the site’s own midnight that a person took, and those whose caller hung up while waiting. A dash means not known, and a plus that calls may be missing."},
+		{Term: "Answered within the target", Meaning: "Today’s service level. Each tile names its own site’s target."},
+		{Term: "The chart", Meaning: "Inbound calls in each half-hour. A shaded half-hour had an outage, so calls may be missing from it."},
 	}, format.Definitions(report.Range{Sites: sites, TodayOnly: true}, now, "Offered", "Wait", "Service level")...)
 }

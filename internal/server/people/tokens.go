@@ -31,10 +31,11 @@ func (h *Handlers) tokensPage(f *form) error {
 	for _, token := range tokens {
 		view.Tokens = append(view.Tokens, pages.TokenRow{
 			Name: token.Name, Role: string(token.Role), Sites: f.sitesOf(token.Scope), Made: f.When(token.CreatedAt), Maker: token.Maker,
-			RevokeURL: fmt.Sprintf("%s/%d/remove", tokensPath, token.ID),
+			Shows: shownFigures(token.Viewer), RevokeURL: fmt.Sprintf("%s/%d/remove", tokensPath, token.ID),
 		})
 	}
 	view.Result, view.Grant = f.Result, f.grantFields(auth.Viewer{Role: auth.Display})
+	view.Figures = f.figureTicks()
 	return f.Render(pages.Tokens(view))
 }
 
@@ -44,11 +45,16 @@ func (h *Handlers) makeToken(f *form) (pages.ShownSecret, error) {
 		return pages.ShownSecret{}, err
 	}
 	name := strings.TrimSpace(f.Value("name"))
-	secret, err := h.Accounts.AddTokenAs(f.Context(), f.Viewer, name, role, scope)
+	figures := f.figures(role)
+	secret, err := h.Accounts.AddTokenAs(f.Context(), f.Viewer, name, role, scope, figures...)
 	if err != nil {
 		return pages.ShownSecret{}, err
 	}
-	server.AuditDetail(f.R, f.describe(name, role, scope))
+	detail := f.describe(name, role, scope)
+	if figures != nil {
+		detail += ", showing " + auth.JoinFigures(figures)
+	}
+	server.AuditDetail(f.R, detail)
 	if role == auth.Display {
 		return pages.ShownSecret{
 			Title: "The link for “" + name + "”", Label: "Display link", Secret: h.PublicOrigin() + "/wall/" + secret,

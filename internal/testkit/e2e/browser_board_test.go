@@ -39,7 +39,8 @@ func TestBrowserCallerAppearsOnTheRightTileAndLeaves(t *testing.T) {
 
 	hangUp()
 	waitForTile(page, "north", "0", "live")
-	page.WaitFor(`/Abandoned\s+1/.test(document.querySelector('[data-site="north"]').innerText) && !document.querySelector(".digits")`)
+	page.WaitFor(`/Hung up\s+(waiting\s+)?1/.test(document.querySelector('[data-site="north"]').innerText) && !document.querySelector(".digits")`)
+	page.WaitFor(`/Owed a call\s+1/.test(document.querySelector('[data-site="north"]').innerText)`)
 
 	c.ring(c.script("+12025550999", "+12025557342"))
 	waitForTile(page, "_unassigned", "1", "live")

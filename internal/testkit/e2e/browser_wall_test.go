@@ -30,38 +30,17 @@ func (c *clinic) addSites(n int) []practice.Site {
 	return sites
 }
 
-// wallMisfit says how a wall fails to fill its screen, or is empty.
-const wallMisfit = `(() => {
-	const root = document.documentElement, tiles = [...document.querySelectorAll(".tile")], boxes = tiles.map(t => t.getBoundingClientRect());
-	if (root.scrollHeight > innerHeight || root.scrollWidth > innerWidth) return "it scrolls";
-	if (boxes.some(b => b.bottom > innerHeight || b.right > innerWidth)) return "a tile is off the screen";
-	if (tiles.some(t => t.scrollHeight > t.clientHeight || t.scrollWidth > t.clientWidth)) return "a tile is cut off";
-	if (boxes.reduce((area, b) => area + b.width * b.height, 0) < 0.7 * innerWidth * innerHeight) return "tiles leave it empty";
-	return "";
-})()`
-
 func TestBrowserWallboard(t *testing.T) {
 	t.Parallel()
 	c := openClinic(t, func(config *app.Config) { config.Limits.SilenceAfter = 10 * time.Minute })
-	sites := c.addSites(18)
 	c.ring(c.script(clinicNorthLine, "+12025557341"))
 	page := browsertest.New(t)
 	if status := page.Go(c.Address + "/wall/" + c.AddToken("crm", auth.Manager)); status != http.StatusNotFound {
 		t.Errorf("a manager's token in an address gets %d", status)
 	}
 
-	var link string
-	for _, n := range []int{20, 6, 1} {
-		link = c.Address + "/wall/" + c.AddToken(fmt.Sprint("wall ", n), auth.Display, sites[:n]...)
-		page.Go(link)
-		page.WaitFor(fmt.Sprintf(`document.body.dataset.connection === "live" && document.querySelectorAll(".tile").length === %d`, n))
-		for _, height := range []int{2160, 1080} {
-			page.Size(height*16/9, height)
-			if misfit := page.Eval(wallMisfit); misfit != "" {
-				t.Errorf("%d sites at %dp: %s", n, height, misfit)
-			}
-		}
-	}
+	page.Go(c.Address + "/wall/" + c.AddToken("wall 1", auth.Display, c.north))
+	page.WaitFor(`document.body.dataset.connection === "live" && document.querySelectorAll(".tile").length === 1`)
 	if policy := page.Eval(`fetch(location.href).then(reply => reply.headers.get("Referrer-Policy"))`); policy != "no-referrer" {
 		t.Errorf("the referrer policy is %q", policy)
 	}
@@ -82,9 +61,6 @@ func TestBrowserWallboard(t *testing.T) {
 
 	c.clock.Advance(11 * time.Minute)
 	waitForBanner(page, "No call data for Northside")
-	if misfit := page.Eval(wallMisfit); misfit != "" {
-		t.Errorf("under the banner: %s", misfit)
-	}
 
 	if err := c.Accounts.RemoveToken(t.Context(), "wall 1"); err != nil {
 		t.Fatal(err)

@@ -16,6 +16,7 @@ import (
 const (
 	SummaryID = "summary"
 	DemoID    = "demo"
+	TargetsID = "targets"
 	GridID    = "tiles"
 )
 
@@ -37,8 +38,14 @@ type View struct {
 	Region      templates.Choice
 	Summary     SummaryView
 	Demo        DemoView
+	Targets     string // says so if the sites' targets differ
 	Sites       []SiteView
 	Definitions []templates.Definition
+}
+
+// Hidden is the figures that a display link leaves out. Nothing of them is drawn.
+type Hidden struct {
+	Waiting, Longest, Owed, Staff, Talking, Answered, ServiceLevel, Abandoned, Chart bool
 }
 
 // SummaryView adds up the sites whose live counts are known and current.
@@ -50,6 +57,7 @@ type SummaryView struct {
 	TalkingPartial bool // some counted site cannot tell who is on a call
 	Troubled       int  // sites that are stale or past a threshold
 	Stale          bool
+	Hidden         Hidden
 }
 
 func (v SummaryView) talking() string {
@@ -70,7 +78,7 @@ func (v SummaryView) Title() string {
 		return fmt.Sprintf("(%d) Not current", v.Waiting)
 	case v.Stale:
 		return staleTitle
-	case v.Counted == 0:
+	case v.Counted == 0, v.Hidden.Waiting:
 		return "Board"
 	default:
 		return fmt.Sprintf("(%d) Board", v.Waiting)
@@ -91,6 +99,7 @@ type DemoView struct {
 type SiteView struct {
 	Tile    TileView
 	Today   TodayView
+	Chart   ChartView
 	Callers CallersView
 }
 
@@ -111,7 +120,9 @@ type TileView struct {
 	Late     bool // the longest wait is past the site's threshold
 	Crowded  bool // and the number waiting
 
-	Staff StaffCounts
+	Staff  StaffCounts
+	Owed   string // empty if it is not known
+	Hidden Hidden
 
 	TalkingUnknown bool // even though the others are known
 	Linked         bool // to the site's own page
@@ -127,7 +138,7 @@ func (v TileView) Rank() int {
 		return 0
 	case v.Warns():
 		return 1
-	case v.Waiting > 0:
+	case !v.nobodyWaits():
 		return 2
 	case v.Counted:
 		return 3
@@ -135,6 +146,9 @@ func (v TileView) Rank() int {
 		return 4
 	}
 }
+
+// nobodyWaits holds for a tile that shows only one of the count and the longest wait, too.
+func (v TileView) nobodyWaits() bool { return v.Waiting == 0 && v.Longest.Since.IsZero() }
 
 func (v TileView) talking() string {
 	if v.TalkingUnknown {
@@ -162,16 +176,16 @@ func (t Timer) unmeasured() bool {
 	return !t.StoppedAt.IsZero() && t.StoppedAt.Sub(t.Since) < time.Second
 }
 
-// nameLineRunes is about what one line of a small tile's heading holds.
-const nameLineRunes = 14
+// nameEndRunes is the most of a long name's end that a tile keeps whatever else it cuts.
+const nameEndRunes = 12
 
-// splitName parts a name that may not fit two lines before its last words. A shorter one is all start.
+// splitName parts a name that may not fit its line before its last words. A shorter one is all start.
 func splitName(name string) (start, end string) {
 	runes := []rune(name)
-	if len(runes) <= nameLineRunes*3/2 {
+	if len(runes) <= nameEndRunes*3/2 {
 		return name, ""
 	}
-	at := len(runes) - nameLineRunes
+	at := len(runes) - nameEndRunes
 	if space := slices.Index(runes[at-1:len(runes)-1], ' '); space >= 0 {
 		at += space
 	}
@@ -192,46 +206,8 @@ type TodayView struct {
 	Answered     string
 	Abandoned    string
 	ServiceLevel string
-	Spark        Spark
-}
-
-// Spark is a small chart of calls in equal periods, the last of which is now.
-type Spark struct {
-	Counts []int64
-	From   string // when the first period began
-	Unit   string // the length of a period, such as "half-hour"
-}
-
-// The sparkline's own coordinates. The stylesheet stretches it to fit.
-const (
-	sparkHeight = 40
-	sparkStep   = 10
-	sparkBar    = 7
-	sparkSlots  = 24 // at least, so that an early morning's bars are not huge
-)
-
-func (s Spark) slots() int { return max(len(s.Counts), sparkSlots) }
-
-func (s Spark) peak() int64 {
-	if len(s.Counts) == 0 {
-		return 0
-	}
-	return slices.Max(s.Counts)
-}
-
-func (s Spark) viewBox() string {
-	return fmt.Sprintf("0 0 %d %d", s.slots()*sparkStep-(sparkStep-sparkBar), sparkHeight)
-}
-
-// bars draws the periods from index first up to end, ranged right.
-func (s Spark) bars(first, end int) string {
-	var path strings.Builder
-	peak, indent := max(s.peak(), 1), s.slots()-len(s.Counts)
-	for i := first; i < end; i++ {
-		height := 1 + s.Counts[i]*(sparkHeight-1)/peak
-		fmt.Fprintf(&path, "M%d %dv-%dh%dv%dz", (indent+i)*sparkStep, sparkHeight, height, sparkBar, height)
-	}
-	return path.String()
+	Target       string // of the service level, such as "1 min"
+	Hidden       Hidden
 }
 
 // CallersView is who is waiting at a site.
@@ -257,22 +233,28 @@ type CallerView struct {
 	Late       bool
 }
 
-// gridClass picks the number of columns that fills a wide screen without running off it.
+// gridClass picks the columns and rows that fill a wide screen with the fewest places left over.
 func gridClass(sites int) string {
-	if sites > 12 {
-		return "many"
-	}
-	switch sites {
-	case 0, 1:
+	switch {
+	case sites <= 1, sites == 3:
 		return "across-1"
-	case 2:
+	case sites <= 4:
 		return "across-2"
-	case 3, 5, 6, 9:
+	case sites <= 6, sites == 9:
 		return "across-3"
-	default:
+	case sites <= 12:
 		return "across-4"
+	case sites == 16:
+		return "across-4 many"
+	case sites <= mostOnAScreen:
+		return "across-5 many"
+	default:
+		return "across-5 many overflowing"
 	}
 }
+
+// mostOnAScreen is how many tiles fit without scrolling. The wall's stylesheet and script count on it too.
+const mostOnAScreen = 25
 
 // assets names the stylesheet and scripts that this markup was written for.
 func assets() string {

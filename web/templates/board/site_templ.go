@@ -226,7 +226,7 @@ func Queues(v QueuesView, now time.Time) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templates.DrawFigure(templates.Figure{Label: "Abandoned", Value: row.Abandoned}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = templates.DrawFigure(templates.Figure{Label: "Hung up", Value: row.Abandoned}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -486,6 +486,10 @@ func Wall(v View) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = tiles(v).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = Targets(v.Targets).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -106,17 +106,24 @@ type ConfirmView struct {
 
 // TokensView is the display links and API tokens, and the form that makes one.
 type TokensView struct {
-	Frame  templates.Frame
-	Result templates.FormResult
-	Tokens []TokenRow
-	Made   ShownSecret
-	Name   string
-	Grant  GrantFields
+	Frame   templates.Frame
+	Result  templates.FormResult
+	Tokens  []TokenRow
+	Made    ShownSecret
+	Name    string
+	Grant   GrantFields
+	Figures []FigureTick
+}
+
+// FigureTick is a figure that a display link may show.
+type FigureTick struct {
+	Value, Label string
+	Ticked       bool
 }
 
 // TokenRow is one display link or API token.
 type TokenRow struct {
-	Name, Role, Sites, Made, Maker, RevokeURL string
+	Name, Role, Sites, Made, Maker, Shows, RevokeURL string
 }
 
 // AccountView is someone's own account.
