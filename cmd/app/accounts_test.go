@@ -97,8 +97,8 @@ func checkUserCommands(i install, d *app.Data) {
 
 func checkTokenCommands(i install, d *app.Data) {
 	t := i.t
-	token := i.run("token", "add", "lobby", "--role", "display", "--site", "north", "--site", "south")
-	if v, err := d.Accounts.TokenViewer(t.Context(), token); err != nil || v.Role != auth.Display || len(v.Scope.Sites) != 2 {
+	token := i.run("token", "add", "lobby", "--role", "display", "--site", "north", "--site", "south", "--show", "owed,waiting")
+	if v, err := d.Accounts.TokenViewer(t.Context(), token); err != nil || v.Role != auth.Display || auth.JoinFigures(v.Figures) != "waiting,owed" || len(v.Scope.Sites) != 2 {
 		t.Errorf("what token add printed is the token of %+v, %v", v, err)
 	}
 	i.refuses(map[string][]string{

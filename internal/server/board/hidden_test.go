@@ -126,7 +126,7 @@ func TestTheChartShadesAnOutage(t *testing.T) {
 	if err := pages.Chart(v).Render(t.Context(), &html); err != nil {
 		t.Fatal(err)
 	}
-	if v.From != "00:30" || !strings.Contains(html.String(), `class="outage" d="M0 40V0H20V40z"`) || strings.Contains(html.String(), `"M1 40`) {
+	if v.From != "00:30" || !strings.Contains(html.String(), `class="outage" d="M0 40V0H28V40z"`) || strings.Contains(html.String(), `"M2 40`) {
 		t.Errorf("got %s", html.String())
 	}
 }

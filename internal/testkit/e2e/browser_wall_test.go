@@ -59,6 +59,15 @@ func TestBrowserWallboard(t *testing.T) {
 		t.Errorf("the wall holds more than its site's totals: %s", html)
 	}
 
+	lobby, err := c.Accounts.AddTokenAs(t.Context(), auth.Viewer{}, "lobby", auth.Display, practice.Scope{Sites: []int32{c.north.ID}}, auth.FigureWaiting)
+	if err != nil {
+		t.Fatal(err)
+	}
+	live := page.Eval(fmt.Sprintf(`fetch("/api/v1/live", {headers: {Authorization: "Bearer %s"}}).then(reply => reply.text())`, lobby))
+	if !strings.Contains(live, `"waiting":2,"doubtful":`) || !strings.Contains(live, `"talking":null,"longest_wait_s":null`) {
+		t.Errorf("a link that shows only who is waiting gets %s", live)
+	}
+
 	c.clock.Advance(11 * time.Minute)
 	waitForBanner(page, "No call data for Northside")
 

@@ -236,9 +236,9 @@ type CallerView struct {
 // gridClass picks the columns and rows that fill a wide screen with the fewest places left over.
 func gridClass(sites int) string {
 	switch {
-	case sites <= 1, sites == 3:
+	case sites <= 3:
 		return "across-1"
-	case sites <= 4:
+	case sites == 4:
 		return "across-2"
 	case sites <= 6, sites == 9:
 		return "across-3"

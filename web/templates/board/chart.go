@@ -28,8 +28,8 @@ type Bar struct {
 // The chart's own coordinates. The stylesheet stretches it to fit.
 const (
 	sparkHeight = 40
-	sparkStep   = 10
-	sparkMargin = 1
+	sparkStep   = 14
+	sparkMargin = 2
 	sparkSlots  = 8 // at least, so that an early morning's bars are not huge
 )
 
