@@ -87,7 +87,7 @@ func (q *Queries) SessionUse(ctx context.Context, arg SessionUseParams) (int64, 
 }
 
 const tokenBySecret = `-- name: TokenBySecret :one
-SELECT name, role, all_sites, coalesce(made_by, 0)::integer AS made_by,
+SELECT name, role, all_sites, figures, coalesce(made_by, 0)::integer AS made_by,
        ARRAY(SELECT region_id FROM token_regions WHERE token_id = tokens.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM token_sight WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
 FROM tokens WHERE secret_hash = $1
@@ -97,6 +97,7 @@ type TokenBySecretRow struct {
 	Name     string
 	Role     string
 	AllSites bool
+	Figures  []string
 	MadeBy   int32
 	Regions  []int32
 	Sites    []int32
@@ -109,6 +110,7 @@ func (q *Queries) TokenBySecret(ctx context.Context, secretHash []byte) (TokenBy
 		&i.Name,
 		&i.Role,
 		&i.AllSites,
+		&i.Figures,
 		&i.MadeBy,
 		&i.Regions,
 		&i.Sites,
@@ -129,8 +131,8 @@ func (q *Queries) TokenDelete(ctx context.Context, name string) (int64, error) {
 }
 
 const tokenInsert = `-- name: TokenInsert :one
-INSERT INTO tokens (name, secret_hash, role, all_sites, created_at, made_by)
-VALUES ($1, $2, $3, $4, $5, nullif($6::integer, 0))
+INSERT INTO tokens (name, secret_hash, role, all_sites, created_at, figures, made_by)
+VALUES ($1, $2, $3, $4, $5, $6, nullif($7::integer, 0))
 RETURNING id
 `
 
@@ -140,6 +142,7 @@ type TokenInsertParams struct {
 	Role       string
 	AllSites   bool
 	CreatedAt  time.Time
+	Figures    []string
 	MadeBy     int32
 }
 
@@ -150,6 +153,7 @@ func (q *Queries) TokenInsert(ctx context.Context, arg TokenInsertParams) (int32
 		arg.Role,
 		arg.AllSites,
 		arg.CreatedAt,
+		arg.Figures,
 		arg.MadeBy,
 	)
 	var id int32
@@ -158,7 +162,7 @@ func (q *Queries) TokenInsert(ctx context.Context, arg TokenInsertParams) (int32
 }
 
 const tokenList = `-- name: TokenList :many
-SELECT id, name, role, all_sites, created_at,
+SELECT id, name, role, all_sites, figures, created_at,
        coalesce((SELECT email FROM users WHERE users.id = tokens.made_by), '')::text AS maker,
        ARRAY(SELECT region_id FROM token_regions WHERE token_id = tokens.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM token_sight WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
@@ -170,6 +174,7 @@ type TokenListRow struct {
 	Name      string
 	Role      string
 	AllSites  bool
+	Figures   []string
 	CreatedAt time.Time
 	Maker     string
 	Regions   []int32
@@ -190,6 +195,7 @@ func (q *Queries) TokenList(ctx context.Context) ([]TokenListRow, error) {
 			&i.Name,
 			&i.Role,
 			&i.AllSites,
+			&i.Figures,
 			&i.CreatedAt,
 			&i.Maker,
 			&i.Regions,
