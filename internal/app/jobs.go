@@ -53,7 +53,7 @@ func (a *App) jobs(p parts) map[stage][]job {
 			{name: "refresh the board", wokenBy: "a changed call", loop: func(ctx context.Context) { p.board.Run(ctx, p.boardChanged) }},
 			{name: "refresh the call-back list", wokenBy: "a changed call", loop: p.refreshCallbacks},
 			{name: "close sites on their day", every: second, limit: minute, run: a.siteCloser(p)},
-			{name: "move merged sites' history", every: second, limit: 24 * hour, oneInstance: true, run: a.merger(p).FinishAll},
+			{name: "move merged sites' history", every: second, limit: 24 * hour, run: a.merger(p).FinishAll},
 			{name: "move what came late to merged sites", every: minute, limit: minute, run: a.merger(p).MoveStragglers},
 			{name: "replay", every: second, limit: hour, run: p.replays.Work, off: c.Workers == 0},
 			{name: "forget old replays", every: hour, limit: minute, run: func(ctx context.Context) error { return p.replays.Prune(ctx, a.pruneNow()) }},

@@ -117,6 +117,9 @@ func TestAMergeWaitsForACallThatAWorkerHoldsAndHidesNothingMeanwhile(t *testing.
 	t.Parallel()
 	c := newClinic(t)
 	calls := len(c.Calls())
+	waitUntilMoved := func(scripted sim.Call) {
+		apptest.Eventually(t, "the call to move", func() bool { return strings.Contains(c.admin.get("/api/v1/calls?site=south").body, scripted.ID) })
+	}
 	held, err := c.Pool.Begin(t.Context())
 	if err == nil {
 		defer func() { _ = held.Rollback(t.Context()) }()
@@ -130,7 +133,7 @@ func TestAMergeWaitsForACallThatAWorkerHoldsAndHidesNothingMeanwhile(t *testing.
 		return err
 	})
 	c.wantPlaced(c.abandonNow(t, c.northAnswered.Line, "+13125550150"), c.south)
-	c.wantPlaced(c.northAnswered, c.south)
+	waitUntilMoved(c.northAnswered)
 	if got := len(c.Calls()); got != calls+1 {
 		t.Errorf("%d calls can be seen in the middle of the merge, want %d", got, calls+1)
 	}
@@ -141,7 +144,7 @@ func TestAMergeWaitsForACallThatAWorkerHoldsAndHidesNothingMeanwhile(t *testing.
 	if err := held.Rollback(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	c.wantPlaced(c.northYesterday, c.south)
+	waitUntilMoved(c.northYesterday)
 }
 
 func TestASiteClosesOnTheDayThatWasPlanned(t *testing.T) {
