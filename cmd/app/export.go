@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"callvault/internal/app"
@@ -16,7 +18,7 @@ import (
 )
 
 type exportCommand struct {
-	File      string         `arg:"" optional:"" help:"The CSV file to make. Default: standard output."`
+	File      string         `arg:"" optional:"" help:"The file to make: a workbook if its name ends in .xlsx, and otherwise CSV. Default: standard output."`
 	Site      []string       `xor:"sites" placeholder:"SITE" help:"Only this site's calls. Repeat it for more."`
 	Group     []string       `sep:"none" xor:"sites" placeholder:"REGION" help:"A region whose sites to export. Repeat for more."`
 	From      string         `placeholder:"YYYY-MM-DD" help:"First day, by each site's own clock."`
@@ -69,7 +71,11 @@ func (c exportCommand) write(ctx context.Context, export *exporter.Export) (call
 		}
 		defer func() { err = errors.Join(err, out.Close()) }()
 	}
-	log := export.NewLog(out)
+	format := exporter.CSV
+	if strings.EqualFold(filepath.Ext(c.File), string(exporter.Workbook)) {
+		format = exporter.Workbook
+	}
+	log := export.NewLog(out, format)
 	if calls, err = export.Write(ctx, log); err != nil {
 		log.Abandon()
 	}

@@ -245,17 +245,17 @@ func (w *walk) read() {
 	for _, v := range w.visitors {
 		shown := map[string]string{}
 		for _, pattern := range slices.DeleteFunc(append(w.routes("GET"), "/"), isSocket) {
-			shown[pattern] = v.visit(pattern, w.foreign, nil).body
+			shown[pattern] = v.visit(pattern, w.foreign, nil).readable(w.t)
 			if !v.mayUse(pattern) || v.role == auth.Admin {
 				continue
 			}
 			if strings.Contains(pattern, "{") {
 				for _, about := range []target{w.own, {site: "unassigned", call: w.unassigned}, {site: "east", call: w.northYesterday}} {
-					shown[pattern] += v.visit(pattern, about, nil).body
+					shown[pattern] += v.visit(pattern, about, nil).readable(w.t)
 				}
 			}
 			for _, query := range queries {
-				shown[pattern] += v.visit(pattern, w.own, query).body
+				shown[pattern] += v.visit(pattern, w.own, query).readable(w.t)
 			}
 		}
 		w.inspect(v, shown)

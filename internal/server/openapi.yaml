@@ -131,6 +131,40 @@ paths:
           content: {text/csv: {schema: {type: string}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/calls.xlsx:
+    get:
+      operationId: exportCallsWorkbook
+      summary: Calls as an Excel workbook
+      x-least-role: manager
+      parameters:
+        - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/outcome"
+        - $ref: "#/components/parameters/direction"
+        - $ref: "#/components/parameters/queue"
+        - $ref: "#/components/parameters/agent"
+        - $ref: "#/components/parameters/queue_name"
+        - $ref: "#/components/parameters/agent_name"
+        - $ref: "#/components/parameters/wait_min"
+        - $ref: "#/components/parameters/wait_max"
+        - $ref: "#/components/parameters/talk_min"
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/hours"
+        - $ref: "#/components/parameters/weekday"
+        - $ref: "#/components/parameters/slot"
+        - $ref: "#/components/parameters/unreached"
+        - $ref: "#/components/parameters/number"
+        - $ref: "#/components/parameters/provider_call_id"
+      responses:
+        "200":
+          description: The columns of `calls.csv` and `utc_offset`, with times as dates by each site's clock. A failure part of the way through cuts the connection.
+          headers:
+            Callvault-Gaps: {description: Days on which calls may be missing, schema: {type: string}}
+            Callvault-No-Data: {description: Days of which nothing is known, schema: {type: string}}
+          content: {application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {type: string, format: binary}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/v1/caller:
     get:
       operationId: getCaller

@@ -1,11 +1,11 @@
-// Package exporter writes calls as CSV, with how far each one's day can be trusted.
+// Package exporter writes calls as CSV or a workbook, with how far each one's day can be trusted.
 package exporter
 
 import (
 	"cmp"
 	"context"
-	"io"
 	"strings"
+	"time"
 
 	"callvault/internal/call"
 	"callvault/internal/insight/report"
@@ -33,19 +33,8 @@ func Prepare(ctx context.Context, reader *report.Reader, directory *practice.Dir
 	return &Export{reader: reader, directory: directory, filter: filter, coverage: coverage}, err
 }
 
-// noteStretches keeps the note of gaps inside what a spreadsheet's cell holds.
-const noteStretches = 300
-
-// NewLog begins the file. Its header names the days on which calls may be missing, if there are any.
-func (e *Export) NewLog(w io.Writer) *calllog.Writer {
-	if gaps := e.Days(report.Gap); len(gaps) > 0 {
-		return calllog.NewWriter(w, "Calls may be missing on: "+List(gaps, noteStretches))
-	}
-	return calllog.NewWriter(w)
-}
-
 // Write writes every call, newest first, and closes the log if it is whole.
-func (e *Export) Write(ctx context.Context, log *calllog.Writer) (calls int, err error) {
+func (e *Export) Write(ctx context.Context, log Log) (calls int, err error) {
 	sites := make(map[int32]report.SiteCoverage, len(e.coverage.Sites))
 	for _, s := range e.coverage.Sites {
 		sites[s.Site.ID] = s
@@ -58,6 +47,7 @@ func (e *Export) Write(ctx context.Context, log *calllog.Writer) (calls int, err
 		s, row := sites[c.SiteID], calllog.RowOf(c.Call)
 		row.ID, row.Source, row.Site = c.ID.String(), c.Source, s.Site.Slug
 		row.AgentName, row.QueueName = e.directory.StaffName(c.Agent), e.directory.QueueName(c.Queue)
+		row.StartedAt = c.StartedAt.In(cmp.Or(s.Site.Zone, time.UTC))
 		row.Patients = patient.Names(c.Patients)
 		// A day that has a call is never without data, though it may have begun since Prepare.
 		if row.Coverage = string(s.Standing(s.Site.Day(c.StartedAt))); row.Coverage == string(report.NoData) {
@@ -104,7 +94,7 @@ func (e *Export) Days(standing report.Standing) []Stretch {
 }
 
 // FileName says what the export holds, and whether calls are known to be missing from it.
-func (e *Export) FileName() string {
+func (e *Export) FileName(format Format) string {
 	name := "calls"
 	if sites := e.filter.Sites; len(sites) == 1 && sites[0].Slug != "" {
 		name += "-" + sites[0].Slug
@@ -122,7 +112,7 @@ func (e *Export) FileName() string {
 	if len(e.Days(report.Gap)) > 0 {
 		name += "-with-known-gaps"
 	}
-	return name + ".csv"
+	return name + string(format)
 }
 
 // List joins the first most stretches with commas, and ends in "more" if that is not all.

@@ -26,6 +26,7 @@ const (
 	dateStyle
 	dateTimeStyle
 	clockStyle
+	boolStyle
 )
 
 const stylesXML = `<styleSheet xmlns="` + mainNamespace + `"><numFmts count="5">` +
@@ -36,7 +37,7 @@ const stylesXML = `<styleSheet xmlns="` + mainNamespace + `"><numFmts count="5">
 	`<fills count="3"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill>` +
 	`<fill><patternFill patternType="solid"><fgColor rgb="FFE8ECF1"/></patternFill></fill></fills>` +
 	`<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>` +
-	`<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs><cellXfs count="10">` +
+	`<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs><cellXfs count="11">` +
 	`<xf numFmtId="0` + plainStyle +
 	`<xf numFmtId="49` + plainStyle +
 	`<xf numFmtId="49" fontId="1" fillId="2" borderId="0" xfId="0" applyNumberFormat="1" applyFont="1" applyFill="1"/>` +
@@ -47,6 +48,7 @@ const stylesXML = `<styleSheet xmlns="` + mainNamespace + `"><numFmts count="5">
 	`<xf numFmtId="166` + plainStyle +
 	`<xf numFmtId="167` + plainStyle +
 	`<xf numFmtId="168` + plainStyle +
+	`<xf numFmtId="0` + plainStyle +
 	`</cellXfs><cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`
 
 const plainStyle = `" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>`
@@ -61,6 +63,14 @@ func Text(text string) Cell {
 
 // Int is a whole number.
 func Int[T ~int | ~int32 | ~int64](n T) Cell { return numeric(intStyle, float64(n)) }
+
+// Bool is TRUE or FALSE, in the spreadsheet's own language.
+func Bool(yes bool) Cell {
+	if yes {
+		return numeric(boolStyle, 1)
+	}
+	return numeric(boolStyle, 0)
+}
 
 // Decimal is stored in full, and shown to one place.
 func Decimal(n float64) Cell { return numeric(decimalStyle, n) }

@@ -99,6 +99,9 @@ func (b *Workbook) Row(cells ...Cell) error {
 			continue
 		}
 		b.write(`<c r="`, b.letters[i], row, `" s="`, strconv.Itoa(int(c.style)))
+		if c.style == boolStyle {
+			b.write(`" t="b`)
+		}
 		switch {
 		case c.style != textStyle && c.style != headerStyle:
 			b.write(`"><v>`, strconv.FormatFloat(c.number, 'f', -1, 64), `</v></c>`)

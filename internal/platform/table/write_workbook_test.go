@@ -27,6 +27,7 @@ func TestAWrittenWorkbookKeepsEachCellsType(t *testing.T) {
 		{table.Text(`=1+1 <&"> _x0041_`), `=1+1 <&"> _x0041_`, `=1+1 <&"> _x0041_`},
 		{table.Decimal(math.NaN()), "", ""},
 		{table.Optional(nil, table.Percent), "", ""},
+		{table.Bool(true), "TRUE", "true"},
 		{table.Int(1234), "1234", "1234"},
 		{table.Decimal(2.26), "2.3", "2.26"},
 		{table.Percent(0.485), "48.5%", "0.485"},

@@ -54,7 +54,7 @@ type Layout struct {
 var Own = &Layout{
 	Format: Callvault, Title: "Callvault CSV", System: "Callvault CSV", File: "Callvault's CSV",
 	Advice:  "An export from Callvault, or any spreadsheet with the columns started_at, outcome, and site or to.",
-	Columns: Columns, Marks: []string{"started_at"}, Needs: []string{"outcome"}, Cure: "add one", Date: "started_at", Result: "outcome",
+	Columns: slices.Concat(Columns, []string{offsetColumn}), Marks: []string{"started_at"}, Needs: []string{"outcome"}, Cure: "add one", Date: "started_at", Result: "outcome",
 	Read: func(t *Table, yield func(Row) error) error {
 		return t.Each(func(c *Cells) error {
 			row, err := ownRow(c)

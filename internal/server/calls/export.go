@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"path"
 	"time"
 
 	"callvault/internal/access/auth"
@@ -28,7 +29,7 @@ func (h *Handlers) apiExport(w http.ResponseWriter, r *http.Request, v auth.View
 	return h.export(w, r, v, func(directory *practice.Directory) (report.Filter, error) { return readFilter(params, directory, v) })
 }
 
-// pageExport is the download behind the history page's button.
+// pageExport is the download behind the history page's buttons.
 func (h *Handlers) pageExport(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
 	return h.export(w, r, v, func(directory *practice.Directory) (report.Filter, error) { return h.exportFilter(r, v, directory) })
 }
@@ -49,8 +50,8 @@ func (h *Handlers) export(w http.ResponseWriter, r *http.Request, v auth.Viewer,
 		return err
 	}
 
-	out := &download{w: w, export: export}
-	log := export.NewLog(out)
+	out := &download{w: w, export: export, format: exporter.Format(path.Ext(r.URL.Path))}
+	log := export.NewLog(out, out.format)
 	allowed, stop := h.WhileAllowed(r, v)
 	defer stop()
 	if _, err = export.Write(allowed, log); err != nil && errors.Is(context.Cause(allowed), server.ErrAccessLost) {
@@ -62,26 +63,27 @@ func (h *Handlers) export(w http.ResponseWriter, r *http.Request, v auth.Viewer,
 	if !out.broken && allowed.Err() == nil {
 		h.Log.Error("an export failed part of the way through", "error", err)
 	}
-	// The 200 has gone. Cutting the connection tells the client, and the last
-	// line tells whoever opens the file that it saved all the same.
+	// The 200 has gone. Cutting the connection tells the client, and Abandon
+	// tells whoever opens the file that it saved all the same.
 	log.Abandon()
 	_ = http.NewResponseController(w).Flush() // The reader may be gone.
 	panic(http.ErrAbortHandler)
 }
 
-// download is a CSV reply that begins only with its first bytes, so that an
+// download is a reply that begins only with its first bytes, so that an
 // early failure can still be an ordinary error.
 type download struct {
 	w             http.ResponseWriter
 	export        *exporter.Export
+	format        exporter.Format
 	begun, broken bool
 }
 
 func (d *download) Write(p []byte) (n int, err error) {
 	if !d.begun {
 		d.begun = true
-		d.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-		d.w.Header().Set("Content-Disposition", `attachment; filename="`+d.export.FileName()+`"`)
+		d.w.Header().Set("Content-Type", d.format.MediaType())
+		d.w.Header().Set("Content-Disposition", `attachment; filename="`+d.export.FileName(d.format)+`"`)
 		for name, standing := range map[string]report.Standing{"Callvault-Gaps": report.Gap, "Callvault-No-Data": report.NoData} {
 			if days := d.export.Days(standing); len(days) > 0 {
 				d.w.Header().Set(name, exporter.List(days, headerStretches))

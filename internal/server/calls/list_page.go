@@ -95,7 +95,7 @@ func (h *Handlers) listPage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 		}
 	}
 	if v.Role.AtLeast(auth.Manager) && view.Total > 0 {
-		view.ExportURL = q.pinned().At("/calls.csv")
+		view.ExportURL, view.WorkbookURL = q.pinned().At("/calls.csv"), q.pinned().At("/calls.xlsx")
 	}
 	view.CallerURL = q.callerURL(page, directory, v)
 	if !q.cursor.IsZero() {

@@ -26,8 +26,10 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "GET /calls/{id}", MinRole: auth.Staff, Handle: h.callPage, Audit: "call.view"},
 		{Pattern: "GET /calls.csv", MinRole: auth.Manager, Handle: h.pageExport, Stream: true, Audit: "call.export"},
 		{Pattern: "POST /calls.csv", MinRole: auth.Manager, Handle: h.pageExport, Stream: true, Audit: "call.export"},
+		{Pattern: "GET /calls.xlsx", MinRole: auth.Manager, Handle: h.pageExport, Stream: true, Audit: "call.export"},
 		{Pattern: "GET /api/v1/calls", MinRole: auth.Staff, Handle: h.apiList, Audit: "call.search"},
 		{Pattern: "GET /api/v1/calls/{id}", MinRole: auth.Staff, Handle: h.apiCall, Audit: "call.view"},
+		{Pattern: "GET /api/v1/calls.xlsx", MinRole: auth.Manager, Handle: h.apiExport, Stream: true, Audit: "call.export"},
 		{Pattern: "GET /api/v1/calls.csv", MinRole: auth.Manager, Handle: h.apiExport, Stream: true, Audit: "call.export"},
 	}
 }

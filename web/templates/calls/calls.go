@@ -23,6 +23,7 @@ type ListView struct {
 	Empty       templates.Empty // shown when there are no rows
 	ShowSite    bool
 	ExportURL   string // empty for those who may not export
+	WorkbookURL string // the same calls, for Excel
 	CallerURL   string // empty unless a manager searched for one caller
 	NewestURL   string // empty on the first page
 	OlderURL    string // empty on the last
