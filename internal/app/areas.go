@@ -33,7 +33,7 @@ func (a *App) mountAreas(p parts) {
 	callsArea := &calls.Handlers{Server: core, Reports: reader, Finder: finder, Voicemails: a.newVoicemails(reader)}
 	settingsArea := &settings.Handlers{
 		Server: core, Sources: &a.sources, SourceRegistry: a.Sources, TrySource: a.Reconciling.Try,
-		Alerts: a.Alerts, Eraser: p.eraser, Patients: a.Patients(), Importer: importer, Reports: reader, Callbacks: p.callbacks.Callbacks, IsDemo: a.config.Demo != nil,
+		Alerts: a.Alerts, WorkAlerts: p.workAlerts, Eraser: p.eraser, Patients: a.Patients(), Importer: importer, Reports: reader, Callbacks: p.callbacks.Callbacks, IsDemo: a.config.Demo != nil,
 		EditPractice: a.editPractice(p),
 	}
 	for _, area := range []interface{ Routes() []server.Route }{

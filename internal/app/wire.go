@@ -31,12 +31,13 @@ import (
 
 // parts is what the areas' handlers and the background jobs use, besides the App's own fields.
 type parts struct {
-	workers   *worker.Workers
-	board     *board.Board
-	callbacks *callbacks.Handlers
-	replays   *replay.Runner
-	eraser    *privacy.Eraser
-	metrics   http.Handler
+	workers    *worker.Workers
+	board      *board.Board
+	callbacks  *callbacks.Handlers
+	workAlerts *alert.WorkNotifier
+	replays    *replay.Runner
+	eraser     *privacy.Eraser
+	metrics    http.Handler
 
 	storedRelay, changedRelay          *wake.Relay
 	changed, boardChanged, listChanged wake.Signal
@@ -87,6 +88,10 @@ func (a *App) wire() parts {
 	})
 	p.callbacks = a.newCallbacks(p.listChanged, p.changedRelay.Raise)
 	p.board = a.newBoard(p.callbacks.Callbacks)
+	p.workAlerts = a.Alerts.ForWork(alert.WorkDeps{
+		Live: report.NewReader(a.pages, c.Now).Live, Staff: staffing.NewReader(a.pages, a.sites.Current, c.Now).Sites,
+		Callbacks: p.callbacks.Callbacks.DueLists, Users: a.Pages.Accounts.Users,
+	})
 	a.mountAreas(p)
 	return p
 }

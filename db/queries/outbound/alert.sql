@@ -18,10 +18,11 @@ INSERT INTO alert_ledgers (name, version, body, updated_at) VALUES (@name, 1, @b
 ON CONFLICT (name) DO UPDATE SET body = excluded.body, updated_at = excluded.updated_at;
 
 -- name: AlertLedgersOfOthers :many
-SELECT body FROM alert_ledgers WHERE name <> @own ORDER BY name = 'shared' DESC, updated_at DESC LIMIT 20;
+SELECT body FROM alert_ledgers WHERE name <> @own AND name NOT LIKE 'site:%' ORDER BY name = 'shared' DESC, updated_at DESC LIMIT 20;
 
 -- name: AlertLedgersPrune :exec
-DELETE FROM alert_ledgers WHERE name <> 'shared' AND updated_at < @before;
+DELETE FROM alert_ledgers WHERE name <> 'shared' AND updated_at < @before
+    AND name NOT IN (SELECT 'site:' || site_id FROM work_alerts);
 
 -- name: AlertDowntimes :many
 SELECT id, site_id, started_at, ended_at::timestamptz AS ended_at, message FROM incidents

@@ -83,6 +83,7 @@ var actionNames = map[string]string{
 	"source.test":         "Test a source",
 	"source.forget":       "Forget locked secrets",
 	"source.remove":       "Remove a source",
+	"site.alerts":         "Change a site's alerts",
 	"alerts.change":       "Change alerts",
 	"retention.change":    "Change retention",
 	"checklist.hide":      "Hide the checklist",

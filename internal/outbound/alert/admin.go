@@ -33,27 +33,13 @@ func (n *Notifier) SendTest(ctx context.Context, channel Channel) error {
 		}
 		return nil
 	}
-	notice := n.writer().test()
-	var tests []Delivery
-	for _, to := range s.Destinations() {
-		if to.Channel() == channel {
-			d := newDelivery(notice, to)
-			d.Attempts = 1
-			tests = append(tests, d)
-		}
-	}
-	if len(tests) == 0 {
+	to := slices.DeleteFunc(s.Destinations(), func(d Destination) bool { return d.Channel() != channel })
+	if len(to) == 0 {
 		return refusal.Invalid("it is not set up")
 	}
-	n.attempt(ctx, s, tests)
-	err = n.own.update(ctx, n.Now(), func(l *ledger) error {
-		l.Deliveries = append(l.Deliveries, tests...)
-		return nil
-	})
-	for _, d := range tests {
-		if d.State != Sent {
-			return refusal.Invalid("%s", d.Error) // The recent notices have each recipient's.
-		}
+	failed, err := n.tryOnce(ctx, n.own, s, n.writer().test(), to)
+	if failed != nil {
+		return refusal.Invalid("%s", failed.Error) // The recent notices have each recipient's.
 	}
 	return err
 }

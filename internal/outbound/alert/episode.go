@@ -39,7 +39,7 @@ type Episode struct {
 	Told     bool      `json:"told,omitempty"`
 	Over     bool      `json:"over,omitempty"` // its end was told, and it is kept to recognise a relapse
 	Relapses int       `json:"relapses,omitempty"`
-	// Closed means that a silence went only because the site closed.
+	// Closed means that it went only because the site closed.
 	Closed bool `json:"closed,omitempty"`
 	// Standby means that another instance was the sender when this began, whoever is by now.
 	Standby bool `json:"standby,omitempty"`
@@ -68,6 +68,8 @@ func (e Episode) anyoneCanCause() bool { return e.Code == trust.Rejected && !e.C
 
 func (e Episode) hold() time.Duration {
 	switch {
+	case workHolds[e.Code] > 0:
+		return workHolds[e.Code]
 	case e.Standby:
 		return holdStandby
 	case e.Code.BannerAt(e.SiteID), e.Code == trust.Steering, e.Code == trust.PostgresPrograms: // A restart often follows the upgrade that removed them.
@@ -78,7 +80,13 @@ func (e Episode) hold() time.Duration {
 }
 
 // clearAt is when an episode that has gone counts as ended.
-func (e Episode) clearAt() time.Time { return e.GoneAt.Add(clearFirst << min(e.Relapses, 5)) }
+func (e Episode) clearAt() time.Time {
+	wait := clearFirst << min(e.Relapses, 5)
+	if e.Code == LongQueue {
+		wait = max(wait, queueClear)
+	}
+	return e.GoneAt.Add(wait)
+}
 
 func (e Episode) cleared(now time.Time) bool { return !e.present() && !now.Before(e.clearAt()) }
 

@@ -30,17 +30,25 @@ type ledgerStore interface {
 	update(ctx context.Context, now time.Time, change func(*ledger) error) error
 }
 
-// sharedLedger holds, in the database, the ledger of what every instance can see.
-type sharedLedger struct{ q postgres.Querier }
+// sharedLedger holds, in the database, a ledger of what every instance can see.
+type sharedLedger struct {
+	q    postgres.Querier
+	name string
+}
+
+func (k sharedLedger) read(ctx context.Context, now time.Time) (l *ledger, version int64, err error) {
+	row, err := outbounddb.New(k.q).AlertLedgerGet(ctx, k.name)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return nil, 0, fmt.Errorf("read the record of alerts: %w", err)
+	}
+	l, err = decodeLedger(row.Body, now)
+	return l, row.Version, err
+}
 
 func (k sharedLedger) update(ctx context.Context, now time.Time, change func(*ledger) error) error {
 	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
-	row, err := outbounddb.New(k.q).AlertLedgerGet(ctx, sharedName)
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
-		return fmt.Errorf("read the record of alerts: %w", err)
-	}
-	l, err := decodeLedger(row.Body, now)
+	l, version, err := k.read(ctx, now)
 	if err != nil {
 		return err
 	}
@@ -49,10 +57,10 @@ func (k sharedLedger) update(ctx context.Context, now time.Time, change func(*le
 		return err
 	}
 	after := l.encode()
-	if row.Version != 0 && bytes.Equal(before, after) {
+	if version != 0 && bytes.Equal(before, after) {
 		return nil
 	}
-	written, err := outbounddb.New(k.q).AlertLedgerSwap(ctx, outbounddb.AlertLedgerSwapParams{Name: sharedName, Body: after, Now: now, ReadAt: row.Version})
+	written, err := outbounddb.New(k.q).AlertLedgerSwap(ctx, outbounddb.AlertLedgerSwapParams{Name: k.name, Body: after, Now: now, ReadAt: version})
 	if err == nil && written == 0 {
 		err = errors.New("another instance wrote first")
 	}

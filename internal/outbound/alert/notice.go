@@ -29,6 +29,8 @@ type Notice struct {
 	Codes []trust.Code `json:"codes,omitempty"`
 	Parts []Part       `json:"parts,omitempty"`
 	Link  string       `json:"link,omitempty"`
+	// LinkText is empty for a link to the status page.
+	LinkText string `json:"link_text,omitempty"`
 }
 
 // Part is what a notice says of one reason code.
@@ -36,6 +38,8 @@ type Part struct {
 	Heading string   `json:"heading"`
 	Lines   []string `json:"lines"`
 }
+
+const openedLead, endedLead = "Callvault alert: ", "Callvault alert ended: "
 
 const (
 	messagesShown = 3
@@ -94,9 +98,9 @@ func (w writer) notice(kind Kind, episodes []Episode) Notice {
 		}
 		n.Parts = append(n.Parts, part)
 	}
-	n.Title = "Callvault alert: "
+	n.Title = openedLead
 	if kind == Ended {
-		n.Title = "Callvault alert ended: "
+		n.Title = endedLead
 	}
 	if n.Title += n.Parts[0].Heading; len(n.Parts) > 1 {
 		n.Title += fmt.Sprintf(", and %d more", len(n.Parts)-1)
@@ -193,5 +197,5 @@ func (n Notice) Text() string {
 		}
 		text.WriteString(strings.Join(part.Lines, "\n") + "\n\n")
 	}
-	return text.String() + "Status: " + n.Link
+	return text.String() + cmp.Or(n.LinkText, "Status") + ": " + n.Link
 }

@@ -46,8 +46,6 @@ type Notifier struct {
 	tests    *rate.Limiter
 
 	ticking sync.Mutex
-	// unsettled are attempts that their ledger has not taken in yet, as when the database went in mid-send.
-	unsettled map[ledgerStore][]Delivery
 
 	refreshing sync.Mutex
 	copied     []byte
@@ -55,14 +53,17 @@ type Notifier struct {
 	mu     sync.Mutex
 	sealed []byte
 	beaten Beat
-	paused pause
+	// paused has each webhook's request to be left alone, by address, which holds for every notice and test.
+	paused map[string]time.Time
+	// unsettled are attempts that their ledger has not taken in yet, as when the database went in mid-send.
+	unsettled map[ledgerStore][]Delivery
 }
 
 // New returns a notifier that knows what the data folder knows.
 func New(deps Deps) *Notifier {
 	n := &Notifier{
 		Deps: deps, own: openOwn(filepath.Join(deps.Sources.Keyring.DataDir, "alerts.json")),
-		tests: rate.NewLimiter(rate.Every(testEvery), testBurst), unsettled: map[ledgerStore][]Delivery{},
+		tests: rate.NewLimiter(rate.Every(testEvery), testBurst), paused: map[string]time.Time{}, unsettled: map[ledgerStore][]Delivery{},
 	}
 	n.hostname, _ = os.Hostname() // Without it, a notice just names no server.
 	n.loadCopy()
@@ -110,7 +111,7 @@ func (n *Notifier) Tick(ctx context.Context) error {
 		return nil
 	}), n.own.save())
 	if sender {
-		errs = append(errs, n.decideAndSend(ctx, sharedLedger{n.DB}, s, func(l *ledger) error {
+		errs = append(errs, n.decideAndSend(ctx, sharedLedger{n.DB, sharedName}, s, func(l *ledger) error {
 			l.tell(shared, n.writer(), s.Destinations())
 			return n.tellDowntime(ctx, l, s.Destinations())
 		}))

@@ -2,6 +2,7 @@ package alert
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"strings"
 	"time"
@@ -82,7 +83,7 @@ func payload(format Format, d Delivery) []byte {
 func cardOf(n Notice) adaptiveCard {
 	card := adaptiveCard{
 		Schema: "http://adaptivecards.io/schemas/adaptive-card.json", Type: "AdaptiveCard", Version: "1.2",
-		Actions: []cardAction{{"Action.OpenUrl", "Open the status page", n.Link}},
+		Actions: []cardAction{{"Action.OpenUrl", cmp.Or(n.LinkText, "Open the status page"), n.Link}},
 	}
 	add := func(text, weight, color string) {
 		// A card runs {{DATE(...)}} and {{TIME(...)}} in any text.

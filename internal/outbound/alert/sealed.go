@@ -87,6 +87,11 @@ func (n *Notifier) refresh(ctx context.Context) error {
 
 // Change edits the settings, and returns any error of edit's as it is.
 func (n *Notifier) Change(ctx context.Context, edit func(*Settings) error) error {
+	return n.changeWith(ctx, func(_ *practice.Editor, s *Settings) error { return edit(s) })
+}
+
+// changeWith lets edit write more in the same transaction.
+func (n *Notifier) changeWith(ctx context.Context, edit func(*practice.Editor, *Settings) error) error {
 	key, err := n.Sources.KeyForSealing(ctx, n.Pool)
 	if locked, ok := refusal.As(err); ok {
 		return refusal.Invalid("the settings cannot be encrypted: %s", locked.Message)
@@ -104,7 +109,7 @@ func (n *Notifier) Change(ctx context.Context, edit func(*Settings) error) error
 		if err != nil {
 			return err
 		}
-		if err := edit(&s); err != nil {
+		if err := edit(e, &s); err != nil {
 			return err
 		}
 		plain, err := json.Marshal(s)

@@ -3,7 +3,9 @@ package alert
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/http"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -15,18 +17,15 @@ import (
 // sendsAtOnce stays within the three connections that Microsoft 365 allows a sender.
 const sendsAtOnce = 3
 
-// pause is a webhook's request to be left alone, which holds for every notice and test.
-type pause struct {
-	address string
-	until   time.Time
-}
-
 // decideAndSend lets decide add to a ledger, and then sends what is due. An attempt is
 // written down before it is made, so two instances never both make it.
 func (n *Notifier) decideAndSend(ctx context.Context, k ledgerStore, s Settings, decide func(*ledger) error) error {
+	n.mu.Lock()
+	unsettled := n.unsettled[k]
+	n.mu.Unlock()
 	var due []Delivery
 	err := k.update(ctx, n.Now(), func(l *ledger) error {
-		l.settle(n.unsettled[k])
+		l.settle(unsettled)
 		err := decide(l)
 		due = l.claim(n.Now(), s.Destinations())
 		return err
@@ -34,7 +33,7 @@ func (n *Notifier) decideAndSend(ctx context.Context, k ledgerStore, s Settings,
 	if err != nil {
 		return err
 	}
-	delete(n.unsettled, k)
+	n.setUnsettled(k, nil)
 	if len(due) == 0 {
 		return nil
 	}
@@ -46,9 +45,33 @@ func (n *Notifier) decideAndSend(ctx context.Context, k ledgerStore, s Settings,
 		return nil
 	})
 	if err != nil {
-		n.unsettled[k] = due
+		n.setUnsettled(k, due)
 	}
 	return err
+}
+
+func (n *Notifier) setUnsettled(k ledgerStore, attempted []Delivery) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.unsettled[k] = attempted
+}
+
+// tryOnce sends a notice now, notes that in a ledger, and returns the first delivery that failed, if any.
+func (n *Notifier) tryOnce(ctx context.Context, k ledgerStore, s Settings, notice Notice, destinations []Destination) (failed *Delivery, err error) {
+	tries := make([]Delivery, len(destinations))
+	for i, to := range destinations {
+		tries[i] = newDelivery(notice, to)
+		tries[i].Attempts = 1
+	}
+	n.attempt(ctx, s, tries)
+	if i := slices.IndexFunc(tries, func(d Delivery) bool { return d.State != Sent }); i >= 0 {
+		failed = &tries[i]
+	}
+	return failed, k.update(context.WithoutCancel(ctx), n.Now(), func(l *ledger) error {
+		l.Deliveries = append(l.Deliveries, tries...)
+		l.settle(nil)
+		return nil
+	})
 }
 
 // attempt sends each delivery once, and notes in it how that went.
@@ -79,15 +102,16 @@ func (n *Notifier) attempt(ctx context.Context, s Settings, due []Delivery) {
 
 func (n *Notifier) sendWebhook(ctx context.Context, w Webhook, d Delivery) error {
 	n.mu.Lock()
-	paused := n.paused
+	until := n.paused[w.URL]
 	n.mu.Unlock()
-	if wait := paused.until.Sub(n.Now()); paused.address == w.URL && wait > 0 {
+	if wait := until.Sub(n.Now()); wait > 0 {
 		return &remote.RejectedError{Message: "the receiver has asked for a pause, which is not over", Wait: wait}
 	}
 	err := request(ctx, http.MethodPost, w.URL, payload(w.Format, d), n.Now())
 	if rejected, ok := errors.AsType[*remote.RejectedError](err); ok {
 		n.mu.Lock()
-		n.paused = pause{w.URL, n.Now().Add(rejected.Wait)}
+		maps.DeleteFunc(n.paused, func(_ string, until time.Time) bool { return until.Before(n.Now()) })
+		n.paused[w.URL] = n.Now().Add(rejected.Wait)
 		n.mu.Unlock()
 	}
 	return err

@@ -1,5 +1,6 @@
 // Package alert tells IT, by e-mail and webhook, when an incident opens and
-// when it ends, and proves to an outside monitor that the server is alive.
+// when it ends, and proves to an outside monitor that the server is alive. By the same
+// ledgers and senders it tells each site's people of trouble with their work (work.go).
 package alert
 
 import (
@@ -16,6 +17,8 @@ type Settings struct {
 	Mail         Mail    `json:"mail"`
 	Webhook      Webhook `json:"webhook"`
 	HeartbeatURL string  `json:"heartbeat_url"`
+	// SiteWebhooks, by site id, take only that site's alerts for the work.
+	SiteWebhooks map[int32]Webhook `json:"site_webhooks,omitempty"`
 }
 
 // Mail is an SMTP server and whom to write to.

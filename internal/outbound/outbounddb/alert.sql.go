@@ -114,7 +114,7 @@ func (q *Queries) AlertLedgerSwap(ctx context.Context, arg AlertLedgerSwapParams
 }
 
 const alertLedgersOfOthers = `-- name: AlertLedgersOfOthers :many
-SELECT body FROM alert_ledgers WHERE name <> $1 ORDER BY name = 'shared' DESC, updated_at DESC LIMIT 20
+SELECT body FROM alert_ledgers WHERE name <> $1 AND name NOT LIKE 'site:%' ORDER BY name = 'shared' DESC, updated_at DESC LIMIT 20
 `
 
 func (q *Queries) AlertLedgersOfOthers(ctx context.Context, own string) ([][]byte, error) {
@@ -139,6 +139,7 @@ func (q *Queries) AlertLedgersOfOthers(ctx context.Context, own string) ([][]byt
 
 const alertLedgersPrune = `-- name: AlertLedgersPrune :exec
 DELETE FROM alert_ledgers WHERE name <> 'shared' AND updated_at < $1
+    AND name NOT IN (SELECT 'site:' || site_id FROM work_alerts)
 `
 
 func (q *Queries) AlertLedgersPrune(ctx context.Context, before time.Time) error {

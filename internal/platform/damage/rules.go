@@ -69,6 +69,9 @@ var rules = map[string]rule{
 	"ignored_numbers": {exact: true, advice: "Numbers whose mark is missing count as patients again, until they are marked again."},
 	"day_notes":       {advice: "Some notes on days may be gone."},
 
+	"work_alerts":       {advice: "Look over each site's alerts."},
+	"work_alert_people": {advice: "Look over who gets each site's alerts."},
+
 	// A wrong period would prune events for good.
 	"retention": {
 		exact: true, fixup: "INSERT INTO retention (days) VALUES (0) ON CONFLICT DO NOTHING",

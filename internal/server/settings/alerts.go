@@ -118,7 +118,8 @@ func (h *Handlers) changeAlerts(f *server.Form) error {
 	case action == "remove":
 		f.Result.Done = "Removed."
 	case action == "test":
-		if f.Status, f.Result, err = h.testAlerts(f.Context(), channel); err != nil {
+		send := func(ctx context.Context) error { return h.Alerts.SendTest(ctx, channel) }
+		if f.Status, f.Result, err = testAlerts(f.Context(), send, alertTestDone[channel]); err != nil {
 			return err
 		}
 	}
@@ -133,17 +134,17 @@ func (h *Handlers) changeAlerts(f *server.Form) error {
 	return f.Render(pages.Alerts(view))
 }
 
-func (h *Handlers) testAlerts(ctx context.Context, channel alert.Channel) (int, templates.FormResult, error) {
+func testAlerts(ctx context.Context, send func(context.Context) error, done string) (int, templates.FormResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, alertTestLimit)
 	defer cancel()
-	err := h.Alerts.SendTest(ctx, channel)
+	err := send(ctx)
 	switch status, words, refused := server.FormRefusal(err); {
 	case errors.Is(err, alert.ErrTooManyTests):
 		return status, templates.FormResult{Error: "Saved, but not tested: " + words + "."}, nil
 	case refused:
 		return http.StatusOK, templates.FormResult{Error: "Saved, but the test failed: " + words + "."}, nil
 	default:
-		return http.StatusOK, templates.FormResult{Done: alertTestDone[channel]}, err
+		return http.StatusOK, templates.FormResult{Done: done}, err
 	}
 }
 

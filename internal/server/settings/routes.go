@@ -28,14 +28,15 @@ type Handlers struct {
 	// EditPractice returns once this instance goes by the change.
 	EditPractice func(context.Context, func(*practice.Editor) error) error
 	// TrySource asks a source's API, within its rate limit.
-	TrySource func(context.Context, source.Source) error
-	Alerts    *alert.Notifier
-	Eraser    *privacy.Eraser
-	Callbacks *callback.Service
-	Importer  *importer.Importer
-	Reports   *report.Reader
-	Patients  patient.Store
-	IsDemo    bool
+	TrySource  func(context.Context, source.Source) error
+	Alerts     *alert.Notifier
+	WorkAlerts *alert.WorkNotifier
+	Eraser     *privacy.Eraser
+	Callbacks  *callback.Service
+	Importer   *importer.Importer
+	Reports    *report.Reader
+	Patients   patient.Store
+	IsDemo     bool
 
 	// erasing is held by the one erasure that may run, because each reads every raw event.
 	erasing sync.Mutex
@@ -63,6 +64,8 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "POST " + pages.GroupTargetsPath, MinRole: auth.Admin, Handle: h.WithForm(h.groupTargetsSet), Audit: "site.targets"},
 		{Pattern: "POST " + pages.GroupTargetsPath + "/unlock", MinRole: auth.Admin, Handle: h.WithForm(h.groupTargetsUnlock), Audit: "site.targets"},
 		{Pattern: "POST /settings/sites/{site}/reopen", MinRole: auth.Admin, Handle: h.WithForm(h.siteReopen), Audit: "site.reopen"},
+		{Pattern: "GET /settings/sites/{site}/alerts", MinRole: auth.Manager, Handle: h.show(h.siteAlertsPage)},
+		{Pattern: "POST /settings/sites/{site}/alerts", MinRole: auth.Manager, Handle: h.WithForm(h.siteAlertsChange), Audit: "site.alerts"},
 		{Pattern: "POST /settings/closures", MinRole: auth.Manager, Handle: h.WithForm(h.closureAdd), Audit: "site.closure.add"},
 		{Pattern: "POST /settings/closures/{closure}/remove", MinRole: auth.Manager, Handle: h.WithForm(h.closureRemove), Audit: "site.closure.remove"},
 		{Pattern: "GET " + pages.HolidaysPath, MinRole: auth.Admin, Handle: h.show(h.drawHolidays)},

@@ -17,8 +17,9 @@ import (
 	pages "callvault/web/templates/settings"
 )
 
+func blankIfZero(n int32) string { return strings.TrimPrefix(fmt.Sprint(n), "0") }
+
 func siteFormOf(site practice.Site) pages.SiteForm {
-	blankIfZero := func(n int32) string { return strings.TrimPrefix(fmt.Sprint(n), "0") }
 	return pages.SiteForm{
 		Name: site.Name, Zone: site.Zone.String(), Days: site.Hours.Days(), Target: fmt.Sprint(site.TargetS), Short: fmt.Sprint(site.ShortS),
 		WarnWait: blankIfZero(site.WarnWaitS), WarnCallers: blankIfZero(site.WarnCallers),
