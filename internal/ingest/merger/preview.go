@@ -128,6 +128,7 @@ func (p *Preview) changes(d *practice.Directory, newlyIgnored int64, now time.Ti
 		"The sites are in different countries. A caller’s number that came without its country code is read as from the merged site’s country, after a replay too.")
 	say(p.Old.Region.ID != p.Into.Region.ID, "The sites are not in the same region, so the regions’ subtotals change, for the past too.")
 	say(true, "A caller whom both sites owe a call becomes one call-back, and one that either site has reached since is cleared.")
+	say(true, "NEW keeps its own alerts, or takes over OLD’s if it never had any. OLD’s chat channel gets no more.")
 	say(true, "A day on which either site had an outage or a gap is marked so for NEW.")
 	return lines
 }

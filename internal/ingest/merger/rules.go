@@ -75,6 +75,13 @@ var rules = []rule{
 	// Until now these had to hold at both sites, which each had some of the calls.
 	{"ignored_numbers.site_id", atEnd, `DELETE FROM ignored_numbers WHERE site_id = @old`},
 	{"closures.site_id", atEnd, `DELETE FROM closures WHERE site_id = @old`},
+	// The new site takes over the old one's alerts only if it has none, since two sets of limits and people cannot both hold.
+	{"work_alert_people.site_id", atEnd, `WITH moved AS (DELETE FROM work_alert_people WHERE site_id = @old RETURNING user_id)
+		INSERT INTO work_alert_people (site_id, user_id) SELECT @into::int, user_id FROM moved
+		WHERE NOT EXISTS (SELECT FROM work_alerts WHERE site_id = @into) ON CONFLICT DO NOTHING`},
+	{"work_alerts.site_id", atEnd, `WITH moved AS (DELETE FROM work_alerts WHERE site_id = @old RETURNING *)
+		INSERT INTO work_alerts (site_id, callers, wait_min, nobody, callbacks)
+		SELECT @into::int, callers, wait_min, nobody, callbacks FROM moved ON CONFLICT DO NOTHING`},
 	{"site_regions.site_id", atEnd, `DELETE FROM site_regions WHERE site_id = @old`},
 	{"user_sites.site_id", atEnd, `DELETE FROM user_sites WHERE site_id = @old`},
 	{"token_sites.site_id", atEnd, `DELETE FROM token_sites WHERE site_id = @old`},
