@@ -10,6 +10,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/platform/table"
+	"callvault/internal/practice"
 	"callvault/internal/provider/calllog"
 )
 
@@ -44,9 +45,10 @@ func (r reply) readable(t testing.TB) string {
 func TestWorkbookHasLocalTimesAndImportsLikeTheCSV(t *testing.T) {
 	t.Parallel()
 	c := newClinic(t)
-	if _, err := c.Pool.Exec(t.Context(), `UPDATE sites SET zone = 'America/St_Johns' WHERE slug = 'north'`); err != nil {
+	if err := c.north.SetZone("America/St_Johns"); err != nil {
 		t.Fatal(err)
 	}
+	c.Change(func(e *practice.Editor) error { return e.ChangeSite(t.Context(), c.north) })
 	r := c.admin.get("/api/v1/calls.xlsx")
 	for _, want := range []string{",+13125550142,+12025550100,ended,answered,FALSE,Priya,2026-03-03 07:40:00,2026-03-03 07:40:25,", ",UTC-03:30\n"} {
 		if text := r.readable(t); !strings.Contains(text, want) {

@@ -138,6 +138,7 @@ paths:
       x-least-role: manager
       parameters:
         - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/group"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
         - $ref: "#/components/parameters/outcome"
