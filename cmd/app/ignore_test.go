@@ -24,7 +24,7 @@ func TestIgnoreByCommand(t *testing.T) {
 	}
 
 	i.run("ignore", "+13125550171")
-	i.run("ignore", "(312) 555-0171", "--undo")
+	i.run("ignore", "+1 (312) 555-0171", "--undo")
 	if out := i.run("ignore", "--list"); strings.Contains(out, "0171") {
 		t.Errorf("an undone mark is listed: %s", out)
 	}

@@ -27,9 +27,9 @@ func weekdayBefore(start time.Time, days int, zone *time.Location) time.Time {
 	return time.Date(day.Year(), day.Month(), day.Day(), 8, 0, 0, 0, zone)
 }
 
-// robocalls is a day on which a machine rang the smallest site every few minutes, and hung up.
+// robocalls is a day on which a machine rang one site every few minutes, and hung up.
 func (t *traffic) robocalls(start time.Time, zone *time.Location) (past []pastCall) {
-	f, first := t.feeds["west"], weekdayBefore(start, 2, zone).Add(time.Hour)
+	f, first := t.feeds["harbor"], weekdayBefore(start, 2, zone).Add(time.Hour)
 	for i := range robocalls {
 		c := sim.Call{
 			ID: fmt.Sprintf("CAb0%030x", i), Line: f.script.site.Line, Patient: robocaller, Queue: f.script.site.Queue,

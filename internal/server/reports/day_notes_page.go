@@ -7,6 +7,7 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/insight/report"
+	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
 	"callvault/internal/practice/daynote"
 	"callvault/internal/server"
@@ -48,6 +49,9 @@ func (h *Handlers) dayNotesPage(f *server.Form) error {
 		Sites: templates.Choice{Chosen: cmp.Or(f.Typed("site"), q.kept.Get("site")), Options: format.SiteOptions(sites)},
 		Day:   cmp.Or(f.Typed("day"), q.elapsed().To.String()), Today: latestDay(q.directory, q.inScope, q.now).String(),
 		TextMax: daynote.TextMax, More: max(len(notes)-dayNotesListed, 0),
+	}
+	if len(sites) > 1 {
+		view.Sites.Options = format.SiteOptions(sites, templates.Option{Label: "Choose a site"})
 	}
 	if f.Value("id") == "" {
 		view.Text = f.Typed("note")
@@ -95,7 +99,10 @@ func (h *Handlers) wordsOf(f *server.Form) daynote.Words {
 
 func (h *Handlers) addDayNote(f *server.Form) (n daynote.Note, err error) {
 	if n.Day, err = practice.ParseDate(f.Trimmed("day")); err != nil {
-		return n, server.BadParam("day", "choose a day")
+		return n, refusal.Invalid("choose a day")
+	}
+	if f.Trimmed("site") == "" {
+		return n, refusal.Invalid("choose a site")
 	}
 	site, err := server.OwnSite(f.Directory, f.Viewer, f.Trimmed("site"))
 	if err != nil {
