@@ -67,9 +67,16 @@ func TestAClaimEndsWithItsHoldersAccess(t *testing.T) {
 	}{
 		"removed@example.org": {func(name string) error { return c.Accounts.RemoveUser(ctx, name) }, false},
 		"moved@example.org":   {func(name string) error { return c.Accounts.ChangeUser(ctx, name, "", southOnly) }, true},
-		"revoked":             {func(name string) error { return c.Accounts.RemoveToken(ctx, name) }, false},
-		"moved":               {func(name string) error { return c.Accounts.ChangeToken(ctx, name, southOnly) }, true},
-		"now a wallboard":     {func(name string) error { return c.Accounts.ChangeToken(ctx, name, auth.Grant{Role: auth.Display}) }, false},
+		// A claim follows its holder to a new address, and so ends with their access there.
+		"renamed@example.org": {func(name string) error {
+			if err := c.Accounts.ChangeUser(ctx, name, "", auth.Grant{Email: new("anew@example.org")}); err != nil {
+				return err
+			}
+			return c.Accounts.ChangeUser(ctx, "anew@example.org", "", southOnly)
+		}, true},
+		"revoked":         {func(name string) error { return c.Accounts.RemoveToken(ctx, name) }, false},
+		"moved":           {func(name string) error { return c.Accounts.ChangeToken(ctx, name, southOnly) }, true},
+		"now a wallboard": {func(name string) error { return c.Accounts.ChangeToken(ctx, name, auth.Grant{Role: auth.Display}) }, false},
 	} {
 		holder := stranger(t, c.App)
 		if strings.Contains(name, "@") {
