@@ -17,9 +17,9 @@ type siteCommand struct {
 	List   siteList   `cmd:"" help:"List the sites."`
 	Change siteChange `cmd:"" help:"Change a site, keeping whatever is not given."`
 	Close  siteClose  `cmd:"" help:"Take a site off the board and the alerts, and keep its history and readers."`
-	Merge  siteMerge  `cmd:"" help:"Move a site's numbers, people and whole history to another, after showing what will move."`
+	Merge  siteMerge  `cmd:"" help:"Move a site's numbers, people and history to another, after a preview."`
 	Remove siteRemove `cmd:"" help:"Delete a site that has no calls, or close one that has."`
-	Import siteImport `cmd:"" help:"Add or change sites, numbers and people from one spreadsheet, whole or not at all."`
+	Import siteImport `cmd:"" help:"Add or change sites, numbers and people from a spreadsheet."`
 	Export siteExport `cmd:"" help:"Write the sites, numbers and people as a spreadsheet that import takes."`
 
 	Targets siteTargets    `cmd:"" help:"Show, set or lock the targets of the whole group."`
