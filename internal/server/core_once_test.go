@@ -53,7 +53,8 @@ func TestEveryFormActsOnceWhenSentTwice(t *testing.T) {
 	}
 	for _, pattern := range patterns(c.App) {
 		// Uploads have a test of their own.
-		if !strings.HasPrefix(pattern, "POST ") || pattern == "POST /import" || pattern == "POST /settings/patients" || pattern == "POST /api/v1/imports" {
+		if !strings.HasPrefix(pattern, "POST ") || pattern == "POST /import" || pattern == "POST /settings/patients" ||
+			strings.HasPrefix(pattern, "POST "+sheetPath) || pattern == "POST /api/v1/imports" {
 			continue
 		}
 		sender := admin

@@ -36,7 +36,7 @@ func (c client) applySheet(preview reply) reply {
 	c.t.Helper()
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
-	for _, field := range regexp.MustCompile(`name="(digest|content)" value="([^"]*)"`).FindAllStringSubmatch(preview.body, -1) {
+	for _, field := range regexp.MustCompile(`name="(once|digest|content)" value="([^"]*)"`).FindAllStringSubmatch(preview.body, -1) {
 		_ = form.WriteField(field[1], html.UnescapeString(field[2])) // A buffer never fails.
 	}
 	_ = form.Close()
@@ -55,7 +55,10 @@ func TestASpreadsheetSetsUpAGroupOnceAndItsExportChangesNothing(t *testing.T) {
 		t.Fatal("the preview made a change")
 	}
 
-	applied := o.it.applySheet(preview)
+	overtaken, applied := o.it.previewSheet(groupSheet), o.it.applySheet(preview)
+	if o.it.applySheet(preview).body != applied.body {
+		t.Error("a double click loses the links")
+	}
 	links := regexp.MustCompile(`/password/\w+`).FindAllString(applied.body, -1)
 	if len(links) != 2 {
 		t.Fatalf("%d links: %s", len(links), visibleWords(applied.body))
@@ -78,7 +81,7 @@ func TestASpreadsheetSetsUpAGroupOnceAndItsExportChangesNothing(t *testing.T) {
 	for _, again := range []string{groupSheet, csv, o.it.get(sheetPath + ".xlsx").body, "Site,Numbers,Target\nnorth,12025550100.0,30.0"} {
 		wantWords(t, o.it.previewSheet(again), http.StatusOK, "There is nothing to change")
 	}
-	wantWords(t, o.it.applySheet(preview), http.StatusConflict, "no longer what it was at the preview")
+	wantWords(t, o.it.applySheet(overtaken), http.StatusConflict, "no longer what it was at the preview")
 }
 
 func TestASpreadsheetListsEveryFaultAndChangesNothing(t *testing.T) {
