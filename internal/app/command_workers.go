@@ -1,10 +1,10 @@
 package app
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/errgroup"
 
 	"callvault/internal/ingest/importer"
 	"callvault/internal/ingest/reconcile"
@@ -12,6 +12,7 @@ import (
 	"callvault/internal/ingest/worker"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
+	"callvault/internal/provider"
 	"callvault/internal/vault"
 )
 
@@ -40,21 +41,26 @@ func (d *Data) Importer() *importer.Importer {
 	return &importer.Importer{Pool: d.Pool, Stored: func() {}, Keyring: d.Sources.Keyring, Now: d.config.Now}
 }
 
+// importWorkers keep two cores busy even while one of them waits for the disk or a lock.
+const importWorkers = 3
+
 // FinishImports writes the imported calls, beside a server's workers if there are any.
 func (d *Data) FinishImports(ctx context.Context) error {
 	// On the command's own pool, plans made while the tables were empty would read all of them for every batch.
-	pool, err := d.openPool(postgres.PoolConfig{Name: "import", Size: 2, StatementTimeout: vault.Lease, Derived: true, KeepPlans: true})
+	pool, err := d.openPool(postgres.PoolConfig{Name: "import", Size: importWorkers, StatementTimeout: vault.Lease, Derived: true, KeepPlans: true})
 	if err != nil {
 		return err
 	}
 	defer pool.Close()
 	workers := d.workersOn(pool)
 	// No webhook waits for these workers, and each claim has to pass the finished events since the last vacuum.
-	workers.Batch = 1000
-	// With two, one folds while the database writes the other's batch.
-	second := make(chan error, 1)
-	go func() { second <- workers.DrainBulk(ctx) }()
-	if err := cmp.Or(workers.DrainBulk(ctx), <-second); err != nil {
+	// Each call in hand takes one of the database's locks, of which a small server has few.
+	workers.Batch = provider.MaxCalls / importWorkers
+	var draining errgroup.Group
+	for range importWorkers {
+		draining.Go(func() error { return workers.DrainBulk(ctx) })
+	}
+	if err := draining.Wait(); err != nil {
 		return err
 	}
 	return workers.DrainRefolds(ctx) // of an import that was undone

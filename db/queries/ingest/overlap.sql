@@ -5,12 +5,10 @@ UPDATE settings SET unnamed_rows_until = greatest(unnamed_rows_until, @until::ti
 -- name: OverlapLock :exec
 SELECT pg_advisory_xact_lock(7301, 29);
 
--- It waits while bulk events do, since each batch of them would ask for the same periods again. RefoldsLeft agrees.
 -- name: OverlapChecksTake :many
 WITH taken AS (
     DELETE FROM overlap_checks k
     WHERE k.period = (SELECT min(o.period) FROM overlap_checks o)
-      AND NOT EXISTS (SELECT FROM pending p WHERE p.lane = 1 AND (p.attempts = 0 OR p.leased))
     RETURNING k.period
 )
 SELECT DISTINCT period FROM taken;

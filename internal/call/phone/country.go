@@ -66,7 +66,7 @@ func Complete(address, country string) string {
 	}
 	atHome := Dialled(address, country)
 	whole := "+" + strings.TrimPrefix(user(address), "00")
-	if len(whole) > shortestWithoutPlus && !isValid(atHome) && isValid(whole) {
+	if whole != atHome && len(whole) > shortestWithoutPlus && !isValid(atHome) && isValid(whole) {
 		return whole
 	}
 	return atHome

@@ -68,11 +68,12 @@ func (f *File) Calls() iter.Seq2[call.Call, error] {
 // fileCheck is a file that is being read. It keeps a few bytes of each row.
 type fileCheck struct {
 	*File
-	now    time.Time
-	site   string               // of the rows that name none
-	twins  map[digest]int8      // counts the rows that have an earlier row's id, by id and start
-	alike  map[digest]alikeRows // by content, of rows without an id
-	withID map[digest][2]int64  // the places of the first and the latest row with an id
+	now   time.Time
+	site  string               // of the rows that name none
+	twins map[digest]int8      // counts the rows that have an earlier row's id, by id and start
+	alike map[digest]alikeRows // by content, of rows without an id
+	// Where in notes the first row with an id is, and the latest for the few ids that several rows have.
+	first, latest map[digest]int32
 }
 
 // alikeRows counts the rows that say the same.
@@ -82,7 +83,7 @@ type alikeRows struct {
 }
 
 // digest stands for a text in less memory.
-type digest [16]byte
+type digest [12]byte
 
 func digestOf(text string) digest {
 	sum := sha256.Sum256([]byte(text))
@@ -125,7 +126,10 @@ func (f *File) check(file *table.File, opts Options) error {
 	if err != nil {
 		return err
 	}
-	c := fileCheck{File: f, now: cmp.Or(opts.Now, time.Now()), site: opts.Site, twins: map[digest]int8{}, alike: map[digest]alikeRows{}, withID: map[digest][2]int64{}}
+	c := fileCheck{
+		File: f, now: cmp.Or(opts.Now, time.Now()), site: opts.Site,
+		twins: map[digest]int8{}, alike: map[digest]alikeRows{}, first: map[digest]int32{}, latest: map[digest]int32{},
+	}
 	f.summary.Format = log.Layout.Format
 	skipped, err := log.Each(c.take)
 	f.summary.NotCalls, f.summary.Damaged, f.summary.SkippedSheets = skipped.NotCalls, skipped.Damaged, append([]calllog.SkippedSheet{}, skipped.Sheets...)
@@ -181,16 +185,16 @@ func (f fileCheck) add(l calllog.Row) error {
 	if l.Source == imported.Name && !exported {
 		id = digestOf(r.Key() + l.ID) // Calls that were imported before may be of two sources, which only their own ids still show.
 	}
-	earlier, met := f.withID[id]
-	if met {
-		if repeats, err := f.repeats(&r, earlier); repeats || err != nil {
-			f.summary.Repeated++
-			return err
-		}
-	} else {
-		earlier[0] = f.rows.Size()
+	first, met := f.first[id]
+	if !met {
+		f.first[id] = int32(len(f.notes))
+		return f.keep(&r)
 	}
-	f.withID[id] = [2]int64{earlier[0], f.rows.Size()}
+	if repeats, err := f.repeats(&r, f.notes[first].place, f.notes[max(first, f.latest[id])].place); repeats || err != nil {
+		f.summary.Repeated++
+		return err
+	}
+	f.latest[id] = int32(len(f.notes))
 	return f.keep(&r)
 }
 
@@ -221,7 +225,7 @@ func (f fileCheck) keep(r *row) error {
 }
 
 // repeats reports whether a row is the first or the latest call with its id. Store finds a repeat of any between those two.
-func (f fileCheck) repeats(r *row, places [2]int64) (bool, error) {
+func (f fileCheck) repeats(r *row, places ...int64) (bool, error) {
 	if r.isUnnamed() {
 		return true, nil
 	}

@@ -76,13 +76,8 @@ func (im *Importer) store(ctx context.Context, q postgres.Querier, f *File, done
 	if s.spaces, err = callstore.SourceSpaces(ctx, q); err != nil {
 		return err
 	}
-	for rows, err := range f.rows.batches() {
-		if err == nil {
-			err = s.hold(ctx, rows)
-		}
-		if err != nil {
-			return err
-		}
+	if err := s.holdAll(ctx, f); err != nil {
+		return err
 	}
 	if err := s.countNew(ctx, f); err != nil {
 		return err
@@ -128,64 +123,6 @@ type fileStore struct {
 	shared     []int64                 // earlier imports' events that this file has too
 	newPlaces  []int64                 // in order, of the rows that were stored and are not yet counted
 	otherNames map[int64]string        // by place, of the rows whose own id was another call's
-}
-
-func (s *fileStore) hold(ctx context.Context, rows []row) error {
-	for i := range rows {
-		s.noteSpace(&rows[i])
-	}
-	var names []string
-	var ids []uuid.UUID
-	ownIDs := make([][]uuid.UUID, len(rows))
-	for i := range rows {
-		r := &rows[i]
-		ownIDs[i] = s.ownIDs(r)
-		if names, ids = append(names, r.ProviderCallID), append(ids, ownIDs[i]...); r.mayBeRenamed(s.summary.Format) {
-			other := imported.OtherID(r.ProviderCallID, r.StartedAt, 1)
-			names, ids = append(names, other), append(ids, s.otherIDs(other)...)
-		}
-	}
-	s.held = make(map[uuid.UUID]*heldCall, len(rows))
-	if err := s.lookUp(ctx, names, ids); err != nil {
-		return err
-	}
-
-	fresh, events := make([]*row, 0, len(rows)), make([]vault.Event, 0, len(rows))
-	var retold []vault.Event
-	for i := range rows {
-		r := &rows[i]
-		same, name, err := s.identify(ctx, r, ownIDs[i])
-		if err != nil {
-			return err
-		}
-		if name != r.ProviderCallID {
-			r.rename(imported.Name, name)
-			s.otherNames[r.place] = name
-		}
-		switch {
-		case same == nil:
-			c := r.fold(s.directory)
-			s.held[c.ID] = &heldCall{Call: c, rows: []heldRow{{body: r.encode()}}, thisFile: true}
-			fresh, events = append(fresh, r), append(events, s.eventOf(r))
-		case same.thisFile:
-			s.summary.Repeated++
-		default:
-			s.summary.Held++
-			retold = append(retold, s.share(r, same)...)
-		}
-	}
-	isNew, err := vault.Hold(ctx, s.q, append(events, retold...))
-	if err != nil {
-		return err
-	}
-	for i, r := range fresh {
-		if isNew[i] {
-			s.newPlaces = append(s.newPlaces, r.place)
-		} else {
-			s.summary.Held++ // An earlier import has it, in an event that cannot be read.
-		}
-	}
-	return nil
 }
 
 func (s *fileStore) eventOf(r *row) vault.Event {

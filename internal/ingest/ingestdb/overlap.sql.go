@@ -131,13 +131,11 @@ const overlapChecksTake = `-- name: OverlapChecksTake :many
 WITH taken AS (
     DELETE FROM overlap_checks k
     WHERE k.period = (SELECT min(o.period) FROM overlap_checks o)
-      AND NOT EXISTS (SELECT FROM pending p WHERE p.lane = 1 AND (p.attempts = 0 OR p.leased))
     RETURNING k.period
 )
 SELECT DISTINCT period FROM taken
 `
 
-// It waits while bulk events do, since each batch of them would ask for the same periods again. RefoldsLeft agrees.
 func (q *Queries) OverlapChecksTake(ctx context.Context) ([]time.Time, error) {
 	rows, err := q.db.Query(ctx, overlapChecksTake)
 	if err != nil {

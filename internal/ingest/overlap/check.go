@@ -32,6 +32,13 @@ func Check(ctx context.Context, q postgres.Querier, d *practice.Directory) (work
 	if err := ingestdb.New(q).OverlapLock(ctx); err != nil {
 		return false, fmt.Errorf("wait to match imported rows: %w", err)
 	}
+	// It waits while bulk events do, since each batch of them would ask for the same periods again. RefoldsLeft agrees.
+	// The question passes every event finished since the last vacuum, so it is not asked for each period.
+	if busy, err := ingestdb.New(q).PendingBulkUntried(ctx); err != nil {
+		return false, fmt.Errorf("look for unfinished work: %w", err)
+	} else if busy {
+		return false, nil
+	}
 	for n, calls := 0, 0; n < mostPeriods && calls < enoughCalls; n++ {
 		periods, err := ingestdb.New(q).OverlapChecksTake(ctx)
 		if err != nil {
@@ -134,6 +141,7 @@ func readBetween(ctx context.Context, q postgres.Querier, d *practice.Directory,
 	ask := ingestdb.OverlapCallsParams{FromAt: from, ToAt: to}
 	ask.SiteIds = d.AllIDs()
 	found, err := ingestdb.New(q).OverlapCalls(ctx, ask)
+	rows = make([]call.Call, 0, len(found))
 	for _, f := range found {
 		c := call.Call{
 			ID: f.ID, SiteID: f.SiteID, StartedAt: f.StartedAt, Direction: call.Direction(f.Direction),

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -154,7 +155,7 @@ func foldAgain(ctx context.Context, q postgres.Querier, directory *practice.Dire
 	if len(facts) == 0 {
 		return nil
 	}
-	add.Touched = slices.Collect(maps.Keys(facts))
+	add.Touched = sortedIDs(facts)
 
 	if err := joins.lock(ctx, add.Touched, facts); err != nil {
 		return err
@@ -179,10 +180,15 @@ func foldAgain(ctx context.Context, q postgres.Querier, directory *practice.Dire
 	if err != nil {
 		return err
 	}
-	if err := ingestdb.New(q).CallsWrite(ctx, callRows(slices.Collect(maps.Keys(facts)), calls, directory)); err != nil {
+	if err := ingestdb.New(q).CallsWrite(ctx, callRows(sortedIDs(facts), calls, directory)); err != nil {
 		return fmt.Errorf("write calls: %w", err)
 	}
 	return noteFeeds(ctx, q, feedsOf(calls, facts, directory))
+}
+
+// sortedIDs spares the database its own sorting, and has it walk each index of ids once.
+func sortedIDs(facts map[uuid.UUID][]call.Fact) []uuid.UUID {
+	return slices.SortedFunc(maps.Keys(facts), func(a, b uuid.UUID) int { return bytes.Compare(a[:], b[:]) })
 }
 
 // lockKeys are in order, so that workers with calls in common queue up and never deadlock.

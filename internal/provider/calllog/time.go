@@ -31,7 +31,7 @@ func (o Options) ParseTime(text string) (time.Time, error) {
 	if t, err := time.Parse(time.RFC3339, text); err == nil {
 		return t, nil
 	}
-	if wall, err := time.Parse(time.DateTime, text); err == nil {
+	if wall, err := time.Parse(time.DateTime, strings.Replace(text, "T", " ", 1)); err == nil {
 		return o.inZone(text, wall, "")
 	}
 	number, _ := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
