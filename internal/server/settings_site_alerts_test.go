@@ -7,7 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"callvault/internal/access/auth"
+	"callvault/internal/insight/callback"
+	"callvault/internal/practice"
 	"callvault/internal/testkit/alerttest"
 	"callvault/internal/testkit/apptest"
 )
@@ -56,5 +60,21 @@ func TestAManagerSetsASitesAlertsWithinBounds(t *testing.T) {
 	}
 	if log := admin.get("/settings/audit").body; !strings.Contains(log, "site north: a wait of 5 min") || strings.Contains(log, alerttest.Secret) {
 		t.Error("the audit log lacks the change, or holds the address")
+	}
+}
+
+func TestAlertsReadEachSitesOwnOldestCallback(t *testing.T) {
+	t.Parallel()
+	c := newClinic(t)
+	c.abandonNow(t, c.northAnswered.Line, "+13125550150")
+	c.Settle()
+	service, sites := callback.NewService(c.Pool, c.clock.Now), []practice.Site{c.north, c.south}
+	open, err := service.Open(t.Context(), sites)
+	if err != nil || len(open) != 1 {
+		t.Fatalf("%d callers are owed: %v", len(open), err)
+	}
+	got, err := service.DueLists(t.Context(), sites)
+	if diff := cmp.Diff(map[int32]callback.DueList{c.north.ID: {Count: 1, OldestSince: open[0].Since()}, c.south.ID: {}}, got); err != nil || diff != "" {
+		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}
 }
