@@ -155,6 +155,7 @@ paths:
         - $ref: "#/components/parameters/weekday"
         - $ref: "#/components/parameters/slot"
         - $ref: "#/components/parameters/unreached"
+        - $ref: "#/components/parameters/left_out"
         - $ref: "#/components/parameters/number"
         - $ref: "#/components/parameters/provider_call_id"
       responses:
