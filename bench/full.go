@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -136,6 +137,15 @@ func (b *bench) forgetRuns(ctx context.Context, db *database) error {
 		return err
 	}
 	// Deleted rows would cost reports their index-only scans.
-	_, err = db.Exec(ctx, "VACUUM calls")
+	if _, err = db.Exec(ctx, "VACUUM calls"); err != nil {
+		return err
+	}
+	// A server would have kept these over the year.
+	began := time.Now()
+	if err := db.edit(ctx, func(data *app.Data) error { return data.CatchUpRollups(ctx, time.Now) }); err != nil {
+		return err
+	}
+	log.Printf("brought the reports' sums up to date in %.0f s", time.Since(began).Seconds())
+	_, err = db.Exec(ctx, "VACUUM (ANALYZE) rollups, rollup_marks")
 	return err
 }

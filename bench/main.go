@@ -47,6 +47,7 @@ var rows = []row{
 	{"crowd", (*bench).unfinishedRequests},
 	{"import", (*bench).imports},
 	{"reads", (*bench).reads},
+	{"reports", (*bench).reports},
 	{"export", (*bench).export},
 	{"full", (*bench).fullIngest},
 }

@@ -7,24 +7,35 @@ import (
 	"time"
 )
 
-const readsPerRun = 20
+const readsPerRun, slowReadsPerRun = 20, 4
 
 // read is one kind of page. Its nth request asks about other calls than the one before, where it can.
 type read struct {
-	name string
-	path func(r *reader, n int) string
+	name   string
+	target time.Duration
+	path   func(r *reader, n int) string
 }
 
+const usualTarget = 200 * time.Millisecond
+
 var pages = []read{
-	{"board", func(*reader, int) string { return "/" }},
-	{"history page with a week's figures", func(*reader, int) string { return "/calls" }},
-	{"number search by the last four digits", func(_ *reader, n int) string { return fmt.Sprintf("/api/v1/calls?number=%04d", n*97%10000) }},
-	{"a month's report by the API", func(r *reader, n int) string { return "/api/v1/report?" + r.days(30, n%11*30) }},
-	{"report page for one site's month and the month before", func(r *reader, n int) string {
+	{"board", usualTarget, func(*reader, int) string { return "/" }},
+	{"history page with a week's figures", usualTarget, func(*reader, int) string { return "/calls" }},
+	{"number search by the last four digits", usualTarget, func(_ *reader, n int) string { return fmt.Sprintf("/api/v1/calls?number=%04d", n*97%10000) }},
+	{"status", usualTarget, func(*reader, int) string { return "/api/v1/status" }},
+}
+
+var reports = []read{
+	{"a month's report by the API", usualTarget, func(r *reader, n int) string { return "/api/v1/report?" + r.days(30, n%11*30) }},
+	{"report page for one site's month and the month before", 100 * time.Millisecond, func(r *reader, n int) string {
 		return "/reports?site=" + slugOf(n%fullSites) + "&" + r.days(30, n%10*30)
 	}},
-	{"report page for every site's month and the month before", func(r *reader, n int) string { return "/reports?" + r.days(30, n%10*30) }},
-	{"status", func(*reader, int) string { return "/api/v1/status" }},
+	{"report page for every site's calendar month and the month before", 100 * time.Millisecond, func(r *reader, n int) string {
+		return "/reports?month=" + r.lastDay.UTC().AddDate(0, 0, -(n%10)*31).Format("2006-01")
+	}},
+	{"report page for every site's 30 days and the 30 before", 100 * time.Millisecond, func(r *reader, n int) string { return "/reports?" + r.days(30, n%10*30) }},
+	{"report page for every site's year, call-backs included", usualTarget, func(r *reader, n int) string { return "/reports?" + r.days(365, n%10) }},
+	{"the same with its different callers, which follow the page", 2 * time.Second, func(r *reader, n int) string { return "/reports?callers=1&" + r.days(365, n%10) }},
 }
 
 // onFull does a run against a new process on the filled database.
@@ -42,22 +53,31 @@ func (b *bench) onFull(ctx context.Context, name string, run func(*target, *read
 	})
 }
 
-func (b *bench) reads(ctx context.Context) (lines []line, err error) {
-	err = b.onFull(ctx, "reads", func(_ *target, r *reader) error {
+func (b *bench) reads(ctx context.Context) ([]line, error) { return b.timePages(ctx, "reads", pages) }
+
+func (b *bench) reports(ctx context.Context) ([]line, error) {
+	return b.timePages(ctx, "reports", reports)
+}
+
+func (b *bench) timePages(ctx context.Context, name string, pages []read) (lines []line, err error) {
+	err = b.onFull(ctx, name, func(_ *target, r *reader) error {
 		for _, page := range pages {
-			runs := make([][]time.Duration, b.runs)
-			for n := range b.runs * readsPerRun {
+			runs, perRun := make([][]time.Duration, b.runs), readsPerRun
+			if page.target >= time.Second {
+				perRun = slowReadsPerRun
+			}
+			for n := range b.runs * perRun {
 				began := time.Now()
 				if _, err := r.get(ctx, page.path(r, n)); err != nil {
 					return err
 				}
-				runs[n/readsPerRun] = append(runs[n/readsPerRun], time.Since(began))
+				runs[n/perRun] = append(runs[n/perRun], time.Since(began))
 			}
 			p50, p95 := medianPercentile(runs, 50), medianPercentile(runs, 95)
-			log.Printf("reads        %s: p50 %s, p95 %s", page.name, millis(p50), millis(p95))
+			log.Printf("%-12s %s: p50 %s, p95 %s", name, page.name, millis(p50), millis(p95))
 			lines = append(lines, line{
 				measure: fmt.Sprintf("%s calls stored over %d sites: %s p95", count(b.calls), fullSites, page.name), result: millis(p95),
-				beside: "p50: " + millis(p50), target: "under 200 ms", verdict: judge(p95 < 200*time.Millisecond),
+				beside: "p50: " + millis(p50), target: "under " + millis(page.target), verdict: judge(p95 < page.target),
 			})
 		}
 		return nil

@@ -18,7 +18,11 @@ var Tables = []string{
 	"regions", "site_regions", "user_regions", "token_regions",
 	"ignored_numbers", "day_notes",
 	"site_merges", "group_targets",
+	"rollups", "rollup_marks",
 }
+
+// Derived names the tables whose rows no backup has, since a server makes them again from the calls.
+var Derived = []string{"rollups", "rollup_marks"}
 
 // ShortLived names the tables whose rows no backup has, since they are promised to be gone soon.
 var ShortLived = []string{"import_drafts"}
@@ -29,6 +33,7 @@ var functions = []string{
 	"uncount_events", "end_welcome_links", "user_account", "token_account", "sign_in_mark", "lesser_role", "note_access",
 	"note_user_access", "note_token_access", "overlap_period",
 	"note_user", "note_token", "note_region_access",
+	"caller_group", "mark_changed_calls", "mark_callback_action", "mark_ignored_number",
 }
 
 // Objects lists all that the migrations make, as in "TABLE events". The database keeps

@@ -35,6 +35,7 @@ type commands struct {
 	Import    importCommand    `cmd:"" help:"Add past calls from a call log."`
 	Export    exportCommand    `cmd:"" help:"Write calls as CSV."`
 	Replay    replayCommand    `cmd:"" help:"Work out the calls again from the stored events."`
+	Recount   recountCommand   `cmd:"" help:"Work out the sums that keep reports quick again from the calls."`
 	SetAside  setAsideCommand  `cmd:"" help:"Stop retrying events that cannot be read, and keep their bytes."`
 	Reconcile reconcileCommand `cmd:"" help:"Fetch missing calls from a provider's own record."`
 	Simulate  simulateCommand  `cmd:"" help:"Send made-up or logged calls to a running server."`

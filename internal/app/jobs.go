@@ -56,6 +56,7 @@ func (a *App) jobs(p parts) map[stage][]job {
 			{name: "move merged sites' history", every: second, limit: 24 * hour, run: a.merger(p).FinishAll},
 			{name: "move what came late to merged sites", every: minute, limit: minute, run: a.merger(p).MoveStragglers},
 			{name: "send alerts for the work", every: 5 * second, limit: 2 * minute, oneInstance: true, run: p.workAlerts.Tick},
+			{name: "keep the sums of reports", every: second, limit: 10 * minute, oneInstance: true, run: a.rollupKeeper()},
 			{name: "replay", every: second, limit: hour, run: p.replays.Work, off: c.Workers == 0},
 			{name: "forget old replays", every: hour, limit: minute, run: func(ctx context.Context) error { return p.replays.Prune(ctx, a.pruneNow()) }},
 			{name: "note when events were received", every: 10 * second, limit: hour, run: func(ctx context.Context) error { return vault.NoteSpans(ctx, a.pages) }},

@@ -49,24 +49,3 @@ FROM imports i, jsonb_path_query(coalesce(
     CASE WHEN EXISTS (SELECT FROM imports u WHERE u.id < i.id AND u.undone_at >= i.started_at) THEN i.summary -> 'brought_by_site' END,
     i.summary -> 'added_by_site'), '$[*] ? (@.from != @.to)') AS added
 WHERE i.undone_at IS NULL;
-
--- The inbound calls of each stretch, packed, which costs far less to send than rows
--- do. report.unpack reads them. Each call has 8 bytes in each of the first three:
---   starts:  Unix seconds times 8, plus its outcome's place in `outcomes` from 1, or 0 while in progress
---   lengths: the wait and then the talk, 4 bytes each and one too high, so that 0 is unknown
---   callers: a hash of the number, or 0 if there is none
--- Names are one to a line. No stored name holds a control character.
--- name: AnalysisCalls :many
-SELECT w.site_id::int AS site_id, t.starts, t.lengths, t.callers, t.queues, t.agents
-FROM (SELECT unnest(@site_ids::int[]) AS site_id, unnest(@froms::timestamptz[]) AS from_at, unnest(@tos::timestamptz[]) AS to_at) w,
-LATERAL (
-    SELECT string_agg(int8send(floor(date_part('epoch', c.started_at))::bigint * 8 + coalesce(
-               array_position(@outcomes::text[], CASE WHEN (c.site_id, c.from_number) IN (SELECT i.site_id, i.number FROM ignored_at_sites i) THEN 'ignored'
-                                                      WHEN c.expires_at <= @now::timestamptz THEN 'unknown' ELSE c.outcome END), 0)), '')::bytea AS starts,
-           string_agg(int8send((coalesce(c.wait_s::bigint + 1, 0) << 32) | coalesce(c.talk_s::bigint + 1, 0)), '')::bytea AS lengths,
-           string_agg(int8send(CASE WHEN c.from_number = '' THEN 0 ELSE hashtextextended(c.from_number, 0) END), '')::bytea AS callers,
-           coalesce(string_agg(c.queue, E'\n') FILTER (WHERE @named::boolean), '')::text AS queues,
-           coalesce(string_agg(c.agent, E'\n') FILTER (WHERE @named::boolean), '')::text AS agents
-    FROM calls c
-    WHERE c.site_id = w.site_id AND c.started_at >= w.from_at AND c.started_at < w.to_at AND c.direction = 'inbound'
-) t;

@@ -47,28 +47,52 @@ func (s *Service) Cases(ctx context.Context, sites []practice.Site, from, to pra
 		periods[site.ID] = allTime.OnDays(from, to, site.Zone)
 	}
 	var cases []Case
-	err := s.reader().rowsAround(ctx, periods, func(row Row) {
-		if period, wanted := periods[row.SiteID]; wanted && within(period, row.Attempts[0].StartedAt) {
-			cases = append(cases, row.Case)
-		}
-	})
+	err := s.reader().casesIn(ctx, periods, func(c Case) { cases = append(cases, c) })
 	slices.SortFunc(cases, Compare)
 	return cases, err
 }
 
+func (r reader) casesIn(ctx context.Context, periods sitePeriods, visit func(Case)) error {
+	return r.rowsAround(ctx, periods, func(row Row) {
+		if period, wanted := periods[row.SiteID]; wanted && within(period, row.Attempts[0].StartedAt) {
+			visit(row.Case)
+		}
+	})
+}
+
 // Summarize counts any choice of cases, such as one site's or those in opening hours.
 func Summarize(cases []Case) Delays {
-	count := map[State]int{}
-	var delays []time.Duration
+	var f Fates
 	for _, c := range cases {
-		count[c.State]++
-		if delay, ok := c.Delay(); ok {
-			delays = append(delays, delay)
+		f.count(c)
+	}
+	return delaysOf(&f)
+}
+
+// Delays adds up some of the sites, or with none named, all of them.
+func (all SiteFates) Delays(siteIDs ...int32) Delays {
+	var chosen []*Fates
+	for id, f := range all {
+		if len(siteIDs) == 0 || slices.Contains(siteIDs, id) {
+			chosen = append(chosen, f)
 		}
+	}
+	return delaysOf(chosen...)
+}
+
+func delaysOf(parts ...*Fates) Delays {
+	count, total := map[State]int{}, 0
+	var delays []time.Duration
+	for _, f := range parts {
+		for i, n := range f.cases {
+			count[countedStates[i]] += n
+			total += n
+		}
+		delays = append(delays, f.delays...)
 	}
 	slices.Sort(delays)
 	return Delays{
-		Owed: len(cases) - count[Withheld], Withheld: count[Withheld],
+		Owed: total - count[Withheld], Withheld: count[Withheld],
 		CalledBack: count[CalledBack], GotThrough: count[GotThrough], Closed: count[Closed], Waiting: count[Waiting], Expired: count[Expired],
 		Erased: count[Erased],
 		Timed:  len(delays), MedianS: nearestRank(delays, 50), P90S: nearestRank(delays, 90),

@@ -74,24 +74,18 @@ func (h history) steps() []step {
 	return steps
 }
 
-// foldedRow is a row while it is being folded.
-type foldedRow struct {
-	Row
-	keptUntil time.Time // when it expires if it is still waiting
-}
-
 // foldState is the state of a fold, as of its latest step.
 type foldState struct {
 	number  string
 	now     time.Time
-	rows    []*foldedRow
-	waiting map[int32]*foldedRow // by site
-	rowOf   map[uuid.UUID]*foldedRow
+	rows    []*Row
+	waiting map[int32]*Row // by site
+	rowOf   map[uuid.UUID]*Row
 }
 
 // fold returns every row that a history makes, settled or not.
 func (h history) fold(now time.Time) []Row {
-	f := foldState{number: h.number, now: now, waiting: map[int32]*foldedRow{}, rowOf: map[uuid.UUID]*foldedRow{}}
+	f := foldState{number: h.number, now: now, waiting: map[int32]*Row{}, rowOf: map[uuid.UUID]*Row{}}
 	for _, s := range h.steps() {
 		f.expire(s.at)
 		switch {
@@ -123,7 +117,7 @@ func (h history) fold(now time.Time) []Row {
 		if r.State != Waiting {
 			r.HandedTo = ""
 		}
-		rows = append(rows, r.Row)
+		rows = append(rows, *r)
 	}
 	for i := range rows {
 		rows[i].Notes = notesFor(rows[i].Case, notes, now)
@@ -142,7 +136,7 @@ func (f *foldState) expire(at time.Time) {
 	}
 }
 
-func (f *foldState) settle(r *foldedRow, state State, at time.Time) {
+func (f *foldState) settle(r *Row, state State, at time.Time) {
 	if r.State == Waiting {
 		delete(f.waiting, r.SiteID)
 	}
@@ -152,7 +146,7 @@ func (f *foldState) settle(r *foldedRow, state State, at time.Time) {
 func (f *foldState) addAttempt(siteID int32, a Attempt) {
 	r := f.waiting[siteID]
 	if r == nil {
-		r = &foldedRow{Row: Row{Case: Case{SiteID: siteID, Number: f.number, State: Waiting}}}
+		r = &Row{Case: Case{SiteID: siteID, Number: f.number, State: Waiting}}
 		f.rows, f.waiting[siteID] = append(f.rows, r), r
 	}
 	r.Attempts, f.rowOf[a.CallID], r.PutOffUntil = append(r.Attempts, a), r, time.Time{}

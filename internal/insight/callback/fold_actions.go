@@ -67,7 +67,7 @@ func (f *foldState) act(a insightdb.CallbackAction, at time.Time) {
 // rowsNamed finds the rows that an action is about: several, if its calls have since moved to
 // different sites. If a replay or an erasure has given them all other ids, it is the row that
 // the number had at that site and time.
-func (f *foldState) rowsNamed(a insightdb.CallbackAction) (named []*foldedRow) {
+func (f *foldState) rowsNamed(a insightdb.CallbackAction) (named []*Row) {
 	for _, id := range a.CallIds {
 		if r := f.rowOf[id]; r != nil && !slices.Contains(named, r) {
 			named = append(named, r)
@@ -80,7 +80,7 @@ func (f *foldState) rowsNamed(a insightdb.CallbackAction) (named []*foldedRow) {
 	for _, r := range slices.Backward(f.rows) {
 		if r.SiteID == a.SiteID && !r.Attempts[0].StartedAt.After(a.OwedSince) && !r.keptUntil.Before(a.OwedSince) {
 			if r.SettledAt.IsZero() || !r.SettledAt.Before(a.OwedSince) {
-				return []*foldedRow{r}
+				return []*Row{r}
 			}
 			break
 		}
@@ -95,7 +95,7 @@ func until(a insightdb.CallbackAction) time.Time {
 	return *a.Until
 }
 
-func (f *foldState) close(r *foldedRow, a insightdb.CallbackAction) {
+func (f *foldState) close(r *Row, a insightdb.CallbackAction) {
 	r.closings, r.Claim = append(r.closings, a), Claim{}
 	switch r.State {
 	case Waiting:
@@ -116,7 +116,7 @@ func (f *foldState) close(r *foldedRow, a insightdb.CallbackAction) {
 }
 
 // splitUncovered gives a row of their own to the attempts that were still going on when a row was closed.
-func (f *foldState) splitUncovered(r *foldedRow, closing insightdb.CallbackAction) {
+func (f *foldState) splitUncovered(r *Row, closing insightdb.CallbackAction) {
 	all := r.Attempts
 	r.Attempts = nil
 	for i, a := range all {
@@ -129,7 +129,7 @@ func (f *foldState) splitUncovered(r *foldedRow, closing insightdb.CallbackActio
 }
 
 // undo takes back one closing. The row returns unless someone else closed it too.
-func (f *foldState) undo(r *foldedRow, closingID int64, at time.Time) {
+func (f *foldState) undo(r *Row, closingID int64, at time.Time) {
 	i := slices.IndexFunc(r.closings, func(a insightdb.CallbackAction) bool { return a.ID == closingID })
 	if i < 0 {
 		return
@@ -144,7 +144,7 @@ func (f *foldState) undo(r *foldedRow, closingID int64, at time.Time) {
 }
 
 // putBack has a row waiting for another Window. It takes in any other row of the same site, since a caller has only one.
-func (f *foldState) putBack(r *foldedRow, at time.Time) {
+func (f *foldState) putBack(r *Row, at time.Time) {
 	if newer := f.waiting[r.SiteID]; newer != nil && newer != r {
 		for _, a := range newer.Attempts {
 			f.rowOf[a.CallID] = r
@@ -162,7 +162,7 @@ func (f *foldState) putBack(r *foldedRow, at time.Time) {
 			r.tries = newer.tries
 		}
 		r.departures = append(r.departures, newer.departures...)
-		f.rows = slices.DeleteFunc(f.rows, func(other *foldedRow) bool { return other == newer })
+		f.rows = slices.DeleteFunc(f.rows, func(other *Row) bool { return other == newer })
 	}
 	r.State, r.Outcome, r.ClosedBy, r.SettledAt, r.closings, r.PutOffUntil = Waiting, "", "", time.Time{}, nil, time.Time{}
 	r.keptUntil, f.waiting[r.SiteID] = practice.Later(r.keptUntil, at.Add(Window)), r

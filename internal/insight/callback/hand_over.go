@@ -73,7 +73,7 @@ func (l lockedRow) checkRecipient(ctx context.Context, to Recipient) error {
 	return nil
 }
 
-func (f *foldState) handOver(r *foldedRow, a insightdb.CallbackAction, at time.Time) {
+func (f *foldState) handOver(r *Row, a insightdb.CallbackAction, at time.Time) {
 	if a.ToPerson != "" {
 		r.HandedTo, r.handOverID = a.ToPerson, a.ID
 	}

@@ -26,6 +26,7 @@ type Row struct {
 	HandedTo    string            // the colleague who is to ring, if it is not for everyone
 	Patients    []patient.Patient // only in a View
 
+	keptUntil  time.Time                  // when it expires if it is still waiting
 	closings   []insightdb.CallbackAction // those that nobody has undone
 	actedAt    time.Time                  // the time of the latest action
 	lastAction insightdb.CallbackAction

@@ -119,7 +119,7 @@ func (s *Service) PutOff(ctx context.Context, who Actor, callID uuid.UUID, when 
 
 // triedAt is the time after which an attempt that an action does not name is news to whoever recorded it.
 // Ask before the action is applied.
-func (r *foldedRow) triedAt(a insightdb.CallbackAction) time.Time {
+func (r *Row) triedAt(a insightdb.CallbackAction) time.Time {
 	switch {
 	case Outcome(a.Outcome) != NoAnswer:
 		return a.DoneAt
@@ -131,7 +131,7 @@ func (r *foldedRow) triedAt(a insightdb.CallbackAction) time.Time {
 }
 
 // putOff applies a try's time. A caller who has been ringing again since the try is not kept waiting.
-func (r *foldedRow) putOff(a insightdb.CallbackAction, triedAt time.Time) {
+func (r *Row) putOff(a insightdb.CallbackAction, triedAt time.Time) {
 	r.PutOffUntil = time.Time{}
 	rangMeanwhile := slices.ContainsFunc(r.Attempts, func(at Attempt) bool { return at.EndedAt.After(triedAt) && !slices.Contains(a.CallIds, at.CallID) })
 	if a.Until == nil || rangMeanwhile {

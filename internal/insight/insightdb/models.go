@@ -52,3 +52,10 @@ type Notice struct {
 	FirstAt  time.Time
 	LastAt   time.Time
 }
+
+type RollupMark struct {
+	SiteID  int32
+	FirstAt time.Time
+	LastAt  time.Time
+	Callers []int32
+}

@@ -7,7 +7,6 @@ package insightdb
 
 import (
 	"context"
-	"time"
 
 	"github.com/google/uuid"
 )
@@ -38,95 +37,6 @@ func (q *Queries) CallFacts(ctx context.Context, callIds []uuid.UUID) ([]CallFac
 			&i.EventID,
 			&i.Facts,
 			&i.Origin,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const callsTally = `-- name: CallsTally :many
-
-SELECT w.site_id::int AS site_id, t.slot, t.outcome, t.band, t.in_target, t.short, t.calls, t.wait_sum, t.talks, t.talk_sum
-FROM (SELECT unnest($1::int[]) AS site_id, unnest($2::timestamptz[]) AS from_at, unnest($3::timestamptz[]) AS to_at,
-             unnest($4::int[]) AS target_s, unnest($5::int[]) AS short_s) w,
-LATERAL (
-    SELECT (CASE WHEN $6::int = 0 THEN 0 ELSE floor(date_part('epoch', c.started_at - w.from_at) / $6::int) END)::int AS slot,
-           (CASE WHEN (c.site_id, c.from_number) IN (SELECT i.site_id, i.number FROM ignored_at_sites i) THEN 'ignored'
-                 WHEN c.expires_at <= $7::timestamptz THEN 'unknown' ELSE c.outcome END)::text AS outcome,
-           coalesce(width_bucket(c.wait_s, $8::int[]), -1)::int AS band,
-           count(*) FILTER (WHERE c.wait_s <= w.target_s) AS in_target,
-           count(*) FILTER (WHERE c.wait_s < w.short_s) AS short,
-           count(*) AS calls, coalesce(sum(c.wait_s), 0)::bigint AS wait_sum,
-           count(c.talk_s) AS talks, coalesce(sum(c.talk_s), 0)::bigint AS talk_sum
-    FROM calls c
-    WHERE c.site_id = w.site_id AND c.started_at >= w.from_at AND c.started_at < w.to_at AND c.direction = 'inbound'
-    GROUP BY 1, 2, 3
-) t
-`
-
-type CallsTallyParams struct {
-	SiteIds   []int32
-	Froms     []time.Time
-	Tos       []time.Time
-	Targets   []int32
-	Shorts    []int32
-	SlotS     int32
-	Now       time.Time
-	BandEdges []int32
-}
-
-type CallsTallyRow struct {
-	SiteID   int32
-	Slot     int32
-	Outcome  string
-	Band     int32
-	InTarget int64
-	Short    int64
-	Calls    int64
-	WaitSum  int64
-	Talks    int64
-	TalkSum  int64
-}
-
-// Throughout, a live call past its expiry reads as unknown, and each site comes
-// with its own bounds, because a day begins at a different instant in each zone.
-// Inbound calls counted by site, slot, outcome and band of wait. Everything in
-// report.Figures is a sum over these rows. A site comes once for each target that it had.
-// The calls of a number that is not a patient's have the outcome 'ignored'.
-func (q *Queries) CallsTally(ctx context.Context, arg CallsTallyParams) ([]CallsTallyRow, error) {
-	rows, err := q.db.Query(ctx, callsTally,
-		arg.SiteIds,
-		arg.Froms,
-		arg.Tos,
-		arg.Targets,
-		arg.Shorts,
-		arg.SlotS,
-		arg.Now,
-		arg.BandEdges,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []CallsTallyRow
-	for rows.Next() {
-		var i CallsTallyRow
-		if err := rows.Scan(
-			&i.SiteID,
-			&i.Slot,
-			&i.Outcome,
-			&i.Band,
-			&i.InTarget,
-			&i.Short,
-			&i.Calls,
-			&i.WaitSum,
-			&i.Talks,
-			&i.TalkSum,
 		); err != nil {
 			return nil, err
 		}

@@ -1,12 +1,13 @@
 package report
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"maps"
 	"slices"
 	"time"
 
-	"callvault/internal/insight/insightdb"
+	"callvault/internal/insight/rollup"
 	"callvault/internal/practice"
 )
 
@@ -15,11 +16,13 @@ type Query struct {
 	Range
 	// Open keeps the calls that began in their site's opening hours, or outside them.
 	Open *bool
-	// NamedBy asks for figures by queue and by person too, which take longer, under its names.
+	// NamedBy asks for figures by queue and by person too, under its names.
 	NamedBy *practice.Directory
+	// SkipCallers leaves out DistinctCallers, the one part whose cost grows with the calls. Reader.CountCallers gives it later.
+	SkipCallers bool
 }
 
-// Analysis is a report's figures. All come from one reading of each call, so they add up.
+// Analysis is a report's figures. Its parts come from the same sums, so they add up.
 type Analysis struct {
 	Figures
 	Coverage Completeness
@@ -29,26 +32,34 @@ type Analysis struct {
 	MedianWaitS, P90WaitS *int32
 	Slowest               int64
 
-	Callers        int64 // different numbers
-	Unreached      int64 // those of them with no answered call in the range, at any hour
-	UnreachedCalls int64
-	Withheld       int64 // calls with no number
+	DistinctCallers
 
 	Sites          []SiteFigures // in the range's order
 	Queues, People []Named       // busiest first; People counts answered calls only
 	Days           map[practice.Date]*Figures
 }
 
-// UnreachedShare runs from 0 to 1.
-func (a *Analysis) UnreachedShare() *float64 { return Ratio(a.Unreached, a.Callers) }
-
 // SiteFigures is one site's part of an analysis.
 type SiteFigures struct {
 	Figures
 	Site practice.Site
-	week *[7][HalfHours]siteSlot
+	Days map[practice.Date]*Figures // those with calls
+	// Week is by time.Weekday and the half hour on the site's own clock.
+	Week *[7][HalfHours]Figures
+
+	usual *[7][HalfHours]usualSlot
 	// lastTargetS is the target on the last day, which staff are worked out for.
 	lastTargetS int32
+}
+
+// Over adds up some of the site's days, such as a month.
+func (s *SiteFigures) Over(d Dates) (sum Figures) {
+	for day := d.From; !day.After(d.To); day = day.AddDays(1) {
+		if f := s.Days[day]; f != nil {
+			sum.Merge(f)
+		}
+	}
+	return sum
 }
 
 // Named is the figures of a queue or person. Key and Name are empty for calls that have none.
@@ -57,78 +68,82 @@ type Named struct {
 	Key, Name string // of its Group
 }
 
-// A report reads in short steps, and lets others run between them, so that a
-// long one neither holds much in memory nor makes a short one wait for all of it.
-const (
-	stretch          = 32 * 24 * time.Hour
-	stretchesPerStep = 20
-)
-
 // Analyse works out a report.
 func (r *Reader) Analyse(ctx context.Context, q Query) (*Analysis, error) {
-	now := r.now()
-	c := &counter{
-		Analysis: &Analysis{Days: map[practice.Date]*Figures{}}, namedBy: q.NamedBy,
-		waits: map[int32]int64{}, callers: map[int64]caller{}, queues: map[string]*Figures{}, people: map[string]*Figures{},
-	}
-	sites := map[int32]*siteCounter{}
+	now, a := r.now(), &Analysis{Days: map[practice.Date]*Figures{}}
 	if err := r.RunHeavy(ctx, func() (err error) {
-		if c.Coverage, err = r.Coverage(ctx, q.Range); err != nil {
-			return err
-		}
-		for _, coverage := range c.Coverage.Sites {
-			sites[coverage.Site.ID] = newSiteCounter(coverage, q.Open, now)
-		}
-		return nil
+		a.Coverage, err = r.Coverage(ctx, q.Range)
+		return err
 	}); err != nil {
 		return nil, err
 	}
 
-	for step := range slices.Chunk(stretchesOf(q.Range, c.Coverage, now), stretchesPerStep) {
-		params := insightdb.AnalysisCallsParams{Now: now, Named: q.NamedBy != nil}
-		for _, outcome := range packedOutcomes {
-			params.Outcomes = append(params.Outcomes, string(outcome))
-		}
-		for _, s := range step {
-			params.SiteIds, params.Froms, params.Tos = append(params.SiteIds, s.siteID), append(params.Froms, s.From), append(params.Tos, s.To)
-		}
-		if err := r.RunHeavy(ctx, func() error {
-			rows, err := insightdb.New(r.q).AnalysisCalls(ctx, params)
-			for _, row := range rows {
-				c.count(sites[row.SiteID], row)
-			}
-			return err
-		}); err != nil {
-			return nil, fmt.Errorf("read calls for a report: %w", err)
-		}
+	shared := tally{waits: &waitCounts{}}
+	if q.NamedBy != nil {
+		shared.queues, shared.people = map[string]*Figures{}, map[string]*Figures{}
 	}
-
-	if err := r.RunHeavy(ctx, func() error { return r.keepTargets(ctx, q.Range, c, sites, now) }); err != nil {
+	all, unusual := map[int32]*tally{}, map[int32]*tally{}
+	var unusualTimes []rollup.Stretch
+	for i, coverage := range a.Coverage.Sites {
+		site, own := &q.Sites[i], shared
+		own.days, own.week = map[practice.Date]*Figures{}, new([7][HalfHours]Figures)
+		all[site.ID], unusual[site.ID] = &own, &tally{}
+		usual, left := usualWeek(coverage, q.Open, now)
+		for _, p := range left {
+			if p = p.Within(q.Period(*site, now)); !p.Empty() {
+				unusualTimes = append(unusualTimes, rollup.Stretch{Period: p, Site: site})
+			}
+		}
+		a.Sites = append(a.Sites, SiteFigures{
+			Site: *site, Days: own.days, Week: own.week, usual: usual, lastTargetS: site.TargetAt(coverage.span.To.Add(-time.Second)),
+		})
+	}
+	sums, err := r.openSums(ctx, q.Open, now, r.RunHeavy)
+	if err != nil {
 		return nil, err
 	}
-	for _, site := range q.Sites {
-		figures := sites[site.ID].total()
-		c.Sites = append(c.Sites, figures)
-		c.Merge(&figures.Figures)
+	if err := sums.add(ctx, q.Stretches(now), func(siteID int32) *tally { return all[siteID] }); err != nil {
+		return nil, err
 	}
-	c.finish()
-	return c.Analysis, nil
-}
+	// Rollups do not know of outages, which can be mended later. So the calls of those times are taken out of the averages afterwards.
+	if err := sums.add(ctx, unusualTimes, func(siteID int32) *tally { return unusual[siteID].withWeek() }); err != nil {
+		return nil, err
+	}
 
-type siteStretch struct {
-	practice.Period
-	siteID int32
-}
-
-func stretchesOf(in Range, coverage Completeness, now time.Time) []siteStretch {
-	var all []siteStretch
-	for _, s := range coverage.Sites {
-		rest := practice.Period{From: s.span.From, To: in.Period(s.Site, now).To}
-		for next := rest.From.Add(stretch); next.Before(s.span.To); next = next.Add(stretch) {
-			all = append(all, siteStretch{practice.Period{From: rest.From, To: next}, s.Site.ID})
-			rest.From = next
+	for i := range a.Sites {
+		site := &a.Sites[i]
+		site.average(unusual[site.Site.ID].week)
+		for date, f := range site.Days {
+			site.Merge(f)
+			figuresIn(a.Days, date).Merge(f)
 		}
-		all = append(all, siteStretch{rest, s.Site.ID})
+		a.Merge(&site.Figures)
 	}
-	return all
+	a.MedianWaitS, _ = shared.waits.percentile(50, a.Timed())
+	a.P90WaitS, a.Slowest = shared.waits.percentile(90, a.Timed())
+	if q.NamedBy != nil {
+		a.Queues = busiestFirst(shared.queues, q.NamedBy.Names(practice.QueueNames))
+		a.People = busiestFirst(shared.people, q.NamedBy.Names(practice.StaffNames))
+	}
+	if !q.SkipCallers {
+		a.DistinctCallers, err = r.CountCallers(ctx, q)
+	}
+	return a, err
+}
+
+// busiestFirst adds together the ids that share a name.
+func busiestFirst(byID map[string]*Figures, names practice.Names) []Named {
+	byKey := map[string]*Figures{}
+	for id, f := range byID {
+		figuresIn(byKey, names.Key(id)).Merge(f)
+	}
+	names = names.Among(slices.Collect(maps.Keys(byID)))
+	var list []Named
+	for key, f := range byKey {
+		list = append(list, Named{*f, key, names.Label(key)})
+	}
+	slices.SortFunc(list, func(a, b Named) int {
+		return cmp.Or(cmp.Compare(b.Inbound(), a.Inbound()), cmp.Compare(a.Name, b.Name))
+	})
+	return list
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"callvault/internal/insight/insightdb"
+	"callvault/internal/insight/rollup"
 	"callvault/internal/practice"
 )
 
@@ -57,27 +58,20 @@ func (w *siteSources) unheard(date practice.Date, day practice.Period) (unheard 
 
 // readImported finds the calls from times when nothing listened, and the files that they may have come from.
 func (r *Reader) readImported(ctx context.Context, sites []*siteSources) error {
-	var params insightdb.CoverageDaysParams
+	var unheard []rollup.Stretch
 	bySite := map[int32]*siteSources{}
 	for _, w := range sites {
 		bySite[w.site.ID] = w
 		for _, p := range practice.Periods(nil).Plus(w.span.Within(w.sinceFirstCall)).Minus(w.listening...) {
-			for date := w.site.Day(p.From); date.Start(w.site.Zone).Before(p.To); date = date.AddDays(1) {
-				day := date.Whole(w.site.Zone).Within(p)
-				params.SiteIds, params.Froms, params.Tos = append(params.SiteIds, w.site.ID), append(params.Froms, day.From), append(params.Tos, day.To)
-			}
+			unheard = append(unheard, rollup.Stretch{Period: p, Site: &w.site})
 		}
 	}
-	days, err := insightdb.New(r.q).CoverageDays(ctx, params)
-	if err != nil {
-		return fmt.Errorf("find imported days: %w", err)
-	}
-	if len(days) == 0 {
-		return nil
-	}
-	for _, row := range days {
-		w := bySite[row.SiteID]
-		w.importedCalls[w.site.Day(row.FirstAt)] = practice.Period{From: row.FirstAt, To: row.LastAt}
+	found := false
+	err := r.callSpans(ctx, unheard, func(site *practice.Site, calls practice.Period) {
+		bySite[site.ID].importedCalls[site.Day(calls.From)], found = calls, true
+	})
+	if err != nil || !found {
+		return err
 	}
 	files, err := insightdb.New(r.q).CoverageFiles(ctx)
 	if err != nil {

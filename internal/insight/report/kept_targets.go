@@ -1,18 +1,13 @@
 package report
 
-// This file keeps a merged site's past service level. Its calls are counted with all the others, by their
-// present site's target, and then the few that their first site's target judges otherwise are put right.
+// This file keeps a merged site's past service level, in the figures and in the lists that they open.
 
 import (
-	"context"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
-	"callvault/internal/call"
-	"callvault/internal/insight/insightdb"
 	"callvault/internal/practice"
 )
 
@@ -42,62 +37,14 @@ func (r Range) keptTargets(now time.Time) (all []keptTarget) {
 	return all
 }
 
-// correction is a call that was counted by its site's target, where the one that it keeps says otherwise.
-type correction insightdb.CallsJudgedOtherwiseRow
-
-func (c correction) applyTo(f *Figures) {
-	count := &f.shortAbandons
-	if call.Outcome(c.Outcome) == call.Answered {
-		count = &f.inTarget
-	}
-	if c.ByKept {
-		*count++
-	} else {
-		*count--
-	}
-}
-
-// corrections costs no query unless a site with another target was merged into one of the range's.
-func (r *Reader) corrections(ctx context.Context, in Range, now time.Time) ([]correction, error) {
-	p := insightdb.CallsJudgedOtherwiseParams{Now: now}
-	for _, k := range in.keptTargets(now) {
-		p.SiteIds, p.FormerIds, p.Froms, p.Tos = append(p.SiteIds, k.siteID), append(p.FormerIds, k.former.ID), append(p.Froms, k.From), append(p.Tos, k.To)
-		p.Targets, p.Shorts = append(p.Targets, k.own.TargetS), append(p.Shorts, k.own.ShortS)
-		p.KeptTargets, p.KeptShorts = append(p.KeptTargets, k.kept.TargetS), append(p.KeptShorts, k.kept.ShortS)
-	}
-	if len(p.SiteIds) == 0 {
-		return nil, nil
-	}
-	rows, err := insightdb.New(r.q).CallsJudgedOtherwise(ctx, p)
-	if err != nil {
-		return nil, fmt.Errorf("judge a merged site's calls by its own target: %w", err)
-	}
-	all := make([]correction, len(rows))
-	for i, row := range rows {
-		all[i] = correction(row)
-	}
-	return all, nil
-}
-
-// keepTargets corrects each figure that the calls were counted in.
-func (r *Reader) keepTargets(ctx context.Context, in Range, c *counter, sites map[int32]*siteCounter, now time.Time) error {
-	all, err := r.corrections(ctx, in, now)
-	for _, one := range all {
-		site := sites[one.SiteID]
-		if !site.wants(one.StartedAt.Unix()) {
-			continue
-		}
-		at := site.clock.read(one.StartedAt.Unix())
-		one.applyTo(&site.slot(at).Figures)
-		one.applyTo(figuresIn(c.Days, at.date()))
-		if c.namedBy != nil {
-			one.applyTo(figuresIn(c.queues, one.Queue))
-		}
-		if c.namedBy != nil && call.Outcome(one.Outcome) == call.Answered {
-			one.applyTo(figuresIn(c.people, one.Agent))
+// keepTarget has a call that came from a merged site judged by that site's target, if it began before the merge.
+func (c *inboundCall) keepTarget(formerID int32) {
+	for _, former := range c.site.Absorbed() {
+		if former.ID == formerID && c.startedAt.Before(former.Merge.At) {
+			terms := former.TermsOn(former.Day(c.startedAt))
+			c.targetS, c.shortS = terms.TargetS, terms.ShortS
 		}
 	}
-	return err
 }
 
 // pickKept finds the stretch of kept targets that a call is in, if any. It follows the name of a column.

@@ -89,7 +89,8 @@ const (
 		AND CASE WHEN c.outcome = 'answered' THEN c.wait_s <= ` + pickTarget + `
 		         WHEN c.outcome = 'abandoned' AND c.wait_s < ` + pickShort + ` THEN NULL
 		         ELSE false END = @in_target`
-	pickIgnored   = `(c.direction = 'inbound' AND (c.site_id, c.from_number) IN (SELECT site_id, number FROM ignored_at_sites)) = @ignored::boolean`
+	pickLeftOut   = `(c.site_id, c.from_number) IN (SELECT site_id, number FROM ignored_at_sites)`
+	pickIgnored   = `(c.direction = 'inbound' AND ` + pickLeftOut + `) = @ignored::boolean`
 	pickUnreached = `c.direction = 'inbound' AND ` + pickOutcome + ` <> 'answered' AND c.from_number <> '' AND NOT EXISTS (
 		SELECT FROM calls a
 		WHERE reverse(a.from_number) = reverse(c.from_number) AND a.direction = 'inbound'

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/semaphore"
 
+	"callvault/internal/insight/rollup"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
 	"callvault/internal/practice"
@@ -62,10 +63,7 @@ func (in Range) Check() error {
 	return nil
 }
 
-var (
-	earliest = time.Date(1, 1, 1, 0, 0, 0, 0, time.UTC)
-	latest   = time.Date(20000, 1, 1, 0, 0, 0, 0, time.UTC)
-)
+var earliest, latest = rollup.Always.From, rollup.Always.To
 
 // days returns one site's first and last day in the range. A zero date sets no bound.
 func (r Range) days(site practice.Site, now time.Time) (from, to practice.Date) {
@@ -96,22 +94,31 @@ func (r Range) Periods(now time.Time) map[int32]practice.Period {
 	return periods
 }
 
-// heavyDays is how many days, added over the sites, a range may span and still be quick to sum.
+// Stretches returns each site's Period, in the range's order.
+func (r Range) Stretches(now time.Time) []rollup.Stretch {
+	all := make([]rollup.Stretch, len(r.Sites))
+	for i := range r.Sites {
+		all[i] = rollup.Stretch{Period: r.Period(r.Sites[i], now), Site: &r.Sites[i]}
+	}
+	return all
+}
+
+// heavyDays is how many days, added over the sites, may be read and still be quick to count.
 const heavyDays = 1000
+
+// daysIn leaves out the days that are yet to come.
+func daysIn(p practice.Period, now time.Time) float64 {
+	return max(min(p.To.Sub(p.From), now.Sub(p.From)).Hours()/24, 0)
+}
 
 func (r Range) isHeavy(now time.Time) bool {
 	days := 0.0
-	for _, site := range r.Sites {
-		p := r.Period(site, now)
-		days += max(min(p.To.Sub(p.From), now.Sub(p.From)).Hours()/24, 0)
+	for _, s := range r.Stretches(now) {
+		days += daysIn(s.Period, now)
 	}
 	return days > heavyDays
 }
 
 func (r Range) bounds(now time.Time) (siteIDs []int32, froms, tos []time.Time) {
-	for _, site := range r.Sites {
-		p := r.Period(site, now)
-		siteIDs, froms, tos = append(siteIDs, site.ID), append(froms, p.From), append(tos, p.To)
-	}
-	return siteIDs, froms, tos
+	return rollup.Columns(r.Stretches(now))
 }

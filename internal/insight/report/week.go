@@ -36,15 +36,15 @@ func (a *Analysis) Week(goal float64) *Week {
 		}
 		for day := range week {
 			for i := range week[day] {
-				week[day][i].addSite(&site, &site.week[day][i], handling, goal)
+				week[day][i].addSite(&site, &site.Week[day][i], &site.usual[day][i], handling, goal)
 			}
 		}
 	}
 	return week
 }
 
-func (s *Slot) addSite(site *SiteFigures, own *siteSlot, handling time.Duration, goal float64) {
-	s.Merge(&own.Figures)
+func (s *Slot) addSite(site *SiteFigures, calls *Figures, own *usualSlot, handling time.Duration, goal float64) {
+	s.Merge(calls)
 	// Unassigned has no desk to staff, and its silence says nothing about a site's outage.
 	stray := site.Site.ID == call.Unassigned
 	if stray && own.inbound == 0 {

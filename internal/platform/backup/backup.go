@@ -77,7 +77,7 @@ func Write(ctx context.Context, pool *pgxpool.Pool, to io.Writer, now time.Time)
 				return err
 			}
 			rows := pgx.Identifier{name}.Sanitize()
-			if slices.Contains(db.ShortLived, name) {
+			if slices.Contains(db.ShortLived, name) || slices.Contains(db.Derived, name) {
 				rows = "(SELECT * FROM " + rows + " WHERE false)"
 			}
 			tag, err := tx.Conn().PgConn().CopyTo(ctx, entry, "COPY "+rows+" TO STDOUT")

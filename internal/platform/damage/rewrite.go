@@ -48,6 +48,9 @@ func (w *rewriter) run(ctx context.Context, tables []string) error {
 			return fmt.Errorf("put right what depends on %s: %w", table, err)
 		}
 	}
+	if _, err := w.tx.Exec(ctx, forgetRollups); err != nil {
+		return fmt.Errorf("have the reports' sums counted again: %w", err)
+	}
 	if slices.Contains(tables, "installation") && w.options.Installation != uuid.Nil {
 		if _, err := w.tx.Exec(ctx, "INSERT INTO installation (id) VALUES ($1) ON CONFLICT (only_row) DO UPDATE SET id = $1", w.options.Installation); err != nil {
 			return fmt.Errorf("put the installation's id back: %w", err)

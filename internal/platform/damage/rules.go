@@ -19,6 +19,9 @@ type rule struct {
 
 const refoldEvery = "INSERT INTO refolds SELECT DISTINCT call_id FROM facts"
 
+// forgetRollups follows every rewrite, since the rows that one gives up leave no mark. The database may be older than the table.
+const forgetRollups = "DO $$ BEGIN IF to_regclass('rollups') IS NOT NULL THEN TRUNCATE rollups; END IF; END $$"
+
 var disposable = rule{replaceable: true}
 
 var rules = map[string]rule{
@@ -43,6 +46,7 @@ var rules = map[string]rule{
 	"join_watches": {replaceable: true, fixup: refoldEvery + " ON CONFLICT DO NOTHING"},
 	"event_count":  {replaceable: true, fixup: "INSERT INTO event_count DEFAULT VALUES ON CONFLICT DO NOTHING"},
 	"event_spans":  {replaceable: true, fixup: "DELETE FROM event_spans"},
+	"rollups":      disposable, "rollup_marks": disposable, // forgetRollups sees to these
 
 	"api_limits": disposable, "backlog_samples": disposable, "clock_readings": disposable, "damage_checks": disposable,
 	"detail_requests": disposable, "duties": disposable, "rejection_runs": disposable, "extensions": disposable, "notices": disposable, "rejections": disposable,

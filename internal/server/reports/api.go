@@ -108,7 +108,7 @@ func (h *Handlers) apiReport(w http.ResponseWriter, r *http.Request, v auth.View
 	if err != nil {
 		return err
 	}
-	a, err := h.Reports.Analyse(r.Context(), report.Query{Range: in, Open: open})
+	a, err := h.Reports.Analyse(r.Context(), report.Query{Range: in, Open: open, SkipCallers: detail == ""})
 	if err != nil {
 		return err
 	}

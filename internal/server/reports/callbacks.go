@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"context"
 	"fmt"
 
 	"callvault/internal/insight/callback"
@@ -38,11 +37,6 @@ var (
 	}
 )
 
-func (h *Handlers) callbackDelays(ctx context.Context, q query) (*callback.Delays, error) {
-	cases, err := h.Callbacks.Reported(ctx, h.Reports, q.question(q.Dates))
-	return new(callback.Summarize(cases)), err
-}
-
 func (g callbackGroup) opens(q query, text string, n int) templates.Value {
 	return templates.Opening(text, n, q.url(callbacksPath, "show", g.key), fmt.Sprintf("Open %s: %s", templates.CountOf(n, "call-back"), g.words))
 }
@@ -61,13 +55,7 @@ func (p period) callbackStats() []stat {
 
 func (c comparison) callbackView() pages.CallbackFigures {
 	d := c.callbacks
-	switch {
-	case d == nil:
-		return pages.CallbackFigures{
-			Note:   "Not worked out, since tracing this many unanswered calls takes a few seconds.",
-			AskURL: c.query.url("/reports", "callbacks", "1") + "#report-callbacks",
-		}
-	case d.Owed == 0:
+	if d.Owed == 0 {
 		return pages.CallbackFigures{Note: "Nobody was owed a call. Imported calls and a provider’s old history do not count here."}
 	}
 	view := pages.CallbackFigures{Stats: c.stats(period.callbackStats)}

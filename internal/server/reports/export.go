@@ -35,6 +35,7 @@ func (h *Handlers) export(w http.ResponseWriter, r *http.Request, v auth.Viewer)
 	if err != nil {
 		return err
 	}
+	q.allCallers = true
 	c, err := h.compare(r.Context(), q)
 	if err != nil {
 		return err
@@ -108,7 +109,7 @@ func (p period) totalRow(section string, other period) exportRow {
 		row["median_wait_s"], row["p90_wait_s"] = numberCell(p.MedianWaitS), numberCell(p.P90WaitS)
 		row["callers"], row["unreached_callers"] = numberCell(&p.Callers), numberCell(&p.Unreached)
 	}
-	if d := p.callbacks; d != nil && p.HasData() {
+	if d := p.callbacks; p.HasData() {
 		row["owed_callbacks"], row["median_callback_s"], row["p90_callback_s"] = numberCell(&d.Owed), numberCell(d.MedianS), numberCell(d.P90S)
 	}
 	return row

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
 	"callvault/internal/insight/callback"
@@ -26,7 +28,7 @@ type period struct {
 	report.Period
 	query     query
 	week      *report.Week
-	callbacks *callback.Delays // nil if they were not worked out
+	callbacks callback.Delays
 }
 
 func (p period) all() calls.Set { return p.query.set(&p.Figures) }
@@ -36,37 +38,54 @@ type comparison struct {
 	period
 	before   period
 	dayNotes []daynote.Note
+	// callersLater means that the different callers have not been counted.
+	callersLater bool
 }
 
 func (c comparison) periods() report.Comparison {
 	return report.Comparison{Period: c.Period, Before: c.before.Period}
 }
 
-// callbacksUnaskedMost is how many unanswered calls a report traces unless it is asked to.
-// Each takes lookups of its own, which for more would cost more than all the other figures.
-const callbacksUnaskedMost = 10_000
+// callersAtOnceMost is how many calls a page may read for its different callers before it is sent. With more, those figures follow it.
+const callersAtOnceMost = 40_000
 
 func (h *Handlers) compare(ctx context.Context, q query) (c comparison, err error) {
 	question := q.question(q.Dates)
-	question.NamedBy = q.directory
-	both, err := h.Reports.Compare(ctx, question, q.today)
-	if err != nil {
+	question.NamedBy, question.SkipCallers = q.directory, true
+	var both report.Comparison
+	var callbacks [2]callback.Delays
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		both, err = h.Reports.Compare(groupCtx, question, q.today)
+		return err
+	})
+	group.Go(func() error {
+		for i, days := range []report.Dates{q.Dates, q.Before(q.today)} {
+			fates, err := h.Callbacks.FatesIn(groupCtx, h.Reports, q.question(days))
+			if err != nil {
+				return err
+			}
+			callbacks[i] = fates.Delays()
+		}
+		return nil
+	})
+	if err := group.Wait(); err != nil {
 		return c, err
 	}
-	periodOf := func(p report.Period) period {
-		return period{Period: p, query: q.over(p.Dates), week: p.Week(float64(q.goal) / 100)}
+	periodOf := func(p report.Period, callbacks callback.Delays) period {
+		return period{Period: p, query: q.over(p.Dates), week: p.Week(float64(q.goal) / 100), callbacks: callbacks}
 	}
-	c = comparison{period: periodOf(both.Period), before: periodOf(both.Before)}
+	c = comparison{period: periodOf(both.Period, callbacks[0]), before: periodOf(both.Before, callbacks[1])}
 	if c.dayNotes, err = daynote.Between(ctx, h.DB, q.sites, q.From, q.To); err != nil {
 		return c, err
 	}
-	if !q.allCallbacks && max(c.Unanswered(), c.before.Unanswered()) > callbacksUnaskedMost {
+	if c.callersLater = !q.allCallers && c.Inbound()+c.before.Inbound() > callersAtOnceMost; c.callersLater {
 		return c, nil
 	}
-	if c.callbacks, err = h.callbackDelays(ctx, q); err != nil {
+	if c.DistinctCallers, err = h.Reports.CountCallers(ctx, question); err != nil {
 		return c, err
 	}
-	c.before.callbacks, err = h.callbackDelays(ctx, c.before.query)
+	c.before.DistinctCallers, err = h.Reports.CountCallers(ctx, q.question(c.before.Dates))
 	return c, err
 }
 
@@ -88,9 +107,6 @@ func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) e
 		Lede:  q.where() + " · " + q.hours() + " · As at " + now.Format("15:04:05 MST, 2 Jan 2006"), Form: q.form(), Trust: c.trust(),
 		FiguresURL: q.url("/reports.csv"), CallsURL: q.calls().At("/calls.csv"),
 		LeftOut: c.leftOut(), DayNotes: c.dayNotesCard(),
-	}
-	if q.allCallbacks {
-		view.FiguresURL = q.url("/reports.csv", "callbacks", "1")
 	}
 	if c.Inbound() > 0 {
 		c.fill(&view)
@@ -120,7 +136,11 @@ func (h *Handlers) emptyAdvice(ctx context.Context, q query) (*templates.Empty, 
 
 func (c comparison) fill(view *pages.View) {
 	view.Before, view.Caution = c.before.query.String(), strings.Join(c.cautions(), " ")
-	view.Headlines, view.Callers = c.stats(period.headlines), c.stats(period.callerStats)
+	if view.Headlines = c.stats(period.headlines); c.callersLater {
+		view.CallersURL = c.query.url("/reports", "callers", "1") + "#report-callers"
+	} else {
+		view.Callers = c.stats(period.callerStats)
+	}
 	view.Outcomes, view.Bands, view.Callbacks = c.outcomes(), c.bands(), c.callbackView()
 	view.TrendUnit, view.Volume, view.Level = c.charts()
 	view.Heat, view.Tables = c.heat(), c.tables()

@@ -41,8 +41,9 @@ type query struct {
 	now            time.Time
 	today          practice.Date
 	// kept is the parameters besides the dates, which links to other reports carry over.
-	kept         url.Values
-	allCallbacks bool
+	kept url.Values
+	// allCallers waits for the different callers, however many calls there are.
+	allCallers bool
 	// marked means that some number is marked as not a patient at these sites, so lists must leave its calls out too.
 	marked bool
 }
@@ -66,7 +67,7 @@ func (h *Handlers) readQuery(r *http.Request, v auth.Viewer) (query, error) {
 
 	q := query{
 		directory: directory, sites: sites, inScope: directory.InScope(v.Scope), open: open, goal: goalDefault,
-		now: h.Now(), kept: url.Values{}, allCallbacks: params.Has("callbacks"),
+		now: h.Now(), kept: url.Values{}, allCallers: params.Has("callers"),
 	}
 	for _, name := range []string{"group", "site", "hours", "goal"} {
 		for _, value := range params.Values[name] {

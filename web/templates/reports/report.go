@@ -26,7 +26,9 @@ type View struct {
 	Outcomes  Table
 	Bands     Table
 	Callers   []templates.Stat
-	Callbacks CallbackFigures
+	// CallersURL, if set, is the page that has Callers, which this one was too large to wait for.
+	CallersURL string
+	Callbacks  CallbackFigures
 
 	TrendUnit     string
 	Volume, Level templates.Chart
@@ -70,10 +72,9 @@ type Incident struct{ When, Where, What string }
 
 // CallbackFigures is how callers who were owed a call fared.
 type CallbackFigures struct {
-	Stats  []templates.Stat
-	Fates  []templates.Stat // how many ended in each way
-	Note   string
-	AskURL string // if set, the figures are worked out only on request
+	Stats []templates.Stat
+	Fates []templates.Stat // how many ended in each way
+	Note  string
 }
 
 // Table is rows of figures.
