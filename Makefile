@@ -5,7 +5,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 LINTER_VERSION = v2.15.0
 LINTER = $(CURDIR)/bin/tools/golangci-lint
 # What make test leaves to make test-long.
-LONG_TESTS = NothingAcknowledgedIsLost|WithEverySwitchThrown|HistoryAlwaysShowsWhatItsControlsSay|EveryFigureEqualsTheLength
+LONG_TESTS = PlainCountOnMoreSeeds|NothingAcknowledgedIsLost|WithEverySwitchThrown|HistoryAlwaysShowsWhatItsControlsSay|EveryFigureEqualsTheLength
 
 .PHONY: bench build install uninstall dist check-install demo test test-long faults fuzz lint linter generate check-generated help
 

@@ -40,10 +40,16 @@ func (d Date) String() string {
 }
 
 // AddDays moves along the calendar.
-func (d Date) AddDays(n int) Date { return DateOf(d.Start(time.UTC).AddDate(0, 0, n)) }
+func (d Date) AddDays(n int) Date {
+	// A year's report takes this step a great many times, and mostly within a month.
+	if day := d.Day + n; day >= 1 && day <= 28 && !d.IsZero() {
+		return Date{d.Year, d.Month, day}
+	}
+	return DateOf(time.Date(d.Year, d.Month, d.Day+n, 0, 0, 0, 0, time.UTC))
+}
 
 // After reports whether d is later than other.
-func (d Date) After(other Date) bool { return d.Start(time.UTC).After(other.Start(time.UTC)) }
+func (d Date) After(other Date) bool { return d.number() > other.number() }
 
 // Weekday returns the day of the week.
 func (d Date) Weekday() time.Weekday { return d.Start(time.UTC).Weekday() }
@@ -60,9 +66,13 @@ func (d Date) Whole(zone *time.Location) Period {
 // past midnight, or jumps over that reading.
 func (d Date) at(minutes int, zone *time.Location) time.Time {
 	t := time.Date(d.Year, d.Month, d.Day, 0, minutes, 0, 0, zone)
+	start, end := t.ZoneBounds()
+	const farS = 2 * 24 * 60 * 60 // from any change of the clocks
+	if (start.IsZero() || t.Unix()-start.Unix() > farS) && (end.IsZero() || end.Unix()-t.Unix() > farS) {
+		return t
+	}
 	wanted := time.Date(d.Year, d.Month, d.Day, 0, minutes, 0, 0, time.UTC)
 	_, offset := t.Zone()
-	start, end := t.ZoneBounds()
 	switch shown := t.Add(time.Duration(offset) * time.Second); {
 	case shown.Before(wanted):
 		return end

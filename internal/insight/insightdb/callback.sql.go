@@ -219,7 +219,9 @@ UNION ALL
 SELECT DISTINCT c.id, c.from_number FROM callback_actions a JOIN calls c ON c.id = a.call_id
 CROSS JOIN LATERAL (VALUES (c.site_id), (a.site_id), (a.to_site_id)) AS held (site_id) JOIN wanted w ON w.site_id = held.site_id
 WHERE a.done_at >= $4 AND greatest(a.done_at, a.until) >= $5::timestamptz
-  AND a.kind IN ('claim', 'try', 'reopen') AND c.started_at < w.to_at
+  AND a.kind IN ('claim', 'try', 'reopen')
+  -- A case that was handed on may prove to have begun before the call that its action names.
+  AND c.started_at < w.to_at + (CASE WHEN a.to_site_id IS NULL THEN interval '0' ELSE interval '7 days' END)
 UNION ALL
 SELECT c.id, c.from_number FROM calls c WHERE c.id = ANY ($6::uuid[])
 `

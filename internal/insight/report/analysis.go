@@ -37,6 +37,8 @@ type Analysis struct {
 	Sites          []SiteFigures // in the range's order
 	Queues, People []Named       // busiest first; People counts answered calls only
 	Days           map[practice.Date]*Figures
+
+	verdicts map[practice.Date]dayVerdict
 }
 
 // SiteFigures is one site's part of an analysis.
@@ -77,6 +79,8 @@ func (r *Reader) Analyse(ctx context.Context, q Query) (*Analysis, error) {
 	}); err != nil {
 		return nil, err
 	}
+
+	a.verdicts = a.Coverage.verdicts()
 
 	shared := tally{waits: &waitCounts{}}
 	if q.NamedBy != nil {

@@ -112,13 +112,12 @@ func (a *Analysis) Over(d Dates) Tally {
 		if f := a.Days[day]; f != nil {
 			t.Merge(f)
 		}
-		t.Standing = Worse(t.Standing, a.Coverage.Standing(day))
+		if v, ok := a.verdicts[day]; ok {
+			t.Standing, t.Troubled = Worse(t.Standing, v.standing), t.Troubled || v.hole || v.standing == Gap
+		}
 	}
-	t.Troubled = t.Standing == Gap
 	for _, s := range a.Coverage.Sites {
-		// A hole in one site's days lowers the others' total, which would pass for a quiet day.
-		t.Troubled = t.Troubled || s.hasHole(d, a.Coverage)
-		t.Troubled = t.Troubled || s.troubled.Overlaps(practice.Period{From: d.From.Start(s.Site.Zone), To: d.To.AddDays(1).Start(s.Site.Zone)})
+		t.Troubled = t.Troubled || len(s.troubled) > 0 && s.troubled.Overlaps(practice.Period{From: d.From.Start(s.Site.Zone), To: d.To.AddDays(1).Start(s.Site.Zone)})
 	}
 	return t
 }
@@ -147,12 +146,14 @@ func (c Completeness) Unheard(d Dates) bool {
 func (s SiteCoverage) Troubled() bool { return len(s.troubled) > 0 || s.Worst() == Gap }
 
 // HasData reports whether anything is known of any of the site's days.
-func (s SiteCoverage) HasData() bool { return s.Worst() != NoData }
+func (s SiteCoverage) HasData() bool { return slices.ContainsFunc(s.Days, DayStanding.known) }
+
+func (d DayStanding) known() bool { return d.Standing != NoData }
 
 // UnheardDays counts the days on which the site was open and nothing is known of it.
 func (s SiteCoverage) UnheardDays() (n int) {
 	for _, day := range s.Days {
-		if s.isUnheard(day.Date) {
+		if day.Standing == NoData && s.isUnheard(day.Date) {
 			n++
 		}
 	}
@@ -163,15 +164,33 @@ func (s SiteCoverage) isUnheard(day practice.Date) bool {
 	return s.Site.ID != call.Unassigned && s.Standing(day) == NoData && s.Site.OpensIn(day.Whole(s.Site.Zone))
 }
 
-// hasHole reports whether, between days with data, the site lacks one that another site has.
-func (s SiteCoverage) hasHole(d Dates, all Completeness) bool {
-	known := func(day DayStanding) bool { return day.Standing != NoData }
-	for day := d.From; !day.After(d.To) && len(s.Days) > 0; day = day.AddDays(1) {
-		i := DaysBetween(s.Days[0].Date, day)
-		if i > 0 && i < len(s.Days) && !known(s.Days[i]) && slices.ContainsFunc(s.Days[:i], known) && slices.ContainsFunc(s.Days[i:], known) &&
-			s.isUnheard(day) && all.Standing(day) != NoData {
-			return true
+// dayVerdict is what all of a report's sites together say of one day.
+type dayVerdict struct {
+	standing Standing
+	// hole means that, between days with data, a site lacks this one, which another has.
+	// That lowers the total, which would pass for a quiet day.
+	hole bool
+}
+
+// verdicts is worked out once, since a page asks about each day many times.
+func (c Completeness) verdicts() map[practice.Date]dayVerdict {
+	all := map[practice.Date]dayVerdict{}
+	for _, s := range c.Sites {
+		first, last := slices.IndexFunc(s.Days, DayStanding.known), len(s.Days)-1
+		for last >= 0 && !s.Days[last].known() {
+			last--
+		}
+		for i, day := range s.Days {
+			v, seen := all[day.Date]
+			if !seen {
+				v.standing = c.Standing(day.Date)
+			}
+			hole := first < i && i < last && v.standing != NoData && !day.known() && s.isUnheard(day.Date)
+			if !seen || hole {
+				v.hole = hole
+				all[day.Date] = v
+			}
 		}
 	}
-	return false
+	return all
 }

@@ -12,6 +12,8 @@ type Period struct {
 	*Analysis
 	Dates Dates
 	today practice.Date
+
+	standing Standing
 }
 
 // Comparison is a period beside the one before it.
@@ -29,14 +31,18 @@ func (r *Reader) Compare(ctx context.Context, q Query, today practice.Date) (c C
 	}
 	q.From, q.To, q.NamedBy = c.Before.Dates.From, c.Before.Dates.To, nil
 	c.Before.Analysis, err = r.Analyse(ctx, q)
-	return c, err
+	if err != nil {
+		return c, err
+	}
+	c.standing, c.Before.standing = c.Over(c.Elapsed()).Standing, c.Before.Over(c.Before.Elapsed()).Standing
+	return c, nil
 }
 
 // Elapsed is the days that have begun.
 func (p Period) Elapsed() Dates { return p.Dates.UpTo(p.today) }
 
 // Standing is the worst of those days'.
-func (p Period) Standing() Standing { return p.Over(p.Elapsed()).Standing }
+func (p Period) Standing() Standing { return p.standing }
 
 // HasData reports whether anything is known of any of them.
 func (p Period) HasData() bool { return p.Standing() != NoData }

@@ -73,7 +73,8 @@ func (s SiteCoverage) Standing(day practice.Date) Standing {
 // its own to lose touch with, so it speaks only when no site can.
 func (c Completeness) Standing(day practice.Date) Standing {
 	worst, unassigned := NoData, NoData
-	for _, s := range c.Sites {
+	for i := range c.Sites {
+		s := &c.Sites[i]
 		if standing := s.Standing(day); s.Site.ID == call.Unassigned {
 			unassigned = standing
 		} else {
@@ -88,6 +89,9 @@ func (c Completeness) Standing(day practice.Date) Standing {
 
 // Worse returns the standing that speaks for both.
 func Worse(a, b Standing) Standing {
+	if a == b {
+		return a
+	}
 	return Standings[min(slices.Index(Standings, a), slices.Index(Standings, b))]
 }
 
@@ -136,8 +140,11 @@ func (w *siteSources) cover(incidents []Incident, now time.Time) SiteCoverage {
 			s.SourceIDs = append(s.SourceIDs, f.sourceID)
 		}
 	}
-	for date := w.site.Day(w.span.From); date.Start(w.site.Zone).Before(w.span.To); date = date.AddDays(1) {
-		day := date.Whole(w.site.Zone)
+	first := w.site.Day(w.span.From)
+	s.Days = make([]DayStanding, 0, DaysBetween(first, w.site.Day(w.span.To))+1)
+	day := practice.Period{To: first.Start(w.site.Zone)}
+	for date := first; day.To.Before(w.span.To); date = date.AddDays(1) {
+		day = practice.Period{From: day.To, To: date.AddDays(1).Start(w.site.Zone)}
 		unheard, partlyImported := w.unheard(date, day)
 		standing := Provisional
 		switch {

@@ -41,7 +41,10 @@ func (w *siteSources) unheard(date practice.Date, day practice.Period) (unheard 
 	// A file speaks for the time from its first call to its last. One call says nothing of its neighbours.
 	edge := min(calls.To.Sub(calls.From), quietEdge)
 	filed := practice.Period{From: calls.From.Add(-edge), To: calls.To.Add(edge + time.Microsecond)}
-	text := date.String()
+	var text string
+	if len(w.files) > 0 {
+		text = date.String()
+	}
 	for _, file := range w.files {
 		if file.FirstDay < text && text <= file.LastDay {
 			filed.From = day.From
@@ -50,7 +53,7 @@ func (w *siteSources) unheard(date practice.Date, day practice.Period) (unheard 
 			filed.To = day.To
 		}
 	}
-	if unheard = unheard.Minus(filed); slices.ContainsFunc(unheard, expected(w.site, day).Overlaps) {
+	if unheard = unheard.Minus(filed); len(unheard) > 0 && slices.ContainsFunc(unheard, expected(w.site, day).Overlaps) {
 		return unheard, true
 	}
 	return nil, false

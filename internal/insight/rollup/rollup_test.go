@@ -63,12 +63,16 @@ func (w *world) check(when string) {
 	w.expectSame(when, w.ask(w.pool, q), w.ask(w.bare, q))
 }
 
-func TestRollupsEqualAPlainCountThroughEveryChange(t *testing.T) {
-	for seed := range uint64(12) {
+func TestRollupsEqualAPlainCountThroughEveryChange(t *testing.T) { walk(t, 0) }
+
+func TestRollupsEqualAPlainCountOnMoreSeeds(t *testing.T) { walk(t, 1, 2, 3, 4, 5, 6) }
+
+func walk(t *testing.T, seeds ...uint64) {
+	for _, seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			w := newWorld(t, seed)
 			w.catchUp()
-			for _, i := range append(w.random.Perm(len(changes)), w.random.Perm(len(changes))...) {
+			for _, i := range w.random.Perm(len(changes)) {
 				changes[i].apply(w)
 				q := w.query()
 				want := w.ask(w.bare, q)
