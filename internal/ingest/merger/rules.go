@@ -43,6 +43,8 @@ var rules = []rule{
 	{column: "site_merges.site_id"}, {column: "site_merges.into_site_id"},
 	// The query MergeMoveCalls sets these, a batch at a time.
 	{column: "calls.site_id"}, {column: "calls.former_site_id"},
+	// Triggers mark both sites as the calls move, and the sums there are counted again.
+	{column: "rollups.site_id"}, {column: "rollup_marks.site_id"},
 
 	{"user_sites.site_id", atStart, `INSERT INTO user_sites (user_id, site_id) SELECT user_id, @into::int FROM user_sites WHERE site_id = @old ON CONFLICT DO NOTHING`},
 	{"token_sites.site_id", atStart, `INSERT INTO token_sites (token_id, site_id) SELECT token_id, @into::int FROM token_sites WHERE site_id = @old ON CONFLICT DO NOTHING`},
