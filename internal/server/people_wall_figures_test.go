@@ -20,4 +20,11 @@ func TestADisplayLinkShowsOnlyTheFiguresChosen(t *testing.T) {
 	o.it.wantPage("/settings/audit", true, "showing longest-wait,owed")
 	o.nobody.wantPage(wall, true, "Longest wait", "Owed a call")
 	o.nobody.wantPage(wall, false, "Callers waiting", "On a call", "Answered", "Hung up")
+
+	// The column's default is what a link from before the choice is given.
+	if _, err := o.Pool.Exec(t.Context(), "UPDATE tokens SET figures = DEFAULT"); err != nil {
+		t.Fatal(err)
+	}
+	o.nobody.wantPage(wall, true, "Callers waiting", "Longest wait", "who is free", "On a call", "Answered within", "Hung up")
+	o.nobody.wantPage(wall, false, "Owed a call")
 }
