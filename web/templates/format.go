@@ -2,9 +2,9 @@ package templates
 
 import (
 	"fmt"
-	"math"
-	"strconv"
 	"time"
+
+	"callvault/internal/platform/spell"
 )
 
 // Stopwatch writes a length of time as 0:07, 12:30 or 1:02:03.
@@ -34,38 +34,14 @@ func Span(d time.Duration) string {
 	}
 }
 
-// Count writes a number that is not negative, with commas between thousands.
-func Count[N ~int | ~int32 | ~int64](n N) string {
-	text := strconv.FormatInt(int64(n), 10)
-	for i := len(text) - 3; i > 0; i -= 3 {
-		text = text[:i] + "," + text[i:]
-	}
-	return text
-}
+// Count is spell.Count, for templates.
+func Count[N ~int | ~int32 | ~int64](n N) string { return spell.Count(n) }
 
-// Percent writes a rate between 0 and 1, or nothing when it is unknown. It
-// never rounds to all or none: one lost caller in a thousand still shows.
-func Percent(rate *float64) string {
-	if rate == nil {
-		return ""
-	}
-	switch whole := math.Round(*rate * 100); {
-	case whole == 0 && *rate > 0:
-		return "<1%"
-	case whole == 100 && *rate < 1:
-		return ">99%"
-	default:
-		return fmt.Sprintf("%.0f%%", whole)
-	}
-}
+// Percent is spell.Percent, for templates.
+func Percent(rate *float64) string { return spell.Percent(rate) }
 
-// CountOf writes a number of things whose plural ends in s.
-func CountOf[N int | int64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return Count(n) + " " + noun + "s"
-}
+// CountOf is spell.CountOf, for templates.
+func CountOf[N int | int64](n N, noun string) string { return spell.CountOf(n, noun) }
 
 // TrustWord is how the API and the board's script are told whether figures are current.
 func TrustWord(stale bool) string {

@@ -23,9 +23,14 @@ type Comparison struct {
 }
 
 // Compare analyses the question's days, and those that Dates.Before sets against them.
-func (r *Reader) Compare(ctx context.Context, q Query, today practice.Date) (c Comparison, err error) {
+func (r *Reader) Compare(ctx context.Context, q Query, today practice.Date) (Comparison, error) {
+	return r.CompareWith(ctx, q, Dates{q.From, q.To}.Before(today), today)
+}
+
+// CompareWith analyses the question's days, and some earlier ones.
+func (r *Reader) CompareWith(ctx context.Context, q Query, before Dates, today practice.Date) (c Comparison, err error) {
 	c.Period = Period{Dates: Dates{q.From, q.To}, today: today}
-	c.Before = Period{Dates: c.Dates.Before(today), today: today}
+	c.Before = Period{Dates: before, today: today}
 	if c.Analysis, err = r.Analyse(ctx, q); err != nil {
 		return c, err
 	}

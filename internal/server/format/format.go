@@ -2,7 +2,6 @@
 package format
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/call/phone"
 	"callvault/internal/insight/report"
+	"callvault/internal/platform/spell"
 	"callvault/internal/practice"
 	"callvault/web/templates"
 )
@@ -118,12 +118,9 @@ func Day(t, now time.Time) string {
 // Date writes a date in full.
 func Date(d practice.Date) string { return d.Start(time.UTC).Format("2 January 2006") }
 
-// FirstFew never sums up a single item, which would take as much room as the item.
+// FirstFew is spell.FirstFew, for pages.
 func FirstFew(items []string, shown int, rest string) []string {
-	if len(items) <= shown+1 {
-		return items
-	}
-	return append(items[:shown], fmt.Sprintf(rest, len(items)-shown))
+	return spell.FirstFew(items, shown, rest)
 }
 
 // OutcomeBadge also words report.InProgress, by which calls are filtered and counted.
