@@ -11,7 +11,6 @@ CREATE TABLE site_merges (
 
 -- The merged site that had the call when it was made, and whose target it is still judged by.
 ALTER TABLE calls ADD former_site_id integer;
-CREATE INDEX calls_merged ON calls (former_site_id, started_at) INCLUDE (wait_s, outcome) WHERE former_site_id IS NOT NULL;
 
 -- A closing whose date has yet to come. The site is open until a server clears this.
 ALTER TABLE site_shutdowns ADD planned boolean NOT NULL DEFAULT false;
