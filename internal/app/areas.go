@@ -7,6 +7,7 @@ import (
 	"callvault/internal/insight/caller"
 	"callvault/internal/insight/lookup"
 	"callvault/internal/insight/report"
+	"callvault/internal/insight/rota"
 	"callvault/internal/insight/staffing"
 	"callvault/internal/platform/secret"
 	"callvault/internal/server"
@@ -17,6 +18,7 @@ import (
 	"callvault/internal/server/inspector"
 	"callvault/internal/server/people"
 	"callvault/internal/server/reports"
+	rotapages "callvault/internal/server/rota"
 	"callvault/internal/server/settings"
 	"callvault/internal/server/status"
 )
@@ -43,6 +45,7 @@ func (a *App) mountAreas(p parts) {
 		&calls.CallerHandlers{Handlers: callsArea, Providers: a.config.Providers, Callers: callers},
 		p.callbacks,
 		&reports.Handlers{Server: core, Reports: reader, Callbacks: p.callbacks.Callbacks},
+		&rotapages.Handlers{Server: core, Planner: rota.Planner{Reports: reader, Now: a.config.Now}},
 		&ignored.Handlers{Server: core, Reports: reader, EditPractice: settingsArea.EditPractice},
 		&status.Handlers{Server: core, Reports: reader, Sources: &a.sources, Metrics: p.metrics},
 		&inspector.Handlers{Server: core, Replays: p.replays, Finder: finder},
