@@ -37,8 +37,6 @@ type Analysis struct {
 	Sites          []SiteFigures // in the range's order
 	Queues, People []Named       // busiest first; People counts answered calls only
 	Days           map[practice.Date]*Figures
-
-	verdicts map[practice.Date]dayVerdict
 }
 
 // SiteFigures is one site's part of an analysis.
@@ -80,7 +78,7 @@ func (r *Reader) Analyse(ctx context.Context, q Query) (*Analysis, error) {
 		return nil, err
 	}
 
-	a.verdicts = a.Coverage.verdicts()
+	a.Coverage.verdicts = a.Coverage.judgeDays()
 
 	shared := tally{waits: &waitCounts{}}
 	if q.NamedBy != nil {

@@ -112,7 +112,7 @@ func (a *Analysis) Over(d Dates) Tally {
 		if f := a.Days[day]; f != nil {
 			t.Merge(f)
 		}
-		if v, ok := a.verdicts[day]; ok {
+		if v, ok := a.Coverage.verdicts[day]; ok {
 			t.Standing, t.Troubled = Worse(t.Standing, v.standing), t.Troubled || v.hole || v.standing == Gap
 		}
 	}
@@ -172,8 +172,8 @@ type dayVerdict struct {
 	hole bool
 }
 
-// verdicts is worked out once, since a page asks about each day many times.
-func (c Completeness) verdicts() map[practice.Date]dayVerdict {
+// judgeDays is done once, since a page asks about each day many times.
+func (c Completeness) judgeDays() map[practice.Date]dayVerdict {
 	all := map[practice.Date]dayVerdict{}
 	for _, s := range c.Sites {
 		first, last := slices.IndexFunc(s.Days, DayStanding.known), len(s.Days)-1

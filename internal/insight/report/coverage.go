@@ -33,6 +33,8 @@ func (s Standing) Label() string {
 type Completeness struct {
 	Sites     []SiteCoverage // in the range's order
 	Incidents []Incident     // oldest first
+
+	verdicts map[practice.Date]dayVerdict // only in an Analysis
 }
 
 // SiteCoverage is one site's days, oldest first and none later than its today.
@@ -72,6 +74,9 @@ func (s SiteCoverage) Standing(day practice.Date) Standing {
 // Standing returns the worst of one day's standings. Unassigned has no phones of
 // its own to lose touch with, so it speaks only when no site can.
 func (c Completeness) Standing(day practice.Date) Standing {
+	if v, ok := c.verdicts[day]; ok {
+		return v.standing
+	}
 	worst, unassigned := NoData, NoData
 	for i := range c.Sites {
 		s := &c.Sites[i]

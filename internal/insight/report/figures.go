@@ -95,6 +95,9 @@ func (f *Figures) sums() [24]*int64 {
 
 // Merge adds the calls that other counts.
 func (f *Figures) Merge(other *Figures) {
+	if *other == (Figures{}) {
+		return
+	}
 	own := f.sums()
 	for i, n := range other.sums() {
 		*own[i] += *n

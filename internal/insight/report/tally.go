@@ -141,25 +141,12 @@ func encodeNamed(all map[string]*Figures) (e rollup.Encoder) {
 	return e
 }
 
-// encode writes which sums are not zero, and then those.
 func (f *Figures) encode(e *rollup.Encoder) {
-	var present int64
-	for i, n := range f.sums() {
-		if *n != 0 {
-			present |= 1 << i
-		}
-	}
-	e.Int(present)
-	for _, n := range f.sums() {
-		if *n != 0 {
-			e.Int(*n)
-		}
-	}
+	sums := f.sums()
+	e.Sums(sums[:])
 }
 
 func (f *Figures) decode(d *rollup.Decoder) {
 	sums := f.sums()
-	for present := uint64(d.Int()) % (1 << len(sums)); present != 0; present &= present - 1 {
-		*sums[bits.TrailingZeros64(present)] += d.Int()
-	}
+	d.AddSums(sums[:])
 }

@@ -3,6 +3,7 @@ package rollup
 import (
 	"encoding/binary"
 	"errors"
+	"math/bits"
 )
 
 var errBroken = errors.New(`some stored sums cannot be read; run "callvault recount"`)
@@ -17,6 +18,22 @@ func (e *Encoder) Int(n int64) { *e = binary.AppendUvarint(*e, uint64(n)) }
 func (e *Encoder) Bytes(part []byte) {
 	e.Int(int64(len(part)))
 	*e = append(*e, part...)
+}
+
+// Sums adds up to 63 numbers, of which many are zero: first which are not, and then those.
+func (e *Encoder) Sums(sums []*int64) {
+	var present int64
+	for i, n := range sums {
+		if *n != 0 {
+			present |= 1 << i
+		}
+	}
+	e.Int(present)
+	for _, n := range sums {
+		if *n != 0 {
+			e.Int(*n)
+		}
+	}
 }
 
 // Decoder reads what an Encoder wrote. Past its end it gives zeros, and the read that it is part of fails.
@@ -34,6 +51,22 @@ func (d *Decoder) Int() int64 {
 	}
 	d.rest = d.rest[size:]
 	return int64(n)
+}
+
+// AddSums adds what Encoder.Sums wrote to the same list of numbers.
+func (d *Decoder) AddSums(sums []*int64) {
+	present := uint64(d.Int()) & (1<<len(sums) - 1)
+	rest := d.rest
+	for ; present != 0; present &= present - 1 {
+		n, size := binary.Uvarint(rest)
+		if size <= 0 {
+			d.Fail()
+			return
+		}
+		*sums[bits.TrailingZeros64(present)] += int64(n)
+		rest = rest[size:]
+	}
+	d.rest = rest
 }
 
 // Len reads how many things follow, each of at least a byte.
