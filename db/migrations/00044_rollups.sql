@@ -33,6 +33,8 @@ CREATE TABLE rollup_marks (
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 2000);
 ALTER TABLE rollup_marks ALTER callers SET STATISTICS 0;
 
+CREATE INDEX callback_actions_to_site ON callback_actions (to_site_id, done_at) WHERE to_site_id IS NOT NULL;
+
 -- One of 65,536 groups, each of which holds far too many numbers to tell who rang.
 -- A call with no number is a caller of its own.
 -- +goose StatementBegin

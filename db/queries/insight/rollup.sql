@@ -58,3 +58,15 @@ LATERAL (SELECT c.started_at FROM calls c WHERE c.site_id = w.site_id AND c.star
 SELECT c.site_id, c.started_at, c.expires_at::timestamptz AS expires_at, c.direction, coalesce(c.answered_at, c.started_at)::timestamptz AS connected_at,
        (CASE WHEN c.direction = 'inbound' THEN c.from_number ELSE c.to_number END)::text AS party
 FROM calls c WHERE c.expires_at > @now::timestamptz;
+
+-- The places, from 1, of the stretches that have a call, or may have a call-back that another site handed over.
+-- name: RollupStretchesInUse :many
+SELECT w.place::int AS place
+FROM (SELECT generate_subscripts(@site_ids::int[], 1) AS place, unnest(@site_ids::int[]) AS site_id,
+             unnest(@froms::timestamptz[]) AS from_at, unnest(@tos::timestamptz[]) AS to_at) w,
+LATERAL (
+    (SELECT c.started_at FROM calls c WHERE c.site_id = w.site_id AND c.started_at >= w.from_at AND c.started_at < w.to_at ORDER BY c.started_at LIMIT 1)
+    UNION ALL
+    (SELECT a.done_at FROM callback_actions a WHERE a.to_site_id = w.site_id AND a.done_at >= w.from_at AND a.owed_since < w.to_at + interval '8 days' LIMIT 1)
+    LIMIT 1
+) used ORDER BY 1;

@@ -211,10 +211,13 @@ const callbackCandidates = `-- name: CallbackCandidates :many
 WITH wanted AS (
     SELECT unnest($1::int[]) AS site_id, unnest($2::timestamptz[]) AS from_at, unnest($3::timestamptz[]) AS to_at
 )
-SELECT c.id, c.from_number FROM wanted w
-JOIN calls c ON c.site_id = w.site_id AND c.started_at >= w.from_at AND c.started_at < w.to_at
-WHERE c.direction = 'inbound' AND (c.outcome IN ('abandoned', 'missed', 'voicemail') OR c.stranded)
-  AND c.source_id NOT IN (SELECT s.id FROM sources s WHERE s.provider = 'import')
+SELECT c.id, c.from_number FROM wanted w CROSS JOIN LATERAL (
+    SELECT m.id, m.from_number FROM calls m
+    WHERE m.site_id = w.site_id AND m.started_at >= w.from_at AND m.started_at < w.to_at
+      AND m.direction = 'inbound' AND (m.outcome IN ('abandoned', 'missed', 'voicemail') OR m.stranded)
+      AND m.source_id NOT IN (SELECT s.id FROM sources s WHERE s.provider = 'import')
+    OFFSET 0 -- Keeps it to one range for each site. The planner would read every missed call.
+) c
 UNION ALL
 SELECT DISTINCT c.id, c.from_number FROM callback_actions a JOIN calls c ON c.id = a.call_id
 CROSS JOIN LATERAL (VALUES (c.site_id), (a.site_id), (a.to_site_id)) AS held (site_id) JOIN wanted w ON w.site_id = held.site_id

@@ -217,6 +217,45 @@ func (q *Queries) RollupMarksTake(ctx context.Context, maxRows int32) ([]RollupM
 	return items, nil
 }
 
+const rollupStretchesInUse = `-- name: RollupStretchesInUse :many
+SELECT w.place::int AS place
+FROM (SELECT generate_subscripts($1::int[], 1) AS place, unnest($1::int[]) AS site_id,
+             unnest($2::timestamptz[]) AS from_at, unnest($3::timestamptz[]) AS to_at) w,
+LATERAL (
+    (SELECT c.started_at FROM calls c WHERE c.site_id = w.site_id AND c.started_at >= w.from_at AND c.started_at < w.to_at ORDER BY c.started_at LIMIT 1)
+    UNION ALL
+    (SELECT a.done_at FROM callback_actions a WHERE a.to_site_id = w.site_id AND a.done_at >= w.from_at AND a.owed_since < w.to_at + interval '8 days' LIMIT 1)
+    LIMIT 1
+) used ORDER BY 1
+`
+
+type RollupStretchesInUseParams struct {
+	SiteIds []int32
+	Froms   []time.Time
+	Tos     []time.Time
+}
+
+// The places, from 1, of the stretches that have a call, or may have a call-back that another site handed over.
+func (q *Queries) RollupStretchesInUse(ctx context.Context, arg RollupStretchesInUseParams) ([]int32, error) {
+	rows, err := q.db.Query(ctx, rollupStretchesInUse, arg.SiteIds, arg.Froms, arg.Tos)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int32
+	for rows.Next() {
+		var place int32
+		if err := rows.Scan(&place); err != nil {
+			return nil, err
+		}
+		items = append(items, place)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const rollupsDelete = `-- name: RollupsDelete :exec
 DELETE FROM rollups r
 USING (SELECT unnest($1::text[]) AS kind, unnest($2::boolean[]) AS monthly, unnest($3::int[]) AS site_id, unnest($4::timestamptz[]) AS from_at) w

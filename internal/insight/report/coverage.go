@@ -103,7 +103,8 @@ func Worse(a, b Standing) Standing {
 // DaysBetween is how many days later `to` is than `from`.
 func DaysBetween(from, to practice.Date) int {
 	const day = 24 * 60 * 60
-	return int((to.Start(time.UTC).Unix() - from.Start(time.UTC).Unix()) / day)
+	unix := func(d practice.Date) int64 { return time.Date(d.Year, d.Month, d.Day, 0, 0, 0, 0, time.UTC).Unix() }
+	return int((unix(to) - unix(from)) / day)
 }
 
 // Coverage tells the standing of each site's days in a range, and the incidents in it.

@@ -33,10 +33,12 @@ func expected(site practice.Site, day practice.Period) practice.Periods {
 // unheard is the part of a day for which there was neither a source nor a file,
 // and whether a file leaves out some of the time in which calls are expected.
 func (w *siteSources) unheard(date practice.Date, day practice.Period) (unheard practice.Periods, partlyImported bool) {
-	unheard = practice.Periods{day}.Minus(w.listening...)
+	if w.listening.Covers(day) {
+		return nil, false
+	}
 	calls, ok := w.importedCalls[date]
 	if !ok {
-		return unheard, false
+		return practice.Periods{day}.Minus(w.listening...), false
 	}
 	// A file speaks for the time from its first call to its last. One call says nothing of its neighbours.
 	edge := min(calls.To.Sub(calls.From), quietEdge)
@@ -53,7 +55,10 @@ func (w *siteSources) unheard(date practice.Date, day practice.Period) (unheard 
 			filed.To = day.To
 		}
 	}
-	if unheard = unheard.Minus(filed); len(unheard) > 0 && slices.ContainsFunc(unheard, expected(w.site, day).Overlaps) {
+	if !filed.From.After(day.From) && !filed.To.Before(day.To) {
+		return nil, false
+	}
+	if unheard = (practice.Periods{day}).Minus(w.listening...).Minus(filed); len(unheard) > 0 && slices.ContainsFunc(unheard, expected(w.site, day).Overlaps) {
 		return unheard, true
 	}
 	return nil, false

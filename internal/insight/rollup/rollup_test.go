@@ -81,13 +81,19 @@ func walk(t *testing.T, seeds ...uint64) {
 				w.expectSame("once "+changes[i].name+" was counted", w.ask(w.pool, q), want)
 			}
 
+			q, service := w.query(), callback.NewService(w.pool, w.clock)
+			reader := report.NewReader(w.pool, w.clock)
+			if got, want := must(service.FatesIn(t.Context(), reader, q)).Delays(), callback.Summarize(must(service.Reported(t.Context(), reader, q))); !cmp.Equal(got, want) || want.Owed == 0 {
+				t.Errorf("the call-backs' figures are %+v, and their list gives %+v", got, want)
+			}
+
 			// The counting itself is held to SQL that shares nothing with it.
 			var want, got [4]int64
 			err := w.pool.QueryRow(t.Context(), `SELECT count(*), count(*) FILTER (WHERE outcome = 'abandoned'), count(DISTINCT nullif(from_number, '')),
 					percentile_disc(0.5) WITHIN GROUP (ORDER BY wait_s) FILTER (WHERE outcome = 'answered')
 				FROM calls c WHERE direction = 'inbound'
 				AND NOT EXISTS (SELECT FROM ignored_numbers i WHERE i.number = c.from_number AND coalesce(i.site_id = c.site_id, true))`).Scan(&want[0], &want[1], &want[2], &want[3])
-			a := must(report.NewReader(w.pool, w.clock).Analyse(t.Context(), report.Query{Range: report.Range{Sites: w.sites}}))
+			a := must(reader.Analyse(t.Context(), report.Query{Range: report.Range{Sites: w.sites}}))
 			if got = [4]int64{a.Inbound(), a.Abandoned, a.Callers, int64(*a.MedianWaitS)}; err != nil || got != want {
 				t.Errorf("inbound, abandoned, callers and median are %v, want %v (%v)", got, want, err)
 			}

@@ -47,7 +47,20 @@ func (v *View) Read(ctx context.Context, wanted []Stretch, visit Visit) (rest []
 	if rest, err = v.Months(ctx, wanted, visit); err != nil {
 		return nil, err
 	}
-	return v.Days(ctx, rest, visit)
+	if rest, err = v.Days(ctx, rest, visit); err != nil || len(rest) == 0 {
+		return nil, err
+	}
+	// Times with no calls have no rollups, and may be most of a report, such as the year before the first call.
+	var params insightdb.RollupStretchesInUseParams
+	params.SiteIds, params.Froms, params.Tos = Columns(rest)
+	places, err := insightdb.New(v.q).RollupStretchesInUse(ctx, params)
+	if err != nil {
+		return nil, fmt.Errorf("find the calls that no stored sum covers: %w", err)
+	}
+	for i, place := range places {
+		rest[i] = rest[place-1]
+	}
+	return rest[:len(places)], nil
 }
 
 // Visit is given the sums of one day or month. With none, they are not fetched.
