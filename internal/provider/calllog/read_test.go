@@ -104,6 +104,24 @@ func TestSpellingsOfATime(t *testing.T) {
 	}
 }
 
+func TestAnOffsetBesideATimeHoldsHoweverTheTimeIsSpelled(t *testing.T) {
+	read := func(cells string) ([]calllog.Row, error) {
+		return calllog.Read(strings.NewReader("site,outcome,started_at,utc_offset\nnorth,missed,"+cells+"\n"), calllog.Options{Zone: newYork(t)})
+	}
+	want := time.Date(2026, 3, 24, 17, 0, 0, 0, time.UTC)
+	for _, cells := range []string{
+		"2026-03-24 12:00:00,UTC-05:00", "3/24/2026 12:00,UTC-05:00", "24.03.2026 12:00:00,-5", "46105.5,UTC-05:00",
+		"2026-03-24T17:00:00Z,UTC-05:00", "2026-03-24 13:00:00,",
+	} {
+		if rows, err := read(cells); err != nil || !rows[0].StartedAt.Equal(want) {
+			t.Errorf("%s gives %v, %v", cells, rows, err)
+		}
+	}
+	if _, err := read("2026-03-24 12:00:00,Central"); err == nil || !strings.Contains(err.Error(), "write that like UTC-05:00") {
+		t.Errorf("an offset that cannot be read gives %v", err)
+	}
+}
+
 func TestOneDateSettlesTheOrderOfTheRest(t *testing.T) {
 	rows, err := calllog.Read(strings.NewReader("started_at,outcome\n03/04/2026 09:00Z,menu\n13/04/2026 09:00Z,menu"), calllog.Options{})
 	if err != nil || rows[0].StartedAt.Month() != time.April {

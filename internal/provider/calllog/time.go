@@ -65,15 +65,25 @@ func (o Options) ParseTime(text string) (time.Time, error) {
 	return o.inZone(text, wall, m[7])
 }
 
+// offsetZone returns the zone of an offset such as UTC-05:00, or nil for any other text.
+func offsetZone(text string) *time.Location {
+	m := utcOffset.FindStringSubmatch(text)
+	if m == nil {
+		return nil
+	}
+	offset := atoi(m[2])*3600 + atoi(m[3])*60
+	if m[1] == "-" {
+		offset = -offset
+	}
+	return time.FixedZone("", offset)
+}
+
 // inZone returns the moment at which clocks showed wall, in the zone written
 // after it or else in the one that the user named.
 func (o Options) inZone(text string, wall time.Time, written string) (time.Time, error) {
-	if m := utcOffset.FindStringSubmatch(written); m != nil {
-		offset := atoi(m[2])*3600 + atoi(m[3])*60
-		if m[1] == "-" {
-			offset = -offset
-		}
-		return wall.Add(-time.Duration(offset) * time.Second).In(time.FixedZone("", offset)), nil
+	if zone := offsetZone(written); zone != nil {
+		_, offset := wall.In(zone).Zone()
+		return wall.Add(-time.Duration(offset) * time.Second).In(zone), nil
 	}
 	if o.Zone == nil {
 		// An abbreviation will not do: IST is India, Ireland and Israel.

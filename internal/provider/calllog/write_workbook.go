@@ -72,11 +72,13 @@ func (w *WorkbookWriter) Abandon() {}
 // ownTime reads a time in Callvault's own layout, where a wall clock's reading may have its offset beside it.
 func ownTime(c *Cells, column string) time.Time {
 	return Cell(c, column, func(text string) (time.Time, error) {
-		if offset := c.Text(offsetColumn); utcOffset.MatchString(offset) {
-			if wall, err := time.Parse(time.DateTime, text); err == nil {
-				return c.table.inZone(text, wall, offset)
+		opts := c.table.Options
+		// As the zone, it holds however a spreadsheet has spelled the date since.
+		if offset := c.Text(offsetColumn); offset != "" {
+			if opts.Zone = offsetZone(offset); opts.Zone == nil {
+				return time.Time{}, fmt.Errorf("has %s beside it under %s: write that like UTC-05:00", Quote(offset), offsetColumn)
 			}
 		}
-		return c.table.ParseTime(text)
+		return opts.ParseTime(text)
 	})
 }
