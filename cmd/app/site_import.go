@@ -31,7 +31,7 @@ func (c siteImport) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	return s.withData(ctx, func(d *app.Data) (err error) {
-		importer := setupsheet.Importer{Edit: d.Edit, Accounts: d.Accounts, By: s.line}
+		importer := setupsheet.Importer{Edit: d.Edit, Rehearse: d.Rehearse, Accounts: d.Accounts, By: s.line}
 		importer.By.At = time.Now()
 		var plan setupsheet.Plan
 		verdict := "Applied"

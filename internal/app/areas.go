@@ -36,7 +36,7 @@ func (a *App) mountAreas(p parts) {
 	settingsArea := &settings.Handlers{
 		Server: core, Sources: &a.sources, SourceRegistry: a.Sources, TrySource: a.Reconciling.Try,
 		Alerts: a.Alerts, WorkAlerts: p.workAlerts, Eraser: p.eraser, Patients: a.Patients(), Importer: importer, Reports: reader, Callbacks: p.callbacks.Callbacks, IsDemo: a.config.Demo != nil,
-		EditPractice: a.editPractice(p),
+		EditPractice: a.editPractice(p), RehearsePractice: a.rehearsePractice,
 	}
 	for _, area := range []interface{ Routes() []server.Route }{
 		boardArea,

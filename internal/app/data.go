@@ -104,6 +104,11 @@ func (d *Data) Edit(ctx context.Context, change func(*practice.Editor) error) er
 	return d.Workers().DrainRefolds(ctx)
 }
 
+// Rehearse tries a change of the practice, and keeps none of it.
+func (d *Data) Rehearse(ctx context.Context, change func(*practice.Editor) error) error {
+	return practice.Rehearse(ctx, d.Pool, change)
+}
+
 // bindAndCopySources ends a mere visit to the database: a folder that holds its sources belongs to it.
 func (d *Data) bindAndCopySources(ctx context.Context) error {
 	folder, err := d.readFolder()

@@ -20,6 +20,10 @@ func (a *App) editPractice(p parts) func(context.Context, func(*practice.Editor)
 	}
 }
 
+func (a *App) rehearsePractice(ctx context.Context, change func(*practice.Editor) error) error {
+	return practice.Rehearse(ctx, a.pages, change)
+}
+
 func (a *App) merger(p parts) merger.Merger {
 	return merger.Merger{Pool: a.pages, Now: a.config.Now, Changed: p.changedRelay.Raise}
 }

@@ -24,6 +24,8 @@ type Editor struct {
 	// Before is the directory as it stood when the edit began.
 	Before *Directory
 	added  []Site
+	// refolds has the places whose calls may move, by the time from which they may.
+	refolds map[time.Time][]string
 
 	closuresAdded int
 }
@@ -35,12 +37,37 @@ func Edit(ctx context.Context, pool *pgxpool.Pool, change func(*Editor) error) e
 		if err := practicedb.New(tx).RevisionRaise(ctx); err != nil {
 			return fmt.Errorf("lock the settings: %w", err)
 		}
-		before, err := Load(ctx, tx)
+		e, err := newEditor(ctx, tx)
 		if err != nil {
 			return err
 		}
-		return change(&Editor{q: tx, Before: before})
+		if err := change(e); err != nil {
+			return err
+		}
+		return e.queueRefolds(ctx)
 	})
+}
+
+// Rehearse runs change as Edit does, and then undoes it. Since nothing is kept, workers need not pause.
+func Rehearse(ctx context.Context, pool *pgxpool.Pool, change func(*Editor) error) error {
+	tx, err := pool.Begin(ctx)
+	if err != nil {
+		return fmt.Errorf("try a change: %w", err)
+	}
+	defer func() { _ = tx.Rollback(ctx) }() // If that fails the connection is closed, which undoes it too.
+	if err := practicedb.New(tx).RevisionKeep(ctx); err != nil {
+		return fmt.Errorf("hold the settings: %w", err)
+	}
+	e, err := newEditor(ctx, tx)
+	if err != nil {
+		return err
+	}
+	return change(e)
+}
+
+func newEditor(ctx context.Context, tx pgx.Tx) (*Editor, error) {
+	before, err := Load(ctx, tx)
+	return &Editor{q: tx, Before: before, refolds: map[time.Time][]string{}}, err
 }
 
 // Tx gives the edit's transaction to changes that other packages own.
@@ -49,7 +76,7 @@ func (e *Editor) Tx() postgres.Beginner { return e.q }
 // Try makes part of the edit, which is undone alone if it fails. After one that
 // works, Before is read again, so that the next part is checked against it.
 func (e *Editor) Try(ctx context.Context, change func(*Editor) error) error {
-	err := pgx.BeginFunc(ctx, e.q, func(tx pgx.Tx) error { return change(&Editor{q: tx, Before: e.Before}) })
+	err := pgx.BeginFunc(ctx, e.q, func(tx pgx.Tx) error { return change(&Editor{q: tx, Before: e.Before, refolds: e.refolds}) })
 	if err == nil {
 		e.Before, err = Load(ctx, e.q)
 	}
@@ -122,7 +149,8 @@ func (e *Editor) AddSite(ctx context.Context, s Site) (int32, error) {
 		return 0, err
 	}
 	e.added = append(e.added, s)
-	return id, e.refoldListed(ctx, func(ext extension) bool { return s.hasName(ext.site) })
+	e.refoldListed(func(ext extension) bool { return s.hasName(ext.site) })
+	return id, nil
 }
 
 func (e *Editor) reopenAs(ctx context.Context, closed, s Site) error {
@@ -155,7 +183,8 @@ func (e *Editor) ChangeSite(ctx context.Context, s Site) error {
 			return err
 		}
 	}
-	return e.refoldListed(ctx, func(ext extension) bool { return s.hasName(ext.site) != (ext.siteID == s.ID) })
+	e.refoldListed(func(ext extension) bool { return s.hasName(ext.site) != (ext.siteID == s.ID) })
+	return nil
 }
 
 func (e *Editor) storeSite(ctx context.Context, s Site) error {
@@ -227,18 +256,23 @@ func (e *Editor) setMapping(ctx context.Context, p call.Place, since time.Time, 
 	if err := practicedb.New(e.q).MappingSet(ctx, row); err != nil {
 		return fmt.Errorf("map %s: %w", p.Kind, err)
 	}
-	if err := e.refoldListed(ctx, func(ext extension) bool { return ext.number == p.Value || ext.Name == p.Value }); err != nil {
-		return err
-	}
-	return e.refold(ctx, []string{p.String()}, since)
+	e.refoldListed(func(ext extension) bool { return ext.number == p.Value || ext.Name == p.Value })
+	e.refold([]string{p.String()}, since)
+	return nil
 }
 
-func (e *Editor) refold(ctx context.Context, places []string, since time.Time) error {
-	if len(places) == 0 {
-		return nil
+func (e *Editor) refold(places []string, since time.Time) {
+	if len(places) > 0 {
+		e.refolds[since.UTC()] = append(e.refolds[since.UTC()], places...)
 	}
-	if err := practicedb.New(e.q).RefoldByPlace(ctx, practicedb.RefoldByPlaceParams{Places: places, Since: since}); err != nil {
-		return fmt.Errorf("find the calls to place again: %w", err)
+}
+
+// queueRefolds waits for the end of the edit, because each search reads every call, however many places it is for.
+func (e *Editor) queueRefolds(ctx context.Context) error {
+	for since, places := range e.refolds {
+		if err := practicedb.New(e.q).RefoldByPlace(ctx, practicedb.RefoldByPlaceParams{Places: places, Since: since}); err != nil {
+			return fmt.Errorf("find the calls to place again: %w", err)
+		}
 	}
 	return nil
 }

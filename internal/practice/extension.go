@@ -88,17 +88,18 @@ func (e *Editor) SetExtensions(ctx context.Context, listed []ListedExtension, no
 		}
 		made = append(made, site.Slug)
 	}
-	return e.refold(ctx, places, time.Time{})
+	e.refold(places, time.Time{})
+	return nil
 }
 
-func (e *Editor) refoldListed(ctx context.Context, affected func(extension) bool) error {
+func (e *Editor) refoldListed(affected func(extension) bool) {
 	var places []string
 	for id, ext := range e.Before.extensions {
 		if affected(ext) {
 			places = append(places, placesOf(id)...)
 		}
 	}
-	return e.refold(ctx, places, time.Time{})
+	e.refold(places, time.Time{})
 }
 
 func placesOf(extensionID string) []string {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/practice"
 )
 
@@ -121,6 +122,30 @@ func TestASpreadsheetListsEveryFaultAndChangesNothing(t *testing.T) {
 	wantWords(t, c.admin.previewSheet("Date,Caller\n1,2"), http.StatusBadRequest, "no sites or people")
 	wantWords(t, c.admin.previewSheet(strings.Repeat("Site,Name\n", 150_000)), http.StatusRequestEntityTooLarge, "over 1 MiB")
 	wantStatus(t, "no preview", c.admin.post(sheetPath, url.Values{}), http.StatusBadRequest)
+}
+
+func TestAPreviewWaitsForNoWorkerAndNamesEveryoneWhoGainsASite(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t)
+	o.SetRegion(o.north, "Upland")
+	if _, err := o.Accounts.AddToken(t.Context(), "Upland wall", auth.Display, o.RegionScope("Upland")); err != nil {
+		t.Fatal(err)
+	}
+	worker, err := o.Pool.Begin(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = worker.Rollback(t.Context()) }()
+	if err := ingestdb.New(worker).RevisionHold(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	wantWords(t, o.it.previewSheet("Site,Region,Numbers\nsouth,Upland,+13125550100"), http.StatusOK, "Now seen by: Upland wall")
+}
+
+func TestAnUnfinishedPersonDoesNotRenameTheirSite(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t)
+	wantWords(t, o.it.applySheet(previewOf("Email,Name,Role,Site\n,Front desk,,north")), http.StatusBadRequest, "is not an e-mail address")
 }
 
 // previewOf stands for a preview that was made when the file had no faults.

@@ -5,6 +5,10 @@ SELECT revision FROM settings;
 -- name: RevisionRaise :exec
 UPDATE settings SET revision = revision + 1 FROM (SELECT pg_advisory_xact_lock(7301, 1)) AS held;
 
+-- It keeps edits out, and lets workers go on.
+-- name: RevisionKeep :exec
+SELECT pg_advisory_xact_lock_shared(7301, 1);
+
 -- name: SiteList :many
 SELECT * FROM sites ORDER BY lower(name), id;
 

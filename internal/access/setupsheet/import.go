@@ -2,7 +2,6 @@ package setupsheet
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -18,14 +17,13 @@ var (
 	ErrPlanChanged = refusal.Conflict("nothing was changed, since the set-up is no longer what it was at the preview; check the changes again")
 )
 
-// errUndo rolls back an edit that was only a preview.
-var errUndo = errors.New("undo")
+// Edit runs a change of the practice, as practice.Edit or practice.Rehearse does.
+type Edit func(context.Context, func(*practice.Editor) error) error
 
 // Importer applies files on an admin's behalf.
 type Importer struct {
-	// Edit runs an edit of the practice, as practice.Edit does.
-	Edit     func(context.Context, func(*practice.Editor) error) error
-	Accounts *auth.Accounts
+	Edit, Rehearse Edit
+	Accounts       *auth.Accounts
 	// By has the time and the actor, for each changed row's line in the audit log.
 	By audit.Entry
 	// UserID is the admin's own, or zero at a terminal.
@@ -34,37 +32,32 @@ type Importer struct {
 
 // Preview makes every change and takes it back, so that it cannot disagree with Apply.
 func (im Importer) Preview(ctx context.Context, f *File) (Plan, error) {
-	plan, err := im.try(ctx, f, func(Plan) error { return errUndo })
-	if errors.Is(err, errUndo) {
-		return plan, nil
-	}
+	plan, err := im.try(ctx, f, im.Rehearse, func(*run) error { return nil })
+	plan.Links = nil
 	return plan, err
 }
 
 // Apply makes all of the file's changes or none. Given a preview's digest, it makes only the changes that were shown.
 func (im Importer) Apply(ctx context.Context, f *File, digest string) (Plan, error) {
-	return im.try(ctx, f, func(plan Plan) error {
-		if len(plan.Faulty) > 0 {
+	return im.try(ctx, f, im.Edit, func(r *run) error {
+		if len(r.plan.Faulty) > 0 {
 			return ErrFaults
 		}
-		if digest != "" && digest != plan.Digest() {
+		if digest != "" && digest != r.plan.Digest() {
 			return ErrPlanChanged
 		}
-		return nil
+		return r.record(ctx)
 	})
 }
 
-func (im Importer) try(ctx context.Context, f *File, accept func(Plan) error) (Plan, error) {
+func (im Importer) try(ctx context.Context, f *File, edit Edit, finish func(*run) error) (Plan, error) {
 	r := &run{Importer: im, plan: Plan{Notes: f.notes}, seen: map[string]string{}, failed: map[string]bool{}}
-	err := im.Edit(ctx, func(e *practice.Editor) error {
+	err := edit(ctx, func(e *practice.Editor) error {
 		r.edit, r.Accounts = e, im.Accounts.Within(e)
 		if err := r.rows(ctx, f); err != nil {
 			return err
 		}
-		if err := accept(r.plan); err != nil {
-			return err
-		}
-		return r.record(ctx)
+		return finish(r)
 	})
 	if err != nil {
 		r.plan.Links = nil
@@ -75,9 +68,9 @@ func (im Importer) try(ctx context.Context, f *File, accept func(Plan) error) (P
 // run is one pass over a file, inside one transaction.
 type run struct {
 	Importer
-	edit  *practice.Editor
-	users []auth.Account
-	plan  Plan
+	edit          *practice.Editor
+	users, tokens []auth.Account
+	plan          Plan
 	// seen has the row that first named each site, person and place.
 	seen map[string]string
 	// failed has the names of sites and regions on faulty rows, in lower case, so that their people are not blamed too.
@@ -86,6 +79,9 @@ type run struct {
 
 func (r *run) rows(ctx context.Context, f *File) (err error) {
 	if r.users, err = r.Accounts.Users(ctx); err != nil {
+		return err
+	}
+	if r.tokens, err = r.Accounts.Tokens(ctx); err != nil {
 		return err
 	}
 	for _, row := range f.sites {

@@ -42,7 +42,7 @@ type row struct {
 func (r row) text(c column) string   { return table.Clean(r.cells[c]) }
 func (r row) list(c column) []string { return splitList(r.cells[c]) }
 
-// Read reads CSV or a workbook. A row with an address or a role is a person, and any other is a site.
+// Read reads CSV or a workbook. A row with an address or a role is a person, as is a name under headings for people alone. Any other is a site.
 func Read(r io.Reader) (*File, error) {
 	content, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
 	if err != nil {
@@ -147,7 +147,8 @@ func (f *File) add(sheet string, headings []string, line table.Row) error {
 			r.cells[c] = cell
 		}
 	}
-	if r.cells[colEmail]+r.cells[colRole] != "" {
+	// Taken for a site, someone whose address and role are still to come would give it their name.
+	if r.cells[colEmail]+r.cells[colRole] != "" || r.cells[colName] != "" && headsOnlyPeople(headings) {
 		f.people = append(f.people, r)
 	} else if len(r.cells)+len(r.faults) > 0 {
 		f.sites = append(f.sites, r)
@@ -156,6 +157,14 @@ func (f *File) add(sheet string, headings []string, line table.Row) error {
 		return refusal.TooLarge("one file can hold %d sites, %d people, and %d numbers, queues and extensions: split it", MaxSites, MaxPeople, maxPlaces)
 	}
 	return nil
+}
+
+// headsOnlyPeople reports whether there is a heading that only people have, and none that only sites have.
+func headsOnlyPeople(headings []string) bool {
+	has := func(columns ...column) bool {
+		return slices.ContainsFunc(headings, func(h string) bool { return slices.Contains(columns, columnOf(h)) })
+	}
+	return has(colEmail, colRole) && !has(onlyOfSites...)
 }
 
 func (f *File) note(format, name string) {

@@ -192,12 +192,12 @@ func (r *run) region(row row, site practice.Site, line *Line) *string {
 	}
 	line.set("Region", cmp.Or(site.Region.Name, noRegion), shown)
 	var gain, lose []string
-	for _, user := range r.users {
-		had, has := slices.Contains(user.Scope.Regions, site.Region.ID), slices.Contains(user.Scope.Regions, to.ID)
+	for _, holder := range slices.Concat(r.users, r.tokens) {
+		had, has := slices.Contains(holder.Scope.Regions, site.Region.ID), slices.Contains(holder.Scope.Regions, to.ID)
 		if has && !had {
-			gain = append(gain, user.Name)
+			gain = append(gain, holder.Name)
 		} else if had && !has {
-			lose = append(lose, user.Name)
+			lose = append(lose, holder.Name)
 		}
 	}
 	if len(gain) > 0 {

@@ -243,6 +243,16 @@ func (q *Queries) RevisionGet(ctx context.Context) (int64, error) {
 	return revision, err
 }
 
+const revisionKeep = `-- name: RevisionKeep :exec
+SELECT pg_advisory_xact_lock_shared(7301, 1)
+`
+
+// It keeps edits out, and lets workers go on.
+func (q *Queries) RevisionKeep(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, revisionKeep)
+	return err
+}
+
 const revisionRaise = `-- name: RevisionRaise :exec
 UPDATE settings SET revision = revision + 1 FROM (SELECT pg_advisory_xact_lock(7301, 1)) AS held
 `

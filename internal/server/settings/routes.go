@@ -27,6 +27,8 @@ type Handlers struct {
 	SourceRegistry source.Registry
 	// EditPractice returns once this instance goes by the change.
 	EditPractice func(context.Context, func(*practice.Editor) error) error
+	// RehearsePractice tries a change, and keeps none of it.
+	RehearsePractice setupsheet.Edit
 	// TrySource asks a source's API, within its rate limit.
 	TrySource  func(context.Context, source.Source) error
 	Alerts     *alert.Notifier

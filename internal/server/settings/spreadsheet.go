@@ -46,7 +46,7 @@ func (h *Handlers) withUpload(serve func(*server.Form) error) server.Handler {
 }
 
 func (h *Handlers) spreadsheetImporter(f *server.Form) setupsheet.Importer {
-	return setupsheet.Importer{Edit: h.EditPractice, Accounts: h.Accounts.As(f.Viewer), By: h.AuditBy(f.R, f.Viewer), UserID: f.Viewer.UserID}
+	return setupsheet.Importer{Edit: h.EditPractice, Rehearse: h.RehearsePractice, Accounts: h.Accounts.As(f.Viewer), By: h.AuditBy(f.R, f.Viewer), UserID: f.Viewer.UserID}
 }
 
 func (h *Handlers) spreadsheetPreview(f *server.Form) error {
