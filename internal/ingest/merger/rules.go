@@ -12,13 +12,12 @@ import (
 )
 
 // stage is a point in a merge at which rules run. Any rule may run again, since a merge may be interrupted.
+// A column that is left as it is, or that something else moves, has no stage. Its rule says why.
 type stage int
 
 const (
-	// never is for a column that is left as it is, or that something else moves. Its rule says why.
-	never stage = iota
 	// atStart rules run in the edit that begins the merge, and again in the one that ends it. Workers wait for both, so their tables must be small.
-	atStart
+	atStart stage = iota + 1
 	// withFirstCalls rules share a transaction with the newest calls, so that no call-back that was closed shows as open.
 	withFirstCalls
 	// afterCalls rules run each by itself, and hold up nothing else.

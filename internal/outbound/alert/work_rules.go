@@ -100,11 +100,11 @@ func (w Webhook) isPublicChat() bool {
 // setSiteWebhook lets only an admin give an address that could be on the practice's own network.
 func (s *Settings) setSiteWebhook(siteID int32, typed Webhook, by auth.Role) error {
 	own := Settings{Webhook: s.SiteWebhooks[siteID]}
-	switch {
-	case typed == Webhook{}:
+	switch typed {
+	case Webhook{}:
 		delete(s.SiteWebhooks, siteID)
 		return nil
-	case typed == Webhook{Format: own.Webhook.Format}:
+	case Webhook{Format: own.Webhook.Format}:
 		return nil
 	}
 	if err := own.SetWebhook(typed); err != nil {
