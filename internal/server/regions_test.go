@@ -145,3 +145,31 @@ func TestAccessFollowsARegion(t *testing.T) {
 		}
 	}
 }
+
+func TestAMergeOutOfARegionFreesItsPeoplesCallbacks(t *testing.T) {
+	t.Parallel()
+	c := newRegionClinic(t)
+	const email = "regional@example.org"
+	if err := c.Accounts.AddUser(t.Context(), email, apptest.Password, auth.Manager, c.RegionScope("Uptown")); err != nil {
+		t.Fatal(err)
+	}
+	type owed struct {
+		Callbacks []struct {
+			ID        string
+			ClaimedBy *string `json:"claimed_by"`
+		}
+	}
+	claim := url.Values{"call": {fetch[owed](c.admin, "callbacks?site=north").Callbacks[0].ID}, "do": {"claim"}}
+	wantStatus(t, "a claim", stranger(t, c.App).signedInAs(email).post("/callbacks", claim), http.StatusSeeOther)
+
+	c.merge(t, "north", "south")
+	rows := fetch[owed](c.admin, "callbacks?site=south").Callbacks
+	if len(rows) < 2 {
+		t.Fatalf("the remaining site owes %d calls, want both sites'", len(rows))
+	}
+	for _, row := range rows {
+		if row.ClaimedBy != nil {
+			t.Errorf("%s still holds a call-back at a site that she cannot see", *row.ClaimedBy)
+		}
+	}
+}

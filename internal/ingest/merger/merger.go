@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/ingest/ingestdb"
 	"callvault/internal/practice"
 )
@@ -95,7 +96,11 @@ func (g Merger) Finish(ctx context.Context, m practice.Merge) error {
 		if err := apply(ctx, e.Tx(), m, g.Now(), atStart, atEnd); err != nil {
 			return err
 		}
-		return e.FinishMerge(ctx, m, g.Now())
+		if err := e.FinishMerge(ctx, m, g.Now()); err != nil {
+			return err
+		}
+		// Whoever saw the old site only through its region does not see the new one.
+		return auth.EndClaimsOutsideRegions(ctx, e.Tx())
 	})
 }
 
