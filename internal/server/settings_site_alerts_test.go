@@ -52,7 +52,7 @@ func TestAManagerSetsASitesAlertsWithinBounds(t *testing.T) {
 	send(admin, url.Values{"format": {"json"}, "url": {hook.URL}, "action": {"test"}}, http.StatusOK, "a test was sent")
 	hook.Refuse(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "inner workings", http.StatusGone) })
 	page := send(manager, url.Values{"format": {"json"}, "wait": {"5"}, "action": {"test"}}, http.StatusOK, "did not take it")
-	if strings.Contains(page, "inner workings") || strings.Contains(page, alerttest.Secret) || strings.Contains(page, "south@") {
+	if strings.Contains(page, "inner workings") || strings.Contains(page, alerttest.Secret) || strings.Contains(page, `name="person"`) {
 		t.Error("the manager's page holds the receiver's words, its address, or another site's person")
 	}
 	if !strings.Contains(admin.get("/settings/sites/north/alerts").body, "inner workings") {

@@ -44,8 +44,12 @@ func (h *Handlers) drawSiteAlerts(f *server.Form, site practice.Site, refused *p
 	if refused != nil {
 		view.Form = *refused
 	}
+	names, err := h.Accounts.Names(f.Context())
+	if err != nil {
+		return err
+	}
 	for _, u := range o.People {
-		view.People = append(view.People, pages.AlertPerson{ID: u.ID, Name: u.FullName, Email: u.Name})
+		view.People = append(view.People, pages.AlertPerson{ID: u.ID, Name: names.Of(u.Name)})
 	}
 	for _, d := range o.Deliveries {
 		view.Notices = append(view.Notices, noticeRow(d, site.Zone))

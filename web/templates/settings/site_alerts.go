@@ -35,8 +35,8 @@ type SiteAlertsForm struct {
 
 // AlertPerson is someone who could be e-mailed.
 type AlertPerson struct {
-	ID          int32
-	Name, Email string
+	ID   int32
+	Name string
 }
 
 func siteAlertsPath(slug string) string { return sitePath(slug) + "/alerts" }
