@@ -20,6 +20,7 @@ import (
 	"callvault/internal/ingest/source"
 	"callvault/internal/insight/trust"
 	"callvault/internal/outbound/alert"
+	"callvault/internal/outbound/digest"
 	"callvault/internal/platform/clock"
 	"callvault/internal/platform/duty"
 	"callvault/internal/platform/https"
@@ -50,6 +51,7 @@ type App struct {
 	Address     string // where it listens, as a URL
 	Pages       *server.Server
 	Alerts      *alert.Notifier
+	Digests     *digest.Mailer
 	Trust       *trust.Monitor
 	Reconciling *reconcile.Reconciler
 

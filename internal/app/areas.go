@@ -35,7 +35,7 @@ func (a *App) mountAreas(p parts) {
 	callsArea := &calls.Handlers{Server: core, Reports: reader, Finder: finder, Voicemails: a.newVoicemails(reader)}
 	settingsArea := &settings.Handlers{
 		Server: core, Sources: &a.sources, SourceRegistry: a.Sources, TrySource: a.Reconciling.Try,
-		Alerts: a.Alerts, WorkAlerts: p.workAlerts, Eraser: p.eraser, Patients: a.Patients(), Importer: importer, Reports: reader, Callbacks: p.callbacks.Callbacks, IsDemo: a.config.Demo != nil,
+		Alerts: a.Alerts, Digests: a.Digests, WorkAlerts: p.workAlerts, Eraser: p.eraser, Patients: a.Patients(), Importer: importer, Reports: reader, Callbacks: p.callbacks.Callbacks, IsDemo: a.config.Demo != nil,
 		EditPractice: a.editPractice(p), RehearsePractice: a.rehearsePractice,
 	}
 	for _, area := range []interface{ Routes() []server.Route }{
@@ -50,7 +50,7 @@ func (a *App) mountAreas(p parts) {
 		&status.Handlers{Server: core, Reports: reader, Sources: &a.sources, Metrics: p.metrics},
 		&inspector.Handlers{Server: core, Replays: p.replays, Finder: finder},
 		imports.New(core, importer),
-		&people.Handlers{Server: core, Welcome: a.welcome(), Finder: finder, Board: boardArea, OpenChecklist: settingsArea.OpenChecklist},
+		&people.Handlers{Server: core, Welcome: a.welcome(), Digests: a.Digests, Finder: finder, Board: boardArea, OpenChecklist: settingsArea.OpenChecklist},
 		settingsArea,
 	} {
 		core.Mount(area.Routes())

@@ -8,6 +8,7 @@ import (
 	"callvault/internal/ingest/reconcile"
 	"callvault/internal/ingest/staffstore"
 	"callvault/internal/insight/trust"
+	"callvault/internal/outbound/digest"
 	"callvault/internal/vault"
 )
 
@@ -56,6 +57,8 @@ func (a *App) jobs(p parts) map[stage][]job {
 			{name: "move merged sites' history", every: second, limit: 24 * hour, run: a.merger(p).FinishAll},
 			{name: "move what came late to merged sites", every: minute, limit: minute, run: a.merger(p).MoveStragglers},
 			{name: "send alerts for the work", every: 5 * second, limit: 2 * minute, oneInstance: true, run: p.workAlerts.Tick},
+			{name: "send summaries by e-mail", every: 30 * second, limit: hour, run: a.sendDigests},
+			{name: "forget old summaries by e-mail", every: hour, limit: minute, run: a.pruner(digest.Kept, digest.Prune)},
 			{name: "keep the sums of reports", every: second, limit: 10 * minute, oneInstance: true, run: a.rollupKeeper()},
 			{name: "replay", every: second, limit: hour, run: p.replays.Work, off: c.Workers == 0},
 			{name: "forget old replays", every: hour, limit: minute, run: func(ctx context.Context) error { return p.replays.Prune(ctx, a.pruneNow()) }},

@@ -92,6 +92,7 @@ func (a *App) wire() parts {
 		Live: report.NewReader(a.pages, c.Now).Live, Staff: staffing.NewReader(a.pages, a.sites.Current, c.Now).Sites,
 		Callbacks: p.callbacks.Callbacks.DueLists, Users: a.Pages.Accounts.Users,
 	})
+	a.Digests = a.newDigests(p.callbacks.Callbacks)
 	a.mountAreas(p)
 	return p
 }

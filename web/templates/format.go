@@ -7,14 +7,8 @@ import (
 	"callvault/internal/platform/spell"
 )
 
-// Stopwatch writes a length of time as 0:07, 12:30 or 1:02:03.
-func Stopwatch(d time.Duration) string {
-	s := max(int64(d/time.Second), 0)
-	if s < 3600 {
-		return fmt.Sprintf("%d:%02d", s/60, s%60)
-	}
-	return fmt.Sprintf("%d:%02d:%02d", s/3600, s/60%60, s%60)
-}
+// Stopwatch is spell.Stopwatch, for pages.
+func Stopwatch(d time.Duration) string { return spell.Stopwatch(d) }
 
 // Span writes a length of time roughly, in the largest unit that suits it.
 func Span(d time.Duration) string {

@@ -48,6 +48,8 @@ var actionNames = map[string]string{
 	"account.link":     "Set own password by link",
 	"account.password": "Change own password",
 	"account.name":     "Change own name",
+	"summary.choose":   "Choose own summary by e-mail",
+	"summary.send":     "Send self a summary",
 	"totp.enable":      "Turn two-step on",
 	"totp.disable":     "Turn two-step off",
 	"totp.codes":       "Make recovery codes",

@@ -23,8 +23,11 @@ const passwordsOffAdvice = "Microsoft 365 has turned off sending mail with a pas
 func (s Server) withAdvice(ctx context.Context, err error) error {
 	advice := remote.Advice(ctx, err, "the mail server hung up, or does not offer the encryption or sign-in that is set")
 	said, _, _ := strings.Cut(err.Error(), ", affected ")
-	final := false
-	if refused, ok := errors.AsType[*gomail.SendError](err); ok && refused.ErrorCode() != 0 {
+	refused, ok := errors.AsType[*gomail.SendError](err)
+	final, unanswered := false, ok && refused.Reason == gomail.ErrSMTPDataClose && refused.ErrorCode() == 0
+	if unanswered {
+		advice = "the mail server was given the whole message, but did not answer"
+	} else if ok && refused.ErrorCode() != 0 {
 		said = strings.TrimPrefix(strings.TrimPrefix(said, "send failed: "), refused.Reason.String()+": ")
 		switch refused.Reason {
 		case gomail.ErrSMTPMailFrom:
@@ -42,5 +45,5 @@ func (s Server) withAdvice(ctx context.Context, err error) error {
 	if passwordsOff.MatchString(err.Error()) {
 		advice, final = passwordsOffAdvice, false
 	}
-	return &remote.RejectedError{Message: remote.Explain(advice, strings.TrimPrefix(said, "dial failed: "), s.Password).Error(), Final: final}
+	return &remote.RejectedError{Message: remote.Explain(advice, strings.TrimPrefix(said, "dial failed: "), s.Password).Error(), Final: final, Unanswered: unanswered}
 }

@@ -16,13 +16,15 @@ import (
 	"callvault/internal/outbound/remote"
 )
 
-// Message is one plain-text e-mail to one recipient.
+// Message is one e-mail to one recipient.
 type Message struct {
 	// ID must be the same on every attempt, so that a mailbox can drop a repeat.
 	ID            string
 	To            string
 	Subject, Text string
-	Date          time.Time
+	// HTML, if there is any, says the same as Text.
+	HTML string
+	Date time.Time
 	// PublicURL gives this machine a name with which to greet the server.
 	PublicURL string
 }
@@ -41,6 +43,9 @@ func (s Server) Send(ctx context.Context, m Message, roots *x509.CertPool) error
 	message.SetMessageIDWithValue(m.ID + s.From[strings.LastIndex(s.From, "@"):])
 	message.SetGenHeader("Auto-Submitted", "auto-generated")
 	message.SetBodyString(gomail.TypeTextPlain, m.Text+"\n")
+	if m.HTML != "" {
+		message.AddAlternativeString(gomail.TypeTextHTML, m.HTML)
+	}
 
 	// The connection is ours, because the library leaves it open when a greeting or sign-in fails.
 	raw, err := remote.Dialer.DialContext(ctx, "tcp", net.JoinHostPort(s.Host, strconv.Itoa(s.Port)))

@@ -3,3 +3,28 @@
 //   sqlc v1.31.1
 
 package outbounddb
+
+import (
+	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
+)
+
+type Digest struct {
+	UserID int32
+	Period string
+	Day    int32
+	Hour   int32
+	Since  time.Time
+}
+
+type DigestSend struct {
+	UserID      int32
+	Period      string
+	FirstDay    pgtype.Date
+	AskedMinute int64
+	State       string
+	Attempts    int32
+	TriedAt     time.Time
+	Error       string
+}

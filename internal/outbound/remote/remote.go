@@ -23,6 +23,8 @@ type RejectedError struct {
 	Message string
 	Wait    time.Duration // that it asked for
 	Final   bool          // it objects to this message, so sending it again would only hold up the next
+	// Unanswered means that it was given the whole message and said nothing, so it may well have taken it.
+	Unanswered bool
 }
 
 func (e *RejectedError) Error() string { return e.Message }

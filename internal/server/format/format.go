@@ -2,7 +2,6 @@
 package format
 
 import (
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -100,12 +99,7 @@ func Number(number, home string) string {
 }
 
 // Seconds writes a length of time as on the board, or nothing when it is unknown.
-func Seconds[N int32 | float64](seconds *N) string {
-	if seconds == nil {
-		return ""
-	}
-	return templates.Stopwatch(time.Duration(math.Round(float64(*seconds))) * time.Second)
-}
+func Seconds[N int32 | float64](seconds *N) string { return spell.Seconds(seconds) }
 
 // Day leaves the year out while it goes without saying. Both times are in one zone.
 func Day(t, now time.Time) string {

@@ -66,9 +66,13 @@ func (h *Handlers) accountName(f *form, user auth.Account) error {
 func renamed(from, to string) string { return fmt.Sprintf("name %q, was %q", to, from) }
 
 func (h *Handlers) drawAccount(f *form, user auth.Account) error {
+	summary, err := h.summaryMailView(f, user)
+	if err != nil {
+		return err
+	}
 	return f.Render(pages.Account(pages.AccountView{
 		Frame: h.PageFrame(f.Viewer, "", "Your account"), Result: f.Result, PersonRow: h.personRow(f, user),
-		HasTOTP: user.HasTOTP(), KeyLost: h.Sessions.KeyLost(user), RecoveryCodes: user.RecoveryCodes,
+		HasTOTP: user.HasTOTP(), KeyLost: h.Sessions.KeyLost(user), RecoveryCodes: user.RecoveryCodes, Summary: summary,
 	}))
 }
 

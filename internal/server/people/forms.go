@@ -38,6 +38,9 @@ var doneMessages = map[string]string{
 	"reset":    "Two-step sign-in is off for them. They can turn it on again from their account.",
 	"revoked":  "Revoked. It no longer opens anything.",
 	"password": "Your password is changed, and your other browsers are signed out.",
+	"mailed":   "Saved.",
+	"unmailed": "Your summary by e-mail is off.",
+	"sent":     "Sent. If it does not arrive in a few minutes, look in your junk folder.",
 	"off":      "Two-step sign-in is off.",
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/lookup"
+	"callvault/internal/outbound/digest"
 	"callvault/internal/practice"
 	"callvault/internal/server"
 	"callvault/internal/server/board"
@@ -18,6 +19,7 @@ type Handlers struct {
 	*server.Server
 	Welcome setup.Welcome
 	Finder  lookup.Finder
+	Digests *digest.Mailer
 	// Board draws the totals that a locked screen shows.
 	Board *board.Handlers
 	// OpenChecklist gives the set-up checklist that heads the pages under Settings.
@@ -44,6 +46,11 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "POST /account/totp/off", MinRole: auth.Staff, Handle: h.ownAccount(h.totpOff), Audit: "totp.disable"},
 		{Pattern: "GET /account/totp/codes", MinRole: auth.Staff, Handle: h.ownAccount(h.totpCodes)},
 		{Pattern: "POST /account/totp/codes", MinRole: auth.Staff, Handle: h.ownAccount(h.totpCodes), Audit: "totp.codes"},
+		{Pattern: "GET " + digest.SettingsPath, MinRole: auth.Manager, Handle: h.ownAccount(h.summaryPage)},
+		{Pattern: "POST " + digest.SettingsPath, MinRole: auth.Manager, Handle: h.ownAccount(h.summaryPage), Audit: "summary.choose"},
+		{Pattern: "GET " + digest.SettingsPath + "/send", MinRole: auth.Manager, Handle: h.ownAccount(h.summarySend)},
+		{Pattern: "POST " + digest.SettingsPath + "/send", MinRole: auth.Manager, Handle: h.ownAccount(h.summarySend), Audit: "summary.send"},
+		{Pattern: "GET " + digest.SettingsPath + "/preview", MinRole: auth.Manager, Handle: h.ownAccount(h.summaryPreview)},
 
 		{Pattern: "GET /settings/people", MinRole: auth.Manager, Handle: h.withPeople(h.listPage)},
 		{Pattern: "POST /settings/people", MinRole: auth.Manager, Handle: h.withPeople(h.listPage), Audit: "user.add"},

@@ -59,6 +59,9 @@ func (h *Handlers) alertsView(ctx context.Context, v auth.Viewer) (pages.AlertsV
 	for _, d := range o.Deliveries {
 		view.Notices = append(view.Notices, noticeRow(d, zone))
 	}
+	if view.Summaries, err = h.summaryMails(ctx); err != nil {
+		return view, err
+	}
 	view.Checklist, err = h.OpenChecklist(ctx, v, directory)
 	return view, err
 }

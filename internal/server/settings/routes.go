@@ -13,6 +13,7 @@ import (
 	"callvault/internal/insight/callback"
 	"callvault/internal/insight/report"
 	"callvault/internal/outbound/alert"
+	"callvault/internal/outbound/digest"
 	"callvault/internal/platform/table"
 	"callvault/internal/practice"
 	"callvault/internal/practice/patient"
@@ -32,6 +33,7 @@ type Handlers struct {
 	// TrySource asks a source's API, within its rate limit.
 	TrySource  func(context.Context, source.Source) error
 	Alerts     *alert.Notifier
+	Digests    *digest.Mailer
 	WorkAlerts *alert.WorkNotifier
 	Eraser     *privacy.Eraser
 	Callbacks  *callback.Service

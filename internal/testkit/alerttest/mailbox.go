@@ -4,9 +4,11 @@ package alerttest
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"io"
 	"log"
 	"mime"
+	"mime/multipart"
 	"mime/quotedprintable"
 	"net"
 	"net/http/httptest"
@@ -26,12 +28,16 @@ import (
 // Closed is a recipient that every Mailbox refuses.
 const Closed = "closed@clinic.example"
 
+// Unanswered is a recipient whose mail every Mailbox keeps, and then hangs up without saying so.
+const Unanswered = "unanswered@clinic.example"
+
 // Letter is one e-mail, decoded.
 type Letter struct {
 	To, Subject, Body string
 	Header            netmail.Header
 	Encrypted         bool
 	Greeting          string // the name in EHLO
+	HTML              string // the alternative to Body, if there is one
 }
 
 // Mailbox is an SMTP server that keeps what it is sent.
@@ -149,7 +155,7 @@ func (s *session) Data(r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	body, err := io.ReadAll(quotedprintable.NewReader(message.Body))
+	parts, err := partsOf(message)
 	if err != nil {
 		return err
 	}
@@ -157,6 +163,36 @@ func (s *session) Data(r io.Reader) error {
 	_, encrypted := s.conn.TLSConnectionState()
 	s.mailbox.mu.Lock()
 	defer s.mailbox.mu.Unlock()
-	s.mailbox.letters = append(s.mailbox.letters, Letter{s.to, subject, string(body), message.Header, encrypted, s.conn.Hostname()})
+	s.mailbox.letters = append(s.mailbox.letters, Letter{s.to, subject, parts["text/plain"], message.Header, encrypted, s.conn.Hostname(), parts["text/html"]})
+	if s.to == Unanswered {
+		return s.conn.Conn().Close()
+	}
 	return err
+}
+
+// partsOf decodes a message's bodies, by media type.
+func partsOf(message *netmail.Message) (map[string]string, error) {
+	kind, params, err := mime.ParseMediaType(message.Header.Get("Content-Type"))
+	if err != nil {
+		return nil, err
+	}
+	if kind != "multipart/alternative" {
+		body, err := io.ReadAll(quotedprintable.NewReader(message.Body))
+		return map[string]string{kind: string(body)}, err
+	}
+	parts, reader := map[string]string{}, multipart.NewReader(message.Body, params["boundary"])
+	for {
+		part, err := reader.NextPart()
+		if errors.Is(err, io.EOF) {
+			return parts, nil
+		} else if err != nil {
+			return nil, err
+		}
+		body, err := io.ReadAll(part)
+		if err != nil {
+			return nil, err
+		}
+		kind, _, _ = strings.Cut(part.Header.Get("Content-Type"), ";")
+		parts[kind] = string(body)
+	}
 }

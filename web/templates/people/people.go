@@ -133,6 +133,7 @@ type AccountView struct {
 	Result           templates.FormResult
 	HasTOTP, KeyLost bool
 	RecoveryCodes    int
+	Summary          *SummaryMailView // nil for staff
 }
 
 // EnrolView hands a secret to an authenticator app.

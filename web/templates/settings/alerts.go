@@ -9,6 +9,7 @@ type AlertsView struct {
 	Locked                   bool // there are settings that this server's key cannot open
 	Mail, Webhook, Heartbeat AlertCard
 	Notices                  []AlertNotice
+	Summaries                []SummaryMailRow
 	MetricsURL               string
 }
 
