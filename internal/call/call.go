@@ -87,6 +87,8 @@ type Call struct {
 	Recovered bool // only that record told us of the call
 
 	Places []Place // everything that could map the call to a site
+	// FormerSiteID is the site that had the call before a merge, or 0. The fold knows nothing of merges, and leaves it 0.
+	FormerSiteID int32
 }
 
 // idSpace is fixed for good: changing it would change the id of every call.

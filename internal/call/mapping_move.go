@@ -4,8 +4,8 @@ import "time"
 
 // MoveHistory is a Mapping that remembers which places were moved with their calls.
 type MoveHistory interface {
-	// MovedFrom reports whether p was taken from a site, with its calls of that time, after a row was imported.
-	MovedFrom(p Place, siteID int32, at, importedAt time.Time) bool
+	// MovedFrom reports whether p was taken from the site that a row names, with its calls of that time, after the row was imported.
+	MovedFrom(p, named Place, at, importedAt time.Time) bool
 }
 
 // followMove drops an imported row's own site if what would otherwise place the call
@@ -15,9 +15,8 @@ func (c *Call) followMove(sites Mapping, importedAt time.Time) {
 	if !remembers || len(c.Places) == 0 || c.Places[0].Kind != PlaceSite {
 		return
 	}
-	own := sites.SiteOf(c.Places[0], c.StartedAt)
 	for _, p := range c.Places[1:] {
-		if moves.MovedFrom(p, own, c.StartedAt, importedAt) {
+		if moves.MovedFrom(p, c.Places[0], c.StartedAt, importedAt) {
 			c.Places = c.Places[1:]
 			return
 		}

@@ -103,6 +103,12 @@ func (d *Directory) Successor(siteID int32) int32 {
 	return siteID
 }
 
+// MergedInto finds the site that took over the one with a short name.
+func (d *Directory) MergedInto(slug string) (Site, bool) {
+	old, _ := d.EverBySlug(slug)
+	return d.Site(d.Successor(old.ID)), old.Merged()
+}
+
 // FormerSite returns the merged site that had a call when it was made, or 0.
 func (d *Directory) FormerSite(c call.Call) int32 {
 	if len(d.merges) == 0 {

@@ -13,10 +13,10 @@ import (
 
 var _ call.MoveHistory = (*Directory)(nil)
 
-// MovedFrom implements call.MoveHistory.
-func (d *Directory) MovedFrom(p call.Place, siteID int32, at, importedAt time.Time) bool {
+// MovedFrom implements call.MoveHistory. It goes by the very site that is named, so a later merge moves no row to a third.
+func (d *Directory) MovedFrom(p, named call.Place, at, importedAt time.Time) bool {
 	return slices.ContainsFunc(d.moves[p], func(m practicedb.MappingMove) bool {
-		return d.Successor(m.SiteID) == siteID && !at.Before(m.Since) && !importedAt.After(m.ImportedBy)
+		return m.SiteID == d.givenSiteOf(named, at) && !at.Before(m.Since) && !importedAt.After(m.ImportedBy)
 	})
 }
 
@@ -37,7 +37,8 @@ func loadMoves(ctx context.Context, q postgres.Querier) (map[call.Place][]practi
 func (e *Editor) moveImported(ctx context.Context, p call.Place, since time.Time, siteID int32) error {
 	err := practicedb.New(e.q).OverlapRecheckSince(ctx, since)
 	if err == nil && p.Kind != call.PlaceSource {
-		err = practicedb.New(e.q).MappingMoveAdd(ctx, practicedb.MappingMoveAddParams{Kind: string(p.Kind), Value: p.Value, Since: since, ToSiteID: siteID})
+		to := append(IDs(e.Before.Site(siteID).absorbed), siteID)
+		err = practicedb.New(e.q).MappingMoveAdd(ctx, practicedb.MappingMoveAddParams{Kind: string(p.Kind), Value: p.Value, Since: since, ToSiteIds: to})
 	}
 	if err != nil {
 		return fmt.Errorf("move the imported calls of a %s: %w", p.Kind, err)

@@ -81,10 +81,13 @@ func (p Params) namedSites(directory *practice.Directory, scope practice.Scope) 
 		if slug == practice.UnassignedSlug {
 			site, exists = directory.Unassigned(), true
 		}
-		switch {
+		switch into, merged := directory.MergedInto(slug); {
 		case slug == "":
 		case exists && scope.Allows(site.ID):
 			sites = append(sites, site)
+		case merged && scope.Allows(into.ID):
+			// Not answered with the remaining site's calls, which a script that adds up sites would count twice.
+			return nil, BadParam("site", mergedWords(slug, into))
 		case scope.All:
 			return nil, BadParam("site", fmt.Sprintf("there is no site %.40q; /api/v1/live lists them", slug))
 		default:
@@ -96,6 +99,10 @@ func (p Params) namedSites(directory *practice.Directory, scope practice.Scope) 
 		return directory.InScope(scope), nil
 	}
 	return sites, nil
+}
+
+func mergedWords(slug string, into practice.Site) string {
+	return fmt.Sprintf("the site %q was merged into %s (%s), which has its calls now; choose that site", slug, into.Name, into.Slug)
 }
 
 // CallRange returns the sites and days asked for, cut down to what the viewer may see.
@@ -193,7 +200,9 @@ func WithQuery(page string, values url.Values) string {
 // OwnSite finds a site of the viewer's. Someone with only some sites cannot tell which others exist.
 func OwnSite(directory *practice.Directory, v auth.Viewer, slug string) (practice.Site, error) {
 	site, ok := directory.SiteBySlug(slug)
-	switch {
+	switch into, merged := directory.MergedInto(slug); {
+	case !ok && merged && v.Scope.Allows(into.ID):
+		return site, refusal.NotFound("%s", mergedWords(slug, into))
 	case !ok && v.Scope.All:
 		return site, ErrNotFound
 	case !ok || !v.Scope.Allows(site.ID):

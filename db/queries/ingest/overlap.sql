@@ -15,7 +15,7 @@ SELECT DISTINCT period FROM taken;
 
 -- name: OverlapCalls :many
 SELECT c.id, c.provider_call_id, c.site_id, c.started_at, c.ended_at, c.direction, c.outcome, c.from_number, c.to_number, c.agent,
-       c.wait_s, c.talk_s, c.total_s, (c.source_id IN (SELECT s.id FROM sources s WHERE s.provider = 'import'))::boolean AS is_row
+       c.wait_s, c.talk_s, c.total_s, coalesce(c.former_site_id, 0)::int AS former_site_id, (c.source_id IN (SELECT s.id FROM sources s WHERE s.provider = 'import'))::boolean AS is_row
 FROM calls c
 WHERE c.site_id = ANY (@site_ids::int[]) AND c.started_at >= @from_at AND c.started_at < @to_at;
 

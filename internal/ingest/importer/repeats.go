@@ -90,6 +90,7 @@ func (s *fileStore) findRepeats(ctx context.Context, f *File, compared *overlap.
 			r.rename(imported.Name, name)
 		}
 		calls[i] = r.fold(s.directory)
+		calls[i].FormerSiteID = s.directory.FormerSite(calls[i])
 		if ids[i] = calls[i].ID; s.isNew(n) {
 			isNew[ids[i]] = true
 		}

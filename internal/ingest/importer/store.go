@@ -39,6 +39,9 @@ func (im *Importer) Store(ctx context.Context, f *File, name, by string) (Import
 	if err := f.checkShift(ctx, im.Pool); err != nil {
 		return Import{}, err
 	}
+	if err := f.checkMergedNames(ctx, im.Pool); err != nil {
+		return Import{}, err
+	}
 	done := Import{StartedAt: im.Now(), By: by, Name: vault.CleanText(name, 200), Summary: f.summary}
 	var err error
 	if len(f.notes) > 0 {

@@ -64,7 +64,7 @@ func (q *Queries) OverlapAnyCall(ctx context.Context, arg OverlapAnyCallParams) 
 
 const overlapCalls = `-- name: OverlapCalls :many
 SELECT c.id, c.provider_call_id, c.site_id, c.started_at, c.ended_at, c.direction, c.outcome, c.from_number, c.to_number, c.agent,
-       c.wait_s, c.talk_s, c.total_s, (c.source_id IN (SELECT s.id FROM sources s WHERE s.provider = 'import'))::boolean AS is_row
+       c.wait_s, c.talk_s, c.total_s, coalesce(c.former_site_id, 0)::int AS former_site_id, (c.source_id IN (SELECT s.id FROM sources s WHERE s.provider = 'import'))::boolean AS is_row
 FROM calls c
 WHERE c.site_id = ANY ($1::int[]) AND c.started_at >= $2 AND c.started_at < $3
 `
@@ -89,6 +89,7 @@ type OverlapCallsRow struct {
 	WaitS          *int32
 	TalkS          *int32
 	TotalS         *int32
+	FormerSiteID   int32
 	IsRow          bool
 }
 
@@ -115,6 +116,7 @@ func (q *Queries) OverlapCalls(ctx context.Context, arg OverlapCallsParams) ([]O
 			&i.WaitS,
 			&i.TalkS,
 			&i.TotalS,
+			&i.FormerSiteID,
 			&i.IsRow,
 		); err != nil {
 			return nil, err

@@ -126,6 +126,7 @@ func (p *Preview) changes(d *practice.Directory, newlyIgnored int64, now time.Ti
 		"The time zones differ. OLD’s past calls are then shown on NEW’s clock, so their times of day change, and one near midnight can count on another day.")
 	say(oldCountry != "" && intoCountry != "" && oldCountry != intoCountry,
 		"The sites are in different countries. A caller’s number that came without its country code is read as from the merged site’s country, after a replay too.")
+	say(!p.Into.ClosesAt.IsZero(), "NEW is due to close on "+p.Into.ClosesAt.In(p.Into.Zone).Format("2 January 2006")+", and OLD’s lines then leave the board with it.")
 	say(p.Old.Region.ID != p.Into.Region.ID, "The sites are not in the same region, so the regions’ subtotals change, for the past too.")
 	say(true, "A caller whom both sites owe a call becomes one call-back, and one that either site has reached since is cleared.")
 	say(true, "NEW keeps its own alerts, or takes over OLD’s if it never had any. OLD’s chat channel gets no more.")

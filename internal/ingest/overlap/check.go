@@ -144,7 +144,7 @@ func readBetween(ctx context.Context, q postgres.Querier, d *practice.Directory,
 	rows = make([]call.Call, 0, len(found))
 	for _, f := range found {
 		c := call.Call{
-			ID: f.ID, SiteID: f.SiteID, StartedAt: f.StartedAt, Direction: call.Direction(f.Direction),
+			ID: f.ID, SiteID: f.SiteID, FormerSiteID: f.FormerSiteID, StartedAt: f.StartedAt, Direction: call.Direction(f.Direction),
 			Outcome: call.Outcome(f.Outcome), From: f.FromNumber, To: f.ToNumber, ProviderCallID: f.ProviderCallID, Agent: f.Agent,
 			EndedAt: postgres.OrZero(f.EndedAt), WaitS: f.WaitS, TalkS: f.TalkS, TotalS: f.TotalS,
 		}
@@ -165,7 +165,7 @@ func foldRows(ctx context.Context, q postgres.Querier, d *practice.Directory, id
 	}
 	for id, all := range facts {
 		if c, ok := call.Fold(all, d); ok {
-			c.ID = id
+			c.ID, c.FormerSiteID = id, d.FormerSite(c)
 			rows = append(rows, c)
 		}
 	}

@@ -40,20 +40,24 @@ func sameParty(a, b *matchKey) bool {
 	return a.party != "" && a.party == b.party || phone.IsAlias(a.From) && a.From == b.From || phone.IsAlias(a.To) && a.To == b.To
 }
 
-func sitesAgree(a, b *call.Call) bool {
-	return a.SiteID == b.SiteID || a.SiteID == call.Unassigned || b.SiteID == call.Unassigned
+// sitesAgree keeps apart the calls of two sites that were merged later, unless the caller or the line shows a row to be under the other's name.
+func sitesAgree(a, b *matchKey) bool {
+	if a.SiteID != b.SiteID {
+		return a.SiteID == call.Unassigned || b.SiteID == call.Unassigned
+	}
+	return a.FormerSiteID == b.FormerSiteID || sameParty(a, b) || a.To == b.To && phone.IsNumber(a.To)
 }
 
 // mayBeOne reports whether two calls have the same place and no different party. A switchboard may have several calls at once.
 func mayBeOne(a, b *matchKey) bool {
 	otherLine := a.Direction == call.Inbound && a.To != b.To && phone.IsNumber(a.To) && phone.IsNumber(b.To)
-	return (a.party == b.party || a.party == "" || b.party == "") && sitesAgree(a.Call, b.Call) && !otherLine
+	return (a.party == b.party || a.party == "" || b.party == "") && sitesAgree(a, b) && !otherLine
 }
 
 // sharesID reports whether a row and a provider's call have one id, in a space that the row could not name.
 func sharesID(row, theirs *matchKey) bool {
 	return theirs.ProviderCallID != "" && ownID(row.Call) == theirs.ProviderCallID && call.SameCall(*row.Call, *theirs.Call, false) &&
-		(sameParty(row, theirs) || sitesAgree(row.Call, theirs.Call))
+		(sameParty(row, theirs) || sitesAgree(row, theirs))
 }
 
 // isCertain reports whether two records are of one call by their own evidence: a redial, or

@@ -34,7 +34,7 @@ func match(rows, told []call.Call) map[uuid.UUID]bool {
 		return row.party != "" && row.party == theirs.party && ownID(row.Call) == ""
 	})
 	m.pair(reachBySite, func(row, theirs *matchKey) bool {
-		return (row.party == "" || theirs.party == "") && sitesAgree(row.Call, theirs.Call) && ownID(row.Call) == ""
+		return (row.party == "" || theirs.party == "") && sitesAgree(row, theirs) && ownID(row.Call) == ""
 	})
 	return m.matched
 }

@@ -11,26 +11,32 @@ import (
 )
 
 const mappingMoveAdd = `-- name: MappingMoveAdd :exec
+WITH RECURSIVE left_sites AS (
+    SELECT m.site_id AS id FROM mappings m WHERE m.kind = $1::text AND m.value = $2::text AND m.site_id IS NOT NULL
+    UNION SELECT CASE WHEN s.site_id = l.id THEN s.into_site_id ELSE s.site_id END
+    FROM site_merges s JOIN left_sites l ON l.id IN (s.site_id, s.into_site_id)
+)
 INSERT INTO mapping_moves (kind, value, since, site_id, imported_by)
-SELECT DISTINCT m.kind, m.value, $1::timestamptz, m.site_id, newest.started_at + interval '1 millisecond'
-FROM mappings m, (SELECT max(started_at) AS started_at FROM imports) newest
-WHERE m.kind = $2 AND m.value = $3 AND m.site_id <> $4::int AND newest.started_at IS NOT NULL
+SELECT $1::text, $2::text, $3::timestamptz, l.id, newest.started_at + interval '1 millisecond'
+FROM left_sites l, (SELECT max(started_at) AS started_at FROM imports) newest
+WHERE l.id <> ALL ($4::int[]) AND newest.started_at IS NOT NULL
 `
 
 type MappingMoveAddParams struct {
-	Since    time.Time
-	Kind     string
-	Value    string
-	ToSiteID int32
+	Kind      string
+	Value     string
+	Since     time.Time
+	ToSiteIds []int32
 }
 
-// A row's receipt may be a few microseconds after its import's start.
+// A row's receipt may be a few microseconds after its import's start. Sites that have
+// been merged by now are one, and a row may name any of them, so the place leaves them all.
 func (q *Queries) MappingMoveAdd(ctx context.Context, arg MappingMoveAddParams) error {
 	_, err := q.db.Exec(ctx, mappingMoveAdd,
-		arg.Since,
 		arg.Kind,
 		arg.Value,
-		arg.ToSiteID,
+		arg.Since,
+		arg.ToSiteIds,
 	)
 	return err
 }
