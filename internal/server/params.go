@@ -202,7 +202,7 @@ func OwnSite(directory *practice.Directory, v auth.Viewer, slug string) (practic
 	site, ok := directory.SiteBySlug(slug)
 	switch into, merged := directory.MergedInto(slug); {
 	case !ok && merged && v.Scope.Allows(into.ID):
-		return site, refusal.NotFound("%s", mergedWords(slug, into))
+		return site, refusal.NotFound("%s", mergedWords(slug, into)).Titled("That site was merged")
 	case !ok && v.Scope.All:
 		return site, ErrNotFound
 	case !ok || !v.Scope.Allows(site.ID):

@@ -133,7 +133,8 @@ func TestBrowserAGroupKeepsItsTotalsThroughAMergerAClosureAndAMark(t *testing.T)
 	page.Eval(`document.querySelector("[name=into]").value = "s4"`)
 	page.Follow(`form[method=get][action$="/merge"] button`)
 	waitForWords(page, "main", "central@clinic.example manager Gains sight of Surgery A")
-	page.Follow(`button[name=confirm]`)
+	page.Follow(`form[method=post][action$="/merge"] button`)
+	waitForWords(page, "main", "The sites were merged")
 	wantTotals("while the history moves", whole)
 	apptest.Eventually(t, "the history to move", func() bool {
 		return page.Eval(`fetch("/settings/sites").then(reply => reply.text()).then(html => html.includes("Calls still moving"))`) == "false"
