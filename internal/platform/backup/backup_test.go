@@ -164,7 +164,11 @@ func TestEveryRowComesBack(t *testing.T) {
 	must(t, restore(t, path, url, false))
 	after := pgtest.PoolOn(t, url)
 	want, got := contents(t, before), contents(t, after)
-	for _, changedOnPurpose := range []string{"settings", "event_count", "duties", "incidents", "reconciliation"} {
+	// Sums are counted afresh, and each restored call marks its day for that.
+	if len(got["rollups"]) != 0 || len(got["rollup_marks"]) == 0 {
+		t.Errorf("the restore left %d sums and %d marks", len(got["rollups"]), len(got["rollup_marks"]))
+	}
+	for _, changedOnPurpose := range append([]string{"settings", "event_count", "duties", "incidents", "reconciliation"}, db.Derived...) {
 		delete(want, changedOnPurpose)
 		delete(got, changedOnPurpose)
 	}
