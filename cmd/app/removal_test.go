@@ -43,7 +43,7 @@ func TestSitesAreClosedAndReopenedByCommand(t *testing.T) {
 	i.wantSaid("exists already", "site", "add", "north")
 }
 
-func TestCommandsSayWhichTokensStop(t *testing.T) {
+func TestCommandsSayWhichTokensStopAndWhichInviteesStay(t *testing.T) {
 	i := newInstall(t)
 	accounts, all := i.open().Accounts, practice.Scope{All: true}
 	for id, name := range []string{"removed", "demoted", "stays"} {
@@ -55,7 +55,13 @@ func TestCommandsSayWhichTokensStop(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	i.wantSaid(`Token "removed script", which they made, has stopped`, "user", "remove", "removed@example.org")
+	if _, err := accounts.As(auth.Viewer{UserID: 1, Role: auth.Admin}).Invite(t.Context(), "second@example.org", "", auth.Staff, all); err != nil {
+		t.Fatal(err)
+	}
+	if said := i.run("user", "remove", "removed@example.org"); !strings.Contains(said, `Token "removed script", which they made, has stopped`) ||
+		!strings.Contains(said, "cannot vouch for:\n  second@example.org") {
+		t.Errorf("the removal said %q", said)
+	}
 	i.wantSaid(`Token "demoted script", which they made, has stopped`, "user", "change", "demoted@example.org", "--role", "staff")
 	if list := i.run("token", "list"); strings.Count(list, " script") != 1 || !strings.Contains(list, "stays script") {
 		t.Errorf("the tokens left are:\n%s", list)

@@ -125,8 +125,22 @@ func (c userRemove) Run(ctx context.Context, s *settings) error {
 		if err != nil {
 			return "", err
 		}
-		return "Removed user " + c.Email + "." + stoppedTokens(tokens), d.Accounts.RemoveUser(ctx, c.Email)
+		invitees, err := d.Accounts.Invitees(ctx, c.Email)
+		if err != nil {
+			return "", err
+		}
+		return "Removed user " + c.Email + "." + stoppedTokens(tokens) + stayingInvitees(invitees), d.Accounts.RemoveUser(ctx, c.Email)
 	})
+}
+
+func stayingInvitees(invitees []auth.Invitee) (lines string) {
+	if len(invitees) > 0 {
+		lines = "\nThese accounts came from their invitations, and stay. One could be their own, so remove any that you cannot vouch for:"
+	}
+	for _, invitee := range invitees {
+		lines += "\n  " + invitee.Name
+	}
+	return lines
 }
 
 func stoppedTokens(names []string) (lines string) {

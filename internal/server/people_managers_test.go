@@ -3,6 +3,7 @@ package server_test
 import (
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 	"testing"
 
@@ -94,13 +95,49 @@ func TestAnInvitationWorksOnlyWhileItsMakerCouldMakeIt(t *testing.T) {
 	}
 }
 
+func TestRemovingSomeoneOffersToRemoveWhomTheyInvited(t *testing.T) {
+	t.Parallel()
+	const second, relinked, deputy, third, unrelated = "second@example.org", "relinked@example.org", "deputy@example.org", "third@example.org", "unrelated@example.org"
+	o := newOffice(t)
+	o.AddUser(bossEmail, auth.Manager, o.north)
+	boss := o.nobody.signedInAs(bossEmail)
+	accept := func(made reply) client { return o.nobody.holding(o.nobody.post(o.handedOver(made), chosenPassword)) }
+	invite := func(by client, email string) reply {
+		return by.post("/settings/people", invitation(email, "staff", "north"))
+	}
+	idOf := func(email string) string { return path.Base(o.pathOf(email)) }
+
+	accept(invite(boss, second))
+	secondSelf := accept(o.it.post(o.pathOf(second)+"/link", nil)) // An admin's reset does not hide who invited it.
+	invite(o.it, relinked)
+	colleague := accept(boss.post(o.pathOf(relinked)+"/link", nil))
+	accept(invite(boss, deputy))
+	wantStatus(t, "a promotion", o.it.post(o.pathOf(deputy), invitation(deputy, "manager", "north")), http.StatusSeeOther)
+	thirdSelf := accept(invite(o.nobody.signedInAs(deputy), third))
+	invite(o.it, unrelated)
+
+	remove := o.pathOf(bossEmail) + "/remove"
+	o.it.wantPage(remove, true, second, relinked, third, "Invited in turn by "+deputy)
+	o.it.wantPage(remove, false, unrelated, " checked")
+	wantWords(t, o.it.post(remove, url.Values{"also": {idOf(second), idOf(unrelated)}}), http.StatusBadRequest, "no longer on the list")
+	if !boss.isSignedIn() || !secondSelf.isSignedIn() || !thirdSelf.isSignedIn() {
+		t.Fatal("a refused removal signed someone out")
+	}
+
+	wantStatus(t, "the removal", o.it.post(remove, url.Values{"also": {idOf(second), idOf(third)}}), http.StatusSeeOther)
+	if boss.isSignedIn() || secondSelf.isSignedIn() || thirdSelf.isSignedIn() || !colleague.isSignedIn() {
+		t.Error("she and those who were ticked should be signed out, and nobody else")
+	}
+	o.it.wantPage("/settings/audit", true, "with 2 whom they invited", second+", together with "+bossEmail, third+", together with "+bossEmail)
+}
+
 func TestANewAddressKeepsThePasswordAndTheSecondStep(t *testing.T) {
 	t.Parallel()
 	u := newTwoStep(t)
-	path := u.pathOf(deskEmail)
-	link := u.handedOver(u.it.post(path+"/link", nil))
+	person := u.pathOf(deskEmail)
+	link := u.handedOver(u.it.post(person+"/link", nil))
 	readdress := func(email string) reply {
-		return u.it.post(path, url.Values{"email": {email}, "role": {"staff"}, "all_sites": {"1"}})
+		return u.it.post(person, url.Values{"email": {email}, "role": {"staff"}, "all_sites": {"1"}})
 	}
 	wantWords(t, readdress(itEmail), http.StatusBadRequest, "someone else signs in with")
 	wantWords(t, readdress("nonsense"), http.StatusBadRequest, "is not an e-mail address")

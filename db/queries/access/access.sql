@@ -17,7 +17,7 @@ SELECT email, full_name, role, all_sites,
 FROM users, sessions WHERE id = @id AND generation = @generation AND token_hash = @token_hash;
 
 -- name: UserList :many
-SELECT id, email, full_name, role, all_sites, created_at, signed_in_at, link_expires_at, link_by, totp_sealed, first_email,
+SELECT id, email, full_name, role, all_sites, created_at, signed_in_at, link_expires_at, link_by, invited_by, totp_sealed, first_email,
        (password_hash = '')::boolean AS invited, cardinality(recovery_hashes)::integer AS recovery_codes,
        ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites

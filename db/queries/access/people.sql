@@ -9,7 +9,9 @@ UPDATE users SET signed_in_at = @now::timestamptz WHERE id = @id;
 UPDATE users SET generation = generation + 1, codes_clear_at = 'epoch' WHERE email = @email;
 
 -- name: UserLinkSet :exec
-UPDATE users SET link_hash = @link_hash, link_expires_at = @expires_at::timestamptz, link_by = @link_by WHERE email = @email;
+UPDATE users SET link_hash = @link_hash, link_expires_at = @expires_at::timestamptz, link_by = @link_by,
+    invited_by = CASE WHEN password_hash = '' AND @link_by <> ALL (invited_by || 0) THEN array_append(invited_by, @link_by) ELSE invited_by END
+WHERE email = @email;
 
 -- name: UserByLink :one
 SELECT * FROM users WHERE link_hash = @link_hash AND link_expires_at > @now::timestamptz;

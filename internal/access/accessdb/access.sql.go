@@ -306,7 +306,7 @@ func (q *Queries) TokensMadeBy(ctx context.Context, email string) ([]string, err
 }
 
 const userByEmail = `-- name: UserByEmail :one
-SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email FROM users WHERE email = $1
+SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email, invited_by FROM users WHERE email = $1
 `
 
 func (q *Queries) UserByEmail(ctx context.Context, email string) (User, error) {
@@ -330,6 +330,7 @@ func (q *Queries) UserByEmail(ctx context.Context, email string) (User, error) {
 		&i.FullName,
 		&i.LinkBy,
 		&i.FirstEmail,
+		&i.InvitedBy,
 	)
 	return i, err
 }
@@ -410,7 +411,7 @@ func (q *Queries) UserInsert(ctx context.Context, arg UserInsertParams) (int32, 
 }
 
 const userList = `-- name: UserList :many
-SELECT id, email, full_name, role, all_sites, created_at, signed_in_at, link_expires_at, link_by, totp_sealed, first_email,
+SELECT id, email, full_name, role, all_sites, created_at, signed_in_at, link_expires_at, link_by, invited_by, totp_sealed, first_email,
        (password_hash = '')::boolean AS invited, cardinality(recovery_hashes)::integer AS recovery_codes,
        ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites
@@ -427,6 +428,7 @@ type UserListRow struct {
 	SignedInAt    *time.Time
 	LinkExpiresAt *time.Time
 	LinkBy        int32
+	InvitedBy     []int32
 	TotpSealed    []byte
 	FirstEmail    string
 	Invited       bool
@@ -454,6 +456,7 @@ func (q *Queries) UserList(ctx context.Context) ([]UserListRow, error) {
 			&i.SignedInAt,
 			&i.LinkExpiresAt,
 			&i.LinkBy,
+			&i.InvitedBy,
 			&i.TotpSealed,
 			&i.FirstEmail,
 			&i.Invited,
@@ -472,7 +475,7 @@ func (q *Queries) UserList(ctx context.Context) ([]UserListRow, error) {
 }
 
 const userLock = `-- name: UserLock :one
-SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email FROM users WHERE email = $1 FOR UPDATE
+SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email, invited_by FROM users WHERE email = $1 FOR UPDATE
 `
 
 func (q *Queries) UserLock(ctx context.Context, email string) (User, error) {
@@ -496,6 +499,7 @@ func (q *Queries) UserLock(ctx context.Context, email string) (User, error) {
 		&i.FullName,
 		&i.LinkBy,
 		&i.FirstEmail,
+		&i.InvitedBy,
 	)
 	return i, err
 }

@@ -43,4 +43,5 @@ type User struct {
 	FullName       string
 	LinkBy         int32
 	FirstEmail     string
+	InvitedBy      []int32
 }

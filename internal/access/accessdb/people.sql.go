@@ -105,7 +105,7 @@ func (q *Queries) UserAccess(ctx context.Context, id int32) (UserAccessRow, erro
 }
 
 const userByLink = `-- name: UserByLink :one
-SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email FROM users WHERE link_hash = $1 AND link_expires_at > $2::timestamptz
+SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email, invited_by FROM users WHERE link_hash = $1 AND link_expires_at > $2::timestamptz
 `
 
 type UserByLinkParams struct {
@@ -134,6 +134,7 @@ func (q *Queries) UserByLink(ctx context.Context, arg UserByLinkParams) (User, e
 		&i.FullName,
 		&i.LinkBy,
 		&i.FirstEmail,
+		&i.InvitedBy,
 	)
 	return i, err
 }
@@ -176,7 +177,9 @@ func (q *Queries) UserEmailSet(ctx context.Context, arg UserEmailSetParams) erro
 }
 
 const userLinkSet = `-- name: UserLinkSet :exec
-UPDATE users SET link_hash = $1, link_expires_at = $2::timestamptz, link_by = $3 WHERE email = $4
+UPDATE users SET link_hash = $1, link_expires_at = $2::timestamptz, link_by = $3,
+    invited_by = CASE WHEN password_hash = '' AND $3 <> ALL (invited_by || 0) THEN array_append(invited_by, $3) ELSE invited_by END
+WHERE email = $4
 `
 
 type UserLinkSetParams struct {
@@ -199,7 +202,7 @@ func (q *Queries) UserLinkSet(ctx context.Context, arg UserLinkSetParams) error 
 const userLinkUse = `-- name: UserLinkUse :one
 UPDATE users SET password_hash = $1, generation = generation + 1, link_hash = NULL, link_expires_at = NULL
 WHERE link_hash = $2 AND link_expires_at > $3::timestamptz
-RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email
+RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email, invited_by
 `
 
 type UserLinkUseParams struct {
@@ -229,12 +232,13 @@ func (q *Queries) UserLinkUse(ctx context.Context, arg UserLinkUseParams) (User,
 		&i.FullName,
 		&i.LinkBy,
 		&i.FirstEmail,
+		&i.InvitedBy,
 	)
 	return i, err
 }
 
 const userLockGeneration = `-- name: UserLockGeneration :one
-SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email FROM users WHERE id = $1 AND generation = $2 FOR UPDATE
+SELECT id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email, invited_by FROM users WHERE id = $1 AND generation = $2 FOR UPDATE
 `
 
 type UserLockGenerationParams struct {
@@ -263,6 +267,7 @@ func (q *Queries) UserLockGeneration(ctx context.Context, arg UserLockGeneration
 		&i.FullName,
 		&i.LinkBy,
 		&i.FirstEmail,
+		&i.InvitedBy,
 	)
 	return i, err
 }
@@ -316,7 +321,7 @@ func (q *Queries) UserNames(ctx context.Context) ([]UserNamesRow, error) {
 const userPasswordSet = `-- name: UserPasswordSet :one
 UPDATE users SET password_hash = $1, generation = generation + 1, link_hash = NULL, link_expires_at = NULL
 WHERE id = $2 AND generation = $3
-RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email
+RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email, invited_by
 `
 
 type UserPasswordSetParams struct {
@@ -347,6 +352,7 @@ func (q *Queries) UserPasswordSet(ctx context.Context, arg UserPasswordSetParams
 		&i.FullName,
 		&i.LinkBy,
 		&i.FirstEmail,
+		&i.InvitedBy,
 	)
 	return i, err
 }
@@ -408,7 +414,7 @@ const userTOTPSet = `-- name: UserTOTPSet :one
 UPDATE users SET totp_sealed = $1, totp_step = $2, recovery_hashes = $3,
     codes_clear_at = 'epoch', generation = generation + 1
 WHERE id = $4 AND generation = $5
-RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email
+RETURNING id, email, password_hash, role, all_sites, generation, created_at, signed_in_at, link_hash, link_expires_at, totp_sealed, totp_step, recovery_hashes, codes_clear_at, full_name, link_by, first_email, invited_by
 `
 
 type UserTOTPSetParams struct {
@@ -446,6 +452,7 @@ func (q *Queries) UserTOTPSet(ctx context.Context, arg UserTOTPSetParams) (User,
 		&i.FullName,
 		&i.LinkBy,
 		&i.FirstEmail,
+		&i.InvitedBy,
 	)
 	return i, err
 }

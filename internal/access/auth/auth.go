@@ -54,6 +54,7 @@ type Account struct {
 	RecoveryCodes int
 	totpSealed    []byte
 	firstEmail    string
+	invitedBy     []int32
 }
 
 // HasTOTP reports whether signing in takes a code as well as the password.

@@ -150,26 +150,33 @@ func (a *Accounts) ChangeUser(ctx context.Context, email, password string, grant
 	return err
 }
 
-// RemoveUser deletes a user, and the tokens that they made. Ids are never reused, so
-// their sessions stay dead even if the same address is added again.
-func (a *Accounts) RemoveUser(ctx context.Context, email string) error {
-	email, err := CleanEmail(email)
-	if err != nil {
+// RemoveUser deletes a user and any others, all or none, and the tokens that they made. Ids are
+// never reused, so their sessions stay dead even if the same address is added again.
+func (a *Accounts) RemoveUser(ctx context.Context, email string, others ...string) error {
+	return pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
+		for _, typed := range append([]string{email}, others...) {
+			email, err := CleanEmail(typed)
+			if err != nil {
+				return err
+			}
+			if err := a.removeUser(ctx, tx, email); refusal.Is(err, refusal.KindNotFound) {
+				return err
+			} else if err != nil {
+				return fmt.Errorf("remove user %s: %w", email, err)
+			}
+		}
+		return nil
+	})
+}
+
+func (a *Accounts) removeUser(ctx context.Context, q postgres.Querier, email string) error {
+	if err := keepAnAdmin(ctx, q, email); err != nil {
 		return err
 	}
-	err = pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
-		if err := keepAnAdmin(ctx, tx, email); err != nil {
-			return err
-		}
-		if _, err := a.lockUser(ctx, tx, email); err != nil {
-			return err
-		}
-		return deleteUser(ctx, tx, email)
-	})
-	if err != nil && !refusal.Is(err, refusal.KindNotFound) {
-		return fmt.Errorf("remove user %s: %w", email, err)
+	if _, err := a.lockUser(ctx, q, email); err != nil {
+		return err
 	}
-	return err
+	return deleteUser(ctx, q, email)
 }
 
 // keepAnAdmin refuses to let the last admin go. One who is only invited does not count: they may never come.
@@ -191,7 +198,7 @@ func (a *Accounts) Users(ctx context.Context) ([]Account, error) {
 	for i, row := range rows {
 		users[i] = Account{
 			Viewer: newViewer(row.Email, row.Role, row.AllSites, row.Sites, row.Regions), ID: row.ID, CreatedAt: row.CreatedAt,
-			Invited: row.Invited, SignedInAt: row.SignedInAt, LinkExpiresAt: row.LinkExpiresAt,
+			Invited: row.Invited, SignedInAt: row.SignedInAt, LinkExpiresAt: row.LinkExpiresAt, invitedBy: row.InvitedBy,
 			RecoveryCodes: int(row.RecoveryCodes), totpSealed: row.TotpSealed, firstEmail: cmp.Or(row.FirstEmail, row.Email),
 		}
 		users[i].FullName, byID[row.ID] = row.FullName, users[i].Viewer

@@ -35,6 +35,7 @@ var doneMessages = map[string]string{
 	"named":    "Your name was saved.",
 	"changed":  "Saved. It counts from now, on every screen that they have open.",
 	"removed":  "Removed, and signed out everywhere.",
+	"several":  "Removed with those whom you ticked, and all signed out everywhere.",
 	"reset":    "Two-step sign-in is off for them. They can turn it on again from their account.",
 	"revoked":  "Revoked. It no longer opens anything.",
 	"password": "Your password is changed, and your other browsers are signed out.",

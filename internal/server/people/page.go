@@ -122,6 +122,10 @@ func (h *Handlers) personPage(f *form, user auth.Account) error {
 	if err != nil {
 		return err
 	}
+	invitees, err := h.Accounts.As(f.Viewer).Invitees(f.Context(), user.Name)
+	if err != nil {
+		return err
+	}
 	email := user.Name
 	if f.Sent {
 		role, scope, err := f.grant()
@@ -148,7 +152,7 @@ func (h *Handlers) personPage(f *form, user auth.Account) error {
 	return f.Render(pages.Person(pages.PersonView{
 		Frame: h.PageFrame(f.Viewer, templates.SectionSettings, user.Name), Result: f.Result,
 		PersonRow: h.personRow(f, user), Grant: f.grantFields(user.Viewer), Invited: user.Invited, HasTOTP: user.HasTOTP(), Tokens: tokens,
-		NewEmail: email, LinkManager: user.LinkManager, AuditURL: auditPath + "?" + url.Values{"person": {audit.Name(user.Name)}}.Encode(),
+		Invitees: len(invitees), NewEmail: email, LinkManager: user.LinkManager, AuditURL: auditPath + "?" + url.Values{"person": {audit.Name(user.Name)}}.Encode(),
 	}))
 }
 
@@ -180,22 +184,5 @@ func (h *Handlers) personTOTP(f *form, user auth.Account) error {
 			return err
 		}
 		return f.Finish(peoplePath, "reset")
-	})
-}
-
-func (h *Handlers) personRemove(f *form, user auth.Account) error {
-	tokens, err := h.Accounts.TokensMadeBy(f.Context(), user.Name)
-	if err != nil {
-		return err
-	}
-	view := pages.ConfirmView{
-		Tab: templates.TabPeople, BackURL: personPath(user), Question: "Remove " + user.Name + "?", Button: "Remove", Danger: true, Tokens: tokens,
-		Effect: "They are signed out everywhere, and their open screens close within seconds. Callers they had claimed are free for others. Their call-back notes and their lines in the audit log stay.",
-	}
-	return h.confirm(f, view, func() error {
-		if err := h.Accounts.As(f.Viewer).RemoveUser(f.Context(), user.Name); err != nil {
-			return err
-		}
-		return f.Finish(peoplePath, "removed")
 	})
 }

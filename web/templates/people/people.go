@@ -91,6 +91,7 @@ type PersonView struct {
 	NewEmail         string   // as typed
 	LinkManager      string   // who made their latest link, if a manager did
 	Tokens           []string // that stop if they are no longer an admin
+	Invitees         int      // how many accounts they let in
 }
 
 // ConfirmView asks before something that cannot be undone.
@@ -102,6 +103,15 @@ type ConfirmView struct {
 	Danger                            bool
 	NeedsProof                        bool     // the password and a code
 	Tokens                            []string // that will stop
+	Invitees                          []InviteeTick
+}
+
+// InviteeTick is someone who can be removed together with the person who let them in.
+type InviteeTick struct {
+	PersonRow
+	ID, Through string
+	Tokens      []string // that would stop
+	Ticked      bool
 }
 
 // TokensView is the display links and API tokens, and the form that makes one.
