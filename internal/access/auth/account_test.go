@@ -72,7 +72,7 @@ func TestGrantsChangeOnlyWhatTheyName(t *testing.T) {
 		f.must(err)
 		tokens, err := f.Tokens(t.Context())
 		f.must(err)
-		want := []Viewer{{Name: ann, Role: step.role, Scope: step.scope}, {Name: "crm", Role: step.role, Scope: step.scope}}
+		want := []Viewer{{Name: ann, Role: step.role, Scope: step.scope}, {Name: "crm", Role: step.role, Scope: step.scope, Figures: Figures}}
 		if diff := cmp.Diff(want, []Viewer{users[0].Viewer, tokens[0].Viewer}); diff != "" {
 			t.Fatalf("step %d (-want +got):\n%s", i, diff)
 		}
@@ -111,7 +111,7 @@ func TestATokenIsStoredHashedAndWorksUntilRemoved(t *testing.T) {
 	}
 	v, err := f.TokenViewer(t.Context(), secret)
 	f.must(err)
-	if diff := cmp.Diff(Viewer{Name: "lobby", Role: Display, Scope: allSites}, v); diff != "" {
+	if diff := cmp.Diff(Viewer{Name: "lobby", Role: Display, Scope: allSites, Figures: Figures}, v); diff != "" {
 		t.Error(diff)
 	}
 	for _, wrong := range []string{"", secret + "A", "\x00\xff"} {
