@@ -2,7 +2,6 @@ package asterisk
 
 import (
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"regexp"
 	"slices"
@@ -60,27 +59,31 @@ func isRecord(cells []string) bool {
 
 // mendRecord finds the whole record at the end of a line that a cut one begins.
 func mendRecord(row table.Row) [][]string {
-	const longestPair = 4 << 10 // Asterisk writes no record of over 1 KiB.
-	if isRecord(row.Cells) && table.Blank(row.Cells[min(len(row.Cells), len(recordColumns)):]) || len(row.Text) > longestPair {
+	if isRecord(row.Cells) && table.Blank(row.Cells[min(len(row.Cells), len(recordColumns)):]) {
 		return nil
 	}
-	split := func(text string) []string {
-		cells, _ := csv.NewReader(strings.NewReader(text)).Read()
-		return cells
+	if first, second := splitPair(row.Text); second != nil {
+		return [][]string{first, second}
 	}
-	for i := len(row.Text) - 1; i > 0; i-- {
-		if row.Text[i] != '"' {
+	return nil
+}
+
+// splitPair parts two records that ran together. The first is nil unless it is whole.
+func splitPair(line string) (first, second []string) {
+	const longestPair = 4 << 10 // Asterisk writes no record of over 1 KiB.
+	for i := len(line) - 1; i > 0 && len(line) <= longestPair; i-- {
+		if line[i] != '"' {
 			continue
 		}
 		// From its second cell on, a record of cdr_csv looks like one of cdr_custom, so only the first kind is looked for.
-		if second := split(row.Text[i:]); isRecord(second) && inOrder(second)[dispositionAt] == second[dispositionAt] {
-			if first := split(row.Text[:i]); len(first) == len(second) {
-				return [][]string{first, second}
+		if second = splitRecord(line[i:]); isRecord(second) && inOrder(second)[dispositionAt] == second[dispositionAt] {
+			if first = splitRecord(line[:i]); len(first) != len(second) {
+				first = nil
 			}
-			return [][]string{nil, second}
+			return first, second
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 // record is one line of Master.csv: one channel's time with one other, or with none.
