@@ -8,7 +8,7 @@ var Tables = []string{
 	"notices", "traffic", "incidents", "duties", "users", "user_sites", "tokens", "token_sites", "sessions", "extensions",
 	"reconciliation", "subscriptions", "sweeps", "detail_requests", "api_limits", "event_count", "callback_claims",
 	"callback_notes", "imports", "closures", "welcome_links", "audit_log", "rejections", "backlog_samples", "clock_readings",
-	"alert_settings", "alert_ledgers", "work_alerts", "work_alert_people", "digests", "digest_sends",
+	"alert_settings", "alert_ledgers", "work_alerts", "work_alert_people", "digests", "digest_sends", "mail_failures",
 	"event_spans", "replays", "replay_calls", "retention", "erasures", "custody_periods",
 	"damage_checks", "installation", "instances", "rejection_runs", "erased_ids", "access_changes", "site_shutdowns",
 	"callback_actions", "earlier_site_terms", "join_links", "join_watches", "form_replies", "import_shares", "left_out_calls",

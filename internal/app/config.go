@@ -16,6 +16,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/trust"
+	"callvault/internal/outbound/mail"
 	"callvault/internal/platform/clock"
 	"callvault/internal/platform/https"
 	"callvault/internal/platform/wake"
@@ -49,6 +50,9 @@ type Config struct {
 	// ReconcileByHand leaves it to a test to call App.Reconciling.Tick.
 	ReconcileByHand bool
 
+	// MicrosoftMail is where mail through Microsoft 365 goes. Only tests change it.
+	MicrosoftMail mail.MicrosoftURLs
+
 	// OpenFiles is the limit that connections and boards' sockets share.
 	OpenFiles int
 	// Clock is the machine's own, which measures how fresh proof is and shows leaps.
@@ -73,6 +77,7 @@ func Defaults() Config {
 		Providers:      provider.NewSet(providers.List...),
 		ProbeEvery:     30 * time.Second,
 		ReconcileEvery: 5 * time.Minute,
+		MicrosoftMail:  mail.MicrosoftWorldwide,
 		OpenFiles:      https.OpenFiles(),
 		Clock:          clock.Machine(),
 		Now:            time.Now,

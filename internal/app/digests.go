@@ -13,7 +13,7 @@ func (a *App) newDigests(callbacks *callback.Service) *digest.Mailer {
 	c := a.config
 	return &digest.Mailer{
 		DB: a.pages, Summaries: summary.Reader{Reports: report.NewReader(a.pages, c.Now), Callbacks: callbacks},
-		Users: a.Pages.Accounts.Users, Directory: a.Pages.Directory, Server: a.Alerts.MailServer,
+		Users: a.Pages.Accounts.Users, Directory: a.Pages.Directory, HasMail: a.Alerts.HasMail, Send: a.Alerts.SendMail,
 		PublicURL: a.Public.String(), Now: c.Now, Log: c.Log,
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"callvault/internal/insight/staffing"
 	"callvault/internal/insight/trust"
 	"callvault/internal/outbound/alert"
+	"callvault/internal/outbound/mail"
 	"callvault/internal/outbound/metrics"
 	"callvault/internal/platform/clock"
 	"callvault/internal/platform/https"
@@ -137,7 +138,9 @@ func (a *App) wireAlerts() http.Handler {
 	a.Alerts = alert.New(alert.Deps{
 		DB: q, Pool: a.pages, Sources: a.Sources, Verdict: a.Trust.Current, Directory: a.sites.Current,
 		Attempted: counts.Attempted, PublicURL: a.Public.String(), Now: c.Now, Log: c.Log,
+		Mail: &mail.Sender{PublicURL: a.Public.String(), Microsoft: c.MicrosoftMail, Now: c.Now},
 	})
+	a.Trust.Mail = a.Alerts.MailReasons
 	return metrics.Handler(metrics.Collector{
 		DB: q, Verdict: a.Trust.Current, Custody: a.committer.Custody, Proof: a.selfTest.Proof, Ready: a.ready, Directory: a.sites.Current, Now: c.Now,
 	}, counts)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/app"
 	"callvault/internal/outbound/alert"
 	"callvault/internal/outbound/digest"
 	"callvault/internal/outbound/mail"
@@ -34,15 +35,16 @@ type mailRoom struct {
 	*office
 	box       *alerttest.Mailbox
 	instances []*apptest.App
+	letters   func() []alerttest.Letter
 	read      int
 }
 
 var firstSummaryDue = time.Date(2026, time.March, 9, 7, 0, 0, 0, time.UTC)
 
-func newMailRoom(t *testing.T) *mailRoom {
+func newMailRoom(t *testing.T, tweaks ...func(*app.Config)) *mailRoom {
 	t.Helper()
-	m := &mailRoom{office: newOffice(t), box: alerttest.NewMailbox(t, mail.NoTLS, "")}
-	m.instances = []*apptest.App{m.App}
+	m := &mailRoom{office: newOffice(t, tweaks...), box: alerttest.NewMailbox(t, mail.NoTLS, "")}
+	m.instances, m.letters = []*apptest.App{m.App}, m.box.Letters
 	m.use(m.box.Settings)
 	return m
 }
@@ -69,7 +71,7 @@ func (m *mailRoom) subscribe(email string, sites ...practice.Site) {
 
 // newSummaries leaves out the alerts that a leaping clock brings.
 func (m *mailRoom) newSummaries() []alerttest.Letter {
-	all := slices.DeleteFunc(m.box.Letters(), func(l alerttest.Letter) bool { return l.HTML == "" })
+	all := slices.DeleteFunc(m.letters(), func(l alerttest.Letter) bool { return l.HTML == "" })
 	fresh := all[m.read:]
 	m.read = len(all)
 	return fresh
@@ -150,6 +152,17 @@ func TestASummaryIsTriedAgainOnlyIfItSurelyDidNotGo(t *testing.T) {
 	m.at(firstSummaryDue.Add(time.Minute), ann, alerttest.Unanswered)
 	m.at(firstSummaryDue.Add(2 * time.Hour))
 	wantWords(t, admin.get("/settings/alerts"), http.StatusOK, "may not have arrived")
+}
+
+func TestSummariesKeepWithinAMailboxsRate(t *testing.T) {
+	t.Parallel()
+	m := newMailRoom(t)
+	m.subscribe("ann@clinic.example", m.north)
+	_, err := m.Pool.Exec(t.Context(), `INSERT INTO digest_sends SELECT id, 'week', '2026-02-23', n, 'sent', 1, $1 FROM users, generate_series(1, 20) n WHERE email = $2`,
+		firstSummaryDue, itEmail)
+	m.must(err)
+	m.at(firstSummaryDue.Add(59 * time.Second))
+	m.at(firstSummaryDue.Add(time.Minute), "ann@clinic.example")
 }
 
 var tagRuns = regexp.MustCompile(`(\s*<[^>]*>\s*)+`)

@@ -11,6 +11,7 @@ import (
 	"callvault/internal/app"
 	"callvault/internal/ingest/source"
 	"callvault/internal/insight/trust"
+	"callvault/internal/outbound/alert"
 	"callvault/internal/platform/secret"
 	"callvault/internal/practice"
 	"callvault/internal/vault"
@@ -52,6 +53,7 @@ func Examine(ctx context.Context, c app.Config) ([]Finding, error) {
 		Custody:      func() vault.Custody { return vault.Custody{Spool: spool} },
 		DatabaseLost: db.lost, Changed: func() {}, Now: c.Now, Log: slog.New(slog.DiscardHandler),
 	}
+	monitor.Mail = alert.New(alert.Deps{DB: db.migrated, Sources: monitor.Sources.Registry}).MailReasons
 	var certificateErr error
 	if public.Scheme == "https" {
 		certificateErr = monitor.LookAtCertificate(ctx, public, nil)

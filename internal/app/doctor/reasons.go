@@ -25,6 +25,8 @@ var whenWell = []struct {
 	{trust.Rejected, "No delivery was rejected in the last 15 minutes."},
 	{trust.Steering, "No request came from a slot that steers a call."},
 	{trust.SlowReplies, "No source was answered slowly in the last 15 minutes."},
+	{trust.Mail, "No e-mail keeps failing."},
+	{trust.MailSecret, "No secret for e-mail expires within 30 days."},
 }
 
 // raised gives a line for each reason with the code, or else the one line that says why there is none.

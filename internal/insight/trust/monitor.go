@@ -49,7 +49,8 @@ type Monitor struct {
 	Changed      func()      // called when the reasons differ from before
 	Now          func() time.Time
 	Log          *slog.Logger
-	Storage      func(context.Context) Storage // may be nil
+	Storage      func(context.Context) Storage                     // may be nil
+	Mail         func(ctx context.Context, now time.Time) []Reason // may be nil
 
 	checking sync.Mutex
 	current  atomic.Pointer[Verdict]
@@ -110,6 +111,9 @@ func (m *Monitor) Check(ctx context.Context) Verdict {
 	}
 	if m.Storage != nil {
 		v.Reasons = append(v.Reasons, m.Storage(ctx).Reasons(v.At)...)
+	}
+	if m.Mail != nil && !v.CannotRead {
+		v.Reasons = append(v.Reasons, m.Mail(ctx, v.At)...)
 	}
 	if last == nil {
 		last = &Verdict{}

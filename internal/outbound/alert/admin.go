@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"callvault/internal/insight/trust"
 	"callvault/internal/outbound/outbounddb"
 	"callvault/internal/platform/refusal"
 )
@@ -51,6 +52,8 @@ type Overview struct {
 	Standby    bool // another instance is the sender
 	Beat       Beat
 	Deliveries []Delivery // newest first
+
+	mailKeepsFailing bool // which summaries and sites' alerts can show too
 }
 
 // Overview reads the settings afresh, and every instance's recent deliveries.
@@ -65,6 +68,7 @@ func (n *Notifier) Overview(ctx context.Context) (Overview, error) {
 	}
 	s, err := n.Settings()
 	o := Overview{Settings: s, Locked: err != nil, Standby: own.Standby, Beat: n.lastBeat(s)}
+	o.mailKeepsFailing = slices.ContainsFunc(n.MailReasons(ctx, n.Now()), func(r trust.Reason) bool { return r.Code == trust.Mail })
 	for _, body := range append(bodies, own.Ledger) {
 		l, err := decodeLedger(body, n.Now())
 		if err != nil {
@@ -80,7 +84,7 @@ func (n *Notifier) Overview(ctx context.Context) (Overview, error) {
 
 // Failing reports whether the last attempt failed for any destination that a channel has now.
 func (o Overview) Failing(channel Channel) bool {
-	return slices.ContainsFunc(o.Settings.Destinations(), func(to Destination) bool {
+	return channel == ByMail && o.mailKeepsFailing || slices.ContainsFunc(o.Settings.Destinations(), func(to Destination) bool {
 		last := slices.IndexFunc(o.Deliveries, func(d Delivery) bool { return d.To == to && (d.State == Sent || d.Error != "") })
 		return to.Channel() == channel && last >= 0 && o.Deliveries[last].Error != ""
 	})

@@ -8,17 +8,11 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
 	"callvault/internal/outbound/remote"
 )
-
-// transport is used without a client, so that no redirect is followed.
-var transport = &http.Transport{
-	Proxy: http.ProxyFromEnvironment, DialContext: remote.Dialer.DialContext, DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10,
-}
 
 func request(ctx context.Context, method, address string, body []byte, now time.Time) error {
 	ctx, cancel := context.WithTimeout(ctx, remote.Timeout)
@@ -35,13 +29,13 @@ func request(ctx context.Context, method, address string, body []byte, now time.
 		password, _ := user.Password()
 		req.SetBasicAuth(user.Username(), password)
 	}
-	resp, err := transport.RoundTrip(req)
+	resp, err := remote.Transport.RoundTrip(req)
 	if err != nil {
 		return remote.Explain(remote.Advice(ctx, err, "the connection failed, or the answer was not HTTP"), err.Error(), secretsOf(req.URL)...)
 	}
 	defer func() { _ = resp.Body.Close() }()
 
-	rejected := &remote.RejectedError{Message: fmt.Sprintf("the receiver answered %d", resp.StatusCode), Wait: retryAfter(resp.Header.Get("Retry-After"), now)}
+	rejected := &remote.RejectedError{Message: fmt.Sprintf("the receiver answered %d", resp.StatusCode), Wait: remote.RetryAfter(resp, now)}
 	switch status := resp.StatusCode; {
 	case status/100 == 2:
 		return nil
@@ -74,15 +68,4 @@ func secretsOf(u *url.URL) (secrets []string) {
 		}
 	}
 	return append(secrets, password)
-}
-
-// retryAfter reads seconds or a date.
-func retryAfter(header string, now time.Time) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		return min(time.Duration(seconds)*time.Second, giveUpAfter)
-	}
-	if at, err := http.ParseTime(header); err == nil {
-		return min(max(at.Sub(now), 0), giveUpAfter)
-	}
-	return 0
 }

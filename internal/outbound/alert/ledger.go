@@ -32,6 +32,7 @@ type ledger struct {
 	// DowntimeID is the last downtime incident that has been dealt with.
 	DowntimeID     int64     `json:"downtime_id"`
 	DowntimeSeenAt time.Time `json:"downtime_seen_at,omitzero"`
+	MonthlyAt      time.Time `json:"monthly_at,omitzero"` // when the monthly check was last sent
 	// WatchedAt is the last look at a site's work while a start or an end was being timed.
 	WatchedAt time.Time `json:"watched_at,omitzero"`
 }

@@ -16,9 +16,10 @@ type Kind string
 
 // The kinds.
 const (
-	Opened Kind = "opened"
-	Ended  Kind = "ended"
-	Test   Kind = "test"
+	Opened  Kind = "opened"
+	Ended   Kind = "ended"
+	Test    Kind = "test"
+	Monthly Kind = "monthly"
 )
 
 // Notice is one message, as plain text that each channel must keep plain.
@@ -68,6 +69,8 @@ var headings = map[trust.Code]string{
 	trust.Clock:            "The server's clock is off",
 	trust.Damage:           "The database is damaged",
 	trust.PostgresPrograms: "The database would not survive a restart",
+	trust.Mail:             "E-mail keeps failing",
+	trust.MailSecret:       "The secret for e-mail needs replacing",
 	trust.Certificate:      "Certificate trouble",
 }
 

@@ -2,7 +2,6 @@ package alert
 
 import (
 	"context"
-	"crypto/x509"
 	"errors"
 	"log/slog"
 	"os"
@@ -15,6 +14,7 @@ import (
 
 	"callvault/internal/ingest/source"
 	"callvault/internal/insight/trust"
+	"callvault/internal/outbound/mail"
 	"callvault/internal/platform/duty"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
@@ -34,7 +34,7 @@ type Deps struct {
 	PublicURL string
 	Now       func() time.Time
 	Log       *slog.Logger
-	MailRoots *x509.CertPool // nil for the system's authorities
+	Mail      *mail.Sender
 }
 
 // Notifier turns verdicts into notices, and delivers them.
@@ -113,6 +113,9 @@ func (n *Notifier) Tick(ctx context.Context) error {
 	if sender {
 		errs = append(errs, n.decideAndSend(ctx, sharedLedger{n.DB, sharedName}, s, func(l *ledger) error {
 			l.tell(shared, n.writer(), s.Destinations())
+			if words := n.writer(); settled(v) && l.takeMonthly(words.now) {
+				l.post(words.monthly(v), s.Destinations())
+			}
 			return n.tellDowntime(ctx, l, s.Destinations())
 		}))
 	}

@@ -16,6 +16,7 @@ import (
 	"callvault/internal/ingest/source"
 	"callvault/internal/insight/trust"
 	"callvault/internal/outbound/alert"
+	"callvault/internal/outbound/mail"
 	"callvault/internal/platform/secret"
 	"callvault/internal/practice"
 	"callvault/internal/testkit/alerttest"
@@ -35,6 +36,7 @@ type rig struct {
 	directory *practice.Directory
 	instances []*alert.Notifier
 	hook      *alerttest.Receiver
+	microsoft mail.MicrosoftURLs
 	read      int
 }
 
@@ -52,7 +54,7 @@ func (r *rig) start(dataDir string) *alert.Notifier {
 		DB: r.pool, Pool: r.pool, Sources: source.Registry{Keyring: secret.Keyring{Given: key, DataDir: dataDir}},
 		Verdict: func() trust.Verdict { return r.verdict }, Directory: func() *practice.Directory { return r.directory },
 		Attempted: func(alert.Channel, bool) {}, PublicURL: "https://calls.clinic.example", Now: func() time.Time { return r.now },
-		Log: slog.New(slog.DiscardHandler),
+		Log: slog.New(slog.DiscardHandler), Mail: &mail.Sender{PublicURL: "https://calls.clinic.example", Microsoft: r.microsoft, Now: func() time.Time { return r.now }},
 	})
 	r.instances = append(r.instances, n)
 	return n

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"callvault/internal/outbound/outbounddb"
 	"callvault/internal/platform/disk"
@@ -109,8 +110,14 @@ func (n *Notifier) changeWith(ctx context.Context, edit func(*practice.Editor, *
 		if err != nil {
 			return err
 		}
+		before := s.Mail
 		if err := edit(e, &s); err != nil {
 			return err
+		}
+		if s.Mail.Server != before.Server || !slices.Equal(s.Mail.To, before.To) {
+			if err := outbounddb.New(q).MailFailureClear(ctx); err != nil {
+				return fmt.Errorf("forget how the old mail settings fared: %w", err)
+			}
 		}
 		plain, err := json.Marshal(s)
 		if err != nil {

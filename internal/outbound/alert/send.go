@@ -58,16 +58,27 @@ func (n *Notifier) setUnsettled(k ledgerStore, attempted []Delivery) {
 
 // tryOnce sends a notice now, notes that in a ledger, and returns the first delivery that failed, if any.
 func (n *Notifier) tryOnce(ctx context.Context, k ledgerStore, s Settings, notice Notice, destinations []Destination) (failed *Delivery, err error) {
+	tries := n.attemptOnce(ctx, s, notice, destinations)
+	if i := slices.IndexFunc(tries, Delivery.unsent); i >= 0 {
+		failed = &tries[i]
+	}
+	return failed, n.record(ctx, k, tries)
+}
+
+func (d Delivery) unsent() bool { return d.State != Sent }
+
+func (n *Notifier) attemptOnce(ctx context.Context, s Settings, notice Notice, destinations []Destination) []Delivery {
 	tries := make([]Delivery, len(destinations))
 	for i, to := range destinations {
 		tries[i] = newDelivery(notice, to)
 		tries[i].Attempts = 1
 	}
 	n.attempt(ctx, s, tries)
-	if i := slices.IndexFunc(tries, func(d Delivery) bool { return d.State != Sent }); i >= 0 {
-		failed = &tries[i]
-	}
-	return failed, k.update(context.WithoutCancel(ctx), n.Now(), func(l *ledger) error {
+	return tries
+}
+
+func (n *Notifier) record(ctx context.Context, k ledgerStore, tries []Delivery) error {
+	return k.update(context.WithoutCancel(ctx), n.Now(), func(l *ledger) error {
 		l.Deliveries = append(l.Deliveries, tries...)
 		l.settle(nil)
 		return nil
@@ -85,9 +96,7 @@ func (n *Notifier) attempt(ctx context.Context, s Settings, due []Delivery) {
 			if d.To == ToWebhook {
 				err = n.sendWebhook(ctx, s.Webhook, *d)
 			} else {
-				err = s.Mail.Send(ctx, mail.Message{
-					ID: d.ID, To: string(d.To), Subject: d.Notice.Title, Text: d.Notice.Text(), Date: d.Notice.At, PublicURL: n.PublicURL,
-				}, n.MailRoots)
+				err = n.sendMail(ctx, s.Mail.Server, mail.Message{ID: d.ID, To: string(d.To), Subject: d.Notice.Title, Text: d.Notice.Text(), Date: d.Notice.At})
 			}
 			if err != nil && d.Attempts == 1 {
 				n.Log.Warn("an alert was not delivered", "channel", d.To.Channel(), "error", err)

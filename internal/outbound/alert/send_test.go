@@ -82,7 +82,7 @@ func TestMailOverEachKindOfConnection(t *testing.T) {
 		mechanism string
 	}{{mail.NoTLS, ""}, {mail.StartTLS, "PLAIN"}, {mail.StartTLS, "LOGIN"}, {mail.ImplicitTLS, "PLAIN"}, {mail.ImplicitTLS, "LOGIN"}} {
 		box := alerttest.NewMailbox(t, c.security, c.mechanism)
-		r.MailRoots = box.Roots
+		r.Mail.Roots = box.Roots
 		r.useMail(box.Settings)
 		err := r.SendTest(t.Context(), alert.ByMail)
 		if got := box.Letters(); err != nil || len(got) != 1 || got[0].Encrypted != (c.security != mail.NoTLS) {
@@ -100,10 +100,10 @@ func TestAFailedMailTestSaysWhy(t *testing.T) {
 		"No such mailbox":                           func(m *alert.Mail) { m.To = []string{alerttest.Closed} },
 		"does not speak TLS":                        func(m *alert.Mail) { m.Security = mail.ImplicitTLS },
 		"does not support STARTTLS":                 func(m *alert.Mail) { m.Port = bare.Settings.Port },
-		"not trusted":                               func(*alert.Mail) { r.MailRoots = bare.Roots },
+		"not trusted":                               func(*alert.Mail) { r.Mail.Roots = bare.Roots },
 	} {
 		m := box.Settings
-		r.MailRoots = box.Roots
+		r.Mail.Roots = box.Roots
 		spoil(&m)
 		r.useMail(m)
 		wantText(t, fmt.Sprint(r.SendTest(t.Context(), alert.ByMail)), want)

@@ -21,7 +21,7 @@ type Settings struct {
 	SiteWebhooks map[int32]Webhook `json:"site_webhooks,omitempty"`
 }
 
-// Mail is an SMTP server and whom to write to.
+// Mail is the way that e-mail goes, and whom to write to.
 type Mail struct {
 	mail.Server
 	To []string `json:"to"`
@@ -96,11 +96,9 @@ func (m Mail) check() error {
 	return mail.CheckAddresses(m.To...)
 }
 
-// SetMail keeps the saved password in place of an empty one, unless that would send it somewhere new.
+// SetMail keeps a saved secret in place of an empty one.
 func (s *Settings) SetMail(m Mail) error {
-	if m.Password == "" && m.Host == s.Mail.Host && m.Port == s.Mail.Port && m.User == s.Mail.User {
-		m.Password = s.Mail.Password
-	}
+	m.Server = m.WithSecretsOf(s.Mail.Server)
 	m.To = slices.Compact(slices.Sorted(slices.Values(m.To)))
 	s.Mail = m
 	return m.check()

@@ -93,6 +93,9 @@ func (w *WorkNotifier) Tick(ctx context.Context) error {
 		findings, to := rules[site.ID].judge(site, work(site.ID), stale, now), settings.forSite(site.ID, rules[site.ID], users).Destinations()
 		errs = append(errs, w.ledgerOf(site).update(ctx, now, func(l *ledger) error {
 			l.tellWork(site, findings, now, w.writerFor(site), to)
+			if slices.Contains(to, ToWebhook) && !site.Closed() && settled(after) && l.takeMonthly(now.In(site.Zone)) {
+				l.post(w.writerFor(site).workMonthly(site), []Destination{ToWebhook})
+			}
 			if slices.ContainsFunc(l.Deliveries, func(d Delivery) bool { return d.State == Waiting }) {
 				waiting = append(waiting, site)
 			}

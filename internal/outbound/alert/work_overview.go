@@ -49,7 +49,7 @@ func (w *WorkNotifier) Overview(ctx context.Context, site practice.Site, by auth
 	all, locked := w.n.Settings()
 	own := all.forSite(site.ID, rules[site.ID], users)
 	o = WorkOverview{
-		Rules: rules[site.ID], Webhook: own.Webhook, People: mayBeTold(users, site.ID), HasMail: all.Mail.Host != "",
+		Rules: rules[site.ID], Webhook: own.Webhook, People: mayBeTold(users, site.ID), HasMail: all.Mail.IsSet(),
 		Locked: locked != nil, Work: work(site.ID), settings: own,
 	}
 	for _, d := range slices.Backward(l.Deliveries) {

@@ -27,8 +27,8 @@ type Mailer struct {
 	Summaries summary.Reader
 	Users     func(context.Context) ([]auth.Account, error)
 	Directory func(context.Context) (*practice.Directory, error)
-	// Server is zero if there is none that this instance can use.
-	Server    func(context.Context) (mail.Server, error)
+	HasMail   func(context.Context) (bool, error)
+	Send      func(context.Context, mail.Message) error
 	PublicURL string
 	Now       func() time.Time
 	Log       *slog.Logger

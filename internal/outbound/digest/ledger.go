@@ -77,6 +77,15 @@ func (l ledger) scheduled(p Period, dates report.Dates) (Delivery, bool) {
 	return l[i], true
 }
 
+func (l ledger) triedSince(t time.Time) (n int) {
+	for _, d := range l {
+		if d.TriedAt.After(t) {
+			n++
+		}
+	}
+	return n
+}
+
 // ledgers has everyone's, by user id.
 func (m *Mailer) ledgers(ctx context.Context) (map[int32]ledger, error) {
 	now := m.Now()

@@ -57,8 +57,8 @@ func subscriptionOf(r Reader, schedules []Schedule, l ledger, now time.Time) Sub
 func (m *Mailer) Subscription(ctx context.Context, r Reader) (sub Subscription, hasServer bool, err error) {
 	schedules, schedulesErr := m.schedules(ctx)
 	ledgers, ledgersErr := m.ledgers(ctx)
-	server, serverErr := m.Server(ctx)
-	return subscriptionOf(r, schedules[r.ID], ledgers[r.ID], m.Now()), server.Host != "", errors.Join(schedulesErr, ledgersErr, serverErr)
+	hasServer, serverErr := m.HasMail(ctx)
+	return subscriptionOf(r, schedules[r.ID], ledgers[r.ID], m.Now()), hasServer, errors.Join(schedulesErr, ledgersErr, serverErr)
 }
 
 // Subscriptions lists everyone who gets a summary, by name.

@@ -18,6 +18,8 @@ const (
 	// composeLimit keeps one person's summary from holding up everyone else's.
 	composeLimit = 2 * time.Minute
 	askedPerDay  = 10
+	// perMinute leaves room for alerts within the 30 that Microsoft 365 allows a mailbox.
+	perMinute = 20
 )
 
 var (
@@ -33,8 +35,7 @@ func (m *Mailer) Tick(ctx context.Context) error {
 	if err != nil || len(schedules) == 0 {
 		return err
 	}
-	server, err := m.Server(ctx)
-	if err != nil || server.Host == "" {
+	if hasMail, err := m.HasMail(ctx); err != nil || !hasMail {
 		return err
 	}
 	readers, readersErr := m.readers(ctx)
@@ -43,10 +44,15 @@ func (m *Mailer) Tick(ctx context.Context) error {
 		return err
 	}
 	var errs []error
+	room := perMinute
+	for _, l := range ledgers {
+		room -= l.triedSince(m.Now().Add(-time.Minute))
+	}
 	for id, r := range readers {
 		for _, s := range schedules[id] {
-			if d, owed := s.owed(r, ledgers[id], m.Now()); owed && !d.retryAt().After(m.Now()) && ctx.Err() == nil {
-				errs = append(errs, m.sendScheduled(ctx, server, r, d))
+			if d, owed := s.owed(r, ledgers[id], m.Now()); owed && !d.retryAt().After(m.Now()) && room > 0 && ctx.Err() == nil {
+				room--
+				errs = append(errs, m.sendScheduled(ctx, r, d))
 			}
 		}
 	}
@@ -62,7 +68,7 @@ func (s Schedule) owed(r Reader, l ledger, now time.Time) (Delivery, bool) {
 	return Delivery{Period: s.Period, Dates: dates, userID: r.ID}, wanted
 }
 
-func (m *Mailer) sendScheduled(ctx context.Context, server mail.Server, r Reader, d Delivery) error {
+func (m *Mailer) sendScheduled(ctx context.Context, r Reader, d Delivery) error {
 	// Written before the claim, so that a stop in this, the slow part, costs nothing.
 	letter, composeErr := m.compose(ctx, r, d.Period, d.Dates)
 	readers, readersErr := m.readers(ctx)
@@ -79,13 +85,13 @@ func (m *Mailer) sendScheduled(ctx context.Context, server mail.Server, r Reader
 	if mine, err := m.claim(ctx, &d); err != nil || !mine {
 		return err
 	}
-	_, err := m.deliver(ctx, server, now, d, letter, composeErr)
+	_, err := m.deliver(ctx, now, d, letter, composeErr)
 	return err
 }
 
 // SendNow sends a person the summary of the last whole period, in one attempt and apart from their schedule.
 func (m *Mailer) SendNow(ctx context.Context, r Reader, p Period) (Delivery, error) {
-	server, serverErr := m.Server(ctx)
+	hasMail, serverErr := m.HasMail(ctx)
 	ledgers, ledgersErr := m.ledgers(ctx)
 	now, asked := m.Now(), 0
 	for _, d := range ledgers[r.ID] {
@@ -98,7 +104,7 @@ func (m *Mailer) SendNow(ctx context.Context, r Reader, p Period) (Delivery, err
 		return Delivery{}, err
 	case !r.Eligible():
 		return Delivery{}, errNotEligible
-	case server.Host == "":
+	case !hasMail:
 		return Delivery{}, errNoServer
 	case asked >= askedPerDay:
 		return Delivery{}, errTooMany
@@ -108,20 +114,20 @@ func (m *Mailer) SendNow(ctx context.Context, r Reader, p Period) (Delivery, err
 		return d, cmp.Or(err, error(errTooSoon))
 	}
 	letter, composeErr := m.compose(ctx, r, p, d.Dates)
-	return m.deliver(ctx, server, r, d, letter, composeErr)
+	return m.deliver(ctx, r, d, letter, composeErr)
 }
 
 // deliver makes a claimed attempt, and records what came of it.
-func (m *Mailer) deliver(ctx context.Context, server mail.Server, r Reader, d Delivery, letter Letter, composeErr error) (Delivery, error) {
+func (m *Mailer) deliver(ctx context.Context, r Reader, d Delivery, letter Letter, composeErr error) (Delivery, error) {
 	// A shutdown waits for the answer, or the e-mail would be left unconfirmed.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), remote.Timeout+5*time.Second)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), remote.Timeout+10*time.Second)
 	defer cancel()
 	err := errUnwritten
 	if composeErr == nil {
-		err = server.Send(ctx, mail.Message{
+		err = m.Send(ctx, mail.Message{
 			ID: fmt.Sprintf("summary.%d.%d.%s.%s.%d", r.ID, r.CreatedAt.UnixMicro(), d.Period, d.Dates.From, d.askedMinute),
-			To: r.Name, Subject: letter.Subject, Text: letter.Text, HTML: letter.HTML, Date: m.Now(), PublicURL: m.PublicURL,
-		}, nil)
+			To: r.Name, Subject: letter.Subject, Text: letter.Text, HTML: letter.HTML, Date: m.Now(),
+		})
 	}
 	rejected, said := errors.AsType[*remote.RejectedError](err)
 	switch {

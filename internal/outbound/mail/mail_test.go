@@ -1,10 +1,7 @@
 package mail
 
 import (
-	"fmt"
 	"net"
-	"net/textproto"
-	"strings"
 	"testing"
 )
 
@@ -18,13 +15,5 @@ func TestTheGreetingIsAFullNameOrAnAddress(t *testing.T) {
 		if got := greetingName(c.public, c.hostname, &net.TCPAddr{IP: net.ParseIP(c.local), Port: 4000}); got != c.want {
 			t.Errorf("%+v: %s", c, got)
 		}
-	}
-}
-
-func TestMicrosoftsRefusalOfPasswordsGetsItsOwnCure(t *testing.T) {
-	refusal := &textproto.Error{Code: 550, Msg: "5.7.30 Basic authentication is not supported for Client Submission"}
-	got := Server{}.withAdvice(t.Context(), fmt.Errorf("dial failed: SMTP AUTH failed: %w", refusal)).Error()
-	if !strings.Contains(got, "another password will not help") || !strings.Contains(got, "connector") || !strings.Contains(got, "5.7.30") {
-		t.Error(got)
 	}
 }

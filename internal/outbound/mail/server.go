@@ -20,7 +20,7 @@ const (
 	NoTLS       Security = "none"
 )
 
-// Server is an SMTP server and the sender's account there. The JSON names are a stored format.
+// Server is the way that mail goes: an SMTP server and the sender's account there, or else Microsoft 365. The JSON names are a stored format.
 type Server struct {
 	Host     string   `json:"host"`
 	Port     int      `json:"port"`
@@ -28,6 +28,25 @@ type Server struct {
 	User     string   `json:"user"`
 	Password string   `json:"password"`
 	From     string   `json:"from"`
+
+	Microsoft MicrosoftApp `json:"microsoft,omitzero"`
+}
+
+// IsSet reports whether mail has a way to go.
+func (s Server) IsSet() bool { return s != Server{} }
+
+// UsesMicrosoft reports whether it goes through Microsoft 365's Graph API.
+func (s Server) UsesMicrosoft() bool { return s.Microsoft != MicrosoftApp{} }
+
+// WithSecretsOf fills an empty password or secret from the saved settings, unless that would send it somewhere new.
+func (s Server) WithSecretsOf(saved Server) Server {
+	if s.Password == "" && s.Host == saved.Host && s.Port == saved.Port && s.User == saved.User {
+		s.Password = saved.Password
+	}
+	if app := &s.Microsoft; app.Secret == "" && app.Tenant == saved.Microsoft.Tenant && app.Client == saved.Microsoft.Client {
+		app.Secret = saved.Microsoft.Secret
+	}
+	return s
 }
 
 const maxField = 254
@@ -36,6 +55,20 @@ var hostName = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]{0,251}[A-Za-z0-9]
 
 // Check refuses settings that could not work.
 func (s Server) Check() error {
+	check := s.checkSMTP
+	if s.UsesMicrosoft() {
+		check = s.Microsoft.check
+	}
+	if err := check(); err != nil {
+		return err
+	}
+	if s.From == "" {
+		return refusal.Invalid("enter the address that the e-mail is from")
+	}
+	return CheckAddresses(s.From)
+}
+
+func (s Server) checkSMTP() error {
 	_, notIP := netip.ParseAddr(s.Host)
 	switch {
 	case notIP != nil && !hostName.MatchString(s.Host):
@@ -52,10 +85,8 @@ func (s Server) Check() error {
 		return refusal.Invalid("enter the password; a saved one is kept only while the server, port and user name stay the same")
 	case s.User == "" && s.Password != "":
 		return refusal.Invalid("enter the user name that goes with the password")
-	case s.From == "":
-		return refusal.Invalid("enter the address that the e-mail is from")
 	}
-	return CheckAddresses(s.From)
+	return nil
 }
 
 // CheckAddresses refuses anything but bare e-mail addresses.

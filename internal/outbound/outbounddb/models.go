@@ -28,3 +28,11 @@ type DigestSend struct {
 	TriedAt     time.Time
 	Error       string
 }
+
+type MailFailure struct {
+	Recipient string
+	Since     time.Time
+	TriedAt   time.Time
+	Attempts  int32
+	Cure      string
+}

@@ -76,8 +76,9 @@ var rules = map[string]rule{
 	"work_alerts":       {advice: "Look over each site's alerts."},
 	"work_alert_people": {advice: "Look over who gets each site's alerts."},
 
-	"digests":      {advice: "Some managers may have to turn their summary by e-mail on again."},
-	"digest_sends": {advice: "Some managers may get their latest summary by e-mail a second time."},
+	"digests":       {advice: "Some managers may have to turn their summary by e-mail on again."},
+	"mail_failures": {advice: "Send a test e-mail under Settings, Alerts."},
+	"digest_sends":  {advice: "Some managers may get their latest summary by e-mail a second time."},
 
 	// A wrong period would prune events for good.
 	"retention": {

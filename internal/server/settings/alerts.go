@@ -40,13 +40,16 @@ func (h *Handlers) alertsView(ctx context.Context, v auth.Viewer) (pages.AlertsV
 	m, hook := o.Settings.Mail, o.Settings.Webhook
 	view := pages.AlertsView{
 		Frame: h.PageFrame(v, templates.SectionSettings, "Alerts"), Locked: o.Locked, MetricsURL: h.PublicURL.String() + server.MetricsPath,
-		Mail: pages.AlertCard{On: m.Host != "", PasswordSaved: m.Password != "", Failing: o.Failing(alert.ByMail), Form: pages.AlertForm{
+		Mail: pages.AlertCard{On: m.IsSet(), PasswordSaved: m.Password != "", Failing: o.Failing(alert.ByMail), Form: pages.AlertForm{
 			Host: m.Host, Port: strconv.Itoa(cmp.Or(m.Port, 587)), Security: string(m.Security), User: m.User, From: m.From, To: strings.Join(m.To, ", "),
 		}},
 		Webhook: pages.AlertCard{
 			On: hook.URL != "", SavedHost: alert.HostOf(hook.URL), Failing: o.Failing(alert.ByWebhook), Form: pages.AlertForm{Format: string(hook.Format)},
 		},
 		Heartbeat: pages.AlertCard{On: o.Settings.HeartbeatURL != "", SavedHost: alert.HostOf(o.Settings.HeartbeatURL), Failing: o.Beat.Error != ""},
+	}
+	if day, ok := m.Microsoft.Expiry(); ok {
+		view.Microsoft = "E-mail goes through Microsoft 365, from " + m.From + ". Its secret expires on " + day.Format("2 January 2006") + "."
 	}
 	switch at := o.Beat.At.In(zone).Format("15:04:05 MST"); {
 	case o.Beat.Error != "":
@@ -162,14 +165,21 @@ func readAlertForm(f *server.Form) pages.AlertForm {
 func applyAlertForm(settings *alert.Settings, channel alert.Channel, f pages.AlertForm) error {
 	switch channel {
 	case alert.ByMail:
+		if settings.Mail.UsesMicrosoft() && f.Host == "" {
+			return settings.SetMail(alert.Mail{Server: settings.Mail.Server, To: splitAddresses(f.To)})
+		}
 		port, _ := strconv.Atoi(f.Port) // Zero is refused with the same words as any other bad port.
 		return settings.SetMail(alert.Mail{
 			Server: mail.Server{Host: f.Host, Port: port, Security: mail.Security(f.Security), User: f.User, Password: f.Password, From: f.From},
-			To:     strings.FieldsFunc(f.To, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }),
+			To:     splitAddresses(f.To),
 		})
 	case alert.ByWebhook:
 		return settings.SetWebhook(alert.Webhook{URL: f.URL, Format: alert.Format(f.Format)})
 	default:
 		return settings.SetHeartbeat(f.URL)
 	}
+}
+
+func splitAddresses(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
 }

@@ -113,6 +113,8 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "POST /settings/sources/{source}/remove", MinRole: auth.Admin, Handle: server.ConfirmedPost(h.WithForm(h.sourceRemove)), Audit: "source.remove"},
 		{Pattern: "GET /settings/alerts", MinRole: auth.Admin, Handle: h.alertsPage},
 		{Pattern: "POST /settings/alerts", MinRole: auth.Admin, Handle: h.WithForm(h.changeAlerts), Audit: "alerts.change"},
+		{Pattern: "GET /settings/alerts/microsoft", MinRole: auth.Admin, Handle: h.microsoftMailPage},
+		{Pattern: "POST /settings/alerts/microsoft", MinRole: auth.Admin, Handle: h.WithForm(h.changeMicrosoftMail), Audit: "alerts.change"},
 		{Pattern: "GET " + patientsPath, MinRole: auth.Admin, Handle: h.WithForm(h.patientsPage)},
 		{Pattern: "POST " + patientsPath, MinRole: auth.Admin, Handle: h.withUpload(h.patientsUpload), Stream: true, BodyLimit: patientsLimit, Audit: "patients.import"},
 		{Pattern: "POST " + patientsPath + "/clear", MinRole: auth.Admin, Handle: server.ConfirmedPost(h.WithForm(h.patientsClear)), Audit: "patients.clear"},

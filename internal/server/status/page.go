@@ -47,6 +47,8 @@ var reasonWords = map[trust.Code]string{
 	trust.Damage:           "Damaged database",
 	trust.PostgresPrograms: "PostgreSQL removed",
 	trust.Certificate:      "Certificate",
+	trust.Mail:             "E-mail failing",
+	trust.MailSecret:       "E-mail secret",
 	trust.Downtime:         "Downtime",
 }
 

@@ -1,18 +1,13 @@
-// Package alerttest has a mail server and a webhook receiver on loopback, for tests of alerts.
+// Package alerttest has a mail server, a stand-in for Microsoft 365 and a webhook receiver on loopback, for tests of alerts.
 package alerttest
 
 import (
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
 	"io"
 	"log"
-	"mime"
-	"mime/multipart"
-	"mime/quotedprintable"
 	"net"
 	"net/http/httptest"
-	netmail "net/mail"
 	"slices"
 	"strings"
 	"sync"
@@ -31,15 +26,6 @@ const Closed = "closed@clinic.example"
 // Unanswered is a recipient whose mail every Mailbox keeps, and then hangs up without saying so.
 const Unanswered = "unanswered@clinic.example"
 
-// Letter is one e-mail, decoded.
-type Letter struct {
-	To, Subject, Body string
-	Header            netmail.Header
-	Encrypted         bool
-	Greeting          string // the name in EHLO
-	HTML              string // the alternative to Body, if there is one
-}
-
 // Mailbox is an SMTP server that keeps what it is sent.
 type Mailbox struct {
 	// Settings reach it, and Roots trusts its certificate.
@@ -48,6 +34,8 @@ type Mailbox struct {
 
 	mu      sync.Mutex
 	letters []Letter
+	refused string
+	refusal *smtp.SMTPError
 }
 
 // NewMailbox listens until the test ends. It demands a sign-in by the mechanism, unless that is empty.
@@ -90,6 +78,22 @@ func (m *Mailbox) Letters() []Letter {
 	return slices.Clone(m.letters)
 }
 
+// Refuse answers a command, AUTH or DATA, with a status and words from now on.
+func (m *Mailbox) Refuse(command string, status int, words string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.refused, m.refusal = command, &smtp.SMTPError{Code: status, EnhancedCode: smtp.NoEnhancedCode, Message: words}
+}
+
+func (m *Mailbox) refusalOf(command string) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.refused != command {
+		return nil
+	}
+	return m.refusal
+}
+
 const user, password = "callvault", "the mail password"
 
 type session struct {
@@ -112,6 +116,9 @@ func (s *session) Auth(mechanism string) (sasl.Server, error) {
 
 // signIn quotes a wrong password, as a careless server might.
 func (s *session) signIn(name, secret string) error {
+	if err := s.mailbox.refusalOf("AUTH"); err != nil {
+		return err
+	}
 	if s.signedIn = name == user && secret == password; !s.signedIn {
 		return &smtp.SMTPError{Code: 535, Message: "Authentication unsuccessful with " + secret}
 	}
@@ -151,48 +158,20 @@ func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
 }
 
 func (s *session) Data(r io.Reader) error {
-	message, err := netmail.ReadMessage(r)
+	if err := s.mailbox.refusalOf("DATA"); err != nil {
+		return err
+	}
+	letter, err := readLetter(r)
 	if err != nil {
 		return err
 	}
-	parts, err := partsOf(message)
-	if err != nil {
-		return err
-	}
-	subject, err := new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))
-	_, encrypted := s.conn.TLSConnectionState()
+	_, letter.Encrypted = s.conn.TLSConnectionState()
+	letter.To, letter.Greeting = s.to, s.conn.Hostname()
 	s.mailbox.mu.Lock()
 	defer s.mailbox.mu.Unlock()
-	s.mailbox.letters = append(s.mailbox.letters, Letter{s.to, subject, parts["text/plain"], message.Header, encrypted, s.conn.Hostname(), parts["text/html"]})
+	s.mailbox.letters = append(s.mailbox.letters, letter)
 	if s.to == Unanswered {
 		return s.conn.Conn().Close()
 	}
-	return err
-}
-
-// partsOf decodes a message's bodies, by media type.
-func partsOf(message *netmail.Message) (map[string]string, error) {
-	kind, params, err := mime.ParseMediaType(message.Header.Get("Content-Type"))
-	if err != nil {
-		return nil, err
-	}
-	if kind != "multipart/alternative" {
-		body, err := io.ReadAll(quotedprintable.NewReader(message.Body))
-		return map[string]string{kind: string(body)}, err
-	}
-	parts, reader := map[string]string{}, multipart.NewReader(message.Body, params["boundary"])
-	for {
-		part, err := reader.NextPart()
-		if errors.Is(err, io.EOF) {
-			return parts, nil
-		} else if err != nil {
-			return nil, err
-		}
-		body, err := io.ReadAll(part)
-		if err != nil {
-			return nil, err
-		}
-		kind, _, _ = strings.Cut(part.Header.Get("Content-Type"), ";")
-		parts[kind] = string(body)
-	}
+	return nil
 }

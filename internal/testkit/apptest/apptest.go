@@ -14,6 +14,7 @@ import (
 	"callvault/internal/call"
 	"callvault/internal/ingest/source"
 	"callvault/internal/insight/report"
+	"callvault/internal/outbound/mail"
 	"callvault/internal/practice"
 	"callvault/internal/testkit/pgtest"
 	"callvault/internal/vault"
@@ -37,6 +38,7 @@ func Start(t testing.TB, tweaks ...func(*app.Config)) *App {
 	t.Helper()
 	c := app.Defaults()
 	c.Listen, c.DataDir, c.Log = "127.0.0.1:0", t.TempDir(), slog.New(slog.NewTextHandler(t.Output(), nil))
+	c.MicrosoftMail = mail.MicrosoftURLs{} // No test may reach the real one.
 	for _, tweak := range tweaks {
 		tweak(&c)
 	}

@@ -8,6 +8,7 @@ type AlertsView struct {
 	Checklist                Checklist
 	Locked                   bool // there are settings that this server's key cannot open
 	Mail, Webhook, Heartbeat AlertCard
+	Microsoft                string // how mail goes through Microsoft 365, if it does
 	Notices                  []AlertNotice
 	Summaries                []SummaryMailRow
 	MetricsURL               string
