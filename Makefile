@@ -43,7 +43,7 @@ test-long: ## Run the long suites: every kind of fault, the providers' odd setti
 
 # -mod=mod lets bench/go.mod follow when the product gains a dependency.
 bench: ## Measure Callvault beside two baselines; BENCH="-help" lists the flags
-	@scripts/need postgres chromium
+	@scripts/need postgres chromium pgbouncer
 	cd bench && CGO_ENABLED=0 go build -mod=mod -o ../bin/bench .
 	bin/bench $(BENCH)
 

@@ -41,6 +41,7 @@ type row struct {
 var rows = []row{
 	{"ack", (*bench).acknowledged},
 	{"record", (*bench).recorded},
+	{"pooled", (*bench).pooled},
 	{"boards", (*bench).boards},
 	{"screen", (*bench).screen},
 	{"flood", (*bench).flood},

@@ -27,6 +27,7 @@ const serveArgument = "serve"
 type processConfig struct {
 	Contender   string
 	DatabaseURL string
+	DirectURL   string // set when DatabaseURL is a pooler's
 	DataDir     string
 	Workers     int
 	Pool        int

@@ -44,6 +44,10 @@ func (b *bench) boards(ctx context.Context) ([]line, error) {
 		inProgress int64
 	)
 	err = b.onEmpty(ctx, runConfig{name: "boards", contender: callvault, workers: b.workers, sites: boardSites}, func(s *target) error {
+		closeAll(s.conns) // They open again when used. The server would not wait so long for a first request.
+		if err := s.db.addFinishedCalls(ctx); err != nil {
+			return err
+		}
 		clients, err := newBoardClients(ctx, s.db)
 		if err != nil {
 			return err
@@ -69,11 +73,11 @@ func (b *bench) boards(ctx context.Context) ([]line, error) {
 	return []line{
 		{
 			measure: "1,000 events/s over 200 sites with 1,000 open boards: reply p99", result: millis(reply),
-			beside: count(inProgress) + " calls in progress", target: "under 50 ms", verdict: judge(reply < 50*time.Millisecond),
+			beside: count(inProgress) + " calls in progress, " + count(finishedCalls) + " finished", target: "under 50 ms", verdict: judge(reply < 50*time.Millisecond),
 		},
 		{
 			measure: "The same: webhook to socket p99", result: millis(socket),
-			beside: fmt.Sprint(stalledBoards, " more boards that never read"), target: "under 500 ms", verdict: judge(socket < 500*time.Millisecond),
+			beside: fmt.Sprint(stalledBoards, " more boards that never read"), target: "under 250 ms", verdict: judge(socket < 250*time.Millisecond),
 		},
 		{measure: "The same: peak memory", result: megabytes(peak), target: "under 300 MB", verdict: judgeMemory(peak)},
 	}, nil
@@ -129,10 +133,19 @@ func sendBoardTraffic(ctx context.Context, s *target, m *boardTraffic, clients [
 	if err := opening.Wait(); err != nil {
 		return nil, err
 	}
+	spentBefore, err := s.processorTime(ctx)
+	if err != nil {
+		return nil, err
+	}
 	answered, err := send(ctx, s.conns, m.during, never, steadyRate)
 	if err = errors.Join(err, s.finished(ctx)); err != nil {
 		return nil, err
 	}
+	spent, err := s.processorTime(ctx)
+	if err != nil {
+		return nil, err
+	}
+	log.Printf("boards       %s", spent.perEvent(spentBefore, len(answered)))
 	wake.Pause(ctx, 2*time.Second) // for the last markers
 	return answered, ctx.Err()
 }

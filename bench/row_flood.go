@@ -49,16 +49,7 @@ func (b *bench) flood(ctx context.Context) ([]line, error) {
 		}
 	}
 	measure := fmt.Sprintf("POST to record, beside bad signatures on %s connections (%s/s)", count(floodConnections), count(percentile(floodRates, 50)))
-	return []line{notStarved(measure, flooded, alone)}, nil
-}
-
-// notStarved asks for what the busiest row needs: a thousand events a second.
-func notStarved(measure string, disturbed, alone []throughput) line {
-	ours, usual := medianThroughput(disturbed), medianThroughput(alone)
-	return line{
-		measure: measure, result: fmt.Sprintf("%v (%.2fx)", ours, ours.perSecond/usual.perSecond), beside: "alone: " + usual.String(),
-		target: "not starved: 1,000/s", verdict: judge(ours.perSecond >= eventsPerSecond),
-	}
+	return []line{compare(measure, "alone", flooded, alone, 0.6)}, nil
 }
 
 // alongside repeats some other load in so many loops for as long as work takes, and returns how many were done a second.

@@ -53,7 +53,16 @@ func (b *bench) fullIngest(ctx context.Context) ([]line, error) {
 		}
 	}
 	return []line{
-		compare(count(b.calls)+" calls stored: POST to record, per second", "empty", full, empty, 0.8),
+		compare(count(b.calls)+" calls stored: POST to record, per second", "empty", full, empty, 0.9),
 		notStarved(fmt.Sprintf("The same, beside %d loops of a year's report or export", reportLoops), disturbed, full),
 	}, nil
+}
+
+// notStarved asks for what the busiest row needs: a thousand events a second.
+func notStarved(measure string, disturbed, alone []throughput) line {
+	ours, usual := medianThroughput(disturbed), medianThroughput(alone)
+	return line{
+		measure: measure, result: fmt.Sprintf("%v (%.2fx)", ours, ours.perSecond/usual.perSecond), beside: "alone: " + usual.String(),
+		target: "not starved: 1,000/s", verdict: judge(ours.perSecond >= eventsPerSecond),
+	}
 }

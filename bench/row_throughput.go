@@ -11,7 +11,7 @@ func (b *bench) acknowledged(ctx context.Context) ([]line, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := compare("Acknowledged per second, workers off", "one INSERT", ours, theirs, 1.5)
+	l := compare("Acknowledged per second, workers off", "one INSERT", ours, theirs, 2)
 	l.target += ", p99 no worse"
 	if l.verdict == met {
 		l.verdict = judge(medianThroughput(ours).p99 <= medianThroughput(theirs).p99)
@@ -24,7 +24,7 @@ func (b *bench) recorded(ctx context.Context) ([]line, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []line{compare("Signed POST to committed call record, per second", "River", ours, theirs, 2)}, nil
+	return []line{compare("Signed POST to committed call record, per second", "River", ours, theirs, 4)}, nil
 }
 
 // sideBySide sends the same events to Callvault and a baseline. They take turns, and take

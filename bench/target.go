@@ -22,6 +22,7 @@ type runConfig struct {
 	contender string
 	workers   int
 	sites     int
+	pooled    bool // through a pooler that is running
 }
 
 // usualRun is Callvault with its workers on. Runs are counted from 0, and named from 1.
@@ -47,6 +48,9 @@ func (b *bench) onEmpty(ctx context.Context, s runConfig, run func(*target) erro
 // on does a run against a new process.
 func (b *bench) on(ctx context.Context, db *database, s runConfig, run func(*target) error) (err error) {
 	o := processConfig{Contender: s.contender, DatabaseURL: db.url, DataDir: db.dataDir, Workers: s.workers, Pool: b.pool}
+	if s.pooled {
+		o.DatabaseURL, o.DirectURL = pooledURL(db.Config().ConnConfig), db.url
+	}
 	if s.contender == callvault {
 		if o.Profile, err = b.profilePath(s.name); err != nil {
 			return err

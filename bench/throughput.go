@@ -45,6 +45,10 @@ func (b *bench) measureThroughput(ctx context.Context, s *target, name string, r
 	if _, err := lap(requests[:warmUp], time.Minute, 0); err != nil {
 		return throughput{}, err
 	}
+	spentBefore, err := s.processorTime(ctx)
+	if err != nil {
+		return throughput{}, err
+	}
 	began := time.Now()
 	answered, err := lap(requests[warmUp:], b.length, warmUp)
 	if err != nil {
@@ -52,7 +56,11 @@ func (b *bench) measureThroughput(ctx context.Context, s *target, name string, r
 	}
 	took := time.Since(began)
 	result := throughput{perSecond: float64(len(answered)) / took.Seconds(), p99: answered.p99()}
-	log.Printf("%-12s %-9s %v (%d events in %.1f s)", name, s.contender, result, len(answered), took.Seconds())
+	spent, err := s.processorTime(ctx)
+	if err != nil {
+		return throughput{}, err
+	}
+	log.Printf("%-12s %-9s %v (%d events in %.1f s; %s)", name, s.contender, result, len(answered), took.Seconds(), spent.perEvent(spentBefore, len(answered)))
 	return result, s.holds(ctx, warmUp+len(answered), before)
 }
 

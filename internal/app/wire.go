@@ -77,12 +77,13 @@ func (a *App) wire() parts {
 	// On the pages' pool, so that a replay takes no connection that a live event needs.
 	p.replays = &replay.Runner{Workers: a.workersOn(a.pages), Queued: p.wakeWorkers}
 
+	connections, _ := https.ShareFiles(c.OpenFiles)
 	a.Pages = server.New(server.Deps{
 		Log: c.Log, Now: c.Now, PublicURL: a.Public, IdleLock: c.IdleLock,
 		Accounts: auth.NewAccounts(a.pages, c.Now), TOTPKeys: a.totpKeys(), DB: a.pages, Practice: &a.sites, Trust: a.Trust,
 		Hooks: vault.NewEndpoint(vault.Endpoint{
 			PublicURL: a.Public.String(), Sources: &a.sources, Committer: a.committer, Meter: &a.meter, Now: c.Now,
-			SelfTest: a.selfTest, OwnAccounts: a.ownAccounts(),
+			SelfTest: a.selfTest, OwnAccounts: a.ownAccounts(), Connections: connections,
 		}),
 		Ready: a.ready, Unusable: a.Unusable, LacksMailbox: a.sources.LacksMailbox,
 		CheckRemovals: func(ctx context.Context) (removal.Restored, error) { return a.removalSyncer.Check(ctx, a.pages) },

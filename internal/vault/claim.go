@@ -48,7 +48,7 @@ func Take(ctx context.Context, q postgres.Querier, lane Lane, now time.Time) ([]
 
 // TakeUpTo is Take for a batch of another size.
 func TakeUpTo(ctx context.Context, q postgres.Querier, lane Lane, now time.Time, events int32) ([]Claim, error) {
-	rows, err := vaultdb.New(q).ClaimTake(ctx, vaultdb.ClaimTakeParams{
+	rows, err := vaultdb.New(postgres.WithIndexPlans(q)).ClaimTake(ctx, vaultdb.ClaimTakeParams{
 		Lane: int16(lane), Now: now, Until: now.Add(Lease), MaxEvents: events, MaxBytes: claimBytes,
 	})
 	if err != nil {

@@ -62,13 +62,14 @@ type Endpoint struct {
 	SelfTest    *SelfTest
 	OwnAccounts *OwnAccounts
 	Now         func() time.Time
+	Connections int // the most that its server keeps open
 
 	limits *requestLimits
 }
 
 // NewEndpoint returns an endpoint that is ready to serve.
 func NewEndpoint(e Endpoint) *Endpoint {
-	e.limits = newRequestLimits()
+	e.limits = newRequestLimits(e.Connections)
 	return &e
 }
 
@@ -101,7 +102,7 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 
 	if r.ContentLength > MaxBody {
-		e.reject(w, source, receivedAt, http.StatusRequestEntityTooLarge, errTooLarge)
+		e.reject(w, r, source, receivedAt, http.StatusRequestEntityTooLarge, errTooLarge)
 		return
 	}
 	var status int
@@ -116,7 +117,7 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		// A stranger's stalled upload must not move the reply times.
 		e.refuse(w, source, receivedAt, time.Now())
 	case why != nil:
-		e.reject(w, source, receivedAt, status, why)
+		e.reject(w, r, source, receivedAt, status, why)
 	}
 }
 
@@ -222,9 +223,9 @@ func unread(err error) (int, *RejectedError) {
 	return 0, nil
 }
 
-func (e *Endpoint) reject(w http.ResponseWriter, source Source, at time.Time, status int, why *RejectedError) {
+func (e *Endpoint) reject(w http.ResponseWriter, r *http.Request, source Source, at time.Time, status int, why *RejectedError) {
 	e.Meter.rejected(source.ID, at, why)
-	e.limits.delayRejection()
+	e.limits.rejections.wait(r)
 	// The reason is for admins; a stranger learns only the status.
 	http.Error(w, http.StatusText(status), status)
 }

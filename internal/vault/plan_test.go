@@ -9,11 +9,11 @@ import (
 	"callvault/internal/vault"
 )
 
-// With KeepPlans a connection keeps its plans until the tables are next analysed, so
-// plans made for an empty queue must suit one that has been used since.
+// A connection keeps its plans until the tables are next analysed, so plans made for an empty
+// queue must suit one that has been used since. This session has no planner settings, as behind a pooler.
 func TestAClaimDoesNotReadPastItsShareOfTheQueue(t *testing.T) {
 	t.Parallel()
-	pool, err := postgres.Open(pgtest.URL(t), postgres.PoolConfig{Name: "test", Size: 1, StatementTimeout: time.Minute, KeepPlans: true})
+	pool, err := postgres.Open(pgtest.URL(t), postgres.PoolConfig{Name: "test", Size: 1, StatementTimeout: time.Minute})
 	if err != nil {
 		t.Fatal(err)
 	}

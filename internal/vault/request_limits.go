@@ -17,13 +17,6 @@ const (
 	LargeSlots = 32
 )
 
-// Past this many rejections a second, each is answered a little late. A flood
-// that waits for its answers then slows down, and leaves the CPU to real webhooks.
-const (
-	rejectionsPerSecond = 100
-	rejectionDelay      = 100 * time.Millisecond
-)
-
 // Examining a signature costs as much as some tens of ordinary checks, so few deliveries get it, and only small ones.
 const (
 	examinedPerSecond = 1
@@ -33,17 +26,17 @@ const (
 // requestLimits bounds how much of the endpoint callers can take.
 type requestLimits struct {
 	small, large slots
-	rejections   *rate.Limiter
+	rejections   *rejectionDelays
 	examined     *rate.Limiter
 	// verifying lets one large body at a time have a core.
 	verifying sync.Mutex
 }
 
-func newRequestLimits() *requestLimits {
+func newRequestLimits(connections int) *requestLimits {
 	return &requestLimits{
 		small:      slots{limit: SmallSlots},
 		large:      slots{limit: LargeSlots},
-		rejections: rate.NewLimiter(rejectionsPerSecond, rejectionsPerSecond),
+		rejections: newRejectionDelays(connections),
 		examined:   rate.NewLimiter(examinedPerSecond, examinedAtOnce),
 	}
 }
@@ -67,10 +60,4 @@ func (l *requestLimits) admit(source Source, d Delivery, now time.Time) (Admissi
 
 func (l *requestLimits) mayExamine(size int, now time.Time) bool {
 	return size <= SmallBody && l.examined.AllowN(now, 1)
-}
-
-func (l *requestLimits) delayRejection() {
-	if !l.rejections.Allow() {
-		time.Sleep(rejectionDelay)
-	}
 }

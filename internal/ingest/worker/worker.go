@@ -45,6 +45,7 @@ type Workers struct {
 	// Batch is how many events a worker takes at a time. Zero means vault.ClaimEvents.
 	Batch int32
 
+	pace      claimPace
 	full      fullCalls
 	watches   atomic.Pointer[watchesAt]
 	refoldCut atomic.Int32 // how many calls fewer than usual the next refold takes
@@ -65,7 +66,12 @@ func (w *Workers) Run(ctx context.Context, n int) {
 func (w *Workers) loop(ctx context.Context, takesBulk bool) {
 	failing := false
 	for ctx.Err() == nil {
-		worked, err := w.Step(ctx, vault.Live)
+		var worked bool
+		var err error
+		turn, mine := w.pace.take(time.Now())
+		if mine {
+			worked, err = w.Step(ctx, vault.Live)
+		}
 		if err == nil {
 			w.SelfTest.Work(ctx, w.Pool)
 		}
@@ -75,10 +81,14 @@ func (w *Workers) loop(ctx context.Context, takesBulk bool) {
 		if err != nil && !failing && ctx.Err() == nil {
 			w.Log.Error("workers are held up", "error", err)
 		}
-		if failing = err != nil; failing {
+		switch failing = err != nil; {
+		case failing:
 			wake.Pause(ctx, pollEvery)
-		} else if !worked {
+		case worked:
+		case mine:
 			w.Stored.Wait(ctx, pollEvery)
+		default:
+			wake.Pause(ctx, time.Until(turn))
 		}
 	}
 }
@@ -129,7 +139,11 @@ func (w *Workers) Step(ctx context.Context, lane vault.Lane) (bool, error) {
 	batchCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), w.workTime())
 	defer cancel()
 
-	claims, err := vault.TakeUpTo(batchCtx, w.Pool, lane, w.Now(), cmp.Or(w.Batch, vault.ClaimEvents))
+	most := cmp.Or(w.Batch, vault.ClaimEvents)
+	claims, err := vault.TakeUpTo(batchCtx, w.Pool, lane, w.Now(), most)
+	if lane == vault.Live {
+		w.pace.note(len(claims), int(most))
+	}
 	if err != nil || len(claims) == 0 {
 		return false, err
 	}
@@ -137,7 +151,7 @@ func (w *Workers) Step(ctx context.Context, lane vault.Lane) (bool, error) {
 	if claims[0].Alone {
 		check = w.startOverrunCheck(batchCtx)
 	}
-	if lane == vault.Live && (len(claims) == vault.ClaimEvents || claims[0].Alone) {
+	if lane == vault.Live && (len(claims) == int(most) || claims[0].Alone) {
 		w.Stored.Raise() // There is more than one worker's share.
 	}
 	settled := 0

@@ -71,7 +71,7 @@ func (w *Workers) writeExcept(ctx context.Context, jobs []job, refused []refused
 
 // withSettings runs a transaction during which the mapping and the erasures cannot change.
 func (w *Workers) withSettings(ctx context.Context, work func(postgres.Querier, *practice.Directory) error) error {
-	return pgx.BeginFunc(ctx, w.Pool, func(tx pgx.Tx) error {
+	return pgx.BeginTxFunc(ctx, w.Pool, postgres.IndexPlansTx, func(tx pgx.Tx) error {
 		// First of all locks, so that it cannot deadlock with a change of mapping.
 		if err := ingestdb.New(tx).RevisionHold(ctx); err != nil {
 			return fmt.Errorf("hold the site mapping: %w", err)
