@@ -133,7 +133,7 @@ func sendBoardTraffic(ctx context.Context, s *target, m *boardTraffic, clients [
 	if err := opening.Wait(); err != nil {
 		return nil, err
 	}
-	spentBefore, err := s.processorTime(ctx)
+	spentBefore, err := s.usage(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +141,7 @@ func sendBoardTraffic(ctx context.Context, s *target, m *boardTraffic, clients [
 	if err = errors.Join(err, s.finished(ctx)); err != nil {
 		return nil, err
 	}
-	spent, err := s.processorTime(ctx)
+	spent, err := s.usage(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ func (b *bench) measureThroughput(ctx context.Context, s *target, name string, r
 	if _, err := lap(requests[:warmUp], time.Minute, 0); err != nil {
 		return throughput{}, err
 	}
-	spentBefore, err := s.processorTime(ctx)
+	spentBefore, err := s.usage(ctx)
 	if err != nil {
 		return throughput{}, err
 	}
@@ -56,7 +56,7 @@ func (b *bench) measureThroughput(ctx context.Context, s *target, name string, r
 	}
 	took := time.Since(began)
 	result := throughput{perSecond: float64(len(answered)) / took.Seconds(), p99: answered.p99()}
-	spent, err := s.processorTime(ctx)
+	spent, err := s.usage(ctx)
 	if err != nil {
 		return throughput{}, err
 	}

@@ -26,7 +26,7 @@ const (
 	// megabyte, so a very large board gets fewer updates instead of all the CPU.
 	restPerByte = time.Microsecond
 	restMin     = 10 * time.Millisecond
-	restMax     = 250 * time.Millisecond
+	restMax     = 100 * time.Millisecond
 )
 
 // socket is one viewer's connection. Only write sends messages on it.

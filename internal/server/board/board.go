@@ -85,7 +85,7 @@ func New(deps Deps) *Board {
 		deps: deps,
 		liveLoop: live.Loop{
 			Poll: time.Second, Changed: wake.NewSignal(),
-			RestFactor: 3, RestMin: 5 * time.Millisecond, RestMax: 250 * time.Millisecond,
+			RestFactor: 3, RestMin: 5 * time.Millisecond, RestMax: 100 * time.Millisecond,
 		},
 		todayLoop: live.Loop{
 			Poll: 5 * time.Second, Changed: wake.NewSignal(),
