@@ -25,14 +25,12 @@ FROM generate_series(0, $1::int - 1) AS n, date_trunc('day', now(), 'UTC') AS mi
            midnight + (now() - midnight) * n / $1 AS at, n % 97 * interval '1 s' AS wait
 ) made`
 
-// addFinishedCalls gives the boards a day's totals to keep up, and waits until those calls are summed.
+// addFinishedCalls gives the boards a day's totals to keep up.
 func (db *database) addFinishedCalls(ctx context.Context) error {
 	if _, err := db.Exec(ctx, finishedCallsSQL, finishedCalls, boardSites); err != nil {
 		return fmt.Errorf("store the day's finished calls: %w", err)
 	}
 	// Autovacuum would have done this over the day.
-	if _, err := db.Exec(ctx, "VACUUM (ANALYZE) calls"); err != nil {
-		return err
-	}
-	return db.await(ctx, "SELECT NOT EXISTS (SELECT FROM rollup_marks)")
+	_, err := db.Exec(ctx, "VACUUM (ANALYZE) calls")
+	return err
 }

@@ -14,6 +14,7 @@ import (
 
 	"callvault/internal/app"
 	"callvault/internal/platform/localpg"
+	"callvault/internal/vault"
 )
 
 // fullName keeps the filled data apart from the database of a real data folder,
@@ -141,6 +142,9 @@ func (b *bench) forgetRuns(ctx context.Context, db *database) error {
 		return err
 	}
 	// A server would have kept these over the year.
+	if err := vault.NoteSpans(ctx, db); err != nil {
+		return err
+	}
 	began := time.Now()
 	if err := db.edit(ctx, func(data *app.Data) error { return data.CatchUpRollups(ctx, time.Now) }); err != nil {
 		return err

@@ -44,8 +44,10 @@ func (b *bench) boards(ctx context.Context) ([]line, error) {
 		inProgress int64
 	)
 	err = b.onEmpty(ctx, runConfig{name: "boards", contender: callvault, workers: b.workers, sites: boardSites}, func(s *target) error {
-		closeAll(s.conns) // They open again when used. The server would not wait so long for a first request.
 		if err := s.db.addFinishedCalls(ctx); err != nil {
+			return err
+		}
+		if err := s.awaitRest(ctx); err != nil {
 			return err
 		}
 		clients, err := newBoardClients(ctx, s.db)

@@ -45,6 +45,9 @@ func (b *bench) onFull(ctx context.Context, name string, run func(*target, *read
 		return err
 	}
 	return b.on(ctx, db, runConfig{name: name, contender: callvault, workers: b.workers}, func(s *target) error {
+		if err := s.awaitRest(ctx); err != nil {
+			return err
+		}
 		r, err := newReader(ctx, s)
 		if err != nil {
 			return err

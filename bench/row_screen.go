@@ -60,6 +60,7 @@ func (b *bench) screen(ctx context.Context) ([]line, error) {
 // playRush returns how long each caller took to come onto the board, and to leave it.
 func playRush(tab context.Context, s *target, seed uint64) ([]time.Duration, error) {
 	const email, password = "desk@example.org", "a password for the benchmark"
+	closeAll(s.conns) // They open again when used. Signing in can take longer than the server waits for a first request.
 	err := s.db.edit(tab, func(data *app.Data) error {
 		return data.Accounts.AddUser(tab, email, password, auth.Staff, practice.Scope{All: true})
 	})

@@ -4,8 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
+	"time"
+
+	"callvault/internal/platform/wake"
 )
 
 // target is one contender, running on one database, with connections open to it.
@@ -73,6 +77,24 @@ func (b *bench) on(ctx context.Context, db *database, s runConfig, run func(*tar
 		return fmt.Errorf("%s, %s: %w", s.name, s.contender, err)
 	}
 	return nil
+}
+
+// awaitRest waits for what a server does once after it starts, such as learning the usual week.
+func (s *target) awaitRest(ctx context.Context) error {
+	const stretch, restingShare, longest = 2 * time.Second, 8, time.Minute
+	closeAll(s.conns) // They open again when used. The server would not wait so long for a first request.
+	before, err := s.usage(ctx)
+	for began := time.Now(); err == nil && wake.Pause(ctx, stretch); {
+		var now usage
+		if now, err = s.usage(ctx); now.processorSince(before) < stretch/restingShare {
+			break
+		}
+		if before = now; time.Since(began) > longest {
+			log.Printf("the server is still busy after %v with no traffic, and is measured all the same", longest)
+			break
+		}
+	}
+	return errors.Join(err, ctx.Err())
 }
 
 // profilePath is empty unless profiles were asked for.

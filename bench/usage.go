@@ -57,6 +57,13 @@ func processorTime(pid int) time.Duration {
 	return time.Duration(inUser+inSystem) * tick
 }
 
+func (u usage) processorSince(before usage) (all time.Duration) {
+	for pid, p := range u.processes {
+		all += max(p.processor-before.processes[pid].processor, 0)
+	}
+	return all
+}
+
 // perEvent words what each event has cost since an earlier reading.
 func (u usage) perEvent(before usage, events int) string {
 	n, read := int64(max(events, 1)), int64(0)
