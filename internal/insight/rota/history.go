@@ -29,22 +29,16 @@ func (p *past) demand() int64 { return p.Inbound() - p.Menu }
 // speaksFor reports whether the half hour is a fair guide to one that is open for so long.
 func (p *past) speaksFor(open time.Duration) bool { return !p.doubtful && open > 0 && p.open >= open }
 
-func (p Planner) readHistory(ctx context.Context, site practice.Site, days report.Dates, staff practice.Names) (history, error) {
-	in := report.Range{Sites: []practice.Site{site}, From: days.From, To: days.To}
-	coverage, err := p.Reports.Coverage(ctx, in)
+func (p Planner) readHistory(ctx context.Context, own report.SiteCoverage, days report.Dates, staff practice.Names) (history, error) {
+	site := own.Site
+	counted, err := p.Reports.HalfHourly(ctx, report.Range{Sites: []practice.Site{site}, From: days.From, To: days.To}, staff)
 	if err != nil {
 		return nil, err
 	}
-	counted, err := p.Reports.HalfHourly(ctx, in, staff)
-	if err != nil {
-		return nil, err
-	}
-	h, own := history{}, coverage.Sites[0]
-	unknown := own.Unknown()
-	for _, standing := range own.Days {
-		date := standing.Date
+	h, unknown := history{}, own.Unknown()
+	for date := days.From; !date.After(days.To); date = date.AddDays(1) {
 		// Before its first call, a site's silence is as likely a phone system that is not yet connected.
-		if standing.Standing == report.NoData || own.FirstCallDay.IsZero() || own.FirstCallDay.After(date) {
+		if own.Standing(date) == report.NoData || own.FirstCallDay.IsZero() || own.FirstCallDay.After(date) {
 			continue
 		}
 		whole := date.Whole(site.Zone)

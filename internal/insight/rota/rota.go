@@ -95,26 +95,51 @@ type Planner struct {
 	Now     func() time.Time
 }
 
-// Plan makes one site's rota.
-func (p Planner) Plan(ctx context.Context, site practice.Site, r Request) (*Rota, error) {
-	// Today is left out, since its calls are still coming in.
-	until := site.Day(p.Now())
+// Plan makes each site's rota, in the sites' order.
+func (p Planner) Plan(ctx context.Context, sites []practice.Site, r Request) ([]*Rota, error) {
+	if len(sites) == 0 {
+		return nil, nil
+	}
+	now := p.Now()
+	in := report.Range{Sites: sites, From: r.Monday, To: r.Monday.AddDays(-1)}
+	for _, site := range sites {
+		if from := r.historyDays(site.Day(now)).From; in.From.After(from) {
+			in.From = from
+		}
+	}
+	var coverage report.Completeness
+	if err := p.Reports.RunHeavy(ctx, func() (err error) {
+		coverage, err = p.Reports.Coverage(ctx, in)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	// A site at a time, since its history is large and its rota is not.
+	rotas := make([]*Rota, len(sites))
+	for i, site := range sites {
+		days := r.historyDays(site.Day(now))
+		h, err := p.readHistory(ctx, coverage.Sites[i], days, r.Staff)
+		if err != nil {
+			return nil, err
+		}
+		if rotas[i] = h.plan(site, r, weeksBefore(days.To.AddDays(1))); !r.SkipChecks {
+			rotas[i].Checks = h.checks(days.From.AddDays(7 * WeeksAveraged))
+		}
+	}
+	return rotas, nil
+}
+
+// historyDays is the days that the forecast and its checks draw on. Today is left out, since its calls are still coming in.
+func (r Request) historyDays(today practice.Date) report.Dates {
+	until := today
 	if until.After(r.Monday) {
 		until = r.Monday
 	}
-	first := until
+	days := weeksBefore(until)
 	if !r.SkipChecks {
-		first = MondayOf(until).AddDays(-7 * WeeksChecked)
+		days.From = weeksBefore(MondayOf(until).AddDays(-7 * WeeksChecked)).From
 	}
-	h, err := p.readHistory(ctx, site, report.Dates{From: weeksBefore(first).From, To: until.AddDays(-1)}, r.Staff)
-	if err != nil {
-		return nil, err
-	}
-	rota := h.plan(site, r, weeksBefore(until))
-	if !r.SkipChecks {
-		rota.Checks = h.checks(first)
-	}
-	return rota, nil
+	return days
 }
 
 // weeksBefore is the days that a forecast made on a day draws on.

@@ -74,11 +74,11 @@ func (d *desk) plan(monday string) *rota.Rota {
 	d.t.Helper()
 	now := func() time.Time { return d.at("2026-04-08 12:00") }
 	planner := rota.Planner{Reports: report.NewReader(d.pool, now), Now: now}
-	r, err := planner.Plan(d.t.Context(), d.site, rota.Request{Monday: must(practice.ParseDate(monday)), Goal: 0.8})
+	rotas, err := planner.Plan(d.t.Context(), []practice.Site{d.site}, rota.Request{Monday: must(practice.ParseDate(monday)), Goal: 0.8})
 	if err != nil {
 		d.t.Fatal(err)
 	}
-	return r
+	return rotas[0]
 }
 
 func shown[T int | float64](n *T) string {

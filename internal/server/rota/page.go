@@ -22,7 +22,7 @@ func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) e
 		return err
 	}
 	q.SkipChecks = len(q.sites) > 1
-	rotas, err := h.plan(r.Context(), q)
+	rotas, err := h.Planner.Plan(r.Context(), q.sites, q.Request)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (h *Handlers) emptyAdvice(ctx context.Context, q query, rotas []*rota.Rota)
 		return empty, err
 	}
 	if monday := rota.MondayOf(q.sites[0].Day(latest.Calls[0].StartedAt)).AddDays(7); q.Monday.After(monday.AddDays(7)) && q.today.After(monday) {
-		empty.LinkText, empty.LinkURL = "Show the week after the latest call", q.weekURL(monday)
+		empty.LinkText, empty.LinkURL = "Show the latest rota", q.weekURL(monday)
 	}
 	return empty, nil
 }

@@ -2,7 +2,6 @@ package rota
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"net/http"
 	"net/url"
@@ -67,17 +66,6 @@ func (h *Handlers) readQuery(r *http.Request, v auth.Viewer) (query, error) {
 // withDesks leaves out Unassigned and the sites that have closed for good, which have nobody to plan for.
 func withDesks(sites []practice.Site) []practice.Site {
 	return slices.DeleteFunc(slices.Clone(sites), func(s practice.Site) bool { return s.ID == call.Unassigned || s.Closed() })
-}
-
-func (h *Handlers) plan(ctx context.Context, q query) ([]*rota.Rota, error) {
-	rotas := make([]*rota.Rota, len(q.sites))
-	for i, site := range q.sites {
-		var err error
-		if rotas[i], err = h.Planner.Plan(ctx, site, q.Request); err != nil {
-			return nil, err
-		}
-	}
-	return rotas, nil
 }
 
 func weekFrom(monday practice.Date) report.Dates {

@@ -20,7 +20,7 @@ func (h *Handlers) workbook(w http.ResponseWriter, r *http.Request, v auth.Viewe
 	if err != nil {
 		return err
 	}
-	rotas, err := h.plan(r.Context(), q)
+	rotas, err := h.Planner.Plan(r.Context(), q.sites, q.Request)
 	if err != nil {
 		return err
 	}

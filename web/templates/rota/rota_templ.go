@@ -327,15 +327,15 @@ func overview(sites []SiteLine) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templates.Cell("number", "Staff hours needed", s.StaffHours).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = templates.Cell("number", "Staff hours", s.StaffHours).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templates.Cell("", "Busiest half hour", s.Busiest).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = templates.Cell("", "Busiest", s.Busiest).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templates.Cell("number", "Staff needed then", s.PeakStaff).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = templates.Cell("number", "Staff then", s.PeakStaff).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
