@@ -34,7 +34,7 @@ var reports = []read{
 		return "/reports?month=" + r.lastDay.UTC().AddDate(0, 0, -(n%10)*31).Format("2006-01")
 	}},
 	{"report page for every site's 30 days and the 30 before", 100 * time.Millisecond, func(r *reader, n int) string { return "/reports?" + r.days(30, n%10*30) }},
-	{"report page for every site's year, call-backs included", usualTarget, func(r *reader, n int) string { return "/reports?" + r.days(365, n%10) }},
+	{"report page for every site's year, call-backs included", usualTarget, func(r *reader, n int) string { return "/reports?view=callers&" + r.days(365, n%10) }},
 	{"the same with its different callers, which follow the page", 2 * time.Second, func(r *reader, n int) string { return "/reports?callers=1&" + r.days(365, n%10) }},
 }
 

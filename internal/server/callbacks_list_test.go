@@ -143,7 +143,7 @@ func TestCallbacksWithoutScripts(t *testing.T) {
 
 	expectIn(act(manager, atNorth, url.Values{"do": {"reopen"}}, http.StatusSeeOther), true, "back on the list", "3 attempts", html.EscapeString(hostile))
 
-	links := regexp.MustCompile(`<a [^>]*href="(/reports/callbacks[^"]*)"[^>]*Open (\d+) call-back`).FindAllStringSubmatch(c.admin.get("/reports").body, -1)
+	links := regexp.MustCompile(`<a [^>]*href="(/reports/callbacks[^"]*)"[^>]*Open (\d+) call-back`).FindAllStringSubmatch(c.admin.get("/reports?view=callers").body, -1)
 	if len(links) < 5 {
 		t.Errorf("the report's call-back figures have the links %q", links)
 	}

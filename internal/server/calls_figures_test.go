@@ -82,7 +82,7 @@ func figuresOn(page *html.Node) (figures []shownFigure) {
 		for up := range n.Ancestors() {
 			card = cmp.Or(card, attribute(up, "id"))
 		}
-		f := shownFigure{text: textOf(n), average: card == "heat-calls" || card == "heat-staff"}
+		f := shownFigure{text: textOf(n), average: card == "heat-calls"}
 		switch {
 		case n.Data == "a" && n.Namespace == "svg":
 			if said := chartTitle.FindStringSubmatch(f.text); said != nil {
@@ -93,7 +93,12 @@ func figuresOn(page *html.Node) (figures []shownFigure) {
 			if f.place = attribute(n.Parent, "data-figure") + attribute(n, "class"); hasClass(n, "against") {
 				f.text = textOf(n.LastChild)
 			}
-		case n.Data == "td" && (strings.HasPrefix(card, "report-") || strings.HasPrefix(card, "heat-")):
+		case n.Data == "h2" && attribute(n, "data-figure") != "":
+			f.place, f.text = "headline", strings.Fields(f.text)[0]
+		case n.Data == "a" && n.Parent.Data == "p" && hasClass(n, "opens") && strings.HasPrefix(card, "report-"):
+			f.address, f.promise = attribute(n, "href"), attribute(n, "title")
+			f.place, f.text = "sentence "+strings.Join(strings.Fields(f.promise)[2:], "-"), strings.Fields(f.text)[0]
+		case n.Data == "td" && !hasClass(n, "words") && (strings.HasPrefix(card, "report-") || strings.HasPrefix(card, "heat-")):
 			f.place = strconv.Itoa(slices.Index(slices.Collect(n.Parent.ChildNodes()), n))
 			if strings.HasPrefix(card, "heat-") {
 				f.place = "cell"
@@ -177,10 +182,8 @@ func (r figureReader) rate(f shownFigure) (string, bool) {
 		whole = part + other("service", "missed")
 	case query.Has("unreached"):
 		part, whole = r.length(f.address), other("unreached")
-	case strings.Contains(f.place, "abandon_rate"):
+	case strings.Contains(f.place, "abandon_rate"), strings.HasPrefix(f.place, "report-outcomes"):
 		part, whole = r.length(f.address), other("outcome", "answered", "abandoned", "voicemail", "missed")
-	case strings.HasPrefix(f.place, "report-outcomes"):
-		part, whole = r.length(f.address), other("outcome")
 	default:
 		return "", false
 	}
@@ -291,7 +294,12 @@ func TestEveryFigureEqualsTheLengthOfTheListThatItOpens(t *testing.T) {
 	wantStatus(t, "marking a frequent caller", c.admin.post("/reports/ignored/new", mark), http.StatusSeeOther)
 	r := newFigureReader(c.admin)
 
-	r.check("/reports?from=2026-03-03&to=2026-03-10", random)
+	views := []string{"", "days", "hours", "waits", "callers", "people"}
+	for _, view := range views {
+		r.check("/reports?from=2026-03-03&to=2026-03-10&view="+view, random)
+	}
+	// Few of the callers were rung back, so this takes in every day that has calls.
+	r.check("/reports?from=2026-02-20&to=2026-03-10&view=callers", random)
 	for range *figurePages {
 		to := clinicNoon.AddDate(0, 0, random.IntN(9)-1)
 		query := url.Values{
@@ -300,6 +308,7 @@ func TestEveryFigureEqualsTheLengthOfTheListThatItOpens(t *testing.T) {
 			"hours": apptest.OneOf(random, nil, []string{"open"}, []string{"closed"}),
 		}
 		r.check("/reports?"+query.Encode(), random)
+		r.check("/reports?view="+apptest.OneOf(random, views[1:]...)+"&"+query.Encode(), random)
 		// History has its figures only while nothing else narrows it, and otherwise its outcomes.
 		query.Del("hours")
 		r.check("/calls?"+query.Encode(), random)
@@ -307,7 +316,8 @@ func TestEveryFigureEqualsTheLengthOfTheListThatItOpens(t *testing.T) {
 			"hours=closed", "queue=-", "direction=outbound", "wait_min=5&wait_max=60", "service=missed", "unreached=1", "outcome=missed&outcome=menu")), random)
 	}
 
-	for _, place := range []string{"callers", "unreached", "owed", "median_callback", "waiting", "closed", "called_back", "offered", "legend", "volume-chart", "level-chart", "heat-level", "report-people", "left-out"} {
+	for _, place := range []string{"callers", "unreached", "owed", "median_callback", "waiting", "closed", "called_back", "offered", "legend", "volume-chart", "level-chart", "heat-level", "report-people", "left-out",
+		"headline", "sentence", "report-sites", "report-regions"} {
 		if !slices.ContainsFunc(slices.Collect(maps.Keys(r.checked)), func(checked string) bool { return slices.Contains(strings.Fields(checked), place) }) {
 			t.Errorf("no figure was checked at %q, only at %q", place, slices.Sorted(maps.Keys(r.checked)))
 		}

@@ -99,7 +99,7 @@ func TestASpooledOutageLeavesNoGapButARefusalDoes(t *testing.T) {
 				return err == nil && len(coverage.Incidents) > 0 && coverage.Incidents[0].Code == trust.Database && !c.Trust.Check(t.Context()).Stale(c.north.ID)
 			})
 			c.awaitRecorded(t)
-			c.wantBody(t, "/", refusing, "may be missing", ">1+<", "Wait in doubt")
+			c.wantBody(t, "/", refusing, "12:00 may be missing", ">1+<", "Wait in doubt")
 			c.wantBody(t, "/reports?site=north&from=2026-03-03&to=2026-03-03", refusing, "Calls from this time may be missing")
 			c.wantBody(t, "/api/v1/calls.csv?site=north&from=2026-03-03", refusing, ",gap")
 		})
@@ -109,7 +109,7 @@ func TestASpooledOutageLeavesNoGapButARefusalDoes(t *testing.T) {
 func TestACallerWaitingAcrossARestartIsDoubtfulAndOwedACall(t *testing.T) {
 	t.Parallel()
 	c := newClinic(t)
-	const number, list, figures = "+13125550143", "/api/v1/callbacks?site=north", "/reports?site=north&from=2026-03-03&to=2026-03-03"
+	const number, list, figures = "+13125550143", "/api/v1/callbacks?site=north", "/reports?view=callers&site=north&from=2026-03-03&to=2026-03-03"
 	c.wantBody(t, list, false, number)
 	c.restartAfter(t, 4*time.Second) // too short to be an incident
 
@@ -120,7 +120,7 @@ func TestACallerWaitingAcrossARestartIsDoubtfulAndOwedACall(t *testing.T) {
 	}
 	c.wantBody(t, list, true, number)
 	c.admin.wantText("/callbacks", "Last seen waiting")
-	c.admin.wantText(figures, "Owed a call 1")
+	c.admin.wantText(figures, "Times that a call was owed 1")
 
 	// A caller who comes afterwards is timed as usual.
 	later := c.northWaiting
@@ -140,7 +140,7 @@ func TestACallerWaitingAcrossARestartIsDoubtfulAndOwedACall(t *testing.T) {
 	}
 	c.clock.Advance(61 * time.Minute)
 	c.wantBody(t, list, true, number, later.Patient)
-	c.admin.wantText(figures, "Owed a call 2")
+	c.admin.wantText(figures, "Times that a call was owed 2")
 
 	if _, err := c.Pool.Exec(t.Context(), `UPDATE calls SET outcome = 'answered' WHERE id = $1`, recordID(c.northWaiting)); err != nil {
 		t.Fatal(err)

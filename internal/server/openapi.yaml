@@ -220,6 +220,27 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/report.xlsx:
+    get:
+      operationId: exportReportWorkbook
+      summary: The report as an Excel workbook
+      description: It covers three years at most. Without `period` or `from`, it covers the seven days up to `to` or today.
+      x-least-role: manager
+      parameters:
+        - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/group"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/hours"
+        - {name: period, in: query, description: "In place of dates: `today`, `yesterday`, `7-days`, `last-week`, `last-month`, or such as `2026-02`, `2026-Q1` or `2026`", schema: {type: string, example: last-week}}
+        - {name: against, in: query, description: "What to compare with: the period before, or the same period last year", schema: {type: string, enum: [before, last-year]}}
+        - {name: goal, in: query, description: "The percentage of calls to answer within the target; 80 unless given", schema: {type: string, enum: ["70", "80", "90", "95"]}}
+      responses:
+        "200":
+          description: A sheet each for the summary, totals, regions, sites, months, days, half hours, queues, people and notes
+          content: {application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {type: string, format: binary}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/v1/status:
     get:
       operationId: getStatus

@@ -47,9 +47,9 @@ func TestReports(t *testing.T) {
 	t.Run("the wait bands and the repeated hour open exactly their calls", func(t *testing.T) {
 		r := newFigureReader(c.admin)
 		r.t = t
-		r.openAll("/reports?"+days, "wait_max")
-		r.openAll("/reports?site=north&site=south&hours=closed&"+days, "slot=01")
-		r.openAll("/reports?site=south&hours=open&from=2025-11-02&to=2025-11-02", "slot=01")
+		r.openAll("/reports?view=waits&"+days, "wait_max")
+		r.openAll("/reports?view=hours&site=north&site=south&hours=closed&"+days, "slot=01")
+		r.openAll("/reports?view=hours&site=south&hours=open&from=2025-11-02&to=2025-11-02", "slot=01")
 	})
 
 	t.Run("the export and the API agree", func(t *testing.T) {
@@ -70,14 +70,14 @@ func TestReports(t *testing.T) {
 				t.Errorf("%s is %s in the export and %v in the API", name, cell, detail[name])
 			}
 		}
-		if !strings.Contains(body, "queue,'=Tests & <b>results,") || strings.Contains(c.admin.get("/reports?"+days).body, "<b>results") {
+		if !strings.Contains(body, "queue,'=Tests & <b>results,") || strings.Contains(c.admin.get("/reports?view=people&"+days).body, "<b>results") {
 			t.Error("a queue's name is not kept as text")
 		}
 	})
 
 	t.Run("a manager sees only their sites", func(t *testing.T) {
 		manager := stranger(t, c.App).bearing(c.AddToken("north manager", auth.Manager, c.north))
-		for _, path := range []string{"/reports?", "/reports.csv?"} {
+		for _, path := range []string{"/reports?", "/reports?view=people&", "/reports.csv?"} {
 			if r := manager.get(path + days); r.status != http.StatusOK || strings.Contains(r.body, "Southgate") || strings.Contains(r.body, "Unassigned") {
 				t.Errorf("%s answered %d, or names another site", path, r.status)
 			}
@@ -117,6 +117,7 @@ func TestReports(t *testing.T) {
 	t.Run("bad periods are refused", func(t *testing.T) {
 		for _, query := range []string{
 			"month=soon", "month=2026-04", "from=2020-01-01", "from=2026-03-01&to=9999-12-31", "from=0001-01-01&to=0001-01-02", "from=2026-03-02&to=2026-03-01", "goal=100", "hours=late",
+			"period=2025-Q5", "period=2027", "against=never", "view=all", "sort=luck", "part=rest",
 		} {
 			if r := c.admin.get("/reports?" + query); r.status != http.StatusBadRequest {
 				t.Errorf("%s answered %d", query, r.status)

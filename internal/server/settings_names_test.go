@@ -130,7 +130,7 @@ func TestAManagerMakesTwoPhonesOnePerson(t *testing.T) {
 		t.Errorf("the export lacks the names: %s", row)
 	}
 
-	report := manager.get("/reports?from=2026-03-03&to=2026-03-03").body
+	report := manager.get("/reports?view=people&from=2026-03-03&to=2026-03-03").body
 	link := regexp.MustCompile(`href="(/calls\?[^"]*agent_name=Lead[^"]*)"[^>]*>(\d+)<`).FindStringSubmatch(report)
 	if link == nil || link[2] != "3" || strings.Count(report, ">Lead &lt;b&gt;<") != 1 {
 		t.Fatalf("the report has no one row of 3 finished calls for the person: %q", link)

@@ -71,7 +71,7 @@ func TestAbandonedCallsWithNoWaitAreMissesOnEveryView(t *testing.T) {
 	c.importLog(t, "east", string(log))
 	const monday = "site=east&from=2026-03-02&to=2026-03-02"
 	c.wantServiceLevel(t, monday, 0.5)
-	c.admin.wantText("/reports?"+monday, "Service level 50%", "2 of the unanswered calls, which the service level counts as misses")
+	c.admin.wantText("/reports?"+monday, "50% answered within a minute", "2 of the unanswered calls, which the service level counts as misses")
 	c.admin.wantText("/calls?"+monday, "Service level 50%")
 	c.admin.wantText("/calls?service=missed&"+monday, "2 calls")
 	lines, err := csv.NewReader(strings.NewReader(c.admin.get("/reports.csv?" + monday).body)).ReadAll()

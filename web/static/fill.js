@@ -1,17 +1,23 @@
-// Follows a link by itself, and takes from its page the one part that this page was sent without.
+// Fetches each part that a page was sent without, in place of the link that leads to it.
 // If that fails, or without this script, the link is still there to click.
 "use strict";
 
-for (const link of document.querySelectorAll("a[data-fills]")) {
-  const label = link.textContent;
-  link.textContent = "Counting…";
-  fetch(link.href)
-    .then((reply) => reply.text())
-    .then((text) => {
+{
+  const fill = async (link) => {
+    const label = link.textContent;
+    link.textContent = "Counting…";
+    try {
+      const text = await (await fetch(link.dataset.from)).text();
       const part = new DOMParser().parseFromString(text, "text/html").getElementById(link.dataset.fills);
       document.getElementById(link.dataset.fills).replaceChildren(...part.childNodes);
-    })
-    .catch(() => {
+    } catch {
       link.textContent = label;
-    });
+    }
+  };
+  // Print waits, so that the paper has every figure.
+  const printers = document.querySelectorAll("[data-print]");
+  for (const button of printers) button.disabled = true;
+  Promise.all([...document.querySelectorAll("a[data-fills]")].map(fill)).then(() => {
+    for (const button of printers) button.disabled = false;
+  });
 }

@@ -16,6 +16,7 @@ type Chart struct {
 	Columns []Column
 	Series  []Series             // bars stack in this order
 	Top     float64              // of the scale; zero fits it to the values
+	Goal    float64              // a level to draw a line at; zero for none
 	Format  func(float64) string // writes a mark on the scale
 }
 

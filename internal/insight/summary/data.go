@@ -107,7 +107,7 @@ func (s *Summary) Notes() []string {
 	}
 	notes = append(notes, s.WaitNotes()...)
 	if s.Untimed() > 0 && !s.TooFewWaits() {
-		notes = append(notes, "Where that is over a tenth of a row’s answered calls, its service level is a dash.")
+		notes = append(notes, "A row’s service level is a dash if over a tenth of its answered calls have no known wait.")
 	}
 	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 }

@@ -22,12 +22,15 @@ const worstSlotsNamed = 3
 // WorstSlots returns the few half hours that missed the goal by most, worst first. Only those at least as
 // busy as the average count, or one caller at midnight would always be the worst of the week.
 func (s *Summary) WorstSlots() []Slot {
-	week := s.Week(float64(s.Question.Goal) / 100)
 	var slots []Slot
 	for _, day := range practice.Week {
-		for i := range week[day] {
-			if f := &week[day][i].Figures; f.Offered() > 0 {
-				slots = append(slots, Slot{*f, day, i})
+		for i := range report.HalfHours {
+			slot := Slot{Weekday: day, HalfHour: i}
+			for site := range s.Sites {
+				slot.Merge(&s.Sites[site].Week[day][i])
+			}
+			if slot.Offered() > 0 {
+				slots = append(slots, slot)
 			}
 		}
 	}

@@ -11,9 +11,7 @@ import (
 // Reach counts different callers, where the call-back list counts each time that one was owed a call.
 // Each count is a part of the one before, so that none can seem to contradict another.
 type Reach struct {
-	Callers        int64
-	Unreached      int64 // with no answered call in the period
-	UnreachedCalls int64
+	report.DistinctCallers
 	// Of the unreached: those whom staff rang and reached or left a message for, and of the others, those still on the list.
 	RungBack, StillOwed int64
 	Tracing             Tracing
@@ -29,26 +27,32 @@ const (
 	TooMany           // over tracedMost
 )
 
-// tracedMost is how many unanswered calls are followed to their call-backs. Each takes lookups of its own.
-const tracedMost = 100_000
+// tracedMost is how many call-backs are matched with their callers. Each takes lookups of its own.
+const tracedMost = 60_000
 
 // Reach counts a period's callers, which takes a reading of each call.
 func (r Reader) Reach(ctx context.Context, q report.Query) (Reach, error) {
-	a, err := r.Reports.Analyse(ctx, q)
+	counted, err := r.Reports.CountCallers(ctx, q)
+	reach := Reach{DistinctCallers: counted}
+	if err != nil || reach.Unreached == 0 {
+		return reach, err
+	}
+	fates, err := r.Callbacks.FatesIn(ctx, r.Reports, q)
 	if err != nil {
-		return Reach{}, err
+		return reach, err
 	}
-	reach := Reach{Callers: a.Callers, Unreached: a.Unreached, UnreachedCalls: a.UnreachedCalls}
-	if reach.Unreached == 0 {
+	switch all := fates.Delays(); {
+	case all.Owed == 0:
+		reach.Tracing = NeverOwed
 		return reach, nil
-	}
-	if a.Unanswered() > tracedMost {
+	case all.Timed+all.Waiting == 0:
+		return reach, nil
+	case all.Owed > tracedMost:
 		reach.Tracing = TooMany
 		return reach, nil
 	}
 	cases, err := r.Callbacks.Reported(ctx, r.Reports, q)
-	if err != nil || len(cases) == 0 {
-		reach.Tracing = NeverOwed
+	if err != nil {
 		return reach, err
 	}
 	for which, count := range map[Counted]*int64{RungBack: &reach.RungBack, StillOwed: &reach.StillOwed} {

@@ -68,6 +68,7 @@ func (r Reader) ReadQuick(ctx context.Context, q Question) (*Summary, error) {
 	if q.Goal == 0 {
 		q.Goal = DefaultGoal
 	}
+	q.SkipCallers = true
 	both, err := r.Reports.CompareWith(ctx, q.Query, q.Earlier(), q.Today)
 	if err != nil {
 		return nil, err

@@ -104,7 +104,7 @@ func (h *Handlers) apiReport(w http.ResponseWriter, r *http.Request, v auth.View
 	if in.From.IsZero() {
 		return server.BadParam("from", "give a first date when asking for `hours` or `detail`")
 	}
-	dates, err := readDates("", in, latestDay(directory, in.Sites, h.Now()))
+	dates, err := readDates(in, latestDay(directory, in.Sites, h.Now()))
 	if err != nil {
 		return err
 	}

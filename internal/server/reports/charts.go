@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"callvault/internal/insight/report"
+	"callvault/internal/insight/summary"
 	"callvault/internal/server/calls"
-	"callvault/internal/server/format"
 	"callvault/web/templates"
 )
 
@@ -34,7 +34,7 @@ func (c comparison) daySteps() (steps []trendStep, unit string) {
 		}
 		steps = append(steps, trendStep{
 			Column: templates.Column{
-				Label: d.From.Start(time.UTC).Format(layout), Title: q.short(d) + " (" + now.Standing.Label() + ")",
+				Label: d.From.Start(time.UTC).Format(layout), Title: q.short(d) + " (" + standingBadge(now.Standing).Text + ")",
 				Shaded: now.Troubled, Note: c.dayNotesOver(d),
 			},
 			now: q.over(d).set(&now.Figures), before: &before.Figures, blank: now.Standing == report.NoData,
@@ -51,8 +51,8 @@ func (c comparison) halfHourSteps() []trendStep {
 	for i := range steps {
 		slot := &c.week[weekday][i]
 		steps[i] = trendStep{
-			Column: templates.Column{Label: slotTime(i), Title: slotTime(i), Shaded: slot.Troubled},
-			now:    c.query.set(&slot.Figures, "slot", slotTime(i)), before: &earlier[i].Figures,
+			Column: templates.Column{Label: summary.ClockTime(i), Title: summary.ClockTime(i), Shaded: slot.Troubled},
+			now:    c.query.set(&slot.Figures, "slot", summary.ClockTime(i)), before: &earlier[i].Figures,
 			blank: slot.Typical == nil && slot.Inbound() == 0,
 		}
 	}
@@ -62,6 +62,7 @@ func (c comparison) halfHourSteps() []trendStep {
 func (c comparison) charts() (unit string, volume, level templates.Chart) {
 	steps, unit := c.daySteps()
 	if len(steps) == 1 {
+		c.addWeeks()
 		steps, unit = c.halfHourSteps(), "half hour"
 	}
 	series := func(label string, tone templates.Tone, stroke templates.Stroke, value func(trendStep) *float64) templates.Series {
@@ -72,26 +73,26 @@ func (c comparison) charts() (unit string, volume, level templates.Chart) {
 		return s
 	}
 	volume = templates.Chart{
-		ID: "volume-chart", Label: "Calls by " + unit + " and outcome. The tables below have the figures.",
+		ID: "volume-chart", Label: "Calls by " + unit + " and outcome. The table below has the figures.",
 		Format: func(v float64) string { return templates.Count(int64(v)) },
 	}
 	for _, outcome := range calls.FilterOutcomes {
-		if badge := format.OutcomeBadge(outcome); c.Count(outcome) > 0 {
+		if badge := outcomeBadge(outcome); c.Count(outcome) > 0 {
 			volume.Series = append(volume.Series, series(badge.Text, badge.Tone, templates.Bars,
 				func(s trendStep) *float64 { return new(float64(s.now.Count(outcome))) }))
 		}
 	}
 	level = templates.Chart{
-		ID: "level-chart", Label: "Service level and abandon rate by " + unit + ". The tables below have the figures.",
-		Top: 1, Format: func(v float64) string { return templates.Percent(&v) },
+		ID: "level-chart", Label: "The share of calls answered in time, and of callers who hung up, by " + unit + ". Day by day has the figures.",
+		Top: 1, Goal: float64(c.query.goal) / 100, Format: func(v float64) string { return templates.Percent(&v) },
 		Series: []templates.Series{
-			series("Service level", templates.Busy, templates.Line, func(s trendStep) *float64 { return s.now.ServiceLevel() }),
-			series("Abandon rate", templates.Bad, templates.Line, func(s trendStep) *float64 { return s.now.AbandonRate() }),
+			series("Answered in time", templates.Busy, templates.Line, func(s trendStep) *float64 { return s.now.ServiceLevel() }),
+			series(hungUp, templates.Bad, templates.Line, func(s trendStep) *float64 { return s.now.AbandonRate() }),
 		},
 	}
 	if c.before.ServiceLevel() != nil {
 		level.Series = slices.Insert(level.Series, 1,
-			series("Service level before", templates.Vague, templates.Dashed, func(s trendStep) *float64 { return s.before.ServiceLevel() }))
+			series("In time, before", templates.Vague, templates.Dashed, func(s trendStep) *float64 { return s.before.ServiceLevel() }))
 	}
 	for _, step := range steps {
 		volume.Columns = append(volume.Columns, step.column(step.now.InboundLink(), "calls"))

@@ -10,6 +10,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/report"
+	"callvault/internal/insight/summary"
 	"callvault/internal/platform/table"
 	"callvault/internal/practice"
 	"callvault/internal/server"
@@ -35,10 +36,14 @@ func (h *Handlers) export(w http.ResponseWriter, r *http.Request, v auth.Viewer)
 	if err != nil {
 		return err
 	}
-	q.allCallers = true
-	c, err := h.compare(r.Context(), q)
+	c, err := h.compareWhole(r.Context(), q)
 	if err != nil {
 		return err
+	}
+	for _, p := range []period{c.period, c.before} {
+		if p.DistinctCallers, err = h.Reports.CountCallers(r.Context(), q.question(p.Dates)); err != nil {
+			return err
+		}
 	}
 	var body bytes.Buffer
 	out := table.NewWriter(&body, exportColumns)
@@ -52,9 +57,13 @@ func (h *Handlers) export(w http.ResponseWriter, r *http.Request, v auth.Viewer)
 	if err := out.Close(); err != nil {
 		return fmt.Errorf("write the report: %w", err)
 	}
-	w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="report-%s-to-%s.csv"`, q.From, q.elapsed().To))
-	server.Send(w, http.StatusOK, "text/csv; charset=utf-8", body.Bytes())
+	q.sendFile(w, "csv", "text/csv; charset=utf-8", body.Bytes())
 	return nil
+}
+
+func (q query) sendFile(w http.ResponseWriter, extension, contentType string, body []byte) {
+	w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="report-%s-to-%s.%s"`, q.From, q.elapsed().To, extension))
+	server.Send(w, http.StatusOK, contentType, body)
 }
 
 func (c comparison) exportRows() []exportRow {
@@ -71,7 +80,7 @@ func (c comparison) exportRows() []exportRow {
 	rows = append(append(rows, c.leftOutRow()), c.dayNoteRows()...)
 	rows = append(rows, c.regionRows()...)
 	for i, s := range c.Sites {
-		if coverage := c.Coverage.Sites[i]; hasRow(coverage, s.Inbound() > 0) {
+		if coverage := c.Coverage.Sites[i]; summary.Listed(coverage, s.Inbound() > 0) {
 			rows = append(rows, figuresRow("site", s.Site.Name, days, coverage.Worst(), &s.Figures).noting(coverage.Troubled()))
 		}
 	}
@@ -91,7 +100,7 @@ func (c comparison) exportRows() []exportRow {
 			if slot.Inbound() == 0 && !slot.Troubled {
 				continue
 			}
-			row := figuresRow("half_hour", day.String()+" "+slotTime(i), days, standing, &slot.Figures).noting(slot.Troubled)
+			row := figuresRow("half_hour", day.String()+" "+summary.ClockTime(i), days, standing, &slot.Figures).noting(slot.Troubled)
 			row["data"], row["typical_calls"], row["staff_needed"] = "", numberCell(slot.Typical), numberCell(slot.Staff)
 			if slot.Short {
 				row["note"] += " It left a site with no time to average, so typical_calls and staff_needed are too low."
@@ -105,7 +114,7 @@ func (c comparison) exportRows() []exportRow {
 func (p period) totalRow(section string, other period) exportRow {
 	q := p.query
 	row := figuresRow(section, q.where()+", "+q.hours(), q.elapsed(), p.Standing(), &p.Figures)
-	if row["note"] = strings.TrimSpace(standingVerdicts[p.Standing()] + ". " + p.lackNote(other)); p.HasData() {
+	if row["note"] = strings.TrimSpace(summary.StandingWords[p.Standing()] + ". " + summary.LackNote(p.Period, other.Period)); p.HasData() {
 		row["median_wait_s"], row["p90_wait_s"] = numberCell(p.MedianWaitS), numberCell(p.P90WaitS)
 		row["callers"], row["unreached_callers"] = numberCell(&p.Callers), numberCell(&p.Unreached)
 	}

@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"time"
 
+	"callvault/internal/call"
 	"callvault/internal/insight/report"
+	"callvault/internal/insight/summary"
 	"callvault/internal/practice"
 	"callvault/internal/server/calls"
 	"callvault/web/templates"
@@ -15,15 +17,12 @@ import (
 
 func (c comparison) heat() pages.Heat {
 	first, last, leftOut := c.week.BusyHalfHours(c.before.week)
-	var mostCalls, mostStaff float64
+	var mostCalls float64
 	troubled := false
 	for day := range c.week {
 		for _, slot := range c.week[day][first : last+1] {
 			if troubled = troubled || slot.Troubled; slot.Typical != nil {
 				mostCalls = max(mostCalls, *slot.Typical)
-			}
-			if slot.Staff != nil {
-				mostStaff = max(mostStaff, float64(*slot.Staff))
 			}
 		}
 	}
@@ -36,33 +35,35 @@ func (c comparison) heat() pages.Heat {
 			m.Days = append(m.Days, day.String()[:3])
 			for i := first; i <= last; i++ {
 				slot, row := &c.week[day][i], &m.Rows[i-first]
-				drawn := cell(slot, c.query.set(&slot.Figures, "weekday", calls.FilterWeekdays[column], "slot", slotTime(i)))
+				drawn := cell(slot, c.query.set(&slot.Figures, "weekday", calls.FilterWeekdays[column], "slot", summary.ClockTime(i)))
 				drawn.Shaded = slot.Troubled
-				row.Time, row.Cells = slotTime(i), append(row.Cells, drawn)
+				row.Time, row.Cells = summary.ClockTime(i), append(row.Cells, drawn)
 			}
 		}
 		return m
 	}
-	h := pages.Heat{Assumptions: staffAssumptions(c.query.goal), Maps: []pages.HeatMap{
-		grid("heat-calls", "Calls", "Inbound, on an average such day", func(s *report.Slot, calls calls.Set) pages.HeatCell {
+	h := pages.Heat{RotaURL: c.query.rotaURL(), Maps: []pages.HeatMap{
+		grid("heat-calls", "Calls", "On an average such day", func(s *report.Slot, calls calls.Set) pages.HeatCell {
 			return amountCell(s, calls, s.Typical, mostCalls)
 		}),
-		grid("heat-level", "Service level", fmt.Sprintf("Darker the further below %d%%", c.query.goal), c.levelCell),
-		grid("heat-staff", "Staff needed", fmt.Sprintf("On the phones, to reach %d%%", c.query.goal), func(s *report.Slot, calls calls.Set) pages.HeatCell {
-			if s.Staff == nil {
-				return amountCell(s, calls, nil, 0)
-			}
-			return amountCell(s, calls, new(float64(*s.Staff)), mostStaff)
-		}),
+		grid("heat-level", "Answered in time", fmt.Sprintf("Darker the further below %d%%", c.query.goal), c.levelCell),
 	}}
 	if troubled {
-		h.Notes = append(h.Notes, "Hatched half hours had an incident. Calls and staff are averaged without the times when calls may be missing. "+
+		h.Notes = append(h.Notes, "Hatched half hours had an incident. Calls are averaged without the times when calls may be missing. "+
 			"If that leaves nothing for a site, the figure has a + and the truth is higher, or it is a dash.")
 	}
 	if leftOut > 0 {
-		h.Notes = append(h.Notes, fmt.Sprintf("Not shown: %s outside %s to %s.", templates.CountOf(leftOut, "call"), slotTime(first), slotTime(last+1)))
+		h.Notes = append(h.Notes, fmt.Sprintf("Not shown: %s outside %s to %s.", templates.CountOf(leftOut, "call"), summary.ClockTime(first), summary.ClockTime(last+1)))
 	}
 	return h
+}
+
+// rotaURL is the rota of the report's site, if it has only one.
+func (q query) rotaURL() string {
+	if len(q.sites) == 1 && q.sites[0].ID != call.Unassigned {
+		return "/reports/rota?site=" + q.sites[0].Slug
+	}
+	return "/reports/rota"
 }
 
 func staffAssumptions(goal int) string {

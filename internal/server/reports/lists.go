@@ -9,7 +9,7 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
 	"callvault/internal/insight/callback"
-	"callvault/internal/insight/report"
+	"callvault/internal/insight/summary"
 	"callvault/internal/server"
 	"callvault/internal/server/callbacks"
 	"callvault/internal/server/format"
@@ -19,9 +19,27 @@ import (
 
 const callersPath = "/reports/callers"
 
+// callerList is the callers behind one figure.
+type callerList struct{ unreached, title, which string }
+
+var callerLists = map[summary.Counted]callerList{
+	summary.AllCallers: {"", "Different callers", "in all"},
+	summary.Unreached:  {"1", "Callers who never got through", "who never got through"},
+	summary.RungBack:   {string(summary.RungBack), "Callers who never got through, and were rung back", "who were rung back"},
+	summary.StillOwed:  {string(summary.StillOwed), "Callers who never got through, and are still on the list", "who are still on the list"},
+}
+
+func (l callerList) filter() []string {
+	if l.unreached == "" {
+		return nil
+	}
+	return []string{"unreached", l.unreached}
+}
+
 // opensCallers links a figure to the n callers that it counts.
-func (q query) opensCallers(text string, n int64, which string, filter ...string) templates.Value {
-	return templates.Opening(text, n, q.url(callersPath, filter...), "Open "+templates.CountOf(n, "caller")+" "+which)
+func (q query) opensCallers(text string, n int64, counted summary.Counted) templates.Value {
+	l := callerLists[counted]
+	return templates.Opening(text, n, q.url(callersPath, l.filter()...), "Open "+templates.CountOf(n, "caller")+" "+l.which)
 }
 
 // readListQuery reads the report that a list belongs to, and the page of the list that is wanted.
@@ -38,24 +56,31 @@ func (h *Handlers) callersPage(w http.ResponseWriter, r *http.Request, v auth.Vi
 	if err != nil {
 		return err
 	}
-	unreached, err := server.Choice(list.Params, "unreached", []string{"1"})
+	unreached, err := server.Choice(list.Params, "unreached", []string{"1", string(summary.RungBack), string(summary.StillOwed)})
 	if err != nil {
 		return err
 	}
-	filter := report.Filter{Range: q.question(q.Dates).Range, Open: q.open, Unreached: unreached != "", Ignored: new(false)}
+	which, kept := summary.AllCallers, []string(nil)
+	for counted, l := range callerLists {
+		if l.unreached == unreached {
+			which, kept = counted, l.filter()
+		}
+	}
+	filter, err := h.summaries().Filter(r.Context(), q.question(q.Dates), which)
+	if err != nil {
+		return err
+	}
 	page, err := h.Reports.Callers(r.Context(), filter, list.Skip(), callbacks.PerPage)
 	if err != nil {
 		return err
 	}
 
-	title, calls := "Different callers", templates.Value{Text: templates.CountOf(page.TotalCalls, "call")}
-	var kept []string
-	if filter.Unreached {
-		title, kept = "Callers who never got through", []string{"unreached", "1"}
+	title, calls := callerLists[which].title, templates.Value{Text: templates.CountOf(page.TotalCalls, "call")}
+	if which == summary.Unreached {
 		calls = q.set(nil).Opens(calls.Text, page.TotalCalls, "from these callers", kept...)
 	}
 	view := pages.CallersView{
-		Frame: h.PageFrame(v, templates.SectionReports, title), BackURL: q.url("/reports") + "#report-callers",
+		Frame: h.PageFrame(v, templates.SectionReports, title), BackURL: q.page(),
 		Lede:  q.String() + " · " + q.where() + " · " + q.hours(),
 		Total: page.Total, Count: templates.CountOf(page.Total, "caller"), Calls: calls, ShowAnswered: !filter.Unreached,
 		Foot: callbacks.Foot(list.Page, int64(list.Skip()+len(page.Callers)) < page.Total, func(page int) string {
@@ -96,7 +121,7 @@ func (h *Handlers) callbacksPage(w http.ResponseWriter, r *http.Request, v auth.
 
 	rest := cases[min(list.Skip(), len(cases)):]
 	view := pages.CallbacksView{
-		Frame: h.PageFrame(v, templates.SectionReports, "Call-backs: "+group.words), BackURL: q.url("/reports") + "#report-callbacks",
+		Frame: h.PageFrame(v, templates.SectionReports, "Call-backs: "+group.words), BackURL: q.in(callersView).page(),
 		Lede:  templates.CountOf(len(cases), "call-back") + " · " + q.String() + " · " + q.where() + " · " + q.hours(),
 		Total: len(cases),
 		Foot: callbacks.Foot(list.Page, len(rest) > callbacks.PerPage, func(page int) string {

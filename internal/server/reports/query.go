@@ -2,7 +2,6 @@ package reports
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -14,19 +13,16 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/call"
 	"callvault/internal/insight/report"
+	"callvault/internal/insight/summary"
 	"callvault/internal/practice"
 	"callvault/internal/practice/ignore"
 	"callvault/internal/server"
 	"callvault/internal/server/calls"
 	"callvault/web/templates"
-	pages "callvault/web/templates/reports"
 )
 
-const (
-	monthsOffered = 24
-	goalDefault   = 80
-	monthLayout   = "2006-01"
-)
+// lastYear is the value of `against` that compares with the same period last year.
+const lastYear = "last-year"
 
 var goals = []string{"70", "80", "90", "95"}
 
@@ -42,8 +38,10 @@ type query struct {
 	today          practice.Date
 	// kept is the parameters besides the dates, which links to other reports carry over.
 	kept url.Values
-	// allCallers waits for the different callers, however many calls there are.
-	allCallers bool
+	// view and order say which part of the report is shown, and how its sites are sorted.
+	view, order string
+	// whole waits for the parts that would otherwise follow the page.
+	whole bool
 	// marked means that some number is marked as not a patient at these sites, so lists must leave its calls out too.
 	marked bool
 }
@@ -61,15 +59,18 @@ func (h *Handlers) readQuery(r *http.Request, v auth.Viewer) (query, error) {
 	sites, errSites := params.Sites(directory, v.Scope)
 	open, errHours := params.Either("hours", "open", "closed")
 	goal, errGoal := server.Choice(params, "goal", goals)
-	if err := cmp.Or(errSites, errHours, errGoal); err != nil {
+	_, errAgainst := server.Choice(params, "against", []string{"before", lastYear})
+	view, errView := server.Choice(params, "view", viewKeys())
+	order, errOrder := server.Choice(params, "sort", orderKeys())
+	if err := cmp.Or(errSites, errHours, errGoal, errAgainst, errView, errOrder); err != nil {
 		return query{}, err
 	}
 
 	q := query{
-		directory: directory, sites: sites, inScope: directory.InScope(v.Scope), open: open, goal: goalDefault,
-		now: h.Now(), kept: url.Values{}, allCallers: params.Has("callers"),
+		directory: directory, sites: sites, inScope: directory.InScope(v.Scope), open: open, goal: summary.DefaultGoal,
+		now: h.Now(), kept: url.Values{}, whole: params.Has("callers"), view: view, order: order,
 	}
-	for _, name := range []string{"group", "site", "hours", "goal"} {
+	for _, name := range []string{"group", "site", "hours", "goal", "against"} {
 		for _, value := range params.Values[name] {
 			if value != "" {
 				q.kept.Add(name, value)
@@ -84,8 +85,11 @@ func (h *Handlers) readQuery(r *http.Request, v auth.Viewer) (query, error) {
 		return query{}, err
 	}
 	q.today = latestDay(directory, q.sites, q.now)
-	if q.From, q.To, err = params.Dates(); err == nil {
-		q.Dates, err = readDates(params.Get("month"), report.Range{From: q.From, To: q.To}, q.today)
+	// A named period comes before dates, which the form sends too but shows only without one.
+	if name := cmp.Or(params.Get("period"), params.Get("month")); name != "" {
+		q.Dates, err = readPeriod(name, q.today)
+	} else if q.From, q.To, err = params.Dates(); err == nil {
+		q.Dates, err = readDates(report.Range{From: q.From, To: q.To}, q.today)
 	}
 	return q, err
 }
@@ -101,16 +105,9 @@ func latestDay(directory *practice.Directory, sites []practice.Site, now time.Ti
 	return today
 }
 
-func readDates(month string, in report.Range, today practice.Date) (report.Dates, error) {
+func readDates(in report.Range, today practice.Date) (report.Dates, error) {
 	d := report.Dates{To: cmp.Or(in.To, today)}
 	d.From = cmp.Or(in.From, d.To.AddDays(-6))
-	if month != "" {
-		first, err := time.Parse(monthLayout, month)
-		if err != nil {
-			return d, server.BadParam("month", "give a month as YYYY-MM")
-		}
-		d = report.MonthOf(practice.DateOf(first))
-	}
 	return d, d.Check(today)
 }
 
@@ -142,9 +139,25 @@ func (q query) url(path string, more ...string) string {
 	return path + "?" + values.Encode()
 }
 
+// page is the address of the report as it is shown, with its view and its order.
+func (q query) page(more ...string) string {
+	if q.view != "" {
+		more = append(more, "view", q.view)
+	}
+	if q.order != "" {
+		more = append(more, "sort", q.order)
+	}
+	return q.url("/reports", more...)
+}
+
+func (q query) in(view string) query {
+	q.view = view
+	return q
+}
+
 // calls is the history's list of the report's calls.
 func (q query) calls() calls.Address {
-	list := calls.Address(q.kept).With("goal").Between(q.From, q.To).With("direction", string(call.Inbound))
+	list := calls.Address(q.kept).With("goal").With("against").Between(q.From, q.To).With("direction", string(call.Inbound))
 	if q.marked {
 		return list.Counted()
 	}
@@ -153,7 +166,7 @@ func (q query) calls() calls.Address {
 
 func (q query) where() string {
 	if region, chosen := q.directory.RegionByName(q.region.Chosen); chosen && !q.kept.Has("site") {
-		return q.regionName(region, q.sites)
+		return summary.RegionName(q.directory, region, q.sites)
 	}
 	if len(q.sites) == 0 && q.region.Chosen != "" {
 		return "None of the chosen sites is in " + q.region.Chosen
@@ -176,52 +189,3 @@ var hoursOptions = []templates.Option{
 func (q query) hours() string {
 	return hoursOptions[slices.IndexFunc(hoursOptions, func(o templates.Option) bool { return o.Value == q.kept.Get("hours") })].Label
 }
-
-func (q query) form() pages.Form {
-	f := pages.Form{
-		From: q.From.String(), To: q.To.String(), SitesLabel: q.where(), Region: q.region, Month: q.months(),
-		Hours: templates.Choice{Chosen: q.kept.Get("hours"), Options: hoursOptions},
-		Goal:  templates.Choice{Chosen: strconv.Itoa(q.goal)},
-	}
-	f.Goal.Options = templates.Options(goals, func(goal string) string { return goal + "% in target" })
-	for _, site := range q.inScope {
-		slug := site.SlugOrUnassigned()
-		f.Sites = append(f.Sites, templates.SiteTick{Slug: slug, Name: site.Name, Ticked: slices.Contains(q.kept["site"], slug)})
-	}
-	for _, name := range slices.Sorted(maps.Keys(q.kept)) {
-		for _, value := range q.kept[name] {
-			f.Kept = append(f.Kept, templates.Option{Label: name, Value: value})
-		}
-	}
-	period := func(label string, d report.Dates) {
-		f.Periods = append(f.Periods, templates.Period{Label: label, URL: q.over(d).url("/reports"), Current: d == q.Dates})
-	}
-	yesterday, month := q.today.AddDays(-1), report.MonthOf(q.today)
-	monday := q.today.AddDays(-int(q.today.Weekday()+6) % 7)
-	period("Today", report.Dates{From: q.today, To: q.today})
-	period("Yesterday", report.Dates{From: yesterday, To: yesterday})
-	period("7 days", report.Dates{From: q.today.AddDays(-6), To: q.today})
-	period("Last week", report.Dates{From: monday.AddDays(-7), To: monday.AddDays(-1)})
-	period("This month", month)
-	period("Last month", report.MonthOf(month.From.AddDays(-1)))
-	return f
-}
-
-// months offers the latest months, and the report's own however old it is.
-func (q query) months() templates.Choice {
-	option := func(month report.Dates) templates.Option {
-		return templates.Option{Value: month.From.Start(time.UTC).Format(monthLayout), Label: month.String()}
-	}
-	own := option(report.MonthOf(q.From))
-	choice := templates.Choice{Chosen: own.Value}
-	for month := report.MonthOf(q.today); len(choice.Options) < monthsOffered; month = report.MonthOf(month.From.AddDays(-1)) {
-		choice.Options = append(choice.Options, option(month))
-	}
-	if !slices.Contains(choice.Options, own) {
-		choice.Options = append(choice.Options, own)
-	}
-	return choice
-}
-
-// slotTime is the time of day at which a half hour begins.
-func slotTime(halfHour int) string { return fmt.Sprintf("%02d:%02d", halfHour/2, halfHour%2*30) }

@@ -3,25 +3,11 @@ package reports
 import (
 	"maps"
 
-	"callvault/internal/insight/report"
-	"callvault/internal/practice"
-	pages "callvault/web/templates/reports"
+	"callvault/internal/insight/summary"
 )
 
-// regionName says so when a figure is for less than the whole region.
-func (q query) regionName(region practice.Region, sites []practice.Site) string {
-	switch {
-	case region.ID == 0:
-		return "No region"
-	case len(sites) < len(region.Among(q.directory.AllSites())):
-		return region.Name + " (some of its sites)"
-	default:
-		return region.Name
-	}
-}
-
 // within is the same report for one subtotal's sites.
-func (q query) within(r report.RegionFigures) query {
+func (q query) within(r summary.Row) query {
 	q.kept = maps.Clone(q.kept)
 	if r.Region.ID != 0 {
 		q.kept.Set("group", r.Region.Name)
@@ -36,18 +22,9 @@ func (q query) within(r report.RegionFigures) query {
 	return q
 }
 
-func (c comparison) byRegion() pages.Table {
-	t := figureTable("regions", "By region", "Region")
-	t.Hint = c.targetsWarning() + "Each site counts in the region that it is in today"
-	for _, r := range c.Regions() {
-		t.Rows = append(t.Rows, c.query.within(r).standingRow(c.query.regionName(r.Region, r.Sites), &r.Figures, r.Standing, r.Troubled))
-	}
-	return t
-}
-
 func (c comparison) regionRows() (rows []exportRow) {
-	for _, r := range c.Regions() {
-		rows = append(rows, figuresRow("region", c.query.regionName(r.Region, r.Sites), c.query.elapsed(), r.Standing, &r.Figures).noting(r.Troubled))
+	for _, r := range c.summary.RegionRows(c.query.directory) {
+		rows = append(rows, figuresRow("region", r.Name, c.query.elapsed(), r.Standing, &r.Figures).noting(r.Troubled))
 	}
 	return rows
 }

@@ -21,6 +21,8 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "GET /reports", MinRole: auth.Manager, Handle: h.page},
 		{Pattern: "GET " + callersPath, MinRole: auth.Manager, Handle: h.callersPage, Audit: "call.search"},
 		{Pattern: "GET /reports.csv", MinRole: auth.Manager, Handle: h.export, Audit: "report.export"},
+		{Pattern: "GET /reports.xlsx", MinRole: auth.Manager, Handle: h.workbook, Audit: "report.export"},
+		{Pattern: "GET /api/v1/report.xlsx", MinRole: auth.Manager, Handle: h.apiWorkbook, Audit: "report.export"},
 		{Pattern: "GET /api/v1/report", MinRole: auth.Manager, Handle: h.apiReport},
 		{Pattern: "GET " + callbacksPath, MinRole: auth.Manager, Handle: h.callbacksPage, Audit: "callback.search"},
 		{Pattern: "GET " + dayNotesPath, MinRole: auth.Manager, Handle: h.WithForm(h.dayNotesPage)},

@@ -1,161 +1,78 @@
 package reports
 
-import (
-	"strconv"
-	"strings"
-	"time"
+// This file links the summary's sentences to their calls. Package summary words them.
 
-	"callvault/internal/call"
-	"callvault/internal/insight/report"
+import (
+	"fmt"
+	"math"
+
+	"callvault/internal/insight/summary"
 	"callvault/internal/server/calls"
-	"callvault/internal/server/format"
 	"callvault/web/templates"
 	pages "callvault/web/templates/reports"
 )
 
-func asFloat(seconds *int32) *float64 {
-	if seconds == nil {
-		return nil
-	}
-	return new(float64(*seconds))
+func verdictBadge(v summary.Verdict) templates.Badge {
+	return templates.Badge{Text: v.String(), Tone: map[summary.Verdict]templates.Tone{summary.Met: templates.Good, summary.Missed: templates.Bad}[v]}
 }
 
-func (p period) headlines() []stat {
-	all := p.all()
-	var slowest templates.Value
-	if p.P90WaitS != nil {
-		slowest = all.Opens(format.Seconds(p.P90WaitS), p.Slowest, "answered after this long or longer",
-			"outcome", string(call.Answered), "wait_min", strconv.Itoa(int(*p.P90WaitS)))
+func (c comparison) summaryView() *pages.Summary {
+	s := c.summary
+	view := &pages.Summary{
+		Level: c.all().ServiceLevelLink(), Within: "answered " + s.Within(), Verdict: verdictBadge(s.Verdict()),
+		Stats: c.stats(period.headlines), HasGap: s.HasGap(),
 	}
-	level := calls.StatOf("service_level", "Service level", all.ServiceLevelLink())
-	level.Note = p.ServiceLevelHint()
-	return []stat{
-		{Stat: calls.StatOf("inbound", "Inbound calls", all.InboundLink()), count: new(p.Inbound())},
-		{Stat: level, rate: p.ServiceLevel(), way: higherBetter},
-		{Stat: calls.StatOf("abandon_rate", "Abandon rate", all.AbandonRateLink()), rate: p.AbandonRate(), way: lowerBetter},
-		{Stat: calls.StatOf("mean_wait", "Mean wait", all.Wait(format.Seconds(p.MeanWaitS()))), seconds: p.MeanWaitS()},
-		{Stat: calls.StatOf("median_wait", "Median wait", all.Wait(format.Seconds(p.MedianWaitS))), seconds: asFloat(p.MedianWaitS)},
-		{Stat: calls.StatOf("p90_wait", "90th percentile wait", slowest), seconds: asFloat(p.P90WaitS)},
-	}
-}
-
-func (p period) callerStats() []stat {
-	callers := calls.StatOf("callers", "Different callers", p.query.opensCallers(templates.Count(p.Callers), p.Callers, "in all"))
-	if p.Withheld > 0 {
-		callers.Note = "Besides " + templates.CountOf(p.Withheld, "call") + " with no number"
-	}
-	unreached := calls.StatOf("unreached", "Never got through",
-		p.query.opensCallers(templates.Percent(p.UnreachedShare()), p.Unreached, "who never got through", "unreached", "1"))
-	unreached.Note = templates.CountOf(p.Unreached, "caller") + ", who made " + templates.CountOf(p.UnreachedCalls, "call")
-	return []stat{{Stat: callers, count: &p.Callers}, {Stat: unreached, rate: p.UnreachedShare(), way: lowerBetter}}
-}
-
-// shareValue is a count's share of a whole, with a bar. It opens the same calls as the count.
-func shareValue(count templates.Value, part, whole int64, tone templates.Tone) templates.Value {
-	share := report.Ratio(part, whole)
-	if count.Text = templates.Percent(share); share != nil {
-		count.Bar = templates.Bar{Share: *share, Tone: tone}
-	}
-	return count
-}
-
-// shareRow is a count, its share of a whole, and the same count in the period before.
-func (c comparison) shareRow(name string, tone templates.Tone, part, whole int64, count func(period) templates.Value) pages.Row {
-	now := count(c.period)
-	row := pages.Row{Name: name, Values: []templates.Value{now, shareValue(now, part, whole, tone), {}}}
-	if c.before.HasData() {
-		row.Values[2] = count(c.before)
-	}
-	return row
-}
-
-func (c comparison) outcomes() pages.Table {
-	t := pages.Table{
-		ID: "outcomes", Title: "Outcomes", Heads: []string{"Outcome", "Calls", "Share", "Before"},
-		Total: new(c.shareRow("Inbound", "", c.Inbound(), c.Inbound(), func(p period) templates.Value { return p.all().InboundLink() })),
-	}
-	for _, outcome := range calls.FilterOutcomes {
-		if badge := format.OutcomeBadge(outcome); outcome != report.InProgress || c.InProgress+c.before.InProgress > 0 {
-			t.Rows = append(t.Rows, c.shareRow(badge.Text, badge.Tone, c.Count(outcome), c.Inbound(),
-				func(p period) templates.Value { return p.all().Outcome(outcome) }))
+	_, _, view.Chart = c.charts()
+	for _, f := range s.Findings() {
+		finding := pages.Finding{Key: string(f.Topic), Heading: f.Heading, Text: c.linked(f.Text)}
+		switch f.Topic {
+		case summary.TopicResult:
+			view.Result = finding
+		case summary.TopicData:
+			view.Data = finding
+		default:
+			view.Worst = append(view.Worst, finding)
 		}
 	}
-	return t
+	if len(c.dayNotes) > 0 {
+		view.DayNotes = fmt.Sprintf("%s on these days", templates.CountOf(len(c.dayNotes), "note"))
+	}
+	return view
 }
 
-func (p period) bandsOf(outcome call.Outcome) [4]int64 {
-	if outcome == call.Answered {
-		return p.AnsweredBands
-	}
-	return p.AbandonedBands
-}
-
-func (c comparison) bands() pages.Table {
-	t := pages.Table{
-		ID: "bands", Title: "How long callers waited", Hint: "Shares of each outcome", Heads: []string{"Wait", "Calls", "Share", "Before"},
-	}
-	for _, outcome := range []call.Outcome{call.Answered, call.Abandoned} {
-		badge, bands := format.OutcomeBadges[outcome], c.bandsOf(outcome)
-		for band, n := range bands {
-			least, longest := report.BandLimits(band)
-			filter := []string{"outcome", string(outcome), "wait_min", strconv.Itoa(int(least))}
-			if longest != nil {
-				filter = append(filter, "wait_max", strconv.Itoa(int(*longest)))
+// linked gives each service level in some sentences the calls that it opens.
+func (c comparison) linked(text summary.Text) []pages.Words {
+	return wordsOf(text, func(part summary.Part) templates.Value {
+		set := c.all()
+		switch {
+		case part.Earlier:
+			set = c.before.all()
+		case part.Slot != nil:
+			weekday := calls.FilterWeekdays[(part.Slot.Weekday+6)%7]
+			set = c.query.set(&part.Slot.Figures, "weekday", weekday, "slot", summary.ClockTime(part.Slot.HalfHour))
+		case part.Site != nil:
+			for i := range c.Sites {
+				if c.Sites[i].Site.ID == part.Site.ID {
+					set = c.query.at(*part.Site).set(&c.Sites[i].Figures)
+				}
 			}
-			name, whole := badge.Text+", "+strings.ToLower(report.BandNames[band]), bands[0]+bands[1]+bands[2]+bands[3]
-			t.Rows = append(t.Rows, c.shareRow(name, badge.Tone, n, whole, func(p period) templates.Value {
-				n := p.bandsOf(outcome)[band]
-				return p.all().Opens(templates.Count(n), n, "in this band", filter...)
-			}))
+		}
+		return set.ServiceLevelLink()
+	})
+}
+
+func wordsOf(text summary.Text, link func(summary.Part) templates.Value) (words []pages.Words) {
+	for _, part := range text {
+		if part.Counts == "" {
+			words = append(words, pages.Words{Value: templates.Value{Text: part.Words}})
+		} else {
+			words = append(words, pages.Words{Value: link(part), Figure: true})
 		}
 	}
-	return t
+	return words
 }
 
-// set is those of a report's calls that a filter picks. Filters come as name and value.
-func (q query) set(f *report.Figures, filter ...string) calls.Set {
-	return calls.Set{Figures: f, List: q.calls().NarrowedBy(filter)}
+// pointsBadge words a change in the service level, in little room.
+func pointsBadge(points *float64) templates.Badge {
+	return change(points, func(by float64) string { return templates.Count(int(math.Round(by))) }, higherBetter)
 }
-
-var figureHeads = []string{"Inbound", "Answered", "Abandoned", "Voicemail", "Missed", "Service level", "Abandon rate", "Mean wait", "Mean talk"}
-
-// figureValues fills the columns of figureHeads.
-func figureValues(c calls.Set) []templates.Value {
-	return []templates.Value{
-		c.InboundLink(), c.Outcome(call.Answered), c.Outcome(call.Abandoned), c.Outcome(call.Voicemail), c.Outcome(call.Missed),
-		c.ServiceLevelLink(), c.AbandonRateLink(), c.Wait(format.Seconds(c.MeanWaitS())), c.Talk(c.MeanTalkS()),
-	}
-}
-
-// better says which way a figure should move.
-type better int
-
-const (
-	neitherBetter better = 0
-	higherBetter  better = 1
-	lowerBetter   better = -1
-)
-
-// change words a movement, whose size is written by size. A nil one is not known.
-func change(by *float64, size func(float64) string, way better) templates.Badge {
-	if by == nil {
-		return templates.Badge{}
-	}
-	if *by == 0 {
-		return templates.Badge{Text: "No change", Tone: templates.Plain}
-	}
-	badge := templates.Badge{Text: "Up " + size(*by), Tone: templates.Plain}
-	if *by < 0 {
-		badge.Text = "Down " + size(-*by)
-	}
-	if gain := *by * float64(way); gain > 0 {
-		badge.Tone = templates.Good
-	} else if gain < 0 {
-		badge.Tone = templates.Bad
-	}
-	return badge
-}
-
-func asPercent(share float64) string { return templates.Percent(&share) }
-func asPoints(points float64) string { return templates.CountOf(int(points), "point") }
-func asSpan(seconds float64) string  { return templates.Span(time.Duration(seconds) * time.Second) }

@@ -14,47 +14,17 @@ import (
 // namesShown is how many queues or people the page lists. The export has them all.
 const namesShown = 60
 
-func (c comparison) tables() []pages.Table {
-	tables := []pages.Table{c.byRegion(), c.bySite(), c.byQueue(), c.byPerson(), c.byDay()}
-	// One row would only repeat the summary.
-	return slices.DeleteFunc(tables, func(t pages.Table) bool { return len(t.Rows) < 2 })
-}
-
 func figureTable(id, title, first string) pages.Table {
 	return pages.Table{ID: id, Title: title, Heads: slices.Concat([]string{first}, figureHeads)}
 }
 
 // standingRow draws dashes where there is no data, because zeros would say that nobody rang.
 func (q query) standingRow(name string, f *report.Figures, standing report.Standing, troubled bool) pages.Row {
-	row := pages.Row{Name: name, URL: q.url("/reports"), Values: figureValues(q.set(f)), Standing: standingBadge(standing), Shaded: troubled}
+	row := pages.Row{Name: name, URL: q.page(), Values: figureValues(q.set(f)), Standing: standingBadge(standing), Shaded: troubled}
 	if standing == report.NoData && f.Inbound() == 0 {
 		clear(row.Values)
 	}
 	return row
-}
-
-// hasRow leaves out Unassigned and closed sites where they have nothing to tell.
-func hasRow(s report.SiteCoverage, hadCalls bool) bool {
-	return hadCalls || s.Site.ID != call.Unassigned && (!s.Site.Closed() || s.Worst() == report.Gap)
-}
-
-// targetsWarning goes before the hint of a table that sets sites' service levels side by side.
-func (c comparison) targetsWarning() string {
-	if c.query.question(c.query.Dates).TargetsDiffer(c.query.now) == "" {
-		return ""
-	}
-	return "The sites have different targets, so these service levels do not compare. "
-}
-
-func (c comparison) bySite() pages.Table {
-	t := figureTable("sites", "By site", "Site")
-	t.Hint = c.targetsWarning() + "Open a site for its own report"
-	for i, s := range c.Sites {
-		if coverage := c.Coverage.Sites[i]; hasRow(coverage, s.Inbound() > 0) {
-			t.Rows = append(t.Rows, c.query.at(s.Site).standingRow(s.Site.Name, &s.Figures, coverage.Worst(), coverage.Troubled()))
-		}
-	}
-	return t
 }
 
 func (c comparison) byDay() pages.Table {
@@ -79,7 +49,7 @@ func (c comparison) byQueue() pages.Table {
 func (c comparison) byPerson() pages.Table {
 	t := pages.Table{
 		ID: "people", Title: "By person", Hint: "Inbound calls that each answered",
-		Heads: []string{"Taken by", "Answered", "Share", "Mean wait", "Mean talk", "Total talk"},
+		Heads: []string{"Taken by", "Answered", "Share", "Average wait", "Average talk", "Total talk"},
 	}
 	for _, person := range busiest(c.People, &t) {
 		calls := c.query.set(&person.Figures, "agent_name", cmp.Or(person.Key, report.Unnamed))
@@ -97,6 +67,6 @@ func busiest(all []report.Named, t *pages.Table) []report.Named {
 	if len(all) <= namesShown {
 		return all
 	}
-	t.Foot = "The busiest " + templates.Count(namesShown) + " of " + templates.Count(len(all)) + ". Choose fewer sites, or export the figures, to see the rest."
+	t.Foot = "The busiest " + templates.Count(namesShown) + " of " + templates.Count(len(all)) + ". Choose fewer sites, or download the workbook, to see the rest."
 	return all[:namesShown]
 }

@@ -1,11 +1,13 @@
 package reports
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 
 	"callvault/internal/insight/report"
+	"callvault/internal/insight/summary"
 	"callvault/web/templates"
 	pages "callvault/web/templates/reports"
 )
@@ -21,26 +23,26 @@ var standingTones = map[report.Standing]templates.Tone{
 	report.Reconciled: templates.Good, report.NoData: templates.Plain,
 }
 
-var standingVerdicts = map[report.Standing]string{
-	report.Gap:         "Calls may be missing from this report",
-	report.Provisional: "Some days have not been checked against the phone provider’s record",
-	report.Imported:    "Imported days are as complete as their files were",
-	report.Reconciled:  "Every day with data has been checked against the phone provider’s record",
-	report.NoData:      "Callvault has no data for these days",
-}
+var standingLabels = map[report.Standing]string{report.Provisional: "Not yet checked", report.Reconciled: "Checked"}
 
 var standingDefinitions = []templates.Definition{
-	{Term: "Provisional and reconciled", Meaning: "A day is provisional until it is over and the phone provider’s own record of it has been read. Then it is reconciled. Without API credentials it stays provisional."},
+	{Term: "Checked", Meaning: "A day is checked once it is over and the phone company’s own record of it has been read. That needs API credentials."},
 	{Term: "Known gap", Meaning: "For part of the day Callvault may not have heard of every call at some site, and nothing has fetched them since."},
 }
 
 func standingBadge(s report.Standing) templates.Badge {
-	return templates.Badge{Text: s.Label(), Tone: standingTones[s]}
+	return templates.Badge{Text: cmp.Or(standingLabels[s], s.Label()), Tone: standingTones[s]}
+}
+
+func (c comparison) trust() pages.Trust {
+	t := c.period.trust()
+	t.Notes = slices.Concat(c.summary.Cautions(), c.summary.Notes())
+	return t
 }
 
 func (p period) trust() pages.Trust {
 	worst := p.Standing()
-	t := pages.Trust{Tone: standingTones[worst], Verdict: standingVerdicts[worst]}
+	t := pages.Trust{Tone: standingTones[worst], Verdict: summary.StandingWords[worst]}
 
 	// Those that cost calls are the last to be left out.
 	missing := func(i report.Incident) bool { return i.Effect == report.Missing }
@@ -88,30 +90,6 @@ func (q query) short(d report.Dates) string {
 	return from.Format(layout) + " to " + to.Format(layout)
 }
 
-// figureNotes tells what in the sites' settings, or in the waits that are known, bears on the figures.
-func (c comparison) figureNotes() []string {
-	q := c.query
-	in := q.question(q.Dates).Range
-	if c.before.HasData() {
-		in.From = c.before.query.From
-	}
-	notes := []string{q.question(q.Dates).TargetsDiffer(q.now), in.TargetChanges(q.now), in.KeptTargets(q.now)}
-	if q.open != nil {
-		notes = append(notes, in.HoursChanges(q.now))
-	}
-	if closures := c.before.Closures(); len(closures) > 0 && c.before.HasData() {
-		notes = append(notes, "The period before had "+templates.CountOf(len(closures), "closure")+".")
-	}
-	for _, site := range q.sites {
-		notes = append(notes, site.ZoneWarning())
-	}
-	notes = append(notes, c.WaitNotes()...)
-	if c.Untimed() > 0 && !c.TooFewWaits() {
-		notes = append(notes, "Where that is over a tenth of a row’s answered calls, its service level is a dash.")
-	}
-	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
-}
-
 // noteRows is the export's part of the same, with the closures.
 func (c comparison) noteRows() (rows []exportRow) {
 	for _, closure := range c.Closures() {
@@ -121,7 +99,7 @@ func (c comparison) noteRows() (rows []exportRow) {
 		})
 	}
 	rows = append(rows, exportRow{"section": "note", "name": "Target", "note": c.query.question(c.query.Dates).Targets(c.query.now)})
-	if notes := c.figureNotes(); len(notes) > 0 {
+	if notes := c.summary.Notes(); len(notes) > 0 {
 		rows = append(rows, exportRow{"section": "note", "name": "Figures", "note": strings.Join(notes, " ")})
 	}
 	return rows

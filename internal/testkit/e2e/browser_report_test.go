@@ -60,15 +60,21 @@ func TestBrowserManagersMonthEnd(t *testing.T) {
 	}
 
 	page.Follow(`nav a[href="/reports"]`)
-	page.Eval(`document.querySelector("[name=month]").value = "2026-02"`)
-	page.Follow("#choose-month button")
+	page.Eval(`document.querySelector("[name=period]").value = "2026-02"`)
+	page.Follow("#choose button")
 	month := page.Eval("location.href")
 	reads("h1", "Report for February 2026")
-	reads("#report-summary", "Against January 2026")
+	reads(".lede", "Against January 2026")
 	reads("[data-figure=inbound]", "8 Up 100% from 4")
-	reads("[data-figure=service_level]", "75% Up 50 points from 25%")
+	reads("[data-figure=service_level]", "75% answered within a minute")
+	reads("[data-finding=result]", "5 points short of the 80% goal. That is 50 points better than the 25% of January 2026.")
+	reads("[data-finding=data]", "No. Calls may be missing from this report, at Northside.")
+	reads("[data-finding=callers]", "2 of 8 callers never got through.")
+	page.Follow(`.report-tabs a[href*="view=waits"]`)
 	reads("[data-figure=median_wait]", "0:30 Up 20 s from 0:10")
+	page.Follow(`.report-tabs a[href*="view=callers"]`)
 	reads("[data-figure=unreached]", "25% Down 25 points from 50%")
+	page.Follow(`.report-tabs a[href*="view=days"]`)
 
 	const note = "Mon 16 Feb 2026, 09:05 to 09:25 UTC, Northside"
 	reads("#data-notes", note+". Callvault was not running. Calls from this time may be missing.")
@@ -77,6 +83,7 @@ func TestBrowserManagersMonthEnd(t *testing.T) {
 	if got := page.Eval(`[...document.querySelectorAll(".chart-shade")].map(r => Math.round(r.x.baseVal.value / r.width.baseVal.value) + 1).join()`); got != "16,16" {
 		t.Errorf("the charts shade days %s, want the 16th in both", got)
 	}
+	page.Follow(`.report-tabs a[href*="view=hours"]`)
 	// Eight calls on the three Mondays that were heard, and not on all four.
 	reads("#heat-calls .shaded", "3")
 
@@ -94,11 +101,19 @@ func TestBrowserManagersMonthEnd(t *testing.T) {
 	}
 
 	page.Size(360, 740)
+	page.Go(month)
+	page.WaitFor(`document.querySelector("[data-figure=service_level]").getBoundingClientRect().bottom < innerHeight`)
+	page.Click(".report-choose > summary")
+	if !page.Visible("#choose button") {
+		t.Error("the form does not open on a phone")
+	}
 	if page.Eval(`document.documentElement.scrollWidth <= 360`) != "true" {
 		t.Error("the report is wider than a phone")
 	}
 	for figure, want := range map[string]int{"[data-figure=inbound] a": 8, "[data-figure=abandon_rate] a": 2, "#report-bands tbody a": 5} {
-		page.Go(month)
+		if page.Go(month); strings.HasPrefix(figure, "#report-bands") {
+			page.Follow(`.report-tabs a[href*="view=waits"]`)
+		}
 		page.Follow(figure)
 		if got := rowsShown(page); got != want {
 			t.Errorf("%s opened %d calls, want %d", figure, got, want)

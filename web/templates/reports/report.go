@@ -7,46 +7,59 @@ import (
 	"callvault/web/templates"
 )
 
-// View is the report page.
+// View is the report page. Of its parts, only those of the chosen tab are set.
 type View struct {
 	templates.Frame
 	Lede string
 	Form Form
-	// The exports of the figures and of the calls behind them. Dates that were refused have neither, and no Trust.
-	FiguresURL, CallsURL string
+	// The downloads. Dates that were refused have none, and no Trust.
+	WorkbookURL, FiguresURL, CallsURL string
 
-	Trust    Trust
-	LeftOut  templates.LeftOut
-	DayNotes DayNotes
-	Empty    *templates.Empty // if set, there are no figures
+	Tabs  []templates.Period
+	Empty *templates.Empty // if set, there are no figures
+	// Warning repeats the summary's word on a gap, on the other tabs.
+	Warning string
 
-	Before    string // what the figures are compared with
-	Caution   string
-	Headlines []templates.Stat
-	Outcomes  Table
-	Bands     Table
-	Callers   []templates.Stat
-	// CallersURL, if set, is the page that has Callers, which this one was too large to wait for.
-	CallersURL string
-	Callbacks  CallbackFigures
+	Summary *Summary
+	Leagues []League
+	Months  *Months
 
-	TrendUnit     string
-	Volume, Level templates.Chart
-	Heat          Heat
-	Tables        []Table
-	Definitions   []templates.Definition
+	Stats     []templates.Stat
+	Charts    []TitledChart
+	Heat      *Heat
+	Callers   *Reach
+	Callbacks CallbackFigures
+	Pair      []Table // side by side
+	Tables    []Table
+
+	DayNotes    DayNotes
+	LeftOut     templates.LeftOut
+	Trust       Trust
+	Definitions []templates.Definition
+}
+
+// TitledChart is a chart on a card of its own.
+type TitledChart struct {
+	Title string
+	Chart templates.Chart
 }
 
 // Form chooses what a report is about.
 type Form struct {
-	Periods     []templates.Period
-	Month       templates.Choice
-	Kept        []templates.Option // the name and value of each parameter that choosing a month keeps
-	Region      templates.Choice
-	Sites       []templates.SiteTick
-	SitesLabel  string
-	From, To    string
-	Hours, Goal templates.Choice
+	Periods              []PeriodGroup
+	Period               string             // empty where the dates are no named period's
+	Kept                 []templates.Option // the name and value of each parameter that has no field
+	Region               templates.Choice
+	Sites                []templates.SiteTick
+	SitesLabel           string
+	From, To             string
+	Hours, Against, Goal templates.Choice
+}
+
+// PeriodGroup is one kind of named period.
+type PeriodGroup struct {
+	Label   string
+	Options []templates.Option
 }
 
 // Trust says how far the figures can be believed.
@@ -59,6 +72,7 @@ type Trust struct {
 
 	Closures     []Incident
 	MoreClosures int
+	Notes        []string // on the comparison, the targets and the waits
 }
 
 // StandingDays is the days that have one standing.
@@ -98,9 +112,9 @@ func (t Table) hasStanding() bool { return len(t.Rows) > 0 && t.Rows[0].Standing
 
 // Heat is the week by half hour, in several figures.
 type Heat struct {
-	Maps        []HeatMap
-	Notes       []string
-	Assumptions string
+	Maps    []HeatMap
+	Notes   []string
+	RotaURL string
 }
 
 // HeatMap has a column for each weekday and a row for each half hour.
