@@ -19,6 +19,7 @@ var Tables = []string{
 	"ignored_numbers", "day_notes",
 	"site_merges", "group_targets",
 	"rollups", "rollup_marks",
+	"relay_heartbeats",
 }
 
 // Derived names the tables whose rows no backup has, since a server makes them again from the calls.

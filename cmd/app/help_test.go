@@ -35,6 +35,8 @@ func TestHelpShowsACommandsOwnFlags(t *testing.T) {
 		switch command.Path() {
 		case "serve":
 			want = slices.DeleteFunc(flagNames(model.Flags), func(name string) bool { return name == "version" })
+		case "relay":
+			want = []string{"help", "data"}
 		case "demo":
 			want = []string{"help", "listen", "workers", "idle-lock", "backlog-after", "backlog-depth"}
 		}

@@ -24,6 +24,7 @@ type commands struct {
 
 	Demo      demoCommand      `cmd:"" help:"Try Callvault on a made-up practice, with throwaway data." settings:"listen,workers,idle-lock,backlog-after,backlog-depth"`
 	Serve     serveCommand     `cmd:"" help:"Take webhooks and serve the screens." settings:"all"`
+	Relay     relayCommand     `cmd:"" help:"Run beside ${relayed}, and pass its calls on to a server." settings:"data"`
 	Site      siteCommand      `cmd:"" help:"Manage sites, their hours and their numbers."`
 	Region    regionCommand    `cmd:"" help:"Manage regions, which sites join with --group."`
 	Source    sourceCommand    `cmd:"" help:"Manage the provider accounts that send events."`
@@ -80,8 +81,7 @@ func run(args []string) error {
 		return fmt.Errorf("%w; add --help to see what is expected", err)
 	}
 	cli.Settings.line = commandLine(chosen)
-	// The demo has its own data, so the practice's settings must not be able to stop it.
-	if chosen.Command() != "demo" {
+	if !standsAlone(chosen) {
 		if cli.Settings.config, err = cli.Settings.toConfig(); err != nil {
 			return err
 		}

@@ -16,7 +16,7 @@ func providerHelp() kong.Vars {
 	for _, l := range providers.Logs() {
 		files = append(files, l.File)
 	}
-	vars := kong.Vars{"log_files": inWords(files, "or"), "private_key_providers": privateKeyProviders()}
+	vars := kong.Vars{"log_files": inWords(files, "or"), "private_key_providers": privateKeyProviders(), "relayed": relayedProviders()}
 	for _, p := range providers.List {
 		for _, f := range p.Info().API {
 			name := strings.ReplaceAll(f.Flag, "-", "_")

@@ -15,6 +15,7 @@ import (
 
 	"callvault/internal/access/audit"
 	"callvault/internal/app"
+	"callvault/internal/ingest/relay"
 	"callvault/internal/insight/trust"
 	"callvault/internal/platform/https"
 	"callvault/internal/practice"
@@ -63,6 +64,7 @@ func settingDefaults() kong.Vars {
 		"probe_every":     d.ProbeEvery.String(),
 		"reconcile_every": d.ReconcileEvery.String(),
 		"spool_mib":       strconv.FormatInt(d.SpoolLimit>>20, 10),
+		"relay_spool_mib": strconv.Itoa(relay.SpoolMiBDefault),
 		"target":          strconv.Itoa(practice.TargetDefault),
 		"short":           strconv.Itoa(practice.ShortDefault),
 	}

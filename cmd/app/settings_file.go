@@ -30,7 +30,7 @@ func (s *settings) BeforeResolve(line *kong.Context) error {
 			data = fmt.Sprint(line.FlagValue(flag))
 		}
 	}
-	if line.Command() == "demo" || data != "" && filepath.Clean(data) != app.ServiceDataDir {
+	if standsAlone(line) || data != "" && filepath.Clean(data) != app.ServiceDataDir {
 		return nil
 	}
 	if _, _, foreign := disk.OwnerFor(app.ServiceDataDir); foreign && line.Command() == "serve" {
@@ -40,6 +40,11 @@ func (s *settings) BeforeResolve(line *kong.Context) error {
 		return err
 	}
 	return line.Reset()
+}
+
+// standsAlone reports whether a command has data of its own, so that the practice's settings must not be able to stop it.
+func standsAlone(line *kong.Context) bool {
+	return line.Command() == "demo" || line.Command() == "relay"
 }
 
 var settingLine = regexp.MustCompile(`^(\w+)\s*=\s*(?:"(.*)"|'(.*)'|(.*))$`)

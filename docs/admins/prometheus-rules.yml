@@ -60,7 +60,7 @@ groups:
           summary: "No webhook for {{ $labels.site }} in two hours of opening time."
 
       - alert: CallvaultStale
-        expr: max by (code) (callvault_reason{code=~"unreadable|feed_gap|subscription"})
+        expr: max by (code) (callvault_reason{code=~"unreadable|feed_gap|subscription|relay"})
         for: 1m
         labels: {severity: critical}
         annotations:

@@ -27,6 +27,8 @@ type Admission struct {
 	Reply Reply
 	// Handshake marks a provider's test of the URL, which is answered and not stored.
 	Handshake bool
+	// Heartbeat is set for a relay's, which is noted and answered, and is not stored as an event.
+	Heartbeat *Heartbeat
 }
 
 // Reply is the answer that a provider wants for an event that is held.
@@ -167,7 +169,10 @@ func (e *Endpoint) take(w http.ResponseWriter, r *http.Request, source Source, b
 		}
 		return http.StatusForbidden, why
 	}
-	if admission.Handshake {
+	if admission.Heartbeat != nil {
+		e.Meter.heard(source.ID, receivedAt, *admission.Heartbeat)
+	}
+	if admission.Handshake || admission.Heartbeat != nil {
 		admission.Reply.write(w)
 		return 0, nil
 	}

@@ -32,6 +32,8 @@ type Meter struct {
 	mu     sync.Mutex
 	counts map[meterKey]*vaultdb.TrafficAddParams
 	runs   map[int32]RejectionRun // what is not yet stored of each, by source id
+	// heartbeats has each source's latest, until it is stored.
+	heartbeats map[int32]vaultdb.HeartbeatSaveParams
 
 	// Under a lock of their own, which accepted webhooks never wait for.
 	explaining sync.Mutex
@@ -138,7 +140,10 @@ func (m *Meter) Flush(ctx context.Context, q postgres.Querier) error {
 	m.rejections = nil
 	m.explaining.Unlock()
 
-	err := m.flushRuns(ctx, q)
+	err := m.flushHeartbeats(ctx, q)
+	if err == nil {
+		err = m.flushRuns(ctx, q)
+	}
 	for _, row := range rejections {
 		if err == nil {
 			err = vaultdb.New(q).RejectionAdd(ctx, row)

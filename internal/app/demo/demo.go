@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"callvault/internal/app"
+	"callvault/internal/platform/clock"
 	"callvault/internal/platform/localpg"
 )
 
@@ -62,7 +63,7 @@ func (d *Demo) start(ctx context.Context, c app.Config) (err error) {
 	c.ProbeEvery, c.ReconcileEvery, c.ReconcileByHand = 5*time.Second, 2*time.Minute, true
 	c.ProbePaceMax = probePaceMax
 
-	zone := chooseZone(c.Now(), machineZone())
+	zone := chooseZone(c.Now(), clock.MachineZone())
 	if d.accounts, err = openAccounts(ctx, c.Providers, d.Address, zone, c.Now); err != nil {
 		return err
 	}

@@ -1,10 +1,6 @@
 package demo
 
-import (
-	"os"
-	"strings"
-	"time"
-)
+import "time"
 
 // Between these hours a practice has a morning behind it, and is still busy.
 const dayShownFrom, dayShownUntil = 11, 18
@@ -28,15 +24,4 @@ func chooseZone(now time.Time, preferred string) *time.Location {
 		}
 	}
 	return time.UTC
-}
-
-// machineZone returns the name of this machine's zone, or "". Go's time.Local
-// does not tell it, and a site needs a name to store.
-func machineZone() string {
-	if name := os.Getenv("TZ"); name != "" {
-		return strings.TrimPrefix(name, ":")
-	}
-	target, _ := os.Readlink("/etc/localtime")
-	_, name, _ := strings.Cut(target, "zoneinfo/")
-	return name
 }

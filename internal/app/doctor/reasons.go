@@ -17,6 +17,7 @@ var whenWell = []struct {
 	{trust.NoFeed, "No site has lost its last source, and no source's polls are failing."},
 	{trust.FeedGap, "No probe has found calls missing."},
 	{trust.Subscription, "No subscription has lapsed."},
+	{trust.Relay, "No relay has stopped, fallen behind or lost its phone system."},
 	{trust.Reconcile, "No source's sweeps keep failing."},
 	{trust.BacklogAge, "No event has waited too long for a worker."},
 	{trust.BacklogDepth, "The backlog is within its limit."},

@@ -154,6 +154,7 @@ var causes = map[trust.Code]string{
 	trust.FeedGap:      "The phone provider did not report every call.",
 	trust.Subscription: "The phone provider was not sending call data.",
 	trust.NoFeed:       "No phone system was being read.",
+	trust.Relay:        "The phone system's relay was not passing calls on.",
 	trust.Unproven:     "Callvault could not confirm that call data was arriving.",
 	trust.Rejected:     "Call data from the phone provider was turned away.",
 	trust.Downtime:     "Callvault was not running.",

@@ -82,8 +82,15 @@ func (m *Monitor) addEndpointStates(ctx context.Context, o *Observations) error 
 	if err != nil {
 		return fmt.Errorf("read the providers' clocks: %w", err)
 	}
+	beats, err := vault.ReadHeartbeats(ctx, m.DB)
+	if err != nil {
+		return err
+	}
 	for i := range states {
 		s := &states[i]
+		if beat, heard := beats[s.ID]; heard {
+			s.Heartbeat, s.ClockAhead = &beat, beat.ClockAhead
+		}
 		s.Replies, s.RejectionRun = replies[s.ID], runs[s.ID]
 		if s.Locked == nil {
 			s.Locked = lockedElsewhere(o.others(), s.ID)

@@ -72,6 +72,7 @@ type SourceState struct {
 	Gaps         []Gap
 	Polling      *Polling           // nil if it has webhooks
 	Subscription *SubscriptionState // nil if it needs none
+	Heartbeat    *vault.HeardBeat   // nil unless a relay has been heard from
 
 	SweepFailures     int32 // in a row
 	SweepFailingSince time.Time
@@ -128,7 +129,8 @@ func Judge(o Observations, limits Limits) Verdict {
 		v.Reasons = append(append(v.Reasons, judgeLostFeed(site)...), judgeSilence(site, o.Now, limits)...)
 	}
 	for _, source := range o.Sources {
-		v.Reasons = slices.Concat(v.Reasons, judgePolling(source, o.Now, o.Starting), judgeRejectionRun(source, o.Sites), judgeSource(source, o.Now, o.zone()))
+		v.Reasons = slices.Concat(v.Reasons, judgePolling(source, o.Now, o.Starting), judgeRelay(source, o.Now, o.Starting),
+			judgeRejectionRun(source, o.Sites), judgeSource(source, o.Now, o.zone()))
 	}
 	// Dropped here and not from a source's sites, since a source with none speaks for them all.
 	v.Reasons = slices.DeleteFunc(v.Reasons, func(r Reason) bool { return slices.Contains(o.ClosedSites, r.SiteID) })

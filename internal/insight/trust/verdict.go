@@ -24,6 +24,7 @@ const (
 	FeedGap      Code = "feed_gap"
 	Subscription Code = "subscription"
 	NoFeed       Code = "no_feed"
+	Relay        Code = "relay"
 	Unproven     Code = "unproven"
 	Reconcile    Code = "reconcile"
 	BacklogDepth Code = "backlog_depth"
@@ -41,7 +42,7 @@ const (
 // Banner reports whether the code makes figures stale. The rest only inform admins.
 func (c Code) Banner() bool {
 	switch c {
-	case Silence, BacklogAge, Unreadable, Database, FeedGap, Subscription, NoFeed, Unproven, Downtime:
+	case Silence, BacklogAge, Unreadable, Database, FeedGap, Subscription, NoFeed, Relay, Unproven, Downtime:
 		return true
 	default:
 		return false

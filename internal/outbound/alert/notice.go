@@ -57,6 +57,7 @@ var headings = map[trust.Code]string{
 	trust.Database:         "Database trouble",
 	trust.FeedGap:          "Calls are not reaching the board",
 	trust.Subscription:     "The provider is not sending updates",
+	trust.Relay:            "The phone system's relay is not passing calls on",
 	trust.NoFeed:           "No phone system is being read",
 	trust.Unproven:         "Callvault cannot confirm that calls reach it",
 	trust.Reconcile:        "The provider's record cannot be read",

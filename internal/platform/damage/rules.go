@@ -49,7 +49,8 @@ var rules = map[string]rule{
 	"rollups":      disposable, "rollup_marks": disposable, // forgetRollups sees to these
 
 	"api_limits": disposable, "backlog_samples": disposable, "clock_readings": disposable, "damage_checks": disposable,
-	"detail_requests": disposable, "duties": disposable, "rejection_runs": disposable, "extensions": disposable, "notices": disposable, "rejections": disposable,
+	"relay_heartbeats": disposable,
+	"detail_requests":  disposable, "duties": disposable, "rejection_runs": disposable, "extensions": disposable, "notices": disposable, "rejections": disposable,
 	"replay_calls": disposable, "replays": disposable, "sessions": disposable, "traffic": disposable, "welcome_links": disposable,
 	"form_replies": disposable, "import_drafts": disposable,
 

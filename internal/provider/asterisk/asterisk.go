@@ -11,7 +11,6 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/call/phone"
-	"callvault/internal/provider"
 	"callvault/internal/provider/calllog"
 )
 
@@ -23,14 +22,6 @@ const (
 	// maxStages bounds a stored row. A caller who goes round a loop for longer keeps the first stages and the last.
 	maxStages = 100
 )
-
-// System is Asterisk, and what is built on it, such as FreePBX.
-type System struct{}
-
-// Info implements provider.System.
-func (System) Info() provider.Info {
-	return provider.Info{Name: "asterisk", Title: "Asterisk", Logs: []*calllog.Layout{masterCSV, queueLog}}
-}
 
 // A channel's id is the Unix time of its birth and a counter, after the system's name if it has one.
 var channelID = regexp.MustCompile(`^(?:.+-)?(\d{9,10})\.\d+$`)

@@ -23,7 +23,7 @@ var List = []provider.System{
 	telnyx.Provider{},
 	ringcentral.Provider{},
 	generic.Provider{},
-	asterisk.System{},
+	asterisk.Provider{},
 	threecx.System{},
 	stripe.Provider{},
 	standard.Provider{},

@@ -61,10 +61,14 @@ func (k key) signed(message []byte, signatures map[string][][]byte) bool {
 	if k.public != nil {
 		return slices.ContainsFunc(signatures["v1a"], func(got []byte) bool { return ed25519.Verify(k.public, message, got) })
 	}
+	want := k.mac(message)
+	return slices.ContainsFunc(signatures["v1"], func(got []byte) bool { return hmac.Equal(got, want) })
+}
+
+func (k key) mac(message []byte) []byte {
 	mac := hmac.New(sha256.New, k.shared)
 	mac.Write(message)
-	want := mac.Sum(nil)
-	return slices.ContainsFunc(signatures["v1"], func(got []byte) bool { return hmac.Equal(got, want) })
+	return mac.Sum(nil)
 }
 
 func signedByAny(secrets []string, message []byte, header string) bool {

@@ -36,6 +36,7 @@ var reasonWords = map[trust.Code]string{
 	trust.FeedGap:          "Missing calls",
 	trust.Subscription:     "Subscription",
 	trust.NoFeed:           "No feed",
+	trust.Relay:            "Relay",
 	trust.Unproven:         "Not proven",
 	trust.Reconcile:        "Failing sweeps",
 	trust.DeadEvents:       "Dead events",

@@ -17,8 +17,8 @@ import (
 var comment = regexp.MustCompile(`(^|\s)(//|-- ).*`)
 
 // borrows lists the packages that read another provider's format: Telnyx's TeXML callbacks are Twilio's,
-// and generic's webhooks are signed as standard's are.
-var borrows = map[string][]string{"twilio": {"internal/provider/telnyx"}, "standard": {"internal/provider/generic"}}
+// and generic's webhooks and the relay's batches are signed as standard's are.
+var borrows = map[string][]string{"twilio": {"internal/provider/telnyx"}, "standard": {"internal/provider/generic", "internal/provider/asterisk"}}
 
 func TestAProviderIsNamedOnlyInItsOwnPackagesAndTheLists(t *testing.T) {
 	source := sourceFiles(t)
@@ -33,7 +33,7 @@ func TestAProviderIsNamedOnlyInItsOwnPackagesAndTheLists(t *testing.T) {
 		// A name such as "standard" is a plain word too, so it counts only as a whole string or an import.
 		naming := regexp.MustCompile(`(?i)` + regexp.QuoteMeta(info.Title) + `|["'/]` + info.Name + `["']`)
 		for file, text := range source {
-			if slices.Contains(allowed, path.Dir(file)) {
+			if slices.Contains(allowed, path.Dir(file)) || strings.HasPrefix(file, packageOf(p)+"/") {
 				continue
 			}
 			for n, line := range strings.Split(text, "\n") {

@@ -32,3 +32,13 @@ type Instance struct {
 	ClockConfirmed bool
 	RestoredAt     *time.Time
 }
+
+type RelayHeartbeat struct {
+	SourceID int32
+	HeardAt  time.Time
+	State    string
+	Since    time.Time
+	AheadMs  int64
+	Detail   string
+	LogError string
+}

@@ -55,3 +55,9 @@ func Encode(items []Item) []byte {
 	body, _ := json.Marshal(items) // Only a time past the year 9999 could fail.
 	return body
 }
+
+// Encode writes an item, on one line.
+func (i Item) Encode() json.RawMessage {
+	text, _ := json.Marshal(i) // Only a time past the year 9999 could fail.
+	return text
+}
