@@ -46,6 +46,8 @@ type Cluster struct {
 	binDir string        // of the programs last used; empty if none has been
 	share  *os.File      // our hold on users.lock; nil once closed
 	reaped chan struct{} // closed when the server we last launched has been waited for
+	// updateSeen is the stamp of a changed program at the last look.
+	updateSeen string
 }
 
 // Start joins the private PostgreSQL of a Callvault data folder, creating and

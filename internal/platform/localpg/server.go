@@ -95,6 +95,7 @@ func (c *Cluster) launch() error {
 	defer func() { _ = cluster.Close() }()
 
 	cmd := exec.Command(filepath.Join(c.binDir, "postgres"))
+	stamp := stampOf(cmd.Path)
 	c.account.applyTo(cmd)
 	pointAt(cmd, cluster)
 	cmd.Args = append(cmd.Args, c.serverOptions()...)
@@ -105,7 +106,7 @@ func (c *Cluster) launch() error {
 	}
 	// Without this note a stale pid file is left to PostgreSQL's own judgement,
 	// which is safe, so a full disk here need not fail the start.
-	if _, err := fmt.Fprintln(lock, cmd.Process.Pid); err == nil {
+	if _, err := fmt.Fprintf(lock, "%d\n%s\n%s\n", cmd.Process.Pid, cmd.Path, stamp); err == nil {
 		_ = lock.Sync()
 	}
 	reaped := make(chan struct{})
