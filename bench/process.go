@@ -32,6 +32,7 @@ type processConfig struct {
 	Workers     int
 	Pool        int
 	Profile     string
+	Backups     bool
 	Import      string // a file to import, instead of serving
 }
 

@@ -21,7 +21,7 @@ func callvaultConfig(databaseURL, dataDir string) app.Config {
 // serveCallvault does what `callvault serve` does.
 func serveCallvault(ctx context.Context, o processConfig) error {
 	c := callvaultConfig(o.DatabaseURL, o.DataDir)
-	c.Workers, c.DirectURL = o.Workers, o.DirectURL
+	c.Workers, c.DirectURL, c.NightlyBackups = o.Workers, o.DirectURL, o.Backups
 	a, err := app.Start(ctx, c)
 	if err != nil {
 		return err

@@ -27,6 +27,7 @@ type runConfig struct {
 	workers   int
 	sites     int
 	pooled    bool // through a pooler that is running
+	backups   bool
 }
 
 // usualRun is Callvault with its workers on. Runs are counted from 0, and named from 1.
@@ -51,7 +52,7 @@ func (b *bench) onEmpty(ctx context.Context, s runConfig, run func(*target) erro
 
 // on does a run against a new process.
 func (b *bench) on(ctx context.Context, db *database, s runConfig, run func(*target) error) (err error) {
-	o := processConfig{Contender: s.contender, DatabaseURL: db.url, DataDir: db.dataDir, Workers: s.workers, Pool: b.pool}
+	o := processConfig{Contender: s.contender, DatabaseURL: db.url, DataDir: db.dataDir, Workers: s.workers, Pool: b.pool, Backups: s.backups}
 	if s.pooled {
 		o.DatabaseURL, o.DirectURL = pooledURL(db.Config().ConnConfig), db.url
 	}

@@ -20,10 +20,11 @@ var Tables = []string{
 	"site_merges", "group_targets",
 	"rollups", "rollup_marks",
 	"relay_heartbeats",
+	"backup_settings", "backup_state",
 }
 
-// Derived names the tables whose rows no backup has, since a server makes them again from the calls.
-var Derived = []string{"rollups", "rollup_marks"}
+// Derived names the tables whose rows no backup has, since a server makes them again.
+var Derived = []string{"rollups", "rollup_marks", "backup_state"}
 
 // ShortLived names the tables whose rows no backup has, since they are promised to be gone soon.
 var ShortLived = []string{"import_drafts"}

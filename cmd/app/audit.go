@@ -25,7 +25,7 @@ var unrecordedVerbs = []string{"list", "doctor"}
 // sharedActions are commands that do what a page does, so that one search finds both.
 var sharedActions = map[string]string{
 	"export": "call.export", "erase": "caller.erase", "replay": "replay.start", "retention": "retention.change", "set-aside": "event.set_aside",
-	"ignore":                 "number.ignore",
+	"ignore": "number.ignore", "recovery-sheet": "backup.sheet",
 	"instance.confirm-clock": "clock.confirm", "name.staff": "name.change", "name.queue": "name.change", "region.rename": "region.change",
 }
 

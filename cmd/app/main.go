@@ -48,6 +48,7 @@ type commands struct {
 	Restore   restoreCommand   `cmd:"" help:"Fill the database from a backup."`
 	Repair    repairCommand    `cmd:"" help:"Repair a database that is damaged on disk."`
 
+	RecoverySheet   recoverySheetCommand   `cmd:"" help:"Print the sheet that opens the nightly backups."`
 	UpgradeDatabase upgradeDatabaseCommand `cmd:"" help:"Move the private database to a newer PostgreSQL."`
 	Adopt           adoptCommand           `cmd:"" help:"Start afresh: tie this data folder and its spool to the database now in use."`
 }

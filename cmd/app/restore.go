@@ -8,20 +8,27 @@ import (
 
 	"callvault/internal/app"
 	"callvault/internal/platform/backup"
+	"callvault/internal/platform/backup/nightly"
 	"callvault/internal/platform/secret"
 )
 
 type restoreCommand struct {
-	File            string `arg:"" help:"A file that backup wrote."`
+	File            string `arg:"" help:"A nightly backup, or a file that backup wrote."`
+	Identity        string `placeholder:"@FILE" help:"The recovery sheet, or an age identity, for an encrypted backup. Default: this data folder's identity."`
 	Replace         bool   `help:"Put the backup in place of the data that the database holds. Webhooks received since the backup are kept."`
 	Adopt           bool   `help:"Go ahead although the backup or the database is not this data folder's."`
 	ForOlderRelease bool   `help:"Do not upgrade the restored database, so that the release that wrote the backup can use it."`
 }
 
 func (c restoreCommand) Run(ctx context.Context, s *settings) (err error) {
-	file, err := backup.Open(c.File)
+	given, err := c.secrets()
 	if err != nil {
-		return err
+		return fmt.Errorf("--identity: %w", err)
+	}
+	own, unread := nightly.IdentityFileIn(s.config.DataDir).Identities()
+	file, err := backup.Open(c.File, append(own, given.Identities...)...)
+	if err != nil {
+		return errors.Join(err, unread)
 	}
 	defer func() { _ = file.Close() }()
 	d, done, err := app.Restore(ctx, s.config, file, app.RestoreOptions{Replace: c.Replace, Adopt: c.Adopt, ForOlderRelease: c.ForOlderRelease})
@@ -45,15 +52,37 @@ func (c restoreCommand) Run(ctx context.Context, s *settings) (err error) {
 	// Afterwards, since a restore replaces the audit log too.
 	_ = s.recorded(ctx, d, func(*app.Data) error { return nil })
 
+	// First, since erasures need the key.
+	keyPutBack, unkept := d.KeepSecrets(ctx, given)
+	if keyPutBack {
+		fmt.Printf("Put the recovery sheet's key in %s.\n", d.Sources.Keyring.Path())
+	}
 	if err := reapplyAfterRestore(ctx, d, file.TakenAt); err != nil {
-		return err
+		return errors.Join(err, unkept)
+	}
+	if unkept != nil {
+		return fmt.Errorf("the backup is restored, but its key or identity was not kept; put that right and restore again with --replace: %w", unkept)
 	}
 	err = d.Sources.Keyring.Check(ctx, d.Pool)
 	if locked, ok := errors.AsType[*secret.LockedError](err); ok {
 		fmt.Printf("Locked until the backup's key is in %s or CALLVAULT_KEY: %s.\n", d.Sources.Keyring.Path(), locked.What())
+		if given.Key != "" && s.config.Key == "" {
+			fmt.Println("The key on the recovery sheet does not open them. If it was typed, check it letter by letter, and restore again with --replace.")
+		}
 		return nil
 	}
 	return err
+}
+
+func (c restoreCommand) secrets() (backup.Secrets, error) {
+	if c.Identity == "" {
+		return backup.Secrets{}, nil
+	}
+	text, err := readSecret(c.Identity)
+	if err != nil {
+		return backup.Secrets{}, err
+	}
+	return backup.ParseSecrets(text)
 }
 
 func reapplyAfterRestore(ctx context.Context, d *app.Data, takenAt time.Time) error {

@@ -77,7 +77,7 @@ func (s *settings) toConfig() (app.Config, error) {
 	c.DirectURL, c.SpoolLimit = s.DirectDatabaseURL, int64(s.SpoolMiB)<<20
 	c.ProbeEvery, c.ReconcileEvery = s.ProbeEvery, s.ReconcileEvery
 	c.IdleLock = s.IdleLock
-	c.WatchCertificate = true
+	c.WatchCertificate, c.NightlyBackups = true, true
 	c.HTTPS = https.Config{Automatic: s.AutoHTTPS, Email: s.ACMEEmail, Authority: s.ACMEURL, CertFile: s.TLSCert, KeyFile: s.TLSKey}
 	var err error
 	if c.Proxies, err = https.ParseProxies(s.TrustedProxies); err != nil {

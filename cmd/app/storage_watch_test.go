@@ -27,12 +27,15 @@ type watched struct {
 	ahead atomic.Int64 // how far its clock is set forward
 }
 
-func (i install) watch() *watched {
+func (i install) watch(tweaks ...func(*app.Config)) *watched {
 	i.t.Helper()
 	w := &watched{install: i}
 	c := app.Defaults()
 	c.DataDir, c.Listen, c.Log = i.data, i.listen, slog.New(slog.NewTextHandler(i.t.Output(), nil))
 	c.Now = func() time.Time { return time.Now().Add(time.Duration(w.ahead.Load())) }
+	for _, tweak := range tweaks {
+		tweak(&c)
+	}
 	var err error
 	w.App, err = app.Start(i.t.Context(), c)
 	i.check(err)

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +20,7 @@ import (
 	"callvault/internal/insight/trust"
 	"callvault/internal/outbound/alert"
 	"callvault/internal/outbound/digest"
+	"callvault/internal/platform/backup/nightly"
 	"callvault/internal/platform/clock"
 	"callvault/internal/platform/duty"
 	"callvault/internal/platform/https"
@@ -54,6 +54,7 @@ type App struct {
 	Digests     *digest.Mailer
 	Trust       *trust.Monitor
 	Reconciling *reconcile.Reconciler
+	Backups     *nightly.Runner // nil unless Config.NightlyBackups
 
 	ingest, work, pages, watch, direct *pgxpool.Pool
 
@@ -73,6 +74,7 @@ type App struct {
 
 	certificates  https.Certificates // nil without HTTPS
 	removalSyncer *removal.Syncer
+	backupWatch   nightly.Watch
 	programsErr   atomic.Pointer[error] // why the private database's programs cannot be used
 
 	running, usingSocket jobRunner
@@ -164,7 +166,7 @@ func (a *App) openPools() error {
 	a.pages, errs[2] = a.openPool(postgres.PoolConfig{Name: "pages", Size: 4, StatementTimeout: 30 * time.Second})
 	// The board and the banner must stay current behind any number of slow reports.
 	a.watch, errs[3] = a.openPool(postgres.PoolConfig{Name: "watch", Size: 5, StatementTimeout: 10 * time.Second, Derived: true})
-	a.direct, errs[4] = a.openPoolAt(cmp.Or(a.config.DirectURL, a.config.DatabaseURL), postgres.PoolConfig{Name: "listener", Size: 1})
+	a.direct, errs[4] = a.openDirectPool(postgres.PoolConfig{Name: "listener", Size: 1})
 	return errors.Join(errs[:]...)
 }
 

@@ -36,7 +36,7 @@ func (a *App) mountAreas(p parts) {
 	settingsArea := &settings.Handlers{
 		Server: core, Sources: &a.sources, SourceRegistry: a.Sources, TrySource: a.Reconciling.Try,
 		Alerts: a.Alerts, Digests: a.Digests, WorkAlerts: p.workAlerts, Eraser: p.eraser, Patients: a.Patients(), Importer: importer, Reports: reader, Callbacks: p.callbacks.Callbacks, IsDemo: a.config.Demo != nil,
-		EditPractice: a.editPractice(p), RehearsePractice: a.rehearsePractice,
+		EditPractice: a.editPractice(p), RehearsePractice: a.rehearsePractice, Backups: a.Backups,
 	}
 	for _, area := range []interface{ Routes() []server.Route }{
 		boardArea,
@@ -47,7 +47,7 @@ func (a *App) mountAreas(p parts) {
 		&reports.Handlers{Server: core, Reports: reader, Callbacks: p.callbacks.Callbacks},
 		&rotapages.Handlers{Server: core, Planner: rota.Planner{Reports: reader, Now: a.config.Now}},
 		&ignored.Handlers{Server: core, Reports: reader, EditPractice: settingsArea.EditPractice},
-		&status.Handlers{Server: core, Reports: reader, Sources: &a.sources, Metrics: p.metrics},
+		&status.Handlers{Server: core, Reports: reader, Sources: &a.sources, Metrics: p.metrics, Backups: a.Backups},
 		&inspector.Handlers{Server: core, Replays: p.replays, Finder: finder},
 		imports.New(core, importer),
 		&people.Handlers{Server: core, Welcome: a.welcome(), Digests: a.Digests, Finder: finder, Board: boardArea, OpenChecklist: settingsArea.OpenChecklist},

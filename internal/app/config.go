@@ -43,6 +43,8 @@ type Config struct {
 	Proxies https.Proxies // besides loopback
 	// WatchCertificate lets the server connect to its own public URL, to read the certificate there.
 	WatchCertificate bool
+	// NightlyBackups is set by serve. Left off, as in the demo, a server writes no backup and misses none.
+	NightlyBackups bool
 
 	ProbeEvery, ReconcileEvery time.Duration
 	// ProbePaceMax is for the demo. See reconcile.Reconciler.

@@ -105,6 +105,11 @@ func (d *Data) openPool(c postgres.PoolConfig) (*pgxpool.Pool, error) {
 	return d.openPoolAt(d.config.DatabaseURL, c)
 }
 
+// openDirectPool is openPool past any pooler, for what needs a session of its own.
+func (d *Data) openDirectPool(c postgres.PoolConfig) (*pgxpool.Pool, error) {
+	return d.openPoolAt(cmp.Or(d.config.DirectURL, d.config.DatabaseURL), c)
+}
+
 // openPoolAt takes an empty URL for the private database, whose address is known only once it runs.
 func (d *Data) openPoolAt(url string, c postgres.PoolConfig) (*pgxpool.Pool, error) {
 	c.BeforeConnect = func(ctx context.Context, config *pgx.ConnConfig) error {

@@ -22,14 +22,28 @@ func (a *App) damageScanner() func(context.Context) error {
 	}
 }
 
-// checkPrograms notices the loss of the private database's programs.
+func (a *App) readStorage(ctx context.Context) trust.Storage {
+	storage := trust.Storage{Damage: a.damage.State(ctx, a.watch), Programs: *a.programsErr.Load()}
+	if a.config.NightlyBackups {
+		storage.Backups, storage.Zone = a.backupWatch.Status(ctx, a.watch), a.homeZone()
+	}
+	return storage
+}
+
+// checkPrograms notices the loss of the private database's programs, and puts an update of them into use.
 func (a *App) checkPrograms(ctx context.Context) error {
 	cluster := a.db.privateCluster()
 	if cluster == nil {
 		return nil
 	}
 	err := cluster.CheckPrograms(ctx)
-	a.programsErr.Store(&err)
+	if a.programsErr.Store(&err); err != nil {
+		return err
+	}
+	restarted, err := cluster.RestartIfUpdated(ctx)
+	if restarted {
+		a.config.Log.Info("restarted the private database, since PostgreSQL was updated")
+	}
 	return err
 }
 

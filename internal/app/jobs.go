@@ -72,6 +72,8 @@ func (a *App) jobs(p parts) map[stage][]job {
 		afterConnecting: {
 			{name: "report to the other instances", every: second / 4, limit: 5 * second, run: a.report},
 			{name: "save the clock's reading", every: second, limit: 5 * second, run: func(context.Context) error { return a.clock.Save() }},
+			{name: "take the nightly backup", every: 2 * second, limit: 12 * hour, oneInstance: true, run: a.Backups.Tick, off: !c.NightlyBackups},
+			{name: "copy the backups' identity", every: 10 * second, limit: minute, run: a.Backups.CopyIdentity, off: !c.NightlyBackups},
 			{name: "forget times in the future", every: 3 * second, limit: 5 * second, run: a.forgetFuture},
 		},
 		afterProof: {

@@ -31,6 +31,10 @@ var ErrNotEmpty = errors.New("already holds data, and nothing was changed; add -
 // Restore fills the database from a backup, and ties the data folder to it. It returns the
 // database open and migrated to this release, or nil if it was restored for an older one.
 func Restore(ctx context.Context, c Config, from *backup.File, o RestoreOptions) (*Data, backup.Restored, error) {
+	// Before any database is made or locked.
+	if err := from.Verify(ctx); err != nil {
+		return nil, backup.Restored{}, fmt.Errorf("%w; nothing was changed, so try another copy or an earlier backup", err)
+	}
 	d, err := prepare(c)
 	if err != nil {
 		return nil, backup.Restored{}, err

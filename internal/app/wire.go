@@ -65,6 +65,7 @@ func (a *App) wire() parts {
 		Pool:     a.work, Providers: c.Providers, Practice: &a.sites, Erased: a.erased, Stored: stored, Changed: p.changedRelay.Raise, Now: c.Now, Log: c.Log,
 	}
 	a.wireTrust(p.changed.Raise)
+	a.Backups = a.newBackups()
 	p.metrics = a.wireAlerts()
 	a.wireReconciler(p)
 
@@ -106,10 +107,8 @@ func (a *App) wireTrust(changed func()) {
 	a.programsErr.Store(new(error))
 	a.Trust = &trust.Monitor{
 		DB: a.watch, Practice: &a.sites, Sources: &a.sources, Limits: c.Limits, DataDir: c.DataDir, Custody: a.committer.Custody,
-		Self: &trust.Self{ID: a.reporter.ID, Proof: a.selfTest.Proof, Clock: c.Clock, Leaps: a.clock, StartedAt: c.Clock.Uptime()},
-		Storage: func(ctx context.Context) trust.Storage {
-			return trust.Storage{Damage: a.damage.State(ctx, a.watch), Programs: *a.programsErr.Load()}
-		},
+		Self:    &trust.Self{ID: a.reporter.ID, Proof: a.selfTest.Proof, Clock: c.Clock, Leaps: a.clock, StartedAt: c.Clock.Uptime()},
+		Storage: a.readStorage,
 		// This way the first webhook on a quiet line does not wait to find out, and the spool gets tried.
 		DatabaseLost: a.committer.Divert,
 		Changed:      changed, Now: c.Now, Log: c.Log,

@@ -87,6 +87,7 @@ const (
 	TabTokens   SettingsTab = "/settings/tokens"
 	TabAlerts   SettingsTab = "/settings/alerts"
 	TabPrivacy  SettingsTab = "/settings/privacy"
+	TabBackups  SettingsTab = "/settings/backups"
 	TabPatients SettingsTab = "/settings/patients"
 	TabAudit    SettingsTab = "/settings/audit"
 )
@@ -96,7 +97,7 @@ var settingsTabs = []struct {
 	label string
 }{
 	{TabSites, "Sites"}, {TabNumbers, "Numbers"}, {TabNames, "Names"}, {TabSources, "Sources"}, {TabPeople, "People"}, {TabTokens, "Links and tokens"},
-	{TabAlerts, "Alerts"}, {TabPatients, "Patients"}, {TabPrivacy, "Privacy"}, {TabAudit, "Audit log"},
+	{TabAlerts, "Alerts"}, {TabPatients, "Patients"}, {TabPrivacy, "Privacy"}, {TabBackups, "Backups"}, {TabAudit, "Audit log"},
 }
 
 // managerTabs are those that are not for admins alone.

@@ -77,5 +77,6 @@ func Examine(ctx context.Context, c app.Config) ([]Finding, error) {
 	return slices.Concat([]Finding{
 		checkFolder(c), db.reached, db.schema, checkKey(ctx, keyring, db.migrated, monitor.Sources.Current()), checkSpool(c.DataDir, spool),
 		checkLoopback(ctx, checkAddress(ctx, public, verdict.Installation, db), public, db.migrated, monitor.Sources.Current()),
-	}, checkStorage(ctx, c, db), checkZones(directory), checkMachine(verdict, certificateErr), checkInstances(verdict.WithoutProvisional()), checkReasons(verdict)), db.close()
+	}, checkStorage(ctx, c, db), checkBackups(ctx, db.migrated, keyring, directory, c.Now()),
+		checkZones(directory), checkMachine(verdict, certificateErr), checkInstances(verdict.WithoutProvisional()), checkReasons(verdict)), db.close()
 }

@@ -12,8 +12,8 @@ import (
 
 	"callvault/internal/app"
 	"callvault/internal/ingest/source"
-	"callvault/internal/insight/trust"
 	"callvault/internal/platform/damage"
+	"callvault/internal/platform/disk"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/secret"
 	"callvault/internal/vault"
@@ -106,8 +106,8 @@ func checkSpool(dataDir string, spool vault.SpoolState) Finding {
 		return found(check, Failed, "It may hold webhooks that cannot be stored: "+spool.Unreadable+".")
 	case spool.Events > 0:
 		return found(check, Failed, fmt.Sprintf("Webhooks are waiting in it: %d, in %s of %s. They move into the vault once the server runs and its database answers.",
-			spool.Events, trust.Size(spool.Bytes), trust.Size(spool.Limit)))
+			spool.Events, disk.Size(spool.Bytes), disk.Size(spool.Limit)))
 	default:
-		return found(check, OK, "It is empty, and may take "+trust.Size(spool.Limit)+".")
+		return found(check, OK, "It is empty, and may take "+disk.Size(spool.Limit)+".")
 	}
 }

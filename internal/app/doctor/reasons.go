@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"callvault/internal/insight/trust"
+	"callvault/internal/platform/disk"
 	"callvault/internal/vault/instance"
 )
 
@@ -83,13 +84,13 @@ func checkMachine(v trust.Verdict, certificateErr error) []Finding {
 	} else if certificateErr != nil {
 		certificate = raised(v, trust.Certificate, Skipped, fmt.Sprintf("It cannot be read: %v.", certificateErr))
 	}
-	disk := raised(v, trust.Disk, Skipped, "The data folder's disk cannot be measured.")
+	space := raised(v, trust.Disk, Skipped, "The data folder's disk cannot be measured.")
 	if free := v.Machine.FreeBytes; free != nil {
-		disk = raised(v, trust.Disk, OK, "The data folder's disk has "+trust.Size(*free)+" free.")
+		space = raised(v, trust.Disk, OK, "The data folder's disk has "+disk.Size(*free)+" free.")
 	}
 	clock := raised(v, trust.Clock, Skipped, needsDatabase)
 	if ahead := v.Machine.ClockAhead; ahead != nil {
 		clock = raised(v, trust.Clock, OK, "It is "+trust.Offset(*ahead)+" the database's, and no provider's disagrees.")
 	}
-	return slices.Concat(certificate, disk, clock)
+	return slices.Concat(certificate, space, clock)
 }

@@ -2,10 +2,7 @@ package trust
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"path/filepath"
-	"syscall"
 	"time"
 
 	"callvault/internal/platform/postgres"
@@ -16,19 +13,6 @@ type Machine struct {
 	FreeBytes   *int64         // on the data folder's disk
 	ClockAhead  *time.Duration // of the database's clock
 	Certificate *CertificateState
-}
-
-// freeBytes measures the disk that a folder is on, or would be on once made.
-func freeBytes(dir string) *int64 {
-	var stat syscall.Statfs_t
-	err := syscall.Statfs(dir, &stat)
-	if parent := filepath.Dir(dir); errors.Is(err, syscall.ENOENT) && parent != dir {
-		return freeBytes(parent)
-	}
-	if err != nil || stat.Blocks == 0 {
-		return nil
-	}
-	return new(int64(stat.Bavail * uint64(stat.Bsize)))
 }
 
 // ahead is how far this machine's clock is ahead of another that read theirs at

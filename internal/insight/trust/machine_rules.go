@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"callvault/internal/platform/clock"
+	"callvault/internal/platform/disk"
 )
 
 const (
@@ -23,14 +24,6 @@ const (
 // DiskWanted is the free space below which the disk is reported.
 func (v Verdict) DiskWanted() int64 {
 	return diskReserve + max(v.Custody.Spool.Limit-v.Custody.Spool.Bytes, 0)
-}
-
-// Size writes a number of bytes for people.
-func Size(bytes int64) string {
-	if bytes < 1<<30 {
-		return fmt.Sprintf("%d MiB", bytes>>20)
-	}
-	return fmt.Sprintf("%.1f GiB", float64(bytes)/(1<<30))
 }
 
 // Offset says how our clock stands to another, as "3 min ahead of" or "in step with".
@@ -77,7 +70,7 @@ func judgeDisk(v Verdict) []Reason {
 	switch free := v.Machine.FreeBytes; {
 	case free != nil && *free < v.DiskWanted():
 		r.Message = "The data folder's disk is low on space."
-		r.Remedy = fmt.Sprintf("It has %s free, and needs %s so that the spool can fill and leave 1 GiB. Free some space or enlarge the disk, or lower CALLVAULT_SPOOL_MIB.", Size(*free), Size(v.DiskWanted()))
+		r.Remedy = fmt.Sprintf("It has %s free, and needs %s so that the spool can fill and leave 1 GiB. Free some space or enlarge the disk, or lower CALLVAULT_SPOOL_MIB.", disk.Size(*free), disk.Size(v.DiskWanted()))
 	case v.Custody.Spool.DamagedFiles > 0:
 		r.Message = "A spool file was damaged on disk. Every event that could be read from it was kept."
 		r.Remedy = `Check the disk, run "callvault reconcile" to fetch anything lost, and then delete the .damaged files in the data folder's spool.`

@@ -12,6 +12,7 @@ import (
 	"callvault/internal/ingest/source"
 	"callvault/internal/insight/insightdb"
 	"callvault/internal/platform/clock"
+	"callvault/internal/platform/disk"
 	"callvault/internal/platform/installation"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/wake"
@@ -150,7 +151,7 @@ func (m *Monitor) observeSelf() Observations {
 }
 
 func (m *Monitor) judge(o Observations) Verdict {
-	o.Custody, o.Machine.FreeBytes, o.Machine.Certificate = m.Custody(), freeBytes(m.DataDir), m.certificate.Load()
+	o.Custody, o.Machine.FreeBytes, o.Machine.Certificate = m.Custody(), disk.FreeBytes(m.DataDir), m.certificate.Load()
 	if m.Self != nil {
 		o.Proof = m.Self.Proof()
 	}

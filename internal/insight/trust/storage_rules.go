@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"callvault/internal/platform/backup/nightly"
 	"callvault/internal/platform/damage"
 	"callvault/internal/platform/localpg"
 )
@@ -20,6 +21,9 @@ type Storage struct {
 	Damage damage.State
 	// Programs is why the private database could not be started again, or nil.
 	Programs error
+	// Backups is how the nightly backups stand by the clock of Zone, which is nil for a server that takes none.
+	Backups nightly.Status
+	Zone    *time.Location
 }
 
 // Reasons are those that the storage gives.
@@ -39,6 +43,9 @@ func (s Storage) Reasons(now time.Time) (reasons []Reason) {
 			Code: PostgresPrograms, Since: now, Message: "The programs that run the database have been removed from the server, so it cannot start again once it stops.",
 			Remedy: gone.CureWhileRunning(),
 		})
+	}
+	if s.Zone != nil {
+		reasons = append(reasons, BackupReasons(s.Backups, now.In(s.Zone))...)
 	}
 	return reasons
 }

@@ -68,6 +68,7 @@ var headings = map[trust.Code]string{
 	trust.Downtime:         "Callvault was not running",
 	trust.SlowReplies:      "Replies to the provider are slow",
 	trust.Clock:            "The server's clock is off",
+	trust.Backup:           "Backups are not being taken",
 	trust.Damage:           "The database is damaged",
 	trust.PostgresPrograms: "The database would not survive a restart",
 	trust.Mail:             "E-mail keeps failing",

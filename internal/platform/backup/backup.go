@@ -1,10 +1,11 @@
 // Package backup writes the whole database to one file, and reads it back into
 // any supported PostgreSQL. The file is a zip of manifest.json and, for each
-// table, its rows as PostgreSQL's COPY writes them.
+// table, its rows as PostgreSQL's COPY writes them. The zip may be encrypted in age's format.
 package backup
 
 import (
 	"archive/zip"
+	"compress/flate"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -59,6 +60,12 @@ func (m Manifest) table(name string) Table {
 func Write(ctx context.Context, pool *pgxpool.Pool, to io.Writer, now time.Time) (Manifest, error) {
 	m := Manifest{Format: format, TakenAt: now.UTC()}
 	archive := zip.NewWriter(to)
+	// The snapshot holds up the cleaning of the work queue for as long as it lasts, so speed counts for more than size.
+	packer, _ := flate.NewWriter(nil, flate.BestSpeed) // It fails only for a level that does not exist.
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
+		packer.Reset(w)
+		return packer, nil
+	})
 	err := pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
 		// The lock comes before the snapshot: a repair writes tables afresh, and an earlier snapshot would see them empty.
 		if _, err := tx.Exec(ctx, "SET LOCAL DateStyle = ISO; SET LOCAL idle_in_transaction_session_timeout = 0; LOCK goose_db_version IN ACCESS SHARE MODE"); err != nil {

@@ -81,6 +81,10 @@ var rules = map[string]rule{
 	"mail_failures": {advice: "Send a test e-mail under Settings, Alerts."},
 	"digest_sends":  {advice: "Some managers may get their latest summary by e-mail a second time."},
 
+	// A wrong number would delete backups, and a wrong recipient would make ones that nobody can open.
+	"backup_settings": {exact: true, advice: "Look over the backups' folder and number under Settings, Backups."},
+	"backup_state":    disposable,
+
 	// A wrong period would prune events for good.
 	"retention": {
 		exact: true, fixup: "INSERT INTO retention (days) VALUES (0) ON CONFLICT DO NOTHING",

@@ -3,3 +3,34 @@
 //   sqlc v1.31.1
 
 package platformdb
+
+import (
+	"time"
+)
+
+type BackupSetting struct {
+	OnlyRow        bool
+	Folder         string
+	KeepDays       int32
+	Recipient      string
+	IdentitySealed []byte
+	SheetSealed    []byte
+	SheetBy        string
+	SheetAt        *time.Time
+}
+
+type BackupState struct {
+	OnlyRow        bool
+	ExpectedSince  time.Time
+	AskedAt        *time.Time
+	RunningSince   *time.Time
+	TriedBy        string
+	Failures       int32
+	FailedAt       *time.Time
+	Failure        string
+	GoodAt         *time.Time
+	GoodHost       string
+	GoodPath       string
+	GoodBytes      int64
+	GoodSharesDisk bool
+}

@@ -30,26 +30,45 @@ func (k Keyring) Path() string { return filepath.Join(k.DataDir, "key") }
 
 // Key reads the key afresh, since a command may make it while the server runs.
 func (k Keyring) Key() (Key, error) {
+	text, err := k.Text()
+	if err != nil {
+		return Key{}, err
+	}
 	if k.Given != "" {
-		return parseKey(k.Given, "CALLVAULT_KEY")
+		return parseKey(text, "CALLVAULT_KEY")
+	}
+	return parseKey(text, k.Path())
+}
+
+// Text is the key as it is written down.
+func (k Keyring) Text() (string, error) {
+	if k.Given != "" {
+		return strings.TrimSpace(k.Given), nil
 	}
 	text, err := os.ReadFile(k.Path())
 	if errors.Is(err, fs.ErrNotExist) {
-		return Key{}, ErrNoKey
+		return "", ErrNoKey
 	}
 	if err != nil {
-		return Key{}, fmt.Errorf("read the key: %w", err)
+		return "", fmt.Errorf("read the key: %w", err)
 	}
-	return parseKey(string(text), k.Path())
+	return strings.TrimSpace(string(text)), nil
 }
 
 func (k Keyring) create() (Key, error) {
 	raw := make([]byte, 32)
 	_, _ = rand.Read(raw) // documented never to fail
-	if err := disk.Replace(k.Path(), []byte(base64.StdEncoding.EncodeToString(raw)+"\n")); err != nil {
-		return Key{}, fmt.Errorf("write the key: %w", err)
+	if err := k.write(base64.StdEncoding.EncodeToString(raw)); err != nil {
+		return Key{}, err
 	}
 	return k.Key()
+}
+
+func (k Keyring) write(text string) error {
+	if err := disk.Replace(k.Path(), []byte(text+"\n")); err != nil {
+		return fmt.Errorf("write the key: %w", err)
+	}
+	return nil
 }
 
 // Key seals and opens with AES-256-GCM.

@@ -2,8 +2,10 @@ package secret
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"callvault/internal/platform/platformdb"
@@ -106,6 +108,26 @@ func (k Keyring) ForSealing(ctx context.Context, q postgres.Querier) (Key, error
 		return Key{}, refusal.From(err) // It is about the key's file, which only the admin can put right.
 	}
 	return key, nil
+}
+
+// PutBack makes text the data folder's key, if the folder lacks one that opens the stored secrets and text
+// does open them. A key that it replaces is kept under another name. It reports whether it changed anything.
+func (k Keyring) PutBack(ctx context.Context, q postgres.Querier, text string) (bool, error) {
+	_, unusable := k.Key()
+	if k.Given != "" || unusable == nil && k.Check(ctx, q) == nil {
+		return false, nil
+	}
+	err := Keyring{Given: text}.Check(ctx, q)
+	if _, locked := errors.AsType[*LockedError](err); locked {
+		return false, nil
+	}
+	if err == nil && !errors.Is(unusable, ErrNoKey) {
+		err = os.Rename(k.Path(), k.Path()+".replaced-"+rand.Text()[:8])
+	}
+	if err == nil {
+		err = k.write(text)
+	}
+	return err == nil, err
 }
 
 // ForgetLocked wipes the secrets that the present key does not open, so that they

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/platform/backup/nightly"
 	"callvault/internal/practice"
 	"callvault/internal/server"
 	"callvault/internal/server/settings/setup"
@@ -34,6 +35,9 @@ var doneMessages = map[string]string{
 
 	"test-marked": "The call is marked as a test, and is leaving the figures and the call-back list.", "test-unmarked": "The call counts again.",
 	"simulated-removed": "The simulated calls are leaving the figures now.",
+
+	"backups-saved": "Saved. A new folder gets its first backup now.", "backup-asked": "A backup is starting. Refresh this page to see how it went.",
+	"sheet-kept": "The recovery sheet is confirmed.", "identity-made": "Later backups need the new recovery sheet. Save it now, and keep the old one until its backups are gone.",
 }
 
 // show serves a page that is also drawn for a refused form, when none was sent.
@@ -75,14 +79,20 @@ func (h *Handlers) checklist(ctx context.Context, directory *practice.Directory)
 	if p.Source != "" {
 		first = templates.SourcePath(p.Source)
 	}
-	return pages.Checklist{
+	list = pages.Checklist{
 		{Title: "Add a site", Hint: "Its time zone and hours", URL: site, Done: p.HasSite},
 		{Title: "Give it numbers", Hint: numbers, URL: string(templates.TabNumbers), Done: p.HasPlaces},
 		{Title: "Add a source", Hint: "Your phone provider", URL: sources, Done: p.Source != ""},
 		{Title: "Ring the practice", Hint: "And see the call arrive", URL: first, Done: p.FirstCall},
 		{Title: "Add your people", Hint: "Staff and managers", URL: string(templates.TabPeople), Done: p.HasPeople},
 		{Title: "Set up alerts", Hint: "Hear of trouble first", URL: string(templates.TabAlerts), Done: locked == nil && len(alerts.Destinations()) > 0},
-	}, p.Hidden, nil
+	}
+	if h.Backups != nil {
+		var sheet nightly.Confirmation
+		sheet, err = nightly.ReadConfirmation(ctx, h.DB, h.Backups.Keyring)
+		list = append(list, pages.ChecklistStep{Title: "Keep backups", Hint: "Save the recovery sheet", URL: backupsPath, Done: sheet.Current})
+	}
+	return list, p.Hidden, err
 }
 
 // OpenChecklist returns the checklist for a page, or nil if this viewer has none to see.

@@ -14,6 +14,7 @@ import (
 	"callvault/internal/insight/report"
 	"callvault/internal/outbound/alert"
 	"callvault/internal/outbound/digest"
+	"callvault/internal/platform/backup/nightly"
 	"callvault/internal/platform/table"
 	"callvault/internal/practice"
 	"callvault/internal/practice/patient"
@@ -40,6 +41,7 @@ type Handlers struct {
 	Importer   *importer.Importer
 	Reports    *report.Reader
 	Patients   patient.Store
+	Backups    *nightly.Runner // nil for a server that takes none
 	IsDemo     bool
 
 	// erasing is held by the one erasure that may run, because each reads every raw event.
@@ -118,6 +120,13 @@ func (h *Handlers) Routes() []server.Route {
 		{Pattern: "GET " + patientsPath, MinRole: auth.Admin, Handle: h.WithForm(h.patientsPage)},
 		{Pattern: "POST " + patientsPath, MinRole: auth.Admin, Handle: h.withUpload(h.patientsUpload), Stream: true, BodyLimit: patientsLimit, Audit: "patients.import"},
 		{Pattern: "POST " + patientsPath + "/clear", MinRole: auth.Admin, Handle: server.ConfirmedPost(h.WithForm(h.patientsClear)), Audit: "patients.clear"},
+		{Pattern: "GET " + backupsPath, MinRole: auth.Admin, Handle: h.show(h.drawBackups)},
+		{Pattern: "POST " + backupsPath, MinRole: auth.Admin, Handle: h.backupsForm("backups-saved", h.backupsChange), Audit: "backup.change"},
+		{Pattern: "POST " + backupsPath + "/now", MinRole: auth.Admin, Handle: h.backupsForm("backup-asked", h.backupAsk), Audit: "backup.ask"},
+		{Pattern: "POST " + backupsPath + "/identity", MinRole: auth.Admin, Handle: server.ConfirmedPost(h.backupsForm("identity-made", h.identityRenew)), Audit: "backup.identity"},
+		{Pattern: "GET " + pages.SheetPath, MinRole: auth.Admin, Handle: h.withSheet(h.sheetPage), Audit: "backup.sheet"},
+		{Pattern: "GET " + pages.SheetPath + ".txt", MinRole: auth.Admin, Handle: h.withSheet(h.sheetDownload), Audit: "backup.sheet"},
+		{Pattern: "POST " + pages.SheetPath, MinRole: auth.Admin, Handle: h.backupsForm("sheet-kept", h.sheetConfirm), Audit: "backup.confirm"},
 		// A number travels only in the body of a POST.
 		{Pattern: "GET " + privacyPath, MinRole: auth.Admin, Handle: h.WithForm(h.privacyPage)},
 		{Pattern: "POST " + privacyPath, MinRole: auth.Admin, Handle: h.WithForm(h.retentionChange), Audit: "retention.change"},

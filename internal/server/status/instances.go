@@ -7,6 +7,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/trust"
+	"callvault/internal/platform/disk"
 	"callvault/internal/server"
 	"callvault/internal/server/format"
 	"callvault/internal/vault/instance"
@@ -52,9 +53,9 @@ func backToInstances(w http.ResponseWriter, r *http.Request, err error) error {
 }
 
 func (w wording) machine(v trust.Verdict) []templates.Figure {
-	disk := templates.Figure{Label: "Free disk", Note: "For the data folder; noted below " + trust.Size(v.DiskWanted())}
+	space := templates.Figure{Label: "Free disk", Note: "For the data folder; noted below " + disk.Size(v.DiskWanted())}
 	if free := v.Machine.FreeBytes; free != nil {
-		disk.Value = trust.Size(*free)
+		space.Value = disk.Size(*free)
 	}
 	clock := templates.Figure{Label: "Clock", Note: "Compared with the database's; noted beyond " + templates.Span(trust.ClockTolerance)}
 	if ahead := v.Machine.ClockAhead; ahead != nil {
@@ -72,5 +73,5 @@ func (w wording) machine(v trust.Verdict) []templates.Figure {
 	default:
 		certificate.Note = "The public URL is not https"
 	}
-	return []templates.Figure{disk, clock, certificate}
+	return []templates.Figure{space, clock, certificate}
 }

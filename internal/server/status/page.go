@@ -14,6 +14,7 @@ import (
 	"callvault/internal/ingest/reconcile"
 	"callvault/internal/ingest/source"
 	"callvault/internal/insight/trust"
+	"callvault/internal/platform/backup/nightly"
 	"callvault/internal/practice"
 	"callvault/internal/server"
 	"callvault/internal/server/format"
@@ -45,6 +46,7 @@ var reasonWords = map[trust.Code]string{
 	trust.Disk:             "Disk",
 	trust.SlowReplies:      "Slow replies",
 	trust.Clock:            "Clock",
+	trust.Backup:           "Backup",
 	trust.Damage:           "Damaged database",
 	trust.PostgresPrograms: "PostgreSQL removed",
 	trust.Certificate:      "Certificate",
@@ -89,6 +91,9 @@ func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) e
 			return err
 		}
 	}
+	if view.Backups.SheetWanted() && view.Verdict.Tone == templates.Good {
+		view.Verdict = templates.Badge{Text: "Live, with one thing left to do", Tone: templates.Warn}
+	}
 	spool := verdict.Custody.Spool
 	view.Vault = append(view.Vault, templates.Figure{
 		Label: "In the spool", Value: templates.Count(spool.Events),
@@ -108,6 +113,10 @@ func (h *Handlers) readStatus(ctx context.Context, view *pages.View, backlog vau
 		{Label: "Backlog age", Value: templates.Span(backlog.OldestAge(words.now)), Note: "Oldest wait; stale above " + templates.Span(limits.BacklogAfter)},
 		{Label: "Dead events", Value: templates.Count(backlog.Dead), Note: "Parked after five attempts, or as too large"},
 		{Label: "Events held", Value: templates.Count(events), Note: "Byte for byte, as received"},
+	}
+
+	if view.Backups, err = h.readBackups(ctx, words.now); err != nil {
+		return err
 	}
 
 	traffic, err := vault.ReadTraffic(ctx, h.DB, words.now.Add(-trafficWindow))
@@ -146,6 +155,19 @@ func (h *Handlers) readStatus(ctx context.Context, view *pages.View, backlog vau
 	}
 	view.Incidents, err = h.readIncidents(ctx, q, words)
 	return err
+}
+
+// readBackups returns nil for a server that takes none.
+func (h *Handlers) readBackups(ctx context.Context, now time.Time) (*templates.BackupStanding, error) {
+	if h.Backups == nil {
+		return nil, nil
+	}
+	status, err := nightly.ReadStatus(ctx, h.DB)
+	if err != nil {
+		return nil, err
+	}
+	standing, err := h.BackupStanding(ctx, status, h.Backups.Keyring, now)
+	return &standing, err
 }
 
 func verdictWords(v trust.Verdict, setUp bool) (headline templates.Badge, advice string) {
@@ -205,6 +227,8 @@ func (w wording) reason(r trust.Reason) pages.ReasonView {
 	switch {
 	case r.Instance != "":
 		view.LinkURL, view.LinkText = "#instances", "Show the instances"
+	case r.Code == trust.Backup:
+		view.LinkURL, view.LinkText = string(templates.TabBackups), "Open the backups"
 	case r.Code == trust.DeadEvents || r.Code == trust.Unreadable:
 		view.LinkURL, view.LinkText = "/vault?state=dead", "Show dead events"
 	case r.Code == trust.Silence, r.Code == trust.NoFeed && r.Source == "":

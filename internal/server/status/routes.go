@@ -7,6 +7,7 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/ingest/source"
 	"callvault/internal/insight/report"
+	"callvault/internal/platform/backup/nightly"
 	"callvault/internal/server"
 )
 
@@ -16,6 +17,7 @@ type Handlers struct {
 	Reports *report.Reader
 	Sources *source.Cache
 	Metrics http.Handler
+	Backups *nightly.Runner // nil for a server that takes none
 }
 
 // Routes is the area's part of the routing table.

@@ -255,7 +255,7 @@ func Sources(v SourcesView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if len(v.Sources) > 0 && v.Warnings.KeyFault == "" {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<p class=\"hint\">Secrets are encrypted with a key that is in no backup: the file <code>key</code> in the data folder, or <code>CALLVAULT_KEY</code>. Keep a copy in a password manager, since a restore needs it.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<p class=\"hint\">Secrets are encrypted with a key that is in no backup: the file <code>key</code> in the data folder, or <code>CALLVAULT_KEY</code>. A restore needs it, so it is on the <a href=\"/settings/backups#sheet\">recovery sheet</a>.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -29,6 +29,7 @@ type View struct {
 	Instances  []InstanceView
 	History    VaultHistoryView
 	Rejections []ReasonView
+	Backups    *templates.BackupStanding // nil for a server that takes none
 }
 
 // ReasonView is something wrong now, and its remedy.
