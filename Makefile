@@ -7,7 +7,7 @@ LINTER = $(CURDIR)/bin/tools/golangci-lint
 # What make test leaves to make test-long.
 LONG_TESTS = PlainCountOnMoreSeeds|NothingAcknowledgedIsLost|WithEverySwitchThrown|HistoryAlwaysShowsWhatItsControlsSay|EveryFigureEqualsTheLength
 
-.PHONY: bench build install uninstall dist check-install demo test test-long faults fuzz lint linter generate check-generated help
+.PHONY: bench build install uninstall dist check-install demo test test-long test-asterisk faults fuzz lint linter generate check-generated help
 
 build: ## Build bin/callvault, one file with everything embedded
 	CGO_ENABLED=0 go build -ldflags "-X main.version=$(VERSION)" -o bin/callvault ./cmd/app
@@ -40,6 +40,10 @@ test: ## Run the tests with the race detector, on real PostgreSQL and Chromium; 
 test-long: ## Run the long suites: every kind of fault, the providers' odd settings, and the seeded walks
 	@scripts/need postgres chromium cc
 	scripts/test -run '$(LONG_TESTS)' $$(grep -rlE '^func Test[A-Za-z]*($(LONG_TESTS))' ./cmd ./internal | xargs -n 1 dirname | sort -u)
+
+test-asterisk: ## Place calls on an installed Asterisk, which ASTERISK=PATH may name; RECORD=true replaces the recordings
+	@scripts/need postgres
+	go test -tags asterisk ./internal/provider/asterisk -count 1 -run RealAsterisk -record=$(or $(RECORD),false)
 
 # -mod=mod lets bench/go.mod follow when the product gains a dependency.
 bench: ## Measure Callvault beside two baselines; BENCH="-help" lists the flags

@@ -112,6 +112,12 @@ type Fact struct {
 	// when one ends. Resolve works that out. The steps are the caller's Began, a queue's or a phone's Ringing,
 	// a phone's Connected, Message, and the caller's Ended, whose cause is RangOut if the system let go.
 	Step bool `json:"step,omitempty"`
+	// Channel marks a fact from a phone system that reports each phone and each stay in a queue, but not why one ended.
+	// Resolve works that out from their order. A queue's Inferred Ringing means only that the caller was sent there.
+	// The caller's Inferred Ended counts only if something else shows that the id is a call's.
+	Channel bool `json:"channel,omitempty"`
+	// Gap marks a fact that was made up for events which were missed. The call's logs may then know better.
+	Gap bool `json:"gap,omitempty"`
 
 	// Record names the item in the provider's own record that the fact was read
 	// from. Only the facts of an item's newest version count.

@@ -31,6 +31,7 @@ func Fold(facts []Fact, sites Mapping) (Call, bool) {
 		e.flags.apply(&c)
 	}
 	e.setTimes(&c)
+	e.forgetUnseenEnd(&c)
 	c.Settled = c.State == StateEnded && slices.ContainsFunc(e.facts, func(f Fact) bool { return f.Settled })
 	c.Recovered = c.State == StateEnded && !slices.ContainsFunc(facts, func(f Fact) bool { return !f.Fetched })
 

@@ -33,6 +33,9 @@ func splitLogged(facts []Fact) (row Fact, reported []Fact) {
 			row = f
 		}
 	}
+	if !slices.ContainsFunc(reported, func(f Fact) bool { return !f.isLooseEnd() }) {
+		reported = nil
+	}
 	return joinParts(row, facts), reported
 }
 
@@ -57,10 +60,15 @@ func foldLogged(facts []Fact, sites Mapping) (Call, bool) {
 		if row.Log.Site != "" {
 			own = c.Places[:1]
 		}
-		if told := theirs.State == StateEnded && theirs.Outcome != Unknown; told && (!theirs.Recovered || c.Outcome == Unknown) {
+		ended, closed := theirs.State == StateEnded, c.Settled && len(row.Log.Stages) > 0
+		switch {
+		case ended && len(row.Log.Stages) > 0 && slices.ContainsFunc(reported, isAfterGap):
+			c, places = theirs.correctedBy(c), slices.Concat(own, theirs.Places, c.Places)
+		case ended && theirs.Outcome != Unknown && (!theirs.Recovered || c.Outcome == Unknown), !ended && row.Log.isPart():
 			c, places = theirs, slices.Concat(own, theirs.Places)
 		}
-		c.SourceID, c.Settled, c.Places = theirs.SourceID, c.Settled || theirs.Settled, places
+		c.SourceID, c.Settled, c.Places = theirs.SourceID, c.Settled || theirs.Settled || closed, places
+		c.Recovered = c.Recovered && !slices.ContainsFunc(reported, isOfChannel)
 	}
 	c.followMove(sites, row.Seen)
 	c.place(sites)

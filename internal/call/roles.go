@@ -27,7 +27,7 @@ func newestVersions(facts []Fact) []Fact {
 func Resolve(facts []Fact, m Mapping) []Fact {
 	facts = withoutLaterCalls(newestVersions(expandLogged(facts)))
 	slices.SortFunc(facts, compareFacts)
-	return matchLegs(assignRoles(applyDirectory(findOrigin(legsFromSteps(withoutImplausibleTimes(facts)), m), m), m))
+	return matchLegs(assignRoles(applyDirectory(findOrigin(legsFromChannels(legsFromSteps(withoutImplausibleTimes(facts))), m), m), m))
 }
 
 // applyDirectory works out what is behind each extension. Without a directory,

@@ -57,7 +57,7 @@ func (c *Call) SumStages(stages []Stage) {
 	switch {
 	case len(talks) > 0:
 		answeredAt = talks[0].Start
-		c.Outcome, c.Agent, c.TalkS = Answered, talks[0].Agent, timeIn(talks, time.Time{})
+		c.Outcome, c.Agent, c.TalkS = Answered, firstAgent(talks), timeIn(talks, time.Time{})
 		// What follows the first answer is a transfer.
 		waits = slices.DeleteFunc(waits, func(w Stage) bool {
 			return !answeredAt.IsZero() && (w.Start.After(answeredAt) || w.Start.IsZero() && w.End.After(answeredAt.Add(stageSlack)))
@@ -83,6 +83,16 @@ func (c *Call) SumStages(stages []Stage) {
 	}
 }
 
+// firstAgent passes over a conversation of no length, which is what a log gives a ringing phone that a colleague picked up.
+func firstAgent(talks []Stage) (agent string) {
+	for _, s := range talks {
+		if s.Start.IsZero() || !s.Start.Equal(s.End) {
+			agent = cmp.Or(agent, s.Agent)
+		}
+	}
+	return cmp.Or(agent, talks[0].Agent)
+}
+
 // compareEnds puts last the wait that decides the outcome. Of those that end together, as when several phones
 // ring, a caller who hangs up outweighs a phone that is busy.
 func compareEnds(a, b Stage) int {
@@ -102,6 +112,7 @@ func reconcileStages(all []Stage) []Stage {
 	all = slices.Clone(all)
 	sortStages(all)
 	all = slices.Compact(all)
+	all = withoutFalseStages(all)
 	var kept []Stage
 	for _, s := range all {
 		if s.Rough && s.Queue != "" && slices.ContainsFunc(all, func(o Stage) bool {
@@ -109,11 +120,8 @@ func reconcileStages(all []Stage) []Stage {
 		}) {
 			continue
 		}
-		// What picked up at an extension may turn out to have been its mailbox.
-		if s.Rough && s.Outcome == Answered && slices.ContainsFunc(all, func(o Stage) bool {
-			return o.Outcome == Voicemail && o.Agent != "" && o.Agent == s.Agent && o.End.Sub(s.End).Abs() <= stageSlack
-		}) {
-			continue
+		if s.Outcome == Answered && s.Agent == "" {
+			s.Agent = agentAt(all, s.Start)
 		}
 		if s.Start.IsZero() {
 			if i := slices.IndexFunc(all, func(o Stage) bool { return o.isLike(s) && !o.Start.IsZero() && !o.Start.After(s.End) }); i >= 0 {
@@ -130,6 +138,36 @@ func reconcileStages(all []Stage) []Stage {
 				(!o.Start.Before(s.Start.Add(-stageSlack)) || o.End.After(s.Start.Add(stageSlack)))
 		})
 	})
+}
+
+// agentAt is whoever had the first conversation that was not over by then, if any stage names them.
+func agentAt(stages []Stage, at time.Time) string {
+	var first Stage
+	for _, s := range stages {
+		if s.Outcome == Answered && s.Agent != "" && !s.End.Before(at) && (first.Agent == "" || s.End.Before(first.End)) {
+			first = s
+		}
+	}
+	return first.Agent
+}
+
+// withoutFalseStages drops what one log took for granted and another disproves.
+func withoutFalseStages(all []Stage) []Stage {
+	near := func(a, b time.Time, slack time.Duration) bool { return !a.IsZero() && a.Sub(b).Abs() <= slack }
+	return slices.DeleteFunc(slices.Clone(all), func(s Stage) bool {
+		return slices.ContainsFunc(all, func(o Stage) bool {
+			// What picked up at an extension may turn out to have been its mailbox.
+			if s.Outcome == Answered && o.Outcome == Voicemail && o.Agent != "" {
+				return s.Rough && o.Agent == s.Agent && near(o.End, s.End, stageSlack) || !s.Rough && near(o.Start, s.Start, time.Second)
+			}
+			// A caller who was sent to a queue was turned away, unless they are seen to have joined it.
+			return s.isTurnedAway() && o.Queue == s.Queue && !o.isTurnedAway() && !o.Rough && near(o.Start, s.Start, stageSlack)
+		})
+	})
+}
+
+func (s Stage) isTurnedAway() bool {
+	return s.Outcome == Missed && !s.Rough && s.Queue != "" && s.Start.Equal(s.End)
 }
 
 func sortStages(stages []Stage) {

@@ -38,6 +38,8 @@ const (
 	DoNotDisturb Aspect = "dnd"
 	// AllQueues is Away while they refuse the calls of every queue.
 	AllQueues Aspect = "queues"
+	// Member marks someone who is known only through queues, and so is signed out while they are in none. Its Label is why they paused.
+	Member Aspect = "member"
 	// SignedOut is when they last signed out, which ends what Answering said before.
 	SignedOut Aspect = "signed-out"
 )

@@ -99,7 +99,10 @@ func combine(standing map[Aspect]Fact) (state State, reason string) {
 			member, takesQueue = true, takesQueue || f.State == Free
 		}
 	}
+	_, onlyInQueues := standing[Member]
 	switch {
+	case onlyInQueues && !member: // Nothing more will be heard of their phone.
+		return Offline, ""
 	case phone.State == Talking, phone.State == Ringing:
 		return phone.State, ""
 	case presence.State == Away:
@@ -111,7 +114,7 @@ func combine(standing map[Aspect]Fact) (state State, reason string) {
 	case standing[DoNotDisturb].State == Away:
 		return Away, "Do not disturb"
 	case standing[AllQueues].State == Away, member && !takesQueue:
-		return Away, "Not taking queue calls"
+		return Away, cmp.Or(standing[Member].Label, "Not taking queue calls")
 	}
 	return Free, ""
 }

@@ -153,13 +153,7 @@ func (f fileCheck) take(l calllog.Row) (err error) {
 
 // add takes a finished call.
 func (f fileCheck) add(l calllog.Row) error {
-	r := row{Row: imported.Row{
-		ProviderCallID: l.ProviderCallID, Site: l.Site, Queue: l.Queue, Direction: l.Direction, From: l.From, To: l.To,
-		Extension: l.Extension, Rang: l.Rang, Outcome: l.Outcome, Inferred: l.Inferred, Agent: l.Agent,
-		StartedAt: l.StartedAt.UTC(), AnsweredAt: l.AnsweredAt.UTC(), EndedAt: l.EndedAt.UTC(),
-		WaitS: l.WaitS, TalkS: l.TalkS, TotalS: l.TotalS, Settled: l.Settled, Recovered: l.Recovered,
-		Blocked: l.Blocked, Stranded: l.Stranded, Machine: l.Machine, Stages: l.Stages,
-	}}
+	r := row{Row: imported.RowOf(l)}
 	r.claimedID, _ = uuid.Parse(l.ID) // Another system's id is of no use, and no harm.
 	var exported bool
 	r.Provider, exported = providers.OwnerOf(r.ProviderCallID, r.claimedID, f.spacesOf(l)...)

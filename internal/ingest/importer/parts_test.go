@@ -21,7 +21,7 @@ var (
 		"2026-03-02 14:20:00 north inbound +12025550175>+12025550100 answered 6/90/96 102",
 		"2026-03-02 14:25:00 north inbound +12025550176>+12025550100 voicemail 2/0/30",
 		"2026-03-02 14:30:00 north outbound +12025550100>+12025550177 answered 5/40/45 101",
-		"2026-03-02 14:35:00 north internal 101>102 answered 3/10/13 102",
+		"2026-03-02 14:35:00 north internal 101>102 answered 3/10/13 101",
 		"2026-03-02 14:45:00 north inbound +12025550178>+12025550100 abandoned 11/0/11",
 	}
 	queueCalls = []string{

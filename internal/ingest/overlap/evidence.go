@@ -78,6 +78,8 @@ func isCertain(a, b *matchKey) bool {
 		alike = inOneMinute(a, b) && agree(a.TalkS, b.TalkS) && call.Duration(a.TalkS) == call.Duration(b.TalkS) && !differ(a.TotalS, b.TotalS)
 	case exact && apart <= secondsApart && (agree(a.TotalS, b.TotalS) || agree(a.TalkS, b.TalkS)):
 		return true // Two systems may give ids of one form.
+	case exact && endTogether && endsAlike(a, b) && min(call.Duration(a.TotalS), call.Duration(b.TotalS)) > secondsApart:
+		return true // A queue may know a caller by another id than their line does, and nobody is on two calls at once.
 	case exact && apart <= secondsApart:
 		alike = true
 	case inOneMinute(a, b):

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"callvault/internal/call/phone"
+	"callvault/internal/platform/table"
 	"callvault/internal/provider/asterisk/batch"
 )
 
@@ -24,11 +25,11 @@ var shortValue = regexp.MustCompile(`^\d{0,5}$`)
 func keepQueueLine(line string) (string, bool) {
 	const nameAt = 4
 	// After a crash, a line that was cut short runs into the next.
-	starts := queueLineStart.FindAllStringIndex(line, -1)
-	if starts == nil {
+	lines := splitQueueLine(table.Row{Text: line})
+	if lines == nil || len(lines[len(lines)-1]) <= nameAt {
 		return "", false
 	}
-	cells := strings.Split(line[starts[len(starts)-1][0]:], "|")
+	cells := lines[len(lines)-1]
 	name, values := cells[nameAt], cells[nameAt+1:]
 	if eventRules[name].ends == "" && name != "DID" && name != "ENTERQUEUE" {
 		return "", false

@@ -3,9 +3,7 @@ package asterisk
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"callvault/internal/call"
@@ -125,11 +123,18 @@ func (m *masterReader) readGroup(records []*record) error {
 // notCallApps take no call of their own: they send faxes, fetch messages, or pick up a call that has its own records.
 var notCallApps = []string{"receivefax", "sendfax", "voicemailmain", "parkedcall", "pickup", "pickupchan", "chanspy", "appdial", "appqueue"}
 
+func (r *record) isNoCall() bool {
+	return slices.Contains(notCallApps, r.app) || phone.IsFeatureCode(r.dst)
+}
+
 func (m *masterReader) readCall(records []*record, all legs) error {
-	first, lines := records[0], len(records)
+	// A phone that was picked up by a colleague has a record that begins in the same second as the caller's.
+	first, lines := records[max(0, slices.IndexFunc(records, (*record).isFirst))], len(records)
+	// A patient whom a desk rang, and then handed to a colleague, goes on in records of their own.
+	end := slices.MaxFunc(records, func(a, b *record) int { return a.end.Compare(b.end) }).end
 	records = slices.DeleteFunc(slices.Clone(records), func(r *record) bool { return r.channel != first.channel && r.peer != first.channel })
 	stages := all.stagesOf(records, first.start, 0)
-	if slices.Contains(notCallApps, first.app) || records[len(records)-1].app == "receivefax" || phone.IsFeatureCode(first.dst) {
+	if first.isNoCall() || records[len(records)-1].app == "receivefax" {
 		m.NotCalls += lines
 		return nil
 	}
@@ -141,17 +146,32 @@ func (m *masterReader) readCall(records []*record, all legs) error {
 	if row.To, err = m.ParsePhone(first.dst); err != nil {
 		return fmt.Errorf("dst %w", err)
 	}
-	switch row.Direction = m.directionOf(first, row); {
+	row.Direction = start{endpointOf(first.channel), first.context, row.From, row.To}.direction(func(number string) bool {
+		return m.Sites != nil && m.Sites.SiteOf(call.Place{Kind: call.PlaceNumber, Value: number}, first.start) != call.Unassigned
+	})
+	stages = placeRow(&row, append([]*record{first}, records...), stages)
+	if last := &stages[len(stages)-1]; row.Direction == call.Outbound && last.Outcome == call.Answered {
+		last.End = end
+	}
+	return m.finish(row, first, stages)
+}
+
+// placeRow notes whose extension a row is, given its direction and its records. It returns the stages to go with that direction.
+func placeRow(row *calllog.Row, records []*record, stages []call.Stage) []call.Stage {
+	switch {
 	case row.Direction == call.Outbound:
-		stages, row.Extension = outboundStages(records), endpointOf(first.channel)
+		stages, row.Extension = outboundStages(records), endpointOf(records[0].channel)
 	case row.Direction == call.Internal:
-		row.Extension = endpointOf(first.channel)
+		// A transfer overwrites what the desk dialled with its own number.
+		if row.Extension = endpointOf(records[0].channel); row.To == row.From && records[0].peer != "" {
+			row.To = endpointOf(records[0].peer)
+		}
 	case isExtension(row.To):
 		row.Extension = row.To
 	case !calllog.IsDialled(row.To):
 		row.To = "" // A step of the dialplan, such as s.
 	}
-	return m.finish(row, first, stages)
+	return stages
 }
 
 func (m *masterReader) finish(row calllog.Row, first *record, stages []call.Stage) error {
@@ -160,6 +180,13 @@ func (m *masterReader) finish(row calllog.Row, first *record, stages []call.Stag
 		return err
 	}
 	row.StartedAt = start
+	finishRow(&row, stages, offset)
+	m.CompleteCallers(&row)
+	return m.yield(row)
+}
+
+// finishRow takes stages whose times are that far ahead of UTC.
+func finishRow(row *calllog.Row, stages []call.Stage, offset time.Duration) {
 	for i := range stages {
 		stages[i].Rough = true
 		for _, t := range []*time.Time{&stages[i].Start, &stages[i].End} {
@@ -168,11 +195,10 @@ func (m *masterReader) finish(row calllog.Row, first *record, stages []call.Stag
 			}
 		}
 	}
-	if setStages(&row, stages); row.Direction == call.Outbound {
+	if setStages(row, stages); row.Direction != call.Inbound && row.Extension != "" {
 		row.MarkOutbound(row.Extension)
+		row.Inferred = row.Inferred && row.Direction == call.Outbound
 	}
-	m.CompleteCallers(&row)
-	return m.yield(row)
 }
 
 // readStrayLegs reads legs whose call is in another file. They are of use only if they name it, and tell who picked up.
@@ -180,9 +206,6 @@ func (m *masterReader) readStrayLegs(records []*record, all legs) error {
 	var stages []call.Stage
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		for _, s := range all.stagesOf(all[name], time.Time{}, 1) {
-			if s.Outcome == call.Voicemail {
-				s.Agent = endpointOf(name) // The caller's record takes this channel for a person.
-			}
 			if isPickedUp(s) {
 				stages = append(stages, s)
 			}
@@ -199,30 +222,4 @@ func (m *masterReader) readStrayLegs(records []*record, all legs) error {
 		row.Direction = call.Internal
 	}
 	return m.finish(row, first, stages)
-}
-
-var (
-	trunkContext = regexp.MustCompile(`trunk|pstn|inbound|incoming|external|from-did|public`)
-	deskContext  = regexp.MustCompile(`internal|outbound|outgoing`)
-)
-
-// directionOf goes by whose channel began the call, which Asterisk does not record. A desk's is named after its
-// extension, or at least gives that as its number, or gives the practice's number to a stranger.
-func (m *masterReader) directionOf(first *record, row calllog.Row) call.Direction {
-	endpoint, outside := endpointOf(first.channel), len(row.To) > phone.LongestExtension && calllog.IsDialled(row.To)
-	ours := func(number string) bool {
-		return m.Sites != nil && m.Sites.SiteOf(call.Place{Kind: call.PlaceNumber, Value: number}, first.start) != call.Unassigned
-	}
-	switch {
-	case trunkContext.MatchString(first.context), strings.Contains(strings.ToLower(endpoint), "trunk"):
-		return call.Inbound
-	case endpoint == first.src, isExtension(row.From):
-	case outside && !ours(row.To) && (isExtension(endpoint) || ours(row.From) || deskContext.MatchString(first.context) && !phone.IsNumber(row.From)):
-	default:
-		return call.Inbound
-	}
-	if outside {
-		return call.Outbound
-	}
-	return call.Internal
 }

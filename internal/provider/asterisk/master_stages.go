@@ -82,7 +82,9 @@ func (all legs) stagesOf(records []*record, began time.Time, depth int) (stages 
 		stage := call.Stage{Outcome: call.Unknown, End: last.end}
 		switch {
 		case first.isVoicemail():
-			stage.Outcome = call.Voicemail
+			if stage.Outcome = call.Voicemail; first.isLeg() { // The caller's record and the queue take this channel for a person.
+				stage.Start, stage.Agent = first.answer, endpointOf(first.channel)
+			}
 			stages = append(stages, stage)
 		case first.rings():
 			stages = all.addRinging(stages, step, began, goesOn, depth)
@@ -152,6 +154,9 @@ func (all legs) addRinging(stages []call.Stage, step []*record, began time.Time,
 // pickUpsOf says what took a record that reached its peer. Only the far half of a Local channel knows if that was a person.
 func (all legs) pickUpsOf(r *record, far []*record, preAnswered bool, earlier []call.Stage, depth int) []call.Stage {
 	talk := call.Stage{Outcome: call.Answered, Start: r.answer, End: r.end, Queue: r.queue(), Agent: endpointOf(r.peer)}
+	if r.app == "dial" && !isExtension(talk.Agent) { // A trunk leads to somebody's mobile.
+		talk.Agent = cmp.Or(outsideNumberIn(r.argument(0), talk.Agent), talk.Agent)
+	}
 	// After a transfer, the conversation goes on.
 	if preAnswered && !slices.ContainsFunc(earlier, func(s call.Stage) bool { return s.Outcome == call.Answered }) {
 		talk.Start = time.Time{}
@@ -161,6 +166,10 @@ func (all legs) pickUpsOf(r *record, far []*record, preAnswered bool, earlier []
 	}
 	beyond := all.stagesOf(far, time.Time{}, depth+1)
 	i := slices.IndexFunc(beyond, isPickedUp)
+	// A line that is forwarded to a queue is answered by its music, and the caller waits there.
+	if slices.ContainsFunc(beyond, func(s call.Stage) bool { return s.Queue != "" }) {
+		return beyond
+	}
 	if i < 0 {
 		return []call.Stage{{Outcome: call.Unknown, End: r.end, Queue: talk.Queue}}
 	}

@@ -2,6 +2,7 @@ package asterisk
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,11 +14,12 @@ import (
 	"callvault/internal/provider/calllog"
 )
 
+var queueColumns = []string{"time", "id", "queue", "agent", "event", "data1", "data2", "data3", "data4", "data5", "data6"}
+
 var queueLog = &calllog.Layout{
 	Format: "asterisk-queue-log", Title: "Asterisk queue log", System: "Asterisk queue_log", File: "Asterisk's queue_log",
 	Advice:  "From /var/log/asterisk, with its rotated files in any order. It has exact waits, but only calls that joined a queue.",
-	Columns: []string{"time", "id", "queue", "agent", "event", "data1", "data2", "data3", "data4", "data5", "data6"},
-	Cure:    "copy the file again from the phone system", Date: "time", Result: "event",
+	Columns: queueColumns, Cure: "copy the file again from the phone system", Date: "time", Result: "event",
 	Separator: '|', IsLine: isQueueLine, SkipsDamage: true, Mend: splitQueueLine, Read: readQueueLog,
 }
 
@@ -105,8 +107,9 @@ type queueEvent struct {
 // noLength is a wait or a talk that the line does not give.
 const noLength = -1
 
-func readQueueEvent(c *calllog.Cells) (queueEvent, error) {
-	e := queueEvent{line: c.Line(), at: unixTime(c.Text("time")), queue: c.Text("queue"), agent: endpointOf(c.Text("agent")), name: c.Text("event")}
+// readQueueEvent leaves the number as it was written.
+func readQueueEvent(text func(column string) string) (queueEvent, error) {
+	e := queueEvent{at: unixTime(text("time")), queue: text("queue"), agent: endpointOf(text("agent")), name: text("event")}
 	rule, known := eventRules[e.name]
 	if e.at.IsZero() || e.name == "" || e.name == cutValue || !known && isCutName(e.name) {
 		return e, calllog.ErrDamaged
@@ -114,11 +117,11 @@ func readQueueEvent(c *calllog.Cells) (queueEvent, error) {
 	if !known {
 		return e, nil
 	}
-	value := func(place int) string { return c.Text("data" + strconv.Itoa(place)) }
+	value := func(place int) string { return text("data" + strconv.Itoa(place)) }
 	if e.name == "ATTENDEDTRANSFER" && value(1) == "LINK" { // It names two channels.
 		rule.wait, rule.talk = rule.wait+1, rule.talk+1
 	}
-	if e.id = c.Text("id"); e.id == "" || rule.last > 0 && value(rule.last) == "" {
+	if e.id = text("id"); e.id == "" || rule.last > 0 && value(rule.last) == "" {
 		return e, calllog.ErrDamaged
 	}
 	length := func(place int) time.Duration {
@@ -131,11 +134,11 @@ func readQueueEvent(c *calllog.Cells) (queueEvent, error) {
 	e.wait, e.talk = length(rule.wait), length(rule.talk)
 	switch {
 	case e.name == "DID" && value(1) != cutValue:
-		e.number = c.Phone("data1")
+		e.number = value(1)
 	case e.name == "ENTERQUEUE" && value(2) != cutValue:
-		e.number = c.Phone("data2")
+		e.number = value(2)
 	}
-	return e, cmp.Or(c.Err, checkID(e.id))
+	return e, checkID(e.id)
 }
 
 func isCutName(name string) bool {
@@ -148,41 +151,60 @@ func isCutName(name string) bool {
 }
 
 func readQueueLog(t *calllog.Table, yield func(calllog.Row) error) error {
+	read := func(c *calllog.Cells) (queueEvent, error) {
+		e, err := readQueueEvent(c.Text)
+		if e.line = c.Line(); err != nil || e.number == "" {
+			return e, err
+		}
+		if e.number, err = t.ParsePhone(e.number); err != nil {
+			return e, fmt.Errorf("the number %w", err)
+		}
+		return e, nil
+	}
 	calls := calllog.Grouping[queueEvent]{
-		Read: readQueueEvent, Key: func(e queueEvent) string { return e.id },
+		Read: read, Key: func(e queueEvent) string { return e.id },
 		Gap: longestCall, At: func(e queueEvent) time.Time { return e.at },
 	}
 	return calls.Each(t, func(events []queueEvent) error {
 		slices.SortStableFunc(events, func(a, b queueEvent) int { return a.at.Compare(b.at) })
-		stages := queueStages(events)
-		if len(stages) == 0 {
+		row := queueRow(events)
+		if len(row.Stages) == 0 {
 			t.NotCalls += len(events)
 			return nil
 		}
-		row := calllog.Row{Line: events[0].line, ProviderCallID: events[0].id, Direction: call.Inbound, StartedAt: events[0].at}
-		for _, s := range stages {
-			if !s.Start.IsZero() && s.Start.Before(row.StartedAt) {
-				row.StartedAt = s.Start
-			}
-		}
-		// The id tells when the call really began, before any menu.
-		if born := birthOf(row.ProviderCallID); born.Before(row.StartedAt) && row.StartedAt.Sub(born) < time.Hour {
-			row.StartedAt = born
-		}
-		for _, e := range events {
-			if e.name == "DID" {
-				row.To = cmp.Or(row.To, e.number)
-			} else {
-				row.From = cmp.Or(row.From, e.number)
-			}
-		}
-		if isExtension(row.From) && row.To == "" {
-			row.Direction = call.Internal
-		}
-		setStages(&row, stages)
 		t.CompleteCallers(&row)
 		return yield(row)
 	})
+}
+
+// queueRow reads some of one call's events, earliest first. The row has no stages if they tell of no call.
+func queueRow(events []queueEvent) calllog.Row {
+	stages := queueStages(events)
+	if len(stages) == 0 {
+		return calllog.Row{}
+	}
+	row := calllog.Row{Line: events[0].line, ProviderCallID: events[0].id, Direction: call.Inbound, StartedAt: events[0].at}
+	for _, s := range stages {
+		if !s.Start.IsZero() && s.Start.Before(row.StartedAt) {
+			row.StartedAt = s.Start
+		}
+	}
+	// The id tells when the call really began, before any menu.
+	if born := birthOf(row.ProviderCallID); born.Before(row.StartedAt) && row.StartedAt.Sub(born) < time.Hour {
+		row.StartedAt = born
+	}
+	for _, e := range events {
+		if e.name == "DID" {
+			row.To = cmp.Or(row.To, e.number)
+		} else {
+			row.From = cmp.Or(row.From, e.number)
+		}
+	}
+	if isExtension(row.From) && row.To == "" {
+		row.Direction = call.Internal
+	}
+	setStages(&row, stages)
+	return row
 }
 
 // queueStages needs no event to have another before it, since that may be in the previous file.
@@ -202,12 +224,13 @@ func queueStages(events []queueEvent) (stages []call.Stage) {
 		stages = stages[:n]
 		return start, true
 	}
-	for _, e := range events {
+	for i, e := range events {
 		switch ends := eventRules[e.name].ends; {
 		case e.name == "ENTERQUEUE":
 			stages = append(stages, call.Stage{Outcome: call.Unknown, Start: e.at, Queue: e.queue})
-		case e.name == "DID" && len(events) == 1: // FreePBX writes this as it sends a caller to a queue.
-			stages = append(stages, call.Stage{Outcome: call.Unknown, Start: e.at, End: e.at})
+		case e.name == "DID" && (i+1 == len(events) || events[i+1].queue != e.queue):
+			// FreePBX writes this as it sends a caller to a queue. One that is full or empty then writes nothing.
+			stages = append(stages, call.Stage{Outcome: call.Missed, Start: e.at, End: e.at, Queue: e.queue})
 		case ends == call.Answered:
 			start, wasOpen := began(e, e.talk, call.Answered)
 			if !wasOpen && e.wait != noLength && !start.IsZero() {

@@ -92,7 +92,8 @@ type record struct {
 	line                     int
 	id                       string    // the call's, where the log has ids
 	linked                   bool      // and it is a Linkedid, which every channel of the call shares
-	born                     time.Time // of its own channel
+	uniqueID                 string    // its own channel's
+	born                     time.Time // of that channel
 	src, dst, context        string
 	channel, peer, app, data string
 	disposition, startText   string
@@ -101,6 +102,9 @@ type record struct {
 
 // isLeg reports whether the record is the far half of a Local channel, which rings a phone for another record.
 func (r *record) isLeg() bool { return strings.HasSuffix(r.channel, ";2") }
+
+// isFirst reports whether the record is known to be of the channel that began its call.
+func (r *record) isFirst() bool { return r.linked && r.uniqueID == r.id }
 
 var roundedID = regexp.MustCompile(`^(\d{9,10}|\d[.,]\d+E\+09)$`)
 
@@ -119,7 +123,15 @@ func checkID(id string) error {
 }
 
 func readRecord(c *calllog.Cells, opts calllog.Options) (*record, error) {
-	cells := slices.Clone(inOrder(c.Raw()))
+	r, err := parseRecord(c.Raw(), opts)
+	if r != nil {
+		r.line = c.Line()
+	}
+	return r, err
+}
+
+func parseRecord(written []string, opts calllog.Options) (*record, error) {
+	cells := slices.Clone(inOrder(written))
 	if cells == nil {
 		return nil, calllog.ErrDamaged
 	}
@@ -127,7 +139,7 @@ func readRecord(c *calllog.Cells, opts calllog.Options) (*record, error) {
 		cells[i] = table.Clean(cell)
 	}
 	r := &record{
-		line: c.Line(), src: cells[1], dst: cells[2], context: strings.ToLower(cells[3]), channel: cells[channelAt], peer: cells[peerAt],
+		src: cells[1], dst: cells[2], context: strings.ToLower(cells[3]), channel: cells[channelAt], peer: cells[peerAt],
 		app: strings.ToLower(cells[appAt]), data: cells[dataAt], disposition: strings.ToUpper(cells[dispositionAt]), startText: cells[startAt],
 	}
 	extra := cells[uniqueIDAt:]
@@ -146,7 +158,7 @@ func readRecord(c *calllog.Cells, opts calllog.Options) (*record, error) {
 		return nil, checkID(extra[0])
 	}
 	if len(extra) > 0 {
-		r.born = cmp.Or(birthOf(extra[0]), birthOf(r.id))
+		r.uniqueID, r.born = extra[0], cmp.Or(birthOf(extra[0]), birthOf(r.id))
 	}
 	return r, r.readTimes(cells, opts)
 }

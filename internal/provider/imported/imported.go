@@ -11,6 +11,7 @@ import (
 
 	"callvault/internal/call"
 	"callvault/internal/provider"
+	"callvault/internal/provider/calllog"
 	"callvault/internal/vault"
 )
 
@@ -44,6 +45,17 @@ type Row struct {
 	Stranded       bool           `json:"stranded,omitempty"`
 	Machine        bool           `json:"machine,omitempty"`
 	Stages         []call.Stage   `json:"stages,omitempty"`
+}
+
+// RowOf is a log's row as it is stored, but for its Provider.
+func RowOf(l calllog.Row) Row {
+	return Row{
+		ProviderCallID: l.ProviderCallID, Site: l.Site, Queue: l.Queue, Direction: l.Direction, From: l.From, To: l.To,
+		Extension: l.Extension, Rang: l.Rang, Outcome: l.Outcome, Inferred: l.Inferred, Agent: l.Agent,
+		StartedAt: l.StartedAt.UTC(), AnsweredAt: l.AnsweredAt.UTC(), EndedAt: l.EndedAt.UTC(),
+		WaitS: l.WaitS, TalkS: l.TalkS, TotalS: l.TotalS, Settled: l.Settled, Recovered: l.Recovered,
+		Blocked: l.Blocked, Stranded: l.Stranded, Machine: l.Machine, Stages: l.Stages,
+	}
 }
 
 // Fact is all that the row says.
