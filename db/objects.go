@@ -17,6 +17,7 @@ var Tables = []string{
 	"staff_facts", "staff_versions",
 	"regions", "site_regions", "user_regions", "token_regions",
 	"ignored_numbers", "day_notes",
+	"sso_providers", "sso_identities", "sso_rules", "rescue_links",
 	"site_merges", "group_targets",
 	"rollups", "rollup_marks",
 	"relay_heartbeats",
@@ -27,14 +28,14 @@ var Tables = []string{
 var Derived = []string{"rollups", "rollup_marks", "backup_state"}
 
 // ShortLived names the tables whose rows no backup has, since they are promised to be gone soon.
-var ShortLived = []string{"import_drafts"}
+var ShortLived = []string{"import_drafts", "rescue_links"}
 
 var views = []string{"telling_sweeps", "source_namesakes", "user_sight", "token_sight", "ignored_at_sites"}
 
 var functions = []string{
 	"uncount_events", "end_welcome_links", "user_account", "token_account", "sign_in_mark", "lesser_role", "note_access",
 	"note_user_access", "note_token_access", "overlap_period",
-	"note_user", "note_token", "note_region_access",
+	"note_user", "note_token", "note_region_access", "release_identity",
 	"caller_group", "mark_changed_calls", "mark_callback_action", "mark_ignored_number",
 }
 

@@ -41,7 +41,7 @@ var flaggedActions = map[string]string{
 
 // Only these values are copied into the log. Of any other flag it has the name.
 var (
-	namedByArgument = []string{"site", "region", "source", "user", "token", "reconcile", "set-aside", "instance", "name"}
+	namedByArgument = []string{"site", "region", "source", "user", "sso", "token", "reconcile", "set-aside", "instance", "name"}
 	harmlessFlags   = []string{"role", "show", "email", "site", "group", "source", "since", "until", "from", "to", "undo", "forget-layout", "target", "short"}
 )
 

@@ -29,6 +29,7 @@ type commands struct {
 	Region    regionCommand    `cmd:"" help:"Manage regions, which sites join with --group."`
 	Source    sourceCommand    `cmd:"" help:"Manage the provider accounts that send events."`
 	User      userCommand      `cmd:"" help:"Manage the people who sign in."`
+	SSO       ssoCommand       `cmd:"" name:"sso" help:"Get back in when single sign-on is not working."`
 	Name      nameCommand      `cmd:"" help:"Name the staff and queues that calls hold."`
 	Token     tokenCommand     `cmd:"" help:"Manage API tokens."`
 	Patients  patientsCommand  `cmd:"" help:"Manage the list that puts patients' names beside numbers."`

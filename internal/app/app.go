@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/internal/access/removal"
+	"callvault/internal/access/sso"
 	"callvault/internal/ingest/reconcile"
 	"callvault/internal/ingest/source"
 	"callvault/internal/insight/trust"
@@ -50,6 +51,7 @@ type App struct {
 	*Data
 	Address     string // where it listens, as a URL
 	Pages       *server.Server
+	SSO         *sso.Service
 	Alerts      *alert.Notifier
 	Digests     *digest.Mailer
 	Trust       *trust.Monitor

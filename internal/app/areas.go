@@ -38,6 +38,7 @@ func (a *App) mountAreas(p parts) {
 		Alerts: a.Alerts, Digests: a.Digests, WorkAlerts: p.workAlerts, Eraser: p.eraser, Patients: a.Patients(), Importer: importer, Reports: reader, Callbacks: p.callbacks.Callbacks, IsDemo: a.config.Demo != nil,
 		EditPractice: a.editPractice(p), RehearsePractice: a.rehearsePractice, Backups: a.Backups,
 	}
+	peopleArea := &people.Handlers{Server: core, Welcome: a.welcome(), Digests: a.Digests, Finder: finder, SSO: a.SSO, Board: boardArea, OpenChecklist: settingsArea.OpenChecklist}
 	for _, area := range []interface{ Routes() []server.Route }{
 		boardArea,
 		callsArea,
@@ -50,7 +51,8 @@ func (a *App) mountAreas(p parts) {
 		&status.Handlers{Server: core, Reports: reader, Sources: &a.sources, Metrics: p.metrics, Backups: a.Backups},
 		&inspector.Handlers{Server: core, Replays: p.replays, Finder: finder},
 		imports.New(core, importer),
-		&people.Handlers{Server: core, Welcome: a.welcome(), Digests: a.Digests, Finder: finder, Board: boardArea, OpenChecklist: settingsArea.OpenChecklist},
+		peopleArea,
+		&people.SSOHandlers{Handlers: peopleArea},
 		settingsArea,
 	} {
 		core.Mount(area.Routes())

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -60,6 +61,9 @@ type Config struct {
 	// Clock is the machine's own, which measures how fresh proof is and shows leaps.
 	// Moving Now alone says that time has really passed, and makes no proof old.
 	Clock clock.Source
+
+	// SSOTransport lets a test stand in for an identity provider. It is nil otherwise.
+	SSOTransport http.RoundTripper
 
 	Providers provider.Set
 	Now       func() time.Time

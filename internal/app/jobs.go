@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"callvault/internal/access/sso"
 	"callvault/internal/ingest/layout"
 	"callvault/internal/ingest/reconcile"
 	"callvault/internal/ingest/staffstore"
@@ -63,6 +64,7 @@ func (a *App) jobs(p parts) map[stage][]job {
 			{name: "replay", every: second, limit: hour, run: p.replays.Work, off: c.Workers == 0},
 			{name: "forget old replays", every: hour, limit: minute, run: func(ctx context.Context) error { return p.replays.Prune(ctx, a.pruneNow()) }},
 			{name: "note when events were received", every: 10 * second, limit: hour, run: func(ctx context.Context) error { return vault.NoteSpans(ctx, a.pages) }},
+			{name: "check people with the identity provider", every: second, limit: sso.CheckEvery, run: a.SSO.CheckDue},
 			{name: "forget former admins", every: 5 * second, limit: 5 * second, run: a.Pages.ForgetFormerAdmins},
 			{name: "renew the certificate", wokenBy: "its own timer", loop: func(ctx context.Context) { a.certificates.Run(ctx, c.Sleep) }, off: !c.HTTPS.On()},
 		},

@@ -8,6 +8,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/access/removal"
+	"callvault/internal/access/sso"
 	"callvault/internal/ingest/privacy"
 	"callvault/internal/ingest/replay"
 	"callvault/internal/ingest/worker"
@@ -89,6 +90,7 @@ func (a *App) wire() parts {
 		Ready: a.ready, Unusable: a.Unusable, LacksMailbox: a.sources.LacksMailbox,
 		CheckRemovals: func(ctx context.Context) (removal.Restored, error) { return a.removalSyncer.Check(ctx, a.pages) },
 	})
+	a.SSO = &sso.Service{Pool: a.pages, Sessions: a.Pages.Sessions, Accounts: a.Pages.Accounts, Keys: a.totpKeys(), Origin: a.Pages.PublicOrigin(), Transport: c.SSOTransport, Now: c.Now}
 	p.callbacks = a.newCallbacks(p.listChanged, p.changedRelay.Raise)
 	p.board = a.newBoard(p.callbacks.Callbacks)
 	p.workAlerts = a.Alerts.ForWork(alert.WorkDeps{

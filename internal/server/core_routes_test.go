@@ -42,6 +42,10 @@ var leastRoles = map[string]auth.Role{
 	"GET /settings/people/{id}/link": auth.Manager, "POST /settings/people/{id}/link": auth.Manager,
 	"GET /settings/people/{id}/remove": auth.Manager, "POST /settings/people/{id}/remove": auth.Manager,
 
+	"GET /login/sso": public, "GET /login/sso/unlock": public, "GET /login/sso/return": public, "GET /password/{token}/sso": public,
+	"GET /login/connect": public, "POST /login/connect": public, "GET /login/app": public, "POST /login/app": public,
+	"GET /login/rescue/{token}": public, "POST /login/rescue/{token}": public,
+
 	"GET /metrics": auth.Metrics,
 
 	"GET /ws":         auth.Display,
@@ -145,6 +149,7 @@ func (v visitor) pathValues(about target) map[string]string {
 		"events/{id}":        "1",
 		"wall/{token}":       v.token,
 		"password/{token}":   v.token,
+		"rescue/{token}":     v.token,
 		"welcome/{secret}":   v.token,
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/access/sso"
 	"callvault/internal/platform/wake"
 )
 
@@ -45,7 +46,7 @@ func (s *Server) viewerAfterRemovals(r *http.Request) (auth.Viewer, error) {
 
 // awaitRemovalsOnEntry is awaitRemovals for the routes that need no sign-in, where they take a password or a link instead.
 func (s *Server) awaitRemovalsOnEntry(r *http.Request) error {
-	if r.PathValue("token") == "" && !strings.HasPrefix(r.Pattern, "POST /login") {
+	if r.PathValue("token") == "" && !strings.HasPrefix(r.Pattern, "POST /login") && r.URL.Path != sso.ReturnPath {
 		return nil
 	}
 	return s.awaitRemovals(r)

@@ -84,6 +84,7 @@ const (
 	TabNames    SettingsTab = "/settings/names"
 	TabSources  SettingsTab = "/settings/sources"
 	TabPeople   SettingsTab = "/settings/people"
+	TabSSO      SettingsTab = "/settings/sso"
 	TabTokens   SettingsTab = "/settings/tokens"
 	TabAlerts   SettingsTab = "/settings/alerts"
 	TabPrivacy  SettingsTab = "/settings/privacy"
@@ -96,7 +97,7 @@ var settingsTabs = []struct {
 	tab   SettingsTab
 	label string
 }{
-	{TabSites, "Sites"}, {TabNumbers, "Numbers"}, {TabNames, "Names"}, {TabSources, "Sources"}, {TabPeople, "People"}, {TabTokens, "Links and tokens"},
+	{TabSites, "Sites"}, {TabNumbers, "Numbers"}, {TabNames, "Names"}, {TabSources, "Sources"}, {TabPeople, "People"}, {TabSSO, "Single sign-on"}, {TabTokens, "Links and tokens"},
 	{TabAlerts, "Alerts"}, {TabPatients, "Patients"}, {TabPrivacy, "Privacy"}, {TabBackups, "Backups"}, {TabAudit, "Audit log"},
 }
 

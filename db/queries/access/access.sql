@@ -14,14 +14,19 @@ SELECT email, full_name, role, all_sites,
        ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites,
        sessions.active_at
-FROM users, sessions WHERE id = @id AND generation = @generation AND token_hash = @token_hash;
+FROM users, sessions WHERE users.id = @id AND generation = @generation AND token_hash = @token_hash
+    -- With an identity, the provider must have confirmed it lately. Without one, passwords must still be allowed.
+    AND (@rescue::boolean OR coalesce((SELECT i.confirmed_until > @now::timestamptz FROM sso_identities i WHERE i.user_id = users.id),
+                                      NOT EXISTS (SELECT FROM sso_providers p WHERE p.required)));
 
 -- name: UserList :many
 SELECT id, email, full_name, role, all_sites, created_at, signed_in_at, link_expires_at, link_by, invited_by, totp_sealed, first_email,
        (password_hash = '')::boolean AS invited, cardinality(recovery_hashes)::integer AS recovery_codes,
        ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id ORDER BY region_id)::integer[] AS regions,
-       ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites
-FROM users ORDER BY email;
+       ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites,
+       (split_part(password_hash, '$', 5) || '==' = encode('no password here', 'base64'))::boolean AS gave_up_password,
+       i.label AS identity_label, i.by_rule, coalesce(i.user_id IS NOT NULL AND i.refresh_sealed IS NULL, false)::boolean AS turned_down
+FROM users LEFT JOIN sso_identities i ON i.user_id = users.id ORDER BY email;
 
 -- name: UserUpdate :exec
 UPDATE users

@@ -340,13 +340,18 @@ SELECT email, full_name, role, all_sites,
        ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites,
        sessions.active_at
-FROM users, sessions WHERE id = $1 AND generation = $2 AND token_hash = $3
+FROM users, sessions WHERE users.id = $1 AND generation = $2 AND token_hash = $3
+    -- With an identity, the provider must have confirmed it lately. Without one, passwords must still be allowed.
+    AND ($4::boolean OR coalesce((SELECT i.confirmed_until > $5::timestamptz FROM sso_identities i WHERE i.user_id = users.id),
+                                      NOT EXISTS (SELECT FROM sso_providers p WHERE p.required)))
 `
 
 type UserBySessionParams struct {
 	ID         int32
 	Generation int32
 	TokenHash  string
+	Rescue     bool
+	Now        time.Time
 }
 
 type UserBySessionRow struct {
@@ -360,7 +365,13 @@ type UserBySessionRow struct {
 }
 
 func (q *Queries) UserBySession(ctx context.Context, arg UserBySessionParams) (UserBySessionRow, error) {
-	row := q.db.QueryRow(ctx, userBySession, arg.ID, arg.Generation, arg.TokenHash)
+	row := q.db.QueryRow(ctx, userBySession,
+		arg.ID,
+		arg.Generation,
+		arg.TokenHash,
+		arg.Rescue,
+		arg.Now,
+	)
 	var i UserBySessionRow
 	err := row.Scan(
 		&i.Email,
@@ -414,27 +425,33 @@ const userList = `-- name: UserList :many
 SELECT id, email, full_name, role, all_sites, created_at, signed_in_at, link_expires_at, link_by, invited_by, totp_sealed, first_email,
        (password_hash = '')::boolean AS invited, cardinality(recovery_hashes)::integer AS recovery_codes,
        ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id ORDER BY region_id)::integer[] AS regions,
-       ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites
-FROM users ORDER BY email
+       ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites,
+       (split_part(password_hash, '$', 5) || '==' = encode('no password here', 'base64'))::boolean AS gave_up_password,
+       i.label AS identity_label, i.by_rule, coalesce(i.user_id IS NOT NULL AND i.refresh_sealed IS NULL, false)::boolean AS turned_down
+FROM users LEFT JOIN sso_identities i ON i.user_id = users.id ORDER BY email
 `
 
 type UserListRow struct {
-	ID            int32
-	Email         string
-	FullName      string
-	Role          string
-	AllSites      bool
-	CreatedAt     time.Time
-	SignedInAt    *time.Time
-	LinkExpiresAt *time.Time
-	LinkBy        int32
-	InvitedBy     []int32
-	TotpSealed    []byte
-	FirstEmail    string
-	Invited       bool
-	RecoveryCodes int32
-	Regions       []int32
-	Sites         []int32
+	ID             int32
+	Email          string
+	FullName       string
+	Role           string
+	AllSites       bool
+	CreatedAt      time.Time
+	SignedInAt     *time.Time
+	LinkExpiresAt  *time.Time
+	LinkBy         int32
+	InvitedBy      []int32
+	TotpSealed     []byte
+	FirstEmail     string
+	Invited        bool
+	RecoveryCodes  int32
+	Regions        []int32
+	Sites          []int32
+	GaveUpPassword bool
+	IdentityLabel  *string
+	ByRule         *bool
+	TurnedDown     bool
 }
 
 func (q *Queries) UserList(ctx context.Context) ([]UserListRow, error) {
@@ -463,6 +480,10 @@ func (q *Queries) UserList(ctx context.Context) ([]UserListRow, error) {
 			&i.RecoveryCodes,
 			&i.Regions,
 			&i.Sites,
+			&i.GaveUpPassword,
+			&i.IdentityLabel,
+			&i.ByRule,
+			&i.TurnedDown,
 		); err != nil {
 			return nil, err
 		}

@@ -25,6 +25,40 @@ type AuditLog struct {
 	Outcome string
 }
 
+type SsoIdentity struct {
+	Issuer         string
+	Subject        string
+	UserID         *int32
+	Label          string
+	ByRule         bool
+	RefreshSealed  []byte
+	ConfirmedUntil time.Time
+	CheckAt        time.Time
+}
+
+type SsoProvider struct {
+	ID           int32
+	InUse        bool
+	Kind         string
+	Name         string
+	Issuer       string
+	Organisation string
+	ClientID     string
+	SecretSealed []byte
+	RoleClaim    string
+	Required     bool
+	Trouble      string
+}
+
+type SsoRule struct {
+	ID       int32
+	Value    string
+	Role     string
+	AllSites bool
+	Sites    []int32
+	Regions  []int32
+}
+
 type User struct {
 	ID             int32
 	Email          string

@@ -13,6 +13,18 @@ var actionNames = map[string]string{
 	"session.resume":  "Carry on after an outage",
 	"session.signout": "Sign out",
 
+	"session.sso":     "Sign in with a work account",
+	"session.connect": "Give a password, to connect a work account",
+	"session.rescue":  "Sign in by a link from the server",
+	"sso.draft":       "Enter details for single sign-on",
+	"sso.discard":     "Discard details for single sign-on",
+	"sso.require":     "Require single sign-on, or stop",
+	"sso.remove":      "Turn single sign-on off",
+	"sso.rule.add":    "Save a rule of single sign-on",
+	"sso.rule.remove": "Remove a rule of single sign-on",
+	"sso.recover":     "Make a link that skips single sign-on",
+	"sso.ended":       "Lose access through single sign-on",
+
 	"call.search":      "Search calls",
 	"call.view":        "View a call",
 	"call.test":        "Mark a test call",

@@ -19,6 +19,8 @@ const (
 	Browser Via = "browser"
 	Token   Via = "token"
 	Command Via = "command"
+	// SignOn is what Callvault does by itself, on the word of the identity provider.
+	SignOn Via = "single sign-on"
 )
 
 // Outcome is what came of an action.

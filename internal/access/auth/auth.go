@@ -52,9 +52,12 @@ type Account struct {
 	LinkExpiresAt *time.Time
 	LinkManager   string // the manager who made their latest link, if one did
 	RecoveryCodes int
-	totpSealed    []byte
-	firstEmail    string
-	invitedBy     []int32
+	Identity      *Identity // set if they sign in through the identity provider, and so have no password
+	// GaveUpPassword without an Identity leaves them no way in but a new link.
+	GaveUpPassword bool
+	totpSealed     []byte
+	firstEmail     string
+	invitedBy      []int32
 }
 
 // HasTOTP reports whether signing in takes a code as well as the password.
@@ -65,6 +68,7 @@ type Accounts struct {
 	pool   postgres.Beginner
 	by     Viewer // on whose behalf users are listed and changed
 	hasher *hasher
+	byRule bool // the changes are those of a rule of single sign-on
 	now    func() time.Time
 }
 

@@ -111,24 +111,30 @@ func (a *Accounts) LinkHolder(ctx context.Context, secret string) (Account, erro
 // UseLink sets the password, ends the user's other sessions and signs this browser
 // in. A link is no way round an authenticator: it then returns ErrCodeNeeded.
 func (s *Sessions) UseLink(w http.ResponseWriter, r *http.Request, secret, password string) error {
+	if err := s.accounts.checkPasswordsAllowed(r.Context()); err != nil {
+		return err
+	}
 	hash, err := s.accounts.hasher.hash(r.Context(), password)
 	if err != nil {
 		return err
 	}
 	var user accessdb.User
 	err = pgx.BeginFunc(r.Context(), s.accounts.pool, func(tx pgx.Tx) error {
-		user, err = accessdb.New(tx).UserLinkUse(r.Context(), accessdb.UserLinkUseParams{
-			LinkHash: hashSecret(secret), PasswordHash: hash, Now: s.accounts.now(),
-		})
-		if err != nil {
-			return err
-		}
-		return checkLinkMaker(r.Context(), tx, user)
+		user, err = s.accounts.spendLink(r.Context(), tx, secret, hash)
+		return err
 	})
 	if err != nil {
-		return linkError(err)
+		return err
 	}
 	return s.passwordProved(w, r, user)
+}
+
+func (a *Accounts) spendLink(ctx context.Context, tx pgx.Tx, secret, passwordHash string) (accessdb.User, error) {
+	user, err := accessdb.New(tx).UserLinkUse(ctx, accessdb.UserLinkUseParams{LinkHash: hashSecret(secret), PasswordHash: passwordHash, Now: a.now()})
+	if err == nil {
+		err = checkLinkMaker(ctx, tx, user)
+	}
+	return user, linkError(err)
 }
 
 func linkError(err error) error {

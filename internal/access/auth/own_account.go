@@ -42,6 +42,11 @@ func (s *Sessions) EnableTOTP(w http.ResponseWriter, r *http.Request, email, pas
 	if user.TotpSealed != nil {
 		return nil, refusal.Invalid("two-step sign-in is already on; turn it off first to move it to another app")
 	}
+	return s.enrol(w, r, user, e, code, s.resume)
+}
+
+// enrol stores the authenticator, which ends the user's sessions, and has signIn give this browser a new one.
+func (s *Sessions) enrol(w http.ResponseWriter, r *http.Request, user accessdb.User, e Enrolment, code string, signIn func(http.ResponseWriter, *http.Request, accessdb.User) error) ([]string, error) {
 	step, ok := matchStep(e.Secret, code, s.accounts.now(), 0)
 	if !ok {
 		return nil, ErrWrongCode
@@ -51,9 +56,13 @@ func (s *Sessions) EnableTOTP(w http.ResponseWriter, r *http.Request, email, pas
 		return nil, err
 	}
 	codes, hashes := newRecoveryCodes()
-	return codes, s.setTOTP(w, r, accessdb.UserTOTPSetParams{
+	user, err = accessdb.New(s.accounts.pool).UserTOTPSet(r.Context(), accessdb.UserTOTPSetParams{
 		ID: user.ID, Generation: user.Generation, TotpSealed: key.Seal([]byte(e.Secret), secret.TOTP.Label(firstEmail(user))), TotpStep: step, RecoveryHashes: hashes,
 	})
+	if err != nil {
+		return nil, ownChangeError(err)
+	}
+	return codes, signIn(w, r, user)
 }
 
 // DisableTOTP takes a code as well as the password.

@@ -69,6 +69,7 @@ func (s *Sessions) ViewerEvenIfLocked(ctx context.Context, r *http.Request) (v V
 	id := s.manager.GetInt32(ctx, keyUser)
 	row, err := accessdb.New(s.accounts.pool).UserBySession(ctx, accessdb.UserBySessionParams{
 		ID: id, Generation: s.manager.GetInt32(ctx, keyGeneration), TokenHash: hashToken(s.token(r)),
+		Rescue: s.manager.GetBool(ctx, keyRescue), Now: s.accounts.now(),
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Viewer{}, false, ErrAnonymous
@@ -113,7 +114,7 @@ func (s *Sessions) start(w http.ResponseWriter, r *http.Request, user accessdb.U
 
 // write records the generation that was read together with the password's hash.
 // If the password has changed since, the new session is void from the start.
-func (s *Sessions) write(w http.ResponseWriter, r *http.Request, key string, user accessdb.User, until time.Time) error {
+func (s *Sessions) write(w http.ResponseWriter, r *http.Request, key string, user accessdb.User, until time.Time, marks ...string) error {
 	// Rows are only added here, so clearing here keeps the table small without a timer.
 	if err := accessdb.New(s.accounts.pool).SessionDeleteExpired(r.Context(), s.accounts.now()); err != nil {
 		return fmt.Errorf("clear expired sessions: %w", err)
@@ -129,6 +130,10 @@ func (s *Sessions) write(w http.ResponseWriter, r *http.Request, key string, use
 	// A renewed session keeps its data, which may be someone else's.
 	s.manager.Remove(ctx, keyUser)
 	s.manager.Remove(ctx, keyAwaited)
+	s.manager.Remove(ctx, keyRescue)
+	for _, mark := range marks {
+		s.manager.Put(ctx, mark, true)
+	}
 	s.manager.Put(ctx, key, user.ID)
 	s.manager.Put(ctx, keyGeneration, user.Generation)
 	s.manager.Put(ctx, keyUseProof, rand.Text())

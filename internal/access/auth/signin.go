@@ -34,8 +34,11 @@ type ThrottledError struct {
 func (e *ThrottledError) Error() string { return "too many failed sign-ins" }
 
 // SignIn checks a password and starts a new session, or returns ErrCodeNeeded.
-// A refusal is ErrWrongPassword, ErrBusy or a *ThrottledError.
+// A refusal is ErrWrongPassword, ErrBusy, ErrPasswordsOff or a *ThrottledError.
 func (s *Sessions) SignIn(w http.ResponseWriter, r *http.Request, email, password string) error {
+	if err := s.accounts.checkPasswordsAllowed(r.Context()); err != nil {
+		return err
+	}
 	user, err := s.checkPassword(r, email, password)
 	if err != nil {
 		return err

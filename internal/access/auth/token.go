@@ -148,6 +148,9 @@ func (a *Accounts) TokenViewer(ctx context.Context, secret string) (Viewer, erro
 	if err != nil {
 		return Viewer{}, fmt.Errorf("look up a token: %w", err)
 	}
+	if err := a.checkConfirmed(ctx, row.MadeBy); err != nil {
+		return Viewer{}, err
+	}
 	v := newViewer(row.Name, row.Role, row.AllSites, row.Sites, row.Regions)
 	v.UserID, v.Figures = row.MadeBy, FiguresNamed(row.Figures)
 	return v, nil

@@ -113,6 +113,9 @@ func (a *Accounts) ChangeUser(ctx context.Context, email, password string, grant
 		if !a.by.manages(role, *cmp.Or(scope, &a.by.Scope)) {
 			return errBeyondOwn
 		}
+		if err := a.checkNotByRule(ctx, tx, user.ID, role, scope); err != nil {
+			return err
+		}
 		if grant.FullName != nil {
 			if err := setFullName(ctx, tx, email, *grant.FullName); err != nil {
 				return err
@@ -201,6 +204,7 @@ func (a *Accounts) Users(ctx context.Context) ([]Account, error) {
 			Invited: row.Invited, SignedInAt: row.SignedInAt, LinkExpiresAt: row.LinkExpiresAt, invitedBy: row.InvitedBy,
 			RecoveryCodes: int(row.RecoveryCodes), totpSealed: row.TotpSealed, firstEmail: cmp.Or(row.FirstEmail, row.Email),
 		}
+		users[i].Identity, users[i].GaveUpPassword = identityOf(row), row.GaveUpPassword
 		users[i].FullName, byID[row.ID] = row.FullName, users[i].Viewer
 	}
 	for i, row := range rows {

@@ -61,6 +61,11 @@ var rules = map[string]rule{
 	"access_changes": {exact: true},
 	"token_sites":    {exact: true, advice: "Make again the tokens and wallboard links that have lost their sites."},
 
+	"sso_providers":  {exact: true, advice: "Set up single sign-on again, and require it again if you did."},
+	"sso_identities": {exact: true, advice: "Give a new link to anyone whom single sign-on no longer knows."},
+	"sso_rules":      {exact: true, advice: "Make the missing rules of single sign-on again."},
+	"rescue_links":   disposable,
+
 	"regions":       {exact: true, advice: "Make the missing regions again, and give them to their people."},
 	"site_regions":  {exact: true, advice: "Put sites in their regions again."},
 	"user_regions":  {exact: true, advice: "Give people their regions again."},

@@ -14,6 +14,10 @@ WITH of_sources AS (
     UPDATE sources s SET sealed = NULL WHERE $1::text = 'source' AND s.id = $2::int
 ), of_alerts AS (
     DELETE FROM alert_settings WHERE $1::text = 'alert settings'
+), of_providers AS (
+    UPDATE sso_providers p SET secret_sealed = '' WHERE $1::text = 'single sign-on' AND p.id = $2::int
+), of_identities AS (
+    UPDATE sso_identities i SET refresh_sealed = NULL WHERE $1::text = 'refresh token' AND i.user_id = $2::int
 ), of_users AS (
     UPDATE users u SET totp_sealed = '' WHERE $1::text = 'totp' AND u.id = $2::int AND u.totp_sealed IS NOT NULL
 )
@@ -36,6 +40,8 @@ SELECT 'source'::text AS kind, s.name AS owner, s.id, s.sealed::bytea AS sealed 
 UNION ALL SELECT 'alert settings', '', 0, a.sealed FROM alert_settings a
 UNION ALL SELECT 'totp', coalesce(nullif(u.first_email, ''), u.email), u.id, u.totp_sealed FROM users u WHERE octet_length(u.totp_sealed) > 0
 UNION ALL SELECT 'erasures', '', e.id, e.sealed_key FROM erasures e WHERE octet_length(e.sealed_key) > 0
+UNION ALL SELECT 'single sign-on', '', p.id, p.secret_sealed FROM sso_providers p WHERE octet_length(p.secret_sealed) > 0
+UNION ALL SELECT 'refresh token', i.user_id::text, i.user_id, i.refresh_sealed FROM sso_identities i WHERE i.user_id IS NOT NULL AND i.refresh_sealed IS NOT NULL
 ORDER BY 1, 2, 3
 `
 

@@ -22,6 +22,9 @@ const (
 	Alerts   Kind = "alert settings"
 	TOTP     Kind = "totp"
 	Erasures Kind = "erasures"
+
+	SingleSignOn Kind = "single sign-on"
+	RefreshToken Kind = "refresh token"
 )
 
 // Label is what one owner's secret is sealed under. The owner is empty for a kind that has none.
@@ -60,6 +63,8 @@ func (e *LockedError) What() string {
 	}
 	add(Alerts, "the alert settings", "")
 	add(TOTP, "one person's two-step sign-in", "%d people's two-step sign-in")
+	add(SingleSignOn, "the secret for single sign-on", "%d secrets for single sign-on")
+	add(RefreshToken, "one person's single sign-on", "%d people's single sign-on")
 	add(Erasures, "one erasure", "%d erasures")
 	last := len(names) - 1
 	if last == 0 {

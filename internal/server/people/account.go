@@ -72,7 +72,7 @@ func (h *Handlers) drawAccount(f *form, user auth.Account) error {
 	}
 	return f.Render(pages.Account(pages.AccountView{
 		Frame: h.PageFrame(f.Viewer, "", "Your account"), Result: f.Result, PersonRow: h.personRow(f, user),
-		HasTOTP: user.HasTOTP(), KeyLost: h.Sessions.KeyLost(user), RecoveryCodes: user.RecoveryCodes, Summary: summary,
+		HasTOTP: user.HasTOTP(), KeyLost: h.Sessions.KeyLost(user), RecoveryCodes: user.RecoveryCodes, SignOn: f.signOn, Summary: summary,
 	}))
 }
 
@@ -96,13 +96,20 @@ func (h *Handlers) totpOn(f *form, user auth.Account) error {
 			return err
 		}
 	}
+	view, err := enrolView(f, enrolment)
+	if err != nil {
+		return err
+	}
+	view.Frame = h.PageFrame(f.Viewer, "", "Turn on two-step sign-in")
+	return f.Render(pages.EnrolTOTP(view))
+}
+
+func enrolView(f *form, enrolment auth.Enrolment) (pages.EnrolView, error) {
 	picture, err := qr.Encode(enrolment.URL, qr.M, qr.Auto)
 	if err != nil {
-		return fmt.Errorf("draw a QR code: %w", err)
+		return pages.EnrolView{}, fmt.Errorf("draw a QR code: %w", err)
 	}
-	return f.Render(pages.EnrolTOTP(pages.EnrolView{
-		Frame: h.PageFrame(f.Viewer, "", "Turn on two-step sign-in"), Result: f.Result, Secret: enrolment.Secret, QR: picture,
-	}))
+	return pages.EnrolView{Result: f.Result, Secret: enrolment.Secret, QR: picture}, nil
 }
 
 func (h *Handlers) totpOff(f *form, user auth.Account) error {
@@ -136,11 +143,16 @@ func (h *Handlers) showRecoveryCodes(f *form, done string, codes []string) error
 	return server.Render(f.W, f.R, http.StatusOK, pages.RecoveryCodes(h.PageFrame(f.Viewer, "", "Your recovery codes"), done, codes))
 }
 
+// hideAddress is for a page whose address holds a secret.
+func hideAddress(w http.ResponseWriter) {
+	w.Header().Set("X-Robots-Tag", "noindex")
+	// Unlike no-referrer, this still lets the form name its Origin.
+	w.Header().Set("Referrer-Policy", "strict-origin")
+}
+
 // passwordLink is where an invitation or a reset leads.
 func (h *Handlers) passwordLink(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	w.Header().Set("X-Robots-Tag", "noindex")
-	// The address holds the secret. Unlike no-referrer, this still lets the form name its Origin.
-	w.Header().Set("Referrer-Policy", "strict-origin")
+	hideAddress(w)
 	holder, err := h.Accounts.LinkHolder(r.Context(), r.PathValue("token"))
 	if err != nil {
 		return err
@@ -163,6 +175,6 @@ func (h *Handlers) passwordLink(w http.ResponseWriter, r *http.Request, v auth.V
 				return err
 			}
 		}
-		return server.Render(w, r, f.Status, pages.ChoosePassword(pages.LoginView{Email: holder.Name, Name: holder.FullName, Error: f.Result.Error}, holder.Invited))
+		return server.Render(w, r, f.Status, pages.ChoosePassword(pages.LoginView{Email: holder.Name, Name: holder.FullName, Error: f.Result.Error, SignOn: f.signOn}, holder.Invited, r.URL.EscapedPath()+"/sso"))
 	})(w, r, v)
 }

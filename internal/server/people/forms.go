@@ -18,7 +18,10 @@ import (
 )
 
 // form is a form about people or tokens.
-type form struct{ *server.Form }
+type form struct {
+	*server.Form
+	signOn pages.SignOn
+}
 
 // withForm is WithForm for this area, whose pages tell of what was last done.
 func (h *Handlers) withForm(serve func(*form) error) server.Handler {
@@ -26,7 +29,7 @@ func (h *Handlers) withForm(serve func(*form) error) server.Handler {
 		if !f.Sent {
 			f.Result.Done = doneMessages[f.R.Form.Get("done")]
 		}
-		return serve(&form{f})
+		return serve(&form{f, h.signOn(f.Context())})
 	})
 }
 

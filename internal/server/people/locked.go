@@ -21,7 +21,12 @@ func (h *Handlers) lockedPage(w http.ResponseWriter, r *http.Request, _ auth.Vie
 func (h *Handlers) unlock(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	return h.whileLocked(w, r, safeNext(r.Form.Get("next")), func(v auth.Viewer, form pages.UnlockView) error {
 		server.AuditActor(r, v.Name)
-		err := h.Sessions.Unlock(w, r, v.Name, r.PostForm.Get("password"))
+		var err error
+		if form.ByCode {
+			err = h.Sessions.UnlockWithCode(w, r, r.PostForm.Get("code"))
+		} else {
+			err = h.Sessions.Unlock(w, r, v.Name, r.PostForm.Get("password"))
+		}
 		if err == nil {
 			return server.Redirect(w, r, form.Next)
 		}
@@ -44,7 +49,11 @@ func (h *Handlers) whileLocked(w http.ResponseWriter, r *http.Request, next stri
 	case !locked:
 		return server.Redirect(w, r, next)
 	default:
-		return serve(v, pages.UnlockView{Whose: v.Name, Next: next, After: h.IdleLock})
+		form, err := h.unlockForm(r.Context(), v, next)
+		if err != nil {
+			return err
+		}
+		return serve(v, form)
 	}
 }
 

@@ -22,11 +22,13 @@ import (
 // codePath is the second step of a sign-in.
 const codePath = "/login/code"
 
+const tookTooLong = "That took too long. Start again."
+
 func (h *Handlers) loginForm(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	if h.Unusable() != nil {
 		return server.ErrUnavailable
 	}
-	return server.Render(w, r, http.StatusOK, pages.Login(pages.LoginView{Next: safeNext(r.URL.Query().Get("next")), NoUsers: h.Welcome.Awaited(r.Context())}))
+	return h.drawLogin(w, r, http.StatusOK, pages.LoginView{Next: safeNext(r.URL.Query().Get("next")), NoUsers: h.Welcome.Awaited(r.Context())})
 }
 
 func (h *Handlers) login(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
@@ -40,7 +42,7 @@ func (h *Handlers) login(w http.ResponseWriter, r *http.Request, _ auth.Viewer) 
 	if status == 0 {
 		return err
 	}
-	return server.Render(w, r, status, pages.Login(pages.LoginView{Email: strings.ToValidUTF8(email, ""), Next: next, Error: message}))
+	return h.drawLogin(w, r, status, pages.LoginView{Email: strings.ToValidUTF8(email, ""), Next: next, Error: message})
 }
 
 // redirectIfAccepted follows a password that was accepted, and reports whether it was.
@@ -67,8 +69,8 @@ func (h *Handlers) giveCode(w http.ResponseWriter, r *http.Request, _ auth.Viewe
 		return nil
 	}
 	if errors.Is(err, auth.ErrAnonymous) {
-		view.Error = "That took too long. Start again with your password."
-		return server.Render(w, r, http.StatusBadRequest, pages.Login(view))
+		view.Error = tookTooLong
+		return h.drawLogin(w, r, http.StatusBadRequest, view)
 	}
 	var status int
 	if status, view.Error = signInRefusal(w, r, err, ""); status == 0 {
@@ -89,6 +91,9 @@ func signInRefusal(w http.ResponseWriter, r *http.Request, err error, mismatch s
 	case errors.Is(err, auth.ErrWrongPassword):
 		server.AuditDetail(r, "wrong password")
 		return http.StatusUnauthorized, mismatch
+	case errors.Is(err, auth.ErrPasswordsOff):
+		server.AuditDetail(r, "passwords are turned off")
+		return http.StatusForbidden, "Passwords are turned off here. Sign in with your work account."
 	case errors.Is(err, auth.ErrWrongCode):
 		server.AuditDetail(r, "wrong code")
 		return http.StatusUnauthorized, "That code is wrong, or has been used. Wait for your app’s next one."

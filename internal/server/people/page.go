@@ -74,7 +74,7 @@ func (h *Handlers) invite(f *form) (pages.ShownSecret, error) {
 func (h *Handlers) linkSecret(f *form, link auth.Link) pages.ShownSecret {
 	return pages.ShownSecret{
 		Title: "Give this link to " + link.Email, Label: "One-time link", Secret: h.PublicOrigin() + link.Path(),
-		Advice: "It lets them choose a password. It works once, until " + link.ExpiresAt.In(f.Now.Location()).Format("Monday 2 January at 15:04") +
+		Advice: "It lets them " + f.signOn.LinkUse() + ". It works once, until " + link.ExpiresAt.In(f.Now.Location()).Format("Monday 2 January at 15:04") +
 			". Callvault does not send it and cannot show it again, so copy it now.",
 	}
 }
@@ -95,6 +95,8 @@ func (h *Handlers) personRow(f *form, user auth.Account) pages.PersonRow {
 		row.SignIn = templates.Badge{Text: "Invited", Tone: templates.Busy}
 	case user.Invited:
 		row.SignIn = templates.Badge{Text: "Invitation expired", Tone: templates.Warn}
+	case user.Identity != nil, user.GaveUpPassword, f.signOn.Required:
+		describeIdentity(&row, user, f.signOn)
 	case h.Sessions.KeyLost(user):
 		row.SignIn = templates.Badge{Text: "Two-step, key lost", Tone: templates.Bad}
 	case user.HasTOTP():
@@ -161,12 +163,16 @@ func (h *Handlers) personLink(f *form, user auth.Account) error {
 		Tab: templates.TabPeople, BackURL: personPath(user), Question: "Make a password link for " + user.Name + "?", Button: "Make the link",
 		Effect: "Whoever opens it chooses the password, so hand it over yourself. It replaces any earlier link. A password that they have works until the link is used.",
 	}
+	if f.signOn.Name != "" {
+		view.Question = "Make a link for " + user.Name + "?"
+		view.Effect = "It lets them " + f.signOn.LinkUse() + ". Anyone who opens it could, so hand it over yourself. It replaces any earlier link. Their present way of signing in works until the link is used."
+	}
 	return h.confirm(f, view, func() error {
 		link, err := h.Accounts.As(f.Viewer).NewLink(f.Context(), user.Name)
 		if err != nil {
 			return err
 		}
-		return server.Render(f.W, f.R, http.StatusOK, pages.PersonLink(h.PageFrame(f.Viewer, templates.SectionSettings, "Password link"), h.linkSecret(f, link)))
+		return server.Render(f.W, f.R, http.StatusOK, pages.PersonLink(h.PageFrame(f.Viewer, templates.SectionSettings, "One-time link"), h.linkSecret(f, link)))
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"callvault/internal/access/auth"
+	"callvault/internal/access/sso"
 	"callvault/internal/insight/lookup"
 	"callvault/internal/outbound/digest"
 	"callvault/internal/practice"
@@ -19,6 +20,7 @@ type Handlers struct {
 	*server.Server
 	Welcome setup.Welcome
 	Finder  lookup.Finder
+	SSO     *sso.Service
 	Digests *digest.Mailer
 	// Board draws the totals that a locked screen shows.
 	Board *board.Handlers

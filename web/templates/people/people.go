@@ -78,6 +78,7 @@ type PersonRow struct {
 	Own                     bool   // it is the viewer
 	SignIn                  templates.Badge
 	LastSeen, LinkUntil     string
+	Identity                *IdentityView // set if they sign in with a work account
 }
 
 // PersonView is what an admin or a manager can change about one user.
@@ -143,6 +144,7 @@ type AccountView struct {
 	Result           templates.FormResult
 	HasTOTP, KeyLost bool
 	RecoveryCodes    int
+	SignOn           SignOn
 	Summary          *SummaryMailView // nil for staff
 }
 
@@ -214,6 +216,7 @@ type LoginView struct {
 	Next  string // where to go afterwards
 	// NoUsers means that the first admin has not been created.
 	NoUsers bool
+	SignOn  SignOn
 }
 
 // UnlockView is the form on a locked screen.
@@ -222,4 +225,7 @@ type UnlockView struct {
 	After time.Duration
 	Next  string // where to go afterwards
 	Error string
+	// Provider is set for someone who has no password. They unlock there, or ByCode.
+	Provider string
+	ByCode   bool
 }
