@@ -51,6 +51,7 @@ var rows = []row{
 	{"reports", (*bench).reports},
 	{"export", (*bench).export},
 	{"full", (*bench).fullIngest},
+	{"backup", (*bench).backup},
 }
 
 func main() {
