@@ -25,7 +25,7 @@ uninstall: ## Remove what install put there, and no data
 dist: ## Write archives, Debian packages and checksums to dist/; PLATFORMS="linux/amd64" makes fewer
 	scripts/dist "$(VERSION)" $(PLATFORMS)
 
-check-install: ## Install the last commit from a clone and as a package, and run both; needs root
+check-install: ## Install the last commit from a clone and as a package, run both, and upgrade the first release's package; needs root
 	scripts/check-install
 
 demo: build ## Run a six-site practice on throwaway data
