@@ -56,10 +56,15 @@ func (b *bench) backup(ctx context.Context) (lines []line, err error) {
 	ingest := func(s *target, name string, results *[]throughput) error {
 		for run := range b.runs {
 			requests, err := b.fullSpeedTraffic(fullSites, uint64(time.Now().UnixNano()))
-			if err == nil {
-				err = b.addRecorded(ctx, s, fmt.Sprint(name, "-", run+1), requests, results)
-			}
 			if err != nil {
+				return err
+			}
+			// Afresh, since the server drops a connection that has sent nothing for five seconds.
+			if s.conns, err = dial(s.address, connections); err != nil {
+				return err
+			}
+			err = b.addRecorded(ctx, s, fmt.Sprint(name, "-", run+1), requests, results)
+			if closeAll(s.conns); err != nil {
 				return err
 			}
 		}
