@@ -101,11 +101,14 @@ func TestAFailedBackupIsMailedCostsNoOlderOneAndIsTriedAgain(t *testing.T) {
 		c.clock.Advance(time.Second)
 		return slices.ContainsFunc(mailbox.Letters(), func(l alerttest.Letter) bool { return strings.Contains(l.Body, "The last backup failed") })
 	})
-	c.must(os.Rename(share+".unmounted", share)) // which fails if a folder with files was made in its place
-	if _, err := os.Stat(good.Path); err != nil {
+	if _, err := os.Stat(filepath.Join(share+".unmounted", filepath.Base(good.Path))); err != nil {
 		t.Error(err)
 	}
-	c.nextBackup(5 * time.Hour)
+	c.must(os.Rename(share+".unmounted", share)) // which fails if a folder was made in its place
+	c.awaitBackups("another try", func(s nightly.Status) bool {
+		c.clock.Advance(10 * time.Minute)
+		return s.Good.TakenAt.After(good.TakenAt)
+	})
 	c.await(trust.Backup, false)
 }
 
