@@ -117,6 +117,8 @@ func (w *channelWalk) takePhone(f Fact) {
 		w.legs[f.Leg], w.all = l, append(w.all, l)
 	case f.Kind == Ringing:
 		return
+	case f.Kind != Ended && !l.taken && w.end != nil && !f.At.IsZero():
+		return // It was picked up just too late.
 	}
 	switch f.Kind {
 	case Connected, PickedUp:

@@ -5,9 +5,15 @@ import (
 	"slices"
 )
 
-// forgetUnseenEnd takes back what rests on a caller's end that nobody saw. Its time is only their last sign of life.
+// forgetUnseenEnd takes back what rests on an end that nobody saw, whose time is only the leg's last sign of life.
 func (e *evidence) forgetUnseenEnd(c *Call) {
-	if !slices.ContainsFunc(e.facts, func(f Fact) bool { return f.Gap && f.Kind == Ended && f.Role == Caller }) {
+	unseen := func(role Role) bool {
+		return slices.ContainsFunc(e.facts, func(f Fact) bool { return f.Gap && f.Kind == Ended && f.Role == role })
+	}
+	if c.Outcome == Answered && unseen(Phone) {
+		c.TalkS = nil
+	}
+	if !unseen(Caller) {
 		return
 	}
 	c.TotalS, c.Stranded = nil, false
@@ -33,11 +39,11 @@ func (c Call) correctedBy(logged Call) Call {
 		return c // A queue does not see what happened after it.
 	}
 	if logged.Outcome == c.Outcome {
-		// Only the events show hold, and a caller left stranded.
+		// Only the events show a caller left stranded.
 		logged.Stranded, logged.Inferred = c.Stranded, c.Inferred
 		logged.Queue, logged.Agent = cmp.Or(logged.Queue, c.Queue), cmp.Or(logged.Agent, c.Agent)
 	}
-	if !logged.Settled && c.TotalS != nil {
+	if !logged.Settled && c.TotalS != nil || logged.EndedAt.IsZero() {
 		logged.EndedAt, logged.TotalS = c.EndedAt, c.TotalS
 	}
 	if logged.WaitingSince.IsZero() && logged.Outcome != Menu {

@@ -12,6 +12,8 @@ type channel struct {
 	call     string // its Linkedid, which a bridge replaces with the oldest of those that it joins
 }
 
+const transferrer = "Transferer" //nolint:misspell // It is a role, as Asterisk spells it.
+
 // channelIn reads the channel that has a role in an event, such as Dest. The event's own has none.
 func channelIn(m ami.Message, role string) channel {
 	return channel{m[role+"Channel"], m[role+"Uniqueid"], m[role+"Linkedid"]}

@@ -34,7 +34,7 @@ var keptFields = map[string][]string{
 	"Pickup":           channelFields("", "Target"),
 	"ParkedCall":       channelFields("Parkee"),
 	"UnParkedCall":     channelFields("Parkee", "Retriever"),
-	"BlindTransfer":    append(channelFields("Transferer"), "Result"),
+	"BlindTransfer":    append(channelFields(transferrer), "Result"),
 	"AttendedTransfer": append(channelFields("OrigTransferer", "SecondTransferer", "Transferee", "TransferTarget"), "Result", "DestType"),
 
 	"QueueCallerJoin":  append(channelFields(""), "Queue"),

@@ -102,6 +102,21 @@ var suite = providertest.Suite{
 		{Name: "AConferenceTakesOverTheLinkedid", Want: inbound(call.Unknown, "", "", unknown, unknown, 60), Events: []providertest.Event{
 			arrives, event(2, "Newexten", "Application=ConfBridge"), event(60, "Hangup", "Linkedid="+first+"-older"),
 		}},
+		{Name: "PickedUpJustTooLate", Want: inbound(call.Abandoned, "400", "", 25, 0, 30), Events: []providertest.Event{
+			arrives, joins, rings, event(30, "HangupRequest"), event(30.01, "DialEnd", on("Dest", "101", "DialStatus=ANSWER")...), event(30.02, "Hangup"),
+		}},
+		{
+			Name: "ADeskHidesItsNumber",
+			Want: providertest.Record{Direction: call.Outbound, Outcome: call.Answered, Inferred: true, From: line, To: patient, Agent: "101", Wait: 8, Talk: 30, Total: 38},
+			Events: []providertest.Event{
+				event(0, "Newchannel", "Channel=PJSIP/reception-00000001", "CallerIDNum=101", "Exten=*673125550143", "Context=from-internal"),
+				event(0.1, "DialBegin", on("Dest", "carrier", "CallerIDNum="+line, "DialString=carrier/3125550143")...),
+				event(8, "DialEnd", on("Dest", "carrier", "DialStatus=ANSWER")...), event(38, "Hangup"),
+			},
+		},
+		{Name: "TheDeskHangsUpWhileTheRelayIsAway", Want: inbound(call.Answered, "", "101", 9, unknown, 90), Events: []providertest.Event{
+			arrives, rings, event(15, "DialEnd", on("Dest", "101", "DialStatus=ANSWER")...), told(batch.Gone, 20, "Hangup", on("", "101")...), event(90, "Hangup"),
+		}},
 		{Name: "ItEndsWhileTheRelayIsAway", Want: inbound(call.Unknown, "400", "", unknown, unknown, unknown), Events: []providertest.Event{
 			arrives, joins, rings, event(20, "Hangup", on("", "101")...), told(batch.Gone, 21, "QueueCallerLeave", "Queue=400"), told(batch.Gone, 21, "Hangup"),
 		}},

@@ -27,7 +27,8 @@ const Zone = "America/New_York"
 //go:embed config
 var config embed.FS
 
-// PBX is a running Asterisk, which listens only on loopback.
+// PBX is a running Asterisk, whose SIP, sound and manager ports are on loopback. PJSIP also opens a DNS client's
+// sockets, which no setting confines, but the configuration has no name to look up.
 type PBX struct {
 	// AMI is the manager interface's address. User can only read, as the relay's account does.
 	AMI, User, Secret string

@@ -16,12 +16,12 @@ func (p *PBX) Rush(calls int) []Call {
 		menu, patience, ring, talk := 1+2*random.Float64(), 2+10*random.Float64(), 0.5+2*random.Float64(), 2+4*random.Float64()
 		choice, callerEnds := random.IntN(20), random.IntN(2) == 0
 		scenes[i] = scene{fmt.Sprintf("rush call %d", i+1), func(t *take) {
-			switch t.callIn("50"); {
-			case choice == 0:
+			switch t.callIn("50"); choice {
+			case 0:
 				t.neverWaited()
 				t.awaitAnswer(t.first)
 				t.hangUp(t.first, menu, call.Menu, "")
-			case choice == 1:
+			case 1:
 				t.choose(menu, '4')
 				t.neverWaited()
 				t.hangUp(t.first, talk, call.Voicemail, "")
