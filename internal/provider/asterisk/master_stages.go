@@ -106,7 +106,10 @@ func (all legs) stagesOf(records []*record, began time.Time, depth int) (stages 
 func (all legs) addRinging(stages []call.Stage, step []*record, began time.Time, goesOn bool, depth int) []call.Stage {
 	first := step[0]
 	wait := call.Stage{Outcome: call.Missed, Start: first.start, Queue: first.queue()}
-	preAnswered := slices.ContainsFunc(step, (*record).answeredBySystem)
+	// After a pick-up or a transfer the conversation goes on in a new record, which is answered from its start and rings nobody.
+	taken := slices.IndexFunc(step, (*record).reachedPeer)
+	goesOnTalking := func(r *record) bool { return r.reachedPeer() && r != step[taken] }
+	preAnswered := slices.ContainsFunc(step, func(r *record) bool { return r.answeredBySystem() && !goesOnTalking(r) })
 	var pickUps []call.Stage
 	var firstRing time.Time
 	for _, r := range step {
@@ -115,7 +118,7 @@ func (all legs) addRinging(stages []call.Stage, step []*record, began time.Time,
 			far = all.of(r)
 		}
 		for _, rung := range append(far[:len(far):len(far)], r) {
-			if (rung != r || r != first && r.start.After(first.start)) && (firstRing.IsZero() || rung.start.Before(firstRing)) {
+			if (rung != r || r != first && r.start.After(first.start)) && !goesOnTalking(r) && (firstRing.IsZero() || rung.start.Before(firstRing)) {
 				firstRing = rung.start
 			}
 		}

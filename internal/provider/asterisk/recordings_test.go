@@ -97,7 +97,7 @@ func logLines(r asterisktest.Recording) (items []batch.Item) {
 	for kind, log := range map[batch.Kind][]byte{batch.QueueLog: r.QueueLog, batch.CDR: r.Master} {
 		for line := range strings.Lines(string(log)) {
 			if kept, used := asterisk.KeepLine(kind, strings.TrimSpace(line)); used {
-				items = append(items, batch.Item{Kind: kind, At: endOf(r), Line: kept, Zone: asterisktest.Zone})
+				items = append(items, batch.Item{Kind: kind, At: endOf(r), Line: kept, Offset: r.Offset})
 			}
 		}
 	}

@@ -21,9 +21,6 @@ import (
 	"callvault/internal/provider/asterisk/ami"
 )
 
-// Zone is the time zone in which the phone system writes Master.csv.
-const Zone = "America/New_York"
-
 //go:embed config
 var config embed.FS
 
@@ -111,7 +108,6 @@ func (p *PBX) configure(amiPort, sipPort int) error {
 func (p *PBX) Restart() {
 	p.t.Helper()
 	p.process = exec.Command(p.program, "-f", "-C", filepath.Join(p.dir, "etc", "asterisk.conf"))
-	p.process.Env = append(os.Environ(), "TZ="+Zone)
 	if err := p.process.Start(); err != nil {
 		p.t.Fatalf("start Asterisk, which ASTERISK may name if it is not on PATH: %v", err)
 	}

@@ -31,7 +31,12 @@ type Truth struct {
 	Calls []Call
 	// Staff is each queue member's state at the end.
 	Staff map[string]staff.State
+	// Offset is the seconds by which the machine's zone, in which Master.csv is written, was ahead of UTC.
+	Offset int
 }
+
+// Zone is the time zone in which the scenes were recorded. The rush was recorded in UTC.
+const Zone = "America/New_York"
 
 // Names are those of the recordings.
 var Names = []string{"scenes", "rush"}
@@ -53,6 +58,7 @@ func Record(t testing.TB, name string) Recording {
 	}()
 	pause(1)
 	r := Recording{Truth: Truth{Staff: staffAtRest(name == "scenes")}}
+	_, r.Offset = time.Now().Zone()
 	if name == "scenes" {
 		r.Calls = p.Scenes()
 	} else {
