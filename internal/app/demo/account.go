@@ -28,24 +28,20 @@ const (
 )
 
 // sourceNames are the practice's sources. Each takes the simulator at its place in the list.
-var sourceNames = []string{"main", "suburbs", "downtown"}
+var sourceNames = []string{"main", "suburbs", "downtown", "riverside"}
 
 // account is the practice's account at one simulated provider, and its source in Callvault.
 type account struct {
 	sim.Account
 	simulator sim.Simulator
 	source    source.Source
-	api       *http.Server
+	api       http.Server
 }
 
 // openAccounts starts each provider's API on a loopback port. With an error it returns those that did start.
 func openAccounts(ctx context.Context, providers provider.Set, publicURL string, zone *time.Location, now func() time.Time) ([]*account, error) {
 	var accounts []*account
 	for i, name := range sourceNames {
-		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-		if err != nil {
-			return accounts, fmt.Errorf("start a simulated provider: %w", err)
-		}
 		a := &account{simulator: simulators.List[i]}
 		a.source = source.Source{Name: name, Provider: providers[a.simulator.Name()], CreatedAt: now()}
 		setup := sim.Setup{URL: a.source.HookURL(publicURL), HookSuffix: a.source.Provider.Info().HookSuffix, Now: now, Lag: recordLag, ReplyLimit: replyLimit}
@@ -55,13 +51,24 @@ func openAccounts(ctx context.Context, providers provider.Set, publicURL string,
 			}
 		}
 		a.Account = a.simulator.Open(setup)
-		a.API.URL = "http://" + listener.Addr().String()
+		if a.hasRecord() {
+			listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+			if err != nil {
+				return accounts, fmt.Errorf("start a simulated provider: %w", err)
+			}
+			a.API.URL, a.api.Handler, a.api.ReadHeaderTimeout = "http://"+listener.Addr().String(), a.Carrier, replyLimit
+			go func() { _ = a.api.Serve(listener) }() // A failure shows on the status page, as a real provider's would.
+		}
 		a.source.Credentials = source.Credentials{Secrets: []string{a.Secret}, API: a.API}
-		a.api = &http.Server{Handler: a.Carrier, ReadHeaderTimeout: replyLimit}
-		go func() { _ = a.api.Serve(listener) }() // A failure shows on the status page, as a real provider's would.
 		accounts = append(accounts, a)
 	}
 	return accounts, nil
+}
+
+// hasRecord reports whether the provider has an API, from which lost calls are fetched. A relay keeps its own.
+func (a *account) hasRecord() bool {
+	_, remote := a.source.Provider.(provider.Remote)
+	return remote
 }
 
 // own gives a desk's calls ids in this provider's style. They come as two letters and 32 hex digits.
@@ -76,6 +83,9 @@ func (a *account) own(calls ...sim.Call) []sim.Call {
 // skipBackfill leaves a provider with a tight rate limit its requests for probing,
 // and spares those that would read months in which the simulated account has no calls.
 func (a *account) skipBackfill(ctx context.Context, q postgres.Querier) error {
+	if !a.hasRecord() {
+		return nil
+	}
 	remote, err := a.source.Connect(rest.Env{Now: time.Now})
 	if err != nil || remote.Pace().Probe <= probePaceMax {
 		return err

@@ -1,5 +1,5 @@
 // Package demo runs a real Callvault for a made-up practice: throwaway data,
-// two weeks of history, and three simulated providers with live calls and APIs.
+// two weeks of history, and four simulated providers with live calls.
 package demo
 
 import (

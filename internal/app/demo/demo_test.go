@@ -143,8 +143,8 @@ func TestAVisitorCutsAFeedAndRestoresIt(t *testing.T) {
 	}
 	await(t, d, "a rush", func(stale []string, waiting int) bool { return len(stale) == 0 && waiting >= 4 })
 
-	// One site of each provider, in the board's order.
-	cut, since := []string{"central", "maple", "north"}, time.Now().Add(-time.Minute)
+	// One site of each provider, in the board's order. The last has a relay, which keeps its calls and needs no sweep.
+	cut, since := []string{"central", "maple", "north", "river"}, time.Now().Add(-time.Minute)
 	for _, site := range cut {
 		submit(t, browser, d.Address+"/demo/feed", url.Values{"site": {site}, "cut": {"true"}})
 	}
@@ -155,7 +155,7 @@ func TestAVisitorCutsAFeedAndRestoresIt(t *testing.T) {
 		submit(t, browser, d.Address+"/demo/feed", url.Values{"site": {site}, "cut": {"false"}})
 	}
 	await(t, d, "every site live, with its lost calls back", func(stale []string, _ int) bool {
-		return len(stale) == 0 && !slices.ContainsFunc(cut, func(site string) bool { return !recoveredSince(t, d, site, since) })
+		return len(stale) == 0 && !slices.ContainsFunc(cut[:3], func(site string) bool { return !recoveredSince(t, d, site, since) })
 	})
 
 	awaitClosedCallbacks(t, d)
@@ -165,7 +165,7 @@ func TestAVisitorCutsAFeedAndRestoresIt(t *testing.T) {
 		return !strings.Contains(names, "No name yet") && strings.Contains(names, "Central consulting room")
 	})
 	status := get(t, d, "/status")
-	for _, want := range []string{"Twilio", "Telnyx", "RingCentral", "Active"} {
+	for _, want := range []string{"Twilio", "Telnyx", "RingCentral", "Asterisk", "Active"} {
 		if !strings.Contains(status, want) {
 			t.Errorf("the status page lacks %q", want)
 		}

@@ -57,7 +57,7 @@ func (t *traffic) pastCalls(from, to time.Time, zone *time.Location) []pastCall 
 func loseSome(past []pastCall) {
 	lost := map[*account]int{}
 	for i, c := range past {
-		if c.Outbound || c.Outcome != call.Answered {
+		if c.Outbound || c.Outcome != call.Answered || !c.account.hasRecord() {
 			continue
 		}
 		switch lost[c.account]++; {

@@ -12,7 +12,7 @@ type site struct {
 	perDay     float64 // calls on a Wednesday
 }
 
-// sites has three providers and both kinds of phone system, as a practice that grew by merging would.
+// sites has four providers and both kinds of phone system, as a practice that grew by merging would.
 var sites = []site{
 	{slug: "north", name: "Northside", region: "City", source: "main", perDay: 135, Site: sim.Site{
 		Line: "+12025550100", Queue: "Northside appointments",
@@ -30,7 +30,7 @@ var sites = []site{
 		Line: "+12025550130", Queue: "Maple Street reception",
 		Staff: []string{"Maple Street desk 1", "Maple Street desk 2"},
 	}},
-	{slug: "river", name: "Riverside", region: "Suburbs", source: "suburbs", perDay: 65, Site: sim.Site{
+	{slug: "river", name: "Riverside", region: "Suburbs", source: "riverside", perDay: 65, Site: sim.Site{
 		Line: "+12025550140", Queue: "Riverside reception",
 		Staff: []string{"Riverside desk 1", "Riverside desk 2"},
 	}},

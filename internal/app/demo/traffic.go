@@ -92,7 +92,7 @@ func (t *traffic) run(ctx context.Context, a *account, running *app.App, clock f
 // recoverFeed does for a restored feed what an admin would: it asks for a sweep, and
 // rings the site again whenever a probe reports another of the lost calls.
 func recoverFeed(ctx context.Context, f *feed, running *app.App, before, now time.Time) error {
-	if f.losing || now.Sub(f.restoredAt) > recoveryTime {
+	if f.losing || now.Sub(f.restoredAt) > recoveryTime || !f.account.hasRecord() {
 		return nil
 	}
 	sourceID := f.account.source.ID

@@ -26,7 +26,7 @@ func storeWithVoicemails(ctx context.Context, q postgres.Querier, past []pastCal
 			return err
 		}
 		for _, c := range part {
-			if c.Outcome == call.Voicemail {
+			if c.Outcome == call.Voicemail && c.account.hasRecord() {
 				c.account.Carrier.Place(c.Call)
 			}
 		}

@@ -52,7 +52,7 @@ func (Provider) NewTap(login provider.Login, memory json.RawMessage, now func() 
 	}
 	t := &tap{login: login, now: now, trouble: errConnecting}
 	if json.Unmarshal(memory, &t.present) != nil || t.present.Things == nil {
-		t.present = presence{Things: map[string]ami.Message{}}
+		t.present = presence{Things: map[string]thing{}}
 	}
 	return t, nil
 }
@@ -62,7 +62,7 @@ func (t *tap) Take() (items []json.RawMessage, memory json.RawMessage) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	items, t.untaken = t.untaken, nil
-	memory, _ = json.Marshal(t.present) // It has only strings and a time.
+	memory, _ = json.Marshal(t.present) // It has only strings and times.
 	return items, memory
 }
 
@@ -108,7 +108,7 @@ func (t *tap) listen(ctx context.Context, pingEvery time.Duration) error {
 		if err != nil {
 			return fmt.Errorf("the connection to %s was lost: %w", t.login.Address, err)
 		}
-		if err := t.take(m, l); err != nil {
+		if err := t.take(m, l, now); err != nil {
 			return err
 		}
 		if m["ActionID"] == listedID {
@@ -145,15 +145,16 @@ func ask(ctx context.Context, conn *ami.Conn, pingEvery time.Duration, listed wa
 func (t *tap) take(m ami.Message, l *listing) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	now := t.now().UTC()
 	switch id := m["ActionID"]; {
 	case len(t.untaken) > mostUntaken:
 		return errors.New("events come faster than they can be saved")
 	case m["Event"] != "" && (id == channelsID || id == queuesID):
-		if t.present.noteListed(m, l) {
+		if t.present.noteListed(m, l, now) {
 			t.add(batch.Snapshot, m)
 		}
 	case m["Event"] != "":
-		if t.present.noteEvent(m, l); errors.Is(t.trouble, errNoEvents) && !l.isDeaf() {
+		if t.present.noteEvent(m, l, now); errors.Is(t.trouble, errNoEvents) && !l.isDeaf() {
 			t.trouble = nil
 		}
 		t.add(batch.Event, m)
@@ -163,14 +164,14 @@ func (t *tap) take(m ami.Message, l *listing) error {
 		t.present.beginListing(l)
 	case id == settledID:
 		for _, gone := range t.present.endListing(l) {
-			t.untaken = append(t.untaken, batch.Item{Kind: batch.Gone, At: t.stamp(nil), Fields: gone, Seen: t.present.Seen}.Encode())
+			t.untaken = append(t.untaken, batch.Item{Kind: batch.Gone, At: t.stamp(nil), Fields: gone.End, Seen: gone.Seen}.Encode())
 		}
 		if t.trouble = nil; l.isDeaf() {
 			t.trouble = errNoEvents
 		}
 	}
 	if t.trouble == nil {
-		t.present.Seen = t.now().UTC()
+		t.present.Seen = now
 	}
 	return nil
 }

@@ -28,9 +28,14 @@ var thingKinds = map[string]thingKind{
 // presence is the channels, waiting callers and queue members that were seen to begin and not to end.
 // It outlasts the relay, so that what ended unseen can be told of. The JSON names are a stored format.
 type presence struct {
-	// Things holds, for each, the event that would end it.
-	Things map[string]ami.Message `json:"things"`
-	Seen   time.Time              `json:"seen,omitzero"`
+	Things map[string]thing `json:"things"`
+	// Seen is when all of them were last known to be there.
+	Seen time.Time `json:"seen,omitzero"`
+}
+
+type thing struct {
+	End  ami.Message `json:"end"`  // the event that would end it
+	Seen time.Time   `json:"seen"` // when an event or a list last told of it
 }
 
 // listing is one connection's comparison of Asterisk's lists with the presence.
@@ -68,9 +73,9 @@ func thingOf(m ami.Message) (key string, end ami.Message) {
 	return "", nil
 }
 
-func (p *presence) noteEvent(m ami.Message, l *listing) {
+func (p *presence) noteEvent(m ami.Message, l *listing, now time.Time) {
 	// A pick-up or a transfer gives a channel another call's id, and may give it another name.
-	if channel := p.Things[channelKey(m["Uniqueid"])]; channel != nil && m["Linkedid"] != "" {
+	if channel := p.Things[channelKey(m["Uniqueid"])].End; channel != nil && m["Linkedid"] != "" {
 		channel["Linkedid"], channel["Channel"] = m["Linkedid"], m["Channel"]
 	}
 	key, end := thingOf(m)
@@ -79,7 +84,7 @@ func (p *presence) noteEvent(m ami.Message, l *listing) {
 	}
 	l.heard[thingKinds[m["Event"]]] = true
 	delete(l.unlisted, key)
-	if p.Things[key] = end; m["Event"] == end["Event"] {
+	if p.Things[key] = thing{end, now}; m["Event"] == end["Event"] {
 		delete(p.Things, key)
 	}
 }
@@ -92,8 +97,8 @@ func (p *presence) beginListing(l *listing) {
 }
 
 // noteListed adds to an entry the call's id, which a queue's list lacks, and reports whether the entry is worth sending.
-func (p *presence) noteListed(m ami.Message, l *listing) bool {
-	if channel := p.Things[channelKey(m["Uniqueid"])]; m["Event"] == "QueueEntry" {
+func (p *presence) noteListed(m ami.Message, l *listing, now time.Time) bool {
+	if channel := p.Things[channelKey(m["Uniqueid"])].End; m["Event"] == "QueueEntry" {
 		if channel == nil {
 			return false // It began between the two lists, and its events follow.
 		}
@@ -111,18 +116,18 @@ func (p *presence) noteListed(m ami.Message, l *listing) bool {
 		l.surprised[kind] = true
 		return false
 	}
-	p.Things[key] = end
+	p.Things[key] = thing{end, now}
 	return l.first || !known
 }
 
 // endListing forgets what no list had and no event told of, and returns the events that were missed: callers before channels.
-func (p *presence) endListing(l *listing) (gone []ami.Message) {
+func (p *presence) endListing(l *listing) (gone []thing) {
 	for _, key := range slices.Sorted(maps.Keys(l.unlisted)) {
-		end := p.Things[key]
-		if channel := p.Things[channelKey(end["Uniqueid"])]; channel != nil {
+		end := p.Things[key].End
+		if channel := p.Things[channelKey(end["Uniqueid"])].End; channel != nil {
 			end["Linkedid"] = channel["Linkedid"]
 		}
-		gone = append(gone, end)
+		gone = append(gone, thing{end, latestOf(p.Seen, p.Things[key].Seen)})
 		delete(p.Things, key)
 	}
 	l.first, l.unlisted = false, nil

@@ -3,6 +3,7 @@ package simulators
 
 import (
 	"callvault/internal/sim"
+	"callvault/internal/sim/asterisksim"
 	"callvault/internal/sim/genericsim"
 	"callvault/internal/sim/ringcentralsim"
 	"callvault/internal/sim/telnyxsim"
@@ -14,5 +15,6 @@ var List = []sim.Simulator{
 	twiliosim.Simulator{},
 	telnyxsim.Simulator{},
 	ringcentralsim.Simulator{},
+	asterisksim.Simulator{},
 	genericsim.Simulator{},
 }
