@@ -44,6 +44,7 @@ test-long: ## Run the long suites: every kind of fault, the providers' odd setti
 test-asterisk: ## Place calls on an installed Asterisk, which ASTERISK=PATH may name; RECORD=true replaces the recordings
 	@scripts/need postgres
 	go test -tags asterisk ./internal/provider/asterisk -count 1 -run RealAsterisk -record=$(or $(RECORD),false)
+	go test -tags asterisk ./cmd/app -count 1 -run RealAsterisk
 
 # -mod=mod lets bench/go.mod follow when the product gains a dependency.
 bench: ## Measure Callvault beside two baselines; BENCH="-help" lists the flags

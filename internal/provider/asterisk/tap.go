@@ -108,7 +108,7 @@ func (t *tap) listen(ctx context.Context, pingEvery time.Duration) error {
 		if err != nil {
 			return fmt.Errorf("the connection to %s was lost: %w", t.login.Address, err)
 		}
-		if err := t.take(m, l, now); err != nil {
+		if err := t.take(m, l); err != nil {
 			return err
 		}
 		if m["ActionID"] == listedID {

@@ -84,7 +84,8 @@ func (p *presence) noteEvent(m ami.Message, l *listing, now time.Time) {
 	}
 	l.heard[thingKinds[m["Event"]]] = true
 	delete(l.unlisted, key)
-	if p.Things[key] = thing{end, now}; m["Event"] == end["Event"] {
+	p.Things[key] = thing{end, now}
+	if m["Event"] == end["Event"] {
 		delete(p.Things, key)
 	}
 }

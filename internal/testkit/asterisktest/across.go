@@ -1,0 +1,31 @@
+package asterisktest
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"callvault/internal/call"
+	"callvault/internal/practice"
+)
+
+// CheckAcross is Check for a relay that heard nothing in some periods. Calls that touched one are held to what logs can tell.
+func CheckAcross(t testing.TB, truth []Call, records []call.Call, unheard practice.Periods) {
+	t.Helper()
+	var heard, logged []Call
+	for _, c := range truth {
+		// The phone system ends the other legs a moment after the script hangs up.
+		lasted := practice.Period{From: c.StartedAt.Add(-time.Second), To: c.StartedAt.Add(time.Duration((c.Total + 1) * float64(time.Second)))}
+		if unheard.Overlaps(lasted) {
+			logged = append(logged, c)
+		} else {
+			heard = append(heard, c)
+		}
+	}
+	isLogged := func(record call.Call) bool {
+		return slices.ContainsFunc(logged, func(c Call) bool { return c.ID == record.ProviderCallID || c.ID == "" && c.From == record.From })
+	}
+	Check(t, heard, slices.DeleteFunc(slices.Clone(records), isLogged), Events)
+	Check(t, logged, slices.DeleteFunc(slices.Clone(records), func(record call.Call) bool { return !isLogged(record) }), Logs)
+	t.Logf("%d records of %d calls, of which %d were heard only in part or not at all", len(records), len(truth), len(logged))
+}
