@@ -57,7 +57,6 @@ func TestRealAsteriskLosesNothingWhenAnyPartIsKilled(t *testing.T) {
 	}
 	server, relay := i.serve(), startRelay()
 	defer func() { kill(server); kill(relay) }()
-	await("live", "the start", time.Now())
 	apptest.Eventually(t, "the first heartbeat", func() bool {
 		beats, err := vault.ReadHeartbeats(t.Context(), d.Pool)
 		return err == nil && len(beats) > 0

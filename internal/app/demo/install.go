@@ -42,6 +42,10 @@ func (d *Demo) install(ctx context.Context, c app.Config, zone *time.Location, l
 			if a.source.ID, err = data.Sources.Add(ctx, e, a.source); err == nil {
 				err = a.skipBackfill(ctx, e.Tx())
 			}
+			// A desk that dials out is known only by its extension, so a site's own phone system is said to serve it.
+			if feeds := live.feedsOf(a); err == nil && a.source.Provider.Info().SelfHosted {
+				err = e.SetSourceSites(ctx, a.source.ID, []int32{feeds[0].siteID}, c.Now())
+			}
 			if err != nil {
 				return err
 			}

@@ -64,7 +64,8 @@ func (r *relay) heartbeat() vault.Heartbeat {
 	case !h.currentAt.IsZero() && time.Since(h.lostAt) < r.seconds(breakShown):
 		beat.Detail = "it has just connected again"
 	default:
-		beat.State, beat.Since, h.currentAt = vault.RelayCurrent, time.Time{}, r.Now()
+		beat.State, beat.Since = vault.RelayCurrent, time.Time{}
+		h.currentAt, h.lostAt = r.Now(), time.Time{}
 	}
 	return beat
 }

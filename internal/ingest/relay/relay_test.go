@@ -44,9 +44,10 @@ type rig struct {
 	config relay.Config
 	stop   func()
 
-	mu    sync.Mutex
-	items []batch.Item
-	beat  vault.Heartbeat
+	mu     sync.Mutex
+	items  []batch.Item
+	beat   vault.Heartbeat
+	states []vault.RelayState // with no repeats in a row
 	// refuse, if set, answers batches in Callvault's place.
 	refuse  http.HandlerFunc
 	refused int
@@ -72,7 +73,7 @@ func (r *rig) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 		w.WriteHeader(http.StatusForbidden)
 		return
 	case admission.Heartbeat != nil:
-		r.beat = *admission.Heartbeat
+		r.beat, r.states = *admission.Heartbeat, slices.Compact(append(r.states, admission.Heartbeat.State))
 	case r.refuse != nil:
 		r.refused++
 		r.refuse(w, req)
@@ -177,6 +178,25 @@ func TestWhatEndedWhileTheRelayWasAwayIsToldOf(t *testing.T) {
 	r.stop()
 	if slices.ContainsFunc(r.items, func(i batch.Item) bool { return i.Kind == batch.Gone && i.Fields["Linkedid"] > left }) {
 		t.Errorf("a caller who is still there was told of as gone: %v", r.items)
+	}
+}
+
+func TestAFirstStartIsNoBreakButTheQuickestRestartIs(t *testing.T) {
+	r := newRig(t)
+	r.config.Second = time.Second
+	r.start()
+	r.awaitState(vault.RelayCurrent, "")
+	first := time.Now()
+	r.await("another heartbeat", func() bool { return r.beat.SentAt.After(first) })
+	r.stop()
+	if want := []vault.RelayState{vault.RelayCurrent, vault.RelayStopped}; !slices.Equal(r.states, want) {
+		t.Errorf("it said %v", r.states)
+	}
+	stopped := time.Now()
+	r.start()
+	r.awaitState(vault.RelayBehind, "just connected")
+	if r.stop(); r.beat.Since.IsZero() || r.beat.Since.After(stopped) {
+		t.Errorf("the break is dated %s, and it stopped at %s", r.beat.Since, stopped)
 	}
 }
 
