@@ -101,7 +101,9 @@ func (r *relay) gather(ctx context.Context, last checkpoint) {
 			stopListening()
 		}
 		items, next := r.take(last)
-		if len(items) == 0 && running && maps.Equal(next.Logs, last.Logs) && time.Since(savedAt) < r.seconds(idleSaveEvery) {
+		idle := len(items) == 0 && maps.Equal(next.Logs, last.Logs) && next.HeardAt.IsZero() == last.HeardAt.IsZero()
+		if idle && running && time.Since(savedAt) < r.seconds(idleSaveEvery) {
+			last.HeardAt = next.HeardAt
 			continue
 		}
 		if err := r.spool.save(items, next); err != nil {
