@@ -42,10 +42,10 @@ func TestSSONeverConnectsAnAccountByItsAddress(t *testing.T) {
 	d.wantOut(d.signOn(link+"/sso", "it", nil), "already opens another")
 	second := o.newDesk()
 	begun := second.get(link + "/sso")
-	d.wantIn(d.signOn(link+"/sso", "pat", nil))
+	d.wantIn(d.signOn(link+"/sso", "pat", idClaims{"name": "Front desk"}))
 	o.employ("sam")
 	second.wantOut(second.goOn(begun, "sam", nil), "has been used")
-	if pat := o.account("pat"); pat.Role != auth.Manager || pat.Invited || pat.Identity == nil || pat.Identity.ByRule {
+	if pat := o.account("pat"); pat.Role != auth.Manager || pat.FullName != "Front desk" || pat.Invited || pat.Identity == nil || pat.Identity.ByRule {
 		t.Errorf("pat is %+v", pat)
 	}
 

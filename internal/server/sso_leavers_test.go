@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -9,6 +10,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/access/sso"
+	"callvault/internal/insight/trust"
 	"callvault/internal/testkit/apptest"
 )
 
@@ -66,18 +68,28 @@ func TestAProviderThatIsDownEndsAccessWithinTheHourAndNoSooner(t *testing.T) {
 	pat, wall := o.connected("pat", auth.Staff), o.AddToken("lobby", auth.Display)
 	failFor := func(d time.Duration, words string) {
 		t.Helper()
+		o.idp.set(func() { o.idp.failed = 0 })
 		o.clock.Advance(d)
-		apptest.Eventually(t, "the trouble is noted", func() bool {
+		apptest.Eventually(t, "both people's checks fail", func() (both bool) {
 			_ = o.SSO.CheckDue(t.Context()) // It fails, unless the server's own job was first.
-			return o.count("sso_providers WHERE strpos(trouble, $1) > 0", words) == 1
+			o.idp.set(func() { both = o.idp.failed == 2 })
+			return both && o.count("sso_providers WHERE strpos(trouble, $1) > 0", words) == 1
 		})
 	}
 	o.idp.set(func() { o.idp.down = true })
-	failFor(40*time.Minute, "cannot reach Microsoft")
+	raised := func() bool {
+		return slices.ContainsFunc(o.Trust.Check(t.Context()).Reasons, func(r trust.Reason) bool { return r.Code == trust.SingleSignOn })
+	}
+	if failFor(sso.CheckEvery, "cannot reach Microsoft"); raised() {
+		t.Error("one failed check raised an alert")
+	}
+	failFor(30*time.Minute, "cannot reach Microsoft")
+	apptest.Eventually(t, "the alert is raised", raised)
 	o.idp.set(func() { o.idp.down = false })
 	if o.pass(3 * time.Minute); !pat.isIn() {
 		t.Fatal("a short outage signed someone out")
 	}
+	apptest.Eventually(t, "the alert ends", func() bool { return !raised() })
 
 	o.idp.set(func() {
 		o.idp.tokenError = [2]string{"invalid_client", "AADSTS7000222: The client secret keys are expired."}

@@ -41,6 +41,7 @@ type fakeIdP struct {
 	refresh  map[string]string // the subject of each unspent token
 	spent    int
 	replayed int
+	failed   int // requests, while it is down or has a tokenError
 
 	down         bool
 	tokenError   [2]string // a code and its description, for every request
@@ -85,6 +86,7 @@ func (p *fakeIdP) RoundTrip(r *http.Request) (*http.Response, error) {
 	defer p.mu.Unlock()
 	path, ours := strings.CutPrefix(r.URL.String(), p.issuer)
 	if p.down || !ours {
+		p.failed++
 		return nil, &net.OpError{Op: "dial", Err: errors.New("connection refused")}
 	}
 	w := httptest.NewRecorder()
@@ -115,6 +117,7 @@ func (p *fakeIdP) token(r *http.Request) idClaims {
 		return idClaims{"error": "invalid_client"}
 	}
 	if p.tokenError[0] != "" {
+		p.failed++
 		return idClaims{"error": p.tokenError[0], "error_description": p.tokenError[1]}
 	}
 	if token := r.PostFormValue("refresh_token"); token != "" {

@@ -24,6 +24,10 @@ SELECT EXISTS (SELECT FROM sso_providers WHERE required);
 -- name: ProviderTroubleSet :exec
 UPDATE sso_providers SET trouble = @trouble WHERE id = @id AND trouble <> @trouble;
 
+-- name: ProviderLastingTrouble :one
+SELECT coalesce((SELECT p.trouble FROM sso_providers p WHERE p.in_use AND p.trouble <> ''
+                   AND NOT EXISTS (SELECT FROM sso_identities i WHERE i.confirmed_until > @confirmed_beyond)), '')::text;
+
 -- name: IdentityGet :one
 SELECT * FROM sso_identities WHERE issuer = @issuer AND subject = @subject;
 

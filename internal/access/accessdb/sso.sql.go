@@ -313,6 +313,18 @@ func (q *Queries) ProviderHold(ctx context.Context, id int32) (int32, error) {
 	return id_2, err
 }
 
+const providerLastingTrouble = `-- name: ProviderLastingTrouble :one
+SELECT coalesce((SELECT p.trouble FROM sso_providers p WHERE p.in_use AND p.trouble <> ''
+                   AND NOT EXISTS (SELECT FROM sso_identities i WHERE i.confirmed_until > $1)), '')::text
+`
+
+func (q *Queries) ProviderLastingTrouble(ctx context.Context, confirmedBeyond time.Time) (string, error) {
+	row := q.db.QueryRow(ctx, providerLastingTrouble, confirmedBeyond)
+	var column_1 string
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const providerPutInUse = `-- name: ProviderPutInUse :exec
 UPDATE sso_providers SET in_use = true, required = $1 WHERE id = $2
 `

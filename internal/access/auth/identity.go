@@ -68,18 +68,13 @@ func (a *Accounts) GiveUpPassword(ctx context.Context, tx pgx.Tx, p Proof) (user
 	return user.ID, err
 }
 
-// AddByRule adds a user who has no password. A name that cannot be used is left out.
-func (a *Accounts) AddByRule(ctx context.Context, tx pgx.Tx, email, fullName string, role Role, scope practice.Scope) (userID int32, err error) {
+// AddByRule adds a user who has no password.
+func (a *Accounts) AddByRule(ctx context.Context, tx pgx.Tx, email string, role Role, scope practice.Scope) (userID int32, err error) {
 	if email, err = checkNewUser(email, role, scope); err != nil {
 		return 0, err
 	}
 	if err := a.insertUser(ctx, tx, email, unknowablePassword(), role, scope); err != nil {
 		return 0, err
-	}
-	if name, unusable := CleanFullName(fullName); unusable == nil {
-		if err := setFullName(ctx, tx, email, name); err != nil {
-			return 0, err
-		}
 	}
 	user, err := accessdb.New(tx).UserByEmail(ctx, email)
 	return user.ID, err

@@ -27,7 +27,7 @@ func (s *Sessions) Viewer(ctx context.Context, r *http.Request) (Viewer, error) 
 }
 
 // NoteUse starts the idle time again, and returns how long that is. It never opens
-// a session that has locked: only the password does.
+// a session that has locked: only signing in again does.
 func (s *Sessions) NoteUse(r *http.Request) (time.Duration, error) {
 	now := s.accounts.now()
 	n, err := accessdb.New(s.accounts.pool).SessionUse(r.Context(), accessdb.SessionUseParams{

@@ -61,6 +61,12 @@ func (a *admission) admit(ctx context.Context, tx pgx.Tx) error {
 	} else if identity.RefreshSealed == nil {
 		return errNoRefreshToken
 	}
+	// Nobody asks them for a name, as the page for choosing a password does.
+	if name, unusable := auth.CleanFullName(a.person.name); user.FullName == "" && name != "" && unusable == nil {
+		if _, err := accessdb.New(tx).UserNameSet(ctx, accessdb.UserNameSetParams{Email: user.Email, FullName: name}); err != nil {
+			return err
+		}
+	}
 	a.Email, a.confirmed.UserID = user.Email, userID
 	a.confirmed.Generation, err = confirm(ctx, tx, user, identity, a.person.address, sealed, a.Now())
 	return err
@@ -111,7 +117,7 @@ func (a *admission) addByRule(ctx context.Context, tx pgx.Tx) (userID int32, err
 	} else if !errors.Is(err, pgx.ErrNoRows) {
 		return 0, err
 	}
-	if userID, err = a.Accounts.AddByRule(ctx, tx, email, a.person.name, g.role, g.scope); err != nil {
+	if userID, err = a.Accounts.AddByRule(ctx, tx, email, g.role, g.scope); err != nil {
 		return 0, err
 	}
 	a.ByRule = "added by rule as " + g.words

@@ -48,6 +48,10 @@ func (s *Service) Finish(w http.ResponseWriter, r *http.Request) (Arrival, error
 	if err != nil {
 		return a.Arrival, err
 	}
+	// A sign-in shows that the provider is back, even when nobody is left to check.
+	if err := accessdb.New(s.Pool).ProviderTroubleSet(r.Context(), accessdb.ProviderTroubleSetParams{ID: a.client.id}); err != nil {
+		return a.Arrival, err
+	}
 	a.confirmed.Present, a.confirmed.CodeGiven = a.client.CanAskAgain(), t.Connect != nil && t.Connect.CodeGiven
 	a.confirmed.Unlocking = t.Unlock != 0
 	return a.Arrival, s.Sessions.StartConfirmed(w, r, a.confirmed)

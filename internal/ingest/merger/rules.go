@@ -39,7 +39,7 @@ var rules = []rule{
 	// which site a call first had, so that it keeps that site's target however often it is folded again.
 	{column: "sites.id"}, {column: "sites.slug"}, {column: "mappings.site_id"}, {column: "mappings.former_site_id"},
 	{column: "mapping_moves.site_id"}, {column: "extensions.site"}, {column: "earlier_site_terms.site_id"},
-	{column: "site_merges.site_id"}, {column: "site_merges.into_site_id"},
+	{column: "site_merges.site_id"}, {column: "site_merges.into_site_id"}, {column: "sso_rules.sites"},
 	// The query MergeMoveCalls sets these, a batch at a time.
 	{column: "calls.site_id"}, {column: "calls.former_site_id"},
 	// Triggers mark both sites as the calls move, and the sums there are counted again.

@@ -116,6 +116,9 @@ func (m *Monitor) Check(ctx context.Context) Verdict {
 	if m.Mail != nil && !v.CannotRead {
 		v.Reasons = append(v.Reasons, m.Mail(ctx, v.At)...)
 	}
+	if !v.CannotRead {
+		v.Reasons = append(v.Reasons, singleSignOnReasons(ctx, m.DB, v.At)...)
+	}
 	if last == nil {
 		last = &Verdict{}
 	}

@@ -71,6 +71,7 @@ var headings = map[trust.Code]string{
 	trust.Backup:           "Backups are not being taken",
 	trust.Damage:           "The database is damaged",
 	trust.PostgresPrograms: "The database would not survive a restart",
+	trust.SingleSignOn:     "Single sign-on keeps failing",
 	trust.Mail:             "E-mail keeps failing",
 	trust.MailSecret:       "The secret for e-mail needs replacing",
 	trust.Certificate:      "Certificate trouble",

@@ -50,6 +50,7 @@ var reasonWords = map[trust.Code]string{
 	trust.Damage:           "Damaged database",
 	trust.PostgresPrograms: "PostgreSQL removed",
 	trust.Certificate:      "Certificate",
+	trust.SingleSignOn:     "Single sign-on",
 	trust.Mail:             "E-mail failing",
 	trust.MailSecret:       "E-mail secret",
 	trust.Downtime:         "Downtime",
@@ -227,6 +228,8 @@ func (w wording) reason(r trust.Reason) pages.ReasonView {
 	switch {
 	case r.Instance != "":
 		view.LinkURL, view.LinkText = "#instances", "Show the instances"
+	case r.Code == trust.SingleSignOn:
+		view.LinkURL, view.LinkText = string(templates.TabSSO), "Open single sign-on"
 	case r.Code == trust.Backup:
 		view.LinkURL, view.LinkText = string(templates.TabBackups), "Open the backups"
 	case r.Code == trust.DeadEvents || r.Code == trust.Unreadable:
