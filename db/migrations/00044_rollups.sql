@@ -75,7 +75,8 @@ BEGIN
     FOREACH a IN ARRAY ARRAY[OLD, NEW] LOOP
         CONTINUE WHEN a.id IS NULL;
         INSERT INTO rollup_marks
-        SELECT a.site_id, a.owed_since, a.owed_since, ARRAY[caller_group(a.number, a.call_id)]
+        -- At its own time too, since an old case that is put back takes in any that the caller has waiting then.
+        SELECT a.site_id, t, t, ARRAY[caller_group(a.number, a.call_id)] FROM unnest(ARRAY[a.owed_since, a.done_at]) t
         UNION ALL
         SELECT c.site_id, c.started_at, c.started_at, ARRAY[caller_group(c.from_number, c.id)] FROM calls c WHERE c.id = ANY (a.call_ids || a.call_id)
         UNION ALL

@@ -24,25 +24,26 @@ func Rollups() rollup.Kind {
 }
 
 // stampGaps goes by our own gaps, since a caller who was waiting across one is owed a call.
+// Those of every site matter, because a case that was handed on began at another.
 func stampGaps(ctx context.Context, q postgres.Querier) (rollup.Stamp, error) {
-	own, err := report.ReadOwnGaps(ctx, q, allTime)
-	bySite := map[int32]practice.Periods{}
-	return func(siteID int32, reach practice.Period) int64 {
-		gaps, known := bySite[siteID]
-		if !known {
-			gaps = own.At(siteID)
-			bySite[siteID] = gaps
-		}
-		var edges []int64
-		first, _ := slices.BinarySearchFunc(gaps, reach.From, func(gap practice.Period, t time.Time) int { return gap.To.Compare(t) })
-		for _, gap := range gaps[first:] {
-			if !gap.From.Before(reach.To) {
-				break
-			}
-			edges = append(edges, gap.From.UnixMicro(), gap.To.UnixMicro())
-		}
-		return rollup.Hash(edges...)
-	}, err
+	gaps, err := report.ReadOwnGaps(ctx, q, allTime)
+	begun := hashesBefore(gaps, func(g report.OwnGap) time.Time { return g.From })
+	ended := hashesBefore(gaps, func(g report.OwnGap) time.Time { return g.To })
+	// What is left is the sum over the gaps that touch the reach.
+	return func(reach practice.Period) int64 { return begun(reach.To) - ended(reach.From) }, err
+}
+
+// hashesBefore returns a way to add up the hashes of the gaps whose edge comes before an instant, without going through them.
+func hashesBefore(gaps report.OwnGaps, edge func(report.OwnGap) time.Time) func(time.Time) int64 {
+	gaps = slices.SortedFunc(slices.Values(gaps), func(a, b report.OwnGap) int { return edge(a).Compare(edge(b)) })
+	sums := make([]int64, len(gaps)+1)
+	for i, g := range gaps {
+		sums[i+1] = sums[i] + rollup.Hash(int64(g.SiteID), g.From.UnixMicro(), g.To.UnixMicro())
+	}
+	return func(t time.Time) int64 {
+		before, _ := slices.BinarySearchFunc(gaps, t, func(g report.OwnGap, t time.Time) int { return edge(g).Compare(t) })
+		return sums[before]
+	}
 }
 
 func countFates(ctx context.Context, q postgres.Querier, of rollup.Stretch, periods []practice.Period, now time.Time) ([]rollup.Rollup, error) {

@@ -81,29 +81,48 @@ func (o outages) unaccounted(outage practice.Period) practice.Periods {
 
 // OwnGaps is the times that are over in which an event may have failed to reach us.
 // A caller who was waiting across one may have hung up, or been answered, unseen.
-type OwnGaps struct{ outages outages }
+type OwnGaps []OwnGap
 
-// ReadOwnGaps reads at least those that touch a period.
-func ReadOwnGaps(ctx context.Context, q postgres.Querier, p practice.Period) (OwnGaps, error) {
-	o, err := readOutages(ctx, q, p)
-	return OwnGaps{o}, err
+// OwnGap is one of them. Its SiteID may be trust.AllSites.
+type OwnGap struct {
+	practice.Period
+	SiteID int32
 }
 
-// At returns one site's. A restart too short to be an incident is among them, since one lost hang-up is enough.
-func (g OwnGaps) At(siteID int32) practice.Periods {
-	var gaps, ran practice.Periods
-	for _, row := range g.outages.custody {
+// ReadOwnGaps reads at least those that touch a period. They are in no order, and may overlap.
+func ReadOwnGaps(ctx context.Context, q postgres.Querier, p practice.Period) (OwnGaps, error) {
+	o, err := readOutages(ctx, q, p)
+	return o.ownGaps(), err
+}
+
+// ownGaps includes a restart too short to be an incident, since one lost hang-up is enough.
+func (o outages) ownGaps() (gaps OwnGaps) {
+	var ran practice.Periods
+	for _, row := range o.custody {
 		if row.Kind == trust.Ran {
 			ran = ran.Plus(practice.Period{From: row.StartedAt, To: row.EndedAt.Add(time.Microsecond)})
 		}
 	}
 	for i := 1; i < len(ran); i++ {
-		gaps = gaps.Plus(practice.Period{From: ran[i-1].To, To: ran[i].From})
+		gaps = append(gaps, OwnGap{practice.Period{From: ran[i-1].To, To: ran[i].From}, trust.AllSites})
 	}
-	for _, row := range g.outages.incidents {
+	for _, row := range o.incidents {
 		// A silence is as likely a quiet hour.
-		if row.EndedAt != nil && concerns(row, siteID) && trust.Code(row.Code) != trust.Silence {
-			gaps = gaps.Plus(g.outages.lost(row, practice.Period{From: row.StartedAt, To: *row.EndedAt})...)
+		if row.EndedAt == nil || !concerns(row, row.SiteID) || trust.Code(row.Code) == trust.Silence {
+			continue
+		}
+		for _, p := range o.lost(row, practice.Period{From: row.StartedAt, To: *row.EndedAt}) {
+			gaps = append(gaps, OwnGap{p, row.SiteID})
+		}
+	}
+	return gaps
+}
+
+// At returns one site's.
+func (g OwnGaps) At(siteID int32) (gaps practice.Periods) {
+	for _, gap := range g {
+		if gap.SiteID == trust.AllSites || gap.SiteID == siteID {
+			gaps = gaps.Plus(gap.Period)
 		}
 	}
 	return gaps

@@ -33,11 +33,11 @@ type Kind struct {
 }
 
 // Stamp returns a number that changes when a rollup with that reach must be counted again.
-type Stamp func(siteID int32, reach practice.Period) int64
+type Stamp func(reach practice.Period) int64
 
 func (k Kind) readStamp(ctx context.Context, q postgres.Querier) (Stamp, error) {
 	if k.Stamp == nil {
-		return func(int32, practice.Period) int64 { return 0 }, nil
+		return func(practice.Period) int64 { return 0 }, nil
 	}
 	return k.Stamp(ctx, q)
 }

@@ -106,5 +106,5 @@ func (v *View) read(ctx context.Context, monthly bool, wanted []Stretch, visit V
 
 // basis is what a rollup must have been counted by to be of use.
 func (v *View) basis(of Stretch, reach practice.Period) int64 {
-	return Hash(v.kind.Version, v.bases.at(of.Site, of.From), v.stamp(of.Site.ID, reach))
+	return Hash(v.kind.Version, v.bases.at(of.Site, of.From), v.stamp(reach))
 }
