@@ -145,11 +145,15 @@ func (b *bench) forgetRuns(ctx context.Context, db *database) error {
 	if err := vault.NoteSpans(ctx, db); err != nil {
 		return err
 	}
+	return db.catchUpRollups(ctx)
+}
+
+func (db *database) catchUpRollups(ctx context.Context) error {
 	began := time.Now()
 	if err := db.edit(ctx, func(data *app.Data) error { return data.CatchUpRollups(ctx, time.Now) }); err != nil {
 		return err
 	}
 	log.Printf("brought the reports' sums up to date in %.0f s", time.Since(began).Seconds())
-	_, err = db.Exec(ctx, "VACUUM (ANALYZE) rollups, rollup_marks")
+	_, err := db.Exec(ctx, "VACUUM (ANALYZE) rollups, rollup_marks")
 	return err
 }

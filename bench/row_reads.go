@@ -16,7 +16,7 @@ type read struct {
 	path   func(r *reader, n int) string
 }
 
-const usualTarget = 200 * time.Millisecond
+const usualTarget, followsWithin = 200 * time.Millisecond, 2 * time.Second
 
 var pages = []read{
 	{"board", usualTarget, func(*reader, int) string { return "/" }},
@@ -34,8 +34,13 @@ var reports = []read{
 		return "/reports?month=" + r.lastDay.UTC().AddDate(0, 0, -(n%10)*31).Format("2006-01")
 	}},
 	{"report page for every site's 30 days and the 30 before", 100 * time.Millisecond, func(r *reader, n int) string { return "/reports?" + r.days(30, n%10*30) }},
-	{"report page for every site's year, call-backs included", usualTarget, func(r *reader, n int) string { return "/reports?view=callers&" + r.days(365, n%10) }},
-	{"the same with its different callers, which follow the page", 2 * time.Second, func(r *reader, n int) string { return "/reports?callers=1&" + r.days(365, n%10) }},
+	{"report page for every site's year", usualTarget, func(r *reader, n int) string { return "/reports?" + r.days(365, n%10) }},
+	{"the year's call-back figures", usualTarget, func(r *reader, n int) string { return "/reports?view=callers&" + r.days(365, n%10) }},
+	{"the year's table by month, which follows the page", followsWithin, func(r *reader, n int) string { return "/reports?part=months&" + r.days(365, n%10) }},
+	{"30 days' different callers and those rung back, which follow the page", followsWithin, func(r *reader, n int) string {
+		return "/reports?part=callers&" + r.days(30, n%10*30)
+	}},
+	{"the same for the year", followsWithin, func(r *reader, n int) string { return "/reports?part=callers&" + r.days(365, n%10) }},
 }
 
 // onFull does a run against a new process on the filled database.
@@ -46,6 +51,10 @@ func (b *bench) onFull(ctx context.Context, name string, run func(*target, *read
 	}
 	return b.on(ctx, db, runConfig{name: name, contender: callvault, workers: b.workers}, func(s *target) error {
 		if err := s.awaitRest(ctx); err != nil {
+			return err
+		}
+		// Each start leaves a gap in the server's record, after which the last week's call-backs are counted again.
+		if err := db.catchUpRollups(ctx); err != nil {
 			return err
 		}
 		r, err := newReader(ctx, s)
@@ -63,11 +72,15 @@ func (b *bench) reports(ctx context.Context) ([]line, error) {
 }
 
 func (b *bench) timePages(ctx context.Context, name string, pages []read) (lines []line, err error) {
-	err = b.onFull(ctx, name, func(_ *target, r *reader) error {
+	err = b.onFull(ctx, name, func(s *target, r *reader) error {
 		for _, page := range pages {
 			runs, perRun := make([][]time.Duration, b.runs), readsPerRun
-			if page.target >= time.Second {
+			if page.target == followsWithin {
 				perRun = slowReadsPerRun
+			}
+			before, err := s.usage(ctx)
+			if err != nil {
+				return err
 			}
 			for n := range b.runs * perRun {
 				began := time.Now()
@@ -76,8 +89,12 @@ func (b *bench) timePages(ctx context.Context, name string, pages []read) (lines
 				}
 				runs[n/perRun] = append(runs[n/perRun], time.Since(began))
 			}
+			after, err := s.usage(ctx)
+			if err != nil {
+				return err
+			}
 			p50, p95 := medianPercentile(runs, 50), medianPercentile(runs, 95)
-			log.Printf("%-12s %s: p50 %s, p95 %s", name, page.name, millis(p50), millis(p95))
+			log.Printf("%-12s %s: p50 %s, p95 %s; %s", name, page.name, millis(p50), millis(p95), after.perEvent(before, b.runs*perRun))
 			lines = append(lines, line{
 				measure: fmt.Sprintf("%s calls stored over %d sites: %s p95", count(b.calls), fullSites, page.name), result: millis(p95),
 				beside: "p50: " + millis(p50), target: "under " + millis(page.target), verdict: judge(p95 < page.target),

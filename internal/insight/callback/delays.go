@@ -47,17 +47,9 @@ func (s *Service) Cases(ctx context.Context, sites []practice.Site, from, to pra
 		periods[site.ID] = allTime.OnDays(from, to, site.Zone)
 	}
 	var cases []Case
-	err := s.reader().casesIn(ctx, periods, func(c Case) { cases = append(cases, c) })
+	err := s.reader().rowsAround(ctx, periods, caseChoice{periods: periods}.only(func(c Case) { cases = append(cases, c) }))
 	slices.SortFunc(cases, Compare)
 	return cases, err
-}
-
-func (r reader) casesIn(ctx context.Context, periods sitePeriods, visit func(Case)) error {
-	return r.rowsAround(ctx, periods, func(row Row) {
-		if period, wanted := periods[row.SiteID]; wanted && within(period, row.Attempts[0].StartedAt) {
-			visit(row.Case)
-		}
-	})
 }
 
 // Summarize counts any choice of cases, such as one site's or those in opening hours.

@@ -84,18 +84,8 @@ func (r reader) eachCase(ctx context.Context, reports *report.Reader, wanted []r
 	}
 	for _, stretches := range alike {
 		for step := range report.Steps(stretches, r.now) {
-			periods, sites := sitePeriods{}, map[int32]*practice.Site{}
-			for _, s := range step {
-				periods[s.Site.ID], sites[s.Site.ID] = s.Period, s.Site
-			}
-			err := reports.RunHeavy(ctx, func() error {
-				return r.casesIn(ctx, periods, func(c Case) {
-					if open == nil || *open == c.inHours(sites[c.SiteID]) {
-						visit(c)
-					}
-				})
-			})
-			if err != nil {
+			chosen := beginnings(step, open)
+			if err := reports.RunHeavy(ctx, func() error { return r.rowsAround(ctx, chosen.periods, chosen.only(visit)) }); err != nil {
 				return err
 			}
 		}

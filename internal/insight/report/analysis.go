@@ -20,7 +20,18 @@ type Query struct {
 	NamedBy *practice.Directory
 	// SkipCallers leaves out DistinctCallers, the one part whose cost grows with the calls. Reader.CountCallers gives it later.
 	SkipCallers bool
+	Detail      Detail
 }
+
+// Detail says how finely an analysis is cut. Half hours and waits are most of its cost.
+type Detail int
+
+// The levels of detail, each with less than the one before.
+const (
+	FullDetail  Detail = iota
+	SlotsDetail        // has neither medians nor each site's own week, so Analysis.Week cannot be asked
+	DaysDetail         // has no Slots either
+)
 
 // Analysis is a report's figures. Its parts come from the same sums, so they add up.
 type Analysis struct {
@@ -37,6 +48,8 @@ type Analysis struct {
 	Sites          []SiteFigures // in the range's order
 	Queues, People []Named       // busiest first; People counts answered calls only
 	Days           map[practice.Date]*Figures
+	// Slots is all the sites' weeks together.
+	Slots *[7][HalfHours]Figures
 }
 
 // SiteFigures is one site's part of an analysis.
@@ -80,25 +93,26 @@ func (r *Reader) Analyse(ctx context.Context, q Query) (*Analysis, error) {
 
 	a.Coverage.verdicts = a.Coverage.judgeDays()
 
-	shared := tally{waits: &waitCounts{}}
+	var shared tally
+	if q.Detail != DaysDetail {
+		a.Slots = shared.withWeek().week
+	}
+	if q.Detail == FullDetail {
+		shared.waits = &waitCounts{}
+	}
 	if q.NamedBy != nil {
 		shared.queues, shared.people = map[string]*Figures{}, map[string]*Figures{}
 	}
-	all, unusual := map[int32]*tally{}, map[int32]*tally{}
-	var unusualTimes []rollup.Stretch
-	for i, coverage := range a.Coverage.Sites {
-		site, own := &q.Sites[i], shared
-		own.days, own.week = map[practice.Date]*Figures{}, new([7][HalfHours]Figures)
-		all[site.ID], unusual[site.ID] = &own, &tally{}
-		usual, left := usualWeek(coverage, q.Open, now)
-		for _, p := range left {
-			if p = p.Within(q.Period(*site, now)); !p.Empty() {
-				unusualTimes = append(unusualTimes, rollup.Stretch{Period: p, Site: site})
-			}
+	all := map[int32]*tally{}
+	a.Sites = make([]SiteFigures, len(q.Sites))
+	for i, site := range q.Sites {
+		own := shared
+		own.days = make(map[practice.Date]*Figures, len(a.Coverage.Sites[i].Days))
+		if a.Sites[i] = (SiteFigures{Site: site, Days: own.days}); q.Detail == FullDetail {
+			own.week = new([7][HalfHours]Figures)
+			a.Sites[i].Week = own.week
 		}
-		a.Sites = append(a.Sites, SiteFigures{
-			Site: *site, Days: own.days, Week: own.week, usual: usual, lastTargetS: site.TargetAt(coverage.span.To.Add(-time.Second)),
-		})
+		all[site.ID] = &own
 	}
 	sums, err := r.openSums(ctx, q.Open, now, r.RunHeavy)
 	if err != nil {
@@ -107,22 +121,21 @@ func (r *Reader) Analyse(ctx context.Context, q Query) (*Analysis, error) {
 	if err := sums.add(ctx, q.Stretches(now), func(siteID int32) *tally { return all[siteID] }); err != nil {
 		return nil, err
 	}
-	// Rollups do not know of outages, which can be mended later. So the calls of those times are taken out of the averages afterwards.
-	if err := sums.add(ctx, unusualTimes, func(siteID int32) *tally { return unusual[siteID].withWeek() }); err != nil {
-		return nil, err
-	}
-
 	for i := range a.Sites {
 		site := &a.Sites[i]
-		site.average(unusual[site.Site.ID].week)
 		for date, f := range site.Days {
 			site.Merge(f)
 			figuresIn(a.Days, date).Merge(f)
 		}
 		a.Merge(&site.Figures)
 	}
-	a.MedianWaitS, _ = shared.waits.percentile(50, a.Timed())
-	a.P90WaitS, a.Slowest = shared.waits.percentile(90, a.Timed())
+	if q.Detail == FullDetail {
+		a.MedianWaitS, _ = shared.waits.percentile(50, a.Timed())
+		a.P90WaitS, a.Slowest = shared.waits.percentile(90, a.Timed())
+		if err := a.addUsualWeeks(ctx, q, sums); err != nil {
+			return nil, err
+		}
+	}
 	if q.NamedBy != nil {
 		a.Queues = busiestFirst(shared.queues, q.NamedBy.Names(practice.QueueNames))
 		a.People = busiestFirst(shared.people, q.NamedBy.Names(practice.StaffNames))
@@ -131,6 +144,36 @@ func (r *Reader) Analyse(ctx context.Context, q Query) (*Analysis, error) {
 		a.DistinctCallers, err = r.CountCallers(ctx, q)
 	}
 	return a, err
+}
+
+// addUsualWeeks works out what follows from each site's own week.
+func (a *Analysis) addUsualWeeks(ctx context.Context, q Query, sums sums) error {
+	unusual := map[int32]*tally{}
+	var unusualTimes []rollup.Stretch
+	for i, coverage := range a.Coverage.Sites {
+		site := &a.Sites[i]
+		usual, left := usualWeek(coverage, q.Open, sums.now)
+		site.usual, site.lastTargetS, unusual[site.Site.ID] = usual, site.Site.TargetAt(coverage.span.To.Add(-time.Second)), &tally{}
+		for _, p := range left {
+			if p = p.Within(q.Period(site.Site, sums.now)); !p.Empty() {
+				unusualTimes = append(unusualTimes, rollup.Stretch{Period: p, Site: &site.Site})
+			}
+		}
+	}
+	// Rollups do not know of outages, which can be mended later. So the calls of those times are taken out of the averages afterwards.
+	if err := sums.add(ctx, unusualTimes, func(siteID int32) *tally { return unusual[siteID].withWeek() }); err != nil {
+		return err
+	}
+	for i := range a.Sites {
+		site := &a.Sites[i]
+		site.average(unusual[site.Site.ID].week)
+		for day := range site.Week {
+			for slot := range site.Week[day] {
+				a.Slots[day][slot].Merge(&site.Week[day][slot])
+			}
+		}
+	}
+	return nil
 }
 
 // busiestFirst adds together the ids that share a name.

@@ -35,6 +35,9 @@ func (r *Reader) CompareWith(ctx context.Context, q Query, before Dates, today p
 		return c, err
 	}
 	q.From, q.To, q.NamedBy = c.Before.Dates.From, c.Before.Dates.To, nil
+	if q.Detail == SlotsDetail { // The earlier period's half hours are only of use beside each site's usual week.
+		q.Detail = DaysDetail
+	}
 	c.Before.Analysis, err = r.Analyse(ctx, q)
 	if err != nil {
 		return c, err

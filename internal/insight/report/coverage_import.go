@@ -76,7 +76,11 @@ func (r *Reader) readImported(ctx context.Context, sites []*siteSources) error {
 	}
 	found := false
 	err := r.callSpans(ctx, unheard, func(site *practice.Site, calls practice.Period) {
-		bySite[site.ID].importedCalls[site.Day(calls.From)], found = calls, true
+		w := bySite[site.ID]
+		if w.importedCalls == nil {
+			w.importedCalls = make(map[practice.Date]practice.Period, min(int(w.span.To.Sub(w.span.From).Hours()/24), daysMost))
+		}
+		w.importedCalls[site.Day(calls.From)], found = calls, true
 	})
 	if err != nil || !found {
 		return err

@@ -68,7 +68,7 @@ func (r *Reader) readSiteSources(ctx context.Context, in Range, now time.Time) (
 	var sites []*siteSources
 	all := practice.Period{From: latest, To: earliest}
 	for _, site := range in.Sites {
-		w := &siteSources{site: site, span: in.Period(site, now), importedCalls: map[practice.Date]practice.Period{}}
+		w := &siteSources{site: site, span: in.Period(site, now)}
 		w.span.To = practice.Earlier(w.span.To, site.Day(now).Whole(site.Zone).To)
 		first, ok := firstCall[site.ID]
 		if !ok {

@@ -1,10 +1,10 @@
 package report
 
 import (
+	"bytes"
 	"context"
-	"encoding/binary"
 	"fmt"
-	"slices"
+	"hash/maphash"
 	"sync"
 	"time"
 
@@ -25,31 +25,78 @@ type DistinctCallers struct {
 // UnreachedShare runs from 0 to 1.
 func (d DistinctCallers) UnreachedShare() *float64 { return Ratio(d.Unreached, d.Callers) }
 
-// callersSQL gives a site's callers as 8-byte hashes, end to end, which for a year's calls costs a fraction
-// of what grouping by number does. The hours that are wanted begin and end at `edges`, if there are any.
+// callersSQL gives a site's callers end to end, with a zero byte between, which for a year's calls costs a fraction of what
+// any grouping does. The hours that are wanted begin and end at `edges`, if there are any.
 const callersSQL = `
-	SELECT c.answered, c.wanted, string_agg(int8send(hashtextextended(c.from_number, 0)), '')
+	SELECT string_agg(c.number, '\x00') FILTER (WHERE c.answered AND c.wanted), string_agg(c.number, '\x00') FILTER (WHERE c.answered AND NOT c.wanted),
+	       string_agg(c.number, '\x00') FILTER (WHERE c.wanted AND NOT c.answered)
 	FROM (
-		SELECT c.from_number, ` + pickOutcome + ` = 'answered' AS answered,
+		SELECT textsend(c.from_number) AS number, ` + pickOutcome + ` = 'answered' AS answered,
 		       coalesce(width_bucket(c.started_at, @edges::timestamptz[]) % 2 = 1, true) AS wanted
 		FROM calls c
 		WHERE c.site_id = @site_id AND c.started_at >= @from AND c.started_at < @to AND c.direction = 'inbound' AND c.from_number <> '' AND NOT ` + pickLeftOut + `
-	) c GROUP BY 1, 2`
+		OFFSET 0
+	) c`
 
 // callerSet is what is known of each caller so far, by their hash.
 type callerSet struct {
-	mu  sync.Mutex
-	all map[uint64]callerSeen
+	mu   sync.Mutex
+	seed maphash.Seed
+	all  map[uint64]callerSeen
+	// unanswered has the number of each caller who was not yet known to be reached when they were first seen.
+	unanswered []string
 }
 
 type callerSeen struct {
-	calls   int32 // in the hours asked for
+	calls   int32 // in the hours asked for, until they are known to be reached
 	reached bool  // at any hour
 }
 
+func (s *callerSet) add(numbers []byte, answered, wanted bool) {
+	if len(numbers) == 0 {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for number := range bytes.SplitSeq(numbers, []byte{0}) {
+		key := maphash.Bytes(s.seed, number)
+		who, seen := s.all[key]
+		if who.reached && who.calls > 0 {
+			continue // Nothing more is asked about them.
+		}
+		if !seen && !answered {
+			s.unanswered = append(s.unanswered, string(number))
+		}
+		if who.reached = who.reached || answered; wanted {
+			who.calls++
+		}
+		s.all[key] = who
+	}
+}
+
+func (s *callerSet) count() (counted DistinctCallers, unreached []string) {
+	for _, who := range s.all {
+		counted.Callers += int64(min(who.calls, 1))
+	}
+	for _, number := range s.unanswered {
+		if who := s.all[maphash.String(s.seed, number)]; who.calls > 0 && !who.reached {
+			counted.Unreached++
+			counted.UnreachedCalls += int64(who.calls)
+			unreached = append(unreached, number)
+		}
+	}
+	return counted, unreached
+}
+
 // CountCallers reads every call of a report, which takes a second or two for a large practice's year.
-func (r *Reader) CountCallers(ctx context.Context, q Query) (counted DistinctCallers, err error) {
-	now, set := r.now(), &callerSet{all: map[uint64]callerSeen{}}
+func (r *Reader) CountCallers(ctx context.Context, q Query) (DistinctCallers, error) {
+	counted, _, err := r.FindUnreached(ctx, q)
+	return counted, err
+}
+
+// FindUnreached is CountCallers, with the numbers of the unreached.
+func (r *Reader) FindUnreached(ctx context.Context, q Query) (counted DistinctCallers, unreached []string, err error) {
+	now, set := r.now(), &callerSet{seed: maphash.MakeSeed(), all: map[uint64]callerSeen{}}
 	for step := range Steps(q.Stretches(now), now) {
 		err := r.RunHeavy(ctx, func() error {
 			// While the database reads one site, the one before is counted.
@@ -62,19 +109,11 @@ func (r *Reader) CountCallers(ctx context.Context, q Query) (counted DistinctCal
 			return group.Wait()
 		})
 		if err != nil {
-			return counted, fmt.Errorf("count different callers: %w", err)
+			return counted, nil, fmt.Errorf("count different callers: %w", err)
 		}
 	}
-	for _, who := range set.all {
-		if who.calls == 0 {
-			continue
-		}
-		if counted.Callers++; !who.reached {
-			counted.Unreached++
-			counted.UnreachedCalls += int64(who.calls)
-		}
-	}
-	return counted, nil
+	counted, unreached = set.count()
+	return counted, unreached, nil
 }
 
 // hourEdges is nil where all hours are wanted.
@@ -87,22 +126,12 @@ func hourEdges(s rollup.Stretch, open *bool, now time.Time) []time.Time {
 }
 
 func (r *Reader) readCallers(ctx context.Context, args pgx.NamedArgs, set *callerSet) error {
-	var answered, wanted bool
-	var hashes []byte
-	// An error here comes back from the rows too.
-	rows, _ := r.q.Query(ctx, callersSQL, args)
-	_, err := pgx.ForEachRow(rows, []any{&answered, &wanted, &hashes}, func() error {
-		set.mu.Lock()
-		defer set.mu.Unlock()
-		for hash := range slices.Chunk(hashes, 8) {
-			key := binary.BigEndian.Uint64(hash)
-			who := set.all[key]
-			if who.reached = who.reached || answered; wanted {
-				who.calls++
-			}
-			set.all[key] = who
-		}
-		return nil
-	})
-	return err
+	var answered, answeredAtOtherHours, unanswered []byte
+	if err := r.q.QueryRow(ctx, callersSQL, args).Scan(&answered, &answeredAtOtherHours, &unanswered); err != nil {
+		return err
+	}
+	set.add(answered, true, true)
+	set.add(answeredAtOtherHours, true, false)
+	set.add(unanswered, false, true)
+	return nil
 }

@@ -80,8 +80,8 @@ const (
 		OR c.direction <> 'inbound' AND reverse(c.to_number) BETWEEN reverse(@ending) AND reverse(@ending) || '~')`
 	pickWhole = `(c.direction <> 'outbound' AND reverse(c.from_number) = reverse(@whole)
 		OR c.direction = 'outbound' AND reverse(c.to_number) = reverse(@whole))`
-	pickParties = `(c.direction <> 'outbound' AND reverse(c.from_number) = ANY (@reversed_parties)
-		OR c.direction = 'outbound' AND reverse(c.to_number) = ANY (@reversed_parties))`
+	pickParties = `(c.direction <> 'outbound' AND reverse(c.from_number) = reverse(party)
+		OR c.direction = 'outbound' AND reverse(c.to_number) = reverse(party))`
 	pickTarget = `w.targets[width_bucket(c.started_at, w.sinces)]`
 	pickShort  = `w.shorts[width_bucket(c.started_at, w.sinces)]`
 	// The CASE is null for the calls that the service level leaves out: short abandons, and answers with no known wait.
@@ -107,10 +107,9 @@ func (p Pick) conditions() (keys, rest string, args pgx.NamedArgs) {
 		"now": p.Now, "site_ids": p.Sites.IDs, "froms": p.Sites.Froms, "tos": p.Sites.Tos,
 		"ids": p.IDs, "ending": p.NumberEnding, "whole": p.NumberWhole, "direction": p.Direction, "outcomes": p.Outcomes,
 		"queue": p.Queue, "agent": p.Agent, "wait_min": p.WaitMin, "wait_max": p.WaitMax, "talk_min": p.TalkMin, "in_target": p.InTarget,
-		"queues": p.Queues, "agents": p.Agents, "ignored": p.Ignored,
+		"queues": p.Queues, "agents": p.Agents, "ignored": p.Ignored, "parties": p.Parties,
 	}
 	p.addTargets(args)
-	args["reversed_parties"] = reversed(p.Parties)
 	if w := p.Windows; w != nil {
 		args["edges"], args["firsts"], args["lasts"] = w.Edges, w.Firsts, w.Lasts
 	}
@@ -156,16 +155,6 @@ func (p Pick) addTargets(args pgx.NamedArgs) {
 	args["sinces"], args["targets"], args["shorts"], args["oldests"], args["newests"] = sinces, targets, shorts, oldests, newests
 }
 
-func reversed(numbers []string) []string {
-	backwards := make([]string, len(numbers))
-	for i, number := range numbers {
-		digits := []byte(number)
-		slices.Reverse(digits)
-		backwards[i] = string(digits)
-	}
-	return backwards
-}
-
 func when(wanted bool, condition string) string {
 	if wanted {
 		return condition
@@ -177,8 +166,10 @@ func allOf(conditions ...string) string {
 	return strings.Join(slices.DeleteFunc(conditions, func(c string) bool { return c == "" }), " AND ")
 }
 
-func fromKeyed(keys, rest string) string {
-	return ` FROM (SELECT * FROM calls c WHERE ` + keys + ` OFFSET 0) c, ` + pickSites + ` WHERE ` + rest
+func (p Pick) fromKeyed(keys, rest string) string {
+	// Each party is looked up alone. Given a long list, the planner would read every call.
+	each := when(p.Parties != nil, `(SELECT DISTINCT unnest(@parties::text[]) AS party) parties, LATERAL `)
+	return ` FROM (SELECT c.* FROM ` + each + `(SELECT * FROM calls c WHERE ` + keys + ` OFFSET 0) c OFFSET 0) c, ` + pickSites + ` WHERE ` + rest
 }
 
 // callsPicked returns the newest calls that come before a place in the list.
@@ -186,7 +177,7 @@ func callsPicked(ctx context.Context, q postgres.Querier, p Pick, beforeAt time.
 	keys, rest, args := p.conditions()
 	args["before_at"], args["before_id"], args["max_rows"] = beforeAt, beforeID, maxRows
 	if keys != "" {
-		return picked[callstore.Row](ctx, q, `SELECT c.*`+fromKeyed(keys, allOf(pickBefore, rest))+pickNewest, args)
+		return picked[callstore.Row](ctx, q, `SELECT c.*`+p.fromKeyed(keys, allOf(pickBefore, rest))+pickNewest, args)
 	}
 	// calls_by_site has no ids. So it alone finds the instants at which the page's
 	// calls began, however many others it passes over, and only those are fetched.
@@ -211,7 +202,7 @@ func outcomesPicked(ctx context.Context, q postgres.Querier, p Pick) ([]OutcomeC
 	const counts = `SELECT ` + pickOutcome + ` AS outcome, count(*) AS calls`
 	keys, rest, args := p.conditions()
 	if keys != "" {
-		return picked[OutcomeCount](ctx, q, counts+fromKeyed(keys, rest)+` GROUP BY 1`, args)
+		return picked[OutcomeCount](ctx, q, counts+p.fromKeyed(keys, rest)+` GROUP BY 1`, args)
 	}
 	return picked[OutcomeCount](ctx, q, `SELECT t.outcome, sum(t.calls)::bigint AS calls
 		FROM `+pickSites+`, LATERAL (`+counts+` FROM calls c WHERE `+rest+` GROUP BY 1) t GROUP BY 1`, args)

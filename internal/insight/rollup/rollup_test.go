@@ -4,15 +4,18 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"callvault/internal/insight/callback"
 	"callvault/internal/insight/report"
 	"callvault/internal/insight/rollup"
+	"callvault/internal/insight/summary"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
 )
@@ -87,6 +90,9 @@ func walk(t *testing.T, seeds ...uint64) {
 				t.Errorf("the call-backs' figures are %+v, and their list gives %+v", got, want)
 			}
 
+			w.checkReach(q)
+			w.checkLessDetail(q)
+
 			// The counting itself is held to SQL that shares nothing with it.
 			var want, got [4]int64
 			err := w.pool.QueryRow(t.Context(), `SELECT count(*), count(*) FILTER (WHERE outcome = 'abandoned'), count(DISTINCT nullif(from_number, '')),
@@ -98,6 +104,47 @@ func walk(t *testing.T, seeds ...uint64) {
 				t.Errorf("inbound, abandoned, callers and median are %v, want %v (%v)", got, want, err)
 			}
 		})
+	}
+}
+
+// checkReach holds the summary's callers, and the lists that they open, to what the whole list of call-backs and the history's filter give.
+func (w *world) checkReach(q report.Query) {
+	ctx, reader := w.t.Context(), summary.Reader{Reports: report.NewReader(w.pool, w.clock), Callbacks: callback.NewService(w.pool, w.clock)}
+	// Over a few days, some of the few callers have no answered call.
+	for q.From = practice.DateOf(begins); !q.From.After(practice.DateOf(w.now)); q.From = q.To.AddDays(1) {
+		q.To = q.From.AddDays(9)
+		listed := func(f report.Filter) (numbers []string) {
+			for _, c := range must(reader.Reports.Callers(ctx, f, 0, 100)).Callers {
+				numbers = append(numbers, c.Number)
+			}
+			return numbers
+		}
+		cases := must(reader.Callbacks.Reported(ctx, reader.Reports, q))
+		want := map[summary.Counted][]string{summary.Unreached: listed(report.Filter{Range: q.Range, Open: q.Open, Unreached: true, Ignored: new(false)})}
+		for _, number := range want[summary.Unreached] {
+			if slices.ContainsFunc(cases, func(c callback.Case) bool { _, rung := c.Delay(); return rung && c.Number == number }) {
+				want[summary.RungBack] = append(want[summary.RungBack], number)
+			} else if slices.ContainsFunc(cases, func(c callback.Case) bool { return c.State == callback.Waiting && c.Number == number }) {
+				want[summary.StillOwed] = append(want[summary.StillOwed], number)
+			}
+		}
+		reach := must(reader.Reach(ctx, q))
+		for which, n := range map[summary.Counted]int64{summary.Unreached: reach.Unreached, summary.RungBack: reach.RungBack, summary.StillOwed: reach.StillOwed} {
+			if got := listed(must(reader.Filter(ctx, q, which))); int(n) != len(got) || !slices.Equal(got, want[which]) {
+				w.t.Errorf("from %s, %s is %d and lists %v, want %v", q.From, which, n, got, want[which])
+			}
+		}
+	}
+}
+
+func (w *world) checkLessDetail(q report.Query) {
+	analyse := func(detail report.Detail) *report.Analysis {
+		q.Detail = detail
+		return must(report.NewReader(w.pool, w.clock).Analyse(w.t.Context(), q))
+	}
+	full, slots, days := analyse(report.FullDetail), analyse(report.SlotsDetail), analyse(report.DaysDetail)
+	if *slots.Slots != *full.Slots || !reflect.DeepEqual(slots.Days, full.Days) || !reflect.DeepEqual(days.Days, full.Days) {
+		w.t.Error("an analysis with less detail has other figures")
 	}
 }
 
@@ -131,4 +178,42 @@ func TestReportsReadTheRollupsUntilTheyAreForgotten(t *testing.T) {
 	}
 	w.catchUp()
 	w.check("after a recount")
+}
+
+func TestACallBackThatIsPutBackTakesInANewerOneThatWasCounted(t *testing.T) {
+	w := newWorld(t, 1)
+	// The older is of the month before, and has been off the list for days.
+	older := w.ringFirstSite("abandoned", 20*day)
+	w.ringFirstSite("abandoned", 2*day)
+	w.catchUp()
+	w.exec(trySQL, older, w.now, "retry", nil)
+	w.checkBeforeAndAfterCounting(report.Range{Sites: w.sites})
+}
+
+func TestAGapAtOneSiteMovesTheStartOfACallBackThatItHandedOn(t *testing.T) {
+	w := newWorld(t, 1)
+	w.ringFirstSite("unknown", 4*day)
+	w.exec(trySQL, w.ringFirstSite("abandoned", 2*day), w.now.Add(-day), "handed_over", 2)
+	w.catchUp()
+	w.exec(`INSERT INTO incidents (code, site_id, source_id, started_at, ended_at, message) VALUES ('feed_gap', 1, 0, $1, $2, '')`, w.now.Add(-4*day+time.Minute), w.now.Add(-3*day))
+	w.checkBeforeAndAfterCounting(report.Range{Sites: w.sites, From: w.sites[1].Day(w.now.Add(-2 * day))})
+}
+
+const trySQL = `INSERT INTO callback_actions (kind, outcome, to_site_id, site_id, number, call_id, call_ids, owed_since, done_by, done_at)
+	SELECT 'try', $3, $4, site_id, from_number, id, ARRAY[id], ended_at, 'desk', $2 FROM calls WHERE id = $1`
+
+// ringFirstSite adds a call from a caller who has no others.
+func (w *world) ringFirstSite(outcome string, ago time.Duration) uuid.UUID {
+	id := w.addCall(w.now.Add(-ago))
+	w.exec(`UPDATE calls SET site_id = 1, direction = 'inbound', outcome = $2, from_number = '+13125550150' WHERE id = $1`, id, outcome)
+	return id
+}
+
+func (w *world) checkBeforeAndAfterCounting(in report.Range) {
+	w.t.Helper()
+	q := report.Query{Range: in, SkipCallers: true}
+	want := w.ask(w.bare, q)
+	w.expectSame("before the change was counted", w.ask(w.pool, q), want)
+	w.catchUp()
+	w.expectSame("once it was", w.ask(w.pool, q), want)
 }

@@ -25,11 +25,7 @@ func (s *Summary) WorstSlots() []Slot {
 	var slots []Slot
 	for _, day := range practice.Week {
 		for i := range report.HalfHours {
-			slot := Slot{Weekday: day, HalfHour: i}
-			for site := range s.Sites {
-				slot.Merge(&s.Sites[site].Week[day][i])
-			}
-			if slot.Offered() > 0 {
+			if slot := (Slot{Figures: s.Slots[day][i], Weekday: day, HalfHour: i}); slot.Offered() > 0 {
 				slots = append(slots, slot)
 			}
 		}

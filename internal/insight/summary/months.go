@@ -45,7 +45,7 @@ func (r Reader) ByMonth(ctx context.Context, q Question) (t MonthTable, err erro
 		months = slices.Insert(months, 0, report.MonthOf(months[0].From.AddDays(-1)))
 	}
 	months = months[max(len(months)-monthsMost, 0):]
-	q.From, q.To, q.NamedBy, q.SkipCallers = months[0].From, months[len(months)-1].To, nil, true
+	q.From, q.To, q.NamedBy, q.SkipCallers, q.Detail = months[0].From, months[len(months)-1].To, nil, true, report.DaysDetail
 	a, err := r.Reports.Analyse(ctx, q.Query)
 	if err != nil || a.Inbound() == 0 {
 		return t, err

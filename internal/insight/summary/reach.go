@@ -2,6 +2,8 @@ package summary
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"callvault/internal/insight/callback"
 	"callvault/internal/insight/report"
@@ -24,76 +26,69 @@ type Tracing int
 const (
 	Traced    Tracing = iota
 	NeverOwed         // nobody went on the list, as with imported calls
-	TooMany           // over tracedMost
 )
-
-// tracedMost is how many call-backs are matched with their callers. Each takes lookups of its own.
-const tracedMost = 60_000
 
 // Reach counts a period's callers, which takes a reading of each call.
 func (r Reader) Reach(ctx context.Context, q report.Query) (Reach, error) {
-	counted, err := r.Reports.CountCallers(ctx, q)
-	reach := Reach{DistinctCallers: counted}
-	if err != nil || reach.Unreached == 0 {
-		return reach, err
-	}
-	fates, err := r.Callbacks.FatesIn(ctx, r.Reports, q)
-	if err != nil {
-		return reach, err
-	}
-	switch all := fates.Delays(); {
-	case all.Owed == 0:
-		reach.Tracing = NeverOwed
-		return reach, nil
-	case all.Timed+all.Waiting == 0:
-		return reach, nil
-	case all.Owed > tracedMost:
-		reach.Tracing = TooMany
-		return reach, nil
-	}
-	cases, err := r.Callbacks.Reported(ctx, r.Reports, q)
-	if err != nil {
-		return reach, err
-	}
-	for which, count := range map[Counted]*int64{RungBack: &reach.RungBack, StillOwed: &reach.StillOwed} {
-		page, err := r.Reports.Callers(ctx, filterOf(q, which, cases), 0, 1)
-		if err != nil {
-			return reach, err
-		}
-		*count = page.Total
-	}
-	return reach, nil
+	reach, _, err := r.trace(ctx, q)
+	return reach, err
 }
 
 // Filter picks the calls of the callers whom one of Reach's figures counts.
-func (r Reader) Filter(ctx context.Context, q report.Query, which Counted) (f report.Filter, err error) {
-	var cases []callback.Case
-	if which == RungBack || which == StillOwed {
-		cases, err = r.Callbacks.Reported(ctx, r.Reports, q)
+func (r Reader) Filter(ctx context.Context, q report.Query, which Counted) (report.Filter, error) {
+	f := report.Filter{Range: q.Range, Open: q.Open, Ignored: new(false)}
+	var err error
+	switch which {
+	case Unreached:
+		// Finding them first is several times quicker than asking of each call whether its caller got through.
+		_, f.Parties, err = r.Reports.FindUnreached(ctx, q)
+	case RungBack, StillOwed:
+		var fates map[string]Counted
+		_, fates, err = r.trace(ctx, q)
+		f.Parties = slices.DeleteFunc(slices.Collect(maps.Keys(fates)), func(number string) bool { return fates[number] != which })
+	default:
+		return f, nil
 	}
-	return filterOf(q, which, cases), err
+	if f.Parties == nil {
+		f.Parties = []string{}
+	}
+	return f, err
 }
 
-func filterOf(q report.Query, which Counted, cases []callback.Case) report.Filter {
-	f := report.Filter{Range: q.Range, Open: q.Open, Unreached: which != AllCallers, Ignored: new(false)}
-	if which == AllCallers || which == Unreached {
-		return f
+// trace counts the callers, and says which of the unreached are RungBack or StillOwed.
+// Only their call-backs are read, which in a long period are few beside all the rest.
+func (r Reader) trace(ctx context.Context, q report.Query) (reach Reach, fates map[string]Counted, err error) {
+	var unreached []string
+	if reach.DistinctCallers, unreached, err = r.Reports.FindUnreached(ctx, q); err != nil || len(unreached) == 0 {
+		return reach, nil, err
 	}
-	fates := map[string]Counted{}
-	for _, c := range cases {
+	bySite, err := r.Callbacks.FatesIn(ctx, r.Reports, q)
+	if err != nil {
+		return reach, nil, err
+	}
+	all := bySite.Delays()
+	if all.Owed == 0 {
+		reach.Tracing = NeverOwed
+	}
+	if all.Timed+all.Waiting == 0 {
+		return reach, nil, nil
+	}
+	fates = map[string]Counted{}
+	err = r.Callbacks.EachReportedOf(ctx, r.Reports, q, unreached, func(c callback.Case) {
 		if _, rung := c.Delay(); rung {
 			fates[c.Number] = RungBack
 		} else if c.State == callback.Waiting && fates[c.Number] == "" {
 			fates[c.Number] = StillOwed
 		}
-	}
-	f.Parties = []string{}
-	for number, fate := range fates {
-		if fate == which && number != "" {
-			f.Parties = append(f.Parties, number)
+	})
+	for _, fate := range fates {
+		if fate == RungBack {
+			reach.RungBack++
+		} else {
+			reach.StillOwed++
 		}
 	}
-	return f
+	return reach, fates, err
 }
 
 // ReachHeading heads the finding on callers, which a page shows before it has the figures.
@@ -111,11 +106,8 @@ func (r Reach) text() (t Text) {
 		return t.say("None. Of ").figure(callers, AllCallers).say(", each was answered at least once.")
 	}
 	t = t.figure(spell.Count(r.Unreached), Unreached).say(" of ").figure(callers, AllCallers).say(" never got through. ")
-	switch r.Tracing {
-	case NeverOwed:
+	if r.Tracing == NeverOwed {
 		return t.say("Whether we rang them back is not known, since none was on the call-back list. Imported calls never are.")
-	case TooMany:
-		return t.say("Choose a shorter period or fewer sites to see how many of them we rang back.")
 	}
 	t = t.say("We rang back ").figure(spell.Count(r.RungBack), RungBack).say(" of them")
 	if r.StillOwed > 0 {

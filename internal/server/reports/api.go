@@ -108,7 +108,11 @@ func (h *Handlers) apiReport(w http.ResponseWriter, r *http.Request, v auth.View
 	if err != nil {
 		return err
 	}
-	a, err := h.Reports.Analyse(r.Context(), report.Query{Range: in, Open: open, SkipCallers: detail == ""})
+	question := report.Query{Range: in, Open: open}
+	if detail == "" {
+		question.SkipCallers, question.Detail = true, report.DaysDetail
+	}
+	a, err := h.Reports.Analyse(r.Context(), question)
 	if err != nil {
 		return err
 	}

@@ -40,9 +40,9 @@ func (q query) summaryQuestion() summary.Question {
 }
 
 // compare reads what every view needs. With `named`, it counts queues and people too.
-func (h *Handlers) compare(ctx context.Context, q query, named bool) (c comparison, err error) {
+func (h *Handlers) compare(ctx context.Context, q query, detail report.Detail, named bool) (c comparison, err error) {
 	question := q.summaryQuestion()
-	if named {
+	if question.Detail = detail; named {
 		question.NamedBy = q.directory
 	}
 	if c.summary, err = h.summaries().ReadQuick(ctx, question); err != nil {
@@ -72,7 +72,7 @@ func (h *Handlers) addCallbacks(ctx context.Context, c *comparison) error {
 
 // compareWhole reads all that a file holds.
 func (h *Handlers) compareWhole(ctx context.Context, q query) (c comparison, err error) {
-	if c, err = h.compare(ctx, q, true); err != nil {
+	if c, err = h.compare(ctx, q, report.FullDetail, true); err != nil {
 		return c, err
 	}
 	c.addWeeks()

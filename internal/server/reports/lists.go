@@ -82,7 +82,7 @@ func (h *Handlers) callersPage(w http.ResponseWriter, r *http.Request, v auth.Vi
 	view := pages.CallersView{
 		Frame: h.PageFrame(v, templates.SectionReports, title), BackURL: q.page(),
 		Lede:  q.String() + " · " + q.where() + " · " + q.hours(),
-		Total: page.Total, Count: templates.CountOf(page.Total, "caller"), Calls: calls, ShowAnswered: !filter.Unreached,
+		Total: page.Total, Count: templates.CountOf(page.Total, "caller"), Calls: calls, ShowAnswered: which == summary.AllCallers,
 		Foot: callbacks.Foot(list.Page, int64(list.Skip()+len(page.Callers)) < page.Total, func(page int) string {
 			return q.url(callersPath, append(kept, "page", strconv.Itoa(page))...)
 		}),

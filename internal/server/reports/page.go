@@ -26,7 +26,7 @@ func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) e
 	if part := r.URL.Query().Get("part"); part != "" {
 		return h.sendPart(w, r, q, part)
 	}
-	c, err := h.compare(r.Context(), q, q.view == peopleView)
+	c, err := h.compare(r.Context(), q, q.detail(), q.view == peopleView)
 	if err != nil {
 		return err
 	}

@@ -42,6 +42,17 @@ func viewKeys() (keys []string) {
 	return keys
 }
 
+// detail is the least from which the view can be drawn. A single day's charts are by half hour.
+func (q query) detail() report.Detail {
+	switch {
+	case q.view == hoursView, q.view == waitsView, q.elapsed().Len() == 1:
+		return report.FullDetail
+	case q.view == "":
+		return report.SlotsDetail
+	}
+	return report.DaysDetail
+}
+
 // plainTerms gives the page's word for a figure, with the one that the API and the files use.
 var plainTerms = map[string]string{
 	"Inbound": "Calls", "Service level": "Answered in time (service level)", "Abandon rate": hungUp + " (abandon rate)",
