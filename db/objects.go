@@ -22,13 +22,14 @@ var Tables = []string{
 	"rollups", "rollup_marks",
 	"relay_heartbeats",
 	"backup_settings", "backup_state",
+	"access_policy", "sign_in_failures",
 }
 
 // Derived names the tables whose rows no backup has, since a server makes them again.
 var Derived = []string{"rollups", "rollup_marks", "backup_state"}
 
 // ShortLived names the tables whose rows no backup has, since they are promised to be gone soon.
-var ShortLived = []string{"import_drafts", "rescue_links"}
+var ShortLived = []string{"import_drafts", "rescue_links", "sign_in_failures"}
 
 var views = []string{"telling_sweeps", "source_namesakes", "user_sight", "token_sight", "ignored_at_sites"}
 

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/app"
@@ -106,11 +107,17 @@ func checkTokenCommands(i install, d *app.Data) {
 		"not a role":        {"token", "add", "other", "--role", "owner"},
 		"every site":        {"token", "add", "other", "--role", "admin", "--site", "north"},
 		"site list":         {"token", "add", "other", "--role", "staff", "--site", ""},
+		"1d to 3650d":       {"token", "add", "other", "--role", "staff", "--expires", "soon"},
 		"nothing to change": {"token", "change", "lobby"},
 		"token list":        {"token", "remove", "other"},
 	})
 	i.run("token", "change", "lobby", "--role", "manager", "--site", "south")
-	i.wantListed("token", "ADDED lobby manager south ")
+	i.wantListed("token", "ADDED EXPIRES LAST USE lobby manager south ")
+	i.wantListed("token", " never -")
+	i.run("token", "change", "lobby", "--expires", "90d")
+	if tokens, err := d.Accounts.Tokens(t.Context()); err != nil || tokens[0].ExpiresAt == nil || time.Until(*tokens[0].ExpiresAt).Round(24*time.Hour) != 90*24*time.Hour {
+		t.Errorf("after renewing it the tokens are %+v, %v", tokens, err)
+	}
 	if v, err := d.Accounts.TokenViewer(t.Context(), token); err != nil || v.Role != auth.Manager || len(v.Scope.Sites) != 1 {
 		t.Errorf("after the change the token is that of %+v, %v", v, err)
 	}

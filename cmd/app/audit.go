@@ -42,7 +42,7 @@ var flaggedActions = map[string]string{
 // Only these values are copied into the log. Of any other flag it has the name.
 var (
 	namedByArgument = []string{"site", "region", "source", "user", "sso", "token", "reconcile", "set-aside", "instance", "name"}
-	harmlessFlags   = []string{"role", "show", "email", "site", "group", "source", "since", "until", "from", "to", "undo", "forget-layout", "target", "short"}
+	harmlessFlags   = []string{"role", "show", "expires", "email", "site", "group", "source", "since", "until", "from", "to", "undo", "forget-layout", "target", "short"}
 )
 
 // commandLine is the chosen command as the audit log has it. Its action is empty if it is not recorded.

@@ -49,7 +49,7 @@ func TestCommandsSayWhichTokensStopAndWhichInviteesStay(t *testing.T) {
 	for id, name := range []string{"removed", "demoted", "stays"} {
 		err := accounts.AddUser(t.Context(), name+"@example.org", "a long password", auth.Admin, all)
 		if err == nil {
-			_, err = accounts.AddTokenAs(t.Context(), auth.Viewer{UserID: int32(id + 1)}, name+" script", auth.Manager, all)
+			_, err = accounts.AddTokenAs(t.Context(), auth.Viewer{UserID: int32(id + 1)}, name+" script", auth.Manager, all, "")
 		}
 		if err != nil {
 			t.Fatal(err)

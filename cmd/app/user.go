@@ -208,6 +208,10 @@ func (s *settings) listAccounts(ctx context.Context, heading string, list func(*
 		if displays {
 			rows[0] = append(rows[0], "SHOWS")
 		}
+		tokens := heading == "TOKEN"
+		if tokens {
+			rows[0] = append(rows[0], "EXPIRES", "LAST USE")
+		}
 		for _, account := range accounts {
 			sites := cmp.Or(slugList(directory, account.Scope.Sites), "no sites")
 			if regions := directory.RegionNames(account.Scope); len(regions) > 0 {
@@ -222,6 +226,11 @@ func (s *settings) listAccounts(ctx context.Context, heading string, list func(*
 			}
 			if account.Role == auth.Display {
 				row = append(row, auth.JoinFigures(account.Figures))
+			} else if displays {
+				row = append(row, "-")
+			}
+			if tokens {
+				row = append(row, dateOr(account.ExpiresAt, "never"), dateOr(account.UsedAt, "-"))
 			}
 			rows = append(rows, row)
 		}
@@ -235,4 +244,11 @@ func slugList(directory *practice.Directory, ids []int32) string {
 		slugs = append(slugs, directory.Site(id).Slug)
 	}
 	return strings.Join(slugs, ", ")
+}
+
+func dateOr(t *time.Time, otherwise string) string {
+	if t == nil {
+		return otherwise
+	}
+	return t.Format(time.DateOnly)
 }

@@ -53,6 +53,7 @@ func (a *App) mountAreas(p parts) {
 		imports.New(core, importer),
 		peopleArea,
 		&people.SSOHandlers{Handlers: peopleArea},
+		&people.ReviewHandlers{Handlers: peopleArea, Alerts: p.workAlerts},
 		settingsArea,
 	} {
 		core.Mount(area.Routes())

@@ -96,7 +96,7 @@ func (s *Server) noteUse(r *http.Request, v auth.Viewer) (time.Duration, error) 
 }
 
 // Viewer says who is behind r, by its bearer token or else its session cookie.
-// It asks the database every time and writes nothing, so an open socket may call
+// It asks the database every time and writes only a token's hourly use, so an open socket may call
 // it again with a fresh context. auth.ErrAnonymous means that access has ended or locked;
 // any other error means only that we cannot tell.
 func (s *Server) Viewer(ctx context.Context, r *http.Request) (auth.Viewer, error) {
@@ -105,7 +105,7 @@ func (s *Server) Viewer(ctx context.Context, r *http.Request) (auth.Viewer, erro
 	var v auth.Viewer
 	var err error
 	if secret, ok := BearerToken(r); ok {
-		v, err = s.Accounts.TokenViewer(ctx, secret)
+		v, err = s.Accounts.UseToken(ctx, secret)
 	} else {
 		v, err = s.Sessions.Viewer(ctx, r)
 	}

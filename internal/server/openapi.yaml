@@ -801,7 +801,7 @@ components:
       type: object
       required: [code, site, source, since, message, remedy]
       properties:
-        code: {type: string, enum: [silence, backlog_age, unreadable, backlog_depth, dead_events, feed_gap, subscription, database, no_feed, relay, unproven, rejected, steering, reconcile, slow_replies, disk, clock, certificate, mail, mail_secret, sso, damage, backup, postgres_programs]}
+        code: {type: string, enum: [silence, backlog_age, unreadable, backlog_depth, dead_events, feed_gap, subscription, database, no_feed, relay, unproven, rejected, steering, reconcile, slow_replies, disk, clock, certificate, mail, mail_secret, sso, token_expiry, damage, backup, postgres_programs]}
         site: {type: string, nullable: true, description: "Null for all sites"}
         source: {type: string, nullable: true}
         since: {type: string, format: date-time, nullable: true}

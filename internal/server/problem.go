@@ -31,6 +31,10 @@ func (p *ProblemError) Error() string { return p.Detail }
 var (
 	errSignedOut = &ProblemError{http.StatusUnauthorized, "Not signed in",
 		"Send a valid token as `Authorization: Bearer TOKEN`, or sign in."}
+	errTokenExpired = &ProblemError{http.StatusUnauthorized, "Token expired",
+		"This token has expired. An administrator can renew it under Settings, Links and tokens."}
+	errTwoStepNeeded = &ProblemError{http.StatusUnauthorized, "Two-step sign-in is required",
+		"Set up two-step sign-in at " + TwoStepPath + " first."}
 	ErrForbidden     = refusal.Forbidden("Your role does not include this. An administrator can change that.")
 	ErrSiteForbidden = refusal.Forbidden("That site is not one of yours. An administrator can change that.")
 	errCrossOrigin   = refusal.Forbidden("This request came from another website. Open Callvault itself and try again.").
@@ -44,6 +48,12 @@ var (
 	ErrUnavailable = &ProblemError{http.StatusServiceUnavailable, "Callvault cannot read its database",
 		"The database is not answering. The phones are not affected. Try again in a moment."}
 )
+
+// TwoStepPath is where someone sets up the two-step sign-in that their role requires.
+const TwoStepPath = "/login/two-step"
+
+// waysIn has the page to which a browser is sent in place of each of these answers.
+var waysIn = map[*ProblemError]string{errSignedOut: "/login", errLocked: LockedPath, errTwoStepNeeded: TwoStepPath}
 
 // refusalReplies has the status and the default title for each kind of refusal.
 var refusalReplies = map[refusal.Kind]ProblemError{
@@ -68,8 +78,8 @@ func (s *Server) fail(w http.ResponseWriter, r *http.Request, v auth.Viewer, err
 		// The pattern and not the URL, which may hold a caller's number.
 		s.Log.Error("request failed", "route", r.Pattern, "status", p.Status, "error", err)
 	}
-	if (p == errSignedOut || p == errLocked) && !wantsJSON(r) {
-		http.Redirect(w, r, loginPath(r, p == errLocked), http.StatusSeeOther)
+	if page, ok := waysIn[p]; ok && !wantsJSON(r) {
+		http.Redirect(w, r, leadingBack(r, page), http.StatusSeeOther)
 		return
 	}
 	switch p.Status {
@@ -115,6 +125,10 @@ func ProblemOf(err error) *ProblemError {
 	switch {
 	case errors.Is(err, auth.ErrLocked):
 		return errLocked
+	case errors.Is(err, auth.ErrTwoStepNeeded):
+		return errTwoStepNeeded
+	case errors.Is(err, auth.ErrTokenExpired):
+		return errTokenExpired
 	case errors.Is(err, auth.ErrAnonymous):
 		return errSignedOut
 	case IsOutage(err):
@@ -176,11 +190,7 @@ func wantsJSON(r *http.Request) bool {
 	return bearer || strings.HasSuffix(r.URL.Path, "/ws") || r.URL.Path == idlePath || r.URL.Path == MetricsPath || strings.HasPrefix(r.URL.Path, "/api/")
 }
 
-func loginPath(r *http.Request, locked bool) string {
-	page := "/login"
-	if locked {
-		page = LockedPath
-	}
+func leadingBack(r *http.Request, page string) string {
 	if r.Method != http.MethodGet {
 		return page
 	}

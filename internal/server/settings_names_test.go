@@ -62,7 +62,7 @@ func TestNoPageShowsAnAddressOrAnIDForAName(t *testing.T) {
 
 	raw := regexp.MustCompile(`sip:\S*|pbx\.example|QU[0-9a-f]{32}|\S*desk@example\.org`)
 	// These show raw events, map ids to sites and names, or are about accounts. The last two hold ids beside names.
-	exempt := regexp.MustCompile(`^GET /(vault|settings/(numbers|names|people|spreadsheet|audit|sources|add-source)|openapi|api/|calls\.(csv|xlsx)$)`)
+	exempt := regexp.MustCompile(`^GET /(vault|settings/(numbers|names|people|access|spreadsheet|audit|sources|add-source)|openapi|api/|calls\.(csv|xlsx)$)`)
 	admin, shown := visitor{client: c.admin}, ""
 	for _, pattern := range c.routes("GET") {
 		if exempt.MatchString(pattern) || isSocket(pattern) {

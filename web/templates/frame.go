@@ -90,6 +90,7 @@ const (
 	TabPrivacy  SettingsTab = "/settings/privacy"
 	TabBackups  SettingsTab = "/settings/backups"
 	TabPatients SettingsTab = "/settings/patients"
+	TabAccess   SettingsTab = "/settings/access"
 	TabAudit    SettingsTab = "/settings/audit"
 )
 
@@ -98,7 +99,7 @@ var settingsTabs = []struct {
 	label string
 }{
 	{TabSites, "Sites"}, {TabNumbers, "Numbers"}, {TabNames, "Names"}, {TabSources, "Sources"}, {TabPeople, "People"}, {TabSSO, "Single sign-on"}, {TabTokens, "Links and tokens"},
-	{TabAlerts, "Alerts"}, {TabPatients, "Patients"}, {TabPrivacy, "Privacy"}, {TabBackups, "Backups"}, {TabAudit, "Audit log"},
+	{TabAlerts, "Alerts"}, {TabPatients, "Patients"}, {TabPrivacy, "Privacy"}, {TabBackups, "Backups"}, {TabAccess, "Access review"}, {TabAudit, "Audit log"},
 }
 
 // managerTabs are those that are not for admins alone.

@@ -13,7 +13,9 @@ SELECT * FROM users WHERE email = @email FOR UPDATE;
 SELECT email, full_name, role, all_sites,
        ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites,
-       sessions.active_at
+       sessions.active_at,
+       (totp_sealed IS NULL AND EXISTS (SELECT FROM access_policy p WHERE users.role = ANY (p.two_step_roles))
+        AND NOT EXISTS (SELECT FROM sso_identities i WHERE i.user_id = users.id))::boolean AS two_step_needed
 FROM users, sessions WHERE users.id = @id AND generation = @generation AND token_hash = @token_hash
     -- With an identity, the provider must have confirmed it lately. Without one, passwords must still be allowed.
     AND (@rescue::boolean OR coalesce((SELECT i.confirmed_until > @now::timestamptz FROM sso_identities i WHERE i.user_id = users.id),
@@ -25,6 +27,7 @@ SELECT id, email, full_name, role, all_sites, created_at, signed_in_at, link_exp
        ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites,
        (split_part(password_hash, '$', 5) || '==' = encode('no password here', 'base64'))::boolean AS gave_up_password,
+       (i.user_id IS NULL AND EXISTS (SELECT FROM access_policy p WHERE users.role = ANY (p.two_step_roles)))::boolean AS two_step_required,
        i.label AS identity_label, i.by_rule, coalesce(i.user_id IS NOT NULL AND i.refresh_sealed IS NULL, false)::boolean AS turned_down
 FROM users LEFT JOIN sso_identities i ON i.user_id = users.id ORDER BY email;
 
@@ -64,13 +67,13 @@ SELECT t.name FROM tokens t JOIN users u ON u.id = t.made_by WHERE u.email = @em
 SELECT id, role, all_sites FROM tokens WHERE name = @name FOR UPDATE;
 
 -- name: TokenBySecret :one
-SELECT name, role, all_sites, figures, coalesce(made_by, 0)::integer AS made_by,
+SELECT name, role, all_sites, figures, expires_at, used_at, coalesce(made_by, 0)::integer AS made_by,
        ARRAY(SELECT region_id FROM token_regions WHERE token_id = tokens.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM token_sight WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
 FROM tokens WHERE secret_hash = @secret_hash;
 
 -- name: TokenList :many
-SELECT id, name, role, all_sites, figures, created_at,
+SELECT id, name, role, all_sites, figures, created_at, expires_at, used_at,
        coalesce((SELECT email FROM users WHERE users.id = tokens.made_by), '')::text AS maker,
        ARRAY(SELECT region_id FROM token_regions WHERE token_id = tokens.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM token_sight WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites

@@ -47,3 +47,12 @@ SELECT EXISTS (
     SELECT FROM audit_log
     WHERE at >= @since AND actor = @actor AND via = @via AND action = @action AND detail = @detail AND outcome = @outcome
 );
+
+-- name: AuditPrune :execrows
+DELETE FROM audit_log WHERE id IN (
+    SELECT old.id FROM audit_log old
+    WHERE old.at < @before
+      -- Adding 0 has the planner read these few lines by their time, and not all lines by their id.
+      AND old.id < (SELECT min(w.id + 0) FROM audit_log w WHERE w.at >= @before AND w.at < @witness_before)
+    ORDER BY old.id LIMIT @most
+);

@@ -87,20 +87,22 @@ func (q *Queries) SessionUse(ctx context.Context, arg SessionUseParams) (int64, 
 }
 
 const tokenBySecret = `-- name: TokenBySecret :one
-SELECT name, role, all_sites, figures, coalesce(made_by, 0)::integer AS made_by,
+SELECT name, role, all_sites, figures, expires_at, used_at, coalesce(made_by, 0)::integer AS made_by,
        ARRAY(SELECT region_id FROM token_regions WHERE token_id = tokens.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM token_sight WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
 FROM tokens WHERE secret_hash = $1
 `
 
 type TokenBySecretRow struct {
-	Name     string
-	Role     string
-	AllSites bool
-	Figures  []string
-	MadeBy   int32
-	Regions  []int32
-	Sites    []int32
+	Name      string
+	Role      string
+	AllSites  bool
+	Figures   []string
+	ExpiresAt *time.Time
+	UsedAt    *time.Time
+	MadeBy    int32
+	Regions   []int32
+	Sites     []int32
 }
 
 func (q *Queries) TokenBySecret(ctx context.Context, secretHash []byte) (TokenBySecretRow, error) {
@@ -111,6 +113,8 @@ func (q *Queries) TokenBySecret(ctx context.Context, secretHash []byte) (TokenBy
 		&i.Role,
 		&i.AllSites,
 		&i.Figures,
+		&i.ExpiresAt,
+		&i.UsedAt,
 		&i.MadeBy,
 		&i.Regions,
 		&i.Sites,
@@ -162,7 +166,7 @@ func (q *Queries) TokenInsert(ctx context.Context, arg TokenInsertParams) (int32
 }
 
 const tokenList = `-- name: TokenList :many
-SELECT id, name, role, all_sites, figures, created_at,
+SELECT id, name, role, all_sites, figures, created_at, expires_at, used_at,
        coalesce((SELECT email FROM users WHERE users.id = tokens.made_by), '')::text AS maker,
        ARRAY(SELECT region_id FROM token_regions WHERE token_id = tokens.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM token_sight WHERE token_id = tokens.id ORDER BY site_id)::integer[] AS sites
@@ -176,6 +180,8 @@ type TokenListRow struct {
 	AllSites  bool
 	Figures   []string
 	CreatedAt time.Time
+	ExpiresAt *time.Time
+	UsedAt    *time.Time
 	Maker     string
 	Regions   []int32
 	Sites     []int32
@@ -197,6 +203,8 @@ func (q *Queries) TokenList(ctx context.Context) ([]TokenListRow, error) {
 			&i.AllSites,
 			&i.Figures,
 			&i.CreatedAt,
+			&i.ExpiresAt,
+			&i.UsedAt,
 			&i.Maker,
 			&i.Regions,
 			&i.Sites,
@@ -339,7 +347,9 @@ const userBySession = `-- name: UserBySession :one
 SELECT email, full_name, role, all_sites,
        ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites,
-       sessions.active_at
+       sessions.active_at,
+       (totp_sealed IS NULL AND EXISTS (SELECT FROM access_policy p WHERE users.role = ANY (p.two_step_roles))
+        AND NOT EXISTS (SELECT FROM sso_identities i WHERE i.user_id = users.id))::boolean AS two_step_needed
 FROM users, sessions WHERE users.id = $1 AND generation = $2 AND token_hash = $3
     -- With an identity, the provider must have confirmed it lately. Without one, passwords must still be allowed.
     AND ($4::boolean OR coalesce((SELECT i.confirmed_until > $5::timestamptz FROM sso_identities i WHERE i.user_id = users.id),
@@ -355,13 +365,14 @@ type UserBySessionParams struct {
 }
 
 type UserBySessionRow struct {
-	Email    string
-	FullName string
-	Role     string
-	AllSites bool
-	Regions  []int32
-	Sites    []int32
-	ActiveAt time.Time
+	Email         string
+	FullName      string
+	Role          string
+	AllSites      bool
+	Regions       []int32
+	Sites         []int32
+	ActiveAt      time.Time
+	TwoStepNeeded bool
 }
 
 func (q *Queries) UserBySession(ctx context.Context, arg UserBySessionParams) (UserBySessionRow, error) {
@@ -381,6 +392,7 @@ func (q *Queries) UserBySession(ctx context.Context, arg UserBySessionParams) (U
 		&i.Regions,
 		&i.Sites,
 		&i.ActiveAt,
+		&i.TwoStepNeeded,
 	)
 	return i, err
 }
@@ -427,31 +439,33 @@ SELECT id, email, full_name, role, all_sites, created_at, signed_in_at, link_exp
        ARRAY(SELECT region_id FROM user_regions WHERE user_id = users.id ORDER BY region_id)::integer[] AS regions,
        ARRAY(SELECT site_id FROM user_sight WHERE user_id = users.id ORDER BY site_id)::integer[] AS sites,
        (split_part(password_hash, '$', 5) || '==' = encode('no password here', 'base64'))::boolean AS gave_up_password,
+       (i.user_id IS NULL AND EXISTS (SELECT FROM access_policy p WHERE users.role = ANY (p.two_step_roles)))::boolean AS two_step_required,
        i.label AS identity_label, i.by_rule, coalesce(i.user_id IS NOT NULL AND i.refresh_sealed IS NULL, false)::boolean AS turned_down
 FROM users LEFT JOIN sso_identities i ON i.user_id = users.id ORDER BY email
 `
 
 type UserListRow struct {
-	ID             int32
-	Email          string
-	FullName       string
-	Role           string
-	AllSites       bool
-	CreatedAt      time.Time
-	SignedInAt     *time.Time
-	LinkExpiresAt  *time.Time
-	LinkBy         int32
-	InvitedBy      []int32
-	TotpSealed     []byte
-	FirstEmail     string
-	Invited        bool
-	RecoveryCodes  int32
-	Regions        []int32
-	Sites          []int32
-	GaveUpPassword bool
-	IdentityLabel  *string
-	ByRule         *bool
-	TurnedDown     bool
+	ID              int32
+	Email           string
+	FullName        string
+	Role            string
+	AllSites        bool
+	CreatedAt       time.Time
+	SignedInAt      *time.Time
+	LinkExpiresAt   *time.Time
+	LinkBy          int32
+	InvitedBy       []int32
+	TotpSealed      []byte
+	FirstEmail      string
+	Invited         bool
+	RecoveryCodes   int32
+	Regions         []int32
+	Sites           []int32
+	GaveUpPassword  bool
+	TwoStepRequired bool
+	IdentityLabel   *string
+	ByRule          *bool
+	TurnedDown      bool
 }
 
 func (q *Queries) UserList(ctx context.Context) ([]UserListRow, error) {
@@ -481,6 +495,7 @@ func (q *Queries) UserList(ctx context.Context) ([]UserListRow, error) {
 			&i.Regions,
 			&i.Sites,
 			&i.GaveUpPassword,
+			&i.TwoStepRequired,
 			&i.IdentityLabel,
 			&i.ByRule,
 			&i.TurnedDown,

@@ -146,6 +146,30 @@ func (q *Queries) AuditInsert(ctx context.Context, arg AuditInsertParams) (int64
 	return id, err
 }
 
+const auditPrune = `-- name: AuditPrune :execrows
+DELETE FROM audit_log WHERE id IN (
+    SELECT old.id FROM audit_log old
+    WHERE old.at < $1
+      -- Adding 0 has the planner read these few lines by their time, and not all lines by their id.
+      AND old.id < (SELECT min(w.id + 0) FROM audit_log w WHERE w.at >= $1 AND w.at < $2)
+    ORDER BY old.id LIMIT $3
+)
+`
+
+type AuditPruneParams struct {
+	Before        time.Time
+	WitnessBefore time.Time
+	Most          int32
+}
+
+func (q *Queries) AuditPrune(ctx context.Context, arg AuditPruneParams) (int64, error) {
+	result, err := q.db.Exec(ctx, auditPrune, arg.Before, arg.WitnessBefore, arg.Most)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const auditSearch = `-- name: AuditSearch :many
 SELECT id, at, actor, via, address, action, detail, outcome FROM audit_log
 WHERE id < $1 AND at >= $2 AND at < $3

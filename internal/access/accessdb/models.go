@@ -25,6 +25,11 @@ type AuditLog struct {
 	Outcome string
 }
 
+type SignInFailure struct {
+	Key     []byte
+	ClearAt time.Time
+}
+
 type SsoIdentity struct {
 	Issuer         string
 	Subject        string

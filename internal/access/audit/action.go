@@ -25,6 +25,14 @@ var actionNames = map[string]string{
 	"sso.recover":     "Make a link that skips single sign-on",
 	"sso.ended":       "Lose access through single sign-on",
 
+	"access.export":   "Export the access review",
+	"totp.require":    "Choose who must use two-step",
+	"totp.move":       "Move two-step to a new phone",
+	"token.renew":     "Renew a link or token",
+	"audit.export":    "Export the audit log",
+	"audit.retention": "Change the audit log’s retention",
+	"audit.prune":     "Delete old lines of the audit log",
+
 	"call.search":      "Search calls",
 	"call.view":        "View a call",
 	"call.test":        "Mark a test call",

@@ -21,6 +21,8 @@ const (
 	Command Via = "command"
 	// SignOn is what Callvault does by itself, on the word of the identity provider.
 	SignOn Via = "single sign-on"
+	// Schedule is what Callvault does by itself, when its time has come.
+	Schedule Via = "schedule"
 )
 
 // Outcome is what came of an action.

@@ -45,6 +45,8 @@ type Account struct {
 	ID        int32
 	CreatedAt time.Time
 	Maker     string // of a token: the admin whose access it ends with, if any
+	// Of a token, too. Its last use is known to within an hour.
+	ExpiresAt, UsedAt *time.Time
 
 	// The rest is for users only.
 	Invited       bool // they have no password yet
@@ -52,7 +54,9 @@ type Account struct {
 	LinkExpiresAt *time.Time
 	LinkManager   string // the manager who made their latest link, if one did
 	RecoveryCodes int
-	Identity      *Identity // set if they sign in through the identity provider, and so have no password
+	// TwoStepRequired is set if their role must use it, and no identity provider stands in for it.
+	TwoStepRequired bool
+	Identity        *Identity // set if they sign in through the identity provider, and so have no password
 	// GaveUpPassword without an Identity leaves them no way in but a new link.
 	GaveUpPassword bool
 	totpSealed     []byte

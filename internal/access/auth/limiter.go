@@ -1,13 +1,23 @@
 package auth
 
+// This file counts failed sign-ins in the database, so that a limit holds across instances and restarts.
+// A count is only the time at which all of its failures will have been forgiven.
+
 import (
+	"context"
 	"crypto/sha256"
-	"sync"
+	"fmt"
+	"slices"
 	"time"
+
+	"callvault/internal/access/accessdb"
 )
 
-// limiterSize bounds the limiter's memory to a few megabytes.
-const limiterSize = 50_000
+const (
+	// failureHorizon is further off than any count can get. One beyond it was written by a clock that had leapt.
+	failureHorizon = time.Hour
+	failureTimeout = 5 * time.Second
+)
 
 // allowance is how many failures may come in a row, and how fast they are forgiven.
 type allowance struct {
@@ -39,58 +49,40 @@ func newFailureCount(a allowance, name string) failureCount {
 	return failureCount{key: sha256.Sum256([]byte(name)), allowance: a}
 }
 
-// limiter counts failures. For each count it keeps only the time at which all
-// of them will have been forgiven.
-type limiter struct {
-	size int
-
-	mu      sync.Mutex
-	clearAt map[[sha256.Size]byte]time.Time
-}
-
-func newLimiter(size int) *limiter {
-	return &limiter{size: size, clearAt: make(map[[sha256.Size]byte]time.Time)}
-}
-
-// wait returns how long it is until every count allows another attempt.
-func (l *limiter) wait(now time.Time, counts []failureCount) time.Duration {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+// throttle returns a *ThrottledError unless every count allows another attempt.
+func (s *Sessions) throttle(ctx context.Context, counts []failureCount) error {
+	now, keys := s.accounts.now(), make([][]byte, len(counts))
+	for i := range counts {
+		keys[i] = counts[i].key[:]
+	}
+	rows, err := accessdb.New(s.accounts.pool).SignInFailuresGet(ctx, accessdb.SignInFailuresGetParams{Keys: keys, Horizon: now.Add(failureHorizon)})
+	if err != nil {
+		return fmt.Errorf("read failed sign-ins: %w", err)
+	}
 	var longest time.Duration
-	for _, m := range counts {
-		if at, ok := l.clearAt[m.key]; ok {
-			longest = max(longest, m.wait(now, at))
-		}
+	for _, row := range rows {
+		i := slices.IndexFunc(counts, func(c failureCount) bool { return slices.Equal(c.key[:], row.Key) })
+		longest = max(longest, counts[i].wait(now, row.ClearAt))
 	}
-	return longest
+	if longest > 0 {
+		return &ThrottledError{RetryAfter: longest}
+	}
+	return nil
 }
 
-// fail counts one failure on every count.
-func (l *limiter) fail(now time.Time, counts []failureCount) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, m := range counts {
-		at, ok := l.clearAt[m.key]
-		if !ok && len(l.clearAt) >= l.size {
-			l.makeRoom(now)
-		}
-		l.clearAt[m.key] = m.afterFailure(now, at)
+// countFailure adds one failure to every count, even if the guesser has hung up.
+func (s *Sessions) countFailure(ctx context.Context, counts []failureCount) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), failureTimeout)
+	defer cancel()
+	now, q := s.accounts.now(), accessdb.New(s.accounts.pool)
+	// Rows are only added here, so clearing here keeps the table small without a timer.
+	if err := q.SignInFailuresForget(ctx, accessdb.SignInFailuresForgetParams{Now: now, Horizon: now.Add(failureHorizon)}); err != nil {
+		return fmt.Errorf("forget failed sign-ins: %w", err)
 	}
-}
-
-// makeRoom drops what is forgiven, or else what is nearest to it, so a flood of
-// new names cannot wipe the count of an account that is being guessed at.
-func (l *limiter) makeRoom(now time.Time) {
-	var nearest [sha256.Size]byte
-	var nearestAt time.Time
-	for key, at := range l.clearAt {
-		if !at.After(now) {
-			delete(l.clearAt, key)
-		} else if nearestAt.IsZero() || at.Before(nearestAt) {
-			nearest, nearestAt = key, at
+	for _, c := range counts {
+		if err := q.SignInFailureAdd(ctx, accessdb.SignInFailureAddParams{Key: c.key[:], Now: now, Seconds: c.every.Seconds()}); err != nil {
+			return fmt.Errorf("count a failed sign-in: %w", err)
 		}
 	}
-	if len(l.clearAt) >= l.size {
-		delete(l.clearAt, nearest)
-	}
+	return nil
 }

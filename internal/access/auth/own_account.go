@@ -40,7 +40,7 @@ func (s *Sessions) EnableTOTP(w http.ResponseWriter, r *http.Request, email, pas
 		return nil, err
 	}
 	if user.TotpSealed != nil {
-		return nil, refusal.Invalid("two-step sign-in is already on; turn it off first to move it to another app")
+		return nil, refusal.Invalid("two-step sign-in is already on; you can move it to a new phone from your account")
 	}
 	return s.enrol(w, r, user, e, code, s.resume)
 }
@@ -65,9 +65,12 @@ func (s *Sessions) enrol(w http.ResponseWriter, r *http.Request, user accessdb.U
 	return codes, signIn(w, r, user)
 }
 
-// DisableTOTP takes a code as well as the password.
+// DisableTOTP takes a code as well as the password, and is refused while the user's role requires it.
 func (s *Sessions) DisableTOTP(w http.ResponseWriter, r *http.Request, email, password, code string) error {
 	user, err := s.checkBoth(r, email, password, code)
+	if err == nil {
+		err = s.accounts.checkTwoStepOptional(r.Context(), Role(user.Role))
+	}
 	if err != nil {
 		return err
 	}

@@ -44,6 +44,7 @@ type Grant struct {
 	Scope *practice.Scope // nil keeps the sites
 	// These are for users only. Nil keeps them.
 	FullName, Email *string
+	Term            Term // for tokens only; empty keeps the expiry
 }
 
 // apply returns the grant's result for an account that has the given role, and

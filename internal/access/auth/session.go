@@ -39,7 +39,6 @@ type Sessions struct {
 
 	accounts *Accounts
 	manager  *scs.SessionManager
-	failures *limiter
 }
 
 // NewSessions returns sessions for the given accounts. With secure set, their
@@ -54,10 +53,11 @@ func NewSessions(accounts *Accounts, secure bool) *Sessions {
 		// Browsers then refuse this cookie from a neighbouring subdomain.
 		manager.Cookie.Name = "__Host-" + manager.Cookie.Name
 	}
-	return &Sessions{accounts: accounts, manager: manager, failures: newLimiter(limiterSize)}
+	return &Sessions{accounts: accounts, manager: manager}
 }
 
 // ViewerEvenIfLocked returns the user whose cookie r carries even if the session has locked, or ErrAnonymous.
+// With ErrTwoStepNeeded comes a viewer that has a name and no role.
 func (s *Sessions) ViewerEvenIfLocked(ctx context.Context, r *http.Request) (v Viewer, locked bool, err error) {
 	ctx, err = s.load(ctx, r)
 	if err != nil {
@@ -76,6 +76,9 @@ func (s *Sessions) ViewerEvenIfLocked(ctx context.Context, r *http.Request) (v V
 	}
 	if err != nil {
 		return Viewer{}, false, fmt.Errorf("look up a session's user: %w", err)
+	}
+	if row.TwoStepNeeded && !s.manager.GetBool(ctx, keyRescue) {
+		return Viewer{Name: row.Email}, false, ErrTwoStepNeeded
 	}
 	v = newViewer(row.Email, row.Role, row.AllSites, row.Sites, row.Regions)
 	v.UserID, v.FullName = id, row.FullName

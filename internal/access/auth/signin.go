@@ -108,17 +108,17 @@ func (s *Sessions) checkPassword(r *http.Request, email, password string) (acces
 		return user, err
 	}
 	counts := s.failureCounts(r, user)
-	if err := s.throttle(counts); err != nil {
+	if err := s.throttle(ctx, counts); err != nil {
 		return user, err
 	}
 	return user, s.accounts.hasher.do(ctx, func() error {
 		// Guesses sent together all pass the first check before any has failed.
-		if err := s.throttle(counts); err != nil {
+		if err := s.throttle(ctx, counts); err != nil {
 			return err
 		}
 		if !passwordMatches(user.PasswordHash, password) {
-			s.failures.fail(s.accounts.now(), counts)
-			return ErrWrongPassword
+			// A guess that could not be counted is not told that it was wrong.
+			return cmp.Or(s.countFailure(ctx, counts), ErrWrongPassword)
 		}
 		return nil
 	})
@@ -141,7 +141,7 @@ func (s *Sessions) userOrDecoy(ctx context.Context, typed string) (accessdb.User
 // failureCounts picks the counts that an attempt falls under. A browser that has
 // signed in to the account before has its own, which no stranger can use up.
 func (s *Sessions) failureCounts(r *http.Request, user accessdb.User) []failureCount {
-	// With the generation in the name, a command can clear the counts that a server holds in memory.
+	// With the generation in the name, recovering an account clears its counts.
 	account := fmt.Sprint(user.Email, " ", user.Generation)
 	if mark, ok := browserMark(r, user); ok {
 		return []failureCount{newFailureCount(perGuesser, "browser "+mark+" "+account)}
@@ -152,13 +152,6 @@ func (s *Sessions) failureCounts(r *http.Request, user accessdb.User) []failureC
 		newFailureCount(perAccount, "account "+account),
 		newFailureCount(perAddress, "address "+address),
 	}
-}
-
-func (s *Sessions) throttle(counts []failureCount) error {
-	if wait := s.failures.wait(s.accounts.now(), counts); wait > 0 {
-		return &ThrottledError{RetryAfter: wait}
-	}
-	return nil
 }
 
 // ClientAddress is where a request came from. Only a proxy on this machine

@@ -132,18 +132,33 @@ func TestADamagedHashMatchesNothing(t *testing.T) {
 	}
 }
 
-func TestAFullLimiterKeepsTheCountsThatMatter(t *testing.T) {
-	const size = 10
-	l, now := newLimiter(size), time.Now()
-	target := []failureCount{newFailureCount(perGuesser, "target")}
+func TestFailedSignInsAreCountedAcrossInstances(t *testing.T) {
+	f := newFixture(t)
+	guesser := f.browser("192.0.2.66")
 	for range perGuesser.burst {
-		l.fail(now, target)
+		guesser.failSignIn(ann, 1)
+		f.sessions = NewSessions(NewAccounts(f.pool, f.now), false)
 	}
-	for i := range 10 * size {
-		l.fail(now, []failureCount{newFailureCount(perGuesser, strconv.Itoa(i))})
+	if wait := f.wantThrottled(guesser.signIn(ann, password)); wait != perGuesser.every {
+		t.Errorf("the wait is %v", wait)
 	}
-	if len(l.clearAt) > size || l.wait(now, target) == 0 {
-		t.Errorf("%d counts kept, and the target waits %v", len(l.clearAt), l.wait(now, target))
+
+	f.advance(failureHorizon)
+	f.browser("192.0.2.67").failSignIn("bob@example.org", 1)
+	if n := f.count("SELECT count(*) FROM sign_in_failures"); n != 3 {
+		t.Errorf("%d counts are kept, want only the latest guess's three", n)
+	}
+}
+
+func TestFailuresUnderALeaptClockLockNobodyOut(t *testing.T) {
+	f := newFixture(t)
+	desk := f.browser("192.0.2.1")
+	f.advance(365 * day)
+	desk.failSignIn(ann, perGuesser.burst)
+	f.advance(-365 * day)
+	desk.failSignIn(ann, perGuesser.burst)
+	if wait := f.wantThrottled(desk.signIn(ann, password)); wait != perGuesser.every {
+		t.Errorf("the wait is %v", wait)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
@@ -25,14 +26,14 @@ const (
 
 // AddToken creates an API token that has no maker, and returns its secret, which cannot be read again.
 func (a *Accounts) AddToken(ctx context.Context, name string, role Role, scope practice.Scope) (string, error) {
-	return a.AddTokenAs(ctx, Viewer{}, name, role, scope)
+	return a.AddTokenAs(ctx, Viewer{}, name, role, scope, "")
 }
 
 // AddTokenAs is AddToken for a token that ends when its maker is removed or is no longer an
 // admin. One made with a token takes that token's maker, or it would be a way to stay on.
 // A display link belongs to its screen and shows no caller, so it has no maker. It shows
 // the given figures, or all of them if that is nil.
-func (a *Accounts) AddTokenAs(ctx context.Context, maker Viewer, name string, role Role, scope practice.Scope, figures ...Figure) (string, error) {
+func (a *Accounts) AddTokenAs(ctx context.Context, maker Viewer, name string, role Role, scope practice.Scope, term Term, figures ...Figure) (string, error) {
 	name = strings.TrimSpace(name)
 	if err := checkTokenName(name); err != nil {
 		return "", err
@@ -41,6 +42,10 @@ func (a *Accounts) AddTokenAs(ctx context.Context, maker Viewer, name string, ro
 		return "", err
 	}
 	figures, err := checkFigures(role, figures)
+	if err != nil {
+		return "", err
+	}
+	length, err := term.length(role)
 	if err != nil {
 		return "", err
 	}
@@ -55,6 +60,9 @@ func (a *Accounts) AddTokenAs(ctx context.Context, maker Viewer, name string, ro
 			}
 		}
 		id, err := accessdb.New(tx).TokenInsert(ctx, token)
+		if err == nil {
+			err = a.setTokenTerm(ctx, tx, id, length)
+		}
 		if err != nil {
 			return err
 		}
@@ -72,7 +80,7 @@ func (a *Accounts) AddTokenAs(ctx context.Context, maker Viewer, name string, ro
 	return secret, nil
 }
 
-// ChangeToken alters what a token may see. Its secret stays the same.
+// ChangeToken alters what a token may see, or for how long. Its secret stays the same.
 func (a *Accounts) ChangeToken(ctx context.Context, name string, grant Grant) error {
 	if err := checkTokenName(name); err != nil {
 		return err
@@ -89,6 +97,15 @@ func (a *Accounts) ChangeToken(ctx context.Context, name string, grant Grant) er
 		if scope != nil {
 			token.AllSites = scope.All
 			if err := setTokenSites(ctx, tx, token.ID, *scope); err != nil {
+				return err
+			}
+		}
+		if grant.Term != "" {
+			length, err := grant.Term.length(role)
+			if err == nil {
+				err = a.setTokenTerm(ctx, tx, token.ID, length)
+			}
+			if err != nil {
 				return err
 			}
 		}
@@ -134,26 +151,34 @@ func (a *Accounts) Tokens(ctx context.Context) ([]Account, error) {
 	tokens := make([]Account, len(rows))
 	for i, row := range rows {
 		tokens[i] = Account{Viewer: newViewer(row.Name, row.Role, row.AllSites, row.Sites, row.Regions), ID: row.ID, CreatedAt: row.CreatedAt, Maker: row.Maker}
-		tokens[i].Figures = FiguresNamed(row.Figures)
+		tokens[i].Figures, tokens[i].ExpiresAt, tokens[i].UsedAt = FiguresNamed(row.Figures), row.ExpiresAt, row.UsedAt
 	}
 	return tokens, nil
 }
 
-// TokenViewer returns the holder of a secret, or ErrAnonymous.
+// TokenViewer returns the holder of a secret, or ErrAnonymous. It does not count as a use.
 func (a *Accounts) TokenViewer(ctx context.Context, secret string) (Viewer, error) {
+	v, _, err := a.findToken(ctx, secret)
+	return v, err
+}
+
+func (a *Accounts) findToken(ctx context.Context, secret string) (v Viewer, usedAt *time.Time, err error) {
 	row, err := accessdb.New(a.pool).TokenBySecret(ctx, hashSecret(secret))
 	if errors.Is(err, pgx.ErrNoRows) {
-		return Viewer{}, ErrAnonymous
+		return Viewer{}, nil, ErrAnonymous
 	}
 	if err != nil {
-		return Viewer{}, fmt.Errorf("look up a token: %w", err)
+		return Viewer{}, nil, fmt.Errorf("look up a token: %w", err)
+	}
+	if row.ExpiresAt != nil && !a.now().Before(*row.ExpiresAt) {
+		return Viewer{}, nil, ErrTokenExpired
 	}
 	if err := a.checkConfirmed(ctx, row.MadeBy); err != nil {
-		return Viewer{}, err
+		return Viewer{}, nil, err
 	}
-	v := newViewer(row.Name, row.Role, row.AllSites, row.Sites, row.Regions)
+	v = newViewer(row.Name, row.Role, row.AllSites, row.Sites, row.Regions)
 	v.UserID, v.Figures = row.MadeBy, FiguresNamed(row.Figures)
-	return v, nil
+	return v, row.UsedAt, nil
 }
 
 // hashSecret needs no salt or stretching: a secret is 130 random bits.

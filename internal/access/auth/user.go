@@ -202,7 +202,8 @@ func (a *Accounts) Users(ctx context.Context) ([]Account, error) {
 		users[i] = Account{
 			Viewer: newViewer(row.Email, row.Role, row.AllSites, row.Sites, row.Regions), ID: row.ID, CreatedAt: row.CreatedAt,
 			Invited: row.Invited, SignedInAt: row.SignedInAt, LinkExpiresAt: row.LinkExpiresAt, invitedBy: row.InvitedBy,
-			RecoveryCodes: int(row.RecoveryCodes), totpSealed: row.TotpSealed, firstEmail: cmp.Or(row.FirstEmail, row.Email),
+			TwoStepRequired: row.TwoStepRequired,
+			RecoveryCodes:   int(row.RecoveryCodes), totpSealed: row.TotpSealed, firstEmail: cmp.Or(row.FirstEmail, row.Email),
 		}
 		users[i].Identity, users[i].GaveUpPassword = identityOf(row), row.GaveUpPassword
 		users[i].FullName, byID[row.ID] = row.FullName, users[i].Viewer

@@ -113,6 +113,9 @@ func (m *Monitor) Check(ctx context.Context) Verdict {
 	if m.Storage != nil {
 		v.Reasons = append(v.Reasons, m.Storage(ctx).Reasons(v.At)...)
 	}
+	if !v.CannotRead {
+		v.Reasons = append(v.Reasons, m.tokenReasons(ctx, v.At)...)
+	}
 	if m.Mail != nil && !v.CannotRead {
 		v.Reasons = append(v.Reasons, m.Mail(ctx, v.At)...)
 	}

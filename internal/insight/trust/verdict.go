@@ -64,6 +64,8 @@ type Reason struct {
 	Since    time.Time
 	Message  string // for staff
 	Remedy   string // for admins
+	// NewsAt, if set, moves on whenever a reason that still holds is worth another alert.
+	NewsAt   time.Time
 	Instance string // the id of the other instance that it is about, if any
 	// Provisional means that evidence is not due yet, as just after a start. It raises the banner, but is no incident.
 	Provisional bool

@@ -43,10 +43,10 @@ type Episode struct {
 	Closed bool `json:"closed,omitempty"`
 	// Standby means that another instance was the sender when this began, whoever is by now.
 	Standby bool `json:"standby,omitempty"`
-	// ParkedAt is when the newest dead event was parked, and More that nobody has been told of it yet.
-	ParkedAt time.Time `json:"parked_at,omitzero"`
-	More     bool      `json:"more,omitempty"`
-	Repeats  int       `json:"repeats,omitempty"`
+	// NewsAt is when it last grew, as by one more dead event, and More that nobody has been told of it yet.
+	NewsAt  time.Time `json:"parked_at,omitzero"`
+	More    bool      `json:"more,omitempty"`
+	Repeats int       `json:"repeats,omitempty"`
 }
 
 type subject struct {
@@ -121,8 +121,11 @@ func (l *ledger) observe(s observation) {
 			if !e.Told {
 				e.Message, e.Remedy = r.Message, r.Remedy
 			}
-			if r.ParkedAt.After(e.ParkedAt) {
-				e.More, e.ParkedAt = e.Told && !e.ParkedAt.IsZero(), r.ParkedAt
+			if r.NewsAt.After(e.NewsAt) {
+				e.More, e.NewsAt = e.Told && !e.NewsAt.IsZero(), r.NewsAt
+				if e.More && e.Code != trust.DeadEvents {
+					e.Message = r.Message
+				}
 			}
 		case e.present() && !s.partial:
 			e.GoneAt, e.Closed = s.now, e.Code == trust.Silence && s.closed(e.SiteID)
@@ -162,7 +165,9 @@ func (l *ledger) opening(now time.Time) []Episode {
 	for i := range l.Episodes {
 		if e := &l.Episodes[i]; due[e.Code] && (!e.Told || e.More) && e.present() {
 			if e.More {
-				e.More, e.Repeats, e.Message = false, e.Repeats+1, "More events have failed five times, or are too large, and are parked."
+				if e.More, e.Repeats = false, e.Repeats+1; e.Code == trust.DeadEvents {
+					e.Message = "More events have failed five times, or are too large, and are parked."
+				}
 			}
 			e.Told, l.ToldAt[e.Code] = true, now
 			told = append(told, *e)

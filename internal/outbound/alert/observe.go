@@ -20,10 +20,10 @@ func (n *Notifier) splitVerdict(v trust.Verdict) (own, shared observation) {
 	for _, r := range v.WithoutProvisional().Reasons {
 		e := Episode{
 			Code: r.Code, SiteID: r.SiteID, SourceID: r.SourceID, Site: n.siteName(r.SiteID), Source: r.Source,
-			Message: withoutNumbers(r.Message, 500), Remedy: withoutNumbers(r.Remedy, 500), Since: r.Since,
+			Message: withoutNumbers(r.Message, 500), Remedy: withoutNumbers(r.Remedy, 500), Since: r.Since, NewsAt: r.NewsAt,
 		}
 		if r.Code == trust.DeadEvents {
-			e.ParkedAt = v.Backlog.ParkedAt
+			e.NewsAt = v.Backlog.ParkedAt
 		}
 		if e.anyoneCanCause() {
 			// A stranger chooses how a delivery fails, and must have no say in what IT reads.

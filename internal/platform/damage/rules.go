@@ -90,6 +90,12 @@ var rules = map[string]rule{
 	"backup_settings": {exact: true, advice: "Look over the backups' folder and number under Settings, Backups."},
 	"backup_state":    disposable,
 
+	"sign_in_failures": disposable,
+	"access_policy": {
+		exact: true, fixup: "INSERT INTO access_policy (audit_years) VALUES (0) ON CONFLICT DO NOTHING",
+		advice: "Two-step sign-in may no longer be required, and the audit log may be kept forever; set both again under Settings, Access review.",
+	},
+
 	// A wrong period would prune events for good.
 	"retention": {
 		exact: true, fixup: "INSERT INTO retention (days) VALUES (0) ON CONFLICT DO NOTHING",

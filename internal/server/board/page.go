@@ -101,12 +101,15 @@ func (h *Handlers) sitePage(w http.ResponseWriter, r *http.Request, v auth.Viewe
 var errNoWall = refusal.NotFound("It has been revoked, was mistyped, or is not a display token’s. An administrator can make a new one.").
 	Titled("This wallboard link does not work")
 
+var errWallExpired = refusal.NotFound("An administrator can renew it under Settings, Links and tokens. This screen then comes back by itself.").
+	Titled("This wallboard link has expired")
+
 // wallAudience takes only a display token: an address ends up in bookmarks and
 // on screens, which is no place for one that opens more than totals.
 func (h *Handlers) wallAudience(ctx context.Context, r *http.Request) (Audience, error) {
 	ctx, cancel := context.WithTimeout(ctx, server.ViewerTimeout)
 	defer cancel()
-	v, err := h.Accounts.TokenViewer(ctx, r.PathValue("token"))
+	v, err := h.Accounts.UseToken(ctx, r.PathValue("token"))
 	if err == nil && v.Role != auth.Display {
 		err = auth.ErrAnonymous
 	}
@@ -120,6 +123,10 @@ func (h *Handlers) wallPage(w http.ResponseWriter, r *http.Request, _ auth.Viewe
 	audience, err := h.wallAudience(r.Context(), r)
 	if err == nil {
 		view, err = h.Board.View(r.Context(), audience)
+	}
+	if errors.Is(err, auth.ErrTokenExpired) {
+		w.Header().Set("Refresh", "60")
+		return errWallExpired
 	}
 	if errors.Is(err, auth.ErrAnonymous) {
 		return errNoWall

@@ -2,11 +2,8 @@ package calls
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"path"
-	"time"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/insight/exporter"
@@ -14,9 +11,6 @@ import (
 	"callvault/internal/practice"
 	"callvault/internal/server"
 )
-
-// exportStall is how long an export waits on a reader that takes nothing. One that keeps reading has no limit.
-const exportStall = 30 * time.Second
 
 // headerStretches keeps the lists of days well inside what a proxy takes as headers.
 const headerStretches = 20
@@ -50,53 +44,16 @@ func (h *Handlers) export(w http.ResponseWriter, r *http.Request, v auth.Viewer,
 		return err
 	}
 
-	out := &download{w: w, export: export, format: exporter.Format(path.Ext(r.URL.Path))}
-	log := export.NewLog(out, out.format)
-	allowed, stop := h.WhileAllowed(r, v)
-	defer stop()
-	if _, err = export.Write(allowed, log); err != nil && errors.Is(context.Cause(allowed), server.ErrAccessLost) {
-		err = server.ErrAccessLost
-	}
-	if err == nil || !out.begun {
-		return err
-	}
-	if !out.broken && allowed.Err() == nil {
-		h.Log.Error("an export failed part of the way through", "error", err)
-	}
-	// The 200 has gone. Cutting the connection tells the client, and Abandon
-	// tells whoever opens the file that it saved all the same.
-	log.Abandon()
-	_ = http.NewResponseController(w).Flush() // The reader may be gone.
-	panic(http.ErrAbortHandler)
-}
-
-// download is a reply that begins only with its first bytes, so that an
-// early failure can still be an ordinary error.
-type download struct {
-	w             http.ResponseWriter
-	export        *exporter.Export
-	format        exporter.Format
-	begun, broken bool
-}
-
-func (d *download) Write(p []byte) (n int, err error) {
-	if !d.begun {
-		d.begun = true
-		d.w.Header().Set("Content-Type", d.format.MediaType())
-		d.w.Header().Set("Content-Disposition", `attachment; filename="`+d.export.FileName(d.format)+`"`)
-		for name, standing := range map[string]report.Standing{"Callvault-Gaps": report.Gap, "Callvault-No-Data": report.NoData} {
-			if days := d.export.Days(standing); len(days) > 0 {
-				d.w.Header().Set(name, exporter.List(days, headerStretches))
-			}
+	format := exporter.Format(path.Ext(r.URL.Path))
+	out := &server.Download{W: w, Name: export.FileName(format), MediaType: format.MediaType(), Header: map[string]string{}}
+	for name, standing := range map[string]report.Standing{"Callvault-Gaps": report.Gap, "Callvault-No-Data": report.NoData} {
+		if days := export.Days(standing); len(days) > 0 {
+			out.Header[name] = exporter.List(days, headerStretches)
 		}
 	}
-	// The server's own deadline is for a whole reply, and would cut a long one short.
-	if err = http.NewResponseController(d.w).SetWriteDeadline(time.Now().Add(exportStall)); err == nil {
-		n, err = d.w.Write(p)
-	}
-	if err != nil {
-		d.broken = true
-		return n, fmt.Errorf("send the export: %w", err)
-	}
-	return n, nil
+	log := export.NewLog(out, format)
+	return h.SendDownload(r, v, out, func(ctx context.Context) error {
+		_, err := export.Write(ctx, log)
+		return err
+	}, log.Abandon)
 }

@@ -76,32 +76,23 @@ func (h *Handlers) drawAccount(f *form, user auth.Account) error {
 	}))
 }
 
-// totpOn keeps the new secret in the form, so nothing is stored until a code has proved it.
 func (h *Handlers) totpOn(f *form, user auth.Account) error {
 	if user.HasTOTP() {
 		http.Redirect(f.W, f.R, accountPath, http.StatusSeeOther)
 		server.AuditDetail(f.R, "it was on already")
 		return nil
 	}
-	enrolment, err := auth.NewEnrolment(user.Name, f.Value("secret"))
-	if err != nil {
-		return err
-	}
-	if f.Sent {
-		codes, err := h.Sessions.EnableTOTP(f.W, f.R, user.Name, f.Value("current"), enrolment, f.Value("code"))
-		if err == nil {
+	return h.enrolling(f, user.Name,
+		func(e auth.Enrolment) ([]string, error) {
+			return h.Sessions.EnableTOTP(f.W, f.R, user.Name, f.Value("current"), e, f.Value("code"))
+		},
+		func(codes []string) error {
 			return h.showRecoveryCodes(f, "Two-step sign-in is on, and your other browsers are signed out.", codes)
-		}
-		if err := f.refuse(err); err != nil {
-			return err
-		}
-	}
-	view, err := enrolView(f, enrolment)
-	if err != nil {
-		return err
-	}
-	view.Frame = h.PageFrame(f.Viewer, "", "Turn on two-step sign-in")
-	return f.Render(pages.EnrolTOTP(view))
+		},
+		func(view pages.EnrolView) error {
+			view.Frame = h.PageFrame(f.Viewer, "", "Turn on two-step sign-in")
+			return f.Render(pages.EnrolTOTP(view))
+		})
 }
 
 func enrolView(f *form, enrolment auth.Enrolment) (pages.EnrolView, error) {
@@ -113,9 +104,12 @@ func enrolView(f *form, enrolment auth.Enrolment) (pages.EnrolView, error) {
 }
 
 func (h *Handlers) totpOff(f *form, user auth.Account) error {
+	if user.TwoStepRequired {
+		return auth.ErrTwoStepRequired // Before a recovery code is spent on it.
+	}
 	view := pages.ConfirmView{
 		BackURL: accountPath, Question: "Turn off two-step sign-in?", Button: "Turn it off", Danger: true, NeedsProof: true,
-		Effect: "Your password alone will sign you in. To move to a new phone, turn it off here and then on again.",
+		Effect: "Your password alone will sign you in.",
 	}
 	return h.confirm(f, view, func() error {
 		if err := h.Sessions.DisableTOTP(f.W, f.R, user.Name, f.Value("current"), f.Value("code")); err != nil {

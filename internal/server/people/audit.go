@@ -87,34 +87,53 @@ func (h *Handlers) auditSearch(w http.ResponseWriter, r *http.Request, _ auth.Vi
 	return server.Redirect(w, r, server.WithQuery(auditPath, auditAddress(r.PostForm)))
 }
 
-func (h *Handlers) auditPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+// auditQuery is what the address of the page or of its export asks for.
+type auditQuery struct {
+	filter  audit.Filter
+	address url.Values
+	now     time.Time // by the viewer's clock
+}
+
+func (h *Handlers) readAuditQuery(w http.ResponseWriter, r *http.Request, v auth.Viewer) (q auditQuery, err error) {
 	params, err := server.ReadParams(r)
 	if err != nil {
-		return err
+		return q, err
 	}
 	f, err := h.NewForm(w, r, v)
 	if err != nil {
-		return err
+		return q, err
 	}
 	named, err := h.findAuditID(r.Context(), params.Values)
 	if err != nil {
-		return err
+		return q, err
 	}
-	address := auditAddress(params.Values)
 	filter, err := auditFilter(params, f.Now.Location())
 	if err != nil {
-		return err
+		return q, err
 	}
 	// Whoever opened one of a call's raw events has seen the call.
 	filter.Calls = named.Calls
 	if filter.Events, err = h.Finder.Events(r.Context(), named); err != nil {
-		return err
+		return q, err
 	}
 	if filter.Words == named.String() {
 		filter.Words = "" // As text, "event 12" would find event 123.
 	}
 	// The line about this very request is not finished yet.
 	filter.BeforeID = cmp.Or(filter.BeforeID, server.AuditLineID(r))
+	return auditQuery{filter, auditAddress(params.Values), f.Now}, nil
+}
+
+func (h *Handlers) auditPage(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
+	q, err := h.readAuditQuery(w, r, v)
+	if err != nil {
+		return err
+	}
+	retention, err := audit.ReadRetention(r.Context(), h.DB)
+	if err != nil {
+		return err
+	}
+	filter, address := q.filter, q.address
 	entries, more, err := audit.Search(r.Context(), h.DB, filter, auditPerPage)
 	if err != nil {
 		return err
@@ -126,19 +145,20 @@ func (h *Handlers) auditPage(w http.ResponseWriter, r *http.Request, v auth.View
 
 	results := templates.Options(audit.Outcomes, func(o audit.Outcome) string { return auditBadges[o].Text }, templates.Option{Label: "Any result"})
 	view := pages.AuditView{
-		Frame: h.PageFrame(v, templates.SectionSettings, "Audit log"), Zone: f.Now.Location().String(), Filtered: len(address) > 0,
+		Frame: h.PageFrame(v, templates.SectionSettings, "Audit log"), Zone: q.now.Location().String(), Filtered: len(address) > 0,
 		Person: auditChoice("Anyone", actors, filter.Actor, audit.Name), Action: auditChoice("Any action", actions, filter.Action, audit.ActionName),
 		Result: templates.Choice{Chosen: string(filter.Outcome), Options: results},
 		Text:   address.Get("text"), From: address.Get("from"), To: address.Get("to"),
+		Kept: retention.String(), ExportURL: server.WithQuery(auditPath+".csv", address),
 	}
 	for _, e := range entries {
-		at := e.At.In(f.Now.Location())
+		at := e.At.In(q.now.Location())
 		view.Rows = append(view.Rows, pages.AuditRow{
-			Day: format.Day(at, f.Now), Time: at.Format(time.TimeOnly), Actor: e.Actor, Via: string(e.Via), Address: e.Address,
+			Day: format.Day(at, q.now), Time: at.Format(time.TimeOnly), Actor: e.Actor, Via: string(e.Via), Address: e.Address,
 			Action: audit.ActionName(e.Action), Detail: e.Detail, Result: auditBadges[e.Outcome],
 		})
 	}
-	if params.Get("before") != "" {
+	if r.URL.Query().Get("before") != "" {
 		view.NewestURL = server.WithQuery(auditPath, address)
 	}
 	if more {

@@ -40,6 +40,7 @@ var doneMessages = map[string]string{
 	"removed":  "Removed, and signed out everywhere.",
 	"several":  "Removed with those whom you ticked, and all signed out everywhere.",
 	"reset":    "Two-step sign-in is off for them. They can turn it on again from their account.",
+	"renewed":  "Renewed. Nothing that uses it has to change.",
 	"revoked":  "Revoked. It no longer opens anything.",
 	"password": "Your password is changed, and your other browsers are signed out.",
 	"mailed":   "Saved.",

@@ -42,6 +42,8 @@ func (h *Handlers) unlock(w http.ResponseWriter, r *http.Request, _ auth.Viewer)
 func (h *Handlers) whileLocked(w http.ResponseWriter, r *http.Request, next string, serve func(auth.Viewer, pages.UnlockView) error) error {
 	v, locked, err := h.Sessions.ViewerEvenIfLocked(r.Context(), r)
 	switch {
+	case errors.Is(err, auth.ErrTwoStepNeeded):
+		return server.Redirect(w, r, server.WithNext(server.TwoStepPath, next))
 	case errors.Is(err, auth.ErrAnonymous):
 		return server.Redirect(w, r, server.WithNext("/login", next))
 	case err != nil:

@@ -82,7 +82,8 @@ func (h *Handlers) linkSecret(f *form, link auth.Link) pages.ShownSecret {
 func (h *Handlers) personRow(f *form, user auth.Account) pages.PersonRow {
 	row := pages.PersonRow{
 		URL: personPath(user), Email: user.Name, Name: user.FullName, Role: string(user.Role), Sites: f.sitesOf(user.Scope), Own: user.Name == f.Viewer.Name,
-		SignIn: templates.Badge{Text: "Password", Tone: templates.Plain},
+		TwoStepRequired: user.TwoStepRequired,
+		SignIn:          templates.Badge{Text: "Password", Tone: templates.Plain},
 	}
 	if user.SignedInAt != nil {
 		row.LastSeen = f.When(*user.SignedInAt)
@@ -101,6 +102,8 @@ func (h *Handlers) personRow(f *form, user auth.Account) pages.PersonRow {
 		row.SignIn = templates.Badge{Text: "Two-step, key lost", Tone: templates.Bad}
 	case user.HasTOTP():
 		row.SignIn = templates.Badge{Text: "Two-step", Tone: templates.Good}
+	case user.TwoStepRequired:
+		row.SignIn = templates.Badge{Text: "Two-step to set up", Tone: templates.Warn}
 	}
 	return row
 }
@@ -180,6 +183,9 @@ func (h *Handlers) personTOTP(f *form, user auth.Account) error {
 	view := pages.ConfirmView{
 		Tab: templates.TabPeople, BackURL: personPath(user), Question: "Turn off two-step sign-in for " + user.Name + "?", Button: "Turn it off", Danger: true,
 		Effect: "Make sure that it is really they who ask. They are signed out everywhere, and their password alone then signs them in.",
+	}
+	if user.TwoStepRequired {
+		view.Effect = "Make sure that it is really they who ask. They are signed out everywhere, and their password alone then lets them set it up again."
 	}
 	return h.confirm(f, view, func() error {
 		// Otherwise a browser left open could do without the password and the code.

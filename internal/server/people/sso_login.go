@@ -141,24 +141,10 @@ func (h *SSOHandlers) enrol(f *form) error {
 		return err
 	}
 	server.AuditActor(f.R, email)
-	enrolment, err := auth.NewEnrolment(email, f.Value("secret"))
-	if err != nil {
-		return err
-	}
-	if f.Sent {
-		codes, err := h.Sessions.EnrolAwaited(f.W, f.R, enrolment, f.Value("code"))
-		if err == nil {
-			return f.Render(pages.EnrolledAtSignIn(codes, next))
-		}
-		if err := f.refuse(err); err != nil {
-			return err
-		}
-	}
-	view, err := enrolView(f, enrolment)
-	if err != nil {
-		return err
-	}
-	return f.Render(pages.EnrolAtSignIn(view, f.signOn))
+	return h.enrolling(f, email,
+		func(e auth.Enrolment) ([]string, error) { return h.Sessions.EnrolAwaited(f.W, f.R, e, f.Value("code")) },
+		func(codes []string) error { return f.Render(pages.EnrolledAtSignIn(codes, next)) },
+		func(view pages.EnrolView) error { return f.Render(pages.EnrolAtSignIn(view, f.signOn)) })
 }
 
 // rescue spends its link only on a POST, since a terminal or a chat program may open it first.

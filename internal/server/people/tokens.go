@@ -32,10 +32,15 @@ func (h *Handlers) tokensPage(f *form) error {
 		view.Tokens = append(view.Tokens, pages.TokenRow{
 			Name: token.Name, Role: string(token.Role), Sites: f.sitesOf(token.Scope), Made: f.When(token.CreatedAt), Maker: token.Maker,
 			Shows: shownFigures(token.Viewer), RevokeURL: fmt.Sprintf("%s/%d/remove", tokensPath, token.ID),
+			LastUse: f.whenIfEver(token.UsedAt), Expiry: f.expiry(token), RenewURL: renewURL(token),
 		})
 	}
 	view.Result, view.Grant = f.Result, f.grantFields(auth.Viewer{Role: auth.Display})
 	view.Figures = f.figureTicks()
+	view.Term = templates.Choice{Options: append([]templates.Option{{Label: "For the usual time"}}, termOptions...)}
+	if f.Result.Error != "" {
+		view.Term.Chosen = f.Value("term")
+	}
 	return f.Render(pages.Tokens(view))
 }
 
@@ -46,7 +51,11 @@ func (h *Handlers) makeToken(f *form) (pages.ShownSecret, error) {
 	}
 	name := strings.TrimSpace(f.Value("name"))
 	figures := f.figures(role)
-	secret, err := h.Accounts.AddTokenAs(f.Context(), f.Viewer, name, role, scope, figures...)
+	secret, err := h.Accounts.AddTokenAs(f.Context(), f.Viewer, name, role, scope, auth.Term(f.Value("term")), figures...)
+	if err != nil {
+		return pages.ShownSecret{}, err
+	}
+	until, err := h.termWords(f, name)
 	if err != nil {
 		return pages.ShownSecret{}, err
 	}
@@ -54,14 +63,14 @@ func (h *Handlers) makeToken(f *form) (pages.ShownSecret, error) {
 	if figures != nil {
 		detail += ", showing " + auth.JoinFigures(figures)
 	}
-	server.AuditDetail(f.R, detail)
+	server.AuditDetail(f.R, detail+", "+until)
 	if role == auth.Display {
 		return pages.ShownSecret{
 			Title: "The link for “" + name + "”", Label: "Display link", Secret: h.PublicOrigin() + "/wall/" + secret,
-			Advice: "Open it on the screen. It needs no sign-in, and works until you revoke it. Callvault cannot show it again, so copy it now.",
+			Advice: "Open it on the screen. It needs no sign-in, and works " + until + ". Callvault cannot show it again, so copy it now.",
 		}, nil
 	}
-	advice := "Have the program send it as “Authorization: Bearer TOKEN”. Callvault cannot show it again, so copy it now."
+	advice := "Have the program send it as “Authorization: Bearer TOKEN”. It works " + until + ". Callvault cannot show it again, so copy it now."
 	if f.Viewer.UserID != 0 {
 		advice += " It stops if you are removed or are no longer an admin."
 	}

@@ -53,6 +53,7 @@ var reasonWords = map[trust.Code]string{
 	trust.SingleSignOn:     "Single sign-on",
 	trust.Mail:             "E-mail failing",
 	trust.MailSecret:       "E-mail secret",
+	trust.TokenExpiry:      "Token expiry",
 	trust.Downtime:         "Downtime",
 }
 
@@ -230,6 +231,8 @@ func (w wording) reason(r trust.Reason) pages.ReasonView {
 		view.LinkURL, view.LinkText = "#instances", "Show the instances"
 	case r.Code == trust.SingleSignOn:
 		view.LinkURL, view.LinkText = string(templates.TabSSO), "Open single sign-on"
+	case r.Code == trust.TokenExpiry:
+		view.LinkURL, view.LinkText = string(templates.TabTokens), "Open the links and tokens"
 	case r.Code == trust.Backup:
 		view.LinkURL, view.LinkText = string(templates.TabBackups), "Open the backups"
 	case r.Code == trust.DeadEvents || r.Code == trust.Unreadable:

@@ -130,7 +130,7 @@ func (a *App) AddUser(email string, role auth.Role, sites ...practice.Site) {
 // AddToken returns a new API token. No sites means all of them.
 func (a *App) AddToken(name string, role auth.Role, sites ...practice.Site) string {
 	a.t.Helper()
-	token, err := a.Accounts.AddToken(a.t.Context(), name, role, scopeOf(sites))
+	token, err := a.Accounts.AddTokenAs(a.t.Context(), auth.Viewer{}, name, role, scopeOf(sites), auth.Never)
 	a.must(err)
 	return token
 }

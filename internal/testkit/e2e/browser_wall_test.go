@@ -59,7 +59,7 @@ func TestBrowserWallboard(t *testing.T) {
 		t.Errorf("the wall holds more than its site's totals: %s", html)
 	}
 
-	lobby, err := c.Accounts.AddTokenAs(t.Context(), auth.Viewer{}, "lobby", auth.Display, practice.Scope{Sites: []int32{c.north.ID}}, auth.FigureWaiting)
+	lobby, err := c.Accounts.AddTokenAs(t.Context(), auth.Viewer{}, "lobby", auth.Display, practice.Scope{Sites: []int32{c.north.ID}}, "", auth.FigureWaiting)
 	if err != nil {
 		t.Fatal(err)
 	}

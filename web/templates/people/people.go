@@ -77,6 +77,7 @@ type PersonRow struct {
 	Name                    string // empty if they have given none
 	Own                     bool   // it is the viewer
 	SignIn                  templates.Badge
+	TwoStepRequired         bool
 	LastSeen, LinkUntil     string
 	Identity                *IdentityView // set if they sign in with a work account
 }
@@ -105,6 +106,9 @@ type ConfirmView struct {
 	NeedsProof                        bool     // the password and a code
 	Tokens                            []string // that will stop
 	Invitees                          []InviteeTick
+	// With a ChoiceName, the answer includes one of a list.
+	ChoiceLabel, ChoiceName string
+	Choice                  templates.Choice
 }
 
 // InviteeTick is someone who can be removed together with the person who let them in.
@@ -124,6 +128,7 @@ type TokensView struct {
 	Name    string
 	Grant   GrantFields
 	Figures []FigureTick
+	Term    templates.Choice
 }
 
 // FigureTick is a figure that a display link may show.
@@ -135,6 +140,8 @@ type FigureTick struct {
 // TokenRow is one display link or API token.
 type TokenRow struct {
 	Name, Role, Sites, Made, Maker, Shows, RevokeURL string
+	LastUse, RenewURL                                string
+	Expiry                                           templates.Badge
 }
 
 // AccountView is someone's own account.
@@ -154,6 +161,14 @@ type EnrolView struct {
 	Result templates.FormResult
 	Secret string
 	QR     image.Image // one pixel for each module
+	Moving bool        // from an app that they have
+}
+
+func (v EnrolView) action() string {
+	if v.Moving {
+		return "/account/totp/move"
+	}
+	return "/account/totp"
 }
 
 // qrMargin is the blank border that a scanner needs, in modules.
@@ -195,6 +210,7 @@ type AuditView struct {
 	Filtered               bool
 	Rows                   []AuditRow
 	NewestURL, OlderURL    string
+	Kept, ExportURL        string
 }
 
 // AuditRow is one line of the audit log.
