@@ -55,10 +55,10 @@ func (s *Scrubber) aliasesFor(ctx context.Context, e vault.Event, space string, 
 // mostIDs bounds the search of an event that gave no facts.
 const mostIDs = 2000
 
-// knownCall is a call, and the facts that it is made from.
+// knownCall is when a call began, and the facts that it is made from.
 type knownCall struct {
-	call.Call
-	facts []call.Fact
+	startedAt time.Time
+	facts     []call.Fact
 }
 
 func (c knownCall) has(party func(address string) bool) bool {
@@ -82,10 +82,26 @@ func (s *Scrubber) callsOf(ctx context.Context, e vault.Event, space string, ids
 	for _, id := range ids {
 		all := slices.Concat(stored[id], s.batch[id])
 		if c, ok := call.Fold(all, s.sites); ok {
-			calls = append(calls, knownCall{c, all})
+			calls = append(calls, knownCall{c.StartedAt, all})
+		} else if first := firstStated(all); !first.IsZero() {
+			calls = append(calls, knownCall{first, all})
 		}
 	}
 	return calls, nil
+}
+
+// firstStated dates a call whose facts are too few to fold, as when a menu's event overtakes the caller's own.
+// Without a date that event would be erased, and the whole call after it. It is zero for what is known to be no call.
+func firstStated(facts []call.Fact) (first time.Time) {
+	for _, f := range facts {
+		if f.Kind == call.NotACall {
+			return time.Time{}
+		}
+		if at := f.At.Add(-max(call.Duration(f.Waited), call.Duration(f.Lasted))); !f.At.IsZero() && (first.IsZero() || at.Before(first)) {
+			first = at
+		}
+	}
+	return first
 }
 
 // covers reports whether an event that names the caller belongs to the time
@@ -104,5 +120,5 @@ func (s *Scrubber) covers(erasure Entry, e vault.Event, calls []knownCall) bool 
 	}
 	// Providers give whole seconds, which must not put a call just after the erasure before it.
 	cutoff := erasure.ErasedAt.Truncate(time.Second)
-	return slices.ContainsFunc(calls, func(c knownCall) bool { return c.has(isAlias) || c.StartedAt.Before(cutoff) })
+	return slices.ContainsFunc(calls, func(c knownCall) bool { return c.has(isAlias) || c.startedAt.Before(cutoff) })
 }
