@@ -62,6 +62,7 @@ func (l *slowLink) doubleClick(t *testing.T, page *browsertest.Page, selector st
 	at := browsertest.Value[[2]float64](page, `(() => {
 		const el = document.querySelector('`+selector+`');
 		el.scrollIntoView({block: "center", behavior: "instant"});
+		window.clickedTwice = true;
 		const box = el.getBoundingClientRect();
 		return [box.x + box.width / 2, box.y + box.height / 2];
 	})()`)
@@ -77,9 +78,12 @@ func (l *slowLink) doubleClick(t *testing.T, page *browsertest.Page, selector st
 		t.Fatalf("the first click on %s sent nothing", selector)
 	}
 	time.Sleep(linkLatency / 2)
-	if _, err := chromedp.RunResponse(ctx, chromedp.MouseClickXY(at[0], at[1])); err != nil {
+	if _, err := chromedp.Run(ctx, chromedp.MouseClickXY(at[0], at[1])); err != nil {
 		t.Fatalf("the second click on %s: %v", selector, err)
 	}
+	// The first reply never comes, so a new page is the second's. The browser's own reports
+	// would not do: a busy one tells of the first, dropped, request only after the second click.
+	page.WaitFor(`!window.clickedTwice && document.readyState === "complete"`)
 }
 
 func TestBrowserDoubleClickOnASlowLinkActsOnceAndShowsTheResult(t *testing.T) {

@@ -83,7 +83,8 @@ func TestBrowserAnUnknownWorkbookBecomesARightReport(t *testing.T) {
 	page.WaitFor(`document.querySelector(".badge.good")`)
 	wantText(".import-result", "Added 5")
 	page.Follow("#import-report")
-	wantText("main", "Southgate · All hours", "Inbound calls 4 Service level 50% Abandon rate 25% Mean wait 0:40")
+	wantText("main", "Southgate · All hours", "Calls 4 Answered 2 Hung up waiting 25% Average wait 0:40")
+	wantText("[data-figure=service_level]", "50% answered within a minute")
 
 	upload("next.xlsx", unknownWorkbook(t, 3, "Answered"))
 	wantText(".import-result", "Added 1", "Read by the layout that is remembered")

@@ -17,10 +17,6 @@ import (
 // twoMonths gives Northside calls on two Mondays of January and of February, and an outage on a third.
 func (c *clinic) twoMonths() {
 	monday := func(month time.Month, day int) time.Time { return time.Date(2026, month, day, 9, 5, 0, 0, time.UTC) }
-	if _, err := c.Pool.Exec(c.t.Context(), `UPDATE sources SET created_at = '2025-12-01Z'; UPDATE sites SET created_at = '2025-12-01Z' WHERE slug = 'north';
-		UPDATE settings SET revision = revision + 1`); err != nil {
-		c.t.Fatal(err)
-	}
 	add := func(at time.Time, outcome call.Outcome, waitsS ...int) {
 		for _, wait := range waitsS {
 			script := c.script(clinicNorthLine, fmt.Sprintf("+131255501%02d", c.calls))
@@ -40,6 +36,12 @@ func (c *clinic) twoMonths() {
 		Code: string(trust.Downtime), SiteID: c.north.ID, StartedAt: outage, EndedAt: new(outage.Add(20 * time.Minute)),
 	})
 	if err != nil {
+		c.t.Fatal(err)
+	}
+	c.Settle()
+	// Only now that it has been heard from: a site that was three months old and had no call would rightly be recorded as silent.
+	if _, err := c.Pool.Exec(c.t.Context(), `UPDATE sources SET created_at = '2025-12-01Z'; UPDATE sites SET created_at = '2025-12-01Z' WHERE slug = 'north';
+		UPDATE settings SET revision = revision + 1`); err != nil {
 		c.t.Fatal(err)
 	}
 	c.Settle()
