@@ -34,7 +34,7 @@ func TestRealAsteriskLosesNothingWhenAnyPartIsKilled(t *testing.T) {
 	token := i.run("token", "add", "test", "--role", "admin")
 	startRelay := func() *exec.Cmd {
 		cmd := i.command("relay", "--to", hookURL, "--ami", pbx.AMI, "--ami-user", pbx.User, "--logs", pbx.Logs, "--data", spool)
-		cmd.Env = append(cmd.Env, "TZ="+asterisktest.Zone, "CALLVAULT_RELAY_SECRET="+secret, "CALLVAULT_RELAY_AMI_SECRET="+pbx.Secret)
+		cmd.Env = append(cmd.Env, "CALLVAULT_RELAY_SECRET="+secret, "CALLVAULT_RELAY_AMI_SECRET="+pbx.Secret)
 		cmd.Stderr = t.Output()
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)

@@ -63,7 +63,7 @@ var guide = provider.Guide{
 			},
 			{
 				ID: "relay-records", Label: "2. Have every call logged", Text: fixed(cdrLines),
-				Advice: "Put these settings in /etc/asterisk/cdr.conf, and restart Asterisk at a quiet time. Calls that the relay misses are made up for from this log and queue_log.",
+				Advice: "Put these settings in /etc/asterisk/cdr.conf, and restart Asterisk at a quiet time. Calls that the relay misses are made up for from this log and queue_log. Check any other program that reads the log, since its columns change.",
 			},
 			{
 				ID: "relay-settings", Label: "3. Write the relay’s settings", Text: relaySettings,
