@@ -128,11 +128,11 @@ func TestAPILiveAndReport(t *testing.T) {
 		{"site": "east", "trust": "live", "polled": false, "waiting": null, "doubtful": null, "talking": null, "longest_wait_s": null, "free": null, "away": null},
 		{"site": "north", "trust": "live", "polled": false, "waiting": 1, "doubtful": 0, "talking": 0, "longest_wait_s": 55, "free": null, "away": null},
 		{"site": "south", "trust": "live", "polled": false, "waiting": 1, "doubtful": 0, "talking": 0, "longest_wait_s": 115, "free": null, "away": null}]}`)
-	c.admin.wantJSON("report?site=north", `{"inbound": 4, "in_progress": 1, "answered": 2, "abandoned": 1,
+	c.admin.wantJSON("report?site=north", `{"inbound": 4, "left_out": 0, "in_progress": 1, "answered": 2, "abandoned": 1,
 		"voicemail": 0, "missed": 0, "menu": 0, "unknown": 0, "wait_unknown": 0, "answered_wait_unknown": 0,
 		"service_level": 0.3333333333333333, "abandon_rate": 0.3333333333333333, "mean_wait_s": 50, "mean_talk_s": 90,
 		"answered_bands": [1, 1, 0, 0], "abandoned_bands": [0, 0, 1, 0]}`)
-	c.admin.wantJSON("report?to=2026-03-01", `{"inbound": 0, "in_progress": 0, "answered": 0, "abandoned": 0,
+	c.admin.wantJSON("report?to=2026-03-01", `{"inbound": 0, "left_out": 0, "in_progress": 0, "answered": 0, "abandoned": 0,
 		"voicemail": 0, "missed": 0, "menu": 0, "unknown": 0, "wait_unknown": 0, "answered_wait_unknown": 0,
 		"service_level": null, "abandon_rate": null, "mean_wait_s": null, "mean_talk_s": null,
 		"answered_bands": [0, 0, 0, 0], "abandoned_bands": [0, 0, 0, 0]}`)
