@@ -272,6 +272,21 @@ func TestAnErasureThatWasCutOffIsFinishedByTheNext(t *testing.T) {
 	}
 }
 
+func TestAnErasureCountsTheEventsThatTheServersOwnSearchReachedFirst(t *testing.T) {
+	c := newClinic(t)
+	c.play(answered("CA1", morning.Add(-time.Hour), time.Second))
+	c.Settle()
+	c.clock.Advance(time.Second)
+	caller, err := privacy.Find(t.Context(), c.Pool, patient)
+	c.must(err)
+	overtaken := c.Eraser()
+	overtaken.Begun = func(ctx context.Context) error { return c.Eraser().Finish(ctx, privacy.Outstanding{}) }
+	done, err := overtaken.Erase(t.Context(), caller, "a test")
+	if want := len(c.events()); err != nil || int(done.Events) != want {
+		t.Errorf("it counted %d events, want %d: %v", done.Events, want, err)
+	}
+}
+
 func TestWorkersDoNotAskAboutErasuresForEachBatch(t *testing.T) {
 	c := newClinic(t, withoutWorkers)
 	// The first call teaches its queue's name, which is a change of settings.

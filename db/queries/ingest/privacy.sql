@@ -28,11 +28,13 @@ INSERT INTO erased_ids (provider, id, alias, searched) VALUES (@provider, @id, @
 -- name: ErasedIDsSearched :exec
 UPDATE erased_ids SET searched = true WHERE NOT searched AND id = ANY (@ids::text[]);
 
+-- name: ErasureCountEvent :exec
+UPDATE erasures SET events = events + 1 WHERE alias = @alias AND NOT finished;
+
 -- One that had finished before keeps the counts that it gave then.
 -- name: ErasureFinish :one
 UPDATE erasures e
 SET finished = true, due = @still_due, restored = '',
-    events = CASE WHEN e.finished THEN e.events ELSE @events::int END,
     notes = CASE WHEN e.finished THEN e.notes ELSE @notes::int END,
     patients = CASE WHEN e.finished THEN e.patients ELSE @patients::int END,
     calls = CASE WHEN e.finished THEN e.calls ELSE (SELECT count(*) FROM calls c WHERE e.alias IN (c.from_number, c.to_number)) END

@@ -214,19 +214,26 @@ func (q *Queries) ErasureBegin(ctx context.Context, arg ErasureBeginParams) erro
 	return err
 }
 
+const erasureCountEvent = `-- name: ErasureCountEvent :exec
+UPDATE erasures SET events = events + 1 WHERE alias = $1 AND NOT finished
+`
+
+func (q *Queries) ErasureCountEvent(ctx context.Context, alias string) error {
+	_, err := q.db.Exec(ctx, erasureCountEvent, alias)
+	return err
+}
+
 const erasureFinish = `-- name: ErasureFinish :one
 UPDATE erasures e
 SET finished = true, due = $1, restored = '',
-    events = CASE WHEN e.finished THEN e.events ELSE $2::int END,
-    notes = CASE WHEN e.finished THEN e.notes ELSE $3::int END,
-    patients = CASE WHEN e.finished THEN e.patients ELSE $4::int END,
+    notes = CASE WHEN e.finished THEN e.notes ELSE $2::int END,
+    patients = CASE WHEN e.finished THEN e.patients ELSE $3::int END,
     calls = CASE WHEN e.finished THEN e.calls ELSE (SELECT count(*) FROM calls c WHERE e.alias IN (c.from_number, c.to_number)) END
-WHERE e.alias = $5 RETURNING id, alias, digests, sealed_key, erased_at, erased_by, finished, calls, events, notes, due, restored, patients
+WHERE e.alias = $4 RETURNING id, alias, digests, sealed_key, erased_at, erased_by, finished, calls, events, notes, due, restored, patients
 `
 
 type ErasureFinishParams struct {
 	StillDue bool
-	Events   int32
 	Notes    int32
 	Patients int32
 	Alias    string
@@ -236,7 +243,6 @@ type ErasureFinishParams struct {
 func (q *Queries) ErasureFinish(ctx context.Context, arg ErasureFinishParams) (Erasure, error) {
 	row := q.db.QueryRow(ctx, erasureFinish,
 		arg.StillDue,
-		arg.Events,
 		arg.Notes,
 		arg.Patients,
 		arg.Alias,

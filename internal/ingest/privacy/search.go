@@ -38,13 +38,13 @@ type search struct {
 	upToID int64
 	// ofCalls gives the alias for each event that has facts of an erased call, which is all that finds a pruned one.
 	ofCalls map[int64]string
-	// events, notes and patients count what was changed, by alias.
-	events, notes, patients map[string]int32
+	// notes and patients count what was changed, by alias.
+	notes, patients map[string]int32
 }
 
 // search does first what staff can see, since the raw events take longest. It returns the erasures of the aliases, finished.
 func (e *Eraser) search(ctx context.Context, aliases []string, b newErasure, ending string) (done []Entry, err error) {
-	s := &search{Eraser: e, q: e.Pool, ending: ending, ofCalls: map[int64]string{}, events: map[string]int32{}, notes: map[string]int32{}, patients: map[string]int32{}}
+	s := &search{Eraser: e, q: e.Pool, ending: ending, ofCalls: map[int64]string{}, notes: map[string]int32{}, patients: map[string]int32{}}
 	for _, step := range []func(context.Context) error{
 		func(ctx context.Context) error { return s.prepare(ctx, b) },
 		s.erasePatients, s.rewriteFacts, s.rewriteMarks, s.rewriteNotes, s.rewriteDayNotes, s.renameImports,
@@ -63,7 +63,7 @@ func (e *Eraser) search(ctx context.Context, aliases []string, b newErasure, end
 			continue
 		}
 		row, err := ingestdb.New(s.q).ErasureFinish(ctx, ingestdb.ErasureFinishParams{
-			Alias: erasure.Alias, Events: s.events[erasure.Alias], Notes: s.notes[erasure.Alias], Patients: s.patients[erasure.Alias],
+			Alias: erasure.Alias, Notes: s.notes[erasure.Alias], Patients: s.patients[erasure.Alias],
 			// Its hashes can be keyed once its key is back, unless that was given up.
 			StillDue: erasure.Locked && len(erasure.SealedKey) > 0,
 		})
@@ -215,11 +215,11 @@ func (s *search) rewriteEvent(ctx context.Context, id int64) error {
 			reading, _ := provider.Read(parser, e) // A worker reports what cannot be read.
 			items[0].Facts = reading.Facts
 		}
-		err := s.scrubber.Scrub(ctx, items)
-		if items[0].Changed && !e.Pruned() {
-			s.events[items[0].alias]++
+		if err := s.scrubber.Scrub(ctx, items); err != nil || !items[0].Changed || e.Pruned() {
+			return err
 		}
-		return err
+		// The count is kept with the erasure, since a search for another may be first to reach its events.
+		return ingestdb.New(s.scrubber.q).ErasureCountEvent(ctx, items[0].alias)
 	})
 }
 
