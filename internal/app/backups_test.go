@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -79,6 +80,30 @@ func TestNightlyBackupsAreEncryptedAndTheStatedNumberIsKept(t *testing.T) {
 	c.must(err)
 	if opens(backup.Sheet{}, last.Path) || !opens(sheet, last.Path) || info.Mode().Perm() != 0o600 {
 		t.Errorf("%+v has mode %v, opens without the sheet, or does not with it", last, info.Mode())
+	}
+}
+
+func TestRestoringAShorterKeepDeletesNoBackup(t *testing.T) {
+	c, _ := backedUp(t)
+	c.must(c.Backups.Change(t.Context(), "", "1"))
+	old := c.nextBackup(day)
+	c.must(c.Backups.Change(t.Context(), "", "30"))
+	c.nextBackup(day)
+	c.nextBackup(day)
+	c.Stop()
+
+	own, err := c.Backups.IdentityFile().Identities()
+	c.must(err)
+	file, err := backup.Open(old.Path, own...)
+	c.must(err)
+	d, _, err := app.Restore(t.Context(), c.Config, file, app.RestoreOptions{Replace: true})
+	c.must(err)
+	c.must(errors.Join(d.Close(), file.Close()))
+	was := c.Config
+	c.App = apptest.Start(t, func(config *app.Config) { *config = was })
+	c.nextBackup(day)
+	if files, days := c.backupFiles(c.App), c.backupStatus().KeepDays; len(files) != 4 || days != 4 {
+		t.Errorf("kept %v, and keeps %d days", files, days)
 	}
 }
 
@@ -182,9 +207,11 @@ func TestTheSheetStillOpensBackupsAfterTheIdentityOrTheKeyIsLost(t *testing.T) {
 	c.must(os.Rename(c.Sources.Keyring.Path()+".away", c.Sources.Keyring.Path()))
 
 	c.must(c.Backups.CopyIdentity(t.Context()))
+	c.clock.Advance(time.Minute)
 	c.must(c.Backups.Renew(t.Context()))
 	renewed, err := c.Backups.Sheet(t.Context())
 	c.must(err)
+	c.awaitBackups("a backup for the new sheet, before the night", func(s nightly.Status) bool { return opens(renewed, s.Good.Path) })
 	if path := c.nextBackup(day).Path; opens(sheet, path) || !opens(renewed, path) || confirmed() {
 		t.Error("the sheet that was given up still counts")
 	}

@@ -25,6 +25,8 @@ type File struct {
 	Bytes   int64
 }
 
+func (f File) day() string { return f.TakenAt.Format(time.DateOnly) }
+
 // folder is a place for backups, which other installations and programs may be using too.
 type folder struct {
 	path         string
@@ -71,7 +73,7 @@ func (f folder) prune(keepDays int, lastGood string, now time.Time) error {
 	}
 	days := map[string]bool{}
 	for _, file := range files {
-		if days[file.TakenAt.Format(time.DateOnly)] = true; len(days) > keepDays && file.Name != filepath.Base(lastGood) {
+		if days[file.day()] = true; len(days) > keepDays && file.Name != filepath.Base(lastGood) {
 			unwanted = append(unwanted, file.Name)
 		}
 	}

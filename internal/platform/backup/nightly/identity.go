@@ -161,8 +161,14 @@ func (s Store) syncIdentity(ctx context.Context, row platformdb.BackupSetting) (
 }
 
 // Renew has later backups encrypted for a new identity, which needs a new recovery sheet.
+// One is taken at once, since that sheet would otherwise open nothing until the night.
 func (s Store) Renew(ctx context.Context) error {
-	return s.withSettings(ctx, func(q *platformdb.Queries, _ platformdb.BackupSetting) error { return s.makeNew(ctx, q) })
+	return s.withSettings(ctx, func(q *platformdb.Queries, row platformdb.BackupSetting) error {
+		if err := s.makeNew(ctx, q); err != nil || row.KeepDays == 0 {
+			return err
+		}
+		return q.BackupAsk(ctx, s.Now())
+	})
 }
 
 // AfterRestore keeps the restored installation's identity, if it is among those that the restore was given.

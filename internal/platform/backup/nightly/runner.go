@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -113,10 +115,37 @@ func (r *Runner) attempt(ctx context.Context, pool *pgxpool.Pool, status Status)
 	path := to.pathFor(now)
 	r.Log.Info("took a backup", "folder", to.path, "size", disk.Size(bytes))
 	// Only now, so that a failure never costs an older backup.
-	if err := to.prune(status.KeepDays, path, r.Now()); err != nil {
+	if err := to.prune(status.daysSpared(), path, r.Now()); err != nil {
 		r.Log.Warn("could not delete old backups", "error", err)
 	}
+	if status.Good.TakenAt.IsZero() {
+		if err := r.keepWhatIsThere(ctx, to); err != nil {
+			return err
+		}
+	}
 	return q.BackupSucceed(ctx, platformdb.BackupSucceedParams{TakenAt: now, Host: host, Path: path, Bytes: bytes, SharesDisk: disk.Same(to.path, r.DatabaseFolder(ctx))})
+}
+
+// daysSpared is all of them until the first backup after a restore, which may have brought back a lower number than the admin's.
+func (s Status) daysSpared() int {
+	if s.Good.TakenAt.IsZero() {
+		return math.MaxInt
+	}
+	return s.KeepDays
+}
+
+// keepWhatIsThere raises the number of days to what the folder holds, unless the new backup alone makes the difference.
+func (r *Runner) keepWhatIsThere(ctx context.Context, in folder) error {
+	files, _, _ := in.list() // prune has just logged any failure.
+	days := len(slices.CompactFunc(files, func(a, b File) bool { return a.day() == b.day() }))
+	return r.withSettings(ctx, func(q *platformdb.Queries, row platformdb.BackupSetting) error {
+		if row.KeepDays == 0 || days <= int(row.KeepDays)+1 {
+			return nil
+		}
+		days = min(days, KeepDaysMax)
+		r.Log.Info("keeping more days of backups, since their folder holds that many", "days", days)
+		return q.BackupSettingsSet(ctx, platformdb.BackupSettingsSetParams{Folder: row.Folder, KeepDays: int32(days)})
+	})
 }
 
 func (r *Runner) take(ctx context.Context, pool *pgxpool.Pool, to folder, status Status, now time.Time) (bytes int64, err error) {
@@ -128,7 +157,7 @@ func (r *Runner) take(ctx context.Context, pool *pgxpool.Pool, to folder, status
 		return 0, fmt.Errorf("the backups' folder cannot be used; check that its disk is mounted: %w", err)
 	}
 	// This makes room if an admin has lowered the number, or a crash has left a draft. What fails here is logged afterwards.
-	_ = to.prune(status.KeepDays, status.Good.Path, now)
+	_ = to.prune(status.daysSpared(), status.Good.Path, now)
 	target := backup.Target{Path: to.pathFor(now), CheckRoom: func(more int64) error { return r.checkRoom(to.path, more) }}
 	if err := target.CheckRoom(status.Good.Bytes); err != nil {
 		return 0, err
