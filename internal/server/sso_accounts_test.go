@@ -96,6 +96,11 @@ func TestRequiringSSOEndsPasswordsButNotWallboardsOrInvitations(t *testing.T) {
 	pat.wantIn(pat.goOn(proved, "pat", nil))
 	sam.wantOut(sam.goOn(sam.givePassword("/login/connect", "sam"), "left last week", nil), "account is disabled")
 
+	// A token could otherwise invite an admin with a password, who can read the recovery sheet.
+	got := stranger(t, o.App).bearing(o.AddToken("script", auth.Admin)).do(http.MethodPost, "/settings/sso/require", "required=false")
+	if got.status != http.StatusBadRequest || o.count("sso_providers WHERE required") != 1 {
+		t.Errorf("a token's request to allow passwords again: status %d", got.status)
+	}
 	o.require("false")
 	if sam.isIn() {
 		t.Error("a session came back with passwords")

@@ -11,6 +11,7 @@ import (
 	"callvault/internal/access/auth"
 	"callvault/internal/access/sso"
 	"callvault/internal/insight/trust"
+	"callvault/internal/practice"
 	"callvault/internal/testkit/apptest"
 )
 
@@ -170,4 +171,36 @@ func TestARescueLinkSignsAnAdminInOnceWhileTheProviderIsDown(t *testing.T) {
 	if o.clock.Advance(auth.RescueSessionLifetime); d.isIn() {
 		t.Error("the session outlasted its hour")
 	}
+}
+
+func TestALeaverCannotComeBackByALink(t *testing.T) {
+	t.Parallel()
+	o := newSSOOffice(t, sso.Entra)
+	o.connected("pat", auth.Admin)
+	pat := o.account("pat")
+	pat.UserID = pat.ID
+	byPat, err := o.Accounts.As(pat.Viewer).Invite(t.Context(), "pat@home.example", "", auth.Admin, practice.Scope{All: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	unrelated := o.invite("lee", auth.Staff)
+	o.clock.Advance(auth.SessionLifetime) // The invitation outlasts its maker's session.
+	o.connected("kim", auth.Staff)
+	forKim, err := o.Accounts.NewLink(t.Context(), "kim@example.org")
+	if err != nil {
+		t.Fatal(err)
+	}
+	o.disable("pat")
+	o.disable("kim")
+	o.clock.Advance(sso.CheckEvery)
+	apptest.Eventually(t, "both are turned down", func() bool {
+		_ = o.SSO.CheckDue(t.Context())
+		return o.count("sso_identities WHERE refresh_sealed IS NULL") == 2
+	})
+	for _, link := range []string{byPat.Path(), forKim.Path()} {
+		d := o.newDesk()
+		d.wantOut(d.post(link, "password", apptest.Password, "again", apptest.Password), "no longer works")
+	}
+	d := o.newDesk()
+	d.wantIn(d.post(unrelated, "password", apptest.Password, "again", apptest.Password))
 }

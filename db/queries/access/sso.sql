@@ -46,16 +46,19 @@ SET label = coalesce(nullif(@label::text, ''), label), refresh_sealed = coalesce
     confirmed_until = @confirmed_until, check_at = @check_at
 WHERE user_id = @user_id::integer;
 
+-- A link for them, or one that they made, would let a leaver choose a password.
 -- name: IdentityTurnDown :exec
+WITH links AS (UPDATE users SET link_hash = NULL, link_expires_at = NULL WHERE link_hash IS NOT NULL AND @user_id::integer IN (id, link_by))
 UPDATE sso_identities SET refresh_sealed = NULL, confirmed_until = 'epoch' WHERE user_id = @user_id::integer;
 
--- Moving check_at on is the claim. Only people with a session or a token have anything to lose.
+-- Moving check_at on is the claim. Only people with a session, a token or a link that they made have anything to lose.
 -- name: IdentityClaim :one
 UPDATE sso_identities SET check_at = @claimed_until
 WHERE user_id = (
     SELECT i.user_id FROM sso_identities i JOIN users u ON u.id = i.user_id
     WHERE i.check_at <= @now::timestamptz AND i.refresh_sealed IS NOT NULL
-      AND (u.signed_in_at > @signed_in_after::timestamptz OR EXISTS (SELECT FROM tokens t WHERE t.made_by = u.id))
+      AND (u.signed_in_at > @signed_in_after::timestamptz OR EXISTS (SELECT FROM tokens t WHERE t.made_by = u.id)
+           OR u.id IN (SELECT holder.link_by FROM users holder WHERE holder.link_expires_at > @now::timestamptz))
     ORDER BY i.check_at LIMIT 1 FOR UPDATE OF i SKIP LOCKED
 )
 RETURNING *;

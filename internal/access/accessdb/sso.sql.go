@@ -60,7 +60,8 @@ UPDATE sso_identities SET check_at = $1
 WHERE user_id = (
     SELECT i.user_id FROM sso_identities i JOIN users u ON u.id = i.user_id
     WHERE i.check_at <= $2::timestamptz AND i.refresh_sealed IS NOT NULL
-      AND (u.signed_in_at > $3::timestamptz OR EXISTS (SELECT FROM tokens t WHERE t.made_by = u.id))
+      AND (u.signed_in_at > $3::timestamptz OR EXISTS (SELECT FROM tokens t WHERE t.made_by = u.id)
+           OR u.id IN (SELECT holder.link_by FROM users holder WHERE holder.link_expires_at > $2::timestamptz))
     ORDER BY i.check_at LIMIT 1 FOR UPDATE OF i SKIP LOCKED
 )
 RETURNING issuer, subject, user_id, label, by_rule, refresh_sealed, confirmed_until, check_at
@@ -72,7 +73,7 @@ type IdentityClaimParams struct {
 	SignedInAfter time.Time
 }
 
-// Moving check_at on is the claim. Only people with a session or a token have anything to lose.
+// Moving check_at on is the claim. Only people with a session, a token or a link that they made have anything to lose.
 func (q *Queries) IdentityClaim(ctx context.Context, arg IdentityClaimParams) (SsoIdentity, error) {
 	row := q.db.QueryRow(ctx, identityClaim, arg.ClaimedUntil, arg.Now, arg.SignedInAfter)
 	var i SsoIdentity
@@ -206,9 +207,11 @@ func (q *Queries) IdentityRefreshReplace(ctx context.Context, arg IdentityRefres
 }
 
 const identityTurnDown = `-- name: IdentityTurnDown :exec
+WITH links AS (UPDATE users SET link_hash = NULL, link_expires_at = NULL WHERE link_hash IS NOT NULL AND $1::integer IN (id, link_by))
 UPDATE sso_identities SET refresh_sealed = NULL, confirmed_until = 'epoch' WHERE user_id = $1::integer
 `
 
+// A link for them, or one that they made, would let a leaver choose a password.
 func (q *Queries) IdentityTurnDown(ctx context.Context, userID int32) error {
 	_, err := q.db.Exec(ctx, identityTurnDown, userID)
 	return err

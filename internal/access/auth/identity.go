@@ -68,6 +68,15 @@ func (a *Accounts) GiveUpPassword(ctx context.Context, tx pgx.Tx, p Proof) (user
 	return user.ID, err
 }
 
+// HoldProof refuses the proof of a session that has ended since, and otherwise keeps its user as they are until tx ends.
+func (a *Accounts) HoldProof(ctx context.Context, tx pgx.Tx, p Proof) error {
+	_, err := accessdb.New(tx).UserLockGeneration(ctx, accessdb.UserLockGenerationParams{ID: p.UserID, Generation: p.Generation})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return errStaleProof
+	}
+	return err
+}
+
 // AddByRule adds a user who has no password.
 func (a *Accounts) AddByRule(ctx context.Context, tx pgx.Tx, email string, role Role, scope practice.Scope) (userID int32, err error) {
 	if email, err = checkNewUser(email, role, scope); err != nil {

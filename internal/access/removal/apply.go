@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -82,9 +83,21 @@ func apply(ctx context.Context, q postgres.Querier, lacking record, done *Summar
 			return err
 		}
 	}
-	admins, err := accessdb.New(q).AdminsLock(ctx)
-	done.NoAdmin = len(admins) == 0 && len(done.Removed)+len(done.Narrowed) > 0
+	admin, err := anAdminCanSignIn(ctx, q)
+	done.NoAdmin = !admin && len(done.Removed)+len(done.Narrowed) > 0
 	return err
+}
+
+// anAdminCanSignIn leaves out one who gave up their password for an identity that the backup lacks.
+func anAdminCanSignIn(ctx context.Context, q postgres.Querier) (bool, error) {
+	passwordsOff, err := accessdb.New(q).ProviderRequired(ctx)
+	if err != nil {
+		return false, err
+	}
+	users, err := accessdb.New(q).UserList(ctx)
+	return slices.ContainsFunc(users, func(u accessdb.UserListRow) bool {
+		return u.Role == "admin" && (u.IdentityLabel != nil || !passwordsOff && !u.Invited && !u.GaveUpPassword)
+	}), err
 }
 
 func applyAccess(ctx context.Context, q postgres.Querier, account accessdb.AccountListRow, change access, done *Summary) (err error) {

@@ -41,7 +41,8 @@ func (s Summary) Applied() []string {
 	list("Tokens revoked again", s.Revoked)
 	list("A role, a site or a former way to sign in was taken again from", s.Narrowed)
 	if s.NoAdmin {
-		lines = append(lines, `That leaves no admin who can sign in; make one with "callvault user add" or "callvault user change".`)
+		lines = append(lines, `That leaves no admin who can sign in; make one with "callvault user add" or "callvault user change". `+
+			`Where single sign-on is required, "callvault sso recover" then lets them in.`)
 	}
 	if s.Locked > 0 {
 		lines = append(lines, fmt.Sprintf("Erasures that could not be re-applied without the key that they were made with: %d. "+

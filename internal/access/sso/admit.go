@@ -83,12 +83,14 @@ func (a *admission) account(ctx context.Context, tx pgx.Tx) (userID int32, err e
 		userID = *identity.UserID
 	}
 	switch {
+	case a.Trial && userID == a.Connect.UserID:
+		// They only renew the details. Connecting afresh would count as a new identity, which a restore then takes away.
+		return userID, a.Accounts.HoldProof(ctx, tx, *a.Connect)
 	case a.Connect != nil:
 		if userID, err = a.Accounts.GiveUpPassword(ctx, tx, *a.Connect); err != nil {
 			return 0, err
 		}
-		// Renewing the secret does not take an admin out of their rule.
-		return userID, a.connectTo(ctx, tx, userID, a.Trial && identity.ByRule && identity.UserID != nil)
+		return userID, a.connectTo(ctx, tx, userID, false)
 	case a.Unlock != 0 && userID != a.Unlock:
 		return 0, errSomeoneElse
 	case userID != 0 && identity.ByRule:

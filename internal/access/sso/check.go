@@ -125,7 +125,7 @@ func (s *Service) stillWelcome(ctx context.Context, tx pgx.Tx, user accessdb.Use
 	return err
 }
 
-// turnDown ends a user's sessions and pauses their tokens, but keeps the account: a provider
+// turnDown ends a user's sessions and links and pauses their tokens, but keeps the account: a provider
 // gives the same answer after a change of password, and they can then simply sign in again.
 func (s *Service) turnDown(ctx context.Context, tx pgx.Tx, user accessdb.User, why string) error {
 	if err := accessdb.New(tx).IdentityTurnDown(ctx, user.ID); err != nil {

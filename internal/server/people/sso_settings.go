@@ -148,6 +148,9 @@ func (h *SSOHandlers) require(f *form) error {
 		return refusal.Invalid("say whether it is required, with true or false")
 	}
 	server.AuditDetail(f.R, map[bool]string{true: "required", false: "passwords allowed"}[required])
+	if _, isToken := server.BearerToken(f.R); isToken && !required {
+		return refusal.Invalid("passwords can be allowed again only by an administrator who has signed in, and not by a token")
+	}
 	return h.SSO.Require(f.Context(), f.Viewer, required)
 }
 
