@@ -87,6 +87,7 @@ func TestRealAsteriskLosesNothingWhenAnyPartIsKilled(t *testing.T) {
 		t.Error("the banner was late")
 	}
 	pbx.Restart()
+	t.Logf("Asterisk was away from %s to %s", died.Format(time.StampMilli), time.Now().Format(time.StampMilli))
 	await("live", "Asterisk's return", time.Now())
 	unheard = append(unheard, practice.Period{From: died, To: time.Now()})
 

@@ -27,5 +27,15 @@ func CheckAcross(t testing.TB, truth []Call, records []call.Call, unheard practi
 	}
 	Check(t, heard, slices.DeleteFunc(slices.Clone(records), isLogged), Events)
 	Check(t, logged, slices.DeleteFunc(slices.Clone(records), func(record call.Call) bool { return !isLogged(record) }), Logs)
+	for _, c := range truth {
+		if c.Broken == "" || slices.ContainsFunc(records, func(record call.Call) bool { return record.From == c.From }) {
+			continue
+		}
+		// A call that was not finished must still leave a trace, unless it came when nothing could hear it.
+		t.Logf("%s, placed at %s, has no record: %s", c.Scene, c.StartedAt.Format(time.StampMilli), c.Broken)
+		if !unheard.Overlaps(practice.Period{From: c.StartedAt, To: c.StartedAt.Add(time.Second)}) {
+			t.Errorf("%s was lost while the relay was listening", c.Scene)
+		}
+	}
 	t.Logf("%d records of %d calls, of which %d were heard only in part or not at all", len(records), len(truth), len(logged))
 }

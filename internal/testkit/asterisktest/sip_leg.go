@@ -23,7 +23,7 @@ type leg struct {
 	legState
 }
 
-type legState struct{ answered, ended, transferred, cut bool }
+type legState struct{ replied, answered, ended, transferred, cut bool }
 
 func (p *phones) newLeg(callID, name, local, remote string) *leg {
 	l := &leg{phones: p, callID: callID, name: name, local: local + ";tag=" + rand.Text(), remote: remote, target: "sip:" + p.pbx.String()}
@@ -77,7 +77,7 @@ func (l *leg) respond(to message, status string) {
 
 func (l *leg) takeResponse(m message, status int) {
 	sequence, isInvite := strings.CutSuffix(m.header("CSeq"), " INVITE")
-	switch {
+	switch l.replied = true; {
 	case !isInvite || status == 100:
 	case status < 200:
 		l.early = m.header("To")

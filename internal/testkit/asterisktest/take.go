@@ -63,6 +63,10 @@ func (t *take) finish() {
 	}
 	if t.first != nil {
 		t.truth.ID = t.pbx.idOf(t.first)
+		// Our phones send an INVITE once, so one that finds Asterisk dead is never heard of.
+		if t.truth.Broken != "" && !t.first.state().replied {
+			t.truth.Broken = neverReached
+		}
 	}
 }
 

@@ -38,6 +38,9 @@ func numbered(first, last int) (names []string) {
 // NoWait is the wait of a caller who reached no queue or phone.
 const NoWait = -1
 
+// neverReached is why a call is Broken if Asterisk did not so much as say that it was trying.
+const neverReached = "it never reached Asterisk"
+
 // Call is what the script did, by its own clock. Lengths are in seconds.
 type Call struct {
 	Scene string
