@@ -16,10 +16,17 @@ type health struct {
 	mu                   sync.Mutex
 	spoolError, logError string
 	logsUnread           bool
+	gatheredAt           time.Time // when the disk last let a round of reading and saving end
 
 	// Only the heartbeat's loop uses these.
 	currentAt time.Time // when all was last well
 	lostAt    time.Time // when the phone system was last not heard
+}
+
+func (h *health) noteGathered() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.gatheredAt = time.Now()
 }
 
 // noteSpool reports whether that is news.
@@ -59,6 +66,9 @@ func (r *relay) heartbeat() vault.Heartbeat {
 		beat.State, beat.Detail, h.lostAt = vault.RelayLost, deaf.Error(), time.Now()
 	case !oldest.IsZero() && time.Since(oldest) > r.seconds(behindAfter):
 		beat.Detail = fmt.Sprintf("it holds events that are over %d seconds old", behindAfter)
+	case time.Since(h.gatheredAt) > r.seconds(behindAfter):
+		// A disk that hangs gives no error, and leaves the spool empty.
+		beat.Detail = fmt.Sprintf("its disk has kept it waiting for over %d seconds", behindAfter)
 	case h.logsUnread:
 		beat.Detail = "it is reading the logs"
 	case !h.currentAt.IsZero() && time.Since(h.lostAt) < r.seconds(breakShown):

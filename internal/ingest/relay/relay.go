@@ -79,6 +79,7 @@ func Run(ctx context.Context, c Config) error {
 		return err
 	}
 	r.health.currentAt, r.health.lostAt = last.HeardAt, time.Now()
+	r.health.noteGathered()
 
 	c.Log.Info("relaying", "from", c.Login.Address, "to", r.hook.url.Redacted(), "logs", c.LogDir)
 	var jobs sync.WaitGroup
@@ -96,7 +97,7 @@ func (r *relay) seconds(n int) time.Duration { return time.Duration(n) * r.Secon
 // is bounded, and what passes meanwhile is made up for like any other break.
 func (r *relay) gather(ctx context.Context, last checkpoint) {
 	stopListening := r.startListening(ctx)
-	for savedAt, running := (time.Time{}), true; running; {
+	for savedAt, running := (time.Time{}), true; running; r.health.noteGathered() {
 		if running = wake.Pause(ctx, r.Second/savesPerSecond); !running {
 			stopListening()
 		}

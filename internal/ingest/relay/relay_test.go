@@ -2,6 +2,7 @@ package relay_test
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 	"log/slog"
 	"maps"
@@ -256,6 +257,33 @@ func TestAFullSpoolStopsListeningAndMakesUpFromTheLogs(t *testing.T) {
 	r.setRefuse(nil)
 	r.awaitItem(batch.Event, ami.Message{"Uniqueid": "1772442000.1"})
 	r.awaitItem(batch.Event, ami.Message{"Uniqueid": "1772442000.2"})
+	r.awaitItem(batch.QueueLog, nil)
+	r.awaitState(vault.RelayCurrent, "")
+}
+
+// hungDisk stops the relay in the middle of reading a log.
+type hungDisk struct {
+	asterisk.Provider
+	freed <-chan struct{}
+}
+
+func (d hungDisk) LogItem(file, line string, at time.Time) json.RawMessage {
+	<-d.freed
+	return d.Provider.LogItem(file, line, at)
+}
+
+func TestADiskThatHangsIsNotALiveBoard(t *testing.T) {
+	r := newRig(t)
+	hang, free := context.WithCancel(t.Context())
+	defer free()
+	r.config.Providers = provider.NewSet(hungDisk{freed: hang.Done()})
+	r.start()
+	r.awaitState(vault.RelayCurrent, "")
+	if err := os.WriteFile(filepath.Join(r.config.LogDir, "queue_log"), []byte("1772442009|1772442000.3|400|NONE|ABANDON|1|1|9\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	r.awaitState(vault.RelayBehind, "its disk")
+	free()
 	r.awaitItem(batch.QueueLog, nil)
 	r.awaitState(vault.RelayCurrent, "")
 }
