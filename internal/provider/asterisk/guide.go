@@ -59,7 +59,7 @@ var guide = provider.Guide{
 			{
 				ID: "relay-account", Label: "1. Add a manager account", Text: fixed(managerLines),
 				Advice: "Add these lines to /etc/asterisk/manager.conf, whose [general] part must say enabled = yes. On FreePBX, add them to manager_custom.conf instead. " +
-					"Make up the secret, such as with openssl rand -hex 16. The account can watch and list calls, and cannot place, move or end one.",
+					"Make up the secret, such as with openssl rand -hex 16. The relay only watches and lists calls. Keep the permit line, since Asterisk lets any manager account do a little more.",
 			},
 			{
 				ID: "relay-records", Label: "2. Have every call logged", Text: fixed(cdrLines),

@@ -1,9 +1,11 @@
 package asterisk
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
+	"callvault/internal/call/phone"
 	"callvault/internal/provider/asterisk/ami"
 )
 
@@ -86,5 +88,20 @@ func KeepEvent(m ami.Message) (ami.Message, bool) {
 	if delete(kept, "AppData"); m["Event"] == "Newexten" && app == "queue" {
 		kept["AppData"], _, _ = strings.Cut(m["AppData"], ",")
 	}
+	if kept["DialString"] != "" {
+		kept["DialString"] = bareTargets(kept["DialString"])
+	}
 	return kept, true
+}
+
+var (
+	sipScheme = regexp.MustCompile(`\bsips?:`)
+	// A trunk's password follows a colon, as in IAX2/user:secret@host. Keys to press once it is answered follow a pause, as in 2025550199ww1234.
+	// An erased number's alias has a colon too, and stays.
+	targetExtras = regexp.MustCompile(`(` + phone.AliasPrefix + `\w+)|:[^&@/]*|(\d)[wW]+[\d*#][\dwW*#]*`)
+)
+
+// bareTargets leaves of Dial's targets only who is rung.
+func bareTargets(targets string) string {
+	return targetExtras.ReplaceAllString(sipScheme.ReplaceAllString(targets, ""), "$1$2")
 }

@@ -50,7 +50,7 @@ func splitRecord(line string) []string {
 }
 
 func keepRecord(line string) (string, bool) {
-	const accountAt, dstAt, contextAt, nameAt = 0, 2, 3, 4
+	const accountAt, srcAt, dstAt, contextAt, nameAt = 0, 1, 2, 3, 4
 	cells := splitRecord(line)
 	if !isRecord(cells) {
 		if _, cells = splitPair(line); cells == nil {
@@ -65,21 +65,36 @@ func keepRecord(line string) (string, bool) {
 			cells[i] = ""
 		}
 	}
-	r := record{dst: cells[dstAt], context: strings.ToLower(cells[contextAt]), app: strings.ToLower(cells[appAt]), data: cells[dataAt]}
+	r := record{
+		src: cells[srcAt], dst: cells[dstAt], context: strings.ToLower(cells[contextAt]),
+		channel: cells[channelAt], app: strings.ToLower(cells[appAt]), data: cells[dataAt],
+	}
 	switch cells[dataAt] = ""; r.app {
 	case "queue":
 		cells[dataAt] = r.argument(0) + ",,,," + r.argument(4)
 	case "dial":
-		cells[dataAt] = r.argument(0) + "," + r.argument(1)
+		cells[dataAt] = bareTargets(r.argument(0)) + "," + r.argument(1)
 	}
-	// In a menu, the extension is whatever the caller typed.
-	const wholeNumber = 10
-	isPlace := (r.app == "dial" || r.app == "queue") && len(r.dst) > 1 || trunkContext.MatchString(r.context) || mailboxExtension.MatchString(r.dst)
-	if !isPlace && len(r.dst) < wholeNumber && !phone.IsFeatureCode(r.dst) && !isExtension(endpointOf(cells[channelAt])) {
+	if r.mayBeTyped() {
 		cells[dstAt] = "s"
 	}
 	var kept strings.Builder
 	w := csv.NewWriter(&kept)
 	_ = w.WriteAll([][]string{cells}) // Memory does not fail.
 	return strings.TrimSuffix(kept.String(), "\n"), true
+}
+
+var menuContext = regexp.MustCompile(`ivr|menu`)
+
+// mayBeTyped reports whether dst may be keys that a caller pressed, since in a menu those become the extension.
+func (r *record) mayBeTyped() bool {
+	const shortestLine, longestLine = 10, 15
+	inMenu, digits := menuContext.MatchString(r.context), len(strings.TrimPrefix(r.dst, "+"))
+	switch {
+	case isExtension(endpointOf(r.channel)), r.isFeatureCode(), trunkContext.MatchString(r.context), mailboxExtension.MatchString(r.dst), phone.IsAlias(r.dst):
+		return false
+	case r.app == "dial", r.app == "queue":
+		return digits <= 1 || inMenu && !isExtension(r.dst)
+	}
+	return inMenu || len(r.dst) < shortestLine || digits > longestLine
 }

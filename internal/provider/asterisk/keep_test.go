@@ -1,12 +1,17 @@
 package asterisk_test
 
 import (
+	"fmt"
 	"maps"
+	"strings"
 	"testing"
+	"time"
 
+	"callvault/internal/call"
 	"callvault/internal/provider/asterisk"
 	"callvault/internal/provider/asterisk/ami"
 	"callvault/internal/provider/asterisk/batch"
+	"callvault/internal/vault"
 )
 
 func TestWhatACallerTypedStaysOnThePhoneSystem(t *testing.T) {
@@ -48,10 +53,64 @@ func TestWhatACallerTypedStaysOnThePhoneSystem(t *testing.T) {
 			batch.CDR, `"","2025550171","101","ext-local","","PJSIP/carrier-00000001","","Dial","PJSIP/101,20,D(19700131)",` + times + `,"1772460000.1","19700131"`,
 			`,2025550171,101,ext-local,,PJSIP/carrier-00000001,,Dial,"PJSIP/101,20",` + keptTimes + `,1772460000.1,`,
 		},
+		{
+			batch.CDR, `"","2025550171","s","after-hours","","PJSIP/carrier-00000001","","Dial","IAX2/us:hunter2@host/2025550199&DAHDI/g0/2025550198ww1234#,20",` + times + `,"1772460000.1"`,
+			`,2025550171,s,after-hours,,PJSIP/carrier-00000001,,Dial,"IAX2/us@host/2025550199&DAHDI/g0/2025550198,20",` + keptTimes + `,1772460000.1`,
+		},
 		{batch.CDR, `"","2025550171","101","ext-lo`, ""},
 	} {
 		if got, used := asterisk.KeepLine(c.kind, c.line); got != c.want || used != (c.want != "") {
 			t.Errorf("%s\nbecame %s\n  want %s", c.line, got, c.want)
+		}
+	}
+}
+
+func TestATrunksPasswordStaysOnThePhoneSystem(t *testing.T) {
+	for dialled, want := range map[string]string{
+		"us:hunter2@host/2025550199": "us@host/2025550199", "g0/2025550199ww1234#": "g0/2025550199",
+		"carrier/sip:2025550199@host:5060": "carrier/2025550199@host", "101": "101", "erased:abc@carrier": "erased:abc@carrier",
+	} {
+		if got, _ := asterisk.KeepEvent(ami.Message{"Event": "DialBegin", "DialString": dialled}); got["DialString"] != want {
+			t.Errorf("%s became %s, want %s", dialled, got["DialString"], want)
+		}
+	}
+}
+
+// recordOf is a line of Master.csv for a call's first channel.
+func recordOf(src, endpoint, dst, context, app string) string {
+	return fmt.Sprintf(`"",%q,%q,%q,"","PJSIP/%s-00000001","",%q,"","2026-03-02 14:00:00","2026-03-02 14:00:00","2026-03-02 14:00:09",9,9,"ANSWERED","DOCUMENTATION","1772460000.1","","1772460000.1",4`,
+		src, dst, context, endpoint, app)
+}
+
+func TestALongNumberThatWasTypedIsNotTakenForTheLineDialled(t *testing.T) {
+	for _, c := range []struct {
+		dst, context, app string
+		kept              bool
+	}{
+		{"3125550143", "ivr-1", "SayDigits", false}, {"19700131", "main-menu", "Queue", false}, {"*1970", "ivr-1", "Playback", false},
+		{"4111111111111111", "payments", "AGI", false},
+		{"2025550100", "lines", "Playback", true}, {"2025550100", "from-pstn", "Playback", true}, {"101", "ivr-1", "Dial", true},
+	} {
+		line, used := asterisk.KeepLine(batch.CDR, recordOf("2025550171", "carrier", c.dst, c.context, c.app))
+		if !used || strings.Contains(line, ","+c.dst+",") != c.kept {
+			t.Errorf("%v became %q", c, line)
+		}
+	}
+}
+
+func TestOnlyADesksFeatureCodeIsNotACall(t *testing.T) {
+	for line, isCall := range map[string]bool{
+		recordOf("2025550171", "carrier", "*101", "from-internal-xfer", "VoiceMail"): true,
+		recordOf("2025550171", "carrier", "*1", "from-pstn", "Playback"):             true,
+		recordOf("101", "101", "*78", "from-internal", "Playback"):                   false,
+		recordOf("101", "front-desk", "*78", "from-internal", "Playback"):            false,
+	} {
+		kept, _ := asterisk.KeepLine(batch.CDR, line)
+		for _, line := range []string{line, kept} {
+			parsed, err := asterisk.Provider{}.Parse(vault.Event{Delivery: vault.Delivery{Body: batch.Encode([]batch.Item{{Kind: batch.CDR, At: time.Unix(1772460010, 0), Line: line}})}})
+			if err != nil || len(parsed.Facts) != 1 || (parsed.Facts[0].Kind != call.NotACall) != isCall {
+				t.Errorf("%s gave %+v, %v", line, parsed, err)
+			}
 		}
 	}
 }

@@ -124,7 +124,13 @@ func (m *masterReader) readGroup(records []*record) error {
 var notCallApps = []string{"receivefax", "sendfax", "voicemailmain", "parkedcall", "pickup", "pickupchan", "chanspy", "appdial", "appqueue"}
 
 func (r *record) isNoCall() bool {
-	return slices.Contains(notCallApps, r.app) || phone.IsFeatureCode(r.dst)
+	return slices.Contains(notCallApps, r.app) || r.isFeatureCode()
+}
+
+// isFeatureCode reports whether a desk dialled one. A patient who presses such keys in a menu, or is transferred to a mailbox's *101, has still called.
+func (r *record) isFeatureCode() bool {
+	s := start{endpoint: endpointOf(r.channel), context: r.context, from: r.src}
+	return phone.IsFeatureCode(r.dst) && (isExtension(s.endpoint) || s.direction(nil) != call.Inbound)
 }
 
 func (m *masterReader) readCall(records []*record, all legs) error {
