@@ -92,6 +92,13 @@ func TestRealAsteriskLosesNothingWhenAnyPartIsKilled(t *testing.T) {
 	unheard = append(unheard, practice.Period{From: died, To: time.Now()})
 
 	truth := <-rush
+	// Asterisk may have died between the script's hanging up and its own telling of that.
+	for n, c := range truth {
+		ended := c.StartedAt.Add(time.Duration(c.Total * float64(time.Second)))
+		if c.Broken == "" && ended.Sub(died).Abs() < time.Second {
+			truth[n].Broken = "it ended as Asterisk was killed"
+		}
+	}
 	time.Sleep(calm) // for the last records to be written
 	var records []call.Call
 	apptest.Eventually(t, "every call to end", func() bool {
