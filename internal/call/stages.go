@@ -112,11 +112,14 @@ func reconcileStages(all []Stage) []Stage {
 	all = slices.Clone(all)
 	sortStages(all)
 	all = slices.Compact(all)
+	told := all
 	all = withoutFalseStages(all)
 	var kept []Stage
 	for _, s := range all {
-		if s.Rough && s.Queue != "" && slices.ContainsFunc(all, func(o Stage) bool {
-			return !o.Rough && o.Queue == s.Queue && o.Outcome != Unknown && !o.End.Before(s.End.Add(-stageSlack))
+		if s.Rough && s.Queue != "" && slices.ContainsFunc(told, func(o Stage) bool {
+			// A queue's account of the wait stands even if what it took for an answer was a mailbox.
+			stands := slices.Contains(all, o) || o.Outcome == Answered && s.isWait()
+			return stands && !o.Rough && o.Queue == s.Queue && o.Outcome != Unknown && !o.End.Before(s.End.Add(-stageSlack))
 		}) {
 			continue
 		}
