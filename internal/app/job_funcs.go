@@ -36,9 +36,9 @@ func (a *App) checkPrograms(ctx context.Context) error {
 	if cluster == nil {
 		return nil
 	}
-	err := cluster.CheckPrograms(ctx)
-	if a.programsErr.Store(&err); err != nil {
-		return err
+	unusable := cluster.CheckPrograms(ctx)
+	if a.programsErr.Store(&unusable); unusable != nil {
+		return unusable
 	}
 	restarted, err := cluster.RestartIfUpdated(ctx)
 	if restarted {
