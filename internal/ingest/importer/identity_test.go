@@ -236,6 +236,7 @@ func TestImportedCallsMoveWithTheirNumber(t *testing.T) {
 
 	// A file that comes after the move says for itself where its calls belong.
 	c.exec("UPDATE mapping_moves SET imported_by = imported_by - interval '1 second'; UPDATE imports SET started_at = started_at - interval '1 second'")
+	c.exec("UPDATE settings SET revision = revision + 1") // The running workers would otherwise keep the moves that they have read.
 	c.load("site,to,started_at,outcome\nnorth,"+northLine+",2026-03-07T09:00:00Z,missed\n", newYork)
 	c.wantCalls("2026-03-07", "2026-03-07 09:00:00 north inbound >+12025550100 missed -/-/-")
 }

@@ -30,7 +30,9 @@ func twoSources(t *testing.T) (p *practice, east string) {
 	p = newPractice(t)
 	east = p.addSource("east")
 	p.send(east, "c-17", started, queued(5, "desk"), ended(80, "caller"))
-	p.send(p.addSource("west"), "c-17", started, queued(5, "desk"), answered(9, "101"), ended(80, "caller"))
+	// Another caller's, since an imported row with the same id, caller and time is rightly taken for the same call.
+	another := step(0, "started", "direction", "inbound", "from", "+13125550199", "to", line)
+	p.send(p.addSource("west"), "c-17", another, queued(5, "desk"), answered(9, "101"), ended(80, "caller"))
 	return p, east
 }
 
@@ -118,6 +120,7 @@ func TestAnExportOfTwoSourcesCallsGoesBackIn(t *testing.T) {
 	}
 	fresh.wantBothCalls("where the sources never were")
 	fresh.send(fresh.addSource("east"), "c-17", started, queued(5, "desk"), ended(80, "caller"))
+	fresh.must(fresh.FinishImports(t.Context())) // It also matches the rows with the new call.
 	fresh.wantBothCalls("once a source tells of one too")
 }
 
