@@ -29,11 +29,23 @@ type slowLink struct {
 	address string
 	hold    chan struct{} // put one in before a first click
 	arrived chan struct{} // that click's form has been sent on
+	refused chan struct{} // an open page was told that its session has ended
+	// refusalsBetween is how many of those a second click waits for.
+	refusalsBetween int
 }
 
 func newSlowLink(t *testing.T, c *clinic) *slowLink {
-	link := &slowLink{hold: make(chan struct{}, 1), arrived: make(chan struct{}, 1)}
+	link := &slowLink{hold: make(chan struct{}, 1), arrived: make(chan struct{}, 1), refused: make(chan struct{}, 1)}
 	proxy := httputil.NewSingleHostReverseProxy(c.Public)
+	proxy.ModifyResponse = func(res *http.Response) error {
+		if res.Request.URL.Path == "/idle" && res.StatusCode == http.StatusUnauthorized {
+			select {
+			case link.refused <- struct{}{}:
+			default:
+			}
+		}
+		return nil
+	}
 	proxy.ErrorHandler = func(http.ResponseWriter, *http.Request, error) {}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost || r.Header.Get("Sec-Fetch-Mode") != "navigate" {
@@ -76,6 +88,13 @@ func (l *slowLink) doubleClick(t *testing.T, page *browsertest.Page, selector st
 	case <-l.arrived:
 	case <-ctx.Done():
 		t.Fatalf("the first click on %s sent nothing", selector)
+	}
+	for range l.refusalsBetween {
+		select {
+		case <-l.refused:
+		case <-ctx.Done():
+			t.Fatalf("the page did not wait for the reply to %s", selector)
+		}
 	}
 	time.Sleep(linkLatency / 2)
 	if _, err := chromedp.Run(ctx, chromedp.MouseClickXY(at[0], at[1])); err != nil {
@@ -133,7 +152,9 @@ func TestBrowserDoubleClickOnASlowLinkActsOnceAndShowsTheResult(t *testing.T) {
 	}
 	page.Type(`[name="code"]`, code)
 	page.Type(`[name="current"]`, apptest.Password)
+	link.refusalsBetween = 2 // The second shows that the page stayed after the first.
 	actsOnce(`main [type="submit"]`, "totp.enable")
+	link.refusalsBetween = 0
 	page.WaitFor(`document.querySelectorAll(".recovery-codes li").length === 10`)
 
 	page.Go(link.address + "/settings/privacy")
