@@ -10,7 +10,7 @@
 
   const { socket: socketPath = "/ws", address } = document.currentScript.dataset;
   // The server knows what comes next: the page again, the lock screen or the sign-in form.
-  const loadAgain = () => location.replace(address || location.pathname + location.search);
+  const loadAgain = () => loadUnlessReplied(address || location.pathname + location.search);
 
   const assets = byId("tiles").dataset.assets;
   let serverAhead = Number(byId("heartbeat").dataset.now) - performance.now();

@@ -18,7 +18,7 @@
   const rowsInPlace = keepRowsInPlace(list, () => list.querySelectorAll(".gone").forEach(remove));
 
   // Not a reload, which would send again the form that this page may be the reply to.
-  const loadAgain = () => location.replace(location.pathname + location.search);
+  const loadAgain = () => loadUnlessReplied(location.pathname + location.search);
   const parse = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content;
   const callOf = (row) => row.querySelector(".callback-form").elements.call.value;
   const isBeingEdited = (row) => drafts.begun(row) || (row.matches(".mine, .left") && row.querySelector("details").open);

@@ -7,7 +7,6 @@
 (() => {
   const ASK_EVERY_MS = 4000;
   const RETRY_MS = 3000;
-  const REPLY_WAIT_MS = 60000;
 
   const { limit, left, access } = document.currentScript.dataset;
   const limitMs = Number(limit); // 0 if the session never locks
@@ -60,12 +59,6 @@
   const here = () => location.pathname + location.search;
   const cover = (why) => (document.body.dataset.covered = why);
 
-  // The account's forms replace the session, so the old one has ended before their reply arrives. Leaving
-  // then would lose the new cookie and any recovery codes. Those pages show no callers, so they can wait.
-  let sentAt = 0;
-  if (location.pathname.startsWith("/account")) addEventListener("submit", () => (sentAt = Date.now()));
-  const awaitsNewSession = () => Math.abs(Date.now() - sentAt) < REPLY_WAIT_MS;
-
   // Covered first, since the next page may be slow to come.
   function leave(address) {
     clearInterval(timer);
@@ -85,10 +78,10 @@
         cache: "no-store",
         signal: AbortSignal.timeout(RETRY_MS),
       });
-      if (reply.status === 401 && !awaitsNewSession() && !(await staysInUse())) return leave(`/locked?${new URLSearchParams({ next: here() })}`);
+      if (reply.status === 401 && !(await staysInUse()) && !replyDueInMs()) return leave(`/locked?${new URLSearchParams({ next: here() })}`);
       if (!reply.ok) throw new Error(reply.statusText);
       const answer = await reply.json();
-      if (answer.access_lost) return leave(here());
+      if (answer.access_lost && !replyDueInMs()) return leave(here());
       locksAt = Date.now() + answer.locks_in_ms;
       if (reporting) [reportedAt, useWasLost] = [Date.now(), false];
       delete document.body.dataset.covered;

@@ -258,5 +258,5 @@ const mostOnAScreen = 25
 
 // assets names the stylesheet and scripts that this markup was written for.
 func assets() string {
-	return strings.Join([]string{static.Path("app.css"), static.Path("socket.js"), static.Path("board.js"), static.Path("board_order.js"), static.Path("sound.js"), static.Path("idle.js")}, " ")
+	return strings.Join([]string{static.Path("app.css"), static.Path("reply.js"), static.Path("socket.js"), static.Path("board.js"), static.Path("board_order.js"), static.Path("sound.js"), static.Path("idle.js")}, " ")
 }
