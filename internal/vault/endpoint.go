@@ -1,7 +1,6 @@
 package vault
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"maps"
@@ -127,21 +126,30 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (e *Endpoint) inSlot(w http.ResponseWriter, r *http.Request, use func(body []byte, readErr error)) bool {
 	if slot := e.limits.takeSlot(w, r.ContentLength); slot != nil {
 		defer slot.release()
-		body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), SmallBody)+bytes.MinRead))
-		_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxBody))
+		body, err := readBody(w, r)
 		displaced := !slot.uploaded()
 		if displaced {
 			w.Header().Set("Connection", "close") // Nothing more can be read from it.
 		}
 		// One that arrived whole just as it was displaced is kept all the same.
 		if !displaced || err == nil {
-			use(body.Bytes(), err)
+			use(body, err)
 			return true
 		}
 	}
 	// Or the server would wait for the body before it sent the answer.
 	w.Header().Set("Connection", "close")
 	return false
+}
+
+// readBody believes only a small stated length. A large body gets memory as it arrives.
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	if !isSmall(r.ContentLength) {
+		return io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBody))
+	}
+	body := make([]byte, r.ContentLength)
+	_, err := io.ReadFull(r.Body, body)
+	return body, err
 }
 
 func (e *Endpoint) takeSelfTest(w http.ResponseWriter, r *http.Request) {

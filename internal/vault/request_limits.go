@@ -44,11 +44,13 @@ func newRequestLimits(connections int) *requestLimits {
 // takeSlot takes a slot for a body of that stated length, which is -1 if unknown.
 // It returns nil if there is no room.
 func (l *requestLimits) takeSlot(w http.ResponseWriter, length int64) *slot {
-	if length < 0 || length > SmallBody {
-		return l.large.take(w)
+	if isSmall(length) {
+		return l.small.take(w)
 	}
-	return l.small.take(w)
+	return l.large.take(w)
 }
+
+func isSmall(statedLength int64) bool { return statedLength >= 0 && statedLength <= SmallBody }
 
 func (l *requestLimits) admit(source Source, d Delivery, now time.Time) (Admission, error) {
 	if len(d.Body) > SmallBody {
