@@ -5,13 +5,39 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/practice"
+	"callvault/internal/practice/holiday"
 	"callvault/internal/testkit/apptest"
 )
+
+func TestTheWeekdaysThatScotlandAndNorthernIrelandTakeOff(t *testing.T) {
+	for _, c := range []struct {
+		code string
+		year int
+		want string
+	}{
+		{"GB-SCT", 2027, "01-01 01-04 03-26 05-03 05-31 08-02 11-30 12-27 12-28"},
+		{"GB-SCT", 2028, "01-03 01-04 04-14 05-01 05-29 08-07 11-30 12-25 12-26"},
+		{"GB-SCT", 2034, "01-02 01-03 04-07 05-01 05-29 08-07 11-30 12-25 12-26"},
+		{"GB-NIR", 2026, "01-01 03-17 04-03 04-06 05-04 05-25 07-13 08-31 12-25 12-28"},
+	} {
+		calendar, err := holiday.Find(c.code)
+		var days []string
+		for _, day := range calendar.Coming(practice.Date{Year: c.year - 1, Month: time.December, Day: 31}) {
+			if weekday := day.First.Weekday(); weekday != time.Saturday && weekday != time.Sunday {
+				days = append(days, day.First.String()[5:])
+			}
+		}
+		if got := strings.Join(days, " "); err != nil || got != c.want {
+			t.Errorf("%s in %d has %s (%v), want %s", c.code, c.year, got, err, c.want)
+		}
+	}
+}
 
 func TestHolidaysCloseOnlyTheConfirmedDaysAndSites(t *testing.T) {
 	t.Parallel()
