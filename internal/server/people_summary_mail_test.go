@@ -199,7 +199,7 @@ func TestASummaryGivesTheReportsFiguresAndNoCaller(t *testing.T) {
 	}](manager, "report?from=2026-02-01&to=2026-02-28")
 	cells := html.UnescapeString(tagRuns.ReplaceAllString(month.HTML, "|"))
 	for label, figure := range map[string]string{
-		"Calls": "1,320", "Answered": spell.Count(want.Answered), "Hung up waiting": spell.Count(want.Abandoned), "Ended in the menu": spell.Count(want.Menu),
+		"Calls": "1,320", "Answered": spell.Count(want.Answered), "Hung up waiting": spell.Count(want.Abandoned), "Left in menu": spell.Count(want.Menu),
 		"Answered within a minute": spell.Percent(want.Level), "Share who hung up waiting": spell.Percent(want.Rate), "Average wait": spell.Seconds(want.Wait),
 	} {
 		if !strings.Contains(month.Body, fmt.Sprintf("- %s: %s (", label, figure)) || !strings.Contains(cells, fmt.Sprintf("|%s|%s|", label, figure)) {

@@ -47,7 +47,7 @@ func TestAReportOfCallsCountedByHand(t *testing.T) {
 	findings := []string{
 		"We answered 56% of calls within a minute, 24 points short of the 80% goal. That is 19 points worse than the 75% of January 2025.",
 		"Southgate was lowest, with 25% answered in time. 1 of 2 sites missed the goal.",
-		"the worst was Tuesdays from 14:00 to 14:30, with 25% answered in time.",
+		"the worst was 14:00 to 14:30 on Tuesdays, with 25% answered in time.",
 		"3 of 10 callers never got through. Whether we rang them back is not known",
 	}
 	reads := func(t *testing.T, path, id string, want ...string) {
@@ -119,6 +119,30 @@ func TestAReportOfCallsCountedByHand(t *testing.T) {
 				`value="`+period+`" selected`, `value="south" checked`, `value="70" selected`, `value="last-year" selected`, `name="sort" value="name"`)
 			reads(t, path, "report-summary", "Calls|8", "short of the 70% goal")
 		}
+		c.admin.wantPage("/reports?group=Uptown&goal=70&against=last-year&period=2025", true, "Report for 2025<", `href="/reports/rota?goal=70&amp;group=Uptown"`)
+		c.admin.wantPage("/reports?period=2026-Q1", true, "Report for January to March 2026 so far", "Against 1 October to 1 December 2025")
+	})
+
+	t.Run("the words claim no more than the figures", func(t *testing.T) {
+		reads(t, "/reports?site=north&site=south&from=2025-01-30&to=2025-02-07", "report-summary", "14:00 to 14:30 on Tuesday, with")
+		reads(t, "/reports?period=2025-02", "report-summary", "1 of 2 sites with a figure missed the goal.")
+		reads(t, "/reports?site=north&period=2025-02", "report-summary", "None. We answered each of the 5 callers at least once.")
+		c.admin.wantText("/reports?from=2024-01-01&to=2025-12-31&against=last-year", "The two periods overlap: both count 2024.")
+		reads(t, "/reports?"+month, "report-summary", "of January 2025. Part of the earlier period has no data.")
+		c.admin.wantText("/reports?view=days&"+month, "Calls also counts those left in the menu")
+	})
+
+	t.Run("a month that has just begun does not decide who is improving", func(t *testing.T) {
+		c.importLog(t, "north", "started_at,outcome,wait_s\n2025-12-01 09:00:00,answered,90\n2026-02-02 09:00:00,answered,10\n2026-03-02 09:00:00,answered,90\n")
+		r := "/reports?site=north&period=2026"
+		reads(t, r, "report-months", "Up 100 points", "leaves out this month")
+	})
+
+	t.Run("an easier target is not told as an improvement", func(t *testing.T) {
+		const path, warning = "/reports?site=north&period=2025-02", "The target has changed, so this is not like for like."
+		c.admin.wantPage(path, false, warning)
+		c.admin.wantSaved("/settings/sites/north", c.northForm("target", "120", "targets_since", "2025-02-01"))
+		reads(t, path, "report-summary", "100% of calls within 2 minutes", "50 points better than the 50% of January 2025. "+warning)
 	})
 }
 
@@ -145,6 +169,8 @@ func TestTheSummaryCountsWhoWasRungBackAmongThoseWhoNeverGotThrough(t *testing.T
 	const line, path = "+12025550130", "/reports?site=west&period=today"
 	w.AddSite("west", "Westbury", line)
 	rung := w.hangUp(line, "+13125550150")
+	w.admin.wantText(path, "We rang back none of them, and 1 is still")
+	w.admin.wantPage("/reports?site=west&period=2026-01&hours=closed", false, "which has the latest call", "No calls yet")
 	w.hangUp(line, "+13125550151")
 	w.hangUp(line, "+13125550151")
 	form := url.Values{"call": {recordID(rung)}, "do": {"record"}, "outcome": {"spoke"}}

@@ -94,6 +94,7 @@ func TestAMergeMovesEverythingAndKeepsTheGroupsTotals(t *testing.T) {
 	eastManager.wantPage("/api/v1/calls", false, owed.ID)
 	c.admin.wantPage("/api/v1/live", false, `"north"`)
 	c.admin.wantText("/reports?site=south&from=2026-03-02&to=2026-03-02", "Calls that came from Northside", "keep its target of 10 seconds")
+	c.admin.wantText("/reports?site=south&from=2026-03-02&to=2026-03-02&hours=open", "before its merge are placed by Southgate’s opening hours")
 	c.admin.wantText("/settings/sites", "Sites that were merged")
 	c.admin.wantText("/settings/audit", "Merge two sites", "site north into south")
 	c.admin.wantRefusal("/settings/add-site", siteForm("slug", "north"), "was merged into")

@@ -107,7 +107,9 @@ func TestAnOutageIsNotACalmMorning(t *testing.T) {
 func TestThePeriodBefore(t *testing.T) {
 	for _, c := range [][3]string{
 		{"2026-02-01", "2026-02-28", "January 2026"},
-		{"2025-10-01", "2025-12-31", "1 July to 30 September 2025"},
+		{"2025-10-01", "2025-12-31", "July to September 2025"},
+		{"2025-01-01", "2025-12-31", "2024"},
+		{"2026-01-01", "2026-12-31", "1 January to 10 March 2025"},
 		{"2026-03-01", "2026-03-31", "1 to 10 February 2026"},
 		{"2026-03-02", "2026-03-02", "Monday 23 February 2026"},
 		{"2026-01-05", "2026-01-18", "22 December 2025 to 4 January 2026"},
@@ -115,6 +117,33 @@ func TestThePeriodBefore(t *testing.T) {
 		if got := (report.Dates{From: date(c[0]), To: date(c[1])}).Before(date("2026-03-10")).String(); got != c[2] {
 			t.Errorf("before %s to %s is %s, want %s", c[0], c[1], got, c[2])
 		}
+	}
+}
+
+func TestAYearEarlierOnTheSecondOfJanuary(t *testing.T) {
+	for _, c := range [][3]string{
+		{"2027-01-01", "2027-12-31", "1 to 2 January 2026"},
+		{"2026-10-01", "2026-12-31", "October to December 2025"},
+		{"2025-02-01", "2025-02-28", "February 2024"},
+		{"2026-12-27", "2027-01-02", "28 December 2025 to 3 January 2026"},
+	} {
+		if got := (report.Dates{From: date(c[0]), To: date(c[1])}).YearBefore(date("2027-01-02")).String(); got != c[2] {
+			t.Errorf("a year before %s to %s is %s, want %s", c[0], c[1], got, c[2])
+		}
+	}
+}
+
+func TestAPeriodIsNotOverUntilItIsAtEverySite(t *testing.T) {
+	l := newLedger(t, "always", "2027-01-01 00:30")
+	west := l.site
+	west.ID, west.Zone = 2, time.FixedZone("west", -8*60*60)
+	in := l.days("2026-12-31", "2026-12-31")
+	for _, want := range []bool{false, true} {
+		c, err := l.CompareWith(t.Context(), report.Query{Range: in}, report.Dates{From: date("2026-12-24"), To: date("2026-12-24")}, date("2027-01-01"))
+		if err != nil || c.Unfinished() != want {
+			t.Errorf("with %d sites, unfinished is %v (%v)", len(in.Sites), c.Unfinished(), err)
+		}
+		in.Sites = append(in.Sites, west)
 	}
 }
 

@@ -90,6 +90,10 @@ func (d Dates) String() string {
 		return from.Format("Monday " + full)
 	case d == MonthOf(d.From):
 		return from.Format("January 2006")
+	case d == YearOf(d.From):
+		return from.Format("2006")
+	case d == QuarterOf(d.From):
+		return from.Format("January") + " to " + to.Format("January 2006")
 	case MonthOf(d.From) == MonthOf(d.To):
 		return from.Format("2") + " to " + to.Format(full)
 	case d.From.Year == d.To.Year:

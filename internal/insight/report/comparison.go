@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"math"
+	"slices"
 
 	"callvault/internal/practice"
 )
@@ -13,7 +14,8 @@ type Period struct {
 	Dates Dates
 	today practice.Date
 
-	standing Standing
+	standing   Standing
+	unfinished bool
 }
 
 // Comparison is a period beside the one before it.
@@ -22,14 +24,10 @@ type Comparison struct {
 	Before Period
 }
 
-// Compare analyses the question's days, and those that Dates.Before sets against them.
-func (r *Reader) Compare(ctx context.Context, q Query, today practice.Date) (Comparison, error) {
-	return r.CompareWith(ctx, q, Dates{q.From, q.To}.Before(today), today)
-}
-
 // CompareWith analyses the question's days, and some earlier ones.
 func (r *Reader) CompareWith(ctx context.Context, q Query, before Dates, today practice.Date) (c Comparison, err error) {
 	c.Period = Period{Dates: Dates{q.From, q.To}, today: today}
+	c.unfinished = slices.ContainsFunc(q.Sites, func(site practice.Site) bool { return !site.Day(r.now()).After(q.To) })
 	c.Before = Period{Dates: before, today: today}
 	if c.Analysis, err = r.Analyse(ctx, q); err != nil {
 		return c, err
@@ -55,8 +53,8 @@ func (p Period) Standing() Standing { return p.standing }
 // HasData reports whether anything is known of any of them.
 func (p Period) HasData() bool { return p.Standing() != NoData }
 
-// Unfinished reports whether the last day is not over.
-func (p Period) Unfinished() bool { return !p.today.After(p.Dates.To) }
+// Unfinished reports whether the last day is not over at some site.
+func (p Period) Unfinished() bool { return p.unfinished }
 
 // StandingRuns returns, for each standing, the runs of days that have it.
 func (p Period) StandingRuns() map[Standing][]Dates {

@@ -54,6 +54,19 @@ func (r Range) HoursChanges(now time.Time) string {
 	return "The opening hours changed, and each call is placed by the hours of its own day. " + changes
 }
 
+// MergedHours says whose opening hours place the calls that came with a merge. It is empty if the range has no such days.
+func (r Range) MergedHours(now time.Time) string {
+	var parts []string
+	for _, site := range r.Sites {
+		for _, former := range site.Absorbed() {
+			if r.Period(site, now).From.Before(former.Merge.At) {
+				parts = append(parts, fmt.Sprintf("Calls that came from %s before its merge are placed by %s’s opening hours.", former.Name, site.Name))
+			}
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
 // daysSoFar leaves out the days to come, whose targets no call has been judged by.
 func (r Range) daysSoFar(site practice.Site, now time.Time) (from, to practice.Date) {
 	from, to = r.days(site, now)

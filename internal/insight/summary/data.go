@@ -3,7 +3,6 @@ package summary
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"callvault/internal/insight/report"
 	"callvault/internal/platform/spell"
@@ -36,7 +35,7 @@ func (s *Summary) wholeness() (t Text) {
 				names = append(names, site.Site.Name)
 			}
 		}
-		t = t.say("No. " + StandingWords[standing] + ", at " + strings.Join(spell.FirstFew(names, sitesNamed, "and %d more sites"), ", ") + ".")
+		t = t.say("No. " + StandingWords[standing] + ", at " + spell.List(spell.FirstFew(names, sitesNamed, "%d more sites")) + ".")
 	case s.HasGap():
 		t = t.say("No. Some days have no data.")
 	case standing == report.Reconciled:
@@ -67,7 +66,7 @@ func LackNote(p, other report.Period) string {
 	if len(sites) == 0 || !p.HasData() {
 		return ""
 	}
-	return "The totals leave out days with no data at " + strings.Join(spell.FirstFew(sites, sitesNamed, "and %d more"), ", ") + "."
+	return "The totals leave out days with no data at " + spell.List(spell.FirstFew(sites, sitesNamed, "%d more sites")) + "."
 }
 
 // Cautions says how far the two periods can be compared.
@@ -78,9 +77,12 @@ func (s *Summary) Cautions() (notes []string) {
 	case s.LacksDays():
 		notes = append(notes, "Some days in these two periods have no data, so only rates and waits are compared.")
 	case s.Unfinished():
-		notes = append(notes, "Today is not over, so only rates and waits are compared.")
+		notes = append(notes, "The period is not over, so only rates and waits are compared.")
 	case days != earlier:
 		notes = append(notes, fmt.Sprintf("This period has %d days, and the earlier one has %d.", days, earlier))
+	}
+	if last := s.Before.Dates.To; s.Before.HasData() && !s.Dates.From.After(last) {
+		notes = append(notes, "The two periods overlap: both count "+report.Dates{From: s.Dates.From, To: last}.String()+".")
 	}
 	if s.Before.Standing() == report.Gap {
 		notes = append(notes, "The earlier period has a known gap, so its counts may be too low.")
@@ -97,7 +99,7 @@ func (s *Summary) Notes() []string {
 	}
 	notes := []string{q.TargetsDiffer(q.Now), in.TargetChanges(q.Now), in.KeptTargets(q.Now)}
 	if q.Open != nil {
-		notes = append(notes, in.HoursChanges(q.Now))
+		notes = append(notes, in.HoursChanges(q.Now), in.MergedHours(q.Now))
 	}
 	if closures := s.Before.Closures(); len(closures) > 0 && s.Before.HasData() {
 		notes = append(notes, "The earlier period had "+spell.CountOf(len(closures), "closure")+".")

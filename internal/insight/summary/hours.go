@@ -50,16 +50,16 @@ func (s *Summary) worstHours() (t Text) {
 	}
 	for i, slot := range slots {
 		day := slot.Weekday.String()
-		if s.Elapsed().Len() > 7 {
+		if days := s.Elapsed(); int(slot.Weekday-days.From.Weekday()+7)%7+7 < days.Len() { // It came more than once.
 			day += "s"
 		}
 		level := Part{Words: spell.Percent(slot.ServiceLevel()), Counts: ServiceLevel, Slot: &slot}
 		if i == 0 {
-			t = t.say("Of the busy half hours, the worst was " + day + " from " + ClockTime(slot.HalfHour) + " to " + ClockTime(slot.HalfHour+1) + ", with ")
+			t = t.say("Of the busy half hours, the worst was " + ClockTime(slot.HalfHour) + " to " + ClockTime(slot.HalfHour+1) + " on " + day + ", with ")
 			t = append(t, level).say(" answered in time")
 			continue
 		}
-		t = t.say([]string{". Next came ", " and "}[i-1] + day + " at " + ClockTime(slot.HalfHour) + " (")
+		t = t.say([]string{". Next came ", " and "}[i-1] + ClockTime(slot.HalfHour) + " on " + day + " (")
 		t = append(t, level).say(")")
 	}
 	return t.say(".")

@@ -16,19 +16,23 @@ const monthsLeast, monthsMost = 6, 12
 type MonthTable struct {
 	Months []report.Dates // oldest first, from the first that had a call
 	Sites  []SiteMonths   // the most improved first
+	// Judged is how many of the months a trend goes by. One that is not over counts only where
+	// no trend could be given without it, or a day or two would decide who is improving.
+	Judged int
 }
 
 // SiteMonths is one site's row. A month is Troubled if it has a known gap.
 type SiteMonths struct {
 	Site   practice.Site
 	Months []report.Tally
+	// Trend is the change in points from the first judged month with a service level to the last. It is nil without two.
+	Trend *float64
 }
 
-// Trend is the change in points from the site's first month with a service level to its last. It is nil without two.
-func (s SiteMonths) Trend() *float64 {
+func trendOf(months []report.Tally) *float64 {
 	var levels []*float64
-	for i := range s.Months {
-		if level := s.Months[i].ServiceLevel(); level != nil {
+	for i := range months {
+		if level := months[i].ServiceLevel(); level != nil {
 			levels = append(levels, level)
 		}
 	}
@@ -51,6 +55,9 @@ func (r Reader) ByMonth(ctx context.Context, q Question) (t MonthTable, err erro
 		return t, err
 	}
 	t.Months = months[slices.IndexFunc(months, func(month report.Dates) bool { return a.Over(month).Inbound() > 0 }):]
+	if t.Judged = len(t.Months); t.Judged > 2 && !q.Today.After(q.To) {
+		t.Judged--
+	}
 	for i := range a.Sites {
 		site := &a.Sites[i]
 		if site.Inbound() == 0 {
@@ -64,9 +71,10 @@ func (r Reader) ByMonth(ctx context.Context, q Question) (t MonthTable, err erro
 			}
 			row.Months = append(row.Months, report.Tally{Figures: site.Over(month), Standing: standing, Troubled: standing == report.Gap})
 		}
+		row.Trend = trendOf(row.Months[:t.Judged])
 		t.Sites = append(t.Sites, row)
 	}
 	none := new(-101.0)
-	slices.SortStableFunc(t.Sites, func(a, b SiteMonths) int { return cmp.Compare(*cmp.Or(b.Trend(), none), *cmp.Or(a.Trend(), none)) })
+	slices.SortStableFunc(t.Sites, func(a, b SiteMonths) int { return cmp.Compare(*cmp.Or(b.Trend, none), *cmp.Or(a.Trend, none)) })
 	return t, nil
 }

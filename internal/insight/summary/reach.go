@@ -102,14 +102,20 @@ func (r Reach) text() (t Text) {
 	switch {
 	case r.Callers == 0:
 		return t.say("No call came with a number, so callers cannot be told apart.")
+	case r.Unreached == 0 && r.Callers == 1:
+		return t.say("None. We answered the ").figure(callers, AllCallers).say(".")
 	case r.Unreached == 0:
-		return t.say("None. Of ").figure(callers, AllCallers).say(", each was answered at least once.")
+		return t.say("None. We answered each of the ").figure(callers, AllCallers).say(" at least once.")
 	}
 	t = t.figure(spell.Count(r.Unreached), Unreached).say(" of ").figure(callers, AllCallers).say(" never got through. ")
 	if r.Tracing == NeverOwed {
 		return t.say("Whether we rang them back is not known, since none was on the call-back list. Imported calls never are.")
 	}
-	t = t.say("We rang back ").figure(spell.Count(r.RungBack), RungBack).say(" of them")
+	rungBack := spell.Count(r.RungBack)
+	if r.RungBack == 0 {
+		rungBack = "none"
+	}
+	t = t.say("We rang back ").figure(rungBack, RungBack).say(" of them")
 	if r.StillOwed > 0 {
 		verb := " are"
 		if r.StillOwed == 1 {

@@ -84,11 +84,32 @@ func (s *Summary) result() (t Text) {
 		t = t.say(" That is " + spell.CountOf(int(-*by), "point") + " worse than the ")
 	}
 	t = append(t, Part{Words: spell.Percent(s.Before.ServiceLevel()), Counts: ServiceLevel, Earlier: true})
-	return t.say(" of " + s.Before.Dates.String() + ".")
+	if t = t.say(" of " + s.Before.Dates.String() + "."); s.TargetChanged() {
+		t = t.say(" The target has changed, so this is not like for like.")
+	}
+	if s.Before.Coverage.Unheard(s.Before.Elapsed()) { // Its counts would pass for a quiet time.
+		t = t.say(" Part of the earlier period has no data.")
+	}
+	return t
+}
+
+// TargetChanged reports whether a site with calls in both periods was not held to one target throughout them.
+func (s *Summary) TargetChanged() bool {
+	now, then := s.Elapsed(), s.Before.Elapsed()
+	for i := range s.Sites {
+		site := &s.Sites[i]
+		all := slices.Concat(site.Site.TargetsIn(then.From, then.To), site.Site.TargetsIn(now.From, now.To))
+		differs := func(t practice.Terms) bool { return t.TargetS != all[0].TargetS || t.ShortS != all[0].ShortS }
+		if site.Offered() > 0 && s.Before.Sites[i].Offered() > 0 && slices.ContainsFunc(all, differs) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Summary) worstSite() (t Text) {
-	judged := slices.DeleteFunc(s.SiteRows(), func(r Row) bool { return r.Verdict == Unjudged || r.Sites[0].ID == call.Unassigned })
+	sites := slices.DeleteFunc(s.SiteRows(), func(r Row) bool { return r.Sites[0].ID == call.Unassigned })
+	judged := slices.DeleteFunc(slices.Clone(sites), func(r Row) bool { return r.Verdict == Unjudged })
 	if len(judged) < 2 {
 		return nil
 	}
@@ -100,13 +121,17 @@ func (s *Summary) worstSite() (t Text) {
 		}
 	}
 	t = append(t.say(worst.Name+" was lowest, with "), Part{Words: spell.Percent(worst.ServiceLevel()), Counts: ServiceLevel, Site: &worst.Sites[0]})
+	which := ""
+	if len(judged) < len(sites) {
+		which = " with a figure"
+	}
 	switch t = t.say(" answered in time. "); missed {
 	case 0:
-		t = t.say("Every site met the goal.")
+		t = t.say("Every site" + which + " met the goal.")
 	case len(judged):
-		t = t.say("Every site missed the goal.")
+		t = t.say("Every site" + which + " missed the goal.")
 	default:
-		t = t.say(fmt.Sprintf("%d of %d sites missed the goal.", missed, len(judged)))
+		t = t.say(fmt.Sprintf("%d of %d sites%s missed the goal.", missed, len(judged), which))
 	}
 	if s.TargetsDiffer() {
 		t = t.say(" The sites’ targets differ, so this is not like for like.")

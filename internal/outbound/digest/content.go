@@ -57,8 +57,8 @@ func contentOf(s *summary.Summary, r Reader, p Period, publicURL string) content
 	}
 	if len(sites) == 1 {
 		c.Where = sites[0].Name
-	} else if slices.ContainsFunc(sites, func(site summary.Row) bool { return site.Sites[0].Slug == "" }) {
-		c.Where = "All your sites" // Unassigned is not one to count.
+	} else if len(sites) == 0 || slices.ContainsFunc(sites, func(site summary.Row) bool { return site.Sites[0].Slug == "" }) {
+		c.Where = "All your sites" // Unassigned is not one to count, and closed sites are not listed.
 	}
 	if leftOut := s.LeftOutText(); leftOut != nil {
 		c.Notes = append(c.Notes, leftOut.String())
@@ -98,11 +98,15 @@ func figuresOf(s *summary.Summary) (all []figure) {
 	part("Hung up waiting", func(f *report.Figures) int64 { return f.Abandoned })
 	part("Voicemail", func(f *report.Figures) int64 { return f.Voicemail })
 	part("Missed", func(f *report.Figures) int64 { return f.Missed })
-	part("Ended in the menu", func(f *report.Figures) int64 { return f.Menu })
+	part("Left in menu", func(f *report.Figures) int64 { return f.Menu })
 	part("Unknown", func(f *report.Figures) int64 { return f.Unknown })
 	part("In progress", func(f *report.Figures) int64 { return f.InProgress })
+	within := s.Within()
+	if s.TargetChanged() { // The line heads both periods' figures.
+		within = "within target"
+	}
 	return append(all,
-		line("Answered "+s.Within(), func(f *report.Figures) string { return spell.Percent(f.ServiceLevel()) }),
+		line("Answered "+within, func(f *report.Figures) string { return spell.Percent(f.ServiceLevel()) }),
 		line("Share who hung up waiting", func(f *report.Figures) string { return spell.Percent(f.AbandonRate()) }),
 		line("Average wait", func(f *report.Figures) string { return spell.Seconds(f.MeanWaitS()) }),
 	)

@@ -3,7 +3,9 @@ package reports
 import (
 	"context"
 	"math"
+	"net/http"
 
+	"callvault/internal/access/auth"
 	"callvault/internal/insight/callback"
 	"callvault/internal/insight/report"
 	"callvault/internal/insight/summary"
@@ -18,7 +20,7 @@ type period struct {
 	query     query
 	week      *report.Week    // only after addWeeks
 	callbacks callback.Delays // only after addCallbacks
-	reach     summary.Reach   // only in a workbook
+	reach     summary.Reach   // only after readWhole
 }
 
 func (p period) all() calls.Set { return p.query.set(&p.Figures) }
@@ -70,12 +72,23 @@ func (h *Handlers) addCallbacks(ctx context.Context, c *comparison) error {
 	return nil
 }
 
-// compareWhole reads all that a file holds.
-func (h *Handlers) compareWhole(ctx context.Context, q query) (c comparison, err error) {
+// readWhole reads all that a file of figures holds.
+func (h *Handlers) readWhole(r *http.Request, v auth.Viewer) (c comparison, err error) {
+	q, err := h.readQuery(r, v)
+	if err != nil {
+		return c, err
+	}
+	ctx := r.Context()
 	if c, err = h.compare(ctx, q, report.FullDetail, true); err != nil {
 		return c, err
 	}
 	c.addWeeks()
+	for _, p := range []*period{&c.period, &c.before} {
+		if p.reach, err = h.summaries().Reach(ctx, q.question(p.Dates)); err != nil {
+			return c, err
+		}
+	}
+	c.summary.Reach = new(c.reach)
 	err = h.addCallbacks(ctx, &c)
 	return c, err
 }

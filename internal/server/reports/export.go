@@ -32,18 +32,9 @@ var exportColumns = []string{
 type exportRow map[string]string
 
 func (h *Handlers) export(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := h.readQuery(r, v)
+	c, err := h.readWhole(r, v)
 	if err != nil {
 		return err
-	}
-	c, err := h.compareWhole(r.Context(), q)
-	if err != nil {
-		return err
-	}
-	for _, p := range []period{c.period, c.before} {
-		if p.DistinctCallers, err = h.Reports.CountCallers(r.Context(), q.question(p.Dates)); err != nil {
-			return err
-		}
 	}
 	var body bytes.Buffer
 	out := table.NewWriter(&body, exportColumns)
@@ -57,7 +48,7 @@ func (h *Handlers) export(w http.ResponseWriter, r *http.Request, v auth.Viewer)
 	if err := out.Close(); err != nil {
 		return fmt.Errorf("write the report: %w", err)
 	}
-	q.sendFile(w, "csv", "text/csv; charset=utf-8", body.Bytes())
+	c.query.sendFile(w, "csv", "text/csv; charset=utf-8", body.Bytes())
 	return nil
 }
 
@@ -116,7 +107,7 @@ func (p period) totalRow(section string, other period) exportRow {
 	row := figuresRow(section, q.where()+", "+q.hours(), q.elapsed(), p.Standing(), &p.Figures)
 	if row["note"] = strings.TrimSpace(summary.StandingWords[p.Standing()] + ". " + summary.LackNote(p.Period, other.Period)); p.HasData() {
 		row["median_wait_s"], row["p90_wait_s"] = numberCell(p.MedianWaitS), numberCell(p.P90WaitS)
-		row["callers"], row["unreached_callers"] = numberCell(&p.Callers), numberCell(&p.Unreached)
+		row["callers"], row["unreached_callers"] = numberCell(&p.reach.Callers), numberCell(&p.reach.Unreached)
 	}
 	if d := p.callbacks; p.HasData() {
 		row["owed_callbacks"], row["median_callback_s"], row["p90_callback_s"] = numberCell(&d.Owed), numberCell(d.MedianS), numberCell(d.P90S)

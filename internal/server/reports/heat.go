@@ -2,14 +2,15 @@ package reports
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"strconv"
 	"time"
 
-	"callvault/internal/call"
 	"callvault/internal/insight/report"
 	"callvault/internal/insight/summary"
 	"callvault/internal/practice"
+	"callvault/internal/server"
 	"callvault/internal/server/calls"
 	"callvault/web/templates"
 	pages "callvault/web/templates/reports"
@@ -58,12 +59,12 @@ func (c comparison) heat() pages.Heat {
 	return h
 }
 
-// rotaURL is the rota of the report's site, if it has only one.
+// rotaURL is the rota for the report's sites and goal.
 func (q query) rotaURL() string {
-	if len(q.sites) == 1 && q.sites[0].ID != call.Unassigned {
-		return "/reports/rota?site=" + q.sites[0].Slug
-	}
-	return "/reports/rota"
+	kept := maps.Clone(q.kept)
+	kept.Del("hours")
+	kept.Del("against")
+	return server.WithQuery("/reports/rota", kept)
 }
 
 func staffAssumptions(goal int) string {

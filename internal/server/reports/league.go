@@ -95,6 +95,8 @@ func (c comparison) leagues() (all []pages.League) {
 	q, hint := c.query, fmt.Sprintf("The goal is %d%% of calls answered within the target.", c.query.goal)
 	if c.summary.TargetsDiffer() {
 		hint += " The sites have different targets, so these figures do not compare like for like."
+	} else if c.summary.TargetChanged() {
+		hint += " The target has changed, so the two periods do not compare like for like."
 	}
 	add := func(id, first string, rows []summary.Row, narrow func(query, summary.Row) query) {
 		if len(rows) < 2 { // One row would only repeat the summary.

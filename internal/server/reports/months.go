@@ -16,7 +16,10 @@ func (h *Handlers) months(ctx context.Context, q query) (*pages.Months, error) {
 	if err != nil || len(table.Months) < 2 { // One month shows no trend.
 		return &pages.Months{}, err
 	}
-	view := &pages.Months{Hint: fmt.Sprintf("Answered in time, in whole months. A cross marks a month that missed the %d%% goal, and hatching a known gap.", q.goal)}
+	view := &pages.Months{Hint: fmt.Sprintf("Answered in time, by calendar month. A cross marks a month that missed the %d%% goal, and hatching a known gap.", q.goal)}
+	if table.Judged < len(table.Months) {
+		view.Hint += " “First to last” leaves out this month, which is not over."
+	}
 	for _, month := range table.Months {
 		label := month.From.Start(time.UTC).Format("Jan 2006")
 		if !q.today.After(month.To) {
@@ -26,7 +29,7 @@ func (h *Handlers) months(ctx context.Context, q query) (*pages.Months, error) {
 	}
 	for _, site := range table.Sites {
 		own := q.at(site.Site)
-		row := pages.MonthRow{Name: site.Site.Name, URL: own.page(), Trend: change(site.Trend(), asPoints, higherBetter)}
+		row := pages.MonthRow{Name: site.Site.Name, URL: own.page(), Trend: change(site.Trend, asPoints, higherBetter)}
 		for i := range site.Months {
 			month := &site.Months[i]
 			row.Cells = append(row.Cells, pages.MonthCell{

@@ -32,7 +32,7 @@ func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) e
 	}
 	now := q.now.In(server.HomeSite(h.Practice.Current(), q.sites).Zone)
 	view := pages.View{
-		Frame: h.PageFrame(v, templates.SectionReports, "Report for "+q.String()),
+		Frame: h.PageFrame(v, templates.SectionReports, "Report for "+q.title()),
 		Lede:  strings.Join([]string{q.where(), q.hours(), "Against " + c.before.Dates.String(), "As at " + now.Format("15:04 MST, 2 Jan 2006")}, " · "),
 		Form:  q.form(), LeftOut: c.leftOut(), Trust: c.trust(),
 		WorkbookURL: q.url("/reports.xlsx"), FiguresURL: q.url("/reports.csv"), CallsURL: q.calls().At("/calls.csv"),
@@ -56,14 +56,17 @@ func (h *Handlers) page(w http.ResponseWriter, r *http.Request, v auth.Viewer) e
 
 // emptyAdvice leads from a period with no calls to one that has some, as after an import of old ones.
 func (h *Handlers) emptyAdvice(ctx context.Context, q query) (*templates.Empty, error) {
-	filter := report.Filter{Range: report.Range{Sites: q.sites, To: q.today}, Direction: call.Inbound, Ignored: new(false)}
+	filter := report.Filter{Range: report.Range{Sites: q.sites, To: q.today}, Direction: call.Inbound, Ignored: new(false), Open: q.open}
 	page, err := h.Reports.Calls(ctx, filter, report.Cursor{}, 1)
-	if err != nil || len(page.Calls) == 0 {
-		return &templates.Empty{Title: "No calls yet", Advice: "A report appears here with the first call to these sites, or once their past calls are imported."}, err
+	advice := &templates.Empty{Title: "No calls are on record for this period", Advice: "Choose other dates, sites or hours."}
+	switch {
+	case err != nil, len(page.Calls) == 0 && q.open != nil:
+		return advice, err
+	case len(page.Calls) == 0:
+		return &templates.Empty{Title: "No calls yet", Advice: "A report appears here with the first call to these sites, or once their past calls are imported."}, nil
 	}
 	newest := page.Calls[0]
 	month := report.MonthOf(h.Practice.Current().Site(newest.SiteID).Day(newest.StartedAt))
-	advice := &templates.Empty{Title: "No calls are on record for this period", Advice: "Choose other dates, sites or hours."}
 	if month != q.Dates {
 		advice.LinkText, advice.LinkURL = "Show "+month.String()+", which has the latest call", q.over(month).page()
 	}

@@ -114,6 +114,14 @@ func readDates(in report.Range, today practice.Date) (report.Dates, error) {
 // elapsed is the days that have begun.
 func (q query) elapsed() report.Dates { return q.UpTo(q.today) }
 
+// title says so when some of the days have not come, since the earlier period is then cut to match.
+func (q query) title() string {
+	if q.To.After(q.today) {
+		return q.String() + " so far"
+	}
+	return q.String()
+}
+
 func (q query) question(d report.Dates) report.Query {
 	return report.Query{Range: report.Range{Sites: q.sites, From: d.From, To: d.To}, Open: q.open}
 }

@@ -14,8 +14,12 @@ import (
 // namesShown is how many queues or people the page lists. The export has them all.
 const namesShown = 60
 
-func figureTable(id, title, first string) pages.Table {
-	return pages.Table{ID: id, Title: title, Heads: slices.Concat([]string{first}, figureHeads)}
+func (c comparison) figureTable(id, title, first string) pages.Table {
+	t := pages.Table{ID: id, Title: title, Heads: slices.Concat([]string{first}, figureHeads)}
+	if c.Inbound() > c.Offered() { // The columns would seem not to add up.
+		t.Hint = "Calls also counts those left in the menu, in progress or with an unknown outcome"
+	}
+	return t
 }
 
 // standingRow draws dashes where there is no data, because zeros would say that nobody rang.
@@ -29,7 +33,7 @@ func (q query) standingRow(name string, f *report.Figures, standing report.Stand
 
 func (c comparison) byDay() pages.Table {
 	steps, unit := c.query.elapsed().Steps()
-	t := figureTable("days", "By "+unit, "Date")
+	t := c.figureTable("days", "By "+unit, "Date")
 	for _, d := range steps {
 		tally := c.Over(d)
 		t.Rows = append(t.Rows, c.query.over(d).standingRow(c.query.short(d), &tally.Figures, tally.Standing, tally.Troubled))
@@ -38,7 +42,7 @@ func (c comparison) byDay() pages.Table {
 }
 
 func (c comparison) byQueue() pages.Table {
-	t := figureTable("queues", "By queue", "Queue")
+	t := c.figureTable("queues", "By queue", "Queue")
 	for _, queue := range busiest(c.Queues, &t) {
 		calls := c.query.set(&queue.Figures, "queue_name", cmp.Or(queue.Key, report.Unnamed))
 		t.Rows = append(t.Rows, pages.Row{Name: cmp.Or(queue.Name, "No queue"), Values: figureValues(calls)})

@@ -26,20 +26,11 @@ func (h *Handlers) apiWorkbook(w http.ResponseWriter, r *http.Request, v auth.Vi
 }
 
 func (h *Handlers) workbook(w http.ResponseWriter, r *http.Request, v auth.Viewer) error {
-	q, err := h.readQuery(r, v)
+	c, err := h.readWhole(r, v)
 	if err != nil {
 		return err
 	}
-	c, err := h.compareWhole(r.Context(), q)
-	if err != nil {
-		return err
-	}
-	for _, p := range []*period{&c.period, &c.before} {
-		if p.reach, err = h.summaries().Reach(r.Context(), q.question(p.Dates)); err != nil {
-			return err
-		}
-	}
-	c.summary.Reach = &c.reach
+	q := c.query
 	months, err := h.summaries().ByMonth(r.Context(), q.summaryQuestion())
 	if err != nil {
 		return err
@@ -107,7 +98,7 @@ func figureCells(f *report.Figures, standing report.Standing) []table.Cell {
 func (b book) summary(c comparison) {
 	b.Sheet("Summary", table.Column{Name: "Question", Width: 30}, table.Column{Name: "Answer", Width: 150})
 	say := func(question, answer string) { b.row(cells(table.Text(question), table.Text(answer))) }
-	say("Report", c.Dates.String()+", against "+c.before.Dates.String())
+	say("Report", c.query.title()+", against "+c.before.Dates.String())
 	say("Sites and hours", c.query.where()+", "+c.query.hours())
 	for _, f := range c.summary.Findings() {
 		say(f.Heading, f.Text.String())
@@ -148,9 +139,13 @@ func (b book) totals(c comparison) {
 func (b book) league(name string, rows []summary.Row) {
 	b.figureSheet(name, []string{"Name", "Region", "Target", "Goal", "Data"}, "Answered in time before", "Change (points)", "Left out")
 	for _, r := range rows {
+		leftOut := table.Int(r.LeftOut)
+		if r.Unknown() && r.LeftOut == 0 {
+			leftOut = table.Cell{}
+		}
 		b.row(cells(table.Text(r.Name), table.Text(r.Region.Name), table.Text(r.Target), table.Text(r.Verdict.String()), standingCell(r.Standing)),
 			figureCells(&r.Figures, r.Standing),
-			cells(table.Optional(r.Before.ServiceLevel(), table.Percent), table.Optional(r.Change, func(by float64) table.Cell { return table.Int(int(by)) }), table.Int(r.LeftOut)))
+			cells(table.Optional(r.Before.ServiceLevel(), table.Percent), table.Optional(r.Change, func(by float64) table.Cell { return table.Int(int(by)) }), leftOut))
 	}
 }
 
