@@ -58,6 +58,9 @@ func openAccounts(ctx context.Context, providers provider.Set, publicURL string,
 			}
 			a.API.URL, a.api.Handler, a.api.ReadHeaderTimeout = "http://"+listener.Addr().String(), a.Carrier, replyLimit
 			go func() { _ = a.api.Serve(listener) }() // A failure shows on the status page, as a real provider's would.
+		} else {
+			// No sweep will vouch for its history, and reports would take a quiet morning for a gap.
+			a.source.CreatedAt = historyStart(now(), zone)
 		}
 		a.source.Credentials = source.Credentials{Secrets: []string{a.Secret}, API: a.API}
 		accounts = append(accounts, a)

@@ -11,6 +11,7 @@ import (
 	"callvault/internal/platform/platformdb"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/platform/refusal"
+	"callvault/internal/platform/spell"
 )
 
 // Kind is a kind of secret that the database holds. Each is in the query SealedList.
@@ -66,11 +67,7 @@ func (e *LockedError) What() string {
 	add(SingleSignOn, "the secret for single sign-on", "%d secrets for single sign-on")
 	add(RefreshToken, "one person's single sign-on", "%d people's single sign-on")
 	add(Erasures, "one erasure", "%d erasures")
-	last := len(names) - 1
-	if last == 0 {
-		return names[0]
-	}
-	return strings.Join(names[:last], ", ") + " and " + names[last]
+	return spell.List(names)
 }
 
 // Check tries the key on every stored secret, and returns a *LockedError if any stays shut.
