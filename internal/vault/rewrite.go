@@ -88,10 +88,13 @@ func HeldKeys(ctx context.Context, q postgres.Querier, sourceID int32, keys []st
 // Drop deletes events that should never have been stored, and has the workers
 // rewrite or remove what was made from them. q must be a transaction.
 func Drop(ctx context.Context, q postgres.Querier, ids []int64) error {
-	// By itself and first. It waits for any worker that is writing them, whose facts the next statement then sees.
+	// The first two wait for any worker that is writing or copying their facts, which the last then sees.
 	err := vaultdb.New(q).EventsDropPending(ctx, ids)
 	if err == nil {
 		err = vaultdb.New(q).EventsDrop(ctx, ids)
+	}
+	if err == nil {
+		err = vaultdb.New(q).EventsDropResults(ctx, ids)
 	}
 	if err != nil {
 		return fmt.Errorf("delete %d events: %w", len(ids), err)

@@ -30,6 +30,27 @@ WHERE f.call_id = ANY (@call_ids::uuid[]);
 SELECT e.id, e.received_at, e.body FROM events e
 WHERE e.source_id = @import_source_id AND e.event_key = ANY (@keys::text[]) AND NOT EXISTS (SELECT FROM facts f WHERE f.event_id = e.id);
 
+-- name: ImportRowFacts :many
+SELECT f.call_id, f.event_id, f.facts, EXISTS (SELECT FROM facts o WHERE o.event_id = f.event_id AND o.call_id <> f.call_id) AS copied
+FROM facts f JOIN events e ON e.id = f.event_id JOIN sources s ON s.id = e.source_id
+WHERE f.call_id = ANY (@call_ids::uuid[]) AND s.provider = 'import'
+ORDER BY f.event_id;
+
+-- An event that is locked is being dropped or erased, which folds its call again.
+-- name: ImportCopyAdd :exec
+WITH event AS MATERIALIZED (
+    SELECT e.id FROM events e WHERE e.id = @event_id::bigint FOR KEY SHARE SKIP LOCKED
+), added AS (
+    INSERT INTO facts (call_id, event_id, facts) SELECT @call_id::uuid, event.id, @facts::bytea FROM event RETURNING call_id
+)
+INSERT INTO refolds SELECT call_id FROM added ON CONFLICT DO NOTHING;
+
+-- name: ImportCopyDelete :exec
+WITH deleted AS (
+    DELETE FROM facts f WHERE f.event_id = @event_id::bigint AND f.call_id <> @own_id::uuid RETURNING f.call_id
+)
+INSERT INTO refolds SELECT call_id FROM deleted ON CONFLICT DO NOTHING;
+
 -- name: ImportSharesAdd :exec
 INSERT INTO import_shares SELECT @import_id::bigint, unnest(@event_ids::bigint[]) ON CONFLICT DO NOTHING;
 

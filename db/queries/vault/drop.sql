@@ -10,9 +10,10 @@ RETURNING p.event_id;
 DELETE FROM pending WHERE event_id = ANY (@event_ids::bigint[]);
 
 -- name: EventsDrop :exec
-WITH dropped AS (
-    DELETE FROM events e WHERE e.id = ANY (@event_ids::bigint[])
-), of_staff AS (
+DELETE FROM events WHERE id = ANY (@event_ids::bigint[]);
+
+-- name: EventsDropResults :exec
+WITH of_staff AS (
     DELETE FROM staff_facts s WHERE s.event_id = ANY (@event_ids::bigint[]) RETURNING s.source_id, s.person
 ), changed AS (
     UPDATE staff_versions v SET version = gen_random_uuid() WHERE (v.source_id, v.person) IN (SELECT source_id, person FROM of_staff)

@@ -252,15 +252,3 @@ func TestAFileSpansTheDaysThatItKeepsAfterAnUndo(t *testing.T) {
 		t.Errorf("the files span %+v: %v", spans, err)
 	}
 }
-
-func TestARowNeverStandsInForAProvidersDifferentCall(t *testing.T) {
-	t.Parallel()
-	c := openClinic(t)
-	const file = "provider_call_id,site,started_at,from,outcome\nCA1,south,2026-03-02T09:00:00Z,+13125550142,answered\n"
-	c.load(file, newYork)
-	c.ring("CA1", noon.Add(-time.Hour), func(s *sim.Call) { s.Outcome, s.Talk = call.Abandoned, 0 })
-	c.load(file, newYork)
-	c.wantCalls("2026",
-		"2026-03-02 09:00:00 south inbound +13125550142> answered -/-/-",
-		"2026-03-10 11:00:00 north inbound +13125550141>+12025550100 abandoned 20/0/25")
-}

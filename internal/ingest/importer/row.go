@@ -37,8 +37,7 @@ func (r *row) fold(sites call.Mapping) call.Call {
 
 // isCall reports whether the row is a call that has its id.
 func (r *row) isCall(c call.Call, sites call.Mapping) bool {
-	const shortestUnique = 20 // CALL17 has the form of a provider's ids, but is a counter.
-	return call.SameCall(r.fold(sites), c, providers.Named(r.Provider).GlobalIDs && len(r.ProviderCallID) >= shortestUnique)
+	return call.SameCall(r.fold(sites), c, providers.IsUniqueID(r.Provider, r.ProviderCallID))
 }
 
 // fillTimes works out the times and lengths that follow from the others. A

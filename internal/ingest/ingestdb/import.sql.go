@@ -40,6 +40,44 @@ func (q *Queries) ImportAdd(ctx context.Context, arg ImportAddParams) (int64, er
 	return id, err
 }
 
+const importCopyAdd = `-- name: ImportCopyAdd :exec
+WITH event AS MATERIALIZED (
+    SELECT e.id FROM events e WHERE e.id = $1::bigint FOR KEY SHARE SKIP LOCKED
+), added AS (
+    INSERT INTO facts (call_id, event_id, facts) SELECT $2::uuid, event.id, $3::bytea FROM event RETURNING call_id
+)
+INSERT INTO refolds SELECT call_id FROM added ON CONFLICT DO NOTHING
+`
+
+type ImportCopyAddParams struct {
+	EventID int64
+	CallID  uuid.UUID
+	Facts   []byte
+}
+
+// An event that is locked is being dropped or erased, which folds its call again.
+func (q *Queries) ImportCopyAdd(ctx context.Context, arg ImportCopyAddParams) error {
+	_, err := q.db.Exec(ctx, importCopyAdd, arg.EventID, arg.CallID, arg.Facts)
+	return err
+}
+
+const importCopyDelete = `-- name: ImportCopyDelete :exec
+WITH deleted AS (
+    DELETE FROM facts f WHERE f.event_id = $1::bigint AND f.call_id <> $2::uuid RETURNING f.call_id
+)
+INSERT INTO refolds SELECT call_id FROM deleted ON CONFLICT DO NOTHING
+`
+
+type ImportCopyDeleteParams struct {
+	EventID int64
+	OwnID   uuid.UUID
+}
+
+func (q *Queries) ImportCopyDelete(ctx context.Context, arg ImportCopyDeleteParams) error {
+	_, err := q.db.Exec(ctx, importCopyDelete, arg.EventID, arg.OwnID)
+	return err
+}
+
 const importHeldCalls = `-- name: ImportHeldCalls :many
 SELECT DISTINCT call_id FROM facts WHERE call_id = ANY ($1::uuid[])
 `
@@ -260,6 +298,45 @@ func (q *Queries) ImportRelease(ctx context.Context, arg ImportReleaseParams) ([
 			return nil, err
 		}
 		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const importRowFacts = `-- name: ImportRowFacts :many
+SELECT f.call_id, f.event_id, f.facts, EXISTS (SELECT FROM facts o WHERE o.event_id = f.event_id AND o.call_id <> f.call_id) AS copied
+FROM facts f JOIN events e ON e.id = f.event_id JOIN sources s ON s.id = e.source_id
+WHERE f.call_id = ANY ($1::uuid[]) AND s.provider = 'import'
+ORDER BY f.event_id
+`
+
+type ImportRowFactsRow struct {
+	CallID  uuid.UUID
+	EventID int64
+	Facts   []byte
+	Copied  bool
+}
+
+func (q *Queries) ImportRowFacts(ctx context.Context, callIds []uuid.UUID) ([]ImportRowFactsRow, error) {
+	rows, err := q.db.Query(ctx, importRowFacts, callIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ImportRowFactsRow
+	for rows.Next() {
+		var i ImportRowFactsRow
+		if err := rows.Scan(
+			&i.CallID,
+			&i.EventID,
+			&i.Facts,
+			&i.Copied,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

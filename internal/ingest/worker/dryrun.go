@@ -15,6 +15,7 @@ import (
 	"callvault/internal/ingest/linking"
 	"callvault/internal/platform/postgres"
 	"callvault/internal/practice"
+	"callvault/internal/provider/imported"
 	"callvault/internal/vault"
 )
 
@@ -190,15 +191,20 @@ func (r DryRun) factsAfter(ctx context.Context, calls NewEvents, ids []uuid.UUID
 		}
 	}
 	facts, replaced := map[uuid.UUID][]call.Fact{}, map[int64]bool{}
+	rowIDs := map[int64]uuid.UUID{} // of imported rows, whose copies under other ids the replay makes again
 	err = r.Replay.Preview(ctx, r.DB, events, func(claim vault.Claim) {
 		j := r.Workers.parse(claim)
 		replaced[claim.ID] = j.replaces()
 		for id, more := range j.Facts {
+			if slices.ContainsFunc(more, hasProvidersID) && claim.Provider == imported.Name {
+				rowIDs[claim.ID] = id
+			}
 			facts[id] = append(facts[id], more...)
 		}
 	})
 	for _, row := range stored {
-		if err == nil && !replaced[row.EventID] {
+		own, isRow := rowIDs[row.EventID]
+		if err == nil && (!replaced[row.EventID] || isRow && own != row.CallID) {
 			facts[row.CallID], err = call.AppendFacts(facts[row.CallID], row.Facts)
 		}
 	}

@@ -183,6 +183,9 @@ func foldAgain(ctx context.Context, q postgres.Querier, directory *practice.Dire
 	if err := ingestdb.New(q).CallsWrite(ctx, callRows(sortedIDs(facts), calls, directory)); err != nil {
 		return fmt.Errorf("write calls: %w", err)
 	}
+	if err := fileRowsApart(ctx, q, directory, facts, touched); err != nil {
+		return err
+	}
 	return noteFeeds(ctx, q, feedsOf(calls, facts, directory))
 }
 
@@ -208,7 +211,7 @@ func foldAll(facts map[uuid.UUID][]call.Fact, sites call.Mapping) (calls map[uui
 	defer blameEventsForPanic(&err)
 	calls = make(map[uuid.UUID]call.Call, len(facts))
 	for id, all := range facts {
-		if c, ok := call.Fold(all, sites); ok {
+		if c, ok := call.Fold(withoutRowsApart(all, sites), sites); ok {
 			c.ID = id
 			calls[id] = c
 		}

@@ -60,3 +60,9 @@ func OwnerOf(providerCallID string, id uuid.UUID, sourceSpaces ...string) (name 
 	}
 	return cmp.Or(name, imported.Name), false
 }
+
+// IsUniqueID reports whether an id in that space is of a kind that is never used again.
+func IsUniqueID(space, providerCallID string) bool {
+	const shortestUnique = 20 // CALL17 has the form of a provider's ids, but is a counter.
+	return Named(space).GlobalIDs && len(providerCallID) >= shortestUnique
+}

@@ -10,16 +10,7 @@ import (
 )
 
 const eventsDrop = `-- name: EventsDrop :exec
-WITH dropped AS (
-    DELETE FROM events e WHERE e.id = ANY ($1::bigint[])
-), of_staff AS (
-    DELETE FROM staff_facts s WHERE s.event_id = ANY ($1::bigint[]) RETURNING s.source_id, s.person
-), changed AS (
-    UPDATE staff_versions v SET version = gen_random_uuid() WHERE (v.source_id, v.person) IN (SELECT source_id, person FROM of_staff)
-), forgotten AS (
-    DELETE FROM facts f WHERE f.event_id = ANY ($1::bigint[]) RETURNING f.call_id
-)
-INSERT INTO refolds SELECT DISTINCT call_id FROM forgotten ON CONFLICT DO NOTHING
+DELETE FROM events WHERE id = ANY ($1::bigint[])
 `
 
 func (q *Queries) EventsDrop(ctx context.Context, eventIds []int64) error {
@@ -33,6 +24,22 @@ DELETE FROM pending WHERE event_id = ANY ($1::bigint[])
 
 func (q *Queries) EventsDropPending(ctx context.Context, eventIds []int64) error {
 	_, err := q.db.Exec(ctx, eventsDropPending, eventIds)
+	return err
+}
+
+const eventsDropResults = `-- name: EventsDropResults :exec
+WITH of_staff AS (
+    DELETE FROM staff_facts s WHERE s.event_id = ANY ($1::bigint[]) RETURNING s.source_id, s.person
+), changed AS (
+    UPDATE staff_versions v SET version = gen_random_uuid() WHERE (v.source_id, v.person) IN (SELECT source_id, person FROM of_staff)
+), forgotten AS (
+    DELETE FROM facts f WHERE f.event_id = ANY ($1::bigint[]) RETURNING f.call_id
+)
+INSERT INTO refolds SELECT DISTINCT call_id FROM forgotten ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) EventsDropResults(ctx context.Context, eventIds []int64) error {
+	_, err := q.db.Exec(ctx, eventsDropResults, eventIds)
 	return err
 }
 
