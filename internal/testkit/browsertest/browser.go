@@ -6,77 +6,72 @@ package browsertest
 import (
 	"context"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/css"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
-
-	"callvault/internal/testkit/browsertest/chromium"
 )
 
-// Page is one tab in a browser of its own, so it shares no cookies with another.
+// Page is one tab with a profile of its own, so it shares no cookies, storage or cache with another.
 // Use it from the test's goroutine.
 type Page struct {
 	// Patience bounds each step. It is there to end a hang, not to measure speed.
 	Patience time.Duration
 
-	t   testing.TB
-	ctx context.Context
+	t      testing.TB
+	ctx    context.Context
+	clicks int
 
 	mu     sync.Mutex
 	faults []string
 }
 
-var findChromium = sync.OnceValues(chromium.Find)
+const patience = 2 * time.Minute
+
+// patientFetches keeps a busy machine from running out the time that a script gives to a request.
+const patientFetches = `{
+	const timeout = AbortSignal.timeout.bind(AbortSignal);
+	AbortSignal.timeout = (ms) => timeout(Math.max(ms, 60000));
+}`
 
 // New opens a blank desktop-sized page in the light scheme, until the test ends.
 func New(t testing.TB) *Page {
 	t.Helper()
-	path, err := findChromium()
+	t.Cleanup(Keep())
+	browser, err := shared.start()
 	if err != nil {
 		t.Fatalf("browser: %v", err)
 	}
-	// Not the test's context, which ends before the cleanup below has run.
-	browser, closeBrowser := chromedp.NewExecAllocator(context.Background(), LaunchOptions(path)...)
-	tab, closeTab := chromedp.NewContext(browser)
-	p := &Page{Patience: time.Minute, t: t, ctx: tab}
-	t.Cleanup(closeBrowser)
+	tab, closeTab := chromedp.NewContext(browser, chromedp.WithNewBrowserContext())
+	p := &Page{Patience: patience, t: t, ctx: tab}
 	t.Cleanup(closeTab)
 
-	// A deadline on this first call would go on to limit the browser's life.
-	giveUp := time.AfterFunc(2*time.Minute, closeBrowser)
+	// A deadline on this first call would go on to limit the tab's life.
+	giveUp := time.AfterFunc(patience, closeTab)
 	err = chromedp.Listen(tab, p.noteFault)
 	giveUp.Stop()
 	if err != nil {
-		t.Fatalf("browser: start %s: %v", path, err)
+		t.Fatalf("browser: open a tab: %v", err)
 	}
 	t.Cleanup(p.reportFaults)
+	// Otherwise the page would lose the focus whenever another test opened a window.
+	call(p, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	call(p, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: patientFetches})
+	// chromedp would be sent every style sheet and every document, for queries that nothing here uses.
+	call(p, css.Disable, cdp.Empty{})
+	call(p, dom.Disable, cdp.Empty{})
 	p.Size(1280, 800)
 	p.Dark(false)
 	return p
-}
-
-// LaunchOptions starts the Chromium at path headless, able to reach nothing but this machine.
-func LaunchOptions(path string) []chromedp.ExecAllocatorOption {
-	return append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(path),
-		chromedp.DisableGPU,
-		// Chromium will not start as root with its sandbox on.
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("hide-scrollbars", true),
-		// The first two are chromedp's choice. The others are pages for an address bar that nobody sees, and take most of a launch.
-		chromedp.Flag("disable-features", "Translate,BlinkGenPropertyTrees,WebUIOmniboxPopup,WebUIOmniboxAimPopup"),
-		// Neither the browser nor a page under test may reach beyond this machine.
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1"),
-		chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("disable-quic", true),
-	)
 }
 
 // Context is the tab's chromedp context, for what the methods do not cover.
@@ -108,7 +103,7 @@ func (p *Page) noteFault(event any) {
 
 func (p *Page) reportFaults() {
 	// Events come in order, so a reply proves that earlier faults have arrived.
-	ctx, cancel := context.WithTimeout(p.ctx, 10*time.Second)
+	ctx, cancel := context.WithTimeout(p.ctx, patience/4)
 	defer cancel()
 	_ = chromedp.Do(ctx, chromedp.Evaluate[chromedp.Void]("0"))
 
@@ -131,10 +126,18 @@ func run[T any](p *Page, what string, action chromedp.Action[T]) T {
 	return result
 }
 
+// call sends one command of the DevTools protocol.
+func call[P, R any](p *Page, command cdp.Command[P, R], params P) R {
+	p.t.Helper()
+	return run(p, command.Method, func(ctx context.Context, _ *chromedp.Target) (R, error) {
+		return chromedp.Call(ctx, command, params)
+	})
+}
+
 // fail ends the test and shows what a person at the screen would have seen.
 func (p *Page) fail(what string, err error) {
 	p.t.Helper()
-	ctx, cancel := context.WithTimeout(p.ctx, 10*time.Second)
+	ctx, cancel := context.WithTimeout(p.ctx, patience/4)
 	defer cancel()
 	const look = `location.href + " reads:\n" + (document.body?.innerText ?? "").slice(0, 2000)`
 	seen, lookErr := chromedp.Run(ctx, chromedp.Evaluate[string](look))

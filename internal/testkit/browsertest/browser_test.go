@@ -40,6 +40,15 @@ func site(t *testing.T) string {
 	serve("GET /inline", "text/html", `<p style="color: red">Inline</p>`)
 	serve("GET /throws", "text/html", `<script src="/throws.js"></script>`)
 	serve("GET /throws.js", "text/javascript", `throw new Error("kaboom")`)
+	serve("GET /shifts", "text/html", `<p><button id="wrong">Wrong</button></p><p><button id="right">Right</button></p><script src="/shifts.js"></script>`)
+	// The first press finds the other button in this one's place, and this one is replaced during the second.
+	serve("GET /shifts.js", "text/javascript", `const clicked = [];
+		addEventListener("click", (event) => clicked.push(event.target.id));
+		right.scrollIntoView = () => {
+			delete right.scrollIntoView;
+			queueMicrotask(() => wrong.parentElement.before(right.parentElement));
+		};
+		right.onmousedown = () => right.replaceWith(right.cloneNode(true));`)
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	return server.URL
@@ -85,6 +94,27 @@ func TestAVisitUnderAStrictPolicy(t *testing.T) {
 
 	if status := page.Follow("a"); status != http.StatusNotFound {
 		t.Errorf("the dead link gave %d", status)
+	}
+}
+
+func TestAClickLandsOnceOnWhatWasAimedAt(t *testing.T) {
+	page := browsertest.New(t)
+	page.Go(site(t) + "/shifts")
+	page.Click("#right")
+	if got := page.Eval("clicked.join()"); got != "right" {
+		t.Errorf("the page got clicks on %q", got)
+	}
+}
+
+func TestPagesShareNothingAndEachHasTheFocus(t *testing.T) {
+	base := site(t)
+	first, second := browsertest.New(t), browsertest.New(t)
+	first.Go(base)
+	first.Eval(`document.cookie = "who=first"; localStorage.who = "first"`)
+	second.Go(base)
+	const state = `[document.cookie, localStorage.length, document.hasFocus(), document.hidden].join()`
+	if a, b := first.Eval(state), second.Eval(state); a != "who=first,1,true,false" || b != ",0,true,false" {
+		t.Errorf("the pages have %q and %q", a, b)
 	}
 }
 

@@ -9,6 +9,9 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
+// longestPause is between two looks at a page.
+const longestPause = 100 * time.Millisecond
+
 // Text returns the rendered text of an element once it is visible.
 func (p *Page) Text(selector string) string {
 	p.t.Helper()
@@ -46,9 +49,14 @@ func Value[T any](p *Page, script string) T {
 	return run(p, "evaluate "+script, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
 }
 
+// quote writes text as a JavaScript string.
+func quote(text string) string {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return string(quoted)
+}
+
 func firstVisible(selector string) string {
-	quoted, _ := json.Marshal(selector) // a string always encodes
-	return fmt.Sprintf(`[...document.querySelectorAll(%s)].find(el => el.checkVisibility({visibilityProperty: true}))`, quoted)
+	return fmt.Sprintf(`[...document.querySelectorAll(%s)].find(el => el.checkVisibility({visibilityProperty: true}))`, quote(selector))
 }
 
 // onVisible waits for an element, then runs body, that of an arrow function, on it as el.
@@ -58,15 +66,16 @@ func onVisible[T any](p *Page, selector, body string) T {
 	return await[T](p, "find a visible "+selector, script)
 }
 
-// await polls from outside the page, so it carries on through a navigation
-// and needs nothing that a strict content security policy forbids.
+// await polls from outside the page, so it carries on through a navigation and needs nothing that a strict
+// content security policy forbids. A page that is still loading may lack any of its text or scripts, so it is not asked.
 func await[T any](p *Page, what, script string) T {
 	p.t.Helper()
 	ctx, cancel := context.WithTimeout(p.ctx, p.Patience)
 	defer cancel()
 	gaveUp := fmt.Errorf("gave up after %s", p.Patience)
 	why := gaveUp
-	for ctx.Err() == nil {
+	script = `document.readyState === "complete" ? (` + script + "\n) : null"
+	for pause := 10 * time.Millisecond; ctx.Err() == nil; pause = min(2*pause, longestPause) {
 		result, err := chromedp.Run(ctx, chromedp.Evaluate[*T](script))
 		switch {
 		case err == nil && result != nil:
@@ -76,7 +85,7 @@ func await[T any](p *Page, what, script string) T {
 		case ctx.Err() == nil:
 			why = fmt.Errorf("%w: %w", gaveUp, err)
 		}
-		time.Sleep(25 * time.Millisecond)
+		time.Sleep(pause)
 	}
 	p.fail(what, why)
 	panic("unreachable")

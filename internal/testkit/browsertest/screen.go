@@ -1,7 +1,6 @@
 package browsertest
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 
@@ -23,24 +22,14 @@ func (p *Page) Dark(dark bool) {
 	if dark {
 		scheme.Value = "dark"
 	}
-	run(p, "prefer "+scheme.Value, chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
-		_, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{scheme}})
-		return err
-	}))
+	call(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{scheme}})
 }
 
 // Print returns the page as a PDF, and leaves it in its print styles until Dark is called.
 func (p *Page) Print() (pdf []byte) {
 	p.t.Helper()
-	run(p, "print", chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
-		if _, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"}); err != nil {
-			return err
-		}
-		printed, err := chromedp.Call(ctx, page.PrintToPDF, page.PrintToPDFParams{})
-		pdf = printed.Data
-		return err
-	}))
-	return pdf
+	call(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"})
+	return call(p, page.PrintToPDF, page.PrintToPDFParams{}).Data
 }
 
 // Screenshot saves the whole page, however long, as a PNG.
