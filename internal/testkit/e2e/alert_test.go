@@ -146,6 +146,7 @@ func TestAnOutageReachesITThroughRestarts(t *testing.T) {
 	c.waitFor(c.ownRecord, `"code":"database"`, 1)
 	c.clock.Advance(20 * time.Second)
 	c.wantNotices(opened)
+	c.waitFor(c.ownRecord, `"sent"`, 2) // A notice that a stop cuts off is rightly sent again.
 
 	restart()
 	c.clock.Advance(time.Minute)
@@ -171,7 +172,7 @@ func TestMetricsMatchTheRulesAndOutliveTheDatabase(t *testing.T) {
 	c.ring(c.script(clinicNorthLine, alertCaller))
 	c.Settle()
 	c.clock.Advance(2 * time.Hour)
-	c.Trust.Check(t.Context())
+	soundVerdict(t, c.App)
 	output := scrape()
 	wantLines(output, `callvault_deliveries_total{result="repeated",source="main"} 1`, `callvault_reason{code="silence",site="north",source=""} 1`,
 		`callvault_site_last_event_age_seconds{site="north"} 7200`, `callvault_backlog_events{lane="live"} 0`, "callvault_database_up 1", "callvault_trusted 0")

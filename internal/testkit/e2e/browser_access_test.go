@@ -32,7 +32,9 @@ func TestBrowserOpenPagesLetGoOfWhatIsTakenAway(t *testing.T) {
 		window.text = (tab) => tab.document.body?.textContent ?? ""; 0`)
 	page.WaitFor(`tabs.every((tab) => tab.document.readyState === "complete" && text(tab).includes("Northside"))`)
 	// This page must outlive the others to look at them, so it hears nothing from the server.
-	page.Eval(`window.fetch = () => new Promise(() => {}); 0`)
+	// It asks one thing at a time, so once it has asked in vain no answer is on its way.
+	page.Eval(`window.fetch = () => new Promise(() => (window.askedInVain = true)); 0`)
+	page.WaitFor(show + ` && window.askedInVain`)
 	change(southOnly)
 	page.WaitFor(`tabs.every((tab) => tab.document.readyState === "complete" && !/Northside|7341/.test(text(tab))) &&
 		text(tabs[0]).includes("7342") && text(tabs[1]).includes("not one of yours") && text(tabs[2]).includes("Southgate")`)

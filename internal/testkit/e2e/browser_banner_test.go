@@ -64,7 +64,7 @@ func TestBrowserYoungBacklogRaisesNoBanner(t *testing.T) {
 		t.Fatal(err)
 	}
 	c.clock.Advance(c.Config.Limits.BacklogAfter - time.Second)
-	verdict := c.Trust.Check(t.Context())
+	verdict := soundVerdict(t, c.App)
 	if verdict.Backlog.Depth < 2000 || !slices.ContainsFunc(verdict.Reasons, func(r trust.Reason) bool { return r.Code == trust.BacklogDepth }) {
 		t.Fatalf("the backlog was not noticed: %+v", verdict)
 	}
@@ -87,6 +87,8 @@ func TestBrowserBannerRisesWithoutTheDatabaseAndClears(t *testing.T) {
 			waitForTile(page, "north", "1", "live")
 			c.Settle()
 
+			// Otherwise a page that has had no heartbeat for long enough would drop the socket that is to say why.
+			page.Eval(`for (const clock of [Date, performance]) clock.now = (now => () => now)(clock.now())`)
 			outage(proxy)
 			waitForBanner(page, "database")
 			waitForTile(page, "north", "1", "stale")

@@ -19,8 +19,7 @@ func TestBrowserCallerAppearsOnTheRightTileAndLeaves(t *testing.T) {
 	t.Parallel()
 	c := openClinic(t)
 	page := c.signIn(auth.Staff)
-	waitForTile(page, "north", "", "live")
-	if text := page.Text(`[data-site="north"]`); !strings.Contains(text, "Waiting for the first call") || strings.Contains(text, "0") {
+	if text := page.Text(`[data-site="north"][data-waiting=""][data-trust="live"]`); !strings.Contains(text, "Waiting for the first call") || strings.Contains(text, "0") {
 		t.Errorf("a site never heard from reads %q", text)
 	}
 
@@ -155,7 +154,7 @@ func TestBrowserBoardFollowsChangesOfAccess(t *testing.T) {
 	// Like every page of someone who lost a site, it loads again, and then goes on live.
 	page.WaitFor(`!window.sameDocument && document.body?.dataset.connection === "live" && !document.getElementById("trust-banner").checkVisibility()`)
 
-	page.Eval(`fetch("/logout", {method: "POST"}).then(() => {})`) // As another tab would.
+	page.Eval(`fetch("/logout", {method: "POST"}); 0`) // As another tab would. The page may leave before the reply comes.
 	page.WaitFor(`location.pathname === "/login"`)
 }
 

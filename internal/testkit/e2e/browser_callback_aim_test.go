@@ -73,6 +73,7 @@ func TestBrowserOnlyThePatientAimedAtIsDialled(t *testing.T) {
 	desk.mouse(t, at, 1)
 	desk.expectDialled(t, "tel:+12025557342")
 	desk.waitForText(rows[2], "Yours until")
+	desk.waitForReply("is yours for")
 
 	t.Log("the row under the pointer closes")
 	desk.WaitFor(still)
@@ -98,13 +99,14 @@ func TestBrowserOnlyThePatientAimedAtIsDialled(t *testing.T) {
 	at = desk.centreOf(rows[4] + "-claim")
 	desk.mouse(t, at, 1)
 	desk.waitForText(rows[4], "Yours until")
+	desk.waitForReply("is yours for")
 	desk.mouse(t, at, 2, 1)
 	desk.expectDialled(t, "tel:+12025557342")
 
 	t.Log("a click on a row that has just moved")
 	desk.Eval(fmt.Sprintf(`document.querySelector(%q).dataset.moved = ""; clearTimeout(document.querySelector(%[1]q).settling)`, rows[5]))
 	desk.Click(rows[5] + "-number")
-	desk.waitForText("#callback-notice", "The list moved")
+	desk.waitForReply("The list moved")
 	desk.expectDialled(t, "tel:+12025557342")
 	if got := desk.Eval(`[...document.querySelectorAll(".mine")].map((row) => "#" + row.id).join()`); got != rows[4] {
 		t.Errorf("the claimed rows are %s, want %s", got, rows[4])
@@ -115,7 +117,6 @@ func TestBrowserARowInHandStaysAndSaysWhatBecameOfIt(t *testing.T) {
 	t.Parallel()
 	c := openClinic(t)
 	claimed, noted := c.play(c.script(clinicNorthLine, "+12025557341")), c.play(c.script(clinicNorthLine, "+12025557342"))
-	c.Settle()
 	// A page of older callers puts these two on the second.
 	exec := func(sql string) {
 		t.Helper()
@@ -132,6 +133,7 @@ func TestBrowserARowInHandStaysAndSaysWhatBecameOfIt(t *testing.T) {
 	desk.WaitFor(`document.body.dataset.connection === "live"`)
 	desk.aim(claimed + "-claim")
 	desk.waitForText(claimed, "Yours until")
+	desk.waitForReply("is yours for")
 	desk.Click(noted + " summary")
 	desk.Type(noted+" textarea", "Half a note")
 
@@ -147,6 +149,6 @@ func TestBrowserARowInHandStaysAndSaysWhatBecameOfIt(t *testing.T) {
 	desk.Click(noted + ` [value="record"]`)
 	desk.waitUntilGone(noted)
 	desk.Click(`#callback-notice [value="reopen"]`)
-	desk.waitForText("#callback-notice", "(202) 555-7342 stays off the list. Colleague recorded")
+	desk.waitForReply("(202) 555-7342 stays off the list. Colleague recorded")
 	desk.WaitFor(`document.getElementById("callback-notice").hidden`)
 }

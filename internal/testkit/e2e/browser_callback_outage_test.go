@@ -21,8 +21,6 @@ func TestBrowserANoteOutlastsAnOutageAndALock(t *testing.T) {
 	note := func(text string) string {
 		return fmt.Sprintf(`(f => f.checkVisibility() && f.note.value === %q && f.outcome.value === "retry" && f.pause.value === "")(document.querySelector(%q))`, text, row+" .callback-form")
 	}
-	// A tab talks to the server whenever it is shown, which spares the wait for its timer.
-	const show = `document.dispatchEvent(new Event("visibilitychange"))`
 	desk.Click(row + " summary")
 	desk.Click(row + ` [value="retry"]`)
 	desk.choose(row, "pause", "Any time: keep it in view")
@@ -36,7 +34,7 @@ func TestBrowserANoteOutlastsAnOutageAndALock(t *testing.T) {
 	}; 0`)
 	desk.Type(row+" textarea", "Ring after")
 	desk.Click(row + ` [value="record"]`)
-	desk.waitForText("#callback-notice", "cannot reach its database, so this may not have been saved. Your note is kept here")
+	desk.waitForReply("cannot reach its database, so this may not have been saved. Your note is kept here")
 	desk.WaitFor(`(` + show + `, window.reportFailed)`)
 	c.clock.Advance(limit + time.Minute)
 	proxy.Restore()

@@ -39,17 +39,21 @@ func (d callbackDesk) waitForText(selector, words string) {
 	d.WaitFor(fmt.Sprintf(`document.querySelector(%q)?.innerText.includes(%q)`, selector, words))
 }
 
+// waitForReply waits for a notice that it has not seen before. The socket may tell of an action before
+// its reply comes, and a reply that nobody waited for could take the place of the next one's notice.
+func (d callbackDesk) waitForReply(words string) {
+	d.WaitFor(fmt.Sprintf(`(notice => !notice.seen && notice.textContent.includes(%q) && (notice.seen = true))(document.getElementById("callback-notice"))`, words))
+}
+
 // waitUntilGone also takes a row that only holds its place under the pointer.
 func (d callbackDesk) waitUntilGone(row string) {
 	d.WaitFor(fmt.Sprintf(`!document.querySelector(%q)`, row+":not(.gone)"))
 }
 
-// aim clicks once the list has been still for as long as a person needs to see it. The pointer
-// comes first, or a list that it has left may close up between that wait and the click.
+// aim clicks at a moment when the list has been still for as long as a person needs to see it.
 func (d callbackDesk) aim(selector string) {
 	d.Hover(selector)
-	d.WaitFor(`!document.querySelector("[data-moved]")`)
-	d.Click(selector)
+	d.Click(`#callback-rows:not(:has([data-moved])) ` + selector)
 }
 
 // choose picks an option of a drop-down list in a row's form, by its words.
@@ -68,7 +72,7 @@ func (d callbackDesk) begin(row, outcome string) {
 
 func (d callbackDesk) save(row, notice string) {
 	d.Click(row + ` [value="record"]`)
-	d.waitForText("#callback-notice", notice)
+	d.waitForReply(notice)
 }
 
 // catchDialling lists in window.dialled what the page lets through, since headless Chromium has no telephone.
@@ -85,6 +89,7 @@ func (c *clinic) play(script sim.Call) string {
 	c.t.Helper()
 	c.clock.Set(script.End().Add(time.Second))
 	c.send(c.twilio.Webhooks(script)...)
+	c.Settle() // before the next leap of the clock runs a worker's lease out
 	return "#callback-" + call.ID("twilio", script.ID).String()
 }
 
@@ -100,7 +105,7 @@ func TestBrowserReceptionistsMorning(t *testing.T) {
 	// Either instance may win the race, so both need the same limits.
 	limits := func(config *app.Config) { config.Limits.SilenceAfter, config.IdleLock = 20*time.Minute, 90*time.Minute }
 	c := openClinic(t, limits)
-	beside := apptest.Start(t, c.Beside, limits)
+	beside := apptest.Start(t, c.Beside, limits, onHeldPort(t))
 	winner, loser := c.openCallbacks(c.Address, "desk1@clinic.example"), c.openCallbacks(beside.Address, "desk2@clinic.example")
 	winner.waitForText("#callbacks", "Nobody is on the list")
 
@@ -126,7 +131,8 @@ func TestBrowserReceptionistsMorning(t *testing.T) {
 		winner, loser = loser, winner
 	}
 	winner.waitForText(row, "Yours until 09:16")
-	loser.waitForText("#callback-notice", winner.name()+" has already claimed (202) 555-7341")
+	winner.waitForReply("is yours for")
+	loser.waitForReply(winner.name()+" has already claimed (202) 555-7341")
 	loser.waitForText(row, "Claimed by "+winner.name())
 	if loser.Visible(row+` [href^="tel:"]`) || !winner.Visible(row+` .button[href="tel:`+first+`"]`) {
 		t.Error("the link to dial is not the winner's alone")
@@ -136,6 +142,7 @@ func TestBrowserReceptionistsMorning(t *testing.T) {
 	winner.catchDialling()
 	winner.aim(row + "-dial")
 	winner.WaitFor(`dialled.join() === "tel:` + first + `"`)
+	winner.waitForReply("is yours for")
 	winner.Click(row + ` [value="spoke"]`)
 	winner.Type(row+" textarea", "Booked for")
 	c.play(c.script(clinicNorthLine, first))
@@ -163,6 +170,7 @@ func TestBrowserReceptionistsMorning(t *testing.T) {
 	winner.waitUntilGone(again)
 	loser.waitUntilGone(again)
 	loser.Click(`#callback-notice [value="reopen"]`)
+	loser.waitForReply("is back on the list")
 	winner.waitForText(again, "reopened by "+loser.name())
 
 	t.Log("nobody answers, and the row is out of the way until the caller rings again")

@@ -20,6 +20,9 @@ const (
 	clinicSouthLine = "+12025550200"
 )
 
+// show has a tab talk to the server, as it does whenever it is shown, which spares the wait for its timer.
+const show = `document.dispatchEvent(new Event("visibilitychange"))`
+
 // clinic is a two-site practice on Twilio, whose clock the test moves.
 type clinic struct {
 	*apptest.App
@@ -34,7 +37,7 @@ type clinic struct {
 func openClinic(t *testing.T, tweaks ...func(*app.Config)) *clinic {
 	t.Helper()
 	c := &clinic{t: t, clock: apptest.NewClock(time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC))}
-	c.App = apptest.Start(t, append([]func(*app.Config){c.clock.Use}, tweaks...)...)
+	c.App = apptest.Start(t, append([]func(*app.Config){c.clock.Use, onHeldPort(t)}, tweaks...)...)
 	c.north = c.AddSite("north", "Northside", clinicNorthLine)
 	c.south = c.AddSite("south", "Southgate", clinicSouthLine)
 	c.twilio = twiliosim.Account{Token: "an auth token"}

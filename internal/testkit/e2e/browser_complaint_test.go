@@ -26,10 +26,11 @@ func TestBrowserManagerAnswersAComplaint(t *testing.T) {
 		last = c.script(line, number)
 		last.Wait = 4 * time.Minute
 		finish := c.ring(last)
+		c.Settle()
 		c.clock.Advance(10 * time.Minute)
 		finish()
+		c.Settle()
 	}
-	c.Settle()
 	c.clock.Advance(24 * time.Hour)
 	desk := callback.Actor{Name: "jo.smith@clinic.example", Scope: practice.Scope{All: true}}
 	if _, err := callback.NewService(c.Pool, c.clock.Now).Record(t.Context(), desk, call.ID("twilio", last.ID), callback.LeftMessage, "Mailbox, asked about the inhaler."); err != nil {

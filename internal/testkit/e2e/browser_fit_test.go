@@ -46,6 +46,7 @@ func TestBrowserBoardFitsItsScreen(t *testing.T) {
 	c.Settle()
 	c.clock.Advance(11 * time.Minute)
 	c.ring(c.script(clinicSouthLine, "+12025557343"))
+	c.Settle()
 
 	page := c.signIn(auth.Staff)
 	page.WaitFor(`document.querySelector('[data-site="north"] .owed dd').textContent === "1"`)
@@ -68,7 +69,10 @@ func expectFit(t *testing.T, page *browsertest.Page, sites int, screens ...[2]in
 	waitForBanner(page, "No call data")
 	for _, screen := range screens {
 		page.Size(screen[0], screen[1])
-		if wrong := page.Eval(misfit); wrong != "" {
+		// Measured at a moment when the banner has no line that a busy machine put there.
+		page.WaitFor(fmt.Sprintf(`innerWidth === %d && [...document.querySelectorAll("#trust-banner p")].every((line) => !/database|cannot confirm|no updates/.test(line.textContent)) &&
+			(window.wrong = %s, true)`, screen[0], misfit))
+		if wrong := page.Eval(`wrong`); wrong != "" {
 			t.Errorf("%d sites on %s at %v: %s", sites, page.Eval(`location.pathname.slice(0, 5)`), screen, wrong)
 		}
 	}

@@ -25,7 +25,7 @@ func TestBrowserADoubtfulWaitEndsWhenTheCallIsHeardOfAgain(t *testing.T) {
 	page := c.signIn(auth.Admin)
 	const north = `document.querySelector('[data-site="north"]')`
 	page.WaitFor(north + `.matches('[data-waiting="2"][data-doubtful="1"]')`)
-	if text := page.Text(`[data-site="south"]`); !strings.Contains(text, "Wait in doubt") || page.Visible(`[data-site="south"] [data-since]`) {
+	if text := page.Text(`[data-site="south"][data-trust="live"]`); !strings.Contains(text, "Wait in doubt") || page.Visible(`[data-site="south"] [data-since]`) {
 		t.Errorf("the tile ticks, or reads %q", text)
 	}
 	hangUp()
@@ -43,7 +43,8 @@ func TestBrowserAdminSetsDeadEventsAside(t *testing.T) {
 		return err == nil && c.Backlog().Dead == 2
 	})
 	page := c.signIn(auth.Admin)
-	page.Go(c.Address + "/vault/1")
+	page.Go(c.Address + "/vault?state=dead")
+	page.Follow("#events tbody th a")
 	page.Follow("#set-aside")
 	if backlog := c.Backlog(); backlog.Dead != 1 || !strings.Contains(page.Text("#retry"), "was set aside") {
 		t.Errorf("after one is set aside the backlog is %+v", backlog)

@@ -177,6 +177,7 @@ func TestBrowserStatusExplainsAStalledBacklog(t *testing.T) {
 	c.clock.Advance(45 * time.Second)
 
 	page := c.signIn(auth.Admin)
+	waitForBanner(page, "held up")
 	page.Follow(`nav a[href="/status"]`)
 	text := strings.Join(strings.Fields(page.Text("main")), " ")
 	for _, want := range []string{"Stale", "CALLVAULT_WORKERS", "Backlog depth 1 ", "Backlog age 45 s", "main Twilio", "3 s"} {

@@ -262,8 +262,7 @@ func (w *historyWalk) lock() {
 	if _, err := w.Pool.Exec(w.t.Context(), `UPDATE sessions SET active_at = $1`, w.Config.Now().Add(-2*walkIdleLock)); err != nil {
 		w.t.Fatal(err)
 	}
-	// A tab talks to the server whenever it is shown, which spares the wait for its timer.
-	w.page.WaitFor(`location.pathname === "/locked" || !document.dispatchEvent(new Event("visibilitychange"))`)
+	w.page.WaitFor(`location.pathname === "/locked" || !` + show)
 	w.page.Type("#password", apptest.Password)
 	w.page.Follow(".unlock .primary")
 	w.wantAsItWas()

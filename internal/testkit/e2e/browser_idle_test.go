@@ -29,8 +29,6 @@ func TestBrowserIdleScreensLockAndComeBack(t *testing.T) {
 		}
 		return at
 	}
-	// A tab talks to the server whenever it is shown, which spares the wait for its timer.
-	const show = `document.dispatchEvent(new Event("visibilitychange"))`
 
 	c.clock.Advance(limit - time.Minute)
 	page.Press("x")
@@ -73,9 +71,10 @@ func TestBrowserIdleScreensLockAndComeBack(t *testing.T) {
 
 	// With the server away, a page whose time is up covers itself.
 	c.Stop()
-	page.Eval(`window.realNow = Date.now; Date.now = () => realNow() + 21 * 60000; 0`)
-	page.WaitFor(`document.body.innerText.includes("Screen locked") && !document.body.innerText.includes("7341")`)
+	page.Eval(`window.realNow = Date.now; window.ahead = 0; Date.now = () => realNow() + ahead; 0`)
+	// Time passes at each look, since the server's last answer may only now be read.
+	page.WaitFor(`(ahead += 21 * 60000) && document.body.innerText.includes("Screen locked") && !document.body.innerText.includes("7341")`)
 }
 
-// withoutFigures matches the attributes whose times and digests may hold any digits by chance.
-var withoutFigures = regexp.MustCompile(`(data-since|data-now|data-assets|src)="[^"]*"`)
+// withoutFigures matches the attributes whose times, digests and random stamps may hold any digits by chance.
+var withoutFigures = regexp.MustCompile(`(data-since|data-now|data-assets|src|name="once" value)="[^"]*"`)

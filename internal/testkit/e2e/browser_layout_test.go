@@ -65,6 +65,8 @@ func TestBrowserAnUnknownWorkbookBecomesARightReport(t *testing.T) {
 		chooseFile(page, name, content)
 		page.Follow(".import-form button")
 	}
+	// Until then the page loads itself again and again.
+	awaitWritten := func() { page.WaitFor(`document.querySelector(".badge.good")`) }
 	page.Size(390, 800)
 
 	upload("february.xlsx", unknownWorkbook(t, 2, "Answered", "Abandoned", "Answered", "Overflow", "Fax", "Answered"))
@@ -80,18 +82,20 @@ func TestBrowserAnUnknownWorkbookBecomesARightReport(t *testing.T) {
 		t.Fatalf("%d calls were stored by the preview", n)
 	}
 	page.Follow("#confirm")
-	page.WaitFor(`document.querySelector(".badge.good")`)
+	awaitWritten()
 	wantText(".import-result", "Added 5")
 	page.Follow("#import-report")
 	wantText("main", "Southgate · All hours", "Calls 4 Answered 2 Hung up waiting 25% Average wait 0:40")
 	wantText("[data-figure=service_level]", "50% answered within a minute")
 
 	upload("next.xlsx", unknownWorkbook(t, 3, "Answered"))
+	awaitWritten()
 	wantText(".import-result", "Added 1", "Read by the layout that is remembered")
 	upload("new-word.xlsx", unknownWorkbook(t, 4, "Busy"))
 	wantText("#import-reason", `only needs to know what "Busy" means`)
 	page.Follow("#preview")
 	page.Follow("#confirm")
+	awaitWritten()
 
 	page.Go(c.Address + "/import")
 	page.Click(".import-layout summary")

@@ -3,11 +3,12 @@
 package e2e
 
 import (
+	"context"
+	"io"
+	"log"
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -18,35 +19,36 @@ import (
 	"callvault/internal/testkit/apptest"
 )
 
-// servedClinic is a clinic run by the real program, so that it can be killed.
-type servedClinic struct {
-	*clinic
-	binary, listen string
+// servesAt, in the environment, makes this test program a server at that address, which spares linking another.
+const servesAt = "CALLVAULT_TEST_SERVES_AT"
+
+func init() {
+	config := app.Defaults()
+	if config.Listen = os.Getenv(servesAt); config.Listen == "" {
+		return
+	}
+	config.DatabaseURL, config.DataDir = os.Getenv("DATABASE_URL"), os.Getenv("CALLVAULT_DATA")
+	if _, err := app.Start(context.Background(), config); err != nil {
+		log.Fatal(err)
+	}
+	_, _ = io.Copy(io.Discard, os.Stdin) // which ends when the test does, however that is
+	os.Exit(0)
 }
 
-func openServedClinic(t *testing.T) servedClinic {
-	t.Helper()
-	c := servedClinic{
-		clinic: openClinic(t, func(config *app.Config) { config.Now = time.Now }),
-		binary: filepath.Join(t.TempDir(), "callvault"),
-	}
-	c.AddUser("staff@clinic.example", auth.Staff)
-	// With -race, it is linked from the packages that make test has just compiled.
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-race", "-o", c.binary, "callvault/cmd/app").CombinedOutput(); err != nil {
-		t.Fatalf("build the program: %v\n%s", err, out)
-	}
-	c.Stop()
-	c.listen = strings.TrimPrefix(c.Address, "http://")
-	return c
-}
-
-// serve starts the program where the clinic was set up. Its result kills it.
-func (c servedClinic) serve() (process *os.Process, kill func()) {
+// serve starts a stopped clinic in a process of its own. Its result kills it.
+func (c *clinic) serve() (process *os.Process, kill func()) {
 	c.t.Helper()
-	cmd := exec.Command(c.binary, "serve")
-	cmd.Env = []string{"DATABASE_URL=" + c.Config.DatabaseURL, "CALLVAULT_DATA=" + c.Config.DataDir, "CALLVAULT_LISTEN=" + c.listen}
+	self, err := os.Executable()
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	cmd := exec.Command(self)
+	cmd.Env = []string{"DATABASE_URL=" + c.Config.DatabaseURL, "CALLVAULT_DATA=" + c.Config.DataDir, servesAt + "=" + c.Config.Listen}
 	cmd.Stderr = c.t.Output()
-	if err := cmd.Start(); err != nil {
+	if _, err = cmd.StdinPipe(); err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
 		c.t.Fatal(err)
 	}
 	kill = sync.OnceFunc(func() {
@@ -63,7 +65,9 @@ func (c servedClinic) serve() (process *os.Process, kill func()) {
 
 func TestBrowserBannerRisesWhenTheServerDiesOrHangsAndClears(t *testing.T) {
 	t.Parallel()
-	c := openServedClinic(t)
+	c := openClinic(t, func(config *app.Config) { config.Now = time.Now })
+	c.AddUser("staff@clinic.example", auth.Staff)
+	c.Stop()
 	_, kill := c.serve()
 	page := openBoard(t, c.Address, "staff@clinic.example")
 	hangUp := c.ring(c.script(clinicNorthLine, "+12025557341"))

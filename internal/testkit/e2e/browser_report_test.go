@@ -44,7 +44,7 @@ func (c *clinic) twoMonths() {
 		UPDATE settings SET revision = revision + 1`); err != nil {
 		c.t.Fatal(err)
 	}
-	c.Settle()
+	soundVerdict(c.t, c.App) // which reads the sources again
 }
 
 func TestBrowserManagersMonthEnd(t *testing.T) {

@@ -70,7 +70,7 @@ func TestBrowserShowsWhoIsFree(t *testing.T) {
 
 	page.Go(c.Address + "/wall/" + display)
 	waitForWords(page, `.over[data-site="north"] .staff-line`, "Callers wait with nobody signed in")
-	if html := strings.ToLower(page.Eval(`document.body.outerHTML`)); strings.Contains(html, "omar") || strings.Contains(html, "priya") {
+	if html := strings.ToLower(strings.ReplaceAll(page.Eval(`document.body.outerHTML`), display, "")); strings.Contains(html, "omar") || strings.Contains(html, "priya") {
 		t.Errorf("the wall names someone: %s", html)
 	}
 

@@ -14,8 +14,6 @@ func TestBrowserStatusUpdatesInPlaceAndStillLocks(t *testing.T) {
 	c := openClinic(t, func(config *app.Config) { config.IdleLock = limit })
 	page := c.signIn(auth.Admin)
 	page.Go(c.Address + "/status")
-	// A tab asks whenever it is shown, which spares the wait for its timer.
-	const show = `document.dispatchEvent(new Event("visibilitychange"))`
 	page.Eval(`window.fold = document.querySelector(".status-figures"); fold.open = true; fold.firstElementChild.focus(); scrollTo(0, 300);
 		window.lede = document.querySelector(".lede").textContent; 0`)
 

@@ -24,6 +24,7 @@ func TestBrowserTilesKeepTheEndsOfNamesAndTheSitesClock(t *testing.T) {
 
 	// A zone that no test machine is likely to be in, and whose minutes differ.
 	c.Stop()
+	waitForBanner(page, "no updates") // after which no tile is replaced
 	page.Eval(`for (const tile of document.querySelectorAll(".tile[data-zone='UTC']")) tile.dataset.zone = "Asia/Kathmandu";
 		document.getElementById("connection-lost")?.remove()`)
 	page.WaitFor(`[0, 1, 2, 3, 4].some((ago) => document.getElementById("connection-lost").textContent.includes(

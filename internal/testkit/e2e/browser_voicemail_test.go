@@ -24,9 +24,11 @@ func TestBrowserVoicemailPlaysOnWhileTheListChanges(t *testing.T) {
 		t.Errorf("the list made %d requests of the provider", n)
 	}
 
+	// From the start, or the message could end while the test is held up.
+	page.Eval(`addEventListener("loadstart", (event) => (event.target.loop = true), true)`)
 	page.Click(`.callback [data-voicemail="audio"]`)
 	page.WaitFor(`(window.player = document.querySelector("#voicemail-panel audio"))?.currentTime > 0`)
-	page.Eval(`player.loop = true, player.currentTime = 4`)
+	page.Eval(`player.currentTime = 4`)
 	page.WaitFor(`player.duration === 6 && player.seekable.end(0) === 6 && !player.seeking`)
 
 	page.Click(`#voicemail-panel [data-voicemail="transcript"]`)

@@ -48,10 +48,7 @@ func TestBrowserWallboard(t *testing.T) {
 
 	c.Stop()
 	waitForBanner(page, "no updates")
-	c.App = apptest.Start(t, func(config *app.Config) {
-		*config = c.Config
-		config.Listen = strings.TrimPrefix(c.Address, "http://")
-	})
+	c.App = apptest.Start(t, func(config *app.Config) { *config = c.Config })
 	waitForAllClear(t, page)
 	c.ring(c.script(clinicNorthLine, "+12025557342"))
 	waitForTile(page, "north", "2", "live")

@@ -104,7 +104,7 @@ func (w *world) runUntil(end time.Time, step time.Duration, watch func(trust.Ver
 	for w.clock.Now().Before(end) {
 		w.step(step)
 		if watch != nil {
-			watch(w.Trust.Check(w.t.Context()))
+			watch(soundVerdict(w.t, w.App))
 		}
 	}
 }
@@ -256,7 +256,7 @@ func testDeadFeed(t *testing.T, kind carrierKind) {
 	after := w.place(dies.Add(9*time.Minute), dies.Add(15*time.Minute), steady(60))
 	w.runUntil(dies.Add(16*time.Minute), 30*time.Second, nil)
 	w.runUntil(dies.Add(40*time.Minute), 3*time.Minute, nil)
-	if v := w.Trust.Check(t.Context()); v.AnyStale() {
+	if v := soundVerdict(t, w.App); v.AnyStale() {
 		t.Errorf("still stale after the feed came back: %+v", v.Reasons)
 	}
 	w.checkAgainst(slices.Concat(before, lost, after))

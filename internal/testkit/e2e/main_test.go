@@ -5,7 +5,13 @@ import (
 	"os"
 	"testing"
 
+	"callvault/internal/testkit/browsertest"
 	"callvault/internal/testkit/pgtest"
 )
 
-func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+func TestMain(m *testing.M) {
+	closeBrowser := browsertest.Keep()
+	code := pgtest.Main(m)
+	closeBrowser()
+	os.Exit(code)
+}

@@ -40,7 +40,7 @@ func TestFaultsAtAProviderAreRaisedAndClear(t *testing.T) {
 		api.Carrier, credentials = usual.open(now, hookURL, apiURL)
 		return api, credentials
 	}}, monday.AddDate(0, 0, -2)) // a closed weekend, so that there is no silence
-	until := func(want ...trust.Code) {
+	until := func(want ...trust.Code) (reasons []trust.Reason) {
 		t.Helper()
 		// Not by world.step: tasks that queue behind a refused sign-in neither finish nor wait for the clock.
 		apptest.Eventually(t, fmt.Sprint("the reasons to be ", want), func() bool {
@@ -48,7 +48,8 @@ func TestFaultsAtAProviderAreRaisedAndClear(t *testing.T) {
 			w.Reconciling.Tick(t.Context())
 			w.clock.Advance(5 * time.Second)
 			var codes []trust.Code
-			for _, r := range w.Trust.Check(t.Context()).Reasons {
+			reasons = w.Trust.Check(t.Context()).Reasons
+			for _, r := range reasons {
 				if r.Remedy == "" {
 					t.Errorf("no remedy: %+v", r)
 				}
@@ -56,14 +57,14 @@ func TestFaultsAtAProviderAreRaisedAndClear(t *testing.T) {
 			}
 			return slices.Equal(slices.Compact(codes), want)
 		})
+		return reasons
 	}
 
 	until(trust.Subscription, trust.Reconcile)
 	api.refusing.Store(false)
 	until()
 	api.slowClock.Store(true)
-	until(trust.Clock)
-	if got := w.Trust.Current().Reasons[0].Message; got != "Callvault's clock is 5 min ahead of that of the provider of source main." {
+	if got := until(trust.Clock)[0].Message; got != "Callvault's clock is 5 min ahead of that of the provider of source main." {
 		t.Errorf("the message is %q", got)
 	}
 	api.slowClock.Store(false)

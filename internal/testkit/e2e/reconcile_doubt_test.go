@@ -103,7 +103,7 @@ func TestARecordThatIsNotBelievedNeverHoldsOffSilence(t *testing.T) {
 	// Two sweeps now fail in each round.
 	w.must(reconcile.RequestSweep(t.Context(), w.Pool, w.source.ID, opens, reconcile.Lapse))
 	w.runUntil(opens.Add(2*time.Hour), 10*time.Minute, nil)
-	if v := w.Trust.Check(t.Context()); !slices.ContainsFunc(v.Reasons, func(r trust.Reason) bool { return r.Code == trust.Silence }) {
+	if v := soundVerdict(t, w.App); !slices.ContainsFunc(v.Reasons, func(r trust.Reason) bool { return r.Code == trust.Silence }) {
 		t.Errorf("no silence: %+v", v.Reasons)
 	}
 }
@@ -199,9 +199,10 @@ func TestWebhooksInTheSpoolAreNotMissing(t *testing.T) {
 	apptest.Eventually(t, "the spool to be seen", func() bool { return w.Trust.Check(t.Context()).Custody.Spool.Events > 0 })
 	w.carrier.SetFaults(sim.Faults{Drop: 1})
 	w.place(opens, opens.Add(time.Minute), steady(200))
-	w.runUntil(opens.Add(3*time.Minute), 30*time.Second, func(v trust.Verdict) {
-		if slices.ContainsFunc(v.Reasons, func(r trust.Reason) bool { return r.Code == trust.FeedGap }) {
+	for range 6 {
+		w.step(30 * time.Second)
+		if v := w.Trust.Check(t.Context()); slices.ContainsFunc(v.Reasons, func(r trust.Reason) bool { return r.Code == trust.FeedGap }) {
 			t.Fatalf("a gap, which the spool's old receipts could never clear: %+v", v.Reasons)
 		}
-	})
+	}
 }

@@ -74,7 +74,7 @@ func TestRingCentralReplacesABlacklistedSubscription(t *testing.T) {
 		}) {
 			t.Errorf("no sweep reached back before the blacklisting: %+v", sweeps)
 		}
-		if v := w.Trust.Check(t.Context()); v.AnyStale() || carrier.Breaches() > 0 {
+		if v := soundVerdict(t, w.App); v.AnyStale() || carrier.Breaches() > 0 {
 			t.Errorf("%d breaches of a rate limit, and the reasons are %+v", carrier.Breaches(), v.Reasons)
 		}
 		t.Logf("delivering again after %v; %d calls began in the gap", restored.Sub(blacklisted), recovered)

@@ -46,7 +46,7 @@ func TestStaffBelongToTheSiteOfTheirExtensionOrTheirQueues(t *testing.T) {
 		t.Fatal(err)
 	}
 	a.Settle()
-	a.Trust.Check(t.Context())
+	soundVerdict(t, a)
 
 	got := map[string][]string{}
 	for _, site := range []practice.Site{north, south, {Slug: "none"}} {

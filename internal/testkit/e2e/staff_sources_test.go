@@ -32,7 +32,7 @@ func tellStaff(t *testing.T, a *apptest.App, script genericsim.Script, agent, na
 		t.Fatal(err)
 	}
 	a.Settle()
-	a.Trust.Check(t.Context())
+	soundVerdict(t, a)
 }
 
 func TestStaffOfASilentOrRemovedSourceAreNotShown(t *testing.T) {

@@ -154,7 +154,7 @@ func TestStaffStatesShuffledAndRepeatedEndAsTheTruth(t *testing.T) {
 			w.carrier.SetFaults(sim.Faults{Drop: 1})
 			w.carrier.(sim.StaffCarrier).PlaceStaff(changes...)
 			w.runUntil(ends.Add(time.Minute+time.Second), time.Second, nil)
-			w.Trust.Check(t.Context()) // which loads the directory that was just read
+			soundVerdict(t, w.App) // which loads the directory that was just read
 			checkLasts(t, w.App, reader, w.sites["north"], truthOf(changes))
 		})
 	}
@@ -200,7 +200,7 @@ func TestStaffSnapshotMendsLostStatesAndIsStoredOnlyWhenChanged(t *testing.T) {
 			w.carrier.SetFaults(sim.Faults{Drop: 0.4, Repeat: 0.2, Delay: 20 * time.Second})
 			w.carrier.(sim.StaffCarrier).PlaceStaff(changes...)
 			w.runUntil(opens.Add(12*time.Minute), time.Minute, nil)
-			w.Trust.Check(t.Context())
+			soundVerdict(t, w.App)
 			stateOnly := cmp.Comparer(func(a, b seenState) bool { return a.State == b.State })
 			if diff := cmp.Diff(truthOf(changes), staffAt(t, staffReader(w.App), w.sites["north"]), stateOnly); diff != "" {
 				t.Error(diff)
