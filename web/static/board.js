@@ -3,8 +3,6 @@
 "use strict";
 
 (() => {
-  const CLOSE_SIGNED_OUT = 4401;
-
   const byId = (id) => document.getElementById(id);
   const all = (selector, root = document) => root.querySelectorAll(selector);
 
@@ -106,7 +104,6 @@
   const socket = keepSocketOpen(socketPath, {
     receive,
     loadAgain,
-    reloadOn: [CLOSE_SIGNED_OUT],
     lost(since) {
       lost = since;
       draw();

@@ -8,7 +8,6 @@
   const REFUSAL_MS = 10000;
   const UNDO_MS = 20000;
   const KEPT_MOST = 100; // the server's limit
-  const CLOSE_SIGNED_OUT = 4401;
   const CLOSE_ACCESS_CHANGED = 4409;
 
   const byId = (id) => document.getElementById(id);
@@ -136,8 +135,8 @@
   const socket = keepSocketOpen(openedPath, {
     receive,
     loadAgain,
-    // Signed out, locked or given other sites: the server decides what to show instead.
-    reloadOn: [CLOSE_SIGNED_OUT, CLOSE_ACCESS_CHANGED],
+    // Given other sites: the server decides what to show instead.
+    reloadOn: [CLOSE_ACCESS_CHANGED],
     lost: () => rowsInPlace.change(() => showConnection(false)),
   });
 
@@ -174,6 +173,7 @@
     const row = form.closest(".callback");
     const recording = button.value === "record";
     const body = new URLSearchParams(new FormData(form, button));
+    const since = performance.now();
     let reply = null;
     let notice = null;
     try {
@@ -185,7 +185,7 @@
     sending.delete(form);
     if (notice) {
       announce(notice);
-    } else if (reply?.redirected && !(await window.staysInUse?.())) {
+    } else if (reply?.redirected && !(await window.staysInUse?.(since))) {
       return loadAgain(); // Locked or signed out. The draft waits for its writer.
     } else {
       const cause = reply?.status === 503 ? "Callvault cannot reach its database" : "Callvault did not answer as it should";

@@ -27,7 +27,7 @@
   let proof = document.currentScript.dataset.proof;
   delete document.currentScript.dataset.proof;
   let useWasLost = false;
-  let resumedAt = 0;
+  let resumedAt = -Infinity; // by performance.now()
   let resuming = null;
 
   // A server that is away cannot lock the screen, so the screen covers itself.
@@ -41,7 +41,7 @@
     try {
       const body = new URLSearchParams({ proof });
       const reply = await fetch("/idle/resume", { method: "POST", body, redirect: "manual", signal: AbortSignal.timeout(RETRY_MS) });
-      if (reply.ok) [resumedAt, useWasLost] = [Date.now(), false];
+      if (reply.ok) [resumedAt, useWasLost] = [performance.now(), false];
       else if (reply.status < 500) proof = "";
     } catch {
       // The outage is not over.
@@ -50,10 +50,11 @@
   }
 
   // Whether a page that is told its session has locked may stay, because it was in use all along.
-  window.staysInUse = async () => {
+  // What was asked, at `since`, before the session was resumed is out of date however late its answer comes.
+  window.staysInUse = async (since) => {
     coverIfIdle();
     if (proof && useWasLost) await (resuming ??= sendProof());
-    return Boolean(proof) && (useWasLost || Math.abs(Date.now() - resumedAt) < ASK_EVERY_MS);
+    return Boolean(proof) && (useWasLost || since <= resumedAt);
   };
 
   const here = () => location.pathname + location.search;
@@ -70,6 +71,7 @@
   async function ask(soon = true) {
     if (asking) return;
     const reporting = unreported && (soon || Date.now() - reportedAt >= reportEveryMs);
+    const since = performance.now();
     asking = true;
     if (reporting) unreported = false;
     try {
@@ -78,7 +80,7 @@
         cache: "no-store",
         signal: AbortSignal.timeout(RETRY_MS),
       });
-      if (reply.status === 401 && !(await staysInUse()) && !replyDueInMs()) return leave(`/locked?${new URLSearchParams({ next: here() })}`);
+      if (reply.status === 401 && !(await staysInUse(since)) && !replyDueInMs()) return leave(`/locked?${new URLSearchParams({ next: here() })}`);
       if (!reply.ok) throw new Error(reply.statusText);
       const answer = await reply.json();
       if (answer.access_lost && !replyDueInMs()) return leave(here());
@@ -87,7 +89,7 @@
       delete document.body.dataset.covered;
     } catch {
       unreported ||= reporting;
-      useWasLost ||= unreported && Math.abs(Date.now() - resumedAt) >= ASK_EVERY_MS;
+      useWasLost ||= unreported && since > resumedAt;
     }
     askedAt = Date.now();
     asking = false;

@@ -47,6 +47,9 @@ func TestBrowserANoteOutlastsAnOutageAndALock(t *testing.T) {
 	}
 	awaitUseCounted()
 	desk.WaitFor(`window.sameDocument && document.body.dataset.connection === "live" && ` + note("Ring after"))
+	apptest.Eventually(t, "only a refusal from before the session was resumed to be passed over", func() bool {
+		return desk.Eval(`Promise.all([staysInUse(0), staysInUse(Infinity)]).then(String)`) == "true,false"
+	})
 
 	t.Log("she walks away, and the screen locks")
 	desk.Type(row+" textarea", "Ring after two")
