@@ -99,6 +99,20 @@ func (c *watchedClinic) wantNotices(titles ...string) {
 	}
 }
 
+// leap moves the clock on once the notifiers know that all is well with their own instances.
+// Otherwise one slow commit on a busy machine would seem to last, and be told of.
+func (c *watchedClinic) leap(d time.Duration, others ...*apptest.App) {
+	c.t.Helper()
+	c.Settle()
+	for _, a := range append(others, c.App) {
+		apptest.Eventually(c.t, "the notifier to look", func() bool {
+			soundVerdict(c.t, a)
+			return a.Alerts.Tick(c.t.Context()) == nil
+		})
+	}
+	c.clock.Advance(d)
+}
+
 const alertCaller = "+12025550143"
 
 func TestSilenceReachesITOnceFromTwoInstances(t *testing.T) {
@@ -109,12 +123,11 @@ func TestSilenceReachesITOnceFromTwoInstances(t *testing.T) {
 	apptest.Eventually(t, "incidents to be attended to", func() bool {
 		return c.Pool.QueryRow(t.Context(), "SELECT FROM duties WHERE name = 'incidents' AND renewed_at = $1", c.clock.Now()).Scan() == nil
 	})
-	c.clock.Advance(30 * time.Minute)
+	c.leap(30*time.Minute, other)
 	c.ring(c.script(clinicSouthLine, alertCaller))()
-	c.Settle()
-	c.clock.Advance(31 * time.Minute)
+	c.leap(31*time.Minute, other)
 	c.waitFor(c.sharedRecord, `"silence"`, 1)
-	c.clock.Advance(20 * time.Second)
+	c.leap(20*time.Second, other)
 	const opened, ended = "Callvault alert: No call data (Northside)", "Callvault alert ended: No call data (Northside)"
 	c.wantNotices(opened)
 	if body := c.mailbox.Letters()[0].Body; !strings.Contains(body, "No call data for Northside since 09:00") || !strings.Contains(body, "What to do:") {
@@ -124,7 +137,7 @@ func TestSilenceReachesITOnceFromTwoInstances(t *testing.T) {
 	c.ring(c.script(clinicNorthLine, alertCaller))()
 	c.waitFor(c.sharedRecord, `"gone_at"`, 1)
 	c.waitFor(c.sharedRecord, `"sent"`, 2)
-	c.clock.Advance(time.Minute)
+	c.leap(time.Minute, other)
 	c.wantNotices(opened, ended)
 	c.waitFor(func() string { return c.ask(http.MethodGet, "/settings/alerts", nil) }, ">Sent<", 4)
 	other.Stop()
@@ -152,7 +165,7 @@ func TestAnOutageReachesITThroughRestarts(t *testing.T) {
 	c.clock.Advance(time.Minute)
 	c.database.Restore()
 	c.waitFor(c.ownRecord, `"gone_at"`, 1)
-	c.clock.Advance(time.Minute)
+	c.leap(time.Minute)
 	c.wantNotices(opened, ended)
 }
 
@@ -168,10 +181,15 @@ func TestMetricsMatchTheRulesAndOutliveTheDatabase(t *testing.T) {
 		}
 	}
 	hook := c.twilio.Webhooks(c.script(clinicNorthLine, alertCaller))[0]
-	c.send(hook, hook)
+	c.send(hook)
+	// One that a busy machine sends to the spool is not known for a repeat.
+	apptest.Eventually(t, "a repeat to be counted", func() bool {
+		c.Settle()
+		c.send(hook)
+		return regexp.MustCompile(`result="repeated",source="main"} [1-9]`).MatchString(scrape())
+	})
 	c.ring(c.script(clinicNorthLine, alertCaller))
-	c.Settle()
-	c.clock.Advance(2 * time.Hour)
+	c.leap(2 * time.Hour)
 	soundVerdict(t, c.App)
 	output := scrape()
 	wantLines(output, `callvault_deliveries_total{result="repeated",source="main"} 1`, `callvault_reason{code="silence",site="north",source=""} 1`,

@@ -132,7 +132,7 @@ func TestBrowserReceptionistsMorning(t *testing.T) {
 	}
 	winner.waitForText(row, "Yours until 09:16")
 	winner.waitForReply("is yours for")
-	loser.waitForReply(winner.name()+" has already claimed (202) 555-7341")
+	loser.waitForReply(winner.name() + " has already claimed (202) 555-7341")
 	loser.waitForText(row, "Claimed by "+winner.name())
 	if loser.Visible(row+` [href^="tel:"]`) || !winner.Visible(row+` .button[href="tel:`+first+`"]`) {
 		t.Error("the link to dial is not the winner's alone")

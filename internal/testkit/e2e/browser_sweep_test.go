@@ -13,7 +13,6 @@ import (
 	"callvault/internal/provider"
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
-	"callvault/internal/testkit/apptest"
 	"callvault/internal/testkit/browsertest"
 )
 
@@ -47,8 +46,7 @@ func TestBrowserAdminSweepsAndSeesWhatChanged(t *testing.T) {
 	page.Go(c.Address + "/status")
 	page.Eval(`document.querySelector('[data-source="swept"] select').value = "week"`)
 	page.Follow(`[data-source="swept"] button`)
-	c.Reconciling.Tick(t.Context())
-	apptest.Eventually(t, "the sweep", func() bool { return c.Reconciling.Busy() == 0 })
+	runTasks(t, c.App, c.clock)
 	c.Settle()
 
 	read := func(path, selector string, phrases ...string) {

@@ -92,10 +92,22 @@ func (w *world) step(d time.Duration) {
 	w.t.Helper()
 	w.carrier.Deliver(w.t.Context())
 	w.Settle()
-	w.Reconciling.Tick(w.t.Context())
-	apptest.Eventually(w.t, "every task to finish or wait for the clock", func() bool { return w.Reconciling.Busy() == w.clock.Sleepers() })
+	runTasks(w.t, w.App, w.clock)
 	w.Settle()
 	w.clock.Advance(d)
+}
+
+// runTasks starts the reconciler's tasks that are due, and returns when each has finished or waits for the clock.
+func runTasks(t *testing.T, a *apptest.App, clock *apptest.Clock) {
+	t.Helper()
+	// A tick that is held up for this long may have given up on its duty, and started nothing.
+	const dutyWait = 3 * time.Second
+	apptest.Eventually(t, "a tick that is not held up", func() bool {
+		began := time.Now()
+		a.Reconciling.Tick(t.Context())
+		return time.Since(began) < dutyWait
+	})
+	apptest.Eventually(t, "every task to finish or wait for the clock", func() bool { return a.Reconciling.Busy() == clock.Sleepers() })
 }
 
 // runUntil steps to a time. If watch is set, it sees the verdict after every step.

@@ -200,7 +200,10 @@ func TestWebhooksInTheSpoolAreNotMissing(t *testing.T) {
 	w.carrier.SetFaults(sim.Faults{Drop: 1})
 	w.place(opens, opens.Add(time.Minute), steady(200))
 	for range 6 {
-		w.step(30 * time.Second)
+		// Not by world.step, which waits for the spool to empty.
+		runTasks(t, w.App, w.clock)
+		apptest.Eventually(t, "the workers to finish", func() bool { return w.Backlog().Depth == 0 })
+		w.clock.Advance(30 * time.Second)
 		if v := w.Trust.Check(t.Context()); slices.ContainsFunc(v.Reasons, func(r trust.Reason) bool { return r.Code == trust.FeedGap }) {
 			t.Fatalf("a gap, which the spool's old receipts could never clear: %+v", v.Reasons)
 		}
