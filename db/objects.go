@@ -36,7 +36,7 @@ var views = []string{"telling_sweeps", "source_namesakes", "user_sight", "token_
 var functions = []string{
 	"uncount_events", "end_welcome_links", "user_account", "token_account", "sign_in_mark", "lesser_role", "note_access",
 	"note_user_access", "note_token_access", "overlap_period",
-	"note_user", "note_token", "note_region_access", "release_identity",
+	"note_user", "note_token", "note_region_access", "release_identity", "rule_account", "note_rule", "note_policy_access",
 	"caller_group", "mark_changed_calls", "mark_callback_action", "mark_ignored_number",
 }
 

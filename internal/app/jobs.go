@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"callvault/internal/access/audit"
 	"callvault/internal/access/sso"
 	"callvault/internal/ingest/layout"
 	"callvault/internal/ingest/reconcile"
@@ -43,7 +42,7 @@ func (a *App) jobs(p parts) map[stage][]job {
 			{name: "count events", every: minute, limit: minute, run: func(ctx context.Context) error { return vault.AdvanceCount(ctx, a.watch) }},
 			{name: "prune statistics", every: hour, limit: minute, run: a.pruner(countsKept, vault.PruneStatistics)},
 			{name: "prune the history of staff states", every: hour, limit: minute, oneInstance: true, run: a.pruner(staffstore.Kept, staffstore.Prune)},
-			{name: "prune the audit log", every: hour, limit: 10 * minute, run: func(ctx context.Context) error { return audit.Prune(ctx, a.pages, a.pruneNow()) }},
+			{name: "prune the audit log", every: hour, limit: 10 * minute, run: a.pruneAudit},
 			{name: "prune sweeps", every: hour, limit: minute, run: a.pruner(countsKept, reconcile.PruneSweeps)},
 			{name: "delete files that were never imported", every: minute, limit: minute, run: func(ctx context.Context) error { return layout.PruneDrafts(ctx, a.pages, c.Now()) }},
 			{name: "learn the usual week", every: 2 * second, limit: hour, run: a.learnUsualWeek},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"callvault/internal/access/audit"
 	"callvault/internal/access/removal"
 	"callvault/internal/ingest/privacy"
 	"callvault/internal/platform/wake"
@@ -90,6 +91,14 @@ func (d *Data) erasureBegun(ctx context.Context) error {
 func (a *App) copyRemovals(ctx context.Context) error {
 	_, err := a.removalSyncer.Check(ctx, a.Pool)
 	return err
+}
+
+// pruneAudit first undoes any restore of a shorter retention.
+func (a *App) pruneAudit(ctx context.Context) error {
+	if err := a.copyRemovals(ctx); err != nil {
+		return err
+	}
+	return audit.Prune(ctx, a.pages, a.pruneNow())
 }
 
 // erasureFinisher returns the job that sees erasures to their end.

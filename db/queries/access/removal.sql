@@ -74,6 +74,32 @@ WITH wanted AS (
 )
 SELECT (EXISTS (SELECT FROM taken) OR EXISTS (SELECT FROM changed))::boolean;
 
+-- name: TokenTermNarrow :execrows
+UPDATE tokens SET expires_at = to_timestamp((@access::jsonb->>'expires_at')::float8), warn_at = to_timestamp((@access::jsonb->>'warn_at')::float8)
+WHERE id = @id AND to_timestamp((@access::jsonb->>'expires_at')::float8) < coalesce(expires_at, 'infinity');
+
+-- name: RuleAccounts :many
+SELECT rule_account(value)::text AS account, id, value, role FROM sso_rules ORDER BY id;
+
+-- It leaves the role and the sites that both the database and the record allow. Regions that now give more become a list of sites.
+-- name: RuleNarrow :execrows
+WITH seen AS (
+    SELECT s.id, jsonb_exists(@access::jsonb->'sites', s.slug) AS allowed FROM sso_rules r, sites s
+    WHERE r.id = @id::int AND (r.all_sites OR s.id = ANY (r.sites) OR s.id IN (SELECT m.site_id FROM site_regions m WHERE m.region_id = ANY (r.regions)))
+), wanted AS (
+    SELECT r.id, lesser_role(r.role, @access::jsonb->>'role') AS role,
+           NOT (@access::jsonb->'all_sites')::boolean
+               AND (r.all_sites OR EXISTS (SELECT FROM seen WHERE NOT allowed) OR NOT to_jsonb(r.regions) <@ (@access::jsonb->'regions')) AS fewer
+    FROM sso_rules r WHERE r.id = @id::int
+)
+UPDATE sso_rules r SET role = w.role, all_sites = r.all_sites AND NOT w.fewer,
+    sites = CASE WHEN w.fewer THEN ARRAY(SELECT seen.id FROM seen WHERE allowed ORDER BY 1) ELSE r.sites END,
+    regions = CASE WHEN w.fewer THEN '{}' ELSE r.regions END
+FROM wanted w WHERE r.id = w.id AND (w.fewer OR w.role <> r.role);
+
+-- name: ProviderSecretRenew :exec
+UPDATE sso_providers SET secret_sealed = @secret_sealed WHERE in_use;
+
 -- name: ErasureRestore :exec
 INSERT INTO erasures (alias, digests, sealed_key, erased_at, erased_by, restored)
 VALUES (@alias, @digests, @sealed_key, @erased_at, @erased_by, 'calls')

@@ -116,6 +116,15 @@ func (q *Queries) ErasureRestore(ctx context.Context, arg ErasureRestoreParams) 
 	return err
 }
 
+const providerSecretRenew = `-- name: ProviderSecretRenew :exec
+UPDATE sso_providers SET secret_sealed = $1 WHERE in_use
+`
+
+func (q *Queries) ProviderSecretRenew(ctx context.Context, secretSealed []byte) error {
+	_, err := q.db.Exec(ctx, providerSecretRenew, secretSealed)
+	return err
+}
+
 const removalsErasures = `-- name: RemovalsErasures :many
 SELECT alias, digests, sealed_key, erased_at, erased_by FROM erasures ORDER BY id
 `
@@ -177,6 +186,72 @@ func (q *Queries) RemovalsMark(ctx context.Context) (RemovalsMarkRow, error) {
 	return i, err
 }
 
+const ruleAccounts = `-- name: RuleAccounts :many
+SELECT rule_account(value)::text AS account, id, value, role FROM sso_rules ORDER BY id
+`
+
+type RuleAccountsRow struct {
+	Account string
+	ID      int32
+	Value   string
+	Role    string
+}
+
+func (q *Queries) RuleAccounts(ctx context.Context) ([]RuleAccountsRow, error) {
+	rows, err := q.db.Query(ctx, ruleAccounts)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RuleAccountsRow
+	for rows.Next() {
+		var i RuleAccountsRow
+		if err := rows.Scan(
+			&i.Account,
+			&i.ID,
+			&i.Value,
+			&i.Role,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const ruleNarrow = `-- name: RuleNarrow :execrows
+WITH seen AS (
+    SELECT s.id, jsonb_exists($1::jsonb->'sites', s.slug) AS allowed FROM sso_rules r, sites s
+    WHERE r.id = $2::int AND (r.all_sites OR s.id = ANY (r.sites) OR s.id IN (SELECT m.site_id FROM site_regions m WHERE m.region_id = ANY (r.regions)))
+), wanted AS (
+    SELECT r.id, lesser_role(r.role, $1::jsonb->>'role') AS role,
+           NOT ($1::jsonb->'all_sites')::boolean
+               AND (r.all_sites OR EXISTS (SELECT FROM seen WHERE NOT allowed) OR NOT to_jsonb(r.regions) <@ ($1::jsonb->'regions')) AS fewer
+    FROM sso_rules r WHERE r.id = $2::int
+)
+UPDATE sso_rules r SET role = w.role, all_sites = r.all_sites AND NOT w.fewer,
+    sites = CASE WHEN w.fewer THEN ARRAY(SELECT seen.id FROM seen WHERE allowed ORDER BY 1) ELSE r.sites END,
+    regions = CASE WHEN w.fewer THEN '{}' ELSE r.regions END
+FROM wanted w WHERE r.id = w.id AND (w.fewer OR w.role <> r.role)
+`
+
+type RuleNarrowParams struct {
+	Access []byte
+	ID     int32
+}
+
+// It leaves the role and the sites that both the database and the record allow. Regions that now give more become a list of sites.
+func (q *Queries) RuleNarrow(ctx context.Context, arg RuleNarrowParams) (int64, error) {
+	result, err := q.db.Exec(ctx, ruleNarrow, arg.Access, arg.ID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const tokenNarrow = `-- name: TokenNarrow :one
 WITH wanted AS (
     SELECT t.id, t.all_sites AS had_all, lesser_role(t.role, a.access->>'role') AS role, (a.access->'all_sites')::boolean AS all_sites,
@@ -213,6 +288,24 @@ DELETE FROM tokens WHERE id = $1
 func (q *Queries) TokenRevokeAgain(ctx context.Context, id int32) error {
 	_, err := q.db.Exec(ctx, tokenRevokeAgain, id)
 	return err
+}
+
+const tokenTermNarrow = `-- name: TokenTermNarrow :execrows
+UPDATE tokens SET expires_at = to_timestamp(($1::jsonb->>'expires_at')::float8), warn_at = to_timestamp(($1::jsonb->>'warn_at')::float8)
+WHERE id = $2 AND to_timestamp(($1::jsonb->>'expires_at')::float8) < coalesce(expires_at, 'infinity')
+`
+
+type TokenTermNarrowParams struct {
+	Access []byte
+	ID     int32
+}
+
+func (q *Queries) TokenTermNarrow(ctx context.Context, arg TokenTermNarrowParams) (int64, error) {
+	result, err := q.db.Exec(ctx, tokenTermNarrow, arg.Access, arg.ID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const userNarrow = `-- name: UserNarrow :one

@@ -9,9 +9,9 @@ import (
 	"callvault/internal/platform/refusal"
 )
 
-// setEmail ends the user's sessions and any link. Their call-back work follows
+// SetEmail ends the user's sessions and any link. Their call-back work follows
 // them, so that it does not pass to whoever is given the old address next.
-func setEmail(ctx context.Context, q postgres.Querier, user accessdb.User, typed string) error {
+func SetEmail(ctx context.Context, q postgres.Querier, user accessdb.User, typed string) error {
 	email, err := CleanEmail(typed)
 	if err != nil || email == user.Email {
 		return err

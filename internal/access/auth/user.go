@@ -139,7 +139,7 @@ func (a *Accounts) ChangeUser(ctx context.Context, email, password string, grant
 			return err
 		}
 		if grant.Email != nil {
-			if err := setEmail(ctx, tx, user, *grant.Email); err != nil {
+			if err := SetEmail(ctx, tx, user, *grant.Email); err != nil {
 				return err
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -26,21 +25,17 @@ func (s *Syncer) Apply(ctx context.Context, pool *pgxpool.Pool) (Summary, error)
 		return done, err
 	}
 	// One that the key does not open would hold nothing back, and would stop any new secret from being stored.
-	key, noKey := s.Keyring.Key()
 	lacking := kept.without(held)
 	maps.DeleteFunc(lacking.Erasures, func(_ string, e erasure) bool {
-		err := noKey
-		if err == nil {
-			_, err = key.Open(e.SealedKey, secret.Erasures.Label(""))
-		}
-		if err != nil {
+		locked := !s.opens(e.SealedKey, secret.Erasures)
+		if locked {
 			done.Locked++
 		}
-		return err != nil
+		return locked
 	})
 	if !lacking.empty() {
 		// As a change of settings, so that instances take turns and every worker knows before it writes again.
-		err := practice.Edit(ctx, pool, func(edit *practice.Editor) error { return apply(ctx, edit.Tx(), lacking, &done) })
+		err := practice.Edit(ctx, pool, func(edit *practice.Editor) error { return s.apply(ctx, edit.Tx(), lacking, &done) })
 		if err != nil {
 			return done, fmt.Errorf("apply erasures and removals again: %w", err)
 		}
@@ -51,7 +46,15 @@ func (s *Syncer) Apply(ctx context.Context, pool *pgxpool.Pool) (Summary, error)
 	return done, nil
 }
 
-func apply(ctx context.Context, q postgres.Querier, lacking record, done *Summary) error {
+func (s *Syncer) opens(sealed []byte, kind secret.Kind) bool {
+	key, err := s.Keyring.Key()
+	if err == nil {
+		_, err = key.Open(sealed, kind.Label(""))
+	}
+	return err == nil
+}
+
+func (s *Syncer) apply(ctx context.Context, q postgres.Querier, lacking record, done *Summary) error {
 	held, err := readDatabase(ctx, q)
 	if err != nil {
 		return err
@@ -75,6 +78,12 @@ func apply(ctx context.Context, q postgres.Querier, lacking record, done *Summar
 			}
 		}
 	}
+	// In this order, since each depends on who is left by those before it.
+	for _, step := range []func(context.Context, postgres.Querier, record, *Summary) error{applyAddresses, applyRules, s.applyProvider, applyPolicy} {
+		if err := step(ctx, q, lacking, done); err != nil {
+			return err
+		}
+	}
 	if err := accessdb.New(q).AccessNoteAtOnce(ctx); err != nil {
 		return err
 	}
@@ -83,25 +92,14 @@ func apply(ctx context.Context, q postgres.Querier, lacking record, done *Summar
 			return err
 		}
 	}
-	admin, err := anAdminCanSignIn(ctx, q)
-	done.NoAdmin = !admin && len(done.Removed)+len(done.Narrowed) > 0
+	ways, err := readAdminWays(ctx, q)
+	done.NoAdmin = !ways.password && !ways.signOn() && len(done.Removed)+len(done.Narrowed) > 0
 	return err
-}
-
-// anAdminCanSignIn leaves out one who gave up their password for an identity that the backup lacks.
-func anAdminCanSignIn(ctx context.Context, q postgres.Querier) (bool, error) {
-	passwordsOff, err := accessdb.New(q).ProviderRequired(ctx)
-	if err != nil {
-		return false, err
-	}
-	users, err := accessdb.New(q).UserList(ctx)
-	return slices.ContainsFunc(users, func(u accessdb.UserListRow) bool {
-		return u.Role == "admin" && (u.IdentityLabel != nil || !passwordsOff && !u.Invited && !u.GaveUpPassword)
-	}), err
 }
 
 func applyAccess(ctx context.Context, q postgres.Querier, account accessdb.AccountListRow, change access, done *Summary) (err error) {
 	var narrowed, lostRegions bool
+	var shortened int64
 	switch isUser := strings.HasPrefix(account.Account, "user:"); {
 	case change.Left == nil && isUser:
 		done.Removed = append(done.Removed, account.Name)
@@ -118,9 +116,12 @@ func applyAccess(ctx context.Context, q postgres.Querier, account accessdb.Accou
 		if lostRegions, err = accessdb.New(q).TokenRegionsNarrow(ctx, accessdb.TokenRegionsNarrowParams{ID: account.ID, Access: change.Left}); err != nil {
 			return err
 		}
+		if shortened, err = accessdb.New(q).TokenTermNarrow(ctx, accessdb.TokenTermNarrowParams{ID: account.ID, Access: change.Left}); err != nil {
+			return err
+		}
 		narrowed, err = accessdb.New(q).TokenNarrow(ctx, accessdb.TokenNarrowParams{ID: account.ID, Access: change.Left})
 	}
-	if narrowed || lostRegions {
+	if narrowed || lostRegions || shortened > 0 {
 		done.Narrowed = append(done.Narrowed, account.Name)
 	}
 	return err

@@ -22,11 +22,11 @@ const FileName = "removals.json"
 // touchEvery is how far the file's time may fall behind the last comparison.
 const touchEvery = 30 * time.Second
 
-// record is a stored format. It names no caller, person or token but by a hash.
+// record is a stored format. It names no caller, person or token but by a hash, except that it has a changed address.
 type record struct {
 	// Since is when this folder began to keep it.
 	Since time.Time `json:"since"`
-	// Erasures are by alias, and Access by the database's name for an account.
+	// Erasures are by alias, and Access by the database's name for an account, a rule or a setting.
 	Erasures map[string]erasure `json:"erasures"`
 	Access   map[string]access  `json:"access"`
 

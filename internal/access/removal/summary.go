@@ -10,8 +10,10 @@ import (
 // Summary says what was applied again.
 type Summary struct {
 	Callers int
-	// Removed are people and Revoked tokens. Narrowed are those of either that lost a role, a site or a former way to sign in.
+	// Removed are people and Revoked tokens. Narrowed are those of either that lost a role, a site, time or a former way to sign in.
 	Removed, Revoked, Narrowed []string
+	// Tightened has a sentence for each address, rule or setting that was put back, and Withheld for each that could not safely be.
+	Tightened, Withheld []string
 	// NoAdmin means that this left nobody who can sign in as an admin.
 	NoAdmin bool
 	// Locked counts the erasures that the present key does not open, and that were therefore not applied.
@@ -24,7 +26,9 @@ type Summary struct {
 }
 
 // Any reports whether anything was applied.
-func (s Summary) Any() bool { return s.Callers+len(s.Removed)+len(s.Revoked)+len(s.Narrowed) > 0 }
+func (s Summary) Any() bool {
+	return s.Callers+len(s.Removed)+len(s.Revoked)+len(s.Narrowed)+len(s.Tightened) > 0
+}
 
 // Applied has a sentence for each thing that was done, or that was known and could not be.
 func (s Summary) Applied() []string {
@@ -39,7 +43,8 @@ func (s Summary) Applied() []string {
 	}
 	list("People removed again", s.Removed)
 	list("Tokens revoked again", s.Revoked)
-	list("A role, a site or a former way to sign in was taken again from", s.Narrowed)
+	list("A role, a site, a longer term or a former way to sign in was taken again from", s.Narrowed)
+	lines = slices.Concat(lines, s.Tightened, s.Withheld)
 	if s.NoAdmin {
 		lines = append(lines, `That leaves no admin who can sign in; make one with "callvault user add" or "callvault user change". `+
 			`Where single sign-on is required, "callvault sso recover" then lets them in.`)
@@ -56,7 +61,7 @@ func (s Summary) Applied() []string {
 
 // Sentences is what to say after restoring a backup that was taken at a time.
 func (s Summary) Sentences(takenAt time.Time) []string {
-	const unknown = " could not be re-applied: callers erased, people removed, tokens revoked, and roles, sites or passwords taken away. " +
+	const unknown = " could not be re-applied: callers erased, people removed, tokens revoked, roles, sites, addresses or passwords taken away, and stricter rules for signing in. " +
 		"Another instance applies those that it knows of when it runs; otherwise repeat them."
 	stamp := func(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 	var reach string
@@ -67,7 +72,7 @@ func (s Summary) Sentences(takenAt time.Time) []string {
 		reach = "This data folder began its record of erasures and removals after the backup, at " + stamp(s.since) + ", so any earlier ones that it missed" + unknown
 	case s.comparedAt.Before(takenAt.Add(-time.Minute)):
 		reach = "This data folder's record of erasures and removals ends at " + stamp(s.comparedAt) + ", so any since the backup" + unknown
-	case s.Locked > 0:
+	case s.Locked+len(s.Withheld) > 0:
 		return s.Applied()
 	default:
 		reach = "Every erasure and removal of access holds, up to " + stamp(s.comparedAt) + ", when this data folder last saw its database."

@@ -55,7 +55,10 @@ func (s *Syncer) Check(ctx context.Context, pool *pgxpool.Pool) (Restored, error
 	}
 	if done.Any() {
 		s.Log.Warn("the database lacked erasures or removals, as after a restore, so they were applied again",
-			"callers", done.Callers, "people", len(done.Removed), "tokens", len(done.Revoked), "narrowed", len(done.Narrowed))
+			"callers", done.Callers, "people", len(done.Removed), "tokens", len(done.Revoked), "narrowed", len(done.Narrowed), "settings", len(done.Tightened))
+	}
+	for _, what := range done.Withheld {
+		s.Log.Error("a restore has given access back", "what", what)
 	}
 	// A full disk must not lock everyone out.
 	if was := s.failing.Swap(done.Unsaved != nil); done.Unsaved != nil && !was {
