@@ -23,6 +23,7 @@ var Tables = []string{
 	"relay_heartbeats",
 	"backup_settings", "backup_state",
 	"access_policy", "sign_in_failures",
+	"alert_refusals",
 }
 
 // Derived names the tables whose rows no backup has, since a server makes them again.

@@ -27,3 +27,13 @@ DELETE FROM alert_ledgers WHERE name <> 'shared' AND updated_at < @before
 -- name: AlertDowntimes :many
 SELECT id, site_id, started_at, ended_at::timestamptz AS ended_at, message FROM incidents
 WHERE id > @after_id AND code = 'downtime' AND ended_at > @since::timestamptz ORDER BY id;
+
+-- name: AlertRefusalPut :exec
+INSERT INTO alert_refusals (channel, refused_at, cure) VALUES (@channel, @now, @cure)
+ON CONFLICT (channel) DO UPDATE SET refused_at = excluded.refused_at, cure = excluded.cure;
+
+-- name: AlertRefusalEnd :exec
+DELETE FROM alert_refusals WHERE channel = @channel;
+
+-- name: AlertRefusalsSince :many
+SELECT * FROM alert_refusals WHERE refused_at > @since ORDER BY refused_at DESC, channel;

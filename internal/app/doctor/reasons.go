@@ -30,6 +30,7 @@ var whenWell = []struct {
 	{trust.SingleSignOn, "No check with an identity provider keeps failing."},
 	{trust.TokenExpiry, "No link or token is about to expire."},
 	{trust.Mail, "No e-mail keeps failing."},
+	{trust.AlertRefused, "No alert was refused in the last day."},
 	{trust.MailSecret, "No secret for e-mail expires within 30 days."},
 }
 

@@ -70,6 +70,8 @@ func (e Episode) hold() time.Duration {
 	switch {
 	case workHolds[e.Code] > 0:
 		return workHolds[e.Code]
+	case e.Code == trust.AlertRefused: // It is no blip that may pass.
+		return 0
 	case e.Standby:
 		return holdStandby
 	case e.Code.BannerAt(e.SiteID), e.Code == trust.Steering, e.Code == trust.PostgresPrograms: // A restart often follows the upgrade that removed them.

@@ -41,11 +41,14 @@ func (n *Notifier) noteMailOutcome(ctx context.Context, server mail.Server, to s
 	}
 }
 
-// MailReasons says that e-mail keeps failing, or soon will. As reasons, they reach the status page and every channel.
+// MailReasons says that an alert was refused, or that e-mail keeps failing or soon will. As reasons, they reach the status page and every channel.
 func (n *Notifier) MailReasons(ctx context.Context, now time.Time) (reasons []trust.Reason) {
 	s, err := n.Settings()
-	if err != nil || !s.Mail.IsSet() {
+	if err != nil || !n.configured() {
 		return nil
+	}
+	if reasons = n.refusalReasons(ctx, now); !s.Mail.IsSet() {
+		return reasons
 	}
 	failures, _ := outbounddb.New(n.DB).MailFailureList(ctx) // A database that cannot be read is a reason of its own.
 	if i := slices.IndexFunc(failures, func(f outbounddb.MailFailure) bool {

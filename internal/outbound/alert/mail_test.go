@@ -1,6 +1,7 @@
 package alert_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -77,6 +78,36 @@ func TestOneClosedMailboxIsToldOnceUntilItIsRemoved(t *testing.T) {
 	r.useMail(box.Settings)
 	r.passWatchingMail(2*time.Minute, held)
 	r.want(mailEnded)
+}
+
+func TestOneAlertThatMailRefusesForGoodIsToldAtOnce(t *testing.T) {
+	r := newRig(t)
+	box := alerttest.NewMailbox(t, mail.NoTLS, "")
+	r.useMail(box.Settings)
+	box.Refuse("DATA", 554, "Rejected as spam")
+	r.pass(time.Minute, held)
+	box.Refuse("", 0, "")
+	r.pass(time.Second, append(r.MailReasons(t.Context(), r.now), held)...)
+	wantText(t, r.want(heldOpened, "alert: An alert was refused"), "the mail server refused the message")
+	if got := r.MailReasons(t.Context(), r.now); len(box.Letters()) != 1 || len(got) != 1 {
+		t.Errorf("a later e-mail ended it, or none went: %+v", got)
+	}
+	r.must(r.SendTest(t.Context(), alert.ByMail))
+	if got := r.MailReasons(t.Context(), r.now); len(got) != 0 {
+		t.Errorf("after a test: %+v", got)
+	}
+}
+
+func TestAnAlertThatAWebhookRefusesForGoodShowsForADay(t *testing.T) {
+	r := newRig(t)
+	r.hook.Refuse(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadRequest) })
+	r.pass(time.Minute, held)
+	if got := r.MailReasons(t.Context(), r.now); len(got) != 1 || got[0].Code != trust.AlertRefused {
+		t.Errorf("reasons: %+v", got)
+	}
+	if got := r.MailReasons(t.Context(), r.now.Add(24*time.Hour)); len(got) != 0 {
+		t.Errorf("a day later: %+v", got)
+	}
 }
 
 func TestASecretIsWarnedOfByMailWhileItStillWorks(t *testing.T) {

@@ -74,6 +74,7 @@ var headings = map[trust.Code]string{
 	trust.SingleSignOn:     "Single sign-on keeps failing",
 	trust.Mail:             "E-mail keeps failing",
 	trust.MailSecret:       "The secret for e-mail needs replacing",
+	trust.AlertRefused:     "An alert was refused",
 	trust.TokenExpiry:      "A link or token needs renewing",
 	trust.Certificate:      "Certificate trouble",
 }

@@ -102,6 +102,7 @@ func (n *Notifier) attempt(ctx context.Context, s Settings, due []Delivery) {
 				n.Log.Warn("an alert was not delivered", "channel", d.To.Channel(), "error", err)
 			}
 			d.attempted(err, n.Now())
+			n.noteRefusal(ctx, *d, err)
 			n.Attempted(d.To.Channel(), err == nil)
 			return nil
 		})

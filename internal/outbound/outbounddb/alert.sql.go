@@ -147,6 +147,55 @@ func (q *Queries) AlertLedgersPrune(ctx context.Context, before time.Time) error
 	return err
 }
 
+const alertRefusalEnd = `-- name: AlertRefusalEnd :exec
+DELETE FROM alert_refusals WHERE channel = $1
+`
+
+func (q *Queries) AlertRefusalEnd(ctx context.Context, channel string) error {
+	_, err := q.db.Exec(ctx, alertRefusalEnd, channel)
+	return err
+}
+
+const alertRefusalPut = `-- name: AlertRefusalPut :exec
+INSERT INTO alert_refusals (channel, refused_at, cure) VALUES ($1, $2, $3)
+ON CONFLICT (channel) DO UPDATE SET refused_at = excluded.refused_at, cure = excluded.cure
+`
+
+type AlertRefusalPutParams struct {
+	Channel string
+	Now     time.Time
+	Cure    string
+}
+
+func (q *Queries) AlertRefusalPut(ctx context.Context, arg AlertRefusalPutParams) error {
+	_, err := q.db.Exec(ctx, alertRefusalPut, arg.Channel, arg.Now, arg.Cure)
+	return err
+}
+
+const alertRefusalsSince = `-- name: AlertRefusalsSince :many
+SELECT channel, refused_at, cure FROM alert_refusals WHERE refused_at > $1 ORDER BY refused_at DESC, channel
+`
+
+func (q *Queries) AlertRefusalsSince(ctx context.Context, since time.Time) ([]AlertRefusal, error) {
+	rows, err := q.db.Query(ctx, alertRefusalsSince, since)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AlertRefusal
+	for rows.Next() {
+		var i AlertRefusal
+		if err := rows.Scan(&i.Channel, &i.RefusedAt, &i.Cure); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const alertSettingsGet = `-- name: AlertSettingsGet :one
 SELECT (SELECT sealed FROM alert_settings)::bytea AS sealed
 `

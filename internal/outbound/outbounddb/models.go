@@ -10,6 +10,12 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
+type AlertRefusal struct {
+	Channel   string
+	RefusedAt time.Time
+	Cure      string
+}
+
 type Digest struct {
 	UserID int32
 	Period string

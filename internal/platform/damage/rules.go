@@ -90,6 +90,7 @@ var rules = map[string]rule{
 	"backup_settings": {exact: true, advice: "Look over the backups' folder and number under Settings, Backups."},
 	"backup_state":    disposable,
 
+	"alert_refusals":   disposable,
 	"sign_in_failures": disposable,
 	"access_policy": {
 		exact: true, fixup: "INSERT INTO access_policy (audit_years) VALUES (0) ON CONFLICT DO NOTHING",

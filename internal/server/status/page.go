@@ -53,6 +53,7 @@ var reasonWords = map[trust.Code]string{
 	trust.SingleSignOn:     "Single sign-on",
 	trust.Mail:             "E-mail failing",
 	trust.MailSecret:       "E-mail secret",
+	trust.AlertRefused:     "Alert refused",
 	trust.TokenExpiry:      "Token expiry",
 	trust.Downtime:         "Downtime",
 }
