@@ -92,6 +92,7 @@ type Guide struct {
 	Voicemail VoicemailGuide
 
 	Paste      string // empty where there is nothing to paste
+	PasteTitle string // heads the address, where it is not pasted at the provider
 	SuffixNote string // ends the sentence in which a command asks for HookSuffix
 	Failover   string // what a failover URL is for, if the provider has one
 	Slots      []Slot

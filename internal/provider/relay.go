@@ -16,8 +16,6 @@ type Relayed interface {
 	NewTap(login Login, memory json.RawMessage, now func() time.Time) (Tap, error)
 	// LogFiles are the logs to follow, from the phone system's log folder.
 	LogFiles() []string
-	// LogItem returns the item for a line of one of them, or nil if it is not to be sent.
-	LogItem(file, line string, readAt time.Time) json.RawMessage
 }
 
 // Login opens a phone system's stream of events.
@@ -30,6 +28,8 @@ type Tap interface {
 	Listen(ctx context.Context, pingEvery time.Duration) error
 	// Take returns the items gathered since it was last called, and what a later run must know once they are saved.
 	Take() (items []json.RawMessage, memory json.RawMessage)
+	// LogItem returns the item for a line of one of the LogFiles, or nil if it is not to be sent.
+	LogItem(file, line string, readAt time.Time) json.RawMessage
 	// Hearing returns nil while the items tell all that happens, and otherwise why they do not.
 	Hearing() error
 }

@@ -139,7 +139,7 @@ func (r *relay) take(last checkpoint) ([]json.RawMessage, checkpoint) {
 	for _, f := range r.logs {
 		lines, err := f.read()
 		for _, line := range lines {
-			if item := r.system.LogItem(f.name, line, r.Now()); item != nil {
+			if item := r.tap.LogItem(f.name, line, r.Now()); item != nil {
 				items = append(items, item)
 			}
 		}

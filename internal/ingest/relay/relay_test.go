@@ -3,6 +3,7 @@ package relay_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"log/slog"
 	"maps"
@@ -214,6 +215,13 @@ func TestOnlyListedEventsAndFieldsLeaveTheMachine(t *testing.T) {
 	if !began.At.Equal(time.UnixMilli(1772442000250)) || !ended.At.After(began.At) {
 		t.Errorf("the events are stamped %s and %s", began.At, ended.At)
 	}
+	// Only the event tells that this is not the line that was dialled.
+	record := `"","2025550143","00` + private + `","check","","PJSIP/trunk-00000001","","Playback","","2026-03-02 09:00:00",,"2026-03-02 09:00:09",9,0,"ANSWERED","BILLING","` + id + `"` + "\n"
+	master := filepath.Join(r.config.LogDir, "cdr-csv", "Master.csv")
+	if err := errors.Join(os.MkdirAll(filepath.Dir(master), 0o700), os.WriteFile(master, []byte(record), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	r.awaitItem(batch.CDR, nil)
 	r.stop()
 	if sent := string(batch.Encode(r.items)); strings.Contains(sent, private) {
 		t.Errorf("sent %s", sent)
@@ -264,12 +272,18 @@ func TestAFullSpoolStopsListeningAndMakesUpFromTheLogs(t *testing.T) {
 // hungDisk stops the relay in the middle of reading a log.
 type hungDisk struct {
 	asterisk.Provider
+	provider.Tap
 	freed <-chan struct{}
+}
+
+func (d hungDisk) NewTap(login provider.Login, memory json.RawMessage, now func() time.Time) (_ provider.Tap, err error) {
+	d.Tap, err = d.Provider.NewTap(login, memory, now)
+	return d, err
 }
 
 func (d hungDisk) LogItem(file, line string, at time.Time) json.RawMessage {
 	<-d.freed
-	return d.Provider.LogItem(file, line, at)
+	return d.Tap.LogItem(file, line, at)
 }
 
 func TestADiskThatHangsIsNotALiveBoard(t *testing.T) {

@@ -49,9 +49,10 @@ func relayCommand(hookURL string) string {
 }
 
 var guide = provider.Guide{
-	Summary:  "Also FreePBX. A small relay runs beside it.",
-	Rotation: "Add a new secret here, give it to the relay and restart that, and then retire the old one.",
-	Paste:    "The relay posts to it, as set out below. No port is opened at the practice. Each phone system needs a source of its own, which should be given the sites that it serves.",
+	Summary:    "Also FreePBX. A small relay runs beside it.",
+	Rotation:   "Add a new secret here, give it to the relay and restart that, and then retire the old one.",
+	PasteTitle: "Where the relay posts",
+	Paste:      "The relay posts to it, as set out below. No port is opened at the practice. Each phone system needs a source of its own, which should be given the sites that it serves.",
 	Sections: []provider.Section{{
 		ID: "relay", Title: "Set up the relay",
 		Advice: "Do this on the machine that runs Asterisk, after putting the callvault program and callvault-relay.service there from the release’s archive.",

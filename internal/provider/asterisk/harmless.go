@@ -25,7 +25,7 @@ func (Provider) Harmless(e vault.Event, theirs func(item []byte) bool) vault.Del
 		var item struct{ Kind batch.Kind }
 		_ = json.Unmarshal(raw, &item) // Of any other kind, no line stays.
 		line := harmless.Text(func(line string) string {
-			kept, _ := KeepLine(item.Kind, line)
+			kept, _ := keepLine(item.Kind, line, func(*record) bool { return true }) // The relay knew more of the call when it kept dst.
 			return kept
 		})
 		return harmless.Keep("kind", "at", "seen", "zone", "offset").With("fields", harmlessFields.Object).With("line", line).Object(raw)

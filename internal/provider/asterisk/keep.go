@@ -80,8 +80,12 @@ func KeepEvent(m ami.Message) (ami.Message, bool) {
 	}
 	kept := ami.Message{"Event": m["Event"]}
 	for _, field := range fields {
-		if m[field] != "" {
-			kept[field] = m[field]
+		switch value := m[field]; {
+		case value == "":
+		case strings.HasSuffix(field, "Channel"):
+			kept[field] = bareLocal(value)
+		default:
+			kept[field] = value
 		}
 	}
 	// An application's arguments can hold whatever the caller typed.
@@ -103,5 +107,5 @@ var (
 
 // bareTargets leaves of Dial's targets only who is rung.
 func bareTargets(targets string) string {
-	return targetExtras.ReplaceAllString(sipScheme.ReplaceAllString(targets, ""), "$1$2")
+	return targetExtras.ReplaceAllString(sipScheme.ReplaceAllString(bareLocal(targets), ""), "$1$2")
 }

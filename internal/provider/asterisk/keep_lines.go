@@ -6,15 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"callvault/internal/call/phone"
 	"callvault/internal/platform/table"
 	"callvault/internal/provider/asterisk/batch"
 )
 
 // KeepLine returns a log's line without what we do not use, and false if that is all of it.
-func KeepLine(kind batch.Kind, line string) (string, bool) {
+func (a *Arrivals) KeepLine(kind batch.Kind, line string) (string, bool) {
+	return keepLine(kind, line, func(r *record) bool { return r.dstIsKnown(a.numberOf(r.uniqueID)) })
+}
+
+func keepLine(kind batch.Kind, line string, keepsDst func(*record) bool) (string, bool) {
 	if kind == batch.CDR {
-		return keepRecord(line)
+		return keepRecord(line, keepsDst)
 	}
 	return keepQueueLine(line)
 }
@@ -49,7 +52,7 @@ func splitRecord(line string) []string {
 	return cells
 }
 
-func keepRecord(line string) (string, bool) {
+func keepRecord(line string, keepsDst func(*record) bool) (string, bool) {
 	const accountAt, srcAt, dstAt, contextAt, nameAt = 0, 1, 2, 3, 4
 	cells := splitRecord(line)
 	if !isRecord(cells) {
@@ -65,9 +68,13 @@ func keepRecord(line string) (string, bool) {
 			cells[i] = ""
 		}
 	}
+	cells[channelAt], cells[peerAt] = bareLocal(cells[channelAt]), bareLocal(cells[peerAt])
 	r := record{
 		src: cells[srcAt], dst: cells[dstAt], context: strings.ToLower(cells[contextAt]),
 		channel: cells[channelAt], app: strings.ToLower(cells[appAt]), data: cells[dataAt],
+	}
+	if len(cells) > uniqueIDAt {
+		r.uniqueID = cells[uniqueIDAt]
 	}
 	switch cells[dataAt] = ""; r.app {
 	case "queue":
@@ -75,26 +82,11 @@ func keepRecord(line string) (string, bool) {
 	case "dial":
 		cells[dataAt] = bareTargets(r.argument(0)) + "," + r.argument(1)
 	}
-	if r.mayBeTyped() {
+	if !keepsDst(&r) {
 		cells[dstAt] = "s"
 	}
 	var kept strings.Builder
 	w := csv.NewWriter(&kept)
 	_ = w.WriteAll([][]string{cells}) // Memory does not fail.
 	return strings.TrimSuffix(kept.String(), "\n"), true
-}
-
-var menuContext = regexp.MustCompile(`ivr|menu`)
-
-// mayBeTyped reports whether dst may be keys that a caller pressed, since in a menu those become the extension.
-func (r *record) mayBeTyped() bool {
-	const shortestLine, longestLine = 10, 15
-	inMenu, digits := menuContext.MatchString(r.context), len(strings.TrimPrefix(r.dst, "+"))
-	switch {
-	case isExtension(endpointOf(r.channel)), r.isFeatureCode(), trunkContext.MatchString(r.context), mailboxExtension.MatchString(r.dst), phone.IsAlias(r.dst):
-		return false
-	case r.app == "dial", r.app == "queue":
-		return digits <= 1 || inMenu && !isExtension(r.dst)
-	}
-	return inMenu || len(r.dst) < shortestLine || digits > longestLine
 }

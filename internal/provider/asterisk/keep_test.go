@@ -59,7 +59,7 @@ func TestWhatACallerTypedStaysOnThePhoneSystem(t *testing.T) {
 		},
 		{batch.CDR, `"","2025550171","101","ext-lo`, ""},
 	} {
-		if got, used := asterisk.KeepLine(c.kind, c.line); got != c.want || used != (c.want != "") {
+		if got, used := new(asterisk.Arrivals).KeepLine(c.kind, c.line); got != c.want || used != (c.want != "") {
 			t.Errorf("%s\nbecame %s\n  want %s", c.line, got, c.want)
 		}
 	}
@@ -88,12 +88,44 @@ func TestALongNumberThatWasTypedIsNotTakenForTheLineDialled(t *testing.T) {
 		kept              bool
 	}{
 		{"3125550143", "ivr-1", "SayDigits", false}, {"19700131", "main-menu", "Queue", false}, {"*1970", "ivr-1", "Playback", false},
-		{"4111111111111111", "payments", "AGI", false},
-		{"2025550100", "lines", "Playback", true}, {"2025550100", "from-pstn", "Playback", true}, {"101", "ivr-1", "Dial", true},
+		{"4111111111111111", "payments", "AGI", false}, {"378282246310005", "payments", "AGI", false}, {"4111111111111111", "payments", "Queue", false},
+		{"19700131", "verify", "Queue", false}, {"310170", "verify", "Dial", false}, {"4821", "pin", "Queue", false}, {"4821", "ivr-1", "Dial", false},
+		{"19700131", "incoming", "Playback", false}, {"3125550143", "inbound-menu", "Playback", false}, {"born-19700131", "verify", "Dial", false},
+		{"2025550100", "lines", "Playback", true}, {"2025550100", "from-pstn", "Playback", true}, {"600", "ext-group", "Dial", true},
+		{"0100", "from-pstn", "Queue", true},
 	} {
-		line, used := asterisk.KeepLine(batch.CDR, recordOf("2025550171", "carrier", c.dst, c.context, c.app))
+		line, used := new(asterisk.Arrivals).KeepLine(batch.CDR, recordOf("2025550171", "carrier", c.dst, c.context, c.app))
 		if !used || strings.Contains(line, ","+c.dst+",") != c.kept {
 			t.Errorf("%v became %q", c, line)
+		}
+	}
+}
+
+func TestACallThatWasHeardKeepsOnlyTheNumberThatItCameInOn(t *testing.T) {
+	for _, c := range []struct {
+		arrivedOn, dst string
+		kept           bool
+	}{
+		{"2025550100", "3125550143", false}, {"2025550100", "4821", false},
+		{"+12025550100", "2025550100", true}, {"20550100", "20550100", true}, {"s", "2025550100", true},
+	} {
+		var arrivals asterisk.Arrivals
+		arrivals.Note(ami.Message{"Event": "Newchannel", "Uniqueid": "1772460000.1", "Linkedid": "1772460000.1", "Exten": c.arrivedOn})
+		if line, _ := arrivals.KeepLine(batch.CDR, recordOf("2025550171", "carrier", c.dst, "incoming", "Queue")); strings.Contains(line, ","+c.dst+",") != c.kept {
+			t.Errorf("%v became %q", c, line)
+		}
+	}
+}
+
+func TestALocalChannelIsNotNamedAfterWhatWasTyped(t *testing.T) {
+	const typed, local = "19700131", "Local/19700131@verify-00000001"
+	event, _ := asterisk.KeepEvent(ami.Message{"Event": "QueueCallerJoin", "Channel": local + ";2", "Queue": "400"})
+	const rest = `","2026-03-02 09:00:00",,"2026-03-02 09:00:09",9,0,"NO ANSWER","DOCUMENTATION","1772460000.1"`
+	near, _ := new(asterisk.Arrivals).KeepLine(batch.CDR, `"","2025550171","19700131","ask","","PJSIP/carrier-00000001","`+local+`;1","Dial","Local/19700131@verify/n`+rest)
+	far, _ := new(asterisk.Arrivals).KeepLine(batch.CDR, `"","2025550171","19700131","verify","","Local/400@ask-00000002;2","","Playback","`+rest)
+	for _, kept := range []string{event["Channel"], near, far} {
+		if strings.Contains(kept, typed) || !strings.Contains(kept, "Local/") {
+			t.Errorf("kept %q", kept)
 		}
 	}
 }
@@ -105,7 +137,7 @@ func TestOnlyADesksFeatureCodeIsNotACall(t *testing.T) {
 		recordOf("101", "101", "*78", "from-internal", "Playback"):                   false,
 		recordOf("101", "front-desk", "*78", "from-internal", "Playback"):            false,
 	} {
-		kept, _ := asterisk.KeepLine(batch.CDR, line)
+		kept, _ := new(asterisk.Arrivals).KeepLine(batch.CDR, line)
 		for _, line := range []string{line, kept} {
 			parsed, err := asterisk.Provider{}.Parse(vault.Event{Delivery: vault.Delivery{Body: batch.Encode([]batch.Item{{Kind: batch.CDR, At: time.Unix(1772460010, 0), Line: line}})}})
 			if err != nil || len(parsed.Facts) != 1 || (parsed.Facts[0].Kind != call.NotACall) != isCall {

@@ -1,13 +1,10 @@
 package asterisk
 
 import (
-	"encoding/json"
 	"net/http"
 	"time"
 
-	"callvault/internal/platform/clock"
 	"callvault/internal/provider"
-	"callvault/internal/provider/asterisk/batch"
 	"callvault/internal/provider/calllog"
 	"callvault/internal/provider/standard"
 	"callvault/internal/vault"
@@ -63,17 +60,3 @@ func (Provider) Sign(body []byte, secret string, now time.Time) (http.Header, er
 
 // LogFiles implements provider.Relayed.
 func (Provider) LogFiles() []string { return []string{queueLogFile, masterFile} }
-
-// LogItem implements provider.Relayed.
-func (Provider) LogItem(file, line string, readAt time.Time) json.RawMessage {
-	item := batch.Item{Kind: batch.QueueLog, At: readAt.UTC().Truncate(time.Microsecond)}
-	if file == masterFile {
-		item.Kind, item.Zone = batch.CDR, clock.MachineZone()
-		_, item.Offset = readAt.Local().Zone()
-	}
-	var kept bool
-	if item.Line, kept = KeepLine(item.Kind, line); !kept {
-		return nil
-	}
-	return item.Encode()
-}

@@ -93,10 +93,15 @@ func heardWithGap(r asterisktest.Recording, from, until int) []batch.Item {
 	return items
 }
 
-func logLines(r asterisktest.Recording) (items []batch.Item) {
+// logLines is what a relay sends of the logs, which has heard those events.
+func logLines(r asterisktest.Recording, events ...batch.Item) (items []batch.Item) {
+	var arrivals asterisk.Arrivals
+	for _, item := range events {
+		arrivals.Note(item.Fields)
+	}
 	for kind, log := range map[batch.Kind][]byte{batch.QueueLog: r.QueueLog, batch.CDR: r.Master} {
 		for line := range strings.Lines(string(log)) {
-			if kept, used := asterisk.KeepLine(kind, strings.TrimSpace(line)); used {
+			if kept, used := arrivals.KeepLine(kind, strings.TrimSpace(line)); used {
 				items = append(items, batch.Item{Kind: kind, At: endOf(r), Line: kept, Offset: r.Offset})
 			}
 		}
@@ -161,6 +166,9 @@ func checkRecording(t *testing.T, r asterisktest.Recording) {
 		asterisktest.Check(t, r.Calls, calls, asterisktest.Events)
 		if i := slices.IndexFunc(calls, func(c call.Call) bool { return !c.Settled || c.Recovered }); i >= 0 {
 			t.Errorf("not settled, or recovered: %+v", calls[i])
+		}
+		if diff := cmp.Diff(calls, callsOf(t, r, events, logLines(r, events...))); diff != "" {
+			t.Errorf("(-logs read alone +read beside the events):\n%s", diff)
 		}
 		mixed := slices.Concat(events, lines, events[:len(events)/2], lines[:len(lines)/2])
 		rand.New(rand.NewPCG(1, 0)).Shuffle(len(mixed), func(i, j int) { mixed[i], mixed[j] = mixed[j], mixed[i] })

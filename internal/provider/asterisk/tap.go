@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"callvault/internal/platform/clock"
 	"callvault/internal/platform/wake"
 	"callvault/internal/provider"
 	"callvault/internal/provider/asterisk/ami"
@@ -35,11 +36,12 @@ type tap struct {
 	login provider.Login
 	now   func() time.Time
 
-	mu      sync.Mutex
-	present presence
-	untaken []json.RawMessage
-	stamped time.Time
-	trouble error
+	mu       sync.Mutex
+	present  presence
+	arrivals Arrivals
+	untaken  []json.RawMessage
+	stamped  time.Time
+	trouble  error
 }
 
 // NewTap implements provider.Relayed.
@@ -64,6 +66,22 @@ func (t *tap) Take() (items []json.RawMessage, memory json.RawMessage) {
 	items, t.untaken = t.untaken, nil
 	memory, _ = json.Marshal(t.present) // It has only strings and times.
 	return items, memory
+}
+
+// LogItem implements provider.Tap.
+func (t *tap) LogItem(file, line string, readAt time.Time) json.RawMessage {
+	item := batch.Item{Kind: batch.QueueLog, At: readAt.UTC().Truncate(time.Microsecond)}
+	if file == masterFile {
+		item.Kind, item.Zone = batch.CDR, clock.MachineZone()
+		_, item.Offset = readAt.Local().Zone()
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var kept bool
+	if item.Line, kept = t.arrivals.KeepLine(item.Kind, line); !kept {
+		return nil
+	}
+	return item.Encode()
 }
 
 // Hearing implements provider.Tap.
@@ -157,6 +175,7 @@ func (t *tap) take(m ami.Message, l *listing) error {
 		if t.present.noteEvent(m, l, now); errors.Is(t.trouble, errNoEvents) && !l.isDeaf() {
 			t.trouble = nil
 		}
+		t.arrivals.Note(m)
 		t.add(batch.Event, m)
 	case id == channelsID && m["Response"] != "Success":
 		return errors.New("the manager account may not list calls; give it write = reporting")

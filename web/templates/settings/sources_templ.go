@@ -1197,7 +1197,7 @@ func pasteGuide(v SourceView) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = card("paste", "Paste this at "+v.Provider.Title, "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var48), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = card("paste", cmp.Or(v.Provider.Guide.PasteTitle, "Paste this at "+v.Provider.Title), "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var48), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
