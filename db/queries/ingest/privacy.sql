@@ -129,3 +129,17 @@ SELECT id, note, written_at FROM day_notes WHERE note ~ '[0-9]';
 
 -- name: DayNoteRewrite :exec
 UPDATE day_notes SET note = @note WHERE id = @id;
+
+-- All that staff have written, each with the number that it is about.
+-- name: WrittenTexts :many
+SELECT 'callback'::text AS place, id::bigint AS id, number::text AS number, note::text AS text FROM callback_actions WHERE note <> ''
+UNION ALL SELECT 'mark', id, number, reason FROM ignored_numbers WHERE reason <> ''
+UNION ALL SELECT 'day', id, '', note FROM day_notes;
+
+-- name: WrittenTextRewrite :exec
+WITH callbacks AS (
+    UPDATE callback_actions a SET note = @text::text WHERE @place::text = 'callback' AND a.id = @id::bigint
+), marks AS (
+    UPDATE ignored_numbers m SET reason = @text::text WHERE @place::text = 'mark' AND m.id = @id::bigint
+)
+UPDATE day_notes d SET note = @text::text WHERE @place::text = 'day' AND d.id = @id::bigint;

@@ -45,8 +45,8 @@ LIMIT @most::int;
 -- name: PatientNumbersEndingIn :many
 SELECT DISTINCT number FROM patient_numbers WHERE number LIKE '%' || @ending::text;
 
--- name: PatientsErase :one
+-- name: PatientsErase :many
 WITH erased AS (
-    DELETE FROM patient_numbers p WHERE p.patient = ANY (ARRAY(SELECT n.patient FROM patient_numbers n WHERE n.number = @number)) RETURNING p.patient
+    DELETE FROM patient_numbers p WHERE p.patient = ANY (ARRAY(SELECT n.patient FROM patient_numbers n WHERE n.number = @number)) RETURNING p.patient, p.name
 )
-SELECT count(DISTINCT patient)::int FROM erased;
+SELECT min(name)::text FROM erased GROUP BY patient;

@@ -595,3 +595,62 @@ func (q *Queries) WorkersPause(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, workersPause)
 	return err
 }
+
+const writtenTextRewrite = `-- name: WrittenTextRewrite :exec
+WITH callbacks AS (
+    UPDATE callback_actions a SET note = $1::text WHERE $2::text = 'callback' AND a.id = $3::bigint
+), marks AS (
+    UPDATE ignored_numbers m SET reason = $1::text WHERE $2::text = 'mark' AND m.id = $3::bigint
+)
+UPDATE day_notes d SET note = $1::text WHERE $2::text = 'day' AND d.id = $3::bigint
+`
+
+type WrittenTextRewriteParams struct {
+	Text  string
+	Place string
+	ID    int64
+}
+
+func (q *Queries) WrittenTextRewrite(ctx context.Context, arg WrittenTextRewriteParams) error {
+	_, err := q.db.Exec(ctx, writtenTextRewrite, arg.Text, arg.Place, arg.ID)
+	return err
+}
+
+const writtenTexts = `-- name: WrittenTexts :many
+SELECT 'callback'::text AS place, id::bigint AS id, number::text AS number, note::text AS text FROM callback_actions WHERE note <> ''
+UNION ALL SELECT 'mark', id, number, reason FROM ignored_numbers WHERE reason <> ''
+UNION ALL SELECT 'day', id, '', note FROM day_notes
+`
+
+type WrittenTextsRow struct {
+	Place  string
+	ID     int64
+	Number string
+	Text   string
+}
+
+// All that staff have written, each with the number that it is about.
+func (q *Queries) WrittenTexts(ctx context.Context) ([]WrittenTextsRow, error) {
+	rows, err := q.db.Query(ctx, writtenTexts)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []WrittenTextsRow
+	for rows.Next() {
+		var i WrittenTextsRow
+		if err := rows.Scan(
+			&i.Place,
+			&i.ID,
+			&i.Number,
+			&i.Text,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

@@ -117,22 +117,25 @@ func (s Store) Clear(ctx context.Context) (existed bool, err error) {
 }
 
 // Erase removes each number with an ending that erased picks, and every patient listed under it, from their
-// other numbers too. It returns how many patients each number had.
-func Erase(ctx context.Context, pool *pgxpool.Pool, ending string, erased func(number string) bool) (map[string]int32, error) {
-	removed := map[string]int32{}
+// other numbers too. forget is given each number's names in the same transaction, since nothing knows them afterwards.
+func Erase(ctx context.Context, pool *pgxpool.Pool, ending string, erased func(number string) bool, forget func(pgx.Tx, map[string][]string) error) error {
 	err := edit(ctx, pool, func(tx pgx.Tx) error {
+		names := map[string][]string{}
 		numbers, err := practicedb.New(tx).PatientNumbersEndingIn(ctx, ending)
 		for _, number := range numbers {
 			if err == nil && erased(number) {
-				removed[number], err = practicedb.New(tx).PatientsErase(ctx, number)
+				names[number], err = practicedb.New(tx).PatientsErase(ctx, number)
 			}
 		}
-		return err
+		if err != nil || len(names) == 0 {
+			return err
+		}
+		return forget(tx, names)
 	})
 	if err != nil {
-		return nil, fmt.Errorf("erase from the patient list: %w", err)
+		return fmt.Errorf("erase from the patient list: %w", err)
 	}
-	return removed, nil
+	return nil
 }
 
 func edit(ctx context.Context, pool *pgxpool.Pool, change func(pgx.Tx) error) error {

@@ -260,18 +260,31 @@ func (q *Queries) PatientsDropCommonNumbers(ctx context.Context, most int32) (in
 	return count, err
 }
 
-const patientsErase = `-- name: PatientsErase :one
+const patientsErase = `-- name: PatientsErase :many
 WITH erased AS (
-    DELETE FROM patient_numbers p WHERE p.patient = ANY (ARRAY(SELECT n.patient FROM patient_numbers n WHERE n.number = $1)) RETURNING p.patient
+    DELETE FROM patient_numbers p WHERE p.patient = ANY (ARRAY(SELECT n.patient FROM patient_numbers n WHERE n.number = $1)) RETURNING p.patient, p.name
 )
-SELECT count(DISTINCT patient)::int FROM erased
+SELECT min(name)::text FROM erased GROUP BY patient
 `
 
-func (q *Queries) PatientsErase(ctx context.Context, number string) (int32, error) {
-	row := q.db.QueryRow(ctx, patientsErase, number)
-	var column_1 int32
-	err := row.Scan(&column_1)
-	return column_1, err
+func (q *Queries) PatientsErase(ctx context.Context, number string) ([]string, error) {
+	rows, err := q.db.Query(ctx, patientsErase, number)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var column_1 string
+		if err := rows.Scan(&column_1); err != nil {
+			return nil, err
+		}
+		items = append(items, column_1)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const patientsLock = `-- name: PatientsLock :exec
