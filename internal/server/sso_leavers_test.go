@@ -204,3 +204,19 @@ func TestALeaverCannotComeBackByALink(t *testing.T) {
 	d := o.newDesk()
 	d.wantIn(d.post(unrelated, "password", apptest.Password, "again", apptest.Password))
 }
+
+func TestTheSecretForSSOIsWarnedOfThirtyDaysBeforeItExpires(t *testing.T) {
+	t.Parallel()
+	o := newSSOOffice(t, sso.Entra)
+	enter := func(day string) reply {
+		return o.it.post("/settings/sso/provider/entra", "organisation", idpTenant, "client_id", idpClient, "secret_expires", day)
+	}
+	o.it.wantStatus(enter("31/01/2027"), http.StatusBadRequest)
+	for _, days := range []int{32, 29} {
+		o.it.wantStatus(enter(o.clock.Now().AddDate(0, 0, days).Format(time.DateOnly)), http.StatusSeeOther)
+		o.it.wantIn(o.it.signOn("/settings/sso/try", "it", nil))
+		apptest.Eventually(t, "a warning within 30 days, and none before", func() bool {
+			return slices.ContainsFunc(o.Trust.Check(t.Context()).Reasons, func(r trust.Reason) bool { return r.Code == trust.SignOnSecret }) == (days < 30)
+		})
+	}
+}

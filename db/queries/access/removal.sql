@@ -98,7 +98,7 @@ UPDATE sso_rules r SET role = w.role, all_sites = r.all_sites AND NOT w.fewer,
 FROM wanted w WHERE r.id = w.id AND (w.fewer OR w.role <> r.role);
 
 -- name: ProviderSecretRenew :exec
-UPDATE sso_providers SET secret_sealed = @secret_sealed WHERE in_use;
+UPDATE sso_providers SET secret_sealed = @secret_sealed, secret_expires = @secret_expires WHERE in_use;
 
 -- name: ErasureRestore :exec
 INSERT INTO erasures (alias, digests, sealed_key, erased_at, erased_by, restored)

@@ -6,8 +6,8 @@ SELECT * FROM sso_providers WHERE in_use = @in_use;
 SELECT id FROM sso_providers WHERE id = @id AND in_use FOR KEY SHARE;
 
 -- name: ProviderDraftInsert :exec
-INSERT INTO sso_providers (in_use, kind, name, issuer, organisation, client_id, secret_sealed, role_claim)
-VALUES (false, @kind, @name, @issuer, @organisation, @client_id, @secret_sealed, @role_claim);
+INSERT INTO sso_providers (in_use, kind, name, issuer, organisation, client_id, secret_sealed, secret_expires, role_claim)
+VALUES (false, @kind, @name, @issuer, @organisation, @client_id, @secret_sealed, @secret_expires, @role_claim);
 
 -- name: ProviderDelete :many
 DELETE FROM sso_providers WHERE in_use = @in_use RETURNING *;
@@ -27,6 +27,9 @@ UPDATE sso_providers SET trouble = @trouble WHERE id = @id AND trouble <> @troub
 -- name: ProviderLastingTrouble :one
 SELECT coalesce((SELECT p.trouble FROM sso_providers p WHERE p.in_use AND p.trouble <> ''
                    AND NOT EXISTS (SELECT FROM sso_identities i WHERE i.confirmed_until > @confirmed_beyond)), '')::text;
+
+-- name: ProviderSecretExpires :one
+SELECT coalesce((SELECT secret_expires FROM sso_providers WHERE in_use), '')::text;
 
 -- name: IdentityGet :one
 SELECT * FROM sso_identities WHERE issuer = @issuer AND subject = @subject;

@@ -42,17 +42,18 @@ type SsoIdentity struct {
 }
 
 type SsoProvider struct {
-	ID           int32
-	InUse        bool
-	Kind         string
-	Name         string
-	Issuer       string
-	Organisation string
-	ClientID     string
-	SecretSealed []byte
-	RoleClaim    string
-	Required     bool
-	Trouble      string
+	ID            int32
+	InUse         bool
+	Kind          string
+	Name          string
+	Issuer        string
+	Organisation  string
+	ClientID      string
+	SecretSealed  []byte
+	RoleClaim     string
+	Required      bool
+	Trouble       string
+	SecretExpires string
 }
 
 type SsoRule struct {

@@ -117,11 +117,16 @@ func (q *Queries) ErasureRestore(ctx context.Context, arg ErasureRestoreParams) 
 }
 
 const providerSecretRenew = `-- name: ProviderSecretRenew :exec
-UPDATE sso_providers SET secret_sealed = $1 WHERE in_use
+UPDATE sso_providers SET secret_sealed = $1, secret_expires = $2 WHERE in_use
 `
 
-func (q *Queries) ProviderSecretRenew(ctx context.Context, secretSealed []byte) error {
-	_, err := q.db.Exec(ctx, providerSecretRenew, secretSealed)
+type ProviderSecretRenewParams struct {
+	SecretSealed  []byte
+	SecretExpires string
+}
+
+func (q *Queries) ProviderSecretRenew(ctx context.Context, arg ProviderSecretRenewParams) error {
+	_, err := q.db.Exec(ctx, providerSecretRenew, arg.SecretSealed, arg.SecretExpires)
 	return err
 }
 

@@ -218,7 +218,7 @@ func (q *Queries) IdentityTurnDown(ctx context.Context, userID int32) error {
 }
 
 const providerDelete = `-- name: ProviderDelete :many
-DELETE FROM sso_providers WHERE in_use = $1 RETURNING id, in_use, kind, name, issuer, organisation, client_id, secret_sealed, role_claim, required, trouble
+DELETE FROM sso_providers WHERE in_use = $1 RETURNING id, in_use, kind, name, issuer, organisation, client_id, secret_sealed, role_claim, required, trouble, secret_expires
 `
 
 func (q *Queries) ProviderDelete(ctx context.Context, inUse bool) ([]SsoProvider, error) {
@@ -242,6 +242,7 @@ func (q *Queries) ProviderDelete(ctx context.Context, inUse bool) ([]SsoProvider
 			&i.RoleClaim,
 			&i.Required,
 			&i.Trouble,
+			&i.SecretExpires,
 		); err != nil {
 			return nil, err
 		}
@@ -254,18 +255,19 @@ func (q *Queries) ProviderDelete(ctx context.Context, inUse bool) ([]SsoProvider
 }
 
 const providerDraftInsert = `-- name: ProviderDraftInsert :exec
-INSERT INTO sso_providers (in_use, kind, name, issuer, organisation, client_id, secret_sealed, role_claim)
-VALUES (false, $1, $2, $3, $4, $5, $6, $7)
+INSERT INTO sso_providers (in_use, kind, name, issuer, organisation, client_id, secret_sealed, secret_expires, role_claim)
+VALUES (false, $1, $2, $3, $4, $5, $6, $7, $8)
 `
 
 type ProviderDraftInsertParams struct {
-	Kind         string
-	Name         string
-	Issuer       string
-	Organisation string
-	ClientID     string
-	SecretSealed []byte
-	RoleClaim    string
+	Kind          string
+	Name          string
+	Issuer        string
+	Organisation  string
+	ClientID      string
+	SecretSealed  []byte
+	SecretExpires string
+	RoleClaim     string
 }
 
 func (q *Queries) ProviderDraftInsert(ctx context.Context, arg ProviderDraftInsertParams) error {
@@ -276,13 +278,14 @@ func (q *Queries) ProviderDraftInsert(ctx context.Context, arg ProviderDraftInse
 		arg.Organisation,
 		arg.ClientID,
 		arg.SecretSealed,
+		arg.SecretExpires,
 		arg.RoleClaim,
 	)
 	return err
 }
 
 const providerGet = `-- name: ProviderGet :one
-SELECT id, in_use, kind, name, issuer, organisation, client_id, secret_sealed, role_claim, required, trouble FROM sso_providers WHERE in_use = $1
+SELECT id, in_use, kind, name, issuer, organisation, client_id, secret_sealed, role_claim, required, trouble, secret_expires FROM sso_providers WHERE in_use = $1
 `
 
 func (q *Queries) ProviderGet(ctx context.Context, inUse bool) (SsoProvider, error) {
@@ -300,6 +303,7 @@ func (q *Queries) ProviderGet(ctx context.Context, inUse bool) (SsoProvider, err
 		&i.RoleClaim,
 		&i.Required,
 		&i.Trouble,
+		&i.SecretExpires,
 	)
 	return i, err
 }
@@ -363,6 +367,17 @@ func (q *Queries) ProviderRequired(ctx context.Context) (bool, error) {
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
+}
+
+const providerSecretExpires = `-- name: ProviderSecretExpires :one
+SELECT coalesce((SELECT secret_expires FROM sso_providers WHERE in_use), '')::text
+`
+
+func (q *Queries) ProviderSecretExpires(ctx context.Context) (string, error) {
+	row := q.db.QueryRow(ctx, providerSecretExpires)
+	var column_1 string
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const providerTroubleSet = `-- name: ProviderTroubleSet :exec

@@ -101,11 +101,12 @@ func applyRule(ctx context.Context, q postgres.Querier, rule accessdb.RuleAccoun
 
 // providerLeft is the provider that was in use after the latest change.
 type providerLeft struct {
-	Issuer       string `json:"issuer"`
-	Organisation string `json:"organisation"`
-	ClientID     string `json:"client_id"`
-	SecretSealed []byte `json:"secret_sealed"`
-	Required     bool   `json:"required"`
+	Issuer        string `json:"issuer"`
+	Organisation  string `json:"organisation"`
+	ClientID      string `json:"client_id"`
+	SecretSealed  []byte `json:"secret_sealed"`
+	SecretExpires string `json:"secret_expires"`
+	Required      bool   `json:"required"`
 }
 
 // applyProvider requires single sign-on again, with the newer secret: the backup's may no longer let anyone in.
@@ -126,7 +127,7 @@ func (s *Syncer) applyProvider(ctx context.Context, q postgres.Querier, lacking 
 	}
 	usable := same && s.opens(left.SecretSealed, secret.SingleSignOn)
 	if usable {
-		if err := accessdb.New(q).ProviderSecretRenew(ctx, left.SecretSealed); err != nil {
+		if err := accessdb.New(q).ProviderSecretRenew(ctx, accessdb.ProviderSecretRenewParams{SecretSealed: left.SecretSealed, SecretExpires: left.SecretExpires}); err != nil {
 			return err
 		}
 	}

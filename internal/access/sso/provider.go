@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -36,6 +37,8 @@ type Provider struct {
 	Organisation string // Entra's tenant id, or Google's hosted domain
 	ClientID     string
 	RoleClaim    string // the claim that rules look at; Google has none
+	// SecretExpires is the client secret's last day as YYYY-MM-DD, if the admin gave one. No provider tells it.
+	SecretExpires string
 
 	Required bool
 	Trouble  string // why the latest check of a person got no answer
@@ -58,6 +61,9 @@ var domainName = regexp.MustCompile(`^([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)+[a-z][a-
 func (p Provider) completed() (Provider, error) {
 	if p.ClientID == "" {
 		return p, refusal.Invalid("give the client ID")
+	}
+	if _, err := time.Parse(time.DateOnly, p.SecretExpires); p.SecretExpires != "" && err != nil {
+		return p, refusal.Invalid("enter the day on which the secret expires as YYYY-MM-DD, or leave it empty")
 	}
 	for _, value := range []string{p.Name, p.Issuer, p.Organisation, p.ClientID, p.RoleClaim} {
 		if err := checkLine(value); err != nil {

@@ -41,7 +41,7 @@ func (s *Service) SaveDraft(ctx context.Context, p Provider, clientSecret string
 		}
 		return accessdb.New(tx).ProviderDraftInsert(ctx, accessdb.ProviderDraftInsertParams{
 			Kind: string(p.Kind), Name: p.Name, Issuer: p.Issuer, Organisation: p.Organisation, ClientID: p.ClientID, RoleClaim: p.RoleClaim,
-			SecretSealed: key.Seal([]byte(clientSecret), secret.SingleSignOn.Label("")),
+			SecretSealed: key.Seal([]byte(clientSecret), secret.SingleSignOn.Label("")), SecretExpires: p.SecretExpires,
 		})
 	})
 	if err != nil {

@@ -64,7 +64,7 @@ func (s *Service) provider(ctx context.Context, inUse bool) (Provider, error) {
 	}
 	return Provider{
 		Kind: Kind(row.Kind), Name: row.Name, Issuer: row.Issuer, Organisation: row.Organisation, ClientID: row.ClientID, RoleClaim: row.RoleClaim,
-		Required: row.Required, Trouble: row.Trouble, id: row.ID, secretSealed: row.SecretSealed,
+		SecretExpires: row.SecretExpires, Required: row.Required, Trouble: row.Trouble, id: row.ID, secretSealed: row.SecretSealed,
 	}, nil
 }
 

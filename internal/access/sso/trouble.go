@@ -21,3 +21,12 @@ func LastingTrouble(ctx context.Context, q postgres.Querier, now time.Time) (str
 	}
 	return trouble, nil
 }
+
+// SecretExpires is that of the provider in use, and is empty if it is not known.
+func SecretExpires(ctx context.Context, q postgres.Querier) (string, error) {
+	day, err := accessdb.New(q).ProviderSecretExpires(ctx)
+	if err != nil {
+		return "", fmt.Errorf("read when the secret for single sign-on expires: %w", err)
+	}
+	return day, nil
+}

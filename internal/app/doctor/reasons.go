@@ -28,6 +28,7 @@ var whenWell = []struct {
 	{trust.Steering, "No request came from a slot that steers a call."},
 	{trust.SlowReplies, "No source was answered slowly in the last 15 minutes."},
 	{trust.SingleSignOn, "No check with an identity provider keeps failing."},
+	{trust.SignOnSecret, "No secret for single sign-on is known to expire within 30 days."},
 	{trust.TokenExpiry, "No link or token is about to expire."},
 	{trust.Mail, "No e-mail keeps failing."},
 	{trust.AlertRefused, "No alert was refused in the last day."},

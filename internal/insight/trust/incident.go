@@ -52,7 +52,7 @@ func ReadRecoveries(ctx context.Context, q postgres.Querier, incidents []Inciden
 	var ids []int64
 	for _, i := range incidents {
 		// With these, every webhook still arrives and is held.
-		if !slices.Contains([]Code{BacklogAge, BacklogDepth, DeadEvents, Steering, Reconcile, Mail, MailSecret, AlertRefused, SingleSignOn}, i.Code) {
+		if !slices.Contains([]Code{BacklogAge, BacklogDepth, DeadEvents, Steering, Reconcile, Mail, MailSecret, AlertRefused, SingleSignOn, SignOnSecret}, i.Code) {
 			ids = append(ids, i.ID)
 		}
 	}

@@ -15,7 +15,6 @@ const (
 	// Mail keeps failing once this many attempts in a row have, over this long.
 	failingAttempts = 3
 	failingFor      = 2 * time.Minute
-	secretNotice    = 30 * 24 * time.Hour
 )
 
 // noteMailOutcome keeps count, for every instance to see. A fault that may be one recipient's is counted apart,
@@ -63,11 +62,5 @@ func (n *Notifier) MailReasons(ctx context.Context, now time.Time) (reasons []tr
 			Remedy: "The last attempt failed: " + failures[i].Cure + ". This ends when an e-mail goes through, such as a test from the alert settings.",
 		})
 	}
-	if day, known := s.Mail.Microsoft.Expiry(); known && day.Sub(now) <= secretNotice {
-		reasons = append(reasons, trust.Reason{
-			Code: trust.MailSecret, Since: now, Message: "The last day of the secret with which e-mail goes through Microsoft 365 is " + day.Format("2 January 2006") + ".",
-			Remedy: "Replace it: " + mail.NewSecretCure + ".",
-		})
-	}
-	return reasons
+	return append(reasons, trust.SecretReasons(trust.MailSecret, s.Mail.Microsoft.Expires, "with which e-mail goes through Microsoft 365", mail.NewSecretCure, now)...)
 }

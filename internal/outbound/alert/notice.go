@@ -72,6 +72,7 @@ var headings = map[trust.Code]string{
 	trust.Damage:           "The database is damaged",
 	trust.PostgresPrograms: "The database would not survive a restart",
 	trust.SingleSignOn:     "Single sign-on keeps failing",
+	trust.SignOnSecret:     "The secret for single sign-on needs replacing",
 	trust.Mail:             "E-mail keeps failing",
 	trust.MailSecret:       "The secret for e-mail needs replacing",
 	trust.AlertRefused:     "An alert was refused",

@@ -86,7 +86,7 @@ func orNone(p sso.Provider, err error) (sso.Provider, error) {
 func providerView(p sso.Provider) pages.ProviderView {
 	return pages.ProviderView{
 		Kind: string(p.Kind), Name: p.Name, Issuer: p.Issuer, Organisation: p.Organisation, ClientID: p.ClientID, RoleClaim: p.RoleClaim,
-		Required: p.Required, Trouble: p.Trouble,
+		SecretExpires: p.SecretExpires, Required: p.Required, Trouble: p.Trouble,
 	}
 }
 
@@ -106,7 +106,7 @@ func (h *SSOHandlers) details(f *form) error {
 	case f.Sent:
 		shown = sso.Provider{
 			Kind: kind, Name: f.Trimmed("name"), Issuer: f.Trimmed("issuer"), Organisation: f.Trimmed("organisation"),
-			ClientID: f.Trimmed("client_id"), RoleClaim: f.Trimmed("role_claim"),
+			ClientID: f.Trimmed("client_id"), RoleClaim: f.Trimmed("role_claim"), SecretExpires: f.Trimmed("secret_expires"),
 		}
 		saved, err := h.SSO.SaveDraft(f.Context(), shown, f.Trimmed("client_secret"))
 		if err == nil {

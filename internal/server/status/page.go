@@ -51,6 +51,7 @@ var reasonWords = map[trust.Code]string{
 	trust.PostgresPrograms: "PostgreSQL removed",
 	trust.Certificate:      "Certificate",
 	trust.SingleSignOn:     "Single sign-on",
+	trust.SignOnSecret:     "Sign-on secret",
 	trust.Mail:             "E-mail failing",
 	trust.MailSecret:       "E-mail secret",
 	trust.AlertRefused:     "Alert refused",
@@ -230,7 +231,7 @@ func (w wording) reason(r trust.Reason) pages.ReasonView {
 	switch {
 	case r.Instance != "":
 		view.LinkURL, view.LinkText = "#instances", "Show the instances"
-	case r.Code == trust.SingleSignOn:
+	case r.Code == trust.SingleSignOn, r.Code == trust.SignOnSecret:
 		view.LinkURL, view.LinkText = string(templates.TabSSO), "Open single sign-on"
 	case r.Code == trust.TokenExpiry:
 		view.LinkURL, view.LinkText = string(templates.TabTokens), "Open the links and tokens"

@@ -49,9 +49,9 @@ func newAddressHint(p PersonRow) string {
 
 // ProviderView is an identity provider. Without a Kind there is none.
 type ProviderView struct {
-	Kind, Name, Issuer, Organisation, ClientID, RoleClaim string
-	Required                                              bool
-	Trouble                                               string
+	Kind, Name, Issuer, Organisation, ClientID, RoleClaim, SecretExpires string
+	Required                                                             bool
+	Trouble                                                              string
 }
 
 // SSOView is the settings of single sign-on.

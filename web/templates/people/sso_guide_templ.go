@@ -274,6 +274,12 @@ func detailsForm(v SSODetailsView) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
+		if p.Kind != "google" {
+			templ_7745c5c3_Err = templates.DrawInput(templates.Input{Label: "The secret expires on", Name: "secret_expires", Type: "date", Value: p.SecretExpires, Hint: "You are warned 30 days before. Leave it empty only if it never does."}).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		}
 		templ_7745c5c3_Err = templates.Submit("Save and go on").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
