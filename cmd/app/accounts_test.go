@@ -111,9 +111,9 @@ func checkTokenCommands(i install, d *app.Data) {
 		"nothing to change": {"token", "change", "lobby"},
 		"token list":        {"token", "remove", "other"},
 	})
+	i.wantListed("token", " never -")
 	i.run("token", "change", "lobby", "--role", "manager", "--site", "south")
 	i.wantListed("token", "ADDED EXPIRES LAST USE lobby manager south ")
-	i.wantListed("token", " never -")
 	i.run("token", "change", "lobby", "--expires", "90d")
 	if tokens, err := d.Accounts.Tokens(t.Context()); err != nil || tokens[0].ExpiresAt == nil || time.Until(*tokens[0].ExpiresAt).Round(24*time.Hour) != 90*24*time.Hour {
 		t.Errorf("after renewing it the tokens are %+v, %v", tokens, err)

@@ -33,6 +33,10 @@ func TestOnlyNewAPITokensExpireByDefault(t *testing.T) {
 	api, metrics := o.nobody.bearing(o.makeToken("excel", "manager", "")), o.nobody.bearing(o.makeToken("prometheus", "metrics", ""))
 	wall, loan := o.makeToken("lobby", "display", ""), o.makeToken("open day", "display", "30d")
 	wantWords(t, o.it.post("/settings/tokens", url.Values{"name": {"odd"}, "role": {"admin"}, "term": {"0d"}}), http.StatusBadRequest, "1d to 3650d")
+	promoted := o.nobody.bearing(o.makeToken("grafana", "metrics", ""))
+	if err := o.Accounts.ChangeToken(t.Context(), "grafana", auth.Grant{Role: auth.Manager}); err != nil {
+		t.Fatal(err)
+	}
 	// With only the columns that the first release wrote.
 	if _, err := o.Pool.Exec(t.Context(), `INSERT INTO tokens (name, secret_hash, role, all_sites, created_at) VALUES ('old', sha256('cv_OLD'), 'manager', true, '2020-01-01')`); err != nil {
 		t.Fatal(err)
@@ -43,6 +47,7 @@ func TestOnlyNewAPITokensExpireByDefault(t *testing.T) {
 	wantWords(t, o.nobody.get(loan), http.StatusNotFound, "has expired")
 	o.passDays(1)
 	wantWords(t, api.get("/api/v1/live"), http.StatusUnauthorized, "has expired")
+	wantWords(t, promoted.get("/api/v1/live"), http.StatusUnauthorized, "has expired")
 	apptest.Eventually(t, "its socket to close", func() bool { return socket.closed() != 0 })
 	wantStatus(t, "a display link", o.nobody.get(wall), http.StatusOK)
 	wantStatus(t, "a metrics token", metrics.get("/metrics"), http.StatusOK)

@@ -64,7 +64,7 @@ SELECT id FROM users WHERE id = @id AND role = 'admin' FOR SHARE;
 SELECT t.name FROM tokens t JOIN users u ON u.id = t.made_by WHERE u.email = @email ORDER BY t.name;
 
 -- name: TokenLock :one
-SELECT id, role, all_sites FROM tokens WHERE name = @name FOR UPDATE;
+SELECT id, role, all_sites, expires_at FROM tokens WHERE name = @name FOR UPDATE;
 
 -- name: TokenBySecret :one
 SELECT name, role, all_sites, figures, expires_at, used_at, coalesce(made_by, 0)::integer AS made_by,

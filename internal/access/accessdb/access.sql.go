@@ -220,19 +220,25 @@ func (q *Queries) TokenList(ctx context.Context) ([]TokenListRow, error) {
 }
 
 const tokenLock = `-- name: TokenLock :one
-SELECT id, role, all_sites FROM tokens WHERE name = $1 FOR UPDATE
+SELECT id, role, all_sites, expires_at FROM tokens WHERE name = $1 FOR UPDATE
 `
 
 type TokenLockRow struct {
-	ID       int32
-	Role     string
-	AllSites bool
+	ID        int32
+	Role      string
+	AllSites  bool
+	ExpiresAt *time.Time
 }
 
 func (q *Queries) TokenLock(ctx context.Context, name string) (TokenLockRow, error) {
 	row := q.db.QueryRow(ctx, tokenLock, name)
 	var i TokenLockRow
-	err := row.Scan(&i.ID, &i.Role, &i.AllSites)
+	err := row.Scan(
+		&i.ID,
+		&i.Role,
+		&i.AllSites,
+		&i.ExpiresAt,
+	)
 	return i, err
 }
 

@@ -100,7 +100,8 @@ func (a *Accounts) ChangeToken(ctx context.Context, name string, grant Grant) er
 				return err
 			}
 		}
-		if grant.Term != "" {
+		// One that never expired because it showed no caller gets the usual term once it does.
+		if grant.Term != "" || token.ExpiresAt == nil && Role(token.Role).TokenOnly() && !role.TokenOnly() {
 			length, err := grant.Term.length(role)
 			if err == nil {
 				err = a.setTokenTerm(ctx, tx, token.ID, length)

@@ -49,7 +49,7 @@ func (h *ReviewHandlers) reviewPage(f *form) error {
 				group.Rows = append(group.Rows, f.reviewRow(e))
 			}
 		}
-		if group.Kind != kindRule || f.signOn.Name != "" {
+		if group.Kind != kindRule || f.signOn.Name != "" || len(group.Rows) > 0 {
 			view.Groups = append(view.Groups, group)
 		}
 	}

@@ -79,9 +79,6 @@ func (h *ReviewHandlers) peopleEntries(f *form) (entries []reviewEntry, err erro
 }
 
 func (h *ReviewHandlers) ruleEntries(f *form) (entries []reviewEntry, err error) {
-	if f.signOn.Name == "" {
-		return nil, nil
-	}
 	rules, err := h.SSO.Rules(f.Context(), f.Directory)
 	for _, rule := range rules {
 		entries = append(entries, reviewEntry{
