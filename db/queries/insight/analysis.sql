@@ -18,12 +18,13 @@ JOIN sources s ON s.id = served.source_id
 LEFT JOIN reconciliation r ON r.source_id = s.id
 WHERE s.provider <> 'import';
 
+-- Those that reach back before their source was added count for any period, since they decide when its record begins.
 -- name: CoverageSweeps :many
 SELECT source_id, from_at, to_at, (error = '' AND (cause <> 'backfill' OR listed > 0))::boolean AS worked,
        (cause IN ('scheduled', 'backfill'))::boolean AS routine, coalesce(forgotten_to, '0001-01-01Z')::timestamptz AS forgotten_to,
        max(started_at)::timestamptz AS started_at
-FROM telling_sweeps
-WHERE from_at < @to_at AND to_at > @from_at
+FROM telling_sweeps w
+WHERE w.from_at < @to_at AND w.to_at > @from_at OR w.from_at < (SELECT s.created_at FROM sources s WHERE s.id = w.source_id)
 GROUP BY 1, 2, 3, 4, 5, 6;
 
 -- name: CoverageFirstCalls :many

@@ -223,8 +223,8 @@ const coverageSweeps = `-- name: CoverageSweeps :many
 SELECT source_id, from_at, to_at, (error = '' AND (cause <> 'backfill' OR listed > 0))::boolean AS worked,
        (cause IN ('scheduled', 'backfill'))::boolean AS routine, coalesce(forgotten_to, '0001-01-01Z')::timestamptz AS forgotten_to,
        max(started_at)::timestamptz AS started_at
-FROM telling_sweeps
-WHERE from_at < $1 AND to_at > $2
+FROM telling_sweeps w
+WHERE w.from_at < $1 AND w.to_at > $2 OR w.from_at < (SELECT s.created_at FROM sources s WHERE s.id = w.source_id)
 GROUP BY 1, 2, 3, 4, 5, 6
 `
 
@@ -243,6 +243,7 @@ type CoverageSweepsRow struct {
 	StartedAt   time.Time
 }
 
+// Those that reach back before their source was added count for any period, since they decide when its record begins.
 func (q *Queries) CoverageSweeps(ctx context.Context, arg CoverageSweepsParams) ([]CoverageSweepsRow, error) {
 	rows, err := q.db.Query(ctx, coverageSweeps, arg.ToAt, arg.FromAt)
 	if err != nil {

@@ -146,6 +146,18 @@ func TestASweepMendsOnlyWhatItRead(t *testing.T) {
 	l.wantCoverage(l.days("2026-02-07", "2026-02-09"), "[7:reconciled 8:provisional 9:gap]", "[silence:missing]")
 }
 
+func TestADayStandsAlikeInEveryPeriod(t *testing.T) {
+	l := newLedger(t, "mon-fri 08:00-18:00", "2026-02-10 12:00")
+	l.listen("2026-02-09 00:00")
+	l.callsAt("2026-02-04 12:00")
+	// The provider listed nothing from before the source was added, so one imported call is all that is known.
+	l.exec(`INSERT INTO reconciliation (source_id, backfilled_to, swept_to) VALUES (1, '2026-01-26Z', '2026-02-10 11:58Z')`)
+	l.sweep("backfill", "2026-02-02 00:00", "2026-02-09 00:00", "2026-02-09 01:00", "")
+	l.sweep("backfill", "2026-01-26 00:00", "2026-02-02 00:00", "2026-02-09 01:00", "")
+	l.wantCoverage(l.days("2026-01-31", "2026-02-05"), "[31:no_data 1:no_data 2:no_data 3:no_data 4:gap 5:no_data]", "[]")
+	l.wantCoverage(l.days("2026-02-04", "2026-02-05"), "[4:gap 5:no_data]", "[]")
+}
+
 func TestAnIncidentOfAllSitesIsNotedOnce(t *testing.T) {
 	l := newLedger(t, "always", "2026-02-10 12:00")
 	l.exec(`INSERT INTO incidents (code, site_id, source_id, started_at, message) VALUES ('database', 0, 0, '2026-02-10 11:00Z', '')`)
