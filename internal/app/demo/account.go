@@ -43,7 +43,8 @@ func openAccounts(ctx context.Context, providers provider.Set, publicURL string,
 	var accounts []*account
 	for i, name := range sourceNames {
 		a := &account{simulator: simulators.List[i]}
-		a.source = source.Source{Name: name, Provider: providers[a.simulator.Name()], CreatedAt: now()}
+		// As old as its history, or reports would judge that as an import, and take a quiet morning for a gap.
+		a.source = source.Source{Name: name, Provider: providers[a.simulator.Name()], CreatedAt: historyStart(now(), zone)}
 		setup := sim.Setup{URL: a.source.HookURL(publicURL), HookSuffix: a.source.Provider.Info().HookSuffix, Now: now, Lag: recordLag, ReplyLimit: replyLimit}
 		for _, s := range sites {
 			if s.source == name {
@@ -58,9 +59,6 @@ func openAccounts(ctx context.Context, providers provider.Set, publicURL string,
 			}
 			a.API.URL, a.api.Handler, a.api.ReadHeaderTimeout = "http://"+listener.Addr().String(), a.Carrier, replyLimit
 			go func() { _ = a.api.Serve(listener) }() // A failure shows on the status page, as a real provider's would.
-		} else {
-			// No sweep will vouch for its history, and reports would take a quiet morning for a gap.
-			a.source.CreatedAt = historyStart(now(), zone)
 		}
 		a.source.Credentials = source.Credentials{Secrets: []string{a.Secret}, API: a.API}
 		accounts = append(accounts, a)

@@ -9,6 +9,7 @@ import (
 
 	"callvault/internal/access/auth"
 	"callvault/internal/app"
+	"callvault/internal/ingest/reconcile"
 	"callvault/internal/practice"
 	"callvault/internal/sim/script"
 )
@@ -31,6 +32,9 @@ func (d *Demo) install(ctx context.Context, c app.Config, zone *time.Location, l
 	err = data.Edit(ctx, func(e *practice.Editor) (err error) {
 		for _, s := range sites {
 			named := practice.Site{Slug: s.slug, Name: s.name, Zone: zone, CreatedAt: c.Now()}
+			if s.source == outageSource {
+				named.CreatedAt = historyStart(c.Now(), zone) // An outage from before a site was made is not its own.
+			}
 			if live.feeds[s.slug].siteID, err = script.AddSite(ctx, e, named, s.Site); err != nil {
 				return err
 			}
@@ -45,6 +49,10 @@ func (d *Demo) install(ctx context.Context, c app.Config, zone *time.Location, l
 			// A desk that dials out is known only by its extension, so a site's own phone system is said to serve it.
 			if feeds := live.feedsOf(a); err == nil && a.source.Provider.Info().SelfHosted {
 				err = e.SetSourceSites(ctx, a.source.ID, []int32{feeds[0].siteID}, c.Now())
+			}
+			// That site is old, and would otherwise count as silent until its first webhook.
+			if err == nil && a.source.Name == outageSource {
+				err = reconcile.ConfirmFeed(ctx, e.Tx(), a.source.ID, []int32{live.feedsOf(a)[0].siteID}, c.Now())
 			}
 			if err != nil {
 				return err

@@ -80,7 +80,7 @@ func (a *sourceRunner) probe(ctx context.Context) (time.Duration, error) {
 func (a *sourceRunner) confirm(ctx context.Context, siteIDs []int32, now time.Time) error {
 	state, err := ingestdb.New(a.q).ReconciliationGet(ctx, a.source.ID)
 	if err == nil && !strings.Contains(state.LastError, ErrListedNothing.Error()) {
-		err = ingestdb.New(a.q).FeedsChecked(ctx, ingestdb.FeedsCheckedParams{SiteIds: siteIDs, SourceID: a.source.ID, ConfirmedAt: &now})
+		err = ConfirmFeed(ctx, a.q, a.source.ID, siteIDs, now)
 	}
 	if err != nil {
 		return fmt.Errorf("record that nothing is missing: %w", err)
@@ -202,4 +202,9 @@ func (f sourceFeeds) sitesAffected(c call.Call, due time.Time) []int32 {
 		return f.served()
 	}
 	return nil
+}
+
+// ConfirmFeed records that a source had missed no call of those sites at that time.
+func ConfirmFeed(ctx context.Context, q postgres.Querier, sourceID int32, siteIDs []int32, at time.Time) error {
+	return ingestdb.New(q).FeedsChecked(ctx, ingestdb.FeedsCheckedParams{SiteIds: siteIDs, SourceID: sourceID, ConfirmedAt: &at})
 }
