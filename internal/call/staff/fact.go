@@ -34,6 +34,8 @@ const (
 	Presence Aspect = "presence"
 	// Phone is what their phone is doing. Away is the wrap-up after a call.
 	Phone Aspect = "phone"
+	// WrapUp is a wrap-up whose end will not be reported. It begins At, and its Sequence is its length in seconds.
+	WrapUp Aspect = "wrap-up"
 	// DoNotDisturb is Away while they refuse all calls.
 	DoNotDisturb Aspect = "dnd"
 	// AllQueues is Away while they refuse the calls of every queue.

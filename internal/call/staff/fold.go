@@ -16,6 +16,8 @@ const (
 // LongestShift is how long what was said of someone can hold without being said again.
 const LongestShift = 14 * time.Hour
 
+const wrappingUp = "Finishing after a call"
+
 // Person is what one person's facts come to.
 type Person struct {
 	// Listed is false for someone who has left, or of whom we know only that their phone was used.
@@ -27,6 +29,8 @@ type Person struct {
 	Queues []Queue // those that they are a member of, by id
 	// HeardAt is when their newest fact reached us, and ToldAt when the newest that came by webhook did.
 	HeardAt, ToldAt time.Time
+	// WrapUpEnd is when their latest timed wrap-up is over. Only AsOf takes it into account.
+	WrapUpEnd time.Time
 }
 
 // Queue is a queue as facts name it. Name may be empty.
@@ -57,6 +61,9 @@ func Fold(facts []Fact, meanings Meanings) Person {
 			p.State, p.Since = state, f.At
 		}
 		p.Reason = reason
+	}
+	if f, timed := standing[WrapUp]; timed {
+		p.WrapUpEnd = f.At.Add(time.Duration(f.Sequence) * time.Second)
 	}
 	presence, told := standing[Presence]
 	p.Listed = told && presence.State != Gone
@@ -110,7 +117,7 @@ func combine(standing map[Aspect]Fact) (state State, reason string) {
 	case presence.State != Free:
 		return presence.State, ""
 	case phone.State == Away:
-		return Away, "Finishing after a call"
+		return Away, wrappingUp
 	case standing[DoNotDisturb].State == Away:
 		return Away, "Do not disturb"
 	case standing[AllQueues].State == Away, member && !takesQueue:
@@ -119,8 +126,15 @@ func combine(standing map[Aspect]Fact) (state State, reason string) {
 	return Free, ""
 }
 
-// AsOf ends a ring or a call that has gone unreported for too long. Nothing shows that the person is free, so they are away.
+// AsOf applies what changes with no event. It begins and ends a timed wrap-up, and ends a ring or a call that
+// has gone unreported for too long. Nothing then shows that the person is free, so they are away.
 func (p Person) AsOf(now time.Time) Person {
+	switch {
+	case p.State == Free && now.Before(p.WrapUpEnd):
+		p.State, p.Reason = Away, wrappingUp
+	case p.State == Free && p.Since.Before(p.WrapUpEnd):
+		p.Since = p.WrapUpEnd
+	}
 	expiry := TalkingExpiry
 	if p.State == Ringing {
 		expiry = RingingExpiry

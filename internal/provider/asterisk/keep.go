@@ -20,7 +20,7 @@ func channelFields(roles ...string) (fields []string) {
 	return fields
 }
 
-var memberFields = []string{"Queue", "Interface", "Location", "MemberName", "Name", "Status", "Paused", "PausedReason", "InCall"}
+var memberFields = []string{"Queue", "Interface", "Location", "MemberName", "Name", "Status", "Paused", "PausedReason", "InCall", "LastCall", "Wrapuptime"}
 
 // keptFields lists every event and field that leaves the phone system. None has a caller's name, a key that was pressed, or a variable.
 var keptFields = map[string][]string{

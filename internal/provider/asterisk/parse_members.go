@@ -2,7 +2,9 @@ package asterisk
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
+	"time"
 
 	"callvault/internal/call/staff"
 	"callvault/internal/provider/asterisk/batch"
@@ -46,5 +48,12 @@ func memberFacts(item batch.Item) []staff.Fact {
 	case status == rings:
 		device.State = staff.Ringing
 	}
-	return []staff.Fact{presence, device, dnd, member, inQueue}
+	facts := []staff.Fact{presence, device, dnd, member, inQueue}
+	// Wrapuptime is only the member's own setting. No event or list tells a queue's.
+	lastCall, _ := strconv.ParseInt(m["LastCall"], 10, 64)
+	seconds, _ := strconv.ParseInt(m["Wrapuptime"], 10, 16)
+	if since := item.At.Unix() - lastCall; lastCall > 0 && seconds > 0 && since < seconds {
+		facts = append(facts, staff.Fact{Person: person, Aspect: staff.WrapUp, State: staff.Away, At: time.Unix(min(lastCall, item.At.Unix()), 0).UTC(), Sequence: seconds})
+	}
+	return facts
 }

@@ -1,6 +1,7 @@
 package asterisk_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -88,5 +89,36 @@ func TestMembersStates(t *testing.T) {
 	}
 	if facts[0].FullName != "Front desk" {
 		t.Errorf("their name is %q", facts[0].FullName)
+	}
+}
+
+func TestAMemberIsAwayForTheirOwnWrapUpTime(t *testing.T) {
+	at := providertest.At
+	for _, c := range []struct {
+		wrapUp, paused string
+		lastCall, now  float64
+		state          staff.State
+		reason         string
+		since          float64
+	}{
+		{"30", "0", 60, 89, staff.Away, "Finishing after a call", 60},
+		{"30", "0", 60, 90, staff.Free, "", 90},
+		{"30", "1", 60, 70, staff.Away, "Not taking queue calls", 60},
+		{"30", "0", -600, 61, staff.Free, "", 60}, // The call that ended was not a queue's.
+		{"30", "0", 9000, 90, staff.Free, "", 90}, // Asterisk's clock is ahead of the relay's.
+		{"0", "0", 60, 61, staff.Free, "", 60},
+	} {
+		var facts []staff.Fact
+		for status, when := range map[string]float64{"2": 0, "1": 60} {
+			m := ami.Message{"Event": "QueueMemberStatus", "Queue": "400", "Interface": "PJSIP/101", "Status": status, "Paused": c.paused, "Wrapuptime": c.wrapUp, "LastCall": "0"}
+			if status == "1" {
+				m["LastCall"] = fmt.Sprint(at(c.lastCall).Unix())
+			}
+			kept, _ := asterisk.KeepEvent(m)
+			facts = append(facts, parse(t, batch.Item{Kind: batch.Event, At: at(when), Fields: kept}).Staff...)
+		}
+		if got := peopleOf(facts)["101"].AsOf(at(c.now)); got.State != c.state || got.Reason != c.reason || !got.Since.Equal(at(c.since)) {
+			t.Errorf("%+v: got %+v", c, got)
+		}
 	}
 }
