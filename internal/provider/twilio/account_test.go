@@ -15,6 +15,7 @@ import (
 	"callvault/internal/sim"
 	"callvault/internal/sim/twiliosim"
 	pt "callvault/internal/testkit/providertest"
+	"callvault/internal/vault"
 )
 
 func TestConnectNamesTheWrongFlag(t *testing.T) {
@@ -192,6 +193,29 @@ func TestWantsDetailOnlyWhereItCouldHelp(t *testing.T) {
 	} {
 		if got := new(twilio.Account).WantsDetail(c.call, pt.Start.Add(c.age)); got != c.want {
 			t.Errorf("%+v after %s: got %v", pt.RecordOf(c.call), c.age, got)
+		}
+	}
+}
+
+func TestACallsEventsAreKeptWithoutWhatTheCallerKeyedOrSaid(t *testing.T) {
+	account := connect(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"next_page_uri": null, "events": [{
+			"request": {"url": "https://app.example.org/menu?born=19700214", "parameters": {
+				"call_sid": "CA1", "call_status": "in-progress", "digits": "19700214", "speech_result": "my insulin", "caller_name": "A Patient"}},
+			"response": {"response_body": "<Response><Gather><Say>You were born on 19700214</Say></Gather></Response>"}}]}`)
+	}), time.Now)
+	records, err := account.Detail(t.Context(), call.Call{ProviderCallID: "CA1"})
+	if err != nil || len(records) != 1 {
+		t.Fatalf("got %d records and %v", len(records), err)
+	}
+	for _, private := range []string{"19700214", "insulin", "A Patient"} {
+		if strings.Contains(string(records[0].Body), private) {
+			t.Errorf("%q is kept in %s", private, records[0].Body)
+		}
+	}
+	for i, facts := range readBothWays(t, vault.Event{Delivery: records[0].Delivery()}) {
+		if len(facts) != 1 || facts[0].Outcome != call.Menu {
+			t.Errorf("erased = %v: %+v", i == 1, facts)
 		}
 	}
 }

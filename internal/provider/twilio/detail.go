@@ -50,7 +50,8 @@ func (a *Account) Detail(ctx context.Context, c call.Call) ([]provider.Record, e
 	}
 	story := callEvents{CallSID: c.ProviderCallID, QueueNames: map[string]string{}}
 	for _, event := range events {
-		story.Events = append(story.Events, event.body)
+		// The keys that a caller pressed may be a date of birth or a card number, and the app's answer may read them back.
+		story.Events = append(story.Events, harmlessCallEvent.Body(event.body))
 		if sid := event.row.callback().get("QueueSid"); sid != "" {
 			if story.QueueNames[sid], err = a.queueName(ctx, sid); err != nil {
 				return nil, fmt.Errorf("list queues: %w", err)

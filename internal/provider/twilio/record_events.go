@@ -10,7 +10,7 @@ import (
 	"callvault/internal/call"
 )
 
-// callEvents is every request that Twilio made to the practice's own app about one call.
+// callEvents is every request that Twilio made to the practice's own app about one call, less what we do not use.
 type callEvents struct {
 	CallSID    string            `json:"call_sid"`
 	QueueNames map[string]string `json:"queue_names,omitempty"` // by SID, which is all that requests carry
