@@ -54,13 +54,14 @@ WHERE user_id = @user_id::integer;
 WITH links AS (UPDATE users SET link_hash = NULL, link_expires_at = NULL WHERE link_hash IS NOT NULL AND @user_id::integer IN (id, link_by))
 UPDATE sso_identities SET refresh_sealed = NULL, confirmed_until = 'epoch' WHERE user_id = @user_id::integer;
 
--- Moving check_at on is the claim. Only people with a session, a token or a link that they made have anything to lose.
+-- Moving check_at on is the claim. Only people with a session, e-mail from us, or a token or link that they made have anything to lose.
 -- name: IdentityClaim :one
 UPDATE sso_identities SET check_at = @claimed_until
 WHERE user_id = (
     SELECT i.user_id FROM sso_identities i JOIN users u ON u.id = i.user_id
     WHERE i.check_at <= @now::timestamptz AND i.refresh_sealed IS NOT NULL
       AND (u.signed_in_at > @signed_in_after::timestamptz OR EXISTS (SELECT FROM tokens t WHERE t.made_by = u.id)
+           OR EXISTS (SELECT FROM digests d WHERE d.user_id = u.id) OR EXISTS (SELECT FROM work_alert_people w WHERE w.user_id = u.id)
            OR u.id IN (SELECT holder.link_by FROM users holder WHERE holder.link_expires_at > @now::timestamptz))
     ORDER BY i.check_at LIMIT 1 FOR UPDATE OF i SKIP LOCKED
 )
@@ -72,8 +73,11 @@ UPDATE sso_identities SET refresh_sealed = @refresh_sealed WHERE user_id = @user
 -- name: IdentitiesByRuleDue :exec
 UPDATE sso_identities SET check_at = least(check_at, @now::timestamptz) WHERE by_rule AND check_at > @claimed_until::timestamptz;
 
+-- Someone who was turned down would otherwise get e-mail again.
 -- name: IdentitiesDelete :many
-WITH gone AS (DELETE FROM sso_identities WHERE issuer <> @kept_issuer RETURNING user_id, refresh_sealed IS NULL AS turned_down)
+WITH gone AS (DELETE FROM sso_identities WHERE issuer <> @kept_issuer RETURNING user_id, refresh_sealed IS NULL AS turned_down),
+summaries AS (DELETE FROM digests d USING gone WHERE d.user_id = gone.user_id AND gone.turned_down),
+alerts AS (DELETE FROM work_alert_people w USING gone WHERE w.user_id = gone.user_id AND gone.turned_down)
 UPDATE users SET generation = generation + 1 FROM gone WHERE id = gone.user_id
 RETURNING email, gone.turned_down::boolean AS turned_down;
 

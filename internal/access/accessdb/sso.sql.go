@@ -25,7 +25,9 @@ func (q *Queries) IdentitiesByRuleDue(ctx context.Context, arg IdentitiesByRuleD
 }
 
 const identitiesDelete = `-- name: IdentitiesDelete :many
-WITH gone AS (DELETE FROM sso_identities WHERE issuer <> $1 RETURNING user_id, refresh_sealed IS NULL AS turned_down)
+WITH gone AS (DELETE FROM sso_identities WHERE issuer <> $1 RETURNING user_id, refresh_sealed IS NULL AS turned_down),
+summaries AS (DELETE FROM digests d USING gone WHERE d.user_id = gone.user_id AND gone.turned_down),
+alerts AS (DELETE FROM work_alert_people w USING gone WHERE w.user_id = gone.user_id AND gone.turned_down)
 UPDATE users SET generation = generation + 1 FROM gone WHERE id = gone.user_id
 RETURNING email, gone.turned_down::boolean AS turned_down
 `
@@ -35,6 +37,7 @@ type IdentitiesDeleteRow struct {
 	TurnedDown bool
 }
 
+// Someone who was turned down would otherwise get e-mail again.
 func (q *Queries) IdentitiesDelete(ctx context.Context, keptIssuer string) ([]IdentitiesDeleteRow, error) {
 	rows, err := q.db.Query(ctx, identitiesDelete, keptIssuer)
 	if err != nil {
@@ -61,6 +64,7 @@ WHERE user_id = (
     SELECT i.user_id FROM sso_identities i JOIN users u ON u.id = i.user_id
     WHERE i.check_at <= $2::timestamptz AND i.refresh_sealed IS NOT NULL
       AND (u.signed_in_at > $3::timestamptz OR EXISTS (SELECT FROM tokens t WHERE t.made_by = u.id)
+           OR EXISTS (SELECT FROM digests d WHERE d.user_id = u.id) OR EXISTS (SELECT FROM work_alert_people w WHERE w.user_id = u.id)
            OR u.id IN (SELECT holder.link_by FROM users holder WHERE holder.link_expires_at > $2::timestamptz))
     ORDER BY i.check_at LIMIT 1 FOR UPDATE OF i SKIP LOCKED
 )
@@ -73,7 +77,7 @@ type IdentityClaimParams struct {
 	SignedInAfter time.Time
 }
 
-// Moving check_at on is the claim. Only people with a session, a token or a link that they made have anything to lose.
+// Moving check_at on is the claim. Only people with a session, e-mail from us, or a token or link that they made have anything to lose.
 func (q *Queries) IdentityClaim(ctx context.Context, arg IdentityClaimParams) (SsoIdentity, error) {
 	row := q.db.QueryRow(ctx, identityClaim, arg.ClaimedUntil, arg.Now, arg.SignedInAfter)
 	var i SsoIdentity

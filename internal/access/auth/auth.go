@@ -67,6 +67,9 @@ type Account struct {
 // HasTOTP reports whether signing in takes a code as well as the password.
 func (a Account) HasTOTP() bool { return a.totpSealed != nil }
 
+// TurnedDown reports whether the identity provider no longer lets them in, which also stops their e-mail.
+func (a Account) TurnedDown() bool { return a.Identity != nil && a.Identity.TurnedDown }
+
 // Accounts keeps users and tokens.
 type Accounts struct {
 	pool   postgres.Beginner

@@ -59,7 +59,7 @@ func mayBeTold(users []auth.Account, siteID int32) []auth.Account {
 func (s Settings) forSite(siteID int32, rules WorkRules, users []auth.Account) Settings {
 	own := Settings{Mail: Mail{Server: s.Mail.Server}, Webhook: s.SiteWebhooks[siteID]}
 	for _, u := range mayBeTold(users, siteID) {
-		if s.Mail.IsSet() && slices.Contains(rules.People, u.ID) {
+		if s.Mail.IsSet() && slices.Contains(rules.People, u.ID) && !u.TurnedDown() {
 			own.Mail.To = append(own.Mail.To, u.Name)
 		}
 	}

@@ -88,7 +88,7 @@ func (m *Mailer) readers(ctx context.Context) (map[int32]Reader, error) {
 	}
 	all := map[int32]Reader{}
 	for _, user := range users {
-		if r := NewReader(user, directory); r.Eligible() {
+		if r := NewReader(user, directory); r.Eligible() && !r.TurnedDown() {
 			all[user.ID] = r
 		}
 	}

@@ -862,7 +862,7 @@ func theirWorkAccount(i IdentityView, forManager bool) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if i.TurnedDown {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 50, "<p>When Callvault last asked, they were no longer let in. If they have left, remove them. Otherwise they only need to sign in again.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 50, "<p>When Callvault last asked, they were no longer let in, so they get no summaries or site alerts by e-mail. If they have left, remove them. Otherwise they only need to sign in again.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
