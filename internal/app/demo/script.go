@@ -81,7 +81,7 @@ const firstCallHour = 7
 // usualDemand is the demand on s apart from the rush. The day on which the demo starts is a busy working day, even at a weekend.
 func usualDemand(s site, start time.Time, zone *time.Location) sim.Demand {
 	week, today := sim.PracticeWeek(s.perDay, zone), practice.DateOf(start.In(zone))
-	return func(t time.Time) float64 {
+	return onceAMinute(func(t time.Time) float64 {
 		switch t = t.In(zone); {
 		case practice.DateOf(t) != today:
 			return week(t)
@@ -89,6 +89,18 @@ func usualDemand(s site, start time.Time, zone *time.Location) sim.Demand {
 			return 0
 		}
 		return busyDay * week(t.AddDate(0, 0, int(time.Wednesday-t.Weekday())))
+	})
+}
+
+// onceAMinute is for a demand that holds through each minute. A desk asks about
+// every second, and working out the date was most of the cost of making the history.
+func onceAMinute(demand sim.Demand) sim.Demand {
+	minute, perHour := int64(math.MinInt64), 0.0
+	return func(t time.Time) float64 {
+		if now := t.Unix() / 60; now != minute {
+			minute, perHour = now, demand(t)
+		}
+		return perHour
 	}
 }
 

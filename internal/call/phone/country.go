@@ -23,11 +23,19 @@ func LacksCountry(address string) bool {
 
 // Country returns the two letters of the main country that has a number's calling code, or "" if it is no number.
 func Country(number string) string {
-	n, err := phonenumbers.Parse(number, "")
-	if err != nil || !IsNumber(number) {
+	if !IsNumber(number) {
 		return ""
 	}
-	return phonenumbers.GetRegionCodeForCountryCode(int(n.GetCountryCode()))
+	// No calling code begins another, so the number need not be parsed, which every fold would pay for.
+	const longestCode = 3
+	code := 0
+	for _, digit := range number[1 : 1+longestCode] {
+		code = 10*code + int(digit-'0')
+		if country := phonenumbers.GetRegionCodeForCountryCode(code); country != phonenumbers.UNKNOWN_REGION {
+			return country
+		}
+	}
+	return ""
 }
 
 // Dialled returns as E.164 the number that an address reaches when it is dialled in a country.

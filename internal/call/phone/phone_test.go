@@ -2,7 +2,10 @@ package phone_test
 
 import (
 	"cmp"
+	"fmt"
 	"testing"
+
+	"github.com/nyaruka/phonenumbers"
 
 	"callvault/internal/call/phone"
 )
@@ -66,6 +69,23 @@ func TestOnlyAWholeNumberGainsACountryCode(t *testing.T) {
 		dialled, complete := phone.Dialled(tt.address, tt.country), phone.Complete(tt.address, tt.country)
 		if dialled != cmp.Or(tt.dialled, tt.address) || complete != cmp.Or(tt.complete, tt.address) {
 			t.Errorf("%+v: got %q and %q", tt, dialled, complete)
+		}
+	}
+}
+
+func TestCountryAgreesWithAFullParseForEveryCallingCode(t *testing.T) {
+	for start := 100; start <= 999; start++ {
+		number, want := fmt.Sprintf("+%d5550143", start), ""
+		if parsed, err := phonenumbers.Parse(number, ""); err == nil {
+			want = phonenumbers.GetRegionCodeForCountryCode(int(parsed.GetCountryCode()))
+		}
+		if got := phone.Country(number); got != want {
+			t.Errorf("%s is in %q, want %q", number, got, want)
+		}
+	}
+	for _, other := range []string{"", "+1", "+44", "2025550143", "+1 202 555 0143", "desk"} {
+		if got := phone.Country(other); got != "" {
+			t.Errorf("%q is in %q", other, got)
 		}
 	}
 }
