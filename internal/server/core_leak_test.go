@@ -68,12 +68,14 @@ type walk struct {
 	own, foreign target
 	serial       int
 	elsewhere    []sim.Call // at the south or at no site
+
+	cleared map[string]map[string]bool // for each expression, the pieces of pages that do not match it
 }
 
 func newWalk(t *testing.T) *walk {
 	t.Helper()
 	c := newClinic(t, func(config *app.Config) { config.IdleLock, config.Demo = time.Hour, uncutFeeds{} })
-	w := &walk{clinic: c, t: t, elsewhere: []sim.Call{c.southAnswered, c.southWaiting, c.unassigned}}
+	w := &walk{clinic: c, t: t, elsewhere: []sim.Call{c.southAnswered, c.southWaiting, c.unassigned}, cleared: map[string]map[string]bool{}}
 	w.own = target{site: "north", call: w.hangUp(c.northAnswered.Line, "+13125550150")}
 	w.foreign = target{site: "south", call: w.hangUpElsewhere(c.southAnswered.Line)}
 	w.foreign.closure = w.closeSite("south", "Southholiday")
@@ -183,7 +185,7 @@ func (w *walk) inspect(v visitor, shown map[string]string) {
 	others := w.otherSites()
 	if v.role == auth.Admin {
 		for _, pattern := range mustShowOtherSites {
-			if text, walked := shown[pattern]; walked && !others.MatchString(echo.ReplaceAllString(text, "")) {
+			if text, walked := shown[pattern]; walked && w.find(others, text) == "" {
 				w.t.Errorf("%s, %s: shown no other site", v.name, pattern)
 			}
 		}
@@ -206,14 +208,38 @@ func (w *walk) inspect(v visitor, shown map[string]string) {
 	case v.role == auth.Staff:
 		hidden = append(hidden, mentions("2026-03-02T", w.northYesterday))
 	}
-	for pattern, text := range shown {
-		text = handOverChoices.ReplaceAllString(echo.ReplaceAllString(text, ""), "")
-		for _, secret := range hidden {
-			if leak := secret.FindString(text); leak != "" {
+	for _, secret := range hidden {
+		for pattern, text := range shown {
+			if leak := w.find(secret, handOverChoices.ReplaceAllString(text, "")); leak != "" {
 				w.t.Errorf("%s, %s: shown %q", v.name, pattern, leak)
 			}
 		}
 	}
+}
+
+// find returns the first match outside the page's echoes. Nearly all of the walk's markup comes again and
+// again, and searching it would be most of the test's time, so it skips the tags and lines that it has cleared.
+func (w *walk) find(secret *regexp.Regexp, page string) string {
+	cleared := w.cleared[secret.String()]
+	if cleared == nil {
+		cleared = map[string]bool{}
+		w.cleared[secret.String()] = cleared
+	}
+	for page != "" {
+		end := 1 + strings.IndexAny(page[1:], "<\n")
+		if end == 0 {
+			end = len(page)
+		}
+		piece := page[:end]
+		if page = page[end:]; cleared[piece] {
+			continue
+		}
+		if match := secret.FindString(echo.ReplaceAllString(piece, "")); match != "" {
+			return match
+		}
+		cleared[piece] = true
+	}
+	return ""
 }
 
 // routes lists the routing table's patterns that begin with the method.
@@ -242,20 +268,28 @@ func (w *walk) read() {
 		}
 		queries = append(queries, url.Values{"from": {"2026-03-01"}, "number": {number}}, url.Values{"provider_call_id": {about.ID}})
 	}
+	// The same few workbooks come many times, and are slow to open.
+	texts := map[string]string{}
+	read := func(r reply) string {
+		if _, known := texts[r.body]; !known {
+			texts[r.body] = r.readable(w.t)
+		}
+		return texts[r.body]
+	}
 	for _, v := range w.visitors {
 		shown := map[string]string{}
 		for _, pattern := range slices.DeleteFunc(append(w.routes("GET"), "/"), isSocket) {
-			shown[pattern] = v.visit(pattern, w.foreign, nil).readable(w.t)
+			shown[pattern] = read(v.visit(pattern, w.foreign, nil))
 			if !v.mayUse(pattern) || v.role == auth.Admin {
 				continue
 			}
 			if strings.Contains(pattern, "{") {
 				for _, about := range []target{w.own, {site: "unassigned", call: w.unassigned}, {site: "east", call: w.northYesterday}} {
-					shown[pattern] += v.visit(pattern, about, nil).readable(w.t)
+					shown[pattern] += read(v.visit(pattern, about, nil))
 				}
 			}
 			for _, query := range queries {
-				shown[pattern] += v.visit(pattern, w.own, query).readable(w.t)
+				shown[pattern] += read(v.visit(pattern, w.own, query))
 			}
 		}
 		w.inspect(v, shown)

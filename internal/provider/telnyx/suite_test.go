@@ -24,18 +24,22 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
-func privateKey(n int) ed25519.PrivateKey {
-	return ed25519.NewKeyFromSeed(bytes.Repeat([]byte{byte(n)}, ed25519.SeedSize))
-}
+// privateKeys are made once, since making one costs as much as a signature.
+var privateKeys = func() (keys [8]ed25519.PrivateKey) {
+	for n := range keys {
+		keys[n] = ed25519.NewKeyFromSeed(bytes.Repeat([]byte{byte(n)}, ed25519.SeedSize))
+	}
+	return keys
+}()
 
-func secret(n int) string { return base64.StdEncoding.EncodeToString(privateKey(n)[ed25519.SeedSize:]) }
+func secret(n int) string { return base64.StdEncoding.EncodeToString(privateKeys[n][ed25519.SeedSize:]) }
 
 func sign(address, body string, n int, at time.Time) vault.Delivery {
 	stamp := fmt.Sprint(at.Unix())
 	return vault.Delivery{Method: http.MethodPost, URL: address, Body: []byte(body), Header: http.Header{
 		"Content-Type":             {"application/json"},
 		"Telnyx-Timestamp":         {stamp},
-		"Telnyx-Signature-Ed25519": {base64.StdEncoding.EncodeToString(ed25519.Sign(privateKey(n), []byte(stamp+"|"+body)))},
+		"Telnyx-Signature-Ed25519": {base64.StdEncoding.EncodeToString(ed25519.Sign(privateKeys[n], []byte(stamp+"|"+body)))},
 	}}
 }
 

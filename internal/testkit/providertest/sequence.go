@@ -146,7 +146,15 @@ func (s Suite) anyOrder(t *testing.T, sequence Sequence) {
 	}
 }
 
+// concurrentWorkers shuffles each sequence eight ways. They go to several installations, since calls
+// at one desk in one second may all be joined, and the search for that grows with their square.
 func (s Suite) concurrentWorkers(t *testing.T) {
+	for seed := range uint64(4) {
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { s.workTwoCopies(t, seed) })
+	}
+}
+
+func (s Suite) workTwoCopies(t *testing.T, seed uint64) {
 	a, _ := s.start(t)
 	site := a.AddSite("north", "Northside", Line, Phone1, Phone2)
 	src, err := a.Sources.Find(t.Context(), a.Pool, "main")
@@ -154,10 +162,10 @@ func (s Suite) concurrentWorkers(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	random := rand.New(rand.NewPCG(1, 0))
+	random := rand.New(rand.NewPCG(1, seed))
 	want := map[string]Record{}
 	var events []vault.Event
-	for n := range 8 * len(s.Sequences) {
+	for n := range 2 * len(s.Sequences) {
 		sequence, id := s.Sequences[n%len(s.Sequences)], fmt.Sprintf("call%04d", n)
 		want[strings.ReplaceAll(s.Fold(t, sequence.Events).ProviderCallID, CallID, id)] = sequence.Want
 		var own []vault.Event
