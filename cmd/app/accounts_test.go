@@ -64,6 +64,7 @@ func checkUserCommands(i install, d *app.Data) {
 
 	i.run("user", "add", "Desk@Example.org", "--role", "staff", "--site", "north", "--password", "@"+i.file("password", "first password\r\n"))
 	i.wantListed("user", email+" staff north ")
+	i.says(i.value("SELECT password_hash FROM users"), "$m=19456,t=2,p=1$") // and not what tests' own servers use
 	session, err := signIn("first password")
 	if err != nil {
 		t.Fatalf("sign in with the password from the file: %v", err)

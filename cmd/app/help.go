@@ -24,3 +24,26 @@ func printHelp(options kong.HelpOptions, line *kong.Context) error {
 	}
 	return kong.DefaultHelpPrinter(options, line)
 }
+
+// fillIn replaces each ${name} in the commands' help and defaults. Given as kong's own variables,
+// all of the texts would be searched again for every flag, which was most of the time that a start took.
+func fillIn(sets ...kong.Vars) kong.Option {
+	var pairs []string
+	for _, set := range sets {
+		for name, text := range set {
+			pairs = append(pairs, "${"+name+"}", text)
+		}
+	}
+	fill := strings.NewReplacer(pairs...).Replace
+	return kong.PostBuild(func(parser *kong.Kong) error {
+		return kong.Visit(parser.Model.Node, func(part kong.Visitable, next kong.Next) error {
+			switch part := part.(type) {
+			case *kong.Node:
+				part.Help = fill(part.Help)
+			case *kong.Value:
+				part.Help, part.Default = fill(part.Help), fill(part.Default)
+			}
+			return next(nil)
+		})
+	})
+}

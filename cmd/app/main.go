@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 	_ "time/tzdata" // for machines with no zone files
 
 	"github.com/alecthomas/kong"
@@ -17,6 +18,9 @@ import (
 
 // version is set by the build.
 var version = "development"
+
+// grace is app.Config.Grace. Only tests set it.
+var grace time.Duration
 
 type commands struct {
 	Settings settings         `embed:""`
@@ -66,7 +70,7 @@ func newParser(cli *commands, options ...kong.Option) *kong.Kong {
 		kong.Name("callvault"),
 		kong.Description(`A call operations dashboard for medical practices. "callvault serve --help" lists the server's settings.`),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}), kong.Help(printHelp),
-		kong.Vars{"version": version}, settingDefaults(), providerHelp(),
+		kong.Vars{"version": version}, fillIn(settingDefaults(), providerHelp()),
 	)...)
 }
 

@@ -3,8 +3,8 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,6 +27,7 @@ const asProgram = "CALLVAULT_TEST_AS_PROGRAM"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
+		grace = apptest.Grace
 		main()
 		return
 	}
@@ -42,12 +43,7 @@ type install struct {
 func newInstall(t *testing.T) install {
 	t.Helper()
 	t.Parallel()
-	free, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = free.Close() }()
-	return install{t, filepath.Join(t.TempDir(), "data"), free.Addr().String()}
+	return install{t, filepath.Join(t.TempDir(), "data"), apptest.ReserveAddress(t)}
 }
 
 func (i install) command(args ...string) *exec.Cmd {
@@ -132,6 +128,9 @@ func TestEveryAcknowledgedEventOutlivesTheProcess(t *testing.T) {
 	}
 
 	d := i.open()
+	// What the database was slow to take is in the spool, for the next server to store.
+	refusal, err := vault.Unspool(t.Context(), d.Pool, d.Spool(), d.Sources, func() {})
+	i.check(errors.Join(refusal, err))
 	entries, _, err := vault.List(t.Context(), d.Pool, vault.Listing{Limit: 1_000_000})
 	if err != nil {
 		t.Fatal(err)
@@ -197,5 +196,15 @@ func TestCommandsManageSitesAndSources(t *testing.T) {
 		if text := string(out); err == nil || !strings.Contains(text, cure) || strings.Count(text, "\n") != 1 || strings.Contains(text, "hunter2") {
 			t.Errorf("callvault %v: %v: %s", args, err, out)
 		}
+	}
+}
+
+func TestAServerGivesItsDatabaseNoGrace(t *testing.T) {
+	cli, _, err := parse(t, "serve", "--data", t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c, err := cli.Settings.toConfig(); err != nil || c.Grace != 0 {
+		t.Errorf("a webhook would wait %s longer than its provider does: %v", c.Grace, err)
 	}
 }

@@ -296,7 +296,7 @@ func TestAdoptingStartsAfreshAndALaterRestoreKeepsItAll(t *testing.T) {
 func TestADamagedSpoolFileIsAGap(t *testing.T) {
 	o := newOperator(t, true)
 	named := o.url
-	o.url = "postgres://127.0.0.1:1/away"
+	o.url = "postgres://" + apptest.ReserveAddress(t) + "/away"
 	stop := o.start()
 	o.send(8, "main", "token")
 	stop()

@@ -37,7 +37,7 @@ func (c relayCommand) Run(ctx context.Context, s *settings) error {
 	return relay.Run(ctx, relay.Config{
 		Providers: provider.NewSet(providers.List...), To: c.To, Secret: secret,
 		Login:  provider.Login{Address: c.AMI, User: c.AMIUser, Secret: amiSecret},
-		LogDir: c.Logs, DataDir: s.Data, SpoolLimit: int64(c.KeepMiB) << 20,
+		LogDir: c.Logs, DataDir: s.Data, SpoolLimit: int64(c.KeepMiB) << 20, Grace: grace,
 		Second: time.Second, Now: time.Now, Log: slog.New(slog.NewTextHandler(os.Stderr, nil)),
 	})
 }

@@ -76,7 +76,7 @@ func (s *settings) toConfig() (app.Config, error) {
 	c.Limits = trust.Limits{SilenceAfter: s.SilenceAfter, BacklogAfter: s.BacklogAfter, BacklogDepth: s.BacklogDepth}
 	c.DirectURL, c.SpoolLimit = s.DirectDatabaseURL, int64(s.SpoolMiB)<<20
 	c.ProbeEvery, c.ReconcileEvery = s.ProbeEvery, s.ReconcileEvery
-	c.IdleLock = s.IdleLock
+	c.IdleLock, c.Grace = s.IdleLock, grace
 	c.WatchCertificate, c.NightlyBackups = true, true
 	c.HTTPS = https.Config{Automatic: s.AutoHTTPS, Email: s.ACMEEmail, Authority: s.ACMEURL, CertFile: s.TLSCert, KeyFile: s.TLSKey}
 	var err error

@@ -148,13 +148,13 @@ func (a *App) serve(ctx context.Context, listener net.Listener, jobs map[stage][
 	a.running.start(log, jobs[afterListening]...)
 	select {
 	case <-a.firstTry:
-	case <-time.After(firstTryLimit):
+	case <-time.After(firstTryLimit + a.config.Grace):
 	case <-ctx.Done():
 	}
 	a.running.start(log, jobs[afterConnecting]...)
 
 	if a.connected() {
-		ctx, cancel := context.WithTimeout(ctx, firstProofWait)
+		ctx, cancel := context.WithTimeout(ctx, firstProofWait+a.config.Grace)
 		defer cancel()
 		a.Prove(ctx)
 	}
@@ -163,7 +163,7 @@ func (a *App) serve(ctx context.Context, listener net.Listener, jobs map[stage][
 
 func (a *App) openPools() error {
 	var errs [5]error
-	a.ingest, errs[0] = a.openPool(postgres.PoolConfig{Name: "ingest", Size: 4, StatementTimeout: 5 * time.Second, KeepPlans: true})
+	a.ingest, errs[0] = a.openPool(postgres.PoolConfig{Name: "ingest", Size: 4, StatementTimeout: 5*time.Second + a.config.Grace, KeepPlans: true})
 	a.work, errs[1] = a.openPool(postgres.PoolConfig{Name: "workers", Size: int32(a.config.Workers) + 1, StatementTimeout: vault.Lease, Derived: true, KeepPlans: true})
 	a.pages, errs[2] = a.openPool(postgres.PoolConfig{Name: "pages", Size: 4, StatementTimeout: 30 * time.Second})
 	// The board and the banner must stay current behind any number of slow reports.
@@ -204,7 +204,7 @@ func (a *App) Close() error {
 
 // saveLastState runs once the jobs have stopped.
 func (a *App) saveLastState() {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second+a.config.Grace)
 	defer cancel()
 	q := a.watch
 	if err := errors.Join(a.meter.Flush(ctx, q), a.custodyLog.Save(ctx, q), a.holder.Leave(ctx, q), a.reporter.Leave(ctx, a.ownReport())); err != nil {

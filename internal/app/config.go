@@ -62,6 +62,10 @@ type Config struct {
 	// Moving Now alone says that time has really passed, and makes no proof old.
 	Clock clock.Source
 
+	// Grace is added to the few seconds that the database gets before a webhook goes to the spool, a page
+	// is refused or the banner is raised. Only tests set it, so that a loaded machine does not pass for an outage.
+	Grace time.Duration
+
 	// SSOTransport lets a test stand in for an identity provider. It is nil otherwise.
 	SSOTransport http.RoundTripper
 

@@ -133,7 +133,7 @@ func (d *Data) openPoolAt(url string, c postgres.PoolConfig) (*pgxpool.Pool, err
 
 // checkUnchanged fails if the database has been replaced or migrated since connect.
 func (d *Data) checkUnchanged(ctx context.Context, db postgres.Querier) error {
-	ctx, cancel := context.WithTimeout(ctx, identifyTimeout)
+	ctx, cancel := context.WithTimeout(ctx, identifyTimeout+d.config.Grace)
 	defer cancel()
 	now, err := postgres.Identify(ctx, db)
 	if was := d.lastConnect.Load(); err == nil && (now.Installation != was.Installation || now.Schema != was.Schema) || isMissing(err) {

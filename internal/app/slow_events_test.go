@@ -124,10 +124,8 @@ func TestAnEventThatCanNeverFinishIsParkedAndItsNeighboursAreNot(t *testing.T) {
 func TestTimeSpentWaitingForALockCostsNoAttempt(t *testing.T) {
 	c := newClinic(t, noWorkers)
 	c.postFinished(1)
-	tx, err := c.Pool.Begin(t.Context())
-	c.must(err)
-	defer func() { _ = tx.Rollback(t.Context()) }()
-	_, err = tx.Exec(t.Context(), "SET LOCAL idle_in_transaction_session_timeout = 0; LOCK TABLE calls IN EXCLUSIVE MODE")
+	tx := c.Begin()
+	_, err := tx.Exec(t.Context(), "LOCK TABLE calls IN EXCLUSIVE MODE")
 	c.must(err)
 	w := c.Workers()
 	w.WorkTime = 3 * shortWorkTime

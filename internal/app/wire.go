@@ -60,6 +60,7 @@ func (a *App) wire() parts {
 		p.wakeWorkers, wakeOwnWorkers = p.storedRelay.Raise, nil
 	}
 	a.committer = vault.NewCommitter(a.ingest, a.Spool(), a.Sources, p.wakeWorkers, c.Log)
+	a.committer.Grace = c.Grace
 	a.selfTest = vault.NewSelfTest(a.committer, wakeOwnWorkers, c.Clock.Uptime)
 	p.workers = &worker.Workers{
 		SelfTest: a.selfTest,
@@ -81,7 +82,7 @@ func (a *App) wire() parts {
 
 	connections, _ := https.ShareFiles(c.OpenFiles)
 	a.Pages = server.New(server.Deps{
-		Log: c.Log, Now: c.Now, PublicURL: a.Public, IdleLock: c.IdleLock,
+		Log: c.Log, Now: c.Now, PublicURL: a.Public, IdleLock: c.IdleLock, Grace: c.Grace,
 		Accounts: auth.NewAccounts(a.pages, c.Now), TOTPKeys: a.totpKeys(), DB: a.pages, Practice: &a.sites, Trust: a.Trust,
 		Hooks: vault.NewEndpoint(vault.Endpoint{
 			PublicURL: a.Public.String(), Sources: &a.sources, Committer: a.committer, Meter: &a.meter, Now: c.Now,
@@ -113,7 +114,7 @@ func (a *App) wireTrust(changed func()) {
 		Storage: a.readStorage,
 		// This way the first webhook on a quiet line does not wait to find out, and the spool gets tried.
 		DatabaseLost: a.committer.Divert,
-		Changed:      changed, Now: c.Now, Log: c.Log,
+		Changed:      changed, Now: c.Now, Log: c.Log, Grace: c.Grace,
 	}
 	if a.watchesCertificate() {
 		a.Trust.ExpectCertificate()
@@ -144,7 +145,7 @@ func (a *App) wireAlerts() http.Handler {
 	})
 	a.Trust.Mail = a.Alerts.MailReasons
 	return metrics.Handler(metrics.Collector{
-		DB: q, Verdict: a.Trust.Current, Custody: a.committer.Custody, Proof: a.selfTest.Proof, Ready: a.ready, Directory: a.sites.Current, Now: c.Now,
+		DB: q, Verdict: a.Trust.Current, Custody: a.committer.Custody, Proof: a.selfTest.Proof, Ready: a.ready, Directory: a.sites.Current, Now: c.Now, Grace: c.Grace,
 	}, counts)
 }
 
@@ -186,7 +187,7 @@ func (a *App) newCallbacks(changed wake.Signal, announce func()) *callbacks.Hand
 }
 
 func (a *App) ownAccounts() *vault.OwnAccounts {
-	return &vault.OwnAccounts{DB: a.pages, Configured: func(sourceID int32) []string {
+	return &vault.OwnAccounts{DB: a.pages, Grace: a.config.Grace, Configured: func(sourceID int32) []string {
 		for _, s := range a.sources.Current() {
 			if s.ID == sourceID {
 				return strings.FieldsFunc(s.Credentials.API.Account, func(r rune) bool { return r == ',' || r == ' ' })

@@ -24,8 +24,9 @@ type Login struct{ Address, User, Secret string }
 // Tap listens to a phone system. Its methods may be called while Listen runs.
 type Tap interface {
 	// Listen connects, reads what is in progress, and gathers items until the connection or ctx ends.
-	// It asks for a sign of life at that interval. Its error is for an admin, and holds no caller's number.
-	Listen(ctx context.Context, pingEvery time.Duration) error
+	// It asks for a sign of life at that interval, and gives up after silenceLimit without one.
+	// Its error is for an admin, and holds no caller's number.
+	Listen(ctx context.Context, pingEvery, silenceLimit time.Duration) error
 	// Take returns the items gathered since it was last called, and what a later run must know once they are saved.
 	Take() (items []json.RawMessage, memory json.RawMessage)
 	// LogItem returns the item for a line of one of the LogFiles, or nil if it is not to be sent.

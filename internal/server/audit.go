@@ -55,7 +55,7 @@ func AuditActor(r *http.Request, name string) { auditEntryOf(r).actor = name }
 func (s *Server) audited(w http.ResponseWriter, r *http.Request, rt Route, v auth.Viewer) (err error) {
 	added, line := auditEntryOf(r), s.auditLine(r, rt, v, audit.Unfinished)
 	if rt.MinRole != Anyone && !rt.InOutage {
-		ctx, cancel := context.WithTimeout(r.Context(), auditTimeout)
+		ctx, cancel := context.WithTimeout(r.Context(), auditTimeout+s.Grace)
 		defer cancel()
 		if added.id, err = audit.Write(ctx, s.DB, line); err != nil {
 			return fmt.Errorf("%w: %w", errUnrecorded, err)
@@ -85,7 +85,7 @@ func (s *Server) auditedLately(r *http.Request, rt Route, v auth.Viewer) bool {
 	if rt.AuditOnceIn == 0 {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), auditTimeout)
+	ctx, cancel := context.WithTimeout(r.Context(), auditTimeout+s.Grace)
 	defer cancel()
 	found, err := audit.Has(ctx, s.DB, s.auditLine(r, rt, v, audit.Done), rt.AuditOnceIn)
 	return found && err == nil
@@ -112,7 +112,7 @@ func (s *Server) auditLine(r *http.Request, rt Route, v auth.Viewer, outcome aud
 // record writes or finishes the line about something that has already happened,
 // even if the client has gone. What the database will not take goes to the process's log.
 func (s *Server) record(r *http.Request, line audit.Entry) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), auditTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), auditTimeout+s.Grace)
 	defer cancel()
 	var err error
 	if line.ID == 0 {

@@ -100,7 +100,7 @@ func (s *Server) noteUse(r *http.Request, v auth.Viewer) (time.Duration, error) 
 // it again with a fresh context. auth.ErrAnonymous means that access has ended or locked;
 // any other error means only that we cannot tell.
 func (s *Server) Viewer(ctx context.Context, r *http.Request) (auth.Viewer, error) {
-	ctx, cancel := context.WithTimeout(ctx, ViewerTimeout)
+	ctx, cancel := context.WithTimeout(ctx, ViewerTimeout+s.Grace)
 	defer cancel()
 	var v auth.Viewer
 	var err error

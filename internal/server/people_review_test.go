@@ -13,6 +13,7 @@ import (
 	"callvault/internal/outbound/alert"
 	"callvault/internal/outbound/mail"
 	"callvault/internal/testkit/alerttest"
+	"callvault/internal/testkit/apptest"
 )
 
 // exportedRows is a CSV download without its header.
@@ -36,7 +37,7 @@ func newReviewedOffice(t *testing.T) *office {
 	mailbox := alerttest.NewMailbox(t, mail.NoTLS, "")
 	err := o.Alerts.Change(t.Context(), func(s *alert.Settings) error {
 		s.Mail, s.Mail.To = mailbox.Settings, []string{"help@example.org"}
-		s.SiteWebhooks = map[int32]alert.Webhook{o.south.ID: {URL: "http://127.0.0.1:1/hook-secret", Format: alert.Slack}}
+		s.SiteWebhooks = map[int32]alert.Webhook{o.south.ID: {URL: "http://" + apptest.ReserveAddress(t) + "/hook-secret", Format: alert.Slack}}
 		return nil
 	})
 	if err == nil {

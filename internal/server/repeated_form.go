@@ -67,7 +67,7 @@ func (s *Server) serveOnce(w http.ResponseWriter, r *http.Request, rt Route, ref
 		return nil
 	}
 
-	forms := once.Store{DB: s.DB, Now: s.Now}
+	forms := once.Store{DB: s.DB, Now: s.Now, Grace: s.Grace}
 	var earlier *once.Reply
 	var err error
 	if refusal == nil {

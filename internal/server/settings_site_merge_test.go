@@ -121,12 +121,8 @@ func TestAMergeWaitsForACallThatAWorkerHoldsAndHidesNothingMeanwhile(t *testing.
 	waitUntilMoved := func(scripted sim.Call) {
 		apptest.Eventually(t, "the call to move", func() bool { return strings.Contains(c.admin.get("/api/v1/calls?site=south").body, scripted.ID) })
 	}
-	held, err := c.Pool.Begin(t.Context())
-	if err == nil {
-		defer func() { _ = held.Rollback(t.Context()) }()
-		_, err = held.Exec(t.Context(), `SELECT FROM calls WHERE provider_call_id = $1 FOR UPDATE`, c.northYesterday.ID)
-	}
-	if err != nil {
+	held := c.Begin()
+	if _, err := held.Exec(t.Context(), `SELECT FROM calls WHERE provider_call_id = $1 FOR UPDATE`, c.northYesterday.ID); err != nil {
 		t.Fatal(err)
 	}
 	c.Change(func(e *practice.Editor) error {

@@ -131,12 +131,7 @@ func TestAPreviewWaitsForNoWorkerAndNamesEveryoneWhoGainsASite(t *testing.T) {
 	if _, err := o.Accounts.AddToken(t.Context(), "Upland wall", auth.Display, o.RegionScope("Upland")); err != nil {
 		t.Fatal(err)
 	}
-	worker, err := o.Pool.Begin(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = worker.Rollback(t.Context()) }()
-	if err := ingestdb.New(worker).RevisionHold(t.Context()); err != nil {
+	if err := ingestdb.New(o.Begin()).RevisionHold(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	wantWords(t, o.it.previewSheet("Site,Region,Numbers\nsouth,Upland,+13125550100"), http.StatusOK, "Now seen by: Upland wall")

@@ -38,10 +38,8 @@ func TestEventCountStaysExact(t *testing.T) {
 		VALUES (now(), 1, 1, gen_random_uuid(), 'webhook', '', '')`
 
 	// The first id commits last, after the mark has had every chance to pass it.
-	late, err := a.Pool.Begin(ctx)
-	must(err)
-	defer func() { _ = late.Rollback(ctx) }()
-	_, err = late.Exec(ctx, insert)
+	late := a.Begin()
+	_, err := late.Exec(ctx, insert)
 	must(err)
 	run(insert)
 	for range 3 {

@@ -28,6 +28,9 @@ var errSlow = errors.New("the database did not commit within a second")
 // Committer stores webhooks. Those that arrive while a commit is under way share
 // the next one; a lone request commits at once. What the database does not take goes to the spool.
 type Committer struct {
+	// Grace is added to the time that a commit gets. Set it before Run.
+	Grace time.Duration
+
 	pool    *pgxpool.Pool
 	spool   *Spool
 	sources SourceFinder
@@ -120,8 +123,8 @@ func (c *Committer) Divert(cause error) {
 }
 
 func (c *Committer) keepInDatabase(e Event) (bool, error) {
-	r := &request{event: e, deadline: time.Now().Add(commitTimeout), done: make(chan result, 1)}
-	late := time.NewTimer(commitTimeout)
+	r := &request{event: e, deadline: time.Now().Add(commitTimeout + c.Grace), done: make(chan result, 1)}
+	late := time.NewTimer(commitTimeout + c.Grace)
 	defer late.Stop()
 	select {
 	case c.waiting <- r:

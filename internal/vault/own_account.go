@@ -43,6 +43,7 @@ type OwnAccounts struct {
 	DB postgres.Querier
 	// Configured returns the accounts named in a source's credentials. The others are those of its newest verified webhooks.
 	Configured func(sourceID int32) []string
+	Grace      time.Duration // added to the time that a look-up gets
 
 	reading sync.Mutex
 	learnt  sync.Map // source id to learntAccounts
@@ -72,7 +73,7 @@ func (o *OwnAccounts) named(ctx context.Context, source Source, d Delivery) bool
 		return false
 	}
 	defer o.reading.Unlock()
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), accountsTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), accountsTimeout+o.Grace)
 	defer cancel()
 	// The monitor reports a database that is away.
 	if accounts, err := NamedAccounts(ctx, o.DB, source.ID, namer); err == nil {

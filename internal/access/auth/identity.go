@@ -50,8 +50,8 @@ type Proof struct {
 // so that the record of removals tells one identity of a user from the next.
 func unknowablePassword() string {
 	random := make([]byte, hashBytes)
-	_, _ = rand.Read(random)                              // It never fails.
-	return encodeHash([]byte("no password here"), random) // The query UserList knows it by this salt.
+	_, _ = rand.Read(random)                                             // It never fails.
+	return encodeHash(hashMemoryKiB, []byte("no password here"), random) // The query UserList knows it by this salt.
 }
 
 // GiveUpPassword readies the proved account for an identity. It ends the account's password, sessions, link and

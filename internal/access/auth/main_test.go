@@ -38,6 +38,7 @@ func newFixture(t *testing.T) *fixture {
 	f := &fixture{t: t, pool: pgtest.Pool(t)}
 	start := time.Date(2026, time.March, 2, 8, 0, 0, 0, time.UTC)
 	f.Accounts = NewAccounts(f.pool, func() time.Time { return start.Add(time.Duration(f.elapsed.Load())) })
+	f.HashCheaply()
 	f.sessions = NewSessions(f.Accounts, false)
 	f.must(f.AddUser(t.Context(), ann, password, Manager, allSites))
 	return f

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -35,6 +36,7 @@ const (
 
 	hashCostFormat = "m=%d,t=%d,p=%d"
 	hashQueueWait  = 10 * time.Second
+	cheapMemoryKiB = 8 // the least that argon2 takes
 )
 
 // ErrBusy means that too many passwords are waiting to be checked.
@@ -42,17 +44,22 @@ var ErrBusy = errors.New("too many sign-ins at once")
 
 // decoyHash matches no password. An unknown user is checked against it, so that
 // the time taken does not tell who has an account.
-var decoyHash = encodeHash(make([]byte, saltBytes), make([]byte, hashBytes))
+var decoyHash = encodeHash(hashMemoryKiB, make([]byte, saltBytes), make([]byte, hashBytes))
 
 // hasher rations password hashing, which is costly by design and which any
 // stranger can ask for. At least half the processors stay free for webhooks.
 type hasher struct {
 	slots *semaphore.Weighted
+	cheap atomic.Bool
 }
 
 var hashSlots = min(max(runtime.GOMAXPROCS(0)/2, 1), 4)
 
-func newHasher() *hasher { return &hasher{semaphore.NewWeighted(int64(hashSlots))} }
+func newHasher() *hasher { return &hasher{slots: semaphore.NewWeighted(int64(hashSlots))} }
+
+// HashCheaply makes the passwords that these accounts store from now on quick to check, and so quick
+// to guess. It is for tests, which would otherwise spend a fifth of their time on signing in.
+func (a *Accounts) HashCheaply() { a.hasher.cheap.Store(true) }
 
 // do runs work once a slot is free.
 func (h *hasher) do(ctx context.Context, work func() error) error {
@@ -75,20 +82,24 @@ func (h *hasher) hash(ctx context.Context, password string) (string, error) {
 	}
 	salt := make([]byte, saltBytes)
 	_, _ = rand.Read(salt) // It never fails.
+	memoryKiB := uint32(hashMemoryKiB)
+	if h.cheap.Load() {
+		memoryKiB = cheapMemoryKiB
+	}
 	var key []byte
 	err := h.do(ctx, func() error {
-		key = argon2.IDKey([]byte(password), salt, hashPasses, hashMemoryKiB, hashLanes, hashBytes)
+		key = argon2.IDKey([]byte(password), salt, hashPasses, memoryKiB, hashLanes, hashBytes)
 		return nil
 	})
 	if err != nil {
 		return "", err
 	}
-	return encodeHash(salt, key), nil
+	return encodeHash(memoryKiB, salt, key), nil
 }
 
 // encodeHash writes the PHC string format, which other argon2 tools read.
-func encodeHash(salt, key []byte) string {
-	return fmt.Sprintf("$argon2id$v=%d$"+hashCostFormat+"$%s$%s", argon2.Version, hashMemoryKiB, hashPasses, hashLanes,
+func encodeHash(memoryKiB uint32, salt, key []byte) string {
+	return fmt.Sprintf("$argon2id$v=%d$"+hashCostFormat+"$%s$%s", argon2.Version, memoryKiB, hashPasses, hashLanes,
 		base64.RawStdEncoding.EncodeToString(salt), base64.RawStdEncoding.EncodeToString(key))
 }
 

@@ -37,7 +37,9 @@ func TestAnUnknownUserIsTreatedLikeAKnownOne(t *testing.T) {
 		b.failSignIn(email, perGuesser.burst)
 		f.wantThrottled(b.signIn(email, password))
 	}
-	user, err := f.sessions.userOrDecoy(t.Context(), ann)
+	const bob = "bob@example.org" // Ann's hash is the fixture's cheap one.
+	f.must(NewAccounts(f.pool, f.now).AddUser(t.Context(), bob, password, Staff, allSites))
+	user, err := f.sessions.userOrDecoy(t.Context(), bob)
 	f.must(err)
 	if cost := func(hash string) string { return strings.Split(hash, "$")[3] }; cost(user.PasswordHash) != cost(decoyHash) {
 		t.Errorf("the decoy costs %s and a real hash %s", cost(decoyHash), cost(user.PasswordHash))

@@ -15,6 +15,7 @@ import (
 
 	"callvault/internal/app"
 	"callvault/internal/app/demo"
+	"callvault/internal/testkit/apptest"
 )
 
 type tile struct {
@@ -116,7 +117,7 @@ func recoveredSince(t *testing.T, d *demo.Demo, site string, since time.Time) bo
 
 func TestAVisitorCutsAFeedAndRestoresIt(t *testing.T) {
 	c := app.Defaults()
-	c.Listen = "127.0.0.1:0"
+	c.Listen, c.Grace = apptest.ReserveAddress(t), apptest.Grace
 	c.DatabaseURL, c.DataDir = "not to be used", filepath.Join(t.TempDir(), "real")
 	d, err := demo.Start(t.Context(), c)
 	if err != nil {

@@ -88,7 +88,7 @@ func (r *relay) beat(ctx context.Context) {
 	// A relay that starts well says so first, and raises no banner while it connects.
 	for began := time.Now(); wake.Pause(ctx, r.Second/savesPerSecond); {
 		beat := r.heartbeat()
-		if beat.State == vault.RelayLost && beat.Since.IsZero() && time.Since(began) < r.seconds(beatEvery) {
+		if beat.State == vault.RelayLost && beat.Since.IsZero() && time.Since(began) < r.seconds(beatEvery)+r.Grace {
 			continue
 		}
 		if beat != logged {
@@ -122,7 +122,7 @@ func (r *relay) send(ctx context.Context, beat vault.Heartbeat) error {
 // sayStopped delivers what it can in a moment, and raises the banner without the wait for a missed heartbeat.
 func (r *relay) sayStopped(ctx context.Context) {
 	const moment = 2 * time.Second
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), moment)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), moment+r.Grace)
 	defer cancel()
 	err := r.send(ctx, vault.Heartbeat{State: vault.RelayStopped, Since: r.health.currentAt})
 	for sent := true; sent && err == nil; {

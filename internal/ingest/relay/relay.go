@@ -27,8 +27,10 @@ type Config struct {
 	SpoolLimit int64 // in bytes
 	// Second is the unit of every interval, which tests shorten.
 	Second time.Duration
-	Now    func() time.Time
-	Log    *slog.Logger
+	// Grace is added to the time that the other ends get to answer. Only tests set it, since a loaded machine outlasts their short seconds.
+	Grace time.Duration
+	Now   func() time.Time
+	Log   *slog.Logger
 }
 
 // SpoolMiBDefault holds weeks of a busy practice's calls.
@@ -41,6 +43,8 @@ const (
 	pingEvery      = 5
 	beatEvery      = 5
 	behindAfter    = 10
+	// silenceLimit ends a connection to a phone system that has frozen, or whose machine has gone.
+	silenceLimit = 3 * pingEvery
 	// breakShown is how long a break is still reported once it is over, so that the shortest becomes an incident.
 	breakShown = 3
 	// idleSaveEvery bounds how much too early a break is dated after a crash.
@@ -159,7 +163,7 @@ func (r *relay) startListening(ctx context.Context) (stop func()) {
 		// A phone system's guard may bar an address that keeps failing to sign in, so tries slow down.
 		for pause := retryAfter; ; pause = min(pause+1, pingEvery) {
 			began := time.Now()
-			_ = r.tap.Listen(ctx, r.seconds(pingEvery)) // Hearing tells of it, and the heartbeat's loop logs that.
+			_ = r.tap.Listen(ctx, r.seconds(pingEvery), r.seconds(silenceLimit)+r.Grace) // Hearing tells of it, and the heartbeat's loop logs that.
 			if time.Since(began) > r.seconds(2*pingEvery) {
 				pause = retryAfter
 			}

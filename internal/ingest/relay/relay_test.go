@@ -35,7 +35,7 @@ func config(to, amiAddress, dataDir, logDir string, log io.Writer) relay.Config 
 		Providers: provider.NewSet(providers.List...), To: to, Secret: signingSecret,
 		Login:  provider.Login{Address: amiAddress, User: amitest.User, Secret: amitest.Secret},
 		LogDir: logDir, DataDir: dataDir, SpoolLimit: 1 << 30,
-		Second: 100 * time.Millisecond, Now: time.Now, Log: slog.New(slog.NewTextHandler(log, nil)),
+		Second: 100 * time.Millisecond, Grace: apptest.Grace, Now: time.Now, Log: slog.New(slog.NewTextHandler(log, nil)),
 	}
 }
 
@@ -195,6 +195,7 @@ func TestAFirstStartIsNoBreakButTheQuickestRestartIs(t *testing.T) {
 		t.Errorf("it said %v", r.states)
 	}
 	stopped := time.Now()
+	r.config.Second = 3 * time.Second // The break is told of for three of these, which a stall must not outlast.
 	r.start()
 	r.awaitState(vault.RelayBehind, "just connected")
 	if r.stop(); r.beat.Since.IsZero() || r.beat.Since.After(stopped) {
@@ -317,7 +318,7 @@ func TestTheHeartbeatSaysWhyThePhoneSystemIsNotHeard(t *testing.T) {
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
-			r.config.Second = 100 * time.Millisecond
+			r.config.Second, r.config.Grace = 100*time.Millisecond, 0
 			r.start()
 			r.awaitState(vault.RelayCurrent, "")
 			c.fault(r)

@@ -50,6 +50,7 @@ type Monitor struct {
 	Changed      func()      // called when the reasons differ from before
 	Now          func() time.Time
 	Log          *slog.Logger
+	Grace        time.Duration                                     // added to the time that a check gets
 	Storage      func(context.Context) Storage                     // may be nil
 	Mail         func(ctx context.Context, now time.Time) []Reason // may be nil
 
@@ -88,14 +89,15 @@ func (m *Monitor) Run(ctx context.Context) {
 // Check reads the database now and returns the new verdict. It also brings the
 // caches of sites and sources up to date.
 func (m *Monitor) Check(ctx context.Context) Verdict {
+	limit := checkTimeout + m.Grace
 	// A request that goes away must not look like a database that did.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
 	defer cancel()
 	asked := m.current.Load()
 	m.checking.Lock()
 	defer m.checking.Unlock()
 	last := m.current.Load()
-	if deadline, _ := ctx.Deadline(); last != asked && time.Until(deadline) < checkTimeout/2 {
+	if deadline, _ := ctx.Deadline(); last != asked && time.Until(deadline) < limit/2 {
 		return m.Current() // Checks are slow, and one has just finished.
 	}
 

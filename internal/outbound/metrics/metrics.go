@@ -54,6 +54,7 @@ type Collector struct {
 	Ready     func(context.Context) error // as for /readyz
 	Directory func() *practice.Directory
 	Now       func() time.Time
+	Grace     time.Duration // added to the time that the database gets
 }
 
 // Handler serves the collector's metrics, the counts, and the Go runtime's.
@@ -127,7 +128,7 @@ func (c Collector) collectTrust(s scrape, v trust.Verdict) {
 }
 
 func (c Collector) collectFeeds(s scrape) {
-	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), readTimeout+c.Grace)
 	defer cancel()
 	feeds, err := practice.ReadFeeds(ctx, c.DB)
 	if err != nil {

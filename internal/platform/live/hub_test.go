@@ -21,7 +21,7 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // patience only ends a test that would otherwise hang.
-const patience = 30 * time.Second
+const patience = 2 * time.Minute
 
 type rig struct {
 	hub  *live.Hub
@@ -123,8 +123,8 @@ func TestHeartbeatFollowsThePageAndIsNeverOld(t *testing.T) {
 
 func TestLaggardIsDroppedWhileOthersKeepUp(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, live.Options{WriteTimeout: 2 * time.Second}, allow)
-	r.dial(t, nil) // This one never reads.
+	r := newRig(t, live.Options{WriteTimeout: 8 * time.Second}, allow) // longer than a stall of the reader that keeps up
+	r.dial(t, nil)                                                     // This one never reads.
 	reader, _ := r.dial(t, nil)
 
 	padding := string(bytes.Repeat([]byte("x"), 4<<20))
@@ -132,6 +132,7 @@ func TestLaggardIsDroppedWhileOthersKeepUp(t *testing.T) {
 		page := fmt.Sprint(i, padding)
 		r.publish(page)
 		expect(t, reader, page)
+		time.Sleep(500 * time.Millisecond) // A few pages fill the laggard's buffers, and the rest is waiting.
 	}
 	r.publish("still here")
 	expect(t, reader, "still here")

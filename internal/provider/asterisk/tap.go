@@ -18,8 +18,6 @@ import (
 )
 
 const (
-	// pingsMissed ends a connection to an Asterisk that has frozen, or whose machine has gone.
-	pingsMissed = 3
 	// pingsPerListing is how seldom the lists are read again. Some changes, such as a reload of the queues, have no event.
 	pingsPerListing = 12
 	// mostUntaken bounds memory while the disk hangs.
@@ -92,8 +90,8 @@ func (t *tap) Hearing() error {
 }
 
 // Listen implements provider.Tap.
-func (t *tap) Listen(ctx context.Context, pingEvery time.Duration) error {
-	err := t.listen(ctx, pingEvery)
+func (t *tap) Listen(ctx context.Context, pingEvery, silenceLimit time.Duration) error {
+	err := t.listen(ctx, pingEvery, silenceLimit)
 	if errors.Is(err, ami.ErrRefused) {
 		err = fmt.Errorf("%w; check its name, its secret and its permit line", err)
 	}
@@ -103,7 +101,7 @@ func (t *tap) Listen(ctx context.Context, pingEvery time.Duration) error {
 	return err
 }
 
-func (t *tap) listen(ctx context.Context, pingEvery time.Duration) error {
+func (t *tap) listen(ctx context.Context, pingEvery, silenceLimit time.Duration) error {
 	conn, err := ami.Dial(ctx, t.login.Address, t.login.User, t.login.Secret)
 	if err != nil {
 		return err
@@ -114,11 +112,11 @@ func (t *tap) listen(ctx context.Context, pingEvery time.Duration) error {
 	defer cancel()
 	answered := wake.NewSignal()
 	asking.Go(func() {
-		ask(ctx, conn, pingEvery, answered)
+		ask(ctx, conn, pingEvery, silenceLimit, answered)
 		_ = conn.Close()
 	})
 	for l := (&listing{first: true, heard: map[thingKind]bool{}, surprised: map[thingKind]bool{}}); ; {
-		err := conn.SetReadDeadline(time.Now().Add(pingsMissed * pingEvery))
+		err := conn.SetReadDeadline(time.Now().Add(silenceLimit))
 		var m ami.Message
 		if err == nil {
 			m, err = conn.Read()
@@ -144,12 +142,12 @@ const (
 )
 
 // ask reads the lists and pings, until ctx ends or the connection fails.
-func ask(ctx context.Context, conn *ami.Conn, pingEvery time.Duration, listed wake.Signal) {
+func ask(ctx context.Context, conn *ami.Conn, pingEvery, silenceLimit time.Duration, listed wake.Signal) {
 	send := func(action, id string) bool { return conn.Send(ami.Message{"Action": action, "ActionID": id}) == nil }
 	// The first lists come quickly, since an Asterisk that is starting answers before it has loaded its queues.
 	for pings := 1; send("CoreShowChannels", channelsID) && send("QueueStatus", queuesID) && send("Ping", listedID); pings = min(2*pings, pingsPerListing) {
 		// Events trail the lists a little, so a moment passes before anything counts as missed.
-		if !listed.Wait(ctx, pingsMissed*pingEvery) || !wake.Pause(ctx, pingEvery/5) || !send("Ping", settledID) {
+		if !listed.Wait(ctx, silenceLimit) || !wake.Pause(ctx, pingEvery/5) || !send("Ping", settledID) {
 			return
 		}
 		for range pings {

@@ -29,8 +29,9 @@ var ErrUnderWay = errors.New("the form is still being worked on")
 
 // Store keeps forms in the database, since the two sendings may reach different instances.
 type Store struct {
-	DB  postgres.Querier
-	Now func() time.Time
+	DB    postgres.Querier
+	Now   func() time.Time
+	Grace time.Duration // added to the time that a query gets
 }
 
 // Claim returns the reply to an earlier sending of the form, waiting for it if need be.
@@ -38,7 +39,7 @@ type Store struct {
 func (s Store) Claim(ctx context.Context, f Form, lease time.Duration) (*Reply, error) {
 	for {
 		// Cancelled halfway, it could leave a claim that nobody finishes.
-		query, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
+		query, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout+s.Grace)
 		now := s.Now()
 		claimed, err := serverdb.New(s.DB).FormClaim(query, serverdb.FormClaimParams{ID: f.id, Now: now, Until: now.Add(lease)})
 		cancel()
@@ -57,7 +58,7 @@ func (s Store) Claim(ctx context.Context, f Form, lease time.Duration) (*Reply, 
 // Await is Claim for a request that may not act. It returns nil if the form is not known.
 func (s Store) Await(ctx context.Context, f Form) (*Reply, error) {
 	for {
-		query, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
+		query, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout+s.Grace)
 		sealed, err := serverdb.New(s.DB).FormReply(query, serverdb.FormReplyParams{ID: f.id, Now: s.Now()})
 		cancel()
 		switch {
@@ -87,7 +88,7 @@ func (f Form) open(sealed []byte) (*Reply, error) {
 
 // Finish ends a claim. It keeps the reply for a repeat, or else lets a repeat act.
 func (s Store) Finish(ctx context.Context, f Form, sent *Recorder) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout+s.Grace)
 	defer cancel()
 	if !sent.repeatable() {
 		if err := serverdb.New(s.DB).FormForget(ctx, f.id); err != nil {

@@ -3,11 +3,14 @@
 package apptest
 
 import (
+	"context"
 	"log/slog"
 	"os"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"callvault/internal/access/auth"
 	"callvault/internal/app"
@@ -22,6 +25,9 @@ import (
 
 // Password is every test user's.
 const Password = "a password for tests"
+
+// Grace outlasts the stalls of a loaded machine. A test of an outage goes through a pgtest.Proxy, and meets the real limits.
+const Grace = 15 * time.Second
 
 // App is a running Callvault that a test may steer. It stops when the test ends.
 type App struct {
@@ -45,6 +51,9 @@ func Start(t testing.TB, tweaks ...func(*app.Config)) *App {
 	if c.DatabaseURL == "" {
 		c.DatabaseURL = pgtest.URL(t)
 	}
+	if pgtest.IsDirect(c.DatabaseURL) {
+		c.Grace = Grace
+	}
 	running, err := app.Start(t.Context(), c)
 	if err != nil {
 		t.Fatalf("start Callvault: %v", err)
@@ -55,6 +64,8 @@ func Start(t testing.TB, tweaks ...func(*app.Config)) *App {
 // Adopt takes over a Callvault that the test started by itself, as it must for a private database.
 func Adopt(t testing.TB, running *app.App, c app.Config) *App {
 	a := &App{App: running, Config: c, t: t}
+	a.Accounts.HashCheaply()
+	a.Pages.Accounts.HashCheaply()
 	a.Stop = sync.OnceFunc(func() { a.must(running.Close()) })
 	t.Cleanup(a.Stop)
 	return a
@@ -78,7 +89,12 @@ func (a *App) must(err error) {
 func (a *App) Change(change func(*practice.Editor) error) {
 	a.t.Helper()
 	a.must(a.Edit(a.t.Context(), change))
-	a.Trust.Check(a.t.Context())
+	directory, err := a.Trust.Practice.Refresh(a.t.Context(), a.Pool)
+	a.must(err)
+	// A check that is held up gives up, or returns the one before it.
+	Eventually(a.t, "a check that has the change", func() bool {
+		return !a.Trust.Check(a.t.Context()).CannotRead && a.Trust.Sources.Revision() >= directory.Revision
+	})
 }
 
 // AddSite adds a site in UTC that is always open, with its lines and staff phones.
@@ -158,6 +174,15 @@ func scopeOf(sites []practice.Site) practice.Scope {
 	return practice.Scope{All: len(sites) == 0, Sites: practice.IDs(sites)}
 }
 
+// Begin opens a transaction that may be left idle for as long as the test lasts, as Callvault's own may not.
+func (a *App) Begin() pgx.Tx {
+	a.t.Helper()
+	tx, err := a.Pool.BeginTx(a.t.Context(), pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0"})
+	a.must(err)
+	a.t.Cleanup(func() { _ = tx.Rollback(context.Background()) })
+	return tx
+}
+
 // Backlog measures the unfinished work.
 func (a *App) Backlog() vault.Backlog {
 	a.t.Helper()
@@ -166,10 +191,10 @@ func (a *App) Backlog() vault.Backlog {
 	return backlog
 }
 
-// Settle waits until every event is done or dead.
+// Settle waits until every event is done or dead. One that the database was slow to take comes by way of the spool.
 func (a *App) Settle() {
 	a.t.Helper()
-	Eventually(a.t, "the workers to finish", func() bool { return a.Backlog().Depth == 0 })
+	Eventually(a.t, "the workers to finish", func() bool { return a.Trust.Custody().Spool.Events == 0 && a.Backlog().Depth == 0 })
 }
 
 // Calls returns every call, newest first.

@@ -13,11 +13,15 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"callvault/internal/platform/disk"
 	"callvault/internal/platform/localpg"
 	"callvault/internal/platform/postgres"
 )
 
-const migratedTemplate = "callvault"
+const (
+	migratedTemplate = "callvault"
+	patientConnect   = "connect_timeout=120"
+)
 
 // server is the PostgreSQL that one test binary's tests share.
 type server struct {
@@ -32,7 +36,7 @@ type server struct {
 func startServer() (*server, error) {
 	ctx, cancel := withPatience()
 	defer cancel()
-	dir, err := os.MkdirTemp("", "callvault-test-")
+	dir, err := os.MkdirTemp(parentFolder(), "callvault-test-")
 	if err != nil {
 		return nil, fmt.Errorf("make a folder for PostgreSQL: %w", err)
 	}
@@ -48,6 +52,17 @@ func startServer() (*server, error) {
 		return nil, errors.Join(err, s.close())
 	}
 	return s, nil
+}
+
+// parentFolder is in memory if there is plenty, and TMPDIR names no other place. Each test
+// makes and deletes hundreds of files, which on a disk also holds up the tests that flush theirs.
+func parentFolder() string {
+	const memory, plenty = "/dev/shm", 4 << 30
+	free := disk.FreeBytes(memory)
+	if _, err := os.Stat(memory); err == nil && os.Getenv("TMPDIR") == "" && free != nil && *free >= plenty {
+		return memory
+	}
+	return os.TempDir()
 }
 
 // startJanitor covers a test binary that panics, times out or is killed, and
@@ -79,9 +94,13 @@ func (s *server) close() error {
 	return err
 }
 
+// url lifts Callvault's own limit on connecting, which a loaded machine can pass. An address from a Proxy keeps it.
 func (s *server) url(database string) string {
-	return strings.Replace(s.cluster.URL(), "/callvault?", "/"+database+"?", 1)
+	return strings.Replace(s.cluster.URL(), "/callvault?", "/"+database+"?"+patientConnect+"&", 1)
 }
+
+// IsDirect reports whether an address is one that URL or EmptyURL gave, and not a Proxy's.
+func IsDirect(url string) bool { return strings.Contains(url, patientConnect) }
 
 // exec connects afresh each time, which leaves no goroutine for a leak check to find.
 func (s *server) exec(sql string) error {
