@@ -10,7 +10,7 @@ import (
 )
 
 func (a *App) welcome() setup.Welcome {
-	return setup.Welcome{Pool: a.Pool, Accounts: auth.NewAccounts(a.pages, a.config.Now), Now: a.config.Now}
+	return setup.Welcome{Pool: a.Pool, Accounts: auth.NewAccounts(a.pages, a.config.Now), Now: a.config.Now, Grace: a.config.Grace}
 }
 
 // OfferWelcome calls show with a link that creates the first admin, unless a user

@@ -165,7 +165,7 @@ func (a *App) newBoard(callbacks *callback.Service) *board.Board {
 	a.hub = live.NewHub(live.Options{PublicURL: a.Public.String(), Now: c.Now, MaxSockets: sockets})
 	deps := board.Deps{
 		Staff: staffing.NewReader(a.watch, a.sites.Current, c.Now).Sites, Owed: callbacks.Owed,
-		Calls: report.NewReader(a.watch, c.Now), Verdict: a.Trust.Current, Beat: a.hub.Beat, Now: c.Now, Log: c.Log,
+		Calls: report.NewReader(a.watch, c.Now), Verdict: a.Trust.Current, Beat: a.hub.Beat, Now: c.Now, Log: c.Log, Grace: c.Grace,
 		Sites: func() []practice.Site { return a.sites.Current().OnBoard() }, Directory: a.sites.Current,
 	}
 	if c.Demo != nil {

@@ -23,7 +23,7 @@ var errRestored = &ProblemError{http.StatusServiceUnavailable, "Callvault is fin
 func (s *Server) awaitRemovals(r *http.Request) error {
 	readsEvents := strings.HasPrefix(r.URL.Path, "/vault") || strings.HasPrefix(r.URL.Path, "/api/v1/events")
 	for began := time.Now(); ; {
-		ctx, cancel := context.WithTimeout(r.Context(), ViewerTimeout)
+		ctx, cancel := context.WithTimeout(r.Context(), ViewerTimeout+s.Grace)
 		back, err := s.CheckRemovals(ctx)
 		cancel()
 		switch {
@@ -57,7 +57,7 @@ func (s *Server) saveRemovals(r *http.Request, v auth.Viewer) {
 	if r.Method != http.MethodPost || v.Name == "" && r.PathValue("token") == "" {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), ViewerTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), ViewerTimeout+s.Grace)
 	defer cancel()
 	_, _ = s.CheckRemovals(ctx) // The upkeep tries again within a second, and logs a failure.
 }

@@ -27,7 +27,7 @@ type Deps struct {
 	Now       func() time.Time
 	PublicURL *url.URL
 	IdleLock  time.Duration
-	Grace     time.Duration // added to the time that the database gets to say who is asking, and to audit it
+	Grace     time.Duration // added to the time that the database gets for the short queries around each request
 
 	Accounts *auth.Accounts
 	TOTPKeys auth.Keys

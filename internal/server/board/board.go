@@ -39,6 +39,7 @@ type Deps struct {
 	FeedCut   func(siteSlug string) bool // set only in the demo
 	Now       func() time.Time
 	Log       *slog.Logger
+	Grace     time.Duration // added to the time that the database gets
 }
 
 const (
@@ -229,7 +230,7 @@ func (b *Board) refresh(ctx context.Context) {
 
 // readLive keeps the last good read through an outage, to be shown dimmed.
 func (b *Board) readLive(ctx context.Context) {
-	readCtx, cancel := context.WithTimeout(ctx, liveTimeout)
+	readCtx, cancel := context.WithTimeout(ctx, liveTimeout+b.deps.Grace)
 	defer cancel()
 	present, err := b.deps.Calls.Live(readCtx)
 	var talks map[int32][]report.Talk

@@ -35,7 +35,7 @@ func (b *Board) readOwed(ctx context.Context) {
 
 // awaitOwed gives a fresh count a moment to arrive.
 func (b *Board) awaitOwed(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, owedPatience)
+	ctx, cancel := context.WithTimeout(ctx, owedPatience+b.deps.Grace)
 	defer cancel()
 	_ = b.owedLoop.Await(ctx) // A count that comes late goes out over the socket.
 }

@@ -107,7 +107,7 @@ var errWallExpired = refusal.NotFound("An administrator can renew it under Setti
 // wallAudience takes only a display token: an address ends up in bookmarks and
 // on screens, which is no place for one that opens more than totals.
 func (h *Handlers) wallAudience(ctx context.Context, r *http.Request) (Audience, error) {
-	ctx, cancel := context.WithTimeout(ctx, server.ViewerTimeout)
+	ctx, cancel := context.WithTimeout(ctx, server.ViewerTimeout+h.Grace)
 	defer cancel()
 	v, err := h.Accounts.UseToken(ctx, r.PathValue("token"))
 	if err == nil && v.Role != auth.Display {

@@ -110,7 +110,7 @@ func signInRefusal(w http.ResponseWriter, r *http.Request, err error, mismatch s
 
 func (h *Handlers) logout(w http.ResponseWriter, r *http.Request, _ auth.Viewer) error {
 	// Failing to tell who it was must not keep them signed in.
-	lookup, cancel := context.WithTimeout(r.Context(), server.ViewerTimeout)
+	lookup, cancel := context.WithTimeout(r.Context(), server.ViewerTimeout+h.Grace)
 	defer cancel()
 	v, _, _ := h.Sessions.ViewerEvenIfLocked(lookup, r)
 	server.AuditActor(r, v.Name)

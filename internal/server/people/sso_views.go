@@ -14,7 +14,7 @@ import (
 
 // signOn only decides what a page offers, so a database that cannot tell is left for the page's own work to meet.
 func (h *Handlers) signOn(ctx context.Context) pages.SignOn {
-	ctx, cancel := context.WithTimeout(ctx, server.ViewerTimeout)
+	ctx, cancel := context.WithTimeout(ctx, server.ViewerTimeout+h.Grace)
 	defer cancel()
 	p, _ := h.SSO.InUse(ctx)
 	return pages.SignOn{Name: p.Name, Required: p.Required}

@@ -36,6 +36,7 @@ type Welcome struct {
 	Pool     *pgxpool.Pool
 	Accounts *auth.Accounts
 	Now      func() time.Time
+	Grace    time.Duration // added to the time that the database gets
 }
 
 // NewSecret returns the secret of a new link, or "" if a user exists.
@@ -54,7 +55,7 @@ func (w Welcome) NewSecret(ctx context.Context) (string, error) {
 // Awaited reports whether nobody can sign in yet. It only chooses a page's words,
 // so a database that is slow or away counts as no.
 func (w Welcome) Awaited(ctx context.Context) bool {
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	ctx, cancel := context.WithTimeout(ctx, time.Second+w.Grace)
 	defer cancel()
 	awaited, err := serverdb.New(w.Pool).WelcomeAwaited(ctx)
 	return err == nil && awaited
