@@ -140,7 +140,7 @@ func TestWithNowhereToWriteTheAnswerIs503(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			proxy := pgtest.NewProxy(t, pgtest.URL(t))
-			c := newClinic(t, breakSpool, func(config *app.Config) { config.DatabaseURL = proxy.URL() })
+			c := newClinic(t, breakSpool, apptest.Through(proxy))
 			proxy.Cut()
 			apptest.Eventually(t, "/readyz to fail", func() bool { return status(t, "GET", c.Address+"/readyz", nil) == 503 })
 			if got := c.post(finished(1)); got != 503 {

@@ -39,7 +39,7 @@ func (c *clinic) lapse(id string) {
 func (c *clinic) vanish() (gone *clinic) {
 	c.t.Helper()
 	proxy := pgtest.NewProxy(c.t, c.Config.DatabaseURL)
-	gone = c.beside(func(config *app.Config) { config.DatabaseURL = proxy.URL() })
+	gone = c.beside(apptest.Through(proxy))
 	gone.awaitLive()
 	gone.Prove(c.t.Context())
 	proxy.Cut()

@@ -80,7 +80,7 @@ func TestASpooledOutageLeavesNoGapButARefusalDoes(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			proxy := pgtest.NewProxy(t, pgtest.URL(t))
-			c := newClinic(t, func(config *app.Config) { config.DatabaseURL, config.SpoolLimit = proxy.URL(), 64<<10 })
+			c := newClinic(t, apptest.Through(proxy), func(config *app.Config) { config.SpoolLimit = 64 << 10 })
 			c.backdate(t)
 			c.awaitRecorded(t)
 			proxy.Cut()

@@ -107,7 +107,7 @@ func TestWebhooksAreNeverRedirected(t *testing.T) {
 func TestAnOutageIsNotASignOut(t *testing.T) {
 	t.Parallel()
 	proxy := pgtest.NewProxy(t, pgtest.URL(t))
-	a, nobody := startWithDesk(t, func(c *app.Config) { c.DatabaseURL = proxy.URL() })
+	a, nobody := startWithDesk(t, apptest.Through(proxy))
 	desk, program := nobody.signedInAs(deskEmail), nobody.bearing(a.AddToken("crm", auth.Admin))
 	wantStatus(t, "ready before", nobody.get("/readyz"), http.StatusOK)
 

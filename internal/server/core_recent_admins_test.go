@@ -6,15 +6,15 @@ import (
 	"testing"
 
 	"callvault/internal/access/auth"
-	"callvault/internal/app"
 	"callvault/internal/practice"
+	"callvault/internal/testkit/apptest"
 	"callvault/internal/testkit/pgtest"
 )
 
 func TestAnOutageLetsNoFormerAdminBackIn(t *testing.T) {
 	t.Parallel()
 	proxy := pgtest.NewProxy(t, pgtest.URL(t))
-	a, nobody := startWithDesk(t, func(c *app.Config) { c.DatabaseURL = proxy.URL() })
+	a, nobody := startWithDesk(t, apptest.Through(proxy))
 	for _, email := range []string{"stays@example.org", "removed@example.org", "demoted@example.org"} {
 		a.AddUser(email, auth.Admin)
 	}

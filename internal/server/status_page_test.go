@@ -26,7 +26,7 @@ func awaitSample(t *testing.T, a *apptest.App, depth int64) {
 func TestChartsTellUnknownFromZero(t *testing.T) {
 	t.Parallel()
 	clock, proxy := apptest.NewClock(clinicNoon), pgtest.NewProxy(t, pgtest.URL(t))
-	a := apptest.Start(t, clock.Use, func(c *app.Config) { c.Workers, c.DatabaseURL = 0, proxy.URL() })
+	a := apptest.Start(t, clock.Use, apptest.Through(proxy), func(c *app.Config) { c.Workers = 0 })
 	a.AddSource("main", "ringcentral", "token")
 	admin := stranger(t, a).bearing(a.AddToken("admin", auth.Admin))
 	awaitSample(t, a, 0)

@@ -26,7 +26,7 @@ import (
 // Password is every test user's.
 const Password = "a password for tests"
 
-// Grace outlasts the stalls of a loaded machine. A test of an outage goes through a pgtest.Proxy, and meets the real limits.
+// Grace outlasts the stalls of a loaded machine. A test of a frozen database goes through a pgtest.Proxy, and meets the real limits.
 const Grace = 15 * time.Second
 
 // App is a running Callvault that a test may steer. It stops when the test ends.
@@ -59,6 +59,11 @@ func Start(t testing.TB, tweaks ...func(*app.Config)) *App {
 		t.Fatalf("start Callvault: %v", err)
 	}
 	return Adopt(t, running, c)
+}
+
+// Through is a tweak for a test that cuts the proxy and never stalls it. A cut is noticed at once, so it keeps its Grace.
+func Through(proxy *pgtest.Proxy) func(*app.Config) {
+	return func(c *app.Config) { c.DatabaseURL, c.Grace = proxy.URL(), Grace }
 }
 
 // Adopt takes over a Callvault that the test started by itself, as it must for a private database.
