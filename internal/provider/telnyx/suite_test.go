@@ -32,7 +32,9 @@ var privateKeys = func() (keys [8]ed25519.PrivateKey) {
 	return keys
 }()
 
-func secret(n int) string { return base64.StdEncoding.EncodeToString(privateKeys[n][ed25519.SeedSize:]) }
+func secret(n int) string {
+	return base64.StdEncoding.EncodeToString(privateKeys[n][ed25519.SeedSize:])
+}
 
 func sign(address, body string, n int, at time.Time) vault.Delivery {
 	stamp := fmt.Sprint(at.Unix())
