@@ -35,7 +35,7 @@ type watchedClinic struct {
 func openWatchedClinic(t *testing.T) *watchedClinic {
 	t.Parallel()
 	c := &watchedClinic{database: pgtest.NewProxy(t, pgtest.URL(t)), mailbox: alerttest.NewMailbox(t, mail.NoTLS, ""), chat: alerttest.NewReceiver(t)}
-	c.clinic = openClinic(t, func(config *app.Config) { config.DatabaseURL = c.database.URL() })
+	c.clinic = openClinic(t, func(config *app.Config) { config.DatabaseURL = patientURL(c.database) })
 	c.token = c.AddToken("it", auth.Admin)
 	m := c.mailbox.Settings
 	c.ask(http.MethodPost, "/settings/alerts", url.Values{

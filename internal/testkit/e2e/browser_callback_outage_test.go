@@ -15,7 +15,7 @@ func TestBrowserANoteOutlastsAnOutageAndALock(t *testing.T) {
 	// Long in the browser's real time, so only the clinic's clock locks anything.
 	const limit = 20 * time.Minute
 	proxy := pgtest.NewProxy(t, pgtest.URL(t))
-	c := openClinic(t, func(config *app.Config) { config.DatabaseURL, config.IdleLock = proxy.URL(), limit })
+	c := openClinic(t, func(config *app.Config) { config.DatabaseURL, config.IdleLock = patientURL(proxy), limit })
 	row := c.play(c.script(clinicNorthLine, "+12025557341"))
 	desk := c.openCallbacks(c.Address, "desk@clinic.example")
 	note := func(text string) string {

@@ -13,6 +13,7 @@ import (
 	"callvault/internal/sim/twiliosim"
 	"callvault/internal/testkit/apptest"
 	"callvault/internal/testkit/browsertest"
+	"callvault/internal/testkit/pgtest"
 )
 
 const (
@@ -44,6 +45,10 @@ func openClinic(t *testing.T, tweaks ...func(*app.Config)) *clinic {
 	c.twilio.URL = c.AddSource("main", "twilio", c.twilio.Token)
 	return c
 }
+
+// patientURL is for a proxy that is cut but never stalled. A cut is noticed at once, so
+// the usual short limit on connecting could only take a busy machine for another outage.
+func patientURL(proxy *pgtest.Proxy) string { return proxy.URL() + "&connect_timeout=120" }
 
 // signIn opens a browser on the board, and returns once its socket is delivering.
 func (c *clinic) signIn(role auth.Role, sites ...practice.Site) *browsertest.Page {
