@@ -46,6 +46,11 @@ func openClinic(t *testing.T, tweaks ...func(*app.Config)) *clinic {
 	return c
 }
 
+// onHeldPort is a tweak for a server that stops while a page still asks for it, or that starts again at its address.
+func onHeldPort(t *testing.T) func(*app.Config) {
+	return func(config *app.Config) { config.Listen = apptest.ReserveAddress(t) }
+}
+
 // patientURL is for a proxy that is cut but never stalled. A cut is noticed at once, so
 // the usual short limit on connecting could only take a busy machine for another outage.
 func patientURL(proxy *pgtest.Proxy) string { return proxy.URL() + "&connect_timeout=120" }
