@@ -18,10 +18,11 @@ import (
 	"callvault/internal/testkit/apptest"
 )
 
-// figures is all that the API says of the calls.
+// figures is all that the API says of the calls. It leaves out today, which has a gap if a restore was slow.
 func (w *watched) figures(token string) (all string) {
 	w.t.Helper()
-	for _, path := range []string{"report", "calls.csv"} {
+	days := "?to=" + firstReceipt.UTC().AddDate(0, 0, 1).Format(time.DateOnly)
+	for _, path := range []string{"report" + days, "calls.csv" + days} {
 		req, err := http.NewRequestWithContext(w.t.Context(), http.MethodGet, w.Address+"/api/v1/"+path, nil)
 		w.check(err)
 		req.Header.Set("Authorization", "Bearer "+token)

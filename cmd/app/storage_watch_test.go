@@ -32,6 +32,7 @@ func (i install) watch(tweaks ...func(*app.Config)) *watched {
 	w := &watched{install: i}
 	c := app.Defaults()
 	c.DataDir, c.Listen, c.Log = i.data, i.listen, slog.New(slog.NewTextHandler(i.t.Output(), nil))
+	c.Grace = apptest.Grace
 	c.Now = func() time.Time { return time.Now().Add(time.Duration(w.ahead.Load())) }
 	for _, tweak := range tweaks {
 		tweak(&c)
