@@ -16,14 +16,18 @@ func CheckAcross(t testing.TB, truth []Call, records []call.Call, unheard practi
 	for _, c := range truth {
 		// The phone system ends the other legs a moment after the script hangs up.
 		lasted := practice.Period{From: c.StartedAt.Add(-time.Second), To: c.StartedAt.Add(time.Duration((c.Total + 1) * float64(time.Second)))}
-		if unheard.Overlaps(lasted) {
-			logged = append(logged, c)
-		} else {
+		if !unheard.Overlaps(lasted) {
 			heard = append(heard, c)
+			continue
 		}
+		// Just after a restart the script is not yet listening either, and is not told the id. Each caller rings once.
+		if i := slices.IndexFunc(records, func(record call.Call) bool { return record.From == c.From }); c.ID == "" && c.From != "" && i >= 0 {
+			c.ID = records[i].ProviderCallID
+		}
+		logged = append(logged, c)
 	}
 	isLogged := func(record call.Call) bool {
-		return slices.ContainsFunc(logged, func(c Call) bool { return c.ID == record.ProviderCallID || c.ID == "" && c.From == record.From })
+		return slices.ContainsFunc(logged, func(c Call) bool { return c.ID == record.ProviderCallID })
 	}
 	Check(t, heard, slices.DeleteFunc(slices.Clone(records), isLogged), Events)
 	Check(t, logged, slices.DeleteFunc(slices.Clone(records), func(record call.Call) bool { return !isLogged(record) }), Logs)
