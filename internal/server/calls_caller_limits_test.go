@@ -58,7 +58,7 @@ func TestACallerIsNamedOnlyToSitesThatKnowThemAndAuditedByACall(t *testing.T) {
 func TestACallersRecordIsIncompleteForDaysThatNothingSpeaksFor(t *testing.T) {
 	t.Parallel()
 	c := newComplaint(t)
-	c.change("DELETE FROM incidents")
+	c.keepOnlyPlantedIncidents(t)
 	// South then has a call on the 1st, and North none before the 2nd.
 	c.change("UPDATE calls SET started_at = '2026-03-01 12:00Z' WHERE id = $1", recordID(c.southAnswered))
 	got := fetch[callerReply](c.manager, "caller?number=3125550177&to=2026-03-01")
@@ -75,9 +75,7 @@ func TestACallersRecordIsIncompleteForDaysThatNothingSpeaksFor(t *testing.T) {
 func TestAnUnreadEventLeavesItsDaysIncomplete(t *testing.T) {
 	t.Parallel()
 	c := newComplaint(t)
-	// The clock's leaps look like silences, which would be gaps of their own whenever they were noticed.
-	c.change(`CREATE FUNCTION skip_row() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
-		CREATE TRIGGER skip BEFORE INSERT ON incidents FOR EACH ROW EXECUTE FUNCTION skip_row(); DELETE FROM incidents`)
+	c.keepOnlyPlantedIncidents(t)
 	c.clock.Advance(24 * time.Hour)
 	c.change(`INSERT INTO sweeps (source_id, cause, started_at, finished_at, from_at, to_at, listed, stored, recovered, corrected, error)
 		SELECT id, 'manual', s.at, s.at, s.at - interval '24 hours', s.at - interval '23 hours', 1, 1, 0, 0, ''

@@ -81,6 +81,17 @@ func (c *complaint) hangUp(line, note string) {
 	c.clock.Advance(time.Minute)
 }
 
+// keepOnlyPlantedIncidents drops those that the server records, which have a message. The clock's
+// leaps look like silences, which would be gaps of their own whenever they were noticed.
+func (c *clinic) keepOnlyPlantedIncidents(t *testing.T) {
+	t.Helper()
+	_, err := c.Pool.Exec(t.Context(), `CREATE FUNCTION skip_row() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+		CREATE TRIGGER skip BEFORE INSERT ON incidents FOR EACH ROW WHEN (NEW.message <> '') EXECUTE FUNCTION skip_row(); DELETE FROM incidents`)
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 type callerReply struct {
 	Calls []struct {
 		ID       string
@@ -96,9 +107,7 @@ type callerReply struct {
 func TestCallerAPIPagesWithinScopeAndKnowsItsGaps(t *testing.T) {
 	t.Parallel()
 	c := newComplaint(t)
-	if _, err := c.Pool.Exec(t.Context(), "DELETE FROM incidents"); err != nil {
-		t.Fatal(err)
-	}
+	c.keepOnlyPlantedIncidents(t)
 	const path = "caller?number=(312)+555-0177"
 	var calls, notes []string
 	for cursor := new(""); cursor != nil; {
@@ -121,7 +130,7 @@ func TestCallerAPIPagesWithinScopeAndKnowsItsGaps(t *testing.T) {
 	c.clock.Advance(24 * time.Hour)
 	const wednesday = path + "&from=2026-03-04&to=2026-03-04"
 	lost := clinicNoon.Add(20 * time.Hour)
-	_, err := c.Pool.Exec(t.Context(), `WITH others AS (DELETE FROM incidents)
+	_, err := c.Pool.Exec(t.Context(), `
 		INSERT INTO incidents (code, site_id, source_id, started_at, ended_at, message) VALUES ('feed_gap', $1, 0, $2, $3, '')`, c.south.ID, lost, lost.Add(time.Hour))
 	if err != nil {
 		t.Fatal(err)

@@ -24,6 +24,7 @@ func TestHistoryExportsASearchAndSaysWhichDaysHaveAGap(t *testing.T) {
 		t.Errorf("the search at %s exports by %s: %s", address, link, file)
 	}
 
+	c.keepOnlyPlantedIncidents(t)
 	c.clock.Advance(48 * time.Hour)
 	lost := clinicNoon.Add(24 * time.Hour)
 	_, err := c.Pool.Exec(t.Context(), `INSERT INTO incidents (code, site_id, source_id, started_at, ended_at, message) VALUES ($1, $2, 0, $3, $4, '')`,
