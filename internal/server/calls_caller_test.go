@@ -155,6 +155,9 @@ func TestCallerAPIPagesWithinScopeAndKnowsItsGaps(t *testing.T) {
 func TestAComplaintFileSaysWhatItCovers(t *testing.T) {
 	t.Parallel()
 	c := newComplaint(t)
+	c.keepOnlyPlantedIncidents(t)
+	c.change(`INSERT INTO incidents (code, site_id, source_id, started_at, ended_at, message)
+		VALUES ('feed_gap', $1, 0, '2026-03-04 08:00Z', '2026-03-04 09:00Z', '')`, c.north.ID)
 	c.importPatients()
 	address := c.oneSite.get("/caller?number=3125550177").header.Get("Location")
 	if page := visibleWords(c.oneSite.get(address).body); !strings.Contains(page, "Ann Lee") || !strings.Contains(page, "Tom Lee") {
