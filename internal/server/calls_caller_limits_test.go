@@ -80,6 +80,8 @@ func TestAnUnreadEventLeavesItsDaysIncomplete(t *testing.T) {
 	c.change(`INSERT INTO sweeps (source_id, cause, started_at, finished_at, from_at, to_at, listed, stored, recovered, corrected, error)
 		SELECT id, 'manual', s.at, s.at, s.at - interval '24 hours', s.at - interval '23 hours', 1, 1, 0, 0, ''
 		FROM sources, unnest('{2026-03-05 09:00Z, 2026-03-06 09:00Z}'::timestamptz[]) s (at) WHERE name = 'main'`)
+	// The server takes a time so far ahead for a leap of its clock, and would make the event ready.
+	c.change("CREATE TRIGGER skip BEFORE UPDATE ON pending FOR EACH ROW EXECUTE FUNCTION skip_row()")
 	const wednesday, dead, waiting = "&from=2026-03-04&to=2026-03-04", "could not be read, so calls may be missing", "still waiting to be read"
 	for i, test := range []struct {
 		origin, received string
